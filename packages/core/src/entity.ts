@@ -1,0 +1,95 @@
+import type { JsonObject } from "./json";
+
+export const KINDS = ["skill", "agent", "instruction"] as const;
+export type Kind = (typeof KINDS)[number];
+
+/** One thing that a source offers, in no harness's format. */
+export type Entity = Skill | Agent | Instruction;
+
+interface Described {
+  name: string;
+  /** Its file in the source; for a skill, its folder. */
+  path: string;
+  description?: string;
+}
+
+/** A file inside an entity's folder. */
+export interface EntityFile {
+  path: string;
+  bytes: Uint8Array;
+  executable: boolean;
+}
+
+export interface Skill extends Described {
+  kind: "skill";
+  /** Everything to copy, `SKILL.md` included. */
+  files: EntityFile[];
+  /** Whether the source wrote it as a command or prompt file. */
+  isCommand: boolean;
+}
+
+/** An entity that is one file, which goes back to its own harness unchanged. */
+interface Authored extends Described {
+  /** The id of the target whose format the source used. */
+  format: string;
+  original: Uint8Array;
+  body: string;
+  /** The keys that have no neutral form, as written. */
+  extra: JsonObject;
+}
+
+export interface Agent extends Authored {
+  kind: "agent";
+  access: Access;
+  model?: string;
+  settings: AgentSettings;
+}
+
+export type AgentSettings = { maxTurns?: number; temperature?: number; background?: boolean };
+
+/** What an agent may use. With no `allow` list it may use everything that is not denied. */
+export interface Access {
+  allow?: ToolRule[];
+  deny: ToolRule[];
+  readonly: boolean;
+}
+
+export const TOOLS = [
+  "read",
+  "write",
+  "edit",
+  "notebook",
+  "shell",
+  "grep",
+  "glob",
+  "list",
+  "fetch",
+  "search",
+  "delegate",
+  "todo",
+  "skill",
+  "ask",
+] as const;
+export type Tool = (typeof TOOLS)[number];
+
+export type ToolRule =
+  /** `pattern` narrows the tool to some arguments, with `*` as a wildcard: `git *`. */
+  | { type: "builtin"; tool: Tool; pattern?: string }
+  /** `*` stands for every server or every tool. */
+  | { type: "mcp"; server: string; tool: string }
+  | { type: "unknown"; name: string };
+
+export interface Instruction extends Authored {
+  kind: "instruction";
+  activation: Activation;
+  /** The files it applies to, when `activation` is `glob`. */
+  globs: string[];
+}
+
+/** Always; with matching files; when the model asks for it; when the user names it. */
+export type Activation = "always" | "glob" | "request" | "manual";
+
+/** How commands and messages name an entity: `skill:tdd`. */
+export function label(entity: { kind: string; name: string }): string {
+  return `${entity.kind}:${entity.name}`;
+}

@@ -1,0 +1,55 @@
+export const ERROR_CODES = [
+  "E_NOT_FOUND",
+  "E_AMBIGUOUS",
+  "E_CONFLICT",
+  "E_SOURCE",
+  "E_NETWORK",
+  "E_PARSE",
+  "E_IO",
+  "E_LIMIT",
+  "E_UNSAFE",
+  "E_SECRET",
+  "E_UNTRUSTED_EXEC",
+  "E_NON_INTERACTIVE",
+  "E_CHECK",
+  "E_INTERNAL",
+  "E_USAGE",
+  "E_CANCELLED",
+] as const;
+
+export type ErrorCode = (typeof ERROR_CODES)[number];
+
+/** A failure that a user can cause and fix. Any other error is a bug in palm. */
+export class PalmError extends Error {
+  override readonly name = "PalmError";
+  readonly code: ErrorCode;
+  /** The command to run next, ready to paste. */
+  readonly hint: string | undefined;
+
+  constructor(code: ErrorCode, message: string, options: { hint?: string; cause?: unknown } = {}) {
+    super(message, { cause: options.cause });
+    this.code = code;
+    this.hint = options.hint;
+  }
+
+  /** The same error with a next command, for a caller that knows which command the user ran. */
+  withHint(hint: string): PalmError {
+    return new PalmError(this.code, this.message, { hint, cause: this.cause });
+  }
+}
+
+/** Runs `work` and returns its coded error instead of throwing it, so that one bad file hides no other. */
+export function attempt<T>(work: () => T): T | PalmError {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof PalmError) return error;
+    throw error;
+  }
+}
+
+/** The code of an operating system error, such as `ENOENT`. */
+export function systemCode(error: unknown): string | undefined {
+  if (error instanceof PalmError || !(error instanceof Error) || !("code" in error)) return undefined;
+  return typeof error.code === "string" && /^E[A-Z]+$/.test(error.code) ? error.code : undefined;
+}

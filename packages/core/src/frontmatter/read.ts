@@ -1,0 +1,68 @@
+import { attempt, PalmError } from "../errors";
+import { isObject, type JsonObject } from "../json";
+import { enforceLimit } from "../limits";
+import { BOM, withoutBom } from "../text";
+import { parseYaml, yamlValue } from "../yaml";
+import { readLeniently } from "./lenient";
+
+/** Ways of writing frontmatter that palm reads but some harness does not. */
+export type FrontmatterFlaw = "bom" | "no-frontmatter" | "odd-fence" | "invalid-yaml";
+
+export interface Markdown {
+  data: JsonObject;
+  /** Everything after the frontmatter, as written. */
+  body: string;
+  flaws: FrontmatterFlaw[];
+}
+
+const OPENING_FENCE = /---[ \t]*\r?\n/y;
+const CLOSING_FENCE = /^---[ \t]*(?:\r?\n|(?![\s\S]))/gm;
+
+/** Splits a Markdown file as people write them. Only a file past a limit is refused. */
+export function readMarkdown(source: string, file: string): Markdown {
+  const text = withoutBom(source);
+  const flaws: FrontmatterFlaw[] = source.startsWith(BOM) ? ["bom"] : [];
+  const start = skipPreamble(text);
+  const opening = matchAt(OPENING_FENCE, text, start);
+  const closing = opening && matchAt(CLOSING_FENCE, text, start + opening[0].length);
+  if (!opening || !closing) return { data: {}, body: text, flaws: [...flaws, "no-frontmatter"] };
+
+  const yaml = text.slice(start + opening[0].length, closing.index);
+  enforceLimit("frontmatterBytes", yaml.length, file);
+  const strict = readStrictly(yaml, file);
+  const data = strict ?? readLeniently(yaml, file);
+  // Two horizontal rules around prose are no frontmatter.
+  if (!strict && Object.keys(data).length === 0) {
+    return { data, body: text, flaws: [...flaws, "no-frontmatter"] };
+  }
+  if (start > 0 || /[ \t]/.test(opening[0] + closing[0])) flaws.push("odd-fence");
+  if (!strict) flaws.push("invalid-yaml");
+  const comments = text.slice(0, start).trim();
+  const body = text.slice(closing.index + closing[0].length);
+  return { data, body: comments ? `${comments}\n${body}` : body, flaws };
+}
+
+/** The offset after any blank lines and HTML comments at the top. */
+function skipPreamble(text: string): number {
+  let offset = 0;
+  for (;;) {
+    offset += matchAt(/\s*/y, text, offset)?.[0].length ?? 0;
+    const end = text.startsWith("<!--", offset) ? text.indexOf("-->", offset) : -1;
+    if (end === -1) return offset;
+    offset = end + "-->".length;
+  }
+}
+
+function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
+  pattern.lastIndex = offset;
+  return pattern.exec(text);
+}
+
+function readStrictly(yaml: string, file: string): JsonObject | undefined {
+  const value = attempt(() => yamlValue(parseYaml(yaml, file)) ?? {});
+  if (value instanceof PalmError) {
+    if (value.code === "E_LIMIT") throw value;
+    return undefined;
+  }
+  return isObject(value) ? value : undefined;
+}

@@ -1,0 +1,52 @@
+export type NoteCode =
+  /** A field has no place in a target's format. */
+  | "dropped-field"
+  /** A target gets nothing for this entity. */
+  | "skipped-target"
+  /** A target allows more than the source did. */
+  | "widened"
+  /** A target loads a rule at other times than the source declared. */
+  | "activation"
+  /** palm changed a file that a target would have dropped or misread. */
+  | "repaired"
+  /** A target treats the text differently, as with `$ARGUMENTS`. */
+  | "unsupported"
+  /** The user must do something in the harness. */
+  | "manual-step"
+  /** Files or entities that were not installed. */
+  | "left-out"
+  | "hidden-unicode"
+  | "block-size"
+  /** One instruction file makes a harness pass over another. */
+  | "hidden-file"
+  | "adopted"
+  | "kept"
+  | "backup"
+  | "recovered"
+  | "ref-saved"
+  | "targets-detected"
+  | "out-of-date";
+
+/** Something the user should know about a run. palm loses nothing without one. */
+export interface Note {
+  code: NoteCode;
+  level: "info" | "warning";
+  message: string;
+  /** The entity it is about, as `kind:name`. */
+  entity?: string;
+  target?: string;
+  /** The file it is about, in the source or in the scope. */
+  path?: string;
+  /** A command that deals with it. */
+  hint?: string;
+}
+
+type Details = Omit<Note, "code" | "level" | "message">;
+
+export function info(code: NoteCode, message: string, details: Details = {}): Note {
+  return { code, level: "info", message, ...details };
+}
+
+export function warning(code: NoteCode, message: string, details: Details = {}): Note {
+  return { code, level: "warning", message, ...details };
+}

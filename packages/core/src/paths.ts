@@ -1,0 +1,53 @@
+// Paths inside a source or a scope are relative and use forward slashes on every system.
+// The root itself is the empty string.
+
+export function joinPath(...parts: string[]): string {
+  return parts.filter(Boolean).join("/");
+}
+
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+export function baseOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** Every folder above a path, nearest first, ending with the root. */
+export function foldersAbove(path: string): string[] {
+  const folders: string[] = [];
+  for (let folder = path; folder !== ""; folders.push(folder)) folder = parentOf(folder);
+  return folders;
+}
+
+/** Whether `path` is `folder` or lies below it. */
+export function isWithin(path: string, folder: string): boolean {
+  return folder === "" || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** The part of `path` below `folder`, which must hold it. */
+export function below(path: string, folder: string): string {
+  return folder === "" ? path : path.slice(folder.length + 1);
+}
+
+/** Follows `reference` from `folder`. Undefined when it is absolute or climbs out of the root. */
+export function resolvePath(folder: string, reference: string): string | undefined {
+  if (/^([/\\]|[A-Za-z]:)/.test(reference)) return undefined;
+  const segments: string[] = [];
+  for (const segment of joinPath(folder, reference).split("/")) {
+    if (segment === "..") {
+      if (segments.pop() === undefined) return undefined;
+    } else if (segment !== "" && segment !== ".") segments.push(segment);
+  }
+  return segments.join("/");
+}
+
+/** Whether a relative path stays below its root and out of `.git`, on every system. */
+export function isSafePath(path: string): boolean {
+  return !/[\\\p{Cc}]|^[A-Za-z]:/u.test(path) && path.split("/").every(isSafeSegment);
+}
+
+function isSafeSegment(segment: string): boolean {
+  // Windows drops trailing dots and spaces and has short names; macOS ignores some invisible characters.
+  return !/^(?:[. ]*|(?:\.git|git~1)[. ]*(?::.*)?)$/i.test(segment.replace(/\p{Cf}/gu, ""));
+}

@@ -1,0 +1,11 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  // Libraries are tested from source, so a test run needs no build unless it drives the binary.
+  ssr: { resolve: { conditions: ["@palm/source", "node"] } },
+  test: {
+    include: ["{packages,apps}/*/test/**/*.test.ts", "test/*.test.ts"],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+  },
+});
