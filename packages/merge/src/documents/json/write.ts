@@ -1,0 +1,61 @@
+import { type Json, lineEndOf } from "@palm/core";
+import type { Dialect, InlineNode } from "../inline/edit";
+import { indentOfLine } from "../lines";
+import { isContainer, membersOf } from "../values";
+
+interface JsonStyle {
+  eol: string;
+  unit: string;
+  /** After a colon or a comma: nothing in a minified file. */
+  space: string;
+  /** Inside the braces of a one-line object. */
+  padding: string;
+}
+
+// The first lines show a file's style, and a search through all of a large file would be slow.
+const SAMPLE = 10_000;
+
+export function jsonDialect(text: string, file: string, root: InlineNode | undefined): Dialect {
+  const style = styleOf(root ? text.slice(root.start, Math.min(root.end, root.start + SAMPLE)) : "", text);
+  return {
+    text,
+    file,
+    value: (value, indent) => writeValue(value, indent, style),
+    key: (key) => writeKey(key, style),
+    style: (node, indent) => ({
+      eol: style.eol,
+      space: style.space,
+      indent: () => (indent ?? indentOfLine(text, node.start)) + style.unit,
+      openAt: indent,
+    }),
+  };
+}
+
+function styleOf(sample: string, text: string): JsonStyle {
+  const bare = sample.replace(/"(?:[^"\\\n]|\\.)*"|(\/\/.*|\/\*[\s\S]*?\*\/)/g, (_, comment) => {
+    return comment ? "" : '""';
+  });
+  const isMinified = /[:,]\S/.test(bare) && !/[:,]\s/.test(bare);
+  return {
+    eol: lineEndOf(text),
+    unit: /\n([ \t]*)[^\s\]}]/.exec(bare)?.[1] ?? "  ",
+    space: isMinified ? "" : " ",
+    padding: isMinified || bare.includes('{"') ? "" : " ",
+  };
+}
+
+function writeKey(key: string, style: JsonStyle): string {
+  return `${JSON.stringify(key)}:${style.space}`;
+}
+
+function writeValue(value: Json, indent: string | undefined, style: JsonStyle): string {
+  if (!isContainer(value)) return JSON.stringify(value);
+  const [open, close, padding] = Array.isArray(value) ? ["[", "]", ""] : ["{", "}", style.padding];
+  const inner = indent === undefined ? undefined : indent + style.unit;
+  const items = membersOf(value).map(([key, member]) => {
+    return (typeof key === "string" ? writeKey(key, style) : "") + writeValue(member, inner, style);
+  });
+  if (items.length === 0) return open + close;
+  if (indent === undefined) return open + padding + items.join(`,${style.space}`) + padding + close;
+  return open + items.map((item) => style.eol + inner + item).join(",") + style.eol + indent + close;
+}

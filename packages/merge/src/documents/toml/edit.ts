@@ -1,0 +1,133 @@
+import { isObject, type Json, type JsonObject, lineEndOf } from "@palm/core";
+import type { AST } from "toml-eslint-parser";
+import { cannotSplice } from "../errors";
+import { type Dialect, editInline } from "../inline/edit";
+import { indentOfLine, lineStop } from "../lines";
+import type { Change, Inside, KeyPath } from "../types";
+import { endOf, locateInline, type Place } from "./locate";
+import {
+  aboveHeader,
+  applySplices,
+  commentOf,
+  insertion,
+  lastLineBefore,
+  removal,
+  type Splice,
+  TOP,
+} from "./splices";
+import { writeInline, writeKey, writePair, writeSections } from "./write";
+
+const LIST_ADVICE = "Write it as an inline list, since [[headers]] can hold only tables.";
+
+export function editToml(text: string, file: string, root: Place, inside: Inside): string {
+  const eol = lineEndOf(text);
+  const splices: Splice[] = [];
+  // New sections go in after new keys, or a key at the same offset would land in the wrong table.
+  const lateSplices: Splice[] = [];
+  const sectionsAtEnd: string[][] = [];
+  const joinSections = (sections: string[][]) => sections.map((lines) => lines.join(eol)).join(eol + eol);
+
+  /** `owner` is the nearest table that has a header, or the root. */
+  const editTable = (place: Place, outer: Place, { changes, added }: Inside) => {
+    const owner = place.section ? place : outer;
+    for (const [key, change] of changes) {
+      const child = place.children.get(key);
+      if (child) editPlace(child, owner, change);
+    }
+    const addPair = pairAdder(text, place, owner, eol);
+    for (const [key, value] of added) {
+      const path = [...place.path, key];
+      if (typeof key === "number") appendSection(place, path, value);
+      // A header at the end of the file could only reach the last item of a list of tables.
+      else if (isObject(value) && !hasPosition(path)) sectionsAtEnd.push(...writeSections(path, value));
+      else splices.push(addPair(key, value));
+    }
+  };
+
+  const appendSection = (list: Place, path: KeyPath, value: Json) => {
+    const last = list.statements.at(-1);
+    if (!last || !isObject(value)) throw cannotSplice(file, list.path, LIST_ADVICE);
+    lateSplices.push(
+      insertion(lineStop(text, endOf(last)), eol + eol + joinSections(writeSections(path, value))),
+    );
+  };
+
+  const editPlace = (place: Place, owner: Place, change: Change) => {
+    if (change.kind === "remove")
+      for (const statement of place.statements) splices.push(removal(text, statement));
+    else if (place.pair) splices.push(editPair(text, file, place.pair, change));
+    else if (change.kind === "inside") editTable(place, owner, change);
+    else replaceTable(place, owner, change.value);
+  };
+
+  const replaceTable = (place: Place, owner: Place, value: Json) => {
+    const [first, ...rest] = place.statements;
+    if (!first) return;
+    for (const statement of rest) splices.push(removal(text, statement));
+    const [start] = first.range;
+    const key = place.path.at(-1);
+    if (first.type === "TOMLKeyValue") {
+      splices.push({ start, end: endOf(first), text: writePair(place.path.slice(owner.path.length), value) });
+    } else if (isObject(value)) {
+      const written = joinSections(withComment(place.path, value, commentOf(text, first)));
+      splices.push({ start, end: lineStop(text, endOf(first)), text: written });
+    } else if (typeof key === "string") {
+      const parent = { ...place, path: place.path.slice(0, -1), statements: [] };
+      splices.push(removal(text, first), pairAdder(text, parent, owner, eol)(key, value));
+    } else throw cannotSplice(file, place.path.slice(0, -1), LIST_ADVICE);
+  };
+
+  editTable(root, root, inside);
+  if (sectionsAtEnd.length > 0) {
+    const at = lastLineBefore(text, text.length);
+    const isFirst = at === TOP && splices.length === 0;
+    lateSplices.push(insertion(at, (isFirst ? eol : eol + eol) + joinSections(sectionsAtEnd)));
+  }
+  const edited = applySplices(text, [...splices, ...lateSplices], eol);
+  // A first section has no empty line above it to take along, so the one below it goes.
+  return text.startsWith("[") ? edited.replace(/^\r?\n(?=\[)/, "") : edited;
+}
+
+/** Adds lines after the last one of a table. A table without a header gets dotted keys in its owner. */
+function pairAdder(text: string, table: Place, owner: Place, eol: string) {
+  const pairs = (owner.section?.body ?? owner.statements).filter(({ type }) => type === "TOMLKeyValue");
+  const neighbour = table.statements.findLast(({ type }) => type === "TOMLKeyValue") ?? pairs.at(-1);
+  const last = neighbour ?? owner.section;
+  const header = owner.statements[0]?.range[0];
+  const top = () => (header === undefined ? lastLineBefore(text, text.length) : aboveHeader(text, header));
+  const at = last ? lineStop(text, endOf(last)) : top();
+  const lead = eol + (last ? indentOfLine(text, last.range[0]) : "");
+  const prefix = table.path.slice(owner.path.length);
+  return (key: string, value: Json) => insertion(at, lead + writePair([...prefix, key], value));
+}
+
+function editPair(
+  text: string,
+  file: string,
+  pair: AST.TOMLKeyValue,
+  change: Exclude<Change, { kind: "remove" }>,
+): Splice {
+  const [start, end] = pair.value.range;
+  if (change.kind === "replace") return { start, end, text: writeInline(change.value) };
+  const dialect: Dialect = {
+    text,
+    file,
+    value: writeInline,
+    key: (key) => `${writeKey([key])} = `,
+    style: (node) => ({
+      eol: lineEndOf(text),
+      space: " ",
+      indent: () => `${indentOfLine(text, node.start)}  `,
+    }),
+  };
+  return { start, end, text: editInline(dialect, locateInline(pair.value), change) };
+}
+
+function withComment(path: KeyPath, table: JsonObject, comment: string): string[][] {
+  const [[header, ...lines] = [], ...below] = writeSections(path, table);
+  return [[header + comment, ...lines], ...below];
+}
+
+function hasPosition(path: KeyPath): boolean {
+  return path.some((key) => typeof key === "number");
+}

@@ -1,0 +1,47 @@
+import type { Json } from "@palm/core";
+
+export type DocumentFormat = "json" | "jsonc" | "toml" | "yaml";
+
+/** Strings are keys of maps, and numbers are positions in lists. */
+export type KeyPath = readonly (string | number)[];
+
+export type Edit =
+  /** Replaces the value, or adds the key last in its map. Missing parents are created. */
+  | { op: "set"; path: KeyPath; value: Json }
+  /** Adds at the end of the list. A missing list and its parents are created. */
+  | { op: "append"; path: KeyPath; value: Json }
+  /** Takes out a key, a list item or, with the empty path, the root. An absent path is left alone. */
+  | { op: "remove"; path: KeyPath };
+
+export interface DocumentOptions {
+  format: DocumentFormat;
+  /** The name to use in messages. */
+  file: string;
+  /** `failsafe` reads every scalar as text. The default is `core`. */
+  yamlSchema?: "core" | "failsafe";
+}
+
+/** What happens to one existing value. */
+export type Change = { kind: "remove" } | { kind: "replace"; value: Json } | Inside;
+
+/** What happens within an existing map or list. */
+export interface Inside {
+  kind: "inside";
+  path: KeyPath;
+  changes: Map<string | number, Change>;
+  /** New members in order: by key in a map, by a running number in a list. */
+  added: Map<string | number, Json>;
+}
+
+/** One format's view of a text that has no BOM. */
+export interface ParsedText {
+  value: Json | undefined;
+  /** The text after a change to its root. The caller confirms the result. */
+  splice(change: Change): string;
+  /** Whether a value stands for a container that is not there yet. */
+  isVacant?(value: Json): boolean;
+  /** What will be read back, where that is not simply the value after the change. */
+  expected?(change: Change): Json | undefined;
+}
+
+export type Reader = (text: string, options: DocumentOptions) => ParsedText;

@@ -1,0 +1,131 @@
+import type { Json } from "@palm/core";
+import { isCollection, isMap, type ParsedNode } from "yaml";
+import { cannotSplice } from "../errors";
+import { type Dialect, editInline } from "../inline/edit";
+import { columnAt, indentBefore, lineStop, matchAt, type Span, WIDTH } from "../lines";
+import type { Change, Inside } from "../types";
+import { type Block, type Collection, type Entry, isBlock, locateBlock, locateFlow } from "./locate";
+import { writeAfterHead, writeEntry, writeFlow, type YamlStyle } from "./write";
+
+export interface YamlText {
+  text: string;
+  file: string;
+  style: YamlStyle;
+}
+
+export interface EditedBlock extends Span {
+  /** What takes the place of the span. When no entry is left, these are the comments that stay. */
+  text: string;
+  /** `{}` or `[]`, when no entry is left. */
+  emptied?: string;
+}
+
+export function editBlock(source: YamlText, node: Collection, inside: Inside): EditedBlock {
+  const { text, style } = source;
+  const block = locateBlock(text, node);
+  const { column, entries } = block;
+  // Each entry owns the line break before it, which keeps a missing final newline missing.
+  const firstLead = style.eol + " ".repeat(column);
+  const lines = entries.map((entry, index) => {
+    const previous = entries[index - 1];
+    const lead = previous ? text.slice(previous.stop, entry.start) : firstLead;
+    const change = inside.changes.get(entry.key);
+    if (!change) return lead + text.slice(entry.start, entry.stop);
+    if (change.kind !== "remove") return lead + editEntry(source, block, entry, change);
+    const comments = commentsOf(text, entry).map((comment) => firstLead + comment.trimStart());
+    return lead.replace(/\r?\n[ \t]*$/, "") + comments.join("") + commentsBelow(text, entry);
+  });
+  const last = entries.at(-1)?.value;
+  const place = { column, asBlock: isBlock(last) && isMap(last) };
+  const all = lines.join("") + [...inside.added].map((member) => writeEntry(member, place, style)).join("");
+
+  const isEmptied =
+    inside.added.size === 0 && entries.every(({ key }) => inside.changes.get(key)?.kind === "remove");
+  if (isEmptied)
+    return { start: block.start, end: block.stop, text: all, emptied: isMap(node) ? "{}" : "[]" };
+  if (indentBefore(text, block.start) === undefined)
+    return { start: block.start, end: block.stop, text: all.trimStart() };
+  return { start: block.start - column, end: block.stop, text: all.replace(/^\r?\n/, "") };
+}
+
+/** The new text of a flow collection in a block whose entries begin at `column`. */
+export function editFlow(source: YamlText, node: ParsedNode | null, inside: Inside, column: number): string {
+  const { text, file, style } = source;
+  if (!isCollection(node)) throw cannotSplice(file, inside.path, "Write its value in place of the alias.");
+  const dialect: Dialect = {
+    text,
+    file,
+    value: writeFlow,
+    key: (key) => `${writeFlow(key)}: `,
+    style: ({ start }, indent) => ({
+      eol: style.eol,
+      space: " ",
+      indent: () => " ".repeat(Math.max(column, indent?.length ?? 0) + style.mapIndent),
+      wrap: { width: WIDTH, column: columnAt(text, start) + 1 },
+    }),
+  };
+  return editInline(dialect, locateFlow(text, node), inside);
+}
+
+/** The members that fill an empty map or list, as a value. */
+export function filling(node: ParsedNode | null, { added }: Inside): Json {
+  return isMap(node) ? Object.fromEntries(added) : [...added.values()];
+}
+
+function editEntry(
+  source: YamlText,
+  block: Block,
+  entry: Entry,
+  change: Exclude<Change, { kind: "remove" }>,
+): string {
+  const { text } = source;
+  const { value } = entry;
+  if (change.kind === "replace") return replaceValue(source, block, entry, change.value);
+  const around = (span: Span, middle: string) => {
+    return text.slice(entry.start, span.start) + middle + text.slice(span.end, entry.stop);
+  };
+  if (isBlock(value)) {
+    const edited = editBlock(source, value, change);
+    if (!edited.emptied) return around(edited, edited.text);
+    const propertiesEnd = entry.headEnd + matchAt(/(?: +[&!]\S*)*/y, text, entry.headEnd).length;
+    const between = text.slice(propertiesEnd, edited.start).replace(/\r?\n[ \t]*$|^ +$/, "");
+    return around({ start: propertiesEnd, end: edited.end }, ` ${edited.emptied}${between}${edited.text}`);
+  }
+  // An emptied block is written in exactly this way, so the two edits undo each other.
+  const isBare = [" {}", " []"].includes(text.slice(entry.headEnd, entry.end));
+  if (isBare && text[entry.headEnd - 1] === ":")
+    return replaceValue(source, block, entry, filling(value, change));
+  const span = { start: value?.range[0] ?? entry.end, end: entry.end };
+  return around(span, editFlow(source, value, change, block.column));
+}
+
+function replaceValue({ text, style }: YamlText, { column }: Block, entry: Entry, value: Json): string {
+  const head = text.slice(entry.start, entry.headEnd);
+  const slot = { column, head, asBlock: isBlock(entry.value) && isMap(entry.value) };
+  const [first = "", ...rest] = writeAfterHead(value, slot, style).split(style.eol);
+  const blanks = matchAt(/[ \t]+(?=[^\s#])/y, text, entry.headEnd);
+  const aligned = blanks && first && rest.length === 0 ? blanks + first.trimStart() : first;
+  const [comment = trailingBlanks(text, entry), ...more] = commentsOf(text, entry);
+  const lines = [
+    head + aligned + comment,
+    ...more.map((line) => " ".repeat(column) + line.trimStart()),
+    ...rest,
+  ];
+  return lines.join(style.eol) + commentsBelow(text, entry);
+}
+
+/** The comments that end an entry's first and last lines and lie outside its value, with the blanks before them. */
+function commentsOf(text: string, { headEnd, end, value }: Entry): string[] {
+  const isOneLine = lineStop(text, headEnd) >= end;
+  const onHead = isOneLine ? "" : matchAt(/(?:[ \t]+[&!|>]\S*)*[ \t]+#[^\r\n]*/y, text, headEnd);
+  const onTail = isOneLine || !isBlock(value) ? matchAt(/[ \t]+#[^\r\n]*/y, text, end) : "";
+  return [onHead.replace(/^(?:[ \t]+[&!|>]\S*)*/, ""), onTail].filter(Boolean);
+}
+
+function commentsBelow(text: string, entry: Entry): string {
+  return text.slice(lineStop(text, entry.end), entry.stop);
+}
+
+function trailingBlanks(text: string, entry: Entry): string {
+  return matchAt(/[ \t]*(?=[\r\n]|$)/y, text, entry.end);
+}

@@ -1,0 +1,71 @@
+import { lineEndOf, parseYaml } from "@palm/core";
+import { isMap, isPair, type ParsedNode } from "yaml";
+import { columnAt, indentBefore, lineStop, replaceRoot, replaceSpan } from "../lines";
+import { applyChange } from "../plan";
+import type { Change, Reader } from "../types";
+import { copy } from "../values";
+import { editBlock, editFlow, filling, type YamlText } from "./edit";
+import { blockStart, isBlock, valueEnd } from "./locate";
+import { plainValue } from "./plain";
+import { writeFlow, writeRoot, type YamlStyle } from "./write";
+
+export const readYaml: Reader = (text, { file, yamlSchema = "core" }) => {
+  const document = parseYaml(text, file, yamlSchema);
+  const { contents } = document;
+  const root = contents && contents.range[0] < contents.range[1] ? contents : undefined;
+  const value = root && plainValue(document, text);
+  const isFailsafe = yamlSchema === "failsafe";
+  return {
+    value,
+    isVacant: (member) => member === null || (isFailsafe && member === ""),
+    splice: (change) => splice({ text, file, style: styleOf(text, root) }, root, change),
+    expected(change) {
+      const after = applyChange(value, change);
+      return isFailsafe && after !== undefined ? copy(after, String) : after;
+    },
+  };
+};
+
+function splice(source: YamlText, root: ParsedNode | undefined, change: Change): string {
+  const { text, style } = source;
+  if (!root) return change.kind === "replace" ? addRoot(text, writeRoot(change.value, style), style) : text;
+  const span = { start: isBlock(root) ? blockStart(text, root) : root.range[0], end: valueEnd(text, root) };
+  if (change.kind === "remove") return replaceRoot(text, span, undefined);
+  const startsLine = columnAt(text, span.start) === 0;
+  if (change.kind === "replace") {
+    return replaceSpan(text, span, startsLine ? writeRoot(change.value, style) : writeFlow(change.value));
+  }
+  if (isBlock(root)) {
+    const edited = editBlock(source, root, change);
+    return replaceSpan(text, edited, (edited.emptied ?? "") + edited.text);
+  }
+  const isBare = startsLine && span.end - span.start === 2 && lineStop(text, span.end) === span.end;
+  if (isBare) return replaceSpan(text, span, writeRoot(filling(root, change), style));
+  return replaceSpan(text, span, editFlow(source, root, change, indentBefore(text, span.start)?.length ?? 0));
+}
+
+function addRoot(text: string, written: string, { eol }: YamlStyle): string {
+  const endMarker = text.search(/^\.\.\.(?!\S)/m);
+  if (endMarker === -1) return replaceRoot(text, undefined, written);
+  return replaceSpan(text, { start: endMarker, end: endMarker }, written + eol);
+}
+
+/** Takes the indents from the first nested map and the first nested list. */
+function styleOf(text: string, root: ParsedNode | undefined): YamlStyle {
+  const found: { map?: number; list?: number } = {};
+  const search = (node: unknown): void => {
+    if (!isBlock(node)) return;
+    const column = columnAt(text, blockStart(text, node));
+    for (const item of node.items) {
+      if (found.map !== undefined && found.list !== undefined) return;
+      const value = isPair(item) ? item.value : item;
+      if (isPair(item) && isBlock(value)) {
+        found[isMap(value) ? "map" : "list"] ??= columnAt(text, blockStart(text, value)) - column;
+      }
+      search(value);
+    }
+  };
+  search(root);
+  const mapIndent = found.map || found.list || 2;
+  return { eol: lineEndOf(text), mapIndent, listIndent: found.list ?? mapIndent };
+}
