@@ -39,3 +39,8 @@ test.each([
   expect(edit(added, remove(["__proto__"]))).toBe(text);
   expect({}.x).toBeUndefined();
 });
+
+test("a TOML string too long for the parser is a coded error", () => {
+  const text = `a = "${"x".repeat(1_000_000)}"`;
+  expect(failure(() => documents("toml").parse(text))).toMatch(/^E_LIMIT config.toml /);
+});

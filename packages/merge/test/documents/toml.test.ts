@@ -72,6 +72,7 @@ test.each([
   ["a = 1\nb = \n", [], /^E_PARSE config.toml:2: .*\.$/],
   ["", [set(["a"], { b: null })], /^E_PARSE config.toml: TOML has no null, so give a.b /],
   ["a = { b.c = 1 }\n", [set(["a", "b", "d"], 1)], /^E_PARSE config.toml: palm cannot edit a.b /],
+  ["[p.a.b]\n[p]\n", [set(["p", "a", "x"], 1)], /^E_PARSE config.toml: palm cannot edit p.a .*header/],
   ["[[a]]\n", [append(["a"], 1)], /^E_PARSE config.toml: palm cannot edit a .*inline list/],
 ])("%j is refused with a reason", (text, edits, message) => {
   expect(failure(() => edit(text, ...edits))).toMatch(message);

@@ -68,6 +68,7 @@ test.each([
   ["a: # c\n  x: 1\nb: 2\n", "new", "a: new # c\nb: 2\n"],
   ["a: 1 # c\n", { x: 1 }, "a: # c\n  x: 1\n"],
   ["a: >- # c\n  text\nb: 2\n", 1, "a: 1 # c\nb: 2\n"],
+  ["a:\n  # why\n  old\n", 1, "a: 1 # why\n"],
   ["{ a: , b: 2 }\n", 1, "{ a: 1 , b: 2 }\n"],
 ])("replacing in %j keeps the rest", (before, value, after) => {
   expect(edit(before, set(["a"], value))).toBe(after);

@@ -78,7 +78,8 @@ export function removeItems(list: CommaList, removed: ReadonlySet<number>): Comm
   }
   if (items.length === 0 && gap.every(isSpace) && gap.some(isBreak)) {
     const at = gap.findIndex(isBreak);
-    gap.splice(at, isBlank(gap[at + 1]) ? 2 : 1);
+    // With the only line break goes the closing bracket's indent.
+    gap.splice(at, at === gap.findLastIndex(isBreak) ? gap.length : 1);
   }
   return { items, gaps: [...gaps, gap] };
 }

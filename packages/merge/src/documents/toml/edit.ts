@@ -40,6 +40,8 @@ export function editToml(text: string, file: string, root: Place, inside: Inside
       if (typeof key === "number") appendSection(place, path, value);
       // A header at the end of the file could only reach the last item of a list of tables.
       else if (isObject(value) && !hasPosition(path)) sectionsAtEnd.push(...writeSections(path, value));
+      else if (opensBefore(place, owner))
+        throw cannotSplice(file, place.path, "Give it a [header] of its own.");
       else splices.push(addPair(key, value));
     }
   };
@@ -130,4 +132,10 @@ function withComment(path: KeyPath, table: JsonObject, comment: string): string[
 
 function hasPosition(path: KeyPath): boolean {
   return path.some((key) => typeof key === "number");
+}
+
+/** A dotted key would reopen a table that an earlier header implied, and not every parser accepts that. */
+function opensBefore(table: Place, owner: Place): boolean {
+  const [first] = table.statements;
+  return table !== owner && first !== undefined && first.range[0] < (owner.section?.range[0] ?? 0);
 }

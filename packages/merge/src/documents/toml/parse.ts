@@ -1,4 +1,4 @@
-import { enforceLimit, type Json, type JsonObject } from "@palm/core";
+import { enforceLimit, type Json, type JsonObject, PalmError } from "@palm/core";
 import { type AST, ParseError, parseTOML } from "toml-eslint-parser";
 import { malformed } from "../errors";
 import type { KeyPath } from "../types";
@@ -7,10 +7,16 @@ import { isContainer, memberOf, put } from "../values";
 export type Statement = AST.TOMLKeyValue | AST.TOMLTable;
 
 export function parseStatements(text: string, file: string): Statement[] {
-  enforceSourceNesting(text, file);
   try {
+    enforceSourceNesting(text, file);
     return parseTOML(text, { tomlVersion: "1.1" }).body[0].body;
   } catch (error) {
+    // The parser passes a string's characters as arguments, so a very long one exhausts the stack.
+    if (error instanceof RangeError) {
+      throw new PalmError("E_LIMIT", `${file} holds a value that is too long for palm to read.`, {
+        cause: error,
+      });
+    }
     if (!(error instanceof ParseError)) throw error;
     // What is missing from the last line is reported at the end of the file, past that line.
     const offset = Math.min(error.index, text.trimEnd().length);
@@ -59,7 +65,7 @@ function contentValue(node: AST.TOMLContentNode, file: string, depth: number): J
 }
 
 const STRING_COMMENT_OR_MARK =
-  /"""(?:[^"\\]|\\[\s\S]|"(?!""))*(?:"{3,5})?|'''[\s\S]*?(?:'{3,5}|$)|"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?|#[^\n]*|[[\]{}.,=\n]/g;
+  /"""(?:[^"\\]+|\\[\s\S]|"(?!""))*(?:"{3,5})?|'''[\s\S]*?(?:'{3,5}|$)|"(?:[^"\\\n]+|\\.)*"?|'[^'\n]*'?|#[^\n]*|[[\]{}.,=\n]/g;
 
 // The parser recurses, so brackets and the dots of each key are counted before it runs.
 function enforceSourceNesting(text: string, file: string): void {

@@ -114,12 +114,14 @@ function replaceValue({ text, style }: YamlText, { column }: Block, entry: Entry
   return lines.join(style.eol) + commentsBelow(text, entry);
 }
 
-/** The comments that end an entry's first and last lines and lie outside its value, with the blanks before them. */
+/** The comments within an entry's lines that lie outside its value, with the blanks before them. */
 function commentsOf(text: string, { headEnd, end, value }: Entry): string[] {
   const isOneLine = lineStop(text, headEnd) >= end;
   const onHead = isOneLine ? "" : matchAt(/(?:[ \t]+[&!|>]\S*)*[ \t]+#[^\r\n]*/y, text, headEnd);
   const onTail = isOneLine || !isBlock(value) ? matchAt(/[ \t]+#[^\r\n]*/y, text, end) : "";
-  return [onHead.replace(/^(?:[ \t]+[&!|>]\S*)*/, ""), onTail].filter(Boolean);
+  const aboveValue = value && !isBlock(value) ? text.slice(headEnd, value.range[0]) : "";
+  const between = [...aboveValue.matchAll(/\n[ \t]*(#[^\r\n]*)/g)].map(([, comment]) => ` ${comment}`);
+  return [onHead.replace(/^(?:[ \t]+[&!|>]\S*)*/, ""), ...between, onTail].filter(Boolean);
 }
 
 function commentsBelow(text: string, entry: Entry): string {
