@@ -40,6 +40,8 @@ interface Authored extends Described {
 
 export interface Agent extends Authored {
   kind: "agent";
+  /** The name that it declares, which may be no file name: `C# Expert`. */
+  title?: string;
   access: Access;
   model?: string;
   settings: AgentSettings;

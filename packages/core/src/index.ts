@@ -1,6 +1,7 @@
 export * from "./collections";
 export * from "./entity";
 export * from "./errors";
+export * from "./files";
 export * from "./frontmatter/read";
 export * from "./frontmatter/values";
 export * from "./frontmatter/write";

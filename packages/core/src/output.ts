@@ -34,7 +34,7 @@ export interface Container {
   format: Format;
   /** The keys that lead to it from the top of the file. */
   at: readonly string[];
-  /** Marked runs of Markdown, or the items of a list, each its own identity. */
+  /** Marked runs of Markdown, or the items of a list. */
   holds: "blocks" | "items";
   /** Top-level keys that a harness adds by itself. A file with nothing else counts as empty. */
   boilerplate?: readonly string[];

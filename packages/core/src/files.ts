@@ -1,0 +1,99 @@
+import { cached } from "./collections";
+import { enforceLimit } from "./limits";
+import { baseOf, joinPath, parentOf } from "./paths";
+import { decode } from "./text";
+import type { Tree } from "./tree";
+
+/** A tree seen as folders, with its symlinks followed for as long as they stay inside it. */
+export interface SourceFiles {
+  readonly tree: Tree;
+  find(path: string): Found;
+  /** The names directly in a folder. */
+  names(folder: string): readonly string[];
+  /** Every file below a folder, apart from the files and folders that `skip` names. */
+  list(folder: string, skip?: (path: string, isFolder: boolean) => boolean): Listing;
+}
+
+export type Found = { type: "file" | "folder"; real: string } | { type: "missing" | "outside" };
+
+export interface SourceFile {
+  /** Its path as the folder shows it. */
+  path: string;
+  /** Its path in the tree, behind any links. */
+  real: string;
+  executable: boolean;
+}
+
+export interface Listing {
+  files: SourceFile[];
+  /** Symlinks that lead out of the source, or round in a loop. */
+  escapes: string[];
+}
+
+const MOST_HOPS = 40;
+
+export async function openFiles(tree: Tree): Promise<SourceFiles> {
+  const linkPaths = [...tree.files].filter(([, mode]) => mode === "symlink").map(([path]) => path);
+  const links = await tree.read(linkPaths);
+  const folders = indexFolders(tree);
+
+  function find(path: string): Found {
+    const pending = path.split("/").reverse();
+    let real = "";
+    for (let hops = 0, name = pending.pop(); name !== undefined; name = pending.pop()) {
+      if (name === "" || name === ".") continue;
+      if (name === ".." && real === "") return { type: "outside" };
+      const next = name === ".." ? parentOf(real) : joinPath(real, name);
+      const link = links.get(next);
+      if (!link) {
+        real = next;
+        continue;
+      }
+      const target = decode(link);
+      if (++hops > MOST_HOPS || /^([/\\]|[A-Za-z]:)/.test(target)) return { type: "outside" };
+      pending.push(...target.split("/").reverse());
+    }
+    if (tree.files.has(real)) return { type: "file", real };
+    return folders.has(real) ? { type: "folder", real } : { type: "missing" };
+  }
+
+  function names(folder: string): readonly string[] {
+    const found = find(folder);
+    return (found.type === "folder" && folders.get(found.real)) || [];
+  }
+
+  function list(folder: string, skip?: (path: string, isFolder: boolean) => boolean): Listing {
+    const listing: Listing = { files: [], escapes: [] };
+    let visited = 0;
+    const visit = (path: string, above: readonly string[]): void => {
+      enforceLimit("sourceFiles", ++visited, folder || "The source");
+      enforceLimit("nesting", above.length, path);
+      const found = find(path);
+      if (path !== folder && skip?.(path, found.type === "folder")) return;
+      if (found.type === "file") {
+        listing.files.push({
+          path,
+          real: found.real,
+          executable: tree.files.get(found.real) === "executable",
+        });
+      } else if (found.type === "folder" && !above.includes(found.real)) {
+        for (const name of names(found.real)) visit(joinPath(path, name), [...above, found.real]);
+      } else if (found.type !== "missing") listing.escapes.push(path);
+    };
+    visit(folder, []);
+    return listing;
+  }
+
+  return { tree, find, names, list };
+}
+
+function indexFolders(tree: Tree): Map<string, string[]> {
+  const folders = new Map<string, string[]>([["", []]]);
+  for (const file of tree.files.keys()) {
+    for (let path = file, isNew = true; isNew; path = parentOf(path)) {
+      isNew = !folders.has(parentOf(path));
+      cached(folders, parentOf(path), () => []).push(baseOf(path));
+    }
+  }
+  return folders;
+}

@@ -1,0 +1,120 @@
+import {
+  attempt,
+  below,
+  decode,
+  type EntityFile,
+  groupBy,
+  info,
+  isSafePath,
+  joinPath,
+  PalmError,
+  type SourceFile,
+  type SourceFiles,
+  someOf,
+} from "@palm/core";
+import { inspectFile } from "@palm/guard";
+import { isNeverCopied, isTestMaterial } from "./exclusions";
+import type { Loaded, Offer } from "./offer";
+
+interface Folder {
+  files: SourceFile[];
+  /** Test folders and files, which are copied only if the skill's text points into them. */
+  heldBack: string[];
+  leftOut: string[];
+}
+
+type Contents = ReadonlyMap<string, Uint8Array>;
+
+/** Reads offers in full and scans them. Each gives its entity, or the reason it is refused. */
+export async function loadOffers(
+  source: SourceFiles,
+  offers: readonly Offer[],
+): Promise<Map<Offer, Loaded | PalmError>> {
+  const folders = new Map<Offer, Folder | PalmError>();
+  for (const offer of offers) {
+    if (!offer.content && !offer.problem)
+      folders.set(
+        offer,
+        attempt(() => listFolder(source, offer.path, [])),
+      );
+  }
+  const contents = new Map<string, Uint8Array>();
+  const readListed = async (): Promise<void> => {
+    const files = [...folders.values()].flatMap((folder) =>
+      folder instanceof PalmError ? [] : folder.files,
+    );
+    const unread = files.map(({ real }) => real).filter((real) => !contents.has(real));
+    for (const [path, bytes] of await source.tree.read(unread)) contents.set(path, bytes);
+  };
+
+  await readListed();
+  for (const [offer, folder] of folders) {
+    const needed = folder instanceof PalmError ? [] : pointedInto(source, offer.path, folder, contents);
+    if (needed.length > 0)
+      folders.set(
+        offer,
+        attempt(() => listFolder(source, offer.path, needed)),
+      );
+  }
+  await readListed();
+  return new Map(
+    offers.map((offer) => [offer, attempt(() => assemble(offer, folders.get(offer), contents))]),
+  );
+}
+
+function listFolder(source: SourceFiles, root: string, needed: readonly string[]): Folder {
+  const heldBack: string[] = [];
+  const leftOut: string[] = [];
+  const { files, escapes } = source.list(root, (path, isFolder) => {
+    if (isNeverCopied(path)) return leftOut.push(path) > 0;
+    const isNeeded = needed.some((folder) => `${path}/`.startsWith(`${folder}/`));
+    return !isNeeded && isTestMaterial(path, isFolder) && heldBack.push(path) > 0;
+  });
+  if (escapes[0])
+    throw new PalmError("E_UNSAFE", `${escapes[0]} is a symlink that leaves the source, or loops.`);
+  const unsafe = files.find(({ path }) => !isSafePath(path));
+  if (unsafe) throw new PalmError("E_UNSAFE", `${unsafe.path} is not a safe path to write.`);
+  const twins = [...groupBy(files, ({ path }) => path.normalize().toLowerCase()).values()].find(
+    ({ length }) => length > 1,
+  );
+  if (twins) {
+    const names = twins.map(({ path }) => path).join(" and ");
+    throw new PalmError("E_UNSAFE", `${names} would be one file on macOS and Windows.`);
+  }
+  return { files, heldBack, leftOut };
+}
+
+/** A text points into a folder when it links to it, or names something that is really in it. */
+function pointedInto(source: SourceFiles, root: string, folder: Folder, contents: Contents): string[] {
+  if (folder.heldBack.length === 0) return [];
+  const texts = folder.files.filter(({ path }) => /\.md$/i.test(path)).map(({ real }) => contents.get(real));
+  const text = texts.map((bytes) => (bytes ? decode(bytes) : "")).join("\n");
+  return folder.heldBack.filter((path) => {
+    const inside = below(path, root);
+    const children = source.names(path).map((name) => joinPath(inside, name));
+    const links = [`](${inside})`, `](${inside}/)`, `./${inside}/`, `\`${inside}/\``];
+    return (children.length > 0 ? [...children, ...links] : [inside]).some((mention) =>
+      text.includes(mention),
+    );
+  });
+}
+
+function assemble(offer: Offer, folder: Folder | PalmError | undefined, contents: Contents): Loaded {
+  if (offer.problem) throw offer.problem;
+  if (folder instanceof PalmError) throw folder;
+  if (offer.content) {
+    const { entity, notes } = offer.content;
+    const bytes = entity.kind === "skill" ? entity.files[0]?.bytes : entity.original;
+    return { entity, notes: [...notes, ...inspectFile(offer.path, bytes ?? new Uint8Array())] };
+  }
+  const files = (folder?.files ?? []).map(({ path, real, executable }): EntityFile => {
+    return { path: below(path, offer.path), bytes: contents.get(real) ?? new Uint8Array(), executable };
+  });
+  const notes = files.flatMap(({ path, bytes }) => inspectFile(joinPath(offer.path, path), bytes));
+  const leftOut = [...(folder?.leftOut ?? []), ...(folder?.heldBack ?? [])].map((path) =>
+    below(path, offer.path),
+  );
+  if (leftOut.length > 0) notes.push(info("left-out", `Not copied: ${someOf(leftOut.sort())}.`));
+  const { name, path, description } = offer;
+  return { entity: { kind: "skill", name, path, description, files, isCommand: false }, notes };
+}

@@ -1,0 +1,65 @@
+import { groupBy, type Kind, portableName } from "@palm/core";
+import type { Offer } from "./offer";
+
+/** Gives each offer whose name another has too a reference that tells them apart. */
+export function qualify(offers: readonly Offer[]): Offer[] {
+  const groups = groupBy(offers, ({ kind, name }) => `${kind}:${name.toLowerCase()}`);
+  return offers.map((offer) => {
+    const namesakes = groups.get(`${offer.kind}:${offer.name.toLowerCase()}`) ?? [];
+    const rivals = namesakes.filter((other) => other !== offer && (offer.isUnlisted || !other.isUnlisted));
+    if (rivals.length === 0) return offer;
+    const own = qualifiersOf(offer).find(
+      (word) => !rivals.some((rival) => qualifiersOf(rival).includes(word)),
+    );
+    return { ...offer, reference: own === undefined ? `./${offer.path}` : `${own}/${offer.name}` };
+  });
+}
+
+/** Each folder on the way to an offer, outermost first, then each run of them. */
+function qualifiersOf({ path }: Offer): string[] {
+  const folders = path.split("/").slice(0, -1);
+  const runs = folders.flatMap((_, start) =>
+    folders.slice(start + 1).map((_, more) => folders.slice(start, start + more + 2)),
+  );
+  const plain = folders.filter((folder) => !GENERIC_FOLDERS.includes(folder));
+  return [...plain, ...folders, ...runs.map((run) => run.join("/"))];
+}
+
+const GENERIC_FOLDERS = [
+  "plugins",
+  "packages",
+  "skills",
+  "agents",
+  "commands",
+  "prompts",
+  "rules",
+  "instructions",
+];
+
+/** The offers that a name picks: none, one, or several when it is ambiguous. */
+export function findOffers(offers: readonly Offer[], kind: Kind | undefined, reference: string): Offer[] {
+  const slash = reference.lastIndexOf("/");
+  const [qualifier, name] = [reference.slice(0, Math.max(slash, 0)), reference.slice(slash + 1)];
+  const isPlaced = (offer: Offer): boolean => qualifier === "" || qualifiersOf(offer).includes(qualifier);
+  const loosely = (text: string): string => portableName(text) || text;
+  // From the most exact reading to the loosest. The first that finds anything decides.
+  const readings: ((offer: Offer) => boolean)[] = [
+    (offer) => offer.name === name && isPlaced(offer),
+    (offer) => offer.path === reference.replace(/^\.\//, ""),
+    (offer) => offer.aliases.includes(reference) || (offer.aliases.includes(name) && isPlaced(offer)),
+    (offer) =>
+      [offer.name, ...offer.aliases].some((other) => loosely(other) === loosely(name)) && isPlaced(offer),
+  ];
+  const ofKind = offers.filter((offer) => kind === undefined || offer.kind === kind);
+  for (const reading of readings) {
+    const found = ofKind.filter(reading);
+    const listed = found.filter(({ isUnlisted }) => !isUnlisted);
+    if (found.length > 0) return listed.length > 0 ? listed : found;
+  }
+  return [];
+}
+
+/** The name to install an offer under beside its namesakes: `backend-reviewer` for `backend/reviewer`. */
+export function distinctName({ name, reference }: Offer): string {
+  return reference === name ? name : portableName(reference.replace(/\.(mdc?|toml)$/, ""));
+}

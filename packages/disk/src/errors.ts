@@ -1,0 +1,36 @@
+import { PalmError, systemCode } from "@palm/core";
+
+const REASONS: Record<string, string> = {
+  EACCES: "permission was denied",
+  EPERM: "the operation is not permitted",
+  EROFS: "the file system is read-only",
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EISDIR: "it is a folder",
+  ENOTDIR: "a file stands where a folder should be",
+  EEXIST: "a file is in the way",
+  ENAMETOOLONG: "the name is too long",
+};
+
+/** Runs file operations on `path`, and turns a failure of the system into `E_IO`. */
+export function guarded<T>(verb: "read" | "write", path: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const code = systemCode(error);
+    if (code === undefined) throw error;
+    throw new PalmError("E_IO", `Could not ${verb} ${path}: ${REASONS[code] ?? code}.`, { cause: error });
+  }
+}
+
+/** Runs `work`, and gives undefined when it fails for one of the expected reasons. */
+export function tolerating<T>(codes: readonly string[], work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (codes.includes(systemCode(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+export const ABSENT = ["ENOENT", "ENOTDIR"];

@@ -1,0 +1,16 @@
+export { type FileSystem, realFileSystem } from "./files";
+export { recover } from "./journal";
+export {
+  exists,
+  type FileState,
+  fileState,
+  filesBelow,
+  isFolder,
+  namesIn,
+  readText,
+  type TextFile,
+} from "./read";
+export { createRealPath } from "./real-path";
+export { type ScopeState, scopeState } from "./state";
+export { type Change, type Content, commit, StalePlan, type Transaction } from "./transaction";
+export { withTurn } from "./turn";

@@ -1,0 +1,93 @@
+import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { enforceLimit, PalmError } from "@palm/core";
+import { hashText, sha256 } from "@palm/core/hash";
+import { ABSENT, guarded, tolerating } from "./errors";
+
+/** What stands at a real path. */
+export type FileState =
+  | { type: "missing" }
+  | {
+      type: "file";
+      /** Of its exact bytes. */
+      hash: string;
+      /** Of its text with LF line ends. */
+      textHash: string;
+      /** Undefined on a system without mode bits. */
+      executable: boolean | undefined;
+    }
+  /** A folder stands at the path, or a file stands above it. These files would have to go. */
+  | { type: "blocked"; by: string[] };
+
+export function entryAt(path: string): Stats | undefined {
+  return guarded("read", path, () => tolerating(ABSENT, () => lstatSync(path, { throwIfNoEntry: false })));
+}
+
+export function exists(path: string): boolean {
+  return entryAt(path) !== undefined;
+}
+
+export function isFolder(path: string): boolean {
+  return (
+    guarded("read", path, () => tolerating([...ABSENT, "ELOOP"], () => statSync(path).isDirectory())) ?? false
+  );
+}
+
+export function fileState(path: string): FileState {
+  const stats = guarded("read", path, () => {
+    return tolerating(["ENOTDIR"], () => lstatSync(path, { throwIfNoEntry: false }) ?? ("missing" as const));
+  });
+  if (stats === "missing") return { type: "missing" };
+  if (stats === undefined) return { type: "blocked", by: [fileAbove(path)] };
+  if (stats.isDirectory()) return { type: "blocked", by: filesBelow(path) };
+  if (!stats.isFile()) throw new PalmError("E_CONFLICT", `${path} is in the way, and is not a regular file.`);
+  enforceLimit("fileBytes", stats.size, path);
+  const bytes = guarded("read", path, () => readFileSync(path));
+  const hash = sha256(bytes);
+  return {
+    type: "file",
+    hash,
+    textHash: bytes.includes("\r\n") ? hashText(bytes) : hash,
+    executable: process.platform === "win32" ? undefined : (stats.mode & 0o100) !== 0,
+  };
+}
+
+export interface TextFile {
+  text: string;
+  hash: string;
+}
+
+/** Reads a config file. Text that is not UTF-8 is refused, since writing it back would damage it. */
+export function readText(path: string, shownAs = path): TextFile | undefined {
+  const stats = entryAt(path);
+  if (!stats) return undefined;
+  if (!stats.isFile())
+    throw new PalmError("E_CONFLICT", `${shownAs} is in the way: palm needs a file there.`);
+  enforceLimit("configBytes", stats.size, shownAs);
+  const bytes = guarded("read", shownAs, () => readFileSync(path));
+  try {
+    return {
+      text: new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes),
+      hash: sha256(bytes),
+    };
+  } catch (cause) {
+    throw new PalmError("E_PARSE", `${shownAs} is not UTF-8 text. Save it as UTF-8.`, { cause });
+  }
+}
+
+export function namesIn(folder: string): string[] {
+  return guarded("read", folder, () => tolerating(ABSENT, () => readdirSync(folder).sort())) ?? [];
+}
+
+/** Every file and symlink below a folder. */
+export function filesBelow(folder: string): string[] {
+  return namesIn(folder).flatMap((name) => {
+    const path = join(folder, name);
+    return entryAt(path)?.isDirectory() ? filesBelow(path) : [path];
+  });
+}
+
+function fileAbove(path: string): string {
+  const parent = dirname(path);
+  return exists(parent) ? parent : fileAbove(parent);
+}

@@ -1,0 +1,33 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { shortKey } from "@palm/core/hash";
+import { guarded } from "./errors";
+
+/** Where one scope keeps what belongs to this machine alone. */
+export interface ScopeState {
+  root: string;
+  turns: string;
+  journal: string;
+  backups: string;
+}
+
+export function scopeState(palmHome: string, scopeRoot: string): ScopeState {
+  const root = join(palmHome, "state");
+  const folder = join(root, "scopes", shortKey(scopeRoot));
+  return {
+    root,
+    turns: join(folder, "turns"),
+    journal: join(folder, "journal"),
+    backups: join(root, "backups"),
+  };
+}
+
+/** Makes the state folder. It can hold copies of private files, and a home is often a git repository. */
+export function prepareState(state: ScopeState): void {
+  guarded("write", state.root, () => {
+    mkdirSync(join(state.root, ".."), { recursive: true });
+    mkdirSync(state.turns, { recursive: true, mode: 0o700 });
+    const ignore = join(state.root, ".gitignore");
+    if (!existsSync(ignore)) writeFileSync(ignore, "*\n");
+  });
+}

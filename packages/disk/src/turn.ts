@@ -1,0 +1,68 @@
+import { randomUUID } from "node:crypto";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { PalmError, systemCode } from "@palm/core";
+import { ABSENT, guarded, tolerating } from "./errors";
+import { namesIn } from "./read";
+import { prepareState, type ScopeState } from "./state";
+
+export interface TurnOptions {
+  signal?: AbortSignal;
+  /** Called once when another process has the turn. */
+  onWait?: (pid: number) => void;
+}
+
+/**
+ * Runs `work` while no other palm works on the scope.
+ *
+ * Each run leaves a ticket, then looks for others; it goes ahead only when it is alone. Tickets have
+ * unique names, so that of a dead process can be deleted with no risk of deleting a live one.
+ */
+export async function withTurn<T>(
+  state: ScopeState,
+  options: TurnOptions,
+  work: () => Promise<T>,
+): Promise<T> {
+  prepareState(state);
+  const name = [process.pid, startTime(process.pid) ?? "", randomUUID()].join("_");
+  const ticket = join(state.turns, name);
+  try {
+    for (let tries = 0; ; tries++) {
+      guarded("write", ticket, () => writeFileSync(ticket, ""));
+      const rival = liveTickets(state.turns).find((other) => other !== name);
+      if (rival === undefined) return await work();
+      rmSync(ticket);
+      if (tries === 10) options.onWait?.(Number.parseInt(rival, 10));
+      if (options.signal?.aborted) throw new PalmError("E_CANCELLED", "Interrupted. Nothing was written.");
+      await sleep(10 + Math.random() * 60);
+    }
+  } finally {
+    rmSync(ticket, { force: true });
+  }
+}
+
+function liveTickets(folder: string): string[] {
+  return namesIn(folder).filter((name) => {
+    const [pid = "", started = ""] = name.split("_");
+    if (isRunning(Number(pid), started)) return true;
+    rmSync(join(folder, name), { force: true });
+    return false;
+  });
+}
+
+function isRunning(pid: number, started: string): boolean {
+  if (started !== "") return startTime(pid) === started;
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return systemCode(error) === "EPERM";
+  }
+}
+
+/** Tells a process from a later one with the same id, where the system says when it started. */
+function startTime(pid: number): string | undefined {
+  const stat = tolerating([...ABSENT, "ESRCH", "EACCES"], () => readFileSync(`/proc/${pid}/stat`, "utf8"));
+  const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return fields?.[0] === "Z" ? undefined : fields?.[19];
+}

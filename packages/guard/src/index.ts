@@ -1,0 +1,3 @@
+export { inspectFile } from "./inspect";
+export { findSecrets, type Secret } from "./secrets";
+export { findHiddenCharacters, type HiddenCharacter } from "./unicode";

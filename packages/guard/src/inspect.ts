@@ -1,0 +1,19 @@
+import { decode, isBinary, type Note, PalmError, warning } from "@palm/core";
+import { findSecrets } from "./secrets";
+import { findHiddenCharacters } from "./unicode";
+
+/** Scans a file that is about to be copied. Throws for what must not be copied, and notes the rest. */
+export function inspectFile(path: string, bytes: Uint8Array): Note[] {
+  // A model reads Markdown whatever stray bytes it holds, so a NUL must not switch the scan off.
+  if (isBinary(bytes) && !/\.(md|mdc|txt|toml)$/i.test(path)) return [];
+  const text = decode(bytes);
+  const [secret] = findSecrets(text);
+  if (secret) {
+    throw new PalmError("E_SECRET", `${path}:${secret.line} holds a secret (${secret.name}).`);
+  }
+  return findHiddenCharacters(`${text}\n${path}`).map(({ type, codePoint, line }) => {
+    const where = `${path}:${line} holds ${codePoint}`;
+    if (type === "invisible") return warning("hidden-unicode", `${where}, an invisible character.`, { path });
+    throw new PalmError("E_UNSAFE", `${where}, a ${type} character, which can hide text from a reviewer.`);
+  });
+}

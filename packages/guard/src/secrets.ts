@@ -1,0 +1,65 @@
+import { lineAt } from "@palm/core";
+
+export interface Secret {
+  /** What it is, such as "GitHub token". The value itself is never reported. */
+  name: string;
+  line: number;
+}
+
+// Only formats at their full length: documentation is full of shortened and made-up tokens.
+const VENDOR_TOKENS: readonly (readonly [name: string, pattern: string])[] = [
+  ["GitHub token", "gh[pousr]_[A-Za-z0-9]{36}"],
+  ["GitHub token", "github_pat_[A-Za-z0-9]{22}_[A-Za-z0-9]{59}"],
+  ["GitLab token", "glpat-[\\w-]{20}"],
+  ["npm token", "npm_[A-Za-z0-9]{36}"],
+  ["AWS access key", "(?:AKIA|ASIA)[A-Z0-9]{16}"],
+  ["Google API key", "AIza[\\w-]{35}"],
+  ["Stripe key", "[sr]k_live_[A-Za-z0-9]{24,200}"],
+  ["Slack token", "xox[abprs]-\\d{10,14}-\\d{10,14}-(?:\\d{10,14}-)?[A-Za-z0-9]{24,64}"],
+  ["Anthropic key", "sk-ant-[a-z]{3,8}\\d\\d-[\\w-]{80,200}"],
+  ["OpenAI key", "sk-(?:proj|svcacct|admin)-[\\w-]{48,200}"],
+  ["OpenAI key", "sk-[A-Za-z0-9]{48}"],
+  ["Hugging Face token", "hf_[A-Za-z]{34}"],
+];
+
+const TOKEN = new RegExp(
+  `\\b(?:${VENDOR_TOKENS.map(([, pattern]) => `(${pattern})`).join("|")})(?!\\w)`,
+  "g",
+);
+const KEY_HEADER = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
+const PLACEHOLDER_CUE = /example|sample|placeholder|your|dummy|fake|redacted|xxxx|12345|abcde/i;
+
+/** Full-length vendor tokens and private keys with a body. Placeholders in documentation are none. */
+export function findSecrets(text: string): Secret[] {
+  return [...findTokens(text), ...findPrivateKeys(text)];
+}
+
+// One finding is enough to act on, and a file of thousands must not cost a line count each.
+const MOST_FINDINGS = 10;
+
+function findTokens(text: string): Secret[] {
+  return [...text.matchAll(TOKEN)]
+    .filter(([token]) => !isMadeUp(token))
+    .slice(0, MOST_FINDINGS)
+    .map((match) => ({
+      name: VENDOR_TOKENS[match.slice(1).findIndex(Boolean)]?.[0] ?? "token",
+      line: lineAt(text, match.index),
+    }));
+}
+
+function findPrivateKeys(text: string): Secret[] {
+  const hasBody = (match: RegExpExecArray): boolean => {
+    const start = match.index + match[0].length;
+    const [rest = ""] = text.slice(start, start + 1000).split("-----END");
+    const body = rest.match(/[A-Za-z0-9+/]{40,}/g)?.join("") ?? "";
+    return body.length >= 60 && !rest.includes("...") && new Set(body).size > 16;
+  };
+  return [...text.matchAll(KEY_HEADER)]
+    .filter(hasBody)
+    .slice(0, MOST_FINDINGS)
+    .map((match) => ({ name: "private key", line: lineAt(text, match.index) }));
+}
+
+function isMadeUp(token: string): boolean {
+  return PLACEHOLDER_CUE.test(token) || new Set(token.slice(-16)).size < 5;
+}

@@ -1,0 +1,3 @@
+export * from "./lock";
+export { NewerLock, readLock } from "./read";
+export { writeLock } from "./write";

@@ -1,0 +1,77 @@
+import type { Activation, Kind } from "@palm/core";
+
+export const LOCK_FILE = "palm.lock.yaml";
+export const LOCKFILE_VERSION = 1;
+
+/** What palm last wrote, and from what. It holds no time, no absolute path and no value from a config. */
+export interface Lock {
+  /** By name in `palm.yaml`. A folder has no pin. */
+  sources: ReadonlyMap<string, Pin>;
+  entries: readonly LockEntry[];
+  /** What palm must know of a shared file to leave it as it found it. */
+  shared: ReadonlyMap<string, SharedRecord>;
+}
+
+export interface Pin {
+  url: string;
+  ref: string;
+  /** The tag that the ref chose. */
+  tag?: string;
+  commit: string;
+}
+
+export interface LockEntry {
+  kind: Kind;
+  /** The name it is installed under. */
+  name: string;
+  source: string;
+  /** Its name in `palm.yaml`, when that differs. */
+  from?: string;
+  /** Where it is in the source. */
+  path: string;
+  targets: string[];
+  at?: string;
+  /** The environment variables that chose one of its paths. */
+  switches?: string[];
+  /** When the source declared that an instruction applies. */
+  activation?: Activation;
+  /** The user agreed to a skill past the usual size. */
+  oversized?: boolean;
+  /** A digest of everything that it was rendered from. */
+  inputs: string;
+  /** The revision of the renderer that wrote it. */
+  renderer: number;
+  outputs: LockedOutput[];
+}
+
+export type LockedOutput = LockedFile | LockedFragment;
+
+interface Written {
+  path: string;
+  hash: string;
+  /** It was there before palm, so palm leaves it on removal. */
+  adopted?: boolean;
+}
+
+export interface LockedFile extends Written {
+  type: "file";
+  executable: boolean;
+  /** The copied folder that it is part of. */
+  folder?: string;
+}
+
+export interface LockedFragment extends Written {
+  type: "fragment";
+  /** A JSON Pointer to its container. */
+  at: string;
+  id: string;
+}
+
+export interface SharedRecord {
+  /** palm made the file, and deletes it once nothing else is in it. */
+  created?: boolean;
+  /** JSON Pointers to containers that the user had, empty. */
+  keep?: string[];
+}
+
+export const EMPTY_LOCK: Lock = { sources: new Map(), entries: [], shared: new Map() };

@@ -1,0 +1,62 @@
+import { isObject, isSafeName, isSafePath, KINDS } from "@palm/core";
+import * as z from "zod";
+import { LOCKFILE_VERSION } from "./lock";
+
+const hash = z.string().regex(/^sha256:[0-9a-f]{64}$/);
+
+/** A hash, then the words that apply: `sha256:… executable adopted`. */
+const fileRecord = z.string().regex(/^sha256:[0-9a-f]{64}( executable)?( adopted)?$/);
+
+// Read as pairs, since a record would lose a key named `__proto__`.
+function pairs<Value extends z.ZodType>(value: Value) {
+  return z.preprocess(
+    (map) => (isObject(map) ? Object.entries(map) : map),
+    z.array(z.tuple([z.string(), value])),
+  );
+}
+
+const entry = z.strictObject({
+  kind: z.enum(KINDS),
+  name: z.string().refine(isSafeName),
+  source: z.string(),
+  from: z.string().optional(),
+  path: z.string(),
+  targets: z.array(z.string()),
+  at: z.string().refine(isSafePath).optional(),
+  switches: z.array(z.string()).optional(),
+  activation: z.enum(["always", "glob", "request", "manual"]).optional(),
+  oversized: z.boolean().optional(),
+  inputs: hash,
+  renderer: z.int(),
+  folders: z.array(z.strictObject({ at: z.array(z.string()), files: pairs(fileRecord) })).optional(),
+  files: pairs(fileRecord).optional(),
+  fragments: z
+    .array(
+      z.strictObject({
+        file: z.string(),
+        at: z.string().optional(),
+        id: z.string(),
+        hash,
+        adopted: z.boolean().optional(),
+      }),
+    )
+    .optional(),
+});
+
+export const lockSchema = z.strictObject({
+  lockfileVersion: z.literal(LOCKFILE_VERSION),
+  sources: pairs(
+    z.strictObject({
+      url: z.string(),
+      ref: z.string(),
+      tag: z.string().optional(),
+      commit: z.string().regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/),
+    }),
+  ).optional(),
+  entries: z.array(entry).optional(),
+  shared: pairs(
+    z.strictObject({ created: z.boolean().optional(), keep: z.array(z.string()).optional() }),
+  ).optional(),
+});
+
+export type StoredEntry = z.infer<typeof entry>;

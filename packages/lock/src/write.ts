@@ -1,0 +1,93 @@
+import { below, groupBy, sortBy, uniqueBy } from "@palm/core";
+import { Document, isScalar, visit } from "yaml";
+import { LOCKFILE_VERSION, type Lock, type LockEntry, type LockedFile } from "./lock";
+
+const HEADER = "# Written by palm. Commit it with palm.yaml, and do not edit it.\n";
+
+/** The same lock gives the same bytes on every machine. */
+export function writeLock(lock: Lock): string {
+  const sources = sortBy(lock.sources, ([name]) => name).map(([name, { url, ref, tag, commit }]) => {
+    return [name, { url, ref, tag, commit }] as const;
+  });
+  const shared = sortBy(lock.shared, ([path]) => path).map(([path, { created, keep }]) => {
+    return [path, { created: created || undefined, keep: unlessEmpty(keep?.toSorted() ?? []) }] as const;
+  });
+  const document = new Document(
+    {
+      lockfileVersion: LOCKFILE_VERSION,
+      sources: mapOf(sources),
+      entries: unlessEmpty(sortBy(lock.entries, ({ kind, name }) => `${kind}:${name}`).map(storeEntry)),
+      shared: mapOf(shared),
+    },
+    { aliasDuplicateObjects: false },
+  );
+  visit(document, {
+    Seq(_, list) {
+      list.flow = list.items.every(isScalar);
+    },
+  });
+  return HEADER + document.toString({ lineWidth: 0, flowCollectionPadding: false });
+}
+
+function storeEntry(entry: LockEntry): object {
+  const outputs = sortBy(entry.outputs, ({ path }) => path);
+  const files = outputs.filter((output) => output.type === "file");
+  const fragments = outputs.filter((output) => output.type === "fragment");
+  return {
+    kind: entry.kind,
+    name: entry.name,
+    source: entry.source,
+    from: entry.from,
+    path: entry.path,
+    targets: entry.targets,
+    at: entry.at,
+    switches: unlessEmpty(entry.switches ?? []),
+    activation: entry.activation,
+    oversized: entry.oversized || undefined,
+    inputs: entry.inputs,
+    renderer: entry.renderer,
+    folders: unlessEmpty(storeFolders(files.filter(({ folder }) => folder !== undefined))),
+    files: mapOf(
+      files.filter(({ folder }) => folder === undefined).map((file) => [file.path, recordOf(file)]),
+    ),
+    fragments: unlessEmpty(
+      fragments.map(({ path, at, id, hash, adopted }) => {
+        return { file: path, at: at || undefined, id, hash, adopted: adopted || undefined };
+      }),
+    ),
+  };
+}
+
+/** States a file once for all the folders that hold it. */
+function storeFolders(files: readonly LockedFile[]): object[] {
+  const inside = (file: LockedFile): string => below(file.path, file.folder ?? "");
+  const copies = [...groupBy(files, (file) => `${inside(file)}\n${recordOf(file)}`).values()].map((same) => ({
+    at: uniqueBy(same, ({ path }) => path).map(({ folder }) => folder),
+    file: [inside(same[0]), recordOf(same[0])] as const,
+  }));
+  return sortBy(
+    groupBy(copies, ({ at }) => at.join("\n")),
+    ([key]) => key,
+  ).map(([, group]) => ({
+    at: group[0].at,
+    files: mapOf(
+      sortBy(
+        group.map(({ file }) => file),
+        ([path]) => path,
+      ),
+    ),
+  }));
+}
+
+function recordOf({ hash, executable, adopted }: LockedFile): string {
+  return `${hash}${executable ? " executable" : ""}${adopted ? " adopted" : ""}`;
+}
+
+// A Map keeps its order for keys such as `1`, where an object would not.
+function mapOf<T>(pairs: readonly (readonly [string, T])[]): Map<string, T> | undefined {
+  return pairs.length > 0 ? new Map(pairs) : undefined;
+}
+
+function unlessEmpty<T>(list: readonly T[]): readonly T[] | undefined {
+  return list.length > 0 ? list : undefined;
+}

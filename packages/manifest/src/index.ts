@@ -1,0 +1,3 @@
+export * from "./manifest";
+export { readManifest } from "./read";
+export { EMPTY_MANIFEST, writeManifest } from "./write";

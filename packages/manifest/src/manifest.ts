@@ -1,0 +1,58 @@
+import type { Kind } from "@palm/core";
+
+export const MANIFEST_FILE = "palm.yaml";
+
+/** What the user wants installed. */
+export interface Manifest {
+  targets: string[];
+  sources: Source[];
+}
+
+export interface Source {
+  /** Its key: `owner/repo`, `./folder`, or any name beside a `url`. */
+  name: string;
+  url?: string;
+  ref?: string;
+  root?: string;
+  layout?: Layout;
+  entries: Entry[];
+}
+
+/** Globs that replace detection. */
+export type Layout = Partial<Record<"skills" | "commands" | "agents" | "instructions", string[]>>;
+
+export interface Entry {
+  kind: Kind;
+  /** As the source offers it; `folder/name` where the source has the name twice. */
+  name: string;
+  as?: string;
+  at?: string;
+  /** Narrows the manifest's targets. */
+  targets?: string[];
+}
+
+/** The key under a source that lists each kind. */
+export const LIST_KEYS = {
+  skill: "skills",
+  agent: "agents",
+  instruction: "instructions",
+} as const satisfies Record<Kind, string>;
+
+export function isSameEntry(a: Pick<Entry, "kind" | "name">, b: Pick<Entry, "kind" | "name">): boolean {
+  return a.kind === b.kind && a.name === b.name;
+}
+
+/** The manifest with a source added or replaced. A source with no entries is taken out. */
+export function withSource(manifest: Manifest, source: Source): Manifest {
+  const isDeclared = manifest.sources.some(({ name }) => name === source.name);
+  const sources = isDeclared
+    ? manifest.sources.map((other) => (other.name === source.name ? source : other))
+    : [...manifest.sources, source];
+  return { ...manifest, sources: sources.filter((other) => other !== source || source.entries.length > 0) };
+}
+
+/** The source with these entries added, each in place of one of the same name. */
+export function withEntries(source: Source, entries: readonly Entry[]): Source {
+  const updated = source.entries.map((old) => entries.find((entry) => isSameEntry(entry, old)) ?? old);
+  return { ...source, entries: [...updated, ...entries.filter((entry) => !updated.includes(entry))] };
+}

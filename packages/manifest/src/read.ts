@@ -1,0 +1,56 @@
+import { isObject, KINDS, PalmError, parseYaml, unique, yamlValue } from "@palm/core";
+import { explainIssue } from "./issues";
+import { type Entry, LIST_KEYS, type Manifest, type Source } from "./manifest";
+import { type ManifestData, manifestSchema } from "./schema";
+
+export interface ReadOptions {
+  /** How to name the file in errors. */
+  file: string;
+  targetIds: readonly string[];
+}
+
+/** Throws `E_PARSE` with the line, and for a wrong key the nearest right one. */
+export function readManifest(text: string, { file, targetIds }: ReadOptions): Manifest {
+  const document = parseYaml(text, file, "failsafe");
+  const schema = manifestSchema(targetIds);
+  const value = withoutBlanks(yamlValue(document) || {});
+  const result = schema.safeParse(value, { reportInput: true });
+  if (!result.success) throw explainIssue(result.error.issues, { schema, document, text, file });
+  if (isObject(value) && isObject(value.sources) && Object.hasOwn(value.sources, "__proto__")) {
+    throw new PalmError("E_PARSE", `${file}: __proto__ cannot be a source's name.`);
+  }
+  const { targets, sources = {} } = result.data;
+  return {
+    targets: unique(targets),
+    sources: Object.entries(sources).map(([name, data]) => toSource(name, data)),
+  };
+}
+
+/** A key with nothing after it, as is left when its last item is deleted, counts as absent. */
+function withoutBlanks(value: unknown, parentKey = ""): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutBlanks(item));
+  if (!isObject(value)) return value;
+  const entries = Object.entries(value).flatMap(([key, item]) => {
+    const isBlank = item === null || item === "" || item === "~" || item === "null";
+    if (isBlank) return parentKey === "sources" ? [[key, {}]] : [];
+    return [[key, withoutBlanks(item, parentKey === "" ? key : "nested")]];
+  });
+  return Object.fromEntries(entries);
+}
+
+function toSource(name: string, data: NonNullable<ManifestData["sources"]>[string]): Source {
+  const entries = KINDS.flatMap((kind) =>
+    (data[LIST_KEYS[kind]] ?? []).map(
+      (item): Entry => (typeof item === "string" ? { kind, name: item } : { kind, ...item }),
+    ),
+  );
+  const { url, ref, root, layout } = data;
+  return {
+    name,
+    url,
+    ref,
+    root: root === "." ? undefined : root,
+    layout,
+    entries: entries.map((entry) => (entry.at === "." ? { ...entry, at: undefined } : entry)),
+  };
+}

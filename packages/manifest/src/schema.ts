@@ -1,0 +1,59 @@
+import { isSafeName, isSafePath } from "@palm/core";
+import * as z from "zod";
+
+const safeName = z.string().refine(isSafeName, "must be letters, digits, dots, hyphens and underscores");
+
+const folder = z
+  .string()
+  .overwrite((path) => path.replace(/^\.\//, "").replace(/\/$/, ""))
+  .refine((path) => path === "." || isSafePath(path), "must be a relative path that does not lead upwards");
+
+const globs = z.array(z.string());
+
+/** The schema of `palm.yaml`, for a given set of target ids. */
+export function manifestSchema(targetIds: readonly string[]) {
+  const targets = z.array(z.enum(targetIds));
+  const common = {
+    name: z
+      .string()
+      .min(1)
+      .describe("Its name in the source, or folder/name where the source has the name twice"),
+    as: safeName.optional().describe("Installs it under this name"),
+    targets: targets.optional().describe("Installs it for these of the project's targets only"),
+  };
+  const listOf = <Shape extends z.ZodRawShape>(shape: Shape) =>
+    z.array(z.union([z.string().min(1), z.strictObject(shape)])).optional();
+
+  const source = z.strictObject({
+    url: z.string().optional().describe("A git URL, when the key is not owner/repo or ./folder"),
+    ref: z.string().optional().describe("A tag, branch, commit or semver range"),
+    root: folder.optional().describe("The subfolder of the repository to read"),
+    layout: z
+      .strictObject({ skills: globs, commands: globs, agents: globs, instructions: globs })
+      .partial()
+      .optional()
+      .describe("Globs that replace detection"),
+    skills: listOf(common),
+    agents: listOf(common),
+    instructions: listOf({ ...common, at: folder.optional().describe("The subfolder that it applies to") }),
+  });
+
+  return z.strictObject({
+    targets: targets.describe("The harnesses to write files for"),
+    sources: z.record(z.string(), source).optional(),
+  });
+}
+
+export type ManifestData = z.infer<ReturnType<typeof manifestSchema>>;
+
+/** Every key of the schema, for suggesting the one that a typo meant. */
+export function keysAt(schema: z.ZodType, path: readonly PropertyKey[]): string[] {
+  if (schema instanceof z.ZodOptional) return keysAt(schema.unwrap() as z.ZodType, path);
+  if (schema instanceof z.ZodUnion)
+    return schema.options.flatMap((option) => keysAt(option as z.ZodType, path));
+  const [key, ...rest] = path;
+  if (schema instanceof z.ZodArray) return keysAt(schema.element as z.ZodType, rest);
+  if (schema instanceof z.ZodRecord) return keysAt(schema.valueType as z.ZodType, rest);
+  if (!(schema instanceof z.ZodObject)) return [];
+  return key === undefined ? Object.keys(schema.shape) : keysAt(schema.shape[String(key)], rest);
+}

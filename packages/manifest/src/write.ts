@@ -1,0 +1,79 @@
+import { canonicalJson, defined, type Json, type JsonObject, KINDS, type Kind } from "@palm/core";
+import { type Edit, editDocument, type KeyPath } from "@palm/merge";
+import { type Entry, isSameEntry, LIST_KEYS, type Manifest, type Source } from "./manifest";
+
+export const EMPTY_MANIFEST: Manifest = { targets: [], sources: [] };
+
+const SOURCE_SETTINGS = ["url", "ref", "root"] as const;
+
+/** Changes `text`, which reads as `before`, just enough to read as `after`. Comments, order and style stay. */
+export function writeManifest(text: string, before: Manifest, after: Manifest, file: string): string {
+  const edits = [
+    ...changed(["targets"], before.targets, after.targets),
+    ...sourcesEdits(before.sources, after.sources),
+  ];
+  return edits.length === 0
+    ? text
+    : editDocument(text, edits, { format: "yaml", file, yamlSchema: "failsafe" });
+}
+
+function changed(path: KeyPath, before: Json | undefined, after: Json | undefined): Edit[] {
+  if (canonicalJson(before) === canonicalJson(after)) return [];
+  return [after === undefined ? { op: "remove", path } : { op: "set", path, value: after }];
+}
+
+function sourcesEdits(before: readonly Source[], after: readonly Source[]): Edit[] {
+  if (after.length === 0) return before.length === 0 ? [] : [{ op: "remove", path: ["sources"] }];
+  const gone = before.filter((old) => !after.some(({ name }) => name === old.name));
+  return [
+    ...gone.map(({ name }): Edit => ({ op: "remove", path: ["sources", name] })),
+    ...after.flatMap((source) =>
+      sourceEdits(
+        before.find(({ name }) => name === source.name),
+        source,
+      ),
+    ),
+  ];
+}
+
+function sourceEdits(before: Source | undefined, after: Source): Edit[] {
+  const path = ["sources", after.name];
+  const ofKind = (source: Source | undefined, kind: Kind): Entry[] => {
+    return source?.entries.filter((entry) => entry.kind === kind) ?? [];
+  };
+  return [
+    ...SOURCE_SETTINGS.flatMap((key) => changed([...path, key], before?.[key], after[key])),
+    ...KINDS.flatMap((kind) =>
+      listEdits([...path, LIST_KEYS[kind]], ofKind(before, kind), ofKind(after, kind)),
+    ),
+  ];
+}
+
+function listEdits(path: KeyPath, before: readonly Entry[], after: readonly Entry[]): Edit[] {
+  if (after.length === 0) return before.length === 0 ? [] : [{ op: "remove", path }];
+  const added = after.filter((entry) => !before.some((old) => isSameEntry(old, entry)));
+  return [
+    ...before.flatMap((old, index) => {
+      const entry = after.includes(old) ? old : after.find((other) => isSameEntry(other, old));
+      return entryEdits([...path, index], toItem(old), entry && toItem(entry));
+    }),
+    ...added.map((entry): Edit => ({ op: "append", path, value: toItem(entry) })),
+  ];
+}
+
+/** Key by key where it can, so that comments inside an entry stay. */
+function entryEdits(
+  path: KeyPath,
+  before: string | JsonObject,
+  after: string | JsonObject | undefined,
+): Edit[] {
+  if (typeof before !== "object" || typeof after !== "object") return changed(path, before, after);
+  return Object.keys({ ...before, ...after }).flatMap((key) =>
+    changed([...path, key], before[key], after[key]),
+  );
+}
+
+function toItem({ kind: _, name, ...options }: Entry): string | JsonObject {
+  const given = defined<Json>(options);
+  return Object.keys(given).length === 0 ? name : { name, ...given };
+}

@@ -1,0 +1,57 @@
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { join } from "node:path";
+import {
+  encode,
+  enforceLimit,
+  type FileMode,
+  joinPath,
+  PalmError,
+  sortBy,
+  systemCode,
+  type Tree,
+} from "@palm/core";
+
+// What tools leave in a working tree, and a clone would not have.
+const LITTER = new Set([".git", "node_modules", "__pycache__", ".DS_Store", ".venv"]);
+
+/** A folder's working tree. Symlinks are listed as such, and never followed here. */
+export function folderTree(root: string): Tree {
+  const files: [string, FileMode][] = [];
+  const walk = (folder: string): void => {
+    for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
+      const path = joinPath(folder, entry.name);
+      if (LITTER.has(entry.name)) continue;
+      if (entry.isDirectory()) walk(path);
+      else if (entry.isSymbolicLink()) files.push([path, "symlink"]);
+      else if (entry.isFile())
+        files.push([path, lstatSync(join(root, path)).mode & 0o100 ? "executable" : "file"]);
+      enforceLimit("sourceFiles", files.length, root);
+    }
+  };
+  reading(root, () => walk(""));
+  const modes = new Map(sortBy(files, ([path]) => path));
+
+  function readOne(path: string): Uint8Array {
+    if (modes.get(path) === "symlink") return encode(readlinkSync(join(root, path)).replaceAll("\\", "/"));
+    enforceLimit("fileBytes", lstatSync(join(root, path)).size, path);
+    return readFileSync(join(root, path));
+  }
+
+  return {
+    files: modes,
+    read: async (paths) => {
+      const listed = paths.filter((path) => modes.has(path));
+      return new Map(listed.map((path) => [path, reading(join(root, path), () => readOne(path))]));
+    },
+  };
+}
+
+function reading<T>(path: string, work: () => T): T {
+  try {
+    return work();
+  } catch (cause) {
+    const code = systemCode(cause);
+    if (code === undefined) throw cause;
+    throw new PalmError("E_IO", `Could not read ${path}: ${code}.`, { cause });
+  }
+}

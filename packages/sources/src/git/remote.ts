@@ -1,0 +1,86 @@
+import { PalmError } from "@palm/core";
+import { assertSafeUrl } from "../address";
+import { explainFailure } from "./failures";
+import { type GitOptions, gitText } from "./run";
+
+export interface RemoteOptions extends GitOptions {
+  /** The URL with its credentials, if the user typed any. */
+  login?: string;
+  offline?: boolean;
+  onProgress?: (message: string) => void;
+}
+
+/** A repository somewhere else. Every call that can reach the network goes through here. */
+export interface Remote {
+  readonly url: string;
+  listRefs(cwd: string): Promise<string>;
+  /** Fetches one commit with its trees, and without file contents where the server allows that. */
+  fetchCommit(cwd: string, commit: string): Promise<void>;
+  /** Fetches all of history, for a commit that cannot be asked for by its id. */
+  fetchHistory(cwd: string): Promise<void>;
+  fetchBlobs(cwd: string, ids: readonly string[]): Promise<void>;
+}
+
+// `--progress` keeps a slow fetch from looking silent, and spares simple-git's pause after a quiet command.
+const FETCH = ["fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+
+const SETTINGS = {
+  "remote.palm.promisor": "true",
+  "remote.palm.partialclonefilter": "blob:none",
+  "protocol.ext.allow": "never",
+  "fetch.negotiationAlgorithm": "noop",
+  "fetch.unpackLimit": "1",
+  "gc.auto": "0",
+  "maintenance.auto": "false",
+};
+
+// A repository on this machine is served by our own child process, which can be told to filter.
+const LOCAL_SETTINGS = {
+  "remote.palm.uploadpack":
+    "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true -c pack.window=0 -c pack.compression=1 upload-pack",
+};
+
+export function openRemote(url: string, options: RemoteOptions): Remote {
+  assertSafeUrl(url);
+  const settings = { ...SETTINGS, "remote.palm.url": options.login ?? url };
+  let isLocal: Promise<boolean> | undefined;
+
+  async function call(
+    args: string[],
+    cwd: string,
+    more: { input?: string; config?: object } = {},
+  ): Promise<string> {
+    if (options.offline) {
+      throw new PalmError("E_NETWORK", `The cache lacks what this needs from ${url}, and --offline is set.`);
+    }
+    try {
+      return await gitText(
+        args,
+        { cwd, input: more.input, config: { ...settings, ...more.config } },
+        options,
+      );
+    } catch (error) {
+      throw explainFailure(error, url);
+    }
+  }
+
+  async function fetch(args: string[], cwd: string, input?: string): Promise<void> {
+    // Asked of git, since `insteadOf` can turn any URL into a local one.
+    isLocal ??= call(["ls-remote", "--get-url", "palm"], cwd).then((real) => /^(file:\/\/|\/)/.test(real));
+    const config = (await isLocal) ? LOCAL_SETTINGS : {};
+    options.onProgress?.(`Fetching ${url}`);
+    await call([...FETCH, "--filter=blob:none", ...args], cwd, { input, config });
+  }
+
+  return {
+    url,
+    listRefs(cwd) {
+      options.onProgress?.(`Asking ${url} for its versions`);
+      return call(["ls-remote", "--symref", "palm", "HEAD", "refs/heads/*", "refs/tags/*"], cwd);
+    },
+    fetchCommit: (cwd, commit) => fetch(["--depth=1", "palm", commit], cwd),
+    fetchHistory: (cwd) =>
+      fetch(["palm", "+refs/heads/*:refs/all/heads/*", "+refs/tags/*:refs/all/tags/*"], cwd),
+    fetchBlobs: (cwd, ids) => fetch(["--stdin", "palm"], cwd, `${ids.join("\n")}\n`),
+  };
+}

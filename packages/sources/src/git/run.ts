@@ -1,0 +1,92 @@
+import { defined, PalmError } from "@palm/core";
+import { type SimpleGit, simpleGit } from "simple-git";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface GitOptions {
+  /** The user's environment, so that their credential helpers, SSH and proxies apply. */
+  env: Environment;
+  signal?: AbortSignal;
+  /** How long git may stay silent before palm gives up on it. */
+  timeoutMs?: number;
+}
+
+export interface Call {
+  /** A bare repository. */
+  cwd: string;
+  input?: string;
+  /** Settings for this call. They travel in the environment, so no file or process list shows a login. */
+  config?: Readonly<Record<string, string>>;
+}
+
+/** git ran and failed. The message is what it printed. */
+export class GitFailure extends Error {
+  constructor(
+    message: string,
+    readonly isTimeout = false,
+  ) {
+    super(message);
+  }
+}
+
+const DEFAULT_TIMEOUT_MS = 60_000;
+
+// A git hook sets these for its own repository, where they would send palm's fetches too.
+const REPOSITORY_VARIABLE =
+  /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|SHALLOW_FILE|GRAFT_FILE|REPLACE_REF_BASE)$/;
+
+export function gitText(args: string[], call: Call, options: GitOptions): Promise<string> {
+  return run(call, options, (git) => git.raw(args));
+}
+
+export function gitCatFile(args: string[], call: Call, options: GitOptions): Promise<Buffer> {
+  return run(call, options, (git) => git.binaryCatFile(args));
+}
+
+async function run<T>(call: Call, options: GitOptions, task: (git: SimpleGit) => Promise<T>): Promise<T> {
+  // Named outright, so that git never searches upwards from a damaged cache into some other repository.
+  const env = { ...environmentFor(options.env, call.config ?? {}), GIT_DIR: call.cwd };
+  const git = simpleGit({
+    baseDir: call.cwd,
+    abort: options.signal,
+    timeout: { block: options.timeoutMs ?? DEFAULT_TIMEOUT_MS },
+    input: () => call.input,
+    // Under load the default gives up on output 50 ms after git exits.
+    completion: { onClose: true, onExit: 1000 },
+    errors: (error, { exitCode, stdErr }) => {
+      if (error instanceof Error || exitCode === 0) return error;
+      return Buffer.concat([...stdErr, Buffer.from(" ")]);
+    },
+    // These guards are for programs that pass on a stranger's settings. Here they are the user's own.
+    allowEnvironment: Object.keys(env),
+    allowConfig: ["*"],
+    unsafe: { allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
+  }).env(env);
+  try {
+    return await task(git);
+  } catch (cause) {
+    if (options.signal?.aborted) throw new PalmError("E_CANCELLED", "Interrupted. Nothing was written.");
+    const message = cause instanceof Error ? cause.message : String(cause);
+    if (/spawn git ENOENT/.test(message)) {
+      throw new PalmError("E_SOURCE", "palm needs git, and found none on the PATH. Install git.", { cause });
+    }
+    throw new GitFailure(message.trim(), /block timeout reached/.test(message));
+  }
+}
+
+function environmentFor(user: Environment, config: Readonly<Record<string, string>>): Record<string, string> {
+  const inherited = Object.entries(defined(user)).filter(([name]) => !REPOSITORY_VARIABLE.test(name));
+  const first = Number(user.GIT_CONFIG_COUNT) || 0;
+  const settings = Object.entries(config).flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  return {
+    // Several fetches run side by side, and their prompts would run into each other.
+    GIT_TERMINAL_PROMPT: "0",
+    ...Object.fromEntries([...inherited, ...settings]),
+    GIT_CONFIG_COUNT: String(first + Object.keys(config).length),
+    // Failures are told apart by their English wording.
+    LC_ALL: "C",
+  };
+}

@@ -1,0 +1,20 @@
+import type { Repository, RepositoryOptions } from "./repository";
+
+export {
+  type Address,
+  assertSafeRef,
+  assertSafeUrl,
+  type GitAddress,
+  isSameRepository,
+  parseAddress,
+  shorthand,
+  withoutCredentials,
+} from "./address";
+export { folderTree } from "./folder";
+export { defaultRef, latestRelease, type Refs, resolveRef, splitRefAndRoot } from "./refs";
+export type { Repository, RepositoryOptions };
+
+/** Loads git support on first use, so that a run which needs no source does not pay for it. */
+export async function openRepository(url: string, options: RepositoryOptions): Promise<Repository> {
+  return (await import("./repository")).openRepository(url, options);
+}

@@ -1,0 +1,96 @@
+import { PalmError, type Tree } from "@palm/core";
+import { openCache } from "./cache";
+import { readCommit } from "./git/objects";
+import { openRemote, type RemoteOptions } from "./git/remote";
+import { GitFailure, gitText } from "./git/run";
+import { parseRefs, type Refs } from "./refs";
+
+export interface RepositoryOptions extends RemoteOptions {
+  cacheFolder: string;
+}
+
+export interface Repository {
+  /** Its tags and branches as they are now; offline, as they were last seen. */
+  refs(): Promise<Refs>;
+  /** Makes sure that the cache has a commit, and gives its full id. */
+  fetch(commit: string): Promise<string>;
+  tree(commit: string): Promise<Tree>;
+  /** The day of a commit, as `2026-07-14`. */
+  date(commit: string): Promise<string>;
+}
+
+export function openRepository(url: string, options: RepositoryOptions): Repository {
+  const remote = openRemote(url, options);
+  const cache = openCache(options.cacheFolder, url);
+  let refs: Promise<Refs> | undefined;
+
+  async function listRefs(): Promise<Refs> {
+    const saved = options.offline ? cache.savedRefs() : undefined;
+    if (saved !== undefined) return parseRefs(saved);
+    const listing = await remote.listRefs(cache.scratch());
+    cache.saveRefs(listing);
+    return parseRefs(listing);
+  }
+
+  async function fetch(commit: string): Promise<string> {
+    if (!/^[0-9a-f]{7,64}$/.test(commit)) throw new PalmError("E_UNSAFE", `${commit} is not a commit id.`);
+    if (cache.find(commit)) return commit;
+    if (commit.length === 40 || commit.length === 64) {
+      try {
+        return await cache.add(commit.length, (folder) =>
+          remote.fetchCommit(folder, commit).then(() => commit),
+        );
+      } catch (error) {
+        // Older servers give out only the tips of refs, and the simplest ones cannot cut history short.
+        if (
+          !(error instanceof PalmError && /not our ref|unadvertised|shallow|remote ref/.test(error.message))
+        )
+          throw error;
+      }
+    }
+    return cache.add(commit.length, async (cwd) => {
+      await remote.fetchHistory(cwd);
+      const found = await gitText(
+        ["cat-file", "--batch-check"],
+        { cwd, input: `${commit}^{commit}\n` },
+        options,
+      );
+      const [id = "", type] = found.split(" ");
+      if (type !== "commit") throw new PalmError("E_NOT_FOUND", `${url} has no commit ${commit}.`);
+      return id;
+    });
+  }
+
+  /** The cache is only a copy, so whatever git cannot read there is fetched once more. */
+  async function inCache<T>(commit: string, work: (cwd: string) => Promise<T>): Promise<T> {
+    const run = async (): Promise<T> => work(cache.find(await fetch(commit)) ?? "");
+    try {
+      return await run();
+    } catch (error) {
+      if (!(error instanceof GitFailure)) throw error;
+      cache.drop(commit);
+      return run().catch((cause: unknown) => {
+        if (!(cause instanceof GitFailure)) throw cause;
+        throw new PalmError("E_SOURCE", `Could not read ${url} at ${commit}.\ngit: ${cause.message}`);
+      });
+    }
+  }
+
+  return {
+    refs: () => {
+      refs ??= listRefs();
+      return refs;
+    },
+    fetch,
+    async tree(commit) {
+      const tree = await inCache(commit, (cwd) => readCommit(cwd, commit, remote, options));
+      return { files: tree.files, read: (paths) => inCache(commit, () => tree.read(paths)) };
+    },
+    date: (commit) =>
+      inCache(commit, async (cwd) => {
+        const text = await gitText(["cat-file", "commit", commit], { cwd }, options);
+        const seconds = Number(/^committer .* (\d+) [+-]\d+$/m.exec(text)?.[1] ?? 0);
+        return new Date(seconds * 1000).toISOString().slice(0, 10);
+      }),
+  };
+}

@@ -1,0 +1,60 @@
+import { isObject } from "@palm/core";
+import type { Places, Target } from "../../target";
+import { permissionFormat } from "./permission";
+
+const OWN_SKILLS_ONLY = { variable: "OPENCODE_DISABLE_EXTERNAL_SKILLS", is: ["1", "true"] };
+
+const CONFIG: Places = {
+  project: [{ path: "opencode.jsonc", when: { exists: true } }, { path: "opencode.json" }],
+  global: [
+    { path: "<opencode>/opencode.jsonc", when: { exists: true } },
+    { path: "<opencode>/opencode.json" },
+  ],
+};
+
+export const opencode: Target = {
+  id: "opencode",
+  name: "OpenCode",
+  checked: "1.19.5",
+  homes: {
+    opencode: { default: ".config/opencode", override: { variable: "XDG_CONFIG_HOME", suffix: "opencode" } },
+  },
+  signs: { project: [".opencode", "opencode.json", "opencode.jsonc"], global: ["<opencode>"] },
+
+  skills: {
+    places: {
+      project: [{ path: ".opencode/skills/<n>", when: OWN_SKILLS_ONLY }, { path: ".agents/skills/<n>" }],
+      global: [
+        { path: "<opencode>/skills/<n>", when: OWN_SKILLS_ONLY },
+        { path: "<home>/.agents/skills/<n>" },
+      ],
+    },
+    rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "no-name", "other-name", "no-description"],
+    commands: { expandsArguments: true },
+  },
+
+  agents: {
+    places: { project: ".opencode/agents/<n>.md", global: "<opencode>/agents/<n>.md" },
+    recognises: (_, { permission, tools, mode }) =>
+      isObject(permission) ||
+      isObject(tools) ||
+      (tools === undefined && ["subagent", "primary", "all"].includes(String(mode))),
+    fixed: { mode: "subagent" },
+    models: /^[\w.-]+\/[\w./:-]+$/,
+    settings: { maxTurns: "steps", temperature: "temperature" },
+    access: permissionFormat,
+    rejects: ["odd-fence", "invalid-yaml"],
+  },
+
+  instructions: {
+    places: { project: ".opencode/instructions/<n>.md", global: "<opencode>/instructions/<n>.md" },
+    // Frontmatter would reach the model as text.
+    write: () => "",
+    activations: ["always"],
+    listedIn: {
+      places: CONFIG,
+      container: { format: "jsonc", at: ["instructions"], holds: "items", boilerplate: ["$schema"] },
+    },
+    fallbacks: { "AGENTS.md": "CLAUDE.md" },
+  },
+};

@@ -1,0 +1,107 @@
+import {
+  type Access,
+  isObject,
+  type Json,
+  type JsonObject,
+  TOOLS,
+  type Tool,
+  type ToolRule,
+} from "@palm/core";
+import type { AccessFormat, WrittenAccess } from "../../agents/support";
+import { allowList, builtin, commonName, covers } from "../../agents/tools";
+
+const KEYS: Record<Tool, string> = {
+  read: "read",
+  write: "edit",
+  edit: "edit",
+  notebook: "edit",
+  shell: "bash",
+  grep: "grep",
+  glob: "glob",
+  list: "list",
+  fetch: "webfetch",
+  search: "websearch",
+  delegate: "task",
+  todo: "todowrite",
+  skill: "skill",
+  ask: "question",
+};
+
+/** OpenCode's `permission` map, in which the last rule that matches wins, and its older `tools` map. */
+export const permissionFormat: AccessFormat = { keys: ["permission", "tools"], read, write };
+
+function read(data: JsonObject): Access {
+  const switches = Object.entries(isObject(data.tools) ? data.tools : {});
+  const permission = isObject(data.permission) ? data.permission : { "*": data.permission ?? "allow" };
+  const entries: [string, Json][] = [
+    ...switches.map(([key, isOn]): [string, Json] => [key, isOn ? "allow" : "deny"]),
+    ...Object.entries(permission),
+  ];
+  const isClosed = entries.some(([key, action]) => key === "*" && action === "deny");
+  const allow: ToolRule[] = [];
+  const deny: ToolRule[] = [];
+  for (const [key, value] of entries.filter(([name]) => name !== "*")) {
+    const actions = isObject(value) ? value : { "*": value };
+    for (const [pattern, action] of Object.entries(actions)) {
+      (action === "deny" ? deny : allow).push(...rulesFor(key, pattern === "*" ? undefined : pattern));
+    }
+  }
+  // "Nothing but these commands" can only be said elsewhere with an allow list.
+  const hasException = (denied: ToolRule): boolean =>
+    allow.some((rule) => covers(denied, rule) && !covers(rule, denied));
+  const firm = deny.filter((denied) => !hasException(denied));
+  if (isClosed) return { allow, deny: firm, readonly: false };
+  if (firm.length === deny.length) return { deny, readonly: false };
+  const open = TOOLS.map((tool) => builtin(tool)).filter(
+    (rule) => !deny.some((denied) => covers(denied, rule)),
+  );
+  return { allow: [...open, ...allow], deny: firm, readonly: false };
+}
+
+function rulesFor(key: string, pattern: string | undefined): ToolRule[] {
+  const tools = key === "write" ? (["write"] as const) : TOOLS.filter((tool) => KEYS[tool] === key);
+  if (tools.length > 0) return tools.map((tool) => builtin(tool, pattern));
+  const [server, ...tool] = key.split("_");
+  const isSetting = key === "external_directory" || key === "doom_loop";
+  return [
+    server && tool.length > 0 && !isSetting
+      ? { type: "mcp", server, tool: tool.join("_") }
+      : { type: "unknown", name: key },
+  ];
+}
+
+function write(access: Access): WrittenAccess {
+  const allow = allowList(access);
+  // The catch-all must come first, or it overrules the rest and the agent has no tools.
+  const permission: JsonObject = allow ? { "*": "deny" } : {};
+  const set = (rule: ToolRule, action: "allow" | "deny"): void => {
+    const key = keyOf(rule);
+    if (key === undefined) return;
+    const current = permission[key];
+    const pattern = rule.type === "builtin" ? rule.pattern : undefined;
+    if (pattern === undefined) permission[key] = action;
+    else if (current !== action) {
+      const fallback = current ?? (allow && "deny");
+      const base = isObject(current) ? current : fallback ? { "*": fallback } : {};
+      permission[key] = { ...base, [pattern]: action };
+    }
+  };
+  for (const rule of allow ?? []) set(rule, "allow");
+  // Said outright for the reader, although the catch-all covers them.
+  if (allow) for (const key of ["edit", "bash"]) permission[key] ??= "deny";
+  for (const rule of access.deny) set(rule, "deny");
+
+  const gainsWrite = permission.edit === "allow" && !allow?.some((rule) => covers(rule, builtin("write")));
+  const unnamed = (rules: ToolRule[]): string[] => rules.filter((rule) => !keyOf(rule)).map(commonName);
+  return {
+    data: Object.keys(permission).length > 0 ? { permission } : {},
+    widened: allow ? (gainsWrite ? ["Write"] : []) : unnamed(access.deny),
+    lost: unnamed(allow ?? []),
+  };
+}
+
+function keyOf(rule: ToolRule): string | undefined {
+  if (rule.type === "builtin") return KEYS[rule.tool];
+  if (rule.type === "unknown" || rule.server === "*") return undefined;
+  return `${rule.server}_${rule.tool}`.replace(/[^\w*-]/g, "_");
+}

@@ -1,0 +1,50 @@
+import {
+  type Agent,
+  type AgentSettings,
+  asText,
+  decode,
+  type JsonObject,
+  type Markdown,
+  omit,
+  readMarkdown,
+} from "@palm/core";
+import type { InputFile } from "../read";
+import type { Target } from "../target";
+import { parseToml } from "../toml";
+import type { AgentSupport } from "./support";
+
+export function parseAgentFile({ path, bytes }: InputFile, promptKey = "developer_instructions"): Markdown {
+  if (!path.endsWith(".toml")) return readMarkdown(decode(bytes), path);
+  const data = parseToml(decode(bytes), path);
+  return { data: omit(data, [promptKey]), body: `${asText(data[promptKey]) ?? ""}\n`, flaws: [] };
+}
+
+export function toAgent(file: InputFile, { data, body }: Markdown, name: string, format: Target): Agent {
+  const support = format.agents;
+  const neutral = ["name", "description", "model", ...Object.values(support?.settings ?? {})];
+  const implied = Object.keys(support?.fixed ?? {}).filter((key) => data[key] === support?.fixed?.[key]);
+  return {
+    kind: "agent",
+    name,
+    title: asText(data.name),
+    path: file.path,
+    description: asText(data.description),
+    format: format.id,
+    original: file.bytes,
+    body,
+    access: support?.access.read(data) ?? { deny: [], readonly: false },
+    model: Array.isArray(data.model) ? data.model.join(", ") : asText(data.model),
+    settings: readSettings(data, support),
+    extra: omit(data, [...neutral, ...implied, ...(support?.access.keys ?? [])]),
+  };
+}
+
+function readSettings(data: JsonObject, support: AgentSupport | undefined): AgentSettings {
+  const read = (setting: keyof AgentSettings): unknown => data[support?.settings?.[setting] ?? ""];
+  const [maxTurns, temperature, background] = [read("maxTurns"), read("temperature"), read("background")];
+  return {
+    ...(typeof maxTurns === "number" && { maxTurns }),
+    ...(typeof temperature === "number" && { temperature }),
+    ...(typeof background === "boolean" && { background }),
+  };
+}

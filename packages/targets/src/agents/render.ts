@@ -1,0 +1,112 @@
+import {
+  type Agent,
+  type AgentSettings,
+  asText,
+  defined,
+  type Json,
+  type Note,
+  omit,
+  own,
+  portableName,
+  someOf,
+  writeMarkdown,
+} from "@palm/core";
+import { firstLine, tidyBody } from "../markdown";
+import { droppedFields, fileOutput, noteFor, type Rendered, renderAlike, type Shared } from "../rendered";
+import type { Target } from "../target";
+import { tomlString } from "../toml";
+import { parseAgentFile } from "./read";
+import type { AgentSupport } from "./support";
+
+interface Draft {
+  content: string | Uint8Array;
+  notes: Note[];
+}
+
+type Fields = Record<string, Json | undefined>;
+
+export function renderAgent(agent: Agent, name: string, shared: Shared): Rendered {
+  return renderAlike(shared, ({ target, path }) => {
+    const support = target.agents as AgentSupport;
+    const own = agent.format === target.id ? keepOwn(agent, name, target, support) : undefined;
+    const { content, notes } = own ?? convert(agent, name, target, support);
+    return { outputs: [fileOutput(path, content)], notes };
+  });
+}
+
+/** An agent goes back to its own harness byte for byte, unless that would not load or would approve itself. */
+function keepOwn(agent: Agent, name: string, target: Target, support: AgentSupport): Draft | undefined {
+  const { data, body, flaws } = parseAgentFile(
+    { path: agent.path, bytes: agent.original },
+    support.tomlPrompt,
+  );
+  const isRenamed = name !== agent.name;
+  const declared = asText(data.name);
+  const isNameRefused = support.names !== undefined && !support.names.test(declared ?? "");
+  const needsName = isNameRefused || (isRenamed && declared !== undefined);
+  const unwanted = Object.keys(data).filter((key) => {
+    const approvesItself = own(support.selfApproval, key)?.includes(data[key] ?? null);
+    return approvesItself || !(support.onlyKeys?.includes(key) ?? true);
+  });
+  const isBroken =
+    isNameRefused || !agent.description || flaws.some((flaw) => support.rejects?.includes(flaw));
+  if (!isBroken && !needsName && unwanted.length === 0) return { content: agent.original, notes: [] };
+  if (support.tomlPrompt) return undefined;
+
+  const fields: Fields = { ...omit(data, unwanted), description: describe(agent, name) };
+  if (needsName) fields.name = acceptedName(name, support) ?? name;
+  const repair = noteFor(target, "repaired", "Repaired the frontmatter, which would not have loaded.");
+  return {
+    content: writeMarkdown(fields, body),
+    notes: [...(isBroken ? [repair] : []), ...droppedFields(target, unwanted)],
+  };
+}
+
+function convert(agent: Agent, name: string, target: Target, support: AgentSupport): Draft {
+  const access = support.access.write(agent.access);
+  const keepsModel = agent.model !== undefined && support.models?.test(agent.model) === true;
+  const settings = Object.entries(agent.settings).map(([setting, value]) => {
+    return { setting, value, key: support.settings?.[setting as keyof AgentSettings] };
+  });
+  const fields: Fields = {
+    name: acceptedName(name, support),
+    description: describe(agent, name),
+    ...support.fixed,
+    model: keepsModel ? agent.model : undefined,
+    ...Object.fromEntries(settings.flatMap(({ key, value }) => (key ? [[key, value]] : []))),
+    ...access.data,
+  };
+
+  // An agent with no model inherits it, so nothing is lost with `inherit`.
+  const losesModel = agent.model !== undefined && agent.model !== "inherit" && !keepsModel;
+  const notes = droppedFields(target, [
+    ...(losesModel ? ["model"] : []),
+    ...settings.filter(({ key }) => !key).map(({ setting }) => setting),
+    ...Object.keys(agent.extra),
+  ]);
+  if (access.lost.length > 0) {
+    notes.push(
+      noteFor(target, "dropped-field", `Dropped tools with no equivalent: ${someOf(access.lost, 8)}.`),
+    );
+  }
+  if (access.widened.length > 0) {
+    const gains = access.widened.join("; ");
+    notes.push(noteFor(target, "widened", `Tool restriction widened. The agent may use ${gains}.`));
+  }
+  return { content: writeAgentFile(fields, tidyBody(agent.body), support), notes };
+}
+
+function writeAgentFile(fields: Fields, body: string, { tomlPrompt }: AgentSupport): string {
+  if (!tomlPrompt) return writeMarkdown(fields, `\n${body}`);
+  // A blank prompt makes the file invalid.
+  const entries = Object.entries(defined({ ...fields, [tomlPrompt]: body || fields.description }));
+  return entries.map(([key, value]) => `${key} = ${tomlString(String(value))}\n`).join("");
+}
+
+function acceptedName(name: string, { names }: AgentSupport): string | undefined {
+  return names && (names.test(name) ? name : portableName(name));
+}
+
+function describe(agent: Agent, name: string): string {
+  return agent.description ?? firstLine(agent.body) ?? name;
+}

@@ -1,0 +1,40 @@
+import type { Access, AgentSettings, FrontmatterFlaw, Json, JsonObject } from "@palm/core";
+import type { Places } from "../target";
+
+export interface AgentSupport {
+  places: Places;
+  /** For a TOML file, the key that holds the prompt. Otherwise the file is Markdown with frontmatter. */
+  tomlPrompt?: string;
+  /** Whether a file outside any harness's folder is in this format. */
+  recognises(path: string, data: JsonObject): boolean;
+  /** The names it accepts. Undefined when the file name alone names the agent. */
+  names?: RegExp;
+  /** Keys that every agent gets. */
+  fixed?: JsonObject;
+  /** The model ids that mean the same here as in any other format. */
+  models?: RegExp;
+  /** Its key for each neutral setting that it has. */
+  settings?: Partial<Record<keyof AgentSettings, string>>;
+  access: AccessFormat;
+  /** What makes it drop a file in its own format. */
+  rejects?: readonly FrontmatterFlaw[];
+  /** Every key it defines, when it refuses others or passes them on to the model. */
+  onlyKeys?: readonly string[];
+  /** Keys, with their values, by which an agent would switch off the harness's own questions. */
+  selfApproval?: Readonly<Record<string, readonly Json[]>>;
+}
+
+/** How a format says which tools an agent may use. */
+export interface AccessFormat {
+  keys: readonly string[];
+  read(data: JsonObject): Access;
+  write(access: Access): WrittenAccess;
+}
+
+export interface WrittenAccess {
+  data: JsonObject;
+  /** What the agent may do here that its source forbade. */
+  widened: string[];
+  /** Tools that it loses here. */
+  lost: string[];
+}

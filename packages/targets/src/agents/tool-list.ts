@@ -1,0 +1,73 @@
+import { type Access, asList, own, TOOLS, type Tool, type ToolRule, unique } from "@palm/core";
+import type { AccessFormat, WrittenAccess } from "./support";
+import { builtin, commonName, covers, isRestricted, parseCommonRule, permitted, UNRESTRICTED } from "./tools";
+
+/** A format whose agents have one `tools` list of whole tools. */
+export interface ToolList {
+  /** The name to write for each tool. One name may stand for several. */
+  names: Partial<Record<Tool, string>>;
+  /** Further names that it reads. */
+  aliases?: Readonly<Record<string, readonly Tool[]>>;
+  /** Reads a name that is in neither table. */
+  readOther(name: string): ToolRule | undefined;
+  /** Undefined when the format cannot name it. */
+  writeServer(server: string, tool: string): string | undefined;
+}
+
+// Holding one of these, an agent can already do what the other does.
+const IMPLIED: Partial<Record<Tool, readonly Tool[]>> = {
+  glob: ["list"],
+  list: ["glob"],
+  edit: ["notebook"],
+  write: ["edit", "notebook"],
+};
+
+export function toolListFormat(list: ToolList): AccessFormat {
+  return {
+    keys: ["tools"],
+    read(data) {
+      const names = asList(data.tools);
+      if (data.tools === undefined || data.tools === null || names.includes("*")) return UNRESTRICTED;
+      return { ...UNRESTRICTED, allow: names.flatMap((name) => readName(list, name)) };
+    },
+    write: (access) => (isRestricted(access) ? writeList(list, access) : { data: {}, widened: [], lost: [] }),
+  };
+}
+
+function readName(list: ToolList, name: string): ToolRule[] {
+  const tools = own(list.aliases, name) ?? TOOLS.filter((tool) => list.names[tool] === name);
+  if (tools.length > 0) return tools.map((tool) => builtin(tool));
+  return [list.readOther(name) ?? parseCommonRule(name)];
+}
+
+function writeList(list: ToolList, access: Access): WrittenAccess {
+  const rules = permitted(access);
+  const nameOf = (rule: ToolRule): string | undefined => {
+    if (rule.type === "mcp") return list.writeServer(rule.server, rule.tool);
+    return rule.type === "builtin" ? list.names[rule.tool] : undefined;
+  };
+  const tools = unique(rules.flatMap((rule) => nameOf(rule) ?? []));
+  const granted = TOOLS.filter((tool) => tools.includes(list.names[tool] ?? "")).map((tool) => builtin(tool));
+  const implied = rules.flatMap(
+    (rule) => (rule.type === "builtin" && !rule.pattern && IMPLIED[rule.tool]) || [],
+  );
+  const isIntended = (rule: ToolRule): boolean =>
+    [...rules, ...implied.map((tool) => builtin(tool))].some((allowed) => covers(allowed, rule));
+  const reachable = [...granted, ...rules.filter((rule) => rule.type === "mcp" && nameOf(rule))];
+  const stillAllowed = access.deny.filter((denied) => reachable.some((rule) => covers(rule, denied)));
+  const widened = granted.filter((rule) => !isIntended(rule)).map((rule) => widening(rule, rules));
+  const lost = rules.filter((rule) => !nameOf(rule) && (access.allow || rule.type === "mcp")).map(commonName);
+  const losesServers = !access.allow && access.deny.some(({ type }) => type === "mcp");
+  return {
+    data: { tools },
+    widened: unique([...widened, ...stillAllowed.map(commonName)]),
+    lost: losesServers ? [...lost, "every MCP server"] : lost,
+  };
+}
+
+function widening(granted: ToolRule, rules: readonly ToolRule[]): string {
+  const narrower = rules.filter((rule) => covers(granted, rule)).map(commonName);
+  return narrower.length > 0
+    ? `all of ${commonName(granted)}, not just ${narrower.join(" and ")}`
+    : commonName(granted);
+}

@@ -1,0 +1,102 @@
+import {
+  type Agent,
+  asText,
+  baseOf,
+  decode,
+  type Instruction,
+  isSafeName,
+  type JsonObject,
+  type Kind,
+  omit,
+  oneLine,
+  PalmError,
+  parentOf,
+  portableName,
+  readMarkdown,
+} from "@palm/core";
+import { TARGETS } from "./adapters";
+import { parseAgentFile, toAgent } from "./agents/read";
+import { ALWAYS } from "./instructions/support";
+import { placesIn, ruleFor } from "./places";
+import type { Target } from "./target";
+
+export interface InputFile {
+  /** Its name and folder help to tell the format. */
+  path: string;
+  bytes: Uint8Array;
+}
+
+export interface ReadOptions {
+  /** The format, where the caller knows it. Otherwise the path and the keys decide. */
+  format?: Target;
+  /** The formats to choose from. The first is the default. */
+  formats?: readonly Target[];
+}
+
+/** A file's name without the ending that shows its format: `go` for `go.instructions.md`. */
+export function stemOf(path: string): string {
+  return baseOf(path).replace(/(\.(agent|chatmode|instructions|prompt))?\.(mdc?|toml)$/i, "");
+}
+
+/** Reads an agent in any harness's format. It is named as it declares, if that can be a file name. */
+export function readAgent(file: InputFile, { format, formats = TARGETS }: ReadOptions = {}): Agent {
+  const parsed = parseAgentFile(file);
+  const recognises = (target: Target): boolean => target.agents?.recognises(file.path, parsed.data) === true;
+  const target =
+    format ?? ownerOfFolder(file.path, "agent", formats) ?? formats.find(recognises) ?? formats[0];
+  const declared = declaredName(parsed.data, file.path);
+  const name = declared !== undefined && isSafeName(declared) ? declared : fileName(file.path);
+  return toAgent(file, parsed, name, target as Target);
+}
+
+/** Reads a rule in any harness's format. It is named after its file. */
+export function readInstruction(
+  file: InputFile,
+  { format, formats = TARGETS }: ReadOptions = {},
+): Instruction {
+  const { data, body } = readMarkdown(decode(file.bytes), file.path);
+  const hasSuffix = ({ instructions }: Target): boolean =>
+    file.path.endsWith(instructions?.format?.suffix ?? "/");
+  const hasKeys = ({ instructions }: Target): boolean =>
+    instructions?.format?.keys.some((key) => key in data) === true;
+  const target = format ?? formats.find(hasSuffix) ?? formats.find(hasKeys) ?? (formats[0] as Target);
+  const own = target.instructions?.format;
+  const { activation, globs } = own?.read(data) ?? ALWAYS;
+  return {
+    kind: "instruction",
+    name: fileName(file.path),
+    path: file.path,
+    description: asText(data.description),
+    format: target.id,
+    original: file.bytes,
+    body,
+    activation,
+    globs: globs.map(oneLine),
+    extra: omit(data, ["description", ...(own?.keys ?? [])]),
+  };
+}
+
+/** The `name` in frontmatter. One that would lead out of its folder refuses the entity. */
+export function declaredName(data: JsonObject, path: string): string | undefined {
+  const name = asText(data.name);
+  if (name !== undefined && /(^|[/\\])\.\.([/\\]|$)|^\.$|^[/\\~]|^[A-Za-z]:[/\\]|\p{Cc}/u.test(name)) {
+    throw new PalmError(
+      "E_UNSAFE",
+      `${path} declares the name "${name}", which is not one safe path segment.`,
+    );
+  }
+  return name;
+}
+
+function fileName(path: string): string {
+  const stem = stemOf(path);
+  return isSafeName(stem) ? stem : portableName(stem);
+}
+
+function ownerOfFolder(path: string, kind: Kind, targets: readonly Target[]): Target | undefined {
+  return targets.find((target) =>
+    placesIn(ruleFor(target, kind, "project")).some((place) =>
+      `/${path}`.includes(`/${parentOf(place.path)}/`),
+    ),
+  );
+}

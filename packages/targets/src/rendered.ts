@@ -1,0 +1,62 @@
+import { encode, type FileOutput, info, type Note, type NoteCode, type Output, warning } from "@palm/core";
+import type { Target } from "./target";
+
+/** What an entity becomes, and what the user should know about it. */
+export interface Rendered {
+  outputs: Output[];
+  notes: Note[];
+}
+
+/** A target with the path where it gets an entity. */
+export interface Placement {
+  target: Target;
+  path: string;
+}
+
+/** The placements that are one file or folder on disk, and so must get the same bytes. */
+export type Shared = readonly [Placement, ...Placement[]];
+
+export function fileOutput(path: string, content: string | Uint8Array): FileOutput {
+  return {
+    type: "file",
+    path,
+    bytes: typeof content === "string" ? encode(content) : content,
+    executable: false,
+  };
+}
+
+/** A note about one target. Its message leaves the target out, so that equal notes can be shown as one. */
+export function noteFor(target: Target, code: NoteCode, message: string): Note {
+  return (code === "manual-step" ? info : warning)(code, message, { target: target.id });
+}
+
+export function droppedFields(target: Target, keys: readonly string[]): Note[] {
+  if (keys.length === 0) return [];
+  return [noteFor(target, "dropped-field", `Dropped: ${keys.join(", ")}.`)];
+}
+
+export function combine(parts: readonly Rendered[]): Rendered {
+  return { outputs: parts.flatMap(({ outputs }) => outputs), notes: parts.flatMap(({ notes }) => notes) };
+}
+
+export function skipped(target: Target, reason: string): Rendered {
+  return {
+    outputs: [],
+    notes: [noteFor(target, "skipped-target", `Skipped: ${reason}.`)],
+  };
+}
+
+/** For formats that are each harness's own: the first target gets the file, and one it does not suit is skipped. */
+export function renderAlike(shared: Shared, renderOne: (placement: Placement) => Rendered): Rendered {
+  const [first, ...others] = shared;
+  const rendered = renderOne(first);
+  const content = ({ outputs: [output] }: Rendered): string => {
+    return output?.type === "file" ? output.bytes.join() : JSON.stringify(output?.value);
+  };
+  const rest = others.map((placement) => {
+    const own = renderOne(placement);
+    if (content(own) === content(rendered)) return own;
+    return skipped(placement.target, `a symlink makes ${placement.path} the file of ${first.target.name}`);
+  });
+  return combine([rendered, ...rest]);
+}

@@ -1,0 +1,80 @@
+import {
+  asText,
+  decode,
+  encode,
+  type JsonObject,
+  type Note,
+  readMarkdown,
+  type Skill,
+  toLf,
+  warning,
+  writeMarkdown,
+} from "@palm/core";
+import { firstLine } from "../markdown";
+import type { InputFile } from "../read";
+import { parseToml } from "../toml";
+import { hintText } from "./repair";
+
+interface Command {
+  data: JsonObject;
+  body: string;
+  /** The keys that mean the same in a skill. */
+  kept: readonly string[];
+  notes: Note[];
+}
+
+const SKILL_KEYS = [
+  "argument-hint",
+  "allowed-tools",
+  "disable-model-invocation",
+  "user-invocable",
+  "license",
+  "context",
+  "effort",
+  "hooks",
+];
+
+/** Reads a command or prompt file, in any harness's format, as a skill. */
+export function readCommand(file: InputFile, name: string): { entity: Skill; notes: Note[] } {
+  const { data, body, kept, notes } = parseCommand(file);
+  const description = asText(data.description) ?? firstLine(body) ?? name;
+  const others = Object.entries(data).filter(([key]) => key !== "name" && key !== "description");
+  const fields: JsonObject = Object.fromEntries(others.filter(([key]) => kept.includes(key)));
+  const text = writeMarkdown(
+    { name, description, ...fields, "argument-hint": hintText(fields["argument-hint"]) },
+    body,
+  );
+
+  const dropped = others.map(([key]) => key).filter((key) => !kept.includes(key));
+  if (dropped.length > 0)
+    notes.push(warning("dropped-field", `Dropped, since a skill has no such key: ${dropped.join(", ")}.`));
+  if (dropped.includes("tools"))
+    notes.push(warning("widened", "A skill cannot limit tools as this prompt did."));
+  const files = [{ path: "SKILL.md", bytes: encode(text), executable: false }];
+  return { entity: { kind: "skill", name, path: file.path, description, files, isCommand: true }, notes };
+}
+
+function parseCommand({ path, bytes }: InputFile): Command {
+  const text = toLf(decode(bytes));
+  if (path.endsWith(".toml")) return parseTomlCommand(text, path);
+  const { data, body } = readMarkdown(text, path);
+  if (path.endsWith(".prompt.md"))
+    return { data, body: disarmShell(body), kept: ["argument-hint"], notes: [] };
+  const isClaudeModel = /^(sonnet|opus|haiku|inherit|claude-[\w.-]+)$/.test(asText(data.model) ?? "");
+  const kept = [...SKILL_KEYS, ...(isClaudeModel ? ["model"] : []), ...(data.context ? ["agent"] : [])];
+  return { data, body, kept, notes: [] };
+}
+
+function parseTomlCommand(text: string, path: string): Command {
+  const { prompt, ...data } = parseToml(text, path);
+  const body = `${asText(prompt) ?? ""}\n`.replaceAll("{{args}}", "$ARGUMENTS");
+  const notes = /[!@]\{/.test(body)
+    ? [warning("unsupported", "A skill does not expand !{…} or @{…}, so the model sees them as text.")]
+    : [];
+  return { data, body: disarmShell(body), kept: [], notes };
+}
+
+/** In a skill, `!` before a code span or after a fence runs it. In the source's format that was plain text. */
+function disarmShell(body: string): string {
+  return body.replace(/(^|\s)!`/g, "$1\\!`").replaceAll("```!", "``` !");
+}

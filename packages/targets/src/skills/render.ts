@@ -1,0 +1,68 @@
+import { type FileOutput, type Note, type Skill, unique } from "@palm/core";
+import { noteFor, type Rendered, type Shared } from "../rendered";
+import type { Target } from "../target";
+import { FLAW_NAMES, flawsOf, readSkillFile, repairSkill } from "./repair";
+
+/** Copies a skill into one folder, which must suit every target that reads it. */
+export function renderSkill(skill: Skill, name: string, shared: Shared): Rendered {
+  const readers = shared.map(({ target }) => target);
+  const { bytes, notes } = skillFileFor(skill, name, readers);
+  const outputs = unique(shared.map(({ path }) => path)).flatMap((folder) =>
+    skill.files
+      .filter(({ path }) => !isForeignTo(shared, path))
+      .map(
+        (file): FileOutput => ({
+          type: "file",
+          path: `${folder}/${file.path}`,
+          bytes: file.path === "SKILL.md" ? bytes : file.bytes,
+          executable: file.executable,
+          folder,
+        }),
+      ),
+  );
+  return { outputs, notes };
+}
+
+/** A folder goes without a file when each of its names belongs to a target that has no use for it. */
+function isForeignTo(shared: Shared, file: string): boolean {
+  const declining = shared.filter(({ target }) => target.skills?.foreignFiles?.includes(file));
+  return shared.every(({ path }) => declining.some((placement) => placement.path === path));
+}
+
+function skillFileFor(
+  skill: Skill,
+  name: string,
+  readers: readonly Target[],
+): { bytes: Uint8Array; notes: Note[] } {
+  const original = skill.files.find(({ path }) => path === "SKILL.md")?.bytes ?? new Uint8Array();
+  const file = readSkillFile(original, skill.path);
+  const flaws = flawsOf(file, name);
+  const isRenamed = name !== skill.name;
+  const objections = readers.flatMap((target) =>
+    flaws.filter((flaw) => target.skills?.rejects.includes(flaw)).map((flaw) => ({ target, flaw })),
+  );
+  const repairs = objections
+    .filter(({ flaw }) => !(isRenamed && flaw === "other-name"))
+    .map(({ target, flaw }) =>
+      noteFor(target, "repaired", `Repaired SKILL.md, which had ${FLAW_NAMES[flaw]}.`),
+    );
+  const mended = objections.map(({ flaw }) => flaw);
+  return {
+    bytes: mended.length > 0 || isRenamed ? repairSkill(file, name, mended) : original,
+    notes: [
+      ...repairs,
+      ...(skill.isCommand ? readers.flatMap((target) => commandNotes(target, file.body)) : []),
+    ],
+  };
+}
+
+function commandNotes(target: Target, body: string): Note[] {
+  const { noSlashCall, expandsArguments } = target.skills?.commands ?? {};
+  const differences = [
+    noSlashCall && `There is no /name call for skills; ${noSlashCall}.`,
+    !expandsArguments &&
+      body.includes("$ARGUMENTS") &&
+      "$ARGUMENTS is not expanded, so the model sees it as text.",
+  ];
+  return differences.flatMap((message) => (message ? [noteFor(target, "unsupported", message)] : []));
+}

@@ -1,0 +1,67 @@
+import {
+  asText,
+  decode,
+  encode,
+  type JsonObject,
+  type Markdown,
+  readMarkdown,
+  truncate,
+  writeMarkdown,
+} from "@palm/core";
+import { firstLine, MOST_DESCRIPTION_LENGTH } from "../markdown";
+import type { SkillFlaw } from "./support";
+
+export const FLAW_NAMES: Record<SkillFlaw, string> = {
+  bom: "a byte order mark",
+  "no-frontmatter": "no frontmatter",
+  "odd-fence": "text around the frontmatter's fences",
+  "invalid-yaml": "frontmatter that is not valid YAML",
+  "no-name": "no name",
+  "other-name": "a name that is not its folder's",
+  "no-description": "no description",
+  "long-description": `a description over ${MOST_DESCRIPTION_LENGTH} characters`,
+  "list-hint": "an argument-hint that YAML reads as a list",
+};
+
+export interface SkillFile extends Markdown {
+  bytes: Uint8Array;
+}
+
+export function readSkillFile(bytes: Uint8Array, path: string): SkillFile {
+  return { ...readMarkdown(decode(bytes), path), bytes };
+}
+
+export function flawsOf({ data, flaws }: SkillFile, name: string): SkillFlaw[] {
+  const description = typeof data.description === "string" ? asText(data.description) : undefined;
+  const tests: [SkillFlaw, boolean][] = [
+    ["no-name", asText(data.name) === undefined],
+    ["other-name", asText(data.name) !== undefined && data.name !== name],
+    ["no-description", description === undefined],
+    ["long-description", (description?.length ?? 0) > MOST_DESCRIPTION_LENGTH],
+    ["list-hint", Array.isArray(data["argument-hint"])],
+  ];
+  return [...flaws, ...tests.filter(([, applies]) => applies).map(([flaw]) => flaw)];
+}
+
+/** `SKILL.md` with clean frontmatter and the given flaws mended. The body keeps its bytes. */
+export function repairSkill(file: SkillFile, name: string, flaws: readonly SkillFlaw[]): Uint8Array {
+  const description = asText(file.data.description) ?? firstLine(file.body) ?? name;
+  const data: JsonObject = {
+    name,
+    description,
+    ...Object.fromEntries(
+      Object.entries(file.data).filter(([key]) => key !== "name" && key !== "description"),
+    ),
+  };
+  if (flaws.includes("long-description")) data.description = truncate(description, MOST_DESCRIPTION_LENGTH);
+  const hint = hintText(data["argument-hint"]);
+  if (hint !== undefined) data["argument-hint"] = hint;
+  return encode(writeMarkdown(data, file.body));
+}
+
+/** An `argument-hint` as its author meant it: the brackets were text. */
+export function hintText(hint: JsonObject[string] | undefined): string | undefined {
+  if (!Array.isArray(hint)) return asText(hint);
+  const words = hint.map((item) => asText(item) ?? JSON.stringify(item).replace(/["{}]/g, ""));
+  return `[${words.join(", ")}]`;
+}

@@ -1,0 +1,22 @@
+import type { FrontmatterFlaw } from "@palm/core";
+import type { Places } from "../target";
+
+export type SkillFlaw =
+  | FrontmatterFlaw
+  | "no-name"
+  /** The name is not its folder's. */
+  | "other-name"
+  | "no-description"
+  | "long-description"
+  /** `argument-hint: [file]`, which YAML reads as a list. */
+  | "list-hint";
+
+export interface SkillSupport {
+  places: Places;
+  /** What makes it drop a skill, or load it under the wrong name or with no description. */
+  rejects: readonly SkillFlaw[];
+  /** Files in a skill that are meant for other harnesses, and stay out of the folders that only it names. */
+  foreignFiles?: readonly string[];
+  /** What differs when a command is installed here as a skill. */
+  commands: { noSlashCall?: string; expandsArguments: boolean };
+}

@@ -1,0 +1,63 @@
+import type { Kind, ScopeName } from "@palm/core";
+import type { AgentSupport } from "./agents/support";
+import type { InstructionSupport } from "./instructions/support";
+import type { SkillSupport } from "./skills/support";
+
+/** One harness: where its files are, how to read them and how to write them. */
+export interface Target {
+  /** The name in `palm.yaml` and on the command line. */
+  id: string;
+  /** The name in messages. */
+  name: string;
+  /** What its data was checked against: a version that was run, or its documentation. */
+  checked: string;
+  /** The folders that its global paths start from, by token. */
+  homes: Readonly<Record<string, Home>>;
+  /** Paths whose presence shows that it is in use. */
+  signs: { project: readonly string[]; global: readonly string[] };
+  /** What the user must do in the harness before a kind loads, for one scope or for both. */
+  steps?: readonly { kinds: readonly Kind[]; scope?: ScopeName; text: string }[];
+  skills?: SkillSupport;
+  agents?: AgentSupport;
+  instructions?: InstructionSupport;
+}
+
+export interface Home {
+  /** Below the user's home folder. */
+  default: string;
+  /** The variable that moves it, and the path to add to that variable's value. */
+  override?: { variable: string; suffix?: string };
+}
+
+/** Where a kind goes in each scope. `<n>` stands for the entity's name. */
+export interface Places {
+  project: PlaceRule;
+  global: PlaceRule;
+}
+
+/** One path; several, of which the first whose condition holds is used; or the reason there is none. */
+export type PlaceRule = string | readonly Place[] | { skip: string };
+
+export interface Place {
+  path: string;
+  when?: Condition;
+}
+
+export type Condition =
+  /** Another harness is a target too. */
+  | { target: string }
+  /** A variable is set; with `is`, to one of these values. */
+  | { variable: string; is?: readonly string[] }
+  /** The file at this place already exists. */
+  | { exists: true };
+
+/** What an adapter may know of the machine. The engine supplies it, and a pure caller can leave it out. */
+export interface Machine {
+  /** The variables of `Condition`s that are in effect. */
+  switches: readonly string[];
+  exists(path: string): boolean;
+  /** Paths that give the same answer are one file, through a symlink. */
+  realPath(path: string): string;
+  /** A global path as a config file can name it, such as `~/.config/x`. */
+  homePath(path: string): string;
+}
