@@ -1,7 +1,7 @@
 export { TARGETS } from "./adapters";
 export { type Location, locationsOf } from "./locations";
 export { firstLine } from "./markdown";
-export { choosePlace, placesIn, ruleFor, skipReason, switchesIn } from "./places";
+export { placementsOf, placesIn, rulesFor, skipReason, switchesIn } from "./places";
 export { declaredName, type InputFile, readAgent, readInstruction, stemOf } from "./read";
 export { type RenderOptions, render } from "./render";
 export type { Rendered } from "./rendered";

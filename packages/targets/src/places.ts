@@ -8,6 +8,9 @@ export interface Setting {
   machine: Machine;
 }
 
+/** What conditions can ask about. */
+type Facts = Pick<Setting, "targets"> & { machine: Pick<Machine, "switches" | "exists"> };
+
 const SUPPORT = { skill: "skills", agent: "agents", instruction: "instructions" } as const;
 
 /** Where a target keeps a kind, or why it has no place for it. */
@@ -26,13 +29,29 @@ export function skipReason(rule: PlaceRule): string | undefined {
 }
 
 /** The path template that applies here. */
-export function choosePlace(rule: PlaceRule, setting: Setting): string | undefined {
+export function choosePlace(rule: PlaceRule, setting: Facts): string | undefined {
   return placesIn(rule).find(({ path, when }) => !when || holds(when, path, setting))?.path;
 }
 
-function holds(condition: Condition, path: string, { targets, machine }: Setting): boolean {
+function holds(condition: Condition, path: string, { targets, machine }: Facts): boolean {
   if ("target" in condition) return targets.some(({ id }) => id === condition.target);
   return "variable" in condition ? machine.switches.includes(condition.variable) : machine.exists(path);
+}
+
+/** The path templates that a target uses for a kind here, or why it has none. */
+export function placementsOf(
+  target: Target,
+  where: Facts & { kind: Kind; scope: ScopeName },
+): { paths: string[]; skipped?: string } {
+  const rules = rulesFor(target, where.kind, where.scope);
+  const paths = rules.flatMap((rule) => choosePlace(rule, where) ?? []);
+  return { paths, skipped: skipReason(ruleFor(target, where.kind, where.scope)) };
+}
+
+/** The rule for a kind's own file, then those for the files that must list it. */
+export function rulesFor(target: Target, kind: Kind, scope: ScopeName): PlaceRule[] {
+  const list = kind === "instruction" ? target.instructions?.listedIn?.places[scope] : undefined;
+  return [ruleFor(target, kind, scope), ...(list ? [list] : [])];
 }
 
 /** The variables in `env` that move a kind for these targets. */

@@ -1,0 +1,78 @@
+import { groupBy, label, oneLine, PalmError, plural, someOf } from "@palm/core";
+import {
+  browse,
+  type Description,
+  describe,
+  describeTarget,
+  type Listing,
+  type TargetDescription,
+} from "@palm/engine";
+import { align, printFacts, printLine } from "../output/terminal";
+import type { Handler } from "../session";
+
+const ACTIVATIONS = { always: "always", glob: "glob", request: "on-request", manual: "manual" };
+
+export const run: Handler = async ([subject = "", id], _, { context }) => {
+  if (id === undefined) {
+    const items = await describe(context, subject);
+    return { items, notes: items.flatMap(({ notes }) => notes), print: () => items.forEach(printEntity) };
+  }
+  if (subject === "target") {
+    const target = await describeTarget(context, id);
+    return { items: [target], print: () => printTarget(target) };
+  }
+  if (subject === "source") {
+    const { items, ...source } = await browse(context, { source: id });
+    return { items, fields: source, print: () => printSource({ ...source, items }) };
+  }
+  throw new PalmError("E_USAGE", "Describe one thing at a time.", { hint: "palm describe --help" });
+};
+
+function printEntity(entity: Description): void {
+  const { source, version, path, targets, description, activation, globs = [], outputs } = entity;
+  printLine(label(entity));
+  printFacts({
+    description: description && oneLine(description),
+    source: [source, version].filter(Boolean).join(" "),
+    path,
+    targets: targets.join(", "),
+    activation: activation && [ACTIVATIONS[activation], globs.join(", ")].filter(Boolean).join(": "),
+  });
+  printLine("  outputs");
+  for (const line of align(
+    outputs.map((output) => [output.state, output.path, output.adopted ? "(adopted)" : ""]),
+  )) {
+    printLine(`    ${line}`);
+  }
+}
+
+function printTarget({ name, title, checked, places }: TargetDescription): void {
+  printLine(`${name}: ${title} (checked against ${checked})`);
+  for (const [scope, ofScope] of groupBy(places, (place) => place.scope)) {
+    printLine(scope);
+    printFacts(
+      Object.fromEntries(
+        ofScope.map(({ kind, paths, skipped }) => [kind, skipped ? `skipped: ${skipped}` : paths.join(", ")]),
+      ),
+    );
+  }
+}
+
+function printSource({ source, url, ref, version, items, passedOver }: Listing): void {
+  printLine(source);
+  printFacts({
+    url,
+    ref,
+    version,
+    offers:
+      [...groupBy(items, ({ kind }) => kind)].map(([kind, { length }]) => plural(length, kind)).join(", ") ||
+      "nothing",
+    installed: someOf(
+      items.filter(({ installed }) => installed).map(({ selector }) => selector),
+      20,
+    ),
+  });
+  for (const [reason, files] of groupBy(passedOver, (file) => file.reason)) {
+    printLine(`  passed over (${reason}): ${someOf(files.map(({ path }) => path))}`);
+  }
+}

@@ -1,0 +1,42 @@
+import { groupBy, type Note, someOf, unique } from "@palm/core";
+import { printLine } from "./terminal";
+
+/** Past this many different notes of one code, the rest are counted. */
+const MOST_PER_CODE = 12;
+
+// Each of these is about something that the user must decide on, so none is folded away.
+const ALWAYS_SHOWN: readonly Note["code"][] = ["left-out", "kept", "widened", "hidden-unicode"];
+
+/** Prints equal notes once, naming the entities and targets that they are about. */
+export function printNotes(notes: readonly Note[]): void {
+  for (const ofCode of groupBy(notes, ({ code, level }) => `${level} ${code}`).values()) {
+    const [{ code, level }] = ofCode;
+    const mark = level === "warning" ? "!" : "i";
+    const lines = linesFor(ofCode);
+    const most = level === "warning" && ALWAYS_SHOWN.includes(code) ? lines.length : MOST_PER_CODE;
+    for (const line of lines.slice(0, most)) printLine(line, mark);
+    if (lines.length > most)
+      printLine(`${lines.length - most} more like this. --json and palm describe show them.`, mark);
+  }
+}
+
+function linesFor(notes: readonly Note[]): string[] {
+  const perEntity = [
+    ...groupBy(notes, ({ entity, message, hint }) => [entity, message, hint].join("\n")).values(),
+  ].map((same) => ({ ...same[0], targets: unique(same.flatMap(({ target }) => target ?? [])).join(", ") }));
+  return [
+    ...groupBy(perEntity, ({ message, hint, targets }) => [message, hint, targets].join("\n")).values(),
+  ].map((same) => {
+    const [{ message, hint, targets }] = same;
+    const subject = [
+      someOf(
+        same.flatMap(({ entity }) => entity ?? []),
+        4,
+      ),
+      targets && `(${targets})`,
+    ]
+      .filter(Boolean)
+      .join(" ");
+    return `${subject && `${subject}: `}${message}${hint ? `\n${hint}` : ""}`;
+  });
+}

@@ -1,0 +1,20 @@
+import { printable, truncate } from "@palm/core";
+
+const CLEAR_LINE = "\r\u001b[2K";
+
+/** One line on stderr that says what palm is waiting for. It shows on a terminal only. */
+export function createProgress(): { show(message: string): void; clear(): void } {
+  const { stderr } = process;
+  let isShown = false;
+  return {
+    show(message) {
+      if (!stderr.isTTY || process.env.TERM === "dumb") return;
+      stderr.write(CLEAR_LINE + truncate(`${printable(message)}…`, (stderr.columns || 80) - 1));
+      isShown = true;
+    },
+    clear() {
+      if (isShown) stderr.write(CLEAR_LINE);
+      isShown = false;
+    },
+  };
+}

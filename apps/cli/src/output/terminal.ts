@@ -1,0 +1,67 @@
+import { styleText } from "node:util";
+import { printable, truncate } from "@palm/core";
+
+type Stream = NodeJS.WriteStream;
+
+const MARK_COLOURS = { "+": "green", "-": "red", "~": "cyan", "!": "yellow", x: "red", i: "blue" } as const;
+export type Mark = keyof typeof MARK_COLOURS;
+
+/** Every line passes through here, so nothing from a source can send the terminal a control character. */
+export function printLine(text: string, mark?: Mark): void {
+  const stream = mark === "!" || mark === "x" ? process.stderr : process.stdout;
+  const lead = mark === undefined ? "" : `${paint(stream, mark)} `;
+  stream.write(`${lead}${printable(mark ? text.replaceAll("\n", "\n  ") : text)}\n`);
+}
+
+/** For text that is not the command's data. */
+export function printAside(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+export function printJson(document: object): void {
+  // JSON escapes only the first 32 control characters by itself.
+  const json = JSON.stringify(document, undefined, 2).replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    (character) => {
+      return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+    },
+  );
+  process.stdout.write(`${json}\n`);
+}
+
+function paint(stream: Stream, mark: Mark): string {
+  const hasColour = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  return hasColour ? styleText(MARK_COLOURS[mark], mark, { validateStream: false }) : mark;
+}
+
+/** Rows as lines with their columns lined up. */
+export function align(rows: readonly (readonly string[])[]): string[] {
+  const MOST_PADDING = 40;
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [column, { length }] of row.entries())
+      widths[column] = Math.max(widths[column] ?? 0, Math.min(length, MOST_PADDING));
+  }
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+/** Aligned and cut to the window on a terminal; tab-separated in a pipe. */
+export function printTable(rows: readonly (readonly string[])[]): void {
+  const { isTTY, columns } = process.stdout;
+  const cells = rows.map((row) => row.map((cell) => cell.replace(/[\t\n]/g, " ")));
+  const lines = isTTY
+    ? align(cells).map((line) => truncate(line, columns || 80))
+    : cells.map((row) => row.join("\t"));
+  if (lines.length > 0) printLine(lines.join("\n"));
+}
+
+/** Labelled values, leaving out those that have none. */
+export function printFacts(facts: Readonly<Record<string, string | undefined>>): void {
+  const rows = Object.entries(facts).flatMap(([name, value]) => (value ? [[`  ${name}`, value]] : []));
+  for (const line of align(rows)) printLine(line);
+}

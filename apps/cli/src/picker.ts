@@ -1,0 +1,29 @@
+import { autocompleteMultiselect, isCancel } from "@clack/prompts";
+import { oneLine, PalmError, printable, truncate } from "@palm/core";
+import type { Listing } from "@palm/engine";
+
+/** Lets the user search a listing and tick what to install. */
+export async function pick({ source, version, items }: Listing): Promise<string[]> {
+  const width = process.stderr.columns || 80;
+  const usable = items.filter(({ problem }) => !problem);
+  const texts = new Map(
+    usable.map(({ selector, description = "" }) => [selector, `${selector} ${description}`.toLowerCase()]),
+  );
+  const picked = await autocompleteMultiselect({
+    message: printable(`Install from ${[source, version].filter(Boolean).join(" ")}`),
+    options: usable.map(({ selector, description = "", installed }) => {
+      const label = printable(`${selector}${installed ? " [installed]" : ""}`);
+      return {
+        value: selector,
+        label,
+        hint: truncate(printable(oneLine(description)), Math.max(10, width - label.length - 14)),
+      };
+    }),
+    filter: (search, { value }) => texts.get(value)?.includes(search.toLowerCase()) ?? false,
+    maxItems: 12,
+    output: process.stderr,
+  });
+  if (isCancel(picked) || picked.length === 0)
+    throw new PalmError("E_CANCELLED", "Nothing was picked, so nothing was written.");
+  return picked;
+}

@@ -1,0 +1,154 @@
+import { execFileSync, spawn } from "node:child_process";
+import * as fs from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, relative } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { onTestFinished } from "vitest";
+
+export const BINARY = fileURLToPath(new URL("../../dist/palm.js", import.meta.url));
+
+export const SIX = "claude,codex,copilot,cursor,gemini,opencode";
+
+/** In a map of files: an executable file. */
+export const executable = (content) => ({ content, mode: 0o755 });
+/** In a map of files: a symlink. */
+export const link = (target) => ({ target });
+
+/** A small valid `SKILL.md`. */
+export const skill = (name, body = `Do ${name}.\n`) =>
+  `---\nname: ${name}\ndescription: About ${name}\n---\n${body}`;
+
+/**
+ * A throwaway machine for one test: a home, a project whose path has a space in it, and a mirror that
+ * stands in for GitHub. Nothing of the real environment reaches palm or git but PATH.
+ */
+export function createWorld({ projectName = "my project" } = {}) {
+  const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "palm-test-")));
+  onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
+  const mirror = join(root, "mirror");
+  const gitConfig = join(root, "gitconfig");
+  fs.writeFileSync(
+    gitConfig,
+    `[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[url "${pathToFileURL(mirror)}/"]\ninsteadOf = https://github.com/\n`,
+  );
+  const home = folder(join(root, "home"));
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home.path,
+    GIT_CONFIG_GLOBAL: gitConfig,
+    GIT_CONFIG_NOSYSTEM: "1",
+  };
+
+  function folder(path) {
+    fs.mkdirSync(path, { recursive: true });
+    const self = {
+      path,
+      /** Writes a map of paths to contents. `null` deletes. */
+      write(files) {
+        for (const [name, file] of Object.entries(files)) writeFile(join(path, name), file);
+        return self;
+      },
+      read: (name) => fs.readFileSync(join(path, name), "utf8"),
+      bytes: (name) => fs.readFileSync(join(path, name)),
+      has: (name) => fs.lstatSync(join(path, name), { throwIfNoEntry: false }) !== undefined,
+      mode: (name) => fs.statSync(join(path, name)).mode & 0o777,
+      /** Every file and symlink outside `.git`, with its bytes and executable bit. */
+      snapshot: () => snapshot(path, path),
+      files: () => Object.keys(self.snapshot()),
+      git: (...args) => execFileSync("git", args, { cwd: path, env, encoding: "utf8", stdio: "pipe" }).trim(),
+      /** Runs the built binary here. A last argument may be `{ env, input, cwd }`. */
+      palm: (...args) => runPalm(path, env, args),
+      /** Like `palm`, but the test fails unless it exits with 0. */
+      async ok(...args) {
+        const result = await self.palm(...args);
+        if (result.code !== 0)
+          throw new Error(`palm ${args.join(" ")} exited with ${result.code}:\n${result.output}`);
+        return result;
+      },
+      /** Runs a printed command through a real shell, as if it were pasted. */
+      paste: (line) =>
+        run("sh", ["-c", `palm() { "$NODE" "$PALM" "$@"; }; ${line}`], {
+          cwd: path,
+          env: { ...env, NODE: process.execPath, PALM: BINARY },
+        }),
+    };
+    return self;
+  }
+
+  function repository(path) {
+    const self = folder(path);
+    self.git("init", "-q");
+    return Object.assign(self, {
+      url: pathToFileURL(path).href,
+      /** Commits the given changes and gives the commit's id. */
+      commit(files = {}, { tag } = {}) {
+        self.write(files).git("add", "-A", "--force");
+        self.git("commit", "-q", "--allow-empty", "-m", "change");
+        if (tag) self.git("tag", "-a", "-m", tag, tag);
+        return self.git("rev-parse", "HEAD");
+      },
+    });
+  }
+
+  return {
+    root,
+    env,
+    home,
+    project: repository(join(root, projectName)),
+    folder: (name) => folder(join(root, name)),
+    /** A repository that `owner/repo` leads to. */
+    source(name, files, options) {
+      const source = repository(join(mirror, name));
+      source.commit(files, options);
+      return source;
+    },
+  };
+}
+
+function writeFile(path, file) {
+  fs.rmSync(path, { recursive: true, force: true });
+  if (file === null) return;
+  fs.mkdirSync(dirname(path), { recursive: true });
+  if (file.target) fs.symlinkSync(file.target, path);
+  else fs.writeFileSync(path, file.content ?? file, { mode: file.mode });
+}
+
+function snapshot(root, folder) {
+  const entries = fs.readdirSync(folder, { withFileTypes: true }).filter(({ name }) => name !== ".git");
+  const pairs = entries.flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return Object.entries(snapshot(root, path));
+    if (entry.isSymbolicLink()) return [[relative(root, path), `-> ${fs.readlinkSync(path)}`]];
+    const mark = fs.statSync(path).mode & 0o100 ? "(executable) " : "";
+    return [[relative(root, path), mark + fs.readFileSync(path, "latin1")]];
+  });
+  return Object.fromEntries(pairs.sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+function runPalm(cwd, env, args) {
+  const options = typeof args.at(-1) === "object" ? args.pop() : {};
+  return run(process.execPath, [BINARY, ...args], {
+    ...options,
+    cwd: join(cwd, options.cwd ?? ""),
+    env: { ...env, ...options.env },
+  });
+}
+
+/** Runs a program to its end. `hint` is the last line of stderr, where an error puts the next command. */
+export function run(program, args, { cwd, env, input = "" }) {
+  return new Promise((resolve, reject) => {
+    const child = spawn(program, args, { cwd, env });
+    const printed = { stdout: "", stderr: "" };
+    for (const name of ["stdout", "stderr"]) {
+      child[name].setEncoding("utf8").on("data", (text) => {
+        printed[name] += text;
+      });
+    }
+    child.stdin.on("error", () => {}).end(input);
+    child.on("error", reject).on("close", (code) => {
+      const { stdout, stderr } = printed;
+      const hint = stderr.trim().split("\n").at(-1).trim();
+      resolve({ code, stdout, stderr, output: stdout + stderr, hint, json: () => JSON.parse(stdout) });
+    });
+  });
+}

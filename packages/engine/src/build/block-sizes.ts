@@ -1,0 +1,150 @@
+import {
+  baseOf,
+  encode,
+  foldersAbove,
+  formatBytes,
+  groupBy,
+  joinPath,
+  label,
+  type Note,
+  PalmError,
+  parentOf,
+  uniqueBy,
+  warning,
+} from "@palm/core";
+import { exists } from "@palm/disk";
+import type { LockEntry } from "@palm/lock";
+import { openShared } from "@palm/merge";
+import { locationsOf, type Target } from "@palm/targets";
+import { type Claim, claimsOf, keyOf } from "../scope/claims";
+import { commandLine, locate, show, targetsOf } from "../scope/scope";
+import type { Workspace } from "../scope/workspace";
+import type { Refusal } from "./build";
+import type { Built } from "./render-entry";
+
+const WARN_BYTES = 24 * 1024;
+
+interface Block extends Claim {
+  built: Pick<Built, "entry"> & Partial<Built>;
+}
+
+/** Weighs the files that hold managed blocks as they will be, and refuses blocks that a harness would cut off. */
+export function weighBlocks(
+  workspace: Workspace,
+  built: readonly Block["built"][],
+  force: boolean,
+): { refusals: Refusal[]; notes: Note[] } {
+  const blocksOf = (items: readonly Block["built"][]): Block[] =>
+    items
+      .filter(({ entry }) => entry.outputs.some(({ type }) => type === "fragment"))
+      .flatMap((item) =>
+        claimsOf(workspace.scope, workspace.disk, item.entry, item.outputs).map((claim) => ({
+          ...claim,
+          built: item,
+        })),
+      )
+      .filter(({ container }) => container?.holds === "blocks");
+  const last = blocksOf(workspace.lock.entries.map((entry) => ({ entry })));
+  const files = [...groupBy(blocksOf(built), ({ real }) => real).values()];
+  const results = files.map((blocks) => weighFile(workspace, blocks, last, force));
+  return {
+    refusals: results.flatMap(({ refusals }) => refusals),
+    notes: results.flatMap(({ notes }) => notes),
+  };
+}
+
+function weighFile(
+  workspace: Workspace,
+  blocks: readonly [Block, ...Block[]],
+  last: readonly Block[],
+  force: boolean,
+): { refusals: Refusal[]; notes: Note[] } {
+  const { scope, disk } = workspace;
+  const [{ real, locked, container }] = blocks;
+  const file = show(scope, locked.path);
+  const readers = uniqueBy(
+    blocks.flatMap(({ built, locked: { path } }) => readersOf(workspace, built.entry, path)),
+    ({ id }) => id,
+  );
+  const capped =
+    scope.name === "project" ? readers.find(({ instructions }) => instructions?.capBytes) : undefined;
+  const cap = capped?.instructions?.capBytes ?? Number.POSITIVE_INFINITY;
+  const room = cap - (capped ? bytesAbove(workspace, locked.path) : 0);
+
+  const wantedKeys = new Set(blocks.map(keyOf));
+  const take = last.filter((old) => old.real === real && !wantedKeys.has(keyOf(old)));
+  const slots = take.flatMap((old) =>
+    container && old.locked.type === "fragment" ? [{ container, id: old.locked.id }] : [],
+  );
+  let text = disk.shared(real, "markdown").edit({ put: [], take: slots }).text;
+  const refusals: Refusal[] = [];
+  for (const block of uniqueBy(blocks, keyOf)) {
+    const { output, built } = block;
+    if (output?.type !== "fragment") continue;
+    const next = openShared(text, "markdown", file).edit({ put: [output], take: [] }).text;
+    const wasAccepted = last.some(
+      (old) => keyOf(old) === keyOf(block) && old.locked.hash === block.locked.hash,
+    );
+    const overflows = size(next) > room && size(next) > size(text) && !wasAccepted && !force;
+    if (overflows && capped && built.wanted) {
+      const others = built.wanted.targets.filter((id) => !readers.some((reader) => reader.id === id));
+      const retry = others.length > 0 ? ["--target", others.join(",")] : ["--force"];
+      const hint = commandLine(scope, ["install", built.entry.source, label(built.wanted.entry), ...retry]);
+      const message = `It would take ${file} to ${formatBytes(size(next) + cap - room)}, and ${capped.name} reads only the first ${formatBytes(cap)}. Keep it out of that file with targets: on the entry, or go ahead with --force.`;
+      refusals.push({ wanted: built.wanted, error: new PalmError("E_LIMIT", message, { hint }) });
+    } else text = next;
+  }
+
+  const managed = container ? openShared(text, "markdown", file).entries(container) : [];
+  const managedBytes = managed.reduce((sum, { value }) => sum + size(String(value)), 0);
+  const notes = hiddenFileNotes(workspace, locked.path, readers);
+  if (managedBytes > WARN_BYTES || size(text) > room) {
+    const cut = size(text) > room ? ` ${capped?.name} cuts the file off at ${formatBytes(cap)}.` : "";
+    const message = `${file} holds ${formatBytes(managedBytes)} of managed blocks, which every prompt carries.${cut} Narrow entries with targets: to keep it under 24 KB.`;
+    notes.push(warning("block-size", message, { path: file }));
+  }
+  return { refusals, notes };
+}
+
+function size(text: string): number {
+  return encode(text).length;
+}
+
+function readersOf({ scope }: Workspace, entry: LockEntry, path: string): Target[] {
+  const locations = locationsOf(entry, targetsOf(scope, entry.targets), scope.name);
+  return locations.filter((location) => location.path === path).map(({ target }) => target);
+}
+
+/** A cap counts the files of the same name in the folders above as well. */
+function bytesAbove({ disk }: Workspace, path: string): number {
+  const files = foldersAbove(parentOf(path)).map((folder) =>
+    disk.text(disk.real(joinPath(folder, baseOf(path)))),
+  );
+  return files.reduce((sum, file) => sum + size(file?.text ?? ""), 0);
+}
+
+/** Harnesses pick one of several instruction files, so one can hide another. */
+function hiddenFileNotes(
+  { scope, disk, lock, manifest }: Workspace,
+  path: string,
+  readers: readonly Target[],
+): Note[] {
+  const beside = (name: string | undefined): string | undefined => {
+    const other = name && joinPath(parentOf(path), name);
+    return other && exists(locate(scope, other)) ? show(scope, other) : undefined;
+  };
+  const file = show(scope, path);
+  const isOurs = lock.shared.get(path)?.created || !disk.text(disk.real(path));
+  const replaced = readers.flatMap(({ id, instructions }) => {
+    const other = beside(instructions?.replacedBy);
+    return other
+      ? [warning("hidden-file", `${other} is read instead of ${file}.`, { target: id, path: file })]
+      : [];
+  });
+  const hidden = targetsOf(scope, isOurs ? (manifest?.targets ?? []) : []).flatMap(({ id, instructions }) => {
+    const other = beside(instructions?.fallbacks?.[baseOf(path)]);
+    const message = `The new ${file} hides your ${other}, which is read only where there is no ${file}.`;
+    return other ? [warning("hidden-file", message, { target: id, path: file })] : [];
+  });
+  return [...replaced, ...hidden];
+}

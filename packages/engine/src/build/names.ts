@@ -1,0 +1,28 @@
+import { baseOf, groupBy, label, PalmError, portableName } from "@palm/core";
+import { commandLine } from "../scope/scope";
+import type { Workspace } from "../scope/workspace";
+import type { Refusal } from "./build";
+import type { Built } from "./render-entry";
+import { lockedKey } from "./wanted";
+
+/**
+ * Refuses entries that would be installed under a name that another has. Spelling is ignored, since
+ * file systems ignore case and some harnesses get a plainer form of the name.
+ */
+export function nameClashes({ scope, lock }: Workspace, built: readonly Built[]): Refusal[] {
+  const installed = new Set(lock.entries.map((entry) => `${lockedKey(entry)} ${entry.name}`));
+  const groups = groupBy(built, ({ entry }) => label({ kind: entry.kind, name: portableName(entry.name) }));
+  return [...groups.values()].flatMap((group) => {
+    const owner = group.find(({ wanted, entry }) => installed.has(`${wanted.key} ${entry.name}`)) ?? group[0];
+    return group
+      .filter((other) => other !== owner)
+      .map(({ wanted, entry }) => {
+        const [qualifier, rest] = wanted.entry.name.split("/");
+        const prefix = rest ? qualifier : wanted.source.name.split("/").find((part) => portableName(part));
+        const other = portableName(`${prefix ?? baseOf(entry.source)}-${entry.name}`);
+        const message = `The name is taken by ${label(owner.entry)} from ${owner.entry.source}. Pick another with --as:`;
+        const hint = commandLine(scope, ["install", wanted.source.name, label(wanted.entry), "--as", other]);
+        return { wanted, error: new PalmError("E_CONFLICT", message, { hint }) };
+      });
+  });
+}

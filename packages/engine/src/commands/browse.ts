@@ -1,0 +1,87 @@
+import type { Kind } from "@palm/core";
+import type { Offer } from "@palm/discover";
+import { withoutCredentials } from "@palm/sources";
+import type { Context } from "../context";
+import { withRetryHint } from "../pipeline";
+import { selectorFor } from "../resolve/pick";
+import { createSources, versionOf } from "../resolve/sources";
+import { declareSource, type TypedSource } from "../resolve/typed-source";
+import { openScope } from "../scope/scope";
+import { openWorkspace } from "../scope/workspace";
+
+export interface BrowseRequest extends TypedSource {
+  /** Keeps the offers whose name or description holds this text. */
+  grep?: string;
+}
+
+/** What a source offers. */
+export interface Listing {
+  source: string;
+  url?: string;
+  ref?: string;
+  version?: string;
+  items: Offered[];
+  /** Files that look like entities and are not listed. */
+  passedOver: { path: string; reason: string }[];
+}
+
+export interface Offered {
+  kind: Kind;
+  name: string;
+  source: string;
+  /** What to type to install exactly this one. */
+  selector: string;
+  /** Where it is in the source. */
+  path: string;
+  description?: string;
+  /** Whether installing it needs consent, since it runs code. */
+  program: boolean;
+  installed: boolean;
+  /** Why it cannot be installed. */
+  problem?: string;
+}
+
+/** Lists what a source offers. It writes nothing but the cache. */
+export async function browse(context: Context, request: BrowseRequest): Promise<Listing> {
+  const scope = openScope(context, { anywhere: true });
+  return withRetryHint(scope, ["install", withoutCredentials(request.source)], async () => {
+    const { manifest, lock } = openWorkspace(scope);
+    const sources = createSources(scope);
+    const declared = await declareSource(scope, manifest, request, sources);
+    const { name, pin, contents } = await sources.open(declared, lock.sources.get(declared.name));
+    const { offers, passedOver } = (await contents()).catalog;
+    const installed = new Set(
+      lock.entries.filter(({ source }) => source === name).map(({ kind, path }) => `${kind} ${path}`),
+    );
+    const needle = request.grep?.toLowerCase() ?? "";
+    const matches = (offer: Offer): boolean =>
+      [offer.reference, ...offer.aliases, offer.description ?? ""].some((text) =>
+        text.toLowerCase().includes(needle),
+      );
+
+    const items = offers
+      .filter((offer) => !offer.isUnlisted && matches(offer))
+      .map((offer) => ({
+        kind: offer.kind,
+        name: offer.name,
+        source: name,
+        selector: selectorFor(offer),
+        path: offer.path || ".",
+        description: offer.description,
+        program: false,
+        installed: installed.has(`${offer.kind} ${offer.path || "."}`),
+        problem: offer.problem?.message,
+      }));
+    const unlisted = offers
+      .filter(({ isUnlisted }) => isUnlisted)
+      .map(({ path }) => ({ path, reason: "the repository's own set-up; it installs by name" }));
+    return {
+      source: name,
+      url: pin?.url,
+      ref: pin?.ref,
+      version: versionOf(pin),
+      items,
+      passedOver: [...passedOver, ...unlisted],
+    };
+  });
+}

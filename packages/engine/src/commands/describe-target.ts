@@ -1,0 +1,39 @@
+import { KINDS, type Kind, type ScopeName } from "@palm/core";
+import { exists } from "@palm/disk";
+import { placementsOf, switchesIn, type Target } from "@palm/targets";
+import type { Context } from "../context";
+import { withRetryHint } from "../pipeline";
+import { locate, openScope, show, targetsOf } from "../scope/scope";
+import { checkTargets } from "../scope/targets";
+import { openWorkspace } from "../scope/workspace";
+
+export interface TargetDescription {
+  /** The id. */
+  name: string;
+  title: string;
+  checked: string;
+  /** `<n>` stands for an entity's name. */
+  places: { kind: Kind; scope: ScopeName; paths: string[]; skipped?: string }[];
+}
+
+/** Where a harness's files go on this machine, with every override applied. */
+export async function describeTarget(context: Context, id: string): Promise<TargetDescription> {
+  const scope = openScope(context, { anywhere: true });
+  checkTargets(scope, [id], (ids) => ["describe", "target", ...ids]);
+  const target = targetsOf(scope, [id])[0] as Target;
+  return withRetryHint(scope, ["describe", "target", id], () => {
+    const targets = targetsOf(scope, [id, ...(openWorkspace(scope).manifest?.targets ?? [])]);
+    const places = (["project", "global"] as const).flatMap((scopeName) =>
+      KINDS.map((kind) => {
+        const where = { targets, kind, scope: scopeName };
+        const machine = {
+          switches: switchesIn(context.env, where),
+          exists: (path: string) => exists(locate(scope, path)),
+        };
+        const { paths, skipped } = placementsOf(target, { ...where, machine });
+        return { kind, scope: scopeName, paths: paths.map((path) => show(scope, path)), skipped };
+      }),
+    );
+    return { name: id, title: target.name, checked: target.checked, places };
+  });
+}

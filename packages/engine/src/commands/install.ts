@@ -1,0 +1,158 @@
+import { isSafeName, isSafePath, PalmError, portableName, resolvePath } from "@palm/core";
+import { distinctName, findOffers } from "@palm/discover";
+import { type Entry, type Manifest, type Source, withEntries, withSource } from "@palm/manifest";
+import { withoutCredentials } from "@palm/sources";
+import { assertReachable } from "../build/build";
+import { wantedKey } from "../build/wanted";
+import type { Context, WriteOptions } from "../context";
+import { runPipeline } from "../pipeline";
+import type { Goal } from "../prepare";
+import type { Report } from "../report";
+import type { Sources } from "../resolve/sources";
+import { declareSource, type TypedSource } from "../resolve/typed-source";
+import { commandLine, openScope, pathInside, type Scope } from "../scope/scope";
+import { checkTargets, firstTargets } from "../scope/targets";
+import { requireManifest, type Workspace } from "../scope/workspace";
+import { type Choice, chooseOffers } from "./choose";
+
+export interface InstallRequest extends TypedSource, WriteOptions {
+  /** Each a `[kind:]name` or a glob. */
+  names?: readonly string[];
+  all?: boolean;
+  /** The targets of a new manifest, or else those to narrow these entries to. */
+  targets?: readonly string[];
+  as?: string;
+  /** The subfolder of the project that these instructions are for. */
+  at?: string;
+}
+
+/** Makes the disk match `palm.yaml` and the lock, at the locked commits. */
+export async function sync(context: Context, options: WriteOptions = {}): Promise<Report> {
+  return runPipeline(openScope(context), {
+    ...options,
+    words: ["install"],
+    mayRebuildLock: true,
+    decide: (workspace) => ({ manifest: requireManifest(workspace) }),
+  });
+}
+
+/** Installs entities from a source, and records them. */
+export async function install(context: Context, request: InstallRequest): Promise<Report> {
+  return runPipeline(openScope(context), {
+    dryRun: request.dryRun,
+    force: request.force,
+    words: wordsOf(request),
+    decide: (workspace, sources) => decide(workspace, sources, request),
+  });
+}
+
+function wordsOf({ source, names = [], all, targets, as, at, sourceName }: InstallRequest): string[] {
+  const options = { "--target": targets?.join(","), "--as": as, "--at": at, "--name": sourceName };
+  const flags = Object.entries(options).flatMap(([flag, value]) =>
+    value === undefined ? [] : [flag, value],
+  );
+  return ["install", withoutCredentials(source), ...names, ...(all ? ["--all"] : []), ...flags];
+}
+
+async function decide(workspace: Workspace, sources: Sources, request: InstallRequest): Promise<Goal> {
+  const { scope, lock } = workspace;
+  const retry = (changes: Partial<InstallRequest>): string[] => wordsOf({ ...request, ...changes });
+  const start = workspace.manifest
+    ? undefined
+    : firstTargets(scope, request.targets, (targets) => retry({ targets }));
+  const manifest = workspace.manifest ?? { targets: start?.targets ?? [], sources: [] };
+  const targets = start
+    ? undefined
+    : narrowedTargets(scope, manifest, request.targets, (ids) => retry({ targets: ids }));
+
+  const declared = await declareSource(scope, manifest, request, sources);
+  assertNameIsFree(scope, manifest, declared, (sourceName) => retry({ sourceName }));
+  const source = await sources.open(declared, lock.sources.get(declared.name));
+  assertReachable(workspace, source);
+  const { offers } = (await source.contents()).catalog;
+  const choices = await chooseOffers({ scope, sources, declared, source, offers }, request, retry);
+  const options = entryOptions(scope, request, choices);
+
+  const existing = new Map(
+    declared.entries.map((entry) => [findOffers(offers, entry.kind, entry.name)[0], entry]),
+  );
+  const entries = choices.map((choice) =>
+    toEntry(choice, existing.get(choice.offer), { ...options, targets }),
+  );
+  const keys = entries.map((entry) => wantedKey(declared.name, entry));
+  return {
+    manifest: withSource(manifest, withEntries(declared, entries)),
+    named: new Set(keys),
+    optional: new Set(
+      keys.filter((_, index) => !choices[index]?.isNamed && !existing.has(choices[index]?.offer)),
+    ),
+    notes: start?.notes,
+  };
+}
+
+function narrowedTargets(
+  scope: Scope,
+  manifest: Manifest,
+  given: readonly string[] | undefined,
+  retry: (ids: string[] | undefined) => string[],
+): string[] | undefined {
+  const ids = given && checkTargets(scope, given, retry);
+  const stranger = ids?.find((id) => !manifest.targets.includes(id));
+  if (stranger === undefined) return ids;
+  const all = [...new Set([...manifest.targets, ...(ids ?? [])])].join(",");
+  throw new PalmError(
+    "E_USAGE",
+    `--target narrows the targets in palm.yaml, and ${stranger} is not one. Add it first:`,
+    {
+      hint: commandLine(scope, ["init", "--target", all, "--force"]),
+    },
+  );
+}
+
+function assertNameIsFree(
+  scope: Scope,
+  manifest: Manifest,
+  source: Source,
+  retry: (name: string) => string[],
+): void {
+  const owner = manifest.sources.find(({ name }) => name === source.name);
+  if (!owner || (owner.url === source.url && owner.root === source.root)) return;
+  const message = `The source name ${source.name} is taken by ${withoutCredentials(owner.url ?? owner.name)}. Pick another:`;
+  throw new PalmError("E_CONFLICT", message, {
+    hint: commandLine(scope, retry(`${portableName(source.name)}-2`)),
+  });
+}
+
+function entryOptions(scope: Scope, { as, at }: InstallRequest, choices: readonly Choice[]): Partial<Entry> {
+  const usage = (message: string): PalmError =>
+    new PalmError("E_USAGE", message, { hint: "palm install --help" });
+  if (as !== undefined && choices.length !== 1) throw usage("--as renames one entity, so name exactly one.");
+  if (as !== undefined && !isSafeName(as))
+    throw usage(`--as takes letters, digits and hyphens, not "${as}".`);
+  if (at === undefined) return { as };
+  if (scope.name === "global" || !choices.some(({ offer }) => offer.kind === "instruction")) {
+    throw usage("--at places a project's instructions in a subfolder, and there are none to place.");
+  }
+  const folder = resolvePath(pathInside(scope.root, scope.context.cwd) ?? "", at);
+  if (folder === undefined || (folder !== "" && !isSafePath(folder)))
+    throw usage(`--at ${at} is not inside the project.`);
+  return { as, at: folder };
+}
+
+/** Options that the command does not give stay as the manifest has them. */
+function toEntry(
+  { offer, needsDistinctName }: Choice,
+  existing: Entry | undefined,
+  options: Partial<Entry>,
+): Entry {
+  const as = options.as ?? (existing ? existing.as : needsDistinctName ? distinctName(offer) : undefined);
+  const at = offer.kind === "instruction" ? (options.at ?? existing?.at) : undefined;
+  return {
+    ...existing,
+    kind: offer.kind,
+    name: existing?.name ?? offer.reference,
+    as: as === offer.name ? undefined : as,
+    at: at || undefined,
+    targets: options.targets ?? existing?.targets,
+  };
+}

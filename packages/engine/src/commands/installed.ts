@@ -1,0 +1,43 @@
+import { label, nearest, PalmError, portableName } from "@palm/core";
+import type { Selector } from "../resolve/selectors";
+
+interface Named {
+  kind: string;
+  name: string;
+  /** Its name in `palm.yaml`, when it is installed under another. */
+  from?: string;
+}
+
+/** The installed things that a name or glob picks. `retry` gives the command with another name, or with none. */
+export function pickInstalled<T extends Named>(
+  all: readonly T[],
+  selector: Selector,
+  retry: (name?: string) => string,
+): T[] {
+  const { text, kind, name, matches } = selector;
+  const ofKind = all.filter((entry) => (kind ?? entry.kind) === entry.kind);
+  const readings: ((entry: T) => boolean)[] = matches
+    ? [(entry) => matches(entry.name)]
+    : [
+        (entry) => entry.name === name,
+        (entry) => entry.from === name,
+        (entry) => portableName(entry.name) === portableName(name),
+      ];
+  const found = readings.map((reading) => ofKind.filter(reading)).find(({ length }) => length > 0) ?? [];
+  const [first] = found;
+  if (first && (matches || found.length === 1)) return found;
+  if (first) {
+    const message = `More than one "${text}" is installed: ${found.map(label).join(", ")}. Name one:`;
+    throw new PalmError("E_AMBIGUOUS", message, { hint: retry(label(first)) });
+  }
+  const [guess] = nearest(
+    name,
+    all.map((entry) => entry.name),
+    1,
+  );
+  const meant = all.find((entry) => entry.name === guess);
+  const advice = meant ? `Did you mean ${label(meant)}?` : "See what is:";
+  throw new PalmError("E_NOT_FOUND", `"${text}" is not installed. ${advice}`, {
+    hint: retry(meant && label(meant)),
+  });
+}

@@ -1,0 +1,75 @@
+import { KINDS, nearest, PalmError } from "@palm/core";
+import type { Context } from "../context";
+import { withRetryHint } from "../pipeline";
+import { summarise } from "../plan/explain";
+import type { Item } from "../report";
+import { parseKind } from "../resolve/selectors";
+import { versionOf } from "../resolve/sources";
+import { commandLine, openScope } from "../scope/scope";
+import { detectedTargets } from "../scope/targets";
+import { openWorkspace } from "../scope/workspace";
+
+export type Installed = Omit<Item, "status">;
+
+/** What is installed, from the lock alone. */
+export async function listInstalled(context: Context, kindWord?: string): Promise<Installed[]> {
+  const scope = openScope(context);
+  const kind = kindWord === undefined ? undefined : parseKind(kindWord);
+  if (kindWord !== undefined && kind === undefined) {
+    const words = [...KINDS, "sources", "targets"];
+    throw new PalmError("E_USAGE", `There is no kind "${kindWord}". Use one of: ${words.join(", ")}.`, {
+      hint: commandLine(scope, ["list", ...nearest(kindWord, words, 1)]),
+    });
+  }
+  return withRetryHint(scope, ["list"], () => {
+    const { lock } = openWorkspace(scope);
+    return lock.entries
+      .filter((entry) => (kind ?? entry.kind) === entry.kind)
+      .map((entry) => summarise(scope, lock, entry));
+  });
+}
+
+export interface DeclaredSource {
+  name: string;
+  url?: string;
+  ref?: string;
+  version?: string;
+  commit?: string;
+  /** How many entities are installed from it. */
+  entries: number;
+}
+
+export async function listSources(context: Context): Promise<DeclaredSource[]> {
+  const scope = openScope(context);
+  return withRetryHint(scope, ["list", "sources"], () => {
+    const { manifest, lock } = openWorkspace(scope);
+    return (manifest?.sources ?? []).map(({ name, ref }) => {
+      const pin = lock.sources.get(name);
+      const entries = lock.entries.filter(({ source }) => source === name).length;
+      return { name, url: pin?.url, ref, version: versionOf(pin), commit: pin?.commit, entries };
+    });
+  });
+}
+
+export interface KnownTarget {
+  /** The id. */
+  name: string;
+  title: string;
+  /** Whether `palm.yaml` has it. */
+  enabled: boolean;
+  detected: boolean;
+}
+
+export async function listTargets(context: Context): Promise<KnownTarget[]> {
+  const scope = openScope(context, { anywhere: true });
+  return withRetryHint(scope, ["list", "targets"], () => {
+    const enabled = openWorkspace(scope).manifest?.targets ?? [];
+    const { ids } = detectedTargets(scope);
+    return scope.adapters.map(({ id, name }) => ({
+      name: id,
+      title: name,
+      enabled: enabled.includes(id),
+      detected: ids.includes(id),
+    }));
+  });
+}

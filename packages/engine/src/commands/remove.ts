@@ -1,0 +1,103 @@
+import { nearest, PalmError, uniqueBy } from "@palm/core";
+import { type Manifest, withSource } from "@palm/manifest";
+import { parseAddress, withoutCredentials } from "@palm/sources";
+import { lockedKey, wantedBy, wantedKey } from "../build/wanted";
+import type { Context, WriteOptions } from "../context";
+import { runPipeline } from "../pipeline";
+import type { Goal } from "../prepare";
+import type { Report } from "../report";
+import { parseSelector } from "../resolve/selectors";
+import { findDeclared } from "../resolve/typed-source";
+import { commandLine, openScope } from "../scope/scope";
+import { requireManifest, type Workspace } from "../scope/workspace";
+import { pickInstalled } from "./installed";
+
+export interface RemoveRequest extends WriteOptions {
+  /** Each a `[kind:]name` or a glob. The first may be a source, which the others must come from. */
+  names: readonly string[];
+  /** Everything from the source. */
+  all?: boolean;
+}
+
+interface Candidate {
+  key: string;
+  source: string;
+  kind: string;
+  name: string;
+  from?: string;
+}
+
+/** Takes out exactly what palm wrote for some entities. It needs no source, cache or network. */
+export async function remove(context: Context, request: RemoveRequest): Promise<Report> {
+  return runPipeline(openScope(context), {
+    dryRun: request.dryRun,
+    force: request.force,
+    words: wordsOf(request),
+    decide: (workspace) => decide(workspace, request),
+  });
+}
+
+function wordsOf({ names, all }: RemoveRequest): string[] {
+  return ["remove", ...names.map(withoutCredentials), ...(all ? ["--all"] : [])];
+}
+
+function decide(workspace: Workspace, request: RemoveRequest): Goal {
+  const manifest = requireManifest(workspace);
+  const { entries } = workspace.lock;
+  // What is only in the manifest, such as an entry that cannot be installed, can be removed too.
+  const candidates = uniqueBy<Candidate>(
+    [
+      ...entries.map((entry) => ({ ...entry, key: lockedKey(entry) })),
+      ...wantedBy(manifest).map(({ key, source, entry }) => ({
+        ...entry,
+        key,
+        source: source.name,
+        name: entry.as ?? entry.name,
+      })),
+    ],
+    ({ key }) => key,
+  );
+  const removed = new Set(pick(workspace, candidates, request).map(({ key }) => key));
+  return {
+    manifest: manifest.sources.reduce((rest: Manifest, source) => {
+      const kept = source.entries.filter((entry) => !removed.has(wantedKey(source.name, entry)));
+      return kept.length < source.entries.length ? withSource(rest, { ...source, entries: kept }) : rest;
+    }, manifest),
+    frozen: entries.filter((entry) => !removed.has(lockedKey(entry))),
+    named: removed,
+  };
+}
+
+function pick(workspace: Workspace, candidates: readonly Candidate[], request: RemoveRequest): Candidate[] {
+  const { scope, manifest } = workspace;
+  const [first = "", ...rest] = request.names;
+  const known = [...new Set(candidates.map(({ source }) => source))];
+  const source = known.includes(first)
+    ? first
+    : findDeclared(scope, manifest?.sources ?? [], parseAddress(first))?.name;
+  const fromSource = candidates.filter((candidate) => candidate.source === source);
+  const isEntity = candidates.some(({ name }) => name === first);
+
+  if (request.all) {
+    if (source !== undefined && rest.length === 0) return fromSource;
+    if (source !== undefined)
+      throw new PalmError("E_USAGE", "Give names or --all, not both.", { hint: "palm remove --help" });
+    const [guess] = nearest(first, known, 1);
+    throw new PalmError("E_NOT_FOUND", `Nothing is installed from "${withoutCredentials(first)}".`, {
+      hint: commandLine(scope, guess ? ["remove", guess, "--all"] : ["list", "sources"]),
+    });
+  }
+  if (source !== undefined && rest.length === 0 && !isEntity) {
+    throw new PalmError("E_USAGE", `${source} is a source. Name what to remove from it, or take all of it:`, {
+      hint: commandLine(scope, ["remove", source, "--all"]),
+    });
+  }
+  const isScoped = source !== undefined && rest.length > 0 && !isEntity;
+  return (isScoped ? rest : request.names).flatMap((text) => {
+    const retry = (name?: string): string => {
+      const names = request.names.map((other) => (other === text ? (name ?? other) : other));
+      return commandLine(scope, name === undefined ? ["list"] : wordsOf({ names }));
+    };
+    return pickInstalled(isScoped ? fromSource : candidates, parseSelector(text), retry);
+  });
+}

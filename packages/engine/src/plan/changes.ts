@@ -1,0 +1,74 @@
+import { encode, groupBy, unique } from "@palm/core";
+import type { Change } from "@palm/disk";
+import type { SharedRecord } from "@palm/lock";
+import type { DiskView } from "../scope/disk-view";
+import type { Step } from "./steps";
+
+const ACTING = ["write", "delete"];
+
+/** A name for a file's backup that shows where it came from. */
+export function backupName(disk: DiskView, real: string): string {
+  return disk
+    .show(real)
+    .replace(/^~/, "home")
+    .replace(/^[A-Za-z]:|^\//, "");
+}
+
+export function hashAt(disk: DiskView, real: string): string | undefined {
+  const state = disk.state(real);
+  return state.type === "file" ? state.hash : undefined;
+}
+
+export function fileChanges(steps: readonly Step[], disk: DiskView): Change[] {
+  return steps
+    .filter(({ claim, verdict }) => claim.locked.type === "file" && ACTING.includes(verdict))
+    .map(({ claim: { real, output }, verdict, isForced }) => ({
+      path: real,
+      expect: hashAt(disk, real),
+      content:
+        verdict === "write" && output?.type === "file"
+          ? { bytes: output.bytes, executable: output.executable }
+          : undefined,
+      backupAs: isForced ? backupName(disk, real) : undefined,
+    }));
+}
+
+/** One change per shared file, and what to remember about each, by real path. */
+export function sharedChanges(
+  steps: readonly Step[],
+  disk: DiskView,
+  known: ReadonlyMap<string, SharedRecord>,
+): { changes: Change[]; records: Map<string, SharedRecord> } {
+  const records = new Map(known);
+  const acting = steps.filter(({ claim, verdict }) => claim.container && ACTING.includes(verdict));
+  const changes = [...groupBy(acting, ({ claim }) => claim.real)].map(([real, group]): Change => {
+    const before = disk.text(real);
+    const record = before ? (known.get(real) ?? {}) : { created: true };
+    const put = group.flatMap(({ claim: { output }, verdict }) =>
+      verdict === "write" && output?.type === "fragment" ? [output] : [],
+    );
+    const take = group.flatMap(({ claim: { container, locked }, verdict }) =>
+      verdict === "delete" && container && locked.type === "fragment" ? [{ container, id: locked.id }] : [],
+    );
+    const format = group[0].claim.container?.format ?? "json";
+    const { text, wereEmpty, isHollow } = disk.shared(real, format).edit({ put, take, keep: record.keep });
+    records.set(real, { ...record, keep: unique([...(record.keep ?? []), ...wereEmpty]) });
+    return {
+      path: real,
+      expect: before?.hash,
+      content: isHollow && record.created ? undefined : { bytes: encode(text) },
+      backupAs: group.some(({ isForced }) => isForced) ? backupName(disk, real) : undefined,
+    };
+  });
+  return { changes, records };
+}
+
+/** The files that stand where a write needs a folder, or inside a folder that stands where it needs a file. */
+export function obstaclesTo(changes: readonly Change[], disk: DiskView): string[] {
+  return unique(
+    changes.flatMap(({ path, content }) => {
+      const state = content && disk.state(path);
+      return state?.type === "blocked" ? state.by : [];
+    }),
+  );
+}

@@ -1,0 +1,19 @@
+import { join } from "node:path";
+import { baseOf, foldersAbove, parentOf, sortBy, unique } from "@palm/core";
+import type { DiskView } from "../scope/disk-view";
+
+/** The folders to remove if deleting these outputs empties them, innermost first. */
+export function foldersToPrune(deleted: readonly string[], disk: DiskView): string[] {
+  const folders = unique(deleted.flatMap((path) => foldersAbove(path).filter(isBelowHarnessFolder)));
+  // Removing the folder that a link leads to would leave the link dangling.
+  const isLink = (folder: string): boolean =>
+    disk.real(folder) !== join(disk.real(parentOf(folder)), baseOf(folder));
+  const linked = new Set(folders.filter(isLink).map(disk.real));
+  const reals = unique(folders.map(disk.real)).filter((real) => !linked.has(real));
+  return sortBy(reals, (real) => real).reverse();
+}
+
+/** A harness's own folder, such as `.claude` or `<claude>`, stays: its presence means something to the harness. */
+function isBelowHarnessFolder(folder: string): boolean {
+  return /(?:^|\/)(?:\.[^/]+|<(?!home>)[^/]+>)\/./.test(folder);
+}

@@ -1,0 +1,41 @@
+import { join, resolve } from "node:path";
+import { isSafePath, joinPath, PalmError } from "@palm/core";
+import { createRealPath } from "@palm/disk";
+import type { Source } from "@palm/manifest";
+import { assertSafeRef, assertSafeUrl, parseAddress, withoutCredentials } from "@palm/sources";
+import { pathInside, type Scope } from "../scope/scope";
+
+/** Where a declared source's files are. */
+export type Origin =
+  { type: "git"; url: string; root: string; login?: string } | { type: "folder"; folder: string };
+
+export function originOf(scope: Scope, { name, url, ref, root = "" }: Source): Origin {
+  if (ref !== undefined) assertSafeRef(ref);
+  if (url !== undefined) {
+    const clean = withoutCredentials(url);
+    assertSafeUrl(clean);
+    return { type: "git", url: clean, root, login: clean === url ? undefined : url };
+  }
+  const address = parseAddress(name);
+  if (address?.type === "folder")
+    return { type: "folder", folder: realFolder(scope, scope.root, joinPath(name, root)) };
+  if (address?.isShorthand && !name.includes("#") && address.refAndRoot === undefined) {
+    return { type: "git", url: address.url, root: joinPath(address.root ?? "", root) };
+  }
+  const shown = withoutCredentials(name);
+  throw new PalmError(
+    "E_PARSE",
+    `palm.yaml: the source "${shown}" is not owner/repo or ./folder, so it needs a url.`,
+  );
+}
+
+export function realFolder(scope: Scope, from: string, path: string): string {
+  const expanded = /^~([/\\]|$)/.test(path) ? join(scope.context.home, path.slice(1)) : path;
+  return createRealPath()(resolve(from, expanded));
+}
+
+/** Whether a clone of the project would have the folder too. */
+export function isInProject(scope: Scope, folder: string): boolean {
+  const inside = pathInside(scope.root, folder);
+  return inside !== undefined && (inside === "" || isSafePath(inside));
+}

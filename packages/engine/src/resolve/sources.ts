@@ -1,0 +1,127 @@
+import {
+  baseOf,
+  cached,
+  canonicalJson,
+  nearest,
+  openFiles,
+  PalmError,
+  type SourceFiles,
+  someOf,
+  subtree,
+  type Tree,
+} from "@palm/core";
+import { type Catalog, discover } from "@palm/discover";
+import { isFolder } from "@palm/disk";
+import type { Pin } from "@palm/lock";
+import type { Source } from "@palm/manifest";
+import {
+  defaultRef,
+  folderTree,
+  openRepository,
+  type Refs,
+  type Repository,
+  resolveRef,
+} from "@palm/sources";
+import { commandLine, type Scope } from "../scope/scope";
+import { type Origin, originOf } from "./origin";
+
+/** A source at one commit, or a folder as it is now. Nothing is fetched until its contents are asked for. */
+export interface OpenSource {
+  name: string;
+  origin: Origin;
+  /** Undefined for a folder. */
+  pin: Pin | undefined;
+  contents(): Promise<{ files: SourceFiles; catalog: Catalog }>;
+}
+
+/** The sources of one command. Each is resolved, fetched and read once, however often the plan is made. */
+export interface Sources {
+  /** Opens at the `locked` pin if that is still for this URL and ref; otherwise at the newest that the ref allows. */
+  open(source: Source, locked: Pin | undefined): Promise<OpenSource>;
+  repository(origin: { url: string; login?: string }): Promise<Repository>;
+}
+
+export function createSources(scope: Scope): Sources {
+  const { env, offline, signal, onProgress } = scope.context;
+  const repositories = new Map<string, Promise<Repository>>();
+  const contents = new Map<string, ReturnType<OpenSource["contents"]>>();
+
+  const repository: Sources["repository"] = ({ url, login }) =>
+    cached(repositories, url, () =>
+      openRepository(url, { cacheFolder: scope.cacheFolder, env, login, offline, signal, onProgress }),
+    );
+
+  async function readTree({ name }: Source, origin: Origin, pin: Pin | undefined): Promise<Tree> {
+    if (origin.type === "folder") {
+      if (isFolder(origin.folder)) return folderTree(origin.folder);
+      throw new PalmError("E_NOT_FOUND", `There is no folder ${name}.`);
+    }
+    const tree = subtree(await (await repository(origin)).tree(pin?.commit ?? ""), origin.root);
+    if (tree.files.size > 0 || origin.root === "") return tree;
+    throw new PalmError("E_NOT_FOUND", `${origin.url} has no folder ${origin.root} at ${versionOf(pin)}.`, {
+      hint: commandLine(scope, ["install", origin.url]),
+    });
+  }
+
+  async function open(source: Source, locked: Pin | undefined): Promise<OpenSource> {
+    const origin = originOf(scope, source);
+    let pin: Pin | undefined;
+    if (origin.type === "git") {
+      pin = isPinFor(locked, origin.url, source.ref)
+        ? locked
+        : await newestPin(scope, source, origin.url, await repository(origin));
+    }
+    const read = async (): ReturnType<OpenSource["contents"]> => {
+      const files = await openFiles(await readTree(source, origin, pin));
+      const name = baseOf(
+        origin.type === "git" ? origin.root || origin.url.replace(/(\.git)?\/?$/, "") : origin.folder,
+      );
+      return { files, catalog: await discover(files, { name, layout: source.layout }) };
+    };
+    const key = canonicalJson([origin, pin?.commit, source.layout]);
+    return { name: source.name, origin, pin, contents: () => cached(contents, key, read) };
+  }
+
+  return { open, repository };
+}
+
+export function isPinFor(pin: Pin | undefined, url: string, ref: string | undefined): pin is Pin {
+  return pin !== undefined && pin.url === url && (ref ?? pin.ref) === pin.ref;
+}
+
+async function newestPin(scope: Scope, source: Source, url: string, repository: Repository): Promise<Pin> {
+  const refs = await repository.refs();
+  const ref = source.ref ?? defaultRef(refs);
+  if (ref === undefined) throw new PalmError("E_SOURCE", `${url} is empty: it has no commits.`);
+  const resolved = resolveRef(refs, ref);
+  if (!resolved) throw missingRef(scope, source, url, refs);
+  const isAbbreviated = resolved.commit.length < 40;
+  return {
+    url,
+    ref,
+    tag: resolved.tag,
+    commit: isAbbreviated ? await repository.fetch(resolved.commit) : resolved.commit,
+  };
+}
+
+function missingRef(
+  scope: Scope,
+  { name, ref = "", url: declaredUrl }: Source,
+  url: string,
+  refs: Refs,
+): PalmError {
+  const names = [...refs.branches.keys(), ...[...refs.tags.keys()].reverse()];
+  const [guess = refs.defaultBranch ?? ""] = nearest(ref, names, 1);
+  return new PalmError(
+    "E_NOT_FOUND",
+    `${name} has no tag, branch or version "${ref}". It has ${someOf(names, 8)}.`,
+    {
+      hint: commandLine(scope, ["install", `${declaredUrl ? url : name}#${guess}`]),
+    },
+  );
+}
+
+/** How messages name a pin: by its tag, or by the start of its commit. */
+export function versionOf(pin: Pin | undefined): string | undefined {
+  return pin && (pin.tag ?? pin.commit.slice(0, 7));
+}

@@ -1,0 +1,44 @@
+import { cached, type Format, isSafePath, PalmError } from "@palm/core";
+import { createRealPath, type FileState, fileState, readText, type TextFile } from "@palm/disk";
+import { openShared, type SharedFile } from "@palm/merge";
+import { locate, pathInside, type Scope, show, tilde } from "./scope";
+
+/** The disk as one plan sees it. Each file is read once, when first asked for. */
+export interface DiskView {
+  /** Where a path really leads. In a project, throws if that is outside the root or in `.git`. */
+  real(path: string): string;
+  /** A real path, for messages. */
+  show(real: string): string;
+  state(real: string): FileState;
+  text(real: string): TextFile | undefined;
+  shared(real: string, format: Format): SharedFile;
+}
+
+export function viewDisk(scope: Scope): DiskView {
+  const realPath = createRealPath();
+  const reals = new Map<string, string>();
+  const states = new Map<string, FileState>();
+  const texts = new Map<string, TextFile | undefined>();
+  const sharedFiles = new Map<string, SharedFile>();
+
+  function confine(path: string): string {
+    const real = realPath(locate(scope, path));
+    const inside = pathInside(scope.root, real);
+    if (scope.name === "global" || inside === "" || (inside !== undefined && isSafePath(inside))) return real;
+    const where = inside === undefined ? "out of the project" : "into .git";
+    throw new PalmError(
+      "E_UNSAFE",
+      `A symlink leads ${show(scope, path)} ${where}, to ${real}. Remove the link.`,
+    );
+  }
+
+  const view: DiskView = {
+    real: (path) => cached(reals, path, () => confine(path)),
+    show: (real) => (scope.name === "project" && pathInside(scope.root, real)) || tilde(scope, real),
+    state: (real) => cached(states, real, () => fileState(real)),
+    text: (real) => cached(texts, real, () => readText(real, view.show(real))),
+    shared: (real, format) =>
+      cached(sharedFiles, real, () => openShared(view.text(real)?.text ?? "", format, view.show(real))),
+  };
+  return view;
+}

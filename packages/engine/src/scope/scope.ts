@@ -1,0 +1,108 @@
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { own, PalmError, type ScopeName, shellWord } from "@palm/core";
+import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk";
+import { LOCK_FILE } from "@palm/lock";
+import { MANIFEST_FILE } from "@palm/manifest";
+import { type Home, TARGETS, type Target } from "@palm/targets";
+import type { Context } from "../context";
+
+/** Absolute folders by token. */
+export type Homes = Readonly<Record<string, string>>;
+
+/** The place that a command works on. */
+export interface Scope {
+  name: ScopeName;
+  /** The folder of its manifest, with symlinks resolved. */
+  root: string;
+  homes: Homes;
+  manifestPath: string;
+  lockPath: string;
+  state: ScopeState;
+  cacheFolder: string;
+  adapters: readonly Target[];
+  context: Context;
+}
+
+/** `anywhere` is for commands that only read a source, and so also work in the home folder. */
+export function openScope(context: Context, { anywhere = false } = {}): Scope {
+  const realPath = createRealPath();
+  const adapters = context.adapters ?? TARGETS;
+  const palmHome = resolve(context.cwd, context.env.PALM_HOME || join(context.home, ".palm"));
+  const homes: Homes = {
+    ...Object.fromEntries(
+      adapters
+        .flatMap((target) => Object.entries(target.homes))
+        .map(([token, home]) => [token, locateHome(home, context)]),
+    ),
+    home: context.home,
+    palm: palmHome,
+  };
+  const notProjects = [realPath(context.home), realPath(palmHome)];
+  const root = findRoot(realPath(resolve(context.cwd)), notProjects);
+  if (notProjects.includes(root) && !anywhere) {
+    throw new PalmError(
+      "E_USAGE",
+      "The home folder is never a project. Change to a project's folder first.",
+      {
+        hint: "palm --help",
+      },
+    );
+  }
+  return {
+    name: "project",
+    root,
+    homes,
+    manifestPath: MANIFEST_FILE,
+    lockPath: LOCK_FILE,
+    state: scopeState(palmHome, root),
+    cacheFolder: join(palmHome, "cache"),
+    adapters,
+    context,
+  };
+}
+
+function locateHome({ default: path, override }: Home, context: Context): string {
+  const moved = override && context.env[override.variable];
+  return moved ? resolve(context.cwd, moved, override.suffix ?? "") : join(context.home, path);
+}
+
+function findRoot(cwd: string, notProjects: readonly string[]): string {
+  const folders = [cwd];
+  for (let folder = cwd; folder !== dirname(folder); folders.push(folder)) folder = dirname(folder);
+  const nearestWith = (name: string): string | undefined =>
+    folders.find((folder) => !notProjects.includes(folder) && exists(join(folder, name)));
+  return nearestWith(MANIFEST_FILE) ?? nearestWith(".git") ?? cwd;
+}
+
+/** The absolute form of a path as outputs and the lock write it. */
+export function locate(scope: Scope, path: string): string {
+  const [, token, rest = ""] = /^<([\w-]+)>(.*)$/s.exec(path) ?? [];
+  return token === undefined ? join(scope.root, path) : join(own(scope.homes, token) ?? scope.root, rest);
+}
+
+/** The way from `folder` down to `path`, with forward slashes. Undefined when `path` is not inside it. */
+export function pathInside(folder: string, path: string): string | undefined {
+  const way = relative(folder, path);
+  return way === ".." || way.startsWith(`..${sep}`) || isAbsolute(way) ? undefined : way.replaceAll(sep, "/");
+}
+
+/** An absolute path as the user would type it. */
+export function tilde(scope: Scope, path: string): string {
+  const inHome = pathInside(scope.context.home, path);
+  return inHome === undefined ? path : `~/${inHome}`;
+}
+
+/** A path for messages. */
+export function show(scope: Scope, path: string): string {
+  return path.startsWith("<") ? tilde(scope, locate(scope, path)) : path;
+}
+
+/** A palm command for this scope, ready to paste. */
+export function commandLine(_scope: Scope, words: readonly string[]): string {
+  return ["palm", ...words].map(shellWord).join(" ");
+}
+
+/** The adapters of the given ids, in the adapters' own order. */
+export function targetsOf(scope: Scope, ids: readonly string[]): Target[] {
+  return scope.adapters.filter(({ id }) => ids.includes(id));
+}

@@ -1,0 +1,51 @@
+import { info, type Note, nearest, PalmError, unique } from "@palm/core";
+import { exists } from "@palm/disk";
+import { commandLine, locate, type Scope } from "./scope";
+
+/** Checks target ids from the command line. `retry` builds the same command with other ids. */
+export function checkTargets(
+  scope: Scope,
+  ids: readonly string[],
+  retry: (ids: string[]) => string[],
+): string[] {
+  const known = scope.adapters.map(({ id }) => id);
+  const wrong = ids.find((id) => !known.includes(id));
+  if (wrong === undefined && ids.length > 0) return unique(ids);
+  const corrected = unique(ids.flatMap((id) => (known.includes(id) ? [id] : nearest(id, known, 1))));
+  throw new PalmError("E_USAGE", `"${wrong ?? ""}" is not a target. The targets are ${known.join(", ")}.`, {
+    hint: commandLine(scope, retry(corrected.length > 0 ? corrected : known.slice(0, 1))),
+  });
+}
+
+/** The harnesses that show in the project, or failing that on this machine. */
+export function detectedTargets(scope: Scope): { ids: string[]; where: string } {
+  const find = (scopeName: Scope["name"]): string[] =>
+    scope.adapters
+      .filter(({ signs }) => signs[scopeName].some((path) => exists(locate(scope, path))))
+      .map(({ id }) => id);
+  const inProject = scope.name === "project" ? find("project") : [];
+  return inProject.length > 0
+    ? { ids: inProject, where: "in this project" }
+    : { ids: find("global"), where: "on this machine" };
+}
+
+/** The targets for a new manifest. */
+export function firstTargets(
+  scope: Scope,
+  given: readonly string[] | undefined,
+  retry: (ids: string[]) => string[],
+): { targets: string[]; notes: Note[] } {
+  if (given) return { targets: checkTargets(scope, given, retry), notes: [] };
+  const { ids, where } = detectedTargets(scope);
+  if (ids.length > 0) {
+    return { targets: ids, notes: [info("targets-detected", `Targets found ${where}: ${ids.join(", ")}.`)] };
+  }
+  const known = scope.adapters.map(({ id }) => id);
+  throw new PalmError(
+    "E_USAGE",
+    `palm found no harness here. Name yours with --target, out of ${known.join(", ")}:`,
+    {
+      hint: commandLine(scope, retry(known.slice(0, 1))),
+    },
+  );
+}
