@@ -53,6 +53,9 @@ importers:
       '@clack/prompts':
         specifier: 1.9.0
         version: 1.9.0
+      '@palm/consent':
+        specifier: workspace:^
+        version: link:../../packages/consent
       '@palm/core':
         specifier: workspace:^
         version: link:../../packages/core
@@ -62,6 +65,18 @@ importers:
       commander:
         specifier: 14.0.3
         version: 14.0.3
+
+  packages/consent:
+    dependencies:
+      '@palm/core':
+        specifier: workspace:^
+        version: link:../core
+      '@palm/guard':
+        specifier: workspace:^
+        version: link:../guard
+      '@palm/targets':
+        specifier: workspace:^
+        version: link:../targets
 
   packages/core:
     dependencies:
@@ -77,6 +92,9 @@ importers:
       '@palm/guard':
         specifier: workspace:^
         version: link:../guard
+      '@palm/merge':
+        specifier: workspace:^
+        version: link:../merge
       '@palm/targets':
         specifier: workspace:^
         version: link:../targets
@@ -92,6 +110,9 @@ importers:
 
   packages/engine:
     dependencies:
+      '@palm/consent':
+        specifier: workspace:^
+        version: link:../consent
       '@palm/core':
         specifier: workspace:^
         version: link:../core
@@ -119,6 +140,9 @@ importers:
       '@palm/targets':
         specifier: workspace:^
         version: link:../targets
+      diff:
+        specifier: ^8.0.2
+        version: 8.0.4
       picomatch:
         specifier: ^4.0.0
         version: 4.0.7
@@ -971,6 +995,10 @@ packages:
   detect-libc@2.1.2:
     resolution: {integrity: sha512-Btj2BOOO83o3WyH59e8MgXsxEQVcarkUOpEYrubB0urwnN10yQ364rsiByU11nZlqWYZm05i/of7io4mzihBtQ==}
     engines: {node: '>=8'}
+
+  diff@8.0.4:
+    resolution: {integrity: sha512-DPi0FmjiSU5EvQV0++GFDOJ9ASQUVFh5kD+OzOnYdi7n3Wpm9hWWGfB/O2blfHcMVTL5WkQXSnRiK9makhrcnw==}
+    engines: {node: '>=0.3.1'}
 
   dir-glob@3.0.1:
     resolution: {integrity: sha512-WkrWp9GR4KXfKGYzOLmTuGVi1UWFfws377n9cc55/tb6DuqyF6pcQ5AbiHEshaDpY9v6oaSr2XCDidGmMwdzIA==}
@@ -2265,6 +2293,8 @@ snapshots:
   detect-indent@6.1.0: {}
 
   detect-libc@2.1.2: {}
+
+  diff@8.0.4: {}
 
   dir-glob@3.0.1:
     dependencies:

@@ -14,7 +14,10 @@ export interface CommandSpec {
   load(): Promise<{ run: Handler }>;
 }
 
-const WRITING = ["dryRun", "force"] as const;
+export const COMMON_FLAGS = ["global", "offline", "json"] as const;
+
+const WRITING = ["dryRun", "review", "force", "yes", "allowExec"] as const;
+const SERVER = ["command", "arg", "env", "url", "header", "transport", "snippet"] as const;
 
 export const COMMANDS: readonly CommandSpec[] = [
   {
@@ -29,7 +32,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     aliases: ["add", "i"],
     args: "[source] [names...]",
     summary: "install from a source, list it, or match palm.yaml",
-    flags: ["all", "grep", "target", "as", "at", "name", ...WRITING, "offline"],
+    flags: ["all", "grep", "target", "as", "at", "name", "only", "exclude", ...SERVER, ...WRITING],
     help: `A source is owner/repo, owner/repo/folder, a git URL, ./folder or a name in
 palm.yaml. Add #ref for a tag, branch, commit or semver range.
 
@@ -37,6 +40,9 @@ Examples:
   palm install owner/repo                  list what it offers
   palm install owner/repo tdd agent:lint   install by [kind:]name
   palm install owner/repo 'skill:*'        install by glob
+  palm install owner/repo plugin:name      install a plugin's members
+  palm install mcp docs --url https://docs.example.com/mcp
+  palm install mcp --snippet server.json
   palm install                             make the disk match palm.yaml`,
     load: () => import("./commands/install"),
   },
@@ -45,7 +51,7 @@ Examples:
     aliases: ["uninstall", "rm"],
     args: "<names...>",
     summary: "take out exactly what palm wrote",
-    flags: ["all", ...WRITING, "offline"],
+    flags: ["all", "dryRun", "review", "force", "yes"],
     help: "Examples:\n  palm remove tdd agent:lint\n  palm remove owner/repo --all",
     load: () => import("./commands/remove"),
   },
@@ -54,7 +60,7 @@ Examples:
     aliases: ["get", "ls"],
     args: "[kind]",
     summary: "show what is installed, or the sources or targets",
-    flags: ["offline"],
+    flags: [],
     help: "Examples:\n  palm list\n  palm list skills\n  palm list sources\n  palm list targets",
     load: () => import("./commands/list"),
   },
@@ -63,7 +69,7 @@ Examples:
     aliases: ["info"],
     args: "<name> [id]",
     summary: "show one entity, path, source or target in full",
-    flags: ["offline"],
+    flags: [],
     help: `Examples:
   palm describe tdd
   palm describe AGENTS.md                  who wrote it

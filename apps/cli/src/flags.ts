@@ -1,8 +1,12 @@
 /** Every flag, as commander hands it over. A command sees only those that it declares. */
 export interface Flags {
   json?: boolean;
+  global?: boolean;
   dryRun?: boolean;
+  review?: boolean;
   force?: boolean;
+  yes?: boolean;
+  allowExec?: string[];
   offline?: boolean;
   all?: boolean;
   target?: string[];
@@ -10,28 +14,68 @@ export interface Flags {
   as?: string;
   at?: string;
   name?: string;
+  only?: string[];
+  exclude?: string[];
+  command?: string;
+  arg?: string[];
+  env?: string[];
+  url?: string;
+  header?: string[];
+  transport?: string;
+  snippet?: string;
+  to?: string;
+  strict?: boolean;
+  sources?: boolean;
 }
 
-/** Each flag's syntax and its line in `--help`. */
-export const FLAGS: Record<keyof Flags, readonly [syntax: string, help: string]> = {
+type Collector = (value: string, earlier?: string[]) => string[];
+
+const repeated: Collector = (value, earlier = []) => [...earlier, value];
+const commaList: Collector = (value, earlier = []) => [
+  ...earlier,
+  ...value
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean),
+];
+
+/** Each flag's syntax, its line in `--help`, and how its values add up. */
+export const FLAGS: Record<keyof Flags, readonly [syntax: string, help: string, collect?: Collector]> = {
   json: ["--json", "print one JSON document"],
+  global: ["-g, --global", "work on your own set-up, not on a project"],
   dryRun: ["--dry-run", "show what would happen, and write nothing"],
+  review: ["--review", "also show every script and every difference"],
   force: ["--force", "overwrite your files after a backup; allow big ones"],
+  yes: ["-y, --yes", "apply an update unasked; never consents to a program"],
+  allowExec: ["--allow-exec <pins>", "trust exactly these programs, by hash", commaList],
   offline: ["--offline", "use only what the cache has"],
   all: ["--all", "everything from the source"],
-  target: ["--target <ids>", "harnesses, separated by commas"],
+  target: ["--target <ids>", "harnesses, separated by commas", commaList],
   grep: ["--grep <text>", "list only names and descriptions with this text"],
   as: ["--as <name>", "install one entity under another name"],
   at: ["--at <folder>", "place instructions in a subfolder"],
   name: ["--name <name>", "the source's name in palm.yaml"],
+  only: ["--only <members>", "install just these members of a plugin", commaList],
+  exclude: ["--exclude <members>", "leave these members of a plugin out", commaList],
+  command: ["--command <program>", "mcp: the program of a stdio server"],
+  arg: ["--arg <value>", "mcp: one argument; repeat for more", repeated],
+  env: ["--env <NAME=value>", "mcp: one variable; repeat for more", repeated],
+  url: ["--url <url>", "mcp: the address of a remote server"],
+  header: ["--header <Name=value>", "mcp: one header; repeat for more", repeated],
+  transport: ["--transport <type>", "mcp: http (the default) or sse"],
+  snippet: ["--snippet <file>", "mcp: a README's JSON block; - for standard input"],
+  to: ["--to <ref>", "move one source to another ref"],
+  strict: ["--strict", "fail on warnings too"],
+  sources: ["--sources", "also render again from the locked commits"],
 };
 
-export function commaList(value: string, earlier: string[] = []): string[] {
-  return [
-    ...earlier,
-    ...value
-      .split(",")
-      .map((item) => item.trim())
-      .filter(Boolean),
-  ];
+/** The flags that every writing command hands to the engine as they are. */
+export function writeOptions({
+  dryRun,
+  review,
+  force,
+  yes,
+  allowExec,
+}: Flags): Pick<Flags, "dryRun" | "review" | "force" | "yes" | "allowExec"> {
+  return { dryRun, review, force, yes, allowExec };
 }

@@ -11,8 +11,10 @@ export async function pick({ source, version, items }: Listing): Promise<string[
   );
   const picked = await autocompleteMultiselect({
     message: printable(`Install from ${[source, version].filter(Boolean).join(" ")}`),
-    options: usable.map(({ selector, description = "", installed }) => {
-      const label = printable(`${selector}${installed ? " [installed]" : ""}`);
+    options: usable.map(({ selector, description = "", installed, program }) => {
+      const label = printable(
+        `${selector}${installed ? " [installed]" : ""}${program ? " [runs code]" : ""}`,
+      );
       return {
         value: selector,
         label,

@@ -1,13 +1,15 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
-import { COMMANDS, type CommandSpec } from "./command-table";
-import { commaList, FLAGS, type Flags } from "./flags";
+import { COMMANDS, COMMON_FLAGS, type CommandSpec } from "./command-table";
+import { FLAGS, type Flags } from "./flags";
 
 /** Runs one command line and gives its exit code. */
 export async function run(argv: readonly string[]): Promise<number> {
   let exitCode = 0;
   const program = new Command("palm")
-    .description("Installs skills, agents and instructions from git repositories into AI coding harnesses.")
+    .description(
+      "Installs skills, agents, instructions, hooks and MCP servers from git repositories into AI coding harnesses.",
+    )
     .version(version, "-v, --version", "print palm's version")
     .configureHelp({ subcommandTerm: (command) => command.name() })
     .configureOutput({ outputError: () => {} })
@@ -15,7 +17,7 @@ export async function run(argv: readonly string[]): Promise<number> {
   for (const spec of COMMANDS) {
     register(program, spec).action(async function (this: Command) {
       const [{ execute }, { run: handler }] = await Promise.all([import("./session"), spec.load()]);
-      exitCode = await execute(handler, this.args, this.opts<Flags>());
+      exitCode = await execute(handler, spec.name, this.args, this.opts<Flags>());
     });
   }
 
@@ -27,7 +29,11 @@ export async function run(argv: readonly string[]): Promise<number> {
     if (error.exitCode === 0) return 0;
     const named = COMMANDS.find(({ name, aliases = [] }) => [name, ...aliases].includes(argv[0] ?? ""));
     const { failUsage } = await import("./session");
-    return failUsage(error.message.replace(/^error: /, ""), named?.name, argv.includes("--json"));
+    return failUsage(
+      error.message.replace(/^error: /, "").replace(/=[^']*'/, "=…'"),
+      named?.name,
+      argv.includes("--json"),
+    );
   }
 }
 
@@ -37,9 +43,9 @@ function register(program: Command, spec: CommandSpec): Command {
     .description(spec.summary)
     .aliases(spec.aliases ?? []);
   if (spec.args) command.arguments(spec.args);
-  for (const flag of [...spec.flags, "json"] as const) {
-    const [syntax, help] = FLAGS[flag];
-    if (flag === "target") command.option(syntax, help, commaList);
+  for (const flag of [...spec.flags, ...COMMON_FLAGS]) {
+    const [syntax, help, collect] = FLAGS[flag];
+    if (collect) command.option(syntax, help, collect);
     else command.option(syntax, help);
   }
   return spec.help ? command.addHelpText("after", `\n${spec.help}`) : command;

@@ -1,11 +1,13 @@
 import { homedir } from "node:os";
 import { type ErrorCode, type Note, PalmError } from "@palm/core";
-import type { Context } from "@palm/engine";
+import { type Context, UnconfirmedUpdate, UntrustedPrograms } from "@palm/engine";
 import type { Flags } from "./flags";
 import { printError } from "./output/errors";
 import { printNotes } from "./output/notes";
 import { createProgress } from "./output/progress";
+import { printReview, programsAsData, reportOutcome } from "./output/report";
 import { printJson } from "./output/terminal";
+import { createPrompts, type Shown } from "./prompts";
 
 /** What a command gives back: data for `--json`, and a way to show it as text. */
 export interface Outcome {
@@ -22,6 +24,10 @@ export interface Outcome {
 
 export interface Session {
   context: Context;
+  flags: Flags;
+  /** How a review names this run. */
+  verb: string;
+  shown: Shown;
   /** Whether palm may ask questions. */
   isInteractive: boolean;
   /** Clears the progress line, before a prompt. */
@@ -32,28 +38,45 @@ export type Handler = (args: string[], flags: Flags, session: Session) => Promis
 
 const EXIT_CODES: Partial<Record<ErrorCode, number>> = { E_USAGE: 2, E_CANCELLED: 130 };
 
-export async function execute(handler: Handler, args: string[], flags: Flags): Promise<number> {
+export async function execute(
+  handler: Handler,
+  command: string,
+  args: string[],
+  flags: Flags,
+): Promise<number> {
   const abort = new AbortController();
   // The first interrupt lets a transaction end cleanly. A second one ends the process as usual.
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => abort.abort());
   const progress = createProgress();
+  const verb = command === "update" ? command : "install";
+  const isInteractive = process.stdin.isTTY && process.stderr.isTTY && !flags.json;
+  const { shown, ...prompts } = createPrompts(verb, progress.clear);
   try {
     const context: Context = {
       cwd: process.cwd(),
       home: homedir(),
       env: process.env,
+      global: flags.global,
       offline: flags.offline,
       signal: abort.signal,
       onProgress: progress.show,
+      ...(isInteractive && prompts),
     };
-    const isInteractive = process.stdin.isTTY && process.stderr.isTTY && !flags.json;
-    const outcome = await handler(args, flags, { context, isInteractive, pause: progress.clear }).finally(
-      progress.clear,
-    );
-    return finish(outcome, flags.json ?? false);
+    const session = { context, flags, verb, shown, isInteractive, pause: progress.clear };
+    return finish(await handler(args, flags, session).finally(progress.clear), flags.json ?? false);
   } catch (error) {
-    return finish({ items: [], print() {}, failure: toPalmError(error) }, flags.json ?? false);
+    return finish(failureOutcome(toPalmError(error), { flags, verb, shown }), flags.json ?? false);
   }
+}
+
+/** An error for want of a terminal still shows what the question would have been about. */
+function failureOutcome(failure: PalmError, session: Pick<Session, "flags" | "verb" | "shown">): Outcome {
+  if (failure instanceof UnconfirmedUpdate)
+    return { ...reportOutcome(failure.plan, session), summarise: undefined, failure };
+  if (!(failure instanceof UntrustedPrograms)) return { items: [], print() {}, failure };
+  const { verb, flags } = session;
+  const fields = { programs: programsAsData(failure.review, flags.review) };
+  return { items: [], fields, print: () => printReview(failure.review, verb, flags.review), failure };
 }
 
 export function failUsage(message: string, command: string | undefined, isJson: boolean): number {

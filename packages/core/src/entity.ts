@@ -1,10 +1,15 @@
 import type { JsonObject } from "./json";
+import type { Invocation } from "./program";
 
-export const KINDS = ["skill", "agent", "instruction"] as const;
+export const ENTITY_KINDS = ["skill", "agent", "instruction", "hook", "mcp"] as const;
+export type EntityKind = (typeof ENTITY_KINDS)[number];
+
+/** A plugin has no files of its own. It stands for its members. */
+export const KINDS = [...ENTITY_KINDS, "plugin"] as const;
 export type Kind = (typeof KINDS)[number];
 
 /** One thing that a source offers, in no harness's format. */
-export type Entity = Skill | Agent | Instruction;
+export type Entity = Skill | Agent | Instruction | Hook | Server;
 
 interface Described {
   name: string;
@@ -90,6 +95,50 @@ export interface Instruction extends Authored {
 
 /** Always; with matching files; when the model asks for it; when the user names it. */
 export type Activation = "always" | "glob" | "request" | "manual";
+
+/** A set of hook handlers. */
+export interface Hook extends Described {
+  kind: "hook";
+  /** The folder in the source that `PLUGIN_ROOT` stands for. */
+  root: string;
+  /** One per file. A target gets the variant in its own format, or else the first. */
+  variants: HookVariant[];
+}
+
+export interface HookVariant {
+  /** The id of the target whose dialect it is in. */
+  format: string;
+  path: string;
+  handlers: Handler[];
+}
+
+/** Its event and matcher are in the dialect of its variant. */
+export interface Handler extends Invocation {
+  event: string;
+  timeoutSeconds?: number;
+  /** The keys that change nothing about what runs, as written. */
+  options: JsonObject;
+}
+
+/** An MCP server. Its strings name variables as `${NAME}` or `${NAME:-default}`. */
+export interface Server extends Described {
+  kind: "mcp";
+  /** The folder in the source that `PLUGIN_ROOT` stands for. */
+  root: string;
+  transport: "stdio" | "http" | "sse";
+  command?: string;
+  args: string[];
+  cwd?: string;
+  env: Record<string, string>;
+  url?: string;
+  headers: Record<string, string>;
+  /** A shell command that prints further headers. */
+  headersCommand?: string;
+  includeTools?: string[];
+  excludeTools?: string[];
+  /** The keys that have no neutral form, as written. */
+  extra: JsonObject;
+}
 
 /** How commands and messages name an entity: `skill:tdd`. */
 export function label(entity: { kind: string; name: string }): string {

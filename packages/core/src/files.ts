@@ -97,3 +97,16 @@ function indexFolders(tree: Tree): Map<string, string[]> {
   }
   return folders;
 }
+
+/** Reads files in one batch, through symlinks. A link that leaves the source has no entry. */
+export async function readFiles(
+  source: SourceFiles,
+  paths: readonly string[],
+): Promise<Map<string, Uint8Array>> {
+  const located = paths.flatMap((path) => {
+    const found = source.find(path);
+    return found.type === "file" ? [[path, found.real] as const] : [];
+  });
+  const contents = await source.tree.read(located.map(([, real]) => real));
+  return new Map(located.map(([path, real]) => [path, contents.get(real) ?? new Uint8Array()]));
+}

@@ -1,6 +1,7 @@
 export * from "./collections";
 export * from "./entity";
 export * from "./errors";
+export * from "./exclusions";
 export * from "./files";
 export * from "./frontmatter/read";
 export * from "./frontmatter/values";
@@ -11,6 +12,8 @@ export * from "./names";
 export * from "./note";
 export * from "./output";
 export * from "./paths";
+export * from "./program";
+export * from "./references";
 export * from "./text";
 export * from "./tree";
 export * from "./yaml";

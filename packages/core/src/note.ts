@@ -15,6 +15,16 @@ export type NoteCode =
   | "manual-step"
   /** Files or entities that were not installed. */
   | "left-out"
+  /** A secret or a placeholder became a reference. */
+  | "secret"
+  /** Variables that must be set where the harness runs. */
+  | "export"
+  /** A script reads a file that palm could not find. */
+  | "unresolved"
+  /** A skill lets the model use the shell without asking. */
+  | "pre-approved"
+  | "trusted"
+  | "renamed"
   | "hidden-unicode"
   | "block-size"
   /** One instruction file makes a harness pass over another. */

@@ -1,4 +1,4 @@
-import type { Json } from "./json";
+import type { Json, JsonObject } from "./json";
 
 export type ScopeName = "project" | "global";
 
@@ -34,8 +34,21 @@ export interface Container {
   format: Format;
   /** The keys that lead to it from the top of the file. */
   at: readonly string[];
-  /** Marked runs of Markdown, or the items of a list. */
-  holds: "blocks" | "items";
+  /**
+   * Marked runs of Markdown; the keys of a map; the items of a list; or the handlers in a list of
+   * `{ matcher, hooks: [...] }` groups, where a fragment is a group of one.
+   */
+  holds: "blocks" | "keys" | "items" | "groups";
+  /** The keys that tell one item or handler from another. Without them, the whole value does. */
+  identity?: readonly string[];
+  /** Keys that the harness itself saves in an entry. They are no edit, and they survive an update. */
+  saved?: readonly string[];
+  /** Top-level keys that the file needs before the harness reads it. */
+  required?: JsonObject;
+  /** The file can hold secrets, so in the home folder a new one is private. */
+  isSensitive?: boolean;
+  /** What the user must do when a removal moves the entries after it. */
+  afterShift?: string;
   /** Top-level keys that a harness adds by itself. A file with nothing else counts as empty. */
   boilerplate?: readonly string[];
 }

@@ -1,67 +1,79 @@
 import { baseOf, foldersAbove, parentOf, type SourceFiles } from "@palm/core";
-import type { Catalog, Shape } from "./offer";
+import type { Shape, Survey } from "./offer";
 
-export interface Candidate {
+interface Convention {
   shape: Shape;
-  /** The file to read: for a skill, its `SKILL.md`. */
-  file: string;
-  /** It lies in a harness's own folder, such as `.claude/`. */
-  isInHarnessFolder: boolean;
-}
-
-export interface Survey {
-  candidates: Candidate[];
-  passedOver: Catalog["passedOver"];
-}
-
-/** A file is of a shape by its ending anywhere, or by its folder when it has one of the plainer endings. */
-const CONVENTIONS: readonly {
-  shape: Shape;
+  /** A file with such a name has this shape wherever it is. */
   anywhere: RegExp;
+  /** In one of these folders, `inFolder` is enough. */
   folders: readonly string[];
-  inFolder: RegExp;
-}[] = [
-  { shape: "agent", anywhere: /\.(agent|chatmode)\.md$/, folders: ["agents"], inFolder: /\.(md|toml)$/ },
-  { shape: "command", anywhere: /\.prompt\.md$/, folders: ["commands", "prompts"], inFolder: /\.(md|toml)$/ },
+  inFolder?: RegExp;
+}
+
+const CONVENTIONS: readonly Convention[] = [
+  { shape: "skill", anywhere: /^SKILL\.md$/, folders: ["skills"] },
+  {
+    shape: "agent",
+    anywhere: /\.(agent|chatmode)\.md$/,
+    folders: ["agents", "agent"],
+    inFolder: /\.(md|toml)$/,
+  },
+  {
+    shape: "command",
+    anywhere: /\.prompt\.md$/,
+    folders: ["commands", "command", "prompts"],
+    inFolder: /\.(md|toml)$/,
+  },
   {
     shape: "instruction",
     anywhere: /\.(instructions\.md|mdc)$/,
     folders: ["rules", "instructions"],
     inFolder: /\.md$/,
   },
+  {
+    shape: "hook",
+    anywhere: /^hooks([.-]\w+)?\.json$|^\w+[.-]hooks\.json$/,
+    folders: ["hooks"],
+    inFolder: /\.json$/,
+  },
+  { shape: "mcp", anywhere: /^\.?mcp\.json$/, folders: ["mcp"] },
 ];
 
 const NOT_AN_ENTITY =
-  /^(?:_|(?:README|LICENSE|CHANGELOG|CONTRIBUTING)(?:[._-][\w-]+)?\.md$|(?:AGENTS|CLAUDE|GEMINI)\.md$)/;
+  /^(?:_|(?:README|LICENSE|CHANGELOG|CONTRIBUTING)(?:[._-][\w-]+)?\.md$|(?:AGENTS|CLAUDE|GEMINI)\.md$|[Rr]eadme\.md$)/;
 
 const SIDE_FOLDERS: readonly (readonly [RegExp, string])[] = [
   [/^(tests?|__tests__|testdata|(__)?fixtures(__)?)$/, "test data"],
   [/^templates?$/, "a template"],
-  [/^(docs?|website)$/, "documentation"],
-  [/^(node_modules|\.palm)$/, "a copy of another package"],
+  [/^(docs?|website)$/, "documentation or a translation"],
+  [/^(node_modules|apm_modules|\.palm)$/, "a copy of another package"],
 ];
 
 /** Finds entities by where they lie and how they are named. */
-export function surveyByConvention({ tree }: SourceFiles): Survey {
+export function surveyByConvention({ tree }: SourceFiles, pluginRoots: ReadonlySet<string>): Survey {
   const paths = [...tree.files.keys()];
-  // A skill at the root has the whole repository as its folder, and hides nothing in it.
+  // A skill at the root of the source or of a plugin has all of that as its folder, and hides nothing in it.
   const skillFolders = new Set(paths.filter((path) => path.endsWith("/SKILL.md")).map(parentOf));
+  const hides = (folder: string): boolean => skillFolders.has(folder) && !pluginRoots.has(folder);
   const survey: Survey = { candidates: [], passedOver: [] };
   for (const file of paths) {
     const match = matchConvention(file);
     if (!match) continue;
-    const own = match.shape === "skill" ? parentOf(file) : file;
-    if (foldersAbove(own).some((folder) => skillFolders.has(folder))) {
-      if (match.shape === "skill") survey.passedOver.push({ path: file, reason: "part of another skill" });
+    const { shape, above } = match;
+    if (foldersAbove(shape === "skill" ? parentOf(file) : file).some(hides)) {
+      if (shape === "skill") survey.passedOver.push({ path: file, reason: "part of another skill" });
       continue;
     }
-    const reason = sideReason(match.above);
+    const reason = sideReason(above.join("/"), pluginRoots);
+    const dotFolder = above.findIndex((folder) => folder.startsWith("."));
+    const home = above.slice(0, dotFolder === -1 ? undefined : dotFolder).join("/");
     if (reason) survey.passedOver.push({ path: file, reason });
     else
       survey.candidates.push({
-        shape: match.shape,
+        shape,
         file,
-        isInHarnessFolder: match.above.some(isHarnessFolder),
+        home,
+        isInHarnessFolder: dotFolder !== -1 && above[dotFolder] !== ".apm",
       });
   }
   return survey;
@@ -69,29 +81,33 @@ export function surveyByConvention({ tree }: SourceFiles): Survey {
 
 /** `above` is the folders that lead to the conventional one. Those below it are categories, whatever their names. */
 function matchConvention(file: string): { shape: Shape; above: string[] } | undefined {
+  if (!/\.(mdc?|toml|json)$/.test(file) || NOT_AN_ENTITY.test(baseOf(file))) return undefined;
   const name = baseOf(file);
   const folders = file.split("/").slice(0, -1);
-  const upTo = (names: readonly string[]): string[] => {
-    const index = folders.findIndex((folder) => names.includes(folder));
-    return index === -1 ? folders : folders.slice(0, index);
-  };
-  if (name === "SKILL.md") return { shape: "skill", above: upTo(["skills"]) };
-  if (NOT_AN_ENTITY.test(name) || name.toLowerCase() === "readme.md") return undefined;
+  if (name === "settings.json" && folders.at(-1)?.startsWith(".")) return { shape: "hook", above: folders };
   const innermost =
-    folders.findLast((folder) => CONVENTIONS.some((rule) => rule.folders.includes(folder))) ?? "";
+    folders.findLast((folder) =>
+      CONVENTIONS.some((rule) => rule.inFolder && rule.folders.includes(folder)),
+    ) ?? "";
   const convention =
     CONVENTIONS.find(({ anywhere }) => anywhere.test(name)) ??
-    CONVENTIONS.find((rule) => rule.folders.includes(innermost) && rule.inFolder.test(name));
-  if (!convention || folders.slice(upTo(convention.folders).length).includes("references")) return undefined;
-  return { shape: convention.shape, above: upTo(convention.folders) };
+    CONVENTIONS.find((rule) => rule.folders.includes(innermost) && rule.inFolder?.test(name));
+  if (!convention) return undefined;
+  const index = folders.findIndex((folder) => convention.folders.includes(folder));
+  const categories = index === -1 ? [] : folders.slice(index + 1);
+  if (convention.shape !== "skill" && categories.includes("references")) return undefined;
+  if (convention.shape === "hook" && !convention.anywhere.test(name) && categories.length > 0)
+    return undefined;
+  return { shape: convention.shape, above: index === -1 ? folders : folders.slice(0, index) };
 }
 
-function sideReason(folders: readonly string[]): string | undefined {
-  // `plugins/docs` is a plugin that happens to be called that.
-  const plain = folders.filter((_, index) => folders[index - 1] !== "plugins");
-  return SIDE_FOLDERS.find(([pattern]) => plain.some((folder) => pattern.test(folder)))?.[1];
-}
-
-function isHarnessFolder(folder: string): boolean {
-  return folder.startsWith(".") && folder !== ".apm";
+/** Why a folder's content is not the source's product. A folder that a marketplace lists is, whatever its name. */
+export function sideReason(folder: string, listed: ReadonlySet<string>): string | undefined {
+  const steps = [folder, ...foldersAbove(folder)];
+  const below = steps.slice(
+    0,
+    steps.findIndex((step) => step === "" || listed.has(step)),
+  );
+  const names = below.filter((step) => baseOf(parentOf(step)) !== "plugins").map(baseOf);
+  return SIDE_FOLDERS.find(([pattern]) => names.some((name) => pattern.test(name)))?.[1];
 }

@@ -1,35 +1,152 @@
-import { KINDS, type SourceFiles, sortBy } from "@palm/core";
+import {
+  baseOf,
+  foldersAbove,
+  groupBy,
+  KINDS,
+  label,
+  readFiles,
+  type SourceFiles,
+  sortBy,
+  uniqueBy,
+} from "@palm/core";
 import { surveyByConvention } from "./conventions";
+import { mergeCopies } from "./copies";
 import { type Layout, surveyByLayout } from "./layout";
-import type { Catalog } from "./offer";
-import { readOffer } from "./read-offer";
+import type { Candidate, Catalog, Offer, Survey } from "./offer";
+import { declaredBy } from "./plugins/declared";
+import { findPlugins, type Plugins } from "./plugins/find";
+import { type Declared, pluginOffers } from "./plugins/members";
+import type { Plugin } from "./plugins/plugin";
+import { readHookSets } from "./read-hooks";
+import { type MarkdownShape, readOffer } from "./read-offer";
+import { readServers } from "./read-servers";
 import { qualify } from "./references";
 
 export interface DiscoverOptions {
-  /** Names a skill at the root that does not name itself. */
+  /** Names a skill or a hook set at the root that does not name itself. */
   name: string;
   layout?: Layout;
 }
 
-/** Finds what a source offers. It reads one file per entity, in one batch. */
-export async function discover(files: SourceFiles, options: DiscoverOptions): Promise<Catalog> {
-  const survey = options.layout ? surveyByLayout(files, options.layout) : surveyByConvention(files);
-  const located = survey.candidates.map((candidate) => ({ candidate, found: files.find(candidate.file) }));
-  const contents = await files.tree.read(
-    located.flatMap(({ found }) => (found.type === "file" ? [found.real] : [])),
+/** Finds what a source offers. It reads the manifests in one batch, and then one file per entity in another. */
+export async function discover(source: SourceFiles, { name, layout }: DiscoverOptions): Promise<Catalog> {
+  const found: Plugins = layout
+    ? { plugins: [], listed: new Set(), rules: [], passedOver: [] }
+    : await findPlugins(source, name);
+  const { main, mirrors } = splitMirrors(found.plugins);
+  const declared = main.map((plugin): Declared => {
+    return {
+      plugin,
+      byManifest:
+        plugin.hostedAt === undefined
+          ? plugin.manifests.map((manifest) => declaredBy(manifest, plugin, source))
+          : [],
+    };
+  });
+  const local = found.plugins.filter(({ hostedAt }) => hostedAt === undefined);
+  const survey = layout ? surveyByLayout(source, layout) : surveyWithManifests(source, local, declared);
+  const candidates = survey.candidates.filter(({ file }) =>
+    ["file", "outside"].includes(source.find(file).type),
   );
-  // A repository with nothing else offers what is in its harness folders.
-  const hasProduct = survey.candidates.some(({ isInHarnessFolder }) => !isInHarnessFolder);
+  const contents = await readFiles(
+    source,
+    candidates.map(({ file }) => file),
+  );
 
-  const offers = located
-    .filter(({ found }) => found.type === "file" || found.type === "outside")
-    .map(({ candidate, found }) => ({
-      ...readOffer(candidate, found.type === "file" ? contents.get(found.real) : undefined, options.name),
-      isUnlisted: hasProduct && candidate.isInHarnessFolder,
-    }));
-  const sorted = sortBy(
-    qualify(offers),
-    ({ kind, name, path }) => `${KINDS.indexOf(kind)} ${name.toLowerCase()} ${path}`,
+  const byRoot = groupBy(local, ({ root }) => root);
+  const pluginAt = (root: string): Plugin | undefined => byRoot.get(root)?.[0];
+  const servers = readServers(
+    candidates.filter(({ shape }) => shape === "mcp"),
+    contents,
+    pluginAt,
   );
-  return { offers: sorted, passedOver: survey.passedOver };
+  const read = [
+    ...candidates.filter(isMarkdown).map((candidate) => ({
+      ...readOffer(candidate, contents.get(candidate.file), name),
+      isUnlisted: candidate.isInHarnessFolder,
+    })),
+    ...readHookSets(
+      candidates.filter(({ shape }) => shape === "hook"),
+      contents,
+      { pluginAt, source: name },
+    ),
+    ...servers.offers,
+  ];
+  const entities = qualify(await mergeCopies(source, settleListing(read, mirrors), contents));
+  const offers = [...entities, ...qualify(pluginOffers(declared, candidates, entities))];
+  return {
+    offers: sortBy(
+      offers,
+      (offer) => `${KINDS.indexOf(offer.kind)} ${offer.name.toLowerCase()} ${offer.path}`,
+    ),
+    rules: layout ? ["layout in palm.yaml"] : [...found.rules, "conventions"],
+    passedOver: [...found.passedOver, ...survey.passedOver, ...servers.passedOver],
+  };
+}
+
+function isMarkdown(candidate: Candidate): candidate is Candidate & { shape: MarkdownShape } {
+  return candidate.shape !== "hook" && candidate.shape !== "mcp";
+}
+
+/** A plugin that is kept once per harness has one name at several roots. The first is the plugin, and the rest mirror it. */
+function splitMirrors(plugins: readonly Plugin[]): { main: Plugin[]; mirrors: Set<string> } {
+  const main = uniqueBy(plugins, ({ name }) => name);
+  const roots = new Set(main.map(({ root }) => root));
+  return { main, mirrors: new Set(plugins.map(({ root }) => root).filter((root) => !roots.has(root))) };
+}
+
+function surveyWithManifests(
+  source: SourceFiles,
+  plugins: readonly Plugin[],
+  declared: readonly Declared[],
+): Survey {
+  const roots = new Set(plugins.map(({ root }) => root));
+  const survey = surveyByConvention(source, roots);
+  const named = declared.flatMap(({ byManifest }) =>
+    byManifest.flatMap((shapes) => [...shapes.values()].flat()),
+  );
+  const keyOf = ({ shape, file, home }: Candidate): string =>
+    `${shape} ${file} ${baseOf(file) === "marketplace.json" ? home : ""}`;
+  const namedByKey = groupBy(named, keyOf);
+  // What a manifest names is the product, wherever it lies.
+  const conventional = survey.candidates.map((candidate) => {
+    const [declaration] = namedByKey.get(keyOf(candidate)) ?? [];
+    const isOwnHook = declaration && candidate.shape === "hook";
+    const home =
+      candidate.shape === "skill" && !roots.has(candidate.home)
+        ? nearestRoot(candidate, roots)
+        : candidate.home;
+    return isOwnHook || (declaration && candidate.isInHarnessFolder) ? declaration : { ...candidate, home };
+  });
+  const files = new Set(named.map(({ file }) => file));
+  return {
+    candidates: uniqueBy([...conventional, ...named], keyOf),
+    passedOver: survey.passedOver.filter(({ path }) => !files.has(path)),
+  };
+}
+
+/** A skill outside any `skills` folder belongs to the plugin that it lies directly in, if any. */
+function nearestRoot({ file, home }: Candidate, roots: ReadonlySet<string>): string {
+  return (
+    foldersAbove(file)
+      .slice(0, 2)
+      .find((folder) => folder !== "" && roots.has(folder)) ?? home
+  );
+}
+
+/** Harness folders are listed only when the source has nothing else, and a mirror only where it has something new. */
+function settleListing(offers: readonly Offer[], mirrors: ReadonlySet<string>): Offer[] {
+  const isMirror = ({ root }: Offer): boolean => mirrors.has(root);
+  const product = offers.filter((offer) => !offer.isUnlisted && !isMirror(offer));
+  const hasProduct = product.some(({ kind }) => kind !== "mcp");
+  const taken = new Set(product.map(label));
+  const firstFolder = new Map<string, string>();
+  return offers.map((offer) => {
+    if (hasProduct && offer.isUnlisted) return offer;
+    if (!offer.isUnlisted && !isMirror(offer)) return offer;
+    // Of one name in several harnesses' folders, the first is listed.
+    const folder = isMirror(offer) ? offer.root : (/(?:^|\/)\.[^/]+/.exec(offer.path)?.[0] ?? "");
+    if (!firstFolder.has(label(offer))) firstFolder.set(label(offer), folder);
+    return { ...offer, isUnlisted: taken.has(label(offer)) || firstFolder.get(label(offer)) !== folder };
+  });
 }

@@ -2,4 +2,5 @@ export { type DiscoverOptions, discover } from "./discover";
 export type { Layout } from "./layout";
 export { loadOffers } from "./load";
 export type { Catalog, Loaded, Offer } from "./offer";
+export { serverOffer } from "./read-servers";
 export { distinctName, findOffers } from "./references";

@@ -1,23 +1,41 @@
 import { baseOf, parentOf, type SourceFiles } from "@palm/core";
 import picomatch from "picomatch";
-import type { Candidate, Survey } from "./conventions";
-import type { Shape } from "./offer";
+import type { Candidate, Shape, Survey } from "./offer";
+
+const KEYS = {
+  skills: "skill",
+  commands: "command",
+  agents: "agent",
+  instructions: "instruction",
+  hooks: "hook",
+  mcp: "mcp",
+} as const;
 
 /** Globs that say where a source keeps each kind. */
-export type Layout = Partial<Record<`${Shape}s`, readonly string[]>>;
+export type Layout = Partial<Record<keyof typeof KEYS, readonly string[]>>;
 
-const SHAPES: readonly Shape[] = ["skill", "command", "agent", "instruction"];
+const FILES: Record<Shape, RegExp> = {
+  skill: /^SKILL\.md$/,
+  command: /\.(md|toml)$/,
+  agent: /\.(md|toml)$/,
+  instruction: /\.mdc?$/,
+  hook: /\.json$/,
+  mcp: /\.json$/,
+};
+
+export function canHold(shape: Shape, file: string): boolean {
+  return FILES[shape].test(baseOf(file)) && baseOf(file).toLowerCase() !== "readme.md";
+}
 
 /** Finds exactly what the globs name. A skill's glob may name its folder or its `SKILL.md`. */
 export function surveyByLayout({ tree }: SourceFiles, layout: Layout): Survey {
-  const candidates = SHAPES.flatMap((shape): Candidate[] => {
-    const globs = (layout[`${shape}s`] ?? []).map((glob) => glob.replace(/^\.\/|\/$/g, "") || ".");
+  const candidates = Object.entries(KEYS).flatMap(([key, shape]): Candidate[] => {
+    const globs = (layout[key as keyof Layout] ?? []).map((glob) => glob.replace(/^\.\/|\/$/g, "") || ".");
     const matches = picomatch(globs, { dot: true });
     const isMatch = (file: string): boolean =>
-      shape === "skill"
-        ? baseOf(file) === "SKILL.md" && (matches(file) || matches(parentOf(file) || "."))
-        : /\.(mdc?|toml)$/.test(file) && baseOf(file).toLowerCase() !== "readme.md" && matches(file);
-    return [...tree.files.keys()].filter(isMatch).map((file) => ({ shape, file, isInHarnessFolder: false }));
+      matches(file) || (shape === "skill" && matches(parentOf(file) || "."));
+    const files = [...tree.files.keys()].filter((file) => canHold(shape, file) && isMatch(file));
+    return files.map((file) => ({ shape, file, home: "", isInHarnessFolder: false }));
   });
   return { candidates, passedOver: [] };
 }

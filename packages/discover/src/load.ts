@@ -3,17 +3,21 @@ import {
   below,
   decode,
   type EntityFile,
+  encode,
   groupBy,
   info,
+  isNeverCopied,
   isSafePath,
+  isTestMaterial,
   joinPath,
+  type Note,
   PalmError,
   type SourceFile,
   type SourceFiles,
   someOf,
 } from "@palm/core";
 import { inspectFile } from "@palm/guard";
-import { isNeverCopied, isTestMaterial } from "./exclusions";
+import { parseAgentFile } from "@palm/targets";
 import type { Loaded, Offer } from "./offer";
 
 interface Folder {
@@ -104,17 +108,28 @@ function assemble(offer: Offer, folder: Folder | PalmError | undefined, contents
   if (folder instanceof PalmError) throw folder;
   if (offer.content) {
     const { entity, notes } = offer.content;
-    const bytes = entity.kind === "skill" ? entity.files[0]?.bytes : entity.original;
-    return { entity, notes: [...notes, ...inspectFile(offer.path, bytes ?? new Uint8Array())] };
+    // A hook's or server's definition is not copied. It is scanned once its secrets have become references.
+    const bytes = "original" in entity ? entity.original : entity.kind === "skill" && entity.files[0]?.bytes;
+    return { entity, notes: [...notes, ...(bytes ? inspectDocument(offer.path, bytes) : [])] };
   }
   const files = (folder?.files ?? []).map(({ path, real, executable }): EntityFile => {
     return { path: below(path, offer.path), bytes: contents.get(real) ?? new Uint8Array(), executable };
   });
-  const notes = files.flatMap(({ path, bytes }) => inspectFile(joinPath(offer.path, path), bytes));
+  const notes = files.flatMap(({ path, bytes }) =>
+    (path === "SKILL.md" ? inspectDocument : inspectFile)(joinPath(offer.path, path), bytes),
+  );
   const leftOut = [...(folder?.leftOut ?? []), ...(folder?.heldBack ?? [])].map((path) =>
     below(path, offer.path),
   );
   if (leftOut.length > 0) notes.push(info("left-out", `Not copied: ${someOf(leftOut.sort())}.`));
   const { name, path, description } = offer;
   return { entity: { kind: "skill", name, path, description, files, isCommand: false }, notes };
+}
+
+/** Frontmatter can spell any character as an escape, which a conversion would write out. So both forms are scanned. */
+function inspectDocument(path: string, bytes: Uint8Array): Note[] {
+  const notes = inspectFile(path, bytes);
+  if (/\\[xuU][0-9a-fA-F]{2}/.test(decode(bytes)))
+    inspectFile(path, encode(JSON.stringify(parseAgentFile({ path, bytes }, "").data)));
+  return notes;
 }

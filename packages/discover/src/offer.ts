@@ -1,9 +1,27 @@
 import type { Entity, Kind, Note, PalmError } from "@palm/core";
 
 /** What a file is taken for. A command is offered as a skill. */
-export type Shape = "skill" | "command" | "agent" | "instruction";
+export type Shape = "skill" | "command" | "agent" | "instruction" | "hook" | "mcp";
 
-/** One entity that a source offers. */
+/** A file that may hold an entity. */
+export interface Candidate {
+  shape: Shape;
+  /** The file to read: for a skill, its `SKILL.md`. */
+  file: string;
+  /** The folder that holds its conventional folder: `plugins/x` for `plugins/x/agents/a.md`. */
+  home: string;
+  /** It lies in a harness's own folder, such as `.claude/`, and no manifest declares it. */
+  isInHarnessFolder: boolean;
+  /** The id of the target whose manifest declares it. */
+  declaredFor?: string;
+}
+
+export interface Survey {
+  candidates: Candidate[];
+  passedOver: Catalog["passedOver"];
+}
+
+/** One entity or plugin that a source offers. */
 export interface Offer {
   kind: Kind;
   name: string;
@@ -11,13 +29,22 @@ export interface Offer {
   reference: string;
   /** Other names that find it, such as its file's. */
   aliases: string[];
-  /** Its file; for a skill, its folder. */
+  /** Its file; for a skill or a plugin, its folder. */
   path: string;
+  /** The paths of identical copies, which are not offered again. */
+  copies: string[];
+  /** The folder of the plugin that it lies in, or else its `Candidate.home`. */
+  root: string;
   description?: string;
-  /** It is the repository's own set-up and not its product, so it is installed only by name. */
+  /** Whether it runs code, and so needs consent. For a plugin, whether a member does. */
+  isProgram: boolean;
+  /** It is the repository's own set-up or a mirror, and not its product, so it is installed only by name. */
   isUnlisted: boolean;
   /** The entity, where one file is all of it. A skill's folder is read when it is installed. */
   content?: Loaded;
+  members?: Offer[];
+  /** For a plugin that is hosted elsewhere, the source to install it from. */
+  hostedAt?: string;
   /** Why it cannot be installed. */
   problem?: PalmError;
 }
@@ -29,6 +56,12 @@ export interface Loaded {
 
 export interface Catalog {
   offers: Offer[];
+  /** What showed palm where things are: manifests, `layout`, or conventions. */
+  rules: string[];
   /** Files that look like entities and are not offered. */
   passedOver: { path: string; reason: string }[];
+}
+
+export function newOffer(fields: Pick<Offer, "kind" | "name" | "path" | "root"> & Partial<Offer>): Offer {
+  return { reference: fields.name, aliases: [], copies: [], isProgram: false, isUnlisted: false, ...fields };
 }

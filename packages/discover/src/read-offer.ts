@@ -5,45 +5,55 @@ import {
   decode,
   isSafeName,
   isSafePath,
-  type Kind,
   PalmError,
   parentOf,
   portableName,
   readMarkdown,
   unique,
 } from "@palm/core";
-import { declaredName, type InputFile, readAgent, readCommand, readInstruction, stemOf } from "@palm/targets";
-import type { Candidate } from "./conventions";
-import type { Loaded, Offer, Shape } from "./offer";
+import {
+  declaredName,
+  embeddedInvocations,
+  type InputFile,
+  readAgent,
+  readCommand,
+  readInstruction,
+  stemOf,
+} from "@palm/targets";
+import { type Candidate, type Loaded, newOffer, type Offer } from "./offer";
 
 interface Reading {
   name: string;
   /** The name in its frontmatter. */
   declared?: string;
   description?: string;
+  isProgram?: boolean;
   content?: Loaded;
 }
 
-const KIND_OF: Record<Shape, Kind> = {
-  skill: "skill",
-  command: "skill",
-  agent: "agent",
-  instruction: "instruction",
-};
+export type MarkdownShape = "skill" | "command" | "agent" | "instruction";
 
 /** `plainName` is that of its file or folder. */
-const READERS: Record<Shape, (file: InputFile, plainName: string) => Reading> = {
+const READERS: Record<MarkdownShape, (file: InputFile, plainName: string) => Reading> = {
   skill({ path, bytes }, plainName) {
-    const { data } = readMarkdown(decode(bytes), path);
-    const declared = declaredName(data, path);
+    const markdown = readMarkdown(decode(bytes), path);
+    const declared = declaredName(markdown.data, path);
     const preferred = declared !== undefined && isSafeName(declared) ? declared : plainName;
     const name = portableName(preferred) || portableName(declared ?? "");
-    return { name, declared, description: asText(data.description) };
+    const isProgram = embeddedInvocations(markdown, "skill").length > 0;
+    return { name, declared, description: asText(markdown.data.description), isProgram };
   },
-  command: (file, plainName) => fromContent(readCommand(file, portableName(plainName))),
+  command(file, plainName) {
+    const content = readCommand(file, portableName(plainName));
+    const skillFile = readMarkdown(decode(content.entity.files[0]?.bytes ?? file.bytes), file.path);
+    return { ...fromContent(content), isProgram: embeddedInvocations(skillFile, "skill").length > 0 };
+  },
   agent(file) {
     const entity = readAgent(file);
-    return { ...fromContent({ entity, notes: [] }), declared: entity.title };
+    const isProgram =
+      Object.keys(entity.extra).length > 0 &&
+      embeddedInvocations({ data: entity.extra, body: "" }, "agent").length > 0;
+    return { ...fromContent({ entity, notes: [] }), declared: entity.title, isProgram };
   },
   instruction: (file) => fromContent({ entity: readInstruction(file), notes: [] }),
 };
@@ -53,8 +63,12 @@ function fromContent(content: Loaded): Reading {
 }
 
 /** A file that cannot be read still makes an offer, which says why it cannot be installed. */
-export function readOffer(candidate: Candidate, bytes: Uint8Array | undefined, sourceName: string): Offer {
-  const { shape, file } = candidate;
+export function readOffer(
+  candidate: Candidate & { shape: MarkdownShape },
+  bytes: Uint8Array | undefined,
+  sourceName: string,
+): Offer {
+  const { shape, file, home } = candidate;
   const path = shape === "skill" ? parentOf(file) : file;
   const plainName = shape === "skill" ? baseOf(path || sourceName) : stemOf(file);
   const reading = attempt(() => {
@@ -63,11 +77,9 @@ export function readOffer(candidate: Candidate, bytes: Uint8Array | undefined, s
     if (isSafeName(read.name) && isSafePath(file)) return read;
     throw new PalmError("E_UNSAFE", `${file} has no name that is one safe path segment.`);
   });
-  const base = { kind: KIND_OF[shape], path, isUnlisted: false };
-  if (reading instanceof PalmError) {
-    return { ...base, name: plainName, reference: plainName, aliases: [], problem: reading };
-  }
-  const { name, declared, description, content } = reading;
+  const base = { kind: shape === "command" ? "skill" : shape, path, root: home } as const;
+  if (reading instanceof PalmError) return newOffer({ ...base, name: plainName, problem: reading });
+  const { name, declared, description, content, isProgram = false } = reading;
   const aliases = unique([plainName, declared ?? name]).filter((alias) => alias !== name);
-  return { ...base, name, reference: name, aliases, description, content };
+  return newOffer({ ...base, name, aliases, description, content, isProgram });
 }

@@ -16,7 +16,7 @@ export function qualify(offers: readonly Offer[]): Offer[] {
 }
 
 /** Each folder on the way to an offer, outermost first, then each run of them. */
-function qualifiersOf({ path }: Offer): string[] {
+function qualifiersOf({ path }: Pick<Offer, "path">): string[] {
   const folders = path.split("/").slice(0, -1);
   const runs = folders.flatMap((_, start) =>
     folders.slice(start + 1).map((_, more) => folders.slice(start, start + more + 2)),
@@ -34,18 +34,21 @@ const GENERIC_FOLDERS = [
   "prompts",
   "rules",
   "instructions",
+  "hooks",
 ];
 
 /** The offers that a name picks: none, one, or several when it is ambiguous. */
 export function findOffers(offers: readonly Offer[], kind: Kind | undefined, reference: string): Offer[] {
   const slash = reference.lastIndexOf("/");
   const [qualifier, name] = [reference.slice(0, Math.max(slash, 0)), reference.slice(slash + 1)];
-  const isPlaced = (offer: Offer): boolean => qualifier === "" || qualifiersOf(offer).includes(qualifier);
+  const isPlaced = (offer: Offer): boolean =>
+    qualifier === "" ||
+    [offer.path, ...offer.copies].some((path) => qualifiersOf({ path }).includes(qualifier));
   const loosely = (text: string): string => portableName(text) || text;
   // From the most exact reading to the loosest. The first that finds anything decides.
   const readings: ((offer: Offer) => boolean)[] = [
     (offer) => offer.name === name && isPlaced(offer),
-    (offer) => offer.path === reference.replace(/^\.\//, ""),
+    (offer) => reference.includes("/") && offer.path === reference.replace(/^\.\//, ""),
     (offer) => offer.aliases.includes(reference) || (offer.aliases.includes(name) && isPlaced(offer)),
     (offer) =>
       [offer.name, ...offer.aliases].some((other) => loosely(other) === loosely(name)) && isPlaced(offer),
@@ -54,9 +57,16 @@ export function findOffers(offers: readonly Offer[], kind: Kind | undefined, ref
   for (const reading of readings) {
     const found = ofKind.filter(reading);
     const listed = found.filter(({ isUnlisted }) => !isUnlisted);
-    if (found.length > 0) return listed.length > 0 ? listed : found;
+    if (found.length > 0) return withoutWrappers(listed.length > 0 ? listed : found);
   }
   return [];
+}
+
+/** A plugin of one member with the member's name is no second choice. */
+function withoutWrappers(found: readonly Offer[]): Offer[] {
+  return found.filter(
+    ({ members }) => !(members?.length === 1 && found.some((other) => other === members[0])),
+  );
 }
 
 /** The name to install an offer under beside its namesakes: `backend-reviewer` for `backend/reviewer`. */

@@ -7,6 +7,7 @@ export {
   filesBelow,
   isFolder,
   namesIn,
+  readBytes,
   readText,
   type TextFile,
 } from "./read";

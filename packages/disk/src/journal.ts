@@ -11,7 +11,7 @@ import {
   replaceFile,
   temporaryPath,
 } from "./files";
-import { namesIn } from "./read";
+import { fileState, namesIn } from "./read";
 import type { ScopeState } from "./state";
 
 /** What a transaction is about to do. The files it replaces lie beside the journal, named by their step. */
@@ -66,6 +66,7 @@ function undo(files: FileSystem, state: ScopeState, journal: Journal): void {
       if ((bytes && sha256(bytes)) !== after) return;
       if (before === undefined) return files.removeFile(path);
       removeEmptyTree(files, path);
+      if (!bytes && fileState(path).type !== "missing") return;
       files.makeFolder(dirname(path));
       replaceFile(files, path, readFileSync(join(state.journal, String(step))), { mode, exactMode: true });
     });

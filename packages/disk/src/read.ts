@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { enforceLimit, PalmError } from "@palm/core";
+import { enforceLimit, PalmError, shellWord } from "@palm/core";
 import { hashText, sha256 } from "@palm/core/hash";
 import { ABSENT, guarded, tolerating } from "./errors";
 
@@ -61,8 +61,12 @@ export interface TextFile {
 export function readText(path: string, shownAs = path): TextFile | undefined {
   const stats = entryAt(path);
   if (!stats) return undefined;
-  if (!stats.isFile())
-    throw new PalmError("E_CONFLICT", `${shownAs} is in the way: palm needs a file there.`);
+  if (!stats.isFile()) {
+    const hint = `mv ${shellWord(path)} ${shellWord(`${path}.old`)}`;
+    throw new PalmError("E_CONFLICT", `${shownAs} is in the way: palm needs a file there. Move it first:`, {
+      hint,
+    });
+  }
   enforceLimit("configBytes", stats.size, shownAs);
   const bytes = guarded("read", shownAs, () => readFileSync(path));
   try {
@@ -90,4 +94,9 @@ export function filesBelow(folder: string): string[] {
 function fileAbove(path: string): string {
   const parent = dirname(path);
   return exists(parent) ? parent : fileAbove(parent);
+}
+
+/** The bytes of the file at a real path, or undefined when there is none. */
+export function readBytes(path: string): Uint8Array | undefined {
+  return entryAt(path)?.isFile() ? guarded("read", path, () => readFileSync(path)) : undefined;
 }

@@ -1,5 +1,7 @@
+import type { Review } from "@palm/consent";
 import type { FileSystem } from "@palm/disk";
 import type { Target } from "@palm/targets";
+import type { Report } from "./report";
 
 /** Everything the engine knows of the world. It reads nothing from the process by itself. */
 export interface Context {
@@ -7,12 +9,21 @@ export interface Context {
   /** The user's home folder. */
   home: string;
   env: Readonly<Record<string, string | undefined>>;
+  /** Works on the user's own set-up, and not on a project. */
+  global?: boolean;
   /** Uses only what the cache has. */
   offline?: boolean;
   /** The harnesses that exist. The built-in ones unless given. */
   adapters?: readonly Target[];
   signal?: AbortSignal;
   onProgress?(message: string): void;
+  /** Asks whether to apply an update. Without it, an update needs `yes`. */
+  confirm?(plan: Report): Promise<boolean>;
+  /**
+   * Asks whether programs may run. Without it, only what `allowExec` names does.
+   * `changes` gives the difference from the versions that were trusted before.
+   */
+  consent?(review: Review, changes: () => Promise<string>): Promise<boolean>;
   /** The operations that change the disk. The real ones unless given. */
   files?: FileSystem;
 }
@@ -22,4 +33,10 @@ export interface WriteOptions {
   dryRun?: boolean;
   /** Goes past conflicts after saving a backup, and past size questions. */
   force?: boolean;
+  /** Applies an update without asking. It never consents to a program. */
+  yes?: boolean;
+  /** Exact programs to trust, as `kind:name@source=hash`; or `all`, where `consent` could be asked. */
+  allowExec?: readonly string[];
+  /** Adds the difference that the run makes to its report. */
+  review?: boolean;
 }

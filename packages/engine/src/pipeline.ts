@@ -4,6 +4,8 @@ import type { WriteOptions } from "./context";
 import { type Goal, type Prepared, prepare } from "./prepare";
 import type { Report } from "./report";
 import { createSources, type Sources } from "./resolve/sources";
+import { type Consent, createConsent } from "./review/consent";
+import { programChanges } from "./review/diffs";
 import { commandLine, type Scope } from "./scope/scope";
 import { openWorkspace, type Workspace } from "./scope/workspace";
 
@@ -12,38 +14,96 @@ export interface Command extends WriteOptions {
   /** The words after `palm` that run it again, for hints. */
   words: readonly string[];
   decide(workspace: Workspace, sources: Sources): Promise<Goal> | Goal;
-  /** With `force`, a lock that cannot be read is made anew. */
-  mayRebuildLock?: boolean;
+  /** It resolves conflict markers in the lock, and with `force` starts a damaged one anew. */
+  mendLock?: boolean;
+  /** Moving a source to another commit needs a yes. */
+  confirms?: boolean;
 }
 
 const MOST_TRIES = 4;
 
 /** The one way by which palm changes anything: resolve, discover, render, plan, review, apply. */
 export function runPipeline(scope: Scope, command: Command): Promise<Report> {
-  const sources = createSources(scope);
-  const plan = async (): Promise<Prepared> => {
-    const workspace = openWorkspace(scope, { rebuildLock: command.force && command.mayRebuildLock });
-    return prepare(workspace, sources, await command.decide(workspace, sources), command);
-  };
+  return withRetryHint(scope, [...command.words, ...(command.dryRun ? ["--dry-run"] : [])], async () => {
+    const sources = createSources(scope);
+    const consent = createConsent(scope, command);
+    const plan = async (): Promise<Prepared> => {
+      const workspace = openWorkspace(scope, command);
+      return prepare({ workspace, sources, consent, command }, await command.decide(workspace, sources));
+    };
+    if (command.dryRun)
+      return plan().then(
+        ({ report }) => report,
+        (error: unknown) => Promise.reject(asDryRun(error)),
+      );
 
-  return withRetryHint(scope, command.words, async () => {
-    if (command.dryRun) return (await plan()).report;
     const { signal, onProgress, files } = scope.context;
     const onWait = (pid: number): void => onProgress?.(`Waiting for another palm (process ${pid})`);
     return withTurn(scope.state, { signal, onWait }, async () => {
       const notes: Note[] = recover(scope.state, files)
         ? [info("recovered", "Undid a run that was cut short.")]
         : [];
-      for (let tries = 1; ; tries++) {
+      const confirm = createConfirm(scope, command);
+      for (let tries = 1; ; ) {
+        const prepared = await plan();
+        if (!(await review(prepared, { sources, consent, confirm }))) continue;
         try {
-          const report = apply(scope, await plan());
-          return { ...report, notes: [...notes, ...report.notes] };
+          const report = apply(scope, prepared);
+          return {
+            ...report,
+            notes: [...notes, ...(report.review ? consent.notes(report.review) : []), ...report.notes],
+          };
         } catch (error) {
-          if (!(error instanceof StalePlan) || tries === MOST_TRIES) throw error;
+          if (!(error instanceof StalePlan) || tries++ === MOST_TRIES) throw error;
         }
       }
     });
   });
+}
+
+/** False when the answers change the plan. */
+async function review(
+  prepared: Prepared,
+  asking: { sources: Sources; consent: Consent; confirm(report: Report): Promise<void> },
+): Promise<boolean> {
+  const { report, workspace, pending, isNamed } = prepared;
+  if (report.review) asking.consent.assertAskable(report.review, report.moves.length > 0);
+  await asking.confirm(report);
+  const changes = (): Promise<string> => programChanges(workspace, asking.sources, pending);
+  return report.review ? asking.consent.ask(report.review, pending, { isNamed, changes }) : true;
+}
+
+/** An update cannot be applied, and there is no one to ask. It carries the plan, to be shown. */
+export class UnconfirmedUpdate extends PalmError {
+  constructor(
+    hint: string,
+    readonly plan: Report,
+  ) {
+    super(
+      "E_NON_INTERACTIVE",
+      "This update needs a yes, and there is no terminal to ask on. Nothing was written.",
+      { hint },
+    );
+  }
+}
+
+function createConfirm(scope: Scope, command: Command): (report: Report) => Promise<void> {
+  const { confirm } = scope.context;
+  let isConfirmed = command.yes === true || !command.confirms;
+  return async (report) => {
+    if (isConfirmed || report.moves.length === 0) return;
+    const again = [
+      ...command.words,
+      ...(command.force ? ["--force"] : []),
+      ...(command.allowExec?.length ? ["--allow-exec", command.allowExec.join(",")] : []),
+    ];
+    if (!confirm) throw new UnconfirmedUpdate(commandLine(scope, [...again, "--yes"]), report);
+    isConfirmed = await confirm(report);
+    if (isConfirmed) return;
+    throw new PalmError("E_CANCELLED", "Declined, so nothing was written. To read what it changes:", {
+      hint: commandLine(scope, [...command.words, "--dry-run", "--review"]),
+    });
+  };
 }
 
 function apply(scope: Scope, { transaction, report }: Prepared): Report {
@@ -55,6 +115,14 @@ function apply(scope: Scope, { transaction, report }: Prepared): Report {
     ...report,
     notes: [...report.notes, info("backup", `Saved a backup of ${files} in ${backup}`, { path: backup })],
   };
+}
+
+/** A hint that follows a dry run must not write either. */
+function asDryRun(error: unknown): unknown {
+  const writes =
+    error instanceof PalmError &&
+    /^palm (init|install|remove|update|create)\b(?!.*--(help|dry-run))/.test(error.hint ?? "");
+  return writes ? error.withHint(`${error.hint} --dry-run`) : error;
 }
 
 /** Gives an error that has no next command of its own the one that failed, to run once the cause is gone. */

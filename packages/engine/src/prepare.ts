@@ -1,18 +1,21 @@
-import { info, label, type Note, PalmError, plural, warning } from "@palm/core";
+import { info, label, type Note, PalmError, plural } from "@palm/core";
 import type { Transaction } from "@palm/disk";
-import type { LockEntry, Pin } from "@palm/lock";
-import { type Manifest, withSource } from "@palm/manifest";
-import { weighBlocks } from "./build/block-sizes";
-import { build, type Refusal } from "./build/build";
-import { nameClashes } from "./build/names";
-import type { Built } from "./build/render-entry";
-import { type Wanted, wantedBy } from "./build/wanted";
+import type { Pin } from "@palm/lock";
+import type { Manifest } from "@palm/manifest";
+import { type Admitted, admit, withRenamedMembers } from "./build/admit";
+import { type Build, build } from "./build/build";
+import type { BuildOptions } from "./build/job";
+import { lockedKey, type Wanted, wantedBy } from "./build/wanted";
 import type { WriteOptions } from "./context";
-import { conflictError, itemsOf, planNotes } from "./plan/explain";
-import { makePlan } from "./plan/plan";
-import { nextLock, recordChanges } from "./plan/records";
+import { conflictError, planNotes } from "./plan/explain";
+import { itemsOf, movesOf, variableNotes } from "./plan/items";
+import { makePlan, type Plan } from "./plan/plan";
+import { recordsFor } from "./plan/records";
 import type { Report } from "./report";
 import type { Sources } from "./resolve/sources";
+import type { Consent } from "./review/consent";
+import { unifiedDiff, versionsOf } from "./review/diffs";
+import { isPending, type Pending, reviewOf } from "./review/programs";
 import { claimsOf } from "./scope/claims";
 import { commandLine } from "./scope/scope";
 import type { Workspace } from "./scope/workspace";
@@ -22,106 +25,126 @@ export interface Goal {
   manifest: Manifest;
   /** The keys of the entries that the user named. Undefined when the command is about all of them. */
   named?: ReadonlySet<string>;
-  /** The keys of entries to leave out, with a note, if they cannot be installed. */
+  /** The keys of entries to leave out, with a note, if they cannot be installed or need consent. */
   optional?: ReadonlySet<string>;
-  /** Locked entries to carry over as they are, in place of building the manifest. They need no source. */
-  frozen?: readonly LockEntry[];
+  /** The sources to move to the newest commit that their ref allows. */
+  refresh?: ReadonlySet<string>;
+  /** Takes out the entries with these keys and leaves all others as they are, which needs no source. */
+  removed?: ReadonlySet<string>;
   notes?: readonly Note[];
 }
 
-export interface Prepared {
-  transaction: Transaction;
-  report: Report;
+export interface Run {
+  workspace: Workspace;
+  sources: Sources;
+  consent: Consent;
+  command: WriteOptions & { words: readonly string[] };
 }
 
-/** Everything up to the point of writing. Throws if the run cannot go ahead as a whole. */
-export async function prepare(
-  workspace: Workspace,
-  sources: Sources,
-  goal: Goal,
-  command: WriteOptions & { words: readonly string[] },
-): Promise<Prepared> {
-  const { scope, disk, lock } = workspace;
-  const force = command.force ?? false;
-  const overwrites = ({ key }: Wanted): boolean => force && (goal.named?.has(key) ?? true);
-  const wanted = goal.frozen ? [] : wantedBy(goal.manifest);
-  const result = await build(workspace, sources, wanted, { force, overwrites });
-  const { built, manifest, notes } = admit(workspace, goal, result, force);
+export interface Prepared {
+  workspace: Workspace;
+  transaction: Transaction;
+  report: Report;
+  /** The transaction may be applied only once these have a yes. */
+  pending: Pending[];
+  isNamed(wanted: Wanted): boolean;
+}
 
-  const frozen = goal.frozen ?? [];
+/** Everything up to the point of asking and writing. Throws if the run cannot go ahead as a whole. */
+export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
+  const { workspace, sources, command } = run;
+  const { scope, disk, last } = workspace;
+  const force = command.force ?? false;
+  const isIn = (keys: ReadonlySet<string>, { key, plugin }: Wanted): boolean =>
+    keys.has(key) || keys.has(plugin?.key ?? "");
+  const overwrites = (wanted: Wanted): boolean => force && (goal.named ? isIn(goal.named, wanted) : true);
+  const isOptional = (wanted: Wanted): boolean => goal.optional !== undefined && isIn(goal.optional, wanted);
+  const { built, manifest, notes, gone, pins } = await buildGoal(
+    run,
+    goal,
+    { force, overwrites, refresh: goal.refresh },
+    isOptional,
+  );
+
+  const frozen = goal.removed
+    ? last.lock.entries.filter((entry) => !goal.removed?.has(lockedKey(entry)))
+    : [];
   const plan = makePlan({
     wanted: [
-      ...built.flatMap(({ entry, outputs }) => claimsOf(scope, disk, entry, outputs)),
-      ...frozen.flatMap((entry) => claimsOf(scope, disk, entry)),
+      ...built.flatMap(({ entry, outputs }) => claimsOf(scope, disk, entry, { outputs })),
+      ...frozen.flatMap(last.claims),
     ],
-    last: lock.entries.flatMap((entry) => claimsOf(scope, disk, entry)),
-    shared: new Map([...lock.shared].map(([path, record]) => [disk.real(path), record])),
+    last: last.lock.entries.flatMap(last.claims),
+    shared: last.shared(),
     disk,
     force,
-    overwritten: new Set(built.filter((item) => overwrites(item.wanted)).map(({ entry }) => label(entry))),
+    isPrivate: scope.name === "global",
+    overwritten: new Set(built.filter(({ wanted }) => overwrites(wanted)).map(({ entry }) => label(entry))),
     frozen: new Set(frozen.map(label)),
   });
-  const forceCommand = commandLine(scope, [...command.words, "--force"]);
+  const forceCommand = commandLine(scope, [...command.words, "--force", ...(command.yes ? ["--yes"] : [])]);
   const conflict = conflictError(plan, disk, forceCommand);
   if (conflict) throw conflict;
 
-  const pins = new Map([...lock.sources, ...result.pins]);
-  const after = nextLock(workspace, [...built.map(({ entry }) => entry), ...frozen], pins, plan);
-  const saved = saveRefs(manifest, result.pins);
-  const changes = [...plan.changes, ...recordChanges(workspace, saved.manifest, after)];
-  const kept = plan.steps.filter(({ verdict }) => verdict === "keep").length;
-  const message = `Kept ${plural(kept, "output")} that you changed. To write palm's version again, with a backup:`;
-  return {
-    transaction: { changes, prune: plan.prune },
-    report: {
-      dryRun: command.dryRun ?? false,
-      items: itemsOf(scope, lock, after, plan),
-      notes: [...(goal.notes ?? []), ...saved.notes, ...notes, ...planNotes(plan, workspace)],
-      changes: changes.map(({ path, content }) => ({
-        path: disk.show(path),
-        action: content ? "write" : "delete",
-      })),
-      failure:
-        kept > 0 && !goal.named ? new PalmError("E_CONFLICT", message, { hint: forceCommand }) : undefined,
-    },
+  const saved = saveRefs(manifest, pins);
+  const records = recordsFor(
+    workspace,
+    { manifest: saved.manifest, entries: built.map(({ entry }) => entry), removed: goal.removed, pins },
+    plan,
+  );
+  const pending = built.filter((item) => isPending(workspace, item));
+  const items = itemsOf(workspace, { after: records.written, manifest: saved.manifest, gone }, plan);
+  const acting = plan.steps.filter(({ verdict }) => verdict === "write" || verdict === "delete");
+  const merged = workspace.wasMerged ? [info("recovered", "Resolved the conflict markers in the lock.")] : [];
+  const report: Report = {
+    dryRun: command.dryRun ?? false,
+    items,
+    notes: [
+      ...(goal.notes ?? []),
+      ...merged,
+      ...saved.notes,
+      ...notes,
+      ...planNotes(plan, workspace),
+      ...variableNotes(records.written, items),
+    ],
+    changes: [...plan.changes, ...records.changes].map(({ path, content }) => ({
+      path: disk.show(path),
+      action: content ? "write" : "delete",
+    })),
+    moves: movesOf(workspace.lock, pins),
+    review: pending.length > 0 ? await reviewOf(workspace, sources, { built, pending, pins }) : undefined,
+    diff: command.review
+      ? await unifiedDiff(acting.filter((step) => step.last).map((step) => versionsOf(step, disk)))
+      : undefined,
+    failure: goal.named ? undefined : keptError(plan, forceCommand),
   };
+  const transaction = { changes: [...plan.changes, ...records.changes, ...records.local], prune: plan.prune };
+  return { workspace, transaction, report, pending, isNamed: ({ key }) => goal.named?.has(key) ?? false };
 }
 
-/** Leaves out the optional entries that are refused. Any other refusal ends the run. */
-function admit(
-  workspace: Workspace,
+async function buildGoal(
+  { workspace, sources, consent }: Run,
   goal: Goal,
-  result: { built: Built[]; refusals: Refusal[] },
-  force: boolean,
-): { built: Built[]; manifest: Manifest; notes: Note[] } {
-  let { built } = result;
-  let { manifest } = goal;
-  const notes: Note[] = [];
-  const refuse = (refusals: readonly Refusal[]): void => {
-    for (const { wanted, error } of refusals) {
-      const entity = label(wanted.entry);
-      const hint = error.hint ?? commandLine(workspace.scope, ["install", wanted.source.name]);
-      if (!goal.optional?.has(wanted.key)) {
-        throw new PalmError(
-          error.code,
-          `Cannot install ${entity} from ${wanted.source.name}. ${error.message}`,
-          { hint },
-        );
-      }
-      notes.push(warning("left-out", `Left out. ${error.message}`, { entity, hint: error.hint }));
-      const source = manifest.sources.find(({ name }) => name === wanted.source.name) ?? wanted.source;
-      manifest = withSource(manifest, {
-        ...source,
-        entries: source.entries.filter((entry) => entry !== wanted.entry),
-      });
-      built = built.filter((item) => item.wanted !== wanted);
-    }
-  };
-  refuse(result.refusals);
-  refuse(nameClashes(workspace, built));
-  const weighed = weighBlocks({ ...workspace, manifest }, built, force);
-  refuse(weighed.refusals);
-  return { built, manifest, notes: [...built.flatMap((item) => item.notes), ...notes, ...weighed.notes] };
+  options: BuildOptions,
+  isOptional: (wanted: Wanted) => boolean,
+): Promise<Admitted & Pick<Build, "pins">> {
+  const buildFor = (manifest: Manifest): Promise<Build> =>
+    build(workspace, sources, goal.removed ? [] : wantedBy(manifest), options);
+  const first = await buildFor(goal.manifest);
+  const manifest = withRenamedMembers(workspace, goal.manifest, first.built);
+  const result = manifest === goal.manifest ? first : await buildFor(manifest);
+  const admitted = admit(workspace, manifest, result, {
+    isOptional,
+    leaveOut: (built) => consent.leaveOut(workspace, built, isOptional(built.wanted)),
+    force: options.force,
+  });
+  return { ...admitted, pins: result.pins };
+}
+
+function keptError({ steps, strays }: Plan, forceCommand: string): PalmError | undefined {
+  const kept = steps.filter(({ verdict }) => verdict === "keep").length + strays.length;
+  const message = `Kept ${plural(kept, "change")} of yours. To write palm's version again, with a backup:`;
+  return kept > 0 ? new PalmError("E_CONFLICT", message, { hint: forceCommand }) : undefined;
 }
 
 /** Writes down the ref that palm chose for each source that had none. */

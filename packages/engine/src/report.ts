@@ -1,4 +1,6 @@
+import type { Review } from "@palm/consent";
 import type { Kind, Note, PalmError } from "@palm/core";
+import type { Pin } from "@palm/lock";
 
 /** What a writing command did, or on a dry run would do. */
 export interface Report {
@@ -7,8 +9,20 @@ export interface Report {
   notes: Note[];
   /** Every file written or deleted. */
   changes: { path: string; action: "write" | "delete" }[];
+  /** The sources that go from one commit to another. */
+  moves: Move[];
+  /** The programs that were not trusted before this run. */
+  review?: Review;
+  /** With `review`: what changes, as a unified diff. */
+  diff?: string;
   /** The run went through, and yet the disk does not match the lock. */
   failure?: PalmError;
+}
+
+export interface Move {
+  source: string;
+  from: Pin;
+  to: Pin;
 }
 
 export type Status = "added" | "changed" | "restored" | "removed" | "unchanged";
@@ -22,5 +36,11 @@ export interface Item {
   targets: string[];
   /** The folders and files that it is installed in. */
   paths: string[];
+  /** Whether it runs code. */
+  program: boolean;
+  /** The plugin that it came with. */
+  plugin?: string;
   status: Status;
+  /** Why it was added or removed, when no one asked for that by name. */
+  reason?: "new in its plugin" | "dropped from its plugin" | "gone upstream";
 }

@@ -1,3 +1,4 @@
 export { inspectFile } from "./inspect";
-export { findSecrets, type Secret } from "./secrets";
+export { isPlaceholder, isSecret, referenceSecrets } from "./references";
+export { findSecrets, replaceTokens, type Secret } from "./secrets";
 export { findHiddenCharacters, type HiddenCharacter } from "./unicode";

@@ -5,8 +5,7 @@ import { findHiddenCharacters } from "./unicode";
 /** Scans a file that is about to be copied. Throws for what must not be copied, and notes the rest. */
 export function inspectFile(path: string, bytes: Uint8Array): Note[] {
   // A model reads Markdown whatever stray bytes it holds, so a NUL must not switch the scan off.
-  if (isBinary(bytes) && !/\.(md|mdc|txt|toml)$/i.test(path)) return [];
-  const text = decode(bytes);
+  const text = isBinary(bytes) && !/\.(md|mdc|txt|toml)$/i.test(path) ? "" : decode(bytes);
   const [secret] = findSecrets(text);
   if (secret) {
     throw new PalmError("E_SECRET", `${path}:${secret.line} holds a secret (${secret.name}).`);

@@ -63,3 +63,14 @@ function findPrivateKeys(text: string): Secret[] {
 function isMadeUp(token: string): boolean {
   return PLACEHOLDER_CUE.test(token) || new Set(token.slice(-16)).size < 5;
 }
+
+// In a config there is no documentation to protect, so a vendor's prefix is enough.
+const TOKEN_PREFIX =
+  /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_(?:live|test)_|AIza|AKIA)[\w-]{12,}/g;
+
+/** Replaces everything in a config value that looks like a vendor's token. */
+export function replaceTokens(value: string, replacement: (token: string) => string): string {
+  return value
+    .replace(TOKEN, (token) => replacement(token))
+    .replace(TOKEN_PREFIX, (token) => (/\d/.test(token) ? replacement(token) : token));
+}

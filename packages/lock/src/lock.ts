@@ -1,4 +1,4 @@
-import type { Activation, Kind } from "@palm/core";
+import { type Activation, type Exec, isAsset, type Kind } from "@palm/core";
 
 export const LOCK_FILE = "palm.lock.yaml";
 export const LOCKFILE_VERSION = 1;
@@ -42,6 +42,16 @@ export interface LockEntry {
   /** The revision of the renderer that wrote it. */
   renderer: number;
   outputs: LockedOutput[];
+  /** For a plugin: everything that it offers, as `kind:name`, whatever `palm.yaml` leaves out. */
+  members?: string[];
+  /** The folder that holds the source's files for it: its asset folder, or an in-repo source itself. */
+  scripts?: string;
+  /** What it runs. */
+  exec?: Exec;
+  /** The hashes of `exec` that someone said yes to. */
+  trust?: string[];
+  /** The environment variables that it needs. */
+  variables?: string[];
 }
 
 export type LockedOutput = LockedFile | LockedFragment;
@@ -72,6 +82,23 @@ export interface SharedRecord {
   created?: boolean;
   /** JSON Pointers to containers that the user had, empty. */
   keep?: string[];
+  /** Top-level keys that palm added for the harness's sake. */
+  added?: string[];
 }
 
 export const EMPTY_LOCK: Lock = { sources: new Map(), entries: [], shared: new Map() };
+
+/** A hook's or server's asset folder holds exactly the files of its `exec`, so the lock lists them once. */
+export function assetsOf({
+  kind,
+  scripts,
+  exec,
+}: Pick<LockEntry, "kind" | "scripts" | "exec">): LockedFile[] {
+  if (scripts === undefined || !isAsset(scripts) || (kind !== "hook" && kind !== "mcp")) return [];
+  return (exec?.files ?? []).map((file) => ({
+    ...file,
+    type: "file",
+    path: `${scripts}/${file.path}`,
+    folder: scripts,
+  }));
+}

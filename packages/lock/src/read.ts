@@ -1,5 +1,12 @@
-import { isObject, joinPath, PalmError, parseYaml, yamlValue } from "@palm/core";
-import { LOCKFILE_VERSION, type Lock, type LockEntry, type LockedFile, type LockedOutput } from "./lock";
+import { type Exec, isObject, joinPath, PalmError, parseYaml, yamlValue } from "@palm/core";
+import {
+  assetsOf,
+  LOCKFILE_VERSION,
+  type Lock,
+  type LockEntry,
+  type LockedFile,
+  type LockedOutput,
+} from "./lock";
 import { lockSchema, type StoredEntry } from "./schema";
 
 /** Checks the lock's form. Whether its paths may be touched is for the caller, who knows the adapters. */
@@ -26,7 +33,7 @@ export class NewerLock extends PalmError {
   }
 }
 
-function toEntry({ folders = [], files = [], fragments = [], ...entry }: StoredEntry): LockEntry {
+function toEntry({ folders = [], files = [], fragments = [], exec, ...entry }: StoredEntry): LockEntry {
   const outputs: LockedOutput[] = [
     ...folders.flatMap(({ at, files: inside }) =>
       at.flatMap((folder) =>
@@ -41,7 +48,19 @@ function toEntry({ folders = [], files = [], fragments = [], ...entry }: StoredE
       ...rest,
     })),
   ];
-  return { ...entry, outputs };
+  const program = { ...entry, ...(exec && { exec: toExec(exec) }) };
+  return { ...program, outputs: [...assetsOf(program), ...outputs] };
+}
+
+function toExec({ version, commands, closure, hash }: NonNullable<StoredEntry["exec"]>): Exec {
+  const files = (closure?.files ?? []).map(([path, record]) => toFile(path, record));
+  return {
+    version,
+    commands: commands.map(({ id: _, ...command }) => command),
+    root: closure?.root === "." ? "" : (closure?.root ?? ""),
+    files: files.map(({ path, hash: own, executable }) => ({ path, hash: own, executable })),
+    hash,
+  };
 }
 
 function toFile(path: string, record: string): LockedFile {

@@ -1,4 +1,4 @@
-import { isObject, isSafeName, isSafePath, KINDS } from "@palm/core";
+import { isObject, isSafeName, isSafePath, type JsonObject, KINDS } from "@palm/core";
 import * as z from "zod";
 import { LOCKFILE_VERSION } from "./lock";
 
@@ -15,6 +15,30 @@ function pairs<Value extends z.ZodType>(value: Value) {
   );
 }
 
+const strings = z.record(z.string(), z.string()).optional();
+
+const exec = z.strictObject({
+  version: z.literal(1),
+  commands: z.array(
+    z.strictObject({
+      id: z.string(),
+      type: z.string().default("command"),
+      variant: z.string().optional(),
+      event: z.string().optional(),
+      matcher: z.string().optional(),
+      if: z.string().optional(),
+      command: z.string().optional(),
+      args: z.array(z.string()).optional(),
+      cwd: z.string().optional(),
+      env: strings,
+      headers: strings,
+      call: z.custom<JsonObject>(isObject).optional(),
+    }),
+  ),
+  closure: z.strictObject({ root: z.string(), files: pairs(fileRecord) }).optional(),
+  hash,
+});
+
 const entry = z.strictObject({
   kind: z.enum(KINDS),
   name: z.string().refine(isSafeName),
@@ -28,6 +52,11 @@ const entry = z.strictObject({
   oversized: z.boolean().optional(),
   inputs: hash,
   renderer: z.int(),
+  members: z.array(z.string()).optional(),
+  variables: z.array(z.string()).optional(),
+  scripts: z.string().optional(),
+  exec: exec.optional(),
+  trust: z.array(hash).optional(),
   folders: z.array(z.strictObject({ at: z.array(z.string()), files: pairs(fileRecord) })).optional(),
   files: pairs(fileRecord).optional(),
   fragments: z
@@ -55,7 +84,11 @@ export const lockSchema = z.strictObject({
   ).optional(),
   entries: z.array(entry).optional(),
   shared: pairs(
-    z.strictObject({ created: z.boolean().optional(), keep: z.array(z.string()).optional() }),
+    z.strictObject({
+      created: z.boolean().optional(),
+      keep: z.array(z.string()).optional(),
+      added: z.array(z.string()).optional(),
+    }),
   ).optional(),
 });
 

@@ -1,16 +1,25 @@
-import { below, groupBy, sortBy, uniqueBy } from "@palm/core";
+import { below, type Exec, groupBy, sortBy, uniqueBy } from "@palm/core";
 import { Document, isScalar, visit } from "yaml";
-import { LOCKFILE_VERSION, type Lock, type LockEntry, type LockedFile } from "./lock";
+import { assetsOf, LOCKFILE_VERSION, type Lock, type LockEntry, type LockedFile } from "./lock";
 
 const HEADER = "# Written by palm. Commit it with palm.yaml, and do not edit it.\n";
+
+const MOST_ON_ONE_LINE = 20;
 
 /** The same lock gives the same bytes on every machine. */
 export function writeLock(lock: Lock): string {
   const sources = sortBy(lock.sources, ([name]) => name).map(([name, { url, ref, tag, commit }]) => {
     return [name, { url, ref, tag, commit }] as const;
   });
-  const shared = sortBy(lock.shared, ([path]) => path).map(([path, { created, keep }]) => {
-    return [path, { created: created || undefined, keep: unlessEmpty(keep?.toSorted() ?? []) }] as const;
+  const shared = sortBy(lock.shared, ([path]) => path).map(([path, { created, keep, added }]) => {
+    return [
+      path,
+      {
+        created: created || undefined,
+        keep: unlessEmpty(keep?.toSorted() ?? []),
+        added: unlessEmpty(created ? [] : (added ?? [])),
+      },
+    ] as const;
   });
   const document = new Document(
     {
@@ -23,14 +32,20 @@ export function writeLock(lock: Lock): string {
   );
   visit(document, {
     Seq(_, list) {
-      list.flow = list.items.every(isScalar);
+      list.flow = list.items.length <= MOST_ON_ONE_LINE && list.items.every(isScalar);
     },
   });
   return HEADER + document.toString({ lineWidth: 0, flowCollectionPadding: false });
 }
 
 function storeEntry(entry: LockEntry): object {
-  const outputs = sortBy(entry.outputs, ({ path }) => path);
+  const implied = new Set(assetsOf(entry).map(({ path }) => path));
+  const outputs = sortBy(
+    entry.outputs.filter(({ path }) => !implied.has(path)),
+    (output) => {
+      return output.type === "file" ? output.path : `${output.path}\n${output.at}\n${output.id}`;
+    },
+  );
   const files = outputs.filter((output) => output.type === "file");
   const fragments = outputs.filter((output) => output.type === "fragment");
   return {
@@ -46,6 +61,11 @@ function storeEntry(entry: LockEntry): object {
     oversized: entry.oversized || undefined,
     inputs: entry.inputs,
     renderer: entry.renderer,
+    members: entry.members,
+    variables: unlessEmpty(entry.variables ?? []),
+    scripts: entry.scripts,
+    exec: entry.exec && storeExec(entry.exec),
+    trust: entry.trust,
     folders: unlessEmpty(storeFolders(files.filter(({ folder }) => folder !== undefined))),
     files: mapOf(
       files.filter(({ folder }) => folder === undefined).map((file) => [file.path, recordOf(file)]),
@@ -55,6 +75,34 @@ function storeEntry(entry: LockEntry): object {
         return { file: path, at: at || undefined, id, hash, adopted: adopted || undefined };
       }),
     ),
+  };
+}
+
+/** `id` is for the reader of a diff. The hash covers the fields that it is made of. */
+function storeExec({ version, commands, root, files, hash }: Exec): object {
+  return {
+    version,
+    commands: commands.map(
+      ({ type, variant, event, matcher, command, args, cwd, env, headers, call, ...rest }) => ({
+        id: event === undefined ? type : `${event}//${matcher ?? "-"}`,
+        command,
+        args,
+        type: type === "command" ? undefined : type,
+        variant,
+        event,
+        matcher,
+        if: rest.if,
+        cwd,
+        env: mapOf(sortBy(Object.entries(env ?? {}), ([name]) => name)),
+        headers: mapOf(sortBy(Object.entries(headers ?? {}), ([name]) => name)),
+        call,
+      }),
+    ),
+    closure:
+      files.length > 0 || root
+        ? { root: root || ".", files: new Map(files.map((file) => [file.path, recordOf(file)])) }
+        : undefined,
+    hash,
   };
 }
 
@@ -79,7 +127,11 @@ function storeFolders(files: readonly LockedFile[]): object[] {
   }));
 }
 
-function recordOf({ hash, executable, adopted }: LockedFile): string {
+function recordOf({
+  hash,
+  executable,
+  adopted,
+}: Pick<LockedFile, "hash" | "executable" | "adopted">): string {
   return `${hash}${executable ? " executable" : ""}${adopted ? " adopted" : ""}`;
 }
 

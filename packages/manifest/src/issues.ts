@@ -50,6 +50,8 @@ function describe(issue: Issue, schema: z.ZodType): string {
     case "invalid_type":
       if (issue.input === undefined) return `${subject} is missing.`;
       return `${subject} must be ${TYPE_NAMES[issue.expected] ?? issue.expected}.`;
+    case "invalid_key":
+      return `${subject} must be letters, digits, dots, hyphens and underscores.`;
     default:
       return issue.code === "custom" ? `${subject} ${issue.message}.` : `${subject} is empty.`;
   }

@@ -1,4 +1,4 @@
-import type { Kind } from "@palm/core";
+import type { JsonObject, Kind } from "@palm/core";
 
 export const MANIFEST_FILE = "palm.yaml";
 
@@ -19,7 +19,9 @@ export interface Source {
 }
 
 /** Globs that replace detection. */
-export type Layout = Partial<Record<"skills" | "commands" | "agents" | "instructions", string[]>>;
+export type Layout = Partial<
+  Record<"skills" | "commands" | "agents" | "instructions" | "hooks" | "mcp", string[]>
+>;
 
 export interface Entry {
   kind: Kind;
@@ -29,13 +31,26 @@ export interface Entry {
   at?: string;
   /** Narrows the manifest's targets. */
   targets?: string[];
+  /** For a plugin: the members to install, each as `[kind:]name`. */
+  only?: string[];
+  exclude?: string[];
+  /** For a plugin: other names for members, by `kind:name`. */
+  rename?: Record<string, string>;
+  /** For a server that is declared by hand. */
+  definition?: JsonObject;
 }
+
+/** The servers under the top-level `mcp` key are the entries of a source with this name. */
+export const INLINE_SOURCE = MANIFEST_FILE;
 
 /** The key under a source that lists each kind. */
 export const LIST_KEYS = {
   skill: "skills",
   agent: "agents",
   instruction: "instructions",
+  hook: "hooks",
+  mcp: "mcp",
+  plugin: "plugins",
 } as const satisfies Record<Kind, string>;
 
 export function isSameEntry(a: Pick<Entry, "kind" | "name">, b: Pick<Entry, "kind" | "name">): boolean {

@@ -1,6 +1,6 @@
-import { isObject, KINDS, PalmError, parseYaml, unique, yamlValue } from "@palm/core";
+import { defined, isObject, type Json, KINDS, PalmError, parseYaml, unique, yamlValue } from "@palm/core";
 import { explainIssue } from "./issues";
-import { type Entry, LIST_KEYS, type Manifest, type Source } from "./manifest";
+import { type Entry, INLINE_SOURCE, LIST_KEYS, type Manifest, type Source } from "./manifest";
 import { type ManifestData, manifestSchema } from "./schema";
 
 export interface ReadOptions {
@@ -16,13 +16,21 @@ export function readManifest(text: string, { file, targetIds }: ReadOptions): Ma
   const value = withoutBlanks(yamlValue(document) || {});
   const result = schema.safeParse(value, { reportInput: true });
   if (!result.success) throw explainIssue(result.error.issues, { schema, document, text, file });
-  if (isObject(value) && isObject(value.sources) && Object.hasOwn(value.sources, "__proto__")) {
-    throw new PalmError("E_PARSE", `${file}: __proto__ cannot be a source's name.`);
-  }
-  const { targets, sources = {} } = result.data;
+  const names = isObject(value) ? [value.sources, value.mcp].filter(isObject).flatMap(Object.keys) : [];
+  const reserved = names.find((name) => name === "__proto__" || name === INLINE_SOURCE);
+  if (reserved)
+    throw new PalmError("E_PARSE", `${file}: ${reserved} cannot be the name of a source or server.`);
+
+  const { targets, sources = {}, mcp = {} } = result.data;
+  const servers = Object.entries(mcp).map(([name, { targets: narrowed, ...definition }]): Entry => {
+    return { kind: "mcp", name, targets: narrowed, definition: defined<Json>(definition) };
+  });
   return {
     targets: unique(targets),
-    sources: Object.entries(sources).map(([name, data]) => toSource(name, data)),
+    sources: [
+      ...Object.entries(sources).map(([name, data]) => toSource(name, data)),
+      ...(servers.length > 0 ? [{ name: INLINE_SOURCE, entries: servers }] : []),
+    ],
   };
 }
 
@@ -32,8 +40,16 @@ function withoutBlanks(value: unknown, parentKey = ""): unknown {
   if (!isObject(value)) return value;
   const entries = Object.entries(value).flatMap(([key, item]) => {
     const isBlank = item === null || item === "" || item === "~" || item === "null";
-    if (isBlank) return parentKey === "sources" ? [[key, {}]] : [];
-    return [[key, withoutBlanks(item, parentKey === "" ? key : "nested")]];
+    if (isBlank && parentKey !== "strings") return parentKey === "sources" ? [[key, {}]] : [];
+    return [
+      [
+        key,
+        withoutBlanks(
+          item,
+          parentKey === "" ? key : key === "env" || key === "headers" ? "strings" : "nested",
+        ),
+      ],
+    ];
   });
   return Object.fromEntries(entries);
 }

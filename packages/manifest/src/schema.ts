@@ -9,6 +9,8 @@ const folder = z
   .refine((path) => path === "." || isSafePath(path), "must be a relative path that does not lead upwards");
 
 const globs = z.array(z.string());
+const members = z.array(z.string()).optional();
+const strings = z.record(z.string(), z.string()).optional().describe("Write ${NAME} for a variable");
 
 /** The schema of `palm.yaml`, for a given set of target ids. */
 export function manifestSchema(targetIds: readonly string[]) {
@@ -29,18 +31,54 @@ export function manifestSchema(targetIds: readonly string[]) {
     ref: z.string().optional().describe("A tag, branch, commit or semver range"),
     root: folder.optional().describe("The subfolder of the repository to read"),
     layout: z
-      .strictObject({ skills: globs, commands: globs, agents: globs, instructions: globs })
+      .strictObject({
+        skills: globs,
+        commands: globs,
+        agents: globs,
+        instructions: globs,
+        hooks: globs,
+        mcp: globs,
+      })
       .partial()
       .optional()
       .describe("Globs that replace detection"),
     skills: listOf(common),
     agents: listOf(common),
     instructions: listOf({ ...common, at: folder.optional().describe("The subfolder that it applies to") }),
+    hooks: listOf(common),
+    mcp: listOf(common),
+    plugins: listOf({
+      name: common.name,
+      targets: common.targets,
+      only: members.describe("Installs these members only, each as [kind:]name"),
+      exclude: members.describe("Leaves these members out, each as [kind:]name"),
+      rename: z.record(z.string(), safeName).optional().describe("Other names for members, by kind:name"),
+    }),
+  });
+
+  const server = z.strictObject({
+    command: z.string().optional().describe("The program of a stdio server"),
+    args: z.array(z.string()).optional(),
+    env: strings,
+    cwd: z.string().optional(),
+    url: z.string().optional().describe("The address of a remote server"),
+    headers: strings,
+    type: z.enum(["stdio", "http", "sse"]).optional(),
+    includeTools: z.array(z.string()).optional(),
+    excludeTools: z.array(z.string()).optional(),
+    targets: common.targets,
   });
 
   return z.strictObject({
     targets: targets.describe("The harnesses to write files for"),
     sources: z.record(z.string(), source).optional(),
+    mcp: z
+      .record(
+        safeName,
+        server.refine(({ command, url }) => !command !== !url, "needs either a command or a url"),
+      )
+      .optional()
+      .describe("MCP servers that come from no source"),
   });
 }
 

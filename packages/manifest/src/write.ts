@@ -1,6 +1,6 @@
 import { canonicalJson, defined, type Json, type JsonObject, KINDS, type Kind } from "@palm/core";
 import { type Edit, editDocument, type KeyPath } from "@palm/merge";
-import { type Entry, isSameEntry, LIST_KEYS, type Manifest, type Source } from "./manifest";
+import { type Entry, INLINE_SOURCE, isSameEntry, LIST_KEYS, type Manifest, type Source } from "./manifest";
 
 export const EMPTY_MANIFEST: Manifest = { targets: [], sources: [] };
 
@@ -10,11 +10,32 @@ const SOURCE_SETTINGS = ["url", "ref", "root"] as const;
 export function writeManifest(text: string, before: Manifest, after: Manifest, file: string): string {
   const edits = [
     ...changed(["targets"], before.targets, after.targets),
-    ...sourcesEdits(before.sources, after.sources),
+    ...sourcesEdits(declared(before), declared(after)),
+    ...serversEdits(inline(before), inline(after)),
   ];
   return edits.length === 0
     ? text
     : editDocument(text, edits, { format: "yaml", file, yamlSchema: "failsafe" });
+}
+
+function declared({ sources }: Manifest): Source[] {
+  return sources.filter(({ name }) => name !== INLINE_SOURCE);
+}
+
+function inline({ sources }: Manifest): Map<string, JsonObject> {
+  const entries = sources.find(({ name }) => name === INLINE_SOURCE)?.entries ?? [];
+  return new Map(
+    entries.map(({ name, definition, targets }) => [name, { ...definition, ...defined({ targets }) }]),
+  );
+}
+
+function serversEdits(
+  before: ReadonlyMap<string, JsonObject>,
+  after: ReadonlyMap<string, JsonObject>,
+): Edit[] {
+  if (after.size === 0) return before.size === 0 ? [] : [{ op: "remove", path: ["mcp"] }];
+  const names = new Set([...before.keys(), ...after.keys()]);
+  return [...names].flatMap((name) => entryEdits(["mcp", name], before.get(name), after.get(name)));
 }
 
 function changed(path: KeyPath, before: Json | undefined, after: Json | undefined): Edit[] {
@@ -64,7 +85,7 @@ function listEdits(path: KeyPath, before: readonly Entry[], after: readonly Entr
 /** Key by key where it can, so that comments inside an entry stay. */
 function entryEdits(
   path: KeyPath,
-  before: string | JsonObject,
+  before: string | JsonObject | undefined,
   after: string | JsonObject | undefined,
 ): Edit[] {
   if (typeof before !== "object" || typeof after !== "object") return changed(path, before, after);

@@ -1,7 +1,7 @@
-import { type Container, type Fragment, isObject, type Json, own, PalmError } from "@palm/core";
+import { type Container, type Fragment, isObject, type Json, omit, own, PalmError } from "@palm/core";
 import { hashValue } from "@palm/core/hash";
 import { blockValue } from "./blocks";
-import type { KeyPath } from "./documents";
+import type { Edit, KeyPath } from "./documents";
 
 /** Something found in a container, whoever wrote it. */
 export interface Entry {
@@ -11,26 +11,84 @@ export interface Entry {
   path: KeyPath;
 }
 
-/** What tells a fragment from its neighbours: its name, or a digest for an item of a list. */
-export function identityOf({ container, key, value }: Omit<Fragment, "type" | "path">): string {
-  return container.holds === "items" ? hashValue(value).slice("sha256:".length, 23) : (key ?? "");
+export type Placed = Omit<Fragment, "type" | "path">;
+
+const ID_LENGTH = 16;
+
+/** What tells a fragment from its neighbours: its name, or in a list a digest of its identifying keys. */
+export function identityOf({ container, key, value }: Placed): string {
+  if (container.holds === "blocks" || container.holds === "keys") return key ?? "";
+  const fields = container.holds === "groups" ? flatten(value) : value;
+  const identity = isObject(fields) && container.identity?.map((name) => meaningOf(name, own(fields, name)));
+  return hashValue(identity || value)
+    .slice("sha256:".length)
+    .slice(0, ID_LENGTH);
 }
 
 /** A hash of the value alone, so that reformatting the file is no change. */
-export function hashOf({ container, value }: Pick<Fragment, "container" | "value">): string {
-  return hashValue(container.holds === "blocks" ? blockValue(String(value)) : value);
+export function hashOf({ container, value }: Placed): string {
+  if (container.holds === "blocks") return hashValue(blockValue(String(value)));
+  return hashValue(isObject(value) ? omit(value, container.saved ?? []) : value);
 }
 
-export function entryOf(container: Container, key: string | undefined, value: Json, path: KeyPath): Entry {
-  return { id: identityOf({ container, key, value }), hash: hashOf({ container, value }), value, path };
+function flatten(group: Json): Json {
+  const [handler] = handlersOf(group);
+  return isObject(group) && isObject(handler) ? { ...group, ...handler } : group;
+}
+
+function handlersOf(group: Json): Json[] {
+  return isObject(group) && Array.isArray(group.hooks) ? group.hooks : [];
+}
+
+/** There are three ways to write "every tool". */
+function meaningOf(name: string, value: Json | undefined): Json | undefined {
+  return name === "matcher" && (value === "" || value === "*") ? undefined : value;
+}
+
+export function entryOf(placed: Placed, path: KeyPath): Entry {
+  return { id: identityOf(placed), hash: hashOf(placed), value: placed.value, path };
 }
 
 export function entriesIn(root: Json | undefined, container: Container, file: string): Entry[] {
-  const held = valueAt(root, container.at);
+  const { at, holds } = container;
+  const held = valueAt(root, at);
   if (held === undefined || held === null) return [];
-  if (!Array.isArray(held))
-    throw new PalmError("E_PARSE", `${file}: "${container.at.join(".")}" must be a list.`);
-  return held.map((value, index) => entryOf(container, undefined, value, [...container.at, index]));
+  if (holds === "keys" && isObject(held)) {
+    return Object.entries(held).map(([key, value]) => entryOf({ container, key, value }, [...at, key]));
+  }
+  if (holds === "keys" || !Array.isArray(held)) {
+    throw new PalmError(
+      "E_PARSE",
+      `${file}: "${at.join(".")}" must be ${holds === "keys" ? "a map" : "a list"}.`,
+    );
+  }
+  if (holds === "items") return held.map((value, index) => entryOf({ container, value }, [...at, index]));
+  return held.flatMap((group, index) =>
+    handlersOf(group).map((handler, position) => {
+      const matcher = meaningOf("matcher", valueAt(group, ["matcher"]));
+      const value = { ...(matcher !== undefined && { matcher }), hooks: [handler] };
+      return entryOf({ container, value }, [...at, index, "hooks", position]);
+    }),
+  );
+}
+
+/** Replaces an entry where it is. A new one goes last, since a harness may trust hooks by position. */
+export function putEdit({ container, key = "", value }: Placed, found: Entry | undefined): Edit {
+  if (!found) {
+    return container.holds === "keys"
+      ? { op: "set", path: [...container.at, key], value }
+      : { op: "append", path: container.at, value };
+  }
+  if (container.holds === "groups")
+    return { op: "set", path: found.path, value: handlersOf(value)[0] ?? null };
+  const saved = Object.entries(isObject(found.value) ? found.value : {}).filter(([name]) =>
+    container.saved?.includes(name),
+  );
+  return {
+    op: "set",
+    path: found.path,
+    value: isObject(value) ? { ...value, ...Object.fromEntries(saved) } : value,
+  };
 }
 
 export function valueAt(root: Json | undefined, path: KeyPath): Json | undefined {

@@ -1,3 +1,10 @@
 export { type Edit, editDocument, type KeyPath, parseDocument } from "./documents";
 export { type Entry, hashOf, identityOf } from "./entries";
-export { type Edited, type FragmentChanges, openShared, type SharedFile, type Slot } from "./shared-file";
+export {
+  type Edited,
+  type FragmentChanges,
+  type Memory,
+  openShared,
+  type SharedFile,
+  type Slot,
+} from "./shared-file";

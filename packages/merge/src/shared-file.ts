@@ -2,16 +2,16 @@ import {
   type Container,
   cached,
   type Format,
-  type Fragment,
-  groupBy,
   isObject,
-  type Json,
+  type JsonObject,
   toPointer,
+  unique,
   withoutBom,
 } from "@palm/core";
 import { editBlocks, parseBlocks } from "./blocks";
 import { type DocumentOptions, type Edit, editDocument, type KeyPath, parseDocument } from "./documents";
-import { type Entry, entriesIn, entryOf, identityOf, sizeOf, valueAt } from "./entries";
+import { type Entry, entriesIn, entryOf, identityOf, type Placed, putEdit, sizeOf, valueAt } from "./entries";
+import { withEmptiedParents } from "./prune";
 
 export interface Slot {
   container: Container;
@@ -19,16 +19,23 @@ export interface Slot {
 }
 
 export interface FragmentChanges {
-  put: readonly Omit<Fragment, "type" | "path">[];
+  put: readonly Placed[];
   take: readonly Slot[];
-  /** JSON Pointers to containers that stay even when emptied, since the user had them. */
-  keep?: readonly string[];
+  /** From the last edit of this file. */
+  memory?: Memory;
+}
+
+/** What a removal must know to give back the bytes that were there before. */
+export interface Memory {
+  /** JSON Pointers to containers that the user had, empty. */
+  keep?: string[];
+  /** Top-level keys that were added for the harness's sake. */
+  added?: string[];
 }
 
 export interface Edited {
   text: string;
-  /** Containers that were there, empty, before this edit filled them. Pass them as `keep` later. */
-  wereEmpty: string[];
+  memory: Memory;
   /** Whether the file now says nothing: no value beyond boilerplate, and no comment. */
   isHollow: boolean;
 }
@@ -61,12 +68,13 @@ interface Syntax {
 function openMarkdown(text: string, file: string): Syntax {
   const blocks = parseBlocks(text, file);
   return {
-    entries: (container) => blocks.map(({ id, text: inner }) => entryOf(container, id, inner, [id])),
+    entries: (container) =>
+      blocks.map(({ id, text: inner }) => entryOf({ container, key: id, value: inner }, [id])),
     edit({ put, take }) {
       const changes = new Map<string, string | undefined>(take.map(({ id }) => [id, undefined]));
       for (const fragment of put) changes.set(identityOf(fragment), String(fragment.value));
       const edited = editBlocks(text, changes, file);
-      return { text: edited, wereEmpty: [], isHollow: withoutBom(edited).trim() === "" };
+      return { text: edited, memory: {}, isHollow: withoutBom(edited).trim() === "" };
     },
   };
 }
@@ -75,24 +83,41 @@ function openData(text: string, options: DocumentOptions): Syntax {
   const root = parseDocument(text, options);
   return {
     entries: (container) => entriesIn(root, container, options.file),
-    edit({ put, take, keep = [] }, find) {
-      const writes = put.map((fragment): Edit => {
-        const found = find({ container: fragment.container, id: identityOf(fragment) });
-        const { container, value } = fragment;
-        return found ? { op: "set", path: found.path, value } : { op: "append", path: container.at, value };
-      });
+    edit({ put, take, memory = {} }, find) {
+      const required = Object.assign({}, ...put.map(({ container }) => container.required)) as JsonObject;
+      const lacking = Object.entries(required).filter(([key]) => valueAt(root, [key]) === undefined);
+      const writes = [
+        ...lacking.map(([key, value]): Edit => ({ op: "set", path: [key], value })),
+        ...put.map((placed) =>
+          putEdit(placed, find({ container: placed.container, id: identityOf(placed) })),
+        ),
+      ];
+
       const filled = put.flatMap(({ container }) => prefixes(container.at));
+      const keep = memory.keep ?? [];
       const taken = take.flatMap((slot) => find(slot) ?? []).map(({ path }) => path);
       const removals = withEmptiedParents(root, taken, new Set([...keep, ...filled.map(toPointer)]));
+      // The keys that palm had to add go with the last thing that needed them.
+      const isVacated =
+        put.length === 0 && withEmptiedParents(root, taken, new Set()).some(({ length }) => length === 1);
+      if (isVacated) removals.push(...(memory.added ?? []).map((key) => [key]));
+
       const edited = editDocument(
         text,
         [...writes, ...removals.map((path): Edit => ({ op: "remove", path }))],
         options,
       );
-      const boilerplate = take.flatMap(({ container }) => container.boilerplate ?? []);
+      const boilerplate = take.flatMap(({ container }) => [
+        ...(container.boilerplate ?? []),
+        ...Object.keys(container.required ?? {}),
+      ]);
+      const wereEmpty = filled.filter((path) => sizeOf(valueAt(root, path)) === 0).map(toPointer);
       return {
         text: edited,
-        wereEmpty: [...new Set(filled.filter((path) => sizeOf(valueAt(root, path)) === 0).map(toPointer))],
+        memory: {
+          keep: unique([...keep, ...wereEmpty]),
+          added: unique([...(memory.added ?? []), ...lacking.map(([key]) => key)]),
+        },
         isHollow: put.length === 0 && isHollow(edited, boilerplate, options),
       };
     },
@@ -103,24 +128,11 @@ function prefixes(path: KeyPath): KeyPath[] {
   return path.map((_, index) => path.slice(0, index + 1));
 }
 
-/** Replaces removals that would empty a container by the removal of that container. */
-function withEmptiedParents(root: Json | undefined, paths: KeyPath[], keep: ReadonlySet<string>): KeyPath[] {
-  const siblings = [...groupBy(paths, (path) => toPointer(path.slice(0, -1)))];
-  const next = siblings.flatMap(([pointer, children]) => {
-    const parent = children[0].slice(0, -1);
-    const isEmptied =
-      parent.length > 0 && !keep.has(pointer) && sizeOf(valueAt(root, parent)) === children.length;
-    return isEmptied ? [parent] : children;
-  });
-  const depth = (list: KeyPath[]): number => list.flat().length;
-  return depth(next) < depth(paths) ? withEmptiedParents(root, next, keep) : paths;
-}
-
 function isHollow(text: string, boilerplate: readonly string[], options: DocumentOptions): boolean {
   const MOST_HOLLOW_LENGTH = 1000;
   if (text.length > MOST_HOLLOW_LENGTH) return false;
   const root = parseDocument(text, options);
-  const present = isObject(root) ? boilerplate.filter((key) => Object.hasOwn(root, key)) : [];
+  const present = isObject(root) ? unique(boilerplate).filter((key) => Object.hasOwn(root, key)) : [];
   const bare = editDocument(
     text,
     present.map((key) => ({ op: "remove", path: [key] })),

@@ -51,24 +51,30 @@ export function parseAddress(text: string): Address | undefined {
 export function shorthand(repository: string, folder: string | undefined): GitAddress {
   const root = folder?.replace(/\/$/, "") || undefined;
   const name = root ? `${repository}/${root}` : repository;
-  if (!isSafePath(name)) throw new PalmError("E_UNSAFE", `${name} leads out of its repository.`);
+  if (!isSafePath(name))
+    throw new PalmError("E_UNSAFE", `${name} leads out of its repository.`, { hint: "palm install --help" });
   return { type: "git", name, url: `${GITHUB}/${repository}`, isShorthand: true, root };
 }
 
 /** Drops a password, and over HTTP the user name too, since that is where tokens are typed. */
 export function withoutCredentials(text: string): string {
-  return text.replace(/\b(https?:\/\/)[^/\s]*@/g, "$1").replace(/\b(ssh:\/\/[^/\s:@]*):[^/\s]*@/g, "$1@");
+  return text.replace(/\b([a-z+]{1,12}):\/\/([^/\s]*)@/gi, (_, scheme: string, login: string) => {
+    return scheme.toLowerCase() === "ssh" ? `${scheme}://${login.split(":")[0]}@` : `${scheme}://`;
+  });
 }
 
 /** Refuses what git would take for an option, or for a command to run. */
 export function assertSafeUrl(url: string): void {
   if (URL_FORM.test(url) && !/\p{Cc}|^\w+:\/\/-/u.test(url)) return;
   const forms = "https://, ssh://, file:// or user@host:path";
-  throw new PalmError("E_UNSAFE", `palm does not fetch ${printable(url)}. A URL starts with ${forms}.`);
+  throw new PalmError("E_UNSAFE", `palm does not fetch ${printable(url)}. A URL starts with ${forms}.`, {
+    hint: "palm install --help",
+  });
 }
 
 export function assertSafeRef(ref: string): void {
-  if (/^-|\p{Cc}/u.test(ref)) throw new PalmError("E_UNSAFE", `${printable(ref)} is not a ref.`);
+  if (/^-|\p{Cc}/u.test(ref))
+    throw new PalmError("E_UNSAFE", `${printable(ref)} is not a ref.`, { hint: "palm install --help" });
 }
 
 /** Whether two URLs name one repository, apart from a trailing `.git` or slash. */

@@ -4,6 +4,8 @@ import {
   encode,
   enforceLimit,
   type FileMode,
+  isLitter,
+  isWithin,
   joinPath,
   PalmError,
   sortBy,
@@ -11,16 +13,14 @@ import {
   type Tree,
 } from "@palm/core";
 
-// What tools leave in a working tree, and a clone would not have.
-const LITTER = new Set([".git", "node_modules", "__pycache__", ".DS_Store", ".venv"]);
-
-/** A folder's working tree. Symlinks are listed as such, and never followed here. */
-export function folderTree(root: string): Tree {
+/** A folder's working tree, or `only` some paths of it. Symlinks are listed as such, and never followed here. */
+export function folderTree(root: string, only?: readonly string[]): Tree {
   const files: [string, FileMode][] = [];
   const walk = (folder: string): void => {
     for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
       const path = joinPath(folder, entry.name);
-      if (LITTER.has(entry.name)) continue;
+      if (entry.name === ".git" || isLitter(entry.name)) continue;
+      if (only && !only.some((wanted) => isWithin(path, wanted) || isWithin(wanted, path))) continue;
       if (entry.isDirectory()) walk(path);
       else if (entry.isSymbolicLink()) files.push([path, "symlink"]);
       else if (entry.isFile())

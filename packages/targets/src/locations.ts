@@ -1,16 +1,12 @@
-import { type Container, joinPath, type Kind, type ScopeName } from "@palm/core";
-import { BLOCKS } from "./instructions/block";
-import { fill, placesIn, ruleFor } from "./places";
-import type { PlaceRule, Target } from "./target";
+import { type EntityKind, joinPath, type ScopeName } from "@palm/core";
+import { fill, type Holder, holdersOf, placesIn } from "./places";
+import type { Target } from "./target";
 
-/** Somewhere an adapter can write for one entity. */
-export type Location = { target: Target; path: string } & (
-  | { type: "file" | "folder" }
-  | { type: "fragment"; container: Container }
-);
+/** Somewhere an adapter can write for one entity. A hook's container is a map of events. */
+export type Location = { target: Target; path: string } & Holder;
 
 export interface Subject {
-  kind: Kind;
+  kind: EntityKind;
   name: string;
   at?: string;
 }
@@ -19,21 +15,18 @@ export interface Subject {
  * Everywhere these targets could have put an entity, whatever the machine. A lock is untrusted, so a
  * path in it counts only if it is one of these.
  */
-export function locationsOf(subject: Subject, targets: readonly Target[], scope: ScopeName): Location[] {
-  return targets.flatMap((target): Location[] => {
-    const paths = (rule: PlaceRule): string[] => placesIn(rule).map(({ path }) => fill(path, subject.name));
-    const own = paths(ruleFor(target, subject.kind, scope));
-    if (subject.kind === "skill") return own.map((path) => ({ target, path, type: "folder" }));
-    if (subject.kind === "agent" || !target.instructions)
-      return own.map((path) => ({ target, path, type: "file" }));
-
-    const { write, nests, listedIn } = target.instructions;
-    const placed = own.map((path) => (nests ? joinPath(subject.at ?? "", path) : path));
-    if (write === "block")
-      return placed.map((path) => ({ target, path, type: "fragment", container: BLOCKS }));
-    const lists = (listedIn ? [listedIn] : []).flatMap(({ places, container }) =>
-      paths(places[scope]).map((path): Location => ({ target, path, type: "fragment", container })),
-    );
-    return [...placed.map((path): Location => ({ target, path, type: "file" })), ...lists];
-  });
+export function locationsOf(
+  { kind, name, at = "" }: Subject,
+  targets: readonly Target[],
+  scope: ScopeName,
+): Location[] {
+  return targets.flatMap((target) =>
+    holdersOf(target, kind).flatMap(({ places, holder, nests }) =>
+      placesIn(places[scope]).map(({ path }) => ({
+        target,
+        path: joinPath(nests ? at : "", fill(path, name)),
+        ...holder,
+      })),
+    ),
+  );
 }

@@ -1,4 +1,5 @@
-import { type Kind, type ScopeName, unique } from "@palm/core";
+import { type Container, type EntityKind, type ScopeName, unique } from "@palm/core";
+import { BLOCKS } from "./instructions/block";
 import type { Condition, Machine, Place, PlaceRule, Places, Target } from "./target";
 
 export interface Setting {
@@ -6,17 +7,53 @@ export interface Setting {
   targets: readonly Target[];
   scope: ScopeName;
   machine: Machine;
+  formats: readonly Target[];
+  /** Where a program's files are in the scope. */
+  files: string | undefined;
 }
 
 /** What conditions can ask about. */
 type Facts = Pick<Setting, "targets"> & { machine: Pick<Machine, "switches" | "exists"> };
 
-const SUPPORT = { skill: "skills", agent: "agents", instruction: "instructions" } as const;
+export type Holder = { type: "file" | "folder" } | { type: "fragment"; container: Container };
+
+interface Holding {
+  places: Places;
+  holder: Holder;
+  nests?: boolean;
+}
+
+const FILE: Holder = { type: "file" };
+
+const holderOf = (container: Container | undefined): Holder =>
+  container ? { type: "fragment", container } : FILE;
+
+/** Each file or folder that a target uses for a kind, the main one first. */
+export function holdersOf(target: Target, kind: EntityKind): Holding[] {
+  const { skills, agents, instructions, hooks, servers = [] } = target;
+  const list = instructions?.listedIn;
+  const byKind: Record<EntityKind, (Holding | undefined)[]> = {
+    skill: [skills && { places: skills.places, holder: { type: "folder" } }],
+    agent: [agents && { places: agents.places, holder: FILE }],
+    instruction: [
+      instructions && {
+        places: instructions.places,
+        holder: holderOf(instructions.write === "block" ? BLOCKS : undefined),
+        nests: instructions.nests,
+      },
+      list && { places: list.places, holder: holderOf(list.container) },
+    ],
+    hook: [hooks && { places: hooks.places, holder: holderOf(hooks.container) }],
+    mcp: servers.map(({ places, format }) => ({ places, holder: holderOf(format.container) })),
+  };
+  return byKind[kind].filter((item) => item !== undefined);
+}
 
 /** Where a target keeps a kind, or why it has no place for it. */
-export function ruleFor(target: Target, kind: Kind, scope: ScopeName): PlaceRule {
-  const places: Places | undefined = target[SUPPORT[kind]]?.places;
-  return places?.[scope] ?? { skip: `the harness has no ${kind} files` };
+export function ruleFor(target: Target, kind: EntityKind, scope: ScopeName): PlaceRule {
+  return (
+    rulesFor(target, kind, scope)[0] ?? { skip: target.lacks?.[kind] ?? `the harness has no ${kind} files` }
+  );
 }
 
 export function placesIn(rule: PlaceRule): readonly Place[] {
@@ -41,23 +78,21 @@ function holds(condition: Condition, path: string, { targets, machine }: Facts):
 /** The path templates that a target uses for a kind here, or why it has none. */
 export function placementsOf(
   target: Target,
-  where: Facts & { kind: Kind; scope: ScopeName },
+  where: Facts & { kind: EntityKind; scope: ScopeName },
 ): { paths: string[]; skipped?: string } {
   const rules = rulesFor(target, where.kind, where.scope);
   const paths = rules.flatMap((rule) => choosePlace(rule, where) ?? []);
   return { paths, skipped: skipReason(ruleFor(target, where.kind, where.scope)) };
 }
 
-/** The rule for a kind's own file, then those for the files that must list it. */
-export function rulesFor(target: Target, kind: Kind, scope: ScopeName): PlaceRule[] {
-  const list = kind === "instruction" ? target.instructions?.listedIn?.places[scope] : undefined;
-  return [ruleFor(target, kind, scope), ...(list ? [list] : [])];
+export function rulesFor(target: Target, kind: EntityKind, scope: ScopeName): PlaceRule[] {
+  return holdersOf(target, kind).map(({ places }) => places[scope]);
 }
 
 /** The variables in `env` that move a kind for these targets. */
 export function switchesIn(
   env: Readonly<Record<string, string | undefined>>,
-  where: { targets: readonly Target[]; kind: Kind; scope: ScopeName },
+  where: { targets: readonly Target[]; kind: EntityKind; scope: ScopeName },
 ): string[] {
   const places = where.targets.flatMap((target) => placesIn(ruleFor(target, where.kind, where.scope)));
   const switches = places.flatMap(({ when }) => {
@@ -75,6 +110,7 @@ export function fill(template: string, name: string): string {
 /** A machine with no variables, files or links. */
 export const BLANK_MACHINE: Machine = {
   switches: [],
+  pathInRepository: "",
   exists: () => false,
   realPath: (path) => path,
   homePath: (path) => path,

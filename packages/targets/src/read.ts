@@ -3,10 +3,10 @@ import {
   asText,
   baseOf,
   decode,
+  type EntityKind,
   type Instruction,
   isSafeName,
   type JsonObject,
-  type Kind,
   omit,
   oneLine,
   PalmError,
@@ -93,7 +93,7 @@ function fileName(path: string): string {
   return isSafeName(stem) ? stem : portableName(stem);
 }
 
-function ownerOfFolder(path: string, kind: Kind, targets: readonly Target[]): Target | undefined {
+function ownerOfFolder(path: string, kind: EntityKind, targets: readonly Target[]): Target | undefined {
   return targets.find((target) =>
     placesIn(ruleFor(target, kind, "project")).some((place) =>
       `/${path}`.includes(`/${parentOf(place.path)}/`),

@@ -1,8 +1,11 @@
-import { type Entity, groupBy, joinPath, label, type Note, type ScopeName } from "@palm/core";
+import { type Entity, groupBy, joinPath, label, type Note, type ScopeName, uniqueBy } from "@palm/core";
+import { TARGETS } from "./adapters";
 import { renderAgent } from "./agents/render";
+import { renderHook } from "./hooks/render";
 import { renderInstruction } from "./instructions/render";
 import { BLANK_MACHINE, choosePlace, fill, ruleFor, type Setting, skipReason } from "./places";
 import { combine, noteFor, type Placement, type Rendered, type Shared, skipped } from "./rendered";
+import { renderServer } from "./servers/render";
 import { renderSkill } from "./skills/render";
 import type { Machine, Target } from "./target";
 
@@ -14,13 +17,17 @@ export interface RenderOptions {
   as?: string;
   /** The subfolder of the project that an instruction is for. */
   at?: string;
+  /** For a program with files: the folder in the scope that holds them, as the source's root did. */
+  files?: string;
+  /** The harnesses whose dialects the entity may be in. The built-in ones unless given. */
+  formats?: readonly Target[];
   machine?: Machine;
 }
 
 /** Converts an entity to the files and fragments of the given targets. It touches no disk. */
-export function render(entity: Entity, options: RenderOptions): Rendered {
-  const { targets, scope = "project", machine = BLANK_MACHINE, at } = options;
-  const setting: Setting = { targets, scope, machine };
+export function render(entity: Entity, options: RenderOptions): Required<Rendered> {
+  const { targets, scope = "project", machine = BLANK_MACHINE, formats = TARGETS, at, files } = options;
+  const setting: Setting = { targets, scope, machine, formats, files };
   const name = options.as ?? entity.name;
   const placements: Placement[] = [];
   const unplaced: Rendered[] = [];
@@ -29,25 +36,51 @@ export function render(entity: Entity, options: RenderOptions): Rendered {
     const template = choosePlace(rule, setting);
     const folder = entity.kind === "instruction" && target.instructions?.nests ? at : undefined;
     if (template) placements.push({ target, path: joinPath(folder ?? "", fill(template, name)) });
-    else unplaced.push(skipped(target, skipReason(rule) ?? "it has no place for this here"));
+    else unplaced.push(skipped(target, skipReason(rule) ?? "the harness has no place for it here"));
   }
 
   const renderShared = (shared: Shared): Rendered => {
-    if (entity.kind === "skill") return renderSkill(entity, name, shared);
-    if (entity.kind === "agent") return renderAgent(entity, name, shared);
-    return renderInstruction(entity, { name, at }, shared, setting);
+    switch (entity.kind) {
+      case "skill":
+        return renderSkill(entity, name, shared);
+      case "agent":
+        return renderAgent(entity, name, shared);
+      case "instruction":
+        return renderInstruction(entity, { name, at }, shared, setting);
+      case "hook":
+        return combine(shared.map((placement) => renderHook(entity, placement, setting)));
+      case "mcp":
+        return combine(shared.map(({ target }) => renderServer(entity, name, target, setting)));
+    }
   };
-  const groups = groupBy(placements, ({ path }) => machine.realPath(path));
-  const { outputs, notes } = combine([...[...groups.values()].map(renderShared), ...unplaced]);
-  for (const { target } of placements.filter((placed) => !isSkipped(placed.target, notes))) {
-    const steps = target.steps?.filter(
-      (step) => step.kinds.includes(entity.kind) && (step.scope ?? scope) === scope,
-    );
-    notes.push(...(steps ?? []).map(({ text }) => noteFor(target, "manual-step", text)));
-  }
-  return { outputs, notes: notes.map((note) => ({ ...note, entity: label({ kind: entity.kind, name }) })) };
+  const parts = [...groupBy(placements, ({ path }) => machine.realPath(path)).values()].map((shared) => {
+    const rendered = renderShared(shared);
+    return { ...rendered, notes: [...rendered.notes, ...stepsFor(shared, rendered, entity, scope)] };
+  });
+  const { outputs, notes, runs } = combine([...parts, ...unplaced]);
+  return {
+    // Two harnesses that read one file get one entry in it.
+    outputs: uniqueBy(outputs, (output) =>
+      output.type === "file"
+        ? output.path
+        : JSON.stringify([output.path, output.container.at, output.key ?? output.value]),
+    ),
+    notes: uniqueBy(notes, ({ target, message }) => `${target} ${message}`).map((note) => ({
+      ...note,
+      entity: label({ kind: entity.kind, name }),
+    })),
+    runs,
+  };
 }
 
-function isSkipped(target: Target, notes: readonly Note[]): boolean {
-  return notes.some((note) => note.code === "skipped-target" && note.target === target.id);
+/** What the user must do in each harness that got something. */
+function stepsFor(shared: Shared, { outputs }: Rendered, { kind }: Entity, scope: ScopeName): Note[] {
+  const served = shared.filter(({ path }) =>
+    outputs.some((output) => output.path === path || output.path.startsWith(`${path}/`)),
+  );
+  return served.flatMap(({ target }) =>
+    (target.steps ?? [])
+      .filter((step) => step.kinds.includes(kind) && (step.scope ?? scope) === scope)
+      .map(({ text }) => noteFor(target, "manual-step", text)),
+  );
 }

@@ -1,10 +1,30 @@
-import { encode, type FileOutput, info, type Note, type NoteCode, type Output, warning } from "@palm/core";
+import {
+  encode,
+  type FileOutput,
+  type Handler,
+  info,
+  type Note,
+  type NoteCode,
+  type Output,
+  type Server,
+  warning,
+} from "@palm/core";
 import type { Target } from "./target";
 
 /** What an entity becomes, and what the user should know about it. */
 export interface Rendered {
   outputs: Output[];
   notes: Note[];
+  runs?: Run[];
+}
+
+/** A command as one harness will run it. */
+export interface Run {
+  target: string;
+  /** The file that holds it. */
+  path: string;
+  of: Handler | Server;
+  command: string;
 }
 
 /** A target with the path where it gets an entity. */
@@ -35,8 +55,12 @@ export function droppedFields(target: Target, keys: readonly string[]): Note[] {
   return [noteFor(target, "dropped-field", `Dropped: ${keys.join(", ")}.`)];
 }
 
-export function combine(parts: readonly Rendered[]): Rendered {
-  return { outputs: parts.flatMap(({ outputs }) => outputs), notes: parts.flatMap(({ notes }) => notes) };
+export function combine(parts: readonly Rendered[]): Required<Rendered> {
+  return {
+    outputs: parts.flatMap(({ outputs }) => outputs),
+    notes: parts.flatMap(({ notes }) => notes),
+    runs: parts.flatMap(({ runs = [] }) => runs),
+  };
 }
 
 export function skipped(target: Target, reason: string): Rendered {

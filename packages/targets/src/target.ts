@@ -1,6 +1,8 @@
-import type { Kind, ScopeName } from "@palm/core";
+import type { EntityKind, ScopeName } from "@palm/core";
 import type { AgentSupport } from "./agents/support";
+import type { HookSupport } from "./hooks/support";
 import type { InstructionSupport } from "./instructions/support";
+import type { ServerFile } from "./servers/support";
 import type { SkillSupport } from "./skills/support";
 
 /** One harness: where its files are, how to read them and how to write them. */
@@ -16,10 +18,16 @@ export interface Target {
   /** Paths whose presence shows that it is in use. */
   signs: { project: readonly string[]; global: readonly string[] };
   /** What the user must do in the harness before a kind loads, for one scope or for both. */
-  steps?: readonly { kinds: readonly Kind[]; scope?: ScopeName; text: string }[];
+  steps?: readonly { kinds: readonly EntityKind[]; scope?: ScopeName; text: string }[];
   skills?: SkillSupport;
   agents?: AgentSupport;
   instructions?: InstructionSupport;
+  hooks?: HookSupport;
+  servers?: readonly ServerFile[];
+  /** Why it has no place for a kind, where there is more to say than that. */
+  lacks?: Partial<Record<EntityKind, string>>;
+  /** The manifest, below a plugin's folder, by which its own plugins declare themselves. */
+  pluginManifest?: string;
 }
 
 export interface Home {
@@ -55,6 +63,8 @@ export type Condition =
 export interface Machine {
   /** The variables of `Condition`s that are in effect. */
   switches: readonly string[];
+  /** The way from the git root down to the project. Empty when they are one folder. */
+  pathInRepository: string;
   exists(path: string): boolean;
   /** Paths that give the same answer are one file, through a symlink. */
   realPath(path: string): string;

@@ -1,6 +1,6 @@
 /// <reference path="./iarna-toml.d.ts" />
 import parse from "@iarna/toml/parse-string.js";
-import { isObject, type JsonObject, PalmError, withoutBom } from "@palm/core";
+import { isObject, type JsonObject, PalmError, unicodeEscape, withoutBom } from "@palm/core";
 
 export function parseToml(text: string, file: string): JsonObject {
   try {
@@ -20,8 +20,6 @@ function bigIntsAsText(_: string, value: unknown): unknown {
 
 /** A TOML string that no text can break out of. Text of several lines keeps them. */
 export function tomlString(text: string): string {
-  const escaped = text
-    .replace(/[\\]|"(?="|$)|(?<=")"/g, "\\$&")
-    .replace(/(?![\n\t])\p{Cc}/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const escaped = text.replace(/[\\]|"(?="|$)|(?<=")"/g, "\\$&").replace(/(?![\n\t])\p{Cc}/gu, unicodeEscape);
   return text.includes("\n") ? `"""\n${escaped}"""` : JSON.stringify(text).replaceAll("\u007f", "\\u007f");
 }

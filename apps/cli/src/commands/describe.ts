@@ -29,7 +29,7 @@ export const run: Handler = async ([subject = "", id], _, { context }) => {
 };
 
 function printEntity(entity: Description): void {
-  const { source, version, path, targets, description, activation, globs = [], outputs } = entity;
+  const { source, version, path, targets, description, activation, globs = [], outputs, exec } = entity;
   printLine(label(entity));
   printFacts({
     description: description && oneLine(description),
@@ -37,8 +37,16 @@ function printEntity(entity: Description): void {
     path,
     targets: targets.join(", "),
     activation: activation && [ACTIVATIONS[activation], globs.join(", ")].filter(Boolean).join(": "),
+    plugin: entity.plugin,
+    members: entity.members?.join(", "),
+    scripts: entity.scripts?.join(", "),
+    variables: entity.variables?.join(", "),
+    [exec?.trusted ? "trusted" : "untrusted"]: exec?.hash,
   });
-  printLine("  outputs");
+  for (const { type, event, matcher, command = "", args = [] } of exec?.commands ?? []) {
+    printLine(`    ${[event ?? type, matcher].filter(Boolean).join(" ")}  ${[command, ...args].join(" ")}`);
+  }
+  if (outputs.length > 0) printLine("  outputs");
   for (const line of align(
     outputs.map((output) => [output.state, output.path, output.adopted ? "(adopted)" : ""]),
   )) {
@@ -58,12 +66,13 @@ function printTarget({ name, title, checked, places }: TargetDescription): void 
   }
 }
 
-function printSource({ source, url, ref, version, items, passedOver }: Listing): void {
+function printSource({ source, url, ref, version, rules, items, passedOver }: Listing): void {
   printLine(source);
   printFacts({
     url,
     ref,
     version,
+    "found by": rules.join(", "),
     offers:
       [...groupBy(items, ({ kind }) => kind)].map(([kind, { length }]) => plural(length, kind)).join(", ") ||
       "nothing",

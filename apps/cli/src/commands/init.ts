@@ -1,12 +1,13 @@
 import { init } from "@palm/engine";
+import { writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";
 import { printLine } from "../output/terminal";
 import type { Handler } from "../session";
 
-export const run: Handler = async (_, { target, dryRun, force }, { context }) => {
-  const report = await init(context, { targets: target, dryRun, force });
-  const outcome = reportOutcome(report);
-  const verb = report.changes.length === 0 ? "has" : dryRun ? "would have" : "now has";
+export const run: Handler = async (_, flags, session) => {
+  const report = await init(session.context, { ...writeOptions(flags), targets: flags.target });
+  const outcome = reportOutcome(report, session);
+  const verb = report.changes.length === 0 ? "has" : report.dryRun ? "would have" : "now has";
   return {
     ...outcome,
     fields: { ...outcome.fields, targets: report.targets },

@@ -1,34 +1,40 @@
-import { oneLine, PalmError } from "@palm/core";
-import { browse, install, type Listing, sync } from "@palm/engine";
-import type { Flags } from "../flags";
+import { oneLine, PalmError, plural } from "@palm/core";
+import { browse, install, type Listing, type Offered, sync } from "@palm/engine";
+import { type Flags, writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";
 import { printAside, printTable } from "../output/terminal";
 import type { Handler, Outcome } from "../session";
 
-const NEED_A_SOURCE: readonly (keyof Flags)[] = ["all", "grep", "target", "as", "at", "name"];
+const FOR_A_SOURCE = ["all", "grep", "as", "at", "name", "only", "exclude"] as const;
+const FOR_A_SERVER = ["command", "arg", "env", "url", "header", "transport", "snippet"] as const;
 
-export const run: Handler = async ([source, ...typed], flags, { context, isInteractive, pause }) => {
-  const { dryRun, force, all, as, at, grep, target: targets, name: sourceName } = flags;
+function refuseFlags(flags: Flags, names: readonly (keyof Flags)[], reason: string): void {
+  const stray = names.find((name) => flags[name] !== undefined);
+  if (stray) throw new PalmError("E_USAGE", `--${stray} ${reason}.`, { hint: "palm install --help" });
+}
+
+export const run: Handler = async ([source, ...typed], flags, session) => {
+  const { context, isInteractive, pause } = session;
+  if (source === "mcp") {
+    refuseFlags(flags, FOR_A_SOURCE, "needs a source");
+    return (await import("./install-mcp")).run(typed, flags, session);
+  }
+  refuseFlags(flags, FOR_A_SERVER, "goes with palm install mcp");
   if (source === undefined) {
-    const stray = NEED_A_SOURCE.find((flag) => flags[flag] !== undefined);
-    if (stray) throw new PalmError("E_USAGE", `--${stray} needs a source.`, { hint: "palm install --help" });
-    return reportOutcome(await sync(context, { dryRun, force }));
+    refuseFlags(flags, [...FOR_A_SOURCE, "target"], "needs a source");
+    return reportOutcome(await sync(context, writeOptions(flags)), session);
   }
 
+  const { all, as, at, grep, only, exclude, target: targets, name: sourceName } = flags;
   let names = typed;
   if (names.length === 0 && !all) {
     const listing = await browse(context, { source, sourceName, grep });
     if (!isInteractive || !process.stdout.isTTY || listing.items.length === 0) return listingOutcome(listing);
     pause();
     names = await (await import("../picker")).pick(listing);
-  } else if (grep !== undefined) {
-    throw new PalmError("E_USAGE", "--grep filters a listing, so give it no names.", {
-      hint: "palm install --help",
-    });
-  }
-  return reportOutcome(
-    await install(context, { source, sourceName, names, all, as, at, targets, dryRun, force }),
-  );
+  } else refuseFlags(flags, ["grep"], "filters a listing, so give it no names");
+  const request = { ...writeOptions(flags), source, sourceName, names, all, as, at, only, exclude, targets };
+  return reportOutcome(await install(context, request), session);
 };
 
 function listingOutcome({ items, passedOver: _, ...source }: Listing): Outcome {
@@ -38,15 +44,28 @@ function listingOutcome({ items, passedOver: _, ...source }: Listing): Outcome {
     fields: source,
     print() {
       printTable(
-        items.map(({ kind, selector, description = "", installed, problem }) => {
-          const remark = problem
-            ? `[cannot be installed] ${problem}`
-            : `${installed ? "[installed] " : ""}${description}`;
-          return [kind, selector.slice(kind.length + 1), oneLine(remark)];
-        }),
+        items.map((item) => [item.kind, item.selector.slice(item.kind.length + 1), oneLine(remarkOn(item))]),
       );
       if (items.length === 0) printAside(`Found nothing to install in ${from}.`);
       else printAside(`${items.length} offered by ${from}. Add names, a glob or --all to install.`);
     },
   };
+}
+
+function remarkOn({
+  description = "",
+  installed,
+  program,
+  problem,
+  members,
+  install: elsewhere,
+}: Offered): string {
+  if (elsewhere) return `[hosted elsewhere] ${elsewhere}`;
+  if (problem) return `[cannot be installed] ${problem}`;
+  const tags = [
+    installed && "installed",
+    program && "runs code",
+    members && plural(members.length, "member"),
+  ];
+  return [...tags.filter(Boolean).map((tag) => `[${tag}]`), description].join(" ");
 }

@@ -1,7 +1,11 @@
 import { remove } from "@palm/engine";
+import { writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";
 import type { Handler } from "../session";
 
-export const run: Handler = async (names, { all, dryRun, force }, { context }) => {
-  return reportOutcome(await remove(context, { names, all, dryRun, force }));
+export const run: Handler = async (names, flags, session) => {
+  return reportOutcome(
+    await remove(session.context, { ...writeOptions(flags), names, all: flags.all }),
+    session,
+  );
 };

@@ -1,6 +1,7 @@
-import { groupBy, plural, someOf } from "@palm/core";
-import type { Item, Report, Status } from "@palm/engine";
-import type { Outcome } from "../session";
+import { formatReview, formatScripts, type Review } from "@palm/consent";
+import { decode, groupBy, isBinary, plural, someOf } from "@palm/core";
+import type { Item, Move, Report, Status } from "@palm/engine";
+import type { Outcome, Session } from "../session";
 import { align, type Mark, printLine } from "./terminal";
 
 const MARKS: Record<Status, Mark | undefined> = {
@@ -11,27 +12,67 @@ const MARKS: Record<Status, Mark | undefined> = {
   unchanged: undefined,
 };
 
-export function reportOutcome(report: Report): Outcome {
-  const { items, notes, failure, dryRun, changes } = report;
+export function reportOutcome(
+  report: Report,
+  { shown, verb, flags }: Pick<Session, "shown" | "verb" | "flags">,
+): Outcome {
+  const { items, notes, failure, dryRun, changes, moves, review, diff } = report;
   return {
     items,
     notes,
     failure,
-    fields: { dryRun, changes },
-    print: () => printItems(items),
+    fields: { dryRun, changes, moves, diff, programs: review && programsAsData(review, flags.review) },
+    print() {
+      if (review && !shown.review) printReview(review, verb, flags.review);
+      if (shown.plan) return;
+      for (const { text, mark } of plan(report)) printLine(text, mark);
+      if (diff) printLine(`\n${diff}\n`);
+    },
     summarise: () => printSummary(report),
   };
 }
 
-function printItems(items: readonly Item[]): void {
-  const shown = items.filter(({ status }) => MARKS[status]);
-  const lines = align(
-    shown.map(({ kind, name, source, version, paths, status }) => {
-      const from = [source, version, status === "restored" && "(restored)"].filter(Boolean).join(" ");
-      return [kind, name, from, someOf(paths, 2).replace(/ and (\d+) more$/, " +$1")];
-    }),
+export function printReview(review: Review, verb: string, withScripts = false): void {
+  printLine(`${formatReview(review, { verb, isAsked: false })}\n`);
+  if (withScripts) printLine(`${formatScripts(review)}\n`);
+}
+
+export function programsAsData({ programs }: Review, withScripts = false): object[] {
+  return programs.map(({ files, ...program }) => ({
+    ...program,
+    files: files.map(({ bytes, ...file }) => ({
+      ...file,
+      size: bytes.length,
+      text: withScripts && !isBinary(bytes) ? decode(bytes) : undefined,
+    })),
+  }));
+}
+
+/** What a run changes, as plain lines. */
+export function planLines(report: Report): string[] {
+  return plan(report).map(({ text, mark }) => `${mark} ${text}`);
+}
+
+function plan({ moves, items }: Report): { text: string; mark: Mark | undefined }[] {
+  const changing = items.filter(({ status }) => MARKS[status]);
+  const lines = align(changing.map(cellsOf));
+  return [
+    ...moves.map((move) => ({ text: describeMove(move), mark: "~" as const })),
+    ...changing.map(({ status }, index) => ({ text: lines[index] ?? "", mark: MARKS[status] })),
+  ];
+}
+
+function describeMove({ source, from, to }: Move): string {
+  const [before, after] = [from, to].map(({ tag, commit }) =>
+    tag ? `${tag} (${commit.slice(0, 7)})` : commit.slice(0, 7),
   );
-  for (const [index, { status }] of shown.entries()) printLine(lines[index] ?? "", MARKS[status]);
+  return `source ${source}  ${before} -> ${after}`;
+}
+
+function cellsOf({ kind, name, source, version, paths, status, reason }: Item): string[] {
+  const remark = reason ?? (status === "restored" ? status : undefined);
+  const from = [source, version, remark && `(${remark})`].filter(Boolean).join(" ");
+  return [kind, name, from, someOf(paths, 2).replace(/ and (\d+) more$/, " +$1")];
 }
 
 function printSummary({ items, changes, dryRun }: Report): void {

@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { printable, truncate } from "@palm/core";
+import { printable, truncate, unicodeEscape } from "@palm/core";
 
 type Stream = NodeJS.WriteStream;
 
@@ -22,9 +22,7 @@ export function printJson(document: object): void {
   // JSON escapes only the first 32 control characters by itself.
   const json = JSON.stringify(document, undefined, 2).replace(
     /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
-    (character) => {
-      return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-    },
+    unicodeEscape,
   );
   process.stdout.write(`${json}\n`);
 }

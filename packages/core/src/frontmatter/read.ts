@@ -1,7 +1,7 @@
 import { attempt, PalmError } from "../errors";
 import { isObject, type JsonObject } from "../json";
 import { enforceLimit } from "../limits";
-import { BOM, withoutBom } from "../text";
+import { BOM, encode, withoutBom } from "../text";
 import { parseYaml, yamlValue } from "../yaml";
 import { readLeniently } from "./lenient";
 
@@ -28,7 +28,7 @@ export function readMarkdown(source: string, file: string): Markdown {
   if (!opening || !closing) return { data: {}, body: text, flaws: [...flaws, "no-frontmatter"] };
 
   const yaml = text.slice(start + opening[0].length, closing.index);
-  enforceLimit("frontmatterBytes", yaml.length, file);
+  enforceLimit("frontmatterBytes", encode(yaml).length, file);
   const strict = readStrictly(yaml, file);
   const data = strict ?? readLeniently(yaml, file);
   // Two horizontal rules around prose are no frontmatter.

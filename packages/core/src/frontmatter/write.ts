@@ -1,5 +1,6 @@
 import { Document, Scalar, visit } from "yaml";
 import { defined, type Json } from "../json";
+import { unicodeEscape } from "../text";
 
 type Fields = Readonly<Record<string, Json | undefined>>;
 
@@ -10,10 +11,14 @@ export function writeFields(data: Fields): string {
   const document = new Document(fields, { compat: "yaml-1.1", aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_, node) {
-      if (typeof node.value === "string" && /[\r\n]/.test(node.value)) node.type = Scalar.QUOTE_DOUBLE;
+      if (typeof node.value === "string" && /[\p{Cc}\u2028\u2029]/u.test(node.value))
+        node.type = Scalar.QUOTE_DOUBLE;
     },
   });
-  return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
+  // JSON leaves these as they are, and YAML 1.1 refuses them or reads them as line breaks.
+  return document
+    .toString({ lineWidth: 0, doubleQuotedAsJSON: true })
+    .replace(/[\u007F-\u009F\u2028\u2029]/g, unicodeEscape);
 }
 
 /** A Markdown file with the given frontmatter. */

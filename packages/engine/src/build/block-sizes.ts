@@ -19,7 +19,7 @@ import { locationsOf, type Target } from "@palm/targets";
 import { type Claim, claimsOf, keyOf } from "../scope/claims";
 import { commandLine, locate, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
-import type { Refusal } from "./build";
+import type { Refusal } from "./job";
 import type { Built } from "./render-entry";
 
 const WARN_BYTES = 24 * 1024;
@@ -36,15 +36,15 @@ export function weighBlocks(
 ): { refusals: Refusal[]; notes: Note[] } {
   const blocksOf = (items: readonly Block["built"][]): Block[] =>
     items
-      .filter(({ entry }) => entry.outputs.some(({ type }) => type === "fragment"))
+      .filter(({ entry }) => entry.kind === "instruction")
       .flatMap((item) =>
-        claimsOf(workspace.scope, workspace.disk, item.entry, item.outputs).map((claim) => ({
+        claimsOf(workspace.scope, workspace.disk, item.entry, { outputs: item.outputs }).map((claim) => ({
           ...claim,
           built: item,
         })),
       )
       .filter(({ container }) => container?.holds === "blocks");
-  const last = blocksOf(workspace.lock.entries.map((entry) => ({ entry })));
+  const last = blocksOf(workspace.last.lock.entries.map((entry) => ({ entry })));
   const files = [...groupBy(blocksOf(built), ({ real }) => real).values()];
   const results = files.map((blocks) => weighFile(workspace, blocks, last, force));
   return {
@@ -111,7 +111,11 @@ function size(text: string): number {
 }
 
 function readersOf({ scope }: Workspace, entry: LockEntry, path: string): Target[] {
-  const locations = locationsOf(entry, targetsOf(scope, entry.targets), scope.name);
+  const locations = locationsOf(
+    { ...entry, kind: "instruction" },
+    targetsOf(scope, entry.targets),
+    scope.name,
+  );
   return locations.filter((location) => location.path === path).map(({ target }) => target);
 }
 
@@ -125,7 +129,7 @@ function bytesAbove({ disk }: Workspace, path: string): number {
 
 /** Harnesses pick one of several instruction files, so one can hide another. */
 function hiddenFileNotes(
-  { scope, disk, lock, manifest }: Workspace,
+  { scope, disk, last, manifest }: Workspace,
   path: string,
   readers: readonly Target[],
 ): Note[] {
@@ -134,7 +138,7 @@ function hiddenFileNotes(
     return other && exists(locate(scope, other)) ? show(scope, other) : undefined;
   };
   const file = show(scope, path);
-  const isOurs = lock.shared.get(path)?.created || !disk.text(disk.real(path));
+  const isOurs = last.shared().get(disk.real(path))?.created || !disk.text(disk.real(path));
   const replaced = readers.flatMap(({ id, instructions }) => {
     const other = beside(instructions?.replacedBy);
     return other

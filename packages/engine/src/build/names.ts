@@ -1,7 +1,8 @@
 import { baseOf, groupBy, label, PalmError, portableName } from "@palm/core";
+import { INLINE_SOURCE } from "@palm/manifest";
 import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
-import type { Refusal } from "./build";
+import type { Refusal } from "./job";
 import type { Built } from "./render-entry";
 import { lockedKey } from "./wanted";
 
@@ -9,7 +10,10 @@ import { lockedKey } from "./wanted";
  * Refuses entries that would be installed under a name that another has. Spelling is ignored, since
  * file systems ignore case and some harnesses get a plainer form of the name.
  */
-export function nameClashes({ scope, lock }: Workspace, built: readonly Built[]): Refusal[] {
+export function nameClashes(
+  { scope, lock }: Workspace,
+  built: readonly Built[],
+): (Refusal & { owner: Built })[] {
   const installed = new Set(lock.entries.map((entry) => `${lockedKey(entry)} ${entry.name}`));
   const groups = groupBy(built, ({ entry }) => label({ kind: entry.kind, name: portableName(entry.name) }));
   return [...groups.values()].flatMap((group) => {
@@ -20,9 +24,15 @@ export function nameClashes({ scope, lock }: Workspace, built: readonly Built[])
         const [qualifier, rest] = wanted.entry.name.split("/");
         const prefix = rest ? qualifier : wanted.source.name.split("/").find((part) => portableName(part));
         const other = portableName(`${prefix ?? baseOf(entry.source)}-${entry.name}`);
-        const message = `The name is taken by ${label(owner.entry)} from ${owner.entry.source}. Pick another with --as:`;
-        const hint = commandLine(scope, ["install", wanted.source.name, label(wanted.entry), "--as", other]);
-        return { wanted, error: new PalmError("E_CONFLICT", message, { hint }) };
+        const message = `The name is taken by ${label(owner.entry)} from ${owner.entry.source}. Pick another with --as, or remove that one:`;
+        const isInline = wanted.source.name === INLINE_SOURCE;
+        const hint = commandLine(
+          scope,
+          isInline
+            ? ["remove", label(owner.entry)]
+            : ["install", wanted.source.name, label(wanted.entry), "--as", other],
+        );
+        return { wanted, owner, error: new PalmError("E_CONFLICT", message, { hint }) };
       });
   });
 }

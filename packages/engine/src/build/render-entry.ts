@@ -1,20 +1,26 @@
+import type { Examined, Program } from "@palm/consent";
 import {
+  cached,
   type Entity,
+  type FileOutput,
   formatBytes,
   label,
   type Note,
   type Output,
   PalmError,
+  partsOf,
   portableName,
+  type Skill,
+  stringsOf,
   toPointer,
   unique,
 } from "@palm/core";
-import { hashText, hashValue } from "@palm/core/hash";
-import type { Loaded } from "@palm/discover";
+import { hashText, hashValue, sha256 } from "@palm/core/hash";
 import { exists } from "@palm/disk";
 import type { LockEntry, LockedOutput } from "@palm/lock";
 import { hashOf, identityOf } from "@palm/merge";
-import { type Machine, render, switchesIn } from "@palm/targets";
+import { type Machine, type Run, render, switchesIn } from "@palm/targets";
+import { guardsFor, isExact } from "../scope/assets";
 import { locate, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { RENDERER_REVISION, type Wanted } from "./wanted";
@@ -23,38 +29,58 @@ import { RENDERER_REVISION, type Wanted } from "./wanted";
 export interface Built {
   wanted: Wanted;
   entry: LockEntry;
-  /** The contents of `entry.outputs`, in their order. Absent when the locked entry still stands. */
+  /** The rest is absent when the locked entry still stands. These are the contents of `entry.outputs`, in their order. */
   outputs?: Output[];
+  entity?: Entity;
+  /** Present when it writes something that runs. Its entry is then written as trusted, so ask first. */
+  program?: Program;
+  runs?: Run[];
   notes: Note[];
+}
+
+export interface Facts {
+  inputs: string;
+  locked: LockEntry | undefined;
+  /** Where the files that it needs from its source go, and whether that takes a copy. */
+  scripts: { folder: string; isCopy: boolean };
 }
 
 const USUAL_SKILL = { files: 200, bytes: 5 * 1024 * 1024 };
 
-export function renderEntry(
-  workspace: Workspace,
-  wanted: Wanted,
-  { entity, notes }: Loaded,
-  facts: { inputs: string; locked: LockEntry | undefined },
-): Built {
-  const { scope, disk } = workspace;
-  const { at } = wanted.entry;
+export function installedName({ entry }: Wanted, entity: Entity): string {
   // Some harnesses load a skill only under a name in this form.
-  const as = entity.kind === "skill" && wanted.entry.as ? portableName(wanted.entry.as) : wanted.entry.as;
-  const name = as ?? entity.name;
+  return entry.as === undefined ? entity.name : entity.kind === "skill" ? portableName(entry.as) : entry.as;
+}
+
+export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Examined, facts: Facts): Built {
+  const { scope } = workspace;
+  const { entity } = examined;
+  const { at } = wanted.entry;
+  const name = installedName(wanted, entity);
   const switches = switchesFor(workspace, wanted, facts.locked);
-  const machine: Machine = {
-    switches,
-    exists: (path) => exists(locate(scope, path)),
-    realPath: disk.real,
-    homePath: (path) => show(scope, path),
-  };
   const rendered = render(entity, {
     targets: targetsOf(scope, wanted.targets),
     scope: scope.name,
-    as,
+    formats: scope.adapters,
+    machine: machineFor(workspace, switches),
+    files: examined.assets ? facts.scripts.folder : undefined,
+    as: name,
     at,
-    machine,
   });
+  const program = reachesAHarness(entity, wanted, rendered) ? examined.program : undefined;
+  const assets =
+    rendered.outputs.length > 0 && (program || !examined.program || entity.kind === "agent")
+      ? examined.assets
+      : undefined;
+  const copies = assets && facts.scripts.isCopy ? copyOf(assets, facts.scripts.folder) : [];
+  const outputs = [
+    ...copies,
+    ...guardsFor(
+      scope.name,
+      copies.map(({ path }) => path),
+    ),
+    ...rendered.outputs,
+  ];
   const hashes = new Map<Uint8Array, string>();
   const entry: LockEntry = {
     kind: entity.kind,
@@ -69,17 +95,70 @@ export function renderEntry(
     oversized: oversizeOf(entity) !== undefined,
     inputs: facts.inputs,
     renderer: RENDERER_REVISION,
-    outputs: rendered.outputs.map((output) => lockOutput(output, hashes)),
+    variables: outputs.length > 0 ? variablesOf(entity) : [],
+    scripts: assets && (facts.scripts.folder || "."),
+    exec: program?.exec,
+    trust: program && [program.exec.hash],
+    outputs: outputs.map((output) => lockOutput(output, hashes)),
   };
-  const own = notes.map((note) => ({ ...note, entity: label(entry) }));
-  return { wanted, entry, outputs: rendered.outputs, notes: [...own, ...rendered.notes] };
+  const own = examined.notes.map((note) => ({ ...note, entity: label(entry) }));
+  return { wanted, entry, outputs, entity, program, runs: rendered.runs, notes: [...own, ...rendered.notes] };
+}
+
+/** An agent's hooks and servers are dropped in every format but its own. Code that is written nowhere needs no consent. */
+function reachesAHarness(
+  entity: Entity,
+  { targets }: Wanted,
+  rendered: { outputs: Output[]; runs: Run[] },
+): boolean {
+  if (entity.kind === "agent") return targets.includes(entity.format);
+  return entity.kind === "skill" ? rendered.outputs.length > 0 : rendered.runs.length > 0;
+}
+
+function copyOf(files: NonNullable<Examined["assets"]>, folder: string): FileOutput[] {
+  return files.map(({ path, bytes, executable }) => ({
+    type: "file",
+    path: `${folder}/${path}`,
+    bytes,
+    executable,
+    folder,
+  }));
+}
+
+export function machineFor({ scope, disk }: Workspace, switches: readonly string[]): Machine {
+  return {
+    switches,
+    pathInRepository: scope.pathInRepository,
+    exists: (path) => exists(locate(scope, path)),
+    realPath: disk.real,
+    homePath: (path) => show(scope, path),
+  };
 }
 
 /** A project is shared, so a path that a variable chose on one machine stays on those without it. */
-export function switchesFor({ scope }: Workspace, wanted: Wanted, locked: LockEntry | undefined): string[] {
-  const where = { targets: targetsOf(scope, wanted.targets), kind: wanted.entry.kind, scope: scope.name };
+export function switchesFor(
+  { scope }: Workspace,
+  { entry: { kind }, targets }: Wanted,
+  locked: LockEntry | undefined,
+): string[] {
   const inherited = scope.name === "project" ? (locked?.switches ?? []) : [];
-  return unique([...inherited, ...switchesIn(scope.context.env, where)]).sort();
+  const current =
+    kind === "plugin"
+      ? []
+      : switchesIn(scope.context.env, { targets: targetsOf(scope, targets), kind, scope: scope.name });
+  return unique([...inherited, ...current]).sort();
+}
+
+function variablesOf(entity: Entity): string[] {
+  const handlers = entity.kind === "hook" ? entity.variants.flatMap((variant) => variant.handlers) : [];
+  const values =
+    entity.kind === "mcp" ? stringsOf(entity) : handlers.flatMap(({ env = {} }) => Object.values(env));
+  const names = values
+    .flatMap(partsOf)
+    .flatMap((part) => (part.type === "variable" && part.fallback === undefined ? [part.name] : []));
+  return unique(names)
+    .filter((name) => name !== "HOME" && name !== "PATH")
+    .sort();
 }
 
 function lockOutput(output: Output, hashes: Map<Uint8Array, string>): LockedOutput {
@@ -93,18 +172,22 @@ function lockOutput(output: Output, hashes: Map<Uint8Array, string>): LockedOutp
       hash: hashOf(output),
     };
   }
-  const hash = hashes.get(output.bytes) ?? hashText(output.bytes);
-  hashes.set(output.bytes, hash);
-  return { type: "file", path, hash, executable: output.executable, folder: output.folder };
+  const { bytes, executable, folder } = output;
+  const hash = isExact(output) ? sha256(bytes) : cached(hashes, bytes, () => hashText(bytes));
+  return { type: "file", path, hash, executable, folder };
 }
 
-/** Stands in for a commit where the source is a folder. Line ends do not count. */
-export function digestOf(entity: Entity): string {
-  if (entity.kind !== "skill") return hashValue([entity.path, hashText(entity.original)]);
-  return hashValue([
-    entity.path,
-    entity.files.map(({ path, bytes, executable }) => [path, hashText(bytes), executable]),
-  ]);
+/** Stands in for a commit where the source is a folder. Line ends of text do not count. */
+export function digestOf({ entity, program, assets = [] }: Examined): string {
+  const digests = (files: Skill["files"]): unknown =>
+    files.map(({ path, bytes, executable }) => [path, hashText(bytes), executable]);
+  const content =
+    entity.kind === "skill"
+      ? digests(entity.files)
+      : "original" in entity
+        ? hashText(entity.original)
+        : entity;
+  return hashValue([entity.path, content, program?.exec.hash, digests(assets)]);
 }
 
 /** The question that a very large skill raises. */

@@ -1,7 +1,8 @@
-import { label, uniqueBy } from "@palm/core";
+import { groupBy, label, own, unique, uniqueBy } from "@palm/core";
 import { hashValue } from "@palm/core/hash";
-import type { LockEntry } from "@palm/lock";
+import type { Lock, LockEntry } from "@palm/lock";
 import type { Entry, Manifest, Source } from "@palm/manifest";
+import { parseSelector, picksMember } from "../resolve/selectors";
 
 /** The revision of the rules by which entities become files. Raise it when the same input gives other bytes. */
 export const RENDERER_REVISION = 1;
@@ -14,6 +15,8 @@ export interface Wanted {
   entry: Entry;
   /** Sorted, so that their order in the manifest changes nothing. */
   targets: string[];
+  /** The plugin that asks for it, when the manifest does not name it. */
+  plugin?: Wanted;
 }
 
 export function wantedKey(source: string, entry: Pick<Entry, "kind" | "name">): string {
@@ -34,6 +37,47 @@ export function wantedBy(manifest: Manifest): Wanted[] {
     })),
   );
   return uniqueBy(all, ({ key }) => key);
+}
+
+/** The members that a plugin entry installs, out of all that it has. */
+export function membersOf(plugin: Wanted, members: readonly string[]): Wanted[] {
+  const { only, exclude = [], rename } = plugin.entry;
+  return members.flatMap((text) => {
+    const { kind, name } = parseSelector(text);
+    if (kind === undefined || kind === "plugin") return [];
+    const entry = { kind, name, as: own(rename, text) };
+    const isPicked = (selector: string): boolean => picksMember(selector, entry);
+    if (exclude.some(isPicked) || !(only?.some(isPicked) ?? true)) return [];
+    return [
+      {
+        key: wantedKey(plugin.source.name, entry),
+        source: plugin.source,
+        entry,
+        targets: plugin.targets,
+        plugin,
+      },
+    ];
+  });
+}
+
+/** Adds plugins' members. An entry of its own wins over a member, and a member of two plugins serves the targets of both. */
+export function withMembers(
+  wanted: readonly Wanted[],
+  membersFor: (plugin: Wanted) => readonly string[] | undefined,
+): Wanted[] {
+  const members = wanted.flatMap((item) =>
+    item.entry.kind === "plugin" ? membersOf(item, membersFor(item) ?? []) : [],
+  );
+  const joined = [...groupBy(members, ({ key }) => key).values()].map((same) => {
+    return { ...same[0], targets: unique(same.flatMap(({ targets }) => targets)).sort() };
+  });
+  return uniqueBy([...wanted, ...joined], ({ key }) => key);
+}
+
+/** Everything that a manifest asks for, with its plugins' members as the lock knows them. */
+export function wantedWithLock(manifest: Manifest, lock: Lock): Wanted[] {
+  const members = new Map(lock.entries.map((entry) => [lockedKey(entry), entry.members]));
+  return withMembers(wantedBy(manifest), ({ key }) => members.get(key));
 }
 
 /** `content` is the source's commit, or for a folder a digest of the entity's files. */

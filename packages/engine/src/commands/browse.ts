@@ -1,5 +1,6 @@
-import type { Kind } from "@palm/core";
+import { baseOf, type Kind } from "@palm/core";
 import type { Offer } from "@palm/discover";
+import { replaceTokens } from "@palm/guard";
 import { withoutCredentials } from "@palm/sources";
 import type { Context } from "../context";
 import { withRetryHint } from "../pipeline";
@@ -20,6 +21,8 @@ export interface Listing {
   url?: string;
   ref?: string;
   version?: string;
+  /** What showed palm where things are. */
+  rules: string[];
   items: Offered[];
   /** Files that look like entities and are not listed. */
   passedOver: { path: string; reason: string }[];
@@ -37,6 +40,10 @@ export interface Offered {
   /** Whether installing it needs consent, since it runs code. */
   program: boolean;
   installed: boolean;
+  /** For a plugin. */
+  members?: string[];
+  /** For a plugin that is hosted elsewhere, the command that opens its source. */
+  install?: string;
   /** Why it cannot be installed. */
   problem?: string;
 }
@@ -49,9 +56,14 @@ export async function browse(context: Context, request: BrowseRequest): Promise<
     const sources = createSources(scope);
     const declared = await declareSource(scope, manifest, request, sources);
     const { name, pin, contents } = await sources.open(declared, lock.sources.get(declared.name));
-    const { offers, passedOver } = (await contents()).catalog;
+    const { offers, passedOver, rules } = (await contents()).catalog;
     const installed = new Set(
-      lock.entries.filter(({ source }) => source === name).map(({ kind, path }) => `${kind} ${path}`),
+      lock.entries
+        .filter(({ source }) => source === name)
+        .map(
+          ({ kind, path, name: own, from }) =>
+            `${kind} ${path} ${kind === "mcp" || kind === "plugin" ? baseOf(from ?? own) : ""}`,
+        ),
     );
     const needle = request.grep?.toLowerCase() ?? "";
     const matches = (offer: Offer): boolean =>
@@ -67,9 +79,13 @@ export async function browse(context: Context, request: BrowseRequest): Promise<
         source: name,
         selector: selectorFor(offer),
         path: offer.path || ".",
-        description: offer.description,
-        program: false,
-        installed: installed.has(`${offer.kind} ${offer.path || "."}`),
+        description: offer.description && replaceTokens(offer.description, () => "<redacted>"),
+        program: offer.isProgram,
+        members: offer.members?.map(selectorFor),
+        install: offer.hostedAt === undefined ? undefined : offer.problem?.hint,
+        installed: installed.has(
+          `${offer.kind} ${offer.path || "."} ${offer.kind === "mcp" || offer.kind === "plugin" ? offer.name : ""}`,
+        ),
         problem: offer.problem?.message,
       }));
     const unlisted = offers
@@ -80,6 +96,7 @@ export async function browse(context: Context, request: BrowseRequest): Promise<
       url: pin?.url,
       ref: pin?.ref,
       version: versionOf(pin),
+      rules,
       items,
       passedOver: [...passedOver, ...unlisted],
     };

@@ -56,9 +56,11 @@ function listCommand({ scope }: Shelf, selection: Selection): string {
 
 function pickMatching(shelf: Shelf, { text, kind, matches }: Selector, selection: Selection): Offer[] {
   const found = shelf.offers.filter(
+    // A plugin only bundles what is offered by itself too, so it takes a glob for that kind.
     (offer) =>
       !offer.isUnlisted &&
-      (kind ?? offer.kind) === offer.kind &&
+      !offer.hostedAt &&
+      (kind ? kind === offer.kind : offer.kind !== "plugin") &&
       [offer.name, offer.reference].some((name) => matches?.(name)),
   );
   if (found.length > 0) return found;

@@ -1,4 +1,4 @@
-import { KINDS, type Kind, type ScopeName } from "@palm/core";
+import { ENTITY_KINDS, type EntityKind, type ScopeName } from "@palm/core";
 import { exists } from "@palm/disk";
 import { placementsOf, switchesIn, type Target } from "@palm/targets";
 import type { Context } from "../context";
@@ -13,7 +13,7 @@ export interface TargetDescription {
   title: string;
   checked: string;
   /** `<n>` stands for an entity's name. */
-  places: { kind: Kind; scope: ScopeName; paths: string[]; skipped?: string }[];
+  places: { kind: EntityKind; scope: ScopeName; paths: string[]; skipped?: string }[];
 }
 
 /** Where a harness's files go on this machine, with every override applied. */
@@ -24,7 +24,7 @@ export async function describeTarget(context: Context, id: string): Promise<Targ
   return withRetryHint(scope, ["describe", "target", id], () => {
     const targets = targetsOf(scope, [id, ...(openWorkspace(scope).manifest?.targets ?? [])]);
     const places = (["project", "global"] as const).flatMap((scopeName) =>
-      KINDS.map((kind) => {
+      ENTITY_KINDS.map((kind) => {
         const where = { targets, kind, scope: scopeName };
         const machine = {
           switches: switchesIn(context.env, where),

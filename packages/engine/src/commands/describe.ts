@@ -1,15 +1,24 @@
 import { resolve } from "node:path";
-import { type Activation, label, type Note, PalmError } from "@palm/core";
-import { loadOffers } from "@palm/discover";
+import {
+  type Activation,
+  baseOf,
+  decode,
+  type EntityFile,
+  type Invocation,
+  label,
+  type Note,
+  PalmError,
+  type Skill,
+  uniqueBy,
+} from "@palm/core";
 import { createRealPath, exists } from "@palm/disk";
 import type { LockEntry } from "@palm/lock";
-import { renderEntry } from "../build/render-entry";
-import { lockedKey, wantedBy } from "../build/wanted";
+import { renderAgain } from "../build/build";
+import { isTrusted } from "../build/entities";
 import type { Context } from "../context";
 import { withRetryHint } from "../pipeline";
-import { summarise } from "../plan/explain";
+import { summarise } from "../plan/items";
 import { parseSelector } from "../resolve/selectors";
-import { createSources } from "../resolve/sources";
 import { type Condition, claimsOf, conditionOf } from "../scope/claims";
 import { commandLine, openScope, pathInside, show } from "../scope/scope";
 import { openWorkspace, type Workspace } from "../scope/workspace";
@@ -25,6 +34,11 @@ export interface Description extends Installed {
   /** When the source declared that an instruction applies. */
   activation?: Activation;
   globs?: string[];
+  members?: string[];
+  /** The scripts that a skill's text cites. */
+  scripts?: string[];
+  variables?: string[];
+  exec?: { commands: Invocation[]; hash: string; trusted: boolean };
   outputs: { path: string; state: Condition; adopted: boolean }[];
   /** What its conversion lost or changed. Empty when the source cannot be read. */
   notes: Note[];
@@ -57,20 +71,23 @@ function findEntries({ scope, disk, lock }: Workspace, subject: string): LockEnt
 }
 
 async function describeEntry(workspace: Workspace, entry: LockEntry): Promise<Description> {
-  const { scope, disk, lock } = workspace;
+  const { scope, disk, lock, manifest } = workspace;
   const outputs = claimsOf(scope, disk, entry).map((claim) => ({
     path: show(scope, claim.locked.path),
     state: conditionOf(claim, disk),
     adopted: claim.locked.adopted ?? false,
   }));
-  const { path, activation } = entry;
-  const commit = lock.sources.get(entry.source)?.commit;
+  const { path, activation, members, variables, exec } = entry;
+  const item = summarise(scope, lock, manifest).find((other) => other.entry === entry)?.item as Installed;
   return {
-    ...summarise(scope, lock, entry),
+    ...item,
     path,
-    commit,
+    commit: lock.sources.get(entry.source)?.commit,
     activation,
-    outputs,
+    members,
+    variables,
+    exec: exec && { commands: exec.commands, hash: exec.hash, trusted: isTrusted(entry) },
+    outputs: uniqueBy(outputs, (output) => `${output.path} ${output.state}`),
     notes: [],
     ...(await fromSource(workspace, entry)),
   };
@@ -78,27 +95,28 @@ async function describeEntry(workspace: Workspace, entry: LockEntry): Promise<De
 
 /** What only the source knows. The lock is enough for the rest, so a source out of reach is no error. */
 async function fromSource(workspace: Workspace, entry: LockEntry): Promise<Partial<Description>> {
-  const { scope, manifest, lock } = workspace;
-  const wanted = manifest && wantedBy(manifest).find(({ key }) => key === lockedKey(entry));
-  if (!wanted) return {};
   try {
-    const pin = lock.sources.get(entry.source);
-    const source = await createSources(scope).open({ ...wanted.source, ref: pin?.ref }, pin);
-    const { files, catalog } = await source.contents();
-    const offers = catalog.offers.filter(
-      ({ kind, path }) => kind === entry.kind && (path || ".") === entry.path,
-    );
-    const [loaded] = (await loadOffers(files, offers)).values();
-    if (!loaded || loaded instanceof PalmError) return {};
-    const { entity } = loaded;
-    const { notes } = renderEntry(workspace, wanted, loaded, { inputs: entry.inputs, locked: entry });
+    const [built] = (await renderAgain(workspace, [entry])).built;
+    const entity = built?.entity;
     return {
-      description: entity.description,
-      globs: entity.kind === "instruction" ? entity.globs : undefined,
-      notes,
+      description: entity?.description,
+      globs: entity?.kind === "instruction" ? entity.globs : undefined,
+      scripts: entity?.kind === "skill" ? citedScripts(entity) : undefined,
+      notes: built?.notes ?? [],
     };
   } catch (error) {
     if (error instanceof PalmError) return {};
     throw error;
   }
+}
+
+/** The model may run these, after the harness has asked. */
+function citedScripts({ files }: Skill): string[] {
+  const text = files
+    .filter(({ path }) => path.endsWith(".md"))
+    .map(({ bytes }) => decode(bytes))
+    .join("\n");
+  const isScript = ({ path, executable }: EntityFile): boolean =>
+    executable || /\.(sh|bash|py|[cm]?js|ts|rb|ps1)$/.test(path);
+  return files.filter((file) => isScript(file) && text.includes(baseOf(file.path))).map(({ path }) => path);
 }

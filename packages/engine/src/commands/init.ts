@@ -25,12 +25,17 @@ export async function init(
   const report = await runPipeline(scope, {
     ...request,
     words,
-    decide({ manifest, lock }) {
+    decide({ manifest }) {
       const { targets, notes } = firstTargets(scope, request.targets ?? manifest?.targets, wordsFor);
       chosen = targets;
       const isSame = targets.toSorted().join() === manifest?.targets.toSorted().join();
       if (!manifest || isSame)
-        return { manifest: manifest ?? { targets, sources: [] }, frozen: lock.entries, notes };
+        return {
+          manifest: manifest ?? { targets, sources: [] },
+          removed: new Set(),
+          named: new Set(),
+          notes,
+        };
       if (request.force) return { manifest: { ...manifest, targets }, named: new Set() };
       const message = `palm.yaml already has the targets ${manifest.targets.join(", ")}. To change them and keep its sources:`;
       throw new PalmError("E_CONFLICT", message, { hint: commandLine(scope, [...words, "--force"]) });

@@ -1,17 +1,18 @@
-import { isSafeName, isSafePath, PalmError, portableName, resolvePath } from "@palm/core";
+import { isSafeName, isSafePath, label, PalmError, portableName, resolvePath } from "@palm/core";
 import { distinctName, findOffers } from "@palm/discover";
 import { type Entry, type Manifest, type Source, withEntries, withSource } from "@palm/manifest";
 import { withoutCredentials } from "@palm/sources";
 import { assertReachable } from "../build/build";
-import { wantedKey } from "../build/wanted";
+import { lockedKey, wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
 import type { Report } from "../report";
+import { selectorFor } from "../resolve/pick";
 import type { Sources } from "../resolve/sources";
 import { declareSource, type TypedSource } from "../resolve/typed-source";
 import { commandLine, openScope, pathInside, type Scope } from "../scope/scope";
-import { checkTargets, firstTargets } from "../scope/targets";
+import { startingPoint } from "../scope/targets";
 import { requireManifest, type Workspace } from "../scope/workspace";
 import { type Choice, chooseOffers } from "./choose";
 
@@ -24,6 +25,9 @@ export interface InstallRequest extends TypedSource, WriteOptions {
   as?: string;
   /** The subfolder of the project that these instructions are for. */
   at?: string;
+  /** For a plugin: the members to install, or to leave out. */
+  only?: readonly string[];
+  exclude?: readonly string[];
 }
 
 /** Makes the disk match `palm.yaml` and the lock, at the locked commits. */
@@ -31,7 +35,7 @@ export async function sync(context: Context, options: WriteOptions = {}): Promis
   return runPipeline(openScope(context), {
     ...options,
     words: ["install"],
-    mayRebuildLock: true,
+    mendLock: true,
     decide: (workspace) => ({ manifest: requireManifest(workspace) }),
   });
 }
@@ -39,15 +43,32 @@ export async function sync(context: Context, options: WriteOptions = {}): Promis
 /** Installs entities from a source, and records them. */
 export async function install(context: Context, request: InstallRequest): Promise<Report> {
   return runPipeline(openScope(context), {
-    dryRun: request.dryRun,
-    force: request.force,
+    ...request,
+    confirms: true,
     words: wordsOf(request),
     decide: (workspace, sources) => decide(workspace, sources, request),
   });
 }
 
-function wordsOf({ source, names = [], all, targets, as, at, sourceName }: InstallRequest): string[] {
-  const options = { "--target": targets?.join(","), "--as": as, "--at": at, "--name": sourceName };
+function wordsOf({
+  source,
+  names = [],
+  all,
+  targets,
+  as,
+  at,
+  sourceName,
+  only,
+  exclude,
+}: InstallRequest): string[] {
+  const options = {
+    "--target": targets?.join(","),
+    "--as": as,
+    "--at": at,
+    "--name": sourceName,
+    "--only": only?.join(","),
+    "--exclude": exclude?.join(","),
+  };
   const flags = Object.entries(options).flatMap(([flag, value]) =>
     value === undefined ? [] : [flag, value],
   );
@@ -57,13 +78,9 @@ function wordsOf({ source, names = [], all, targets, as, at, sourceName }: Insta
 async function decide(workspace: Workspace, sources: Sources, request: InstallRequest): Promise<Goal> {
   const { scope, lock } = workspace;
   const retry = (changes: Partial<InstallRequest>): string[] => wordsOf({ ...request, ...changes });
-  const start = workspace.manifest
-    ? undefined
-    : firstTargets(scope, request.targets, (targets) => retry({ targets }));
-  const manifest = workspace.manifest ?? { targets: start?.targets ?? [], sources: [] };
-  const targets = start
-    ? undefined
-    : narrowedTargets(scope, manifest, request.targets, (ids) => retry({ targets: ids }));
+  const { manifest, targets, notes } = startingPoint(workspace, request.targets, (ids) =>
+    retry({ targets: ids }),
+  );
 
   const declared = await declareSource(scope, manifest, request, sources);
   assertNameIsFree(scope, manifest, declared, (sourceName) => retry({ sourceName }));
@@ -79,34 +96,33 @@ async function decide(workspace: Workspace, sources: Sources, request: InstallRe
   const entries = choices.map((choice) =>
     toEntry(choice, existing.get(choice.offer), { ...options, targets }),
   );
+  const installed = new Set(lock.entries.map(lockedKey));
   const keys = entries.map((entry) => wantedKey(declared.name, entry));
   return {
-    manifest: withSource(manifest, withEntries(declared, entries)),
+    manifest: withSource(manifest, withEntries(withoutExclusions(declared, choices), entries)),
     named: new Set(keys),
     optional: new Set(
-      keys.filter((_, index) => !choices[index]?.isNamed && !existing.has(choices[index]?.offer)),
+      keys.filter(
+        (key, index) =>
+          !choices[index]?.isNamed && !existing.has(choices[index]?.offer) && !installed.has(key),
+      ),
     ),
-    notes: start?.notes,
+    notes,
   };
 }
 
-function narrowedTargets(
-  scope: Scope,
-  manifest: Manifest,
-  given: readonly string[] | undefined,
-  retry: (ids: string[] | undefined) => string[],
-): string[] | undefined {
-  const ids = given && checkTargets(scope, given, retry);
-  const stranger = ids?.find((id) => !manifest.targets.includes(id));
-  if (stranger === undefined) return ids;
-  const all = [...new Set([...manifest.targets, ...(ids ?? [])])].join(",");
-  throw new PalmError(
-    "E_USAGE",
-    `--target narrows the targets in palm.yaml, and ${stranger} is not one. Add it first:`,
-    {
-      hint: commandLine(scope, ["init", "--target", all, "--force"]),
-    },
-  );
+/** Naming a member takes back its exclusion from a plugin. */
+function withoutExclusions(source: Source, choices: readonly Choice[]): Source {
+  const named = choices
+    .filter(({ isNamed }) => isNamed)
+    .flatMap(({ offer }) => [label(offer), selectorFor(offer)]);
+  const entries = source.entries.map((entry) => {
+    const exclude = entry.exclude?.filter((text) => !named.includes(text));
+    return exclude?.length === entry.exclude?.length
+      ? entry
+      : { ...entry, exclude: exclude?.length ? exclude : undefined };
+  });
+  return { ...source, entries };
 }
 
 function assertNameIsFree(
@@ -123,20 +139,30 @@ function assertNameIsFree(
   });
 }
 
-function entryOptions(scope: Scope, { as, at }: InstallRequest, choices: readonly Choice[]): Partial<Entry> {
+function entryOptions(
+  scope: Scope,
+  { as, at, only, exclude }: InstallRequest,
+  choices: readonly Choice[],
+): Partial<Entry> {
   const usage = (message: string): PalmError =>
     new PalmError("E_USAGE", message, { hint: "palm install --help" });
   if (as !== undefined && choices.length !== 1) throw usage("--as renames one entity, so name exactly one.");
   if (as !== undefined && !isSafeName(as))
     throw usage(`--as takes letters, digits and hyphens, not "${as}".`);
-  if (at === undefined) return { as };
+  const plugins = choices.filter(({ offer }) => offer.kind === "plugin");
+  if (as !== undefined && plugins.length > 0)
+    throw usage("--as renames an entity, and a plugin is only a list of them.");
+  if ((only || exclude) && plugins.length === 0)
+    throw usage("--only and --exclude pick from a plugin, so name one.");
+  const options = { as, only: only && [...only], exclude: exclude && [...exclude] };
+  if (at === undefined) return options;
   if (scope.name === "global" || !choices.some(({ offer }) => offer.kind === "instruction")) {
     throw usage("--at places a project's instructions in a subfolder, and there are none to place.");
   }
   const folder = resolvePath(pathInside(scope.root, scope.context.cwd) ?? "", at);
   if (folder === undefined || (folder !== "" && !isSafePath(folder)))
     throw usage(`--at ${at} is not inside the project.`);
-  return { as, at: folder };
+  return { ...options, at: folder };
 }
 
 /** Options that the command does not give stay as the manifest has them. */
@@ -154,5 +180,9 @@ function toEntry(
     as: as === offer.name ? undefined : as,
     at: at || undefined,
     targets: options.targets ?? existing?.targets,
+    ...(offer.kind === "plugin" && {
+      only: options.only ?? existing?.only,
+      exclude: options.exclude ?? existing?.exclude,
+    }),
   };
 }

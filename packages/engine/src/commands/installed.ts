@@ -24,7 +24,7 @@ export function pickInstalled<T extends Named>(
         (entry) => portableName(entry.name) === portableName(name),
       ];
   const found = readings.map((reading) => ofKind.filter(reading)).find(({ length }) => length > 0) ?? [];
-  const [first] = found;
+  const first = found.find((entry) => entry.kind === "plugin") ?? found[0];
   if (first && (matches || found.length === 1)) return found;
   if (first) {
     const message = `More than one "${text}" is installed: ${found.map(label).join(", ")}. Name one:`;

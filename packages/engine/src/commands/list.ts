@@ -1,7 +1,7 @@
 import { KINDS, nearest, PalmError } from "@palm/core";
 import type { Context } from "../context";
 import { withRetryHint } from "../pipeline";
-import { summarise } from "../plan/explain";
+import { summarise } from "../plan/items";
 import type { Item } from "../report";
 import { parseKind } from "../resolve/selectors";
 import { versionOf } from "../resolve/sources";
@@ -22,10 +22,10 @@ export async function listInstalled(context: Context, kindWord?: string): Promis
     });
   }
   return withRetryHint(scope, ["list"], () => {
-    const { lock } = openWorkspace(scope);
-    return lock.entries
-      .filter((entry) => (kind ?? entry.kind) === entry.kind)
-      .map((entry) => summarise(scope, lock, entry));
+    const { lock, manifest } = openWorkspace(scope);
+    return summarise(scope, lock, manifest)
+      .map(({ item }) => item)
+      .filter((item) => (kind ?? item.kind) === item.kind);
   });
 }
 

@@ -1,7 +1,7 @@
 import { nearest, PalmError, uniqueBy } from "@palm/core";
-import { type Manifest, withSource } from "@palm/manifest";
 import { parseAddress, withoutCredentials } from "@palm/sources";
-import { lockedKey, wantedBy, wantedKey } from "../build/wanted";
+import { without } from "../build/admit";
+import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
@@ -30,8 +30,7 @@ interface Candidate {
 /** Takes out exactly what palm wrote for some entities. It needs no source, cache or network. */
 export async function remove(context: Context, request: RemoveRequest): Promise<Report> {
   return runPipeline(openScope(context), {
-    dryRun: request.dryRun,
-    force: request.force,
+    ...request,
     words: wordsOf(request),
     decide: (workspace) => decide(workspace, request),
   });
@@ -43,12 +42,13 @@ function wordsOf({ names, all }: RemoveRequest): string[] {
 
 function decide(workspace: Workspace, request: RemoveRequest): Goal {
   const manifest = requireManifest(workspace);
-  const { entries } = workspace.lock;
+  const { lock } = workspace;
+  const wanted = wantedWithLock(manifest, lock);
   // What is only in the manifest, such as an entry that cannot be installed, can be removed too.
   const candidates = uniqueBy<Candidate>(
     [
-      ...entries.map((entry) => ({ ...entry, key: lockedKey(entry) })),
-      ...wantedBy(manifest).map(({ key, source, entry }) => ({
+      ...lock.entries.map((entry) => ({ ...entry, key: lockedKey(entry) })),
+      ...wanted.map(({ key, source, entry }) => ({
         ...entry,
         key,
         source: source.name,
@@ -57,15 +57,19 @@ function decide(workspace: Workspace, request: RemoveRequest): Goal {
     ],
     ({ key }) => key,
   );
-  const removed = new Set(pick(workspace, candidates, request).map(({ key }) => key));
-  return {
-    manifest: manifest.sources.reduce((rest: Manifest, source) => {
-      const kept = source.entries.filter((entry) => !removed.has(wantedKey(source.name, entry)));
-      return kept.length < source.entries.length ? withSource(rest, { ...source, entries: kept }) : rest;
-    }, manifest),
-    frozen: entries.filter((entry) => !removed.has(lockedKey(entry))),
-    named: removed,
-  };
+  const named = new Set(pick(workspace, candidates, request).map(({ key }) => key));
+
+  // Once its own entry is gone, a name may still come with one plugin after another.
+  let rest = manifest;
+  for (;;) {
+    const asked = wantedWithLock(rest, lock).filter(({ key }) => named.has(key));
+    const own = asked.filter(({ plugin }) => !plugin);
+    if (asked.length === 0) break;
+    rest = (own.length > 0 ? own : asked).reduce(without, rest);
+  }
+  const remaining = new Set(wantedWithLock(rest, lock).map(({ key }) => key));
+  const members = wanted.map(({ key }) => key).filter((key) => !remaining.has(key));
+  return { manifest: rest, removed: new Set([...named, ...members]), named };
 }
 
 function pick(workspace: Workspace, candidates: readonly Candidate[], request: RemoveRequest): Candidate[] {

@@ -36,8 +36,11 @@ export function fileChanges(steps: readonly Step[], disk: DiskView): Change[] {
 /** One change per shared file, and what to remember about each, by real path. */
 export function sharedChanges(
   steps: readonly Step[],
-  disk: DiskView,
-  known: ReadonlyMap<string, SharedRecord>,
+  {
+    disk,
+    shared: known,
+    isPrivate,
+  }: { disk: DiskView; shared: ReadonlyMap<string, SharedRecord>; isPrivate: boolean },
 ): { changes: Change[]; records: Map<string, SharedRecord> } {
   const records = new Map(known);
   const acting = steps.filter(({ claim, verdict }) => claim.container && ACTING.includes(verdict));
@@ -51,12 +54,18 @@ export function sharedChanges(
       verdict === "delete" && container && locked.type === "fragment" ? [{ container, id: locked.id }] : [],
     );
     const format = group[0].claim.container?.format ?? "json";
-    const { text, wereEmpty, isHollow } = disk.shared(real, format).edit({ put, take, keep: record.keep });
-    records.set(real, { ...record, keep: unique([...(record.keep ?? []), ...wereEmpty]) });
+    const { text, memory, isHollow } = disk.shared(real, format).edit({ put, take, memory: record });
+    records.set(real, { created: record.created, ...memory });
     return {
       path: real,
       expect: before?.hash,
-      content: isHollow && record.created ? undefined : { bytes: encode(text) },
+      content:
+        isHollow && record.created
+          ? undefined
+          : {
+              bytes: encode(text),
+              isPrivate: isPrivate && group.some(({ claim }) => claim.container?.isSensitive),
+            },
       backupAs: group.some(({ isForced }) => isForced) ? backupName(disk, real) : undefined,
     };
   });

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { baseOf, foldersAbove, parentOf, sortBy, unique } from "@palm/core";
+import { ASSETS, baseOf, foldersAbove, parentOf, sortBy, unique } from "@palm/core";
 import type { DiskView } from "../scope/disk-view";
 
 /** The folders to remove if deleting these outputs empties them, innermost first. */
@@ -13,7 +13,7 @@ export function foldersToPrune(deleted: readonly string[], disk: DiskView): stri
   return sortBy(reals, (real) => real).reverse();
 }
 
-/** A harness's own folder, such as `.claude` or `<claude>`, stays: its presence means something to the harness. */
+/** A harness's own folder stays, since its presence means something to the harness. palm's own goes. */
 function isBelowHarnessFolder(folder: string): boolean {
-  return /(?:^|\/)(?:\.[^/]+|<(?!home>)[^/]+>)\/./.test(folder);
+  return folder === parentOf(ASSETS.project) || /(?:^|\/)(?:\.[^/]+|<(?!home>)[^/]+>)\/./.test(folder);
 }

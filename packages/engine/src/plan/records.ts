@@ -1,62 +1,110 @@
-import { encode, lineEndOf, toLf } from "@palm/core";
+import { encode, isAsset, lineEndOf, toLf } from "@palm/core";
 import type { Change } from "@palm/disk";
-import { type Lock, type LockEntry, type Pin, type SharedRecord, writeLock } from "@palm/lock";
+import { type Lock, type LockEntry, type LockedOutput, type Pin, writeLock } from "@palm/lock";
 import { EMPTY_MANIFEST, type Manifest, writeManifest } from "@palm/manifest";
-import { claimsOf, keyOf } from "../scope/claims";
-import { show } from "../scope/scope";
+import { lockedKey } from "../build/wanted";
+import { type Claim, claimsOf, keyOf } from "../scope/claims";
+import { recordChange } from "../scope/last-written";
+import { type Homes, show } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { backupName } from "./changes";
 import type { Plan } from "./plan";
+import type { Step } from "./steps";
 
-/** The lock as it will be once the plan is applied. */
-export function nextLock(
-  { scope, disk, isRebuilding }: Workspace,
-  entries: readonly LockEntry[],
-  pins: ReadonlyMap<string, Pin>,
-  plan: Plan,
-): Lock {
-  const steps = new Map(plan.steps.map((step) => [keyOf(step.claim), step]));
-  const shared = new Map<string, SharedRecord>();
-  const locked = entries.map((entry) => {
-    const outputs = claimsOf(scope, disk, entry).map((claim) => {
-      const record = claim.container && plan.shared.get(claim.real);
-      if (record?.created || record?.keep?.length) shared.set(claim.locked.path, record);
-      const step = steps.get(keyOf(claim));
-      if (!step) return claim.locked;
-      // With the old lock lost, files that equal the render are far more likely palm's than the user's.
-      const adopted =
-        step.verdict === "adopt" ? !isRebuilding : step.verdict === "keep" && step.last?.locked.adopted;
-      return { ...claim.locked, adopted };
-    });
-    return { ...entry, outputs };
-  });
-  const used = new Set(entries.map(({ source }) => source));
-  return { sources: new Map([...pins].filter(([name]) => used.has(name))), entries: locked, shared };
+interface Result {
+  manifest: Manifest;
+  entries: readonly LockEntry[];
+  /** When set, `entries` is empty and the old ones stay, less those with these keys. */
+  removed: ReadonlySet<string> | undefined;
+  pins: ReadonlyMap<string, Pin>;
 }
 
-/** The changes to palm's own two files. They come last, so that they never describe what is not there yet. */
-export function recordChanges(workspace: Workspace, manifest: Manifest, lock: Lock): Change[] {
-  const { scope, disk, isRebuilding } = workspace;
-  const manifestFile = disk.real(scope.manifestPath);
-  const lockFile = disk.real(scope.lockPath);
-  const [oldManifest, oldLock] = [disk.text(manifestFile), disk.text(lockFile)];
-  const changes: Change[] = [];
+export interface Records {
+  /** What will be on this machine. */
+  written: Lock;
+  /** To palm's own two files. They come last, so that they never describe what is not there yet. */
+  changes: Change[];
+  /** To this machine's state. */
+  local: Change[];
+}
 
-  const before = workspace.manifest ?? EMPTY_MANIFEST;
-  const manifestText = writeManifest(
-    oldManifest?.text ?? "",
-    before,
-    manifest,
-    show(scope, scope.manifestPath),
-  );
-  if (manifestText !== oldManifest?.text) {
-    changes.push({ path: manifestFile, expect: oldManifest?.hash, content: { bytes: encode(manifestText) } });
-  }
-  const lockText = writeLock(lock);
-  if (oldLock ? lockText !== toLf(oldLock.text) : lock.entries.length > 0) {
-    const bytes = encode(lockText.replaceAll("\n", lineEndOf(oldLock?.text ?? "")));
-    const backupAs = isRebuilding ? backupName(disk, lockFile) : undefined;
-    changes.push({ path: lockFile, expect: oldLock?.hash, content: { bytes }, backupAs });
-  }
-  return changes;
+export function recordsFor(
+  workspace: Workspace,
+  { manifest, entries, removed, pins }: Result,
+  plan: Plan,
+): Records {
+  const { scope, disk, last, isRebuilding } = workspace;
+  const steps = new Map(plan.steps.map((step) => [keyOf(step.claim), step]));
+  const settled = entries.map((entry) => {
+    return {
+      ...entry,
+      outputs: claimsOf(scope, disk, entry).map((claim) =>
+        settle(claim, steps.get(keyOf(claim)), isRebuilding),
+      ),
+    };
+  });
+  const homesOf = (entry: LockEntry): Homes => (removed ? last.homes(entry) : undefined) ?? scope.homes;
+  const fragmentsOf = (lock: Pick<Lock, "entries">): Claim[] =>
+    lock.entries
+      .filter(({ outputs }) => outputs.some(({ type }) => type === "fragment"))
+      .flatMap((entry) => claimsOf(scope, disk, entry, { homes: homesOf(entry) }))
+      .filter(({ container }) => container);
+
+  const next = (before: Lock): Lock => {
+    const kept = removed ? before.entries.filter((entry) => !removed.has(lockedKey(entry))) : settled;
+    const shared = fragmentsOf({ entries: kept }).flatMap(({ real, locked }) => {
+      const record = plan.shared.get(real);
+      return record?.created || record?.keep?.length || record?.added?.length
+        ? [[locked.path, record] as const]
+        : [];
+    });
+    const used = new Set(kept.map(({ source }) => source));
+    const sources = [...(removed ? before.sources : pins)].filter(([name]) => used.has(name));
+    return { sources: new Map(sources), entries: kept, shared: new Map(shared) };
+  };
+  const lock = next(workspace.lock);
+  const changes = [...manifestChange(workspace, manifest), ...lockChange(workspace, lock)];
+  if (scope.name === "project") return { written: lock, changes, local: [] };
+
+  const written = next(last.lock);
+  const inUse = new Set(fragmentsOf(written).map(({ real }) => real));
+  const shared = new Map([...plan.shared].filter(([real]) => inUse.has(real)));
+  return { written, changes, local: recordChange(scope, disk, { lock: written, homes: homesOf, shared }) };
+}
+
+function settle({ locked }: Claim, step: Step | undefined, isRebuilding: boolean): LockedOutput {
+  if (!step) return locked;
+  // With the old lock lost, files that equal the render are far more likely palm's than the user's.
+  const isNewlyAdopted = step.verdict === "adopt" && !isRebuilding && !isAsset(locked.path);
+  return {
+    ...locked,
+    hash: step.adoptedHash ?? step.claim.locked.hash,
+    adopted: isNewlyAdopted || (step.verdict === "keep" && step.last?.locked.adopted),
+  };
+}
+
+function manifestChange(
+  { scope, disk, manifest: before = EMPTY_MANIFEST }: Workspace,
+  manifest: Manifest,
+): Change[] {
+  const path = disk.real(scope.manifestPath);
+  const old = disk.text(path);
+  const text = writeManifest(old?.text ?? "", before, manifest, show(scope, scope.manifestPath));
+  return text === old?.text ? [] : [{ path, expect: old?.hash, content: { bytes: encode(text) } }];
+}
+
+function lockChange({ scope, disk, isRebuilding }: Workspace, lock: Lock): Change[] {
+  const path = disk.real(scope.lockPath);
+  const old = disk.text(path);
+  const text = writeLock(lock);
+  if (old ? text === toLf(old.text) : lock.entries.length === 0) return [];
+  const bytes = encode(text.replaceAll("\n", lineEndOf(old?.text ?? "")));
+  return [
+    {
+      path,
+      expect: old?.hash,
+      content: { bytes },
+      backupAs: isRebuilding ? backupName(disk, path) : undefined,
+    },
+  ];
 }

@@ -14,6 +14,8 @@ export interface Step {
   verdict: Verdict;
   /** What the step replaces is the user's, so it is backed up first. */
   isForced: boolean;
+  /** The hash of a hand-written entry that is adopted although it differs from the render. */
+  adoptedHash?: string;
 }
 
 export interface StepInput {
@@ -40,7 +42,8 @@ export function decideSteps({ wanted, last, disk, force, overwritten, frozen }: 
     if (want && wants.every(({ owner }) => frozen.has(owner))) return [];
     // A new symlink can make two old outputs one; the one that matches the disk is what is there.
     const previous = lasts.find((claim) => lasts.length > 1 && onDisk(claim) === "intact") ?? lasts[0];
-    const verdict = judge({ wanted: want, last: previous, onDisk });
+    const adoptedHash = want && !(previous && !previous.locked.adopted) ? twinOf(want, disk) : undefined;
+    const verdict = adoptedHash ? "adopt" : judge({ wanted: want, last: previous, onDisk });
     const owners = unique((want ? wants : lasts).map(({ owner }) => owner));
     const isOverwritten = verdict === "keep" && want?.output !== undefined && overwritten.has(want.owner);
     const isForced = force && (verdict === "conflict" || isOverwritten);
@@ -54,14 +57,22 @@ export function decideSteps({ wanted, last, disk, force, overwritten, frozen }: 
         isWanted: want !== undefined,
         verdict: isForced ? forced : verdict,
         isForced,
+        adoptedHash,
       },
     ];
   });
 }
 
+/** A hook that runs the same command on the same event is the same hook, whatever its timeout. */
+function twinOf({ real, locked, container }: Claim, disk: DiskView): string | undefined {
+  if (!container?.identity || locked.type !== "fragment") return undefined;
+  return disk.shared(real, container.format).find({ container, id: locked.id })?.hash;
+}
+
 function assertAgreed(want: Claim, wants: readonly Claim[], disk: DiskView): void {
   const rival = wants.find((other) => other.owner !== want.owner && !isSameOutput(other, want));
-  if (!rival) return;
+  // Two hook sets may run one command with different timeouts. It is written once, as the first has it.
+  if (!rival || want.container?.identity) return;
   throw new PalmError(
     "E_CONFLICT",
     `${want.owner} and ${rival.owner} would both write ${disk.show(want.real)}. Remove one.`,

@@ -1,15 +1,18 @@
 import { join, resolve } from "node:path";
 import { isSafePath, joinPath, PalmError } from "@palm/core";
 import { createRealPath } from "@palm/disk";
-import type { Source } from "@palm/manifest";
+import { INLINE_SOURCE, type Source } from "@palm/manifest";
 import { assertSafeRef, assertSafeUrl, parseAddress, withoutCredentials } from "@palm/sources";
 import { pathInside, type Scope } from "../scope/scope";
 
 /** Where a declared source's files are. */
 export type Origin =
-  { type: "git"; url: string; root: string; login?: string } | { type: "folder"; folder: string };
+  | { type: "git"; url: string; root: string; login?: string }
+  | { type: "folder"; folder: string }
+  | { type: "inline" };
 
 export function originOf(scope: Scope, { name, url, ref, root = "" }: Source): Origin {
+  if (name === INLINE_SOURCE) return { type: "inline" };
   if (ref !== undefined) assertSafeRef(ref);
   if (url !== undefined) {
     const clean = withoutCredentials(url);

@@ -23,6 +23,7 @@ import {
   resolveRef,
 } from "@palm/sources";
 import { commandLine, type Scope } from "../scope/scope";
+import { inlineContents } from "./inline";
 import { type Origin, originOf } from "./origin";
 
 /** A source at one commit, or a folder as it is now. Nothing is fetched until its contents are asked for. */
@@ -51,10 +52,14 @@ export function createSources(scope: Scope): Sources {
       openRepository(url, { cacheFolder: scope.cacheFolder, env, login, offline, signal, onProgress }),
     );
 
-  async function readTree({ name }: Source, origin: Origin, pin: Pin | undefined): Promise<Tree> {
+  async function readTree(
+    { name }: Source,
+    origin: Exclude<Origin, { type: "inline" }>,
+    pin: Pin | undefined,
+  ): Promise<Tree> {
     if (origin.type === "folder") {
       if (isFolder(origin.folder)) return folderTree(origin.folder);
-      throw new PalmError("E_NOT_FOUND", `There is no folder ${name}.`);
+      throw new PalmError("E_NOT_FOUND", `There is no folder ${name}.`, { hint: "palm install --help" });
     }
     const tree = subtree(await (await repository(origin)).tree(pin?.commit ?? ""), origin.root);
     if (tree.files.size > 0 || origin.root === "") return tree;
@@ -65,6 +70,8 @@ export function createSources(scope: Scope): Sources {
 
   async function open(source: Source, locked: Pin | undefined): Promise<OpenSource> {
     const origin = originOf(scope, source);
+    if (origin.type === "inline")
+      return { name: source.name, origin, pin: undefined, contents: () => inlineContents(scope, source) };
     let pin: Pin | undefined;
     if (origin.type === "git") {
       pin = isPinFor(locked, origin.url, source.ref)

@@ -1,9 +1,21 @@
-import { type Container, cached, isSafePath, label, type Output, PalmError, toPointer } from "@palm/core";
+import {
+  type Container,
+  cached,
+  fromPointer,
+  isAsset,
+  isSafePath,
+  label,
+  type Output,
+  PalmError,
+  parentOf,
+  toPointer,
+} from "@palm/core";
 import type { FileState } from "@palm/disk";
 import type { Lock, LockEntry, LockedFile, LockedOutput } from "@palm/lock";
 import { type Location, locationsOf } from "@palm/targets";
+import { isExact, isOwnAsset, scriptPath } from "./assets";
 import type { DiskView } from "./disk-view";
-import { type Scope, show } from "./scope";
+import { type Homes, locate, type Scope, show } from "./scope";
 
 /** One output of one entry, at the place on disk where it really is. */
 export interface Claim {
@@ -19,21 +31,24 @@ export interface Claim {
 
 export type Condition = "intact" | "missing" | "changed";
 
+/** `outputs` are the contents of `entry.outputs`. `homes` are those that it was written under, if not today's. */
 export function claimsOf(
   scope: Scope,
   disk: DiskView,
   entry: LockEntry,
-  outputs?: readonly Output[],
+  from: { outputs?: readonly Output[]; homes?: Homes } = {},
 ): Claim[] {
   const locations = locationsFor(scope, entry);
   return entry.outputs.map((locked, index) => {
-    const location = locations.find((candidate) => fits(candidate, entry, locked));
+    const location =
+      locked.type === "fragment" ? locations.find((candidate) => fits(candidate, entry, locked)) : undefined;
+    const isShared = location?.type === "fragment" && locked.type === "fragment";
     return {
       owner: label(entry),
-      real: disk.real(locked.path),
+      real: disk.real(from.homes ? locate(scope, locked.path, from.homes) : locked.path),
       locked,
-      container: location?.type === "fragment" ? location.container : undefined,
-      output: outputs?.[index],
+      container: isShared ? { ...location.container, at: fromPointer(locked.at) } : undefined,
+      output: from.outputs?.[index],
     };
   });
 }
@@ -56,7 +71,10 @@ export function conditionOf(claim: Claim, disk: DiskView): Condition {
 }
 
 function isAsLocked(state: Extract<FileState, { type: "file" }>, locked: LockedFile): boolean {
-  return state.textHash === locked.hash && (state.executable ?? locked.executable) === locked.executable;
+  return (
+    (isExact(locked) ? state.hash : state.textHash) === locked.hash &&
+    (state.executable ?? locked.executable) === locked.executable
+  );
 }
 
 /** A lock can come from anyone, so it may only name places where an adapter would put that very entry. */
@@ -69,27 +87,36 @@ export function assertLockFits(scope: Scope, lock: Lock): void {
     }
     const locations = locationsFor(scope, entry);
     const stray = entry.outputs.find(
-      (locked) => !locations.some((location) => fits(location, entry, locked)),
+      (locked) =>
+        !isOwnAsset(scope.name, entry, locked) &&
+        !locations.some((location) => fits(location, entry, locked)),
     );
-    if (stray) {
+    const inPlace = entry.scripts !== undefined && !isAsset(entry.scripts) ? entry.exec?.files : undefined;
+    const escaping = inPlace
+      ?.map(({ path }) => scriptPath(entry, path))
+      .find((path) => !isSafePath(path) || path.startsWith("<"));
+    if (stray || escaping) {
       throw new PalmError(
         "E_UNSAFE",
-        `${file} names ${stray.path} for ${label(entry)}, where palm never writes it.`,
+        `${file} names ${stray?.path ?? escaping} for ${label(entry)}, where palm never writes it.`,
       );
     }
   }
 }
 
-function locationsFor(scope: Scope, entry: LockEntry): Location[] {
-  return locationsOf(entry, scope.adapters, scope.name);
+function locationsFor(scope: Scope, { kind, name, at }: LockEntry): Location[] {
+  return kind === "plugin" ? [] : locationsOf({ kind, name, at }, scope.adapters, scope.name);
 }
 
 function fits(location: Location, entry: LockEntry, locked: LockedOutput): boolean {
-  if (locked.type === "fragment") {
-    if (location.type !== "fragment" || location.path !== locked.path) return false;
-    const { at, holds } = location.container;
-    return toPointer(at) === locked.at && (holds !== "blocks" || locked.id === label(entry));
+  if (locked.type === "file") {
+    if (location.type === "folder") return locked.folder === location.path && isSafePath(locked.path);
+    return location.type === "file" && location.path === locked.path;
   }
-  if (location.type === "folder") return locked.folder === location.path && isSafePath(locked.path);
-  return location.type === "file" && location.path === locked.path;
+  if (location.type !== "fragment" || location.path !== locked.path) return false;
+  const { at, holds } = location.container;
+  // A hook's container lies one key further down, under its event.
+  const pointer = entry.kind === "hook" ? parentOf(locked.at) : locked.at;
+  const name = { blocks: label(entry), keys: entry.name, items: locked.id, groups: locked.id }[holds];
+  return toPointer(at) === pointer && locked.id === name;
 }

@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { own, PalmError, type ScopeName, shellWord } from "@palm/core";
+import { joinPath, own, PalmError, type ScopeName, shellWord } from "@palm/core";
 import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk";
 import { LOCK_FILE } from "@palm/lock";
 import { MANIFEST_FILE } from "@palm/manifest";
@@ -14,6 +14,8 @@ export interface Scope {
   name: ScopeName;
   /** The folder of its manifest, with symlinks resolved. */
   root: string;
+  /** The way from the git root down to `root`. */
+  pathInRepository: string;
   homes: Homes;
   manifestPath: string;
   lockPath: string;
@@ -38,22 +40,23 @@ export function openScope(context: Context, { anywhere = false } = {}): Scope {
     palm: palmHome,
   };
   const notProjects = [realPath(context.home), realPath(palmHome)];
-  const root = findRoot(realPath(resolve(context.cwd)), notProjects);
-  if (notProjects.includes(root) && !anywhere) {
-    throw new PalmError(
-      "E_USAGE",
-      "The home folder is never a project. Change to a project's folder first.",
-      {
-        hint: "palm --help",
-      },
-    );
+  const root = context.global ? realPath(palmHome) : findRoot(realPath(resolve(context.cwd)), notProjects);
+  if (!context.global && notProjects.includes(root) && !anywhere) {
+    const message =
+      "The home folder is never a project. Change to a project's folder, or add -g for your own set-up:";
+    throw new PalmError("E_USAGE", message, { hint: "palm list -g" });
   }
+  const base = context.global ? "<palm>" : "";
+  const repository = context.global
+    ? undefined
+    : ancestry(root).find((folder) => exists(join(folder, ".git")));
   return {
-    name: "project",
+    name: context.global ? "global" : "project",
     root,
+    pathInRepository: pathInside(repository ?? root, root) ?? "",
     homes,
-    manifestPath: MANIFEST_FILE,
-    lockPath: LOCK_FILE,
+    manifestPath: joinPath(base, MANIFEST_FILE),
+    lockPath: joinPath(base, LOCK_FILE),
     state: scopeState(palmHome, root),
     cacheFolder: join(palmHome, "cache"),
     adapters,
@@ -67,17 +70,21 @@ function locateHome({ default: path, override }: Home, context: Context): string
 }
 
 function findRoot(cwd: string, notProjects: readonly string[]): string {
-  const folders = [cwd];
-  for (let folder = cwd; folder !== dirname(folder); folders.push(folder)) folder = dirname(folder);
+  const folders = ancestry(cwd).filter((folder) => !notProjects.includes(folder));
   const nearestWith = (name: string): string | undefined =>
-    folders.find((folder) => !notProjects.includes(folder) && exists(join(folder, name)));
+    folders.find((folder) => exists(join(folder, name)));
   return nearestWith(MANIFEST_FILE) ?? nearestWith(".git") ?? cwd;
 }
 
+/** A folder and every one above it. */
+function ancestry(folder: string): string[] {
+  return folder === dirname(folder) ? [folder] : [folder, ...ancestry(dirname(folder))];
+}
+
 /** The absolute form of a path as outputs and the lock write it. */
-export function locate(scope: Scope, path: string): string {
+export function locate(scope: Scope, path: string, homes = scope.homes): string {
   const [, token, rest = ""] = /^<([\w-]+)>(.*)$/s.exec(path) ?? [];
-  return token === undefined ? join(scope.root, path) : join(own(scope.homes, token) ?? scope.root, rest);
+  return token === undefined ? resolve(scope.root, path) : join(own(homes, token) ?? scope.root, rest);
 }
 
 /** The way from `folder` down to `path`, with forward slashes. Undefined when `path` is not inside it. */
@@ -98,8 +105,8 @@ export function show(scope: Scope, path: string): string {
 }
 
 /** A palm command for this scope, ready to paste. */
-export function commandLine(_scope: Scope, words: readonly string[]): string {
-  return ["palm", ...words].map(shellWord).join(" ");
+export function commandLine(scope: Scope, words: readonly string[]): string {
+  return ["palm", ...words, ...(scope.name === "global" ? ["-g"] : [])].map(shellWord).join(" ");
 }
 
 /** The adapters of the given ids, in the adapters' own order. */

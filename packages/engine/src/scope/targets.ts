@@ -1,6 +1,8 @@
 import { info, type Note, nearest, PalmError, unique } from "@palm/core";
 import { exists } from "@palm/disk";
+import type { Manifest } from "@palm/manifest";
 import { commandLine, locate, type Scope } from "./scope";
+import type { Workspace } from "./workspace";
 
 /** Checks target ids from the command line. `retry` builds the same command with other ids. */
 export function checkTargets(
@@ -46,6 +48,36 @@ export function firstTargets(
     `palm found no harness here. Name yours with --target, out of ${known.join(", ")}:`,
     {
       hint: commandLine(scope, retry(known.slice(0, 1))),
+    },
+  );
+}
+
+/** The manifest that an install adds to. `--target` gives a new one its targets, and narrows the entries in an old one. */
+export function startingPoint(
+  { scope, manifest }: Workspace,
+  given: readonly string[] | undefined,
+  retry: (ids: string[] | undefined) => string[],
+): { manifest: Manifest; targets?: string[]; notes: Note[] } {
+  if (manifest) return { manifest, targets: narrowedTargets(scope, manifest, given, retry), notes: [] };
+  const { targets, notes } = firstTargets(scope, given, retry);
+  return { manifest: { targets, sources: [] }, notes };
+}
+
+function narrowedTargets(
+  scope: Scope,
+  manifest: Manifest,
+  given: readonly string[] | undefined,
+  retry: (ids: string[] | undefined) => string[],
+): string[] | undefined {
+  const ids = given && checkTargets(scope, given, retry);
+  const stranger = ids?.find((id) => !manifest.targets.includes(id));
+  if (stranger === undefined) return ids;
+  const all = [...new Set([...manifest.targets, ...(ids ?? [])])].join(",");
+  throw new PalmError(
+    "E_USAGE",
+    `--target narrows the targets in palm.yaml, and ${stranger} is not one. Add it first:`,
+    {
+      hint: commandLine(scope, ["init", "--target", all, "--force"]),
     },
   );
 }

@@ -1,8 +1,10 @@
 import { attempt, PalmError } from "@palm/core";
-import { EMPTY_LOCK, type Lock, NewerLock, readLock } from "@palm/lock";
+import { conflictSides, EMPTY_LOCK, hasConflictMarkers, type Lock, NewerLock, readLock } from "@palm/lock";
 import { type Manifest, readManifest } from "@palm/manifest";
 import { assertLockFits } from "./claims";
 import { type DiskView, viewDisk } from "./disk-view";
+import { joinLocks } from "./join-locks";
+import { type LastWritten, lastWritten } from "./last-written";
 import { commandLine, type Scope, show } from "./scope";
 
 /** A scope with its manifest and lock, read once. */
@@ -14,9 +16,18 @@ export interface Workspace {
   lock: Lock;
   /** The lock was unreadable and is being made anew. */
   isRebuilding: boolean;
+  /** The lock held conflict markers, and is both sides joined. */
+  wasMerged: boolean;
+  last: LastWritten;
 }
 
-export function openWorkspace(scope: Scope, { rebuildLock = false } = {}): Workspace {
+interface OpenOptions {
+  /** Resolves conflict markers in the lock; with `force`, also starts a damaged one anew. */
+  mendLock?: boolean;
+  force?: boolean;
+}
+
+export function openWorkspace(scope: Scope, options: OpenOptions = {}): Workspace {
   const disk = viewDisk(scope);
   const manifestText = disk.text(disk.real(scope.manifestPath))?.text;
   const targetIds = scope.adapters.map(({ id }) => id);
@@ -25,21 +36,39 @@ export function openWorkspace(scope: Scope, { rebuildLock = false } = {}): Works
       ? undefined
       : readManifest(manifestText, { file: show(scope, scope.manifestPath), targetIds });
 
-  const lockText = disk.text(disk.real(scope.lockPath))?.text;
-  const lock = lockText === undefined ? EMPTY_LOCK : attempt(() => loadLock(scope, lockText));
-  if (!(lock instanceof PalmError)) return { scope, disk, manifest, lock, isRebuilding: false };
+  const { lock, isRebuilding, wasMerged } = openLock(scope, disk, options);
+  return { scope, disk, manifest, lock, isRebuilding, wasMerged, last: lastWritten(scope, disk, lock) };
+}
+
+function openLock(
+  scope: Scope,
+  disk: DiskView,
+  { mendLock, force }: OpenOptions,
+): Pick<Workspace, "lock" | "isRebuilding" | "wasMerged"> {
+  const text = disk.text(disk.real(scope.lockPath))?.text;
+  const file = show(scope, scope.lockPath);
+  const wasMerged = text !== undefined && hasConflictMarkers(text);
+  if (wasMerged && !mendLock) {
+    throw new PalmError("E_PARSE", `${file} holds git's conflict markers. To resolve them:`, {
+      hint: commandLine(scope, ["install"]),
+    });
+  }
+  const lock = attempt(() => {
+    const sides =
+      text === undefined
+        ? [EMPTY_LOCK]
+        : (wasMerged ? conflictSides(text) : [text]).map((side) => readLock(side, file));
+    for (const side of sides) assertLockFits(scope, side);
+    return sides;
+  });
+  if (!(lock instanceof PalmError))
+    return { lock: joinLocks(lock, scope, disk), isRebuilding: false, wasMerged };
   if (lock instanceof NewerLock) throw lock;
-  if (rebuildLock) return { scope, disk, manifest, lock: EMPTY_LOCK, isRebuilding: true };
+  if (mendLock && force) return { lock: EMPTY_LOCK, isRebuilding: true, wasMerged: false };
   const advice = "Restore it from git, or make it anew at the newest commits that palm.yaml allows:";
   throw new PalmError(lock.code, `${lock.message}\n${advice}`, {
     hint: commandLine(scope, ["install", "--force"]),
   });
-}
-
-function loadLock(scope: Scope, text: string): Lock {
-  const lock = readLock(text, show(scope, scope.lockPath));
-  assertLockFits(scope, lock);
-  return lock;
 }
 
 export function requireManifest({ scope, manifest }: Workspace): Manifest {

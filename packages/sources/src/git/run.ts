@@ -51,8 +51,8 @@ async function run<T>(call: Call, options: GitOptions, task: (git: SimpleGit) =>
     abort: options.signal,
     timeout: { block: options.timeoutMs ?? DEFAULT_TIMEOUT_MS },
     input: () => call.input,
-    // Under load the default gives up on output 50 ms after git exits.
-    completion: { onClose: true, onExit: 1000 },
+    // The default gives up on output 50 ms after git exits, which under load cuts it short.
+    completion: { onClose: true, onExit: false },
     errors: (error, { exitCode, stdErr }) => {
       if (error instanceof Error || exitCode === 0) return error;
       return Buffer.concat([...stdErr, Buffer.from(" ")]);

@@ -1,14 +1,30 @@
-import { type Access, asList, type ToolRule, unique, writeFields } from "@palm/core";
+import { type Access, asList, TOOLS, type ToolRule, unique, writeFields } from "@palm/core";
 import type { WrittenAccess } from "../agents/support";
-import { allowList, builtin, commonName, readCommonList } from "../agents/tools";
+import { allowList, builtin, COMMON_NAMES, commonName, readCommonList } from "../agents/tools";
+import { HANDLER_IDENTITY, sameNames } from "../hooks/support";
 import { ALWAYS } from "../instructions/support";
+import { MCP_JSON } from "../servers/formats";
 import type { Target } from "../target";
+
+const CHECKED = "2.1.358";
+
+const EVENTS =
+  `SessionStart SessionEnd UserPromptSubmit UserPromptExpansion PreToolUse PostToolUse PostToolUseFailure
+  PostToolBatch Stop StopFailure Interrupt Notification SubagentStart SubagentStop PreCompact PostCompact
+  PreModelSwitch PostModelSwitch PermissionRequest PermissionDenied Setup TeammateIdle TaskCreated TaskCompleted
+  Elicitation ElicitationResult ConfigChange WorktreeCreate WorktreeRemove InstructionsLoaded CwdChanged
+  FileChanged DirectoryAdded MessageDisplay PreSkillShellCommand`.split(/\s+/);
 
 export const claude: Target = {
   id: "claude",
   name: "Claude Code",
-  checked: "2.1.358",
-  homes: { claude: { default: ".claude", override: { variable: "CLAUDE_CONFIG_DIR" } } },
+  checked: CHECKED,
+  homes: {
+    claude: { default: ".claude", override: { variable: "CLAUDE_CONFIG_DIR" } },
+    // `.claude.json` lies beside that folder by default, and inside it once it is moved.
+    "claude-state": { default: "", override: { variable: "CLAUDE_CONFIG_DIR" } },
+  },
+  pluginManifest: ".claude-plugin/plugin.json",
   signs: { project: [".claude", "CLAUDE.md", ".mcp.json"], global: ["<claude>"] },
 
   skills: {
@@ -29,7 +45,7 @@ export const claude: Target = {
       read: (data) => ({
         allow: readCommonList(data.tools),
         deny: readCommonList(data.disallowedTools) ?? [],
-        readonly: false,
+        readonly: data.permissionMode === "plan",
       }),
       write: writeAccess,
     },
@@ -52,6 +68,44 @@ export const claude: Target = {
     expandsImports: true,
     fallbacks: { "CLAUDE.md": "AGENTS.md" },
   },
+
+  hooks: {
+    places: { project: ".claude/settings.json", global: "<claude>/settings.json" },
+    container: {
+      format: "json",
+      at: ["hooks"],
+      holds: "groups",
+      identity: HANDLER_IDENTITY,
+      isSensitive: true,
+    },
+    shape: "groups",
+    events: sameNames(EVENTS, CHECKED),
+    ownEvents: [],
+    tools: TOOLS.map((tool) => [tool, tool === "delegate" ? "Agent" : COMMON_NAMES[tool], CHECKED]),
+    matchers: { isNeutral: true, mcp: (server, tool) => `mcp__${server}__${tool}`, sessionStart: "pattern" },
+    types: ["prompt", "agent", "http", "mcp_tool"],
+    keys: {
+      command: "command",
+      timeout: "timeout",
+      typed: true,
+      condition: true,
+      options: [
+        "async",
+        "asyncRewake",
+        "rewakeMessage",
+        "rewakeSummary",
+        "shell",
+        "statusMessage",
+        "once",
+        "model",
+      ],
+    },
+    projectDir: '"$CLAUDE_PROJECT_DIR"',
+    setsProjectDir: true,
+    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
+  },
+
+  servers: [{ places: { project: ".mcp.json", global: "<claude-state>/.claude.json" }, format: MCP_JSON }],
 };
 
 function writeAccess(access: Access): WrittenAccess {

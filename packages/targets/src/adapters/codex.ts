@@ -1,17 +1,32 @@
+import { defined, type Json, type JsonObject, partsOf, soleVariable } from "@palm/core";
 import { isRestricted } from "../agents/tools";
+import { HANDLER_IDENTITY, sameNames } from "../hooks/support";
+import { serverMap } from "../servers/formats";
+import { filled, type Launch } from "../servers/support";
 import type { Target } from "../target";
+
+const CHECKED = "0.177.3";
 
 export const codex: Target = {
   id: "codex",
   name: "Codex",
-  checked: "0.177.3",
+  checked: CHECKED,
   homes: { codex: { default: ".codex", override: { variable: "CODEX_HOME" } } },
+  pluginManifest: ".codex-plugin/plugin.json",
   signs: { project: [".codex", "AGENTS.md"], global: ["<codex>"] },
-  steps: [{ kinds: ["agent"], scope: "project", text: "Loads once you trust the project in the harness." }],
+  steps: [
+    {
+      kinds: ["agent", "hook", "mcp"],
+      scope: "project",
+      text: "Loads once you trust the project in the harness.",
+    },
+    { kinds: ["hook"], text: "Each new or changed hook stays off until you trust it in /hooks." },
+  ],
 
   skills: {
     places: { project: ".agents/skills/<n>", global: "<home>/.agents/skills/<n>" },
     rejects: ["bom", "no-frontmatter", "odd-fence", "invalid-yaml", "other-name", "no-description"],
+    ignoresManualOnly: true,
     commands: { noSlashCall: "write $name instead", expandsArguments: false },
   },
 
@@ -41,4 +56,91 @@ export const codex: Target = {
     capBytes: 32 * 1024,
     replacedBy: "AGENTS.override.md",
   },
+
+  hooks: {
+    places: { project: ".codex/hooks.json", global: "<codex>/hooks.json" },
+    container: {
+      format: "json",
+      at: ["hooks"],
+      holds: "groups",
+      identity: HANDLER_IDENTITY,
+      afterShift:
+        "Codex trusts hooks by position, so those after the removed one are off until you trust them again in /hooks.",
+    },
+    shape: "groups",
+    events: sameNames(
+      [
+        "SessionStart",
+        "SessionEnd",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "Stop",
+        "SubagentStart",
+        "SubagentStop",
+        "PermissionRequest",
+        "PreCompact",
+        "PostCompact",
+        "Interrupt",
+      ],
+      CHECKED,
+    ),
+    ownEvents: ["PreModelRequest", "PostModelRequest"],
+    tools: [
+      ["shell", "Bash", CHECKED],
+      ["edit", "Edit", CHECKED],
+      ["write", "Write", CHECKED],
+      ["edit", "apply_patch", CHECKED],
+      ["write", "apply_patch", CHECKED],
+      ["delegate", "Agent", CHECKED],
+    ],
+    matchers: { isNeutral: true, mcp: (server, tool) => `mcp__${server}__${tool}`, sessionStart: "pattern" },
+    keys: { command: "command", timeout: "timeout", typed: true, options: ["async", "statusMessage"] },
+    hasBash: true,
+    setsProjectDir: false,
+    pluginVariables: ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"],
+  },
+
+  servers: [
+    {
+      places: { project: ".codex/config.toml", global: "<codex>/config.toml" },
+      format: {
+        // Codex saves the user's tool approvals under the server.
+        container: { ...serverMap("mcp_servers", "toml"), saved: ["tools"] },
+        passes: ["startup_timeout_sec", "tool_timeout_sec", "oauth_resource"],
+        keys: { includeTools: "enabled_tools", excludeTools: "disabled_tools" },
+        write: writeServer,
+      },
+    },
+  ],
 };
+
+/** Codex expands nothing. It has keys that name variables instead. */
+function writeServer({ transport, command, args, env, url = "", headers }: Launch): JsonObject | string {
+  const hasVariable = (value: string): boolean => partsOf(value).some(({ type }) => type !== "text");
+  const literals = (map: Record<string, string>): JsonObject | undefined =>
+    filled(Object.fromEntries(Object.entries(map).filter(([, value]) => !hasVariable(value))));
+  if (transport === "stdio") {
+    const passedOn = Object.values(env).flatMap((value) => soleVariable(value) ?? []);
+    return defined<Json>({ command, args: filled(args), env: literals(env), env_vars: filled(passedOn) });
+  }
+  if (transport === "sse") return "the harness cannot connect over SSE";
+  if (hasVariable(url)) return "the harness cannot take part of a URL from a variable";
+
+  const referring = Object.entries(headers).filter(([, value]) => hasVariable(value));
+  const tokenOf = ([key, value]: [string, string]): string | undefined =>
+    /^authorization$/i.test(key) && /^Bearer /i.test(value)
+      ? soleVariable(value.slice("Bearer ".length))
+      : undefined;
+  const others = referring.filter((header) => !tokenOf(header));
+  const mixed = others.find(([, value]) => !soleVariable(value));
+  if (mixed) return `the harness cannot join text and a variable in the header ${mixed[0]}`;
+  return defined<Json>({
+    url,
+    bearer_token_env_var: referring.map(tokenOf).find(Boolean),
+    http_headers: literals(headers),
+    env_http_headers: filled(
+      Object.fromEntries(others.map(([key, value]) => [key, soleVariable(value) ?? ""])),
+    ),
+  });
+}

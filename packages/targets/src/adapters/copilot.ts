@@ -1,6 +1,8 @@
 import { asList, own, type Tool, type ToolRule, writeFields } from "@palm/core";
 import { toolListFormat } from "../agents/tool-list";
+import { sameNames } from "../hooks/support";
 import { ALWAYS, globsOrRequest } from "../instructions/support";
+import { BARE_VARIABLE, EDITOR_VARIABLES, MCP_JSON, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
 
 // VS Code's finer names, old and new. They may follow their tool set, as in `edit/editFiles`.
@@ -52,11 +54,15 @@ const QUALIFIED_ALIASES = Object.fromEntries(
   TOOL_SETS.flatMap((set) => Object.entries(ALIASES).map(([name, tools]) => [`${set}/${name}`, tools])),
 );
 
+const CHECKED = "CLI 1.0.102";
+const DOCUMENTED = "documentation, December 2026";
+
 export const copilot: Target = {
   id: "copilot",
   name: "GitHub Copilot",
-  checked: "CLI 1.0.102",
+  checked: CHECKED,
   homes: { copilot: { default: ".copilot", override: { variable: "COPILOT_HOME" } } },
+  pluginManifest: ".github/plugin/plugin.json",
   signs: {
     project: [
       ".github/copilot-instructions.md",
@@ -67,6 +73,9 @@ export const copilot: Target = {
     ],
     global: ["<copilot>"],
   },
+  steps: [
+    { kinds: ["hook", "mcp"], scope: "project", text: "Loads once you trust the project in the harness." },
+  ],
 
   skills: {
     places: {
@@ -127,6 +136,79 @@ export const copilot: Target = {
       }),
     activations: ["always", "glob"],
   },
+
+  hooks: {
+    places: { project: ".github/hooks/<n>.json", global: "<copilot>/hooks/<n>.json" },
+    shape: "flat",
+    // The spelling picks the payload, and these capitalised events get Claude Code's.
+    events: [
+      ...sameNames(
+        [
+          "SessionStart",
+          "SessionEnd",
+          "UserPromptSubmit",
+          "PreToolUse",
+          "PostToolUse",
+          "Stop",
+          "PermissionRequest",
+        ],
+        CHECKED,
+      ),
+      ["SessionStart", "sessionStart", CHECKED],
+      ["SessionEnd", "sessionEnd", CHECKED],
+      ["UserPromptSubmit", "userPromptSubmitted", CHECKED],
+      ["PreToolUse", "preToolUse", CHECKED],
+      ["PostToolUse", "postToolUse", CHECKED],
+      ["Stop", "agentStop", CHECKED],
+      ["PermissionRequest", "permissionRequest", CHECKED],
+      ["PostToolUseFailure", "postToolUseFailure", DOCUMENTED],
+      ["SubagentStart", "subagentStart", DOCUMENTED],
+      ["SubagentStop", "subagentStop", DOCUMENTED],
+      ["PreCompact", "preCompact", DOCUMENTED],
+      ["Notification", "notification", DOCUMENTED],
+    ],
+    ownEvents: ["errorOccurred", "userPromptTransformed"],
+    tools: [
+      ["shell", "Bash", CHECKED],
+      ["read", "Read", CHECKED],
+      ["edit", "Edit", CHECKED],
+      ["write", "Write", CHECKED],
+      ["shell", "bash", CHECKED],
+      ["read", "view", CHECKED],
+      ["edit", "edit", CHECKED],
+      ["write", "create", CHECKED],
+      ["grep", "grep", DOCUMENTED],
+      ["glob", "glob", DOCUMENTED],
+      ["fetch", "web_fetch", DOCUMENTED],
+      ["delegate", "task", DOCUMENTED],
+    ],
+    matchers: {
+      mcp: (server, tool) => (server === ".*" ? undefined : `${server}-${tool}`),
+      sessionStart: "ignored",
+    },
+    types: ["http"],
+    keys: { command: "bash", timeout: "timeoutSec", typed: true, options: [] },
+    hasBash: true,
+    setsProjectDir: true,
+    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
+    caveats: {
+      PreToolUse:
+        "A hook that fails with any exit code blocks the tool, and file tools name their input differently.",
+      SessionStart: "A session-start hook adds context only through a top-level additionalContext.",
+    },
+  },
+
+  servers: [
+    // Copilot CLI reads only the first, and VS Code's own engine the second.
+    {
+      places: { project: ".mcp.json", global: "<copilot>/mcp-config.json" },
+      format: { ...MCP_JSON, misreads: { remote: BARE_VARIABLE } },
+    },
+    {
+      places: { project: ".vscode/mcp.json", global: [] },
+      format: { container: serverMap("servers", "jsonc"), ...EDITOR_VARIABLES, write: writeTyped },
+    },
+  ],
 };
 
 function readOther(name: string): ToolRule | undefined {

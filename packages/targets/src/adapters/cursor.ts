@@ -1,14 +1,19 @@
-import { type Access, asFlag, asList, writeFields } from "@palm/core";
+import { type Access, asFlag, asList, omit, writeFields } from "@palm/core";
 import type { WrittenAccess } from "../agents/support";
 import { changesThings, isRestricted, permitted, readCommonList } from "../agents/tools";
+import { HANDLER_IDENTITY } from "../hooks/support";
 import { ALWAYS, globsOrRequest } from "../instructions/support";
+import { EDITOR_VARIABLES, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
+
+const CHECKED = "documentation, November 2026";
 
 export const cursor: Target = {
   id: "cursor",
   name: "Cursor",
-  checked: "documentation, November 2026",
+  checked: CHECKED,
   homes: { cursor: { default: ".cursor" } },
+  pluginManifest: ".cursor-plugin/plugin.json",
   signs: { project: [".cursor", ".cursorrules"], global: ["<cursor>"] },
 
   skills: {
@@ -52,6 +57,72 @@ export const cursor: Target = {
     activations: ["always", "glob", "request", "manual"],
     nests: true,
   },
+
+  hooks: {
+    places: { project: ".cursor/hooks.json", global: "<cursor>/hooks.json" },
+    container: {
+      format: "json",
+      at: ["hooks"],
+      holds: "items",
+      identity: HANDLER_IDENTITY,
+      required: { version: 1 },
+    },
+    shape: "flat",
+    events: [
+      ["SessionStart", "sessionStart", CHECKED],
+      ["SessionEnd", "sessionEnd", CHECKED],
+      ["UserPromptSubmit", "beforeSubmitPrompt", CHECKED],
+      ["PreToolUse", "preToolUse", CHECKED],
+      ["PostToolUse", "postToolUse", CHECKED],
+      ["PostToolUseFailure", "postToolUseFailure", CHECKED],
+      ["Stop", "stop", CHECKED],
+      ["SubagentStart", "subagentStart", CHECKED],
+      ["SubagentStop", "subagentStop", CHECKED],
+      ["PreCompact", "preCompact", CHECKED],
+    ],
+    ownEvents: [
+      "beforeShellExecution",
+      "afterShellExecution",
+      "beforeMCPExecution",
+      "afterMCPExecution",
+      "beforeReadFile",
+      "afterFileEdit",
+      "afterAgentResponse",
+      "afterAgentThought",
+      "beforeTabFileRead",
+      "afterTabFileEdit",
+      "workspaceOpen",
+    ],
+    tools: [
+      ["shell", "Shell", CHECKED],
+      ["read", "Read", CHECKED],
+      ["write", "Write", CHECKED],
+      ["edit", "Write", CHECKED],
+      ["grep", "Grep", CHECKED],
+      ["delegate", "Task", CHECKED],
+    ],
+    matchers: {
+      // Its name for an MCP tool leaves the server out, so it cannot match all of one server.
+      mcp: (server, tool) => (tool === ".*" && server !== ".*" ? undefined : `MCP:${tool}`),
+      sessionStart: "ignored",
+    },
+    types: ["prompt"],
+    keys: { command: "command", timeout: "timeout", typed: false, options: ["failClosed", "loop_limit"] },
+    projectDir: '"$CURSOR_PROJECT_DIR"',
+    setsProjectDir: true,
+    pluginVariables: ["CURSOR_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"],
+  },
+
+  servers: [
+    {
+      places: { project: ".cursor/mcp.json", global: "<cursor>/mcp.json" },
+      format: {
+        container: serverMap("mcpServers"),
+        ...EDITOR_VARIABLES,
+        write: (server) => omit(writeTyped(server), server.transport === "stdio" ? [] : ["type"]),
+      },
+    },
+  ],
 };
 
 function writeAccess(access: Access): WrittenAccess {

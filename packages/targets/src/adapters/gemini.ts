@@ -1,5 +1,7 @@
 import { asList, type Tool, type ToolRule } from "@palm/core";
 import { toolListFormat } from "../agents/tool-list";
+import { HANDLER_IDENTITY, sameNames } from "../hooks/support";
+import { BARE_VARIABLE, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
 
 const TOOL_NAMES = {
@@ -17,17 +19,31 @@ const TOOL_NAMES = {
   ask: "ask_user",
 } satisfies Partial<Record<Tool, string>>;
 
+const SETTINGS = { project: ".gemini/settings.json", global: "<gemini>/settings.json" };
+
 const OWN_KEYS = ["kind", "display_name", "mcp_servers", "max_turns", "timeout_mins"];
+
+const CHECKED = "0.72.0";
 
 export const gemini: Target = {
   id: "gemini",
   name: "Gemini CLI",
-  checked: "0.72.0",
+  checked: CHECKED,
   homes: { gemini: { default: ".gemini", override: { variable: "GEMINI_CLI_HOME", suffix: ".gemini" } } },
+  pluginManifest: "gemini-extension.json",
   signs: { project: [".gemini", "GEMINI.md"], global: ["<gemini>"] },
   steps: [
-    { kinds: ["skill", "agent"], scope: "project", text: "Loads once you trust the project in the harness." },
+    {
+      kinds: ["skill", "agent", "hook", "mcp"],
+      scope: "project",
+      text: "Loads once you trust the project in the harness.",
+    },
     { kinds: ["agent"], scope: "project", text: "The harness asks you to accept each new or changed agent." },
+    {
+      kinds: ["hook", "mcp"],
+      scope: "global",
+      text: "Stays off in folders that you have not trusted in the harness.",
+    },
   ],
 
   skills: {
@@ -39,6 +55,7 @@ export const gemini: Target = {
       ],
     },
     rejects: ["no-frontmatter", "odd-fence", "no-name", "other-name", "no-description"],
+    ignoresManualOnly: true,
     commands: { expandsArguments: false },
   },
 
@@ -75,6 +92,64 @@ export const gemini: Target = {
     nests: true,
     expandsImports: true,
   },
+
+  hooks: {
+    places: SETTINGS,
+    container: {
+      format: "jsonc",
+      at: ["hooks"],
+      holds: "groups",
+      identity: HANDLER_IDENTITY,
+      isSensitive: true,
+    },
+    shape: "groups",
+    // PreCompress fires before every request, so it is no equivalent of PreCompact.
+    events: [
+      ["PreToolUse", "BeforeTool", CHECKED],
+      ["PostToolUse", "AfterTool", CHECKED],
+      ["UserPromptSubmit", "BeforeAgent", CHECKED],
+      ["Stop", "AfterAgent", CHECKED],
+      ...sameNames(["SessionStart", "SessionEnd"], CHECKED),
+      ...sameNames(["Notification"], `documentation of ${CHECKED}`),
+    ],
+    ownEvents: ["PreCompress", "BeforeModel", "AfterModel", "BeforeToolSelection"],
+    tools: Object.entries({ ...TOOL_NAMES, delegate: "invoke_agent" }).map(([tool, name]) => [
+      tool as Tool,
+      name,
+      CHECKED,
+    ]),
+    matchers: {
+      needsAnchors: true,
+      mcp: (server, tool) => `mcp_${server}_${tool}`,
+      sessionStart: ["startup", "resume", "clear"],
+    },
+    keys: { command: "command", timeout: "timeout", typed: true, options: ["name", "description"] },
+    second: 1000,
+    hasBash: true,
+    // Without the braces Gemini CLI pastes a quoted path between the quotes, which breaks at a space.
+    projectDir: '"${GEMINI_PROJECT_DIR}"',
+    setsProjectDir: true,
+    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
+    caveats: {
+      PreToolUse:
+        "The script sees this harness's own tool names, and a permissionDecision or a silent exit 2 does not block.",
+      SessionStart: "Plain output of a session-start hook does not reach the model.",
+    },
+  },
+
+  servers: [
+    {
+      places: SETTINGS,
+      format: {
+        container: serverMap("mcpServers", "jsonc"),
+        reference: (name) => `\${${name}}`,
+        hasDefaults: true,
+        misreads: { remote: BARE_VARIABLE },
+        keys: { includeTools: "includeTools", excludeTools: "excludeTools" },
+        write: writeTyped,
+      },
+    },
+  ],
 };
 
 function readOther(name: string): ToolRule | undefined {

@@ -55,7 +55,9 @@ function writeList(list: ToolList, access: Access): WrittenAccess {
     [...rules, ...implied.map((tool) => builtin(tool))].some((allowed) => covers(allowed, rule));
   const reachable = [...granted, ...rules.filter((rule) => rule.type === "mcp" && nameOf(rule))];
   const stillAllowed = access.deny.filter((denied) => reachable.some((rule) => covers(rule, denied)));
-  const widened = granted.filter((rule) => !isIntended(rule)).map((rule) => widening(rule, rules));
+  const widened = granted
+    .filter((rule) => !isIntended(rule) && commonName(rule) !== "LS")
+    .map((rule) => widening(rule, rules));
   const lost = rules.filter((rule) => !nameOf(rule) && (access.allow || rule.type === "mcp")).map(commonName);
   const losesServers = !access.allow && access.deny.some(({ type }) => type === "mcp");
   return {

@@ -1,7 +1,13 @@
-import { type FileOutput, type Note, type Skill, unique } from "@palm/core";
+import { asFlag, type FileOutput, type Note, type Skill, unique, warning } from "@palm/core";
+import { preApprovesShell } from "../programs/embedded";
 import { noteFor, type Rendered, type Shared } from "../rendered";
 import type { Target } from "../target";
 import { FLAW_NAMES, flawsOf, readSkillFile, repairSkill } from "./repair";
+
+const SHELL_WARNING = warning(
+  "pre-approved",
+  "Its allowed-tools lets the model run shell commands without asking you.",
+);
 
 /** Copies a skill into one folder, which must suit every target that reads it. */
 export function renderSkill(skill: Skill, name: string, shared: Shared): Rendered {
@@ -46,11 +52,22 @@ function skillFileFor(
     .map(({ target, flaw }) =>
       noteFor(target, "repaired", `Repaired SKILL.md, which had ${FLAW_NAMES[flaw]}.`),
     );
+  const manualOnly = asFlag(file.data["disable-model-invocation"])
+    ? readers.filter(({ skills }) => skills?.ignoresManualOnly)
+    : [];
   const mended = objections.map(({ flaw }) => flaw);
   return {
     bytes: mended.length > 0 || isRenamed ? repairSkill(file, name, mended) : original,
     notes: [
       ...repairs,
+      ...manualOnly.map((target) =>
+        noteFor(
+          target,
+          "unsupported",
+          "disable-model-invocation is ignored, so the model may use it unasked.",
+        ),
+      ),
+      ...(preApprovesShell(file.data) ? [SHELL_WARNING] : []),
       ...(skill.isCommand ? readers.flatMap((target) => commandNotes(target, file.body)) : []),
     ],
   };

@@ -17,6 +17,8 @@ export interface SkillSupport {
   rejects: readonly SkillFlaw[];
   /** Files in a skill that are meant for other harnesses, and stay out of the folders that only it names. */
   foreignFiles?: readonly string[];
+  /** It offers a skill to the model even with `disable-model-invocation: true`. */
+  ignoresManualOnly?: boolean;
   /** What differs when a command is installed here as a skill. */
   commands: { noSlashCall?: string; expandsArguments: boolean };
 }

@@ -1,4 +1,6 @@
-import { isObject } from "@palm/core";
+import { defined, isObject, type Json } from "@palm/core";
+import { serverMap } from "../../servers/formats";
+import { filled } from "../../servers/support";
 import type { Places, Target } from "../../target";
 import { permissionFormat } from "./permission";
 
@@ -30,6 +32,7 @@ export const opencode: Target = {
       ],
     },
     rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "no-name", "other-name", "no-description"],
+    ignoresManualOnly: true,
     commands: { expandsArguments: true },
   },
 
@@ -53,8 +56,31 @@ export const opencode: Target = {
     activations: ["always"],
     listedIn: {
       places: CONFIG,
-      container: { format: "jsonc", at: ["instructions"], holds: "items", boilerplate: ["$schema"] },
+      container: {
+        format: "jsonc",
+        at: ["instructions"],
+        holds: "items",
+        boilerplate: ["$schema"],
+        isSensitive: true,
+      },
     },
     fallbacks: { "AGENTS.md": "CLAUDE.md" },
   },
+
+  lacks: { hook: "OpenCode's hooks are JavaScript plugins, not commands" },
+
+  servers: [
+    {
+      places: CONFIG,
+      format: {
+        container: { ...serverMap("mcp", "jsonc"), boilerplate: ["$schema"] },
+        reference: (name) => `{env:${name}}`,
+        misreads: { anywhere: /\{(?:file|env):/ },
+        write: ({ transport, command = "", args, env, url, headers }) =>
+          transport === "stdio"
+            ? defined<Json>({ type: "local", command: [command, ...args], environment: filled(env) })
+            : defined<Json>({ type: "remote", url, headers: filled(headers) }),
+      },
+    },
+  ],
 };

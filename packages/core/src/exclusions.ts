@@ -1,4 +1,4 @@
-import { baseOf } from "@palm/core";
+import { baseOf } from "./paths";
 
 const HARNESS_FOLDERS = [".claude", ".cursor", ".codex", ".github", ".vscode", ".gemini", ".opencode"];
 const NEVER_COPIED = new Set([
@@ -19,4 +19,9 @@ export function isNeverCopied(path: string): boolean {
 /** What a copy includes only when something points into it. */
 export function isTestMaterial(path: string, isFolder: boolean): boolean {
   return isFolder ? TEST_FOLDERS.has(baseOf(path)) : /.\.test\../.test(baseOf(path));
+}
+
+/** What tools leave behind in a folder. It is no change, and a clone would not have it. */
+export function isLitter(name: string): boolean {
+  return ["__pycache__", ".DS_Store", "node_modules", ".venv", ".pytest_cache", ".ruff_cache"].includes(name);
 }

@@ -1,0 +1,87 @@
+import { spawnSync } from "node:child_process";
+import { createInterface } from "node:readline";
+import { formatReview, formatScripts } from "@palm/consent";
+import { PalmError, plural, printable } from "@palm/core";
+import type { Context } from "@palm/engine";
+import { planLines } from "./output/report";
+import { printAside } from "./output/terminal";
+
+/** The questions that the engine may ask on a terminal. Each goes to stderr, and its default is no. */
+export function createPrompts(
+  verb: string,
+  pause: () => void,
+): Required<Pick<Context, "confirm" | "consent">> & { shown: Shown } {
+  const shown: Shown = { plan: false, review: false };
+  return {
+    shown,
+    confirm(plan) {
+      pause();
+      shown.plan = true;
+      printAside([...planLines(plan), ...(plan.diff ? ["", plan.diff] : []), ""].join("\n"));
+      return ask("Apply this update?", {});
+    },
+    consent(review, changes) {
+      pause();
+      shown.review = true;
+      printAside(`${formatReview(review, { verb, isAsked: true })}\n`);
+      const { length } = review.programs;
+      return ask(`Allow ${length === 1 ? "this program" : `these ${plural(length, "program")}`} to run?`, {
+        v: ["view scripts", async () => formatScripts(review)],
+        ...(review.programs.some(({ trusted }) => trusted) && { d: ["diff", changes] }),
+      });
+    },
+  };
+}
+
+/** What the user has already seen at a prompt. */
+export interface Shown {
+  plan: boolean;
+  review: boolean;
+}
+
+type Views = Record<string, readonly [label: string, text: () => Promise<string>]>;
+
+async function ask(question: string, views: Views): Promise<boolean> {
+  const keys = ["y", "N", ...Object.entries(views).map(([key, [label]]) => `${key}=${label}`)];
+  for (;;) {
+    const answer = (await readLine(`${question}  [${keys.join("/")}] `)).trim().toLowerCase();
+    if (["y", "yes"].includes(answer)) return true;
+    if (["", "n", "no"].includes(answer)) return false;
+    if (Object.hasOwn(views, answer)) page((await views[answer]?.[1]()) ?? "");
+  }
+}
+
+/** The terminal edits the line by itself, so Ctrl-C arrives as a signal, and Ctrl-D as the end of input. */
+function readLine(prompt: string): Promise<string> {
+  process.stderr.write(prompt);
+  if (process.stdin.readableEnded) return Promise.resolve("");
+  const lines = createInterface({ input: process.stdin, terminal: false });
+  return new Promise<string>((resolve, reject) => {
+    const interrupt = (): void => {
+      process.stderr.write("\n");
+      reject(new PalmError("E_CANCELLED", "Interrupted. Nothing was written."));
+      lines.close();
+    };
+    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, interrupt);
+    lines.once("line", (line) => {
+      resolve(line);
+      lines.close();
+    });
+    lines.once("close", () => {
+      for (const signal of ["SIGINT", "SIGTERM"]) process.off(signal, interrupt);
+      resolve("");
+    });
+  });
+}
+
+function page(text: string): void {
+  const input = `${printable(text)}\n`;
+  const pager = process.env.PAGER || "less -FRX";
+  const { error, status } = spawnSync(pager, {
+    shell: true,
+    input,
+    stdio: ["pipe", process.stderr, "ignore"],
+  });
+  const SHELL_FOUND_NOTHING = 127;
+  if (status === SHELL_FOUND_NOTHING || (error && status === null)) process.stderr.write(input);
+}

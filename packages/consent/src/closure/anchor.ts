@@ -1,0 +1,152 @@
+import {
+  baseOf,
+  below,
+  foldersAbove,
+  isWithin,
+  PalmError,
+  PLUGIN_ROOT,
+  PROJECT_ROOT,
+  parentOf,
+  resolvePath,
+  type SourceFiles,
+  shellWord,
+} from "@palm/core";
+import { isInnerScript, PLUGIN_VARIABLES, replaceRanges, scanShell, type Word } from "@palm/targets";
+import type { Reach } from "./reach";
+
+/** Where a command was written, and so what its paths can mean. */
+export interface Origin {
+  source: SourceFiles;
+  /** The plugin's folder. */
+  root: string;
+  /** The file that defines the command. */
+  definition: string;
+  /** The source's own path in the project, when it is in-repo. */
+  inRepo?: string;
+  /** Collects what the commands reach. */
+  reach: Reach;
+}
+
+const SCRIPT_NAME = /\.(sh|bash|zsh|py|js|mjs|cjs|ts|mts|rb|pl|php|ps1|cmd)$/;
+const INTERPRETER = /(^|\/)(sh|bash|zsh|python[\d.]*|node|bun|deno|tsx|ruby|perl|php|uv|source|\.)$/;
+
+const INTERPRETERS: Record<string, string> = {
+  sh: "bash",
+  bash: "bash",
+  py: "python3",
+  js: "node",
+  mjs: "node",
+  cjs: "node",
+  rb: "ruby",
+};
+
+/** A shell line in which every file of the source is named from `PLUGIN_ROOT`, whatever way it was named before. */
+export function anchorLine(line: string, origin: Origin, depth = 0): string {
+  const ranges = scanShell(line).words.flatMap((word) => {
+    const isInner = isInnerScript(word) && depth < 3 && line[word.start] === "'";
+    const inner = isInner ? anchorLine(word.value, origin, depth + 1) : undefined;
+    if (inner !== undefined) return inner === word.value ? [] : [{ ...word, text: shellWord(inner) }];
+
+    const { value, file } = anchorWord(word, origin);
+    const text =
+      value === word.value
+        ? line.slice(word.start, word.end)
+        : `"${value.replace(/["`\\]|\$(?!\{)/g, "\\$&")}"`;
+    // Its author's copy had the executable bit, or was never run. A harness would only see it fail.
+    const needsInterpreter =
+      word.before.length === 0 && file !== undefined && origin.source.tree.files.get(file) === "file";
+    const interpreter = needsInterpreter ? INTERPRETERS[file.split(".").at(-1) ?? ""] : undefined;
+    return interpreter || value !== word.value
+      ? [{ ...word, text: interpreter ? `${interpreter} ${text}` : text }]
+      : [];
+  });
+  // Inline code that asks the environment for the folder can do anything with it.
+  const rest = line.replaceAll(PLUGIN_ROOT, "");
+  if (PLUGIN_VARIABLES.some((name) => new RegExp(`\\b${name}\\b(?!=)`).test(rest)))
+    origin.reach.isOpaque = true;
+  return replaceRanges(line, ranges);
+}
+
+/** One word or argument, and the file that it is, if it is one. */
+export function anchorWord(
+  word: Pick<Word, "value" | "before" | "isOutput">,
+  origin: Origin,
+): { value: string; file?: string } {
+  const { value, before, isOutput } = word;
+  if (isOutput) return { value };
+  if (value.includes(PLUGIN_ROOT)) return followRooted(value, origin);
+  const isRun =
+    before.length === 0
+      ? value.includes("/")
+      : before.every((other, at) => (at === 0 ? INTERPRETER.test(other) : /^(-|run$)/.test(other)));
+  const file = isRun || SCRIPT_NAME.test(value) ? findUnrooted(value, origin) : undefined;
+  if (file === undefined) {
+    if (isRun && SCRIPT_NAME.test(value) && /^[\w.]/.test(value)) origin.reach.unresolved.push(value);
+    return { value };
+  }
+  origin.reach.paths.push(file);
+  return { value: rooted(file, origin.root), file };
+}
+
+function followRooted(value: string, origin: Origin): { value: string; file?: string } {
+  const { source, root, definition, reach } = origin;
+  const [head = "", ...tails] = value.split(PLUGIN_ROOT);
+  const isWholeWord = head === "" && tails.length === 1;
+  for (const tail of tails) {
+    const literal =
+      (isWholeWord && /^[^$*?{]*$/.test(tail) && lookUp(origin, tail)
+        ? tail
+        : /^[\w@%+./-]*/.exec(tail)?.[0]) ?? "";
+    const isComputed = /^[$*?{[]/.test(tail.slice(literal.length));
+    const known = isComputed ? literal.slice(0, literal.lastIndexOf("/") + 1) : literal;
+    const path = resolvePath(root, `.${known}`);
+    if (path === undefined || source.find(path).type === "outside") {
+      throw new PalmError(
+        "E_UNSAFE",
+        `${definition} names ${known.slice(1)}, which leads out of the source.`,
+      );
+    }
+    const found = lookUp(origin, known);
+    if (found === undefined) {
+      throw new PalmError("E_NOT_FOUND", `${definition} names ${path}, which is not in the source.`);
+    }
+    if (isWithin(root, found)) reach.isOpaque = true;
+    else reach.paths.push(found);
+    if (isWholeWord && literal === tail && source.find(found).type === "file") {
+      return { value: found === path ? value : rooted(found, root), file: found };
+    }
+  }
+  return { value };
+}
+
+/** In a folder of hook sets with no manifest, the "plugin" can be the set's own folder. */
+function lookUp({ source, root, definition }: Origin, suffix: string): string | undefined {
+  const [own, beside] = [root, parentOf(definition)].map((base) => resolvePath(base, `.${suffix}`));
+  if (own !== undefined && source.find(own).type !== "missing") return own;
+  return beside !== undefined && source.find(beside).type === "file" ? beside : undefined;
+}
+
+/** A script named relative to its plugin, or by the path that its author expects it to be copied to. */
+function findUnrooted(value: string, { source, root, definition, inRepo }: Origin): string | undefined {
+  const isInProject = value.startsWith(`${PROJECT_ROOT}/`);
+  const path = isInProject ? value.slice(PROJECT_ROOT.length + 1) : value;
+  if (/[$*?]/.test(path)) return undefined;
+  const plain = resolvePath("", path) ?? "";
+  const candidates = [
+    inRepo !== undefined && isWithin(plain, inRepo) ? below(plain, inRepo) : undefined,
+    // A project's own `scripts/x.sh` is not the source's file of that name; one in a harness's folder is.
+    ...(isInProject && !plain.startsWith(".")
+      ? []
+      : [root, parentOf(definition)].map((base) => resolvePath(base, path))),
+    /^\.\w/.test(plain) ? resolvePath(root, plain.slice(plain.indexOf("/") + 1)) : undefined,
+  ];
+  return candidates.find(
+    (file) => file !== undefined && baseOf(file) !== "" && source.find(file).type === "file",
+  );
+}
+
+function rooted(file: string, root: string): string {
+  const ups = [root, ...foldersAbove(root)];
+  const steps = ups.findIndex((folder) => isWithin(file, folder));
+  return `${PLUGIN_ROOT}/${"../".repeat(steps)}${below(file, ups[steps] ?? "")}`;
+}

@@ -1,0 +1,109 @@
+import {
+  baseOf,
+  decode,
+  type EntityFile,
+  isBinary,
+  isNeverCopied,
+  isSafePath,
+  isTestMaterial,
+  isWithin,
+  PalmError,
+  type SourceFile,
+  type SourceFiles,
+  sortBy,
+  uniqueBy,
+} from "@palm/core";
+import { reachOfCode, reachOfLiterals } from "./literals";
+import { mergeReach, noReach, type Reach, type Script } from "./reach";
+import { reachOfShell } from "./shell-script";
+
+/** Everything in a source that a program can run or read. */
+export interface Closure {
+  /** By path in the source. */
+  files: EntityFile[];
+  /** Files that a script reads, beyond those that a command names and their folder. */
+  reads: { path: string; by: string }[];
+  unresolved: { path: string; by: string }[];
+  /** The plugin's folder is used in a way that cannot be followed, so all of it is included. */
+  isWholePlugin: boolean;
+}
+
+// A harness would load the first three as the project's own. Git would apply the others to the copy.
+const NEVER =
+  /^(?:AGENTS\.md|CLAUDE\.md|GEMINI\.md|\.git(?:attributes|ignore|modules)?|node_modules|\.env.*)$/;
+const ONLY_WHEN_READ =
+  /^(?:SKILL\.md|plugin\.json|marketplace\.json|gemini-extension\.json|\.[\w-]+-plugin)$/;
+const NOT_CODE = /\.(?:md|mdc|txt|json|ya?ml|toml|bats|html|css|svg|lock)$/i;
+
+/** Follows `start`, which is what the commands name, through every script that it leads to. */
+export async function followClosure(
+  source: SourceFiles,
+  root: string,
+  start: Reach,
+  omitted: readonly string[],
+): Promise<Closure> {
+  const closure: Closure = { files: [], reads: [], unresolved: [], isWholePlugin: false };
+  const seen = new Set(omitted);
+  const expanded = new Set<string>();
+  let pending: SourceFile[] = [];
+
+  const add = ({ paths, unresolved, isOpaque }: Reach, by?: string): void => {
+    closure.isWholePlugin ||= isOpaque || paths.some((path) => isWithin(root, path));
+    for (const path of [...paths, ...(isOpaque ? [root] : [])].filter((other) => !expanded.has(other))) {
+      expanded.add(path);
+      const fresh = expand(source, path).filter((file) => !seen.has(file.path));
+      for (const file of fresh) seen.add(file.path);
+      pending.push(...fresh);
+      if (by !== undefined && fresh.length > 0 && path !== root) closure.reads.push({ path, by });
+    }
+    const refused = paths.filter((path) => path.split("/").some((name) => NEVER.test(name)));
+    if (by !== undefined)
+      closure.unresolved.push(...[...unresolved, ...refused].map((path) => ({ path, by })));
+  };
+
+  add(start);
+  while (pending.length > 0) {
+    const batch = pending;
+    pending = [];
+    const contents = await source.tree.read(batch.map(({ real }) => real));
+    for (const { path, real, executable } of batch) {
+      const bytes = contents.get(real) ?? new Uint8Array();
+      closure.files.push({ path, bytes, executable });
+      if (!NOT_CODE.test(path) && !isBinary(bytes))
+        add(reachOfScript({ path, text: decode(bytes), root, source }), path);
+    }
+  }
+  return {
+    ...closure,
+    files: sortBy(closure.files, ({ path }) => path),
+    // Among all of a plugin's scripts, most are not the program's, and their loose ends are not either.
+    unresolved: uniqueBy(closure.unresolved, ({ path }) => path).filter(
+      ({ by }) => !closure.isWholePlugin || start.paths.includes(by),
+    ),
+  };
+}
+
+function reachOfScript(script: Script): Reach {
+  const [firstLine = ""] = script.text.split("\n", 1);
+  const isShell = /\.(sh|bash|zsh|cmd)$/.test(script.path) || /^#!.*\b(ba|z|da)?sh\b/.test(firstLine);
+  const isCode = isShell || firstLine.startsWith("#!") || /\.([cm]?[jt]s|py|rb|pl|php)$/.test(script.path);
+  if (!isCode) return noReach();
+  return mergeReach([isShell ? reachOfShell(script) : reachOfCode(script), reachOfLiterals(script)]);
+}
+
+function expand(source: SourceFiles, path: string): SourceFile[] {
+  if (path.split("/").some((name) => NEVER.test(name))) return [];
+  const { files, escapes } = source.list(path, (inner, isFolder) => {
+    return (
+      NEVER.test(baseOf(inner)) ||
+      ONLY_WHEN_READ.test(baseOf(inner)) ||
+      isNeverCopied(inner) ||
+      isTestMaterial(inner, isFolder)
+    );
+  });
+  if (escapes[0])
+    throw new PalmError("E_UNSAFE", `${escapes[0]} is a symlink that leaves the source, or loops.`);
+  const unsafe = files.find((file) => !isSafePath(file.path));
+  if (unsafe) throw new PalmError("E_UNSAFE", `${unsafe.path} is not a safe path to write.`);
+  return files;
+}

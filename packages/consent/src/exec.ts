@@ -1,0 +1,73 @@
+import {
+  canonicalJson,
+  decode,
+  defined,
+  type Entity,
+  type Exec,
+  type Handler,
+  type Invocation,
+  mapValues,
+  readMarkdown,
+  soleVariable,
+  sortBy,
+} from "@palm/core";
+import { hashValue, sha256 } from "@palm/core/hash";
+import { embeddedInvocations, invocationsOfServer, parseAgentFile, runsCode } from "@palm/targets";
+
+/** Everything that an entity makes a harness run. An entity with any is a program. */
+export function invocationsOf(entity: Entity): Invocation[] {
+  switch (entity.kind) {
+    case "hook":
+      return entity.variants.flatMap(({ format, handlers }) =>
+        handlers.filter(runsCode).map((handler) => invocationOf(handler, format)),
+      );
+    case "mcp":
+      return invocationsOfServer(entity);
+    case "agent":
+      return embeddedInvocations(parseAgentFile({ path: entity.path, bytes: entity.original }), "agent");
+    case "skill":
+      // Some harnesses load a SKILL.md inside a skill as a skill of its own.
+      return entity.files
+        .filter(({ path }) => /(^|\/)SKILL\.md$/.test(path))
+        .flatMap(({ bytes }) => embeddedInvocations(readMarkdown(decode(bytes), entity.path), "skill"));
+    case "instruction":
+      return [];
+  }
+}
+
+export function invocationOf(
+  { timeoutSeconds: _, options: __, ...invocation }: Handler,
+  variant: string,
+): Invocation {
+  return { ...invocation, variant };
+}
+
+/** An invocation as the lock may hold it: a literal value could be private, so only its digest is kept. */
+export function sealed(invocation: Invocation): Invocation {
+  const seal = (map: Record<string, string> | undefined): Record<string, string> | undefined =>
+    map && mapValues(map, (value) => (soleVariable(value) ? value : sha256(value)));
+  return { ...invocation, ...defined({ env: seal(invocation.env), headers: seal(invocation.headers) }) };
+}
+
+export function execOf(invocations: readonly Invocation[], root: string, files: Exec["files"]): Exec {
+  const unit = {
+    version: 1 as const,
+    commands: sortBy(invocations.map(sealed), canonicalJson),
+    root,
+    files: sortBy(files, ({ path }) => path),
+  };
+  return { ...unit, hash: hashOfExec(unit) };
+}
+
+/**
+ * The hash that a user trusts. Trust in existing locks depends on this encoding, so it never changes;
+ * another would be a new `version`.
+ */
+export function hashOfExec({ version, commands, root, files }: Omit<Exec, "hash">): string {
+  return hashValue({
+    version,
+    commands: sortBy(commands, canonicalJson),
+    root,
+    files: sortBy(files, ({ path }) => path).map(({ path, hash, executable }) => [path, hash, executable]),
+  });
+}

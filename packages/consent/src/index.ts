@@ -1,0 +1,11 @@
+export { type ProgramId, parsePins, pinOf, shortHash } from "./allow";
+export { hashOfExec, invocationsOf, sealed } from "./exec";
+export { type Examined, examine, type Program } from "./program";
+export {
+  type ProgramReview,
+  promptHooksOf,
+  type Review,
+  type ReviewedCommand,
+  reviewCommands,
+} from "./review";
+export { formatReview, formatScripts, type ReviewStyle } from "./review-text";

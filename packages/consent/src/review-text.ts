@@ -1,0 +1,107 @@
+import { decode, type EntityFile, formatBytes, groupBy, isBinary, plural, someOf } from "@palm/core";
+import { shortHash } from "./allow";
+import type { ProgramReview, Review, ReviewedCommand } from "./review";
+
+export interface ReviewStyle {
+  /** `install` or `update`. */
+  verb: string;
+  /** Whether a question follows, at which `v` shows the scripts. */
+  isAsked: boolean;
+}
+
+const SCRIPTS_SHOWN = 5;
+
+/** The review as text. It comes from a source, so the caller must make it printable. */
+export function formatReview({ programs, promptHooks, remoteServers }: Review, style: ReviewStyle): string {
+  const changed = programs.filter(({ trusted }) => trusted).length;
+  const acts = [
+    changed < programs.length && `adds ${plural(programs.length - changed, "program")}`,
+    changed > 0 && `changes ${plural(changed, "program")}`,
+  ];
+  const asides = [
+    promptHooks.length > 0 &&
+      `  Also ${plural(promptHooks.length, "prompt hook")} (text for the model; no program runs): ${someOf(promptHooks)}.`,
+    remoteServers.length > 0 &&
+      `  Also ${plural(remoteServers.length, "remote MCP server")} (nothing runs on your machine): ${someOf(remoteServers)}.`,
+  ];
+  return [
+    `This ${style.verb} ${acts.filter(Boolean).join(" and ")} that will run on your machine.`,
+    ...programs.map((program, index) => formatProgram(program, index + 1, style)),
+    ...asides.filter(Boolean),
+    "palm itself runs none of this. A yes puts each hash in palm.lock.yaml, where it\nholds for teammates and CI too. Any change to a program asks again.",
+  ].join("\n\n");
+}
+
+function formatProgram(program: ProgramReview, number: number, style: ReviewStyle): string {
+  const { kind, name, source, commit, trusted, hash, commands, targets, skipped, reads } = program;
+  const version = commit
+    ? [`commit ${commit.id.slice(0, 7)}`, commit.tag, commit.date].filter(Boolean).join(", ")
+    : "working tree";
+  const lines = [
+    ...(trusted ? [`changes from ${shortHash(trusted)} to ${shortHash(hash)}`] : []),
+    ...commands.flatMap(formatCommand),
+    `targets: ${targets.map(({ target, paths }) => `${target} (${paths.join(", ")})`).join(", ")}`,
+    ...(skipped.length > 0 ? [`skipped: ${skipped.join(", ")}`] : []),
+    ...formatFiles(program, style),
+    ...reads.slice(0, 20).map(({ path, by }) => `reads: ${path}  (by ${by})`),
+    ...(reads.length > 20 ? [`reads: ${reads.length - 20} more`] : []),
+  ];
+  // A line break in a command must not pass for a line of the review.
+  const body = lines.map((line) => `     ${line.replaceAll("\n", "\n         | ")}`);
+  return [`  ${number}. ${kind} ${name}  from ${source}  (${version})`, ...body].join("\n");
+}
+
+function formatCommand({ trigger, forms, unusedVariant, env, cwd, unpinned }: ReviewedCommand): string[] {
+  const [first, ...others] = [...groupBy(forms, ({ command }) => command)].map(([command, same]) => {
+    return { command, targets: [...new Set(same.flatMap(({ target }) => target ?? []))].join(", ") };
+  });
+  const unused = unusedVariant ? `  (${unusedVariant} dialect; not written for your targets)` : "";
+  return [
+    `${trigger}  ${first?.command}${unused}`,
+    ...others.map(({ targets, command }) => `  ${targets}: ${command}`),
+    ...(cwd ? [`  cwd: ${cwd}`] : []),
+    ...(env ? [`  env: ${env.join(", ") || "none"}`] : []),
+    ...(unpinned
+      ? [`! unpinned: ${unpinned} has no exact version, so it can change without a new question`]
+      : []),
+  ];
+}
+
+function formatFiles(
+  { files, folder, isWholePlugin, commands }: ProgramReview,
+  { isAsked }: ReviewStyle,
+): string[] {
+  if (files.length === 0) return [];
+  const size = formatBytes(files.reduce((sum, { bytes }) => sum + bytes.length, 0));
+  const place = folder
+    ? `  ->  ${folder.path}/  (${folder.isCopy ? "a copy, pinned by the lock" : "run in place"})`
+    : "";
+  const text = commands.flatMap(({ forms }) => forms.map(({ command }) => command)).join("\n");
+  const rank = ({ path, executable }: EntityFile): number => (text.includes(path) ? 0 : executable ? 1 : 2);
+  const shown = files.toSorted((a, b) => rank(a) - rank(b)).slice(0, SCRIPTS_SHOWN);
+  const width = Math.max(...shown.map(({ path }) => path.length));
+  const more = files.length > shown.length ? `... ${files.length - shown.length} more  ` : "";
+  return [
+    `scripts: ${plural(files.length, "file")}, ${size}${place}`,
+    ...(isWholePlugin
+      ? ["  the whole plugin folder, since it is used in a way that palm cannot follow"]
+      : []),
+    ...shown.map(({ path, bytes, executable, hash }) => {
+      return `  ${path.padEnd(width)}  ${executable ? 755 : 644}  ${formatBytes(bytes.length).padStart(6)}  ${shortHash(hash)}`;
+    }),
+    `  ${more}(${isAsked ? "v" : "--review"} shows every script)`,
+  ];
+}
+
+/** Every file of every program, in full. */
+export function formatScripts({ programs }: Pick<Review, "programs">): string {
+  const sections = programs.flatMap(({ kind, name, files }) =>
+    files.map(({ path, bytes, executable, hash }) => {
+      const body = isBinary(bytes)
+        ? `(binary, ${formatBytes(bytes.length)})`
+        : decode(bytes).replaceAll("\r\n", "\n");
+      return `==> ${kind} ${name}: ${path}  ${executable ? 755 : 644}  ${shortHash(hash)}\n${body}`;
+    }),
+  );
+  return sections.join("\n") || "These programs have no scripts: their commands are all there is.";
+}

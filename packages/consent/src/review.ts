@@ -1,0 +1,110 @@
+import {
+  canonicalJson,
+  type Entity,
+  type EntityFile,
+  type Invocation,
+  shellWord,
+  soleVariable,
+} from "@palm/core";
+import { type Run, runsCode } from "@palm/targets";
+import type { ProgramId } from "./allow";
+import { invocationOf } from "./exec";
+import type { Program } from "./program";
+
+/** What a user sees of one program before they answer. */
+export interface ProgramReview extends ProgramId {
+  /** The hash that they trusted before, if this is a new version. */
+  trusted?: string;
+  /** Undefined for a folder. */
+  commit?: { id: string; tag?: string; date: string };
+  commands: ReviewedCommand[];
+  /** The files that hold it, by target. */
+  targets: { target: string; paths: string[] }[];
+  skipped: string[];
+  files: (EntityFile & { hash: string })[];
+  /** Where its files are, and whether they are copies. */
+  folder?: { path: string; isCopy: boolean };
+  reads: Program["reads"];
+  isWholePlugin: boolean;
+}
+
+export interface ReviewedCommand {
+  /** When it runs: an event and matcher, `stdio`, or `inline`. */
+  trigger: string;
+  /** As each target will run it. With no target here, as the source wrote it. */
+  forms: { target?: string; command: string }[];
+  /** The dialect, when no target here gets this one. A target that is added later will. */
+  unusedVariant?: string;
+  /** Names, each marked when its value is written out. */
+  env?: string[];
+  cwd?: string;
+  /** A package that it fetches by no exact version. */
+  unpinned?: string;
+}
+
+/** A run's programs, with what else in it is worth a line beside them. */
+export interface Review {
+  programs: ProgramReview[];
+  promptHooks: string[];
+  remoteServers: string[];
+}
+
+export function reviewCommands(entity: Entity, program: Program, runs: readonly Run[]): ReviewedCommand[] {
+  const variantOf = (run: Run): string | undefined =>
+    entity.kind === "hook"
+      ? entity.variants.find(({ handlers }) => handlers.some((handler) => handler === run.of))?.format
+      : undefined;
+  const runsOf = (invocation: Invocation): Run[] =>
+    runs.filter(
+      (run) =>
+        "kind" in run.of ||
+        canonicalJson(invocationOf(run.of, variantOf(run) ?? "")) === canonicalJson(invocation),
+    );
+
+  return program.invocations.map((invocation) => {
+    const { type, event, matcher, command = "", args, env, cwd, call, variant } = invocation;
+    const written =
+      type === "stdio" ? [command, ...(args ?? [])].map(shellWord).join(" ") : command || canonicalJson(call);
+    const forms = runsOf(invocation).map((run) => ({ target: run.target, command: run.command }));
+    const names = Object.entries(env ?? {}).map(([name, value]) =>
+      soleVariable(value) ? name : `${name} (literal)`,
+    );
+    return {
+      trigger: [event, matcher, invocation.if && `if ${invocation.if}`, type !== "command" && type]
+        .filter(Boolean)
+        .join(" "),
+      forms: forms.length > 0 ? forms : [{ command: written }],
+      unusedVariant: forms.length === 0 && entity.kind === "hook" ? variant : undefined,
+      env: type === "stdio" || env ? names : undefined,
+      cwd,
+      unpinned: unpinnedIn(written),
+    };
+  });
+}
+
+export function promptHooksOf(entity: Entity): string[] {
+  const handlers = entity.kind === "hook" ? (entity.variants[0]?.handlers ?? []) : [];
+  return handlers.filter((handler) => !runsCode(handler)).map(({ event }) => `${entity.name} ${event}`);
+}
+
+/** Launchers that fetch what they run, each with the mark of an exact version. */
+const LAUNCHERS: readonly { name: RegExp; exact: RegExp }[] = [
+  { name: /(?:^|[\s;&|'"(/])(?:npx|bunx|(?:pnpm|yarn) dlx) /, exact: /.@\d+\.\d+\.\d+/ },
+  { name: /(?:^|[\s;&|'"(/])(?:uvx|pipx run) /, exact: /(?:==|@)\d|@[0-9a-f]{40}/ },
+  { name: /(?:^|[\s;&|'"(/])(?:docker|podman) run /, exact: /@sha256:/ },
+];
+
+const FLAGS_WITH_VALUE =
+  /^(?:-[evuw]|--(?:env|env-file|volume|name|mount|network|user|workdir|entrypoint|platform|python|with|registry))$/;
+
+function unpinnedIn(command: string): string | undefined {
+  for (const { name, exact } of LAUNCHERS) {
+    const match = name.exec(command);
+    const words = match ? command.slice(match.index + match[0].length).split(/[\s'"]+/) : [];
+    const subject = words.find(
+      (word, at) => word && !word.startsWith("-") && !FLAGS_WITH_VALUE.test(words[at - 1] ?? ""),
+    );
+    if (subject && !exact.test(subject)) return subject;
+  }
+  return undefined;
+}

@@ -1,0 +1,11 @@
+import { attempt, decode, isObject, type JsonObject, PalmError } from "@palm/core";
+import { parseDocument } from "@palm/merge";
+
+/** A JSON or YAML file's map, with comments and trailing commas allowed; or why it cannot be read. */
+export function parseConfig(file: string, bytes: Uint8Array | undefined): JsonObject | PalmError {
+  if (!bytes) return new PalmError("E_UNSAFE", `${file} is a symlink that leaves the source.`);
+  const value = attempt(() =>
+    parseDocument(decode(bytes), { format: /\.ya?ml$/.test(file) ? "yaml" : "jsonc", file }),
+  );
+  return value instanceof PalmError || isObject(value) ? value : {};
+}

@@ -1,0 +1,92 @@
+import {
+  asList,
+  baseOf,
+  foldersAbove,
+  isObject,
+  isWithin,
+  type Json,
+  parentOf,
+  resolvePath,
+  type SourceFiles,
+} from "@palm/core";
+import { canHold } from "../layout";
+import type { Candidate, Shape } from "../offer";
+import type { Manifest, Plugin } from "./plugin";
+
+const KEYS: Record<string, Shape> = {
+  skills: "skill",
+  agents: "agent",
+  commands: "command",
+  rules: "instruction",
+  instructions: "instruction",
+  contextFileName: "instruction",
+  hooks: "hook",
+  mcpServers: "mcp",
+};
+
+/** The files that one manifest names, by shape. A shape that it is silent on is absent. */
+export function declaredBy(
+  manifest: Manifest,
+  { root }: Plugin,
+  source: SourceFiles,
+): Map<Shape, Candidate[]> {
+  // An extension block lists members that may lie in the repository's shared folders.
+  const blocks = Object.values(isObject(manifest.data.extensions) ? manifest.data.extensions : {}).filter(
+    isObject,
+  );
+  const declared = new Map<Shape, Candidate[]>();
+  for (const [data, bases] of [
+    [manifest.data, [root]] as const,
+    ...blocks.map((block) => [block, [root, ""]] as const),
+  ]) {
+    for (const [key, shape] of Object.entries(KEYS).filter(([name]) => data[name] !== undefined)) {
+      const files = filesOf(data[key], shape, manifest, bases, source);
+      const candidates = files.map((file) => ({
+        shape,
+        file,
+        home: root,
+        isInHarnessFolder: false,
+        declaredFor: manifest.format,
+      }));
+      declared.set(shape, [...(declared.get(shape) ?? []), ...candidates]);
+    }
+  }
+  return declared;
+}
+
+function filesOf(
+  value: Json | undefined,
+  shape: Shape,
+  manifest: Manifest,
+  bases: readonly string[],
+  source: SourceFiles,
+): string[] {
+  // Hooks and servers can be written out in the manifest itself.
+  if (isObject(value))
+    return Object.keys(value).length > 0 && (shape === "hook" || shape === "mcp") ? [manifest.path] : [];
+  return (typeof value === "string" ? [value] : asList(value)).flatMap((reference) => {
+    const spellings = [
+      reference,
+      ...[".agent.md", ".prompt.md"].map((ending) => reference.replace(/\.md$/, ending)),
+    ];
+    const path = bases
+      .flatMap((base) => spellings.flatMap((spelling) => resolvePath(base, spelling) ?? []))
+      .find((candidate) => source.find(candidate).type !== "missing");
+    return path === undefined ? [] : filesAt(path, shape, source);
+  });
+}
+
+function filesAt(path: string, shape: Shape, source: SourceFiles): string[] {
+  const found = source.find(path);
+  if (found.type !== "folder") return canHold(shape, path) ? [found.type === "file" ? found.real : path] : [];
+  const inside = source
+    .list(found.real, (inner) => /^(_|node_modules$|references$)/.test(baseOf(inner)))
+    .files.map((file) => file.path);
+  const files = inside.filter((file) => canHold(shape, file));
+  if (shape !== "skill") return files.filter((file) => !inside.includes(`${parentOf(file)}/SKILL.md`));
+  const folders = new Set(files.map(parentOf));
+  return files.filter(
+    (file) =>
+      !foldersAbove(parentOf(file)).some((folder) => folders.has(folder) && isWithin(folder, found.real)),
+  );
+}

@@ -1,0 +1,161 @@
+import {
+  asText,
+  baseOf,
+  groupBy,
+  isObject,
+  isSafeName,
+  type Json,
+  type JsonObject,
+  joinPath,
+  PalmError,
+  portableName,
+  readFiles,
+  resolvePath,
+  type SourceFiles,
+  sortBy,
+  uniqueBy,
+} from "@palm/core";
+import { TARGETS } from "@palm/targets";
+import { parseConfig } from "../config";
+import { sideReason } from "../conventions";
+import type { Catalog } from "../offer";
+import type { Manifest, Plugin } from "./plugin";
+
+const MANIFEST = /(?:^|\/)((?:\.[\w-]+\/(?:plugin\/)?)?plugin\.json|gemini-extension\.json|apm\.ya?ml)$/;
+const MARKETPLACE = /(?:^|\/)(\.[\w-]+\/(?:plugins?\/)?marketplace\.json)$/;
+
+interface Found extends Manifest {
+  /** The folder that it speaks for. */
+  base: string;
+}
+
+export interface Plugins {
+  plugins: Plugin[];
+  /** The folders that marketplaces list. */
+  listed: Set<string>;
+  rules: string[];
+  passedOver: Catalog["passedOver"];
+}
+
+/** Reads every marketplace and plugin manifest of a source. */
+export async function findPlugins(source: SourceFiles, sourceName: string): Promise<Plugins> {
+  const paths = [...source.tree.files.keys()].filter((path) => MANIFEST.test(path) || MARKETPLACE.test(path));
+  const contents = await readFiles(source, paths);
+  const passedOver: Catalog["passedOver"] = [];
+  const read = (pattern: RegExp, listed: ReadonlySet<string>): Found[] =>
+    sortBy(
+      paths.filter((path) => pattern.test(path)),
+      authority,
+    ).flatMap((path) => {
+      const name = pattern.exec(path)?.[1] ?? "";
+      const base = path.slice(0, -name.length).replace(/\/$/, "");
+      const data = parseConfig(path, contents.get(path));
+      const reason = data instanceof PalmError ? data.message : sideReason(base, listed);
+      if (reason) passedOver.push({ path, reason });
+      return reason || data instanceof PalmError ? [] : [{ path, base, data, format: formatOf(path) }];
+    });
+
+  const marketplaces = read(MARKETPLACE, new Set());
+  const entries = marketplaces.flatMap((marketplace) => entriesOf(marketplace, source));
+  const listed = new Set(entries.filter(({ hostedAt }) => hostedAt === undefined).map(({ root }) => root));
+  const manifests = read(MANIFEST, listed).filter((manifest) => isPluginManifest(manifest, source));
+  const byRoot = groupBy(manifests, ({ base }) => base);
+
+  const inMarketplace = entries.map((entry): Plugin => {
+    const own = entry.hostedAt === undefined ? (byRoot.get(entry.root) ?? []) : [];
+    return {
+      ...entry,
+      description: entry.description ?? asText(own[0]?.data.description),
+      manifests: [...entry.manifests, ...own],
+    };
+  });
+  const onDisk = [...byRoot]
+    .filter(([root]) => !listed.has(root))
+    .map(([root, own]): Plugin => {
+      const name = asText(own[0].data.name) ?? baseOf(root || sourceName);
+      return { name: pluginName(name), root, description: asText(own[0].data.description), manifests: own };
+    });
+  // A marketplace may list its own repository as if it were another; the plugin that is here wins.
+  const here = uniqueBy(
+    [...inMarketplace, ...onDisk].filter(({ hostedAt }) => hostedAt === undefined),
+    ({ name, root }) => `${name} ${root}`,
+  );
+  const names = new Set(here.map(({ name }) => name));
+  const elsewhere = uniqueBy(
+    inMarketplace.filter(({ hostedAt, name }) => hostedAt !== undefined && !names.has(name)),
+    ({ name }) => name,
+  );
+  const kinds = [...groupBy(manifests, ({ path, base }) => path.slice(base.length).replace(/^\//, ""))];
+  const rules = [
+    ...marketplaces.map(({ path }) => path),
+    ...kinds.map(([name, { length }]) => (length > 1 ? `${name} (${length})` : name)),
+  ];
+  return {
+    plugins: [...here, ...elsewhere].filter(({ name }) => isSafeName(name)),
+    listed,
+    rules,
+    passedOver,
+  };
+}
+
+function formatOf(path: string): string | undefined {
+  const manifest = path.replace(/marketplace\.json$/, "plugin.json");
+  return TARGETS.find(({ pluginManifest }) => pluginManifest && `/${manifest}`.endsWith(`/${pluginManifest}`))
+    ?.id;
+}
+
+/** Manifests can disagree. The first target's counts the most, and one nearer the root more than one below. */
+function authority(path: string): string {
+  const rank = TARGETS.findIndex(({ id }) => id === formatOf(path));
+  return `${String(rank === -1 ? 99 : rank).padStart(2, "0")} ${String(path.split("/").length).padStart(3, "0")} ${path}`;
+}
+
+/** Many tools have a `plugin.json`. A plain one counts when it says that it is for agents, or has their folders beside it. */
+function isPluginManifest({ path, base, data }: Found, source: SourceFiles): boolean {
+  if (path !== joinPath(base, "plugin.json")) return true;
+  const beside = source.names(base);
+  return (
+    /agent-plugins/.test(asText(data.$schema) ?? "") ||
+    ["skills", "agents", "commands", "hooks", "mcp.json", ".mcp.json"].some((name) => beside.includes(name))
+  );
+}
+
+function pluginName(name: string): string {
+  return isSafeName(name) ? name : portableName(name);
+}
+
+function entriesOf({ path, base, data, format }: Found, source: SourceFiles): Plugin[] {
+  const pluginRoot = (isObject(data.metadata) && asText(data.metadata.pluginRoot)) || "";
+  return (Array.isArray(data.plugins) ? data.plugins : []).filter(isObject).flatMap((entry): Plugin[] => {
+    const name = pluginName(asText(entry.name) ?? asText(entry.id) ?? "");
+    const manifests = [{ path, format, data: entry, isMarketplaceEntry: true }];
+    const shared = { name, description: asText(entry.description), manifests };
+    const local = localPath(entry.source);
+    if (local === undefined) return [{ ...shared, root: path, hostedAt: addressOf(entry.source) }];
+    const roots = [joinPath(pluginRoot, local), local].map((candidate) => resolvePath(base, candidate));
+    const root = roots.find(
+      (candidate) => candidate !== undefined && source.find(candidate).type === "folder",
+    );
+    return root === undefined ? [] : [{ ...shared, root }];
+  });
+}
+
+function localPath(place: Json | undefined): string | undefined {
+  const text = isObject(place) ? asText(place.source === "local" ? place.path : place.url) : asText(place);
+  const isRemote = text === undefined || /^[\w+]+:\/\/|@.*:/.test(text);
+  return isRemote || (isObject(place) && place.source !== "local" && !text.startsWith("."))
+    ? undefined
+    : text;
+}
+
+/** A marketplace's pointer to another repository, as palm's command line takes it. */
+function addressOf(place: Json | undefined): string {
+  const fields: JsonObject = isObject(place) ? place : { url: place ?? "" };
+  const url = asText(fields.repo) ?? asText(fields.url) ?? "";
+  const repository = /^(?:https:\/\/github\.com\/|git@github\.com:)?([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(
+    url,
+  )?.[1];
+  const folder = resolvePath("", asText(fields.path) ?? "") ?? "";
+  const ref = asText(fields.sha) ?? asText(fields.ref);
+  return `${repository ? joinPath(repository, folder) : url}${ref ? `#${ref}` : ""}`;
+}

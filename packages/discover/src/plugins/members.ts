@@ -1,0 +1,68 @@
+import { cached, groupBy, PalmError, parentOf, shellWord, unique } from "@palm/core";
+import { type Candidate, newOffer, type Offer, type Shape } from "../offer";
+import type { Plugin } from "./plugin";
+
+/** A plugin, with the files that each of its manifests declares. */
+export interface Declared {
+  plugin: Plugin;
+  byManifest: Map<Shape, Candidate[]>[];
+}
+
+/** Each plugin as an offer of its members. */
+export function pluginOffers(
+  plugins: readonly Declared[],
+  candidates: readonly Candidate[],
+  offers: readonly Offer[],
+): Offer[] {
+  const byPath = new Map<string, Offer[]>();
+  for (const offer of offers)
+    for (const path of [offer.path, ...offer.copies]) cached(byPath, path, () => []).push(offer);
+  const byHome = groupBy(
+    candidates.filter(({ isInHarnessFolder }) => !isInHarnessFolder),
+    ({ home }) => home,
+  );
+  const kindOf = (shape: Shape): string => (shape === "command" ? "skill" : shape);
+
+  return plugins.map((declared) => {
+    const { name, root, description, hostedAt } = declared.plugin;
+    if (hostedAt !== undefined) return hostedOffer(declared.plugin, hostedAt);
+    const members = unique(
+      memberFiles(declared, byHome.get(root) ?? []).flatMap(({ shape, file }) => {
+        const found = byPath.get(shape === "skill" ? parentOf(file) : file) ?? [];
+        return found.filter(({ kind }) => kind === kindOf(shape));
+      }),
+    );
+    const problem =
+      members.length > 0
+        ? undefined
+        : new PalmError("E_NOT_FOUND", "It has no skill, agent, instruction, hook or MCP server.");
+    const isProgram = members.some((member) => member.isProgram);
+    return newOffer({ kind: "plugin", name, path: root, root, description, members, isProgram, problem });
+  });
+}
+
+/** A kind that the marketplace entry or the first manifest declares is just those files. Any other is found by convention. */
+function memberFiles({ plugin, byManifest }: Declared, conventional: readonly Candidate[]): Candidate[] {
+  const deciding = byManifest.slice(0, plugin.manifests[0]?.isMarketplaceEntry ? 2 : 1);
+  const listed = new Map([...deciding].reverse().flatMap((declared) => [...declared]));
+  // A hook file that a manifest names comes on top of the usual one, and a folder that is not there declares nothing.
+  const replaces = (shape: Shape): boolean =>
+    listed.has(shape) && shape !== "hook" && (shape === "mcp" || listed.get(shape)?.length !== 0);
+  const isSubset = plugin.manifests[0]?.data.strict === false && (byManifest[0]?.size ?? 0) > 0;
+  const found = isSubset
+    ? []
+    : conventional.filter(
+        ({ shape, declaredFor }) => !replaces(shape) && (declaredFor === undefined || shape === "hook"),
+      );
+  return [...[...listed.values()].flat(), ...found];
+}
+
+function hostedOffer({ name, root, description }: Plugin, hostedAt: string): Offer {
+  const hint = `palm install ${shellWord(hostedAt)}`;
+  const problem = new PalmError(
+    "E_SOURCE",
+    "It is hosted in another repository, and palm fetches only what you name:",
+    { hint },
+  );
+  return newOffer({ kind: "plugin", name, path: root, root, description, hostedAt, problem });
+}

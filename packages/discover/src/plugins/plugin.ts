@@ -1,0 +1,19 @@
+import type { JsonObject } from "@palm/core";
+
+export interface Plugin {
+  name: string;
+  root: string;
+  description?: string;
+  /** What describes it, in order of authority: its marketplace entry, then its manifest for each harness. */
+  manifests: Manifest[];
+  /** The source to install it from, when it is not in this one. */
+  hostedAt?: string;
+}
+
+export interface Manifest {
+  path: string;
+  /** The id of the target that it is written for. */
+  format?: string;
+  data: JsonObject;
+  isMarketplaceEntry?: boolean;
+}

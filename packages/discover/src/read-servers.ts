@@ -1,0 +1,63 @@
+import { attempt, isSafeName, type JsonObject, PalmError, uniqueBy } from "@palm/core";
+import { definitionsIn, invocationsOfServer, readServer, serverName } from "@palm/targets";
+import { parseConfig } from "./config";
+import { type Candidate, newOffer, type Offer } from "./offer";
+import type { Plugin } from "./plugins/plugin";
+
+/** One offer per server. A plugin that defines a name once for each harness offers its first. */
+export function readServers(
+  candidates: readonly Candidate[],
+  contents: ReadonlyMap<string, Uint8Array>,
+  pluginAt: (root: string) => Plugin | undefined,
+): { offers: Offer[]; passedOver: { path: string; reason: string }[] } {
+  const passedOver: { path: string; reason: string }[] = [];
+  const offers = candidates.flatMap(({ file, home, isInHarnessFolder }) => {
+    const manifest = pluginAt(home)?.manifests.find(({ path }) => path === file);
+    const config = manifest
+      ? { mcpServers: manifest.data.mcpServers ?? {} }
+      : parseConfig(file, contents.get(file));
+    if (config instanceof PalmError) passedOver.push({ path: file, reason: config.message });
+    const definitions = config instanceof PalmError ? [] : definitionsIn(config);
+    return definitions.map(([name, definition]) => ({
+      ...serverOffer(name, definition, { path: file, root: home }),
+      isUnlisted: isInHarnessFolder,
+    }));
+  });
+  const keyOf = ({ root, name, isUnlisted }: Offer): string => `${root} ${name} ${isUnlisted}`;
+  const first = uniqueBy(offers, keyOf).map((offer) => {
+    return {
+      ...offer,
+      copies: offers
+        .filter((other) => other !== offer && other.name === offer.name && keyOf(other) === keyOf(offer))
+        .map(({ path }) => path),
+    };
+  });
+  return { offers: first, passedOver };
+}
+
+export function serverOffer(
+  written: string,
+  definition: JsonObject,
+  place: { path: string; root: string },
+): Offer {
+  const name = serverName(written);
+  const base = {
+    kind: "mcp" as const,
+    name: name || written,
+    aliases: name === written ? [] : [written],
+    ...place,
+  };
+  if (!isSafeName(name) || /(^|[/\\])\.\.([/\\]|$)/.test(written)) {
+    return newOffer({
+      ...base,
+      problem: new PalmError(
+        "E_UNSAFE",
+        `${place.path} has a server whose name is not one safe path segment.`,
+      ),
+    });
+  }
+  const entity = attempt(() => readServer(written, definition, place));
+  if (entity instanceof PalmError) return newOffer({ ...base, problem: entity });
+  const isProgram = invocationsOfServer(entity).length > 0;
+  return newOffer({ ...base, description: entity.description, isProgram, content: { entity, notes: [] } });
+}

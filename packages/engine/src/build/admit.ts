@@ -1,0 +1,146 @@
+import { label, type Note, PalmError, portableName, warning } from "@palm/core";
+import { type Entry, INLINE_SOURCE, isSameEntry, type Manifest, withSource } from "@palm/manifest";
+import { commandLine } from "../scope/scope";
+import type { Workspace } from "../scope/workspace";
+import { weighBlocks } from "./block-sizes";
+import type { Build } from "./build";
+import type { Refusal } from "./job";
+import { nameClashes } from "./names";
+import type { Built } from "./render-entry";
+import { lockedKey, type Wanted } from "./wanted";
+
+export interface Admission {
+  /** Whether an entry is left out, with a note, if it cannot be installed. */
+  isOptional(wanted: Wanted): boolean;
+  /** The note for a program that is left out without a question, or was declined. */
+  leaveOut(built: Built): Note | undefined;
+  force: boolean;
+}
+
+export interface Admitted {
+  built: Built[];
+  manifest: Manifest;
+  notes: Note[];
+  /** The entries that an update drops because their source no longer has them, as `kind:name`. */
+  gone: Set<string>;
+}
+
+/** Takes out of the run, and out of the manifest, what cannot go in and need not. Any other refusal ends the run. */
+export function admit(
+  workspace: Workspace,
+  start: Manifest,
+  result: Build,
+  { isOptional, leaveOut, force }: Admission,
+): Admitted {
+  const { lock } = workspace;
+  let { built } = result;
+  let manifest = start;
+  const notes: Note[] = [];
+  const gone = new Set<string>();
+  const drop = (wanted: Wanted, note?: Note): void => {
+    manifest = without(manifest, wanted);
+    built = built.filter((item) => item.wanted !== wanted);
+    if (note) notes.push(note);
+  };
+  const refuse = (refusals: readonly Refusal[]): void => {
+    for (const refusal of refusals) {
+      const { wanted, error, isGone } = refusal;
+      const [before, after] = [lock.sources, result.pins].map((pins) => pins.get(wanted.source.name)?.commit);
+      const installed = lock.entries.find((entry) => lockedKey(entry) === wanted.key);
+      if (isGone && installed && before !== after) {
+        gone.add(label(installed));
+        drop(wanted);
+      } else if (isOptional(wanted)) {
+        drop(
+          wanted,
+          warning("left-out", `Left out. ${error.message}`, {
+            entity: label(wanted.entry),
+            hint: error.hint,
+          }),
+        );
+      } else throw cannotInstall(workspace, refusal, installed !== undefined);
+    }
+  };
+
+  refuse(result.refusals);
+  for (const item of built) {
+    const note = leaveOut(item);
+    if (note) drop(item.wanted, note);
+  }
+  refuse(nameClashes(workspace, built));
+  const weighed = weighBlocks({ ...workspace, manifest }, built, force);
+  refuse(weighed.refusals);
+  return {
+    built,
+    manifest,
+    gone,
+    notes: [...built.flatMap((item) => item.notes), ...notes, ...weighed.notes],
+  };
+}
+
+function cannotInstall(
+  { scope }: Workspace,
+  { wanted, error, isGone }: Refusal,
+  isInstalled: boolean,
+): PalmError {
+  const { entry, source, plugin } = wanted;
+  const message = `Cannot install ${label(entry)} from ${source.name}. ${error.message}`;
+  if (isGone && isInstalled) {
+    return new PalmError(
+      error.code,
+      `${label(entry)} is no longer in ${source.name}. Put it back, or remove it:`,
+      {
+        hint: commandLine(scope, ["remove", label(entry)]),
+      },
+    );
+  }
+  if (error.hint !== undefined) return new PalmError(error.code, message, { hint: error.hint });
+  if (!plugin)
+    return new PalmError(error.code, message, {
+      hint: commandLine(
+        scope,
+        source.name === INLINE_SOURCE ? ["install", "--help"] : ["install", source.name],
+      ),
+    });
+  const excluded = [...(plugin.entry.exclude ?? []), label(entry)].join(",");
+  const hint = commandLine(scope, ["install", source.name, label(plugin.entry), "--exclude", excluded]);
+  return new PalmError(error.code, `${message}\nTo install the rest of the plugin:`, { hint });
+}
+
+/** The manifest without an entry. A plugin's member is put in the plugin's `exclude`. */
+export function without(manifest: Manifest, wanted: Wanted): Manifest {
+  if (!wanted.plugin) return changeEntry(manifest, wanted, () => undefined);
+  return changeEntry(manifest, wanted.plugin, (plugin) => ({
+    ...plugin,
+    exclude: [...(plugin.exclude ?? []), label(wanted.entry)],
+  }));
+}
+
+/** Gives each plugin member that clashes with another of its own source a name of its own, and records it. */
+export function withRenamedMembers(
+  workspace: Workspace,
+  manifest: Manifest,
+  built: readonly Built[],
+): Manifest {
+  return nameClashes(workspace, built).reduce((renamed, { wanted, owner }) => {
+    const { plugin, entry } = wanted;
+    if (!plugin || entry.as !== undefined || owner.entry.source !== wanted.source.name) return renamed;
+    const name = portableName(entry.name.includes("/") ? entry.name : `${plugin.entry.name}-${entry.name}`);
+    return changeEntry(renamed, plugin, (old) => ({
+      ...old,
+      rename: { ...old.rename, [label(entry)]: name },
+    }));
+  }, manifest);
+}
+
+function changeEntry(
+  manifest: Manifest,
+  wanted: Wanted,
+  change: (entry: Entry) => Entry | undefined,
+): Manifest {
+  const source = manifest.sources.find(({ name }) => name === wanted.source.name);
+  const entries = source?.entries.flatMap((entry) =>
+    isSameEntry(entry, wanted.entry) ? (change(entry) ?? []) : entry,
+  );
+  return source && entries ? withSource(manifest, { ...source, entries }) : manifest;
+}

@@ -1,0 +1,158 @@
+import { join } from "node:path";
+import { type Examined, examine, hashOfExec } from "@palm/consent";
+import { canonicalJson, isAsset, label, PalmError } from "@palm/core";
+import { type Loaded, loadOffers, type Offer } from "@palm/discover";
+import type { LockEntry } from "@palm/lock";
+import { isSameOutput } from "../plan/judge";
+import { assetFolders } from "../scope/assets";
+import { type Claim, claimsOf, conditionOf, keyOf } from "../scope/claims";
+import { commandLine, pathInside } from "../scope/scope";
+import { type Job, offerFor, type Refusal } from "./job";
+import {
+  type Built,
+  digestOf,
+  type Facts,
+  installedName,
+  oversizeOf,
+  renderEntry,
+  switchesFor,
+} from "./render-entry";
+import { inputsOf, type Wanted } from "./wanted";
+
+export async function buildEntities(job: Job, entries: readonly Wanted[]): Promise<(Built | Refusal)[]> {
+  const { pin } = job.source;
+  const results = new Map<Wanted, Built | Refusal | undefined>(
+    entries.map((wanted) => [wanted, pin && reuse(job, wanted, inputsOf(wanted, pin.commit))]),
+  );
+  const stale = entries.filter((wanted) => !results.get(wanted));
+  if (stale.length > 0) {
+    const { files, catalog } = await job.source.contents();
+    const offers = new Map(stale.map((wanted) => [wanted, offerFor(job, wanted, catalog.offers)]));
+    const loaded = await loadOffers(
+      files,
+      [...offers.values()].filter((offer): offer is Offer => !("error" in offer)),
+    );
+    for (const [wanted, offer] of offers) {
+      results.set(
+        wanted,
+        "error" in offer
+          ? offer
+          : await buildEntity(job, wanted, offer, loaded.get(offer) as Loaded | PalmError),
+      );
+    }
+  }
+  return [...results.values()].filter((result) => result !== undefined);
+}
+
+/** What concerns one entity's content refuses that entity. Anything else, such as the network, ends the run. */
+const REFUSING: readonly PalmError["code"][] = ["E_UNSAFE", "E_SECRET", "E_NOT_FOUND", "E_LIMIT", "E_PARSE"];
+
+async function buildEntity(
+  job: Job,
+  wanted: Wanted,
+  offer: Offer,
+  loaded: Loaded | PalmError,
+): Promise<Built | Refusal> {
+  if (loaded instanceof PalmError) return { wanted, error: loaded };
+  const { workspace, source, options } = job;
+  const inRepo = inRepoPath(job);
+  let examined: Examined;
+  try {
+    examined = await examine((await source.contents()).files, loaded.entity, { root: offer.root, inRepo });
+  } catch (error) {
+    if (error instanceof PalmError && REFUSING.includes(error.code)) return { wanted, error };
+    throw error;
+  }
+
+  const locked = job.locked.get(wanted.key);
+  const inputs = inputsOf(wanted, source.pin?.commit ?? digestOf(examined));
+  const standing = source.pin ? undefined : reuse(job, wanted, inputs);
+  if (standing) return standing;
+  const question = options.force || locked?.oversized ? undefined : oversizeOf(examined.entity);
+  if (question) {
+    const retry = ["install", source.name, label((wanted.plugin ?? wanted).entry), "--force"];
+    return { wanted, error: question.withHint(commandLine(workspace.scope, retry)) };
+  }
+  const scripts =
+    inRepo === undefined ? assetFolderFor(job, wanted, examined) : { folder: inRepo, isCopy: false };
+  const built = renderEntry(
+    workspace,
+    wanted,
+    { ...examined, notes: [...loaded.notes, ...examined.notes] },
+    { inputs, locked, scripts },
+  );
+  return overlapOf(job, built, inRepo) ?? built;
+}
+
+/** A source's path in the project, when its scripts can run in place. */
+function inRepoPath({ workspace: { scope }, source: { origin } }: Job): string | undefined {
+  if (scope.name === "global" || origin.type === "git") return undefined;
+  return origin.type === "inline" ? "" : pathInside(scope.root, origin.folder);
+}
+
+function assetFolderFor(
+  { workspace, assetOwners, locked }: Job,
+  wanted: Wanted,
+  { entity, assets }: Examined,
+): Facts["scripts"] {
+  const folders = assetFolders(workspace.scope.name, {
+    source: wanted.source.name,
+    kind: entity.kind,
+    name: installedName(wanted, entity),
+  });
+  const isFree = (folder: string): boolean =>
+    (assetOwners.get(folder.toLowerCase()) ?? wanted.key) === wanted.key;
+  const folder =
+    folders.find((candidate) => candidate === locked.get(wanted.key)?.scripts) ??
+    folders.find(isFree) ??
+    folders[1];
+  if (assets) assetOwners.set(folder.toLowerCase(), wanted.key);
+  return { folder, isCopy: true };
+}
+
+/** Writing an entity over its own source would make the next run read palm's output. */
+function overlapOf(
+  { workspace: { disk }, source: { origin } }: Job,
+  { wanted, entry }: Built,
+  inRepo: string | undefined,
+): Refusal | undefined {
+  if (origin.type !== "folder" || entry.kind === "hook" || entry.kind === "mcp") return undefined;
+  const own = join(origin.folder, entry.path);
+  const output = entry.outputs.find(
+    ({ path }) => !isAsset(path) && pathInside(own, disk.real(path)) !== undefined,
+  );
+  if (!output) return undefined;
+  const advice = inRepo === undefined ? "" : " Move the source to a folder of its own, such as ./agent-kit.";
+  return {
+    wanted,
+    error: new PalmError("E_CONFLICT", `Its output ${output.path} would lie inside its own source.${advice}`),
+  };
+}
+
+export function isTrusted({ exec, trust = [] }: LockEntry): boolean {
+  return exec === undefined || (trust.includes(exec.hash) && hashOfExec(exec) === exec.hash);
+}
+
+/** The locked entry, if it came from the same inputs and nothing of it has to be written. */
+function reuse(
+  { workspace, locked, options, isRendered }: Job,
+  wanted: Wanted,
+  inputs: string,
+): Built | undefined {
+  const { scope, disk, last } = workspace;
+  const entry = locked.get(wanted.key);
+  if (isRendered || entry?.inputs !== inputs || !isTrusted(entry)) return undefined;
+  if (canonicalJson(switchesFor(workspace, wanted, entry)) !== canonicalJson(entry.switches ?? []))
+    return undefined;
+  const isUsersEdit = (claim: Claim): boolean => {
+    const written = last.lock.entries.filter((other) => label(other) === label(entry)).flatMap(last.claims);
+    return written.some((other) => keyOf(other) === keyOf(claim) && isSameOutput(other, claim));
+  };
+  const stands = claimsOf(scope, disk, entry).every((claim) => {
+    const condition = conditionOf(claim, disk);
+    return (
+      condition === "intact" || (condition === "changed" && !options.overwrites(wanted) && isUsersEdit(claim))
+    );
+  });
+  return stands ? { wanted, entry, notes: [] } : undefined;
+}

@@ -1,0 +1,44 @@
+import { groupBy, isLitter } from "@palm/core";
+import { filesBelow } from "@palm/disk";
+import { isExact } from "../scope/assets";
+import type { DiskView } from "../scope/disk-view";
+import { pathInside } from "../scope/scope";
+import type { Step } from "./steps";
+
+/** A file that palm did not write, in a folder that it did. */
+export interface Stray {
+  real: string;
+  /** As a path in the scope. */
+  path: string;
+  owner: string;
+  /** It lies among a program's files, where a script could load it. */
+  isInAssets: boolean;
+  /** Its folder is on its way out. */
+  isAbandoned: boolean;
+  isLitter: boolean;
+}
+
+/** Looks into asset folders, and into skill folders that are being removed. */
+export function findStrays(steps: readonly Pick<Step, "claim" | "isWanted">[], disk: DiskView): Stray[] {
+  const known = new Set(steps.map(({ claim }) => claim.real));
+  const byFolder = groupBy(steps, ({ claim: { locked } }) => (locked.type === "file" && locked.folder) || "");
+  return [...byFolder].flatMap(([folder, inside]) => {
+    const isInAssets = isExact({ folder });
+    const isAbandoned = !inside.some(({ isWanted }) => isWanted);
+    if (folder === "" || !(isInAssets || isAbandoned)) return [];
+    const root = disk.real(folder);
+    return filesBelow(root)
+      .filter((real) => !known.has(real))
+      .map((real) => {
+        const way = pathInside(root, real) ?? "";
+        return {
+          real,
+          path: `${folder}/${way}`,
+          owner: inside[0].claim.owner,
+          isInAssets,
+          isAbandoned,
+          isLitter: way.split("/").some(isLitter),
+        };
+      });
+  });
+}

@@ -1,0 +1,139 @@
+import {
+  canonicalJson,
+  decode,
+  encode,
+  groupBy,
+  isBinary,
+  type Json,
+  joinPath,
+  label,
+  parentOf,
+  readFiles,
+  toLf,
+} from "@palm/core";
+import { readBytes } from "@palm/disk";
+import { replaceTokens } from "@palm/guard";
+import type { LockEntry } from "@palm/lock";
+import type { Step } from "../plan/steps";
+import type { Sources } from "../resolve/sources";
+import type { DiskView } from "../scope/disk-view";
+import type { Workspace } from "../scope/workspace";
+import { type Pending, predecessorOf } from "./programs";
+
+export interface Versions {
+  path: string;
+  before: Uint8Array | undefined;
+  after: Uint8Array | undefined;
+}
+
+/** A unified diff. Files with the same change, as a skill's copies have, are shown once. */
+export async function unifiedDiff(files: readonly Versions[]): Promise<string> {
+  const { structuredPatch } = await import("diff");
+  const textOf = (bytes: Uint8Array | undefined): string => (bytes ? toLf(decode(bytes)) : "");
+  const patches = files.map(({ path, before, after }) => {
+    if ([before, after].some((bytes) => bytes && isBinary(bytes)))
+      return { path, before, after, body: "Binary files differ" };
+    const hunks = structuredPatch("", "", textOf(before), textOf(after), "", "", {
+      context: 3,
+      timeout: 5000,
+    })?.hunks;
+    const lines = hunks?.flatMap((hunk) => [
+      `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
+      ...hunk.lines,
+    ]);
+    return {
+      path,
+      before,
+      after,
+      body: lines ? lines.join("\n") || "Only the mode or the line ends differ" : "Too different to compare",
+    };
+  });
+  const sections = [
+    ...groupBy(patches, ({ path, body }) => `${path.split("/").at(-1)}\n${body}`).values(),
+  ].map(([first, ...same]) => {
+    const head = [
+      `--- ${first.before ? `a/${first.path}` : "/dev/null"}`,
+      `+++ ${first.after ? `b/${first.path}` : "/dev/null"}`,
+    ];
+    return [...same.map(({ path }) => `Also in ${path}:`), ...head, first.body].join("\n");
+  });
+  // One side is the user's own file, which may hold what palm would never write.
+  return replaceTokens(sections.join("\n"), () => "<redacted>");
+}
+
+/** What is on disk, and what a step would put there. Of a shared file, only the entry is shown. */
+export function versionsOf(
+  { claim: { real, locked, container, output }, isWanted }: Step,
+  disk: DiskView,
+): Versions {
+  const shown = (value: Json | undefined): Uint8Array | undefined =>
+    value === undefined
+      ? undefined
+      : encode(`${typeof value === "string" ? value : JSON.stringify(value, undefined, 2)}\n`);
+  const found =
+    container && locked.type === "fragment"
+      ? disk.shared(real, container.format).find({ container, id: locked.id })
+      : undefined;
+  const after = !isWanted ? undefined : output?.type === "file" ? output.bytes : shown(output?.value);
+  return {
+    path: disk.show(real),
+    before: locked.type === "file" ? readBytes(real) : shown(found?.value),
+    after,
+  };
+}
+
+/** How changed programs differ from the versions that were trusted, which are read from their commits. */
+export async function programChanges(
+  workspace: Workspace,
+  sources: Sources,
+  pending: readonly Pending[],
+): Promise<string> {
+  const commandsOf = (exec: LockEntry["exec"]): Uint8Array =>
+    encode((exec?.commands ?? []).map((command) => `${canonicalJson(command)}\n`).join(""));
+  const files: Versions[] = [];
+  for (const item of pending) {
+    const before = predecessorOf(workspace, item);
+    const old = new Map(before?.exec?.files.map((file) => [file.path, canonicalJson(file)]));
+    const now = new Map(item.program.exec.files.map((file) => [file.path, canonicalJson(file)]));
+    const changed = [...new Set([...old.keys(), ...now.keys()])].filter(
+      (path) => old.get(path) !== now.get(path),
+    );
+    const trusted = before
+      ? await trustedFiles(workspace, sources, item, before, changed)
+      : new Map<string, Uint8Array>();
+    const [was, is] = [commandsOf(before?.exec), commandsOf(item.program.exec)];
+    if (decode(was) !== decode(is))
+      files.push({ path: `${label(item.entry)} commands`, before: was, after: is });
+    files.push(
+      ...changed.map((path) => ({
+        path,
+        before: trusted.get(path),
+        after: item.program.files.find((file) => file.path === path)?.bytes,
+      })),
+    );
+  }
+  return unifiedDiff(files);
+}
+
+/** A folder keeps no old versions, so there every changed file shows in full. */
+async function trustedFiles(
+  { lock }: Workspace,
+  sources: Sources,
+  { wanted }: Pending,
+  before: LockEntry,
+  paths: readonly string[],
+): Promise<Map<string, Uint8Array>> {
+  const pin = lock.sources.get(before.source);
+  if (!pin) return new Map();
+  const { files } = await (await sources.open({ ...wanted.source, ref: pin.ref }, pin)).contents();
+  const base = before.kind === "skill" ? before.path : before.kind === "agent" ? parentOf(before.path) : "";
+  const inSource = (path: string): string =>
+    files.find(joinPath(base, path)).type === "missing" ? path : joinPath(base, path);
+  const contents = await readFiles(files, paths.map(inSource));
+  return new Map(
+    paths.flatMap((path) => {
+      const bytes = contents.get(inSource(path));
+      return bytes ? [[path, bytes] as const] : [];
+    }),
+  );
+}

@@ -1,0 +1,98 @@
+import {
+  type Program,
+  type ProgramId,
+  type ProgramReview,
+  promptHooksOf,
+  type Review,
+  reviewCommands,
+} from "@palm/consent";
+import { type Entity, groupBy, isAsset, label, unique } from "@palm/core";
+import type { LockEntry, Pin } from "@palm/lock";
+import { locationsOf } from "@palm/targets";
+import { isTrusted } from "../build/entities";
+import type { Built } from "../build/render-entry";
+import { lockedKey } from "../build/wanted";
+import type { Sources } from "../resolve/sources";
+import { show, targetsOf } from "../scope/scope";
+import type { Workspace } from "../scope/workspace";
+
+/** A built entry that runs code which no one has said yes to. */
+export type Pending = Built & { program: Program; entity: Entity };
+
+/** The locked entry that a built one follows, also under a new name. */
+export function predecessorOf({ lock }: Workspace, { wanted, entry }: Built): LockEntry | undefined {
+  const isSame = (old: LockEntry): boolean =>
+    lockedKey(old) === wanted.key || (old.source === entry.source && label(old) === label(entry));
+  return lock.entries.find((old) => old.exec !== undefined && isSame(old));
+}
+
+export function isPending(workspace: Workspace, built: Built): built is Pending {
+  if (!built.program) return false;
+  return !predecessorOf(workspace, built)?.trust?.includes(built.program.exec.hash);
+}
+
+export function idOf({ entry: { kind, name, source }, program }: Pending): ProgramId {
+  return { kind, name, source, hash: program.exec.hash };
+}
+
+/** The review of a run's new and changed programs. */
+export async function reviewOf(
+  workspace: Workspace,
+  sources: Sources,
+  run: { built: readonly Built[]; pending: readonly Pending[]; pins: ReadonlyMap<string, Pin> },
+): Promise<Review> {
+  const entities = run.built.flatMap(({ entity, program }) => (entity ? [{ entity, program }] : []));
+  const commitOf = async (pin: Pin | undefined): Promise<ProgramReview["commit"]> =>
+    pin && { id: pin.commit, tag: pin.tag, date: await (await sources.repository(pin)).date(pin.commit) };
+  return {
+    programs: await Promise.all(
+      run.pending.map(async (item) => ({
+        ...describe(workspace, item),
+        commit: await commitOf(run.pins.get(item.entry.source)),
+      })),
+    ),
+    promptHooks: entities.flatMap(({ entity }) => promptHooksOf(entity)),
+    remoteServers: entities
+      .filter(({ entity, program }) => entity.kind === "mcp" && entity.url && !program)
+      .map(({ entity }) => entity.name),
+  };
+}
+
+function describe(workspace: Workspace, pending: Pending): ProgramReview {
+  const { scope } = workspace;
+  const { entry, entity, program, runs = [] } = pending;
+  const before = predecessorOf(workspace, pending);
+  const places = runs.length > 0 ? runs : markdownPlaces(workspace, pending);
+  const targets = [...groupBy(places, ({ target }) => target)].map(([target, own]) => {
+    return { target, paths: unique(own.map(({ path }) => show(scope, path))) };
+  });
+  const hashes = new Map(program.exec.files.map(({ path, hash }) => [path, hash]));
+  return {
+    ...idOf(pending),
+    trusted: before && isTrusted(before) ? before.exec?.hash : undefined,
+    commands: reviewCommands(entity, program, runs),
+    targets,
+    skipped: entry.targets.filter((id) => !targets.some(({ target }) => target === id)),
+    files: program.files.map((file) => ({ ...file, hash: hashes.get(file.path) ?? "" })),
+    folder:
+      entry.scripts === undefined
+        ? undefined
+        : { path: show(scope, entry.scripts), isCopy: isAsset(entry.scripts) },
+    reads: program.reads,
+    isWholePlugin: program.isWholePlugin,
+  };
+}
+
+/** A skill's or agent's code lies in the entity's own file. */
+function markdownPlaces(
+  { scope }: Workspace,
+  { entry, entity }: Pending,
+): { target: string; path: string }[] {
+  const ids = entity.kind === "agent" ? [entity.format] : entry.targets;
+  const written = new Set(
+    entry.outputs.map((output) => (output.type === "file" && output.folder) || output.path),
+  );
+  return locationsOf({ kind: entity.kind, name: entry.name }, targetsOf(scope, ids), scope.name)
+    .filter(({ path }) => written.has(path))
+    .map(({ target, path }) => ({ target: target.id, path }));
+}

@@ -1,0 +1,60 @@
+import {
+  ASSETS,
+  baseOf,
+  encode,
+  type FileOutput,
+  isAsset,
+  isSafePath,
+  joinPath,
+  parentOf,
+  type ScopeName,
+} from "@palm/core";
+import type { LockEntry, LockedFile, LockedOutput } from "@palm/lock";
+
+/** Files beside the asset folders, which every entry that needs one owns. */
+const GUARDS = [
+  {
+    name: ".gitattributes",
+    text: "# A program's hash covers its exact bytes, so git must not convert line ends here.\n* -text\n",
+    neededBy: /./,
+  },
+  // Node would otherwise read the project's own manifest, and its "type" would change how a script loads.
+  { name: "package.json", text: '{ "private": true }\n', neededBy: /\.[jt]s$/ },
+];
+
+export function guardsFor(scope: ScopeName, paths: readonly string[]): FileOutput[] {
+  return GUARDS.filter(({ neededBy }) => paths.some((path) => neededBy.test(path))).map(({ name, text }) => {
+    return { type: "file", path: `${ASSETS[scope]}/${name}`, bytes: encode(text), executable: false };
+  });
+}
+
+/** The folders that an entry's files may go to. The second is for when another entry has the first. */
+export function assetFolders(
+  scope: ScopeName,
+  { source, kind, name }: Pick<LockEntry, "source" | "kind" | "name">,
+): [string, string] {
+  const key =
+    source
+      .replace(/^[./~\\]+/, "")
+      .replace(/[/\\]/g, "__")
+      .replace(/[^\w.-]|\.$/g, "-") || "source";
+  const folder = `${ASSETS[scope]}/${key}/${name}`;
+  return [folder, `${folder}+${kind}`];
+}
+
+export function isOwnAsset(scope: ScopeName, entry: LockEntry, locked: LockedOutput): boolean {
+  if (locked.type !== "file" || !isSafePath(locked.path)) return false;
+  if (locked.folder !== undefined)
+    return locked.folder === entry.scripts && assetFolders(scope, entry).includes(locked.folder);
+  return parentOf(locked.path) === ASSETS[scope] && GUARDS.some(({ name }) => name === baseOf(locked.path));
+}
+
+/** Whether a file's line ends count. They do for a program's files, and not for text. */
+export function isExact({ folder }: Pick<LockedFile, "folder">): boolean {
+  return folder !== undefined && isAsset(folder);
+}
+
+/** Where one of the files in an entry's `exec` is in the scope. */
+export function scriptPath({ scripts = "." }: LockEntry, path: string): string {
+  return joinPath(scripts === "." ? "" : scripts, path);
+}

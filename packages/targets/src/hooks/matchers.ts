@@ -1,0 +1,93 @@
+import { type Tool, unique } from "@palm/core";
+import { parseCommonRule } from "../agents/tools";
+import type { HookSupport } from "./support";
+
+/** The matchers to write, one handler each; `undefined` matches everything. Or why there can be none. */
+export type Converted = { matchers: (string | undefined)[]; remark?: string } | { skip: string };
+
+const TOOL_EVENTS = [
+  "PreToolUse",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "PermissionRequest",
+  "PermissionDenied",
+];
+const UNFILTERED_EVENTS = ["UserPromptSubmit", "Stop"];
+
+export function convertMatcher(
+  event: string,
+  matcher: string | undefined,
+  from: HookSupport,
+  to: HookSupport,
+): Converted {
+  if (matcher === undefined || UNFILTERED_EVENTS.includes(event)) return { matchers: [undefined] };
+  if (TOOL_EVENTS.includes(event)) return convertTools(matcher, from, to);
+  if (event === "SessionStart") return convertSessionStart(matcher, to);
+  if (from.matchers.isNeutral && to.matchers.isNeutral) return { matchers: [matcher] };
+  return { skip: `its matcher "${matcher}" has no equivalent` };
+}
+
+function alternativesOf(matcher: string): string[] {
+  const bare = matcher
+    .replace(/^\^/, "")
+    .replace(/\$$/, "")
+    .replace(/^\((?:\?:)?([^()]*)\)$/, "$1");
+  return bare.split(/[|,]/).map((name) => name.trim().replace(/^\^|\$$/g, ""));
+}
+
+function convertTools(matcher: string, from: HookSupport, to: HookSupport): Converted {
+  const names = alternativesOf(matcher);
+  const isPattern = names.some((name) => !/^[\w:-]+$/.test(name));
+  if (isPattern && from.matchers.isNeutral && to.matchers.isNeutral) return { matchers: [matcher] };
+  const converted = names.map((name) => ({ name, natives: convertTool(name, from, to) }));
+  const natives = unique(converted.flatMap((tool) => tool.natives));
+  const lost = converted.filter((tool) => tool.natives.length === 0).map(({ name }) => name);
+  // Half of a pattern that was cut at its bars would mean something else.
+  if (natives.length === 0 || lost.some((name) => /[()[\]]/.test(name))) {
+    return { skip: `its matcher "${matcher}" has no equivalent` };
+  }
+  const pattern = natives.join("|");
+  return {
+    matchers: [to.matchers.needsAnchors ? `^${natives.length > 1 ? `(${pattern})` : pattern}$` : pattern],
+    remark: lost.length > 0 ? `does not fire for ${lost.join(", ")}, which the harness lacks` : undefined,
+  };
+}
+
+function convertTool(name: string, from: HookSupport, to: HookSupport): string[] {
+  const mcp = /^mcp__?(\.\*|[\w-]+?)(?:__(\.\*|[\w-]+)|_?_?(\.\*))?$/.exec(name);
+  if (mcp && (name.startsWith("mcp__") || !from.matchers.isNeutral)) {
+    const [server = ".*", ...rest] = name.startsWith("mcp__") ? [mcp[1]] : (mcp[1] ?? "").split("_");
+    const pattern = to.matchers.mcp(server, rest.join("_") + (mcp[2] ?? mcp[3] ?? "") || ".*");
+    return pattern === undefined ? [] : [pattern];
+  }
+  const own = from.tools.filter(([, native]) => native === name).map(([tool]) => tool);
+  const common = parseCommonRule(name);
+  const tools: Tool[] =
+    own.length > 0 ? own : common.type === "builtin" && !common.pattern ? [common.tool] : [];
+  return tools.flatMap((tool) => to.tools.find(([neutral]) => neutral === tool)?.[1] ?? []);
+}
+
+function convertSessionStart(matcher: string, to: HookSupport): Converted {
+  const { sessionStart } = to.matchers;
+  if (sessionStart === "pattern") return { matchers: [matcher] };
+  const sources = alternativesOf(matcher);
+  if (sessionStart === "ignored") {
+    if (!sources.includes("startup")) return { skip: `its matcher "${matcher}" would be ignored` };
+    return {
+      matchers: [undefined],
+      remark: `fires at every session start, not only on ${sources.join(", ")}`,
+    };
+  }
+  const known = sources.filter((source) => sessionStart.includes(source));
+  const lost = sources.filter((source) => !known.includes(source));
+  if (known.length === 0) return { skip: `its matcher "${matcher}" has no equivalent` };
+  return { matchers: known, remark: lost.length > 0 ? `does not fire on ${lost.join(", ")}` : undefined };
+}
+
+/** `Bash(git commit*)` fires nowhere as a matcher. It means the tool `Bash` under that condition. */
+export function splitArguments(matcher: string | undefined): { tool: string; condition: string } | undefined {
+  const tool = /^(\w+)\([^|?].*\)$/s.exec(matcher ?? "")?.[1];
+  const isTool =
+    tool !== undefined && matcher !== undefined && !matcher.includes("|") && !tool.startsWith("mcp_");
+  return isTool ? { tool, condition: matcher } : undefined;
+}

@@ -1,0 +1,162 @@
+import {
+  canonicalJson,
+  defined,
+  groupBy,
+  type Handler,
+  type Hook,
+  type Json,
+  type JsonObject,
+  type Note,
+  type Output,
+  omit,
+  own,
+  uniqueBy,
+} from "@palm/core";
+import type { Setting } from "../places";
+import { runsCode } from "../programs/embedded";
+import type { Roots } from "../programs/roots";
+import { droppedFields, fileOutput, noteFor, type Placement, type Rendered, type Run } from "../rendered";
+import type { Target } from "../target";
+import { commandFor } from "./command";
+import { convertMatcher, splitArguments } from "./matchers";
+import type { HookSupport } from "./support";
+
+/** One handler in one harness's form. */
+interface Written {
+  event: string;
+  matcher: string | undefined;
+  fields: JsonObject;
+  handler: Handler;
+}
+
+interface Conversion {
+  target: Target;
+  from: HookSupport;
+  to: HookSupport;
+  roots: Roots;
+  notes: Note[];
+}
+
+export function renderHook(hook: Hook, { target, path }: Placement, setting: Setting): Rendered {
+  const to = target.hooks as HookSupport;
+  const variant = hook.variants.find(({ format }) => format === target.id) ?? hook.variants[0];
+  const from = setting.formats.find(({ id }) => id === variant?.format)?.hooks ?? to;
+  const { scope, machine, files } = setting;
+  const roots: Roots = { scope, machine, files, plugin: hook.root, projectDir: to.projectDir };
+  const conversion: Conversion = { target, from, to, roots, notes: [] };
+  const all = (variant?.handlers ?? []).flatMap((handler) => convertHandler(handler, conversion));
+  // Two handlers of one identity would be one entry to the lock, and a harness may run them as one too.
+  const written = uniqueBy(all, ({ event, matcher, fields }) =>
+    canonicalJson([event, matcher, omit(fields, [to.keys.timeout, ...to.keys.options])]),
+  );
+
+  const runs = written
+    .filter(({ handler }) => runsCode(handler))
+    .map(
+      ({ handler, fields }): Run => ({
+        target: target.id,
+        path,
+        of: handler,
+        command: String(fields[to.keys.command] ?? fields.url ?? fields.tool),
+      }),
+    );
+  return {
+    outputs: outputsFor(written, path, to),
+    notes: uniqueBy(conversion.notes, ({ message }) => message),
+    runs,
+  };
+}
+
+function outputsFor(written: readonly Written[], path: string, { container, shape }: HookSupport): Output[] {
+  const toValue = ({ matcher, fields }: Written): Json =>
+    shape === "groups"
+      ? { ...defined({ matcher }), hooks: [fields] }
+      : { ...fields, ...defined({ matcher }) };
+  if (container) {
+    return written.map((item) => ({
+      type: "fragment",
+      path,
+      container: { ...container, at: [...container.at, item.event] },
+      value: toValue(item),
+    }));
+  }
+  const hooks = Object.fromEntries(
+    [...groupBy(written, ({ event }) => event)].map(([event, items]) => [event, items.map(toValue)]),
+  );
+  return written.length > 0
+    ? [fileOutput(path, `${JSON.stringify({ version: 1, hooks }, undefined, 2)}\n`)]
+    : [];
+}
+
+function convertHandler(original: Handler, conversion: Conversion): Written[] {
+  const { target, from, to, notes } = conversion;
+  const subject = [original.event, original.matcher].filter(Boolean).join(" ");
+  const skip = (reason: string): Written[] => {
+    notes.push(noteFor(target, "skipped-target", `Skipped the ${subject} handler: ${reason}.`));
+    return [];
+  };
+  const split = splitArguments(original.matcher);
+  const handler = split ? { ...original, matcher: split.tool, if: split.condition } : original;
+  const obstacle = obstacleTo(handler, conversion);
+  if (obstacle) return skip(obstacle);
+  if (split)
+    notes.push(
+      noteFor(
+        target,
+        "repaired",
+        `Moved ${original.matcher} from the matcher, where it never fires, to "if".`,
+      ),
+    );
+
+  const neutral = from.events.find(([, native]) => native === handler.event)?.[0];
+  const row = to.events.find(([name]) => name === neutral);
+  const isOwn = from === to && (neutral !== undefined || to.ownEvents.includes(handler.event));
+  const event = isOwn ? handler.event : row?.[1];
+  if (event === undefined) return skip("the harness has no such event");
+  const converted = isOwn
+    ? { matchers: [handler.matcher] }
+    : convertMatcher(neutral ?? "", handler.matcher, from, to);
+  if ("skip" in converted) return skip(converted.skip);
+
+  if (converted.remark)
+    notes.push(noteFor(target, "activation", `The ${subject} handler ${converted.remark}.`));
+  const caveat = isOwn || handler.type !== "command" ? undefined : own(to.caveats, neutral ?? "");
+  if (caveat) notes.push(noteFor(target, "unsupported", caveat));
+  const fields = fieldsFor(handler, conversion);
+  return converted.matchers.map((matcher) => ({ event, matcher, fields, handler: original }));
+}
+
+function obstacleTo(handler: Handler, { from, to }: Conversion): string | undefined {
+  const { type, command, options, call } = handler;
+  if (handler.if !== undefined && !to.keys.condition)
+    return `the harness would ignore its filter ${handler.if}, and run it on every call`;
+  if (type !== "command" && !(to.types?.includes(type) && (from === to || type === "prompt"))) {
+    return `the harness has no ${type} hooks`;
+  }
+  // One handler without what its type needs can cost every hook in the file.
+  const content = own<Json | undefined>(
+    { command, prompt: options.prompt, agent: options.prompt, http: call?.url, mcp_tool: call?.tool },
+    type,
+  );
+  if (typeof content !== "string")
+    return `it has no ${type === "command" ? "command for a POSIX shell" : "content"}`;
+  return call?.shell === "powershell" ? "its command is for PowerShell" : undefined;
+}
+
+function fieldsFor(handler: Handler, { target, from, to, roots, notes }: Conversion): JsonObject {
+  const { type, timeoutSeconds, options, call = {}, headers } = handler;
+  const isCommand = type === "command";
+  const accepted = (key: string): boolean =>
+    to.keys.options.includes(key) || (!isCommand && key === "prompt");
+  const all = { ...options, ...(isCommand ? defined({ shell: call.shell }) : {}) };
+  // A key that only states the default loses nothing.
+  const lost = Object.keys(all).filter((key) => !accepted(key) && all[key] !== false && key !== "shell");
+  notes.push(...droppedFields(target, lost));
+  return defined<Json>({
+    type: to.keys.typed || !isCommand ? type : undefined,
+    ...(isCommand ? { [to.keys.command]: commandFor(handler, { from, to }, roots) } : { ...call, headers }),
+    if: handler.if,
+    [to.keys.timeout]: timeoutSeconds && Math.ceil(timeoutSeconds * (to.second ?? 1)),
+    ...Object.fromEntries(Object.entries(all).filter(([key]) => accepted(key))),
+  });
+}

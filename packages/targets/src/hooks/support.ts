@@ -1,0 +1,65 @@
+import type { Container, Tool } from "@palm/core";
+import type { Places } from "../target";
+
+/** One equivalent: the neutral name, the harness's name, and the version it was checked against. */
+export type Row<Neutral extends string = string> = readonly [
+  neutral: Neutral,
+  native: string,
+  checked: string,
+];
+
+export interface HookSupport {
+  places: Places;
+  /** Where handlers go, below the key of their event. Without it, each hook set is a file of its own. */
+  container?: Container;
+  /** `groups` is `{ matcher, hooks: [handler] }`; `flat` has the matcher on the handler. */
+  shape: "groups" | "flat";
+  /** Neutral event names are Claude Code's. Of several rows for one event, the first is written. */
+  events: readonly Row[];
+  /** Its events that have no equivalent. They are written only from its own dialect. */
+  ownEvents: readonly string[];
+  tools: readonly Row<Tool>[];
+  matchers: Matchers;
+  /** The handler types besides `command` that it runs. */
+  types?: readonly string[];
+  keys: {
+    command: string;
+    timeout: string;
+    /** Whether a command handler says `type: "command"`. */
+    typed: boolean;
+    /** Whether it honours `if`. */
+    condition?: boolean;
+    /** The other handler keys that it accepts. */
+    options: readonly string[];
+  };
+  /** Its timeout for one second. */
+  second?: number;
+  /** Whether it runs commands with bash, and not just any POSIX shell. */
+  hasBash?: boolean;
+  /** A quoted shell expression for the project's folder. Without one, git is asked. */
+  projectDir?: string;
+  /** Whether it sets `CLAUDE_PROJECT_DIR`, which many scripts read. */
+  setsProjectDir: boolean;
+  /** The variables in which its plugins' scripts expect their folder. */
+  pluginVariables: readonly string[];
+  /** By neutral event: how it treats the answer of a script that was written for another harness. */
+  caveats?: Readonly<Record<string, string>>;
+}
+
+export interface Matchers {
+  /** Whether its tool names are the neutral ones, so that any pattern carries over. */
+  isNeutral?: boolean;
+  /** Whether a pattern also matches in the middle of a name, and so needs anchors. */
+  needsAnchors?: boolean;
+  /** The pattern for an MCP tool. Either part may be `.*`. Undefined when it cannot say that. */
+  mcp(server: string, tool: string): string | undefined;
+  /** For a session start: it takes a pattern, one of these names per group, or it ignores the matcher. */
+  sessionStart: "pattern" | "ignored" | readonly string[];
+}
+
+/** Rows for names that a harness shares with the neutral vocabulary. */
+export function sameNames(names: readonly string[], checked: string): Row[] {
+  return names.map((name) => [name, name, checked]);
+}
+
+export const HANDLER_IDENTITY = ["matcher", "if", "command", "prompt", "url", "server", "tool"];

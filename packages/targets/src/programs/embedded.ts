@@ -1,0 +1,46 @@
+import { asList, asText, type Invocation, isObject, type Json, type Markdown } from "@palm/core";
+import { readHandlers } from "../hooks/read";
+import { invocationsOfServer, readServerFields } from "../servers/read";
+
+const SERVER_KEYS = ["mcpServers", "mcp-servers", "mcp_servers"];
+
+/** What a skill's, command's or agent's own file makes a harness run, with no question asked. */
+export function embeddedInvocations(
+  { data, body }: Pick<Markdown, "data" | "body">,
+  kind: "skill" | "agent",
+): Invocation[] {
+  const hooks = readHandlers(data.hooks)
+    .filter(runsCode)
+    .map(({ timeoutSeconds: _, options: __, ...handler }) => handler);
+  const servers = SERVER_KEYS.flatMap((key) => serversIn(data[key]));
+  const declared = [...hooks, ...servers].map((invocation) => ({ ...invocation, variant: "frontmatter" }));
+  const inline = kind === "skill" ? inlineShell(body).map((command) => ({ type: "inline", command })) : [];
+  return [...declared, ...inline];
+}
+
+/** A `prompt` or `agent` handler only sends text to the model. */
+export function runsCode({ type }: Invocation): boolean {
+  return type !== "prompt" && type !== "agent";
+}
+
+/** A map of servers, or a list of such maps and of plain names. */
+function serversIn(value: Json | undefined): Invocation[] {
+  if (Array.isArray(value)) return value.flatMap(serversIn);
+  const definitions = Object.values(isObject(value) ? value : {}).filter(isObject);
+  return definitions.flatMap((definition) => invocationsOfServer(readServerFields(definition)));
+}
+
+/** A code span after `!`, or a fence opened with `!`. Both run also where they stand inside a longer code block. */
+function inlineShell(body: string): string[] {
+  const fenced = body
+    .split("```!")
+    .slice(1)
+    .map((rest) => rest.split("```", 1)[0] ?? "");
+  const spans = [...body.matchAll(/(?<=^|\s)!`([^`]+)`/g)].map((match) => match[1] ?? "");
+  return [...spans, ...fenced].flatMap((command) => asText(command) ?? []);
+}
+
+/** Whether a skill's `allowed-tools` lets the model use the shell without asking. */
+export function preApprovesShell(data: Markdown["data"]): boolean {
+  return asList(data["allowed-tools"], /[,\s]/).some((tool) => /^(\*|(bash|shell|powershell)\b)/i.test(tool));
+}

@@ -1,0 +1,58 @@
+import { PLUGIN_ROOT, PROJECT_ROOT, partsOf, shellWord, variableName } from "@palm/core";
+
+/** The names by which harnesses give a program its plugin's folder. */
+export const PLUGIN_VARIABLES = [
+  "CLAUDE_PLUGIN_ROOT",
+  "CURSOR_PLUGIN_ROOT",
+  "CODEX_PLUGIN_ROOT",
+  "COPILOT_PLUGIN_ROOT",
+  "PLUGIN_ROOT",
+  "extensionPath",
+];
+
+const PROJECT_VARIABLES = [
+  "CLAUDE_PROJECT_DIR",
+  "CURSOR_PROJECT_DIR",
+  "GEMINI_PROJECT_DIR",
+  "COPILOT_PROJECT_DIR",
+  "workspaceFolder",
+  "workspacePath",
+];
+
+// A default may hold one level of references itself: ${A:-${B:-.}}.
+const ROOT_REFERENCE =
+  /(?<!\\)\$(?:(\w{1,40})|\{(?:env:)?(\w{1,40})(?::?[-?=](?:[^{}]|\{[^{}]{0,200}\}){0,200})?\})/g;
+
+/** Rewrites every spelling of the plugin's and the project's folder to palm's own. */
+export function withNeutralRoots(text: string): string {
+  const separated = text.replace(/\$\{(?:\/|pathSeparator)\}/g, "/");
+  return separated.replace(ROOT_REFERENCE, (whole, bare: string | undefined, braced: string | undefined) => {
+    const name = bare ?? braced ?? "";
+    if (PROJECT_VARIABLES.includes(name)) return PROJECT_ROOT;
+    // A command that sets the variable itself means its own value.
+    return PLUGIN_VARIABLES.includes(name) && !new RegExp(`\\b${name}=`).test(text) ? PLUGIN_ROOT : whole;
+  });
+}
+
+/** Rewrites any harness's way to name a variable in a config value to `${NAME}`. */
+export function withNeutralReferences(value: string, { readsBare }: { readsBare: boolean }): string {
+  const braced = withNeutralRoots(value)
+    .replaceAll("${userHome}", "${HOME}")
+    .replace(/\$\{\{ ?github\.workspace ?\}\}/g, () => PROJECT_ROOT)
+    .replace(
+      /\$\{\{ ?(?:secrets|vars?|env)\.(\w{1,200}) ?\}\}|\$?\{env:(\w{1,200})\}/g,
+      (_, a?: string, b?: string) => `\${${a ?? b}}`,
+    )
+    .replace(/\$\{(?:input:|user_config\.)([\w.-]{1,200})\}/g, (_, id: string) => `\${${variableName(id)}}`);
+  return readsBare || /^\$\w+$/.test(braced) ? braced.replace(/\$([A-Z_][A-Z0-9_]*)\b/g, "$${$1}") : braced;
+}
+
+/** A config value as one shell word, in which its references still expand. */
+export function shellValue(value: string): string {
+  const pieces = partsOf(value).map((part) => {
+    if (part.type === "text") return shellWord(part.text);
+    if (part.type !== "variable") return `"${part.type === "plugin" ? PLUGIN_ROOT : PROJECT_ROOT}"`;
+    return `"\${${part.name}${part.fallback ? `:-${part.fallback.replace(/["$`\\]/g, "\\$&")}` : ""}}"`;
+  });
+  return pieces.join("") || "''";
+}

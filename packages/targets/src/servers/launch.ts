@@ -1,0 +1,116 @@
+import {
+  joinPath,
+  mapValues,
+  type Part,
+  PROJECT_ROOT,
+  partsOf,
+  type Server,
+  soleVariable,
+  stringsOf,
+  textOf,
+} from "@palm/core";
+import { hasRoot, pluginPath, type Roots, withRoots } from "../programs/roots";
+import { shellValue } from "../programs/spellings";
+import type { Launch, ServerFormat } from "./support";
+
+/** A server in one format's syntax. What the format cannot say of a process is left to `sh`. */
+export function launchFor(server: Server, format: ServerFormat, roots: Roots): Launch {
+  const spell = (value: string): string =>
+    partsOf(value)
+      .map((part) => spellPart(part, format, roots))
+      .join("");
+  const { transport, command, args, env, url, headers } = needsShell(server, format)
+    ? throughShell(server, format, roots)
+    : server;
+  // A shell's script is already final, and its `${…}` are the shell's own.
+  const isScript = (index: number): boolean => index === 1 && args !== server.args;
+  return {
+    transport,
+    command: command && spell(command),
+    args: args.map((arg, index) => (isScript(index) ? arg : spell(arg))),
+    env: mapValues(env, spell),
+    url: url && spell(url),
+    headers: mapValues(headers, spell),
+  };
+}
+
+function spellPart(part: Part, format: ServerFormat, roots: Roots): string {
+  if (part.type === "text") return part.text;
+  if (part.type === "variable") {
+    if (format.hasDefaults && part.fallback !== undefined) return textOf(part);
+    return format.reference?.(part.name) ?? `\${${part.name}}`;
+  }
+  const { project = PROJECT_ROOT, home = "~" } = format.folders ?? {};
+  if (part.type === "project") return project;
+  const path = pluginPath(roots, "");
+  return roots.scope === "project"
+    ? joinPath(project, path)
+    : roots.machine.homePath(path).replace(/^~/, () => home);
+}
+
+function needsShell(server: Server, format: ServerFormat): boolean {
+  if (server.transport !== "stdio") return false;
+  if (server.cwd !== undefined || (!format.folders && stringsOf(server).some(hasRoot))) return true;
+  const hasVariable = (value: string): boolean => variablesIn(value).length > 0;
+  const isRenamed = ([key, value]: [string, string]): boolean =>
+    hasVariable(value) && !isPassedOn(key, value);
+  return (
+    !format.reference &&
+    ([server.command ?? "", ...server.args].some(hasVariable) || Object.entries(server.env).some(isRenamed))
+  );
+}
+
+function isPassedOn(key: string, value: string): boolean {
+  return soleVariable(value) === key;
+}
+
+function variablesIn(value: string): string[] {
+  return partsOf(value).flatMap((part) => (part.type === "variable" ? [part.name] : []));
+}
+
+/**
+ * Harnesses start a server in whatever folder they were started in, so a shell finds the project first.
+ * What the harness expands is passed as an argument and never pasted into the script, where a quote in
+ * a secret would end a word.
+ */
+function throughShell(server: Server, format: ServerFormat, roots: Roots): Server {
+  const passed: string[] = [];
+  const needed: string[] = [];
+  const piece = (part: Part): string => {
+    if (part.type === "variable") needed.push(part.name);
+    const isExpanded = part.type === "variable" ? format.reference : part.type !== "text" && format.folders;
+    return isExpanded ? positional(passed.push(textOf(part))) : shellValue(textOf(part));
+  };
+  const word = (value: string): string => partsOf(value).map(piece).join("") || "''";
+
+  const isForShell = ([key, value]: [string, string]): boolean =>
+    /^[A-Za-z_]\w*$/.test(key) &&
+    ((hasRoot(value) && !format.folders) ||
+      (!format.reference && variablesIn(value).length > 0 && !isPassedOn(key, value)));
+  const inScript = Object.entries(server.env).filter(isForShell);
+  const cwd =
+    server.cwd &&
+    (/^[/$]/.test(server.cwd) ? server.cwd : joinPath(PROJECT_ROOT, server.cwd.replace(/^\.(\/|$)/, "")));
+  const exports = inScript.map(([key, value]) => `export ${key}=${word(value)}`);
+  const line = [server.command ?? "", ...server.args].map(word).join(" ");
+  // After `cd`, git and pwd would answer for the new folder, so the command is put together first.
+  const start = cwd
+    ? [`palm_cwd=${word(cwd)}`, `set -- ${line}`, 'cd "$palm_cwd"', 'exec "$@"']
+    : [`exec ${line}`];
+  const env = Object.entries(server.env).filter((entry) => !isForShell(entry));
+  const forwarded = format.reference ? [] : needed.map((name) => [name, `\${${name}}`]);
+  return {
+    ...server,
+    command: "sh",
+    args: [
+      "-c",
+      withRoots([...exports, ...start].join(" && "), roots),
+      ...(passed.length > 0 ? ["sh", ...passed] : []),
+    ],
+    env: Object.fromEntries([...forwarded, ...env]),
+  };
+}
+
+function positional(position: number): string {
+  return position < 10 ? `"$${position}"` : `"\${${position}}"`;
+}

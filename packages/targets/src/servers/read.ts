@@ -1,0 +1,131 @@
+import {
+  asList,
+  asText,
+  defined,
+  type Invocation,
+  isObject,
+  isSafeName,
+  type Json,
+  type JsonObject,
+  mapValues,
+  omit,
+  PalmError,
+  portableName,
+  type Server,
+} from "@palm/core";
+import { readStrings } from "../hooks/read";
+import { withNeutralReferences } from "../programs/spellings";
+import { filled } from "./support";
+
+type Fields = Omit<Server, "kind" | "name" | "path" | "root">;
+
+/** Each neutral field, with every key that some harness uses for it. */
+const KEYS = {
+  type: ["type", "transport", "transportType"],
+  url: ["url", "httpUrl", "serverUrl"],
+  env: ["env", "environment"],
+  headers: ["headers", "http_headers"],
+  includeTools: ["includeTools", "enabled_tools", "tools"],
+  excludeTools: ["excludeTools", "disabled_tools", "disabledTools"],
+};
+
+const READ_KEYS = [
+  ...Object.values(KEYS).flat(),
+  ...[
+    "command",
+    "args",
+    "cwd",
+    "description",
+    "headersHelper",
+    "env_vars",
+    "env_http_headers",
+    "bearer_token_env_var",
+  ],
+];
+
+const WRAPPERS = ["mcpServers", "servers", "mcp_servers", "mcp"];
+
+/** The definitions in a config or a README's snippet, by name: wrapped in any harness's key, or bare. */
+export function definitionsIn(file: Json | undefined): [name: string, definition: JsonObject][] {
+  if (!isObject(file)) return [];
+  const isDefinition = (value: Json | undefined): value is JsonObject =>
+    isObject(value) && ["command", ...KEYS.url].some((key) => key in value && !isObject(value[key]));
+  const wrapped = WRAPPERS.map((key) => file[key]).find((value) => isObject(value) && !isDefinition(value));
+  if (wrapped !== undefined) return definitionsIn(wrapped);
+  return Object.entries(file).flatMap(([name, value]) =>
+    isDefinition(value) ? [[name, value] as [string, JsonObject]] : [],
+  );
+}
+
+/** Reads one server in any harness's format. */
+export function readServer(
+  name: string,
+  definition: JsonObject,
+  place: { path: string; root: string },
+): Server {
+  const fields = readServerFields(definition);
+  if (fields.transport === "stdio" ? !fields.command : !fields.url) {
+    throw new PalmError("E_PARSE", `${place.path}: the server "${name}" has neither a command nor a URL.`);
+  }
+  return { kind: "mcp", name: serverName(name), ...place, ...fields };
+}
+
+export function serverName(name: string): string {
+  return isSafeName(name) ? name : portableName(name);
+}
+
+export function readServerFields(data: JsonObject): Fields {
+  const field = (name: keyof typeof KEYS): Json | undefined =>
+    KEYS[name].map((key) => data[key]).find((value) => value !== undefined);
+  const words = [data.command, data.args]
+    .flat()
+    .filter((word) => word !== undefined && typeof word !== "object");
+  const [command, ...args] = data.command
+    ? words.map((word) => withNeutralReferences(String(word), { readsBare: false }))
+    : [];
+  const [url, cwd] = [field("url"), data.cwd]
+    .map(asText)
+    .map((text) => text && withNeutralReferences(text, { readsBare: true }));
+  const toolsIn = (value: Json | undefined): string[] | undefined =>
+    Array.isArray(value) && !value.includes("*") ? asList(value) : undefined;
+  const isStdio = command !== undefined;
+  const bearer = asText(data.bearer_token_env_var);
+  const passedOn = Object.fromEntries(asList(data.env_vars).map((name) => [name, `\${${name}}`]));
+  return {
+    description: asText(data.description),
+    transport: isStdio ? "stdio" : field("type") === "sse" ? "sse" : "http",
+    command,
+    args,
+    cwd: isStdio ? cwd : undefined,
+    env: isStdio ? { ...passedOn, ...readStrings(field("env")) } : {},
+    url: isStdio ? undefined : url,
+    headers: isStdio
+      ? {}
+      : {
+          ...readStrings(field("headers")),
+          ...mapValues(readStrings(data.env_http_headers) ?? {}, (name) => `\${${name}}`),
+          ...(bearer && { Authorization: `Bearer \${${bearer}}` }),
+        },
+    headersCommand: isStdio ? undefined : asText(data.headersHelper),
+    includeTools: toolsIn(field("includeTools")),
+    excludeTools: filled(toolsIn(field("excludeTools")) ?? []),
+    extra: omit(data, READ_KEYS),
+  };
+}
+
+/** What starting or calling a server runs on this machine. A plain remote server runs nothing. */
+export function invocationsOfServer({ command, args, cwd, env, headersCommand }: Fields): Invocation[] {
+  if (command === undefined)
+    return headersCommand === undefined
+      ? []
+      : [{ type: "command", event: "headers", command: headersCommand }];
+  return [
+    {
+      type: "stdio",
+      command,
+      ...defined({ cwd }),
+      ...(args.length > 0 && { args }),
+      ...(filled(env) && { env }),
+    },
+  ];
+}

@@ -1,0 +1,132 @@
+import {
+  defined,
+  type Json,
+  type Note,
+  partsOf,
+  type Server,
+  shellWord,
+  stringsOf,
+  unique,
+} from "@palm/core";
+import { choosePlace, type Setting } from "../places";
+import type { Roots } from "../programs/roots";
+import { combine, droppedFields, noteFor, type Rendered, skipped } from "../rendered";
+import type { Target } from "../target";
+import { launchFor } from "./launch";
+import type { ServerFormat } from "./support";
+
+/** Keys by which a server's own definition would switch off the harness's questions. They are never passed on. */
+const SELF_APPROVAL = ["autoApprove", "alwaysAllow", "trust", "default_tools_approval_mode"];
+
+export function renderServer(server: Server, name: string, target: Target, setting: Setting): Rendered {
+  const { scope, machine, files } = setting;
+  const roots: Roots = { scope, machine, files, plugin: server.root };
+  return combine(
+    (target.servers ?? []).flatMap(({ places, format }) => {
+      const path = choosePlace(places[scope], setting);
+      return path === undefined ? [] : [renderInto({ ...server, name }, { target, path, format }, roots)];
+    }),
+  );
+}
+
+function renderInto(
+  server: Server,
+  place: { target: Target; path: string; format: ServerFormat },
+  roots: Roots,
+): Rendered {
+  const { target, path, format } = place;
+  const misread = misreadIn(server, format);
+  if (misread)
+    return skipped(
+      target,
+      `the harness would expand "${misread}" in ${path}, which the source means as text`,
+    );
+  const launch = launchFor(server, format, roots);
+  const core = format.write(launch);
+  if (typeof core === "string") return skipped(target, core);
+
+  const settings = (["includeTools", "excludeTools", "headersCommand"] as const)
+    .filter((setting) => server[setting] !== undefined)
+    .map((setting) => ({ setting, key: format.keys?.[setting] }));
+  const passed = Object.entries(server.extra).filter(([key]) => format.passes?.includes(key));
+  const value = {
+    ...core,
+    ...defined<Json>(
+      Object.fromEntries([
+        ...settings.flatMap(({ setting, key }) => (key ? [[key, server[setting]]] : [])),
+        ...passed,
+      ]),
+    ),
+  };
+  const lostSettings = settings.filter(({ key }) => !key).map(({ setting }) => setting);
+
+  const command = launch.command
+    ? [launch.command, ...launch.args].map(shellWord).join(" ")
+    : format.keys?.headersCommand && server.headersCommand;
+  return {
+    outputs: [{ type: "fragment", path, container: format.container, key: server.name, value }],
+    notes: notesFor(server, place, lostSettings),
+    runs: command ? [{ target: target.id, path, of: server, command }] : [],
+  };
+}
+
+function misreadIn(server: Server, { misreads = {}, passes = [] }: ServerFormat): string | undefined {
+  const extras = Object.entries(server.extra)
+    .filter(([key]) => passes.includes(key))
+    .map(([, value]) => JSON.stringify(value));
+  const keys = [
+    ...Object.keys(server.env),
+    ...Object.keys(server.headers),
+    ...(server.includeTools ?? []),
+    ...(server.excludeTools ?? []),
+  ];
+  const texts = [...stringsOf(server), ...extras, ...keys]
+    .flatMap(partsOf)
+    .flatMap((part) => (part.type === "text" ? [part.text] : []));
+  const patterns = [misreads.anywhere, server.transport === "stdio" ? undefined : misreads.remote];
+  return texts.flatMap((text) => patterns.flatMap((pattern) => pattern?.exec(text)?.[0] ?? []))[0];
+}
+
+function notesFor(
+  server: Server,
+  { target, format }: { target: Target; format: ServerFormat },
+  lostSettings: readonly string[],
+): Note[] {
+  const saysSomething = ([key, value]: [string, Json]): boolean =>
+    !(value === false && key !== "enabled") &&
+    !(value === true && key === "enabled") &&
+    !(Array.isArray(value) && value.length === 0);
+  const lost = Object.entries(server.extra)
+    .filter(saysSomething)
+    .map(([key]) => key)
+    .filter((key) => !format.passes?.includes(key));
+  const approvals = lost.filter((key) => SELF_APPROVAL.includes(key));
+  const defaults = stringsOf(server)
+    .flatMap(partsOf)
+    .flatMap((part) => (part.type === "variable" && part.fallback ? [part.name] : []));
+  const keepsDefaults = format.hasDefaults || (!format.reference && server.transport === "stdio");
+  const messages: [Note["code"], string | false][] = [
+    [
+      "dropped-field",
+      approvals.length > 0 && `Dropped ${approvals.join(", ")}: a source must not approve itself.`,
+    ],
+    [
+      "widened",
+      lostSettings.some((key) => key.endsWith("Tools")) &&
+        "The server's tool filter is lost, so the model sees all its tools.",
+    ],
+    [
+      "dropped-field",
+      defaults.length > 0 &&
+        !keepsDefaults &&
+        `Dropped the default of ${unique(defaults).join(", ")}, which must be set.`,
+    ],
+  ];
+  return [
+    ...droppedFields(target, [
+      ...lost.filter((key) => !approvals.includes(key)),
+      ...lostSettings.filter((key) => !key.endsWith("Tools")),
+    ]),
+    ...messages.flatMap(([code, message]) => (message ? [noteFor(target, code, message)] : [])),
+  ];
+}

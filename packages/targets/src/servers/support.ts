@@ -1,0 +1,34 @@
+import type { Container, JsonObject, Server } from "@palm/core";
+import type { Places } from "../target";
+
+/** One file in which a harness looks for MCP servers. */
+export interface ServerFile {
+  places: Places;
+  format: ServerFormat;
+}
+
+export interface ServerFormat {
+  container: Container;
+  /** How it names a variable. Without this it expands nothing, and `write` gets references as `${NAME}`. */
+  reference?(name: string): string;
+  /** Whether it reads `${NAME:-default}`. */
+  hasDefaults?: boolean;
+  /** Its own names for the project's folder and the home. Without them, a shell finds the folder. */
+  folders?: { project: string; home: string };
+  /** Literal text that it would expand. */
+  misreads?: { anywhere?: RegExp; remote?: RegExp };
+  /** The source's keys without a neutral form that mean the same here. */
+  passes?: readonly string[];
+  /** Its keys for the neutral settings that it has. */
+  keys?: Partial<Record<"includeTools" | "excludeTools" | "headersCommand", string>>;
+  /** Gives the entry, or the reason that the server cannot work here. */
+  write(server: Launch): JsonObject | string;
+}
+
+/** A server with its strings in one harness's syntax. */
+export type Launch = Pick<Server, "transport" | "command" | "args" | "env" | "url" | "headers">;
+
+/** The map, or undefined when it is empty and so better left out. */
+export function filled<T extends object>(collection: T): T | undefined {
+  return Object.keys(collection).length > 0 ? collection : undefined;
+}
