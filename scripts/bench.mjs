@@ -1,0 +1,125 @@
+// Usage: node scripts/bench.mjs [--runs 7] [scenario...]
+// Times the built binary. Every run gets a new project and a new home, so the cache starts cold.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism, cpus } from "node:os";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { parseArgs } from "node:util";
+import { createScratch, temporaryFolder } from "./lib/scratch.mjs";
+
+const INIT = ["init", "--target", "claude,codex,cursor"];
+const SKILL_FOLDERS = [".claude", ".agents"];
+
+/**
+ * `source` gives the repository's files. `before` is run untimed, `timed` is measured, and `verify`
+ * throws unless the work was done.
+ */
+const SCENARIOS = {
+  "install-41-skills": {
+    source: () => smallSkills(41),
+    before: () => [INIT],
+    timed: (url) => ["install", url, "--all"],
+    verify: assertSkillsCopied,
+  },
+  "nothing-to-do": {
+    source: () => smallSkills(41),
+    before: (url) => [INIT, ["install", url, "--all"]],
+    timed: () => ["install"],
+    verify: assertSkillsCopied,
+  },
+};
+
+// Node has no measure of a child's memory, so the child reports its own on a spare descriptor.
+const REPORT_MEMORY = `const { writeSync } = require("node:fs");
+process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)));
+`;
+
+function smallSkills(count) {
+  const steps = (name) => `Read the ${name} input, make one change, and check the result.\n`.repeat(30);
+  const files = Array.from({ length: count }, (_, index) => {
+    const name = `skill-${index + 1}`;
+    return [
+      [`skills/${name}/SKILL.md`, `---\nname: ${name}\ndescription: Use for ${name}\n---\n${steps(name)}`],
+      [`skills/${name}/references/notes.md`, `# Notes\n\n${steps(name)}`],
+      ...(index % 2 === 0 ? [[`skills/${name}/scripts/run.sh`, `#!/bin/sh\necho ${name}\n`]] : []),
+    ];
+  });
+  return new Map(files.flat());
+}
+
+function assertSkillsCopied(project, files) {
+  for (const [path, text] of files) {
+    for (const copy of SKILL_FOLDERS.map((folder) => join(project, folder, path))) {
+      if (readFileSync(copy, "utf8") !== text) throw new Error(`${copy} differs from its source.`);
+    }
+  }
+}
+
+function publish(root, files) {
+  const { project, git } = createScratch(root);
+  for (const [path, text] of files) {
+    mkdirSync(dirname(join(project, path)), { recursive: true });
+    writeFileSync(join(project, path), text);
+  }
+  // As on GitHub, so that palm takes its blobless route.
+  git("config", "uploadpack.allowFilter", "true");
+  git("add", "--all");
+  git("commit", "--quiet", "--message", "Add skills");
+  return pathToFileURL(project).href;
+}
+
+function measure({ source, before, timed, verify }, runs, root) {
+  const files = source();
+  const url = publish(join(root, "source"), files);
+  const preload = join(root, "report-memory.cjs");
+  writeFileSync(preload, REPORT_MEMORY);
+  return Array.from({ length: runs }, (_, run) => {
+    const { project, palm } = createScratch(join(root, `run-${run}`));
+    for (const args of before(url)) palm(args);
+    const start = performance.now();
+    const { output } = palm(timed(url), {
+      nodeArgs: ["--require", preload],
+      stdio: ["ignore", "pipe", "pipe", "pipe"],
+    });
+    const milliseconds = performance.now() - start;
+    verify(project, files);
+    return { milliseconds, megabytes: (Number(output[3]) * 1024) / 1e6 };
+  });
+}
+
+function summarise(samples) {
+  const times = samples.map(({ milliseconds }) => milliseconds).sort((a, b) => a - b);
+  const middle = (times.length - 1) / 2;
+  return {
+    "median ms": Math.round((times[Math.floor(middle)] + times[Math.ceil(middle)]) / 2),
+    "fastest ms": Math.round(times[0]),
+    "slowest ms": Math.round(times.at(-1)),
+    "peak MB": Math.round(Math.max(...samples.map(({ megabytes }) => megabytes))),
+  };
+}
+
+const { values, positionals } = parseArgs({
+  options: { runs: { type: "string", default: "7" } },
+  allowPositionals: true,
+});
+const names = positionals.length > 0 ? positionals : Object.keys(SCENARIOS);
+if (!/^[1-9]\d*$/.test(values.runs) || !names.every((name) => Object.hasOwn(SCENARIOS, name))) {
+  console.error(`Usage: node scripts/bench.mjs [--runs 7] [${Object.keys(SCENARIOS).join(" | ")}]...`);
+  process.exit(2);
+}
+
+const root = temporaryFolder("palm-bench-");
+try {
+  const rows = names.map((name) => {
+    return [name, summarise(measure(SCENARIOS[name], Number(values.runs), join(root, name)))];
+  });
+  console.log(
+    `Node ${process.version}, ${availableParallelism()} x ${cpus()[0]?.model}, ${values.runs} runs`,
+  );
+  console.table(Object.fromEntries(rows));
+  console.log(
+    "Time includes Node's start and git. Memory is the resident peak of palm's process, without git.",
+  );
+} finally {
+  rmSync(root, { recursive: true, force: true });
+}
