@@ -1,0 +1,79 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { describe, expect, test } from "vitest";
+import { TARGETS } from "../packages/targets/src";
+import { filesIn } from "../scripts/lib/scratch.mjs";
+import { violations } from "./support/layers";
+
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+const HARNESS_IDS = TARGETS.map(({ id }) => id);
+
+const folders = ["packages", "apps"]
+  .flatMap((group) => readdirSync(join(ROOT, group)).map((name) => `${group}/${name}`))
+  .filter((folder) => existsSync(join(ROOT, folder, "package.json")));
+
+test.each(folders)("%s keeps to its layer", (folder) => {
+  const read = (path) => readFileSync(join(ROOT, folder, path), "utf8");
+  const paths = filesIn(join(ROOT, folder, "src")).map((path) => `src/${path}`);
+  const sources = Object.fromEntries(paths.map((path) => [path, read(path)]));
+
+  expect(paths).not.toEqual([]);
+  expect(violations({ manifest: JSON.parse(read("package.json")), sources }, HARNESS_IDS)).toEqual([]);
+});
+
+describe("the checker", () => {
+  const check = (name, text, path = "src/a.ts") =>
+    violations({ manifest: { name: `@palm/${name}` }, sources: { [path]: text } }, HARNESS_IDS);
+
+  test.each([
+    ["core", 'import { a } from "@palm/merge";', "imports @palm/merge, which is not in a lower layer"],
+    [
+      "lock",
+      'import type { A } from "@palm/targets";',
+      "imports @palm/targets, which is not in a lower layer",
+    ],
+    ["merge", 'export * from "@palm/engine/a";', "imports @palm/engine, which is not in a lower layer"],
+    ["engine", 'await import("@palm/testkit");', "imports @palm/testkit, which is not in a lower layer"],
+    ["engine", 'import "@palm/stranger";', "imports @palm/stranger, which is not in a lower layer"],
+    ["disk", 'import "../../engine/src";', "imports ../../engine/src, which is outside the package"],
+    ["guard", 'import { readFile } from "node:fs/promises";', "imports node:fs/promises, which does I/O"],
+    ["consent", 'const { spawn } = require("child_process");', "imports child_process, which does I/O"],
+    ["discover", 'import { exists } from "@palm/disk";', "imports @palm/disk, which does I/O"],
+    ["targets", "const home = process.env.HOME;", "uses process"],
+    ["manifest", "const { env } = globalThis.process;", "uses process"],
+    ["engine", 'if (id === "codex") skip();', "names the harness codex"],
+    ["cli", "const home = env.CLAUDE_CONFIG_DIR;", "names the harness claude"],
+    ["cli", 'const command = { help: "init --target codex" };', "names the harness codex"],
+  ])("refuses in %s: %s", (name, text, fault) => {
+    expect(check(name, text)).toEqual([`src/a.ts ${fault}`]);
+  });
+
+  test.each([
+    ["merge", 'import { sha256 } from "@palm/core/hash"; import { b } from "./b";'],
+    ["core", '// Reads no process.env, and has no import "node:fs".\nimport "node:crypto";'],
+    ["disk", 'import { readFileSync } from "node:fs"; process.kill(1, 0);'],
+    ["targets", 'const id = "codex";'],
+    ["engine", "const precursor = 1;"],
+  ])("allows in %s: %s", (name, text) => {
+    expect(check(name, text)).toEqual([]);
+  });
+
+  test("allows a harness in the command table's help, and nowhere else in that file", () => {
+    const text = 'const command = { help: "init --target codex", fallback: "gemini" };';
+    expect(check("cli", text, "src/command-table.ts")).toEqual([
+      "src/command-table.ts names the harness gemini",
+    ]);
+  });
+
+  test.each(["dependencies", "devDependencies"])("refuses a higher layer in %s", (key) => {
+    const manifest = { name: "@palm/lock", [key]: { "@palm/core": "*", "@palm/engine": "*" } };
+    expect(violations({ manifest, sources: {} }, [])).toEqual([
+      "package.json imports @palm/engine, which is not in a lower layer",
+    ]);
+  });
+
+  test("refuses a package that has no layer", () => {
+    expect(check("stranger", "")).toEqual(["@palm/stranger is not in the layer table"]);
+  });
+});
