@@ -1,0 +1,159 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { attempt, encode } from "@palm/core";
+import { sha256 } from "@palm/core/hash";
+import { commit, realFileSystem, recover, StalePlan } from "@palm/disk";
+import { expect, test } from "vitest";
+import { createProject, faultyFileSystem } from "./support";
+
+const FILES = {
+  "config.json": ["old", 0o600],
+  "run.sh": ["same", 0o644],
+  "gone/a.sh": ["a", 0o755],
+  "was-file": "file",
+  "was-folder/b.md": "b",
+};
+
+/** Every kind of change: replace, change a mode, delete, swap a file and a folder both ways, create. */
+function transactionFor({ at }) {
+  const change = (path, before, after, executable) => ({
+    path: at(path),
+    expect: before && sha256(before),
+    content: after && { bytes: encode(after), executable, isPrivate: true },
+  });
+  const changes = [
+    { ...change("config.json", "old", "new"), backupAs: "config.json" },
+    change("run.sh", "same", "same", true),
+    change("gone/a.sh", "a", undefined),
+    change("was-file", "file", undefined),
+    change("was-folder/b.md", "b", undefined),
+    change("was-file/c.md", undefined, "c"),
+    change("was-folder", undefined, "now a file"),
+    change("new/deep/d.sh", undefined, "d", true),
+  ];
+  return { changes, prune: [at("gone")] };
+}
+
+const AFTER = {
+  "config.json": ["new", 0o600],
+  "run.sh": ["same", 0o755],
+  "was-file": "folder",
+  "was-file/c.md": ["c", 0o600],
+  "was-folder": ["now a file", 0o600],
+  new: "folder",
+  "new/deep": "folder",
+  "new/deep/d.sh": ["d", 0o700],
+};
+
+function run(fails) {
+  const project = createProject(FILES);
+  const before = project.snapshot();
+  const files = faultyFileSystem(fails);
+  const result = attempt(() => commit(transactionFor(project), project.state, files));
+  return { ...project, before, result, calls: files.calls };
+}
+
+/** The numbers of the operations up to the one that closes the journal, and of those that only tidy up. */
+function operations() {
+  const { calls } = run(() => false);
+  const closing = calls.findIndex(({ name, path }) => name === "removeFile" && path.endsWith("journal.json"));
+  const numbers = [...calls.keys()];
+  expect(closing).toBeGreaterThan(8);
+  return { undoable: numbers.slice(0, closing + 1), tidying: numbers.slice(closing + 1) };
+}
+
+/** A run that stops for good at an operation, with no rollback, as a killed one does. */
+const killedAt = (first) => run((number) => number >= first);
+
+test("applies every change, saves the backup, and leaves nothing to recover", () => {
+  const { snapshot, result, state } = run(() => false);
+
+  expect(snapshot()).toEqual(AFTER);
+  expect(readFileSync(join(result.backup, "config.json"), "utf8")).toBe("old");
+  expect(readdirSync(state.journal)).toEqual([]);
+  expect(recover(state)).toBe(false);
+});
+
+test("rolls back whichever operation fails", () => {
+  for (const failing of operations().undoable) {
+    const { snapshot, before, result, state } = run((number) => number === failing);
+
+    expect(result).toMatchObject({ code: "E_IO", message: expect.stringContaining("the disk is full") });
+    expect(snapshot(), `operation ${failing}`).toEqual(before);
+    expect(recover(state)).toBe(false);
+  }
+});
+
+test("the next run undoes a run that was killed at any operation", () => {
+  for (const first of operations().undoable) {
+    const { snapshot, before, state } = killedAt(first);
+    recover(state);
+
+    expect(snapshot(), `operation ${first}`).toEqual(before);
+  }
+});
+
+test("a run that was killed while tidying up stands", () => {
+  const { snapshot, state } = killedAt(operations().tidying[0]);
+
+  expect(recover(state)).toBe(false);
+  expect(snapshot()).toEqual(AFTER);
+  expect(readdirSync(state.journal)).toEqual([]);
+});
+
+test("a recovery that is itself killed at any operation is finished by the next", () => {
+  const last = operations().undoable.at(-1);
+  for (let first = 0, isDone = false; !isDone; first++) {
+    const { snapshot, before, state } = killedAt(last);
+    const files = faultyFileSystem((number) => number >= first);
+    attempt(() => recover(state, files));
+    isDone = files.calls.length <= first;
+    recover(state);
+
+    expect(snapshot(), `operation ${first}`).toEqual(before);
+  }
+});
+
+test("recovery leaves what the user changed after the kill", () => {
+  const { at, snapshot, before, state } = killedAt(operations().undoable.at(-1));
+  writeFileSync(at("config.json"), "mine");
+  writeFileSync(at("new/mine.md"), "mine", { mode: 0o600 });
+
+  expect(recover(state)).toBe(true);
+  expect(snapshot()).toEqual({
+    ...before,
+    "config.json": ["mine", 0o600],
+    new: "folder",
+    "new/mine.md": ["mine", 0o600],
+  });
+});
+
+test("recovery ends even when the user has put files where a deleted file was", () => {
+  const { at, snapshot, state } = killedAt(operations().undoable.at(-1));
+  writeFileSync(at("was-file/mine.md"), "mine", { mode: 0o600 });
+
+  expect(recover(state)).toBe(true);
+  expect(snapshot()).toMatchObject({ "was-file/mine.md": ["mine", 0o600], "config.json": ["old", 0o600] });
+});
+
+test("a file that changed after the plan stops the run before it writes", () => {
+  const project = createProject({ ...FILES, "was-folder/b.md": "theirs" });
+  const before = project.snapshot();
+
+  expect(() => commit(transactionFor(project), project.state)).toThrow(StalePlan);
+  expect(project.snapshot()).toEqual(before);
+});
+
+test("a file that another program changes during the run is kept, and the rest is rolled back", () => {
+  const project = createProject(FILES);
+  const before = project.snapshot();
+  const rename = (from, to) => {
+    realFileSystem.rename(from, to);
+    if (to === project.at("run.sh")) writeFileSync(project.at("was-folder/b.md"), "theirs");
+  };
+
+  expect(() => commit(transactionFor(project), project.state, { ...realFileSystem, rename })).toThrow(
+    StalePlan,
+  );
+  expect(project.snapshot()).toEqual({ ...before, "was-folder/b.md": ["theirs", 0o644] });
+});
