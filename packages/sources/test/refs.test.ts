@@ -1,0 +1,55 @@
+import { defaultRef, resolveRef, splitRefAndRoot } from "@palm/sources";
+import { expect, test } from "vitest";
+
+const refsOf = (tags, branches = ["main"]) => ({
+  tags: new Map(tags.map((tag) => [tag, `tag ${tag}`])),
+  branches: new Map(branches.map((branch) => [branch, `branch ${branch}`])),
+  defaultBranch: branches[0],
+});
+
+const REFS = refsOf(
+  ["v1.2.0", "v1.10.0", "1.9.3", "v2.0.0", "v2.1.0-rc.1", "stable"],
+  ["trunk", "stable", "1.x", "feature/x"],
+);
+
+test.each([
+  ["v1.2.0", "tag v1.2.0"],
+  ["1.2.0", "tag v1.2.0"],
+  ["^1.2", "tag v1.10.0"],
+  ["~1.9", "tag 1.9.3"],
+  ["1.10", "tag v1.10.0"],
+  [">=1", "tag v2.0.0"],
+  ["^2.1.0-rc.0", "tag v2.1.0-rc.1"],
+  ["stable", "tag stable"],
+  ["1.x", "branch 1.x"],
+  ["feature/x", "branch feature/x"],
+  ["HEAD", "branch trunk"],
+  ["ABC1234", "abc1234"],
+  ["1234567", "1234567"],
+  ["^3", undefined],
+  ["main", undefined],
+])("the ref %s leads to %s", (ref, commit) => {
+  expect(resolveRef(REFS, ref)?.commit).toBe(commit);
+});
+
+test("a range says which tag it chose", () => {
+  expect(resolveRef(REFS, "^1").tag).toBe("v1.10.0");
+});
+
+test.each([
+  [["v1.9.0", "v1.10.2", "v2.0.0-rc.1"], "^1.10", "tag v1.10.2"],
+  [["v0.3.1", "v0.2.0"], "^0.3", "tag v0.3.1"],
+  [["0.0.4"], "^0.0.4", "tag 0.0.4"],
+  [["nightly", "v1.0.0-beta"], "main", "branch main"],
+])("with the tags %j the default ref is %s", (tags, ref, commit) => {
+  expect(defaultRef(refsOf(tags))).toBe(ref);
+  expect(resolveRef(refsOf(tags), ref).commit).toBe(commit);
+});
+
+test.each([
+  ["feature/x/skills/a", "feature/x", "skills/a"],
+  ["trunk", "trunk", ""],
+  ["abc1234/skills", "abc1234", "skills"],
+])("the link path %s is the ref %s and the folder %j", (path, ref, root) => {
+  expect(splitRefAndRoot(REFS, path)).toEqual({ ref, root });
+});
