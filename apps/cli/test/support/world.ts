@@ -18,6 +18,18 @@ export const link = (target) => ({ target });
 export const skill = (name, body = `Do ${name}.\n`) =>
   `---\nname: ${name}\ndescription: About ${name}\n---\n${body}`;
 
+/** A small agent in Claude Code's format, with these further lines of frontmatter. */
+export const agent = (name, ...lines) =>
+  ["---", `name: ${name}`, `description: About ${name}`, ...lines, "---", `Be ${name}.\n`].join("\n");
+
+/** One entity of each kind. */
+export const TRIO = {
+  "skills/tdd/SKILL.md": skill("tdd"),
+  "skills/tdd/notes/steps.md": "Red, then green.\n",
+  "agents/reviewer.md": agent("reviewer"),
+  "rules/style.md": "Write short functions.\n",
+};
+
 /**
  * A throwaway machine for one test: a home, a project whose path has a space in it, and a mirror that
  * stands in for GitHub. Nothing of the real environment reaches palm or git but PATH.
@@ -29,7 +41,9 @@ export function createWorld({ projectName = "my project" } = {}) {
   const gitConfig = join(root, "gitconfig");
   fs.writeFileSync(
     gitConfig,
-    `[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[url "${pathToFileURL(mirror)}/"]\ninsteadOf = https://github.com/\n`,
+    `[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[url "${pathToFileURL(mirror)}/"]\ninsteadOf = https://github.com/\n` +
+      // A URL that misses the mirror fails instead of reaching the network.
+      '[protocol]\nallow = never\n[protocol "file"]\nallow = always\n',
   );
   const home = folder(join(root, "home"));
   const env = {
@@ -94,6 +108,9 @@ export function createWorld({ projectName = "my project" } = {}) {
     root,
     env,
     home,
+    mirror,
+    /** Adds a setting to the user's git configuration. */
+    configureGit: (key, value) => home.git("config", "--global", "--add", key, value),
     project: repository(join(root, projectName)),
     folder: (name) => folder(join(root, name)),
     /** A repository that `owner/repo` leads to. */
@@ -103,6 +120,13 @@ export function createWorld({ projectName = "my project" } = {}) {
       return source;
     },
   };
+}
+
+/** A world whose project has these targets, and whose source `acme/kit` has these files. */
+export function withKit(files, targets = SIX) {
+  const world = createWorld();
+  world.project.write({ "palm.yaml": `targets: [${targets.split(",").join(", ")}]\n` });
+  return { ...world, kit: world.source("acme/kit", files) };
 }
 
 function writeFile(path, file) {
