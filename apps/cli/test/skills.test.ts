@@ -1,0 +1,240 @@
+import { describe, expect, test } from "vitest";
+import {
+  filesIn,
+  followHint,
+  itemsOf,
+  manifestOf,
+  markdown,
+  notesOf,
+  noteText,
+  refuses,
+  written,
+} from "./support/checks";
+import { executable, skill, withKit } from "./support/world";
+
+const CLAUDE = ".claude/skills";
+const SHARED = ".agents/skills";
+const TDD = { "skills/tdd/SKILL.md": skill("tdd") };
+const inTdd = (paths) => Object.fromEntries(paths.map((path) => [`skills/tdd/${path}`, `In ${path}\n`]));
+
+describe("placement", () => {
+  test.each([
+    ["claude", [CLAUDE]],
+    ["cursor", [SHARED]],
+    ["claude,cursor", [CLAUDE]],
+    ["codex,copilot,gemini,opencode", [SHARED]],
+    ["claude,cursor,gemini", [SHARED, CLAUDE]],
+  ])("%s get a skill in %j", async (targets, folders) => {
+    const { project } = withKit(TDD, targets);
+    await project.ok("install", "acme/kit", "tdd");
+    expect(written(project)).toEqual(folders.map((folder) => `${folder}/tdd/SKILL.md`));
+    for (const path of written(project)) expect(project.read(path)).toBe(skill("tdd"));
+  });
+
+  test("Cursor's copy moves when Claude stops being a target", async () => {
+    const { project } = withKit(TDD, "claude,cursor");
+    await project.ok("install", "acme/kit", "tdd");
+    await project.write({ "palm.yaml": project.read("palm.yaml").replace("claude, ", "") }).ok("install");
+    expect(written(project)).toEqual([`${SHARED}/tdd/SKILL.md`]);
+  });
+
+  test("OpenCode gets its own folder with external skills off, and the lock keeps that place", async () => {
+    const { project } = withKit(TDD, "opencode");
+    await project.ok("install", "acme/kit", "tdd", { env: { OPENCODE_DISABLE_EXTERNAL_SKILLS: "true" } });
+    expect(written(project)).toEqual([".opencode/skills/tdd/SKILL.md"]);
+    const before = project.snapshot();
+    await project.write({ ".opencode": null }).ok("install");
+    expect(project.snapshot()).toEqual(before);
+  });
+
+  test("--as renames the folder and the name that harnesses list", async () => {
+    const { project } = withKit(TDD, "codex");
+    await project.ok("install", "acme/kit", "tdd", "--as", "red-green");
+    expect(written(project)).toEqual([`${SHARED}/red-green/SKILL.md`]);
+    expect(markdown(project.read(`${SHARED}/red-green/SKILL.md`)).head.name).toBe("red-green");
+    expect(manifestOf(project).sources["acme/kit"].skills).toEqual([{ name: "tdd", as: "red-green" }]);
+    await project.ok("remove", "red-green");
+    expect(written(project)).toEqual([]);
+  });
+
+  test("a SKILL.md at the root makes the repository one skill", async () => {
+    const { project } = withKit(
+      { "SKILL.md": skill("solo"), "docs/a.md": "A\n", ".github/x.yml": "" },
+      "claude",
+    );
+    await project.ok("install", "acme/kit", "solo");
+    expect(written(project)).toEqual([`${CLAUDE}/solo/SKILL.md`, `${CLAUDE}/solo/docs/a.md`]);
+  });
+});
+
+describe("the copy", () => {
+  test("takes the whole folder but for harness folders, palm's files, secrets and tests", async () => {
+    const kept = [
+      "AGENTS.md",
+      "CLAUDE.md",
+      "GEMINI.md",
+      "docs/testing.md",
+      "latest/a b.md",
+      "tests.md",
+      "é.md",
+    ];
+    const leftOut = [
+      ...["claude", "cursor", "codex", "github", "vscode", "gemini", "opencode"].map(
+        (name) => `.${name}/a.txt`,
+      ),
+      ...["palm.yaml", "palm.lock.yaml", ".palm/a", "node_modules/a/a.js", "lib/node_modules/a.js"],
+      ...[".env", ".env.example", ".envrc", "lib/.env.local"],
+      ...["tests/a.py", "test/a.py", "fixtures/a.json", "lib/__tests__/a.js", "lib/a.test.js"],
+    ];
+    const { project } = withKit({ ...TDD, ...inTdd([...kept, ...leftOut, "agents/openai.yaml"]) });
+    await project.ok("install", "acme/kit", "tdd");
+    expect(filesIn(project, `${CLAUDE}/tdd`)).toEqual([...kept, "SKILL.md"].sort());
+    expect(filesIn(project, `${SHARED}/tdd`)).toEqual([...kept, "SKILL.md", "agents/openai.yaml"].sort());
+  });
+
+  test("keeps fixtures that the skill's text points into", async () => {
+    const { project } = withKit(
+      {
+        "skills/tdd/SKILL.md": skill("tdd", "Start from [the sample](fixtures/sample.json).\n"),
+        ...inTdd(["fixtures/sample.json", "tests/own.py"]),
+      },
+      "claude",
+    );
+    await project.ok("install", "acme/kit", "tdd");
+    expect(filesIn(project, `${CLAUDE}/tdd`)).toEqual(["SKILL.md", "fixtures/sample.json"]);
+  });
+
+  test("keeps binary files, empty files, line endings and executable bits", async () => {
+    const files = {
+      "SKILL.md": skill("tdd").replaceAll("\n", "\r\n"),
+      "logo.png": Buffer.from(Array.from({ length: 70_000 }, (_, index) => (index * 7) % 256)),
+      "latin.txt": Buffer.from("caf\xe9\n", "latin1"),
+      "scripts/__init__.py": "",
+      "scripts/run.sh": executable("#!/bin/sh\necho run\n"),
+    };
+    const { project, kit } = withKit(
+      Object.fromEntries(Object.entries(files).map(([path, file]) => [`skills/tdd/${path}`, file])),
+    );
+    await project.ok("install", "acme/kit", "tdd");
+    const [copies, originals] = [project.snapshot(), kit.snapshot()];
+    for (const path of Object.keys(files)) {
+      expect(copies[`${CLAUDE}/tdd/${path}`], path).toBe(originals[`skills/tdd/${path}`]);
+      expect(copies[`${SHARED}/tdd/${path}`], path).toBe(originals[`skills/tdd/${path}`]);
+    }
+  });
+
+  test("above 200 files needs --force once, and --all leaves it out", async () => {
+    const pages = (name, count) =>
+      Object.fromEntries(Array.from({ length: count }, (_, n) => [`skills/${name}/${n}.md`, "Page\n"]));
+    const { project } = withKit(
+      { ...TDD, ...pages("tdd", 200), "skills/full/SKILL.md": skill("full"), ...pages("full", 199) },
+      "claude",
+    );
+    const all = await project.ok("install", "acme/kit", "--all");
+    expect(all.stderr).toContain("tdd");
+    expect(manifestOf(project).sources["acme/kit"].skills).toEqual(["full"]);
+
+    const error = await refuses(project, "E_LIMIT", "install", "acme/kit", "tdd");
+    expect(error.stderr).toContain("201");
+    await followHint(project, error);
+    await project.write({ [`${CLAUDE}/tdd`]: null }).ok("install");
+    expect(filesIn(project, `${CLAUDE}/tdd`)).toHaveLength(201);
+  });
+
+  test("above 5 MB needs --force", async () => {
+    const { project } = withKit({ ...TDD, "skills/tdd/font.ttf": Buffer.alloc(5_500_000) }, "claude");
+    const error = await refuses(project, "E_LIMIT", "install", "acme/kit", "tdd");
+    expect(error.hint).toContain("--force");
+  });
+});
+
+describe("frontmatter that a harness would drop", () => {
+  const front = (...lines) => `---\n${lines.join("\n")}\n---\nFirst line.\n`;
+  const BROKEN = {
+    colon: front("name: colon", "description: Use when: tests fail"),
+    hints: front("name: hints", "description: Hints", "argument-hint: [a] [b]"),
+    hint: front("name: hint", "description: Hint", "argument-hint: [file]"),
+    bom: `\uFEFF${front("name: bom", "description: Bom")}`,
+    nameless: front("description: Nameless"),
+    silent: front("name: silent"),
+    long: front("name: long", `description: ${"word ".repeat(300)}end`),
+    comment: `<!-- licence -->\n${front("name: comment", "description: Comment")}`,
+    bare: "First line.\n",
+  };
+  const files = Object.fromEntries(Object.entries(BROKEN).map(([n, text]) => [`skills/${n}/SKILL.md`, text]));
+
+  test("is repaired with a note, so that every reader of the shared folder loads it", async () => {
+    const { project } = withKit(files);
+    const result = await project.ok("install", "acme/kit", "--all", "--json");
+    const read = (name) => markdown(project.read(`${SHARED}/${name}/SKILL.md`));
+    for (const name of Object.keys(BROKEN)) {
+      expect
+        .soft(read(name).head, name)
+        .toMatchObject({ name, description: expect.stringMatching(/^.{1,1024}$/s) });
+      expect.soft(read(name).body, name).toContain("First line.");
+      expect.soft(notesOf(result, { code: "repaired", entity: `skill:${name}` }), name).not.toEqual([]);
+    }
+    expect(read("colon").head.description).toBe("Use when: tests fail");
+    expect(read("hints").head["argument-hint"]).toBe("[a] [b]");
+    expect(read("hint").head["argument-hint"]).toBe("[file]");
+  });
+
+  test("is left alone for Claude Code, which loads it", async () => {
+    const { project } = withKit(files, "claude");
+    await project.ok("install", "acme/kit", "--all");
+    for (const name of ["colon", "hints", "hint", "bom", "nameless", "silent", "long"])
+      expect.soft(project.read(`${CLAUDE}/${name}/SKILL.md`), name).toBe(BROKEN[name]);
+  });
+});
+
+describe("commands", () => {
+  test("install as skills, from each harness's format", async () => {
+    const { project } = withKit({
+      "commands/fix.md":
+        "---\ndescription: Fix: an issue\nargument-hint: [number]\n---\nFix $ARGUMENTS now.\n",
+      "commands/tidy.md": "\nTidy the imports.\n\nThen stop.\n",
+      "prompts/explain.prompt.md": "---\ndescription: 'Explain code'\nmode: agent\n---\nExplain it.\n",
+      "commands/plan.toml": 'description = "Plan work"\nprompt = "Plan {{args}}."\n',
+    });
+    const result = await project.ok("install", "acme/kit", "--all", "--json");
+    expect(itemsOf(result)).toEqual(["skill:explain", "skill:fix", "skill:plan", "skill:tidy"]);
+    for (const folder of [CLAUDE, SHARED]) {
+      const read = (name) => markdown(project.read(`${folder}/${name}/SKILL.md`));
+      expect(read("fix")).toMatchObject({
+        head: { name: "fix", description: "Fix: an issue", "argument-hint": "[number]" },
+        body: "Fix $ARGUMENTS now.",
+      });
+      expect(read("tidy")).toMatchObject({
+        head: { name: "tidy", description: "Tidy the imports." },
+        body: "Tidy the imports.\n\nThen stop.",
+      });
+      expect(read("explain")).toMatchObject({ head: { name: "explain", description: "Explain code" } });
+      expect(read("plan")).toMatchObject({ head: { description: "Plan work" }, body: "Plan $ARGUMENTS." });
+    }
+    const about = (target, name = "fix") => noteText(result, { entity: `skill:${name}`, target });
+    for (const target of ["codex", "gemini"]) expect(about(target)).toContain("$ARGUMENTS");
+    for (const target of ["claude", "opencode"]) expect(about(target)).not.toContain("$ARGUMENTS");
+    expect(about("codex", "tidy")).toMatch(/\/(name|tidy)/);
+    expect(about("codex", "tidy")).not.toContain("$ARGUMENTS");
+  });
+});
+
+describe("a skill's own keys", () => {
+  async function installWith(line) {
+    const { project } = withKit({ "skills/tdd/SKILL.md": skill("tdd").replace("\n---", `\n${line}\n---`) });
+    return project.ok("install", "acme/kit", "tdd", "--json");
+  }
+
+  test("get a note where a harness ignores that the model must not call the skill", async () => {
+    const result = await installWith("disable-model-invocation: true");
+    for (const target of ["gemini", "opencode"])
+      expect
+        .soft(noteText(result, { entity: "skill:tdd", target }), target)
+        .toContain("disable-model-invocation");
+  });
+
+  test("get a warning when they pre-approve the shell", async () => {
+    const result = await installWith("allowed-tools: Read Bash");
+    expect(noteText(result, { entity: "skill:tdd", level: "warning" })).toMatch(/allowed-tools|shell/i);
+  });
+});
