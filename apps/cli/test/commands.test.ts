@@ -1,0 +1,204 @@
+import { describe, expect, test } from "vitest";
+import { itemsOf, manifestOf, refuses, written } from "./support/checks";
+import { createWorld, SIX, skill, TRIO, withKit } from "./support/world";
+
+const ALL = ["agent:reviewer", "instruction:style", "skill:tdd"];
+
+describe("init", () => {
+  test("writes the given targets at the git root, and a second run loses nothing", async () => {
+    const { project } = createWorld();
+    await project.write({ "src/a.ts": "" }).ok("init", "--target", SIX, "--dry-run");
+    expect(project.files()).toEqual(["src/a.ts"]);
+    await project.ok("init", "--target", SIX, { cwd: "src" });
+    expect(manifestOf(project)).toEqual({ targets: SIX.split(",") });
+    await project
+      .write({ "palm.yaml": `# Ours\n${project.read("palm.yaml")}` })
+      .palm("init", "--target", "claude");
+    expect(project.read("palm.yaml")).toMatch(/^# Ours\n/);
+  });
+
+  test("detects targets from harness files, and a workflow is not Copilot's", async () => {
+    const { project } = createWorld();
+    project.write({
+      ".claude/settings.json": "{}",
+      ".cursor/rules/a.mdc": "A\n",
+      ".github/workflows/ci.yml": "",
+    });
+    await project.ok("init");
+    expect(manifestOf(project).targets).toEqual(["claude", "cursor"]);
+  });
+});
+
+describe("install", () => {
+  test("with only a source lists what it offers, and writes nothing", async () => {
+    const { project, source } = createWorld();
+    source("acme/kit", { ...TRIO, "README.md": "Kit\n", "agents/README.md": "# Agents\n" });
+    const listing = await project.ok("install", "acme/kit", "--json");
+    expect(itemsOf(listing)).toEqual(ALL);
+    expect(listing.json().items).toContainEqual(
+      expect.objectContaining({
+        name: "reviewer",
+        source: "acme/kit",
+        path: "agents/reviewer.md",
+        program: false,
+      }),
+    );
+    const { stdout } = await project.ok("install", "acme/kit", "--grep", "REVIEW");
+    expect(stdout).toContain("reviewer");
+    expect(stdout).not.toContain("tdd");
+    expect(project.files()).toEqual([]);
+  });
+
+  test("records a glob's names one by one, prints a line for each, and changes nothing when repeated", async () => {
+    const { project } = withKit({ ...TRIO, "skills/lint/SKILL.md": skill("lint") }, "claude");
+    const { stdout } = await project.ok("install", "acme/kit", "skill:*");
+    expect(stdout.match(/^\+ .*/gm)).toEqual([
+      expect.stringContaining("lint"),
+      expect.stringContaining("tdd"),
+    ]);
+    expect(manifestOf(project).sources).toEqual({ "acme/kit": { ref: "main", skills: ["lint", "tdd"] } });
+    const before = project.snapshot();
+    expect((await project.ok("add", "acme/kit", "tdd", "skill:tdd")).stdout).not.toMatch(/^\+/m);
+    expect(project.snapshot()).toEqual(before);
+    expect((await project.ok("rm", "lint")).stdout).toMatch(/^- .*lint/m);
+  });
+
+  test("--target narrows these entries, and a later plain install keeps that", async () => {
+    const { project } = withKit(TRIO);
+    await project.ok("i", "acme/kit", "reviewer", "--target", "codex");
+    await project.ok("install", "acme/kit", "reviewer");
+    expect(written(project)).toEqual([".codex/agents/reviewer.toml"]);
+    expect(manifestOf(project)).toMatchObject({
+      targets: SIX.split(","),
+      sources: { "acme/kit": { agents: [{ name: "reviewer", targets: ["codex"] }] } },
+    });
+  });
+
+  test("works on the nearest palm.yaml", async () => {
+    const { project } = withKit(TRIO, "codex");
+    project.write({ "web/palm.yaml": "targets: [claude]\n", "web/src/a.ts": "" });
+    await project.ok("install", "acme/kit", "reviewer", { cwd: "web/src" });
+    expect(written(project)).toEqual([
+      "web/.claude/agents/reviewer.md",
+      "web/palm.lock.yaml",
+      "web/palm.yaml",
+      "web/src/a.ts",
+    ]);
+  });
+
+  test("writes the same files and lock in whatever order the names came", async () => {
+    const { folder } = withKit({ "rules/a.md": "A.\n", "rules/b.md": "B.\n" });
+    const [together, apart] = ["together", "apart"].map(folder);
+    await together.ok("install", "acme/kit", "a", "b", "--target", "claude");
+    await apart.ok("install", "acme/kit", "b", "--target", "claude");
+    await apart.ok("install", "acme/kit", "a");
+    expect({ ...apart.snapshot(), "palm.yaml": "" }).toEqual({ ...together.snapshot(), "palm.yaml": "" });
+    expect(apart.read("palm.lock.yaml")).toMatch(/^lockfileVersion: 1$/m);
+  });
+});
+
+test("--dry-run reports an install or a removal and writes nothing", async () => {
+  const { project } = withKit(TRIO);
+  expect(itemsOf(await project.ok("install", "acme/kit", "--all", "--dry-run", "--json"))).toEqual(ALL);
+  expect(project.files()).toEqual(["palm.yaml"]);
+  await project.ok("install", "acme/kit", "--all");
+  const before = project.snapshot();
+  expect((await project.ok("uninstall", "acme/kit", "tdd", "--dry-run")).stdout).toMatch(/^- .*tdd/m);
+  expect(project.snapshot()).toEqual(before);
+});
+
+test("--json prints one document on failure too", async () => {
+  const { project } = withKit(TRIO);
+  for (const [args, code, exit] of [
+    [["install", "acme/kit", "tdx", "--json"], "E_NOT_FOUND", 1],
+    [["install", "--nonsense", "--json"], "E_USAGE", 2],
+    [["nonsense", "--json"], "E_USAGE", 2],
+  ]) {
+    const result = await project.palm(...args);
+    expect(result.code).toBe(exit);
+    expect(result.json()).toMatchObject({
+      ok: false,
+      error: { code, message: expect.any(String), hint: expect.stringContaining("palm") },
+      warnings: [],
+    });
+  }
+});
+
+test("palm.yaml keeps its comments, order and style through an install and a removal", async () => {
+  const manifest = [
+    "# Our set-up",
+    "sources:",
+    "    'acme/kit':   # shared",
+    "        skills:",
+    "            # the first",
+    '            - "tdd"   # keep',
+    "        ref: main",
+    "",
+    "targets: [ claude ]  # one",
+    "",
+  ].join("\n");
+  const { project } = withKit({ ...TRIO, "skills/lint/SKILL.md": skill("lint") });
+  await project.write({ "palm.yaml": manifest }).ok("install", "acme/kit", "lint", "reviewer");
+  const lines = project.read("palm.yaml").split("\n");
+  expect(lines).toContain("            - lint");
+  expect(lines.filter((line) => !/lint|agents|reviewer/.test(line)).join("\n")).toBe(manifest);
+  await project.ok("remove", "lint", "reviewer");
+  expect(project.read("palm.yaml")).toBe(manifest);
+});
+
+describe("list and describe", () => {
+  test("list shows what is installed, by kind, and the sources and targets", async () => {
+    const { project } = withKit(TRIO, "claude");
+    expect(itemsOf(await project.ok("list", "--json"))).toEqual([]);
+    await project.ok("install", "acme/kit", "--all");
+    expect(itemsOf(await project.ok("ls", "--json"))).toEqual(ALL);
+    expect((await project.ok("get", "skill", "--json")).json()).toMatchObject({
+      ok: true,
+      items: [{ kind: "skill", name: "tdd", source: "acme/kit" }],
+    });
+    expect((await project.ok("list", "sources")).stdout).toMatch(/acme\/kit.*main/);
+    const { stdout } = await project.ok("list", "targets");
+    for (const target of SIX.split(",")) expect(stdout).toContain(target);
+  });
+
+  test("describe shows an entity, a path's writer and a source", async () => {
+    const { project, kit } = withKit(TRIO, "claude,codex");
+    await project.ok("install", "acme/kit", "--all");
+    const { stdout } = await project.ok("info", "reviewer");
+    const commit = kit.git("rev-parse", "--short", "HEAD");
+    for (const part of ["acme/kit", commit, ".claude/agents/reviewer.md", ".codex/agents/reviewer.toml"])
+      expect(stdout).toContain(part);
+    expect(itemsOf(await project.ok("describe", "AGENTS.md", "--json"))).toEqual(["instruction:style"]);
+    const inSkills = { cwd: ".claude/skills" };
+    expect(itemsOf(await project.ok("describe", "tdd/notes/steps.md", "--json", inSkills))).toEqual([
+      "skill:tdd",
+    ]);
+    expect((await project.ok("describe", "source", "acme/kit")).stdout).toContain(commit);
+    await refuses(
+      project.write({ ".claude/agents/mine.md": "Mine.\n" }),
+      "E_NOT_FOUND",
+      "describe",
+      ".claude/agents/mine.md",
+    );
+  });
+
+  test("describe target prints the paths with this machine's overrides, and needs no project", async () => {
+    const { folder, root } = createWorld();
+    const env = { GEMINI_CLI_HOME: `${root}/elsewhere` };
+    const { stdout } = await folder("empty").ok("describe", "target", "gemini", { env });
+    for (const path of [
+      ".agents/skills/<n>",
+      ".gemini/agents/<n>.md",
+      "GEMINI.md",
+      "elsewhere/.gemini/skills/<n>",
+    ])
+      expect(stdout).toContain(path);
+  });
+});
+
+test("--help names the commands, and --version prints a version", async () => {
+  const { project } = createWorld();
+  const { stdout } = await project.ok("--help");
+  for (const command of ["init", "install", "remove", "list", "describe"]) expect(stdout).toContain(command);
+  expect((await project.ok("--version")).stdout).toMatch(/\d+\.\d+\.\d+/);
+});
