@@ -1,8 +1,6 @@
 const KINDS = { skill: "Skills", agent: "Agents", instruction: "Instructions" };
 
 const code = (text) => `\`${text}\``;
-const row = (cells) => `| ${cells.join(" | ")} |`;
-const table = (head, rows) => [row(head), `|${"---|".repeat(head.length)}`, ...rows.map(row)].join("\n");
 
 /** The text of docs/targets.md. It takes the exports of `@palm/targets`, built or from source. */
 export function targetsPage(library) {
@@ -66,4 +64,11 @@ function describeCondition(when) {
   if (when.variable) return ` if ${code(when.variable)} is ${when.is?.map(code).join(" or ") ?? "set"}`;
   if (when.exists) return " if it exists";
   throw new Error(`No wording for the condition ${JSON.stringify(when)}.`);
+}
+
+/** Padded as the formatter would pad it. */
+function table(head, rows) {
+  const widths = head.map((_, column) => Math.max(...[head, ...rows].map((cells) => cells[column].length)));
+  const line = (cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`;
+  return [head, widths.map((width) => "-".repeat(width)), ...rows].map(line).join("\n");
 }
