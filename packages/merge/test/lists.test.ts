@@ -7,8 +7,8 @@ const container = { format: "jsonc", at: ["instructions"], holds: "items", boile
 const open = (text) => openShared(text, "jsonc", "config.json");
 const put = (text, values) =>
   open(text).edit({ put: values.map((value) => ({ container, value })), take: [] });
-const take = (text, value, keep = []) =>
-  open(text).edit({ put: [], take: [{ container, id: identityOf({ container, value }) }], keep });
+const take = (text, value, memory) =>
+  open(text).edit({ put: [], take: [{ container, id: identityOf({ container, value }) }], memory });
 
 const LAYOUTS = [
   "{}",
@@ -31,10 +31,10 @@ test("adding items and removing them in any order gives back the same bytes", ()
       fc.tuple(fc.constant(values), fc.shuffledSubarray(values, { minLength: values.length })),
     );
   const property = fc.property(file, items, (text, [values, removals]) => {
-    const { text: filled, wereEmpty } = put(text, values);
+    const { text: filled, memory } = put(text, values);
     const before = parse(text);
     expect(parse(filled)).toEqual({ ...before, instructions: [...(before.instructions ?? []), ...values] });
-    expect(removals.reduce((rest, value) => take(rest, value, wereEmpty).text, filled)).toBe(text);
+    expect(removals.reduce((rest, value) => take(rest, value, memory).text, filled)).toBe(text);
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });

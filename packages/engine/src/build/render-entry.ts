@@ -1,6 +1,7 @@
 import type { Examined, Program } from "@palm/consent";
 import {
   cached,
+  decode,
   type Entity,
   type FileOutput,
   formatBytes,
@@ -81,7 +82,6 @@ export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Exam
     ),
     ...rendered.outputs,
   ];
-  const hashes = new Map<Uint8Array, string>();
   const entry: LockEntry = {
     kind: entity.kind,
     name,
@@ -99,7 +99,7 @@ export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Exam
     scripts: assets && (facts.scripts.folder || "."),
     exec: program?.exec,
     trust: program && [program.exec.hash],
-    outputs: outputs.map((output) => lockOutput(output, hashes)),
+    outputs: lockOutputs(outputs),
   };
   const own = examined.notes.map((note) => ({ ...note, entity: label(entry) }));
   return { wanted, entry, outputs, entity, program, runs: rendered.runs, notes: [...own, ...rendered.notes] };
@@ -161,20 +161,32 @@ function variablesOf(entity: Entity): string[] {
     .sort();
 }
 
-function lockOutput(output: Output, hashes: Map<Uint8Array, string>): LockedOutput {
-  const { path } = output;
-  if (output.type === "fragment") {
-    return {
-      type: "fragment",
-      path,
-      at: toPointer(output.container.at),
-      id: identityOf(output),
-      hash: hashOf(output),
-    };
-  }
-  const { bytes, executable, folder } = output;
-  const hash = isExact(output) ? sha256(bytes) : cached(hashes, bytes, () => hashText(bytes));
-  return { type: "file", path, hash, executable, folder };
+function lockOutputs(outputs: readonly Output[]): LockedOutput[] {
+  const hashes = new Map<Uint8Array, string>();
+  return outputs.map((output) => {
+    const { path } = output;
+    if (output.type === "fragment") {
+      return {
+        type: "fragment",
+        path,
+        at: toPointer(output.container.at),
+        id: identityOf(output),
+        hash: hashOf(output),
+      };
+    }
+    const { bytes, executable, folder } = output;
+    const isCrlfCheckout = (): boolean =>
+      outputs.some(
+        (other) =>
+          other.type === "file" &&
+          other.path === `${folder}/SKILL.md` &&
+          decode(other.bytes).includes("\r\n"),
+      );
+    const hash = isExact(output, isCrlfCheckout)
+      ? sha256(bytes)
+      : cached(hashes, bytes, () => hashText(bytes));
+    return { type: "file", path, hash, executable, folder };
+  });
 }
 
 /** Stands in for a commit where the source is a folder. Line ends of text do not count. */

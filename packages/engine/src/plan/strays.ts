@@ -1,6 +1,5 @@
-import { groupBy, isLitter } from "@palm/core";
+import { groupBy, isAsset, isLitter } from "@palm/core";
 import { filesBelow } from "@palm/disk";
-import { isExact } from "../scope/assets";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/scope";
 import type { Step } from "./steps";
@@ -23,7 +22,7 @@ export function findStrays(steps: readonly Pick<Step, "claim" | "isWanted">[], d
   const known = new Set(steps.map(({ claim }) => claim.real));
   const byFolder = groupBy(steps, ({ claim: { locked } }) => (locked.type === "file" && locked.folder) || "");
   return [...byFolder].flatMap(([folder, inside]) => {
-    const isInAssets = isExact({ folder });
+    const isInAssets = isAsset(folder);
     const isAbandoned = !inside.some(({ isWanted }) => isWanted);
     if (folder === "" || !(isInAssets || isAbandoned)) return [];
     const root = disk.real(folder);

@@ -49,9 +49,15 @@ export function isOwnAsset(scope: ScopeName, entry: LockEntry, locked: LockedOut
   return parentOf(locked.path) === ASSETS[scope] && GUARDS.some(({ name }) => name === baseOf(locked.path));
 }
 
-/** Whether a file's line ends count. They do for a program's files, and not for text. */
-export function isExact({ folder }: Pick<LockedFile, "folder">): boolean {
-  return folder !== undefined && isAsset(folder);
+/**
+ * Whether a file's line ends count. They do for a program's files and not for text. They do for a skill's
+ * scripts too, unless git has converted the whole skill, which palm cannot prevent in a harness's folder.
+ */
+export function isExact(
+  { folder, executable }: Pick<LockedFile, "folder" | "executable">,
+  isCrlfCheckout: () => boolean,
+): boolean {
+  return folder !== undefined && (isAsset(folder) || (executable && !isCrlfCheckout()));
 }
 
 /** Where one of the files in an entry's `exec` is in the scope. */

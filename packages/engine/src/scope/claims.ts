@@ -63,18 +63,24 @@ export function conditionOf(claim: Claim, disk: DiskView): Condition {
   if (locked.type === "file") {
     const state = disk.state(real);
     if (state.type !== "file") return "missing";
-    return isAsLocked(state, locked) ? "intact" : "changed";
+    return isAsLocked(state, locked, disk) ? "intact" : "changed";
   }
   const found = container && disk.shared(real, container.format).find({ container, id: locked.id });
   if (!found) return "missing";
   return found.hash === locked.hash ? "intact" : "changed";
 }
 
-function isAsLocked(state: Extract<FileState, { type: "file" }>, locked: LockedFile): boolean {
-  return (
-    (isExact(locked) ? state.hash : state.textHash) === locked.hash &&
-    (state.executable ?? locked.executable) === locked.executable
-  );
+function isAsLocked(
+  state: Extract<FileState, { type: "file" }>,
+  locked: LockedFile,
+  disk: DiskView,
+): boolean {
+  const isCrlfCheckout = (): boolean => {
+    const skillFile = disk.state(disk.real(`${locked.folder}/SKILL.md`));
+    return skillFile.type === "file" && skillFile.hash !== skillFile.textHash;
+  };
+  const hash = state.hash === state.textHash || isExact(locked, isCrlfCheckout) ? state.hash : state.textHash;
+  return hash === locked.hash && (state.executable ?? locked.executable) === locked.executable;
 }
 
 /** A lock can come from anyone, so it may only name places where an adapter would put that very entry. */
