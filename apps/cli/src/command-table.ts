@@ -8,6 +8,8 @@ export interface CommandSpec {
   args?: string;
   summary: string;
   flags: readonly (keyof Flags)[];
+  /** What the shell offers for its arguments: a list that palm prints, or fixed words. */
+  completes?: "installed" | "sources" | readonly string[];
   /** Shown at the end of its `--help`. */
   help?: string;
   /** Imported only when run, which keeps start-up fast. */
@@ -17,6 +19,7 @@ export interface CommandSpec {
 export const COMMON_FLAGS = ["global", "offline", "json"] as const;
 
 const WRITING = ["dryRun", "review", "force", "yes", "allowExec"] as const;
+const KIND_WORDS = ["skill", "agent", "instruction", "hook", "mcp", "plugin"];
 const SERVER = ["command", "arg", "env", "url", "header", "transport", "snippet"] as const;
 
 export const COMMANDS: readonly CommandSpec[] = [
@@ -44,6 +47,7 @@ Examples:
   palm install mcp docs --url https://docs.example.com/mcp
   palm install mcp --snippet server.json
   palm install                             make the disk match palm.yaml`,
+    completes: "sources",
     load: () => import("./commands/install"),
   },
   {
@@ -53,7 +57,45 @@ Examples:
     summary: "take out exactly what palm wrote",
     flags: ["all", "dryRun", "review", "force", "yes"],
     help: "Examples:\n  palm remove tdd agent:lint\n  palm remove owner/repo --all",
+    completes: "installed",
     load: () => import("./commands/remove"),
+  },
+  {
+    name: "update",
+    aliases: ["up"],
+    args: "[sources...]",
+    summary: "move sources to the newest commit that their ref allows",
+    flags: ["to", ...WRITING],
+    help: `It shows the plan and asks first.
+
+Examples:
+  palm update --dry-run --review           read every difference
+  palm update owner/repo --to '^2.0'       follow another ref`,
+    completes: "sources",
+    load: () => import("./commands/update"),
+  },
+  {
+    name: "outdated",
+    args: "[sources...]",
+    summary: "show each source's locked, wanted and latest version",
+    flags: [],
+    completes: "sources",
+    load: () => import("./commands/outdated"),
+  },
+  {
+    name: "check",
+    summary: "prove that nothing drifted; the gate for CI",
+    flags: ["strict", "sources"],
+    help: "It writes nothing, and without --sources needs no cache or network.",
+    load: () => import("./commands/check"),
+  },
+  {
+    name: "diff",
+    args: "[name]",
+    summary: "show your edits against what palm wrote",
+    flags: [],
+    completes: "installed",
+    load: () => import("./commands/diff"),
   },
   {
     name: "list",
@@ -62,6 +104,7 @@ Examples:
     summary: "show what is installed, or the sources or targets",
     flags: [],
     help: "Examples:\n  palm list\n  palm list skills\n  palm list sources\n  palm list targets",
+    completes: [...KIND_WORDS, "sources", "targets"],
     load: () => import("./commands/list"),
   },
   {
@@ -75,6 +118,39 @@ Examples:
   palm describe AGENTS.md                  who wrote it
   palm describe source owner/repo
   palm describe target codex`,
+    completes: "installed",
     load: () => import("./commands/describe"),
+  },
+  {
+    name: "create",
+    args: "<kind> <name>",
+    summary: "write a template into ./agent-kit, and install it",
+    flags: ["target", ...WRITING],
+    help: `The kinds: ${KIND_WORDS.join(", ")}.`,
+    completes: KIND_WORDS,
+    load: () => import("./commands/create"),
+  },
+  {
+    name: "cache",
+    args: "<clean>",
+    summary: "empty the cache of git sources",
+    flags: ["dryRun"],
+    completes: ["clean"],
+    load: () => import("./commands/cache"),
+  },
+  {
+    name: "completion",
+    args: "<shell>",
+    summary: "print the completion script for bash, zsh or fish",
+    flags: [],
+    help: "Example, for ~/.bashrc:\n  source <(palm completion bash)",
+    completes: ["bash", "zsh", "fish"],
+    load: () => import("./commands/completion"),
+  },
+  {
+    name: "schema",
+    summary: "print the JSON Schema of palm.yaml",
+    flags: [],
+    load: () => import("./commands/schema"),
   },
 ];

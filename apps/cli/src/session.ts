@@ -94,10 +94,10 @@ function finish({ items, fields, notes = [], print, summarise, failure }: Outcom
     printJson({
       ok: !failure,
       error,
-      ...fields,
       items: shown,
       warnings: ofLevel("warning"),
       notes: ofLevel("info"),
+      ...fields,
     });
   } else {
     print();

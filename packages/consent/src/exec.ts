@@ -7,8 +7,8 @@ import {
   type Handler,
   type Invocation,
   mapValues,
+  partsOf,
   readMarkdown,
-  soleVariable,
   sortBy,
 } from "@palm/core";
 import { hashValue, sha256 } from "@palm/core/hash";
@@ -45,7 +45,8 @@ export function invocationOf(
 /** An invocation as the lock may hold it: a literal value could be private, so only its digest is kept. */
 export function sealed(invocation: Invocation): Invocation {
   const seal = (map: Record<string, string> | undefined): Record<string, string> | undefined =>
-    map && mapValues(map, (value) => (soleVariable(value) ? value : sha256(value)));
+    map &&
+    mapValues(map, (value) => (partsOf(value).some(({ type }) => type !== "text") ? value : sha256(value)));
   return { ...invocation, ...defined({ env: seal(invocation.env), headers: seal(invocation.headers) }) };
 }
 

@@ -9,3 +9,4 @@ export {
   reviewCommands,
 } from "./review";
 export { formatReview, formatScripts, type ReviewStyle } from "./review-text";
+export { isExplainedBy, unsealed } from "./verify";

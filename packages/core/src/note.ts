@@ -27,6 +27,7 @@ export type NoteCode =
   | "renamed"
   | "hidden-unicode"
   | "block-size"
+  | "loaded-twice"
   /** One instruction file makes a harness pass over another. */
   | "hidden-file"
   | "adopted"

@@ -27,7 +27,7 @@ export interface Invocation {
 /** Everything that a program's hash covers, in no harness's form. */
 export interface Exec {
   version: 1;
-  /** Values in `env` and `headers` are digests, unless they only name a variable. */
+  /** Values in `env` and `headers` are digests, unless they name a variable. */
   commands: Invocation[];
   /** The folder in the source that `PLUGIN_ROOT` stands for. */
   root: string;

@@ -44,3 +44,19 @@ export function subtree(tree: Tree, folder: string): Tree {
     },
   };
 }
+
+/** Several trees as one. Of two files at one path, the later tree's counts. */
+export function overlay(trees: readonly Tree[]): Tree {
+  return {
+    files: new Map(
+      sortBy(
+        trees.flatMap(({ files }) => [...files]),
+        ([path]) => path,
+      ),
+    ),
+    read: async (paths) =>
+      new Map(
+        (await Promise.all(trees.map((tree) => tree.read(paths)))).flatMap((contents) => [...contents]),
+      ),
+  };
+}

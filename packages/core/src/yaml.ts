@@ -1,3 +1,4 @@
+import { CORE_SCHEMA, load } from "js-yaml";
 import { type Document, isAlias, isCollection, isPair, Lexer, parseDocument } from "yaml";
 import { cached } from "./collections";
 import { PalmError } from "./errors";
@@ -16,6 +17,20 @@ export function parseYaml(text: string, file: string, schema: "core" | "failsafe
   if (error) throw new PalmError("E_PARSE", `${file}:${lineAt(text, error.pos[0])}: ${error.message}.`);
   enforceSize(document, text, file);
   return document;
+}
+
+/**
+ * The value of a YAML text, within the same limits. js-yaml is several times faster, which counts over a
+ * lock or a thousand files; it keeps no positions and bounds nothing, so odd input goes the long way.
+ */
+export function loadYaml(text: string, file: string): unknown {
+  const isOdd = /[\s[{,]&\S|[[{][^\]}]{0,400}[[{]|^[ -]{190}/m.test(text);
+  try {
+    if (!isOdd) return load(text, { schema: CORE_SCHEMA });
+  } catch {
+    // The other parser words the error, and has the last word on what is valid.
+  }
+  return yamlValue(parseYaml(text, file));
 }
 
 /** The plain value of a document from `parseYaml`, which has already bounded its aliases. */

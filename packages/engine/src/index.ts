@@ -1,7 +1,12 @@
+export type { Finding, FindingCode } from "./check/finding";
 export { type BrowseRequest, browse, type Listing, type Offered } from "./commands/browse";
+export { cleanCache } from "./commands/cache";
+export { type CheckReport, type CheckRequest, check } from "./commands/check";
+export { type CreateRequest, create } from "./commands/create";
 export { declareServer, type ServerRequest } from "./commands/declare-server";
 export { type Description, describe } from "./commands/describe";
 export { describeTarget, type TargetDescription } from "./commands/describe-target";
+export { diff, type Edited } from "./commands/diff";
 export { type InitRequest, init } from "./commands/init";
 export { type InstallRequest, install, sync } from "./commands/install";
 export {
@@ -12,8 +17,11 @@ export {
   listSources,
   listTargets,
 } from "./commands/list";
+export { type Freshness, outdated, type Version } from "./commands/outdated";
 export { type RemoveRequest, remove } from "./commands/remove";
+export { schema } from "./commands/schema";
+export { type UpdateRequest, update } from "./commands/update";
 export type { Context, WriteOptions } from "./context";
-export { UnconfirmedUpdate } from "./pipeline";
 export type { Item, Move, Report, Status } from "./report";
+export { UnconfirmedUpdate } from "./review/confirm";
 export { UntrustedPrograms } from "./review/consent";

@@ -4,7 +4,8 @@ import type { WriteOptions } from "./context";
 import { type Goal, type Prepared, prepare } from "./prepare";
 import type { Report } from "./report";
 import { createSources, type Sources } from "./resolve/sources";
-import { type Consent, createConsent } from "./review/consent";
+import { createConfirm } from "./review/confirm";
+import { createConsent } from "./review/consent";
 import { programChanges } from "./review/diffs";
 import { commandLine, type Scope } from "./scope/scope";
 import { openWorkspace, type Workspace } from "./scope/workspace";
@@ -16,8 +17,8 @@ export interface Command extends WriteOptions {
   decide(workspace: Workspace, sources: Sources): Promise<Goal> | Goal;
   /** It resolves conflict markers in the lock, and with `force` starts a damaged one anew. */
   mendLock?: boolean;
-  /** Moving a source to another commit needs a yes. */
-  confirms?: boolean;
+  /** Whether this plan is an update, which is shown and asked about first. */
+  needsYes?(plan: Report): boolean;
 }
 
 const MOST_TRIES = 4;
@@ -46,7 +47,12 @@ export function runPipeline(scope: Scope, command: Command): Promise<Report> {
       const confirm = createConfirm(scope, command);
       for (let tries = 1; ; ) {
         const prepared = await plan();
-        if (!(await review(prepared, { sources, consent, confirm }))) continue;
+        const { review } = prepared.report;
+        if (review) consent.assertAskable(review, command.needsYes?.(prepared.report) ?? false);
+        await confirm(prepared.report);
+        const changes = (): Promise<string> => programChanges(prepared.workspace, sources, prepared.pending);
+        if (review && !(await consent.ask(review, prepared.pending, { isNamed: prepared.isNamed, changes })))
+          continue;
         try {
           const report = apply(scope, prepared);
           return {
@@ -59,51 +65,6 @@ export function runPipeline(scope: Scope, command: Command): Promise<Report> {
       }
     });
   });
-}
-
-/** False when the answers change the plan. */
-async function review(
-  prepared: Prepared,
-  asking: { sources: Sources; consent: Consent; confirm(report: Report): Promise<void> },
-): Promise<boolean> {
-  const { report, workspace, pending, isNamed } = prepared;
-  if (report.review) asking.consent.assertAskable(report.review, report.moves.length > 0);
-  await asking.confirm(report);
-  const changes = (): Promise<string> => programChanges(workspace, asking.sources, pending);
-  return report.review ? asking.consent.ask(report.review, pending, { isNamed, changes }) : true;
-}
-
-/** An update cannot be applied, and there is no one to ask. It carries the plan, to be shown. */
-export class UnconfirmedUpdate extends PalmError {
-  constructor(
-    hint: string,
-    readonly plan: Report,
-  ) {
-    super(
-      "E_NON_INTERACTIVE",
-      "This update needs a yes, and there is no terminal to ask on. Nothing was written.",
-      { hint },
-    );
-  }
-}
-
-function createConfirm(scope: Scope, command: Command): (report: Report) => Promise<void> {
-  const { confirm } = scope.context;
-  let isConfirmed = command.yes === true || !command.confirms;
-  return async (report) => {
-    if (isConfirmed || report.moves.length === 0) return;
-    const again = [
-      ...command.words,
-      ...(command.force ? ["--force"] : []),
-      ...(command.allowExec?.length ? ["--allow-exec", command.allowExec.join(",")] : []),
-    ];
-    if (!confirm) throw new UnconfirmedUpdate(commandLine(scope, [...again, "--yes"]), report);
-    isConfirmed = await confirm(report);
-    if (isConfirmed) return;
-    throw new PalmError("E_CANCELLED", "Declined, so nothing was written. To read what it changes:", {
-      hint: commandLine(scope, [...command.words, "--dry-run", "--review"]),
-    });
-  };
 }
 
 function apply(scope: Scope, { transaction, report }: Prepared): Report {

@@ -1,5 +1,5 @@
 import { info, label, type Note, PalmError, plural } from "@palm/core";
-import type { Transaction } from "@palm/disk";
+import type { Change, Transaction } from "@palm/disk";
 import type { Pin } from "@palm/lock";
 import type { Manifest } from "@palm/manifest";
 import { type Admitted, admit, withRenamedMembers } from "./build/admit";
@@ -31,6 +31,8 @@ export interface Goal {
   refresh?: ReadonlySet<string>;
   /** Takes out the entries with these keys and leaves all others as they are, which needs no source. */
   removed?: ReadonlySet<string>;
+  /** One-off changes to files that palm does not own. They are made first. */
+  edits?: readonly Change[];
   notes?: readonly Note[];
 }
 
@@ -96,6 +98,10 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
   const items = itemsOf(workspace, { after: records.written, manifest: saved.manifest, gone }, plan);
   const acting = plan.steps.filter(({ verdict }) => verdict === "write" || verdict === "delete");
   const merged = workspace.wasMerged ? [info("recovered", "Resolved the conflict markers in the lock.")] : [];
+  const changes = [...(goal.edits ?? []), ...plan.changes, ...records.changes];
+  const moves = movesOf(workspace.lock, pins);
+  // A first install has nothing to differ from.
+  const differing = acting.filter((step) => step.last || moves.length > 0);
   const report: Report = {
     dryRun: command.dryRun ?? false,
     items,
@@ -107,18 +113,16 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
       ...planNotes(plan, workspace),
       ...variableNotes(records.written, items),
     ],
-    changes: [...plan.changes, ...records.changes].map(({ path, content }) => ({
+    changes: changes.map(({ path, content }) => ({
       path: disk.show(path),
       action: content ? "write" : "delete",
     })),
-    moves: movesOf(workspace.lock, pins),
+    moves,
     review: pending.length > 0 ? await reviewOf(workspace, sources, { built, pending, pins }) : undefined,
-    diff: command.review
-      ? await unifiedDiff(acting.filter((step) => step.last).map((step) => versionsOf(step, disk)))
-      : undefined,
+    diff: command.review ? await unifiedDiff(differing.map((step) => versionsOf(step, disk))) : undefined,
     failure: goal.named ? undefined : keptError(plan, forceCommand),
   };
-  const transaction = { changes: [...plan.changes, ...records.changes, ...records.local], prune: plan.prune };
+  const transaction = { changes: [...changes, ...records.local], prune: plan.prune };
   return { workspace, transaction, report, pending, isNamed: ({ key }) => goal.named?.has(key) ?? false };
 }
 

@@ -13,7 +13,11 @@ export function isSecretName(name: string): boolean {
 }
 
 /** A server with every secret and placeholder turned into a reference, and the variables that this took. */
-export function referenceSecrets(server: Server): { server: Server; variables: string[] } {
+export function referenceSecrets(server: Server): {
+  server: Server;
+  variables: string[];
+  hadSecret: boolean;
+} {
   const values = new Map<string, string>();
   const refer: Refer = (words, value) => {
     const base = variableName(...words);
@@ -36,6 +40,7 @@ export function referenceSecrets(server: Server): { server: Server; variables: s
         (PLACEHOLDER.test(server.url) ? own(["url"], server.url) : cleanText(server.url, [], own)),
     },
     variables: [...values.keys()],
+    hadSecret: [...values.values()].some((value) => !isPlaceholder(value)),
   };
 }
 

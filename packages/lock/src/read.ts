@@ -1,4 +1,4 @@
-import { type Exec, isObject, joinPath, PalmError, parseYaml, yamlValue } from "@palm/core";
+import { type Exec, isObject, joinPath, loadYaml, PalmError } from "@palm/core";
 import {
   assetsOf,
   LOCKFILE_VERSION,
@@ -11,7 +11,7 @@ import { lockSchema, type StoredEntry } from "./schema";
 
 /** Checks the lock's form. Whether its paths may be touched is for the caller, who knows the adapters. */
 export function readLock(text: string, file: string): Lock {
-  const value = yamlValue(parseYaml(text, file));
+  const value = loadYaml(text, file);
   const version = isObject(value) ? value.lockfileVersion : undefined;
   if (typeof version === "number" && version > LOCKFILE_VERSION) {
     throw new NewerLock(`${file} has lockfileVersion ${version}, which needs a newer palm than this one.`);

@@ -28,7 +28,8 @@ export function writeLock(lock: Lock): string {
       entries: unlessEmpty(sortBy(lock.entries, ({ kind, name }) => `${kind}:${name}`).map(storeEntry)),
       shared: mapOf(shared),
     },
-    { aliasDuplicateObjects: false },
+    // Quotes whatever any YAML parser could take for a number, such as a name `1_000`.
+    { aliasDuplicateObjects: false, compat: "yaml-1.1" },
   );
   visit(document, {
     Seq(_, list) {

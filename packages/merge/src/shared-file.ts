@@ -43,6 +43,8 @@ export interface Edited {
 /** A parsed file that palm shares with the user. */
 export interface SharedFile {
   entries(container: Container): Entry[];
+  /** The keys of the map at a path that hold lists, such as a hook file's events. */
+  listsIn(at: KeyPath): string[];
   find(slot: Slot): Entry | undefined;
   edit(changes: FragmentChanges): Edited;
 }
@@ -57,11 +59,12 @@ export function openShared(text: string, format: Format, file: string): SharedFi
       new Map(syntax.entries(container).map((entry) => [entry.id, entry]));
     return cached(indexes, toPointer(container.at), index).get(id);
   };
-  return { entries: syntax.entries, find, edit: (changes) => syntax.edit(changes, find) };
+  return { ...syntax, find, edit: (changes) => syntax.edit(changes, find) };
 }
 
 interface Syntax {
   entries: SharedFile["entries"];
+  listsIn: SharedFile["listsIn"];
   edit(changes: FragmentChanges, find: SharedFile["find"]): Edited;
 }
 
@@ -70,6 +73,7 @@ function openMarkdown(text: string, file: string): Syntax {
   return {
     entries: (container) =>
       blocks.map(({ id, text: inner }) => entryOf({ container, key: id, value: inner }, [id])),
+    listsIn: () => [],
     edit({ put, take }) {
       const changes = new Map<string, string | undefined>(take.map(({ id }) => [id, undefined]));
       for (const fragment of put) changes.set(identityOf(fragment), String(fragment.value));
@@ -83,6 +87,10 @@ function openData(text: string, options: DocumentOptions): Syntax {
   const root = parseDocument(text, options);
   return {
     entries: (container) => entriesIn(root, container, options.file),
+    listsIn(at) {
+      const map = valueAt(root, at);
+      return isObject(map) ? Object.keys(map).filter((key) => Array.isArray(map[key])) : [];
+    },
     edit({ put, take, memory = {} }, find) {
       const required = Object.assign({}, ...put.map(({ container }) => container.required)) as JsonObject;
       const lacking = Object.entries(required).filter(([key]) => valueAt(root, [key]) === undefined);

@@ -48,17 +48,7 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
     }
   }
 
-  function writing<T>(work: () => T): T {
-    try {
-      return work();
-    } catch (cause) {
-      if (systemCode(cause) === undefined) throw cause;
-      throw new PalmError("E_IO", `Could not write the cache in ${cacheFolder}: ${systemCode(cause)}.`, {
-        cause,
-      });
-    }
-  }
-
+  const writing = <T>(work: () => T): T => writingIn(cacheFolder, work);
   const find = (name: string): string | undefined => {
     return fs.existsSync(join(folder, name)) ? join(folder, name) : undefined;
   };
@@ -89,4 +79,30 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
       });
     },
   };
+}
+
+/** Deletes every cached repository, and gives the bytes that they took. */
+export function clearCache(cacheFolder: string, { dryRun }: { dryRun: boolean }): number {
+  const folder = join(cacheFolder, "git");
+  return writingIn(cacheFolder, () => {
+    const names = fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
+    const files = names
+      .map((name) => fs.lstatSync(join(folder, name), { throwIfNoEntry: false }))
+      .filter((stats) => stats?.isFile());
+    if (!dryRun)
+      for (const path of [folder, join(cacheFolder, ".gitignore")])
+        fs.rmSync(path, { recursive: true, force: true });
+    return files.reduce((sum, stats) => sum + (stats?.size ?? 0), 0);
+  });
+}
+
+function writingIn<T>(cacheFolder: string, work: () => T): T {
+  try {
+    return work();
+  } catch (cause) {
+    if (systemCode(cause) === undefined) throw cause;
+    throw new PalmError("E_IO", `Could not write the cache in ${cacheFolder}: ${systemCode(cause)}.`, {
+      cause,
+    });
+  }
 }

@@ -1,3 +1,4 @@
+import type { GitOptions } from "./git/run";
 import type { Repository, RepositoryOptions } from "./repository";
 
 export {
@@ -10,6 +11,7 @@ export {
   shorthand,
   withoutCredentials,
 } from "./address";
+export { clearCache } from "./cache";
 export { folderTree } from "./folder";
 export { defaultRef, latestRelease, type Refs, resolveRef, splitRefAndRoot } from "./refs";
 export type { Repository, RepositoryOptions };
@@ -17,4 +19,12 @@ export type { Repository, RepositoryOptions };
 /** Loads git support on first use, so that a run which needs no source does not pay for it. */
 export async function openRepository(url: string, options: RepositoryOptions): Promise<Repository> {
   return (await import("./repository")).openRepository(url, options);
+}
+
+export async function ignoredByGit(
+  root: string,
+  paths: readonly string[],
+  options: GitOptions,
+): Promise<{ path: string; rule: string }[]> {
+  return (await import("./git/ignored")).ignoredByGit(root, paths, options);
 }

@@ -1,9 +1,11 @@
 export { TARGETS } from "./adapters";
 export { parseAgentFile } from "./agents/read";
 export { eventsIn, readHandlers, readVariant } from "./hooks/read";
+export { loadedBy } from "./loading";
 export { type Location, locationsOf } from "./locations";
 export { firstLine } from "./markdown";
 export { placementsOf, placesIn, rulesFor, skipReason, switchesIn } from "./places";
+export { entitiesOf, programsIn } from "./programs/compare";
 export { embeddedInvocations, runsCode } from "./programs/embedded";
 export { isInnerScript, replaceRanges, scanShell, type Word } from "./programs/shell";
 export { PLUGIN_VARIABLES, withNeutralRoots } from "./programs/spellings";
@@ -13,3 +15,4 @@ export type { Rendered, Run } from "./rendered";
 export { definitionsIn, invocationsOfServer, readServer, serverName } from "./servers/read";
 export { readCommand } from "./skills/command";
 export type { Condition, Home, Machine, Place, Places, Target } from "./target";
+export { templateFor } from "./templates";

@@ -24,6 +24,8 @@ export interface Target {
   instructions?: InstructionSupport;
   hooks?: HookSupport;
   servers?: readonly ServerFile[];
+  /** Other harnesses' files that it loads as well, without noticing that it has the entity already. */
+  alsoReads?: readonly { kind: EntityKind; path: string; scope?: ScopeName; unless?: readonly string[] }[];
   /** Why it has no place for a kind, where there is more to say than that. */
   lacks?: Partial<Record<EntityKind, string>>;
   /** The manifest, below a plugin's folder, by which its own plugins declare themselves. */

@@ -2,7 +2,7 @@ import { attempt, PalmError } from "../errors";
 import { isObject, type JsonObject } from "../json";
 import { enforceLimit } from "../limits";
 import { BOM, encode, withoutBom } from "../text";
-import { parseYaml, yamlValue } from "../yaml";
+import { loadYaml } from "../yaml";
 import { readLeniently } from "./lenient";
 
 /** Ways of writing frontmatter that palm reads but some harness does not. */
@@ -59,7 +59,7 @@ function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray
 }
 
 function readStrictly(yaml: string, file: string): JsonObject | undefined {
-  const value = attempt(() => yamlValue(parseYaml(yaml, file)) ?? {});
+  const value = attempt(() => loadYaml(yaml, file) ?? {});
   if (value instanceof PalmError) {
     if (value.code === "E_LIMIT") throw value;
     return undefined;

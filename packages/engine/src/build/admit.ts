@@ -4,6 +4,7 @@ import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { weighBlocks } from "./block-sizes";
 import type { Build } from "./build";
+import { doubleLoads } from "./double-loads";
 import type { Refusal } from "./job";
 import { nameClashes } from "./names";
 import type { Built } from "./render-entry";
@@ -70,11 +71,14 @@ export function admit(
   refuse(nameClashes(workspace, built));
   const weighed = weighBlocks({ ...workspace, manifest }, built, force);
   refuse(weighed.refusals);
+  const twice = built.flatMap(({ entry, outputs }) =>
+    outputs ? doubleLoads({ ...workspace, manifest }, entry) : [],
+  );
   return {
     built,
     manifest,
     gone,
-    notes: [...built.flatMap((item) => item.notes), ...notes, ...weighed.notes],
+    notes: [...built.flatMap((item) => item.notes), ...notes, ...weighed.notes, ...twice],
   };
 }
 

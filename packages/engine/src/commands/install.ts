@@ -44,7 +44,7 @@ export async function sync(context: Context, options: WriteOptions = {}): Promis
 export async function install(context: Context, request: InstallRequest): Promise<Report> {
   return runPipeline(openScope(context), {
     ...request,
-    confirms: true,
+    needsYes: ({ moves }) => moves.length > 0,
     words: wordsOf(request),
     decide: (workspace, sources) => decide(workspace, sources, request),
   });

@@ -4,6 +4,7 @@ import {
   canonicalJson,
   nearest,
   openFiles,
+  overlay,
   PalmError,
   type SourceFiles,
   someOf,
@@ -40,16 +41,28 @@ export interface Sources {
   /** Opens at the `locked` pin if that is still for this URL and ref; otherwise at the newest that the ref allows. */
   open(source: Source, locked: Pin | undefined): Promise<OpenSource>;
   repository(origin: { url: string; login?: string }): Promise<Repository>;
+  /** Makes a folder read as if it already held these files, which the same run is to write. */
+  stage(folder: string, files: Tree): void;
 }
 
 export function createSources(scope: Scope): Sources {
   const { env, offline, signal, onProgress } = scope.context;
+  const staged = new Map<string, Tree>();
+  const timeoutMs = Number(env.PALM_GIT_TIMEOUT) * 1000 || undefined;
   const repositories = new Map<string, Promise<Repository>>();
   const contents = new Map<string, ReturnType<OpenSource["contents"]>>();
 
   const repository: Sources["repository"] = ({ url, login }) =>
     cached(repositories, url, () =>
-      openRepository(url, { cacheFolder: scope.cacheFolder, env, login, offline, signal, onProgress }),
+      openRepository(url, {
+        cacheFolder: scope.cacheFolder,
+        env,
+        login,
+        offline,
+        signal,
+        timeoutMs,
+        onProgress,
+      }),
     );
 
   async function readTree(
@@ -58,7 +71,11 @@ export function createSources(scope: Scope): Sources {
     pin: Pin | undefined,
   ): Promise<Tree> {
     if (origin.type === "folder") {
-      if (isFolder(origin.folder)) return folderTree(origin.folder);
+      const trees = [
+        isFolder(origin.folder) ? folderTree(origin.folder) : undefined,
+        staged.get(origin.folder),
+      ].filter((tree) => tree !== undefined);
+      if (trees.length > 0) return overlay(trees);
       throw new PalmError("E_NOT_FOUND", `There is no folder ${name}.`, { hint: "palm install --help" });
     }
     const tree = subtree(await (await repository(origin)).tree(pin?.commit ?? ""), origin.root);
@@ -89,7 +106,7 @@ export function createSources(scope: Scope): Sources {
     return { name: source.name, origin, pin, contents: () => cached(contents, key, read) };
   }
 
-  return { open, repository };
+  return { open, repository, stage: (folder, files) => void staged.set(folder, files) };
 }
 
 export function isPinFor(pin: Pin | undefined, url: string, ref: string | undefined): pin is Pin {

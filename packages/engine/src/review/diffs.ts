@@ -63,7 +63,7 @@ export async function unifiedDiff(files: readonly Versions[]): Promise<string> {
 
 /** What is on disk, and what a step would put there. Of a shared file, only the entry is shown. */
 export function versionsOf(
-  { claim: { real, locked, container, output }, isWanted }: Step,
+  { claim: { real, locked, container, output }, isWanted }: Pick<Step, "claim" | "isWanted">,
   disk: DiskView,
 ): Versions {
   const shown = (value: Json | undefined): Uint8Array | undefined =>

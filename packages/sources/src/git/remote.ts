@@ -1,7 +1,7 @@
 import { PalmError } from "@palm/core";
 import { assertSafeUrl } from "../address";
 import { explainFailure } from "./failures";
-import { type GitOptions, gitText } from "./run";
+import { DEFAULT_TIMEOUT_MS, type GitOptions, gitText } from "./run";
 
 export interface RemoteOptions extends GitOptions {
   /** The URL with its credentials, if the user typed any. */
@@ -42,7 +42,12 @@ const LOCAL_SETTINGS = {
 
 export function openRemote(url: string, options: RemoteOptions): Remote {
   assertSafeUrl(url);
-  const settings = { ...SETTINGS, "remote.palm.url": options.login ?? url };
+  // An HTTP helper that git leaves behind ends by itself this way.
+  const patience = {
+    "http.lowSpeedLimit": "1",
+    "http.lowSpeedTime": String(Math.ceil((options.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 1000) + 5),
+  };
+  const settings = { ...SETTINGS, ...patience, "remote.palm.url": options.login ?? url };
   let isLocal: Promise<boolean> | undefined;
 
   async function call(

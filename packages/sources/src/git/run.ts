@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { defined, PalmError } from "@palm/core";
 import { type SimpleGit, simpleGit } from "simple-git";
 
@@ -12,8 +13,10 @@ export interface GitOptions {
 }
 
 export interface Call {
-  /** A bare repository. */
+  /** A bare repository, unless `isWorkTree`. */
   cwd: string;
+  /** A question about the user's own checkout, to which exit code 1 is an answer. */
+  isWorkTree?: boolean;
   input?: string;
   /** Settings for this call. They travel in the environment, so no file or process list shows a login. */
   config?: Readonly<Record<string, string>>;
@@ -29,7 +32,7 @@ export class GitFailure extends Error {
   }
 }
 
-const DEFAULT_TIMEOUT_MS = 60_000;
+export const DEFAULT_TIMEOUT_MS = 30_000;
 
 // A git hook sets these for its own repository, where they would send palm's fetches too.
 const REPOSITORY_VARIABLE =
@@ -45,16 +48,22 @@ export function gitCatFile(args: string[], call: Call, options: GitOptions): Pro
 
 async function run<T>(call: Call, options: GitOptions, task: (git: SimpleGit) => Promise<T>): Promise<T> {
   // Named outright, so that git never searches upwards from a damaged cache into some other repository.
-  const env = { ...environmentFor(options.env, call.config ?? {}), GIT_DIR: call.cwd };
+  const env = {
+    ...environmentFor(options.env, call.config ?? {}),
+    ...(!call.isWorkTree && { GIT_DIR: call.cwd }),
+  };
+  const silence = new AbortController();
+  const timer = setTimeout(() => silence.abort(), options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  const stop = AbortSignal.any([silence.signal, ...(options.signal ? [options.signal] : [])]);
   const git = simpleGit({
     baseDir: call.cwd,
-    abort: options.signal,
-    timeout: { block: options.timeoutMs ?? DEFAULT_TIMEOUT_MS },
+    abort: stop,
     input: () => call.input,
     // The default gives up on output 50 ms after git exits, which under load cuts it short.
     completion: { onClose: true, onExit: false },
     errors: (error, { exitCode, stdErr }) => {
       if (error instanceof Error || exitCode === 0) return error;
+      if (exitCode === 1 && call.isWorkTree) return undefined;
       return Buffer.concat([...stdErr, Buffer.from(" ")]);
     },
     // These guards are for programs that pass on a stranger's settings. Here they are the user's own.
@@ -62,6 +71,13 @@ async function run<T>(call: Call, options: GitOptions, task: (git: SimpleGit) =>
     allowConfig: ["*"],
     unsafe: { allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
   }).env(env);
+  git.outputHandler((_, ...[stdout, stderr]) => {
+    for (const stream of [stdout, stderr] as Readable[]) {
+      stream.on("data", () => timer.refresh());
+      // git's own children outlive it when it is stopped, and would hold these open.
+      stop.addEventListener("abort", () => stream.destroy());
+    }
+  });
   try {
     return await task(git);
   } catch (cause) {
@@ -70,7 +86,9 @@ async function run<T>(call: Call, options: GitOptions, task: (git: SimpleGit) =>
     if (/spawn git ENOENT/.test(message)) {
       throw new PalmError("E_SOURCE", "palm needs git, and found none on the PATH. Install git.", { cause });
     }
-    throw new GitFailure(message.trim(), /block timeout reached/.test(message));
+    throw new GitFailure(message.trim(), silence.signal.aborted);
+  } finally {
+    clearTimeout(timer);
   }
 }
 

@@ -26,6 +26,7 @@ export const claude: Target = {
   },
   pluginManifest: ".claude-plugin/plugin.json",
   signs: { project: [".claude", "CLAUDE.md", ".mcp.json"], global: ["<claude>"] },
+  alsoReads: [{ kind: "instruction", path: "AGENTS.md", unless: ["CLAUDE.md", ".claude/CLAUDE.md"] }],
 
   skills: {
     places: { project: ".claude/skills/<n>", global: "<claude>/skills/<n>" },
@@ -66,7 +67,6 @@ export const claude: Target = {
     activations: ["always", "glob"],
     nests: true,
     expandsImports: true,
-    fallbacks: { "CLAUDE.md": "AGENTS.md" },
   },
 
   hooks: {

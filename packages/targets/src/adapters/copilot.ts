@@ -76,6 +76,12 @@ export const copilot: Target = {
   steps: [
     { kinds: ["hook", "mcp"], scope: "project", text: "Loads once you trust the project in the harness." },
   ],
+  alsoReads: [
+    { kind: "instruction", path: ".claude/rules/<n>.md" },
+    { kind: "instruction", path: "AGENTS.md" },
+    { kind: "instruction", path: "GEMINI.md" },
+    { kind: "hook", path: ".claude/settings.json" },
+  ],
 
   skills: {
     places: {

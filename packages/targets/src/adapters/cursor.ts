@@ -15,6 +15,11 @@ export const cursor: Target = {
   homes: { cursor: { default: ".cursor" } },
   pluginManifest: ".cursor-plugin/plugin.json",
   signs: { project: [".cursor", ".cursorrules"], global: ["<cursor>"] },
+  alsoReads: [
+    { kind: "instruction", path: "AGENTS.md" },
+    { kind: "hook", path: ".claude/settings.json" },
+    { kind: "hook", path: "<claude>/settings.json", scope: "global" },
+  ],
 
   skills: {
     places: {

@@ -1,4 +1,4 @@
-import { type Handler, PLUGIN_ROOT, PROJECT_ROOT, shellWord, unique } from "@palm/core";
+import { type Handler, PLUGIN_ROOT, PROJECT_ROOT, shellWord, sortBy, unique } from "@palm/core";
 import { type Roots, withRoots } from "../programs/roots";
 import { scanShell } from "../programs/shell";
 import { shellValue } from "../programs/spellings";
@@ -29,7 +29,9 @@ export function commandFor(
       (name): [string, string] => [name, PLUGIN_ROOT],
     ),
     ...(hasFiles && !to.setsProjectDir ? [["CLAUDE_PROJECT_DIR", PROJECT_ROOT] as [string, string]] : []),
-    ...Object.entries(handler.env ?? {}).filter(([name]) => /^[A-Za-z_]\w*$/.test(name)),
+    ...sortBy(Object.entries(handler.env ?? {}), ([name]) => name).filter(([name]) =>
+      /^[A-Za-z_]\w*$/.test(name),
+    ),
   ];
   const assignments = variables.map(([name, value]) => `${name}=${shellValue(value)}`).join(" ");
   const readsOwnVariable = Object.keys(handler.env ?? {}).some((name) => command.includes(name));

@@ -5,6 +5,7 @@ import {
   partsOf,
   type Server,
   shellWord,
+  sortBy,
   stringsOf,
   unique,
 } from "@palm/core";
@@ -41,7 +42,12 @@ function renderInto(
       target,
       `the harness would expand "${misread}" in ${path}, which the source means as text`,
     );
-  const launch = launchFor(server, format, roots);
+  // Sorted, so that the lock's `exec` renders to the same command.
+  const launch = launchFor(
+    { ...server, env: Object.fromEntries(sortBy(Object.entries(server.env), ([name]) => name)) },
+    format,
+    roots,
+  );
   const core = format.write(launch);
   if (typeof core === "string") return skipped(target, core);
 

@@ -22,6 +22,7 @@ export const opencode: Target = {
     opencode: { default: ".config/opencode", override: { variable: "XDG_CONFIG_HOME", suffix: "opencode" } },
   },
   signs: { project: [".opencode", "opencode.json", "opencode.jsonc"], global: ["<opencode>"] },
+  alsoReads: [{ kind: "instruction", path: "AGENTS.md" }],
 
   skills: {
     places: {

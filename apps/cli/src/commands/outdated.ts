@@ -1,0 +1,29 @@
+import { plural } from "@palm/core";
+import { outdated, type Version } from "@palm/engine";
+import { printAside, printTable } from "../output/terminal";
+import type { Handler } from "../session";
+
+export const run: Handler = async (sources, _, { context }) => {
+  const items = await outdated(context, sources);
+  const behind = items.filter((item) => item.outdated).length;
+  const shown = (version: Version | undefined): string =>
+    version?.tag ?? version?.commit.slice(0, 7) ?? "none";
+  const rows = items.map(({ name, ref = "", locked, wanted, latest }) => [
+    name,
+    ref,
+    shown(locked),
+    shown(wanted),
+    shown(latest),
+  ]);
+  return {
+    items,
+    print() {
+      if (rows.length > 0) printTable([["source", "ref", "locked", "wanted", "latest"], ...rows]);
+      printAside(
+        behind > 0
+          ? `palm update would move ${plural(behind, "source")}.`
+          : "Every source is at the newest commit that its ref allows.",
+      );
+    },
+  };
+};

@@ -1,0 +1,54 @@
+import {
+  attempt,
+  canonicalJson,
+  type Exec,
+  encode,
+  type Invocation,
+  isObject,
+  type Json,
+  mapValues,
+  PalmError,
+} from "@palm/core";
+import { sha256 } from "@palm/core/hash";
+import { embeddedInvocations, parseAgentFile, scanShell } from "@palm/targets";
+import { sealed } from "./exec";
+
+/** Puts back the literal values that the lock holds as digests, from wherever they stand in `values`. */
+export function unsealed(invocations: readonly Invocation[], values: readonly Json[]): Invocation[] {
+  const strings = values.flatMap(stringsIn);
+  const assigned = strings.flatMap((text) =>
+    scanShell(text).words.map(({ value }) => value.slice(value.indexOf("=") + 1)),
+  );
+  const byDigest = new Map([...strings, ...assigned].map((text) => [sha256(text), text]));
+  const open = (map: Record<string, string>): Record<string, string> =>
+    mapValues(map, (value) => byDigest.get(value) ?? value);
+  return invocations.map(({ env, headers, ...rest }) => ({
+    ...rest,
+    ...(env && { env: open(env) }),
+    ...(headers && { headers: open(headers) }),
+  }));
+}
+
+function stringsIn(value: Json): string[] {
+  if (typeof value === "string") return [value];
+  return Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+// Parsing every installed file would be most of a check's time. Without one of these, a file runs nothing.
+const MAY_RUN_CODE = /hooks|mcp[-_]?servers|!`|```!|\\[xuU]/i;
+
+/** Whether everything that an installed skill or agent file runs is in `exec`. */
+export function isExplainedBy(
+  exec: Exec | undefined,
+  file: { kind: "skill" | "agent"; path: string; text: string },
+): boolean {
+  if (!MAY_RUN_CODE.test(file.text)) return true;
+  const found = attempt(() =>
+    embeddedInvocations(parseAgentFile({ path: file.path, bytes: encode(file.text) }), file.kind),
+  );
+  const trusted = new Set(exec?.commands.map(canonicalJson));
+  return (
+    !(found instanceof PalmError) &&
+    found.every((invocation) => trusted.has(canonicalJson(sealed(invocation))))
+  );
+}

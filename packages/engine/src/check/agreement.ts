@@ -1,0 +1,140 @@
+import { canonicalJson, joinPath, label } from "@palm/core";
+import type { LockEntry } from "@palm/lock";
+import type { Manifest } from "@palm/manifest";
+import { renderAgain } from "../build/build";
+import { inputsOf, lockedKey, RENDERER_REVISION, wantedWithLock } from "../build/wanted";
+import { originOf } from "../resolve/origin";
+import { isPinFor } from "../resolve/sources";
+import { commandLine, show } from "../scope/scope";
+import type { Workspace } from "../scope/workspace";
+import { type Finding, finding } from "./finding";
+
+/** Whether the lock is what the manifest asks for. */
+export function manifestFindings({ scope, lock }: Workspace, manifest: Manifest): Finding[] {
+  const wanted = wantedWithLock(manifest, lock);
+  const locked = new Map(lock.entries.map((entry) => [lockedKey(entry), entry]));
+  const where = { path: show(scope, scope.manifestPath), fix: commandLine(scope, ["install"]) };
+  const disagree = (message: string, entity?: string): Finding =>
+    finding("out-of-sync", message, { ...where, entity });
+
+  const moved = manifest.sources.filter((source) => {
+    const origin = originOf(scope, source);
+    const pin = lock.sources.get(source.name);
+    return origin.type === "git"
+      ? lock.entries.some((entry) => entry.source === source.name) && !isPinFor(pin, origin.url, source.ref)
+      : pin !== undefined;
+  });
+  const entries = wanted.flatMap((item) => {
+    const entry = locked.get(item.key);
+    if (!entry) return [disagree("It is in palm.yaml, and not in the lock.", label(item.entry))];
+    const commit = lock.sources.get(item.source.name)?.commit;
+    const differs =
+      entry.targets.join() !== item.targets.join() ||
+      (commit !== undefined && entry.inputs !== inputsOf(item, commit));
+    return differs
+      ? [
+          disagree(
+            "The lock has it with other targets or options than palm.yaml, or from another commit.",
+            label(entry),
+          ),
+        ]
+      : [];
+  });
+  const keys = new Set(wanted.map(({ key }) => key));
+  return [
+    ...moved.map(({ name }) => disagree(`The lock has ${name} at another URL or ref than palm.yaml.`)),
+    ...entries,
+    ...lock.entries
+      .filter((entry) => !keys.has(lockedKey(entry)))
+      .map((entry) => disagree("It is in the lock, and no longer in palm.yaml.", label(entry))),
+  ];
+}
+
+/** Renders entries again and compares: always those from the working tree, and with `all` those from git too. */
+export async function sourceFindings(
+  workspace: Workspace,
+  manifest: Manifest,
+  all: boolean,
+): Promise<Finding[]> {
+  const { scope, lock } = workspace;
+  const declared = new Map(manifest.sources.map((source) => [source.name, originOf(scope, source)]));
+  const isReadable = ({ source }: LockEntry): boolean => {
+    const origin = declared.get(source);
+    return (
+      origin !== undefined && (origin.type !== "git" || (all && origin.url === lock.sources.get(source)?.url))
+    );
+  };
+  const entries = new Map(lock.entries.filter(isReadable).map((entry) => [lockedKey(entry), entry]));
+  if (entries.size === 0) return [];
+  const { built, refusals } = await renderAgain(workspace, [...entries.values()]);
+  const install = commandLine(scope, ["install"]);
+  const lockFile = show(scope, scope.lockPath);
+
+  const compared = built.flatMap(({ wanted, entry: fresh }) => {
+    const entry = entries.get(wanted.key) as LockEntry;
+    const about = { entity: label(entry), fix: commandLine(scope, ["update", entry.source]), path: lockFile };
+    if (fresh.inputs !== entry.inputs) {
+      const isLocal = !lock.sources.has(entry.source) && fresh.targets.join() === entry.targets.join();
+      const path =
+        declared.get(entry.source)?.type === "folder"
+          ? joinPath(entry.source, entry.path).replace(/^\.\//, "")
+          : show(scope, scope.manifestPath);
+      return isLocal
+        ? [
+            finding("source-changed", `Its source, ${path}, changed since it was installed.`, {
+              ...about,
+              path,
+              fix: install,
+            }),
+          ]
+        : [];
+    }
+    if (!all) return [];
+    // A program's hash is the same under every renderer, so a revision number cannot excuse another.
+    if (entry.renderer !== RENDERER_REVISION && fresh.exec?.hash === entry.exec?.hash) {
+      return [
+        finding(
+          "other-renderer",
+          `It was written by renderer revision ${entry.renderer}, so this palm cannot compare it.`,
+          about,
+        ),
+      ];
+    }
+    return isSameRender(fresh, entry)
+      ? []
+      : [
+          finding(
+            "render-differs",
+            "The lock does not match what its source gives at the locked commit.",
+            about,
+          ),
+        ];
+  });
+  const refused = refusals.map(({ wanted, error }) => {
+    return finding("source-changed", `It can no longer be installed. ${error.message}`, {
+      entity: label(wanted.entry),
+      path: lockFile,
+      fix: install,
+    });
+  });
+  return [...compared, ...refused];
+}
+
+function isSameRender(fresh: LockEntry, locked: LockEntry): boolean {
+  // An adopted hook may differ from the render in its timeout, and a config file may since have got a sibling.
+  const outputsOf = ({ outputs }: LockEntry): string[] =>
+    outputs
+      .map((output) => {
+        if (output.type === "file") return `${output.path} ${output.hash} ${output.executable}`;
+        const isTwin =
+          locked.kind === "hook" &&
+          locked.outputs.some(
+            (other) => other.type === "fragment" && other.id === output.id && other.adopted,
+          );
+        return `${output.path.replace(/\.jsonc$/, ".json")} ${output.at} ${output.id} ${isTwin || output.hash}`;
+      })
+      .sort();
+  const summary = (entry: LockEntry): string =>
+    canonicalJson([outputsOf(entry), entry.exec?.hash, entry.members]);
+  return summary(fresh) === summary(locked);
+}

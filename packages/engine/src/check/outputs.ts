@@ -1,0 +1,129 @@
+import {
+  attempt,
+  decode,
+  groupBy,
+  isAsset,
+  isBinary,
+  label,
+  PalmError,
+  shellWord,
+  someOf,
+  unique,
+  uniqueBy,
+} from "@palm/core";
+import { readBytes } from "@palm/disk";
+import { findHiddenCharacters } from "@palm/guard";
+import type { LockEntry } from "@palm/lock";
+import { ignoredByGit } from "@palm/sources";
+import { findStrays } from "../plan/strays";
+import { scriptPath } from "../scope/assets";
+import { type Claim, conditionOf } from "../scope/claims";
+import { commandLine, pathInside, show } from "../scope/scope";
+import type { Workspace } from "../scope/workspace";
+import { type Finding, finding } from "./finding";
+
+export type Claimed = { entry: LockEntry; claims: Claim[] };
+
+export type Text = { path: string; text: string; isFile: boolean };
+
+/** Whether each output is as the lock says. */
+export function outputFindings({ scope, disk }: Workspace, { entry, claims }: Claimed): Finding[] {
+  const entity = label(entry);
+  const restore = commandLine(scope, ["install"]);
+  const overwrite = commandLine(scope, ["install", "--force"]);
+  const results = claims.map((claim) => ({ claim, condition: attempt(() => conditionOf(claim, disk)) }));
+  const faults = results.flatMap(({ claim, condition }): Finding[] => {
+    const path = show(scope, claim.locked.path);
+    if (condition instanceof PalmError)
+      return [finding("unreadable", condition.message, { path, fix: `Repair ${path}.` })];
+    const what = claim.locked.type === "file" ? path : `Its entry in ${path}`;
+    if (condition === "changed")
+      return [
+        finding("changed", `${what} was changed. palm diff shows how.`, { entity, path, fix: overwrite }),
+      ];
+    if (condition === "intact") return [];
+    const isScript = entry.exec !== undefined && isAsset(claim.locked.path);
+    return [
+      finding(isScript ? "script-missing" : "missing", `${what} is missing.`, { entity, path, fix: restore }),
+    ];
+  });
+  const strays = findStrays(
+    claims.map((claim) => ({ claim, isWanted: true })),
+    disk,
+  ).filter(({ isLitter }) => !isLitter);
+  return [
+    ...faults,
+    ...strays.map(({ real }) => {
+      const path = disk.show(real);
+      return finding("script-changed", `${path} appeared among its scripts, and no one reviewed it.`, {
+        entity,
+        path,
+        fix: overwrite,
+      });
+    }),
+  ];
+}
+
+/** A clone must work without palm, so everything that palm wrote has to be committed. */
+export async function ignoreFindings(
+  { scope, disk }: Workspace,
+  all: readonly Claimed[],
+): Promise<Finding[]> {
+  if (scope.name === "global") return [];
+  const scripts = all.flatMap(({ entry }) =>
+    entry.scripts && !isAsset(entry.scripts)
+      ? (entry.exec?.files ?? []).map(({ path }) => scriptPath(entry, path))
+      : [],
+  );
+  const reals = [
+    ...[scope.manifestPath, scope.lockPath, ...scripts].map(disk.real),
+    ...all.flatMap(({ claims }) => claims.map(({ real }) => real)),
+  ];
+  const ignored = await ignoredByGit(
+    scope.root,
+    unique(reals).map((real) => pathInside(scope.root, real) ?? ""),
+    scope.context,
+  );
+  return [...groupBy(ignored, ({ rule }) => rule)].map(([rule, files]) => {
+    const paths = files.map(({ path }) => path);
+    const fix = `Narrow the rule at ${rule}, or: git add --force ${paths.slice(0, 20).map(shellWord).join(" ")}`;
+    return finding("git-ignored", `Git ignores ${someOf(paths, 3)}, so a clone would not have it.`, {
+      path: paths[0],
+      fix,
+    });
+  });
+}
+
+/** The text of each distinct file among an entry's outputs, and of its blocks. */
+export function textsOf({ disk }: Workspace, { claims }: Claimed): Text[] {
+  const contentKey = (claim: Claim): string => {
+    const state = claim.locked.type === "file" ? disk.state(claim.real) : undefined;
+    return state?.type === "file" ? state.hash : claim.real;
+  };
+  return uniqueBy(claims, contentKey).flatMap(({ real, locked, container }): Text[] => {
+    const path = disk.show(real);
+    if (locked.type === "fragment") {
+      const found =
+        container && attempt(() => disk.shared(real, container.format).find({ container, id: locked.id }));
+      return found && !(found instanceof PalmError)
+        ? [{ path, text: JSON.stringify(found.value), isFile: false }]
+        : [];
+    }
+    const bytes = readBytes(real);
+    return bytes && !isBinary(bytes) ? [{ path, text: decode(bytes), isFile: true }] : [];
+  });
+}
+
+export function unicodeFindings(entry: LockEntry, texts: readonly Text[]): Finding[] {
+  return texts.flatMap(({ path, text, isFile }) =>
+    findHiddenCharacters(text).map(({ type, codePoint, line }) => {
+      const details = {
+        entity: label(entry),
+        path,
+        line: isFile ? line : undefined,
+        fix: "Have it taken out of the source, or remove the entity.",
+      };
+      return finding("hidden-unicode", `${path} holds the hidden character ${codePoint} (${type}).`, details);
+    }),
+  );
+}

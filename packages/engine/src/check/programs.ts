@@ -1,0 +1,168 @@
+import { hashOfExec, isExplainedBy, unsealed } from "@palm/consent";
+import {
+  attempt,
+  baseOf,
+  below,
+  decode,
+  type Exec,
+  isAsset,
+  isObject,
+  type Json,
+  label,
+  PalmError,
+} from "@palm/core";
+import { readBytes } from "@palm/disk";
+import type { LockEntry } from "@palm/lock";
+import { parseDocument } from "@palm/merge";
+import { entitiesOf, programsIn, render } from "@palm/targets";
+import { isTrusted } from "../build/entities";
+import { machineFor } from "../build/render-entry";
+import { scriptPath } from "../scope/assets";
+import type { Claim } from "../scope/claims";
+import { commandLine, show, targetsOf } from "../scope/scope";
+import type { Workspace } from "../scope/workspace";
+import { type Finding, finding } from "./finding";
+import type { Claimed, Text } from "./outputs";
+
+/**
+ * Whether what would run is what someone said yes to. The hashes of outputs prove nothing here, since
+ * whoever edits a file can edit its hash; only `exec` and `trust` are what a reviewer reads.
+ */
+export function programFindings(workspace: Workspace, claimed: Claimed, texts: readonly Text[]): Finding[] {
+  const { scope } = workspace;
+  const { entry } = claimed;
+  const entity = label(entry);
+  const rewrite = commandLine(scope, ["update", entry.source, "--force"]);
+  const isMarkdown = entry.kind === "skill" || entry.kind === "agent";
+  const strangers = isMarkdown ? unexplainedMarkdown(entry, texts) : unexplainedConfigs(workspace, claimed);
+  const untrusted = finding("untrusted", "It runs code that no one has said yes to.", {
+    entity,
+    path: show(scope, scope.lockPath),
+    fix: commandLine(scope, ["install"]),
+  });
+  if (!entry.exec) return strangers.length > 0 ? [{ ...untrusted, path: strangers[0], fix: rewrite }] : [];
+  return [
+    ...(isTrusted(entry) ? [] : [untrusted]),
+    ...scriptFindings(workspace, claimed, entry.exec),
+    ...strangers.map((path) =>
+      finding("other-command", `${path} holds a command that is not the trusted one.`, {
+        entity,
+        path,
+        fix: rewrite,
+      }),
+    ),
+  ];
+}
+
+/** Recomputes the hash from the scripts on disk. */
+function scriptFindings({ scope, disk }: Workspace, { entry, claims }: Claimed, exec: Exec): Finding[] {
+  const entity = label(entry);
+  const fix = commandLine(scope, [
+    "install",
+    ...(entry.scripts && !isAsset(entry.scripts) ? [] : ["--force"]),
+  ]);
+  const differs = (path: string): Finding =>
+    finding("script-changed", `${path} is not the script that was trusted.`, { entity, path, fix });
+  if (entry.kind === "skill") {
+    // SKILL.md may be repaired on its way, so it is compared by its commands.
+    const trusted = new Map(exec.files.map(({ path, hash }) => [path, hash]));
+    return claims.flatMap(({ real, locked }) => {
+      const state = disk.state(real);
+      const inside =
+        locked.type === "file" && locked.folder && !isAsset(locked.path)
+          ? below(locked.path, locked.folder)
+          : "SKILL.md";
+      return inside === "SKILL.md" || state.type !== "file" || state.textHash === trusted.get(inside)
+        ? []
+        : [differs(disk.show(real))];
+    });
+  }
+  if (entry.kind === "agent") return [];
+  const found = exec.files.map((file) => {
+    const real = disk.real(scriptPath(entry, file.path));
+    const state = disk.state(real);
+    return {
+      file,
+      path: disk.show(real),
+      now:
+        state.type === "file"
+          ? { ...file, hash: state.hash, executable: state.executable ?? file.executable }
+          : undefined,
+    };
+  });
+  if (hashOfExec({ ...exec, files: found.flatMap(({ now }) => now ?? []) }) === exec.hash) return [];
+  return found.flatMap(({ file, path, now }) => {
+    if (!now)
+      return [
+        finding("script-missing", `${path} is missing.`, {
+          entity,
+          path,
+          fix: commandLine(scope, ["install"]),
+        }),
+      ];
+    return now.hash === file.hash && now.executable === file.executable ? [] : [differs(path)];
+  });
+}
+
+function unexplainedMarkdown({ kind, exec }: LockEntry, texts: readonly Text[]): string[] {
+  const isMain = (path: string): boolean =>
+    kind === "agent" ? !path.includes("/assets/") : baseOf(path) === "SKILL.md";
+  return texts
+    .filter(
+      ({ path, text }) =>
+        isMain(path) && !isExplainedBy(exec, { kind: kind === "agent" ? kind : "skill", path, text }),
+    )
+    .map(({ path }) => path);
+}
+
+/** Renders the lock's `exec` for each target, and looks for anything else in the entries that palm owns. */
+function unexplainedConfigs(workspace: Workspace, { entry, claims }: Claimed): string[] {
+  const { scope } = workspace;
+  const { kind, name, exec } = entry;
+  if (kind !== "hook" && kind !== "mcp") return [];
+  const held = claims
+    .filter(({ locked }) => !isAsset(locked.path))
+    .flatMap((claim) => {
+      const value = attempt(() => valueOnDisk(workspace, claim));
+      return value === undefined || value instanceof PalmError ? [] : [{ claim, value }];
+    });
+  const invocations = unsealed(
+    exec?.commands ?? [],
+    held.map(({ value }) => value),
+  );
+  const options = {
+    targets: targetsOf(scope, entry.targets),
+    scope: scope.name,
+    formats: scope.adapters,
+    machine: machineFor(workspace, entry.switches ?? []),
+    files: entry.scripts === "." ? "" : entry.scripts,
+  };
+  const expected = new Set(
+    entitiesOf({ kind, name, root: exec?.root ?? "" }, invocations)
+      .flatMap((entity) => render(entity, options).outputs)
+      .flatMap((output) => {
+        const value = output.type === "fragment" ? output.value : parseJson(output.bytes, output.path);
+        return programsIn(
+          kind,
+          value,
+          output.type === "fragment" ? output.container : undefined,
+          scope.adapters,
+        );
+      }),
+  );
+  const isForeign = ({ claim, value }: (typeof held)[number]): boolean =>
+    programsIn(kind, value, claim.container, scope.adapters).some((program) => !expected.has(program));
+  return [...new Set(held.filter(isForeign).map(({ claim }) => show(scope, claim.locked.path)))];
+}
+
+function valueOnDisk({ disk }: Workspace, { real, locked, container }: Claim): Json | undefined {
+  if (locked.type === "fragment")
+    return container && disk.shared(real, container.format).find({ container, id: locked.id })?.value;
+  const bytes = readBytes(real);
+  return bytes && parseJson(bytes, locked.path);
+}
+
+function parseJson(bytes: Uint8Array, file: string): Json {
+  const value = parseDocument(decode(bytes), { format: "jsonc", file });
+  return isObject(value) ? value : {};
+}

@@ -1,0 +1,117 @@
+import { attempt, label, type Note, PalmError, plural, uniqueBy } from "@palm/core";
+import { weighBlocks } from "../build/block-sizes";
+import { doubleLoads } from "../build/double-loads";
+import { manifestFindings, sourceFindings } from "../check/agreement";
+import { configFindings } from "../check/configs";
+import { type Finding, type FindingCode, finding } from "../check/finding";
+import { ignoreFindings, outputFindings, textsOf, unicodeFindings } from "../check/outputs";
+import { programFindings } from "../check/programs";
+import type { Context } from "../context";
+import { withRetryHint } from "../pipeline";
+import { claimsOf } from "../scope/claims";
+import { commandLine, openScope } from "../scope/scope";
+import { openWorkspace, requireManifest, type Workspace } from "../scope/workspace";
+
+export interface CheckRequest {
+  /** Fails on warnings too. */
+  strict?: boolean;
+  /** Also renders again from the locked commits, which takes the cache or the network. */
+  sources?: boolean;
+}
+
+export interface CheckReport {
+  findings: Finding[];
+  /** How many entries were checked. */
+  entries: number;
+  /** The way from the git root to the project, which the findings' paths start from. */
+  pathInRepository: string;
+  failure?: PalmError;
+}
+
+const LEVELS = ["error", "warning", "info"];
+
+/** Proves that the disk, the lock and the manifest agree, and that only trusted programs would run. It writes nothing. */
+export async function check(context: Context, request: CheckRequest = {}): Promise<CheckReport> {
+  const scope = openScope(context);
+  const words = ["check", ...(request.strict ? ["--strict"] : []), ...(request.sources ? ["--sources"] : [])];
+  return withRetryHint(scope, words, async () => {
+    const workspace = openWorkspace(scope);
+    const all = await findAll(workspace, request.sources ?? false);
+    const findings = uniqueBy(
+      all.toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level)),
+      ({ entity, target, message }) => `${entity} ${target} ${message}`,
+    );
+    const failing = findings.filter(
+      ({ level }) => level === "error" || (level === "warning" && request.strict),
+    );
+    const hint = failing.find(({ fix }) => fix.startsWith("palm "))?.fix ?? commandLine(scope, words);
+    const failure =
+      failing.length > 0
+        ? new PalmError("E_CHECK", `The check found ${plural(failing.length, "problem")}.`, { hint })
+        : undefined;
+    return {
+      findings,
+      entries: workspace.lock.entries.length,
+      pathInRepository: scope.pathInRepository,
+      failure,
+    };
+  });
+}
+
+async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Finding[]> {
+  const { scope, disk, lock } = workspace;
+  const manifest = requireManifest(workspace);
+  const claimed = lock.entries.map((entry) => ({ entry, claims: claimsOf(scope, disk, entry) }));
+  const [ignored, sourced] = await Promise.all([
+    ignoreFindings(workspace, claimed),
+    sourceFindings(workspace, manifest, rendersAll),
+  ]);
+  const perEntry = claimed.flatMap((item) => {
+    const texts = textsOf(workspace, item);
+    return [
+      ...outputFindings(workspace, item),
+      ...programFindings(workspace, item, texts),
+      ...unicodeFindings(item.entry, texts),
+    ];
+  });
+  // A shared file that cannot be parsed has its finding already.
+  const weighed = attempt(() => weighBlocks(workspace, claimed, true).notes);
+  const notes = [
+    ...(weighed instanceof PalmError ? [] : weighed),
+    ...lock.entries.flatMap((entry) => doubleLoads(workspace, entry)),
+  ];
+  const unset = lock.entries.flatMap((entry) =>
+    (entry.variables ?? [])
+      .filter((name) => !scope.context.env[name])
+      .map((name) =>
+        finding("unset-variable", `${name} is not set here.`, {
+          entity: label(entry),
+          fix: `export ${name}=…`,
+        }),
+      ),
+  );
+  return [
+    ...manifestFindings(workspace, manifest),
+    ...sourced,
+    ...perEntry,
+    ...ignored,
+    ...configFindings(
+      workspace,
+      manifest,
+      claimed.flatMap(({ claims }) => claims),
+    ),
+    ...notes.map(fromNote),
+    ...unset,
+  ];
+}
+
+const FIXES: Partial<Record<Note["code"], string>> = {
+  "block-size": "Give the larger instructions a targets: list in palm.yaml, then run palm install.",
+  "hidden-file":
+    "Move the hidden file's text into the one that is read, or narrow the instructions with targets:.",
+  "loaded-twice": "Give it a targets: list in palm.yaml, then run palm install.",
+};
+
+function fromNote({ code, message, entity, target, path }: Note): Finding {
+  return finding(code as FindingCode, message, { entity, target, path, fix: FIXES[code] ?? "" });
+}

@@ -1,0 +1,92 @@
+import { encode, isSafeName, KINDS, label, memoryTree, nearest, PalmError, portableName } from "@palm/core";
+import { type Change, exists } from "@palm/disk";
+import { withEntries, withSource } from "@palm/manifest";
+import { templateFor } from "@palm/targets";
+import { wantedKey } from "../build/wanted";
+import type { Context, WriteOptions } from "../context";
+import { runPipeline } from "../pipeline";
+import type { Report } from "../report";
+import { parseKind } from "../resolve/selectors";
+import { commandLine, openScope } from "../scope/scope";
+import { startingPoint } from "../scope/targets";
+
+export interface CreateRequest extends WriteOptions {
+  kind: string;
+  name: string;
+  targets?: readonly string[];
+}
+
+/** The source that holds a team's own entities, beside the manifest. */
+const KIT = "./agent-kit";
+
+/** Writes a template into `./agent-kit` and installs it, in one transaction. */
+export async function create(
+  context: Context,
+  request: CreateRequest,
+): Promise<Report & { files: string[] }> {
+  const scope = openScope(context);
+  const { name } = request;
+  const kind = parseKind(request.kind);
+  if (kind === undefined) {
+    const hint = commandLine(scope, ["create", nearest(request.kind, KINDS, 1)[0] ?? "skill", name]);
+    throw new PalmError("E_USAGE", `There is no kind "${request.kind}". Use one of: ${KINDS.join(", ")}.`, {
+      hint,
+    });
+  }
+  if (portableName(name) !== name || !isSafeName(name)) {
+    const hint = commandLine(scope, ["create", kind, portableName(name) || `my-${kind}`]);
+    throw new PalmError(
+      "E_USAGE",
+      "A name that every harness accepts has lower-case letters, digits and hyphens.",
+      { hint },
+    );
+  }
+
+  const template = templateFor(kind, name);
+  const wordsFor = (targets: readonly string[] | undefined): string[] => [
+    "create",
+    kind,
+    name,
+    ...(targets ? ["--target", targets.join(",")] : []),
+  ];
+  let files: string[] = [];
+  const report = await runPipeline(scope, {
+    ...request,
+    words: wordsFor(request.targets),
+    decide(workspace, sources) {
+      const { disk } = workspace;
+      const { manifest, targets, notes } = startingPoint(workspace, request.targets, wordsFor);
+      const edits = Object.entries(template).map(([path, { content, mode }]): Change => {
+        return {
+          path: disk.real(`${KIT}/${path}`),
+          expect: undefined,
+          content: { bytes: encode(content), executable: mode === "executable" },
+        };
+      });
+      files = edits.map(({ path }) => disk.show(path));
+      const taken = edits.find(({ path }) => exists(path) || disk.state(path).type !== "missing");
+      if (taken) {
+        const hint = commandLine(scope, [
+          "install",
+          scope.name === "global" ? disk.show(disk.real(KIT)) : KIT,
+          label({ kind, name }),
+        ]);
+        throw new PalmError(
+          "E_CONFLICT",
+          `${disk.show(taken.path)} already exists. To install it as it is:`,
+          { hint },
+        );
+      }
+      sources.stage(disk.real(KIT), memoryTree(template));
+      const source = manifest.sources.find((other) => other.name === KIT) ?? { name: KIT, entries: [] };
+      const entry = { kind, name, targets };
+      return {
+        manifest: withSource(manifest, withEntries(source, [entry])),
+        named: new Set([wantedKey(KIT, entry)]),
+        edits,
+        notes,
+      };
+    },
+  });
+  return { ...report, files };
+}

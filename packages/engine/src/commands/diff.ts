@@ -1,0 +1,88 @@
+import { isLitter, type Kind, label, PalmError, unique } from "@palm/core";
+import { filesBelow, readBytes } from "@palm/disk";
+import type { LockEntry } from "@palm/lock";
+import { renderAgain } from "../build/build";
+import type { Context } from "../context";
+import { withRetryHint } from "../pipeline";
+import { parseSelector } from "../resolve/selectors";
+import { unifiedDiff, type Versions, versionsOf } from "../review/diffs";
+import { claimsOf, conditionOf, keyOf } from "../scope/claims";
+import { commandLine, openScope, pathInside } from "../scope/scope";
+import { openWorkspace, requireManifest, type Workspace } from "../scope/workspace";
+import { pickInstalled } from "./installed";
+
+/** An entity that is not as palm wrote it. */
+export interface Edited {
+  kind: Kind;
+  name: string;
+  source: string;
+  paths: string[];
+  /** From what palm wrote to what is on disk. */
+  diff: string;
+}
+
+/** Shows the user's edits. Only entities that have any are rendered again, so with none it needs no source. */
+export async function diff(context: Context, name?: string): Promise<Edited[]> {
+  const scope = openScope(context);
+  return withRetryHint(scope, ["diff", ...(name ? [name] : [])], async () => {
+    const workspace = openWorkspace(scope);
+    requireManifest(workspace);
+    const { disk, lock } = workspace;
+    const retry = (other?: string): string => commandLine(scope, other ? ["diff", other] : ["list"]);
+    const picked =
+      name === undefined ? lock.entries : pickInstalled(lock.entries, parseSelector(name), retry);
+    const members = picked.flatMap((entry) => entry.members ?? []);
+    const entries = lock.entries.filter(
+      (entry) =>
+        picked.includes(entry) || members.includes(label({ ...entry, name: entry.from ?? entry.name })),
+    );
+    const edits = entries.map((entry) => {
+      const claims = claimsOf(scope, disk, entry).filter((claim) => conditionOf(claim, disk) !== "intact");
+      return { entry, keys: new Set(claims.map(keyOf)), added: addedFiles(workspace, entry) };
+    });
+
+    const { built, refusals } = await renderAgain(
+      workspace,
+      edits.filter(({ keys }) => keys.size > 0).map(({ entry }) => entry),
+    );
+    if (refusals[0])
+      throw new PalmError(
+        refusals[0].error.code,
+        `Cannot render ${label(refusals[0].wanted.entry)} to compare. ${refusals[0].error.message}`,
+      );
+    const results: Edited[] = [];
+    for (const { entry, keys, added } of edits.filter((edit) => edit.keys.size + edit.added.length > 0)) {
+      const fresh = built.find((item) => label(item.entry) === label(entry));
+      const claims = fresh ? claimsOf(scope, disk, fresh.entry, { outputs: fresh.outputs }) : [];
+      const changed = claims
+        .filter((claim) => keys.has(keyOf(claim)))
+        .map((claim) => versionsOf({ claim, isWanted: true }, disk));
+      const files = [
+        ...changed.map(({ path, before, after }) => ({ path, before: after, after: before })),
+        ...added,
+      ];
+      results.push({
+        kind: entry.kind,
+        name: entry.name,
+        source: entry.source,
+        paths: unique(files.map(({ path }) => path)),
+        diff: await unifiedDiff(files),
+      });
+    }
+    return results;
+  });
+}
+
+function addedFiles({ disk }: Workspace, { outputs }: LockEntry): Versions[] {
+  const known = new Set(outputs.map(({ path }) => disk.real(path)));
+  const folders = unique(
+    outputs.flatMap((output) => (output.type === "file" && output.folder ? [disk.real(output.folder)] : [])),
+  );
+  return folders
+    .flatMap((folder) =>
+      filesBelow(folder).filter(
+        (real) => !known.has(real) && !pathInside(folder, real)?.split("/").some(isLitter),
+      ),
+    )
+    .map((real) => ({ path: disk.show(real), before: undefined, after: readBytes(real) }));
+}

@@ -1,0 +1,56 @@
+import { latestRelease, resolveRef } from "@palm/sources";
+import type { Context } from "../context";
+import { withRetryHint } from "../pipeline";
+import { originOf } from "../resolve/origin";
+import { createSources } from "../resolve/sources";
+import { openScope } from "../scope/scope";
+import { openWorkspace, requireManifest } from "../scope/workspace";
+import { pickSources } from "./update";
+
+export interface Version {
+  commit: string;
+  tag?: string;
+}
+
+export interface Freshness {
+  /** The source. */
+  name: string;
+  ref?: string;
+  locked?: Version;
+  /** The newest that its ref allows, which is where `palm update` goes. */
+  wanted?: Version;
+  /** Its newest release, or without one the tip of its default branch. */
+  latest?: Version;
+  outdated: boolean;
+}
+
+/** Compares each git source's pin with what its repository has now. It fetches no content. */
+export async function outdated(context: Context, names: readonly string[] = []): Promise<Freshness[]> {
+  const scope = openScope(context);
+  return withRetryHint(scope, ["outdated", ...names], async () => {
+    const workspace = openWorkspace(scope);
+    requireManifest(workspace);
+    const sources = createSources(scope);
+    const pending = pickSources(workspace, names, (others) => ["outdated", ...others]).map(
+      async (source): Promise<Freshness[]> => {
+        const origin = originOf(scope, source);
+        if (origin.type !== "git") return [];
+        const refs = await (await sources.repository(origin)).refs();
+        const pin = workspace.lock.sources.get(source.name);
+        const ref = source.ref ?? pin?.ref;
+        const locked = pin && { commit: pin.commit, tag: pin.tag };
+        const resolved = ref === undefined ? undefined : resolveRef(refs, ref);
+        const wanted =
+          resolved && locked?.commit.startsWith(resolved.commit)
+            ? { ...resolved, commit: locked.commit }
+            : resolved;
+        const latest = resolveRef(refs, latestRelease(refs) ?? "HEAD");
+        return [
+          { name: source.name, ref, locked, wanted, latest, outdated: wanted?.commit !== locked?.commit },
+        ];
+      },
+    );
+    await Promise.allSettled(pending);
+    return (await Promise.all(pending)).flat();
+  });
+}

@@ -1,0 +1,81 @@
+import {
+  type Container,
+  canonicalJson,
+  groupBy,
+  type Hook,
+  type Invocation,
+  isObject,
+  type Json,
+  omit,
+  type Server,
+} from "@palm/core";
+import { eventsIn } from "../hooks/read";
+import { invocationsOfServer, readServerFields } from "../servers/read";
+import type { Target } from "../target";
+
+/** The entities that run just these invocations: a hook for each dialect, or a server. */
+export function entitiesOf(
+  subject: { kind: "hook" | "mcp"; name: string; root: string },
+  invocations: readonly Invocation[],
+): (Hook | Server)[] {
+  const { kind, name, root } = subject;
+  const base = { name, path: "", root };
+  if (kind === "hook") {
+    return [...groupBy(invocations, ({ variant = "" }) => variant)].map(([format, own]) => {
+      const handlers = own.map(({ variant: _, event = "", ...invocation }) => ({
+        ...invocation,
+        event,
+        options: {},
+      }));
+      return { ...base, kind, variants: [{ format, path: "", handlers }] };
+    });
+  }
+  return invocations.map(({ type, command, args = [], cwd, env = {} }): Server => {
+    const shared = { ...base, kind, args, env, headers: {}, extra: {} };
+    return type === "stdio"
+      ? { ...shared, transport: "stdio", command, cwd }
+      : { ...shared, transport: "http", url: "", headersCommand: command };
+  });
+}
+
+/**
+ * Each program in a config entry as a string to compare. Only keys that are known to change nothing
+ * about what runs are left out. `container` is undefined for a file that is one hook set.
+ */
+export function programsIn(
+  kind: "hook" | "mcp",
+  value: Json,
+  container: Container | undefined,
+  formats: readonly Target[],
+): string[] {
+  if (kind === "mcp") return serverPrograms(value, formats);
+  const harmless = formats
+    .flatMap(({ hooks }) => (hooks ? [hooks.keys.timeout, ...hooks.keys.options] : []))
+    .filter((key) => key !== "shell");
+  const events = container ? { [container.at.at(-1) ?? ""]: [value] } : (eventsIn(value) ?? {});
+  return Object.entries(events).flatMap(([event, list]) =>
+    [list]
+      .flat()
+      .filter(isObject)
+      .flatMap(({ hooks, ...outer }) =>
+        (Array.isArray(hooks) ? hooks.filter(isObject) : [{}])
+          .map((handler) => omit<Json>({ ...outer, ...handler }, harmless))
+          .filter(({ type }) => type !== "prompt" && type !== "agent")
+          .map((handler) => canonicalJson([event, { ...handler, type: handler.type ?? "command" }])),
+      ),
+  );
+}
+
+function serverPrograms(value: Json, formats: readonly Target[]): string[] {
+  const [invocation] = isObject(value) ? invocationsOfServer(readServerFields(value)) : [];
+  if (!isObject(value) || !invocation) return [];
+  if (invocation.type !== "stdio") return [canonicalJson(invocation)];
+  const harmless = formats
+    .flatMap(({ servers = [] }) => servers)
+    .flatMap(({ format: { passes = [], keys = {}, container } }) => [
+      ...passes,
+      ...Object.values(keys),
+      ...(container.saved ?? []),
+    ]);
+  return [canonicalJson(omit(value, harmless))];
+}
