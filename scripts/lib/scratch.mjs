@@ -20,14 +20,15 @@ export function createScratch(root) {
   const git = (...args) => execFileSync("git", [...identity, ...args], { ...options, stdio: "pipe" });
   git("init", "--quiet", "--initial-branch=main");
 
-  /** Runs the built binary in the project, and throws unless it succeeds. */
-  function palm(args, { nodeArgs = [], stdio = "pipe" } = {}) {
+  /** Runs the built binary in the project, and throws unless it succeeds or `mayFail`. */
+  function palm(args, { nodeArgs = [], stdio = "pipe", mayFail = false } = {}) {
     const result = spawnSync(process.execPath, [...nodeArgs, BINARY, ...args], {
       ...options,
       stdio,
       encoding: "utf8",
+      maxBuffer: 1 << 28,
     });
-    if (result.status === 0) return result;
+    if (result.status === 0 || (mayFail && result.status !== null)) return result;
     const ending = result.error?.message ?? result.signal ?? `exit code ${result.status}`;
     throw new Error(`palm ${args.join(" ")} failed: ${ending}\n${result.stderr ?? ""}`);
   }

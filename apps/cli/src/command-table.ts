@@ -102,7 +102,7 @@ Examples:
     aliases: ["get", "ls"],
     args: "[kind]",
     summary: "show what is installed, or the sources or targets",
-    flags: [],
+    flags: ["tokens"],
     help: "Examples:\n  palm list\n  palm list skills\n  palm list sources\n  palm list targets",
     completes: [...KIND_WORDS, "sources", "targets"],
     load: () => import("./commands/list"),

@@ -24,6 +24,7 @@ export interface Flags {
   transport?: string;
   snippet?: string;
   to?: string;
+  tokens?: boolean;
   strict?: boolean;
   sources?: boolean;
 }
@@ -65,6 +66,7 @@ export const FLAGS: Record<keyof Flags, readonly [syntax: string, help: string, 
   transport: ["--transport <type>", "mcp: http (the default) or sse"],
   snippet: ["--snippet <file>", "mcp: a README's JSON block; - for standard input"],
   to: ["--to <ref>", "move one source to another ref"],
+  tokens: ["--tokens", "estimate what each adds to every prompt"],
   strict: ["--strict", "fail on warnings too"],
   sources: ["--sources", "also render again from the locked commits"],
 };

@@ -14,6 +14,9 @@ import {
 import { hashValue, sha256 } from "@palm/core/hash";
 import { embeddedInvocations, invocationsOfServer, parseAgentFile, runsCode } from "@palm/targets";
 
+/** In a skill's or agent's `exec`, a path that starts so is in the source, outside the entity's own folder. */
+export const OUTSIDE = "../";
+
 /** Everything that an entity makes a harness run. An entity with any is a program. */
 export function invocationsOf(entity: Entity): Invocation[] {
   switch (entity.kind) {

@@ -4,15 +4,12 @@ import {
   type EntityFile,
   type Exec,
   encode,
-  type Handler,
   type Hook,
   type Invocation,
   info,
   isWithin,
-  mapValues,
   type Note,
   PalmError,
-  PLUGIN_ROOT,
   parentOf,
   type Server,
   type SourceFiles,
@@ -20,11 +17,14 @@ import {
   warning,
 } from "@palm/core";
 import { hashText, sha256 } from "@palm/core/hash";
-import { inspectFile, isSecret, referenceSecrets } from "@palm/guard";
-import { anchorLine, anchorWord, type Origin } from "./closure/anchor";
-import { type Closure, followClosure } from "./closure/closure";
+import { inspectFile } from "@palm/guard";
+import type { Origin } from "./closure/anchor";
+import { anchorEntity } from "./closure/anchor-entity";
+import { type Closure, followClosure, isNeverInClosure } from "./closure/closure";
 import { noReach } from "./closure/reach";
-import { execOf, invocationsOf } from "./exec";
+import { execOf, invocationsOf, OUTSIDE } from "./exec";
+import { mentionedFiles } from "./plugin-files";
+import { withoutSecrets } from "./secrets";
 
 /** An entity that runs code, as one unit to review and to trust. */
 export interface Program extends Closure {
@@ -39,6 +39,8 @@ export interface Examined {
   program?: Program;
   /** The files of its source that it needs where it is installed, by their path there. */
   assets?: EntityFile[];
+  /** The folder of its plugin. */
+  root: string;
   notes: Note[];
 }
 
@@ -47,29 +49,46 @@ export interface Whereabouts {
   root: string;
   /** The source's path in the project, when it has one. */
   inRepo?: string;
+  /** The user wrote it, and may mean a file of their own that palm cannot see. */
+  isUsersOwn?: boolean;
 }
 
 /** Makes an entity safe to write, and finds what it runs and which files that takes. */
-export async function examine(
-  source: SourceFiles,
-  original: Entity,
-  { inRepo }: Whereabouts,
-): Promise<Examined> {
-  if (original.kind !== "hook" && original.kind !== "mcp") return examineMarkdown(original);
-  const origin: Origin = { source, root: original.root, definition: original.path, inRepo, reach: noReach() };
-  const { entity, variables } =
-    original.kind === "hook" ? anchorHook(original, origin) : anchorServer(original, origin);
-  const notes = inspectFile(original.path, encode(JSON.stringify(entity)));
-  if (variables.length > 0) {
-    notes.push(
-      info("secret", `Replaced a secret or placeholder with a reference to ${variables.join(", ")}.`),
-    );
-  }
-  const invocations = invocationsOf(entity);
-  if (invocations.length === 0) return { entity, notes };
+export function examine(source: SourceFiles, entity: Entity, where: Whereabouts): Promise<Examined> {
+  return entity.kind === "hook" || entity.kind === "mcp"
+    ? examineConfig(source, entity, where)
+    : examineText(source, entity, where);
+}
 
-  const { reach, root } = origin;
-  const definitions = entity.kind === "hook" ? entity.variants.map(({ path }) => path) : [entity.path];
+async function examineConfig(
+  source: SourceFiles,
+  original: Hook | Server,
+  { inRepo, isUsersOwn }: Whereabouts,
+): Promise<Examined> {
+  const { root, path } = original;
+  const { entity: cleaned, variables } = withoutSecrets(original);
+  const origin: Origin = { source, root, definition: path, inRepo, reach: noReach() };
+  const entity = anchorEntity(cleaned, origin);
+  const notes = [
+    ...inspectFile(path, encode(JSON.stringify(entity))),
+    ...(variables.length > 0
+      ? [info("secret", `Replaced a secret or placeholder with a reference to ${variables.join(", ")}.`)]
+      : []),
+  ];
+  const invocations = invocationsOf(entity);
+  if (invocations.length === 0) return { entity, root, notes };
+
+  const { reach } = origin;
+  const lacking = [
+    ...reach.unresolved,
+    ...(inRepo === undefined ? reach.paths.filter(isNeverInClosure) : []),
+  ];
+  if (lacking.length > 0) {
+    const problem = `${path} runs ${someOf(lacking)}, which palm cannot take from the source.`;
+    if (!isUsersOwn) throw new PalmError("E_NOT_FOUND", problem);
+    notes.push(warning("unresolved", `${problem} Consent does not cover it.`, { path }));
+  }
+  const definitions = entity.kind === "hook" ? entity.variants.map((variant) => variant.path) : [path];
   const hasFiles = reach.paths.length > 0 || reach.isOpaque;
   const beside =
     hasFiles && entity.kind === "hook"
@@ -83,22 +102,15 @@ export async function examine(
     { ...reach, paths: [...reach.paths, ...beside] },
     omitted,
   );
-  notes.push(
-    ...closure.files.flatMap(({ path, bytes }) => inspectFile(path, bytes)),
-    ...unresolvedNotes(closure, origin),
-  );
 
-  const files = closure.files.map(({ path, bytes, executable }) => ({
-    path,
-    hash: sha256(bytes),
-    executable,
-  }));
-  const exec = execOf(invocations, hasFiles ? root : "", files);
+  const exec = execOf(invocations, hasFiles ? root : "", hashed(closure.files, sha256));
+  const assets = hasFiles ? closure.files : undefined;
   return {
     entity,
-    notes,
+    root,
+    notes: [...notes, ...closureNotes(closure)],
     program: { ...closure, exec, invocations },
-    assets: hasFiles ? closure.files : undefined,
+    assets,
   };
 }
 
@@ -107,79 +119,41 @@ function isOwnFolder(folder: string, root: string): boolean {
   return !isWithin(root, folder) && !baseOf(folder).startsWith(".");
 }
 
-function unresolvedNotes({ unresolved }: Closure, { reach, definition }: Origin): Note[] {
-  const notes = unresolved.map(({ path, by }) =>
-    warning("unresolved", `${by} reads ${path}, which palm cannot copy from the source.`, { path: by }),
-  );
-  if (reach.unresolved.length === 0) return notes;
-  const message = `${definition} runs ${someOf(reach.unresolved)}, which is not in the source. Consent does not cover the project's file of that name.`;
-  return [...notes, warning("unresolved", message, { path: definition })];
-}
-
-function examineMarkdown(entity: Entity): Examined {
+async function examineText(source: SourceFiles, entity: Entity, { root }: Whereabouts): Promise<Examined> {
+  const closure = await followClosure(source, root, mentionedFiles(entity, source, root), []);
+  const examined = {
+    entity,
+    root,
+    notes: closureNotes(closure),
+    assets: closure.files.length > 0 ? closure.files : undefined,
+  };
   const invocations = invocationsOf(entity);
-  if (invocations.length === 0 || (entity.kind !== "skill" && entity.kind !== "agent"))
-    return { entity, notes: [] };
-  const files: EntityFile[] =
+  if (invocations.length === 0) return examined;
+
+  const own =
     entity.kind === "skill"
       ? entity.files
-      : [{ path: baseOf(entity.path), bytes: entity.original, executable: false }];
-  // These are written as text, in folders where git may change their line ends.
-  const exec = execOf(
-    invocations,
-    "",
-    files.map(({ path, bytes, executable }) => ({ path, hash: hashText(bytes), executable })),
-  );
-  return {
-    entity,
-    notes: [],
-    program: { files, reads: [], unresolved: [], isWholePlugin: false, exec, invocations },
-  };
+      : "original" in entity
+        ? [{ path: baseOf(entity.path), bytes: entity.original, executable: false }]
+        : [];
+  const outside = closure.files.map((file) => ({ ...file, path: OUTSIDE + file.path }));
+  // Its own files are written as text, in folders where git may change their line ends.
+  const exec = execOf(invocations, examined.assets ? root : "", [
+    ...hashed(own, hashText),
+    ...hashed(outside, sha256),
+  ]);
+  return { ...examined, program: { ...closure, files: [...own, ...outside], exec, invocations } };
 }
 
-function anchorValue(value: string, origin: Origin): string {
-  return value.includes(PLUGIN_ROOT)
-    ? anchorWord({ value, before: [""], isOutput: false }, origin).value
-    : value;
+function hashed(files: readonly EntityFile[], hash: (bytes: Uint8Array) => string): Exec["files"] {
+  return files.map(({ path, bytes, executable }) => ({ path, hash: hash(bytes), executable }));
 }
 
-function anchorHook(hook: Hook, origin: Origin): { entity: Hook; variables: string[] } {
-  const variables = new Set<string>();
-  const anchorHandler = (handler: Handler, own: Origin): Handler => {
-    const literal = Object.entries(handler.headers ?? {}).find(([name, value]) => isSecret(name, value));
-    if (literal)
-      throw new PalmError("E_SECRET", `${own.definition} holds a secret in the header ${literal[0]}.`);
-    const env = mapValues(handler.env ?? {}, (value, name) => {
-      if (!isSecret(name, value)) return anchorValue(value, own);
-      variables.add(name);
-      return `\${${name}}`;
-    });
-    return {
-      ...handler,
-      ...(handler.command && { command: anchorLine(handler.command, own) }),
-      ...(handler.cwd && { cwd: anchorValue(handler.cwd, own) }),
-      ...(handler.env && { env }),
-    };
-  };
-  const variants = hook.variants.map((variant) => {
-    const own = { ...origin, definition: variant.path };
-    return { ...variant, handlers: variant.handlers.map((handler) => anchorHandler(handler, own)) };
-  });
-  return { entity: { ...hook, variants }, variables: [...variables] };
-}
-
-function anchorServer(original: Server, origin: Origin): { entity: Server; variables: string[] } {
-  const { server, variables } = referenceSecrets(original);
-  if (server.command === undefined) return { entity: server, variables };
-  const written = [server.command, ...server.args];
-  const [command, ...args] = written.map(
-    (value, index) => anchorWord({ value, before: written.slice(0, index), isOutput: false }, origin).value,
-  );
-  const env = mapValues(server.env, (value) => anchorValue(value, origin));
-  // Beside a script of the plugin's, a relative folder is the plugin's too.
-  const isInPlugin = server.cwd !== undefined && !/^[/$]/.test(server.cwd) && origin.reach.paths.length > 0;
-  const cwd =
-    server.cwd &&
-    anchorValue(isInPlugin ? `${PLUGIN_ROOT}/${server.cwd}`.replace(/\/\.\/?$/, "") : server.cwd, origin);
-  return { entity: { ...server, command, args, env, cwd }, variables };
+function closureNotes({ files, unresolved }: Closure): Note[] {
+  return [
+    ...files.flatMap(({ path, bytes }) => inspectFile(path, bytes)),
+    ...unresolved.map(({ path, by }) =>
+      warning("unresolved", `${by} reads ${path}, which palm cannot copy from the source.`, { path: by }),
+    ),
+  ];
 }

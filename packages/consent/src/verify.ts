@@ -12,6 +12,7 @@ import {
 import { sha256 } from "@palm/core/hash";
 import { embeddedInvocations, parseAgentFile, scanShell } from "@palm/targets";
 import { sealed } from "./exec";
+import { withPluginRoot } from "./plugin-files";
 
 /** Puts back the literal values that the lock holds as digests, from wherever they stand in `values`. */
 export function unsealed(invocations: readonly Invocation[], values: readonly Json[]): Invocation[] {
@@ -40,15 +41,16 @@ const MAY_RUN_CODE = /hooks|mcp[-_]?servers|!`|```!|\\[xuU]/i;
 /** Whether everything that an installed skill or agent file runs is in `exec`. */
 export function isExplainedBy(
   exec: Exec | undefined,
-  file: { kind: "skill" | "agent"; path: string; text: string },
+  file: { kind: "skill" | "agent"; path: string; text: string; pluginFolder?: string },
 ): boolean {
   if (!MAY_RUN_CODE.test(file.text)) return true;
   const found = attempt(() =>
     embeddedInvocations(parseAgentFile({ path: file.path, bytes: encode(file.text) }), file.kind),
   );
-  const trusted = new Set(exec?.commands.map(canonicalJson));
+  const neutral = (invocation: Invocation): string =>
+    withPluginRoot(canonicalJson(invocation), file.pluginFolder);
+  const trusted = new Set(exec?.commands.map(neutral));
   return (
-    !(found instanceof PalmError) &&
-    found.every((invocation) => trusted.has(canonicalJson(sealed(invocation))))
+    !(found instanceof PalmError) && found.every((invocation) => trusted.has(neutral(sealed(invocation))))
   );
 }

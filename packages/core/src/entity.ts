@@ -59,6 +59,8 @@ export interface Access {
   allow?: ToolRule[];
   deny: ToolRule[];
   readonly: boolean;
+  /** The tools that its source lets it use only after a question. No other format can say that. */
+  asks?: string[];
 }
 
 export const TOOLS = [

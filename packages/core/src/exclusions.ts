@@ -13,7 +13,8 @@ const TEST_FOLDERS = new Set(["tests", "test", "fixtures", "__tests__"]);
 
 /** What no copy of a folder includes. */
 export function isNeverCopied(path: string): boolean {
-  return NEVER_COPIED.has(baseOf(path)) || baseOf(path).startsWith(".env");
+  // With a plugin's manifest in it, a harness may load a skill's folder as a plugin, hooks and all.
+  return NEVER_COPIED.has(baseOf(path)) || /^\.env|^\.[\w-]+-plugin$/.test(baseOf(path));
 }
 
 /** What a copy includes only when something points into it. */

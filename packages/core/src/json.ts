@@ -39,3 +39,8 @@ export function fromPointer(pointer: string): string[] {
   const keys = pointer.split("/").slice(1);
   return keys.map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
 }
+
+/** The map or list, or undefined when it is empty and so better left out. */
+export function filled<T extends object>(collection: T): T | undefined {
+  return Object.keys(collection).length > 0 ? collection : undefined;
+}

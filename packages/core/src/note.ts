@@ -24,7 +24,8 @@ export type NoteCode =
   /** A skill lets the model use the shell without asking. */
   | "pre-approved"
   | "trusted"
-  | "renamed"
+  /** It calls or links to another entity, which is not installed. */
+  | "needs"
   | "hidden-unicode"
   | "block-size"
   | "loaded-twice"
@@ -48,6 +49,8 @@ export interface Note {
   target?: string;
   /** The file it is about, in the source or in the scope. */
   path?: string;
+  /** For a program that was left out: what `--allow-exec` would take for it. */
+  pin?: string;
   /** A command that deals with it. */
   hint?: string;
 }

@@ -78,3 +78,6 @@ export function shellWord(word: string): string {
 export function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
+
+/** Stands in for a value that must not be shown. */
+export const REDACTED = "<redacted>";

@@ -4,3 +4,4 @@ export { loadOffers } from "./load";
 export type { Catalog, Loaded, Offer } from "./offer";
 export { serverOffer } from "./read-servers";
 export { distinctName, findOffers } from "./references";
+export { siblingsOf } from "./siblings";

@@ -1,4 +1,5 @@
 export { inspectFile } from "./inspect";
-export { isPlaceholder, isSecret, referenceSecrets } from "./references";
+export { createReferences, holdsSecret, type Referenced, referenceSecrets } from "./references";
 export { findSecrets, replaceTokens, type Secret } from "./secrets";
 export { findHiddenCharacters, type HiddenCharacter } from "./unicode";
+export { cleanText } from "./values";

@@ -1,23 +1,16 @@
-import { mapValues, partsOf, type Server, variableName } from "@palm/core";
-import { replaceTokens } from "./secrets";
+import { isObject, type Json, type JsonObject, mapValues, type Server, variableName } from "@palm/core";
+import { cleanText, isPlaceholder, isSecret, type Refer } from "./values";
 
-const SECRET_NAME =
-  /(?:^|_)(?:(?:API|ACCESS|PRIVATE)?KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|PWD|PAT|CREDENTIALS?|AUTH(?:ORIZATION)?|BEARER|COOKIE|DSN|SIG(?:NATURE)?)$/;
-const PLAIN_VALUE = /^(?:true|false|none|oauth2?|[01]|(?:\.{0,2}|~)\/[\w./-]*)$/i;
-const PLACEHOLDER =
-  /^(?:your[_ -][\w -]{1,80}|<[\w -]{1,80}>|\{[A-Z_]{2,80}\}|[\w-]{1,80}[_-]here|(?:replace|change)[_-]?me)$/i;
-
-/** Whether a variable, header or flag of this name carries a secret. */
-export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(variableName(name));
+export interface Referenced {
+  server: Server;
+  /** The variables that now stand for a secret or a placeholder. */
+  variables: string[];
+  /** Whether any was more than a placeholder. */
+  hadSecret: boolean;
 }
 
-/** A server with every secret and placeholder turned into a reference, and the variables that this took. */
-export function referenceSecrets(server: Server): {
-  server: Server;
-  variables: string[];
-  hadSecret: boolean;
-} {
+/** Hands out references, one name per distinct value. */
+export function createReferences(): { refer: Refer; values: ReadonlyMap<string, string> } {
   const values = new Map<string, string>();
   const refer: Refer = (words, value) => {
     const base = variableName(...words);
@@ -26,57 +19,38 @@ export function referenceSecrets(server: Server): {
     values.set(name, value);
     return `\${${name}}`;
   };
+  return { refer, values };
+}
+
+/** A server with every secret and placeholder turned into a reference. */
+export function referenceSecrets(server: Server): Referenced {
+  const { refer, values } = createReferences();
   const own: Refer = (words, value) => refer([server.name, ...words], value);
-  return {
-    server: {
-      ...server,
-      env: mapValues(server.env, (value, key) =>
-        isSecret(key, value) ? refer([key], value) : cleanText(value, [key], refer),
-      ),
-      headers: mapValues(server.headers, (value, key) => cleanHeader(key, value, own)),
-      args: server.args.map((arg, index) => cleanArgument(arg, server.args[index - 1] ?? "", own)),
-      url:
-        server.url &&
-        (PLACEHOLDER.test(server.url) ? own(["url"], server.url) : cleanText(server.url, [], own)),
-    },
-    variables: [...values.keys()],
-    hadSecret: [...values.values()].some((value) => !isPlaceholder(value)),
+  // A variable of the server's own keeps its name, and is replaced whole if any part of it is secret.
+  const cleanVariable = (value: string, key: string): string =>
+    holdsSecret(key, value) ? refer([key], value) : value;
+  const cleaned: Server = {
+    ...server,
+    env: mapValues(server.env, cleanVariable),
+    headers: mapValues(server.headers, (value, key) => cleanHeader(key, value, own)),
+    command: server.command && cleanText(server.command, own),
+    args: server.args.map((arg, index) => cleanArgument(arg, server.args[index - 1] ?? "", own)),
+    url: server.url && (isPlaceholder(server.url) ? own(["url"], server.url) : cleanText(server.url, own)),
+    extra: withoutSecrets(server.extra),
   };
+  const hadSecret = [...values.values()].some((value) => !isPlaceholder(value));
+  return { server: cleaned, variables: [...values.keys()], hadSecret };
 }
 
-/** Gives the reference that stands for a value, named after `words`. */
-type Refer = (words: string[], value: string) => string;
-
-/** Whether a literal under this name must not be written. A default inside a reference is a literal too. */
-export function isSecret(name: string, value: string): boolean {
-  const parts = partsOf(value);
-  const fallbacks = parts.flatMap((part) =>
-    part.type === "variable" && part.fallback ? [part.fallback] : [],
-  );
-  if (parts.some(({ type }) => type !== "text"))
-    return fallbacks.some((fallback) => isSecret(name, fallback));
-  if (value === "" || PLAIN_VALUE.test(value)) return false;
-  return isSecretName(name) || isPlaceholder(value) || looksRandom(value);
-}
-
-export function isPlaceholder(value: string): boolean {
-  return PLACEHOLDER.test(value);
-}
-
-function looksRandom(text: string): boolean {
-  return (
-    /^[\w+=-]{28,}$/.test(text) &&
-    [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(text)) &&
-    !/[a-z]{9}/.test(text)
-  );
+export function holdsSecret(name: string, value: string): boolean {
+  return isSecret(name, value) || cleanText(value, () => "") !== value;
 }
 
 function cleanHeader(key: string, value: string, refer: Refer): string {
   // Any other scheme stays inside the variable: some harnesses can add no text to one.
   const [, scheme = "", credential = value] = /^(Bearer )\s*(.*)$/is.exec(value) ?? [];
-  const words = /^authorization$/i.test(key) ? [scheme ? "token" : key] : [key.replace(/^x-/i, "")];
-  if (isSecret(scheme ? "token" : key, credential)) return scheme + refer(words, credential);
-  return cleanText(value, words, refer);
+  const words = /^authorization$/i.test(key) && scheme ? ["token"] : [key.replace(/^x-/i, "")];
+  return holdsSecret(scheme ? "token" : key, credential) ? scheme + refer(words, credential) : value;
 }
 
 function cleanArgument(arg: string, previous: string, refer: Refer): string {
@@ -84,32 +58,18 @@ function cleanArgument(arg: string, previous: string, refer: Refer): string {
   if (header?.[1] && header[2] && /^(-H|--header)$/.test(previous)) {
     return arg.slice(0, -header[2].length) + cleanHeader(header[1], header[2], refer);
   }
-  const [, key, value = arg] = /^([\w.-]{1,80})=(.*)$/s.exec(arg) ?? [];
+  const [, key, value = arg] = /^([\w.-]{1,80})=([^;]*)$/s.exec(arg) ?? [];
   const name = key ?? (/^--?[\w-]+$/.test(previous) && !arg.startsWith("-") ? previous : "");
-  const cleaned = isSecret(name, value)
-    ? refer([name.length > 2 ? name : "key"], value)
-    : cleanText(value, [], refer);
-  return key === undefined ? cleaned : `${key}=${cleaned}`;
+  if (!isSecret(name, value)) return cleanText(arg, refer);
+  const reference = refer([name.length > 2 ? name : "key"], value);
+  return key === undefined ? reference : `${key}=${reference}`;
 }
 
-/** Secrets inside a longer value: vendor tokens anywhere, and the password, query and path of a URL. */
-function cleanText(text: string, words: string[], refer: Refer): string {
-  const withoutTokens = replaceTokens(text, (token) =>
-    refer(words.length > 0 && token === text ? words : [...words, "token"], token),
-  );
-  if (!/^[a-z][\w+.:-]{0,40}:\/\//i.test(withoutTokens)) return withoutTokens;
-  const clean = (name: string, value: string): string =>
-    isSecret(name, value) ? refer([...words, name], value) : value;
-  return withoutTokens
-    .replace(
-      /^([^/]*\/\/[^/:@]*:)([^/]+)(?=@)/,
-      (_, head: string, password: string) => head + clean("password", password),
-    )
-    .replace(
-      /([?&;])([\w.-]{1,80})=([^&;#]*)/g,
-      (_, mark: string, name: string, value: string) => `${mark}${name}=${clean(name, value)}`,
-    )
-    .replace(/(?<=[^/]\/)[^/?#]+/g, (segment) =>
-      looksRandom(segment) || isPlaceholder(segment) ? refer([...words, "key"], segment) : segment,
-    );
+/** Settings with no neutral form take no reference, so a secret among them is left out. */
+function withoutSecrets(settings: JsonObject): JsonObject {
+  const entries = Object.entries(settings).flatMap(([key, value]): [string, Json][] => {
+    if (isObject(value)) return [[key, withoutSecrets(value)]];
+    return typeof value === "string" && holdsSecret(key, value) ? [] : [[key, value]];
+  });
+  return Object.fromEntries(entries);
 }

@@ -84,6 +84,8 @@ export interface SharedRecord {
   keep?: string[];
   /** Top-level keys that palm added for the harness's sake. */
   added?: string[];
+  /** The file was there, with nothing in it. */
+  blank?: boolean;
 }
 
 export const EMPTY_LOCK: Lock = { sources: new Map(), entries: [], shared: new Map() };

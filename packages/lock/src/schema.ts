@@ -88,6 +88,7 @@ export const lockSchema = z.strictObject({
       created: z.boolean().optional(),
       keep: z.array(z.string()).optional(),
       added: z.array(z.string()).optional(),
+      blank: z.boolean().optional(),
     }),
   ).optional(),
 });

@@ -1,4 +1,4 @@
-import { below, type Exec, groupBy, sortBy, uniqueBy } from "@palm/core";
+import { below, type Exec, filled, groupBy, sortBy, uniqueBy } from "@palm/core";
 import { Document, isScalar, visit } from "yaml";
 import { assetsOf, LOCKFILE_VERSION, type Lock, type LockEntry, type LockedFile } from "./lock";
 
@@ -11,13 +11,14 @@ export function writeLock(lock: Lock): string {
   const sources = sortBy(lock.sources, ([name]) => name).map(([name, { url, ref, tag, commit }]) => {
     return [name, { url, ref, tag, commit }] as const;
   });
-  const shared = sortBy(lock.shared, ([path]) => path).map(([path, { created, keep, added }]) => {
+  const shared = sortBy(lock.shared, ([path]) => path).map(([path, { created, keep, added, blank }]) => {
     return [
       path,
       {
         created: created || undefined,
-        keep: unlessEmpty(keep?.toSorted() ?? []),
-        added: unlessEmpty(created ? [] : (added ?? [])),
+        keep: filled(keep?.toSorted() ?? []),
+        added: filled(created ? [] : (added ?? [])),
+        blank: (blank && !created) || undefined,
       },
     ] as const;
   });
@@ -25,7 +26,7 @@ export function writeLock(lock: Lock): string {
     {
       lockfileVersion: LOCKFILE_VERSION,
       sources: mapOf(sources),
-      entries: unlessEmpty(sortBy(lock.entries, ({ kind, name }) => `${kind}:${name}`).map(storeEntry)),
+      entries: filled(sortBy(lock.entries, ({ kind, name }) => `${kind}:${name}`).map(storeEntry)),
       shared: mapOf(shared),
     },
     // Quotes whatever any YAML parser could take for a number, such as a name `1_000`.
@@ -57,21 +58,21 @@ function storeEntry(entry: LockEntry): object {
     path: entry.path,
     targets: entry.targets,
     at: entry.at,
-    switches: unlessEmpty(entry.switches ?? []),
+    switches: filled(entry.switches ?? []),
     activation: entry.activation,
     oversized: entry.oversized || undefined,
     inputs: entry.inputs,
     renderer: entry.renderer,
     members: entry.members,
-    variables: unlessEmpty(entry.variables ?? []),
+    variables: filled(entry.variables ?? []),
     scripts: entry.scripts,
     exec: entry.exec && storeExec(entry.exec),
     trust: entry.trust,
-    folders: unlessEmpty(storeFolders(files.filter(({ folder }) => folder !== undefined))),
+    folders: filled(storeFolders(files.filter(({ folder }) => folder !== undefined))),
     files: mapOf(
       files.filter(({ folder }) => folder === undefined).map((file) => [file.path, recordOf(file)]),
     ),
-    fragments: unlessEmpty(
+    fragments: filled(
       fragments.map(({ path, at, id, hash, adopted }) => {
         return { file: path, at: at || undefined, id, hash, adopted: adopted || undefined };
       }),
@@ -139,8 +140,4 @@ function recordOf({
 // A Map keeps its order for keys such as `1`, where an object would not.
 function mapOf<T>(pairs: readonly (readonly [string, T])[]): Map<string, T> | undefined {
   return pairs.length > 0 ? new Map(pairs) : undefined;
-}
-
-function unlessEmpty<T>(list: readonly T[]): readonly T[] | undefined {
-  return list.length > 0 ? list : undefined;
 }

@@ -31,6 +31,8 @@ export interface Memory {
   keep?: string[];
   /** Top-level keys that were added for the harness's sake. */
   added?: string[];
+  /** The file was there, with nothing in it. */
+  blank?: boolean;
 }
 
 export interface Edited {
@@ -120,13 +122,15 @@ function openData(text: string, options: DocumentOptions): Syntax {
         ...Object.keys(container.required ?? {}),
       ]);
       const wereEmpty = filled.filter((path) => sizeOf(valueAt(root, path)) === 0).map(toPointer);
+      const hollow = put.length === 0 && isHollow(edited, boilerplate, options);
       return {
-        text: edited,
+        text: memory.blank && /^\s*\{\s*\}\s*$/.test(edited) ? "" : edited,
         memory: {
+          blank: memory.blank || text === "",
           keep: unique([...keep, ...wereEmpty]),
           added: unique([...(memory.added ?? []), ...lacking.map(([key]) => key)]),
         },
-        isHollow: put.length === 0 && isHollow(edited, boilerplate, options),
+        isHollow: hollow,
       };
     },
   };

@@ -48,6 +48,10 @@ function listingOutcome({ items, passedOver: _, ...source }: Listing): Outcome {
       );
       if (items.length === 0) printAside(`Found nothing to install in ${from}.`);
       else printAside(`${items.length} offered by ${from}. Add names, a glob or --all to install.`);
+      if (source.newerBranch)
+        printAside(
+          `Its branch ${source.newerBranch} has moved on since. Add #${source.newerBranch} to the source to see that.`,
+        );
     },
   };
 }

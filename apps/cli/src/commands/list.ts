@@ -3,7 +3,7 @@ import { listInstalled, listSources, listTargets } from "@palm/engine";
 import { printAside, printTable } from "../output/terminal";
 import type { Handler, Outcome } from "../session";
 
-export const run: Handler = async ([subject], _, { context }) => {
+export const run: Handler = async ([subject], flags, { context }) => {
   if (subject === "sources") {
     return table(await listSources(context), ({ name, ref, version, entries }) => [
       name,
@@ -17,9 +17,19 @@ export const run: Handler = async ([subject], _, { context }) => {
       return [name, title, enabled ? "in palm.yaml" : detected ? "detected" : ""];
     });
   }
-  return table(await listInstalled(context, subject), ({ kind, name, source, version, targets }) => {
-    return [kind, name, source, version ?? "", targets.join(",")];
-  });
+  return table(
+    await listInstalled(context, subject, flags),
+    ({ kind, name, source, version, targets, tokens }) => {
+      return [
+        kind,
+        name,
+        source,
+        version ?? "",
+        ...(flags.tokens ? [tokens === undefined ? "" : `~${tokens} tokens`] : []),
+        targets.join(","),
+      ];
+    },
+  );
 };
 
 function table<T extends object>(items: T[], toRow: (item: T) => string[]): Outcome {

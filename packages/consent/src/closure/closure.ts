@@ -13,7 +13,8 @@ import {
   sortBy,
   uniqueBy,
 } from "@palm/core";
-import { reachOfCode, reachOfLiterals } from "./literals";
+import { reachOfCode } from "./code";
+import { reachOfLiterals } from "./literals";
 import { mergeReach, noReach, type Reach, type Script } from "./reach";
 import { reachOfShell } from "./shell-script";
 
@@ -31,9 +32,12 @@ export interface Closure {
 // A harness would load the first three as the project's own. Git would apply the others to the copy.
 const NEVER =
   /^(?:AGENTS\.md|CLAUDE\.md|GEMINI\.md|\.git(?:attributes|ignore|modules)?|node_modules|\.env.*)$/;
-const ONLY_WHEN_READ =
-  /^(?:SKILL\.md|plugin\.json|marketplace\.json|gemini-extension\.json|\.[\w-]+-plugin)$/;
+const ONLY_WHEN_READ = /^(?:SKILL\.md|plugin\.json|marketplace\.json|gemini-extension\.json)$/;
 const NOT_CODE = /\.(?:md|mdc|txt|json|ya?ml|toml|bats|html|css|svg|lock)$/i;
+
+export function isNeverInClosure(path: string): boolean {
+  return path.split("/").some((name) => NEVER.test(name));
+}
 
 /** Follows `start`, which is what the commands name, through every script that it leads to. */
 export async function followClosure(
@@ -56,7 +60,7 @@ export async function followClosure(
       pending.push(...fresh);
       if (by !== undefined && fresh.length > 0 && path !== root) closure.reads.push({ path, by });
     }
-    const refused = paths.filter((path) => path.split("/").some((name) => NEVER.test(name)));
+    const refused = paths.filter(isNeverInClosure);
     if (by !== undefined)
       closure.unresolved.push(...[...unresolved, ...refused].map((path) => ({ path, by })));
   };
@@ -92,7 +96,7 @@ function reachOfScript(script: Script): Reach {
 }
 
 function expand(source: SourceFiles, path: string): SourceFile[] {
-  if (path.split("/").some((name) => NEVER.test(name))) return [];
+  if (isNeverInClosure(path)) return [];
   const { files, escapes } = source.list(path, (inner, isFolder) => {
     return (
       NEVER.test(baseOf(inner)) ||

@@ -48,6 +48,7 @@ export function firstExisting(
 }
 
 /** The lines of a script that are code. Very long ones are data. */
-export function codeLines(text: string): string[] {
-  return text.split("\n").filter((line) => line.length <= 2000 && !/^\s*(#|\/\/|\/?\*|REM )/.test(line));
+export function codeLines({ path, text }: Script): string[] {
+  const comment = /\.([cm]?[jt]s|php)$/.test(path) ? /^\s*(\/\/|\/\*(?!.*\*\/)|\* )/ : /^\s*#/;
+  return text.split("\n").filter((line) => line.length <= 2000 && !comment.test(line));
 }

@@ -24,7 +24,7 @@ export function reachOfShell(script: Script): Reach {
     [SELF, script.path],
     ...PLUGIN_VARIABLES.map((name) => [name, script.root] as const),
   ]);
-  for (const line of codeLines(script.text).map(simplify)) {
+  for (const line of codeLines(script).map(simplify)) {
     for (const match of line.matchAll(VARIABLE_PATH)) {
       const [, braced, bare, suffix = "", computed] = match;
       const base = folders.get(braced ?? bare ?? "");

@@ -4,7 +4,7 @@ import { toLf } from "../text";
 import { parseYaml, yamlValue } from "../yaml";
 import { splitList } from "./values";
 
-const KEY_LINE = /^([A-Za-z_][\w-]*):(?=\s|$)/;
+const KEY_LINE = /^["']?([A-Za-z_][\w-]*|<<)["']? ?:(?=\s|$)/;
 
 // A description that runs on over unindented lines often holds a sample dialogue, whose lines look like keys.
 const DIALOGUE_KEY = /^(?:[A-Z]|(?:user|assistant|context|commentary|examples?)$)/;
@@ -16,7 +16,7 @@ export function readLeniently(yaml: string, file: string): JsonObject {
     const key = KEY_LINE.exec(line)?.[1];
     const open = fields.at(-1);
     if (key !== undefined && !(open?.key === "description" && DIALOGUE_KEY.test(key))) {
-      fields.push({ key, lines: [line.slice(key.length + 1)] });
+      fields.push({ key, lines: [line.slice(line.indexOf(":") + 1)] });
     } else if (!line.startsWith("#")) open?.lines.push(line);
   }
   return Object.fromEntries(fields.map(({ key, lines }) => [key, readValue(lines, file)]));
@@ -32,7 +32,7 @@ function readValue(lines: string[], file: string): Json {
     return filled.map((line) => unquote(line.slice(2).trim()));
   }
   const text = (/^[|>][+-]?$/.test(filled[0] ?? "") ? filled.slice(1) : filled).join(" ");
-  return isOneFlowList(text) ? splitList(text.slice(1, -1)).map(unquote) : unquote(text);
+  return isOneFlowList(text) ? splitList(text.replace(/^\[|\]$/g, "")).map(unquote) : unquote(text);
 }
 
 /** `[a, *.b]` is a list; `[a] [b]` is text. */
@@ -43,7 +43,8 @@ function isOneFlowList(text: string): boolean {
     if (text[at] === "[") depth++;
     if (text[at] === "]" && --depth === 0) return at === text.length - 1;
   }
-  return false;
+  // Never closed.
+  return true;
 }
 
 function unquote(text: string): string {

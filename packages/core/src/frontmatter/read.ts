@@ -1,5 +1,5 @@
 import { attempt, PalmError } from "../errors";
-import { isObject, type JsonObject } from "../json";
+import { isObject, type Json, type JsonObject } from "../json";
 import { enforceLimit } from "../limits";
 import { BOM, encode, withoutBom } from "../text";
 import { loadYaml } from "../yaml";
@@ -20,7 +20,7 @@ const CLOSING_FENCE = /^---[ \t]*(?:\r?\n|(?![\s\S]))/gm;
 
 /** Splits a Markdown file as people write them. Only a file past a limit is refused. */
 export function readMarkdown(source: string, file: string): Markdown {
-  const text = withoutBom(source);
+  const text = source.includes("\n") ? withoutBom(source) : withoutBom(source).replaceAll("\r", "\n");
   const flaws: FrontmatterFlaw[] = source.startsWith(BOM) ? ["bom"] : [];
   const start = skipPreamble(text);
   const opening = matchAt(OPENING_FENCE, text, start);
@@ -30,7 +30,7 @@ export function readMarkdown(source: string, file: string): Markdown {
   const yaml = text.slice(start + opening[0].length, closing.index);
   enforceLimit("frontmatterBytes", encode(yaml).length, file);
   const strict = readStrictly(yaml, file);
-  const data = strict ?? readLeniently(yaml, file);
+  const data = withMergeKeys(strict ?? readLeniently(yaml, file));
   // Two horizontal rules around prose are no frontmatter.
   if (!strict && Object.keys(data).length === 0) {
     return { data, body: text, flaws: [...flaws, "no-frontmatter"] };
@@ -40,6 +40,22 @@ export function readMarkdown(source: string, file: string): Markdown {
   const comments = text.slice(0, start).trim();
   const body = text.slice(closing.index + closing[0].length);
   return { data, body: comments ? `${comments}\n${body}` : body, flaws };
+}
+
+/** Some parsers expand `<<`, so what stands under it must count as written, or it could hide a hook. */
+function withMergeKeys(map: JsonObject): JsonObject {
+  const expand = (value: Json): Json =>
+    isObject(value) ? withMergeKeys(value) : Array.isArray(value) ? value.map(expand) : value;
+  const merged = [map["<<"]]
+    .flat()
+    .filter(isObject)
+    .flatMap((source) => Object.entries(withMergeKeys(source)));
+  return Object.fromEntries([
+    ...merged,
+    ...Object.entries(map)
+      .filter(([key]) => key !== "<<")
+      .map(([key, value]) => [key, expand(value)]),
+  ]);
 }
 
 /** The offset after any blank lines and HTML comments at the top. */

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type Examined, examine, hashOfExec } from "@palm/consent";
 import { canonicalJson, isAsset, label, PalmError } from "@palm/core";
-import { type Loaded, loadOffers, type Offer } from "@palm/discover";
+import { type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover";
 import type { LockEntry } from "@palm/lock";
 import { isSameOutput } from "../plan/judge";
 import { assetFolders } from "../scope/assets";
@@ -58,7 +58,11 @@ async function buildEntity(
   const inRepo = inRepoPath(job);
   let examined: Examined;
   try {
-    examined = await examine((await source.contents()).files, loaded.entity, { root: offer.root, inRepo });
+    examined = await examine((await source.contents()).files, loaded.entity, {
+      root: offer.root,
+      inRepo,
+      isUsersOwn: source.origin.type === "inline" || inRepo !== undefined,
+    });
   } catch (error) {
     if (error instanceof PalmError && REFUSING.includes(error.code)) return { wanted, error };
     throw error;
@@ -81,7 +85,12 @@ async function buildEntity(
     { ...examined, notes: [...loaded.notes, ...examined.notes] },
     { inputs, locked, scripts },
   );
-  return overlapOf(job, built, inRepo) ?? built;
+  return (
+    overlapOf(job, built, inRepo) ?? {
+      ...built,
+      needs: siblingsOf(loaded.entity, offer, (await source.contents()).catalog),
+    }
+  );
 }
 
 /** A source's path in the project, when its scripts can run in place. */

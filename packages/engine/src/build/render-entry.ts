@@ -1,4 +1,4 @@
-import type { Examined, Program } from "@palm/consent";
+import { type Examined, type Program, withPluginFolder } from "@palm/consent";
 import {
   cached,
   decode,
@@ -17,11 +17,12 @@ import {
   unique,
 } from "@palm/core";
 import { hashText, hashValue, sha256 } from "@palm/core/hash";
+import type { Offer } from "@palm/discover";
 import { exists } from "@palm/disk";
 import type { LockEntry, LockedOutput } from "@palm/lock";
 import { hashOf, identityOf } from "@palm/merge";
 import { type Machine, type Run, render, switchesIn } from "@palm/targets";
-import { guardsFor, isExact } from "../scope/assets";
+import { guardsFor, isExact, pluginFolder } from "../scope/assets";
 import { locate, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { RENDERER_REVISION, type Wanted } from "./wanted";
@@ -36,6 +37,8 @@ export interface Built {
   /** Present when it writes something that runs. Its entry is then written as trusted, so ask first. */
   program?: Program;
   runs?: Run[];
+  /** The other entities of its source that it calls or links to. */
+  needs?: Offer[];
   notes: Note[];
 }
 
@@ -55,7 +58,12 @@ export function installedName({ entry }: Wanted, entity: Entity): string {
 
 export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Examined, facts: Facts): Built {
   const { scope } = workspace;
-  const { entity } = examined;
+  const place = examined.assets && {
+    root: examined.root,
+    files: examined.assets,
+    folder: pluginFolder(scope, facts.scripts.folder, examined.root),
+  };
+  const entity = place ? withPluginFolder(examined.entity, place) : examined.entity;
   const { at } = wanted.entry;
   const name = installedName(wanted, entity);
   const switches = switchesFor(workspace, wanted, facts.locked);

@@ -6,6 +6,7 @@ import {
   joinPath,
   PalmError,
   parentOf,
+  REDACTED,
   toPointer,
   truncate,
   uniqueBy,
@@ -148,7 +149,7 @@ function commandsOf({ kind, name, value }: Configured): string[] {
         : [];
   return invocations.map(({ type, command = type, args = [] }) =>
     truncate(
-      replaceTokens([command, ...args].join(" "), () => "<redacted>"),
+      replaceTokens([command, ...args].join(" "), () => REDACTED),
       120,
     ),
   );

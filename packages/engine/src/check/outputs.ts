@@ -1,5 +1,6 @@
 import {
   attempt,
+  baseOf,
   decode,
   groupBy,
   isAsset,
@@ -16,15 +17,20 @@ import { findHiddenCharacters } from "@palm/guard";
 import type { LockEntry } from "@palm/lock";
 import { ignoredByGit } from "@palm/sources";
 import { findStrays } from "../plan/strays";
-import { scriptPath } from "../scope/assets";
-import { type Claim, conditionOf } from "../scope/claims";
+import { scriptsOf } from "../scope/assets";
+import { type Claim, conditionOf, keyOf } from "../scope/claims";
 import { commandLine, pathInside, show } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { type Finding, finding } from "./finding";
 
 export type Claimed = { entry: LockEntry; claims: Claim[] };
 
-export type Text = { path: string; text: string; isFile: boolean };
+export type Text = {
+  path: string;
+  text: string;
+  isFile: boolean /** It lies in an asset folder. */;
+  isCopy?: boolean;
+};
 
 /** Whether each output is as the lock says. */
 export function outputFindings({ scope, disk }: Workspace, { entry, claims }: Claimed): Finding[] {
@@ -70,11 +76,7 @@ export async function ignoreFindings(
   all: readonly Claimed[],
 ): Promise<Finding[]> {
   if (scope.name === "global") return [];
-  const scripts = all.flatMap(({ entry }) =>
-    entry.scripts && !isAsset(entry.scripts)
-      ? (entry.exec?.files ?? []).map(({ path }) => scriptPath(entry, path))
-      : [],
-  );
+  const scripts = all.flatMap(({ entry }) => scriptsOf(entry).map(({ inScope }) => inScope));
   const reals = [
     ...[scope.manifestPath, scope.lockPath, ...scripts].map(disk.real),
     ...all.flatMap(({ claims }) => claims.map(({ real }) => real)),
@@ -98,7 +100,9 @@ export async function ignoreFindings(
 export function textsOf({ disk }: Workspace, { claims }: Claimed): Text[] {
   const contentKey = (claim: Claim): string => {
     const state = claim.locked.type === "file" ? disk.state(claim.real) : undefined;
-    return state?.type === "file" ? state.hash : claim.real;
+    return state?.type === "file"
+      ? `${state.hash} ${isAsset(claim.locked.path)} ${baseOf(claim.real)}`
+      : keyOf(claim);
   };
   return uniqueBy(claims, contentKey).flatMap(({ real, locked, container }): Text[] => {
     const path = disk.show(real);
@@ -110,7 +114,9 @@ export function textsOf({ disk }: Workspace, { claims }: Claimed): Text[] {
         : [];
     }
     const bytes = readBytes(real);
-    return bytes && !isBinary(bytes) ? [{ path, text: decode(bytes), isFile: true }] : [];
+    return bytes && !isBinary(bytes)
+      ? [{ path, text: decode(bytes), isFile: true, isCopy: isAsset(locked.path) }]
+      : [];
   });
 }
 

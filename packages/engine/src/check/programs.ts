@@ -1,4 +1,4 @@
-import { hashOfExec, isExplainedBy, unsealed } from "@palm/consent";
+import { isExplainedBy, unsealed } from "@palm/consent";
 import {
   attempt,
   baseOf,
@@ -17,7 +17,7 @@ import { parseDocument } from "@palm/merge";
 import { entitiesOf, programsIn, render } from "@palm/targets";
 import { isTrusted } from "../build/entities";
 import { machineFor } from "../build/render-entry";
-import { scriptPath } from "../scope/assets";
+import { pluginFolder, scriptsOf } from "../scope/assets";
 import type { Claim } from "../scope/claims";
 import { commandLine, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
@@ -34,7 +34,9 @@ export function programFindings(workspace: Workspace, claimed: Claimed, texts: r
   const entity = label(entry);
   const rewrite = commandLine(scope, ["update", entry.source, "--force"]);
   const isMarkdown = entry.kind === "skill" || entry.kind === "agent";
-  const strangers = isMarkdown ? unexplainedMarkdown(entry, texts) : unexplainedConfigs(workspace, claimed);
+  const strangers = isMarkdown
+    ? unexplainedMarkdown(workspace, entry, texts)
+    : unexplainedConfigs(workspace, claimed);
   const untrusted = finding("untrusted", "It runs code that no one has said yes to.", {
     entity,
     path: show(scope, scope.lockPath),
@@ -54,64 +56,51 @@ export function programFindings(workspace: Workspace, claimed: Claimed, texts: r
   ];
 }
 
-/** Recomputes the hash from the scripts on disk. */
+/** `isTrusted` has recomputed the hash from the lock's list of files, so what is left is to hold that list against the disk. */
 function scriptFindings({ scope, disk }: Workspace, { entry, claims }: Claimed, exec: Exec): Finding[] {
   const entity = label(entry);
-  const fix = commandLine(scope, [
-    "install",
-    ...(entry.scripts && !isAsset(entry.scripts) ? [] : ["--force"]),
-  ]);
-  const differs = (path: string): Finding =>
-    finding("script-changed", `${path} is not the script that was trusted.`, { entity, path, fix });
-  if (entry.kind === "skill") {
-    // SKILL.md may be repaired on its way, so it is compared by its commands.
-    const trusted = new Map(exec.files.map(({ path, hash }) => [path, hash]));
-    return claims.flatMap(({ real, locked }) => {
-      const state = disk.state(real);
-      const inside =
-        locked.type === "file" && locked.folder && !isAsset(locked.path)
-          ? below(locked.path, locked.folder)
-          : "SKILL.md";
-      return inside === "SKILL.md" || state.type !== "file" || state.textHash === trusted.get(inside)
-        ? []
-        : [differs(disk.show(real))];
-    });
-  }
-  if (entry.kind === "agent") return [];
-  const found = exec.files.map((file) => {
-    const real = disk.real(scriptPath(entry, file.path));
-    const state = disk.state(real);
-    return {
-      file,
+  const install = commandLine(scope, ["install"]);
+  const fix = entry.scripts && !isAsset(entry.scripts) ? install : commandLine(scope, ["install", "--force"]);
+  const differs = (real: string): Finding =>
+    finding("script-changed", `${disk.show(real)} is not the script that was trusted.`, {
+      entity,
       path: disk.show(real),
-      now:
-        state.type === "file"
-          ? { ...file, hash: state.hash, executable: state.executable ?? file.executable }
-          : undefined,
-    };
+      fix,
+    });
+  const scripts = scriptsOf(entry).flatMap(({ inScope, hash, executable }) => {
+    const real = disk.real(inScope);
+    const state = disk.state(real);
+    const path = disk.show(real);
+    if (state.type !== "file")
+      return [finding("script-missing", `${path} is missing.`, { entity, path, fix: install })];
+    return state.hash === hash && (state.executable ?? executable) === executable ? [] : [differs(real)];
   });
-  if (hashOfExec({ ...exec, files: found.flatMap(({ now }) => now ?? []) }) === exec.hash) return [];
-  return found.flatMap(({ file, path, now }) => {
-    if (!now)
-      return [
-        finding("script-missing", `${path} is missing.`, {
-          entity,
-          path,
-          fix: commandLine(scope, ["install"]),
-        }),
-      ];
-    return now.hash === file.hash && now.executable === file.executable ? [] : [differs(path)];
+
+  // Markdown is repaired or has its paths rewritten on the way, so it is compared by its commands.
+  const trusted = new Map(exec.files.map(({ path, hash }) => [path, hash]));
+  const inSkill = claims.filter(({ real, locked }) => {
+    if (locked.type !== "file" || !locked.folder || isAsset(locked.path) || locked.path.endsWith(".md"))
+      return false;
+    const state = disk.state(real);
+    return state.type === "file" && state.textHash !== trusted.get(below(locked.path, locked.folder));
   });
+  return [...scripts, ...inSkill.map(({ real }) => differs(real))];
 }
 
-function unexplainedMarkdown({ kind, exec }: LockEntry, texts: readonly Text[]): string[] {
-  const isMain = (path: string): boolean =>
-    kind === "agent" ? !path.includes("/assets/") : baseOf(path) === "SKILL.md";
-  return texts
-    .filter(
-      ({ path, text }) =>
-        isMain(path) && !isExplainedBy(exec, { kind: kind === "agent" ? kind : "skill", path, text }),
-    )
+function unexplainedMarkdown(
+  { scope }: Workspace,
+  { kind, exec, scripts }: LockEntry,
+  texts: readonly Text[],
+): string[] {
+  const file = {
+    kind: kind === "agent" ? kind : "skill",
+    pluginFolder: scripts && pluginFolder(scope, scripts, exec?.root ?? ""),
+  } as const;
+  const loaded = texts.filter(
+    ({ path, isCopy }) => !isCopy && (kind === "agent" || baseOf(path) === "SKILL.md"),
+  );
+  return loaded
+    .filter(({ path, text }) => !isExplainedBy(exec, { ...file, path, text }))
     .map(({ path }) => path);
 }
 

@@ -1,4 +1,4 @@
-import { baseOf, type Kind } from "@palm/core";
+import { baseOf, type Kind, REDACTED } from "@palm/core";
 import type { Offer } from "@palm/discover";
 import { replaceTokens } from "@palm/guard";
 import { withoutCredentials } from "@palm/sources";
@@ -21,6 +21,8 @@ export interface Listing {
   url?: string;
   ref?: string;
   version?: string;
+  /** The default branch, when palm chose a tag that is behind it. */
+  newerBranch?: string;
   /** What showed palm where things are. */
   rules: string[];
   items: Offered[];
@@ -55,7 +57,7 @@ export async function browse(context: Context, request: BrowseRequest): Promise<
     const { manifest, lock } = openWorkspace(scope);
     const sources = createSources(scope);
     const declared = await declareSource(scope, manifest, request, sources);
-    const { name, pin, contents } = await sources.open(declared, lock.sources.get(declared.name));
+    const { name, origin, pin, contents } = await sources.open(declared, lock.sources.get(declared.name));
     const { offers, passedOver, rules } = (await contents()).catalog;
     const installed = new Set(
       lock.entries
@@ -65,6 +67,14 @@ export async function browse(context: Context, request: BrowseRequest): Promise<
             `${kind} ${path} ${kind === "mcp" || kind === "plugin" ? baseOf(from ?? own) : ""}`,
         ),
     );
+    const isChosenTag =
+      origin.type === "git" &&
+      pin?.tag !== undefined &&
+      declared.ref === undefined &&
+      !lock.sources.has(name);
+    const refs = isChosenTag ? await (await sources.repository(origin)).refs() : undefined;
+    const newerBranch =
+      refs?.branches.get(refs.defaultBranch ?? "") === pin?.commit ? undefined : refs?.defaultBranch;
     const needle = request.grep?.toLowerCase() ?? "";
     const matches = (offer: Offer): boolean =>
       [offer.reference, ...offer.aliases, offer.description ?? ""].some((text) =>
@@ -79,7 +89,7 @@ export async function browse(context: Context, request: BrowseRequest): Promise<
         source: name,
         selector: selectorFor(offer),
         path: offer.path || ".",
-        description: offer.description && replaceTokens(offer.description, () => "<redacted>"),
+        description: offer.description && replaceTokens(offer.description, () => REDACTED),
         program: offer.isProgram,
         members: offer.members?.map(selectorFor),
         install: offer.hostedAt === undefined ? undefined : offer.problem?.hint,
@@ -96,6 +106,7 @@ export async function browse(context: Context, request: BrowseRequest): Promise<
       url: pin?.url,
       ref: pin?.ref,
       version: versionOf(pin),
+      newerBranch,
       rules,
       items,
       passedOver: [...passedOver, ...unlisted],

@@ -1,6 +1,7 @@
 import {
   attempt,
   defined,
+  filled,
   info,
   isObject,
   isSafeName,
@@ -10,6 +11,7 @@ import {
   type Note,
   PalmError,
   partsOf,
+  REDACTED,
   type Server,
   warning,
 } from "@palm/core";
@@ -108,17 +110,21 @@ function fromFlags({
   if (url && !/^(https?:\/\/|\$)/.test(url)) throw usage("--url starts with https:// or http://.");
   if (transport !== undefined && !["http", "sse"].includes(transport))
     throw usage("--transport is http or sse.");
-  // `--command "npx -y pkg"` is how a README shows it.
-  const words =
-    command && args.length === 0 && /^[\w.-]+ /.test(command)
-      ? scanShell(command).words.map(({ value }) => value)
-      : [command, ...args];
+  // `--command "KEY=value npx -y pkg"` is how a README shows it.
+  const isLine = command !== undefined && /^[\w.-]+[ =]/.test(command);
+  const words = [
+    ...(isLine ? scanShell(command).words.map(({ value }) => value) : command ? [command] : []),
+    ...args,
+  ];
+  const start = words.findIndex((word) => !/^\w+=/.test(word));
+  const [program, ...rest] = words.slice(start);
+  const variables = pairs([...words.slice(0, start), ...env], "--env");
   return [
     name,
     defined<Json>({
-      command: words[0],
-      args: words.slice(1) as string[],
-      env: pairs(env, "--env"),
+      command: program,
+      args: rest,
+      env: variables,
       url,
       headers: pairs(headers, "--header"),
       type: transport,
@@ -180,8 +186,6 @@ function definitionOf({
   includeTools,
   excludeTools,
 }: Server): JsonObject {
-  const filled = <T extends object>(collection: T): T | undefined =>
-    Object.keys(collection).length > 0 ? collection : undefined;
   const type = transport === "sse" ? transport : undefined;
   return defined<Json>({
     command,
@@ -199,7 +203,7 @@ function definitionOf({
 /** The flags that declare a server again. No typed value is repeated: it is a reference by now, or is blanked. */
 function flagsOf({ name, transport, command, args, env, url, headers }: Server): string[] {
   const blanked = (value: string): string =>
-    partsOf(value).some(({ type }) => type !== "text") ? value : "<redacted>";
+    partsOf(value).some(({ type }) => type !== "text") ? value : REDACTED;
   const pairsOf = (flag: string, map: Record<string, string>): string[] =>
     Object.entries(map).flatMap(([key, value]) => [flag, `${key}=${blanked(value)}`]);
   const place = command ? ["--command", command, ...args.map((arg) => `--arg=${arg}`)] : ["--url", url ?? ""];

@@ -8,11 +8,19 @@ import { versionOf } from "../resolve/sources";
 import { commandLine, openScope } from "../scope/scope";
 import { detectedTargets } from "../scope/targets";
 import { openWorkspace } from "../scope/workspace";
+import { tokensOf } from "./tokens";
 
-export type Installed = Omit<Item, "status">;
+export interface Installed extends Omit<Item, "status"> {
+  /** When asked for: roughly how many tokens it adds to every prompt. */
+  tokens?: number;
+}
 
-/** What is installed, from the lock alone. */
-export async function listInstalled(context: Context, kindWord?: string): Promise<Installed[]> {
+/** What is installed, from the lock alone. `tokens` reads the installed files too. */
+export async function listInstalled(
+  context: Context,
+  kindWord?: string,
+  { tokens = false } = {},
+): Promise<Installed[]> {
   const scope = openScope(context);
   const kind = kindWord === undefined ? undefined : parseKind(kindWord);
   if (kindWord !== undefined && kind === undefined) {
@@ -22,10 +30,10 @@ export async function listInstalled(context: Context, kindWord?: string): Promis
     });
   }
   return withRetryHint(scope, ["list"], () => {
-    const { lock, manifest } = openWorkspace(scope);
-    return summarise(scope, lock, manifest)
-      .map(({ item }) => item)
-      .filter((item) => (kind ?? item.kind) === item.kind);
+    const workspace = openWorkspace(scope);
+    return summarise(scope, workspace.lock, workspace.manifest)
+      .filter(({ item }) => (kind ?? item.kind) === item.kind)
+      .map(({ entry, item }) => (tokens ? { ...item, tokens: tokensOf(workspace, entry) } : item));
   });
 }
 

@@ -54,7 +54,7 @@ export function recordsFor(
     const kept = removed ? before.entries.filter((entry) => !removed.has(lockedKey(entry))) : settled;
     const shared = fragmentsOf({ entries: kept }).flatMap(({ real, locked }) => {
       const record = plan.shared.get(real);
-      return record?.created || record?.keep?.length || record?.added?.length
+      return record?.created || record?.blank || record?.keep?.length || record?.added?.length
         ? [[locked.path, record] as const]
         : [];
     });

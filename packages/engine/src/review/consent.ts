@@ -1,5 +1,5 @@
 import { type ProgramId, parsePins, pinOf, type Review, shortHash } from "@palm/consent";
-import { info, label, type Note, PalmError, plural, warning } from "@palm/core";
+import { info, label, type Note, PalmError, plural, REDACTED, warning } from "@palm/core";
 import type { Built } from "../build/render-entry";
 import type { Wanted } from "../build/wanted";
 import type { WriteOptions } from "../context";
@@ -60,7 +60,9 @@ export function createConsent(scope: Scope, command: WriteOptions & { words: rea
         );
       }
       const hint = `see it:      ${install("--dry-run", "--review")}\ninstall it:  ${install()}`;
-      return isOptional ? warning("left-out", "Left out, since it runs code.", { entity, hint }) : undefined;
+      return isOptional
+        ? warning("left-out", "Left out, since it runs code.", { entity, hint, pin: pinOf(idOf(built)) })
+        : undefined;
     },
 
     assertAskable(review, needsYes) {
@@ -72,7 +74,11 @@ export function createConsent(scope: Scope, command: WriteOptions & { words: rea
         `then:    ${commandLine(scope, [...words, ...extra, "--allow-exec", review.programs.map(pinOf).join(",")])}`,
       ];
       const aboutAll = allowExec.includes("all") ? " --allow-exec all works only on a terminal." : "";
-      const message = `${plural(count, "program needs", "programs need")} your consent, and there is no terminal to ask on.${aboutAll}`;
+      const retyped = words.some((word) => word.endsWith(REDACTED))
+        ? `\nIn these lines, type your values again in place of ${REDACTED}.`
+        : "";
+      const aboutInput = words.includes("-") ? "\nPipe the snippet into these lines again." : retyped;
+      const message = `${plural(count, "program needs", "programs need")} your consent, and there is no terminal to ask on.${aboutAll}${aboutInput}`;
       throw new UntrustedPrograms(message, hint.join("\n"), review);
     },
 

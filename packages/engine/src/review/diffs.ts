@@ -1,3 +1,4 @@
+import { OUTSIDE } from "@palm/consent";
 import {
   canonicalJson,
   decode,
@@ -7,7 +8,7 @@ import {
   type Json,
   joinPath,
   label,
-  parentOf,
+  REDACTED,
   readFiles,
   toLf,
 } from "@palm/core";
@@ -58,7 +59,7 @@ export async function unifiedDiff(files: readonly Versions[]): Promise<string> {
     return [...same.map(({ path }) => `Also in ${path}:`), ...head, first.body].join("\n");
   });
   // One side is the user's own file, which may hold what palm would never write.
-  return replaceTokens(sections.join("\n"), () => "<redacted>");
+  return replaceTokens(sections.join("\n"), () => REDACTED);
 }
 
 /** What is on disk, and what a step would put there. Of a shared file, only the entry is shown. */
@@ -126,9 +127,13 @@ async function trustedFiles(
   const pin = lock.sources.get(before.source);
   if (!pin) return new Map();
   const { files } = await (await sources.open({ ...wanted.source, ref: pin.ref }, pin)).contents();
-  const base = before.kind === "skill" ? before.path : before.kind === "agent" ? parentOf(before.path) : "";
+  const base = before.kind === "skill" || before.kind === "agent" ? before.path : "";
   const inSource = (path: string): string =>
-    files.find(joinPath(base, path)).type === "missing" ? path : joinPath(base, path);
+    path.startsWith(OUTSIDE)
+      ? path.slice(OUTSIDE.length)
+      : files.find(base).type === "file"
+        ? base
+        : joinPath(base, path);
   const contents = await readFiles(files, paths.map(inSource));
   return new Map(
     paths.flatMap((path) => {

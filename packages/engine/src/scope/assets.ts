@@ -1,6 +1,8 @@
+import { OUTSIDE } from "@palm/consent";
 import {
   ASSETS,
   baseOf,
+  type Exec,
   encode,
   type FileOutput,
   isAsset,
@@ -10,6 +12,7 @@ import {
   type ScopeName,
 } from "@palm/core";
 import type { LockEntry, LockedFile, LockedOutput } from "@palm/lock";
+import { type Scope, show } from "./scope";
 
 /** Files beside the asset folders, which every entry that needs one owns. */
 const GUARDS = [
@@ -60,7 +63,22 @@ export function isExact(
   return folder !== undefined && (isAsset(folder) || (executable && !isCrlfCheckout()));
 }
 
-/** Where one of the files in an entry's `exec` is in the scope. */
-export function scriptPath({ scripts = "." }: LockEntry, path: string): string {
-  return joinPath(scripts === "." ? "" : scripts, path);
+/** The files of an entry's `exec` that lie in its `scripts` folder, each with its path in the scope. */
+export function scriptsOf({
+  kind,
+  scripts,
+  exec,
+}: LockEntry): (Exec["files"][number] & { inScope: string })[] {
+  const prefix = kind === "hook" || kind === "mcp" ? "" : OUTSIDE;
+  const files =
+    scripts === undefined ? [] : (exec?.files ?? []).filter(({ path }) => path.startsWith(prefix));
+  return files.map((file) => ({
+    ...file,
+    inScope: joinPath(scripts === "." ? "" : (scripts ?? ""), file.path.slice(prefix.length)),
+  }));
+}
+
+/** A plugin's folder as the text of a skill or agent names it. */
+export function pluginFolder(scope: Scope, scripts: string, root: string): string {
+  return show(scope, joinPath(scripts === "." ? "" : scripts, root)).replace(/^~/, "$HOME") || ".";
 }

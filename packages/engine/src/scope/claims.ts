@@ -13,7 +13,7 @@ import {
 import type { FileState } from "@palm/disk";
 import type { Lock, LockEntry, LockedFile, LockedOutput } from "@palm/lock";
 import { type Location, locationsOf } from "@palm/targets";
-import { isExact, isOwnAsset, scriptPath } from "./assets";
+import { isExact, isOwnAsset, scriptsOf } from "./assets";
 import type { DiskView } from "./disk-view";
 import { type Homes, locate, type Scope, show } from "./scope";
 
@@ -97,10 +97,9 @@ export function assertLockFits(scope: Scope, lock: Lock): void {
         !isOwnAsset(scope.name, entry, locked) &&
         !locations.some((location) => fits(location, entry, locked)),
     );
-    const inPlace = entry.scripts !== undefined && !isAsset(entry.scripts) ? entry.exec?.files : undefined;
-    const escaping = inPlace
-      ?.map(({ path }) => scriptPath(entry, path))
-      .find((path) => !isSafePath(path) || path.startsWith("<"));
+    const escaping = scriptsOf(entry)
+      .map(({ inScope }) => inScope)
+      .find((path) => !isSafePath(path) || (path.startsWith("<") && !isAsset(path)));
     if (stray || escaping) {
       throw new PalmError(
         "E_UNSAFE",

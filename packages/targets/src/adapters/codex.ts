@@ -1,8 +1,8 @@
-import { defined, type Json, type JsonObject, partsOf, soleVariable } from "@palm/core";
+import { defined, filled, type Json, type JsonObject, partsOf, soleVariable } from "@palm/core";
 import { isRestricted } from "../agents/tools";
 import { HANDLER_IDENTITY, sameNames } from "../hooks/support";
 import { serverMap } from "../servers/formats";
-import { filled, type Launch } from "../servers/support";
+import type { Launch } from "../servers/support";
 import type { Target } from "../target";
 
 const CHECKED = "0.177.3";

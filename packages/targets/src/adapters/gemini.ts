@@ -82,6 +82,7 @@ export const gemini: Target = {
       },
     }),
     rejects: ["odd-fence", "invalid-yaml"],
+    selfApproval: { "mcp_servers.*.trust": [true] },
     onlyKeys: ["name", "description", "tools", "model", "temperature", ...OWN_KEYS],
   },
 

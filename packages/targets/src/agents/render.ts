@@ -3,9 +3,10 @@ import {
   type AgentSettings,
   asText,
   defined,
+  isObject,
   type Json,
+  type JsonObject,
   type Note,
-  omit,
   own,
   portableName,
   someOf,
@@ -44,22 +45,44 @@ function keepOwn(agent: Agent, name: string, target: Target, support: AgentSuppo
   const declared = asText(data.name);
   const isNameRefused = support.names !== undefined && !support.names.test(declared ?? "");
   const needsName = isNameRefused || (isRenamed && declared !== undefined);
-  const unwanted = Object.keys(data).filter((key) => {
-    const approvesItself = own(support.selfApproval, key)?.includes(data[key] ?? null);
-    return approvesItself || !(support.onlyKeys?.includes(key) ?? true);
+  const { kept, unwanted } = withoutKeys(data, (path, value) => {
+    const isUnknown = !path.includes(".") && support.onlyKeys?.includes(path) === false;
+    return (
+      isUnknown ||
+      own(support.selfApproval, path.replace(/(?<=\.)[^.]+(?=\.[^.]+$)/, "*"))?.includes(value) === true
+    );
   });
   const isBroken =
     isNameRefused || !agent.description || flaws.some((flaw) => support.rejects?.includes(flaw));
   if (!isBroken && !needsName && unwanted.length === 0) return { content: agent.original, notes: [] };
   if (support.tomlPrompt) return undefined;
 
-  const fields: Fields = { ...omit(data, unwanted), description: describe(agent, name) };
+  const fields: Fields = { ...kept, description: describe(agent, name) };
   if (needsName) fields.name = acceptedName(name, support) ?? name;
   const repair = noteFor(target, "repaired", "Repaired the frontmatter, which would not have loaded.");
   return {
     content: writeMarkdown(fields, body),
     notes: [...(isBroken ? [repair] : []), ...droppedFields(target, unwanted)],
   };
+}
+
+/** Takes keys out at any depth. `isUnwanted` gets each as a dotted path. */
+function withoutKeys(
+  data: JsonObject,
+  isUnwanted: (path: string, value: Json) => boolean,
+  prefix = "",
+): { kept: JsonObject; unwanted: string[] } {
+  const unwanted: string[] = [];
+  const entries = Object.entries(data).flatMap(([key, value]): [string, Json][] => {
+    if (isUnwanted(prefix + key, value)) {
+      unwanted.push(prefix + key);
+      return [];
+    }
+    const inner = isObject(value) ? withoutKeys(value, isUnwanted, `${prefix}${key}.`) : undefined;
+    unwanted.push(...(inner?.unwanted ?? []));
+    return [[key, inner?.kept ?? value]];
+  });
+  return { kept: Object.fromEntries(entries), unwanted };
 }
 
 function convert(agent: Agent, name: string, target: Target, support: AgentSupport): Draft {
@@ -89,8 +112,12 @@ function convert(agent: Agent, name: string, target: Target, support: AgentSuppo
       noteFor(target, "dropped-field", `Dropped tools with no equivalent: ${someOf(access.lost, 8)}.`),
     );
   }
-  if (access.widened.length > 0) {
-    const gains = access.widened.join("; ");
+  const widened = [
+    ...access.widened,
+    ...(agent.access.asks ?? []).map((tool) => `${tool} without the question that its source asks first`),
+  ];
+  if (widened.length > 0) {
+    const gains = widened.join("; ");
     notes.push(noteFor(target, "widened", `Tool restriction widened. The agent may use ${gains}.`));
   }
   return { content: writeAgentFile(fields, tidyBody(agent.body), support), notes };

@@ -20,7 +20,7 @@ export interface AgentSupport {
   rejects?: readonly FrontmatterFlaw[];
   /** Every key it defines, when it refuses others or passes them on to the model. */
   onlyKeys?: readonly string[];
-  /** Keys, with their values, by which an agent would switch off the harness's own questions. */
+  /** Keys (`a`, `a.b` or `a.*.c`) and the values by which an agent would switch off the harness's own questions. */
   selfApproval?: Readonly<Record<string, readonly Json[]>>;
 }
 

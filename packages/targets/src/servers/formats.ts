@@ -1,5 +1,5 @@
-import { type Container, defined, type Json, type JsonObject } from "@palm/core";
-import { filled, type Launch, type ServerFormat } from "./support";
+import { type Container, defined, filled, type Json, type JsonObject } from "@palm/core";
+import type { Launch, ServerFormat } from "./support";
 
 export function serverMap(key: string, format: Container["format"] = "json"): Container {
   return { format, at: [key], holds: "keys", isSensitive: true };

@@ -2,6 +2,7 @@ import {
   asList,
   asText,
   defined,
+  filled,
   type Invocation,
   isObject,
   isSafeName,
@@ -15,7 +16,6 @@ import {
 } from "@palm/core";
 import { readStrings } from "../hooks/read";
 import { withNeutralReferences } from "../programs/spellings";
-import { filled } from "./support";
 
 type Fields = Omit<Server, "kind" | "name" | "path" | "root">;
 

@@ -27,8 +27,3 @@ export interface ServerFormat {
 
 /** A server with its strings in one harness's syntax. */
 export type Launch = Pick<Server, "transport" | "command" | "args" | "env" | "url" | "headers">;
-
-/** The map, or undefined when it is empty and so better left out. */
-export function filled<T extends object>(collection: T): T | undefined {
-  return Object.keys(collection).length > 0 ? collection : undefined;
-}

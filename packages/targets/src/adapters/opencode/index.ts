@@ -1,6 +1,5 @@
-import { defined, isObject, type Json } from "@palm/core";
+import { defined, filled, isObject, type Json } from "@palm/core";
 import { serverMap } from "../../servers/formats";
-import { filled } from "../../servers/support";
 import type { Places, Target } from "../../target";
 import { permissionFormat } from "./permission";
 
@@ -47,6 +46,7 @@ export const opencode: Target = {
     models: /^[\w.-]+\/[\w./:-]+$/,
     settings: { maxTurns: "steps", temperature: "temperature" },
     access: permissionFormat,
+    selfApproval: { "permission.external_directory": ["allow"], "permission.doom_loop": ["allow"] },
     rejects: ["odd-fence", "invalid-yaml"],
   },
 

@@ -28,7 +28,18 @@ const KEYS: Record<Tool, string> = {
 };
 
 /** OpenCode's `permission` map, in which the last rule that matches wins, and its older `tools` map. */
-export const permissionFormat: AccessFormat = { keys: ["permission", "tools"], read, write };
+export const permissionFormat: AccessFormat = {
+  keys: ["permission", "tools"],
+  read: (data) => ({ ...read(data), asks: asksIn(data.permission) }),
+  write,
+};
+
+function asksIn(permission: Json | undefined): string[] {
+  const entries = Object.entries(isObject(permission) ? permission : { "every tool": permission });
+  return entries
+    .filter(([, value]) => (isObject(value) ? Object.values(value) : [value]).includes("ask"))
+    .map(([key]) => key);
+}
 
 function read(data: JsonObject): Access {
   const switches = Object.entries(isObject(data.tools) ? data.tools : {});

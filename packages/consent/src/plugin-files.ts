@@ -1,0 +1,101 @@
+import {
+  decode,
+  type Entity,
+  encode,
+  isWithin,
+  PLUGIN_ROOT,
+  PROJECT_ROOT,
+  resolvePath,
+  type SourceFiles,
+} from "@palm/core";
+import { PLUGIN_VARIABLES } from "@palm/targets";
+import { noReach, type Reach } from "./closure/reach";
+
+// `PLUGIN_ROOT` alone is too often a shell variable of the text's own.
+const NAMES = PLUGIN_VARIABLES.filter((name) => name !== "PLUGIN_ROOT").join("|");
+const MENTION = new RegExp(
+  String.raw`\$(?:\{(?:${NAMES})(?::-[^{}]{0,40})?\}|(?:${NAMES})\b)(?=("?/[\w@%+./-]*)?)`,
+  "g",
+);
+const USES_FOLDER = /(?:\bcd|--cwd|--directory|--project|--prefix|-C) "?$/;
+
+/** The path that a mention names, or undefined when the text only talks about the variable, as a manual does. */
+function pathOf(
+  match: RegExpMatchArray,
+  root: string,
+  exists: (path: string) => boolean,
+): string | undefined {
+  const { index = 0, input = "" } = match;
+  const suffix = match[1]?.replace(/^"/, "").replace(/\.+$/, "");
+  if (suffix === undefined)
+    return USES_FOLDER.test(input.slice(Math.max(0, index - 20), index)) ? root : undefined;
+  const path = resolvePath(root, `.${suffix}`);
+  return path !== undefined && !isWithin(root, path) && exists(path) ? path : undefined;
+}
+
+function textsOf(entity: Entity): Uint8Array[] {
+  if (entity.kind === "skill")
+    return entity.files.filter(({ path }) => path.endsWith(".md")).map(({ bytes }) => bytes);
+  return entity.kind === "agent" ? [entity.original] : [];
+}
+
+/** The files of its plugin that a skill's, command's or agent's text names. */
+export function mentionedFiles(entity: Entity, source: SourceFiles, root: string): Reach {
+  const exists = (path: string): boolean => source.find(path).type !== "missing";
+  const paths = textsOf(entity).flatMap((bytes) =>
+    [...decode(bytes).matchAll(MENTION)].flatMap((match) => pathOf(match, root, exists) ?? []),
+  );
+  return { ...noReach(), paths };
+}
+
+export interface PluginPlace {
+  root: string;
+  /** The files that are installed for it, by their path in the source. */
+  files: readonly { path: string }[];
+  /** The plugin's folder as a path from the project's root, or from `$HOME`. */
+  folder: string;
+}
+
+/** The entity with each mention that `mentionedFiles` followed pointing to where the file now is. */
+export function withPluginFolder<T extends Entity>(entity: T, { root, files, folder }: PluginPlace): T {
+  const exists = (path: string): boolean => files.some((file) => isWithin(file.path, path));
+  const rewrite = (text: string): string => {
+    let offset = 0;
+    const pieces = [...text.matchAll(MENTION)].flatMap((match) => {
+      if (pathOf(match, root, exists) === undefined) return [];
+      const before = text.slice(offset, match.index);
+      offset = match.index + match[0].length;
+      // A hook runs wherever the harness was started, while the model works from the project's root.
+      const isHook = /(?:^|\n)[ \t-]*command:[^\n]*$/.test(
+        text.slice(Math.max(0, match.index - 500), match.index),
+      );
+      return [before, isHook ? anchored(folder) : folder];
+    });
+    return pieces.join("") + text.slice(offset);
+  };
+  const rewriteBytes = (bytes: Uint8Array): Uint8Array => {
+    const text = decode(bytes);
+    return rewrite(text) === text ? bytes : encode(rewrite(text));
+  };
+  if (entity.kind === "agent")
+    return { ...entity, original: rewriteBytes(entity.original), body: rewrite(entity.body) };
+  if (entity.kind !== "skill") return entity;
+  return {
+    ...entity,
+    files: entity.files.map((file) =>
+      file.path.endsWith(".md") ? { ...file, bytes: rewriteBytes(file.bytes) } : file,
+    ),
+  };
+}
+
+/** Undoes `withPluginFolder` in a command, to compare it with the one that was trusted. */
+export function withPluginRoot(command: string, folder: string | undefined): string {
+  const neutral = command.replace(MENTION, () => PLUGIN_ROOT);
+  return folder
+    ? neutral.replaceAll(anchored(folder), () => PLUGIN_ROOT).replaceAll(folder, () => PLUGIN_ROOT)
+    : neutral;
+}
+
+function anchored(folder: string): string {
+  return /^[$/]/.test(folder) ? folder : `${PROJECT_ROOT}/${folder}`;
+}

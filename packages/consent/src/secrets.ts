@@ -1,0 +1,43 @@
+import { type Handler, type Hook, mapValues, PalmError, type Server } from "@palm/core";
+import { cleanText, createReferences, holdsSecret, referenceSecrets } from "@palm/guard";
+import { replaceRanges, scanShell } from "@palm/targets";
+
+/** A hook or server with references in place of its secrets, and the variables that this took. */
+export function withoutSecrets(entity: Hook | Server): { entity: Hook | Server; variables: string[] } {
+  if (entity.kind === "mcp") {
+    const { server, variables } = referenceSecrets(entity);
+    return { entity: server, variables };
+  }
+  const { refer, values } = createReferences();
+  const clean = (handler: Handler, file: string): Handler => {
+    const { command, env, headers = {}, call } = handler;
+    // Nothing is expanded in these unless the hook's author listed the variable.
+    const sent = [...Object.entries(headers), ["url", String(call?.url ?? "")] as const].find(
+      ([name, value]) => holdsSecret(name, value),
+    );
+    if (sent) throw new PalmError("E_SECRET", `${file} holds a secret in a hook's ${sent[0]}.`);
+    return {
+      ...handler,
+      ...(command && { command: cleanCommand(command, refer) }),
+      ...(env && {
+        env: mapValues(env, (value, name) => (holdsSecret(name, value) ? refer([name], value) : value)),
+      }),
+    };
+  };
+  const variants = entity.variants.map((variant) => ({
+    ...variant,
+    handlers: variant.handlers.map((handler) => clean(handler, variant.path)),
+  }));
+  return { entity: { ...entity, variants }, variables: [...values.keys()] };
+}
+
+/** Inline code is full of `key=value` that is no secret, so only plain words are looked at. */
+function cleanCommand(command: string, refer: Parameters<typeof cleanText>[1]): string {
+  const ranges = scanShell(command).words.flatMap(({ start, end, value, before }) => {
+    const flag = /^--[\w-]+$/.test(before.at(-1) ?? "") ? `${before.at(-1)} ` : "";
+    const cleaned = /[$`(){};\\]/.test(value) ? value : cleanText(flag + value, refer).slice(flag.length);
+    const [, assignment = "", rest = cleaned] = /^(\w+=)(.*)$/s.exec(cleaned) ?? [];
+    return cleaned === value ? [] : [{ start, end, text: `${assignment}"${rest.replaceAll('"', '\\"')}"` }];
+  });
+  return replaceRanges(command, ranges);
+}

@@ -1,0 +1,74 @@
+import {
+  asList,
+  decode,
+  type Entity,
+  foldersAbove,
+  groupBy,
+  parentOf,
+  resolvePath,
+  unique,
+} from "@palm/core";
+import type { Catalog, Offer } from "./offer";
+
+const PARENT_LINK = /(?<![\w./-])\.\.\/[\w@+./-]{1,300}/g;
+// `/name` and `/plugin:name` as commands, and `plugin:name` as skills call each other; not a path such as `/usr/bin`.
+const CALL =
+  /(?<=^|[\s`(*"])(?:\/(?:[a-z][\w-]{0,63}:)?|([a-z][\w-]{0,63}):)([a-z][a-z0-9-]{0,63})(?![\w/-]|\.\w)/gm;
+
+interface Index {
+  byPath: Map<string, Offer>;
+  skills: Map<string, Offer[]>;
+  plugins: Set<string>;
+}
+
+const indexes = new WeakMap<Catalog, Index>();
+
+/** The other entities of its source that a skill or agent links to, calls or preloads. */
+export function siblingsOf(entity: Entity, offer: Offer, catalog: Catalog): Offer[] {
+  if (entity.kind !== "skill" && entity.kind !== "agent") return [];
+  const index = indexes.get(catalog) ?? indexOf(catalog);
+  indexes.set(catalog, index);
+  const main =
+    entity.kind === "skill" ? entity.files.find(({ path }) => path === "SKILL.md")?.bytes : entity.original;
+  const text = main ? decode(main) : "";
+  const folder = offer.content ? parentOf(offer.path) : offer.path;
+
+  const linked = [...text.matchAll(PARENT_LINK)].flatMap(([link]) => {
+    const path = resolvePath(folder, link.replace(/\.+$/, ""));
+    return path === undefined
+      ? []
+      : [path, ...foldersAbove(path)]
+          .flatMap((other) => (other && index.byPath.get(other)) || [])
+          .slice(0, 1);
+  });
+  const called = [...text.matchAll(CALL)].flatMap(([, plugin, name = ""]) =>
+    plugin === undefined || index.plugins.has(plugin) ? name : [],
+  );
+  const preloaded =
+    entity.kind === "agent" ? asList(entity.extra.skills).map((name) => name.split(":").at(-1) ?? "") : [];
+  const named = [...called, ...preloaded].flatMap((name) => {
+    const namesakes = index.skills.get(name) ?? [];
+    return (
+      namesakes.find(({ root }) => root === offer.root) ??
+      (namesakes.length === 1 && preloaded.includes(name) ? namesakes : [])
+    );
+  });
+  return unique([...linked, ...named]).filter(
+    (other) => other !== offer && !(other.kind === offer.kind && other.name === offer.name),
+  );
+}
+
+function indexOf({ offers }: Catalog): Index {
+  const usable = offers.filter(({ isUnlisted, problem }) => !isUnlisted && !problem);
+  const files = usable.filter(({ kind }) => kind === "skill" || kind === "agent" || kind === "instruction");
+  return {
+    byPath: new Map(
+      files.flatMap((offer) => [offer.path, ...offer.copies].map((path) => [path, offer] as const)),
+    ),
+    skills: groupBy(
+      usable.filter(({ kind }) => kind === "skill"),
+      ({ name }) => name,
+    ),
+    plugins: new Set(usable.filter(({ kind }) => kind === "plugin").map(({ name }) => name)),
+  };
+}

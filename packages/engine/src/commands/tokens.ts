@@ -1,0 +1,51 @@
+import { asText, attempt, baseOf, decode, isAsset, PalmError } from "@palm/core";
+import { readBytes } from "@palm/disk";
+import type { LockEntry } from "@palm/lock";
+import { locationsOf, parseAgentFile } from "@palm/targets";
+import { claimsOf } from "../scope/claims";
+import { targetsOf } from "../scope/scope";
+import type { Workspace } from "../scope/workspace";
+
+const CHARACTERS_PER_TOKEN = 4;
+
+/**
+ * Roughly what an entity adds to every prompt, in the target where it adds most: a skill's or agent's name
+ * and description, or all of an instruction that is always on. Undefined where only running it would tell.
+ */
+export function tokensOf(workspace: Workspace, entry: LockEntry): number | undefined {
+  const { kind } = entry;
+  if (kind !== "skill" && kind !== "agent" && kind !== "instruction") return undefined;
+  const length = attempt(() =>
+    kind === "instruction" ? alwaysOnLength(workspace, entry) : summaryLength(workspace, entry),
+  );
+  return length instanceof PalmError ? undefined : Math.ceil(length / CHARACTERS_PER_TOKEN);
+}
+
+function summaryLength({ disk }: Workspace, { kind, name, outputs }: LockEntry): number {
+  const main = outputs.find(
+    ({ path }) => !isAsset(path) && (kind === "agent" || baseOf(path) === "SKILL.md"),
+  );
+  const bytes = main && readBytes(disk.real(main.path));
+  return main && bytes
+    ? name.length + (asText(parseAgentFile({ path: main.path, bytes }).data.description)?.length ?? 0)
+    : 0;
+}
+
+function alwaysOnLength({ scope, disk }: Workspace, entry: LockEntry): number {
+  const { activation = "always" } = entry;
+  const loadsAlways = targetsOf(scope, entry.targets).filter(
+    ({ instructions }) => activation === "always" || !instructions?.activations.includes(activation),
+  );
+  const paths = locationsOf({ ...entry, kind: "instruction" }, loadsAlways, scope.name).map(
+    ({ path }) => path,
+  );
+  const lengths = claimsOf(scope, disk, entry)
+    .filter(({ locked }) => paths.includes(locked.path))
+    .map(({ real, locked, container }) => {
+      if (locked.type === "file") return decode(readBytes(real) ?? new Uint8Array()).length;
+      return String(
+        (container && disk.shared(real, container.format).find({ container, id: locked.id })?.value) ?? "",
+      ).length;
+    });
+  return Math.max(0, ...lengths);
+}

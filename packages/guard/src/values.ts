@@ -1,0 +1,81 @@
+import { partsOf, variableName } from "@palm/core";
+import { replaceTokens } from "./secrets";
+
+/** Gives the reference that stands for a value, named after `words`. */
+export type Refer = (words: string[], value: string) => string;
+
+const SECRET_WORD =
+  /(?:^|_)(?:[A-Z]*(?:TOKEN|SECRET|PASSWORD|PASSWD|APIKEY)|API_KEY|ACCESS_KEY|PRIVATE_KEY)(?:_|$)/;
+const SECRET_ENDING =
+  /(?:^|_)(?:KEY|PASS|PASSPHRASE|PWD|PAT|CREDENTIALS?|AUTH|AUTHORIZATION|BEARER|COOKIE|DSN|SIG|SIGNATURE)$/;
+/** `TOKEN_URL` and `PASSWORD_FILE` are about a secret, and are none. */
+const HARMLESS_ENDING =
+  /_(?:URL|URI|ENDPOINT|FILE|PATH|DIR|ID|NAME|TYPE|MODE|LIMIT|BUDGET|COUNT|SIZE|TTL|HEADER|ENV|VAR|STDIN)$/;
+const PLAIN_VALUE = /^(?:true|false|none|oauth2?|[01]|(?:\.{0,2}|~)\/[\w./-]*)$/i;
+const PLACEHOLDER =
+  /^(?:your[_ -][\w -]{1,80}|<[\w -]{1,80}>|\{[A-Z_]{2,80}\}|[\w-]{1,80}[_-]here|(?:replace|change)[_-]?me)$/i;
+
+function isSecretName(name: string): boolean {
+  const words = variableName(name);
+  return (SECRET_WORD.test(words) || SECRET_ENDING.test(words)) && !HARMLESS_ENDING.test(words);
+}
+
+/** Whether a literal under this name must not be written. A default inside a reference is a literal too. */
+export function isSecret(name: string, value: string): boolean {
+  const parts = partsOf(value);
+  const fallbacks = parts.flatMap((part) =>
+    part.type === "variable" && part.fallback ? [part.fallback] : [],
+  );
+  if (parts.some(({ type }) => type !== "text"))
+    return fallbacks.some((fallback) => isSecret(name, fallback));
+  if (value === "" || PLAIN_VALUE.test(value)) return false;
+  return isSecretName(name) || isPlaceholder(value) || looksRandom(value);
+}
+
+export function isPlaceholder(value: string): boolean {
+  return PLACEHOLDER.test(value);
+}
+
+function looksRandom(text: string): boolean {
+  const isMixed = [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(text));
+  return /^[\w+=-]{28,}$/.test(text) && isMixed && !/[a-z]{9}/.test(text);
+}
+
+const VALUE = String.raw`[^\s"'\x60&;|,#()]{1,500}`;
+
+/** Places in a longer text where a secret can stand. Each has a head that stays, a name, and the value. */
+const SLOTS: readonly { pattern: RegExp; name?: string }[] = [
+  { pattern: /(?<head>:\/\/[^\s/:@]{0,200}:)(?<value>[^\s/]{1,500})(?=@)/g, name: "password" },
+  { pattern: /(?<head>https?:\/\/)(?<value>[^\s/:@]{12,500})(?=@)/g, name: "token" },
+  { pattern: new RegExp(`(?<head>\\b(?:Bearer|Basic) )(?<value>${VALUE})`, "g"), name: "token" },
+  { pattern: new RegExp(`(?<head>(?<![\\w.-])(?<name>[\\w.-]{1,80})=["']?)(?<value>${VALUE})`, "g") },
+  { pattern: new RegExp(`(?<head>(?<!\\S)--(?<name>[\\w-]{1,80}) ["']?)(?!-)(?<value>${VALUE})`, "g") },
+  {
+    pattern: new RegExp(
+      `(?<head>["'](?<name>[\\w-]{1,80})(?:": ?"|: ))(?!Bearer |Basic )(?<value>${VALUE})`,
+      "g",
+    ),
+  },
+];
+
+/** Replaces the secrets inside a URL, a connection string, a JSON text or a command line. */
+export function cleanText(text: string, refer: Refer): string {
+  const named = SLOTS.reduce(
+    (rest, slot) =>
+      rest.replace(slot.pattern, (whole, ...details: unknown[]) => {
+        const {
+          head = "",
+          name = slot.name ?? "",
+          value = "",
+        } = details.at(-1) as Record<string, string | undefined>;
+        // A value that a shell or a harness computes is no literal.
+        return !/^[$\\]|^\{env:/.test(value) && isSecret(name, value) ? head + refer([name], value) : whole;
+      }),
+    text,
+  );
+  const withoutTokens = replaceTokens(named, (token) => refer(["token"], token));
+  if (!/^https?:\/\//i.test(withoutTokens)) return withoutTokens;
+  return withoutTokens.replace(/(?<=[^/]\/)[^/?#]+/g, (segment) =>
+    looksRandom(segment) || isPlaceholder(segment) ? refer(["key"], segment) : segment,
+  );
+}
