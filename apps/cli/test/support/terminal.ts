@@ -1,0 +1,41 @@
+import { BINARY, run } from "./world";
+
+// Node cannot open a pseudo-terminal without a native module; Python's standard library can.
+const DRIVER = `
+import json, os, pty, re, signal, sys
+answers = json.loads(sys.argv[1])
+pid, terminal = pty.fork()
+if pid == 0:
+    os.execv(sys.argv[2], sys.argv[2:])
+signal.alarm(40)
+unanswered = b""
+while True:
+    try:
+        data = os.read(terminal, 65536)
+    except OSError:
+        break
+    if not data:
+        break
+    sys.stdout.buffer.write(data)
+    unanswered += data
+    if re.search(rb"\\[y/N[^\\]]*\\] $", unanswered):
+        unanswered = b""
+        os.write(terminal, (answers.pop(0) + "\\r").encode() if answers else b"\\x03")
+sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+`;
+
+export const CTRL_C = "\x03";
+
+/**
+ * Runs palm on a real pseudo-terminal, and types the next answer and Enter at each `[y/N]` question.
+ * A question too many gets Ctrl-C. Gives the exit code, the screen's text and the questions.
+ */
+export async function onTerminal({ project, env }, args, answers = [], moreEnv = {}) {
+  const command = ["-c", DRIVER, JSON.stringify(answers), process.execPath, BINARY, ...args];
+  const { code, output } = await run("python3", command, {
+    cwd: project.path,
+    env: { ...env, TERM: "xterm", NO_COLOR: "1", PAGER: "cat", ...moreEnv },
+  });
+  const screen = output.replaceAll("\r\n", "\n");
+  return { code, screen, questions: screen.match(/[A-Z][^\n?]*\? +\[y\/N[^\]]*\]/g) ?? [] };
+}
