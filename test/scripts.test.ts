@@ -1,5 +1,5 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
@@ -46,6 +46,15 @@ const DEMO_FILES = [
     `.cursor/rules/${name}.mdc`,
     `.opencode/instructions/${name}.md`,
   ]),
+  ".claude/settings.json",
+  ".codex/hooks.json",
+  ".github/hooks/no-force-push.json",
+  ".cursor/hooks.json",
+  ".gemini/settings.json",
+  ".mcp.json",
+  ".codex/config.toml",
+  ".vscode/mcp.json",
+  ".cursor/mcp.json",
   "AGENTS.md",
   "GEMINI.md",
   "opencode.json",
@@ -61,7 +70,55 @@ test("the demo installs the kit for six harnesses, shows what it wrote, and leav
   expect(stdout).toContain("$ palm install ./team-kit --all\n+ ");
   expect(stdout).toContain(DEMO_FILES.map((path) => `  ${path}\n`).join(""));
   expect(readFileSync(join(project, ".cursor/agents/reviewer.md"), "utf8")).toContain("\nreadonly: true\n");
+  expect(stdout).toMatch(
+    /adds 2 programs.*hook no-force-push.*mcp todos.*\n\$ palm install [^\n]*--allow-exec /s,
+  );
   expect(filesIn(home)).toEqual([]);
+});
+
+test.each([
+  ["git push --force", 2],
+  ["npm test && git -C app push -uf origin main", 2],
+  ["git push origin +main", 2],
+  ["git push --force-with-lease", 0],
+  ["git push origin fix && rm -f log", 0],
+])("the kit's hook answers `%s` with exit code %i", (command, status) => {
+  const hook = inRepository("examples/team-kit/hooks/no-force-push/check.mjs");
+  const input = JSON.stringify({ tool_name: "Bash", tool_input: { command } });
+  const result = spawnSync(process.execPath, [hook], { input, env: {}, encoding: "utf8" });
+  expect(result).toMatchObject({ status, stderr: status ? expect.stringContaining("force-push") : "" });
+});
+
+test("the kit's server lists the whole repository's open comments, also from a subfolder", () => {
+  const { home, project, git } = createScratch(throwawayFolder());
+  mkdirSync(join(project, "docs"));
+  writeFileSync(join(project, "app.js"), "start();\n// FIXME: stop\n");
+  git("add", ".");
+  const requests = [
+    { id: 0, method: "initialize", params: { protocolVersion: "2025-06-18" } },
+    { method: "notifications/initialized" },
+    { id: 1, method: "tools/list" },
+    { id: 2, method: "tools/call", params: { name: "list_todos" } },
+    { id: 3, method: "resources/list" },
+  ];
+  const stdout = execFileSync(process.execPath, [inRepository("examples/team-kit/mcp/todos.mjs")], {
+    cwd: join(project, "docs"),
+    env: { PATH: process.env.PATH, HOME: home },
+    input: requests.map((request) => `${JSON.stringify({ jsonrpc: "2.0", ...request })}\n`).join(""),
+    encoding: "utf8",
+  });
+
+  expect(
+    stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line)),
+  ).toMatchObject([
+    { id: 0, result: { capabilities: { tools: {} } } },
+    { id: 1, result: { tools: [{ name: "list_todos" }] } },
+    { id: 2, result: { content: [{ text: "app.js:2:// FIXME: stop\n" }], isError: false } },
+    { id: 3, error: { code: -32601 } },
+  ]);
 });
 
 test("the kit's release script lists the commits after the newest tag, or all when there is none", () => {
