@@ -20,7 +20,7 @@ const REASONS = [
   [/reads only the first/, "over the AGENTS.md cap"],
   [/needs --force/, "oversized"],
   [/neither a command nor a URL/, "no command or URL"],
-  [/not in the source|cannot take from the source/, "script not in the source"],
+  [/not in the source|cannot take from the source|does not have its content/, "file not in the source"],
   [/holds a secret/, "secret"],
 ];
 

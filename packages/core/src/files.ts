@@ -2,7 +2,7 @@ import { cached } from "./collections";
 import { enforceLimit } from "./limits";
 import { baseOf, joinPath, parentOf } from "./paths";
 import { decode } from "./text";
-import type { Tree } from "./tree";
+import { contentOf, type Tree } from "./tree";
 
 /** A tree seen as folders, with its symlinks followed for as long as they stay inside it. */
 export interface SourceFiles {
@@ -108,5 +108,7 @@ export async function readFiles(
     return found.type === "file" ? [[path, found.real] as const] : [];
   });
   const contents = await source.tree.read(located.map(([, real]) => real));
-  return new Map(located.map(([path, real]) => [path, contents.get(real) ?? new Uint8Array()]));
+  return new Map(
+    located.filter(([, real]) => contents.has(real)).map(([path, real]) => [path, contentOf(contents, real)]),
+  );
 }

@@ -1,4 +1,5 @@
 import { sortBy } from "./collections";
+import { PalmError } from "./errors";
 import { below, isWithin } from "./paths";
 import { encode } from "./text";
 
@@ -8,7 +9,7 @@ export type FileMode = "file" | "executable" | "symlink";
 export interface Tree {
   /** Every path, sorted. */
   readonly files: ReadonlyMap<string, FileMode>;
-  /** The contents of many files in one batch. A symlink's content is its target. */
+  /** The contents of many files in one batch. A symlink's content is its target. A file that the source has lost is absent. */
   read(paths: readonly string[]): Promise<Map<string, Uint8Array>>;
 }
 
@@ -59,4 +60,11 @@ export function overlay(trees: readonly Tree[]): Tree {
         (await Promise.all(trees.map((tree) => tree.read(paths)))).flatMap((contents) => [...contents]),
       ),
   };
+}
+
+/** One file out of what `Tree.read` gave. */
+export function contentOf(contents: ReadonlyMap<string, Uint8Array>, path: string): Uint8Array {
+  const bytes = contents.get(path);
+  if (!bytes) throw new PalmError("E_NOT_FOUND", `The source lists ${path}, but does not have its content.`);
+  return bytes;
 }

@@ -1,5 +1,5 @@
-import { baseOf, foldersAbove, parentOf, type SourceFiles } from "@palm/core";
-import type { Shape, Survey } from "./offer";
+import { baseOf, foldersAbove, joinPath, parentOf, type SourceFiles } from "@palm/core";
+import type { Candidate, Shape, Survey } from "./offer";
 
 interface Convention {
   shape: Shape;
@@ -64,7 +64,9 @@ export function surveyByConvention({ tree }: SourceFiles, pluginRoots: ReadonlyS
       if (shape === "skill") survey.passedOver.push({ path: file, reason: "part of another skill" });
       continue;
     }
-    const reason = sideReason(above.join("/"), pluginRoots);
+    const reason =
+      sideReason(above.join("/"), pluginRoots) ??
+      (match.isByFolder ? lookAlikeReason(file, above, pluginRoots) : undefined);
     const dotFolder = above.findIndex((folder) => folder.startsWith("."));
     const home = above.slice(0, dotFolder === -1 ? undefined : dotFolder).join("/");
     if (reason) survey.passedOver.push({ path: file, reason });
@@ -80,7 +82,7 @@ export function surveyByConvention({ tree }: SourceFiles, pluginRoots: ReadonlyS
 }
 
 /** `above` is the folders that lead to the conventional one. Those below it are categories, whatever their names. */
-function matchConvention(file: string): { shape: Shape; above: string[] } | undefined {
+function matchConvention(file: string): { shape: Shape; above: string[]; isByFolder?: boolean } | undefined {
   if (!/\.(mdc?|toml|json)$/.test(file) || NOT_AN_ENTITY.test(baseOf(file))) return undefined;
   const name = baseOf(file);
   const folders = file.split("/").slice(0, -1);
@@ -98,7 +100,40 @@ function matchConvention(file: string): { shape: Shape; above: string[] } | unde
   if (convention.shape !== "skill" && categories.includes("references")) return undefined;
   if (convention.shape === "hook" && !convention.anywhere.test(name) && categories.length > 0)
     return undefined;
-  return { shape: convention.shape, above: index === -1 ? folders : folders.slice(0, index) };
+  return {
+    shape: convention.shape,
+    above: index === -1 ? folders : folders.slice(0, index),
+    isByFolder: !convention.anywhere.test(name),
+  };
+}
+
+/** Folders named `agents`, `commands` or `prompts` are also common in a program's own code, and as a plugin's data. */
+function lookAlikeReason(
+  file: string,
+  above: readonly string[],
+  pluginRoots: ReadonlySet<string>,
+): string | undefined {
+  const home = above.join("/");
+  if (pluginRoots.has(home)) {
+    const isData = file.startsWith(joinPath(home, "prompts/")) && (home !== "" || file.split("/").length > 2);
+    return isData ? "a prompt that its plugin does not declare" : undefined;
+  }
+  return above.some((folder) => ["src", "lib", "scripts"].includes(folder))
+    ? "part of a program's code"
+    : undefined;
+}
+
+/** Markdown that lies in no conventional place, and is an agent if its frontmatter says so. */
+export function guessAgents({ tree }: SourceFiles, isLikelyFolder: (folder: string) => boolean): Candidate[] {
+  const files = [...tree.files.keys()].filter(
+    (file) => file.endsWith(".md") && isLikelyFolder(parentOf(file)),
+  );
+  return files
+    .filter(
+      (file) =>
+        !NOT_AN_ENTITY.test(baseOf(file)) && !matchConvention(file) && !sideReason(parentOf(file), new Set()),
+    )
+    .map((file) => ({ shape: "agent", file, home: parentOf(file), isInHarnessFolder: false, isGuess: true }));
 }
 
 /** Why a folder's content is not the source's product. A folder that a marketplace lists is, whatever its name. */

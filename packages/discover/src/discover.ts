@@ -4,12 +4,13 @@ import {
   groupBy,
   KINDS,
   label,
+  parentOf,
   readFiles,
   type SourceFiles,
   sortBy,
   uniqueBy,
 } from "@palm/core";
-import { surveyByConvention } from "./conventions";
+import { guessAgents, surveyByConvention } from "./conventions";
 import { mergeCopies } from "./copies";
 import { type Layout, surveyByLayout } from "./layout";
 import type { Candidate, Catalog, Offer, Survey } from "./offer";
@@ -18,7 +19,7 @@ import { findPlugins, type Plugins } from "./plugins/find";
 import { type Declared, pluginOffers } from "./plugins/members";
 import type { Plugin } from "./plugins/plugin";
 import { readHookSets } from "./read-hooks";
-import { type MarkdownShape, readOffer } from "./read-offer";
+import { declaresAgent, type MarkdownShape, readOffer } from "./read-offer";
 import { readServers } from "./read-servers";
 import { qualify } from "./references";
 
@@ -61,10 +62,15 @@ export async function discover(source: SourceFiles, { name, layout }: DiscoverOp
     pluginAt,
   );
   const read = [
-    ...candidates.filter(isMarkdown).map((candidate) => ({
-      ...readOffer(candidate, contents.get(candidate.file), name),
-      isUnlisted: candidate.isInHarnessFolder,
-    })),
+    ...candidates
+      .filter(isMarkdown)
+      .filter(
+        (candidate) => !candidate.isGuess || declaresAgent(contents.get(candidate.file), candidate.file),
+      )
+      .map((candidate) => ({
+        ...readOffer(candidate, contents.get(candidate.file), name),
+        isUnlisted: candidate.isInHarnessFolder,
+      })),
     ...readHookSets(
       candidates.filter(({ shape }) => shape === "hook"),
       contents,
@@ -119,8 +125,17 @@ function surveyWithManifests(
     return isOwnHook || (declaration && candidate.isInHarnessFolder) ? declaration : { ...candidate, home };
   });
   const files = new Set(named.map(({ file }) => file));
+  // Agents may lie in plain folders: beside those that a manifest names, or anywhere in a source with nothing else.
+  const agentFolders = new Set(
+    named.filter(({ shape }) => shape === "agent").map(({ file }) => parentOf(file)),
+  );
+  const isBare = ![...conventional, ...named].some(({ isInHarnessFolder }) => !isInHarnessFolder);
+  const guessed = guessAgents(
+    source,
+    (folder) => agentFolders.has(folder) || (isBare && !/(^|\/)\./.test(folder)),
+  );
   return {
-    candidates: uniqueBy([...conventional, ...named], keyOf),
+    candidates: uniqueBy([...conventional, ...named, ...guessed], keyOf),
     passedOver: survey.passedOver.filter(({ path }) => !files.has(path)),
   };
 }

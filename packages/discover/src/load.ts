@@ -1,6 +1,7 @@
 import {
   attempt,
   below,
+  contentOf,
   decode,
   type EntityFile,
   encode,
@@ -113,7 +114,7 @@ function assemble(offer: Offer, folder: Folder | PalmError | undefined, contents
     return { entity, notes: [...notes, ...(bytes ? inspectDocument(offer.path, bytes) : [])] };
   }
   const files = (folder?.files ?? []).map(({ path, real, executable }): EntityFile => {
-    return { path: below(path, offer.path), bytes: contents.get(real) ?? new Uint8Array(), executable };
+    return { path: below(path, offer.path), bytes: contentOf(contents, real), executable };
   });
   const notes = files.flatMap(({ path, bytes }) =>
     (path === "SKILL.md" ? inspectDocument : inspectFile)(joinPath(offer.path, path), bytes),

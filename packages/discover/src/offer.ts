@@ -14,6 +14,8 @@ export interface Candidate {
   isInHarnessFolder: boolean;
   /** The id of the target whose manifest declares it. */
   declaredFor?: string;
+  /** Nothing but its frontmatter can show that it is an entity. */
+  isGuess?: boolean;
 }
 
 export interface Survey {

@@ -72,7 +72,11 @@ export function readOffer(
   const path = shape === "skill" ? parentOf(file) : file;
   const plainName = shape === "skill" ? baseOf(path || sourceName) : stemOf(file);
   const reading = attempt(() => {
-    if (!bytes) throw new PalmError("E_UNSAFE", `${file} is a symlink that leaves the source.`);
+    if (!bytes)
+      throw new PalmError(
+        "E_UNSAFE",
+        `${file} is a symlink that leaves the source, or has lost its content.`,
+      );
     const read = READERS[shape]({ path: file, bytes }, plainName);
     if (isSafeName(read.name) && isSafePath(file)) return read;
     throw new PalmError("E_UNSAFE", `${file} has no name that is one safe path segment.`);
@@ -82,4 +86,11 @@ export function readOffer(
   const { name, declared, description, content, isProgram = false } = reading;
   const aliases = unique([plainName, declared ?? name]).filter((alias) => alias !== name);
   return newOffer({ ...base, name, aliases, description, content, isProgram });
+}
+
+/** A blog post has a title and a description. An agent has a name too. */
+export function declaresAgent(bytes: Uint8Array | undefined, file: string): boolean {
+  const markdown = bytes && attempt(() => readMarkdown(decode(bytes), file));
+  if (!markdown || markdown instanceof PalmError) return false;
+  return [markdown.data.name, markdown.data.description].every(asText) && !("title" in markdown.data);
 }

@@ -12,6 +12,6 @@ export {
   type TextFile,
 } from "./read";
 export { createRealPath } from "./real-path";
-export { type ScopeState, scopeState } from "./state";
+export { type ScopeState, saveLocal, scopeState } from "./state";
 export { type Change, type Content, commit, StalePlan, type Transaction } from "./transaction";
 export { withTurn } from "./turn";

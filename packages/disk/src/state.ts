@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { shortKey } from "@palm/core/hash";
 import { guarded } from "./errors";
 
@@ -29,5 +29,14 @@ export function prepareState(state: ScopeState): void {
     mkdirSync(state.turns, { recursive: true, mode: 0o700 });
     const ignore = join(state.root, ".gitignore");
     if (!existsSync(ignore)) writeFileSync(ignore, "*\n");
+  });
+}
+
+/** Keeps a small private file for a later command on this machine. */
+export function saveLocal(state: ScopeState, path: string, text: string): void {
+  prepareState(state);
+  guarded("write", path, () => {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { mode: 0o600 });
   });
 }

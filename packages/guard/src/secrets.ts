@@ -27,7 +27,7 @@ const TOKEN = new RegExp(
   "g",
 );
 const KEY_HEADER = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
-const PLACEHOLDER_CUE = /example|sample|placeholder|your|dummy|fake|redacted|xxxx|12345|abcde/i;
+const PLACEHOLDER_CUE = /example|sample|placeholder|your|dummy|fake|redacted|xxxx|12345|abcde|a1b2c3/i;
 
 /** Full-length vendor tokens and private keys with a body. Placeholders in documentation are none. */
 export function findSecrets(text: string): Secret[] {

@@ -1,4 +1,4 @@
-import { type Container, type Fragment, isObject, type Json, omit, own, PalmError } from "@palm/core";
+import { type Container, type Fragment, isObject, type Json, lineAt, omit, own, PalmError } from "@palm/core";
 import { hashValue } from "@palm/core/hash";
 import { blockValue } from "./blocks";
 import type { Edit, KeyPath } from "./documents";
@@ -49,7 +49,11 @@ export function entryOf(placed: Placed, path: KeyPath): Entry {
   return { id: identityOf(placed), hash: hashOf(placed), value: placed.value, path };
 }
 
-export function entriesIn(root: Json | undefined, container: Container, file: string): Entry[] {
+export function entriesIn(
+  root: Json | undefined,
+  container: Container,
+  { file, text }: { file: string; text: string },
+): Entry[] {
   const { at, holds } = container;
   const held = valueAt(root, at);
   if (held === undefined || held === null) return [];
@@ -59,7 +63,7 @@ export function entriesIn(root: Json | undefined, container: Container, file: st
   if (holds === "keys" || !Array.isArray(held)) {
     throw new PalmError(
       "E_PARSE",
-      `${file}: "${at.join(".")}" must be ${holds === "keys" ? "a map" : "a list"}.`,
+      `${file}:${lineOfKey(text, at)}: "${at.join(".")}" must be ${holds === "keys" ? "a map" : "a list"}.`,
     );
   }
   if (holds === "items") return held.map((value, index) => entryOf({ container, value }, [...at, index]));
@@ -101,4 +105,11 @@ export function valueAt(root: Json | undefined, path: KeyPath): Json | undefined
 export function sizeOf(value: Json | undefined): number | undefined {
   if (Array.isArray(value)) return value.length;
   return isObject(value) ? Object.keys(value).length : undefined;
+}
+
+/** Where the last of some nested keys first stands after the ones before it. */
+function lineOfKey(text: string, keys: readonly string[]): number {
+  const find = (from: number, key: string): number =>
+    [`"${key}"`, key].map((word) => text.indexOf(word, from)).find((at) => at !== -1) ?? from;
+  return lineAt(text, keys.reduce(find, 0));
 }

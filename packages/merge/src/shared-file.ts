@@ -88,7 +88,7 @@ function openMarkdown(text: string, file: string): Syntax {
 function openData(text: string, options: DocumentOptions): Syntax {
   const root = parseDocument(text, options);
   return {
-    entries: (container) => entriesIn(root, container, options.file),
+    entries: (container) => entriesIn(root, container, { file: options.file, text }),
     listsIn(at) {
       const map = valueAt(root, at);
       return isObject(map) ? Object.keys(map).filter((key) => Array.isArray(map[key])) : [];

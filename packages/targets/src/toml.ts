@@ -1,11 +1,11 @@
 /// <reference path="./iarna-toml.d.ts" />
 import parse from "@iarna/toml/parse-string.js";
-import { isObject, type JsonObject, PalmError, unicodeEscape, withoutBom } from "@palm/core";
+import { isObject, type JsonObject, PalmError, toLf, unicodeEscape, withoutBom } from "@palm/core";
 
 export function parseToml(text: string, file: string): JsonObject {
   try {
     // The round trip drops the parser's symbol keys and turns dates into text.
-    const value: unknown = JSON.parse(JSON.stringify(parse(withoutBom(text)), bigIntsAsText));
+    const value: unknown = JSON.parse(JSON.stringify(parse(toLf(withoutBom(text))), bigIntsAsText));
     return isObject(value) ? value : {};
   } catch (cause) {
     if (!(cause instanceof Error)) throw cause;

@@ -74,8 +74,9 @@ function printSource({ source, url, ref, version, rules, items, passedOver }: Li
     version,
     "found by": rules.join(", "),
     offers:
-      [...groupBy(items, ({ kind }) => kind)].map(([kind, { length }]) => plural(length, kind)).join(", ") ||
-      "nothing",
+      [...groupBy(items, ({ kind }) => kind)]
+        .map(([kind, { length }]) => plural(length, kind === "mcp" ? "MCP server" : kind))
+        .join(", ") || "nothing",
     installed: someOf(
       items.filter(({ installed }) => installed).map(({ selector }) => selector),
       20,

@@ -30,6 +30,8 @@ export interface Origin {
 const SCRIPT_NAME = /\.(sh|bash|zsh|py|js|mjs|cjs|ts|mts|rb|pl|php|ps1|cmd)$/;
 const INTERPRETER = /(^|\/)(sh|bash|zsh|python[\d.]*|node|bun|deno|tsx|ruby|perl|php|uv|source|\.)$/;
 
+const INLINE_CODE = /^(-e|-c|--eval)$/;
+
 const INTERPRETERS: Record<string, string> = {
   sh: "bash",
   bash: "bash",
@@ -75,6 +77,9 @@ export function anchorWord(
   const { value, before, isOutput } = word;
   if (isOutput) return { value };
   if (value.includes(PLUGIN_ROOT)) return followRooted(value, origin);
+  // Inline code decides by itself what its arguments mean.
+  if (before.some((other) => INLINE_CODE.test(other)) && before.some((other) => INTERPRETER.test(other)))
+    return { value };
   const isRun =
     before.length === 0
       ? value.includes("/")

@@ -1,5 +1,6 @@
 import {
   baseOf,
+  contentOf,
   decode,
   type EntityFile,
   isBinary,
@@ -33,6 +34,8 @@ export interface Closure {
 const NEVER =
   /^(?:AGENTS\.md|CLAUDE\.md|GEMINI\.md|\.git(?:attributes|ignore|modules)?|node_modules|\.env.*)$/;
 const ONLY_WHEN_READ = /^(?:SKILL\.md|plugin\.json|marketplace\.json|gemini-extension\.json)$/;
+// A README's demos are most of a plugin's bytes. One that a script names is still copied.
+const RECORDING = /\.(?:gif|mp4|mov|webm)$/i;
 const NOT_CODE = /\.(?:md|mdc|txt|json|ya?ml|toml|bats|html|css|svg|lock)$/i;
 
 export function isNeverInClosure(path: string): boolean {
@@ -71,7 +74,7 @@ export async function followClosure(
     pending = [];
     const contents = await source.tree.read(batch.map(({ real }) => real));
     for (const { path, real, executable } of batch) {
-      const bytes = contents.get(real) ?? new Uint8Array();
+      const bytes = contentOf(contents, real);
       closure.files.push({ path, bytes, executable });
       if (!NOT_CODE.test(path) && !isBinary(bytes))
         add(reachOfScript({ path, text: decode(bytes), root, source }), path);
@@ -90,7 +93,11 @@ export async function followClosure(
 function reachOfScript(script: Script): Reach {
   const [firstLine = ""] = script.text.split("\n", 1);
   const isShell = /\.(sh|bash|zsh|cmd)$/.test(script.path) || /^#!.*\b(ba|z|da)?sh\b/.test(firstLine);
-  const isCode = isShell || firstLine.startsWith("#!") || /\.([cm]?[jt]s|py|rb|pl|php)$/.test(script.path);
+  const isCode =
+    isShell ||
+    firstLine.startsWith("#!") ||
+    (!baseOf(script.path).includes(".") && !/^[A-Z]+$/.test(baseOf(script.path))) ||
+    /\.([cm]?[jt]s|py|rb|pl|php)$/.test(script.path);
   if (!isCode) return noReach();
   return mergeReach([isShell ? reachOfShell(script) : reachOfCode(script), reachOfLiterals(script)]);
 }

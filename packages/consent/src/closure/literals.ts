@@ -25,7 +25,7 @@ interface Literal {
 export function reachOfLiterals(script: Script): Reach {
   const reach = noReach();
   const bases = basesOf(script);
-  for (const { path, type } of codeLines(script).map(joinSegments).flatMap(literalsIn)) {
+  for (const { path, type } of withCallsJoined(codeLines(script)).map(joinSegments).flatMap(literalsIn)) {
     const spellings = [...MODULE_ENDINGS.map((ending) => path + ending), path.replace(/\.js$/, ".ts")];
     const found =
       type === "module"
@@ -54,6 +54,16 @@ function literalsIn(line: string): Literal[] {
       { path, type: followsVariable || /^\.\.?\//.test(path) || AFTER_JOIN.test(before) ? "path" : "word" },
     ];
   });
+}
+
+/** A formatter puts each argument of a long call on a line of its own. */
+function withCallsJoined(lines: readonly string[]): string[] {
+  return lines
+    .map((line) => line.trim())
+    .join("\n")
+    .replace(/([,(])\n/g, (_, mark: string) => (mark === "," ? ", " : mark))
+    .replaceAll("\n/ ", " / ")
+    .split("\n");
 }
 
 /** `join(root, "a", "b")` and `root / "a" / "b"` both name `a/b`. */

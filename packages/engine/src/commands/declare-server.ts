@@ -1,30 +1,30 @@
+import { join } from "node:path";
 import {
-  attempt,
   defined,
   filled,
   info,
-  isObject,
   isSafeName,
   type Json,
   type JsonObject,
   label,
   type Note,
   PalmError,
-  partsOf,
-  REDACTED,
   type Server,
+  soleVariable,
   warning,
 } from "@palm/core";
+import { shortKey } from "@palm/core/hash";
+import { saveLocal } from "@palm/disk";
 import { referenceSecrets } from "@palm/guard";
 import { type Entry, INLINE_SOURCE, withEntries, withSource } from "@palm/manifest";
-import { parseDocument } from "@palm/merge";
-import { definitionsIn, readServer, scanShell } from "@palm/targets";
+import { readServer } from "@palm/targets";
 import { wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { runPipeline } from "../pipeline";
 import type { Report } from "../report";
 import { openScope } from "../scope/scope";
 import { startingPoint } from "../scope/targets";
+import { fromFlags, fromSnippet, usage } from "./typed-server";
 
 export interface ServerRequest extends WriteOptions {
   /** With a snippet, picks one of its servers, or names its only one. */
@@ -55,15 +55,19 @@ export async function declareServer(context: Context, request: ServerRequest): P
     },
   );
   const servers = cleaned.map(({ server }) => server);
+  // A hint must work when pasted, and must not repeat typed values. So it names a private copy, free of secrets.
+  const copy = JSON.stringify(
+    Object.fromEntries(servers.map((server) => [server.name, definitionOf(server)])),
+  );
+  const copyPath = join(scope.state.root, "servers", `${shortKey(copy)}.json`);
+  const { name, snippet } = request;
+  const typed = snippet ? [...(name ? [name] : []), "--snippet", snippet.file] : servers.flatMap(flagsOf);
+  const needsCopy = snippet ? snippet.file === "-" : servers.some(hasLiteralValue);
   const wordsFor = (targets: readonly string[] | undefined): string[] => [
-    "install",
-    "mcp",
-    ...(request.snippet
-      ? [...(request.name ? [request.name] : []), "--snippet", request.snippet.file]
-      : servers.flatMap(flagsOf)),
+    ...["install", "mcp", ...(needsCopy ? ["--snippet", copyPath] : typed)],
     ...(targets ? ["--target", targets.join(",")] : []),
   ];
-  return runPipeline(scope, {
+  const report = runPipeline(scope, {
     ...request,
     words: wordsFor(request.targets),
     decide(workspace) {
@@ -88,91 +92,11 @@ export async function declareServer(context: Context, request: ServerRequest): P
       };
     },
   });
-}
-
-function usage(message: string): PalmError {
-  return new PalmError("E_USAGE", message, { hint: "palm install --help" });
-}
-
-function fromFlags({
-  name,
-  command,
-  args = [],
-  env = [],
-  url,
-  headers = [],
-  transport,
-}: ServerRequest): [string, JsonObject] {
-  if (name === undefined) throw usage("Give the server a name, or a --snippet.");
-  if (!command === !url) throw usage("A server takes either --command or --url.");
-  if (command ? headers.length > 0 : args.length + env.length > 0)
-    throw usage("--arg and --env go with --command, and --header with --url.");
-  if (url && !/^(https?:\/\/|\$)/.test(url)) throw usage("--url starts with https:// or http://.");
-  if (transport !== undefined && !["http", "sse"].includes(transport))
-    throw usage("--transport is http or sse.");
-  // `--command "KEY=value npx -y pkg"` is how a README shows it.
-  const isLine = command !== undefined && /^[\w.-]+[ =]/.test(command);
-  const words = [
-    ...(isLine ? scanShell(command).words.map(({ value }) => value) : command ? [command] : []),
-    ...args,
-  ];
-  const start = words.findIndex((word) => !/^\w+=/.test(word));
-  const [program, ...rest] = words.slice(start);
-  const variables = pairs([...words.slice(0, start), ...env], "--env");
-  return [
-    name,
-    defined<Json>({
-      command: program,
-      args: rest,
-      env: variables,
-      url,
-      headers: pairs(headers, "--header"),
-      type: transport,
-    }),
-  ];
-}
-
-function pairs(texts: readonly string[], flag: string): JsonObject {
-  return Object.fromEntries(
-    texts.map((text) => {
-      const [, name, value = ""] = /^([\w-]+)(?:=|: ?)(.*)$/s.exec(text) ?? [];
-      // The text is left out of the message, since it may be a bare secret.
-      if (name === undefined) throw usage(`${flag} takes NAME=value.`);
-      return [name, value];
-    }),
-  );
-}
-
-function fromSnippet(
-  { name, command, url }: ServerRequest,
-  { text, file }: NonNullable<ServerRequest["snippet"]>,
-): [string, JsonObject][] {
-  if (command || url) throw usage("Give --snippet, or --command or --url, and not both.");
-  const json = text.replace(/^\s*```\w*\s*$/gm, "").trim();
-  // A README often shows just the inside of the map.
-  const value = attempt(() =>
-    parseDocument(json.startsWith('"') ? `{${json}\n}` : json, {
-      format: "jsonc",
-      file: file === "-" ? "The snippet" : file,
-    }),
-  );
-  if (value instanceof PalmError) throw value.withHint("palm install --help");
-  const unnamed = definitionsIn({ [name ?? ""]: value ?? null }).filter(
-    () => isObject(value) && ("command" in value || "url" in value),
-  );
-  if (unnamed.length > 0 && name === undefined)
-    throw usage("This snippet does not name its server. Give it a name: palm install mcp <name> --snippet …");
-  const found = unnamed.length > 0 ? unnamed : definitionsIn(value);
-  const [only, ...others] = found;
-  if (!only)
-    throw new PalmError("E_PARSE", "The snippet defines no server with a command or a URL.", {
-      hint: "palm install --help",
-    });
-  if (name === undefined) return found;
-  const picked = others.length === 0 ? only : found.find(([other]) => other === name);
-  if (!picked)
-    throw usage(`The snippet has no server "${name}". It has ${found.map(([other]) => other).join(", ")}.`);
-  return [[name, picked[1]]];
+  return report.catch((error: unknown) => {
+    if (needsCopy && error instanceof PalmError && error.hint?.includes("--snippet"))
+      saveLocal(scope.state, copyPath, copy);
+    throw error;
+  });
 }
 
 function definitionOf({
@@ -200,12 +124,14 @@ function definitionOf({
   });
 }
 
-/** The flags that declare a server again. No typed value is repeated: it is a reference by now, or is blanked. */
+function hasLiteralValue({ env, headers }: Server): boolean {
+  return Object.values({ ...env, ...headers }).some((value) => !soleVariable(value.replace(/^Bearer /, "")));
+}
+
+/** The flags that declare a server again. */
 function flagsOf({ name, transport, command, args, env, url, headers }: Server): string[] {
-  const blanked = (value: string): string =>
-    partsOf(value).some(({ type }) => type !== "text") ? value : REDACTED;
   const pairsOf = (flag: string, map: Record<string, string>): string[] =>
-    Object.entries(map).flatMap(([key, value]) => [flag, `${key}=${blanked(value)}`]);
+    Object.entries(map).flatMap(([key, value]) => [flag, `${key}=${value}`]);
   const place = command ? ["--command", command, ...args.map((arg) => `--arg=${arg}`)] : ["--url", url ?? ""];
   return [
     name,

@@ -1,5 +1,5 @@
 import { type ProgramId, parsePins, pinOf, type Review, shortHash } from "@palm/consent";
-import { info, label, type Note, PalmError, plural, REDACTED, warning } from "@palm/core";
+import { info, label, type Note, PalmError, plural, warning } from "@palm/core";
 import type { Built } from "../build/render-entry";
 import type { Wanted } from "../build/wanted";
 import type { WriteOptions } from "../context";
@@ -74,11 +74,7 @@ export function createConsent(scope: Scope, command: WriteOptions & { words: rea
         `then:    ${commandLine(scope, [...words, ...extra, "--allow-exec", review.programs.map(pinOf).join(",")])}`,
       ];
       const aboutAll = allowExec.includes("all") ? " --allow-exec all works only on a terminal." : "";
-      const retyped = words.some((word) => word.endsWith(REDACTED))
-        ? `\nIn these lines, type your values again in place of ${REDACTED}.`
-        : "";
-      const aboutInput = words.includes("-") ? "\nPipe the snippet into these lines again." : retyped;
-      const message = `${plural(count, "program needs", "programs need")} your consent, and there is no terminal to ask on.${aboutAll}${aboutInput}`;
+      const message = `${plural(count, "program needs", "programs need")} your consent, and there is no terminal to ask on.${aboutAll}`;
       throw new UntrustedPrograms(message, hint.join("\n"), review);
     },
 

@@ -1,4 +1,4 @@
-import { enforceLimit, type FileMode, PalmError, sortBy, type Tree, unique } from "@palm/core";
+import { enforceLimit, type FileMode, sortBy, type Tree, unique } from "@palm/core";
 import type { Remote } from "./remote";
 import { type GitOptions, gitCatFile, gitText } from "./run";
 
@@ -54,10 +54,9 @@ export async function readCommit(
       splitBatch(output, contents);
     }
     return new Map(
-      paths.map((path) => {
+      paths.flatMap((path) => {
         const bytes = contents.get(ids.get(path) ?? "");
-        if (!bytes) throw new PalmError("E_SOURCE", `${remote.url} did not send ${path}.`);
-        return [path, bytes];
+        return bytes ? [[path, bytes] as const] : [];
       }),
     );
   }

@@ -24,6 +24,8 @@ export interface Remote {
 // `--progress` keeps a slow fetch from looking silent, and spares simple-git's pause after a quiet command.
 const FETCH = ["fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
 
+const MOST_LACKING = 20;
+
 const SETTINGS = {
   "remote.palm.promisor": "true",
   "remote.palm.partialclonefilter": "blob:none",
@@ -86,6 +88,18 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
     fetchCommit: (cwd, commit) => fetch(["--depth=1", "palm", commit], cwd),
     fetchHistory: (cwd) =>
       fetch(["palm", "+refs/heads/*:refs/all/heads/*", "+refs/tags/*:refs/all/tags/*"], cwd),
-    fetchBlobs: (cwd, ids) => fetch(["--stdin", "palm"], cwd, `${ids.join("\n")}\n`),
+    async fetchBlobs(cwd, ids) {
+      // One object that the server lacks fails the whole request, so the rest are asked for again.
+      for (let wanted = ids, tries = 1; wanted.length > 0; tries++) {
+        try {
+          return await fetch(["--stdin", "palm"], cwd, `${wanted.join("\n")}\n`);
+        } catch (error) {
+          const lacking =
+            error instanceof PalmError ? /not our ref (\w+)/.exec(error.message)?.[1] : undefined;
+          if (!lacking || tries === MOST_LACKING) throw error;
+          wanted = wanted.filter((id) => id !== lacking);
+        }
+      }
+    },
   };
 }

@@ -209,6 +209,7 @@ export const copilot: Target = {
     {
       places: { project: ".mcp.json", global: "<copilot>/mcp-config.json" },
       format: { ...MCP_JSON, misreads: { remote: BARE_VARIABLE } },
+      hides: ".github/mcp.json",
     },
     {
       places: { project: ".vscode/mcp.json", global: [] },

@@ -23,9 +23,20 @@ export function renderServer(server: Server, name: string, target: Target, setti
   const { scope, machine, files } = setting;
   const roots: Roots = { scope, machine, files, plugin: server.root };
   return combine(
-    (target.servers ?? []).flatMap(({ places, format }) => {
+    (target.servers ?? []).flatMap(({ places, format, hides }) => {
       const path = choosePlace(places[scope], setting);
-      return path === undefined ? [] : [renderInto({ ...server, name }, { target, path, format }, roots)];
+      if (path === undefined) return [];
+      const isHiding = hides !== undefined && scope === "project" && machine.exists(hides);
+      const notes = isHiding
+        ? [
+            noteFor(
+              target,
+              "hidden-file",
+              `${path} hides your ${hides}, which is read only where there is no ${path}.`,
+            ),
+          ]
+        : [];
+      return [renderInto({ ...server, name }, { target, path, format }, roots), { outputs: [], notes }];
     }),
   );
 }

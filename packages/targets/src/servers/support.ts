@@ -5,6 +5,8 @@ import type { Places } from "../target";
 export interface ServerFile {
   places: Places;
   format: ServerFormat;
+  /** A project file that the harness stops reading once this one exists. */
+  hides?: string;
 }
 
 export interface ServerFormat {

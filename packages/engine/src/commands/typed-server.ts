@@ -1,0 +1,90 @@
+import { attempt, defined, isObject, type Json, type JsonObject, PalmError } from "@palm/core";
+import { parseDocument } from "@palm/merge";
+import { definitionsIn, scanShell } from "@palm/targets";
+
+import type { ServerRequest } from "./declare-server";
+
+export function usage(message: string): PalmError {
+  return new PalmError("E_USAGE", message, { hint: "palm install --help" });
+}
+
+export function fromFlags({
+  name,
+  command,
+  args = [],
+  env = [],
+  url,
+  headers = [],
+  transport,
+}: ServerRequest): [string, JsonObject] {
+  if (name === undefined) throw usage("Give the server a name, or a --snippet.");
+  if (!command === !url) throw usage("A server takes either --command or --url.");
+  if (command ? headers.length > 0 : args.length + env.length > 0)
+    throw usage("--arg and --env go with --command, and --header with --url.");
+  if (url && !/^(https?:\/\/|\$)/.test(url)) throw usage("--url starts with https:// or http://.");
+  if (transport !== undefined && !["http", "sse"].includes(transport))
+    throw usage("--transport is http or sse.");
+  // `--command "KEY=value npx -y pkg"` is how a README shows it.
+  const isLine = command !== undefined && /^[\w.-]+[ =]/.test(command);
+  const words = [
+    ...(isLine ? scanShell(command).words.map(({ value }) => value) : command ? [command] : []),
+    ...args,
+  ];
+  const start = words.findIndex((word) => !/^\w+=/.test(word));
+  const [program, ...rest] = words.slice(start);
+  const variables = pairs([...words.slice(0, start), ...env], "--env");
+  return [
+    name,
+    defined<Json>({
+      command: program,
+      args: rest,
+      env: variables,
+      url,
+      headers: pairs(headers, "--header"),
+      type: transport,
+    }),
+  ];
+}
+
+function pairs(texts: readonly string[], flag: string): JsonObject {
+  return Object.fromEntries(
+    texts.map((text) => {
+      const [, name, value = ""] = /^([\w-]+)(?:=|: ?)(.*)$/s.exec(text) ?? [];
+      // The text is left out of the message, since it may be a bare secret.
+      if (name === undefined) throw usage(`${flag} takes NAME=value.`);
+      return [name, value];
+    }),
+  );
+}
+
+export function fromSnippet(
+  { name, command, url }: ServerRequest,
+  { text, file }: NonNullable<ServerRequest["snippet"]>,
+): [string, JsonObject][] {
+  if (command || url) throw usage("Give --snippet, or --command or --url, and not both.");
+  const json = text.replace(/^\s*```\w*\s*$/gm, "").trim();
+  // A README often shows just the inside of the map.
+  const value = attempt(() =>
+    parseDocument(json.startsWith('"') ? `{${json}\n}` : json, {
+      format: "jsonc",
+      file: file === "-" ? "The snippet" : file,
+    }),
+  );
+  if (value instanceof PalmError) throw value.withHint("palm install --help");
+  const unnamed = definitionsIn({ [name ?? ""]: value ?? null }).filter(
+    () => isObject(value) && ("command" in value || "url" in value),
+  );
+  if (unnamed.length > 0 && name === undefined)
+    throw usage("This snippet does not name its server. Give it a name: palm install mcp <name> --snippet …");
+  const found = unnamed.length > 0 ? unnamed : definitionsIn(value);
+  const [only, ...others] = found;
+  if (!only)
+    throw new PalmError("E_PARSE", "The snippet defines no server with a command or a URL.", {
+      hint: "palm install --help",
+    });
+  if (name === undefined) return found;
+  const picked = others.length === 0 ? only : found.find(([other]) => other === name);
+  if (!picked)
+    throw usage(`The snippet has no server "${name}". It has ${found.map(([other]) => other).join(", ")}.`);
+  return [[name, picked[1]]];
+}
