@@ -1,4 +1,11 @@
-const KINDS = { skill: "Skills", agent: "Agents", instruction: "Instructions" };
+const KINDS = {
+  skill: "Skills",
+  agent: "Agents",
+  instruction: "Instructions",
+  hook: "Hooks",
+  mcp: "MCP servers",
+};
+const SCOPES = ["project", "global"];
 
 const code = (text) => `\`${text}\``;
 
@@ -8,29 +15,40 @@ export function targetsPage(library) {
   const paths = Object.entries(KINDS).flatMap(([kind, title]) => [
     `## ${title}`,
     table(
-      ["Target", "Path"],
-      TARGETS.map((target) => [code(target.id), describePlaces(library, target, kind)]),
+      ["Target", "Project", "Global", "Evidence"],
+      TARGETS.map((target) => [
+        code(target.id),
+        ...SCOPES.map((scope) => describePlaces(library, target, kind, scope)),
+        evidence(target.checked),
+      ]),
     ),
   ]);
+  const homes = TARGETS.flatMap(({ homes: own }) => Object.entries(own));
   const steps = TARGETS.flatMap(({ id, steps = [] }) =>
-    steps
-      .filter(({ scope }) => scope !== "global")
-      .map(({ kinds, text }) => [code(id), kinds.join(", "), text]),
+    steps.map(({ kinds, scope, text }) => [code(id), kinds.join(", "), scope ?? "both", text]),
+  );
+  const foreign = TARGETS.flatMap(({ id, alsoReads = [] }) =>
+    alsoReads.map((file) => [code(id), file.kind, describeForeign(file)]),
   );
   const sections = [
     "<!-- Generated from the adapters. To refresh: npm run build && node scripts/generate-docs.mjs -->",
     "# Targets",
-    "Paths start at the project root, and `<n>` is the installed name. `palm describe target <id>` shows the\nones that apply where you run it.",
+    '`<n>` is the installed name. Project paths start at the project root, and global paths at a [home](#homes).\n`palm describe target <id>` shows the ones that apply where you run it. "Run live" covers both scopes, in\n[the live suite](testing.md#the-live-suite).',
     table(
-      ["Target", "Harness", "Checked against", "Detected in a project by"],
-      TARGETS.map(({ id, name, checked, signs }) => [
-        code(id),
-        name,
-        checked,
-        signs.project.map(code).join(", "),
-      ]),
+      ["Target", "Harness", "Detected in a project by"],
+      TARGETS.map(({ id, name, signs }) => [code(id), name, signs.project.map(code).join(", ")]),
     ),
     ...paths,
+    "## Homes",
+    "`<home>` is your home folder, and `<palm>` is `~/.palm` or `$PALM_HOME`.",
+    table(
+      ["Token", "Default", "Moved to"],
+      homes.map(([token, { default: path, override }]) => [
+        code(`<${token}>`),
+        code(`~/${path}`),
+        override ? code([`$${override.variable}`, override.suffix].filter(Boolean).join("/")) : "",
+      ]),
+    ),
     "## Rule activation",
     "Any other [activation](conversion.md#instructions) is installed always-on.",
     table(
@@ -41,27 +59,66 @@ export function targetsPage(library) {
         instructions.nests ? "the path starts at that folder" : "the folder goes into the globs",
       ]),
     ),
+    "## Hook events",
+    "One-to-one equivalents of Claude Code's events. A handler with none is skipped there, with a note. † marks\na row that rests on documentation.",
+    equivalents(TARGETS, "events", "Event"),
+    "## Tools in hook matchers",
+    equivalents(TARGETS, "tools", "Tool"),
+    "## Other harnesses' files",
+    "What a harness loads beside its own, without noticing a duplicate. [`loadOnce`](hooks-and-servers.md#loadonce) works from this.",
+    table(["Target", "Kind", "Also reads"], foreign),
     "## Steps in the harness",
-    table(["Target", "Kinds", "Step"], steps),
+    table(["Target", "Kinds", "Scope", "Step"], steps),
   ];
   return `${sections.join("\n\n")}\n`;
 }
 
-function describePlaces({ rulesFor, placesIn, skipReason }, target, kind) {
-  const [own, ...lists] = rulesFor(target, kind, "project");
-  if (skipReason(own)) return `skipped: ${skipReason(own)}`;
+const isDocumented = (checked) => checked.startsWith("documentation");
+
+function evidence(checked) {
+  return isDocumented(checked) ? checked : `run live, ${checked}`;
+}
+
+function equivalents(targets, key, title) {
+  const withHooks = targets.filter(({ hooks }) => hooks);
+  const neutral = [...new Set(withHooks.slice(1).flatMap(({ hooks }) => hooks[key].map(([name]) => name)))];
+  const cell = ({ hooks }, name) => {
+    const [, native, checked] = hooks[key].find(([other]) => other === name) ?? [];
+    return native ? code(native) + (isDocumented(checked) ? " †" : "") : "";
+  };
+  return table(
+    [title, ...withHooks.map(({ id }) => code(id))],
+    neutral.map((name) => [name, ...withHooks.map((target) => cell(target, name))]),
+  );
+}
+
+function describeForeign({ path, unless, unlessEqualTo }) {
+  if (unless) return `${code(path)}, unless ${unless.map(code).join(" or ")} exists`;
+  return unlessEqualTo ? `${code(path)}, unless it equals ${code(unlessEqualTo)}` : code(path);
+}
+
+function describePlaces({ rulesFor, placesIn, skipReason }, target, kind, scope) {
+  const rules = rulesFor(target, kind, scope);
+  if (skipReason(rules[0])) return `skipped: ${skipReason(rules[0])}`;
   const choices = (rule) =>
     placesIn(rule)
       .map(({ path, when }) => code(path) + describeCondition(when))
       .join(", else ");
   const isBlock = kind === "instruction" && target.instructions.write === "block";
-  return [`${isBlock ? "a block in " : ""}${choices(own)}`, ...lists.map(choices)].join("; listed in ");
+  return (
+    (isBlock ? "a block in " : "") +
+    rules
+      .map(choices)
+      .filter(Boolean)
+      .join(kind === "instruction" ? "; listed in " : "; and ")
+  );
 }
 
 function describeCondition(when) {
   if (!when) return "";
   if (when.target) return ` if ${code(when.target)} is a target too`;
   if (when.variable) return ` if ${code(when.variable)} is ${when.is?.map(code).join(" or ") ?? "set"}`;
+  if (when.option) return ` with ${code(`${when.option}: true`)}`;
   if (when.exists) return " if it exists";
   throw new Error(`No wording for the condition ${JSON.stringify(when)}.`);
 }

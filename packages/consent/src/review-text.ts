@@ -42,6 +42,9 @@ function formatProgram(program: ProgramReview, number: number, style: ReviewStyl
     ...commands.flatMap(formatCommand),
     `targets: ${targets.map(({ target, paths }) => `${target} (${paths.join(", ")})`).join(", ")}`,
     ...(skipped.length > 0 ? [`skipped: ${skipped.join(", ")}`] : []),
+    ...program.bridges.map(
+      (path) => `bridge: ${path}  (palm's own; it translates the hook's input and answer)`,
+    ),
     ...formatFiles(program, style),
     ...reads.slice(0, 20).map(({ path, by }) => `reads: ${path}  (by ${by})`),
     ...(reads.length > 20 ? [`reads: ${reads.length - 20} more`] : []),

@@ -21,6 +21,8 @@ export interface ProgramReview extends ProgramId {
   /** The files that hold it, by target. */
   targets: { target: string; paths: string[] }[];
   skipped: string[];
+  /** The files of palm's own through which some targets run it. */
+  bridges: string[];
   files: (EntityFile & { hash: string })[];
   /** Where its files are, and whether they are copies. */
   folder?: { path: string; isCopy: boolean };

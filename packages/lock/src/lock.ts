@@ -31,7 +31,7 @@ export interface LockEntry {
   path: string;
   targets: string[];
   at?: string;
-  /** The environment variables that chose one of its paths. */
+  /** The environment variables, and under `loadOnce` the files, whose presence chose its paths. */
   switches?: string[];
   /** When the source declared that an instruction applies. */
   activation?: Activation;

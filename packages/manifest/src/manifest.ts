@@ -5,6 +5,8 @@ export const MANIFEST_FILE = "palm.yaml";
 /** What the user wants installed. */
 export interface Manifest {
   targets: string[];
+  loadOnce?: boolean;
+  bridgeHooks?: boolean;
   sources: Source[];
 }
 

@@ -1,4 +1,14 @@
-import { defined, isObject, type Json, KINDS, PalmError, parseYaml, unique, yamlValue } from "@palm/core";
+import {
+  defined,
+  isObject,
+  type Json,
+  KINDS,
+  own,
+  PalmError,
+  parseYaml,
+  unique,
+  yamlValue,
+} from "@palm/core";
 import { explainIssue } from "./issues";
 import { type Entry, INLINE_SOURCE, LIST_KEYS, type Manifest, type Source } from "./manifest";
 import { type ManifestData, manifestSchema } from "./schema";
@@ -13,7 +23,7 @@ export interface ReadOptions {
 export function readManifest(text: string, { file, targetIds }: ReadOptions): Manifest {
   const document = parseYaml(text, file, "failsafe");
   const schema = manifestSchema(targetIds);
-  const value = withoutBlanks(yamlValue(document) || {});
+  const value = withFlags(withoutBlanks(yamlValue(document) || {}));
   const result = schema.safeParse(value, { reportInput: true });
   if (!result.success) throw explainIssue(result.error.issues, { schema, document, text, file });
   const names = isObject(value) ? [value.sources, value.mcp].filter(isObject).flatMap(Object.keys) : [];
@@ -21,17 +31,38 @@ export function readManifest(text: string, { file, targetIds }: ReadOptions): Ma
   if (reserved)
     throw new PalmError("E_PARSE", `${file}: ${reserved} cannot be the name of a source or server.`);
 
-  const { targets, sources = {}, mcp = {} } = result.data;
+  const { targets, sources = {}, mcp = {}, ...options } = result.data;
   const servers = Object.entries(mcp).map(([name, { targets: narrowed, ...definition }]): Entry => {
     return { kind: "mcp", name, targets: narrowed, definition: defined<Json>(definition) };
   });
   return {
     targets: unique(targets),
+    ...options,
     sources: [
       ...Object.entries(sources).map(([name, data]) => toSource(name, data)),
       ...(servers.length > 0 ? [{ name: INLINE_SOURCE, entries: servers }] : []),
     ],
   };
+}
+
+const FLAGS: Record<string, boolean> = {
+  true: true,
+  yes: true,
+  on: true,
+  false: false,
+  no: false,
+  off: false,
+};
+
+/** Every scalar was read as text. The only ones at the top level are flags. */
+function withFlags(value: unknown): unknown {
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [
+      key,
+      typeof item === "string" ? (own(FLAGS, item.toLowerCase()) ?? item) : item,
+    ]),
+  );
 }
 
 /** A key with nothing after it, as is left when its last item is deleted, counts as absent. */

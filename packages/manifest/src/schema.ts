@@ -9,6 +9,7 @@ const folder = z
   .refine((path) => path === "." || isSafePath(path), "must be a relative path that does not lead upwards");
 
 const globs = z.array(z.string());
+const flag = z.boolean().optional();
 const members = z.array(z.string()).optional();
 const strings = z.record(z.string(), z.string()).optional().describe("Write ${NAME} for a variable");
 
@@ -71,6 +72,12 @@ export function manifestSchema(targetIds: readonly string[]) {
 
   return z.strictObject({
     targets: targets.describe("The harnesses to write files for"),
+    loadOnce: flag.describe(
+      "Places each entity so that a harness which also reads others' files gets it once",
+    ),
+    bridgeHooks: flag.describe(
+      "Runs hooks written for Claude Code through a small bridge in the other harnesses",
+    ),
     sources: z.record(z.string(), source).optional(),
     mcp: z
       .record(

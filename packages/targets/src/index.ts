@@ -1,7 +1,8 @@
 export { TARGETS } from "./adapters";
 export { parseAgentFile } from "./agents/read";
+export { isShipped } from "./bridge/shipped";
 export { eventsIn, readHandlers, readVariant } from "./hooks/read";
-export { loadedBy } from "./loading";
+export { displacingFiles, loadedBy } from "./loading";
 export { type Location, locationsOf } from "./locations";
 export { firstLine } from "./markdown";
 export { placementsOf, placesIn, rulesFor, skipReason, switchesIn } from "./places";
@@ -14,5 +15,5 @@ export { type RenderOptions, render } from "./render";
 export type { Rendered, Run } from "./rendered";
 export { definitionsIn, invocationsOfServer, readServer, serverName } from "./servers/read";
 export { readCommand } from "./skills/command";
-export type { Condition, Home, Machine, Place, Places, Target } from "./target";
+export type { Condition, Home, Machine, Options, Place, Places, Target } from "./target";
 export { templateFor } from "./templates";

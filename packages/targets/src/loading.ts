@@ -1,26 +1,91 @@
-import { joinPath, type ScopeName, uniqueBy } from "@palm/core";
+import { type ScopeName, uniqueBy } from "@palm/core";
 import { locationsOf, type Subject } from "./locations";
 import { fill, holdersOf, placesIn } from "./places";
-import type { Machine, Target } from "./target";
+import type { Placement } from "./rendered";
+import type { ForeignFile, Machine, Target } from "./target";
 
-/** Those of the paths written for an entity that a target would load it from. More than one is a duplicate. */
+interface Where {
+  scope: ScopeName;
+  machine: Machine;
+}
+
+/** The other harnesses' files of a kind that a target loads here. */
+export function foreignFiles(
+  target: Target,
+  kind: Subject["kind"],
+  { scope, machine }: Where,
+): ForeignFile[] {
+  const isDisplacedBy = (file: ForeignFile) => (other: string) =>
+    machine.exists(other) && machine.realPath(other) !== machine.realPath(file.path);
+  return (target.alsoReads ?? []).filter(
+    (file) =>
+      file.kind === kind && (file.scope ?? "project") === scope && !file.unless?.some(isDisplacedBy(file)),
+  );
+}
+
+/**
+ * Those of the paths written for an entity that a target would load it from. More than one is a duplicate.
+ * `areEqual` says whether two shared files have the same text.
+ */
 export function loadedBy(
   target: Target,
   subject: Subject,
   written: readonly string[],
-  where: { scope: ScopeName; machine: Machine },
+  where: Where & { areEqual?(a: string, b: string): boolean },
 ): string[] {
-  const { scope, machine } = where;
   const [main] = holdersOf(target, subject.kind);
-  const own = locationsOf(subject, [target], scope)
-    .slice(0, main ? placesIn(main.places[scope]).length : 0)
-    .map(({ path }) => path);
-  const foreign = (target.alsoReads ?? [])
-    .filter(({ kind, scope: only = "project" }) => kind === subject.kind && only === scope)
-    .filter(({ unless }) => !unless?.some(machine.exists))
-    .map(({ path }) => joinPath(subject.at ?? "", fill(path, subject.name)));
-  return uniqueBy(
-    [...own, ...foreign].filter((path) => written.includes(path)),
-    machine.realPath,
+  const own = locationsOf(subject, [target], where.scope).slice(
+    0,
+    main ? placesIn(main.places[where.scope]).length : 0,
   );
+  // What a harness makes of another's files in a subfolder is not known.
+  const foreign = subject.at === undefined ? foreignFiles(target, subject.kind, where) : [];
+  const counted = foreign.filter(
+    ({ path, unlessEqualTo: twin }) => !(twin && written.includes(twin) && where.areEqual?.(path, twin)),
+  );
+  const paths = [...own.map(({ path }) => path), ...counted.map(({ path }) => fill(path, subject.name))];
+  return uniqueBy(
+    paths.filter((path) => written.includes(path)),
+    where.machine.realPath,
+  );
+}
+
+/** Leaves out each placement whose target gets the entity from another that has to stay. No target ends with none. */
+export function withoutDuplicates(
+  placements: readonly Placement[],
+  subject: Subject,
+  where: Where,
+): Placement[] {
+  const sourcesOf = (target: Target, kept: readonly Placement[]): string[] =>
+    loadedBy(
+      target,
+      subject,
+      kept.map(({ path }) => path),
+      where,
+    );
+  const readersOf = ({ path }: Placement): number =>
+    placements.filter(({ target }) => sourcesOf(target, placements).includes(path)).length;
+  // The file that serves the fewest goes first, so that those which serve many remain.
+  return placements
+    .toSorted((a, b) => readersOf(a) - readersOf(b))
+    .reduce(
+      (kept, candidate) => {
+        const rest = kept.filter((placement) => placement !== candidate);
+        return placements.every(({ target }) => sourcesOf(target, rest).length > 0) ? rest : kept;
+      },
+      [...placements],
+    );
+}
+
+/** The files whose presence decides what `loadOnce` can leave out, and that are there. */
+export function displacingFiles(targets: readonly Target[], kind: Subject["kind"], where: Where): string[] {
+  return targets.flatMap((target) => {
+    const read = foreignFiles(target, kind, where);
+    const all = (target.alsoReads ?? []).filter(
+      (file) => file.kind === kind && (file.scope ?? "project") === where.scope,
+    );
+    return all
+      .filter((file) => !read.includes(file))
+      .flatMap(({ unless = [] }) => unless.filter(where.machine.exists));
+  });
 }

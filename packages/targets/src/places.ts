@@ -1,8 +1,8 @@
 import { type Container, type EntityKind, type ScopeName, unique } from "@palm/core";
 import { BLOCKS } from "./instructions/block";
-import type { Condition, Machine, Place, PlaceRule, Places, Target } from "./target";
+import type { Condition, Machine, Options, Place, PlaceRule, Places, Target } from "./target";
 
-export interface Setting {
+export interface Setting extends Options {
   /** Every target that the entity is installed for. */
   targets: readonly Target[];
   scope: ScopeName;
@@ -13,7 +13,7 @@ export interface Setting {
 }
 
 /** What conditions can ask about. */
-type Facts = Pick<Setting, "targets"> & { machine: Pick<Machine, "switches" | "exists"> };
+type Facts = Pick<Setting, "targets" | keyof Options> & { machine: Pick<Machine, "switches" | "exists"> };
 
 export type Holder = { type: "file" | "folder" } | { type: "fragment"; container: Container };
 
@@ -21,6 +21,7 @@ interface Holding {
   places: Places;
   holder: Holder;
   nests?: boolean;
+  isBridge?: boolean;
 }
 
 const FILE: Holder = { type: "file" };
@@ -43,7 +44,10 @@ export function holdersOf(target: Target, kind: EntityKind): Holding[] {
       },
       list && { places: list.places, holder: holderOf(list.container) },
     ],
-    hook: [hooks && { places: hooks.places, holder: holderOf(hooks.container) }],
+    hook: [
+      hooks && { places: hooks.places, holder: holderOf(hooks.container) },
+      hooks?.bridge && { places: hooks.bridge.places, holder: FILE, isBridge: true },
+    ],
     mcp: servers.map(({ places, format }) => ({ places, holder: holderOf(format.container) })),
   };
   return byKind[kind].filter((item) => item !== undefined);
@@ -53,6 +57,12 @@ export function holdersOf(target: Target, kind: EntityKind): Holding[] {
 export function ruleFor(target: Target, kind: EntityKind, scope: ScopeName): PlaceRule {
   return (
     rulesFor(target, kind, scope)[0] ?? { skip: target.lacks?.[kind] ?? `the harness has no ${kind} files` }
+  );
+}
+
+export function whyNowhere(target: Target, kind: EntityKind, scope: ScopeName): string {
+  return (
+    skipReason(ruleFor(target, kind, scope)) ?? target.lacks?.[kind] ?? "the harness has no place for it here"
   );
 }
 
@@ -70,7 +80,9 @@ export function choosePlace(rule: PlaceRule, setting: Facts): string | undefined
   return placesIn(rule).find(({ path, when }) => !when || holds(when, path, setting))?.path;
 }
 
-function holds(condition: Condition, path: string, { targets, machine }: Facts): boolean {
+function holds(condition: Condition, path: string, facts: Facts): boolean {
+  const { targets, machine } = facts;
+  if ("option" in condition) return facts[condition.option] === true;
   if ("target" in condition) return targets.some(({ id }) => id === condition.target);
   return "variable" in condition ? machine.switches.includes(condition.variable) : machine.exists(path);
 }
@@ -82,11 +94,13 @@ export function placementsOf(
 ): { paths: string[]; skipped?: string } {
   const rules = rulesFor(target, where.kind, where.scope);
   const paths = rules.flatMap((rule) => choosePlace(rule, where) ?? []);
-  return { paths, skipped: skipReason(ruleFor(target, where.kind, where.scope)) };
+  return { paths, skipped: paths.length > 0 ? undefined : whyNowhere(target, where.kind, where.scope) };
 }
 
 export function rulesFor(target: Target, kind: EntityKind, scope: ScopeName): PlaceRule[] {
-  return holdersOf(target, kind).map(({ places }) => places[scope]);
+  return holdersOf(target, kind)
+    .filter(({ isBridge }) => !isBridge)
+    .map(({ places }) => places[scope]);
 }
 
 /** The variables in `env` that move a kind for these targets. */

@@ -3,13 +3,14 @@ import { TARGETS } from "./adapters";
 import { renderAgent } from "./agents/render";
 import { renderHook } from "./hooks/render";
 import { renderInstruction } from "./instructions/render";
-import { BLANK_MACHINE, choosePlace, fill, ruleFor, type Setting, skipReason } from "./places";
+import { withoutDuplicates } from "./loading";
+import { BLANK_MACHINE, choosePlace, fill, ruleFor, type Setting, whyNowhere } from "./places";
 import { combine, noteFor, type Placement, type Rendered, type Shared, skipped } from "./rendered";
 import { renderServer } from "./servers/render";
 import { renderSkill } from "./skills/render";
-import type { Machine, Target } from "./target";
+import type { Machine, Options, Target } from "./target";
 
-export interface RenderOptions {
+export interface RenderOptions extends Options {
   targets: readonly Target[];
   /** `project` unless given. */
   scope?: ScopeName;
@@ -27,7 +28,7 @@ export interface RenderOptions {
 /** Converts an entity to the files and fragments of the given targets. It touches no disk. */
 export function render(entity: Entity, options: RenderOptions): Required<Rendered> {
   const { targets, scope = "project", machine = BLANK_MACHINE, formats = TARGETS, at, files } = options;
-  const setting: Setting = { targets, scope, machine, formats, files };
+  const setting: Setting = { ...options, scope, machine, formats, files };
   const name = options.as ?? entity.name;
   const placements: Placement[] = [];
   const unplaced: Rendered[] = [];
@@ -36,7 +37,7 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
     const template = choosePlace(rule, setting);
     const folder = entity.kind === "instruction" && target.instructions?.nests ? at : undefined;
     if (template) placements.push({ target, path: joinPath(folder ?? "", fill(template, name)) });
-    else unplaced.push(skipped(target, skipReason(rule) ?? "the harness has no place for it here"));
+    else unplaced.push(skipped(target, whyNowhere(target, entity.kind, scope)));
   }
 
   const renderShared = (shared: Shared): Rendered => {
@@ -53,7 +54,12 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
         return combine(shared.map(({ target }) => renderServer(entity, name, target, setting)));
     }
   };
-  const parts = [...groupBy(placements, ({ path }) => machine.realPath(path)).values()].map((shared) => {
+  // A hook keeps its copy for each harness, since one bad entry can void a shared file. There the other's copy stands aside.
+  const isThinned = options.loadOnce && entity.kind === "instruction";
+  const kept = isThinned
+    ? withoutDuplicates(placements, { kind: entity.kind, name, at }, setting)
+    : placements;
+  const parts = [...groupBy(kept, ({ path }) => machine.realPath(path)).values()].map((shared) => {
     const rendered = renderShared(shared);
     return { ...rendered, notes: [...rendered.notes, ...stepsFor(shared, rendered, entity, scope)] };
   });

@@ -25,11 +25,32 @@ export interface Target {
   hooks?: HookSupport;
   servers?: readonly ServerFile[];
   /** Other harnesses' files that it loads as well, without noticing that it has the entity already. */
-  alsoReads?: readonly { kind: EntityKind; path: string; scope?: ScopeName; unless?: readonly string[] }[];
+  alsoReads?: readonly ForeignFile[];
   /** Why it has no place for a kind, where there is more to say than that. */
   lacks?: Partial<Record<EntityKind, string>>;
   /** The manifest, below a plugin's folder, by which its own plugins declare themselves. */
   pluginManifest?: string;
+}
+
+export interface ForeignFile {
+  kind: EntityKind;
+  path: string;
+  /** `project` unless given. */
+  scope?: ScopeName;
+  /** It is read only while none of these exists. */
+  unless?: readonly string[];
+  /** It is read once, not twice, when it has the same text as this file. */
+  unlessEqualTo?: string;
+  /** For hooks: a variable that only this harness sets, by which a command can tell that it is the one reading. */
+  marker?: string;
+}
+
+/** The opt-in keys of `palm.yaml`. */
+export interface Options {
+  /** Places each entity so that a harness which also reads others' files gets it once. */
+  loadOnce?: boolean;
+  /** Runs hooks written for Claude Code through a bridge, where a harness speaks otherwise. */
+  bridgeHooks?: boolean;
 }
 
 export interface Home {
@@ -58,6 +79,8 @@ export type Condition =
   | { target: string }
   /** A variable is set; with `is`, to one of these values. */
   | { variable: string; is?: readonly string[] }
+  /** An opt-in key is on. */
+  | { option: keyof Options }
   /** The file at this place already exists. */
   | { exists: true };
 

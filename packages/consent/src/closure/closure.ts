@@ -34,8 +34,8 @@ export interface Closure {
 const NEVER =
   /^(?:AGENTS\.md|CLAUDE\.md|GEMINI\.md|\.git(?:attributes|ignore|modules)?|node_modules|\.env.*)$/;
 const ONLY_WHEN_READ = /^(?:SKILL\.md|plugin\.json|marketplace\.json|gemini-extension\.json)$/;
-// A README's demos are most of a plugin's bytes. One that a script names is still copied.
-const RECORDING = /\.(?:gif|mp4|mov|webm)$/i;
+// A README's pictures are most of a plugin's bytes. One that a script names is still copied.
+const MEDIA = /\.(?:gif|mp4|mov|webm|png|jpe?g|webp)$/i;
 const NOT_CODE = /\.(?:md|mdc|txt|json|ya?ml|toml|bats|html|css|svg|lock)$/i;
 
 export function isNeverInClosure(path: string): boolean {
@@ -58,7 +58,9 @@ export async function followClosure(
     closure.isWholePlugin ||= isOpaque || paths.some((path) => isWithin(root, path));
     for (const path of [...paths, ...(isOpaque ? [root] : [])].filter((other) => !expanded.has(other))) {
       expanded.add(path);
-      const fresh = expand(source, path).filter((file) => !seen.has(file.path));
+      const fresh = expand(source, path).filter(
+        (file) => !seen.has(file.path) && !(path === root && MEDIA.test(file.path)),
+      );
       for (const file of fresh) seen.add(file.path);
       pending.push(...fresh);
       if (by !== undefined && fresh.length > 0 && path !== root) closure.reads.push({ path, by });

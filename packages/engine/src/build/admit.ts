@@ -73,7 +73,7 @@ export function admit(
   const weighed = weighBlocks({ ...workspace, manifest }, built, force);
   refuse(weighed.refusals);
   const twice = built.flatMap(({ entry, outputs }) =>
-    outputs ? doubleLoads({ ...workspace, manifest }, entry) : [],
+    outputs ? doubleLoads({ ...workspace, manifest }, entry, weighed.texts) : [],
   );
   return {
     built,

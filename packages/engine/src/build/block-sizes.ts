@@ -24,16 +24,19 @@ import type { Built } from "./render-entry";
 
 const WARN_BYTES = 24 * 1024;
 
+export interface Weighed {
+  refusals: Refusal[];
+  notes: Note[];
+  /** The text that each file will have, by real path. */
+  texts: Map<string, string>;
+}
+
 interface Block extends Claim {
   built: Pick<Built, "entry"> & Partial<Built>;
 }
 
 /** Weighs the files that hold managed blocks as they will be, and refuses blocks that a harness would cut off. */
-export function weighBlocks(
-  workspace: Workspace,
-  built: readonly Block["built"][],
-  force: boolean,
-): { refusals: Refusal[]; notes: Note[] } {
+export function weighBlocks(workspace: Workspace, built: readonly Block["built"][], force: boolean): Weighed {
   const blocksOf = (items: readonly Block["built"][]): Block[] =>
     items
       .filter(({ entry }) => entry.kind === "instruction")
@@ -50,6 +53,7 @@ export function weighBlocks(
   return {
     refusals: results.flatMap(({ refusals }) => refusals),
     notes: results.flatMap(({ notes }) => notes),
+    texts: new Map(results.flatMap(({ texts }) => [...texts])),
   };
 }
 
@@ -58,7 +62,7 @@ function weighFile(
   blocks: readonly [Block, ...Block[]],
   last: readonly Block[],
   force: boolean,
-): { refusals: Refusal[]; notes: Note[] } {
+): Weighed {
   const { scope, disk } = workspace;
   const [{ real, locked, container }] = blocks;
   const file = show(scope, locked.path);
@@ -103,7 +107,7 @@ function weighFile(
     const message = `${file} holds ${formatBytes(managedBytes)} of managed blocks, which every prompt carries.${cut} Narrow entries with targets: to keep it under 24 KB.`;
     notes.push(warning("block-size", message, { path: file }));
   }
-  return { refusals, notes };
+  return { refusals, notes, texts: new Map([[real, text]]) };
 }
 
 function size(text: string): number {

@@ -21,7 +21,7 @@ import type { Offer } from "@palm/discover";
 import { exists } from "@palm/disk";
 import type { LockEntry, LockedOutput } from "@palm/lock";
 import { hashOf, identityOf } from "@palm/merge";
-import { type Machine, type Run, render, switchesIn } from "@palm/targets";
+import { displacingFiles, type Machine, type Run, render, switchesIn } from "@palm/targets";
 import { guardsFor, isExact, pluginFolder } from "../scope/assets";
 import { locate, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
@@ -68,6 +68,7 @@ export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Exam
   const name = installedName(wanted, entity);
   const switches = switchesFor(workspace, wanted, facts.locked);
   const rendered = render(entity, {
+    ...wanted.options,
     targets: targetsOf(scope, wanted.targets),
     scope: scope.name,
     formats: scope.adapters,
@@ -143,18 +144,34 @@ export function machineFor({ scope, disk }: Workspace, switches: readonly string
   };
 }
 
-/** A project is shared, so a path that a variable chose on one machine stays on those without it. */
-export function switchesFor(
-  { scope }: Workspace,
-  { entry: { kind }, targets }: Wanted,
-  locked: LockEntry | undefined,
-): string[] {
-  const inherited = scope.name === "project" ? (locked?.switches ?? []) : [];
-  const current =
+/**
+ * What chose an entry's paths: variables, and under `loadOnce` files. A project is shared, so a path
+ * that a variable chose on one machine stays on those without it.
+ */
+export function switchesFor(workspace: Workspace, wanted: Wanted, locked: LockEntry | undefined): string[] {
+  const { scope } = workspace;
+  const { kind } = wanted.entry;
+  const inherited = scope.name === "project" ? (locked?.switches ?? []).filter(isVariable) : [];
+  const variables =
     kind === "plugin"
       ? []
-      : switchesIn(scope.context.env, { targets: targetsOf(scope, targets), kind, scope: scope.name });
-  return unique([...inherited, ...current]).sort();
+      : switchesIn(scope.context.env, { targets: targetsOf(scope, wanted.targets), kind, scope: scope.name });
+  return unique([...inherited, ...variables, ...fileSwitches(workspace, wanted)]).sort();
+}
+
+export function isVariable(name: string): boolean {
+  return /^\w+$/.test(name);
+}
+
+export function fileSwitches(workspace: Workspace, { entry: { kind }, targets, options }: Wanted): string[] {
+  const { scope } = workspace;
+  if (!options.loadOnce || kind !== "instruction") return [];
+  return unique(
+    displacingFiles(targetsOf(scope, targets), kind, {
+      scope: scope.name,
+      machine: machineFor(workspace, []),
+    }),
+  ).sort();
 }
 
 function variablesOf(entity: Entity): string[] {

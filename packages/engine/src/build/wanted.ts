@@ -2,6 +2,7 @@ import { groupBy, label, own, unique, uniqueBy } from "@palm/core";
 import { hashValue } from "@palm/core/hash";
 import type { Lock, LockEntry } from "@palm/lock";
 import type { Entry, Manifest, Source } from "@palm/manifest";
+import type { Options } from "@palm/targets";
 import { parseSelector, picksMember } from "../resolve/selectors";
 
 /** The revision of the rules by which entities become files. Raise it when the same input gives other bytes. */
@@ -15,6 +16,8 @@ export interface Wanted {
   entry: Entry;
   /** Sorted, so that their order in the manifest changes nothing. */
   targets: string[];
+  /** The manifest's opt-in keys. */
+  options: Options;
   /** The plugin that asks for it, when the manifest does not name it. */
   plugin?: Wanted;
 }
@@ -33,6 +36,7 @@ export function wantedBy(manifest: Manifest): Wanted[] {
       key: wantedKey(source.name, entry),
       source,
       entry,
+      options: { loadOnce: manifest.loadOnce, bridgeHooks: manifest.bridgeHooks },
       targets: manifest.targets.filter((id) => entry.targets?.includes(id) ?? true).sort(),
     })),
   );
@@ -54,6 +58,7 @@ export function membersOf(plugin: Wanted, members: readonly string[]): Wanted[] 
         source: plugin.source,
         entry,
         targets: plugin.targets,
+        options: plugin.options,
         plugin,
       },
     ];
@@ -81,7 +86,20 @@ export function wantedWithLock(manifest: Manifest, lock: Lock): Wanted[] {
 }
 
 /** `content` is the source's commit, or for a folder a digest of the entity's files. */
-export function inputsOf({ source, entry, targets }: Wanted, content: string): string {
+export function inputsOf({ source, entry, targets, options }: Wanted, content: string): string {
   const { kind, name, as, at } = entry;
-  return hashValue({ content, root: source.root, layout: source.layout, kind, name, as, at, targets });
+  const loadOnce = (options.loadOnce && (kind === "instruction" || kind === "hook")) || undefined;
+  const bridgeHooks = (options.bridgeHooks && kind === "hook") || undefined;
+  return hashValue({
+    loadOnce,
+    bridgeHooks,
+    content,
+    root: source.root,
+    layout: source.layout,
+    kind,
+    name,
+    as,
+    at,
+    targets,
+  });
 }

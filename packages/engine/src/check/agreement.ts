@@ -2,6 +2,7 @@ import { canonicalJson, joinPath, label } from "@palm/core";
 import type { LockEntry } from "@palm/lock";
 import type { Manifest } from "@palm/manifest";
 import { renderAgain } from "../build/build";
+import { fileSwitches, isVariable } from "../build/render-entry";
 import { inputsOf, lockedKey, RENDERER_REVISION, wantedWithLock } from "../build/wanted";
 import { originOf } from "../resolve/origin";
 import { isPinFor } from "../resolve/sources";
@@ -10,7 +11,8 @@ import type { Workspace } from "../scope/workspace";
 import { type Finding, finding } from "./finding";
 
 /** Whether the lock is what the manifest asks for. */
-export function manifestFindings({ scope, lock }: Workspace, manifest: Manifest): Finding[] {
+export function manifestFindings(workspace: Workspace, manifest: Manifest): Finding[] {
+  const { scope, lock } = workspace;
   const wanted = wantedWithLock(manifest, lock);
   const locked = new Map(lock.entries.map((entry) => [lockedKey(entry), entry]));
   const where = { path: show(scope, scope.manifestPath), fix: commandLine(scope, ["install"]) };
@@ -27,6 +29,17 @@ export function manifestFindings({ scope, lock }: Workspace, manifest: Manifest)
   const entries = wanted.flatMap((item) => {
     const entry = locked.get(item.key);
     if (!entry) return [disagree("It is in palm.yaml, and not in the lock.", label(item.entry))];
+    const [was, is] = [
+      entry.switches?.filter((name) => !isVariable(name)) ?? [],
+      fileSwitches(workspace, item),
+    ];
+    if (was.join() !== is.join())
+      return [
+        disagree(
+          `loadOnce placed it before ${[...was, ...is].join(", ")} came or went, which changes what is read.`,
+          label(entry),
+        ),
+      ];
     const commit = lock.sources.get(item.source.name)?.commit;
     const differs =
       entry.targets.join() !== item.targets.join() ||

@@ -10,16 +10,17 @@ import {
   type Json,
   label,
   PalmError,
+  unique,
 } from "@palm/core";
-import { readBytes } from "@palm/disk";
+import { exists, readBytes } from "@palm/disk";
 import type { LockEntry } from "@palm/lock";
 import { parseDocument } from "@palm/merge";
-import { entitiesOf, programsIn, render } from "@palm/targets";
+import { entitiesOf, isShipped, programsIn, render } from "@palm/targets";
 import { isTrusted } from "../build/entities";
 import { machineFor } from "../build/render-entry";
-import { pluginFolder, scriptsOf } from "../scope/assets";
+import { isBridge, pluginFolder, scriptsOf } from "../scope/assets";
 import type { Claim } from "../scope/claims";
-import { commandLine, show, targetsOf } from "../scope/scope";
+import { commandLine, locate, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { type Finding, finding } from "./finding";
 import type { Claimed, Text } from "./outputs";
@@ -109,8 +110,9 @@ function unexplainedConfigs(workspace: Workspace, { entry, claims }: Claimed): s
   const { scope } = workspace;
   const { kind, name, exec } = entry;
   if (kind !== "hook" && kind !== "mcp") return [];
+
   const held = claims
-    .filter(({ locked }) => !isAsset(locked.path))
+    .filter((claim) => !isAsset(claim.locked.path) && !isBridge(scope, claim.locked.path))
     .flatMap((claim) => {
       const value = attempt(() => valueOnDisk(workspace, claim));
       return value === undefined || value instanceof PalmError ? [] : [{ claim, value }];
@@ -120,6 +122,8 @@ function unexplainedConfigs(workspace: Workspace, { entry, claims }: Claimed): s
     held.map(({ value }) => value),
   );
   const options = {
+    loadOnce: workspace.manifest?.loadOnce,
+    bridgeHooks: workspace.manifest?.bridgeHooks,
     targets: targetsOf(scope, entry.targets),
     scope: scope.name,
     formats: scope.adapters,
@@ -129,6 +133,7 @@ function unexplainedConfigs(workspace: Workspace, { entry, claims }: Claimed): s
   const expected = new Set(
     entitiesOf({ kind, name, root: exec?.root ?? "" }, invocations)
       .flatMap((entity) => render(entity, options).outputs)
+      .filter(({ path }) => !isBridge(scope, path))
       .flatMap((output) => {
         const value = output.type === "fragment" ? output.value : parseJson(output.bytes, output.path);
         return programsIn(
@@ -142,6 +147,19 @@ function unexplainedConfigs(workspace: Workspace, { entry, claims }: Claimed): s
   const isForeign = ({ claim, value }: (typeof held)[number]): boolean =>
     programsIn(kind, value, claim.container, scope.adapters).some((program) => !expected.has(program));
   return [...new Set(held.filter(isForeign).map(({ claim }) => show(scope, claim.locked.path)))];
+}
+
+/** Whatever lies at a bridge's path must be one that palm has shipped, whether or not the lock lists it. */
+export function bridgeFindings({ scope, disk }: Workspace): Finding[] {
+  return unique(scope.adapters.flatMap(({ hooks }) => hooks?.bridge ?? [])).flatMap((bridge) => {
+    const place = bridge.places[scope.name];
+    const bytes = exists(locate(scope, place)) ? readBytes(disk.real(place)) : undefined;
+    const path = show(scope, place);
+    const details = { path, fix: commandLine(scope, ["update", "--force"]) };
+    return bytes && !isShipped(bridge, decode(bytes))
+      ? [finding("other-command", `${path} is not a bridge that palm has shipped.`, details)]
+      : [];
+  });
 }
 
 function valueOnDisk({ disk }: Workspace, { real, locked, container }: Claim): Json | undefined {

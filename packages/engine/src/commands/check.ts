@@ -5,7 +5,7 @@ import { manifestFindings, sourceFindings } from "../check/agreement";
 import { configFindings } from "../check/configs";
 import { type Finding, type FindingCode, finding } from "../check/finding";
 import { ignoreFindings, outputFindings, textsOf, unicodeFindings } from "../check/outputs";
-import { programFindings } from "../check/programs";
+import { bridgeFindings, programFindings } from "../check/programs";
 import type { Context } from "../context";
 import { withRetryHint } from "../pipeline";
 import { claimsOf } from "../scope/claims";
@@ -75,11 +75,11 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Findi
     ];
   });
   // A shared file that cannot be parsed has its finding already.
-  const weighed = attempt(() => weighBlocks(workspace, claimed, true).notes);
-  const notes = [
-    ...(weighed instanceof PalmError ? [] : weighed),
-    ...lock.entries.flatMap((entry) => doubleLoads(workspace, entry)),
-  ];
+  const weighed = attempt(() => weighBlocks(workspace, claimed, true));
+  const notes =
+    weighed instanceof PalmError
+      ? []
+      : [...weighed.notes, ...lock.entries.flatMap((entry) => doubleLoads(workspace, entry, weighed.texts))];
   const unset = lock.entries.flatMap((entry) =>
     (entry.variables ?? [])
       .filter((name) => !scope.context.env[name])
@@ -94,6 +94,7 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Findi
     ...manifestFindings(workspace, manifest),
     ...sourced,
     ...perEntry,
+    ...bridgeFindings(workspace),
     ...ignored,
     ...configFindings(
       workspace,
@@ -109,7 +110,8 @@ const FIXES: Partial<Record<Note["code"], string>> = {
   "block-size": "Give the larger instructions a targets: list in palm.yaml, then run palm install.",
   "hidden-file":
     "Move the hidden file's text into the one that is read, or narrow the instructions with targets:.",
-  "loaded-twice": "Give it a targets: list in palm.yaml, then run palm install.",
+  "loaded-twice":
+    "Set loadOnce: true in palm.yaml, or give the entry a targets: list, then run palm install.",
 };
 
 function fromNote({ code, message, entity, target, path }: Note): Finding {

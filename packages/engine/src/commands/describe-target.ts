@@ -22,7 +22,8 @@ export async function describeTarget(context: Context, id: string): Promise<Targ
   checkTargets(scope, [id], (ids) => ["describe", "target", ...ids]);
   const target = targetsOf(scope, [id])[0] as Target;
   return withRetryHint(scope, ["describe", "target", id], () => {
-    const targets = targetsOf(scope, [id, ...(openWorkspace(scope).manifest?.targets ?? [])]);
+    const { manifest } = openWorkspace(scope);
+    const targets = targetsOf(scope, [id, ...(manifest?.targets ?? [])]);
     const places = (["project", "global"] as const).flatMap((scopeName) =>
       ENTITY_KINDS.map((kind) => {
         const where = { targets, kind, scope: scopeName };
@@ -30,7 +31,11 @@ export async function describeTarget(context: Context, id: string): Promise<Targ
           switches: switchesIn(context.env, where),
           exists: (path: string) => exists(locate(scope, path)),
         };
-        const { paths, skipped } = placementsOf(target, { ...where, machine });
+        const { paths, skipped } = placementsOf(target, {
+          ...where,
+          machine,
+          bridgeHooks: manifest?.bridgeHooks,
+        });
         return { kind, scope: scopeName, paths: paths.map((path) => show(scope, path)), skipped };
       }),
     );

@@ -13,6 +13,7 @@ import { isTrusted } from "../build/entities";
 import type { Built } from "../build/render-entry";
 import { lockedKey } from "../build/wanted";
 import type { Sources } from "../resolve/sources";
+import { isBridge } from "../scope/assets";
 import { show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 
@@ -73,6 +74,10 @@ function describe(workspace: Workspace, pending: Pending): ProgramReview {
     commands: reviewCommands(entity, program, runs),
     targets,
     skipped: entry.targets.filter((id) => !targets.some(({ target }) => target === id)),
+    bridges: entry.outputs
+      .map(({ path }) => path)
+      .filter((path) => isBridge(scope, path))
+      .map((path) => show(scope, path)),
     files: program.files.map((file) => ({ ...file, hash: hashes.get(file.path) ?? "" })),
     folder:
       entry.scripts === undefined

@@ -82,3 +82,7 @@ export function scriptsOf({
 export function pluginFolder(scope: Scope, scripts: string, root: string): string {
   return show(scope, joinPath(scripts === "." ? "" : scripts, root)).replace(/^~/, "$HOME") || ".";
 }
+
+export function isBridge(scope: Scope, path: string): boolean {
+  return scope.adapters.some(({ hooks }) => hooks?.bridge?.places[scope.name] === path);
+}

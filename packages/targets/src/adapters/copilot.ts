@@ -1,5 +1,6 @@
 import { asList, own, type Tool, type ToolRule, writeFields } from "@palm/core";
 import { toolListFormat } from "../agents/tool-list";
+import { WRAPPER } from "../bridge/wrapper";
 import { sameNames } from "../hooks/support";
 import { ALWAYS, globsOrRequest } from "../instructions/support";
 import { BARE_VARIABLE, EDITOR_VARIABLES, MCP_JSON, serverMap, writeTyped } from "../servers/formats";
@@ -79,8 +80,8 @@ export const copilot: Target = {
   alsoReads: [
     { kind: "instruction", path: ".claude/rules/<n>.md" },
     { kind: "instruction", path: "AGENTS.md" },
-    { kind: "instruction", path: "GEMINI.md" },
-    { kind: "hook", path: ".claude/settings.json" },
+    { kind: "instruction", path: "GEMINI.md", unlessEqualTo: "AGENTS.md" },
+    { kind: "hook", path: ".claude/settings.json", marker: "COPILOT_PROJECT_DIR" },
   ],
 
   skills: {
@@ -197,6 +198,7 @@ export const copilot: Target = {
     hasBash: true,
     setsProjectDir: true,
     pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
+    bridge: WRAPPER,
     caveats: {
       PreToolUse:
         "A hook that fails with any exit code blocks the tool, and file tools name their input differently.",

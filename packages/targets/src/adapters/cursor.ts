@@ -1,6 +1,7 @@
 import { type Access, asFlag, asList, omit, writeFields } from "@palm/core";
 import type { WrittenAccess } from "../agents/support";
 import { changesThings, isRestricted, permitted, readCommonList } from "../agents/tools";
+import { WRAPPER } from "../bridge/wrapper";
 import { HANDLER_IDENTITY } from "../hooks/support";
 import { ALWAYS, globsOrRequest } from "../instructions/support";
 import { EDITOR_VARIABLES, serverMap, writeTyped } from "../servers/formats";
@@ -17,8 +18,8 @@ export const cursor: Target = {
   signs: { project: [".cursor", ".cursorrules"], global: ["<cursor>"] },
   alsoReads: [
     { kind: "instruction", path: "AGENTS.md" },
-    { kind: "hook", path: ".claude/settings.json" },
-    { kind: "hook", path: "<claude>/settings.json", scope: "global" },
+    { kind: "hook", path: ".claude/settings.json", marker: "CURSOR_PROJECT_DIR" },
+    { kind: "hook", path: "<claude>/settings.json", scope: "global", marker: "CURSOR_PROJECT_DIR" },
   ],
 
   skills: {
@@ -116,6 +117,11 @@ export const cursor: Target = {
     projectDir: '"$CURSOR_PROJECT_DIR"',
     setsProjectDir: true,
     pluginVariables: ["CURSOR_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"],
+    bridge: WRAPPER,
+    caveats: {
+      PreToolUse: "The script sees this harness's own tool names.",
+      SessionStart: "A session-start hook adds context only through additional_context.",
+    },
   },
 
   servers: [

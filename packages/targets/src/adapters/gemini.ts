@@ -1,5 +1,6 @@
 import { asList, type Tool, type ToolRule } from "@palm/core";
 import { toolListFormat } from "../agents/tool-list";
+import { WRAPPER } from "../bridge/wrapper";
 import { HANDLER_IDENTITY, sameNames } from "../hooks/support";
 import { BARE_VARIABLE, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
@@ -131,6 +132,7 @@ export const gemini: Target = {
     projectDir: '"${GEMINI_PROJECT_DIR}"',
     setsProjectDir: true,
     pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
+    bridge: WRAPPER,
     caveats: {
       PreToolUse:
         "The script sees this harness's own tool names, and a permissionDecision or a silent exit 2 does not block.",

@@ -94,7 +94,8 @@ export function readVariant(
       .flatMap(Object.keys),
   );
   const score = ({ id, hooks }: Target): number => {
-    if (!hooks) return -1;
+    // No source is written in the format that only a bridge reads.
+    if (!hooks || hooks.bridge?.wraps === false) return -1;
     const names = [...hooks.events.map(([, native]) => native), ...hooks.ownEvents];
     const known = sample.filter(({ event }) => names.includes(event)).length;
     const hasShape = (hooks.shape === "groups") === isGrouped;

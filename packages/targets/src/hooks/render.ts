@@ -10,11 +10,14 @@ import {
   type Output,
   omit,
   own,
+  shellWord,
   uniqueBy,
 } from "@palm/core";
+import type { Bridge } from "../bridge/shipped";
+import { foreignFiles } from "../loading";
 import type { Setting } from "../places";
 import { runsCode } from "../programs/embedded";
-import type { Roots } from "../programs/roots";
+import { inScope, type Roots } from "../programs/roots";
 import { droppedFields, fileOutput, noteFor, type Placement, type Rendered, type Run } from "../rendered";
 import type { Target } from "../target";
 import { commandFor } from "./command";
@@ -34,6 +37,9 @@ interface Conversion {
   from: HookSupport;
   to: HookSupport;
   roots: Roots;
+  bridge: Bridge | undefined;
+  /** Variables that show that another harness, which has a copy of its own, is reading this one. */
+  standsAsideFor: string[];
   notes: Note[];
 }
 
@@ -43,7 +49,13 @@ export function renderHook(hook: Hook, { target, path }: Placement, setting: Set
   const from = setting.formats.find(({ id }) => id === variant?.format)?.hooks ?? to;
   const { scope, machine, files } = setting;
   const roots: Roots = { scope, machine, files, plugin: hook.root, projectDir: to.projectDir };
-  const conversion: Conversion = { target, from, to, roots, notes: [] };
+  const speaksOtherwise = from !== to && (from.matchers.isNeutral || to.bridge?.wraps === false);
+  const bridge = setting.bridgeHooks && speaksOtherwise ? to.bridge : undefined;
+  const readers = setting.loadOnce
+    ? setting.targets.flatMap((other) => foreignFiles(other, "hook", setting))
+    : [];
+  const standsAsideFor = readers.flatMap((file) => (file.path === path && file.marker) || []);
+  const conversion: Conversion = { target, from, to, roots, bridge, standsAsideFor, notes: [] };
   const all = (variant?.handlers ?? []).flatMap((handler) => convertHandler(handler, conversion));
   // Two handlers of one identity would be one entry to the lock, and a harness may run them as one too.
   const written = uniqueBy(all, ({ event, matcher, fields }) =>
@@ -61,7 +73,10 @@ export function renderHook(hook: Hook, { target, path }: Placement, setting: Set
       }),
     );
   return {
-    outputs: outputsFor(written, path, to),
+    outputs: [
+      ...(bridge && runs.length > 0 ? [fileOutput(bridge.places[scope], bridge.text)] : []),
+      ...outputsFor(written, path, to),
+    ],
     notes: uniqueBy(conversion.notes, ({ message }) => message),
     runs,
   };
@@ -120,9 +135,20 @@ function convertHandler(original: Handler, conversion: Conversion): Written[] {
 
   if (converted.remark)
     notes.push(noteFor(target, "activation", `The ${subject} handler ${converted.remark}.`));
-  const caveat = isOwn || handler.type !== "command" ? undefined : own(to.caveats, neutral ?? "");
-  if (caveat) notes.push(noteFor(target, "unsupported", caveat));
-  const fields = fieldsFor(handler, conversion);
+  const caveat =
+    isOwn || handler.type !== "command"
+      ? undefined
+      : own(conversion.bridge?.wraps ? {} : to.caveats, neutral ?? "");
+  if (caveat)
+    notes.push(
+      noteFor(
+        target,
+        "unsupported",
+        caveat +
+          (to.bridge?.wraps && from.matchers.isNeutral ? " bridgeHooks: true in palm.yaml mends that." : ""),
+      ),
+    );
+  const fields = fieldsFor(handler, neutral ?? "", conversion);
   return converted.matchers.map((matcher) => ({ event, matcher, fields, handler: original }));
 }
 
@@ -143,7 +169,22 @@ function obstacleTo(handler: Handler, { from, to }: Conversion): string | undefi
   return call?.shell === "powershell" ? "its command is for PowerShell" : undefined;
 }
 
-function fieldsFor(handler: Handler, { target, from, to, roots, notes }: Conversion): JsonObject {
+function lineFor(
+  handler: Handler,
+  event: string,
+  { target, from, to, roots, bridge, standsAsideFor }: Conversion,
+): string {
+  const command = commandFor(handler, { from, to: bridge?.wraps ? { ...to, hasBash: false } : to }, roots);
+  const bridged = bridge?.wraps
+    ? `node ${inScope(roots, bridge.places[roots.scope])} ${target.id} ${event} ${shellWord(command)}`
+    : command;
+  return standsAsideFor.length > 0
+    ? `[ -z "${standsAsideFor.map((name) => `$${name}`).join("")}" ] || exit 0; ${bridged}`
+    : bridged;
+}
+
+function fieldsFor(handler: Handler, event: string, conversion: Conversion): JsonObject {
+  const { target, to, notes } = conversion;
   const { type, timeoutSeconds, options, call = {}, headers } = handler;
   const isCommand = type === "command";
   const accepted = (key: string): boolean =>
@@ -154,7 +195,7 @@ function fieldsFor(handler: Handler, { target, from, to, roots, notes }: Convers
   notes.push(...droppedFields(target, lost));
   return defined<Json>({
     type: to.keys.typed || !isCommand ? type : undefined,
-    ...(isCommand ? { [to.keys.command]: commandFor(handler, { from, to }, roots) } : { ...call, headers }),
+    ...(isCommand ? { [to.keys.command]: lineFor(handler, event, conversion) } : { ...call, headers }),
     if: handler.if,
     [to.keys.timeout]: timeoutSeconds && Math.ceil(timeoutSeconds * (to.second ?? 1)),
     ...Object.fromEntries(Object.entries(all).filter(([key]) => accepted(key))),

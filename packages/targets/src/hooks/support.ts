@@ -1,4 +1,5 @@
 import type { Container, Tool } from "@palm/core";
+import type { Bridge } from "../bridge/shipped";
 import type { Places } from "../target";
 
 /** One equivalent: the neutral name, the harness's name, and the version it was checked against. */
@@ -42,6 +43,8 @@ export interface HookSupport {
   setsProjectDir: boolean;
   /** The variables in which its plugins' scripts expect their folder. */
   pluginVariables: readonly string[];
+  /** With `bridgeHooks`, what makes a hook from a neutral dialect work here. */
+  bridge?: Bridge;
   /** By neutral event: how it treats the answer of a script that was written for another harness. */
   caveats?: Readonly<Record<string, string>>;
 }

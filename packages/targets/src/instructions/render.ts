@@ -49,8 +49,11 @@ export function renderInstruction(
       shared.map(({ target }) => skipped(target, `${path} is a link to CLAUDE.md, which palm never edits`)),
     );
   }
-  const expandsImports = shared.some(
-    ({ target }) => target.instructions?.expandsImports && target.id !== rule.format,
+  // Under `loadOnce` a block serves other harnesses too, and some read two files as one only if they are equal.
+  const isForAll = setting.loadOnce && shared[0].target.instructions?.write === "block";
+  const readers = isForAll ? setting.targets : shared.map(({ target }) => target);
+  const expandsImports = readers.some(
+    (target) => target.instructions?.expandsImports && target.id !== rule.format,
   );
   const body = expandsImports ? escapeImports(tidyBody(rule.body)) : tidyBody(rule.body);
   return renderAlike(shared, (placement) => renderOne({ ...rule, body }, naming, placement, setting));

@@ -27,8 +27,8 @@ export function pluginPath({ files = "", plugin }: Roots, path: string): string 
   return joinPath(files, resolvePath(plugin, path) ?? joinPath(plugin, path));
 }
 
-export function inPlugin(roots: Roots, path: string): string {
-  const full = pluginPath(roots, path);
+/** One shell word for a path in the scope. */
+export function inScope(roots: Roots, full: string): string {
   if (roots.scope === "project") return inProject(roots, full);
   const inHome = roots.machine.homePath(full);
   return inHome.startsWith("~/") ? extend('"$HOME"', inHome.slice(2)) : shellWord(inHome);
@@ -51,7 +51,7 @@ export function withRoots(line: string, roots: Roots, depth = 0): string {
   const references = [...line.matchAll(REFERENCE)].map((match) => {
     const path = (match[1] ?? "").slice(1);
     const word = match[0].startsWith(PLUGIN_ROOT)
-      ? inPlugin(roots, path)
+      ? inScope(roots, pluginPath(roots, path))
       : inProject(roots, path.replace(/\/$/, ""));
     const slash = match[0].endsWith("/") ? "/" : "";
     return outsideQuotes(line, quotes, {

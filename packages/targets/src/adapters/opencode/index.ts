@@ -1,7 +1,12 @@
 import { defined, filled, isObject, type Json } from "@palm/core";
+import { COMMON_NAMES } from "../../agents/tools";
+import { sameNames } from "../../hooks/support";
 import { serverMap } from "../../servers/formats";
 import type { Places, Target } from "../../target";
 import { permissionFormat } from "./permission";
+import { PLUGIN } from "./plugin";
+
+const CHECKED = "1.19.5";
 
 const OWN_SKILLS_ONLY = { variable: "OPENCODE_DISABLE_EXTERNAL_SKILLS", is: ["1", "true"] };
 
@@ -16,7 +21,7 @@ const CONFIG: Places = {
 export const opencode: Target = {
   id: "opencode",
   name: "OpenCode",
-  checked: "1.19.5",
+  checked: CHECKED,
   homes: {
     opencode: { default: ".config/opencode", override: { variable: "XDG_CONFIG_HOME", suffix: "opencode" } },
   },
@@ -68,7 +73,49 @@ export const opencode: Target = {
     fallbacks: { "AGENTS.md": "CLAUDE.md" },
   },
 
-  lacks: { hook: "OpenCode's hooks are JavaScript plugins, not commands" },
+  lacks: { hook: "OpenCode's hooks are JavaScript plugins; bridgeHooks: true in palm.yaml writes one" },
+
+  // These files are palm's own format, which only its plugin reads.
+  hooks: {
+    places: {
+      project: [{ path: ".opencode/palm-hooks/<n>.json", when: { option: "bridgeHooks" } }],
+      global: [{ path: "<opencode>/palm-hooks/<n>.json", when: { option: "bridgeHooks" } }],
+    },
+    shape: "flat",
+    events: sameNames(
+      ["SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SubagentStop"],
+      CHECKED,
+    ),
+    ownEvents: [],
+    tools: (
+      [
+        "shell",
+        "read",
+        "write",
+        "edit",
+        "glob",
+        "grep",
+        "fetch",
+        "search",
+        "delegate",
+        "todo",
+        "skill",
+      ] as const
+    ).map((tool) => [tool, COMMON_NAMES[tool], CHECKED]),
+    matchers: {
+      mcp: (server, tool) => (server === ".*" ? undefined : `${server}_${tool}`),
+      sessionStart: "ignored",
+    },
+    keys: { command: "command", timeout: "timeout", typed: false, options: [] },
+    projectDir: '"$CLAUDE_PROJECT_DIR"',
+    setsProjectDir: true,
+    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
+    bridge: PLUGIN,
+    caveats: {
+      Stop: "A stop hook runs, but cannot make the model go on.",
+      SubagentStop: "A stop hook runs, but cannot make the model go on.",
+    },
+  },
 
   servers: [
     {

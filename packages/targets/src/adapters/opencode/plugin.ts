@@ -1,0 +1,104 @@
+import { BRIDGE_CORE } from "../../bridge/core";
+import type { Bridge } from "../../bridge/shipped";
+
+/** OpenCode has no command hooks, so this plugin runs the ones in the `palm-hooks` folder beside its own. */
+export const PLUGIN: Bridge = {
+  places: { project: ".opencode/plugins/palm-bridge.js", global: "<opencode>/plugins/palm-bridge.js" },
+  wraps: false,
+  text: String.raw`// Written by palm, and verified by "palm check". Do not edit it.
+// Runs the Claude Code hooks in ../palm-hooks/*.json. OpenCode calls every export, so there is just one.
+import { spawn } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+${BRIDGE_CORE}
+const TOOLS = {
+  bash: ["Bash"],
+  read: ["Read"],
+  write: ["Write"],
+  edit: ["Edit"],
+  apply_patch: ["Edit", "Write"],
+  glob: ["Glob"],
+  grep: ["Grep"],
+  webfetch: ["WebFetch"],
+  websearch: ["WebSearch"],
+  task: ["Agent", "Task"],
+  todowrite: ["TodoWrite"],
+  skill: ["Skill"],
+};
+
+const CONFIG = dirname(dirname(fileURLToPath(import.meta.url)));
+
+function handlersFor(event, subjects) {
+  const folder = join(CONFIG, "palm-hooks");
+  const files = readdirSync(folder).filter((name) => name.endsWith(".json")).sort();
+  const all = files.flatMap((name) => parse(readFileSync(join(folder, name), "utf8"))?.hooks?.[event] ?? []);
+  const matches = ({ matcher }) => !matcher || subjects.some((subject) => new RegExp("^(?:" + matcher + ")$").test(subject));
+  return all.filter(matches);
+}
+
+export const PalmBridge = async ({ directory, worktree }) => {
+  // Outside a git repository the worktree is "/".
+  const project = basename(CONFIG) === ".opencode" ? dirname(CONFIG) : worktree === "/" ? directory : worktree;
+  const env = { ...process.env, CLAUDE_PROJECT_DIR: project };
+  const openings = new Map();
+  const subagents = new Set();
+  const pending = [];
+
+  async function fire(event, session_id, subjects, fields) {
+    const input = { hook_event_name: event, session_id, cwd: directory, ...fields };
+    const answers = [];
+    for (const { command, timeout = 600 } of handlersFor(event, subjects)) {
+      answers.push(await runHook(command, input, { env, cwd: directory, seconds: timeout }));
+    }
+    // A plugin cannot ask the user, so a question counts as a no.
+    return {
+      block: answers.map(({ block, ask }) => block ?? ask).find(Boolean),
+      context: answers.flatMap(({ context }) => context ?? []),
+    };
+  }
+
+  function fireForTool(event, { tool, sessionID }, args, more) {
+    const names = Object.hasOwn(TOOLS, tool) ? TOOLS[tool] : [tool];
+    return fire(event, sessionID, names, { tool_name: names[0], tool_input: toolInput(names[0], args), ...more });
+  }
+
+  return {
+    async "tool.execute.before"(call, { args }) {
+      const { block } = await fireForTool("PreToolUse", call, args);
+      if (block) throw new Error(block);
+    },
+    async "tool.execute.after"(call, result) {
+      const { block, context } = await fireForTool("PostToolUse", call, call.args, { tool_response: result.output });
+      const remarks = block ? [block, ...context] : context;
+      if (typeof result.output === "string") result.output = [result.output, ...remarks].join("\n");
+    },
+    async "chat.message"({ sessionID }, { parts }) {
+      if (subagents.has(sessionID)) return;
+      if (!openings.has(sessionID)) {
+        openings.set(sessionID, (await fire("SessionStart", sessionID, ["startup"], { source: "startup" })).context);
+      }
+      const part = parts.find(({ type }) => type === "text");
+      const { block, context } = await fire("UserPromptSubmit", sessionID, [], { prompt: part?.text });
+      if (block) throw new Error(block);
+      if (part) part.text = [part.text, ...context].join("\n");
+    },
+    async "experimental.chat.system.transform"({ sessionID }, { system }) {
+      system.push(...(openings.get(sessionID) ?? []));
+    },
+    // OpenCode does not wait for this handler, but it does wait for dispose.
+    async event({ event: { type, properties } }) {
+      if (type === "session.created" && properties.info.parentID) subagents.add(properties.info.id);
+      if (type !== "session.idle") return;
+      const event = subagents.has(properties.sessionID) ? "SubagentStop" : "Stop";
+      pending.push(fire(event, properties.sessionID, [], { stop_hook_active: false }));
+    },
+    async dispose() {
+      await Promise.all(pending);
+      for (const id of openings.keys()) await fire("SessionEnd", id, [], { reason: "other" });
+    },
+  };
+};
+`,
+};
