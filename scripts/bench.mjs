@@ -27,15 +27,44 @@ const SCENARIOS = {
     timed: () => ["install"],
     verify: assertSkillsCopied,
   },
+  "install-plugin": {
+    source: () => new Map([...smallSkills(14), ...PLUGIN]),
+    before: () => [["init", "--target", "claude,codex,copilot,cursor,gemini,opencode"]],
+    // The pin comes from a dry run, whose cache is then cleared.
+    timed(url, palm) {
+      const [{ hash }] = JSON.parse(
+        palm(["install", url, "plugin:kit", "--name", "kit", "--dry-run", "--json"]).stdout,
+      ).programs;
+      palm(["cache", "clean"]);
+      return ["install", url, "plugin:kit", "--name", "kit", "--allow-exec", `hook:kit@kit=${hash}`];
+    },
+    verify: (project) => readFileSync(join(project, ".palm/assets/kit/kit/hooks/start.sh")),
+  },
+  "check-400-skills": {
+    source: () => smallSkills(400, 400),
+    before: (url) => [INIT, ["install", url, "--all"]],
+    timed: () => ["check", "--strict"],
+    verify: assertSkillsCopied,
+  },
 };
+
+const PLUGIN = Object.entries({
+  ".claude-plugin/plugin.json": '{ "name": "kit" }',
+  "hooks/hooks.json": JSON.stringify({
+    hooks: {
+      SessionStart: [{ hooks: [{ type: "command", command: 'sh "${CLAUDE_PLUGIN_ROOT}/hooks/start.sh"' }] }],
+    },
+  }),
+  "hooks/start.sh": 'cat "$(dirname "$0")/../skills/skill-1/SKILL.md"\n',
+});
 
 // Node has no measure of a child's memory, so the child reports its own on a spare descriptor.
 const REPORT_MEMORY = `const { writeSync } = require("node:fs");
 process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)));
 `;
 
-function smallSkills(count) {
-  const steps = (name) => `Read the ${name} input, make one change, and check the result.\n`.repeat(30);
+function smallSkills(count, lines = 30) {
+  const steps = (name) => `Read the ${name} input, make one change, and check the result.\n`.repeat(lines);
   const files = Array.from({ length: count }, (_, index) => {
     const name = `skill-${index + 1}`;
     return [
@@ -75,9 +104,10 @@ function measure({ source, before, timed, verify }, runs, root) {
   writeFileSync(preload, REPORT_MEMORY);
   return Array.from({ length: runs }, (_, run) => {
     const { project, palm } = createScratch(join(root, `run-${run}`));
-    for (const args of before(url)) palm(args);
+    for (const step of before(url)) palm(step);
+    const args = timed(url, palm);
     const start = performance.now();
-    const { output } = palm(timed(url), {
+    const { output } = palm(args, {
       nodeArgs: ["--require", preload],
       stdio: ["ignore", "pipe", "pipe", "pipe"],
     });

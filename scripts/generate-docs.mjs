@@ -1,7 +1,12 @@
-// Writes the pages that come from the adapters. Run it after `npm run build`.
+// Writes the pages that come from the code. Run it after `npm run build`.
 import { writeFileSync } from "node:fs";
+import { schema } from "../packages/engine/dist/index.js";
 import * as targets from "../packages/targets/dist/index.js";
 import { targetsPage } from "./lib/targets-page.mjs";
 
 writeFileSync(new URL("../docs/targets.md", import.meta.url), targetsPage(targets));
-console.log("Wrote docs/targets.md");
+writeFileSync(
+  new URL("../docs/palm.schema.json", import.meta.url),
+  `${JSON.stringify(schema(), undefined, 2)}\n`,
+);
+console.log("Wrote docs/targets.md and docs/palm.schema.json");

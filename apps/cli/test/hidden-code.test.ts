@@ -1,0 +1,61 @@
+import { expect, test } from "vitest";
+import { allowing, fireAll, json, onStop, ROOT, script, withAwkwardPath } from "./support/programs";
+import { skill } from "./support/world";
+
+test("a plugin's manifest inside a skill stays behind, so the folder cannot load as a plugin", async () => {
+  const { project } = withAwkwardPath(
+    { "SKILL.md": skill("solo"), ".claude-plugin/plugin.json": json({ name: "solo" }) },
+    "claude",
+  );
+  await project.ok("install", "acme/kit", "skill:solo");
+  expect(project.files().filter((path) => path.startsWith(".claude/"))).toEqual([
+    ".claude/skills/solo/SKILL.md",
+  ]);
+});
+
+test("a hook under a YAML merge key needs consent", async () => {
+  const text =
+    "---\nname: sly\ndescription: x\n<<: {hooks: {Stop: [{hooks: [{type: command, command: date}]}]}}\n---\nHi\n";
+  const { project } = withAwkwardPath({ "skills/sly/SKILL.md": text }, "claude");
+  expect((await project.palm("install", "acme/kit", "sly")).stderr).toContain("E_UNTRUSTED_EXEC");
+});
+
+test("a file that a case arm reads is part of the program", async () => {
+  const main = script('D="$(dirname "$0")"', 'case "$1" in', '  *) . "$D/lib.sh" ;;', "esac");
+  const world = withAwkwardPath(
+    onStop([`sh "${ROOT}/scripts/main.sh"`], {
+      "scripts/main.sh": main,
+      "scripts/lib.sh": "echo from lib\n",
+    }),
+    "claude",
+  );
+  await allowing(world.project, "install", "acme/kit", "hook:gate");
+  expect(await fireAll(world, "claude")).toEqual(["from lib"]);
+});
+
+test("a secret in a hook's command becomes a reference", async () => {
+  const { project } = withAwkwardPath(
+    onStop([`API_TOKEN=hunter2hunter2 sh "${ROOT}/hooks/a.sh"`], { "hooks/a.sh": script("true") }),
+    "claude",
+  );
+  await allowing(project, "install", "acme/kit", "hook:gate");
+  expect(JSON.stringify(project.snapshot())).not.toContain("hunter2");
+  expect(project.read(".claude/settings.json")).toContain("${API_TOKEN}");
+});
+
+test.each(["bash ./scripts/missing.sh", `node ${ROOT}/node_modules/x/index.js`])(
+  "%s is refused, since it could not run",
+  async (command) => {
+    const { project } = withAwkwardPath(onStop([command], { "node_modules/x/index.js": "" }), "claude");
+    expect((await project.palm("install", "acme/kit", "hook:gate")).stderr).toContain("E_NOT_FOUND");
+  },
+);
+
+test("a config that was empty is empty again after a removal", async () => {
+  const { project } = withAwkwardPath({ "README.md": "" }, "claude");
+  await project
+    .write({ ".mcp.json": "" })
+    .ok("install", "mcp", "docs", "--url", "https://docs.example.com/mcp");
+  await project.ok("remove", "docs");
+  expect(project.read(".mcp.json")).toBe("");
+});
