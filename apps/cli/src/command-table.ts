@@ -35,7 +35,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     aliases: ["add", "i"],
     args: "[source] [names...]",
     summary: "install from a source, list it, or match palm.yaml",
-    flags: ["all", "grep", "target", "as", "at", "name", "only", "exclude", ...SERVER, ...WRITING],
+    flags: ["all", "grep", "target", "as", "at", "name", "root", "only", "exclude", ...SERVER, ...WRITING],
     help: `A source is owner/repo, owner/repo/folder, a git URL, ./folder or a name in
 palm.yaml. Add #ref for a tag, branch, commit or semver range.
 

@@ -14,6 +14,7 @@ export interface Flags {
   as?: string;
   at?: string;
   name?: string;
+  root?: string;
   only?: string[];
   exclude?: string[];
   command?: string;
@@ -56,6 +57,7 @@ export const FLAGS: Record<keyof Flags, readonly [syntax: string, help: string, 
   as: ["--as <name>", "install one entity under another name"],
   at: ["--at <folder>", "place instructions in a subfolder"],
   name: ["--name <name>", "the source's name in palm.yaml"],
+  root: ["--root <folder>", "read only this folder of the repository"],
   only: ["--only <members>", "install just these members of a plugin", commaList],
   exclude: ["--exclude <members>", "leave these members of a plugin out", commaList],
   command: ["--command <program>", "mcp: the program of a stdio server"],

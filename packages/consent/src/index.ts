@@ -1,6 +1,6 @@
 export { type ProgramId, parsePins, pinOf, shortHash } from "./allow";
 export { hashOfExec, invocationsOf, OUTSIDE, sealed } from "./exec";
-export { withPluginFolder } from "./plugin-files";
+export { hashOfText, withPluginFolder } from "./plugin-files";
 export { type Examined, examine, type Program } from "./program";
 export {
   type ProgramReview,

@@ -1,6 +1,7 @@
 import {
   decode,
   type Entity,
+  type EntityFile,
   encode,
   isWithin,
   PLUGIN_ROOT,
@@ -8,6 +9,7 @@ import {
   resolvePath,
   type SourceFiles,
 } from "@palm/core";
+import { hashText } from "@palm/core/hash";
 import { PLUGIN_VARIABLES } from "@palm/targets";
 import { noReach, type Reach } from "./closure/reach";
 
@@ -98,4 +100,11 @@ export function withPluginRoot(command: string, folder: string | undefined): str
 
 function anchored(folder: string): string {
   return /^[$/]/.test(folder) ? folder : `${PROJECT_ROOT}/${folder}`;
+}
+
+/** The hash of a skill's or agent's own file: the same with CRLF, and wherever its plugin's folder is. */
+export function hashOfText({ path, bytes }: Pick<EntityFile, "path" | "bytes">, folder?: string): string {
+  const text = path.endsWith(".md") ? decode(bytes) : "";
+  const neutral = withPluginRoot(text, folder);
+  return hashText(neutral === text ? bytes : encode(neutral));
 }

@@ -16,14 +16,14 @@ import {
   someOf,
   warning,
 } from "@palm/core";
-import { hashText, sha256 } from "@palm/core/hash";
+import { sha256 } from "@palm/core/hash";
 import { inspectFile } from "@palm/guard";
 import type { Origin } from "./closure/anchor";
 import { anchorEntity } from "./closure/anchor-entity";
 import { type Closure, followClosure, isNeverInClosure } from "./closure/closure";
 import { noReach } from "./closure/reach";
 import { execOf, invocationsOf, OUTSIDE } from "./exec";
-import { mentionedFiles } from "./plugin-files";
+import { hashOfText, mentionedFiles } from "./plugin-files";
 import { withoutSecrets } from "./secrets";
 
 /** An entity that runs code, as one unit to review and to trust. */
@@ -103,7 +103,7 @@ async function examineConfig(
     omitted,
   );
 
-  const exec = execOf(invocations, hasFiles ? root : "", hashed(closure.files, sha256));
+  const exec = execOf(invocations, hasFiles ? root : "", hashed(closure.files));
   const assets = hasFiles ? closure.files : undefined;
   return {
     entity,
@@ -139,14 +139,17 @@ async function examineText(source: SourceFiles, entity: Entity, { root }: Wherea
   const outside = closure.files.map((file) => ({ ...file, path: OUTSIDE + file.path }));
   // Its own files are written as text, in folders where git may change their line ends.
   const exec = execOf(invocations, examined.assets ? root : "", [
-    ...hashed(own, hashText),
-    ...hashed(outside, sha256),
+    ...hashed(own, hashOfText),
+    ...hashed(outside),
   ]);
   return { ...examined, program: { ...closure, files: [...own, ...outside], exec, invocations } };
 }
 
-function hashed(files: readonly EntityFile[], hash: (bytes: Uint8Array) => string): Exec["files"] {
-  return files.map(({ path, bytes, executable }) => ({ path, hash: hash(bytes), executable }));
+function hashed(
+  files: readonly EntityFile[],
+  hash = ({ bytes }: EntityFile): string => sha256(bytes),
+): Exec["files"] {
+  return files.map((file) => ({ path: file.path, hash: hash(file), executable: file.executable }));
 }
 
 function closureNotes({ files, unresolved }: Closure): Note[] {

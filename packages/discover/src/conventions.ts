@@ -75,7 +75,7 @@ export function surveyByConvention({ tree }: SourceFiles, pluginRoots: ReadonlyS
         shape,
         file,
         home,
-        isInHarnessFolder: dotFolder !== -1 && above[dotFolder] !== ".apm",
+        isSecondary: (dotFolder !== -1 && above[dotFolder] !== ".apm") || isTranslation(home, pluginRoots),
       });
   }
   return survey;
@@ -107,6 +107,13 @@ function matchConvention(file: string): { shape: Shape; above: string[]; isByFol
   };
 }
 
+function isTranslation(home: string, pluginRoots: ReadonlySet<string>): boolean {
+  return (
+    !pluginRoots.has(home) &&
+    /(^|\/)(i18n|l10n|locales?|translations?|[a-z]{2}[-_](?:[A-Z]{2}|Han[st]))(\/|$)/.test(home)
+  );
+}
+
 /** Folders named `agents`, `commands` or `prompts` are also common in a program's own code, and as a plugin's data. */
 function lookAlikeReason(
   file: string,
@@ -133,7 +140,7 @@ export function guessAgents({ tree }: SourceFiles, isLikelyFolder: (folder: stri
       (file) =>
         !NOT_AN_ENTITY.test(baseOf(file)) && !matchConvention(file) && !sideReason(parentOf(file), new Set()),
     )
-    .map((file) => ({ shape: "agent", file, home: parentOf(file), isInHarnessFolder: false, isGuess: true }));
+    .map((file) => ({ shape: "agent", file, home: parentOf(file), isSecondary: false, isGuess: true }));
 }
 
 /** Why a folder's content is not the source's product. A folder that a marketplace lists is, whatever its name. */

@@ -69,7 +69,7 @@ export async function discover(source: SourceFiles, { name, layout }: DiscoverOp
       )
       .map((candidate) => ({
         ...readOffer(candidate, contents.get(candidate.file), name),
-        isUnlisted: candidate.isInHarnessFolder,
+        isUnlisted: candidate.isSecondary,
       })),
     ...readHookSets(
       candidates.filter(({ shape }) => shape === "hook"),
@@ -96,7 +96,12 @@ function isMarkdown(candidate: Candidate): candidate is Candidate & { shape: Mar
 
 /** A plugin that is kept once per harness has one name at several roots. The first is the plugin, and the rest mirror it. */
 function splitMirrors(plugins: readonly Plugin[]): { main: Plugin[]; mirrors: Set<string> } {
-  const main = uniqueBy(plugins, ({ name }) => name);
+  const formatOf = ({ manifests }: Plugin): string | undefined => manifests[0]?.format;
+  const firsts = groupBy(plugins, ({ name }) => name);
+  const main = plugins.filter((plugin) => {
+    const first = firsts.get(plugin.name)?.[0] ?? plugin;
+    return plugin === first || (formatOf(plugin) === formatOf(first) && plugin.root !== first.root);
+  });
   const roots = new Set(main.map(({ root }) => root));
   return { main, mirrors: new Set(plugins.map(({ root }) => root).filter((root) => !roots.has(root))) };
 }
@@ -122,14 +127,14 @@ function surveyWithManifests(
       candidate.shape === "skill" && !roots.has(candidate.home)
         ? nearestRoot(candidate, roots)
         : candidate.home;
-    return isOwnHook || (declaration && candidate.isInHarnessFolder) ? declaration : { ...candidate, home };
+    return isOwnHook || (declaration && candidate.isSecondary) ? declaration : { ...candidate, home };
   });
   const files = new Set(named.map(({ file }) => file));
   // Agents may lie in plain folders: beside those that a manifest names, or anywhere in a source with nothing else.
   const agentFolders = new Set(
     named.filter(({ shape }) => shape === "agent").map(({ file }) => parentOf(file)),
   );
-  const isBare = ![...conventional, ...named].some(({ isInHarnessFolder }) => !isInHarnessFolder);
+  const isBare = ![...conventional, ...named].some(({ isSecondary }) => !isSecondary);
   const guessed = guessAgents(
     source,
     (folder) => agentFolders.has(folder) || (isBare && !/(^|\/)\./.test(folder)),
@@ -153,11 +158,14 @@ function nearestRoot({ file, home }: Candidate, roots: ReadonlySet<string>): str
 function settleListing(offers: readonly Offer[], mirrors: ReadonlySet<string>): Offer[] {
   const isMirror = ({ root }: Offer): boolean => mirrors.has(root);
   const product = offers.filter((offer) => !offer.isUnlisted && !isMirror(offer));
-  const hasProduct = product.some(({ kind }) => kind !== "mcp");
+  // A stray rule or server does not make the skills in a harness's folder mere set-up.
+  const kinds = new Set(product.map(({ kind }) => kind));
+  const hasProduct = ({ kind }: Offer): boolean =>
+    kinds.has("skill") || kinds.has("agent") || kinds.has(kind);
   const taken = new Set(product.map(label));
   const firstFolder = new Map<string, string>();
   return offers.map((offer) => {
-    if (hasProduct && offer.isUnlisted) return offer;
+    if (hasProduct(offer) && offer.isUnlisted) return offer;
     if (!offer.isUnlisted && !isMirror(offer)) return offer;
     // Of one name in several harnesses' folders, the first is listed.
     const folder = isMirror(offer) ? offer.root : (/(?:^|\/)\.[^/]+/.exec(offer.path)?.[0] ?? "");

@@ -3,5 +3,5 @@ export type { Layout } from "./layout";
 export { loadOffers } from "./load";
 export type { Catalog, Loaded, Offer } from "./offer";
 export { serverOffer } from "./read-servers";
-export { distinctName, findOffers } from "./references";
-export { siblingsOf } from "./siblings";
+export { findOffers } from "./references";
+export { type Needs, siblingsOf } from "./siblings";

@@ -35,7 +35,7 @@ export function surveyByLayout({ tree }: SourceFiles, layout: Layout): Survey {
     const isMatch = (file: string): boolean =>
       matches(file) || (shape === "skill" && matches(parentOf(file) || "."));
     const files = [...tree.files.keys()].filter((file) => canHold(shape, file) && isMatch(file));
-    return files.map((file) => ({ shape, file, home: "", isInHarnessFolder: false }));
+    return files.map((file) => ({ shape, file, home: "", isSecondary: false }));
   });
   return { candidates, passedOver: [] };
 }

@@ -10,8 +10,8 @@ export interface Candidate {
   file: string;
   /** The folder that holds its conventional folder: `plugins/x` for `plugins/x/agents/a.md`. */
   home: string;
-  /** It lies in a harness's own folder, such as `.claude/`, and no manifest declares it. */
-  isInHarnessFolder: boolean;
+  /** It lies in a harness's own folder, such as `.claude/`, or in a translation, and no manifest declares it. */
+  isSecondary: boolean;
   /** The id of the target whose manifest declares it. */
   declaredFor?: string;
   /** Nothing but its frontmatter can show that it is an entity. */
@@ -29,6 +29,8 @@ export interface Offer {
   name: string;
   /** What picks exactly this one: its name, or `folder/name` where the source has the name twice. */
   reference: string;
+  /** The name to install it under beside its namesakes: `backend-reviewer` for `backend/reviewer`. */
+  distinctName?: string;
   /** Other names that find it, such as its file's. */
   aliases: string[];
   /** Its file; for a skill or a plugin, its folder. */
@@ -45,8 +47,8 @@ export interface Offer {
   /** The entity, where one file is all of it. A skill's folder is read when it is installed. */
   content?: Loaded;
   members?: Offer[];
-  /** For a plugin that is hosted elsewhere, the source to install it from. */
-  hostedAt?: string;
+  /** For a plugin that is hosted elsewhere, the arguments of `palm install` that open its source. */
+  hostedAt?: string[];
   /** Why it cannot be installed. */
   problem?: PalmError;
 }

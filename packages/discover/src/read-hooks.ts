@@ -33,19 +33,16 @@ export function readHookSets(
   );
   return [...groupBy(files, (file) => `${file.home}\n${ownName(file) ?? ""}`).values()].map((set) => {
     const [main = set[0], ...others] = sortBy(set, precedence);
-    const { home: root, file: path, description, problem, isInHarnessFolder } = main;
+    const { home: root, file: path, description, problem, isSecondary } = main;
     const plain = ownName(main) ?? names.pluginAt(root)?.name ?? baseOf(root || names.source);
     const name = isSafeName(plain) ? plain : portableName(plain) || "hooks";
     // Beside a plugin's hooks, a harness's settings file is the repository's own set-up.
-    const files = [
-      main,
-      ...others.filter(({ file }) => isInHarnessFolder || baseOf(file) !== "settings.json"),
-    ];
+    const files = [main, ...others.filter(({ file }) => isSecondary || baseOf(file) !== "settings.json")];
     const variants = mergeVariants(files);
     const isProgram = variants.some(({ handlers }) => handlers.some(runsCode));
     const content = { entity: { kind: "hook" as const, name, path, root, description, variants }, notes: [] };
     const copies = files.slice(1).map(({ file }) => file);
-    const broken = problem ?? files.find((file) => !file.isInHarnessFolder && file.problem)?.problem;
+    const broken = problem ?? files.find((file) => !file.isSecondary && file.problem)?.problem;
     return newOffer({
       kind: "hook",
       name,
@@ -54,7 +51,7 @@ export function readHookSets(
       copies,
       description,
       isProgram,
-      isUnlisted: isInHarnessFolder,
+      isUnlisted: isSecondary,
       content,
       problem: broken,
     });
@@ -116,11 +113,11 @@ function ownName(candidate: Candidate): string | undefined {
 }
 
 /** The main file is the plain `hooks.json`, or else the one in the first target's dialect. */
-function precedence({ file, isInHarnessFolder, variant }: HookFile): string {
+function precedence({ file, isSecondary, variant }: HookFile): string {
   const rank = TARGETS.findIndex(({ id }) => id === variant?.format);
   return [
-    Number(isInHarnessFolder),
-    Number(baseOf(file) !== "hooks.json" || isInHarnessFolder),
+    Number(isSecondary),
+    Number(baseOf(file) !== "hooks.json" || isSecondary),
     String(rank).padStart(2, "0"),
     file,
   ].join(" ");

@@ -11,7 +11,7 @@ export function readServers(
   pluginAt: (root: string) => Plugin | undefined,
 ): { offers: Offer[]; passedOver: { path: string; reason: string }[] } {
   const passedOver: { path: string; reason: string }[] = [];
-  const offers = candidates.flatMap(({ file, home, isInHarnessFolder }) => {
+  const offers = candidates.flatMap(({ file, home, isSecondary }) => {
     const manifest = pluginAt(home)?.manifests.find(({ path }) => path === file);
     const config = manifest
       ? { mcpServers: manifest.data.mcpServers ?? {} }
@@ -20,7 +20,7 @@ export function readServers(
     const definitions = config instanceof PalmError ? [] : definitionsIn(config);
     return definitions.map(([name, definition]) => ({
       ...serverOffer(name, definition, { path: file, root: home }),
-      isUnlisted: isInHarnessFolder,
+      isUnlisted: isSecondary,
     }));
   });
   const keyOf = ({ root, name, isUnlisted }: Offer): string => `${root} ${name} ${isUnlisted}`;

@@ -1,17 +1,28 @@
 import { groupBy, type Kind, portableName } from "@palm/core";
 import type { Offer } from "./offer";
 
-/** Gives each offer whose name another has too a reference that tells them apart. */
+/** Gives each offer whose name another has too, in any spelling, a reference and a name that tell them apart. */
 export function qualify(offers: readonly Offer[]): Offer[] {
-  const groups = groupBy(offers, ({ kind, name }) => `${kind}:${name.toLowerCase()}`);
+  const keyOf = ({ kind, name }: Offer): string => `${kind}:${portableName(name)}`;
+  const groups = groupBy(offers, keyOf);
+  const taken = new Set(groups.keys());
   return offers.map((offer) => {
-    const namesakes = groups.get(`${offer.kind}:${offer.name.toLowerCase()}`) ?? [];
-    const rivals = namesakes.filter((other) => other !== offer && (offer.isUnlisted || !other.isUnlisted));
+    const rivals = (groups.get(keyOf(offer)) ?? []).filter(
+      (other) => other !== offer && (offer.isUnlisted || !other.isUnlisted),
+    );
     if (rivals.length === 0) return offer;
     const own = qualifiersOf(offer).find(
       (word) => !rivals.some((rival) => qualifiersOf(rival).includes(word)),
     );
-    return { ...offer, reference: own === undefined ? `./${offer.path}` : `${own}/${offer.name}` };
+    const isFileOfItsOwn = !rivals.some(({ path }) => path === offer.path);
+    const reference =
+      own !== undefined ? `${own}/${offer.name}` : isFileOfItsOwn ? `./${offer.path}` : offer.name;
+    const base = portableName(reference.replace(/\.(mdc?|toml)$/, ""));
+    let distinctName = base;
+    for (let count = 2; taken.has(`${offer.kind}:${distinctName}`); count++)
+      distinctName = `${base.slice(0, 58)}-${count}`;
+    taken.add(`${offer.kind}:${distinctName}`);
+    return { ...offer, reference, distinctName };
   });
 }
 
@@ -47,7 +58,7 @@ export function findOffers(offers: readonly Offer[], kind: Kind | undefined, ref
   const loosely = (text: string): string => portableName(text) || text;
   // From the most exact reading to the loosest. The first that finds anything decides.
   const readings: ((offer: Offer) => boolean)[] = [
-    (offer) => offer.name === name && isPlaced(offer),
+    (offer) => !reference.startsWith("./") && offer.name === name && isPlaced(offer),
     (offer) => reference.includes("/") && offer.path === reference.replace(/^\.\//, ""),
     (offer) => offer.aliases.includes(reference) || (offer.aliases.includes(name) && isPlaced(offer)),
     (offer) =>
@@ -67,9 +78,4 @@ function withoutWrappers(found: readonly Offer[]): Offer[] {
   return found.filter(
     ({ members }) => !(members?.length === 1 && found.some((other) => other === members[0])),
   );
-}
-
-/** The name to install an offer under beside its namesakes: `backend-reviewer` for `backend/reviewer`. */
-export function distinctName({ name, reference }: Offer): string {
-  return reference === name ? name : portableName(reference.replace(/\.(mdc?|toml)$/, ""));
 }

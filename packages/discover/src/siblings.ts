@@ -6,6 +6,7 @@ import {
   groupBy,
   parentOf,
   resolvePath,
+  type SourceFiles,
   unique,
 } from "@palm/core";
 import type { Catalog, Offer } from "./offer";
@@ -21,11 +22,21 @@ interface Index {
   plugins: Set<string>;
 }
 
+export interface Needs {
+  offers: Offer[];
+  /** Files outside it that it links to, and that are part of no entity. */
+  files: string[];
+}
+
 const indexes = new WeakMap<Catalog, Index>();
 
 /** The other entities of its source that a skill or agent links to, calls or preloads. */
-export function siblingsOf(entity: Entity, offer: Offer, catalog: Catalog): Offer[] {
-  if (entity.kind !== "skill" && entity.kind !== "agent") return [];
+export function siblingsOf(
+  entity: Entity,
+  offer: Offer,
+  { catalog, files }: { catalog: Catalog; files: SourceFiles },
+): Needs {
+  if (entity.kind !== "skill" && entity.kind !== "agent") return { offers: [], files: [] };
   const index = indexes.get(catalog) ?? indexOf(catalog);
   indexes.set(catalog, index);
   const main =
@@ -33,14 +44,12 @@ export function siblingsOf(entity: Entity, offer: Offer, catalog: Catalog): Offe
   const text = main ? decode(main) : "";
   const folder = offer.content ? parentOf(offer.path) : offer.path;
 
-  const linked = [...text.matchAll(PARENT_LINK)].flatMap(([link]) => {
-    const path = resolvePath(folder, link.replace(/\.+$/, ""));
-    return path === undefined
-      ? []
-      : [path, ...foldersAbove(path)]
-          .flatMap((other) => (other && index.byPath.get(other)) || [])
-          .slice(0, 1);
-  });
+  const paths = [...text.matchAll(PARENT_LINK)].flatMap(
+    ([link]) => resolvePath(folder, link.replace(/\.+$/, "")) ?? [],
+  );
+  const ownerOf = (path: string): Offer | undefined =>
+    [path, ...foldersAbove(path)].map((other) => (other ? index.byPath.get(other) : undefined)).find(Boolean);
+  const linked = paths.flatMap((path) => ownerOf(path) ?? []);
   const called = [...text.matchAll(CALL)].flatMap(([, plugin, name = ""]) =>
     plugin === undefined || index.plugins.has(plugin) ? name : [],
   );
@@ -53,9 +62,12 @@ export function siblingsOf(entity: Entity, offer: Offer, catalog: Catalog): Offe
       (namesakes.length === 1 && preloaded.includes(name) ? namesakes : [])
     );
   });
-  return unique([...linked, ...named]).filter(
-    (other) => other !== offer && !(other.kind === offer.kind && other.name === offer.name),
-  );
+  return {
+    offers: unique([...linked, ...named]).filter(
+      (other) => !(other.kind === offer.kind && other.name === offer.name),
+    ),
+    files: unique(paths.filter((path) => !ownerOf(path) && files.find(path).type === "file")),
+  };
 }
 
 function indexOf({ offers }: Catalog): Index {

@@ -7,7 +7,7 @@ import {
   type Instruction,
   isSafeName,
   type JsonObject,
-  omit,
+  leftOver,
   oneLine,
   PalmError,
   parentOf,
@@ -54,7 +54,8 @@ export function readInstruction(
   file: InputFile,
   { format, formats = TARGETS }: ReadOptions = {},
 ): Instruction {
-  const { data, body } = readMarkdown(decode(file.bytes), file.path);
+  const markdown = readMarkdown(decode(file.bytes), file.path);
+  const { data, body } = markdown;
   const hasSuffix = ({ instructions }: Target): boolean =>
     file.path.endsWith(instructions?.format?.suffix ?? "/");
   const hasKeys = ({ instructions }: Target): boolean =>
@@ -72,7 +73,7 @@ export function readInstruction(
     body,
     activation,
     globs: globs.map(oneLine),
-    extra: omit(data, ["description", ...(own?.keys ?? [])]),
+    extra: leftOver(markdown, ["description", ...(own?.keys ?? [])]),
   };
 }
 

@@ -5,7 +5,7 @@ import { reportOutcome } from "../output/report";
 import { printAside, printTable } from "../output/terminal";
 import type { Handler, Outcome } from "../session";
 
-const FOR_A_SOURCE = ["all", "grep", "as", "at", "name", "only", "exclude"] as const;
+const FOR_A_SOURCE = ["all", "grep", "as", "at", "name", "root", "only", "exclude"] as const;
 const FOR_A_SERVER = ["command", "arg", "env", "url", "header", "transport", "snippet"] as const;
 
 function refuseFlags(flags: Flags, names: readonly (keyof Flags)[], reason: string): void {
@@ -25,15 +25,27 @@ export const run: Handler = async ([source, ...typed], flags, session) => {
     return reportOutcome(await sync(context, writeOptions(flags)), session);
   }
 
-  const { all, as, at, grep, only, exclude, target: targets, name: sourceName } = flags;
+  const { all, as, at, grep, root, only, exclude, target: targets, name: sourceName } = flags;
   let names = typed;
   if (names.length === 0 && !all) {
-    const listing = await browse(context, { source, sourceName, grep });
+    const listing = await browse(context, { source, sourceName, root, grep });
     if (!isInteractive || !process.stdout.isTTY || listing.items.length === 0) return listingOutcome(listing);
     pause();
     names = await (await import("../picker")).pick(listing);
   } else refuseFlags(flags, ["grep"], "filters a listing, so give it no names");
-  const request = { ...writeOptions(flags), source, sourceName, names, all, as, at, only, exclude, targets };
+  const request = {
+    ...writeOptions(flags),
+    source,
+    sourceName,
+    root,
+    names,
+    all,
+    as,
+    at,
+    only,
+    exclude,
+    targets,
+  };
   return reportOutcome(await install(context, request), session);
 };
 

@@ -21,7 +21,7 @@ export const run: Handler = async (sources, _, { context }) => {
       if (rows.length > 0) printTable([["source", "ref", "locked", "wanted", "latest"], ...rows]);
       printAside(
         behind > 0
-          ? `palm update would move ${plural(behind, "source")}.`
+          ? `palm update${context.global ? " -g" : ""} would move ${plural(behind, "source")}.`
           : "Every source is at the newest commit that its ref allows.",
       );
     },

@@ -1,5 +1,5 @@
 import { attempt, PalmError } from "../errors";
-import { isObject, type Json, type JsonObject } from "../json";
+import { defined, isObject, type Json, type JsonObject, omit } from "../json";
 import { enforceLimit } from "../limits";
 import { BOM, encode, withoutBom } from "../text";
 import { loadYaml } from "../yaml";
@@ -13,6 +13,8 @@ export interface Markdown {
   /** Everything after the frontmatter, as written. */
   body: string;
   flaws: FrontmatterFlaw[];
+  /** Comments above the frontmatter. They are not part of the body. */
+  preamble?: string;
 }
 
 const OPENING_FENCE = /---[ \t]*\r?\n/y;
@@ -37,9 +39,12 @@ export function readMarkdown(source: string, file: string): Markdown {
   }
   if (start > 0 || /[ \t]/.test(opening[0] + closing[0])) flaws.push("odd-fence");
   if (!strict) flaws.push("invalid-yaml");
-  const comments = text.slice(0, start).trim();
-  const body = text.slice(closing.index + closing[0].length);
-  return { data, body: comments ? `${comments}\n${body}` : body, flaws };
+  return {
+    data,
+    body: text.slice(closing.index + closing[0].length),
+    flaws,
+    preamble: text.slice(0, start).trim() || undefined,
+  };
 }
 
 /** Some parsers expand `<<`, so what stands under it must count as written, or it could hide a hook. */
@@ -81,4 +86,9 @@ function readStrictly(yaml: string, file: string): JsonObject | undefined {
     return undefined;
   }
   return isObject(value) ? value : undefined;
+}
+
+/** The keys that a conversion has no place for, with a comment above the frontmatter counted as one. */
+export function leftOver({ data, preamble }: Markdown, known: readonly string[]): JsonObject {
+  return { ...omit(data, known), ...defined({ "the comment above the frontmatter": preamble }) };
 }

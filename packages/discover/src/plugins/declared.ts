@@ -45,7 +45,7 @@ export function declaredBy(
         shape,
         file,
         home: root,
-        isInHarnessFolder: false,
+        isSecondary: false,
         declaredFor: manifest.format,
       }));
       declared.set(shape, [...(declared.get(shape) ?? []), ...candidates]);

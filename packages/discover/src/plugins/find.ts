@@ -56,7 +56,7 @@ export async function findPlugins(source: SourceFiles, sourceName: string): Prom
     });
 
   const marketplaces = read(MARKETPLACE, new Set());
-  const entries = marketplaces.flatMap((marketplace) => entriesOf(marketplace, source));
+  const entries = marketplaces.flatMap((marketplace) => entriesOf(marketplace, source, passedOver));
   const listed = new Set(entries.filter(({ hostedAt }) => hostedAt === undefined).map(({ root }) => root));
   const manifests = read(MANIFEST, listed).filter((manifest) => isPluginManifest(manifest, source));
   const byRoot = groupBy(manifests, ({ base }) => base);
@@ -124,7 +124,11 @@ function pluginName(name: string): string {
   return isSafeName(name) ? name : portableName(name);
 }
 
-function entriesOf({ path, base, data, format }: Found, source: SourceFiles): Plugin[] {
+function entriesOf(
+  { path, base, data, format }: Found,
+  source: SourceFiles,
+  passedOver: Catalog["passedOver"],
+): Plugin[] {
   const pluginRoot = (isObject(data.metadata) && asText(data.metadata.pluginRoot)) || "";
   return (Array.isArray(data.plugins) ? data.plugins : []).filter(isObject).flatMap((entry): Plugin[] => {
     const name = pluginName(asText(entry.name) ?? asText(entry.id) ?? "");
@@ -136,6 +140,8 @@ function entriesOf({ path, base, data, format }: Found, source: SourceFiles): Pl
     const root = roots.find(
       (candidate) => candidate !== undefined && source.find(candidate).type === "folder",
     );
+    if (root === undefined)
+      passedOver.push({ path, reason: `it lists ${name} at ${local}, which is no folder of the source` });
     return root === undefined ? [] : [{ ...shared, root }];
   });
 }
@@ -149,7 +155,7 @@ function localPath(place: Json | undefined): string | undefined {
 }
 
 /** A marketplace's pointer to another repository, as palm's command line takes it. */
-function addressOf(place: Json | undefined): string {
+function addressOf(place: Json | undefined): string[] {
   const fields: JsonObject = isObject(place) ? place : { url: place ?? "" };
   const url = asText(fields.repo) ?? asText(fields.url) ?? "";
   const repository = /^(?:https:\/\/github\.com\/|git@github\.com:)?([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(
@@ -157,5 +163,6 @@ function addressOf(place: Json | undefined): string {
   )?.[1];
   const folder = resolvePath("", asText(fields.path) ?? "") ?? "";
   const ref = asText(fields.sha) ?? asText(fields.ref);
-  return `${repository ? joinPath(repository, folder) : url}${ref ? `#${ref}` : ""}`;
+  const address = `${repository ? joinPath(repository, folder) : url}${ref ? `#${ref}` : ""}`;
+  return [address, ...(folder && !repository ? ["--root", folder] : [])];
 }

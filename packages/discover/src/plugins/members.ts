@@ -18,7 +18,7 @@ export function pluginOffers(
   for (const offer of offers)
     for (const path of [offer.path, ...offer.copies]) cached(byPath, path, () => []).push(offer);
   const byHome = groupBy(
-    candidates.filter(({ isInHarnessFolder }) => !isInHarnessFolder),
+    candidates.filter(({ isSecondary }) => !isSecondary),
     ({ home }) => home,
   );
   const kindOf = (shape: Shape): string => (shape === "command" ? "skill" : shape);
@@ -57,8 +57,8 @@ function memberFiles({ plugin, byManifest }: Declared, conventional: readonly Ca
   return [...[...listed.values()].flat(), ...found];
 }
 
-function hostedOffer({ name, root, description }: Plugin, hostedAt: string): Offer {
-  const hint = `palm install ${shellWord(hostedAt)}`;
+function hostedOffer({ name, root, description }: Plugin, hostedAt: string[]): Offer {
+  const hint = `palm install ${hostedAt.map(shellWord).join(" ")}`;
   const problem = new PalmError(
     "E_SOURCE",
     "It is hosted in another repository, and palm fetches only what you name:",

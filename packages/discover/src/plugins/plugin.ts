@@ -6,8 +6,8 @@ export interface Plugin {
   description?: string;
   /** What describes it, in order of authority: its marketplace entry, then its manifest for each harness. */
   manifests: Manifest[];
-  /** The source to install it from, when it is not in this one. */
-  hostedAt?: string;
+  /** The arguments of `palm install` that open its source, when it is not in this one. */
+  hostedAt?: string[];
 }
 
 export interface Manifest {

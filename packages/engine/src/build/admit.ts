@@ -1,6 +1,5 @@
-import { label, type Note, PalmError, portableName, someOf, warning } from "@palm/core";
+import { label, type Note, PalmError, portableName, warning } from "@palm/core";
 import { type Entry, INLINE_SOURCE, isSameEntry, type Manifest, withSource } from "@palm/manifest";
-import { selectorFor } from "../resolve/pick";
 import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { weighBlocks } from "./block-sizes";
@@ -8,6 +7,7 @@ import type { Build } from "./build";
 import { doubleLoads } from "./double-loads";
 import type { Refusal } from "./job";
 import { nameClashes } from "./names";
+import { needNotes } from "./needs";
 import type { Built } from "./render-entry";
 import { lockedKey, type Wanted } from "./wanted";
 
@@ -87,25 +87,6 @@ export function admit(
       ...needNotes(workspace, built),
     ],
   };
-}
-
-/** Offers what an entity needs and the run leaves uninstalled. palm adds nothing that was not asked for. */
-function needNotes({ scope }: Workspace, built: readonly Built[]): Note[] {
-  const present = new Set(built.flatMap(({ entry }) => [`${entry.source} ${entry.path}`, label(entry)]));
-  return built.flatMap(({ entry, needs = [] }) => {
-    const lacking = needs
-      .filter((offer) => !present.has(`${entry.source} ${offer.path}`) && !present.has(label(offer)))
-      .map(selectorFor);
-    const hint = commandLine(scope, ["install", entry.source, ...lacking]);
-    return lacking.length > 0
-      ? [
-          warning("needs", `It refers to ${someOf(lacking)}, which you do not have. To add:`, {
-            entity: label(entry),
-            hint,
-          }),
-        ]
-      : [];
-  });
 }
 
 function cannotInstall(

@@ -88,7 +88,7 @@ async function buildEntity(
   return (
     overlapOf(job, built, inRepo) ?? {
       ...built,
-      needs: siblingsOf(loaded.entity, offer, (await source.contents()).catalog),
+      needs: siblingsOf(loaded.entity, offer, await source.contents()),
     }
   );
 }

@@ -17,7 +17,7 @@ import {
   unique,
 } from "@palm/core";
 import { hashText, hashValue, sha256 } from "@palm/core/hash";
-import type { Offer } from "@palm/discover";
+import type { Needs } from "@palm/discover";
 import { exists } from "@palm/disk";
 import type { LockEntry, LockedOutput } from "@palm/lock";
 import { hashOf, identityOf } from "@palm/merge";
@@ -38,7 +38,7 @@ export interface Built {
   program?: Program;
   runs?: Run[];
   /** The other entities of its source that it calls or links to. */
-  needs?: Offer[];
+  needs?: Needs;
   notes: Note[];
 }
 

@@ -1,4 +1,5 @@
 import { canonicalJson, joinPath, label } from "@palm/core";
+import { isFolder } from "@palm/disk";
 import type { LockEntry } from "@palm/lock";
 import type { Manifest } from "@palm/manifest";
 import { renderAgain } from "../build/build";
@@ -29,6 +30,17 @@ export function manifestFindings(workspace: Workspace, manifest: Manifest): Find
   const entries = wanted.flatMap((item) => {
     const entry = locked.get(item.key);
     if (!entry) return [disagree("It is in palm.yaml, and not in the lock.", label(item.entry))];
+    const isHollow =
+      entry.kind === "skill" &&
+      entry.targets.length > 0 &&
+      !entry.outputs.some(({ path }) => path.endsWith("/SKILL.md"));
+    if (isHollow)
+      return [
+        {
+          ...disagree("The lock lists no files for it.", label(entry)),
+          fix: commandLine(scope, ["update", entry.source]),
+        },
+      ];
     const [was, is] = [
       entry.switches?.filter((name) => !isVariable(name)) ?? [],
       fileSwitches(workspace, item),
@@ -71,19 +83,28 @@ export async function sourceFindings(
 ): Promise<Finding[]> {
   const { scope, lock } = workspace;
   const declared = new Map(manifest.sources.map((source) => [source.name, originOf(scope, source)]));
+  const lost = [...declared]
+    .filter(([, origin]) => origin.type === "folder" && !isFolder(origin.folder))
+    .map(([name]) => name);
+  const vanished = lost.map((name) =>
+    finding("source-changed", `The source ${name} is gone.`, {
+      path: name,
+      fix: commandLine(scope, ["remove", name, "--all"]),
+    }),
+  );
   const isReadable = ({ source }: LockEntry): boolean => {
     const origin = declared.get(source);
     return (
-      origin !== undefined && (origin.type !== "git" || (all && origin.url === lock.sources.get(source)?.url))
+      origin !== undefined && !lost.includes(source) && (origin.type !== "git" || (all && origin.url === lock.sources.get(source)?.url))
     );
   };
   const entries = new Map(lock.entries.filter(isReadable).map((entry) => [lockedKey(entry), entry]));
-  if (entries.size === 0) return [];
+  if (entries.size === 0) return vanished;
   const { built, refusals } = await renderAgain(workspace, [...entries.values()]);
   const install = commandLine(scope, ["install"]);
   const lockFile = show(scope, scope.lockPath);
 
-  const compared = built.flatMap(({ wanted, entry: fresh }) => {
+  const compared = built.flatMap(({ wanted, entry: fresh }): Finding[] => {
     const entry = entries.get(wanted.key) as LockEntry;
     const about = { entity: label(entry), fix: commandLine(scope, ["update", entry.source]), path: lockFile };
     if (fresh.inputs !== entry.inputs) {
@@ -103,15 +124,11 @@ export async function sourceFindings(
         : [];
     }
     if (!all) return [];
-    // A program's hash is the same under every renderer, so a revision number cannot excuse another.
-    if (entry.renderer !== RENDERER_REVISION && fresh.exec?.hash === entry.exec?.hash) {
-      return [
-        finding(
-          "other-renderer",
-          `It was written by renderer revision ${entry.renderer}, so this palm cannot compare it.`,
-          about,
-        ),
-      ];
+    if (entry.renderer !== RENDERER_REVISION) {
+      // A revision number is as easy to edit as a hash, so it explains a difference and does not excuse it.
+      const isSame = isSameRender(fresh, entry);
+      const message = `It was written by renderer revision ${entry.renderer}, ${isSame ? "though this palm gives the same" : "and this palm gives other"} files.`;
+      return [{ ...finding("other-renderer", message, about), level: isSame ? "warning" : "error" }];
     }
     return isSameRender(fresh, entry)
       ? []
@@ -130,7 +147,7 @@ export async function sourceFindings(
       fix: install,
     });
   });
-  return [...compared, ...refused];
+  return [...vanished, ...compared, ...refused];
 }
 
 function isSameRender(fresh: LockEntry, locked: LockEntry): boolean {

@@ -1,4 +1,4 @@
-import { isExplainedBy, unsealed } from "@palm/consent";
+import { hashOfText, isExplainedBy, unsealed } from "@palm/consent";
 import {
   attempt,
   baseOf,
@@ -77,13 +77,21 @@ function scriptFindings({ scope, disk }: Workspace, { entry, claims }: Claimed, 
     return state.hash === hash && (state.executable ?? executable) === executable ? [] : [differs(real)];
   });
 
-  // Markdown is repaired or has its paths rewritten on the way, so it is compared by its commands.
   const trusted = new Map(exec.files.map(({ path, hash }) => [path, hash]));
+  const folder = entry.scripts && pluginFolder(scope, entry.scripts, exec.root);
   const inSkill = claims.filter(({ real, locked }) => {
-    if (locked.type !== "file" || !locked.folder || isAsset(locked.path) || locked.path.endsWith(".md"))
-      return false;
-    const state = disk.state(real);
-    return state.type === "file" && state.textHash !== trusted.get(below(locked.path, locked.folder));
+    const inside =
+      locked.type === "file" && locked.folder && !isAsset(locked.path)
+        ? below(locked.path, locked.folder)
+        : undefined;
+    // SKILL.md may be repaired on its way, so it is compared by its commands.
+    const bytes = inside === undefined || inside === "SKILL.md" ? undefined : readBytes(real);
+    return (
+      bytes &&
+      ![undefined, folder].some(
+        (other) => hashOfText({ path: locked.path, bytes }, other) === trusted.get(inside ?? ""),
+      )
+    );
   });
   return [...scripts, ...inSkill.map(({ real }) => differs(real))];
 }

@@ -100,7 +100,10 @@ export async function browse(context: Context, request: BrowseRequest): Promise<
       }));
     const unlisted = offers
       .filter(({ isUnlisted }) => isUnlisted)
-      .map(({ path }) => ({ path, reason: "the repository's own set-up; it installs by name" }));
+      .map(({ path }) => ({
+        path,
+        reason: "a mirror, a translation or the repository's own set-up; it installs by name",
+      }));
     return {
       source: name,
       url: pin?.url,

@@ -1,4 +1,4 @@
-import { attempt, groupBy, label, PalmError, uniqueBy } from "@palm/core";
+import { attempt, groupBy, label, PalmError, portableName, uniqueBy } from "@palm/core";
 import { findOffers, type Offer } from "@palm/discover";
 import type { Source } from "@palm/manifest";
 import { withoutCredentials } from "@palm/sources";
@@ -42,11 +42,12 @@ export async function chooseOffers(shelf: Shelf, selection: Selection, retry: Re
     .filter(({ matches }) => matches)
     .flatMap((selector) => pickMatching(shelf, selector, selection));
   const chosen = uniqueBy([...named, ...matched], ({ kind, path, name }) => `${kind} ${path} ${name}`);
-  const namesakes = groupBy(named, label);
+  const spelling = ({ kind, name }: Offer): string => label({ kind, name: portableName(name) });
+  const namesakes = groupBy(named, spelling);
   return chosen.map((offer) => ({
     offer,
     isNamed: named.includes(offer),
-    needsDistinctName: !named.includes(offer) || new Set(namesakes.get(label(offer))).size > 1,
+    needsDistinctName: !named.includes(offer) || new Set(namesakes.get(spelling(offer))).size > 1,
   }));
 }
 

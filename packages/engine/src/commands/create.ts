@@ -77,6 +77,17 @@ export async function create(
           { hint },
         );
       }
+      const owner = workspace.lock.entries.find(
+        (entry) => entry.kind === kind && portableName(entry.name) === name,
+      );
+      if (owner) {
+        const hint = commandLine(scope, ["create", kind, `our-${name}`]);
+        throw new PalmError(
+          "E_CONFLICT",
+          `The name is taken by ${label(owner)} from ${owner.source}. Pick another:`,
+          { hint },
+        );
+      }
       sources.stage(disk.real(KIT), memoryTree(template));
       const source = manifest.sources.find((other) => other.name === KIT) ?? { name: KIT, entries: [] };
       const entry = { kind, name, targets };

@@ -1,5 +1,5 @@
 import { isSafeName, isSafePath, label, PalmError, portableName, resolvePath } from "@palm/core";
-import { distinctName, findOffers } from "@palm/discover";
+import { findOffers } from "@palm/discover";
 import { type Entry, type Manifest, type Source, withEntries, withSource } from "@palm/manifest";
 import { withoutCredentials } from "@palm/sources";
 import { assertReachable } from "../build/build";
@@ -58,6 +58,7 @@ function wordsOf({
   as,
   at,
   sourceName,
+  root,
   only,
   exclude,
 }: InstallRequest): string[] {
@@ -66,6 +67,7 @@ function wordsOf({
     "--as": as,
     "--at": at,
     "--name": sourceName,
+    "--root": root,
     "--only": only?.join(","),
     "--exclude": exclude?.join(","),
   };
@@ -171,7 +173,7 @@ function toEntry(
   existing: Entry | undefined,
   options: Partial<Entry>,
 ): Entry {
-  const as = options.as ?? (existing ? existing.as : needsDistinctName ? distinctName(offer) : undefined);
+  const as = options.as ?? (existing ? existing.as : needsDistinctName ? offer.distinctName : undefined);
   const at = offer.kind === "instruction" ? (options.at ?? existing?.at) : undefined;
   return {
     ...existing,

@@ -50,7 +50,7 @@ export function makePlan(input: PlanInput): Plan {
   const obstacles = [...inTheWay].filter((path) => !deleted.has(path));
 
   const found = findStrays(steps, disk).filter(({ real }) => !inTheWay.has(real));
-  const strays = found.filter((stray) => stray.isInAssets && !stray.isAbandoned && !stray.isLitter);
+  const strays = found.filter((stray) => stray.isInProgram && !stray.isAbandoned && !stray.isLitter);
   const evicted = strays.filter(({ owner }) => force && overwritten.has(owner));
   const swept = found.filter(
     (stray) => stray.isAbandoned && /\/(__pycache__\/[^/]+\.pyc|\.DS_Store)$/.test(stray.path),

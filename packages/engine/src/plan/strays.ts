@@ -11,20 +11,20 @@ export interface Stray {
   path: string;
   owner: string;
   /** It lies among a program's files, where a script could load it. */
-  isInAssets: boolean;
+  isInProgram: boolean;
   /** Its folder is on its way out. */
   isAbandoned: boolean;
   isLitter: boolean;
 }
 
-/** Looks into asset folders, and into skill folders that are being removed. */
+/** Looks into the folders of programs, and into skill folders that are being removed. */
 export function findStrays(steps: readonly Pick<Step, "claim" | "isWanted">[], disk: DiskView): Stray[] {
   const known = new Set(steps.map(({ claim }) => claim.real));
   const byFolder = groupBy(steps, ({ claim: { locked } }) => (locked.type === "file" && locked.folder) || "");
   return [...byFolder].flatMap(([folder, inside]) => {
-    const isInAssets = isAsset(folder);
+    const isInProgram = isAsset(folder) || inside[0].claim.isProgram;
     const isAbandoned = !inside.some(({ isWanted }) => isWanted);
-    if (folder === "" || !(isInAssets || isAbandoned)) return [];
+    if (folder === "" || !(isInProgram || isAbandoned)) return [];
     const root = disk.real(folder);
     return filesBelow(root)
       .filter((real) => !known.has(real))
@@ -34,7 +34,7 @@ export function findStrays(steps: readonly Pick<Step, "claim" | "isWanted">[], d
           real,
           path: `${folder}/${way}`,
           owner: inside[0].claim.owner,
-          isInAssets,
+          isInProgram,
           isAbandoned,
           isLitter: way.split("/").some(isLitter),
         };

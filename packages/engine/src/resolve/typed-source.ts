@@ -1,4 +1,4 @@
-import { defined, isSafeName, joinPath, nearest, PalmError, portableName } from "@palm/core";
+import { defined, isSafeName, joinPath, nearest, PalmError, portableName, resolvePath } from "@palm/core";
 import type { Manifest, Source } from "@palm/manifest";
 import {
   type Address,
@@ -17,6 +17,8 @@ export interface TypedSource {
   source: string;
   /** The key to give it in `palm.yaml`. */
   sourceName?: string;
+  /** The subfolder to read, for a URL. */
+  root?: string;
 }
 
 /** The declaration that a source on the command line stands for: one in the manifest, or a new one. */
@@ -37,11 +39,11 @@ export async function declareSource(
   }
 
   const byName = declared.find((source) => source.name === name);
-  if (byName) return { ...byName, ref: typedRef || byName.ref };
+  if (byName && typed.root === undefined) return { ...byName, ref: typedRef || byName.ref };
   if (!address) throw unknownSource(scope, name, declared);
   // Opened now, so that every later use of this URL has the login.
   if (address.login) await sources.repository(address);
-  const wanted = await withRootOfLink(address, sources);
+  const wanted = withRoot(await withRootOfLink(address, sources), typed.root);
   const candidates = declared.filter((source) => (typed.sourceName ?? source.name) === source.name);
   const same = findDeclared(scope, candidates, wanted);
   return same ? { ...same, ref: wanted.ref ?? same.ref } : newSource(wanted, typed.sourceName);
@@ -70,6 +72,16 @@ export function findDeclared(
 function folderName(scope: Scope, folder: string): string {
   if (scope.name === "global" || !isInProject(scope, folder)) return tilde(scope, folder);
   return joinPath(".", pathInside(scope.root, folder) ?? "");
+}
+
+function withRoot(address: GitAddress, typed: string | undefined): GitAddress {
+  const root = typed === undefined ? undefined : resolvePath(address.root ?? "", typed);
+  if (typed !== undefined && !root)
+    throw new PalmError("E_USAGE", "--root takes a folder inside the repository.", {
+      hint: "palm install --help",
+    });
+  if (!root || typed === undefined) return address;
+  return address.isShorthand ? { ...shorthand(address.name, typed), ref: address.ref } : { ...address, root };
 }
 
 async function withRootOfLink(address: GitAddress, sources: Sources): Promise<GitAddress> {

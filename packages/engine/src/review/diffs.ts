@@ -30,6 +30,7 @@ export interface Versions {
 /** A unified diff. Files with the same change, as a skill's copies have, are shown once. */
 export async function unifiedDiff(files: readonly Versions[]): Promise<string> {
   const { structuredPatch } = await import("diff");
+  const range = (start: number, lines: number): string => `${lines === 0 ? start - 1 : start},${lines}`;
   const textOf = (bytes: Uint8Array | undefined): string => (bytes ? toLf(decode(bytes)) : "");
   const patches = files.map(({ path, before, after }) => {
     if ([before, after].some((bytes) => bytes && isBinary(bytes)))
@@ -39,7 +40,7 @@ export async function unifiedDiff(files: readonly Versions[]): Promise<string> {
       timeout: 5000,
     })?.hunks;
     const lines = hunks?.flatMap((hunk) => [
-      `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
+      `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
       ...hunk.lines,
     ]);
     return {

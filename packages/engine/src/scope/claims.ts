@@ -21,6 +21,8 @@ import { type Homes, locate, type Scope, show } from "./scope";
 export interface Claim {
   /** Its entry, as `kind:name`. */
   owner: string;
+  /** Whether its entry runs code. */
+  isProgram: boolean;
   real: string;
   locked: LockedOutput;
   /** For a fragment. */
@@ -45,6 +47,7 @@ export function claimsOf(
     const isShared = location?.type === "fragment" && locked.type === "fragment";
     return {
       owner: label(entry),
+      isProgram: entry.exec !== undefined,
       real: disk.real(from.homes ? locate(scope, locked.path, from.homes) : locked.path),
       locked,
       container: isShared ? { ...location.container, at: fromPointer(locked.at) } : undefined,

@@ -4,6 +4,7 @@ import {
   asText,
   decode,
   type JsonObject,
+  leftOver,
   type Markdown,
   omit,
   readMarkdown,
@@ -19,7 +20,8 @@ export function parseAgentFile({ path, bytes }: InputFile, promptKey = "develope
   return { data: omit(data, [promptKey]), body: `${asText(data[promptKey]) ?? ""}\n`, flaws: [] };
 }
 
-export function toAgent(file: InputFile, { data, body }: Markdown, name: string, format: Target): Agent {
+export function toAgent(file: InputFile, markdown: Markdown, name: string, format: Target): Agent {
+  const { data, body } = markdown;
   const support = format.agents;
   const neutral = ["name", "description", "model", ...Object.values(support?.settings ?? {})];
   const implied = Object.keys(support?.fixed ?? {}).filter((key) => data[key] === support?.fixed?.[key]);
@@ -35,7 +37,7 @@ export function toAgent(file: InputFile, { data, body }: Markdown, name: string,
     access: support?.access.read(data) ?? { deny: [], readonly: false },
     model: Array.isArray(data.model) ? data.model.join(", ") : asText(data.model),
     settings: readSettings(data, support),
-    extra: omit(data, [...neutral, ...implied, ...(support?.access.keys ?? [])]),
+    extra: leftOver(markdown, [...neutral, ...implied, ...(support?.access.keys ?? [])]),
   };
 }
 

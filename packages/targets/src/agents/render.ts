@@ -120,7 +120,10 @@ function convert(agent: Agent, name: string, target: Target, support: AgentSuppo
     const gains = widened.join("; ");
     notes.push(noteFor(target, "widened", `Tool restriction widened. The agent may use ${gains}.`));
   }
-  return { content: writeAgentFile(fields, tidyBody(agent.body), support), notes };
+  const prompt = tidyBody(agent.body);
+  const disarmed = support.disarm?.(prompt) ?? prompt;
+  if (disarmed !== prompt) notes.push(noteFor(target, "repaired", "Respelt ${…} in the prompt, which the harness would take for an input."));
+  return { content: writeAgentFile(fields, disarmed, support), notes };
 }
 
 function writeAgentFile(fields: Fields, body: string, { tomlPrompt }: AgentSupport): string {

@@ -14,7 +14,7 @@ import type { SkillFlaw } from "./support";
 export const FLAW_NAMES: Record<SkillFlaw, string> = {
   bom: "a byte order mark",
   "no-frontmatter": "no frontmatter",
-  "odd-fence": "text around the frontmatter's fences",
+  "odd-fence": "a comment or spaces around the frontmatter's fences",
   "invalid-yaml": "frontmatter that is not valid YAML",
   "no-name": "no name",
   "other-name": "a name that is not its folder's",
