@@ -1,0 +1,31 @@
+import { type Driver, MADE_UP_KEY } from "./driver.js";
+
+export const claude: Driver = {
+  id: "claude",
+  launch: ({ installed, model }) => ({
+    command: [
+      `${installed}/node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`,
+      ...["-p", "hello", "--no-session-persistence", "--permission-mode", "dontAsk"],
+      "--allowedTools=Bash(printf *)",
+    ],
+    env: {
+      ANTHROPIC_BASE_URL: model,
+      ANTHROPIC_API_KEY: MADE_UP_KEY,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_TELEMETRY: "1",
+      DISABLE_AUTOUPDATER: "1",
+      // Otherwise MCP tools are missing from the tool list until the model searches for them.
+      ENABLE_TOOL_SEARCH: "false",
+      // Otherwise the first request leaves without a slow server's tools.
+      CLAUDE_CODE_MCP_STARTUP_WAIT_MS: "30000",
+    },
+  }),
+  shell: (command) => ({ name: "Bash", input: { command } }),
+  delegate: (agent) => ({
+    name: "Agent",
+    input: { subagent_type: agent, description: "Task", prompt: "Go" },
+  }),
+  fileTools: { read: "Read", write: "Write" },
+  commandHooks: true,
+  serversFromSubfolder: true,
+};

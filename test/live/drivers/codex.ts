@@ -1,0 +1,43 @@
+import { type Driver, MADE_UP_KEY } from "./driver.js";
+
+const settings = (model: string, project: string) => [
+  // A model from the catalogue would get MCP and agent tools only through a search.
+  'model="mock-model"',
+  'model_provider="mock"',
+  `model_providers.mock={name="mock",base_url="${model}/v1",env_key="MOCK_KEY",wire_api="responses"}`,
+  `projects={${JSON.stringify(project)}={trust_level="trusted"}}`,
+  'approval_policy="never"',
+  // Its own sandbox needs namespaces that a container may refuse, and the model only calls printf.
+  'sandbox_mode="danger-full-access"',
+  "check_for_update_on_startup=false",
+  "analytics.enabled=false",
+  "feedback.enabled=false",
+  "features.plugins=false",
+  // Otherwise the first request leaves without a slow server's tools.
+  "mcp_optional_startup_grace_ms=30000",
+];
+
+export const codex: Driver = {
+  id: "codex",
+  launch: ({ installed, model, project }) => ({
+    command: [
+      process.execPath,
+      `${installed}/node_modules/@openai/codex/bin/codex.js`,
+      "exec",
+      ...settings(model, project).flatMap((setting) => ["-c", setting]),
+      // Stands in for the user's review in /hooks.
+      "--dangerously-bypass-hook-trust",
+      "hello",
+    ],
+    env: { MOCK_KEY: MADE_UP_KEY },
+  }),
+  shell: (cmd) => ({ name: "exec_command", input: { cmd, login: false } }),
+  delegate: (agent) => ({
+    namespace: "multi_agent_v1",
+    name: "spawn_agent",
+    input: { agent_type: agent, message: "Go" },
+  }),
+  hidesSkillDescriptions: true,
+  commandHooks: true,
+  serversFromSubfolder: true,
+};

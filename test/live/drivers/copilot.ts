@@ -1,0 +1,30 @@
+import { type Driver, MADE_UP_KEY } from "./driver.js";
+
+export const copilot: Driver = {
+  id: "copilot",
+  launch: ({ installed, model, project }) => ({
+    command: [
+      `${installed}/node_modules/@github/copilot-linux-${process.arch}/copilot`,
+      ...["-p", "hello", "--allow-all-tools", "--disable-client-telemetry"],
+    ],
+    env: {
+      COPILOT_OFFLINE: "true",
+      COPILOT_AUTO_UPDATE: "false",
+      COPILOT_PROVIDER_BASE_URL: `${model}/v1`,
+      COPILOT_PROVIDER_API_KEY: MADE_UP_KEY,
+      COPILOT_MODEL: "mock-model",
+      // It unpacks itself there, which takes seconds for each new HOME.
+      XDG_CACHE_HOME: `${installed}/unpacked`,
+    },
+    // In a subfolder, --trust-folder would switch the root's hooks and servers off.
+    approvals: { ".copilot/config.json": JSON.stringify({ trustedFolders: [project] }) },
+  }),
+  shell: (command) => ({ name: "bash", input: { command, description: "Probe" } }),
+  delegate: (agent) => ({
+    name: "task",
+    input: { agent_type: agent, name: "task", description: "Task", prompt: "Go" },
+  }),
+  fileTools: { read: "view", write: "create" },
+  commandHooks: true,
+  serversFromSubfolder: true,
+};

@@ -1,0 +1,41 @@
+import type { Call } from "../mock/apis.js";
+import type { Files } from "../support/files.js";
+
+export const MADE_UP_KEY = "made-up-key";
+
+/** What the suite must know of a harness. To add one: a driver, a line in `index.ts` and a pin in `pins.json`. */
+export interface Driver {
+  /** palm's name for the target, and its key in `pins.json`. */
+  id: string;
+  /** The user's own files in HOME, there before palm runs. */
+  home?: Files;
+  /** How to run one prompt without a terminal, in a trusted project. */
+  launch(context: Context): Launch;
+  shell(command: string): Call;
+  delegate(agent: string): Call;
+  /** The call that ends an agent's task, where plain text does not. */
+  finish?: Call;
+  /** The tools that read and write a file. Absent where an agent's tools cannot be limited. */
+  fileTools?: { read: string; write: string };
+  /** Set where the model gets only a list of skills' names. */
+  hidesSkillDescriptions?: true;
+  /** Whether it runs command hooks without a bridge. */
+  commandHooks: boolean;
+  /** Whether it finds the project's servers when started in a subfolder. */
+  serversFromSubfolder: boolean;
+}
+
+interface Context {
+  /** The folder whose `node_modules` holds the harness. */
+  installed: string;
+  /** The mock's URL. */
+  model: string;
+  project: string;
+}
+
+interface Launch {
+  command: string[];
+  env: Record<string, string>;
+  /** Files in HOME with the answers that a user gives in the harness's dialogs. */
+  approvals?: Files;
+}

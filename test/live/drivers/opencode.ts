@@ -1,0 +1,48 @@
+import { type Driver, MADE_UP_KEY } from "./driver.js";
+
+/** The baseline build also runs on processors without AVX2. */
+const BUILD = process.arch === "x64" ? "x64-baseline" : process.arch;
+
+const config = (model: string) => ({
+  model: "mock/model",
+  small_model: "mock/model",
+  enabled_providers: ["mock"],
+  share: "disabled",
+  snapshot: false,
+  provider: {
+    mock: {
+      npm: "@ai-sdk/openai-compatible",
+      options: { baseURL: `${model}/v1`, apiKey: MADE_UP_KEY },
+      models: { model: { tool_call: true } },
+    },
+  },
+});
+
+export const opencode: Driver = {
+  id: "opencode",
+  launch: ({ installed, model }) => ({
+    command: [
+      `${installed}/node_modules/opencode-linux-${BUILD}/bin/opencode`,
+      "run",
+      "--title",
+      "live",
+      "hello",
+    ],
+    env: {
+      OPENCODE_CONFIG_CONTENT: JSON.stringify(config(model)),
+      OPENCODE_DISABLE_AUTOUPDATE: "1",
+      OPENCODE_DISABLE_MODELS_FETCH: "1",
+      OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+      OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+      // It installs its plugin SDK at start-up and waits for that, so the attempt must fail at once.
+      npm_config_offline: "true",
+      npm_config_registry: `${model}/npm/`,
+      npm_config_fetch_retries: "0",
+    },
+  }),
+  shell: (command) => ({ name: "bash", input: { command, description: "Probe" } }),
+  delegate: (agent) => ({ name: "task", input: { subagent_type: agent, description: "Task", prompt: "Go" } }),
+  fileTools: { read: "read", write: "write" },
+  commandHooks: false,
+  serversFromSubfolder: true,
+};

@@ -1,0 +1,96 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { answer } from "../fixtures/scripts/mcp.mjs";
+import { APIS, type Call, toolNames } from "./apis.js";
+
+export const REMOTE_TOOL = "remote_probe";
+
+const AGENT_WAIT_MS = 20_000;
+
+export interface ModelRequest {
+  /** How often the body has this text. A test of the number keeps a long prompt out of its failure message. */
+  count(text: string | RegExp): number;
+  tools: string[];
+  /** The canary of the agent that sent it, if one did. */
+  agent: string | undefined;
+}
+
+interface Play {
+  /** The main conversation's calls, one for each request. */
+  calls: Call[];
+  /** The canaries in the prompts of the agents that those calls start. */
+  agents: string[];
+  /** The call that ends an agent's task, where plain text does not. */
+  finish?: Call;
+}
+
+interface Recording {
+  requests: ModelRequest[];
+  authorizations: (string | undefined)[];
+}
+
+export type Mock = Awaited<ReturnType<typeof startMock>>;
+
+/** Serves the harnesses' model APIs from a script, and a remote MCP server at `/mcp`. */
+export async function startMock() {
+  let play: Play = { calls: [], agents: [] };
+  let recording: Recording = { requests: [], authorizations: [] };
+
+  async function nextCall({ agent, tools }: ModelRequest): Promise<Call | undefined> {
+    if (agent) return play.finish;
+    // Without tools, the harness only wants a title or a summary.
+    if (tools.length === 0) return undefined;
+    if (play.calls.length > 0) return play.calls.shift();
+    // Some harnesses run agents in the background and would exit before those have asked anything.
+    const heard = (canary: string) => recording.requests.some((request) => request.agent === canary);
+    const deadline = Date.now() + AGENT_WAIT_MS;
+    while (!play.agents.every(heard) && Date.now() < deadline) await sleep(50);
+    return undefined;
+  }
+
+  function serveMcp({ method, headers }: IncomingMessage, body: string, response: ServerResponse) {
+    if (method !== "POST") return response.writeHead(405).end();
+    recording.authorizations.push(headers.authorization);
+    const reply = answer(JSON.parse(body), REMOTE_TOOL);
+    if (!reply) return response.writeHead(202).end();
+    return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(reply));
+  }
+
+  async function serve(request: IncomingMessage, response: ServerResponse) {
+    const [path = ""] = (request.url ?? "").split("?");
+    // A harness may hang up in mid-request as it exits.
+    const body = await text(request).catch(() => undefined);
+    if (body === undefined) return response.destroy();
+    if (path === "/mcp") return serveMcp(request, body, response);
+    const api = APIS.find((candidate) => candidate.path.test(path));
+    if (!api || request.method !== "POST") return response.writeHead(404).end();
+
+    const agent = play.agents.find((canary) => body.includes(canary));
+    const count = (wanted: string | RegExp) => body.split(wanted).length - 1;
+    const asked = { count, tools: toolNames(JSON.parse(body).tools), agent };
+    const id = `mock_${recording.requests.push(asked)}`;
+    const events = api.answer(await nextCall(asked), id).map(serverSentEvent);
+    return response.writeHead(200, { "content-type": "text/event-stream" }).end(events.join(""));
+  }
+
+  const server = createServer(serve).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    /** Starts on a new script. The recording fills as the harness runs. */
+    play(next: Play): Recording {
+      play = { ...next, calls: [...next.calls] };
+      recording = { requests: [], authorizations: [] };
+      return recording;
+    },
+    close: () => server.close().closeAllConnections(),
+  };
+}
+
+function serverSentEvent(event: string | { type?: string }): string {
+  if (typeof event === "string") return `data: ${event}\n\n`;
+  return `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
+}

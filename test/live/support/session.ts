@@ -1,0 +1,65 @@
+import { readFileSync } from "node:fs";
+import { networkInterfaces } from "node:os";
+import { join } from "node:path";
+import type { Driver } from "../drivers/driver.js";
+import { SECRETS } from "../fixtures/kits.js";
+import type { Call } from "../mock/apis.js";
+import type { Mock, ModelRequest } from "../mock/server.js";
+import { writeFiles } from "./files.js";
+import type { Machine } from "./machine.js";
+import { run } from "./process.js";
+
+export interface Script {
+  /** Where to start, below the project's root. */
+  folder?: string;
+  /** Shell commands that the model asks for. */
+  commands?: string[];
+  /** Agents that the model hands a task to. A request with the canary is that agent's. */
+  agents?: { name: string; canary: string }[];
+}
+
+/** What one run of a harness showed. */
+export interface Session {
+  /** The main conversation's first and last requests. */
+  first: ModelRequest;
+  last: ModelRequest;
+  requests: ModelRequest[];
+  /** The `Authorization` header of each request to the remote server. */
+  authorizations: (string | undefined)[];
+  /** What the fixture's program of this name recorded, once for each time it ran. */
+  marks(by: string): unknown[];
+}
+
+/** A command whose output, `RAN_<word>`, is not in its text, so the model sees that only if it ran. */
+export const probeCommand = (word: string): string => `printf 'RAN_%s' ${word}`;
+
+export async function runSession(
+  driver: Driver,
+  machine: Machine,
+  mock: Mock,
+  script: Script,
+): Promise<Session> {
+  const { folder = "", commands = [], agents = [] } = script;
+  const { home, project } = machine;
+  const launch = driver.launch({ installed: installedFolder(driver), model: mock.url, project });
+  writeFiles(home, { ...launch.approvals, "marks.jsonl": "" });
+
+  const calls: Call[] = [...commands.map(driver.shell), ...agents.map(({ name }) => driver.delegate(name))];
+  const recording = mock.play({ calls, agents: agents.map(({ canary }) => canary), finish: driver.finish });
+  const env = { ...machine.env, ...SECRETS, ...launch.env };
+  const { stdout, stderr } = await run(launch.command, { cwd: join(project, folder), env });
+
+  const main = recording.requests.filter(({ agent, tools }) => !agent && tools.length > 0);
+  const [first, last] = [main[0], main.at(-1)];
+  if (!first || !last) throw new Error(`${driver.id} never asked the model:\n${stdout}${stderr}`);
+  const lines = readFileSync(join(home, "marks.jsonl"), "utf8").split("\n").filter(Boolean);
+  const marks: { by: string; value: unknown }[] = lines.map((line) => JSON.parse(line));
+  return { ...recording, first, last, marks: (by) => marks.filter((m) => m.by === by).map((m) => m.value) };
+}
+
+function installedFolder({ id }: Driver): string {
+  const folder: string | undefined = JSON.parse(process.env.PALM_LIVE_HARNESSES ?? "{}")[id];
+  if (!folder || Object.keys(networkInterfaces()).join() !== "lo")
+    throw new Error("A harness runs only in the isolation that `npm run test:live` sets up.");
+  return folder;
+}
