@@ -1,0 +1,140 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { DRIVERS } from "./drivers/index.js";
+import { AGENTS, everyKind, HOOKS, RULES, SECRETS, SKILLS, STDIO_SERVERS } from "./fixtures/kits.js";
+import { type Mock, REMOTE_TOOL, startMock } from "./mock/server.js";
+import { writeFiles } from "./support/files.js";
+import { createMachine, type Machine, type Note } from "./support/machine.js";
+import { probeCommand, runSession, type Session } from "./support/session.js";
+
+const SCOPES = [
+  { scope: "project", flags: [] },
+  { scope: "global", flags: ["-g"] },
+];
+
+const CASES = DRIVERS.flatMap((driver) => SCOPES.map((scope) => ({ driver, ...scope })));
+const commands = [probeCommand("allowed")];
+
+for (const { driver, scope, flags } of CASES) {
+  describe(`${driver.id}, ${scope} scope`, () => {
+    let mock: Mock;
+    let machine: Machine;
+    let notes: Note[];
+    let session: Session;
+
+    const noteCodes = (entity: string) =>
+      notes.filter((note) => note.entity === entity).map(({ code }) => code);
+    const agentRequest = (canary: string) => session.requests.find(({ agent }) => agent === canary);
+
+    beforeAll(async () => {
+      mock = await startMock();
+      machine = await createMachine(everyKind(`${mock.url}/mcp`));
+      writeFiles(machine.home, driver.home ?? {});
+      notes = await machine.install("--target", driver.id, ...flags);
+    });
+
+    afterAll(() => {
+      mock?.close();
+      machine?.dispose();
+    });
+
+    function testServers() {
+      test.for(STDIO_SERVERS)("starts $what with the secret from the environment", ({ tool }) => {
+        expect(new Set(session.marks(tool))).toEqual(new Set([SECRETS.LIVE_STDIO_TOKEN]));
+        expect(session.first.tools).toContainEqual(expect.stringContaining(tool));
+      });
+
+      test("sends the remote server its header with the secret from the environment", () => {
+        expect(new Set(session.authorizations)).toEqual(new Set([`Bearer ${SECRETS.LIVE_REMOTE_TOKEN}`]));
+        expect(session.first.tools).toContainEqual(expect.stringContaining(REMOTE_TOOL));
+      });
+    }
+
+    describe("after install", () => {
+      beforeAll(async () => {
+        session = await runSession(driver, machine, mock, { commands, agents: AGENTS });
+      });
+
+      test.for(SKILLS)("shows the model $what", ({ name, canary }) => {
+        // A name alone could come from a listing of the project's files.
+        expect(session.first.count(driver.hidesSkillDescriptions ? `- ${name}` : canary)).toBeGreaterThan(0);
+      });
+
+      test.for(RULES)("shows the model $what, once", ({ canary }) => {
+        expect(session.first.count(canary)).toBe(1);
+      });
+
+      test("takes a package name in a rule for text, not for a file to import", () => {
+        expect(session.first.count(/Install [\\`]*@types\/node`? first\./)).toBe(1);
+      });
+
+      test.for(AGENTS)("offers and runs $what", ({ name, canary }) => {
+        expect(session.first.count(name)).toBeGreaterThan(0);
+        expect(agentRequest(canary)).toBeDefined();
+      });
+
+      test("takes a placeholder in an agent's prompt for text", () => {
+        expect(agentRequest("CANARY_AGENT_GREETER")?.count(/Greet \$\W*name\W* warmly\./)).toBe(1);
+      });
+
+      const { fileTools } = driver;
+      if (fileTools) {
+        test.for(AGENTS)("keeps $what to reading", ({ canary }) => {
+          const withheld = [fileTools.write, driver.shell("").name];
+          const tools = agentRequest(canary)?.tools ?? [];
+          expect(session.first.tools).toEqual(expect.arrayContaining(withheld));
+          expect(tools).toContain(fileTools.read);
+          expect(tools.filter((tool) => withheld.includes(tool) || tool.endsWith("_probe"))).toEqual([]);
+        });
+      } else {
+        test.for(AGENTS)("cannot limit the tools of $what, and palm says so", ({ name }) => {
+          expect(noteCodes(`agent:${name}`)).toContain("widened");
+        });
+      }
+
+      if (driver.commandHooks) {
+        test.for(HOOKS)("fires $what once, and the command still runs", ({ name }) => {
+          expect(session.marks(name)).toEqual([expect.stringContaining("RAN_%s")]);
+          expect(session.last.count("RAN_allowed")).toBeGreaterThan(0);
+        });
+      } else {
+        test.for(HOOKS)("cannot run $what, and palm says so", ({ name }) => {
+          expect(session.marks(name)).toEqual([]);
+          expect(noteCodes(`hook:${name}`)).toContain("skipped-target");
+        });
+      }
+
+      testServers();
+    });
+
+    if (scope === "project" && driver.serversFromSubfolder) {
+      describe("from a subfolder", () => {
+        beforeAll(async () => {
+          session = await runSession(driver, machine, mock, { folder: "src" });
+        });
+
+        testServers();
+      });
+    }
+
+    describe("after remove", () => {
+      beforeAll(async () => {
+        await machine.remove(...flags);
+        session = await runSession(driver, machine, mock, { commands });
+      });
+
+      test("shows the model no skill, agent, rule or server", () => {
+        const names = [...SKILLS, ...AGENTS].map(({ name }) => name);
+        const tools = [...STDIO_SERVERS.map(({ tool }) => tool), REMOTE_TOOL];
+        const words = [...names, ...tools, ...RULES.map(({ canary }) => canary)];
+        expect(words.filter((word) => session.last.count(word) > 0)).toEqual([]);
+      });
+
+      test("runs a command without a hook, and reaches no server", () => {
+        const programs = [...HOOKS.map(({ name }) => name), ...STDIO_SERVERS.map(({ tool }) => tool)];
+        expect(session.last.count("RAN_allowed")).toBeGreaterThan(0);
+        expect(programs.flatMap(session.marks)).toEqual([]);
+        expect(session.authorizations).toEqual([]);
+      });
+    });
+  });
+}
