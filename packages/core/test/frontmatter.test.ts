@@ -57,12 +57,20 @@ describe("frontmatter that is not valid YAML", () => {
 describe("fences", () => {
   test.each([
     ["a byte order mark", "\uFEFF---\nname: a\n---\nB", "B", ["bom"]],
-    ["a comment above", "<!-- c -->\n---\nname: a\n---\nB", "<!-- c -->\nB", ["odd-fence"]],
     ["spaces after a fence", "--- \nname: a\n---\nB", "B", ["odd-fence"]],
     ["no line end after the last fence", "---\nname: a\n---", "", []],
     ["a rule in the body", "---\nname: a\n---\nB\n---\nC", "B\n---\nC", []],
   ])("are found with %s", (_, text, body, flaws) => {
     expect(readMarkdown(text, "a.md")).toEqual({ data: { name: "a" }, body, flaws });
+  });
+
+  test("are found below a comment, which is kept apart from the body", () => {
+    expect(readMarkdown("<!-- c -->\n---\nname: a\n---\nB", "a.md")).toEqual({
+      data: { name: "a" },
+      body: "B",
+      flaws: ["odd-fence"],
+      preamble: "<!-- c -->",
+    });
   });
 
   test.each(["# Title\n", "---\nname: a\n", "---\nOnly prose.\n---\nMore.\n"])("%j is all body", (text) => {

@@ -95,7 +95,9 @@ export async function sourceFindings(
   const isReadable = ({ source }: LockEntry): boolean => {
     const origin = declared.get(source);
     return (
-      origin !== undefined && !lost.includes(source) && (origin.type !== "git" || (all && origin.url === lock.sources.get(source)?.url))
+      origin !== undefined &&
+      !lost.includes(source) &&
+      (origin.type !== "git" || (all && origin.url === lock.sources.get(source)?.url))
     );
   };
   const entries = new Map(lock.entries.filter(isReadable).map((entry) => [lockedKey(entry), entry]));

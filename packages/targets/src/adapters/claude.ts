@@ -26,7 +26,13 @@ export const claude: Target = {
   },
   pluginManifest: ".claude-plugin/plugin.json",
   signs: { project: [".claude", "CLAUDE.md", ".mcp.json"], global: ["<claude>"] },
-  steps: [{ kinds: ["hook"], scope: "project", text: "A project's hooks run only when the harness is started in the project's root." }],
+  steps: [
+    {
+      kinds: ["hook"],
+      scope: "project",
+      text: "A project's hooks run only when the harness is started in the project's root.",
+    },
+  ],
   alsoReads: [{ kind: "instruction", path: "AGENTS.md", unless: ["CLAUDE.md", ".claude/CLAUDE.md"] }],
 
   skills: {

@@ -34,7 +34,11 @@ export const gemini: Target = {
   pluginManifest: "gemini-extension.json",
   signs: { project: [".gemini", "GEMINI.md"], global: ["<gemini>"] },
   steps: [
-{ kinds: ["hook"], scope: "project", text: "A project's hooks run only when the harness is started in the project's root." },
+    {
+      kinds: ["hook"],
+      scope: "project",
+      text: "A project's hooks run only when the harness is started in the project's root.",
+    },
     {
       kinds: ["skill", "agent", "hook", "mcp"],
       scope: "project",
@@ -85,7 +89,8 @@ export const gemini: Target = {
     }),
     rejects: ["odd-fence", "invalid-yaml"],
     // An agent whose prompt names an input that it was not given is listed, and then fails when it is called.
-    disarm: (prompt) => prompt.replace(/\$\{([A-Z_][A-Z0-9_]*)\}(?!\w)/g, "$$$1").replace(/\$\{(\w+)\}/g, "$${ $1 }"),
+    disarm: (prompt) =>
+      prompt.replace(/\$\{([A-Z_][A-Z0-9_]*)\}(?!\w)/g, "$$$1").replace(/\$\{(\w+)\}/g, "$${ $1 }"),
     selfApproval: { "mcp_servers.*.trust": [true] },
     onlyKeys: ["name", "description", "tools", "model", "temperature", ...OWN_KEYS],
   },

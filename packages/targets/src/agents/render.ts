@@ -122,7 +122,10 @@ function convert(agent: Agent, name: string, target: Target, support: AgentSuppo
   }
   const prompt = tidyBody(agent.body);
   const disarmed = support.disarm?.(prompt) ?? prompt;
-  if (disarmed !== prompt) notes.push(noteFor(target, "repaired", "Respelt ${…} in the prompt, which the harness would take for an input."));
+  if (disarmed !== prompt)
+    notes.push(
+      noteFor(target, "repaired", "Respelt ${…} in the prompt, which the harness would take for an input."),
+    );
   return { content: writeAgentFile(fields, disarmed, support), notes };
 }
 
