@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { allowing, fireAll, json, onStop, ROOT, script, withAwkwardPath } from "./support/programs";
+import { allowing, fireAll, GATE, json, onStop, ROOT, script, withAwkwardPath } from "./support/programs";
 import { skill } from "./support/world";
 
 test("a plugin's manifest inside a skill stays behind, so the folder cannot load as a plugin", async () => {
@@ -58,4 +58,19 @@ test("a config that was empty is empty again after a removal", async () => {
     .ok("install", "mcp", "docs", "--url", "https://docs.example.com/mcp");
   await project.ok("remove", "docs");
   expect(project.read(".mcp.json")).toBe("");
+});
+
+test("a hook whose command you edited is kept once, keeps its script, and goes with --force", async () => {
+  const { project } = withAwkwardPath(GATE, "claude");
+  await allowing(project, "install", "acme/kit", "hook:gate");
+  const written = project.read(".claude/settings.json");
+  project.write({ ".claude/settings.json": written.replace("gate.sh", "gate.sh --quiet") });
+  const edited = project.snapshot();
+  expect((await project.ok("diff")).stdout).toContain("--quiet");
+  for (const args of [["install"], ["remove", "hook:gate"]]) {
+    expect((await project.palm(...args)).stderr).toContain("E_CONFLICT");
+    expect(project.snapshot()).toEqual(edited);
+  }
+  await project.ok("install", "--force");
+  expect(project.read(".claude/settings.json")).toBe(written);
 });

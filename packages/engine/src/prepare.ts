@@ -1,20 +1,20 @@
-import { info, label, type Note, PalmError, plural } from "@palm/core";
+import { info, label, type Note } from "@palm/core";
 import type { Change, Transaction } from "@palm/disk";
 import type { Pin } from "@palm/lock";
 import type { Manifest } from "@palm/manifest";
 import { type Admitted, admit, withRenamedMembers } from "./build/admit";
 import { type Build, build } from "./build/build";
-import type { BuildOptions } from "./build/job";
+import type { Built } from "./build/render-entry";
 import { lockedKey, type Wanted, wantedBy } from "./build/wanted";
 import type { WriteOptions } from "./context";
-import { conflictError, planNotes } from "./plan/explain";
+import { conflictError, keptError, planNotes } from "./plan/explain";
 import { itemsOf, movesOf, variableNotes } from "./plan/items";
 import { makePlan, type Plan } from "./plan/plan";
 import { recordsFor } from "./plan/records";
 import type { Report } from "./report";
 import type { Sources } from "./resolve/sources";
 import type { Consent } from "./review/consent";
-import { unifiedDiff, versionsOf } from "./review/diffs";
+import { diffOf } from "./review/diffs";
 import { isPending, type Pending, reviewOf } from "./review/programs";
 import { claimsOf } from "./scope/claims";
 import { commandLine } from "./scope/scope";
@@ -55,61 +55,31 @@ export interface Prepared {
 /** Everything up to the point of asking and writing. Throws if the run cannot go ahead as a whole. */
 export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
   const { workspace, sources, command } = run;
-  const { scope, disk, last } = workspace;
-  const force = command.force ?? false;
-  const isIn = (keys: ReadonlySet<string>, { key, plugin }: Wanted): boolean =>
-    keys.has(key) || keys.has(plugin?.key ?? "");
-  const overwrites = (wanted: Wanted): boolean => force && (goal.named ? isIn(goal.named, wanted) : true);
-  const isOptional = (wanted: Wanted): boolean => goal.optional !== undefined && isIn(goal.optional, wanted);
-  const { built, manifest, notes, gone, pins } = await buildGoal(
-    run,
-    goal,
-    { force, overwrites, refresh: goal.refresh },
-    isOptional,
-  );
-
-  const frozen = goal.removed
-    ? last.lock.entries.filter((entry) => !goal.removed?.has(lockedKey(entry)))
-    : [];
-  const plan = makePlan({
-    wanted: [
-      ...built.flatMap(({ entry, outputs }) => claimsOf(scope, disk, entry, { outputs })),
-      ...frozen.flatMap(last.claims),
-    ],
-    last: last.lock.entries.flatMap(last.claims),
-    shared: last.shared(),
-    disk,
-    force,
-    isPrivate: scope.name === "global",
-    overwritten: new Set(built.filter(({ wanted }) => overwrites(wanted)).map(({ entry }) => label(entry))),
-    frozen: new Set(frozen.map(label)),
-  });
+  const { scope, disk } = workspace;
+  const admitted = await buildGoal(run, goal);
+  const { built, pins } = admitted;
+  const plan = planGoal(run, goal, built);
   const forceCommand = commandLine(scope, [...command.words, "--force", ...(command.yes ? ["--yes"] : [])]);
   const conflict = conflictError(plan, disk, forceCommand);
   if (conflict) throw conflict;
 
-  const saved = saveRefs(manifest, pins);
+  const { manifest, notes: refNotes } = saveRefs(admitted.manifest, pins);
   const records = recordsFor(
     workspace,
-    { manifest: saved.manifest, entries: built.map(({ entry }) => entry), removed: goal.removed, pins },
+    { manifest, entries: built.map(({ entry }) => entry), removed: goal.removed, pins },
     plan,
   );
-  const pending = built.filter((item) => isPending(workspace, item));
-  const items = itemsOf(workspace, { after: records.written, manifest: saved.manifest, gone }, plan);
-  const acting = plan.steps.filter(({ verdict }) => verdict === "write" || verdict === "delete");
-  const merged = workspace.wasMerged ? [info("recovered", "Resolved the conflict markers in the lock.")] : [];
   const changes = [...(goal.edits ?? []), ...plan.changes, ...records.changes];
+  const pending = built.filter((item) => isPending(workspace, item));
+  const items = itemsOf(workspace, { after: records.written, manifest, gone: admitted.gone }, plan);
   const moves = movesOf(workspace.lock, pins);
-  // A first install has nothing to differ from.
-  const differing = acting.filter((step) => step.last || moves.length > 0);
   const report: Report = {
     dryRun: command.dryRun ?? false,
     items,
     notes: [
       ...(goal.notes ?? []),
-      ...merged,
-      ...saved.notes,
-      ...notes,
+      ...refNotes,
+      ...admitted.notes,
       ...planNotes(plan, workspace),
       ...variableNotes(records.written, items),
     ],
@@ -119,36 +89,63 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
     })),
     moves,
     review: pending.length > 0 ? await reviewOf(workspace, sources, { built, pending, pins }) : undefined,
-    diff: command.review ? await unifiedDiff(differing.map((step) => versionsOf(step, disk))) : undefined,
+    diff: command.review ? await diffOf(plan, disk, moves.length > 0) : undefined,
     failure: goal.named ? undefined : keptError(plan, forceCommand),
   };
   const transaction = { changes: [...changes, ...records.local], prune: plan.prune };
   return { workspace, transaction, report, pending, isNamed: ({ key }) => goal.named?.has(key) ?? false };
 }
 
-async function buildGoal(
-  { workspace, sources, consent }: Run,
-  goal: Goal,
-  options: BuildOptions,
-  isOptional: (wanted: Wanted) => boolean,
-): Promise<Admitted & Pick<Build, "pins">> {
+/** Naming a plugin names its members. */
+function isAmong(keys: ReadonlySet<string> | undefined, { key, plugin }: Wanted): boolean {
+  return keys !== undefined && (keys.has(key) || keys.has(plugin?.key ?? ""));
+}
+
+/** `--force` replaces edits only in what the command is about. */
+function overwrites({ command }: Run, { named }: Goal, wanted: Wanted): boolean {
+  return command.force === true && (named === undefined || isAmong(named, wanted));
+}
+
+async function buildGoal(run: Run, goal: Goal): Promise<Admitted & Pick<Build, "pins">> {
+  const { workspace, sources, consent, command } = run;
+  const force = command.force ?? false;
+  const options = {
+    force,
+    refresh: goal.refresh,
+    overwrites: (wanted: Wanted) => overwrites(run, goal, wanted),
+  };
   const buildFor = (manifest: Manifest): Promise<Build> =>
     build(workspace, sources, goal.removed ? [] : wantedBy(manifest), options);
   const first = await buildFor(goal.manifest);
   const manifest = withRenamedMembers(workspace, goal.manifest, first.built);
   const result = manifest === goal.manifest ? first : await buildFor(manifest);
   const admitted = admit(workspace, manifest, result, {
-    isOptional,
-    leaveOut: (built) => consent.leaveOut(workspace, built, isOptional(built.wanted)),
-    force: options.force,
+    isOptional: (wanted) => isAmong(goal.optional, wanted),
+    leaveOut: (built) => consent.leaveOut(workspace, built, isAmong(goal.optional, built.wanted)),
+    force,
   });
   return { ...admitted, pins: result.pins };
 }
 
-function keptError({ steps, strays }: Plan, forceCommand: string): PalmError | undefined {
-  const kept = steps.filter(({ verdict }) => verdict === "keep").length + strays.length;
-  const message = `Kept ${plural(kept, "change")} of yours. To write palm's version again, with a backup:`;
-  return kept > 0 ? new PalmError("E_CONFLICT", message, { hint: forceCommand }) : undefined;
+function planGoal(run: Run, goal: Goal, built: readonly Built[]): Plan {
+  const { scope, disk, last } = run.workspace;
+  const { removed } = goal;
+  const frozen = removed ? last.lock.entries.filter((entry) => !removed.has(lockedKey(entry))) : [];
+  return makePlan({
+    wanted: [
+      ...built.flatMap(({ entry, outputs }) => claimsOf(scope, disk, entry, { outputs })),
+      ...frozen.flatMap(last.claims),
+    ],
+    last: last.lock.entries.flatMap(last.claims),
+    shared: last.shared(),
+    disk,
+    force: run.command.force ?? false,
+    isPrivate: scope.name === "global",
+    overwritten: new Set(
+      built.filter(({ wanted }) => overwrites(run, goal, wanted)).map(({ entry }) => label(entry)),
+    ),
+    frozen: new Set(frozen.map(label)),
+  });
 }
 
 /** Writes down the ref that palm chose for each source that had none. */

@@ -16,6 +16,9 @@ const HIDDEN: Record<HiddenCharacter["type"], RegExp> = {
   invisible: /[\u001B\u200B\u2060-\u2064\uFEFF]/,
 };
 
+// Nearly every file has none, and one pass without the `u` flag shows that fastest. U+DB40 starts each tag character.
+const ANY_HIDDEN = new RegExp(`${HIDDEN.bidirectional.source}|${HIDDEN.invisible.source}|\\uDB40`);
+
 // The flags of England, Scotland and Wales are the only emoji that are spelt with tag characters.
 const FLAGS = ["gbeng", "gbsct", "gbwls"].map((region) => {
   const tags = [...region].map((letter) => 0xe0000 + letter.charCodeAt(0));
@@ -24,6 +27,7 @@ const FLAGS = ["gbeng", "gbsct", "gbwls"].map((region) => {
 
 /** The first hidden character of each type. */
 export function findHiddenCharacters(source: string): HiddenCharacter[] {
+  if (!ANY_HIDDEN.test(source)) return [];
   const text = FLAGS.reduce((rest, flag) => rest.replaceAll(flag, ""), withoutBom(source));
   return (["bidirectional", "tag", "invisible"] as const).flatMap((type) => {
     const match = HIDDEN[type].exec(text);

@@ -105,7 +105,7 @@ function openData(text: string, options: DocumentOptions): Syntax {
 
       const filled = put.flatMap(({ container }) => prefixes(container.at));
       const keep = memory.keep ?? [];
-      const taken = take.flatMap((slot) => find(slot) ?? []).map(({ path }) => path);
+      const taken = unique(take.flatMap((slot) => find(slot) ?? [])).map(({ path }) => path);
       const removals = withEmptiedParents(root, taken, new Set([...keep, ...filled.map(toPointer)]));
       // The keys that palm had to add go with the last thing that needed them.
       const isVacated =

@@ -12,13 +12,13 @@ import {
   uniqueBy,
   warning,
 } from "@palm/core";
-import { exists } from "@palm/disk";
 import type { LockEntry } from "@palm/lock";
 import { openShared } from "@palm/merge";
 import { locationsOf, type Target } from "@palm/targets";
 import { type Claim, claimsOf, keyOf } from "../scope/claims";
-import { commandLine, locate, show, targetsOf } from "../scope/scope";
+import { commandLine, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
+import { hiddenFileNotes } from "./hidden-files";
 import type { Refusal } from "./job";
 import type { Built } from "./render-entry";
 
@@ -129,30 +129,4 @@ function bytesAbove({ disk }: Workspace, path: string): number {
     disk.text(disk.real(joinPath(folder, baseOf(path)))),
   );
   return files.reduce((sum, file) => sum + size(file?.text ?? ""), 0);
-}
-
-/** Harnesses pick one of several instruction files, so one can hide another. */
-function hiddenFileNotes(
-  { scope, disk, last, manifest }: Workspace,
-  path: string,
-  readers: readonly Target[],
-): Note[] {
-  const beside = (name: string | undefined): string | undefined => {
-    const other = name && joinPath(parentOf(path), name);
-    return other && exists(locate(scope, other)) ? show(scope, other) : undefined;
-  };
-  const file = show(scope, path);
-  const isOurs = last.shared().get(disk.real(path))?.created || !disk.text(disk.real(path));
-  const replaced = readers.flatMap(({ id, instructions }) => {
-    const other = beside(instructions?.replacedBy);
-    return other
-      ? [warning("hidden-file", `${other} is read instead of ${file}.`, { target: id, path: file })]
-      : [];
-  });
-  const hidden = targetsOf(scope, isOurs ? (manifest?.targets ?? []) : []).flatMap(({ id, instructions }) => {
-    const other = beside(instructions?.fallbacks?.[baseOf(path)]);
-    const message = `The new ${file} hides your ${other}, which is read only where there is no ${file}.`;
-    return other ? [warning("hidden-file", message, { target: id, path: file })] : [];
-  });
-  return [...replaced, ...hidden];
 }

@@ -3,7 +3,7 @@ import type { LockEntry } from "@palm/lock";
 import { loadedBy } from "@palm/targets";
 import { show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
-import { machineFor } from "./render-entry";
+import { machineFor } from "./machine";
 
 /**
  * Harnesses read each other's files, so what is written once for each can reach one of them several times.

@@ -7,16 +7,10 @@ import { isSameOutput } from "../plan/judge";
 import { assetFolders } from "../scope/assets";
 import { type Claim, claimsOf, conditionOf, keyOf } from "../scope/claims";
 import { commandLine, pathInside } from "../scope/scope";
+import { digestOf } from "./digests";
 import { type Job, offerFor, type Refusal } from "./job";
-import {
-  type Built,
-  digestOf,
-  type Facts,
-  installedName,
-  oversizeOf,
-  renderEntry,
-  switchesFor,
-} from "./render-entry";
+import { switchesFor } from "./machine";
+import { type Built, type Facts, installedName, oversizeOf, renderEntry } from "./render-entry";
 import { inputsOf, type Wanted } from "./wanted";
 
 export async function buildEntities(job: Job, entries: readonly Wanted[]): Promise<(Built | Refusal)[]> {

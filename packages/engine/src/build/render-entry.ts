@@ -1,7 +1,5 @@
 import { type Examined, type Program, withPluginFolder } from "@palm/consent";
 import {
-  cached,
-  decode,
   type Entity,
   type FileOutput,
   formatBytes,
@@ -11,20 +9,17 @@ import {
   PalmError,
   partsOf,
   portableName,
-  type Skill,
   stringsOf,
-  toPointer,
   unique,
 } from "@palm/core";
-import { hashText, hashValue, sha256 } from "@palm/core/hash";
 import type { Needs } from "@palm/discover";
-import { exists } from "@palm/disk";
-import type { LockEntry, LockedOutput } from "@palm/lock";
-import { hashOf, identityOf } from "@palm/merge";
-import { displacingFiles, type Machine, type Run, render, switchesIn } from "@palm/targets";
-import { guardsFor, isExact, pluginFolder } from "../scope/assets";
-import { locate, show, targetsOf } from "../scope/scope";
+import type { LockEntry } from "@palm/lock";
+import { type Run, render } from "@palm/targets";
+import { guardsFor, pluginFolder } from "../scope/assets";
+import { targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
+import { lockOutputs } from "./digests";
+import { machineFor, switchesFor } from "./machine";
 import { RENDERER_REVISION, type Wanted } from "./wanted";
 
 /** An entry as it should be after this run. */
@@ -78,19 +73,12 @@ export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Exam
     at,
   });
   const program = reachesAHarness(entity, wanted, rendered) ? examined.program : undefined;
-  const assets =
-    rendered.outputs.length > 0 && (program || !examined.program || entity.kind === "agent")
-      ? examined.assets
-      : undefined;
+  // A hook or server that runs nowhere needs no files. An agent's text may still name some.
+  const needsFiles =
+    entity.kind === "hook" || entity.kind === "mcp" ? program !== undefined : rendered.outputs.length > 0;
+  const assets = needsFiles ? examined.assets : undefined;
   const copies = assets && facts.scripts.isCopy ? copyOf(assets, facts.scripts.folder) : [];
-  const outputs = [
-    ...copies,
-    ...guardsFor(
-      scope.name,
-      copies.map(({ path }) => path),
-    ),
-    ...rendered.outputs,
-  ];
+  const outputs = [...copies, ...guardsFor(scope.name, copies), ...rendered.outputs];
   const entry: LockEntry = {
     kind: entity.kind,
     name,
@@ -134,46 +122,6 @@ function copyOf(files: NonNullable<Examined["assets"]>, folder: string): FileOut
   }));
 }
 
-export function machineFor({ scope, disk }: Workspace, switches: readonly string[]): Machine {
-  return {
-    switches,
-    pathInRepository: scope.pathInRepository,
-    exists: (path) => exists(locate(scope, path)),
-    realPath: disk.real,
-    homePath: (path) => show(scope, path),
-  };
-}
-
-/**
- * What chose an entry's paths: variables, and under `loadOnce` files. A project is shared, so a path
- * that a variable chose on one machine stays on those without it.
- */
-export function switchesFor(workspace: Workspace, wanted: Wanted, locked: LockEntry | undefined): string[] {
-  const { scope } = workspace;
-  const { kind } = wanted.entry;
-  const inherited = scope.name === "project" ? (locked?.switches ?? []).filter(isVariable) : [];
-  const variables =
-    kind === "plugin"
-      ? []
-      : switchesIn(scope.context.env, { targets: targetsOf(scope, wanted.targets), kind, scope: scope.name });
-  return unique([...inherited, ...variables, ...fileSwitches(workspace, wanted)]).sort();
-}
-
-export function isVariable(name: string): boolean {
-  return /^\w+$/.test(name);
-}
-
-export function fileSwitches(workspace: Workspace, { entry: { kind }, targets, options }: Wanted): string[] {
-  const { scope } = workspace;
-  if (!options.loadOnce || kind !== "instruction") return [];
-  return unique(
-    displacingFiles(targetsOf(scope, targets), kind, {
-      scope: scope.name,
-      machine: machineFor(workspace, []),
-    }),
-  ).sort();
-}
-
 function variablesOf(entity: Entity): string[] {
   const handlers = entity.kind === "hook" ? entity.variants.flatMap((variant) => variant.handlers) : [];
   const values =
@@ -184,47 +132,6 @@ function variablesOf(entity: Entity): string[] {
   return unique(names)
     .filter((name) => name !== "HOME" && name !== "PATH")
     .sort();
-}
-
-function lockOutputs(outputs: readonly Output[]): LockedOutput[] {
-  const hashes = new Map<Uint8Array, string>();
-  return outputs.map((output) => {
-    const { path } = output;
-    if (output.type === "fragment") {
-      return {
-        type: "fragment",
-        path,
-        at: toPointer(output.container.at),
-        id: identityOf(output),
-        hash: hashOf(output),
-      };
-    }
-    const { bytes, executable, folder } = output;
-    const isCrlfCheckout = (): boolean =>
-      outputs.some(
-        (other) =>
-          other.type === "file" &&
-          other.path === `${folder}/SKILL.md` &&
-          decode(other.bytes).includes("\r\n"),
-      );
-    const hash = isExact(output, isCrlfCheckout)
-      ? sha256(bytes)
-      : cached(hashes, bytes, () => hashText(bytes));
-    return { type: "file", path, hash, executable, folder };
-  });
-}
-
-/** Stands in for a commit where the source is a folder. Line ends of text do not count. */
-export function digestOf({ entity, program, assets = [] }: Examined): string {
-  const digests = (files: Skill["files"]): unknown =>
-    files.map(({ path, bytes, executable }) => [path, hashText(bytes), executable]);
-  const content =
-    entity.kind === "skill"
-      ? digests(entity.files)
-      : "original" in entity
-        ? hashText(entity.original)
-        : entity;
-  return hashValue([entity.path, content, program?.exec.hash, digests(assets)]);
 }
 
 /** The question that a very large skill raises. */

@@ -3,7 +3,7 @@ import { isFolder } from "@palm/disk";
 import type { LockEntry } from "@palm/lock";
 import type { Manifest } from "@palm/manifest";
 import { renderAgain } from "../build/build";
-import { fileSwitches, isVariable } from "../build/render-entry";
+import { fileSwitches, isVariable } from "../build/machine";
 import { inputsOf, lockedKey, RENDERER_REVISION, wantedWithLock } from "../build/wanted";
 import { originOf } from "../resolve/origin";
 import { isPinFor } from "../resolve/sources";

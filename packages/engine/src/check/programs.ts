@@ -17,9 +17,9 @@ import type { LockEntry } from "@palm/lock";
 import { parseDocument } from "@palm/merge";
 import { entitiesOf, isShipped, programsIn, render } from "@palm/targets";
 import { isTrusted } from "../build/entities";
-import { machineFor } from "../build/render-entry";
+import { machineFor } from "../build/machine";
 import { isBridge, pluginFolder, scriptsOf } from "../scope/assets";
-import type { Claim } from "../scope/claims";
+import { type Claim, findFragment } from "../scope/claims";
 import { commandLine, locate, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { type Finding, finding } from "./finding";
@@ -170,9 +170,9 @@ export function bridgeFindings({ scope, disk }: Workspace): Finding[] {
   });
 }
 
-function valueOnDisk({ disk }: Workspace, { real, locked, container }: Claim): Json | undefined {
-  if (locked.type === "fragment")
-    return container && disk.shared(real, container.format).find({ container, id: locked.id })?.value;
+function valueOnDisk({ disk }: Workspace, claim: Claim): Json | undefined {
+  const { real, locked } = claim;
+  if (locked.type === "fragment") return findFragment(claim, disk)?.value;
   const bytes = readBytes(real);
   return bytes && parseJson(bytes, locked.path);
 }

@@ -3,7 +3,7 @@ import type { Offer } from "@palm/discover";
 import { replaceTokens } from "@palm/guard";
 import { withoutCredentials } from "@palm/sources";
 import type { Context } from "../context";
-import { withRetryHint } from "../pipeline";
+import { withRetryHint } from "../hints";
 import { selectorFor } from "../resolve/pick";
 import { createSources, versionOf } from "../resolve/sources";
 import { declareSource, type TypedSource } from "../resolve/typed-source";

@@ -7,7 +7,7 @@ import { type Finding, type FindingCode, finding } from "../check/finding";
 import { ignoreFindings, outputFindings, textsOf, unicodeFindings } from "../check/outputs";
 import { bridgeFindings, programFindings } from "../check/programs";
 import type { Context } from "../context";
-import { withRetryHint } from "../pipeline";
+import { withRetryHint } from "../hints";
 import { claimsOf } from "../scope/claims";
 import { commandLine, openScope } from "../scope/scope";
 import { openWorkspace, requireManifest, type Workspace } from "../scope/workspace";

@@ -2,7 +2,7 @@ import { ENTITY_KINDS, type EntityKind, type ScopeName } from "@palm/core";
 import { exists } from "@palm/disk";
 import { placementsOf, switchesIn, type Target } from "@palm/targets";
 import type { Context } from "../context";
-import { withRetryHint } from "../pipeline";
+import { withRetryHint } from "../hints";
 import { locate, openScope, show, targetsOf } from "../scope/scope";
 import { checkTargets } from "../scope/targets";
 import { openWorkspace } from "../scope/workspace";

@@ -16,7 +16,7 @@ import type { LockEntry } from "@palm/lock";
 import { renderAgain } from "../build/build";
 import { isTrusted } from "../build/entities";
 import type { Context } from "../context";
-import { withRetryHint } from "../pipeline";
+import { withRetryHint } from "../hints";
 import { summarise } from "../plan/items";
 import { parseSelector } from "../resolve/selectors";
 import { type Condition, claimsOf, conditionOf } from "../scope/claims";

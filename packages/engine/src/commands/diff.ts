@@ -3,7 +3,7 @@ import { filesBelow, readBytes } from "@palm/disk";
 import type { LockEntry } from "@palm/lock";
 import { renderAgain } from "../build/build";
 import type { Context } from "../context";
-import { withRetryHint } from "../pipeline";
+import { withRetryHint } from "../hints";
 import { parseSelector } from "../resolve/selectors";
 import { unifiedDiff, type Versions, versionsOf } from "../review/diffs";
 import { claimsOf, conditionOf, keyOf } from "../scope/claims";
@@ -38,7 +38,11 @@ export async function diff(context: Context, name?: string): Promise<Edited[]> {
     );
     const edits = entries.map((entry) => {
       const claims = claimsOf(scope, disk, entry).filter((claim) => conditionOf(claim, disk) !== "intact");
-      return { entry, keys: new Set(claims.map(keyOf)), added: addedFiles(workspace, entry) };
+      return {
+        entry,
+        keys: new Map(claims.map((claim) => [keyOf(claim), claim])),
+        added: addedFiles(workspace, entry),
+      };
     });
 
     const { built, refusals } = await renderAgain(
@@ -56,7 +60,9 @@ export async function diff(context: Context, name?: string): Promise<Edited[]> {
       const claims = fresh ? claimsOf(scope, disk, fresh.entry, { outputs: fresh.outputs }) : [];
       const changed = claims
         .filter((claim) => keys.has(keyOf(claim)))
-        .map((claim) => versionsOf({ claim, isWanted: true }, disk));
+        .map((claim) =>
+          versionsOf({ claim: { ...claim, kin: keys.get(keyOf(claim))?.kin }, isWanted: true }, disk),
+        );
       const files = [
         ...changed.map(({ path, before, after }) => ({ path, before: after, after: before })),
         ...added,

@@ -1,6 +1,6 @@
 import { KINDS, nearest, PalmError } from "@palm/core";
 import type { Context } from "../context";
-import { withRetryHint } from "../pipeline";
+import { withRetryHint } from "../hints";
 import { summarise } from "../plan/items";
 import type { Item } from "../report";
 import { parseKind } from "../resolve/selectors";

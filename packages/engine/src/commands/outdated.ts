@@ -1,6 +1,6 @@
 import { latestRelease, resolveRef } from "@palm/sources";
 import type { Context } from "../context";
-import { withRetryHint } from "../pipeline";
+import { withRetryHint } from "../hints";
 import { originOf } from "../resolve/origin";
 import { createSources } from "../resolve/sources";
 import { openScope } from "../scope/scope";

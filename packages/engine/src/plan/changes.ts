@@ -1,10 +1,9 @@
 import { encode, groupBy, unique } from "@palm/core";
 import type { Change } from "@palm/disk";
 import type { SharedRecord } from "@palm/lock";
+import { findFragment } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
-import type { Step } from "./steps";
-
-const ACTING = ["write", "delete"];
+import { isActing, type Step } from "./steps";
 
 /** A name for a file's backup that shows where it came from. */
 export function backupName(disk: DiskView, real: string): string {
@@ -21,7 +20,7 @@ export function hashAt(disk: DiskView, real: string): string | undefined {
 
 export function fileChanges(steps: readonly Step[], disk: DiskView): Change[] {
   return steps
-    .filter(({ claim, verdict }) => claim.locked.type === "file" && ACTING.includes(verdict))
+    .filter((step) => step.claim.locked.type === "file" && isActing(step))
     .map(({ claim: { real, output }, verdict, isForced }) => ({
       path: real,
       expect: hashAt(disk, real),
@@ -43,16 +42,21 @@ export function sharedChanges(
   }: { disk: DiskView; shared: ReadonlyMap<string, SharedRecord>; isPrivate: boolean },
 ): { changes: Change[]; records: Map<string, SharedRecord> } {
   const records = new Map(known);
-  const acting = steps.filter(({ claim, verdict }) => claim.container && ACTING.includes(verdict));
+  const acting = steps.filter((step) => step.claim.container && isActing(step));
   const changes = [...groupBy(acting, ({ claim }) => claim.real)].map(([real, group]): Change => {
     const before = disk.text(real);
     const record = before ? (known.get(real) ?? {}) : { created: true };
     const put = group.flatMap(({ claim: { output }, verdict }) =>
       verdict === "write" && output?.type === "fragment" ? [output] : [],
     );
-    const take = group.flatMap(({ claim: { container, locked }, verdict }) =>
-      verdict === "delete" && container && locked.type === "fragment" ? [{ container, id: locked.id }] : [],
-    );
+    // An edited hook has another identity, so writing palm's again also takes that one out.
+    const take = group.flatMap(({ claim, last, verdict }) => {
+      const found = last && findFragment(last, disk);
+      const isReplaced = claim.locked.type === "fragment" && found?.id !== claim.locked.id;
+      return found && claim.container && (verdict === "delete" || isReplaced)
+        ? [{ container: claim.container, id: found.id }]
+        : [];
+    });
     const format = group[0].claim.container?.format ?? "json";
     const { text, memory, isHollow } = disk.shared(real, format).edit({ put, take, memory: record });
     records.set(real, { created: record.created, ...memory });

@@ -41,7 +41,7 @@ const STEP_NOTES: Partial<Record<Step["verdict"], (what: string) => Note>> = {
   leave: (what) => info("kept", `Left what was there before palm: ${what}.`),
 };
 
-export function planNotes(plan: Plan, { disk, isRebuilding }: Workspace): Note[] {
+export function planNotes(plan: Plan, { disk, isRebuilding, wasMerged }: Workspace): Note[] {
   const isNews = ({ verdict, last, claim }: Step): boolean =>
     verdict !== "adopt" || !(isRebuilding || last?.locked.adopted || isAsset(claim.locked.path));
   const groups = groupBy(plan.steps.filter(isNews), ({ verdict, claim }) => `${verdict} ${claim.owner}`);
@@ -55,6 +55,7 @@ export function planNotes(plan: Plan, { disk, isRebuilding }: Workspace): Note[]
       entity,
     }));
   return [
+    ...(wasMerged ? [info("recovered", "Resolved the conflict markers in the lock.")] : []),
     ...notes,
     ...strayNotes(plan.strays, (paths) =>
       warning("kept", `Kept files that appeared among its scripts, and that no one reviewed: ${paths}.`),
@@ -79,4 +80,11 @@ function shiftNotes({ steps }: Plan, disk: DiskView): Note[] {
     const shifts = entries.slice(entries.findIndex(({ id }) => ids.has(id))).some(({ id }) => !ids.has(id));
     return shifts ? [warning("manual-step", container?.afterShift ?? "", { path: disk.show(real) })] : [];
   });
+}
+
+/** For a run that was to make the disk match the lock, and left changes of the user's. */
+export function keptError({ steps, strays }: Plan, forceCommand: string): PalmError | undefined {
+  const kept = steps.filter(({ verdict }) => verdict === "keep").length + strays.length;
+  const message = `Kept ${plural(kept, "change")} of yours. To write palm's version again, with a backup:`;
+  return kept > 0 ? new PalmError("E_CONFLICT", message, { hint: forceCommand }) : undefined;
 }

@@ -8,6 +8,7 @@ import { type Scope, show } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { isSameOutput } from "./judge";
 import type { Plan } from "./plan";
+import { isActing, type Step } from "./steps";
 
 /** One item per entry that is, or was, installed. */
 export function itemsOf(
@@ -17,58 +18,50 @@ export function itemsOf(
 ): Item[] {
   const { scope, last } = workspace;
   const { after, gone } = result;
-  const [old, now] = [last.lock, after].map(
-    ({ entries }) => new Map(entries.map((entry) => [label(entry), entry])),
-  );
-  const acting = plan.steps.filter(({ verdict }) => verdict === "write" || verdict === "delete");
+  const old = byLabel(last.lock);
+  const now = byLabel(after);
   const acts = groupBy(
-    acting.flatMap((step) => step.owners.map((owner) => ({ owner, step }))),
+    plan.steps.filter(isActing).flatMap((step) => step.owners.map((owner) => ({ owner, step }))),
     ({ owner }) => owner,
   );
-  const statusOf = (entry: LockEntry): Status => {
-    const before = old?.get(label(entry));
-    const steps = acts.get(label(entry))?.map(({ step }) => step) ?? [];
-    if (!before) return "added";
-    if (before.exec?.hash !== entry.exec?.hash || before.members?.join() !== entry.members?.join())
-      return "changed";
-    if (steps.length === 0) return "unchanged";
-    return steps.every(
-      ({ claim, last: written, isWanted }) => isWanted && written && isSameOutput(claim, written),
-    )
-      ? "restored"
-      : "changed";
-  };
-  /** Whether a plugin that is on both sides of the run has this member on one side only. */
-  const isOnlyIn = (
-    side: typeof old,
-    other: typeof old,
-    { plugin }: Omit<Item, "status">,
-    entry: LockEntry,
-  ): boolean => {
-    const [has, lacks] = [side, other].map((entries) =>
-      entries
-        ?.get(`plugin:${plugin}`)
-        ?.members?.includes(label({ ...entry, name: entry.from ?? entry.name })),
-    );
-    return has === true && lacks === false;
-  };
 
   const present = summarise(scope, after, result.manifest).map(({ entry, item }): Item => {
+    const steps = acts.get(label(entry))?.map(({ step }) => step) ?? [];
+    const isNew = isLackedBy(old.get(`plugin:${item.plugin}`), entry);
     return {
       ...item,
-      status: statusOf(entry),
-      reason: isOnlyIn(now, old, item, entry) ? "new in its plugin" : undefined,
+      status: statusOf(old.get(label(entry)), entry, steps),
+      reason: isNew ? "new in its plugin" : undefined,
     };
   });
-  const removed = summarise(scope, last.lock, workspace.manifest).flatMap(({ entry, item }): Item[] => {
-    const reason = gone.has(label(entry))
-      ? "gone upstream"
-      : isOnlyIn(old, now, item, entry)
+  const removed = summarise(scope, last.lock, workspace.manifest)
+    .filter(({ entry }) => !now.has(label(entry)))
+    .map(({ entry, item }): Item => {
+      const dropped = isLackedBy(now.get(`plugin:${item.plugin}`), entry)
         ? "dropped from its plugin"
         : undefined;
-    return now?.has(label(entry)) ? [] : [{ ...item, status: "removed", reason }];
-  });
+      return { ...item, status: "removed", reason: gone.has(label(entry)) ? "gone upstream" : dropped };
+    });
   return sortBy([...present, ...removed], label);
+}
+
+function byLabel({ entries }: Lock): Map<string, LockEntry> {
+  return new Map(entries.map((entry) => [label(entry), entry]));
+}
+
+function statusOf(before: LockEntry | undefined, entry: LockEntry, steps: readonly Step[]): Status {
+  if (!before) return "added";
+  if (before.exec?.hash !== entry.exec?.hash || before.members?.join() !== entry.members?.join())
+    return "changed";
+  if (steps.length === 0) return "unchanged";
+  const restores = ({ claim, last, isWanted }: Step): boolean =>
+    isWanted && last !== undefined && isSameOutput(claim, last);
+  return steps.every(restores) ? "restored" : "changed";
+}
+
+/** Whether a member's plugin, as it is on the other side of the run, does not have it. */
+function isLackedBy(plugin: LockEntry | undefined, { kind, name, from = name }: LockEntry): boolean {
+  return plugin?.members?.includes(label({ kind, name: from })) === false;
 }
 
 /** Each entry of a lock as commands show it. */

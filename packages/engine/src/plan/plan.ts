@@ -1,4 +1,3 @@
-import { isAsset } from "@palm/core";
 import type { Change, Transaction } from "@palm/disk";
 import type { SharedRecord } from "@palm/lock";
 import { backupName, fileChanges, hashAt, obstaclesTo, sharedChanges } from "./changes";
@@ -29,10 +28,13 @@ export interface Plan extends Transaction {
 export function makePlan(input: PlanInput): Plan {
   const { disk, force, overwritten } = input;
   const steps = decideSteps(input);
-  const [assetSteps, otherSteps] = [true, false].map((wanted) =>
-    steps.filter(({ claim }) => isAsset(claim.locked.path) === wanted),
+  // Scripts, and the bridge that runs them.
+  const isSupport = ({ claim }: Step): boolean => /^(\.palm|<palm>)\//.test(claim.locked.path);
+  const assets = fileChanges(steps.filter(isSupport), disk);
+  const files = fileChanges(
+    steps.filter((step) => !isSupport(step)),
+    disk,
   );
-  const [assets = [], files = []] = [assetSteps, otherSteps].map((some) => fileChanges(some ?? [], disk));
   const shared = sharedChanges(steps, input);
   const isWrite = ({ content }: Change): boolean => content !== undefined;
   const clear = (path: string, backUp = true): Change => {

@@ -1,4 +1,4 @@
-import { encode, isAsset, lineEndOf, toLf } from "@palm/core";
+import { canonicalJson, encode, isAsset, lineEndOf, toLf } from "@palm/core";
 import type { Change } from "@palm/disk";
 import { type Lock, type LockEntry, type LockedOutput, type Pin, writeLock } from "@palm/lock";
 import { EMPTY_MANIFEST, type Manifest, writeManifest } from "@palm/manifest";
@@ -36,12 +36,10 @@ export function recordsFor(
   const { scope, disk, last, isRebuilding } = workspace;
   const steps = new Map(plan.steps.map((step) => [keyOf(step.claim), step]));
   const settled = entries.map((entry) => {
-    return {
-      ...entry,
-      outputs: claimsOf(scope, disk, entry).map((claim) =>
-        settle(claim, steps.get(keyOf(claim)), isRebuilding),
-      ),
-    };
+    const outputs = claimsOf(scope, disk, entry).map((claim) =>
+      settle(claim, steps.get(keyOf(claim)), isRebuilding),
+    );
+    return outputs.every((output, index) => output === entry.outputs[index]) ? entry : { ...entry, outputs };
   });
   const homesOf = (entry: LockEntry): Homes => (removed ? last.homes(entry) : undefined) ?? scope.homes;
   const fragmentsOf = (lock: Pick<Lock, "entries">): Claim[] =>
@@ -76,11 +74,11 @@ function settle({ locked }: Claim, step: Step | undefined, isRebuilding: boolean
   if (!step) return locked;
   // With the old lock lost, files that equal the render are far more likely palm's than the user's.
   const isNewlyAdopted = step.verdict === "adopt" && !isRebuilding && !isAsset(locked.path);
-  return {
-    ...locked,
-    hash: step.adoptedHash ?? step.claim.locked.hash,
-    adopted: isNewlyAdopted || (step.verdict === "keep" && step.last?.locked.adopted),
-  };
+  const hash = step.adoptedHash ?? step.claim.locked.hash;
+  const adopted = isNewlyAdopted || (step.verdict === "keep" && step.last?.locked.adopted === true);
+  return hash === locked.hash && adopted === (locked.adopted ?? false)
+    ? locked
+    : { ...locked, hash, adopted };
 }
 
 function manifestChange(
@@ -93,7 +91,20 @@ function manifestChange(
   return text === old?.text ? [] : [{ path, expect: old?.hash, content: { bytes: encode(text) } }];
 }
 
-function lockChange({ scope, disk, isRebuilding }: Workspace, lock: Lock): Change[] {
+/** Saves printing a large lock only to find it the same. */
+function isUntouched(before: Lock, after: Lock): boolean {
+  const standing = new Set(before.entries);
+  const rest = ({ sources, shared }: Lock): string =>
+    canonicalJson([Object.fromEntries(sources), Object.fromEntries(shared)]);
+  return (
+    after.entries.length === standing.size &&
+    after.entries.every((entry) => standing.has(entry)) &&
+    rest(before) === rest(after)
+  );
+}
+
+function lockChange({ scope, disk, isRebuilding, wasMerged, lock: before }: Workspace, lock: Lock): Change[] {
+  if (!isRebuilding && !wasMerged && isUntouched(before, lock)) return [];
   const path = disk.real(scope.lockPath);
   const old = disk.text(path);
   const text = writeLock(lock);

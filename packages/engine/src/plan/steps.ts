@@ -18,6 +18,10 @@ export interface Step {
   adoptedHash?: string;
 }
 
+export function isActing({ verdict }: Step): boolean {
+  return verdict === "write" || verdict === "delete";
+}
+
 export interface StepInput {
   wanted: readonly Claim[];
   last: readonly Claim[];

@@ -15,8 +15,10 @@ import {
 import { readBytes } from "@palm/disk";
 import { replaceTokens } from "@palm/guard";
 import type { LockEntry } from "@palm/lock";
-import type { Step } from "../plan/steps";
+import type { Plan } from "../plan/plan";
+import { isActing, type Step } from "../plan/steps";
 import type { Sources } from "../resolve/sources";
+import { findFragment } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
 import type { Workspace } from "../scope/workspace";
 import { type Pending, predecessorOf } from "./programs";
@@ -63,19 +65,21 @@ export async function unifiedDiff(files: readonly Versions[]): Promise<string> {
   return replaceTokens(sections.join("\n"), () => REDACTED);
 }
 
+/** What a plan changes. New files count in an update; in a first install they have nothing to differ from. */
+export function diffOf({ steps }: Plan, disk: DiskView, isUpdate: boolean): Promise<string> {
+  return unifiedDiff(
+    steps.filter((step) => isActing(step) && (step.last || isUpdate)).map((step) => versionsOf(step, disk)),
+  );
+}
+
 /** What is on disk, and what a step would put there. Of a shared file, only the entry is shown. */
-export function versionsOf(
-  { claim: { real, locked, container, output }, isWanted }: Pick<Step, "claim" | "isWanted">,
-  disk: DiskView,
-): Versions {
+export function versionsOf({ claim, isWanted }: Pick<Step, "claim" | "isWanted">, disk: DiskView): Versions {
+  const { real, locked, output } = claim;
   const shown = (value: Json | undefined): Uint8Array | undefined =>
     value === undefined
       ? undefined
       : encode(`${typeof value === "string" ? value : JSON.stringify(value, undefined, 2)}\n`);
-  const found =
-    container && locked.type === "fragment"
-      ? disk.shared(real, container.format).find({ container, id: locked.id })
-      : undefined;
+  const found = findFragment(claim, disk);
   const after = !isWanted ? undefined : output?.type === "file" ? output.bytes : shown(output?.value);
   return {
     path: disk.show(real),

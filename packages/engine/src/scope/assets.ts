@@ -25,10 +25,12 @@ const GUARDS = [
   { name: "package.json", text: '{ "private": true }\n', neededBy: /\.[jt]s$/ },
 ];
 
-export function guardsFor(scope: ScopeName, paths: readonly string[]): FileOutput[] {
-  return GUARDS.filter(({ neededBy }) => paths.some((path) => neededBy.test(path))).map(({ name, text }) => {
-    return { type: "file", path: `${ASSETS[scope]}/${name}`, bytes: encode(text), executable: false };
-  });
+export function guardsFor(scope: ScopeName, copies: readonly FileOutput[]): FileOutput[] {
+  return GUARDS.filter(({ neededBy }) => copies.some(({ path }) => neededBy.test(path))).map(
+    ({ name, text }) => {
+      return { type: "file", path: `${ASSETS[scope]}/${name}`, bytes: encode(text), executable: false };
+    },
+  );
 }
 
 /** The folders that an entry's files may go to. The second is for when another entry has the first. */

@@ -12,6 +12,7 @@ import {
 } from "@palm/core";
 import type { FileState } from "@palm/disk";
 import type { Lock, LockEntry, LockedFile, LockedOutput } from "@palm/lock";
+import type { Entry } from "@palm/merge";
 import { type Location, locationsOf } from "@palm/targets";
 import { isExact, isOwnAsset, scriptsOf } from "./assets";
 import type { DiskView } from "./disk-view";
@@ -29,6 +30,8 @@ export interface Claim {
   container?: Container;
   /** Its content, when the entry was rendered in this run. */
   output?: Output;
+  /** For a locked hook: its asset folder, and the ids of all its handlers. */
+  kin?: { folder: string; ids: ReadonlySet<string> };
 }
 
 export type Condition = "intact" | "missing" | "changed";
@@ -41,6 +44,10 @@ export function claimsOf(
   from: { outputs?: readonly Output[]; homes?: Homes } = {},
 ): Claim[] {
   const locations = locationsFor(scope, entry);
+  const hasKin =
+    entry.kind === "hook" && entry.scripts !== undefined && isAsset(entry.scripts) && !from.outputs;
+  const ids = new Set(entry.outputs.flatMap((locked) => (locked.type === "fragment" ? locked.id : [])));
+  const kin = hasKin ? { folder: `${entry.scripts?.replace(/^<\w+>/, "")}/`, ids } : undefined;
   return entry.outputs.map((locked, index) => {
     const location =
       locked.type === "fragment" ? locations.find((candidate) => fits(candidate, entry, locked)) : undefined;
@@ -52,6 +59,7 @@ export function claimsOf(
       locked,
       container: isShared ? { ...location.container, at: fromPointer(locked.at) } : undefined,
       output: from.outputs?.[index],
+      kin,
     };
   });
 }
@@ -62,15 +70,27 @@ export function keyOf({ real, locked }: Claim): string {
 }
 
 export function conditionOf(claim: Claim, disk: DiskView): Condition {
-  const { real, locked, container } = claim;
+  const { real, locked } = claim;
   if (locked.type === "file") {
     const state = disk.state(real);
     if (state.type !== "file") return "missing";
     return isAsLocked(state, locked, disk) ? "intact" : "changed";
   }
-  const found = container && disk.shared(real, container.format).find({ container, id: locked.id });
+  const found = findFragment(claim, disk);
   if (!found) return "missing";
   return found.hash === locked.hash ? "intact" : "changed";
+}
+
+/**
+ * A claim's entry in its shared file. A hook's command is its identity, so one whose command was edited is
+ * known by still naming its own scripts. Taken for missing, it would be added again, or left without them.
+ */
+export function findFragment({ real, locked, container, kin }: Claim, disk: DiskView): Entry | undefined {
+  if (!container || locked.type !== "fragment") return undefined;
+  const file = disk.shared(real, container.format);
+  const isEditedKin = ({ id, value }: Entry): boolean =>
+    kin !== undefined && !kin.ids.has(id) && JSON.stringify(value).includes(kin.folder);
+  return file.find({ container, id: locked.id }) ?? (kin && file.entries(container).find(isEditedKin));
 }
 
 function isAsLocked(

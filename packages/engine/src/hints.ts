@@ -1,0 +1,25 @@
+import { PalmError } from "@palm/core";
+import { commandLine, type Scope } from "./scope/scope";
+
+/** A hint that follows a dry run must not write either. */
+export function asDryRun(error: unknown): unknown {
+  const writes =
+    error instanceof PalmError &&
+    /^palm (init|install|remove|update|create)\b(?!.*--(help|dry-run))/.test(error.hint ?? "");
+  return writes ? error.withHint(`${error.hint} --dry-run`) : error;
+}
+
+/** Gives an error that has no next command of its own the one that failed, to run once the cause is gone. */
+export async function withRetryHint<T>(
+  scope: Scope,
+  words: readonly string[],
+  work: () => Promise<T> | T,
+): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof PalmError) || error.hint !== undefined) throw error;
+    const hint = commandLine(scope, words);
+    throw new PalmError(error.code, `${error.message}\nThen try again:`, { hint, cause: error });
+  }
+}
