@@ -78,12 +78,12 @@ test("OpenCode's plugin throws to block", async () => {
   project.write({ ".opencode/package.json": '{ "type": "module" }' });
   const caller = `const { PalmBridge } = await import(process.argv[1]);
     const hooks = await PalmBridge({ directory: process.cwd(), worktree: process.cwd() });
-    for (const [tool, args] of [["bash", { command: "fine" }], ["read", { filePath: "a" }], ["write", { filePath: "a" }]]) {
+    for (const [tool, args] of [["bash", { command: "fine" }], ["read", { filePath: "a" }], ["write", { filePath: "a" }], ["apply_patch", { patchText: "*** Update File: /b" }]]) {
       console.log(await hooks["tool.execute.before"]({ tool, sessionID: "s" }, { args }).then(() => "ran", (error) => error.message));
     }`;
   const args = ["--input-type=module", "-e", caller, join(project.path, PLUGIN)];
   const { output } = await run(process.execPath, args, { cwd: project.path, env });
-  expect(output).toBe("ran\nran\nPreToolUse Write a\n");
+  expect(output).toBe("ran\nran\nPreToolUse Write a\nPreToolUse Edit /b\n");
 });
 
 test("the review names the bridges, and switching them off needs no new consent", async () => {
@@ -111,3 +111,17 @@ test.each([WRAPPER, PLUGIN])(
     expect(errors).toMatchObject([{ code: "other-command", path }]);
   },
 );
+
+test("the bridges are the ones that projects already hold", async () => {
+  const { project } = await bridged();
+  const digests = [WRAPPER, PLUGIN].map((path) =>
+    createHash("sha256").update(project.read(path)).digest("hex"),
+  );
+  expect(
+    digests,
+    "When a bridge changes, add its old text to `earlier`, or check will refuse every project that has it",
+  ).toEqual([
+    "c481f2001600541ba8796eca033e3b4d4f8dca297c1719e852e4d5fe3f9f0bc3",
+    "2ee246f0e18c6268502ac1fa3f0ffd89c6e9cffac673e97a6c0a12972612b1ce",
+  ]);
+});

@@ -1,5 +1,17 @@
 import { expect, test } from "vitest";
-import { allowing, fireAll, GATE, json, onStop, ROOT, script, withAwkwardPath } from "./support/programs";
+import {
+  allowing,
+  fireAll,
+  GATE,
+  group,
+  handlersOf,
+  json,
+  onStop,
+  plugin,
+  ROOT,
+  script,
+  withAwkwardPath,
+} from "./support/programs";
 import { skill } from "./support/world";
 
 test("a plugin's manifest inside a skill stays behind, so the folder cannot load as a plugin", async () => {
@@ -73,4 +85,20 @@ test("a hook whose command you edited is kept once, keeps its script, and goes w
   }
   await project.ok("install", "--force");
   expect(project.read(".claude/settings.json")).toBe(written);
+});
+
+test("a matcher for some of a server's tools names them in each harness's way", async () => {
+  const { project } = withAwkwardPath(
+    plugin({ PreToolUse: [group("true", { matcher: "mcp__gh__create.*" })] }),
+  );
+  await allowing(project, "install", "acme/kit", "hook:gate");
+  expect("mcp_gh_create_issue").toMatch(new RegExp(handlersOf(project, "gemini")[0].matcher));
+  expect("gh-create_issue").toMatch(new RegExp(`^${handlersOf(project, "copilot")[0].matcher}$`));
+});
+
+test("a shell default survives the expansion that Gemini CLI does when it loads its settings", async () => {
+  const world = withAwkwardPath(onStop(["word=set; echo ${word:-unset}"]), "gemini");
+  await allowing(world.project, "install", "acme/kit", "hook:gate");
+  expect(handlersOf(world.project, "gemini")[0].command).not.toMatch(/\$\{\w+:-/);
+  expect(await fireAll(world, "gemini")).toEqual(["set"]);
 });

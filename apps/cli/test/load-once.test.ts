@@ -1,5 +1,14 @@
 import { describe, expect, test } from "vitest";
-import { allowing, fire, fireAll, GATE, handlersOf, withAwkwardPath } from "./support/programs";
+import {
+  allowing,
+  fire,
+  fireAll,
+  GATE,
+  group,
+  handlersOf,
+  plugin,
+  withAwkwardPath,
+} from "./support/programs";
 import { SIX } from "./support/world";
 
 const RULE = { "rules/style.md": "Mind @types/node. CANARY\n" };
@@ -64,4 +73,14 @@ test("a hook fires once in each harness that also runs Claude Code's", async () 
     expect([await fire(world, target, claudes), ...(await fireAll(world, target))]).toEqual(["", "gate ran"]);
   }
   await world.project.ok("check", "--strict");
+});
+
+test("a handler that a harness gets no copy of stays active for it in Claude Code's file", async () => {
+  const world = withLoadOnce(
+    plugin({ PreToolUse: [group("echo guarded", { matcher: "Ba.*" })] }),
+    "claude,copilot",
+  );
+  await allowing(world.project, "install", "acme/kit", "hook:gate");
+  expect(await fire(world, "copilot", handlersOf(world.project, "claude")[0])).toBe("guarded");
+  await world.project.ok("check");
 });

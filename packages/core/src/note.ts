@@ -24,6 +24,7 @@ export type NoteCode =
   /** A skill lets the model use the shell without asking. */
   | "pre-approved"
   | "trusted"
+  | "bridged"
   /** It calls or links to another entity, which is not installed. */
   | "needs"
   | "hidden-unicode"

@@ -1,4 +1,4 @@
-import { type Entity, groupBy, joinPath, label, type Note, type ScopeName, uniqueBy } from "@palm/core";
+import { type Entity, groupBy, info, joinPath, label, type Note, type ScopeName, uniqueBy } from "@palm/core";
 import { TARGETS } from "./adapters";
 import { renderAgent } from "./agents/render";
 import { renderHook } from "./hooks/render";
@@ -63,7 +63,11 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
     const rendered = renderShared(shared);
     return { ...rendered, notes: [...rendered.notes, ...stepsFor(shared, rendered, entity, scope)] };
   });
-  const { outputs, notes, runs } = combine([...parts, ...unplaced]);
+  const { outputs, notes, runs } = combine([
+    ...parts,
+    ...unplaced,
+    { outputs: [], notes: unscopedNotes(entity, placements, kept) },
+  ]);
   return {
     // Two harnesses that read one file get one entry in it.
     outputs: uniqueBy(outputs, (output) =>
@@ -87,6 +91,16 @@ function stepsFor(shared: Shared, { outputs }: Rendered, { kind }: Entity, scope
   return served.flatMap(({ target }) =>
     (target.steps ?? [])
       .filter((step) => step.kinds.includes(kind) && (step.scope ?? scope) === scope)
-      .map(({ text }) => noteFor(target, "manual-step", text)),
+      .map(({ text, code = "manual-step" }) => info(code, text, { target: target.id })),
   );
+}
+
+/** A target that `loadOnce` serves from another's block loads the rule always, as it did beside its own copy. */
+function unscopedNotes(entity: Entity, placements: readonly Placement[], kept: readonly Placement[]): Note[] {
+  const isInBlock = kept.some(({ target }) => target.instructions?.write === "block");
+  if (entity.kind !== "instruction" || entity.activation === "always" || !isInBlock) return [];
+  const message = "Always-on, since the harness also reads the block that another target needs.";
+  return placements
+    .filter((placement) => !kept.includes(placement))
+    .map(({ target }) => noteFor(target, "activation", message));
 }

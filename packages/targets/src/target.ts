@@ -1,4 +1,4 @@
-import type { EntityKind, ScopeName } from "@palm/core";
+import type { EntityKind, NoteCode, ScopeName } from "@palm/core";
 import type { AgentSupport } from "./agents/support";
 import type { HookSupport } from "./hooks/support";
 import type { InstructionSupport } from "./instructions/support";
@@ -18,7 +18,7 @@ export interface Target {
   /** Paths whose presence shows that it is in use. */
   signs: { project: readonly string[]; global: readonly string[] };
   /** What the user must do in the harness before a kind loads, for one scope or for both. */
-  steps?: readonly { kinds: readonly EntityKind[]; scope?: ScopeName; text: string }[];
+  steps?: readonly { kinds: readonly EntityKind[]; scope?: ScopeName; text: string; code?: NoteCode }[];
   skills?: SkillSupport;
   agents?: AgentSupport;
   instructions?: InstructionSupport;

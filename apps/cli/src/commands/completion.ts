@@ -66,7 +66,7 @@ compdef _palm palm`,
       const words = argumentsOf(spec, (pipeline) => `(${pipeline})`);
       return [
         `complete -c palm -n __fish_use_subcommand -f -a ${spec.name} -d ${quoted(spec.summary)}`,
-        ...(words ? [`${within} -f -a '${words}'`] : []),
+        ...(words ? [`${within} -a '${words}'`] : []),
         ...flagsOf(spec).map(
           ([long, help]) => `${within} -l ${long.slice(2)}${values(long)} -d ${quoted(help)}`,
         ),

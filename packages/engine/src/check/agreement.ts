@@ -117,11 +117,15 @@ export async function sourceFindings(
           : show(scope, scope.manifestPath);
       return isLocal
         ? [
-            finding("source-changed", `Its source, ${path}, changed since it was installed.`, {
-              ...about,
-              path,
-              fix: install,
-            }),
+            finding(
+              "source-changed",
+              `Its source, ${path}, or its options in palm.yaml changed since it was installed.`,
+              {
+                ...about,
+                path,
+                fix: install,
+              },
+            ),
           ]
         : [];
     }

@@ -10,6 +10,7 @@ import {
   type Json,
   label,
   PalmError,
+  shellWord,
   unique,
 } from "@palm/core";
 import { exists, readBytes } from "@palm/disk";
@@ -19,7 +20,7 @@ import { entitiesOf, isShipped, programsIn, render } from "@palm/targets";
 import { isTrusted } from "../build/entities";
 import { machineFor } from "../build/machine";
 import { isBridge, pluginFolder, scriptsOf } from "../scope/assets";
-import { type Claim, findFragment } from "../scope/claims";
+import { type Claim, conditionOf, findFragment } from "../scope/claims";
 import { commandLine, locate, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { type Finding, finding } from "./finding";
@@ -33,7 +34,11 @@ export function programFindings(workspace: Workspace, claimed: Claimed, texts: r
   const { scope } = workspace;
   const { entry } = claimed;
   const entity = label(entry);
-  const rewrite = commandLine(scope, ["update", entry.source, "--force"]);
+  // Where the lock was edited to match, nothing looks changed, and only rendering again helps.
+  const isEdited = claimed.claims.some(
+    (claim) => attempt(() => conditionOf(claim, workspace.disk)) === "changed",
+  );
+  const rewrite = commandLine(scope, isEdited ? ["install", "--force"] : ["update", entry.source, "--force"]);
   const isMarkdown = entry.kind === "skill" || entry.kind === "agent";
   const strangers = isMarkdown
     ? unexplainedMarkdown(workspace, entry, texts)
@@ -113,6 +118,11 @@ function unexplainedMarkdown(
     .map(({ path }) => path);
 }
 
+// Consent does not depend on these, so a command is the trusted one under any of them.
+const OPT_INS = [false, true].flatMap((loadOnce) =>
+  [false, true].map((bridgeHooks) => ({ loadOnce, bridgeHooks })),
+);
+
 /** Renders the lock's `exec` for each target, and looks for anything else in the entries that palm owns. */
 function unexplainedConfigs(workspace: Workspace, { entry, claims }: Claimed): string[] {
   const { scope } = workspace;
@@ -130,8 +140,6 @@ function unexplainedConfigs(workspace: Workspace, { entry, claims }: Claimed): s
     held.map(({ value }) => value),
   );
   const options = {
-    loadOnce: workspace.manifest?.loadOnce,
-    bridgeHooks: workspace.manifest?.bridgeHooks,
     targets: targetsOf(scope, entry.targets),
     scope: scope.name,
     formats: scope.adapters,
@@ -140,7 +148,7 @@ function unexplainedConfigs(workspace: Workspace, { entry, claims }: Claimed): s
   };
   const expected = new Set(
     entitiesOf({ kind, name, root: exec?.root ?? "" }, invocations)
-      .flatMap((entity) => render(entity, options).outputs)
+      .flatMap((entity) => OPT_INS.flatMap((keys) => render(entity, { ...options, ...keys }).outputs))
       .filter(({ path }) => !isBridge(scope, path))
       .flatMap((output) => {
         const value = output.type === "fragment" ? output.value : parseJson(output.bytes, output.path);
@@ -163,7 +171,10 @@ export function bridgeFindings({ scope, disk }: Workspace): Finding[] {
     const place = bridge.places[scope.name];
     const bytes = exists(locate(scope, place)) ? readBytes(disk.real(place)) : undefined;
     const path = show(scope, place);
-    const details = { path, fix: commandLine(scope, ["update", "--force"]) };
+    const details = {
+      path,
+      fix: `rm ${shellWord(locate(scope, place))} && ${commandLine(scope, ["install"])}`,
+    };
     return bytes && !isShipped(bridge, decode(bytes))
       ? [finding("other-command", `${path} is not a bridge that palm has shipped.`, details)]
       : [];

@@ -111,7 +111,7 @@ const FIXES: Partial<Record<Note["code"], string>> = {
   "hidden-file":
     "Move the hidden file's text into the one that is read, or narrow the instructions with targets:.",
   "loaded-twice":
-    "Set loadOnce: true in palm.yaml, or give the entry a targets: list, then run palm install.",
+    "Give the entry a targets: list, or set loadOnce: true if palm.yaml lacks it. Then run palm install.",
 };
 
 function fromNote({ code, message, entity, target, path }: Note): Finding {

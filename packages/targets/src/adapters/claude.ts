@@ -31,6 +31,7 @@ export const claude: Target = {
       kinds: ["hook"],
       scope: "project",
       text: "A project's hooks run only when the harness is started in the project's root.",
+      code: "activation",
     },
   ],
   alsoReads: [{ kind: "instruction", path: "AGENTS.md", unless: ["CLAUDE.md", ".claude/CLAUDE.md"] }],

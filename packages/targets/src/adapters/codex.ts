@@ -98,6 +98,8 @@ export const codex: Target = {
     keys: { command: "command", timeout: "timeout", typed: true, options: ["async", "statusMessage"] },
     hasBash: true,
     setsProjectDir: false,
+    editCaveat:
+      "A file edit arrives as apply_patch with no file_path, so a script that looks for one sees nothing.",
     pluginVariables: ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"],
   },
 

@@ -38,6 +38,7 @@ export const gemini: Target = {
       kinds: ["hook"],
       scope: "project",
       text: "A project's hooks run only when the harness is started in the project's root.",
+      code: "activation",
     },
     {
       kinds: ["skill", "agent", "hook", "mcp"],
@@ -135,6 +136,7 @@ export const gemini: Target = {
     },
     keys: { command: "command", timeout: "timeout", typed: true, options: ["name", "description"] },
     second: 1000,
+    expandsAtLoad: /\$(?=\{\w+:-)/g,
     hasBash: true,
     // Without the braces Gemini CLI pastes a quoted path between the quotes, which breaks at a space.
     projectDir: '"${GEMINI_PROJECT_DIR}"',

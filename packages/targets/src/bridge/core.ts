@@ -37,14 +37,14 @@ function parse(text) {
 
 /** Runs a hook's command. Gives { block, ask, context, message }, each absent unless the hook says so. */
 function runHook(command, input, { env, cwd, seconds }) {
-  return new Promise((resolve) => {
+  return new Promise((done) => {
     const child = spawn("sh", ["-c", command], { env, cwd });
     const timer = seconds && setTimeout(() => finish(null), seconds * 1000);
     let [stdout, stderr] = ["", ""];
     function finish(code) {
       clearTimeout(timer);
       child.kill();
-      resolve(readAnswer(input.hook_event_name, code, stdout, stderr));
+      done(readAnswer(input.hook_event_name, code, stdout, stderr));
     }
     child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text));
     child.stderr.setEncoding("utf8").on("data", (text) => (stderr += text));

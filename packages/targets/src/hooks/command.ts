@@ -28,7 +28,9 @@ export function commandFor(
     ...(hasFiles ? unique([...to.pluginVariables, ...from.pluginVariables]) : []).map(
       (name): [string, string] => [name, PLUGIN_ROOT],
     ),
-    ...(hasFiles && !to.setsProjectDir ? [["CLAUDE_PROJECT_DIR", PROJECT_ROOT] as [string, string]] : []),
+    ...((hasFiles || /(?<!\{)CLAUDE_PROJECT_DIR/.test(command)) && !to.setsProjectDir
+      ? [["CLAUDE_PROJECT_DIR", PROJECT_ROOT] as [string, string]]
+      : []),
     ...sortBy(Object.entries(handler.env ?? {}), ([name]) => name).filter(([name]) =>
       /^[A-Za-z_]\w*$/.test(name),
     ),

@@ -54,17 +54,22 @@ function convertTools(matcher: string, from: HookSupport, to: HookSupport): Conv
 }
 
 function convertTool(name: string, from: HookSupport, to: HookSupport): string[] {
-  const mcp = /^mcp__?(\.\*|[\w-]+?)(?:__(\.\*|[\w-]+)|_?_?(\.\*))?$/.exec(name);
-  if (mcp && (name.startsWith("mcp__") || !from.matchers.isNeutral)) {
-    const [server = ".*", ...rest] = name.startsWith("mcp__") ? [mcp[1]] : (mcp[1] ?? "").split("_");
-    const pattern = to.matchers.mcp(server, rest.join("_") + (mcp[2] ?? mcp[3] ?? "") || ".*");
-    return pattern === undefined ? [] : [pattern];
-  }
+  const mcp = splitMcpName(name, from);
+  if (mcp) return [to.matchers.mcp(mcp.server, mcp.tool) ?? []].flat();
   const own = from.tools.filter(([, native]) => native === name).map(([tool]) => tool);
   const common = parseCommonRule(name);
   const tools: Tool[] =
     own.length > 0 ? own : common.type === "builtin" && !common.pattern ? [common.tool] : [];
   return tools.flatMap((tool) => to.tools.find(([neutral]) => neutral === tool)?.[1] ?? []);
+}
+
+/** Each part is a name, which may end in `.*`. Anything richer has no sure equivalent. */
+function splitMcpName(name: string, from: HookSupport): { server: string; tool: string } | undefined {
+  const separator = name.startsWith("mcp__") ? "__" : from.matchers.isNeutral ? undefined : "_";
+  const [prefix, server = "", ...rest] = separator ? name.split(separator) : [];
+  const tool = rest.join(separator) || ".*";
+  const isPlain = (part: string): boolean => part !== "" && /^[\w-]*(\.\*)?$/.test(part);
+  return prefix === "mcp" && isPlain(server) && isPlain(tool) ? { server, tool } : undefined;
 }
 
 function convertSessionStart(matcher: string, to: HookSupport): Converted {

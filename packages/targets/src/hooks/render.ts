@@ -4,6 +4,8 @@ import {
   groupBy,
   type Handler,
   type Hook,
+  type HookVariant,
+  info,
   type Json,
   type JsonObject,
   type Note,
@@ -38,12 +40,16 @@ interface Conversion {
   to: HookSupport;
   roots: Roots;
   bridge: Bridge | undefined;
-  /** Variables that show that another harness, which has a copy of its own, is reading this one. */
-  standsAsideFor: string[];
+  /** The variables that show that another harness, which must not run this copy of a handler, is reading it. */
+  markersFor(handler: Handler): string[];
   notes: Note[];
 }
 
-export function renderHook(hook: Hook, { target, path }: Placement, setting: Setting): Rendered {
+function conversionFor(
+  hook: Hook,
+  target: Target,
+  setting: Setting,
+): Conversion & { variant: HookVariant | undefined } {
   const to = target.hooks as HookSupport;
   const variant = hook.variants.find(({ format }) => format === target.id) ?? hook.variants[0];
   const from = setting.formats.find(({ id }) => id === variant?.format)?.hooks ?? to;
@@ -51,11 +57,32 @@ export function renderHook(hook: Hook, { target, path }: Placement, setting: Set
   const roots: Roots = { scope, machine, files, plugin: hook.root, projectDir: to.projectDir };
   const speaksOtherwise = from !== to && (from.matchers.isNeutral || to.bridge?.wraps === false);
   const bridge = setting.bridgeHooks && speaksOtherwise ? to.bridge : undefined;
-  const readers = setting.loadOnce
-    ? setting.targets.flatMap((other) => foreignFiles(other, "hook", setting))
-    : [];
-  const standsAsideFor = readers.flatMap((file) => (file.path === path && file.marker) || []);
-  const conversion: Conversion = { target, from, to, roots, bridge, standsAsideFor, notes: [] };
+  return { target, variant, from, to, roots, bridge, markersFor: () => [], notes: [] };
+}
+
+/**
+ * Under `loadOnce`, a harness that also reads this file must pass over a handler if it has a copy of its
+ * own, or would ignore the handler's filter. Otherwise this copy is the only one that it could run.
+ */
+function markersOf(hook: Hook, path: string, setting: Setting): Conversion["markersFor"] {
+  const readers = (setting.loadOnce ? setting.targets : []).flatMap((target) =>
+    foreignFiles(target, "hook", setting).flatMap(({ path: read, marker }) =>
+      read === path && marker ? [{ marker, own: conversionFor(hook, target, setting) }] : [],
+    ),
+  );
+  return (handler) => {
+    const isServed = ({ own }: (typeof readers)[number]): boolean =>
+      own.from === own.to || convertHandler(handler, own).length > 0;
+    return readers
+      .filter((reader) => handler.if !== undefined || isServed(reader))
+      .map(({ marker }) => marker);
+  };
+}
+
+export function renderHook(hook: Hook, { target, path }: Placement, setting: Setting): Rendered {
+  const { scope } = setting;
+  const conversion = { ...conversionFor(hook, target, setting), markersFor: markersOf(hook, path, setting) };
+  const { variant, to, bridge } = conversion;
   const all = (variant?.handlers ?? []).flatMap((handler) => convertHandler(handler, conversion));
   // Two handlers of one identity would be one entry to the lock, and a harness may run them as one too.
   const written = uniqueBy(all, ({ event, matcher, fields }) =>
@@ -72,6 +99,11 @@ export function renderHook(hook: Hook, { target, path }: Placement, setting: Set
         command: String(fields[to.keys.command] ?? fields.url ?? fields.tool),
       }),
     );
+  if (bridge && runs.length > 0) {
+    conversion.notes.push(
+      info("bridged", `Runs through palm's bridge, ${bridge.places[scope]}.`, { target: target.id }),
+    );
+  }
   return {
     outputs: [
       ...(bridge && runs.length > 0 ? [fileOutput(bridge.places[scope], bridge.text)] : []),
@@ -135,21 +167,30 @@ function convertHandler(original: Handler, conversion: Conversion): Written[] {
 
   if (converted.remark)
     notes.push(noteFor(target, "activation", `The ${subject} handler ${converted.remark}.`));
-  const caveat =
-    isOwn || handler.type !== "command"
-      ? undefined
-      : own(conversion.bridge?.wraps ? {} : to.caveats, neutral ?? "");
-  if (caveat)
-    notes.push(
-      noteFor(
-        target,
-        "unsupported",
-        caveat +
-          (to.bridge?.wraps && from.matchers.isNeutral ? " bridgeHooks: true in palm.yaml mends that." : ""),
-      ),
-    );
+  if (!isOwn && handler.type === "command")
+    notes.push(...caveatsFor(neutral ?? "", converted.matchers, conversion));
   const fields = fieldsFor(handler, neutral ?? "", conversion);
   return converted.matchers.map((matcher) => ({ event, matcher, fields, handler: original }));
+}
+
+/** Where a script that was written for one harness may be misunderstood by another. */
+function caveatsFor(
+  event: string,
+  matchers: readonly (string | undefined)[],
+  { target, from, to, bridge }: Conversion,
+): Note[] {
+  const canBridge = to.bridge?.wraps && from.matchers.isNeutral;
+  const caveat = bridge?.wraps ? undefined : own(to.caveats, event);
+  const seesEdits =
+    event.endsWith("ToolUse") && matchers.some((matcher) => /Edit|Write/.test(matcher ?? "Edit"));
+  const messages = [
+    caveat && (canBridge ? `${caveat} bridgeHooks: true in palm.yaml mends that.` : caveat),
+    seesEdits && to.editCaveat,
+    !from.matchers.isNeutral &&
+      !caveat &&
+      "It was written for another harness's input and answers, which are not translated.",
+  ];
+  return messages.flatMap((message) => (message ? [noteFor(target, "unsupported", message)] : []));
 }
 
 function obstacleTo(handler: Handler, { from, to }: Conversion): string | undefined {
@@ -157,7 +198,7 @@ function obstacleTo(handler: Handler, { from, to }: Conversion): string | undefi
   if (handler.if !== undefined && !to.keys.condition)
     return `the harness would ignore its filter ${handler.if}, and run it on every call`;
   if (type !== "command" && !(to.types?.includes(type) && (from === to || type === "prompt"))) {
-    return `the harness has no ${type} hooks`;
+    return `a hook of type ${type} has no equivalent there`;
   }
   // One handler without what its type needs can cost every hook in the file.
   const content = own<Json | undefined>(
@@ -172,15 +213,18 @@ function obstacleTo(handler: Handler, { from, to }: Conversion): string | undefi
 function lineFor(
   handler: Handler,
   event: string,
-  { target, from, to, roots, bridge, standsAsideFor }: Conversion,
+  { target, from, to, roots, bridge, markersFor }: Conversion,
 ): string {
   const command = commandFor(handler, { from, to: bridge?.wraps ? { ...to, hasBash: false } : to }, roots);
-  const bridged = bridge?.wraps
-    ? `node ${inScope(roots, bridge.places[roots.scope])} ${target.id} ${event} ${shellWord(command)}`
-    : command;
-  return standsAsideFor.length > 0
-    ? `[ -z "${standsAsideFor.map((name) => `$${name}`).join("")}" ] || exit 0; ${bridged}`
-    : bridged;
+  const quoted = to.expandsAtLoad ? shellWord(command).replace(to.expandsAtLoad, "$$''") : shellWord(command);
+  const plain = quoted === shellWord(command) ? command : `bash -c ${quoted}`;
+  const line = bridge?.wraps
+    ? `node ${inScope(roots, bridge.places[roots.scope])} ${target.id} ${event} ${quoted}`
+    : plain;
+  const markers = markersFor(handler)
+    .map((name) => `$${name}`)
+    .join("");
+  return markers ? `[ -z "${markers}" ] || exit 0; ${line}` : line;
 }
 
 function fieldsFor(handler: Handler, event: string, conversion: Conversion): JsonObject {

@@ -43,6 +43,10 @@ export interface HookSupport {
   setsProjectDir: boolean;
   /** The variables in which its plugins' scripts expect their folder. */
   pluginVariables: readonly string[];
+  /** Matches the `$` of references that it replaces when it loads its settings, even inside quotes. */
+  expandsAtLoad?: RegExp;
+  /** How its file edits differ from what a script expects. */
+  editCaveat?: string;
   /** With `bridgeHooks`, what makes a hook from a neutral dialect work here. */
   bridge?: Bridge;
   /** By neutral event: how it treats the answer of a script that was written for another harness. */

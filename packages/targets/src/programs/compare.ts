@@ -21,14 +21,20 @@ export function entitiesOf(
   const { kind, name, root } = subject;
   const base = { name, path: "", root };
   if (kind === "hook") {
-    return [...groupBy(invocations, ({ variant = "" }) => variant)].map(([format, own]) => {
+    const variants = [...groupBy(invocations, ({ variant = "" }) => variant)].map(([format, own]) => {
       const handlers = own.map(({ variant: _, event = "", ...invocation }) => ({
         ...invocation,
         event,
         options: {},
       }));
-      return { ...base, kind, variants: [{ format, path: "", handlers }] };
+      return { format, path: "", handlers };
     });
+    // The lock does not say which dialect serves a target that has none, so each gets its turn at the front.
+    return variants.map((first) => ({
+      ...base,
+      kind,
+      variants: [first, ...variants.filter((other) => other !== first)],
+    }));
   }
   return invocations.map(({ type, command, args = [], cwd, env = {} }): Server => {
     const shared = { ...base, kind, args, env, headers: {}, extra: {} };

@@ -9,7 +9,7 @@ export const PLUGIN: Bridge = {
 // Runs the Claude Code hooks in ../palm-hooks/*.json. OpenCode calls every export, so there is just one.
 import { spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 ${BRIDGE_CORE}
@@ -59,9 +59,16 @@ export const PalmBridge = async ({ directory, worktree }) => {
     };
   }
 
-  function fireForTool(event, { tool, sessionID }, args, more) {
+  async function fireForTool(event, { tool, sessionID }, args, more) {
     const names = Object.hasOwn(TOOLS, tool) ? TOOLS[tool] : [tool];
-    return fire(event, sessionID, names, { tool_name: names[0], tool_input: toolInput(names[0], args), ...more });
+    // One patch can touch many files, and a hook expects one call for each.
+    const patched = [...(args?.patchText ?? "").matchAll(/^\*\*\* (?:\w+ File|Move to): (.+)$/gm)];
+    const inputs = patched.map(([, file]) => ({ ...args, file_path: resolve(directory, file.trim()) }));
+    const answers = [];
+    for (const input of inputs.length > 0 ? inputs : [args]) {
+      answers.push(await fire(event, sessionID, names, { tool_name: names[0], tool_input: toolInput(names[0], input), ...more }));
+    }
+    return { block: answers.find(({ block }) => block)?.block, context: answers.flatMap(({ context }) => context) };
   }
 
   return {
