@@ -1,18 +1,18 @@
 // Usage: node scripts/bench.mjs [--runs 7] [scenario...]
 // Times the built binary. Every run gets a new project and a new home, so the cache starts cold.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
-import { createScratch, temporaryFolder } from "./lib/scratch.mjs";
+import { BINARY, createScratch, temporaryFolder } from "./lib/scratch.mjs";
 
 const INIT = ["init", "--target", "claude,codex,cursor"];
 const SKILL_FOLDERS = [".claude", ".agents"];
 
 /**
- * `source` gives the repository's files. `before` is run untimed, `timed` is measured, and `verify`
- * throws unless the work was done.
+ * `source` gives the repository's files. `before` is run untimed, `timed` gives the measured arguments
+ * of palm or of `script`, and `verify` throws unless the work was done.
  */
 const SCENARIOS = {
   "install-41-skills": {
@@ -30,14 +30,7 @@ const SCENARIOS = {
   "install-plugin": {
     source: () => new Map([...smallSkills(14), ...PLUGIN]),
     before: () => [["init", "--target", "claude,codex,copilot,cursor,gemini,opencode"]],
-    // The pin comes from a dry run, whose cache is then cleared.
-    timed(url, palm) {
-      const [{ hash }] = JSON.parse(
-        palm(["install", url, "plugin:kit", "--name", "kit", "--dry-run", "--json"]).stdout,
-      ).programs;
-      palm(["cache", "clean"]);
-      return ["install", url, "plugin:kit", "--name", "kit", "--allow-exec", `hook:kit@kit=${hash}`];
-    },
+    timed: (url, { palm }) => pinnedPluginInstall(url, palm),
     verify: (project) => readFileSync(join(project, ".palm/assets/kit/kit/hooks/start.sh")),
   },
   "check-400-skills": {
@@ -45,6 +38,17 @@ const SCENARIOS = {
     before: (url) => [INIT, ["install", url, "--all"]],
     timed: () => ["check", "--strict"],
     verify: assertSkillsCopied,
+  },
+  "bridged-hook": {
+    source: () => new Map([...smallSkills(1), ...PLUGIN]),
+    before: () => [["init", "--target", "gemini"]],
+    script: ".palm/bridge/claude-hook.cjs",
+    timed(url, { palm, project }) {
+      appendFileSync(join(project, "palm.yaml"), "bridgeHooks: true\n");
+      palm(pinnedPluginInstall(url, palm));
+      return ["gemini", "PreToolUse", "cat > input.json"];
+    },
+    verify: (project) => JSON.parse(readFileSync(join(project, "input.json"), "utf8")),
   },
 };
 
@@ -62,6 +66,14 @@ const PLUGIN = Object.entries({
 const REPORT_MEMORY = `const { writeSync } = require("node:fs");
 process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)));
 `;
+
+/** The pin comes from a dry run, whose cache is then cleared. */
+function pinnedPluginInstall(url, palm) {
+  const install = ["install", url, "plugin:kit", "--name", "kit"];
+  const [{ hash }] = JSON.parse(palm([...install, "--dry-run", "--json"]).stdout).programs;
+  palm(["cache", "clean"]);
+  return [...install, "--allow-exec", `hook:kit@kit=${hash}`];
+}
 
 function smallSkills(count, lines = 30) {
   const steps = (name) => `Read the ${name} input, make one change, and check the result.\n`.repeat(lines);
@@ -97,22 +109,21 @@ function publish(root, files) {
   return pathToFileURL(project).href;
 }
 
-function measure({ source, before, timed, verify }, runs, root) {
+function measure({ source, before, timed, verify, script = BINARY }, runs, root) {
   const files = source();
   const url = publish(join(root, "source"), files);
   const preload = join(root, "report-memory.cjs");
   writeFileSync(preload, REPORT_MEMORY);
   return Array.from({ length: runs }, (_, run) => {
-    const { project, palm } = createScratch(join(root, `run-${run}`));
-    for (const step of before(url)) palm(step);
-    const args = timed(url, palm);
+    const scratch = createScratch(join(root, `run-${run}`));
+    for (const step of before(url)) scratch.palm(step);
+    const args = timed(url, scratch);
     const start = performance.now();
-    const { output } = palm(args, {
-      nodeArgs: ["--require", preload],
+    const { output } = scratch.node(["--require", preload, script, ...args], {
       stdio: ["ignore", "pipe", "pipe", "pipe"],
     });
     const milliseconds = performance.now() - start;
-    verify(project, files);
+    verify(scratch.project, files);
     return { milliseconds, megabytes: (Number(output[3]) * 1024) / 1e6 };
   });
 }

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const BINARY = fileURLToPath(new URL("../../apps/cli/dist/palm.js", import.meta.url));
+export const BINARY = fileURLToPath(new URL("../../apps/cli/dist/palm.js", import.meta.url));
 
 export function temporaryFolder(prefix) {
   return realpathSync(mkdtempSync(join(tmpdir(), prefix)));
@@ -20,9 +20,9 @@ export function createScratch(root) {
   const git = (...args) => execFileSync("git", [...identity, ...args], { ...options, stdio: "pipe" });
   git("init", "--quiet", "--initial-branch=main");
 
-  /** Runs the built binary in the project, and throws unless it succeeds or `mayFail`. */
-  function palm(args, { nodeArgs = [], stdio = "pipe", mayFail = false } = {}) {
-    const result = spawnSync(process.execPath, [...nodeArgs, BINARY, ...args], {
+  /** Runs Node in the project, and throws unless it succeeds or `mayFail`. */
+  function node(args, { stdio = "pipe", mayFail = false } = {}) {
+    const result = spawnSync(process.execPath, args, {
       ...options,
       stdio,
       encoding: "utf8",
@@ -30,10 +30,11 @@ export function createScratch(root) {
     });
     if (result.status === 0 || (mayFail && result.status !== null)) return result;
     const ending = result.error?.message ?? result.signal ?? `exit code ${result.status}`;
-    throw new Error(`palm ${args.join(" ")} failed: ${ending}\n${result.stderr ?? ""}`);
+    throw new Error(`node ${args.join(" ")} failed: ${ending}\n${result.stderr ?? ""}`);
   }
 
-  return { home, project, git, palm };
+  const palm = (args, settings) => node([BINARY, ...args], settings);
+  return { home, project, git, node, palm };
 }
 
 /** The relative paths of the files below a folder, sorted, without those of `.git`. */
