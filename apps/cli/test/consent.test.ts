@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { notesOf, refuses, written } from "./support/checks";
 import {
   allowing,
+  asks,
   consentLines,
   fire,
   GATE,
@@ -11,17 +12,12 @@ import {
   json,
   plugin,
   ROOT,
+  SERVER,
   script,
   servers,
   trustOf,
 } from "./support/programs";
 import { agent, skill, withKit } from "./support/world";
-
-const SERVER = {
-  ...servers({ helper: { command: "node", args: [`${ROOT}/server.js`] } }),
-  "server.js": "console.log('helper ran');\n",
-};
-const asks = (project, ...args) => refuses(project, "E_UNTRUSTED_EXEC", "install", ...args);
 
 describe("what counts", () => {
   const headed = (...lines) =>

@@ -1,24 +1,20 @@
 import { expect, test } from "vitest";
-import { manifestOf, refuses } from "./support/checks";
+import { manifestOf } from "./support/checks";
 import {
   allowing,
+  asks,
   consentLines,
   GATE,
   group,
   handlersOf,
   json,
   ROOT,
+  SERVER,
   script,
   servers,
   trustOf,
 } from "./support/programs";
 import { executable, skill, withKit } from "./support/world";
-
-const SERVER = {
-  ...servers({ helper: { command: "node", args: [`${ROOT}/server.js`] } }),
-  "server.js": "console.log('helper ran');\n",
-};
-const asks = (project, ...args) => refuses(project, "E_UNTRUSTED_EXEC", "install", ...args);
 
 const hook = (event, command, keys) => ({
   "hooks/hooks.json": json({ hooks: { [event]: [group(command, keys)] } }),

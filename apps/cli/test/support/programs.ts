@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { lockOf, readToml } from "./checks";
+import { lockOf, readToml, refuses } from "./checks";
 import { createWorld, executable, run, SIX, skill } from "./world";
 
 export const ROOT = "${CLAUDE_PLUGIN_ROOT}";
@@ -31,6 +31,14 @@ export const GATE = plugin(
 );
 
 export const servers = (mcpServers) => ({ ".mcp.json": json({ mcpServers }) });
+
+export const SERVER = {
+  ...servers({ helper: { command: "node", args: [`${ROOT}/server.js`] } }),
+  "server.js": "console.log('helper ran');\n",
+};
+
+/** Expects an install to stop for want of consent. */
+export const asks = (project, ...args) => refuses(project, "E_UNTRUSTED_EXEC", "install", ...args);
 
 /** Like `withKit`, in a project whose path breaks a command that is quoted carelessly. */
 export function withAwkwardPath(files, targets = SIX) {
