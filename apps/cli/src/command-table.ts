@@ -20,7 +20,7 @@ export const COMMON_FLAGS = ["global", "offline", "json"] as const;
 
 const WRITING = ["dryRun", "review", "force", "yes", "allowExec"] as const;
 const KIND_WORDS = ["skill", "agent", "instruction", "hook", "mcp", "plugin"];
-const SERVER = ["command", "arg", "env", "url", "header", "transport", "snippet"] as const;
+export const SERVER_FLAGS = ["command", "arg", "env", "url", "header", "transport", "snippet"] as const;
 
 export const COMMANDS: readonly CommandSpec[] = [
   {
@@ -35,7 +35,19 @@ export const COMMANDS: readonly CommandSpec[] = [
     aliases: ["add", "i"],
     args: "[source] [names...]",
     summary: "install from a source, list it, or match palm.yaml",
-    flags: ["all", "grep", "target", "as", "at", "name", "root", "only", "exclude", ...SERVER, ...WRITING],
+    flags: [
+      "all",
+      "grep",
+      "target",
+      "as",
+      "at",
+      "name",
+      "root",
+      "only",
+      "exclude",
+      ...SERVER_FLAGS,
+      ...WRITING,
+    ],
     help: `A source is owner/repo, owner/repo/folder, a git URL, ./folder or a name in
 palm.yaml. Add #ref for a tag, branch, commit or semver range.
 

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { createInterface } from "node:readline";
 import { formatReview, formatScripts } from "@palm/consent";
-import { PalmError, plural, printable } from "@palm/core";
+import { interrupted, plural, printable } from "@palm/core";
 import type { Context } from "@palm/engine";
 import { planLines } from "./output/report";
 import { printAside } from "./output/terminal";
@@ -59,7 +59,7 @@ function readLine(prompt: string): Promise<string> {
   return new Promise<string>((resolve, reject) => {
     const interrupt = (): void => {
       process.stderr.write("\n");
-      reject(new PalmError("E_CANCELLED", "Interrupted. Nothing was written."));
+      reject(interrupted());
       lines.close();
     };
     for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, interrupt);

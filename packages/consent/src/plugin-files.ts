@@ -77,7 +77,8 @@ export function withPluginFolder<T extends Entity>(entity: T, { root, files, fol
   };
   const rewriteBytes = (bytes: Uint8Array): Uint8Array => {
     const text = decode(bytes);
-    return rewrite(text) === text ? bytes : encode(rewrite(text));
+    const rewritten = rewrite(text);
+    return rewritten === text ? bytes : encode(rewritten);
   };
   if (entity.kind === "agent")
     return { ...entity, original: rewriteBytes(entity.original), body: rewrite(entity.body) };

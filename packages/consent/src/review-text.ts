@@ -1,4 +1,4 @@
-import { decode, type EntityFile, formatBytes, groupBy, isBinary, plural, someOf } from "@palm/core";
+import { decode, type EntityFile, formatBytes, groupBy, isBinary, plural, someOf, unique } from "@palm/core";
 import { shortHash } from "./allow";
 import type { ProgramReview, Review, ReviewedCommand } from "./review";
 
@@ -56,7 +56,7 @@ function formatProgram(program: ProgramReview, number: number, style: ReviewStyl
 
 function formatCommand({ trigger, forms, unusedVariant, env, cwd, unpinned }: ReviewedCommand): string[] {
   const [first, ...others] = [...groupBy(forms, ({ command }) => command)].map(([command, same]) => {
-    return { command, targets: [...new Set(same.flatMap(({ target }) => target ?? []))].join(", ") };
+    return { command, targets: unique(same.flatMap(({ target }) => target ?? [])).join(", ") };
   });
   const unused = unusedVariant ? `  (${unusedVariant} dialect; not written for your targets)` : "";
   return [

@@ -32,3 +32,9 @@ export function cached<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
   if (!cache.has(key)) cache.set(key, compute());
   return cache.get(key) as V;
 }
+
+/** Like `Promise.all`, but the error is the same whichever ends first, and none is left running. */
+export async function allInOrder<T>(pending: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(pending);
+  return Promise.all(pending);
+}

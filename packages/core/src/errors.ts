@@ -53,3 +53,7 @@ export function systemCode(error: unknown): string | undefined {
   if (error instanceof PalmError || !(error instanceof Error) || !("code" in error)) return undefined;
   return typeof error.code === "string" && /^E[A-Z]+$/.test(error.code) ? error.code : undefined;
 }
+
+export function interrupted(): PalmError {
+  return new PalmError("E_CANCELLED", "Interrupted. Nothing was written.");
+}

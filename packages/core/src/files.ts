@@ -1,6 +1,7 @@
 import { cached } from "./collections";
+import { PalmError } from "./errors";
 import { enforceLimit } from "./limits";
-import { baseOf, joinPath, parentOf } from "./paths";
+import { baseOf, isSafePath, joinPath, parentOf } from "./paths";
 import { decode } from "./text";
 import { contentOf, type Tree } from "./tree";
 
@@ -96,6 +97,15 @@ function indexFolders(tree: Tree): Map<string, string[]> {
     }
   }
   return folders;
+}
+
+/** The files of a listing that is to be copied. Throws if any of it leads elsewhere. */
+export function safeFiles({ files, escapes }: Listing): SourceFile[] {
+  if (escapes[0])
+    throw new PalmError("E_UNSAFE", `${escapes[0]} is a symlink that leaves the source, or loops.`);
+  const unsafe = files.find(({ path }) => !isSafePath(path));
+  if (unsafe) throw new PalmError("E_UNSAFE", `${unsafe.path} is not a safe path to write.`);
+  return files;
 }
 
 /** Reads files in one batch, through symlinks. A link that leaves the source has no entry. */

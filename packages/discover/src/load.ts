@@ -8,13 +8,13 @@ import {
   groupBy,
   info,
   isNeverCopied,
-  isSafePath,
   isTestMaterial,
   joinPath,
   type Note,
   PalmError,
   type SourceFile,
   type SourceFiles,
+  safeFiles,
   someOf,
 } from "@palm/core";
 import { inspectFile } from "@palm/guard";
@@ -70,15 +70,12 @@ export async function loadOffers(
 function listFolder(source: SourceFiles, root: string, needed: readonly string[]): Folder {
   const heldBack: string[] = [];
   const leftOut: string[] = [];
-  const { files, escapes } = source.list(root, (path, isFolder) => {
+  const listing = source.list(root, (path, isFolder) => {
     if (isNeverCopied(path)) return leftOut.push(path) > 0;
     const isNeeded = needed.some((folder) => `${path}/`.startsWith(`${folder}/`));
     return !isNeeded && isTestMaterial(path, isFolder) && heldBack.push(path) > 0;
   });
-  if (escapes[0])
-    throw new PalmError("E_UNSAFE", `${escapes[0]} is a symlink that leaves the source, or loops.`);
-  const unsafe = files.find(({ path }) => !isSafePath(path));
-  if (unsafe) throw new PalmError("E_UNSAFE", `${unsafe.path} is not a safe path to write.`);
+  const files = safeFiles(listing);
   const twins = [...groupBy(files, ({ path }) => path.normalize().toLowerCase()).values()].find(
     ({ length }) => length > 1,
   );

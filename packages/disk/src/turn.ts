@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { PalmError, systemCode } from "@palm/core";
+import { interrupted, systemCode } from "@palm/core";
 import { ABSENT, guarded, tolerating } from "./errors";
 import { namesIn } from "./read";
 import { prepareState, type ScopeState } from "./state";
@@ -34,7 +34,7 @@ export async function withTurn<T>(
       if (rival === undefined) return await work();
       rmSync(ticket);
       if (tries === 10) options.onWait?.(Number.parseInt(rival, 10));
-      if (options.signal?.aborted) throw new PalmError("E_CANCELLED", "Interrupted. Nothing was written.");
+      if (options.signal?.aborted) throw interrupted();
       await sleep(10 + Math.random() * 60);
     }
   } finally {

@@ -23,3 +23,11 @@ export async function withRetryHint<T>(
     throw new PalmError(error.code, `${error.message}\nThen try again:`, { hint, cause: error });
   }
 }
+
+export function installUsage(message: string): PalmError {
+  return new PalmError("E_USAGE", message, { hint: "palm install --help" });
+}
+
+export function targetFlag(ids: readonly string[] | undefined): string[] {
+  return ids ? ["--target", ids.join(",")] : [];
+}

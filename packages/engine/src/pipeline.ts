@@ -1,4 +1,4 @@
-import { info, type Note, PalmError, plural } from "@palm/core";
+import { info, interrupted, type Note, plural } from "@palm/core";
 import { commit, recover, StalePlan, withTurn } from "@palm/disk";
 import type { WriteOptions } from "./context";
 import { asDryRun, withRetryHint } from "./hints";
@@ -92,7 +92,7 @@ async function isApproved(
 }
 
 function apply(scope: Scope, { transaction, report }: Prepared): Report {
-  if (scope.context.signal?.aborted) throw new PalmError("E_CANCELLED", "Interrupted. Nothing was written.");
+  if (scope.context.signal?.aborted) throw interrupted();
   const { backup } = commit(transaction, scope.state, scope.context.files);
   if (backup === undefined) return report;
   const files = plural(transaction.changes.filter(({ backupAs }) => backupAs).length, "file");

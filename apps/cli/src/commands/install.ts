@@ -1,12 +1,12 @@
 import { oneLine, PalmError, plural } from "@palm/core";
 import { browse, install, type Listing, type Offered, sync } from "@palm/engine";
+import { SERVER_FLAGS } from "../command-table";
 import { type Flags, writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";
 import { printAside, printTable } from "../output/terminal";
 import type { Handler, Outcome } from "../session";
 
 const FOR_A_SOURCE = ["all", "grep", "as", "at", "name", "root", "only", "exclude"] as const;
-const FOR_A_SERVER = ["command", "arg", "env", "url", "header", "transport", "snippet"] as const;
 
 function refuseFlags(flags: Flags, names: readonly (keyof Flags)[], reason: string): void {
   const stray = names.find((name) => flags[name] !== undefined);
@@ -19,7 +19,7 @@ export const run: Handler = async ([source, ...typed], flags, session) => {
     refuseFlags(flags, FOR_A_SOURCE, "needs a source");
     return (await import("./install-mcp")).run(typed, flags, session);
   }
-  refuseFlags(flags, FOR_A_SERVER, "goes with palm install mcp");
+  refuseFlags(flags, SERVER_FLAGS, "goes with palm install mcp");
   if (source === undefined) {
     refuseFlags(flags, [...FOR_A_SOURCE, "target"], "needs a source");
     return reportOutcome(await sync(context, writeOptions(flags)), session);

@@ -5,12 +5,11 @@ import {
   type EntityFile,
   isBinary,
   isNeverCopied,
-  isSafePath,
   isTestMaterial,
   isWithin,
-  PalmError,
   type SourceFile,
   type SourceFiles,
+  safeFiles,
   sortBy,
   uniqueBy,
 } from "@palm/core";
@@ -106,7 +105,7 @@ function reachOfScript(script: Script): Reach {
 
 function expand(source: SourceFiles, path: string): SourceFile[] {
   if (isNeverInClosure(path)) return [];
-  const { files, escapes } = source.list(path, (inner, isFolder) => {
+  const listing = source.list(path, (inner, isFolder) => {
     return (
       NEVER.test(baseOf(inner)) ||
       ONLY_WHEN_READ.test(baseOf(inner)) ||
@@ -114,9 +113,5 @@ function expand(source: SourceFiles, path: string): SourceFile[] {
       isTestMaterial(inner, isFolder)
     );
   });
-  if (escapes[0])
-    throw new PalmError("E_UNSAFE", `${escapes[0]} is a symlink that leaves the source, or loops.`);
-  const unsafe = files.find((file) => !isSafePath(file.path));
-  if (unsafe) throw new PalmError("E_UNSAFE", `${unsafe.path} is not a safe path to write.`);
-  return files;
+  return safeFiles(listing);
 }

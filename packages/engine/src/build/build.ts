@@ -1,4 +1,4 @@
-import { groupBy, PalmError } from "@palm/core";
+import { allInOrder, groupBy, PalmError } from "@palm/core";
 import type { LockEntry, Pin } from "@palm/lock";
 import { EMPTY_MANIFEST } from "@palm/manifest";
 import { isInProject } from "../resolve/origin";
@@ -54,9 +54,7 @@ export async function build(
     const entities = withMembers(entries, membersFor).filter(({ entry }) => entry.kind !== "plugin");
     return [...plugins, ...(await buildEntities(job, entities))];
   });
-  // Settled first, so that the error is the same whichever fetch ends first, and none is left running.
-  await Promise.allSettled(bySource);
-  const results = (await Promise.all(bySource)).flat();
+  const results = (await allInOrder(bySource)).flat();
   return {
     built: results.filter((result) => "entry" in result),
     refusals: results.filter((result) => "error" in result),

@@ -12,7 +12,7 @@ import {
   uniqueBy,
 } from "@palm/core";
 import { exists, namesIn } from "@palm/disk";
-import { findSecrets, referenceSecrets, replaceTokens } from "@palm/guard";
+import { findSecrets, type Referenced, referenceSecrets, replaceTokens } from "@palm/guard";
 import { INLINE_SOURCE, type Manifest } from "@palm/manifest";
 import { parseDocument } from "@palm/merge";
 import {
@@ -136,16 +136,14 @@ function entriesOf(
 }
 
 /** Shortened, and with any secret in it replaced. */
-function commandsOf({ kind, name, value }: Configured): string[] {
-  const server =
-    kind === "mcp" && isObject(value)
-      ? attempt(() => readServer("server", value, { path: "", root: "" }))
-      : undefined;
+function commandsOf(entry: Configured): string[] {
+  const { kind, name, value } = entry;
+  const referenced = referencedServer(entry);
   const invocations =
     kind === "hook"
       ? readHandlers({ [name]: value }).filter(runsCode)
-      : server && !(server instanceof PalmError)
-        ? invocationsOfServer(referenceSecrets(server).server)
+      : referenced
+        ? invocationsOfServer(referenced.server)
         : [];
   return invocations.map(({ type, command = type, args = [] }) =>
     truncate(
@@ -172,15 +170,16 @@ function secretFindings({ scope, disk }: Workspace, file: string, entries: reado
     });
   });
   if (tokens.length > 0) return tokens;
-  return entries.flatMap(({ kind, name, value }) => {
-    const server =
-      kind === "mcp" && isObject(value)
-        ? attempt(() => readServer("server", value, { path, root: "" }))
-        : undefined;
-    const isLiteral =
-      server !== undefined && !(server instanceof PalmError) && referenceSecrets(server).hadSecret;
-    return isLiteral
-      ? [finding("secret", `${path} holds a literal secret in the server "${name}".`, { path, fix })]
-      : [];
-  });
+  return entries
+    .filter((entry) => referencedServer(entry)?.hadSecret)
+    .map(({ name }) =>
+      finding("secret", `${path} holds a literal secret in the server "${name}".`, { path, fix }),
+    );
+}
+
+/** Undefined for a hook, and for a server that cannot be read. */
+function referencedServer({ kind, value }: Configured): Referenced | undefined {
+  if (kind !== "mcp" || !isObject(value)) return undefined;
+  const server = attempt(() => readServer("server", value, { path: "", root: "" }));
+  return server instanceof PalmError ? undefined : referenceSecrets(server);
 }

@@ -162,7 +162,7 @@ function unexplainedConfigs(workspace: Workspace, { entry, claims }: Claimed): s
   );
   const isForeign = ({ claim, value }: (typeof held)[number]): boolean =>
     programsIn(kind, value, claim.container, scope.adapters).some((program) => !expected.has(program));
-  return [...new Set(held.filter(isForeign).map(({ claim }) => show(scope, claim.locked.path)))];
+  return unique(held.filter(isForeign).map(({ claim }) => show(scope, claim.locked.path)));
 }
 
 /** Whatever lies at a bridge's path must be one that palm has shipped, whether or not the lock lists it. */

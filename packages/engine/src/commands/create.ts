@@ -4,6 +4,7 @@ import { withEntries, withSource } from "@palm/manifest";
 import { templateFor } from "@palm/targets";
 import { wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
+import { targetFlag } from "../hints";
 import { runPipeline } from "../pipeline";
 import type { Report } from "../report";
 import { parseKind } from "../resolve/selectors";
@@ -47,7 +48,7 @@ export async function create(
     "create",
     kind,
     name,
-    ...(targets ? ["--target", targets.join(",")] : []),
+    ...targetFlag(targets),
   ];
   let files: string[] = [];
   const report = await runPipeline(scope, {

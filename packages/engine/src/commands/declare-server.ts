@@ -20,11 +20,12 @@ import { type Entry, INLINE_SOURCE, withEntries, withSource } from "@palm/manife
 import { readServer } from "@palm/targets";
 import { wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
+import { installUsage, targetFlag } from "../hints";
 import { runPipeline } from "../pipeline";
 import type { Report } from "../report";
 import { openScope } from "../scope/scope";
 import { startingPoint } from "../scope/targets";
-import { fromFlags, fromSnippet, usage } from "./typed-server";
+import { fromFlags, fromSnippet } from "./typed-server";
 
 export interface ServerRequest extends WriteOptions {
   /** With a snippet, picks one of its servers, or names its only one. */
@@ -48,7 +49,7 @@ export async function declareServer(context: Context, request: ServerRequest): P
   const cleaned = (request.snippet ? fromSnippet(request, request.snippet) : [fromFlags(request)]).map(
     ([name, definition]) => {
       if (!isSafeName(name) && /[/\\]|^\W*$/.test(name))
-        throw usage(`A server's name is letters, digits and hyphens, not "${name}".`);
+        throw installUsage(`A server's name is letters, digits and hyphens, not "${name}".`);
       return referenceSecrets(
         readServer(name, definition, { path: request.snippet?.file ?? "The command line", root: "" }),
       );
@@ -65,7 +66,7 @@ export async function declareServer(context: Context, request: ServerRequest): P
   const needsCopy = snippet ? snippet.file === "-" : servers.some(hasLiteralValue);
   const wordsFor = (targets: readonly string[] | undefined): string[] => [
     ...["install", "mcp", ...(needsCopy ? ["--snippet", copyPath] : typed)],
-    ...(targets ? ["--target", targets.join(",")] : []),
+    ...targetFlag(targets),
   ];
   const report = runPipeline(scope, {
     ...request,

@@ -49,7 +49,14 @@ export async function describe(context: Context, subject: string): Promise<Descr
   const scope = openScope(context);
   return withRetryHint(scope, ["describe", subject], () => {
     const workspace = openWorkspace(scope);
-    return Promise.all(findEntries(workspace, subject).map((entry) => describeEntry(workspace, entry)));
+    const items = new Map(
+      summarise(scope, workspace.lock, workspace.manifest).map(({ entry, item }) => [entry, item]),
+    );
+    return Promise.all(
+      findEntries(workspace, subject).map((entry) =>
+        describeEntry(workspace, entry, items.get(entry) as Installed),
+      ),
+    );
   });
 }
 
@@ -70,15 +77,15 @@ function findEntries({ scope, disk, lock }: Workspace, subject: string): LockEnt
   return pickInstalled(lock.entries, parseSelector(subject), retry);
 }
 
-async function describeEntry(workspace: Workspace, entry: LockEntry): Promise<Description> {
-  const { scope, disk, lock, manifest } = workspace;
+async function describeEntry(workspace: Workspace, entry: LockEntry, item: Installed): Promise<Description> {
+  const { scope, disk, lock } = workspace;
   const outputs = claimsOf(scope, disk, entry).map((claim) => ({
     path: show(scope, claim.locked.path),
     state: conditionOf(claim, disk),
     adopted: claim.locked.adopted ?? false,
   }));
   const { path, activation, members, variables, exec } = entry;
-  const item = summarise(scope, lock, manifest).find((other) => other.entry === entry)?.item as Installed;
+
   return {
     ...item,
     path,

@@ -1,5 +1,6 @@
 import { PalmError } from "@palm/core";
 import type { Context, WriteOptions } from "../context";
+import { targetFlag } from "../hints";
 import { runPipeline } from "../pipeline";
 import type { Report } from "../report";
 import { commandLine, openScope } from "../scope/scope";
@@ -16,10 +17,7 @@ export async function init(
   request: InitRequest = {},
 ): Promise<Report & { targets: string[] }> {
   const scope = openScope(context);
-  const wordsFor = (ids: readonly string[] | undefined): string[] => [
-    "init",
-    ...(ids ? ["--target", ids.join(",")] : []),
-  ];
+  const wordsFor = (ids: readonly string[] | undefined): string[] => ["init", ...targetFlag(ids)];
   const words = wordsFor(request.targets);
   let chosen: string[] = [];
   const report = await runPipeline(scope, {

@@ -5,6 +5,7 @@ import { withoutCredentials } from "@palm/sources";
 import { assertReachable } from "../build/build";
 import { lockedKey, wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
+import { installUsage } from "../hints";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
 import type { Report } from "../report";
@@ -146,24 +147,23 @@ function entryOptions(
   { as, at, only, exclude }: InstallRequest,
   choices: readonly Choice[],
 ): Partial<Entry> {
-  const usage = (message: string): PalmError =>
-    new PalmError("E_USAGE", message, { hint: "palm install --help" });
-  if (as !== undefined && choices.length !== 1) throw usage("--as renames one entity, so name exactly one.");
+  if (as !== undefined && choices.length !== 1)
+    throw installUsage("--as renames one entity, so name exactly one.");
   if (as !== undefined && !isSafeName(as))
-    throw usage(`--as takes letters, digits and hyphens, not "${as}".`);
+    throw installUsage(`--as takes letters, digits and hyphens, not "${as}".`);
   const plugins = choices.filter(({ offer }) => offer.kind === "plugin");
   if (as !== undefined && plugins.length > 0)
-    throw usage("--as renames an entity, and a plugin is only a list of them.");
+    throw installUsage("--as renames an entity, and a plugin is only a list of them.");
   if ((only || exclude) && plugins.length === 0)
-    throw usage("--only and --exclude pick from a plugin, so name one.");
+    throw installUsage("--only and --exclude pick from a plugin, so name one.");
   const options = { as, only: only && [...only], exclude: exclude && [...exclude] };
   if (at === undefined) return options;
   if (scope.name === "global" || !choices.some(({ offer }) => offer.kind === "instruction")) {
-    throw usage("--at places a project's instructions in a subfolder, and there are none to place.");
+    throw installUsage("--at places a project's instructions in a subfolder, and there are none to place.");
   }
   const folder = resolvePath(pathInside(scope.root, scope.context.cwd) ?? "", at);
   if (folder === undefined || (folder !== "" && !isSafePath(folder)))
-    throw usage(`--at ${at} is not inside the project.`);
+    throw installUsage(`--at ${at} is not inside the project.`);
   return { ...options, at: folder };
 }
 

@@ -1,3 +1,4 @@
+import { allInOrder } from "@palm/core";
 import { latestRelease, resolveRef } from "@palm/sources";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
@@ -50,7 +51,6 @@ export async function outdated(context: Context, names: readonly string[] = []):
         ];
       },
     );
-    await Promise.allSettled(pending);
-    return (await Promise.all(pending)).flat();
+    return (await allInOrder(pending)).flat();
   });
 }

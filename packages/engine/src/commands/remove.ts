@@ -1,4 +1,4 @@
-import { nearest, PalmError, uniqueBy } from "@palm/core";
+import { nearest, PalmError, unique, uniqueBy } from "@palm/core";
 import { parseAddress, withoutCredentials } from "@palm/sources";
 import { without } from "../build/admit";
 import { lockedKey, wantedWithLock } from "../build/wanted";
@@ -75,7 +75,7 @@ function decide(workspace: Workspace, request: RemoveRequest): Goal {
 function pick(workspace: Workspace, candidates: readonly Candidate[], request: RemoveRequest): Candidate[] {
   const { scope, manifest } = workspace;
   const [first = "", ...rest] = request.names;
-  const known = [...new Set(candidates.map(({ source }) => source))];
+  const known = unique(candidates.map(({ source }) => source));
   const source = known.includes(first)
     ? first
     : findDeclared(scope, manifest?.sources ?? [], parseAddress(first))?.name;

@@ -2,7 +2,7 @@ import { asText, attempt, baseOf, decode, isAsset, PalmError } from "@palm/core"
 import { readBytes } from "@palm/disk";
 import type { LockEntry } from "@palm/lock";
 import { locationsOf, parseAgentFile } from "@palm/targets";
-import { claimsOf } from "../scope/claims";
+import { claimsOf, findFragment } from "../scope/claims";
 import { targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 
@@ -41,11 +41,9 @@ function alwaysOnLength({ scope, disk }: Workspace, entry: LockEntry): number {
   );
   const lengths = claimsOf(scope, disk, entry)
     .filter(({ locked }) => paths.includes(locked.path))
-    .map(({ real, locked, container }) => {
-      if (locked.type === "file") return decode(readBytes(real) ?? new Uint8Array()).length;
-      return String(
-        (container && disk.shared(real, container.format).find({ container, id: locked.id })?.value) ?? "",
-      ).length;
+    .map((claim) => {
+      if (claim.locked.type === "file") return decode(readBytes(claim.real) ?? new Uint8Array()).length;
+      return String(findFragment(claim, disk)?.value ?? "").length;
     });
   return Math.max(0, ...lengths);
 }

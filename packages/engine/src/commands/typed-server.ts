@@ -1,12 +1,9 @@
 import { attempt, defined, isObject, type Json, type JsonObject, PalmError } from "@palm/core";
 import { parseDocument } from "@palm/merge";
 import { definitionsIn, scanShell } from "@palm/targets";
+import { installUsage } from "../hints";
 
 import type { ServerRequest } from "./declare-server";
-
-export function usage(message: string): PalmError {
-  return new PalmError("E_USAGE", message, { hint: "palm install --help" });
-}
 
 export function fromFlags({
   name,
@@ -17,13 +14,13 @@ export function fromFlags({
   headers = [],
   transport,
 }: ServerRequest): [string, JsonObject] {
-  if (name === undefined) throw usage("Give the server a name, or a --snippet.");
-  if (!command === !url) throw usage("A server takes either --command or --url.");
+  if (name === undefined) throw installUsage("Give the server a name, or a --snippet.");
+  if (!command === !url) throw installUsage("A server takes either --command or --url.");
   if (command ? headers.length > 0 : args.length + env.length > 0)
-    throw usage("--arg and --env go with --command, and --header with --url.");
-  if (url && !/^(https?:\/\/|\$)/.test(url)) throw usage("--url starts with https:// or http://.");
+    throw installUsage("--arg and --env go with --command, and --header with --url.");
+  if (url && !/^(https?:\/\/|\$)/.test(url)) throw installUsage("--url starts with https:// or http://.");
   if (transport !== undefined && !["http", "sse"].includes(transport))
-    throw usage("--transport is http or sse.");
+    throw installUsage("--transport is http or sse.");
   // `--command "KEY=value npx -y pkg"` is how a README shows it.
   const isLine = command !== undefined && /^[\w.-]+[ =]/.test(command);
   const words = [
@@ -51,7 +48,7 @@ function pairs(texts: readonly string[], flag: string): JsonObject {
     texts.map((text) => {
       const [, name, value = ""] = /^([\w-]+)(?:=|: ?)(.*)$/s.exec(text) ?? [];
       // The text is left out of the message, since it may be a bare secret.
-      if (name === undefined) throw usage(`${flag} takes NAME=value.`);
+      if (name === undefined) throw installUsage(`${flag} takes NAME=value.`);
       return [name, value];
     }),
   );
@@ -61,7 +58,7 @@ export function fromSnippet(
   { name, command, url }: ServerRequest,
   { text, file }: NonNullable<ServerRequest["snippet"]>,
 ): [string, JsonObject][] {
-  if (command || url) throw usage("Give --snippet, or --command or --url, and not both.");
+  if (command || url) throw installUsage("Give --snippet, or --command or --url, and not both.");
   const json = text.replace(/^\s*```\w*\s*$/gm, "").trim();
   // A README often shows just the inside of the map.
   const value = attempt(() =>
@@ -75,7 +72,9 @@ export function fromSnippet(
     () => isObject(value) && ("command" in value || "url" in value),
   );
   if (unnamed.length > 0 && name === undefined)
-    throw usage("This snippet does not name its server. Give it a name: palm install mcp <name> --snippet …");
+    throw installUsage(
+      "This snippet does not name its server. Give it a name: palm install mcp <name> --snippet …",
+    );
   const found = unnamed.length > 0 ? unnamed : definitionsIn(value);
   const [only, ...others] = found;
   if (!only)
@@ -85,6 +84,8 @@ export function fromSnippet(
   if (name === undefined) return found;
   const picked = others.length === 0 ? only : found.find(([other]) => other === name);
   if (!picked)
-    throw usage(`The snippet has no server "${name}". It has ${found.map(([other]) => other).join(", ")}.`);
+    throw installUsage(
+      `The snippet has no server "${name}". It has ${found.map(([other]) => other).join(", ")}.`,
+    );
   return [[name, picked[1]]];
 }

@@ -9,6 +9,7 @@ import {
   splitRefAndRoot,
   withoutCredentials,
 } from "@palm/sources";
+import { installUsage } from "../hints";
 import { commandLine, pathInside, type Scope, tilde } from "../scope/scope";
 import { isInProject, originOf, realFolder } from "./origin";
 import type { Sources } from "./sources";
@@ -76,10 +77,7 @@ function folderName(scope: Scope, folder: string): string {
 
 function withRoot(address: GitAddress, typed: string | undefined): GitAddress {
   const root = typed === undefined ? undefined : resolvePath(address.root ?? "", typed);
-  if (typed !== undefined && !root)
-    throw new PalmError("E_USAGE", "--root takes a folder inside the repository.", {
-      hint: "palm install --help",
-    });
+  if (typed !== undefined && !root) throw installUsage("--root takes a folder inside the repository.");
   if (!root || typed === undefined) return address;
   return address.isShorthand ? { ...shorthand(address.name, typed), ref: address.ref } : { ...address, root };
 }

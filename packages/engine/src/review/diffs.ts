@@ -11,6 +11,7 @@ import {
   REDACTED,
   readFiles,
   toLf,
+  unique,
 } from "@palm/core";
 import { readBytes } from "@palm/disk";
 import { replaceTokens } from "@palm/guard";
@@ -101,9 +102,7 @@ export async function programChanges(
     const before = predecessorOf(workspace, item);
     const old = new Map(before?.exec?.files.map((file) => [file.path, canonicalJson(file)]));
     const now = new Map(item.program.exec.files.map((file) => [file.path, canonicalJson(file)]));
-    const changed = [...new Set([...old.keys(), ...now.keys()])].filter(
-      (path) => old.get(path) !== now.get(path),
-    );
+    const changed = unique([...old.keys(), ...now.keys()]).filter((path) => old.get(path) !== now.get(path));
     const trusted = before
       ? await trustedFiles(workspace, sources, item, before, changed)
       : new Map<string, Uint8Array>();

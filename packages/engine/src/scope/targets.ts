@@ -72,7 +72,7 @@ function narrowedTargets(
   const ids = given && checkTargets(scope, given, retry);
   const stranger = ids?.find((id) => !manifest.targets.includes(id));
   if (stranger === undefined) return ids;
-  const all = [...new Set([...manifest.targets, ...(ids ?? [])])].join(",");
+  const all = unique([...manifest.targets, ...(ids ?? [])]).join(",");
   throw new PalmError(
     "E_USAGE",
     `--target narrows the targets in palm.yaml, and ${stranger} is not one. Add it first:`,

@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { defined, PalmError } from "@palm/core";
+import { defined, interrupted, PalmError } from "@palm/core";
 import { type SimpleGit, simpleGit } from "simple-git";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -81,7 +81,7 @@ async function run<T>(call: Call, options: GitOptions, task: (git: SimpleGit) =>
   try {
     return await task(git);
   } catch (cause) {
-    if (options.signal?.aborted) throw new PalmError("E_CANCELLED", "Interrupted. Nothing was written.");
+    if (options.signal?.aborted) throw interrupted();
     const message = cause instanceof Error ? cause.message : String(cause);
     if (/spawn git ENOENT/.test(message)) {
       throw new PalmError("E_SOURCE", "palm needs git, and found none on the PATH. Install git.", { cause });

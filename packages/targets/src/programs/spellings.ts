@@ -1,4 +1,4 @@
-import { PLUGIN_ROOT, PROJECT_ROOT, partsOf, shellWord, variableName } from "@palm/core";
+import { PLUGIN_ROOT, PROJECT_ROOT, partsOf, shellWord, textOf, variableName } from "@palm/core";
 
 /** The names by which harnesses give a program its plugin's folder. */
 export const PLUGIN_VARIABLES = [
@@ -51,7 +51,7 @@ export function withNeutralReferences(value: string, { readsBare }: { readsBare:
 export function shellValue(value: string): string {
   const pieces = partsOf(value).map((part) => {
     if (part.type === "text") return shellWord(part.text);
-    if (part.type !== "variable") return `"${part.type === "plugin" ? PLUGIN_ROOT : PROJECT_ROOT}"`;
+    if (part.type !== "variable") return `"${textOf(part)}"`;
     return `"\${${part.name}${part.fallback ? `:-${part.fallback.replace(/["$`\\]/g, "\\$&")}` : ""}}"`;
   });
   return pieces.join("") || "''";

@@ -4,6 +4,7 @@ import {
   encode,
   type JsonObject,
   type Note,
+  omit,
   readMarkdown,
   type Skill,
   toLf,
@@ -38,7 +39,7 @@ const SKILL_KEYS = [
 export function readCommand(file: InputFile, name: string): { entity: Skill; notes: Note[] } {
   const { data, body, kept, notes } = parseCommand(file);
   const description = asText(data.description) ?? firstLine(body) ?? name;
-  const others = Object.entries(data).filter(([key]) => key !== "name" && key !== "description");
+  const others = Object.entries(omit(data, ["name", "description"]));
   const fields: JsonObject = Object.fromEntries(others.filter(([key]) => kept.includes(key)));
   const text = writeMarkdown(
     { name, description, ...fields, "argument-hint": hintText(fields["argument-hint"]) },

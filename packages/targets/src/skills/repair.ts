@@ -4,6 +4,7 @@ import {
   encode,
   type JsonObject,
   type Markdown,
+  omit,
   readMarkdown,
   truncate,
   writeMarkdown,
@@ -49,9 +50,7 @@ export function repairSkill(file: SkillFile, name: string, flaws: readonly Skill
   const data: JsonObject = {
     name,
     description,
-    ...Object.fromEntries(
-      Object.entries(file.data).filter(([key]) => key !== "name" && key !== "description"),
-    ),
+    ...omit(file.data, ["name", "description"]),
   };
   if (flaws.includes("long-description")) data.description = truncate(description, MOST_DESCRIPTION_LENGTH);
   const hint = hintText(data["argument-hint"]);

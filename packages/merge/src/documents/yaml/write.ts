@@ -1,4 +1,4 @@
-import { isObject, type Json } from "@palm/core";
+import { isObject, type Json, unicodeEscape } from "@palm/core";
 import { Schema } from "yaml";
 import { WIDTH } from "../lines";
 import { isContainer, membersOf } from "../values";
@@ -74,9 +74,7 @@ function writeScalar(value: Json, inFlow: boolean): string {
     (inFlow && /[,[\]{}]/.test(value)) ||
     CORE_TYPES.some((type) => type.test(value));
   if (!needsQuotes) return value;
-  return JSON.stringify(value).replace(UNPRINTABLE, (character) => {
-    return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  });
+  return JSON.stringify(value).replace(UNPRINTABLE, unicodeEscape);
 }
 
 function isFilled(value: Json): boolean {
