@@ -5,7 +5,9 @@ import { commandLine, type Scope } from "./scope/scope";
 export function asDryRun(error: unknown): unknown {
   const writes =
     error instanceof PalmError &&
-    /^palm (init|install|remove|update|create)\b(?!.*--(help|dry-run))/.test(error.hint ?? "");
+    /^palm (init|install|remove|update|create|enable|disable|adopt|import)\b(?!.*--(help|dry-run))/.test(
+      error.hint ?? "",
+    );
   return writes ? error.withHint(`${error.hint} --dry-run`) : error;
 }
 

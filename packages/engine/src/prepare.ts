@@ -31,6 +31,8 @@ export interface Goal {
   refresh?: ReadonlySet<string>;
   /** Takes out the entries with these keys and leaves all others as they are, which needs no source. */
   removed?: ReadonlySet<string>;
+  /** What the named entries find in place, already as wanted, becomes palm's own and goes with them on removal. */
+  takesOver?: boolean;
   /** One-off changes to files that palm does not own. They are made first. */
   edits?: readonly Change[];
   notes?: readonly Note[];
@@ -145,6 +147,11 @@ function planGoal(run: Run, goal: Goal, built: readonly Built[]): Plan {
       built.filter(({ wanted }) => overwrites(run, goal, wanted)).map(({ entry }) => label(entry)),
     ),
     frozen: new Set(frozen.map(label)),
+    takenOver: new Set(
+      built
+        .filter(({ wanted }) => goal.takesOver && isAmong(goal.named, wanted))
+        .map(({ entry }) => label(entry)),
+    ),
   });
 }
 

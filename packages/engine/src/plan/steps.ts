@@ -31,9 +31,12 @@ export interface StepInput {
   overwritten: ReadonlySet<string>;
   /** The entries that this run leaves as they are. */
   frozen: ReadonlySet<string>;
+  /** The entries that own what they find in place, and do not merely adopt it. */
+  takenOver: ReadonlySet<string>;
 }
 
-export function decideSteps({ wanted, last, disk, force, overwritten, frozen }: StepInput): Step[] {
+export function decideSteps(input: StepInput): Step[] {
+  const { wanted, last, disk, force, overwritten, frozen, takenOver } = input;
   const wantedByKey = groupBy(wanted, keyOf);
   const lastByKey = groupBy(last, keyOf);
   const onDisk = (claim: Claim): ReturnType<typeof conditionOf> => conditionOf(claim, disk);
@@ -47,7 +50,9 @@ export function decideSteps({ wanted, last, disk, force, overwritten, frozen }: 
     // A new symlink can make two old outputs one; the one that matches the disk is what is there.
     const previous = lasts.find((claim) => lasts.length > 1 && onDisk(claim) === "intact") ?? lasts[0];
     const adoptedHash = want && !(previous && !previous.locked.adopted) ? twinOf(want, disk) : undefined;
-    const verdict = adoptedHash ? "adopt" : judge({ wanted: want, last: previous, onDisk });
+    const judged = adoptedHash ? "adopt" : judge({ wanted: want, last: previous, onDisk });
+    const isTaken = judged === "adopt" && want !== undefined && takenOver.has(want.owner);
+    const verdict = isTaken ? (adoptedHash && adoptedHash !== want.locked.hash ? "write" : "none") : judged;
     const owners = unique((want ? wants : lasts).map(({ owner }) => owner));
     const isOverwritten = verdict === "keep" && want?.output !== undefined && overwritten.has(want.owner);
     const isForced = force && (verdict === "conflict" || isOverwritten);
@@ -61,7 +66,7 @@ export function decideSteps({ wanted, last, disk, force, overwritten, frozen }: 
         isWanted: want !== undefined,
         verdict: isForced ? forced : verdict,
         isForced,
-        adoptedHash,
+        adoptedHash: isTaken ? undefined : adoptedHash,
       },
     ];
   });
