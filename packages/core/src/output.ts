@@ -27,7 +27,11 @@ export interface Fragment {
   value: Json;
 }
 
-export type Format = "json" | "jsonc" | "toml" | "yaml" | "markdown";
+/** `lines` is a list of strings, one on each line, among blank lines and `#` comments. */
+export type Format = "json" | "jsonc" | "json5" | "toml" | "yaml" | "lines" | "markdown";
+
+/** As plain data, the YAML scalar `!!js process.env.KEY` is `{ [JS_TAG]: "process.env.KEY" }`. */
+export const JS_TAG = "!!js";
 
 /** A place for fragments inside a shared file. */
 export interface Container {
@@ -39,6 +43,10 @@ export interface Container {
    * `{ matcher, hooks: [...] }` groups, where a fragment is a group of one.
    */
   holds: "blocks" | "keys" | "items" | "groups";
+  /** The key of a group's list. The default is `hooks`. */
+  members?: string;
+  /** The keys that lead from an item, or a group's member, to the name that identifies it. */
+  nameAt?: readonly string[];
   /** The keys that tell one item or handler from another. Without them, the whole value does. */
   identity?: readonly string[];
   /** Keys that the harness itself saves in an entry. They are no edit, and they survive an update. */

@@ -80,11 +80,13 @@ export interface LockedFragment extends Written {
 export interface SharedRecord {
   /** palm made the file, and deletes it once nothing else is in it. */
   created?: boolean;
-  /** JSON Pointers to containers that the user had, empty. */
+  /** JSON Pointers to containers that the user had, empty or null. */
   keep?: string[];
+  /** For those that were null, how that was written: `null`, `~` or nothing. */
+  nulls?: Record<string, string>;
   /** Top-level keys that palm added for the harness's sake. */
   added?: string[];
-  /** The file was there, with nothing in it. */
+  /** The file was there, with no value in it. */
   blank?: boolean;
 }
 

@@ -87,6 +87,7 @@ export const lockSchema = z.strictObject({
     z.strictObject({
       created: z.boolean().optional(),
       keep: z.array(z.string()).optional(),
+      nulls: strings,
       added: z.array(z.string()).optional(),
       blank: z.boolean().optional(),
     }),

@@ -11,17 +11,20 @@ export function writeLock(lock: Lock): string {
   const sources = sortBy(lock.sources, ([name]) => name).map(([name, { url, ref, tag, commit }]) => {
     return [name, { url, ref, tag, commit }] as const;
   });
-  const shared = sortBy(lock.shared, ([path]) => path).map(([path, { created, keep, added, blank }]) => {
-    return [
-      path,
-      {
-        created: created || undefined,
-        keep: filled(keep?.toSorted() ?? []),
-        added: filled(created ? [] : (added ?? [])),
-        blank: (blank && !created) || undefined,
-      },
-    ] as const;
-  });
+  const shared = sortBy(lock.shared, ([path]) => path).map(
+    ([path, { created, keep, nulls, added, blank }]) => {
+      return [
+        path,
+        {
+          created: created || undefined,
+          keep: filled(keep?.toSorted() ?? []),
+          nulls: mapOf(sortBy(Object.entries(nulls ?? {}), ([pointer]) => pointer)),
+          added: filled(created ? [] : (added ?? [])),
+          blank: (blank && !created) || undefined,
+        },
+      ] as const;
+    },
+  );
   const document = new Document(
     {
       lockfileVersion: LOCKFILE_VERSION,

@@ -15,11 +15,16 @@ export type Placed = Omit<Fragment, "type" | "path">;
 
 const ID_LENGTH = 16;
 
-/** What tells a fragment from its neighbours: its name, or in a list a digest of its identifying keys. */
+/** What tells a fragment from its neighbours: its name, or without one a digest of its identifying keys. */
 export function identityOf({ container, key, value }: Placed): string {
   if (container.holds === "blocks" || container.holds === "keys") return key ?? "";
-  const fields = container.holds === "groups" ? flatten(value) : value;
-  const identity = isObject(fields) && container.identity?.map((name) => meaningOf(name, own(fields, name)));
+  const isGroup = container.holds === "groups";
+  const name =
+    container.nameAt && valueAt(isGroup ? membersOf(value, container)[0] : value, container.nameAt);
+  if (typeof name === "string" && name !== "") return name;
+  const fields = isGroup ? flatten(value, container) : value;
+  const identity =
+    isObject(fields) && container.identity?.map((field) => meaningOf(field, own(fields, field)));
   return hashValue(identity || value)
     .slice("sha256:".length)
     .slice(0, ID_LENGTH);
@@ -31,13 +36,18 @@ export function hashOf({ container, value }: Placed): string {
   return hashValue(isObject(value) ? omit(value, container.saved ?? []) : value);
 }
 
-function flatten(group: Json): Json {
-  const [handler] = handlersOf(group);
+function flatten(group: Json, container: Container): Json {
+  const [handler] = membersOf(group, container);
   return isObject(group) && isObject(handler) ? { ...group, ...handler } : group;
 }
 
-function handlersOf(group: Json): Json[] {
-  return isObject(group) && Array.isArray(group.hooks) ? group.hooks : [];
+function membersKey({ members = "hooks" }: Container): string {
+  return members;
+}
+
+function membersOf(group: Json, container: Container): Json[] {
+  const members = valueAt(group, [membersKey(container)]);
+  return Array.isArray(members) ? members : [];
 }
 
 /** There are three ways to write "every tool". */
@@ -61,17 +71,19 @@ export function entriesIn(
     return Object.entries(held).map(([key, value]) => entryOf({ container, key, value }, [...at, key]));
   }
   if (holds === "keys" || !Array.isArray(held)) {
+    const place = at.length > 0 ? `"${at.join(".")}"` : "the top level";
     throw new PalmError(
       "E_PARSE",
-      `${file}:${lineOfKey(text, at)}: "${at.join(".")}" must be ${holds === "keys" ? "a map" : "a list"}.`,
+      `${file}:${lineOfKey(text, at)}: ${place} must be ${holds === "keys" ? "a map" : "a list"}.`,
     );
   }
   if (holds === "items") return held.map((value, index) => entryOf({ container, value }, [...at, index]));
+  const members = membersKey(container);
   return held.flatMap((group, index) =>
-    handlersOf(group).map((handler, position) => {
+    membersOf(group, container).map((handler, position) => {
       const matcher = meaningOf("matcher", valueAt(group, ["matcher"]));
-      const value = { ...(matcher !== undefined && { matcher }), hooks: [handler] };
-      return entryOf({ container, value }, [...at, index, "hooks", position]);
+      const value = { ...(matcher !== undefined && { matcher }), [members]: [handler] };
+      return entryOf({ container, value }, [...at, index, members, position]);
     }),
   );
 }
@@ -84,7 +96,7 @@ export function putEdit({ container, key = "", value }: Placed, found: Entry | u
       : { op: "append", path: container.at, value };
   }
   if (container.holds === "groups")
-    return { op: "set", path: found.path, value: handlersOf(value)[0] ?? null };
+    return { op: "set", path: found.path, value: membersOf(value, container)[0] ?? null };
   const saved = Object.entries(isObject(found.value) ? found.value : {}).filter(([name]) =>
     container.saved?.includes(name),
   );

@@ -3,15 +3,20 @@ import {
   cached,
   type Format,
   isObject,
+  type Json,
   type JsonObject,
+  omit,
   toPointer,
   unique,
   withoutBom,
 } from "@palm/core";
 import { editBlocks, parseBlocks } from "./blocks";
 import { type DocumentOptions, type Edit, editDocument, type KeyPath, parseDocument } from "./documents";
-import { type Entry, entriesIn, entryOf, identityOf, type Placed, putEdit, sizeOf, valueAt } from "./entries";
-import { withEmptiedParents } from "./prune";
+import { type Entry, entriesIn, entryOf, identityOf, type Placed, putEdit, valueAt } from "./entries";
+import { type Memory, pathsTo, remember, restore } from "./memory";
+import { levelByLevel, withEmptiedParents } from "./prune";
+
+export type { Memory };
 
 export interface Slot {
   container: Container;
@@ -23,16 +28,6 @@ export interface FragmentChanges {
   take: readonly Slot[];
   /** From the last edit of this file. */
   memory?: Memory;
-}
-
-/** What a removal must know to give back the bytes that were there before. */
-export interface Memory {
-  /** JSON Pointers to containers that the user had, empty. */
-  keep?: string[];
-  /** Top-level keys that were added for the harness's sake. */
-  added?: string[];
-  /** The file was there, with nothing in it. */
-  blank?: boolean;
 }
 
 export interface Edited {
@@ -59,7 +54,9 @@ export function openShared(text: string, format: Format, file: string): SharedFi
     // Of two with one identity the last is palm's, since palm appends.
     const index = (): Map<string, Entry> =>
       new Map(syntax.entries(container).map((entry) => [entry.id, entry]));
-    return cached(indexes, toPointer(container.at), index).get(id);
+    // Two containers can share a place and name its entries differently.
+    const { at, holds, members, nameAt, identity } = container;
+    return cached(indexes, JSON.stringify([at, holds, members, nameAt, identity]), index).get(id);
   };
   return { ...syntax, find, edit: (changes) => syntax.edit(changes, find) };
 }
@@ -103,41 +100,58 @@ function openData(text: string, options: DocumentOptions): Syntax {
         ),
       ];
 
-      const filled = put.flatMap(({ container }) => prefixes(container.at));
-      const keep = memory.keep ?? [];
+      const filling = put.map(({ container }) => container);
+      const emptying = take.map(({ container }) => container);
       const taken = unique(take.flatMap((slot) => find(slot) ?? [])).map(({ path }) => path);
-      const removals = withEmptiedParents(root, taken, new Set([...keep, ...filled.map(toPointer)]));
+      const keep = new Set([...(memory.keep ?? []), ...pathsTo(filling).map(toPointer)]);
+      const removals = withEmptiedParents(root, taken, keep);
       // The keys that palm had to add go with the last thing that needed them.
-      const isVacated =
-        put.length === 0 && withEmptiedParents(root, taken, new Set()).some(({ length }) => length === 1);
-      if (isVacated) removals.push(...(memory.added ?? []).map((key) => [key]));
+      const added = memory.added ?? [];
+      if (put.length === 0 && isVacated(root, taken, { containers: emptying, added })) {
+        removals.push(...added.map((key) => [key]));
+      }
 
-      const edited = editDocument(
-        text,
-        [...writes, ...removals.map((path): Edit => ({ op: "remove", path }))],
-        options,
+      // In YAML the user's commented-out examples can end up between palm's entries.
+      const hasLooseComments = options.format === "yaml" && text.includes("#");
+      const [first = [], ...later] = (hasLooseComments ? levelByLevel(taken, removals) : [removals]).map(
+        (paths) => paths.map((path): Edit => ({ op: "remove", path })),
       );
-      const boilerplate = take.flatMap(({ container }) => [
+      const edited = [[...writes, ...first], ...later].reduce(
+        (rest, edits) => editDocument(rest, edits, options),
+        text,
+      );
+      const boilerplate = emptying.flatMap((container) => [
         ...(container.boilerplate ?? []),
         ...Object.keys(container.required ?? {}),
       ]);
-      const wereEmpty = filled.filter((path) => sizeOf(valueAt(root, path)) === 0).map(toPointer);
-      const hollow = put.length === 0 && isHollow(edited, boilerplate, options);
       return {
-        text: memory.blank && /^\s*\{\s*\}\s*$/.test(edited) ? "" : edited,
-        memory: {
-          blank: memory.blank || text === "",
-          keep: unique([...keep, ...wereEmpty]),
-          added: unique([...(memory.added ?? []), ...lacking.map(([key]) => key)]),
-        },
-        isHollow: hollow,
+        text: restore(edited, memory, { containers: emptying, options }),
+        memory: remember(
+          memory,
+          { text, root, options },
+          { containers: filling, added: lacking.map(([key]) => key) },
+        ),
+        isHollow: put.length === 0 && isHollow(edited, boilerplate, options),
       };
     },
   };
 }
 
-function prefixes(path: KeyPath): KeyPath[] {
-  return path.map((_, index) => path.slice(0, index + 1));
+/** Whether taking these entries leaves nothing in their part of the file. */
+function isVacated(
+  root: Json | undefined,
+  taken: KeyPath[],
+  { containers, added }: { containers: readonly Container[]; added: readonly string[] },
+): boolean {
+  const gone = withEmptiedParents(root, taken, new Set()).flatMap((path) => (path.length === 1 ? path : []));
+  const left = isObject(root) ? Object.values(omit(root, [...gone.map(String), ...added])) : [];
+  // Where entries or event lists stand at the top level, the neighbours of those that go are of their kind.
+  const hasNeighbour = ({ at, holds, identity }: Container): boolean => {
+    if (at.length === 0) return left.length > 0;
+    const isEvent = at.length === 1 && (holds === "groups" || identity !== undefined);
+    return isEvent && left.some((value) => Array.isArray(value) && value.length > 0);
+  };
+  return gone.length > 0 && !containers.some(hasNeighbour);
 }
 
 function isHollow(text: string, boilerplate: readonly string[], options: DocumentOptions): boolean {

@@ -1,6 +1,7 @@
 import { attempt, BOM, encode, enforceLimit, type Json, PalmError, withoutBom } from "@palm/core";
 import { cannotSplice } from "./errors";
-import { readJson } from "./json/read";
+import { readJson, readJson5 } from "./json/read";
+import { readLineList } from "./line-list";
 import { applyChange, planEdits } from "./plan";
 import { readToml } from "./toml/read";
 import type { Change, DocumentFormat, DocumentOptions, Edit, KeyPath, ParsedText, Reader } from "./types";
@@ -15,6 +16,8 @@ const JSON_ADVICE = "Check that the value to write is plain JSON, or make the ch
 const FORMATS: Record<DocumentFormat, { read: Reader; advice: string }> = {
   json: { read: readJson, advice: JSON_ADVICE },
   jsonc: { read: readJson, advice: JSON_ADVICE },
+  json5: { read: readJson5, advice: JSON_ADVICE },
+  lines: { read: readLineList, advice: "Each value must be one line of text that does not start with #." },
   toml: { read: readToml, advice: "Write it as a [table] with one key on each line." },
   yaml: { read: readYaml, advice: "Write it as plain keys and lists, without anchors, aliases or tags." },
 };
@@ -42,7 +45,8 @@ export function editDocument(text: string, edits: readonly Edit[], options: Docu
   return edited;
 }
 
-function read(text: string, options: DocumentOptions): ParsedText {
+/** One format's view of a text. Its offsets leave out a BOM. */
+export function read(text: string, options: DocumentOptions): ParsedText {
   // A code unit takes one to three bytes, so a text too long in code units need not be encoded.
   enforceLimit("configBytes", text.length, options.file);
   if (/[^\0-\x7f]/.test(text)) enforceLimit("configBytes", encode(text).length, options.file);

@@ -48,7 +48,7 @@ export function replaceSpan(text: string, { start, end }: Span, replacement: str
 export function replaceRoot(text: string, root: Span | undefined, replacement: string | undefined): string {
   const eol = lineEndOf(text);
   if (!root) {
-    if (text.trim() === "") return `${replacement}${eol}`;
+    if (text === "") return `${replacement}${eol}`;
     return text.endsWith("\n") ? `${text}${replacement}${eol}` : `${text}${eol}${replacement}`;
   }
   if (replacement !== undefined) return replaceSpan(text, root, replacement);

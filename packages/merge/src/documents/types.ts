@@ -1,6 +1,7 @@
 import type { Json } from "@palm/core";
+import type { Span } from "./lines";
 
-export type DocumentFormat = "json" | "jsonc" | "toml" | "yaml";
+export type DocumentFormat = "json" | "jsonc" | "json5" | "toml" | "yaml" | "lines";
 
 /** Strings are keys of maps, and numbers are positions in lists. */
 export type KeyPath = readonly (string | number)[];
@@ -17,9 +18,12 @@ export interface DocumentOptions {
   format: DocumentFormat;
   /** The name to use in messages. */
   file: string;
-  /** `failsafe` reads every scalar as text. The default is `core`. */
-  yamlSchema?: "core" | "failsafe";
+  /** The default is `core`. */
+  yamlSchema?: YamlSchema;
 }
+
+/** `failsafe` reads every scalar as text. `core` is for other programs' files. */
+export type YamlSchema = "core" | "failsafe";
 
 /** What happens to one existing value. */
 export type Change = { kind: "remove" } | { kind: "replace"; value: Json } | Inside;
@@ -40,6 +44,8 @@ export interface ParsedText {
   splice(change: Change): string;
   /** Whether a value stands for a container that is not there yet. */
   isVacant?(value: Json): boolean;
+  /** Where the value at a path of keys is written, in a format that has both `null` and brackets. */
+  spanAt?(path: KeyPath): Span | undefined;
   /** What will be read back, where that is not simply the value after the change. */
   expected?(change: Change): Json | undefined;
 }

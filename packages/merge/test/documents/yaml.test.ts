@@ -30,12 +30,12 @@ describe("adding and removing again", () => {
     ["no final newline", "a: 0755", set(["b"], 1), ["b"], "a: 0755\nb: 1"],
     ["a BOM and CRLF", "\uFEFFa: 1\r\n", set(["b", "c"], 1), ["b"], "\uFEFFa: 1\r\nb:\r\n  c: 1\r\n"],
     ["four spaces", "a:\n    x: 1\n", set(["b", "c"], 1), ["b"], "a:\n    x: 1\nb:\n    c: 1\n"],
-    ["an unindented list", "a:\n- x # x\nb: 1\n", append(["a"], "y"), ["a", 1], "a:\n- x # x\n- y\nb: 1\n"],
+    ["an unindented list", "a:\n- x # x\nb: 1\n", append(["a"], "z"), ["a", 1], "a:\n- x # x\n- z\nb: 1\n"],
     ["an empty map", "a: {} # c\nb: 1\n", set(["a", "x"], 1), ["a", "x"], "a: # c\n  x: 1\nb: 1\n"],
     ["an empty list", "a: []\n", append(["a"], "x"), ["a", 0], "a: [x]\n"],
     ["an empty root list", "# c\n[]\n", append([], { id: 1 }), [0], "# c\n- { id: 1 }\n"],
-    ["a flow map", "a: { x: 1 }\n", set(["a", "y"], "p, q"), ["a", "y"], 'a: { x: 1, y: "p, q" }\n'],
-    ["a tall flow list", "a: [\n  x, # x\n]\n", append(["a"], "y"), ["a", 1], "a: [\n  x, # x\n  y,\n]\n"],
+    ["a flow map", "a: { x: 1 }\n", set(["a", "z"], "p, q"), ["a", "z"], 'a: { x: 1, z: "p, q" }\n'],
+    ["a tall flow list", "a: [\n  x, # x\n]\n", append(["a"], "z"), ["a", 1], "a: [\n  x, # x\n  z,\n]\n"],
     ["a tag", "- a: !!js x.y\n", append([], { a: 1 }), [1], "- a: !!js x.y\n- a: 1\n"],
     ["a block scalar", "a: |\n  x\n\n# c\n", set(["b"], 1), ["b"], "a: |\n  x\nb: 1\n\n# c\n"],
     ["kept empty lines", "a: |+\n  x\n\n", set(["b"], 1), ["b"], "a: |+\n  x\n\nb: 1\n"],
@@ -90,7 +90,7 @@ test("the failsafe schema reads text and still writes other scalars", () => {
 test("strings are quoted only where they must be", () => {
   const strings = ["1.10", "true", "a: b", "", "x\ny", "@s", "yes", "a:b", "-y", "v1.10"];
   expect(edit("", set(["a"], strings))).toBe(
-    'a: ["1.10", "true", "a: b", "", "x\\ny", "@s", yes, a:b, -y, v1.10]\n',
+    'a: ["1.10", "true", "a: b", "", "x\\ny", "@s", "yes", a:b, -y, v1.10]\n',
   );
 });
 

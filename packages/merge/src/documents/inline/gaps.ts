@@ -1,14 +1,15 @@
 /** The text between two items, or an item and a bracket, as blanks, line breaks, comments and a comma. */
 export type Gap = string[];
 
-const TOKEN = /[ \t]+|\r?\n|(?:\/\/|#)[^\r\n]*|\/\*[\s\S]*?\*\/|[\s\S]/g;
+const TOKEN = /[^\S\r\n]+|\r?\n|(?:\/\/|#)[^\r\n]*|\/\*[\s\S]*?\*\/|[\s\S]/g;
 
 export function toGap(text: string): Gap {
   return text.match(TOKEN) ?? [];
 }
 
+/** JSON5 counts every Unicode space as a blank. */
 export function isBlank(token: string | undefined): boolean {
-  return token?.[0] === " " || token?.[0] === "\t";
+  return token !== undefined && /^[^\S\r\n]/.test(token);
 }
 
 export function isBreak(token: string | undefined): boolean {

@@ -1,16 +1,38 @@
-import { editInline } from "../inline/edit";
+import type { Json } from "@palm/core";
+import { editInline, type InlineNode } from "../inline/edit";
 import { indentOfLine, replaceRoot } from "../lines";
-import type { Reader } from "../types";
+import type { Change, KeyPath, ParsedText, Reader } from "../types";
+import { parseJson5 } from "./json5";
 import { locateJson } from "./locate";
 import { parseJson } from "./parse";
 import { jsonDialect } from "./write";
 
 export const readJson: Reader = (text, { file }) => {
   const value = parseJson(text, file);
+  return parsedText({ text, file, value }, (change) =>
+    value === undefined ? undefined : locateJson(text, change),
+  );
+};
+
+export const readJson5: Reader = (text, { file }) => {
+  const parsed = parseJson5(text, file);
+  return parsedText({ text, file, value: parsed?.value }, () => parsed?.root);
+};
+
+function parsedText(
+  { text, file, value }: { text: string; file: string; value: Json | undefined },
+  locate: (change: Change) => InlineNode | undefined,
+): ParsedText {
   return {
     value,
+    isVacant: (member) => member === null,
+    spanAt: (path) =>
+      path.reduce(
+        (node, key) => node?.members?.findLast((member) => member.key === key)?.value,
+        locate(reaching(path)),
+      ),
     splice(change) {
-      const root = value === undefined ? undefined : locateJson(text, change);
+      const root = locate(change);
       if (change.kind === "remove") return replaceRoot(text, root, undefined);
       const dialect = jsonDialect(text, file, root);
       const indent = root ? indentOfLine(text, root.start) : "";
@@ -18,4 +40,17 @@ export const readJson: Reader = (text, { file }) => {
       return root ? replaceRoot(text, root, editInline(dialect, root, change, indent)) : text;
     },
   };
-};
+}
+
+/** A change that reaches into every container on the way to `path`. */
+function reaching(path: KeyPath): Change {
+  return path.reduceRight<Change>(
+    (inner, key, depth) => ({
+      kind: "inside",
+      path: path.slice(0, depth),
+      changes: new Map([[key, inner]]),
+      added: new Map(),
+    }),
+    { kind: "remove" },
+  );
+}

@@ -14,6 +14,8 @@ interface JsonStyle {
 
 // The first lines show a file's style, and a search through all of a large file would be slow.
 const SAMPLE = 10_000;
+const STRING_OR_COMMENT =
+  /"(?:[^"\\\n]|\\\r?\n|\\.)*"|'(?:[^'\\\n]|\\\r?\n|\\.)*'|(\/\/.*|\/\*[\s\S]*?\*\/)/g;
 
 export function jsonDialect(text: string, file: string, root: InlineNode | undefined): Dialect {
   const style = styleOf(root ? text.slice(root.start, Math.min(root.end, root.start + SAMPLE)) : "", text);
@@ -32,9 +34,7 @@ export function jsonDialect(text: string, file: string, root: InlineNode | undef
 }
 
 function styleOf(sample: string, text: string): JsonStyle {
-  const bare = sample.replace(/"(?:[^"\\\n]|\\.)*"|(\/\/.*|\/\*[\s\S]*?\*\/)/g, (_, comment) => {
-    return comment ? "" : '""';
-  });
+  const bare = sample.replace(STRING_OR_COMMENT, (_, comment) => (comment ? "" : '""'));
   const isMinified = /[:,]\S/.test(bare) && !/[:,]\s/.test(bare);
   return {
     eol: lineEndOf(text),

@@ -51,12 +51,13 @@ export function editBlock(source: YamlText, node: Collection, inside: Inside): E
 /** The new text of a flow collection in a block whose entries begin at `column`. */
 export function editFlow(source: YamlText, node: ParsedNode | null, inside: Inside, column: number): string {
   const { text, file, style } = source;
-  if (!isCollection(node)) throw cannotSplice(file, inside.path, "Write its value in place of the alias.");
+  if (!isCollection(node))
+    throw cannotSplice(file, inside.path, "Write its value in place of the alias or the tag.");
   const dialect: Dialect = {
     text,
     file,
-    value: writeFlow,
-    key: (key) => `${writeFlow(key)}: `,
+    value: (value) => writeFlow(value, style),
+    key: (key) => `${writeFlow(key, style)}: `,
     style: ({ start }, indent) => ({
       eol: style.eol,
       space: " ",

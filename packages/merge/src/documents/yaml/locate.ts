@@ -9,7 +9,8 @@ import {
   type YAMLSeq,
 } from "yaml";
 import type { InlineMember, InlineNode } from "../inline/edit";
-import { columnAt, lineStart, lineStop, matchAt } from "../lines";
+import { columnAt, lineStart, lineStop, matchAt, type Span } from "../lines";
+import type { KeyPath } from "../types";
 
 export type Collection = YAMLMap.Parsed | YAMLSeq.Parsed;
 
@@ -74,6 +75,16 @@ export function locateFlow(text: string, node: ParsedNode): InlineNode {
     return { key, start, value: { ...located, start: valueStart, end } };
   });
   return { ...span, members };
+}
+
+/** Where the value at a path of keys is written. Under a key it begins just after the colon. */
+export function spanAt(text: string, node: ParsedNode, [key, ...rest]: KeyPath): Span | undefined {
+  if (key === undefined) return { start: node.range[0], end: valueEnd(text, node) };
+  const member = isMap(node) ? membersOf(node).find((one) => one.key === key) : undefined;
+  if (!member?.keyNode) return undefined;
+  if (rest.length > 0) return member.value ? spanAt(text, member.value, rest) : undefined;
+  const start = afterColon(text, member.keyNode);
+  return { start, end: Math.max(start, member.value ? valueEnd(text, member.value) : 0) };
 }
 
 /** Where a value's own text ends. The parser's range can take in the blanks and comments after it. */

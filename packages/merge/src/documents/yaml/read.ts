@@ -1,11 +1,11 @@
 import { lineEndOf, parseYaml } from "@palm/core";
-import { isMap, isPair, type ParsedNode } from "yaml";
+import { isMap, isPair, isScalar, type ParsedNode } from "yaml";
 import { columnAt, indentBefore, lineStop, replaceRoot, replaceSpan } from "../lines";
 import { applyChange } from "../plan";
-import type { Change, Reader } from "../types";
+import type { Change, Reader, YamlSchema } from "../types";
 import { copy } from "../values";
 import { editBlock, editFlow, filling, type YamlText } from "./edit";
-import { blockStart, isBlock, valueEnd } from "./locate";
+import { blockStart, isBlock, spanAt, valueEnd } from "./locate";
 import { plainValue } from "./plain";
 import { writeFlow, writeRoot, type YamlStyle } from "./write";
 
@@ -13,12 +13,13 @@ export const readYaml: Reader = (text, { file, yamlSchema = "core" }) => {
   const document = parseYaml(text, file, yamlSchema);
   const { contents } = document;
   const root = contents && contents.range[0] < contents.range[1] ? contents : undefined;
-  const value = root && plainValue(document, text);
+  const value = root && plainValue(document, text, yamlSchema);
   const isFailsafe = yamlSchema === "failsafe";
   return {
     value,
     isVacant: (member) => member === null || (isFailsafe && member === ""),
-    splice: (change) => splice({ text, file, style: styleOf(text, root) }, root, change),
+    spanAt: (path) => root && spanAt(text, root, path),
+    splice: (change) => splice({ text, file, style: styleOf(text, root, yamlSchema) }, root, change),
     expected(change) {
       const after = applyChange(value, change);
       return isFailsafe && after !== undefined ? copy(after, String) : after;
@@ -32,14 +33,17 @@ function splice(source: YamlText, root: ParsedNode | undefined, change: Change):
   const span = { start: isBlock(root) ? blockStart(text, root) : root.range[0], end: valueEnd(text, root) };
   if (change.kind === "remove") return replaceRoot(text, span, undefined);
   const startsLine = columnAt(text, span.start) === 0;
+  const hasOwnLines = startsLine && lineStop(text, span.end) === span.end;
   if (change.kind === "replace") {
-    return replaceSpan(text, span, startsLine ? writeRoot(change.value, style) : writeFlow(change.value));
+    // After a block, the comment on a scalar's line would belong to the block's last entry.
+    const asBlock = isScalar(root) ? hasOwnLines : startsLine;
+    return replaceSpan(text, span, asBlock ? writeRoot(change.value, style) : writeFlow(change.value, style));
   }
   if (isBlock(root)) {
     const edited = editBlock(source, root, change);
     return replaceSpan(text, edited, (edited.emptied ?? "") + edited.text);
   }
-  const isBare = startsLine && span.end - span.start === 2 && lineStop(text, span.end) === span.end;
+  const isBare = hasOwnLines && span.end - span.start === 2;
   if (isBare) return replaceSpan(text, span, writeRoot(filling(root, change), style));
   return replaceSpan(text, span, editFlow(source, root, change, indentBefore(text, span.start)?.length ?? 0));
 }
@@ -51,7 +55,7 @@ function addRoot(text: string, written: string, { eol }: YamlStyle): string {
 }
 
 /** Takes the indents from the first nested map and the first nested list. */
-function styleOf(text: string, root: ParsedNode | undefined): YamlStyle {
+function styleOf(text: string, root: ParsedNode | undefined, schema: YamlSchema): YamlStyle {
   const found: { map?: number; list?: number } = {};
   const search = (node: unknown): void => {
     if (!isBlock(node)) return;
@@ -67,5 +71,5 @@ function styleOf(text: string, root: ParsedNode | undefined): YamlStyle {
   };
   search(root);
   const mapIndent = found.map || found.list || 2;
-  return { eol: lineEndOf(text), mapIndent, listIndent: found.list ?? mapIndent };
+  return { schema, eol: lineEndOf(text), mapIndent, listIndent: found.list ?? mapIndent };
 }

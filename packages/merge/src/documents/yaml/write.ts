@@ -1,9 +1,11 @@
-import { isObject, type Json, unicodeEscape } from "@palm/core";
-import { Schema } from "yaml";
+import { isObject, type Json, type JsonObject } from "@palm/core";
 import { WIDTH } from "../lines";
+import type { YamlSchema } from "../types";
 import { isContainer, membersOf } from "../values";
+import { expressionOf, writeScalar } from "./scalars";
 
 export interface YamlStyle {
+  schema: YamlSchema;
   eol: string;
   /** How many columns a nested map, and a nested list, stand to the right of their key. */
   mapIndent: number;
@@ -19,20 +21,17 @@ export interface Slot {
   asBlock?: boolean;
 }
 
-const CORE_TYPES = new Schema({ schema: "core" }).tags.flatMap((tag) => (tag.test ? [tag.test] : []));
-const NOT_PLAIN = /^$|^[ ,[\]{}#&*!|>'"%@`]|^[-?]( |$)|^(---|\.\.\.)( |$)|^<<$|:( |$)| #| $/;
-const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\uFEFF\uFFFE\uFFFF]/gu;
-const NOT_FINITE: Record<string, string> = { NaN: ".nan", Infinity: ".inf", "-Infinity": "-.inf" };
-
-export function writeFlow(value: Json): string {
-  if (!isContainer(value)) return writeScalar(value, true);
-  if (Array.isArray(value)) return `[${value.map(writeFlow).join(", ")}]`;
-  const members = Object.entries(value).map(([key, member]) => `${writeFlow(key)}: ${writeFlow(member)}`);
+export function writeFlow(value: Json, style: YamlStyle): string {
+  if (!isCollection(value, style)) return writeScalar(value, style.schema, true);
+  const members = membersOf(value).map(([key, member]) => {
+    return (typeof key === "string" ? `${writeFlow(key, style)}: ` : "") + writeFlow(member, style);
+  });
+  if (Array.isArray(value)) return `[${members.join(", ")}]`;
   return members.length === 0 ? "{}" : `{ ${members.join(", ")} }`;
 }
 
 export function writeRoot(value: Json, style: YamlStyle): string {
-  return isFilled(value) ? writeBlock(value, 0, style).trimStart() : writeOneLine(value);
+  return isFilled(value, style) ? writeBlock(value, 0, style).trimStart() : writeOneLine(value, style);
 }
 
 /** One entry of a block map or list, with the line break and indent before it. */
@@ -41,16 +40,17 @@ export function writeEntry(
   place: Omit<Slot, "head">,
   style: YamlStyle,
 ): string {
-  const head = typeof key === "string" ? `${writeScalar(key, false)}:` : "-";
+  const head = typeof key === "string" ? `${writeScalar(key, style.schema, false)}:` : "-";
   return style.eol + " ".repeat(place.column) + head + writeAfterHead(value, { ...place, head }, style);
 }
 
 /** What follows a colon or a dash. It begins with a space, or with a line break for a block under a key. */
 export function writeAfterHead(value: Json, { column, head, asBlock }: Slot, style: YamlStyle): string {
-  if (!isFilled(value)) return ` ${writeOneLine(value)}`;
+  if (!isFilled(value, style)) return ` ${writeOneLine(value, style)}`;
   const isItem = head === "-";
-  if (isObject(value) ? isItem && !asBlock && Object.values(value).every(isFlat) : isFlat(value)) {
-    const flow = ` ${writeFlow(value)}`;
+  const fits = (member: Json): boolean => isFlat(member, style);
+  if (isObject(value) ? isItem && !asBlock && Object.values(value).every(fits) : fits(value)) {
+    const flow = ` ${writeFlow(value, style)}`;
     if (column + head.length + flow.length <= WIDTH) return flow;
   }
   if (isItem) return ` ${writeBlock(value, column + 2, style).trimStart()}`;
@@ -62,26 +62,19 @@ function writeBlock(value: Json, column: number, style: YamlStyle): string {
   return members.map((member) => writeEntry(member, { column }, style)).join("");
 }
 
-function writeOneLine(value: Json): string {
-  return isContainer(value) ? writeFlow(value) : writeScalar(value, false);
+function writeOneLine(value: Json, style: YamlStyle): string {
+  return isCollection(value, style) ? writeFlow(value, style) : writeScalar(value, style.schema, false);
 }
 
-function writeScalar(value: Json, inFlow: boolean): string {
-  if (typeof value !== "string") return NOT_FINITE[String(value)] ?? String(value);
-  const needsQuotes =
-    NOT_PLAIN.test(value) ||
-    value.search(UNPRINTABLE) !== -1 ||
-    (inFlow && /[,[\]{}]/.test(value)) ||
-    CORE_TYPES.some((type) => type.test(value));
-  if (!needsQuotes) return value;
-  return JSON.stringify(value).replace(UNPRINTABLE, unicodeEscape);
+function isCollection(value: Json, { schema }: YamlStyle): value is Json[] | JsonObject {
+  return isContainer(value) && expressionOf(value, schema) === undefined;
 }
 
-function isFilled(value: Json): boolean {
-  return isContainer(value) && Object.keys(value).length > 0;
+function isFilled(value: Json, style: YamlStyle): boolean {
+  return isCollection(value, style) && Object.keys(value).length > 0;
 }
 
 /** A scalar, or a list of scalars. */
-function isFlat(value: Json): boolean {
-  return Array.isArray(value) ? !value.some(isContainer) : !isFilled(value);
+function isFlat(value: Json, style: YamlStyle): boolean {
+  return Array.isArray(value) ? !value.some((item) => isCollection(item, style)) : !isFilled(value, style);
 }
