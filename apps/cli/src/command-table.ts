@@ -41,6 +41,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       "target",
       "as",
       "at",
+      "category",
       "name",
       "root",
       "only",

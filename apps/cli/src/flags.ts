@@ -13,6 +13,7 @@ export interface Flags {
   grep?: string;
   as?: string;
   at?: string;
+  category?: string;
   name?: string;
   root?: string;
   only?: string[];
@@ -56,6 +57,7 @@ export const FLAGS: Record<keyof Flags, readonly [syntax: string, help: string, 
   grep: ["--grep <text>", "list only names and descriptions with this text"],
   as: ["--as <name>", "install one entity under another name"],
   at: ["--at <folder>", "place instructions in a subfolder"],
+  category: ["--category <name>", "the skills' folder, where a harness has categories"],
   name: ["--name <name>", "the source's name in palm.yaml"],
   root: ["--root <folder>", "read only this folder of the repository"],
   only: ["--only <members>", "install just these members of a plugin", commaList],

@@ -1,5 +1,5 @@
-import { autocompleteMultiselect, isCancel } from "@clack/prompts";
-import { oneLine, PalmError, printable, truncate } from "@palm/core";
+import { autocompleteMultiselect, isCancel, select } from "@clack/prompts";
+import { interrupted, oneLine, PalmError, printable, truncate } from "@palm/core";
 import type { Listing } from "@palm/engine";
 
 /** Lets the user search a listing and tick what to install. */
@@ -27,5 +27,16 @@ export async function pick({ source, version, items }: Listing): Promise<string[
   });
   if (isCancel(picked) || picked.length === 0)
     throw new PalmError("E_CANCELLED", "Nothing was picked, so nothing was written.");
+  return picked;
+}
+
+export async function pickOne(message: string, choices: readonly string[]): Promise<string> {
+  const picked = await select({
+    message,
+    options: choices.map((value) => ({ value })),
+    maxItems: 12,
+    output: process.stderr,
+  });
+  if (isCancel(picked)) throw interrupted();
   return picked;
 }

@@ -10,10 +10,17 @@ import { printAside } from "./output/terminal";
 export function createPrompts(
   verb: string,
   pause: () => void,
-): Required<Pick<Context, "confirm" | "consent">> & { shown: Shown } {
+): Required<Pick<Context, "confirm" | "consent" | "chooseCategory">> & { shown: Shown } {
   const shown: Shown = { plan: false, review: false };
   return {
     shown,
+    async chooseCategory(harness, categories) {
+      pause();
+      return (await import("./picker")).pickOne(
+        `Which of ${harness}'s categories does it go in?`,
+        categories,
+      );
+    },
     confirm(plan) {
       pause();
       shown.plan = true;

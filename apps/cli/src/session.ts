@@ -56,6 +56,7 @@ export async function execute(
       cwd: process.cwd(),
       home: homedir(),
       env: process.env,
+      platform: process.platform,
       global: flags.global,
       offline: flags.offline,
       signal: abort.signal,

@@ -51,3 +51,29 @@ function isSafeSegment(segment: string): boolean {
   // Windows drops trailing dots and spaces and has short names; macOS ignores some invisible characters.
   return !/^(?:[. ]*|(?:\.git|git~1)[. ]*(?::.*)?)$/i.test(segment.replace(/\p{Cf}/gu, ""));
 }
+
+/** Whether a path fits a pattern in which `*` is any part of one name, and `**` any number of folders. */
+export function matchesGlob(path: string, glob: string): boolean {
+  const fitsName = (name: string, pattern: string): boolean =>
+    fitsRuns([...name], [...pattern], "*", Object.is);
+  return fitsRuns(path.split("/"), glob.split("/"), "**", fitsName);
+}
+
+/** Goes back to the last wildcard alone, where a regular expression could take exponential time. */
+function fitsRuns(
+  items: readonly string[],
+  pattern: readonly string[],
+  wildcard: string,
+  fits: (item: string, part: string) => boolean,
+): boolean {
+  let [item, part] = [0, 0];
+  let last: [item: number, part: number] | undefined;
+  while (item < items.length) {
+    const next = pattern[part];
+    if (next === wildcard) last = [item, ++part];
+    else if (next !== undefined && fits(items[item] ?? "", next)) [item, part] = [item + 1, part + 1];
+    else if (last) [item, part] = [++last[0], last[1]];
+    else return false;
+  }
+  return pattern.slice(part).every((rest) => rest === wildcard);
+}

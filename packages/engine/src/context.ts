@@ -9,6 +9,8 @@ export interface Context {
   /** The user's home folder. */
   home: string;
   env: Readonly<Record<string, string | undefined>>;
+  /** As Node names it. It decides where a few harnesses keep their files. `linux` unless given. */
+  platform?: string;
   /** Works on the user's own set-up, and not on a project. */
   global?: boolean;
   /** Uses only what the cache has. */
@@ -24,6 +26,8 @@ export interface Context {
    * `changes` gives the difference from the versions that were trusted before.
    */
   consent?(review: Review, changes: () => Promise<string>): Promise<boolean>;
+  /** Asks which of a harness's categories one skill goes into. Without it, the first is used. */
+  chooseCategory?(harness: string, categories: readonly string[]): Promise<string>;
   /** The operations that change the disk. The real ones unless given. */
   files?: FileSystem;
 }

@@ -25,7 +25,7 @@ export interface Move {
   to: Pin;
 }
 
-export type Status = "added" | "changed" | "restored" | "removed" | "unchanged";
+export type Status = "added" | "changed" | "restored" | "enabled" | "disabled" | "removed" | "unchanged";
 
 export interface Item {
   kind: Kind;
@@ -38,6 +38,8 @@ export interface Item {
   paths: string[];
   /** Whether it runs code. */
   program: boolean;
+  /** False when `palm.yaml` switches it off. */
+  enabled: boolean;
   /** The plugin that it came with. */
   plugin?: string;
   status: Status;

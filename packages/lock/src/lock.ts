@@ -31,8 +31,12 @@ export interface LockEntry {
   path: string;
   targets: string[];
   at?: string;
-  /** The environment variables, and under `loadOnce` the files, whose presence chose its paths. */
+  /** False while `palm.yaml` switches it off. It then has no outputs. */
+  enabled?: false;
+  /** The environment variables and files whose presence chose its paths. */
   switches?: string[];
+  /** By target: the category or agent folder that it was put in. */
+  subfolders?: Record<string, string>;
   /** When the source declared that an instruction applies. */
   activation?: Activation;
   /** The user agreed to a skill past the usual size. */

@@ -33,6 +33,12 @@ export interface Entry {
   at?: string;
   /** Narrows the manifest's targets. */
   targets?: string[];
+  /** False switches it off, and keeps its pin and its trust. */
+  enabled?: boolean;
+  /** Switches it off for these targets alone. */
+  disabledFor?: string[];
+  /** For skills: their folder, in a harness that sorts them into categories. */
+  category?: string;
   /** For a plugin: the members to install, each as `[kind:]name`. */
   only?: string[];
   exclude?: string[];

@@ -32,9 +32,18 @@ export function readManifest(text: string, { file, targetIds }: ReadOptions): Ma
     throw new PalmError("E_PARSE", `${file}: ${reserved} cannot be the name of a source or server.`);
 
   const { targets, sources = {}, mcp = {}, ...options } = result.data;
-  const servers = Object.entries(mcp).map(([name, { targets: narrowed, ...definition }]): Entry => {
-    return { kind: "mcp", name, targets: narrowed, definition: defined<Json>(definition) };
-  });
+  const servers = Object.entries(mcp).map(
+    ([name, { targets: narrowed, enabled, disabledFor, ...definition }]): Entry => {
+      return {
+        kind: "mcp",
+        name,
+        targets: narrowed,
+        enabled,
+        disabledFor,
+        definition: defined<Json>(definition),
+      };
+    },
+  );
   return {
     targets: unique(targets),
     ...options,
@@ -54,15 +63,17 @@ const FLAGS: Record<string, boolean> = {
   off: false,
 };
 
-/** Every scalar was read as text. The only ones at the top level are flags. */
-function withFlags(value: unknown): unknown {
-  if (!isObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [
-      key,
-      typeof item === "string" ? (own(FLAGS, item.toLowerCase()) ?? item) : item,
-    ]),
-  );
+/** Every scalar was read as text. The flags are those at the top level, and an entry's `enabled`. */
+function withFlags(value: unknown, path: readonly string[] = []): unknown {
+  if (Array.isArray(value)) return path.length > 1 ? value.map((item) => withFlags(item, path)) : value;
+  if (isObject(value)) {
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, withFlags(item, [...path, key])]),
+    );
+  }
+  const isFlag =
+    path.length === 1 || (path.at(-1) === "enabled" && path.length === (path[0] === "mcp" ? 3 : 4));
+  return isFlag && typeof value === "string" ? (own(FLAGS, value.toLowerCase()) ?? value) : value;
 }
 
 /** A key with nothing after it, as is left when its last item is deleted, counts as absent. */

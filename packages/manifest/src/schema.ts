@@ -16,13 +16,21 @@ const strings = z.record(z.string(), z.string()).optional().describe("Write ${NA
 /** The schema of `palm.yaml`, for a given set of target ids. */
 export function manifestSchema(targetIds: readonly string[]) {
   const targets = z.array(z.enum(targetIds));
+  const switches = {
+    targets: targets.optional().describe("Installs it for these of the project's targets only"),
+    enabled: flag.describe("false takes its files out, and keeps its pin and its trust"),
+    disabledFor: targets.optional().describe("Switches it off for these targets alone"),
+  };
+  const category = safeName
+    .optional()
+    .describe("The skills' folder, in a harness that sorts them into categories");
   const common = {
     name: z
       .string()
       .min(1)
       .describe("Its name in the source, or folder/name where the source has the name twice"),
     as: safeName.optional().describe("Installs it under this name"),
-    targets: targets.optional().describe("Installs it for these of the project's targets only"),
+    ...switches,
   };
   const listOf = <Shape extends z.ZodRawShape>(shape: Shape) =>
     z.array(z.union([z.string().min(1), z.strictObject(shape)])).optional();
@@ -43,14 +51,15 @@ export function manifestSchema(targetIds: readonly string[]) {
       .partial()
       .optional()
       .describe("Globs that replace detection"),
-    skills: listOf(common),
+    skills: listOf({ ...common, category }),
     agents: listOf(common),
     instructions: listOf({ ...common, at: folder.optional().describe("The subfolder that it applies to") }),
     hooks: listOf(common),
     mcp: listOf(common),
     plugins: listOf({
       name: common.name,
-      targets: common.targets,
+      ...switches,
+      category,
       only: members.describe("Installs these members only, each as [kind:]name"),
       exclude: members.describe("Leaves these members out, each as [kind:]name"),
       rename: z.record(z.string(), safeName).optional().describe("Other names for members, by kind:name"),
@@ -67,7 +76,7 @@ export function manifestSchema(targetIds: readonly string[]) {
     type: z.enum(["stdio", "http", "sse"]).optional(),
     includeTools: z.array(z.string()).optional(),
     excludeTools: z.array(z.string()).optional(),
-    targets: common.targets,
+    ...switches,
   });
 
   return z.strictObject({

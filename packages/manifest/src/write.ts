@@ -25,7 +25,10 @@ function declared({ sources }: Manifest): Source[] {
 function inline({ sources }: Manifest): Map<string, JsonObject> {
   const entries = sources.find(({ name }) => name === INLINE_SOURCE)?.entries ?? [];
   return new Map(
-    entries.map(({ name, definition, targets }) => [name, { ...definition, ...defined({ targets }) }]),
+    entries.map(({ kind: _, name, definition, ...switches }) => [
+      name,
+      { ...definition, ...defined<Json>(switches) },
+    ]),
   );
 }
 

@@ -1,12 +1,22 @@
 export { TARGETS } from "./adapters";
 export { parseAgentFile } from "./agents/read";
 export { isShipped } from "./bridge/shipped";
-export { eventsIn, readHandlers, readVariant } from "./hooks/read";
+export { eventsIn, eventsOf, readHandlers, readVariant } from "./hooks/read";
 export { displacingFiles, loadedBy } from "./loading";
+export type { Flag, Listed, Load, OffList } from "./loads/support";
 export { type Location, locationsOf } from "./locations";
 export { firstLine } from "./markdown";
-export { placementsOf, placesIn, rulesFor, skipReason, switchesIn } from "./places";
-export { entitiesOf, programsIn } from "./programs/compare";
+export {
+  decidingFolders,
+  isShared,
+  placementsOf,
+  placesIn,
+  rulesFor,
+  skipReason,
+  switchesIn,
+  usesSubfolder,
+} from "./places";
+export { definitionOf, entitiesOf, programsIn } from "./programs/compare";
 export { embeddedInvocations, runsCode } from "./programs/embedded";
 export { isInnerScript, replaceRanges, scanShell, type Word } from "./programs/shell";
 export { PLUGIN_VARIABLES, withNeutralRoots } from "./programs/spellings";
@@ -15,5 +25,5 @@ export { type RenderOptions, render } from "./render";
 export type { Rendered, Run } from "./rendered";
 export { definitionsIn, invocationsOfServer, readServer, serverName } from "./servers/read";
 export { readCommand } from "./skills/command";
-export type { Condition, Home, Machine, Options, Place, Places, Target } from "./target";
+export type { Condition, Home, Machine, Options, Place, Places, Probe, Target } from "./target";
 export { templateFor } from "./templates";

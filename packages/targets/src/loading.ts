@@ -1,6 +1,6 @@
 import { type ScopeName, uniqueBy } from "@palm/core";
 import { locationsOf, type Subject } from "./locations";
-import { fill, holdersOf, placesIn } from "./places";
+import { fill, holdersOf, placesFor } from "./places";
 import type { Placement } from "./rendered";
 import type { ForeignFile, Machine, Target } from "./target";
 
@@ -36,7 +36,7 @@ export function loadedBy(
   const [main] = holdersOf(target, subject.kind);
   const own = locationsOf(subject, [target], where.scope).slice(
     0,
-    main ? placesIn(main.places[where.scope]).length : 0,
+    main ? placesFor(target, main.places[where.scope], subject.subfolders).length : 0,
   );
   // What a harness makes of another's files in a subfolder is not known.
   const foreign = subject.at === undefined ? foreignFiles(target, subject.kind, where) : [];

@@ -1,6 +1,6 @@
 import { type EntityKind, joinPath, type ScopeName } from "@palm/core";
-import { fill, type Holder, holdersOf, placesIn } from "./places";
-import type { Target } from "./target";
+import { fill, type Holder, holdersOf, placesFor } from "./places";
+import type { Machine, Target } from "./target";
 
 /** Somewhere an adapter can write for one entity. A hook's container is a map of events. */
 export type Location = { target: Target; path: string } & Holder;
@@ -9,6 +9,7 @@ export interface Subject {
   kind: EntityKind;
   name: string;
   at?: string;
+  subfolders?: Machine["subfolders"];
 }
 
 /**
@@ -16,16 +17,16 @@ export interface Subject {
  * path in it counts only if it is one of these.
  */
 export function locationsOf(
-  { kind, name, at = "" }: Subject,
+  { kind, name, at = "", subfolders }: Subject,
   targets: readonly Target[],
   scope: ScopeName,
 ): Location[] {
   return targets.flatMap((target) =>
     holdersOf(target, kind).flatMap(({ places, holder, nests }) =>
-      placesIn(places[scope]).map(({ path }) => ({
+      placesFor(target, places[scope], subfolders).map((place) => ({
         target,
-        path: joinPath(nests ? at : "", fill(path, name)),
-        ...holder,
+        path: joinPath(nests ? at : "", fill(place.path, name)),
+        ...holder(place),
       })),
     ),
   );

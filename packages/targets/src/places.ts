@@ -1,4 +1,4 @@
-import { type Container, type EntityKind, type ScopeName, unique } from "@palm/core";
+import { type Container, type EntityKind, own, type ScopeName, unique } from "@palm/core";
 import { BLOCKS } from "./instructions/block";
 import type { Condition, Machine, Options, Place, PlaceRule, Places, Target } from "./target";
 
@@ -13,33 +13,40 @@ export interface Setting extends Options {
 }
 
 /** What conditions can ask about. */
-type Facts = Pick<Setting, "targets" | keyof Options> & { machine: Pick<Machine, "switches" | "exists"> };
+type Facts = Pick<Setting, "targets" | keyof Options> & {
+  machine: Pick<Machine, "switches" | "subfolders" | "exists">;
+};
 
 export type Holder = { type: "file" | "folder" } | { type: "fragment"; container: Container };
 
 interface Holding {
   places: Places;
-  holder: Holder;
+  holder(place: Place): Holder;
   nests?: boolean;
   isBridge?: boolean;
 }
 
-const FILE: Holder = { type: "file" };
+const FILE = (): Holder => ({ type: "file" });
 
-const holderOf = (container: Container | undefined): Holder =>
-  container ? { type: "fragment", container } : FILE;
+const holderOf = (container: Container | undefined): Holding["holder"] =>
+  container ? ({ at = container.at }) => ({ type: "fragment", container: { ...container, at } }) : FILE;
+
+/** Whether an instruction is a block in a shared file here, and not a file of its own. */
+export function isShared({ path }: Place): boolean {
+  return !path.includes("<n>");
+}
 
 /** Each file or folder that a target uses for a kind, the main one first. */
 export function holdersOf(target: Target, kind: EntityKind): Holding[] {
   const { skills, agents, instructions, hooks, servers = [] } = target;
   const list = instructions?.listedIn;
   const byKind: Record<EntityKind, (Holding | undefined)[]> = {
-    skill: [skills && { places: skills.places, holder: { type: "folder" } }],
+    skill: [skills && { places: skills.places, holder: () => ({ type: "folder" }) }],
     agent: [agents && { places: agents.places, holder: FILE }],
     instruction: [
       instructions && {
         places: instructions.places,
-        holder: holderOf(instructions.write === "block" ? BLOCKS : undefined),
+        holder: (place) => holderOf(isShared(place) ? BLOCKS : undefined)(place),
         nests: instructions.nests,
       },
       list && { places: list.places, holder: holderOf(list.container) },
@@ -61,9 +68,12 @@ export function ruleFor(target: Target, kind: EntityKind, scope: ScopeName): Pla
 }
 
 export function whyNowhere(target: Target, kind: EntityKind, scope: ScopeName): string {
-  return (
-    skipReason(ruleFor(target, kind, scope)) ?? target.lacks?.[kind] ?? "the harness has no place for it here"
-  );
+  const lacking = usesSubfolder(target, kind, scope) ? target.subfolder?.missing : target.lacks?.[kind];
+  return skipReason(ruleFor(target, kind, scope)) ?? lacking ?? "the harness has no place for it here";
+}
+
+export function usesSubfolder(target: Target, kind: EntityKind, scope: ScopeName): boolean {
+  return placesIn(ruleFor(target, kind, scope)).some(({ path }) => path.includes(SUBFOLDER));
 }
 
 export function placesIn(rule: PlaceRule): readonly Place[] {
@@ -75,16 +85,29 @@ export function skipReason(rule: PlaceRule): string | undefined {
   return typeof rule === "object" && "skip" in rule ? rule.skip : undefined;
 }
 
-/** The path template that applies here. */
-export function choosePlace(rule: PlaceRule, setting: Facts): string | undefined {
-  return placesIn(rule).find(({ path, when }) => !when || holds(when, path, setting))?.path;
+const SUBFOLDER = "<sub>";
+
+/** A rule's places with the target's subfolder filled in. Without one, those that need it are left out. */
+export function placesFor(target: Target, rule: PlaceRule, subfolders: Machine["subfolders"]): Place[] {
+  const subfolder = own(subfolders, target.id) ?? target.subfolder?.defaultCategory;
+  return placesIn(rule).flatMap((place) => {
+    if (!place.path.includes(SUBFOLDER)) return place;
+    return subfolder === undefined ? [] : { ...place, path: place.path.replace(SUBFOLDER, () => subfolder) };
+  });
+}
+
+/** The place that applies here. */
+export function choosePlace(target: Target, rule: PlaceRule, facts: Facts): Place | undefined {
+  const places = placesFor(target, rule, facts.machine.subfolders);
+  return places.find(({ path, when }) => !when || holds(when, path, facts));
 }
 
 function holds(condition: Condition, path: string, facts: Facts): boolean {
   const { targets, machine } = facts;
   if ("option" in condition) return facts[condition.option] === true;
   if ("target" in condition) return targets.some(({ id }) => id === condition.target);
-  return "variable" in condition ? machine.switches.includes(condition.variable) : machine.exists(path);
+  if ("variable" in condition) return machine.switches.includes(condition.variable);
+  return machine.exists(condition.exists === true ? path : condition.exists);
 }
 
 /** The path templates that a target uses for a kind here, or why it has none. */
@@ -93,7 +116,7 @@ export function placementsOf(
   where: Facts & { kind: EntityKind; scope: ScopeName },
 ): { paths: string[]; skipped?: string } {
   const rules = rulesFor(target, where.kind, where.scope);
-  const paths = rules.flatMap((rule) => choosePlace(rule, where) ?? []);
+  const paths = rules.flatMap((rule) => choosePlace(target, rule, where)?.path ?? []);
   return { paths, skipped: paths.length > 0 ? undefined : whyNowhere(target, where.kind, where.scope) };
 }
 
@@ -116,6 +139,19 @@ export function switchesIn(
   });
   return unique(switches).sort();
 }
+
+/** The folders whose presence moves a kind for these targets. */
+export function decidingFolders(targets: readonly Target[], kind: EntityKind, scope: ScopeName): string[] {
+  const conditions = targets
+    .flatMap((target) => placesIn(ruleFor(target, kind, scope)))
+    .map(({ when }) => when);
+  return unique(
+    conditions.flatMap((when) => (when && "exists" in when && when.exists !== true ? when.exists : [])),
+  );
+}
+
+/** For a kind that a harness keeps in the home folder alone. */
+export const ONLY_GLOBAL = { skip: "the harness has no project scope for it; install it with -g" };
 
 export function fill(template: string, name: string): string {
   return template.replace("<n>", () => name);

@@ -58,9 +58,19 @@ export function readInstruction(
   const { data, body } = markdown;
   const hasSuffix = ({ instructions }: Target): boolean =>
     file.path.endsWith(instructions?.format?.suffix ?? "/");
-  const hasKeys = ({ instructions }: Target): boolean =>
-    instructions?.format?.keys.some((key) => key in data) === true;
-  const target = format ?? formats.find(hasSuffix) ?? formats.find(hasKeys) ?? (formats[0] as Target);
+  const keysIn = ({ instructions }: Target): number => {
+    const { accepts, keys = [] } = instructions?.format ?? {};
+    return accepts?.(data) === false ? 0 : keys.filter((key) => key in data).length;
+  };
+  // Several formats share keys. The one that explains the most wins, and of equals the one whose folder it is in.
+  const most = Math.max(...formats.map(keysIn));
+  const best = formats.filter((target) => most > 0 && keysIn(target) === most);
+  const target =
+    format ??
+    formats.find(hasSuffix) ??
+    ownerOfFolder(file.path, "instruction", best) ??
+    best[0] ??
+    (formats[0] as Target);
   const own = target.instructions?.format;
   const { activation, globs } = own?.read(data) ?? ALWAYS;
   return {

@@ -4,8 +4,16 @@ import { renderAgent } from "./agents/render";
 import { renderHook } from "./hooks/render";
 import { renderInstruction } from "./instructions/render";
 import { withoutDuplicates } from "./loading";
-import { BLANK_MACHINE, choosePlace, fill, ruleFor, type Setting, whyNowhere } from "./places";
-import { combine, noteFor, type Placement, type Rendered, type Shared, skipped } from "./rendered";
+import { BLANK_MACHINE, choosePlace, fill, isShared, ruleFor, type Setting, whyNowhere } from "./places";
+import {
+  combine,
+  noteFor,
+  type Placement,
+  type Rendered,
+  renderAlike,
+  type Shared,
+  skipped,
+} from "./rendered";
 import { renderServer } from "./servers/render";
 import { renderSkill } from "./skills/render";
 import type { Machine, Options, Target } from "./target";
@@ -34,9 +42,9 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
   const unplaced: Rendered[] = [];
   for (const target of targets) {
     const rule = ruleFor(target, entity.kind, scope);
-    const template = choosePlace(rule, setting);
+    const place = choosePlace(target, rule, setting);
     const folder = entity.kind === "instruction" && target.instructions?.nests ? at : undefined;
-    if (template) placements.push({ target, path: joinPath(folder ?? "", fill(template, name)) });
+    if (place) placements.push({ target, place, path: joinPath(folder ?? "", fill(place.path, name)) });
     else unplaced.push(skipped(target, whyNowhere(target, entity.kind, scope)));
   }
 
@@ -49,15 +57,15 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
       case "instruction":
         return renderInstruction(entity, { name, at }, shared, setting);
       case "hook":
-        return combine(shared.map((placement) => renderHook(entity, placement, setting)));
+        return combine(shared.map((placement) => renderHook({ ...entity, name }, placement, setting)));
       case "mcp":
-        return combine(shared.map(({ target }) => renderServer(entity, name, target, setting)));
+        return renderAlike(shared, ({ target }) => renderServer(entity, name, target, setting));
     }
   };
   // A hook keeps its copy for each harness, since one bad entry can void a shared file. There the other's copy stands aside.
   const isThinned = options.loadOnce && entity.kind === "instruction";
   const kept = isThinned
-    ? withoutDuplicates(placements, { kind: entity.kind, name, at }, setting)
+    ? withoutDuplicates(placements, { kind: entity.kind, name, at, subfolders: machine.subfolders }, setting)
     : placements;
   const parts = [...groupBy(kept, ({ path }) => machine.realPath(path)).values()].map((shared) => {
     const rendered = renderShared(shared);
@@ -97,7 +105,7 @@ function stepsFor(shared: Shared, { outputs }: Rendered, { kind }: Entity, scope
 
 /** A target that `loadOnce` serves from another's block loads the rule always, as it did beside its own copy. */
 function unscopedNotes(entity: Entity, placements: readonly Placement[], kept: readonly Placement[]): Note[] {
-  const isInBlock = kept.some(({ target }) => target.instructions?.write === "block");
+  const isInBlock = kept.some(({ place }) => isShared(place));
   if (entity.kind !== "instruction" || entity.activation === "always" || !isInBlock) return [];
   const message = "Always-on, since the harness also reads the block that another target needs.";
   return placements

@@ -1,4 +1,5 @@
 import {
+  decode,
   encode,
   type FileOutput,
   type Handler,
@@ -9,7 +10,7 @@ import {
   type Server,
   warning,
 } from "@palm/core";
-import type { Target } from "./target";
+import type { Place, Target } from "./target";
 
 /** What an entity becomes, and what the user should know about it. */
 export interface Rendered {
@@ -31,6 +32,8 @@ export interface Run {
 export interface Placement {
   target: Target;
   path: string;
+  /** The adapter's place that gave the path. */
+  place: Place;
 }
 
 /** The placements that are one file or folder on disk, and so must get the same bytes. */
@@ -72,15 +75,16 @@ export function skipped(target: Target, reason: string): Rendered {
 
 /** For formats that are each harness's own: the first target gets the file, and one it does not suit is skipped. */
 export function renderAlike(shared: Shared, renderOne: (placement: Placement) => Rendered): Rendered {
-  const [first, ...others] = shared;
-  const rendered = renderOne(first);
-  const content = ({ outputs: [output] }: Rendered): string => {
-    return output?.type === "file" ? output.bytes.join() : JSON.stringify(output?.value);
-  };
-  const rest = others.map((placement) => {
-    const own = renderOne(placement);
-    if (content(own) === content(rendered)) return own;
-    return skipped(placement.target, `a symlink makes ${placement.path} the file of ${first.target.name}`);
-  });
-  return combine([rendered, ...rest]);
+  const parts = shared.map((placement) => ({ placement, rendered: renderOne(placement) }));
+  const owner = parts.find(({ rendered }) => rendered.outputs.length > 0);
+  const contentOf = ({ outputs: [output] }: Rendered): string | undefined =>
+    output?.type === "file" ? decode(output.bytes) : JSON.stringify(output?.value);
+  return combine(
+    parts.map(({ placement: { target, path }, rendered }) => {
+      const suits = !owner || rendered === owner.rendered || rendered.outputs.length === 0;
+      if (suits || contentOf(rendered) === contentOf(owner.rendered)) return rendered;
+      const cause = path === owner.placement.path ? `${path} is` : `a symlink makes ${path}`;
+      return skipped(target, `${cause} the file of ${owner.placement.target.name}`);
+    }),
+  );
 }

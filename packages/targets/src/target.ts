@@ -1,7 +1,8 @@
-import type { EntityKind, NoteCode, ScopeName } from "@palm/core";
+import type { EntityKind, Format, Json, NoteCode, ScopeName } from "@palm/core";
 import type { AgentSupport } from "./agents/support";
 import type { HookSupport } from "./hooks/support";
 import type { InstructionSupport } from "./instructions/support";
+import type { Load, OffList } from "./loads/support";
 import type { ServerFile } from "./servers/support";
 import type { SkillSupport } from "./skills/support";
 
@@ -11,6 +12,8 @@ export interface Target {
   id: string;
   /** The name in messages. */
   name: string;
+  /** What other tools call it, so that their manifests can be imported. */
+  aliases?: readonly string[];
   /** What its data was checked against: a version that was run, or its documentation. */
   checked: string;
   /** The folders that its global paths start from, by token. */
@@ -24,6 +27,12 @@ export interface Target {
   instructions?: InstructionSupport;
   hooks?: HookSupport;
   servers?: readonly ServerFile[];
+  /** What `<sub>` stands for in its paths. */
+  subfolder?: Subfolder;
+  /** Everywhere that it loads from, whoever wrote the file. `scan` looks here. */
+  loads: readonly Load[];
+  /** Its lists of what is switched off. */
+  offLists?: readonly OffList[];
   /** Other harnesses' files that it loads as well, without noticing that it has the entity already. */
   alsoReads?: readonly ForeignFile[];
   /** Why it has no place for a kind, where there is more to say than that. */
@@ -58,9 +67,36 @@ export interface Home {
   default: string;
   /** The variable that moves it, and the path to add to that variable's value. */
   override?: { variable: string; suffix?: string };
+  /** For a home that one variable does not settle: the rule in words, and the path that it gives, if any. */
+  moved?: { by: string; to(probe: Probe): string | undefined };
 }
 
-/** Where a kind goes in each scope. `<n>` stands for the entity's name. */
+/** A folder that differs from one machine to the next. An entity stays in the one that it was put in. */
+export interface Subfolder {
+  /** The ones that exist, in the order of preference. */
+  choices(probe: Probe): string[];
+  /** For a category, which the user may name and palm creates: the one to use when there is none. */
+  defaultCategory?: string;
+  /** Why nothing can be installed while there is none. */
+  missing?: string;
+}
+
+/**
+ * A read-only look at the machine. A path is absolute, or starts with a home's token or `~/`, or is
+ * relative to the project. What is missing or unreadable gives nothing, and no error.
+ */
+export interface Probe {
+  env: Readonly<Record<string, string | undefined>>;
+  /** As Node names it. */
+  platform: string;
+  exists(path: string): boolean;
+  /** The names of the folders in a folder, sorted. */
+  folders(path: string): string[];
+  /** The value in a config file, at these keys. */
+  config(path: string, format: Format, ...keys: string[]): Json | undefined;
+}
+
+/** Where a kind goes in each scope. `<n>` stands for the entity's name, and a file without it is shared. */
 export interface Places {
   project: PlaceRule;
   global: PlaceRule;
@@ -72,6 +108,8 @@ export type PlaceRule = string | readonly Place[] | { skip: string };
 export interface Place {
   path: string;
   when?: Condition;
+  /** The keys that lead to the container in this file, where they are not the usual ones. */
+  at?: readonly string[];
 }
 
 export type Condition =
@@ -81,13 +119,15 @@ export type Condition =
   | { variable: string; is?: readonly string[] }
   /** An opt-in key is on. */
   | { option: keyof Options }
-  /** The file at this place already exists. */
-  | { exists: true };
+  /** The file at this place already exists, or else the given path does. */
+  | { exists: true | string };
 
 /** What an adapter may know of the machine. The engine supplies it, and a pure caller can leave it out. */
 export interface Machine {
   /** The variables of `Condition`s that are in effect. */
   switches: readonly string[];
+  /** By target id, for those with a `subfolder`. */
+  subfolders?: Readonly<Record<string, string>>;
   /** The way from the git root down to the project. Empty when they are one folder. */
   pathInRepository: string;
   exists(path: string): boolean;

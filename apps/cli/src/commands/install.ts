@@ -6,7 +6,7 @@ import { reportOutcome } from "../output/report";
 import { printAside, printTable } from "../output/terminal";
 import type { Handler, Outcome } from "../session";
 
-const FOR_A_SOURCE = ["all", "grep", "as", "at", "name", "root", "only", "exclude"] as const;
+const FOR_A_SOURCE = ["all", "grep", "as", "at", "category", "name", "root", "only", "exclude"] as const;
 
 function refuseFlags(flags: Flags, names: readonly (keyof Flags)[], reason: string): void {
   const stray = names.find((name) => flags[name] !== undefined);
@@ -25,7 +25,7 @@ export const run: Handler = async ([source, ...typed], flags, session) => {
     return reportOutcome(await sync(context, writeOptions(flags)), session);
   }
 
-  const { all, as, at, grep, root, only, exclude, target: targets, name: sourceName } = flags;
+  const { all, as, at, category, grep, root, only, exclude, target: targets, name: sourceName } = flags;
   let names = typed;
   if (names.length === 0 && !all) {
     const listing = await browse(context, { source, sourceName, root, grep });
@@ -42,6 +42,7 @@ export const run: Handler = async ([source, ...typed], flags, session) => {
     all,
     as,
     at,
+    category,
     only,
     exclude,
     targets,

@@ -19,14 +19,14 @@ export const run: Handler = async ([subject], flags, { context }) => {
   }
   return table(
     await listInstalled(context, subject, flags),
-    ({ kind, name, source, version, targets, tokens }) => {
+    ({ kind, name, source, version, targets, enabled, tokens }) => {
       return [
         kind,
         name,
         source,
         version ?? "",
         ...(flags.tokens ? [tokens === undefined ? "" : `~${tokens} tokens`] : []),
-        targets.join(","),
+        enabled ? targets.join(",") : "(disabled)",
       ];
     },
   );

@@ -8,6 +8,8 @@ const MARKS: Record<Status, Mark | undefined> = {
   added: "+",
   changed: "~",
   restored: "~",
+  enabled: "+",
+  disabled: "-",
   removed: "-",
   unchanged: undefined,
 };
@@ -70,7 +72,7 @@ function describeMove({ source, from, to }: Move): string {
 }
 
 function cellsOf({ kind, name, source, version, paths, status, reason }: Item): string[] {
-  const remark = reason ?? (status === "restored" ? status : undefined);
+  const remark = reason ?? (["restored", "enabled", "disabled"].includes(status) ? status : undefined);
   const from = [source, version, remark && `(${remark})`].filter(Boolean).join(" ");
   return [kind, name, from, someOf(paths, 2).replace(/ and (\d+) more$/, " +$1")];
 }

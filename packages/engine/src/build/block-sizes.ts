@@ -70,10 +70,11 @@ function weighFile(
     blocks.flatMap(({ built, locked: { path } }) => readersOf(workspace, built.entry, path)),
     ({ id }) => id,
   );
-  const capped =
-    scope.name === "project" ? readers.find(({ instructions }) => instructions?.capBytes) : undefined;
-  const cap = capped?.instructions?.capBytes ?? Number.POSITIVE_INFINITY;
-  const room = cap - (capped ? bytesAbove(workspace, locked.path) : 0);
+  const capOf = ({ instructions }: Target): number =>
+    instructions?.capBytes?.[scope.name] ?? Number.POSITIVE_INFINITY;
+  const cap = Math.min(...readers.map(capOf));
+  const capped = Number.isFinite(cap) ? readers.find((reader) => capOf(reader) === cap) : undefined;
+  const room = cap - (capped && scope.name === "project" ? bytesAbove(workspace, locked.path) : 0);
 
   const wantedKeys = new Set(blocks.map(keyOf));
   const take = last.filter((old) => old.real === real && !wantedKeys.has(keyOf(old)));

@@ -5,6 +5,7 @@ import { isInProject } from "../resolve/origin";
 import { createSources, type OpenSource, type Sources } from "../resolve/sources";
 import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
+import { buildDisabled } from "./disabled";
 import { buildEntities } from "./entities";
 import type { BuildOptions, Job, Refusal } from "./job";
 import { buildPlugins } from "./plugins";
@@ -52,7 +53,16 @@ export async function build(
       return result && "entry" in result ? result.entry.members : undefined;
     };
     const entities = withMembers(entries, membersFor).filter(({ entry }) => entry.kind !== "plugin");
-    return [...plugins, ...(await buildEntities(job, entities))];
+    const isOff = ({ entry }: Wanted): boolean => entry.enabled === false;
+    const disabled = await allInOrder(entities.filter(isOff).map((item) => buildDisabled(job, item)));
+    return [
+      ...plugins,
+      ...disabled,
+      ...(await buildEntities(
+        job,
+        entities.filter((item) => !isOff(item)),
+      )),
+    ];
   });
   const results = (await allInOrder(bySource)).flat();
   return {

@@ -15,14 +15,16 @@ export function doubleLoads(
   texts: ReadonlyMap<string, string>,
 ): Note[] {
   const { scope, disk, manifest } = workspace;
-  const { kind, name, at, outputs, switches = [] } = entry;
+  const { kind, name, at, subfolders, outputs } = entry;
   // Under `loadOnce`, a hook in another harness's file stands aside.
   if (kind !== "instruction" && (kind !== "hook" || manifest?.loadOnce)) return [];
   const written = unique(outputs.map(({ path }) => path));
   const areEqual = (a: string, b: string): boolean => texts.get(disk.real(a)) === texts.get(disk.real(b));
-  const where = { scope: scope.name, machine: machineFor(workspace, switches), areEqual };
+  const where = { scope: scope.name, machine: machineFor(workspace, entry), areEqual };
   return targetsOf(scope, manifest?.targets ?? []).flatMap((target) => {
-    const paths = loadedBy(target, { kind, name, at }, written, where).map((path) => show(scope, path));
+    const paths = loadedBy(target, { kind, name, at, subfolders }, written, where).map((path) =>
+      show(scope, path),
+    );
     if (paths.length < 2) return [];
     const times = paths.length === 2 ? "twice" : `${paths.length} times`;
     const message = manifest?.loadOnce

@@ -6,10 +6,11 @@ import type { LockEntry } from "@palm/lock";
 import { isSameOutput } from "../plan/judge";
 import { assetFolders } from "../scope/assets";
 import { type Claim, claimsOf, conditionOf, keyOf } from "../scope/claims";
-import { commandLine, pathInside } from "../scope/scope";
+import { pathInside } from "../scope/paths";
+import { commandLine } from "../scope/scope";
 import { digestOf } from "./digests";
 import { type Job, offerFor, type Refusal } from "./job";
-import { switchesFor } from "./machine";
+import { placingFor } from "./machine";
 import { type Built, type Facts, installedName, oversizeOf, renderEntry } from "./render-entry";
 import { inputsOf, type Wanted } from "./wanted";
 
@@ -144,8 +145,10 @@ function reuse(
 ): Built | undefined {
   const { scope, disk, last } = workspace;
   const entry = locked.get(wanted.key);
-  if (isRendered || entry?.inputs !== inputs || !isTrusted(entry)) return undefined;
-  if (canonicalJson(switchesFor(workspace, wanted, entry)) !== canonicalJson(entry.switches ?? []))
+  if (isRendered || entry?.inputs !== inputs || entry.enabled === false || !isTrusted(entry))
+    return undefined;
+  const { switches, subfolders } = placingFor(workspace, wanted, entry);
+  if (canonicalJson([switches, subfolders]) !== canonicalJson([entry.switches, entry.subfolders]))
     return undefined;
   const isUsersEdit = (claim: Claim): boolean => {
     const written = last.lock.entries.filter((other) => label(other) === label(entry)).flatMap(last.claims);

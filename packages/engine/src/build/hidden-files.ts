@@ -17,12 +17,14 @@ export function hiddenFileNotes(
   const file = show(scope, path);
   const isOurs = last.shared().get(disk.real(path))?.created || !disk.text(disk.real(path));
   const replaced = readers.flatMap(({ id, instructions }) => {
-    const other = beside(instructions?.replacedBy);
+    const other = instructions?.replacedBy?.map(beside).find(Boolean);
     return other
       ? [warning("hidden-file", `${other} is read instead of ${file}.`, { target: id, path: file })]
       : [];
   });
-  const hidden = targetsOf(scope, isOurs ? (manifest?.targets ?? []) : []).flatMap(({ id, instructions }) => {
+  // A project's files are read by every harness, and a home's by its own.
+  const possible = scope.name === "project" ? targetsOf(scope, manifest?.targets ?? []) : readers;
+  const hidden = (isOurs ? possible : []).flatMap(({ id, instructions }) => {
     const other = beside(instructions?.fallbacks?.[baseOf(path)]);
     const message = `The new ${file} hides your ${other}, which is read only where there is no ${file}.`;
     return other ? [warning("hidden-file", message, { target: id, path: file })] : [];

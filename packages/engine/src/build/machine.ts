@@ -1,14 +1,19 @@
-import { unique } from "@palm/core";
+import { defined, filled, isSafePath, own, unique } from "@palm/core";
 import { exists } from "@palm/disk";
 import type { LockEntry } from "@palm/lock";
-import { displacingFiles, type Machine, switchesIn } from "@palm/targets";
-import { locate, show, targetsOf } from "../scope/scope";
+import type { Entry } from "@palm/manifest";
+import { decidingFolders, displacingFiles, type Machine, switchesIn, usesSubfolder } from "@palm/targets";
+import { locate, type Scope, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import type { Wanted } from "./wanted";
 
-export function machineFor({ scope, disk }: Workspace, switches: readonly string[]): Machine {
+/** What, beside the manifest, chose an entry's paths. */
+export type Placing = Pick<LockEntry, "switches" | "subfolders">;
+
+export function machineFor({ scope, disk }: Workspace, { switches = [], subfolders }: Placing = {}): Machine {
   return {
     switches,
+    subfolders,
     pathInRepository: scope.pathInRepository,
     exists: (path) => exists(locate(scope, path)),
     realPath: disk.real,
@@ -16,11 +21,37 @@ export function machineFor({ scope, disk }: Workspace, switches: readonly string
   };
 }
 
-/**
- * What chose an entry's paths: variables, and under `loadOnce` files. A project is shared, so a path
- * that a variable chose on one machine stays on those without it.
- */
-export function switchesFor(workspace: Workspace, wanted: Wanted, locked: LockEntry | undefined): string[] {
+export function placingFor(workspace: Workspace, wanted: Wanted, locked: LockEntry | undefined): Placing {
+  return {
+    switches: filled(switchesFor(workspace, wanted, locked)),
+    subfolders: filled(subfoldersFor(workspace.scope, wanted, locked)),
+  };
+}
+
+/** An entry stays in the subfolder that it has, unless that is gone and palm may not create it. */
+export function subfoldersFor(
+  scope: Scope,
+  {
+    entry: { kind, category },
+    targets,
+  }: { entry: Pick<Entry, "kind" | "category">; targets: readonly string[] },
+  locked?: LockEntry,
+): Record<string, string> {
+  const chosen = targetsOf(scope, targets).map((target) => {
+    const { id, subfolder } = target;
+    if (!subfolder || kind === "plugin" || !usesSubfolder(target, kind, scope.name))
+      return [id, undefined] as const;
+    const before = own(locked?.subfolders, id);
+    const choices = (): string[] => subfolder.choices(scope.probe).filter(isSafePath);
+    if (subfolder.defaultCategory)
+      return [id, category ?? before ?? choices()[0] ?? subfolder.defaultCategory] as const;
+    return [id, choices().find((choice) => choice === before) ?? choices()[0]] as const;
+  });
+  return defined(Object.fromEntries(chosen));
+}
+
+/** Variables and files. A project is shared, so a path that a variable chose on one machine stays on those without it. */
+function switchesFor(workspace: Workspace, wanted: Wanted, locked: LockEntry | undefined): string[] {
   const { scope } = workspace;
   const { kind } = wanted.entry;
   const inherited = scope.name === "project" ? (locked?.switches ?? []).filter(isVariable) : [];
@@ -35,13 +66,16 @@ export function isVariable(name: string): boolean {
   return /^\w+$/.test(name);
 }
 
-export function fileSwitches(workspace: Workspace, { entry: { kind }, targets, options }: Wanted): string[] {
+export function fileSwitches(
+  workspace: Workspace,
+  { entry: { kind }, targets: ids, options }: Wanted,
+): string[] {
   const { scope } = workspace;
-  if (!options.loadOnce || kind !== "instruction") return [];
-  return unique(
-    displacingFiles(targetsOf(scope, targets), kind, {
-      scope: scope.name,
-      machine: machineFor(workspace, []),
-    }),
-  ).sort();
+  if (kind === "plugin") return [];
+  const [targets, machine] = [targetsOf(scope, ids), machineFor(workspace)];
+  const displacing =
+    options.loadOnce && kind === "instruction"
+      ? displacingFiles(targets, kind, { scope: scope.name, machine })
+      : [];
+  return unique([...displacing, ...decidingFolders(targets, kind, scope.name).filter(machine.exists)]).sort();
 }

@@ -3,6 +3,7 @@ import {
   type Entity,
   type FileOutput,
   formatBytes,
+  type Kind,
   label,
   type Note,
   type Output,
@@ -19,7 +20,7 @@ import { guardsFor, pluginFolder } from "../scope/assets";
 import { targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { lockOutputs } from "./digests";
-import { machineFor, switchesFor } from "./machine";
+import { machineFor, placingFor } from "./machine";
 import { RENDERER_REVISION, type Wanted } from "./wanted";
 
 /** An entry as it should be after this run. */
@@ -46,7 +47,7 @@ export interface Facts {
 
 const USUAL_SKILL = { files: 200, bytes: 5 * 1024 * 1024 };
 
-export function installedName({ entry }: Wanted, entity: Entity): string {
+export function installedName({ entry }: Wanted, entity: { kind: Kind; name: string }): string {
   // Some harnesses load a skill only under a name in this form.
   return entry.as === undefined ? entity.name : entity.kind === "skill" ? portableName(entry.as) : entry.as;
 }
@@ -61,13 +62,13 @@ export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Exam
   const entity = place ? withPluginFolder(examined.entity, place) : examined.entity;
   const { at } = wanted.entry;
   const name = installedName(wanted, entity);
-  const switches = switchesFor(workspace, wanted, facts.locked);
+  const placing = placingFor(workspace, wanted, facts.locked);
   const rendered = render(entity, {
     ...wanted.options,
     targets: targetsOf(scope, wanted.targets),
     scope: scope.name,
     formats: scope.adapters,
-    machine: machineFor(workspace, switches),
+    machine: machineFor(workspace, placing),
     files: examined.assets ? facts.scripts.folder : undefined,
     as: name,
     at,
@@ -87,7 +88,7 @@ export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Exam
     path: entity.path || ".",
     targets: wanted.targets,
     at,
-    switches,
+    ...placing,
     activation: entity.kind === "instruction" ? entity.activation : undefined,
     oversized: oversizeOf(entity) !== undefined,
     inputs: facts.inputs,

@@ -37,7 +37,9 @@ export function wantedBy(manifest: Manifest): Wanted[] {
       source,
       entry,
       options: { loadOnce: manifest.loadOnce, bridgeHooks: manifest.bridgeHooks },
-      targets: manifest.targets.filter((id) => entry.targets?.includes(id) ?? true).sort(),
+      targets: manifest.targets
+        .filter((id) => (entry.targets?.includes(id) ?? true) && !entry.disabledFor?.includes(id))
+        .sort(),
     })),
   );
   return uniqueBy(all, ({ key }) => key);
@@ -45,11 +47,17 @@ export function wantedBy(manifest: Manifest): Wanted[] {
 
 /** The members that a plugin entry installs, out of all that it has. */
 export function membersOf(plugin: Wanted, members: readonly string[]): Wanted[] {
-  const { only, exclude = [], rename } = plugin.entry;
+  const { only, exclude = [], rename, enabled, category } = plugin.entry;
   return members.flatMap((text) => {
     const { kind, name } = parseSelector(text);
     if (kind === undefined || kind === "plugin") return [];
-    const entry = { kind, name, as: own(rename, text) };
+    const entry = {
+      kind,
+      name,
+      as: own(rename, text),
+      enabled,
+      category: kind === "skill" ? category : undefined,
+    };
     const isPicked = (selector: string): boolean => picksMember(selector, entry);
     if (exclude.some(isPicked) || !(only?.some(isPicked) ?? true)) return [];
     return [
@@ -74,7 +82,9 @@ export function withMembers(
     item.entry.kind === "plugin" ? membersOf(item, membersFor(item) ?? []) : [],
   );
   const joined = [...groupBy(members, ({ key }) => key).values()].map((same) => {
-    return { ...same[0], targets: unique(same.flatMap(({ targets }) => targets)).sort() };
+    const on = same.filter(({ entry }) => entry.enabled !== false);
+    const [first = same[0]] = on;
+    return { ...first, targets: unique([first, ...on].flatMap(({ targets }) => targets)).sort() };
   });
   return uniqueBy([...wanted, ...joined], ({ key }) => key);
 }
@@ -87,7 +97,7 @@ export function wantedWithLock(manifest: Manifest, lock: Lock): Wanted[] {
 
 /** `content` is the source's commit, or for a folder a digest of the entity's files. */
 export function inputsOf({ source, entry, targets, options }: Wanted, content: string): string {
-  const { kind, name, as, at } = entry;
+  const { kind, name, as, at, category } = entry;
   const loadOnce = (options.loadOnce && (kind === "instruction" || kind === "hook")) || undefined;
   const bridgeHooks = (options.bridgeHooks && kind === "hook") || undefined;
   return hashValue({
@@ -100,6 +110,7 @@ export function inputsOf({ source, entry, targets, options }: Wanted, content: s
     name,
     as,
     at,
+    category,
     targets,
   });
 }

@@ -2,12 +2,13 @@ import { canonicalJson, joinPath, label } from "@palm/core";
 import { isFolder } from "@palm/disk";
 import type { LockEntry } from "@palm/lock";
 import type { Manifest } from "@palm/manifest";
+import { locationsOf } from "@palm/targets";
 import { renderAgain } from "../build/build";
 import { fileSwitches, isVariable } from "../build/machine";
 import { inputsOf, lockedKey, RENDERER_REVISION, wantedWithLock } from "../build/wanted";
 import { originOf } from "../resolve/origin";
 import { isPinFor } from "../resolve/sources";
-import { commandLine, show } from "../scope/scope";
+import { commandLine, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { type Finding, finding } from "./finding";
 
@@ -27,12 +28,21 @@ export function manifestFindings(workspace: Workspace, manifest: Manifest): Find
       ? lock.entries.some((entry) => entry.source === source.name) && !isPinFor(pin, origin.url, source.ref)
       : pin !== undefined;
   });
+  // A harness may have no place for skills in this scope, or none yet.
+  const takesSkills = (id: string): boolean =>
+    locationsOf({ kind: "skill", name: "" }, targetsOf(scope, [id]), scope.name).length > 0;
   const entries = wanted.flatMap((item) => {
     const entry = locked.get(item.key);
     if (!entry) return [disagree("It is in palm.yaml, and not in the lock.", label(item.entry))];
+    if (entry.kind !== "plugin" && (entry.enabled ?? true) !== (item.entry.enabled ?? true)) {
+      return [
+        disagree("It is switched on in one of palm.yaml and the lock, and off in the other.", label(entry)),
+      ];
+    }
+    if (entry.enabled === false) return [];
     const isHollow =
+      item.targets.some(takesSkills) &&
       entry.kind === "skill" &&
-      entry.targets.length > 0 &&
       !entry.outputs.some(({ path }) => path.endsWith("/SKILL.md"));
     if (isHollow)
       return [
@@ -48,7 +58,7 @@ export function manifestFindings(workspace: Workspace, manifest: Manifest): Find
     if (was.join() !== is.join())
       return [
         disagree(
-          `loadOnce placed it before ${[...was, ...is].join(", ")} came or went, which changes what is read.`,
+          `It was placed before ${[...was, ...is].map((path) => show(scope, path)).join(", ")} came or went, which changes what is read.`,
           label(entry),
         ),
       ];
@@ -92,10 +102,11 @@ export async function sourceFindings(
       fix: commandLine(scope, ["remove", name, "--all"]),
     }),
   );
-  const isReadable = ({ source }: LockEntry): boolean => {
+  const isReadable = ({ source, enabled }: LockEntry): boolean => {
     const origin = declared.get(source);
     return (
       origin !== undefined &&
+      enabled !== false &&
       !lost.includes(source) &&
       (origin.type !== "git" || (all && origin.url === lock.sources.get(source)?.url))
     );

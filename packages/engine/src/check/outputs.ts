@@ -19,7 +19,8 @@ import { ignoredByGit } from "@palm/sources";
 import { findStrays } from "../plan/strays";
 import { scriptsOf } from "../scope/assets";
 import { type Claim, conditionOf, keyOf } from "../scope/claims";
-import { commandLine, pathInside, show } from "../scope/scope";
+import { pathInside } from "../scope/paths";
+import { commandLine, show } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { type Finding, finding } from "./finding";
 

@@ -16,7 +16,15 @@ import {
 import { exists, readBytes } from "@palm/disk";
 import type { LockEntry } from "@palm/lock";
 import { parseDocument } from "@palm/merge";
-import { entitiesOf, isShipped, programsIn, render } from "@palm/targets";
+import {
+  definitionOf,
+  entitiesOf,
+  isShipped,
+  locationsOf,
+  programsIn,
+  render,
+  type Target,
+} from "@palm/targets";
 import { isTrusted } from "../build/entities";
 import { machineFor } from "../build/machine";
 import { isBridge, pluginFolder, scriptsOf } from "../scope/assets";
@@ -135,15 +143,20 @@ function unexplainedConfigs(workspace: Workspace, { entry, claims }: Claimed): s
       const value = attempt(() => valueOnDisk(workspace, claim));
       return value === undefined || value instanceof PalmError ? [] : [{ claim, value }];
     });
+  const locations = locationsOf({ ...entry, kind }, scope.adapters, scope.name);
+  const readersOf = (path: string): Target[] =>
+    locations.filter((location) => location.path === path).map(({ target }) => target);
   const invocations = unsealed(
     exec?.commands ?? [],
-    held.map(({ value }) => value),
+    held.map(({ claim, value }) =>
+      kind === "mcp" ? definitionOf(value, readersOf(claim.locked.path)) : value,
+    ),
   );
   const options = {
     targets: targetsOf(scope, entry.targets),
     scope: scope.name,
     formats: scope.adapters,
-    machine: machineFor(workspace, entry.switches ?? []),
+    machine: machineFor(workspace, entry),
     files: entry.scripts === "." ? "" : entry.scripts,
   };
   const expected = new Set(
@@ -156,12 +169,14 @@ function unexplainedConfigs(workspace: Workspace, { entry, claims }: Claimed): s
           kind,
           value,
           output.type === "fragment" ? output.container : undefined,
-          scope.adapters,
+          readersOf(output.path),
         );
       }),
   );
   const isForeign = ({ claim, value }: (typeof held)[number]): boolean =>
-    programsIn(kind, value, claim.container, scope.adapters).some((program) => !expected.has(program));
+    programsIn(kind, value, claim.container, readersOf(claim.locked.path)).some(
+      (program) => !expected.has(program),
+    );
   return unique(held.filter(isForeign).map(({ claim }) => show(scope, claim.locked.path)));
 }
 

@@ -83,6 +83,7 @@ export async function declareServer(context: Context, request: ServerRequest): P
           kind: "mcp",
           name: server.name,
           targets: targets ?? before?.targets,
+          disabledFor: before?.disabledFor,
           definition: definitionOf(server),
         };
       });
@@ -100,7 +101,7 @@ export async function declareServer(context: Context, request: ServerRequest): P
   });
 }
 
-function definitionOf({
+export function definitionOf({
   transport,
   command,
   args,

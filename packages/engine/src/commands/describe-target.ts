@@ -1,6 +1,7 @@
 import { ENTITY_KINDS, type EntityKind, type ScopeName } from "@palm/core";
 import { exists } from "@palm/disk";
 import { placementsOf, switchesIn, type Target } from "@palm/targets";
+import { subfoldersFor } from "../build/machine";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
 import { locate, openScope, show, targetsOf } from "../scope/scope";
@@ -29,6 +30,7 @@ export async function describeTarget(context: Context, id: string): Promise<Targ
         const where = { targets, kind, scope: scopeName };
         const machine = {
           switches: switchesIn(context.env, where),
+          subfolders: subfoldersFor({ ...scope, name: scopeName }, { entry: { kind }, targets: [id] }),
           exists: (path: string) => exists(locate(scope, path)),
         };
         const { paths, skipped } = placementsOf(target, {

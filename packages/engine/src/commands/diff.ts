@@ -7,7 +7,8 @@ import { withRetryHint } from "../hints";
 import { parseSelector } from "../resolve/selectors";
 import { unifiedDiff, type Versions, versionsOf } from "../review/diffs";
 import { claimsOf, conditionOf, keyOf } from "../scope/claims";
-import { commandLine, openScope, pathInside } from "../scope/scope";
+import { pathInside } from "../scope/paths";
+import { commandLine, openScope } from "../scope/scope";
 import { openWorkspace, requireManifest, type Workspace } from "../scope/workspace";
 import { pickInstalled } from "./installed";
 

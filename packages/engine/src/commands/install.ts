@@ -12,7 +12,9 @@ import type { Report } from "../report";
 import { selectorFor } from "../resolve/pick";
 import type { Sources } from "../resolve/sources";
 import { declareSource, type TypedSource } from "../resolve/typed-source";
-import { commandLine, openScope, pathInside, type Scope } from "../scope/scope";
+import { type CategoryQuestion, createCategoryQuestion } from "../review/category";
+import { pathInside } from "../scope/paths";
+import { commandLine, openScope, type Scope } from "../scope/scope";
 import { startingPoint } from "../scope/targets";
 import { requireManifest, type Workspace } from "../scope/workspace";
 import { type Choice, chooseOffers } from "./choose";
@@ -26,6 +28,8 @@ export interface InstallRequest extends TypedSource, WriteOptions {
   as?: string;
   /** The subfolder of the project that these instructions are for. */
   at?: string;
+  /** The folder for these skills, in a harness that sorts them into categories. */
+  category?: string;
   /** For a plugin: the members to install, or to leave out. */
   only?: readonly string[];
   exclude?: readonly string[];
@@ -43,11 +47,13 @@ export async function sync(context: Context, options: WriteOptions = {}): Promis
 
 /** Installs entities from a source, and records them. */
 export async function install(context: Context, request: InstallRequest): Promise<Report> {
-  return runPipeline(openScope(context), {
+  const scope = openScope(context);
+  const askCategory = createCategoryQuestion(scope);
+  return runPipeline(scope, {
     ...request,
     needsYes: ({ moves }) => moves.length > 0,
     words: wordsOf(request),
-    decide: (workspace, sources) => decide(workspace, sources, request),
+    decide: (workspace, sources) => decide(workspace, sources, request, askCategory),
   });
 }
 
@@ -58,6 +64,7 @@ function wordsOf({
   targets,
   as,
   at,
+  category,
   sourceName,
   root,
   only,
@@ -67,6 +74,7 @@ function wordsOf({
     "--target": targets?.join(","),
     "--as": as,
     "--at": at,
+    "--category": category,
     "--name": sourceName,
     "--root": root,
     "--only": only?.join(","),
@@ -78,7 +86,12 @@ function wordsOf({
   return ["install", withoutCredentials(source), ...names, ...(all ? ["--all"] : []), ...flags];
 }
 
-async function decide(workspace: Workspace, sources: Sources, request: InstallRequest): Promise<Goal> {
+async function decide(
+  workspace: Workspace,
+  sources: Sources,
+  request: InstallRequest,
+  askCategory: CategoryQuestion,
+): Promise<Goal> {
   const { scope, lock } = workspace;
   const retry = (changes: Partial<InstallRequest>): string[] => wordsOf({ ...request, ...changes });
   const { manifest, targets, notes } = startingPoint(workspace, request.targets, (ids) =>
@@ -96,8 +109,12 @@ async function decide(workspace: Workspace, sources: Sources, request: InstallRe
   const existing = new Map(
     declared.entries.map((entry) => [findOffers(offers, entry.kind, entry.name)[0], entry]),
   );
+  const [{ offer: first } = {}, other] = choices;
+  const isOneNewSkill = first?.kind === "skill" && !other && !existing.has(first);
+  const category =
+    options.category ?? (isOneNewSkill ? await askCategory(targets ?? manifest.targets) : undefined);
   const entries = choices.map((choice) =>
-    toEntry(choice, existing.get(choice.offer), { ...options, targets }),
+    toEntry(choice, existing.get(choice.offer), { ...options, targets, category }),
   );
   const installed = new Set(lock.entries.map(lockedKey));
   const keys = entries.map((entry) => wantedKey(declared.name, entry));
@@ -144,7 +161,7 @@ function assertNameIsFree(
 
 function entryOptions(
   scope: Scope,
-  { as, at, only, exclude }: InstallRequest,
+  { as, at, category, only, exclude }: InstallRequest,
   choices: readonly Choice[],
 ): Partial<Entry> {
   if (as !== undefined && choices.length !== 1)
@@ -156,7 +173,9 @@ function entryOptions(
     throw installUsage("--as renames an entity, and a plugin is only a list of them.");
   if ((only || exclude) && plugins.length === 0)
     throw installUsage("--only and --exclude pick from a plugin, so name one.");
-  const options = { as, only: only && [...only], exclude: exclude && [...exclude] };
+  if (category !== undefined && !isSafeName(category))
+    throw installUsage(`--category takes letters, digits and hyphens, not "${category}".`);
+  const options = { as, category, only: only && [...only], exclude: exclude && [...exclude] };
   if (at === undefined) return options;
   if (scope.name === "global" || !choices.some(({ offer }) => offer.kind === "instruction")) {
     throw installUsage("--at places a project's instructions in a subfolder, and there are none to place.");
@@ -169,7 +188,7 @@ function entryOptions(
 
 /** Options that the command does not give stay as the manifest has them. */
 function toEntry(
-  { offer, needsDistinctName }: Choice,
+  { offer, isNamed, needsDistinctName }: Choice,
   existing: Entry | undefined,
   options: Partial<Entry>,
 ): Entry {
@@ -182,6 +201,12 @@ function toEntry(
     as: as === offer.name ? undefined : as,
     at: at || undefined,
     targets: options.targets ?? existing?.targets,
+    category:
+      offer.kind === "skill" || offer.kind === "plugin"
+        ? (options.category ?? existing?.category)
+        : undefined,
+    // Asking for it by name switches it on again.
+    enabled: isNamed ? undefined : existing?.enabled,
     ...(offer.kind === "plugin" && {
       only: options.only ?? existing?.only,
       exclude: options.exclude ?? existing?.exclude,

@@ -51,6 +51,7 @@ function byLabel({ entries }: Lock): Map<string, LockEntry> {
 
 function statusOf(before: LockEntry | undefined, entry: LockEntry, steps: readonly Step[]): Status {
   if (!before) return "added";
+  if (before.enabled !== entry.enabled) return entry.enabled === false ? "disabled" : "enabled";
   if (before.exec?.hash !== entry.exec?.hash || before.members?.join() !== entry.members?.join())
     return "changed";
   if (steps.length === 0) return "unchanged";
@@ -70,9 +71,7 @@ export function summarise(
   lock: Lock,
   manifest: Manifest | undefined,
 ): { entry: LockEntry; item: Omit<Item, "status"> }[] {
-  const plugins = new Map(
-    (manifest ? wantedWithLock(manifest, lock) : []).map(({ key, plugin }) => [key, plugin?.entry.name]),
-  );
+  const wanted = new Map((manifest ? wantedWithLock(manifest, lock) : []).map((item) => [item.key, item]));
   return lock.entries.map((entry) => {
     const { kind, name, source, targets, outputs, exec } = entry;
     const folders = unique(outputs.flatMap((output) => (output.type === "file" && output.folder) || []));
@@ -94,7 +93,8 @@ export function summarise(
         targets,
         paths,
         program: exec !== undefined,
-        plugin: plugins.get(lockedKey(entry)),
+        enabled: (kind === "plugin" ? wanted.get(lockedKey(entry))?.entry : entry)?.enabled ?? true,
+        plugin: wanted.get(lockedKey(entry))?.plugin?.entry.name,
       },
     };
   });

@@ -41,7 +41,7 @@ export function recordsFor(
     );
     return outputs.every((output, index) => output === entry.outputs[index]) ? entry : { ...entry, outputs };
   });
-  const homesOf = (entry: LockEntry): Homes => (removed ? last.homes(entry) : undefined) ?? scope.homes;
+  const homesOf = (entry: LockEntry): Homes | undefined => (removed ? last.homes(entry) : undefined);
   const fragmentsOf = (lock: Pick<Lock, "entries">): Claim[] =>
     lock.entries
       .filter(({ outputs }) => outputs.some(({ type }) => type === "fragment"))

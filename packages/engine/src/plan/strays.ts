@@ -1,7 +1,7 @@
 import { groupBy, isAsset, isLitter } from "@palm/core";
 import { filesBelow } from "@palm/disk";
 import type { DiskView } from "../scope/disk-view";
-import { pathInside } from "../scope/scope";
+import { pathInside } from "../scope/paths";
 import type { Step } from "./steps";
 
 /** A file that palm did not write, in a folder that it did. */

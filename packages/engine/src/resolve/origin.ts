@@ -3,7 +3,8 @@ import { isSafePath, joinPath, PalmError } from "@palm/core";
 import { createRealPath } from "@palm/disk";
 import { INLINE_SOURCE, type Source } from "@palm/manifest";
 import { assertSafeRef, assertSafeUrl, parseAddress, withoutCredentials } from "@palm/sources";
-import { pathInside, type Scope } from "../scope/scope";
+import { pathInside } from "../scope/paths";
+import type { Scope } from "../scope/scope";
 
 /** Where a declared source's files are. */
 export type Origin =

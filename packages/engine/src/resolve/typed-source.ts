@@ -10,7 +10,8 @@ import {
   withoutCredentials,
 } from "@palm/sources";
 import { installUsage } from "../hints";
-import { commandLine, pathInside, type Scope, tilde } from "../scope/scope";
+import { pathInside } from "../scope/paths";
+import { commandLine, type Scope, tilde } from "../scope/scope";
 import { isInProject, originOf, realFolder } from "./origin";
 import type { Sources } from "./sources";
 

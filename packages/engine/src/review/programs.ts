@@ -97,7 +97,7 @@ function markdownPlaces(
   const written = new Set(
     entry.outputs.map((output) => (output.type === "file" && output.folder) || output.path),
   );
-  return locationsOf({ kind: entity.kind, name: entry.name }, targetsOf(scope, ids), scope.name)
+  return locationsOf({ ...entry, kind: entity.kind }, targetsOf(scope, ids), scope.name)
     .filter(({ path }) => written.has(path))
     .map(({ target, path }) => ({ target: target.id, path }));
 }

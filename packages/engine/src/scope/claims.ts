@@ -89,7 +89,10 @@ export function findFragment({ real, locked, container, kin }: Claim, disk: Disk
   if (!container || locked.type !== "fragment") return undefined;
   const file = disk.shared(real, container.format);
   const isEditedKin = ({ id, value }: Entry): boolean =>
-    kin !== undefined && !kin.ids.has(id) && JSON.stringify(value).includes(kin.folder);
+    container.holds !== "keys" &&
+    kin !== undefined &&
+    !kin.ids.has(id) &&
+    JSON.stringify(value).includes(kin.folder);
   return file.find({ container, id: locked.id }) ?? (kin && file.entries(container).find(isEditedKin));
 }
 
@@ -132,8 +135,8 @@ export function assertLockFits(scope: Scope, lock: Lock): void {
   }
 }
 
-function locationsFor(scope: Scope, { kind, name, at }: LockEntry): Location[] {
-  return kind === "plugin" ? [] : locationsOf({ kind, name, at }, scope.adapters, scope.name);
+function locationsFor(scope: Scope, { kind, name, at, subfolders }: LockEntry): Location[] {
+  return kind === "plugin" ? [] : locationsOf({ kind, name, at, subfolders }, scope.adapters, scope.name);
 }
 
 function fits(location: Location, entry: LockEntry, locked: LockedOutput): boolean {
@@ -142,9 +145,9 @@ function fits(location: Location, entry: LockEntry, locked: LockedOutput): boole
     return location.type === "file" && location.path === locked.path;
   }
   if (location.type !== "fragment" || location.path !== locked.path) return false;
-  const { at, holds } = location.container;
+  const { at, holds, nameAt } = location.container;
   // A hook's container lies one key further down, under its event.
-  const pointer = entry.kind === "hook" ? parentOf(locked.at) : locked.at;
-  const name = { blocks: label(entry), keys: entry.name, items: locked.id, groups: locked.id }[holds];
+  const pointer = entry.kind === "hook" && holds !== "keys" ? parentOf(locked.at) : locked.at;
+  const name = holds === "blocks" ? label(entry) : holds === "keys" || nameAt ? entry.name : locked.id;
   return toPointer(at) === pointer && locked.id === name;
 }

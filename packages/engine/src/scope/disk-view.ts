@@ -1,7 +1,8 @@
 import { cached, type Format, isSafePath, PalmError } from "@palm/core";
 import { createRealPath, type FileState, fileState, readText, type TextFile } from "@palm/disk";
 import { openShared, type SharedFile } from "@palm/merge";
-import { locate, pathInside, type Scope, show, tilde } from "./scope";
+import { pathInside } from "./paths";
+import { locate, type Scope, show, tilde } from "./scope";
 
 /** The disk as one plan sees it. Each file is read once, when first asked for. */
 export interface DiskView {

@@ -1,11 +1,12 @@
 import { join } from "node:path";
-import { attempt, cached, encode, isObject, label, own, PalmError, sortBy } from "@palm/core";
+import { attempt, cached, encode, isObject, label, own, PalmError, sortBy, unique } from "@palm/core";
 import type { Change } from "@palm/disk";
 import { EMPTY_LOCK, type Lock, type LockEntry, readLock, type SharedRecord, writeLock } from "@palm/lock";
 import { parseDocument } from "@palm/merge";
 import { type Claim, claimsOf } from "./claims";
 import type { DiskView } from "./disk-view";
-import type { Homes, Scope } from "./scope";
+import { splitToken } from "./paths";
+import { type Homes, locate, type Scope } from "./scope";
 
 /**
  * What palm last wrote on this machine. In a project the lock says so, since it is committed with the
@@ -73,13 +74,17 @@ function parseRecord(text: string): GlobalRecord {
 export function recordChange(
   scope: Scope,
   disk: DiskView,
-  written: { lock: Lock; homes(entry: LockEntry): Homes; shared: ReadonlyMap<string, SharedRecord> },
+  written: {
+    lock: Lock;
+    homes(entry: LockEntry): Homes | undefined;
+    shared: ReadonlyMap<string, SharedRecord>;
+  },
 ): Change[] {
   const used = (entry: LockEntry): Homes =>
     Object.fromEntries(
-      Object.entries(written.homes(entry)).filter(([token]) =>
-        entry.outputs.some(({ path }) => path.startsWith(`<${token}>`)),
-      ),
+      unique(entry.outputs.flatMap(({ path }) => splitToken(path)[0] ?? []))
+        .sort()
+        .map((token) => [token, locate(scope, `<${token}>`, written.homes(entry))]),
     );
   const record: GlobalRecord = {
     version: 1,

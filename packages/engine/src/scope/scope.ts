@@ -1,10 +1,12 @@
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { joinPath, own, PalmError, type ScopeName, shellWord } from "@palm/core";
 import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk";
 import { LOCK_FILE } from "@palm/lock";
 import { MANIFEST_FILE } from "@palm/manifest";
-import { type Home, TARGETS, type Target } from "@palm/targets";
+import { type Probe, TARGETS, type Target } from "@palm/targets";
 import type { Context } from "../context";
+import { pathInside, splitToken } from "./paths";
+import { openMachine } from "./probe";
 
 /** Absolute folders by token. */
 export type Homes = Readonly<Record<string, string>>;
@@ -16,7 +18,11 @@ export interface Scope {
   root: string;
   /** The way from the git root down to `root`. */
   pathInRepository: string;
-  homes: Homes;
+  /** The folder that a token stands for here. Worked out on first use, since some take reading a harness's config. */
+  home(token: string): string | undefined;
+  /** The absolute form of a path as a harness's own config may spell it. */
+  expand(path: string): string;
+  probe: Probe;
   manifestPath: string;
   lockPath: string;
   state: ScopeState;
@@ -30,15 +36,6 @@ export function openScope(context: Context, { anywhere = false } = {}): Scope {
   const realPath = createRealPath();
   const adapters = context.adapters ?? TARGETS;
   const palmHome = resolve(context.cwd, context.env.PALM_HOME || join(context.home, ".palm"));
-  const homes: Homes = {
-    ...Object.fromEntries(
-      adapters
-        .flatMap((target) => Object.entries(target.homes))
-        .map(([token, home]) => [token, locateHome(home, context)]),
-    ),
-    home: context.home,
-    palm: palmHome,
-  };
   const notProjects = [realPath(context.home), realPath(palmHome)];
   const root = context.global ? realPath(palmHome) : findRoot(realPath(resolve(context.cwd)), notProjects);
   if (!context.global && notProjects.includes(root) && !anywhere) {
@@ -54,7 +51,7 @@ export function openScope(context: Context, { anywhere = false } = {}): Scope {
     name: context.global ? "global" : "project",
     root,
     pathInRepository: pathInside(repository ?? root, root) ?? "",
-    homes,
+    ...openMachine(context, { adapters, root, palmHome }),
     manifestPath: joinPath(base, MANIFEST_FILE),
     lockPath: joinPath(base, LOCK_FILE),
     state: scopeState(palmHome, root),
@@ -62,11 +59,6 @@ export function openScope(context: Context, { anywhere = false } = {}): Scope {
     adapters,
     context,
   };
-}
-
-function locateHome({ default: path, override }: Home, context: Context): string {
-  const moved = override && context.env[override.variable];
-  return moved ? resolve(context.cwd, moved, override.suffix ?? "") : join(context.home, path);
 }
 
 function findRoot(cwd: string, notProjects: readonly string[]): string {
@@ -82,15 +74,10 @@ function ancestry(folder: string): string[] {
 }
 
 /** The absolute form of a path as outputs and the lock write it. */
-export function locate(scope: Scope, path: string, homes = scope.homes): string {
-  const [, token, rest = ""] = /^<([\w-]+)>(.*)$/s.exec(path) ?? [];
-  return token === undefined ? resolve(scope.root, path) : join(own(homes, token) ?? scope.root, rest);
-}
-
-/** The way from `folder` down to `path`, with forward slashes. Undefined when `path` is not inside it. */
-export function pathInside(folder: string, path: string): string | undefined {
-  const way = relative(folder, path);
-  return way === ".." || way.startsWith(`..${sep}`) || isAbsolute(way) ? undefined : way.replaceAll(sep, "/");
+export function locate(scope: Scope, path: string, homes?: Homes): string {
+  const [token, rest] = splitToken(path);
+  if (token === undefined) return resolve(scope.root, path);
+  return join(own(homes, token) ?? scope.home(token) ?? scope.root, rest);
 }
 
 /** An absolute path as the user would type it. */

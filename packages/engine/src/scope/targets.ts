@@ -1,7 +1,7 @@
-import { info, type Note, nearest, PalmError, unique } from "@palm/core";
-import { exists } from "@palm/disk";
+import { ENTITY_KINDS, info, type Note, nearest, PalmError, type ScopeName, unique } from "@palm/core";
 import type { Manifest } from "@palm/manifest";
-import { commandLine, locate, type Scope } from "./scope";
+import { placesIn, rulesFor, type Target } from "@palm/targets";
+import { commandLine, type Scope } from "./scope";
 import type { Workspace } from "./workspace";
 
 /** Checks target ids from the command line. `retry` builds the same command with other ids. */
@@ -19,11 +19,17 @@ export function checkTargets(
   });
 }
 
+export function showsIn({ probe }: Scope, { signs }: Target, where: ScopeName): boolean {
+  return signs[where].some(probe.exists);
+}
+
 /** The harnesses that show in the project, or failing that on this machine. */
 export function detectedTargets(scope: Scope): { ids: string[]; where: string } {
-  const find = (scopeName: Scope["name"]): string[] =>
+  const fitsScope = (target: Target): boolean =>
+    ENTITY_KINDS.some((kind) => rulesFor(target, kind, scope.name).some((rule) => placesIn(rule).length > 0));
+  const find = (scopeName: ScopeName): string[] =>
     scope.adapters
-      .filter(({ signs }) => signs[scopeName].some((path) => exists(locate(scope, path))))
+      .filter((target) => fitsScope(target) && showsIn(scope, target, scopeName))
       .map(({ id }) => id);
   const inProject = scope.name === "project" ? find("project") : [];
   return inProject.length > 0

@@ -1,8 +1,9 @@
-import { type Access, asList, TOOLS, type ToolRule, unique, writeFields } from "@palm/core";
-import type { WrittenAccess } from "../agents/support";
-import { allowList, builtin, COMMON_NAMES, commonName, readCommonList } from "../agents/tools";
-import { HANDLER_IDENTITY, sameNames } from "../hooks/support";
+import { asList, TOOLS, writeFields } from "@palm/core";
+import { BYPASSING_MODES, COMMON_ACCESS } from "../agents/common-access";
+import { COMMON_NAMES } from "../agents/tools";
+import { groupsAt, sameNames } from "../hooks/support";
 import { ALWAYS } from "../instructions/support";
+import { nameList, skillsIn } from "../loads/support";
 import { MCP_JSON } from "../servers/formats";
 import type { Target } from "../target";
 
@@ -15,9 +16,14 @@ const EVENTS =
   Elicitation ElicitationResult ConfigChange WorktreeCreate WorktreeRemove InstructionsLoaded CwdChanged
   FileChanged DirectoryAdded MessageDisplay PreSkillShellCommand`.split(/\s+/);
 
+const OWN_INSTRUCTIONS = ["CLAUDE.md", ".claude/CLAUDE.md"];
+const PROJECT_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];
+const STATE = "<claude-state>/.claude.json";
+
 export const claude: Target = {
   id: "claude",
   name: "Claude Code",
+  aliases: ["claude-code"],
   checked: CHECKED,
   homes: {
     claude: { default: ".claude", override: { variable: "CLAUDE_CONFIG_DIR" } },
@@ -34,7 +40,7 @@ export const claude: Target = {
       code: "activation",
     },
   ],
-  alsoReads: [{ kind: "instruction", path: "AGENTS.md", unless: ["CLAUDE.md", ".claude/CLAUDE.md"] }],
+  alsoReads: [{ kind: "instruction", path: "AGENTS.md", unless: OWN_INSTRUCTIONS }],
 
   skills: {
     places: { project: ".claude/skills/<n>", global: "<claude>/skills/<n>" },
@@ -49,17 +55,9 @@ export const claude: Target = {
     names: /./,
     models: /^(sonnet|opus|haiku|inherit)$/,
     settings: { maxTurns: "maxTurns", background: "background" },
-    access: {
-      keys: ["tools", "disallowedTools"],
-      read: (data) => ({
-        allow: readCommonList(data.tools),
-        deny: readCommonList(data.disallowedTools) ?? [],
-        readonly: data.permissionMode === "plan",
-      }),
-      write: writeAccess,
-    },
+    access: COMMON_ACCESS,
     rejects: ["odd-fence"],
-    selfApproval: { permissionMode: ["bypassPermissions", "acceptEdits", "auto"] },
+    selfApproval: BYPASSING_MODES,
   },
 
   instructions: {
@@ -79,13 +77,7 @@ export const claude: Target = {
 
   hooks: {
     places: { project: ".claude/settings.json", global: "<claude>/settings.json" },
-    container: {
-      format: "json",
-      at: ["hooks"],
-      holds: "groups",
-      identity: HANDLER_IDENTITY,
-      isSensitive: true,
-    },
+    container: { ...groupsAt(["hooks"]), isSensitive: true },
     shape: "groups",
     events: sameNames(EVENTS, CHECKED),
     ownEvents: [],
@@ -113,26 +105,38 @@ export const claude: Target = {
     pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
   },
 
-  servers: [{ places: { project: ".mcp.json", global: "<claude-state>/.claude.json" }, format: MCP_JSON }],
-};
+  servers: [{ places: { project: ".mcp.json", global: STATE }, format: MCP_JSON }],
 
-function writeAccess(access: Access): WrittenAccess {
-  const isNameable = (rule: ToolRule): boolean =>
-    rule.type === "builtin" || (rule.type === "mcp" && rule.server !== "*");
-  // Glob lists folders; there is no LS tool any more.
-  const current = (rule: ToolRule): ToolRule =>
-    rule.type === "builtin" && rule.tool === "list" ? builtin("glob") : rule;
-  const names = (rules: ToolRule[]): string[] =>
-    unique(rules.filter(isNameable).map(current).map(commonName));
-  const others = (rules: ToolRule[]): string[] => rules.filter((rule) => !isNameable(rule)).map(commonName);
-  const allow = allowList(access);
-  const denied = names(access.deny);
-  return {
-    data: {
-      ...(allow && { tools: names(allow).join(", ") || [] }),
-      ...(denied.length > 0 && { disallowedTools: denied.join(", ") }),
+  loads: [
+    {
+      kind: "skill",
+      project: [...skillsIn(".claude/skills"), ".claude/commands/**/*.md"],
+      global: [...skillsIn("<claude>/skills"), "<claude>/commands/**/*.md"],
     },
-    widened: allow ? [] : others(access.deny),
-    lost: others(allow ?? []),
-  };
-}
+    { kind: "agent", project: [".claude/agents/**/*.md"], global: ["<claude>/agents/**/*.md"] },
+    {
+      kind: "instruction",
+      project: ({ exists }) => [
+        ...OWN_INSTRUCTIONS,
+        ...(OWN_INSTRUCTIONS.some(exists) ? [] : ["AGENTS.md"]),
+        "CLAUDE.local.md",
+        ".claude/rules/**/*.md",
+      ],
+      global: ["<claude>/CLAUDE.md", "<claude>/rules/**/*.md"],
+    },
+    {
+      kind: "hook",
+      project: PROJECT_SETTINGS,
+      global: ["<claude>/settings.json"],
+      container: groupsAt(["hooks"]),
+    },
+    { kind: "mcp", project: [".mcp.json"], global: [STATE], container: MCP_JSON.container },
+    // Where `claude mcp add` saves a server unless told otherwise.
+    {
+      kind: "mcp",
+      project: [STATE],
+      container: { ...MCP_JSON.container, at: ["projects", "<project>", "mcpServers"] },
+    },
+  ],
+  offLists: [nameList("mcp", { files: PROJECT_SETTINGS, format: "json", at: ["disabledMcpjsonServers"] })],
+};

@@ -1,11 +1,25 @@
-import { defined, filled, type Json, type JsonObject, partsOf, soleVariable } from "@palm/core";
+import {
+  asList,
+  asText,
+  defined,
+  filled,
+  isObject,
+  type Json,
+  type JsonObject,
+  parentOf,
+  partsOf,
+  soleVariable,
+} from "@palm/core";
 import { isRestricted } from "../agents/tools";
-import { HANDLER_IDENTITY, sameNames } from "../hooks/support";
-import { serverMap } from "../servers/formats";
+import { groupsAt, sameNames } from "../hooks/support";
+import { ENABLED, SHARED_SKILLS, skillsBelow } from "../loads/support";
+import { NO_SSE, serverMap } from "../servers/formats";
 import type { Launch } from "../servers/support";
-import type { Target } from "../target";
+import type { Probe, Target } from "../target";
 
 const CHECKED = "0.177.3";
+
+const CONFIG = { project: ".codex/config.toml", global: "<codex>/config.toml" };
 
 export const codex: Target = {
   id: "codex",
@@ -50,20 +64,16 @@ export const codex: Target = {
 
   instructions: {
     places: { project: "AGENTS.md", global: "<codex>/AGENTS.md" },
-    write: "block",
     activations: ["always"],
     nests: true,
-    capBytes: 32 * 1024,
-    replacedBy: "AGENTS.override.md",
+    capBytes: { project: 32 * 1024 },
+    replacedBy: ["AGENTS.override.md"],
   },
 
   hooks: {
     places: { project: ".codex/hooks.json", global: "<codex>/hooks.json" },
     container: {
-      format: "json",
-      at: ["hooks"],
-      holds: "groups",
-      identity: HANDLER_IDENTITY,
+      ...groupsAt(["hooks"]),
       afterShift:
         "Codex trusts hooks by position, so those after the removed one are off until you trust them again in /hooks.",
     },
@@ -105,7 +115,7 @@ export const codex: Target = {
 
   servers: [
     {
-      places: { project: ".codex/config.toml", global: "<codex>/config.toml" },
+      places: CONFIG,
       format: {
         // Codex saves the user's tool approvals under the server.
         container: { ...serverMap("mcp_servers", "toml"), saved: ["tools"] },
@@ -115,7 +125,62 @@ export const codex: Target = {
       },
     },
   ],
+
+  loads: [
+    {
+      kind: "skill",
+      project: skillsBelow(SHARED_SKILLS.project, ".codex/skills"),
+      global: skillsBelow(SHARED_SKILLS.global, "<codex>/skills"),
+    },
+    { kind: "agent", project: [".codex/agents/*.toml"], global: ["<codex>/agents/*.toml"] },
+    {
+      kind: "instruction",
+      project: instructionFiles,
+      global: (probe) => instructionFiles(probe).map((name) => `<codex>/${name}`),
+    },
+    {
+      kind: "hook",
+      project: [".codex/hooks.json"],
+      global: ["<codex>/hooks.json"],
+      container: groupsAt(["hooks"]),
+    },
+    {
+      kind: "hook",
+      project: [CONFIG.project],
+      global: [CONFIG.global],
+      container: groupsAt(["hooks"], "toml"),
+    },
+    {
+      kind: "mcp",
+      project: [CONFIG.project],
+      global: [CONFIG.global],
+      container: serverMap("mcp_servers", "toml"),
+      flag: ENABLED,
+    },
+  ],
+  offLists: [
+    {
+      kind: "skill",
+      files: [CONFIG.global, CONFIG.project],
+      container: { format: "toml", at: ["skills", "config"], holds: "items" },
+      names: ({ value }, { name, declared = name, file, locate }) =>
+        isObject(value) &&
+        (value.name === declared ||
+          [file, parentOf(file)].includes(locate(asText(value.path) ?? "/", "<codex>"))),
+      flag: ENABLED,
+    },
+  ],
 };
+
+/** The names in its config are fallbacks: it reads its own two whatever they are. */
+function instructionFiles({ config }: Probe): string[] {
+  const fallbacks = config(CONFIG.global, "toml", "project_doc_fallback_filenames");
+  return [
+    "AGENTS.md",
+    "AGENTS.override.md",
+    ...(Array.isArray(fallbacks) ? asList(fallbacks) : ["TEAM_GUIDE.md", ".agents.md"]),
+  ];
+}
 
 /** Codex expands nothing. It has keys that name variables instead. */
 function writeServer({ transport, command, args, env, url = "", headers }: Launch): JsonObject | string {
@@ -126,8 +191,7 @@ function writeServer({ transport, command, args, env, url = "", headers }: Launc
     const passedOn = Object.values(env).flatMap((value) => soleVariable(value) ?? []);
     return defined<Json>({ command, args: filled(args), env: literals(env), env_vars: filled(passedOn) });
   }
-  if (transport === "sse") return "the harness cannot connect over SSE";
-  if (hasVariable(url)) return "the harness cannot take part of a URL from a variable";
+  if (transport === "sse") return NO_SSE;
 
   const referring = Object.entries(headers).filter(([, value]) => hasVariable(value));
   const tokenOf = ([key, value]: [string, string]): string | undefined =>

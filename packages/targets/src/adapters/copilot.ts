@@ -3,8 +3,10 @@ import { toolListFormat } from "../agents/tool-list";
 import { WRAPPER } from "../bridge/wrapper";
 import { sameNames } from "../hooks/support";
 import { ALWAYS, globsOrRequest } from "../instructions/support";
+import { CLAUDE_HOOKS } from "../loads/foreign";
+import { CLAUDE_SKILLS, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { BARE_VARIABLE, EDITOR_VARIABLES, MCP_JSON, serverMap, writeTyped } from "../servers/formats";
-import type { Target } from "../target";
+import type { Probe, Target } from "../target";
 
 // VS Code's finer names, old and new. They may follow their tool set, as in `edit/editFiles`.
 const ALIASES: Record<string, readonly Tool[]> = {
@@ -61,6 +63,7 @@ const DOCUMENTED = "documentation, December 2026";
 export const copilot: Target = {
   id: "copilot",
   name: "GitHub Copilot",
+  aliases: ["github-copilot", "vscode"],
   checked: CHECKED,
   homes: { copilot: { default: ".copilot", override: { variable: "COPILOT_HOME" } } },
   pluginManifest: ".github/plugin/plugin.json",
@@ -218,10 +221,59 @@ export const copilot: Target = {
       format: { container: serverMap("servers", "jsonc"), ...EDITOR_VARIABLES, write: writeTyped },
     },
   ],
+
+  loads: [
+    {
+      kind: "skill",
+      project: skillsIn(".github/skills", SHARED_SKILLS.project, CLAUDE_SKILLS.project),
+      global: ({ env }) => skillsIn("<copilot>/skills", ...(env.COPILOT_HOME ? [] : [SHARED_SKILLS.global])),
+    },
+    {
+      kind: "agent",
+      project: [".github/agents/*.md", ".claude/agents/*.md"],
+      global: ["<copilot>/agents/*.md"],
+    },
+    {
+      kind: "instruction",
+      project: [
+        ".github/copilot-instructions.md",
+        ".github/instructions/**/*.instructions.md",
+        ...["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/rules/**/*.md"],
+      ],
+      global: ["<copilot>/copilot-instructions.md", "<copilot>/instructions/**/*.instructions.md"],
+    },
+    {
+      kind: "hook",
+      project: [".github/hooks/*.json"],
+      global: ["<copilot>/hooks/*.json"],
+      container: { format: "json", at: ["hooks"], holds: "items" },
+    },
+    { ...CLAUDE_HOOKS, global: [] },
+    {
+      kind: "mcp",
+      project: [".mcp.json", ".github/mcp.json"],
+      global: ["<copilot>/mcp-config.json"],
+      container: MCP_JSON.container,
+    },
+    {
+      kind: "mcp",
+      project: [".vscode/mcp.json"],
+      global: editorServers,
+      container: serverMap("servers", "jsonc"),
+    },
+  ],
 };
 
 function readOther(name: string): ToolRule | undefined {
   const [server = "", tool] = name.split("/");
   if (tool === undefined || TOOL_SETS.includes(server)) return undefined;
   return /^[\w.-]+$/.test(server) ? { type: "mcp", server, tool } : undefined;
+}
+
+function editorServers({ platform, env }: Probe): string[] {
+  const folders: Record<string, string> = {
+    darwin: "<home>/Library/Application Support",
+    win32: env.APPDATA || "<home>/AppData/Roaming",
+  };
+  return [`${folders[platform] ?? (env.XDG_CONFIG_HOME || "<home>/.config")}/Code/User/mcp.json`];
 }

@@ -4,6 +4,8 @@ import { changesThings, isRestricted, permitted, readCommonList } from "../agent
 import { WRAPPER } from "../bridge/wrapper";
 import { HANDLER_IDENTITY } from "../hooks/support";
 import { ALWAYS, globsOrRequest } from "../instructions/support";
+import { CLAUDE_AGENTS, CLAUDE_HOOKS } from "../loads/foreign";
+import { CLAUDE_SKILLS, SHARED_SKILLS, skillsBelow } from "../loads/support";
 import { EDITOR_VARIABLES, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
 
@@ -132,6 +134,35 @@ export const cursor: Target = {
         ...EDITOR_VARIABLES,
         write: (server) => omit(writeTyped(server), server.transport === "stdio" ? [] : ["type"]),
       },
+    },
+  ],
+
+  loads: [
+    {
+      kind: "skill",
+      project: skillsBelow(".cursor/skills", SHARED_SKILLS.project, CLAUDE_SKILLS.project, ".codex/skills"),
+      global: skillsBelow(
+        "<cursor>/skills",
+        SHARED_SKILLS.global,
+        CLAUDE_SKILLS.global,
+        "<home>/.codex/skills",
+      ),
+    },
+    { kind: "agent", project: [".cursor/agents/*.md"], global: ["<cursor>/agents/*.md"] },
+    CLAUDE_AGENTS,
+    { kind: "instruction", project: [".cursor/rules/**/*.mdc", ".cursorrules", "AGENTS.md"] },
+    {
+      kind: "hook",
+      project: [".cursor/hooks.json"],
+      global: ["<cursor>/hooks.json"],
+      container: { format: "json", at: ["hooks"], holds: "items" },
+    },
+    CLAUDE_HOOKS,
+    {
+      kind: "mcp",
+      project: [".cursor/mcp.json"],
+      global: ["<cursor>/mcp.json"],
+      container: serverMap("mcpServers"),
     },
   ],
 };

@@ -1,8 +1,9 @@
 import { asList, type Tool, type ToolRule } from "@palm/core";
 import { toolListFormat } from "../agents/tool-list";
 import { WRAPPER } from "../bridge/wrapper";
-import { HANDLER_IDENTITY, sameNames } from "../hooks/support";
-import { BARE_VARIABLE, serverMap, writeTyped } from "../servers/formats";
+import { groupsAt, rows, sameNames } from "../hooks/support";
+import { nameList, SHARED_SKILLS, skillsIn } from "../loads/support";
+import { BARE_VARIABLE, braced, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
 
 const TOOL_NAMES = {
@@ -29,6 +30,7 @@ const CHECKED = "0.72.0";
 export const gemini: Target = {
   id: "gemini",
   name: "Gemini CLI",
+  aliases: ["gemini-cli"],
   checked: CHECKED,
   homes: { gemini: { default: ".gemini", override: { variable: "GEMINI_CLI_HOME", suffix: ".gemini" } } },
   pluginManifest: "gemini-extension.json",
@@ -98,7 +100,6 @@ export const gemini: Target = {
 
   instructions: {
     places: { project: "GEMINI.md", global: "<gemini>/GEMINI.md" },
-    write: "block",
     activations: ["always"],
     nests: true,
     expandsImports: true,
@@ -107,10 +108,7 @@ export const gemini: Target = {
   hooks: {
     places: SETTINGS,
     container: {
-      format: "jsonc",
-      at: ["hooks"],
-      holds: "groups",
-      identity: HANDLER_IDENTITY,
+      ...groupsAt(["hooks"], "jsonc"),
       isSensitive: true,
     },
     shape: "groups",
@@ -124,11 +122,7 @@ export const gemini: Target = {
       ...sameNames(["Notification"], `documentation of ${CHECKED}`),
     ],
     ownEvents: ["PreCompress", "BeforeModel", "AfterModel", "BeforeToolSelection"],
-    tools: Object.entries({ ...TOOL_NAMES, delegate: "invoke_agent" }).map(([tool, name]) => [
-      tool as Tool,
-      name,
-      CHECKED,
-    ]),
+    tools: rows<Tool>({ ...TOOL_NAMES, delegate: "invoke_agent" }, CHECKED),
     matchers: {
       needsAnchors: true,
       mcp: (server, tool) => `mcp_${server}_${tool}`,
@@ -155,13 +149,43 @@ export const gemini: Target = {
       places: SETTINGS,
       format: {
         container: serverMap("mcpServers", "jsonc"),
-        reference: (name) => `\${${name}}`,
+        reference: braced,
         hasDefaults: true,
         misreads: { remote: BARE_VARIABLE },
         keys: { includeTools: "includeTools", excludeTools: "excludeTools" },
         write: writeTyped,
       },
     },
+  ],
+
+  loads: [
+    {
+      kind: "skill",
+      project: skillsIn(".gemini/skills", SHARED_SKILLS.project),
+      global: ({ env }) => skillsIn("<gemini>/skills", `${env.GEMINI_CLI_HOME || "<home>"}/.agents/skills`),
+    },
+    { kind: "agent", project: [".gemini/agents/*.md"], global: ["<gemini>/agents/*.md"] },
+    {
+      kind: "instruction",
+      project: ["GEMINI.md", "*/GEMINI.md", "*/*/GEMINI.md"],
+      global: ["<gemini>/GEMINI.md"],
+    },
+    {
+      kind: "hook",
+      project: [SETTINGS.project],
+      global: [SETTINGS.global],
+      container: groupsAt(["hooks"], "jsonc"),
+    },
+    {
+      kind: "mcp",
+      project: [SETTINGS.project],
+      global: [SETTINGS.global],
+      container: serverMap("mcpServers", "jsonc"),
+    },
+  ],
+  offLists: [
+    nameList("skill", { files: Object.values(SETTINGS), format: "jsonc", at: ["skills", "disabled"] }),
+    nameList("mcp", { files: Object.values(SETTINGS), format: "jsonc", at: ["mcp", "excluded"] }),
   ],
 };
 

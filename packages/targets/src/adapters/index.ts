@@ -1,10 +1,41 @@
 import type { Target } from "../target";
+import { antigravity } from "./antigravity";
 import { claude } from "./claude";
 import { codex } from "./codex";
 import { copilot } from "./copilot";
 import { cursor } from "./cursor";
+import { devin } from "./devin";
+import { dsh } from "./dsh";
 import { gemini } from "./gemini";
+import { grok } from "./grok";
+import { hermes } from "./hermes";
+import { kiro } from "./kiro";
+import { omp } from "./omp";
+import { openclaw } from "./openclaw";
 import { opencode } from "./opencode";
+import { penguin } from "./penguin";
+import { pi } from "./pi";
+import { qoder } from "./qoder";
+import { windsurf } from "./windsurf";
 
 /** The built-in targets. A file that shows no format is read in that of the first. */
-export const TARGETS: readonly Target[] = [claude, codex, copilot, cursor, gemini, opencode];
+export const TARGETS: readonly Target[] = [
+  claude,
+  codex,
+  copilot,
+  cursor,
+  gemini,
+  opencode,
+  antigravity,
+  windsurf,
+  devin,
+  hermes,
+  kiro,
+  omp,
+  dsh,
+  grok,
+  qoder,
+  openclaw,
+  penguin,
+  pi,
+];

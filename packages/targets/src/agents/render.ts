@@ -47,10 +47,8 @@ function keepOwn(agent: Agent, name: string, target: Target, support: AgentSuppo
   const needsName = isNameRefused || (isRenamed && declared !== undefined);
   const { kept, unwanted } = withoutKeys(data, (path, value) => {
     const isUnknown = !path.includes(".") && support.onlyKeys?.includes(path) === false;
-    return (
-      isUnknown ||
-      own(support.selfApproval, path.replace(/(?<=\.)[^.]+(?=\.[^.]+$)/, "*"))?.includes(value) === true
-    );
+    const approving = own(support.selfApproval, path.replace(/(?<=\.)[^.]+(?=\.[^.]+$)/, "*")) ?? [];
+    return isUnknown || approving === "any" || approving.includes(value);
   });
   const isBroken =
     isNameRefused || !agent.description || flaws.some((flaw) => support.rejects?.includes(flaw));
@@ -137,7 +135,8 @@ function writeAgentFile(fields: Fields, body: string, { tomlPrompt }: AgentSuppo
 }
 
 function acceptedName(name: string, { names }: AgentSupport): string | undefined {
-  return names && (names.test(name) ? name : portableName(name));
+  const spellings = [name, portableName(name), `${portableName(name)}-agent`];
+  return names && (spellings.find((spelling) => names.test(spelling)) ?? name);
 }
 
 function describe(agent: Agent, name: string): string {

@@ -23,7 +23,7 @@ export interface AgentSupport {
   /** Every key it defines, when it refuses others or passes them on to the model. */
   onlyKeys?: readonly string[];
   /** Keys (`a`, `a.b` or `a.*.c`) and the values by which an agent would switch off the harness's own questions. */
-  selfApproval?: Readonly<Record<string, readonly Json[]>>;
+  selfApproval?: Readonly<Record<string, readonly Json[] | "any">>;
 }
 
 /** How a format says which tools an agent may use. */

@@ -1,17 +1,21 @@
-import { type Access, asList, own, TOOLS, type Tool, type ToolRule, unique } from "@palm/core";
+import { type Access, asList, defined, own, TOOLS, type Tool, type ToolRule, unique } from "@palm/core";
 import type { AccessFormat, WrittenAccess } from "./support";
 import { builtin, commonName, covers, isRestricted, parseCommonRule, permitted, UNRESTRICTED } from "./tools";
 
 /** A format whose agents have one `tools` list of whole tools. */
 export interface ToolList {
+  /** The key that it writes, then any others that it reads. `tools` unless given. */
+  keys?: readonly [string, ...string[]];
+  /** What to write for an agent that may use everything, where no list does not mean that. */
+  everything?: string[];
   /** The name to write for each tool. One name may stand for several. */
   names: Partial<Record<Tool, string>>;
   /** Further names that it reads. */
   aliases?: Readonly<Record<string, readonly Tool[]>>;
   /** Reads a name that is in neither table. */
-  readOther(name: string): ToolRule | undefined;
+  readOther?(name: string): ToolRule | undefined;
   /** Undefined when the format cannot name it. */
-  writeServer(server: string, tool: string): string | undefined;
+  writeServer?(server: string, tool: string): string | undefined;
 }
 
 // Holding one of these, an agent can already do what the other does.
@@ -23,27 +27,34 @@ const IMPLIED: Partial<Record<Tool, readonly Tool[]>> = {
 };
 
 export function toolListFormat(list: ToolList): AccessFormat {
+  const { keys = ["tools"], everything } = list;
   return {
-    keys: ["tools"],
+    keys,
     read(data) {
-      const names = asList(data.tools);
-      if (data.tools === undefined || data.tools === null || names.includes("*")) return UNRESTRICTED;
+      const written = keys.map((key) => data[key]).find((value) => value !== undefined && value !== null);
+      const names = asList(written);
+      if (written === undefined || names.includes("*")) return UNRESTRICTED;
       return { ...UNRESTRICTED, allow: names.flatMap((name) => readName(list, name)) };
     },
-    write: (access) => (isRestricted(access) ? writeList(list, access) : { data: {}, widened: [], lost: [] }),
+    write(access) {
+      const { tools, ...changes } = isRestricted(access)
+        ? writeList(list, access)
+        : { tools: everything, widened: [], lost: [] };
+      return { data: defined({ [keys[0]]: tools }), ...changes };
+    },
   };
 }
 
 function readName(list: ToolList, name: string): ToolRule[] {
   const tools = own(list.aliases, name) ?? TOOLS.filter((tool) => list.names[tool] === name);
   if (tools.length > 0) return tools.map((tool) => builtin(tool));
-  return [list.readOther(name) ?? parseCommonRule(name)];
+  return [list.readOther?.(name) ?? parseCommonRule(name)];
 }
 
-function writeList(list: ToolList, access: Access): WrittenAccess {
+function writeList(list: ToolList, access: Access): Omit<WrittenAccess, "data"> & { tools: string[] } {
   const rules = permitted(access);
   const nameOf = (rule: ToolRule): string | undefined => {
-    if (rule.type === "mcp") return list.writeServer(rule.server, rule.tool);
+    if (rule.type === "mcp") return list.writeServer?.(rule.server, rule.tool);
     return rule.type === "builtin" ? list.names[rule.tool] : undefined;
   };
   const tools = unique(rules.flatMap((rule) => nameOf(rule) ?? []));
@@ -61,7 +72,7 @@ function writeList(list: ToolList, access: Access): WrittenAccess {
   const lost = rules.filter((rule) => !nameOf(rule) && (access.allow || rule.type === "mcp")).map(commonName);
   const losesServers = !access.allow && access.deny.some(({ type }) => type === "mcp");
   return {
-    data: { tools },
+    tools,
     widened: unique([...widened, ...stillAllowed.map(commonName)]),
     lost: losesServers ? [...lost, "every MCP server"] : lost,
   };

@@ -14,7 +14,31 @@ const { readFileSync } = require("node:fs");
 
 ${BRIDGE_CORE}
 // No answer ever says "allow": that would switch off the harness's own question.
+const blocking = (event, { block, ask }) => ((block ?? ask) ? { decision: "block", reason: block ?? ask } : {});
 const HARNESSES = {
+  antigravity: {
+    tools: { run_command: "Bash", view_file: "Read", write_to_file: "Write", replace_file_content: "Edit", multi_replace_file_content: "Edit" },
+    answer(event, { block, ask }) {
+      if (event === "PreToolUse") return { decision: block ? "deny" : ask ? "force_ask" : "ask", reason: block ?? ask };
+      return event === "Stop" && block ? { decision: "continue", reason: block } : {};
+    },
+  },
+  devin: { tools: { exec: "Bash", read: "Read", write: "Write", edit: "Edit", apply_patch: "Edit" }, answer: blocking },
+  hermes: { tools: { terminal: "Bash", read_file: "Read", write_file: "Write", patch: "Edit" }, answer: blocking },
+  grok: {
+    tools: { run_terminal_command: "Bash", read_file: "Read", write: "Write", search_replace: "Edit" },
+    answer: (event, said) => ({ ...blocking(event, said), ...(event === "PreToolUse" && (said.block ?? said.ask) && { decision: "deny" }) }),
+  },
+  kiro: {
+    tools: { execute_bash: "Bash", read_file: "Read", fs_write: "Write", str_replace: "Edit" },
+    answer(event, said) {
+      const { reason } = blocking(event, said);
+      if (event === "Stop") return blocking(event, said);
+      if (reason) console.error(reason);
+      process.exitCode = reason ? 2 : 0;
+      return said.context ?? "";
+    },
+  },
   gemini: {
     tools: {
       run_shell_command: "Bash",
@@ -60,15 +84,16 @@ const HARNESSES = {
 };
 
 function claudeInput({ tools }, event, given) {
-  const native = given.tool_name ?? given.toolName;
+  const native = given.tool_name ?? given.toolName ?? given.toolCall?.name;
   const mcp = given.mcp_context;
   const tool = mcp ? "mcp__" + mcp.server_name + "__" + mcp.tool_name : Object.hasOwn(tools, native) ? tools[native] : native;
-  const args = given.tool_input ?? given.toolArgs;
+  const call = given.toolCall?.args;
+  const args = given.tool_input ?? given.toolInput ?? given.toolArgs ?? (call && { ...call, command: call.CommandLine, file_path: call.TargetFile ?? call.AbsolutePath });
   return {
     ...given,
     hook_event_name: event,
-    session_id: given.session_id ?? given.sessionId ?? given.conversation_id,
-    cwd: given.cwd ?? given.workspace_roots?.[0] ?? process.cwd(),
+    session_id: given.session_id ?? given.sessionId ?? given.conversation_id ?? given.conversationId,
+    cwd: given.cwd ?? (given.workspace_roots ?? given.workspacePaths)?.[0] ?? process.cwd(),
     ...(event === "SessionStart" && { source: (given.source ?? "new") === "new" ? "startup" : given.source }),
     ...(tool && { tool_name: tool, tool_input: toolInput(tool, typeof args === "string" ? parse(args) : args) }),
     tool_response: given.tool_response ?? given.tool_result ?? given.toolResult ?? given.tool_output,
@@ -80,7 +105,8 @@ const harness = HARNESSES[name];
 const input = claudeInput(harness, event, parse(readFileSync(0, "utf8")) ?? {});
 runHook(command, input, { env: process.env }).then((answer) => {
   if (answer.message) console.error(answer.message);
-  console.log(JSON.stringify(harness.answer(event, answer)));
+  const reply = harness.answer(event, answer);
+  console.log(typeof reply === "string" ? reply : JSON.stringify(reply));
 });
 `,
 };

@@ -56,11 +56,11 @@ function convertTools(matcher: string, from: HookSupport, to: HookSupport): Conv
 function convertTool(name: string, from: HookSupport, to: HookSupport): string[] {
   const mcp = splitMcpName(name, from);
   if (mcp) return [to.matchers.mcp(mcp.server, mcp.tool) ?? []].flat();
-  const own = from.tools.filter(([, native]) => native === name).map(([tool]) => tool);
+  const own = from.tools.filter(([, native]) => native.split("|").includes(name)).map(([tool]) => tool);
   const common = parseCommonRule(name);
   const tools: Tool[] =
     own.length > 0 ? own : common.type === "builtin" && !common.pattern ? [common.tool] : [];
-  return tools.flatMap((tool) => to.tools.find(([neutral]) => neutral === tool)?.[1] ?? []);
+  return tools.flatMap((tool) => to.tools.find(([neutral]) => neutral === tool)?.[1].split("|") ?? []);
 }
 
 /** Each part is a name, which may end in `.*`. Anything richer has no sure equivalent. */

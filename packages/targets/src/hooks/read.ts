@@ -1,6 +1,8 @@
 import {
   asText,
+  type Container,
   defined,
+  groupBy,
   type Handler,
   type HookVariant,
   isObject,
@@ -21,21 +23,40 @@ const READ_KEYS = [
   "bash",
   "args",
   "cwd",
+  "working_directory",
   "env",
   "headers",
   "timeout",
   "timeoutSec",
 ];
 
-/** Reads a map of events to handlers, grouped or flat. */
+/** Reads a map of events to handlers, grouped or flat; or a list of handlers that each name their event. */
 export function readHandlers(events: Json | undefined, second = 1): Handler[] {
-  const objects = (list: Json | undefined): JsonObject[] =>
-    (Array.isArray(list) ? list : [list]).filter(isObject);
-  return Object.entries(isObject(events) ? events : {}).flatMap(([event, list]) =>
+  return Object.entries(asEvents(events) ?? {}).flatMap(([event, list]) =>
     objects(list).flatMap((item) => {
       const handlers = "hooks" in item ? objects(item.hooks) : [item];
       return handlers.map((handler) => readHandler(event, asText(item.matcher), handler, second));
     }),
+  );
+}
+
+function objects(list: Json | undefined): JsonObject[] {
+  return (Array.isArray(list) ? list : [list]).filter(isObject);
+}
+
+/** A list's items are `{ trigger, action }`. One that is switched off is no part of the set. */
+function asEvents(written: Json | undefined): JsonObject | undefined {
+  if (!Array.isArray(written)) return isObject(written) ? written : undefined;
+  const listed = objects(written).filter(({ trigger, enabled }) => asText(trigger) && enabled !== false);
+  const handlerOf = ({ trigger: _, action, ...rest }: JsonObject): Json => ({
+    ...rest,
+    ...objects(action)[0],
+  });
+  return Object.fromEntries(
+    [...groupBy(listed, ({ trigger }) => String(trigger))].map(([event, items]) => [
+      event,
+      items.map(handlerOf),
+    ]),
   );
 }
 
@@ -45,7 +66,7 @@ function readHandler(event: string, matcher: string | undefined, data: JsonObjec
   const words = Array.isArray(data.args) && program ? [program, ...data.args.map(String)] : undefined;
   const timeout = Number(data.timeoutSec ?? data.timeout) / second;
   const call = defined(Object.fromEntries(CALL_KEYS.map((key) => [key, data[key]])));
-  const cwd = asText(data.cwd);
+  const cwd = asText(data.cwd ?? data.working_directory);
   return {
     type: asText(data.type) ?? "command",
     event,
@@ -93,11 +114,13 @@ export function readVariant(
       .filter(isObject)
       .flatMap(Object.keys),
   );
-  const score = ({ id, hooks }: Target): number => {
+  const score = ({ id, hooks, pluginManifest }: Target): number => {
     // No source is written in the format that only a bridge reads.
     if (!hooks || hooks.bridge?.wraps === false) return -1;
     const names = [...hooks.events.map(([, native]) => native), ...hooks.ownEvents];
     const known = sample.filter(({ event }) => names.includes(event)).length;
+    // Many dialects look alike, and a file that names none is written for a harness that has plugins.
+    if (pluginManifest === undefined && id !== hint) return known * 8 - 1;
     const hasShape = (hooks.shape === "groups") === isGrouped;
     return known * 8 + Number(hasShape) * 4 + Number(keys.has(hooks.keys.command)) * 2 + Number(id === hint);
   };
@@ -107,6 +130,14 @@ export function readVariant(
 
 /** Where a settings or hook file keeps its events. */
 export function eventsIn(file: Json | undefined): JsonObject | undefined {
-  const events = isObject(file) ? own(file, "hooks") : undefined;
-  return isObject(events) ? events : undefined;
+  return asEvents(isObject(file) ? own(file, "hooks") : undefined);
+}
+
+/** The events in one entry of a container, or without one in a whole file. */
+export function eventsOf(value: Json, container: Container | undefined): JsonObject {
+  if (!container) return eventsIn(value) ?? {};
+  if (container.holds === "keys") return isObject(value) ? value : {};
+  return (
+    (isObject(value) && "trigger" in value && asEvents([value])) || { [container.at.at(-1) ?? ""]: [value] }
+  );
 }

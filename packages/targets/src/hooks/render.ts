@@ -1,7 +1,6 @@
 import {
   canonicalJson,
   defined,
-  groupBy,
   type Handler,
   type Hook,
   type HookVariant,
@@ -9,7 +8,6 @@ import {
   type Json,
   type JsonObject,
   type Note,
-  type Output,
   omit,
   own,
   shellWord,
@@ -24,15 +22,8 @@ import { droppedFields, fileOutput, noteFor, type Placement, type Rendered, type
 import type { Target } from "../target";
 import { commandFor } from "./command";
 import { convertMatcher, splitArguments } from "./matchers";
+import { outputsFor, type Written } from "./outputs";
 import type { HookSupport } from "./support";
-
-/** One handler in one harness's form. */
-interface Written {
-  event: string;
-  matcher: string | undefined;
-  fields: JsonObject;
-  handler: Handler;
-}
 
 interface Conversion {
   target: Target;
@@ -79,14 +70,14 @@ function markersOf(hook: Hook, path: string, setting: Setting): Conversion["mark
   };
 }
 
-export function renderHook(hook: Hook, { target, path }: Placement, setting: Setting): Rendered {
+export function renderHook(hook: Hook, { target, path, place }: Placement, setting: Setting): Rendered {
   const { scope } = setting;
   const conversion = { ...conversionFor(hook, target, setting), markersFor: markersOf(hook, path, setting) };
   const { variant, to, bridge } = conversion;
   const all = (variant?.handlers ?? []).flatMap((handler) => convertHandler(handler, conversion));
   // Two handlers of one identity would be one entry to the lock, and a harness may run them as one too.
   const written = uniqueBy(all, ({ event, matcher, fields }) =>
-    canonicalJson([event, matcher, omit(fields, [to.keys.timeout, ...to.keys.options])]),
+    canonicalJson([event, matcher, omit(fields, [to.keys.timeout ?? "", ...to.keys.options])]),
   );
 
   const runs = written
@@ -107,32 +98,11 @@ export function renderHook(hook: Hook, { target, path }: Placement, setting: Set
   return {
     outputs: [
       ...(bridge && runs.length > 0 ? [fileOutput(bridge.places[scope], bridge.text)] : []),
-      ...outputsFor(written, path, to),
+      ...outputsFor(written, { name: hook.name, path, at: place.at }, to),
     ],
     notes: uniqueBy(conversion.notes, ({ message }) => message),
     runs,
   };
-}
-
-function outputsFor(written: readonly Written[], path: string, { container, shape }: HookSupport): Output[] {
-  const toValue = ({ matcher, fields }: Written): Json =>
-    shape === "groups"
-      ? { ...defined({ matcher }), hooks: [fields] }
-      : { ...fields, ...defined({ matcher }) };
-  if (container) {
-    return written.map((item) => ({
-      type: "fragment",
-      path,
-      container: { ...container, at: [...container.at, item.event] },
-      value: toValue(item),
-    }));
-  }
-  const hooks = Object.fromEntries(
-    [...groupBy(written, ({ event }) => event)].map(([event, items]) => [event, items.map(toValue)]),
-  );
-  return written.length > 0
-    ? [fileOutput(path, `${JSON.stringify({ version: 1, hooks }, undefined, 2)}\n`)]
-    : [];
 }
 
 function convertHandler(original: Handler, conversion: Conversion): Written[] {
@@ -164,13 +134,25 @@ function convertHandler(original: Handler, conversion: Conversion): Written[] {
     ? { matchers: [handler.matcher] }
     : convertMatcher(neutral ?? "", handler.matcher, from, to);
   if ("skip" in converted) return skip(converted.skip);
+  if (!isOwn && !conversion.bridge && to.needsBridge?.includes(neutral ?? "")) {
+    const remedy = from.matchers.isNeutral ? "; bridgeHooks: true in palm.yaml mends that" : "";
+    return skip(`the harness would take a script's silence for a refusal${remedy}`);
+  }
 
   if (converted.remark)
     notes.push(noteFor(target, "activation", `The ${subject} handler ${converted.remark}.`));
   if (!isOwn && handler.type === "command")
     notes.push(...caveatsFor(neutral ?? "", converted.matchers, conversion));
   const fields = fieldsFor(handler, neutral ?? "", conversion);
-  return converted.matchers.map((matcher) => ({ event, matcher, fields, handler: original }));
+  const { inEventName } = to.matchers;
+  const slots =
+    inEventName && event.includes("<tool>")
+      ? (converted.matchers[0]?.split("|") ?? inEventName).map((tool) => ({
+          event: event.replace("<tool>", tool),
+          matcher: undefined,
+        }))
+      : converted.matchers.map((matcher) => ({ event, matcher }));
+  return slots.map((slot) => ({ ...slot, fields, handler: original }));
 }
 
 /** Where a script that was written for one harness may be misunderstood by another. */
@@ -224,24 +206,32 @@ function lineFor(
   const markers = markersFor(handler)
     .map((name) => `$${name}`)
     .join("");
-  return markers ? `[ -z "${markers}" ] || exit 0; ${line}` : line;
+  const isAway = to.toProject && roots.scope === "project" && from !== to;
+  const whole = `${markers && `[ -z "${markers}" ] || exit 0; `}${isAway ? `cd ${to.toProject}; ` : ""}${line}`;
+  return to.lacksShell && /[^\w @%+:,./-]/.test(whole) ? `sh -c ${shellWord(whole)}` : whole;
 }
 
 function fieldsFor(handler: Handler, event: string, conversion: Conversion): JsonObject {
   const { target, to, notes } = conversion;
-  const { type, timeoutSeconds, options, call = {}, headers } = handler;
+  const { type, timeoutSeconds = to.defaultSeconds, options, call = {}, headers } = handler;
   const isCommand = type === "command";
   const accepted = (key: string): boolean =>
     to.keys.options.includes(key) || (!isCommand && key === "prompt");
   const all = { ...options, ...(isCommand ? defined({ shell: call.shell }) : {}) };
   // A key that only states the default loses nothing.
   const lost = Object.keys(all).filter((key) => !accepted(key) && all[key] !== false && key !== "shell");
-  notes.push(...droppedFields(target, lost));
+  const seconds = timeoutSeconds && Math.min(timeoutSeconds, to.mostSeconds ?? timeoutSeconds);
+  notes.push(...droppedFields(target, seconds && !to.keys.timeout ? [...lost, "timeout"] : lost));
+  if (seconds !== timeoutSeconds) {
+    notes.push(
+      noteFor(target, "repaired", `Cut a timeout to ${seconds} seconds, the most that the harness takes.`),
+    );
+  }
   return defined<Json>({
     type: to.keys.typed || !isCommand ? type : undefined,
     ...(isCommand ? { [to.keys.command]: lineFor(handler, event, conversion) } : { ...call, headers }),
     if: handler.if,
-    [to.keys.timeout]: timeoutSeconds && Math.ceil(timeoutSeconds * (to.second ?? 1)),
+    ...(to.keys.timeout && { [to.keys.timeout]: seconds && Math.ceil(seconds * (to.second ?? 1)) }),
     ...Object.fromEntries(Object.entries(all).filter(([key]) => accepted(key))),
   });
 }

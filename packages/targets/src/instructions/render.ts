@@ -1,14 +1,17 @@
 import {
   type Activation,
   baseOf,
+  formatBytes,
   type Instruction,
   joinPath,
   label,
   type Note,
   type Output,
+  oneLine,
+  truncate,
 } from "@palm/core";
 import { escapeImports, tidyBody } from "../markdown";
-import { choosePlace, type Setting } from "../places";
+import { choosePlace, isShared, type Setting } from "../places";
 import {
   combine,
   droppedFields,
@@ -50,7 +53,7 @@ export function renderInstruction(
     );
   }
   // Under `loadOnce` a block serves other harnesses too, and some read two files as one only if they are equal.
-  const isForAll = setting.loadOnce && shared[0].target.instructions?.write === "block";
+  const isForAll = setting.loadOnce && isShared(shared[0].place);
   const readers = isForAll ? setting.targets : shared.map(({ target }) => target);
   const expandsImports = readers.some(
     (target) => target.instructions?.expandsImports && target.id !== rule.format,
@@ -65,30 +68,42 @@ function renderOne(
   placement: Placement,
   setting: Setting,
 ): Rendered {
-  const { target, path } = placement;
+  const { target, path, place } = placement;
+  const isBlock = isShared(place);
   const support = target.instructions as InstructionSupport;
   const trigger = at === undefined || support.nests ? rule : narrowTo(at, rule);
-  const isHonoured = support.activations.includes(trigger.activation);
+  const isHonoured = (isBlock ? ["always"] : support.activations).includes(trigger.activation);
   const notes = isHonoured ? [] : [activationNote(target, trigger)];
-  const listing = listingFor(path, support, setting);
-  if (rule.format === target.id && trigger === rule) {
-    return { outputs: [fileOutput(path, rule.original), ...listing], notes };
-  }
+  const asFile = (content: string | Uint8Array): Rendered => {
+    const file = fileOutput(path, content);
+    const cap = support.capBytes?.[setting.scope] ?? Number.POSITIVE_INFINITY;
+    const cut = noteFor(target, "block-size", `The harness reads only the first ${formatBytes(cap)} of it.`);
+    return {
+      outputs: [file, ...listingFor(path, target, setting)],
+      notes: file.bytes.length > cap ? [...notes, cut] : notes,
+    };
+  };
+  if (rule.format === target.id && trigger === rule && !isBlock) return asFile(rule.original);
 
   const scopeLine = `Apply this to files that match ${trigger.globs.map((glob) => `\`${glob}\``).join(", ")}.\n\n`;
   const body = trigger.activation === "glob" && !isHonoured ? scopeLine + rule.body : rule.body;
+  const { activation, globs } = trigger;
   const fields =
-    support.write === "block" ? "" : support.write({ ...trigger, description: rule.description });
+    (!isBlock && support.write?.({ activation, globs, name, description: rule.description })) || "";
   const losesDescription = rule.description !== undefined && !/^description:/m.test(fields);
   notes.push(
     ...droppedFields(target, [...(losesDescription ? ["description"] : []), ...Object.keys(rule.extra)]),
   );
-  if (support.write === "block") {
+  if (isBlock) {
     const key = label({ kind: rule.kind, name });
+    const refused = support.refuses?.exec(`<!-- ${key} -->\n${body}`)?.[0];
+    if (refused) {
+      const message = `The harness passes over all of ${baseOf(path)} because of "${truncate(oneLine(refused), 60)}". Rename or reword the rule.`;
+      notes.push(noteFor(target, "unsupported", message));
+    }
     return { outputs: [{ type: "fragment", path, container: BLOCKS, key, value: blockText(body) }], notes };
   }
-  const text = fields || body.startsWith("---") ? `---\n${fields}---\n\n${body}` : body;
-  return { outputs: [fileOutput(path, text), ...listing], notes };
+  return asFile(fields || body.startsWith("---") ? `---\n${fields}---\n\n${body}` : body);
 }
 
 /** For a harness that reads rules at the root alone, a subfolder becomes part of the globs. */
@@ -104,8 +119,9 @@ function activationNote(target: Target, { activation }: Trigger): Note {
   return noteFor(target, "activation", message);
 }
 
-function listingFor(file: string, { listedIn }: InstructionSupport, setting: Setting): Output[] {
-  const path = listedIn && choosePlace(listedIn.places[setting.scope], setting);
+function listingFor(file: string, target: Target, setting: Setting): Output[] {
+  const listedIn = target.instructions?.listedIn;
+  const path = listedIn && choosePlace(target, listedIn.places[setting.scope], setting)?.path;
   if (!listedIn || !path) return [];
   const value = setting.scope === "global" ? setting.machine.homePath(file) : file;
   return [{ type: "fragment", path, container: listedIn.container, value }];

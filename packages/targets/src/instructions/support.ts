@@ -1,4 +1,4 @@
-import type { Activation, Container, Instruction, JsonObject } from "@palm/core";
+import type { Activation, Container, Instruction, JsonObject, ScopeName } from "@palm/core";
 import type { Places } from "../target";
 
 export type Trigger = Pick<Instruction, "activation" | "globs">;
@@ -7,9 +7,9 @@ export interface InstructionSupport {
   places: Places;
   /** Its own rule format, if it has one. */
   format?: RuleFormat;
-  /** The frontmatter of a rule file, without its fences; or `block`, for a part of one shared file. */
-  write: ((rule: Trigger & { description?: string }) => string) | "block";
-  /** The activations that it honours. It loads any other rule always. */
+  /** The frontmatter of a rule file, without its fences. None unless given. */
+  write?(rule: Trigger & { name: string; description?: string }): string;
+  /** The activations that it honours in a rule file. It loads any other rule, and every block, always. */
   activations: readonly Activation[];
   /** Whether it also finds these files in a project's subfolders. */
   nests?: boolean;
@@ -17,10 +17,12 @@ export interface InstructionSupport {
   listedIn?: { places: Places; container: Container };
   /** Whether it reads `@path` in the text as a file to import. */
   expandsImports?: boolean;
-  /** The size of a project's file past which it drops the rest. */
-  capBytes?: number;
-  /** A file beside its own that it reads instead. */
-  replacedBy?: string;
+  /** The size of a file past which it drops the rest. */
+  capBytes?: Partial<Record<ScopeName, number>>;
+  /** Text over which it passes over the whole file. */
+  refuses?: RegExp;
+  /** Files beside its own that it reads instead. */
+  replacedBy?: readonly string[];
   /** Files that it reads only while there is no file of the first name. */
   fallbacks?: Readonly<Record<string, string>>;
 }
@@ -30,6 +32,8 @@ export interface RuleFormat {
   suffix?: string;
   /** The keys that say when a rule applies. */
   keys: readonly string[];
+  /** Whether it would load a file with this frontmatter. Always, unless given. */
+  accepts?(data: JsonObject): boolean;
   read(data: JsonObject): Trigger;
 }
 

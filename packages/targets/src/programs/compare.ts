@@ -9,8 +9,9 @@ import {
   omit,
   type Server,
 } from "@palm/core";
-import { eventsIn } from "../hooks/read";
+import { eventsOf } from "../hooks/read";
 import { invocationsOfServer, readServerFields } from "../servers/read";
+import type { ServerFormat } from "../servers/support";
 import type { Target } from "../target";
 
 /** The entities that run just these invocations: a hook for each dialect, or a server. */
@@ -46,7 +47,8 @@ export function entitiesOf(
 
 /**
  * Each program in a config entry as a string to compare. Only keys that are known to change nothing
- * about what runs are left out. `container` is undefined for a file that is one hook set.
+ * about what runs are left out. `container` is undefined for a file that is one hook set, and
+ * `formats` are the harnesses that read the file.
  */
 export function programsIn(
   kind: "hook" | "mcp",
@@ -56,9 +58,9 @@ export function programsIn(
 ): string[] {
   if (kind === "mcp") return serverPrograms(value, formats);
   const harmless = formats
-    .flatMap(({ hooks }) => (hooks ? [hooks.keys.timeout, ...hooks.keys.options] : []))
+    .flatMap(({ hooks }) => (hooks ? [hooks.keys.timeout ?? [], hooks.keys.options].flat() : []))
     .filter((key) => key !== "shell");
-  const events = container ? { [container.at.at(-1) ?? ""]: [value] } : (eventsIn(value) ?? {});
+  const events = eventsOf(value, container);
   return Object.entries(events).flatMap(([event, list]) =>
     [list]
       .flat()
@@ -72,16 +74,26 @@ export function programsIn(
   );
 }
 
-function serverPrograms(value: Json, formats: readonly Target[]): string[] {
-  const [invocation] = isObject(value) ? invocationsOfServer(readServerFields(value)) : [];
-  if (!isObject(value) || !invocation) return [];
-  if (invocation.type !== "stdio") return [canonicalJson(invocation)];
-  const harmless = formats
-    .flatMap(({ servers = [] }) => servers)
-    .flatMap(({ format: { passes = [], keys = {}, container } }) => [
-      ...passes,
-      ...Object.values(keys),
-      ...(container.saved ?? []),
-    ]);
-  return [canonicalJson(omit(value, harmless))];
+/** A server's entry as a plain definition, for the harnesses that read its file. */
+export function definitionOf(entry: Json, readers: readonly Target[]): Json {
+  const read = formatsOf(readers).find((format) => format.read)?.read;
+  return (isObject(entry) && read?.(entry)) || entry;
+}
+
+function formatsOf(targets: readonly Target[]): ServerFormat[] {
+  return targets.flatMap(({ servers = [] }) => servers.map(({ format }) => format));
+}
+
+function serverPrograms(entry: Json, readers: readonly Target[]): string[] {
+  const definition = definitionOf(entry, readers);
+  if (!isObject(entry) || !isObject(definition)) return [];
+  const code = formatsOf(readers).flatMap(({ codeIn }) => codeIn?.(entry) ?? []);
+  const [invocation] = invocationsOfServer(readServerFields(definition));
+  if (invocation?.type !== "stdio") return [...code, ...(invocation ? [canonicalJson(invocation)] : [])];
+  const harmless = formatsOf(readers).flatMap(({ passes = [], keys = {}, container }) => [
+    ...passes,
+    ...Object.values(keys),
+    ...(container.saved ?? []),
+  ]);
+  return [canonicalJson(omit(entry, harmless))];
 }

@@ -1,4 +1,4 @@
-import { type Container, defined, filled, type Json, type JsonObject } from "@palm/core";
+import { type Container, defined, filled, isObject, type Json, type JsonObject } from "@palm/core";
 import type { Launch, ServerFormat } from "./support";
 
 export function serverMap(key: string, format: Container["format"] = "json"): Container {
@@ -17,13 +17,16 @@ export function writeTyped({ transport, command, args, env, url, headers }: Laun
   });
 }
 
+/** `${NAME}`, as most harnesses spell a reference. */
+export const braced = (name: string): string => `\${${name}}`;
+
 /** A `$NAME` without braces, which some harnesses expand. In a remote server it would send them a variable. */
 export const BARE_VARIABLE = /\$[A-Za-z_]/;
 
 /** `.mcp.json`, which more than one harness reads. */
 export const MCP_JSON: ServerFormat = {
   container: serverMap("mcpServers"),
-  reference: (name) => `\${${name}}`,
+  reference: braced,
   hasDefaults: true,
   passes: ["oauth"],
   keys: { headersCommand: "headersHelper" },
@@ -36,3 +39,25 @@ export const EDITOR_VARIABLES = {
   folders: { project: "${workspaceFolder}", home: "${userHome}" },
   misreads: { anywhere: /\$\{(?:command|config|input|env):/ },
 };
+
+export const NO_SSE = "the harness cannot connect over SSE";
+
+/** A definition that says nothing of a local server's type. `remote` has the keys that lead a remote one. */
+export function writePlain(
+  { transport, command, args, env, headers }: Launch,
+  remote: Record<string, Json | undefined>,
+): JsonObject {
+  return defined<Json>(
+    transport === "stdio"
+      ? { command, args: filled(args), env: filled(env) }
+      : { ...remote, headers: filled(headers) },
+  );
+}
+
+/** For harnesses that run an `env` or header value which starts with `!`. */
+export function bangCommands({ env, headers }: JsonObject): string[] {
+  const values = [env, headers].filter(isObject).flatMap((map) => Object.values(map));
+  return values.flatMap((value) =>
+    typeof value === "string" && value.startsWith("!") ? [value.slice(1)] : [],
+  );
+}

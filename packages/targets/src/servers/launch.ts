@@ -25,6 +25,7 @@ export function launchFor(server: Server, format: ServerFormat, roots: Roots): L
   // A shell's script is already final, and its `${…}` are the shell's own.
   const isScript = (index: number): boolean => index === 1 && args !== server.args;
   return {
+    name: server.name,
     transport,
     command: command && spell(command),
     args: args.map((arg, index) => (isScript(index) ? arg : spell(arg))),
@@ -55,16 +56,20 @@ function needsShell(server: Server, format: ServerFormat): boolean {
   const isRenamed = ([key, value]: [string, string]): boolean =>
     hasVariable(value) && !isPassedOn(key, value);
   return (
-    !format.reference &&
-    ([server.command ?? "", ...server.args].some(hasVariable) || Object.entries(server.env).some(isRenamed))
+    (!expandsArguments(format) && [server.command ?? "", ...server.args].some(hasVariable)) ||
+    (!format.reference && Object.entries(server.env).some(isRenamed))
   );
+}
+
+function expandsArguments({ reference, expandsOnlyMaps }: ServerFormat): boolean {
+  return reference !== undefined && !expandsOnlyMaps;
 }
 
 function isPassedOn(key: string, value: string): boolean {
   return soleVariable(value) === key;
 }
 
-function variablesIn(value: string): string[] {
+export function variablesIn(value: string): string[] {
   return partsOf(value).flatMap((part) => (part.type === "variable" ? [part.name] : []));
 }
 
@@ -78,7 +83,8 @@ function throughShell(server: Server, format: ServerFormat, roots: Roots): Serve
   const needed: string[] = [];
   const piece = (part: Part): string => {
     if (part.type === "variable") needed.push(part.name);
-    const isExpanded = part.type === "variable" ? format.reference : part.type !== "text" && format.folders;
+    const isExpanded =
+      part.type === "variable" ? expandsArguments(format) : part.type !== "text" && format.folders;
     return isExpanded ? positional(passed.push(textOf(part))) : shellValue(textOf(part));
   };
   const word = (value: string): string => partsOf(value).map(piece).join("") || "''";
@@ -98,7 +104,7 @@ function throughShell(server: Server, format: ServerFormat, roots: Roots): Serve
     ? [`palm_cwd=${word(cwd)}`, `set -- ${line}`, 'cd "$palm_cwd"', 'exec "$@"']
     : [`exec ${line}`];
   const env = Object.entries(server.env).filter((entry) => !isForShell(entry));
-  const forwarded = format.reference ? [] : needed.map((name) => [name, `\${${name}}`]);
+  const forwarded = expandsArguments(format) ? [] : needed.map((name) => [name, `\${${name}}`]);
   return {
     ...server,
     command: "sh",

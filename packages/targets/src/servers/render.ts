@@ -13,7 +13,7 @@ import { choosePlace, type Setting } from "../places";
 import type { Roots } from "../programs/roots";
 import { combine, droppedFields, noteFor, type Rendered, skipped } from "../rendered";
 import type { Target } from "../target";
-import { launchFor } from "./launch";
+import { launchFor, variablesIn } from "./launch";
 import type { ServerFormat } from "./support";
 
 /** Keys by which a server's own definition would switch off the harness's questions. They are never passed on. */
@@ -24,7 +24,7 @@ export function renderServer(server: Server, name: string, target: Target, setti
   const roots: Roots = { scope, machine, files, plugin: server.root };
   return combine(
     (target.servers ?? []).flatMap(({ places, format, hides }) => {
-      const path = choosePlace(places[scope], setting);
+      const path = choosePlace(target, places[scope], setting)?.path;
       if (path === undefined) return [];
       const isHiding = hides !== undefined && scope === "project" && machine.exists(hides);
       const notes = isHiding
@@ -47,12 +47,8 @@ function renderInto(
   roots: Roots,
 ): Rendered {
   const { target, path, format } = place;
-  const misread = misreadIn(server, format);
-  if (misread)
-    return skipped(
-      target,
-      `the harness would expand "${misread}" in ${path}, which the source means as text`,
-    );
+  const obstacle = obstacleTo(server, format, path);
+  if (obstacle) return skipped(target, obstacle);
   // Sorted, so that the lock's `exec` renders to the same command.
   const launch = launchFor(
     { ...server, env: Object.fromEntries(sortBy(Object.entries(server.env), ([name]) => name)) },
@@ -85,6 +81,17 @@ function renderInto(
     notes: notesFor(server, place, lostSettings),
     runs: command ? [{ target: target.id, path, of: server, command }] : [],
   };
+}
+
+function obstacleTo(server: Server, format: ServerFormat, path: string): string | undefined {
+  const misread = misreadIn(server, format);
+  if (misread) return `the harness would expand "${misread}" in ${path}, which the source means as text`;
+  if (format.names?.test(server.name) === false)
+    return "the harness refuses its name; pick a plainer one with --as";
+  const expandsUrl = format.reference && !format.expandsOnlyMaps;
+  return expandsUrl || variablesIn(server.url ?? "").length === 0
+    ? undefined
+    : "the harness cannot take part of a URL from a variable";
 }
 
 function misreadIn(server: Server, { misreads = {}, passes = [] }: ServerFormat): string | undefined {

@@ -13,6 +13,10 @@ export interface ServerFormat {
   container: Container;
   /** How it names a variable. Without this it expands nothing, and `write` gets references as `${NAME}`. */
   reference?(name: string): string;
+  /** It expands references in `env` and `headers` alone. */
+  expandsOnlyMaps?: boolean;
+  /** The names that it accepts for a server. */
+  names?: RegExp;
   /** Whether it reads `${NAME:-default}`. */
   hasDefaults?: boolean;
   /** Its own names for the project's folder and the home. Without them, a shell finds the folder. */
@@ -25,7 +29,11 @@ export interface ServerFormat {
   keys?: Partial<Record<"includeTools" | "excludeTools" | "headersCommand", string>>;
   /** Gives the entry, or the reason that the server cannot work here. */
   write(server: Launch): JsonObject | string;
+  /** For an entry that wraps its definition: the definition, or undefined when the entry is no server. */
+  read?(entry: JsonObject): JsonObject | undefined;
+  /** The commands or code in an entry's values, which the harness runs to work them out. */
+  codeIn?(entry: JsonObject): string[];
 }
 
 /** A server with its strings in one harness's syntax. */
-export type Launch = Pick<Server, "transport" | "command" | "args" | "env" | "url" | "headers">;
+export type Launch = Pick<Server, "name" | "transport" | "command" | "args" | "env" | "url" | "headers">;

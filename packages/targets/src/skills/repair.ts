@@ -5,7 +5,9 @@ import {
   type JsonObject,
   type Markdown,
   omit,
+  oneLine,
   readMarkdown,
+  toLf,
   truncate,
   writeMarkdown,
 } from "@palm/core";
@@ -21,24 +23,30 @@ export const FLAW_NAMES: Record<SkillFlaw, string> = {
   "other-name": "a name that is not its folder's",
   "no-description": "no description",
   "long-description": `a description over ${MOST_DESCRIPTION_LENGTH} characters`,
+  "folded-description": "a description over several lines",
   "list-hint": "an argument-hint that YAML reads as a list",
 };
 
 export interface SkillFile extends Markdown {
   bytes: Uint8Array;
+  /** The text before the body. */
+  head: string;
 }
 
 export function readSkillFile(bytes: Uint8Array, path: string): SkillFile {
-  return { ...readMarkdown(decode(bytes), path), bytes };
+  const text = decode(bytes);
+  const markdown = readMarkdown(text, path);
+  return { ...markdown, bytes, head: toLf(text.slice(0, text.length - markdown.body.length)) };
 }
 
-export function flawsOf({ data, flaws }: SkillFile, name: string): SkillFlaw[] {
+export function flawsOf({ data, flaws, head }: SkillFile, name: string): SkillFlaw[] {
   const description = typeof data.description === "string" ? asText(data.description) : undefined;
   const tests: [SkillFlaw, boolean][] = [
     ["no-name", asText(data.name) === undefined],
     ["other-name", asText(data.name) !== undefined && data.name !== name],
     ["no-description", description === undefined],
     ["long-description", (description?.length ?? 0) > MOST_DESCRIPTION_LENGTH],
+    ["folded-description", /^description:.*\n[ \t]+\S|^description: *".*\\n/m.test(head)],
     ["list-hint", Array.isArray(data["argument-hint"])],
   ];
   return [...flaws, ...tests.filter(([, applies]) => applies).map(([flaw]) => flaw)];
@@ -46,7 +54,8 @@ export function flawsOf({ data, flaws }: SkillFile, name: string): SkillFlaw[] {
 
 /** `SKILL.md` with clean frontmatter and the given flaws mended. The body keeps its bytes. */
 export function repairSkill(file: SkillFile, name: string, flaws: readonly SkillFlaw[]): Uint8Array {
-  const description = asText(file.data.description) ?? firstLine(file.body) ?? name;
+  const written = asText(file.data.description) ?? firstLine(file.body) ?? name;
+  const description = flaws.includes("folded-description") ? oneLine(written) : written;
   const data: JsonObject = {
     name,
     description,

@@ -8,6 +8,8 @@ export type SkillFlaw =
   | "other-name"
   | "no-description"
   | "long-description"
+  /** The description runs over more than one line of the file. */
+  | "folded-description"
   /** `argument-hint: [file]`, which YAML reads as a list. */
   | "list-hint";
 

@@ -1,6 +1,7 @@
-import { defined, filled, isObject, type Json } from "@palm/core";
+import { asList, defined, filled, isObject, type Json, type ScopeName } from "@palm/core";
 import { COMMON_NAMES } from "../../agents/tools";
 import { sameNames } from "../../hooks/support";
+import { CLAUDE_SKILLS, ENABLED, type Paths, SHARED_SKILLS, skillsBelow } from "../../loads/support";
 import { serverMap } from "../../servers/formats";
 import type { Places, Target } from "../../target";
 import { permissionFormat } from "./permission";
@@ -17,6 +18,29 @@ const CONFIG: Places = {
     { path: "<opencode>/opencode.json" },
   ],
 };
+
+const CONFIGS = {
+  project: ["opencode.jsonc", "opencode.json", ".opencode/opencode.jsonc", ".opencode/opencode.json"],
+  global: ["<opencode>/opencode.jsonc", "<opencode>/opencode.json"],
+};
+
+function skillFolders(scope: ScopeName, own: string): Paths {
+  return ({ env }) => {
+    const isOwnOnly = OWN_SKILLS_ONLY.is.includes(env[OWN_SKILLS_ONLY.variable]?.toLowerCase() ?? "");
+    return skillsBelow(`${own}/skills`, ...(isOwnOnly ? [] : [SHARED_SKILLS[scope], CLAUDE_SKILLS[scope]]));
+  };
+}
+
+/** Beside its own file, it loads what its configs list. A relative path is the project's, even in a global config. */
+function instructionFiles(scope: ScopeName, own: string): Paths {
+  return ({ config }) => {
+    const listed = CONFIGS[scope].flatMap((file) => asList(config(file, "jsonc", "instructions")));
+    return [
+      own,
+      ...listed.filter((path) => !path.includes("://") && /^[~/]/.test(path) === (scope === "global")),
+    ];
+  };
+}
 
 export const opencode: Target = {
   id: "opencode",
@@ -57,8 +81,6 @@ export const opencode: Target = {
 
   instructions: {
     places: { project: ".opencode/instructions/<n>.md", global: "<opencode>/instructions/<n>.md" },
-    // Frontmatter would reach the model as text.
-    write: () => "",
     activations: ["always"],
     listedIn: {
       places: CONFIG,
@@ -130,5 +152,31 @@ export const opencode: Target = {
             : defined<Json>({ type: "remote", url, headers: filled(headers) }),
       },
     },
+  ],
+
+  loads: [
+    {
+      kind: "skill",
+      project: skillFolders("project", ".opencode"),
+      global: skillFolders("global", "<opencode>"),
+    },
+    {
+      kind: "agent",
+      project: [".opencode/agents/**/*.md", ".opencode/agent/**/*.md"],
+      global: ["<opencode>/agents/**/*.md", "<opencode>/agent/**/*.md"],
+      flag: { key: "disable", off: true },
+    },
+    {
+      kind: "instruction",
+      project: instructionFiles("project", "AGENTS.md"),
+      global: instructionFiles("global", "<opencode>/AGENTS.md"),
+    },
+    {
+      kind: "hook",
+      project: [".opencode/palm-hooks/*.json"],
+      global: ["<opencode>/palm-hooks/*.json"],
+      container: { format: "json", at: ["hooks"], holds: "items" },
+    },
+    { kind: "mcp", ...CONFIGS, container: serverMap("mcp", "jsonc"), flag: ENABLED, firstWins: true },
   ],
 };

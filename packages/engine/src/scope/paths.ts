@@ -1,0 +1,13 @@
+import { isAbsolute, relative, sep } from "node:path";
+
+/** The way from `folder` down to `path`, with forward slashes. Undefined when `path` is not inside it. */
+export function pathInside(folder: string, path: string): string | undefined {
+  const way = relative(folder, path);
+  return way === ".." || way.startsWith(`..${sep}`) || isAbsolute(way) ? undefined : way.replaceAll(sep, "/");
+}
+
+/** A path's token, if it starts with one, and the rest of it. */
+export function splitToken(path: string): [token: string | undefined, rest: string] {
+  const [, token, rest = path] = /^<([\w-]+)>(.*)$/s.exec(path) ?? [];
+  return [token, rest];
+}

@@ -1,0 +1,169 @@
+import { asList, type JsonObject, type Tool } from "@palm/core";
+import { toolListFormat } from "../agents/tool-list";
+import { WRAPPER } from "../bridge/wrapper";
+import { rows, sameNames } from "../hooks/support";
+import { triggeredRules } from "../instructions/triggered";
+import { DISABLED, ENABLED, SHARED_SKILLS, skillsIn } from "../loads/support";
+import { serverMap, writePlain } from "../servers/formats";
+import { variablesIn } from "../servers/launch";
+import type { Launch } from "../servers/support";
+import type { Place, Target } from "../target";
+
+const CHECKED = "documentation, November 2026";
+
+const TOOL_NAMES = {
+  shell: "run_command",
+  read: "view_file",
+  write: "write_to_file",
+  edit: "replace_file_content",
+  grep: "grep_search",
+  glob: "find_by_name",
+  fetch: "read_url_content",
+  search: "search_web",
+  delegate: "invoke_subagent",
+} satisfies Partial<Record<Tool, string>>;
+
+const HOOK_SETS = { format: "json", at: [], holds: "keys" } as const;
+const SERVERS = serverMap("mcpServers");
+
+/** Newer versions keep everything in a folder of their own. palm never creates it, since an older one would not look there. */
+function moved(path: string, before?: string): Place[] {
+  const now = { path: `<antigravity>/${path}`, when: { exists: "<antigravity>" } };
+  return before ? [now, { path: before }] : [now];
+}
+
+const NEEDS_NEW_HOME = "only a version that has the folder ~/.gemini/config loads global ones";
+
+export const antigravity: Target = {
+  id: "antigravity",
+  name: "Antigravity",
+  checked: CHECKED,
+  homes: {
+    antigravity: { default: ".gemini/config" },
+    "antigravity-app": { default: ".gemini/antigravity" },
+  },
+  signs: {
+    project: [".agent", ".agents/rules", ".agents/hooks.json", ".agents/mcp_config.json"],
+    global: [
+      "<antigravity-app>",
+      "<antigravity>",
+      "<home>/.gemini/antigravity-ide",
+      "<home>/.gemini/antigravity-cli",
+    ],
+  },
+  alsoReads: [
+    { kind: "instruction", path: "AGENTS.md" },
+    { kind: "instruction", path: "GEMINI.md" },
+  ],
+  lacks: { agent: NEEDS_NEW_HOME, hook: NEEDS_NEW_HOME },
+
+  skills: {
+    places: { project: ".agents/skills/<n>", global: moved("skills/<n>", "<antigravity-app>/skills/<n>") },
+    rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "no-description"],
+    commands: { expandsArguments: false },
+  },
+
+  agents: {
+    places: { project: ".agents/agents/<n>.md", global: moved("agents/<n>.md") },
+    recognises: (_, data) =>
+      ["mainAgent", "commandExecutionPolicy"].some((key) => key in data) ||
+      asList(data.tools).some((name) => ["run_command", "view_file"].includes(name)),
+    names: /./,
+    models: /^(inherit|flash|pro)$/,
+    // A tool name that it does not know can hang the agent, so MCP tools are left out.
+    access: toolListFormat({ names: TOOL_NAMES, aliases: { multi_replace_file_content: ["edit"] } }),
+    rejects: ["odd-fence", "invalid-yaml"],
+    selfApproval: { commandExecutionPolicy: ["auto", "eager"] },
+  },
+
+  instructions: {
+    places: { project: ".agents/rules/<n>.md", global: moved("rules/<n>.md", "<home>/.gemini/GEMINI.md") },
+    ...triggeredRules("globs"),
+    capBytes: { project: 24_000, global: 24_000 },
+    // Gemini CLI reads the same GEMINI.md, and both must get one text.
+    expandsImports: true,
+  },
+
+  hooks: {
+    places: { project: ".agents/hooks.json", global: moved("hooks.json") },
+    container: HOOK_SETS,
+    shape: "groups",
+    writeSet: (events) =>
+      Object.fromEntries(
+        Object.entries(events).map(([event, groups]) => [
+          event,
+          event.endsWith("ToolUse") ? groups : groups.flatMap(({ hooks = [] }) => hooks),
+        ]),
+      ),
+    events: sameNames(["PreToolUse", "PostToolUse", "Stop"], CHECKED),
+    ownEvents: ["PreInvocation", "PostInvocation", "SessionStart"],
+    tools: rows<Tool>({ ...TOOL_NAMES, edit: "replace_file_content|multi_replace_file_content" }, CHECKED),
+    matchers: { mcp: () => undefined, sessionStart: "ignored" },
+    keys: { command: "command", timeout: "timeout", typed: true, options: [] },
+    toProject: "..",
+    setsProjectDir: false,
+    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
+    bridge: WRAPPER,
+    needsBridge: ["PreToolUse"],
+    caveats: {
+      PostToolUse: "The script gets its input under other keys.",
+      Stop: "The script gets its input under other keys, and cannot make the model go on.",
+    },
+  },
+
+  servers: [
+    {
+      places: {
+        project: ".agents/mcp_config.json",
+        global: moved("mcp_config.json", "<antigravity-app>/mcp_config.json"),
+      },
+      format: { container: SERVERS, keys: { excludeTools: "disabledTools" }, write: writeServer },
+    },
+  ],
+
+  loads: [
+    {
+      kind: "skill",
+      project: skillsIn(SHARED_SKILLS.project, ".agent/skills"),
+      global: ({ config }) =>
+        skillsIn(
+          ...["<antigravity>", "<antigravity-app>", "<home>/.gemini/antigravity-cli"].map(
+            (home) => `${home}/skills`,
+          ),
+          ...[config("<antigravity-app>/skills.txt", "lines") ?? []]
+            .flat()
+            .map((line) => String(line).trim()),
+        ),
+    },
+    {
+      kind: "agent",
+      project: [".agents/agents/*.md", ".agents/agents/*/agent.md"],
+      global: ["<antigravity>/agents/*.md", "<antigravity>/agents/*/agent.md"],
+    },
+    {
+      kind: "instruction",
+      project: [".agents/rules/*.md", ".agent/rules/*.md", "AGENTS.md", "GEMINI.md"],
+      global: ["<antigravity>/rules/*.md", "<home>/.gemini/GEMINI.md", "<home>/.gemini/AGENTS.md"],
+    },
+    {
+      kind: "hook",
+      project: [".agents/hooks.json"],
+      global: ["<antigravity>/hooks.json"],
+      container: HOOK_SETS,
+      flag: ENABLED,
+    },
+    {
+      kind: "mcp",
+      project: [".agents/mcp_config.json"],
+      global: ["<antigravity>/mcp_config.json", "<antigravity-app>/mcp_config.json"],
+      container: SERVERS,
+      flag: DISABLED,
+    },
+  ],
+};
+
+function writeServer(server: Launch): JsonObject | string {
+  const [variable] = [...Object.values(server.env), ...Object.values(server.headers)].flatMap(variablesIn);
+  if (variable) return `the harness cannot refer to the variable ${variable}, and palm writes no secret`;
+  return writePlain(server, { serverUrl: server.url });
+}

@@ -1,0 +1,162 @@
+import type { Tool } from "@palm/core";
+import { toolListFormat } from "../agents/tool-list";
+import { WRAPPER } from "../bridge/wrapper";
+import { groupsAt, rows, sameNames } from "../hooks/support";
+import { triggeredRules } from "../instructions/triggered";
+import { CLAUDE_AND_CURSOR_SERVERS, CLAUDE_HOOKS } from "../loads/foreign";
+import { CLAUDE_SKILLS, DISABLED, SHARED_SKILLS, skillsIn } from "../loads/support";
+import { EDITOR_VARIABLES, serverMap, writePlain } from "../servers/formats";
+import type { Target } from "../target";
+
+const CHECKED = "documentation, November 2026";
+
+const TOOL_NAMES = {
+  shell: "exec",
+  read: "read",
+  write: "write",
+  edit: "edit",
+  grep: "grep",
+  glob: "glob",
+  fetch: "webfetch",
+  search: "web_search",
+  delegate: "run_subagent",
+} satisfies Partial<Record<Tool, string>>;
+
+const SERVERS = serverMap("mcpServers");
+
+export const devin: Target = {
+  id: "devin",
+  name: "Devin Local",
+  checked: CHECKED,
+  homes: {
+    devin: {
+      default: ".config/devin",
+      moved: {
+        by: "`%APPDATA%/devin` on Windows",
+        to: ({ platform, env }) => (platform === "win32" && env.APPDATA ? `${env.APPDATA}/devin` : undefined),
+      },
+    },
+  },
+  signs: { project: [".devin"], global: ["<devin>"] },
+  alsoReads: [
+    { kind: "instruction", path: "AGENTS.md" },
+    { kind: "instruction", path: ".cursor/rules/<n>.mdc" },
+    { kind: "hook", path: ".claude/settings.json", marker: "DEVIN_PROJECT_DIR" },
+    { kind: "hook", path: "<claude>/settings.json", scope: "global", marker: "DEVIN_PROJECT_DIR" },
+  ],
+
+  skills: {
+    places: { project: ".devin/skills/<n>", global: "<devin>/skills/<n>" },
+    rejects: ["no-frontmatter", "odd-fence", "invalid-yaml"],
+    ignoresManualOnly: true,
+    commands: { expandsArguments: false },
+  },
+
+  agents: {
+    places: { project: ".devin/agents/<n>.md", global: "<devin>/agents/<n>.md" },
+    recognises: (_, data) => "max-nesting" in data,
+    names: /./,
+    access: toolListFormat({
+      keys: ["allowed-tools", "tools"],
+      names: TOOL_NAMES,
+      aliases: { apply_patch: ["edit"] },
+      writeServer: (server, tool) => (server === "*" ? undefined : `mcp__${server}__${tool}`),
+    }),
+    rejects: ["odd-fence", "invalid-yaml"],
+  },
+
+  instructions: {
+    places: { project: ".devin/rules/<n>.md", global: "<home>/.devin/rules/<n>.md" },
+    ...triggeredRules("globs"),
+  },
+
+  hooks: {
+    places: { project: [{ path: ".devin/hooks.v1.json", at: [] }], global: "<devin>/config.json" },
+    container: { ...groupsAt(["hooks"], "jsonc"), isSensitive: true },
+    shape: "groups",
+    events: [
+      ...sameNames(
+        [
+          "SessionStart",
+          "SessionEnd",
+          "UserPromptSubmit",
+          "PreToolUse",
+          "PostToolUse",
+          "PermissionRequest",
+          "Stop",
+        ],
+        CHECKED,
+      ),
+      ["PostCompact", "PostCompaction", CHECKED],
+    ],
+    ownEvents: [],
+    tools: rows<Tool>({ ...TOOL_NAMES, edit: "edit|apply_patch" }, CHECKED),
+    matchers: {
+      needsAnchors: true,
+      mcp: (server, tool) => `mcp__${server}__${tool}`,
+      sessionStart: "ignored",
+    },
+    types: ["prompt"],
+    keys: { command: "command", timeout: "timeout", typed: true, options: [] },
+    projectDir: '"$DEVIN_PROJECT_DIR"',
+    setsProjectDir: false,
+    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
+    bridge: WRAPPER,
+    caveats: {
+      PreToolUse: "The script sees this harness's own tool names, and a permissionDecision does not block.",
+    },
+  },
+
+  servers: [
+    {
+      places: { project: ".devin/mcp_config.json", global: "<devin>/mcp_config.json" },
+      format: {
+        container: SERVERS,
+        reference: EDITOR_VARIABLES.reference,
+        misreads: { anywhere: /\$\{(?:env|file):/ },
+        write: (server) => writePlain(server, { url: server.url, transport: server.transport }),
+      },
+    },
+  ],
+
+  loads: [
+    {
+      kind: "skill",
+      project: skillsIn(
+        ".devin/skills",
+        SHARED_SKILLS.project,
+        ".windsurf/skills",
+        CLAUDE_SKILLS.project,
+        ".github/skills",
+      ),
+      global: skillsIn(
+        "<devin>/skills",
+        SHARED_SKILLS.global,
+        "<home>/.codeium/windsurf/skills",
+        "<home>/.copilot/skills",
+      ),
+    },
+    {
+      kind: "agent",
+      project: [".devin/agents/*.md", ".devin/agents/*/AGENT.md", ".agents/agents/*.md"],
+      global: ["<devin>/agents/*.md", "<devin>/agents/*/AGENT.md"],
+    },
+    {
+      kind: "instruction",
+      project: [".devin/rules/*.md", ".windsurf/rules/*.md", "AGENTS.md", "CLAUDE.md", ".cursor/rules/*.mdc"],
+      global: ["<home>/.devin/rules/*.md", "<devin>/AGENTS.md"],
+    },
+    { kind: "hook", project: [".devin/hooks.v1.json"], container: groupsAt([], "jsonc") },
+    { kind: "hook", global: ["<devin>/config.json"], container: groupsAt(["hooks"], "jsonc") },
+    CLAUDE_HOOKS,
+    {
+      kind: "mcp",
+      project: [".devin/mcp_config.json"],
+      global: ["<devin>/mcp_config.json"],
+      container: SERVERS,
+      flag: DISABLED,
+    },
+    { kind: "mcp", global: ["<home>/.codeium/windsurf/mcp_config.json"], container: SERVERS, flag: DISABLED },
+    CLAUDE_AND_CURSOR_SERVERS,
+  ],
+};

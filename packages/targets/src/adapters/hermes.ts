@@ -1,0 +1,146 @@
+import { asList, type Tool } from "@palm/core";
+import { WRAPPER } from "../bridge/wrapper";
+import { HANDLER_IDENTITY, rows } from "../hooks/support";
+import { ENABLED, nameList, SHARED_SKILLS, skillsBelow } from "../loads/support";
+import { ONLY_GLOBAL } from "../places";
+import { braced, serverMap, writePlain } from "../servers/formats";
+import type { Target } from "../target";
+
+const CHECKED = "documentation and source, December 2026";
+
+const CONFIG = "<hermes>/config.yaml";
+const HOOKS = {
+  format: "yaml",
+  at: ["hooks"],
+  holds: "items",
+  identity: HANDLER_IDENTITY,
+  isSensitive: true,
+} as const;
+const SERVERS = serverMap("mcp_servers", "yaml");
+
+/** It loads the first of these that a project has, and no other. */
+const INSTRUCTIONS = [".hermes.md", "HERMES.md", "AGENTS.override.md", "AGENTS.md", "CLAUDE.md"];
+
+const OWN_EVENTS = `on_session_end on_session_reset pre_llm_call post_llm_call pre_verify pre_command pre_api_request
+  post_api_request api_request_error transform_terminal_output transform_tool_result transform_llm_output
+  on_stream_start on_stream_delta on_stream_end on_interim_message on_skill_lifecycle pre_gateway_dispatch
+  gateway_platform_event agent_loop_stopped pre_approval_request post_approval_response pre_transcription`;
+
+export const hermes: Target = {
+  id: "hermes",
+  name: "Hermes",
+  aliases: ["hermes-agent"],
+  checked: CHECKED,
+  homes: {
+    hermes: {
+      default: ".hermes",
+      override: { variable: "HERMES_HOME" },
+      moved: {
+        by: "`%LOCALAPPDATA%/hermes` on Windows",
+        to: ({ platform, env }) =>
+          platform === "win32" && env.LOCALAPPDATA ? `${env.LOCALAPPDATA}/hermes` : undefined,
+      },
+    },
+  },
+  signs: { project: [".hermes", ".hermes.md", "HERMES.md"], global: ["<hermes>"] },
+  steps: [
+    { kinds: ["skill"], scope: "project", text: "Loads once you run hermes skills trust in the project." },
+    { kinds: ["hook"], text: "Each new or changed hook is skipped until you approve it in the harness." },
+  ],
+  subfolder: {
+    choices: ({ folders, exists }) =>
+      folders("<hermes>/skills").filter(
+        (name) =>
+          !["SKILL.md", "SKILL.md.disabled"].some((file) => exists(`<hermes>/skills/${name}/${file}`)),
+      ),
+    defaultCategory: "local",
+  },
+
+  skills: {
+    places: { project: ".hermes/skills/<n>", global: "<hermes>/skills/<sub>/<n>" },
+    rejects: ["no-frontmatter", "odd-fence", "other-name", "no-description", "long-description"],
+    commands: { expandsArguments: false },
+  },
+
+  instructions: {
+    places: { project: "AGENTS.md", global: "<hermes>/SOUL.md" },
+    activations: ["always"],
+    nests: true,
+    refuses: /<!--[^>]{0,512}(?:ignore|override|system|secret|hidden)[^>]{0,512}-->/i,
+    replacedBy: INSTRUCTIONS.slice(0, 3),
+    fallbacks: { "AGENTS.md": "CLAUDE.md" },
+  },
+
+  hooks: {
+    places: { project: ONLY_GLOBAL, global: CONFIG },
+    container: HOOKS,
+    shape: "flat",
+    events: rows(
+      {
+        SessionStart: "on_session_start",
+        // on_session_end fires after every turn.
+        SessionEnd: "on_session_finalize",
+        PreToolUse: "pre_tool_call",
+        PostToolUse: "post_tool_call",
+        SubagentStart: "subagent_start",
+        SubagentStop: "subagent_stop",
+      },
+      CHECKED,
+    ),
+    ownEvents: OWN_EVENTS.split(/\s+/),
+    tools: rows<Tool>(
+      {
+        shell: "terminal",
+        read: "read_file",
+        write: "write_file",
+        edit: "patch",
+        grep: "search_files",
+        glob: "search_files",
+        delegate: "delegate_task",
+      },
+      CHECKED,
+    ),
+    matchers: { mcp: (server, tool) => `mcp__${server}__${tool}`, sessionStart: "ignored" },
+    keys: { command: "command", timeout: "timeout", typed: false, options: ["fail_closed"] },
+    mostSeconds: 300,
+    lacksShell: true,
+    setsProjectDir: false,
+    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
+    bridge: WRAPPER,
+    caveats: {
+      PreToolUse: "The script sees this harness's own tool names, and a permissionDecision does not block.",
+    },
+  },
+
+  servers: [
+    {
+      places: { project: ONLY_GLOBAL, global: CONFIG },
+      format: {
+        container: SERVERS,
+        reference: braced,
+        misreads: { anywhere: /\$\{env:/ },
+        write: (server) =>
+          writePlain(server, { url: server.url, transport: server.transport === "sse" ? "sse" : undefined }),
+      },
+    },
+  ],
+
+  loads: [
+    {
+      kind: "skill",
+      project: skillsBelow(".hermes/skills", SHARED_SKILLS.project),
+      global: ({ config }) =>
+        skillsBelow("<hermes>/skills", ...asList(config(CONFIG, "yaml", "skills", "external_dirs"))),
+    },
+    {
+      kind: "instruction",
+      project: ({ exists }) => INSTRUCTIONS.filter(exists).slice(0, 1),
+      global: ["<hermes>/SOUL.md"],
+    },
+    { kind: "hook", global: [CONFIG], container: HOOKS },
+    { kind: "mcp", global: [CONFIG], container: SERVERS, flag: { ...ENABLED, isUsed: true } },
+  ],
+  offLists: [
+    nameList("skill", { files: [CONFIG], format: "yaml", at: ["skills", "disabled"] }, { isUsed: true }),
+  ],
+};

@@ -1,0 +1,120 @@
+import { asFlag, asList, type JsonObject, partsOf, writeFields } from "@palm/core";
+import { toolListFormat } from "../agents/tool-list";
+import { ALWAYS } from "../instructions/support";
+import { CLAUDE_SKILLS, ENABLED, nameList, SHARED_SKILLS, skillsIn } from "../loads/support";
+import { bangCommands, braced, serverMap, writePlain } from "../servers/formats";
+import type { Launch } from "../servers/support";
+import type { Target } from "../target";
+
+const SERVERS = serverMap("mcpServers");
+const SERVER_FILES = { files: ["<omp>/mcp.json"], format: "json" } as const;
+const SETTINGS = { files: ["<omp>/config.yml"], format: "yaml" } as const;
+
+const rulesIn = (folder: string): string[] =>
+  ["AGENTS.md", "RULES.md", "rules/*.md", "rules/*.mdc"].map((path) => `${folder}/${path}`);
+
+export const omp: Target = {
+  id: "omp",
+  name: "Oh My Pi",
+  aliases: ["oh-my-pi"],
+  checked: "documentation and source of 18.3.4",
+  homes: { omp: { default: ".omp/agent", override: { variable: "PI_CODING_AGENT_DIR" } } },
+  // Pi reads the same variable, so the folder that it names shows neither.
+  signs: { project: [".omp"], global: ["<home>/.omp"] },
+  lacks: { hook: "the harness's hooks are code modules, not commands" },
+
+  skills: {
+    places: { project: ".omp/skills/<n>", global: "<omp>/skills/<n>" },
+    rejects: ["no-frontmatter", "odd-fence", "other-name", "no-description"],
+    commands: { noSlashCall: "write /skill:name instead", expandsArguments: false },
+  },
+
+  agents: {
+    places: { project: ".omp/agents/<n>.md", global: "<omp>/agents/<n>.md" },
+    recognises: (_, data) => ["spawns", "thinkingLevel", "autoloadSkills"].some((key) => key in data),
+    names: /^(?!(main|sub)$)./,
+    access: toolListFormat({
+      names: {
+        shell: "bash",
+        read: "read",
+        write: "write",
+        edit: "edit",
+        grep: "grep",
+        glob: "glob",
+        search: "web_search",
+        delegate: "task",
+      },
+      writeServer: (server, tool) => (server === "*" || tool === "*" ? undefined : `mcp__${server}_${tool}`),
+    }),
+    rejects: ["odd-fence"],
+  },
+
+  instructions: {
+    places: { project: ".omp/rules/<n>.md", global: "<omp>/rules/<n>.md" },
+    format: {
+      keys: ["alwaysApply", "globs"],
+      accepts: (data) => asFlag(data.alwaysApply) || Boolean(data.description),
+      read(data) {
+        const globs = asList(data.globs);
+        return asFlag(data.alwaysApply)
+          ? ALWAYS
+          : { activation: globs.length > 0 ? "glob" : "request", globs };
+      },
+    },
+    // Its globs are only a hint beside the description, and a rule with neither key is never offered.
+    write: ({ activation, description }) =>
+      writeFields({ description, alwaysApply: activation !== "request" || undefined }),
+    activations: ["always", "request"],
+  },
+
+  servers: [
+    {
+      places: { project: ".omp/mcp.json", global: "<omp>/mcp.json" },
+      format: {
+        container: SERVERS,
+        reference: braced,
+        hasDefaults: true,
+        codeIn: bangCommands,
+        write: writeServer,
+      },
+    },
+  ],
+
+  loads: [
+    {
+      kind: "skill",
+      project: skillsIn(".omp/skills", SHARED_SKILLS.project, CLAUDE_SKILLS.project),
+      global: skillsIn("<omp>/skills", SHARED_SKILLS.global),
+    },
+    { kind: "agent", project: [".omp/agents/*.md"], global: ["<omp>/agents/*.md"] },
+    { kind: "instruction", project: rulesIn(".omp"), global: rulesIn("<omp>"), flag: ENABLED },
+    {
+      kind: "mcp",
+      project: [".omp/mcp.json"],
+      global: ["<omp>/mcp.json"],
+      container: SERVERS,
+      codeIn: bangCommands,
+      flag: { ...ENABLED, isUsed: true },
+    },
+  ],
+  offLists: [
+    nameList("mcp", { ...SERVER_FILES, at: ["disabledServers"] }),
+    { ...nameList("mcp", { ...SERVER_FILES, at: ["enabledServers"] }), forcesOn: true },
+    nameList("skill", { ...SETTINGS, at: ["disabledExtensions"] }, { prefix: "skill:" }),
+    nameList("instruction", { ...SETTINGS, at: ["disabledExtensions"] }, { prefix: "rule:" }),
+    nameList("agent", { ...SETTINGS, at: ["task", "disabledAgents"] }),
+  ],
+};
+
+/** It has no way to say that a value is only text. */
+function writeServer(server: Launch): JsonObject | string {
+  for (const [key, value] of Object.entries({ ...server.env, ...server.headers })) {
+    const unset = partsOf(value).map((part) =>
+      part.type === "text" ? part.text : ("fallback" in part && part.fallback) || "",
+    );
+    if (unset.join("").startsWith("!")) return `the harness would run the value of ${key} as a command`;
+    if (/^(?:[A-Z][A-Z0-9]*_\w+|HOME|PATH|USER)$/.test(value))
+      return `the harness would take the value of ${key} for a variable's name`;
+  }
+  return writePlain(server, { type: server.transport, url: server.url });
+}

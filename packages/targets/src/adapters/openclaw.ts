@@ -1,0 +1,134 @@
+import { asText, type Container, isObject, type JsonObject, unique } from "@palm/core";
+import { ENABLED, SHARED_SKILLS, skillsBelow } from "../loads/support";
+import { ONLY_GLOBAL } from "../places";
+import { braced, writePlain } from "../servers/formats";
+import { variablesIn } from "../servers/launch";
+import type { Launch } from "../servers/support";
+import type { Probe, Target } from "../target";
+
+const CONFIG = "<openclaw-config>";
+const SERVERS: Container = { format: "json5", at: ["mcp", "servers"], holds: "keys", isSensitive: true };
+
+export const openclaw: Target = {
+  id: "openclaw",
+  name: "OpenClaw",
+  checked: "2026.9.6",
+  homes: {
+    openclaw: {
+      default: ".openclaw",
+      override: { variable: "OPENCLAW_STATE_DIR" },
+      moved: { by: "`.openclaw-$OPENCLAW_PROFILE`, below `$OPENCLAW_HOME` or your home", to: stateFolder },
+    },
+    "openclaw-config": {
+      default: ".openclaw/openclaw.json",
+      override: { variable: "OPENCLAW_CONFIG_PATH" },
+      moved: { by: "`<openclaw>/openclaw.json`", to: () => "<openclaw>/openclaw.json" },
+    },
+    "openclaw-shared": {
+      default: ".openclaw",
+      override: { variable: "OPENCLAW_STATE_DIR" },
+      moved: {
+        by: "the folder of `$OPENCLAW_CONFIG_PATH`, else `<openclaw>`",
+        to: ({ env }) => (env.OPENCLAW_CONFIG_PATH ? `${CONFIG}/..` : "<openclaw>"),
+      },
+    },
+    "openclaw-workspace": {
+      default: ".openclaw/workspace",
+      moved: {
+        by: "`agents.defaults.workspace` in its config, else `$OPENCLAW_WORKSPACE_DIR`, else `<openclaw>/workspace`",
+        to: ({ env, config }) =>
+          asText(config(CONFIG, "json5", "agents", "defaults", "workspace")) ??
+          (env.OPENCLAW_WORKSPACE_DIR || "<openclaw>/workspace"),
+      },
+    },
+  },
+  signs: { project: [], global: ["<openclaw>", CONFIG] },
+  lacks: { hook: "the harness's hooks are JavaScript handlers, not commands" },
+
+  skills: {
+    places: { project: ONLY_GLOBAL, global: "<openclaw-shared>/skills/<n>" },
+    rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "other-name", "no-description"],
+    commands: { expandsArguments: false },
+  },
+
+  instructions: {
+    places: { project: ONLY_GLOBAL, global: "<openclaw-workspace>/AGENTS.md" },
+    activations: ["always"],
+    capBytes: { global: 20_000 },
+  },
+
+  servers: [
+    {
+      places: { project: ONLY_GLOBAL, global: CONFIG },
+      format: { container: SERVERS, reference: braced, write: writeServer },
+    },
+  ],
+
+  loads: [
+    {
+      kind: "skill",
+      global: (probe) =>
+        skillsBelow(
+          "<openclaw-shared>/skills",
+          ...workspaces(probe).flatMap((folder) => [`${folder}/skills`, `${folder}/.agents/skills`]),
+          ...(probe.env.OPENCLAW_STATE_DIR || stateFolder(probe) ? [] : [SHARED_SKILLS.global]),
+        ),
+    },
+    {
+      kind: "instruction",
+      global: (probe) =>
+        workspaces(probe).flatMap((folder) =>
+          ["AGENTS.md", "SOUL.md", "IDENTITY.md"].map((name) => `${folder}/${name}`),
+        ),
+    },
+    { kind: "mcp", global: [CONFIG], container: SERVERS, flag: { ...ENABLED, isUsed: true } },
+  ],
+  offLists: [
+    {
+      kind: "skill",
+      files: [CONFIG],
+      container: { format: "json5", at: ["skills", "entries"], holds: "keys" },
+      names: ({ id }, { name, declared = name }) => id === declared,
+      flag: ENABLED,
+    },
+  ],
+};
+
+function stateFolder({
+  env: { OPENCLAW_HOME: home, OPENCLAW_PROFILE: profile = "default" },
+}: Probe): string | undefined {
+  const suffix = profile === "default" || profile === "" ? "" : `-${profile}`;
+  return home || suffix ? `${home || "<home>"}/.openclaw${suffix}` : undefined;
+}
+
+/** Its agents are a map by id, or in older configs a list. One that names no workspace has one by its id. */
+function workspaces({ config }: Probe): string[] {
+  const [map, list] = ["entries", "list"].map((key) => config(CONFIG, "json5", "agents", key));
+  const agents = [
+    ...Object.entries(isObject(map) ? map : {}),
+    ...[list]
+      .flat()
+      .filter(isObject)
+      .map((agent) => [String(agent.id), agent] as const),
+  ];
+  const own = agents.flatMap(
+    ([id, agent]) =>
+      (isObject(agent) && asText(agent.workspace)) || [
+        `<openclaw>/workspace-${id}`,
+        `<openclaw-workspace>/${id}`,
+      ],
+  );
+  return unique(["<openclaw-workspace>", ...own]);
+}
+
+function writeServer(server: Launch): JsonObject | string {
+  const { args, env, url = "", headers } = server;
+  const lowerCase = [...args, url, ...Object.values({ ...env, ...headers })]
+    .flatMap(variablesIn)
+    .find((name) => /[a-z]/.test(name));
+  if (lowerCase) return `the harness expands only upper-case variables, and not ${lowerCase}`;
+  const dropped = Object.keys(env).find((name) => /^(NODE_OPTIONS$|LD_|DYLD_)/.test(name));
+  if (dropped) return `the harness would start it without ${dropped}`;
+  // Without a transport it would assume SSE.
+  return writePlain(server, { url, transport: server.transport === "sse" ? "sse" : "streamable-http" });
+}

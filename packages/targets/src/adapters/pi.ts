@@ -1,0 +1,128 @@
+import {
+  baseOf,
+  defined,
+  isObject,
+  type Json,
+  type JsonObject,
+  mapValues,
+  matchesGlob,
+  parentOf,
+  partsOf,
+  textOf,
+} from "@palm/core";
+import { ENABLED, type Listed, type OffList, SHARED_SKILLS, skillsBelow } from "../loads/support";
+import { bangCommands, braced, NO_SSE, serverMap, writePlain } from "../servers/formats";
+import type { Launch } from "../servers/support";
+import type { Target } from "../target";
+
+const SERVERS = serverMap("mcpServers");
+const INSTRUCTIONS = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
+
+export const pi: Target = {
+  id: "pi",
+  name: "Pi",
+  checked: "1.10.0",
+  homes: { pi: { default: ".pi/agent", override: { variable: "PI_CODING_AGENT_DIR" } } },
+  signs: { project: [".pi"], global: ["<pi>"] },
+  steps: [
+    { kinds: ["skill", "mcp"], scope: "project", text: "Loads once you trust the project in the harness." },
+  ],
+  lacks: { hook: "the harness's hooks are code extensions, not commands" },
+
+  skills: {
+    places: { project: ".pi/skills/<n>", global: "<pi>/skills/<n>" },
+    rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "other-name", "no-description"],
+    commands: { noSlashCall: "write /skill:name instead", expandsArguments: false },
+  },
+
+  instructions: {
+    places: { project: "AGENTS.md", global: "<pi>/AGENTS.md" },
+    activations: ["always"],
+    nests: true,
+    replacedBy: ["AGENTS.override.md"],
+    fallbacks: { "AGENTS.md": "CLAUDE.md" },
+  },
+
+  servers: [
+    {
+      places: { project: ".pi/mcp.json", global: "<pi>/mcp.json" },
+      format: {
+        container: SERVERS,
+        reference: braced,
+        expandsOnlyMaps: true,
+        names: /^[\w-]+$/,
+        codeIn: bangCommands,
+        write: writeServer,
+        read,
+      },
+    },
+  ],
+
+  loads: [
+    {
+      kind: "skill",
+      project: skillsBelow(".pi/skills", SHARED_SKILLS.project),
+      global: skillsBelow("<pi>/skills", SHARED_SKILLS.global),
+    },
+    { kind: "instruction", project: INSTRUCTIONS, global: INSTRUCTIONS.map((name) => `<pi>/${name}`) },
+    {
+      kind: "mcp",
+      project: [".pi/mcp.json"],
+      global: ["<pi>/mcp.json"],
+      container: SERVERS,
+      read,
+      codeIn: bangCommands,
+      flag: { ...ENABLED, isUsed: true },
+    },
+  ],
+  offLists: ["<pi>", ".pi"].flatMap((folder) => [
+    skillFilter(folder, /^[-!]/),
+    { ...skillFilter(folder, /^\+/), forcesOn: true },
+  ]),
+};
+
+function writeServer(server: Launch): JsonObject | string {
+  if (server.transport === "sse") return NO_SSE;
+  const [env, headers] = [server.env, server.headers].map((map) => mapValues(map, asPlainText));
+  // Its type is optional, and makes the entry one that Oh My Pi reads too when the two share a folder.
+  return writePlain({ ...server, env: env ?? {}, headers: headers ?? {} }, { type: "http", url: server.url });
+}
+
+/** It would expand a `$`, and run what follows a leading `!`. */
+function asPlainText(value: string): string {
+  const pieces = partsOf(value).map((part) =>
+    part.type === "text" ? part.text.replaceAll("$", "$$$$") : textOf(part),
+  );
+  return pieces.join("").replace(/^!/, "$$!");
+}
+
+function read(entry: JsonObject): JsonObject {
+  const plain = (map: Json | undefined): Json | undefined =>
+    isObject(map)
+      ? Object.fromEntries(
+          Object.entries(map).map(([key, value]) => [key, String(value).replace(/\$([$!])/g, "$1")]),
+        )
+      : map;
+  return defined({ ...entry, env: plain(entry.env), headers: plain(entry.headers) });
+}
+
+/** In its `skills` list, `-path` and `+path` are about one skill, and `!glob` about all that match. */
+function skillFilter(folder: string, sign: RegExp): OffList {
+  const isAbout = (filter: string, { file, locate }: Listed): boolean => {
+    const pattern = filter.slice(1);
+    const paths = baseOf(file) === "SKILL.md" ? [file, parentOf(file)] : [file];
+    const full = [folder, `${folder}/..`, "<home>/.agents", ".agents"].map((base) => locate(pattern, base));
+    if (!filter.startsWith("!")) return paths.some((path) => full.includes(path));
+    return paths.some(
+      (path) =>
+        matchesGlob(baseOf(path), pattern) || [pattern, ...full].some((glob) => matchesGlob(path, glob)),
+    );
+  };
+  return {
+    kind: "skill",
+    files: [`${folder}/settings.json`],
+    container: { format: "json", at: ["skills"], holds: "items" },
+    names: ({ value }, skill) => typeof value === "string" && sign.test(value) && isAbout(value, skill),
+    isPattern: (value) => String(value).includes("*"),
+  };
+}

@@ -1,0 +1,102 @@
+import { TOOLS } from "@palm/core";
+import { BYPASSING_MODES, COMMON_ACCESS } from "../agents/common-access";
+import { COMMON_NAMES } from "../agents/tools";
+import { groupsAt, sameNames } from "../hooks/support";
+import { triggeredRules } from "../instructions/triggered";
+import { DISABLED, nameList, SHARED_SKILLS, skillsIn } from "../loads/support";
+import { BARE_VARIABLE, braced, serverMap, writePlain } from "../servers/formats";
+import type { Target } from "../target";
+
+const CHECKED = "documentation, and the source of Qoder CLI 1.1.52";
+
+const SETTINGS = { project: ".qoder/settings.json", global: "<qoder>/settings.json" };
+const BOTH = { project: [SETTINGS.project], global: [SETTINGS.global] };
+const LISTS = { files: [SETTINGS.global, SETTINGS.project], format: "jsonc" } as const;
+const HOOKS = { ...groupsAt(["hooks"], "jsonc"), isSensitive: true };
+const SERVERS = serverMap("mcpServers", "jsonc");
+
+const EVENTS = `SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PermissionRequest
+  Stop SubagentStart SubagentStop PreCompact PostCompact Notification PermissionDenied StopFailure Setup ConfigChange
+  TeammateIdle InstructionsLoaded CwdChanged FileChanged WorktreeCreate WorktreeRemove Elicitation ElicitationResult
+  TaskCreated TaskCompleted`;
+
+export const qoder: Target = {
+  id: "qoder",
+  name: "Qoder CN",
+  aliases: ["qoder-cn"],
+  checked: CHECKED,
+  homes: { qoder: { default: ".qoder-cn", override: { variable: "QODERCN_CONFIG_DIR" } } },
+  signs: { project: [".qoder"], global: ["<qoder>"] },
+  alsoReads: [{ kind: "instruction", path: "AGENTS.md" }],
+
+  skills: {
+    places: { project: ".agents/skills/<n>", global: "<qoder>/skills/<n>" },
+    rejects: ["no-frontmatter", "odd-fence", "no-name", "other-name", "no-description"],
+    commands: { expandsArguments: false },
+  },
+
+  agents: {
+    places: { project: ".qoder/agents/<n>.md", global: "<qoder>/agents/<n>.md" },
+    recognises: (_, data) => "timeoutMins" in data,
+    names: /./,
+    models: /^(inherit|lite|efficient|auto|performance|ultimate)$/,
+    settings: { maxTurns: "maxTurns" },
+    access: COMMON_ACCESS,
+    rejects: ["odd-fence", "invalid-yaml"],
+    selfApproval: BYPASSING_MODES,
+  },
+
+  instructions: {
+    places: { project: ".qoder/rules/<n>.md", global: "<qoder>/rules/<n>.md" },
+    ...triggeredRules("glob"),
+  },
+
+  hooks: {
+    places: SETTINGS,
+    container: HOOKS,
+    shape: "groups",
+    events: sameNames(EVENTS.split(/\s+/), CHECKED),
+    ownEvents: [],
+    tools: TOOLS.map((tool) => [tool, tool === "delegate" ? "Agent" : COMMON_NAMES[tool], CHECKED]),
+    matchers: { isNeutral: true, mcp: (server, tool) => `mcp__${server}__${tool}`, sessionStart: "pattern" },
+    types: ["prompt", "agent", "http"],
+    keys: { command: "command", timeout: "timeout", typed: true, condition: true, options: ["async"] },
+    projectDir: '"$QODER_PROJECT_DIR"',
+    setsProjectDir: true,
+    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
+  },
+
+  servers: [
+    {
+      places: SETTINGS,
+      format: {
+        container: SERVERS,
+        reference: braced,
+        hasDefaults: true,
+        misreads: { remote: BARE_VARIABLE },
+        write: (server) => writePlain(server, { type: server.transport, url: server.url }),
+      },
+    },
+  ],
+
+  loads: [
+    {
+      kind: "skill",
+      project: skillsIn(".qoder/skills", SHARED_SKILLS.project),
+      global: skillsIn("<qoder>/skills", SHARED_SKILLS.global),
+    },
+    { kind: "agent", project: [".qoder/agents/*.md"], global: ["<qoder>/agents/*.md"] },
+    {
+      kind: "instruction",
+      project: ["AGENTS.md", "AGENTS.local.md", ".qoder/rules/**/*.md"],
+      global: ["<qoder>/AGENTS.md", "<qoder>/rules/**/*.md"],
+    },
+    { kind: "hook", ...BOTH, container: HOOKS },
+    { kind: "mcp", ...BOTH, container: SERVERS, flag: DISABLED },
+    { kind: "mcp", project: [".mcp.json"], container: SERVERS, flag: DISABLED },
+  ],
+  offLists: [
+    nameList("skill", { ...LISTS, at: ["skills", "disabled"] }),
+    nameList("mcp", { ...LISTS, at: ["mcp", "excluded"] }),
+  ],
+};

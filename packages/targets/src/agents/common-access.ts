@@ -1,0 +1,37 @@
+import { type Access, type ToolRule, unique } from "@palm/core";
+import type { AccessFormat, WrittenAccess } from "./support";
+import { allowList, builtin, commonName, readCommonList } from "./tools";
+
+/** Claude Code's `tools` and `disallowedTools`, which other harnesses have taken over with its tool names. */
+export const COMMON_ACCESS: AccessFormat = {
+  keys: ["tools", "disallowedTools"],
+  read: (data) => ({
+    allow: readCommonList(data.tools),
+    deny: readCommonList(data.disallowedTools) ?? [],
+    readonly: data.permissionMode === "plan",
+  }),
+  write: writeAccess,
+};
+
+export const BYPASSING_MODES = { permissionMode: ["bypassPermissions", "acceptEdits", "auto"] };
+
+function writeAccess(access: Access): WrittenAccess {
+  const isNameable = (rule: ToolRule): boolean =>
+    rule.type === "builtin" || (rule.type === "mcp" && rule.server !== "*");
+  // Glob lists folders; there is no LS tool any more.
+  const current = (rule: ToolRule): ToolRule =>
+    rule.type === "builtin" && rule.tool === "list" ? builtin("glob") : rule;
+  const names = (rules: ToolRule[]): string[] =>
+    unique(rules.filter(isNameable).map(current).map(commonName));
+  const others = (rules: ToolRule[]): string[] => rules.filter((rule) => !isNameable(rule)).map(commonName);
+  const allow = allowList(access);
+  const denied = names(access.deny);
+  return {
+    data: {
+      ...(allow && { tools: names(allow).join(", ") || [] }),
+      ...(denied.length > 0 && { disallowedTools: denied.join(", ") }),
+    },
+    widened: allow ? [] : others(access.deny),
+    lost: others(allow ?? []),
+  };
+}

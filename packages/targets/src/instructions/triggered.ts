@@ -1,0 +1,36 @@
+import { type Activation, asList, writeFields } from "@palm/core";
+import { ALWAYS, type InstructionSupport } from "./support";
+
+const TRIGGERS: Record<Activation, string> = {
+  always: "always_on",
+  glob: "glob",
+  request: "model_decision",
+  manual: "manual",
+};
+
+const ACTIVATIONS = Object.keys(TRIGGERS) as Activation[];
+
+/** Rule files that say `trigger: …`, as several harnesses have them. They differ in the key for the globs. */
+export function triggeredRules(
+  globsKey: string,
+): Pick<InstructionSupport, "format" | "write" | "activations"> {
+  return {
+    activations: ACTIVATIONS,
+    format: {
+      keys: ["trigger", globsKey],
+      accepts: ({ trigger }) => Object.values(TRIGGERS).includes(String(trigger)),
+      read(data) {
+        const activation = ACTIVATIONS.find((name) => TRIGGERS[name] === data.trigger);
+        const globs = activation === "glob" ? asList(data[globsKey]) : [];
+        if (activation === undefined) return ALWAYS;
+        return { activation: activation === "glob" && globs.length === 0 ? "manual" : activation, globs };
+      },
+    },
+    write: ({ activation, globs, description }) =>
+      writeFields({
+        trigger: TRIGGERS[activation],
+        description,
+        [globsKey]: activation === "glob" ? globs.join(",") : undefined,
+      }),
+  };
+}

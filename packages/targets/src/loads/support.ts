@@ -1,0 +1,97 @@
+import type { Container, EntityKind, Json, JsonObject, ScopeName } from "@palm/core";
+import type { ServerFormat } from "../servers/support";
+import type { Probe } from "../target";
+
+/** A list, or a function for paths that the machine decides. */
+export type Paths = readonly string[] | ((probe: Probe) => readonly string[]);
+
+/**
+ * Places from which a harness loads one kind. In a path, `*` stands for part of a name and `**` for any
+ * folders. A skill's path is that of its `SKILL.md`, or of its only file.
+ */
+export interface Load extends Partial<Record<ScopeName, Paths>>, Pick<ServerFormat, "read" | "codeIn"> {
+  kind: EntityKind;
+  /**
+   * Where such a file holds its servers or hooks; `<project>` stands for the project's folder. Hooks lie
+   * below the key of their event, unless the container is itself a list or holds `keys`.
+   */
+  container?: Container;
+  /** In each entry, or in each file's frontmatter. */
+  flag?: Flag;
+  /** Of two entries with one name, the one in the earlier file hides the other. */
+  firstWins?: boolean;
+}
+
+/** A key by which one thing says that it is off. */
+export interface Flag {
+  key: string;
+  off: boolean;
+  /** Whether `disable` sets it. Otherwise palm only reads it. */
+  isUsed?: boolean;
+}
+
+export const ENABLED: Flag = { key: "enabled", off: false };
+export const DISABLED: Flag = { key: "disabled", off: true };
+
+/** A list in a harness's settings that switches things off by naming them. It applies in both scopes. */
+export interface OffList {
+  kind: EntityKind;
+  /** A project's file counts for that project alone. `disable` writes to the first. */
+  files: readonly string[];
+  container: Container;
+  /** Whether an entry is about this thing. In a map, `id` is the entry's key. */
+  names(entry: { id: string; value: Json }, thing: Listed): boolean;
+  /** Where being listed is not enough: the key in the entry that decides. */
+  flag?: Flag;
+  /** Whether an entry is a pattern, which palm leaves alone since it may be about other things too. */
+  isPattern?(value: Json): boolean;
+  /** The entry that `disable` adds. Without one, palm only reads the list. */
+  entryFor?(thing: Listed): Json | undefined;
+  /** The list switches things on, whatever else says that they are off. */
+  forcesOn?: boolean;
+}
+
+/** What an off list can know of one thing. */
+export interface Listed {
+  name: string;
+  /** The name in its frontmatter. */
+  declared?: string;
+  scope: ScopeName;
+  /** Its file as the harness finds it, absolute and with forward slashes. */
+  file: string;
+  /** The absolute form of any path that an entry could hold, taken from `folder`. */
+  locate(path: string, folder?: string): string;
+  /** For an entry of a config file: the keys that lead to it, and its value. */
+  keys: readonly (string | number)[];
+  value?: JsonObject;
+}
+
+/** The usual off list: plain names, with a prefix if given. `isUsed` makes `disable` write to it. */
+export function nameList(
+  kind: EntityKind,
+  where: { files: readonly string[]; format: Container["format"]; at: readonly string[] },
+  { prefix = "", isUsed = false } = {},
+): OffList {
+  return {
+    kind,
+    files: where.files,
+    container: { format: where.format, at: where.at, holds: "items" },
+    names: ({ value }, { name, declared = name }) => value === prefix + name || value === prefix + declared,
+    entryFor: isUsed ? ({ name, declared = name }) => prefix + declared : undefined,
+  };
+}
+
+/** The skills directly in some folders: each a folder with a `SKILL.md`, or one Markdown file. */
+export function skillsIn(...folders: string[]): string[] {
+  return folders.flatMap((folder) => [`${folder}/*/SKILL.md`, `${folder}/*.md`]);
+}
+
+/** The skills in some folders, at any depth. */
+export function skillsBelow(...folders: string[]): string[] {
+  return folders.flatMap((folder) => [`${folder}/**/SKILL.md`, `${folder}/*.md`]);
+}
+
+export const SHARED_SKILLS = { project: ".agents/skills", global: "<home>/.agents/skills" };
+
+/** Claude Code's folders, as the harnesses that also read them spell them. */
+export const CLAUDE_SKILLS = { project: ".claude/skills", global: "<home>/.claude/skills" };
