@@ -57,7 +57,7 @@ const LOCK = {
   ],
   shared: new Map([
     ["db/AGENTS.md", { created: true }],
-    ["opencode.json", { keep: ["/instructions"] }],
+    ["opencode.json", { keep: ["/instructions", "/mcp"], nulls: { "/instructions": " ~", "/mcp": "" } }],
   ]),
 };
 

@@ -7,7 +7,7 @@ const isFilled = (value) => typeof value === "object" && value !== null && entri
 
 function bracketed(value, indent, style) {
   const { pick, note, key, comment, canBreak } = style;
-  if (typeof value !== "object") return JSON.stringify(value);
+  if (typeof value !== "object") return (style.scalar ?? JSON.stringify)(value);
   const [open, close] = isMap(value) ? "{}" : "[]";
   const inner = indent + style.unit;
   const items = entries(value).map(([name, member]) => {
@@ -34,10 +34,23 @@ function json(value, pick, note) {
   return pick("", `// ${note()}\n`) + bracketed(value, "", style);
 }
 
+function json5(value, pick, note) {
+  const quoted = (text) => pick(`"${text}"`, `'${text}'`, `'\\\n${text}'`);
+  const key = (name) => pick(name, name, quoted(name)) + pick(": ", ":", " :\u00A0");
+  const scalar = (one) => {
+    if (typeof one === "string") return quoted(one);
+    return one === 1 ? pick("1", "+1", "0x1", "1.", ".1e1") : String(one);
+  };
+  const unit = pick("  ", "\t", "\u00A0\u2003", " \v\f");
+  const style = { pick, note, key, scalar, comment: "//", unit, canBreak: () => true };
+  return pick("", `// it's ${note()}\n`) + bracketed(value, "", style);
+}
+
 function yaml(root, pick, note) {
   const unit = pick("  ", "    ");
   const listUnit = pick(unit, "");
-  const style = { pick, note, key: (name) => `${name}: `, comment: "#", unit, canBreak: () => true };
+  const scalar = (one) => (one === "x" ? pick('"x"', "!!js x", '!!js "x"') : JSON.stringify(one));
+  const style = { pick, note, key: (name) => `${name}: `, scalar, comment: "#", unit, canBreak: () => true };
   const end = () => pick("", "", " ", `  # ${note()}`);
   const block = (value, indent) => {
     const lines = entries(value).map(([name, member]) => {
@@ -105,6 +118,8 @@ const AWKWARD = [
   "?",
   "a,b",
   "~",
+  "yes",
+  "!!js x",
   "\x7f\u0085",
   "é😀",
   '"""',
@@ -119,7 +134,7 @@ export function layouts(format) {
   return fc.tuple(data, fc.array(fc.nat(59), { minLength: 61, maxLength: 61 })).map(([value, choices]) => {
     let [picks, notes] = [0, 0];
     const pick = (...options) => options[choices[picks++ % choices.length] % options.length];
-    const body = { json, yaml, toml }[format](value, pick, () => `note${notes++}.`);
+    const body = { json, json5, yaml, toml }[format](value, pick, () => `note${notes++}.`);
     return (pick("", "", "\uFEFF") + body + pick("\n", "\n", "", "\n\n")).replaceAll(
       "\n",
       pick("\n", "\r\n"),

@@ -7,6 +7,8 @@ test.each([
   ["json", brackets(201)],
   ["json", brackets(100_000)],
   ["jsonc", `// c\n${brackets(100_000)}`],
+  ["json5", brackets(201)],
+  ["json5", `// c\n${brackets(100_000)}`],
   ["yaml", brackets(100_000)],
   ["yaml", `${"- ".repeat(300)}x`],
   ["toml", `a = ${brackets(100_000)}`],
@@ -30,6 +32,7 @@ test("the size limit counts bytes", () => {
 test.each([
   ["json", '{ "a": 1 }'],
   ["jsonc", '{ "a": 1 } // c'],
+  ["json5", "{ a: 1 }"],
   ["yaml", "a: 1\n"],
   ["toml", "a = 1\n"],
 ])("__proto__ is an ordinary key in %s", (format, text) => {

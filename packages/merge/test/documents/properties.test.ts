@@ -1,5 +1,6 @@
 import toml from "@iarna/toml";
 import fc from "fast-check";
+import JSON5 from "json5";
 import { parse as parseJsonc } from "jsonc-parser";
 import { describe, expect, test } from "vitest";
 import { parse as parseYaml } from "yaml";
@@ -8,6 +9,11 @@ import { isMap, layouts, newValue } from "./layouts";
 
 const RUNS = { seed: 20260, numRuns: 200 };
 
+// As a string, the scalar is one value that no path leads into.
+const JS_SCALAR = { tag: "tag:yaml.org,2002:js", resolve: (text) => `js(${text})` };
+const withJsAsText = (value) =>
+  JSON.parse(JSON.stringify(value), (_, member) => (member?.["!!js"] ? `js(${member["!!js"]})` : member));
+
 const PARSERS = {
   json: (text) => {
     const errors = [];
@@ -15,7 +21,8 @@ const PARSERS = {
     expect(errors).toEqual([]);
     return value;
   },
-  yaml: (text) => parseYaml(text),
+  json5: (text) => JSON5.parse(text),
+  yaml: (text) => parseYaml(text, { customTags: [JS_SCALAR] }),
   // @iarna/toml rejects a comment that ends in CRLF, which TOML allows.
   toml: (text) => toml.parse(text.replaceAll("\r\n", "\n")),
 };
@@ -39,7 +46,7 @@ function withoutEmpties(value) {
   return isMap(value) ? Object.fromEntries(kept) : kept.map(([, member]) => member);
 }
 
-describe.each(["json", "yaml", "toml"])("%s in any layout", (format) => {
+describe.each(["json", "json5", "yaml", "toml"])("%s in any layout", (format) => {
   const { edit, parse } = documents(format);
   const read = (text) => JSON.parse(JSON.stringify(PARSERS[format](text.replace(/^\uFEFF/, ""))));
   // A list of tables in TOML can hold only tables.
@@ -51,7 +58,7 @@ describe.each(["json", "yaml", "toml"])("%s in any layout", (format) => {
   test("additions are read by another parser, and removing them in any order restores every byte", () => {
     const property = fc.property(layouts(format), additions, fc.boolean(), (text, picks, atOnce) => {
       const data = read(text);
-      expect(parse(text)).toEqual(data);
+      expect(withJsAsText(parse(text))).toEqual(data);
       const containers = pathsIn(data).filter((path) => isContainer(at(data, path)));
       const added = picks.map(([choice, picked, order], index) => {
         const path = containers[choice % containers.length];

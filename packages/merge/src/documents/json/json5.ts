@@ -14,42 +14,53 @@ export interface Json5Text {
 /** Undefined when the text holds no value. */
 export function parseJson5(text: string, file: string): Json5Text | undefined {
   try {
-    const code = withoutComments(text, file);
-    if (code.trim() === "") return undefined;
+    const code = forParser(text, file);
+    if (code === "") return undefined;
     const { body } = parse(code, OPTIONS);
-    return { value: plainValue(body), root: locate(body) };
+    return { value: plainValue(body, text), root: locate(body, text) };
   } catch (error) {
     if (!(error instanceof Error && "offset" in error && typeof error.offset === "number")) throw error;
     const reason = error.message.replace(/(?: found)?\.? \(\d+:\d+\)$/, "");
-    throw malformed(file, text, error.offset, printable(reason.charAt(0).toLowerCase() + reason.slice(1)));
+    const offset = reason.includes("end of input") ? text.trimEnd().length : error.offset;
+    throw malformed(file, text, offset, printable(reason.charAt(0).toLowerCase() + reason.slice(1)));
   }
 }
 
-/** The parser recurses on each bracket and each comment, so brackets are counted and comments blanked first. */
-function withoutComments(text: string, file: string): string {
+/**
+ * The text as the parser can take it, with every token in its place. The parser recurses on each bracket and
+ * each comment, so brackets are counted and comments blanked. It also lacks one space, and refuses
+ * the keys `null`, `true` and `false`, so it gets those in capitals.
+ */
+function forParser(text: string, file: string): string {
+  const tokens = tokenize(text.replaceAll("\u1680", " "), OPTIONS).filter(({ type, loc }) => {
+    const { start, end } = spanOf({ loc });
+    // JSON5 ends a line comment at these two characters, and the parser does not.
+    if (type === "LineComment" && /[\u2028\u2029]/.test(text.slice(start, end).trimEnd())) {
+      throw malformed(file, text, start, "a comment holds a Unicode line separator");
+    }
+    return !type.endsWith("Comment");
+  });
   let [code, depth] = ["", 0];
-  for (const { type, loc } of tokenize(text, OPTIONS)) {
+  for (const [index, { type, loc }] of tokens.entries()) {
     if (type === "LBrace" || type === "LBracket") enforceLimit("nesting", ++depth, file);
     else if (type === "RBrace" || type === "RBracket") depth--;
-    else if (type === "LineComment" || type === "BlockComment") {
-      const { start, end } = spanOf({ loc });
-      // JSON5 ends a line comment at these two characters, and the parser does not.
-      if (type === "LineComment" && /[\u2028\u2029]/.test(text.slice(start, end).trimEnd())) {
-        throw malformed(file, text, start, "a comment holds a Unicode line separator");
-      }
-      code += text.slice(code.length, start) + " ".repeat(end - start);
-    }
+    const { start, end } = spanOf({ loc });
+    const word = text.slice(start, end);
+    const isKeywordKey = (type === "Null" || type === "Boolean") && tokens[index + 1]?.type === "Colon";
+    code += " ".repeat(start - code.length) + (isKeywordKey ? word.toUpperCase() : word);
   }
-  return code + text.slice(code.length);
+  return code;
 }
 
 // The library's own `evaluate` lets `__proto__` set the prototype.
-function plainValue(node: ValueNode): Json {
+function plainValue(node: ValueNode, text: string): Json {
   switch (node.type) {
     case "Object":
-      return Object.fromEntries(node.members.map((member) => [keyOf(member), plainValue(member.value)]));
+      return Object.fromEntries(
+        node.members.map((member) => [keyOf(member, text), plainValue(member.value, text)]),
+      );
     case "Array":
-      return node.elements.map(({ value }) => plainValue(value));
+      return node.elements.map(({ value }) => plainValue(value, text));
     case "Null":
       return null;
     case "NaN":
@@ -60,19 +71,24 @@ function plainValue(node: ValueNode): Json {
   }
 }
 
-function locate(node: ValueNode): InlineNode {
+function locate(node: ValueNode, text: string): InlineNode {
   const member = (key: string | number, first: Located, value: ValueNode) => {
-    return { key, start: spanOf(first).start, value: locate(value) };
+    return { key, start: spanOf(first).start, value: locate(value, text) };
   };
   if (node.type === "Object") {
-    return { ...spanOf(node), members: node.members.map((one) => member(keyOf(one), one.name, one.value)) };
+    return {
+      ...spanOf(node),
+      members: node.members.map((one) => member(keyOf(one, text), one.name, one.value)),
+    };
   }
   if (node.type !== "Array") return spanOf(node);
   return { ...spanOf(node), members: node.elements.map(({ value }, index) => member(index, value, value)) };
 }
 
-function keyOf({ name }: MemberNode): string {
-  return name.type === "String" ? name.value : name.name;
+function keyOf({ name }: MemberNode, text: string): string {
+  if (name.type === "String") return name.value;
+  const written = text.slice(name.loc.start.offset, name.loc.end.offset);
+  return written.includes("\\") ? name.name : written;
 }
 
 type Located = Pick<Token, "loc">;
