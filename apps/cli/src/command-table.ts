@@ -9,7 +9,7 @@ export interface CommandSpec {
   summary: string;
   flags: readonly (keyof Flags)[];
   /** What the shell offers for its arguments: a list that palm prints, or fixed words. */
-  completes?: "installed" | "sources" | readonly string[];
+  completes?: "installed" | "scanned" | "sources" | readonly string[];
   /** Shown at the end of its `--help`. */
   help?: string;
   /** Imported only when run, which keeps start-up fast. */
@@ -142,6 +142,35 @@ Examples:
     help: `The kinds: ${KIND_WORDS.join(", ")}.`,
     completes: KIND_WORDS,
     load: () => import("./commands/create"),
+  },
+  {
+    name: "scan",
+    summary: "show all that the harnesses would load, whoever wrote it",
+    flags: ["target"],
+    help: "It writes nothing, and prints no secret's value.",
+    load: () => import("./commands/scan"),
+  },
+  {
+    name: "disable",
+    args: "<names...>",
+    summary: "switch something off, whoever wrote it",
+    flags: ["target", ...WRITING],
+    help: `Names are as palm scan shows them.
+
+Examples:
+  palm disable tdd mcp:docs
+  palm disable -g hook:notify --target cursor`,
+    completes: "scanned",
+    load: async () => (await import("./commands/switch")).off,
+  },
+  {
+    name: "enable",
+    args: "<names...>",
+    summary: "switch something on again",
+    flags: ["target", ...WRITING],
+    help: "It gives back the same bytes, and never overwrites something new.",
+    completes: "scanned",
+    load: async () => (await import("./commands/switch")).on,
   },
   {
     name: "cache",

@@ -1,5 +1,5 @@
 import { type Handler, type Hook, mapValues, PalmError, type Server } from "@palm/core";
-import { cleanText, createReferences, holdsSecret, referenceSecrets } from "@palm/guard";
+import { cleanText, createReferences, holdsSecret, referenceSecrets, secretsAmong } from "@palm/guard";
 import { replaceRanges, scanShell } from "@palm/targets";
 
 /** A hook or server with references in place of its secrets, and the variables that this took. */
@@ -29,6 +29,17 @@ export function withoutSecrets(entity: Hook | Server): { entity: Hook | Server; 
     handlers: variant.handlers.map((handler) => clean(handler, variant.path)),
   }));
   return { entity: { ...entity, variants }, variables: [...values.keys()] };
+}
+
+/** A shell line with references in place of its secrets, and the names of those and of any in its environment. */
+export function withoutCommandSecrets(
+  command: string,
+  env: Readonly<Record<string, string>>,
+): { text: string; secrets: string[] } {
+  const { refer, values } = createReferences();
+  const text = cleanCommand(command, refer);
+  for (const [name, value] of Object.entries(env)) if (holdsSecret(name, value)) refer([name], value);
+  return { text, secrets: secretsAmong(values) };
 }
 
 /** Inline code is full of `key=value` that is no secret, so only plain words are looked at. */

@@ -32,6 +32,10 @@ export type NoteCode =
   | "loaded-twice"
   /** One instruction file makes a harness pass over another. */
   | "hidden-file"
+  /** One file or folder serves several harnesses, so a switch reaches them all. */
+  | "shared"
+  /** A scan passed over a file. */
+  | "unreadable"
   | "adopted"
   | "kept"
   | "backup"

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { enforceLimit, PalmError, shellWord } from "@palm/core";
+import { enforceLimit, PalmError, shellWord, sortBy } from "@palm/core";
 import { hashText, sha256 } from "@palm/core/hash";
 import { ABSENT, guarded, tolerating } from "./errors";
 
@@ -43,13 +43,12 @@ export function fileState(path: string): FileState {
   if (!stats.isFile()) throw new PalmError("E_CONFLICT", `${path} is in the way, and is not a regular file.`);
   enforceLimit("fileBytes", stats.size, path);
   const bytes = guarded("read", path, () => readFileSync(path));
+  return stateOf(bytes, process.platform === "win32" ? undefined : (stats.mode & 0o100) !== 0);
+}
+
+export function stateOf(bytes: Uint8Array, executable: boolean | undefined): FileState {
   const hash = sha256(bytes);
-  return {
-    type: "file",
-    hash,
-    textHash: bytes.includes("\r\n") ? hashText(bytes) : hash,
-    executable: process.platform === "win32" ? undefined : (stats.mode & 0o100) !== 0,
-  };
+  return { type: "file", hash, textHash: bytes.includes(0x0d) ? hashText(bytes) : hash, executable };
 }
 
 export interface TextFile {
@@ -83,12 +82,33 @@ export function namesIn(folder: string): string[] {
   return guarded("read", folder, () => tolerating(ABSENT, () => readdirSync(folder).sort())) ?? [];
 }
 
-/** Every file and symlink below a folder. */
-export function filesBelow(folder: string): string[] {
-  return namesIn(folder).flatMap((name) => {
-    const path = join(folder, name);
-    return entryAt(path)?.isDirectory() ? filesBelow(path) : [path];
+export interface Listed {
+  name: string;
+  type: "file" | "folder" | "link";
+}
+
+/** What is directly in a folder, sorted. Devices, pipes and sockets are left out. */
+export function listFolder(folder: string): Listed[] {
+  const entries =
+    guarded("read", folder, () => tolerating(ABSENT, () => readdirSync(folder, { withFileTypes: true }))) ??
+    [];
+  return sortBy(entries, ({ name }) => name).flatMap((entry): Listed[] => {
+    const type = entry.isFile() ? "file" : entry.isDirectory() ? "folder" : entry.isSymbolicLink() && "link";
+    return type ? [{ name: entry.name, type }] : [];
   });
+}
+
+/** Every file and symlink below a folder, apart from those with, or inside a folder with, a name to `skip`. */
+export function filesBelow(folder: string, skip?: (name: string) => boolean): string[] {
+  return listFolder(folder).flatMap(({ name, type }) => {
+    if (skip?.(name)) return [];
+    return type === "folder" ? filesBelow(join(folder, name), skip) : [join(folder, name)];
+  });
+}
+
+export function modeOf(path: string): number | undefined {
+  const stats = entryAt(path);
+  return stats && stats.mode & 0o777;
 }
 
 function fileAbove(path: string): string {

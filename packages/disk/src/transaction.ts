@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { dirname, join } from "node:path";
-import { attempt, PalmError } from "@palm/core";
+import { attempt, groupBy, PalmError } from "@palm/core";
 import { sha256 } from "@palm/core/hash";
 import { guarded } from "./errors";
 import { bytesAt, type FileSystem, realFileSystem, removeEmptyTree, replaceFile } from "./files";
 import { clearJournal, closeJournal, type Journal, openJournal, recover, saveOriginal } from "./journal";
-import { entryAt, isFolder } from "./read";
+import { isFolder, modeOf } from "./read";
 import type { ScopeState } from "./state";
 
 /** One file to write or delete. */
@@ -26,6 +26,10 @@ export interface Content {
   executable?: boolean;
   /** A new file is then readable by its owner alone. */
   isPrivate?: boolean;
+  /** The exact mode, for a file that is moved or put back. */
+  mode?: number;
+  /** It may become the only copy of something of the user's, so it must reach the device before the run goes on. */
+  isPrecious?: boolean;
 }
 
 export interface Transaction {
@@ -40,6 +44,17 @@ export class StalePlan extends PalmError {
   constructor(path: string) {
     super("E_CONFLICT", `${path} keeps changing while palm works. Nothing was written.`);
   }
+}
+
+/** Several changes to one file as a single one, in the place of the last. */
+export function coalesce(changes: readonly Change[]): Change[] {
+  const byPath = groupBy(changes, ({ path }) => path);
+  return changes.flatMap((change) => {
+    const [first = change, ...later] = byPath.get(change.path) ?? [];
+    if (later.length === 0) return change;
+    if (change !== later.at(-1) || (first.expect === undefined && !change.content)) return [];
+    return { ...change, expect: first.expect, backupAs: first.backupAs ?? change.backupAs };
+  });
 }
 
 /** Applies every change or none. Returns the backup folder, if a change asked for one. */
@@ -117,8 +132,13 @@ function apply({ path, expect, content }: Change, pendingFolders: Set<string>, f
   if (pendingFolders.delete(dirname(path))) files.makeFolder(dirname(path));
   const old = expect === undefined ? undefined : modeOf(path);
   if (old === undefined) removeEmptyTree(files, path);
-  // Only a file that replaces another can lose something to a power cut.
-  const options = { mode: nextMode(old, content), exactMode: old !== undefined, durable: old !== undefined };
+  // A file that can be made again cannot lose something to a power cut.
+  const durable = old !== undefined || content.isPrecious;
+  const options = {
+    mode: content.mode ?? nextMode(old, content),
+    exactMode: (content.mode ?? old) !== undefined,
+    durable,
+  };
   replaceFile(files, path, content.bytes, options);
 }
 
@@ -126,11 +146,6 @@ function verify(path: string, expect: string | undefined): Buffer | undefined {
   const bytes = bytesAt(path);
   if ((bytes && sha256(bytes)) !== expect) throw new StalePlan(path);
   return bytes;
-}
-
-function modeOf(path: string): number | undefined {
-  const stats = entryAt(path);
-  return stats && stats.mode & 0o777;
 }
 
 function nextMode(old: number | undefined, { executable, isPrivate }: Content): number {

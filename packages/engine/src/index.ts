@@ -19,7 +19,9 @@ export {
 } from "./commands/list";
 export { type Freshness, outdated, type Version } from "./commands/outdated";
 export { type RemoveRequest, remove } from "./commands/remove";
+export { type Scanned, type ScanReport, type ScanRequest, scan } from "./commands/scan";
 export { schema } from "./commands/schema";
+export { disable, enable, type Switched, type SwitchReport, type SwitchRequest } from "./commands/switch";
 export { type UpdateRequest, update } from "./commands/update";
 export type { Context, WriteOptions } from "./context";
 export type { Item, Move, Report, Status } from "./report";

@@ -1,5 +1,5 @@
 import { info, label, type Note } from "@palm/core";
-import type { Change, Transaction } from "@palm/disk";
+import { type Change, coalesce, type Transaction } from "@palm/disk";
 import type { Pin } from "@palm/lock";
 import type { Manifest } from "@palm/manifest";
 import { type Admitted, admit, withRenamedMembers } from "./build/admit";
@@ -17,6 +17,7 @@ import type { Consent } from "./review/consent";
 import { diffOf } from "./review/diffs";
 import { isPending, type Pending, reviewOf } from "./review/programs";
 import { claimsOf } from "./scope/claims";
+import { pathInside } from "./scope/paths";
 import { commandLine } from "./scope/scope";
 import type { Workspace } from "./scope/workspace";
 
@@ -35,6 +36,8 @@ export interface Goal {
   takesOver?: boolean;
   /** One-off changes to files that palm does not own. They are made first. */
   edits?: readonly Change[];
+  /** The folders that those may leave empty, innermost first. */
+  prune?: readonly string[];
   notes?: readonly Note[];
 }
 
@@ -71,7 +74,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
     { manifest, entries: built.map(({ entry }) => entry), removed: goal.removed, pins },
     plan,
   );
-  const changes = [...(goal.edits ?? []), ...plan.changes, ...records.changes];
+  const changes = coalesce([...(goal.edits ?? []), ...plan.changes, ...records.changes, ...records.local]);
   const pending = built.filter((item) => isPending(workspace, item));
   const items = itemsOf(workspace, { after: records.written, manifest, gone: admitted.gone }, plan);
   const moves = movesOf(workspace.lock, pins);
@@ -85,16 +88,18 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
       ...planNotes(plan, workspace),
       ...variableNotes(records.written, items),
     ],
-    changes: changes.map(({ path, content }) => ({
-      path: disk.show(path),
-      action: content ? "write" : "delete",
-    })),
+    changes: changes
+      .filter(({ path }) => pathInside(disk.realAnywhere(scope.state.root), path) === undefined)
+      .map(({ path, content }) => ({
+        path: disk.show(path),
+        action: content ? "write" : "delete",
+      })),
     moves,
     review: pending.length > 0 ? await reviewOf(workspace, sources, { built, pending, pins }) : undefined,
     diff: command.review ? await diffOf(plan, disk, moves.length > 0) : undefined,
     failure: goal.named ? undefined : keptError(plan, forceCommand),
   };
-  const transaction = { changes: [...changes, ...records.local], prune: plan.prune };
+  const transaction = { changes, prune: [...(goal.prune ?? []), ...plan.prune] };
   return { workspace, transaction, report, pending, isNamed: ({ key }) => goal.named?.has(key) ?? false };
 }
 

@@ -5,8 +5,8 @@ export interface Referenced {
   server: Server;
   /** The variables that now stand for a secret or a placeholder. */
   variables: string[];
-  /** Whether any was more than a placeholder. */
-  hadSecret: boolean;
+  /** Those of them that stand for more than a placeholder. */
+  secrets: string[];
 }
 
 /** Hands out references, one name per distinct value. */
@@ -38,8 +38,11 @@ export function referenceSecrets(server: Server): Referenced {
     url: server.url && (isPlaceholder(server.url) ? own(["url"], server.url) : cleanText(server.url, own)),
     extra: withoutSecrets(server.extra),
   };
-  const hadSecret = [...values.values()].some((value) => !isPlaceholder(value));
-  return { server: cleaned, variables: [...values.keys()], hadSecret };
+  return { server: cleaned, variables: [...values.keys()], secrets: secretsAmong(values) };
+}
+
+export function secretsAmong(values: ReadonlyMap<string, string>): string[] {
+  return [...values].flatMap(([name, value]) => (isPlaceholder(value) ? [] : name));
 }
 
 export function holdsSecret(name: string, value: string): boolean {

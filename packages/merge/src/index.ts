@@ -8,3 +8,4 @@ export {
   type SharedFile,
   type Slot,
 } from "./shared-file";
+export { applyForGood, applyToggle, type Toggle, type Toggled, undoToggles } from "./toggles";

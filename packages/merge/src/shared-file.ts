@@ -42,6 +42,7 @@ export interface SharedFile {
   entries(container: Container): Entry[];
   /** The keys of the map at a path that hold lists, such as a hook file's events. */
   listsIn(at: KeyPath): string[];
+  valueAt(at: KeyPath): Json | undefined;
   find(slot: Slot): Entry | undefined;
   edit(changes: FragmentChanges): Edited;
 }
@@ -64,6 +65,7 @@ export function openShared(text: string, format: Format, file: string): SharedFi
 interface Syntax {
   entries: SharedFile["entries"];
   listsIn: SharedFile["listsIn"];
+  valueAt: SharedFile["valueAt"];
   edit(changes: FragmentChanges, find: SharedFile["find"]): Edited;
 }
 
@@ -73,6 +75,7 @@ function openMarkdown(text: string, file: string): Syntax {
     entries: (container) =>
       blocks.map(({ id, text: inner }) => entryOf({ container, key: id, value: inner }, [id])),
     listsIn: () => [],
+    valueAt: () => undefined,
     edit({ put, take }) {
       const changes = new Map<string, string | undefined>(take.map(({ id }) => [id, undefined]));
       for (const fragment of put) changes.set(identityOf(fragment), String(fragment.value));
@@ -86,6 +89,7 @@ function openData(text: string, options: DocumentOptions): Syntax {
   const root = parseDocument(text, options);
   return {
     entries: (container) => entriesIn(root, container, { file: options.file, text }),
+    valueAt: (at) => valueAt(root, at),
     listsIn(at) {
       const map = valueAt(root, at);
       return isObject(map) ? Object.keys(map).filter((key) => Array.isArray(map[key])) : [];

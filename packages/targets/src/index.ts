@@ -1,7 +1,9 @@
 export { TARGETS } from "./adapters";
 export { parseAgentFile } from "./agents/read";
 export { isShipped } from "./bridge/shipped";
+export { handlerName } from "./hooks/name";
 export { eventsIn, eventsOf, readHandlers, readVariant } from "./hooks/read";
+export { BLOCKS } from "./instructions/block";
 export { displacingFiles, loadedBy } from "./loading";
 export type { Flag, Listed, Load, OffList } from "./loads/support";
 export { type Location, locationsOf } from "./locations";
@@ -23,7 +25,7 @@ export { PLUGIN_VARIABLES, withNeutralRoots } from "./programs/spellings";
 export { declaredName, type InputFile, readAgent, readInstruction, stemOf } from "./read";
 export { type RenderOptions, render } from "./render";
 export type { Rendered, Run } from "./rendered";
-export { definitionsIn, invocationsOfServer, readServer, serverName } from "./servers/read";
+export { definitionsIn, invocationsOfServer, readServer, readServerFields, serverName } from "./servers/read";
 export { readCommand } from "./skills/command";
 export type { Condition, Home, Machine, Options, Place, Places, Probe, Target } from "./target";
 export { templateFor } from "./templates";

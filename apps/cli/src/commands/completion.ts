@@ -7,6 +7,7 @@ import type { Handler } from "../session";
 /** Shell pipelines that print what an argument can be, one to a line. */
 const LOOK_UPS = {
   installed: "palm list 2>/dev/null | cut -f2",
+  scanned: "palm scan 2>/dev/null | cut -f2 | sort -u",
   sources: "palm list sources 2>/dev/null | cut -f1",
   targets: "palm list targets 2>/dev/null | cut -f1",
 };

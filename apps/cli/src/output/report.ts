@@ -1,8 +1,10 @@
 import { formatReview, formatScripts, type Review } from "@palm/consent";
 import { decode, groupBy, isBinary, plural, someOf } from "@palm/core";
-import type { Item, Move, Report, Status } from "@palm/engine";
+import type { Move, Report, Status, Switched } from "@palm/engine";
 import type { Outcome, Session } from "../session";
 import { align, type Mark, printLine } from "./terminal";
+
+type Shown = Omit<Report, "items"> & { items: readonly Omit<Switched, "managed">[] };
 
 const MARKS: Record<Status, Mark | undefined> = {
   added: "+",
@@ -15,7 +17,7 @@ const MARKS: Record<Status, Mark | undefined> = {
 };
 
 export function reportOutcome(
-  report: Report,
+  report: Shown,
   { shown, verb, flags }: Pick<Session, "shown" | "verb" | "flags">,
 ): Outcome {
   const { items, notes, failure, dryRun, changes, moves, review, diff } = report;
@@ -55,7 +57,7 @@ export function planLines(report: Report): string[] {
   return plan(report).map(({ text, mark }) => `${mark} ${text}`);
 }
 
-function plan({ moves, items }: Report): { text: string; mark: Mark | undefined }[] {
+function plan({ moves, items }: Shown): { text: string; mark: Mark | undefined }[] {
   const changing = items.filter(({ status }) => MARKS[status]);
   const lines = align(changing.map(cellsOf));
   return [
@@ -71,13 +73,13 @@ function describeMove({ source, from, to }: Move): string {
   return `source ${source}  ${before} -> ${after}`;
 }
 
-function cellsOf({ kind, name, source, version, paths, status, reason }: Item): string[] {
+function cellsOf({ kind, name, source, version, paths, status, reason }: Shown["items"][number]): string[] {
   const remark = reason ?? (["restored", "enabled", "disabled"].includes(status) ? status : undefined);
   const from = [source, version, remark && `(${remark})`].filter(Boolean).join(" ");
   return [kind, name, from, someOf(paths, 2).replace(/ and (\d+) more$/, " +$1")];
 }
 
-function printSummary({ items, changes, dryRun }: Report): void {
+function printSummary({ items, changes, dryRun }: Shown): void {
   const byStatus = groupBy(items, ({ status }) => status);
   const counts = (Object.keys(MARKS) as Status[]).flatMap((status) => {
     const count = byStatus.get(status)?.length;

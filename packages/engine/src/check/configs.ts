@@ -171,7 +171,7 @@ function secretFindings({ scope, disk }: Workspace, file: string, entries: reado
   });
   if (tokens.length > 0) return tokens;
   return entries
-    .filter((entry) => referencedServer(entry)?.hadSecret)
+    .filter((entry) => referencedServer(entry)?.secrets.length)
     .map(({ name }) =>
       finding("secret", `${path} holds a literal secret in the server "${name}".`, { path, fix }),
     );

@@ -13,6 +13,7 @@ export function pickInstalled<T extends Named>(
   all: readonly T[],
   selector: Selector,
   retry: (name?: string) => string,
+  state = "installed",
 ): T[] {
   const { text, kind, name, matches } = selector;
   const ofKind = all.filter((entry) => (kind ?? entry.kind) === entry.kind);
@@ -27,7 +28,7 @@ export function pickInstalled<T extends Named>(
   const first = found.find((entry) => entry.kind === "plugin") ?? found[0];
   if (first && (matches || found.length === 1)) return found;
   if (first) {
-    const message = `More than one "${text}" is installed: ${found.map(label).join(", ")}. Name one:`;
+    const message = `More than one "${text}" is ${state}: ${found.map(label).join(", ")}. Name one:`;
     throw new PalmError("E_AMBIGUOUS", message, { hint: retry(label(first)) });
   }
   const [guess] = nearest(
@@ -37,7 +38,7 @@ export function pickInstalled<T extends Named>(
   );
   const meant = all.find((entry) => entry.name === guess);
   const advice = meant ? `Did you mean ${label(meant)}?` : "See what is:";
-  throw new PalmError("E_NOT_FOUND", `"${text}" is not installed. ${advice}`, {
+  throw new PalmError("E_NOT_FOUND", `"${text}" is not ${state}. ${advice}`, {
     hint: retry(meant && label(meant)),
   });
 }

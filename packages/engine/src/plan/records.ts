@@ -88,7 +88,7 @@ function manifestChange(
   const path = disk.real(scope.manifestPath);
   const old = disk.text(path);
   const text = writeManifest(old?.text ?? "", before, manifest, show(scope, scope.manifestPath));
-  return text === old?.text ? [] : [{ path, expect: old?.hash, content: { bytes: encode(text) } }];
+  return text === (old?.text ?? "") ? [] : [{ path, expect: old?.hash, content: { bytes: encode(text) } }];
 }
 
 /** Saves printing a large lock only to find it the same. */

@@ -1,5 +1,4 @@
 import { groupBy, isAsset, isLitter } from "@palm/core";
-import { filesBelow } from "@palm/disk";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/paths";
 import type { Step } from "./steps";
@@ -26,7 +25,8 @@ export function findStrays(steps: readonly Pick<Step, "claim" | "isWanted">[], d
     const isAbandoned = !inside.some(({ isWanted }) => isWanted);
     if (folder === "" || !(isInProgram || isAbandoned)) return [];
     const root = disk.real(folder);
-    return filesBelow(root)
+    return disk
+      .filesBelow(root)
       .filter((real) => !known.has(real))
       .map((real) => {
         const way = pathInside(root, real) ?? "";

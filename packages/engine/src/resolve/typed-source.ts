@@ -41,7 +41,8 @@ export async function declareSource(
   }
 
   const byName = declared.find((source) => source.name === name);
-  if (byName && typed.root === undefined) return { ...byName, ref: typedRef || byName.ref };
+  if (byName && typed.root === undefined && (!address || (typed.sourceName ?? name) === name))
+    return { ...byName, ref: typedRef || byName.ref };
   if (!address) throw unknownSource(scope, name, declared);
   // Opened now, so that every later use of this URL has the login.
   if (address.login) await sources.repository(address);

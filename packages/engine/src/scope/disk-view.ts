@@ -1,5 +1,15 @@
-import { cached, type Format, isSafePath, PalmError } from "@palm/core";
-import { createRealPath, type FileState, fileState, readText, type TextFile } from "@palm/disk";
+import { cached, decode, type Format, isSafePath, PalmError } from "@palm/core";
+import { sha256 } from "@palm/core/hash";
+import {
+  type Change,
+  createRealPath,
+  type FileState,
+  fileState,
+  filesBelow,
+  readText,
+  stateOf,
+  type TextFile,
+} from "@palm/disk";
 import { openShared, type SharedFile } from "@palm/merge";
 import { pathInside } from "./paths";
 import { locate, type Scope, show, tilde } from "./scope";
@@ -8,11 +18,17 @@ import { locate, type Scope, show, tilde } from "./scope";
 export interface DiskView {
   /** Where a path really leads. In a project, throws if that is outside the root or in `.git`. */
   real(path: string): string;
+  /** The same for an absolute path that an adapter gave, such as a harness's settings in the home folder. */
+  realAnywhere(path: string): string;
   /** A real path, for messages. */
   show(real: string): string;
   state(real: string): FileState;
   text(real: string): TextFile | undefined;
   shared(real: string, format: Format): SharedFile;
+  /** The files below a real folder. */
+  filesBelow(real: string): string[];
+  /** From now on the view shows the file as this change will leave it. */
+  stage(change: Change): void;
 }
 
 export function viewDisk(scope: Scope): DiskView {
@@ -21,6 +37,7 @@ export function viewDisk(scope: Scope): DiskView {
   const states = new Map<string, FileState>();
   const texts = new Map<string, TextFile | undefined>();
   const sharedFiles = new Map<string, SharedFile>();
+  const deleted = new Set<string>();
 
   function confine(path: string): string {
     const real = realPath(locate(scope, path));
@@ -35,6 +52,15 @@ export function viewDisk(scope: Scope): DiskView {
 
   const view: DiskView = {
     real: (path) => cached(reals, path, () => confine(path)),
+    realAnywhere: realPath,
+    filesBelow: (real) => filesBelow(real).filter((path) => !deleted.has(path)),
+    stage({ path, content }) {
+      const bytes = content?.bytes;
+      states.set(path, bytes ? stateOf(bytes, content.executable) : { type: "missing" });
+      texts.set(path, bytes && { text: decode(bytes), hash: sha256(bytes) });
+      sharedFiles.delete(path);
+      deleted[bytes ? "delete" : "add"](path);
+    },
     show: (real) => (scope.name === "project" && pathInside(scope.root, real)) || tilde(scope, real),
     state: (real) => cached(states, real, () => fileState(real)),
     text: (real) => cached(texts, real, () => readText(real, view.show(real))),

@@ -21,7 +21,7 @@ export interface Scope {
   /** The folder that a token stands for here. Worked out on first use, since some take reading a harness's config. */
   home(token: string): string | undefined;
   /** The absolute form of a path as a harness's own config may spell it. */
-  expand(path: string): string;
+  expand(path: string, from?: string): string;
   probe: Probe;
   manifestPath: string;
   lockPath: string;

@@ -40,6 +40,20 @@ export function openWorkspace(scope: Scope, options: OpenOptions = {}): Workspac
   return { scope, disk, manifest, lock, isRebuilding, wasMerged, last: lastWritten(scope, disk, lock) };
 }
 
+/** A scope as if palm had never run in it. */
+export function bareWorkspace(scope: Scope): Workspace {
+  const last = { lock: EMPTY_LOCK, claims: () => [], shared: () => new Map(), homes: () => undefined };
+  return {
+    scope,
+    disk: viewDisk(scope),
+    manifest: undefined,
+    lock: EMPTY_LOCK,
+    isRebuilding: false,
+    wasMerged: false,
+    last,
+  };
+}
+
 function openLock(
   scope: Scope,
   disk: DiskView,

@@ -37,6 +37,7 @@ const NEEDS_NEW_HOME = "only a version that has the folder ~/.gemini/config load
 export const antigravity: Target = {
   id: "antigravity",
   name: "Antigravity",
+  aliases: ["antigravity-cli", "agy"],
   checked: CHECKED,
   homes: {
     antigravity: { default: ".gemini/config" },

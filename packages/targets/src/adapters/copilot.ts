@@ -63,7 +63,7 @@ const DOCUMENTED = "documentation, December 2026";
 export const copilot: Target = {
   id: "copilot",
   name: "GitHub Copilot",
-  aliases: ["github-copilot", "vscode"],
+  aliases: ["github-copilot", "vscode", "agents"],
   checked: CHECKED,
   homes: { copilot: { default: ".copilot", override: { variable: "COPILOT_HOME" } } },
   pluginManifest: ".github/plugin/plugin.json",

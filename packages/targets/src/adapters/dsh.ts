@@ -32,7 +32,6 @@ const ROWS: Container = {
 export const dsh: Target = {
   id: "dsh",
   name: "DeepSeek Harness",
-  aliases: ["deepseek-harness"],
   checked: "documentation and source of 0.1.1-rc.2",
   homes: {
     dsh: { default: ".dsh", override: { variable: "DSH_HOME" } },

@@ -16,7 +16,6 @@ const rulesIn = (folder: string): string[] =>
 export const omp: Target = {
   id: "omp",
   name: "Oh My Pi",
-  aliases: ["oh-my-pi"],
   checked: "documentation and source of 18.3.4",
   homes: { omp: { default: ".omp/agent", override: { variable: "PI_CODING_AGENT_DIR" } } },
   // Pi reads the same variable, so the folder that it names shows neither.

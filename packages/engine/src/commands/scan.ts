@@ -1,0 +1,191 @@
+import { basename, dirname } from "node:path";
+import {
+  attempt,
+  cached,
+  ENTITY_KINDS,
+  type EntityKind,
+  groupBy,
+  label,
+  type Note,
+  PalmError,
+  sortBy,
+  unique,
+  warning,
+} from "@palm/core";
+import { lockedKey, wantedWithLock } from "../build/wanted";
+import type { Context } from "../context";
+import { targetFlag, withRetryHint } from "../hints";
+import { withoutSuffix } from "../inventory/documents";
+import { type Found, isOn } from "../inventory/found";
+import { takeInventory } from "../inventory/inventory";
+import type { DiskView } from "../scope/disk-view";
+import { openScope, show } from "../scope/scope";
+import { checkTargets } from "../scope/targets";
+import { bareWorkspace, openWorkspace, type Workspace } from "../scope/workspace";
+import { allSnapshots, subjectsOf } from "../switching/snapshots";
+
+export interface ScanRequest {
+  /** The detected harnesses unless given. */
+  targets?: readonly string[];
+}
+
+/** One thing as one harness would load it. */
+export interface Scanned {
+  kind: EntityKind;
+  name: string;
+  target: string;
+  /** Its file, or a skill's folder. For what palm has taken out, where it was; for palm's own, `palm.yaml`. */
+  path: string;
+  enabled: boolean;
+  /** Whether palm installed it. */
+  managed: boolean;
+  source?: string;
+  /** The other harnesses that load these very bytes. */
+  sharedWith: string[];
+  /** For a hook, as the harness names it. */
+  event?: string;
+  /** Whether it runs code. */
+  program: boolean;
+  /** This, `url` and `secrets` hold no secret's value. */
+  commands: string[];
+  url?: string;
+  /** The literal secrets in it. */
+  secrets: string[];
+  /** The paths of copies that have its name and other content. */
+  differsFrom: string[];
+}
+
+export interface ScanReport {
+  items: Scanned[];
+  /** The harnesses that were looked at. */
+  targets: string[];
+  notes: Note[];
+}
+
+/** Everything that the harnesses would load in a scope, whoever wrote it. It writes nothing. */
+export async function scan(context: Context, { targets: only }: ScanRequest = {}): Promise<ScanReport> {
+  const scope = openScope(context);
+  const wordsFor = (ids: readonly string[] | undefined): string[] => ["scan", ...targetFlag(ids)];
+  if (only) checkTargets(scope, only, wordsFor);
+  return withRetryHint(scope, wordsFor(only), () => {
+    // palm's own files being broken only hides which things are palm's.
+    const opened = attempt(() => openWorkspace(scope));
+    const workspace = opened instanceof PalmError ? bareWorkspace(scope) : opened;
+    const { found, targets, notes } = takeInventory(workspace, only);
+    const snapshots = allSnapshots(workspace);
+    const subjects = snapshots.flatMap((snapshot) =>
+      snapshot instanceof PalmError ? [] : subjectsOf(snapshot),
+    );
+    const takenOut = subjects
+      .filter((subject) => subject.isTakenOut && subject.scope === scope.root)
+      .flatMap(({ kind, name, file, targets: ids, event, commands, url, secrets }) =>
+        offItems(ids, {
+          kind,
+          name,
+          path: shownPath(workspace.disk, file),
+          managed: false,
+          event,
+          program: commands.length > 0,
+          commands,
+          url,
+          secrets,
+        }),
+      );
+    const items = [...loadedItems(workspace, found), ...takenOut, ...disabledEntries(workspace)];
+    const problems = [opened, ...snapshots].filter((result) => result instanceof PalmError);
+    return {
+      items: sortBy(
+        items.filter(({ target }) => only?.includes(target) ?? true),
+        ({ kind, name, path }) => `${ENTITY_KINDS.indexOf(kind)} ${name.toLowerCase()}\n${path}`,
+      ),
+      targets: [...(only ?? targets)],
+      notes: [
+        ...problems.map(({ message }) => warning("unreadable", message.split("\n")[0] ?? "")),
+        ...notes,
+      ],
+    };
+  });
+}
+
+/** A skill is shown by its folder. */
+export function shownPath(disk: DiskView, file: string): string {
+  return disk.show(basename(withoutSuffix(file)) === "SKILL.md" ? dirname(file) : file);
+}
+
+function loadedItems({ disk }: Workspace, found: readonly Found[]): Scanned[] {
+  const [paths, digests] = [new Map<string, string>(), new Map<string, string | PalmError>()];
+  const pathOf = ({ file }: Found): string => cached(paths, file, () => shownPath(disk, file));
+  const digestOf = ({ key, digest }: Found): unknown => cached(digests, key, () => attempt(digest));
+  return [...groupBy(found, label).values()].flatMap((namesakes) => {
+    const copies = groupBy(namesakes, ({ key }) => key);
+    const distinct = [...copies.values()].map(([first]) => first);
+    // palm's copies of one entry differ by design, and a file may well run one script in several ways.
+    const differs = (a: Found, b: Found): boolean =>
+      a.real !== b.real &&
+      !(a.owner && a.owner === b.owner) &&
+      digestOf(a) !== digestOf(b) &&
+      !distinct.some((twin) => twin.real === b.real && digestOf(twin) === digestOf(a));
+    return [...copies.values()].flatMap((same) => {
+      const differsFrom = unique(distinct.filter((other) => differs(same[0], other)).map(pathOf));
+      return same.map((thing): Scanned => {
+        const { kind, name, target, owner, event, commands, url, secrets } = thing;
+        const sharedWith = same.filter((other) => other !== thing).map((other) => other.target.id);
+        return {
+          kind,
+          name,
+          target: target.id,
+          path: pathOf(thing),
+          enabled: isOn(thing),
+          managed: owner !== undefined,
+          source: owner?.source,
+          sharedWith,
+          event,
+          program: commands.length > 0,
+          commands,
+          url,
+          secrets,
+          differsFrom,
+        };
+      });
+    });
+  });
+}
+
+function offItems(
+  targets: readonly string[],
+  known: Omit<Scanned, "target" | "enabled" | "sharedWith" | "differsFrom">,
+): Scanned[] {
+  return targets.map((target) => ({
+    ...known,
+    target,
+    enabled: false,
+    sharedWith: targets.filter((id) => id !== target),
+    differsFrom: [],
+  }));
+}
+
+function disabledEntries({ scope, manifest, lock }: Workspace): Scanned[] {
+  const wanted = new Map((manifest ? wantedWithLock(manifest, lock) : []).map((item) => [item.key, item]));
+  return lock.entries.flatMap((entry) => {
+    const { kind, name, source, exec } = entry;
+    const item = wanted.get(lockedKey(entry));
+    const off = [
+      ...(entry.enabled === false ? entry.targets : []),
+      ...((item?.plugin ?? item)?.entry.disabledFor ?? []),
+    ];
+    const commands = (exec?.commands ?? []).map(({ command, args = [] }) => [command, ...args].join(" "));
+    const path = show(scope, scope.manifestPath);
+    return kind === "plugin"
+      ? []
+      : offItems(off, {
+          kind,
+          name,
+          path,
+          managed: true,
+          source,
+          program: exec !== undefined,
+          commands,
+          secrets: [],
+        });
+  });
+}

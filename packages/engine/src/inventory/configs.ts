@@ -1,0 +1,98 @@
+import { type Container, type Handler, isObject, type Json, omit, REDACTED, toPointer } from "@palm/core";
+import { hashValue, shortKey } from "@palm/core/hash";
+import { valueAt } from "@palm/merge";
+import { eventsOf, handlerName, type Load, readHandlers, readServerFields, runsCode } from "@palm/targets";
+import type { DiskView } from "../scope/disk-view";
+import { secretsIn } from "./documents";
+import type { Spot, Thing } from "./found";
+import type { Owners } from "./owners";
+import { commandText, serverText } from "./programs";
+
+type Content = Pick<Thing, "name" | "event" | "commands" | "url" | "secrets" | "digest">;
+
+/** The hooks or servers in one config file. */
+export function readConfig(
+  load: Load,
+  container: Container,
+  real: string,
+  { disk, owners }: { disk: DiskView; owners: Owners },
+): Thing[] {
+  return spotsIn(disk, real, container, load.kind === "hook").flatMap((spot) => {
+    const content = load.kind === "hook" ? readHook(spot, load) : readServer(spot, load);
+    if (!content) return [];
+    const owner = owners.of(real, spot.entry);
+    const named = content.secrets.map((name) => `${name}: ${REDACTED}`);
+    return {
+      ...content,
+      key: `${real}\n${toPointer(spot.entry.path)}`,
+      kind: load.kind,
+      name: owner?.name ?? content.name,
+      real,
+      spot,
+      owner,
+      secrets: named.length > 0 ? named : secretsIn(JSON.stringify(spot.entry.value)),
+      says: ({ key, off }) => valueAt(memberOf(spot), [key]) === off,
+    };
+  });
+}
+
+/** Hooks lie one key further down, under their event, unless the container is their list or holds named sets. */
+export function spotsIn(disk: DiskView, real: string, container: Container, isByEvent = false): Spot[] {
+  const file = disk.shared(real, container.format);
+  const lists =
+    isByEvent && container.holds !== "keys" && !Array.isArray(file.valueAt(container.at))
+      ? file.listsIn(container.at).map((event) => ({ ...container, at: [...container.at, event] }))
+      : [container];
+  return lists.flatMap((list) => file.entries(list).map((entry) => ({ real, container: list, entry })));
+}
+
+/** An entry without the group around it. */
+export function memberOf({
+  container: { holds, members = "hooks" },
+  entry: { value },
+}: Spot): Json | undefined {
+  return holds === "groups" ? valueAt(value, [members, 0]) : value;
+}
+
+/** The events of a hook's entry, whether or not it is switched on. */
+export function eventsAt({ container, entry: { value } }: Spot, { flag }: Load): Record<string, Json> {
+  return eventsOf(isObject(value) && flag ? omit(value, [flag.key]) : value, container);
+}
+
+function readHook(spot: Spot, load: Load): Content | undefined {
+  const doesSomething = ({ type, command }: Handler): boolean => type !== "command" || command !== undefined;
+  const handlers = readHandlers(eventsAt(spot, load)).filter(doesSomething);
+  const [first] = handlers;
+  if (!first) return undefined;
+  const texts = handlers.filter(runsCode).map(commandText);
+  const meaning = handlers.map(({ command, options }) => command ?? options.prompt);
+  const { name, isGuess } = handlerName({ ...first, command: first.command && commandText(first).text });
+  const guessed = isGuess ? `${name}-${shortKey(JSON.stringify(meaning)).slice(0, 4)}` : name;
+  return {
+    name: spot.container.holds === "keys" ? spot.entry.id : guessed,
+    event: first.event,
+    commands: texts.map(({ text }) => text),
+    secrets: texts.flatMap(({ secrets }) => secrets),
+    digest: () => hashValue(meaning),
+  };
+}
+
+export function definitionAt({ entry: { value } }: Spot, { read }: Load): Record<string, Json> | undefined {
+  return isObject(value) ? (read ? read(value) : value) : undefined;
+}
+
+function readServer(spot: Spot, load: Load): Content | undefined {
+  const { id: name, value } = spot.entry;
+  const definition = definitionAt(spot, load);
+  if (!definition || !isObject(value)) return undefined;
+  const fields = readServerFields(definition);
+  const { commands, ...rest } = serverText({ kind: "mcp", name, path: "", root: "", ...fields });
+  const code = (load.codeIn?.(value) ?? []).map((command) => commandText({ type: "command", command }).text);
+  const { command, args, env, url, headers } = fields;
+  return {
+    name,
+    commands: [...commands, ...code],
+    ...rest,
+    digest: () => hashValue([command, args, env, url, headers]),
+  };
+}

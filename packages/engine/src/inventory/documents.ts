@@ -1,0 +1,100 @@
+import { basename, dirname, relative } from "node:path";
+import { asText, decode, type EntityKind, isLitter, type Markdown, REDACTED, toLf } from "@palm/core";
+import { hashText, hashValue } from "@palm/core/hash";
+import { filesBelow, readBytes } from "@palm/disk";
+import { findSecrets } from "@palm/guard";
+import { BLOCKS, embeddedInvocations, parseAgentFile, stemOf } from "@palm/targets";
+import type { DiskView } from "../scope/disk-view";
+import { DISABLED_SUFFIX, type Thing } from "./found";
+import type { Owners } from "./owners";
+import { commandText } from "./programs";
+import type { Match } from "./walk";
+
+/** What a skill's, agent's or instruction's file holds. One with palm's blocks in it holds several things. */
+export function readDocument(
+  kind: EntityKind,
+  { file, real, isNamedByPattern }: Match & { isNamedByPattern: boolean },
+  { disk, owners }: { disk: DiskView; owners: Owners },
+): Thing[] {
+  const path = withoutSuffix(file);
+  const bytes = readBytes(real);
+  const isAside = path !== file && kind !== "skill";
+  if (!bytes || isAside || (isNamedByPattern && /^(README|SKILL)\.md$/i.test(basename(path)))) return [];
+  const blocks = kind === "instruction" ? readBlocks(real, bytes, { disk, owners }) : undefined;
+  if (blocks?.isAll) return blocks.things;
+
+  const { data, body } = parseAgentFile({ path: withoutSuffix(disk.show(real)), bytes });
+  const declared = kind === "instruction" ? undefined : asText(data.name);
+  const isFolder = basename(path) === "SKILL.md";
+  const thing: Thing = {
+    key: real,
+    kind,
+    name: owners.of(real)?.name ?? nameOf(kind, path, { declared, isNamedByPattern }),
+    declared,
+    real,
+    owner: owners.of(real),
+    commands: commandsIn(kind, { data, body }),
+    secrets: secretsIn(decode(bytes)),
+    says: ({ key, off }) => data[key] === off,
+    digest: () => (isFolder ? folderDigest(dirname(real)) : hashValue(toLf(body).trim())),
+  };
+  return [thing, ...(blocks?.things ?? [])];
+}
+
+export function withoutSuffix(path: string): string {
+  return path.endsWith(DISABLED_SUFFIX) ? path.slice(0, -DISABLED_SUFFIX.length) : path;
+}
+
+function nameOf(
+  kind: EntityKind,
+  path: string,
+  { declared, isNamedByPattern }: { declared?: string; isNamedByPattern: boolean },
+): string {
+  const stem = stemOf(basename(path));
+  if (kind === "instruction") return isNamedByPattern ? stem : basename(path);
+  return (kind === "agent" && declared) || (isNamedByPattern ? stem : basename(dirname(path)));
+}
+
+function readBlocks(
+  real: string,
+  bytes: Uint8Array,
+  { disk, owners }: { disk: DiskView; owners: Owners },
+): { things: Thing[]; isAll: boolean } | undefined {
+  if (!decode(bytes).includes("<!-- palm:")) return undefined;
+  const file = disk.shared(real, "markdown");
+  const things = file.entries(BLOCKS).flatMap((entry): Thing[] => {
+    const owner = owners.of(real, entry);
+    const text = String(entry.value);
+    const spot = { real, container: BLOCKS, entry };
+    const known = { commands: [], secrets: [], says: () => false, digest: () => hashValue(text) };
+    return owner
+      ? [{ key: `${real}\n${entry.id}`, kind: "instruction", name: owner.name, real, spot, owner, ...known }]
+      : [];
+  });
+  const take = things.map(({ spot }) => ({ container: BLOCKS, id: spot?.entry.id ?? "" }));
+  return { things, isAll: things.length > 0 && file.edit({ put: [], take }).isHollow };
+}
+
+function commandsIn(kind: EntityKind, markdown: Pick<Markdown, "data" | "body">): string[] {
+  return kind === "skill" || kind === "agent"
+    ? embeddedInvocations(markdown, kind).map((call) => commandText(call).text)
+    : [];
+}
+
+export function secretsIn(text: string): string[] {
+  return findSecrets(text).map(({ name }) => `${name}: ${REDACTED}`);
+}
+
+/** The files of a skill's folder, without what tools leave behind. */
+export function skillFiles(folder: string): { path: string; real: string }[] {
+  return filesBelow(folder, isLitter).map((real) => ({
+    path: withoutSuffix(relative(folder, real).replaceAll("\\", "/")),
+    real,
+  }));
+}
+
+function folderDigest(folder: string): string {
+  return hashValue(
+    skillFiles(folder).map(({ path, real }) => [path, hashText(readBytes(real) ?? new Uint8Array())]),
+  );
+}

@@ -1,0 +1,88 @@
+import { isAbsolute, join } from "node:path";
+import { attempt, cached, isLitter, matchesGlob, PalmError } from "@palm/core";
+import { isFolder, type Listed, listFolder } from "@palm/disk";
+import type { Workspace } from "../scope/workspace";
+import { DISABLED_SUFFIX } from "./found";
+
+export interface Match {
+  /** As the pattern leads to it. */
+  file: string;
+  real: string;
+}
+
+const MOST_DEPTH = 8;
+
+/** Gives the function that finds the files which fit an adapter's pattern. Each folder is listed once. */
+export function createWalk(
+  { scope, disk }: Workspace,
+  report: (problem: PalmError) => void,
+): (pattern: string) => Match[] {
+  const listings = new Map<string, Listed[]>();
+  const matches = new Map<string, Match[]>();
+  const tolerant = <T>(work: () => T, isQuiet = false): T | undefined => {
+    const result = attempt(work);
+    if (result instanceof PalmError && !isQuiet) report(result);
+    return result instanceof PalmError ? undefined : result;
+  };
+  const list = (real: string): Listed[] =>
+    cached(listings, real, () => tolerant(() => listFolder(real)) ?? []);
+
+  function find(pattern: string): Match[] {
+    const isInProject = !/^[<~]/.test(pattern) && !isAbsolute(pattern);
+    // A link that leaves the project from a harness's folder is worth a word. One elsewhere is none of palm's business.
+    const follow = (path: string): string | undefined =>
+      tolerant(() => (isInProject ? disk.real(path) : disk.realAnywhere(path)), pattern.startsWith("*"));
+    const step = (folder: Match, { name, type }: Listed): (Match & { isFolder: boolean })[] => {
+      const file = join(folder.file, name);
+      const real = type === "link" ? follow(file) : join(folder.real, name);
+      return real === undefined
+        ? []
+        : [{ file, real, isFolder: type === "link" ? isFolder(real) : type === "folder" }];
+    };
+
+    function descend(
+      folder: Match,
+      [segment = "", ...rest]: readonly string[],
+      above: readonly string[],
+    ): Match[] {
+      const isDeep = segment === "**";
+      const inside = list(folder.real);
+      const isSkill =
+        above.length > 0 && rest[0] === "SKILL.md" && inside.some(({ name }) => name.startsWith("SKILL.md"));
+      const here = isDeep && (above.length > 0 || rest[0] !== "SKILL.md") ? descend(folder, rest, above) : [];
+      if (isDeep && (isSkill || above.length >= MOST_DEPTH || above.includes(folder.real)))
+        return isSkill ? here : [];
+      const children = inside
+        .filter(({ name }) => fits(name, segment, rest.length === 0))
+        .flatMap((entry) => step(folder, entry));
+      if (rest.length === 0) return children.filter((child) => !child.isFolder);
+      const below = children.filter((child) => child.isFolder);
+      return [
+        ...here,
+        ...below.flatMap((child) =>
+          descend(child, isDeep ? [segment, ...rest] : rest, [...above, folder.real]),
+        ),
+      ];
+    }
+
+    // The last name is looked for in its folder's listing, so that two spellings never find one file.
+    const segments = scope.expand(pattern).split(/[/\\]/);
+    const wild = pattern
+      .split("/")
+      .reverse()
+      .findLastIndex((segment) => segment.includes("*"));
+    const start = segments.length - 1 - Math.max(0, wild);
+    const file = segments.slice(0, start).join("/") || "/";
+    const real = follow(file);
+    return real === undefined ? [] : descend({ file, real }, segments.slice(start), []);
+  }
+
+  return (pattern) => cached(matches, pattern, () => find(pattern));
+}
+
+function fits(name: string, segment: string, isFile: boolean): boolean {
+  const plain =
+    isFile && name.endsWith(`.md${DISABLED_SUFFIX}`) ? name.slice(0, -DISABLED_SUFFIX.length) : name;
+  if (!segment.includes("*")) return plain === segment;
+  return !name.startsWith(".") && !isLitter(name) && (segment.length <= 2 || matchesGlob(plain, segment));
+}

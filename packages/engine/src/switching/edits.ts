@@ -1,0 +1,51 @@
+import { encode, PalmError } from "@palm/core";
+import { type Change, modeOf, readBytes } from "@palm/disk";
+import { hashAt } from "../plan/changes";
+import type { DiskView } from "../scope/disk-view";
+
+/** One-off changes to files that palm does not own. Each is staged, so whatever is planned next sees its result. */
+export interface Edits {
+  changes: Change[];
+  make(change: Change): void;
+  /** Undefined deletes the file. */
+  setText(real: string, text: string | undefined, options?: Pick<Change, "backupAs">): void;
+  /** Throws `E_CONFLICT` if something is there. */
+  create(real: string, content: NonNullable<Change["content"]>): void;
+  remove(real: string, options?: Pick<Change, "backupAs">): void;
+  rename(from: string, to: string): void;
+}
+
+export function createEdits(disk: DiskView): Edits {
+  const edits: Edits = {
+    changes: [],
+    make(change) {
+      edits.changes.push(change);
+      disk.stage(change);
+    },
+    setText(path, text, options) {
+      if (text === disk.text(path)?.text) return;
+      edits.make({
+        path,
+        expect: disk.text(path)?.hash,
+        content: text === undefined ? undefined : { bytes: encode(text) },
+        ...options,
+      });
+    },
+    create(path, content) {
+      if (disk.state(path).type !== "missing") {
+        throw new PalmError(
+          "E_CONFLICT",
+          `${disk.show(path)} is there already, and palm will not overwrite it. Move or delete it.`,
+        );
+      }
+      edits.make({ path, expect: undefined, content: { ...content, isPrecious: true } });
+    },
+    remove: (path, options) =>
+      edits.make({ path, expect: hashAt(disk, path), content: undefined, ...options }),
+    rename(from, to) {
+      edits.create(to, { bytes: readBytes(from) ?? new Uint8Array(), mode: modeOf(from) });
+      edits.remove(from);
+    },
+  };
+  return edits;
+}

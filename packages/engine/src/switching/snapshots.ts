@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import { attempt, type EntityKind, encode, isObject, PalmError } from "@palm/core";
+import { shortKey } from "@palm/core/hash";
+import { type Change, namesIn } from "@palm/disk";
+import { parseDocument, type Toggled } from "@palm/merge";
+import type { Workspace } from "../scope/workspace";
+
+/** What was switched off, as `scan` shows it while it is gone. */
+export interface Subject {
+  kind: EntityKind;
+  name: string;
+  /** The folder of the scope that it was switched off in. */
+  scope: string;
+  /** Its own file, as a real path. */
+  file: string;
+  /** The harnesses that the switch is about. */
+  targets: string[];
+  event?: string;
+  commands: string[];
+  url?: string;
+  secrets: string[];
+  /** It is in no harness's files any more. */
+  isTakenOut: boolean;
+}
+
+/** All that `disable` did to one file and has not taken back. This is a stored format. */
+export interface Snapshot {
+  version: 1;
+  /** Real. */
+  path: string;
+  /** There was no such file before the first toggle. */
+  created?: boolean;
+  /** In the order in which they were made. */
+  toggles: (Toggled & { subject: Subject })[];
+  /** The whole file, if it was taken away. */
+  file?: { subject: Subject; base64: string; mode: number };
+}
+
+function folderOf({ scope, disk }: Workspace): string {
+  return disk.realAnywhere(join(scope.state.root, "disabled"));
+}
+
+function placeOf(workspace: Workspace, real: string): string {
+  return join(folderOf(workspace), `${shortKey(real)}.json`);
+}
+
+function readAt({ disk }: Workspace, place: string): Snapshot | undefined {
+  const text = disk.text(place)?.text;
+  if (text === undefined) return undefined;
+  const value = parseDocument(text, { format: "json", file: disk.show(place) });
+  if (isObject(value) && value.version === 1 && Array.isArray(value.toggles))
+    return value as unknown as Snapshot;
+  throw new PalmError("E_PARSE", `${disk.show(place)} is damaged, or was written by a newer palm.`);
+}
+
+export function snapshotOf(workspace: Workspace, real: string): Snapshot {
+  return readAt(workspace, placeOf(workspace, real)) ?? { version: 1, path: real, toggles: [] };
+}
+
+/** Every snapshot on this machine, or for one that cannot be read, why. */
+export function allSnapshots(workspace: Workspace): (Snapshot | PalmError)[] {
+  const folder = folderOf(workspace);
+  const names = namesIn(folder).filter((name) => name.endsWith(".json"));
+  return names.flatMap((name) => attempt(() => readAt(workspace, join(folder, name))) ?? []);
+}
+
+export function subjectsOf({ toggles, file }: Snapshot): Subject[] {
+  return [...toggles, ...(file ? [file] : [])].map(({ subject }) => subject);
+}
+
+/** The change that stores a snapshot, or deletes one that has nothing left to give back. */
+export function snapshotChange(workspace: Workspace, snapshot: Snapshot): Change {
+  const path = placeOf(workspace, snapshot.path);
+  const bytes = encode(`${JSON.stringify(snapshot, undefined, 2)}\n`);
+  return {
+    path,
+    expect: workspace.disk.text(path)?.hash,
+    content: subjectsOf(snapshot).length > 0 ? { bytes, isPrivate: true, isPrecious: true } : undefined,
+  };
+}

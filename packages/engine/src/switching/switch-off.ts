@@ -1,0 +1,193 @@
+import { basename, dirname } from "node:path";
+import { groupBy, info, isObject, label, type Note, omit, PalmError, unique, warning } from "@palm/core";
+import { modeOf, readBytes } from "@palm/disk";
+import { applyToggle, identityOf, type Toggle } from "@palm/merge";
+import type { Flag } from "@palm/targets";
+import { DISABLED_SUFFIX, type Found, isOn, type Spot } from "../inventory/found";
+import { asListed, filesOf } from "../inventory/off-lists";
+import type { Workspace } from "../scope/workspace";
+import type { Edits } from "./edits";
+import { type Subject, snapshotChange, snapshotOf } from "./snapshots";
+
+type Placed = { real: string; toggle: Toggle };
+
+/** Switches off things that palm did not write. `all` says who else loads them. Gives those that were on. */
+export function switchOff(
+  workspace: Workspace,
+  edits: Edits,
+  chosen: readonly Found[],
+  all: readonly Found[],
+): { switched: Found[]; notes: Note[] } {
+  const results = [...groupBy(chosen.filter(isOn), ({ key }) => key).values()].map((same) => {
+    const [thing] = same;
+    const readers = all.filter(({ key }) => key === thing.key);
+    const native = same.map((found) => ({ found, toggles: ownSwitch(workspace, found) }));
+    const isNative = native.every(({ toggles }) => toggles.length > 0);
+    if (!isNative) takeAway(workspace, edits, thing, { readers, all });
+    for (const { found, toggles } of isNative ? native : []) {
+      const forced = found.forcedBy.map((spot) => ({ real: spot.real, toggle: taking(spot) }));
+      for (const placed of [...toggles, ...forced])
+        toggle(workspace, edits, placed, subjectOf(workspace, [found], false));
+    }
+    const hasFlag = ({ load }: Found): boolean =>
+      same.some(({ load: { flag } }) => flag?.isUsed && flag.key === load.flag?.key);
+    const affected = readers.filter(
+      (reader) => isOn(reader) && (!isNative || same.includes(reader) || hasFlag(reader)),
+    );
+    return {
+      switched: affected,
+      notes: [...sharingNotes(workspace, same, affected, "off"), ...(isNative ? [] : shiftNotes(readers))],
+    };
+  });
+  return {
+    switched: results.flatMap(({ switched }) => switched),
+    notes: results.flatMap(({ notes }) => notes),
+  };
+}
+
+export function taking({ container, entry }: Spot): Toggle {
+  return { op: "take", container, id: entry.id };
+}
+
+export function setting({ container, entry: { id, value } }: Spot, { key }: Flag, to: boolean): Toggle {
+  return {
+    op: "set",
+    container,
+    id: identityOf({ container, key: id, value: isObject(value) ? omit(value, [key]) : value }),
+    key,
+    value: to,
+  };
+}
+
+function ownSwitch(workspace: Workspace, found: Found): Placed[] {
+  const {
+    target,
+    load: { flag },
+    kind,
+    spot,
+  } = found;
+  const listed = (target.offLists ?? []).flatMap((list): Placed[] => {
+    const value = list.kind === kind ? list.entryFor?.(asListed(workspace.scope, found)) : undefined;
+    const [real] = value === undefined ? [] : filesOf(workspace, list);
+    return real && value !== undefined
+      ? [{ real, toggle: { op: "add", container: list.container, value } }]
+      : [];
+  });
+  return [
+    ...listed,
+    ...(spot && flag?.isUsed ? [{ real: spot.real, toggle: setting(spot, flag, flag.off) }] : []),
+  ];
+}
+
+/** For a harness with no switch of its own. A skill is renamed, and anything else goes into a snapshot. */
+function takeAway(
+  workspace: Workspace,
+  edits: Edits,
+  thing: Found,
+  { readers, all }: { readers: readonly Found[]; all: readonly Found[] },
+): void {
+  const { disk } = workspace;
+  const { kind, real, spot } = thing;
+  const subject = subjectOf(workspace, readers, true);
+  // Behind a link to the file itself, a new name would be out of the harness's sight, and so of palm's.
+  const isLinked = ({ file }: Found): boolean =>
+    basename(file) !== basename(real) || disk.realAnywhere(dirname(file)) !== dirname(real);
+  if (spot) toggle(workspace, edits, { real, toggle: taking(spot) }, subject);
+  else if (kind === "skill" && !readers.some(isLinked)) edits.rename(real, real + DISABLED_SUFFIX);
+  else {
+    const snapshot = snapshotOf(workspace, real);
+    const block = all.find((other) => other.real === real && other.owner);
+    if (block)
+      throw new PalmError(
+        "E_CONFLICT",
+        `${disk.show(real)} also holds ${label(block)}, which palm wrote. Disable that first.`,
+      );
+    if (snapshot.file)
+      throw new PalmError(
+        "E_CONFLICT",
+        `An earlier ${disk.show(real)} is disabled already. Move the new one away, and enable that first.`,
+      );
+    const file = {
+      subject,
+      base64: Buffer.from(readBytes(real) ?? []).toString("base64"),
+      mode: modeOf(real) ?? 0o644,
+    };
+    edits.make(snapshotChange(workspace, { ...snapshot, file }));
+    edits.remove(real);
+  }
+}
+
+function toggle(
+  workspace: Workspace,
+  edits: Edits,
+  { real, toggle: wanted }: Placed,
+  subject: Subject,
+): void {
+  const { disk } = workspace;
+  const before = disk.text(real)?.text;
+  const snapshot = snapshotOf(workspace, real);
+  const isSameName = ({ toggle: old, subject: { name } }: (typeof snapshot.toggles)[number]): boolean =>
+    old.op === "take" &&
+    wanted.op === "take" &&
+    name === old.id &&
+    old.id === wanted.id &&
+    old.container.at.join() === wanted.container.at.join();
+  if (snapshot.toggles.some(isSameName)) {
+    throw new PalmError(
+      "E_CONFLICT",
+      `An earlier ${label(subject)} from ${disk.show(real)} is disabled already. Rename the new one.`,
+    );
+  }
+  const { text, toggled } = applyToggle(before ?? "", wanted, disk.show(real));
+  if (text === before) return;
+  const created = snapshot.created || before === undefined || undefined;
+  edits.make(
+    snapshotChange(workspace, {
+      ...snapshot,
+      created,
+      toggles: [...snapshot.toggles, { ...toggled, subject }],
+    }),
+  );
+  edits.setText(real, text);
+}
+
+function subjectOf({ scope }: Workspace, readers: readonly Found[], isTakenOut: boolean): Subject {
+  const [{ kind, name, real, event, commands, url, secrets }] = readers as [Found];
+  return {
+    kind,
+    name,
+    scope: scope.root,
+    file: real,
+    targets: unique(readers.map(({ target }) => target.id)),
+    event,
+    commands,
+    url,
+    secrets,
+    isTakenOut,
+  };
+}
+
+/** Says when one file or folder serves several harnesses, and warns when that reaches one that was not asked for. */
+export function sharingNotes(
+  { disk }: Workspace,
+  asked: readonly Found[],
+  affected: readonly Found[],
+  state: "on" | "off",
+): Note[] {
+  const [first] = affected;
+  if (!first || affected.length < 2) return [];
+  const others = affected.filter((found) => !asked.includes(found));
+  const ids = (others.length > 0 ? others : affected).map(({ target }) => target.id).join(", ");
+  const path = disk.show(basename(first.real).startsWith("SKILL.md") ? dirname(first.real) : first.real);
+  const details = { entity: label(first), path };
+  return others.length > 0
+    ? [warning("shared", `${path} is shared, so this also switches it ${state} for ${ids}.`, details)]
+    : [info("shared", `${path} is shared, so it is ${state} for ${ids}.`, details)];
+}
+
+function shiftNotes(readers: readonly Found[]): Note[] {
+  return readers.flatMap(({ kind, target }) => {
+    const text = kind === "hook" ? target.hooks?.container?.afterShift : undefined;
+    return text ? [info("manual-step", text, { target: target.id })] : [];
+  });
+}

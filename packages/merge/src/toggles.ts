@@ -1,0 +1,187 @@
+import { attempt, type Container, isObject, type Json, omit, PalmError } from "@palm/core";
+import { type DocumentOptions, type Edit, editDocument, parseDocument } from "./documents";
+import { sameValue } from "./documents/values";
+import { type Entry, entriesIn, identityOf, valueAt } from "./entries";
+import type { Memory } from "./memory";
+import { openShared } from "./shared-file";
+
+/** A small change to someone else's file, which is to be taken back later. */
+export type Toggle = { container: Container } & (
+  | { op: "take"; id: string }
+  | { op: "add"; value: Json }
+  | { op: "set"; id: string; key: string; value: boolean }
+);
+
+/** A toggle that was made, with all that it takes to undo it. It is plain data, to be stored. */
+export interface Toggled {
+  toggle: Toggle;
+  /** What was taken, or what the key held. */
+  was?: Json;
+  /** How many entries of its identity were left. Any more are new. */
+  twins: number;
+  memory?: Memory;
+  /** The text that was replaced, for giving back the same bytes. */
+  splice: { at: number; old: string; new: string; before: string; after: string };
+}
+
+const CONTEXT = 40;
+
+export function applyToggle(text: string, toggle: Toggle, file: string): { text: string; toggled: Toggled } {
+  const { text: edited, ...kept } = perform(text, toggle, file);
+  const twins = matching(edited, toggle, file).length;
+  return { text: edited, toggled: { toggle, ...kept, twins, splice: spliceOf(text, edited) } };
+}
+
+/**
+ * Takes back some of the toggles made to a file, in any order, and gives those that remain. The later ones are
+ * undone and made again around them, so once all are gone the file has the bytes that it had. Where it was
+ * edited meanwhile, the edit stays. Throws `E_CONFLICT` where something new has taken an entry's name.
+ */
+export function undoToggles<T extends Toggled>(
+  text: string,
+  made: readonly T[],
+  { file, isUndone }: { file: string; isUndone(item: T): boolean },
+): { text: string; left: T[] } {
+  const last = made.at(-1);
+  if (!last || !made.some(isUndone)) return { text, left: [...made] };
+  const earlier = made.slice(0, -1);
+  if (isUndone(last))
+    return undoToggles(undoExactly(text, last, file) ?? undoByValue(text, last, file), earlier, {
+      file,
+      isUndone,
+    });
+
+  const lifted = undoExactly(text, last, file);
+  const rest = undoToggles(lifted ?? text, earlier, { file, isUndone });
+  if (lifted === undefined) return { text: rest.text, left: [...rest.left, last] };
+  const again = applyToggle(rest.text, last.toggle, file);
+  return { text: again.text, left: [...rest.left, { ...last, ...again.toggled }] };
+}
+
+/** Sets an entry's key, or takes the entry out, for good. */
+export function applyForGood(text: string, toggle: Toggle, file: string): string {
+  return perform(text, toggle, file).text;
+}
+
+function optionsOf({ container: { format } }: Toggle, file: string): DocumentOptions {
+  return { format: format === "markdown" ? "lines" : format, file };
+}
+
+/** An entry is the same one whatever the key that is being set says. */
+function matching(text: string, toggle: Toggle, file: string): Entry[] {
+  const { container } = toggle;
+  const id = toggle.op === "add" ? identityOf(toggle) : toggle.id;
+  const bare = ({ id: own, value }: Entry): string =>
+    toggle.op === "set" && isObject(value)
+      ? identityOf({ container, key: own, value: omit(value, [toggle.key]) })
+      : own;
+  const root = parseDocument(text, optionsOf(toggle, file));
+  return entriesIn(root, container, { file, text }).filter((entry) => bare(entry) === id);
+}
+
+function perform(text: string, toggle: Toggle, file: string): { text: string; was?: Json; memory?: Memory } {
+  const { container } = toggle;
+  const options = optionsOf(toggle, file);
+  if (toggle.op === "add") {
+    const { text: edited, memory } = openShared(text, container.format, file).edit({
+      put: [toggle],
+      take: [],
+    });
+    return { text: edited, memory };
+  }
+  const root = parseDocument(text, options);
+  const found = matching(text, toggle, file);
+  if (toggle.op === "set") {
+    const path = found
+      .map((entry) => [...entry.path, toggle.key])
+      .findLast((keys) => valueAt(root, keys) !== toggle.value);
+    if (!path) return { text };
+    return {
+      text: editDocument(text, [{ op: "set", path, value: toggle.value }], options),
+      was: valueAt(root, path),
+    };
+  }
+  const entry = found.at(-1);
+  if (!entry) return { text };
+  const members = container.holds === "groups" ? valueAt(root, entry.path.slice(0, -1)) : undefined;
+  const isWholeGroup = Array.isArray(members) && members.length === 1;
+  const path = isWholeGroup ? entry.path.slice(0, -2) : entry.path;
+  return {
+    text: editDocument(text, [{ op: "remove", path }], options),
+    was: isWholeGroup ? valueAt(root, path) : entry.value,
+  };
+}
+
+function spliceOf(before: string, after: string): Toggled["splice"] {
+  const most = Math.min(before.length, after.length);
+  let [at, tail] = [0, 0];
+  while (at < most && before[at] === after[at]) at++;
+  while (tail < most - at && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const end = after.length - tail;
+  return {
+    at,
+    old: before.slice(at, before.length - tail),
+    new: after.slice(at, end),
+    before: after.slice(Math.max(0, at - CONTEXT), at),
+    after: after.slice(end, end + CONTEXT),
+  };
+}
+
+/** Puts the old text back wherever its surroundings now are. A place is right if the toggle leads from there to here. */
+function undoExactly(
+  text: string,
+  { toggle, was, twins, splice }: Toggled,
+  file: string,
+): string | undefined {
+  if (matching(text, toggle, file).length > twins) return undefined;
+  const { before, after, old } = splice;
+  const places = [
+    splice.at,
+    ...[before, before.slice(-CONTEXT / 4)].flatMap((anchor) =>
+      [text.indexOf(anchor + splice.new), text.lastIndexOf(anchor + splice.new)].map((at) =>
+        at === -1 ? -1 : at + anchor.length,
+      ),
+    ),
+    text.indexOf(splice.new + after),
+  ].filter((at) => at >= 0 && text.startsWith(splice.new, at));
+  // What was a container's only entry needs a comma once another has joined it.
+  const spellings = [old, `${old.trimEnd()},`];
+  const candidates = [...new Set(places)].flatMap((at) => spellings.map((spelling) => ({ at, spelling })));
+  for (const { at, spelling } of candidates) {
+    const candidate = text.slice(0, at) + spelling + text.slice(at + splice.new.length);
+    const again = attempt(() => perform(candidate, toggle, file));
+    if (!(again instanceof PalmError) && again.text === text && sameValue(again.was, was)) return candidate;
+  }
+  return undefined;
+}
+
+function undoByValue(text: string, { toggle, was, twins, memory }: Toggled, file: string): string {
+  const { container } = toggle;
+  const shared = openShared(text, container.format, file);
+  const found = matching(text, toggle, file);
+  if (toggle.op === "add")
+    return shared.edit({ put: [], take: [{ container, id: identityOf(toggle) }], memory }).text;
+  if (toggle.op === "set") {
+    const edits = found.map(
+      ({ path }): Edit =>
+        was === undefined
+          ? { op: "remove", path: [...path, toggle.key] }
+          : { op: "set", path: [...path, toggle.key], value: was },
+    );
+    return editDocument(text, edits, optionsOf(toggle, file));
+  }
+  if (was === undefined) return text;
+  if (found.length <= twins) {
+    const edit: Edit =
+      container.holds === "keys"
+        ? { op: "set", path: [...container.at, toggle.id], value: was }
+        : { op: "append", path: container.at, value: was };
+    return editDocument(text, [edit], optionsOf(toggle, file));
+  }
+  const isNamed = container.holds === "keys" || container.nameAt !== undefined;
+  if (!isNamed || found.some(({ value }) => sameValue(value, was))) return text;
+  throw new PalmError(
+    "E_CONFLICT",
+    `${file} has a new "${toggle.id}", which palm will not overwrite. Rename or delete that one.`,
+  );
+}
