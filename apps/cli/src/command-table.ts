@@ -173,6 +173,20 @@ Examples:
     load: async () => (await import("./commands/switch")).on,
   },
   {
+    name: "import",
+    args: "[file]",
+    summary: "turn another tool's manifest into palm.yaml, and install it",
+    flags: ["target", ...WRITING],
+    help: `It reads skills-lock.json (skills), agents.toml (dotagents) or apm.yml (APM),
+says what it could not carry over, and leaves the original.
+
+Examples:
+  palm import --dry-run                    see what the one here would give
+  palm import apm.yml --target claude
+  palm import -g                           the tool's user-level file`,
+    load: () => import("./commands/import"),
+  },
+  {
     name: "cache",
     args: "<clean>",
     summary: "empty the cache of git sources",

@@ -7,6 +7,7 @@ export { declareServer, type ServerRequest } from "./commands/declare-server";
 export { type Description, describe } from "./commands/describe";
 export { describeTarget, type TargetDescription } from "./commands/describe-target";
 export { diff, type Edited } from "./commands/diff";
+export { type ImportRequest, importManifest } from "./commands/import";
 export { type InitRequest, init } from "./commands/init";
 export { type InstallRequest, install, sync } from "./commands/install";
 export {

@@ -144,7 +144,7 @@ function flagsOf({ name, transport, command, args, env, url, headers }: Server):
   ];
 }
 
-function notesFor(server: Server, variables: readonly string[]): Note[] {
+export function notesFor(server: Server, variables: readonly string[]): Note[] {
   const entity = label(server);
   const dropped = [...Object.keys(server.extra), ...(server.headersCommand ? ["headersHelper"] : [])];
   return [

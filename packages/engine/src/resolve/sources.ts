@@ -43,11 +43,14 @@ export interface Sources {
   repository(origin: { url: string; login?: string }): Promise<Repository>;
   /** Makes a folder read as if it already held these files, which the same run is to write. */
   stage(folder: string, files: Tree): void;
+  /** Makes a source that the lock does not have yet open at this pin. */
+  hold(name: string, pin: Pin): void;
 }
 
 export function createSources(scope: Scope): Sources {
   const { env, offline, signal, onProgress } = scope.context;
   const staged = new Map<string, Tree>();
+  const held = new Map<string, Pin>();
   const timeoutMs = Number(env.PALM_GIT_TIMEOUT) * 1000 || undefined;
   const repositories = new Map<string, Promise<Repository>>();
   const contents = new Map<string, ReturnType<OpenSource["contents"]>>();
@@ -85,7 +88,7 @@ export function createSources(scope: Scope): Sources {
     });
   }
 
-  async function open(source: Source, locked: Pin | undefined): Promise<OpenSource> {
+  async function open(source: Source, locked = held.get(source.name)): Promise<OpenSource> {
     const origin = originOf(scope, source);
     if (origin.type === "inline")
       return { name: source.name, origin, pin: undefined, contents: () => inlineContents(scope, source) };
@@ -106,7 +109,12 @@ export function createSources(scope: Scope): Sources {
     return { name: source.name, origin, pin, contents: () => cached(contents, key, read) };
   }
 
-  return { open, repository, stage: (folder, files) => void staged.set(folder, files) };
+  return {
+    open,
+    repository,
+    stage: (folder, files) => void staged.set(folder, files),
+    hold: (name, pin) => void held.set(name, pin),
+  };
 }
 
 export function isPinFor(pin: Pin | undefined, url: string, ref: string | undefined): pin is Pin {

@@ -1,0 +1,25 @@
+import { importManifest } from "@palm/engine";
+import { writeOptions } from "../flags";
+import { reportOutcome } from "../output/report";
+import { printLine } from "../output/terminal";
+import type { Handler } from "../session";
+
+export const run: Handler = async ([file], flags, session) => {
+  const report = await importManifest(session.context, {
+    ...writeOptions(flags),
+    file,
+    targets: flags.target,
+  });
+  const outcome = reportOutcome(report, session);
+  return {
+    ...outcome,
+    fields: { ...outcome.fields, file: report.file },
+    summarise() {
+      outcome.summarise?.();
+      if (!report.dryRun && report.changes.length > 0)
+        printLine(
+          `${report.file} is unchanged. Stop using its tool here, or both will write the same files.`,
+        );
+    },
+  };
+};

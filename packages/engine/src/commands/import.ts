@@ -1,0 +1,95 @@
+import { dirname } from "node:path";
+import { attempt, type Note, PalmError, REDACTED, uniqueBy, warning } from "@palm/core";
+import { cleanText } from "@palm/guard";
+import { withoutCredentials } from "@palm/sources";
+import { build } from "../build/build";
+import { wantedBy } from "../build/wanted";
+import type { Context, WriteOptions } from "../context";
+import { targetFlag } from "../hints";
+import { addServers } from "../import/add-servers";
+import { addSources } from "../import/add-sources";
+import { ignoredNotes, leftoverNotes } from "../import/aftermath";
+import type { Draft } from "../import/draft";
+import { findManifest, readImported, showPath } from "../import/find";
+import type { LeftOut } from "../import/imported";
+import type { Shelf } from "../import/open-source";
+import { startImport } from "../import/targets";
+import { runPipeline } from "../pipeline";
+import type { Report } from "../report";
+import { openScope } from "../scope/scope";
+import { openWorkspace } from "../scope/workspace";
+
+export interface ImportRequest extends WriteOptions {
+  /** Unless given, the one that the project has, or with `global` the user. */
+  file?: string;
+  /** The targets of a new manifest, or else those to narrow the imported entries to. */
+  targets?: readonly string[];
+}
+
+/** Records and installs what another tool's manifest asks for, and takes over the files that it installed. */
+export async function importManifest(
+  context: Context,
+  request: ImportRequest = {},
+): Promise<Report & { file: string }> {
+  const scope = openScope(context);
+  const wordsFor = (targets = request.targets, file = request.file): string[] => [
+    ...(file === undefined ? ["import"] : ["import", file]),
+    ...targetFlag(targets),
+  ];
+  const path = findManifest(scope, request.file, (file) => wordsFor(request.targets, file));
+  const file = showPath(scope, path);
+  let added: ReadonlySet<string> = new Set();
+  let installed: readonly string[] = [];
+
+  const report = await runPipeline(scope, {
+    ...request,
+    words: wordsFor(),
+    async decide(workspace, sources) {
+      const imported = attempt(() => readImported(scope, workspace.disk, path));
+      if (imported instanceof PalmError)
+        throw new PalmError(imported.code, redact(imported.message), imported);
+      const shelf = { workspace, sources, folder: dirname(path) };
+      const start = startImport(workspace, imported, request.targets, (ids) => wordsFor(ids));
+      const draft: Draft = { ...start, added: new Set(), programs: new Set() };
+      addServers(workspace, draft, imported);
+      await addSources(shelf, draft, imported);
+      const asked = await installablePrograms(shelf, draft, request);
+      ({ added } = draft);
+      ({ installed } = imported);
+      return {
+        manifest: draft.manifest,
+        named: added,
+        optional: new Set([...added].filter((key) => !asked.has(key))),
+        takesOver: true,
+        notes: [...draft.notes, ...leftOutNotes([...draft.leftOut, ...imported.leftOut], file)],
+      };
+    },
+  });
+  if (report.dryRun) return { ...report, file };
+  const after = openWorkspace(scope);
+  const notes = [...report.notes, ...leftoverNotes(after, installed), ...(await ignoredNotes(after, added))];
+  return { ...report, notes, file };
+}
+
+/** An optional program is left out unasked, so a named one is optional only if it cannot be installed anyway. */
+async function installablePrograms(
+  { workspace, sources }: Shelf,
+  { manifest, programs }: Draft,
+  { force = false }: WriteOptions,
+): Promise<Set<string>> {
+  const wanted = wantedBy(manifest).filter(({ key }) => programs.has(key));
+  const { built } = await build(workspace, sources, wanted, { force, overwrites: () => false });
+  return new Set(built.map((item) => item.wanted.key));
+}
+
+function leftOutNotes(leftOut: readonly LeftOut[], path: string): Note[] {
+  const notes = leftOut.map(({ what, why, hint }) =>
+    warning("left-out", `Left out ${redact(what)}: ${redact(why)}`, { path, hint }),
+  );
+  return uniqueBy(notes, ({ message, hint }) => `${message}\n${hint}`);
+}
+
+/** Messages quote the imported file, which may hold logins and tokens. */
+function redact(text: string): string {
+  return cleanText(withoutCredentials(text), () => REDACTED).replace(/(:\/\/[^\s?]*)\?\S*/g, "$1");
+}

@@ -1,0 +1,36 @@
+import { attempt, canonicalJson, label, PalmError } from "@palm/core";
+import { referenceSecrets } from "@palm/guard";
+import { INLINE_SOURCE } from "@palm/manifest";
+import { readServer } from "@palm/targets";
+import { definitionOf, notesFor } from "../commands/declare-server";
+import type { Workspace } from "../scope/workspace";
+import { addEntry, type Draft } from "./draft";
+import type { Imported } from "./imported";
+
+/** Declares the imported servers in `palm.yaml` itself, with references in place of secrets. */
+export function addServers(workspace: Workspace, draft: Draft, { servers }: Imported): void {
+  for (const { name, definition: written } of servers) {
+    const read = attempt(() => readServer(name, written, { path: INLINE_SOURCE, root: "" }));
+    if (read instanceof PalmError || read.name === "") {
+      const why =
+        read instanceof PalmError
+          ? "it has neither a command nor a URL."
+          : "its name has no letter or digit.";
+      draft.leftOut.push({ what: `mcp:${name}`, why });
+      continue;
+    }
+    const { server, variables } = referenceSecrets(read);
+    const definition = definitionOf(server);
+    const source = draft.manifest.sources.find((other) => other.name === INLINE_SOURCE);
+    const existing = source?.entries.find((entry) => entry.name === server.name);
+    if (existing) {
+      if (canonicalJson(existing.definition) !== canonicalJson(definition))
+        draft.leftOut.push({ what: label(server), why: "palm.yaml has another server of that name." });
+      continue;
+    }
+    const entry = { kind: "mcp", name: server.name, targets: draft.targets, definition } as const;
+    const details = { name: server.name, needsConsent: server.transport === "stdio" };
+    if (addEntry(workspace, draft, { name: INLINE_SOURCE, entries: [] }, entry, details))
+      draft.notes.push(...notesFor(server, variables));
+  }
+}

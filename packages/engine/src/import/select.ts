@@ -1,0 +1,97 @@
+import { baseOf, groupBy, isWithin, label, portableName, resolvePath } from "@palm/core";
+import { findOffers, type Offer } from "@palm/discover";
+import { APM_FOLDER } from "./apm-yml";
+import type { Named, Selection } from "./imported";
+
+export interface Picked {
+  offer: Offer;
+  /** The other tool's manifest names it, and does not merely cover it. */
+  isNamed: boolean;
+  /** The name to install it under, where that is not its own. */
+  as?: string;
+}
+
+/** A name that picks no offer, or several. */
+export interface Missed {
+  what: string;
+  choices: Offer[];
+}
+
+/** The offers that a selection stands for. */
+export function select(offers: readonly Offer[], selection: Selection): (Picked | Missed)[] {
+  const listed = offers.filter(({ kind, isUnlisted }) => kind !== "plugin" && !isUnlisted);
+  switch (selection.type) {
+    case "named":
+      return [pickNamed(offers, selection)];
+    case "everything":
+      return covered(listed);
+    case "skills": {
+      const excluded = selection.exclude.map(portableName);
+      return covered(
+        listed.filter((offer) => isSkillFolder(offer) && !excluded.includes(portableName(offer.name))),
+      );
+    }
+    case "package": {
+      const members = packageMembers(offers, listed);
+      if (!selection.skills) return covered(members);
+      const skills = offers.filter(isSkillFolder);
+      return [
+        ...selection.skills.map((name) => pickOne(findOffers(skills, "skill", name), `skill:${name}`)),
+        ...covered(members).filter(({ offer }) => !isSkillFolder(offer)),
+      ];
+    }
+  }
+}
+
+/** A skill keeps its name, and a command of the same name goes in beside it under another. */
+function covered(offers: readonly Offer[]): Picked[] {
+  const namesakes = groupBy(offers, label);
+  return offers.map((offer) => {
+    const same = namesakes.get(label(offer)) ?? [offer];
+    const keepsName = offer === (same.find(isSkillFolder) ?? same[0]);
+    return { offer, isNamed: false, as: keepsName ? undefined : offer.distinctName };
+  });
+}
+
+export function describeNamed({ kind, name, path = "" }: Named): string {
+  return label({ kind, name: name ?? baseOf(path) });
+}
+
+/** The offer at a path, which a tool may have written with `./` or a trailing slash. */
+export function offerAt(offers: readonly Offer[], { kind, path }: Named): Offer | undefined {
+  const clean = path === undefined ? undefined : resolvePath("", path);
+  return offers.find(
+    (offer) => offer.kind === kind && [offer.path, ...offer.copies].some((p) => p === clean),
+  );
+}
+
+/** The path tells namesakes apart, and the name finds what has moved. */
+function pickNamed(offers: readonly Offer[], named: Named): Picked | Missed {
+  const { kind, name } = named;
+  const offer = offerAt(offers, named);
+  const candidates = kind === "skill" ? offers.filter(isSkillFolder) : offers;
+  if (!offer)
+    return pickOne(name === undefined ? [] : findOffers(candidates, kind, name), describeNamed(named));
+  const isRenamed = name !== undefined && portableName(name) !== portableName(offer.name);
+  return { offer, isNamed: true, as: isRenamed ? portableName(name) : undefined };
+}
+
+function pickOne(choices: Offer[], what: string): Picked | Missed {
+  return choices[0] && choices.length === 1 ? { offer: choices[0], isNamed: true } : { what, choices };
+}
+
+/** palm offers a command as a skill too. The other tools do not. */
+function isSkillFolder({ kind, path }: Offer): boolean {
+  return kind === "skill" && !/\.(md|toml)$/.test(path);
+}
+
+/** APM takes a package for one thing: its `.apm` folder or a single skill, else a plugin, else a set of skills. */
+function packageMembers(offers: readonly Offer[], listed: readonly Offer[]): readonly Offer[] {
+  const isNative = ({ kind, path }: Offer): boolean =>
+    isWithin(path, APM_FOLDER) || (kind === "skill" && path === "");
+  const isRootHook = ({ kind, path }: Offer): boolean => kind === "hook" && isWithin(path, "hooks");
+  if (listed.some(isNative)) return listed.filter((offer) => isNative(offer) || isRootHook(offer));
+  const plugins = offers.filter(({ kind, path, hostedAt }) => kind === "plugin" && path === "" && !hostedAt);
+  if (plugins.length === 1 && plugins[0]?.members?.length) return plugins[0].members;
+  return listed.some(isSkillFolder) ? listed.filter(isSkillFolder) : listed;
+}
