@@ -15,7 +15,7 @@ export function addServers(workspace: Workspace, draft: Draft, { servers }: Impo
       const why =
         read instanceof PalmError
           ? "it has neither a command nor a URL."
-          : "its name has no letter or digit.";
+          : "a name needs an ASCII letter or a digit.";
       draft.leftOut.push({ what: `mcp:${name}`, why });
       continue;
     }
