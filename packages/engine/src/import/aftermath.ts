@@ -3,7 +3,7 @@ import { attempt, foldersAbove, groupBy, isSafePath, type Note, someOf, unique, 
 import { exists, filesBelow, isFolder } from "@palm/disk";
 import { ignoredByGit } from "@palm/sources";
 import { lockedKey } from "../build/wanted";
-import { pathInside } from "../scope/scope";
+import { pathInside } from "../scope/paths";
 import type { Workspace } from "../scope/workspace";
 
 /** The other tool's ignore rules outlive it, and palm's files are meant to be committed. */

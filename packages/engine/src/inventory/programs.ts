@@ -1,5 +1,5 @@
 import { withoutCommandSecrets } from "@palm/consent";
-import { type Invocation, partsOf, REDACTED, type Server, textOf } from "@palm/core";
+import { type Invocation, partsOf, REDACTED, type Server, shellWord, textOf } from "@palm/core";
 import { referenceSecrets, replaceTokens } from "@palm/guard";
 import { invocationsOfServer } from "@palm/targets";
 
@@ -19,9 +19,10 @@ export function commandText({ type, command, args = [], env = {}, call }: Invoca
 export function serverText(original: Server): { commands: string[]; url?: string; secrets: string[] } {
   const { server, secrets } = referenceSecrets(original);
   return {
-    commands: invocationsOfServer(server).map(({ command, args = [] }) =>
-      hide([command, ...args].join(" "), secrets),
-    ),
+    commands: invocationsOfServer(server).map(({ type, command = "", args = [] }) => {
+      const words = [command, ...args].map((word) => hide(word, secrets));
+      return words.map((word) => (type === "stdio" && /\s/.test(word) ? shellWord(word) : word)).join(" ");
+    }),
     url: server.url && hide(server.url, secrets),
     secrets,
   };
