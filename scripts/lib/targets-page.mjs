@@ -33,22 +33,31 @@ export function targetsPage(library) {
   const sections = [
     "<!-- Generated from the adapters. To refresh: npm run build && node scripts/generate-docs.mjs -->",
     "# Targets",
-    '`<n>` is the installed name. Project paths start at the project root, and global paths at a [home](#homes).\n`palm describe target <id>` shows the ones that apply where you run it. "Run live" covers both scopes, in\n[the live suite](testing.md#the-live-suite).',
+    "`<n>` is the installed name, and `<sub>` [a category or an agent](#categories-and-agents). Project paths start at the project root, and global paths at a [home](#homes).\n`palm describe target <id>` shows the ones that apply where you run it. [Tests](testing.md#the-live-suite) says how\neach harness was run.",
     table(
-      ["Target", "Harness", "Detected in a project by"],
-      TARGETS.map(({ id, name, signs }) => [code(id), name, signs.project.map(code).join(", ")]),
+      ["Target", "Harness", "Detected in a project by", "And in your home by"],
+      TARGETS.map(({ id, name, signs }) => [
+        code(id),
+        name,
+        signs.project.map(code).join(", "),
+        signs.global.map(code).join(", "),
+      ]),
     ),
     ...paths,
     "## Homes",
     "`<home>` is your home folder, and `<palm>` is `~/.palm` or `$PALM_HOME`.",
     table(
       ["Token", "Default", "Moved to"],
-      homes.map(([token, { default: path, override }]) => [
+      homes.map(([token, { default: path, override, moved }]) => [
         code(`<${token}>`),
         code(`~/${path}`),
-        override ? code([`$${override.variable}`, override.suffix].filter(Boolean).join("/")) : "",
+        [override && code([`$${override.variable}`, override.suffix].filter(Boolean).join("/")), moved?.by]
+          .filter(Boolean)
+          .join(", else "),
       ]),
     ),
+    "## Categories and agents",
+    "Hermes sorts global skills into categories. `--category` or the key `category` picks one. Without it, a single\nskill gets a question on a terminal; otherwise palm takes the first that exists, or `local`. In PenguinHarness\neverything belongs to an agent, and palm installs for the first, by project and then by agent. Either way an\nentry stays where it was put.",
     "## Rule activation",
     "Any other [activation](conversion.md#instructions) is installed always-on.",
     table(
@@ -67,6 +76,15 @@ export function targetsPage(library) {
     "## Other harnesses' files",
     "What a harness loads beside its own, without noticing a duplicate. [`loadOnce`](hooks-and-servers.md#loadonce) works from this.",
     table(["Target", "Kind", "Also reads"], foreign),
+    "## Switching off",
+    "What [`disable`](existing-setup.md#disable-and-enable) does to something that palm did not install. Where a cell is empty, it\nrenames a skill's file, and moves anything else into a snapshot.",
+    table(
+      ["Target", "Skills", "Hooks", "MCP servers"],
+      TARGETS.map((target) => [
+        code(target.id),
+        ...["skill", "hook", "mcp"].map((kind) => describeSwitch(target, kind)),
+      ]).filter(([, ...cells]) => cells.some(Boolean)),
+    ),
     "## Steps in the harness",
     table(["Target", "Kinds", "Scope", "Step"], steps),
   ];
@@ -76,7 +94,7 @@ export function targetsPage(library) {
 const isDocumented = (checked) => checked.startsWith("documentation");
 
 function evidence(checked) {
-  return isDocumented(checked) ? checked : `run live, ${checked}`;
+  return isDocumented(checked) ? checked : `run, ${checked}`;
 }
 
 function equivalents(targets, key, title) {
@@ -92,26 +110,40 @@ function equivalents(targets, key, title) {
   );
 }
 
+function describeSwitch({ loads, offLists = [] }, kind) {
+  const flags = loads
+    .filter((load) => load.kind === kind && load.flag?.isUsed)
+    .map(({ flag }) => `sets ${code(`${flag.key}: ${flag.off}`)}`);
+  const lists = offLists
+    .filter((list) => list.kind === kind && (list.entryFor || (list.forcesOn && flags.length > 0)))
+    .map(
+      ({ files: [file], container: { at }, forcesOn }) =>
+        `${forcesOn ? "takes it off" : "adds it to"} ${at.length > 0 ? `${code(at.join("."))} in ` : ""}${code(file)}`,
+    );
+  return [...flags, ...lists].join("; ");
+}
+
 function describeForeign({ path, unless, unlessEqualTo }) {
   if (unless) return `${code(path)}, unless ${unless.map(code).join(" or ")} exists`;
   return unlessEqualTo ? `${code(path)}, unless it equals ${code(unlessEqualTo)}` : code(path);
 }
 
-function describePlaces({ rulesFor, placesIn, skipReason }, target, kind, scope) {
+function describePlaces({ rulesFor, placesIn, skipReason, isShared }, target, kind, scope) {
   const rules = rulesFor(target, kind, scope);
+  if (rules.length === 0)
+    return scope === "project" ? `none${target.lacks?.[kind] ? `: ${target.lacks[kind]}` : ""}` : "none";
   if (skipReason(rules[0])) return `skipped: ${skipReason(rules[0])}`;
-  const choices = (rule) =>
+  const choices = (rule, index) =>
     placesIn(rule)
-      .map(({ path, when }) => code(path) + describeCondition(when))
+      .map((place) => {
+        const isBlock = kind === "instruction" && index === 0 && isShared(place);
+        return (isBlock ? "a block in " : "") + code(place.path) + describeCondition(place.when);
+      })
       .join(", else ");
-  const isBlock = kind === "instruction" && target.instructions.write === "block";
-  return (
-    (isBlock ? "a block in " : "") +
-    rules
-      .map(choices)
-      .filter(Boolean)
-      .join(kind === "instruction" ? "; listed in " : "; and ")
-  );
+  return rules
+    .map(choices)
+    .filter(Boolean)
+    .join(kind === "instruction" ? "; listed in " : "; and ");
 }
 
 function describeCondition(when) {
@@ -119,7 +151,7 @@ function describeCondition(when) {
   if (when.target) return ` if ${code(when.target)} is a target too`;
   if (when.variable) return ` if ${code(when.variable)} is ${when.is?.map(code).join(" or ") ?? "set"}`;
   if (when.option) return ` with ${code(`${when.option}: true`)}`;
-  if (when.exists) return " if it exists";
+  if (when.exists) return ` if ${when.exists === true ? "it" : code(when.exists)} exists`;
   throw new Error(`No wording for the condition ${JSON.stringify(when)}.`);
 }
 

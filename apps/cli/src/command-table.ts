@@ -173,6 +173,20 @@ Examples:
     load: async () => (await import("./commands/switch")).on,
   },
   {
+    name: "adopt",
+    args: "<names...>",
+    summary: "make something hand-made, or your edit, your own source",
+    flags: ["from", "as", "target", ...WRITING],
+    help: `It moves the thing into ./agent-kit, or a server into palm.yaml, and installs it
+for every target. Names are as palm scan shows them.
+
+Examples:
+  palm adopt release-notes mcp:docs
+  palm adopt agent:reviewer --from cursor`,
+    completes: "scanned",
+    load: () => import("./commands/adopt"),
+  },
+  {
     name: "import",
     args: "[file]",
     summary: "turn another tool's manifest into palm.yaml, and install it",

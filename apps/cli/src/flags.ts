@@ -25,6 +25,7 @@ export interface Flags {
   header?: string[];
   transport?: string;
   snippet?: string;
+  from?: string;
   to?: string;
   tokens?: boolean;
   strict?: boolean;
@@ -69,6 +70,7 @@ export const FLAGS: Record<keyof Flags, readonly [syntax: string, help: string, 
   header: ["--header <Name=value>", "mcp: one header; repeat for more", repeated],
   transport: ["--transport <type>", "mcp: http (the default) or sse"],
   snippet: ["--snippet <file>", "mcp: a README's JSON block; - for standard input"],
+  from: ["--from <place>", "the harness or path whose copy to take"],
   to: ["--to <ref>", "move one source to another ref"],
   tokens: ["--tokens", "estimate what each adds to every prompt"],
   strict: ["--strict", "fail on warnings too"],

@@ -46,19 +46,21 @@ export function subtree(tree: Tree, folder: string): Tree {
   };
 }
 
-/** Several trees as one. Of two files at one path, the later tree's counts. */
-export function overlay(trees: readonly Tree[]): Tree {
+/** A tree with some files added or replaced, and without those that are undefined. */
+export function withChanges(
+  tree: Tree,
+  changes: ReadonlyMap<string, { bytes: Uint8Array; executable: boolean } | undefined>,
+): Tree {
+  const added = [...changes].flatMap(([path, file]) => (file ? [{ path, ...file }] : []));
+  const kept = [...tree.files].filter(([path]) => !changes.has(path));
+  const modes = added.map(({ path, executable }) => [path, executable ? "executable" : "file"] as const);
   return {
-    files: new Map(
-      sortBy(
-        trees.flatMap(({ files }) => [...files]),
-        ([path]) => path,
-      ),
-    ),
+    files: new Map(sortBy([...kept, ...modes], ([path]) => path)),
     read: async (paths) =>
-      new Map(
-        (await Promise.all(trees.map((tree) => tree.read(paths)))).flatMap((contents) => [...contents]),
-      ),
+      new Map([
+        ...(await tree.read(paths.filter((path) => !changes.has(path)))),
+        ...added.filter(({ path }) => paths.includes(path)).map(({ path, bytes }) => [path, bytes] as const),
+      ]),
   };
 }
 

@@ -1,4 +1,5 @@
 export type { Finding, FindingCode } from "./check/finding";
+export { type AdoptRequest, adopt } from "./commands/adopt";
 export { type BrowseRequest, browse, type Listing, type Offered } from "./commands/browse";
 export { cleanCache } from "./commands/cache";
 export { type CheckReport, type CheckRequest, check } from "./commands/check";

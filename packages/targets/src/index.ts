@@ -3,6 +3,7 @@ export { parseAgentFile } from "./agents/read";
 export { isShipped } from "./bridge/shipped";
 export { handlerName } from "./hooks/name";
 export { eventsIn, eventsOf, readHandlers, readVariant } from "./hooks/read";
+export { writeHookFile } from "./hooks/write";
 export { BLOCKS } from "./instructions/block";
 export { displacingFiles, loadedBy } from "./loading";
 export type { Flag, Listed, Load, OffList } from "./loads/support";

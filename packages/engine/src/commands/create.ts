@@ -1,4 +1,4 @@
-import { encode, isSafeName, KINDS, label, memoryTree, nearest, PalmError, portableName } from "@palm/core";
+import { encode, isSafeName, KINDS, label, nearest, PalmError, portableName } from "@palm/core";
 import { type Change, exists } from "@palm/disk";
 import { withEntries, withSource } from "@palm/manifest";
 import { templateFor } from "@palm/targets";
@@ -8,7 +8,7 @@ import { targetFlag } from "../hints";
 import { runPipeline } from "../pipeline";
 import type { Report } from "../report";
 import { parseKind } from "../resolve/selectors";
-import { commandLine, openScope } from "../scope/scope";
+import { commandLine, KIT, openScope } from "../scope/scope";
 import { startingPoint } from "../scope/targets";
 
 export interface CreateRequest extends WriteOptions {
@@ -16,9 +16,6 @@ export interface CreateRequest extends WriteOptions {
   name: string;
   targets?: readonly string[];
 }
-
-/** The source that holds a team's own entities, beside the manifest. */
-const KIT = "./agent-kit";
 
 /** Writes a template into `./agent-kit` and installs it, in one transaction. */
 export async function create(
@@ -43,7 +40,12 @@ export async function create(
     );
   }
 
-  const template = templateFor(kind, name);
+  const template = new Map(
+    Object.entries(templateFor(kind, name)).map(([path, { content, mode }]) => [
+      path,
+      { bytes: encode(content), executable: mode === "executable" },
+    ]),
+  );
   const wordsFor = (targets: readonly string[] | undefined): string[] => [
     "create",
     kind,
@@ -57,13 +59,9 @@ export async function create(
     decide(workspace, sources) {
       const { disk } = workspace;
       const { manifest, targets, notes } = startingPoint(workspace, request.targets, wordsFor);
-      const edits = Object.entries(template).map(([path, { content, mode }]): Change => {
-        return {
-          path: disk.real(`${KIT}/${path}`),
-          expect: undefined,
-          content: { bytes: encode(content), executable: mode === "executable" },
-        };
-      });
+      const edits = [...template].map(
+        ([path, content]): Change => ({ path: disk.real(`${KIT}/${path}`), expect: undefined, content }),
+      );
       files = edits.map(({ path }) => disk.show(path));
       const taken = edits.find(({ path }) => exists(path) || disk.state(path).type !== "missing");
       if (taken) {
@@ -89,7 +87,7 @@ export async function create(
           { hint },
         );
       }
-      sources.stage(disk.real(KIT), memoryTree(template));
+      sources.stage(disk.real(KIT), template);
       const source = manifest.sources.find((other) => other.name === KIT) ?? { name: KIT, entries: [] };
       const entry = { kind, name, targets };
       return {

@@ -1,15 +1,14 @@
-import { isLitter, type Kind, label, PalmError, unique } from "@palm/core";
-import { filesBelow, readBytes } from "@palm/disk";
-import type { LockEntry } from "@palm/lock";
+import { type Kind, label, PalmError, unique } from "@palm/core";
+import { readBytes } from "@palm/disk";
 import { renderAgain } from "../build/build";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
+import { addedFiles } from "../plan/strays";
 import { parseSelector } from "../resolve/selectors";
-import { unifiedDiff, type Versions, versionsOf } from "../review/diffs";
+import { unifiedDiff, versionsOf } from "../review/diffs";
 import { claimsOf, conditionOf, keyOf } from "../scope/claims";
-import { pathInside } from "../scope/paths";
 import { commandLine, openScope } from "../scope/scope";
-import { openWorkspace, requireManifest, type Workspace } from "../scope/workspace";
+import { openWorkspace, requireManifest } from "../scope/workspace";
 import { pickInstalled } from "./installed";
 
 /** An entity that is not as palm wrote it. */
@@ -42,7 +41,11 @@ export async function diff(context: Context, name?: string): Promise<Edited[]> {
       return {
         entry,
         keys: new Map(claims.map((claim) => [keyOf(claim), claim])),
-        added: addedFiles(workspace, entry),
+        added: addedFiles(workspace, entry).map((real) => ({
+          path: disk.show(real),
+          before: undefined,
+          after: readBytes(real),
+        })),
       };
     });
 
@@ -78,18 +81,4 @@ export async function diff(context: Context, name?: string): Promise<Edited[]> {
     }
     return results;
   });
-}
-
-function addedFiles({ disk }: Workspace, { outputs }: LockEntry): Versions[] {
-  const known = new Set(outputs.map(({ path }) => disk.real(path)));
-  const folders = unique(
-    outputs.flatMap((output) => (output.type === "file" && output.folder ? [disk.real(output.folder)] : [])),
-  );
-  return folders
-    .flatMap((folder) =>
-      filesBelow(folder).filter(
-        (real) => !known.has(real) && !pathInside(folder, real)?.split("/").some(isLitter),
-      ),
-    )
-    .map((real) => ({ path: disk.show(real), before: undefined, after: readBytes(real) }));
 }

@@ -1,4 +1,5 @@
-import { groupBy, isAsset, isLitter } from "@palm/core";
+import { groupBy, isAsset, isLitter, unique } from "@palm/core";
+import type { LockEntry } from "@palm/lock";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/paths";
 import type { Step } from "./steps";
@@ -40,4 +41,13 @@ export function findStrays(steps: readonly Pick<Step, "claim" | "isWanted">[], d
         };
       });
   });
+}
+
+/** The real paths of the files that someone put into an entry's folders. */
+export function addedFiles({ disk }: { disk: DiskView }, { outputs }: LockEntry): string[] {
+  const known = new Set(outputs.map(({ path }) => disk.real(path)));
+  const folders = unique(
+    outputs.flatMap((output) => (output.type === "file" && output.folder ? [disk.real(output.folder)] : [])),
+  );
+  return folders.flatMap((folder) => disk.filesBelow(folder, isLitter).filter((real) => !known.has(real)));
 }

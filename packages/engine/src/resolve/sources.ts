@@ -2,14 +2,16 @@ import {
   baseOf,
   cached,
   canonicalJson,
+  type EntityFile,
+  memoryTree,
   nearest,
   openFiles,
-  overlay,
   PalmError,
   type SourceFiles,
   someOf,
   subtree,
   type Tree,
+  withChanges,
 } from "@palm/core";
 import { type Catalog, discover } from "@palm/discover";
 import { isFolder } from "@palm/disk";
@@ -41,15 +43,15 @@ export interface Sources {
   /** Opens at the `locked` pin if that is still for this URL and ref; otherwise at the newest that the ref allows. */
   open(source: Source, locked: Pin | undefined): Promise<OpenSource>;
   repository(origin: { url: string; login?: string }): Promise<Repository>;
-  /** Makes a folder read as if it already held these files, which the same run is to write. */
-  stage(folder: string, files: Tree): void;
+  /** Makes a folder read as the same run is to leave it: with these files, by path, and without those that are undefined. */
+  stage(folder: string, files: ReadonlyMap<string, Omit<EntityFile, "path"> | undefined>): void;
   /** Makes a source that the lock does not have yet open at this pin. */
   hold(name: string, pin: Pin): void;
 }
 
 export function createSources(scope: Scope): Sources {
   const { env, offline, signal, onProgress } = scope.context;
-  const staged = new Map<string, Tree>();
+  const staged = new Map<string, Parameters<Sources["stage"]>[1]>();
   const held = new Map<string, Pin>();
   const timeoutMs = Number(env.PALM_GIT_TIMEOUT) * 1000 || undefined;
   const repositories = new Map<string, Promise<Repository>>();
@@ -74,11 +76,10 @@ export function createSources(scope: Scope): Sources {
     pin: Pin | undefined,
   ): Promise<Tree> {
     if (origin.type === "folder") {
-      const trees = [
-        isFolder(origin.folder) ? folderTree(origin.folder) : undefined,
-        staged.get(origin.folder),
-      ].filter((tree) => tree !== undefined);
-      if (trees.length > 0) return overlay(trees);
+      const changes = staged.get(origin.folder);
+      const tree = isFolder(origin.folder) ? folderTree(origin.folder) : undefined;
+      if (changes) return withChanges(tree ?? memoryTree({}), changes);
+      if (tree) return tree;
       throw new PalmError("E_NOT_FOUND", `There is no folder ${name}.`, { hint: "palm install --help" });
     }
     const tree = subtree(await (await repository(origin)).tree(pin?.commit ?? ""), origin.root);

@@ -26,7 +26,7 @@ export interface DiskView {
   text(real: string): TextFile | undefined;
   shared(real: string, format: Format): SharedFile;
   /** The files below a real folder. */
-  filesBelow(real: string): string[];
+  filesBelow(real: string, skip?: (name: string) => boolean): string[];
   /** From now on the view shows the file as this change will leave it. */
   stage(change: Change): void;
 }
@@ -53,7 +53,7 @@ export function viewDisk(scope: Scope): DiskView {
   const view: DiskView = {
     real: (path) => cached(reals, path, () => confine(path)),
     realAnywhere: realPath,
-    filesBelow: (real) => filesBelow(real).filter((path) => !deleted.has(path)),
+    filesBelow: (real, skip) => filesBelow(real, skip).filter((path) => !deleted.has(path)),
     stage({ path, content }) {
       const bytes = content?.bytes;
       states.set(path, bytes ? stateOf(bytes, content.executable) : { type: "missing" });

@@ -8,6 +8,9 @@ import type { Context } from "../context";
 import { pathInside, splitToken } from "./paths";
 import { openMachine } from "./probe";
 
+/** The source that holds a team's own entities, beside the manifest. */
+export const KIT = "./agent-kit";
+
 /** Absolute folders by token. */
 export type Homes = Readonly<Record<string, string>>;
 

@@ -246,7 +246,7 @@ export const copilot: Target = {
       kind: "hook",
       project: [".github/hooks/*.json"],
       global: ["<copilot>/hooks/*.json"],
-      container: { format: "json", at: ["hooks"], holds: "items" },
+      container: { format: "json", at: ["hooks"], holds: "items", boilerplate: ["version"] },
     },
     { ...CLAUDE_HOOKS, global: [] },
     {

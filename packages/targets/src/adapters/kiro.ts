@@ -173,7 +173,7 @@ export const kiro: Target = {
       kind: "hook",
       project: [".kiro/hooks/*.json"],
       global: ["<kiro>/hooks/*.json"],
-      container: { format: "json", at: ["hooks"], holds: "items" },
+      container: { format: "json", at: ["hooks"], holds: "items", boilerplate: ["version"] },
       flag: { ...ENABLED, isUsed: true },
     },
     {

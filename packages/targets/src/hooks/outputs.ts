@@ -14,29 +14,36 @@ export interface Written {
 export function outputsFor(
   written: readonly Written[],
   { name, path, at }: { name: string; path: string; at: readonly string[] | undefined },
-  { container, shape, writeSet = (hooks) => ({ version: 1, hooks }) }: HookSupport,
+  support: HookSupport,
 ): Output[] {
-  const toValue = ({ matcher, fields }: Written): JsonObject =>
-    shape === "groups"
-      ? { ...defined({ matcher }), hooks: [fields] }
-      : { ...fields, ...defined({ matcher }) };
+  const { container, writeSet = (hooks) => ({ version: 1, hooks }) } = support;
+
   if (container && container.holds !== "keys") {
     return written.map((item) => ({
       type: "fragment",
       path,
       container: { ...container, at: [...(at ?? container.at), item.event] },
-      value: toValue(item),
+      value: toValue(item, support),
     }));
   }
   if (written.length === 0) return [];
-  const events = [...groupBy(written, ({ event }) => event)].map(([event, items]) => [
-    event,
-    items.map(toValue),
-  ]);
-  const value = writeSet(Object.fromEntries(events), name);
+  const value = writeSet(eventMap(written, support), name);
   return [
     container
       ? { type: "fragment", path, container, key: name, value }
       : fileOutput(path, `${JSON.stringify(value, undefined, 2)}\n`),
   ];
+}
+
+export function eventMap(written: readonly Written[], support: HookSupport): Record<string, JsonObject[]> {
+  const events = [...groupBy(written, ({ event }) => event)];
+  return Object.fromEntries(
+    events.map(([event, items]) => [event, items.map((item) => toValue(item, support))]),
+  );
+}
+
+function toValue({ matcher, fields }: Written, { shape }: HookSupport): JsonObject {
+  return shape === "groups"
+    ? { ...defined({ matcher }), hooks: [fields] }
+    : { ...fields, ...defined({ matcher }) };
 }

@@ -1,0 +1,13 @@
+import type { Entity, EntityFile, Note } from "@palm/core";
+import type { Entry } from "@palm/manifest";
+
+/** What one thing becomes in the user's own source. */
+export interface Adoption {
+  /** One with a `definition` goes under `mcp:`, and any other under the kit. */
+  entry: Entry;
+  /** By path in the kit. */
+  files: EntityFile[];
+  /** For a hook or a server, which a target may be unable to take. */
+  entity?: Entity;
+  notes: Note[];
+}

@@ -1,0 +1,96 @@
+import { basename, dirname } from "node:path";
+import { canonicalJson, type EntityFile, encode, PalmError, parentOf } from "@palm/core";
+import { modeOf, readBytes } from "@palm/disk";
+import { isShared, placesIn, readAgent, readInstruction, rulesFor, type Target } from "@palm/targets";
+import { skillFiles } from "../inventory/documents";
+import type { Found } from "../inventory/found";
+import { pathInside } from "../scope/paths";
+import type { Workspace } from "../scope/workspace";
+import type { Adoption } from "./adoption";
+import type { Copy } from "./choose";
+
+export function adoptSkill(workspace: Workspace, [{ real, file, declared }]: Copy, name: string): Adoption {
+  const entry = {
+    kind: "skill",
+    name,
+    as: declared === undefined || declared === name ? undefined : name,
+  } as const;
+  if (basename(file) !== "SKILL.md") {
+    const path = /[/\\]commands[/\\]/.test(file) ? `commands/${name}.md` : `skills/${name}/SKILL.md`;
+    return { entry, files: [fileAt(workspace, real, path)], notes: [] };
+  }
+  const files = skillFiles(dirname(real)).map((inside) =>
+    fileAt(workspace, inside.real, `skills/${name}/${inside.path}`),
+  );
+  return { entry, files, notes: [] };
+}
+
+export function fileAt({ disk }: Workspace, real: string, path: string): EntityFile {
+  const bytes = readBytes(real);
+  if (!bytes)
+    throw new PalmError(
+      "E_UNSAFE",
+      `${disk.show(real)} is a symlink, which palm does not move. Put the file in its place.`,
+    );
+  return { path, bytes, executable: ((modeOf(real) ?? 0) & 0o100) !== 0 };
+}
+
+export function adoptAgent(workspace: Workspace, copy: Copy, name: string): Adoption {
+  const [{ real, declared }] = copy;
+  const format = authorOf(workspace, copy);
+  const file = fileAt(workspace, real, `agents/${name}${/(\.agent\.md|\.toml)$/.exec(real)?.[0] ?? ".md"}`);
+  const path = format && readAgent(file).format !== format.id ? ownPath(format, "agent", name) : undefined;
+  return {
+    entry: { kind: "agent", name, as: declared === undefined || declared === name ? undefined : name },
+    files: [{ ...file, path: path ?? file.path }],
+    notes: [],
+  };
+}
+
+export function adoptInstruction(workspace: Workspace, copy: Copy, name: string): Adoption {
+  const { scope, disk } = workspace;
+  const [{ real, spot, owner, file: found }] = copy;
+  const format = authorOf(workspace, copy);
+  const path = `rules/${name}${format?.instructions?.format?.suffix ?? ".md"}`;
+  if (!spot && !owner && disk.text(real)?.text.includes("<!-- palm:begin")) {
+    throw new PalmError(
+      "E_CONFLICT",
+      `${disk.show(real)} also holds palm's blocks. Move your text into a rule file, and adopt that.`,
+    );
+  }
+  const file = spot
+    ? { path, bytes: encode(`${spot.entry.value}\n`), executable: false }
+    : fileAt(workspace, real, path);
+  const triggerOf = (target?: Target): string => {
+    const { activation, globs } = readInstruction(file, { format: target });
+    return canonicalJson([activation, globs]);
+  };
+  const isMisread = format && triggerOf() !== triggerOf(format);
+  // A file such as packages/db/AGENTS.md applies to its folder.
+  const folder = scope.name === "project" ? parentOf(pathInside(scope.root, found) ?? "") : "";
+  return {
+    entry: {
+      kind: "instruction",
+      name,
+      at: owner ? owner.at : /^[^.]/.test(folder) && !format ? folder : undefined,
+    },
+    files: [{ ...file, path: (isMisread && ownPath(format, "instruction", name)) || path }],
+    notes: [],
+  };
+}
+
+/** The harness in whose own folder a file lies. Others only read it. */
+function authorOf({ scope }: Workspace, copy: readonly Found[]): Target | undefined {
+  const isOwn = ({ target, kind, file }: Found): boolean =>
+    rulesFor(target, kind, scope.name)
+      .flatMap(placesIn)
+      .some(
+        (place) => !isShared(place) && pathInside(scope.expand(parentOf(place.path)), file) !== undefined,
+      );
+  return copy.find(isOwn)?.target;
+}
+
+/** Where keys alone do not show a file's format, its folder in the kit does. */
+function ownPath(target: Target, kind: "agent" | "instruction", name: string): string | undefined {
+  return rulesFor(target, kind, "project").flatMap(placesIn)[0]?.path.replace("<n>", name);
+}

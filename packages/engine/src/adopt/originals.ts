@@ -1,0 +1,107 @@
+import { basename, dirname } from "node:path";
+import { info, label, type Note, sortBy, unique, uniqueBy, warning } from "@palm/core";
+import { locationsOf, placesIn, render, rulesFor, type Target } from "@palm/targets";
+import { machineFor } from "../build/machine";
+import { shownPath } from "../commands/scan";
+import { skillFiles } from "../inventory/documents";
+import type { Found } from "../inventory/found";
+import { backupName } from "../plan/changes";
+import { pathInside } from "../scope/paths";
+import { locate } from "../scope/scope";
+import { showsIn } from "../scope/targets";
+import type { Workspace } from "../scope/workspace";
+import type { Edits } from "../switching/edits";
+import type { Adoption } from "./adoption";
+import type { Chosen, Copy } from "./choose";
+
+/** Takes out the copies that palm's files will stand in for. One that some harness would miss stays, with a note. */
+export function removeOriginals(
+  workspace: Workspace,
+  edits: Edits,
+  { chosen, adoption, targets }: { chosen: Chosen; adoption: Adoption; targets: readonly Target[] },
+): { notes: Note[]; prune: string[] } {
+  const { scope, disk } = workspace;
+  const { kind, name } = adoption.entry;
+  const served = targets.filter((target) =>
+    isServed(workspace, adoption, { target, kind: chosen.copy[0].kind }),
+  );
+  const written = locationsOf({ kind: chosen.copy[0].kind, name }, served, scope.name).map(({ path }) =>
+    disk.realAnywhere(locate(scope, path)),
+  );
+  const results = chosen.equals.map((copy) => {
+    const [{ real, file, owner }] = copy;
+    const path = shownPath(disk, file);
+    const readers = unique(copy.map(({ target }) => target));
+    const unserved = readers.filter(
+      (target) => !served.includes(target) && showsIn(scope, target, scope.name),
+    );
+    const ids = (unserved.length > 0 ? unserved : readers).map(({ id }) => id).join(", ");
+    const isOverwritten = written.some((place) => pathInside(place, real) !== undefined);
+    const about = { entity: label({ kind, name }), path };
+    if (
+      !owner &&
+      !isOverwritten &&
+      (unserved.length > 0 || !readers.some((target) => served.includes(target)))
+    ) {
+      return {
+        notes: [
+          warning(
+            "kept",
+            `Left the original in ${path} for ${ids}, which palm.yaml does not install it for.`,
+            about,
+          ),
+        ],
+        prune: [],
+      };
+    }
+    // The kit has the chosen file itself. An entry loses its secrets and its comments there, and a twin may differ in its frontmatter.
+    const prune = remove(workspace, edits, copy, copy !== chosen.copy || copy[0].spot !== undefined);
+    return { notes: isOverwritten ? [] : [info("adopted", `Took it out of ${path}.`, about)], prune };
+  });
+  return { notes: results.flatMap(({ notes }) => notes), prune: results.flatMap(({ prune }) => prune) };
+}
+
+function isServed(
+  workspace: Workspace,
+  { entity }: Adoption,
+  { target, kind }: { target: Target; kind: Found["kind"] },
+): boolean {
+  const { scope } = workspace;
+  if (!entity) return rulesFor(target, kind, scope.name).flatMap(placesIn).length > 0;
+  const options = {
+    targets: [target],
+    scope: scope.name,
+    formats: scope.adapters,
+    machine: machineFor(workspace),
+  };
+  const { outputs, notes } = render(entity, { ...options, bridgeHooks: workspace.manifest?.bridgeHooks });
+  return outputs.length > 0 && !notes.some(({ code }) => code === "skipped-target");
+}
+
+/** Gives the folders that this may leave empty, innermost first. */
+function remove({ disk }: Workspace, edits: Edits, copy: Copy, isBackedUp: boolean): string[] {
+  const [{ real, file, spot, kind }] = copy;
+  const backup = (path: string): { backupAs?: string } => ({
+    backupAs: isBackedUp ? backupName(disk, path) : undefined,
+  });
+  if (spot) {
+    for (const { spot: { container, entry } = spot } of uniqueBy(copy, ({ key }) => key)) {
+      const { text, isHollow } = disk
+        .shared(real, container.format)
+        .edit({ put: [], take: [{ container, id: entry.id }] });
+      edits.setText(real, isHollow ? undefined : text, backup(real));
+    }
+    return [];
+  }
+  const folder = dirname(real);
+  const files =
+    kind === "skill" && basename(file) === "SKILL.md"
+      ? skillFiles(folder).map((inside) => inside.real)
+      : [real];
+  for (const path of files) edits.remove(path, backup(path));
+  const foldersUpFrom = (path: string): string[] =>
+    path === folder ? [] : [dirname(path), ...foldersUpFrom(dirname(path))];
+  return files.length === 1 && basename(file) !== "SKILL.md"
+    ? []
+    : sortBy(unique(files.flatMap(foldersUpFrom)), String).reverse();
+}

@@ -1,0 +1,120 @@
+import { basename, dirname } from "node:path";
+import { examine } from "@palm/consent";
+import {
+  below,
+  type EntityFile,
+  type Hook,
+  isAsset,
+  isWithin,
+  joinPath,
+  openFiles,
+  PalmError,
+  PLUGIN_ROOT,
+  PROJECT_ROOT,
+} from "@palm/core";
+import { readBytes } from "@palm/disk";
+import type { LockEntry } from "@palm/lock";
+import { folderTree } from "@palm/sources";
+import { replaceRanges, scanShell } from "@palm/targets";
+import { skillFiles } from "../inventory/documents";
+import { pathInside } from "../scope/paths";
+import type { Workspace } from "../scope/workspace";
+import { fileAt } from "./documents";
+
+/** A command that names its scripts in the kit, and those scripts. */
+export interface Moved {
+  command: string;
+  files: EntityFile[];
+}
+
+/**
+ * Copies the scripts that a hand-made command runs from its harness's folder, with what they load, so that
+ * the review and the hash cover them. Any other program is the project's or the user's, and stays where it is.
+ */
+export async function withScripts(
+  workspace: Workspace,
+  command: string,
+  { config, to }: { config: string; to: string },
+): Promise<Moved> {
+  const { scope, disk } = workspace;
+  const home = basename(dirname(config)) === "hooks" ? dirname(dirname(config)) : dirname(config);
+  const ranges = [];
+  const files: EntityFile[] = [];
+  for (const word of scanShell(command).words.filter(({ isOutput }) => !isOutput)) {
+    const path = word.value
+      .replace(/^\$\{?HOME\}?\//, "~/")
+      .replace(`${PROJECT_ROOT}/`, "")
+      .replace(/^\$\(\)\//, "");
+    const isRun = word.before.length === 0 || /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php)$/.test(path);
+    const script = [scope.root, dirname(config)]
+      .map((from) => disk.realAnywhere(scope.expand(path, from)))
+      .find((real) => isRun && path.includes("/") && pathInside(home, real) && readBytes(real));
+    const needed = script && (await closureOf(script));
+    if (!script || !needed) continue;
+    files.push(...needed.map((file) => ({ ...file, path: `${to}/${file.path}` })));
+    ranges.push({ ...word, text: `"${PLUGIN_ROOT}/${to}/${basename(script)}"` });
+  }
+  return { command: replaceRanges(command, ranges), files };
+}
+
+/** Undefined for a script that reaches out of its folder, and so would break anywhere else. */
+async function closureOf(script: string): Promise<EntityFile[] | undefined> {
+  const handler = {
+    type: "command",
+    event: "",
+    command: `"${PLUGIN_ROOT}/${basename(script)}"`,
+    options: {},
+  };
+  const hook: Hook = {
+    kind: "hook",
+    name: "",
+    path: "",
+    root: "",
+    variants: [{ format: "", path: "", handlers: [handler] }],
+  };
+  try {
+    const { assets } = await examine(await openFiles(folderTree(dirname(script))), hook, { root: "" });
+    return assets?.some(({ bytes }) => /(?<![\w.])\.\.\/|parents?\b/.test(Buffer.from(bytes).toString()))
+      ? undefined
+      : assets;
+  } catch (error) {
+    if (error instanceof PalmError && error.code !== "E_SECRET") return undefined;
+    throw error;
+  }
+}
+
+/** Where an installed entry's files are, as its commands spell it: without the way to the scope. */
+export function scriptFolderOf({ scripts, exec }: LockEntry): string | undefined {
+  return scripts && joinPath(scripts === "." ? "" : scripts.replace(/^<\w+>/, ""), exec?.root ?? "");
+}
+
+/** An installed entry's copied files as they are now, edits included, for the folder `to` in the kit. */
+export function copiedFiles(workspace: Workspace, { scripts, exec }: LockEntry, to: string): EntityFile[] {
+  if (scripts === undefined || !isAsset(scripts)) return [];
+  const root = exec?.root ?? "";
+  return skillFiles(workspace.disk.real(scripts)).map(({ path, real }) => {
+    if (isWithin(path, root)) return fileAt(workspace, real, joinPath(to, below(path, root)));
+    throw new PalmError("E_CONFLICT", `It needs ${path} from outside its plugin. Fork its source instead.`);
+  });
+}
+
+/** A command that palm wrote, as its source would have it: without the variables that palm sets, and rooted again. */
+export function unrendered(command: string, folder: string | undefined): string {
+  const line = command.replace(/^\[ -z "[$\w]+" \] \|\| exit 0; /, "");
+  const words = scanShell(line).words;
+  const isSetUp = ({ value }: (typeof words)[number]): boolean =>
+    /^\w*(PLUGIN_ROOT|PROJECT_DIR)=/.test(value);
+  const ranges = words.flatMap((word) => {
+    const at = folder ? word.value.indexOf(folder) : -1;
+    if (isSetUp(word)) return { ...word, text: "" };
+    return at === -1
+      ? []
+      : {
+          ...word,
+          text: `"${/^[\w-]+=/.exec(word.value)?.[0] ?? ""}${PLUGIN_ROOT}${word.value.slice(at + (folder?.length ?? 0))}"`,
+        };
+  });
+  return replaceRanges(line, ranges)
+    .replace(/^export +; /, "")
+    .trim();
+}
