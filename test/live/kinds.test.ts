@@ -1,21 +1,27 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { DRIVERS } from "./drivers/index.js";
-import { AGENTS, everyKind, HOOKS, RULES, SECRETS, SKILLS, STDIO_SERVERS } from "./fixtures/kits.js";
+import {
+  AGENTS,
+  everyKind,
+  HOOKS,
+  REMOTE_SERVER,
+  RULES,
+  SECRETS,
+  SKILLS,
+  STDIO_SERVERS,
+} from "./fixtures/kits.js";
 import { type Mock, REMOTE_TOOL, startMock } from "./mock/server.js";
 import { writeFiles } from "./support/files.js";
-import { createMachine, type Machine, type Note } from "./support/machine.js";
+import { isSkipped } from "./support/installs.js";
+import { createMachine, type Machine, type Note, SCOPES } from "./support/machine.js";
 import { probeCommand, runSession, type Session } from "./support/session.js";
-
-const SCOPES = [
-  { scope: "project", flags: [] },
-  { scope: "global", flags: ["-g"] },
-];
 
 const CASES = DRIVERS.flatMap((driver) => SCOPES.map((scope) => ({ driver, ...scope })));
 const commands = [probeCommand("allowed")];
+const servers = [...STDIO_SERVERS, REMOTE_SERVER];
 
 for (const { driver, scope, flags } of CASES) {
-  describe(`${driver.id}, ${scope} scope`, () => {
+  describe.skipIf(isSkipped(driver))(`${driver.id}, ${scope} scope`, () => {
     let mock: Mock;
     let machine: Machine;
     let notes: Note[];
@@ -37,36 +43,7 @@ for (const { driver, scope, flags } of CASES) {
       machine?.dispose();
     });
 
-    function testServers() {
-      test.for(STDIO_SERVERS)("starts $what with the secret from the environment", ({ tool }) => {
-        expect(new Set(session.marks(tool))).toEqual(new Set([SECRETS.LIVE_STDIO_TOKEN]));
-        expect(session.first.tools).toContainEqual(expect.stringContaining(tool));
-      });
-
-      test("sends the remote server its header with the secret from the environment", () => {
-        expect(new Set(session.authorizations)).toEqual(new Set([`Bearer ${SECRETS.LIVE_REMOTE_TOKEN}`]));
-        expect(session.first.tools).toContainEqual(expect.stringContaining(REMOTE_TOOL));
-      });
-    }
-
-    describe("after install", () => {
-      beforeAll(async () => {
-        session = await runSession(driver, machine, mock, { commands, agents: AGENTS });
-      });
-
-      test.for(SKILLS)("shows the model $what", ({ name, canary }) => {
-        // A name alone could come from a listing of the project's files.
-        expect(session.first.count(driver.hidesSkillDescriptions ? `- ${name}` : canary)).toBeGreaterThan(0);
-      });
-
-      test.for(RULES)("shows the model $what, once", ({ canary }) => {
-        expect(session.first.count(canary)).toBe(1);
-      });
-
-      test("takes a package name in a rule for text, not for a file to import", () => {
-        expect(session.first.count(/Install [\\`]*@types\/node`? first\./)).toBe(1);
-      });
-
+    function testAgents() {
       test.for(AGENTS)("offers and runs $what", ({ name, canary }) => {
         expect(session.first.count(name)).toBeGreaterThan(0);
         expect(agentRequest(canary)).toBeDefined();
@@ -90,8 +67,54 @@ for (const { driver, scope, flags } of CASES) {
           expect(noteCodes(`agent:${name}`)).toContain("widened");
         });
       }
+    }
 
-      if (driver.commandHooks) {
+    function expectUsable(tool: string) {
+      if (driver.serverScript) expect(session.last.count(`CALLED_${tool}`)).toBe(1);
+      else expect(session.first.tools).toContainEqual(expect.stringContaining(tool));
+    }
+
+    function testServers() {
+      test.for(STDIO_SERVERS)("starts $what with the secret from the environment", ({ tool }) => {
+        expect(new Set(session.marks(tool))).toEqual(new Set([SECRETS.LIVE_STDIO_TOKEN]));
+        expectUsable(tool);
+      });
+
+      test("sends the remote server its header with the secret from the environment", () => {
+        const authorizations = session.headers.map(({ authorization }) => authorization);
+        expect(new Set(authorizations)).toEqual(new Set([`Bearer ${SECRETS.LIVE_REMOTE_TOKEN}`]));
+        expectUsable(REMOTE_TOOL);
+      });
+    }
+
+    describe("after install", () => {
+      beforeAll(async () => {
+        session = await runSession(driver, machine, mock, { commands, agents: AGENTS, servers });
+      });
+
+      test.for(SKILLS)("shows the model $what", ({ name, canary }) => {
+        // A name alone could come from a listing of the project's files.
+        expect(session.first.count(driver.hidesSkillDescriptions ? `- ${name}` : canary)).toBeGreaterThan(0);
+      });
+
+      test.for(RULES)("shows the model $what, once", ({ canary }) => {
+        expect(session.first.count(canary)).toBe(1);
+      });
+
+      test("takes a package name in a rule for text, not for a file to import", () => {
+        expect(session.first.count(/Install [\\`]*@types\/node`? first\./)).toBe(1);
+      });
+
+      if (driver.delegate) {
+        testAgents();
+      } else {
+        test.for(AGENTS)("cannot run $what, and palm says so", ({ name }) => {
+          expect(session.first.count(name)).toBe(0);
+          expect(noteCodes(`agent:${name}`)).toContain("skipped-target");
+        });
+      }
+
+      if (driver.commandHooks === "native") {
         test.for(HOOKS)("fires $what once, and the command still runs", ({ name }) => {
           expect(session.marks(name)).toEqual([expect.stringContaining("RAN_%s")]);
           expect(session.last.count("RAN_allowed")).toBeGreaterThan(0);
@@ -109,7 +132,7 @@ for (const { driver, scope, flags } of CASES) {
     if (scope === "project" && driver.serversFromSubfolder) {
       describe("from a subfolder", () => {
         beforeAll(async () => {
-          session = await runSession(driver, machine, mock, { folder: "src" });
+          session = await runSession(driver, machine, mock, { folder: "src", servers });
         });
 
         testServers();
@@ -124,7 +147,8 @@ for (const { driver, scope, flags } of CASES) {
 
       test("shows the model no skill, agent, rule or server", () => {
         const names = [...SKILLS, ...AGENTS].map(({ name }) => name);
-        const tools = [...STDIO_SERVERS.map(({ tool }) => tool), REMOTE_TOOL];
+        // A harness that keeps tools behind a script lists their server instead.
+        const tools = servers.flatMap(({ name, tool }) => [tool, name.replaceAll("-", "_")]);
         const words = [...names, ...tools, ...RULES.map(({ canary }) => canary)];
         expect(words.filter((word) => session.last.count(word) > 0)).toEqual([]);
       });
@@ -133,7 +157,7 @@ for (const { driver, scope, flags } of CASES) {
         const programs = [...HOOKS.map(({ name }) => name), ...STDIO_SERVERS.map(({ tool }) => tool)];
         expect(session.last.count("RAN_allowed")).toBeGreaterThan(0);
         expect(programs.flatMap(session.marks)).toEqual([]);
-        expect(session.authorizations).toEqual([]);
+        expect(session.headers).toEqual([]);
       });
     });
   });

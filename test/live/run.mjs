@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
-import { installHarnesses } from "./launcher/cache.mjs";
+import { installHarnesses } from "./launcher/harnesses.mjs";
 import { findIsolation } from "./launcher/isolation.mjs";
 
 const isolation = findIsolation();
@@ -13,10 +13,11 @@ if ("reason" in isolation) {
   process.exit(0);
 }
 
+const installs = installHarnesses();
 const environment = [
   `PATH=${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`,
   "NO_COLOR=1",
-  `PALM_LIVE_HARNESSES=${JSON.stringify(installHarnesses())}`,
+  `PALM_LIVE_HARNESSES=${JSON.stringify(installs)}`,
 ];
 const vitest = fileURLToPath(new URL("vitest.mjs", import.meta.resolve("vitest/package.json")));
 const command = [process.execPath, vitest, "run", ...process.argv.slice(2)];
@@ -24,4 +25,8 @@ const { status } = spawnSync("unshare", [...isolation.flags, "env", "-i", ...env
   cwd: fileURLToPath(new URL(".", import.meta.url)),
   stdio: "inherit",
 });
+for (const [id, install] of Object.entries(installs)) {
+  if ("skipped" in install)
+    console.error(`SKIPPED: the live suite did not run ${id}, since ${install.skipped}.`);
+}
 process.exit(status ?? 1);

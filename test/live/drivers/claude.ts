@@ -26,6 +26,6 @@ export const claude: Driver = {
     input: { subagent_type: agent, description: "Task", prompt: "Go" },
   }),
   fileTools: { read: "Read", write: "Write" },
-  commandHooks: true,
+  commandHooks: "native",
   serversFromSubfolder: true,
 };

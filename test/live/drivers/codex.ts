@@ -19,9 +19,9 @@ const settings = (model: string, project: string) => [
 
 export const codex: Driver = {
   id: "codex",
-  launch: ({ installed, model, project }) => ({
+  launch: ({ installed, node, model, project }) => ({
     command: [
-      process.execPath,
+      node,
       `${installed}/node_modules/@openai/codex/bin/codex.js`,
       "exec",
       ...settings(model, project).flatMap((setting) => ["-c", setting]),
@@ -38,6 +38,6 @@ export const codex: Driver = {
     input: { agent_type: agent, message: "Go" },
   }),
   hidesSkillDescriptions: true,
-  commandHooks: true,
+  commandHooks: "native",
   serversFromSubfolder: true,
 };

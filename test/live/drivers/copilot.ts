@@ -25,6 +25,6 @@ export const copilot: Driver = {
     input: { agent_type: agent, name: "task", description: "Task", prompt: "Go" },
   }),
   fileTools: { read: "view", write: "create" },
-  commandHooks: true,
+  commandHooks: "native",
   serversFromSubfolder: true,
 };

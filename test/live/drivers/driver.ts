@@ -12,22 +12,32 @@ export interface Driver {
   /** How to run one prompt without a terminal, in a trusted project. */
   launch(context: Context): Launch;
   shell(command: string): Call;
-  delegate(agent: string): Call;
+  /** Absent where the harness has no agents. */
+  delegate?(agent: string): Call;
+  /** The call that uses a server's tool, where the model reaches those by script and not in its tool list. */
+  serverScript?(server: ServerTool): Call;
   /** The call that ends an agent's task, where plain text does not. */
   finish?: Call;
   /** The tools that read and write a file. Absent where an agent's tools cannot be limited. */
   fileTools?: { read: string; write: string };
   /** Set where the model gets only a list of skills' names. */
   hidesSkillDescriptions?: true;
-  /** Whether it runs command hooks without a bridge. */
-  commandHooks: boolean;
+  /** Whether it runs command hooks by itself, only with `bridgeHooks`, or not at all. */
+  commandHooks: "native" | "bridged" | "none";
   /** Whether it finds the project's servers when started in a subfolder. */
   serversFromSubfolder: boolean;
+}
+
+export interface ServerTool {
+  name: string;
+  tool: string;
 }
 
 interface Context {
   /** The folder whose `node_modules` holds the harness. */
   installed: string;
+  /** A Node that is new enough for it. */
+  node: string;
   /** The mock's URL. */
   model: string;
   project: string;
@@ -36,6 +46,6 @@ interface Context {
 interface Launch {
   command: string[];
   env: Record<string, string>;
-  /** Files in HOME with the answers that a user gives in the harness's dialogs. */
+  /** Files in HOME with the user's choice of model and answers in the harness's dialogs. */
   approvals?: Files;
 }

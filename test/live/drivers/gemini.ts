@@ -13,9 +13,9 @@ const SETTINGS = {
 export const gemini: Driver = {
   id: "gemini",
   home: { ".gemini/settings.json": JSON.stringify(SETTINGS) },
-  launch: ({ installed, model, project }) => ({
+  launch: ({ installed, node, model, project }) => ({
     command: [
-      process.execPath,
+      node,
       `${installed}/node_modules/@google/gemini-cli/bundle/gemini.js`,
       ...["-m", "gemini-2.5-flash", "--yolo", "-p", "hello"],
     ],
@@ -29,7 +29,7 @@ export const gemini: Driver = {
   delegate: (agent) => ({ name: "invoke_agent", input: { agent_name: agent, prompt: "Go" } }),
   finish: { name: "complete_task", input: { result: "done" } },
   fileTools: { read: "read_file", write: "write_file" },
-  commandHooks: true,
+  commandHooks: "native",
   serversFromSubfolder: false,
 };
 

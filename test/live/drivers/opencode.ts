@@ -43,6 +43,6 @@ export const opencode: Driver = {
   shell: (command) => ({ name: "bash", input: { command, description: "Probe" } }),
   delegate: (agent) => ({ name: "task", input: { subagent_type: agent, description: "Task", prompt: "Go" } }),
   fileTools: { read: "read", write: "write" },
-  commandHooks: false,
+  commandHooks: "bridged",
   serversFromSubfolder: true,
 };

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -29,7 +29,7 @@ interface Play {
 
 interface Recording {
   requests: ModelRequest[];
-  authorizations: (string | undefined)[];
+  headers: IncomingHttpHeaders[];
 }
 
 export type Mock = Awaited<ReturnType<typeof startMock>>;
@@ -37,7 +37,7 @@ export type Mock = Awaited<ReturnType<typeof startMock>>;
 /** Serves the harnesses' model APIs from a script, and a remote MCP server at `/mcp`. */
 export async function startMock() {
   let play: Play = { calls: [], agents: [] };
-  let recording: Recording = { requests: [], authorizations: [] };
+  let recording: Recording = { requests: [], headers: [] };
 
   async function nextCall({ agent, tools }: ModelRequest): Promise<Call | undefined> {
     if (agent) return play.finish;
@@ -53,7 +53,7 @@ export async function startMock() {
 
   function serveMcp({ method, headers }: IncomingMessage, body: string, response: ServerResponse) {
     if (method !== "POST") return response.writeHead(405).end();
-    recording.authorizations.push(headers.authorization);
+    recording.headers.push(headers);
     const reply = answer(JSON.parse(body), REMOTE_TOOL);
     if (!reply) return response.writeHead(202).end();
     return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(reply));
@@ -83,7 +83,7 @@ export async function startMock() {
     /** Starts on a new script. The recording fills as the harness runs. */
     play(next: Play): Recording {
       play = { ...next, calls: [...next.calls] };
-      recording = { requests: [], authorizations: [] };
+      recording = { requests: [], headers: [] };
       return recording;
     },
     close: () => server.close().closeAllConnections(),

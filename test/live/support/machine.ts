@@ -7,6 +7,11 @@ import { run } from "./process.js";
 
 const PALM = fileURLToPath(new URL("../../../apps/cli/dist/palm.js", import.meta.url));
 
+export const SCOPES = [
+  { scope: "project", flags: [] },
+  { scope: "global", flags: ["-g"] },
+];
+
 export type Machine = Awaited<ReturnType<typeof createMachine>>;
 
 /** A throwaway home, a project, and a repository with the kit's files. Both paths have a space. */
@@ -34,6 +39,7 @@ export async function createMachine(kit: Files) {
     home,
     project,
     env,
+    palm,
     /** Installs all of the kit, consenting to its programs, and gives palm's notes. */
     async install(...flags: string[]): Promise<Note[]> {
       const url = pathToFileURL(source).href;

@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
-import { networkInterfaces } from "node:os";
+import type { IncomingHttpHeaders } from "node:http";
 import { join } from "node:path";
-import type { Driver } from "../drivers/driver.js";
+import type { Driver, ServerTool } from "../drivers/driver.js";
 import { SECRETS } from "../fixtures/kits.js";
 import type { Call } from "../mock/apis.js";
 import type { Mock, ModelRequest } from "../mock/server.js";
 import { writeFiles } from "./files.js";
+import { locate } from "./installs.js";
 import type { Machine } from "./machine.js";
 import { run } from "./process.js";
 
@@ -16,6 +17,8 @@ export interface Script {
   commands?: string[];
   /** Agents that the model hands a task to. A request with the canary is that agent's. */
   agents?: { name: string; canary: string }[];
+  /** Tools that the model calls, where it needs a script for that. */
+  servers?: ServerTool[];
 }
 
 /** What one run of a harness showed. */
@@ -24,8 +27,8 @@ export interface Session {
   first: ModelRequest;
   last: ModelRequest;
   requests: ModelRequest[];
-  /** The `Authorization` header of each request to the remote server. */
-  authorizations: (string | undefined)[];
+  /** The headers of each request to the remote server. */
+  headers: IncomingHttpHeaders[];
   /** What the fixture's program of this name recorded, once for each time it ran. */
   marks(by: string): unknown[];
 }
@@ -39,12 +42,17 @@ export async function runSession(
   mock: Mock,
   script: Script,
 ): Promise<Session> {
-  const { folder = "", commands = [], agents = [] } = script;
+  const { folder = "", commands = [], servers = [] } = script;
+  const agents = (driver.delegate && script.agents) ?? [];
   const { home, project } = machine;
-  const launch = driver.launch({ installed: installedFolder(driver), model: mock.url, project });
+  const launch = driver.launch({ ...locate(driver), model: mock.url, project });
   writeFiles(home, { ...launch.approvals, "marks.jsonl": "" });
 
-  const calls: Call[] = [...commands.map(driver.shell), ...agents.map(({ name }) => driver.delegate(name))];
+  const calls: Call[] = [
+    ...commands.map(driver.shell),
+    ...agents.flatMap(({ name }) => driver.delegate?.(name) ?? []),
+    ...servers.flatMap((server) => driver.serverScript?.(server) ?? []),
+  ];
   const recording = mock.play({ calls, agents: agents.map(({ canary }) => canary), finish: driver.finish });
   const env = { ...machine.env, ...SECRETS, ...launch.env };
   const { stdout, stderr } = await run(launch.command, { cwd: join(project, folder), env });
@@ -55,11 +63,4 @@ export async function runSession(
   const lines = readFileSync(join(home, "marks.jsonl"), "utf8").split("\n").filter(Boolean);
   const marks: { by: string; value: unknown }[] = lines.map((line) => JSON.parse(line));
   return { ...recording, first, last, marks: (by) => marks.filter((m) => m.by === by).map((m) => m.value) };
-}
-
-function installedFolder({ id }: Driver): string {
-  const folder: string | undefined = JSON.parse(process.env.PALM_LIVE_HARNESSES ?? "{}")[id];
-  if (!folder || Object.keys(networkInterfaces()).join() !== "lo")
-    throw new Error("A harness runs only in the isolation that `npm run test:live` sets up.");
-  return folder;
 }
