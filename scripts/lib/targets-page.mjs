@@ -102,7 +102,7 @@ function equivalents(targets, key, title) {
   const neutral = [...new Set(withHooks.slice(1).flatMap(({ hooks }) => hooks[key].map(([name]) => name)))];
   const cell = ({ hooks }, name) => {
     const [, native, checked] = hooks[key].find(([other]) => other === name) ?? [];
-    return native ? code(native) + (isDocumented(checked) ? " †" : "") : "";
+    return native ? native.split("|").map(code).join(", ") + (isDocumented(checked) ? " †" : "") : "";
   };
   return table(
     [title, ...withHooks.map(({ id }) => code(id))],
