@@ -1,4 +1,12 @@
-import { foldersAbove, isSafeName, isSafePath, isWithin, portableName, resolvePath } from "@palm/core";
+import {
+  foldersAbove,
+  isSafeName,
+  isSafePath,
+  isWithin,
+  matchesGlob,
+  portableName,
+  resolvePath,
+} from "@palm/core";
 import { expect, test } from "vitest";
 
 test.each(["a", "a b/c.md", ".github/agents/a.md", ".gitignore", "a..b", "語/é.md"])(
@@ -48,4 +56,23 @@ test.each([
   [`${"a".repeat(63)} b`, "a".repeat(63)],
 ])("%j has the portable name %j", (name, portable) => {
   expect(portableName(name)).toBe(portable);
+});
+
+test.each([
+  ["*.md", ["a.md", ".md", "a.md.md", "語😀.md"], ["a.mdc", "a/b.md", "amd", "A.MD"]],
+  ["a*b*c", ["abc", "abcbc", "a-b-b-c"], ["ab", "acb", "abcd", "a/b/c"]],
+  ["a/*/c", ["a/b/c"], ["a/c", "a/b/b/c"]],
+  ["a/**/c", ["a/c", "a/b/c", "a/c/b/c"], ["a/bc", "a/c/d", "b/a/c"]],
+  ["**/*.md", ["a.md", "a/b/c.md", "/a/b.md"], ["a.md/b"]],
+  ["a/**", ["a", "a/b/c"], ["ab"]],
+  ["a**c", ["ac", "abc"], ["a/c"]],
+  ["[a].?+", ["[a].?+"], ["a.b", "[a]x?+"]],
+  ["", [""], ["a"]],
+])("the glob %j fits %j and not %j", (glob, fitting, others) => {
+  expect([...fitting, ...others].filter((path) => matchesGlob(path, glob))).toEqual(fitting);
+});
+
+test("a glob with many wildcards gives an answer for a path that nearly fits", () => {
+  expect(matchesGlob("a".repeat(200), `${"*a".repeat(40)}b`)).toBe(false);
+  expect(matchesGlob("a/".repeat(200), `${"**/a/".repeat(40)}b`)).toBe(false);
 });

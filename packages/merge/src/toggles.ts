@@ -19,6 +19,8 @@ export interface Toggled {
   was?: Json;
   /** How many entries of its identity were left. Any more are new. */
   twins: number;
+  /** How many members its container had left. Any after those were added since. */
+  size: number;
   memory?: Memory;
   /** The text that was replaced, for giving back the same bytes. */
   splice: { at: number; old: string; new: string; before: string; after: string };
@@ -29,7 +31,8 @@ const CONTEXT = 40;
 export function applyToggle(text: string, toggle: Toggle, file: string): { text: string; toggled: Toggled } {
   const { text: edited, ...kept } = perform(text, toggle, file);
   const twins = matching(edited, toggle, file).length;
-  return { text: edited, toggled: { toggle, ...kept, twins, splice: spliceOf(text, edited) } };
+  const size = membersIn(edited, toggle, file).length;
+  return { text: edited, toggled: { toggle, ...kept, twins, size, splice: spliceOf(text, edited) } };
 }
 
 /**
@@ -46,12 +49,12 @@ export function undoToggles<T extends Toggled>(
   if (!last || !made.some(isUndone)) return { text, left: [...made] };
   const earlier = made.slice(0, -1);
   if (isUndone(last))
-    return undoToggles(undoExactly(text, last, file) ?? undoByValue(text, last, file), earlier, {
+    return undoToggles(undoInPlace(text, last, file) ?? undoByValue(text, last, file), earlier, {
       file,
       isUndone,
     });
 
-  const lifted = undoExactly(text, last, file);
+  const lifted = undoInPlace(text, last, file);
   const rest = undoToggles(lifted ?? text, earlier, { file, isUndone });
   if (lifted === undefined) return { text: rest.text, left: [...rest.left, last] };
   const again = applyToggle(rest.text, last.toggle, file);
@@ -127,6 +130,38 @@ function spliceOf(before: string, after: string): Toggled["splice"] {
   };
 }
 
+function membersIn(text: string, toggle: Toggle, file: string): [key: string, value: Json][] {
+  const held = valueAt(parseDocument(text, optionsOf(toggle, file)), toggle.container.at);
+  return typeof held === "object" && held !== null ? Object.entries(held) : [];
+}
+
+/**
+ * What palm has appended since may have changed the layout, as when `[]` became a list of lines. It is lifted
+ * out and appended again afterwards, but only where that gives the same text, so the user's writing is safe.
+ */
+function undoInPlace(text: string, toggled: Toggled, file: string): string | undefined {
+  const { toggle, size, twins } = toggled;
+  const { at, holds } = toggle.container;
+  const options = optionsOf(toggle, file);
+  const added = toggle.op === "take" ? membersIn(text, toggle, file).slice(size) : [];
+  if (added.length === 0 || matching(text, toggle, file).length > twins)
+    return undoExactly(text, toggled, file);
+  const removals = added.map(
+    ([key]): Edit => ({ op: "remove", path: [...at, holds === "keys" ? key : Number(key)] }),
+  );
+  const additions = added.map(
+    ([key, value]): Edit =>
+      holds === "keys" ? { op: "set", path: [...at, key], value } : { op: "append", path: at, value },
+  );
+  const around = attempt(() => {
+    const bare = editDocument(text, removals, options);
+    const undone =
+      editDocument(bare, additions, options) === text ? undoExactly(bare, toggled, file) : undefined;
+    return undone && editDocument(undone, additions, options);
+  });
+  return typeof around === "string" ? around : undoExactly(text, toggled, file);
+}
+
 /** Puts the old text back wherever its surroundings now are. A place is right if the toggle leads from there to here. */
 function undoExactly(
   text: string,
@@ -162,13 +197,13 @@ function undoByValue(text: string, { toggle, was, twins, memory }: Toggled, file
   if (toggle.op === "add")
     return shared.edit({ put: [], take: [{ container, id: identityOf(toggle) }], memory }).text;
   if (toggle.op === "set") {
-    const edits = found.map(
-      ({ path }): Edit =>
-        was === undefined
-          ? { op: "remove", path: [...path, toggle.key] }
-          : { op: "set", path: [...path, toggle.key], value: was },
-    );
-    return editDocument(text, edits, optionsOf(toggle, file));
+    const path = found
+      .map((entry) => [...entry.path, toggle.key])
+      .findLast((keys) => shared.valueAt(keys) === toggle.value);
+    // The user has set the key since.
+    if (!path) return text;
+    const edit: Edit = was === undefined ? { op: "remove", path } : { op: "set", path, value: was };
+    return editDocument(text, [edit], optionsOf(toggle, file));
   }
   if (was === undefined) return text;
   if (found.length <= twins) {

@@ -128,9 +128,10 @@ const text = fc.oneof(fc.constantFrom(...AWKWARD, "long ".repeat(12).trim()), fc
 
 export const newValue = valuesOf(text, fc.oneof(text, fc.integer(), fc.boolean())).value;
 
+const anyData = valuesOf(fc.constantFrom(..."abcde"), fc.constantFrom(1, true, "x", "# // ]")).map;
+
 /** Texts in many layouts, with comments that read `note<number>.`. */
-export function layouts(format) {
-  const data = valuesOf(fc.constantFrom(..."abcde"), fc.constantFrom(1, true, "x", "# // ]")).map;
+export function layouts(format, data = anyData) {
   return fc.tuple(data, fc.array(fc.nat(59), { minLength: 61, maxLength: 61 })).map(([value, choices]) => {
     let [picks, notes] = [0, 0];
     const pick = (...options) => options[choices[picks++ % choices.length] % options.length];
