@@ -23,6 +23,7 @@ const TOOL_NAMES = {
   delegate: "invoke_subagent",
 } satisfies Partial<Record<Tool, string>>;
 
+const CLI_HOME = "<home>/.gemini/antigravity-cli";
 const HOOK_SETS = { format: "json", at: [], holds: "keys" } as const;
 const SERVERS = serverMap("mcpServers");
 
@@ -45,12 +46,7 @@ export const antigravity: Target = {
   },
   signs: {
     project: [".agent", ".agents/rules", ".agents/hooks.json", ".agents/mcp_config.json"],
-    global: [
-      "<antigravity-app>",
-      "<antigravity>",
-      "<home>/.gemini/antigravity-ide",
-      "<home>/.gemini/antigravity-cli",
-    ],
+    global: ["<antigravity-app>", "<antigravity>", "<home>/.gemini/antigravity-ide", CLI_HOME],
   },
   alsoReads: [
     { kind: "instruction", path: "AGENTS.md" },
@@ -126,11 +122,12 @@ export const antigravity: Target = {
     {
       kind: "skill",
       project: skillsIn(SHARED_SKILLS.project, ".agent/skills"),
-      global: ({ config }) =>
+      global: ({ config, exists }) =>
         skillsIn(
-          ...["<antigravity>", "<antigravity-app>", "<home>/.gemini/antigravity-cli"].map(
-            (home) => `${home}/skills`,
-          ),
+          "<antigravity>/skills",
+          "<antigravity-app>/skills",
+          // Only its CLI reads Gemini CLI's skills.
+          ...(exists(CLI_HOME) ? [`${CLI_HOME}/skills`, "<home>/.gemini/skills"] : []),
           ...[config("<antigravity-app>/skills.txt", "lines") ?? []]
             .flat()
             .map((line) => String(line).trim()),

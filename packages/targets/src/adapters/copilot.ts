@@ -226,7 +226,13 @@ export const copilot: Target = {
     {
       kind: "skill",
       project: skillsIn(".github/skills", SHARED_SKILLS.project, CLAUDE_SKILLS.project),
-      global: ({ env }) => skillsIn("<copilot>/skills", ...(env.COPILOT_HOME ? [] : [SHARED_SKILLS.global])),
+      // VS Code reads Claude Code's folder here too, though the CLI does not.
+      global: ({ env }) =>
+        skillsIn(
+          "<copilot>/skills",
+          ...(env.COPILOT_HOME ? [] : [SHARED_SKILLS.global]),
+          CLAUDE_SKILLS.global,
+        ),
     },
     {
       kind: "agent",
@@ -251,7 +257,7 @@ export const copilot: Target = {
     { ...CLAUDE_HOOKS, global: [] },
     {
       kind: "mcp",
-      project: [".mcp.json", ".github/mcp.json"],
+      project: ({ exists }) => [exists(".mcp.json") ? ".mcp.json" : ".github/mcp.json"],
       global: ["<copilot>/mcp-config.json"],
       container: MCP_JSON.container,
     },

@@ -148,7 +148,11 @@ export const cursor: Target = {
         "<home>/.codex/skills",
       ),
     },
-    { kind: "agent", project: [".cursor/agents/*.md"], global: ["<cursor>/agents/*.md"] },
+    {
+      kind: "agent",
+      project: [".cursor/agents/*.md", ".codex/agents/*.md"],
+      global: ["<cursor>/agents/*.md", "<home>/.codex/agents/*.md"],
+    },
     CLAUDE_AGENTS,
     { kind: "instruction", project: [".cursor/rules/**/*.mdc", ".cursorrules", "AGENTS.md"] },
     {

@@ -4,7 +4,7 @@ import { WRAPPER } from "../bridge/wrapper";
 import { groupsAt, rows, sameNames } from "../hooks/support";
 import { triggeredRules } from "../instructions/triggered";
 import { CLAUDE_AND_CURSOR_SERVERS, CLAUDE_HOOKS } from "../loads/foreign";
-import { CLAUDE_SKILLS, DISABLED, SHARED_SKILLS, skillsIn } from "../loads/support";
+import { CLAUDE_SKILLS, DISABLED, ENABLED, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { EDITOR_VARIABLES, serverMap, writePlain } from "../servers/formats";
 import type { Target } from "../target";
 
@@ -158,5 +158,6 @@ export const devin: Target = {
     },
     { kind: "mcp", global: ["<home>/.codeium/windsurf/mcp_config.json"], container: SERVERS, flag: DISABLED },
     CLAUDE_AND_CURSOR_SERVERS,
+    { kind: "mcp", project: ["opencode.json"], container: serverMap("mcp", "jsonc"), flag: ENABLED },
   ],
 };

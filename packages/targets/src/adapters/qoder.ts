@@ -1,9 +1,9 @@
-import { TOOLS } from "@palm/core";
+import { type ScopeName, TOOLS } from "@palm/core";
 import { BYPASSING_MODES, COMMON_ACCESS } from "../agents/common-access";
 import { COMMON_NAMES } from "../agents/tools";
 import { groupsAt, sameNames } from "../hooks/support";
 import { triggeredRules } from "../instructions/triggered";
-import { DISABLED, nameList, SHARED_SKILLS, skillsIn } from "../loads/support";
+import { DISABLED, nameList, type Paths, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { BARE_VARIABLE, braced, serverMap, writePlain } from "../servers/formats";
 import type { Target } from "../target";
 
@@ -19,6 +19,14 @@ const EVENTS = `SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse 
   Stop SubagentStart SubagentStop PreCompact PostCompact Notification PermissionDenied StopFailure Setup ConfigChange
   TeammateIdle InstructionsLoaded CwdChanged FileChanged WorktreeCreate WorktreeRemove Elicitation ElicitationResult
   TaskCreated TaskCompleted`;
+
+function skillFolders(scope: ScopeName, own: string): Paths {
+  return ({ config }) => {
+    const setting = (file: string): unknown => config(file, "jsonc", "skills", "loadFromAgentsDirectory");
+    const readsShared = (setting(SETTINGS[scope]) ?? setting(SETTINGS.global)) !== false;
+    return skillsIn(own, ...(readsShared ? [SHARED_SKILLS[scope]] : []));
+  };
+}
 
 export const qoder: Target = {
   id: "qoder",
@@ -82,8 +90,8 @@ export const qoder: Target = {
   loads: [
     {
       kind: "skill",
-      project: skillsIn(".qoder/skills", SHARED_SKILLS.project),
-      global: skillsIn("<qoder>/skills", SHARED_SKILLS.global),
+      project: skillFolders("project", ".qoder/skills"),
+      global: skillFolders("global", "<qoder>/skills"),
     },
     { kind: "agent", project: [".qoder/agents/*.md"], global: ["<qoder>/agents/*.md"] },
     {
