@@ -91,7 +91,14 @@ export async function scan(context: Context, { targets: only }: ScanRequest = {}
           secrets,
         }),
       );
-    const items = [...loadedItems(workspace, found), ...takenOut, ...disabledEntries(workspace)];
+    // A harness may still load the copy that palm wrote for another.
+    const ownLoaded = new Set(
+      found.flatMap(({ owner, target }) => (owner ? `${label(owner)} ${target.id}` : [])),
+    );
+    const ownOff = disabledEntries(workspace).filter(
+      (item) => !ownLoaded.has(`${label(item)} ${item.target}`),
+    );
+    const items = [...loadedItems(workspace, found), ...takenOut, ...ownOff];
     const problems = [opened, ...snapshots].filter((result) => result instanceof PalmError);
     return {
       items: sortBy(

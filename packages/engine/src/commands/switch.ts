@@ -15,7 +15,7 @@ import { stemOf } from "@palm/targets";
 import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { targetFlag } from "../hints";
-import type { Found } from "../inventory/found";
+import { type Found, isOn } from "../inventory/found";
 import { takeInventory } from "../inventory/inventory";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
@@ -85,7 +85,9 @@ async function setSwitch(context: Context, request: SwitchRequest, on: boolean):
   const idle =
     report.changes.length + others.length > 0
       ? []
-      : [...picked].map((entity) => info("kept", `It is ${on ? "on" : "off"} already.`, { entity }));
+      : [...picked]
+          .filter((entity) => !loaded.some((thing) => thing.entity === entity))
+          .map((entity) => info("kept", `It is ${on ? "on" : "off"} already.`, { entity }));
   return {
     ...report,
     items: [...own.map((item) => ({ ...item, managed: true })), ...others],
@@ -99,7 +101,7 @@ function decide(
   { on, wordsFor }: { on: boolean; wordsFor(changes: Partial<SwitchRequest>): string[] },
 ): Decision {
   const { scope, disk, lock, manifest: before = EMPTY_MANIFEST } = workspace;
-  const { found, notes } = takeInventory(workspace, only);
+  const { found, hidden, notes } = takeInventory(workspace, only);
   const isAsked = (ids: readonly string[]): boolean => only?.some((id) => ids.includes(id)) ?? true;
   const snapshots = allSnapshots(workspace).filter(
     (snapshot): snapshot is Snapshot => !(snapshot instanceof PalmError),
@@ -128,17 +130,21 @@ function decide(
   const edits = createEdits(disk);
   const isRestored = (subject: Subject): boolean => on && isHere(subject) && isPicked(subject);
   const restored = snapshots.flatMap(subjectsOf).filter(isRestored);
-  for (const snapshot of snapshots.filter((one) => subjectsOf(one).some(isRestored)))
-    restore(workspace, edits, snapshot, isRestored);
+  const opened = snapshots.filter((one) => subjectsOf(one).some(isRestored));
+  for (const snapshot of opened) restore(workspace, edits, snapshot, isRestored);
   const now = restored.length > 0 ? takeInventory(workspace, only).found : found;
   const chosen = asked(now).filter(isPicked);
+  // A namesake that was hidden would take the place of the one that goes.
+  const standIns = hidden.filter((thing) =>
+    chosen.some((other) => isOn(other) && other.target === thing.target && label(other) === label(thing)),
+  );
   const result = on
-    ? switchOn(workspace, edits, chosen, now)
+    ? switchOn(workspace, edits, chosen, now, restored.map(label))
     : switchOff(
         workspace,
         edits,
-        chosen.filter(({ owner }) => !owner),
-        now,
+        [...chosen, ...standIns].filter(({ owner }) => !owner),
+        [...now, ...standIns],
       );
 
   const rows = [
@@ -156,6 +162,9 @@ function decide(
     // With none of palm's own among them, those stay as they are, which needs no source.
     removed: own.length > 0 ? undefined : new Set(),
     edits: edits.changes,
+    prune: unique(opened.flatMap(({ folders = [] }) => folders))
+      .sort()
+      .reverse(),
     notes: [
       ...notes,
       ...result.notes,

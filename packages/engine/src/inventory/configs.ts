@@ -1,12 +1,12 @@
-import { type Container, type Handler, isObject, type Json, omit, REDACTED, toPointer } from "@palm/core";
+import { type Container, type Handler, isObject, type Json, omit, toPointer } from "@palm/core";
 import { hashValue, shortKey } from "@palm/core/hash";
 import { valueAt } from "@palm/merge";
 import { eventsOf, handlerName, type Load, readHandlers, readServerFields, runsCode } from "@palm/targets";
 import type { DiskView } from "../scope/disk-view";
-import { secretsIn } from "./documents";
+import { secretsShown } from "./documents";
 import type { Spot, Thing } from "./found";
 import type { Owners } from "./owners";
-import { commandText, serverText } from "./programs";
+import { commandText, serverText, shellText } from "./programs";
 
 type Content = Pick<Thing, "name" | "event" | "commands" | "url" | "secrets" | "digest">;
 
@@ -21,7 +21,6 @@ export function readConfig(
     const content = load.kind === "hook" ? readHook(spot, load) : readServer(spot, load);
     if (!content) return [];
     const owner = owners.of(real, spot.entry);
-    const named = content.secrets.map((name) => `${name}: ${REDACTED}`);
     return {
       ...content,
       key: `${real}\n${toPointer(spot.entry.path)}`,
@@ -30,7 +29,7 @@ export function readConfig(
       real,
       spot,
       owner,
-      secrets: named.length > 0 ? named : secretsIn(JSON.stringify(spot.entry.value)),
+      secrets: secretsShown(content.secrets, JSON.stringify(spot.entry.value)),
       says: ({ key, off }) => valueAt(memberOf(spot), [key]) === off,
     };
   });
@@ -86,13 +85,18 @@ function readServer(spot: Spot, load: Load): Content | undefined {
   const definition = definitionAt(spot, load);
   if (!definition || !isObject(value)) return undefined;
   const fields = readServerFields(definition);
-  const { commands, ...rest } = serverText({ kind: "mcp", name, path: "", root: "", ...fields });
-  const code = (load.codeIn?.(value) ?? []).map((command) => commandText({ type: "command", command }).text);
+  const {
+    commands,
+    secrets,
+    url: shownUrl,
+  } = serverText({ kind: "mcp", name, path: "", root: "", ...fields });
+  const code = (load.codeIn?.(value) ?? []).map(shellText);
   const { command, args, env, url, headers } = fields;
   return {
     name,
-    commands: [...commands, ...code],
-    ...rest,
+    commands: [...commands, ...code.map(({ text }) => text)],
+    url: shownUrl,
+    secrets: secrets.length > 0 ? secrets : code.flatMap((line) => line.secrets),
     digest: () => hashValue([command, args, env, url, headers]),
   };
 }

@@ -1,5 +1,5 @@
 import { basename, dirname, relative } from "node:path";
-import { asText, decode, type EntityKind, isLitter, type Markdown, REDACTED, toLf } from "@palm/core";
+import { asText, decode, type EntityKind, isLitter, REDACTED, toLf } from "@palm/core";
 import { hashText, hashValue } from "@palm/core/hash";
 import { filesBelow, readBytes } from "@palm/disk";
 import { findSecrets } from "@palm/guard";
@@ -26,6 +26,8 @@ export function readDocument(
   const { data, body } = parseAgentFile({ path: withoutSuffix(disk.show(real)), bytes });
   const declared = kind === "instruction" ? undefined : asText(data.name);
   const isFolder = basename(path) === "SKILL.md";
+  const runsCode = kind === "skill" || kind === "agent";
+  const calls = runsCode ? embeddedInvocations({ data, body }, kind).map(commandText) : [];
   const thing: Thing = {
     key: real,
     kind,
@@ -33,8 +35,11 @@ export function readDocument(
     declared,
     real,
     owner: owners.of(real),
-    commands: commandsIn(kind, { data, body }),
-    secrets: secretsIn(decode(bytes)),
+    commands: calls.map(({ text }) => text),
+    secrets: secretsShown(
+      calls.flatMap(({ secrets }) => secrets),
+      decode(bytes),
+    ),
     says: ({ key, off }) => data[key] === off,
     digest: () => (isFolder ? folderDigest(dirname(real)) : hashValue(toLf(body).trim())),
   };
@@ -75,10 +80,9 @@ function readBlocks(
   return { things, isAll: things.length > 0 && file.edit({ put: [], take }).isHollow };
 }
 
-function commandsIn(kind: EntityKind, markdown: Pick<Markdown, "data" | "body">): string[] {
-  return kind === "skill" || kind === "agent"
-    ? embeddedInvocations(markdown, kind).map((call) => commandText(call).text)
-    : [];
+/** The secrets that were told by their place, or else the tokens that show in the whole text. */
+export function secretsShown(named: readonly string[], text: string): string[] {
+  return named.length > 0 ? named.map((name) => `${name}: ${REDACTED}`) : secretsIn(text);
 }
 
 export function secretsIn(text: string): string[] {

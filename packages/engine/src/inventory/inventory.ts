@@ -9,9 +9,17 @@ import { listedIn, switchesOf } from "./off-lists";
 import { ownersIn } from "./owners";
 import { createWalk, type Match } from "./walk";
 
+interface Problem {
+  /** The same for all that is wrong with one file. */
+  about: string;
+  message: string;
+}
+
 export interface Inventory {
   /** One item for each thing and harness that loads it. */
   found: Found[];
+  /** What a harness would load if a namesake in `found` were not there. */
+  hidden: Found[];
   /** The ids of the harnesses that were looked at. */
   targets: string[];
   /** One for each file that could not be read. */
@@ -31,35 +39,38 @@ export function takeInventory(workspace: Workspace, asked: readonly string[] = [
     .map((target) => ({ target, ...look(target) }));
   // In a project, a file that only one harness reads shows that someone there uses it.
   const readers = groupBy(
-    all.flatMap(({ found }) => found),
+    all.flatMap(({ found, hidden }) => [...found, ...hidden]),
     ({ key }) => key,
   );
   const kept = all.filter(
     ({ target, found }) => isInUse(target) || found.some(({ key }) => readers.get(key)?.length === 1),
   );
   const problems = kept.flatMap(({ target, problems: own }) =>
-    own.map(({ message }) => ({ message, target: target.id })),
+    own.map((problem) => ({ ...problem, target: target.id })),
   );
   const wanted = problems.filter(({ target }) => asked.length === 0 || asked.includes(target));
   return {
     found: kept.flatMap(({ found }) => found),
+    hidden: kept.flatMap(({ hidden }) => hidden),
     targets: kept.map(({ target }) => target.id),
-    notes: uniqueBy(wanted, ({ message }) => message).map(({ message, target }) =>
+    notes: uniqueBy(wanted, ({ about }) => about).map(({ message, target }) =>
       warning("unreadable", message, { target }),
     ),
   };
 }
 
 /** Gives the function that looks for one harness. What several of them load is read once. */
-function createLook(workspace: Workspace): (target: Target) => { found: Found[]; problems: PalmError[] } {
+function createLook(
+  workspace: Workspace,
+): (target: Target) => Pick<Inventory, "found" | "hidden"> & { problems: Problem[] } {
   const { scope, disk } = workspace;
   const reader = { disk, owners: ownersIn(workspace) };
   const contents = new Map<string, Thing[] | PalmError>();
-  let problems: PalmError[] = [];
-  const walk = createWalk(workspace, (problem) => problems.push(problem));
-  const orNone = <T>(result: T[] | PalmError): T[] => {
+  let problems: Problem[] = [];
+  const walk = createWalk(workspace, ({ message }) => problems.push({ about: message, message }));
+  const orNone = <T>(file: string, result: T[] | PalmError): T[] => {
     if (!(result instanceof PalmError)) return result;
-    problems.push(result);
+    problems.push({ about: file, message: result.message });
     return [];
   };
 
@@ -71,6 +82,7 @@ function createLook(workspace: Workspace): (target: Target) => { found: Found[];
         ? readConfig(load, { ...load.container, at }, match.real, reader)
         : readDocument(load.kind, { ...match, isNamedByPattern }, reader);
     return orNone(
+      match.file,
       load.container ? attempt(work) : cached(contents, `${load.kind} ${match.file}`, () => attempt(work)),
     );
   }
@@ -79,7 +91,15 @@ function createLook(workspace: Workspace): (target: Target) => { found: Found[];
     problems = [];
     const lists = new Map<OffList, Spot[]>();
     const entriesOf = (list: OffList): Spot[] =>
-      cached(lists, list, () => orNone(attempt(() => listedIn(workspace, list))));
+      cached(lists, list, () =>
+        list.files.flatMap((file) =>
+          orNone(
+            scope.expand(file),
+            attempt(() => listedIn(workspace, { ...list, files: [file] })),
+          ),
+        ),
+      );
+    const losers = new Set<Thing>();
     const sightings = target.loads.flatMap((load) => {
       const paths = load[scope.name] ?? [];
       const things = (typeof paths === "function" ? paths(scope.probe) : paths).flatMap((pattern) =>
@@ -93,12 +113,13 @@ function createLook(workspace: Workspace): (target: Target) => { found: Found[];
           })),
         ),
       );
-      return load.firstWins ? uniqueBy(things, ({ name }) => name) : things;
+      const winners = new Set(load.firstWins ? uniqueBy(things, ({ name }) => name) : things);
+      for (const thing of things) if (!winners.has(thing)) losers.add(thing);
+      return things;
     });
-    const found = uniqueBy(sightings, ({ key }) => key).map((thing) => ({
-      ...thing,
-      ...switchesOf(scope, thing, entriesOf),
-    }));
-    return { found, problems };
+    const [found, hidden]: [Found[], Found[]] = [[], []];
+    for (const thing of uniqueBy(sightings, ({ key }) => key))
+      (losers.has(thing) ? hidden : found).push({ ...thing, ...switchesOf(scope, thing, entriesOf) });
+    return { found, hidden, problems };
   };
 }

@@ -1,7 +1,15 @@
 import { withoutCommandSecrets } from "@palm/consent";
-import { type Invocation, partsOf, REDACTED, type Server, shellWord, textOf } from "@palm/core";
-import { referenceSecrets, replaceTokens } from "@palm/guard";
-import { invocationsOfServer } from "@palm/targets";
+import {
+  type Invocation,
+  partsOf,
+  REDACTED,
+  type Server,
+  shellWord,
+  textOf,
+  unique,
+  variableName,
+} from "@palm/core";
+import { cleanText, referenceSecrets, replaceTokens } from "@palm/guard";
 
 /** Something that is safe to show, and the names of the literal secrets that were in it. */
 interface Redacted {
@@ -9,23 +17,43 @@ interface Redacted {
   secrets: string[];
 }
 
-export function commandText({ type, command, args = [], env = {}, call }: Invocation): Redacted {
+export function commandText({ type, command, args = [], env, headers, call }: Invocation): Redacted {
   const line =
     command === undefined ? `${type} ${call?.url ?? call?.tool ?? ""}` : [command, ...args].join(" ");
-  const { text, secrets } = withoutCommandSecrets(line, env);
-  return { text: hide(text, secrets), secrets };
+  const { text, secrets } = withoutCommandSecrets(line, { ...env, ...headers });
+  // That passes over a word with shell syntax in it, for fear of breaking it. Here it is only shown.
+  const shown = cleanText(hide(text, secrets), (words, value) => {
+    if (value !== REDACTED) secrets.push(variableName(...words));
+    return REDACTED;
+  });
+  return { text: shown, secrets: unique(secrets) };
 }
 
 export function serverText(original: Server): { commands: string[]; url?: string; secrets: string[] } {
-  const { server, secrets } = referenceSecrets(original);
+  // Taken for one argument, the script `KEY=x node a.js` would be hidden whole, as that key's value.
+  const scripts = original.args.map((arg, index, args) =>
+    /^-[a-z]*c$/.test(args[index - 1] ?? "") && /\s/.test(arg) ? shellText(arg) : undefined,
+  );
+  const { server, secrets } = referenceSecrets({
+    ...original,
+    args: original.args.map((arg, index) => (scripts[index] ? "" : arg)),
+  });
+  const { command, args, url, headersCommand } = server;
+  const words = [
+    hide(command ?? "", secrets),
+    ...args.map((arg, index) => scripts[index]?.text ?? hide(arg, secrets)),
+  ];
+  const launch = words.map((word) => (/\s/.test(word) ? shellWord(word) : word)).join(" ");
+  const helper = headersCommand === undefined ? undefined : shellText(headersCommand);
   return {
-    commands: invocationsOfServer(server).map(({ type, command = "", args = [] }) => {
-      const words = [command, ...args].map((word) => hide(word, secrets));
-      return words.map((word) => (type === "stdio" && /\s/.test(word) ? shellWord(word) : word)).join(" ");
-    }),
-    url: server.url && hide(server.url, secrets),
-    secrets,
+    commands: command === undefined ? (helper ? [helper.text] : []) : [launch],
+    url: url && hide(url, secrets),
+    secrets: unique([...secrets, ...[...scripts, helper].flatMap((script) => script?.secrets ?? [])]),
   };
+}
+
+export function shellText(command: string): Redacted {
+  return commandText({ type: "command", command });
 }
 
 /** The references that stand for secrets would read as if the file had none. */

@@ -1,7 +1,7 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { attempt, type EntityKind, encode, isObject, PalmError } from "@palm/core";
 import { shortKey } from "@palm/core/hash";
-import { type Change, namesIn } from "@palm/disk";
+import { type Change, exists, namesIn } from "@palm/disk";
 import { parseDocument, type Toggled } from "@palm/merge";
 import type { Workspace } from "../scope/workspace";
 
@@ -30,6 +30,8 @@ export interface Snapshot {
   path: string;
   /** There was no such file before the first toggle. */
   created?: boolean;
+  /** The folders that had to be made for it, innermost first. */
+  folders?: string[];
   /** In the order in which they were made. */
   toggles: (Toggled & { subject: Subject })[];
   /** The whole file, if it was taken away. */
@@ -62,6 +64,16 @@ export function allSnapshots(workspace: Workspace): (Snapshot | PalmError)[] {
   const folder = folderOf(workspace);
   const names = namesIn(folder).filter((name) => name.endsWith(".json"));
   return names.flatMap((name) => attempt(() => readAt(workspace, join(folder, name))) ?? []);
+}
+
+/** The folders above a new file that are there only for the sake of switches. One left behind would look like a harness's home. */
+export function foldersMadeFor(workspace: Workspace, real: string): string[] {
+  const made = allSnapshots(workspace).flatMap((other) =>
+    other instanceof PalmError ? [] : (other.folders ?? []),
+  );
+  const upFrom = (folder: string): string[] =>
+    exists(folder) && !made.includes(folder) ? [] : [folder, ...upFrom(dirname(folder))];
+  return upFrom(dirname(real));
 }
 
 export function subjectsOf({ toggles, file }: Snapshot): Subject[] {

@@ -5,9 +5,10 @@ import { applyToggle, identityOf, type Toggle } from "@palm/merge";
 import type { Flag } from "@palm/targets";
 import { DISABLED_SUFFIX, type Found, isOn, type Spot } from "../inventory/found";
 import { asListed, filesOf } from "../inventory/off-lists";
+import { pathInside } from "../scope/paths";
 import type { Workspace } from "../scope/workspace";
 import type { Edits } from "./edits";
-import { type Subject, snapshotChange, snapshotOf } from "./snapshots";
+import { foldersMadeFor, type Subject, snapshotChange, snapshotOf } from "./snapshots";
 
 type Placed = { real: string; toggle: Toggle };
 
@@ -36,7 +37,12 @@ export function switchOff(
     );
     return {
       switched: affected,
-      notes: [...sharingNotes(workspace, same, affected, "off"), ...(isNative ? [] : shiftNotes(readers))],
+      notes: [
+        ...sharingNotes(workspace, same, affected, "off"),
+        ...(isNative
+          ? native.flatMap(({ found, toggles }) => reachNotes(workspace, found, toggles))
+          : shiftNotes(readers)),
+      ],
     };
   });
   return {
@@ -46,7 +52,13 @@ export function switchOff(
 }
 
 export function taking({ container, entry }: Spot): Toggle {
-  return { op: "take", container, id: entry.id };
+  // Two hooks with one command are one to `install`, but here they may have different names.
+  const exact = { ...container, identity: undefined };
+  return {
+    op: "take",
+    container: exact,
+    id: identityOf({ container: exact, key: entry.id, value: entry.value }),
+  };
 }
 
 export function setting({ container, entry: { id, value } }: Spot, { key }: Flag, to: boolean): Toggle {
@@ -88,7 +100,8 @@ function takeAway(
 ): void {
   const { disk } = workspace;
   const { kind, real, spot } = thing;
-  const subject = subjectOf(workspace, readers, true);
+  // Through a link, other readers may know it by another name than the one that was typed.
+  const subject = { ...subjectOf(workspace, readers, true), name: thing.name };
   // Behind a link to the file itself, a new name would be out of the harness's sight, and so of palm's.
   const isLinked = ({ file }: Found): boolean =>
     basename(file) !== basename(real) || disk.realAnywhere(dirname(file)) !== dirname(real);
@@ -140,11 +153,11 @@ function toggle(
   }
   const { text, toggled } = applyToggle(before ?? "", wanted, disk.show(real));
   if (text === before) return;
-  const created = snapshot.created || before === undefined || undefined;
+  const origin = before === undefined ? { created: true, folders: foldersMadeFor(workspace, real) } : {};
   edits.make(
     snapshotChange(workspace, {
       ...snapshot,
-      created,
+      ...origin,
       toggles: [...snapshot.toggles, { ...toggled, subject }],
     }),
   );
@@ -183,6 +196,15 @@ export function sharingNotes(
   return others.length > 0
     ? [warning("shared", `${path} is shared, so this also switches it ${state} for ${ids}.`, details)]
     : [info("shared", `${path} is shared, so it is ${state} for ${ids}.`, details)];
+}
+
+/** A list in the home folder knows a project's thing by its name alone. */
+function reachNotes({ scope, disk }: Workspace, found: Found, toggles: readonly Placed[]): Note[] {
+  const list = toggles.find(({ real }) => pathInside(scope.root, real) === undefined);
+  if (!list || scope.name === "global") return [];
+  const path = disk.show(list.real);
+  const message = `Its switch is in ${path}, so one of that name is off in every project.`;
+  return [warning("shared", message, { entity: label(found), target: found.target.id, path })];
 }
 
 function shiftNotes(readers: readonly Found[]): Note[] {

@@ -1,9 +1,12 @@
-import { groupBy, label, type Note, PalmError, uniqueBy } from "@palm/core";
+import { isUtf8 } from "node:buffer";
+import { encode, groupBy, label, type Note, PalmError, unique, uniqueBy, warning } from "@palm/core";
 import { sha256 } from "@palm/core/hash";
-import { applyForGood, undoToggles } from "@palm/merge";
+import { applyForGood, type Entry, openShared, undoToggles } from "@palm/merge";
+import { BLOCKS } from "@palm/targets";
 import { withoutSuffix } from "../inventory/documents";
-import { type Found, isOn } from "../inventory/found";
+import { type Cause, type Found, isOn } from "../inventory/found";
 import { hashAt } from "../plan/changes";
+import type { DiskView } from "../scope/disk-view";
 import type { Workspace } from "../scope/workspace";
 import type { Edits } from "./edits";
 import { type Snapshot, type Subject, snapshotChange } from "./snapshots";
@@ -19,10 +22,7 @@ export function restore(
   const { disk } = workspace;
   const { path, file, created } = snapshot;
   const isFilePicked = file !== undefined && isPicked(file.subject);
-  if (isFilePicked) {
-    const bytes = Buffer.from(file.base64, "base64");
-    if (hashAt(disk, path) !== sha256(bytes)) edits.create(path, { bytes, mode: file.mode });
-  }
+  if (isFilePicked) restoreFile(workspace, edits, path, file);
   const isUndone = ({ subject }: Snapshot["toggles"][number]): boolean => isPicked(subject);
   let { toggles } = snapshot;
   if (toggles.some(isUndone)) {
@@ -34,16 +34,56 @@ export function restore(
   edits.make(snapshotChange(workspace, { ...snapshot, toggles, file: isFilePicked ? undefined : file }));
 }
 
-/** Switches on what is off with no snapshot: renamed skills, and whatever was switched off in the harness. */
+function restoreFile(
+  { disk }: Workspace,
+  edits: Edits,
+  path: string,
+  { subject, base64, mode }: NonNullable<Snapshot["file"]>,
+): void {
+  const bytes = Buffer.from(base64, "base64");
+  const expect = hashAt(disk, path);
+  if (expect === sha256(bytes)) return;
+  // `install` may have started the file anew. Its blocks go where they would have gone in the old one.
+  const blocks = subject.kind === "instruction" && expect && isUtf8(bytes) ? onlyBlocksIn(disk, path) : [];
+  if (blocks.length === 0) {
+    edits.create(path, { bytes, mode });
+    return;
+  }
+  const put = blocks.map(({ id, value }) => ({ container: BLOCKS, key: id, value }));
+  const { text } = openShared(bytes.toString(), "markdown", disk.show(path)).edit({ put, take: [] });
+  edits.make({ path, expect, content: { bytes: encode(text), mode, isPrecious: true } });
+}
+
+/** palm's blocks in a file that holds nothing else. */
+function onlyBlocksIn(disk: DiskView, path: string): Entry[] {
+  const file = disk.shared(path, "markdown");
+  const blocks = file.entries(BLOCKS);
+  return file.edit({ put: [], take: blocks.map(({ id }) => ({ container: BLOCKS, id })) }).isHollow
+    ? blocks
+    : [];
+}
+
+/**
+ * Switches on what is off with no snapshot: renamed skills, and whatever was switched off in the harness.
+ * For a name whose `disable` this run takes back (`undone`, or a rename), the latter stays: it was off before.
+ */
 export function switchOn(
   workspace: Workspace,
   edits: Edits,
   chosen: readonly Found[],
   all: readonly Found[],
+  undone: readonly string[] = [],
 ): { switched: Found[]; notes: Note[] } {
   const { disk } = workspace;
+  const isRenamed = ({ type }: Cause): boolean => type === "renamed";
   const off = chosen.filter((found) => !isOn(found));
-  const causes = off.flatMap((found) => found.offBy.map((cause) => ({ found, cause })));
+  const undoing = new Set([...undone, ...off.filter(({ offBy }) => offBy.some(isRenamed)).map(label)]);
+  const causesOf = (found: Found): Cause[] =>
+    found.offBy.filter((cause) => isRenamed(cause) || !undoing.has(label(found)));
+  const causes = off.flatMap((found) => causesOf(found).map((cause) => ({ found, cause })));
+  const stillOff = off.filter(
+    (found) => !isOn({ ...found, offBy: found.offBy.filter((cause) => !causesOf(found).includes(cause)) }),
+  );
   const placeOf = ({ found, cause }: (typeof causes)[number]): string =>
     cause.type === "entry" ? `${cause.spot.real} ${cause.spot.entry.path}` : `${cause.type} ${found.key}`;
   for (const { found, cause } of uniqueBy(causes, placeOf)) {
@@ -62,12 +102,24 @@ export function switchOn(
   }
   const results = [...groupBy(off, ({ key }) => key)].map(([key, same]) => {
     const isFreed = (found: Found): boolean =>
-      same.includes(found) || (found.offBy.length === 1 && found.offBy[0]?.type === "renamed");
+      same.includes(found)
+        ? !stillOff.includes(found)
+        : found.offBy.length === 1 && found.offBy.every(isRenamed);
     const affected = all.filter((found) => found.key === key && isFreed(found));
     return { affected, notes: sharingNotes(workspace, same, affected, "on") };
   });
   return {
     switched: results.flatMap(({ affected }) => affected),
-    notes: results.flatMap(({ notes }) => notes),
+    notes: [
+      ...results.flatMap(({ notes }) => notes),
+      ...[...groupBy(stillOff, label)].map(([entity, same]) => {
+        const ids = unique(same.map(({ target }) => target.id)).join(", ");
+        return warning(
+          "kept",
+          `Still off for ${ids}, by a switch that palm did not set. Enable it again to change that too.`,
+          { entity },
+        );
+      }),
+    ],
   };
 }
