@@ -39,6 +39,18 @@ const SCENARIOS = {
     timed: () => ["check", "--strict"],
     verify: assertSkillsCopied,
   },
+  "scan-1000-items": {
+    source: () => new Map([["README.md", "Nothing is installed.\n"]]),
+    before: () => [],
+    timed(_, { home }) {
+      writeAll(home, busyHome());
+      return ["scan", "-g"];
+    },
+    verify(_project, _files, stdout) {
+      const count = stdout.trimEnd().split("\n").length;
+      if (count !== 1000) throw new Error(`The scan found ${count} items.`);
+    },
+  },
   "bridged-hook": {
     source: () => new Map([...smallSkills(1), ...PLUGIN]),
     before: () => [["init", "--target", "gemini"]],
@@ -62,9 +74,9 @@ const PLUGIN = Object.entries({
   "hooks/start.sh": 'cat "$(dirname "$0")/../skills/skill-1/SKILL.md"\n',
 });
 
-// Node has no measure of a child's memory, so the child reports its own on a spare descriptor.
-const REPORT_MEMORY = `const { writeSync } = require("node:fs");
-process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)));
+// Node has no measure of a child's memory or CPU time, so the child reports its own on a spare descriptor.
+const REPORT_USAGE = `const { writeSync } = require("node:fs");
+process.on("exit", () => writeSync(3, JSON.stringify(process.resourceUsage())));
 `;
 
 /** The pin comes from a dry run, whose cache is then cleared. */
@@ -88,6 +100,46 @@ function smallSkills(count, lines = 30) {
   return new Map(files.flat());
 }
 
+/** 500 skills, of which 100 have a namesake to be compared with, 100 agents, 100 rules, 150 hooks and 150 servers. */
+function busyHome() {
+  const names = (stem, count) => Array.from({ length: count }, (_, index) => `${stem}-${index + 1}`);
+  const skillsIn = (folder, count) =>
+    [...smallSkills(count)].map(([path, text]) => [`${folder}/${path}`, text]);
+  const page = (name) =>
+    `---\nname: ${name}\ndescription: Use for ${name}\n---\n${"Be brief.\n".repeat(100)}`;
+  const server = (name) => [name, { command: "node", args: [`${name}.js`], env: { MODE: "quiet" } }];
+  const hook = (name) => ({ matcher: "Bash", hooks: [{ type: "command", command: `sh ~/bin/${name}.sh` }] });
+  return new Map([
+    ...skillsIn(".agents", 400),
+    ...skillsIn(".claude", 100),
+    ...names("agent", 100).map((name) => [`.claude/agents/${name}.md`, page(name)]),
+    ...names("rule", 100).map((name) => [`.claude/rules/${name}.md`, page(name)]),
+    [
+      ".claude/settings.json",
+      JSON.stringify({ hooks: { PreToolUse: names("hook", 150).map(hook) } }, undefined, 2),
+    ],
+    [
+      ".claude.json",
+      JSON.stringify({ mcpServers: Object.fromEntries(names("server", 100).map(server)) }, undefined, 2),
+    ],
+    [
+      ".codex/config.toml",
+      names("tool", 50)
+        .map((name) => `[mcp_servers.${name}]\ncommand = "${name}"\n`)
+        .join("\n"),
+    ],
+    // Four more harnesses, which read the same folders.
+    ...[".copilot", ".cursor", ".gemini", ".config/opencode"].map((home) => [`${home}/installed`, ""]),
+  ]);
+}
+
+function writeAll(folder, files) {
+  for (const [path, text] of files) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+}
+
 function assertSkillsCopied(project, files) {
   for (const [path, text] of files) {
     for (const copy of SKILL_FOLDERS.map((folder) => join(project, folder, path))) {
@@ -98,10 +150,7 @@ function assertSkillsCopied(project, files) {
 
 function publish(root, files) {
   const { project, git } = createScratch(root);
-  for (const [path, text] of files) {
-    mkdirSync(dirname(join(project, path)), { recursive: true });
-    writeFileSync(join(project, path), text);
-  }
+  writeAll(project, files);
   // As on GitHub, so that palm takes its blobless route.
   git("config", "uploadpack.allowFilter", "true");
   git("add", "--all");
@@ -112,29 +161,36 @@ function publish(root, files) {
 function measure({ source, before, timed, verify, script = BINARY }, runs, root) {
   const files = source();
   const url = publish(join(root, "source"), files);
-  const preload = join(root, "report-memory.cjs");
-  writeFileSync(preload, REPORT_MEMORY);
+  const preload = join(root, "report-usage.cjs");
+  writeFileSync(preload, REPORT_USAGE);
   return Array.from({ length: runs }, (_, run) => {
     const scratch = createScratch(join(root, `run-${run}`));
     for (const step of before(url)) scratch.palm(step);
     const args = timed(url, scratch);
     const start = performance.now();
-    const { output } = scratch.node(["--require", preload, script, ...args], {
+    const { output, stdout } = scratch.node(["--require", preload, script, ...args], {
       stdio: ["ignore", "pipe", "pipe", "pipe"],
     });
     const milliseconds = performance.now() - start;
-    verify(scratch.project, files);
-    return { milliseconds, megabytes: (Number(output[3]) * 1024) / 1e6 };
+    verify(scratch.project, files, stdout);
+    const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(output[3]);
+    return { milliseconds, cpu: (userCPUTime + systemCPUTime) / 1000, megabytes: (maxRSS * 1024) / 1e6 };
   });
 }
 
+function median(numbers) {
+  const sorted = numbers.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return Math.round((sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2);
+}
+
 function summarise(samples) {
-  const times = samples.map(({ milliseconds }) => milliseconds).sort((a, b) => a - b);
-  const middle = (times.length - 1) / 2;
+  const times = samples.map(({ milliseconds }) => milliseconds);
   return {
-    "median ms": Math.round((times[Math.floor(middle)] + times[Math.ceil(middle)]) / 2),
-    "fastest ms": Math.round(times[0]),
-    "slowest ms": Math.round(times.at(-1)),
+    "median ms": median(times),
+    "fastest ms": Math.round(Math.min(...times)),
+    "slowest ms": Math.round(Math.max(...times)),
+    "median CPU ms": median(samples.map(({ cpu }) => cpu)),
     "peak MB": Math.round(Math.max(...samples.map(({ megabytes }) => megabytes))),
   };
 }
@@ -159,7 +215,7 @@ try {
   );
   console.table(Object.fromEntries(rows));
   console.log(
-    "Time includes Node's start and git. Memory is the resident peak of palm's process, without git.",
+    "Time includes Node's start and git. CPU time and the resident peak are those of palm's process, without git.",
   );
 } finally {
   rmSync(root, { recursive: true, force: true });
