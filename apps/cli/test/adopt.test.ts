@@ -317,3 +317,21 @@ describe("an edit of something installed", () => {
     await project.ok("check");
   });
 });
+
+test("a file's own text is switched, and adopted, apart from palm's blocks in it", async () => {
+  const { project } = withKit(TRIO, "codex");
+  project.write({ "AGENTS.md": "# Ours\n" });
+  await project.ok("install", "acme/kit", "style");
+  project.write({ "AGENTS.md": `${project.read("AGENTS.md")}\nMore of ours.\n` });
+  const before = project.read("AGENTS.md");
+
+  await project.ok("disable", "AGENTS.md");
+  expect(project.read("AGENTS.md")).not.toMatch(/ours/i);
+  await project.ok("check");
+  await project.ok("enable", "AGENTS.md");
+  expect(project.read("AGENTS.md")).toBe(before);
+
+  await project.ok("adopt", "AGENTS.md", "--as", "ours");
+  expect(project.read("agent-kit/rules/ours.md")).toBe("# Ours\n\nMore of ours.\n");
+  expect(project.read("AGENTS.md").match(/# Ours|short functions/g)).toEqual(["short functions", "# Ours"]);
+});

@@ -174,3 +174,22 @@ describe("-g", () => {
     expect(project.files()).toEqual([]);
   });
 });
+
+test("a removal warns when OpenClaw would restore its backup over the smaller config", async () => {
+  const { home } = createWorld();
+  home.write({ ".openclaw/openclaw.json": "{ gateway: { mode: 'local' } }\n" });
+  await home.ok(
+    "install",
+    "-g",
+    "--target",
+    "openclaw",
+    "mcp",
+    "docs",
+    "--url",
+    "https://docs.example.com/mcp",
+  );
+  home.write({ ".openclaw/openclaw.json.bak": home.read(".openclaw/openclaw.json") });
+  const result = await home.ok("remove", "-g", "docs");
+  await home.paste(result.hint);
+  expect(home.has(".openclaw/openclaw.json.bak")).toBe(false);
+});

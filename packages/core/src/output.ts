@@ -57,6 +57,8 @@ export interface Container {
   isSensitive?: boolean;
   /** What the user must do when a removal moves the entries after it. */
   afterShift?: string;
+  /** What the harness adds to the file's name for a backup, which it restores when the file shrinks by half. */
+  backupSuffix?: string;
   /** Top-level keys that a harness adds by itself. A file with nothing else counts as empty. */
   boilerplate?: readonly string[];
 }

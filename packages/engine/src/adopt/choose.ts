@@ -1,6 +1,6 @@
 import { groupBy, label, PalmError, sortBy, unique } from "@palm/core";
 import { createRealPath } from "@palm/disk";
-import { shownPath } from "../commands/scan";
+import { shownPath } from "../inventory/documents";
 import { type Found, isOn } from "../inventory/found";
 import { addedFiles } from "../plan/strays";
 import { conditionOf } from "../scope/claims";
@@ -24,7 +24,7 @@ export function chooseCopy(
   { from, retry }: { from: string | undefined; retry(from: string): string[] },
 ): Chosen {
   const { scope, disk } = workspace;
-  const copies = [...groupBy(namesakes, ({ real }) => real).values()];
+  const copies = [...groupBy(namesakes, ({ real, owner }) => `${real} ${owner?.name}`).values()];
   const digestOf = (copy: Copy): string => sortBy(unique(copy.map(({ digest }) => digest())), String).join();
   const pathOf = ([{ file }]: Copy): string => shownPath(disk, file);
   const place = from === undefined ? "" : createRealPath()(scope.expand(from, scope.context.cwd));

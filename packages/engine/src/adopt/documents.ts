@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path";
 import { canonicalJson, type EntityFile, encode, PalmError, parentOf } from "@palm/core";
 import { modeOf, readBytes } from "@palm/disk";
 import { isShared, placesIn, readAgent, readInstruction, rulesFor, type Target } from "@palm/targets";
+import { splitBlocks } from "../inventory/blocks";
 import { skillFiles } from "../inventory/documents";
 import type { Found } from "../inventory/found";
 import { pathInside } from "../scope/paths";
@@ -52,15 +53,8 @@ export function adoptInstruction(workspace: Workspace, copy: Copy, name: string)
   const [{ real, spot, owner, file: found }] = copy;
   const format = authorOf(workspace, copy);
   const path = `rules/${name}${format?.instructions?.format?.suffix ?? ".md"}`;
-  if (!spot && !owner && disk.text(real)?.text.includes("<!-- palm:begin")) {
-    throw new PalmError(
-      "E_CONFLICT",
-      `${disk.show(real)} also holds palm's blocks. Move your text into a rule file, and adopt that.`,
-    );
-  }
-  const file = spot
-    ? { path, bytes: encode(`${spot.entry.value}\n`), executable: false }
-    : fileAt(workspace, real, path);
+  const text = spot ? `${spot.entry.value}\n` : splitBlocks(disk.text(real)?.text ?? "", disk.show(real)).own;
+  const file = { path, bytes: encode(text), executable: false };
   const triggerOf = (target?: Target): string => {
     const { activation, globs } = readInstruction(file, { format: target });
     return canonicalJson([activation, globs]);

@@ -2,8 +2,7 @@ import { basename, dirname } from "node:path";
 import { info, label, type Note, sortBy, unique, uniqueBy, warning } from "@palm/core";
 import { locationsOf, placesIn, render, rulesFor, type Target } from "@palm/targets";
 import { machineFor } from "../build/machine";
-import { shownPath } from "../commands/scan";
-import { skillFiles } from "../inventory/documents";
+import { shownPath, skillFiles } from "../inventory/documents";
 import type { Found } from "../inventory/found";
 import { backupName } from "../plan/changes";
 import { pathInside } from "../scope/paths";
@@ -11,6 +10,7 @@ import { locate } from "../scope/scope";
 import { showsIn } from "../scope/targets";
 import type { Workspace } from "../scope/workspace";
 import type { Edits } from "../switching/edits";
+import { taking } from "../switching/switch-off";
 import type { Adoption } from "./adoption";
 import type { Chosen, Copy } from "./choose";
 
@@ -85,12 +85,17 @@ function remove({ disk }: Workspace, edits: Edits, copy: Copy, isBackedUp: boole
     backupAs: isBackedUp ? backupName(disk, path) : undefined,
   });
   if (spot) {
-    for (const { spot: { container, entry } = spot } of uniqueBy(copy, ({ key }) => key)) {
+    for (const { spot: own = spot } of uniqueBy(copy, ({ key }) => key)) {
+      const { container, id } = taking(own);
       const { text, isHollow } = disk
         .shared(real, container.format)
-        .edit({ put: [], take: [{ container, id: entry.id }] });
+        .edit({ put: [], take: [{ container, id }] });
       edits.setText(real, isHollow ? undefined : text, backup(real));
     }
+    return [];
+  }
+  if (kind === "instruction") {
+    edits.removeText(real, backup(real));
     return [];
   }
   const folder = dirname(real);

@@ -19,7 +19,7 @@ import { commandLine, KIT, openScope, targetsOf } from "../scope/scope";
 import { startingPoint } from "../scope/targets";
 import type { Workspace } from "../scope/workspace";
 import { createEdits } from "../switching/edits";
-import { pickNames } from "./switch";
+import { pickNames } from "./installed";
 
 export interface AdoptRequest extends WriteOptions {
   /** Each a `[kind:]name` or a glob, as `scan` shows it. */

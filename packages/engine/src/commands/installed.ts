@@ -1,5 +1,7 @@
-import { label, nearest, PalmError, portableName } from "@palm/core";
-import type { Selector } from "../resolve/selectors";
+import { type Kind, label, nearest, PalmError, portableName, uniqueBy } from "@palm/core";
+import { stemOf } from "@palm/targets";
+import { parseSelector, type Selector } from "../resolve/selectors";
+import { commandLine, type Scope } from "../scope/scope";
 
 interface Named {
   kind: string;
@@ -41,4 +43,24 @@ export function pickInstalled<T extends Named>(
   throw new PalmError("E_NOT_FOUND", `"${text}" is not ${state}. ${advice}`, {
     hint: retry(meant && label(meant)),
   });
+}
+
+/** The things that some names or globs mean, as `kind:name`. */
+export function pickNames(
+  scope: Scope,
+  things: readonly { kind: Kind; name: string }[],
+  names: readonly string[],
+  retry: (names: string[]) => string[],
+): Set<string> {
+  // `AGENTS` finds `AGENTS.md`.
+  const candidates = uniqueBy(things, label).map(({ kind, name }) => ({ kind, name, from: stemOf(name) }));
+  const picked = names.flatMap((text) => {
+    const hint = (name?: string): string =>
+      commandLine(
+        scope,
+        name === undefined ? ["scan"] : retry(names.map((other) => (other === text ? name : other))),
+      );
+    return pickInstalled(candidates, parseSelector(text), hint, "here");
+  });
+  return new Set(picked.map(label));
 }

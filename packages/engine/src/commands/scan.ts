@@ -1,4 +1,3 @@
-import { basename, dirname } from "node:path";
 import {
   attempt,
   cached,
@@ -15,10 +14,9 @@ import {
 import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Context } from "../context";
 import { targetFlag, withRetryHint } from "../hints";
-import { withoutSuffix } from "../inventory/documents";
+import { shownPath } from "../inventory/documents";
 import { type Found, isOn } from "../inventory/found";
 import { takeInventory } from "../inventory/inventory";
-import type { DiskView } from "../scope/disk-view";
 import { openScope, show } from "../scope/scope";
 import { checkTargets } from "../scope/targets";
 import { bareWorkspace, openWorkspace, type Workspace } from "../scope/workspace";
@@ -112,11 +110,6 @@ export async function scan(context: Context, { targets: only }: ScanRequest = {}
       ],
     };
   });
-}
-
-/** A skill is shown by its folder. */
-export function shownPath(disk: DiskView, file: string): string {
-  return disk.show(basename(withoutSuffix(file)) === "SKILL.md" ? dirname(file) : file);
 }
 
 function loadedItems({ disk }: Workspace, found: readonly Found[]): Scanned[] {

@@ -1,27 +1,15 @@
-import {
-  baseOf,
-  groupBy,
-  info,
-  type Kind,
-  label,
-  type Note,
-  PalmError,
-  unique,
-  uniqueBy,
-  warning,
-} from "@palm/core";
+import { baseOf, groupBy, info, type Kind, label, type Note, PalmError, unique, warning } from "@palm/core";
 import { EMPTY_MANIFEST } from "@palm/manifest";
-import { stemOf } from "@palm/targets";
 import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { targetFlag } from "../hints";
+import { shownPath } from "../inventory/documents";
 import { type Found, isOn } from "../inventory/found";
 import { takeInventory } from "../inventory/inventory";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
 import type { Item, Report } from "../report";
-import { parseSelector } from "../resolve/selectors";
-import { commandLine, openScope, type Scope } from "../scope/scope";
+import { openScope } from "../scope/scope";
 import { checkTargets } from "../scope/targets";
 import type { Workspace } from "../scope/workspace";
 import { createEdits } from "../switching/edits";
@@ -29,8 +17,7 @@ import { withSwitch } from "../switching/own-entries";
 import { allSnapshots, type Snapshot, type Subject, subjectsOf } from "../switching/snapshots";
 import { switchOff } from "../switching/switch-off";
 import { restore, switchOn } from "../switching/switch-on";
-import { pickInstalled } from "./installed";
-import { shownPath } from "./scan";
+import { pickNames } from "./installed";
 
 export interface SwitchRequest extends WriteOptions {
   /** Each a `[kind:]name` or a glob, as `scan` shows it. */
@@ -184,26 +171,6 @@ function decide(
       managed: false,
     })),
   };
-}
-
-/** The things that some names or globs mean, as `kind:name`. */
-export function pickNames(
-  scope: Scope,
-  things: readonly { kind: Kind; name: string }[],
-  names: readonly string[],
-  retry: (names: string[]) => string[],
-): Set<string> {
-  // `AGENTS` finds `AGENTS.md`.
-  const candidates = uniqueBy(things, label).map(({ kind, name }) => ({ kind, name, from: stemOf(name) }));
-  const picked = names.flatMap((text) => {
-    const hint = (name?: string): string =>
-      commandLine(
-        scope,
-        name === undefined ? ["scan"] : retry(names.map((other) => (other === text ? name : other))),
-      );
-    return pickInstalled(candidates, parseSelector(text), hint, "here");
-  });
-  return new Set(picked.map(label));
 }
 
 function widerNotes({ disk }: Workspace, subject: Subject, only: readonly string[] | undefined): Note[] {

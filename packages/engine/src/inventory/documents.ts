@@ -102,3 +102,8 @@ function folderDigest(folder: string): string {
     skillFiles(folder).map(({ path, real }) => [path, hashText(readBytes(real) ?? new Uint8Array())]),
   );
 }
+
+/** A skill is shown by its folder. */
+export function shownPath(disk: DiskView, file: string): string {
+  return disk.show(basename(withoutSuffix(file)) === "SKILL.md" ? dirname(file) : file);
+}

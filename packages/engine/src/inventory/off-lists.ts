@@ -1,6 +1,7 @@
 import { isObject } from "@palm/core";
 import { valueAt } from "@palm/merge";
 import type { Listed, OffList } from "@palm/targets";
+import picomatch from "picomatch";
 import type { Scope } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { memberOf, spotsIn } from "./configs";
@@ -30,6 +31,7 @@ export function asListed({ expand }: Scope, { name, declared, scope, file, spot 
     scope,
     file: slashed(withoutSuffix(file)),
     locate: (path, folder = "") => slashed(expand(path, expand(folder))),
+    matches: (path, glob) => glob !== "" && picomatch.isMatch(path, glob, { dot: true }),
     keys: spot?.entry.path ?? [],
     value: isObject(member) ? member : undefined,
   };
@@ -74,6 +76,8 @@ export function switchesOf(
       ...(flag && thing.says(flag) ? [own] : []),
       ...inLists,
     ],
-    forcedBy: listing.filter(({ list }) => list.forcesOn).map(({ at }) => at),
+    forcedBy: listing.some(({ list }) => list.forcesOff)
+      ? []
+      : listing.filter(({ list }) => list.forcesOn).map(({ at }) => at),
   };
 }

@@ -1,4 +1,15 @@
-import { groupBy, info, isAsset, type Note, PalmError, plural, someOf, warning } from "@palm/core";
+import {
+  groupBy,
+  info,
+  isAsset,
+  type Note,
+  PalmError,
+  plural,
+  shellWord,
+  someOf,
+  uniqueBy,
+  warning,
+} from "@palm/core";
 import type { DiskView } from "../scope/disk-view";
 import type { Workspace } from "../scope/workspace";
 import type { Plan } from "./plan";
@@ -62,6 +73,7 @@ export function planNotes(plan: Plan, { disk, isRebuilding, wasMerged }: Workspa
     ),
     ...strayNotes(plan.leftovers, (paths) => info("kept", `Left files that palm did not write: ${paths}.`)),
     ...shiftNotes(plan, disk),
+    ...shrinkNotes(plan, disk),
   ];
 }
 
@@ -79,6 +91,24 @@ function shiftNotes({ steps }: Plan, disk: DiskView): Note[] {
     const entries = container ? disk.shared(real, container.format).entries(container) : [];
     const shifts = entries.slice(entries.findIndex(({ id }) => ids.has(id))).some(({ id }) => !ids.has(id));
     return shifts ? [warning("manual-step", container?.afterShift ?? "", { path: disk.show(real) })] : [];
+  });
+}
+
+/** For a harness that takes a config which has lost half its size for damaged, and restores its own backup. */
+function shrinkNotes({ steps, changes }: Plan, disk: DiskView): Note[] {
+  const guarded = uniqueBy(
+    steps.filter(({ claim }) => claim.container?.backupSuffix),
+    ({ claim }) => claim.real,
+  );
+  return guarded.flatMap(({ claim: { real, container } }) => {
+    const change = changes.find(({ path }) => path === real);
+    const backup = `${real}${container?.backupSuffix}`;
+    const isHalved = change && (change.content?.bytes.length ?? 0) * 2 < (disk.text(real)?.text.length ?? 0);
+    const message = `The harness may restore ${disk.show(real)} from its backup, and so undo this. Move the backup aside:`;
+    const hint = `mv ${shellWord(backup)} ${shellWord(`${backup}.old`)}`;
+    return isHalved && disk.state(backup).type === "file"
+      ? [warning("manual-step", message, { path: disk.show(real), hint })]
+      : [];
   });
 }
 

@@ -1,5 +1,6 @@
-import { encode, PalmError } from "@palm/core";
+import { decode, encode, PalmError } from "@palm/core";
 import { type Change, modeOf, readBytes } from "@palm/disk";
+import { splitBlocks, withBlocks } from "../inventory/blocks";
 import { hashAt } from "../plan/changes";
 import type { DiskView } from "../scope/disk-view";
 
@@ -12,6 +13,8 @@ export interface Edits {
   /** Throws `E_CONFLICT` if something is there. */
   create(real: string, content: NonNullable<Change["content"]>): void;
   remove(real: string, options?: Pick<Change, "backupAs">): void;
+  /** Removes an instruction file, or where palm has blocks in it, the rest. */
+  removeText(real: string, options?: Pick<Change, "backupAs">): void;
   rename(from: string, to: string): void;
 }
 
@@ -42,6 +45,12 @@ export function createEdits(disk: DiskView): Edits {
     },
     remove: (path, options) =>
       edits.make({ path, expect: hashAt(disk, path), content: undefined, ...options }),
+    removeText(path, options) {
+      const text = decode(readBytes(path) ?? new Uint8Array());
+      const { blocks } = splitBlocks(text, disk.show(path));
+      if (blocks.length > 0) edits.setText(path, withBlocks("", blocks, disk.show(path)), options);
+      else edits.remove(path, options);
+    },
     rename(from, to) {
       edits.create(to, { bytes: readBytes(from) ?? new Uint8Array(), mode: modeOf(from) });
       edits.remove(from);

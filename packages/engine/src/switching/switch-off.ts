@@ -24,7 +24,7 @@ export function switchOff(
     const readers = all.filter(({ key }) => key === thing.key);
     const native = same.map((found) => ({ found, toggles: ownSwitch(workspace, found) }));
     const isNative = native.every(({ toggles }) => toggles.length > 0);
-    if (!isNative) takeAway(workspace, edits, thing, { readers, all });
+    if (!isNative) takeAway(workspace, edits, thing, readers);
     for (const { found, toggles } of isNative ? native : []) {
       const forced = found.forcedBy.map((spot) => ({ real: spot.real, toggle: taking(spot) }));
       for (const placed of [...toggles, ...forced])
@@ -51,7 +51,7 @@ export function switchOff(
   };
 }
 
-export function taking({ container, entry }: Spot): Toggle {
+export function taking({ container, entry }: Spot): Extract<Toggle, { op: "take" }> {
   // Two hooks with one command are one to `install`, but here they may have different names.
   const exact = { ...container, identity: undefined };
   return {
@@ -92,12 +92,7 @@ function ownSwitch(workspace: Workspace, found: Found): Placed[] {
 }
 
 /** For a harness with no switch of its own. A skill is renamed, and anything else goes into a snapshot. */
-function takeAway(
-  workspace: Workspace,
-  edits: Edits,
-  thing: Found,
-  { readers, all }: { readers: readonly Found[]; all: readonly Found[] },
-): void {
+function takeAway(workspace: Workspace, edits: Edits, thing: Found, readers: readonly Found[]): void {
   const { disk } = workspace;
   const { kind, real, spot } = thing;
   // Through a link, other readers may know it by another name than the one that was typed.
@@ -109,12 +104,6 @@ function takeAway(
   else if (kind === "skill" && !readers.some(isLinked)) edits.rename(real, real + DISABLED_SUFFIX);
   else {
     const snapshot = snapshotOf(workspace, real);
-    const block = all.find((other) => other.real === real && other.owner);
-    if (block)
-      throw new PalmError(
-        "E_CONFLICT",
-        `${disk.show(real)} also holds ${label(block)}, which palm wrote. Disable that first.`,
-      );
     if (snapshot.file)
       throw new PalmError(
         "E_CONFLICT",
@@ -126,7 +115,8 @@ function takeAway(
       mode: modeOf(real) ?? 0o644,
     };
     edits.make(snapshotChange(workspace, { ...snapshot, file }));
-    edits.remove(real);
+    if (kind === "instruction") edits.removeText(real);
+    else edits.remove(real);
   }
 }
 

@@ -1,12 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { encode, groupBy, label, type Note, PalmError, unique, uniqueBy, warning } from "@palm/core";
 import { sha256 } from "@palm/core/hash";
-import { applyForGood, type Entry, openShared, undoToggles } from "@palm/merge";
-import { BLOCKS } from "@palm/targets";
+import { applyForGood, undoToggles } from "@palm/merge";
+import { splitBlocks, withBlocks } from "../inventory/blocks";
 import { withoutSuffix } from "../inventory/documents";
 import { type Cause, type Found, isOn } from "../inventory/found";
 import { hashAt } from "../plan/changes";
-import type { DiskView } from "../scope/disk-view";
 import type { Workspace } from "../scope/workspace";
 import type { Edits } from "./edits";
 import { type Snapshot, type Subject, snapshotChange } from "./snapshots";
@@ -43,24 +42,15 @@ function restoreFile(
   const bytes = Buffer.from(base64, "base64");
   const expect = hashAt(disk, path);
   if (expect === sha256(bytes)) return;
-  // `install` may have started the file anew. Its blocks go where they would have gone in the old one.
-  const blocks = subject.kind === "instruction" && expect && isUtf8(bytes) ? onlyBlocksIn(disk, path) : [];
-  if (blocks.length === 0) {
+  // palm's blocks may have stayed behind, or come since. The old text gets those that are there now.
+  const mayHoldBlocks = subject.kind === "instruction" && expect !== undefined && isUtf8(bytes);
+  const now = mayHoldBlocks ? splitBlocks(disk.text(path)?.text ?? "", disk.show(path)) : undefined;
+  if (now?.own.trim() !== "") {
     edits.create(path, { bytes, mode });
     return;
   }
-  const put = blocks.map(({ id, value }) => ({ container: BLOCKS, key: id, value }));
-  const { text } = openShared(bytes.toString(), "markdown", disk.show(path)).edit({ put, take: [] });
+  const text = withBlocks(bytes.toString(), now.blocks, disk.show(path));
   edits.make({ path, expect, content: { bytes: encode(text), mode, isPrecious: true } });
-}
-
-/** palm's blocks in a file that holds nothing else. */
-function onlyBlocksIn(disk: DiskView, path: string): Entry[] {
-  const file = disk.shared(path, "markdown");
-  const blocks = file.entries(BLOCKS);
-  return file.edit({ put: [], take: blocks.map(({ id }) => ({ container: BLOCKS, id })) }).isHollow
-    ? blocks
-    : [];
 }
 
 /**

@@ -1,4 +1,4 @@
-import { asText, type Container, isObject, type JsonObject, unique } from "@palm/core";
+import { asText, type Container, isObject, type Json, type JsonObject, unique } from "@palm/core";
 import { ENABLED, SHARED_SKILLS, skillsBelow } from "../loads/support";
 import { ONLY_GLOBAL } from "../places";
 import { braced, writePlain } from "../servers/formats";
@@ -7,7 +7,13 @@ import type { Launch } from "../servers/support";
 import type { Probe, Target } from "../target";
 
 const CONFIG = "<openclaw-config>";
-const SERVERS: Container = { format: "json5", at: ["mcp", "servers"], holds: "keys", isSensitive: true };
+const SERVERS: Container = {
+  format: "json5",
+  at: ["mcp", "servers"],
+  holds: "keys",
+  isSensitive: true,
+  backupSuffix: ".bak",
+};
 
 export const openclaw: Target = {
   id: "openclaw",
@@ -17,7 +23,7 @@ export const openclaw: Target = {
     openclaw: {
       default: ".openclaw",
       override: { variable: "OPENCLAW_STATE_DIR" },
-      moved: { by: "`.openclaw-$OPENCLAW_PROFILE`, below `$OPENCLAW_HOME` or your home", to: stateFolder },
+      moved: { by: "`.openclaw` below `$OPENCLAW_HOME`", to: stateFolder },
     },
     "openclaw-config": {
       default: ".openclaw/openclaw.json",
@@ -35,10 +41,10 @@ export const openclaw: Target = {
     "openclaw-workspace": {
       default: ".openclaw/workspace",
       moved: {
-        by: "`agents.defaults.workspace` in its config, else `$OPENCLAW_WORKSPACE_DIR`, else `<openclaw>/workspace`",
-        to: ({ env, config }) =>
-          asText(config(CONFIG, "json5", "agents", "defaults", "workspace")) ??
-          (env.OPENCLAW_WORKSPACE_DIR || "<openclaw>/workspace"),
+        by: "`agents.defaults.workspace` in its config, else `$OPENCLAW_WORKSPACE_DIR`, else `<openclaw>/workspace`, or `.openclaw-$OPENCLAW_PROFILE/workspace` with a profile",
+        to: (probe) =>
+          ownPath(probe, probe.config(CONFIG, "json5", "agents", "defaults", "workspace")) ??
+          (probe.env.OPENCLAW_WORKSPACE_DIR || defaultWorkspace(probe)),
       },
     },
   },
@@ -71,7 +77,7 @@ export const openclaw: Target = {
         skillsBelow(
           "<openclaw-shared>/skills",
           ...workspaces(probe).flatMap((folder) => [`${folder}/skills`, `${folder}/.agents/skills`]),
-          ...(probe.env.OPENCLAW_STATE_DIR || stateFolder(probe) ? [] : [SHARED_SKILLS.global]),
+          ...(probe.env.OPENCLAW_STATE_DIR ? [] : [SHARED_SKILLS.global]),
         ),
     },
     {
@@ -94,16 +100,25 @@ export const openclaw: Target = {
   ],
 };
 
-function stateFolder({
-  env: { OPENCLAW_HOME: home, OPENCLAW_PROFILE: profile = "default" },
-}: Probe): string | undefined {
-  const suffix = profile === "default" || profile === "" ? "" : `-${profile}`;
-  return home || suffix ? `${home || "<home>"}/.openclaw${suffix}` : undefined;
+function stateFolder({ env }: Probe, suffix = ""): string {
+  return `${env.OPENCLAW_HOME || "<home>"}/.openclaw${suffix}`;
+}
+
+/** In its config, `~` is `$OPENCLAW_HOME`. */
+function ownPath({ env }: Probe, path: Json | undefined): string | undefined {
+  return asText(path)?.replace(/^~(?=\/|$)/, () => env.OPENCLAW_HOME || "~");
+}
+
+/** Unlike `--profile`, the variable moves only the workspace. */
+function defaultWorkspace(probe: Probe): string {
+  const { OPENCLAW_STATE_DIR: state, OPENCLAW_PROFILE: profile } = probe.env;
+  const isNamed = !state && profile && profile.toLowerCase() !== "default";
+  return `${isNamed ? stateFolder(probe, `-${profile}`) : "<openclaw>"}/workspace`;
 }
 
 /** Its agents are a map by id, or in older configs a list. One that names no workspace has one by its id. */
-function workspaces({ config }: Probe): string[] {
-  const [map, list] = ["entries", "list"].map((key) => config(CONFIG, "json5", "agents", key));
+function workspaces(probe: Probe): string[] {
+  const [map, list] = ["entries", "list"].map((key) => probe.config(CONFIG, "json5", "agents", key));
   const agents = [
     ...Object.entries(isObject(map) ? map : {}),
     ...[list]
@@ -113,7 +128,7 @@ function workspaces({ config }: Probe): string[] {
   ];
   const own = agents.flatMap(
     ([id, agent]) =>
-      (isObject(agent) && asText(agent.workspace)) || [
+      (isObject(agent) && ownPath(probe, agent.workspace)) || [
         `<openclaw>/workspace-${id}`,
         `<openclaw-workspace>/${id}`,
       ],

@@ -5,9 +5,9 @@ import {
   type Json,
   type JsonObject,
   mapValues,
-  matchesGlob,
   parentOf,
   partsOf,
+  type ScopeName,
   textOf,
 } from "@palm/core";
 import { ENABLED, type Listed, type OffList, SHARED_SKILLS, skillsBelow } from "../loads/support";
@@ -75,9 +75,10 @@ export const pi: Target = {
       flag: { ...ENABLED, isUsed: true },
     },
   ],
-  offLists: ["<pi>", ".pi"].flatMap((folder) => [
-    skillFilter(folder, /^[-!]/),
-    { ...skillFilter(folder, /^\+/), forcesOn: true },
+  offLists: (["global", "project"] as const).flatMap((scope) => [
+    skillFilter(scope, "!"),
+    { ...skillFilter(scope, "+"), forcesOn: true },
+    { ...skillFilter(scope, "-"), forcesOff: true },
   ]),
 };
 
@@ -106,23 +107,31 @@ function read(entry: JsonObject): JsonObject {
   return defined({ ...entry, env: plain(entry.env), headers: plain(entry.headers) });
 }
 
-/** In its `skills` list, `-path` and `+path` are about one skill, and `!glob` about all that match. */
-function skillFilter(folder: string, sign: RegExp): OffList {
-  const isAbout = (filter: string, { file, locate }: Listed): boolean => {
-    const pattern = filter.slice(1);
+/**
+ * In its `skills` list, `-path` and `+path` are about one skill, and `!glob` about all that match. A list
+ * counts only for the skills of its own scope, and a relative path starts at the folder that has `skills`.
+ */
+function skillFilter(scope: ScopeName, sign: string): OffList {
+  const [folder, shared] = scope === "global" ? ["<pi>", "<home>/.agents"] : [".pi", ".agents"];
+  const isAbout = (filter: string, { file, locate, matches }: Listed): boolean => {
+    const pattern = filter.startsWith("~/") ? locate(filter) : filter;
     const paths = baseOf(file) === "SKILL.md" ? [file, parentOf(file)] : [file];
-    const full = [folder, `${folder}/..`, "<home>/.agents", ".agents"].map((base) => locate(pattern, base));
-    if (!filter.startsWith("!")) return paths.some((path) => full.includes(path));
-    return paths.some(
-      (path) =>
-        matchesGlob(baseOf(path), pattern) || [pattern, ...full].some((glob) => matchesGlob(path, glob)),
-    );
+    const bases = [folder, shared].map((base) => `${locate(base)}/`);
+    const base = bases.find((candidate) => file.startsWith(candidate)) ?? "";
+    const spellings = paths.flatMap((path) => [path, path.slice(base.length)]);
+    return sign === "!"
+      ? [...spellings, ...paths.map(baseOf)].some((path) => matches(path, pattern))
+      : spellings.includes(pattern.replace(/^\.\//, ""));
   };
   return {
     kind: "skill",
     files: [`${folder}/settings.json`],
     container: { format: "json", at: ["skills"], holds: "items" },
-    names: ({ value }, skill) => typeof value === "string" && sign.test(value) && isAbout(value, skill),
-    isPattern: (value) => String(value).includes("*"),
+    names: ({ value }, skill) =>
+      skill.scope === scope &&
+      typeof value === "string" &&
+      value.startsWith(sign) &&
+      isAbout(value.slice(1), skill),
+    isPattern: (value) => /[*?[{]/.test(String(value)),
   };
 }

@@ -49,6 +49,8 @@ export interface OffList {
   entryFor?(thing: Listed): Json | undefined;
   /** The list switches things on, whatever else says that they are off. */
   forcesOn?: boolean;
+  /** The list wins over one that forces things on. */
+  forcesOff?: boolean;
 }
 
 /** What an off list can know of one thing. */
@@ -61,6 +63,7 @@ export interface Listed {
   file: string;
   /** The absolute form of any path that an entry could hold, taken from `folder`. */
   locate(path: string, folder?: string): string;
+  matches(path: string, glob: string): boolean;
   /** For an entry of a config file: the keys that lead to it, and its value. */
   keys: readonly (string | number)[];
   value?: JsonObject;
