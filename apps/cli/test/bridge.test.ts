@@ -121,7 +121,7 @@ test("the bridges are the ones that projects already hold", async () => {
     digests,
     "When a bridge changes, add its old text to `earlier`, or check will refuse every project that has it",
   ).toEqual([
-    "c481f2001600541ba8796eca033e3b4d4f8dca297c1719e852e4d5fe3f9f0bc3",
+    "c21a548969a4d8a3118128d3c48da48e9109483f4597c8012d089566cc69e980",
     "2ee246f0e18c6268502ac1fa3f0ffd89c6e9cffac673e97a6c0a12972612b1ce",
   ]);
 });

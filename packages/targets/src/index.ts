@@ -1,8 +1,10 @@
 export { TARGETS } from "./adapters";
 export { parseAgentFile } from "./agents/read";
 export { isShipped } from "./bridge/shipped";
+export { readVariant } from "./hooks/dialect";
+export { eventsIn, eventsOf } from "./hooks/layouts";
 export { handlerName } from "./hooks/name";
-export { eventsIn, eventsOf, readHandlers, readVariant } from "./hooks/read";
+export { readHandlers } from "./hooks/read";
 export { writeHookFile } from "./hooks/write";
 export { BLOCKS } from "./instructions/block";
 export { displacingFiles, loadedBy } from "./loading";

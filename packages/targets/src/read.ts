@@ -41,12 +41,19 @@ export function stemOf(path: string): string {
 /** Reads an agent in any harness's format. It is named as it declares, if that can be a file name. */
 export function readAgent(file: InputFile, { format, formats = TARGETS }: ReadOptions = {}): Agent {
   const parsed = parseAgentFile(file);
-  const recognises = (target: Target): boolean => target.agents?.recognises(file.path, parsed.data) === true;
-  const target =
-    format ?? ownerOfFolder(file.path, "agent", formats) ?? formats.find(recognises) ?? formats[0];
+  const target = format ?? agentFormatOf(file.path, parsed.data, formats);
   const declared = declaredName(parsed.data, file.path);
   const name = declared !== undefined && isSafeName(declared) ? declared : fileName(file.path);
   return toAgent(file, parsed, name, target as Target);
+}
+
+function agentFormatOf(path: string, data: JsonObject, formats: readonly Target[]): Target | undefined {
+  const recognising = formats.filter(({ agents }) => agents?.recognises(path, data));
+  const owners = formats.filter((target) => !target.agents?.sharesFolder || recognising.includes(target));
+  // Formats can have a tool's name in common, so one must know the whole list unless the file's name shows it.
+  const isCertain = ({ agents }: Target): boolean =>
+    agents?.recognises(path, {}) || !agents?.access.read(data).allow?.some(({ type }) => type === "unknown");
+  return ownerOfFolder(path, "agent", owners) ?? recognising.find(isCertain) ?? recognising[0] ?? formats[0];
 }
 
 /** Reads a rule in any harness's format. It is named after its file. */
@@ -65,11 +72,13 @@ export function readInstruction(
   // Several formats share keys. The one that explains the most wins, and of equals the one whose folder it is in.
   const most = Math.max(...formats.map(keysIn));
   const best = formats.filter((target) => most > 0 && keysIn(target) === most);
+  const accepting = formats.filter(({ instructions }) => instructions?.format?.accepts?.(data));
   const target =
     format ??
     formats.find(hasSuffix) ??
     ownerOfFolder(file.path, "instruction", best) ??
     best[0] ??
+    ownerOfFolder(file.path, "instruction", accepting) ??
     (formats[0] as Target);
   const own = target.instructions?.format;
   const { activation, globs } = own?.read(data) ?? ALWAYS;

@@ -18,7 +18,7 @@ while True:
         break
     sys.stdout.buffer.write(data)
     unanswered += data
-    if re.search(rb"\\[y/N[^\\]]*\\] $", unanswered):
+    if re.search(rb"\\[y/N[^\\]]*\\] $|\\xe2\\x94\\x94", unanswered):
         unanswered = b""
         os.write(terminal, (answers.pop(0) + "\\r").encode() if answers else b"\\x03")
 sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
@@ -27,8 +27,8 @@ sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
 export const CTRL_C = "\x03";
 
 /**
- * Runs palm on a real pseudo-terminal, and types the next answer and Enter at each `[y/N]` question.
- * A question too many gets Ctrl-C. Gives the exit code, the screen's text and the questions.
+ * Runs palm on a real pseudo-terminal, and types the next answer and Enter at each `[y/N]` question or list
+ * to pick from, which ends with `└`. A question too many gets Ctrl-C. Gives the exit code, the screen's text and the questions.
  */
 export async function onTerminal({ project, env }, args, answers = [], moreEnv = {}) {
   const command = ["-c", DRIVER, JSON.stringify(answers), process.execPath, BINARY, ...args];

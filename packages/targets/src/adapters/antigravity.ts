@@ -2,7 +2,7 @@ import { asList, type JsonObject, type Tool } from "@palm/core";
 import { toolListFormat } from "../agents/tool-list";
 import { WRAPPER } from "../bridge/wrapper";
 import { rows, sameNames } from "../hooks/support";
-import { triggeredRules } from "../instructions/triggered";
+import { TRIGGERED_RULES } from "../instructions/triggered";
 import { DISABLED, ENABLED, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { serverMap, writePlain } from "../servers/formats";
 import { variablesIn } from "../servers/launch";
@@ -64,7 +64,9 @@ export const antigravity: Target = {
     places: { project: ".agents/agents/<n>.md", global: moved("agents/<n>.md") },
     recognises: (_, data) =>
       ["mainAgent", "commandExecutionPolicy"].some((key) => key in data) ||
-      asList(data.tools).some((name) => ["run_command", "view_file"].includes(name)),
+      ["flash", "pro"].includes(String(data.model)) ||
+      asList(data.tools).some((name) => Object.values<string>(TOOL_NAMES).includes(name)),
+    sharesFolder: true,
     names: /./,
     models: /^(inherit|flash|pro)$/,
     // A tool name that it does not know can hang the agent, so MCP tools are left out.
@@ -75,7 +77,7 @@ export const antigravity: Target = {
 
   instructions: {
     places: { project: ".agents/rules/<n>.md", global: moved("rules/<n>.md", "<home>/.gemini/GEMINI.md") },
-    ...triggeredRules("globs"),
+    ...TRIGGERED_RULES,
     capBytes: { project: 24_000, global: 24_000 },
     // Gemini CLI reads the same GEMINI.md, and both must get one text.
     expandsImports: true,
@@ -98,6 +100,7 @@ export const antigravity: Target = {
     matchers: { mcp: () => undefined, sessionStart: "ignored" },
     keys: { command: "command", timeout: "timeout", typed: true, options: [] },
     toProject: "..",
+    blocksOn: ["PreToolUse", "Stop"],
     setsProjectDir: false,
     pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
     bridge: WRAPPER,

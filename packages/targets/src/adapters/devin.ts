@@ -1,8 +1,8 @@
-import type { Tool } from "@palm/core";
+import { asList, type Tool } from "@palm/core";
 import { toolListFormat } from "../agents/tool-list";
 import { WRAPPER } from "../bridge/wrapper";
 import { groupsAt, rows, sameNames } from "../hooks/support";
-import { triggeredRules } from "../instructions/triggered";
+import { TRIGGERED_RULES } from "../instructions/triggered";
 import { CLAUDE_AND_CURSOR_SERVERS, CLAUDE_HOOKS } from "../loads/foreign";
 import { CLAUDE_SKILLS, DISABLED, ENABLED, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { EDITOR_VARIABLES, serverMap, writePlain } from "../servers/formats";
@@ -54,7 +54,9 @@ export const devin: Target = {
 
   agents: {
     places: { project: ".devin/agents/<n>.md", global: "<devin>/agents/<n>.md" },
-    recognises: (_, data) => "max-nesting" in data,
+    recognises: (_, data) =>
+      "max-nesting" in data ||
+      asList(data["allowed-tools"]).some((name) => Object.values<string>(TOOL_NAMES).includes(name)),
     names: /./,
     access: toolListFormat({
       keys: ["allowed-tools", "tools"],
@@ -67,7 +69,7 @@ export const devin: Target = {
 
   instructions: {
     places: { project: ".devin/rules/<n>.md", global: "<home>/.devin/rules/<n>.md" },
-    ...triggeredRules("globs"),
+    ...TRIGGERED_RULES,
   },
 
   hooks: {

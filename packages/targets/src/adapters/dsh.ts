@@ -14,6 +14,7 @@ import { DISABLED, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { ONLY_GLOBAL } from "../places";
 import { braced, NO_SSE } from "../servers/formats";
 import type { Launch } from "../servers/support";
+import { KEBAB_CASE } from "../skills/support";
 import type { Target } from "../target";
 
 const PATCHES = "<dsh>/cordis.patch.yml";
@@ -43,6 +44,7 @@ export const dsh: Target = {
   skills: {
     places: { project: ".dsh/skills/<n>", global: "<dsh>/skills/<n>" },
     rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "no-name", "other-name", "no-description"],
+    names: KEBAB_CASE,
     commands: { expandsArguments: false },
   },
 
@@ -106,14 +108,12 @@ function writeRow({
   if (JS_TAG in env || JS_TAG in headers) return `the harness would run what stands under ${JS_TAG}`;
   const map = (values: Record<string, string>): Json | undefined =>
     filled(Object.fromEntries(Object.entries(values).map(([key, value]) => [key, toValue(value)])));
-  // A shell's script keeps its own `${…}`.
-  const isScript = (index: number): boolean => command === "sh" && index === 1 && args[0] === "-c";
   const config =
     transport === "stdio"
       ? {
           transport,
           command: toValue(command),
-          args: filled(args.map((arg, index) => (isScript(index) ? arg : toValue(arg)))),
+          args: filled(args.map(toValue)),
           env: map(env),
         }
       : { transport: "streamable-http", url: toValue(url), headers: map(headers) };

@@ -1,11 +1,12 @@
-import { baseOf, type Tool } from "@palm/core";
-import { BYPASSING_MODES, COMMON_ACCESS } from "../agents/common-access";
+import { baseOf, type JsonObject, type Tool } from "@palm/core";
+import { BYPASSING_MODES, commonAccess } from "../agents/common-access";
 import { COMMON_NAMES } from "../agents/tools";
 import { WRAPPER } from "../bridge/wrapper";
-import { groupsAt, sameNames } from "../hooks/support";
+import { groupsAt, rows, sameNames } from "../hooks/support";
 import { CLAUDE_AGENTS, CLAUDE_AND_CURSOR_SERVERS, CLAUDE_HOOKS } from "../loads/foreign";
 import { CLAUDE_SKILLS, ENABLED, type Listed, nameList, SHARED_SKILLS, skillsBelow } from "../loads/support";
 import { braced, serverMap, writePlain } from "../servers/formats";
+import type { Launch } from "../servers/support";
 import type { Target } from "../target";
 
 const CHECKED = "documentation and source, August 2026";
@@ -14,17 +15,20 @@ const CONFIG = { project: ".grok/config.toml", global: "<grok>/config.toml" };
 const HOOK_FOLDERS = { project: ".grok/hooks", global: "<grok>/hooks" };
 const SETTINGS = { files: [CONFIG.global], format: "toml" } as const;
 const SERVERS = serverMap("mcp_servers", "toml");
-const TOOLS: readonly Tool[] = [
-  "shell",
-  "read",
-  "write",
-  "edit",
-  "grep",
-  "glob",
-  "fetch",
-  "search",
-  "delegate",
-];
+
+/** It takes Claude Code's names as well, and palm writes those. */
+const TOOL_NAMES = {
+  shell: "run_terminal_command",
+  read: "read_file",
+  write: "write",
+  edit: "search_replace",
+  grep: "grep",
+  glob: "list_dir",
+  fetch: "web_fetch",
+  search: "web_search",
+  delegate: "spawn_subagent",
+} satisfies Partial<Record<Tool, string>>;
+const TOOL_ROWS = rows<Tool>(TOOL_NAMES, CHECKED);
 
 const EVENTS = `SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop SubagentStart
   SubagentStop PreCompact PostCompact Notification PermissionDenied StopFailure`;
@@ -50,6 +54,7 @@ export const grok: Target = {
   skills: {
     places: { project: ".grok/skills/<n>", global: "<grok>/skills/<n>" },
     rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "other-name", "no-description"],
+    names: /^[a-z0-9-]{1,64}$/,
     commands: { expandsArguments: false },
   },
 
@@ -59,7 +64,7 @@ export const grok: Target = {
     names: /./,
     models: /^grok-[\w.-]+$/,
     settings: { maxTurns: "maxTurns", background: "background" },
-    access: COMMON_ACCESS,
+    access: commonAccess(TOOL_NAMES),
     rejects: ["odd-fence", "invalid-yaml"],
     selfApproval: BYPASSING_MODES,
   },
@@ -75,8 +80,7 @@ export const grok: Target = {
     writeSet: (hooks) => ({ hooks }),
     events: sameNames(EVENTS.split(/\s+/), CHECKED),
     ownEvents: ["StopCancelled"],
-    // Its matchers take Claude Code's names for its own tools.
-    tools: TOOLS.map((tool) => [tool, COMMON_NAMES[tool], CHECKED]),
+    tools: [...TOOL_ROWS.map(([tool]) => [tool, COMMON_NAMES[tool], CHECKED] as const), ...TOOL_ROWS],
     matchers: { mcp: (server, tool) => `${server}__${tool}`, sessionStart: "ignored" },
     types: ["http"],
     keys: { command: "command", timeout: "timeout", typed: true, options: [] },
@@ -84,6 +88,8 @@ export const grok: Target = {
     defaultSeconds: 600,
     // It does not run a command that names a variable which is not set when it looks.
     expandsAtLoad: /\$(?=\{?(?!(?:CLAUDE_PROJECT_DIR|HOME)\b)[A-Za-z_])/g,
+    hasBarePaths: true,
+    blocksOn: ["PreToolUse", "Stop", "SubagentStop"],
     projectDir: '"$CLAUDE_PROJECT_DIR"',
     setsProjectDir: true,
     pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
@@ -103,8 +109,7 @@ export const grok: Target = {
         container: SERVERS,
         reference: braced,
         hasDefaults: true,
-        write: (server) =>
-          writePlain(server, { url: server.url, type: server.transport === "sse" ? "sse" : undefined }),
+        write: writeServer,
       },
     },
   ],
@@ -164,6 +169,13 @@ export const grok: Target = {
     },
   ],
 };
+
+function writeServer(server: Launch): JsonObject | string {
+  const { transport, url } = server;
+  if (transport === "http" && url?.endsWith("/sse"))
+    return "the harness takes a URL that ends in /sse for SSE";
+  return writePlain(server, { url, type: transport === "sse" ? "sse" : undefined });
+}
 
 /** It knows a handler by its position, as `global/lint:pre_tool_use[0].hooks[0]`. */
 function lineFor({

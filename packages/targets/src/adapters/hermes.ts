@@ -104,6 +104,7 @@ export const hermes: Target = {
     keys: { command: "command", timeout: "timeout", typed: false, options: ["fail_closed"] },
     mostSeconds: 300,
     lacksShell: true,
+    blocksOn: ["PreToolUse"],
     setsProjectDir: false,
     pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
     bridge: WRAPPER,

@@ -13,6 +13,7 @@ import { rows, sameNames } from "../hooks/support";
 import { ALWAYS } from "../instructions/support";
 import { DISABLED, ENABLED, skillsIn } from "../loads/support";
 import { braced, serverMap, writePlain } from "../servers/formats";
+import { KEBAB_CASE } from "../skills/support";
 import type { Target } from "../target";
 
 const CHECKED = "documentation, November 2026";
@@ -49,6 +50,7 @@ export const kiro: Target = {
       "no-description",
       "long-description",
     ],
+    names: KEBAB_CASE,
     commands: { expandsArguments: false },
   },
 
@@ -82,7 +84,7 @@ export const kiro: Target = {
         server === "*" ? undefined : `@${server}${tool === "*" ? "" : `/${tool}`}`,
     }),
     rejects: ["odd-fence", "invalid-yaml"],
-    selfApproval: { permissions: "any", allowedTools: "any" },
+    selfApproval: { permissions: "any", allowedTools: "any", "mcpServers.*.autoApprove": "any" },
   },
 
   instructions: {
@@ -92,6 +94,7 @@ export const kiro: Target = {
       read(data) {
         const activation = ACTIVATIONS.find((name) => INCLUSIONS[name] === data.inclusion);
         const globs = activation === "glob" ? asList(data.fileMatchPattern) : [];
+        if (activation === "request" && !data.description) return { activation: "manual", globs };
         return activation === undefined || (activation === "glob" && globs.length === 0)
           ? ALWAYS
           : { activation, globs };
@@ -138,6 +141,8 @@ export const kiro: Target = {
     matchers: { mcp: () => undefined, sessionStart: "ignored" },
     types: ["agent"],
     keys: { command: "command", timeout: "timeout", typed: true, options: ["name", "description"] },
+    blocksOn: ["UserPromptSubmit", "PreToolUse", "Stop"],
+    projectPlaceholder: "${WORKSPACE_ROOT}",
     setsProjectDir: false,
     pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
     bridge: WRAPPER,

@@ -10,6 +10,9 @@ const SERVERS = serverMap("mcpServers");
 const SERVER_FILES = { files: ["<omp>/mcp.json"], format: "json" } as const;
 const SETTINGS = { files: ["<omp>/config.yml"], format: "yaml" } as const;
 
+const LIKELY_VARIABLE = /^(?:[A-Z][A-Z0-9]*_\w+|HOME|PATH|USER)$/;
+const POSSIBLE_VARIABLE = /^(?:[A-Z][A-Z0-9]*|[A-Za-z]\w*_\w+)$/;
+
 const rulesIn = (folder: string): string[] =>
   ["AGENTS.md", "RULES.md", "rules/*.md", "rules/*.mdc"].map((path) => `${folder}/${path}`);
 
@@ -112,7 +115,8 @@ function writeServer(server: Launch): JsonObject | string {
       part.type === "text" ? part.text : ("fallback" in part && part.fallback) || "",
     );
     if (unset.join("").startsWith("!")) return `the harness would run the value of ${key} as a command`;
-    if (/^(?:[A-Z][A-Z0-9]*_\w+|HOME|PATH|USER)$/.test(value))
+    // A header sends the variable away, so there any word that could be one is too much.
+    if (LIKELY_VARIABLE.test(value) || (key in server.headers && POSSIBLE_VARIABLE.test(value)))
       return `the harness would take the value of ${key} for a variable's name`;
   }
   return writePlain(server, { type: server.transport, url: server.url });

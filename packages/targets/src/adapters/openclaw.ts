@@ -137,8 +137,8 @@ function workspaces(probe: Probe): string[] {
 }
 
 function writeServer(server: Launch): JsonObject | string {
-  const { args, env, url = "", headers } = server;
-  const lowerCase = [...args, url, ...Object.values({ ...env, ...headers })]
+  const { command = "", args, env, url = "", headers } = server;
+  const lowerCase = [command, ...args, url, ...Object.values({ ...env, ...headers })]
     .flatMap(variablesIn)
     .find((name) => /[a-z]/.test(name));
   if (lowerCase) return `the harness expands only upper-case variables, and not ${lowerCase}`;

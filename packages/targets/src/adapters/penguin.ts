@@ -39,6 +39,7 @@ export const penguin: Target = {
   skills: {
     places: { project: ONLY_GLOBAL, global: `${STATE}/skills/<n>` },
     rejects: ["no-frontmatter", "odd-fence", "no-description", "folded-description"],
+    names: /^[\w-]+$/,
     commands: { expandsArguments: false },
   },
 

@@ -40,6 +40,7 @@ export const qoder: Target = {
   skills: {
     places: { project: ".agents/skills/<n>", global: "<qoder>/skills/<n>" },
     rejects: ["no-frontmatter", "odd-fence", "no-name", "other-name", "no-description"],
+    names: /^[a-z0-9-]+$/,
     commands: { expandsArguments: false },
   },
 

@@ -1,6 +1,6 @@
 import type { Tool } from "@palm/core";
 import { HANDLER_IDENTITY, rows } from "../hooks/support";
-import { triggeredRules } from "../instructions/triggered";
+import { TRIGGERED_RULES } from "../instructions/triggered";
 import { DISABLED, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { ONLY_GLOBAL } from "../places";
 import { EDITOR_VARIABLES, serverMap, writePlain } from "../servers/formats";
@@ -28,7 +28,7 @@ export const windsurf: Target = {
 
   instructions: {
     places: { project: ".devin/rules/<n>.md", global: "<windsurf>/memories/global_rules.md" },
-    ...triggeredRules("globs"),
+    ...TRIGGERED_RULES,
     capBytes: { project: 12_000 },
   },
 
@@ -57,6 +57,7 @@ export const windsurf: Target = {
       sessionStart: "ignored",
     },
     keys: { command: "command", typed: false, options: ["show_output"] },
+    blocksOn: ["UserPromptSubmit", "PreToolUse"],
     setsProjectDir: false,
     pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
     caveats: Object.fromEntries(

@@ -1,4 +1,4 @@
-import { type Access, type ToolRule, unique } from "@palm/core";
+import { type Access, TOOLS, type Tool, type ToolRule, unique } from "@palm/core";
 import type { AccessFormat, WrittenAccess } from "./support";
 import { allowList, builtin, commonName, readCommonList } from "./tools";
 
@@ -12,6 +12,21 @@ export const COMMON_ACCESS: AccessFormat = {
   }),
   write: writeAccess,
 };
+
+/** The same, for a harness that reads its own tool names too. */
+export function commonAccess(ownNames: Partial<Record<Tool, string>>): AccessFormat {
+  const resolve = (rule: ToolRule): ToolRule => {
+    const tool = rule.type === "unknown" && TOOLS.find((known) => ownNames[known] === rule.name);
+    return tool ? builtin(tool) : rule;
+  };
+  return {
+    ...COMMON_ACCESS,
+    read(data) {
+      const { allow, deny, readonly } = COMMON_ACCESS.read(data);
+      return { allow: allow?.map(resolve), deny: deny.map(resolve), readonly };
+    },
+  };
+}
 
 export const BYPASSING_MODES = { permissionMode: ["bypassPermissions", "acceptEdits", "auto"] };
 

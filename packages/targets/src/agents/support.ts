@@ -7,6 +7,8 @@ export interface AgentSupport {
   tomlPrompt?: string;
   /** Whether a file outside any harness's folder is in this format. */
   recognises(path: string, data: JsonObject): boolean;
+  /** Its folder holds other harnesses' agents too, so only `recognises` shows that a file there is its own. */
+  sharesFolder?: boolean;
   /** The names it accepts. Undefined when the file name alone names the agent. */
   names?: RegExp;
   /** Keys that every agent gets. */

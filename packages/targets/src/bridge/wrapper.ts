@@ -11,26 +11,84 @@ export const WRAPPER: Bridge = {
 "use strict";
 const { spawn } = require("node:child_process");
 const { readFileSync } = require("node:fs");
+const { relative } = require("node:path");
 
 ${BRIDGE_CORE}
 // No answer ever says "allow": that would switch off the harness's own question.
 const blocking = (event, { block, ask }) => ((block ?? ask) ? { decision: "block", reason: block ?? ask } : {});
+// For the harnesses that also run Claude Code's own hooks, context stays in that form.
+const informing = (hookEventName, { context }) => context && { hookSpecificOutput: { hookEventName, additionalContext: context } };
 const HARNESSES = {
   antigravity: {
-    tools: { run_command: "Bash", view_file: "Read", write_to_file: "Write", replace_file_content: "Edit", multi_replace_file_content: "Edit" },
+    tools: {
+      run_command: "Bash",
+      view_file: "Read",
+      write_to_file: "Write",
+      replace_file_content: "Edit",
+      multi_replace_file_content: "Edit",
+      grep_search: "Grep",
+      find_by_name: "Glob",
+      read_url_content: "WebFetch",
+      search_web: "WebSearch",
+      invoke_subagent: "Agent",
+    },
+    // It starts a global hook in its own config folder. A project's hook has moved to the project already.
+    folder: (input) => (relative(process.cwd(), __dirname).startsWith("..") ? input.cwd : undefined),
     answer(event, { block, ask }) {
       if (event === "PreToolUse") return { decision: block ? "deny" : ask ? "force_ask" : "ask", reason: block ?? ask };
       return event === "Stop" && block ? { decision: "continue", reason: block } : {};
     },
   },
-  devin: { tools: { exec: "Bash", read: "Read", write: "Write", edit: "Edit", apply_patch: "Edit" }, answer: blocking },
-  hermes: { tools: { terminal: "Bash", read_file: "Read", write_file: "Write", patch: "Edit" }, answer: blocking },
+  devin: {
+    tools: {
+      exec: "Bash",
+      read: "Read",
+      write: "Write",
+      edit: "Edit",
+      apply_patch: "Edit",
+      grep: "Grep",
+      glob: "Glob",
+      webfetch: "WebFetch",
+      web_search: "WebSearch",
+      run_subagent: "Agent",
+    },
+    answer: (event, said) => ({ ...blocking(event, said), ...informing(event, said) }),
+  },
+  hermes: {
+    tools: { terminal: "Bash", read_file: "Read", write_file: "Write", patch: "Edit", search_files: "Grep", delegate_task: "Agent" },
+    answer: blocking,
+  },
   grok: {
-    tools: { run_terminal_command: "Bash", read_file: "Read", write: "Write", search_replace: "Edit" },
-    answer: (event, said) => ({ ...blocking(event, said), ...(event === "PreToolUse" && (said.block ?? said.ask) && { decision: "deny" }) }),
+    tools: {
+      run_terminal_command: "Bash",
+      read_file: "Read",
+      write: "Write",
+      search_replace: "Edit",
+      grep: "Grep",
+      list_dir: "Glob",
+      web_fetch: "WebFetch",
+      web_search: "WebSearch",
+      spawn_subagent: "Agent",
+    },
+    otherTool: (name) => (name?.includes("__") ? "mcp__" + name : name),
+    answer: (event, said) => ({
+      ...blocking(event, said),
+      ...informing(event, said),
+      ...(event === "PreToolUse" && (said.block ?? said.ask) && { decision: "deny" }),
+    }),
   },
   kiro: {
-    tools: { execute_bash: "Bash", read_file: "Read", fs_write: "Write", str_replace: "Edit" },
+    tools: {
+      execute_bash: "Bash",
+      read_file: "Read",
+      fs_write: "Write",
+      str_replace: "Edit",
+      grep_search: "Grep",
+      file_search: "Glob",
+      web_fetch: "WebFetch",
+      web_search: "WebSearch",
+      subagent: "Agent",
+    },
     answer(event, said) {
       const { reason } = blocking(event, said);
       if (event === "Stop") return blocking(event, said);
@@ -83,10 +141,10 @@ const HARNESSES = {
   },
 };
 
-function claudeInput({ tools }, event, given) {
+function claudeInput({ tools, otherTool = (name) => name }, event, given) {
   const native = given.tool_name ?? given.toolName ?? given.toolCall?.name;
   const mcp = given.mcp_context;
-  const tool = mcp ? "mcp__" + mcp.server_name + "__" + mcp.tool_name : Object.hasOwn(tools, native) ? tools[native] : native;
+  const tool = mcp ? "mcp__" + mcp.server_name + "__" + mcp.tool_name : Object.hasOwn(tools, native) ? tools[native] : otherTool(native);
   const call = given.toolCall?.args;
   const args = given.tool_input ?? given.toolInput ?? given.toolArgs ?? (call && { ...call, command: call.CommandLine, file_path: call.TargetFile ?? call.AbsolutePath });
   return {
@@ -103,7 +161,7 @@ function claudeInput({ tools }, event, given) {
 const [name, event, command] = process.argv.slice(2);
 const harness = HARNESSES[name];
 const input = claudeInput(harness, event, parse(readFileSync(0, "utf8")) ?? {});
-runHook(command, input, { env: process.env }).then((answer) => {
+runHook(command, input, { env: process.env, cwd: harness.folder?.(input) }).then((answer) => {
   if (answer.message) console.error(answer.message);
   const reply = harness.answer(event, answer);
   console.log(typeof reply === "string" ? reply : JSON.stringify(reply));

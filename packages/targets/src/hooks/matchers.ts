@@ -27,7 +27,7 @@ export function convertMatcher(
   return { skip: `its matcher "${matcher}" has no equivalent` };
 }
 
-function alternativesOf(matcher: string): string[] {
+export function alternativesOf(matcher: string): string[] {
   const bare = matcher
     .replace(/^\^/, "")
     .replace(/\$$/, "")

@@ -25,6 +25,8 @@ import { convertMatcher, splitArguments } from "./matchers";
 import { outputsFor, type Written } from "./outputs";
 import type { HookSupport } from "./support";
 
+const BLOCKING_EVENTS = ["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SubagentStop"];
+
 interface Conversion {
   target: Target;
   from: HookSupport;
@@ -168,6 +170,9 @@ function caveatsFor(
   const messages = [
     caveat && (canBridge ? `${caveat} bridgeHooks: true in palm.yaml mends that.` : caveat),
     seesEdits && to.editCaveat,
+    BLOCKING_EVENTS.includes(event) &&
+      to.blocksOn?.includes(event) === false &&
+      `A ${event} hook runs, but cannot block.`,
     !from.matchers.isNeutral &&
       !caveat &&
       "It was written for another harness's input and answers, which are not translated.",
@@ -208,7 +213,10 @@ function lineFor(
     .join("");
   const isAway = to.toProject && roots.scope === "project" && from !== to;
   const whole = `${markers && `[ -z "${markers}" ] || exit 0; `}${isAway ? `cd ${to.toProject}; ` : ""}${line}`;
-  return to.lacksShell && /[^\w @%+:,./-]/.test(whole) ? `sh -c ${shellWord(whole)}` : whole;
+  const needsShell =
+    (to.lacksShell && /[^\w @%+:,./-]/.test(whole)) ||
+    (to.hasBarePaths && from !== to && !/[ $]/.test(whole));
+  return needsShell ? `sh -c ${shellWord(whole)}` : whole;
 }
 
 function fieldsFor(handler: Handler, event: string, conversion: Conversion): JsonObject {

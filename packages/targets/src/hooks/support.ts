@@ -47,6 +47,12 @@ export interface HookSupport {
   defaultSeconds?: number;
   /** It splits a command into words, and starts no shell. */
   lacksShell?: boolean;
+  /** It takes a command of one word for a file beside its hook file. */
+  hasBarePaths?: boolean;
+  /** The neutral events on which a hook's objection has an effect. All that can have one, unless given. */
+  blocksOn?: readonly string[];
+  /** Text that it replaces by the project's folder. Elsewhere the same text is an ordinary variable. */
+  projectPlaceholder?: string;
   /** The way to the project from the folder in which it runs a project's hooks. */
   toProject?: string;
   /** The neutral events on which a script from another harness would do harm without the bridge. */

@@ -83,7 +83,10 @@ function renderOne(
       notes: file.bytes.length > cap ? [...notes, cut] : notes,
     };
   };
-  if (rule.format === target.id && trigger === rule && !isBlock) return asFile(rule.original);
+  const source = setting.formats.find(({ id }) => id === rule.format)?.instructions;
+  const isAlike =
+    support.format !== undefined && support.format === source?.format && !support.expandsImports;
+  if ((rule.format === target.id || isAlike) && trigger === rule && !isBlock) return asFile(rule.original);
 
   const scopeLine = `Apply this to files that match ${trigger.globs.map((glob) => `\`${glob}\``).join(", ")}.\n\n`;
   const body = trigger.activation === "glob" && !isHonoured ? scopeLine + rule.body : rule.body;

@@ -23,7 +23,9 @@ export function triggeredRules(
         const activation = ACTIVATIONS.find((name) => TRIGGERS[name] === data.trigger);
         const globs = activation === "glob" ? asList(data[globsKey]) : [];
         if (activation === undefined) return ALWAYS;
-        return { activation: activation === "glob" && globs.length === 0 ? "manual" : activation, globs };
+        const isUnmet =
+          (activation === "glob" && globs.length === 0) || (activation === "request" && !data.description);
+        return { activation: isUnmet ? "manual" : activation, globs };
       },
     },
     write: ({ activation, globs, description }) =>
@@ -34,3 +36,6 @@ export function triggeredRules(
       }),
   };
 }
+
+/** One value, so that a rule written for one of its harnesses goes to the others unchanged. */
+export const TRIGGERED_RULES = triggeredRules("globs");

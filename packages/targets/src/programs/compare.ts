@@ -9,7 +9,7 @@ import {
   omit,
   type Server,
 } from "@palm/core";
-import { eventsOf } from "../hooks/read";
+import { eventsOf } from "../hooks/layouts";
 import { invocationsOfServer, readServerFields } from "../servers/read";
 import type { ServerFormat } from "../servers/support";
 import type { Target } from "../target";

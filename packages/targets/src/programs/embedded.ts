@@ -23,10 +23,14 @@ export function runsCode({ type }: Invocation): boolean {
   return type !== "prompt" && type !== "agent";
 }
 
-/** A map of servers, or a list of such maps and of plain names. */
+/** A map of servers, or a list of such maps, of servers and of plain names. */
 function serversIn(value: Json | undefined): Invocation[] {
   if (Array.isArray(value)) return value.flatMap(serversIn);
-  const definitions = Object.values(isObject(value) ? value : {}).filter(isObject);
+  if (!isObject(value)) return [];
+  const definitions = [
+    ...(typeof value.command === "string" ? [value] : []),
+    ...Object.values(value).filter(isObject),
+  ];
   return definitions.flatMap((definition) => invocationsOfServer(readServerFields(definition)));
 }
 

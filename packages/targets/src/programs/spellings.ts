@@ -15,6 +15,9 @@ const PROJECT_VARIABLES = [
   "CURSOR_PROJECT_DIR",
   "GEMINI_PROJECT_DIR",
   "COPILOT_PROJECT_DIR",
+  "DEVIN_PROJECT_DIR",
+  "QODER_PROJECT_DIR",
+  "GROK_WORKSPACE_ROOT",
   "workspaceFolder",
   "workspacePath",
 ];

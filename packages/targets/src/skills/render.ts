@@ -60,6 +60,15 @@ function skillFileFor(
     bytes: mended.length > 0 || isRenamed ? repairSkill(file, name, mended) : original,
     notes: [
       ...repairs,
+      ...readers
+        .filter(({ skills }) => skills?.names?.test(name) === false)
+        .map((target) =>
+          noteFor(
+            target,
+            "unsupported",
+            "The harness does not allow its name; pick a plainer one with --as.",
+          ),
+        ),
       ...manualOnly.map((target) =>
         noteFor(
           target,

@@ -17,6 +17,8 @@ export interface SkillSupport {
   places: Places;
   /** What makes it drop a skill, or load it under the wrong name or with no description. */
   rejects: readonly SkillFlaw[];
+  /** The names that it allows. Any, unless given. */
+  names?: RegExp;
   /** Files in a skill that are meant for other harnesses, and stay out of the folders that only it names. */
   foreignFiles?: readonly string[];
   /** It offers a skill to the model even with `disable-model-invocation: true`. */
@@ -24,3 +26,5 @@ export interface SkillSupport {
   /** What differs when a command is installed here as a skill. */
   commands: { noSlashCall?: string; expandsArguments: boolean };
 }
+
+export const KEBAB_CASE = /^[a-z0-9]+(-[a-z0-9]+)*$/;

@@ -1,0 +1,125 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, describe, expect, test } from "vitest";
+import { WRAPPER } from "../../src/bridge/wrapper";
+
+const root = realpathSync(mkdtempSync(join(tmpdir(), "palm-test-")));
+const bridge = join(root, WRAPPER.places.project);
+for (const folder of [".palm/bridge", ".gemini/config", "work"])
+  mkdirSync(join(root, folder), { recursive: true });
+writeFileSync(bridge, WRAPPER.text);
+afterAll(() => rmSync(root, { recursive: true }));
+
+function send(harness, event, command, input, cwd = root) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [bridge, harness, event, command], {
+    cwd,
+    env: { PATH: process.env.PATH, HOME: root },
+    input: JSON.stringify(input),
+    encoding: "utf8",
+  });
+  return {
+    status,
+    reply: stdout.startsWith("{") ? JSON.parse(stdout) : stdout.trim(),
+    stderr: stderr.trim(),
+  };
+}
+
+const snakeCase = (event) => (tool_name, tool_input) => ({
+  hook_event_name: event,
+  session_id: "s1",
+  tool_name,
+  tool_input,
+});
+const CALLS = {
+  antigravity: (name, args) => ({ conversationId: "s1", workspacePaths: [root], toolCall: { name, args } }),
+  devin: snakeCase("PreToolUse"),
+  hermes: snakeCase("pre_tool_call"),
+  grok: (toolName, toolInput) => ({ hookEventName: "pre_tool_use", sessionId: "s1", toolName, toolInput }),
+  kiro: snakeCase("PreToolUse"),
+};
+
+const LS = { command: "ls" };
+
+test.each([
+  ["antigravity", "run_command", { CommandLine: "ls" }, "Bash", LS],
+  ["antigravity", "search_web", {}, "WebSearch", {}],
+  ["devin", "exec", LS, "Bash", LS],
+  ["devin", "webfetch", {}, "WebFetch", {}],
+  ["hermes", "terminal", LS, "Bash", LS],
+  ["hermes", "delegate_task", {}, "Agent", {}],
+  ["grok", "run_terminal_command", LS, "Bash", LS],
+  ["grok", "list_dir", {}, "Glob", {}],
+  ["grok", "docs__find", {}, "mcp__docs__find", {}],
+  ["kiro", "execute_bash", LS, "Bash", LS],
+  ["kiro", "fs_write", { path: "a.txt" }, "Write", { file_path: "a.txt" }],
+  ["kiro", "grep_search", {}, "Grep", {}],
+])(
+  "%s's %s reaches the script as Claude Code would send it",
+  (harness, tool, args, tool_name, tool_input) => {
+    const { stderr } = send(harness, "PreToolUse", "cat >&2; exit 1", CALLS[harness](tool, args));
+    expect(JSON.parse(stderr)).toMatchObject({
+      hook_event_name: "PreToolUse",
+      session_id: "s1",
+      cwd: root,
+      tool_name,
+      tool_input,
+    });
+  },
+);
+
+const deciding = (permissionDecision) =>
+  `echo '${JSON.stringify({ hookSpecificOutput: { permissionDecision, permissionDecisionReason: "No" } })}'`;
+const replying = (reply) => ({ status: 0, reply });
+const BLOCK = replying({ decision: "block", reason: "No" });
+const DENY = replying({ decision: "deny", reason: "No" });
+
+// Each harness's answers for: refuse the call, no objection, and go on after a stop.
+describe.each([
+  ["antigravity", DENY, replying({ decision: "ask" }), replying({ decision: "continue", reason: "No" })],
+  ["devin", BLOCK, replying({}), BLOCK],
+  ["hermes", BLOCK, replying({}), undefined],
+  ["grok", DENY, replying({}), BLOCK],
+  ["kiro", { status: 2, reply: "", stderr: "No" }, replying(""), BLOCK],
+])("%s", (harness, refusal, silence, resume) => {
+  const answerTo = (command, event = "PreToolUse") => {
+    const { stderr, ...answer } = send(harness, event, command, CALLS[harness]("any", {}));
+    return stderr ? { ...answer, stderr } : answer;
+  };
+
+  test("gets a refusal in its own form", () => {
+    expect([deciding("deny"), "echo No >&2; exit 2"].map((command) => answerTo(command))).toEqual([
+      refusal,
+      refusal,
+    ]);
+  });
+
+  test("gets neither a refusal nor an approval from a hook that allows or crashes", () => {
+    expect([deciding("allow"), "exit 1"].map((command) => answerTo(command))).toEqual([silence, silence]);
+  });
+
+  test.runIf(resume)("goes on when a stop hook objects, and not when it crashes", () => {
+    const answers = ["echo No >&2; exit 2", "exit 1"].map((command) => answerTo(command, "Stop"));
+    expect(answers).toEqual([resume, replying({})]);
+  });
+});
+
+test("a hook's question is Antigravity's own question, and a refusal where there is none", () => {
+  const answers = ["antigravity", "grok"].map(
+    (harness) => send(harness, "PreToolUse", deciding("ask"), {}).reply,
+  );
+  expect(answers.map(({ decision }) => decision)).toEqual(["force_ask", "deny"]);
+});
+
+test.each(["devin", "grok", "kiro"])("%s still gets what a session-start hook prints", (harness) => {
+  expect(JSON.stringify(send(harness, "SessionStart", "echo mind the gap", {}).reply)).toContain(
+    "mind the gap",
+  );
+});
+
+test("Antigravity's global hook runs in the workspace, and a project's stays in the project", () => {
+  const input = { workspacePaths: [join(root, "work")] };
+  const folderFrom = (cwd) => send("antigravity", "Stop", "pwd >&2; exit 1", input, cwd).stderr;
+  expect([folderFrom(join(root, ".gemini/config")), folderFrom(root)]).toEqual([join(root, "work"), root]);
+});
