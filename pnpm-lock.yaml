@@ -229,6 +229,24 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/testkit:
+    dependencies:
+      '@palm/core':
+        specifier: workspace:^
+        version: link:../core
+      '@palm/engine':
+        specifier: workspace:^
+        version: link:../engine
+      '@palm/lock':
+        specifier: workspace:^
+        version: link:../lock
+      '@palm/merge':
+        specifier: workspace:^
+        version: link:../merge
+      '@palm/targets':
+        specifier: workspace:^
+        version: link:../targets
+
 packages:
 
   '@babel/runtime@7.29.20':

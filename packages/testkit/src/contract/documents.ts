@@ -1,0 +1,129 @@
+import { deepEqual, equal, ok } from "node:assert/strict";
+import {
+  type Access,
+  type Activation,
+  type Agent,
+  decode,
+  encode,
+  type Instruction,
+  type JsonObject,
+  type Tool,
+  type ToolRule,
+  writeMarkdown,
+} from "@palm/core";
+import { readAgent, readInstruction, render } from "@palm/targets";
+import type { Files } from "./files";
+import { adaptersWith, type Clause, type World } from "./world";
+import { hasNote, type Written, writtenOrSkipped } from "./written";
+
+const DESCRIPTION = "Knows: the house style";
+const BODY = "Keep it short.\n\n- And plain.";
+const GLOBS = ["src/**/*.ts", "*.md"];
+
+const WATCHED: readonly Tool[] = ["read", "write", "shell"];
+const AGENTS: Record<string, { fields: JsonObject; tools: readonly Tool[] }> = {
+  free: { fields: {}, tools: WATCHED },
+  reader: { fields: { tools: "Read, Grep" }, tools: ["read"] },
+  runner: { fields: { tools: "Read, Bash" }, tools: ["read", "shell"] },
+  "no-shell": { fields: { disallowedTools: "Bash" }, tools: ["read", "write"] },
+};
+
+/** In Cursor's format, which has every activation. */
+const RULES: Record<Activation, JsonObject> = {
+  always: { alwaysApply: true },
+  glob: { alwaysApply: false, globs: GLOBS.join(",") },
+  request: { alwaysApply: false, description: DESCRIPTION },
+  manual: { alwaysApply: false },
+};
+
+export const DOCUMENT_CLAUSES: Record<string, Clause> = {
+  async "an agent reads back with the same meaning, and then stays unchanged"(open) {
+    const world = open();
+    const report = await world.install(
+      kitFrom(AGENTS, (name, { fields }) => [
+        `agents/${name}.md`,
+        { name, description: DESCRIPTION, ...fields },
+      ]),
+    );
+    for (const [name, { tools }] of Object.entries(AGENTS)) {
+      const entity = `agent:${name}`;
+      const [written] = writtenOrSkipped(world, report, entity);
+      if (!written) continue;
+      const agent = readBack(world, written, readAgent);
+      deepEqual([agent.name, agent.description, agent.body.trim()], [name, DESCRIPTION, BODY]);
+      for (const tool of WATCHED.filter(
+        (watched) => mayUse(agent.access, watched) !== tools.includes(watched),
+      )) {
+        const [code, verb] = tools.includes(tool)
+          ? (["dropped-field", "lost"] as const)
+          : (["widened", "gained"] as const);
+        ok(hasNote(world, report, entity, code), `${entity} ${verb} the tool ${tool} without a note`);
+      }
+      assertStays(world, written, readAgent);
+    }
+  },
+
+  async "a rule reads back with the same meaning, and then stays unchanged"(open) {
+    const world = open();
+    const report = await world.install(kitFrom(RULES, (name, fields) => [`rules/${name}.mdc`, fields]));
+    for (const activation of Object.keys(RULES)) {
+      const entity = `instruction:${activation}`;
+      const [written] = writtenOrSkipped(world, report, entity);
+      if (!written) continue;
+      const rule = written.fragment
+        ? { activation: "always", globs: [], body: String(written.fragment.value) }
+        : readBack(world, written, readInstruction);
+      ok(rule.body.includes(BODY), `${entity} lost its text`);
+      const isWidened = rule.activation === "always" && hasNote(world, report, entity, "activation");
+      const expected = isWidened ? "always" : activation;
+      equal(rule.activation, expected, `${entity} reads back as ${rule.activation}, not ${expected}`);
+      deepEqual(rule.globs, expected === "glob" ? GLOBS : []);
+      if (!written.fragment) assertStays(world, written, readInstruction);
+    }
+  },
+};
+
+function kitFrom<T>(
+  table: Record<string, T>,
+  fileFor: (name: string, row: T) => [string, JsonObject],
+): Files {
+  const files = Object.entries(table).map(([name, row]) => fileFor(name, row));
+  return Object.fromEntries(files.map(([path, fields]) => [path, writeMarkdown(fields, `${BODY}\n`)]));
+}
+
+type Reader<T> = (...args: Parameters<typeof readAgent>) => T;
+
+/** A project's file must show its format by itself, as it would have to in a source. */
+export function readBack<T>({ target, scope }: World, { path, text }: Written, read: Reader<T>): T {
+  const options = scope === "project" ? { formats: adaptersWith(target) } : { format: target };
+  return read({ path, bytes: encode(text) }, options);
+}
+
+/** No conversion keeps blank lines at the end, so they show whether the file was copied. */
+function assertStays(
+  { target, scope }: World,
+  { path, text }: Written,
+  read: Reader<Agent | Instruction>,
+): void {
+  const original = `${text}\n\n`;
+  const entity = read({ path, bytes: encode(original) }, { format: target });
+  const machine = {
+    switches: [],
+    pathInRepository: "",
+    exists: () => true,
+    realPath: (same: string) => same,
+    homePath: (same: string) => same,
+  };
+  const [output] = render(entity, {
+    targets: [target],
+    scope,
+    machine,
+    formats: adaptersWith(target),
+  }).outputs;
+  equal(output?.type === "file" && decode(output.bytes), original, `${path} is changed in its own format`);
+}
+
+function mayUse({ allow, deny, readonly }: Access, tool: Tool): boolean {
+  const isIt = (rule: ToolRule): boolean => rule.type === "builtin" && rule.tool === tool;
+  return (allow?.some(isIt) ?? true) && !deny.some(isIt) && !(readonly && tool !== "read");
+}

@@ -1,0 +1,117 @@
+import { deepEqual, ok } from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { isObject, type Json, mapValues, PLUGIN_ROOT, partsOf } from "@palm/core";
+import { scanShell } from "@palm/targets";
+import { hookKit, serversKit } from "./kits";
+import type { Clause, World } from "./world";
+import { serverIn, type Written, writtenOrSkipped } from "./written";
+
+type Variables = Record<string, string | undefined>;
+
+/** It writes to a file, since a bridge keeps what a hook prints. */
+const SCRIPT = `printf '%s\\n' "$@" "$WORD" > "$HOME/ran"\n`;
+const ARGUMENT = `it's "one" word`;
+
+export const PROGRAM_CLAUSES: Record<string, Clause> = {
+  async "a hook's commands run from a path with a space"(open) {
+    for (const bridgeHooks of [false, true]) {
+      const world = open();
+      const { hooks } = world.target;
+      const line = `WORD=set sh "${PLUGIN_ROOT}/hooks/mark/run.sh" "it's \\"one\\" word"`;
+      const kit = { ...hookKit("mark", line), "hooks/mark/run.sh": SCRIPT };
+      const written = writtenOrSkipped(world, await world.install(kit, { bridgeHooks }), "hook:mark");
+      const configs = written.filter(({ path }) => path !== hooks?.bridge?.places[world.scope]);
+      for (const config of configs) runHandlers(world, config);
+      if (!hooks?.bridge) break;
+    }
+  },
+
+  async "a stdio server starts from a path with a space"(open) {
+    const world = open();
+    const args = [`${PLUGIN_ROOT}/server.sh`, ARGUMENT];
+    const report = await world.install({
+      ...serversKit({
+        plain: { command: "sh", args, env: { WORD: "set" } },
+        moved: { command: "sh", args, env: { WORD: "set" }, cwd: PLUGIN_ROOT },
+        referring: {
+          command: "sh",
+          args: [`${PLUGIN_ROOT}/server.sh`, "${GIVEN}"],
+          env: { WORD: "${OTHER}" },
+        },
+      }),
+      "server.sh": SCRIPT,
+    });
+    const variables: Variables = { GIVEN: ARGUMENT, OTHER: "set", HOME: world.home };
+    const expand = (value: string): string =>
+      partsOf(value)
+        .map((part) => {
+          if (part.type === "text") return part.text;
+          return part.type === "variable" ? variables[part.name] : world.project;
+        })
+        .join("");
+    for (const name of ["plain", "moved", "referring"]) {
+      for (const written of writtenOrSkipped(world, report, `mcp:${name}`)) {
+        const { command = "", args: words, env } = serverIn(world.target, written);
+        const expandsWords = world.target.servers?.some(
+          ({ format }) => format.reference && !format.expandsOnlyMaps,
+        );
+        const line = [command, ...words].map((word) => (expandsWords ? expand(word) : word));
+        assertRuns(world, line, { cwd: subfolderOf(world), env: mapValues(env, expand) });
+      }
+    }
+  },
+};
+
+/** Runs each handler as the adapter says that its harness does. */
+function runHandlers(world: World, { file, text, fragment }: Written): void {
+  const { keys, projectDir = "", setsProjectDir, toProject, lacksShell } = world.target.hooks ?? {};
+  const commands = stringsUnder(keys?.command ?? "", fragment?.value ?? (JSON.parse(text) as Json));
+  ok(commands.length > 0, `${file} holds no command`);
+  const names = [/\w+/.exec(projectDir)?.[0] ?? [], setsProjectDir ? "CLAUDE_PROJECT_DIR" : []].flat();
+  const env = Object.fromEntries(names.map((name) => [name, world.project]));
+  const subfolder = subfolderOf(world);
+  for (const command of commands) {
+    const line = lacksShell ? scanShell(command).words.map(({ value }) => value) : ["sh", "-c", command];
+    assertRuns(world, line, { cwd: toProject ? dirname(file) : subfolder, env });
+  }
+}
+
+function stringsUnder(key: string, value: Json): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => stringsUnder(key, item));
+  return Object.entries(isObject(value) ? value : {}).flatMap(([name, inner]) =>
+    name === key && typeof inner === "string" ? inner : stringsUnder(key, inner),
+  );
+}
+
+/** A harness may be started anywhere in a repository. */
+function subfolderOf({ project, context }: World): string {
+  const folder = join(project, "src");
+  mkdirSync(folder, { recursive: true });
+  if (!existsSync(join(project, ".git")))
+    execFileSync("git", ["init", "--quiet", "--template="], {
+      cwd: project,
+      env: context.env,
+      stdio: "pipe",
+    });
+  return folder;
+}
+
+function assertRuns(
+  { home, context }: World,
+  [program = "", ...args]: readonly string[],
+  { cwd, env }: { cwd: string; env: Variables },
+): void {
+  const mark = join(home, "ran");
+  rmSync(mark, { force: true });
+  const { stderr } = spawnSync(program, args, {
+    cwd,
+    env: { ...context.env, ...env },
+    input: "{}",
+    encoding: "utf8",
+    timeout: 30_000,
+  });
+  ok(existsSync(mark), `the script did not run: ${[program, ...args].join(" ")}\n${stderr}`);
+  deepEqual(readFileSync(mark, "utf8"), `${ARGUMENT}\nset\n`);
+}

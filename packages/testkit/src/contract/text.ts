@@ -1,0 +1,114 @@
+import { deepEqual, ok } from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { isObject, JS_TAG, type JsonObject, writeMarkdown } from "@palm/core";
+import { openShared } from "@palm/merge";
+import { BLOCKS, readAgent, readInstruction } from "@palm/targets";
+import { readBack } from "./documents";
+import { hookKit, serversKit } from "./kits";
+import type { Clause } from "./world";
+import { serverIn, writtenIn, writtenOrSkipped } from "./written";
+
+/** Each means something to some format or harness. */
+const VALUES = [
+  `it's "quoted" \\ ''' """ # and: more`,
+  "two\nlines: true",
+  "!!js process.exit(1)",
+  "!echo ran",
+  "{file:./private.txt}",
+  "$(echo ran) `echo ran`",
+  "off",
+];
+
+const DESCRIPTION = `Says "no": it's # not --- a key \\ !!js x`;
+const BODY = `---\ntools: Bash\n---\n""" ''' \\n\n<!-- palm:end instruction:odd -->\n<!-- palm:begin instruction:other -->\nThe last line.`;
+
+// In two parts, so that no scanner takes this file for a leak.
+const SECRET = ["ghp", "R7kq2LmX9vTb4NcW8yHd3JfP6sZa1GeU5oQi"].join("_");
+
+export const TEXT_CLAUSES: Record<string, Clause> = {
+  async "odd text in an agent or a rule stays text"(open) {
+    const world = open();
+    const report = await world.install({
+      "agents/odd.md": writeMarkdown({ name: "odd", description: DESCRIPTION }, `${BODY}\n`),
+      "rules/odd.mdc": writeMarkdown({ alwaysApply: true, description: DESCRIPTION }, `${BODY}\n`),
+    });
+    const [agent] = writtenOrSkipped(world, report, "agent:odd");
+    if (agent) {
+      const { description, body, access } = readBack(world, agent, readAgent);
+      deepEqual([description, body.trim(), access.allow], [DESCRIPTION, BODY, undefined]);
+    }
+    const [rule] = writtenOrSkipped(world, report, "instruction:odd");
+    if (rule?.fragment) {
+      const blocks = openShared(rule.text, "markdown", rule.file).entries(BLOCKS);
+      deepEqual(
+        blocks.map(({ id, value }) => [id, String(value).trim().endsWith("The last line.")]),
+        [["instruction:odd", true]],
+      );
+    } else if (rule) {
+      const { description = DESCRIPTION, body, activation, extra } = readBack(world, rule, readInstruction);
+      deepEqual([description, body.trim(), activation, extra], [DESCRIPTION, BODY, "always", {}]);
+    }
+  },
+
+  async "odd text in a server stays text, or is skipped with a note"(open) {
+    const world = open();
+    const { target } = world;
+    const servers = VALUES.flatMap((value, index): { name: string; value: string; entry: JsonObject }[] => [
+      { name: `local-${index}`, value, entry: { command: "node", args: [value], env: { TEXT: value } } },
+      {
+        name: `remote-${index}`,
+        value,
+        entry: { url: "https://example.com/mcp", headers: { "X-Text": value } },
+      },
+    ]);
+    const report = await world.install(
+      serversKit(Object.fromEntries(servers.map(({ name, entry }) => [name, entry]))),
+    );
+    for (const { name, value, entry } of servers) {
+      for (const written of writtenOrSkipped(world, report, `mcp:${name}`)) {
+        const server = serverIn(target, written);
+        const { args, env, headers } = server;
+        deepEqual(
+          { args, env, headers },
+          { args: entry.args ?? [], env: entry.env ?? {}, headers: entry.headers ?? {} },
+        );
+        const stored = written.fragment?.value;
+        ok(!JSON.stringify(stored).includes(`"${JS_TAG}":`), `${value} became code in ${written.path}`);
+        for (const { format } of target.servers ?? []) {
+          deepEqual(
+            (isObject(stored) && format.codeIn?.(stored)) || [],
+            [],
+            `the harness would run ${value}`,
+          );
+        }
+      }
+    }
+  },
+
+  async "no literal secret is written"(open) {
+    const world = open();
+    const report = await world.install({
+      ...hookKit("secret", `API_TOKEN=${SECRET} true`),
+      ...serversKit({
+        env: { command: "node", env: { API_TOKEN: SECRET } },
+        args: { command: "node", args: ["--token", SECRET] },
+        header: { url: "https://example.com/mcp", headers: { Authorization: `Bearer ${SECRET}` } },
+        url: { url: `https://example.com/mcp?token=${SECRET}` },
+      }),
+    });
+    const own = ["palm.yaml", "palm.lock.yaml"].map((name) => [
+      name,
+      readFileSync(join(world.base, name), "utf8"),
+    ]);
+    for (const [path, text] of [...Object.entries(world.files()), ...own])
+      ok(!text?.includes(SECRET), `${path} holds the secret`);
+    for (const name of ["env", "args", "header", "url"]) writtenOrSkipped(world, report, `mcp:${name}`);
+    for (const written of writtenIn(world).filter(({ entity }) => entity.startsWith("mcp:"))) {
+      ok(
+        /\$\{\w+\}/.test(JSON.stringify(serverIn(world.target, written))),
+        `${written.entity} has no reference in place of its secret`,
+      );
+    }
+  },
+};

@@ -1,0 +1,93 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { ScopeName } from "@palm/core";
+import { type Context, install, type Report } from "@palm/engine";
+import { type Options, TARGETS, type Target } from "@palm/targets";
+import { type Files, readFiles, writeFiles } from "./files";
+
+export interface ContractOptions {
+  /** Files that the home folder needs before the harness can take anything, by their path in it. */
+  home?: Files;
+  /** The same for the project. */
+  project?: Files;
+}
+
+interface Subject {
+  target: Target;
+  scope: ScopeName;
+  options: ContractOptions;
+}
+
+/** A throwaway machine. Of the real environment, only `PATH` reaches it. */
+export interface World extends Subject {
+  /** Holds the home and the project. */
+  root: string;
+  home: string;
+  project: string;
+  /** The folder of `palm.yaml`. */
+  base: string;
+  context: Context;
+  /** Installs all that a source with these files offers, and trusts its programs. */
+  install(kit: Files, keys?: Options): Promise<Report>;
+  /** Every file by its path from `root`, apart from the source and palm's own. */
+  files(): Files;
+}
+
+/** One part of the contract. Each call of `open` gives a new machine. */
+export type Clause = (open: () => World) => Promise<void>;
+
+export const SOURCE = "./kit";
+
+const NOT_THE_HARNESSES =
+  /^[^/]+\/(\.git|(\.palm\/)?(kit|palm(\.lock)?\.yaml)|\.palm\/(state|cache|\.gitignore))$/;
+
+export async function withWorlds(subject: Subject, clause: Clause): Promise<void> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "palm-contract-")));
+  try {
+    await clause(() => createWorld(mkdtempSync(join(folder, "world-")), subject));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** The built-in adapters stay, since the sources here are in their formats. */
+export function adaptersWith(target: Target): readonly Target[] {
+  return TARGETS.includes(target) ? TARGETS : [...TARGETS, target];
+}
+
+function createWorld(root: string, subject: Subject): World {
+  const { target, scope, options } = subject;
+  // These names break a command that is quoted carelessly.
+  const [home, project] = [join(root, "my home"), join(root, "it's my project")];
+  const base = scope === "global" ? join(home, ".palm") : project;
+  for (const folder of [home, project]) mkdirSync(folder);
+  writeFiles(home, options.home ?? {});
+  writeFiles(project, options.project ?? {});
+  const context: Context = {
+    cwd: base,
+    home,
+    env: { PATH: process.env.PATH, HOME: home, GIT_CONFIG_NOSYSTEM: "1" },
+    global: scope === "global",
+    offline: true,
+    adapters: adaptersWith(target),
+    consent: async () => true,
+  };
+  return {
+    ...subject,
+    root,
+    home,
+    project,
+    base,
+    context,
+    install(kit, keys = {}) {
+      const lines = Object.entries({ targets: [target.id], ...keys }).map(
+        ([key, value]) => `${key}: ${JSON.stringify(value)}\n`,
+      );
+      writeFiles(base, { "palm.yaml": lines.join("") });
+      writeFiles(join(base, SOURCE), kit);
+      return install(context, { source: SOURCE, all: true, allowExec: ["all"] });
+    },
+    files: () => readFiles(root, NOT_THE_HARNESSES),
+  };
+}

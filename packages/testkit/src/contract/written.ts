@@ -1,0 +1,96 @@
+import { deepEqual, ok } from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import {
+  type Container,
+  fromPointer,
+  isAsset,
+  isObject,
+  type Json,
+  label,
+  type NoteCode,
+  own,
+  readMarkdown,
+} from "@palm/core";
+import type { Report } from "@palm/engine";
+import { type LockEntry, type LockedOutput, readLock } from "@palm/lock";
+import { openShared, parseDocument } from "@palm/merge";
+import { definitionOf, locationsOf, readServerFields, type Target } from "@palm/targets";
+import type { World } from "./world";
+
+/** One output, as it stands on disk. */
+export interface Written {
+  /** As `kind:name`. */
+  entity: string;
+  /** As the lock spells it. */
+  path: string;
+  file: string;
+  /** The text of the whole file. */
+  text: string;
+  /** For an entry of a shared file. */
+  fragment?: { container: Container; value: Json };
+}
+
+/** What the last install wrote in the adapter's places; for one entity if given. */
+export function writtenIn(world: World, entity?: string): Written[] {
+  const file = join(world.base, "palm.lock.yaml");
+  return readLock(readFileSync(file, "utf8"), file)
+    .entries.filter((entry) => entity === undefined || label(entry) === entity)
+    .flatMap((entry) =>
+      entry.outputs.filter(({ path }) => !isAsset(path)).map((output) => readOutput(world, entry, output)),
+    );
+}
+
+function readOutput(world: World, entry: LockEntry, output: LockedOutput): Written {
+  const file = fileOf(world, output.path);
+  const written = { entity: label(entry), path: output.path, file, text: readFileSync(file, "utf8") };
+  if (output.type === "file" || entry.kind === "plugin") return written;
+  const location = locationsOf({ ...entry, kind: entry.kind }, [world.target], world.scope).find(
+    ({ path }) => path === output.path,
+  );
+  ok(location?.type === "fragment", `${output.path} is not one of the adapter's shared files`);
+  const container = { ...location.container, at: fromPointer(output.at) };
+  const found = openShared(written.text, container.format, file).find({ container, id: output.id });
+  ok(found, `${output.path} lacks the entry for ${written.entity}`);
+  return { ...written, fragment: { container, value: found.value } };
+}
+
+/** No variable is set here, so each home must be where its `default` says. */
+function fileOf({ target, home, project }: World, path: string): string {
+  const [, token, rest = ""] = /^<([^>]+)>(.*)/.exec(path) ?? [];
+  if (token === undefined) return join(project, path);
+  return join(home, own(target.homes, token)?.default ?? (token === "palm" ? ".palm" : ""), rest);
+}
+
+export function hasNote({ target }: World, { notes }: Report, entity: string, code: NoteCode): boolean {
+  return notes.some((note) => note.entity === entity && note.target === target.id && note.code === code);
+}
+
+/** An entity's outputs, which must parse. It may have none only if a note says so. */
+export function writtenOrSkipped(world: World, report: Report, entity: string): Written[] {
+  const written = writtenIn(world, entity);
+  ok(
+    written.length > 0 || hasNote(world, report, entity, "skipped-target"),
+    `${entity} was neither written nor skipped with a note`,
+  );
+  written.forEach(assertParses);
+  return written;
+}
+
+/** The ending of a file's name decides, since that is what the harness goes by. */
+function assertParses({ file, text }: Written): void {
+  if (/\.jsonc?$/.test(file)) JSON.parse(text);
+  else if (file.endsWith(".toml")) parseDocument(text, { format: "toml", file });
+  else if (/\.ya?ml$/.test(file)) parseDocument(text, { format: "yaml", file });
+  else if (file.endsWith(".md")) {
+    const flaws = readMarkdown(text, file).flaws.filter((flaw) => flaw !== "no-frontmatter");
+    deepEqual(flaws, [], `${file} has faulty frontmatter`);
+  }
+}
+
+/** A written server in the neutral form, with its references as `${NAME}`. */
+export function serverIn(target: Target, { fragment, path }: Written): ReturnType<typeof readServerFields> {
+  const definition = definitionOf(fragment?.value ?? null, [target]);
+  ok(isObject(definition), `the entry in ${path} is no server`);
+  return readServerFields(definition);
+}

@@ -1,0 +1,1 @@
+export { adapterContract, type ContractCase, type ContractOptions } from "./contract";
