@@ -78,11 +78,11 @@ export function writtenOrSkipped(world: World, report: Report, entity: string): 
 }
 
 /** The ending of a file's name decides, since that is what the harness goes by. */
-function assertParses({ file, text }: Written): void {
+function assertParses({ file, text, fragment }: Written): void {
   if (/\.jsonc?$/.test(file)) JSON.parse(text);
   else if (file.endsWith(".toml")) parseDocument(text, { format: "toml", file });
   else if (/\.ya?ml$/.test(file)) parseDocument(text, { format: "yaml", file });
-  else if (file.endsWith(".md")) {
+  else if (file.endsWith(".md") && !fragment) {
     const flaws = readMarkdown(text, file).flaws.filter((flaw) => flaw !== "no-frontmatter");
     deepEqual(flaws, [], `${file} has faulty frontmatter`);
   }
