@@ -31,9 +31,9 @@ function byEvent(pairs: readonly [event: string, handlers: Json][]): JsonObject 
 }
 
 /** Strict, since without a `hooks` key nothing else tells a hook file from other settings. */
-function isEventMap(value: Json | undefined): boolean {
+function isEventMap(value: Json | undefined, itemKeys: readonly string[]): boolean {
   const lists = Object.entries(isObject(value) ? omit(value, ["enabled"]) : {});
-  const isHandler = (item: Json): boolean => isObject(item) && ("hooks" in item || "type" in item);
+  const isHandler = (item: Json): boolean => isObject(item) && itemKeys.some((key) => key in item);
   return (
     lists.length > 0 &&
     lists.every(([event, list]) => /^[A-Z]/.test(event) && Array.isArray(list) && list.every(isHandler))
@@ -42,13 +42,15 @@ function isEventMap(value: Json | undefined): boolean {
 
 export function isNamedSets(value: Json | undefined): boolean {
   const sets = Object.values(isObject(value) ? value : {});
-  return sets.length > 0 && sets.every(isEventMap);
+  return sets.length > 0 && sets.every((set) => isEventMap(set, ["hooks", "type"]));
 }
 
 /** Where a settings or hook file keeps its events, or its named sets of them. */
 export function eventsIn(file: Json | undefined): JsonObject | undefined {
   if (!isObject(file)) return undefined;
-  return asEvents(own(file, "hooks")) ?? (isEventMap(file) || isNamedSets(file) ? file : undefined);
+  return (
+    asEvents(own(file, "hooks")) ?? (isEventMap(file, ["hooks"]) || isNamedSets(file) ? file : undefined)
+  );
 }
 
 /** The events in one entry of a container, or without one in a whole file. */

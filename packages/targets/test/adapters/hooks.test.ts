@@ -209,4 +209,8 @@ describe("a source's hook file", () => {
     const settings = { mcpServers: { Docs: { command: "docs" } }, tasks: { Build: [{ command: "make" }] } };
     expect(eventsIn(settings)).toBeUndefined();
   });
+
+  test("is not seen in a layout that no known harness has", () => {
+    expect(eventsIn({ Stop: [{ type: "command", command: "say done" }] })).toBeUndefined();
+  });
 });
