@@ -231,7 +231,7 @@ describe("Hermes's category", () => {
     const world = withHome("hermes", CATEGORIES);
     const { code, screen } = await onTerminal(world, ["install", "-g", "acme/kit", "tdd"], ["\x1b[B"]);
     expect([code, world.added()]).toEqual([0, inCategory("writing")]);
-    expect(screen).toMatch(/coding.*writing.*local/s);
+    expect(screen).toMatch(/categories.*coding.*writing.*local/s);
     expect(world.home.read(".palm/palm.yaml")).toContain("category: writing");
   });
 

@@ -2,10 +2,11 @@ import { BINARY, run } from "./world";
 
 // Node cannot open a pseudo-terminal without a native module; Python's standard library can.
 const DRIVER = `
-import json, os, pty, re, signal, sys
+import fcntl, json, os, pty, re, signal, struct, sys, termios
 answers = json.loads(sys.argv[1])
 pid, terminal = pty.fork()
 if pid == 0:
+    fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
     os.execv(sys.argv[2], sys.argv[2:])
 signal.alarm(40)
 unanswered = b""
