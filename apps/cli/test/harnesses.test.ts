@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { markdown, notedTargets, noteText, refuses, written } from "./support/checks";
+import { itemsOf, markdown, notedTargets, noteText, refuses, written } from "./support/checks";
 import { allowing, group, json, script, servers } from "./support/programs";
 import { onTerminal } from "./support/terminal";
 import { agent, createWorld, run, skill, withKit } from "./support/world";
@@ -138,7 +138,12 @@ describe("a moved home", () => {
 
   test.each([
     [{ OPENCLAW_HOME: "$HOME/x" }, {}, { "x/.openclaw": ALL }],
-    [{ OPENCLAW_PROFILE: "work" }, {}, { ".openclaw-work": ALL }],
+    // As OpenClaw 2026.9.6 was seen to do: unlike its --profile flag, the variable moves only the workspace.
+    [
+      { OPENCLAW_PROFILE: "work" },
+      {},
+      { ".openclaw": `${SKILL} openclaw.json`, ".openclaw-work": "workspace/AGENTS.md" },
+    ],
     [{ OPENCLAW_STATE_DIR: "$HOME/x", OPENCLAW_PROFILE: "work" }, {}, { x: ALL }],
     [
       { OPENCLAW_CONFIG_PATH: "$HOME/x/my.json" },
@@ -416,4 +421,25 @@ describe("a source in these harnesses' formats", () => {
     });
     expect([matcher, output]).toEqual(["Bash", "gate ran\n"]);
   });
+});
+
+test("a source's steering files, mcp_config.json and hooks.v1.json are offered", async () => {
+  const { project } = withKit({
+    ".kiro/steering/sql.md": "Use migrations.\n",
+    ".agents/mcp_config.json": '{"mcpServers": {"docs": {"serverUrl": "https://docs.example.com/mcp"}}}',
+    ".devin/hooks.v1.json": '{"Stop": [{"hooks": [{"type": "command", "command": "echo done"}]}]}',
+  });
+  expect(itemsOf(await project.ok("install", "acme/kit", "--json"))).toEqual([
+    "hook:kit",
+    "instruction:sql",
+    "mcp:docs",
+  ]);
+});
+
+test("check sees a hand-written hook set in Antigravity's file", async () => {
+  const { project } = withKit({}, "antigravity");
+  project.write({
+    ".agents/hooks.json": '{"mine": {"Stop": [{"type": "command", "command": "echo mine"}]}}',
+  });
+  expect((await project.ok("check")).output).toMatch(/foreign-program.*echo mine/);
 });

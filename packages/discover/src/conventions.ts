@@ -27,7 +27,7 @@ const CONVENTIONS: readonly Convention[] = [
   {
     shape: "instruction",
     anywhere: /\.(instructions\.md|mdc)$/,
-    folders: ["rules", "instructions"],
+    folders: ["rules", "instructions", "steering"],
     inFolder: /\.md$/,
   },
   {
@@ -36,7 +36,7 @@ const CONVENTIONS: readonly Convention[] = [
     folders: ["hooks"],
     inFolder: /\.json$/,
   },
-  { shape: "mcp", anywhere: /^\.?mcp\.json$/, folders: ["mcp"] },
+  { shape: "mcp", anywhere: /^\.?mcp(_config)?\.json$/, folders: ["mcp"] },
 ];
 
 const NOT_AN_ENTITY =

@@ -109,7 +109,9 @@ function ownName(candidate: Candidate): string | undefined {
   const stem = baseOf(file)
     .replace(/\.json$/, "")
     .replace(/^hooks[.-]?|[.-]hooks$/, "");
-  return stem === "" || isTarget(stem) || /^(settings|plugin|marketplace)$/.test(stem) ? undefined : stem;
+  return stem === "" || isTarget(stem) || /^(settings|plugin|marketplace|v\d+)$/.test(stem)
+    ? undefined
+    : stem;
 }
 
 /** The main file is the plain `hooks.json`, or else the one in the first target's dialect. */

@@ -106,10 +106,22 @@ describe("a variable moves a home", () => {
     expect(distinctPaths({ items: own })).toEqual([...moved, ...stays].sort());
   });
 
-  test("OPENCLAW_PROFILE picks another state folder, which does not read the shared skills", async () => {
-    const world = worldWith({ ...DEFAULTS, ...skillsAt("~/.openclaw-work/skills/new") });
+  test("OPENCLAW_PROFILE moves only the workspace", async () => {
+    const world = worldWith(
+      skillsAt(
+        "~/.agents/skills/a",
+        "~/.openclaw/skills/b",
+        "~/.openclaw/workspace/skills/c",
+        "~/.openclaw-work/skills/d",
+        "~/.openclaw-work/workspace/skills/e",
+      ),
+    );
     const report = await scanned(world, "-g", "--target", "openclaw", { env: { OPENCLAW_PROFILE: "work" } });
-    expect(pathsOf(report)).toEqual(["~/.openclaw-work/skills/new"]);
+    expect(pathsOf(report)).toEqual([
+      "~/.agents/skills/a",
+      "~/.openclaw-work/workspace/skills/e",
+      "~/.openclaw/skills/b",
+    ]);
   });
 });
 

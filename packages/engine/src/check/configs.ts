@@ -16,13 +16,17 @@ import { findSecrets, type Referenced, referenceSecrets, replaceTokens } from "@
 import { INLINE_SOURCE, type Manifest } from "@palm/manifest";
 import { parseDocument } from "@palm/merge";
 import {
+  definitionOf,
   eventsIn,
+  eventsOf,
   invocationsOfServer,
   locationsOf,
   readHandlers,
   readServer,
   runsCode,
 } from "@palm/targets";
+import { subfoldersFor } from "../build/machine";
+import { spotsIn } from "../inventory/configs";
 import { type Claim, keyOf } from "../scope/claims";
 import { locate, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
@@ -88,24 +92,26 @@ export function configFindings(
 
 function configFiles({ scope }: Workspace, manifest: Manifest): ConfigFile[] {
   const files = (["hook", "mcp"] as const).flatMap((kind) =>
-    locationsOf({ kind, name: "*" }, targetsOf(scope, manifest.targets), scope.name).flatMap(
-      (location): ConfigFile[] => {
-        const { path, target } = location;
-        if (location.type === "fragment")
-          return exists(locate(scope, path))
-            ? [{ kind, target: target.id, path, container: location.container }]
-            : [];
-        const names = namesIn(locate(scope, parentOf(path))).filter((name) => name.endsWith(".json"));
-        return names.map((name) => ({ kind, target: target.id, path: joinPath(parentOf(path), name) }));
-      },
-    ),
+    locationsOf(
+      { kind, name: "*", subfolders: subfoldersFor(scope, { entry: { kind }, targets: manifest.targets }) },
+      targetsOf(scope, manifest.targets),
+      scope.name,
+    ).flatMap((location): ConfigFile[] => {
+      const { path, target } = location;
+      if (location.type === "fragment")
+        return exists(locate(scope, path))
+          ? [{ kind, target: target.id, path, container: location.container }]
+          : [];
+      const names = namesIn(locate(scope, parentOf(path))).filter((name) => name.endsWith(".json"));
+      return names.map((name) => ({ kind, target: target.id, path: joinPath(parentOf(path), name) }));
+    }),
   );
   return uniqueBy(files, ({ kind, path }) => `${kind} ${path}`);
 }
 
 function entriesOf(
-  { disk }: Workspace,
-  { kind, path, container }: ConfigFile,
+  { scope, disk }: Workspace,
+  { kind, target, path, container }: ConfigFile,
   owned: ReadonlySet<string>,
 ): Configured[] {
   const real = disk.real(path);
@@ -121,17 +127,17 @@ function entriesOf(
     }));
   }
   const file = disk.shared(real, container.format);
-  const lists =
-    kind === "hook"
-      ? file.listsIn(container.at).map((event) => ({ ...container, at: [...container.at, event] }))
-      : [container];
-  return lists.flatMap((list) =>
-    file.entries(list).map((entry) => {
+  return spotsIn(disk, real, container, kind === "hook").flatMap(
+    ({ container: list, entry: { id, hash, value } }) => {
       const isOurs =
-        owned.has(`${real}\n${toPointer(list.at)}\n${entry.id}`) &&
-        file.find({ container: list, id: entry.id })?.hash === entry.hash;
-      return { kind, name: kind === "hook" ? (list.at.at(-1) ?? "") : entry.id, value: entry.value, isOurs };
-    }),
+        owned.has(`${real}\n${toPointer(list.at)}\n${id}`) &&
+        file.find({ container: list, id })?.hash === hash;
+      const named =
+        kind === "hook"
+          ? Object.entries(eventsOf(value, list))
+          : [[id, definitionOf(value, targetsOf(scope, [target]))] as const];
+      return named.map(([name, content]) => ({ kind, name, value: content, isOurs }));
+    },
   );
 }
 
