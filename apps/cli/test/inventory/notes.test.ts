@@ -79,7 +79,7 @@ describe("a variable moves a home", () => {
       [SHARED, "~/.claude/skills/old", "~/.claude.json"],
     ],
     ["openclaw", "OPENCLAW_STATE_DIR", "moved", ["skills/new", "openclaw.json", "workspace/SOUL.md"], []],
-    ["openclaw", "OPENCLAW_HOME", "moved", [".openclaw/skills/new", ".openclaw/openclaw.json"], []],
+    ["openclaw", "OPENCLAW_HOME", "moved", [".openclaw/skills/new", ".openclaw/openclaw.json"], [SHARED]],
     [
       "openclaw",
       "OPENCLAW_CONFIG_PATH",
