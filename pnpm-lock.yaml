@@ -222,12 +222,15 @@ importers:
 
   packages/targets:
     dependencies:
-      '@iarna/toml':
-        specifier: ^3.0.0
-        version: 3.0.0
       '@palm/core':
         specifier: workspace:^
         version: link:../core
+      '@palm/guard':
+        specifier: workspace:^
+        version: link:../guard
+      '@palm/merge':
+        specifier: workspace:^
+        version: link:../merge
 
   packages/testkit:
     dependencies:

@@ -201,6 +201,20 @@ Examples:
     load: () => import("./commands/import"),
   },
   {
+    name: "preview",
+    args: "<source> [names...]",
+    summary: "show how a source converts for each harness",
+    flags: ["target", "root", "bridge", "out", "review", "strict"],
+    help: `For the authors of plugins. It needs no project, and installs nothing.
+
+Examples:
+  palm preview .                                   every harness
+  palm preview . --target claude,codex --strict    fail if anything is lost
+  palm preview owner/repo hook:lint --out /tmp/converted`,
+    completes: "sources",
+    load: () => import("./commands/preview"),
+  },
+  {
     name: "cache",
     args: "<clean>",
     summary: "empty the cache of git sources",

@@ -27,6 +27,8 @@ export interface Flags {
   snippet?: string;
   from?: string;
   to?: string;
+  out?: string;
+  bridge?: boolean;
   tokens?: boolean;
   strict?: boolean;
   sources?: boolean;
@@ -72,6 +74,8 @@ export const FLAGS: Record<keyof Flags, readonly [syntax: string, help: string, 
   snippet: ["--snippet <file>", "mcp: a README's JSON block; - for standard input"],
   from: ["--from <place>", "the harness or path whose copy to take"],
   to: ["--to <ref>", "move one source to another ref"],
+  out: ["--out <folder>", "write the converted files there"],
+  bridge: ["--bridge", "convert hooks as with bridgeHooks: true"],
   tokens: ["--tokens", "estimate what each adds to every prompt"],
   strict: ["--strict", "fail on warnings too"],
   sources: ["--sources", "also render again from the locked commits"],

@@ -60,7 +60,7 @@ export async function execute(
       global: flags.global,
       offline: flags.offline,
       signal: abort.signal,
-      onProgress: progress.show,
+      onProgress: ({ message }) => progress.show(message),
       ...(isInteractive && prompts),
     };
     const session = { context, flags, verb, shown, isInteractive, pause: progress.clear };

@@ -10,5 +10,4 @@ export {
   reviewCommands,
 } from "./review";
 export { formatReview, formatScripts, type ReviewStyle } from "./review-text";
-export { withoutCommandSecrets, withoutSecrets } from "./secrets";
 export { isExplainedBy, unsealed } from "./verify";

@@ -18,13 +18,13 @@ import {
 } from "@palm/core";
 import { sha256 } from "@palm/core/hash";
 import { inspectFile } from "@palm/guard";
+import { withoutSecrets } from "@palm/targets";
 import type { Origin } from "./closure/anchor";
 import { anchorEntity } from "./closure/anchor-entity";
 import { type Closure, followClosure, isNeverInClosure } from "./closure/closure";
 import { noReach } from "./closure/reach";
 import { execOf, invocationsOf, OUTSIDE } from "./exec";
 import { hashOfText, mentionedFiles } from "./plugin-files";
-import { withoutSecrets } from "./secrets";
 
 /** An entity that runs code, as one unit to review and to trust. */
 export interface Program extends Closure {

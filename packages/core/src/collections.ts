@@ -28,7 +28,11 @@ export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[]
 }
 
 /** The value under `key`, computed on first use. */
-export function cached<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
+export function cached<K, V>(
+  cache: Pick<Map<K, V>, "has" | "get"> & { set(key: K, value: V): unknown },
+  key: K,
+  compute: () => V,
+): V {
   if (!cache.has(key)) cache.set(key, compute());
   return cache.get(key) as V;
 }

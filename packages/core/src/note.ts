@@ -54,6 +54,8 @@ export interface Note {
   target?: string;
   /** The file it is about, in the source or in the scope. */
   path?: string;
+  /** The keys or words in the source's file that it is about. */
+  fields?: string[];
   /** For a program that was left out: what `--allow-exec` would take for it. */
   pin?: string;
   /** A command that deals with it. */

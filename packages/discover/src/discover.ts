@@ -10,6 +10,7 @@ import {
   sortBy,
   uniqueBy,
 } from "@palm/core";
+import { TARGETS, type Target } from "@palm/targets";
 import { guessAgents, surveyByConvention } from "./conventions";
 import { mergeCopies } from "./copies";
 import { type Layout, surveyByLayout } from "./layout";
@@ -27,10 +28,15 @@ export interface DiscoverOptions {
   /** Names a skill or a hook set at the root that does not name itself. */
   name: string;
   layout?: Layout;
+  /** The harnesses whose formats its files may be in. The built-in ones unless given. */
+  formats?: readonly Target[];
 }
 
 /** Finds what a source offers. It reads the manifests in one batch, and then one file per entity in another. */
-export async function discover(source: SourceFiles, { name, layout }: DiscoverOptions): Promise<Catalog> {
+export async function discover(
+  source: SourceFiles,
+  { name, layout, formats = TARGETS }: DiscoverOptions,
+): Promise<Catalog> {
   const found: Plugins = layout
     ? { plugins: [], listed: new Set(), rules: [], passedOver: [] }
     : await findPlugins(source, name);
@@ -68,13 +74,13 @@ export async function discover(source: SourceFiles, { name, layout }: DiscoverOp
         (candidate) => !candidate.isGuess || declaresAgent(contents.get(candidate.file), candidate.file),
       )
       .map((candidate) => ({
-        ...readOffer(candidate, contents.get(candidate.file), name),
+        ...readOffer(candidate, contents.get(candidate.file), { name, formats }),
         isUnlisted: candidate.isSecondary,
       })),
     ...readHookSets(
       candidates.filter(({ shape }) => shape === "hook"),
       contents,
-      { pluginAt, source: name },
+      { pluginAt, source: name, formats },
     ),
     ...servers.offers,
   ];

@@ -19,6 +19,7 @@ import {
   readCommand,
   readInstruction,
   stemOf,
+  type Target,
 } from "@palm/targets";
 import { type Candidate, type Loaded, newOffer, type Offer } from "./offer";
 
@@ -34,7 +35,10 @@ interface Reading {
 export type MarkdownShape = "skill" | "command" | "agent" | "instruction";
 
 /** `plainName` is that of its file or folder. */
-const READERS: Record<MarkdownShape, (file: InputFile, plainName: string) => Reading> = {
+const READERS: Record<
+  MarkdownShape,
+  (file: InputFile, plainName: string, formats: readonly Target[]) => Reading
+> = {
   skill({ path, bytes }, plainName) {
     const markdown = readMarkdown(decode(bytes), path);
     const declared = declaredName(markdown.data, path);
@@ -48,14 +52,14 @@ const READERS: Record<MarkdownShape, (file: InputFile, plainName: string) => Rea
     const skillFile = readMarkdown(decode(content.entity.files[0]?.bytes ?? file.bytes), file.path);
     return { ...fromContent(content), isProgram: embeddedInvocations(skillFile, "skill").length > 0 };
   },
-  agent(file) {
-    const entity = readAgent(file);
+  agent(file, _, formats) {
+    const entity = readAgent(file, { formats });
     const isProgram =
       Object.keys(entity.extra).length > 0 &&
       embeddedInvocations({ data: entity.extra, body: "" }, "agent").length > 0;
     return { ...fromContent({ entity, notes: [] }), declared: entity.title, isProgram };
   },
-  instruction: (file) => fromContent({ entity: readInstruction(file), notes: [] }),
+  instruction: (file, _, formats) => fromContent({ entity: readInstruction(file, { formats }), notes: [] }),
 };
 
 function fromContent(content: Loaded): Reading {
@@ -66,7 +70,7 @@ function fromContent(content: Loaded): Reading {
 export function readOffer(
   candidate: Candidate & { shape: MarkdownShape },
   bytes: Uint8Array | undefined,
-  sourceName: string,
+  { name: sourceName, formats }: { name: string; formats: readonly Target[] },
 ): Offer {
   const { shape, file, home } = candidate;
   const path = shape === "skill" ? parentOf(file) : file;
@@ -77,7 +81,7 @@ export function readOffer(
         "E_UNSAFE",
         `${file} is a symlink that leaves the source, or has lost its content.`,
       );
-    const read = READERS[shape]({ path: file, bytes }, plainName);
+    const read = READERS[shape]({ path: file, bytes }, plainName, formats);
     if (isSafeName(read.name) && isSafePath(file)) return read;
     throw new PalmError("E_UNSAFE", `${file} has no name that is one safe path segment.`);
   });

@@ -1,13 +1,15 @@
 import type { Review } from "@palm/consent";
 import type { FileSystem } from "@palm/disk";
 import type { Target } from "@palm/targets";
-import type { Report } from "./report";
+import type { FileChange, Report } from "./report";
 
 /** Everything the engine knows of the world. It reads nothing from the process by itself. */
 export interface Context {
+  /** The folder that the command is run in. Absolute. */
   cwd: string;
-  /** The user's home folder. */
+  /** The user's home folder. Absolute. */
   home: string;
+  /** For the variables that move harnesses' homes, and for git, which needs `PATH`. */
   env: Readonly<Record<string, string | undefined>>;
   /** As Node names it. It decides where a few harnesses keep their files. `linux` unless given. */
   platform?: string;
@@ -15,10 +17,11 @@ export interface Context {
   global?: boolean;
   /** Uses only what the cache has. */
   offline?: boolean;
-  /** The harnesses that exist. The built-in ones unless given. */
+  /** Harnesses from `defineTarget`, beside the built-in ones. One with a built-in id takes that one's place. */
   adapters?: readonly Target[];
+  /** Ends the command with `E_CANCELLED` and nothing written, unless it has begun to write. Then it finishes. */
   signal?: AbortSignal;
-  onProgress?(message: string): void;
+  onProgress?(progress: Progress): void;
   /** Asks whether to apply an update. Without it, an update needs `yes`. */
   confirm?(plan: Report): Promise<boolean>;
   /**
@@ -32,6 +35,14 @@ export interface Context {
   files?: FileSystem;
 }
 
+/** What a command is busy with. */
+export interface Progress {
+  /** `wait` is for another palm in the same scope. A plan may be made more than once. */
+  step: "wait" | "plan" | "fetch" | "apply";
+  message: string;
+}
+
+/** What every writing command takes. */
 export interface WriteOptions {
   /** Plans and reports, and writes nothing. */
   dryRun?: boolean;
@@ -43,4 +54,6 @@ export interface WriteOptions {
   allowExec?: readonly string[];
   /** Adds the difference that the run makes to its report. */
   review?: boolean;
+  /** The `changes` of a dry run. The command fails with `E_CONFLICT` unless it would make just those. */
+  expect?: readonly FileChange[];
 }

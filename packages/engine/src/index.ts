@@ -20,12 +20,17 @@ export {
   listTargets,
 } from "./commands/list";
 export { type Freshness, outdated, type Version } from "./commands/outdated";
+export { type Plan, plan } from "./commands/plan";
+export { type PreviewOptions, type PreviewRequest, preview, previewTree } from "./commands/preview";
 export { type RemoveRequest, remove } from "./commands/remove";
 export { type Scanned, type ScanReport, type ScanRequest, scan } from "./commands/scan";
 export { schema } from "./commands/schema";
 export { disable, enable, type Switched, type SwitchReport, type SwitchRequest } from "./commands/switch";
 export { type UpdateRequest, update } from "./commands/update";
-export type { Context, WriteOptions } from "./context";
-export type { Item, Move, Report, Status } from "./report";
+export type { Context, Progress, WriteOptions } from "./context";
+export type { Outcome, Preview, Previewed } from "./preview/convert";
+export type { PreviewFinding } from "./preview/findings";
+export type { PreviewFile } from "./preview/trees";
+export type { FileChange, Item, Move, Report, Status } from "./report";
 export { UnconfirmedUpdate } from "./review/confirm";
 export { UntrustedPrograms } from "./review/consent";

@@ -1,4 +1,4 @@
-import { info, interrupted, type Note, plural } from "@palm/core";
+import { canonicalJson, info, interrupted, type Note, PalmError, plural } from "@palm/core";
 import { commit, recover, StalePlan, withTurn } from "@palm/disk";
 import type { WriteOptions } from "./context";
 import { asDryRun, withRetryHint } from "./hints";
@@ -43,7 +43,8 @@ export async function runPipeline(scope: Scope, command: Command): Promise<Repor
     confirm: createConfirm(scope, command),
   };
   const { signal, onProgress } = scope.context;
-  const onWait = (pid: number): void => onProgress?.(`Waiting for another palm (process ${pid})`);
+  const onWait = (pid: number): void =>
+    onProgress?.({ step: "wait", message: `Waiting for another palm (process ${pid})` });
   const run = async (): Promise<Report> =>
     command.dryRun ? (await plan(pass)).report : withTurn(scope.state, { signal, onWait }, () => write(pass));
   try {
@@ -54,8 +55,14 @@ export async function runPipeline(scope: Scope, command: Command): Promise<Repor
 }
 
 async function plan({ scope, command, sources, consent }: Pass): Promise<Prepared> {
+  scope.context.onProgress?.({ step: "plan", message: "Planning" });
   const workspace = openWorkspace(scope, command);
-  return prepare({ workspace, sources, consent, command }, await command.decide(workspace, sources));
+  const prepared = await prepare(
+    { workspace, sources, consent, command },
+    await command.decide(workspace, sources),
+  );
+  if (scope.context.signal?.aborted) throw interrupted();
+  return prepared;
 }
 
 /** Plans again when an answer changes the plan, or another program changes a file meanwhile. */
@@ -64,9 +71,17 @@ async function write(pass: Pass): Promise<Report> {
   const notes: Note[] = recover(scope.state, scope.context.files)
     ? [info("recovered", "Undid a run that was cut short.")]
     : [];
+  let { expect } = pass.command;
   for (let tries = 1; ; ) {
     const prepared = await plan(pass);
-    if (!(await isApproved(pass, prepared))) continue;
+    if (expect && canonicalJson(expect) !== canonicalJson(prepared.report.changes)) {
+      throw new PalmError("E_CONFLICT", "Something changed since the plan was made. Nothing was written.");
+    }
+    if (!(await isApproved(pass, prepared))) {
+      // The caller's own answer has changed the plan.
+      expect = undefined;
+      continue;
+    }
     try {
       const report = apply(scope, prepared);
       return {
@@ -92,6 +107,8 @@ async function isApproved(
 }
 
 function apply(scope: Scope, { transaction, report }: Prepared): Report {
+  const { length } = report.changes;
+  if (length > 0) scope.context.onProgress?.({ step: "apply", message: `Writing ${plural(length, "file")}` });
   if (scope.context.signal?.aborted) throw interrupted();
   const { backup } = commit(transaction, scope.state, scope.context.files);
   if (backup === undefined) return report;

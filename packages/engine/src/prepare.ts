@@ -1,4 +1,5 @@
 import { info, label, type Note } from "@palm/core";
+import { sha256 } from "@palm/core/hash";
 import { type Change, coalesce, type Transaction } from "@palm/disk";
 import type { Pin } from "@palm/lock";
 import type { Manifest } from "@palm/manifest";
@@ -93,6 +94,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
       .map(({ path, content }) => ({
         path: disk.show(path),
         action: content ? "write" : "delete",
+        hash: content && (command.dryRun || command.expect) ? sha256(content.bytes) : undefined,
       })),
     moves,
     review: pending.length > 0 ? await reviewOf(workspace, sources, { built, pending, pins }) : undefined,

@@ -8,7 +8,7 @@ export interface Report {
   items: Item[];
   notes: Note[];
   /** Every file written or deleted. */
-  changes: { path: string; action: "write" | "delete" }[];
+  changes: FileChange[];
   /** The sources that go from one commit to another. */
   moves: Move[];
   /** The programs that were not trusted before this run. */
@@ -19,6 +19,15 @@ export interface Report {
   failure?: PalmError;
 }
 
+/** One file that a run writes or deletes. */
+export interface FileChange {
+  path: string;
+  action: "write" | "delete";
+  /** On a dry run, of the bytes to be written. */
+  hash?: string;
+}
+
+/** A source that goes from one commit to another. */
 export interface Move {
   source: string;
   from: Pin;

@@ -2,6 +2,7 @@ import { type Container, type Fragment, isObject, type Json, lineAt, omit, own, 
 import { hashValue } from "@palm/core/hash";
 import { blockValue } from "./blocks";
 import type { Edit, KeyPath } from "./documents";
+import { valueAt } from "./documents/values";
 
 /** Something found in a container, whoever wrote it. */
 export interface Entry {
@@ -105,13 +106,6 @@ export function putEdit({ container, key = "", value }: Placed, found: Entry | u
     path: found.path,
     value: isObject(value) ? { ...value, ...Object.fromEntries(saved) } : value,
   };
-}
-
-export function valueAt(root: Json | undefined, path: KeyPath): Json | undefined {
-  return path.reduce<Json | undefined>((value, key) => {
-    if (Array.isArray(value)) return typeof key === "number" ? value[key] : undefined;
-    return isObject(value) ? own(value, String(key)) : undefined;
-  }, root);
 }
 
 export function sizeOf(value: Json | undefined): number | undefined {

@@ -1,5 +1,5 @@
-export { type Edit, editDocument, type KeyPath, parseDocument } from "./documents";
-export { type Entry, hashOf, identityOf, valueAt } from "./entries";
+export { type Edit, editDocument, type KeyPath, parseDocument, valueAt } from "./documents";
+export { type Entry, hashOf, identityOf } from "./entries";
 export {
   type Edited,
   type FragmentChanges,

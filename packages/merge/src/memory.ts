@@ -10,7 +10,8 @@ import {
 } from "@palm/core";
 import type { DocumentFormat, DocumentOptions, KeyPath } from "./documents";
 import { restoreNull, spellingOfNull, withoutEmptyRoot } from "./documents/empties";
-import { sizeOf, valueAt } from "./entries";
+import { valueAt } from "./documents/values";
+import { sizeOf } from "./entries";
 
 /** What a removal must know to give back the bytes that were there before. */
 export interface Memory {

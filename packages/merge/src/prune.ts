@@ -1,6 +1,7 @@
 import { groupBy, type Json, toPointer, uniqueBy } from "@palm/core";
 import type { KeyPath } from "./documents";
-import { sizeOf, valueAt } from "./entries";
+import { valueAt } from "./documents/values";
+import { sizeOf } from "./entries";
 
 /** Replaces removals that would empty a container by the removal of that container, except those in `keep`. */
 export function withEmptiedParents(

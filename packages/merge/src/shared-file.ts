@@ -12,7 +12,8 @@ import {
 } from "@palm/core";
 import { editBlocks, parseBlocks } from "./blocks";
 import { type DocumentOptions, type Edit, editDocument, type KeyPath, parseDocument } from "./documents";
-import { type Entry, entriesIn, entryOf, identityOf, type Placed, putEdit, valueAt } from "./entries";
+import { valueAt } from "./documents/values";
+import { type Entry, entriesIn, entryOf, identityOf, type Placed, putEdit } from "./entries";
 import { type Memory, pathsTo, remember, restore } from "./memory";
 import { levelByLevel, withEmptiedParents } from "./prune";
 

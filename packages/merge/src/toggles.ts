@@ -1,7 +1,7 @@
 import { attempt, type Container, isObject, type Json, omit, PalmError } from "@palm/core";
 import { type DocumentOptions, type Edit, editDocument, parseDocument } from "./documents";
-import { sameValue } from "./documents/values";
-import { type Entry, entriesIn, identityOf, valueAt } from "./entries";
+import { sameValue, valueAt } from "./documents/values";
+import { type Entry, entriesIn, identityOf } from "./entries";
 import type { Memory } from "./memory";
 import { openShared } from "./shared-file";
 

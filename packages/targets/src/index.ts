@@ -23,6 +23,7 @@ export {
 } from "./places";
 export { definitionOf, entitiesOf, programsIn } from "./programs/compare";
 export { embeddedInvocations, runsCode } from "./programs/embedded";
+export { withoutCommandSecrets, withoutSecrets } from "./programs/secrets";
 export { isInnerScript, replaceRanges, scanShell, type Word } from "./programs/shell";
 export { PLUGIN_VARIABLES, withNeutralRoots } from "./programs/spellings";
 export { declaredName, type InputFile, readAgent, readInstruction, stemOf } from "./read";
@@ -32,3 +33,5 @@ export { definitionsIn, invocationsOfServer, readServer, readServerFields, serve
 export { readCommand } from "./skills/command";
 export type { Condition, Home, Machine, Options, Place, Places, Probe, Target } from "./target";
 export { templateFor } from "./templates";
+export { type Converted, type ConvertOptions, convert, type SourceFile } from "./convert";
+export { type Defined, defineTarget, type TargetDefinition } from "./define";

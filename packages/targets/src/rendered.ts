@@ -49,13 +49,16 @@ export function fileOutput(path: string, content: string | Uint8Array): FileOutp
 }
 
 /** A note about one target. Its message leaves the target out, so that equal notes can be shown as one. */
-export function noteFor(target: Target, code: NoteCode, message: string): Note {
-  return (code === "manual-step" ? info : warning)(code, message, { target: target.id });
+export function noteFor(target: Target, code: NoteCode, message: string, fields?: readonly string[]): Note {
+  return (code === "manual-step" ? info : warning)(code, message, {
+    target: target.id,
+    ...(fields && { fields: [...fields] }),
+  });
 }
 
 export function droppedFields(target: Target, keys: readonly string[]): Note[] {
   if (keys.length === 0) return [];
-  return [noteFor(target, "dropped-field", `Dropped: ${keys.join(", ")}.`)];
+  return [noteFor(target, "dropped-field", `Dropped: ${keys.join(", ")}.`, keys)];
 }
 
 export function combine(parts: readonly Rendered[]): Required<Rendered> {

@@ -1,4 +1,3 @@
-import { withoutSecrets } from "@palm/consent";
 import {
   type EntityFile,
   encode,
@@ -14,7 +13,7 @@ import {
 } from "@palm/core";
 import { referenceSecrets } from "@palm/guard";
 import type { LockEntry } from "@palm/lock";
-import { readHandlers, readServer, writeHookFile } from "@palm/targets";
+import { readHandlers, readServer, withoutSecrets, writeHookFile } from "@palm/targets";
 import { renderAgain } from "../build/build";
 import { definitionOf, notesFor } from "../commands/declare-server";
 import { definitionAt, eventsAt } from "../inventory/configs";

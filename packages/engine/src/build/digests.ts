@@ -5,9 +5,11 @@ import type { LockedOutput } from "@palm/lock";
 import { hashOf, identityOf } from "@palm/merge";
 import { isExact } from "../scope/assets";
 
+/** A skill's copies share their bytes. */
+const hashes = new WeakMap<Uint8Array, string>();
+
 /** Outputs as the lock records them: by hash, never by content. */
 export function lockOutputs(outputs: readonly Output[]): LockedOutput[] {
-  const hashes = new Map<Uint8Array, string>();
   return outputs.map((output) => {
     const { path } = output;
     if (output.type === "fragment") {

@@ -40,7 +40,13 @@ export async function buildEntities(job: Job, entries: readonly Wanted[]): Promi
 }
 
 /** What concerns one entity's content refuses that entity. Anything else, such as the network, ends the run. */
-const REFUSING: readonly PalmError["code"][] = ["E_UNSAFE", "E_SECRET", "E_NOT_FOUND", "E_LIMIT", "E_PARSE"];
+export const REFUSING: readonly PalmError["code"][] = [
+  "E_UNSAFE",
+  "E_SECRET",
+  "E_NOT_FOUND",
+  "E_LIMIT",
+  "E_PARSE",
+];
 
 async function buildEntity(
   job: Job,

@@ -1,9 +1,8 @@
 import { defined, filled, isSafePath, own, unique } from "@palm/core";
-import { exists } from "@palm/disk";
 import type { LockEntry } from "@palm/lock";
 import type { Entry } from "@palm/manifest";
 import { decidingFolders, displacingFiles, type Machine, switchesIn, usesSubfolder } from "@palm/targets";
-import { locate, type Scope, show, targetsOf } from "../scope/scope";
+import { type Scope, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import type { Wanted } from "./wanted";
 
@@ -15,7 +14,7 @@ export function machineFor({ scope, disk }: Workspace, { switches = [], subfolde
     switches,
     subfolders,
     pathInRepository: scope.pathInRepository,
-    exists: (path) => exists(locate(scope, path)),
+    exists: scope.probe.exists,
     realPath: disk.real,
     homePath: (path) => show(scope, path),
   };

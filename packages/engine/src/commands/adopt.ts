@@ -10,6 +10,7 @@ import { without } from "../build/admit";
 import { lockedKey, wantedKey, wantedWithLock } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { targetFlag } from "../hints";
+import { checkRequest } from "../input";
 import { takeInventory } from "../inventory/inventory";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
@@ -45,6 +46,7 @@ const ADOPTERS: Record<
 
 /** Moves hand-made things, or edits of installed ones, into `./agent-kit` or `mcp:`, and installs them from there. */
 export async function adopt(context: Context, request: AdoptRequest): Promise<Report> {
+  checkRequest(request, "names");
   return runPipeline(openScope(context), {
     ...request,
     words: wordsOf(request),

@@ -4,6 +4,7 @@ import { replaceTokens } from "@palm/guard";
 import { withoutCredentials } from "@palm/sources";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
+import { checkRequest } from "../input";
 import { selectorFor } from "../resolve/pick";
 import { createSources, versionOf } from "../resolve/sources";
 import { declareSource, type TypedSource } from "../resolve/typed-source";
@@ -52,6 +53,7 @@ export interface Offered {
 
 /** Lists what a source offers. It writes nothing but the cache. */
 export async function browse(context: Context, request: BrowseRequest): Promise<Listing> {
+  checkRequest(request, "source");
   const scope = openScope(context, { anywhere: true });
   return withRetryHint(scope, ["install", withoutCredentials(request.source)], async () => {
     const { manifest, lock } = openWorkspace(scope);

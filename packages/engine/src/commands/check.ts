@@ -8,6 +8,7 @@ import { ignoreFindings, outputFindings, textsOf, unicodeFindings } from "../che
 import { bridgeFindings, programFindings } from "../check/programs";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
+import { checkRequest } from "../input";
 import { claimsOf } from "../scope/claims";
 import { commandLine, openScope } from "../scope/scope";
 import { openWorkspace, requireManifest, type Workspace } from "../scope/workspace";
@@ -32,6 +33,7 @@ const LEVELS = ["error", "warning", "info"];
 
 /** Proves that the disk, the lock and the manifest agree, and that only trusted programs would run. It writes nothing. */
 export async function check(context: Context, request: CheckRequest = {}): Promise<CheckReport> {
+  checkRequest(request);
   const scope = openScope(context);
   const words = ["check", ...(request.strict ? ["--strict"] : []), ...(request.sources ? ["--sources"] : [])];
   return withRetryHint(scope, words, async () => {

@@ -5,6 +5,7 @@ import { templateFor } from "@palm/targets";
 import { wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { targetFlag } from "../hints";
+import { checkRequest } from "../input";
 import { runPipeline } from "../pipeline";
 import type { Report } from "../report";
 import { parseKind } from "../resolve/selectors";
@@ -22,6 +23,7 @@ export async function create(
   context: Context,
   request: CreateRequest,
 ): Promise<Report & { files: string[] }> {
+  checkRequest(request, "kind", "name");
   const scope = openScope(context);
   const { name } = request;
   const kind = parseKind(request.kind);

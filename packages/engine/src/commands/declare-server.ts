@@ -21,6 +21,7 @@ import { readServer } from "@palm/targets";
 import { wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { installUsage, targetFlag } from "../hints";
+import { checkRequest } from "../input";
 import { runPipeline } from "../pipeline";
 import type { Report } from "../report";
 import { openScope } from "../scope/scope";
@@ -45,6 +46,7 @@ export interface ServerRequest extends WriteOptions {
 
 /** Declares MCP servers in `palm.yaml` itself, and installs them. A secret among their values is never written. */
 export async function declareServer(context: Context, request: ServerRequest): Promise<Report> {
+  checkRequest(request);
   const scope = openScope(context);
   const cleaned = (request.snippet ? fromSnippet(request, request.snippet) : [fromFlags(request)]).map(
     ([name, definition]) => {

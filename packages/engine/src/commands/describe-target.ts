@@ -4,6 +4,7 @@ import { placementsOf, switchesIn, type Target } from "@palm/targets";
 import { subfoldersFor } from "../build/machine";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
+import { checkValue } from "../input";
 import { locate, openScope, show, targetsOf } from "../scope/scope";
 import { checkTargets } from "../scope/targets";
 import { openWorkspace } from "../scope/workspace";
@@ -19,6 +20,7 @@ export interface TargetDescription {
 
 /** Where a harness's files go on this machine, with every override applied. */
 export async function describeTarget(context: Context, id: string): Promise<TargetDescription> {
+  checkValue("The id", id, "a string");
   const scope = openScope(context, { anywhere: true });
   checkTargets(scope, [id], (ids) => ["describe", "target", ...ids]);
   const target = targetsOf(scope, [id])[0] as Target;

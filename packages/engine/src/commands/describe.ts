@@ -17,6 +17,7 @@ import { renderAgain } from "../build/build";
 import { isTrusted } from "../build/entities";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
+import { checkValue } from "../input";
 import { summarise } from "../plan/items";
 import { parseSelector } from "../resolve/selectors";
 import { type Condition, claimsOf, conditionOf } from "../scope/claims";
@@ -47,6 +48,7 @@ export interface Description extends Installed {
 
 /** Describes an installed entity by its name, or those that wrote a path. */
 export async function describe(context: Context, subject: string): Promise<Description[]> {
+  checkValue("The subject", subject, "a string");
   const scope = openScope(context);
   return withRetryHint(scope, ["describe", subject], () => {
     const workspace = openWorkspace(scope);

@@ -3,6 +3,7 @@ import { readBytes } from "@palm/disk";
 import { renderAgain } from "../build/build";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
+import { checkRequest } from "../input";
 import { addedFiles } from "../plan/strays";
 import { parseSelector } from "../resolve/selectors";
 import { unifiedDiff, versionsOf } from "../review/diffs";
@@ -23,6 +24,7 @@ export interface Edited {
 
 /** Shows the user's edits. Only entities that have any are rendered again, so with none it needs no source. */
 export async function diff(context: Context, name?: string): Promise<Edited[]> {
+  checkRequest({ name });
   const scope = openScope(context);
   return withRetryHint(scope, ["diff", ...(name ? [name] : [])], async () => {
     const workspace = openWorkspace(scope);

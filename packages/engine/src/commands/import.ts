@@ -14,6 +14,7 @@ import { findManifest, readImported, showPath } from "../import/find";
 import type { LeftOut } from "../import/imported";
 import type { Shelf } from "../import/open-source";
 import { startImport } from "../import/targets";
+import { checkRequest } from "../input";
 import { runPipeline } from "../pipeline";
 import type { Report } from "../report";
 import { openScope } from "../scope/scope";
@@ -31,6 +32,7 @@ export async function importManifest(
   context: Context,
   request: ImportRequest = {},
 ): Promise<Report & { file: string }> {
+  checkRequest(request);
   const scope = openScope(context);
   const wordsFor = (targets = request.targets, file = request.file): string[] => [
     ...(file === undefined ? ["import"] : ["import", file]),

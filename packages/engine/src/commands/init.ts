@@ -1,6 +1,7 @@
 import { PalmError } from "@palm/core";
 import type { Context, WriteOptions } from "../context";
 import { targetFlag } from "../hints";
+import { checkRequest } from "../input";
 import { runPipeline } from "../pipeline";
 import type { Report } from "../report";
 import { commandLine, openScope } from "../scope/scope";
@@ -16,6 +17,7 @@ export async function init(
   context: Context,
   request: InitRequest = {},
 ): Promise<Report & { targets: string[] }> {
+  checkRequest(request);
   const scope = openScope(context);
   const wordsFor = (ids: readonly string[] | undefined): string[] => ["init", ...targetFlag(ids)];
   const words = wordsFor(request.targets);

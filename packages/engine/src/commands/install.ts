@@ -6,6 +6,7 @@ import { assertReachable } from "../build/build";
 import { lockedKey, wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { installUsage } from "../hints";
+import { checkRequest } from "../input";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
 import type { Report } from "../report";
@@ -37,6 +38,7 @@ export interface InstallRequest extends TypedSource, WriteOptions {
 
 /** Makes the disk match `palm.yaml` and the lock, at the locked commits. */
 export async function sync(context: Context, options: WriteOptions = {}): Promise<Report> {
+  checkRequest(options);
   return runPipeline(openScope(context), {
     ...options,
     words: ["install"],
@@ -47,6 +49,7 @@ export async function sync(context: Context, options: WriteOptions = {}): Promis
 
 /** Installs entities from a source, and records them. */
 export async function install(context: Context, request: InstallRequest): Promise<Report> {
+  checkRequest(request, "source");
   const scope = openScope(context);
   const askCategory = createCategoryQuestion(scope);
   return runPipeline(scope, {

@@ -1,6 +1,7 @@
 import { KINDS, nearest, PalmError } from "@palm/core";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
+import { checkRequest } from "../input";
 import { summarise } from "../plan/items";
 import type { Item } from "../report";
 import { parseKind } from "../resolve/selectors";
@@ -21,6 +22,7 @@ export async function listInstalled(
   kindWord?: string,
   { tokens = false } = {},
 ): Promise<Installed[]> {
+  checkRequest({ kind: kindWord });
   const scope = openScope(context);
   const kind = kindWord === undefined ? undefined : parseKind(kindWord);
   if (kindWord !== undefined && kind === undefined) {

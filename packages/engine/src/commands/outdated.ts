@@ -2,6 +2,7 @@ import { allInOrder } from "@palm/core";
 import { latestRelease, resolveRef } from "@palm/sources";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
+import { checkRequest } from "../input";
 import { originOf } from "../resolve/origin";
 import { createSources } from "../resolve/sources";
 import { openScope } from "../scope/scope";
@@ -27,6 +28,7 @@ export interface Freshness {
 
 /** Compares each git source's pin with what its repository has now. It fetches no content. */
 export async function outdated(context: Context, names: readonly string[] = []): Promise<Freshness[]> {
+  checkRequest({ names });
   const scope = openScope(context);
   return withRetryHint(scope, ["outdated", ...names], async () => {
     const workspace = openWorkspace(scope);

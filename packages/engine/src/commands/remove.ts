@@ -3,6 +3,7 @@ import { parseAddress, withoutCredentials } from "@palm/sources";
 import { without } from "../build/admit";
 import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
+import { checkRequest } from "../input";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
 import type { Report } from "../report";
@@ -29,6 +30,7 @@ interface Candidate {
 
 /** Takes out exactly what palm wrote for some entities. It needs no source, cache or network. */
 export async function remove(context: Context, request: RemoveRequest): Promise<Report> {
+  checkRequest(request, "names");
   return runPipeline(openScope(context), {
     ...request,
     words: wordsOf(request),

@@ -1,3 +1,4 @@
+import { checkRequest } from "../input";
 import {
   attempt,
   cached,
@@ -61,7 +62,9 @@ export interface ScanReport {
 }
 
 /** Everything that the harnesses would load in a scope, whoever wrote it. It writes nothing. */
-export async function scan(context: Context, { targets: only }: ScanRequest = {}): Promise<ScanReport> {
+export async function scan(context: Context, request: ScanRequest = {}): Promise<ScanReport> {
+  checkRequest(request);
+  const { targets: only } = request;
   const scope = openScope(context);
   const wordsFor = (ids: readonly string[] | undefined): string[] => ["scan", ...targetFlag(ids)];
   if (only) checkTargets(scope, only, wordsFor);

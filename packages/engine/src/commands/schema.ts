@@ -1,8 +1,8 @@
 import { manifestJsonSchema } from "@palm/manifest";
-import { TARGETS } from "@palm/targets";
 import type { Context } from "../context";
+import { adaptersOf } from "../scope/scope";
 
 /** The JSON Schema of `palm.yaml`, for editors. */
-export function schema({ adapters = TARGETS }: Pick<Context, "adapters"> = {}): object {
-  return manifestJsonSchema(adapters.map(({ id }) => id));
+export function schema(context: Pick<Context, "adapters"> = {}): object {
+  return manifestJsonSchema(adaptersOf(context).map(({ id }) => id));
 }

@@ -1,3 +1,4 @@
+import { checkRequest } from "../input";
 import { baseOf, groupBy, info, type Kind, label, type Note, PalmError, unique, warning } from "@palm/core";
 import { EMPTY_MANIFEST } from "@palm/manifest";
 import { lockedKey, wantedWithLock } from "../build/wanted";
@@ -52,6 +53,7 @@ interface Decision extends Goal {
 }
 
 async function setSwitch(context: Context, request: SwitchRequest, on: boolean): Promise<SwitchReport> {
+  checkRequest(request, "names");
   const scope = openScope(context);
   const wordsFor = (changes: Partial<SwitchRequest>): string[] => {
     const { names, targets } = { ...request, ...changes };

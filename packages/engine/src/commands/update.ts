@@ -2,6 +2,7 @@ import { info, nearest, PalmError, unique } from "@palm/core";
 import { INLINE_SOURCE, type Source } from "@palm/manifest";
 import { assertSafeRef, parseAddress, withoutCredentials } from "@palm/sources";
 import type { Context, WriteOptions } from "../context";
+import { checkRequest, checkValue } from "../input";
 import { runPipeline } from "../pipeline";
 import type { Report } from "../report";
 import { originOf } from "../resolve/origin";
@@ -18,6 +19,8 @@ export interface UpdateRequest extends WriteOptions {
 
 /** Moves sources to the newest commit that their ref allows, and renders their entries again. */
 export async function update(context: Context, request: UpdateRequest = {}): Promise<Report> {
+  checkValue("sources", request?.sources ?? [], "a list of strings");
+  checkRequest(request);
   const { sources: names = [], to } = request;
   const wordsFor = (sources: readonly string[]): string[] => [
     "update",

@@ -1,4 +1,4 @@
-import { withoutCommandSecrets } from "@palm/consent";
+import { withoutCommandSecrets } from "@palm/targets";
 import {
   type Invocation,
   partsOf,

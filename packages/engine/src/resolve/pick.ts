@@ -10,7 +10,7 @@ export function selectorFor({ kind, reference }: Offer): string {
 
 /** The one offer that a name picks. `retry` gives the command with another name in its place, or with none. */
 export function pickOffer(
-  source: OpenSource,
+  source: Pick<OpenSource, "name" | "pin">,
   offers: readonly Offer[],
   selector: Pick<Selector, "text" | "kind" | "name">,
   retry: (name?: string) => string,

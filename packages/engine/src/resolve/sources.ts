@@ -66,7 +66,7 @@ export function createSources(scope: Scope): Sources {
         offline,
         signal,
         timeoutMs,
-        onProgress,
+        onProgress: (message) => onProgress?.({ step: "fetch", message }),
       }),
     );
 
@@ -104,7 +104,10 @@ export function createSources(scope: Scope): Sources {
       const name = baseOf(
         origin.type === "git" ? origin.root || origin.url.replace(/(\.git)?\/?$/, "") : origin.folder,
       );
-      return { files, catalog: await discover(files, { name, layout: source.layout }) };
+      return {
+        files,
+        catalog: await discover(files, { name, layout: source.layout, formats: scope.adapters }),
+      };
     };
     const key = canonicalJson([origin, pin?.commit, source.layout]);
     return { name: source.name, origin, pin, contents: () => cached(contents, key, read) };

@@ -39,12 +39,13 @@ export function idOf({ entry: { kind, name, source }, program }: Pending): Progr
 /** The review of a run's new and changed programs. */
 export async function reviewOf(
   workspace: Workspace,
-  sources: Sources,
+  sources: Sources | undefined,
   run: { built: readonly Built[]; pending: readonly Pending[]; pins: ReadonlyMap<string, Pin> },
 ): Promise<Review> {
   const entities = run.built.flatMap(({ entity, program }) => (entity ? [{ entity, program }] : []));
   const commitOf = async (pin: Pin | undefined): Promise<ProgramReview["commit"]> =>
-    pin && { id: pin.commit, tag: pin.tag, date: await (await sources.repository(pin)).date(pin.commit) };
+    pin &&
+    sources && { id: pin.commit, tag: pin.tag, date: await (await sources.repository(pin)).date(pin.commit) };
   return {
     programs: await Promise.all(
       run.pending.map(async (item) => ({

@@ -1,10 +1,11 @@
 import { dirname, join, resolve } from "node:path";
-import { joinPath, own, PalmError, type ScopeName, shellWord } from "@palm/core";
+import { interrupted, joinPath, own, PalmError, type ScopeName, shellWord } from "@palm/core";
 import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk";
 import { LOCK_FILE } from "@palm/lock";
 import { MANIFEST_FILE } from "@palm/manifest";
 import { type Probe, TARGETS, type Target } from "@palm/targets";
 import type { Context } from "../context";
+import { checkContext } from "../input";
 import { pathInside, splitToken } from "./paths";
 import { openMachine } from "./probe";
 
@@ -36,8 +37,10 @@ export interface Scope {
 
 /** `anywhere` is for commands that only read a source, and so also work in the home folder. */
 export function openScope(context: Context, { anywhere = false } = {}): Scope {
+  checkContext(context);
+  if (context.signal?.aborted) throw interrupted();
   const realPath = createRealPath();
-  const adapters = context.adapters ?? TARGETS;
+  const adapters = adaptersOf(context);
   const palmHome = resolve(context.cwd, context.env.PALM_HOME || join(context.home, ".palm"));
   const notProjects = [realPath(context.home), realPath(palmHome)];
   const root = context.global ? realPath(palmHome) : findRoot(realPath(resolve(context.cwd)), notProjects);
@@ -62,6 +65,13 @@ export function openScope(context: Context, { anywhere = false } = {}): Scope {
     adapters,
     context,
   };
+}
+
+export function adaptersOf({ adapters = [] }: Pick<Context, "adapters">): Target[] {
+  if (!Array.isArray(adapters) || !adapters.every((target) => Array.isArray(target?.loads))) {
+    throw new PalmError("E_USAGE", "adapters must be a list of targets from defineTarget.");
+  }
+  return [...new Map([...TARGETS, ...adapters].map((target) => [target.id, target])).values()];
 }
 
 function findRoot(cwd: string, notProjects: readonly string[]): string {

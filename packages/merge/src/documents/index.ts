@@ -9,6 +9,7 @@ import { sameValue } from "./values";
 import { readYaml } from "./yaml/read";
 
 export type { DocumentFormat, DocumentOptions, Edit, KeyPath } from "./types";
+export { valueAt } from "./values";
 
 const JSON_ADVICE = "Check that the value to write is plain JSON, or make the change by hand.";
 

@@ -1,4 +1,5 @@
 import { enforceLimit, isObject, type Json, type JsonObject, own } from "@palm/core";
+import type { KeyPath } from "./types";
 
 export function isContainer(value: Json | undefined): value is Json[] | JsonObject {
   return typeof value === "object" && value !== null;
@@ -43,4 +44,11 @@ export function sameValue(a: Json | undefined, b: Json | undefined): boolean {
   if (!isObject(a) || !isObject(b)) return false;
   const keys = Object.keys(a);
   return keys.length === Object.keys(b).length && keys.every((key) => sameValue(a[key], own(b, key)));
+}
+
+export function valueAt(root: Json | undefined, path: KeyPath): Json | undefined {
+  return path.reduce<Json | undefined>((value, key) => {
+    if (Array.isArray(value)) return typeof key === "number" ? value[key] : undefined;
+    return isObject(value) ? own(value, String(key)) : undefined;
+  }, root);
 }

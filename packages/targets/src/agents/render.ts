@@ -26,6 +26,16 @@ interface Draft {
 
 type Fields = Record<string, Json | undefined>;
 
+const ACCESS_KEYS = [
+  "tools",
+  "disallowedTools",
+  "allowed-tools",
+  "permission",
+  "permissionMode",
+  "readonly",
+  "sandbox_mode",
+];
+
 export function renderAgent(agent: Agent, name: string, shared: Shared): Rendered {
   return renderAlike(shared, ({ target, path }) => {
     const support = target.agents as AgentSupport;
@@ -107,7 +117,12 @@ function convert(agent: Agent, name: string, target: Target, support: AgentSuppo
   ]);
   if (access.lost.length > 0) {
     notes.push(
-      noteFor(target, "dropped-field", `Dropped tools with no equivalent: ${someOf(access.lost, 8)}.`),
+      noteFor(
+        target,
+        "dropped-field",
+        `Dropped tools with no equivalent: ${someOf(access.lost, 8)}.`,
+        ACCESS_KEYS,
+      ),
     );
   }
   const widened = [
@@ -116,13 +131,17 @@ function convert(agent: Agent, name: string, target: Target, support: AgentSuppo
   ];
   if (widened.length > 0) {
     const gains = widened.join("; ");
-    notes.push(noteFor(target, "widened", `Tool restriction widened. The agent may use ${gains}.`));
+    notes.push(
+      noteFor(target, "widened", `Tool restriction widened. The agent may use ${gains}.`, ACCESS_KEYS),
+    );
   }
   const prompt = tidyBody(agent.body);
   const disarmed = support.disarm?.(prompt) ?? prompt;
   if (disarmed !== prompt)
     notes.push(
-      noteFor(target, "repaired", "Respelt ${…} in the prompt, which the harness would take for an input."),
+      noteFor(target, "repaired", "Respelt ${…} in the prompt, which the harness would take for an input.", [
+        "${",
+      ]),
     );
   return { content: writeAgentFile(fields, disarmed, support), notes };
 }

@@ -76,7 +76,14 @@ export function renderHook(hook: Hook, { target, path, place }: Placement, setti
   const { scope } = setting;
   const conversion = { ...conversionFor(hook, target, setting), markersFor: markersOf(hook, path, setting) };
   const { variant, to, bridge } = conversion;
-  const all = (variant?.handlers ?? []).flatMap((handler) => convertHandler(handler, conversion));
+  const all = (variant?.handlers ?? []).flatMap((handler) => {
+    const notes: Note[] = [];
+    const converted = convertHandler(handler, { ...conversion, notes });
+    conversion.notes.push(
+      ...notes.map((note) => ({ path: variant?.path, fields: [handler.event], ...note })),
+    );
+    return converted;
+  });
   // Two handlers of one identity would be one entry to the lock, and a harness may run them as one too.
   const written = uniqueBy(all, ({ event, matcher, fields }) =>
     canonicalJson([event, matcher, omit(fields, [to.keys.timeout ?? "", ...to.keys.options])]),

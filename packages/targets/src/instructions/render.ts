@@ -39,6 +39,8 @@ const ACTIVATION_NAMES: Record<Activation, string> = {
   manual: "manual",
 };
 
+const TRIGGER_KEYS = ["trigger", "inclusion", "paths", "applyTo", "globs", "alwaysApply", "description"];
+
 export function renderInstruction(
   rule: Instruction,
   naming: Naming,
@@ -119,7 +121,7 @@ function narrowTo(folder: string, trigger: Trigger): Trigger {
 function activationNote(target: Target, { activation }: Trigger): Note {
   const scoped = activation === "glob" ? " Its first line names the files." : "";
   const message = `Installed always-on, since the harness has no ${ACTIVATION_NAMES[activation]} rules.${scoped}`;
-  return noteFor(target, "activation", message);
+  return noteFor(target, "activation", message, TRIGGER_KEYS);
 }
 
 function listingFor(file: string, target: Target, setting: Setting): Output[] {

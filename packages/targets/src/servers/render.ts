@@ -151,6 +151,17 @@ function notesFor(
       ...lost.filter((key) => !approvals.includes(key)),
       ...lostSettings.filter((key) => !key.endsWith("Tools")),
     ]),
-    ...messages.flatMap(([code, message]) => (message ? [noteFor(target, code, message)] : [])),
+    ...messages.flatMap(([code, message]) =>
+      message
+        ? [
+            noteFor(
+              target,
+              code,
+              message,
+              lost.filter((key) => message.includes(key)),
+            ),
+          ]
+        : [],
+    ),
   ];
 }

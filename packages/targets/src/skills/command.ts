@@ -48,9 +48,13 @@ export function readCommand(file: InputFile, name: string): { entity: Skill; not
 
   const dropped = others.map(([key]) => key).filter((key) => !kept.includes(key));
   if (dropped.length > 0)
-    notes.push(warning("dropped-field", `Dropped, since a skill has no such key: ${dropped.join(", ")}.`));
+    notes.push(
+      warning("dropped-field", `Dropped, since a skill has no such key: ${dropped.join(", ")}.`, {
+        fields: dropped,
+      }),
+    );
   if (dropped.includes("tools"))
-    notes.push(warning("widened", "A skill cannot limit tools as this prompt did."));
+    notes.push(warning("widened", "A skill cannot limit tools as this prompt did.", { fields: ["tools"] }));
   const files = [{ path: "SKILL.md", bytes: encode(text), executable: false }];
   return { entity: { kind: "skill", name, path: file.path, description, files, isCommand: true }, notes };
 }

@@ -2,12 +2,17 @@ import { asFlag, type FileOutput, type Note, type Skill, unique, warning } from 
 import { preApprovesShell } from "../programs/embedded";
 import { noteFor, type Rendered, type Shared } from "../rendered";
 import type { Target } from "../target";
-import { FLAW_NAMES, flawsOf, readSkillFile, repairSkill } from "./repair";
+import { FLAW_NAMES, flawsOf, readSkillFile, repairSkill, type SkillFile } from "./repair";
 
 const SHELL_WARNING = warning(
   "pre-approved",
   "Its allowed-tools lets the model run shell commands without asking you.",
 );
+
+/** One skill is rendered for many folders. */
+const parsed = new WeakMap<Uint8Array, SkillFile>();
+
+const FLAWED_KEYS = ["name", "description", "argument-hint"];
 
 /** Copies a skill into one folder, which must suit every target that reads it. */
 export function renderSkill(skill: Skill, name: string, shared: Shared): Rendered {
@@ -41,7 +46,8 @@ function skillFileFor(
   readers: readonly Target[],
 ): { bytes: Uint8Array; notes: Note[] } {
   const original = skill.files.find(({ path }) => path === "SKILL.md")?.bytes ?? new Uint8Array();
-  const file = readSkillFile(original, skill.path);
+  const file = parsed.get(original) ?? readSkillFile(original, skill.path);
+  parsed.set(original, file);
   const flaws = flawsOf(file, name);
   const isRenamed = name !== skill.name;
   const objections = readers.flatMap((target) =>
@@ -50,7 +56,12 @@ function skillFileFor(
   const repairs = objections
     .filter(({ flaw }) => !(isRenamed && flaw === "other-name"))
     .map(({ target, flaw }) =>
-      noteFor(target, "repaired", `Repaired SKILL.md, which had ${FLAW_NAMES[flaw]}.`),
+      noteFor(
+        target,
+        "repaired",
+        `Repaired SKILL.md, which had ${FLAW_NAMES[flaw]}.`,
+        FLAWED_KEYS.filter((key) => flaw.endsWith(key.split("-").at(-1) ?? "")),
+      ),
     );
   const manualOnly = asFlag(file.data["disable-model-invocation"])
     ? readers.filter(({ skills }) => skills?.ignoresManualOnly)
@@ -74,6 +85,7 @@ function skillFileFor(
           target,
           "unsupported",
           "disable-model-invocation is ignored, so the model may use it unasked.",
+          ["disable-model-invocation"],
         ),
       ),
       ...(preApprovesShell(file.data) ? [SHELL_WARNING] : []),
@@ -90,5 +102,7 @@ function commandNotes(target: Target, body: string): Note[] {
       body.includes("$ARGUMENTS") &&
       "$ARGUMENTS is not expanded, so the model sees it as text.",
   ];
-  return differences.flatMap((message) => (message ? [noteFor(target, "unsupported", message)] : []));
+  return differences.flatMap((message) =>
+    message ? [noteFor(target, "unsupported", message, message.match(/^\$\w+/) ?? [])] : [],
+  );
 }

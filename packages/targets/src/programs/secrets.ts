@@ -1,6 +1,6 @@
 import { type Handler, type Hook, mapValues, PalmError, type Server } from "@palm/core";
 import { cleanText, createReferences, holdsSecret, referenceSecrets, secretsAmong } from "@palm/guard";
-import { replaceRanges, scanShell } from "@palm/targets";
+import { replaceRanges, scanShell } from "./shell";
 
 /** A hook or server with references in place of its secrets, and the variables that this took. */
 export function withoutSecrets(entity: Hook | Server): { entity: Hook | Server; variables: string[] } {

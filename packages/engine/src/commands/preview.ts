@@ -1,0 +1,131 @@
+import { resolve } from "node:path";
+import { openFiles, PalmError, plural, type Tree, unique } from "@palm/core";
+import { discover, type Offer } from "@palm/discover";
+import { withoutCredentials } from "@palm/sources";
+import type { Target } from "@palm/targets";
+import type { Context } from "../context";
+import { targetFlag, withRetryHint } from "../hints";
+import { checkRequest } from "../input";
+import { type Conversion, convertOffers, type Preview } from "../preview/convert";
+import { emptyWorkspace } from "../preview/nowhere";
+import { writeOut } from "../preview/write-out";
+import { pickOffer } from "../resolve/pick";
+import { parseSelector } from "../resolve/selectors";
+import { createSources } from "../resolve/sources";
+import { declareSource, type TypedSource } from "../resolve/typed-source";
+import { adaptersOf, commandLine, openScope, type Scope, targetsOf } from "../scope/scope";
+import { checkTargets } from "../scope/targets";
+import { bareWorkspace, openWorkspace } from "../scope/workspace";
+
+/** What to preview, and for whom. */
+export interface PreviewOptions {
+  /** Each a `[kind:]name` or a glob. A plugin stands for its members. Everything unless given. */
+  names?: readonly string[];
+  /** All harnesses unless given. */
+  targets?: readonly string[];
+  /** As the key in `palm.yaml`. */
+  bridgeHooks?: boolean;
+}
+
+/** A source to preview, as the command line takes it. */
+export interface PreviewRequest extends PreviewOptions, Omit<TypedSource, "sourceName"> {
+  /** A folder to write the converted files to, one tree for each target. */
+  out?: string;
+  /** Makes any finding a `failure`. */
+  strict?: boolean;
+}
+
+/** Shows how a source converts for each harness. It needs no project, and installs nothing. */
+export async function preview(
+  context: Context,
+  request: PreviewRequest,
+): Promise<Preview & { failure?: PalmError }> {
+  checkRequest(request, "source");
+  const scope = openScope(context, { anywhere: true });
+  const wordsFor = (changes: PreviewOptions): string[] => {
+    const { source, root, names = [], targets, bridgeHooks, out } = { ...request, ...changes };
+    const flags = [
+      ...(root ? ["--root", root] : []),
+      ...(bridgeHooks ? ["--bridge"] : []),
+      ...(out ? ["--out", out] : []),
+    ];
+    return ["preview", withoutCredentials(source), ...names, ...targetFlag(targets), ...flags];
+  };
+  return withRetryHint(scope, wordsFor({}), async () => {
+    const sources = createSources(scope);
+    // Only a name needs palm.yaml, so a broken one does not stop the preview of a folder.
+    const { manifest, lock } = /^[./~]/.test(request.source) ? bareWorkspace(scope) : openWorkspace(scope);
+    const declared = await declareSource(scope, manifest, request, sources);
+    const { name, pin, contents } = await sources.open(declared, lock.sources.get(declared.name));
+    const source = { name, pin, ...(await contents()) };
+    const result = await convertOffers({ ...select(scope, source, request, wordsFor), sources });
+    if (request.out !== undefined) await writeOut(scope, resolve(context.cwd, request.out), result.files());
+    const { length } = result.findings;
+    const hint = commandLine(scope, [...wordsFor({}), "--strict"]);
+    return {
+      ...result,
+      failure:
+        request.strict && length > 0
+          ? new PalmError("E_CHECK", `The preview has ${plural(length, "finding")}.`, { hint })
+          : undefined,
+    };
+  });
+}
+
+/** The same for files that are already at hand. It touches no disk. `name` stands in for the source's. */
+export async function previewTree(
+  tree: Tree,
+  options: PreviewOptions & Pick<Context, "adapters" | "global"> & { name?: string } = {},
+): Promise<Preview> {
+  checkRequest(options);
+  const { name = "source" } = options;
+  const { scope } = emptyWorkspace(options.global ? "global" : "project", adaptersOf(options));
+  const files = await openFiles(tree);
+  const source = {
+    name,
+    pin: undefined,
+    files,
+    catalog: await discover(files, { name, formats: scope.adapters }),
+  };
+  return convertOffers(select(scope, source, options, () => ["preview", "--help"]));
+}
+
+function select(
+  scope: Scope,
+  source: Conversion["source"],
+  { names = [], targets: ids, bridgeHooks }: PreviewOptions,
+  wordsFor: (changes: PreviewOptions) => string[],
+): Conversion {
+  const targets: readonly Target[] = ids
+    ? targetsOf(
+        scope,
+        checkTargets(scope, ids, (others) => wordsFor({ targets: others })),
+      )
+    : scope.adapters;
+  const listed = source.catalog.offers.filter(({ isUnlisted, hostedAt }) => !isUnlisted && !hostedAt);
+  const pick = (text: string): Offer[] => {
+    const { kind, matches, name } = parseSelector(text);
+    const retry = (other?: string): string =>
+      commandLine(scope, wordsFor({ names: other ? names.map((old) => (old === text ? other : old)) : [] }));
+    const matching = listed.filter((offer) => (kind ?? offer.kind) === offer.kind && matches?.(offer.name));
+    return matching.length > 0
+      ? matching
+      : [pickOffer(source, source.catalog.offers, { text, kind, name }, retry)];
+  };
+  const picked = names.length > 0 ? names.flatMap(pick) : listed;
+  const offers = unique(picked.flatMap((offer) => (offer.kind === "plugin" ? (offer.members ?? []) : offer)));
+  if (offers.length === 0)
+    throw new PalmError("E_NOT_FOUND", `${source.name} offers nothing to preview.`, {
+      hint: "palm preview --help",
+    });
+  const inOrder = source.catalog.offers.filter((offer) => offers.includes(offer));
+  return {
+    source,
+    offers: inOrder,
+    isWhole: names.length === 0,
+    targets,
+    adapters: scope.adapters,
+    scope: scope.name,
+    bridgeHooks,
+  };
+}

@@ -1,0 +1,266 @@
+import { type Examined, examine, type Review } from "@palm/consent";
+import {
+  attempt,
+  canonicalJson,
+  decode,
+  type Entity,
+  type EntityKind,
+  groupBy,
+  label,
+  type Output,
+  PalmError,
+  readFiles,
+  type ScopeName,
+  type SourceFiles,
+  sortBy,
+  unique,
+} from "@palm/core";
+import { type Catalog, loadOffers, type Offer, siblingsOf } from "@palm/discover";
+import type { Pin } from "@palm/lock";
+import { parseDocument } from "@palm/merge";
+import { definitionsIn, placesIn, rulesFor, type Target } from "@palm/targets";
+import { REFUSING } from "../build/entities";
+import { needNotes } from "../build/needs";
+import { type Built, oversizeOf, renderEntry } from "../build/render-entry";
+import { wantedKey } from "../build/wanted";
+import type { Sources } from "../resolve/sources";
+import { isPending, reviewOf } from "../review/programs";
+import { assetFolders } from "../scope/assets";
+import { findingsOf, mainFileOf, type PreviewFinding, refusalOf, typeOf } from "./findings";
+import { emptyWorkspace } from "./nowhere";
+import { filesOf, type PreviewFile } from "./trees";
+
+/** What a target makes of an entity. `lossy` means that it gets the entity, and something of it is lost. */
+export type Outcome = "unchanged" | "converted" | "lossy" | "skipped";
+
+/** One entity, and how each target takes it. */
+export interface Previewed {
+  kind: EntityKind;
+  name: string;
+  /** In the source. */
+  path: string;
+  /** Whether it runs code, and so needs consent. */
+  program: boolean;
+  /** By target id. */
+  targets: Record<string, Outcome>;
+}
+
+/** How a source converts. */
+export interface Preview {
+  targets: string[];
+  items: Previewed[];
+  /** In the order of the source's files and lines. */
+  findings: PreviewFinding[];
+  /** What a user would be asked to trust. Absent when nothing runs code. */
+  review?: Review;
+  /** What each target would get, if it were the only one. */
+  files(): PreviewFile[];
+}
+
+export interface Conversion {
+  source: { name: string; files: SourceFiles; catalog: Catalog; pin: Pin | undefined };
+  offers: readonly Offer[];
+  /** Whether the offers are all that the source has, so that its unreadable files are of interest too. */
+  isWhole: boolean;
+  targets: readonly Target[];
+  adapters: readonly Target[];
+  scope: ScopeName;
+  bridgeHooks?: boolean;
+  sources?: Sources;
+}
+
+/** Renders as an install would, for each target by itself. */
+export async function convertOffers(conversion: Conversion): Promise<Preview> {
+  const { source, offers, targets, adapters, scope, bridgeHooks } = conversion;
+  const workspaces = {
+    project: emptyWorkspace("project", adapters),
+    global: emptyWorkspace("global", adapters),
+  };
+  const examined = await examineAll(source.files, offers);
+  const renderFor = (offer: Offer, found: Examined, ids: string[], where: ScopeName): Built => {
+    const category = targets.find(({ id }) => ids.includes(id))?.subfolder?.defaultCategory;
+    const entry = { kind: offer.kind, name: offer.reference, as: offer.distinctName, category };
+    const wanted = {
+      key: wantedKey(source.name, entry),
+      source: { name: source.name, entries: [] },
+      entry,
+      targets: ids,
+      options: { bridgeHooks },
+    };
+    const [folder] = assetFolders(where, {
+      source: source.name,
+      kind: offer.kind,
+      name: offer.distinctName ?? offer.name,
+    });
+    return renderEntry(workspaces[where], wanted, found, {
+      inputs: "",
+      locked: undefined,
+      scripts: { folder, isCopy: true },
+    });
+  };
+  // A harness that keeps a kind in the home folder alone is previewed there.
+  const scopeFor = (target: Target, kind: EntityKind): ScopeName =>
+    rulesFor(target, kind, scope).some((rule) => placesIn(rule).length > 0) ? scope : "global";
+
+  const rows = offers.map((offer) => {
+    const found = examined.get(offer) as Examined | PalmError;
+    const built =
+      found instanceof PalmError
+        ? []
+        : targets.map((target) => renderFor(offer, found, [target.id], scopeFor(target, found.entity.kind)));
+    return { offer, found, built };
+  });
+  const unreadable = conversion.isWhole
+    ? source.catalog.passedOver.filter(({ path, reason }) => reason.startsWith(`${path}:`))
+    : [];
+  const texts = await textsFor(source.files, rows);
+  const textOf = (path: string): string => texts.get(path) ?? "";
+
+  const findings = rows.flatMap(({ offer, found, built }) => {
+    const entity = label({ kind: offer.kind, name: offer.distinctName ?? offer.name });
+    const refusal = found instanceof PalmError ? found : oversizeOf(found.entity);
+    const refusals = refusal
+      ? [refusalOf(refusal, { entity, path: mainFileOf(offer as Pick<Entity, "kind" | "path">) }, textOf)]
+      : [];
+    if (found instanceof PalmError) return refusals;
+    const { files } = siblingsOf(found.entity, offer, source);
+    const links = built[0]
+      ? needNotes(workspaces[scope], [{ ...built[0], needs: { offers: [], files } }])
+      : [];
+    return [
+      ...refusals,
+      ...[...built.flatMap(({ notes }) => notes), ...links].flatMap((note) =>
+        findingsOf(note, found.entity, textOf),
+      ),
+    ];
+  });
+  const together = rows.flatMap(({ offer, found }) =>
+    found instanceof PalmError ||
+    !(found.program || found.entity.kind === "hook" || found.entity.kind === "mcp")
+      ? []
+      : renderFor(
+          offer,
+          found,
+          targets.map(({ id }) => id),
+          scope,
+        ),
+  );
+  const pending = together.filter((item) => isPending(workspaces[scope], item));
+  const pins = new Map(source.pin ? [[source.name, source.pin]] : []);
+  return {
+    targets: targets.map(({ id }) => id),
+    items: rows.map(({ offer, found, built }) => ({
+      kind: offer.kind as EntityKind,
+      name: offer.distinctName ?? offer.name,
+      path: offer.path || ".",
+      program: offer.isProgram,
+      targets: Object.fromEntries(
+        targets.map(({ id }, index) => [id, outcomeOf(found, built[index], textOf)]),
+      ),
+    })),
+    findings: merged([
+      ...findings,
+      ...unreadable.map(({ path, reason }) => refusalOf(new PalmError("E_PARSE", reason), { path }, textOf)),
+    ]),
+    review:
+      pending.length > 0
+        ? await reviewOf(workspaces[scope], conversion.sources, { built: together, pending, pins })
+        : undefined,
+    files: () =>
+      targets.flatMap(({ id }, index) =>
+        filesOf(
+          workspaces.global.scope,
+          id,
+          rows.flatMap(({ built }) => built[index]?.outputs ?? []),
+        ),
+      ),
+  };
+}
+
+async function examineAll(
+  files: SourceFiles,
+  offers: readonly Offer[],
+): Promise<Map<Offer, Examined | PalmError>> {
+  const results = new Map<Offer, Examined | PalmError>();
+  for (const [offer, loaded] of await loadOffers(files, offers)) {
+    const result =
+      loaded instanceof PalmError
+        ? loaded
+        : await examine(files, loaded.entity, { root: offer.root }).then(
+            (found) => ({ ...found, notes: [...loaded.notes, ...found.notes] }),
+            (error: unknown) => {
+              if (error instanceof PalmError && REFUSING.includes(error.code)) return error;
+              throw error;
+            },
+          );
+    results.set(offer, result);
+  }
+  return results;
+}
+
+/** The files that findings point into. */
+async function textsFor(
+  files: SourceFiles,
+  rows: readonly { offer: Offer; built: readonly Built[] }[],
+): Promise<Map<string, string>> {
+  const paths = rows.flatMap(({ offer, built }) => [
+    mainFileOf(offer as Pick<Entity, "kind" | "path">),
+    ...built.flatMap(({ notes }) => notes.flatMap(({ path }) => path ?? [])),
+  ]);
+  return new Map([...(await readFiles(files, unique(paths)))].map(([path, bytes]) => [path, decode(bytes)]));
+}
+
+function outcomeOf(
+  found: Examined | PalmError,
+  built: Built | undefined,
+  textOf: (path: string) => string,
+): Outcome {
+  const { outputs = [], notes = [] } = built ?? {};
+  if (found instanceof PalmError || outputs.length === 0) return "skipped";
+  if (notes.some((note) => typeOf(note) === "loss")) return "lossy";
+  return isUnchanged(found, built as Built, textOf) ? "unchanged" : "converted";
+}
+
+function isUnchanged(
+  { entity, assets }: Examined,
+  { outputs = [], entry }: Built,
+  textOf: (path: string) => string,
+): boolean {
+  if (assets) return false;
+  if (entity.kind === "hook") return entity.variants.some(({ format }) => entry.targets.includes(format));
+  if (entity.kind === "mcp") {
+    const config = attempt(() => parseDocument(textOf(entity.path), { format: "jsonc", file: entity.path }));
+    const written =
+      config instanceof PalmError
+        ? []
+        : definitionsIn(config).map(([, definition]) => canonicalJson(definition));
+    return outputs.every(
+      (output) => output.type === "fragment" && written.includes(canonicalJson(output.value)),
+    );
+  }
+  const originals =
+    entity.kind === "skill"
+      ? entity.isCommand
+        ? []
+        : entity.files.map(({ bytes }) => bytes)
+      : [entity.original];
+  const isOriginal = (output: Output): boolean =>
+    output.type === "file" &&
+    originals.some((bytes) => bytes === output.bytes || Buffer.compare(bytes, output.bytes) === 0);
+  // A file may also have to be listed in a config.
+  return (
+    outputs.some(isOriginal) && outputs.every((output) => output.type === "fragment" || isOriginal(output))
+  );
+}
+
+/** What several targets have in common is one finding. */
+function merged(findings: readonly PreviewFinding[]): PreviewFinding[] {
+  const groups = groupBy(findings, ({ entity, path, line, message }) =>
+    [entity, path, line, message].join("\n"),
+  );
+  const all = [...groups.values()].map((same) => ({
+    ...same[0],
+    targets: unique(same.flatMap(({ targets }) => targets)),
+  }));
+  return sortBy(all, ({ path, line }) => `${path}\n${String(line).padStart(9)}`);
+}

@@ -1,0 +1,135 @@
+import { type Entity, type EntityKind, lineAt, type Note, type NoteCode, type PalmError } from "@palm/core";
+
+/** Something in a source that its author should know about. */
+export interface PreviewFinding {
+  /**
+   * `loss`: a target gets less, or more, than the source says. `rejected`: a harness, or palm, would not take the
+   * source as it is written. `unresolved`: a command or script names a file that cannot be found or installed.
+   */
+  type: "loss" | "rejected" | "unresolved";
+  /** As `kind:name`. Absent for a file that could not be read as anything. */
+  entity?: string;
+  /** The targets that it is about. Empty when it is about all. */
+  targets: string[];
+  message: string;
+  /** In the source. */
+  path: string;
+  line: number;
+  fix: string;
+}
+
+const TYPES: Partial<Record<NoteCode, PreviewFinding["type"]>> = {
+  "dropped-field": "loss",
+  "skipped-target": "loss",
+  widened: "loss",
+  activation: "loss",
+  unsupported: "loss",
+  "block-size": "loss",
+  repaired: "rejected",
+  "hidden-unicode": "rejected",
+  unresolved: "unresolved",
+};
+
+const LEAVE_OUT = "If that harness does not matter, leave it out of --target.";
+const OWN_HOOK_FILE = "Ship a hook file in that harness's own dialect, as hooks/hooks-<target>.json.";
+
+/** By the note's code, or by the kind and the code where that says more. */
+const FIXES: Partial<Record<NoteCode | `${EntityKind} ${NoteCode}`, string>> = {
+  "dropped-field": "Take the key out, or say it in the text, which every harness gets.",
+  "hook dropped-field": `Make the script do without it. Or: ${OWN_HOOK_FILE}`,
+  "mcp dropped-field": "Take the key out, or make it an argument or variable of the server.",
+  "skipped-target": LEAVE_OUT,
+  "agent skipped-target": `Offer it as a skill too. ${LEAVE_OUT}`,
+  "hook skipped-target": `Use an event, tool and filter that the harness has, and test the rest in the script. ${LEAVE_OUT}`,
+  "mcp skipped-target": `Use stdio or plain HTTP, and pass variables whole, in env or a header. ${LEAVE_OUT}`,
+  widened: "Do not rely on the limit alone: state it in the text too, or enforce it with a hook.",
+  "mcp widened": "Give the server an argument that limits its tools.",
+  activation: "Keep the rule short enough to be always on, or make it a skill.",
+  "hook activation": "Let the script test its input, and exit early.",
+  unsupported: "Word the text so that it works without that.",
+  "hook unsupported": `Have users set bridgeHooks: true, and preview that with --bridge. Or: ${OWN_HOOK_FILE}`,
+  "block-size": "Shorten it, or split it into several rules.",
+  repaired: "Mend it in the source, so that it also loads for people who do not use palm.",
+  "hidden-unicode": "Take the character out.",
+  unresolved: "Name the file by a literal path inside the plugin or skill, and commit it.",
+};
+
+/** Whether a note is one that an author can do something about. Steps in a harness are not. */
+export function typeOf({ code, level }: Note): PreviewFinding["type"] | undefined {
+  return level === "warning" ? TYPES[code] : undefined;
+}
+
+type Texts = (path: string) => string;
+
+/** One finding for each of the keys that a note is about. */
+export function findingsOf(note: Note, entity: Entity, textOf: Texts): PreviewFinding[] {
+  const type = typeOf(note);
+  if (!type) return [];
+  const path = note.path ?? mainFileOf(entity);
+  const text = textOf(path);
+  const start = entity.kind === "mcp" ? Math.max(0, offsetOf(text, entity.name, 0)) : 0;
+  const fields = note.fields ?? [];
+  const lineOf = (keys: readonly string[]): number => {
+    const offset = keys.map((key) => offsetOf(text, key, start)).find((at) => at !== -1);
+    return offset === undefined
+      ? (statedLine(note.message, path) ?? lineAt(text, start))
+      : lineAt(text, offset);
+  };
+  const base = {
+    type,
+    entity: note.entity,
+    targets: note.target ? [note.target] : [],
+    path,
+    fix: FIXES[`${entity.kind} ${note.code}`] ?? FIXES[note.code] ?? "",
+  };
+  const isList = note.message === `Dropped: ${fields.join(", ")}.`;
+  return isList
+    ? fields.map((key) => ({ ...base, message: `Dropped: ${key}.`, line: lineOf([key]) }))
+    : [{ ...base, message: note.message, line: lineOf(fields) }];
+}
+
+/** For something that cannot be installed at all. */
+export function refusalOf(
+  { code, message }: PalmError,
+  { entity, path }: { entity?: string; path: string },
+  textOf: Texts,
+): PreviewFinding {
+  const [, file = path, line] = /^(\S+?)(?::(\d+))?[: ]/.exec(message)?.[1]?.includes(".")
+    ? (/^([^\s:]+)(?::(\d+))?/.exec(message) ?? [])
+    : [];
+  const isScript = code === "E_NOT_FOUND" && / (?:names|runs) /.test(message);
+  const named = / (?:names|runs) ([^\s,]+)/.exec(message)?.[1]?.split("/").at(-1);
+  const offset = named ? textOf(file).indexOf(named) : -1;
+  return {
+    type: isScript ? "unresolved" : "rejected",
+    entity,
+    targets: [],
+    message,
+    path: file,
+    line: line ? Number(line) : lineAt(textOf(file), Math.max(0, offset)),
+    fix: isScript
+      ? (FIXES.unresolved ?? "")
+      : "Mend it in the source. Until then palm refuses to install it.",
+  };
+}
+
+export function mainFileOf(entity: Pick<Entity, "kind" | "path">): string {
+  return entity.kind === "skill" && !/\.(md|toml)$/.test(entity.path)
+    ? [entity.path, "SKILL.md"].filter(Boolean).join("/")
+    : entity.path;
+}
+
+function statedLine(message: string, path: string): number | undefined {
+  return message.startsWith(`${path}:`)
+    ? Number.parseInt(message.slice(path.length + 1), 10) || undefined
+    : undefined;
+}
+
+/** Where a word first stands as a key of JSON, YAML or TOML; failing that, anywhere. */
+function offsetOf(text: string, dotted: string, from: number): number {
+  const word =
+    /^\w+(\.[\w*-]+)+$/.test(dotted) && !text.includes(dotted) ? (dotted.split(".").at(-1) ?? "") : dotted;
+  const asKey = [`"${word}":`, `"${word}" :`, `\n${word}:`, ` ${word}:`, `\n${word} =`, `.${word}]`, word];
+  const spelling = asKey.find((spelt) => text.includes(spelt, from));
+  return spelling === undefined ? -1 : text.indexOf(spelling, from) + Number(spelling.startsWith("\n"));
+}
