@@ -1,8 +1,13 @@
+import { readFileSync } from "node:fs";
 import { defineConfig } from "tsup";
 
-/** The build that every library shares. */
+const { exports } = JSON.parse(readFileSync("package.json", "utf8")) as {
+  exports: Record<string, { "@palm/source": string }>;
+};
+
+/** The build that every library shares. Its entry points are those that its package.json exports. */
 export default defineConfig({
-  entry: ["src/index.ts"],
+  entry: Object.values(exports).map((paths) => paths["@palm/source"]),
   format: "esm",
   target: "node20",
   dts: true,

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { schema } from "../packages/engine/src";
-import * as targets from "../packages/targets/src";
+import * as targets from "../packages/targets/src/internal";
 import { targetsPage } from "../scripts/lib/targets-page.mjs";
 
 test("docs/targets.md says what the adapters say", () => {

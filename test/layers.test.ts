@@ -50,7 +50,7 @@ describe("the checker", () => {
   });
 
   test.each([
-    ["merge", 'import { sha256 } from "@palm/core/hash"; import { b } from "./b";'],
+    ["merge", 'import { sha256 } from "@palm/core/internal/hash"; import { b } from "./b";'],
     ["core", '// Reads no process.env, and has no import "node:fs".\nimport "node:crypto";'],
     ["disk", 'import { readFileSync } from "node:fs"; process.kill(1, 0);'],
     ["targets", 'const id = "codex";'],

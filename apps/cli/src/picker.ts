@@ -1,5 +1,5 @@
 import { autocompleteMultiselect, isCancel, select } from "@clack/prompts";
-import { interrupted, oneLine, PalmError, printable, truncate } from "@palm/core";
+import { interrupted, oneLine, PalmError, printable, truncate } from "@palm/core/internal";
 import type { Listing } from "@palm/engine";
 
 /** Lets the user search a listing and tick what to install. */

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { createInterface } from "node:readline";
-import { formatReview, formatScripts } from "@palm/consent";
-import { interrupted, plural, printable } from "@palm/core";
+import { formatReview, formatScripts } from "@palm/consent/internal";
+import { interrupted, plural, printable } from "@palm/core/internal";
 import type { Context } from "@palm/engine";
 import { planLines } from "./output/report";
 import { printAside } from "./output/terminal";

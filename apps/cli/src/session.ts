@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { type ErrorCode, type Note, PalmError } from "@palm/core";
+import { type ErrorCode, type Note, PalmError } from "@palm/core/internal";
 import { type Context, UnconfirmedUpdate, UntrustedPrograms } from "@palm/engine";
 import type { Flags } from "./flags";
 import { printError } from "./output/errors";

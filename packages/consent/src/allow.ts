@@ -1,5 +1,6 @@
-import { PalmError } from "@palm/core";
+import { PalmError } from "@palm/core/internal";
 
+/** One exact version of a program. */
 export interface ProgramId {
   kind: string;
   name: string;

@@ -10,9 +10,9 @@ import {
   partsOf,
   readMarkdown,
   sortBy,
-} from "@palm/core";
-import { hashValue, sha256 } from "@palm/core/hash";
-import { embeddedInvocations, invocationsOfServer, parseAgentFile, runsCode } from "@palm/targets";
+} from "@palm/core/internal";
+import { hashValue, sha256 } from "@palm/core/internal/hash";
+import { embeddedInvocations, invocationsOfServer, parseAgentFile, runsCode } from "@palm/targets/internal";
 
 /** In a skill's or agent's `exec`, a path that starts so is in the source, outside the entity's own folder. */
 export const OUTSIDE = "../";

@@ -1,13 +1,3 @@
-export { type ProgramId, parsePins, pinOf, shortHash } from "./allow";
-export { hashOfExec, invocationsOf, OUTSIDE, sealed } from "./exec";
-export { hashOfText, withPluginFolder } from "./plugin-files";
-export { type Examined, examine, type Program } from "./program";
-export {
-  type ProgramReview,
-  promptHooksOf,
-  type Review,
-  type ReviewedCommand,
-  reviewCommands,
-} from "./review";
+export { type ProgramId, pinOf } from "./allow";
+export type { ProgramReview, Review, ReviewedCommand } from "./review";
 export { formatReview, formatScripts, type ReviewStyle } from "./review-text";
-export { isExplainedBy, unsealed } from "./verify";

@@ -8,9 +8,9 @@ import {
   PROJECT_ROOT,
   resolvePath,
   type SourceFiles,
-} from "@palm/core";
-import { hashText } from "@palm/core/hash";
-import { PLUGIN_VARIABLES } from "@palm/targets";
+} from "@palm/core/internal";
+import { hashText } from "@palm/core/internal/hash";
+import { PLUGIN_VARIABLES } from "@palm/targets/internal";
 import { noReach, type Reach } from "./closure/reach";
 
 // `PLUGIN_ROOT` alone is too often a shell variable of the text's own.

@@ -15,10 +15,10 @@ import {
   type SourceFiles,
   someOf,
   warning,
-} from "@palm/core";
-import { sha256 } from "@palm/core/hash";
-import { inspectFile } from "@palm/guard";
-import { withoutSecrets } from "@palm/targets";
+} from "@palm/core/internal";
+import { sha256 } from "@palm/core/internal/hash";
+import { inspectFile } from "@palm/guard/internal";
+import { withoutSecrets } from "@palm/targets/internal";
 import type { Origin } from "./closure/anchor";
 import { anchorEntity } from "./closure/anchor-entity";
 import { type Closure, followClosure, isNeverInClosure } from "./closure/closure";

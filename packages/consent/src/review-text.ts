@@ -1,7 +1,17 @@
-import { decode, type EntityFile, formatBytes, groupBy, isBinary, plural, someOf, unique } from "@palm/core";
+import {
+  decode,
+  type EntityFile,
+  formatBytes,
+  groupBy,
+  isBinary,
+  plural,
+  someOf,
+  unique,
+} from "@palm/core/internal";
 import { shortHash } from "./allow";
 import type { ProgramReview, Review, ReviewedCommand } from "./review";
 
+/** How a review is worded. */
 export interface ReviewStyle {
   /** `install` or `update`. */
   verb: string;
@@ -12,7 +22,10 @@ export interface ReviewStyle {
 const SCRIPTS_SHOWN = 5;
 
 /** The review as text. It comes from a source, so the caller must make it printable. */
-export function formatReview({ programs, promptHooks, remoteServers }: Review, style: ReviewStyle): string {
+export function formatReview(
+  { programs, promptHooks, remoteServers }: Review,
+  style: ReviewStyle = { verb: "install", isAsked: false },
+): string {
   const changed = programs.filter(({ trusted }) => trusted).length;
   const acts = [
     changed < programs.length && `adds ${plural(programs.length - changed, "program")}`,

@@ -5,8 +5,8 @@ import {
   type Invocation,
   shellWord,
   soleVariable,
-} from "@palm/core";
-import { type Run, runsCode } from "@palm/targets";
+} from "@palm/core/internal";
+import { type Run, runsCode } from "@palm/targets/internal";
 import type { ProgramId } from "./allow";
 import { invocationOf } from "./exec";
 import type { Program } from "./program";
@@ -26,10 +26,12 @@ export interface ProgramReview extends ProgramId {
   files: (EntityFile & { hash: string })[];
   /** Where its files are, and whether they are copies. */
   folder?: { path: string; isCopy: boolean };
-  reads: Program["reads"];
+  /** The files that its scripts read, each with the script that does. */
+  reads: { path: string; by: string }[];
   isWholePlugin: boolean;
 }
 
+/** One thing that a program runs. */
 export interface ReviewedCommand {
   /** When it runs: an event and matcher, `stdio`, or `inline`. */
   trigger: string;

@@ -8,9 +8,9 @@ import {
   type Json,
   mapValues,
   PalmError,
-} from "@palm/core";
-import { sha256 } from "@palm/core/hash";
-import { embeddedInvocations, parseAgentFile, scanShell } from "@palm/targets";
+} from "@palm/core/internal";
+import { sha256 } from "@palm/core/internal/hash";
+import { embeddedInvocations, parseAgentFile, scanShell } from "@palm/targets/internal";
 import { sealed } from "./exec";
 import { withPluginRoot } from "./plugin-files";
 

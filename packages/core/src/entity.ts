@@ -2,10 +2,12 @@ import type { JsonObject } from "./json";
 import type { Invocation } from "./program";
 
 export const ENTITY_KINDS = ["skill", "agent", "instruction", "hook", "mcp"] as const;
+/** What an entity is. */
 export type EntityKind = (typeof ENTITY_KINDS)[number];
 
 /** A plugin has no files of its own. It stands for its members. */
 export const KINDS = [...ENTITY_KINDS, "plugin"] as const;
+/** What a name on the command line or in `palm.yaml` can stand for. */
 export type Kind = (typeof KINDS)[number];
 
 /** One thing that a source offers, in no harness's format. */
@@ -52,6 +54,7 @@ export interface Agent extends Authored {
   settings: AgentSettings;
 }
 
+/** An agent's settings that several harnesses have. */
 export type AgentSettings = { maxTurns?: number; temperature?: number; background?: boolean };
 
 /** What an agent may use. With no `allow` list it may use everything that is not denied. */
@@ -79,8 +82,10 @@ export const TOOLS = [
   "skill",
   "ask",
 ] as const;
+/** A built-in tool, in no harness's words. */
 export type Tool = (typeof TOOLS)[number];
 
+/** One item in an agent's list of allowed or denied tools. */
 export type ToolRule =
   /** `pattern` narrows the tool to some arguments, with `*` as a wildcard: `git *`. */
   | { type: "builtin"; tool: Tool; pattern?: string }

@@ -17,6 +17,7 @@ export const ERROR_CODES = [
   "E_CANCELLED",
 ] as const;
 
+/** What went wrong. The command line's manual lists the causes of each. */
 export type ErrorCode = (typeof ERROR_CODES)[number];
 
 /** A failure that a user can cause and fix. Any other error is a bug in palm. */

@@ -1,19 +1,17 @@
-export * from "./collections";
-export * from "./entity";
-export * from "./errors";
-export * from "./exclusions";
-export * from "./files";
-export * from "./frontmatter/read";
-export * from "./frontmatter/values";
-export * from "./frontmatter/write";
-export * from "./json";
-export * from "./limits";
-export * from "./names";
-export * from "./note";
-export * from "./output";
-export * from "./paths";
-export * from "./program";
-export * from "./references";
-export * from "./text";
-export * from "./tree";
-export * from "./yaml";
+export type {
+  Access,
+  Activation,
+  AgentSettings,
+  EntityFile,
+  EntityKind,
+  Kind,
+  Tool,
+  ToolRule,
+} from "./entity";
+export { type ErrorCode, PalmError } from "./errors";
+export type { FrontmatterFlaw } from "./frontmatter/read";
+export type { Json, JsonObject } from "./json";
+export type { Note, NoteCode } from "./note";
+export type { Container, Format, Fragment, ScopeName } from "./output";
+export type { Invocation } from "./program";
+export { type FileMode, type InlineFile, memoryTree, type Tree } from "./tree";

@@ -1,4 +1,6 @@
+/** Plain data. */
 export type Json = null | boolean | number | string | Json[] | JsonObject;
+/** A map of plain data. */
 export type JsonObject = { [key: string]: Json };
 
 export function isObject(value: unknown): value is JsonObject {

@@ -1,3 +1,4 @@
+/** What a note is about. Later versions may add codes. */
 export type NoteCode =
   /** A field has no place in a target's format. */
   | "dropped-field"

@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from "./json";
 
+/** A project, or the user's own set-up in the home folder. */
 export type ScopeName = "project" | "global";
 
 /**

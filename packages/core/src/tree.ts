@@ -1,8 +1,10 @@
 import { sortBy } from "./collections";
 import { PalmError } from "./errors";
-import { below, isWithin } from "./paths";
+import { isObject } from "./json";
+import { below, isWithin, resolvePath } from "./paths";
 import { encode } from "./text";
 
+/** What git knows of a file beside its content. */
 export type FileMode = "file" | "executable" | "symlink";
 
 /** The files of a source. It lists them at once and reads them on demand, so only what is needed is fetched. */
@@ -13,15 +15,22 @@ export interface Tree {
   read(paths: readonly string[]): Promise<Map<string, Uint8Array>>;
 }
 
-type InlineFile = string | Uint8Array | { content: string | Uint8Array; mode: FileMode };
+/** A file's content, with its mode if that is not a plain file's. A symlink's content is its target. */
+export type InlineFile = string | Uint8Array | { content: string | Uint8Array; mode: FileMode };
 
 /** A tree of the given files, held in memory. */
 export function memoryTree(inline: Readonly<Record<string, InlineFile>>): Tree {
-  const entries = sortBy(Object.entries(inline), ([path]) => path).map(([path, file]) => {
-    const { content, mode } =
-      typeof file === "string" || file instanceof Uint8Array
-        ? { content: file, mode: "file" as const }
-        : file;
+  const isContent = (value: unknown): value is string | Uint8Array =>
+    typeof value === "string" || value instanceof Uint8Array;
+  if (!isObject(inline)) throw new PalmError("E_USAGE", "Files are given as a map of paths to contents.");
+  const entries = sortBy(Object.entries<InlineFile>(inline), ([path]) => path).map(([path, file]) => {
+    const { content, mode = "file" } = isContent(file) ? { content: file } : { ...file };
+    if (!isContent(content) || resolvePath("", path) !== path) {
+      throw new PalmError(
+        "E_USAGE",
+        `${path} needs a plain relative path, and text or bytes as its content.`,
+      );
+    }
     return { path, mode, bytes: typeof content === "string" ? encode(content) : content };
   });
   return {

@@ -1,4 +1,4 @@
-import { memoryTree, openFiles, subtree } from "@palm/core";
+import { memoryTree, openFiles, subtree } from "@palm/core/internal";
 import { expect, test } from "vitest";
 
 const link = (content) => ({ content, mode: "symlink" });

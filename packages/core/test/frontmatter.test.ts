@@ -1,4 +1,4 @@
-import { asList, readMarkdown, writeFields, writeMarkdown } from "@palm/core";
+import { asList, readMarkdown, writeFields, writeMarkdown } from "@palm/core/internal";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";

@@ -6,7 +6,7 @@ import {
   matchesGlob,
   portableName,
   resolvePath,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { expect, test } from "vitest";
 
 test.each(["a", "a b/c.md", ".github/agents/a.md", ".gitignore", "a..b", "語/é.md"])(

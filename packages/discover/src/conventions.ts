@@ -1,4 +1,4 @@
-import { baseOf, foldersAbove, joinPath, parentOf, type SourceFiles } from "@palm/core";
+import { baseOf, foldersAbove, joinPath, parentOf, type SourceFiles } from "@palm/core/internal";
 import type { Candidate, Shape, Survey } from "./offer";
 
 interface Convention {

@@ -1,5 +1,5 @@
-import { below, canonicalJson, decode, groupBy, readFiles, type SourceFiles } from "@palm/core";
-import { hashText, hashValue } from "@palm/core/hash";
+import { below, canonicalJson, decode, groupBy, readFiles, type SourceFiles } from "@palm/core/internal";
+import { hashText, hashValue } from "@palm/core/internal/hash";
 import type { Offer } from "./offer";
 
 /** Keeps the first of offers that have one name and the same content. */

@@ -9,8 +9,8 @@ import {
   type SourceFiles,
   sortBy,
   uniqueBy,
-} from "@palm/core";
-import { TARGETS, type Target } from "@palm/targets";
+} from "@palm/core/internal";
+import { TARGETS, type Target } from "@palm/targets/internal";
 import { guessAgents, surveyByConvention } from "./conventions";
 import { mergeCopies } from "./copies";
 import { type Layout, surveyByLayout } from "./layout";

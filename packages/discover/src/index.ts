@@ -1,7 +1,1 @@
-export { type DiscoverOptions, discover } from "./discover";
-export type { Layout } from "./layout";
-export { loadOffers } from "./load";
-export type { Catalog, Loaded, Offer } from "./offer";
-export { serverOffer } from "./read-servers";
-export { findOffers } from "./references";
-export { type Needs, siblingsOf } from "./siblings";
+export { type Discovered, listOffers } from "./list";

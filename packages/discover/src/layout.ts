@@ -1,4 +1,4 @@
-import { baseOf, parentOf, type SourceFiles } from "@palm/core";
+import { baseOf, parentOf, type SourceFiles } from "@palm/core/internal";
 import picomatch from "picomatch";
 import type { Candidate, Shape, Survey } from "./offer";
 

@@ -16,9 +16,9 @@ import {
   type SourceFiles,
   safeFiles,
   someOf,
-} from "@palm/core";
-import { inspectFile } from "@palm/guard";
-import { parseAgentFile } from "@palm/targets";
+} from "@palm/core/internal";
+import { inspectFile } from "@palm/guard/internal";
+import { parseAgentFile } from "@palm/targets/internal";
 import type { Loaded, Offer } from "./offer";
 
 interface Folder {

@@ -1,4 +1,4 @@
-import type { Entity, Kind, Note, PalmError } from "@palm/core";
+import type { Entity, Kind, Note, PalmError } from "@palm/core/internal";
 
 /** What a file is taken for. A command is offered as a skill. */
 export type Shape = "skill" | "command" | "agent" | "instruction" | "hook" | "mcp";

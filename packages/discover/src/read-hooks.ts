@@ -10,8 +10,8 @@ import {
   portableName,
   sortBy,
   uniqueBy,
-} from "@palm/core";
-import { eventsIn, readVariant, runsCode, type Target } from "@palm/targets";
+} from "@palm/core/internal";
+import { eventsIn, readVariant, runsCode, type Target } from "@palm/targets/internal";
 import { parseConfig } from "./config";
 import { type Candidate, newOffer, type Offer } from "./offer";
 import type { Plugin } from "./plugins/plugin";

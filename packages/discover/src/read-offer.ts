@@ -10,7 +10,7 @@ import {
   portableName,
   readMarkdown,
   unique,
-} from "@palm/core";
+} from "@palm/core/internal";
 import {
   declaredName,
   embeddedInvocations,
@@ -20,7 +20,7 @@ import {
   readInstruction,
   stemOf,
   type Target,
-} from "@palm/targets";
+} from "@palm/targets/internal";
 import { type Candidate, type Loaded, newOffer, type Offer } from "./offer";
 
 interface Reading {

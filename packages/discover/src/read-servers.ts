@@ -1,5 +1,5 @@
-import { attempt, isSafeName, type JsonObject, PalmError, uniqueBy } from "@palm/core";
-import { definitionsIn, invocationsOfServer, readServer, serverName } from "@palm/targets";
+import { attempt, isSafeName, type JsonObject, PalmError, uniqueBy } from "@palm/core/internal";
+import { definitionsIn, invocationsOfServer, readServer, serverName } from "@palm/targets/internal";
 import { parseConfig } from "./config";
 import { type Candidate, newOffer, type Offer } from "./offer";
 import type { Plugin } from "./plugins/plugin";

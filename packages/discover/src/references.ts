@@ -1,4 +1,4 @@
-import { groupBy, type Kind, portableName } from "@palm/core";
+import { groupBy, type Kind, portableName } from "@palm/core/internal";
 import type { Offer } from "./offer";
 
 /** Gives each offer whose name another has too, in any spelling, a reference and a name that tell them apart. */

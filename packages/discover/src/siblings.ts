@@ -8,7 +8,7 @@ import {
   resolvePath,
   type SourceFiles,
   unique,
-} from "@palm/core";
+} from "@palm/core/internal";
 import type { Catalog, Offer } from "./offer";
 
 const PARENT_LINK = /(?<![\w./-])\.\.\/[\w@+./-]{1,300}/g;

@@ -1,4 +1,4 @@
-import { PalmError, systemCode } from "@palm/core";
+import { PalmError, systemCode } from "@palm/core/internal";
 
 const REASONS: Record<string, string> = {
   EACCES: "permission was denied",

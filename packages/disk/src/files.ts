@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { shortKey } from "@palm/core/hash";
+import { shortKey } from "@palm/core/internal/hash";
 import { ABSENT, tolerating } from "./errors";
 
 /** Every operation by which a transaction changes the disk. A test can make any of them fail. */
@@ -18,6 +18,7 @@ export interface FileSystem {
   removeFolder(path: string): void;
 }
 
+/** The operations on the real disk. Wrap them to watch, or to fail, what palm writes. */
 export const realFileSystem: FileSystem = {
   write(path, bytes, { mode, exactMode, durable }) {
     // "wx" refuses to write through a symlink that someone left under this name.

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { encode } from "@palm/core";
-import { sha256 } from "@palm/core/hash";
+import { encode } from "@palm/core/internal";
+import { sha256 } from "@palm/core/internal/hash";
 import { guarded } from "./errors";
 import {
   bytesAt,

@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { enforceLimit, PalmError, shellWord, sortBy } from "@palm/core";
-import { hashText, sha256 } from "@palm/core/hash";
+import { enforceLimit, PalmError, shellWord, sortBy } from "@palm/core/internal";
+import { hashText, sha256 } from "@palm/core/internal/hash";
 import { ABSENT, guarded, tolerating } from "./errors";
 
 /** What stands at a real path. */

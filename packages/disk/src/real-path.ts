@@ -1,6 +1,6 @@
 import { readlinkSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
-import { cached, PalmError } from "@palm/core";
+import { cached, PalmError } from "@palm/core/internal";
 import { guarded } from "./errors";
 import { entryAt } from "./read";
 

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { shortKey } from "@palm/core/hash";
+import { shortKey } from "@palm/core/internal/hash";
 import { guarded } from "./errors";
 
 /** Where one scope keeps what belongs to this machine alone. */

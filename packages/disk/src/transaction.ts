@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { dirname, join } from "node:path";
-import { attempt, groupBy, PalmError } from "@palm/core";
-import { sha256 } from "@palm/core/hash";
+import { attempt, groupBy, PalmError } from "@palm/core/internal";
+import { sha256 } from "@palm/core/internal/hash";
 import { guarded } from "./errors";
 import { bytesAt, type FileSystem, realFileSystem, removeEmptyTree, replaceFile } from "./files";
 import { clearJournal, closeJournal, type Journal, openJournal, recover, saveOriginal } from "./journal";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { interrupted, systemCode } from "@palm/core";
+import { interrupted, systemCode } from "@palm/core/internal";
 import { ABSENT, guarded, tolerating } from "./errors";
 import { namesIn } from "./read";
 import { prepareState, type ScopeState } from "./state";

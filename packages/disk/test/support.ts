@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { realFileSystem, scopeState } from "@palm/disk";
+import { realFileSystem, scopeState } from "@palm/disk/internal";
 import { onTestFinished } from "vitest";
 
 /** A project with the given files, each a text or `[text, mode]`, and its state in a throwaway home. */

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, encode } from "@palm/core";
-import { sha256 } from "@palm/core/hash";
-import { commit, realFileSystem, recover, StalePlan } from "@palm/disk";
+import { attempt, encode } from "@palm/core/internal";
+import { sha256 } from "@palm/core/internal/hash";
+import { commit, realFileSystem, recover, StalePlan } from "@palm/disk/internal";
 import { expect, test } from "vitest";
 import { createProject, faultyFileSystem } from "./support";
 

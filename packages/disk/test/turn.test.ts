@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { withTurn } from "@palm/disk";
+import { withTurn } from "@palm/disk/internal";
 import { expect, test } from "vitest";
 import { createProject } from "./support";
 

@@ -1,6 +1,6 @@
-import type { Review } from "@palm/consent";
-import type { FileSystem } from "@palm/disk";
-import type { Target } from "@palm/targets";
+import type { Review } from "@palm/consent/internal";
+import type { FileSystem } from "@palm/disk/internal";
+import type { Target } from "@palm/targets/internal";
 import type { FileChange, Report } from "./report";
 
 /** Everything the engine knows of the world. It reads nothing from the process by itself. */

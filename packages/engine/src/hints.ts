@@ -1,4 +1,4 @@
-import { PalmError } from "@palm/core";
+import { PalmError } from "@palm/core/internal";
 import { commandLine, type Scope } from "./scope/scope";
 
 /** A hint that follows a dry run must not write either. */

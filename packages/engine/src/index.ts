@@ -1,3 +1,6 @@
+export type { Review } from "@palm/consent";
+export type { Note } from "@palm/core";
+export { PalmError } from "@palm/core";
 export type { Finding, FindingCode } from "./check/finding";
 export { type AdoptRequest, adopt } from "./commands/adopt";
 export { type BrowseRequest, browse, type Listing, type Offered } from "./commands/browse";
@@ -21,7 +24,13 @@ export {
 } from "./commands/list";
 export { type Freshness, outdated, type Version } from "./commands/outdated";
 export { type Plan, plan } from "./commands/plan";
-export { type PreviewOptions, type PreviewRequest, preview, previewTree } from "./commands/preview";
+export {
+  type PreviewOptions,
+  type PreviewRequest,
+  type PreviewTreeOptions,
+  preview,
+  previewTree,
+} from "./commands/preview";
 export { type RemoveRequest, remove } from "./commands/remove";
 export { type Scanned, type ScanReport, type ScanRequest, scan } from "./commands/scan";
 export { schema } from "./commands/schema";
@@ -32,5 +41,7 @@ export type { Outcome, Preview, Previewed } from "./preview/convert";
 export type { PreviewFinding } from "./preview/findings";
 export type { PreviewFile } from "./preview/trees";
 export type { FileChange, Item, Move, Report, Status } from "./report";
+export type { TypedSource } from "./resolve/typed-source";
 export { UnconfirmedUpdate } from "./review/confirm";
 export { UntrustedPrograms } from "./review/consent";
+export type { Condition } from "./scope/claims";

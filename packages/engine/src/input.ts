@@ -1,5 +1,5 @@
 import { isAbsolute } from "node:path";
-import { isObject, own, PalmError } from "@palm/core";
+import { isObject, own, PalmError } from "@palm/core/internal";
 import type { Context } from "./context";
 
 const KINDS = {

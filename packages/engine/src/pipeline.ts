@@ -1,5 +1,5 @@
-import { canonicalJson, info, interrupted, type Note, PalmError, plural } from "@palm/core";
-import { commit, recover, StalePlan, withTurn } from "@palm/disk";
+import { canonicalJson, info, interrupted, type Note, PalmError, plural } from "@palm/core/internal";
+import { commit, recover, StalePlan, withTurn } from "@palm/disk/internal";
 import type { WriteOptions } from "./context";
 import { asDryRun, withRetryHint } from "./hints";
 import { type Goal, type Prepared, prepare } from "./prepare";

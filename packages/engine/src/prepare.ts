@@ -1,8 +1,8 @@
-import { info, label, type Note } from "@palm/core";
-import { sha256 } from "@palm/core/hash";
-import { type Change, coalesce, type Transaction } from "@palm/disk";
-import type { Pin } from "@palm/lock";
-import type { Manifest } from "@palm/manifest";
+import { info, label, type Note } from "@palm/core/internal";
+import { sha256 } from "@palm/core/internal/hash";
+import { type Change, coalesce, type Transaction } from "@palm/disk/internal";
+import type { Pin } from "@palm/lock/internal";
+import type { Manifest } from "@palm/manifest/internal";
 import { type Admitted, admit, withRenamedMembers } from "./build/admit";
 import { type Build, build } from "./build/build";
 import type { Built } from "./build/render-entry";

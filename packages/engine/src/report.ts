@@ -1,6 +1,6 @@
-import type { Review } from "@palm/consent";
-import type { Kind, Note, PalmError } from "@palm/core";
-import type { Pin } from "@palm/lock";
+import type { Review } from "@palm/consent/internal";
+import type { Kind, Note, PalmError } from "@palm/core/internal";
+import type { Pin } from "@palm/lock/internal";
 
 /** What a writing command did, or on a dry run would do. */
 export interface Report {
@@ -34,8 +34,10 @@ export interface Move {
   to: Pin;
 }
 
+/** What a run did to an entity. */
 export type Status = "added" | "changed" | "restored" | "enabled" | "disabled" | "removed" | "unchanged";
 
+/** One entity after a run. */
 export interface Item {
   kind: Kind;
   name: string;

@@ -1,4 +1,4 @@
-import { decode, isBinary, type Note, PalmError, warning } from "@palm/core";
+import { decode, isBinary, type Note, PalmError, warning } from "@palm/core/internal";
 import { findSecrets } from "./secrets";
 import { findHiddenCharacters } from "./unicode";
 

@@ -1,4 +1,11 @@
-import { isObject, type Json, type JsonObject, mapValues, type Server, variableName } from "@palm/core";
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  mapValues,
+  type Server,
+  variableName,
+} from "@palm/core/internal";
 import { cleanText, isPlaceholder, isSecret, type Refer } from "./values";
 
 export interface Referenced {

@@ -1,5 +1,6 @@
-import { lineAt } from "@palm/core";
+import { lineAt } from "@palm/core/internal";
 
+/** Where a secret is. */
 export interface Secret {
   /** What it is, such as "GitHub token". The value itself is never reported. */
   name: string;

@@ -1,5 +1,6 @@
-import { lineAt, withoutBom } from "@palm/core";
+import { lineAt, withoutBom } from "@palm/core/internal";
 
+/** A character that a reviewer would not see, and where it is. */
 export interface HiddenCharacter {
   /** `bidirectional` and `tag` characters can make a model read other text than a person does. */
   type: "bidirectional" | "tag" | "invisible";

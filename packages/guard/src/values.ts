@@ -1,4 +1,4 @@
-import { partsOf, variableName } from "@palm/core";
+import { partsOf, variableName } from "@palm/core/internal";
 import { replaceTokens } from "./secrets";
 
 /** Gives the reference that stands for a value, named after `words`. */

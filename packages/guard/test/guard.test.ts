@@ -1,5 +1,5 @@
-import { encode } from "@palm/core";
-import { findHiddenCharacters, findSecrets, inspectFile } from "@palm/guard";
+import { encode } from "@palm/core/internal";
+import { findHiddenCharacters, findSecrets, inspectFile } from "@palm/guard/internal";
 import { describe, expect, test } from "vitest";
 
 // Tokens are put together at run time, so that no scanner takes this file for a leak.

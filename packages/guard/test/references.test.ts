@@ -1,4 +1,4 @@
-import { referenceSecrets } from "@palm/guard";
+import { referenceSecrets } from "@palm/guard/internal";
 import { expect, test } from "vitest";
 
 const VALUE = "hunter2hunter2";

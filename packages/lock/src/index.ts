@@ -1,4 +1,2 @@
-export { conflictSides, hasConflictMarkers } from "./conflict";
-export * from "./lock";
-export { NewerLock, readLock } from "./read";
-export { writeLock } from "./write";
+export type { Pin } from "./lock";
+export { type LockSummary, summariseLock } from "./summary";

@@ -1,4 +1,4 @@
-import { type Activation, type Exec, isAsset, type Kind } from "@palm/core";
+import { type Activation, type Exec, isAsset, type Kind } from "@palm/core/internal";
 
 export const LOCK_FILE = "palm.lock.yaml";
 export const LOCKFILE_VERSION = 1;
@@ -12,6 +12,7 @@ export interface Lock {
   shared: ReadonlyMap<string, SharedRecord>;
 }
 
+/** The commit that a source's ref led to. */
 export interface Pin {
   url: string;
   ref: string;

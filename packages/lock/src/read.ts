@@ -1,4 +1,4 @@
-import { type Exec, isObject, joinPath, loadYaml, PalmError } from "@palm/core";
+import { type Exec, isObject, joinPath, loadYaml, PalmError } from "@palm/core/internal";
 import {
   assetsOf,
   LOCKFILE_VERSION,

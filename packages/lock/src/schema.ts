@@ -1,4 +1,4 @@
-import { isObject, isSafeName, isSafePath, type JsonObject, KINDS } from "@palm/core";
+import { isObject, isSafeName, isSafePath, type JsonObject, KINDS } from "@palm/core/internal";
 import * as z from "zod";
 import { LOCKFILE_VERSION } from "./lock";
 

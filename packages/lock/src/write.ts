@@ -1,4 +1,4 @@
-import { below, type Exec, filled, groupBy, sortBy, uniqueBy } from "@palm/core";
+import { below, type Exec, filled, groupBy, sortBy, uniqueBy } from "@palm/core/internal";
 import { Document, isScalar, visit } from "yaml";
 import { assetsOf, LOCKFILE_VERSION, type Lock, type LockEntry, type LockedFile } from "./lock";
 

@@ -1,4 +1,2 @@
-export { manifestJsonSchema } from "./json-schema";
-export * from "./manifest";
-export { readManifest } from "./read";
-export { EMPTY_MANIFEST, writeManifest } from "./write";
+export type { Entry, Layout, Manifest, Source } from "./manifest";
+export { type ReadOptions, readManifest } from "./read";

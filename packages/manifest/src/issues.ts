@@ -1,4 +1,4 @@
-import { lineAt, nearest, PalmError } from "@palm/core";
+import { lineAt, nearest, PalmError } from "@palm/core/internal";
 import { type Document, isMap, isNode, isScalar, isSeq } from "yaml";
 import type * as z from "zod";
 import { keysAt } from "./schema";

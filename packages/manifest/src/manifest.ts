@@ -1,4 +1,4 @@
-import type { JsonObject, Kind } from "@palm/core";
+import type { JsonObject, Kind } from "@palm/core/internal";
 
 export const MANIFEST_FILE = "palm.yaml";
 
@@ -10,6 +10,7 @@ export interface Manifest {
   sources: Source[];
 }
 
+/** A source, and what is wanted from it. */
 export interface Source {
   /** Its key: `owner/repo`, `./folder`, or any name beside a `url`. */
   name: string;
@@ -25,6 +26,7 @@ export type Layout = Partial<
   Record<"skills" | "commands" | "agents" | "instructions" | "hooks" | "mcp", string[]>
 >;
 
+/** One entity or plugin that is wanted. */
 export interface Entry {
   kind: Kind;
   /** As the source offers it; `folder/name` where the source has the name twice. */

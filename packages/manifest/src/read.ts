@@ -8,11 +8,12 @@ import {
   parseYaml,
   unique,
   yamlValue,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { explainIssue } from "./issues";
 import { type Entry, INLINE_SOURCE, LIST_KEYS, type Manifest, type Source } from "./manifest";
 import { type ManifestData, manifestSchema } from "./schema";
 
+/** What `readManifest` must know. */
 export interface ReadOptions {
   /** How to name the file in errors. */
   file: string;

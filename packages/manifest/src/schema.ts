@@ -1,4 +1,4 @@
-import { isSafeName, isSafePath } from "@palm/core";
+import { isSafeName, isSafePath } from "@palm/core/internal";
 import * as z from "zod";
 
 const safeName = z.string().refine(isSafeName, "must be letters, digits, dots, hyphens and underscores");

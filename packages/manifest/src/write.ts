@@ -1,5 +1,5 @@
-import { canonicalJson, defined, type Json, type JsonObject, KINDS, type Kind } from "@palm/core";
-import { type Edit, editDocument, type KeyPath } from "@palm/merge";
+import { canonicalJson, defined, type Json, type JsonObject, KINDS, type Kind } from "@palm/core/internal";
+import { type Edit, editDocument, type KeyPath } from "@palm/merge/internal";
 import { type Entry, INLINE_SOURCE, isSameEntry, LIST_KEYS, type Manifest, type Source } from "./manifest";
 
 export const EMPTY_MANIFEST: Manifest = { targets: [], sources: [] };

@@ -1,4 +1,10 @@
-import { EMPTY_MANIFEST, readManifest, withEntries, withSource, writeManifest } from "@palm/manifest";
+import {
+  EMPTY_MANIFEST,
+  readManifest,
+  withEntries,
+  withSource,
+  writeManifest,
+} from "@palm/manifest/internal";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 

@@ -1,4 +1,4 @@
-import { BOM, lineAt, lineEndOf, PalmError, toLf } from "@palm/core";
+import { BOM, lineAt, lineEndOf, PalmError, toLf } from "@palm/core/internal";
 
 /** A run of Markdown between two marker lines. The offsets include the markers. */
 export interface Block {

@@ -1,5 +1,14 @@
-import { type Container, type Fragment, isObject, type Json, lineAt, omit, own, PalmError } from "@palm/core";
-import { hashValue } from "@palm/core/hash";
+import {
+  type Container,
+  type Fragment,
+  isObject,
+  type Json,
+  lineAt,
+  omit,
+  own,
+  PalmError,
+} from "@palm/core/internal";
+import { hashValue } from "@palm/core/internal/hash";
 import { blockValue } from "./blocks";
 import type { Edit, KeyPath } from "./documents";
 import { valueAt } from "./documents/values";

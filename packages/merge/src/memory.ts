@@ -7,7 +7,7 @@ import {
   toPointer,
   unique,
   uniqueBy,
-} from "@palm/core";
+} from "@palm/core/internal";
 import type { DocumentFormat, DocumentOptions, KeyPath } from "./documents";
 import { restoreNull, spellingOfNull, withoutEmptyRoot } from "./documents/empties";
 import { valueAt } from "./documents/values";

@@ -1,4 +1,4 @@
-import { groupBy, type Json, toPointer, uniqueBy } from "@palm/core";
+import { groupBy, type Json, toPointer, uniqueBy } from "@palm/core/internal";
 import type { KeyPath } from "./documents";
 import { valueAt } from "./documents/values";
 import { sizeOf } from "./entries";

@@ -9,7 +9,7 @@ import {
   toPointer,
   unique,
   withoutBom,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { editBlocks, parseBlocks } from "./blocks";
 import { type DocumentOptions, type Edit, editDocument, type KeyPath, parseDocument } from "./documents";
 import { valueAt } from "./documents/values";

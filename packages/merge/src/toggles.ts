@@ -1,4 +1,4 @@
-import { attempt, type Container, isObject, type Json, omit, PalmError } from "@palm/core";
+import { attempt, type Container, isObject, type Json, omit, PalmError } from "@palm/core/internal";
 import { type DocumentOptions, type Edit, editDocument, parseDocument } from "./documents";
 import { sameValue, valueAt } from "./documents/values";
 import { type Entry, entriesIn, identityOf } from "./entries";

@@ -1,4 +1,4 @@
-import { hashOf, openShared } from "@palm/merge";
+import { hashOf, openShared } from "@palm/merge/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 

@@ -1,4 +1,4 @@
-import { isSafePath, PalmError, printable } from "@palm/core";
+import { isSafePath, PalmError, printable } from "@palm/core/internal";
 
 /** Where a source is, as typed on the command line or used as a key in `palm.yaml`. */
 export type Address = GitAddress | { type: "folder"; path: string };

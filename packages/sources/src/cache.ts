@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { PalmError, systemCode } from "@palm/core";
-import { shortKey } from "@palm/core/hash";
+import { PalmError, systemCode } from "@palm/core/internal";
+import { shortKey } from "@palm/core/internal/hash";
 
 /**
  * One repository's part of the cache. Each commit has a bare repository of its own, which is filled

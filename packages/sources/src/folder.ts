@@ -1,5 +1,5 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import {
   encode,
   enforceLimit,
@@ -11,10 +11,12 @@ import {
   sortBy,
   systemCode,
   type Tree,
-} from "@palm/core";
+} from "@palm/core/internal";
 
 /** A folder's working tree, or `only` some paths of it. Symlinks are listed as such, and never followed here. */
 export function folderTree(root: string, only?: readonly string[]): Tree {
+  if (typeof root !== "string" || !isAbsolute(root))
+    throw new PalmError("E_USAGE", `The folder ${root} must be an absolute path.`);
   const files: [string, FileMode][] = [];
   const walk = (folder: string): void => {
     for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {

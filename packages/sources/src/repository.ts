@@ -1,4 +1,4 @@
-import { PalmError, type Tree } from "@palm/core";
+import { PalmError, type Tree } from "@palm/core/internal";
 import { openCache } from "./cache";
 import { readCommit } from "./git/objects";
 import { openRemote, type RemoteOptions } from "./git/remote";

@@ -1,4 +1,4 @@
-import { isSameRepository, parseAddress, withoutCredentials } from "@palm/sources";
+import { isSameRepository, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import { expect, test } from "vitest";
 
 const KIT = "https://github.com/acme/kit";

@@ -1,4 +1,4 @@
-import { defaultRef, resolveRef, splitRefAndRoot } from "@palm/sources";
+import { defaultRef, resolveRef, splitRefAndRoot } from "@palm/sources/internal";
 import { expect, test } from "vitest";
 
 const refsOf = (tags, branches = ["main"]) => ({

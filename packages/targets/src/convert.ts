@@ -13,7 +13,7 @@ import {
   type Note,
   PalmError,
   type ScopeName,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { TARGETS } from "./adapters";
 import { BLANK_MACHINE } from "./places";
 import { withoutSecrets } from "./programs/secrets";

@@ -1,4 +1,11 @@
-import { ENTITY_KINDS, isObject, isSafeName, isSafePath, PalmError, type ScopeName } from "@palm/core";
+import {
+  ENTITY_KINDS,
+  isObject,
+  isSafeName,
+  isSafePath,
+  PalmError,
+  type ScopeName,
+} from "@palm/core/internal";
 import { claude } from "./adapters/claude";
 import { COMMON_ACCESS } from "./agents/common-access";
 import type { AgentSupport } from "./agents/support";

@@ -1,4 +1,4 @@
-import { type ScopeName, uniqueBy } from "@palm/core";
+import { type ScopeName, uniqueBy } from "@palm/core/internal";
 import { locationsOf, type Subject } from "./locations";
 import { fill, holdersOf, placesFor } from "./places";
 import type { Placement } from "./rendered";

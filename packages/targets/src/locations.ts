@@ -1,4 +1,4 @@
-import { type EntityKind, joinPath, type ScopeName } from "@palm/core";
+import { type EntityKind, joinPath, type ScopeName } from "@palm/core/internal";
 import { fill, type Holder, holdersOf, placesFor } from "./places";
 import type { Machine, Target } from "./target";
 

@@ -1,4 +1,4 @@
-import { oneLine, toLf, truncate } from "@palm/core";
+import { oneLine, toLf, truncate } from "@palm/core/internal";
 
 export const MOST_DESCRIPTION_LENGTH = 1024;
 

@@ -1,4 +1,4 @@
-import { type Container, type EntityKind, own, type ScopeName, unique } from "@palm/core";
+import { type Container, type EntityKind, own, type ScopeName, unique } from "@palm/core/internal";
 import { BLOCKS } from "./instructions/block";
 import type { Condition, Machine, Options, Place, PlaceRule, Places, Target } from "./target";
 

@@ -16,8 +16,8 @@ import {
   portableName,
   readMarkdown,
   uniqueBy,
-} from "@palm/core";
-import { parseDocument, valueAt } from "@palm/merge/documents";
+} from "@palm/core/internal";
+import { parseDocument, valueAt } from "@palm/merge/internal/documents";
 import { readVariant } from "./hooks/dialect";
 import { eventsIn, eventsOf } from "./hooks/layouts";
 import { readHandlers } from "./hooks/read";

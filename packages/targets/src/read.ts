@@ -13,7 +13,7 @@ import {
   parentOf,
   portableName,
   readMarkdown,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { TARGETS } from "./adapters";
 import { parseAgentFile, toAgent } from "./agents/read";
 import { ALWAYS } from "./instructions/support";

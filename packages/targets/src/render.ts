@@ -1,4 +1,13 @@
-import { type Entity, groupBy, info, joinPath, label, type Note, type ScopeName, uniqueBy } from "@palm/core";
+import {
+  type Entity,
+  groupBy,
+  info,
+  joinPath,
+  label,
+  type Note,
+  type ScopeName,
+  uniqueBy,
+} from "@palm/core/internal";
 import { TARGETS } from "./adapters";
 import { renderAgent } from "./agents/render";
 import { renderHook } from "./hooks/render";

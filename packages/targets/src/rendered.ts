@@ -9,7 +9,7 @@ import {
   type Output,
   type Server,
   warning,
-} from "@palm/core";
+} from "@palm/core/internal";
 import type { Place, Target } from "./target";
 
 /** What an entity becomes, and what the user should know about it. */

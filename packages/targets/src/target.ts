@@ -1,4 +1,4 @@
-import type { EntityKind, Format, Json, NoteCode, ScopeName } from "@palm/core";
+import type { EntityKind, Format, Json, NoteCode, ScopeName } from "@palm/core/internal";
 import type { AgentSupport } from "./agents/support";
 import type { HookSupport } from "./hooks/support";
 import type { InstructionSupport } from "./instructions/support";
@@ -41,6 +41,7 @@ export interface Target {
   pluginManifest?: string;
 }
 
+/** Another harness's file that this one loads too. */
 export interface ForeignFile {
   kind: EntityKind;
   path: string;
@@ -62,6 +63,7 @@ export interface Options {
   bridgeHooks?: boolean;
 }
 
+/** A folder that a harness's global paths start from. */
 export interface Home {
   /** Below the user's home folder. */
   default: string;
@@ -105,6 +107,7 @@ export interface Places {
 /** One path; several, of which the first whose condition holds is used; or the reason there is none. */
 export type PlaceRule = string | readonly Place[] | { skip: string };
 
+/** One path that a kind may go to. */
 export interface Place {
   path: string;
   when?: Condition;
@@ -112,6 +115,7 @@ export interface Place {
   at?: readonly string[];
 }
 
+/** When a place applies. */
 export type Condition =
   /** Another harness is a target too. */
   | { target: string }

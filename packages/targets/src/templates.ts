@@ -1,4 +1,4 @@
-import { type Kind, PLUGIN_ROOT } from "@palm/core";
+import { type Kind, PLUGIN_ROOT } from "@palm/core/internal";
 
 type Files = Record<string, { content: string; mode: "file" | "executable" }>;
 

@@ -1,4 +1,4 @@
-import { TARGETS } from "@palm/targets";
+import { TARGETS } from "@palm/targets/internal";
 import { describe, test } from "vitest";
 import { adapterContract } from "../src";
 

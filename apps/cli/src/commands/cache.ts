@@ -1,4 +1,4 @@
-import { formatBytes, PalmError } from "@palm/core";
+import { formatBytes, PalmError } from "@palm/core/internal";
 import { cleanCache } from "@palm/engine";
 import { printLine } from "../output/terminal";
 import type { Handler } from "../session";

@@ -1,4 +1,4 @@
-import { groupBy, joinPath, plural, someOf, unique } from "@palm/core";
+import { groupBy, joinPath, plural, someOf, unique } from "@palm/core/internal";
 import { check, type Finding } from "@palm/engine";
 import { printAside, printLine } from "../output/terminal";
 import type { Handler } from "../session";

@@ -1,4 +1,4 @@
-import { own, PalmError } from "@palm/core";
+import { own, PalmError } from "@palm/core/internal";
 import { COMMANDS, COMMON_FLAGS, type CommandSpec } from "../command-table";
 import { FLAGS } from "../flags";
 import { printLine } from "../output/terminal";

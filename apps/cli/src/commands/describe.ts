@@ -1,4 +1,4 @@
-import { groupBy, label, oneLine, PalmError, plural, someOf } from "@palm/core";
+import { groupBy, label, oneLine, PalmError, plural, someOf } from "@palm/core/internal";
 import {
   browse,
   type Description,

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
-import { PalmError, systemCode } from "@palm/core";
+import { PalmError, systemCode } from "@palm/core/internal";
 import { declareServer } from "@palm/engine";
 import { writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";

@@ -1,4 +1,4 @@
-import { oneLine, PalmError, plural } from "@palm/core";
+import { oneLine, PalmError, plural } from "@palm/core/internal";
 import { browse, install, type Listing, type Offered, sync } from "@palm/engine";
 import { SERVER_FLAGS } from "../command-table";
 import { type Flags, writeOptions } from "../flags";

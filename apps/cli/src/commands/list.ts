@@ -1,4 +1,4 @@
-import { plural } from "@palm/core";
+import { plural } from "@palm/core/internal";
 import { listInstalled, listSources, listTargets } from "@palm/engine";
 import { printAside, printTable } from "../output/terminal";
 import type { Handler, Outcome } from "../session";

@@ -1,4 +1,4 @@
-import { plural } from "@palm/core";
+import { plural } from "@palm/core/internal";
 import { outdated, type Version } from "@palm/engine";
 import { printAside, printTable } from "../output/terminal";
 import type { Handler } from "../session";

@@ -1,4 +1,4 @@
-import { groupBy, label, plural } from "@palm/core";
+import { groupBy, label, plural } from "@palm/core/internal";
 import { type Outcome, type Preview, type PreviewFinding, preview } from "@palm/engine";
 import { printReview, programsAsData } from "../output/report";
 import { printAside, printLine, printTable } from "../output/terminal";

@@ -1,4 +1,4 @@
-import { groupBy, plural } from "@palm/core";
+import { groupBy, plural } from "@palm/core/internal";
 import { type Scanned, scan } from "@palm/engine";
 import { align, printAside, printLine, printTable } from "../output/terminal";
 import type { Handler } from "../session";

@@ -1,4 +1,4 @@
-import type { PalmError } from "@palm/core";
+import type { PalmError } from "@palm/core/internal";
 import { printLine } from "./terminal";
 
 /** The cause with its code, and on the last line the command to run next. */

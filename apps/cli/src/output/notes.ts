@@ -1,4 +1,4 @@
-import { groupBy, type Note, someOf, unique } from "@palm/core";
+import { groupBy, type Note, someOf, unique } from "@palm/core/internal";
 import { printLine } from "./terminal";
 
 /** Past this many different notes of one code, the rest are counted. */

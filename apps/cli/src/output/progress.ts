@@ -1,4 +1,4 @@
-import { printable, truncate } from "@palm/core";
+import { printable, truncate } from "@palm/core/internal";
 
 const CLEAR_LINE = "\r\u001b[2K";
 

@@ -1,5 +1,5 @@
-import { formatReview, formatScripts, type Review } from "@palm/consent";
-import { decode, groupBy, isBinary, plural, someOf } from "@palm/core";
+import { formatReview, formatScripts, type Review } from "@palm/consent/internal";
+import { decode, groupBy, isBinary, plural, someOf } from "@palm/core/internal";
 import type { Move, Report, Status, Switched } from "@palm/engine";
 import type { Outcome, Session } from "../session";
 import { align, type Mark, printLine } from "./terminal";

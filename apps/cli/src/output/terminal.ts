@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { printable, truncate, unicodeEscape } from "@palm/core";
+import { printable, truncate, unicodeEscape } from "@palm/core/internal";
 
 type Stream = NodeJS.WriteStream;
 

@@ -1,4 +1,4 @@
-import { type Handler, type Hook, mapValues, PLUGIN_ROOT, type Server } from "@palm/core";
+import { type Handler, type Hook, mapValues, PLUGIN_ROOT, type Server } from "@palm/core/internal";
 import { anchorLine, anchorWord, type Origin } from "./anchor";
 
 /** A hook or server that names every file of its source from `PLUGIN_ROOT`. What it names is added to `origin.reach`. */

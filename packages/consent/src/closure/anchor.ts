@@ -10,8 +10,8 @@ import {
   resolvePath,
   type SourceFiles,
   shellWord,
-} from "@palm/core";
-import { isInnerScript, PLUGIN_VARIABLES, replaceRanges, scanShell, type Word } from "@palm/targets";
+} from "@palm/core/internal";
+import { isInnerScript, PLUGIN_VARIABLES, replaceRanges, scanShell, type Word } from "@palm/targets/internal";
 import type { Reach } from "./reach";
 
 /** Where a command was written, and so what its paths can mean. */

@@ -12,7 +12,7 @@ import {
   safeFiles,
   sortBy,
   uniqueBy,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { reachOfCode } from "./code";
 import { reachOfLiterals } from "./literals";
 import { mergeReach, noReach, type Reach, type Script } from "./reach";

@@ -1,4 +1,4 @@
-import { isWithin, parentOf } from "@palm/core";
+import { isWithin, parentOf } from "@palm/core/internal";
 import { basesOf, codeLines, firstExisting, noReach, type Reach, type Script } from "./reach";
 
 const PATH_WORD = /[\w.@+/-]+/g;

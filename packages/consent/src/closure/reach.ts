@@ -1,4 +1,4 @@
-import { foldersAbove, isWithin, resolvePath, type SourceFiles } from "@palm/core";
+import { foldersAbove, isWithin, resolvePath, type SourceFiles } from "@palm/core/internal";
 
 /** What one command or script reaches in its source. */
 export interface Reach {

@@ -1,5 +1,5 @@
-import { isWithin, parentOf, resolvePath } from "@palm/core";
-import { PLUGIN_VARIABLES } from "@palm/targets";
+import { isWithin, parentOf, resolvePath } from "@palm/core/internal";
+import { PLUGIN_VARIABLES } from "@palm/targets/internal";
 import { codeLines, noReach, type Reach, type Script } from "./reach";
 
 const SELF = "palm_self";

@@ -8,7 +8,7 @@ import {
   parentOf,
   resolvePath,
   type SourceFiles,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { canHold } from "../layout";
 import type { Candidate, Shape } from "../offer";
 import type { Manifest, Plugin } from "./plugin";

@@ -14,8 +14,8 @@ import {
   type SourceFiles,
   sortBy,
   uniqueBy,
-} from "@palm/core";
-import { TARGETS } from "@palm/targets";
+} from "@palm/core/internal";
+import { TARGETS } from "@palm/targets/internal";
 import { parseConfig } from "../config";
 import { sideReason } from "../conventions";
 import type { Catalog } from "../offer";

@@ -1,4 +1,4 @@
-import { cached, groupBy, PalmError, parentOf, shellWord, unique } from "@palm/core";
+import { cached, groupBy, PalmError, parentOf, shellWord, unique } from "@palm/core/internal";
 import { type Candidate, newOffer, type Offer, type Shape } from "../offer";
 import type { Plugin } from "./plugin";
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from "@palm/core";
+import type { JsonObject } from "@palm/core/internal";
 
 export interface Plugin {
   name: string;

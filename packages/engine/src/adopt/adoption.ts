@@ -1,5 +1,5 @@
-import type { Entity, EntityFile, Note } from "@palm/core";
-import type { Entry } from "@palm/manifest";
+import type { Entity, EntityFile, Note } from "@palm/core/internal";
+import type { Entry } from "@palm/manifest/internal";
 
 /** What one thing becomes in the user's own source. */
 export interface Adoption {

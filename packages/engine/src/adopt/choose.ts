@@ -1,5 +1,5 @@
-import { groupBy, label, PalmError, sortBy, unique } from "@palm/core";
-import { createRealPath } from "@palm/disk";
+import { groupBy, label, PalmError, sortBy, unique } from "@palm/core/internal";
+import { createRealPath } from "@palm/disk/internal";
 import { shownPath } from "../inventory/documents";
 import { type Found, isOn } from "../inventory/found";
 import { addedFiles } from "../plan/strays";

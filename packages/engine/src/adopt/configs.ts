@@ -10,10 +10,10 @@ import {
   PalmError,
   parentOf,
   uniqueBy,
-} from "@palm/core";
-import { referenceSecrets } from "@palm/guard";
-import type { LockEntry } from "@palm/lock";
-import { readHandlers, readServer, withoutSecrets, writeHookFile } from "@palm/targets";
+} from "@palm/core/internal";
+import { referenceSecrets } from "@palm/guard/internal";
+import type { LockEntry } from "@palm/lock/internal";
+import { readHandlers, readServer, withoutSecrets, writeHookFile } from "@palm/targets/internal";
 import { renderAgain } from "../build/build";
 import { definitionOf, notesFor } from "../commands/declare-server";
 import { definitionAt, eventsAt } from "../inventory/configs";

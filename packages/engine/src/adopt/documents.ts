@@ -1,7 +1,14 @@
 import { basename, dirname } from "node:path";
-import { canonicalJson, type EntityFile, encode, PalmError, parentOf } from "@palm/core";
-import { modeOf, readBytes } from "@palm/disk";
-import { isShared, placesIn, readAgent, readInstruction, rulesFor, type Target } from "@palm/targets";
+import { canonicalJson, type EntityFile, encode, PalmError, parentOf } from "@palm/core/internal";
+import { modeOf, readBytes } from "@palm/disk/internal";
+import {
+  isShared,
+  placesIn,
+  readAgent,
+  readInstruction,
+  rulesFor,
+  type Target,
+} from "@palm/targets/internal";
 import { splitBlocks } from "../inventory/blocks";
 import { skillFiles } from "../inventory/documents";
 import type { Found } from "../inventory/found";

@@ -1,5 +1,5 @@
-import { decode, type EntityFile, encode, isAsset, isBinary, isLitter, uniqueBy } from "@palm/core";
-import type { LockEntry } from "@palm/lock";
+import { decode, type EntityFile, encode, isAsset, isBinary, isLitter, uniqueBy } from "@palm/core/internal";
+import type { LockEntry } from "@palm/lock/internal";
 import { backupName } from "../plan/changes";
 import { pluginFolder } from "../scope/assets";
 import { pathInside } from "../scope/paths";

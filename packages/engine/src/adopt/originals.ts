@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
-import { info, label, type Note, sortBy, unique, uniqueBy, warning } from "@palm/core";
-import { locationsOf, placesIn, render, rulesFor, type Target } from "@palm/targets";
+import { info, label, type Note, sortBy, unique, uniqueBy, warning } from "@palm/core/internal";
+import { locationsOf, placesIn, render, rulesFor, type Target } from "@palm/targets/internal";
 import { machineFor } from "../build/machine";
 import { shownPath, skillFiles } from "../inventory/documents";
 import type { Found } from "../inventory/found";

@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { examine } from "@palm/consent";
+import { examine } from "@palm/consent/internal";
 import {
   below,
   type EntityFile,
@@ -11,11 +11,11 @@ import {
   PalmError,
   PLUGIN_ROOT,
   PROJECT_ROOT,
-} from "@palm/core";
-import { readBytes } from "@palm/disk";
-import type { LockEntry } from "@palm/lock";
-import { folderTree } from "@palm/sources";
-import { replaceRanges, scanShell } from "@palm/targets";
+} from "@palm/core/internal";
+import { readBytes } from "@palm/disk/internal";
+import type { LockEntry } from "@palm/lock/internal";
+import { folderTree } from "@palm/sources/internal";
+import { replaceRanges, scanShell } from "@palm/targets/internal";
 import { skillFiles } from "../inventory/documents";
 import { pathInside } from "../scope/paths";
 import type { Workspace } from "../scope/workspace";

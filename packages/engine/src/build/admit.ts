@@ -1,5 +1,5 @@
-import { label, type Note, PalmError, portableName, warning } from "@palm/core";
-import { type Entry, INLINE_SOURCE, isSameEntry, type Manifest, withSource } from "@palm/manifest";
+import { label, type Note, PalmError, portableName, warning } from "@palm/core/internal";
+import { type Entry, INLINE_SOURCE, isSameEntry, type Manifest, withSource } from "@palm/manifest/internal";
 import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { weighBlocks } from "./block-sizes";

@@ -11,10 +11,10 @@ import {
   parentOf,
   uniqueBy,
   warning,
-} from "@palm/core";
-import type { LockEntry } from "@palm/lock";
-import { openShared } from "@palm/merge";
-import { locationsOf, type Target } from "@palm/targets";
+} from "@palm/core/internal";
+import type { LockEntry } from "@palm/lock/internal";
+import { openShared } from "@palm/merge/internal";
+import { locationsOf, type Target } from "@palm/targets/internal";
 import { type Claim, claimsOf, keyOf } from "../scope/claims";
 import { commandLine, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { type Examined, examine, hashOfExec } from "@palm/consent";
-import { canonicalJson, isAsset, label, PalmError } from "@palm/core";
-import { type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover";
-import type { LockEntry } from "@palm/lock";
+import { type Examined, examine, hashOfExec } from "@palm/consent/internal";
+import { canonicalJson, isAsset, label, PalmError } from "@palm/core/internal";
+import { type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
+import type { LockEntry } from "@palm/lock/internal";
 import { isSameOutput } from "../plan/judge";
 import { assetFolders } from "../scope/assets";
 import { type Claim, claimsOf, conditionOf, keyOf } from "../scope/claims";

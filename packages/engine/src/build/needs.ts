@@ -1,4 +1,4 @@
-import { label, type Note, someOf, warning } from "@palm/core";
+import { label, type Note, someOf, warning } from "@palm/core/internal";
 import { selectorFor } from "../resolve/pick";
 import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";

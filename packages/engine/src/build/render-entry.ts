@@ -1,4 +1,4 @@
-import { type Examined, type Program, withPluginFolder } from "@palm/consent";
+import { type Examined, type Program, withPluginFolder } from "@palm/consent/internal";
 import {
   type Entity,
   type FileOutput,
@@ -12,10 +12,10 @@ import {
   portableName,
   stringsOf,
   unique,
-} from "@palm/core";
-import type { Needs } from "@palm/discover";
-import type { LockEntry } from "@palm/lock";
-import { type Run, render } from "@palm/targets";
+} from "@palm/core/internal";
+import type { Needs } from "@palm/discover/internal";
+import type { LockEntry } from "@palm/lock/internal";
+import { type Run, render } from "@palm/targets/internal";
 import { guardsFor, pluginFolder } from "../scope/assets";
 import { targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";

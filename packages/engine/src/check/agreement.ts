@@ -1,8 +1,8 @@
-import { canonicalJson, joinPath, label } from "@palm/core";
-import { isFolder } from "@palm/disk";
-import type { LockEntry } from "@palm/lock";
-import type { Manifest } from "@palm/manifest";
-import { locationsOf } from "@palm/targets";
+import { canonicalJson, joinPath, label } from "@palm/core/internal";
+import { isFolder } from "@palm/disk/internal";
+import type { LockEntry } from "@palm/lock/internal";
+import type { Manifest } from "@palm/manifest/internal";
+import { locationsOf } from "@palm/targets/internal";
 import { renderAgain } from "../build/build";
 import { fileSwitches, isVariable } from "../build/machine";
 import { inputsOf, lockedKey, RENDERER_REVISION, wantedWithLock } from "../build/wanted";

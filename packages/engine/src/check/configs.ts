@@ -10,11 +10,11 @@ import {
   toPointer,
   truncate,
   uniqueBy,
-} from "@palm/core";
-import { exists, namesIn } from "@palm/disk";
-import { findSecrets, type Referenced, referenceSecrets, replaceTokens } from "@palm/guard";
-import { INLINE_SOURCE, type Manifest } from "@palm/manifest";
-import { parseDocument } from "@palm/merge";
+} from "@palm/core/internal";
+import { exists, namesIn } from "@palm/disk/internal";
+import { findSecrets, type Referenced, referenceSecrets, replaceTokens } from "@palm/guard/internal";
+import { INLINE_SOURCE, type Manifest } from "@palm/manifest/internal";
+import { parseDocument } from "@palm/merge/internal";
 import {
   definitionOf,
   eventsIn,
@@ -24,7 +24,7 @@ import {
   readHandlers,
   readServer,
   runsCode,
-} from "@palm/targets";
+} from "@palm/targets/internal";
 import { subfoldersFor } from "../build/machine";
 import { spotsIn } from "../inventory/configs";
 import { type Claim, keyOf } from "../scope/claims";

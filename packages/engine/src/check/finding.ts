@@ -1,3 +1,4 @@
+/** What a finding is about. Later versions may add codes. */
 export type FindingCode =
   | "out-of-sync"
   | "missing"

@@ -11,11 +11,11 @@ import {
   someOf,
   unique,
   uniqueBy,
-} from "@palm/core";
-import { readBytes } from "@palm/disk";
-import { findHiddenCharacters } from "@palm/guard";
-import type { LockEntry } from "@palm/lock";
-import { ignoredByGit } from "@palm/sources";
+} from "@palm/core/internal";
+import { readBytes } from "@palm/disk/internal";
+import { findHiddenCharacters } from "@palm/guard/internal";
+import type { LockEntry } from "@palm/lock/internal";
+import { ignoredByGit } from "@palm/sources/internal";
 import { findStrays } from "../plan/strays";
 import { scriptsOf } from "../scope/assets";
 import { type Claim, conditionOf, keyOf } from "../scope/claims";

@@ -1,4 +1,4 @@
-import { hashOfText, isExplainedBy, unsealed } from "@palm/consent";
+import { hashOfText, isExplainedBy, unsealed } from "@palm/consent/internal";
 import {
   attempt,
   baseOf,
@@ -12,10 +12,10 @@ import {
   PalmError,
   shellWord,
   unique,
-} from "@palm/core";
-import { exists, readBytes } from "@palm/disk";
-import type { LockEntry } from "@palm/lock";
-import { parseDocument } from "@palm/merge";
+} from "@palm/core/internal";
+import { exists, readBytes } from "@palm/disk/internal";
+import type { LockEntry } from "@palm/lock/internal";
+import { parseDocument } from "@palm/merge/internal";
 import {
   definitionOf,
   entitiesOf,
@@ -24,7 +24,7 @@ import {
   programsIn,
   render,
   type Target,
-} from "@palm/targets";
+} from "@palm/targets/internal";
 import { isTrusted } from "../build/entities";
 import { machineFor } from "../build/machine";
 import { isBridge, pluginFolder, scriptsOf } from "../scope/assets";

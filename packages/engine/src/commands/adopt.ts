@@ -1,5 +1,12 @@
-import { type EntityFile, type EntityKind, isSafeName, label, PalmError, portableName } from "@palm/core";
-import { INLINE_SOURCE, type Manifest, withEntries, withSource } from "@palm/manifest";
+import {
+  type EntityFile,
+  type EntityKind,
+  isSafeName,
+  label,
+  PalmError,
+  portableName,
+} from "@palm/core/internal";
+import { INLINE_SOURCE, type Manifest, withEntries, withSource } from "@palm/manifest/internal";
 import type { Adoption } from "../adopt/adoption";
 import { type Copy, chooseCopy } from "../adopt/choose";
 import { adoptHook, adoptServer } from "../adopt/configs";
@@ -22,6 +29,7 @@ import type { Workspace } from "../scope/workspace";
 import { createEdits } from "../switching/edits";
 import { pickNames } from "./installed";
 
+/** What to adopt. */
 export interface AdoptRequest extends WriteOptions {
   /** Each a `[kind:]name` or a glob, as `scan` shows it. */
   names: readonly string[];

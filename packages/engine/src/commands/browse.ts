@@ -1,7 +1,7 @@
-import { baseOf, type Kind, REDACTED } from "@palm/core";
-import type { Offer } from "@palm/discover";
-import { replaceTokens } from "@palm/guard";
-import { withoutCredentials } from "@palm/sources";
+import { baseOf, type Kind, REDACTED } from "@palm/core/internal";
+import type { Offer } from "@palm/discover/internal";
+import { replaceTokens } from "@palm/guard/internal";
+import { withoutCredentials } from "@palm/sources/internal";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
 import { checkRequest } from "../input";
@@ -11,6 +11,7 @@ import { declareSource, type TypedSource } from "../resolve/typed-source";
 import { openScope } from "../scope/scope";
 import { openWorkspace } from "../scope/workspace";
 
+/** A source to list. */
 export interface BrowseRequest extends TypedSource {
   /** Keeps the offers whose name or description holds this text. */
   grep?: string;
@@ -31,6 +32,7 @@ export interface Listing {
   passedOver: { path: string; reason: string }[];
 }
 
+/** One entity or plugin that a source has. */
 export interface Offered {
   kind: Kind;
   name: string;

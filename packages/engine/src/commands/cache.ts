@@ -1,4 +1,4 @@
-import { clearCache } from "@palm/sources";
+import { clearCache } from "@palm/sources/internal";
 import type { Context } from "../context";
 import { openScope } from "../scope/scope";
 

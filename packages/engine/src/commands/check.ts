@@ -1,4 +1,4 @@
-import { attempt, label, type Note, PalmError, plural, uniqueBy } from "@palm/core";
+import { attempt, label, type Note, PalmError, plural, uniqueBy } from "@palm/core/internal";
 import { weighBlocks } from "../build/block-sizes";
 import { doubleLoads } from "../build/double-loads";
 import { manifestFindings, sourceFindings } from "../check/agreement";
@@ -13,6 +13,7 @@ import { claimsOf } from "../scope/claims";
 import { commandLine, openScope } from "../scope/scope";
 import { openWorkspace, requireManifest, type Workspace } from "../scope/workspace";
 
+/** How closely to check. */
 export interface CheckRequest {
   /** Fails on warnings too. */
   strict?: boolean;
@@ -20,6 +21,7 @@ export interface CheckRequest {
   sources?: boolean;
 }
 
+/** What `check` found. It has a `failure` when CI should fail. */
 export interface CheckReport {
   findings: Finding[];
   /** How many entries were checked. */

@@ -1,7 +1,7 @@
-import { attempt, groupBy, label, PalmError, portableName, uniqueBy } from "@palm/core";
-import { findOffers, type Offer } from "@palm/discover";
-import type { Source } from "@palm/manifest";
-import { withoutCredentials } from "@palm/sources";
+import { attempt, groupBy, label, PalmError, portableName, uniqueBy } from "@palm/core/internal";
+import { findOffers, type Offer } from "@palm/discover/internal";
+import type { Source } from "@palm/manifest/internal";
+import { withoutCredentials } from "@palm/sources/internal";
 import { pickOffer } from "../resolve/pick";
 import { parseSelector, type Selector } from "../resolve/selectors";
 import type { OpenSource, Sources } from "../resolve/sources";

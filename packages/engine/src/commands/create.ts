@@ -1,7 +1,7 @@
-import { encode, isSafeName, KINDS, label, nearest, PalmError, portableName } from "@palm/core";
-import { type Change, exists } from "@palm/disk";
-import { withEntries, withSource } from "@palm/manifest";
-import { templateFor } from "@palm/targets";
+import { encode, isSafeName, KINDS, label, nearest, PalmError, portableName } from "@palm/core/internal";
+import { type Change, exists } from "@palm/disk/internal";
+import { withEntries, withSource } from "@palm/manifest/internal";
+import { templateFor } from "@palm/targets/internal";
 import { wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { targetFlag } from "../hints";
@@ -12,6 +12,7 @@ import { parseKind } from "../resolve/selectors";
 import { commandLine, KIT, openScope } from "../scope/scope";
 import { startingPoint } from "../scope/targets";
 
+/** What to create. */
 export interface CreateRequest extends WriteOptions {
   kind: string;
   name: string;

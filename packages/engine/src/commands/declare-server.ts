@@ -12,12 +12,12 @@ import {
   type Server,
   soleVariable,
   warning,
-} from "@palm/core";
-import { shortKey } from "@palm/core/hash";
-import { saveLocal } from "@palm/disk";
-import { referenceSecrets } from "@palm/guard";
-import { type Entry, INLINE_SOURCE, withEntries, withSource } from "@palm/manifest";
-import { readServer } from "@palm/targets";
+} from "@palm/core/internal";
+import { shortKey } from "@palm/core/internal/hash";
+import { saveLocal } from "@palm/disk/internal";
+import { referenceSecrets } from "@palm/guard/internal";
+import { type Entry, INLINE_SOURCE, withEntries, withSource } from "@palm/manifest/internal";
+import { readServer } from "@palm/targets/internal";
 import { wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { installUsage, targetFlag } from "../hints";
@@ -28,6 +28,7 @@ import { openScope } from "../scope/scope";
 import { startingPoint } from "../scope/targets";
 import { fromFlags, fromSnippet } from "./typed-server";
 
+/** A server to declare: by its command, by its URL, or by a snippet. */
 export interface ServerRequest extends WriteOptions {
   /** With a snippet, picks one of its servers, or names its only one. */
   name?: string;

@@ -1,6 +1,6 @@
-import { ENTITY_KINDS, type EntityKind, type ScopeName } from "@palm/core";
-import { exists } from "@palm/disk";
-import { placementsOf, switchesIn, type Target } from "@palm/targets";
+import { ENTITY_KINDS, type EntityKind, type ScopeName } from "@palm/core/internal";
+import { exists } from "@palm/disk/internal";
+import { placementsOf, switchesIn, type Target } from "@palm/targets/internal";
 import { subfoldersFor } from "../build/machine";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
@@ -9,6 +9,7 @@ import { locate, openScope, show, targetsOf } from "../scope/scope";
 import { checkTargets } from "../scope/targets";
 import { openWorkspace } from "../scope/workspace";
 
+/** Where one harness keeps each kind. */
 export interface TargetDescription {
   /** The id. */
   name: string;

@@ -10,9 +10,9 @@ import {
   PalmError,
   type Skill,
   uniqueBy,
-} from "@palm/core";
-import { createRealPath, exists } from "@palm/disk";
-import type { LockEntry } from "@palm/lock";
+} from "@palm/core/internal";
+import { createRealPath, exists } from "@palm/disk/internal";
+import type { LockEntry } from "@palm/lock/internal";
 import { renderAgain } from "../build/build";
 import { isTrusted } from "../build/entities";
 import type { Context } from "../context";

@@ -1,5 +1,5 @@
-import { type Kind, label, PalmError, unique } from "@palm/core";
-import { readBytes } from "@palm/disk";
+import { type Kind, label, PalmError, unique } from "@palm/core/internal";
+import { readBytes } from "@palm/disk/internal";
 import { renderAgain } from "../build/build";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { attempt, type Note, PalmError, REDACTED, uniqueBy, warning } from "@palm/core";
-import { cleanText } from "@palm/guard";
-import { withoutCredentials } from "@palm/sources";
+import { attempt, type Note, PalmError, REDACTED, uniqueBy, warning } from "@palm/core/internal";
+import { cleanText } from "@palm/guard/internal";
+import { withoutCredentials } from "@palm/sources/internal";
 import { build } from "../build/build";
 import { wantedBy } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
@@ -20,6 +20,7 @@ import type { Report } from "../report";
 import { openScope } from "../scope/scope";
 import { openWorkspace } from "../scope/workspace";
 
+/** What to import. */
 export interface ImportRequest extends WriteOptions {
   /** Unless given, the one that the project has, or with `global` the user. */
   file?: string;

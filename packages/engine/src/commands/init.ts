@@ -1,4 +1,4 @@
-import { PalmError } from "@palm/core";
+import { PalmError } from "@palm/core/internal";
 import type { Context, WriteOptions } from "../context";
 import { targetFlag } from "../hints";
 import { checkRequest } from "../input";
@@ -7,6 +7,7 @@ import type { Report } from "../report";
 import { commandLine, openScope } from "../scope/scope";
 import { firstTargets } from "../scope/targets";
 
+/** How to start a `palm.yaml`. */
 export interface InitRequest extends WriteOptions {
   /** Detected unless given. */
   targets?: readonly string[];

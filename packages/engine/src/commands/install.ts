@@ -1,7 +1,7 @@
-import { isSafeName, isSafePath, label, PalmError, portableName, resolvePath } from "@palm/core";
-import { findOffers } from "@palm/discover";
-import { type Entry, type Manifest, type Source, withEntries, withSource } from "@palm/manifest";
-import { withoutCredentials } from "@palm/sources";
+import { isSafeName, isSafePath, label, PalmError, portableName, resolvePath } from "@palm/core/internal";
+import { findOffers } from "@palm/discover/internal";
+import { type Entry, type Manifest, type Source, withEntries, withSource } from "@palm/manifest/internal";
+import { withoutCredentials } from "@palm/sources/internal";
 import { assertReachable } from "../build/build";
 import { lockedKey, wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
@@ -20,6 +20,7 @@ import { startingPoint } from "../scope/targets";
 import { requireManifest, type Workspace } from "../scope/workspace";
 import { type Choice, chooseOffers } from "./choose";
 
+/** What to install from a source. */
 export interface InstallRequest extends TypedSource, WriteOptions {
   /** Each a `[kind:]name` or a glob. */
   names?: readonly string[];

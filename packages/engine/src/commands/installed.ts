@@ -1,5 +1,5 @@
-import { type Kind, label, nearest, PalmError, portableName, uniqueBy } from "@palm/core";
-import { stemOf } from "@palm/targets";
+import { type Kind, label, nearest, PalmError, portableName, uniqueBy } from "@palm/core/internal";
+import { stemOf } from "@palm/targets/internal";
 import { parseSelector, type Selector } from "../resolve/selectors";
 import { commandLine, type Scope } from "../scope/scope";
 

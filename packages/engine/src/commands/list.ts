@@ -1,4 +1,4 @@
-import { KINDS, nearest, PalmError } from "@palm/core";
+import { KINDS, nearest, PalmError } from "@palm/core/internal";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
 import { checkRequest } from "../input";
@@ -11,6 +11,7 @@ import { detectedTargets } from "../scope/targets";
 import { openWorkspace } from "../scope/workspace";
 import { tokensOf } from "./tokens";
 
+/** An entity as the lock has it. */
 export interface Installed extends Omit<Item, "status"> {
   /** When asked for: roughly how many tokens it adds to every prompt. */
   tokens?: number;
@@ -39,6 +40,7 @@ export async function listInstalled(
   });
 }
 
+/** A source in `palm.yaml`. */
 export interface DeclaredSource {
   name: string;
   url?: string;
@@ -49,6 +51,7 @@ export interface DeclaredSource {
   entries: number;
 }
 
+/** The sources in `palm.yaml`, with their pins. */
 export async function listSources(context: Context): Promise<DeclaredSource[]> {
   const scope = openScope(context);
   return withRetryHint(scope, ["list", "sources"], () => {
@@ -61,6 +64,7 @@ export async function listSources(context: Context): Promise<DeclaredSource[]> {
   });
 }
 
+/** A harness that palm can write for. */
 export interface KnownTarget {
   /** The id. */
   name: string;
@@ -70,6 +74,7 @@ export interface KnownTarget {
   detected: boolean;
 }
 
+/** Every harness that palm knows, and whether it is in use here. */
 export async function listTargets(context: Context): Promise<KnownTarget[]> {
   const scope = openScope(context, { anywhere: true });
   return withRetryHint(scope, ["list", "targets"], () => {

@@ -1,5 +1,5 @@
-import { allInOrder } from "@palm/core";
-import { latestRelease, resolveRef } from "@palm/sources";
+import { allInOrder } from "@palm/core/internal";
+import { latestRelease, resolveRef } from "@palm/sources/internal";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
 import { checkRequest } from "../input";
@@ -9,11 +9,13 @@ import { openScope } from "../scope/scope";
 import { openWorkspace, requireManifest } from "../scope/workspace";
 import { pickSources } from "./update";
 
+/** A commit, with the tag that led to it. */
 export interface Version {
   commit: string;
   tag?: string;
 }
 
+/** How far one source is behind. */
 export interface Freshness {
   /** The source. */
   name: string;

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import { openFiles, PalmError, plural, type Tree, unique } from "@palm/core";
-import { discover, type Offer } from "@palm/discover";
-import { withoutCredentials } from "@palm/sources";
-import type { Target } from "@palm/targets";
+import { openFiles, PalmError, plural, type Tree, unique } from "@palm/core/internal";
+import { discover, type Offer } from "@palm/discover/internal";
+import { withoutCredentials } from "@palm/sources/internal";
+import type { Target } from "@palm/targets/internal";
 import type { Context } from "../context";
 import { targetFlag, withRetryHint } from "../hints";
 import { checkRequest } from "../input";
@@ -33,6 +33,12 @@ export interface PreviewRequest extends PreviewOptions, Omit<TypedSource, "sourc
   out?: string;
   /** Makes any finding a `failure`. */
   strict?: boolean;
+}
+
+/** What to preview of files that are at hand. */
+export interface PreviewTreeOptions extends PreviewOptions, Pick<Context, "adapters" | "global"> {
+  /** Stands in for the source's name. */
+  name?: string;
 }
 
 /** Shows how a source converts for each harness. It needs no project, and installs nothing. */
@@ -72,12 +78,11 @@ export async function preview(
   });
 }
 
-/** The same for files that are already at hand. It touches no disk. `name` stands in for the source's. */
-export async function previewTree(
-  tree: Tree,
-  options: PreviewOptions & Pick<Context, "adapters" | "global"> & { name?: string } = {},
-): Promise<Preview> {
+/** The same for files that are already at hand. It touches no disk. */
+export async function previewTree(tree: Tree, options: PreviewTreeOptions = {}): Promise<Preview> {
   checkRequest(options);
+  if (!(tree?.files instanceof Map))
+    throw new PalmError("E_USAGE", "The files must be a Tree, such as memoryTree gives.");
   const { name = "source" } = options;
   const { scope } = emptyWorkspace(options.global ? "global" : "project", adaptersOf(options));
   const files = await openFiles(tree);

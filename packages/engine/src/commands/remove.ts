@@ -1,5 +1,5 @@
-import { nearest, PalmError, unique, uniqueBy } from "@palm/core";
-import { parseAddress, withoutCredentials } from "@palm/sources";
+import { nearest, PalmError, unique, uniqueBy } from "@palm/core/internal";
+import { parseAddress, withoutCredentials } from "@palm/sources/internal";
 import { without } from "../build/admit";
 import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
@@ -13,6 +13,7 @@ import { commandLine, openScope } from "../scope/scope";
 import { requireManifest, type Workspace } from "../scope/workspace";
 import { pickInstalled } from "./installed";
 
+/** What to remove. */
 export interface RemoveRequest extends WriteOptions {
   /** Each a `[kind:]name` or a glob. The first may be a source, which the others must come from. */
   names: readonly string[];

@@ -1,4 +1,3 @@
-import { checkRequest } from "../input";
 import {
   attempt,
   cached,
@@ -11,10 +10,11 @@ import {
   sortBy,
   unique,
   warning,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Context } from "../context";
 import { targetFlag, withRetryHint } from "../hints";
+import { checkRequest } from "../input";
 import { shownPath } from "../inventory/documents";
 import { type Found, isOn } from "../inventory/found";
 import { takeInventory } from "../inventory/inventory";
@@ -23,6 +23,7 @@ import { checkTargets } from "../scope/targets";
 import { bareWorkspace, openWorkspace, type Workspace } from "../scope/workspace";
 import { allSnapshots, subjectsOf } from "../switching/snapshots";
 
+/** Whose files to scan. */
 export interface ScanRequest {
   /** The detected harnesses unless given. */
   targets?: readonly string[];
@@ -54,6 +55,7 @@ export interface Scanned {
   differsFrom: string[];
 }
 
+/** What `scan` found, and a warning for each file that it could not read. */
 export interface ScanReport {
   items: Scanned[];
   /** The harnesses that were looked at. */

@@ -1,9 +1,19 @@
-import { checkRequest } from "../input";
-import { baseOf, groupBy, info, type Kind, label, type Note, PalmError, unique, warning } from "@palm/core";
-import { EMPTY_MANIFEST } from "@palm/manifest";
+import {
+  baseOf,
+  groupBy,
+  info,
+  type Kind,
+  label,
+  type Note,
+  PalmError,
+  unique,
+  warning,
+} from "@palm/core/internal";
+import { EMPTY_MANIFEST } from "@palm/manifest/internal";
 import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { targetFlag } from "../hints";
+import { checkRequest } from "../input";
 import { shownPath } from "../inventory/documents";
 import { type Found, isOn } from "../inventory/found";
 import { takeInventory } from "../inventory/inventory";
@@ -20,6 +30,7 @@ import { switchOff } from "../switching/switch-off";
 import { restore, switchOn } from "../switching/switch-on";
 import { pickNames } from "./installed";
 
+/** What to switch off or on. */
 export interface SwitchRequest extends WriteOptions {
   /** Each a `[kind:]name` or a glob, as `scan` shows it. */
   names: readonly string[];
@@ -31,6 +42,7 @@ export interface SwitchRequest extends WriteOptions {
 export type Switched = Pick<Item, "kind" | "name" | "targets" | "paths" | "enabled" | "status"> &
   Partial<Item> & { managed: boolean };
 
+/** A report whose items are just what was named. */
 export type SwitchReport = Omit<Report, "items"> & { items: Switched[] };
 
 /** Switches things off so that `enable` gives back the same bytes, whoever wrote them. */

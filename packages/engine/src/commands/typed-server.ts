@@ -1,6 +1,6 @@
-import { attempt, defined, isObject, type Json, type JsonObject, PalmError } from "@palm/core";
-import { parseDocument } from "@palm/merge";
-import { definitionsIn, scanShell } from "@palm/targets";
+import { attempt, defined, isObject, type Json, type JsonObject, PalmError } from "@palm/core/internal";
+import { parseDocument } from "@palm/merge/internal";
+import { definitionsIn, scanShell } from "@palm/targets/internal";
 import { installUsage } from "../hints";
 
 import type { ServerRequest } from "./declare-server";

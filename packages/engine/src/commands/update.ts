@@ -1,6 +1,6 @@
-import { info, nearest, PalmError, unique } from "@palm/core";
-import { INLINE_SOURCE, type Source } from "@palm/manifest";
-import { assertSafeRef, parseAddress, withoutCredentials } from "@palm/sources";
+import { info, nearest, PalmError, unique } from "@palm/core/internal";
+import { INLINE_SOURCE, type Source } from "@palm/manifest/internal";
+import { assertSafeRef, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../context";
 import { checkRequest, checkValue } from "../input";
 import { runPipeline } from "../pipeline";
@@ -10,6 +10,7 @@ import { findDeclared } from "../resolve/typed-source";
 import { commandLine, openScope } from "../scope/scope";
 import { requireManifest, type Workspace } from "../scope/workspace";
 
+/** What to update. */
 export interface UpdateRequest extends WriteOptions {
   /** All of them unless given. */
   sources?: readonly string[];

@@ -1,7 +1,7 @@
-import { attempt, canonicalJson, label, PalmError } from "@palm/core";
-import { referenceSecrets } from "@palm/guard";
-import { INLINE_SOURCE } from "@palm/manifest";
-import { readServer } from "@palm/targets";
+import { attempt, canonicalJson, label, PalmError } from "@palm/core/internal";
+import { referenceSecrets } from "@palm/guard/internal";
+import { INLINE_SOURCE } from "@palm/manifest/internal";
+import { readServer } from "@palm/targets/internal";
 import { definitionOf, notesFor } from "../commands/declare-server";
 import type { Workspace } from "../scope/workspace";
 import { addEntry, type Draft } from "./draft";

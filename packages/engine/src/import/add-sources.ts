@@ -1,5 +1,5 @@
-import { joinPath, label, PalmError, portableName } from "@palm/core";
-import { findOffers, type Offer } from "@palm/discover";
+import { joinPath, label, PalmError, portableName } from "@palm/core/internal";
+import { findOffers, type Offer } from "@palm/discover/internal";
 import { selectorFor } from "../resolve/pick";
 import { versionOf } from "../resolve/sources";
 import { commandLine } from "../scope/scope";

@@ -1,7 +1,16 @@
 import { join } from "node:path";
-import { attempt, foldersAbove, groupBy, isSafePath, type Note, someOf, unique, warning } from "@palm/core";
-import { exists, filesBelow, isFolder } from "@palm/disk";
-import { ignoredByGit } from "@palm/sources";
+import {
+  attempt,
+  foldersAbove,
+  groupBy,
+  isSafePath,
+  type Note,
+  someOf,
+  unique,
+  warning,
+} from "@palm/core/internal";
+import { exists, filesBelow, isFolder } from "@palm/disk/internal";
+import { ignoredByGit } from "@palm/sources/internal";
 import { lockedKey } from "../build/wanted";
 import { pathInside } from "../scope/paths";
 import type { Workspace } from "../scope/workspace";

@@ -1,5 +1,5 @@
-import { asList, asText, defined, isObject, type Json, type JsonObject, own } from "@palm/core";
-import { parseDocument } from "@palm/merge";
+import { asList, asText, defined, isObject, type Json, type JsonObject, own } from "@palm/core/internal";
+import { parseDocument } from "@palm/merge/internal";
 import { asObject, eachItem, folderAddress, type Keys, notThisFormat, otherKeys, readLock } from "./fields";
 import { combine, type Imported, type ImportedSource, leaveOut, type Reader } from "./imported";
 

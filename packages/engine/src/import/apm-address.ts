@@ -1,4 +1,4 @@
-import { joinPath, type Kind } from "@palm/core";
+import { joinPath, type Kind } from "@palm/core/internal";
 import { folderAddress } from "./fields";
 
 /** Where an APM package is. */

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { attempt, decode, joinPath, PalmError, readFiles } from "@palm/core";
+import { attempt, decode, joinPath, PalmError, readFiles } from "@palm/core/internal";
 import { isLocal, packageKey, parsePackage } from "./apm-address";
 import { APM_MANIFEST, needsOf } from "./apm-yml";
 import type { Imported, ImportedSource, LeftOut } from "./imported";

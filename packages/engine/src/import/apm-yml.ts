@@ -8,7 +8,7 @@ import {
   mapValues,
   parseYaml,
   yamlValue,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { isLocal, isUrl, kindOfFile, type PackageAddress, packageKey, parsePackage } from "./apm-address";
 import { asObject, eachItem, folderAddress, type Keys, notThisFormat, otherKeys, readLock } from "./fields";
 import { combine, type Imported, type ImportedSource, leaveOut, type Reader } from "./imported";

@@ -1,4 +1,4 @@
-import { attempt, isObject, type Json, type JsonObject, own, PalmError } from "@palm/core";
+import { attempt, isObject, type Json, type JsonObject, own, PalmError } from "@palm/core/internal";
 import { type Imported, leaveOut } from "./imported";
 
 type Part = Partial<Imported>;

@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { PalmError, unique } from "@palm/core";
-import { createRealPath, exists, isFolder } from "@palm/disk";
+import { PalmError, unique } from "@palm/core/internal";
+import { createRealPath, exists, isFolder } from "@palm/disk/internal";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/paths";
 import { commandLine, type Scope, tilde } from "../scope/scope";

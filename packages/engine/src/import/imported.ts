@@ -1,4 +1,4 @@
-import type { JsonObject, Kind } from "@palm/core";
+import type { JsonObject, Kind } from "@palm/core/internal";
 
 /** What another tool's manifest asks for, in no tool's format. */
 export interface Imported {

@@ -1,7 +1,7 @@
-import { baseOf, PalmError, portableName, resolvePath } from "@palm/core";
-import type { Pin } from "@palm/lock";
-import type { Manifest, Source } from "@palm/manifest";
-import { parseAddress, type Repository, resolveRef } from "@palm/sources";
+import { baseOf, PalmError, portableName, resolvePath } from "@palm/core/internal";
+import type { Pin } from "@palm/lock/internal";
+import type { Manifest, Source } from "@palm/manifest/internal";
+import { parseAddress, type Repository, resolveRef } from "@palm/sources/internal";
 import { isInProject, originOf, realFolder } from "../resolve/origin";
 import type { OpenSource, Sources } from "../resolve/sources";
 import { declareSource } from "../resolve/typed-source";

@@ -1,5 +1,5 @@
-import { baseOf, groupBy, isWithin, label, portableName, resolvePath } from "@palm/core";
-import { findOffers, type Offer } from "@palm/discover";
+import { baseOf, groupBy, isWithin, label, portableName, resolvePath } from "@palm/core/internal";
+import { findOffers, type Offer } from "@palm/discover/internal";
 import { APM_FOLDER } from "./apm-yml";
 import type { Named, Selection } from "./imported";
 

@@ -1,5 +1,5 @@
-import { asList, asText, isObject, type Json, parentOf, portableName } from "@palm/core";
-import { parseDocument } from "@palm/merge";
+import { asList, asText, isObject, type Json, parentOf, portableName } from "@palm/core/internal";
+import { parseDocument } from "@palm/merge/internal";
 import { asObject, folderAddress, type Keys, notThisFormat, otherKeys } from "./fields";
 import { combine, type Imported, leaveOut, type Reader } from "./imported";
 

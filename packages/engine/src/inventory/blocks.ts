@@ -1,5 +1,5 @@
-import { type Entry, openShared } from "@palm/merge";
-import { BLOCKS } from "@palm/targets";
+import { type Entry, openShared } from "@palm/merge/internal";
+import { BLOCKS } from "@palm/targets/internal";
 
 /** A Markdown text as the user's own part and palm's blocks. */
 export function splitBlocks(text: string, file: string): { own: string; blocks: Entry[] } {

@@ -1,7 +1,14 @@
-import { type Container, type Handler, isObject, type Json, omit, toPointer } from "@palm/core";
-import { hashValue, shortKey } from "@palm/core/hash";
-import { valueAt } from "@palm/merge";
-import { eventsOf, handlerName, type Load, readHandlers, readServerFields, runsCode } from "@palm/targets";
+import { type Container, type Handler, isObject, type Json, omit, toPointer } from "@palm/core/internal";
+import { hashValue, shortKey } from "@palm/core/internal/hash";
+import { valueAt } from "@palm/merge/internal";
+import {
+  eventsOf,
+  handlerName,
+  type Load,
+  readHandlers,
+  readServerFields,
+  runsCode,
+} from "@palm/targets/internal";
 import type { DiskView } from "../scope/disk-view";
 import { secretsShown } from "./documents";
 import type { Spot, Thing } from "./found";

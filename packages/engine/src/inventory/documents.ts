@@ -1,9 +1,9 @@
 import { basename, dirname, relative } from "node:path";
-import { asText, decode, type EntityKind, isLitter, REDACTED, toLf } from "@palm/core";
-import { hashText, hashValue } from "@palm/core/hash";
-import { filesBelow, readBytes } from "@palm/disk";
-import { findSecrets } from "@palm/guard";
-import { BLOCKS, embeddedInvocations, parseAgentFile, stemOf } from "@palm/targets";
+import { asText, decode, type EntityKind, isLitter, REDACTED, toLf } from "@palm/core/internal";
+import { hashText, hashValue } from "@palm/core/internal/hash";
+import { filesBelow, readBytes } from "@palm/disk/internal";
+import { findSecrets } from "@palm/guard/internal";
+import { BLOCKS, embeddedInvocations, parseAgentFile, stemOf } from "@palm/targets/internal";
 import type { DiskView } from "../scope/disk-view";
 import { DISABLED_SUFFIX, type Thing } from "./found";
 import type { Owners } from "./owners";

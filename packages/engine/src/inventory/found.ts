@@ -1,7 +1,7 @@
-import type { Container, EntityKind, ScopeName } from "@palm/core";
-import type { LockEntry } from "@palm/lock";
-import type { Entry } from "@palm/merge";
-import type { Flag, Load, Target } from "@palm/targets";
+import type { Container, EntityKind, ScopeName } from "@palm/core/internal";
+import type { LockEntry } from "@palm/lock/internal";
+import type { Entry } from "@palm/merge/internal";
+import type { Flag, Load, Target } from "@palm/targets/internal";
 
 /** The ending that makes a harness pass over a skill's file. */
 export const DISABLED_SUFFIX = ".disabled";

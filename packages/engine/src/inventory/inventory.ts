@@ -1,5 +1,5 @@
-import { attempt, cached, groupBy, type Note, PalmError, uniqueBy, warning } from "@palm/core";
-import type { Load, OffList, Target } from "@palm/targets";
+import { attempt, cached, groupBy, type Note, PalmError, uniqueBy, warning } from "@palm/core/internal";
+import type { Load, OffList, Target } from "@palm/targets/internal";
 import { showsIn } from "../scope/targets";
 import type { Workspace } from "../scope/workspace";
 import { readConfig } from "./configs";

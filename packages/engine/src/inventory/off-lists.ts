@@ -1,6 +1,6 @@
-import { isObject } from "@palm/core";
-import { valueAt } from "@palm/merge";
-import type { Listed, OffList } from "@palm/targets";
+import { isObject } from "@palm/core/internal";
+import { valueAt } from "@palm/merge/internal";
+import type { Listed, OffList } from "@palm/targets/internal";
 import picomatch from "picomatch";
 import type { Scope } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";

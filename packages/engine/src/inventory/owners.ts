@@ -1,6 +1,6 @@
-import { attempt, PalmError, toPointer } from "@palm/core";
-import type { LockEntry } from "@palm/lock";
-import type { Entry } from "@palm/merge";
+import { attempt, PalmError, toPointer } from "@palm/core/internal";
+import type { LockEntry } from "@palm/lock/internal";
+import type { Entry } from "@palm/merge/internal";
 import { findFragment } from "../scope/claims";
 import type { Workspace } from "../scope/workspace";
 

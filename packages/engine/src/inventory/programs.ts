@@ -1,4 +1,3 @@
-import { withoutCommandSecrets } from "@palm/targets";
 import {
   type Invocation,
   partsOf,
@@ -8,8 +7,9 @@ import {
   textOf,
   unique,
   variableName,
-} from "@palm/core";
-import { cleanText, referenceSecrets, replaceTokens } from "@palm/guard";
+} from "@palm/core/internal";
+import { cleanText, referenceSecrets, replaceTokens } from "@palm/guard/internal";
+import { withoutCommandSecrets } from "@palm/targets/internal";
 
 /** Something that is safe to show, and the names of the literal secrets that were in it. */
 interface Redacted {

@@ -1,6 +1,6 @@
 import { isAbsolute, join } from "node:path";
-import { attempt, cached, isLitter, matchesGlob, PalmError } from "@palm/core";
-import { isFolder, type Listed, listFolder } from "@palm/disk";
+import { attempt, cached, isLitter, matchesGlob, PalmError } from "@palm/core/internal";
+import { isFolder, type Listed, listFolder } from "@palm/disk/internal";
 import type { Workspace } from "../scope/workspace";
 import { DISABLED_SUFFIX } from "./found";
 

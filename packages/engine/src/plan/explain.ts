@@ -9,7 +9,7 @@ import {
   someOf,
   uniqueBy,
   warning,
-} from "@palm/core";
+} from "@palm/core/internal";
 import type { DiskView } from "../scope/disk-view";
 import type { Workspace } from "../scope/workspace";
 import type { Plan } from "./plan";

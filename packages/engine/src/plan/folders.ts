@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { ASSETS, baseOf, foldersAbove, parentOf, sortBy, unique } from "@palm/core";
+import { ASSETS, baseOf, foldersAbove, parentOf, sortBy, unique } from "@palm/core/internal";
 import type { DiskView } from "../scope/disk-view";
 
 /** The folders to remove if deleting these outputs empties them, innermost first. */

@@ -1,6 +1,6 @@
-import { groupBy, info, isAsset, label, type Note, sortBy, unique } from "@palm/core";
-import type { Lock, LockEntry, Pin } from "@palm/lock";
-import type { Manifest } from "@palm/manifest";
+import { groupBy, info, isAsset, label, type Note, sortBy, unique } from "@palm/core/internal";
+import type { Lock, LockEntry, Pin } from "@palm/lock/internal";
+import type { Manifest } from "@palm/manifest/internal";
 import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Item, Move, Status } from "../report";
 import { versionOf } from "../resolve/sources";

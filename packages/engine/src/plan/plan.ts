@@ -1,5 +1,5 @@
-import type { Change, Transaction } from "@palm/disk";
-import type { SharedRecord } from "@palm/lock";
+import type { Change, Transaction } from "@palm/disk/internal";
+import type { SharedRecord } from "@palm/lock/internal";
 import { backupName, fileChanges, hashAt, obstaclesTo, sharedChanges } from "./changes";
 import { foldersToPrune } from "./folders";
 import { decideSteps, type Step, type StepInput } from "./steps";

@@ -1,7 +1,7 @@
-import { canonicalJson, encode, isAsset, lineEndOf, toLf } from "@palm/core";
-import type { Change } from "@palm/disk";
-import { type Lock, type LockEntry, type LockedOutput, type Pin, writeLock } from "@palm/lock";
-import { EMPTY_MANIFEST, type Manifest, writeManifest } from "@palm/manifest";
+import { canonicalJson, encode, isAsset, lineEndOf, toLf } from "@palm/core/internal";
+import type { Change } from "@palm/disk/internal";
+import { type Lock, type LockEntry, type LockedOutput, type Pin, writeLock } from "@palm/lock/internal";
+import { EMPTY_MANIFEST, type Manifest, writeManifest } from "@palm/manifest/internal";
 import { lockedKey } from "../build/wanted";
 import { type Claim, claimsOf, keyOf } from "../scope/claims";
 import { recordChange } from "../scope/last-written";

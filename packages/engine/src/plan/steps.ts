@@ -1,4 +1,4 @@
-import { groupBy, PalmError, unique } from "@palm/core";
+import { groupBy, PalmError, unique } from "@palm/core/internal";
 import { type Claim, conditionOf, keyOf } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
 import { isSameOutput, judge, type Verdict } from "./judge";

@@ -1,5 +1,5 @@
-import { groupBy, isAsset, isLitter, unique } from "@palm/core";
-import type { LockEntry } from "@palm/lock";
+import { groupBy, isAsset, isLitter, unique } from "@palm/core/internal";
+import type { LockEntry } from "@palm/lock/internal";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/paths";
 import type { Step } from "./steps";

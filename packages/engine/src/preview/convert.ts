@@ -1,4 +1,4 @@
-import { type Examined, examine, type Review } from "@palm/consent";
+import { type Examined, examine, type Review } from "@palm/consent/internal";
 import {
   attempt,
   canonicalJson,
@@ -14,11 +14,11 @@ import {
   type SourceFiles,
   sortBy,
   unique,
-} from "@palm/core";
-import { type Catalog, loadOffers, type Offer, siblingsOf } from "@palm/discover";
-import type { Pin } from "@palm/lock";
-import { parseDocument } from "@palm/merge";
-import { definitionsIn, placesIn, rulesFor, type Target } from "@palm/targets";
+} from "@palm/core/internal";
+import { type Catalog, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
+import type { Pin } from "@palm/lock/internal";
+import { parseDocument } from "@palm/merge/internal";
+import { definitionsIn, placesIn, rulesFor, type Target } from "@palm/targets/internal";
 import { REFUSING } from "../build/entities";
 import { needNotes } from "../build/needs";
 import { type Built, oversizeOf, renderEntry } from "../build/render-entry";

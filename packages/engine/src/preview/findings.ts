@@ -1,4 +1,11 @@
-import { type Entity, type EntityKind, lineAt, type Note, type NoteCode, type PalmError } from "@palm/core";
+import {
+  type Entity,
+  type EntityKind,
+  lineAt,
+  type Note,
+  type NoteCode,
+  type PalmError,
+} from "@palm/core/internal";
 
 /** Something in a source that its author should know about. */
 export interface PreviewFinding {

@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
-import type { ScopeName } from "@palm/core";
-import { scopeState } from "@palm/disk";
-import { openShared } from "@palm/merge";
-import type { Probe, Target } from "@palm/targets";
+import type { ScopeName } from "@palm/core/internal";
+import { scopeState } from "@palm/disk/internal";
+import { openShared } from "@palm/merge/internal";
+import type { Probe, Target } from "@palm/targets/internal";
 import type { DiskView } from "../scope/disk-view";
 import { locate, type Scope } from "../scope/scope";
 import { bareWorkspace, type Workspace } from "../scope/workspace";

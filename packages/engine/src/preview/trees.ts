@@ -1,5 +1,5 @@
-import { encode, type FileOutput, groupBy, type Output, sortBy, uniqueBy } from "@palm/core";
-import { identityOf, openShared } from "@palm/merge";
+import { encode, type FileOutput, groupBy, type Output, sortBy } from "@palm/core/internal";
+import { putFragments } from "@palm/merge";
 import { type Scope, show } from "../scope/scope";
 
 /** A file as an install into an empty project would write it. */
@@ -17,12 +17,7 @@ export function filesOf(scope: Scope, target: string, outputs: readonly Output[]
     ([path, [first, ...rest]]): Pick<FileOutput, "path" | "bytes" | "executable"> => {
       if (first.type === "file") return first;
       const fragments = [first, ...rest].filter((output) => output.type === "fragment");
-      const put = uniqueBy(fragments, (fragment) => `${fragment.container.at} ${identityOf(fragment)}`);
-      return {
-        path,
-        bytes: encode(openShared("", first.container.format, path).edit({ put, take: [] }).text),
-        executable: false,
-      };
+      return { path, bytes: encode(putFragments("", fragments)), executable: false };
     },
   );
   return sortBy(

@@ -1,6 +1,15 @@
 import { dirname, join } from "node:path";
-import { encode, foldersAbove, isObject, isSafePath, PalmError, plural, sortBy, unique } from "@palm/core";
-import { sha256 } from "@palm/core/hash";
+import {
+  encode,
+  foldersAbove,
+  isObject,
+  isSafePath,
+  PalmError,
+  plural,
+  sortBy,
+  unique,
+} from "@palm/core/internal";
+import { sha256 } from "@palm/core/internal/hash";
 import {
   type Change,
   commit,
@@ -10,8 +19,8 @@ import {
   recover,
   scopeState,
   withTurn,
-} from "@palm/disk";
-import { parseDocument } from "@palm/merge";
+} from "@palm/disk/internal";
+import { parseDocument } from "@palm/merge/internal";
 import { pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
 import type { PreviewFile } from "./trees";

@@ -1,7 +1,14 @@
-import { memoryTree, openFiles, PROJECT_ROOT, parentOf, resolvePath, type SourceFiles } from "@palm/core";
-import { type Catalog, serverOffer } from "@palm/discover";
-import type { Source } from "@palm/manifest";
-import { folderTree } from "@palm/sources";
+import {
+  memoryTree,
+  openFiles,
+  PROJECT_ROOT,
+  parentOf,
+  resolvePath,
+  type SourceFiles,
+} from "@palm/core/internal";
+import { type Catalog, serverOffer } from "@palm/discover/internal";
+import type { Source } from "@palm/manifest/internal";
+import { folderTree } from "@palm/sources/internal";
 import type { Scope } from "../scope/scope";
 
 /** The servers that `palm.yaml` declares by itself. Their source is the part of the project that they name. */

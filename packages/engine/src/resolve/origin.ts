@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
-import { isSafePath, joinPath, PalmError } from "@palm/core";
-import { createRealPath } from "@palm/disk";
-import { INLINE_SOURCE, type Source } from "@palm/manifest";
-import { assertSafeRef, assertSafeUrl, parseAddress, withoutCredentials } from "@palm/sources";
+import { isSafePath, joinPath, PalmError } from "@palm/core/internal";
+import { createRealPath } from "@palm/disk/internal";
+import { INLINE_SOURCE, type Source } from "@palm/manifest/internal";
+import { assertSafeRef, assertSafeUrl, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import { pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
 

@@ -1,5 +1,5 @@
-import { label, nearest, PalmError } from "@palm/core";
-import { findOffers, type Offer } from "@palm/discover";
+import { label, nearest, PalmError } from "@palm/core/internal";
+import { findOffers, type Offer } from "@palm/discover/internal";
 import type { Selector } from "./selectors";
 import { type OpenSource, versionOf } from "./sources";
 

@@ -1,4 +1,4 @@
-import { baseOf, KINDS, type Kind, own } from "@palm/core";
+import { baseOf, KINDS, type Kind, own } from "@palm/core/internal";
 import picomatch from "picomatch";
 
 /** A `[kind:]name` from the command line. */

@@ -12,11 +12,11 @@ import {
   subtree,
   type Tree,
   withChanges,
-} from "@palm/core";
-import { type Catalog, discover } from "@palm/discover";
-import { isFolder } from "@palm/disk";
-import type { Pin } from "@palm/lock";
-import type { Source } from "@palm/manifest";
+} from "@palm/core/internal";
+import { type Catalog, discover } from "@palm/discover/internal";
+import { isFolder } from "@palm/disk/internal";
+import type { Pin } from "@palm/lock/internal";
+import type { Source } from "@palm/manifest/internal";
 import {
   defaultRef,
   folderTree,
@@ -24,7 +24,7 @@ import {
   type Refs,
   type Repository,
   resolveRef,
-} from "@palm/sources";
+} from "@palm/sources/internal";
 import { commandLine, type Scope } from "../scope/scope";
 import { inlineContents } from "./inline";
 import { type Origin, originOf } from "./origin";

@@ -1,5 +1,13 @@
-import { defined, isSafeName, joinPath, nearest, PalmError, portableName, resolvePath } from "@palm/core";
-import type { Manifest, Source } from "@palm/manifest";
+import {
+  defined,
+  isSafeName,
+  joinPath,
+  nearest,
+  PalmError,
+  portableName,
+  resolvePath,
+} from "@palm/core/internal";
+import type { Manifest, Source } from "@palm/manifest/internal";
 import {
   type Address,
   type GitAddress,
@@ -8,13 +16,14 @@ import {
   shorthand,
   splitRefAndRoot,
   withoutCredentials,
-} from "@palm/sources";
+} from "@palm/sources/internal";
 import { installUsage } from "../hints";
 import { pathInside } from "../scope/paths";
 import { commandLine, type Scope, tilde } from "../scope/scope";
 import { isInProject, originOf, realFolder } from "./origin";
 import type { Sources } from "./sources";
 
+/** A source as the command line takes it: `owner/repo`, a URL, a folder, or a name in `palm.yaml`. */
 export interface TypedSource {
   source: string;
   /** The key to give it in `palm.yaml`. */

@@ -1,4 +1,4 @@
-import { PalmError } from "@palm/core";
+import { PalmError } from "@palm/core/internal";
 import type { Command } from "../pipeline";
 import type { Report } from "../report";
 import { commandLine, type Scope } from "../scope/scope";

@@ -1,5 +1,5 @@
-import { type ProgramId, parsePins, pinOf, type Review, shortHash } from "@palm/consent";
-import { info, label, type Note, PalmError, plural, warning } from "@palm/core";
+import { type ProgramId, parsePins, pinOf, type Review, shortHash } from "@palm/consent/internal";
+import { info, label, type Note, PalmError, plural, warning } from "@palm/core/internal";
 import type { Built } from "../build/render-entry";
 import type { Wanted } from "../build/wanted";
 import type { WriteOptions } from "../context";

@@ -1,4 +1,4 @@
-import { OUTSIDE } from "@palm/consent";
+import { OUTSIDE } from "@palm/consent/internal";
 import {
   canonicalJson,
   decode,
@@ -12,10 +12,10 @@ import {
   readFiles,
   toLf,
   unique,
-} from "@palm/core";
-import { readBytes } from "@palm/disk";
-import { replaceTokens } from "@palm/guard";
-import type { LockEntry } from "@palm/lock";
+} from "@palm/core/internal";
+import { readBytes } from "@palm/disk/internal";
+import { replaceTokens } from "@palm/guard/internal";
+import type { LockEntry } from "@palm/lock/internal";
 import type { Plan } from "../plan/plan";
 import { isActing, type Step } from "../plan/steps";
 import type { Sources } from "../resolve/sources";

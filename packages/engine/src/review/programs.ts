@@ -5,10 +5,10 @@ import {
   promptHooksOf,
   type Review,
   reviewCommands,
-} from "@palm/consent";
-import { type Entity, groupBy, isAsset, label, unique } from "@palm/core";
-import type { LockEntry, Pin } from "@palm/lock";
-import { locationsOf } from "@palm/targets";
+} from "@palm/consent/internal";
+import { type Entity, groupBy, isAsset, label, unique } from "@palm/core/internal";
+import type { LockEntry, Pin } from "@palm/lock/internal";
+import { locationsOf } from "@palm/targets/internal";
 import { isTrusted } from "../build/entities";
 import type { Built } from "../build/render-entry";
 import { lockedKey } from "../build/wanted";

@@ -1,4 +1,4 @@
-import { OUTSIDE } from "@palm/consent";
+import { OUTSIDE } from "@palm/consent/internal";
 import {
   ASSETS,
   baseOf,
@@ -10,8 +10,8 @@ import {
   joinPath,
   parentOf,
   type ScopeName,
-} from "@palm/core";
-import type { LockEntry, LockedFile, LockedOutput } from "@palm/lock";
+} from "@palm/core/internal";
+import type { LockEntry, LockedFile, LockedOutput } from "@palm/lock/internal";
 import { type Scope, show } from "./scope";
 
 /** Files beside the asset folders, which every entry that needs one owns. */

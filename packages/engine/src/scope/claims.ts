@@ -9,11 +9,11 @@ import {
   PalmError,
   parentOf,
   toPointer,
-} from "@palm/core";
-import type { FileState } from "@palm/disk";
-import type { Lock, LockEntry, LockedFile, LockedOutput } from "@palm/lock";
-import type { Entry } from "@palm/merge";
-import { type Location, locationsOf } from "@palm/targets";
+} from "@palm/core/internal";
+import type { FileState } from "@palm/disk/internal";
+import type { Lock, LockEntry, LockedFile, LockedOutput } from "@palm/lock/internal";
+import type { Entry } from "@palm/merge/internal";
+import { type Location, locationsOf } from "@palm/targets/internal";
 import { isExact, isOwnAsset, scriptsOf } from "./assets";
 import type { DiskView } from "./disk-view";
 import { type Homes, locate, type Scope, show } from "./scope";
@@ -34,6 +34,7 @@ export interface Claim {
   kin?: { folder: string; ids: ReadonlySet<string> };
 }
 
+/** How an output on disk compares with what palm wrote. */
 export type Condition = "intact" | "missing" | "changed";
 
 /** `outputs` are the contents of `entry.outputs`. `homes` are those that it was written under, if not today's. */

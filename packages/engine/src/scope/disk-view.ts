@@ -1,5 +1,5 @@
-import { cached, decode, type Format, isSafePath, PalmError } from "@palm/core";
-import { sha256 } from "@palm/core/hash";
+import { cached, decode, type Format, isSafePath, PalmError } from "@palm/core/internal";
+import { sha256 } from "@palm/core/internal/hash";
 import {
   type Change,
   createRealPath,
@@ -9,8 +9,8 @@ import {
   readText,
   stateOf,
   type TextFile,
-} from "@palm/disk";
-import { openShared, type SharedFile } from "@palm/merge";
+} from "@palm/disk/internal";
+import { openShared, type SharedFile } from "@palm/merge/internal";
 import { pathInside } from "./paths";
 import { locate, type Scope, show, tilde } from "./scope";
 

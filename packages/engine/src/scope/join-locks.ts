@@ -1,5 +1,5 @@
-import { groupBy, label } from "@palm/core";
-import { EMPTY_LOCK, type Lock, type LockEntry } from "@palm/lock";
+import { groupBy, label } from "@palm/core/internal";
+import { EMPTY_LOCK, type Lock, type LockEntry } from "@palm/lock/internal";
 import { claimsOf, conditionOf } from "./claims";
 import type { DiskView } from "./disk-view";
 import type { Scope } from "./scope";

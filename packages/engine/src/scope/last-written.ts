@@ -1,8 +1,25 @@
 import { join } from "node:path";
-import { attempt, cached, encode, isObject, label, own, PalmError, sortBy, unique } from "@palm/core";
-import type { Change } from "@palm/disk";
-import { EMPTY_LOCK, type Lock, type LockEntry, readLock, type SharedRecord, writeLock } from "@palm/lock";
-import { parseDocument } from "@palm/merge";
+import {
+  attempt,
+  cached,
+  encode,
+  isObject,
+  label,
+  own,
+  PalmError,
+  sortBy,
+  unique,
+} from "@palm/core/internal";
+import type { Change } from "@palm/disk/internal";
+import {
+  EMPTY_LOCK,
+  type Lock,
+  type LockEntry,
+  readLock,
+  type SharedRecord,
+  writeLock,
+} from "@palm/lock/internal";
+import { parseDocument } from "@palm/merge/internal";
 import { type Claim, claimsOf } from "./claims";
 import type { DiskView } from "./disk-view";
 import { splitToken } from "./paths";

@@ -1,9 +1,9 @@
 import { dirname, join, resolve } from "node:path";
-import { interrupted, joinPath, own, PalmError, type ScopeName, shellWord } from "@palm/core";
-import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk";
-import { LOCK_FILE } from "@palm/lock";
-import { MANIFEST_FILE } from "@palm/manifest";
-import { type Probe, TARGETS, type Target } from "@palm/targets";
+import { interrupted, joinPath, own, PalmError, type ScopeName, shellWord } from "@palm/core/internal";
+import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk/internal";
+import { LOCK_FILE } from "@palm/lock/internal";
+import { MANIFEST_FILE } from "@palm/manifest/internal";
+import { type Probe, TARGETS, type Target } from "@palm/targets/internal";
 import type { Context } from "../context";
 import { checkContext } from "../input";
 import { pathInside, splitToken } from "./paths";

@@ -1,6 +1,14 @@
-import { ENTITY_KINDS, info, type Note, nearest, PalmError, type ScopeName, unique } from "@palm/core";
-import type { Manifest } from "@palm/manifest";
-import { placesIn, rulesFor, type Target } from "@palm/targets";
+import {
+  ENTITY_KINDS,
+  info,
+  type Note,
+  nearest,
+  PalmError,
+  type ScopeName,
+  unique,
+} from "@palm/core/internal";
+import type { Manifest } from "@palm/manifest/internal";
+import { placesIn, rulesFor, type Target } from "@palm/targets/internal";
 import { commandLine, type Scope } from "./scope";
 import type { Workspace } from "./workspace";
 

@@ -1,6 +1,13 @@
-import { attempt, PalmError } from "@palm/core";
-import { conflictSides, EMPTY_LOCK, hasConflictMarkers, type Lock, NewerLock, readLock } from "@palm/lock";
-import { type Manifest, readManifest } from "@palm/manifest";
+import { attempt, PalmError } from "@palm/core/internal";
+import {
+  conflictSides,
+  EMPTY_LOCK,
+  hasConflictMarkers,
+  type Lock,
+  NewerLock,
+  readLock,
+} from "@palm/lock/internal";
+import { type Manifest, readManifest } from "@palm/manifest/internal";
 import { assertLockFits } from "./claims";
 import { type DiskView, viewDisk } from "./disk-view";
 import { joinLocks } from "./join-locks";

@@ -1,5 +1,5 @@
-import { decode, encode, PalmError } from "@palm/core";
-import { type Change, modeOf, readBytes } from "@palm/disk";
+import { decode, encode, PalmError } from "@palm/core/internal";
+import { type Change, modeOf, readBytes } from "@palm/disk/internal";
 import { splitBlocks, withBlocks } from "../inventory/blocks";
 import { hashAt } from "../plan/changes";
 import type { DiskView } from "../scope/disk-view";

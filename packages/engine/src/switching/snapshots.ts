@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
-import { attempt, type EntityKind, encode, isObject, PalmError } from "@palm/core";
-import { shortKey } from "@palm/core/hash";
-import { type Change, exists, namesIn } from "@palm/disk";
-import { parseDocument, type Toggled } from "@palm/merge";
+import { attempt, type EntityKind, encode, isObject, PalmError } from "@palm/core/internal";
+import { shortKey } from "@palm/core/internal/hash";
+import { type Change, exists, namesIn } from "@palm/disk/internal";
+import { parseDocument, type Toggled } from "@palm/merge/internal";
 import type { Workspace } from "../scope/workspace";
 
 /** What was switched off, as `scan` shows it while it is gone. */

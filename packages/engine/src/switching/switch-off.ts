@@ -1,8 +1,18 @@
 import { basename, dirname } from "node:path";
-import { groupBy, info, isObject, label, type Note, omit, PalmError, unique, warning } from "@palm/core";
-import { modeOf, readBytes } from "@palm/disk";
-import { applyToggle, identityOf, type Toggle } from "@palm/merge";
-import type { Flag } from "@palm/targets";
+import {
+  groupBy,
+  info,
+  isObject,
+  label,
+  type Note,
+  omit,
+  PalmError,
+  unique,
+  warning,
+} from "@palm/core/internal";
+import { modeOf, readBytes } from "@palm/disk/internal";
+import { applyToggle, identityOf, type Toggle } from "@palm/merge/internal";
+import type { Flag } from "@palm/targets/internal";
 import { DISABLED_SUFFIX, type Found, isOn, type Spot } from "../inventory/found";
 import { asListed, filesOf } from "../inventory/off-lists";
 import { pathInside } from "../scope/paths";

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import { encode, groupBy, label, type Note, PalmError, unique, uniqueBy, warning } from "@palm/core";
-import { sha256 } from "@palm/core/hash";
-import { applyForGood, undoToggles } from "@palm/merge";
+import { encode, groupBy, label, type Note, PalmError, unique, uniqueBy, warning } from "@palm/core/internal";
+import { sha256 } from "@palm/core/internal/hash";
+import { applyForGood, undoToggles } from "@palm/merge/internal";
 import { splitBlocks, withBlocks } from "../inventory/blocks";
 import { withoutSuffix } from "../inventory/documents";
 import { type Cause, type Found, isOn } from "../inventory/found";

@@ -1,4 +1,4 @@
-import { attempt, BOM, PalmError, withoutBom } from "@palm/core";
+import { attempt, BOM, PalmError, withoutBom } from "@palm/core/internal";
 import { editDocument, read } from "./index";
 import { replaceSpan, type Span } from "./lines";
 import { applyChange, planEdits } from "./plan";

@@ -1,4 +1,4 @@
-import { isObject, type Json, lineAt, PalmError, printable, truncate } from "@palm/core";
+import { isObject, type Json, lineAt, PalmError, printable, truncate } from "@palm/core/internal";
 import type { KeyPath } from "./types";
 
 export function malformed(file: string, text: string, offset: number, reason: string): PalmError {

@@ -1,4 +1,4 @@
-import { attempt, BOM, encode, enforceLimit, type Json, PalmError, withoutBom } from "@palm/core";
+import { attempt, BOM, encode, enforceLimit, type Json, PalmError, withoutBom } from "@palm/core/internal";
 import { cannotSplice } from "./errors";
 import { readJson, readJson5 } from "./json/read";
 import { readLineList } from "./line-list";

@@ -1,4 +1,4 @@
-import { type Json, lineEndOf } from "@palm/core";
+import { type Json, lineEndOf } from "@palm/core/internal";
 import { applyChange } from "./plan";
 import type { Change, Reader } from "./types";
 

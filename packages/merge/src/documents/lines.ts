@@ -1,4 +1,4 @@
-import { lineEndOf } from "@palm/core";
+import { lineEndOf } from "@palm/core/internal";
 
 export interface Span {
   start: number;

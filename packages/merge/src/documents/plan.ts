@@ -1,4 +1,4 @@
-import { enforceLimit, isObject, type Json } from "@palm/core";
+import { enforceLimit, isObject, type Json } from "@palm/core/internal";
 import { missingItem, nameOf, wrongType } from "./errors";
 import type { Change, Edit, Inside, KeyPath, ParsedText } from "./types";
 import { copy, enforceNesting, isContainer, memberOf, membersOf, put, sameValue } from "./values";

@@ -1,11 +1,13 @@
-import type { Json } from "@palm/core";
+import type { Json } from "@palm/core/internal";
 import type { Span } from "./lines";
 
+/** The formats that can be read and edited. `lines` is a list with one string on each line. */
 export type DocumentFormat = "json" | "jsonc" | "json5" | "toml" | "yaml" | "lines";
 
 /** Strings are keys of maps, and numbers are positions in lists. */
 export type KeyPath = readonly (string | number)[];
 
+/** One change to a document. */
 export type Edit =
   /** Replaces the value, or adds the key last in its map. Missing parents are created. */
   | { op: "set"; path: KeyPath; value: Json }
@@ -14,12 +16,13 @@ export type Edit =
   /** Takes out a key, a list item or, with the empty path, the root. An absent path is left alone. */
   | { op: "remove"; path: KeyPath };
 
+/** How to read a text. */
 export interface DocumentOptions {
   format: DocumentFormat;
   /** The name to use in messages. */
   file: string;
   /** The default is `core`. */
-  yamlSchema?: YamlSchema;
+  yamlSchema?: "core" | "failsafe";
 }
 
 /** `failsafe` reads every scalar as text. `core` is for other programs' files. */

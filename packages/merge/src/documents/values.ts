@@ -1,4 +1,4 @@
-import { enforceLimit, isObject, type Json, type JsonObject, own } from "@palm/core";
+import { enforceLimit, isObject, type Json, type JsonObject, own } from "@palm/core/internal";
 import type { KeyPath } from "./types";
 
 export function isContainer(value: Json | undefined): value is Json[] | JsonObject {

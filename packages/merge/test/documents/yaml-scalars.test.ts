@@ -1,4 +1,4 @@
-import { JS_TAG } from "@palm/core";
+import { JS_TAG } from "@palm/core/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse as parseYaml } from "yaml";

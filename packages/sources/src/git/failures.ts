@@ -1,4 +1,4 @@
-import { type ErrorCode, PalmError } from "@palm/core";
+import { type ErrorCode, PalmError } from "@palm/core/internal";
 import { withoutCredentials } from "../address";
 import { GitFailure } from "./run";
 

@@ -1,4 +1,4 @@
-import { PalmError } from "@palm/core";
+import { PalmError } from "@palm/core/internal";
 import { GitFailure, type GitOptions, gitText } from "./run";
 
 /** Those of a project's paths that git ignores and does not track, each with the rule that says so. */

@@ -1,4 +1,4 @@
-import { enforceLimit, type FileMode, sortBy, type Tree, unique } from "@palm/core";
+import { enforceLimit, type FileMode, sortBy, type Tree, unique } from "@palm/core/internal";
 import type { Remote } from "./remote";
 import { type GitOptions, gitCatFile, gitText } from "./run";
 

@@ -1,4 +1,4 @@
-import { PalmError } from "@palm/core";
+import { PalmError } from "@palm/core/internal";
 import { assertSafeUrl } from "../address";
 import { explainFailure } from "./failures";
 import { DEFAULT_TIMEOUT_MS, type GitOptions, gitText } from "./run";

@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { defined, interrupted, PalmError } from "@palm/core";
+import { defined, interrupted, PalmError } from "@palm/core/internal";
 import { type SimpleGit, simpleGit } from "simple-git";
 
 export type Environment = Readonly<Record<string, string | undefined>>;

@@ -1,4 +1,4 @@
-import { asList, TOOLS, writeFields } from "@palm/core";
+import { asList, TOOLS, writeFields } from "@palm/core/internal";
 import { BYPASSING_MODES, COMMON_ACCESS } from "../agents/common-access";
 import { COMMON_NAMES } from "../agents/tools";
 import { groupsAt, sameNames } from "../hooks/support";

@@ -9,7 +9,7 @@ import {
   parentOf,
   partsOf,
   soleVariable,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { isRestricted } from "../agents/tools";
 import { groupsAt, sameNames } from "../hooks/support";
 import { ENABLED, SHARED_SKILLS, skillsBelow } from "../loads/support";

@@ -1,4 +1,4 @@
-import { asList, own, type Tool, type ToolRule, writeFields } from "@palm/core";
+import { asList, own, type Tool, type ToolRule, writeFields } from "@palm/core/internal";
 import { toolListFormat } from "../agents/tool-list";
 import { WRAPPER } from "../bridge/wrapper";
 import { sameNames } from "../hooks/support";

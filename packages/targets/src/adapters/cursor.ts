@@ -1,4 +1,4 @@
-import { type Access, asFlag, asList, omit, writeFields } from "@palm/core";
+import { type Access, asFlag, asList, omit, writeFields } from "@palm/core/internal";
 import type { WrittenAccess } from "../agents/support";
 import { changesThings, isRestricted, permitted, readCommonList } from "../agents/tools";
 import { WRAPPER } from "../bridge/wrapper";

@@ -9,7 +9,7 @@ import {
   type JsonObject,
   partsOf,
   textOf,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { DISABLED, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { ONLY_GLOBAL } from "../places";
 import { braced, NO_SSE } from "../servers/formats";

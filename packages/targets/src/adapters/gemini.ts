@@ -1,4 +1,4 @@
-import { asList, type Tool, type ToolRule } from "@palm/core";
+import { asList, type Tool, type ToolRule } from "@palm/core/internal";
 import { toolListFormat } from "../agents/tool-list";
 import { WRAPPER } from "../bridge/wrapper";
 import { groupsAt, rows, sameNames } from "../hooks/support";

@@ -1,4 +1,4 @@
-import { baseOf, type JsonObject, type Tool } from "@palm/core";
+import { baseOf, type JsonObject, type Tool } from "@palm/core/internal";
 import { BYPASSING_MODES, commonAccess } from "../agents/common-access";
 import { COMMON_NAMES } from "../agents/tools";
 import { WRAPPER } from "../bridge/wrapper";

@@ -1,4 +1,4 @@
-import { asList, type Tool } from "@palm/core";
+import { asList, type Tool } from "@palm/core/internal";
 import { WRAPPER } from "../bridge/wrapper";
 import { HANDLER_IDENTITY, rows } from "../hooks/support";
 import { ENABLED, nameList, SHARED_SKILLS, skillsBelow } from "../loads/support";

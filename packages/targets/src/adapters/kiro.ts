@@ -6,7 +6,7 @@ import {
   type JsonObject,
   type Tool,
   writeFields,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { toolListFormat } from "../agents/tool-list";
 import { WRAPPER } from "../bridge/wrapper";
 import { rows, sameNames } from "../hooks/support";

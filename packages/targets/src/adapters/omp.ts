@@ -1,4 +1,4 @@
-import { asFlag, asList, type JsonObject, partsOf, writeFields } from "@palm/core";
+import { asFlag, asList, type JsonObject, partsOf, writeFields } from "@palm/core/internal";
 import { toolListFormat } from "../agents/tool-list";
 import { ALWAYS } from "../instructions/support";
 import { CLAUDE_SKILLS, ENABLED, nameList, SHARED_SKILLS, skillsIn } from "../loads/support";

@@ -1,4 +1,4 @@
-import { asText, type Container, isObject, type Json, type JsonObject, unique } from "@palm/core";
+import { asText, type Container, isObject, type Json, type JsonObject, unique } from "@palm/core/internal";
 import { ENABLED, SHARED_SKILLS, skillsBelow } from "../loads/support";
 import { ONLY_GLOBAL } from "../places";
 import { braced, writePlain } from "../servers/formats";

@@ -1,4 +1,4 @@
-import { type Container, isObject, type JsonObject } from "@palm/core";
+import { type Container, isObject, type JsonObject } from "@palm/core/internal";
 import { skillsIn } from "../loads/support";
 import { ONLY_GLOBAL } from "../places";
 import { braced, writePlain } from "../servers/formats";

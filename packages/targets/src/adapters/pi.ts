@@ -9,7 +9,7 @@ import {
   partsOf,
   type ScopeName,
   textOf,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { ENABLED, type Listed, type OffList, SHARED_SKILLS, skillsBelow } from "../loads/support";
 import { bangCommands, braced, NO_SSE, serverMap, writePlain } from "../servers/formats";
 import type { Launch } from "../servers/support";

@@ -1,4 +1,4 @@
-import type { Tool } from "@palm/core";
+import type { Tool } from "@palm/core/internal";
 import { HANDLER_IDENTITY, rows } from "../hooks/support";
 import { TRIGGERED_RULES } from "../instructions/triggered";
 import { DISABLED, SHARED_SKILLS, skillsIn } from "../loads/support";

@@ -1,4 +1,4 @@
-import { type Access, TOOLS, type Tool, type ToolRule, unique } from "@palm/core";
+import { type Access, TOOLS, type Tool, type ToolRule, unique } from "@palm/core/internal";
 import type { AccessFormat, WrittenAccess } from "./support";
 import { allowList, builtin, commonName, readCommonList } from "./tools";
 

@@ -8,7 +8,7 @@ import {
   type Markdown,
   omit,
   readMarkdown,
-} from "@palm/core";
+} from "@palm/core/internal";
 import type { InputFile } from "../read";
 import type { Target } from "../target";
 import { parseToml } from "../toml";

@@ -11,7 +11,7 @@ import {
   portableName,
   someOf,
   writeMarkdown,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { firstLine, tidyBody } from "../markdown";
 import { droppedFields, fileOutput, noteFor, type Rendered, renderAlike, type Shared } from "../rendered";
 import type { Target } from "../target";

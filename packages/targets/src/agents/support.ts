@@ -1,6 +1,7 @@
-import type { Access, AgentSettings, FrontmatterFlaw, Json, JsonObject } from "@palm/core";
+import type { Access, AgentSettings, FrontmatterFlaw, Json, JsonObject } from "@palm/core/internal";
 import type { Places } from "../target";
 
+/** A harness's agent files. */
 export interface AgentSupport {
   places: Places;
   /** For a TOML file, the key that holds the prompt. Otherwise the file is Markdown with frontmatter. */
@@ -35,6 +36,7 @@ export interface AccessFormat {
   write(access: Access): WrittenAccess;
 }
 
+/** An agent's tools in one format, and what that changes. */
 export interface WrittenAccess {
   data: JsonObject;
   /** What the agent may do here that its source forbade. */

@@ -1,4 +1,13 @@
-import { type Access, asList, defined, own, TOOLS, type Tool, type ToolRule, unique } from "@palm/core";
+import {
+  type Access,
+  asList,
+  defined,
+  own,
+  TOOLS,
+  type Tool,
+  type ToolRule,
+  unique,
+} from "@palm/core/internal";
 import type { AccessFormat, WrittenAccess } from "./support";
 import { builtin, commonName, covers, isRestricted, parseCommonRule, permitted, UNRESTRICTED } from "./tools";
 

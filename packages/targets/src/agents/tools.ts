@@ -1,4 +1,4 @@
-import { type Access, asList, type Json, TOOLS, type Tool, type ToolRule } from "@palm/core";
+import { type Access, asList, type Json, TOOLS, type Tool, type ToolRule } from "@palm/core/internal";
 
 /** Claude Code's tool names, which most sources use. Notes name tools this way too. */
 export const COMMON_NAMES: Record<Tool, string> = {

@@ -1,4 +1,4 @@
-import { type ScopeName, toLf } from "@palm/core";
+import { type ScopeName, toLf } from "@palm/core/internal";
 
 /** A program of palm's own that lets a hook written for Claude Code work in another harness. */
 export interface Bridge {

@@ -1,4 +1,4 @@
-import { type Handler, PLUGIN_ROOT, PROJECT_ROOT, shellWord, sortBy, unique } from "@palm/core";
+import { type Handler, PLUGIN_ROOT, PROJECT_ROOT, shellWord, sortBy, unique } from "@palm/core/internal";
 import { type Roots, withRoots } from "../programs/roots";
 import { scanShell } from "../programs/shell";
 import { shellValue } from "../programs/spellings";

@@ -1,4 +1,4 @@
-import { type Handler, type HookVariant, isObject, type Json, PROJECT_ROOT } from "@palm/core";
+import { type Handler, type HookVariant, isObject, type Json, PROJECT_ROOT } from "@palm/core/internal";
 import type { Target } from "../target";
 import { isNamedSets, objects } from "./layouts";
 import { alternativesOf } from "./matchers";

@@ -1,4 +1,13 @@
-import { asText, type Container, groupBy, isObject, type Json, type JsonObject, omit, own } from "@palm/core";
+import {
+  asText,
+  type Container,
+  groupBy,
+  isObject,
+  type Json,
+  type JsonObject,
+  omit,
+  own,
+} from "@palm/core/internal";
 
 export function objects(list: Json | undefined): JsonObject[] {
   return (Array.isArray(list) ? list : [list]).filter(isObject);

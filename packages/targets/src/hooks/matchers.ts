@@ -1,4 +1,4 @@
-import { type Tool, unique } from "@palm/core";
+import { type Tool, unique } from "@palm/core/internal";
 import { parseCommonRule } from "../agents/tools";
 import type { HookSupport } from "./support";
 

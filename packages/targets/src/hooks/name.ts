@@ -1,4 +1,4 @@
-import { asText, baseOf, type Handler, parentOf, portableName } from "@palm/core";
+import { asText, baseOf, type Handler, parentOf, portableName } from "@palm/core/internal";
 import { scanShell } from "../programs/shell";
 
 const SCRIPT = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1)$/;

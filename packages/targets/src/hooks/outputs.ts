@@ -1,4 +1,4 @@
-import { defined, groupBy, type Handler, type JsonObject, type Output } from "@palm/core";
+import { defined, groupBy, type Handler, type JsonObject, type Output } from "@palm/core/internal";
 import { fileOutput } from "../rendered";
 import type { HookSupport } from "./support";
 

@@ -1,4 +1,12 @@
-import { asText, defined, type Handler, isObject, type Json, type JsonObject, omit } from "@palm/core";
+import {
+  asText,
+  defined,
+  type Handler,
+  isObject,
+  type Json,
+  type JsonObject,
+  omit,
+} from "@palm/core/internal";
 import { shellValue, withNeutralReferences, withNeutralRoots } from "../programs/spellings";
 import { asEvents, objects } from "./layouts";
 

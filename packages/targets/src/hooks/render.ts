@@ -12,7 +12,7 @@ import {
   own,
   shellWord,
   uniqueBy,
-} from "@palm/core";
+} from "@palm/core/internal";
 import type { Bridge } from "../bridge/shipped";
 import { foreignFiles } from "../loading";
 import type { Setting } from "../places";

@@ -1,4 +1,4 @@
-import type { Container, JsonObject, Tool } from "@palm/core";
+import type { Container, JsonObject, Tool } from "@palm/core/internal";
 import type { Bridge } from "../bridge/shipped";
 import type { Places } from "../target";
 
@@ -9,6 +9,7 @@ export type Row<Neutral extends string = string> = readonly [
   checked: string,
 ];
 
+/** A harness's command hooks: where they go, and its dialect. */
 export interface HookSupport {
   places: Places;
   /**
@@ -75,6 +76,7 @@ export interface HookSupport {
   caveats?: Readonly<Record<string, string>>;
 }
 
+/** How a harness's hooks say which tools they are for. */
 export interface Matchers {
   /** Whether its tool names are the neutral ones, so that any pattern carries over. */
   isNeutral?: boolean;

@@ -1,4 +1,4 @@
-import { defined, type Handler, type Json, type JsonObject } from "@palm/core";
+import { defined, type Handler, type Json, type JsonObject } from "@palm/core/internal";
 import { eventMap } from "./outputs";
 import type { HookSupport } from "./support";
 

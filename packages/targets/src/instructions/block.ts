@@ -1,4 +1,4 @@
-import type { Container } from "@palm/core";
+import type { Container } from "@palm/core/internal";
 import { closeFences } from "../markdown";
 
 export const BLOCKS: Container = { format: "markdown", at: [], holds: "blocks" };

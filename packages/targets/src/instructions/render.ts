@@ -9,7 +9,7 @@ import {
   type Output,
   oneLine,
   truncate,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { escapeImports, tidyBody } from "../markdown";
 import { choosePlace, isShared, type Setting } from "../places";
 import {

@@ -1,8 +1,14 @@
-import type { Activation, Container, Instruction, JsonObject, ScopeName } from "@palm/core";
+import type { Activation, Container, JsonObject, ScopeName } from "@palm/core/internal";
 import type { Places } from "../target";
 
-export type Trigger = Pick<Instruction, "activation" | "globs">;
+/** When a rule applies. */
+export interface Trigger {
+  activation: Activation;
+  /** The files that it applies to, when `activation` is `glob`. */
+  globs: string[];
+}
 
+/** A harness's rule files, or the shared file that holds its instructions. */
 export interface InstructionSupport {
   places: Places;
   /** Its own rule format, if it has one. */
@@ -27,6 +33,7 @@ export interface InstructionSupport {
   fallbacks?: Readonly<Record<string, string>>;
 }
 
+/** How to read a harness's own rule files. */
 export interface RuleFormat {
   /** The ending of a file name that shows this format. */
   suffix?: string;

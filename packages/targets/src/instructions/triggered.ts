@@ -1,4 +1,4 @@
-import { type Activation, asList, writeFields } from "@palm/core";
+import { type Activation, asList, writeFields } from "@palm/core/internal";
 import { ALWAYS, type InstructionSupport } from "./support";
 
 const TRIGGERS: Record<Activation, string> = {

@@ -1,4 +1,4 @@
-import type { Container, EntityKind, Json, JsonObject, ScopeName } from "@palm/core";
+import type { Container, EntityKind, Json, JsonObject, ScopeName } from "@palm/core/internal";
 import type { ServerFormat } from "../servers/support";
 import type { Probe } from "../target";
 

@@ -8,7 +8,7 @@ import {
   type Json,
   omit,
   type Server,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { eventsOf } from "../hooks/layouts";
 import { invocationsOfServer, readServerFields } from "../servers/read";
 import type { ServerFormat } from "../servers/support";

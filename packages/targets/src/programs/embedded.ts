@@ -1,4 +1,4 @@
-import { asList, asText, type Invocation, isObject, type Json, type Markdown } from "@palm/core";
+import { asList, asText, type Invocation, isObject, type Json, type Markdown } from "@palm/core/internal";
 import { readHandlers } from "../hooks/read";
 import { invocationsOfServer, readServerFields } from "../servers/read";
 

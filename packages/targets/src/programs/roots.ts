@@ -1,4 +1,11 @@
-import { joinPath, PLUGIN_ROOT, PROJECT_ROOT, resolvePath, type ScopeName, shellWord } from "@palm/core";
+import {
+  joinPath,
+  PLUGIN_ROOT,
+  PROJECT_ROOT,
+  resolvePath,
+  type ScopeName,
+  shellWord,
+} from "@palm/core/internal";
 import type { Machine } from "../target";
 import { isInnerScript, type Quote, type Range, replaceRanges, scanShell } from "./shell";
 

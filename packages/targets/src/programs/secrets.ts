@@ -1,5 +1,11 @@
-import { type Handler, type Hook, mapValues, PalmError, type Server } from "@palm/core";
-import { cleanText, createReferences, holdsSecret, referenceSecrets, secretsAmong } from "@palm/guard";
+import { type Handler, type Hook, mapValues, PalmError, type Server } from "@palm/core/internal";
+import {
+  cleanText,
+  createReferences,
+  holdsSecret,
+  referenceSecrets,
+  secretsAmong,
+} from "@palm/guard/internal";
 import { replaceRanges, scanShell } from "./shell";
 
 /** A hook or server with references in place of its secrets, and the variables that this took. */

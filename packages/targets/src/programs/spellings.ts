@@ -1,4 +1,4 @@
-import { PLUGIN_ROOT, PROJECT_ROOT, partsOf, shellWord, textOf, variableName } from "@palm/core";
+import { PLUGIN_ROOT, PROJECT_ROOT, partsOf, shellWord, textOf, variableName } from "@palm/core/internal";
 
 /** The names by which harnesses give a program its plugin's folder. */
 export const PLUGIN_VARIABLES = [

@@ -1,4 +1,4 @@
-import { type Container, defined, filled, isObject, type Json, type JsonObject } from "@palm/core";
+import { type Container, defined, filled, isObject, type Json, type JsonObject } from "@palm/core/internal";
 import type { Launch, ServerFormat } from "./support";
 
 export function serverMap(key: string, format: Container["format"] = "json"): Container {

@@ -8,7 +8,7 @@ import {
   soleVariable,
   stringsOf,
   textOf,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { hasRoot, pluginPath, type Roots, withRoots } from "../programs/roots";
 import { shellValue } from "../programs/spellings";
 import type { Launch, ServerFormat } from "./support";

@@ -13,7 +13,7 @@ import {
   PalmError,
   portableName,
   type Server,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { readStrings } from "../hooks/read";
 import { withNeutralReferences } from "../programs/spellings";
 

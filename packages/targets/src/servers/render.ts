@@ -8,7 +8,7 @@ import {
   sortBy,
   stringsOf,
   unique,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { choosePlace, type Setting } from "../places";
 import type { Roots } from "../programs/roots";
 import { combine, droppedFields, noteFor, type Rendered, skipped } from "../rendered";

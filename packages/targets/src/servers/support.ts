@@ -1,4 +1,4 @@
-import type { Container, JsonObject, Server } from "@palm/core";
+import type { Container, JsonObject } from "@palm/core/internal";
 import type { Places } from "../target";
 
 /** One file in which a harness looks for MCP servers. */
@@ -9,6 +9,7 @@ export interface ServerFile {
   hides?: string;
 }
 
+/** How a harness's config spells an MCP server. */
 export interface ServerFormat {
   container: Container;
   /** How it names a variable. Without this it expands nothing, and `write` gets references as `${NAME}`. */
@@ -36,4 +37,12 @@ export interface ServerFormat {
 }
 
 /** A server with its strings in one harness's syntax. */
-export type Launch = Pick<Server, "name" | "transport" | "command" | "args" | "env" | "url" | "headers">;
+export interface Launch {
+  name: string;
+  transport: "stdio" | "http" | "sse";
+  command?: string;
+  args: string[];
+  env: Record<string, string>;
+  url?: string;
+  headers: Record<string, string>;
+}

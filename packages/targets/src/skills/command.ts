@@ -10,7 +10,7 @@ import {
   toLf,
   warning,
   writeMarkdown,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { firstLine } from "../markdown";
 import type { InputFile } from "../read";
 import { parseToml } from "../toml";

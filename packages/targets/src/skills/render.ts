@@ -1,4 +1,4 @@
-import { asFlag, type FileOutput, type Note, type Skill, unique, warning } from "@palm/core";
+import { asFlag, type FileOutput, type Note, type Skill, unique, warning } from "@palm/core/internal";
 import { preApprovesShell } from "../programs/embedded";
 import { noteFor, type Rendered, type Shared } from "../rendered";
 import type { Target } from "../target";

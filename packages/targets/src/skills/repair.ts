@@ -10,7 +10,7 @@ import {
   toLf,
   truncate,
   writeMarkdown,
-} from "@palm/core";
+} from "@palm/core/internal";
 import { firstLine, MOST_DESCRIPTION_LENGTH } from "../markdown";
 import type { SkillFlaw } from "./support";
 

@@ -1,6 +1,7 @@
-import type { FrontmatterFlaw } from "@palm/core";
+import type { FrontmatterFlaw } from "@palm/core/internal";
 import type { Places } from "../target";
 
+/** Something in a `SKILL.md` that makes some harnesses pass over it. */
 export type SkillFlaw =
   | FrontmatterFlaw
   | "no-name"
@@ -13,6 +14,7 @@ export type SkillFlaw =
   /** `argument-hint: [file]`, which YAML reads as a list. */
   | "list-hint";
 
+/** A harness's skill folders. */
 export interface SkillSupport {
   places: Places;
   /** What makes it drop a skill, or load it under the wrong name or with no description. */

@@ -1,4 +1,4 @@
-import { encode } from "@palm/core";
+import { encode } from "@palm/core/internal";
 import { expect, test } from "vitest";
 import { headOf, markdown, renderFor } from "./support";
 

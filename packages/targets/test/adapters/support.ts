@@ -1,6 +1,14 @@
-import { decode, encode } from "@palm/core";
+import { decode, encode } from "@palm/core/internal";
 import { parse } from "yaml";
-import { eventsIn, readAgent, readInstruction, readServer, readVariant, render, TARGETS } from "../../src";
+import {
+  eventsIn,
+  readAgent,
+  readInstruction,
+  readServer,
+  readVariant,
+  render,
+  TARGETS,
+} from "../../src/internal";
 
 /** Renders for the targets of these ids. `only` is the one output, with a file's text. */
 export function renderFor(ids, entity, options = {}) {

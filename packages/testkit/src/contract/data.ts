@@ -1,6 +1,6 @@
 import { deepEqual, match, ok } from "node:assert/strict";
-import { ENTITY_KINDS, isSafePath, own, type ScopeName } from "@palm/core";
-import { placesIn, rulesFor, type Target } from "@palm/targets";
+import { ENTITY_KINDS, isSafePath, own, type ScopeName } from "@palm/core/internal";
+import { placesIn, rulesFor, type Target } from "@palm/targets/internal";
 import { adaptersWith } from "./world";
 
 const TOKEN = /^<([^>]+)>\/?/;

@@ -10,8 +10,8 @@ import {
   type Tool,
   type ToolRule,
   writeMarkdown,
-} from "@palm/core";
-import { readAgent, readInstruction, render } from "@palm/targets";
+} from "@palm/core/internal";
+import { readAgent, readInstruction, render } from "@palm/targets/internal";
 import type { Files } from "./files";
 import { adaptersWith, type Clause, type World } from "./world";
 import { hasNote, type Written, writtenOrSkipped } from "./written";

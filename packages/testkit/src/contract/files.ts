@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { joinPath } from "@palm/core";
+import { joinPath } from "@palm/core/internal";
 
 /** Text by relative path. */
 export type Files = Readonly<Record<string, string>>;

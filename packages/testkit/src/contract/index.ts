@@ -1,5 +1,5 @@
-import type { ScopeName } from "@palm/core";
-import type { Target } from "@palm/targets";
+import type { ScopeName } from "@palm/core/internal";
+import type { Target } from "@palm/targets/internal";
 import { DATA_CLAUSES } from "./data";
 import { DOCUMENT_CLAUSES } from "./documents";
 import { LIFECYCLE_CLAUSES } from "./lifecycle";
@@ -9,6 +9,7 @@ import { type ContractOptions, withWorlds } from "./world";
 
 export type { ContractOptions };
 
+/** One test. `run` throws if the adapter fails it. */
 export interface ContractCase {
   name: string;
   /** Throws when the adapter breaks this part of the contract. */

@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, PLUGIN_ROOT, writeMarkdown } from "@palm/core";
+import { type Json, type JsonObject, PLUGIN_ROOT, writeMarkdown } from "@palm/core/internal";
 import type { Files } from "./files";
 
 export function json(value: Json): string {

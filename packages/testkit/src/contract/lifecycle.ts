@@ -1,6 +1,6 @@
 import { deepEqual, ok } from "node:assert/strict";
 import { relative } from "node:path";
-import { type Format, label, mapValues, own } from "@palm/core";
+import { type Format, label, mapValues, own } from "@palm/core/internal";
 import { check, remove, scan } from "@palm/engine";
 import { type Files, writeFiles } from "./files";
 import { entitiesOf, kitOf } from "./kits";

@@ -1,9 +1,9 @@
 import { deepEqual, ok } from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { isObject, JS_TAG, type JsonObject, writeMarkdown } from "@palm/core";
-import { openShared } from "@palm/merge";
-import { BLOCKS, readAgent, readInstruction } from "@palm/targets";
+import { isObject, JS_TAG, type JsonObject, writeMarkdown } from "@palm/core/internal";
+import { openShared } from "@palm/merge/internal";
+import { BLOCKS, readAgent, readInstruction } from "@palm/targets/internal";
 import { readBack } from "./documents";
 import { hookKit, serversKit } from "./kits";
 import type { Clause } from "./world";

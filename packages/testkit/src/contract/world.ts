@@ -1,16 +1,17 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { ScopeName } from "@palm/core";
+import type { ScopeName } from "@palm/core/internal";
 import { type Context, install, type Report } from "@palm/engine";
-import { type Options, TARGETS, type Target } from "@palm/targets";
+import { type Options, TARGETS, type Target } from "@palm/targets/internal";
 import { type Files, readFiles, writeFiles } from "./files";
 
+/** What the adapter needs before anything can be installed for it. */
 export interface ContractOptions {
   /** Files that the home folder needs before the harness can take anything, by their path in it. */
-  home?: Files;
+  home?: Readonly<Record<string, string>>;
   /** The same for the project. */
-  project?: Files;
+  project?: Readonly<Record<string, string>>;
 }
 
 interface Subject {

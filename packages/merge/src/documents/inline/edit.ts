@@ -1,4 +1,4 @@
-import type { Json } from "@palm/core";
+import type { Json } from "@palm/core/internal";
 import { cannotSplice } from "../errors";
 import { indentBefore, type Span } from "../lines";
 import type { Change, Inside } from "../types";

@@ -1,5 +1,5 @@
 import { type MemberNode, parse, type Token, tokenize, type ValueNode } from "@humanwhocodes/momoa";
-import { enforceLimit, type Json, printable } from "@palm/core";
+import { enforceLimit, type Json, printable } from "@palm/core/internal";
 import { malformed } from "../errors";
 import type { InlineNode } from "../inline/edit";
 import type { Span } from "../lines";

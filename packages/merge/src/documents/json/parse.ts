@@ -1,4 +1,4 @@
-import { enforceLimit, type Json, type JsonObject } from "@palm/core";
+import { enforceLimit, type Json, type JsonObject } from "@palm/core/internal";
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { malformed } from "../errors";
 import { enforceNesting, put } from "../values";

@@ -1,4 +1,4 @@
-import type { Json } from "@palm/core";
+import type { Json } from "@palm/core/internal";
 import { editInline, type InlineNode } from "../inline/edit";
 import { indentOfLine, replaceRoot } from "../lines";
 import type { Change, KeyPath, ParsedText, Reader } from "../types";

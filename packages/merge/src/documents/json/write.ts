@@ -1,4 +1,4 @@
-import { type Json, lineEndOf } from "@palm/core";
+import { type Json, lineEndOf } from "@palm/core/internal";
 import type { Dialect, InlineNode } from "../inline/edit";
 import { indentOfLine } from "../lines";
 import { isContainer, membersOf } from "../values";

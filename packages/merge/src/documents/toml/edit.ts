@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, lineEndOf } from "@palm/core";
+import { isObject, type Json, type JsonObject, lineEndOf } from "@palm/core/internal";
 import type { AST } from "toml-eslint-parser";
 import { cannotSplice } from "../errors";
 import { type Dialect, editInline } from "../inline/edit";

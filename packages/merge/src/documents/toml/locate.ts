@@ -1,4 +1,4 @@
-import { cached } from "@palm/core";
+import { cached } from "@palm/core/internal";
 import type { AST } from "toml-eslint-parser";
 import type { InlineNode } from "../inline/edit";
 import type { KeyPath } from "../types";

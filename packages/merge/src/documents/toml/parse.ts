@@ -1,4 +1,4 @@
-import { enforceLimit, type Json, type JsonObject, PalmError } from "@palm/core";
+import { enforceLimit, type Json, type JsonObject, PalmError } from "@palm/core/internal";
 import { type AST, ParseError, parseTOML } from "toml-eslint-parser";
 import { malformed } from "../errors";
 import type { KeyPath } from "../types";

@@ -1,4 +1,4 @@
-import { isObject, type Json, PalmError } from "@palm/core";
+import { isObject, type Json, PalmError } from "@palm/core/internal";
 import { nameOf, wrongType } from "../errors";
 import { applyChange } from "../plan";
 import type { Change, Inside, KeyPath, Reader } from "../types";

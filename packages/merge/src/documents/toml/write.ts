@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "@palm/core";
+import { isObject, type Json, type JsonObject } from "@palm/core/internal";
 import type { KeyPath } from "../types";
 
 const NOT_FINITE: Record<string, string> = { NaN: "nan", Infinity: "inf", "-Infinity": "-inf" };

@@ -1,4 +1,4 @@
-import type { Json } from "@palm/core";
+import type { Json } from "@palm/core/internal";
 import { isCollection, isMap, type ParsedNode } from "yaml";
 import { cannotSplice } from "../errors";
 import { type Dialect, editInline } from "../inline/edit";

@@ -1,4 +1,4 @@
-import { JS_TAG, type Json, yamlValue } from "@palm/core";
+import { JS_TAG, type Json, yamlValue } from "@palm/core/internal";
 import { type Document, Pair, visit, YAMLMap, YAMLSeq } from "yaml";
 import type { YamlSchema } from "../types";
 

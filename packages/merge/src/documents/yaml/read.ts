@@ -1,4 +1,4 @@
-import { lineEndOf, parseYaml } from "@palm/core";
+import { lineEndOf, parseYaml } from "@palm/core/internal";
 import { isMap, isPair, isScalar, type ParsedNode } from "yaml";
 import { columnAt, indentBefore, lineStop, replaceRoot, replaceSpan } from "../lines";
 import { applyChange } from "../plan";

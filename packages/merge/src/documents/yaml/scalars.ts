@@ -1,4 +1,4 @@
-import { isObject, JS_TAG, type Json, unicodeEscape } from "@palm/core";
+import { isObject, JS_TAG, type Json, unicodeEscape } from "@palm/core/internal";
 import { Schema } from "yaml";
 import type { YamlSchema } from "../types";
 

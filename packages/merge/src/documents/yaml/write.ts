@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "@palm/core";
+import { isObject, type Json, type JsonObject } from "@palm/core/internal";
 import { WIDTH } from "../lines";
 import type { YamlSchema } from "../types";
 import { isContainer, membersOf } from "../values";

@@ -1,4 +1,4 @@
-import { asList, defined, filled, isObject, type Json, type ScopeName } from "@palm/core";
+import { asList, defined, filled, isObject, type Json, type ScopeName } from "@palm/core/internal";
 import { COMMON_NAMES } from "../../agents/tools";
 import { sameNames } from "../../hooks/support";
 import { CLAUDE_SKILLS, ENABLED, type Paths, SHARED_SKILLS, skillsBelow } from "../../loads/support";

@@ -6,7 +6,7 @@ import {
   TOOLS,
   type Tool,
   type ToolRule,
-} from "@palm/core";
+} from "@palm/core/internal";
 import type { AccessFormat, WrittenAccess } from "../../agents/support";
 import { allowList, builtin, commonName, covers } from "../../agents/tools";
 

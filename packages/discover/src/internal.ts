@@ -1,0 +1,7 @@
+export { type DiscoverOptions, discover } from "./discover";
+export type { Layout } from "./layout";
+export { loadOffers } from "./load";
+export type { Catalog, Loaded, Offer } from "./offer";
+export { serverOffer } from "./read-servers";
+export { findOffers } from "./references";
+export { type Needs, siblingsOf } from "./siblings";

@@ -1,0 +1,33 @@
+import { type Kind, openFiles, type Tree } from "@palm/core/internal";
+import { discover } from "./discover";
+
+/** One entity or plugin that a source offers. */
+export interface Discovered {
+  kind: Kind;
+  name: string;
+  /** Its file; for a skill or a plugin, its folder. */
+  path: string;
+  description?: string;
+  /** Whether it runs code. */
+  program: boolean;
+  /** Why it cannot be installed. */
+  problem?: string;
+}
+
+/** What a source's files offer. `name` is given to a skill or hook set at the root that has none of its own. */
+export async function listOffers(tree: Tree, name = "source"): Promise<Discovered[]> {
+  const { offers } = await discover(await openFiles(tree), { name });
+  return offers
+    .filter(({ isUnlisted }) => !isUnlisted)
+    .map((offer) => {
+      const { kind, path, description, isProgram, problem } = offer;
+      return {
+        kind,
+        name: offer.name,
+        path: path || ".",
+        description,
+        program: isProgram,
+        problem: problem?.message,
+      };
+    });
+}

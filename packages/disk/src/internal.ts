@@ -1,0 +1,21 @@
+export { type FileSystem, realFileSystem } from "./files";
+export { recover } from "./journal";
+export {
+  exists,
+  type FileState,
+  fileState,
+  filesBelow,
+  isFolder,
+  type Listed,
+  listFolder,
+  modeOf,
+  namesIn,
+  readBytes,
+  readText,
+  stateOf,
+  type TextFile,
+} from "./read";
+export { createRealPath } from "./real-path";
+export { type ScopeState, saveLocal, scopeState } from "./state";
+export { type Change, type Content, coalesce, commit, StalePlan, type Transaction } from "./transaction";
+export { withTurn } from "./turn";

@@ -1,0 +1,4 @@
+export { manifestJsonSchema } from "./json-schema";
+export * from "./manifest";
+export { readManifest } from "./read";
+export { EMPTY_MANIFEST, writeManifest } from "./write";

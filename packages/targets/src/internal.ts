@@ -1,0 +1,35 @@
+export { TARGETS } from "./adapters";
+export { parseAgentFile } from "./agents/read";
+export { isShipped } from "./bridge/shipped";
+export { readVariant } from "./hooks/dialect";
+export { eventsIn, eventsOf } from "./hooks/layouts";
+export { handlerName } from "./hooks/name";
+export { readHandlers } from "./hooks/read";
+export { writeHookFile } from "./hooks/write";
+export { BLOCKS } from "./instructions/block";
+export { displacingFiles, loadedBy } from "./loading";
+export type { Flag, Listed, Load, OffList } from "./loads/support";
+export { type Location, locationsOf } from "./locations";
+export { firstLine } from "./markdown";
+export {
+  decidingFolders,
+  isShared,
+  placementsOf,
+  placesIn,
+  rulesFor,
+  skipReason,
+  switchesIn,
+  usesSubfolder,
+} from "./places";
+export { definitionOf, entitiesOf, programsIn } from "./programs/compare";
+export { embeddedInvocations, runsCode } from "./programs/embedded";
+export { withoutCommandSecrets, withoutSecrets } from "./programs/secrets";
+export { isInnerScript, replaceRanges, scanShell, type Word } from "./programs/shell";
+export { PLUGIN_VARIABLES, withNeutralRoots } from "./programs/spellings";
+export { declaredName, type InputFile, readAgent, readInstruction, stemOf } from "./read";
+export { type RenderOptions, render } from "./render";
+export type { Rendered, Run } from "./rendered";
+export { definitionsIn, invocationsOfServer, readServer, readServerFields, serverName } from "./servers/read";
+export { readCommand } from "./skills/command";
+export type { Condition, Home, Machine, Options, Place, Places, Probe, Target } from "./target";
+export { templateFor } from "./templates";
