@@ -335,3 +335,79 @@ test("a file's own text is switched, and adopted, apart from palm's blocks in it
   expect(project.read("agent-kit/rules/ours.md")).toBe("# Ours\n\nMore of ours.\n");
   expect(project.read("AGENTS.md").match(/# Ours|short functions/g)).toEqual(["short functions", "# Ours"]);
 });
+
+describe("what adopt leaves alone", () => {
+  test("a skill that is a clone, or a link to a folder elsewhere", async () => {
+    const { home } = createWorld();
+    home.write({
+      ".claude/skills/cloned/SKILL.md": skill("cloned"),
+      ".claude/skills/cloned/.git/HEAD": "ref: refs/heads/main\n",
+      "code/linked/SKILL.md": skill("linked"),
+      ".claude/skills/linked": link("../../code/linked"),
+    });
+    for (const name of ["cloned", "linked"]) {
+      expect((await home.palm("adopt", "-g", name)).stderr).toContain("E_CONFLICT");
+    }
+    expect(home.files().filter((path) => !path.startsWith(".palm/state"))).toEqual([
+      ".claude/skills/cloned/SKILL.md",
+      ".claude/skills/linked",
+      "code/linked/SKILL.md",
+    ]);
+  });
+
+  test("a skill's .env, and it says when the original was private", async () => {
+    const { project } = handMade({
+      ".claude/skills/notes/SKILL.md": skill("notes"),
+      ".claude/skills/notes/.env": "PASSWORD=x\n",
+      "CLAUDE.local.md": "Call me Sam.\n",
+    });
+    const result = await project.ok("adopt", "notes", "CLAUDE.local.md", "--json");
+    expect(project.files().filter((path) => path.endsWith(".env"))).toEqual([".claude/skills/notes/.env"]);
+    expect(noteText(result, { code: "shared" })).toMatch(/^CLAUDE.local.md [^\n]*$/);
+  });
+
+  test("a script that finds a file above its own folder", async () => {
+    const world = handMade(
+      {
+        ".claude/settings.json": json({
+          hooks: { Stop: [group('"$CLAUDE_PROJECT_DIR"/.claude/hooks/say.sh')] },
+        }),
+        ".claude/hooks/say.sh": script('cat "$(dirname "$(dirname "$0")")/word"'),
+        ".claude/word": "hello",
+      },
+      "claude",
+    );
+    expect((await allowing(world.project, "adopt", "say")).stderr).toContain("runs where it is");
+    expect(await fireAll(world, "claude")).toEqual(["hello"]);
+  });
+
+  test("an edit in the kit, whether or not the installed copy has one too", async () => {
+    const { project } = handMade({ ".claude/skills/notes/SKILL.md": skill("notes") });
+    await project.ok("adopt", "notes");
+    project.write({ "agent-kit/skills/notes/SKILL.md": skill("notes", "In the kit.\n") });
+    await project.ok("adopt", "notes");
+    expect(project.read("agent-kit/skills/notes/SKILL.md")).toContain("In the kit.");
+    project.write({ ".claude/skills/notes/SKILL.md": skill("notes", "In the copy.\n") });
+    await refuses(project, "E_CONFLICT", "adopt", "skill:*");
+  });
+
+  test("the frontmatter that an edited copy had lost in its conversion", async () => {
+    const { project } = withKit(
+      {
+        "agents/scout.md": agent("scout", "tools: Read", "model: opus"),
+        "rules/sql.md": "---\npaths: [db/**]\n---\nMigrate.\n",
+      },
+      "claude,codex",
+    );
+    await project.ok("install", "acme/kit", "--all");
+    project.write({
+      ".codex/agents/scout.toml": project.read(".codex/agents/scout.toml").replace("Be scout", "Be quick"),
+      "AGENTS.md": project.read("AGENTS.md").replace("Migrate", "Always migrate"),
+    });
+    await project.ok("adopt", "*");
+    expect(project.read(".claude/agents/scout.md")).toBe(
+      agent("scout", "tools: Read", "model: opus").replace("Be scout", "Be quick"),
+    );
+    expect(project.read(".claude/rules/sql.md")).toBe("---\npaths: [db/**]\n---\nAlways migrate.\n");
+  });
+});

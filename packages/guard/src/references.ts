@@ -12,7 +12,7 @@ export interface Referenced {
   server: Server;
   /** The variables that now stand for a secret or a placeholder. */
   variables: string[];
-  /** Those of them that stand for more than a placeholder. */
+  /** Those of them that stand for more than a placeholder, and names for the secrets that were left out. */
   secrets: string[];
 }
 
@@ -36,6 +36,7 @@ export function referenceSecrets(server: Server): Referenced {
   // A variable of the server's own keeps its name, and is replaced whole if any part of it is secret.
   const cleanVariable = (value: string, key: string): string =>
     holdsSecret(key, value) ? refer([key], value) : value;
+  const dropped: string[] = [];
   const cleaned: Server = {
     ...server,
     env: mapValues(server.env, cleanVariable),
@@ -43,9 +44,9 @@ export function referenceSecrets(server: Server): Referenced {
     command: server.command && cleanText(server.command, own),
     args: server.args.map((arg, index) => cleanArgument(arg, server.args[index - 1] ?? "", own)),
     url: server.url && (isPlaceholder(server.url) ? own(["url"], server.url) : cleanText(server.url, own)),
-    extra: withoutSecrets(server.extra),
+    extra: withoutSecrets(server.extra, (key) => dropped.push(variableName(server.name, key))),
   };
-  return { server: cleaned, variables: [...values.keys()], secrets: secretsAmong(values) };
+  return { server: cleaned, variables: [...values.keys()], secrets: [...secretsAmong(values), ...dropped] };
 }
 
 export function secretsAmong(values: ReadonlyMap<string, string>): string[] {
@@ -76,10 +77,12 @@ function cleanArgument(arg: string, previous: string, refer: Refer): string {
 }
 
 /** Settings with no neutral form take no reference, so a secret among them is left out. */
-function withoutSecrets(settings: JsonObject): JsonObject {
+function withoutSecrets(settings: JsonObject, onSecret: (key: string) => void): JsonObject {
   const entries = Object.entries(settings).flatMap(([key, value]): [string, Json][] => {
-    if (isObject(value)) return [[key, withoutSecrets(value)]];
-    return typeof value === "string" && holdsSecret(key, value) ? [] : [[key, value]];
+    if (isObject(value)) return [[key, withoutSecrets(value, onSecret)]];
+    if (typeof value !== "string" || !holdsSecret(key, value)) return [[key, value]];
+    if (!isPlaceholder(value)) onSecret(key);
+    return [];
   });
   return Object.fromEntries(entries);
 }

@@ -47,6 +47,18 @@ const VALUE = String.raw`[^\s"'\x60&;|,#()]{1,500}`;
 const SLOTS: readonly { pattern: RegExp; name?: string }[] = [
   { pattern: /(?<head>:\/\/[^\s/:@]{0,200}:)(?<value>[^\s/]{1,500})(?=@)/g, name: "password" },
   { pattern: /(?<head>https?:\/\/)(?<value>[^\s/:@]{12,500})(?=@)/g, name: "token" },
+  {
+    pattern: /(?<head>hooks\.slack\.com\/services\/\w{1,40}\/\w{1,40}\/)(?<value>\w{20,100})/g,
+    name: "token",
+  },
+  // For other programs, such as docker, `-u a:b` is a user and a group.
+  {
+    pattern: new RegExp(
+      `(?<head>\\bcurl (?:[^|;&\\n]{0,300} )?(?:-u|--user) ["']?[^\\s:"']{0,200}:)(?<value>${VALUE})`,
+      "g",
+    ),
+    name: "password",
+  },
   { pattern: new RegExp(`(?<head>\\b(?:Bearer|Basic) )(?<value>${VALUE})`, "g"), name: "token" },
   { pattern: new RegExp(`(?<head>(?<![\\w.-])(?<name>[\\w.-]{1,80})=["']?)(?<value>${VALUE})`, "g") },
   { pattern: new RegExp(`(?<head>(?<!\\S)--(?<name>[\\w-]{1,80}) ["']?)(?!-)(?<value>${VALUE})`, "g") },

@@ -6,8 +6,11 @@ export interface Adoption {
   /** One with a `definition` goes under `mcp:`, and any other under the kit. */
   entry: Entry;
   /** By path in the kit. */
-  files: EntityFile[];
+  files: KitFile[];
   /** For a hook or a server, which a target may be unable to take. */
   entity?: Entity;
   notes: Note[];
 }
+
+/** One that is moved keeps its mode. */
+export type KitFile = EntityFile & { mode?: number };

@@ -10,6 +10,7 @@ import {
   PalmError,
   parentOf,
   uniqueBy,
+  warning,
 } from "@palm/core/internal";
 import { referenceSecrets } from "@palm/guard/internal";
 import type { LockEntry } from "@palm/lock/internal";
@@ -50,12 +51,14 @@ export async function adoptHook(workspace: Workspace, copy: Copy, name: string):
     ? copiedFiles(workspace, owner, root ?? "").filter(({ path }) => !isHookFile(path, folder))
     : [];
   const handlers: Handler[] = [];
+  const left: string[] = [];
   for (const { command, ...rest } of written) {
     const moved =
       command === undefined || owner
         ? undefined
         : await withScripts(workspace, command, { config: real, to: folder });
     files.push(...(moved?.files ?? []));
+    left.push(...(moved?.left ?? []));
     handlers.push({
       ...rest,
       command: owner && command ? unrendered(command, scriptFolderOf(owner)) : moved?.command,
@@ -69,7 +72,7 @@ export async function adoptHook(workspace: Workspace, copy: Copy, name: string):
     name,
     path,
     root: "",
-    variants: [{ format: target.id, path, handlers }],
+    variants: [{ format: target.id, path: workspace.disk.show(real), handlers }],
   });
   const file = jsonFile(path, writeHookFile((entity as Hook).variants[0]?.handlers ?? [], dialect));
   const about = { entity: label(entity) };
@@ -81,6 +84,13 @@ export async function adoptHook(workspace: Workspace, copy: Copy, name: string):
       ...(variables.length > 0
         ? [info("secret", `Replaced a secret with a reference to ${variables.join(", ")}.`, about)]
         : []),
+      ...left.map((script) =>
+        warning(
+          "unresolved",
+          `${script} may use files outside its folder, so it runs where it is. Consent does not cover it.`,
+          about,
+        ),
+      ),
       ...(files.length > 0 && !owner
         ? [info("kept", "Copied its scripts, and left the originals, which other hooks may use.", about)]
         : []),

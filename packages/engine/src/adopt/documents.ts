@@ -1,5 +1,13 @@
 import { basename, dirname } from "node:path";
-import { canonicalJson, type EntityFile, encode, PalmError, parentOf } from "@palm/core/internal";
+import {
+  canonicalJson,
+  encode,
+  isNeverCopied,
+  label,
+  PalmError,
+  parentOf,
+  warning,
+} from "@palm/core/internal";
 import { modeOf, readBytes } from "@palm/disk/internal";
 import {
   isShared,
@@ -14,7 +22,7 @@ import { skillFiles } from "../inventory/documents";
 import type { Found } from "../inventory/found";
 import { pathInside } from "../scope/paths";
 import type { Workspace } from "../scope/workspace";
-import type { Adoption } from "./adoption";
+import type { Adoption, KitFile } from "./adoption";
 import type { Copy } from "./choose";
 
 export function adoptSkill(workspace: Workspace, [{ real, file, declared }]: Copy, name: string): Adoption {
@@ -27,20 +35,25 @@ export function adoptSkill(workspace: Workspace, [{ real, file, declared }]: Cop
     const path = /[/\\]commands[/\\]/.test(file) ? `commands/${name}.md` : `skills/${name}/SKILL.md`;
     return { entry, files: [fileAt(workspace, real, path)], notes: [] };
   }
-  const files = skillFiles(dirname(real)).map((inside) =>
+  const files = movableFiles(dirname(real)).map((inside) =>
     fileAt(workspace, inside.real, `skills/${name}/${inside.path}`),
   );
   return { entry, files, notes: [] };
 }
 
-export function fileAt({ disk }: Workspace, real: string, path: string): EntityFile {
+/** What no install copies, such as a `.env`, is for this machine alone and stays where it is. */
+export function movableFiles(folder: string): { path: string; real: string }[] {
+  return skillFiles(folder).filter(({ path }) => !path.split("/").some(isNeverCopied));
+}
+
+export function fileAt({ disk }: Workspace, real: string, path: string): KitFile {
   const bytes = readBytes(real);
   if (!bytes)
     throw new PalmError(
       "E_UNSAFE",
       `${disk.show(real)} is a symlink, which palm does not move. Put the file in its place.`,
     );
-  return { path, bytes, executable: ((modeOf(real) ?? 0) & 0o100) !== 0 };
+  return { path, bytes, executable: ((modeOf(real) ?? 0) & 0o100) !== 0, mode: modeOf(real) };
 }
 
 export function adoptAgent(workspace: Workspace, copy: Copy, name: string): Adoption {
@@ -76,7 +89,15 @@ export function adoptInstruction(workspace: Workspace, copy: Copy, name: string)
       at: owner ? owner.at : /^[^.]/.test(folder) && !format ? folder : undefined,
     },
     files: [{ ...file, path: (isMisread && ownPath(format, "instruction", name)) || path }],
-    notes: [],
+    notes: /(^|\s)@[\w./-]+\.\w+(\s|$)/.test(text)
+      ? [
+          warning(
+            "unresolved",
+            "It imports files with @. From a rule's folder, or in another harness, those paths lead nowhere.",
+            { entity: label({ kind: "instruction", name }) },
+          ),
+        ]
+      : [],
   };
 }
 

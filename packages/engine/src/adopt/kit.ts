@@ -62,7 +62,7 @@ export function writeToKit(
     changed.set(path, undefined);
   }
   for (const file of uniqueBy(files.toReversed(), ({ path }) => path)) {
-    edits.create(disk.real(`${KIT}/${file.path}`), { bytes: file.bytes, executable: file.executable });
+    edits.create(disk.real(`${KIT}/${file.path}`), file);
     changed.set(file.path, file);
   }
   return changed;

@@ -1,8 +1,9 @@
 import { basename, dirname } from "node:path";
 import { info, label, type Note, sortBy, unique, uniqueBy, warning } from "@palm/core/internal";
+import { ignoredByGit } from "@palm/sources/internal";
 import { locationsOf, placesIn, render, rulesFor, type Target } from "@palm/targets/internal";
 import { machineFor } from "../build/machine";
-import { shownPath, skillFiles } from "../inventory/documents";
+import { shownPath } from "../inventory/documents";
 import type { Found } from "../inventory/found";
 import { backupName } from "../plan/changes";
 import { pathInside } from "../scope/paths";
@@ -13,6 +14,7 @@ import type { Edits } from "../switching/edits";
 import { taking } from "../switching/switch-off";
 import type { Adoption } from "./adoption";
 import type { Chosen, Copy } from "./choose";
+import { movableFiles } from "./documents";
 
 /** Takes out the copies that palm's files will stand in for. One that some harness would miss stays, with a note. */
 export function removeOriginals(
@@ -90,7 +92,8 @@ function remove({ disk }: Workspace, edits: Edits, copy: Copy, isBackedUp: boole
       const { text, isHollow } = disk
         .shared(real, container.format)
         .edit({ put: [], take: [{ container, id }] });
-      edits.setText(real, isHollow ? undefined : text, backup(real));
+      // A file that is there for one hook set would be invalid without it.
+      edits.setText(real, isHollow && container.boilerplate ? undefined : text, backup(real));
     }
     return [];
   }
@@ -101,7 +104,7 @@ function remove({ disk }: Workspace, edits: Edits, copy: Copy, isBackedUp: boole
   const folder = dirname(real);
   const files =
     kind === "skill" && basename(file) === "SKILL.md"
-      ? skillFiles(folder).map((inside) => inside.real)
+      ? movableFiles(folder).map((inside) => inside.real)
       : [real];
   for (const path of files) edits.remove(path, backup(path));
   const foldersUpFrom = (path: string): string[] =>
@@ -109,4 +112,27 @@ function remove({ disk }: Workspace, edits: Edits, copy: Copy, isBackedUp: boole
   return files.length === 1 && basename(file) !== "SKILL.md"
     ? []
     : sortBy(unique(files.flatMap(foldersUpFrom)), String).reverse();
+}
+
+/** In a project, what was one person's becomes everyone's. */
+export async function privacyNotes({ scope, disk }: Workspace, copies: readonly Copy[]): Promise<Note[]> {
+  if (scope.name === "global") return [];
+  const things = copies.map(([thing]) => ({ thing, path: pathInside(scope.root, thing.real) }));
+  const ignored = await ignoredByGit(
+    scope.root,
+    things.flatMap(({ path }) => path ?? []),
+    scope.context,
+  );
+  return things
+    .filter(
+      ({ path }) =>
+        path === undefined || /\.local\.\w+$/.test(path) || ignored.some((file) => file.path === path),
+    )
+    .map(({ thing }) =>
+      warning(
+        "shared",
+        `${disk.show(thing.real)} was yours alone, and the files that palm writes are for the team. Read them before you commit.`,
+        { entity: label(thing) },
+      ),
+    );
 }

@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path";
 import { examine } from "@palm/consent/internal";
 import {
   below,
+  decode,
   type EntityFile,
   type Hook,
   isAsset,
@@ -25,6 +26,8 @@ import { fileAt } from "./documents";
 export interface Moved {
   command: string;
   files: EntityFile[];
+  /** The scripts in the harness's folder that would break anywhere else. */
+  left: string[];
 }
 
 /**
@@ -40,6 +43,7 @@ export async function withScripts(
   const home = basename(dirname(config)) === "hooks" ? dirname(dirname(config)) : dirname(config);
   const ranges = [];
   const files: EntityFile[] = [];
+  const left: string[] = [];
   for (const word of scanShell(command).words.filter(({ isOutput }) => !isOutput)) {
     const path = word.value
       .replace(/^\$\{?HOME\}?\//, "~/")
@@ -50,11 +54,12 @@ export async function withScripts(
       .map((from) => disk.realAnywhere(scope.expand(path, from)))
       .find((real) => isRun && path.includes("/") && pathInside(home, real) && readBytes(real));
     const needed = script && (await closureOf(script));
+    if (script && !needed) left.push(disk.show(script));
     if (!script || !needed) continue;
     files.push(...needed.map((file) => ({ ...file, path: `${to}/${file.path}` })));
     ranges.push({ ...word, text: `"${PLUGIN_ROOT}/${to}/${basename(script)}"` });
   }
-  return { command: replaceRanges(command, ranges), files };
+  return { command: replaceRanges(command, ranges), files, left };
 }
 
 /** Undefined for a script that reaches out of its folder, and so would break anywhere else. */
@@ -73,15 +78,24 @@ async function closureOf(script: string): Promise<EntityFile[] | undefined> {
     variants: [{ format: "", path: "", handlers: [handler] }],
   };
   try {
-    const { assets } = await examine(await openFiles(folderTree(dirname(script))), hook, { root: "" });
-    return assets?.some(({ bytes }) => /(?<![\w.])\.\.\/|parents?\b/.test(Buffer.from(bytes).toString()))
-      ? undefined
-      : assets;
+    const { assets = [], notes } = await examine(await openFiles(folderTree(dirname(script))), hook, {
+      root: "",
+    });
+    const isTied =
+      notes.some(({ code }) => code === "unresolved") ||
+      assets.some(({ bytes }) => LOOKS_UP.test(decode(bytes)));
+    return isTied ? undefined : assets;
   } catch (error) {
-    if (error instanceof PalmError && error.code !== "E_SECRET") return undefined;
-    throw error;
+    if (!(error instanceof PalmError)) throw error;
+    if (error.code !== "E_SECRET") return undefined;
+    throw new PalmError(
+      "E_SECRET",
+      `In ${dirname(script)}, ${error.message} Make the script read it from a variable.`,
+    );
   }
 }
+
+const LOOKS_UP = /(?<![\w.])\.\.(?![\w.])|\.parent(s\b|\.parent)|dirname.*dirname/s;
 
 /** Where an installed entry's files are, as its commands spell it: without the way to the scope. */
 export function scriptFolderOf({ scripts, exec }: LockEntry): string | undefined {

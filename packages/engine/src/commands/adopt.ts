@@ -1,27 +1,34 @@
 import {
   type EntityFile,
   type EntityKind,
+  groupBy,
+  info,
   isSafeName,
   label,
   PalmError,
   portableName,
+  unique,
 } from "@palm/core/internal";
+import type { LockEntry } from "@palm/lock/internal";
 import { INLINE_SOURCE, type Manifest, withEntries, withSource } from "@palm/manifest/internal";
 import type { Adoption } from "../adopt/adoption";
-import { type Copy, chooseCopy } from "../adopt/choose";
+import { type Chosen, type Copy, chooseCopy, isEdited, isFrom } from "../adopt/choose";
 import { adoptHook, adoptServer } from "../adopt/configs";
 import { adoptAgent, adoptInstruction, adoptSkill } from "../adopt/documents";
+import { withSourceOf } from "../adopt/edits";
 import { removeEditedScripts, withOwnFiles, writeToKit } from "../adopt/kit";
-import { removeOriginals } from "../adopt/originals";
+import { privacyNotes, removeOriginals } from "../adopt/originals";
 import { without } from "../build/admit";
 import { lockedKey, wantedKey, wantedWithLock } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { targetFlag } from "../hints";
 import { checkRequest } from "../input";
+import { type Found, isOn } from "../inventory/found";
 import { takeInventory } from "../inventory/inventory";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
 import type { Report } from "../report";
+import { parseSelector } from "../resolve/selectors";
 import type { Sources } from "../resolve/sources";
 import { commandLine, KIT, openScope, targetsOf } from "../scope/scope";
 import { startingPoint } from "../scope/targets";
@@ -73,73 +80,141 @@ function wordsOf({ names, from, as, targets }: AdoptRequest): string[] {
 }
 
 async function decide(workspace: Workspace, sources: Sources, request: AdoptRequest): Promise<Goal> {
-  const { scope, disk, lock } = workspace;
+  const { scope, disk } = workspace;
   const retry = (changes: Partial<AdoptRequest>): string[] => wordsOf({ ...request, ...changes });
   const start = startingPoint(workspace, request.targets, (targets) => retry({ targets }));
-  const { found } = takeInventory(workspace, start.manifest.targets);
-  const picked = [...pickNames(scope, found, request.names, (names) => retry({ names }))];
-  if (request.as !== undefined && (picked.length !== 1 || !isSafeName(request.as))) {
+  const picked = pickCopies(
+    workspace,
+    takeInventory(workspace, start.manifest.targets).found,
+    request,
+    retry,
+  );
+  const isSettled = ({ copy }: Chosen): boolean =>
+    [KIT, INLINE_SOURCE].includes(copy[0].owner?.source ?? "") &&
+    !isEdited(workspace, copy, { withScripts: true });
+  const moving = picked.filter((chosen) => !isSettled(chosen));
+
+  const edits = createEdits(disk);
+  const kit = new Map<string, EntityFile | undefined>();
+  const [named, taken] = [new Set<string>(), new Set<string>()];
+  const notes = [
+    ...start.notes,
+    ...picked
+      .filter(isSettled)
+      .map(({ copy }) =>
+        info("kept", "It is your own already, and has no edit to keep.", { entity: label(copy[0]) }),
+      ),
+    ...(await privacyNotes(
+      workspace,
+      moving.flatMap(({ copy }) => (copy[0].owner ? [] : [copy])),
+    )),
+  ];
+  const prune: string[] = [];
+  let { manifest } = start;
+  for (const chosen of moving) {
+    const [{ kind, owner }] = chosen.copy;
+    const name = nameFor(workspace, chosen.copy, { as: request.as, taken, retry });
+    const found = await ADOPTERS[kind](workspace, chosen.copy, name);
+    const adoption = owner
+      ? withOwnFiles(workspace, await withSourceOf(workspace, found, chosen.copy, owner), owner)
+      : found;
+    const recorded = record(workspace, manifest, adoption, { owner, targets: start.targets });
+    ({ manifest } = recorded);
+    named.add(recorded.key);
+    taken.add(label({ kind, name }));
+    for (const [path, file] of writeToKit(workspace, edits, adoption, owner)) kit.set(path, file);
+    const removal = removeOriginals(workspace, edits, {
+      chosen,
+      adoption,
+      targets: targetsOf(scope, recorded.targets),
+    });
+    removeEditedScripts(workspace, edits, owner);
+    notes.push(...adoption.notes, ...removal.notes);
+    prune.push(...removal.prune);
+  }
+  sources.stage(disk.real(KIT), kit);
+  return {
+    manifest,
+    named,
+    notes,
+    prune,
+    edits: edits.changes,
+    takesOver: true,
+    removed: moving.length > 0 ? undefined : new Set(),
+  };
+}
+
+type Retry = (changes: Partial<AdoptRequest>) => string[];
+
+/** A glob is about what is hand-made or edited, and with `from`, about what is there. */
+function pickCopies(
+  workspace: Workspace,
+  found: readonly Found[],
+  { names, from, as }: AdoptRequest,
+  retry: Retry,
+): Chosen[] {
+  const yours = found.filter(
+    (thing) =>
+      (from === undefined || isFrom(workspace, thing, from)) &&
+      isOn(thing) &&
+      (!thing.owner || isEdited(workspace, [thing], { withScripts: true })),
+  );
+  const pick = (text: string): string[] => [
+    ...pickNames(workspace.scope, parseSelector(text).matches ? yours : found, [text], ([name = text]) =>
+      retry({ names: names.map((other) => (other === text ? name : other)) }),
+    ),
+  ];
+  const picked = unique(names.flatMap(pick));
+  if (as !== undefined && (picked.length !== 1 || !isSafeName(as))) {
     throw new PalmError("E_USAGE", "--as gives one thing a name of letters, digits and hyphens.", {
       hint: "palm adopt --help",
     });
   }
+  const namesakes = groupBy(found, label);
+  return picked.map((entity) =>
+    chooseCopy(workspace, namesakes.get(entity) ?? [], {
+      from,
+      retry: (place) => retry({ names: [entity], from: place }),
+    }),
+  );
+}
 
-  const edits = createEdits(disk);
-  const goal = {
-    manifest: start.manifest,
-    named: new Set<string>(),
-    notes: [...start.notes],
-    prune: [] as string[],
+function nameFor(
+  { scope, lock }: Workspace,
+  [thing]: Copy,
+  { as, taken, retry }: { as?: string; taken: ReadonlySet<string>; retry: Retry },
+): string {
+  const { kind, owner } = thing;
+  const name = as ?? (kind === "mcp" && isSafeName(thing.name) ? thing.name : portableName(thing.name));
+  const entity = label({ kind, name });
+  const isTaken =
+    taken.has(entity) ||
+    (lock.entries.some((entry) => label(entry) === entity) && (!owner || label(owner) !== entity));
+  if (!isTaken && name !== "") return name;
+  const hint = commandLine(scope, retry({ names: [label(thing)], as: `my-${name || kind}` }));
+  throw new PalmError(
+    "E_CONFLICT",
+    `${label(thing)} ${isTaken ? `would be ${entity}, which is taken` : "needs a plainer name"}. Pick another:`,
+    { hint },
+  );
+}
+
+/** The manifest with the new entry, which takes the place and the options of the one that was edited. */
+function record(
+  { lock }: Workspace,
+  manifest: Manifest,
+  { entry }: Adoption,
+  { owner, targets: narrowed }: { owner: LockEntry | undefined; targets: string[] | undefined },
+): { manifest: Manifest; key: string; targets: string[] } {
+  const before = wantedWithLock(manifest, lock).find(({ key }) => owner && key === lockedKey(owner));
+  const { targets = narrowed, category, disabledFor } = { ...before?.plugin?.entry, ...before?.entry };
+  const name = entry.definition ? INLINE_SOURCE : KIT;
+  const key = wantedKey(name, entry);
+  const rest = before && before.key !== key ? without(manifest, before) : manifest;
+  const source = rest.sources.find((other) => other.name === name) ?? { name, entries: [] };
+  return {
+    manifest: withSource(rest, withEntries(source, [{ ...entry, targets, category, disabledFor }])),
+    key,
+    targets: targets ?? manifest.targets,
   };
-  const kit = new Map<string, EntityFile | undefined>();
-  for (const entity of picked) {
-    const chosen = chooseCopy(
-      workspace,
-      found.filter((thing) => label(thing) === entity),
-      { from: request.from, retry: (from) => retry({ names: [entity], from }) },
-    );
-    const [{ kind, name: written, owner }] = chosen.copy;
-    const name = request.as ?? (kind === "mcp" && isSafeName(written) ? written : portableName(written));
-    const rival = lock.entries.find(
-      (entry) => label(entry) === label({ kind, name }) && (!owner || label(entry) !== label(owner)),
-    );
-    if (rival || name === "") {
-      const hint = commandLine(scope, retry({ names: [entity], as: `my-${name || kind}` }));
-      throw new PalmError(
-        "E_CONFLICT",
-        `${rival ? `The name ${name} is taken by one from ${rival.source}` : `${entity} needs a plainer name`}. Pick another:`,
-        { hint },
-      );
-    }
-    const adoption = withOwnFiles(workspace, await ADOPTERS[kind](workspace, chosen.copy, name), owner);
-    const before = wantedWithLock(goal.manifest, lock).find(({ key }) => owner && key === lockedKey(owner));
-    const { targets = start.targets, category, disabledFor } = { ...before?.plugin?.entry, ...before?.entry };
-    const source = adoption.entry.definition ? INLINE_SOURCE : KIT;
-    goal.manifest = withEntry(
-      before && !isInPlace(before.key, source, adoption) ? without(goal.manifest, before) : goal.manifest,
-      source,
-      { ...adoption.entry, targets, category, disabledFor },
-    );
-    goal.named.add(wantedKey(source, adoption.entry));
-    for (const [path, file] of writeToKit(workspace, edits, adoption, owner)) kit.set(path, file);
-    const { notes, prune } = removeOriginals(workspace, edits, {
-      chosen,
-      adoption,
-      targets: targetsOf(scope, targets ?? start.manifest.targets),
-    });
-    removeEditedScripts(workspace, edits, owner);
-    goal.notes.push(...adoption.notes, ...notes);
-    goal.prune.push(...prune);
-  }
-  sources.stage(disk.real(KIT), kit);
-  return { ...goal, edits: edits.changes, takesOver: true };
-}
-
-function isInPlace(key: string, source: string, { entry }: Adoption): boolean {
-  return key === wantedKey(source, entry);
-}
-
-function withEntry(manifest: Manifest, name: string, entry: Adoption["entry"]): Manifest {
-  const source = manifest.sources.find((other) => other.name === name) ?? { name, entries: [] };
-  return withSource(manifest, withEntries(source, [entry]));
 }

@@ -7,10 +7,12 @@ import {
   label,
   type Note,
   PalmError,
+  someOf,
   sortBy,
   unique,
   warning,
 } from "@palm/core/internal";
+import { isFolder } from "@palm/disk/internal";
 import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Context } from "../context";
 import { targetFlag, withRetryHint } from "../hints";
@@ -21,7 +23,7 @@ import { takeInventory } from "../inventory/inventory";
 import { openScope, show } from "../scope/scope";
 import { checkTargets } from "../scope/targets";
 import { bareWorkspace, openWorkspace, type Workspace } from "../scope/workspace";
-import { allSnapshots, subjectsOf } from "../switching/snapshots";
+import { allSnapshots, type Subject, subjectsOf } from "../switching/snapshots";
 
 /** Whose files to scan. */
 export interface ScanRequest {
@@ -112,6 +114,7 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
       notes: [
         ...problems.map(({ message }) => warning("unreadable", message.split("\n")[0] ?? "")),
         ...notes,
+        ...strandedNotes(workspace, subjects),
       ],
     };
   });
@@ -193,4 +196,17 @@ function disabledEntries({ scope, manifest, lock }: Workspace): Scanned[] {
           secrets: [],
         });
   });
+}
+
+/** A snapshot is found by its file's path, so a project that has moved no longer shows what was taken out of it. */
+function strandedNotes({ scope, disk }: Workspace, subjects: readonly Subject[]): Note[] {
+  const stranded = subjects.filter(
+    (subject) => subject.isTakenOut && subject.scope !== scope.root && !isFolder(subject.scope),
+  );
+  return [...groupBy(stranded, (subject) => subject.scope)].map(([folder, own]) =>
+    warning(
+      "kept",
+      `${someOf(unique(own.map(label)))} stayed disabled when ${disk.show(folder)} went. Put that folder back to enable them.`,
+    ),
+  );
 }

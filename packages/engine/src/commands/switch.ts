@@ -10,7 +10,8 @@ import {
   warning,
 } from "@palm/core/internal";
 import { EMPTY_MANIFEST } from "@palm/manifest/internal";
-import { lockedKey, wantedWithLock } from "../build/wanted";
+import { locationsOf } from "@palm/targets/internal";
+import { lockedKey, type Wanted, wantedWithLock } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { targetFlag } from "../hints";
 import { checkRequest } from "../input";
@@ -20,7 +21,8 @@ import { takeInventory } from "../inventory/inventory";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
 import type { Item, Report } from "../report";
-import { openScope } from "../scope/scope";
+import { pathInside } from "../scope/paths";
+import { locate, openScope, targetsOf } from "../scope/scope";
 import { checkTargets } from "../scope/targets";
 import type { Workspace } from "../scope/workspace";
 import { createEdits } from "../switching/edits";
@@ -120,7 +122,7 @@ function decide(
 
   const picked = pickNames(
     scope,
-    [...entries, ...asked(found), ...snapshots.flatMap(subjectsOf).filter(isHere)],
+    [...entries, ...asked(found), ...snapshots.flatMap(subjectsOf).filter(isHere).flatMap(namesOf)],
     names,
     (others) => wordsFor({ names: others }),
   );
@@ -129,12 +131,26 @@ function decide(
   const manifest = own.reduce((rest, wanted) => withSwitch(rest, lock, wanted, { on, only }), before);
 
   const edits = createEdits(disk);
-  const isRestored = (subject: Subject): boolean => on && isHere(subject) && isPicked(subject);
+  // One of palm's own may have taken the place of something that was off. Then that stays off.
+  const returning = on
+    ? entries
+        .filter(isPicked)
+        .flatMap((entry) => placesOf(workspace, entry).map((place) => ({ place, entity: label(entry) })))
+    : [];
+  const isDisplaced = (thing: { kind: Kind; name: string }, file: string): boolean =>
+    returning.some(({ place, entity }) => entity === label(thing) && pathInside(place, file) !== undefined);
+  const isWanted = (subject: Subject): boolean => on && isHere(subject) && namesOf(subject).some(isPicked);
+  const isRestored = (subject: Subject): boolean => isWanted(subject) && !isDisplaced(subject, subject.file);
   const restored = snapshots.flatMap(subjectsOf).filter(isRestored);
   const opened = snapshots.filter((one) => subjectsOf(one).some(isRestored));
   for (const snapshot of opened) restore(workspace, edits, snapshot, isRestored);
   const now = restored.length > 0 ? takeInventory(workspace, only).found : found;
-  const chosen = asked(now).filter(isPicked);
+  const isBlocked = (thing: Found): boolean => !thing.owner && !isOn(thing) && isDisplaced(thing, thing.real);
+  const chosen = asked(now).filter((thing) => isPicked(thing) && !isBlocked(thing));
+  const displaced = [
+    ...now.filter(isBlocked),
+    ...snapshots.flatMap(subjectsOf).filter((subject) => isWanted(subject) && !isRestored(subject)),
+  ];
   // A namesake that was hidden would take the place of the one that goes.
   const standIns = hidden.filter((thing) =>
     chosen.some((other) => isOn(other) && other.target === thing.target && label(other) === label(thing)),
@@ -169,6 +185,13 @@ function decide(
     notes: [
       ...notes,
       ...result.notes,
+      ...unique(displaced.map(label)).map((entity) =>
+        warning(
+          "kept",
+          "Yours of this name stays off, since palm's has its place. To get yours back, remove palm's and enable it again.",
+          { entity },
+        ),
+      ),
       ...restored.flatMap((subject) => widerNotes(workspace, subject, only)),
     ],
     picked,
@@ -185,6 +208,21 @@ function decide(
       managed: false,
     })),
   };
+}
+
+function namesOf({ kind, name, aliases = [] }: Subject): { kind: Kind; name: string }[] {
+  return [name, ...aliases].map((spelling) => ({ kind, name: spelling }));
+}
+
+/** The real paths at which one of palm's own entries would replace a namesake. A hook joins others, and replaces none. */
+function placesOf(
+  { scope, disk, lock }: Workspace,
+  { kind, name, wanted }: { kind: Kind; name: string; wanted: Wanted },
+): string[] {
+  if (kind === "plugin" || kind === "hook") return [];
+  const { at, subfolders } = lock.entries.find((entry) => lockedKey(entry) === wanted.key) ?? {};
+  const locations = locationsOf({ kind, name, at, subfolders }, targetsOf(scope, wanted.targets), scope.name);
+  return locations.map(({ path }) => disk.realAnywhere(locate(scope, path)));
 }
 
 function widerNotes({ disk }: Workspace, subject: Subject, only: readonly string[] | undefined): Note[] {

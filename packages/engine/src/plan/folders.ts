@@ -2,9 +2,15 @@ import { join } from "node:path";
 import { ASSETS, baseOf, foldersAbove, parentOf, sortBy, unique } from "@palm/core/internal";
 import type { DiskView } from "../scope/disk-view";
 
-/** The folders to remove if deleting these outputs empties them, innermost first. */
-export function foldersToPrune(deleted: readonly string[], disk: DiskView): string[] {
-  const folders = unique(deleted.flatMap((path) => foldersAbove(path).filter(isBelowHarnessFolder)));
+/** The folders to remove if deleting these outputs empties them, innermost first. One that ends as any of `kept` stays. */
+export function foldersToPrune(
+  deleted: readonly string[],
+  disk: DiskView,
+  kept: readonly string[],
+): string[] {
+  const isPrunable = (folder: string): boolean =>
+    isBelowHarnessFolder(folder) && !kept.some((name) => folder.endsWith(`/${name}`));
+  const folders = unique(deleted.flatMap((path) => foldersAbove(path).filter(isPrunable)));
   // Removing the folder that a link leads to would leave the link dangling.
   const isLink = (folder: string): boolean =>
     disk.real(folder) !== join(disk.real(parentOf(folder)), baseOf(folder));

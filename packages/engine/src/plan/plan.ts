@@ -1,3 +1,4 @@
+import { unique } from "@palm/core/internal";
 import type { Change, Transaction } from "@palm/disk/internal";
 import type { SharedRecord } from "@palm/lock/internal";
 import { backupName, fileChanges, hashAt, obstaclesTo, sharedChanges } from "./changes";
@@ -77,6 +78,10 @@ export function makePlan(input: PlanInput): Plan {
       ...deletes.filter(({ path }) => !inTheWay.has(path)),
       ...swept.map(({ real }) => clear(real, false)),
     ],
-    prune: foldersToPrune([...vacated, ...[...evicted, ...swept].map(({ path }) => path)], disk),
+    prune: foldersToPrune(
+      [...vacated, ...[...evicted, ...swept].map(({ path }) => path)],
+      disk,
+      unique(input.last.flatMap(({ subfolders }) => subfolders)),
+    ),
   };
 }

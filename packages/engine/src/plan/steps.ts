@@ -55,7 +55,8 @@ export function decideSteps(input: StepInput): Step[] {
     const verdict = isTaken ? (adoptedHash && adoptedHash !== want.locked.hash ? "write" : "none") : judged;
     const owners = unique((want ? wants : lasts).map(({ owner }) => owner));
     const isOverwritten = verdict === "keep" && want?.output !== undefined && overwritten.has(want.owner);
-    const isForced = force && (verdict === "conflict" || isOverwritten);
+    const isForced =
+      force && !disk.isStaged((want ?? previous)?.real ?? "") && (verdict === "conflict" || isOverwritten);
     const forced = want ? "write" : "delete";
     const claim = (want ?? previous) as Claim;
     return [

@@ -46,6 +46,7 @@ export function emptyWorkspace(name: ScopeName, adapters: readonly Target[]): Wo
     shared: (path, format) => openShared("", format, path),
     filesBelow: () => [],
     stage() {},
+    isStaged: () => false,
   };
   return { ...bareWorkspace(scope), disk };
 }

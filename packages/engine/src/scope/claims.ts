@@ -30,6 +30,8 @@ export interface Claim {
   container?: Container;
   /** Its content, when the entry was rendered in this run. */
   output?: Output;
+  /** Its entry's categories and agents, whose folders stay when they are emptied. */
+  subfolders: readonly string[];
   /** For a locked hook: its asset folder, and the ids of all its handlers. */
   kin?: { folder: string; ids: ReadonlySet<string> };
 }
@@ -49,6 +51,7 @@ export function claimsOf(
     entry.kind === "hook" && entry.scripts !== undefined && isAsset(entry.scripts) && !from.outputs;
   const ids = new Set(entry.outputs.flatMap((locked) => (locked.type === "fragment" ? locked.id : [])));
   const kin = hasKin ? { folder: `${entry.scripts?.replace(/^<\w+>/, "")}/`, ids } : undefined;
+  const subfolders = Object.values(entry.subfolders ?? {});
   return entry.outputs.map((locked, index) => {
     const location =
       locked.type === "fragment" ? locations.find((candidate) => fits(candidate, entry, locked)) : undefined;
@@ -60,6 +63,7 @@ export function claimsOf(
       locked,
       container: isShared ? { ...location.container, at: fromPointer(locked.at) } : undefined,
       output: from.outputs?.[index],
+      subfolders,
       kin,
     };
   });

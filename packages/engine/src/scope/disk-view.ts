@@ -29,6 +29,8 @@ export interface DiskView {
   filesBelow(real: string, skip?: (name: string) => boolean): string[];
   /** From now on the view shows the file as this change will leave it. */
   stage(change: Change): void;
+  /** Whether what the view shows of a file is not on the disk yet, so that no backup could hold it. */
+  isStaged(real: string): boolean;
 }
 
 export function viewDisk(scope: Scope): DiskView {
@@ -37,7 +39,7 @@ export function viewDisk(scope: Scope): DiskView {
   const states = new Map<string, FileState>();
   const texts = new Map<string, TextFile | undefined>();
   const sharedFiles = new Map<string, SharedFile>();
-  const deleted = new Set<string>();
+  const staged = new Map<string, boolean>();
 
   function confine(path: string): string {
     const real = realPath(locate(scope, path));
@@ -53,14 +55,15 @@ export function viewDisk(scope: Scope): DiskView {
   const view: DiskView = {
     real: (path) => cached(reals, path, () => confine(path)),
     realAnywhere: realPath,
-    filesBelow: (real, skip) => filesBelow(real, skip).filter((path) => !deleted.has(path)),
+    filesBelow: (real, skip) => filesBelow(real, skip).filter((path) => staged.get(path) !== false),
     stage({ path, content }) {
       const bytes = content?.bytes;
       states.set(path, bytes ? stateOf(bytes, content.executable) : { type: "missing" });
       texts.set(path, bytes && { text: decode(bytes), hash: sha256(bytes) });
       sharedFiles.delete(path);
-      deleted[bytes ? "delete" : "add"](path);
+      staged.set(path, bytes !== undefined);
     },
+    isStaged: (real) => staged.get(real) === true,
     show: (real) => (scope.name === "project" && pathInside(scope.root, real)) || tilde(scope, real),
     state: (real) => cached(states, real, () => fileState(real)),
     text: (real) => cached(texts, real, () => readText(real, view.show(real))),

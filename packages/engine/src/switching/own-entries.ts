@@ -1,7 +1,14 @@
 import { canonicalJson, filled, unique } from "@palm/core/internal";
 import type { Lock } from "@palm/lock/internal";
-import { type Entry, isSameEntry, type Manifest, withEntries, withSource } from "@palm/manifest/internal";
-import { type Wanted, wantedWithLock } from "../build/wanted";
+import {
+  type Entry,
+  isSameEntry,
+  type Manifest,
+  type Source,
+  withEntries,
+  withSource,
+} from "@palm/manifest/internal";
+import { type Wanted, wantedKey, wantedWithLock } from "../build/wanted";
 
 /** The manifest with one of palm's own entries switched on or off, for all its targets or for some. */
 export function withSwitch(
@@ -20,18 +27,28 @@ export function withSwitch(
   const isAllOff = !(on && !only) && all.every((id) => off.includes(id));
   const entry: Entry = {
     ...current,
-    enabled: isAllOff ? false : undefined,
+    // Said outright, it shows that the entry is there only to differ from its plugin.
+    enabled: isAllOff ? false : wanted.plugin?.entry.enabled === false || undefined,
     disabledFor: isAllOff ? undefined : filled(off),
   };
   if (asked.length === 0 && only) return manifest;
 
+  const switched = withSource(manifest, withEntries(source, [entry]));
+  const doubtful =
+    entry.kind === "plugin" ? source.entries.filter(({ enabled }) => enabled === true) : [entry];
+  return doubtful.reduce((rest, own) => withoutNeedless(rest, lock, source.name, own), switched);
+}
+
+/** Takes out a member's own entry when its plugin says the same. */
+function withoutNeedless(manifest: Manifest, lock: Lock, name: string, entry: Entry): Manifest {
+  const source = manifest.sources.find((other) => other.name === name) as Source;
   const without = withSource(manifest, {
     ...source,
     entries: source.entries.filter((other) => !isSameEntry(other, entry)),
   });
-  const member = wantedWithLock(without, lock).find(({ key }) => key === wanted.key);
-  const isNeedless = member && canonicalJson(asOwnEntry(member)) === canonicalJson(entry);
-  return isNeedless ? without : withSource(manifest, withEntries(source, [entry]));
+  const member = wantedWithLock(without, lock).find(({ key }) => key === wantedKey(name, entry));
+  const meaning = (own: Entry): string => canonicalJson({ ...own, enabled: own.enabled ?? true });
+  return member && meaning(asOwnEntry(member)) === meaning(entry) ? without : manifest;
 }
 
 function asOwnEntry({ entry, plugin }: Wanted): Entry {

@@ -1,42 +1,12 @@
 import { dirname, join } from "node:path";
-import { attempt, type EntityKind, encode, isObject, PalmError } from "@palm/core/internal";
+import { attempt, encode, PalmError } from "@palm/core/internal";
 import { shortKey } from "@palm/core/internal/hash";
 import { type Change, exists, namesIn } from "@palm/disk/internal";
-import { parseDocument, type Toggled } from "@palm/merge/internal";
+import { parseDocument } from "@palm/merge/internal";
 import type { Workspace } from "../scope/workspace";
+import { type Snapshot, type Subject, snapshotFormat } from "./snapshot-format";
 
-/** What was switched off, as `scan` shows it while it is gone. */
-export interface Subject {
-  kind: EntityKind;
-  name: string;
-  /** The folder of the scope that it was switched off in. */
-  scope: string;
-  /** Its own file, as a real path. */
-  file: string;
-  /** The harnesses that the switch is about. */
-  targets: string[];
-  event?: string;
-  commands: string[];
-  url?: string;
-  secrets: string[];
-  /** It is in no harness's files any more. */
-  isTakenOut: boolean;
-}
-
-/** All that `disable` did to one file and has not taken back. This is a stored format. */
-export interface Snapshot {
-  version: 1;
-  /** Real. */
-  path: string;
-  /** There was no such file before the first toggle. */
-  created?: boolean;
-  /** The folders that had to be made for it, innermost first. */
-  folders?: string[];
-  /** In the order in which they were made. */
-  toggles: (Toggled & { subject: Subject })[];
-  /** The whole file, if it was taken away. */
-  file?: { subject: Subject; base64: string; mode: number };
-}
+export type { Snapshot, Subject };
 
 function folderOf({ scope, disk }: Workspace): string {
   return disk.realAnywhere(join(scope.state.root, "disabled"));
@@ -50,8 +20,8 @@ function readAt({ disk }: Workspace, place: string): Snapshot | undefined {
   const text = disk.text(place)?.text;
   if (text === undefined) return undefined;
   const value = parseDocument(text, { format: "json", file: disk.show(place) });
-  if (isObject(value) && value.version === 1 && Array.isArray(value.toggles))
-    return value as unknown as Snapshot;
+  const result = snapshotFormat.safeParse(value);
+  if (result.success) return result.data;
   throw new PalmError("E_PARSE", `${disk.show(place)} is damaged, or was written by a newer palm.`);
 }
 
@@ -83,7 +53,7 @@ export function subjectsOf({ toggles, file }: Snapshot): Subject[] {
 /** The change that stores a snapshot, or deletes one that has nothing left to give back. */
 export function snapshotChange(workspace: Workspace, snapshot: Snapshot): Change {
   const path = placeOf(workspace, snapshot.path);
-  const bytes = encode(`${JSON.stringify(snapshot, undefined, 2)}\n`);
+  const bytes = encode(`${JSON.stringify(snapshotFormat.parse(snapshot), undefined, 2)}\n`);
   return {
     path,
     expect: workspace.disk.text(path)?.hash,

@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path";
 import {
+  filled,
   groupBy,
   info,
   isObject,
@@ -106,7 +107,11 @@ function takeAway(workspace: Workspace, edits: Edits, thing: Found, readers: rea
   const { disk } = workspace;
   const { kind, real, spot } = thing;
   // Through a link, other readers may know it by another name than the one that was typed.
-  const subject = { ...subjectOf(workspace, readers, true), name: thing.name };
+  const subject = {
+    ...subjectOf(workspace, readers, true),
+    name: thing.name,
+    aliases: filled(unique(readers.map(({ name }) => name)).filter((name) => name !== thing.name)),
+  };
   // Behind a link to the file itself, a new name would be out of the harness's sight, and so of palm's.
   const isLinked = ({ file }: Found): boolean =>
     basename(file) !== basename(real) || disk.realAnywhere(dirname(file)) !== dirname(real);

@@ -7,6 +7,8 @@ export async function ignoredByGit(
   paths: readonly string[],
   options: GitOptions,
 ): Promise<{ path: string; rule: string }[]> {
+  // simple-git never closes an empty input, and git would wait for it.
+  if (paths.length === 0) return [];
   const ask = (args: string[], input?: string): Promise<string[]> =>
     gitText(args, { cwd: root, input, isWorkTree: true }, options).then((output) => output.split("\0"));
   try {

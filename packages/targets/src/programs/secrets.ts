@@ -21,7 +21,11 @@ export function withoutSecrets(entity: Hook | Server): { entity: Hook | Server; 
     const sent = [...Object.entries(headers), ["url", String(call?.url ?? "")] as const].find(
       ([name, value]) => holdsSecret(name, value),
     );
-    if (sent) throw new PalmError("E_SECRET", `${file} holds a secret in a hook's ${sent[0]}.`);
+    if (sent)
+      throw new PalmError(
+        "E_SECRET",
+        `${file} holds a secret in a hook's ${sent[0]}. Write $NAME there, and list NAME in its allowedEnvVars.`,
+      );
     return {
       ...handler,
       ...(command && { command: cleanCommand(command, refer) }),
@@ -51,7 +55,7 @@ export function withoutCommandSecrets(
 /** Inline code is full of `key=value` that is no secret, so only plain words are looked at. */
 function cleanCommand(command: string, refer: Parameters<typeof cleanText>[1]): string {
   const ranges = scanShell(command).words.flatMap(({ start, end, value, before }) => {
-    const flag = /^--[\w-]+$/.test(before.at(-1) ?? "") ? `${before.at(-1)} ` : "";
+    const flag = /^(--[\w-]+|-u)$/.test(before.at(-1) ?? "") ? `${before[0]} ${before.at(-1)} ` : "";
     const cleaned = /[$`(){};\\]/.test(value) ? value : cleanText(flag + value, refer).slice(flag.length);
     const [, assignment = "", rest = cleaned] = /^(\w+=)(.*)$/s.exec(cleaned) ?? [];
     return cleaned === value ? [] : [{ start, end, text: `${assignment}"${rest.replaceAll('"', '\\"')}"` }];
