@@ -15,8 +15,9 @@ export const PACKAGES = {
   "@palm/discover": { layer: 3, isPure: true },
   "@palm/consent": { layer: 3, isPure: true },
   "@palm/engine": { layer: 4, namesNoHarness: true },
-  "@palm/testkit": { layer: 5 },
-  "@palm/cli": { layer: 5, namesNoHarness: true },
+  // Its contract runs git and sh, which it finds on the PATH of the test.
+  "@palm/testkit": { layer: 5, mayUse: ["process.env"] },
+  "@palm/cli": { layer: 5, isApp: true, namesNoHarness: true },
 };
 
 // A list of what is allowed, since `module`, `process` and `worker_threads` lead to I/O as surely as `fs`.
@@ -50,6 +51,13 @@ function sourceFaults(path, text, rules, harnessIds) {
     ...imports.flatMap((name) => importFaults(name, rules)),
     ...imports.filter(leavesPackage).map((name) => `imports ${name}, which is outside the package`),
     ...(rules.isPure && usesProcess ? ["uses process"] : []),
+    ...(rules.isApp
+      ? []
+      : nodes
+          .filter(isAmbient)
+          .filter(() => !rules.isPure || !usesProcess)
+          .filter((node) => !rules.mayUse?.includes(node.getText()))
+          .map((node) => `uses ${node.getText()}`)),
     ...(rules.namesNoHarness ? harnessIds.filter(isNamed).map((id) => `names the harness ${id}`) : []),
   ];
 }
@@ -63,6 +71,15 @@ function importFaults(specifier, { layer, isPure }) {
     ? !PURE_BUILTINS.includes(specifier.replace("node:", ""))
     : IO_PACKAGES.includes(name);
   return isPure && doesIo ? [`imports ${specifier}, which does I/O`] : [];
+}
+
+/** A library prints nothing, never exits, and takes its environment and its folder from its caller. */
+function isAmbient(node) {
+  const isForbidden =
+    /^(console\.\w+|process\.(cwd|chdir|exit|exitCode|argv|stdin|stdout|stderr|env)|homedir\(\))$/;
+  return (
+    (ts.isPropertyAccessExpression(node) || ts.isCallExpression(node)) && isForbidden.test(node.getText())
+  );
 }
 
 function isHelp(node) {

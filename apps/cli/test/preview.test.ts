@@ -1,0 +1,123 @@
+import { expect, test } from "vitest";
+import { contents, followHint, refuses } from "./support/checks";
+import { allowing, GATE, group, json, onStop, ROOT } from "./support/programs";
+import { agent, createWorld, skill, TRIO, withKit } from "./support/world";
+
+const outcomes = (result) =>
+  Object.fromEntries(result.json().items.map(({ name, targets }) => [name, targets]));
+const places = (result, type) =>
+  result
+    .json()
+    .findings.filter((finding) => finding.type === type)
+    .map(({ path, line, targets }) => `${path}:${line} ${targets}`.trim());
+
+test("it tells what each target makes of each entity, and writes nothing", async () => {
+  const { folder, home } = createWorld();
+  const plugin = folder("plugin").write({ ...TRIO, "agents/scout.md": agent("scout", "tools: Read") });
+  const before = plugin.snapshot();
+  const result = await plugin.ok("preview", ".", "--target", "claude,codex,pi", "--json");
+  expect(outcomes(result)).toEqual({
+    tdd: { claude: "unchanged", codex: "unchanged", pi: "unchanged" },
+    reviewer: { claude: "unchanged", codex: "converted", pi: "skipped" },
+    scout: { claude: "unchanged", codex: "lossy", pi: "skipped" },
+    style: { claude: "unchanged", codex: "converted", pi: "converted" },
+  });
+  expect(plugin.snapshot()).toEqual(before);
+  expect(home.files()).toEqual([]);
+  expect((await plugin.ok("preview", ".", "scout", "--target", "codex,pi")).stdout).toMatch(
+    /^entity\tcodex\tpi\nagent:scout\tloses something\tskipped\n/,
+  );
+});
+
+test("each loss has the line of its cause, and a fix", async () => {
+  const { project } = withKit({
+    "agents/scout.md": agent("scout", "color: red", "tools: Bash(git:*)"),
+    "rules/sql.md": "---\n# For the database\npaths: [db/**]\n---\nMigrate.\n",
+    "hooks/hooks.json": json({ hooks: { SessionEnd: [group("echo a")], PreCompact: [group("echo b")] } }),
+    ".mcp.json": json({
+      mcpServers: {
+        a: { url: "https://a.example.com", note: 1 },
+        b: { url: "https://b.example.com", note: 2 },
+      },
+    }),
+  });
+  const result = await project.ok("preview", "acme/kit", "--target", "gemini", "--json");
+  expect(places(result, "loss")).toEqual(
+    [
+      ".mcp.json:5",
+      ".mcp.json:9",
+      "agents/scout.md:4",
+      "agents/scout.md:5",
+      "hooks/hooks.json:13",
+      "rules/sql.md:3",
+    ].map((place) => `${place} gemini`),
+  );
+  for (const { fix } of result.json().findings) expect(fix).not.toBe("");
+});
+
+test("it reports what would be rejected as written, and scripts that cannot be resolved", async () => {
+  const { project } = withKit(
+    onStop([`sh "${ROOT}/hooks/gone.sh"`], {
+      "skills/tdd/SKILL.md": "---\ndescription: Test first\nname: other\n---\n".replace(
+        "other",
+        "Test Driven",
+      ),
+      "skills/leaky/SKILL.md": skill("leaky"),
+      "skills/leaky/notes.md": `\n\nghp_${"k9Qz7Lm2Xw4R".repeat(3)}\n`,
+      "tools/.mcp.json": '{\n  "mcpServers": oops\n}',
+    }),
+  );
+  const result = await project.ok("preview", "acme/kit", "--target", "claude,codex", "--json");
+  expect(places(result, "rejected")).toEqual([
+    "skills/leaky/notes.md:3",
+    "skills/tdd/SKILL.md:3 codex",
+    "tools/.mcp.json:2",
+  ]);
+  expect(places(result, "unresolved")).toEqual(["hooks/hooks.json:8"]);
+  expect(outcomes(result).gate).toEqual({ claude: "skipped", codex: "skipped" });
+});
+
+test("it shows the review that an install shows, with the same hash", async () => {
+  const { project } = withKit(GATE, "claude,codex");
+  const previewed = await project.ok("preview", "acme/kit", "--target", "claude,codex", "--json");
+  const planned = await project.ok("install", "acme/kit", "plugin:gate", "--dry-run", "--json");
+  expect(previewed.json().programs).toHaveLength(1);
+  expect(previewed.json().programs).toEqual(planned.json().programs);
+});
+
+test("--strict fails on a finding, for the targets that are named", async () => {
+  const { project } = withKit(GATE);
+  await project.ok("preview", "acme/kit", "--target", "claude", "--strict");
+  await refuses(project, "E_CHECK", "preview", "acme/kit", "--target", "gemini", "--strict");
+  await project.ok("preview", "acme/kit", "--target", "gemini", "--strict", "--bridge");
+});
+
+test("--out writes what an install would, and a kind with no project scope under home/", async () => {
+  const { project, folder } = withKit({ ...GATE, ...TRIO }, "codex");
+  const out = folder("out");
+  await project.ok("preview", "acme/kit", "--target", "codex,hermes", "--out", out.path);
+  await allowing(project, "install", "acme/kit", "plugin:gate");
+  expect(folder("out/codex").snapshot()).toEqual(contents(project));
+  expect(out.read("hermes/home/.hermes/config.yaml")).toContain("pre_tool_call");
+});
+
+test("--out replaces the last preview's files, and none of yours", async () => {
+  const { project, folder } = withKit(TRIO);
+  const out = folder("out");
+  const preview = ["preview", "acme/kit", "--target", "claude", "--out", out.path];
+  await project.ok(...preview);
+  out.write({ "claude/mine.md": "Mine.\n", "claude/.claude/rules/style.md": "Edited.\n" });
+  await project.ok(...preview, "tdd");
+  expect(out.files().filter((path) => !path.includes("tdd"))).toEqual([
+    ".palm-preview.json",
+    "claude/.claude/rules/style.md",
+    "claude/mine.md",
+  ]);
+  await refuses(out, "E_CONFLICT", ...preview);
+});
+
+test("a wrong name or target gets a hint that works", async () => {
+  const { project } = withKit(TRIO);
+  await followHint(project, await refuses(project, "E_NOT_FOUND", "preview", "acme/kit", "tdx"));
+  await followHint(project, await refuses(project, "E_USAGE", "preview", "acme/kit", "--target", "codx"));
+});
