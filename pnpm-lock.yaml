@@ -69,13 +69,13 @@ importers:
         specifier: 1.9.0
         version: 1.9.0
       '@palm/consent':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/consent
       '@palm/core':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/core
       '@palm/engine':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/engine
       commander:
         specifier: 14.0.3
