@@ -30,5 +30,6 @@ try {
 } catch (error) {
   if (!(error instanceof PalmError)) throw error;
   console.error(`${error.code}: ${error.message}`);
+  if (error.hint) console.error(`  ${error.hint}`);
   process.exitCode = 1;
 }
