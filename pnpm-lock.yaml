@@ -246,6 +246,9 @@ importers:
       '@palm/merge':
         specifier: workspace:*
         version: link:../merge
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/testkit:
     dependencies:

@@ -51,6 +51,15 @@ const SCENARIOS = {
       if (count !== 1000) throw new Error(`The scan found ${count} items.`);
     },
   },
+  "preview-100-entities": {
+    source: () => mixedPlugin(),
+    before: () => [],
+    timed: (url) => ["preview", url, "--json"],
+    verify(_project, _files, stdout) {
+      const { length } = JSON.parse(stdout).items;
+      if (length !== 100) throw new Error(`The preview has ${length} entities.`);
+    },
+  },
   "bridged-hook": {
     source: () => new Map([...smallSkills(1), ...PLUGIN]),
     before: () => [["init", "--target", "gemini"]],

@@ -4,16 +4,16 @@ import { defineTarget } from "@palm/targets";
 export const acme = defineTarget({
   id: "acme",
   name: "Acme Agent",
-  homes: { acme: { default: ".acme", override: { variable: "ACME_HOME" } } },
+  homes: { acme: { default: ".acme", variable: "ACME_HOME" } },
   signs: { project: [".acme"], global: ["<acme>"] },
   skills: { places: { project: ".acme/skills/<n>", global: "<acme>/skills/<n>" } },
   agents: {
     places: { project: ".acme/agents/<n>.md" },
-    tools: { names: { read: "open", grep: "find", write: "save", edit: "save", shell: "run" } },
+    tools: { read: "open", grep: "find", write: "save", edit: "save", shell: "run" },
   },
   instructions: { places: { project: "ACME.md", global: "<acme>/ACME.md" } },
   servers: {
     places: { project: ".acme/config.toml", global: "<acme>/config.toml" },
-    container: { format: "toml", at: ["servers"], holds: "keys", isSensitive: true },
+    at: ["servers"],
   },
 });

@@ -77,6 +77,46 @@ test("it reports what would be rejected as written, and scripts that cannot be r
   expect(outcomes(result).gate).toEqual({ claude: "skipped", codex: "skipped" });
 });
 
+test("it reports files that a skill or an agent names and the source lacks, and a server's literal secret", async () => {
+  const { project } = withKit({
+    "skills/tdd/SKILL.md":
+      "---\nname: tdd\ndescription: Test first\n---\nSee [a](here.md), [b](https://example.com/b.md), `[c](code.md)`.\nSee [d](gone.md#top).\nRun ${CLAUDE_SKILL_DIR}/gone.sh.\n```\n[e](sample.md)\n```\n",
+    "skills/tdd/here.md": "Here.\n",
+    "agents/scout.md": `---\nname: scout\ndescription: Looks\n---\nRun ${ROOT}/scripts/gone.sh\n`,
+    ".mcp.json": json({
+      mcpServers: {
+        a: { command: "npx", env: { TOKEN: "your-token-here" } },
+        b: { command: "npx", env: { TOKEN: `ghp_${"k9Qz7Lm2Xw4R".repeat(3)}` } },
+      },
+    }),
+  });
+  const result = await project.ok("preview", "acme/kit", "--target", "claude", "--json");
+  expect(places(result, "unresolved")).toEqual([
+    "agents/scout.md:5",
+    "skills/tdd/SKILL.md:6",
+    "skills/tdd/SKILL.md:7",
+  ]);
+  expect(places(result, "rejected")).toEqual([".mcp.json:12"]);
+  expect(result.stdout).not.toContain("k9Qz7Lm2Xw4R");
+});
+
+test("a fix suits its cause, and a plain command passes --strict", async () => {
+  const { project } = withKit({
+    "commands/ship.md": "Ship it.\n",
+    "skills/tdd/SKILL.md": "---\nname: tdd\ndescription: Test first\nwhen: a: b: [c\n---\n",
+    "hooks/hooks.json": json({ hooks: { PreTooluse: [group("echo a")], Stop: [group("echo b")] } }),
+  });
+  await project.ok("preview", "acme/kit", "ship", "--target", "claude,codex", "--strict");
+  const fixes = async (name, target) => {
+    const { findings } = (await project.ok("preview", "acme/kit", name, "--target", target, "--json")).json();
+    return findings.map(({ line, fix }) => `${line} ${fix}`);
+  };
+  expect(await fixes("tdd", "codex")).toEqual(["4 Put the value in double quotes."]);
+  expect(await fixes("hook:*", "claude")).toEqual(["3 Did you mean PreToolUse?"]);
+  expect(await fixes("hook:*", "pi")).toEqual([expect.stringMatching(/^1 If that harness does not matter/)]);
+  expect(await fixes("hook:*", "opencode")).toEqual([expect.stringContaining("--bridge")]);
+});
+
 test("it shows the review that an install shows, with the same hash", async () => {
   const { project } = withKit(GATE, "claude,codex");
   const previewed = await project.ok("preview", "acme/kit", "--target", "claude,codex", "--json");

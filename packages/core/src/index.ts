@@ -1,15 +1,11 @@
 export type {
-  Access,
   Activation,
-  AgentSettings,
   EntityFile,
   EntityKind,
   Kind,
   Tool,
-  ToolRule,
 } from "./entity";
 export { type ErrorCode, PalmError } from "./errors";
-export type { FrontmatterFlaw } from "./frontmatter/read";
 export type { Json, JsonObject } from "./json";
 export type { Note, NoteCode } from "./note";
 export type { Container, Format, Fragment, ScopeName } from "./output";

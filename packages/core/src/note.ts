@@ -57,6 +57,8 @@ export interface Note {
   path?: string;
   /** The keys or words in the source's file that it is about. */
   fields?: string[];
+  /** What the source's author can do about it, where the code alone does not tell. */
+  fix?: string;
   /** For a program that was left out: what `--allow-exec` would take for it. */
   pin?: string;
   /** A command that deals with it. */

@@ -1,6 +1,6 @@
 import type { Review } from "@palm/consent/internal";
 import type { FileSystem } from "@palm/disk/internal";
-import type { Target } from "@palm/targets/internal";
+import type { Adapter } from "@palm/targets";
 import type { FileChange, Report } from "./report";
 
 /** Everything the engine knows of the world. It reads nothing from the process by itself. */
@@ -18,7 +18,7 @@ export interface Context {
   /** Uses only what the cache has. */
   offline?: boolean;
   /** Harnesses from `defineTarget`, beside the built-in ones. One with a built-in id takes that one's place. */
-  adapters?: readonly Target[];
+  adapters?: readonly Adapter[];
   /** Ends the command with `E_CANCELLED` and nothing written, unless it has begun to write. Then it finishes. */
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;

@@ -1,6 +1,9 @@
 export type { Review } from "@palm/consent";
-export type { Note } from "@palm/core";
+export type { Activation, EntityKind, Invocation, Kind, Note, ScopeName, Tree } from "@palm/core";
 export { PalmError } from "@palm/core";
+export type { FileSystem } from "@palm/disk";
+export type { Pin } from "@palm/lock";
+export type { Adapter } from "@palm/targets";
 export type { Finding, FindingCode } from "./check/finding";
 export { type AdoptRequest, adopt } from "./commands/adopt";
 export { type BrowseRequest, browse, type Listing, type Offered } from "./commands/browse";

@@ -73,7 +73,7 @@ test("an outside harness is installed for, checked and removed, and its format i
   const acme = defineTarget({
     id: "acme",
     name: "Acme",
-    agents: { places: { project: ".acme/agents/<n>.md" }, tools: { names: { read: "open" } } },
+    agents: { places: { project: ".acme/agents/<n>.md" }, tools: { read: "open" } },
   });
   const world = embed({ ".acme/agents/scout.md": agent("scout", "tools: [open]") }, "claude,acme");
   const context = { ...world.context, adapters: [acme] };

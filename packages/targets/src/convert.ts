@@ -19,7 +19,7 @@ import { BLANK_MACHINE } from "./places";
 import { withoutSecrets } from "./programs/secrets";
 import { readFile } from "./read-file";
 import { render } from "./render";
-import type { Options, Target } from "./target";
+import { type Adapter, asTarget, type Options, type Target } from "./target";
 
 /** One file to convert. */
 export interface SourceFile {
@@ -30,9 +30,9 @@ export interface SourceFile {
 
 /** How to read a file, and what to make of it. A harness is a built-in one's id, or comes from `defineTarget`. */
 export interface ConvertOptions extends Options {
-  to: string | Target | readonly (string | Target)[];
+  to: string | Adapter | readonly (string | Adapter)[];
   /** The harness whose format the file is in, where neither its path nor its keys show that. */
-  from?: string | Target;
+  from?: string | Adapter;
   /** What the file is, where its path does not show that. Of a config with hooks and servers, this picks one. */
   kind?: EntityKind;
   /** `project` unless given. Global paths start with `~/`, and are those that apply when no variable moves them. */
@@ -86,7 +86,7 @@ export function convert(file: SourceFile, options: ConvertOptions): Converted {
       bridgeHooks,
       machine: { ...BLANK_MACHINE, homePath },
     });
-    return { outputs: rendered.outputs, notes: [...notes, ...rendered.notes] };
+    return { outputs: rendered.outputs, notes: [...notes, ...rendered.notes, ...scriptNotes(entity, files)] };
   });
   const outputs = results
     .flatMap((result) => result.outputs)
@@ -102,6 +102,15 @@ export function convert(file: SourceFile, options: ConvertOptions): Converted {
   };
 }
 
+/** `convert` sees one file, so the scripts that it names in its plugin are the caller's to copy. */
+function scriptNotes(entity: Entity, pluginRoot: string | undefined): Note[] {
+  const namesPlugin =
+    (entity.kind === "hook" || entity.kind === "mcp") &&
+    /PLUGIN_ROOT|extensionPath/.test(JSON.stringify(entity));
+  const message = `It runs files of its plugin. Copy those to ${pluginRoot ?? "the project's root, or give pluginRoot"}.`;
+  return namesPlugin ? [info("manual-step", message, { entity: label(entity) })] : [];
+}
+
 function cleaned(original: Entity): { entity: Entity; notes: Note[] } {
   if (!isSafeName(original.name))
     throw new PalmError("E_UNSAFE", `${original.path} has no name that is one safe path segment.`);
@@ -111,15 +120,15 @@ function cleaned(original: Entity): { entity: Entity; notes: Note[] } {
   return { entity, notes: variables.length > 0 ? [info("secret", message, { entity: label(entity) })] : [] };
 }
 
-function targetOf(given: string | Target): Target {
-  const target = typeof given === "string" ? TARGETS.find(({ id }) => id === given) : given;
-  if (Array.isArray(target?.loads)) return target;
-  const what =
-    typeof given === "string"
-      ? `"${given}" is not a target`
-      : "A target is an id, or comes from defineTarget";
-  throw new PalmError("E_USAGE", `${what}. The built-in ones are ${TARGETS.map(({ id }) => id).join(", ")}.`);
+function targetOf(given: string | Adapter): Target {
+  if (typeof given !== "string") return asTarget(given);
+  const target = TARGETS.find(({ id, aliases }) => id === given || aliases?.includes(given));
+  if (target) return target;
+  const ids = TARGETS.map(({ id }) => id).join(", ");
+  throw new PalmError("E_USAGE", `"${given}" is not a target. The built-in ones are ${ids}.`);
 }
+
+const OPTIONS = ["to", "from", "kind", "scope", "as", "pluginRoot", "loadOnce", "bridgeHooks"];
 
 /** Types do not bind a caller in JavaScript, who should get a coded error all the same. */
 function check(file: SourceFile, options: ConvertOptions): void {
@@ -132,7 +141,11 @@ function check(file: SourceFile, options: ConvertOptions): void {
         (typeof file.content === "string" || file.content instanceof Uint8Array),
       "A file has a path, and text or bytes as its content",
     ],
-    [isObject(options), "The options must say which harness to convert to"],
+    [[options?.to ?? []].flat().length > 0, "The options must say which harness to convert to"],
+    [
+      Object.keys(options ?? {}).every((key) => OPTIONS.includes(key)),
+      `The options are ${OPTIONS.join(", ")}`,
+    ],
     [kind === undefined || ENTITY_KINDS.includes(kind), `kind is one of ${ENTITY_KINDS.join(", ")}`],
     [[undefined, "project", "global"].includes(scope), "scope is project or global"],
     [as === undefined || (typeof as === "string" && isSafeName(as)), "as takes letters, digits and hyphens"],

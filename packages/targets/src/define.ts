@@ -1,117 +1,125 @@
-import {
-  ENTITY_KINDS,
-  isObject,
-  isSafeName,
-  isSafePath,
-  PalmError,
-  type ScopeName,
-} from "@palm/core/internal";
+import { type Container, ENTITY_KINDS, own, PalmError, type ScopeName, unique } from "@palm/core/internal";
 import { claude } from "./adapters/claude";
 import { COMMON_ACCESS } from "./agents/common-access";
-import type { AgentSupport } from "./agents/support";
-import { type ToolList, toolListFormat } from "./agents/tool-list";
-import type { HookSupport } from "./hooks/support";
-import type { InstructionSupport } from "./instructions/support";
+import { toolListFormat } from "./agents/tool-list";
+import { checkDefinition, type DefinedPlaces, type TargetDefinition } from "./definition";
+import { groupsAt, type HookSupport, rows } from "./hooks/support";
 import type { Load } from "./loads/support";
 import { holdersOf, placesIn } from "./places";
 import { MCP_JSON } from "./servers/formats";
-import type { ServerFormat } from "./servers/support";
-import type { SkillSupport } from "./skills/support";
-import type { Places, Target } from "./target";
-
-/** A kind in a definition: where it goes, in one scope or both, and whatever differs from the usual format. */
-export type Defined<Support> = Partial<Omit<Support, "places">> & { places: Partial<Places> };
-
-/** A harness in as few words as it takes. Leave out the kinds that it lacks. */
-export interface TargetDefinition
-  extends Pick<Target, "id" | "name">,
-    Partial<Omit<Target, "id" | "name" | "skills" | "agents" | "instructions" | "hooks" | "servers">> {
-  /** Folders with a `SKILL.md`. */
-  skills?: Defined<SkillSupport>;
-  /** Markdown files. With `tools` they have one list of the harness's own tool names, and otherwise Claude Code's lists. */
-  agents?: Defined<AgentSupport> & { tools?: ToolList };
-  /** Plain Markdown that is always on: a file for each rule, or where the path has no `<n>`, a block. */
-  instructions?: Defined<InstructionSupport>;
-  /** In Claude Code's format, with its events and tool names. */
-  hooks?: Defined<HookSupport>;
-  /** Under `mcpServers` in a JSON file, with `${NAME}` for a variable. */
-  servers?: Defined<ServerFormat>;
-}
+import type { ServerFile } from "./servers/support";
+import type { Adapter, Places, Target } from "./target";
 
 const SCOPES: readonly ScopeName[] = ["project", "global"];
+const CHECKED = "its author";
+
+const FORMATS: Record<string, Container["format"]> = {
+  toml: "toml",
+  yaml: "yaml",
+  yml: "yaml",
+  jsonc: "jsonc",
+  json5: "json5",
+};
 
 /** Makes a harness that `convert` and the engine take beside the built-in ones. Throws `E_USAGE` if it is not sound. */
-export function defineTarget(definition: TargetDefinition): Target {
-  if (
-    !isObject(definition) ||
-    typeof definition.id !== "string" ||
-    !/^[a-z][a-z0-9-]*$/.test(definition.id) ||
-    !definition.name
-  ) {
-    throw new PalmError(
-      "E_USAGE",
-      "A target needs a name, and an id of lower-case letters, digits and hyphens.",
-    );
-  }
-  const { skills, agents, instructions, hooks, servers, homes = {}, ...rest } = definition;
-  const placed = <Support extends { places: Partial<Places> }>(
-    support: Support,
-  ): Support & { places: Places } => {
-    if (!isObject(support.places))
-      throw new PalmError("E_USAGE", `Each kind of the target ${definition.id} needs its places.`);
-    const none = (scope: ScopeName): Places["project"] => ({
-      skip: `the harness has no ${scope} scope for it`,
-    });
-    return { ...support, places: { project: none("project"), global: none("global"), ...support.places } };
-  };
+export function defineTarget(definition: TargetDefinition): Adapter {
+  checkDefinition(definition);
+  const { id, name, homes = {}, signs, skills, agents, instructions, hooks, servers } = definition;
   const target: Target = {
-    checked: "its author",
-    signs: { project: [], global: Object.keys(homes).map((token) => `<${token}>`) },
+    id,
+    name,
+    checked: CHECKED,
+    homes: Object.fromEntries(
+      Object.entries(homes).map(([token, home]) => [
+        token,
+        { default: home.default, ...(home.variable && { override: { variable: home.variable } }) },
+      ]),
+    ),
+    signs: {
+      project: signs?.project ?? [],
+      global: signs?.global ?? Object.keys(homes).map((token) => `<${token}>`),
+    },
     loads: [],
-    ...rest,
-    homes,
     skills: skills && {
+      places: placesOf(skills.places),
       rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "no-name", "other-name", "no-description"],
       commands: { expandsArguments: false },
-      ...placed(skills),
     },
     agents: agents && {
+      places: placesOf(agents.places),
       recognises: () => false,
       names: /./,
-      access: agents.tools ? toolListFormat(agents.tools) : COMMON_ACCESS,
-      ...placed(agents),
+      access: agents.tools ? toolListFormat({ names: agents.tools }) : COMMON_ACCESS,
     },
-    instructions: instructions && { activations: ["always"], ...placed(instructions) },
-    // Only Claude Code is known to set the variable for the project's folder.
-    hooks: hooks && {
-      ...(claude.hooks as HookSupport),
-      projectDir: undefined,
-      setsProjectDir: false,
-      ...placed(hooks),
+    instructions: instructions && {
+      places: placesOf(instructions.places),
+      activations: ["always"],
+      capBytes: { project: instructions.mostBytes, global: instructions.mostBytes },
     },
-    servers: servers && [
-      {
-        places: placed(servers).places,
-        format: { ...MCP_JSON, passes: [], keys: {}, hasDefaults: false, ...servers },
-      },
-    ],
+    hooks: hooks && hooksOf(hooks),
+    servers: servers && [serversOf(servers)],
   };
   checkPaths(target);
-  return { ...target, loads: definition.loads ?? loadsOf(target) };
+  const loading: Target = { ...target, loads: loadsOf(target) };
+  return loading;
+}
+
+function placesOf({ project, global }: DefinedPlaces): Places {
+  const none = (scope: ScopeName): Places["project"] => ({
+    skip: `the harness has no ${scope} scope for it`,
+  });
+  return { project: project ?? none("project"), global: global ?? none("global") };
+}
+
+/** What a config's file name says of its format. */
+function formatOf(places: DefinedPlaces): Container["format"] {
+  const paths = SCOPES.flatMap((scope) => places[scope] ?? []);
+  const formats = unique(paths.map((path) => own(FORMATS, path.split(".").at(-1) ?? "") ?? "json"));
+  if (formats.length > 1) throw new PalmError("E_USAGE", `${paths.join(" and ")} must be of one format.`);
+  return formats[0] ?? "json";
+}
+
+function hooksOf({
+  places,
+  at = ["hooks"],
+  events,
+  tools,
+}: NonNullable<TargetDefinition["hooks"]>): HookSupport {
+  const usual = claude.hooks as HookSupport;
+  const isShared = !SCOPES.some((scope) => places[scope]?.includes("<n>"));
+  return {
+    ...usual,
+    places: placesOf(places),
+    container: isShared ? { ...groupsAt(at, formatOf(places)), isSensitive: true } : undefined,
+    events: events ? rows(events, CHECKED) : usual.events,
+    tools: tools ? rows(tools, CHECKED) : usual.tools,
+    matchers: { ...usual.matchers, isNeutral: !tools },
+    // Only Claude Code is known to set the variable for the project's folder.
+    projectDir: undefined,
+    setsProjectDir: false,
+  };
+}
+
+function serversOf({
+  places,
+  at = ["mcpServers"],
+  reference,
+  write,
+}: NonNullable<TargetDefinition["servers"]>): ServerFile {
+  return {
+    places: placesOf(places),
+    format: {
+      container: { ...MCP_JSON.container, format: formatOf(places), at },
+      reference: reference ?? MCP_JSON.reference,
+      write: write ?? MCP_JSON.write,
+    },
+  };
 }
 
 function checkPaths(target: Target): void {
   const fail = (reason: string): never => {
     throw new PalmError("E_USAGE", `The target ${target.id} ${reason}.`);
   };
-  for (const [token, home] of Object.entries(target.homes)) {
-    if (
-      !isSafeName(token) ||
-      ["home", "palm", "n", "sub"].includes(token) ||
-      typeof home?.default !== "string"
-    )
-      fail(`has a home "${token}" with no default, or with a name that is taken`);
-  }
   const holdings = ENTITY_KINDS.flatMap((kind) =>
     holdersOf(target, kind)
       .filter(({ isBridge }) => !isBridge)
@@ -125,8 +133,8 @@ function checkPaths(target: Target): void {
       const isRooted =
         scope === "project"
           ? token === undefined
-          : token === "home" || (token !== undefined && token in target.homes);
-      if (!isSafePath(place.path) || !isRooted)
+          : token === "home" || (token !== undefined && Object.hasOwn(target.homes, token));
+      if (!isRooted)
         fail(
           `puts a ${kind} at "${place.path}". A project path is relative, and a global one starts with <home> or one of its homes`,
         );
@@ -136,7 +144,7 @@ function checkPaths(target: Target): void {
   }
 }
 
-/** Unless told otherwise, a harness loads from where palm writes. */
+/** Such a harness loads from where palm writes. */
 function loadsOf(target: Target): Load[] {
   return ENTITY_KINDS.flatMap((kind) =>
     SCOPES.flatMap((scope) => {

@@ -1,25 +1,13 @@
-export type { Fragment, Note } from "@palm/core";
+import { TARGETS as BUILT_IN } from "./adapters";
+import type { Adapter } from "./target";
+
+export type { EntityKind, Fragment, Json, JsonObject, Note, NoteCode, ScopeName, Tool } from "@palm/core";
 export { PalmError } from "@palm/core";
-export { TARGETS } from "./adapters";
-export type { AccessFormat, AgentSupport, WrittenAccess } from "./agents/support";
-export type { ToolList } from "./agents/tool-list";
-export type { Bridge } from "./bridge/shipped";
 export { type Converted, type ConvertOptions, convert, type SourceFile } from "./convert";
-export { type Defined, defineTarget, type TargetDefinition } from "./define";
-export type { HookSupport, Matchers, Row } from "./hooks/support";
-export type { InstructionSupport, RuleFormat, Trigger } from "./instructions/support";
-export type { Flag, Listed, Load, OffList, Paths } from "./loads/support";
-export type { Launch, ServerFile, ServerFormat } from "./servers/support";
-export type { SkillFlaw, SkillSupport } from "./skills/support";
-export type {
-  Condition,
-  ForeignFile,
-  Home,
-  Options,
-  Place,
-  PlaceRule,
-  Places,
-  Probe,
-  Subfolder,
-  Target,
-} from "./target";
+export { defineTarget } from "./define";
+export type { DefinedPlaces, TargetDefinition } from "./definition";
+export type { Launch } from "./servers/support";
+export type { Adapter, Options } from "./target";
+
+/** The built-in harnesses. */
+export const TARGETS: readonly Adapter[] = BUILT_IN;

@@ -32,4 +32,5 @@ export type { Rendered, Run } from "./rendered";
 export { definitionsIn, invocationsOfServer, readServer, readServerFields, serverName } from "./servers/read";
 export { readCommand } from "./skills/command";
 export type { Condition, Home, Machine, Options, Place, Places, Probe, Target } from "./target";
+export { type Adapter, asTarget } from "./target";
 export { templateFor } from "./templates";

@@ -45,7 +45,7 @@ const BY_NAME: readonly (readonly [RegExp, EntityKind])[] = [
   [/\.(agent|chatmode)\.md$|(^|\/)agents\/.*\.(md|toml)$/, "agent"],
   [/\.(mdc|instructions\.md)$|(^|\/)(rules|instructions)\/.*\.md$/, "instruction"],
   [/hooks[^/]*\.json$|(^|\/)hooks\/[^/]+\.json$/, "hook"],
-  [/mcp[^/]*\.json$/, "mcp"],
+  [/(mcp[^/]*|-extension)\.json$/, "mcp"],
 ];
 
 const BLANK: Probe = {

@@ -1,4 +1,12 @@
-import type { EntityKind, Format, Json, NoteCode, ScopeName } from "@palm/core/internal";
+import {
+  type EntityKind,
+  type Format,
+  isObject,
+  type Json,
+  type NoteCode,
+  PalmError,
+  type ScopeName,
+} from "@palm/core/internal";
 import type { AgentSupport } from "./agents/support";
 import type { HookSupport } from "./hooks/support";
 import type { InstructionSupport } from "./instructions/support";
@@ -6,12 +14,23 @@ import type { Load, OffList } from "./loads/support";
 import type { ServerFile } from "./servers/support";
 import type { SkillSupport } from "./skills/support";
 
-/** One harness: where its files are, how to read them and how to write them. */
-export interface Target {
+/** A harness that palm writes for: one of `TARGETS`, or what `defineTarget` gives. Its other fields are palm's own. */
+export interface Adapter {
   /** The name in `palm.yaml` and on the command line. */
-  id: string;
+  readonly id: string;
   /** The name in messages. */
-  name: string;
+  readonly name: string;
+}
+
+/** The whole of an adapter that a caller gave. Anything else is wrong usage. */
+export function asTarget(adapter: Adapter): Target {
+  const { id, homes, loads } = (adapter ?? {}) as Partial<Target>;
+  if (typeof id === "string" && isObject(homes) && Array.isArray(loads)) return adapter as Target;
+  throw new PalmError("E_USAGE", "A target must be one of TARGETS, or come from defineTarget.");
+}
+
+/** One harness: where its files are, how to read them and how to write them. */
+export interface Target extends Adapter {
   /** What other tools call it, so that their manifests can be imported. */
   aliases?: readonly string[];
   /** What its data was checked against: a version that was run, or its documentation. */

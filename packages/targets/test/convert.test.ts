@@ -100,7 +100,7 @@ describe("defineTarget", () => {
     const target = acme({
       servers: {
         places: { project: "acme.yaml" },
-        container: { format: "yaml", at: ["tools"], holds: "keys" },
+        at: ["tools"],
       },
     });
     const there = convert(
@@ -112,6 +112,32 @@ describe("defineTarget", () => {
     expect(valuesOf(convert({ path: "acme.yaml", content }, { from: target, to: "claude" }))).toEqual(DOCS);
   });
 
+  test("gives hooks the harness's own names for events and tools", () => {
+    const target = acme({
+      hooks: {
+        places: { project: "acme.json" },
+        at: ["on"],
+        events: { PreToolUse: "before" },
+        tools: { shell: "run" },
+      },
+    });
+    const handlers = [{ type: "command", command: "npm test" }];
+    const hooks = { PreToolUse: [{ matcher: "Bash", hooks: handlers }], Stop: [{ hooks: handlers }] };
+    const { fragments, notes } = convert(
+      { path: "hooks/hooks.json", content: JSON.stringify({ hooks }) },
+      { to: target },
+    );
+    expect(JSON.parse(putFragments("", fragments))).toMatchObject({ on: { before: [{ matcher: "run" }] } });
+    expect(notes).toContainEqual(expect.objectContaining({ code: "skipped-target", fields: ["Stop"] }));
+  });
+
+  test.each([{ to: [] }, { to: { loads: [] } }, { to: "claude", scop: "global" }])(
+    "convert refuses %j",
+    (options) => {
+      expect(codeOf(() => convert({ path: "rules/a.md", content: "A.\n" }, options))).toBe("E_USAGE");
+    },
+  );
+
   test.each([
     { id: "Not An Id" },
     { skills: {} },
@@ -119,6 +145,12 @@ describe("defineTarget", () => {
     { skills: { places: { project: "skills" } } },
     { skills: { places: { global: "<other>/skills/<n>" } } },
     { homes: { palm: { default: ".palm" } } },
+    { homes: { acme: { default: "../../etc" } } },
+    { homes: null },
+    { agents: { places: { project: 3 } } },
+    { agents: { places: { project: "agents/<n>.md" }, tools: { reed: "open" } } },
+    { mcp: { places: { project: "acme.json" } } },
+    { servers: { places: { project: "acme.json", global: "<home>/acme.toml" } } },
   ])("refuses %j", (fault) => {
     expect(codeOf(() => acme(fault))).toBe("E_USAGE");
   });

@@ -1,4 +1,4 @@
-import { label, type Note, someOf, warning } from "@palm/core/internal";
+import { baseOf, label, type Note, someOf, warning } from "@palm/core/internal";
 import { selectorFor } from "../resolve/pick";
 import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
@@ -27,7 +27,7 @@ export function needNotes({ scope }: Workspace, built: readonly Built[]): Note[]
             warning(
               "unresolved",
               `It links to ${someOf(files)} in its source, which is not installed with it.`,
-              { entity },
+              { entity, fields: files.map(baseOf) },
             ),
           ]
         : []),

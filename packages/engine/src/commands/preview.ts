@@ -67,7 +67,7 @@ export async function preview(
     const result = await convertOffers({ ...select(scope, source, request, wordsFor), sources });
     if (request.out !== undefined) await writeOut(scope, resolve(context.cwd, request.out), result.files());
     const { length } = result.findings;
-    const hint = commandLine(scope, [...wordsFor({}), "--strict"]);
+    const hint = commandLine(scope, wordsFor({}));
     return {
       ...result,
       failure:
@@ -123,7 +123,8 @@ function select(
     throw new PalmError("E_NOT_FOUND", `${source.name} offers nothing to preview.`, {
       hint: "palm preview --help",
     });
-  const inOrder = source.catalog.offers.filter((offer) => offers.includes(offer));
+  const chosen = new Set(offers);
+  const inOrder = source.catalog.offers.filter((offer) => chosen.has(offer));
   return {
     source,
     offers: inOrder,

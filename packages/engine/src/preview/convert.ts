@@ -27,6 +27,7 @@ import type { Sources } from "../resolve/sources";
 import { isPending, reviewOf } from "../review/programs";
 import { assetFolders } from "../scope/assets";
 import { findingsOf, mainFileOf, type PreviewFinding, refusalOf, typeOf } from "./findings";
+import { flawsIn } from "./flaws";
 import { emptyWorkspace } from "./nowhere";
 import { filesOf, type PreviewFile } from "./trees";
 
@@ -129,8 +130,14 @@ export async function convertOffers(conversion: Conversion): Promise<Preview> {
       : [];
     return [
       ...refusals,
+      ...flawsIn(found.entity, { entity, root: offer.root, files: source.files }, textOf),
       ...[...built.flatMap(({ notes }) => notes), ...links].flatMap((note) =>
-        findingsOf(note, found.entity, textOf),
+        findingsOf(
+          note,
+          found.entity,
+          textOf,
+          targets.find(({ id }) => id === note.target),
+        ),
       ),
     ];
   });

@@ -6,6 +6,7 @@ import {
   type NoteCode,
   type PalmError,
 } from "@palm/core/internal";
+import type { Target } from "@palm/targets/internal";
 
 /** Something in a source that its author should know about. */
 export interface PreviewFinding {
@@ -14,7 +15,7 @@ export interface PreviewFinding {
    * source as it is written. `unresolved`: a command or script names a file that cannot be found or installed.
    */
   type: "loss" | "rejected" | "unresolved";
-  /** As `kind:name`. Absent for a file that could not be read as anything. */
+  /** As `kind:name`. Absent when it is about a file, and no one entity in it. */
   entity?: string;
   /** The targets that it is about. Empty when it is about all. */
   targets: string[];
@@ -38,6 +39,7 @@ const TYPES: Partial<Record<NoteCode, PreviewFinding["type"]>> = {
 };
 
 const LEAVE_OUT = "If that harness does not matter, leave it out of --target.";
+const USE_BRIDGE = "Have users set bridgeHooks: true, and preview that with --bridge.";
 const OWN_HOOK_FILE = "Ship a hook file in that harness's own dialect, as hooks/hooks-<target>.json.";
 
 /** By the note's code, or by the kind and the code where that says more. */
@@ -52,9 +54,9 @@ const FIXES: Partial<Record<NoteCode | `${EntityKind} ${NoteCode}`, string>> = {
   widened: "Do not rely on the limit alone: state it in the text too, or enforce it with a hook.",
   "mcp widened": "Give the server an argument that limits its tools.",
   activation: "Keep the rule short enough to be always on, or make it a skill.",
-  "hook activation": "Let the script test its input, and exit early.",
+  "hook activation": `Do not rely on the hook there. ${LEAVE_OUT}`,
   unsupported: "Word the text so that it works without that.",
-  "hook unsupported": `Have users set bridgeHooks: true, and preview that with --bridge. Or: ${OWN_HOOK_FILE}`,
+  "hook unsupported": `${USE_BRIDGE} Or: ${OWN_HOOK_FILE}`,
   "block-size": "Shorten it, or split it into several rules.",
   repaired: "Mend it in the source, so that it also loads for people who do not use palm.",
   "hidden-unicode": "Take the character out.",
@@ -69,7 +71,12 @@ export function typeOf({ code, level }: Note): PreviewFinding["type"] | undefine
 type Texts = (path: string) => string;
 
 /** One finding for each of the keys that a note is about. */
-export function findingsOf(note: Note, entity: Entity, textOf: Texts): PreviewFinding[] {
+export function findingsOf(
+  note: Note,
+  entity: Entity,
+  textOf: Texts,
+  target: Target | undefined,
+): PreviewFinding[] {
   const type = typeOf(note);
   if (!type) return [];
   const path = note.path ?? mainFileOf(entity);
@@ -87,12 +94,18 @@ export function findingsOf(note: Note, entity: Entity, textOf: Texts): PreviewFi
     entity: note.entity,
     targets: note.target ? [note.target] : [],
     path,
-    fix: FIXES[`${entity.kind} ${note.code}`] ?? FIXES[note.code] ?? "",
+    fix: note.fix ?? fixFor(note, entity.kind, target),
   };
   const isList = note.message === `Dropped: ${fields.join(", ")}.`;
   return isList
     ? fields.map((key) => ({ ...base, message: `Dropped: ${key}.`, line: lineOf([key]) }))
     : [{ ...base, message: note.message, line: lineOf(fields) }];
+}
+
+function fixFor({ code, fields }: Note, kind: EntityKind, target: Target | undefined): string {
+  const lacksHooks = kind === "hook" && code === "skipped-target" && !fields;
+  if (lacksHooks) return target?.hooks?.bridge ? USE_BRIDGE : LEAVE_OUT;
+  return FIXES[`${kind} ${code}`] ?? FIXES[code] ?? "";
 }
 
 /** For something that cannot be installed at all. */

@@ -3,7 +3,7 @@ import { interrupted, joinPath, own, PalmError, type ScopeName, shellWord } from
 import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk/internal";
 import { LOCK_FILE } from "@palm/lock/internal";
 import { MANIFEST_FILE } from "@palm/manifest/internal";
-import { type Probe, TARGETS, type Target } from "@palm/targets/internal";
+import { asTarget, type Probe, TARGETS, type Target } from "@palm/targets/internal";
 import type { Context } from "../context";
 import { checkContext } from "../input";
 import { pathInside, splitToken } from "./paths";
@@ -68,10 +68,10 @@ export function openScope(context: Context, { anywhere = false } = {}): Scope {
 }
 
 export function adaptersOf({ adapters = [] }: Pick<Context, "adapters">): Target[] {
-  if (!Array.isArray(adapters) || !adapters.every((target) => Array.isArray(target?.loads))) {
+  if (!Array.isArray(adapters)) {
     throw new PalmError("E_USAGE", "adapters must be a list of targets from defineTarget.");
   }
-  return [...new Map([...TARGETS, ...adapters].map((target) => [target.id, target])).values()];
+  return [...new Map([...TARGETS, ...adapters.map(asTarget)].map((target) => [target.id, target])).values()];
 }
 
 function findRoot(cwd: string, notProjects: readonly string[]): string {

@@ -3,6 +3,7 @@ import {
   type AgentSettings,
   asText,
   defined,
+  info,
   isObject,
   type Json,
   type JsonObject,
@@ -67,7 +68,10 @@ function keepOwn(agent: Agent, name: string, target: Target, support: AgentSuppo
 
   const fields: Fields = { ...kept, description: describe(agent, name) };
   if (needsName) fields.name = acceptedName(name, support) ?? name;
-  const repair = noteFor(target, "repaired", "Repaired the frontmatter, which would not have loaded.");
+  const repair = {
+    ...noteFor(target, "repaired", "Repaired the frontmatter, which would not have loaded."),
+    fix: `Give it valid YAML, a description, and name: ${acceptedName(name, support) ?? name}`,
+  };
   return {
     content: writeMarkdown(fields, body),
     notes: [...(isBroken ? [repair] : []), ...droppedFields(target, unwanted)],
@@ -139,9 +143,9 @@ function convert(agent: Agent, name: string, target: Target, support: AgentSuppo
   const disarmed = support.disarm?.(prompt) ?? prompt;
   if (disarmed !== prompt)
     notes.push(
-      noteFor(target, "repaired", "Respelt ${…} in the prompt, which the harness would take for an input.", [
-        "${",
-      ]),
+      info("repaired", "Respelt ${…} in the prompt, which the harness would take for an input.", {
+        target: target.id,
+      }),
     );
   return { content: writeAgentFile(fields, disarmed, support), notes };
 }

@@ -3,7 +3,8 @@ import { parseCommonRule } from "../agents/tools";
 import type { HookSupport } from "./support";
 
 /** The matchers to write, one handler each; `undefined` matches everything. Or why there can be none. */
-export type Converted = { matchers: (string | undefined)[]; remark?: string } | { skip: string };
+export type Converted =
+  { matchers: (string | undefined)[]; remark?: string; firesMore?: boolean } | { skip: string };
 
 const TOOL_EVENTS = [
   "PreToolUse",
@@ -80,6 +81,7 @@ function convertSessionStart(matcher: string, to: HookSupport): Converted {
     if (!sources.includes("startup")) return { skip: `its matcher "${matcher}" would be ignored` };
     return {
       matchers: [undefined],
+      firesMore: true,
       remark: `fires at every session start, not only on ${sources.join(", ")}`,
     };
   }

@@ -8,6 +8,7 @@ import {
   type Json,
   type JsonObject,
   type Note,
+  nearest,
   omit,
   own,
   shellWord,
@@ -21,7 +22,7 @@ import { inScope, type Roots } from "../programs/roots";
 import { droppedFields, fileOutput, noteFor, type Placement, type Rendered, type Run } from "../rendered";
 import type { Target } from "../target";
 import { commandFor } from "./command";
-import { convertMatcher, splitArguments } from "./matchers";
+import { type Converted, convertMatcher, splitArguments } from "./matchers";
 import { outputsFor, type Written } from "./outputs";
 import type { HookSupport } from "./support";
 
@@ -117,14 +118,17 @@ export function renderHook(hook: Hook, { target, path, place }: Placement, setti
 function convertHandler(original: Handler, conversion: Conversion): Written[] {
   const { target, from, to, notes } = conversion;
   const subject = [original.event, original.matcher].filter(Boolean).join(" ");
-  const skip = (reason: string): Written[] => {
-    notes.push(noteFor(target, "skipped-target", `Skipped the ${subject} handler: ${reason}.`));
+  const skip = (reason: string, fields = [original.event], fix?: string): Written[] => {
+    notes.push({
+      ...noteFor(target, "skipped-target", `Skipped the ${subject} handler: ${reason}.`, fields),
+      ...(fix && { fix }),
+    });
     return [];
   };
   const split = splitArguments(original.matcher);
   const handler = split ? { ...original, matcher: split.tool, if: split.condition } : original;
   const obstacle = obstacleTo(handler, conversion);
-  if (obstacle) return skip(obstacle);
+  if (obstacle) return skip(obstacle, [original.if ?? original.event]);
   if (split)
     notes.push(
       noteFor(
@@ -138,18 +142,25 @@ function convertHandler(original: Handler, conversion: Conversion): Written[] {
   const row = to.events.find(([name]) => name === neutral);
   const isOwn = from === to && (neutral !== undefined || to.ownEvents.includes(handler.event));
   const event = isOwn ? handler.event : row?.[1];
-  if (event === undefined) return skip("the harness has no such event");
-  const converted = isOwn
+  if (event === undefined) {
+    const known = [...from.events.map(([, native]) => native), ...from.ownEvents];
+    const [meant] = known.includes(handler.event) ? [] : nearest(handler.event, known);
+    return skip("the harness has no such event", [handler.event], meant && `Did you mean ${meant}?`);
+  }
+  const converted: Converted = isOwn
     ? { matchers: [handler.matcher] }
     : convertMatcher(neutral ?? "", handler.matcher, from, to);
-  if ("skip" in converted) return skip(converted.skip);
+  if ("skip" in converted) return skip(converted.skip, [`"${handler.matcher}"`, handler.event]);
   if (!isOwn && !conversion.bridge && to.needsBridge?.includes(neutral ?? "")) {
     const remedy = from.matchers.isNeutral ? "; bridgeHooks: true in palm.yaml mends that" : "";
     return skip(`the harness would take a script's silence for a refusal${remedy}`);
   }
 
   if (converted.remark)
-    notes.push(noteFor(target, "activation", `The ${subject} handler ${converted.remark}.`));
+    notes.push({
+      ...noteFor(target, "activation", `The ${subject} handler ${converted.remark}.`),
+      ...(converted.firesMore && { fix: "Let the script test its input, and exit early." }),
+    });
   if (!isOwn && handler.type === "command")
     notes.push(...caveatsFor(neutral ?? "", converted.matchers, conversion));
   const fields = fieldsFor(handler, neutral ?? "", conversion);

@@ -74,7 +74,11 @@ function parseTomlCommand(text: string, path: string): Command {
   const { prompt, ...data } = parseToml(text, path);
   const body = `${asText(prompt) ?? ""}\n`.replaceAll("{{args}}", "$ARGUMENTS");
   const notes = /[!@]\{/.test(body)
-    ? [warning("unsupported", "A skill does not expand !{…} or @{…}, so the model sees them as text.")]
+    ? [
+        warning("unsupported", "A skill does not expand !{…} or @{…}, so the model sees them as text.", {
+          fields: ["!{", "@{"],
+        }),
+      ]
     : [];
   return { data, body: disarmShell(body), kept: [], notes };
 }

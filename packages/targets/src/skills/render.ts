@@ -1,8 +1,16 @@
-import { asFlag, type FileOutput, type Note, type Skill, unique, warning } from "@palm/core/internal";
+import { asFlag, type FileOutput, info, type Note, type Skill, unique, warning } from "@palm/core/internal";
 import { preApprovesShell } from "../programs/embedded";
 import { noteFor, type Rendered, type Shared } from "../rendered";
 import type { Target } from "../target";
-import { FLAW_NAMES, flawsOf, readSkillFile, repairSkill, type SkillFile } from "./repair";
+import {
+  FLAW_FIXES,
+  FLAW_NAMES,
+  flawsOf,
+  readSkillFile,
+  repairSkill,
+  type SkillFile,
+  unreadableLines,
+} from "./repair";
 
 const SHELL_WARNING = warning(
   "pre-approved",
@@ -55,14 +63,17 @@ function skillFileFor(
   );
   const repairs = objections
     .filter(({ flaw }) => !(isRenamed && flaw === "other-name"))
-    .map(({ target, flaw }) =>
-      noteFor(
+    .map(({ target, flaw }) => ({
+      ...noteFor(
         target,
         "repaired",
         `Repaired SKILL.md, which had ${FLAW_NAMES[flaw]}.`,
-        FLAWED_KEYS.filter((key) => flaw.endsWith(key.split("-").at(-1) ?? "")),
+        flaw === "invalid-yaml"
+          ? unreadableLines(file)
+          : FLAWED_KEYS.filter((key) => flaw.endsWith(key.split("-").at(-1) ?? "")),
       ),
-    );
+      fix: FLAW_FIXES[flaw].replace("<n>", () => name),
+    }));
   const manualOnly = asFlag(file.data["disable-model-invocation"])
     ? readers.filter(({ skills }) => skills?.ignoresManualOnly)
     : [];
@@ -96,13 +107,14 @@ function skillFileFor(
 
 function commandNotes(target: Target, body: string): Note[] {
   const { noSlashCall, expandsArguments } = target.skills?.commands ?? {};
-  const differences = [
-    noSlashCall && `There is no /name call for skills; ${noSlashCall}.`,
-    !expandsArguments &&
-      body.includes("$ARGUMENTS") &&
-      "$ARGUMENTS is not expanded, so the model sees it as text.",
+  const unexpanded = "$ARGUMENTS is not expanded, so the model sees it as text.";
+  return [
+    // No wording of the command changes this, so it is no loss.
+    ...(noSlashCall
+      ? [info("unsupported", `There is no /name call for skills; ${noSlashCall}.`, { target: target.id })]
+      : []),
+    ...(!expandsArguments && body.includes("$ARGUMENTS")
+      ? [noteFor(target, "unsupported", unexpanded, ["$ARGUMENTS"])]
+      : []),
   ];
-  return differences.flatMap((message) =>
-    message ? [noteFor(target, "unsupported", message, message.match(/^\$\w+/) ?? [])] : [],
-  );
 }

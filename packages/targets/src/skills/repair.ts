@@ -27,6 +27,19 @@ export const FLAW_NAMES: Record<SkillFlaw, string> = {
   "list-hint": "an argument-hint that YAML reads as a list",
 };
 
+export const FLAW_FIXES: Record<SkillFlaw, string> = {
+  bom: "Save the file as UTF-8 without a byte order mark.",
+  "no-frontmatter": "Start the file with a name and a description between two lines of ---.",
+  "odd-fence": "Make --- the whole of the first line, and of the line that ends the frontmatter.",
+  "invalid-yaml": "Put the value in double quotes.",
+  "no-name": "Add name: <n>",
+  "other-name": "Write name: <n>",
+  "no-description": "Add a description that says when to use it.",
+  "long-description": "Shorten the description.",
+  "folded-description": "Put the description on one line.",
+  "list-hint": "Put the hint in double quotes.",
+};
+
 export interface SkillFile extends Markdown {
   bytes: Uint8Array;
   /** The text before the body. */
@@ -50,6 +63,13 @@ export function flawsOf({ data, flaws, head }: SkillFile, name: string): SkillFl
     ["list-hint", Array.isArray(data["argument-hint"])],
   ];
   return [...flaws, ...tests.filter(([, applies]) => applies).map(([flaw]) => flaw)];
+}
+
+/** The keys of the frontmatter whose entries, each taken alone, are not YAML. */
+export function unreadableLines({ head }: SkillFile): string[] {
+  const entries = head.split(/^(?=[\w-]+:|---)/m).filter((entry) => /^[\w-]+:/.test(entry));
+  const broken = entries.find((entry) => readMarkdown(`---\n${entry}---\n`, "").flaws.length > 0);
+  return broken ? [broken.slice(0, broken.indexOf(":"))] : [];
 }
 
 /** `SKILL.md` with clean frontmatter and the given flaws mended. The body keeps its bytes. */

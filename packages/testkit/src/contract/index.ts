@@ -1,5 +1,6 @@
 import type { ScopeName } from "@palm/core/internal";
-import type { Target } from "@palm/targets/internal";
+import type { Adapter } from "@palm/targets";
+import { asTarget } from "@palm/targets/internal";
 import { DATA_CLAUSES } from "./data";
 import { DOCUMENT_CLAUSES } from "./documents";
 import { LIFECYCLE_CLAUSES } from "./lifecycle";
@@ -24,7 +25,8 @@ const CLAUSES = { ...LIFECYCLE_CLAUSES, ...DOCUMENT_CLAUSES, ...TEXT_CLAUSES, ..
  * `test.each(adapterContract(target))("$name", ({ run }) => run())`.
  * They install into temporary folders, and need `git` and `sh` on the `PATH`.
  */
-export function adapterContract(target: Target, options: ContractOptions = {}): ContractCase[] {
+export function adapterContract(adapter: Adapter, options: ContractOptions = {}): ContractCase[] {
+  const target = asTarget(adapter);
   return [
     ...Object.entries(DATA_CLAUSES).map(([name, clause]) => ({ name, run: async () => clause(target) })),
     ...SCOPES.flatMap((scope) =>
