@@ -27,7 +27,8 @@ export async function withSourceOf(
   }
   const { entity, outputs = [], notes = [] } = built ?? {};
   const output = outputs.find(({ path }) => disk.real(path) === real);
-  if (!entity || !("original" in entity) || !output || entity.format === target.id) return adoption;
+  if (!entity || !("original" in entity) || !output) return adoption;
+  if (output.type === "file" && entity.format === target.id) return adoption;
 
   // Where only the text was edited, it goes under the source's own frontmatter, and no conversion's loss is kept.
   const read = (bytes: Uint8Array | undefined): ReturnType<typeof parseAgentFile> =>

@@ -1,0 +1,85 @@
+import { appendFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { busyHome, mixedPlugin, PLUGIN, smallSkills, writeAll } from "./fixtures.mjs";
+
+export const INIT = ["init", "--target", "claude,codex,cursor"];
+const SKILL_FOLDERS = [".claude", ".agents"];
+
+/**
+ * `source` gives the repository's files. `before` is run untimed, `timed` gives the measured arguments
+ * of palm or of `script`, and `verify` throws unless the work was done.
+ */
+export const EVERYDAY = {
+  "install-41-skills": {
+    source: () => smallSkills(41),
+    before: () => [INIT],
+    timed: (url) => ["install", url, "--all"],
+    verify: assertSkillsCopied,
+  },
+  "nothing-to-do": {
+    source: () => smallSkills(41),
+    before: (url) => [INIT, ["install", url, "--all"]],
+    timed: () => ["install"],
+    verify: assertSkillsCopied,
+  },
+  "install-plugin": {
+    source: () => new Map([...smallSkills(14), ...PLUGIN]),
+    before: () => [["init", "--target", "claude,codex,copilot,cursor,gemini,opencode"]],
+    timed: (url, { palm }) => pinnedPluginInstall(url, palm),
+    verify: (project) => readFileSync(join(project, ".palm/assets/kit/kit/hooks/start.sh")),
+  },
+  "check-400-skills": {
+    source: () => smallSkills(400, 400),
+    before: (url) => [INIT, ["install", url, "--all"]],
+    timed: () => ["check", "--strict"],
+    verify: assertSkillsCopied,
+  },
+  "scan-1000-items": {
+    source: () => new Map([["README.md", "Nothing is installed.\n"]]),
+    before: () => [],
+    timed(_, { home }) {
+      writeAll(home, busyHome());
+      return ["scan", "-g"];
+    },
+    verify(_project, _files, stdout) {
+      const count = stdout.trimEnd().split("\n").length;
+      if (count !== 1000) throw new Error(`The scan found ${count} items.`);
+    },
+  },
+  "preview-100-entities": {
+    source: () => mixedPlugin(),
+    before: () => [],
+    timed: (url) => ["preview", url, "--json"],
+    verify(_project, _files, stdout) {
+      const { length } = JSON.parse(stdout).items;
+      if (length !== 100) throw new Error(`The preview has ${length} entities.`);
+    },
+  },
+  "bridged-hook": {
+    source: () => new Map([...smallSkills(1), ...PLUGIN]),
+    before: () => [["init", "--target", "gemini"]],
+    script: ".palm/bridge/claude-hook.cjs",
+    timed(url, { palm, project }) {
+      appendFileSync(join(project, "palm.yaml"), "bridgeHooks: true\n");
+      palm(pinnedPluginInstall(url, palm));
+      return ["gemini", "PreToolUse", "cat > input.json"];
+    },
+    verify: (project) => JSON.parse(readFileSync(join(project, "input.json"), "utf8")),
+  },
+};
+
+/** The pin comes from a dry run, whose cache is then cleared. */
+export function pinnedPluginInstall(url, palm) {
+  const install = ["install", url, "plugin:kit", "--name", "kit"];
+  const [{ hash }] = JSON.parse(palm([...install, "--dry-run", "--json"]).stdout).programs;
+  palm(["cache", "clean"]);
+  return [...install, "--allow-exec", `hook:kit@kit=${hash}`];
+}
+
+export function assertSkillsCopied(project, files) {
+  for (const [path, text] of files) {
+    for (const copy of SKILL_FOLDERS.map((folder) => join(project, folder, path))) {
+      if (readFileSync(copy, "utf8") !== text) throw new Error(`${copy} differs from its source.`);
+    }
+  }
+}
