@@ -2,6 +2,7 @@ import {
   canonicalJson,
   type Entity,
   type EntityFile,
+  groupBy,
   type Invocation,
   shellWord,
   soleVariable,
@@ -54,16 +55,15 @@ export interface Review {
 }
 
 export function reviewCommands(entity: Entity, program: Program, runs: readonly Run[]): ReviewedCommand[] {
-  const variantOf = (run: Run): string | undefined =>
-    entity.kind === "hook"
-      ? entity.variants.find(({ handlers }) => handlers.some((handler) => handler === run.of))?.format
-      : undefined;
-  const runsOf = (invocation: Invocation): Run[] =>
-    runs.filter(
-      (run) =>
-        "kind" in run.of ||
-        canonicalJson(invocationOf(run.of, variantOf(run) ?? "")) === canonicalJson(invocation),
-    );
+  const variants = entity.kind === "hook" ? entity.variants : [];
+  const formats = new Map(
+    variants.flatMap(({ format, handlers }) => handlers.map((handler) => [handler, format])),
+  );
+  const byInvocation = groupBy(runs, ({ of }) =>
+    "kind" in of ? "" : canonicalJson(invocationOf(of, formats.get(of) ?? "")),
+  );
+  const runsOf = (invocation: Invocation): readonly Run[] =>
+    byInvocation.get(entity.kind === "mcp" ? "" : canonicalJson(invocation)) ?? [];
 
   return program.invocations.map((invocation) => {
     const { type, event, matcher, command = "", args, env, cwd, call, variant } = invocation;

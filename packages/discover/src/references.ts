@@ -1,4 +1,4 @@
-import { groupBy, type Kind, portableName } from "@palm/core/internal";
+import { cached, groupBy, type Kind, portableName, unique } from "@palm/core/internal";
 import type { Offer } from "./offer";
 
 /** Gives each offer whose name another has too, in any spelling, a reference and a name that tell them apart. */
@@ -55,7 +55,6 @@ export function findOffers(offers: readonly Offer[], kind: Kind | undefined, ref
   const isPlaced = (offer: Offer): boolean =>
     qualifier === "" ||
     [offer.path, ...offer.copies].some((path) => qualifiersOf({ path }).includes(qualifier));
-  const loosely = (text: string): string => portableName(text) || text;
   // From the most exact reading to the loosest. The first that finds anything decides.
   const readings: ((offer: Offer) => boolean)[] = [
     (offer) => !reference.startsWith("./") && offer.name === name && isPlaced(offer),
@@ -64,13 +63,38 @@ export function findOffers(offers: readonly Offer[], kind: Kind | undefined, ref
     (offer) =>
       [offer.name, ...offer.aliases].some((other) => loosely(other) === loosely(name)) && isPlaced(offer),
   ];
-  const ofKind = offers.filter((offer) => kind === undefined || offer.kind === kind);
+  const ofKind = candidatesFor(offers, [loosely(name), reference, reference.replace(/^\.\//, "")]).filter(
+    (offer) => kind === undefined || offer.kind === kind,
+  );
   for (const reading of readings) {
     const found = ofKind.filter(reading);
     const listed = found.filter(({ isUnlisted }) => !isUnlisted);
     if (found.length > 0) return withoutWrappers(listed.length > 0 ? listed : found);
   }
   return [];
+}
+
+function loosely(text: string): string {
+  return portableName(text) || text;
+}
+
+/** A large source is asked once for each of its entries. */
+const indexes = new WeakMap<readonly Offer[], Map<string, { order: number; offer: Offer }[]>>();
+
+/** The offers that have one of these words as a name, an alias or a path, in their order. */
+function candidatesFor(offers: readonly Offer[], words: readonly string[]): Offer[] {
+  const index = cached(indexes, offers, () => {
+    const rows = offers.flatMap((offer, order) =>
+      [offer.path, ...offer.aliases, ...[offer.name, ...offer.aliases].map(loosely)].map((word) => ({
+        word,
+        order,
+        offer,
+      })),
+    );
+    return groupBy(rows, ({ word }) => word);
+  });
+  const rows = words.flatMap((word) => index.get(word) ?? []).sort((a, b) => a.order - b.order);
+  return unique(rows.map(({ offer }) => offer));
 }
 
 /** A plugin of one member with the member's name is no second choice. */

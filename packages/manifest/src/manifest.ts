@@ -1,4 +1,4 @@
-import type { JsonObject, Kind } from "@palm/core/internal";
+import { groupBy, type JsonObject, type Kind, label } from "@palm/core/internal";
 
 export const MANIFEST_FILE = "palm.yaml";
 
@@ -78,6 +78,8 @@ export function withSource(manifest: Manifest, source: Source): Manifest {
 
 /** The source with these entries added, each in place of one of the same name. */
 export function withEntries(source: Source, entries: readonly Entry[]): Source {
-  const updated = source.entries.map((old) => entries.find((entry) => isSameEntry(entry, old)) ?? old);
-  return { ...source, entries: [...updated, ...entries.filter((entry) => !updated.includes(entry))] };
+  const given = groupBy(entries, label);
+  const updated = source.entries.map((old) => given.get(label(old))?.[0] ?? old);
+  const placed = new Set(updated);
+  return { ...source, entries: [...updated, ...entries.filter((entry) => !placed.has(entry))] };
 }

@@ -1,6 +1,15 @@
-import { canonicalJson, defined, type Json, type JsonObject, KINDS, type Kind } from "@palm/core/internal";
+import {
+  canonicalJson,
+  defined,
+  groupBy,
+  type Json,
+  type JsonObject,
+  KINDS,
+  type Kind,
+  label,
+} from "@palm/core/internal";
 import { type Edit, editDocument, type KeyPath } from "@palm/merge/internal";
-import { type Entry, INLINE_SOURCE, isSameEntry, LIST_KEYS, type Manifest, type Source } from "./manifest";
+import { type Entry, INLINE_SOURCE, LIST_KEYS, type Manifest, type Source } from "./manifest";
 
 export const EMPTY_MANIFEST: Manifest = { targets: [], sources: [] };
 
@@ -75,10 +84,11 @@ function sourceEdits(before: Source | undefined, after: Source): Edit[] {
 
 function listEdits(path: KeyPath, before: readonly Entry[], after: readonly Entry[]): Edit[] {
   if (after.length === 0) return before.length === 0 ? [] : [{ op: "remove", path }];
-  const added = after.filter((entry) => !before.some((old) => isSameEntry(old, entry)));
+  const [known, kept, byLabel] = [new Set(before.map(label)), new Set(after), groupBy(after, label)];
+  const added = after.filter((entry) => !known.has(label(entry)));
   return [
     ...before.flatMap((old, index) => {
-      const entry = after.includes(old) ? old : after.find((other) => isSameEntry(other, old));
+      const entry = kept.has(old) ? old : byLabel.get(label(old))?.[0];
       return entryEdits([...path, index], toItem(old), entry && toItem(entry));
     }),
     ...added.map((entry): Edit => ({ op: "append", path, value: toItem(entry) })),

@@ -1,4 +1,4 @@
-import { label, type Note, PalmError, portableName, warning } from "@palm/core/internal";
+import { groupBy, label, type Note, PalmError, portableName, warning } from "@palm/core/internal";
 import { type Entry, INLINE_SOURCE, isSameEntry, type Manifest, withSource } from "@palm/manifest/internal";
 import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
@@ -39,16 +39,21 @@ export function admit(
   let manifest = start;
   const notes: Note[] = [];
   const gone = new Set<string>();
+  const locked = new Map(lock.entries.map((entry) => [lockedKey(entry), entry]));
+  const dropped = new Set<Wanted>();
   const drop = (wanted: Wanted, note?: Note): void => {
-    manifest = without(manifest, wanted);
-    built = built.filter((item) => item.wanted !== wanted);
+    dropped.add(wanted);
     if (note) notes.push(note);
+  };
+  const settle = (): void => {
+    manifest = without(start, [...dropped]);
+    built = built.filter(({ wanted }) => !dropped.has(wanted));
   };
   const refuse = (refusals: readonly Refusal[]): void => {
     for (const refusal of refusals) {
       const { wanted, error, isGone } = refusal;
       const [before, after] = [lock.sources, result.pins].map((pins) => pins.get(wanted.source.name)?.commit);
-      const installed = lock.entries.find((entry) => lockedKey(entry) === wanted.key);
+      const installed = locked.get(wanted.key);
       if (isGone && installed && before !== after) {
         gone.add(label(installed));
         drop(wanted);
@@ -62,6 +67,7 @@ export function admit(
         );
       } else throw cannotInstall(workspace, refusal, installed !== undefined);
     }
+    settle();
   };
 
   refuse(result.refusals);
@@ -69,6 +75,7 @@ export function admit(
     const note = leaveOut(item);
     if (note) drop(item.wanted, note);
   }
+  settle();
   refuse(nameClashes(workspace, built));
   const weighed = weighBlocks({ ...workspace, manifest }, built, force);
   refuse(weighed.refusals);
@@ -118,13 +125,22 @@ function cannotInstall(
   return new PalmError(error.code, `${message}\nTo install the rest of the plugin:`, { hint });
 }
 
-/** The manifest without an entry. A plugin's member is put in the plugin's `exclude`. */
-export function without(manifest: Manifest, wanted: Wanted): Manifest {
-  if (!wanted.plugin) return changeEntry(manifest, wanted, () => undefined);
-  return changeEntry(manifest, wanted.plugin, (plugin) => ({
-    ...plugin,
-    exclude: [...(plugin.exclude ?? []), label(wanted.entry)],
-  }));
+/** The manifest without these entries. A plugin's member is put in the plugin's `exclude`. */
+export function without(manifest: Manifest, unwanted: readonly Wanted[]): Manifest {
+  return [...groupBy(unwanted, ({ source }) => source.name)].reduce((rest, [name, own]) => {
+    const source = rest.sources.find((other) => other.name === name);
+    const byOwner = groupBy(own, (wanted) => label((wanted.plugin ?? wanted).entry));
+    const entries = source?.entries.flatMap((entry): Entry | [] => {
+      const leaving = byOwner.get(label(entry));
+      if (!leaving) return entry;
+      if (leaving.some(({ plugin }) => !plugin)) return [];
+      return {
+        ...entry,
+        exclude: [...(entry.exclude ?? []), ...leaving.map((member) => label(member.entry))],
+      };
+    });
+    return source && entries ? withSource(rest, { ...source, entries }) : rest;
+  }, manifest);
 }
 
 /** Gives each plugin member that clashes with another of its own source a name of its own, and records it. */
@@ -144,14 +160,8 @@ export function withRenamedMembers(
   }, manifest);
 }
 
-function changeEntry(
-  manifest: Manifest,
-  wanted: Wanted,
-  change: (entry: Entry) => Entry | undefined,
-): Manifest {
+function changeEntry(manifest: Manifest, wanted: Wanted, change: (entry: Entry) => Entry): Manifest {
   const source = manifest.sources.find(({ name }) => name === wanted.source.name);
-  const entries = source?.entries.flatMap((entry) =>
-    isSameEntry(entry, wanted.entry) ? (change(entry) ?? []) : entry,
-  );
+  const entries = source?.entries.map((entry) => (isSameEntry(entry, wanted.entry) ? change(entry) : entry));
   return source && entries ? withSource(manifest, { ...source, entries }) : manifest;
 }

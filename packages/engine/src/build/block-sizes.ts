@@ -83,14 +83,19 @@ function weighFile(
   );
   let text = disk.shared(real, "markdown").edit({ put: [], take: slots }).text;
   const refusals: Refusal[] = [];
-  for (const block of uniqueBy(blocks, keyOf)) {
+  const distinct = uniqueBy(blocks, keyOf);
+  const put = distinct.flatMap(({ output }) => (output?.type === "fragment" ? [output] : []));
+  const whole = openShared(text, "markdown", file).edit({ put, take: [] }).text;
+  const fits = force || size(whole) <= room;
+  if (fits) text = whole;
+  const accepted = new Set(last.map((old) => `${keyOf(old)} ${old.locked.hash}`));
+  // Otherwise each goes in by itself, so that those which fit are kept.
+  for (const block of fits ? [] : distinct) {
     const { output, built } = block;
     if (output?.type !== "fragment") continue;
     const next = openShared(text, "markdown", file).edit({ put: [output], take: [] }).text;
-    const wasAccepted = last.some(
-      (old) => keyOf(old) === keyOf(block) && old.locked.hash === block.locked.hash,
-    );
-    const overflows = size(next) > room && size(next) > size(text) && !wasAccepted && !force;
+    const wasAccepted = accepted.has(`${keyOf(block)} ${block.locked.hash}`);
+    const overflows = size(next) > room && size(next) > size(text) && !wasAccepted;
     if (overflows && capped && built.wanted) {
       const others = built.wanted.targets.filter((id) => !readers.some((reader) => reader.id === id));
       const retry = others.length > 0 ? ["--target", others.join(",")] : ["--force"];

@@ -210,7 +210,7 @@ function record(
   const { targets = narrowed, category, disabledFor } = { ...before?.plugin?.entry, ...before?.entry };
   const name = entry.definition ? INLINE_SOURCE : KIT;
   const key = wantedKey(name, entry);
-  const rest = before && before.key !== key ? without(manifest, before) : manifest;
+  const rest = before && before.key !== key ? without(manifest, [before]) : manifest;
   const source = rest.sources.find((other) => other.name === name) ?? { name, entries: [] };
   return {
     manifest: withSource(rest, withEntries(source, [{ ...entry, targets, category, disabledFor }])),

@@ -68,7 +68,7 @@ function decide(workspace: Workspace, request: RemoveRequest): Goal {
     const asked = wantedWithLock(rest, lock).filter(({ key }) => named.has(key));
     const own = asked.filter(({ plugin }) => !plugin);
     if (asked.length === 0) break;
-    rest = (own.length > 0 ? own : asked).reduce(without, rest);
+    rest = without(rest, own.length > 0 ? own : asked);
   }
   const remaining = new Set(wantedWithLock(rest, lock).map(({ key }) => key));
   const members = wanted.map(({ key }) => key).filter((key) => !remaining.has(key));
