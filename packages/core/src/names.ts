@@ -49,3 +49,8 @@ function editDistance(a: string, b: string): number {
   }
   return row[b.length] ?? 0;
 }
+
+/** What is left of a name on a disk that ignores case and Unicode form. */
+export function foldName(name: string): string {
+  return name.normalize("NFC").toLowerCase();
+}

@@ -28,6 +28,8 @@ export type NoteCode =
   | "bridged"
   /** It calls or links to another entity, which is not installed. */
   | "needs"
+  /** A file has a name that another system cannot hold. */
+  | "not-portable"
   | "hidden-unicode"
   | "block-size"
   | "loaded-twice"

@@ -5,6 +5,7 @@ import {
   decode,
   type EntityFile,
   encode,
+  foldName,
   groupBy,
   info,
   isNeverCopied,
@@ -76,9 +77,7 @@ function listFolder(source: SourceFiles, root: string, needed: readonly string[]
     return !isNeeded && isTestMaterial(path, isFolder) && heldBack.push(path) > 0;
   });
   const files = safeFiles(listing);
-  const twins = [...groupBy(files, ({ path }) => path.normalize().toLowerCase()).values()].find(
-    ({ length }) => length > 1,
-  );
+  const twins = [...groupBy(files, ({ path }) => foldName(path)).values()].find(({ length }) => length > 1);
   if (twins) {
     const names = twins.map(({ path }) => path).join(" and ");
     throw new PalmError("E_UNSAFE", `${names} would be one file on macOS and Windows.`);

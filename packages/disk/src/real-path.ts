@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import { cached, PalmError } from "@palm/core/internal";
 import { guarded } from "./errors";
 import { entryAt } from "./read";
+import { createSpelling } from "./spelling";
 
 const MOST_HOPS = 40;
 
@@ -12,6 +13,7 @@ const MOST_HOPS = 40;
  */
 export function createRealPath(): (path: string) => string {
   const known = new Map<string, string>();
+  const spell = createSpelling();
 
   function realPath(path: string, hops: number): string {
     const parent = dirname(path);
@@ -19,7 +21,9 @@ export function createRealPath(): (path: string) => string {
     return cached(known, path, () => {
       const folder = realPath(parent, hops);
       const candidate = join(folder, basename(path));
-      if (!entryAt(candidate)?.isSymbolicLink()) return candidate;
+      const entry = entryAt(candidate);
+      if (!entry) return candidate;
+      if (!entry.isSymbolicLink()) return join(folder, spell(folder, basename(path), entry.ino));
       if (hops >= MOST_HOPS)
         throw new PalmError("E_UNSAFE", `${path} is a symlink that leads round in a loop.`);
       const target = guarded("read", candidate, () => readlinkSync(candidate));

@@ -21,6 +21,7 @@ import { targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { lockOutputs } from "./digests";
 import { machineFor, placingFor } from "./machine";
+import { portabilityNotes } from "./portability";
 import { RENDERER_REVISION, type Wanted } from "./wanted";
 
 /** An entry as it should be after this run. */
@@ -99,7 +100,10 @@ export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Exam
     trust: program && [program.exec.hash],
     outputs: lockOutputs(outputs),
   };
-  const own = examined.notes.map((note) => ({ ...note, entity: label(entry) }));
+  const own = [...examined.notes, ...portabilityNotes(outputs)].map((note) => ({
+    ...note,
+    entity: label(entry),
+  }));
   return { wanted, entry, outputs, entity, program, runs: rendered.runs, notes: [...own, ...rendered.notes] };
 }
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { openFiles, PalmError, plural, type Tree, unique } from "@palm/core/internal";
 import { discover, type Offer } from "@palm/discover/internal";
-import { withoutCredentials } from "@palm/sources/internal";
+import { parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Target } from "@palm/targets/internal";
 import type { Context } from "../context";
 import { targetFlag, withRetryHint } from "../hints";
@@ -60,7 +60,8 @@ export async function preview(
   return withRetryHint(scope, wordsFor({}), async () => {
     const sources = createSources(scope);
     // Only a name needs palm.yaml, so a broken one does not stop the preview of a folder.
-    const { manifest, lock } = /^[./~]/.test(request.source) ? bareWorkspace(scope) : openWorkspace(scope);
+    const { manifest, lock } =
+      parseAddress(request.source)?.type === "folder" ? bareWorkspace(scope) : openWorkspace(scope);
     const declared = await declareSource(scope, manifest, request, sources);
     const { name, pin, contents } = await sources.open(declared, lock.sources.get(declared.name));
     const source = { name, pin, ...(await contents()) };

@@ -35,6 +35,7 @@ const TYPES: Partial<Record<NoteCode, PreviewFinding["type"]>> = {
   "block-size": "loss",
   repaired: "rejected",
   "hidden-unicode": "rejected",
+  "not-portable": "rejected",
   unresolved: "unresolved",
 };
 

@@ -1,0 +1,83 @@
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { describe, expect, test } from "vitest";
+import { trustOf } from "./support/programs";
+import { createWorld } from "./support/world";
+
+// Each folder is what one version of the formats stored. Every later version must open them all, so none is ever
+// edited. scripts/record-stored.mjs adds one.
+const STORED = fileURLToPath(new URL("stored", import.meta.url));
+
+function restore(name) {
+  const world = createWorld({ projectName: "project" });
+  const read = (path) => readFileSync(join(STORED, name, path), "utf8");
+  const formats = readdirSync(join(STORED, name, "files"), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(join(STORED, name, "files"), join(entry.parentPath, entry.name)))
+    .map((path) => [path, read(`files/${path}`)]);
+  const keyOf = (_, path) =>
+    createHash("sha256")
+      .update(join(world.root, ...path.split("+")))
+      .digest("hex")
+      .slice(0, 16);
+  const placed = (text) =>
+    text.replaceAll("{root}", world.root).replace(/\{((?:project|home)[\w+.]*)\}/g, keyOf);
+  const files = [...formats, ...Object.entries(JSON.parse(read("generated.json")))];
+  const machine = world.folder("").write(Object.fromEntries(files.map((file) => file.map(placed))));
+  const publish = () => {
+    const source = world.folder("mirror/acme/kit");
+    source.git("init", "-q");
+    execFileSync("git", ["fast-import", "--quiet"], {
+      cwd: source.path,
+      env: world.env,
+      input: read("source.fast-import"),
+    });
+  };
+  return { ...world, machine, publish, users: JSON.parse(read("users.json")) };
+}
+
+describe.each(readdirSync(STORED))("what %s stored", (name) => {
+  test("is whole and up to date, with no source at hand", async () => {
+    const { project } = restore(name);
+    const before = project.snapshot();
+    const { items } = (await project.ok("list", "--json")).json();
+    expect(items.map((item) => `${item.kind}:${item.name}`).sort()).toEqual([
+      "agent:scout",
+      "hook:gate",
+      "instruction:sql",
+      "mcp:docs",
+      "mcp:helper",
+      "skill:sort",
+      "skill:tdd",
+    ]);
+    for (const command of ["check", "install", "check -g", "install -g"])
+      await project.ok(...command.split(" "));
+    expect(project.snapshot()).toEqual(before);
+  });
+
+  test("still trusts its programs when they are written anew", async () => {
+    const { project, publish } = restore(name);
+    const trusted = trustOf(project);
+    expect(trusted).toHaveLength(2);
+    publish();
+    project.write({ ".palm": null, ".claude/settings.json": null, ".mcp.json": null });
+    await project.ok("install");
+    expect(project.read(".claude/settings.json")).toContain("gate.sh");
+    expect(project.read(".mcp.json")).toContain("helper@1.0.0");
+    expect(trustOf(project)).toEqual(trusted);
+  });
+
+  test("gives the user's bytes back, from its snapshots and its lock", async () => {
+    const { project, machine, users } = restore(name);
+    expect(project.has(".claude/agents/mine.md")).toBe(false);
+    await project.ok("enable", "agent:mine", "mcp:own", "mcp:old");
+    await project.ok("enable", "-g", "mcp:private");
+    await project.ok("remove", "*");
+    await project.ok("remove", "-g", "tdd");
+    const left = Object.entries(machine.snapshot()).filter(([path]) => !/palm|^gitconfig$/.test(path));
+    expect(Object.fromEntries(left)).toEqual(users);
+  });
+});
