@@ -6,6 +6,7 @@ const REASONS: Record<string, string> = {
   EROFS: "the file system is read-only",
   ENOSPC: "the disk is full",
   EDQUOT: "the disk quota is used up",
+  EFBIG: "the file is larger than the system allows",
   EISDIR: "it is a folder",
   ENOTDIR: "a file stands where a folder should be",
   EEXIST: "a file is in the way",

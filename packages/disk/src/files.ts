@@ -18,6 +18,8 @@ export interface FileSystem {
   removeFolder(path: string): void;
 }
 
+export type WriteOptions = Parameters<FileSystem["write"]>[2];
+
 /** The operations on the real disk. Wrap them to watch, or to fail, what palm writes. */
 export const realFileSystem: FileSystem = {
   write(path, bytes, { mode, exactMode, durable }) {
@@ -32,11 +34,27 @@ export const realFileSystem: FileSystem = {
     }
   },
   rename: fs.renameSync,
-  removeFile: (path) => void tolerating(ABSENT, () => fs.unlinkSync(path)),
-  makeFolder: (path) => void fs.mkdirSync(path, { recursive: true }),
+  // A read-only file system refuses even to remove what is not there.
+  removeFile: (path) => void tolerating(ABSENT, () => fs.lstatSync(path) && fs.unlinkSync(path)),
+  makeFolder,
   removeFolder: (path) =>
-    void tolerating([...ABSENT, "ENOTEMPTY", "EEXIST", "EBUSY"], () => fs.rmdirSync(path)),
+    void tolerating(
+      [...ABSENT, "ENOTEMPTY", "EEXIST", "EBUSY"],
+      () => fs.lstatSync(path) && fs.rmdirSync(path),
+    ),
 };
+
+/** One level at a time, since Node's recursive form reports a read-only or full disk as a missing folder. */
+export function makeFolder(path: string, mode?: number): void {
+  if (fs.statSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
+  if (dirname(path) !== path) makeFolder(dirname(path), mode);
+  try {
+    fs.mkdirSync(path, { mode });
+  } catch (error) {
+    // Another run may have made it meanwhile.
+    if (!fs.statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw error;
+  }
+}
 
 /** Where a file is written before it is renamed into place. The name is fixed, so that recovery finds it. */
 export function temporaryPath(path: string): string {
@@ -48,9 +66,14 @@ export function replaceFile(
   files: FileSystem,
   path: string,
   bytes: Uint8Array,
-  options: Parameters<FileSystem["write"]>[2],
+  options: WriteOptions,
+  lastCheck?: () => void,
 ): void {
+  // A run whose journal was lost may have left one.
+  if (fs.existsSync(temporaryPath(path))) files.removeFile(temporaryPath(path));
   files.write(temporaryPath(path), bytes, options);
+  // Writing takes long enough for another program to save the file meanwhile.
+  lastCheck?.();
   files.rename(temporaryPath(path), path);
 }
 

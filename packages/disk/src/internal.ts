@@ -1,5 +1,4 @@
 export { type FileSystem, realFileSystem } from "./files";
-export { recover } from "./journal";
 export {
   exists,
   type FileState,
@@ -16,6 +15,7 @@ export {
   type TextFile,
 } from "./read";
 export { createRealPath } from "./real-path";
+export { needsRecovery, type Recovery, recover } from "./recovery";
 export { type ScopeState, saveLocal, scopeState } from "./state";
 export { type Change, type Content, coalesce, commit, StalePlan, type Transaction } from "./transaction";
 export { withTurn } from "./turn";

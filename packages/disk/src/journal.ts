@@ -1,75 +1,104 @@
-import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { encode } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { guarded } from "./errors";
-import {
-  bytesAt,
-  type FileSystem,
-  realFileSystem,
-  removeEmptyTree,
-  replaceFile,
-  temporaryPath,
-} from "./files";
-import { fileState, namesIn } from "./read";
+import { bytesAt, type FileSystem, replaceFile, type WriteOptions } from "./files";
+import { exists, namesIn } from "./read";
 import type { ScopeState } from "./state";
 
-/** What a transaction is about to do. The files it replaces lie beside the journal, named by their step. */
+/** One file that a transaction writes or deletes. */
+export interface Step {
+  path: string;
+  /** Hashes of exact bytes, absent where there is no file. */
+  before?: string;
+  after?: string;
+  /** The mode of the file before. */
+  mode?: number;
+  /** How the new file is written. */
+  options?: WriteOptions;
+  isBackup?: boolean;
+}
+
+/** What a transaction is about to do. */
 export interface Journal {
-  version: 1;
-  /** `before` and `after` are hashes of exact bytes, absent where there is no file. */
-  steps: { path: string; before?: string; after?: string; mode?: number }[];
+  steps: Step[];
   /** The folders that it creates, outermost first. */
   folders: string[];
+  /** The folders that it removes if they end up empty, innermost first. */
+  prune: readonly string[];
 }
 
-const JOURNAL_FILE = "journal.json";
+/** The bytes before and after every step, by hash. */
+export type Contents = ReadonlyMap<string, Uint8Array>;
 
-export function saveOriginal(files: FileSystem, state: ScopeState, step: number, bytes: Uint8Array): void {
-  files.write(join(state.journal, String(step)), bytes, { mode: 0o600 });
+/** The contents lie beside the journal, joined into a few numbered files. This lists what one of them holds. */
+type Pack = [hash: string, size: number][];
+
+const JOURNAL_FILE = "journal";
+const PACK_BYTES = 32 * 1024 * 1024;
+const PRIVATE = { mode: 0o600, durable: true };
+
+/** Covers the format's version, so that a journal of another format is never acted on. */
+const checksum = (text: string): string => sha256(`2\n${text}`);
+
+export function openJournal(
+  files: FileSystem,
+  state: ScopeState,
+  journal: Journal,
+  contents: Contents,
+): void {
+  files.makeFolder(state.journal);
+  const packs = inPacks(contents);
+  for (const [index, pack] of packs.entries()) {
+    const bytes = Buffer.concat(pack.flatMap(([hash]) => contents.get(hash) ?? []));
+    files.write(join(state.journal, String(index)), bytes, PRIVATE);
+  }
+  const text = JSON.stringify({ journal, packs });
+  replaceFile(files, join(state.journal, JOURNAL_FILE), encode(`${checksum(text)}\n${text}`), PRIVATE);
 }
 
-export function openJournal(files: FileSystem, state: ScopeState, journal: Journal): void {
-  replaceFile(files, join(state.journal, JOURNAL_FILE), encode(JSON.stringify(journal)), { mode: 0o600 });
+function inPacks(contents: Contents): Pack[] {
+  const packs: Pack[] = [];
+  let room = 0;
+  for (const [hash, { length }] of contents) {
+    if (packs.length === 0 || length > room) {
+      packs.push([]);
+      room = PACK_BYTES;
+    }
+    packs.at(-1)?.push([hash, length]);
+    room -= length;
+  }
+  return packs;
 }
 
-/** From here on the transaction has happened. */
+export function hasJournal(state: ScopeState): boolean {
+  return exists(join(state.journal, JOURNAL_FILE));
+}
+
+/** Undefined unless every byte is as it was written. */
+export function readJournal(state: ScopeState): { journal: Journal; contents: Contents } | undefined {
+  const read = (name: string): Buffer =>
+    guarded("read", state.journal, () => bytesAt(join(state.journal, name))) ?? Buffer.alloc(0);
+  const [sum, text = ""] = read(JOURNAL_FILE).toString().split("\n");
+  if (sum !== checksum(text)) return undefined;
+  const { journal, packs } = JSON.parse(text) as { journal: Journal; packs: Pack[] };
+  const contents = new Map<string, Uint8Array>();
+  for (const [index, pack] of packs.entries()) {
+    let rest = read(String(index));
+    for (const [hash, size] of pack) {
+      contents.set(hash, rest.subarray(0, size));
+      rest = rest.subarray(size);
+    }
+  }
+  return [...contents].every(([hash, bytes]) => sha256(bytes) === hash) ? { journal, contents } : undefined;
+}
+
+/** From here on the transaction has happened, or has been undone. */
 export function closeJournal(files: FileSystem, state: ScopeState): void {
-  files.removeFile(join(state.journal, JOURNAL_FILE));
+  guarded("write", state.journal, () => files.removeFile(join(state.journal, JOURNAL_FILE)));
 }
 
 export function clearJournal(files: FileSystem, state: ScopeState): void {
-  for (const name of namesIn(state.journal)) files.removeFile(join(state.journal, name));
-}
-
-/**
- * Undoes a run that failed or was killed, and says whether there was one. A file that is no longer as
- * that run left it belongs to whoever changed it, and stays.
- */
-export function recover(state: ScopeState, files: FileSystem = realFileSystem): boolean {
-  return guarded("write", state.journal, () => {
-    const bytes = bytesAt(join(state.journal, JOURNAL_FILE));
-    if (bytes) {
-      undo(files, state, JSON.parse(bytes.toString()) as Journal);
-      closeJournal(files, state);
-    }
-    clearJournal(files, state);
-    return bytes !== undefined;
-  });
-}
-
-function undo(files: FileSystem, state: ScopeState, journal: Journal): void {
-  for (const [step, { path, before, after, mode = 0o644 }] of [...journal.steps.entries()].reverse()) {
-    guarded("write", path, () => {
-      files.removeFile(temporaryPath(path));
-      const bytes = bytesAt(path);
-      if ((bytes && sha256(bytes)) !== after) return;
-      if (before === undefined) return files.removeFile(path);
-      removeEmptyTree(files, path);
-      if (!bytes && fileState(path).type !== "missing") return;
-      files.makeFolder(dirname(path));
-      replaceFile(files, path, readFileSync(join(state.journal, String(step))), { mode, exactMode: true });
-    });
-  }
-  for (const folder of journal.folders.toReversed()) files.removeFolder(folder);
+  for (const name of namesIn(state.journal))
+    guarded("write", state.journal, () => files.removeFile(join(state.journal, name)));
 }

@@ -1,7 +1,9 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { shortKey } from "@palm/core/internal/hash";
 import { guarded } from "./errors";
+import { makeFolder } from "./files";
 
 /** Where one scope keeps what belongs to this machine alone. */
 export interface ScopeState {
@@ -22,13 +24,19 @@ export function scopeState(palmHome: string, scopeRoot: string): ScopeState {
   };
 }
 
+export function newBackupFolder(state: ScopeState): string {
+  const stamp = new Date().toISOString().slice(0, 19).replaceAll(":", "-");
+  return join(state.backups, `${stamp}-${randomUUID().slice(0, 4)}`);
+}
+
 /** Makes the state folder. It can hold copies of private files, and a home is often a git repository. */
 export function prepareState(state: ScopeState): void {
   guarded("write", state.root, () => {
-    mkdirSync(join(state.root, ".."), { recursive: true });
-    mkdirSync(state.turns, { recursive: true, mode: 0o700 });
+    makeFolder(dirname(state.root));
+    makeFolder(state.turns, 0o700);
     const ignore = join(state.root, ".gitignore");
-    if (!existsSync(ignore)) writeFileSync(ignore, "*\n");
+    // A full disk leaves it empty.
+    if (!statSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, "*\n");
   });
 }
 
@@ -36,7 +44,7 @@ export function prepareState(state: ScopeState): void {
 export function saveLocal(state: ScopeState, path: string, text: string): void {
   prepareState(state);
   guarded("write", path, () => {
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     writeFileSync(path, text, { mode: 0o600 });
   });
 }

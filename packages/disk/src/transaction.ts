@@ -1,12 +1,27 @@
-import { randomUUID } from "node:crypto";
 import { dirname, join } from "node:path";
 import { attempt, groupBy, PalmError } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { guarded } from "./errors";
-import { bytesAt, type FileSystem, realFileSystem, removeEmptyTree, replaceFile } from "./files";
-import { clearJournal, closeJournal, type Journal, openJournal, recover, saveOriginal } from "./journal";
+import {
+  bytesAt,
+  type FileSystem,
+  realFileSystem,
+  removeEmptyTree,
+  replaceFile,
+  type WriteOptions,
+} from "./files";
+import {
+  type Contents,
+  clearJournal,
+  closeJournal,
+  hasJournal,
+  type Journal,
+  openJournal,
+  type Step,
+} from "./journal";
 import { isFolder, modeOf } from "./read";
-import type { ScopeState } from "./state";
+import { removeFolders, rollBack } from "./recovery";
+import { newBackupFolder, type ScopeState } from "./state";
 
 /** One file to write or delete. */
 export interface Change {
@@ -41,7 +56,7 @@ export interface Transaction {
 
 /** Another program changed a file after the plan read it. Nothing was written; plan again. */
 export class StalePlan extends PalmError {
-  constructor(path: string) {
+  constructor(readonly path: string) {
     super("E_CONFLICT", `${path} keeps changing while palm works. Nothing was written.`);
   }
 }
@@ -63,39 +78,53 @@ export function commit(
   state: ScopeState,
   files: FileSystem = realFileSystem,
 ): { backup?: string } {
-  const { changes, prune } = transaction;
-  if (changes.length === 0) return {};
-  let backup: string | undefined;
+  if (transaction.changes.length === 0) return {};
+  const backup = newBackupFolder(state);
+  const { journal, contents } = journalFor(transaction, backup);
   try {
-    const journal = guarded("write", state.journal, () => begin(changes, state, files));
-    backup = guarded("write", state.backups, () => saveBackups(changes, state, files));
+    guarded("write", state.journal, () => openJournal(files, state, journal, contents));
     const pending = new Set(journal.folders);
-    for (const change of changes) guarded("write", change.path, () => apply(change, pending, files));
-    for (const folder of prune) guarded("write", folder, () => files.removeFolder(folder));
-    guarded("write", state.journal, () => closeJournal(files, state));
+    for (const step of journal.steps)
+      guarded("write", step.path, () => apply(step, contents, pending, files));
+    removeFolders(files, journal.prune);
+    closeJournal(files, state);
   } catch (error) {
+    attempt(() => rollBack(files, state, journal, contents));
     // If the rollback fails too, the journal stays for the next run, and the first cause is the one to report.
-    attempt(() => recover(state, files));
-    throw error;
+    if (!(error instanceof PalmError) || !hasJournal(state)) throw error;
+    const cause = error instanceof StalePlan ? `${error.path} changed while palm worked.` : error.message;
+    const message = `${cause}\nThe run could not be undone. The next command that writes recovers it first.`;
+    throw new PalmError("E_IO", message, { cause: error });
   }
-  attempt(() => guarded("write", state.journal, () => clearJournal(files, state)));
-  return { backup };
+  attempt(() => clearJournal(files, state));
+  return journal.steps.some(({ isBackup }) => isBackup) ? { backup } : {};
 }
 
-function begin(changes: readonly Change[], state: ScopeState, files: FileSystem): Journal {
-  files.makeFolder(state.journal);
-  const steps = changes.map(({ path, expect, content }, step) => {
-    const original = expect === undefined ? undefined : verify(path, expect);
-    if (original) saveOriginal(files, state, step, original);
+/** Backups are steps like any other, and come first. */
+function journalFor(
+  { changes, prune }: Transaction,
+  backup: string,
+): { journal: Journal; contents: Contents } {
+  const contents = new Map<string, Uint8Array>();
+  const backups: Step[] = [];
+  const edits = changes.map(({ path, expect: before, content, backupAs }): Step => {
+    const original = before === undefined ? undefined : verify(path, before);
     const mode = original && modeOf(path);
-    return { path, before: expect, after: content && sha256(content.bytes), mode };
+    if (before && original) contents.set(before, original);
+    if (original && backupAs !== undefined) {
+      const options = { mode: mode ?? 0o600, durable: true };
+      backups.push({ path: join(backup, backupAs), after: before, options, isBackup: true });
+    }
+    if (!content) return { path, before, mode };
+    const after = sha256(content.bytes);
+    contents.set(after, content.bytes);
+    return { path, before, after, mode, options: optionsFor(mode, content) };
   });
-  const journal: Journal = { version: 1, steps, folders: missingFolders(changes) };
-  openJournal(files, state, journal);
-  return journal;
+  const steps = [...backups, ...edits];
+  return { journal: { steps, folders: missingFolders(steps), prune }, contents };
 }
 
-function missingFolders(changes: readonly Change[]): string[] {
+function missingFolders(steps: readonly Step[]): string[] {
   const seen = new Set<string>();
   const missing: string[] = [];
   const visit = (folder: string): void => {
@@ -105,45 +134,38 @@ function missingFolders(changes: readonly Change[]): string[] {
     visit(dirname(folder));
     missing.push(folder);
   };
-  for (const { path, content } of changes) if (content) visit(dirname(path));
+  for (const { path, after } of steps) if (after) visit(dirname(path));
   return missing;
 }
 
-function saveBackups(changes: readonly Change[], state: ScopeState, files: FileSystem): string | undefined {
-  const stamp = new Date().toISOString().slice(0, 19).replaceAll(":", "-");
-  const folder = join(state.backups, `${stamp}-${randomUUID().slice(0, 4)}`);
-  let isUsed = false;
-  for (const { path, expect, backupAs } of changes) {
-    const bytes = backupAs === undefined ? undefined : verify(path, expect);
-    if (backupAs === undefined || !bytes) continue;
-    files.makeFolder(dirname(join(folder, backupAs)));
-    files.write(join(folder, backupAs), bytes, { mode: modeOf(path) ?? 0o600, durable: true });
-    isUsed = true;
-  }
-  return isUsed ? folder : undefined;
-}
-
-function apply({ path, expect, content }: Change, pendingFolders: Set<string>, files: FileSystem): void {
-  verify(path, expect);
-  if (!content) {
+function apply(
+  { path, before, after, options }: Step,
+  contents: Contents,
+  pendingFolders: Set<string>,
+  files: FileSystem,
+): void {
+  const bytes = contents.get(after ?? "");
+  if (!bytes || !options) {
+    verify(path, before);
     files.removeFile(path);
     return;
   }
   if (pendingFolders.delete(dirname(path))) files.makeFolder(dirname(path));
-  const old = expect === undefined ? undefined : modeOf(path);
-  if (old === undefined) removeEmptyTree(files, path);
-  // A file that can be made again cannot lose something to a power cut.
-  const durable = old !== undefined || content.isPrecious;
-  const options = {
+  if (before === undefined) removeEmptyTree(files, path);
+  replaceFile(files, path, bytes, options, () => verify(path, before));
+}
+
+function optionsFor(old: number | undefined, content: Content): WriteOptions {
+  return {
     mode: content.mode ?? nextMode(old, content),
     exactMode: (content.mode ?? old) !== undefined,
-    durable,
+    // A file that can be made again cannot lose something to a power cut.
+    durable: old !== undefined || content.isPrecious,
   };
-  replaceFile(files, path, content.bytes, options);
 }
 
 function verify(path: string, expect: string | undefined): Buffer | undefined {
-  const bytes = bytesAt(path);
+  const bytes = guarded("read", path, () => bytesAt(path));
   if ((bytes && sha256(bytes)) !== expect) throw new StalePlan(path);
   return bytes;
 }

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { interrupted, systemCode } from "@palm/core/internal";
+import { attempt, interrupted, systemCode } from "@palm/core/internal";
 import { ABSENT, guarded, tolerating } from "./errors";
 import { namesIn } from "./read";
 import { prepareState, type ScopeState } from "./state";
@@ -32,21 +32,34 @@ export async function withTurn<T>(
       guarded("write", ticket, () => writeFileSync(ticket, ""));
       const rival = liveTickets(state.turns).find((other) => other !== name);
       if (rival === undefined) return await work();
-      rmSync(ticket);
+      discard(ticket);
       if (tries === 10) options.onWait?.(Number.parseInt(rival, 10));
       if (options.signal?.aborted) throw interrupted();
       await sleep(10 + Math.random() * 60);
     }
   } finally {
-    rmSync(ticket, { force: true });
+    // One that stays ends with this process, and must not hide how the work went.
+    attempt(() => discard(ticket));
   }
+}
+
+export function isTurnTaken(state: ScopeState): boolean {
+  return namesIn(state.turns).some(isLive);
+}
+
+function discard(ticket: string): void {
+  guarded("write", ticket, () => rmSync(ticket, { force: true }));
+}
+
+function isLive(ticket: string): boolean {
+  const [pid = "", started = ""] = ticket.split("_");
+  return isRunning(Number(pid), started);
 }
 
 function liveTickets(folder: string): string[] {
   return namesIn(folder).filter((name) => {
-    const [pid = "", started = ""] = name.split("_");
-    if (isRunning(Number(pid), started)) return true;
-    rmSync(join(folder, name), { force: true });
+    if (isLive(name)) return true;
+    discard(join(folder, name));
     return false;
   });
 }

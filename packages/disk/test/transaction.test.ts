@@ -56,7 +56,7 @@ function run(fails) {
 /** The numbers of the operations up to the one that closes the journal, and of those that only tidy up. */
 function operations() {
   const { calls } = run(() => false);
-  const closing = calls.findIndex(({ name, path }) => name === "removeFile" && path.endsWith("journal.json"));
+  const closing = calls.findIndex(({ name, path }) => name === "removeFile" && path.endsWith("journal"));
   const numbers = [...calls.keys()];
   expect(closing).toBeGreaterThan(8);
   return { undoable: numbers.slice(0, closing + 1), tidying: numbers.slice(closing + 1) };
@@ -71,7 +71,7 @@ test("applies every change, saves the backup, and leaves nothing to recover", ()
   expect(snapshot()).toEqual(AFTER);
   expect(readFileSync(join(result.backup, "config.json"), "utf8")).toBe("old");
   expect(readdirSync(state.journal)).toEqual([]);
-  expect(recover(state)).toBe(false);
+  expect(recover(state)).toBeUndefined();
 });
 
 test("rolls back whichever operation fails", () => {
@@ -80,7 +80,7 @@ test("rolls back whichever operation fails", () => {
 
     expect(result).toMatchObject({ code: "E_IO", message: expect.stringContaining("the disk is full") });
     expect(snapshot(), `operation ${failing}`).toEqual(before);
-    expect(recover(state)).toBe(false);
+    expect(recover(state)).toBeUndefined();
   }
 });
 
@@ -96,7 +96,7 @@ test("the next run undoes a run that was killed at any operation", () => {
 test("a run that was killed while tidying up stands", () => {
   const { snapshot, state } = killedAt(operations().tidying[0]);
 
-  expect(recover(state)).toBe(false);
+  expect(recover(state)).toBeUndefined();
   expect(snapshot()).toEqual(AFTER);
   expect(readdirSync(state.journal)).toEqual([]);
 });
@@ -119,7 +119,7 @@ test("recovery leaves what the user changed after the kill", () => {
   writeFileSync(at("config.json"), "mine");
   writeFileSync(at("new/mine.md"), "mine", { mode: 0o600 });
 
-  expect(recover(state)).toBe(true);
+  expect(recover(state)).toEqual({ outcome: "undone" });
   expect(snapshot()).toEqual({
     ...before,
     "config.json": ["mine", 0o600],
@@ -132,7 +132,7 @@ test("recovery ends even when the user has put files where a deleted file was", 
   const { at, snapshot, state } = killedAt(operations().undoable.at(-1));
   writeFileSync(at("was-file/mine.md"), "mine", { mode: 0o600 });
 
-  expect(recover(state)).toBe(true);
+  expect(recover(state)).toEqual({ outcome: "undone" });
   expect(snapshot()).toMatchObject({ "was-file/mine.md": ["mine", 0o600], "config.json": ["old", 0o600] });
 });
 

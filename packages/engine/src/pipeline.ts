@@ -1,5 +1,5 @@
-import { canonicalJson, info, interrupted, type Note, PalmError, plural } from "@palm/core/internal";
-import { commit, recover, StalePlan, withTurn } from "@palm/disk/internal";
+import { canonicalJson, info, interrupted, type Note, PalmError, plural, warning } from "@palm/core/internal";
+import { commit, needsRecovery, type Recovery, recover, StalePlan, withTurn } from "@palm/disk/internal";
 import type { WriteOptions } from "./context";
 import { asDryRun, withRetryHint } from "./hints";
 import { type Goal, type Prepared, prepare } from "./prepare";
@@ -8,7 +8,7 @@ import { createSources, type Sources } from "./resolve/sources";
 import { createConfirm } from "./review/confirm";
 import { type Consent, createConsent } from "./review/consent";
 import { programChanges } from "./review/diffs";
-import type { Scope } from "./scope/scope";
+import { commandLine, type Scope } from "./scope/scope";
 import { openWorkspace, type Workspace } from "./scope/workspace";
 
 /** A writing command. All it does by itself is say what the manifest should be. */
@@ -46,7 +46,7 @@ export async function runPipeline(scope: Scope, command: Command): Promise<Repor
   const onWait = (pid: number): void =>
     onProgress?.({ step: "wait", message: `Waiting for another palm (process ${pid})` });
   const run = async (): Promise<Report> =>
-    command.dryRun ? (await plan(pass)).report : withTurn(scope.state, { signal, onWait }, () => write(pass));
+    command.dryRun ? rehearse(pass) : withTurn(scope.state, { signal, onWait }, () => recoverAndWrite(pass));
   try {
     return await withRetryHint(scope, command.words, run);
   } catch (error) {
@@ -65,12 +65,44 @@ async function plan({ scope, command, sources, consent }: Pass): Promise<Prepare
   return prepared;
 }
 
+async function rehearse(pass: Pass): Promise<Report> {
+  const install = commandLine(pass.scope, ["install"]);
+  const message = `A run was cut short, so a real run may differ from this one. ${install} recovers it.`;
+  const notes = needsRecovery(pass.scope.state) ? [warning("recovered", message)] : [];
+  return withNotes(notes, async () => (await plan(pass)).report);
+}
+
+function recoverAndWrite(pass: Pass): Promise<Report> {
+  const recovery = recover(pass.scope.state, pass.scope.context.files);
+  return withNotes(recovery ? [recoveryNote(pass.scope, recovery)] : [], () => write(pass));
+}
+
+function recoveryNote(scope: Scope, recovery: Recovery): Note {
+  if (recovery.outcome === "undone") return info("recovered", "Undid a run that was cut short.");
+  if (recovery.outcome === "finished")
+    return info(
+      "recovered",
+      "Finished a run that was cut short, since a file it wrote was edited afterwards.",
+    );
+  const message = `A run was cut short, and its journal is damaged, so it was not undone. The journal is now in ${recovery.keptIn}. ${commandLine(scope, ["check"])} shows what is amiss.`;
+  return warning("recovered", message, { path: recovery.keptIn });
+}
+
+/** A failure tells these notes too, since they may be its reason. */
+async function withNotes(notes: readonly Note[], work: () => Promise<Report>): Promise<Report> {
+  try {
+    const report = await work();
+    return { ...report, notes: [...notes, ...report.notes] };
+  } catch (error) {
+    if (error instanceof PalmError)
+      error.message = [...notes, error].map(({ message }) => message).join("\n");
+    throw error;
+  }
+}
+
 /** Plans again when an answer changes the plan, or another program changes a file meanwhile. */
 async function write(pass: Pass): Promise<Report> {
   const { scope, consent } = pass;
-  const notes: Note[] = recover(scope.state, scope.context.files)
-    ? [info("recovered", "Undid a run that was cut short.")]
-    : [];
   let { expect } = pass.command;
   for (let tries = 1; ; ) {
     const prepared = await plan(pass);
@@ -86,7 +118,7 @@ async function write(pass: Pass): Promise<Report> {
       const report = apply(scope, prepared);
       return {
         ...report,
-        notes: [...notes, ...(report.review ? consent.notes(report.review) : []), ...report.notes],
+        notes: [...(report.review ? consent.notes(report.review) : []), ...report.notes],
       };
     } catch (error) {
       if (!(error instanceof StalePlan) || tries++ === MOST_TRIES) throw error;

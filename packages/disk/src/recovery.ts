@@ -1,0 +1,139 @@
+import { dirname } from "node:path";
+import { sha256 } from "@palm/core/internal/hash";
+import { guarded } from "./errors";
+import {
+  bytesAt,
+  type FileSystem,
+  realFileSystem,
+  removeEmptyTree,
+  replaceFile,
+  temporaryPath,
+  type WriteOptions,
+} from "./files";
+import {
+  type Contents,
+  clearJournal,
+  closeJournal,
+  hasJournal,
+  type Journal,
+  readJournal,
+  type Step,
+} from "./journal";
+import { isMadeFrom } from "./likeness";
+import { exists, fileState, modeOf } from "./read";
+import { newBackupFolder, type ScopeState } from "./state";
+import { isTurnTaken } from "./turn";
+
+/** What became of a run that was cut short. */
+export type Recovery =
+  | { outcome: "undone" }
+  | { outcome: "finished" }
+  /** Its journal could not be trusted, so it was moved to `keptIn` and no other file was touched. */
+  | { outcome: "damaged"; keptIn: string };
+
+/** A step, with its file as it is now. */
+interface Seen extends Step {
+  now: string | undefined;
+  /** Set where someone else has changed the file since: the version that they started from. */
+  editedFrom?: "before" | "after";
+}
+
+/** Whether a run was cut short, and nothing has recovered it yet. */
+export function needsRecovery(state: ScopeState): boolean {
+  return hasJournal(state) && !isTurnTaken(state);
+}
+
+/**
+ * Ends a run that was killed, if there was one. A file that was edited since is never touched. The run is
+ * undone, unless such an edit builds on what it wrote: a config would then keep a hook whose script has
+ * gone and that the lock does not know, so the run is finished instead.
+ */
+export function recover(state: ScopeState, files: FileSystem = realFileSystem): Recovery | undefined {
+  if (!hasJournal(state)) return void clearJournal(files, state);
+  const saved = readJournal(state);
+  if (!saved) return setAside(files, state);
+  const { journal, contents } = saved;
+  const steps = journal.steps.map((step) => look(step, contents));
+  const goesOn = steps.some(isBuiltOn);
+  (goesOn ? finish : undo)(files, { ...journal, steps }, contents);
+  closeJournal(files, state);
+  clearJournal(files, state);
+  return { outcome: goesOn ? "finished" : "undone" };
+}
+
+/** Undoes the run that has just failed. One that an edit already builds on is left for `recover` to finish. */
+export function rollBack(files: FileSystem, state: ScopeState, journal: Journal, contents: Contents): void {
+  if (hasJournal(state)) {
+    const steps = journal.steps.map((step) => look(step, contents));
+    if (steps.some(isBuiltOn)) return;
+    undo(files, { ...journal, steps }, contents);
+    closeJournal(files, state);
+  }
+  clearJournal(files, state);
+}
+
+const isBuiltOn = ({ editedFrom }: Seen): boolean => editedFrom === "after";
+
+function look(step: Step, contents: Contents): Seen {
+  const bytes = guarded("read", step.path, () => bytesAt(step.path));
+  const now = bytes && sha256(bytes);
+  if (now === step.before || now === step.after) return { ...step, now };
+  const [before, after] = [step.before, step.after].map((hash) => contents.get(hash ?? ""));
+  const isOnTop = bytes && after && isMadeFrom(bytes, { before, after });
+  return { ...step, now, editedFrom: isOnTop ? "after" : "before" };
+}
+
+type Progress = Omit<Journal, "steps"> & { steps: Seen[] };
+
+function undo(files: FileSystem, { steps, folders }: Progress, contents: Contents): void {
+  // A backup may be the last copy of a file that cannot be put back.
+  const unrestored = new Set(steps.flatMap(({ before, editedFrom }) => (editedFrom ? [before] : [])));
+  for (const { path, before, after, now, mode = 0o644, isBackup } of steps.toReversed()) {
+    dropTemporary(files, path);
+    if (now !== after || (isBackup && unrestored.has(after))) continue;
+    // A step that only changes the mode may not have been reached.
+    if (now === before && modeOf(path) === mode) continue;
+    put(files, path, contents.get(before ?? ""), { mode, exactMode: true, durable: true });
+  }
+  removeFolders(files, folders.toReversed());
+}
+
+function finish(files: FileSystem, { steps, prune }: Progress, contents: Contents): void {
+  // A config that has missed its change may still name what the later steps delete.
+  let isBehind = false;
+  for (const { path, before, after, now, editedFrom, options = { mode: 0o644 } } of steps) {
+    dropTemporary(files, path);
+    isBehind ||= editedFrom === "before" && now !== undefined;
+    if (now !== before || (isBehind && after === undefined)) continue;
+    put(files, path, contents.get(after ?? ""), options);
+  }
+  removeFolders(files, prune);
+}
+
+function dropTemporary(files: FileSystem, path: string): void {
+  if (exists(temporaryPath(path))) guarded("write", path, () => files.removeFile(temporaryPath(path)));
+}
+
+function put(files: FileSystem, path: string, bytes: Uint8Array | undefined, options: WriteOptions): void {
+  guarded("write", path, () => {
+    if (!bytes) return files.removeFile(path);
+    removeEmptyTree(files, path);
+    // What stands in the way is the user's.
+    if (!bytesAt(path) && (exists(path) || fileState(path).type !== "missing")) return;
+    if (!exists(dirname(path))) files.makeFolder(dirname(path));
+    replaceFile(files, path, bytes, options);
+  });
+}
+
+export function removeFolders(files: FileSystem, folders: readonly string[]): void {
+  for (const folder of folders) guarded("write", folder, () => files.removeFolder(folder));
+}
+
+function setAside(files: FileSystem, state: ScopeState): Recovery {
+  const keptIn = newBackupFolder(state);
+  guarded("write", keptIn, () => {
+    files.makeFolder(state.backups);
+    files.rename(state.journal, keptIn);
+  });
+  return { outcome: "damaged", keptIn };
+}
