@@ -1,4 +1,5 @@
 import { attempt, label, type Note, PalmError, plural, uniqueBy } from "@palm/core/internal";
+import { needsRecovery } from "@palm/disk/internal";
 import { weighBlocks } from "../build/block-sizes";
 import { doubleLoads } from "../build/double-loads";
 import { manifestFindings, sourceFindings } from "../check/agreement";
@@ -94,7 +95,11 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Findi
         }),
       ),
   );
+  const cutShort = finding("out-of-sync", "A run was cut short, and is not recovered yet.", {
+    fix: commandLine(scope, ["install"]),
+  });
   return [
+    ...(needsRecovery(scope.state) ? [cutShort] : []),
     ...manifestFindings(workspace, manifest),
     ...sourced,
     ...perEntry,
