@@ -10,6 +10,7 @@ import { lockedKey, type Wanted, wantedBy } from "./build/wanted";
 import type { WriteOptions } from "./context";
 import { conflictError, keptError, planNotes } from "./plan/explain";
 import { itemsOf, movesOf, variableNotes } from "./plan/items";
+import { withEdits } from "./plan/order";
 import { makePlan, type Plan } from "./plan/plan";
 import { recordsFor } from "./plan/records";
 import type { Report } from "./report";
@@ -35,7 +36,7 @@ export interface Goal {
   removed?: ReadonlySet<string>;
   /** What the named entries find in place, already as wanted, becomes palm's own and goes with them on removal. */
   takesOver?: boolean;
-  /** One-off changes to files that palm does not own. They are made first. */
+  /** One-off changes to files that palm does not own. The plan builds on their result. */
   edits?: readonly Change[];
   /** The folders that those may leave empty, innermost first. */
   prune?: readonly string[];
@@ -75,7 +76,11 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
     { manifest, entries: built.map(({ entry }) => entry), removed: goal.removed, pins },
     plan,
   );
-  const changes = coalesce([...(goal.edits ?? []), ...plan.changes, ...records.changes, ...records.local]);
+  const changes = coalesce([
+    ...withEdits(goal.edits ?? [], plan.changes),
+    ...records.changes,
+    ...records.local,
+  ]);
   const pending = built.filter((item) => isPending(workspace, item));
   const items = itemsOf(workspace, { after: records.written, manifest, gone: admitted.gone }, plan);
   const moves = movesOf(workspace.lock, pins);

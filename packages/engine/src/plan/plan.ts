@@ -3,6 +3,7 @@ import type { Change, Transaction } from "@palm/disk/internal";
 import type { SharedRecord } from "@palm/lock/internal";
 import { backupName, fileChanges, hashAt, obstaclesTo, sharedChanges } from "./changes";
 import { foldersToPrune } from "./folders";
+import { withWholeSkills } from "./order";
 import { decideSteps, type Step, type StepInput } from "./steps";
 import { findStrays, type Stray } from "./strays";
 
@@ -32,9 +33,11 @@ export function makePlan(input: PlanInput): Plan {
   // Scripts, and the bridge that runs them.
   const isSupport = ({ claim }: Step): boolean => /^(\.palm|<palm>)\//.test(claim.locked.path);
   const assets = fileChanges(steps.filter(isSupport), disk);
-  const files = fileChanges(
-    steps.filter((step) => !isSupport(step)),
-    disk,
+  const files = withWholeSkills(
+    fileChanges(
+      steps.filter((step) => !isSupport(step)),
+      disk,
+    ),
   );
   const shared = sharedChanges(steps, input);
   const isWrite = ({ content }: Change): boolean => content !== undefined;
