@@ -20,6 +20,41 @@ export interface RepositoryCache {
   saveRefs(listing: string): void;
 }
 
+const FOLDERS = ["objects", "refs"];
+const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
+
+/** The files of an empty repository. */
+function skeleton(idLength: number): [name: string, text: string][] {
+  const format = idLength === 64 ? "[extensions]\n\tobjectformat = sha256\n" : "";
+  return [
+    ["config", `[core]\n\trepositoryformatversion = 1\n\tbare = true\n${format}`],
+    ["HEAD", "ref: refs/heads/none\n"],
+  ];
+}
+
+function textAt(path: string): string | undefined {
+  return fs.existsSync(path) && fs.statSync(path).isFile() ? fs.readFileSync(path, "utf8") : undefined;
+}
+
+function isEmptyRepository(path: string): boolean {
+  return (
+    FOLDERS.every((name) => fs.existsSync(join(path, name))) &&
+    skeleton(40).every(([name, text]) => textAt(join(path, name)) === text)
+  );
+}
+
+/** Deletes what killed fetches left. Only age tells it from what another run is filling. */
+function sweep(folder: string): void {
+  for (const name of fs.readdirSync(folder).filter((other) => other.startsWith("tmp-"))) {
+    const stats = fs.lstatSync(join(folder, name), { throwIfNoEntry: false });
+    if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) erase(join(folder, name));
+  }
+}
+
+function erase(path: string): void {
+  fs.rmSync(path, { recursive: true, force: true });
+}
+
 export function openCache(cacheFolder: string, url: string): RepositoryCache {
   const folder = join(cacheFolder, "git", shortKey(url));
   const refsFile = join(folder, "refs.txt");
@@ -28,23 +63,22 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
   function create(idLength: number): string {
     const path = temporary();
     // Written by hand, which saves starting `git init` and keeps the user's templates and hooks out.
-    for (const name of ["objects", "refs"]) fs.mkdirSync(join(path, name), { recursive: true });
-    const format = idLength === 64 ? "[extensions]\n\tobjectformat = sha256\n" : "";
-    fs.writeFileSync(join(path, "config"), `[core]\n\trepositoryformatversion = 1\n\tbare = true\n${format}`);
-    fs.writeFileSync(join(path, "HEAD"), "ref: refs/heads/none\n");
+    for (const name of FOLDERS) fs.mkdirSync(join(path, name), { recursive: true });
+    for (const [name, text] of skeleton(idLength)) fs.writeFileSync(join(path, name), text);
     const ignore = join(cacheFolder, ".gitignore");
-    if (!fs.existsSync(ignore)) fs.writeFileSync(ignore, "*\n");
+    if (!fs.statSync(ignore, { throwIfNoEntry: false })?.size) fs.writeFileSync(ignore, "*\n");
     return path;
   }
 
   function publish(path: string, name: string): void {
     try {
+      sweep(folder);
       fs.renameSync(path, join(folder, name));
     } catch (error) {
       // Another run got there first, with the same content.
       if (!fs.existsSync(join(folder, name))) throw error;
     } finally {
-      fs.rmSync(path, { recursive: true, force: true });
+      erase(path);
     }
   }
 
@@ -56,8 +90,12 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
   return {
     find,
     scratch() {
-      if (!find("empty")) writing(() => publish(create(40), "empty"));
-      return join(folder, "empty");
+      const path = join(folder, "empty");
+      writing(() => {
+        if (find("empty") && !isEmptyRepository(path)) erase(path);
+        if (!find("empty")) publish(create(40), "empty");
+      });
+      return path;
     },
     async add(idLength, fill) {
       const path = writing(() => create(idLength));
@@ -66,16 +104,17 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
         writing(() => publish(path, commit));
         return commit;
       } finally {
-        fs.rmSync(path, { recursive: true, force: true });
+        erase(path);
       }
     },
-    drop: (commit) => writing(() => fs.rmSync(join(folder, commit), { recursive: true, force: true })),
-    savedRefs: () => (fs.existsSync(refsFile) ? fs.readFileSync(refsFile, "utf8") : undefined),
+    drop: (commit) => writing(() => erase(join(folder, commit))),
+    savedRefs: () => writing(() => textAt(refsFile)),
     saveRefs(listing) {
       const path = temporary();
       writing(() => {
         fs.writeFileSync(path, listing);
         fs.renameSync(path, refsFile);
+        sweep(folder);
       });
     },
   };
@@ -89,9 +128,7 @@ export function clearCache(cacheFolder: string, { dryRun }: { dryRun: boolean })
     const files = names
       .map((name) => fs.lstatSync(join(folder, name), { throwIfNoEntry: false }))
       .filter((stats) => stats?.isFile());
-    if (!dryRun)
-      for (const path of [folder, join(cacheFolder, ".gitignore")])
-        fs.rmSync(path, { recursive: true, force: true });
+    if (!dryRun) for (const path of [folder, join(cacheFolder, ".gitignore")]) erase(path);
     return files.reduce((sum, stats) => sum + (stats?.size ?? 0), 0);
   });
 }

@@ -4,7 +4,7 @@ import { GitFailure } from "./run";
 
 const CAUSES: readonly { pattern: RegExp; code: ErrorCode; says: string; hint?: string }[] = [
   {
-    pattern: /No space left|Disk quota|Read-only file system/i,
+    pattern: /No space left|Out of diskspace|File too large|Disk quota|Read-only file system/i,
     code: "E_IO",
     says: "could not be saved in palm's cache",
   },

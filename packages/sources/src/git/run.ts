@@ -55,31 +55,33 @@ async function run<T>(call: Call, options: GitOptions, task: (git: SimpleGit) =>
   const silence = new AbortController();
   const timer = setTimeout(() => silence.abort(), options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   const stop = AbortSignal.any([silence.signal, ...(options.signal ? [options.signal] : [])]);
-  const git = simpleGit({
-    baseDir: call.cwd,
-    abort: stop,
-    input: () => call.input,
-    // The default gives up on output 50 ms after git exits, which under load cuts it short.
-    completion: { onClose: true, onExit: false },
-    errors: (error, { exitCode, stdErr }) => {
-      if (error instanceof Error || exitCode === 0) return error;
-      if (exitCode === 1 && call.isWorkTree) return undefined;
-      return Buffer.concat([...stdErr, Buffer.from(" ")]);
-    },
-    // These guards are for programs that pass on a stranger's settings. Here they are the user's own.
-    allowEnvironment: Object.keys(env),
-    allowConfig: ["*"],
-    unsafe: { allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
-  }).env(env);
-  git.outputHandler((_, ...[stdout, stderr]) => {
-    for (const stream of [stdout, stderr] as Readable[]) {
-      stream.on("data", () => timer.refresh());
-      // git's own children outlive it when it is stopped, and would hold these open.
-      stop.addEventListener("abort", () => stream.destroy());
-    }
-  });
+  const open = (): SimpleGit =>
+    simpleGit({
+      baseDir: call.cwd,
+      abort: stop,
+      input: () => call.input,
+      // The default gives up on output 50 ms after git exits, which under load cuts it short.
+      completion: { onClose: true, onExit: false },
+      errors: (error, { exitCode, stdErr }) => {
+        if (error instanceof Error || exitCode === 0) return error;
+        if (exitCode === 1 && call.isWorkTree) return undefined;
+        return Buffer.concat([...stdErr, Buffer.from(" ")]);
+      },
+      // These guards are for programs that pass on a stranger's settings. Here they are the user's own.
+      allowEnvironment: Object.keys(env),
+      allowConfig: ["*"],
+      unsafe: { allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
+    })
+      .env(env)
+      .outputHandler((_, ...[stdout, stderr]) => {
+        for (const stream of [stdout, stderr] as Readable[]) {
+          stream.on("data", () => timer.refresh());
+          // git's own children outlive it when it is stopped, and would hold these open.
+          stop.addEventListener("abort", () => stream.destroy());
+        }
+      });
   try {
-    return await task(git);
+    return await task(open());
   } catch (cause) {
     if (options.signal?.aborted) throw interrupted();
     const message = cause instanceof Error ? cause.message : String(cause);
