@@ -4,11 +4,14 @@ import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
-/** Serves a world's mirror over HTTP on loopback to those who send `user:password`. Gives `host:port`. */
-export async function serveMirror(world, login) {
+/**
+ * Serves a world's mirror over HTTP on loopback, with a `login` only to those who send that `user:password`.
+ * `send` writes each answer's body. Gives `host:port`.
+ */
+export async function serveMirror(world, login, send = (response, body) => response.end(body)) {
   const server = createServer(async (request, response) => {
     const input = await buffer(request);
-    if (request.headers.authorization !== `Basic ${btoa(login)}`)
+    if (login && request.headers.authorization !== `Basic ${btoa(login)}`)
       return response.writeHead(401, { "WWW-Authenticate": 'Basic realm="git"' }).end();
     const [path, query = ""] = request.url.split("?");
     const env = {
@@ -26,10 +29,10 @@ export async function serveMirror(world, login) {
     const end = stdout.indexOf("\r\n\r\n");
     const lines = stdout.toString("latin1", 0, end).split("\r\n");
     const { Status = "200", ...headers } = Object.fromEntries(lines.map((line) => line.split(": ")));
-    response.writeHead(Number.parseInt(Status, 10), headers).end(stdout.subarray(end + 4));
+    send(response.writeHead(Number.parseInt(Status, 10), headers), stdout.subarray(end + 4));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
+  onTestFinished(() => server.close().closeAllConnections());
   world.configureGit("protocol.http.allow", "always");
   return `127.0.0.1:${server.address().port}`;
 }
