@@ -72,9 +72,26 @@ export function replaceFile(
   // A run whose journal was lost may have left one.
   if (fs.existsSync(temporaryPath(path))) files.removeFile(temporaryPath(path));
   files.write(temporaryPath(path), bytes, options);
-  // Writing takes long enough for another program to save the file meanwhile.
-  lastCheck?.();
-  files.rename(temporaryPath(path), path);
+  patiently(() => {
+    // Writing, and waiting, take long enough for another program to save the file meanwhile.
+    lastCheck?.();
+    files.rename(temporaryPath(path), path);
+  });
+}
+
+const PAUSES_MS = [10, 20, 50, 100, 200, 400, 800];
+
+/** Windows will not replace or delete a file while a virus scanner or an editor has it open. That soon passes. */
+export function patiently(operation: () => void): void {
+  for (const pause of PAUSES_MS) {
+    const isDone = tolerating(["EPERM", "EBUSY"], () => {
+      operation();
+      return true;
+    });
+    if (isDone) return;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+  }
+  operation();
 }
 
 /** The bytes of the file at a path, or undefined when there is none. */

@@ -5,6 +5,7 @@ import { guarded } from "./errors";
 import {
   bytesAt,
   type FileSystem,
+  patiently,
   realFileSystem,
   removeEmptyTree,
   replaceFile,
@@ -146,8 +147,10 @@ function apply(
 ): void {
   const bytes = contents.get(after ?? "");
   if (!bytes || !options) {
-    verify(path, before);
-    files.removeFile(path);
+    patiently(() => {
+      verify(path, before);
+      files.removeFile(path);
+    });
     return;
   }
   if (pendingFolders.delete(dirname(path))) files.makeFolder(dirname(path));
