@@ -46,7 +46,8 @@ export async function writeOut(scope: Scope, folder: string, files: readonly Pre
       const hash = found.type === "file" ? found.hash : undefined;
       const isOurs =
         found.type === "missing" || (hash !== undefined && [last.get(path), hashes.get(path)].includes(hash));
-      return { path, real, hash, isOurs: isOurs && pathInside(root, real) !== undefined };
+      // Behind a link, a safe path can still lead out of the folder or into `.git`.
+      return { path, real, hash, isOurs: isOurs && isSafePath(pathInside(root, real) ?? "..") };
     });
     const inTheWay = steps
       .filter(({ path, isOurs }) => !isOurs && wanted.has(path))
