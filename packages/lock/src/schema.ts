@@ -15,7 +15,9 @@ function pairs<Value extends z.ZodType>(value: Value) {
   );
 }
 
-const strings = z.record(z.string(), z.string()).optional();
+const strings = pairs(z.string())
+  .transform((entries) => Object.fromEntries(entries))
+  .optional();
 
 const exec = z.strictObject({
   version: z.literal(1),

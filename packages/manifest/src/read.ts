@@ -2,6 +2,7 @@ import {
   defined,
   isObject,
   type Json,
+  type JsonObject,
   KINDS,
   own,
   PalmError,
@@ -35,13 +36,15 @@ export function readManifest(text: string, { file, targetIds }: ReadOptions): Ma
   const { targets, sources = {}, mcp = {}, ...options } = result.data;
   const servers = Object.entries(mcp).map(
     ([name, { targets: narrowed, enabled, disabledFor, ...definition }]): Entry => {
+      // The schema's copy of a map lacks a key named `__proto__`.
+      const { env, headers } = (value as { mcp: Record<string, JsonObject> }).mcp[name] ?? {};
       return {
         kind: "mcp",
         name,
         targets: narrowed,
         enabled,
         disabledFor,
-        definition: defined<Json>(definition),
+        definition: defined<Json>({ ...definition, env, headers }),
       };
     },
   );
