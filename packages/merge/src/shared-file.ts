@@ -6,6 +6,7 @@ import {
   type Json,
   type JsonObject,
   omit,
+  own,
   toPointer,
   unique,
   withoutBom,
@@ -111,7 +112,10 @@ function openData(text: string, options: DocumentOptions): Syntax {
       const keep = new Set([...(memory.keep ?? []), ...pathsTo(filling).map(toPointer)]);
       const removals = withEmptiedParents(root, taken, keep);
       // The keys that palm had to add go with the last thing that needed them.
-      const added = memory.added ?? [];
+      // The memory comes from a lock that anyone can edit, so it counts only for keys that palm does add.
+      const added = (memory.added ?? []).filter((key) =>
+        emptying.some((container) => own(container.required, key) !== undefined),
+      );
       if (put.length === 0 && isVacated(root, taken, { containers: emptying, added })) {
         removals.push(...added.map((key) => [key]));
       }
