@@ -94,7 +94,12 @@ function write(access: Access): WrittenAccess {
     else if (current !== action) {
       const fallback = current ?? (allow && "deny");
       const base = isObject(current) ? current : fallback ? { "*": fallback } : {};
-      permission[key] = { ...base, [pattern]: action };
+      // In place, since a copy for each pattern takes quadratic time; and defined, since one may be `__proto__`.
+      permission[key] = Object.defineProperty(base, pattern, {
+        value: action,
+        enumerable: true,
+        writable: true,
+      });
     }
   };
   for (const rule of allow ?? []) set(rule, "allow");
