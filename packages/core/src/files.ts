@@ -41,8 +41,14 @@ export async function openFiles(tree: Tree): Promise<SourceFiles> {
   function find(path: string): Found {
     const pending = path.split("/").reverse();
     let real = "";
+    // Below what is no folder there are no links, so those names are only counted.
+    let beyond = 0;
     for (let hops = 0, name = pending.pop(); name !== undefined; name = pending.pop()) {
       if (name === "" || name === ".") continue;
+      if (beyond > 0 || (name !== ".." && !folders.has(real))) {
+        beyond += name === ".." ? -1 : 1;
+        continue;
+      }
       if (name === ".." && real === "") return { type: "outside" };
       const next = name === ".." ? parentOf(real) : joinPath(real, name);
       const link = links.get(next);
@@ -52,8 +58,9 @@ export async function openFiles(tree: Tree): Promise<SourceFiles> {
       }
       const target = decode(link);
       if (++hops > MOST_HOPS || /^([/\\]|[A-Za-z]:)/.test(target)) return { type: "outside" };
-      pending.push(...target.split("/").reverse());
+      for (const part of target.split("/").reverse()) pending.push(part);
     }
+    if (beyond > 0) return { type: "missing" };
     if (tree.files.has(real)) return { type: "file", real };
     return folders.has(real) ? { type: "folder", real } : { type: "missing" };
   }

@@ -1,5 +1,16 @@
 import { CORE_SCHEMA, load } from "js-yaml";
-import { type Document, isAlias, isCollection, isPair, Lexer, parseDocument } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isCollection,
+  isMap,
+  isPair,
+  isScalar,
+  Lexer,
+  type Node,
+  parseDocument,
+  type YAMLMap,
+} from "yaml";
 import { cached } from "./collections";
 import { PalmError } from "./errors";
 import { enforceLimit } from "./limits";
@@ -11,11 +22,17 @@ import { lineAt } from "./text";
  */
 export function parseYaml(text: string, file: string, schema: "core" | "failsafe" = "core"): Document.Parsed {
   enforceFlowNesting(text, file);
-  const document = parseDocument(text, { schema, prettyErrors: false, logLevel: "silent" });
+  // The library compares each key with all before it, so `checkNodes` finds a repeated one instead.
+  const document = parseDocument(text, {
+    schema,
+    uniqueKeys: false,
+    prettyErrors: false,
+    logLevel: "silent",
+  });
   const [error] = document.errors;
   if (error?.code === "RESOURCE_EXHAUSTION") enforceLimit("nesting", Number.POSITIVE_INFINITY, file);
   if (error) throw new PalmError("E_PARSE", `${file}:${lineAt(text, error.pos[0])}: ${error.message}.`);
-  enforceSize(document, text, file);
+  checkNodes(document, text, file);
   return document;
 }
 
@@ -48,24 +65,40 @@ function enforceFlowNesting(text: string, file: string): void {
   }
 }
 
-function enforceSize(document: Document, text: string, file: string): void {
+function checkNodes(document: Document, text: string, file: string): void {
   const sizes = new Map<unknown, number>();
+  const anchors = new Map<string, Node>();
   let fromAliases = 0;
+  const fail = (node: Node, reason: string): never => {
+    throw new PalmError("E_PARSE", `${file}:${lineAt(text, node.range?.[0] ?? 0)}: ${reason}.`);
+  };
   const measure = (node: unknown, depth: number): number => {
     enforceLimit("nesting", depth, file);
     if (isPair(node)) return measure(node.key, depth) + measure(node.value, depth);
     if (isAlias(node)) {
-      const target = node.resolve(document);
-      const where = `${file}:${lineAt(text, node.range?.[0] ?? 0)}`;
-      if (!target) throw new PalmError("E_PARSE", `${where}: a value that starts with * needs quotes.`);
+      const target = anchors.get(node.source) ?? fail(node, "a value that starts with * needs quotes");
       const size = measure(target, depth);
       fromAliases += size;
       enforceLimit("aliasNodes", fromAliases, file);
       return size;
     }
+    if ((isScalar(node) || isCollection(node)) && node.anchor) anchors.set(node.anchor, node);
     if (!isCollection(node)) return 1;
-    const items: unknown[] = node.items;
-    return cached(sizes, node, () => items.reduce((sum: number, item) => sum + measure(item, depth + 1), 1));
+    return cached(sizes, node, () => {
+      const repeated = isMap(node) ? repeatedKey(node) : undefined;
+      if (repeated) fail(repeated, "Map keys must be unique");
+      const items: unknown[] = node.items;
+      return items.reduce((sum: number, item) => sum + measure(item, depth + 1), 1);
+    });
   };
   measure(document.contents, 0);
+}
+
+function repeatedKey({ items }: YAMLMap): Node | undefined {
+  const seen = new Set<unknown>();
+  for (const key of items.map((item) => item.key).filter(isScalar)) {
+    if (seen.has(key.value)) return key;
+    seen.add(key.value);
+  }
+  return undefined;
 }

@@ -1,4 +1,5 @@
 import {
+  cached,
   isObject,
   type Json,
   type JsonObject,
@@ -19,12 +20,21 @@ export interface Referenced {
 /** Hands out references, one name per distinct value. */
 export function createReferences(): { refer: Refer; values: ReadonlyMap<string, string> } {
   const values = new Map<string, string>();
+  const given = new Map<string, string>();
+  const counts = new Map<string, number>();
+  const nameFor = (base: string, value: string): string => {
+    let name = base;
+    while ((values.get(name) ?? value) !== value) {
+      const count = (counts.get(base) ?? 1) + 1;
+      counts.set(base, count);
+      name = `${base}_${count}`;
+    }
+    values.set(name, value);
+    return name;
+  };
   const refer: Refer = (words, value) => {
     const base = variableName(...words);
-    let name = base;
-    for (let count = 2; (values.get(name) ?? value) !== value; count++) name = `${base}_${count}`;
-    values.set(name, value);
-    return `\${${name}}`;
+    return `\${${cached(given, `${base}=${value}`, () => nameFor(base, value))}}`;
   };
   return { refer, values };
 }
@@ -59,7 +69,8 @@ export function holdsSecret(name: string, value: string): boolean {
 
 function cleanHeader(key: string, value: string, refer: Refer): string {
   // Any other scheme stays inside the variable: some harnesses can add no text to one.
-  const [, scheme = "", credential = value] = /^(Bearer )\s*(.*)$/is.exec(value) ?? [];
+  const scheme = /^Bearer /i.exec(value)?.[0] ?? "";
+  const credential = scheme ? value.slice(scheme.length).trimStart() : value;
   const words = /^authorization$/i.test(key) && scheme ? ["token"] : [key.replace(/^x-/i, "")];
   return holdsSecret(scheme ? "token" : key, credential) ? scheme + refer(words, credential) : value;
 }

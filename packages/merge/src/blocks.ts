@@ -46,28 +46,36 @@ export function editBlocks(
   file: string,
 ): string {
   const bom = source.startsWith(BOM) ? BOM : "";
-  let text = source.slice(bom.length);
-  const eol = lineEndOf(text);
+  const text = source.slice(bom.length);
+  // A last CR would pair with the first LF that is added, and so change the line ending that a removal finds.
+  const eol = lineEndOf(`${text}\n`);
   const wrap = (id: string, inner: string): string =>
     `<!-- palm:begin ${id} -->\n${inner}\n<!-- palm:end ${id} -->`.replaceAll("\n", eol);
 
+  // From the end, so that `head` is always a start of the text and the offsets hold.
   const present = parseBlocks(text, file);
+  let [head, tail] = [text, ""];
   for (const { id, start, end } of present.toReversed().filter((block) => changes.has(block.id))) {
     const inner = changes.get(id);
-    const [before, after] = [text.slice(0, start), text.slice(end)];
-    text = inner === undefined ? closeGap(before, after, eol) : before + wrap(id, inner) + after;
+    const [before, after] = [head.slice(0, start), head.slice(end) + tail];
+    [head, tail] = inner === undefined ? closeGap(before, after, eol) : [before, wrap(id, inner) + after];
   }
-  for (const [id, inner] of changes) {
-    if (inner === undefined || present.some((block) => block.id === id)) continue;
-    // The block goes before the final line end, so that a file without one gets none.
-    const ending = text === "" || text.endsWith(eol) ? eol : "";
-    const head = text === "" ? "" : text.slice(0, text.length - ending.length) + eol + eol;
-    text = head + wrap(id, inner) + ending;
-  }
-  return bom + text;
+  const ids = new Set(present.map(({ id }) => id));
+  const added = [...changes].flatMap(([id, inner]) =>
+    inner === undefined || ids.has(id) ? [] : wrap(id, inner),
+  );
+  return bom + withAppended(head + tail, added, eol);
 }
 
-function closeGap(before: string, after: string, eol: string): string {
-  if (before.endsWith(eol + eol)) return before.slice(0, -2 * eol.length) + after;
-  return before + after.replace(before === "" ? /^(\r?\n){1,2}/ : /^\r?\n/, "");
+function withAppended(text: string, blocks: readonly string[], eol: string): string {
+  if (blocks.length === 0) return text;
+  // The blocks go before the final line end, so that a file without one gets none.
+  const ending = text === "" || text.endsWith(eol) ? eol : "";
+  const head = text === "" ? [] : [text.slice(0, text.length - ending.length)];
+  return [...head, ...blocks].join(eol + eol) + ending;
+}
+
+function closeGap(before: string, after: string, eol: string): [before: string, after: string] {
+  if (before.endsWith(eol + eol)) return [before.slice(0, -2 * eol.length), after];
+  return [before, after.replace(before === "" ? /^(\r?\n){1,2}/ : /^\r?\n/, "")];
 }

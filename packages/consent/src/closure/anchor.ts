@@ -3,6 +3,7 @@ import {
   below,
   foldersAbove,
   isWithin,
+  own,
   PalmError,
   PLUGIN_ROOT,
   PROJECT_ROOT,
@@ -57,7 +58,7 @@ export function anchorLine(line: string, origin: Origin, depth = 0): string {
     // Its author's copy had the executable bit, or was never run. A harness would only see it fail.
     const needsInterpreter =
       word.before.length === 0 && file !== undefined && origin.source.tree.files.get(file) === "file";
-    const interpreter = needsInterpreter ? INTERPRETERS[file.split(".").at(-1) ?? ""] : undefined;
+    const interpreter = needsInterpreter ? own(INTERPRETERS, file.split(".").at(-1) ?? "") : undefined;
     return interpreter || value !== word.value
       ? [{ ...word, text: interpreter ? `${interpreter} ${text}` : text }]
       : [];

@@ -60,13 +60,15 @@ export async function followClosure(
       const fresh = expand(source, path).filter(
         (file) => !seen.has(file.path) && !(path === root && MEDIA.test(file.path)),
       );
-      for (const file of fresh) seen.add(file.path);
-      pending.push(...fresh);
+      for (const file of fresh) {
+        seen.add(file.path);
+        pending.push(file);
+      }
       if (by !== undefined && fresh.length > 0 && path !== root) closure.reads.push({ path, by });
     }
     const refused = paths.filter(isNeverInClosure);
     if (by !== undefined)
-      closure.unresolved.push(...[...unresolved, ...refused].map((path) => ({ path, by })));
+      for (const path of [...unresolved, ...refused]) closure.unresolved.push({ path, by });
   };
 
   add(start);

@@ -29,11 +29,12 @@ const ROOT_REFERENCE =
 /** Rewrites every spelling of the plugin's and the project's folder to palm's own. */
 export function withNeutralRoots(text: string): string {
   const separated = text.replace(/\$\{(?:\/|pathSeparator)\}/g, "/");
+  // A command that sets the variable itself means its own value.
+  const assigned = new Set(text.match(/\b\w+(?==)/g));
   return separated.replace(ROOT_REFERENCE, (whole, bare: string | undefined, braced: string | undefined) => {
     const name = bare ?? braced ?? "";
     if (PROJECT_VARIABLES.includes(name)) return PROJECT_ROOT;
-    // A command that sets the variable itself means its own value.
-    return PLUGIN_VARIABLES.includes(name) && !new RegExp(`\\b${name}=`).test(text) ? PLUGIN_ROOT : whole;
+    return PLUGIN_VARIABLES.includes(name) && !assigned.has(name) ? PLUGIN_ROOT : whole;
   });
 }
 
