@@ -30,7 +30,7 @@ export async function run(argv: readonly string[]): Promise<number> {
     const named = COMMANDS.find(({ name, aliases = [] }) => [name, ...aliases].includes(argv[0] ?? ""));
     const { failUsage } = await import("./session");
     return failUsage(
-      error.message.replace(/^error: /, "").replace(/=[^']*'/, "=…'"),
+      error.message.replace(/^error: /, "").replace(/=[^']*('?)/, "=…$1"),
       named?.name,
       argv.includes("--json"),
     );

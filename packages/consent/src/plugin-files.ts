@@ -28,7 +28,7 @@ function pathOf(
   exists: (path: string) => boolean,
 ): string | undefined {
   const { index = 0, input = "" } = match;
-  const suffix = match[1]?.replace(/^"/, "").replace(/\.+$/, "");
+  const suffix = match[1]?.replace(/^"/, "").replace(/(?<!\.)\.+$/, "");
   if (suffix === undefined)
     return USES_FOLDER.test(input.slice(Math.max(0, index - 20), index)) ? root : undefined;
   const path = resolvePath(root, `.${suffix}`);

@@ -45,7 +45,7 @@ export function siblingsOf(
   const folder = offer.content ? parentOf(offer.path) : offer.path;
 
   const paths = [...text.matchAll(PARENT_LINK)].flatMap(
-    ([link]) => resolvePath(folder, link.replace(/\.+$/, "")) ?? [],
+    ([link]) => resolvePath(folder, link.replace(/(?<!\.)\.+$/, "")) ?? [],
   );
   const ownerOf = (path: string): Offer | undefined =>
     [path, ...foldersAbove(path)].map((other) => (other ? index.byPath.get(other) : undefined)).find(Boolean);

@@ -39,7 +39,7 @@ export function parseAddress(text: string): Address | undefined {
   }
   const short = SHORTHAND.exec(location);
   if (short?.[1]) return { ...shorthand(short[1], short[2]), ref };
-  if (!/^-|::|:\/\/|@.*:/.test(location)) return undefined;
+  if (!/^-|::|:\/\/|@[^@:]*:/.test(location)) return undefined;
 
   const url = withoutCredentials(location);
   assertSafeUrl(url);

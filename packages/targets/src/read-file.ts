@@ -40,13 +40,17 @@ interface Sense {
 }
 
 /** What a file is by its name, where it lies in no harness's folder. */
-const BY_NAME: readonly (readonly [RegExp, EntityKind])[] = [
-  [/(^|\/)SKILL\.md$|\.prompt\.md$|(^|\/)(commands|prompts)\/.*\.(md|toml)$/, "skill"],
-  [/\.(agent|chatmode)\.md$|(^|\/)agents\/.*\.(md|toml)$/, "agent"],
-  [/\.(mdc|instructions\.md)$|(^|\/)(rules|instructions)\/.*\.md$/, "instruction"],
-  [/hooks[^/]*\.json$|(^|\/)hooks\/[^/]+\.json$/, "hook"],
-  [/(mcp[^/]*|-extension)\.json$/, "mcp"],
+const BY_NAME: readonly (readonly [EntityKind, globs: readonly string[]])[] = [
+  ["skill", ["SKILL.md", "*.prompt.md", ...under(["commands", "prompts"], ["md", "toml"])]],
+  ["agent", ["*.agent.md", "*.chatmode.md", ...under(["agents"], ["md", "toml"])]],
+  ["instruction", ["*.mdc", "*.instructions.md", ...under(["rules", "instructions"], ["md"])]],
+  ["hook", ["*hooks*.json", "hooks/*.json"]],
+  ["mcp", ["*mcp*.json", "*-extension.json"]],
 ];
+
+function under(folders: readonly string[], endings: readonly string[]): string[] {
+  return folders.flatMap((folder) => endings.map((ending) => `${folder}/**/*.${ending}`));
+}
 
 const BLANK: Probe = {
   env: {},
@@ -69,7 +73,8 @@ export function readFile(
     possible.filter((sense) => isLoaded(file.path, sense)),
     (sense) => sense.kind,
   );
-  const named = kind ?? BY_NAME.find(([pattern]) => pattern.test(file.path))?.[1];
+  const named =
+    kind ?? BY_NAME.find(([, globs]) => globs.some((glob) => matchesGlob(file.path, `**/${glob}`)))?.[0];
   const fallback =
     named && ((from && possible.find((sense) => sense.kind === named)) ?? { kind: named, target: from });
   const chosen = byPath.length > 0 ? byPath : fallback ? [fallback] : [];

@@ -6,7 +6,7 @@ const READS_ROOT = new RegExp(`(?:env|environ|getenv|get|ENV)\\W{1,3}(?:${PLUGIN
 const LOADS_BY_NAME = /\b(?:require|import_module|__import__)\(\s{0,20}[^\s"')]/;
 const KNOWS_OWN_FOLDER = /__dirname|__file__|__dir__|import\.meta/;
 const LISTS_FILES = /readdir|listdir|scandir|iterdir|glob\(|walk\(/;
-const PYTHON_IMPORT = /^[ \t]{0,40}(?:from (\.{0,9})(\w*)[\w.]* import (.*)|import (.*))/gm;
+const PYTHON_IMPORT = /^[ \t]{0,40}(?:from (\.{0,9})(\w*)(?:\.[\w.]*)? import (.*)|import (.*))/gm;
 
 /** What only a program that is no shell script can do: import modules, and hand the plugin's folder around. */
 export function reachOfCode(script: Script): Reach {

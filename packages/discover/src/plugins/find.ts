@@ -148,7 +148,7 @@ function entriesOf(
 
 function localPath(place: Json | undefined): string | undefined {
   const text = isObject(place) ? asText(place.source === "local" ? place.path : place.url) : asText(place);
-  const isRemote = text === undefined || /^[\w+]+:\/\/|@.*:/.test(text);
+  const isRemote = text === undefined || /^[\w+]+:\/\/|@[^@:]*:/.test(text);
   return isRemote || (isObject(place) && place.source !== "local" && !text.startsWith("."))
     ? undefined
     : text;

@@ -6,6 +6,7 @@ import {
   info,
   type JsonObject,
   label,
+  matchesGlob,
   omit,
   PalmError,
   parentOf,
@@ -147,7 +148,7 @@ async function adoptPackagedServer(
 }
 
 function isHookFile(path: string, folder: string): boolean {
-  return parentOf(path) === folder && /hooks[^/]*\.json$/.test(path);
+  return parentOf(path) === folder && matchesGlob(path, "**/*hooks*.json");
 }
 
 function jsonFile(path: string, value: JsonObject): EntityFile {

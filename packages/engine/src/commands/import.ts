@@ -94,5 +94,5 @@ function leftOutNotes(leftOut: readonly LeftOut[], path: string): Note[] {
 
 /** Messages quote the imported file, which may hold logins and tokens. */
 function redact(text: string): string {
-  return cleanText(withoutCredentials(text), () => REDACTED).replace(/(:\/\/[^\s?]*)\?\S*/g, "$1");
+  return cleanText(withoutCredentials(text), () => REDACTED).replace(/(:\/\/[^\s?]*)(?:\?\S*)?/g, "$1");
 }

@@ -59,7 +59,7 @@ export function fromSnippet(
   { text, file }: NonNullable<ServerRequest["snippet"]>,
 ): [string, JsonObject][] {
   if (command || url) throw installUsage("Give --snippet, or --command or --url, and not both.");
-  const json = text.replace(/^\s*```\w*\s*$/gm, "").trim();
+  const json = text.replace(/^[ \t]*```\w*[ \t]*$/gm, "").trim();
   // A README often shows just the inside of the map.
   const value = attempt(() =>
     parseDocument(json.startsWith('"') ? `{${json}\n}` : json, {

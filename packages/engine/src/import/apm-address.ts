@@ -25,7 +25,7 @@ export function isLocal(text: string): boolean {
 }
 
 export function isUrl(text: string): boolean {
-  return /:\/\/|^[^/]+@[^/]+:/.test(text);
+  return /:\/\/|^[^/][^/@]*@[^/]+:/.test(text);
 }
 
 /** Reads a folder, a URL or `[host/]owner/repo[/path]`. With `isRepository`, the text holds no path. */

@@ -1,4 +1,13 @@
-import { attempt, cached, groupBy, type Note, PalmError, uniqueBy, warning } from "@palm/core/internal";
+import {
+  attempt,
+  baseOf,
+  cached,
+  groupBy,
+  type Note,
+  PalmError,
+  uniqueBy,
+  warning,
+} from "@palm/core/internal";
 import type { Load, OffList, Target } from "@palm/targets/internal";
 import { showsIn } from "../scope/targets";
 import type { Workspace } from "../scope/workspace";
@@ -76,7 +85,7 @@ function createLook(
 
   function read(load: Load, pattern: string, match: Match): Thing[] {
     const at = load.container?.at.map((key) => (key === "<project>" ? scope.root : key));
-    const isNamedByPattern = /\*[^/]*$/.test(pattern);
+    const isNamedByPattern = baseOf(pattern).includes("*");
     const work = (): Thing[] =>
       load.container && at
         ? readConfig(load, { ...load.container, at }, match.real, reader)

@@ -6,7 +6,7 @@ import type { DocumentOptions, KeyPath, ParsedText } from "./types";
 import { sameValue } from "./values";
 
 // A spelling is stored in the lock, so it holds no comment, and nothing else of the user's.
-const SPELLING = /^\s*(?:[&!][\w!-]+\s*){0,2}(?:~|null|Null|NULL)?$/;
+const SPELLING = /^\s*(?:[&!][\w!-]+(?:\s+|$)){0,2}(?:~|null|Null|NULL)?$/;
 
 /** How the null at a path is written: `null`, `~` or nothing, in YAML with the blanks after the colon. */
 export function spellingOfNull(text: string, path: KeyPath, options: DocumentOptions): string {

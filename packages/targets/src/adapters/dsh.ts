@@ -123,7 +123,7 @@ function writeRow({
 }
 
 // Its only references are JavaScript. Text goes into them as JSON strings, which nothing can break out of.
-const TERM = /process\.env\.(\w+)|"(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-f]{4})*"/g;
+const TERM = /(?:^| \+ )(process\.env\.(\w+)|"(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-f]{4})*")/gy;
 
 function toValue(text: string): Json {
   const parts = partsOf(text);
@@ -136,7 +136,7 @@ function toValue(text: string): Json {
 
 /** The text that a sum of strings and variables stands for. Undefined for any other code. */
 function fromCode(code: string): string | undefined {
-  const terms = [...code.matchAll(TERM)];
+  const terms = [...code.trim().matchAll(TERM)].map(([, term = "", name]) => [term, name] as const);
   if (terms.map(([term]) => term).join(" + ") !== code.trim() || /\p{Cc}/u.test(code)) return undefined;
   return terms.map(([term, name]) => (name ? braced(name) : String(JSON.parse(term)))).join("");
 }

@@ -11,7 +11,7 @@ const SERVER_FILES = { files: ["<omp>/mcp.json"], format: "json" } as const;
 const SETTINGS = { files: ["<omp>/config.yml"], format: "yaml" } as const;
 
 const LIKELY_VARIABLE = /^(?:[A-Z][A-Z0-9]*_\w+|HOME|PATH|USER)$/;
-const POSSIBLE_VARIABLE = /^(?:[A-Z][A-Z0-9]*|[A-Za-z]\w*_\w+)$/;
+const POSSIBLE_VARIABLE = /^(?:[A-Z][A-Z0-9]*|[A-Za-z][A-Za-z0-9]*_\w+)$/;
 
 const rulesIn = (folder: string): string[] =>
   ["AGENTS.md", "RULES.md", "rules/*.md", "rules/*.mdc"].map((path) => `${folder}/${path}`);

@@ -55,8 +55,9 @@ export function locateBlock(text: string, node: Collection): Block {
 export function blockStart(text: string, node: Collection): number {
   const [offset] = node.range;
   // A map's range leaves out an anchor or a tag on its first key.
-  const properties = /(?<=^| )(?:[&!]\S* +)+$/.exec(text.slice(lineStart(text, offset), offset));
-  return offset - (properties?.[0].length ?? 0);
+  const words = text.slice(lineStart(text, offset), offset).split(/(?<= )(?! )/);
+  const properties = words.slice(words.findLastIndex((word) => !/^[&!]\S* +$/.test(word)) + 1);
+  return offset - properties.join("").length;
 }
 
 export function locateFlow(text: string, node: ParsedNode): InlineNode {
@@ -119,7 +120,7 @@ function afterColon(text: string, key: ParsedNode): number {
 
 function skipTrivia(text: string, offset: number): number {
   let at = offset + matchAt(/[ \t\r\n]*/y, text, offset).length;
-  while (text[at] === "#") at += matchAt(/[^\n]*[ \t\r\n]*/y, text, at).length;
+  while (text[at] === "#") at += matchAt(/[^\n]*(?:\n[ \t\r\n]*)?/y, text, at).length;
   return at;
 }
 
