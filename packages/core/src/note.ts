@@ -41,6 +41,8 @@ export type NoteCode =
   | "unreadable"
   | "adopted"
   | "kept"
+  /** Files go from an entity that stays. */
+  | "pruned"
   | "backup"
   | "recovered"
   | "ref-saved"

@@ -72,9 +72,24 @@ export function planNotes(plan: Plan, { disk, isRebuilding, wasMerged }: Workspa
       warning("kept", `Kept files that appeared among its scripts, and that no one reviewed: ${paths}.`),
     ),
     ...strayNotes(plan.leftovers, (paths) => info("kept", `Left files that palm did not write: ${paths}.`)),
+    ...pruneNotes(plan, disk),
     ...shiftNotes(plan, disk),
     ...shrinkNotes(plan, disk),
   ];
+}
+
+/** An item's line names only its folder, which would hide that a file goes from a folder that stays. */
+function pruneNotes({ steps }: Plan, disk: DiskView): Note[] {
+  const folderOf = ({ claim: { locked } }: Step): string | undefined =>
+    locked.type === "file" ? locked.folder : undefined;
+  const deleted = steps.filter((step) => step.verdict === "delete" && folderOf(step) !== undefined);
+  if (deleted.length === 0) return [];
+  const staying = new Set(steps.filter(({ isWanted }) => isWanted).map(folderOf));
+  const pruned = deleted.filter((step) => staying.has(folderOf(step)));
+  return [...groupBy(pruned, ({ claim }) => claim.owner)].map(([entity, own]) => {
+    const paths = someOf(own.map((step) => describeStep(step, disk)));
+    return info("pruned", `No longer part of it, so deleted: ${paths}.`, { entity });
+  });
 }
 
 /** For a harness that knows entries by their position, when one goes from before others that stay. */
