@@ -4,6 +4,7 @@ import { sameValue, valueAt } from "./documents/values";
 import { type Entry, entriesIn, identityOf } from "./entries";
 import type { Memory } from "./memory";
 import { openShared } from "./shared-file";
+import { CONTEXT, readingsOf, type Splice, spliceOf } from "./splice";
 
 /** A small change to someone else's file, which is to be taken back later. */
 export type Toggle = { container: Container } & (
@@ -23,10 +24,8 @@ export interface Toggled {
   size: number;
   memory?: Memory;
   /** The text that was replaced, for giving back the same bytes. */
-  splice: { at: number; old: string; new: string; before: string; after: string };
+  splice: Splice;
 }
-
-const CONTEXT = 40;
 
 export function applyToggle(text: string, toggle: Toggle, file: string): { text: string; toggled: Toggled } {
   const { text: edited, ...kept } = perform(text, toggle, file);
@@ -115,21 +114,6 @@ function perform(text: string, toggle: Toggle, file: string): { text: string; wa
   };
 }
 
-function spliceOf(before: string, after: string): Toggled["splice"] {
-  const most = Math.min(before.length, after.length);
-  let [at, tail] = [0, 0];
-  while (at < most && before[at] === after[at]) at++;
-  while (tail < most - at && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  const end = after.length - tail;
-  return {
-    at,
-    old: before.slice(at, before.length - tail),
-    new: after.slice(at, end),
-    before: after.slice(Math.max(0, at - CONTEXT), at),
-    after: after.slice(end, end + CONTEXT),
-  };
-}
-
 function membersIn(text: string, toggle: Toggle, file: string): [key: string, value: Json][] {
   const held = valueAt(parseDocument(text, optionsOf(toggle, file)), toggle.container.at);
   return typeof held === "object" && held !== null ? Object.entries(held) : [];
@@ -190,7 +174,27 @@ function undoExactly(
   return undefined;
 }
 
-function undoByValue(text: string, { toggle, was, twins, memory }: Toggled, file: string): string {
+/** Gives an entry that came back by value, because its neighbours are gone, its own spelling and comments again. */
+function respelled(text: string, { toggle, was, splice }: Toggled, file: string): string {
+  const without = perform(text, toggle, file).text;
+  // It comes back last, where a comma before its comment would be a trailing one.
+  const spellings = readingsOf(splice).map(({ text: own }) => {
+    const lastLine = own.lastIndexOf("\n") + 1;
+    return own.slice(0, lastLine) + own.slice(lastLine).replace(/([\]}]),( *\/[/*])/, "$1$2");
+  });
+  for (const { at, text: written } of readingsOf(spliceOf(text, without))) {
+    for (const spelling of spellings) {
+      const candidate = text.slice(0, at) + spelling + text.slice(at + written.length);
+      const again = attempt(() => perform(candidate, toggle, file));
+      if (!(again instanceof PalmError) && again.text === without && sameValue(again.was, was))
+        return candidate;
+    }
+  }
+  return text;
+}
+
+function undoByValue(text: string, toggled: Toggled, file: string): string {
+  const { toggle, was, twins, memory } = toggled;
   const { container } = toggle;
   const shared = openShared(text, container.format, file);
   const found = matching(text, toggle, file);
@@ -211,7 +215,7 @@ function undoByValue(text: string, { toggle, was, twins, memory }: Toggled, file
       container.holds === "keys"
         ? { op: "set", path: [...container.at, toggle.id], value: was }
         : { op: "append", path: container.at, value: was };
-    return editDocument(text, [edit], optionsOf(toggle, file));
+    return respelled(editDocument(text, [edit], optionsOf(toggle, file)), toggled, file);
   }
   const isNamed = container.holds === "keys" || container.nameAt !== undefined;
   if (!isNamed || found.some(({ value }) => sameValue(value, was))) return text;

@@ -156,6 +156,33 @@ describe("taking a toggle back", () => {
   });
 });
 
+test.each([
+  ["toml", "", "[servers.a]\ncommand = 'x' # why\nsize = 0x10", "\n\n[servers.b]\ncommand = 'y'\n"],
+  [
+    "json",
+    '{\n  "servers": {\n    ',
+    '"a": { "size": 1.0 /* why */ }',
+    ',\n    "b": { "size": 2 }\n  }\n}\n',
+  ],
+  ["json", '{"servers": {"b": {"size": 2}, ', '"a": {"size":1.0}', "}}"],
+  ["yaml", "servers:\n  ", "a:\n    size: 0x10 # why", "\n  b:\n    size: 2\n"],
+])(
+  "an entry in %s comes back as it was spelt, though its neighbour has gone meanwhile",
+  (format, head, entry, tail) => {
+    const { servers } = containersOf(format);
+    const original = head + entry + tail;
+    const state = toggled(original, [{ op: "take", container: servers, id: "a" }]);
+    const { text } = openShared(state.text, format, file).edit({
+      put: [],
+      take: [{ container: servers, id: "b" }],
+    });
+    const restored = state.undo([0], text);
+    expect(restored).toContain(entry);
+    const { a } = parseDocument(original, { format, file }).servers;
+    expect(parseDocument(restored, { format, file })).toEqual({ servers: { a } });
+  },
+);
+
 test("a toggle for good changes only its key", () => {
   const toggle = { op: "set", container: containersOf("yaml").servers, id: "a", key: "enabled", value: true };
   expect(applyForGood("servers:\n  a: {enabled: false}  # mine\n", toggle, file)).toBe(
