@@ -1,0 +1,92 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { test } from "vitest";
+import { createWorld } from "../../../../apps/cli/test/support/world";
+import { assertInvariants } from "./invariants";
+import { filesOf, markOf, SOURCES, thingOf } from "./kits";
+import { createModel } from "./model";
+import { command, sequences, switchOwn, takeStep } from "./steps";
+import { ownFile } from "./user-files";
+
+const { PALM_MODEL_RUNS = "14", PALM_MODEL_SEED = "1", PALM_MODEL_SHRINK } = process.env;
+
+function start({ targets, ownFiles }, count) {
+  const world = createWorld();
+  const { project, home, env } = world;
+  const model = createModel(targets);
+  const own = ownFiles.map((path) => [path, ownFile(path)]);
+  project.write({
+    "palm.yaml": `targets: [${targets.join(", ")}]\n`,
+    ...Object.fromEntries(own.map(([path, { text }]) => [path, text])),
+  });
+  const kits = SOURCES.map((name) => [
+    name,
+    world.source(`acme/${name}`, filesOf(name, model.upstream[name])),
+  ]);
+  const run = {
+    ...world,
+    context: { cwd: project.path, home: home.path, env },
+    kits: Object.fromEntries(kits),
+    model,
+    /** The user's files as they would be without palm. */
+    own: Object.fromEntries(own),
+    /** Those of the user's own things that are switched off. */
+    ownOff: [],
+    /** The marks of the programs that the user said yes to, or wrote. */
+    allowed: new Set(),
+    trace: [`start with ${targets}, and the user's ${ownFiles}`],
+    count,
+    allow(id) {
+      const versions = run.model.pinned[thingOf(id).source][id];
+      for (const [part, version] of Object.entries(versions)) run.allowed.add(markOf(id, part, version));
+    },
+    /** Edits in place, as an editor does, so a script stays executable. */
+    rewrite: (path, change) =>
+      project.has(path)
+        ? writeFileSync(join(project.path, path), change(project.read(path)))
+        : project.write({ [path]: change(undefined) }),
+  };
+  return run;
+}
+
+async function play(sequence, count) {
+  const run = start(sequence, count);
+  try {
+    for (const step of [...sequence.first, ...sequence.steps]) {
+      const before = run.trace.length;
+      await takeStep(run, step);
+      await assertInvariants(run);
+      if (run.trace.length > before) count("steps");
+    }
+    const ids = Object.keys(run.model.wanted);
+    if (ids.length > 0) await command(run, "remove", { ids, force: true }, { names: ids });
+    if (run.ownOff.length > 0) await switchOwn(run, {});
+    await assertInvariants(run);
+    count("sequences");
+  } catch (error) {
+    error.message = `${error.message}\n\n${run.trace.join("\n")}`;
+    throw error;
+  } finally {
+    rmSync(run.root, { recursive: true, force: true });
+  }
+}
+
+test("any sequence of commands, hand edits and upstream changes keeps the promises", async () => {
+  const counts = {};
+  const count = (what) => {
+    counts[what] = (counts[what] ?? 0) + 1;
+  };
+  // Shrinking plays a sequence hundreds of times, so it waits to be asked for. A failure lists its steps anyway.
+  const options = {
+    seed: Number(PALM_MODEL_SEED),
+    numRuns: Number(PALM_MODEL_RUNS),
+    endOnFailure: !PALM_MODEL_SHRINK,
+  };
+  const { failed, errorInstance } = await fc.check(
+    fc.asyncProperty(sequences, (sequence) => play(sequence, count)),
+    options,
+  );
+  if (process.env.PALM_MODEL_RUNS) console.log(`Seed ${options.seed}`, JSON.stringify(counts));
+  if (failed) throw errorInstance;
+}, 0);
