@@ -184,3 +184,13 @@ test("switching needs no source but that of the entry, and disable needs none", 
   await project.ok("enable", "mine", "docs", "--offline");
   expect([".claude/skills/mine/SKILL.md", ".mcp.json"].map(project.has)).toEqual([true, true]);
 });
+
+test("a block that was removed while the user's AGENTS.md was off does not come back with it", async () => {
+  const { project } = withKit(TRIO, "codex");
+  const before = contents(project.write({ "AGENTS.md": "\uFEFF# Ours\r\n\r\nBe kind.\r\n" }));
+  await project.ok("install", "acme/kit", "style");
+  await project.ok("disable", "instruction:AGENTS.md");
+  await project.ok("remove", "style");
+  await project.write({ "AGENTS.md": null }).ok("enable", "instruction:AGENTS.md");
+  expect(contents(project)).toEqual(before);
+});

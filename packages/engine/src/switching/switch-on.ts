@@ -42,8 +42,9 @@ function restoreFile(
   const bytes = Buffer.from(base64, "base64");
   const expect = hashAt(disk, path);
   if (expect === sha256(bytes)) return;
-  // palm's blocks may have stayed behind, or come since. The old text gets those that are there now.
-  const mayHoldBlocks = subject.kind === "instruction" && expect !== undefined && isUtf8(bytes);
+  // palm's blocks may have stayed behind, come or gone since. The old text gets just those that are there now.
+  const isFileOrFree = expect !== undefined || disk.state(path).type === "missing";
+  const mayHoldBlocks = subject.kind === "instruction" && isFileOrFree && isUtf8(bytes);
   const now = mayHoldBlocks ? splitBlocks(disk.text(path)?.text ?? "", disk.show(path)) : undefined;
   if (now?.own.trim() !== "") {
     edits.create(path, { bytes, mode });
