@@ -15,18 +15,22 @@ export function spliceOf(before: string, after: string): Splice {
   while (at < most && before[at] === after[at]) at++;
   while (tail < most - at && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   const end = after.length - tail;
+  const old = before.slice(at, before.length - tail);
+  // However long two entries begin alike, the start of the one that goes is kept.
+  let alike = 0;
+  while (alike < Math.min(at, old.length) && before[at - 1 - alike] === old.at(-1 - alike)) alike++;
   return {
     at,
-    old: before.slice(at, before.length - tail),
+    old,
     new: after.slice(at, end),
-    before: after.slice(Math.max(0, at - CONTEXT), at),
+    before: after.slice(Math.max(0, at - Math.max(CONTEXT, alike + 1)), at),
     after: after.slice(end, end + CONTEXT),
   };
 }
 
 /**
  * What a deletion may have taken, without the commas and space around it. There are several readings, since
- * a splice starts late where the next entry begins as the deleted one did.
+ * a splice starts late where the next entry begins as the deleted one did. The earliest comes first.
  */
 export function readingsOf({ at, old, before }: Splice): { at: number; text: string }[] {
   const window = before + old;
@@ -39,5 +43,5 @@ export function readingsOf({ at, old, before }: Splice): { at: number; text: str
     if (lead !== -1 && isAtBoundary) readings.set(text, at - before.length + start + lead);
     if (window[start - 1] !== window[start - 1 + old.length]) break;
   }
-  return [...readings].map(([text, start]) => ({ at: start, text }));
+  return [...readings].map(([text, start]) => ({ at: start, text })).reverse();
 }

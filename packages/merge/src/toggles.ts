@@ -156,7 +156,7 @@ function undoExactly(
   const { before, after, old } = splice;
   const places = [
     splice.at,
-    ...[before, before.slice(-CONTEXT / 4)].flatMap((anchor) =>
+    ...[before.slice(-CONTEXT), before.slice(-CONTEXT / 4)].flatMap((anchor) =>
       [text.indexOf(anchor + splice.new), text.lastIndexOf(anchor + splice.new)].map((at) =>
         at === -1 ? -1 : at + anchor.length,
       ),

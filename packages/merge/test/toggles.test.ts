@@ -183,6 +183,14 @@ test.each([
   },
 );
 
+test("an item comes back as it was spelt, though a neighbour that began alike has gone meanwhile", () => {
+  const { off } = containersOf("json");
+  const item = (last) => `{"matcher": "Bash", "type": "command", "command": "echo ${last}", "size": 1.0}`;
+  const original = `{"off": [${item("a")}, ${item("b")}]}`;
+  const [{ id }] = openShared(original, "json", file).entries(off);
+  expect(toggled(original, [{ op: "take", container: off, id }]).undo([0], "{}\n")).toContain(item("a"));
+});
+
 test("a toggle for good changes only its key", () => {
   const toggle = { op: "set", container: containersOf("yaml").servers, id: "a", key: "enabled", value: true };
   expect(applyForGood("servers:\n  a: {enabled: false}  # mine\n", toggle, file)).toBe(
