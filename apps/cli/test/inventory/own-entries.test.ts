@@ -194,3 +194,13 @@ test("a block that was removed while the user's AGENTS.md was off does not come 
   await project.write({ "AGENTS.md": null }).ok("enable", "instruction:AGENTS.md");
   expect(contents(project)).toEqual(before);
 });
+
+test("a plain enable also holds for a harness that is a target again later", async () => {
+  const { project } = withKit(TRIO, "claude,cursor");
+  await project.ok("install", "acme/kit", "reviewer");
+  await project.ok("disable", "reviewer", "--target", "claude");
+  await project.ok("init", "--target", "cursor", "--force");
+  await project.ok("enable", "reviewer");
+  await project.ok("init", "--target", "claude,cursor", "--force");
+  expect(written(project)).toEqual([".claude/agents/reviewer.md", ".cursor/agents/reviewer.md"]);
+});

@@ -23,7 +23,8 @@ export function withSwitch(
   const all = current.targets ?? manifest.targets;
   const before = current.enabled === false ? all : (current.disabledFor ?? []);
   const asked = all.filter((id) => only?.includes(id) ?? true);
-  const off = on ? before.filter((id) => !asked.includes(id)) : unique([...before, ...asked]);
+  // A plain `enable` also covers a harness that is no target just now, or it would be off there on its return.
+  const off = on ? before.filter((id) => only && !asked.includes(id)) : unique([...before, ...asked]);
   const isAllOff = !(on && !only) && all.every((id) => off.includes(id));
   const entry: Entry = {
     ...current,
