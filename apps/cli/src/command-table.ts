@@ -8,6 +8,8 @@ export interface CommandSpec {
   args?: string;
   summary: string;
   flags: readonly (keyof Flags)[];
+  /** For the flags that mean something else here. */
+  flagHelp?: Partial<Record<keyof Flags, string>>;
   /** What the shell offers for its arguments: a list that palm prints, or fixed words. */
   completes?: "installed" | "scanned" | "sources" | readonly string[];
   /** Shown at the end of its `--help`. */
@@ -205,6 +207,11 @@ Examples:
     args: "<source> [names...]",
     summary: "show how a source converts for each harness",
     flags: ["target", "root", "bridge", "out", "review", "strict"],
+    flagHelp: {
+      review: "also show every script",
+      strict: "exit with 1 on any finding",
+      global: "convert for the home folder, not for a project",
+    },
     help: `For the authors of plugins. It needs no project, and installs nothing.
 
 Examples:

@@ -44,7 +44,8 @@ function register(program: Command, spec: CommandSpec): Command {
     .aliases(spec.aliases ?? []);
   if (spec.args) command.arguments(spec.args);
   for (const flag of [...spec.flags, ...COMMON_FLAGS]) {
-    const [syntax, help, collect] = FLAGS[flag];
+    const [syntax, usual, collect] = FLAGS[flag];
+    const help = spec.flagHelp?.[flag] ?? usual;
     if (collect) command.option(syntax, help, collect);
     else command.option(syntax, help);
   }

@@ -1,4 +1,12 @@
-import { type Container, type EntityKind, own, type ScopeName, unique } from "@palm/core/internal";
+import {
+  type Container,
+  cached,
+  ENTITY_KINDS,
+  type EntityKind,
+  own,
+  type ScopeName,
+  unique,
+} from "@palm/core/internal";
 import { BLOCKS } from "./instructions/block";
 import type { Condition, Machine, Options, Place, PlaceRule, Places, Target } from "./target";
 
@@ -37,7 +45,14 @@ export function isShared({ path }: Place): boolean {
 }
 
 /** Each file or folder that a target uses for a kind, the main one first. */
-export function holdersOf(target: Target, kind: EntityKind): Holding[] {
+export function holdersOf(target: Target, kind: EntityKind): readonly Holding[] {
+  return cached(holdings, target, () => holdingsOf(target))[kind];
+}
+
+/** Each entity asks several times for each target. */
+const holdings = new WeakMap<Target, Record<EntityKind, Holding[]>>();
+
+function holdingsOf(target: Target): Record<EntityKind, Holding[]> {
   const { skills, agents, instructions, hooks, servers = [] } = target;
   const list = instructions?.listedIn;
   const byKind: Record<EntityKind, (Holding | undefined)[]> = {
@@ -57,7 +72,8 @@ export function holdersOf(target: Target, kind: EntityKind): Holding[] {
     ],
     mcp: servers.map(({ places, format }) => ({ places, holder: holderOf(format.container) })),
   };
-  return byKind[kind].filter((item) => item !== undefined);
+  const present = ENTITY_KINDS.map((kind) => [kind, byKind[kind].filter((item) => item !== undefined)]);
+  return Object.fromEntries(present);
 }
 
 /** Where a target keeps a kind, or why it has no place for it. */
