@@ -17,6 +17,9 @@ export interface Step {
   /** How the new file is written. */
   options?: WriteOptions;
   isBackup?: boolean;
+  /** As in its change. */
+  isPrecious?: boolean;
+  isRecord?: boolean;
 }
 
 /** What a transaction is about to do. */

@@ -3,7 +3,6 @@ import { attempt, groupBy, PalmError } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { guarded } from "./errors";
 import {
-  bytesAt,
   type FileSystem,
   patiently,
   realFileSystem,
@@ -23,6 +22,7 @@ import {
 import { isFolder, modeOf } from "./read";
 import { removeFolders, rollBack } from "./recovery";
 import { newBackupFolder, type ScopeState } from "./state";
+import { StalePlan, verify } from "./verify";
 
 /** One file to write or delete. */
 export interface Change {
@@ -34,6 +34,8 @@ export interface Change {
   content: Content | undefined;
   /** Keeps the old bytes under this relative path in a backup folder. */
   backupAs?: string;
+  /** The file says what the others should be. Once it has been replaced by someone else, a killed run is not taken up. */
+  isRecord?: boolean;
 }
 
 export interface Content {
@@ -53,13 +55,6 @@ export interface Transaction {
   changes: readonly Change[];
   /** Folders to remove afterwards if they are empty, innermost first. */
   prune: readonly string[];
-}
-
-/** Another program changed a file after the plan read it. Nothing was written; plan again. */
-export class StalePlan extends PalmError {
-  constructor(readonly path: string) {
-    super("E_CONFLICT", `${path} keeps changing while palm works. Nothing was written.`);
-  }
 }
 
 /** Several changes to one file as a single one, in the place of the last. */
@@ -108,7 +103,7 @@ function journalFor(
 ): { journal: Journal; contents: Contents } {
   const contents = new Map<string, Uint8Array>();
   const backups: Step[] = [];
-  const edits = changes.map(({ path, expect: before, content, backupAs }): Step => {
+  const edits = changes.map(({ path, expect: before, content, backupAs, isRecord }): Step => {
     const original = before === undefined ? undefined : verify(path, before);
     const mode = original && modeOf(path);
     if (before && original) contents.set(before, original);
@@ -119,7 +114,15 @@ function journalFor(
     if (!content) return { path, before, mode };
     const after = sha256(content.bytes);
     contents.set(after, content.bytes);
-    return { path, before, after, mode, options: optionsFor(mode, content) };
+    return {
+      path,
+      before,
+      after,
+      mode,
+      options: optionsFor(mode, content),
+      isPrecious: content.isPrecious,
+      isRecord,
+    };
   });
   const steps = [...backups, ...edits];
   return { journal: { steps, folders: missingFolders(steps), prune }, contents };
@@ -165,12 +168,6 @@ function optionsFor(old: number | undefined, content: Content): WriteOptions {
     // A file that can be made again cannot lose something to a power cut.
     durable: old !== undefined || content.isPrecious,
   };
-}
-
-function verify(path: string, expect: string | undefined): Buffer | undefined {
-  const bytes = guarded("read", path, () => bytesAt(path));
-  if ((bytes && sha256(bytes)) !== expect) throw new StalePlan(path);
-  return bytes;
 }
 
 function nextMode(old: number | undefined, { executable, isPrivate }: Content): number {

@@ -59,7 +59,8 @@ function operations() {
   const closing = calls.findIndex(({ name, path }) => name === "removeFile" && path.endsWith("journal"));
   const numbers = [...calls.keys()];
   expect(closing).toBeGreaterThan(8);
-  return { undoable: numbers.slice(0, closing + 1), tidying: numbers.slice(closing + 1) };
+  const last = calls.findLastIndex(({ name }) => name === "rename");
+  return { last, undoable: numbers.slice(0, closing + 1), tidying: numbers.slice(closing + 1) };
 }
 
 /** A run that stops for good at an operation, with no rollback, as a killed one does. */
@@ -84,12 +85,13 @@ test("rolls back whichever operation fails", () => {
   }
 });
 
-test("the next run undoes a run that was killed at any operation", () => {
-  for (const first of operations().undoable) {
+test("the next run undoes a run that was killed at any operation, unless it had made all its changes", () => {
+  const { undoable, last } = operations();
+  for (const first of undoable) {
     const { snapshot, before, state } = killedAt(first);
     recover(state);
 
-    expect(snapshot(), `operation ${first}`).toEqual(before);
+    expect(snapshot(), `operation ${first}`).toEqual(first > last ? AFTER : before);
   }
 });
 
@@ -102,7 +104,7 @@ test("a run that was killed while tidying up stands", () => {
 });
 
 test("a recovery that is itself killed at any operation is finished by the next", () => {
-  const last = operations().undoable.at(-1);
+  const { last } = operations();
   for (let first = 0, isDone = false; !isDone; first++) {
     const { snapshot, before, state } = killedAt(last);
     const files = faultyFileSystem((number) => number >= first);
@@ -129,7 +131,7 @@ test("recovery leaves what the user changed after the kill", () => {
 });
 
 test("recovery ends even when the user has put files where a deleted file was", () => {
-  const { at, snapshot, state } = killedAt(operations().undoable.at(-1));
+  const { at, snapshot, state } = killedAt(operations().last);
   writeFileSync(at("was-file/mine.md"), "mine", { mode: 0o600 });
 
   expect(recover(state)).toEqual({ outcome: "undone" });

@@ -77,15 +77,20 @@ function recoverAndWrite(pass: Pass): Promise<Report> {
   return withNotes(recovery ? [recoveryNote(pass.scope, recovery)] : [], () => write(pass));
 }
 
-function recoveryNote(scope: Scope, recovery: Recovery): Note {
-  if (recovery.outcome === "undone") return info("recovered", "Undid a run that was cut short.");
-  if (recovery.outcome === "finished")
-    return info(
-      "recovered",
-      "Finished a run that was cut short, since a file it wrote was edited afterwards.",
-    );
-  const message = `A run was cut short, and its journal is damaged, so it was not undone. The journal is now in ${recovery.keptIn}. ${commandLine(scope, ["check"])} shows what is amiss.`;
-  return warning("recovered", message, { path: recovery.keptIn });
+const RECOVERIES: Record<Recovery["outcome"], string> = {
+  undone: "Undid a run that was cut short.",
+  finished: "Finished a run that was cut short.",
+  damaged: "A run was cut short, and its journal is damaged, so it was not undone.",
+  outdated: "A run was cut short, and its lock or folders have been replaced since, so it was not undone.",
+};
+
+function recoveryNote(scope: Scope, { outcome, keptIn: path }: Recovery): Note {
+  if (path === undefined) return info("recovered", RECOVERIES[outcome]);
+  const rest =
+    outcome === "undone" || outcome === "finished"
+      ? `What it had copied of yours is in ${path}.`
+      : `The journal is now in ${path}. ${commandLine(scope, ["check"])} shows what is amiss.`;
+  return warning("recovered", `${RECOVERIES[outcome]} ${rest}`, { path });
 }
 
 /** A failure tells these notes too, since they may be its reason. */

@@ -52,7 +52,7 @@ function sweep(folder: string): void {
 }
 
 function erase(path: string): void {
-  fs.rmSync(path, { recursive: true, force: true });
+  fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 });
 }
 
 export function openCache(cacheFolder: string, url: string): RepositoryCache {
@@ -128,7 +128,12 @@ export function clearCache(cacheFolder: string, { dryRun }: { dryRun: boolean })
     const files = names
       .map((name) => fs.lstatSync(join(folder, name), { throwIfNoEntry: false }))
       .filter((stats) => stats?.isFile());
-    if (!dryRun) for (const path of [folder, join(cacheFolder, ".gitignore")]) erase(path);
+    if (!dryRun && fs.existsSync(cacheFolder)) {
+      // Moved aside first, since another run may be filling it.
+      if (fs.existsSync(folder)) fs.renameSync(folder, join(cacheFolder, `tmp-${randomUUID()}`));
+      const leftovers = fs.readdirSync(cacheFolder).filter((name) => /^tmp-[\da-f-]{36}$/.test(name));
+      for (const name of [...leftovers, ".gitignore"]) erase(join(cacheFolder, name));
+    }
     return files.reduce((sum, stats) => sum + (stats?.size ?? 0), 0);
   });
 }

@@ -98,8 +98,9 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Findi
   const cutShort = finding("out-of-sync", "A run was cut short, and is not recovered yet.", {
     fix: commandLine(scope, ["install"]),
   });
+  // The other findings would blame the user for what palm left half written.
+  if (needsRecovery(scope.state)) return [cutShort];
   return [
-    ...(needsRecovery(scope.state) ? [cutShort] : []),
     ...manifestFindings(workspace, manifest),
     ...sourced,
     ...perEntry,

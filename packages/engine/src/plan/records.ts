@@ -116,6 +116,7 @@ function lockChange({ scope, disk, isRebuilding, wasMerged, lock: before }: Work
       expect: old?.hash,
       content: { bytes },
       backupAs: isRebuilding ? backupName(disk, path) : undefined,
+      isRecord: true,
     },
   ];
 }

@@ -1,6 +1,8 @@
+import { renameSync, rmSync } from "node:fs";
 import { realFileSystem } from "@palm/disk";
 import { check, remove, sync } from "@palm/engine";
 import { expect, test } from "vitest";
+import { link } from "../../../../apps/cli/test/support/world";
 import { rehearse } from "./scenarios";
 import { brokenFiles, crashingAt, faulty, missingScripts } from "./support";
 
@@ -32,13 +34,13 @@ async function crashEachRecovery({ tree, restore, next, now }, expected, isWhole
 }
 
 test.each([
-  ["update", 17],
-  ["disable", 25],
-  ["adopt", 25],
+  ["update", 16],
+  ["disable", 27],
+  ["adopt", 32],
 ])("undoing a crashed %s can itself crash at each of its %i operations", async (name, points) => {
   const stage = await rehearse(name);
-  const { attempt, closing, before, after } = stage;
-  await attempt(crashingAt(closing));
+  const { attempt, last, before, after } = stage;
+  await attempt(crashingAt(last));
   expect(await crashEachRecovery(stage, before, (left) => brokenFiles(left, before, after))).toBe(points);
 });
 
@@ -109,8 +111,8 @@ test("a config that a harness saves before any operation of an install loses not
 });
 
 test("the backup of a file outlives the undoing of a run that can no longer put it back", async () => {
-  const { attempt, closing, project, next, now } = await rehearse("install --force");
-  await attempt(crashingAt(closing));
+  const { attempt, last, project, next, now } = await rehearse("install --force");
+  await attempt(crashingAt(last));
   project.write({ ".claude/rules/style.md": null });
 
   await next();
@@ -125,4 +127,72 @@ test("a run that fails after a harness has saved a config it wrote keeps that co
 
   await next();
   expect(now()).toEqual(themed(after));
+});
+
+test.each([
+  ["disable", { ".claude/agents/helper.md": "Another.\n" }, "Do helper."],
+  ["adopt", { ".claude/skills/notes": null }, "Do notes."],
+])(
+  "after a crash at any point of %s, replacing the original loses no copy that palm made",
+  async (name, edit, text) => {
+    const { attempt, calls, project, tree, next } = await rehearse(name);
+    const plain = (content) =>
+      content.replace(/"base64": "(.*?)"/, (_, data) => Buffer.from(data, "base64").toString());
+    const hasCopy = () =>
+      Object.entries(tree()).some(
+        ([path, content]) => !/journal|\.tmp$/.test(path) && plain(content).includes(text),
+      );
+    let copies = 0;
+    for (const number of calls.keys()) {
+      await attempt(crashingAt(number));
+      project.write(edit);
+      if (!hasCopy()) continue;
+      copies++;
+      await next();
+      expect(hasCopy(), `operation ${number}`).toBe(true);
+    }
+    expect(copies).toBeGreaterThan(3);
+  },
+);
+
+test("a crashed removal writes no hook into another project at the same path", async () => {
+  const { attempt, last, project, next } = await rehearse("remove");
+  await attempt(crashingAt(last));
+  rmSync(project.path, { recursive: true });
+  project.write({ "palm.yaml": "targets: [claude]\n" });
+
+  await next();
+  expect(project.files()).toEqual(["palm.yaml"]);
+});
+
+test("recovery follows no link that has appeared since", async () => {
+  const { attempt, last, project, folder, next } = await rehearse("install");
+  await attempt(crashingAt(last));
+  const outside = folder("outside");
+  renameSync(`${project.path}/.claude/rules`, outside.path);
+  project.write({ ".claude/rules": link(outside.path) });
+
+  await next();
+  expect(outside.files()).toEqual(["style.md"]);
+});
+
+test("a config that a harness saves during a recovery keeps the save", async () => {
+  const { attempt, last, project, next } = await rehearse("install");
+  await attempt(crashingAt(last));
+  await next(faulty((number) => number === 0 && !saveTheme(project)));
+  expect(JSON.parse(project.read(SETTINGS))).toMatchObject({ theme: "dark" });
+});
+
+test("a crashed run whose result has since come from git is not undone", async () => {
+  const { attempt, calls, last, tree, restore, next, now, after } = await rehearse("install");
+  await attempt(faulty(() => false));
+  const merged = inProject(tree());
+  await attempt(crashingAt(Math.min(last, writeOf(calls, "gate.sh") + 1)));
+  restore({
+    ...Object.fromEntries(Object.entries(tree()).filter(([name]) => name.startsWith("home/"))),
+    ...merged,
+  });
+
+  await next();
+  expect(now()).toEqual(after);
 });

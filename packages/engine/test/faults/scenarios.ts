@@ -88,6 +88,10 @@ export async function rehearse(name) {
     calls,
     /** The operation that makes the run count. Those after it only tidy up. */
     closing: calls.findLastIndex(({ path }) => path.endsWith("journal/journal")),
+    /** The one that makes its last change. From then on a crash is finished, not undone. */
+    last: calls.findLastIndex(
+      ({ name, path }) => /rename|removeFile/.test(name) && !path.includes("/journal/"),
+    ),
     before: timeless(saved),
     after: timeless(tree()),
     now: () => timeless(tree()),

@@ -70,10 +70,12 @@ export function createStage({ global = false } = {}) {
   return { ...world, context, tree, restore, next };
 }
 
-/** A tree with the time of each backup left out. */
+/** A tree with the time of each backup left out, and without the copies that a recovery keeps and tells of. */
 export const timeless = (tree) =>
   Object.fromEntries(
-    Object.entries(tree).map(([name, content]) => [name.replace(/backups\/[^/]+/, "backups/*"), content]),
+    Object.entries(tree)
+      .filter(([name]) => !/state\/backups(\/recovered(\/|$)|$)/.test(name))
+      .map(([name, content]) => [name.replace(/backups\/[^/]+/, "backups/*"), content]),
   );
 
 const isScratch = (name) => /\/journal\/|\/\.palm-\w+\.tmp$/.test(name);

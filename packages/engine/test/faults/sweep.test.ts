@@ -21,7 +21,7 @@ const FAULT_POINTS = [
 test.each(FAULT_POINTS)(
   "%s is all or nothing, whichever of its %i file operations fails or crashes",
   async (name, points) => {
-    const { attempt, calls, closing, before, after, now, next } = await rehearse(name);
+    const { attempt, calls, closing, last, before, after, now, next } = await rehearse(name);
     expect(calls.length).toBe(points);
     expect(namedScripts({ ...before, ...after }).length).toBeGreaterThan(0);
 
@@ -40,7 +40,7 @@ test.each(FAULT_POINTS)(
         expect(brokenFiles(left, before, after), where).toEqual([]);
         expect(missingScripts(left), where).toEqual([]);
         await next();
-        expect(now(), where).toEqual(isDone ? after : before);
+        expect(now(), where).toEqual(isDone || (fault !== "failure" && number > last) ? after : before);
       }
     }
   },

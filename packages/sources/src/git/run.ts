@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { defined, interrupted, PalmError } from "@palm/core/internal";
 import { type SimpleGit, simpleGit } from "simple-git";
@@ -85,7 +86,8 @@ async function run<T>(call: Call, options: GitOptions, task: (git: SimpleGit) =>
   } catch (cause) {
     if (options.signal?.aborted) throw interrupted();
     const message = cause instanceof Error ? cause.message : String(cause);
-    if (/spawn git ENOENT/.test(message)) {
+    // Node says the same of a working folder that has gone.
+    if (/spawn git ENOENT/.test(message) && existsSync(call.cwd)) {
       throw new PalmError("E_SOURCE", "palm needs git, and found none on the PATH. Install git.", { cause });
     }
     throw new GitFailure(message.trim(), silence.signal.aborted);

@@ -1,0 +1,18 @@
+import { PalmError } from "@palm/core/internal";
+import { sha256 } from "@palm/core/internal/hash";
+import { guarded } from "./errors";
+import { bytesAt } from "./files";
+
+/** Another program changed a file after the plan read it. Nothing was written; plan again. */
+export class StalePlan extends PalmError {
+  constructor(readonly path: string) {
+    super("E_CONFLICT", `${path} keeps changing while palm works. Nothing was written.`);
+  }
+}
+
+/** Gives the bytes of a file, which must still have the hash that was seen. */
+export function verify(path: string, expect: string | undefined): Buffer | undefined {
+  const bytes = guarded("read", path, () => bytesAt(path));
+  if ((bytes && sha256(bytes)) !== expect) throw new StalePlan(path);
+  return bytes;
+}
