@@ -1,45 +1,18 @@
-// Usage: node scripts/bench.mjs [--runs 7] [suite or scenario...]
+// Usage: node scripts/bench.mjs [--runs 7] [--source <git folder>] [peers | suite | scenario]...
 // Times the built binary. Every run gets a new project and a new home, so the cache starts cold.
-import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { EVERYDAY } from "./bench/everyday.mjs";
 import { GROWTH } from "./bench/growth.mjs";
 import { LIMITS } from "./bench/limits.mjs";
+import { median, publish, REPORT_USAGE } from "./bench/measure.mjs";
+import { compareWithPeers } from "./bench/peers.mjs";
 import { BINARY, createScratch, temporaryFolder } from "./lib/scratch.mjs";
 
 const SUITES = { everyday: EVERYDAY, growth: GROWTH, limits: LIMITS };
 const SCENARIOS = Object.assign({}, ...Object.values(SUITES));
-
-// Node has no measure of a child's memory or CPU time, so the child reports its own on a spare descriptor.
-// On Linux a child's maxRSS starts at its parent's size, so there the peak comes from /proc.
-const REPORT_USAGE = `const { existsSync, readFileSync, writeSync } = require("node:fs");
-process.on("exit", () => {
-  const status = existsSync("/proc/self/status") ? readFileSync("/proc/self/status", "utf8") : "";
-  const usage = process.resourceUsage();
-  writeSync(3, JSON.stringify({ ...usage, maxRSS: Number(/VmHWM:\\s*(\\d+)/.exec(status)?.[1] ?? usage.maxRSS) }));
-});
-`;
-
-/** Through fast-import, since a source may have too many files to write out. */
-function publish(root, files) {
-  const { project, git } = createScratch(root);
-  // As on GitHub, so that palm takes its blobless route.
-  git("config", "uploadpack.allowFilter", "true");
-  const entries = [...files].map(
-    ([path, text]) => `M 644 inline ${path}\ndata ${Buffer.byteLength(text)}\n${text}\n`,
-  );
-  const commit = "commit refs/heads/main\ncommitter palm <palm@example.com> 0 +0000\ndata 4\nAdd\n";
-  execFileSync("git", ["fast-import", "--quiet"], {
-    cwd: project,
-    env: { PATH: process.env.PATH, HOME: root, GIT_CONFIG_NOSYSTEM: "1" },
-    input: commit + entries.join(""),
-  });
-  return pathToFileURL(project).href;
-}
 
 function measure({ source, before, timed, verify, script = BINARY, refusal }, runs, root) {
   const files = source();
@@ -67,12 +40,6 @@ function measure({ source, before, timed, verify, script = BINARY, refusal }, ru
   });
 }
 
-function median(numbers) {
-  const sorted = numbers.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return Math.round((sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2);
-}
-
 function summarise(samples) {
   const times = samples.map(({ milliseconds }) => milliseconds);
   return {
@@ -85,30 +52,33 @@ function summarise(samples) {
 }
 
 const { values, positionals } = parseArgs({
-  options: { runs: { type: "string", default: "7" } },
+  options: { runs: { type: "string", default: "7" }, source: { type: "string" } },
   allowPositionals: true,
 });
-const names = (positionals.length > 0 ? positionals : ["everyday"]).flatMap((name) =>
+const names = (positionals.length > 0 ? positionals : ["peers"]).flatMap((name) =>
   Object.hasOwn(SUITES, name) ? Object.keys(SUITES[name]) : name,
 );
-if (!/^[1-9]\d*$/.test(values.runs) || !names.every((name) => Object.hasOwn(SCENARIOS, name))) {
+if (
+  !/^[1-9]\d*$/.test(values.runs) ||
+  !names.every((name) => name === "peers" || Object.hasOwn(SCENARIOS, name))
+) {
   console.error(
-    `Usage: node scripts/bench.mjs [--runs 7] [${Object.keys({ ...SUITES, ...SCENARIOS }).join(" | ")}]...`,
+    `Usage: node scripts/bench.mjs [--runs 7] [--source <git folder>] [peers | ${Object.keys({ ...SUITES, ...SCENARIOS }).join(" | ")}]...`,
   );
   process.exit(2);
 }
 
 const root = temporaryFolder("palm-bench-");
 try {
-  const rows = names.map((name) => {
-    return [name, summarise(measure(SCENARIOS[name], Number(values.runs), join(root, name)))];
-  });
+  const runs = Number(values.runs);
+  console.log(`Node ${process.version}, ${availableParallelism()} x ${cpus()[0]?.model}, ${runs} runs`);
+  if (names.includes("peers")) await compareWithPeers(join(root, "peers"), runs, values.source);
+  const rows = names
+    .filter((name) => name !== "peers")
+    .map((name) => [name, summarise(measure(SCENARIOS[name], runs, join(root, name)))]);
+  if (rows.length > 0) console.table(Object.fromEntries(rows));
   console.log(
-    `Node ${process.version}, ${availableParallelism()} x ${cpus()[0]?.model}, ${values.runs} runs`,
-  );
-  console.table(Object.fromEntries(rows));
-  console.log(
-    "Time includes Node's start and git. CPU time and the resident peak are those of palm's process, without git.",
+    "Time includes Node's start and git. CPU time and the resident peak are those of the tool's own process.",
   );
 } finally {
   rmSync(root, { recursive: true, force: true });

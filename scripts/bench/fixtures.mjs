@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
@@ -105,4 +106,43 @@ export function claudeState(megabytes) {
   const count = Math.ceil((megabytes * 1e6) / JSON.stringify({ a: { b: { history } } }, undefined, 2).length);
   const projects = Array.from({ length: count }, (_, index) => [`/code/project-${index}`, { history }]);
   return JSON.stringify({ projects: Object.fromEntries(projects), mcpServers: {} }, undefined, 2);
+}
+
+/** Text that is the same on every run, and compresses about as well as prose and code do. */
+function filler(seed, bytes) {
+  const noise = createHash("shake256", { outputLength: Math.ceil(bytes / 6) })
+    .update(seed)
+    .digest();
+  return Array.from(
+    noise,
+    (byte) => `${WORDS[byte % WORDS.length]}${byte >> 5}${byte < 24 ? "\n" : " "}`,
+  ).join("");
+}
+
+const WORDS =
+  "read plan test file with then step name code each line user path task note make from into keep list".split(
+    " ",
+  );
+
+/** 400 skills of 18 MB in all, among 70 MB of files that are no part of any. */
+export function largeRepository() {
+  const skills = Array.from({ length: 400 }, (_, index) => {
+    const name = `skill-${index + 1}`;
+    const references = index % 4 === 0 ? 8 : 0;
+    return [
+      [
+        `skills/${name}/SKILL.md`,
+        `---\nname: ${name}\ndescription: Use for ${name}\n---\n${filler(name, 9000)}`,
+      ],
+      ...Array.from({ length: references }, (_, page) => [
+        `skills/${name}/references/page-${page}.md`,
+        filler(`${name}/${page}`, 18_000),
+      ]),
+    ];
+  });
+  const unrelated = Array.from({ length: 700 }, (_, index) => [
+    `website/page-${index}.html`,
+    filler(`site/${index}`, 100_000),
+  ]);
+  return new Map([...skills.flat(), ...unrelated]);
 }

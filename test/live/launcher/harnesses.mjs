@@ -19,8 +19,11 @@ export function installHarnesses() {
   return Object.fromEntries(Object.entries(PINS.harnesses).map(([id, harness]) => [id, install(harness)]));
 }
 
-/** @type {(harness: Harness) => Install} */
-function install({ pin, needsNode = "0" }) {
+/**
+ * Installs one pinned package, and finds a Node that is new enough for it.
+ * @type {(harness: Harness) => Install}
+ */
+export function install({ pin, needsNode = "0" }) {
   const isNewEnough = process.versions.node.localeCompare(needsNode, "en", { numeric: true }) >= 0;
   const node = isNewEnough ? process.execPath : pinnedNode();
   if (!node) return { skipped: `it needs Node ${needsNode} or later, or micromamba on the PATH to get one` };
