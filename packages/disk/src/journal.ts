@@ -38,7 +38,7 @@ export type Contents = ReadonlyMap<string, Uint8Array>;
 type Pack = [hash: string, size: number][];
 
 const JOURNAL_FILE = "journal";
-const PACK_BYTES = 32 * 1024 * 1024;
+const PACK_BYTES = 8 * 1024 * 1024;
 const PRIVATE = { mode: 0o600, durable: true };
 
 /** Covers the format's version, so that a journal of another format is never acted on. */

@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { attempt, groupBy, PalmError } from "@palm/core/internal";
+import { attempt, cached, groupBy, PalmError } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { guarded } from "./errors";
 import {
@@ -103,6 +103,8 @@ function journalFor(
 ): { journal: Journal; contents: Contents } {
   const contents = new Map<string, Uint8Array>();
   const backups: Step[] = [];
+  // The copies of a skill share their bytes.
+  const hashes = new Map<Uint8Array, string>();
   const edits = changes.map(({ path, expect: before, content, backupAs, isRecord }): Step => {
     const original = before === undefined ? undefined : verify(path, before);
     const mode = original && modeOf(path);
@@ -112,7 +114,7 @@ function journalFor(
       backups.push({ path: join(backup, backupAs), after: before, options, isBackup: true });
     }
     if (!content) return { path, before, mode };
-    const after = sha256(content.bytes);
+    const after = cached(hashes, content.bytes, () => sha256(content.bytes));
     contents.set(after, content.bytes);
     return {
       path,

@@ -13,10 +13,10 @@ import {
 import type { FileState } from "@palm/disk/internal";
 import type { Lock, LockEntry, LockedFile, LockedOutput } from "@palm/lock/internal";
 import type { Entry } from "@palm/merge/internal";
-import { type Location, locationsOf } from "@palm/targets/internal";
+import { type Location, locationsOf, type Target } from "@palm/targets/internal";
 import { isExact, isOwnAsset, scriptsOf } from "./assets";
 import type { DiskView } from "./disk-view";
-import { type Homes, locate, type Scope, show } from "./scope";
+import { type Homes, locate, type Scope, show, targetsOf } from "./scope";
 
 /** One output of one entry, at the place on disk where it really is. */
 export interface Claim {
@@ -46,7 +46,7 @@ export function claimsOf(
   entry: LockEntry,
   from: { outputs?: readonly Output[]; homes?: Homes } = {},
 ): Claim[] {
-  const locations = locationsFor(scope, entry);
+  const locations = entry.outputs.some(({ type }) => type === "fragment") ? locationsFor(scope, entry) : [];
   const hasKin =
     entry.kind === "hook" && entry.scripts !== undefined && isAsset(entry.scripts) && !from.outputs;
   const ids = new Set(entry.outputs.flatMap((locked) => (locked.type === "fragment" ? locked.id : [])));
@@ -122,12 +122,13 @@ export function assertLockFits(scope: Scope, lock: Lock): void {
     if (cached(seen, label(entry), () => entry) !== entry) {
       throw new PalmError("E_PARSE", `${file} lists ${label(entry)} twice.`);
     }
-    const locations = locationsFor(scope, entry);
-    const stray = entry.outputs.find(
-      (locked) =>
-        !isOwnAsset(scope.name, entry, locked) &&
-        !locations.some((location) => fits(location, entry, locked)),
-    );
+    const outside = (outputs: readonly LockedOutput[], targets: readonly Target[]): LockedOutput[] => {
+      const locations = outputs.length > 0 ? locationsFor(scope, entry, targets) : [];
+      return outputs.filter((locked) => !locations.some((location) => fits(location, entry, locked)));
+    };
+    const placed = entry.outputs.filter((locked) => !isOwnAsset(scope.name, entry, locked));
+    // Its own targets nearly always account for all, and are far fewer.
+    const [stray] = outside(outside(placed, targetsOf(scope, entry.targets)), scope.adapters);
     const escaping = scriptsOf(entry)
       .map(({ inScope }) => inScope)
       .find((path) => !isSafePath(path) || (path.startsWith("<") && !isAsset(path)));
@@ -140,8 +141,12 @@ export function assertLockFits(scope: Scope, lock: Lock): void {
   }
 }
 
-function locationsFor(scope: Scope, { kind, name, at, subfolders }: LockEntry): Location[] {
-  return kind === "plugin" ? [] : locationsOf({ kind, name, at, subfolders }, scope.adapters, scope.name);
+function locationsFor(
+  scope: Scope,
+  { kind, name, at, subfolders }: LockEntry,
+  targets: readonly Target[] = scope.adapters,
+): Location[] {
+  return kind === "plugin" ? [] : locationsOf({ kind, name, at, subfolders }, targets, scope.name);
 }
 
 function fits(location: Location, entry: LockEntry, locked: LockedOutput): boolean {
