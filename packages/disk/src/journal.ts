@@ -38,7 +38,7 @@ export type Contents = ReadonlyMap<string, Uint8Array>;
 type Pack = [hash: string, size: number][];
 
 const JOURNAL_FILE = "journal";
-const PACK_BYTES = 8 * 1024 * 1024;
+const PACK_BYTES = 4 * 1024 * 1024;
 const PRIVATE = { mode: 0o600, durable: true };
 
 /** Covers the format's version, so that a journal of another format is never acted on. */
@@ -52,9 +52,17 @@ export function openJournal(
 ): void {
   files.makeFolder(state.journal);
   const packs = inPacks(contents);
+  // One buffer serves every pack, or the run would hold all its contents twice.
+  const buffer = Buffer.allocUnsafe(
+    Math.max(0, ...packs.map((pack) => pack.reduce((sum, [, size]) => sum + size, 0))),
+  );
   for (const [index, pack] of packs.entries()) {
-    const bytes = Buffer.concat(pack.flatMap(([hash]) => contents.get(hash) ?? []));
-    files.write(join(state.journal, String(index)), bytes, PRIVATE);
+    let end = 0;
+    for (const [hash, size] of pack) {
+      buffer.set(contents.get(hash) ?? [], end);
+      end += size;
+    }
+    files.write(join(state.journal, String(index)), buffer.subarray(0, end), PRIVATE);
   }
   const text = JSON.stringify({ journal, packs });
   replaceFile(files, join(state.journal, JOURNAL_FILE), encode(`${checksum(text)}\n${text}`), PRIVATE);

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, encode } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
@@ -158,4 +158,23 @@ test("a file that another program changes during the run is kept, and the rest i
     StalePlan,
   );
   expect(project.snapshot()).toEqual({ ...before, "was-folder/b.md": ["theirs", 0o644] });
+});
+
+test("a killed run of many megabytes is undone byte for byte", () => {
+  const texts = Object.fromEntries(
+    ["a", "b", "c", "d"].map((name, index) => [name, name.repeat((4 - index) << 20)]),
+  );
+  const { at, state, snapshot } = createProject(texts);
+  const before = snapshot();
+  const changes = Object.entries(texts).map(([name, text]) => ({
+    path: at(name),
+    expect: sha256(text),
+    content: undefined,
+  }));
+  const files = faultyFileSystem(() => !existsSync(at("c")));
+  attempt(() => commit({ changes, prune: [] }, state, files));
+  expect(Object.keys(snapshot())).toEqual(["d"]);
+
+  recover(state);
+  expect(snapshot()).toEqual(before);
 });
