@@ -9,7 +9,7 @@ const SCOPES = ["project", "global"];
 
 const code = (text) => `\`${text}\``;
 
-/** The text of docs/targets.md. It takes the exports of `@palm/targets`, built or from source. */
+/** The text of docs/targets.md. It takes what it needs of `@palm/targets`, built or from source. */
 export function targetsPage(library) {
   const { TARGETS } = library;
   const paths = Object.entries(KINDS).flatMap(([kind, title]) => [

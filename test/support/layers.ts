@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import ts from "typescript";
 
 /** `isPure` also covers the packages that only read a Tree: they are handed it, and open nothing. */
-export const PACKAGES = {
+const PACKAGES = {
   "@palm/core": { layer: 0, isPure: true },
   "@palm/merge": { layer: 1, isPure: true },
   "@palm/guard": { layer: 1, isPure: true },

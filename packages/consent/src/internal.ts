@@ -1,13 +1,12 @@
 export { type ProgramId, parsePins, pinOf, shortHash } from "./allow";
-export { hashOfExec, invocationsOf, OUTSIDE, sealed } from "./exec";
+export { hashOfExec, OUTSIDE, sealed } from "./exec";
 export { hashOfText, withPluginFolder } from "./plugin-files";
 export { type Examined, examine, type Program } from "./program";
 export {
   type ProgramReview,
   promptHooksOf,
   type Review,
-  type ReviewedCommand,
   reviewCommands,
 } from "./review";
-export { formatReview, formatScripts, type ReviewStyle } from "./review-text";
+export { formatReview, formatScripts } from "./review-text";
 export { isExplainedBy, unsealed } from "./verify";

@@ -1,4 +1,4 @@
-export const ERROR_CODES = [
+const ERROR_CODES = [
   "E_NOT_FOUND",
   "E_AMBIGUOUS",
   "E_CONFLICT",

@@ -15,7 +15,7 @@ export interface SourceFiles {
   list(folder: string, skip?: (path: string, isFolder: boolean) => boolean): Listing;
 }
 
-export type Found = { type: "file" | "folder"; real: string } | { type: "missing" | "outside" };
+type Found = { type: "file" | "folder"; real: string } | { type: "missing" | "outside" };
 
 export interface SourceFile {
   /** Its path as the folder shows it. */

@@ -1,5 +1,4 @@
-export { type DiscoverOptions, discover } from "./discover";
-export type { Layout } from "./layout";
+export { discover } from "./discover";
 export { loadOffers } from "./load";
 export type { Catalog, Loaded, Offer } from "./offer";
 export { serverOffer } from "./read-servers";

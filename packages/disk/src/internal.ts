@@ -17,6 +17,6 @@ export {
 export { createRealPath } from "./real-path";
 export { needsRecovery, type Recovery, recover } from "./recovery";
 export { type ScopeState, saveLocal, scopeState } from "./state";
-export { type Change, type Content, coalesce, commit, type Transaction } from "./transaction";
+export { type Change, coalesce, commit, type Transaction } from "./transaction";
 export { withTurn } from "./turn";
 export { StalePlan } from "./verify";

@@ -38,7 +38,7 @@ export interface Change {
   isRecord?: boolean;
 }
 
-export interface Content {
+interface Content {
   bytes: Uint8Array;
   /** Undefined keeps the mode of the file that is there. */
   executable?: boolean;

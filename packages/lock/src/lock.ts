@@ -75,7 +75,7 @@ export interface LockedFile extends Written {
   folder?: string;
 }
 
-export interface LockedFragment extends Written {
+interface LockedFragment extends Written {
   type: "fragment";
   /** A JSON Pointer to its container. */
   at: string;

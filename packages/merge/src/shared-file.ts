@@ -18,21 +18,19 @@ import { type Entry, entriesIn, entryOf, identityOf, type Placed, putEdit } from
 import { type Memory, pathsTo, remember, restore } from "./memory";
 import { levelByLevel, withEmptiedParents } from "./prune";
 
-export type { Memory };
-
-export interface Slot {
+interface Slot {
   container: Container;
   id: string;
 }
 
-export interface FragmentChanges {
+interface FragmentChanges {
   put: readonly Placed[];
   take: readonly Slot[];
   /** From the last edit of this file. */
   memory?: Memory;
 }
 
-export interface Edited {
+interface Edited {
   text: string;
   memory: Memory;
   /** Whether the file now says nothing: no value beyond boilerplate, and no comment. */

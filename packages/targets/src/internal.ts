@@ -10,7 +10,7 @@ export { BLOCKS } from "./instructions/block";
 export { displacingFiles, loadedBy } from "./loading";
 export type { Flag, Listed, Load, OffList } from "./loads/support";
 export { type Location, locationsOf } from "./locations";
-export { firstLine } from "./markdown";
+
 export {
   decidingFolders,
   isShared,
@@ -25,12 +25,12 @@ export { definitionOf, entitiesOf, programsIn } from "./programs/compare";
 export { embeddedInvocations, runsCode } from "./programs/embedded";
 export { withoutCommandSecrets, withoutSecrets } from "./programs/secrets";
 export { isInnerScript, replaceRanges, scanShell, type Word } from "./programs/shell";
-export { PLUGIN_VARIABLES, withNeutralRoots } from "./programs/spellings";
+export { PLUGIN_VARIABLES } from "./programs/spellings";
 export { declaredName, type InputFile, readAgent, readInstruction, stemOf } from "./read";
-export { type RenderOptions, render } from "./render";
-export type { Rendered, Run } from "./rendered";
+export { render } from "./render";
+export type { Run } from "./rendered";
 export { definitionsIn, invocationsOfServer, readServer, readServerFields, serverName } from "./servers/read";
 export { readCommand } from "./skills/command";
-export type { Condition, Home, Machine, Options, Place, Places, Probe, Target } from "./target";
-export { type Adapter, asTarget } from "./target";
+export type { Home, Machine, Options, Probe, Target } from "./target";
+export { asTarget } from "./target";
 export { templateFor } from "./templates";

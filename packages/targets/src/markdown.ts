@@ -17,7 +17,7 @@ export function tidyBody(body: string): string {
 }
 
 /** Changes the prose of a Markdown text, and leaves its code spans and fenced blocks alone. */
-export function mapProse(text: string, change: (prose: string) => string): string {
+function mapProse(text: string, change: (prose: string) => string): string {
   const changeLine = (line: string): string => {
     const parts = line.split("`");
     // A backtick with no partner opens no span.

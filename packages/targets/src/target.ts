@@ -93,7 +93,7 @@ export interface Home {
 }
 
 /** A folder that differs from one machine to the next. An entity stays in the one that it was put in. */
-export interface Subfolder {
+interface Subfolder {
   /** The ones that exist, in the order of preference. */
   choices(probe: Probe): string[];
   /** For a category, which the user may name and palm creates: the one to use when there is none. */

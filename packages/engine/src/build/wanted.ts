@@ -46,7 +46,7 @@ export function wantedBy(manifest: Manifest): Wanted[] {
 }
 
 /** The members that a plugin entry installs, out of all that it has. */
-export function membersOf(plugin: Wanted, members: readonly string[]): Wanted[] {
+function membersOf(plugin: Wanted, members: readonly string[]): Wanted[] {
   const { only, exclude = [], rename, enabled, category } = plugin.entry;
   return members.flatMap((text) => {
     const { kind, name } = parseSelector(text);

@@ -51,7 +51,7 @@ export interface LeftOut {
 }
 
 /** A manifest, and a way to look at what lies beside it. */
-export interface Input {
+interface Input {
   text: string;
   /** For messages. */
   file: string;

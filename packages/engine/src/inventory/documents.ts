@@ -85,7 +85,7 @@ export function secretsShown(named: readonly string[], text: string): string[] {
   return named.length > 0 ? named.map((name) => `${name}: ${REDACTED}`) : secretsIn(text);
 }
 
-export function secretsIn(text: string): string[] {
+function secretsIn(text: string): string[] {
   return findSecrets(text).map(({ name }) => `${name}: ${REDACTED}`);
 }
 

@@ -16,7 +16,7 @@ import type { Plan } from "./plan";
 import type { Step } from "./steps";
 import type { Stray } from "./strays";
 
-export function describeStep({ claim: { real, locked, container } }: Step, disk: DiskView): string {
+function describeStep({ claim: { real, locked, container } }: Step, disk: DiskView): string {
   if (locked.type === "file") return disk.show(real);
   return `${container?.holds === "blocks" ? "the block" : "the entry"} in ${disk.show(real)}`;
 }

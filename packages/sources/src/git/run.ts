@@ -3,7 +3,7 @@ import type { Readable } from "node:stream";
 import { defined, interrupted, PalmError } from "@palm/core/internal";
 import { type SimpleGit, simpleGit } from "simple-git";
 
-export type Environment = Readonly<Record<string, string | undefined>>;
+type Environment = Readonly<Record<string, string | undefined>>;
 
 export interface GitOptions {
   /** The user's environment, so that their credential helpers, SSH and proxies apply. */

@@ -29,7 +29,7 @@ const READ_ONLY: readonly Tool[] = ["read", "grep", "glob", "fetch", "search"];
 const CHANGING: readonly Tool[] = ["write", "edit", "notebook", "shell"];
 
 export const UNRESTRICTED: Access = { deny: [], readonly: false };
-export const EVERY_SERVER: ToolRule = { type: "mcp", server: "*", tool: "*" };
+const EVERY_SERVER: ToolRule = { type: "mcp", server: "*", tool: "*" };
 
 export function builtin(tool: Tool, pattern?: string): ToolRule {
   return { type: "builtin", tool, ...(pattern !== undefined && { pattern }) };

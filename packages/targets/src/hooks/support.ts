@@ -77,7 +77,7 @@ export interface HookSupport {
 }
 
 /** How a harness's hooks say which tools they are for. */
-export interface Matchers {
+interface Matchers {
   /** Whether its tool names are the neutral ones, so that any pattern carries over. */
   isNeutral?: boolean;
   /** Whether a pattern also matches in the middle of a name, and so needs anchors. */

@@ -24,7 +24,7 @@ export interface Roots {
 const GIT_ROOT = '"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"';
 
 /** One shell word for a path in the project. It holds wherever the project is, and from any subfolder. */
-export function inProject({ projectDir, machine, scope }: Roots, path: string): string {
+function inProject({ projectDir, machine, scope }: Roots, path: string): string {
   if (projectDir) return extend(projectDir, path);
   return extend(GIT_ROOT, scope === "project" ? joinPath(machine.pathInRepository, path) : path);
 }

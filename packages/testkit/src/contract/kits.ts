@@ -1,7 +1,7 @@
 import { type Json, type JsonObject, PLUGIN_ROOT, writeMarkdown } from "@palm/core/internal";
 import type { Files } from "./files";
 
-export function json(value: Json): string {
+function json(value: Json): string {
   return `${JSON.stringify(value, undefined, 2)}\n`;
 }
 
