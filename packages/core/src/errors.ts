@@ -55,6 +55,17 @@ export function systemCode(error: unknown): string | undefined {
   return typeof error.code === "string" && /^E[A-Z]+$/.test(error.code) ? error.code : undefined;
 }
 
+/** Runs `work`, and turns a failure of the system into `E_IO`. `explain` words it from the system's code. */
+export function withIoError<T>(work: () => T, explain: (code: string) => string): T {
+  try {
+    return work();
+  } catch (cause) {
+    const code = systemCode(cause);
+    if (code === undefined) throw cause;
+    throw new PalmError("E_IO", explain(code), { cause });
+  }
+}
+
 export function interrupted(): PalmError {
   return new PalmError("E_CANCELLED", "Interrupted. Nothing was written.");
 }

@@ -1,4 +1,4 @@
-import { PalmError, systemCode } from "@palm/core/internal";
+import { systemCode, withIoError } from "@palm/core/internal";
 
 const REASONS: Record<string, string> = {
   EACCES: "permission was denied",
@@ -15,13 +15,7 @@ const REASONS: Record<string, string> = {
 
 /** Runs file operations on `path`, and turns a failure of the system into `E_IO`. */
 export function guarded<T>(verb: "read" | "write", path: string, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    const code = systemCode(error);
-    if (code === undefined) throw error;
-    throw new PalmError("E_IO", `Could not ${verb} ${path}: ${REASONS[code] ?? code}.`, { cause: error });
-  }
+  return withIoError(work, (code) => `Could not ${verb} ${path}: ${REASONS[code] ?? code}.`);
 }
 
 /** Runs `work`, and gives undefined when it fails for one of the expected reasons. */

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { PalmError, systemCode } from "@palm/core/internal";
+import { withIoError } from "@palm/core/internal";
 import { shortKey } from "@palm/core/internal/hash";
 
 /**
@@ -139,12 +139,5 @@ export function clearCache(cacheFolder: string, { dryRun }: { dryRun: boolean })
 }
 
 function writingIn<T>(cacheFolder: string, work: () => T): T {
-  try {
-    return work();
-  } catch (cause) {
-    if (systemCode(cause) === undefined) throw cause;
-    throw new PalmError("E_IO", `Could not write the cache in ${cacheFolder}: ${systemCode(cause)}.`, {
-      cause,
-    });
-  }
+  return withIoError(work, (code) => `Could not write the cache in ${cacheFolder}: ${code}.`);
 }

@@ -9,8 +9,8 @@ import {
   joinPath,
   PalmError,
   sortBy,
-  systemCode,
   type Tree,
+  withIoError,
 } from "@palm/core/internal";
 
 /** A folder's working tree, or `only` some paths of it. Symlinks are listed as such, and never followed here. */
@@ -49,11 +49,5 @@ export function folderTree(root: string, only?: readonly string[]): Tree {
 }
 
 function reading<T>(path: string, work: () => T): T {
-  try {
-    return work();
-  } catch (cause) {
-    const code = systemCode(cause);
-    if (code === undefined) throw cause;
-    throw new PalmError("E_IO", `Could not read ${path}: ${code}.`, { cause });
-  }
+  return withIoError(work, (code) => `Could not read ${path}: ${code}.`);
 }
