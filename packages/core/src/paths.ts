@@ -5,6 +5,11 @@ export function joinPath(...parts: string[]): string {
   return parts.filter(Boolean).join("/");
 }
 
+/** A path from the lock, which writes the root as ".". */
+export function undotted(path: string): string {
+  return path === "." ? "" : path;
+}
+
 export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }

@@ -12,6 +12,7 @@ import {
   PalmError,
   PLUGIN_ROOT,
   PROJECT_ROOT,
+  undotted,
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock/internal";
@@ -99,7 +100,7 @@ const LOOKS_UP = /(?<![\w.])\.\.(?![\w.])|\.parent(s\b|\.parent)|dirname.*dirnam
 
 /** Where an installed entry's files are, as its commands spell it: without the way to the scope. */
 export function scriptFolderOf({ scripts, exec }: LockEntry): string | undefined {
-  return scripts && joinPath(scripts === "." ? "" : scripts.replace(/^<\w+>/, ""), exec?.root ?? "");
+  return scripts && joinPath(undotted(scripts).replace(/^<\w+>/, ""), exec?.root ?? "");
 }
 
 /** An installed entry's copied files as they are now, edits included, for the folder `to` in the kit. */

@@ -11,6 +11,7 @@ import {
   label,
   PalmError,
   shellWord,
+  undotted,
   unique,
 } from "@palm/core/internal";
 import { exists, readBytes } from "@palm/disk/internal";
@@ -157,7 +158,7 @@ function unexplainedConfigs(workspace: Workspace, { entry, claims }: Claimed): s
     scope: scope.name,
     formats: scope.adapters,
     machine: machineFor(workspace, entry),
-    files: entry.scripts === "." ? "" : entry.scripts,
+    files: entry.scripts && undotted(entry.scripts),
   };
   const expected = new Set(
     entitiesOf({ kind, name, root: exec?.root ?? "" }, invocations)

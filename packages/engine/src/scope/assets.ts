@@ -10,6 +10,7 @@ import {
   joinPath,
   parentOf,
   type ScopeName,
+  undotted,
 } from "@palm/core/internal";
 import type { LockEntry, LockedFile, LockedOutput } from "@palm/lock/internal";
 import { type Scope, show } from "./scope";
@@ -76,13 +77,13 @@ export function scriptsOf({
     scripts === undefined ? [] : (exec?.files ?? []).filter(({ path }) => path.startsWith(prefix));
   return files.map((file) => ({
     ...file,
-    inScope: joinPath(scripts === "." ? "" : (scripts ?? ""), file.path.slice(prefix.length)),
+    inScope: joinPath(undotted(scripts ?? ""), file.path.slice(prefix.length)),
   }));
 }
 
 /** A plugin's folder as the text of a skill or agent names it. */
 export function pluginFolder(scope: Scope, scripts: string, root: string): string {
-  return show(scope, joinPath(scripts === "." ? "" : scripts, root)).replace(/^~/, "$HOME") || ".";
+  return show(scope, joinPath(undotted(scripts), root)).replace(/^~/, "$HOME") || ".";
 }
 
 export function isBridge(scope: Scope, path: string): boolean {
