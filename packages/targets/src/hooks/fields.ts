@@ -1,0 +1,53 @@
+import { defined, type Handler, type Json, type JsonObject, shellWord } from "@palm/core/internal";
+import { inScope } from "../programs/roots";
+import { droppedFields, noteFor } from "../rendered";
+import { commandFor } from "./command";
+import type { Conversion } from "./conversion";
+
+/** A handler's keys and values as the target spells them. */
+export function fieldsFor(handler: Handler, event: string, conversion: Conversion): JsonObject {
+  const { target, to, notes } = conversion;
+  const { type, timeoutSeconds = to.defaultSeconds, options, call = {}, headers } = handler;
+  const isCommand = type === "command";
+  const accepted = (key: string): boolean =>
+    to.keys.options.includes(key) || (!isCommand && key === "prompt");
+  const all = { ...options, ...(isCommand ? defined({ shell: call.shell }) : {}) };
+  // A key that only states the default loses nothing.
+  const lost = Object.keys(all).filter((key) => !accepted(key) && all[key] !== false && key !== "shell");
+  const seconds = timeoutSeconds && Math.min(timeoutSeconds, to.mostSeconds ?? timeoutSeconds);
+  notes.push(...droppedFields(target, seconds && !to.keys.timeout ? [...lost, "timeout"] : lost));
+  if (seconds !== timeoutSeconds) {
+    notes.push(
+      noteFor(target, "repaired", `Cut a timeout to ${seconds} seconds, the most that the harness takes.`),
+    );
+  }
+  return defined<Json>({
+    type: to.keys.typed || !isCommand ? type : undefined,
+    ...(isCommand ? { [to.keys.command]: lineFor(handler, event, conversion) } : { ...call, headers }),
+    if: handler.if,
+    ...(to.keys.timeout && { [to.keys.timeout]: seconds && Math.ceil(seconds * (to.second ?? 1)) }),
+    ...Object.fromEntries(Object.entries(all).filter(([key]) => accepted(key))),
+  });
+}
+
+function lineFor(
+  handler: Handler,
+  event: string,
+  { target, from, to, roots, bridge, markersFor }: Conversion,
+): string {
+  const command = commandFor(handler, { from, to: bridge?.wraps ? { ...to, hasBash: false } : to }, roots);
+  const quoted = to.expandsAtLoad ? shellWord(command).replace(to.expandsAtLoad, "$$''") : shellWord(command);
+  const plain = quoted === shellWord(command) ? command : `bash -c ${quoted}`;
+  const line = bridge?.wraps
+    ? `node ${inScope(roots, bridge.places[roots.scope])} ${target.id} ${event} ${quoted}`
+    : plain;
+  const markers = markersFor(handler)
+    .map((name) => `$${name}`)
+    .join("");
+  const isAway = to.toProject && roots.scope === "project" && from !== to;
+  const whole = `${markers && `[ -z "${markers}" ] || exit 0; `}${isAway ? `cd ${to.toProject}; ` : ""}${line}`;
+  const needsShell =
+    (to.lacksShell && /[^\w @%+:,./-]/.test(whole)) ||
+    (to.hasBarePaths && from !== to && !/[ $]/.test(whole));
+  return needsShell ? `sh -c ${shellWord(whole)}` : whole;
+}

@@ -1,0 +1,109 @@
+import { type Handler, type Json, type Note, nearest, own } from "@palm/core/internal";
+import { noteFor } from "../rendered";
+import type { Conversion } from "./conversion";
+import { fieldsFor } from "./fields";
+import { type Converted, convertMatcher, splitArguments } from "./matchers";
+import type { Written } from "./outputs";
+
+const BLOCKING_EVENTS = ["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SubagentStop"];
+
+/** What a target gets for one handler. Nothing, with a note, when it cannot run it. */
+export function convertHandler(original: Handler, conversion: Conversion): Written[] {
+  const { target, from, to, notes } = conversion;
+  const subject = [original.event, original.matcher].filter(Boolean).join(" ");
+  const skip = (reason: string, fields = [original.event], fix?: string): Written[] => {
+    notes.push({
+      ...noteFor(target, "skipped-target", `Skipped the ${subject} handler: ${reason}.`, fields),
+      ...(fix && { fix }),
+    });
+    return [];
+  };
+  const split = splitArguments(original.matcher);
+  const handler = split ? { ...original, matcher: split.tool, if: split.condition } : original;
+  const obstacle = obstacleTo(handler, conversion);
+  if (obstacle) return skip(obstacle, [original.if ?? original.event]);
+  if (split)
+    notes.push(
+      noteFor(
+        target,
+        "repaired",
+        `Moved ${original.matcher} from the matcher, where it never fires, to "if".`,
+      ),
+    );
+
+  const neutral = from.events.find(([, native]) => native === handler.event)?.[0];
+  const row = to.events.find(([name]) => name === neutral);
+  const isOwn = from === to && (neutral !== undefined || to.ownEvents.includes(handler.event));
+  const event = isOwn ? handler.event : row?.[1];
+  if (event === undefined) {
+    const known = [...from.events.map(([, native]) => native), ...from.ownEvents];
+    const [meant] = known.includes(handler.event) ? [] : nearest(handler.event, known);
+    return skip("the harness has no such event", [handler.event], meant && `Did you mean ${meant}?`);
+  }
+  const converted: Converted = isOwn
+    ? { matchers: [handler.matcher] }
+    : convertMatcher(neutral ?? "", handler.matcher, from, to);
+  if ("skip" in converted) return skip(converted.skip, [`"${handler.matcher}"`, handler.event]);
+  if (!isOwn && !conversion.bridge && to.needsBridge?.includes(neutral ?? "")) {
+    const remedy = from.matchers.isNeutral ? "; bridgeHooks: true in palm.yaml mends that" : "";
+    return skip(`the harness would take a script's silence for a refusal${remedy}`);
+  }
+
+  if (converted.remark)
+    notes.push({
+      ...noteFor(target, "activation", `The ${subject} handler ${converted.remark}.`),
+      ...(converted.firesMore && { fix: "Let the script test its input, and exit early." }),
+    });
+  if (!isOwn && handler.type === "command")
+    notes.push(...caveatsFor(neutral ?? "", converted.matchers, conversion));
+  const fields = fieldsFor(handler, neutral ?? "", conversion);
+  const { inEventName } = to.matchers;
+  const slots =
+    inEventName && event.includes("<tool>")
+      ? (converted.matchers[0]?.split("|") ?? inEventName).map((tool) => ({
+          event: event.replace("<tool>", tool),
+          matcher: undefined,
+        }))
+      : converted.matchers.map((matcher) => ({ event, matcher }));
+  return slots.map((slot) => ({ ...slot, fields, handler: original }));
+}
+
+/** Where a script that was written for one harness may be misunderstood by another. */
+function caveatsFor(
+  event: string,
+  matchers: readonly (string | undefined)[],
+  { target, from, to, bridge }: Conversion,
+): Note[] {
+  const canBridge = to.bridge?.wraps && from.matchers.isNeutral;
+  const caveat = bridge?.wraps ? undefined : own(to.caveats, event);
+  const seesEdits =
+    event.endsWith("ToolUse") && matchers.some((matcher) => /Edit|Write/.test(matcher ?? "Edit"));
+  const messages = [
+    caveat && (canBridge ? `${caveat} bridgeHooks: true in palm.yaml mends that.` : caveat),
+    seesEdits && to.editCaveat,
+    BLOCKING_EVENTS.includes(event) &&
+      to.blocksOn?.includes(event) === false &&
+      `A ${event} hook runs, but cannot block.`,
+    !from.matchers.isNeutral &&
+      !caveat &&
+      "It was written for another harness's input and answers, which are not translated.",
+  ];
+  return messages.flatMap((message) => (message ? [noteFor(target, "unsupported", message)] : []));
+}
+
+function obstacleTo(handler: Handler, { from, to }: Conversion): string | undefined {
+  const { type, command, options, call } = handler;
+  if (handler.if !== undefined && !to.keys.condition)
+    return `the harness would ignore its filter ${handler.if}, and run it on every call`;
+  if (type !== "command" && !(to.types?.includes(type) && (from === to || type === "prompt"))) {
+    return `a hook of type ${type} has no equivalent there`;
+  }
+  // One handler without what its type needs can cost every hook in the file.
+  const content = own<Json | undefined>(
+    { command, prompt: options.prompt, agent: options.prompt, http: call?.url, mcp_tool: call?.tool },
+    type,
+  );
+  if (typeof content !== "string")
+    return `it has no ${type === "command" ? "command for a POSIX shell" : "content"}`;
+  return call?.shell === "powershell" ? "its command is for PowerShell" : undefined;
+}
