@@ -1,24 +1,18 @@
 import { type Examined, examine, type Review } from "@palm/consent/internal";
 import {
-  attempt,
-  canonicalJson,
   decode,
   type Entity,
   type EntityKind,
-  groupBy,
   label,
-  type Output,
   PalmError,
   readFiles,
   type ScopeName,
   type SourceFiles,
-  sortBy,
   unique,
 } from "@palm/core/internal";
 import { type Catalog, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
 import type { Pin } from "@palm/lock/internal";
-import { parseDocument } from "@palm/merge/internal";
-import { definitionsIn, placesIn, rulesFor, type Target } from "@palm/targets/internal";
+import { placesIn, rulesFor, type Target } from "@palm/targets/internal";
 import { REFUSING } from "../build/entities";
 import { needNotes } from "../build/needs";
 import { type Built, oversizeOf, renderEntry } from "../build/render-entry";
@@ -26,13 +20,11 @@ import { wantedKey } from "../build/wanted";
 import type { Sources } from "../resolve/sources";
 import { isPending, reviewOf } from "../review/programs";
 import { assetFolders } from "../scope/assets";
-import { findingsOf, mainFileOf, type PreviewFinding, refusalOf, typeOf } from "./findings";
+import { findingsOf, mainFileOf, merged, type PreviewFinding, refusalOf } from "./findings";
 import { flawsIn } from "./flaws";
 import { emptyWorkspace } from "./nowhere";
+import { type Outcome, outcomeOf } from "./outcome";
 import { filesOf, type PreviewFile } from "./trees";
-
-/** What a target makes of an entity. `lossy` means that it gets the entity, and something of it is lost. */
-export type Outcome = "unchanged" | "converted" | "lossy" | "skipped";
 
 /** One entity, and how each target takes it. */
 export interface Previewed {
@@ -215,59 +207,4 @@ async function textsFor(
     ...built.flatMap(({ notes }) => notes.flatMap(({ path }) => path ?? [])),
   ]);
   return new Map([...(await readFiles(files, unique(paths)))].map(([path, bytes]) => [path, decode(bytes)]));
-}
-
-function outcomeOf(
-  found: Examined | PalmError,
-  built: Built | undefined,
-  textOf: (path: string) => string,
-): Outcome {
-  const { outputs = [], notes = [] } = built ?? {};
-  if (found instanceof PalmError || outputs.length === 0) return "skipped";
-  if (notes.some((note) => typeOf(note) === "loss")) return "lossy";
-  return isUnchanged(found, built as Built, textOf) ? "unchanged" : "converted";
-}
-
-function isUnchanged(
-  { entity, assets }: Examined,
-  { outputs = [], entry }: Built,
-  textOf: (path: string) => string,
-): boolean {
-  if (assets) return false;
-  if (entity.kind === "hook") return entity.variants.some(({ format }) => entry.targets.includes(format));
-  if (entity.kind === "mcp") {
-    const config = attempt(() => parseDocument(textOf(entity.path), { format: "jsonc", file: entity.path }));
-    const written =
-      config instanceof PalmError
-        ? []
-        : definitionsIn(config).map(([, definition]) => canonicalJson(definition));
-    return outputs.every(
-      (output) => output.type === "fragment" && written.includes(canonicalJson(output.value)),
-    );
-  }
-  const originals =
-    entity.kind === "skill"
-      ? entity.isCommand
-        ? []
-        : entity.files.map(({ bytes }) => bytes)
-      : [entity.original];
-  const isOriginal = (output: Output): boolean =>
-    output.type === "file" &&
-    originals.some((bytes) => bytes === output.bytes || Buffer.compare(bytes, output.bytes) === 0);
-  // A file may also have to be listed in a config.
-  return (
-    outputs.some(isOriginal) && outputs.every((output) => output.type === "fragment" || isOriginal(output))
-  );
-}
-
-/** What several targets have in common is one finding. */
-function merged(findings: readonly PreviewFinding[]): PreviewFinding[] {
-  const groups = groupBy(findings, ({ entity, path, line, message }) =>
-    [entity, path, line, message].join("\n"),
-  );
-  const all = [...groups.values()].map((same) => ({
-    ...same[0],
-    targets: unique(same.flatMap(({ targets }) => targets)),
-  }));
-  return sortBy(all, ({ path, line }) => `${path}\n${String(line).padStart(9)}`);
 }

@@ -1,10 +1,13 @@
 import {
   type Entity,
   type EntityKind,
+  groupBy,
   lineAt,
   type Note,
   type NoteCode,
   type PalmError,
+  sortBy,
+  unique,
 } from "@palm/core/internal";
 import type { Target } from "@palm/targets/internal";
 
@@ -153,4 +156,16 @@ function offsetOf(text: string, dotted: string, from: number): number {
   const asKey = [`"${word}":`, `"${word}" :`, `\n${word}:`, ` ${word}:`, `\n${word} =`, `.${word}]`, word];
   const spelling = asKey.find((spelt) => text.includes(spelt, from));
   return spelling === undefined ? -1 : text.indexOf(spelling, from) + Number(spelling.startsWith("\n"));
+}
+
+/** What several targets have in common is one finding. */
+export function merged(findings: readonly PreviewFinding[]): PreviewFinding[] {
+  const groups = groupBy(findings, ({ entity, path, line, message }) =>
+    [entity, path, line, message].join("\n"),
+  );
+  const all = [...groups.values()].map((same) => ({
+    ...same[0],
+    targets: unique(same.flatMap(({ targets }) => targets)),
+  }));
+  return sortBy(all, ({ path, line }) => `${path}\n${String(line).padStart(9)}`);
 }
