@@ -37,7 +37,7 @@ export {
 export { type RemoveRequest, remove } from "./commands/remove";
 export { type Scanned, type ScanReport, type ScanRequest, scan } from "./commands/scan";
 export { schema } from "./commands/schema";
-export { disable, enable, type Switched, type SwitchReport, type SwitchRequest } from "./commands/switch";
+export { disable, enable, type SwitchReport, type SwitchRequest } from "./commands/switch";
 export { type UpdateRequest, update } from "./commands/update";
 export type { Context, Progress, WriteOptions } from "./context";
 export type { Preview, Previewed } from "./preview/convert";
@@ -49,3 +49,4 @@ export type { TypedSource } from "./resolve/typed-source";
 export { UnconfirmedUpdate } from "./review/confirm";
 export { UntrustedPrograms } from "./review/consent";
 export type { Condition } from "./scope/claims";
+export type { Switched } from "./switching/decide";

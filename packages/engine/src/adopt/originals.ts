@@ -11,7 +11,7 @@ import { locate } from "../scope/scope";
 import { showsIn } from "../scope/targets";
 import type { Workspace } from "../scope/workspace";
 import type { Edits } from "../switching/edits";
-import { taking } from "../switching/switch-off";
+import { taking } from "../switching/toggles";
 import type { Adoption } from "./adoption";
 import type { Chosen, Copy } from "./choose";
 import { movableFiles } from "./documents";

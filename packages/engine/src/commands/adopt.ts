@@ -28,13 +28,13 @@ import { takeInventory } from "../inventory/inventory";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
 import type { Report } from "../report";
+import { pickNames } from "../resolve/installed";
 import { parseSelector } from "../resolve/selectors";
 import type { Sources } from "../resolve/sources";
 import { commandLine, KIT, openScope, targetsOf } from "../scope/scope";
 import { startingPoint } from "../scope/targets";
 import type { Workspace } from "../scope/workspace";
 import { createEdits } from "../switching/edits";
-import { pickNames } from "./installed";
 
 /** What to adopt. */
 export interface AdoptRequest extends WriteOptions {

@@ -19,12 +19,12 @@ import type { Context } from "../context";
 import { withRetryHint } from "../hints";
 import { checkValue } from "../input";
 import { summarise } from "../plan/items";
+import { pickInstalled } from "../resolve/installed";
 import { parseSelector } from "../resolve/selectors";
 import { type Condition, claimsOf, conditionOf } from "../scope/claims";
 import { pathInside } from "../scope/paths";
 import { commandLine, openScope, show } from "../scope/scope";
 import { openWorkspace, type Workspace } from "../scope/workspace";
-import { pickInstalled } from "./installed";
 import type { Installed } from "./list";
 
 /** One installed entity in full. */

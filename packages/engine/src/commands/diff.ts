@@ -5,12 +5,12 @@ import type { Context } from "../context";
 import { withRetryHint } from "../hints";
 import { checkRequest } from "../input";
 import { addedFiles } from "../plan/strays";
+import { pickInstalled } from "../resolve/installed";
 import { parseSelector } from "../resolve/selectors";
 import { unifiedDiff, versionsOf } from "../review/diffs";
 import { claimsOf, conditionOf, keyOf } from "../scope/claims";
 import { commandLine, openScope } from "../scope/scope";
 import { openWorkspace, requireManifest } from "../scope/workspace";
-import { pickInstalled } from "./installed";
 
 /** An entity that is not as palm wrote it. */
 export interface Edited {

@@ -7,11 +7,11 @@ import { checkRequest } from "../input";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
 import type { Report } from "../report";
+import { pickInstalled } from "../resolve/installed";
 import { parseSelector } from "../resolve/selectors";
 import { findDeclared } from "../resolve/typed-source";
 import { commandLine, openScope } from "../scope/scope";
 import { requireManifest, type Workspace } from "../scope/workspace";
-import { pickInstalled } from "./installed";
 
 /** What to remove. */
 export interface RemoveRequest extends WriteOptions {

@@ -1,25 +1,15 @@
 import { basename, dirname } from "node:path";
-import {
-  filled,
-  groupBy,
-  info,
-  isObject,
-  label,
-  type Note,
-  omit,
-  PalmError,
-  unique,
-  warning,
-} from "@palm/core/internal";
+import { filled, groupBy, info, label, type Note, PalmError, unique, warning } from "@palm/core/internal";
 import { modeOf, readBytes } from "@palm/disk/internal";
-import { applyToggle, identityOf, type Toggle } from "@palm/merge/internal";
-import type { Flag } from "@palm/targets/internal";
-import { DISABLED_SUFFIX, type Found, isOn, type Spot } from "../inventory/found";
+import { applyToggle, type Toggle } from "@palm/merge/internal";
+import { DISABLED_SUFFIX, type Found, isOn } from "../inventory/found";
 import { asListed, filesOf } from "../inventory/off-lists";
 import { pathInside } from "../scope/paths";
 import type { Workspace } from "../scope/workspace";
 import type { Edits } from "./edits";
+import { sharingNotes } from "./notes";
 import { foldersMadeFor, type Subject, snapshotChange, snapshotOf } from "./snapshots";
+import { setting, taking } from "./toggles";
 
 type Placed = { real: string; toggle: Toggle };
 
@@ -59,26 +49,6 @@ export function switchOff(
   return {
     switched: results.flatMap(({ switched }) => switched),
     notes: results.flatMap(({ notes }) => notes),
-  };
-}
-
-export function taking({ container, entry }: Spot): Extract<Toggle, { op: "take" }> {
-  // Two hooks with one command are one to `install`, but here they may have different names.
-  const exact = { ...container, identity: undefined };
-  return {
-    op: "take",
-    container: exact,
-    id: identityOf({ container: exact, key: entry.id, value: entry.value }),
-  };
-}
-
-export function setting({ container, entry: { id, value } }: Spot, { key }: Flag, to: boolean): Toggle {
-  return {
-    op: "set",
-    container,
-    id: identityOf({ container, key: id, value: isObject(value) ? omit(value, [key]) : value }),
-    key,
-    value: to,
   };
 }
 
@@ -183,24 +153,6 @@ function subjectOf({ scope }: Workspace, readers: readonly Found[], isTakenOut: 
     secrets,
     isTakenOut,
   };
-}
-
-/** Says when one file or folder serves several harnesses, and warns when that reaches one that was not asked for. */
-export function sharingNotes(
-  { disk }: Workspace,
-  asked: readonly Found[],
-  affected: readonly Found[],
-  state: "on" | "off",
-): Note[] {
-  const [first] = affected;
-  if (!first || affected.length < 2) return [];
-  const others = affected.filter((found) => !asked.includes(found));
-  const ids = (others.length > 0 ? others : affected).map(({ target }) => target.id).join(", ");
-  const path = disk.show(basename(first.real).startsWith("SKILL.md") ? dirname(first.real) : first.real);
-  const details = { entity: label(first), path };
-  return others.length > 0
-    ? [warning("shared", `${path} is shared, so this also switches it ${state} for ${ids}.`, details)]
-    : [info("shared", `${path} is shared, so it is ${state} for ${ids}.`, details)];
 }
 
 /** A list in the home folder knows a project's thing by its name alone. */

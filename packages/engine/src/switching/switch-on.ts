@@ -8,8 +8,9 @@ import { type Cause, type Found, isOn } from "../inventory/found";
 import { hashAt } from "../plan/changes";
 import type { Workspace } from "../scope/workspace";
 import type { Edits } from "./edits";
+import { sharingNotes } from "./notes";
 import { type Snapshot, type Subject, snapshotChange } from "./snapshots";
-import { setting, sharingNotes, taking } from "./switch-off";
+import { setting, taking } from "./toggles";
 
 /** Takes back what `disable` did to a file, for the things that are picked. */
 export function restore(

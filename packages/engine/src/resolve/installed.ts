@@ -1,7 +1,7 @@
 import { type Kind, label, nearest, PalmError, portableName, uniqueBy } from "@palm/core/internal";
 import { stemOf } from "@palm/targets/internal";
-import { parseSelector, type Selector } from "../resolve/selectors";
 import { commandLine, type Scope } from "../scope/scope";
+import { parseSelector, type Selector } from "./selectors";
 
 interface Named {
   kind: string;
