@@ -37,6 +37,7 @@ describe("the checker", () => {
     ["engine", 'await import("@palm/testkit");', "imports @palm/testkit, which is not in a lower layer"],
     ["engine", 'import "@palm/stranger";', "imports @palm/stranger, which is not in a lower layer"],
     ["disk", 'import "../../engine/src";', "imports ../../engine/src, which is outside the package"],
+    ["engine", 'import { a } from "./commands/a";', "imports ./commands/a, which is a command"],
     ["guard", 'import { readFile } from "node:fs/promises";', "imports node:fs/promises, which does I/O"],
     ["consent", 'const { spawn } = require("child_process");', "imports child_process, which does I/O"],
     ["discover", 'import { exists } from "@palm/disk";', "imports @palm/disk, which does I/O"],

@@ -41,8 +41,11 @@ export function violations({ manifest, sources }, harnessIds) {
 function sourceFaults(path, text, rules, harnessIds) {
   const nodes = nodesOf(ts.createSourceFile(path, text, ts.ScriptTarget.Latest, true));
   const imports = ts.preProcessFile(text, true, true).importedFiles.map(({ fileName }) => fileName);
-  const leavesPackage = (name) =>
-    name.startsWith(".") && posix.join(posix.dirname(path), name).startsWith("..");
+  const leadsTo = (name, folder) =>
+    name.startsWith(".") && posix.join(posix.dirname(path), name).startsWith(folder);
+  const leavesPackage = (name) => leadsTo(name, "..");
+  const isBelowCommands = !rules.isApp && path !== "src/index.ts" && !path.startsWith("src/commands/");
+  const leadsUp = (name) => isBelowCommands && leadsTo(name, "src/commands/");
   const usesProcess = nodes.some((node) => ts.isIdentifier(node) && node.text === "process");
   const help = path === "src/command-table.ts" ? nodes.filter(isHelp) : [];
   const rest = help.reduce((left, node) => left.replace(node.getText(), ""), text);
@@ -50,6 +53,7 @@ function sourceFaults(path, text, rules, harnessIds) {
   return [
     ...imports.flatMap((name) => importFaults(name, rules)),
     ...imports.filter(leavesPackage).map((name) => `imports ${name}, which is outside the package`),
+    ...imports.filter(leadsUp).map((name) => `imports ${name}, which is a command`),
     ...(rules.isPure && usesProcess ? ["uses process"] : []),
     ...(rules.isApp
       ? []

@@ -17,9 +17,9 @@ import { referenceSecrets } from "@palm/guard/internal";
 import type { LockEntry } from "@palm/lock/internal";
 import { readHandlers, readServer, withoutSecrets, writeHookFile } from "@palm/targets/internal";
 import { renderAgain } from "../build/build";
-import { definitionOf, notesFor } from "../commands/declare-server";
 import { definitionAt, eventsAt } from "../inventory/configs";
 import type { Spot } from "../inventory/found";
+import { inlineDefinition, inlineNotes } from "../resolve/inline-definition";
 import { isBridge } from "../scope/assets";
 import { commandLine, KIT } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
@@ -115,10 +115,10 @@ export async function adoptServer(workspace: Workspace, copy: Copy, name: string
     readServer(name, omit(written, [load.flag?.key ?? ""]), { path, root: "" }),
   );
   return {
-    entry: { kind: "mcp", name, definition: definitionOf(server) },
+    entry: { kind: "mcp", name, definition: inlineDefinition(server) },
     files: [],
     entity: server,
-    notes: notesFor(server, variables),
+    notes: inlineNotes(server, variables),
   };
 }
 
@@ -137,7 +137,7 @@ async function adoptPackagedServer(
   }
   const root = rootInKit(owner, name);
   const file = jsonFile(owner.source === KIT ? owner.path : `${root}/.mcp.json`, {
-    mcpServers: { [name]: definitionOf(entity) },
+    mcpServers: { [name]: inlineDefinition(entity) },
   });
   return {
     entry: { kind: "mcp", name },

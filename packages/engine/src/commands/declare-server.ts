@@ -1,18 +1,5 @@
 import { join } from "node:path";
-import {
-  defined,
-  filled,
-  info,
-  isSafeName,
-  type Json,
-  type JsonObject,
-  label,
-  type Note,
-  PalmError,
-  type Server,
-  soleVariable,
-  warning,
-} from "@palm/core/internal";
+import { isSafeName, PalmError, type Server, soleVariable } from "@palm/core/internal";
 import { shortKey } from "@palm/core/internal/hash";
 import { saveLocal } from "@palm/disk/internal";
 import { referenceSecrets } from "@palm/guard/internal";
@@ -24,6 +11,7 @@ import { installUsage, targetFlag } from "../hints";
 import { checkRequest } from "../input";
 import { runPipeline } from "../pipeline";
 import type { Report } from "../report";
+import { inlineDefinition, inlineNotes } from "../resolve/inline-definition";
 import { openScope } from "../scope/scope";
 import { startingPoint } from "../scope/targets";
 import { fromFlags, fromSnippet } from "./typed-server";
@@ -61,7 +49,7 @@ export async function declareServer(context: Context, request: ServerRequest): P
   const servers = cleaned.map(({ server }) => server);
   // A hint must work when pasted, and must not repeat typed values. So it names a private copy, free of secrets.
   const copy = JSON.stringify(
-    Object.fromEntries(servers.map((server) => [server.name, definitionOf(server)])),
+    Object.fromEntries(servers.map((server) => [server.name, inlineDefinition(server)])),
   );
   const copyPath = join(scope.state.root, "servers", `${shortKey(copy)}.json`);
   const { name, snippet } = request;
@@ -87,13 +75,13 @@ export async function declareServer(context: Context, request: ServerRequest): P
           name: server.name,
           targets: targets ?? before?.targets,
           disabledFor: before?.disabledFor,
-          definition: definitionOf(server),
+          definition: inlineDefinition(server),
         };
       });
       return {
         manifest: withSource(manifest, withEntries(source, entries)),
         named: new Set(entries.map((entry) => wantedKey(INLINE_SOURCE, entry))),
-        notes: [...notes, ...cleaned.flatMap(({ server, variables }) => notesFor(server, variables))],
+        notes: [...notes, ...cleaned.flatMap(({ server, variables }) => inlineNotes(server, variables))],
       };
     },
   });
@@ -101,31 +89,6 @@ export async function declareServer(context: Context, request: ServerRequest): P
     if (needsCopy && error instanceof PalmError && error.hint?.includes("--snippet"))
       saveLocal(scope.state, copyPath, copy);
     throw error;
-  });
-}
-
-export function definitionOf({
-  transport,
-  command,
-  args,
-  env,
-  cwd,
-  url,
-  headers,
-  includeTools,
-  excludeTools,
-}: Server): JsonObject {
-  const type = transport === "sse" ? transport : undefined;
-  return defined<Json>({
-    command,
-    args: filled(args),
-    env: filled(env),
-    cwd,
-    url,
-    type,
-    headers: filled(headers),
-    includeTools,
-    excludeTools,
   });
 }
 
@@ -144,20 +107,5 @@ function flagsOf({ name, transport, command, args, env, url, headers }: Server):
     ...(transport === "sse" ? ["--transport", transport] : []),
     ...pairsOf("--env", env),
     ...pairsOf("--header", headers),
-  ];
-}
-
-export function notesFor(server: Server, variables: readonly string[]): Note[] {
-  const entity = label(server);
-  const dropped = [...Object.keys(server.extra), ...(server.headersCommand ? ["headersHelper"] : [])];
-  return [
-    ...(variables.length > 0
-      ? [
-          info("secret", `Replaced a secret or placeholder with a reference to ${variables.join(", ")}.`, {
-            entity,
-          }),
-        ]
-      : []),
-    ...(dropped.length > 0 ? [warning("dropped-field", `Dropped: ${dropped.join(", ")}.`, { entity })] : []),
   ];
 }

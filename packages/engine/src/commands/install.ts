@@ -10,6 +10,7 @@ import { checkRequest } from "../input";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
 import type { Report } from "../report";
+import { type Choice, chooseOffers } from "../resolve/choose";
 import { selectorFor } from "../resolve/pick";
 import type { Sources } from "../resolve/sources";
 import { declareSource, type TypedSource } from "../resolve/typed-source";
@@ -18,7 +19,6 @@ import { pathInside } from "../scope/paths";
 import { commandLine, openScope, type Scope } from "../scope/scope";
 import { startingPoint } from "../scope/targets";
 import { requireManifest, type Workspace } from "../scope/workspace";
-import { type Choice, chooseOffers } from "./choose";
 
 /** What to install from a source. */
 export interface InstallRequest extends TypedSource, WriteOptions {

@@ -2,6 +2,7 @@ import { KINDS, nearest, PalmError } from "@palm/core/internal";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
 import { checkRequest } from "../input";
+import { tokensOf } from "../inventory/tokens";
 import { summarise } from "../plan/items";
 import type { Item } from "../report";
 import { parseKind } from "../resolve/selectors";
@@ -9,7 +10,6 @@ import { versionOf } from "../resolve/sources";
 import { commandLine, openScope } from "../scope/scope";
 import { detectedTargets } from "../scope/targets";
 import { openWorkspace } from "../scope/workspace";
-import { tokensOf } from "./tokens";
 
 /** An entity as the lock has it. */
 export interface Installed extends Omit<Item, "status"> {

@@ -2,7 +2,7 @@ import { attempt, canonicalJson, label, PalmError } from "@palm/core/internal";
 import { referenceSecrets } from "@palm/guard/internal";
 import { INLINE_SOURCE } from "@palm/manifest/internal";
 import { readServer } from "@palm/targets/internal";
-import { definitionOf, notesFor } from "../commands/declare-server";
+import { inlineDefinition, inlineNotes } from "../resolve/inline-definition";
 import type { Workspace } from "../scope/workspace";
 import { addEntry, type Draft } from "./draft";
 import type { Imported } from "./imported";
@@ -20,7 +20,7 @@ export function addServers(workspace: Workspace, draft: Draft, { servers }: Impo
       continue;
     }
     const { server, variables } = referenceSecrets(read);
-    const definition = definitionOf(server);
+    const definition = inlineDefinition(server);
     const source = draft.manifest.sources.find((other) => other.name === INLINE_SOURCE);
     const existing = source?.entries.find((entry) => entry.name === server.name);
     if (existing) {
@@ -31,6 +31,6 @@ export function addServers(workspace: Workspace, draft: Draft, { servers }: Impo
     const entry = { kind: "mcp", name: server.name, targets: draft.targets, definition } as const;
     const details = { name: server.name, needsConsent: server.transport === "stdio" };
     if (addEntry(workspace, draft, { name: INLINE_SOURCE, entries: [] }, entry, details))
-      draft.notes.push(...notesFor(server, variables));
+      draft.notes.push(...inlineNotes(server, variables));
   }
 }

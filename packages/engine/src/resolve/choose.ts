@@ -2,10 +2,10 @@ import { attempt, groupBy, label, PalmError, portableName, uniqueBy } from "@pal
 import { findOffers, type Offer } from "@palm/discover/internal";
 import type { Source } from "@palm/manifest/internal";
 import { withoutCredentials } from "@palm/sources/internal";
-import { pickOffer } from "../resolve/pick";
-import { parseSelector, type Selector } from "../resolve/selectors";
-import type { OpenSource, Sources } from "../resolve/sources";
 import { commandLine, type Scope } from "../scope/scope";
+import { pickOffer } from "./pick";
+import { parseSelector, type Selector } from "./selectors";
+import type { OpenSource, Sources } from "./sources";
 
 export interface Choice {
   offer: Offer;

@@ -1,0 +1,53 @@
+import {
+  defined,
+  filled,
+  info,
+  type Json,
+  type JsonObject,
+  label,
+  type Note,
+  type Server,
+  warning,
+} from "@palm/core/internal";
+
+/** A server as the `mcp` key of `palm.yaml` holds it. */
+export function inlineDefinition({
+  transport,
+  command,
+  args,
+  env,
+  cwd,
+  url,
+  headers,
+  includeTools,
+  excludeTools,
+}: Server): JsonObject {
+  const type = transport === "sse" ? transport : undefined;
+  return defined<Json>({
+    command,
+    args: filled(args),
+    env: filled(env),
+    cwd,
+    url,
+    type,
+    headers: filled(headers),
+    includeTools,
+    excludeTools,
+  });
+}
+
+/** What a server lost on its way there. */
+export function inlineNotes(server: Server, variables: readonly string[]): Note[] {
+  const entity = label(server);
+  const dropped = [...Object.keys(server.extra), ...(server.headersCommand ? ["headersHelper"] : [])];
+  return [
+    ...(variables.length > 0
+      ? [
+          info("secret", `Replaced a secret or placeholder with a reference to ${variables.join(", ")}.`, {
+            entity,
+          }),
+        ]
+      : []),
+    ...(dropped.length > 0 ? [warning("dropped-field", `Dropped: ${dropped.join(", ")}.`, { entity })] : []),
+  ];
+}
