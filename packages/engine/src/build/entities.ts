@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Examined, examine, hashOfExec } from "@palm/consent/internal";
+import { type Examined, hashOfExec } from "@palm/consent/internal";
 import { canonicalJson, isAsset, label, PalmError } from "@palm/core/internal";
 import { type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
 import type { LockEntry } from "@palm/lock/internal";
@@ -9,6 +9,7 @@ import { type Claim, claimsOf, conditionOf, keyOf } from "../scope/claims";
 import { pathInside } from "../scope/paths";
 import { commandLine } from "../scope/scope";
 import { digestOf } from "./digests";
+import { examineOrRefuse } from "./examine";
 import { type Job, offerFor, type Refusal } from "./job";
 import { placingFor } from "./machine";
 import { type Built, type Facts, installedName, oversizeOf, renderEntry } from "./render-entry";
@@ -39,15 +40,6 @@ export async function buildEntities(job: Job, entries: readonly Wanted[]): Promi
   return [...results.values()].filter((result) => result !== undefined);
 }
 
-/** What concerns one entity's content refuses that entity. Anything else, such as the network, ends the run. */
-export const REFUSING: readonly PalmError["code"][] = [
-  "E_UNSAFE",
-  "E_SECRET",
-  "E_NOT_FOUND",
-  "E_LIMIT",
-  "E_PARSE",
-];
-
 async function buildEntity(
   job: Job,
   wanted: Wanted,
@@ -57,17 +49,12 @@ async function buildEntity(
   if (loaded instanceof PalmError) return { wanted, error: loaded };
   const { workspace, source, options } = job;
   const inRepo = inRepoPath(job);
-  let examined: Examined;
-  try {
-    examined = await examine((await source.contents()).files, loaded.entity, {
-      root: offer.root,
-      inRepo,
-      isUsersOwn: source.origin.type === "inline" || inRepo !== undefined,
-    });
-  } catch (error) {
-    if (error instanceof PalmError && REFUSING.includes(error.code)) return { wanted, error };
-    throw error;
-  }
+  const examined = await examineOrRefuse((await source.contents()).files, loaded.entity, {
+    root: offer.root,
+    inRepo,
+    isUsersOwn: source.origin.type === "inline" || inRepo !== undefined,
+  });
+  if (examined instanceof PalmError) return { wanted, error: examined };
 
   const locked = job.locked.get(wanted.key);
   const inputs = inputsOf(wanted, source.pin?.commit ?? digestOf(examined));

@@ -1,4 +1,4 @@
-import { type Examined, examine, type Review } from "@palm/consent/internal";
+import type { Examined, Review } from "@palm/consent/internal";
 import {
   decode,
   type Entity,
@@ -13,7 +13,7 @@ import {
 import { type Catalog, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
 import type { Pin } from "@palm/lock/internal";
 import { placesIn, rulesFor, type Target } from "@palm/targets/internal";
-import { REFUSING } from "../build/entities";
+import { examineOrRefuse } from "../build/examine";
 import { needNotes } from "../build/needs";
 import { type Built, oversizeOf, renderEntry } from "../build/render-entry";
 import { wantedKey } from "../build/wanted";
@@ -182,17 +182,15 @@ async function examineAll(
 ): Promise<Map<Offer, Examined | PalmError>> {
   const results = new Map<Offer, Examined | PalmError>();
   for (const [offer, loaded] of await loadOffers(files, offers)) {
-    const result =
-      loaded instanceof PalmError
-        ? loaded
-        : await examine(files, loaded.entity, { root: offer.root }).then(
-            (found) => ({ ...found, notes: [...loaded.notes, ...found.notes] }),
-            (error: unknown) => {
-              if (error instanceof PalmError && REFUSING.includes(error.code)) return error;
-              throw error;
-            },
-          );
-    results.set(offer, result);
+    if (loaded instanceof PalmError) {
+      results.set(offer, loaded);
+      continue;
+    }
+    const found = await examineOrRefuse(files, loaded.entity, { root: offer.root });
+    results.set(
+      offer,
+      found instanceof PalmError ? found : { ...found, notes: [...loaded.notes, ...found.notes] },
+    );
   }
   return results;
 }
