@@ -5,6 +5,7 @@ import {
   groupBy,
   isBinary,
   plural,
+  shortCommit,
   someOf,
   unique,
 } from "@palm/core/internal";
@@ -48,7 +49,7 @@ export function formatReview(
 function formatProgram(program: ProgramReview, number: number, style: ReviewStyle): string {
   const { kind, name, source, commit, trusted, hash, commands, targets, skipped, reads } = program;
   const version = commit
-    ? [`commit ${commit.id.slice(0, 7)}`, commit.tag, commit.date].filter(Boolean).join(", ")
+    ? [`commit ${shortCommit(commit.id)}`, commit.tag, commit.date].filter(Boolean).join(", ")
     : "working tree";
   const lines = [
     ...(trusted ? [`changes from ${shortHash(trusted)} to ${shortHash(hash)}`] : []),

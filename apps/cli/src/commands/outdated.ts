@@ -1,4 +1,4 @@
-import { plural } from "@palm/core/internal";
+import { plural, shortCommit } from "@palm/core/internal";
 import { outdated, type Version } from "@palm/engine";
 import { printAside, printTable } from "../output/terminal";
 import type { Handler } from "../session";
@@ -7,7 +7,7 @@ export const run: Handler = async (sources, _, { context }) => {
   const items = await outdated(context, sources);
   const behind = items.filter((item) => item.outdated).length;
   const shown = (version: Version | undefined): string =>
-    version?.tag ?? version?.commit.slice(0, 7) ?? "none";
+    version ? (version.tag ?? shortCommit(version.commit)) : "none";
   const rows = items.map(({ name, ref = "", locked, wanted, latest }) => [
     name,
     ref,

@@ -1,5 +1,5 @@
 import { formatReview, formatScripts, type Review } from "@palm/consent/internal";
-import { decode, groupBy, isBinary, plural, someOf } from "@palm/core/internal";
+import { decode, groupBy, isBinary, plural, shortCommit, someOf } from "@palm/core/internal";
 import type { Move, Report, Status, Switched } from "@palm/engine";
 import type { Outcome, Session } from "../session";
 import { align, type Mark, printLine } from "./terminal";
@@ -68,7 +68,7 @@ function plan({ moves, items }: Shown): { text: string; mark: Mark | undefined }
 
 function describeMove({ source, from, to }: Move): string {
   const [before, after] = [from, to].map(({ tag, commit }) =>
-    tag ? `${tag} (${commit.slice(0, 7)})` : commit.slice(0, 7),
+    tag ? `${tag} (${shortCommit(commit)})` : shortCommit(commit),
   );
   return `source ${source}  ${before} -> ${after}`;
 }

@@ -1,4 +1,4 @@
-import { baseOf, PalmError, portableName, resolvePath } from "@palm/core/internal";
+import { baseOf, PalmError, portableName, resolvePath, shortCommit } from "@palm/core/internal";
 import type { Pin } from "@palm/lock/internal";
 import type { Manifest, Source } from "@palm/manifest/internal";
 import { parseAddress, type Repository, resolveRef } from "@palm/sources/internal";
@@ -42,8 +42,8 @@ export async function openImported(shelf: Shelf, manifest: Manifest, line: Impor
   const source = await sources.open(declared, locked);
   if (source.pin?.commit === pin.commit) return { declared, source, leftOut };
   if (source.pin?.ref !== pin.ref) return { declared, source, rivalRef: pin.ref, leftOut: [] };
-  const why = `a source has one commit, and this one is at ${source.pin.commit.slice(0, 7)}.`;
-  const lost = { what: `the commit ${pin.commit.slice(0, 7)} of ${declared.name}`, why };
+  const why = `a source has one commit, and this one is at ${shortCommit(source.pin.commit)}.`;
+  const lost = { what: `the commit ${shortCommit(pin.commit)} of ${declared.name}`, why };
   return { declared, source, leftOut: pin.commit === line.commit ? [lost] : leftOut };
 }
 
@@ -90,7 +90,7 @@ async function pinOf(
   const newest = resolveRef(refs, ref);
   const commit = line.commit && (await repository.fetch(line.commit).catch(unlessGone));
   if (commit && !newest) {
-    const why = `it no longer exists, so palm.yaml names the commit ${commit.slice(0, 7)}.`;
+    const why = `it no longer exists, so palm.yaml names the commit ${shortCommit(commit)}.`;
     return { pin: { url, ref: commit, commit }, leftOut: [{ what: `the ref ${ref} of ${name}`, why }] };
   }
   if (!newest) throw new PalmError("E_NOT_FOUND", `${name} has no tag, branch or version "${ref}".`);
@@ -101,7 +101,7 @@ async function pinOf(
   const why = `the repository no longer has it, so palm took the newest on ${ref}.`;
   return {
     pin: { url, ref, tag: newest.tag, commit: await repository.fetch(newest.commit) },
-    leftOut: line.commit ? [{ what: `the commit ${line.commit.slice(0, 7)} of ${name}`, why }] : [],
+    leftOut: line.commit ? [{ what: `the commit ${shortCommit(line.commit)} of ${name}`, why }] : [],
   };
 }
 

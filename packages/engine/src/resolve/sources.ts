@@ -8,6 +8,7 @@ import {
   openFiles,
   PalmError,
   type SourceFiles,
+  shortCommit,
   someOf,
   subtree,
   type Tree,
@@ -159,5 +160,5 @@ function missingRef(
 
 /** How messages name a pin: by its tag, or by the start of its commit. */
 export function versionOf(pin: Pin | undefined): string | undefined {
-  return pin && (pin.tag ?? pin.commit.slice(0, 7));
+  return pin && (pin.tag ?? shortCommit(pin.commit));
 }
