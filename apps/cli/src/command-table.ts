@@ -1,4 +1,4 @@
-import type { Flags } from "./flags";
+import { FLAGS, type Flags } from "./flags";
 import type { Handler } from "./session";
 
 export interface CommandSpec {
@@ -10,6 +10,8 @@ export interface CommandSpec {
   flags: readonly (keyof Flags)[];
   /** For the flags that mean something else here. */
   flagHelp?: Partial<Record<keyof Flags, string>>;
+  /** Flags that it accepts, so that a script can give all commands the same ones, but that do nothing here. */
+  idleFlags?: readonly (keyof Flags)[];
   /** What the shell offers for its arguments: a list that palm prints, or fixed words. */
   completes?: "installed" | "scanned" | "sources" | readonly string[];
   /** Shown at the end of its `--help`. */
@@ -18,18 +20,52 @@ export interface CommandSpec {
   load(): Promise<{ run: Handler }>;
 }
 
-export const COMMON_FLAGS = ["global", "offline", "json"] as const;
+const COMMON_FLAGS = ["global", "offline", "json"] as const;
+
+interface CommandFlag {
+  syntax: string;
+  help: string;
+  collect: (typeof FLAGS)[keyof Flags][2];
+  isIdle: boolean;
+}
+
+/** Every flag that a command accepts, in its own words. */
+export function flagsOf({ flags, flagHelp, idleFlags = [] }: CommandSpec): CommandFlag[] {
+  return [...flags, ...COMMON_FLAGS].map((flag) => {
+    const [syntax, usual, collect] = FLAGS[flag];
+    return { syntax, help: flagHelp?.[flag] ?? usual, collect, isIdle: idleFlags.includes(flag) };
+  });
+}
 
 const WRITING = ["dryRun", "review", "force", "yes", "allowExec"] as const;
 const KIND_WORDS = ["skill", "agent", "instruction", "hook", "mcp", "plugin"];
 export const SERVER_FLAGS = ["command", "arg", "env", "url", "header", "transport", "snippet"] as const;
+
+export const PROGRAM: Pick<CommandSpec, "summary" | "help"> = {
+  summary:
+    "Installs skills, agents, instructions, hooks and MCP servers from git repositories into AI coding harnesses.",
+  help: `To start, in a project:
+  palm init --target claude,codex    choose the harnesses to write for
+  palm install owner/repo            pick from what a repository offers
+
+palm <command> --help shows a command's options.`,
+};
 
 export const COMMANDS: readonly CommandSpec[] = [
   {
     name: "init",
     summary: "start a palm.yaml with the given or detected targets",
     flags: ["target", ...WRITING],
-    help: "Example:\n  palm init --target claude,codex",
+    flagHelp: {
+      target: "the harnesses to write for, separated by commas",
+      force: "change the targets of an existing palm.yaml",
+    },
+    idleFlags: ["yes"],
+    help: `palm list targets shows the harnesses' ids.
+
+Examples:
+  palm init --target claude,codex
+  palm init --target claude,codex,cursor --force    add a harness later`,
     load: () => import("./commands/init"),
   },
   {
@@ -51,11 +87,15 @@ export const COMMANDS: readonly CommandSpec[] = [
       ...SERVER_FLAGS,
       ...WRITING,
     ],
+    flagHelp: {
+      all: "everything from the source that runs no code",
+      yes: "change ref without asking; never allows a program",
+    },
     help: `A source is owner/repo, owner/repo/folder, a git URL, ./folder or a name in
 palm.yaml. Add #ref for a tag, branch, commit or semver range.
 
 Examples:
-  palm install owner/repo                  list what it offers
+  palm install owner/repo                  pick from what it offers
   palm install owner/repo tdd agent:lint   install by [kind:]name
   palm install owner/repo 'skill:*'        install by glob
   palm install owner/repo plugin:name      install a plugin's members
@@ -71,6 +111,12 @@ Examples:
     args: "<names...>",
     summary: "take out exactly what palm wrote",
     flags: ["all", "dryRun", "review", "force", "yes"],
+    flagHelp: {
+      all: "all that came from the named source",
+      review: "also show every difference",
+      force: "also delete files that you edited, after a backup",
+    },
+    idleFlags: ["yes"],
     help: "Examples:\n  palm remove tdd agent:lint\n  palm remove owner/repo --all",
     completes: "installed",
     load: () => import("./commands/remove"),
@@ -141,7 +187,11 @@ Examples:
     args: "<kind> <name>",
     summary: "write a template into ./agent-kit, and install it",
     flags: ["target", ...WRITING],
-    help: `The kinds: ${KIND_WORDS.join(", ")}.`,
+    idleFlags: ["yes"],
+    help: `The kinds: ${KIND_WORDS.join(", ")}.
+
+Example:
+  palm create skill deploy                 then edit it, and run palm install`,
     completes: KIND_WORDS,
     load: () => import("./commands/create"),
   },
@@ -149,6 +199,8 @@ Examples:
     name: "scan",
     summary: "show all that the harnesses would load, whoever wrote it",
     flags: ["target"],
+    flagHelp: { target: "these harnesses, in place of the detected ones" },
+    idleFlags: ["offline"],
     help: "It writes nothing, and prints no secret's value.",
     load: () => import("./commands/scan"),
   },
@@ -157,6 +209,8 @@ Examples:
     args: "<names...>",
     summary: "switch something off, whoever wrote it",
     flags: ["target", ...WRITING],
+    flagHelp: { target: "switch it off in these harnesses only" },
+    idleFlags: ["yes"],
     help: `Names are as palm scan shows them.
 
 Examples:
@@ -170,6 +224,11 @@ Examples:
     args: "<names...>",
     summary: "switch something on again",
     flags: ["target", ...WRITING],
+    flagHelp: {
+      target: "switch it on in these harnesses only",
+      force: "for what palm installed, replace files in the way",
+    },
+    idleFlags: ["yes"],
     help: "It gives back the same bytes, and never overwrites something new.",
     completes: "scanned",
     load: async () => (await import("./commands/switch")).on,
@@ -179,6 +238,8 @@ Examples:
     args: "<names...>",
     summary: "make something hand-made, or your edit, your own source",
     flags: ["from", "as", "target", ...WRITING],
+    flagHelp: { as: "adopt one thing under another name" },
+    idleFlags: ["yes"],
     help: `It moves the thing into ./agent-kit, or a server into palm.yaml, and installs it
 for every target. Names are as palm scan shows them.
 
@@ -193,6 +254,7 @@ Examples:
     args: "[file]",
     summary: "turn another tool's manifest into palm.yaml, and install it",
     flags: ["target", ...WRITING],
+    idleFlags: ["yes"],
     help: `It reads skills-lock.json (skills), agents.toml (dotagents) or apm.yml (APM),
 says what it could not carry over, and leaves the original.
 
@@ -208,6 +270,7 @@ Examples:
     summary: "show how a source converts for each harness",
     flags: ["target", "root", "bridge", "out", "review", "strict"],
     flagHelp: {
+      target: "only these harnesses, separated by commas",
       review: "also show every script",
       strict: "exit with 1 on any finding",
       global: "convert for the home folder, not for a project",
@@ -226,6 +289,8 @@ Examples:
     args: "<clean>",
     summary: "empty the cache of git sources",
     flags: ["dryRun"],
+    idleFlags: ["global", "offline"],
+    help: "Example:\n  palm cache clean",
     completes: ["clean"],
     load: () => import("./commands/cache"),
   },
@@ -234,6 +299,7 @@ Examples:
     args: "<shell>",
     summary: "print the completion script for bash, zsh or fish",
     flags: [],
+    idleFlags: ["global", "offline"],
     help: "Example, for ~/.bashrc:\n  source <(palm completion bash)",
     completes: ["bash", "zsh", "fish"],
     load: () => import("./commands/completion"),
@@ -242,6 +308,7 @@ Examples:
     name: "schema",
     summary: "print the JSON Schema of palm.yaml",
     flags: [],
+    idleFlags: ["global", "offline"],
     load: () => import("./commands/schema"),
   },
 ];

@@ -1,17 +1,16 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { version } from "../package.json";
-import { COMMANDS, COMMON_FLAGS, type CommandSpec } from "./command-table";
-import { FLAGS, type Flags } from "./flags";
+import { COMMANDS, type CommandSpec, flagsOf, PROGRAM } from "./command-table";
+import type { Flags } from "./flags";
 
 /** Runs one command line and gives its exit code. */
 export async function run(argv: readonly string[]): Promise<number> {
   let exitCode = 0;
   const program = new Command("palm")
-    .description(
-      "Installs skills, agents, instructions, hooks and MCP servers from git repositories into AI coding harnesses.",
-    )
+    .description(PROGRAM.summary)
     .version(version, "-v, --version", "print palm's version")
     .configureHelp({ subcommandTerm: (command) => command.name() })
+    .addHelpText("after", `\n${PROGRAM.help}`)
     .configureOutput({ outputError: () => {} })
     .exitOverride();
   for (const spec of COMMANDS) {
@@ -43,11 +42,9 @@ function register(program: Command, spec: CommandSpec): Command {
     .description(spec.summary)
     .aliases(spec.aliases ?? []);
   if (spec.args) command.arguments(spec.args);
-  for (const flag of [...spec.flags, ...COMMON_FLAGS]) {
-    const [syntax, usual, collect] = FLAGS[flag];
-    const help = spec.flagHelp?.[flag] ?? usual;
-    if (collect) command.option(syntax, help, collect);
-    else command.option(syntax, help);
+  for (const { syntax, help, collect, isIdle } of flagsOf(spec)) {
+    const option = new Option(syntax, help).hideHelp(isIdle);
+    command.addOption(collect ? option.argParser(collect) : option);
   }
   return spec.help ? command.addHelpText("after", `\n${spec.help}`) : command;
 }

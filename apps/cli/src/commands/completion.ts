@@ -1,6 +1,5 @@
 import { own, PalmError } from "@palm/core/internal";
-import { COMMANDS, COMMON_FLAGS, type CommandSpec } from "../command-table";
-import { FLAGS } from "../flags";
+import { COMMANDS, type CommandSpec, flagsOf } from "../command-table";
 import { printLine } from "../output/terminal";
 import type { Handler } from "../session";
 
@@ -13,8 +12,10 @@ const LOOK_UPS = {
 };
 
 const namesOf = ({ name, aliases = [] }: CommandSpec): string[] => [name, ...aliases];
-const flagsOf = ({ flags }: CommandSpec): (readonly [long: string, help: string])[] =>
-  [...flags, ...COMMON_FLAGS].map((flag) => [/--[\w-]+/.exec(FLAGS[flag][0])?.[0] ?? "", FLAGS[flag][1]]);
+const offeredFlags = (spec: CommandSpec): (readonly [long: string, help: string])[] =>
+  flagsOf(spec)
+    .filter(({ isIdle }) => !isIdle)
+    .map(({ syntax, help }) => [/--[\w-]+/.exec(syntax)?.[0] ?? "", help]);
 
 function argumentsOf({ completes = [] }: CommandSpec, substitute: (pipeline: string) => string): string {
   return typeof completes === "string" ? substitute(LOOK_UPS[completes]) : completes.join(" ");
@@ -23,7 +24,7 @@ function argumentsOf({ completes = [] }: CommandSpec, substitute: (pipeline: str
 /** Sets `choices` from `command`, `previous` and `current`. Bash and zsh read it alike. */
 function chooser(): string {
   const cases = COMMANDS.map((spec) => {
-    const flags = flagsOf(spec)
+    const flags = offeredFlags(spec)
       .map(([long]) => long)
       .join(" ");
     const words = argumentsOf(spec, (pipeline) => `$(${pipeline})`);
@@ -68,7 +69,7 @@ compdef _palm palm`,
       return [
         `complete -c palm -n __fish_use_subcommand -f -a ${spec.name} -d ${quoted(spec.summary)}`,
         ...(words ? [`${within} -a '${words}'`] : []),
-        ...flagsOf(spec).map(
+        ...offeredFlags(spec).map(
           ([long, help]) => `${within} -l ${long.slice(2)}${values(long)} -d ${quoted(help)}`,
         ),
       ];
