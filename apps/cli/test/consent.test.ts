@@ -162,7 +162,6 @@ describe("the review", () => {
       "This install adds 2 programs that will run on your machine.",
       `hook gate  from acme/kit  (commit ${commit.slice(0, 7)}, v2.1.0, ${date})`,
       /PreToolUse +Bash +.*"\$CLAUDE_PROJECT_DIR"\/\.palm\/assets\/acme__kit\/gate\/hooks\/gate\.sh/,
-      /cursor: .*"\$CURSOR_PROJECT_DIR"/,
       "targets: claude (.claude/settings.json), cursor (.cursor/hooks.json)",
       /skipped: +opencode/,
       /scripts: \d files, \d+ B +-> +\.palm\/assets\/acme__kit\/gate\//,
@@ -178,6 +177,21 @@ describe("the review", () => {
     expect(output).not.toContain("KEY (literal)");
     expect(written(project)).toEqual([]);
     expect(project.has("palm.lock.yaml")).toBe(false);
+  });
+
+  test("shows a command once, and with --review as each target will run it", async () => {
+    const { project } = withKit(GATE, "codex,claude,cursor");
+    const install = ["install", "acme/kit", "hook:gate", "--dry-run"];
+
+    const { output } = await project.ok(...install);
+    expect(output.match(/ sh .*gate\.sh/g)).toEqual([expect.stringContaining('"$CLAUDE_PROJECT_DIR"')]);
+    expect(output).toContain("--review shows each");
+    expect(output).toMatch(/targets:\n( +\w+ \(\S+\)\n){3}/);
+
+    const full = (await project.ok(...install, "--review")).output;
+    await allowing(project, "install", "acme/kit", "hook:gate");
+    for (const target of ["claude", "codex", "cursor"])
+      expect(full).toContain(`\n${target}: ${handlersOf(project, target)[0].command}\n`);
   });
 
   test("flags only the commands that can download other code later", async () => {

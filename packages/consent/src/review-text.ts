@@ -21,6 +21,8 @@ export interface ReviewStyle {
 }
 
 const SCRIPTS_SHOWN = 5;
+/** What 80 columns leave after a program's indent. */
+const BODY_WIDTH = 75;
 
 /** The review as text. It comes from a source, so the caller must make it printable. */
 export function formatReview(
@@ -54,7 +56,10 @@ function formatProgram(program: ProgramReview, number: number, style: ReviewStyl
   const lines = [
     ...(trusted ? [`changes from ${shortHash(trusted)} to ${shortHash(hash)}`] : []),
     ...commands.flatMap(formatCommand),
-    `targets: ${targets.map(({ target, paths }) => `${target} (${paths.join(", ")})`).join(", ")}`,
+    ...(commands.some((command) => spellingsOf(command).length > 1)
+      ? [`  (spelt differently for some targets; ${fullView(style)} shows each)`]
+      : []),
+    ...formatTargets(targets),
     ...(skipped.length > 0 ? [`skipped: ${skipped.join(", ")}`] : []),
     ...program.bridges.map(
       (path) => `bridge: ${path}  (palm's own; it translates the hook's input and answer)`,
@@ -63,19 +68,31 @@ function formatProgram(program: ProgramReview, number: number, style: ReviewStyl
     ...reads.slice(0, 20).map(({ path, by }) => `reads: ${path}  (by ${by})`),
     ...(reads.length > 20 ? [`reads: ${reads.length - 20} more`] : []),
   ];
-  // A line break in a command must not pass for a line of the review.
-  const body = lines.map((line) => `     ${line.replaceAll("\n", "\n         | ")}`);
+  const body = lines.map((line) => `     ${markBreaks(line)}`);
   return [`  ${number}. ${kind} ${name}  from ${source}  (${version})`, ...body].join("\n");
 }
 
-function formatCommand({ trigger, forms, unusedVariant, env, cwd, unpinned }: ReviewedCommand): string[] {
-  const [first, ...others] = [...groupBy(forms, ({ command }) => command)].map(([command, same]) => {
-    return { command, targets: unique(same.flatMap(({ target }) => target ?? [])).join(", ") };
-  });
+/** A line break in a command must not pass for a line of the review. */
+const markBreaks = (line: string): string => line.replaceAll("\n", "\n         | ");
+
+const fullView = ({ isAsked }: ReviewStyle): string => (isAsked ? "v" : "--review");
+
+/** A command's different spellings, the shortest first. They differ only in what palm adds for a harness. */
+function spellingsOf({ forms }: ReviewedCommand): { command: string; targets: string }[] {
+  return [...groupBy(forms, ({ command }) => command)]
+    .map(([command, same]) => ({
+      command,
+      targets: unique(same.flatMap(({ target }) => target ?? [])).join(", "),
+    }))
+    .sort((a, b) => a.command.length - b.command.length);
+}
+
+function formatCommand(reviewed: ReviewedCommand): string[] {
+  const { trigger, unusedVariant, env, cwd, unpinned } = reviewed;
+  const [first] = spellingsOf(reviewed);
   const unused = unusedVariant ? `  (${unusedVariant} dialect; not written for your targets)` : "";
   return [
     `${trigger}  ${first?.command}${unused}`,
-    ...others.map(({ targets, command }) => `  ${targets}: ${command}`),
     ...(cwd ? [`  cwd: ${cwd}`] : []),
     ...(env ? [`  env: ${env.join(", ") || "none"}`] : []),
     ...(unpinned
@@ -84,9 +101,15 @@ function formatCommand({ trigger, forms, unusedVariant, env, cwd, unpinned }: Re
   ];
 }
 
+function formatTargets(targets: ProgramReview["targets"]): string[] {
+  const places = targets.map(({ target, paths }) => `${target} (${paths.join(", ")})`);
+  const line = `targets: ${places.join(", ")}`;
+  return line.length <= BODY_WIDTH ? [line] : ["targets:", ...places.map((place) => `  ${place}`)];
+}
+
 function formatFiles(
   { files, folder, isWholePlugin, commands }: ProgramReview,
-  { isAsked }: ReviewStyle,
+  style: ReviewStyle,
 ): string[] {
   if (files.length === 0) return [];
   const size = formatBytes(files.reduce((sum, { bytes }) => sum + bytes.length, 0));
@@ -106,19 +129,27 @@ function formatFiles(
     ...shown.map(({ path, bytes, executable, hash }) => {
       return `  ${path.padEnd(width)}  ${executable ? 755 : 644}  ${formatBytes(bytes.length).padStart(6)}  ${shortHash(hash)}`;
     }),
-    `  ${more}(${isAsked ? "v" : "--review"} shows every script)`,
+    `  ${more}(${fullView(style)} shows every script)`,
   ];
 }
 
-/** Every file of every program, in full. */
+/** What the review leaves out: each target's spelling of the commands, and every file in full. */
 export function formatScripts({ programs }: Pick<Review, "programs">): string {
-  const sections = programs.flatMap(({ kind, name, files }) =>
-    files.map(({ path, bytes, executable, hash }) => {
+  const sections = programs.flatMap(({ kind, name, commands, files }) => [
+    ...commands.flatMap((command) => formatSpellings(`${kind} ${name}`, command)),
+    ...files.map(({ path, bytes, executable, hash }) => {
       const body = isBinary(bytes)
         ? `(binary, ${formatBytes(bytes.length)})`
         : decode(bytes).replaceAll("\r\n", "\n");
       return `==> ${kind} ${name}: ${path}  ${executable ? 755 : 644}  ${shortHash(hash)}\n${body}`;
     }),
-  );
+  ]);
   return sections.join("\n") || "These programs have no scripts: their commands are all there is.";
+}
+
+function formatSpellings(program: string, reviewed: ReviewedCommand): string[] {
+  const lines = spellingsOf(reviewed).map(({ targets, command }) => markBreaks(`${targets}: ${command}`));
+  return lines.length > 1
+    ? [`==> ${markBreaks(`${program}: ${reviewed.trigger}`)}\n${lines.join("\n")}\n`]
+    : [];
 }
