@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { followHint, lockOf, manifestOf, noteText, refuses } from "./support/checks";
 import { serveMirror } from "./support/git-server";
+import { CTRL_C, onTerminal } from "./support/terminal";
 import { BINARY, run, skill, TRIO, withKit } from "./support/world";
 
 const ALL = ["install", "acme/kit", "--all"];
@@ -55,6 +56,20 @@ describe("after kill -9 in mid-write", () => {
     expect(project.snapshot()).toEqual(before);
     expect(fs.readdirSync(project.path).sort()).toEqual([".git", "AGENTS.md", "palm.yaml"]);
     expect(below(home, /(turns|journal)\/./)).toEqual([]);
+  });
+
+  test.each([
+    ["Ctrl-C", CTRL_C],
+    ["a no", "n"],
+  ])("%s after the recovery does not claim that nothing was written", async (_, answer) => {
+    const world = await killed();
+    const { code, screen } = await onTerminal(
+      world,
+      ["install", "mcp", "quiet", "--command", "true"],
+      [answer],
+    );
+    expect(code, screen).toBe(130);
+    expect(screen).toMatch(/Undid a run.*nothing else was written/is);
   });
 
   test("check and a dry run say so, list shows what was there before, and none of them writes", async () => {

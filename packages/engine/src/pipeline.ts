@@ -72,9 +72,17 @@ async function rehearse(pass: Pass): Promise<Report> {
   return withNotes(notes, async () => (await plan(pass)).report);
 }
 
-function recoverAndWrite(pass: Pass): Promise<Report> {
+async function recoverAndWrite(pass: Pass): Promise<Report> {
   const recovery = recover(pass.scope.state, pass.scope.context.files);
-  return withNotes(recovery ? [recoveryNote(pass.scope, recovery)] : [], () => write(pass));
+  if (!recovery) return write(pass);
+  try {
+    return await withNotes([recoveryNote(pass.scope, recovery)], () => write(pass));
+  } catch (error) {
+    // A failure knows only of its own run, and the recovery has written before it.
+    if (error instanceof PalmError)
+      error.message = error.message.replace(/(?<=[Nn]othing) was written/, " else was written");
+    throw error;
+  }
 }
 
 const RECOVERIES: Record<Recovery["outcome"], string> = {
