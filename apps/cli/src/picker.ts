@@ -10,7 +10,7 @@ export async function pick({ source, version, items }: Listing): Promise<string[
     usable.map(({ selector, description = "" }) => [selector, `${selector} ${description}`.toLowerCase()]),
   );
   const picked = await autocompleteMultiselect({
-    message: printable(`Install from ${[source, version].filter(Boolean).join(" ")}`),
+    message: printable(`Install from ${[source, version].filter(Boolean).join(" ")} (Esc to leave)`),
     options: usable.map(({ selector, description = "", installed, program }) => {
       const label = printable(
         `${selector}${installed ? " [installed]" : ""}${program ? " [runs code]" : ""}`,
@@ -22,11 +22,12 @@ export async function pick({ source, version, items }: Listing): Promise<string[
       };
     }),
     filter: (search, { value }) => texts.get(value)?.includes(search.toLowerCase()) ?? false,
+    // Enter on a search's only match looks like choosing it, and must not throw the search away.
+    required: true,
     maxItems: 12,
     output: process.stderr,
   });
-  if (isCancel(picked) || picked.length === 0)
-    throw new PalmError("E_CANCELLED", "Nothing was picked, so nothing was written.");
+  if (isCancel(picked)) throw new PalmError("E_CANCELLED", "Nothing was picked, so nothing was written.");
   return picked;
 }
 

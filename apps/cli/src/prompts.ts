@@ -10,6 +10,7 @@ import { printAside } from "./output/terminal";
 export function createPrompts(
   verb: string,
   pause: () => void,
+  withScripts = false,
 ): Required<Pick<Context, "confirm" | "consent" | "chooseCategory">> & { shown: Shown } {
   const shown: Shown = { plan: false, review: false };
   return {
@@ -24,13 +25,14 @@ export function createPrompts(
     confirm(plan) {
       pause();
       shown.plan = true;
-      printAside([...planLines(plan), ...(plan.diff ? ["", plan.diff] : []), ""].join("\n"));
+      printAside([...planLines(plan, process.stderr), ...(plan.diff ? ["", plan.diff] : []), ""].join("\n"));
       return ask("Apply this update?", {});
     },
     consent(review, changes) {
       pause();
       shown.review = true;
       printAside(`${formatReview(review, { verb, isAsked: true })}\n`);
+      if (withScripts) printAside(`${formatScripts(review)}\n`);
       const { length } = review.programs;
       return ask(`Allow ${length === 1 ? "this program" : `these ${plural(length, "program")}`} to run?`, {
         v: ["view scripts", async () => formatScripts(review)],

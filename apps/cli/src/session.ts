@@ -50,7 +50,7 @@ export async function execute(
   const progress = createProgress();
   const verb = command === "update" ? command : "install";
   const isInteractive = process.stdin.isTTY && process.stderr.isTTY && !flags.json;
-  const { shown, ...prompts } = createPrompts(verb, progress.clear);
+  const { shown, ...prompts } = createPrompts(verb, progress.clear, flags.review);
   try {
     const context: Context = {
       cwd: process.cwd(),

@@ -22,6 +22,11 @@ test("v pages the scripts and asks again, and y installs", async () => {
   expect(await onTerminal(world, ["install"])).toMatchObject({ code: 0, questions: [] });
 });
 
+test("--review shows the scripts before the question", async () => {
+  const { screen } = await onTerminal(withKit(GATE, "claude"), [...HOOK, "--review"], ["n"]);
+  expect(screen).toMatch(/echo gate ran.*Allow this program/s);
+});
+
 test.each([
   ["n", HOOK, "n"],
   ["Enter", HOOK, ""],

@@ -1,6 +1,6 @@
 import { groupBy, joinPath, plural, someOf, unique } from "@palm/core/internal";
 import { check, type Finding } from "@palm/engine";
-import { printAside, printLine } from "../output/terminal";
+import { printAside, printLine, printMessage } from "../output/terminal";
 import type { Handler } from "../session";
 
 const MARKS = { error: "x", warning: "!", info: "i" } as const;
@@ -33,7 +33,9 @@ function printFindings(findings: readonly Finding[]): void {
     const entities = someOf(unique(same.flatMap(({ entity }) => entity ?? [])), 4);
     const targets = unique(same.flatMap(({ target }) => target ?? [])).join(", ");
     const subject = [code, entities, targets && `(${targets})`].filter(Boolean).join(" ");
-    printLine(`${subject}: ${message}\nfix: ${fix}`, MARKS[level]);
+    const isSentence = /\w\.$/.test(fix);
+    if (isSentence) printMessage(`${subject}: ${message}\nfix: ${fix}`, MARKS[level]);
+    else printMessage(`${subject}: ${message}`, MARKS[level], `fix: ${fix}`);
   }
 }
 

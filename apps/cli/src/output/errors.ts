@@ -1,7 +1,7 @@
 import type { PalmError } from "@palm/core/internal";
-import { printLine } from "./terminal";
+import { printMessage } from "./terminal";
 
 /** The cause with its code, and on the last line the command to run next. */
 export function printError({ code, message, hint }: PalmError): void {
-  printLine(`${code}: ${message}${hint ? `\n  ${hint.replaceAll("\n", "\n  ")}` : ""}`, "x");
+  printMessage(`${code}: ${message}`, "x", hint && `  ${hint.replaceAll("\n", "\n  ")}`);
 }

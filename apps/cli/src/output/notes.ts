@@ -1,5 +1,5 @@
 import { groupBy, type Note, someOf, unique } from "@palm/core/internal";
-import { printLine } from "./terminal";
+import { printLine, printMessage } from "./terminal";
 
 /** Past this many different notes of one code, the rest are counted. */
 const MOST_PER_CODE = 12;
@@ -14,13 +14,13 @@ export function printNotes(notes: readonly Note[]): void {
     const mark = level === "warning" ? "!" : "i";
     const lines = linesFor(ofCode);
     const most = level === "warning" && ALWAYS_SHOWN.includes(code) ? lines.length : MOST_PER_CODE;
-    for (const line of lines.slice(0, most)) printLine(line, mark);
+    for (const { text, hint } of lines.slice(0, most)) printMessage(text, mark, hint);
     if (lines.length > most)
       printLine(`${lines.length - most} more like this. --json and palm describe show them.`, mark);
   }
 }
 
-function linesFor(notes: readonly Note[]): string[] {
+function linesFor(notes: readonly Note[]): { text: string; hint: string | undefined }[] {
   const perEntity = [
     ...groupBy(notes, ({ entity, message, hint }) => [entity, message, hint].join("\n")).values(),
   ].map((same) => ({ ...same[0], targets: unique(same.flatMap(({ target }) => target ?? [])).join(", ") }));
@@ -37,6 +37,6 @@ function linesFor(notes: readonly Note[]): string[] {
     ]
       .filter(Boolean)
       .join(" ");
-    return `${subject && `${subject}: `}${message}${hint ? `\n${hint}` : ""}`;
+    return { text: `${subject && `${subject}: `}${message}`, hint };
   });
 }

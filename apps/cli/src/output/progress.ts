@@ -5,16 +5,16 @@ const CLEAR_LINE = "\r\u001b[2K";
 /** One line on stderr that says what palm is waiting for. It shows on a terminal only. */
 export function createProgress(): { show(message: string): void; clear(): void } {
   const { stderr } = process;
-  let isShown = false;
+  let shown: string | undefined;
   return {
     show(message) {
-      if (!stderr.isTTY || process.env.TERM === "dumb") return;
+      if (!stderr.isTTY || process.env.TERM === "dumb" || message === shown) return;
       stderr.write(CLEAR_LINE + truncate(`${printable(message)}…`, (stderr.columns || 80) - 1));
-      isShown = true;
+      shown = message;
     },
     clear() {
-      if (isShown) stderr.write(CLEAR_LINE);
-      isShown = false;
+      if (shown !== undefined) stderr.write(CLEAR_LINE);
+      shown = undefined;
     },
   };
 }

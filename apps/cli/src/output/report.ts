@@ -2,7 +2,7 @@ import { formatReview, formatScripts, type Review } from "@palm/consent/internal
 import { decode, groupBy, isBinary, plural, shortCommit, someOf } from "@palm/core/internal";
 import type { Move, Report, Status, Switched } from "@palm/engine";
 import type { Outcome, Session } from "../session";
-import { align, type Mark, printLine } from "./terminal";
+import { align, type Mark, printLine, widthOf } from "./terminal";
 
 type Shown = Omit<Report, "items"> & { items: readonly Omit<Switched, "managed">[] };
 
@@ -29,7 +29,7 @@ export function reportOutcome(
     print() {
       if (review && !shown.review) printReview(review, verb, flags.review);
       if (shown.plan) return;
-      for (const { text, mark } of plan(report)) printLine(text, mark);
+      for (const { text, mark } of plan(report, process.stdout)) printLine(text, mark);
       if (diff) printLine(`\n${diff}\n`);
     },
     summarise: () => printSummary(report),
@@ -53,17 +53,27 @@ export function programsAsData({ programs }: Review, withScripts = false): objec
 }
 
 /** What a run changes, as plain lines. */
-export function planLines(report: Report): string[] {
-  return plan(report).map(({ text, mark }) => `${mark} ${text}`);
+export function planLines(report: Report, stream: NodeJS.WriteStream): string[] {
+  return plan(report, stream).map(({ text, mark }) => `${mark} ${text}`);
 }
 
-function plan({ moves, items }: Shown): { text: string; mark: Mark | undefined }[] {
+function plan(
+  { moves, items }: Shown,
+  stream: NodeJS.WriteStream,
+): { text: string; mark: Mark | undefined }[] {
   const changing = items.filter(({ status }) => MARKS[status]);
-  const lines = align(changing.map(cellsOf));
+  const lines = fitted(changing, widthOf(stream) - "+ ".length);
   return [
     ...moves.map((move) => ({ text: describeMove(move), mark: "~" as const })),
     ...changing.map(({ status }, index) => ({ text: lines[index] ?? "", mark: MARKS[status] })),
   ];
+}
+
+/** Each item's line, with as many of its paths as the window has room for. `describe` shows them all. */
+function fitted(items: Shown["items"], width: number, mostPaths = 2): string[] {
+  const lines = align(items.map((item) => cellsOf(item, mostPaths)));
+  const fits = lines.every(({ length }) => length <= width);
+  return fits || mostPaths === 0 ? lines : fitted(items, width, mostPaths - 1);
 }
 
 function describeMove({ source, from, to }: Move): string {
@@ -73,10 +83,14 @@ function describeMove({ source, from, to }: Move): string {
   return `source ${source}  ${before} -> ${after}`;
 }
 
-function cellsOf({ kind, name, source, version, paths, status, reason }: Shown["items"][number]): string[] {
+function cellsOf(
+  { kind, name, source, version, paths, status, reason }: Shown["items"][number],
+  mostPaths: number,
+): string[] {
   const remark = reason ?? (["restored", "enabled", "disabled"].includes(status) ? status : undefined);
   const from = [source, version, remark && `(${remark})`].filter(Boolean).join(" ");
-  return [kind, name, from, someOf(paths, 2).replace(/ and (\d+) more$/, " +$1")];
+  const places = mostPaths > 0 ? someOf(paths, mostPaths).replace(/ and (\d+) more$/, " +$1") : "";
+  return [kind, name, from, places];
 }
 
 function printSummary({ items, changes, dryRun }: Shown): void {

@@ -8,9 +8,40 @@ export type Mark = keyof typeof MARK_COLOURS;
 
 /** Every line passes through here, so nothing from a source can send the terminal a control character. */
 export function printLine(text: string, mark?: Mark): void {
-  const stream = mark === "!" || mark === "x" ? process.stderr : process.stdout;
+  const stream = streamFor(mark);
   const lead = mark === undefined ? "" : `${paint(stream, mark)} `;
   stream.write(`${lead}${printable(mark ? text.replaceAll("\n", "\n  ") : text)}\n`);
+}
+
+/** Prints sentences, broken between words to fit a terminal. A `command` below them stays whole, to be pasted. */
+export function printMessage(message: string, mark: Mark, command?: string): void {
+  const text = wrap(message, widthOf(streamFor(mark)) - `${mark} `.length);
+  printLine(command ? `${text}\n${command}` : text, mark);
+}
+
+const streamFor = (mark: Mark | undefined): Stream =>
+  mark === "!" || mark === "x" ? process.stderr : process.stdout;
+
+/** A pipe has no edge, so its lines stay whole for `grep`. */
+export function widthOf({ isTTY, columns }: Stream): number {
+  return isTTY ? columns || 80 : Number.POSITIVE_INFINITY;
+}
+
+/** Breaks long lines at spaces. What follows a break keeps the line's indent, and gets `hang` more. */
+export function wrap(text: string, width: number, hang = 0): string {
+  const wrapLine = (line: string): string[] => {
+    if (line.length <= width) return [line];
+    const indent = line.length - line.trimStart().length;
+    const [first = "", ...words] = line.slice(indent).split(" ");
+    const lines = [line.slice(0, indent) + first];
+    for (const word of words) {
+      const longer = `${lines.at(-1)} ${word}`;
+      if (longer.length <= width) lines[lines.length - 1] = longer;
+      else if (word) lines.push(" ".repeat(indent + hang) + word);
+    }
+    return lines;
+  };
+  return text.split("\n").flatMap(wrapLine).join("\n");
 }
 
 /** For text that is not the command's data. */
@@ -61,5 +92,6 @@ export function printTable(rows: readonly (readonly string[])[]): void {
 /** Labelled values, leaving out those that have none. */
 export function printFacts(facts: Readonly<Record<string, string | undefined>>): void {
   const rows = Object.entries(facts).flatMap(([name, value]) => (value ? [[`  ${name}`, value]] : []));
-  for (const line of align(rows)) printLine(line);
+  const hang = Math.max(...rows.map(([name = ""]) => name.length));
+  for (const line of align(rows)) printLine(wrap(line, widthOf(process.stdout), hang));
 }

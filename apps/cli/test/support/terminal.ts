@@ -6,7 +6,7 @@ import fcntl, json, os, pty, re, signal, struct, sys, termios
 answers = json.loads(sys.argv[1])
 pid, terminal = pty.fork()
 if pid == 0:
-    fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
+    fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 40, int(os.environ["COLUMNS"]), 0, 0))
     os.execv(sys.argv[2], sys.argv[2:])
 signal.alarm(40)
 unanswered = b""
@@ -29,14 +29,24 @@ export const CTRL_C = "\x03";
 
 /**
  * Runs palm on a real pseudo-terminal, and types the next answer and Enter at each `[y/N]` question or list
- * to pick from, which ends with `└`. A question too many gets Ctrl-C. Gives the exit code, the screen's text and the questions.
+ * to pick from, which ends with `└`. A question too many gets Ctrl-C. Gives the exit code, the screen's text and the
+ * questions. `COLUMNS` in `moreEnv` sets the width.
  */
 export async function onTerminal({ project, env }, args, answers = [], moreEnv = {}) {
   const command = ["-c", DRIVER, JSON.stringify(answers), process.execPath, BINARY, ...args];
   const { code, output } = await run("python3", command, {
     cwd: project.path,
-    env: { ...env, TERM: "xterm", NO_COLOR: "1", PAGER: "cat", ...moreEnv },
+    env: { ...env, TERM: "xterm", NO_COLOR: "1", PAGER: "cat", COLUMNS: "120", ...moreEnv },
   });
   const screen = output.replaceAll("\r\n", "\n");
   return { code, screen, questions: screen.match(/[A-Z][^\n?]*\? +\[y\/N[^\]]*\]/g) ?? [] };
 }
+
+export const CLEAR_LINE = "\r\x1b[2K";
+
+/** A screen as it is left, once each progress line has been written over. */
+export const settled = (screen) =>
+  screen
+    .split("\n")
+    .map((line) => line.split(CLEAR_LINE).at(-1))
+    .join("\n");

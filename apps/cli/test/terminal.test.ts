@@ -1,0 +1,60 @@
+import { expect, test } from "vitest";
+import { written } from "./support/checks";
+import { CLEAR_LINE, onTerminal, settled } from "./support/terminal";
+import { agent, skill, TRIO, withKit } from "./support/world";
+
+const NARROW = { COLUMNS: "80" };
+const LONG = "write-the-test-first";
+const KIT = {
+  [`skills/${LONG}/SKILL.md`]: skill(LONG),
+  "agents/scout.md": agent("scout", "tools: Read, Grep"),
+};
+const ALL = ["install", "acme/kit", "--all"];
+const oneLine = (text) => text.replace(/\s+/g, " ");
+
+test("an install's lines and notes fit in 80 columns, and in a pipe stay whole", async () => {
+  const world = withKit(KIT, "claude,codex");
+  const piped = await world.project.ok(...ALL, "--dry-run");
+  const warning = piped.stderr.split("\n").find((line) => line.includes("widened"));
+  expect(warning.length).toBeGreaterThan(80);
+  expect(piped.stdout).toContain(`.agents/skills/${LONG}/, .claude/skills/${LONG}/`);
+
+  const screen = settled((await onTerminal(world, ALL, [], NARROW)).screen);
+  expect(screen.split("\n").filter((line) => line.length > 80)).toEqual([]);
+  expect(screen).toMatch(new RegExp(`^\\+ skill +${LONG} +acme/kit`, "m"));
+  expect(oneLine(screen)).toContain(warning);
+});
+
+test("check's advice fits in 80 columns", async () => {
+  const world = withKit(TRIO, "claude,codex,cursor");
+  await world.project.ok(...ALL);
+  const { screen } = await onTerminal(world, ["check"], [], NARROW);
+  expect(oneLine(screen)).toMatch(/fix: .*loadOnce.*Then run palm install\./);
+  expect(screen.split("\n").filter((line) => line.length > 80)).toEqual([]);
+});
+
+test("the command that an error ends with is not broken, however narrow the window", async () => {
+  const args = ["install", "acme/kit", `${LONG}x`];
+  const { screen } = await onTerminal(withKit(KIT, "claude"), args, [], { COLUMNS: "30" });
+  expect(screen).toContain(`palm install acme/kit skill:${LONG}\n`);
+});
+
+test("progress does not say the same thing twice in a row", async () => {
+  const { screen } = await onTerminal(withKit(TRIO, "claude"), ALL);
+  const steps = screen.split(CLEAR_LINE).filter((text) => text.endsWith("…"));
+  expect(steps).toContain("Fetching https://github.com/acme/kit…");
+  expect(steps.filter((step, index) => step === steps[index - 1])).toEqual([]);
+});
+
+test("the picker installs what is ticked", async () => {
+  const world = withKit(TRIO, "claude");
+  const { code, screen } = await onTerminal(world, ["install", "acme/kit"], ["review\t"], NARROW);
+  expect([code, written(world.project)], screen).toEqual([0, [".claude/agents/reviewer.md"]]);
+});
+
+test("the picker stays open when Enter comes before any tick", async () => {
+  const world = withKit(TRIO, "claude");
+  const { code, screen } = await onTerminal(world, ["install", "acme/kit"], ["review"], NARROW);
+  expect(screen).toContain("select at least one");
+  expect([code, written(world.project)]).toEqual([130, []]);
+});
