@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { written } from "./support/checks";
-import { CLEAR_LINE, onTerminal, settled } from "./support/terminal";
+import { CLEAR_LINE, CTRL_C, onTerminal, settled } from "./support/terminal";
 import { agent, skill, TRIO, withKit } from "./support/world";
 
 const NARROW = { COLUMNS: "80" };
@@ -54,7 +54,7 @@ test("the picker installs what is ticked", async () => {
 
 test("the picker stays open when Enter comes before any tick", async () => {
   const world = withKit(TRIO, "claude");
-  const { code, screen } = await onTerminal(world, ["install", "acme/kit"], ["review"], NARROW);
+  const { code, screen } = await onTerminal(world, ["install", "acme/kit"], [`review\r${CTRL_C}`], NARROW);
   expect(screen).toContain("select at least one");
   expect([code, written(world.project)]).toEqual([130, []]);
 });

@@ -19,7 +19,8 @@ while True:
         break
     sys.stdout.buffer.write(data)
     unanswered += data
-    if re.search(rb"\\[y/N[^\\]]*\\] $|\\xe2\\x94\\x94", unanswered):
+    # A list hides the cursor once, so a redraw of it is no new question.
+    if re.search(rb"\\[y/N[^\\]]*\\] $|\\x1b\\[\\?25l.*\\xe2\\x94\\x94", unanswered, re.S):
         unanswered = b""
         os.write(terminal, (answers.pop(0) + "\\r").encode() if answers else b"\\x03")
 sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
