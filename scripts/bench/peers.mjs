@@ -1,5 +1,13 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { createScratch } from "../lib/scratch.mjs";
@@ -20,8 +28,10 @@ export async function compareWithPeers(root, runs, given) {
   mkdirSync(root, { recursive: true });
   writeFileSync(join(root, "usage.cjs"), REPORT_USAGE);
   const generated = (name, files) => ({ name, files, url: publish(join(root, name), files) });
+  // Linked, for the ending that `publish` gives too.
+  if (given) symlinkSync(resolve(given), join(root, "kit.git"));
   const sources = given
-    ? [{ name: "given", url: pathToFileURL(resolve(given)).href }]
+    ? [{ name: "given", url: pathToFileURL(join(root, "kit.git")).href }]
     : [generated("40-skills", smallSkills(40)), generated("400-skills", largeRepository())];
 
   const samples = new Map();
