@@ -6,7 +6,6 @@ import {
   encode,
   type Hook,
   type Invocation,
-  info,
   isWithin,
   type Note,
   PalmError,
@@ -18,7 +17,7 @@ import {
 } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { inspectFile } from "@palm/guard/internal";
-import { withoutSecrets } from "@palm/targets/internal";
+import { secretNotes, withoutSecrets } from "@palm/targets/internal";
 import type { Origin } from "./closure/anchor";
 import { anchorEntity } from "./closure/anchor-entity";
 import { type Closure, followClosure, isNeverInClosure } from "./closure/closure";
@@ -69,12 +68,7 @@ async function examineConfig(
   const { entity: cleaned, variables } = withoutSecrets(original);
   const origin: Origin = { source, root, definition: path, inRepo, reach: noReach() };
   const entity = anchorEntity(cleaned, origin);
-  const notes = [
-    ...inspectFile(path, encode(JSON.stringify(entity))),
-    ...(variables.length > 0
-      ? [info("secret", `Replaced a secret or placeholder with a reference to ${variables.join(", ")}.`)]
-      : []),
-  ];
+  const notes = [...inspectFile(path, encode(JSON.stringify(entity))), ...secretNotes(variables)];
   const invocations = invocationsOf(entity);
   if (invocations.length === 0) return { entity, root, notes };
 

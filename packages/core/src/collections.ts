@@ -42,3 +42,18 @@ export async function allInOrder<T>(pending: readonly Promise<T>[]): Promise<T[]
   await Promise.allSettled(pending);
   return Promise.all(pending);
 }
+
+/** The items in runs whose sizes add up to `most` or less. One that is larger has a run to itself. */
+export function inBatches<T>(sized: Iterable<readonly [item: T, size: number]>, most: number): T[][] {
+  const batches: T[][] = [];
+  let room = 0;
+  for (const [item, size] of sized) {
+    if (batches.length === 0 || size > room) {
+      batches.push([]);
+      room = most;
+    }
+    batches.at(-1)?.push(item);
+    room -= size;
+  }
+  return batches;
+}

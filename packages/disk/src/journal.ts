@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { encode } from "@palm/core/internal";
+import { encode, inBatches } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { guarded } from "./errors";
 import { bytesAt, type FileSystem, replaceFile, type WriteOptions } from "./files";
@@ -51,7 +51,11 @@ export function openJournal(
   contents: Contents,
 ): void {
   files.makeFolder(state.journal);
-  const packs = inPacks(contents);
+  const sizes: Pack = [...contents].map(([hash, { length }]) => [hash, length]);
+  const packs: Pack[] = inBatches(
+    sizes.map((entry) => [entry, entry[1]] as const),
+    PACK_BYTES,
+  );
   // One buffer serves every pack, or the run would hold all its contents twice.
   const buffer = Buffer.allocUnsafe(
     Math.max(0, ...packs.map((pack) => pack.reduce((sum, [, size]) => sum + size, 0))),
@@ -66,20 +70,6 @@ export function openJournal(
   }
   const text = JSON.stringify({ journal, packs });
   replaceFile(files, join(state.journal, JOURNAL_FILE), encode(`${checksum(text)}\n${text}`), PRIVATE);
-}
-
-function inPacks(contents: Contents): Pack[] {
-  const packs: Pack[] = [];
-  let room = 0;
-  for (const [hash, { length }] of contents) {
-    if (packs.length === 0 || length > room) {
-      packs.push([]);
-      room = PACK_BYTES;
-    }
-    packs.at(-1)?.push([hash, length]);
-    room -= length;
-  }
-  return packs;
 }
 
 export function hasJournal(state: ScopeState): boolean {

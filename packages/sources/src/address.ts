@@ -27,7 +27,7 @@ const URL_FORM = /^(?:(?:https?|ssh|git):\/\/(?:[^/]*@)?[\w[]|file:\/\/|\w[\w.-]
 
 /** Undefined when the text is no address, and so may be a name in `palm.yaml`. */
 export function parseAddress(text: string): Address | undefined {
-  if (FOLDER.test(text)) return { type: "folder", path: text };
+  if (isFolderAddress(text)) return { type: "folder", path: text };
   const [location = "", ...fragment] = text.split("#");
   const ref = fragment.join("#") || undefined;
   if (ref !== undefined) assertSafeRef(ref);
@@ -89,4 +89,9 @@ function decodePath(path: string): string {
   } catch {
     return path;
   }
+}
+
+/** Whether a source is spelt as a folder, and so is no `owner/repo`. */
+export function isFolderAddress(text: string): boolean {
+  return FOLDER.test(text);
 }

@@ -6,6 +6,7 @@ export {
   assertSafeRef,
   assertSafeUrl,
   type GitAddress,
+  isFolderAddress,
   isSameRepository,
   parseAddress,
   shorthand,

@@ -16,7 +16,7 @@ import {
 } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
 import { BLANK_MACHINE } from "./places";
-import { withoutSecrets } from "./programs/secrets";
+import { secretNotes, withoutSecrets } from "./programs/secrets";
 import { readFile } from "./read-file";
 import { render } from "./render";
 import { type Adapter, asTarget, type Options, type Target } from "./target";
@@ -116,8 +116,7 @@ function cleaned(original: Entity): { entity: Entity; notes: Note[] } {
     throw new PalmError("E_UNSAFE", `${original.path} has no name that is one safe path segment.`);
   if (original.kind !== "hook" && original.kind !== "mcp") return { entity: original, notes: [] };
   const { entity, variables } = withoutSecrets(original);
-  const message = `Replaced a secret or placeholder with a reference to ${variables.join(", ")}.`;
-  return { entity, notes: variables.length > 0 ? [info("secret", message, { entity: label(entity) })] : [] };
+  return { entity, notes: secretNotes(variables, { entity: label(entity) }) };
 }
 
 function targetOf(given: string | Adapter): Target {

@@ -121,9 +121,7 @@ function checkPaths(target: Target): void {
     throw new PalmError("E_USAGE", `The target ${target.id} ${reason}.`);
   };
   const holdings = ENTITY_KINDS.flatMap((kind) =>
-    holdersOf(target, kind)
-      .filter(({ isBridge }) => !isBridge)
-      .map((holding) => ({ kind, ...holding })),
+    holdersOf(target, kind).map((holding) => ({ kind, ...holding })),
   );
   for (const { kind, places, holder } of holdings) {
     for (const [scope, place] of SCOPES.flatMap((name) =>
@@ -164,7 +162,6 @@ function loadsOf(target: Target): Load[] {
           kind,
           [scope]: [pattern],
           container,
-          ...(kind === "mcp" && { read: target.servers?.[0]?.format.read }),
         };
       });
     }),

@@ -7,11 +7,13 @@ export { handlerName } from "./hooks/name";
 export { readHandlers } from "./hooks/read";
 export { writeHookFile } from "./hooks/write";
 export { BLOCKS } from "./instructions/block";
+export { withoutScopeLine } from "./instructions/render";
 export { displacingFiles, loadedBy } from "./loading";
 export type { Flag, Listed, Load, OffList } from "./loads/support";
 export { type Location, locationsOf } from "./locations";
-
 export {
+  allPlaces,
+  BLANK_PROBE,
   decidingFolders,
   isShared,
   placementsOf,
@@ -23,7 +25,7 @@ export {
 } from "./places";
 export { definitionOf, entitiesOf, programsIn } from "./programs/compare";
 export { embeddedInvocations, runsCode } from "./programs/embedded";
-export { withoutCommandSecrets, withoutSecrets } from "./programs/secrets";
+export { secretNotes, withoutCommandSecrets, withoutSecrets } from "./programs/secrets";
 export { isInnerScript, replaceRanges, scanShell, type Word } from "./programs/shell";
 export { PLUGIN_VARIABLES } from "./programs/spellings";
 export { declaredName, type InputFile, readAgent, readInstruction, stemOf } from "./read";

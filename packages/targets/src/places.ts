@@ -8,7 +8,7 @@ import {
   unique,
 } from "@palm/core/internal";
 import { BLOCKS } from "./instructions/block";
-import type { Condition, Machine, Options, Place, PlaceRule, Places, Target } from "./target";
+import type { Condition, Machine, Options, Place, PlaceRule, Places, Probe, Target } from "./target";
 
 export interface Setting extends Options {
   /** Every target that the entity is installed for. */
@@ -142,6 +142,11 @@ export function rulesFor(target: Target, kind: EntityKind, scope: ScopeName): Pl
     .map(({ places }) => places[scope]);
 }
 
+/** Every place that a target may use for a kind, whatever its condition. */
+export function allPlaces(target: Target, kind: EntityKind, scope: ScopeName): Place[] {
+  return rulesFor(target, kind, scope).flatMap(placesIn);
+}
+
 /** The variables in `env` that move a kind for these targets. */
 export function switchesIn(
   env: Readonly<Record<string, string | undefined>>,
@@ -180,4 +185,13 @@ export const BLANK_MACHINE: Machine = {
   exists: () => false,
   realPath: (path) => path,
   homePath: (path) => path,
+};
+
+/** A machine with nothing on it. */
+export const BLANK_PROBE: Probe = {
+  env: {},
+  platform: "linux",
+  exists: () => false,
+  folders: () => [],
+  config: () => undefined,
 };

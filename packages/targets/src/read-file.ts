@@ -22,10 +22,11 @@ import { readVariant } from "./hooks/dialect";
 import { eventsIn, eventsOf } from "./hooks/layouts";
 import { readHandlers } from "./hooks/read";
 import type { Load } from "./loads/support";
+import { BLANK_PROBE } from "./places";
 import { type InputFile, readAgent, readInstruction, stemOf } from "./read";
 import { definitionsIn, readServer } from "./servers/read";
 import { readCommand } from "./skills/command";
-import type { Probe, Target } from "./target";
+import type { Target } from "./target";
 
 export interface Reading {
   entities: Entity[];
@@ -51,14 +52,6 @@ const BY_NAME: readonly (readonly [EntityKind, globs: readonly string[]])[] = [
 function under(folders: readonly string[], endings: readonly string[]): string[] {
   return folders.flatMap((folder) => endings.map((ending) => `${folder}/**/*.${ending}`));
 }
-
-const BLANK: Probe = {
-  env: {},
-  platform: "linux",
-  exists: () => false,
-  folders: () => [],
-  config: () => undefined,
-};
 
 /** Reads one file in any harness's format. A config can hold several entities, of two kinds. */
 export function readFile(
@@ -89,7 +82,7 @@ export function readFile(
 
 function isLoaded(path: string, { target, load }: Sense): boolean {
   const patterns = [load?.project, load?.global].flatMap((paths = []) =>
-    typeof paths === "function" ? paths(BLANK) : paths,
+    typeof paths === "function" ? paths(BLANK_PROBE) : paths,
   );
   const atDefault = (pattern: string): string =>
     pattern

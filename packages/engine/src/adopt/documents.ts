@@ -9,14 +9,7 @@ import {
   warning,
 } from "@palm/core/internal";
 import { modeOf, readBytes } from "@palm/disk/internal";
-import {
-  isShared,
-  placesIn,
-  readAgent,
-  readInstruction,
-  rulesFor,
-  type Target,
-} from "@palm/targets/internal";
+import { allPlaces, isShared, readAgent, readInstruction, type Target } from "@palm/targets/internal";
 import { splitBlocks } from "../inventory/blocks";
 import { skillFiles } from "../inventory/documents";
 import type { Found } from "../inventory/found";
@@ -104,15 +97,13 @@ export function adoptInstruction(workspace: Workspace, copy: Copy, name: string)
 /** The harness in whose own folder a file lies. Others only read it. */
 function authorOf({ scope }: Workspace, copy: readonly Found[]): Target | undefined {
   const isOwn = ({ target, kind, file }: Found): boolean =>
-    rulesFor(target, kind, scope.name)
-      .flatMap(placesIn)
-      .some(
-        (place) => !isShared(place) && pathInside(scope.expand(parentOf(place.path)), file) !== undefined,
-      );
+    allPlaces(target, kind, scope.name).some(
+      (place) => !isShared(place) && pathInside(scope.expand(parentOf(place.path)), file) !== undefined,
+    );
   return copy.find(isOwn)?.target;
 }
 
 /** Where keys alone do not show a file's format, its folder in the kit does. */
 function ownPath(target: Target, kind: "agent" | "instruction", name: string): string | undefined {
-  return rulesFor(target, kind, "project").flatMap(placesIn)[0]?.path.replace("<n>", name);
+  return allPlaces(target, kind, "project")[0]?.path.replace("<n>", name);
 }

@@ -1,7 +1,7 @@
 import { canonicalJson, decode, encode, label, PalmError, readMarkdown, warning } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock/internal";
-import { parseAgentFile } from "@palm/targets/internal";
+import { parseAgentFile, withoutScopeLine } from "@palm/targets/internal";
 import { renderAgain } from "../build/build";
 import { commandLine, KIT } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
@@ -39,7 +39,7 @@ export async function withSourceOf(
   if (isTextOnly && !entity.path.endsWith(".toml")) {
     const original = decode(entity.original);
     const head = original.slice(0, original.length - readMarkdown(original, entity.path).body.length);
-    const body = edited.body.replace(/^\s*(Apply this to files that match .*\n\n)?/, "");
+    const body = withoutScopeLine(edited.body);
     const suffix = /(\.(agent|instructions))?\.mdc?$/.exec(entity.path)?.[0] ?? ".md";
     const path =
       owner.source === KIT

@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { info, label, type Note, sortBy, unique, uniqueBy, warning } from "@palm/core/internal";
 import { ignoredByGit } from "@palm/sources/internal";
-import { locationsOf, placesIn, render, rulesFor, type Target } from "@palm/targets/internal";
+import { allPlaces, locationsOf, render, type Target } from "@palm/targets/internal";
 import { machineFor } from "../build/machine";
 import { shownPath } from "../inventory/documents";
 import type { Found } from "../inventory/found";
@@ -69,7 +69,7 @@ function isServed(
   { target, kind }: { target: Target; kind: Found["kind"] },
 ): boolean {
   const { scope } = workspace;
-  if (!entity) return rulesFor(target, kind, scope.name).flatMap(placesIn).length > 0;
+  if (!entity) return allPlaces(target, kind, scope.name).length > 0;
   const options = {
     targets: [target],
     scope: scope.name,

@@ -10,14 +10,14 @@ import { addServers } from "../import/add-servers";
 import { addSources } from "../import/add-sources";
 import { ignoredNotes, leftoverNotes } from "../import/aftermath";
 import type { Draft } from "../import/draft";
-import { findManifest, readImported, showPath } from "../import/find";
+import { findManifest, readImported } from "../import/find";
 import type { LeftOut } from "../import/imported";
 import type { Shelf } from "../import/open-source";
 import { startImport } from "../import/targets";
 import { checkRequest } from "../input";
 import { runPipeline } from "../pipeline";
 import type { Report } from "../report";
-import { openScope } from "../scope/scope";
+import { openScope, showPath } from "../scope/scope";
 import { openWorkspace } from "../scope/workspace";
 
 /** What to import. */

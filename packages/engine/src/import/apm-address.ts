@@ -1,4 +1,5 @@
 import { joinPath, type Kind } from "@palm/core/internal";
+import { isFolderAddress } from "@palm/sources/internal";
 import { folderAddress } from "./fields";
 
 /** Where an APM package is. */
@@ -20,17 +21,13 @@ export function kindOfFile(path: string | undefined): Kind | undefined {
   return FILE_KINDS.find(([pattern]) => pattern.test(path ?? ""))?.[1];
 }
 
-export function isLocal(text: string): boolean {
-  return /^(\.{1,2}([/\\]|$)|[/~]|[A-Za-z]:[/\\])/.test(text);
-}
-
 export function isUrl(text: string): boolean {
   return /:\/\/|^[^/][^/@]*@[^/]+:/.test(text);
 }
 
 /** Reads a folder, a URL or `[host/]owner/repo[/path]`. With `isRepository`, the text holds no path. */
 export function parsePackage(text: string, { isRepository = false } = {}): PackageAddress {
-  if (isLocal(text)) return { address: folderAddress(text) };
+  if (isFolderAddress(text)) return { address: folderAddress(text) };
   const [location = "", ref] = text.split(/#(.*)/s);
   if (isUrl(location)) return { address: location, ref: ref || undefined };
   const parts = location.split("/").filter(Boolean);

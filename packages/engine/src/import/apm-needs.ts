@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { attempt, decode, joinPath, PalmError, readFiles } from "@palm/core/internal";
-import { isLocal, packageKey, parsePackage } from "./apm-address";
+import { isFolderAddress } from "@palm/sources/internal";
+import { packageKey, parsePackage } from "./apm-address";
 import { APM_MANIFEST, needsOf } from "./apm-yml";
 import type { Imported, ImportedSource, LeftOut } from "./imported";
 import type { Opened } from "./open-source";
@@ -24,7 +25,7 @@ export async function unmetNeeds(
   };
   // A package names another in its own repository by a relative path, or as `git: parent`.
   const anchored = (need: ImportedSource): ImportedSource => {
-    if (isLocal(need.address))
+    if (isFolderAddress(need.address))
       return { ...need, address: line.address, root: joinPath(line.root ?? "", need.address) };
     return need.address === PARENT ? { ...need, address: line.address } : need;
   };

@@ -9,7 +9,8 @@ import {
   parseYaml,
   yamlValue,
 } from "@palm/core/internal";
-import { isLocal, isUrl, kindOfFile, type PackageAddress, packageKey, parsePackage } from "./apm-address";
+import { isFolderAddress } from "@palm/sources/internal";
+import { isUrl, kindOfFile, type PackageAddress, packageKey, parsePackage } from "./apm-address";
 import { asObject, eachItem, folderAddress, type Keys, notThisFormat, otherKeys, readLock } from "./fields";
 import { combine, type Imported, type ImportedSource, leaveOut, type Reader } from "./imported";
 
@@ -130,7 +131,7 @@ function readPackage(item: Json, position: string, { locked, hasDefaultRegistry 
   const title = git ?? id ?? name ?? path;
   if (title === undefined) return [leaveOut(position, "it names no package.")];
   const what = `the package ${title}`;
-  const isShorthand = !isObject(item) && !isLocal(title) && !isUrl(title);
+  const isShorthand = !isObject(item) && !isFolderAddress(title) && !isUrl(title);
   if (id !== undefined || (isShorthand && hasDefaultRegistry)) return [leaveOut(what, NO_REGISTRY)];
 
   const written =

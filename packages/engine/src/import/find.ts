@@ -3,7 +3,7 @@ import { PalmError, unique } from "@palm/core/internal";
 import { createRealPath, exists, isFolder } from "@palm/disk/internal";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/paths";
-import { commandLine, type Scope, tilde } from "../scope/scope";
+import { commandLine, type Scope, showPath } from "../scope/scope";
 import { readAgentsToml } from "./agents-toml";
 import { APM_FOLDER, APM_MANIFEST, readApmYml } from "./apm-yml";
 import type { Imported, Reader } from "./imported";
@@ -71,10 +71,6 @@ export function findManifest(
   throw new PalmError("E_AMBIGUOUS", `Found ${shown(found)}. Import one at a time:`, {
     hint: commandLine(scope, retry(pathInside(context.cwd, first) ?? first)),
   });
-}
-
-export function showPath(scope: Scope, path: string): string {
-  return (scope.name === "project" && pathInside(scope.root, path)) || tilde(scope, path);
 }
 
 export function readImported(scope: Scope, disk: DiskView, path: string): Imported {

@@ -1,6 +1,8 @@
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import { type Change, coalesce } from "@palm/disk/internal";
+import { ancestry } from "../scope/paths";
 
+const above = (path: string): string[] => ancestry(path).slice(1);
 const isSkillText = ({ path }: Change): boolean => basename(path) === "SKILL.md";
 
 /** A skill's text names its scripts, and makes a harness load it. So it lands last and leaves first. */
@@ -21,9 +23,4 @@ export function withEdits(edits: readonly Change[], planned: readonly Change[]):
   const canWait = ({ path, content }: Change): boolean =>
     !content && edited.has(path) && !folders.has(path) && !above(path).some((folder) => written.has(folder));
   return [...changes.filter((change) => !canWait(change)), ...changes.filter(canWait)];
-}
-
-function above(path: string): string[] {
-  const folder = dirname(path);
-  return folder === path ? [] : [folder, ...above(folder)];
 }

@@ -12,7 +12,7 @@ import {
 } from "@palm/core/internal";
 import { type Catalog, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
 import type { Pin } from "@palm/lock/internal";
-import { placesIn, rulesFor, type Target } from "@palm/targets/internal";
+import { allPlaces, type Target } from "@palm/targets/internal";
 import { examineOrRefuse } from "../build/examine";
 import { needNotes } from "../build/needs";
 import { type Built, oversizeOf, renderEntry } from "../build/render-entry";
@@ -93,7 +93,7 @@ export async function convertOffers(conversion: Conversion): Promise<Preview> {
   };
   // A harness that keeps a kind in the home folder alone is previewed there.
   const scopeFor = (target: Target, kind: EntityKind): ScopeName =>
-    rulesFor(target, kind, scope).some((rule) => placesIn(rule).length > 0) ? scope : "global";
+    allPlaces(target, kind, scope).length > 0 ? scope : "global";
 
   const rows = offers.map((offer) => {
     const found = examined.get(offer) as Examined | PalmError;

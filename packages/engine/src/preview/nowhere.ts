@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import type { ScopeName } from "@palm/core/internal";
 import { scopeState } from "@palm/disk/internal";
 import { openShared } from "@palm/merge/internal";
-import type { Probe, Target } from "@palm/targets/internal";
+import { BLANK_PROBE, type Probe, type Target } from "@palm/targets/internal";
 import type { DiskView } from "../scope/disk-view";
 import { locate, type Scope } from "../scope/scope";
 import { bareWorkspace, type Workspace } from "../scope/workspace";
@@ -16,13 +16,7 @@ export function emptyWorkspace(name: ScopeName, adapters: readonly Target[]): Wo
   const homeOf = (token: string): string =>
     join(home, token === "palm" ? ".palm" : (defaults.get(token) ?? ""));
   // A harness that installs into one of its agents needs one to exist.
-  const probe: Probe = {
-    env: {},
-    platform: "linux",
-    exists: () => false,
-    folders: () => ["default"],
-    config: () => undefined,
-  };
+  const probe: Probe = { ...BLANK_PROBE, folders: () => ["default"] };
   const scope: Scope = {
     name,
     root,

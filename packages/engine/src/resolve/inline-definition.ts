@@ -1,7 +1,6 @@
 import {
   defined,
   filled,
-  info,
   type Json,
   type JsonObject,
   label,
@@ -9,6 +8,7 @@ import {
   type Server,
   warning,
 } from "@palm/core/internal";
+import { secretNotes } from "@palm/targets/internal";
 
 /** A server as the `mcp` key of `palm.yaml` holds it. */
 export function inlineDefinition({
@@ -41,13 +41,7 @@ export function inlineNotes(server: Server, variables: readonly string[]): Note[
   const entity = label(server);
   const dropped = [...Object.keys(server.extra), ...(server.headersCommand ? ["headersHelper"] : [])];
   return [
-    ...(variables.length > 0
-      ? [
-          info("secret", `Replaced a secret or placeholder with a reference to ${variables.join(", ")}.`, {
-            entity,
-          }),
-        ]
-      : []),
+    ...secretNotes(variables, { entity }),
     ...(dropped.length > 0 ? [warning("dropped-field", `Dropped: ${dropped.join(", ")}.`, { entity })] : []),
   ];
 }

@@ -12,7 +12,7 @@ import {
 } from "@palm/disk/internal";
 import { openShared, type SharedFile } from "@palm/merge/internal";
 import { pathInside } from "./paths";
-import { locate, type Scope, show, tilde } from "./scope";
+import { locate, type Scope, show, showPath } from "./scope";
 
 /** The disk as one plan sees it. Each file is read once, when first asked for. */
 export interface DiskView {
@@ -64,7 +64,7 @@ export function viewDisk(scope: Scope): DiskView {
       staged.set(path, bytes !== undefined);
     },
     isStaged: (real) => staged.get(real) === true,
-    show: (real) => (scope.name === "project" && pathInside(scope.root, real)) || tilde(scope, real),
+    show: (real) => showPath(scope, real),
     state: (real) => cached(states, real, () => fileState(real)),
     text: (real) => cached(texts, real, () => readText(real, view.show(real))),
     shared: (real, format) =>

@@ -1,4 +1,4 @@
-import { isAbsolute, relative, sep } from "node:path";
+import { dirname, isAbsolute, relative, sep } from "node:path";
 
 /** The way from `folder` down to `path`, with forward slashes. Undefined when `path` is not inside it. */
 export function pathInside(folder: string, path: string): string | undefined {
@@ -10,4 +10,9 @@ export function pathInside(folder: string, path: string): string | undefined {
 export function splitToken(path: string): [token: string | undefined, rest: string] {
   const [, token, rest = path] = /^<([\w-]+)>(.*)$/s.exec(path) ?? [];
   return [token, rest];
+}
+
+/** A folder and every one above it. */
+export function ancestry(folder: string): string[] {
+  return folder === dirname(folder) ? [folder] : [folder, ...ancestry(dirname(folder))];
 }

@@ -1,4 +1,4 @@
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { interrupted, joinPath, own, PalmError, type ScopeName, shellWord } from "@palm/core/internal";
 import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk/internal";
 import { LOCK_FILE } from "@palm/lock/internal";
@@ -6,7 +6,7 @@ import { MANIFEST_FILE } from "@palm/manifest/internal";
 import { asTarget, type Probe, TARGETS, type Target } from "@palm/targets/internal";
 import type { Context } from "../context";
 import { checkContext } from "../input";
-import { pathInside, splitToken } from "./paths";
+import { ancestry, pathInside, splitToken } from "./paths";
 import { openMachine } from "./probe";
 
 /** The source that holds a team's own entities, beside the manifest. */
@@ -81,11 +81,6 @@ function findRoot(cwd: string, notProjects: readonly string[]): string {
   return nearestWith(MANIFEST_FILE) ?? nearestWith(".git") ?? cwd;
 }
 
-/** A folder and every one above it. */
-function ancestry(folder: string): string[] {
-  return folder === dirname(folder) ? [folder] : [folder, ...ancestry(dirname(folder))];
-}
-
 /** The absolute form of a path as outputs and the lock write it. */
 export function locate(scope: Scope, path: string, homes?: Homes): string {
   const [token, rest] = splitToken(path);
@@ -97,6 +92,11 @@ export function locate(scope: Scope, path: string, homes?: Homes): string {
 export function tilde(scope: Scope, path: string): string {
   const inHome = pathInside(scope.context.home, path);
   return inHome === undefined ? path : `~/${inHome}`;
+}
+
+/** An absolute path for messages: from the project's root where it lies inside. */
+export function showPath(scope: Scope, path: string): string {
+  return (scope.name === "project" && pathInside(scope.root, path)) || tilde(scope, path);
 }
 
 /** A path for messages. */

@@ -8,7 +8,7 @@ import {
   unique,
 } from "@palm/core/internal";
 import type { Manifest } from "@palm/manifest/internal";
-import { placesIn, rulesFor, type Target } from "@palm/targets/internal";
+import { allPlaces, type Target } from "@palm/targets/internal";
 import { commandLine, type Scope } from "./scope";
 import type { Workspace } from "./workspace";
 
@@ -34,7 +34,7 @@ export function showsIn({ probe }: Scope, { signs }: Target, where: ScopeName): 
 /** The harnesses that show in the project, or failing that on this machine. */
 export function detectedTargets(scope: Scope): { ids: string[]; where: string } {
   const fitsScope = (target: Target): boolean =>
-    ENTITY_KINDS.some((kind) => rulesFor(target, kind, scope.name).some((rule) => placesIn(rule).length > 0));
+    ENTITY_KINDS.some((kind) => allPlaces(target, kind, scope.name).length > 0);
   const find = (scopeName: ScopeName): string[] =>
     scope.adapters
       .filter((target) => fitsScope(target) && showsIn(scope, target, scopeName))

@@ -43,6 +43,7 @@ export function decideSwitch(
   const snapshots = allSnapshots(workspace).filter(
     (snapshot): snapshot is Snapshot => !(snapshot instanceof PalmError),
   );
+  const subjects = snapshots.flatMap(subjectsOf);
   const isHere = (subject: Subject): boolean => subject.scope === scope.root && isAsked(subject.targets);
   const installedAs = new Map(lock.entries.map((entry) => [lockedKey(entry), entry.name]));
   const entries = wantedWithLock(before, lock)
@@ -56,7 +57,7 @@ export function decideSwitch(
 
   const picked = pickNames(
     scope,
-    [...entries, ...asked(found), ...snapshots.flatMap(subjectsOf).filter(isHere).flatMap(namesOf)],
+    [...entries, ...asked(found), ...subjects.filter(isHere).flatMap(namesOf)],
     names,
     retry,
   );
@@ -75,7 +76,7 @@ export function decideSwitch(
     returning.some(({ place, entity }) => entity === label(thing) && pathInside(place, file) !== undefined);
   const isWanted = (subject: Subject): boolean => on && isHere(subject) && namesOf(subject).some(isPicked);
   const isRestored = (subject: Subject): boolean => isWanted(subject) && !isDisplaced(subject, subject.file);
-  const restored = snapshots.flatMap(subjectsOf).filter(isRestored);
+  const restored = subjects.filter(isRestored);
   const opened = snapshots.filter((one) => subjectsOf(one).some(isRestored));
   for (const snapshot of opened) restore(workspace, edits, snapshot, isRestored);
   const now = restored.length > 0 ? takeInventory(workspace, only).found : found;
@@ -83,7 +84,7 @@ export function decideSwitch(
   const chosen = asked(now).filter((thing) => isPicked(thing) && !isBlocked(thing));
   const displaced = [
     ...now.filter(isBlocked),
-    ...snapshots.flatMap(subjectsOf).filter((subject) => isWanted(subject) && !isRestored(subject)),
+    ...subjects.filter((subject) => isWanted(subject) && !isRestored(subject)),
   ];
   // A namesake that was hidden would take the place of the one that goes.
   const standIns = hidden.filter((thing) =>

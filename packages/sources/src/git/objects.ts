@@ -1,4 +1,4 @@
-import { enforceLimit, type FileMode, sortBy, type Tree, unique } from "@palm/core/internal";
+import { enforceLimit, type FileMode, inBatches, sortBy, type Tree, unique } from "@palm/core/internal";
 import type { Remote } from "./remote";
 import { type GitOptions, gitCatFile, gitText } from "./run";
 
@@ -45,7 +45,7 @@ export async function readCommit(
     }
     for (const path of paths) enforceLimit("fileBytes", sizes.get(ids.get(path) ?? "") ?? 0, path);
     const contents = new Map<string, Uint8Array>();
-    for (const batch of inBatches(sizes)) {
+    for (const batch of inBatches(sizes, BATCH_BYTES)) {
       const output = await gitCatFile(
         ["--batch", "--buffer"],
         { cwd, input: `${batch.join("\n")}\n` },
@@ -62,20 +62,6 @@ export async function readCommit(
   }
 
   return { files: new Map(sortBy(blobs, ({ path }) => path).map(({ path, mode }) => [path, mode])), read };
-}
-
-function inBatches(sizes: ReadonlyMap<string, number>): string[][] {
-  const batches: string[][] = [];
-  let room = 0;
-  for (const [id, size] of sizes) {
-    if (batches.length === 0 || size > room) {
-      batches.push([]);
-      room = BATCH_BYTES;
-    }
-    batches.at(-1)?.push(id);
-    room -= size;
-  }
-  return batches;
 }
 
 /** Each object comes as `<id> blob <size>`, a newline, its bytes and another newline. */

@@ -111,6 +111,11 @@ function renderOne(
   return asFile(fields || body.startsWith("---") ? `---\n${fields}---\n\n${body}` : body);
 }
 
+/** A rendered text without its leading blanks, and without the line that `renderOne` adds for a rule's globs. */
+export function withoutScopeLine(body: string): string {
+  return body.replace(/^\s*(Apply this to files that match .*\n\n)?/, "");
+}
+
 /** For a harness that reads rules at the root alone, a subfolder becomes part of the globs. */
 function narrowTo(folder: string, trigger: Trigger): Trigger {
   if (trigger.activation === "request" || trigger.activation === "manual") return trigger;

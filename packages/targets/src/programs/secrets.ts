@@ -1,4 +1,12 @@
-import { type Handler, type Hook, mapValues, PalmError, type Server } from "@palm/core/internal";
+import {
+  type Handler,
+  type Hook,
+  info,
+  mapValues,
+  type Note,
+  PalmError,
+  type Server,
+} from "@palm/core/internal";
 import {
   cleanText,
   createReferences,
@@ -39,6 +47,12 @@ export function withoutSecrets(entity: Hook | Server): { entity: Hook | Server; 
     handlers: variant.handlers.map((handler) => clean(handler, variant.path)),
   }));
   return { entity: { ...entity, variants }, variables: [...values.keys()] };
+}
+
+/** Says which variables now stand for secrets, if any do. */
+export function secretNotes(variables: readonly string[], about?: Pick<Note, "entity">): Note[] {
+  const message = `Replaced a secret or placeholder with a reference to ${variables.join(", ")}.`;
+  return variables.length > 0 ? [info("secret", message, about)] : [];
 }
 
 /** A shell line with references in place of its secrets, and the names of those and of any in its environment. */

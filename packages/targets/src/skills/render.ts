@@ -1,4 +1,13 @@
-import { asFlag, type FileOutput, info, type Note, type Skill, unique, warning } from "@palm/core/internal";
+import {
+  asFlag,
+  cached,
+  type FileOutput,
+  info,
+  type Note,
+  type Skill,
+  unique,
+  warning,
+} from "@palm/core/internal";
 import { preApprovesShell } from "../programs/embedded";
 import { noteFor, type Rendered, type Shared } from "../rendered";
 import type { Target } from "../target";
@@ -54,8 +63,7 @@ function skillFileFor(
   readers: readonly Target[],
 ): { bytes: Uint8Array; notes: Note[] } {
   const original = skill.files.find(({ path }) => path === "SKILL.md")?.bytes ?? new Uint8Array();
-  const file = parsed.get(original) ?? readSkillFile(original, skill.path);
-  parsed.set(original, file);
+  const file = cached(parsed, original, () => readSkillFile(original, skill.path));
   const flaws = flawsOf(file, name);
   const isRenamed = name !== skill.name;
   const objections = readers.flatMap((target) =>

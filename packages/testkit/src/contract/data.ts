@@ -1,6 +1,6 @@
 import { deepEqual, match, ok } from "node:assert/strict";
 import { ENTITY_KINDS, isSafePath, own, type ScopeName } from "@palm/core/internal";
-import { placesIn, rulesFor, type Target } from "@palm/targets/internal";
+import { allPlaces, type Target } from "@palm/targets/internal";
 import { adaptersWith } from "./world";
 
 const TOKEN = /^<([^>]+)>\/?/;
@@ -32,7 +32,7 @@ export const DATA_CLAUSES: Record<string, (target: Target) => void> = {
     for (const scope of ["project", "global"] as const) {
       for (const path of target.signs[scope]) assertPath(target, scope, path);
       for (const kind of ENTITY_KINDS) {
-        for (const { path } of rulesFor(target, kind, scope).flatMap(placesIn)) {
+        for (const { path } of allPlaces(target, kind, scope)) {
           assertPath(target, scope, path);
           const isOwnFile =
             kind === "skill" || kind === "agent" || (kind === "hook" && !target.hooks?.container);
