@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { install } from "../../test/live/launcher/harnesses.mjs";
 import { BINARY } from "../lib/scratch.mjs";
 
@@ -7,14 +8,14 @@ import { BINARY } from "../lib/scratch.mjs";
 const NEEDS_NODE = "22.20.0";
 
 /** Each installs every skill for Claude Code, Codex and Cursor. `files` are what a project needs first. */
-export function installTools() {
+export function installTools(folder) {
   const [dotagents, skills] = ["@sentry/dotagents@1.19.0", "skills@1.7.4"].map((pin) =>
     install({ pin, needsNode: NEEDS_NODE }),
   );
   if (skills.skipped) throw new Error(`Cannot run the peers: ${skills.skipped}.`);
   const tools = {
     palm: {
-      script: BINARY,
+      script: palmFor(skills.node, folder),
       files: { "palm.yaml": "targets: [claude, codex, cursor]\n" },
       install: (url) => ["install", url, "skill:*"],
       again: ["install"],
@@ -33,6 +34,14 @@ export function installTools() {
     },
   };
   return { tools, node: skills.node };
+}
+
+/** A copy of the built palm, warmed up as a build on that Node would have done it. */
+function palmFor(node, folder) {
+  cpSync(dirname(BINARY), folder, { recursive: true });
+  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+  execFileSync(node, [join(folder, "warm-up.js")]);
+  return join(folder, basename(BINARY));
 }
 
 function binaryOf({ installed }, name, command) {

@@ -1,8 +1,8 @@
+import type { HANDLERS } from "./commands";
 import { FLAGS, type Flags } from "./flags";
-import type { Handler } from "./session";
 
 export interface CommandSpec {
-  name: string;
+  name: keyof typeof HANDLERS;
   aliases?: readonly string[];
   /** In commander's notation. */
   args?: string;
@@ -16,8 +16,6 @@ export interface CommandSpec {
   completes?: "installed" | "scanned" | "sources" | readonly string[];
   /** Shown at the end of its `--help`. */
   help?: string;
-  /** Imported only when run, which keeps start-up fast. */
-  load(): Promise<{ run: Handler }>;
 }
 
 const COMMON_FLAGS = ["global", "offline", "json"] as const;
@@ -66,7 +64,6 @@ export const COMMANDS: readonly CommandSpec[] = [
 Examples:
   palm init --target claude,codex
   palm init --target claude,codex,cursor --force    add a harness later`,
-    load: () => import("./commands/init"),
   },
   {
     name: "install",
@@ -103,7 +100,6 @@ Examples:
   palm install mcp --snippet server.json
   palm install                             make the disk match palm.yaml`,
     completes: "sources",
-    load: () => import("./commands/install"),
   },
   {
     name: "remove",
@@ -119,7 +115,6 @@ Examples:
     idleFlags: ["yes"],
     help: "Examples:\n  palm remove tdd agent:lint\n  palm remove owner/repo --all",
     completes: "installed",
-    load: () => import("./commands/remove"),
   },
   {
     name: "update",
@@ -133,7 +128,6 @@ Examples:
   palm update --dry-run --review           read every difference
   palm update owner/repo --to '^2.0'       follow another ref`,
     completes: "sources",
-    load: () => import("./commands/update"),
   },
   {
     name: "outdated",
@@ -141,14 +135,12 @@ Examples:
     summary: "show each source's locked, wanted and latest version",
     flags: [],
     completes: "sources",
-    load: () => import("./commands/outdated"),
   },
   {
     name: "check",
     summary: "prove that nothing drifted; the gate for CI",
     flags: ["strict", "sources"],
     help: "It writes nothing, and without --sources needs no cache or network.",
-    load: () => import("./commands/check"),
   },
   {
     name: "diff",
@@ -156,7 +148,6 @@ Examples:
     summary: "show your edits against what palm wrote",
     flags: [],
     completes: "installed",
-    load: () => import("./commands/diff"),
   },
   {
     name: "list",
@@ -166,7 +157,6 @@ Examples:
     flags: ["tokens"],
     help: "Examples:\n  palm list\n  palm list skills\n  palm list sources\n  palm list targets",
     completes: [...KIND_WORDS, "sources", "targets"],
-    load: () => import("./commands/list"),
   },
   {
     name: "describe",
@@ -180,7 +170,6 @@ Examples:
   palm describe source owner/repo
   palm describe target codex`,
     completes: "installed",
-    load: () => import("./commands/describe"),
   },
   {
     name: "create",
@@ -193,7 +182,6 @@ Examples:
 Example:
   palm create skill deploy                 then edit it, and run palm install`,
     completes: KIND_WORDS,
-    load: () => import("./commands/create"),
   },
   {
     name: "scan",
@@ -202,7 +190,6 @@ Example:
     flagHelp: { target: "these harnesses, in place of the detected ones" },
     idleFlags: ["offline"],
     help: "It writes nothing, and prints no secret's value.",
-    load: () => import("./commands/scan"),
   },
   {
     name: "disable",
@@ -217,7 +204,6 @@ Examples:
   palm disable tdd mcp:docs
   palm disable -g hook:notify --target cursor`,
     completes: "scanned",
-    load: async () => (await import("./commands/switch")).off,
   },
   {
     name: "enable",
@@ -231,7 +217,6 @@ Examples:
     idleFlags: ["yes"],
     help: "It gives back the same bytes, and never overwrites something new.",
     completes: "scanned",
-    load: async () => (await import("./commands/switch")).on,
   },
   {
     name: "adopt",
@@ -247,7 +232,6 @@ Examples:
   palm adopt release-notes mcp:docs
   palm adopt agent:reviewer --from cursor`,
     completes: "scanned",
-    load: () => import("./commands/adopt"),
   },
   {
     name: "import",
@@ -262,7 +246,6 @@ Examples:
   palm import --dry-run                    see what the one here would give
   palm import apm.yml --target claude
   palm import -g                           the tool's user-level file`,
-    load: () => import("./commands/import"),
   },
   {
     name: "preview",
@@ -282,7 +265,6 @@ Examples:
   palm preview . --target claude,codex --strict    fail if anything is lost
   palm preview owner/repo hook:lint --out /tmp/converted`,
     completes: "sources",
-    load: () => import("./commands/preview"),
   },
   {
     name: "cache",
@@ -292,7 +274,6 @@ Examples:
     idleFlags: ["global", "offline"],
     help: "Example:\n  palm cache clean",
     completes: ["clean"],
-    load: () => import("./commands/cache"),
   },
   {
     name: "completion",
@@ -302,13 +283,11 @@ Examples:
     idleFlags: ["global", "offline"],
     help: "Example, for ~/.bashrc:\n  source <(palm completion bash)",
     completes: ["bash", "zsh", "fish"],
-    load: () => import("./commands/completion"),
   },
   {
     name: "schema",
     summary: "print the JSON Schema of palm.yaml",
     flags: [],
     idleFlags: ["global", "offline"],
-    load: () => import("./commands/schema"),
   },
 ];

@@ -4,7 +4,10 @@ import { COMMANDS, type CommandSpec, flagsOf, PROGRAM } from "./command-table";
 import type { Flags } from "./flags";
 
 /** Runs one command line and gives its exit code. */
-export async function run(argv: readonly string[]): Promise<number> {
+export async function run(
+  argv: readonly string[],
+  loadCommands: () => typeof import("./commands"),
+): Promise<number> {
   let exitCode = 0;
   const program = new Command("palm")
     .description(PROGRAM.summary)
@@ -15,8 +18,8 @@ export async function run(argv: readonly string[]): Promise<number> {
     .exitOverride();
   for (const spec of COMMANDS) {
     register(program, spec).action(async function (this: Command) {
-      const [{ execute }, { run: handler }] = await Promise.all([import("./session"), spec.load()]);
-      exitCode = await execute(handler, spec.name, this.args, this.opts<Flags>());
+      const { execute, HANDLERS } = loadCommands();
+      exitCode = await execute(HANDLERS[spec.name], spec.name, this.args, this.opts<Flags>());
     });
   }
 
@@ -27,8 +30,7 @@ export async function run(argv: readonly string[]): Promise<number> {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return 0;
     const named = COMMANDS.find(({ name, aliases = [] }) => [name, ...aliases].includes(argv[0] ?? ""));
-    const { failUsage } = await import("./session");
-    return failUsage(
+    return loadCommands().failUsage(
       error.message.replace(/^error: /, "").replace(/=[^']*('?)/, "=…$1"),
       named?.name,
       argv.includes("--json"),

@@ -49,7 +49,7 @@ export async function execute(
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => abort.abort());
   const progress = createProgress();
   const verb = command === "update" ? command : "install";
-  const isInteractive = process.stdin.isTTY && process.stderr.isTTY && !flags.json;
+  const isInteractive = !flags.json && process.stderr.isTTY && process.stdin.isTTY;
   const { shown, ...prompts } = createPrompts(verb, progress.clear, flags.review);
   try {
     const context: Context = {

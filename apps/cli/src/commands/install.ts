@@ -5,6 +5,7 @@ import { type Flags, writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";
 import { printAside, printTable } from "../output/terminal";
 import type { Handler, Outcome } from "../session";
+import { run as installServer } from "./install-mcp";
 
 const FOR_A_SOURCE = ["all", "grep", "as", "at", "category", "name", "root", "only", "exclude"] as const;
 
@@ -17,7 +18,7 @@ export const run: Handler = async ([source, ...typed], flags, session) => {
   const { context, isInteractive, pause } = session;
   if (source === "mcp") {
     refuseFlags(flags, FOR_A_SOURCE, "needs a source");
-    return (await import("./install-mcp")).run(typed, flags, session);
+    return installServer(typed, flags, session);
   }
   refuseFlags(flags, SERVER_FLAGS, "goes with palm install mcp");
   if (source === undefined) {
