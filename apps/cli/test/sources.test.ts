@@ -238,3 +238,45 @@ describe("the cache", () => {
     expect(lockOf(project).entries).toHaveLength(3);
   });
 });
+
+describe("a repository on this machine", () => {
+  const objectOf = (kit, path) => `.git/objects/${kit.git("rev-parse", `HEAD:${path}`).replace(/../, "$&/")}`;
+
+  test.each([
+    ["with a file for each object", () => {}],
+    ["that is packed", (kit) => kit.git("gc", "-q")],
+    [
+      "that is packed in part",
+      (kit) => kit.git("gc", "-q") + kit.commit({ "skills/tdd/more.md": "More.\n" }),
+    ],
+  ])("%s is left as it was, and the cache outlives it", async (_, prepare) => {
+    const { project, source, folder } = withKit(TRIO, "claude");
+    const kit = source('100% "odd":näme', TRIO);
+    prepare(kit);
+    const before = folder(`mirror/100% "odd":näme/.git`).snapshot();
+    await project.ok("install", kit.url, "tdd", "--name", "kit");
+    expect(project.read(COPY)).toBe(TRIO["skills/tdd/SKILL.md"]);
+    expect(folder(`mirror/100% "odd":näme/.git`).snapshot()).toEqual(before);
+
+    const installed = project.snapshot();
+    kit.write({ ".git": null });
+    await project.write({ ".claude": null }).ok("install", "--offline");
+    expect(project.snapshot()).toEqual(installed);
+  });
+
+  test("is read through a linked work tree", async () => {
+    const { project, kit, root } = withKit(TRIO, "claude");
+    kit.git("worktree", "add", "-q", `${root}/linked`);
+    await project.ok("install", `file://${root}/linked`, "tdd");
+    expect(project.read(COPY)).toBe(TRIO["skills/tdd/SKILL.md"]);
+  });
+
+  test("cannot pass off other content under a commit's id", async () => {
+    const { project, kit } = withKit(TRIO, "claude");
+    kit.write({
+      [objectOf(kit, "skills/tdd/notes/steps.md")]: kit.bytes(objectOf(kit, "skills/tdd/SKILL.md")),
+    });
+    const { stderr } = await refuses(project, "E_SOURCE", "install", "acme/kit", "tdd");
+    expect(stderr).toContain("does not match its content");
+  });
+});

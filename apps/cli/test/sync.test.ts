@@ -55,6 +55,13 @@ describe("a bare install", () => {
     expect(written(project)).toEqual([]);
   });
 
+  test("with nothing to do, needs no git", async () => {
+    const { project, folder } = await installed();
+    const env = { PATH: folder("no-programs").path };
+    await project.ok("install", { env });
+    expect((await project.palm("outdated", { env })).stderr).toContain("palm needs git");
+  });
+
   test("--offline fails on an empty cache, and its hint works", async () => {
     const { project, home, before } = await installed("claude");
     home.write({ ".palm": null });

@@ -33,8 +33,20 @@ export function cached<K, V>(
   key: K,
   compute: () => V,
 ): V {
-  if (!cache.has(key)) cache.set(key, compute());
-  return cache.get(key) as V;
+  const known = cache.get(key);
+  if (known !== undefined || cache.has(key)) return known as V;
+  const value = compute();
+  cache.set(key, value);
+  return value;
+}
+
+/** A value that is computed on first use, so that a run which has no use for it does not pay at its start. */
+export function once<T>(compute: () => T): () => T {
+  let known: { value: T } | undefined;
+  return () => {
+    known ??= { value: compute() };
+    return known.value;
+  };
 }
 
 /** Like `Promise.all`, but the error is the same whichever ends first, and none is left running. */

@@ -151,3 +151,8 @@ export interface Server extends Described {
 export function label(entity: { kind: string; name: string }): string {
   return `${entity.kind}:${entity.name}`;
 }
+
+/** False for a command, which is offered as a skill too, and is a single file in its source. */
+export function isSkillFolder({ kind, path }: { kind: Kind; path: string }): boolean {
+  return kind === "skill" && !/\.(md|toml)$/.test(path);
+}

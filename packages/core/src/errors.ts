@@ -55,14 +55,27 @@ export function systemCode(error: unknown): string | undefined {
   return typeof error.code === "string" && /^E[A-Z]+$/.test(error.code) ? error.code : undefined;
 }
 
-/** Runs `work`, and turns a failure of the system into `E_IO`. `explain` words it from the system's code. */
-export function withIoError<T>(work: () => T, explain: (code: string) => string): T {
+const REASONS: Record<string, string> = {
+  EACCES: "permission was denied",
+  EPERM: "the operation is not permitted",
+  EROFS: "the file system is read-only",
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the file is larger than the system allows",
+  EISDIR: "it is a folder",
+  ENOTDIR: "a file stands where a folder should be",
+  EEXIST: "a file is in the way",
+  ENAMETOOLONG: "the name is too long",
+};
+
+/** Runs file operations on `path`, and turns a failure of the system into `E_IO`. */
+export function guarded<T>(verb: "read" | "write", path: string, work: () => T): T {
   try {
     return work();
   } catch (cause) {
     const code = systemCode(cause);
     if (code === undefined) throw cause;
-    throw new PalmError("E_IO", explain(code), { cause });
+    throw new PalmError("E_IO", `Could not ${verb} ${path}: ${REASONS[code] ?? code}.`, { cause });
   }
 }
 

@@ -1,11 +1,11 @@
 // A separate entry point, so that the rest of this package also bundles for a browser.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { canonicalJson } from "./json";
 import { isBinary } from "./text";
 
 /** `sha256:` and the digest in hex. */
 export function sha256(content: Uint8Array | string): string {
-  return `sha256:${createHash("sha256").update(content).digest("hex")}`;
+  return `sha256:${hash("sha256", content)}`;
 }
 
 /** A hash of plain data that does not depend on the order of keys. */
@@ -23,5 +23,5 @@ export function hashText(bytes: Uint8Array): string {
 
 /** A short file name that stands for a longer key. */
 export function shortKey(key: string): string {
-  return createHash("sha256").update(key).digest("hex").slice(0, 16);
+  return hash("sha256", key).slice(0, 16);
 }

@@ -49,13 +49,12 @@ export function resolvePath(folder: string, reference: string): string | undefin
 
 /** Whether a relative path stays below its root and out of `.git`, on every system. */
 export function isSafePath(path: string): boolean {
-  return !/[\\\p{Cc}]|^[A-Za-z]:/u.test(path) && path.split("/").every(isSafeSegment);
+  // macOS ignores some invisible characters.
+  return !/[\\\p{Cc}]|^[A-Za-z]:/u.test(path) && !UNSAFE_SEGMENT.test(path.replace(/\p{Cf}/gu, ""));
 }
 
-function isSafeSegment(segment: string): boolean {
-  // Windows drops trailing dots and spaces and has short names; macOS ignores some invisible characters.
-  return !/^(?:[. ]*|(?:\.git|git~1)[. ]*(?::.*)?)$/i.test(segment.replace(/\p{Cf}/gu, ""));
-}
+// Windows drops trailing dots and spaces, and has short names and streams.
+const UNSAFE_SEGMENT = /(?:^|\/)(?:[. ]*(?:\/|$)|(?:\.git|git~1)[. ]*(?:[:/]|$))/i;
 
 /** Whether a path fits a pattern in which `*` is any part of one name, and `**` any number of folders. */
 export function matchesGlob(path: string, glob: string): boolean {

@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { encode, inBatches } from "@palm/core/internal";
+import { encode, guarded, inBatches } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { guarded } from "./errors";
 import { bytesAt, type FileSystem, replaceFile, type WriteOptions } from "./files";
 import { exists, namesIn } from "./read";
 import type { ScopeState } from "./state";

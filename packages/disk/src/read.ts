@@ -1,8 +1,17 @@
-import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
+import {
+  closeSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  type Stats,
+  statSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
-import { enforceLimit, PalmError, shellWord, sortBy } from "@palm/core/internal";
+import { enforceLimit, guarded, PalmError, shellWord, sortBy } from "@palm/core/internal";
 import { hashText, sha256 } from "@palm/core/internal/hash";
-import { ABSENT, guarded, tolerating } from "./errors";
+import { ABSENT, tolerating } from "./errors";
 
 /** What stands at a real path. */
 export type FileState =
@@ -42,8 +51,24 @@ export function fileState(path: string): FileState {
   if (stats.isDirectory()) return { type: "blocked", by: filesBelow(path) };
   if (!stats.isFile()) throw new PalmError("E_CONFLICT", `${path} is in the way, and is not a regular file.`);
   enforceLimit("fileBytes", stats.size, path);
-  const bytes = guarded("read", path, () => readFileSync(path));
+  const bytes = guarded("read", path, () => readBriefly(path, stats.size));
   return stateOf(bytes, process.platform === "win32" ? undefined : (stats.mode & 0o100) !== 0);
+}
+
+const scratch = Buffer.allocUnsafe(256 * 1024);
+
+/** The bytes are good until the next call. Thousands of files that are only hashed leave no garbage that way. */
+function readBriefly(path: string, size: number): Uint8Array {
+  if (size >= scratch.length) return readFileSync(path);
+  const file = openSync(path, "r");
+  try {
+    // A file that has changed its size meanwhile is read the usual way.
+    return readSync(file, scratch, 0, scratch.length, 0) === size
+      ? scratch.subarray(0, size)
+      : readFileSync(path);
+  } finally {
+    closeSync(file);
+  }
 }
 
 export function stateOf(bytes: Uint8Array, executable: boolean | undefined): FileState {

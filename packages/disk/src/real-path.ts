@@ -1,7 +1,6 @@
 import { readlinkSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
-import { cached, PalmError } from "@palm/core/internal";
-import { guarded } from "./errors";
+import { cached, guarded, PalmError } from "@palm/core/internal";
 import { entryAt } from "./read";
 import { createSpelling } from "./spelling";
 
@@ -13,23 +12,31 @@ const MOST_HOPS = 40;
  */
 export function createRealPath(): (path: string) => string {
   const known = new Map<string, string>();
+  const missing = new Set<string>();
   const spell = createSpelling();
 
-  function realPath(path: string, hops: number): string {
-    const parent = dirname(path);
+  function follow(path: string, hops: number): string {
+    const [parent, name] = [dirname(path), basename(path)];
     if (parent === path) return path;
-    return cached(known, path, () => {
-      const folder = realPath(parent, hops);
-      const candidate = join(folder, basename(path));
-      const entry = entryAt(candidate);
-      if (!entry) return candidate;
-      if (!entry.isSymbolicLink()) return join(folder, spell(folder, basename(path), entry.ino));
-      if (hops >= MOST_HOPS)
-        throw new PalmError("E_UNSAFE", `${path} is a symlink that leads round in a loop.`);
-      const target = guarded("read", candidate, () => readlinkSync(candidate));
-      // Not joined: `..` after a link must step up from where the link leads.
-      return realPath(isAbsolute(target) ? target : `${folder}${sep}${target}`, hops + 1);
-    });
+    const folder = realPath(parent, hops);
+    const isStep = name === "." || name === "..";
+    const candidate = isStep || folder.endsWith(sep) ? join(folder, name) : folder + sep + name;
+    const entry = missing.has(folder) && !isStep ? undefined : entryAt(candidate);
+    if (!entry) missing.add(candidate);
+    if (!entry) return candidate;
+    if (!entry.isSymbolicLink()) {
+      const spelt = spell(folder, name, entry.ino);
+      return spelt === name ? candidate : join(folder, spelt);
+    }
+    if (hops >= MOST_HOPS)
+      throw new PalmError("E_UNSAFE", `${path} is a symlink that leads round in a loop.`);
+    const target = guarded("read", candidate, () => readlinkSync(candidate));
+    // Not joined: `..` after a link must step up from where the link leads.
+    return realPath(isAbsolute(target) ? target : `${folder}${sep}${target}`, hops + 1);
+  }
+
+  function realPath(path: string, hops: number): string {
+    return cached(known, path, () => follow(path, hops));
   }
 
   return (path) => realPath(path, 0);

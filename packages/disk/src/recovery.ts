@@ -1,7 +1,6 @@
 import { basename, dirname, join, sep } from "node:path";
-import { foldName } from "@palm/core/internal";
+import { foldName, guarded } from "@palm/core/internal";
 import { sha256, shortKey } from "@palm/core/internal/hash";
-import { guarded } from "./errors";
 import {
   bytesAt,
   type FileSystem,

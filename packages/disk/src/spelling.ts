@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { join, sep } from "node:path";
 import { cached, foldName } from "@palm/core/internal";
 import { entryAt, namesIn } from "./read";
 
@@ -11,7 +12,9 @@ export function createSpelling(): (folder: string, name: string, inode: number) 
   const listings = new Map<string, Map<string, string>>();
 
   return (folder, name, inode) => {
-    const isSameFile = (other: string): boolean => entryAt(join(folder, other))?.ino === inode;
+    // The first look is several times cheaper than the second where there is nothing.
+    const isSameFile = (other: string): boolean =>
+      existsSync(folder + sep + other) && entryAt(join(folder, other))?.ino === inode;
     const otherCase = name === name.toUpperCase() ? name.toLowerCase() : name.toUpperCase();
     const mayDiffer =
       /[^ -~]/.test(name) || (otherCase !== name && cached(ignoresCase, folder, () => isSameFile(otherCase)));

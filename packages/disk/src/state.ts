@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { guarded } from "@palm/core/internal";
 import { shortKey } from "@palm/core/internal/hash";
-import { guarded } from "./errors";
 import { makeFolder } from "./files";
 
 /** Where one scope keeps what belongs to this machine alone. */

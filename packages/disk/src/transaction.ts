@@ -1,7 +1,6 @@
 import { dirname, join } from "node:path";
-import { attempt, cached, groupBy, PalmError } from "@palm/core/internal";
+import { attempt, cached, groupBy, guarded, PalmError } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { guarded } from "./errors";
 import {
   type FileSystem,
   patiently,

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { attempt, interrupted, systemCode } from "@palm/core/internal";
-import { ABSENT, guarded, tolerating } from "./errors";
+import { attempt, guarded, interrupted, systemCode } from "@palm/core/internal";
+import { ABSENT, tolerating } from "./errors";
 import { namesIn } from "./read";
 import { prepareState, type ScopeState } from "./state";
 

@@ -1,6 +1,5 @@
-import { PalmError } from "@palm/core/internal";
+import { guarded, PalmError } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { guarded } from "./errors";
 import { bytesAt } from "./files";
 
 /** Another program changed a file after the plan read it. Nothing was written; plan again. */

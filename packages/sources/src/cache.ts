@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { withIoError } from "@palm/core/internal";
+import { guarded } from "@palm/core/internal";
 import { shortKey } from "@palm/core/internal/hash";
 
 /**
@@ -82,7 +82,7 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
     }
   }
 
-  const writing = <T>(work: () => T): T => writingIn(cacheFolder, work);
+  const writing = <T>(work: () => T): T => guarded("write", cacheFolder, work);
   const find = (name: string): string | undefined => {
     return fs.existsSync(join(folder, name)) ? join(folder, name) : undefined;
   };
@@ -123,7 +123,7 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
 /** Deletes every cached repository, and gives the bytes that they took. */
 export function clearCache(cacheFolder: string, { dryRun }: { dryRun: boolean }): number {
   const folder = join(cacheFolder, "git");
-  return writingIn(cacheFolder, () => {
+  return guarded("write", cacheFolder, () => {
     const names = fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
     const files = names
       .map((name) => fs.lstatSync(join(folder, name), { throwIfNoEntry: false }))
@@ -136,8 +136,4 @@ export function clearCache(cacheFolder: string, { dryRun }: { dryRun: boolean })
     }
     return files.reduce((sum, stats) => sum + (stats?.size ?? 0), 0);
   });
-}
-
-function writingIn<T>(cacheFolder: string, work: () => T): T {
-  return withIoError(work, (code) => `Could not write the cache in ${cacheFolder}: ${code}.`);
 }

@@ -4,13 +4,13 @@ import {
   encode,
   enforceLimit,
   type FileMode,
+  guarded,
   isLitter,
   isWithin,
   joinPath,
   PalmError,
   sortBy,
   type Tree,
-  withIoError,
 } from "@palm/core/internal";
 
 /** A folder's working tree, or `only` some paths of it. Symlinks are listed as such, and never followed here. */
@@ -30,7 +30,7 @@ export function folderTree(root: string, only?: readonly string[]): Tree {
       enforceLimit("sourceFiles", files.length, root);
     }
   };
-  reading(root, () => walk(""));
+  guarded("read", root, () => walk(""));
   const modes = new Map(sortBy(files, ([path]) => path));
 
   function readOne(path: string): Uint8Array {
@@ -43,11 +43,7 @@ export function folderTree(root: string, only?: readonly string[]): Tree {
     files: modes,
     read: async (paths) => {
       const listed = paths.filter((path) => modes.has(path));
-      return new Map(listed.map((path) => [path, reading(join(root, path), () => readOne(path))]));
+      return new Map(listed.map((path) => [path, guarded("read", join(root, path), () => readOne(path))]));
     },
   };
-}
-
-function reading<T>(path: string, work: () => T): T {
-  return withIoError(work, (code) => `Could not read ${path}: ${code}.`);
 }

@@ -1,6 +1,4 @@
-import parse from "semver/functions/parse.js";
-import satisfies from "semver/functions/satisfies.js";
-import validRange from "semver/ranges/valid.js";
+import { parse, satisfies, validRange } from "semver";
 
 /** What a repository advertises. Tags and branches map to commits. */
 export interface Refs {

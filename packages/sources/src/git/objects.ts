@@ -1,11 +1,22 @@
-import { enforceLimit, type FileMode, inBatches, sortBy, type Tree, unique } from "@palm/core/internal";
+import { createHash } from "node:crypto";
+import {
+  allInOrder,
+  enforceLimit,
+  type FileMode,
+  inBatches,
+  sortBy,
+  type Tree,
+  unique,
+} from "@palm/core/internal";
 import type { Remote } from "./remote";
-import { type GitOptions, gitCatFile, gitText } from "./run";
+import { GitFailure, type GitOptions, gitBytes, gitText } from "./run";
 
 const MODES: Record<string, FileMode> = { "100755": "executable", "120000": "symlink" };
 
-// simple-git holds a command's output twice while it joins the pieces.
+// git unpacks with one core, so a large request is split, and read two batches at a time.
 const BATCH_BYTES = 8 * 1024 * 1024;
+const BATCHES_AT_ONCE = 2;
+const MOST_HEADER_BYTES = 100;
 
 /** The files of a commit in a cached repository. Contents that the cache lacks are fetched in bulk. */
 export async function readCommit(
@@ -22,6 +33,7 @@ export async function readCommit(
     return type === "blob" ? [{ path: row.slice(tab + 1), mode: MODES[mode] ?? "file", id }] : [];
   });
   const ids = new Map(blobs.map(({ path, id }) => [path, id]));
+  const contents = new Map<string, Uint8Array>();
 
   async function sizesOf(wanted: readonly string[]): Promise<Map<string, number>> {
     const input = `${wanted.join("\n")}\n`;
@@ -32,9 +44,9 @@ export async function readCommit(
     return new Map(found.map(([id = "", , size]) => [id, Number(size)]));
   }
 
-  async function read(paths: readonly string[]): Promise<Map<string, Uint8Array>> {
-    const wanted = unique(paths.flatMap((path) => ids.get(path) ?? []));
-    if (wanted.length === 0) return new Map();
+  async function load(paths: readonly string[]): Promise<void> {
+    const wanted = unique(paths.flatMap((path) => ids.get(path) ?? [])).filter((id) => !contents.has(id));
+    if (wanted.length === 0) return;
     let sizes = await sizesOf(wanted);
     if (sizes.size < wanted.length) {
       await remote.fetchBlobs(
@@ -44,15 +56,22 @@ export async function readCommit(
       sizes = await sizesOf(wanted);
     }
     for (const path of paths) enforceLimit("fileBytes", sizes.get(ids.get(path) ?? "") ?? 0, path);
-    const contents = new Map<string, Uint8Array>();
-    for (const batch of inBatches(sizes, BATCH_BYTES)) {
-      const output = await gitCatFile(
-        ["--batch", "--buffer"],
-        { cwd, input: `${batch.join("\n")}\n` },
-        options,
-      );
-      splitBatch(output, contents);
-    }
+    const batches = inBatches(
+      [...sizes].map((blob) => [blob, blob[1]] as const),
+      BATCH_BYTES,
+    ).map((batch) => [batch, 1] as const);
+    for (const together of inBatches(batches, BATCHES_AT_ONCE)) await allInOrder(together.map(loadBatch));
+  }
+
+  async function loadBatch(batch: readonly (readonly [id: string, size: number])[]): Promise<void> {
+    const input = batch.map(([id]) => `${id}\n`).join("");
+    const size = batch.reduce((sum, [, own]) => sum + own + MOST_HEADER_BYTES, 0);
+    const output = await gitBytes(["cat-file", "--batch", "--buffer"], { cwd, input, size }, options);
+    for (const [id, bytes] of splitBatch(output)) contents.set(id, verified(id, bytes));
+  }
+
+  async function read(paths: readonly string[]): Promise<Map<string, Uint8Array>> {
+    await load(paths);
     return new Map(
       paths.flatMap((path) => {
         const bytes = contents.get(ids.get(path) ?? "");
@@ -65,12 +84,21 @@ export async function readCommit(
 }
 
 /** Each object comes as `<id> blob <size>`, a newline, its bytes and another newline. */
-function splitBatch(output: Buffer, contents: Map<string, Uint8Array>): void {
+function* splitBatch(output: Buffer): Generator<[id: string, bytes: Uint8Array]> {
   for (let offset = 0, end = output.indexOf(10); end !== -1; end = output.indexOf(10, offset)) {
     const [id = "", type, size] = output.toString("latin1", offset, end).split(" ");
     offset = end + 1;
     if (type !== "blob") continue;
-    contents.set(id, output.subarray(offset, offset + Number(size)));
+    yield [id, output.subarray(offset, offset + Number(size))];
     offset += Number(size) + 1;
   }
+}
+
+/** git compares content with its id when it fetches, but not when it copies or reads. */
+function verified(id: string, bytes: Uint8Array): Uint8Array {
+  const hash = createHash(id.length === 64 ? "sha256" : "sha1")
+    .update(`blob ${bytes.length}\0`)
+    .update(bytes);
+  if (hash.digest("hex") !== id) throw new GitFailure(`object ${id} does not match its content`);
+  return bytes;
 }

@@ -1,6 +1,7 @@
-import { PalmError } from "@palm/core/internal";
+import { allInOrder, PalmError } from "@palm/core/internal";
 import { assertSafeUrl } from "../address";
 import { explainFailure } from "./failures";
+import { copyBlobs, isLocalUrl } from "./local";
 import { DEFAULT_TIMEOUT_MS, type GitOptions, gitText } from "./run";
 
 export interface RemoteOptions extends GitOptions {
@@ -50,7 +51,7 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
     "http.lowSpeedTime": String(Math.ceil((options.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 1000) + 5),
   };
   const settings = { ...SETTINGS, ...patience, "remote.palm.url": options.login ?? url };
-  let isLocal: Promise<boolean> | undefined;
+  let realUrl: Promise<string> | undefined;
 
   async function call(
     args: string[],
@@ -71,24 +72,33 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
     }
   }
 
+  /** Asked of git, since `insteadOf` can turn any URL into a local one. */
+  function askUrl(cwd: string): Promise<string> {
+    realUrl ??= call(["ls-remote", "--get-url", "palm"], cwd).then((line) => line.trim());
+    return realUrl;
+  }
+
   async function fetch(args: string[], cwd: string, input?: string): Promise<void> {
-    // Asked of git, since `insteadOf` can turn any URL into a local one.
-    isLocal ??= call(["ls-remote", "--get-url", "palm"], cwd).then((real) => /^(file:\/\/|\/)/.test(real));
-    const config = (await isLocal) ? LOCAL_SETTINGS : {};
+    const config = isLocalUrl(await askUrl(cwd)) ? LOCAL_SETTINGS : {};
     options.onProgress?.(`Fetching ${url}`);
     await call([...FETCH, "--filter=blob:none", ...args], cwd, { input, config });
   }
 
   return {
     url,
-    listRefs(cwd) {
+    async listRefs(cwd) {
       options.onProgress?.(`Asking ${url} for its versions`);
-      return call(["ls-remote", "--symref", "palm", "HEAD", "refs/heads/*", "refs/tags/*"], cwd);
+      const listing = call(["ls-remote", "--symref", "palm", "HEAD", "refs/heads/*", "refs/tags/*"], cwd);
+      // A fetch usually follows, and need not wait for this answer then.
+      await allInOrder([listing, askUrl(cwd)]);
+      return listing;
     },
     fetchCommit: (cwd, commit) => fetch(["--depth=1", "palm", commit], cwd),
     fetchHistory: (cwd) =>
       fetch(["palm", "+refs/heads/*:refs/all/heads/*", "+refs/tags/*:refs/all/tags/*"], cwd),
     async fetchBlobs(cwd, ids) {
+      const real = await askUrl(cwd);
+      if (isLocalUrl(real) && (await copyBlobs(real, { cwd, ids }, options))) return;
       // One object that the server lacks fails the whole request, so the rest are asked for again.
       for (let wanted = ids, tries = 1; wanted.length > 0; tries++) {
         try {

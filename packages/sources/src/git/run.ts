@@ -19,6 +19,8 @@ export interface Call {
   /** A question about the user's own checkout, to which exit code 1 is an answer. */
   isWorkTree?: boolean;
   input?: string;
+  /** The objects folder of another repository, to read from as well. */
+  borrowed?: string;
   /** Settings for this call. They travel in the environment, so no file or process list shows a login. */
   config?: Readonly<Record<string, string>>;
 }
@@ -40,18 +42,35 @@ const REPOSITORY_VARIABLE =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|SHALLOW_FILE|GRAFT_FILE|REPLACE_REF_BASE)$/;
 
 export function gitText(args: string[], call: Call, options: GitOptions): Promise<string> {
-  return run(call, options, (git) => git.raw(args));
+  return run(args, call, options);
 }
 
-export function gitCatFile(args: string[], call: Call, options: GitOptions): Promise<Buffer> {
-  return run(call, options, (git) => git.binaryCatFile(args));
+/** Output of a known size goes straight into one buffer. simple-git would hold it twice while it joins the pieces. */
+export async function gitBytes(
+  args: string[],
+  call: Call & { size: number },
+  options: GitOptions,
+): Promise<Buffer> {
+  const output = Buffer.allocUnsafeSlow(call.size);
+  let end = 0;
+  await run(args, call, options, (piece) => {
+    end += piece.copy(output, end);
+  });
+  return output.subarray(0, end);
 }
 
-async function run<T>(call: Call, options: GitOptions, task: (git: SimpleGit) => Promise<T>): Promise<T> {
-  // Named outright, so that git never searches upwards from a damaged cache into some other repository.
+async function run(
+  args: string[],
+  call: Call,
+  options: GitOptions,
+  take?: (piece: Buffer) => void,
+): Promise<string> {
   const env = {
-    ...environmentFor(options.env, call.config ?? {}),
+    // Whatever a power cut damages in the cache is fetched again.
+    ...environmentFor(options.env, { "core.fsync": "none", ...call.config }),
+    // Named outright, so that git never searches upwards from a damaged cache into some other repository.
     ...(!call.isWorkTree && { GIT_DIR: call.cwd }),
+    ...(call.borrowed && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(call.borrowed) }),
   };
   const silence = new AbortController();
   const timer = setTimeout(() => silence.abort(), options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
@@ -75,6 +94,7 @@ async function run<T>(call: Call, options: GitOptions, task: (git: SimpleGit) =>
     })
       .env(env)
       .outputHandler((_, ...[stdout, stderr]) => {
+        if (take) stdout.removeAllListeners("data").on("data", take);
         for (const stream of [stdout, stderr] as Readable[]) {
           stream.on("data", () => timer.refresh());
           // git's own children outlive it when it is stopped, and would hold these open.
@@ -82,7 +102,7 @@ async function run<T>(call: Call, options: GitOptions, task: (git: SimpleGit) =>
         }
       });
   try {
-    return await task(open());
+    return await open().raw(args);
   } catch (cause) {
     if (options.signal?.aborted) throw interrupted();
     const message = cause instanceof Error ? cause.message : String(cause);
