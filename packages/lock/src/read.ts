@@ -33,14 +33,14 @@ export class NewerLock extends PalmError {
   }
 }
 
-function toEntry({ folders = [], files = [], fragments = [], exec, ...entry }: StoredEntry): LockEntry {
+function toEntry({ folders = [], files = {}, fragments = [], exec, ...entry }: StoredEntry): LockEntry {
   const outputs: LockedOutput[] = [
     ...folders.flatMap(({ at, files: inside }) =>
       at.flatMap((folder) =>
-        inside.map(([path, record]) => ({ ...toFile(joinPath(folder, path), record), folder })),
+        Object.entries(inside).map(([path, record]) => toFile(joinPath(folder, path), record, folder)),
       ),
     ),
-    ...files.map(([path, record]) => toFile(path, record)),
+    ...Object.entries(files).map(([path, record]) => toFile(path, record)),
     ...fragments.map(({ file, at = "", ...rest }) => ({
       type: "fragment" as const,
       path: file,
@@ -53,7 +53,7 @@ function toEntry({ folders = [], files = [], fragments = [], exec, ...entry }: S
 }
 
 function toExec({ version, commands, closure, hash }: NonNullable<StoredEntry["exec"]>): Exec {
-  const files = (closure?.files ?? []).map(([path, record]) => toFile(path, record));
+  const files = Object.entries(closure?.files ?? {}).map(([path, record]) => toFile(path, record));
   return {
     version,
     commands: commands.map(({ id: _, ...command }) => command),
@@ -63,13 +63,13 @@ function toExec({ version, commands, closure, hash }: NonNullable<StoredEntry["e
   };
 }
 
-function toFile(path: string, record: string): LockedFile {
-  const [hash = "", ...words] = record.split(" ");
+function toFile(path: string, record: string, folder?: string): LockedFile {
   return {
     type: "file",
     path,
-    hash,
-    executable: words.includes("executable"),
-    adopted: words.includes("adopted"),
+    hash: record.split(" ", 1)[0] ?? "",
+    executable: record.includes(" executable"),
+    adopted: record.endsWith(" adopted"),
+    folder,
   };
 }

@@ -5,7 +5,15 @@ import { LOCKFILE_VERSION } from "./lock";
 const hash = z.string().regex(/^sha256:[0-9a-f]{64}$/);
 
 /** A hash, then the words that apply: `sha256:… executable adopted`. */
-const fileRecord = z.string().regex(/^sha256:[0-9a-f]{64}( executable)?( adopted)?$/);
+const FILE_RECORD = /^sha256:[0-9a-f]{64}( executable)?( adopted)?$/;
+
+// One check for the whole map, since a lock may list many thousands of files.
+const fileRecords = z.custom<Record<string, string>>(
+  (map) =>
+    isObject(map) &&
+    Object.values(map).every((record) => typeof record === "string" && FILE_RECORD.test(record)),
+  "Each file needs its hash",
+);
 
 // Read as pairs, since a record would lose a key named `__proto__`.
 function pairs<Value extends z.ZodType>(value: Value) {
@@ -37,7 +45,7 @@ const exec = z.strictObject({
       call: z.custom<JsonObject>(isObject).optional(),
     }),
   ),
-  closure: z.strictObject({ root: z.string(), files: pairs(fileRecord) }).optional(),
+  closure: z.strictObject({ root: z.string(), files: fileRecords }).optional(),
   hash,
 });
 
@@ -61,8 +69,8 @@ const entry = z.strictObject({
   scripts: z.string().optional(),
   exec: exec.optional(),
   trust: z.array(hash).optional(),
-  folders: z.array(z.strictObject({ at: z.array(z.string()), files: pairs(fileRecord) })).optional(),
-  files: pairs(fileRecord).optional(),
+  folders: z.array(z.strictObject({ at: z.array(z.string()), files: fileRecords })).optional(),
+  files: fileRecords.optional(),
   fragments: z
     .array(
       z.strictObject({

@@ -1,10 +1,8 @@
 import { below, type Exec, filled, groupBy, sortBy, uniqueBy } from "@palm/core/internal";
-import { Document, isScalar, visit } from "yaml";
 import { assetsOf, LOCKFILE_VERSION, type Lock, type LockEntry, type LockedFile } from "./lock";
+import { printYaml } from "./print";
 
 const HEADER = "# Written by palm. Commit it with palm.yaml, and do not edit it.\n";
-
-const MOST_ON_ONE_LINE = 20;
 
 /** The same lock gives the same bytes on every machine. */
 export function writeLock(lock: Lock): string {
@@ -25,22 +23,16 @@ export function writeLock(lock: Lock): string {
       ] as const;
     },
   );
-  const document = new Document(
-    {
+  const entries = sortBy(lock.entries, ({ kind, name }) => `${kind}:${name}`).map(storeEntry);
+  return (
+    HEADER +
+    printYaml({
       lockfileVersion: LOCKFILE_VERSION,
       sources: mapOf(sources),
-      entries: filled(sortBy(lock.entries, ({ kind, name }) => `${kind}:${name}`).map(storeEntry)),
+      entries: filled(entries),
       shared: mapOf(shared),
-    },
-    // Quotes whatever any YAML parser could take for a number, such as a name `1_000`.
-    { aliasDuplicateObjects: false, compat: "yaml-1.1" },
+    })
   );
-  visit(document, {
-    Seq(_, list) {
-      list.flow = list.items.length <= MOST_ON_ONE_LINE && list.items.every(isScalar);
-    },
-  });
-  return HEADER + document.toString({ lineWidth: 0, flowCollectionPadding: false });
 }
 
 function storeEntry(entry: LockEntry): object {
