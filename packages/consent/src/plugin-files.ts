@@ -19,6 +19,7 @@ const MENTION = new RegExp(
   String.raw`\$(?:\{(?:${NAMES})(?::-[^{}]{0,40})?\}|(?:${NAMES})\b)(?=("?/[\w@%+./-]*)?)`,
   "g",
 );
+const DOLLAR = 0x24;
 const USES_FOLDER = /(?:\bcd|--cwd|--directory|--project|--prefix|-C) "?$/;
 
 /** The path that a mention names, or undefined when the text only talks about the variable, as a manual does. */
@@ -44,9 +45,11 @@ function textsOf(entity: Entity): Uint8Array[] {
 /** The files of its plugin that a skill's, command's or agent's text names. */
 export function mentionedFiles(entity: Entity, source: SourceFiles, root: string): Reach {
   const exists = (path: string): boolean => source.find(path).type !== "missing";
-  const paths = textsOf(entity).flatMap((bytes) =>
-    [...decode(bytes).matchAll(MENTION)].flatMap((match) => pathOf(match, root, exists) ?? []),
-  );
+  const paths = textsOf(entity)
+    .filter((bytes) => bytes.includes(DOLLAR))
+    .flatMap((bytes) =>
+      [...decode(bytes).matchAll(MENTION)].flatMap((match) => pathOf(match, root, exists) ?? []),
+    );
   return { ...noReach(), paths };
 }
 

@@ -13,8 +13,9 @@ import type { Catalog, Offer } from "./offer";
 
 const PARENT_LINK = /(?<![\w./-])\.\.\/[\w@+./-]{1,300}/g;
 // `/name` and `/plugin:name` as commands, and `plugin:name` as skills call each other; not a path such as `/usr/bin`.
+// It starts at the slash or colon and looks back, since trying every word is slow.
 const CALL =
-  /(?<=^|[\s`(*"])(?:\/(?:[a-z][\w-]{0,63}:)?|([a-z][\w-]{0,63}):)([a-z][a-z0-9-]{0,63})(?![\w/-]|\.\w)/gm;
+  /[/:](?<=(?:^|[\s`(*"])(?:\/|([a-z][\w-]{0,63}):))(?:(?<=\/)[a-z][\w-]{0,63}:)?([a-z][a-z0-9-]{0,63})(?![\w/-]|\.\w)/gm;
 
 interface Index {
   byPath: Map<string, Offer>;

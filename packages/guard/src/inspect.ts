@@ -1,6 +1,6 @@
 import { decode, isBinary, type Note, PalmError, warning } from "@palm/core/internal";
 import { findSecrets } from "./secrets";
-import { findHiddenCharacters } from "./unicode";
+import { findHiddenCharacters, mayHide } from "./unicode";
 
 /** Scans a file that is about to be copied. Throws for what must not be copied, and notes the rest. */
 export function inspectFile(path: string, bytes: Uint8Array): Note[] {
@@ -10,6 +10,7 @@ export function inspectFile(path: string, bytes: Uint8Array): Note[] {
   if (secret) {
     throw new PalmError("E_SECRET", `${path}:${secret.line} holds a secret (${secret.name}).`);
   }
+  if (!mayHide(text) && !mayHide(path)) return [];
   return findHiddenCharacters(`${text}\n${path}`).map(({ type, codePoint, line }) => {
     const where = `${path}:${line} holds ${codePoint}`;
     if (type === "invisible") return warning("hidden-unicode", `${where}, an invisible character.`, { path });

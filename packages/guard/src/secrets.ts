@@ -8,24 +8,32 @@ export interface Secret {
 }
 
 // Only formats at their full length: documentation is full of shortened and made-up tokens.
-const VENDOR_TOKENS: readonly (readonly [name: string, pattern: string])[] = [
-  ["GitHub token", "gh[pousr]_[A-Za-z0-9]{36}"],
-  ["GitHub token", "github_pat_[A-Za-z0-9]{22}_[A-Za-z0-9]{59}"],
-  ["GitLab token", "glpat-[\\w-]{20}"],
-  ["npm token", "npm_[A-Za-z0-9]{36}"],
-  ["AWS access key", "(?:AKIA|ASIA)[A-Z0-9]{16}"],
-  ["Google API key", "AIza[\\w-]{35}"],
-  ["Stripe key", "[sr]k_live_[A-Za-z0-9]{24,200}"],
-  ["Slack token", "xox[abprs]-\\d{10,14}-\\d{10,14}-(?:\\d{10,14}-)?[A-Za-z0-9]{24,64}"],
-  ["Anthropic key", "sk-ant-[a-z]{3,8}\\d\\d-[\\w-]{80,200}"],
-  ["OpenAI key", "sk-(?:proj|svcacct|admin)-[\\w-]{48,200}"],
-  ["OpenAI key", "sk-[A-Za-z0-9]{48}"],
-  ["Hugging Face token", "hf_[A-Za-z]{34}"],
+// A token's start ends with a character that is rare in prose, and `MAYBE_TOKEN` looks for those alone.
+const VENDOR_TOKENS: readonly (readonly [
+  name: string,
+  start: `${string}${"_" | "-" | "A"}`,
+  rest: string,
+])[] = [
+  ["GitHub token", "gh[pousr]_", "[A-Za-z0-9]{36}"],
+  ["GitHub token", "github_", "pat_[A-Za-z0-9]{22}_[A-Za-z0-9]{59}"],
+  ["GitLab token", "glpat-", "[\\w-]{20}"],
+  ["npm token", "npm_", "[A-Za-z0-9]{36}"],
+  ["AWS access key", "A", "[KS]IA[A-Z0-9]{16}"],
+  ["Google API key", "A", "Iza[\\w-]{35}"],
+  ["Stripe key", "[sr]k_", "live_[A-Za-z0-9]{24,200}"],
+  ["Slack token", "xox[abprs]-", "\\d{10,14}-\\d{10,14}-(?:\\d{10,14}-)?[A-Za-z0-9]{24,64}"],
+  ["Anthropic key", "sk-", "ant-[a-z]{3,8}\\d\\d-[\\w-]{80,200}"],
+  ["OpenAI key", "sk-", "(?:proj|svcacct|admin)-[\\w-]{48,200}"],
+  ["OpenAI key", "sk-", "[A-Za-z0-9]{48}"],
+  ["Hugging Face token", "hf_", "[A-Za-z]{34}"],
 ];
 
 const TOKEN = new RegExp(
-  `\\b(?:${VENDOR_TOKENS.map(([, pattern]) => `(${pattern})`).join("|")})(?!\\w)`,
+  `\\b(?:${VENDOR_TOKENS.map(([, start, rest]) => `(${start}${rest})`).join("|")})(?!\\w)`,
   "g",
+);
+const MAYBE_TOKEN = new RegExp(
+  `[_A-](?:${VENDOR_TOKENS.map(([, start, rest]) => `(?<=${start})${rest}`).join("|")})`,
 );
 const KEY_HEADER = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
 const PLACEHOLDER_CUE = /example|sample|placeholder|your|dummy|fake|redacted|xxxx|12345|abcde|a1b2c3/i;
@@ -39,6 +47,7 @@ export function findSecrets(text: string): Secret[] {
 const MOST_FINDINGS = 10;
 
 function findTokens(text: string): Secret[] {
+  if (!MAYBE_TOKEN.test(text)) return [];
   return [...text.matchAll(TOKEN)]
     .filter(([token]) => !isMadeUp(token))
     .slice(0, MOST_FINDINGS)

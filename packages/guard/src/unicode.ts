@@ -17,8 +17,10 @@ const HIDDEN: Record<HiddenCharacter["type"], RegExp> = {
   invisible: /[\u001B\u200B\u2060-\u2064\uFEFF]/,
 };
 
-// Nearly every file has none, and one pass without the `u` flag shows that fastest. U+DB40 starts each tag character.
-const ANY_HIDDEN = new RegExp(`${HIDDEN.bidirectional.source}|${HIDDEN.invisible.source}|\\uDB40`);
+/** Nearly every file has none. These ranges hold them all, and rule out a text in Latin-1 without a pass over it. */
+export function mayHide(text: string): boolean {
+  return text.includes("\u001B") || /[\u200B\u202A-\u202E\u2060-\u2069\uFEFF\uDB40]/.test(text);
+}
 
 // The flags of England, Scotland and Wales are the only emoji that are spelt with tag characters.
 const FLAGS = ["gbeng", "gbsct", "gbwls"].map((region) => {
@@ -28,7 +30,7 @@ const FLAGS = ["gbeng", "gbsct", "gbwls"].map((region) => {
 
 /** The first hidden character of each type. */
 export function findHiddenCharacters(source: string): HiddenCharacter[] {
-  if (!ANY_HIDDEN.test(source)) return [];
+  if (!mayHide(source)) return [];
   const text = FLAGS.reduce((rest, flag) => rest.replaceAll(flag, ""), withoutBom(source));
   return (["bidirectional", "tag", "invisible"] as const).flatMap((type) => {
     const match = HIDDEN[type].exec(text);

@@ -4,6 +4,7 @@ import {
   type Json,
   type JsonObject,
   KINDS,
+  loadYaml,
   own,
   PalmError,
   parseYaml,
@@ -23,17 +24,13 @@ export interface ReadOptions {
 
 /** Throws `E_PARSE` with the line, and for a wrong key the nearest right one. */
 export function readManifest(text: string, { file, targetIds }: ReadOptions): Manifest {
-  const document = parseYaml(text, file, "failsafe");
-  const schema = manifestSchema(targetIds);
-  const value = withFlags(withoutBlanks(yamlValue(document) || {}));
-  const result = schema.safeParse(value, { reportInput: true });
-  if (!result.success) throw explainIssue(result.error.issues, { schema, document, text, file });
+  const { value, data } = validate(text, file, manifestSchema(targetIds));
   const names = isObject(value) ? [value.sources, value.mcp].filter(isObject).flatMap(Object.keys) : [];
   const reserved = names.find((name) => name === "__proto__" || name === INLINE_SOURCE);
   if (reserved)
     throw new PalmError("E_PARSE", `${file}: ${reserved} cannot be the name of a source or server.`);
 
-  const { targets, sources = {}, mcp = {}, ...options } = result.data;
+  const { targets, sources = {}, mcp = {}, ...options } = data;
   const servers = Object.entries(mcp).map(
     ([name, { targets: narrowed, enabled, disabledFor, ...definition }]): Entry => {
       // The schema's copy of a map lacks a key named `__proto__`.
@@ -56,6 +53,26 @@ export function readManifest(text: string, { file, targetIds }: ReadOptions): Ma
       ...(servers.length > 0 ? [{ name: INLINE_SOURCE, entries: servers }] : []),
     ],
   };
+}
+
+function validate(
+  text: string,
+  file: string,
+  schema: ReturnType<typeof manifestSchema>,
+): { value: unknown; data: ManifestData } {
+  const quickValue = tidy(loadYaml(text, file, "failsafe"));
+  const { data } = schema.safeParse(quickValue);
+  if (data) return { value: quickValue, data };
+  // The slower parser knows each value's line, and reads an empty variable as text.
+  const document = parseYaml(text, file, "failsafe");
+  const value = tidy(yamlValue(document));
+  const result = schema.safeParse(value, { reportInput: true });
+  if (!result.success) throw explainIssue(result.error.issues, { schema, document, text, file });
+  return { value, data: result.data };
+}
+
+function tidy(value: unknown): unknown {
+  return withFlags(withoutBlanks(value || {}));
 }
 
 const FLAGS: Record<string, boolean> = {

@@ -40,7 +40,7 @@ function inlineShell(body: string): string[] {
     .split("```!")
     .slice(1)
     .map((rest) => rest.split("```", 1)[0] ?? "");
-  const spans = [...body.matchAll(/(?<=^|\s)!`([^`]+)`/g)].map((match) => match[1] ?? "");
+  const spans = [...body.matchAll(/!`(?<!\S!`)([^`]+)`/g)].map((match) => match[1] ?? "");
   return [...spans, ...fenced].flatMap((command) => asText(command) ?? []);
 }
 
