@@ -22,6 +22,38 @@ test.each(folders)("%s keeps to its layer", (folder) => {
   expect(violations({ manifest: JSON.parse(read("package.json")), sources }, HARNESS_IDS)).toEqual([]);
 });
 
+/** From the bottom up, as the architecture page lists them. */
+const ENGINE_FOLDERS = [
+  "scope",
+  "resolve",
+  "build",
+  "inventory",
+  "plan",
+  "review",
+  "check",
+  "preview",
+  "switching",
+  "adopt",
+  "import",
+  "commands",
+];
+
+test("each of the engine's folders imports only from those below it", () => {
+  const source = join(ROOT, "packages/engine/src");
+  const imports = filesIn(source)
+    .filter((path) => path.includes("/"))
+    .flatMap((path) =>
+      [...readFileSync(join(source, path), "utf8").matchAll(/from "\.\.\/([\w-]+)\//g)].map(([, to]) => ({
+        path,
+        to,
+      })),
+    );
+  const level = (path) => ENGINE_FOLDERS.indexOf(path.split("/")[0]);
+
+  expect(imports).not.toEqual([]);
+  expect(imports.filter(({ path, to }) => level(to) === -1 || level(to) >= level(path))).toEqual([]);
+});
+
 describe("the checker", () => {
   const check = (name, text, path = "src/a.ts") =>
     violations({ manifest: { name: `@palm/${name}` }, sources: { [path]: text } }, HARNESS_IDS);

@@ -1,4 +1,5 @@
 import { PalmError } from "@palm/core/internal";
+import type { WriteOptions } from "./context";
 import { commandLine, type Scope } from "./scope/scope";
 
 /** A hint that follows a dry run must not write either. */
@@ -32,4 +33,19 @@ export function installUsage(message: string): PalmError {
 
 export function targetFlag(ids: readonly string[] | undefined): string[] {
   return ids ? ["--target", ids.join(",")] : [];
+}
+
+/** The words that run a command again with the answers that it was given. */
+export function withAnswers({
+  words,
+  force,
+  yes,
+  allowExec = [],
+}: WriteOptions & { words: readonly string[] }): string[] {
+  return [
+    ...words,
+    ...(force ? ["--force"] : []),
+    ...(yes ? ["--yes"] : []),
+    ...(allowExec.length > 0 ? ["--allow-exec", allowExec.join(",")] : []),
+  ];
 }

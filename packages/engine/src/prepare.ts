@@ -8,6 +8,7 @@ import { type Build, build } from "./build/build";
 import type { Built } from "./build/render-entry";
 import { lockedKey, type Wanted, wantedBy } from "./build/wanted";
 import type { WriteOptions } from "./context";
+import { withAnswers } from "./hints";
 import { conflictError, keptError, planNotes } from "./plan/explain";
 import { itemsOf, movesOf, variableNotes } from "./plan/items";
 import { withEdits } from "./plan/order";
@@ -66,7 +67,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
   const admitted = await buildGoal(run, goal);
   const { built, pins } = admitted;
   const plan = planGoal(run, goal, built);
-  const forceCommand = commandLine(scope, [...command.words, "--force", ...(command.yes ? ["--yes"] : [])]);
+  const forceCommand = commandLine(scope, withAnswers({ ...command, force: true }));
   const conflict = conflictError(plan, disk, forceCommand);
   if (conflict) throw conflict;
 

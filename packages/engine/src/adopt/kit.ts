@@ -1,11 +1,11 @@
 import { decode, type EntityFile, encode, isAsset, isBinary, isLitter, uniqueBy } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock/internal";
 import { backupName } from "../plan/changes";
+import type { Edits } from "../plan/edits";
 import { pluginFolder } from "../scope/assets";
 import { pathInside } from "../scope/paths";
 import { KIT } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
-import type { Edits } from "../switching/edits";
 import type { Adoption } from "./adoption";
 import { copiedFiles } from "./scripts";
 

@@ -26,6 +26,7 @@ import { checkRequest } from "../input";
 import { type Found, isOn } from "../inventory/found";
 import { takeInventory } from "../inventory/inventory";
 import { runPipeline } from "../pipeline";
+import { createEdits } from "../plan/edits";
 import type { Goal } from "../prepare";
 import type { Report } from "../report";
 import { pickNames } from "../resolve/installed";
@@ -34,7 +35,6 @@ import type { Sources } from "../resolve/sources";
 import { commandLine, KIT, openScope, targetsOf } from "../scope/scope";
 import { startingPoint } from "../scope/targets";
 import type { Workspace } from "../scope/workspace";
-import { createEdits } from "../switching/edits";
 
 /** What to adopt. */
 export interface AdoptRequest extends WriteOptions {

@@ -66,6 +66,13 @@ export async function check(context: Context, request: CheckRequest = {}): Promi
 async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Finding[]> {
   const { scope, disk, lock } = workspace;
   const manifest = requireManifest(workspace);
+  // Any other finding would blame the user for what palm left half written.
+  if (needsRecovery(scope.state))
+    return [
+      finding("out-of-sync", "A run was cut short, and is not recovered yet.", {
+        fix: commandLine(scope, ["install"]),
+      }),
+    ];
   const claimed = lock.entries.map((entry) => ({ entry, claims: claimsOf(scope, disk, entry) }));
   const [ignored, sourced] = await Promise.all([
     ignoreFindings(workspace, claimed),
@@ -95,11 +102,6 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Findi
         }),
       ),
   );
-  const cutShort = finding("out-of-sync", "A run was cut short, and is not recovered yet.", {
-    fix: commandLine(scope, ["install"]),
-  });
-  // The other findings would blame the user for what palm left half written.
-  if (needsRecovery(scope.state)) return [cutShort];
   return [
     ...manifestFindings(workspace, manifest),
     ...sourced,

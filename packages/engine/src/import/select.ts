@@ -1,4 +1,12 @@
-import { baseOf, groupBy, isWithin, label, portableName, resolvePath } from "@palm/core/internal";
+import {
+  baseOf,
+  groupBy,
+  isSkillFolder,
+  isWithin,
+  label,
+  portableName,
+  resolvePath,
+} from "@palm/core/internal";
 import { findOffers, type Offer } from "@palm/discover/internal";
 import { APM_FOLDER } from "./apm-yml";
 import type { Named, Selection } from "./imported";
@@ -78,11 +86,6 @@ function pickNamed(offers: readonly Offer[], named: Named): Picked | Missed {
 
 function pickOne(choices: Offer[], what: string): Picked | Missed {
   return choices[0] && choices.length === 1 ? { offer: choices[0], isNamed: true } : { what, choices };
-}
-
-/** palm offers a command as a skill too. The other tools do not. */
-function isSkillFolder({ kind, path }: Offer): boolean {
-  return kind === "skill" && !/\.(md|toml)$/.test(path);
 }
 
 /** APM takes a package for one thing: its `.apm` folder or a single skill, else a plugin, else a set of skills. */

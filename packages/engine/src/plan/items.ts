@@ -4,9 +4,9 @@ import type { Manifest } from "@palm/manifest/internal";
 import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Item, Move, Status } from "../report";
 import { versionOf } from "../resolve/sources";
+import { isSameOutput } from "../scope/claims";
 import { type Scope, show } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
-import { isSameOutput } from "./judge";
 import type { Plan } from "./plan";
 import { isActing, type Step } from "./steps";
 

@@ -1,4 +1,4 @@
-import type { Claim, Condition } from "../scope/claims";
+import { type Claim, type Condition, isSameOutput } from "../scope/claims";
 
 export type Verdict =
   | "none"
@@ -32,8 +32,4 @@ export function judge({ wanted, last, onDisk }: ThreeStates): Verdict {
   if (onDisk(wanted) === "intact") return isOurs ? "none" : "adopt";
   if (last && isSameOutput(wanted, last)) return "keep";
   return isOurs && onDisk(last) === "intact" ? "write" : "conflict";
-}
-
-export function isSameOutput({ locked: a }: Claim, { locked: b }: Claim): boolean {
-  return a.hash === b.hash && (a.type === "file" && a.executable) === (b.type === "file" && b.executable);
 }

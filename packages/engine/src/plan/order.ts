@@ -17,6 +17,7 @@ export function withWholeSkills(changes: readonly Change[]): Change[] {
  */
 export function withEdits(edits: readonly Change[], planned: readonly Change[]): Change[] {
   const changes = coalesce([...edits, ...planned]);
+  if (edits.length === 0) return changes;
   const written = new Set(changes.flatMap(({ path, content }) => (content ? path : [])));
   const folders = new Set([...written].flatMap(above));
   const edited = new Set(edits.map(({ path }) => path));

@@ -1,7 +1,7 @@
 import { groupBy, PalmError, unique } from "@palm/core/internal";
-import { type Claim, conditionOf, keyOf } from "../scope/claims";
+import { type Claim, conditionOf, isSameOutput, keyOf } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
-import { isSameOutput, judge, type Verdict } from "./judge";
+import { judge, type Verdict } from "./judge";
 
 /** The decision about one file or fragment. */
 export interface Step {

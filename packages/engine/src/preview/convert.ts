@@ -1,7 +1,6 @@
 import type { Examined, Review } from "@palm/consent/internal";
 import {
   decode,
-  type Entity,
   type EntityKind,
   label,
   PalmError,
@@ -112,9 +111,7 @@ export async function convertOffers(conversion: Conversion): Promise<Preview> {
   const findings = rows.flatMap(({ offer, found, built }) => {
     const entity = label({ kind: offer.kind, name: offer.distinctName ?? offer.name });
     const refusal = found instanceof PalmError ? found : oversizeOf(found.entity);
-    const refusals = refusal
-      ? [refusalOf(refusal, { entity, path: mainFileOf(offer as Pick<Entity, "kind" | "path">) }, textOf)]
-      : [];
+    const refusals = refusal ? [refusalOf(refusal, { entity, path: mainFileOf(offer) }, textOf)] : [];
     if (found instanceof PalmError) return refusals;
     const { files } = siblingsOf(found.entity, offer, source);
     const links = built[0]
@@ -201,7 +198,7 @@ async function textsFor(
   rows: readonly { offer: Offer; built: readonly Built[] }[],
 ): Promise<Map<string, string>> {
   const paths = rows.flatMap(({ offer, built }) => [
-    mainFileOf(offer as Pick<Entity, "kind" | "path">),
+    mainFileOf(offer),
     ...built.flatMap(({ notes }) => notes.flatMap(({ path }) => path ?? [])),
   ]);
   return new Map([...(await readFiles(files, unique(paths)))].map(([path, bytes]) => [path, decode(bytes)]));

@@ -2,6 +2,9 @@ import {
   type Entity,
   type EntityKind,
   groupBy,
+  isSkillFolder,
+  joinPath,
+  type Kind,
   lineAt,
   type Note,
   type NoteCode,
@@ -137,10 +140,8 @@ export function refusalOf(
   };
 }
 
-export function mainFileOf(entity: Pick<Entity, "kind" | "path">): string {
-  return entity.kind === "skill" && !/\.(md|toml)$/.test(entity.path)
-    ? [entity.path, "SKILL.md"].filter(Boolean).join("/")
-    : entity.path;
+export function mainFileOf(entity: { kind: Kind; path: string }): string {
+  return isSkillFolder(entity) ? joinPath(entity.path, "SKILL.md") : entity.path;
 }
 
 function statedLine(message: string, path: string): number | undefined {

@@ -1,4 +1,5 @@
 import { PalmError } from "@palm/core/internal";
+import { withAnswers } from "../hints";
 import type { Command } from "../pipeline";
 import type { Report } from "../report";
 import { commandLine, type Scope } from "../scope/scope";
@@ -23,12 +24,8 @@ export function createConfirm(scope: Scope, command: Command): (report: Report) 
   let isConfirmed = command.yes === true;
   return async (report) => {
     if (isConfirmed || !command.needsYes?.(report)) return;
-    const again = [
-      ...command.words,
-      ...(command.force ? ["--force"] : []),
-      ...(command.allowExec?.length ? ["--allow-exec", command.allowExec.join(",")] : []),
-    ];
-    if (!confirm) throw new UnconfirmedUpdate(commandLine(scope, [...again, "--yes"]), report);
+    if (!confirm)
+      throw new UnconfirmedUpdate(commandLine(scope, withAnswers({ ...command, yes: true })), report);
     isConfirmed = await confirm(report);
     if (isConfirmed) return;
     throw new PalmError("E_CANCELLED", "Declined, so nothing was written. To read what it changes:", {

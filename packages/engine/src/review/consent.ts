@@ -3,6 +3,7 @@ import { info, label, type Note, PalmError, plural, warning } from "@palm/core/i
 import type { Built } from "../build/render-entry";
 import type { Wanted } from "../build/wanted";
 import type { WriteOptions } from "../context";
+import { withAnswers } from "../hints";
 import { commandLine, type Scope } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { idOf, isPending, type Pending } from "./programs";
@@ -68,10 +69,10 @@ export function createConsent(scope: Scope, command: WriteOptions & { words: rea
     assertAskable(review, needsYes) {
       const count = open(review).length;
       if (consent || count === 0) return;
-      const extra = [...(command.force ? ["--force"] : []), ...(command.yes || needsYes ? ["--yes"] : [])];
+      const again = { words, force: command.force, yes: command.yes || needsYes };
       const hint = [
-        `review:  ${commandLine(scope, [...words, ...extra, "--dry-run", "--review"])}`,
-        `then:    ${commandLine(scope, [...words, ...extra, "--allow-exec", review.programs.map(pinOf).join(",")])}`,
+        `review:  ${commandLine(scope, [...withAnswers(again), "--dry-run", "--review"])}`,
+        `then:    ${commandLine(scope, withAnswers({ ...again, allowExec: review.programs.map(pinOf) }))}`,
       ];
       const aboutAll = allowExec.includes("all") ? " --allow-exec all works only on a terminal." : "";
       const message = `${plural(count, "program needs", "programs need")} your consent, and there is no terminal to ask on.${aboutAll}`;

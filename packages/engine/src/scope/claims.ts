@@ -39,6 +39,9 @@ export interface Claim {
 /** How an output on disk compares with what palm wrote. */
 export type Condition = "intact" | "missing" | "changed";
 
+/** Building, planning and recording each ask for an entry's claims. */
+const known = new WeakMap<DiskView, Map<LockEntry, Claim[]>>();
+
 /** `outputs` are the contents of `entry.outputs`. `homes` are those that it was written under, if not today's. */
 export function claimsOf(
   scope: Scope,
@@ -46,18 +49,35 @@ export function claimsOf(
   entry: LockEntry,
   from: { outputs?: readonly Output[]; homes?: Homes } = {},
 ): Claim[] {
+  const find = (): Claim[] => findClaims(scope, disk, entry, from);
+  return from.outputs || from.homes
+    ? find()
+    : cached(
+        cached(known, disk, () => new Map()),
+        entry,
+        find,
+      );
+}
+
+function findClaims(
+  scope: Scope,
+  disk: DiskView,
+  entry: LockEntry,
+  from: { outputs?: readonly Output[]; homes?: Homes },
+): Claim[] {
   const locations = entry.outputs.some(({ type }) => type === "fragment") ? locationsFor(scope, entry) : [];
   const hasKin =
     entry.kind === "hook" && entry.scripts !== undefined && isAsset(entry.scripts) && !from.outputs;
   const ids = new Set(entry.outputs.flatMap((locked) => (locked.type === "fragment" ? locked.id : [])));
   const kin = hasKin ? { folder: `${entry.scripts?.replace(/^<\w+>/, "")}/`, ids } : undefined;
   const subfolders = Object.values(entry.subfolders ?? {});
+  const owner = label(entry);
   return entry.outputs.map((locked, index) => {
     const location =
       locked.type === "fragment" ? locations.find((candidate) => fits(candidate, entry, locked)) : undefined;
     const isShared = location?.type === "fragment" && locked.type === "fragment";
     return {
-      owner: label(entry),
+      owner,
       isProgram: entry.exec !== undefined,
       real: disk.real(from.homes ? locate(scope, locked.path, from.homes) : locked.path),
       locked,
@@ -72,6 +92,10 @@ export function claimsOf(
 /** Claims with one key are one thing on disk. */
 export function keyOf({ real, locked }: Claim): string {
   return locked.type === "file" ? real : `${real}\n${locked.at}\n${locked.id}`;
+}
+
+export function isSameOutput({ locked: a }: Claim, { locked: b }: Claim): boolean {
+  return a.hash === b.hash && (a.type === "file" && a.executable) === (b.type === "file" && b.executable);
 }
 
 export function conditionOf(claim: Claim, disk: DiskView): Condition {

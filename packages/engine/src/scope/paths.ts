@@ -2,7 +2,9 @@ import { dirname, isAbsolute, relative, sep } from "node:path";
 
 /** The way from `folder` down to `path`, with forward slashes. Undefined when `path` is not inside it. */
 export function pathInside(folder: string, path: string): string | undefined {
-  const way = relative(folder, path);
+  // `relative` is slow over thousands of paths, nearly all of which are plainly inside.
+  const rest = path.startsWith(folder + sep) ? path.slice(folder.length + 1) : "";
+  const way = /(?:^|[/\\])\.{0,2}(?:[/\\]|$)/.test(rest) ? relative(folder, path) : rest;
   return way === ".." || way.startsWith(`..${sep}`) || isAbsolute(way) ? undefined : way.replaceAll(sep, "/");
 }
 

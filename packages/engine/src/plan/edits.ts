@@ -1,8 +1,8 @@
 import { decode, encode, PalmError } from "@palm/core/internal";
 import { type Change, modeOf, readBytes } from "@palm/disk/internal";
 import { splitBlocks, withBlocks } from "../inventory/blocks";
-import { hashAt } from "../plan/changes";
 import type { DiskView } from "../scope/disk-view";
+import { hashAt } from "./changes";
 
 /** One-off changes to files that palm does not own. Each is staged, so whatever is planned next sees its result. */
 export interface Edits {
