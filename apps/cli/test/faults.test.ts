@@ -227,6 +227,22 @@ describe("the cache", () => {
     await project.ok("outdated");
   });
 
+  test.each(["pack", "idx"])("with an empty .%s for the contents alone is filled again", async (ending) => {
+    const world = setUp();
+    const { project, home, kit } = world;
+    kit.git("config", "uploadpack.allowFilter", "true");
+    kit.git("config", "uploadpack.allowAnySHA1InWant", "true");
+    const url = `http://${await serveMirror(world)}/acme/kit`;
+    await project.ok("install", url, "style");
+    const earlier = below(home, /\.(pack|idx)$/);
+    await project.ok("install", url, "tdd");
+    const added = below(home, new RegExp(`\\.${ending}$`)).filter((path) => !earlier.includes(path));
+    expect(added).not.toEqual([]);
+    added.forEach(overwrite(() => ""));
+    await project.write({ ".claude": null }).ok("install");
+    expect(project.read(".claude/skills/tdd/notes/steps.md")).toBe(TRIO["skills/tdd/notes/steps.md"]);
+  });
+
   test("loses what a killed fetch left, once no run can still be filling it", async () => {
     const { project, home } = setUp();
     await project.ok(...ALL);

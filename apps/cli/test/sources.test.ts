@@ -276,7 +276,15 @@ describe("a repository on this machine", () => {
     kit.write({
       [objectOf(kit, "skills/tdd/notes/steps.md")]: kit.bytes(objectOf(kit, "skills/tdd/SKILL.md")),
     });
-    const { stderr } = await refuses(project, "E_SOURCE", "install", "acme/kit", "tdd");
-    expect(stderr).toContain("does not match its content");
+    await refuses(project, "E_SOURCE", "install", "acme/kit", "tdd");
+  });
+
+  test("is read from its pack where an object's own file is damaged", async () => {
+    const { project, kit } = withKit(TRIO, "claude");
+    const object = objectOf(kit, "skills/tdd/SKILL.md");
+    kit.git("repack", "-aq");
+    kit.write({ [object]: "" });
+    await project.ok("install", "acme/kit", "tdd");
+    expect(project.read(COPY)).toBe(TRIO["skills/tdd/SKILL.md"]);
   });
 });

@@ -49,11 +49,13 @@ export async function readCommit(
     if (wanted.length === 0) return;
     let sizes = await sizesOf(wanted);
     if (sizes.size < wanted.length) {
-      await remote.fetchBlobs(
+      const lacking = await remote.fetchBlobs(
         cwd,
         wanted.filter((id) => !sizes.has(id)),
       );
       sizes = await sizesOf(wanted);
+      const lost = wanted.find((id) => !sizes.has(id) && !lacking.includes(id));
+      if (lost) throw new GitFailure(`object ${lost} was fetched, and cannot be read`);
     }
     for (const path of paths) enforceLimit("fileBytes", sizes.get(ids.get(path) ?? "") ?? 0, path);
     const batches = inBatches(

@@ -2,7 +2,7 @@ import { allInOrder, PalmError } from "@palm/core/internal";
 import { assertSafeUrl } from "../address";
 import { explainFailure } from "./failures";
 import { copyBlobs, isLocalUrl } from "./local";
-import { DEFAULT_TIMEOUT_MS, type GitOptions, gitText } from "./run";
+import { DEFAULT_TIMEOUT_MS, GitFailure, type GitOptions, gitText } from "./run";
 
 export interface RemoteOptions extends GitOptions {
   /** The URL with its credentials, if the user typed any. */
@@ -19,13 +19,17 @@ export interface Remote {
   fetchCommit(cwd: string, commit: string): Promise<void>;
   /** Fetches all of history, for a commit that cannot be asked for by its id. */
   fetchHistory(cwd: string): Promise<void>;
-  fetchBlobs(cwd: string, ids: readonly string[]): Promise<void>;
+  /** Gives the ids that the repository turns out not to have. */
+  fetchBlobs(cwd: string, ids: readonly string[]): Promise<string[]>;
+  /** From now on a repository on this machine is fetched from like any other, which gets round a damaged object. */
+  stopCopying(): void;
 }
 
 // `--progress` keeps a slow fetch from looking silent, and spares simple-git's pause after a quiet command.
 const FETCH = ["fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
 
 const MOST_LACKING = 20;
+const DAMAGED_CACHE = /index file|packfile/;
 
 const SETTINGS = {
   "remote.palm.promisor": "true",
@@ -51,6 +55,7 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
     "http.lowSpeedTime": String(Math.ceil((options.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 1000) + 5),
   };
   const settings = { ...SETTINGS, ...patience, "remote.palm.url": options.login ?? url };
+  let mayCopy = true;
   let realUrl: Promise<string> | undefined;
 
   async function call(
@@ -98,18 +103,28 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
       fetch(["palm", "+refs/heads/*:refs/all/heads/*", "+refs/tags/*:refs/all/tags/*"], cwd),
     async fetchBlobs(cwd, ids) {
       const real = await askUrl(cwd);
-      if (isLocalUrl(real) && (await copyBlobs(real, { cwd, ids }, options))) return;
+      if (mayCopy && isLocalUrl(real) && (await copyBlobs(real, { cwd, ids }, options))) return [];
       // One object that the server lacks fails the whole request, so the rest are asked for again.
-      for (let wanted = ids, tries = 1; wanted.length > 0; tries++) {
+      const lacking: string[] = [];
+      while (lacking.length < ids.length) {
         try {
-          return await fetch(["--stdin", "palm"], cwd, `${wanted.join("\n")}\n`);
+          await fetch(
+            ["--stdin", "palm"],
+            cwd,
+            ids.flatMap((id) => (lacking.includes(id) ? [] : `${id}\n`)).join(""),
+          );
+          break;
         } catch (error) {
-          const lacking =
-            error instanceof PalmError ? /not our ref (\w+)/.exec(error.message)?.[1] : undefined;
-          if (!lacking || tries === MOST_LACKING) throw error;
-          wanted = wanted.filter((id) => id !== lacking);
+          const message = error instanceof PalmError ? error.message : "";
+          if (DAMAGED_CACHE.test(message)) throw new GitFailure(message);
+          const id = /not our ref (\w+)/.exec(message)?.[1];
+          if (!id || lacking.push(id) === MOST_LACKING) throw error;
         }
       }
+      return lacking;
+    },
+    stopCopying() {
+      mayCopy = false;
     },
   };
 }

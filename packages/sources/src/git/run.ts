@@ -66,8 +66,7 @@ async function run(
   take?: (piece: Buffer) => void,
 ): Promise<string> {
   const env = {
-    // Whatever a power cut damages in the cache is fetched again.
-    ...environmentFor(options.env, { "core.fsync": "none", ...call.config }),
+    ...environmentFor(options.env, call.config ?? {}),
     // Named outright, so that git never searches upwards from a damaged cache into some other repository.
     ...(!call.isWorkTree && { GIT_DIR: call.cwd }),
     ...(call.borrowed && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(call.borrowed) }),
