@@ -7,6 +7,8 @@ import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { openBundle } from "../src/bundles";
 
+const CHILD = "--rehearse-here";
+
 const SAMPLE = {
   "skills/review/SKILL.md":
     "---\nname: review\ndescription: Reviews a change\n---\nRead references/steps.md.\n",
@@ -14,14 +16,11 @@ const SAMPLE = {
 };
 
 async function rehearse(url: string): Promise<void> {
-  const [program, commands] = [openBundle("program"), openBundle("commands")];
-  const lines = [
-    ["init", "--target", "claude,codex"],
-    ["install", url, "skill:*"],
-    ["install"],
-    ["check"],
-    ["--help"],
+  const [program, commands] = [
+    openBundle("program", { isAfresh: true }),
+    openBundle("commands", { isAfresh: true }),
   ];
+  const lines = [["install", url, "skill:*"], ["install"], ["check"], ["--help"]];
   for (const line of lines) {
     if ((await program.exports.run(line, () => commands.exports)) !== 0)
       throw new Error(`palm ${line[0]} failed.`);
@@ -40,17 +39,21 @@ function rehearseIn(root: string): void {
     writeFileSync(join(source, path), text);
   }
   for (const folder of [source, project]) start("git", ["init", folder], root);
+  // Without one of its own, palm would take up a manifest from any folder above.
+  writeFileSync(join(project, "palm.yaml"), "targets: [claude, codex]\n");
   start("git", ["add", "."], source);
   start("git", ["-c", "user.name=palm", "-c", "user.email=palm@example.com", "commit", "-m", "Add"], source);
-  start(process.execPath, [fileURLToPath(import.meta.url), pathToFileURL(source).href], project);
+  start(process.execPath, [fileURLToPath(import.meta.url), CHILD, pathToFileURL(source).href], project);
 }
 
-const [url] = process.argv.slice(2);
-if (url) await rehearse(url);
+const [flag, url] = process.argv.slice(2);
+if (flag === CHILD && url) await rehearse(url);
 else {
   const root = mkdtempSync(join(tmpdir(), "palm-warm-up-"));
   try {
     rehearseIn(root);
+  } catch (error) {
+    console.error(`Could not warm palm up. It works, and starts more slowly.\n${error}`);
   } finally {
     rmSync(root, { recursive: true, force: true });
   }

@@ -8,6 +8,7 @@ interface Bundles {
 
 // An import would run the lazy getters of these modules, which load much that palm never uses.
 const { existsSync, readFileSync, writeFileSync } = process.getBuiltinModule("fs");
+const { createHash } = process.getBuiltinModule("crypto");
 const { Script } = process.getBuiltinModule("vm");
 
 interface Bundle<Exports> {
@@ -16,17 +17,32 @@ interface Bundle<Exports> {
   saveCompiled(): void;
 }
 
-export function openBundle<Name extends keyof Bundles>(name: Name): Bundle<Bundles[Name]> {
-  const source = new URL(`bundles/${name}.js`, import.meta.url);
-  const compiled = new URL(
+const SEAL_BYTES = 32;
+
+export function openBundle<Name extends keyof Bundles>(
+  name: Name,
+  { isAfresh = false } = {},
+): Bundle<Bundles[Name]> {
+  const source = readFileSync(new URL(`bundles/${name}.js`, import.meta.url));
+  const file = new URL(
     `bundles/${name}.${process.version}-${process.platform}-${process.arch}.v8`,
     import.meta.url,
   );
-  const script = new Script(readFileSync(source, "utf8"), {
+  // V8 notices neither an edit that keeps the source's length, nor damage to what it saved, and crashes on that.
+  const sealOf = (code: Buffer): Buffer => createHash("sha256").update(source).update(code).digest();
+  const saved = !isAfresh && existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
+  const [seal, code] = [saved.subarray(0, SEAL_BYTES), saved.subarray(SEAL_BYTES)];
+  const script = new Script(source.toString(), {
     filename: `palm/${name}.js`,
-    cachedData: existsSync(compiled) ? readFileSync(compiled) : undefined,
+    cachedData: code.length > 0 && seal.equals(sealOf(code)) ? code : undefined,
   });
   const module = { exports: {} as Bundles[Name] };
   script.runInThisContext()(module);
-  return { exports: module.exports, saveCompiled: () => writeFileSync(compiled, script.createCachedData()) };
+  return {
+    exports: module.exports,
+    saveCompiled() {
+      const compiled = script.createCachedData();
+      writeFileSync(file, Buffer.concat([sealOf(compiled), compiled]));
+    },
+  };
 }
