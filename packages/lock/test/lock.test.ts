@@ -103,7 +103,7 @@ test.each([
   ["a folder above the project", "at: db", "at: ../db", "entries.1.at"],
   ["a commit that is an option", "a".repeat(64), "--upload-pack=x", "commit"],
   ["a short hash", sha256("sql"), "sha256:abc", "entries.1.inputs"],
-  ["a file without its hash", sha256("SKILL.md"), "executable", "entries.2.folders.0.files"],
+  ["a file without its hash", sha256("SKILL.md"), "executable", "Each file needs its hash"],
   ["an unknown key", "oversized:", "oversize:", "oversize"],
   ["no version", "lockfileVersion: 1", "", "lockfileVersion"],
 ])("a lock with %s is refused, and the message says where", (_, good, bad, where) => {

@@ -55,12 +55,18 @@ export function readManifest(text: string, { file, targetIds }: ReadOptions): Ma
   };
 }
 
+// The faster parser lets some faults pass that an edit would then trip over, so it is given only text without doubts.
+const WORD = String.raw`[\w./^][\w./^@+-]*(?::[\w./][\w./^@+-]*)*`;
+const VALUE = String.raw`(?:${WORD}|\[${WORD}(?:, ${WORD})*\])`;
+const PLAIN_LINE = new RegExp(`^(?: *(?:- ${WORD}|${WORD}:(?: ${VALUE})?)(?: +#[ -~]*)?| *#[ -~]*)?$`);
+
 function validate(
   text: string,
   file: string,
   schema: ReturnType<typeof manifestSchema>,
 ): { value: unknown; data: ManifestData } {
-  const quickValue = tidy(loadYaml(text, file, "failsafe"));
+  const isPlain = text.split(/\r?\n/).every((line) => PLAIN_LINE.test(line));
+  const quickValue = isPlain ? tidy(loadYaml(text, file, "failsafe")) : undefined;
   const { data } = schema.safeParse(quickValue);
   if (data) return { value: quickValue, data };
   // The slower parser knows each value's line, and reads an empty variable as text.

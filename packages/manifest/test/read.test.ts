@@ -64,3 +64,10 @@ test.each([
   expect(() => read(text)).toThrow(message);
   expect(() => read(text)).toThrow(expect.objectContaining({ code: "E_PARSE" }));
 });
+
+test.each(['targets: ["claude"]# mine\n', "targets: [\nclaude,\n]\n"])(
+  "%j is refused at once, since it could not be edited",
+  (text) => {
+    expect(() => readManifest(text, { file: "palm.yaml", targetIds: ["claude"] })).toThrow(/^palm.yaml:\d/);
+  },
+);
