@@ -1,6 +1,7 @@
 import { PalmError } from "@palm/core/internal";
 import type { WriteOptions } from "./context";
 import { commandLine, type Scope } from "./scope/scope";
+import type { Workspace } from "./scope/workspace";
 
 /** A hint that follows a dry run must not write either. */
 export function asDryRun(error: unknown): unknown {
@@ -48,4 +49,21 @@ export function withAnswers({
     ...(yes ? ["--yes"] : []),
     ...(allowExec.length > 0 ? ["--allow-exec", allowExec.join(",")] : []),
   ];
+}
+
+/** The command that installs these from a source, or with no names lists it. */
+export function installHint(
+  { scope, installing }: Workspace,
+  {
+    source,
+    names = [],
+    targets,
+    flags = [],
+  }: { source: string; names?: readonly string[]; targets?: readonly string[]; flags?: readonly string[] },
+): string {
+  const words =
+    installing?.source === source
+      ? installing.only(names, targets)
+      : ["install", source, ...names, ...targetFlag(targets)];
+  return commandLine(scope, [...words, ...flags]);
 }

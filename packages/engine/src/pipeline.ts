@@ -1,7 +1,7 @@
 import { canonicalJson, info, interrupted, type Note, PalmError, plural, warning } from "@palm/core/internal";
 import { commit, needsRecovery, type Recovery, recover, StalePlan, withTurn } from "@palm/disk/internal";
 import type { WriteOptions } from "./context";
-import { asDryRun, withRetryHint } from "./hints";
+import { asDryRun, withAnswers, withRetryHint } from "./hints";
 import { type Goal, type Prepared, prepare } from "./prepare";
 import type { Report } from "./report";
 import { createSources, type Sources } from "./resolve/sources";
@@ -48,7 +48,7 @@ export async function runPipeline(scope: Scope, command: Command): Promise<Repor
   const run = async (): Promise<Report> =>
     command.dryRun ? rehearse(pass) : withTurn(scope.state, { signal, onWait }, () => recoverAndWrite(pass));
   try {
-    return await withRetryHint(scope, command.words, run);
+    return await withRetryHint(scope, withAnswers(command), run);
   } catch (error) {
     throw command.dryRun ? asDryRun(error) : error;
   }
@@ -57,9 +57,10 @@ export async function runPipeline(scope: Scope, command: Command): Promise<Repor
 async function plan({ scope, command, sources, consent }: Pass): Promise<Prepared> {
   scope.context.onProgress?.({ step: "plan", message: "Planning" });
   const workspace = openWorkspace(scope, command);
+  const goal = await command.decide(workspace, sources);
   const prepared = await prepare(
-    { workspace, sources, consent, command },
-    await command.decide(workspace, sources),
+    { workspace: { ...workspace, installing: goal.installing }, sources, consent, command },
+    goal,
   );
   if (scope.context.signal?.aborted) throw interrupted();
   return prepared;

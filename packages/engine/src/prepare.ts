@@ -22,7 +22,7 @@ import { isPending, type Pending, reviewOf } from "./review/programs";
 import { claimsOf } from "./scope/claims";
 import { pathInside } from "./scope/paths";
 import { commandLine } from "./scope/scope";
-import type { Workspace } from "./scope/workspace";
+import type { Installing, Workspace } from "./scope/workspace";
 
 /** What a command wants. */
 export interface Goal {
@@ -42,6 +42,7 @@ export interface Goal {
   /** The folders that those may leave empty, innermost first. */
   prune?: readonly string[];
   notes?: readonly Note[];
+  installing?: Installing;
 }
 
 export interface Run {

@@ -1,7 +1,8 @@
 import { groupBy, label, type Note, PalmError, portableName, warning } from "@palm/core/internal";
 import { type Entry, INLINE_SOURCE, isSameEntry, type Manifest, withSource } from "@palm/manifest/internal";
+import { installHint } from "../hints";
 import { commandLine } from "../scope/scope";
-import type { Workspace } from "../scope/workspace";
+import type { Installing, Workspace } from "../scope/workspace";
 import { weighBlocks } from "./block-sizes";
 import type { Build } from "./build";
 import { doubleLoads } from "./double-loads";
@@ -62,7 +63,7 @@ export function admit(
           wanted,
           warning("left-out", `Left out. ${error.message}`, {
             entity: label(wanted.entry),
-            hint: error.hint,
+            hint: error.hint ?? (refusal.yieldsToForce ? forceHint(workspace, wanted) : undefined),
           }),
         );
       } else throw cannotInstall(workspace, refusal, installed !== undefined);
@@ -96,33 +97,43 @@ export function admit(
   };
 }
 
+function forceHint(workspace: Workspace, wanted: Wanted): string {
+  const names = [label((wanted.plugin ?? wanted).entry)];
+  return installHint(workspace, { source: wanted.source.name, names, flags: ["--force"] });
+}
+
 function cannotInstall(
-  { scope }: Workspace,
-  { wanted, error, isGone }: Refusal,
+  workspace: Workspace,
+  { wanted, error, isGone, yieldsToForce }: Refusal,
   isInstalled: boolean,
 ): PalmError {
+  const { scope, installing } = workspace;
   const { entry, source, plugin } = wanted;
   const message = `Cannot install ${label(entry)} from ${source.name}. ${error.message}`;
-  if (isGone && isInstalled) {
-    return new PalmError(
-      error.code,
+  const failure = (hint: string, text = message): PalmError => new PalmError(error.code, text, { hint });
+  // Nothing of the command has been done, so all of it is to be run again.
+  const again = (change: Parameters<Installing["again"]>[0]): string | undefined =>
+    installing?.source === source.name ? commandLine(scope, installing.again(change)) : undefined;
+
+  if (isGone && isInstalled)
+    return failure(
+      commandLine(scope, ["remove", label(entry)]),
       `${label(entry)} is no longer in ${source.name}. Put it back, or remove it:`,
-      {
-        hint: commandLine(scope, ["remove", label(entry)]),
-      },
     );
-  }
-  if (error.hint !== undefined) return new PalmError(error.code, message, { hint: error.hint });
-  if (!plugin)
-    return new PalmError(error.code, message, {
-      hint: commandLine(
-        scope,
-        source.name === INLINE_SOURCE ? ["install", "--help"] : ["install", source.name],
-      ),
-    });
-  const excluded = [...(plugin.entry.exclude ?? []), label(entry)].join(",");
-  const hint = commandLine(scope, ["install", source.name, label(plugin.entry), "--exclude", excluded]);
-  return new PalmError(error.code, `${message}\nTo install the rest of the plugin:`, { hint });
+  if (error.hint !== undefined) return failure(error.hint);
+  if (yieldsToForce) return failure(again({ force: true }) ?? forceHint(workspace, wanted));
+  if (source.name === INLINE_SOURCE) return failure(commandLine(scope, ["install", "--help"]));
+  if (!plugin) return failure(installHint(workspace, { source: source.name }));
+  const exclude = [...(plugin.entry.exclude ?? []), label(entry)];
+  const alone = {
+    source: source.name,
+    names: [label(plugin.entry)],
+    flags: ["--exclude", exclude.join(",")],
+  };
+  return failure(
+    again({ exclude }) ?? installHint(workspace, alone),
+    `${message}\nTo install the rest of the plugin:`,
+  );
 }
 
 /** The manifest without these entries. A plugin's member is put in the plugin's `exclude`. */

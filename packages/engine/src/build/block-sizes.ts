@@ -15,8 +15,9 @@ import {
 import type { LockEntry } from "@palm/lock/internal";
 import { openShared } from "@palm/merge/internal";
 import { locationsOf, type Target } from "@palm/targets/internal";
+import { installHint } from "../hints";
 import { type Claim, claimsOf, keyOf } from "../scope/claims";
-import { commandLine, show, targetsOf } from "../scope/scope";
+import { show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { hiddenFileNotes } from "./hidden-files";
 import type { Refusal } from "./job";
@@ -98,10 +99,14 @@ function weighFile(
     const overflows = size(next) > room && size(next) > size(text) && !wasAccepted;
     if (overflows && capped && built.wanted) {
       const others = built.wanted.targets.filter((id) => !readers.some((reader) => reader.id === id));
-      const retry = others.length > 0 ? ["--target", others.join(",")] : ["--force"];
-      const hint = commandLine(scope, ["install", built.entry.source, label(built.wanted.entry), ...retry]);
+      const narrowed = { source: built.entry.source, names: [label(built.wanted.entry)], targets: others };
+      const hint = others.length > 0 ? installHint(workspace, narrowed) : undefined;
       const message = `It would take ${file} to ${formatBytes(size(next) + cap - room)}, and ${capped.name} reads only the first ${formatBytes(cap)}. Keep it out of that file with targets: on the entry, or go ahead with --force.`;
-      refusals.push({ wanted: built.wanted, error: new PalmError("E_LIMIT", message, { hint }) });
+      refusals.push({
+        wanted: built.wanted,
+        error: new PalmError("E_LIMIT", message, { hint }),
+        yieldsToForce: true,
+      });
     } else text = next;
   }
 

@@ -72,10 +72,14 @@ export async function build(
   };
 }
 
-export function assertReachable({ scope }: Workspace, { name, origin }: OpenSource): void {
+export function assertReachable(
+  { scope }: Workspace,
+  { name, origin }: OpenSource,
+  words = ["install", name],
+): void {
   if (origin.type !== "folder" || scope.name === "global" || isInProject(scope, origin.folder)) return;
   const message = `${name} is outside the project, so a clone would not have it. Copy it in, name its git URL, or install it for yourself with -g:`;
-  throw new PalmError("E_USAGE", message, { hint: commandLine(scope, ["install", name, "-g"]) });
+  throw new PalmError("E_USAGE", message, { hint: commandLine(scope, [...words, "-g"]) });
 }
 
 /** Renders locked entries once more from their locked commits, to compare or to explain. */

@@ -6,7 +6,6 @@ import type { LockEntry } from "@palm/lock/internal";
 import { assetFolders } from "../scope/assets";
 import { type Claim, claimsOf, conditionOf, isSameOutput, keyOf } from "../scope/claims";
 import { pathInside } from "../scope/paths";
-import { commandLine } from "../scope/scope";
 import { digestOf } from "./digests";
 import { examineOrRefuse } from "./examine";
 import { type Job, offerFor, type Refusal } from "./job";
@@ -60,10 +59,7 @@ async function buildEntity(
   const standing = source.pin ? undefined : reuse(job, wanted, inputs);
   if (standing) return standing;
   const question = options.force || locked?.oversized ? undefined : oversizeOf(examined.entity);
-  if (question) {
-    const retry = ["install", source.name, label((wanted.plugin ?? wanted).entry), "--force"];
-    return { wanted, error: question.withHint(commandLine(workspace.scope, retry)) };
-  }
+  if (question) return { wanted, error: question, yieldsToForce: true };
   const scripts =
     inRepo === undefined ? assetFolderFor(job, wanted, examined) : { folder: inRepo, isCopy: false };
   const built = renderEntry(

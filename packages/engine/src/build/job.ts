@@ -1,9 +1,9 @@
 import { attempt, label, PalmError } from "@palm/core/internal";
 import { findOffers, type Offer } from "@palm/discover/internal";
 import type { LockEntry } from "@palm/lock/internal";
+import { installHint } from "../hints";
 import { pickOffer } from "../resolve/pick";
 import type { OpenSource } from "../resolve/sources";
-import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import type { Wanted } from "./wanted";
 
@@ -36,6 +36,8 @@ export interface Refusal {
   error: PalmError;
   /** The source has nothing of its name. */
   isGone?: boolean;
+  /** `--force` lets it in. */
+  yieldsToForce?: boolean;
 }
 
 export function offerFor(
@@ -47,7 +49,7 @@ export function offerFor(
   const found = findOffers(offers, entry.kind, entry.name);
   // A namesake that arrives upstream must not take over, or block, what is installed.
   const installed = found.length === 1 ? found[0] : found.find(({ path }) => path === locked.get(key)?.path);
-  const list = (): string => commandLine(workspace.scope, ["install", source.name]);
+  const list = (): string => installHint(workspace, { source: source.name });
   const offer = installed ?? attempt(() => pickOffer(source, offers, { ...entry, text: label(entry) }, list));
   return offer instanceof PalmError ? { wanted, error: offer, isGone: found.length === 0 } : offer;
 }

@@ -1,5 +1,6 @@
 import { baseOf, groupBy, label, PalmError, portableName } from "@palm/core/internal";
 import { INLINE_SOURCE } from "@palm/manifest/internal";
+import { installHint } from "../hints";
 import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import type { Refusal } from "./job";
@@ -10,11 +11,8 @@ import { lockedKey } from "./wanted";
  * Refuses entries that would be installed under a name that another has. Spelling is ignored, since
  * file systems ignore case and some harnesses get a plainer form of the name.
  */
-export function nameClashes(
-  { scope, lock }: Workspace,
-  built: readonly Built[],
-): (Refusal & { owner: Built })[] {
-  const installed = new Set(lock.entries.map((entry) => `${lockedKey(entry)} ${entry.name}`));
+export function nameClashes(workspace: Workspace, built: readonly Built[]): (Refusal & { owner: Built })[] {
+  const installed = new Set(workspace.lock.entries.map((entry) => `${lockedKey(entry)} ${entry.name}`));
   const groups = groupBy(built, ({ entry }) => label({ kind: entry.kind, name: portableName(entry.name) }));
   return [...groups.values()].flatMap((group) => {
     const owner = group.find(({ wanted, entry }) => installed.has(`${wanted.key} ${entry.name}`)) ?? group[0];
@@ -26,12 +24,13 @@ export function nameClashes(
         const other = portableName(`${prefix ?? baseOf(entry.source)}-${entry.name}`);
         const message = `The name is taken by ${label(owner.entry)} from ${owner.entry.source}. Pick another with --as, or remove that one:`;
         const isInline = wanted.source.name === INLINE_SOURCE;
-        const hint = commandLine(
-          scope,
-          isInline
-            ? ["remove", label(owner.entry)]
-            : ["install", wanted.source.name, label(wanted.entry), "--as", other],
-        );
+        const hint = isInline
+          ? commandLine(workspace.scope, ["remove", label(owner.entry)])
+          : installHint(workspace, {
+              source: wanted.source.name,
+              names: [label(wanted.entry)],
+              flags: ["--as", other],
+            });
         return { wanted, owner, error: new PalmError("E_CONFLICT", message, { hint }) };
       });
   });

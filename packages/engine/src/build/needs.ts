@@ -1,18 +1,18 @@
 import { baseOf, label, type Note, someOf, warning } from "@palm/core/internal";
+import { installHint } from "../hints";
 import { selectorFor } from "../resolve/pick";
-import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import type { Built } from "./render-entry";
 
 /** Says what an entity needs and the run leaves uninstalled. palm adds nothing that was not asked for. */
-export function needNotes({ scope }: Workspace, built: readonly Built[]): Note[] {
+export function needNotes(workspace: Workspace, built: readonly Built[]): Note[] {
   const present = new Set(built.flatMap(({ entry }) => [`${entry.source} ${entry.path}`, label(entry)]));
   return built.flatMap(({ entry, needs: { offers = [], files = [] } = {} }) => {
     const entity = label(entry);
     const lacking = offers
       .filter((offer) => !present.has(`${entry.source} ${offer.path}`) && !present.has(label(offer)))
       .map(selectorFor);
-    const hint = commandLine(scope, ["install", entry.source, ...lacking]);
+    const hint = installHint(workspace, { source: entry.source, names: lacking });
     return [
       ...(lacking.length > 0
         ? [

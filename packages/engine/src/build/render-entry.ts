@@ -145,5 +145,8 @@ export function oversizeOf(entity: Entity): PalmError | undefined {
   const bytes = entity.files.reduce((sum, file) => sum + file.bytes.length, 0);
   if (entity.files.length <= USUAL_SKILL.files && bytes <= USUAL_SKILL.bytes) return undefined;
   const size = `${entity.files.length} files, ${formatBytes(bytes)}`;
-  return new PalmError("E_LIMIT", `It has ${size}; a skill past 200 files or 5 MB needs --force.`);
+  return new PalmError(
+    "E_LIMIT",
+    `It has ${size}; a skill past ${USUAL_SKILL.files} files or ${USUAL_SKILL.bytes / 1024 / 1024} MB needs --force.`,
+  );
 }

@@ -1,11 +1,18 @@
 import { isSafeName, isSafePath, label, PalmError, portableName, resolvePath } from "@palm/core/internal";
 import { findOffers } from "@palm/discover/internal";
-import { type Entry, type Manifest, type Source, withEntries, withSource } from "@palm/manifest/internal";
+import {
+  type Entry,
+  MANIFEST_FILE,
+  type Manifest,
+  type Source,
+  withEntries,
+  withSource,
+} from "@palm/manifest/internal";
 import { withoutCredentials } from "@palm/sources/internal";
 import { assertReachable } from "../build/build";
 import { lockedKey, wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
-import { installUsage } from "../hints";
+import { installUsage, withAnswers } from "../hints";
 import { checkRequest } from "../input";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
@@ -97,7 +104,8 @@ async function decide(
   askCategory: CategoryQuestion,
 ): Promise<Goal> {
   const { scope, lock } = workspace;
-  const retry = (changes: Partial<InstallRequest>): string[] => wordsOf({ ...request, ...changes });
+  const retry = (changes: Partial<InstallRequest>): string[] =>
+    withAnswers({ ...request, ...changes, words: wordsOf({ ...request, ...changes }) });
   const { manifest, targets, notes } = startingPoint(workspace, request.targets, (ids) =>
     retry({ targets: ids }),
   );
@@ -105,7 +113,11 @@ async function decide(
   const declared = await declareSource(scope, manifest, request, sources);
   assertNameIsFree(scope, manifest, declared, (sourceName) => retry({ sourceName }));
   const source = await sources.open(declared, lock.sources.get(declared.name));
-  assertReachable(workspace, source);
+  // A first install with -g needs targets too.
+  const globalTargets = scope.probe.exists(`<palm>/${MANIFEST_FILE}`)
+    ? undefined
+    : (targets ?? manifest.targets);
+  assertReachable(workspace, source, retry({ targets: globalTargets }));
   const { offers } = (await source.contents()).catalog;
   const choices = await chooseOffers({ scope, sources, declared, source, offers }, request, retry);
   const options = entryOptions(scope, request, choices);
@@ -132,6 +144,19 @@ async function decide(
       ),
     ),
     notes,
+    installing: {
+      source: declared.name,
+      again: ({ force = request.force, exclude }) => retry({ force, exclude: exclude ?? request.exclude }),
+      // Once this run has made a manifest with its targets, naming them again would only narrow an entry.
+      only: (names, ids = workspace.manifest || request.dryRun ? request.targets : undefined) =>
+        wordsOf({
+          source: request.source,
+          sourceName: request.sourceName,
+          root: request.root,
+          names,
+          targets: ids,
+        }),
+    },
   };
 }
 

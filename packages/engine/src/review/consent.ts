@@ -3,7 +3,7 @@ import { info, label, type Note, PalmError, plural, warning } from "@palm/core/i
 import type { Built } from "../build/render-entry";
 import type { Wanted } from "../build/wanted";
 import type { WriteOptions } from "../context";
-import { withAnswers } from "../hints";
+import { installHint, withAnswers } from "../hints";
 import { commandLine, type Scope } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { idOf, isPending, type Pending } from "./programs";
@@ -50,8 +50,8 @@ export function createConsent(scope: Scope, command: WriteOptions & { words: rea
     leaveOut(workspace, built, isOptional) {
       if (!isPending(workspace, built) || isAllowed(idOf(built))) return undefined;
       const { entry, source } = built.wanted;
-      const install = (...more: string[]): string =>
-        commandLine(scope, ["install", source.name, label(entry), ...more]);
+      const install = (...flags: string[]): string =>
+        installHint(workspace, { source: source.name, names: [label(entry)], flags });
       const entity = label(built.entry);
       if (declined.has(built.wanted.key)) {
         return warning(

@@ -26,6 +26,17 @@ export interface Workspace {
   /** The lock held conflict markers, and is both sides joined. */
   wasMerged: boolean;
   last: LastWritten;
+  installing?: Installing;
+}
+
+/** The `install <source>` that is running. Its hints repeat what was typed, since the source may never be saved. */
+export interface Installing {
+  /** Its name in `palm.yaml`. */
+  source: string;
+  /** The words of the whole command, with this added. */
+  again(change: { force?: true; exclude?: readonly string[] }): string[];
+  /** The words that install only these from the source. */
+  only(names: readonly string[], targets?: readonly string[]): string[];
 }
 
 interface OpenOptions {
