@@ -1,26 +1,37 @@
 import { autocompleteMultiselect, isCancel, select } from "@clack/prompts";
 import { interrupted, oneLine, PalmError, printable, truncate } from "@palm/core/internal";
-import type { Listing } from "@palm/engine";
+import type { KnownTarget, Listing } from "@palm/engine";
+
+export function pickTargets(targets: readonly KnownTarget[]): Promise<string[]> {
+  return tick(
+    "palm found no harness here. Which do you use?",
+    targets.map(({ name, title }) => ({ value: name, label: title, text: `${name} ${title}` })),
+  );
+}
 
 /** Lets the user search a listing and tick what to install. */
-export async function pick({ source, version, items }: Listing): Promise<string[]> {
+export function pick({ source, version, items }: Listing): Promise<string[]> {
   const width = process.stderr.columns || 80;
-  const usable = items.filter(({ problem }) => !problem);
-  const texts = new Map(
-    usable.map(({ selector, description = "" }) => [selector, `${selector} ${description}`.toLowerCase()]),
+  const options = items.map(({ selector, description = "", installed, program }) => {
+    const label = printable(`${selector}${installed ? " [installed]" : ""}${program ? " [runs code]" : ""}`);
+    const hint = truncate(printable(oneLine(description)), Math.max(10, width - label.length - 14));
+    return { value: selector, label, hint, text: `${selector} ${description}` };
+  });
+  return tick(
+    printable(`${items.length} offered by ${[source, version].filter(Boolean).join(" ")}`),
+    options,
   );
+}
+
+/** `text` is what a search looks in. */
+async function tick(
+  title: string,
+  options: { value: string; label: string; hint?: string; text: string }[],
+): Promise<string[]> {
+  const texts = new Map(options.map(({ value, text }) => [value, text.toLowerCase()]));
   const picked = await autocompleteMultiselect({
-    message: printable(`Install from ${[source, version].filter(Boolean).join(" ")} (Esc to leave)`),
-    options: usable.map(({ selector, description = "", installed, program }) => {
-      const label = printable(
-        `${selector}${installed ? " [installed]" : ""}${program ? " [runs code]" : ""}`,
-      );
-      return {
-        value: selector,
-        label,
-        hint: truncate(printable(oneLine(description)), Math.max(10, width - label.length - 14)),
-      };
-    }),
+    message: `${title} (Tab ticks, Esc leaves)`,
+    options,
     filter: (search, { value }) => texts.get(value)?.includes(search.toLowerCase()) ?? false,
     // Enter on a search's only match looks like choosing it, and must not throw the search away.
     required: true,

@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { createInterface } from "node:readline";
-import { formatReview, formatScripts } from "@palm/consent/internal";
+import { formatScripts } from "@palm/consent/internal";
 import { interrupted, plural, printable } from "@palm/core/internal";
 import type { Context } from "@palm/engine";
-import { planLines } from "./output/report";
+import { planLines, reviewText } from "./output/report";
 import { printAside } from "./output/terminal";
 
 /** The questions that the engine may ask on a terminal. Each goes to stderr, and its default is no. */
@@ -31,7 +31,7 @@ export function createPrompts(
     consent(review, changes) {
       pause();
       shown.review = true;
-      printAside(`${formatReview(review, { verb, isAsked: true })}\n`);
+      printAside(reviewText(review, { verb, isAsked: true }, process.stderr));
       if (withScripts) printAside(`${formatScripts(review)}\n`);
       const { length } = review.programs;
       return ask(`Allow ${length === 1 ? "this program" : `these ${plural(length, "program")}`} to run?`, {
@@ -73,12 +73,16 @@ function readLine(prompt: string): Promise<string> {
     };
     for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, interrupt);
     lines.once("line", (line) => {
-      resolve(line);
-      lines.close();
+      // Node hands over input before a signal that came with it, and an interrupt must win.
+      setImmediate(() => {
+        resolve(line);
+        lines.close();
+      });
     });
     lines.once("close", () => {
       for (const signal of ["SIGINT", "SIGTERM"]) process.off(signal, interrupt);
-      resolve("");
+      // Later than a last line, which comes with the end of input.
+      setImmediate(resolve, "");
     });
   });
 }

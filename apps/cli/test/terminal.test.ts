@@ -58,3 +58,42 @@ test("the picker stays open when Enter comes before any tick", async () => {
   expect(screen).toContain("select at least one");
   expect([code, written(world.project)]).toEqual([130, []]);
 });
+
+test("the picker asks for the harnesses where palm finds none", async () => {
+  const world = withKit(TRIO, "claude");
+  world.project.write({ "palm.yaml": null });
+  const { code, screen } = await onTerminal(world, ["install", "acme/kit"], ["review\t", "gemini\t"], NARROW);
+  expect([code, written(world.project)], screen).toEqual([0, [".gemini/agents/reviewer.md"]]);
+});
+
+test("the picker says what it does not show", async () => {
+  const plugins = [{ name: "far", source: { source: "github", repo: "acme/far" } }];
+  const world = withKit({
+    ...TRIO,
+    ".claude-plugin/marketplace.json": JSON.stringify({ name: "kit", plugins }),
+  });
+  world.kit.commit({}, { tag: "v1.0.0" });
+  world.kit.commit();
+  const { screen } = await onTerminal(world, ["install", "acme/kit"], [], NARROW);
+  expect(oneLine(screen)).toMatch(/1 more, hosted elsewhere.*Add #main to the source/);
+});
+
+test("list counts the targets where their names would be cut off", async () => {
+  const world = withKit(KIT);
+  await world.project.ok(...ALL);
+  expect((await onTerminal(world, ["list"], [], NARROW)).screen).toMatch(
+    /^skill +write-the-test-first .* 6 targets$/m,
+  );
+  expect((await world.project.ok("list")).stdout).toContain("claude,codex,copilot,cursor,gemini,opencode");
+});
+
+test("a review breaks a long command between words, and loses none", async () => {
+  const command = `echo ${"many words ".repeat(20)}end`;
+  const hooks = { Stop: [{ hooks: [{ type: "command", command }] }] };
+  const world = withKit({ "hooks/hooks.json": JSON.stringify({ hooks }) }, "claude");
+  const screen = settled(
+    (await onTerminal(world, ["install", "acme/kit", "hook:kit"], ["y"], NARROW)).screen,
+  );
+  expect(screen.split("\n").filter((line) => line.length > 80)).toEqual([]);
+  expect(oneLine(screen)).toContain(command);
+});

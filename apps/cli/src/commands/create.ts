@@ -1,7 +1,7 @@
 import { create } from "@palm/engine";
 import { writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";
-import { printLine } from "../output/terminal";
+import { fit, printLine } from "../output/terminal";
 import type { Handler } from "../session";
 
 export const run: Handler = async ([kind = "", name = ""], flags, session) => {
@@ -13,7 +13,9 @@ export const run: Handler = async ([kind = "", name = ""], flags, session) => {
     summarise() {
       outcome.summarise?.();
       if (!report.dryRun)
-        printLine(`Edit ${report.files.join(" and ")}, then run: palm install${flags.global ? " -g" : ""}`);
+        printLine(
+          fit(`Edit ${report.files.join(" and ")}, then run: palm install${flags.global ? " -g" : ""}`),
+        );
     },
   };
 };

@@ -14,7 +14,18 @@ const ACTIVATIONS = { always: "always", glob: "glob", request: "on-request", man
 
 export const run: Handler = async ([subject = "", id], _, { context }) => {
   if (id === undefined) {
-    const items = await describe(context, subject);
+    const items = await describe(context, subject).catch((error: unknown) => {
+      // Unless an entity has that very name, the second word is missing.
+      if (
+        !["source", "target"].includes(subject) ||
+        !(error instanceof PalmError) ||
+        error.code !== "E_NOT_FOUND"
+      )
+        throw error;
+      throw new PalmError("E_USAGE", `Name the ${subject} to describe. To see them:`, {
+        hint: `palm list ${subject}s${context.global ? " -g" : ""}`,
+      });
+    });
     return { items, notes: items.flatMap(({ notes }) => notes), print: () => items.forEach(printEntity) };
   }
   if (subject === "target") {

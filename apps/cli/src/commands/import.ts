@@ -1,7 +1,7 @@
 import { importManifest } from "@palm/engine";
 import { writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";
-import { printLine } from "../output/terminal";
+import { fit, printLine } from "../output/terminal";
 import type { Handler } from "../session";
 
 export const run: Handler = async ([file], flags, session) => {
@@ -18,7 +18,7 @@ export const run: Handler = async ([file], flags, session) => {
       outcome.summarise?.();
       if (!report.dryRun && report.changes.length > 0)
         printLine(
-          `${report.file} is unchanged. Stop using its tool here, or both will write the same files.`,
+          fit(`${report.file} is unchanged. Stop using its tool here, or both will write the same files.`),
         );
     },
   };

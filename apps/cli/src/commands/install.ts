@@ -1,10 +1,10 @@
 import { oneLine, PalmError, plural } from "@palm/core/internal";
-import { browse, install, type Listing, type Offered, sync } from "@palm/engine";
+import { browse, install, type Listing, listTargets, type Offered, sync } from "@palm/engine";
 import { SERVER_FLAGS } from "../command-table";
 import { type Flags, writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";
-import { printAside, printTable } from "../output/terminal";
-import type { Handler, Outcome } from "../session";
+import { fit, printAside, printTable } from "../output/terminal";
+import type { Handler, Outcome, Session } from "../session";
 import { run as installServer } from "./install-mcp";
 
 const FOR_A_SOURCE = ["all", "grep", "as", "at", "category", "name", "root", "only", "exclude"] as const;
@@ -26,13 +26,14 @@ export const run: Handler = async ([source, ...typed], flags, session) => {
     return reportOutcome(await sync(context, writeOptions(flags)), session);
   }
 
-  const { all, as, at, category, grep, root, only, exclude, target: targets, name: sourceName } = flags;
-  let names = typed;
+  const { all, as, at, category, grep, root, only, exclude, name: sourceName } = flags;
+  let [names, targets] = [typed, flags.target];
   if (names.length === 0 && !all) {
     const listing = await browse(context, { source, sourceName, root, grep });
-    if (!isInteractive || !process.stdout.isTTY || listing.items.length === 0) return listingOutcome(listing);
+    if (!isInteractive || !process.stdout.isTTY || listing.items.every(({ problem }) => problem))
+      return listingOutcome(listing);
     pause();
-    names = await (await import("../picker")).pick(listing);
+    ({ names, targets } = await askWhatToInstall(listing, session));
   } else refuseFlags(flags, ["grep"], "filters a listing, so give it no names");
   const request = {
     ...writeOptions(flags),
@@ -51,6 +52,37 @@ export const run: Handler = async ([source, ...typed], flags, session) => {
   return reportOutcome(await install(context, request), session);
 };
 
+async function askWhatToInstall(
+  listing: Listing,
+  { context, flags }: Session,
+): Promise<{ names: string[]; targets?: string[] }> {
+  const { pick, pickTargets } = await import("../picker");
+  const known = await listTargets(context);
+  const items = listing.items.filter(({ problem }) => !problem);
+  const others = listing.items.length - items.length;
+  if (others > 0)
+    printAside(
+      fit(
+        `Not shown: ${others} more, hosted elsewhere or unusable. To list all, end this command with | cat.`,
+        process.stderr,
+      ),
+    );
+  printNewerBranch(listing);
+  const names = await pick({ ...listing, items });
+  const hasTargets = flags.target || known.some(({ enabled, detected }) => enabled || detected);
+  return { names, targets: hasTargets ? flags.target : await pickTargets(known) };
+}
+
+function printNewerBranch({ newerBranch }: Pick<Listing, "newerBranch">): void {
+  if (newerBranch)
+    printAside(
+      fit(
+        `Its branch ${newerBranch} has moved on since its last release. Add #${newerBranch} to the source to see that.`,
+        process.stderr,
+      ),
+    );
+}
+
 function listingOutcome({ items, passedOver: _, ...source }: Listing): Outcome {
   const from = [source.source, source.version].filter(Boolean).join(" ");
   return {
@@ -62,10 +94,7 @@ function listingOutcome({ items, passedOver: _, ...source }: Listing): Outcome {
       );
       if (items.length === 0) printAside(`Found nothing to install in ${from}.`);
       else printAside(`${items.length} offered by ${from}. Add names, a glob or --all to install.`);
-      if (source.newerBranch)
-        printAside(
-          `Its branch ${source.newerBranch} has moved on since. Add #${source.newerBranch} to the source to see that.`,
-        );
+      printNewerBranch(source);
     },
   };
 }

@@ -1,5 +1,5 @@
 import { plural } from "@palm/core/internal";
-import { listInstalled, listSources, listTargets } from "@palm/engine";
+import { type Installed, listInstalled, listSources, listTargets } from "@palm/engine";
 import { printAside, printTable } from "../output/terminal";
 import type { Handler, Outcome } from "../session";
 
@@ -17,24 +17,32 @@ export const run: Handler = async ([subject], flags, { context }) => {
       return [name, title, enabled ? "in palm.yaml" : detected ? "detected" : ""];
     });
   }
+  const installedRow =
+    ({ namesTargets = false, hasVersion = false }) =>
+    ({ kind, name, source, version, targets, enabled, tokens }: Installed): string[] => [
+      kind,
+      name,
+      source,
+      ...(hasVersion ? [version ?? ""] : []),
+      ...(flags.tokens ? [tokens === undefined ? "" : `~${tokens} tokens`] : []),
+      !enabled ? "(disabled)" : namesTargets ? targets.join(",") : plural(targets.length, "target"),
+    ];
+  const forms = [installedRow({ hasVersion: true }), installedRow({})];
   return table(
     await listInstalled(context, subject, flags),
-    ({ kind, name, source, version, targets, enabled, tokens }) => {
-      return [
-        kind,
-        name,
-        source,
-        version ?? "",
-        ...(flags.tokens ? [tokens === undefined ? "" : `~${tokens} tokens`] : []),
-        enabled ? targets.join(",") : "(disabled)",
-      ];
-    },
+    installedRow({ hasVersion: true, namesTargets: true }),
+    forms,
   );
 };
 
-function table<T extends object>(items: T[], toRow: (item: T) => string[]): Outcome {
+type ToRow<T> = (item: T) => string[];
+
+function table<T extends object>(items: T[], toRow: ToRow<T>, shorter: ToRow<T>[] = []): Outcome {
   return {
     items,
-    print: () => (items.length > 0 ? printTable(items.map(toRow)) : printAside("Nothing is installed.")),
+    print: () =>
+      items.length > 0
+        ? printTable(items.map(toRow), ...shorter.map((form) => items.map(form)))
+        : printAside("Nothing is installed."),
   };
 }

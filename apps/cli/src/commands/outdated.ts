@@ -1,4 +1,4 @@
-import { plural, shortCommit } from "@palm/core/internal";
+import { plural, shellWord, shortCommit } from "@palm/core/internal";
 import { outdated, type Version } from "@palm/engine";
 import { printAside, printTable } from "../output/terminal";
 import type { Handler } from "../session";
@@ -24,6 +24,12 @@ export const run: Handler = async (sources, _, { context }) => {
           ? `palm update${context.global ? " -g" : ""} would move ${plural(behind, "source")}.`
           : "Every source is at the newest commit that its ref allows.",
       );
+      for (const { name, wanted, latest } of items) {
+        if (latest?.tag && wanted?.tag && latest.commit !== wanted.commit)
+          printAside(
+            `Past its ref: palm update ${shellWord(name)} --to ${shellWord(latest.tag)}${context.global ? " -g" : ""}`,
+          );
+      }
     },
   };
 };

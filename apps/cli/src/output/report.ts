@@ -2,9 +2,9 @@ import { formatReview, formatScripts, type Review } from "@palm/consent/internal
 import { decode, groupBy, isBinary, plural, shortCommit, someOf } from "@palm/core/internal";
 import type { Move, Report, Status, Switched } from "@palm/engine";
 import type { Outcome, Session } from "../session";
-import { align, type Mark, printLine, widthOf } from "./terminal";
+import { align, fit, type Mark, printLine, widthOf } from "./terminal";
 
-type Shown = Omit<Report, "items"> & { items: readonly Omit<Switched, "managed">[] };
+type Reported = Omit<Report, "items"> & { items: readonly Omit<Switched, "managed">[] };
 
 const MARKS: Record<Status, Mark | undefined> = {
   added: "+",
@@ -17,7 +17,7 @@ const MARKS: Record<Status, Mark | undefined> = {
 };
 
 export function reportOutcome(
-  report: Shown,
+  report: Reported,
   { shown, verb, flags }: Pick<Session, "shown" | "verb" | "flags">,
 ): Outcome {
   const { items, notes, failure, dryRun, changes, moves, review, diff } = report;
@@ -36,8 +36,18 @@ export function reportOutcome(
   };
 }
 
+export function reviewText(
+  review: Review,
+  style: Parameters<typeof formatReview>[1],
+  stream: NodeJS.WriteStream,
+): string {
+  // Deeper than any line of a review begins, so that the rest of a long command cannot pass for one.
+  const HANG = 6;
+  return `${fit(formatReview(review, style), stream, HANG)}\n`;
+}
+
 export function printReview(review: Review, verb: string, withScripts = false): void {
-  printLine(`${formatReview(review, { verb, isAsked: false })}\n`);
+  printLine(reviewText(review, { verb, isAsked: false }, process.stdout));
   if (withScripts) printLine(`${formatScripts(review)}\n`);
 }
 
@@ -58,7 +68,7 @@ export function planLines(report: Report, stream: NodeJS.WriteStream): string[] 
 }
 
 function plan(
-  { moves, items }: Shown,
+  { moves, items }: Reported,
   stream: NodeJS.WriteStream,
 ): { text: string; mark: Mark | undefined }[] {
   const changing = items.filter(({ status }) => MARKS[status]);
@@ -70,7 +80,7 @@ function plan(
 }
 
 /** Each item's line, with as many of its paths as the window has room for. `describe` shows them all. */
-function fitted(items: Shown["items"], width: number, mostPaths = 2): string[] {
+function fitted(items: Reported["items"], width: number, mostPaths = 2): string[] {
   const lines = align(items.map((item) => cellsOf(item, mostPaths)));
   const fits = lines.every(({ length }) => length <= width);
   return fits || mostPaths === 0 ? lines : fitted(items, width, mostPaths - 1);
@@ -84,7 +94,7 @@ function describeMove({ source, from, to }: Move): string {
 }
 
 function cellsOf(
-  { kind, name, source, version, paths, status, reason }: Shown["items"][number],
+  { kind, name, source, version, paths, status, reason }: Reported["items"][number],
   mostPaths: number,
 ): string[] {
   const remark = reason ?? (["restored", "enabled", "disabled"].includes(status) ? status : undefined);
@@ -93,7 +103,7 @@ function cellsOf(
   return [kind, name, from, places];
 }
 
-function printSummary({ items, changes, dryRun }: Shown): void {
+function printSummary({ items, changes, dryRun }: Reported): void {
   const byStatus = groupBy(items, ({ status }) => status);
   const counts = (Object.keys(MARKS) as Status[]).flatMap((status) => {
     const count = byStatus.get(status)?.length;

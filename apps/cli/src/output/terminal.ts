@@ -44,6 +44,11 @@ export function wrap(text: string, width: number, hang = 0): string {
   return text.split("\n").flatMap(wrapLine).join("\n");
 }
 
+/** Sentences, broken between words where they would pass the edge of a terminal. */
+export function fit(text: string, stream: Stream = process.stdout, hang = 0): string {
+  return wrap(text, widthOf(stream), hang);
+}
+
 /** For text that is not the command's data. */
 export function printAside(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
@@ -79,10 +84,15 @@ export function align(rows: readonly (readonly string[])[]): string[] {
   );
 }
 
-/** Aligned and cut to the window on a terminal; tab-separated in a pipe. */
-export function printTable(rows: readonly (readonly string[])[]): void {
+type Rows = readonly (readonly string[])[];
+
+/** Tab-separated in a pipe. A terminal gets the first of `rows` and the `shorter` forms that fits, or the last, cut. */
+export function printTable(rows: Rows, ...shorter: Rows[]): void {
   const { isTTY, columns } = process.stdout;
-  const cells = rows.map((row) => row.map((cell) => cell.replace(/[\t\n]/g, " ")));
+  const fits = (form: Rows): boolean => align(form).every(({ length }) => length <= widthOf(process.stdout));
+  const cells = ([rows, ...shorter].find(fits) ?? shorter.at(-1) ?? rows).map((row) =>
+    row.map((cell) => cell.replace(/[\t\n]/g, " ")),
+  );
   const lines = isTTY
     ? align(cells).map((line) => truncate(line, columns || 80))
     : cells.map((row) => row.join("\t"));
@@ -93,5 +103,5 @@ export function printTable(rows: readonly (readonly string[])[]): void {
 export function printFacts(facts: Readonly<Record<string, string | undefined>>): void {
   const rows = Object.entries(facts).flatMap(([name, value]) => (value ? [[`  ${name}`, value]] : []));
   const hang = Math.max(...rows.map(([name = ""]) => name.length));
-  for (const line of align(rows)) printLine(wrap(line, widthOf(process.stdout), hang));
+  for (const line of align(rows)) printLine(fit(line, process.stdout, hang));
 }
