@@ -140,7 +140,7 @@ function tableOf(samples) {
       )
       .map(({ key, work, time, peak }) => [
         key,
-        { "median ms": time, ratio: Number((time / bestAt(work)).toFixed(2)), "peak MB": peak },
+        { "median ms": time, ratio: Number((time / bestAt(work)).toFixed(3)), "peak MB": peak },
       ]),
   );
 }

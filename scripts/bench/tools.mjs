@@ -13,13 +13,14 @@ export function installTools(folder) {
     install({ pin, needsNode: NEEDS_NODE }),
   );
   if (skills.skipped) throw new Error(`Cannot run the peers: ${skills.skipped}.`);
+  const palm = {
+    files: { "palm.yaml": "targets: [claude, codex, cursor]\n" },
+    install: (url) => ["install", url, "skill:*"],
+    again: ["install"],
+  };
   const tools = {
-    palm: {
-      script: palmFor(skills.node, folder),
-      files: { "palm.yaml": "targets: [claude, codex, cursor]\n" },
-      install: (url) => ["install", url, "skill:*"],
-      again: ["install"],
-    },
+    palm: { ...palm, script: copyOfPalm(join(folder, "warm"), skills.node) },
+    "palm, built on another Node": { ...palm, script: copyOfPalm(join(folder, "bare")) },
     dotagents: {
       script: binaryOf(dotagents, "@sentry/dotagents", "dotagents"),
       files: { "agents.toml": 'version = 1\nagents = ["claude", "codex", "cursor"]\n' },
@@ -36,11 +37,11 @@ export function installTools(folder) {
   return { tools, node: skills.node };
 }
 
-/** A copy of the built palm, warmed up as a build on that Node would have done it. */
-function palmFor(node, folder) {
-  cpSync(dirname(BINARY), folder, { recursive: true });
+/** With `node`, it is warmed up as a build on that Node would have done it. Without, it has no saved code. */
+function copyOfPalm(folder, node) {
+  cpSync(dirname(BINARY), folder, { recursive: true, filter: (path) => !path.endsWith(".v8") });
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
-  execFileSync(node, [join(folder, "warm-up.js")]);
+  if (node) execFileSync(node, [join(folder, "warm-up.js")], { stdio: "inherit" });
   return join(folder, basename(BINARY));
 }
 

@@ -4,12 +4,10 @@ import { openBundle } from "./bundles";
 // A reader such as `head` may close the pipe early. That must not stop a run half way.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-function loadCommands(): typeof import("./commands") {
-  const { exports } = openBundle("commands");
-  // V8 would let short-lived objects take up 30 to 60 MB, and be no faster for it. Set only now, since it refuses
-  // code that was compiled under other flags.
-  process.getBuiltinModule("v8").setFlagsFromString("--semi-space-growth-factor=1");
-  return exports;
-}
+// V8 would let garbage take up 50 MB more in a large install, and be no faster for it. It refuses code that was
+// compiled under other flags, so these wait until palm first waits for git. A run that never does is spared them.
+const LEAN_HEAP = "--semi-space-growth-factor=1 --heap-growing-percent=50";
+setImmediate(() => process.getBuiltinModule("v8").setFlagsFromString(LEAN_HEAP)).unref();
 
-process.exitCode = await openBundle("program").exports.run(process.argv.slice(2), loadCommands);
+const { run } = openBundle("program").exports;
+process.exitCode = await run(process.argv.slice(2), () => openBundle("commands").exports);
