@@ -25,10 +25,10 @@ export default defineConfig([
     entry: { program: "src/program.ts", commands: "src/commands/index.ts" },
     outDir: "dist/bundles",
     clean: true,
-    // Each is one function, which `openBundle` calls.
+    // Each is one function, which `openBundle` calls. V8 would parse an arrow function twice.
     format: "cjs",
     outExtension: () => ({ js: ".js" }),
-    banner: { js: '(module => {"use strict";' },
+    banner: { js: '(function (module) {"use strict";' },
     footer: { js: "})" },
     // To read the stack in a bug report, build that version with `--sourcemap`: the lines stay the same.
     minify: true,
