@@ -27,7 +27,6 @@ export default defineConfig([
     clean: true,
     // Each is one function, which `openBundle` calls. V8 would parse an arrow function twice.
     format: "cjs",
-    outExtension: () => ({ js: ".js" }),
     banner: { js: '(function (module) {"use strict";' },
     footer: { js: "})" },
     // To read the stack in a bug report, build that version with `--sourcemap`: the lines stay the same.

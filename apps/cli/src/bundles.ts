@@ -23,7 +23,7 @@ export function openBundle<Name extends keyof Bundles>(
   name: Name,
   { isAfresh = false } = {},
 ): Bundle<Bundles[Name]> {
-  const source = readFileSync(new URL(`bundles/${name}.js`, import.meta.url));
+  const source = readFileSync(new URL(`bundles/${name}.cjs`, import.meta.url));
   const file = new URL(
     `bundles/${name}.${process.version}-${process.platform}-${process.arch}.v8`,
     import.meta.url,
@@ -33,7 +33,7 @@ export function openBundle<Name extends keyof Bundles>(
   const saved = !isAfresh && existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
   const [seal, code] = [saved.subarray(0, SEAL_BYTES), saved.subarray(SEAL_BYTES)];
   const script = new Script(source.toString(), {
-    filename: `palm/${name}.js`,
+    filename: `palm/${name}.cjs`,
     cachedData: code.length > 0 && seal.equals(sealOf(code)) ? code : undefined,
   });
   const module = { exports: {} as Bundles[Name] };

@@ -21,7 +21,7 @@ test.each([
     (path) => fs.writeFileSync(path, fs.readFileSync(path).fill(0, 40_000, 44_000)),
     "compiled",
   ],
-  ["gives way to an edited bundle", (path) => edit(path.replace(/\.v\d.*\.v8$/, ".js")), "compiled"],
+  ["gives way to an edited bundle", (path) => edit(path.replace(/\.v\d.*\.v8$/, ".cjs")), "compiled"],
   ["may be cut short", (path) => fs.truncateSync(path, 1000), "compiled"],
 ])("the code that the build compiled %s", async (_, change, expected) => {
   const { project, folder, env } = createWorld();
