@@ -1,11 +1,20 @@
-import { execFile, spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
+import { askGitBackend } from "../lib/git-http.mjs";
 import { BINARY, createScratch } from "../lib/scratch.mjs";
+
+const AS_ON_GITHUB = {
+  GIT_CONFIG_COUNT: "2",
+  GIT_CONFIG_KEY_0: "uploadpack.allowFilter",
+  GIT_CONFIG_VALUE_0: "true",
+  GIT_CONFIG_KEY_1: "uploadpack.allowAnySHA1InWant",
+  GIT_CONFIG_VALUE_1: "true",
+};
 
 /** The bytes that a server on loopback sends for one skill through palm, and for a shallow clone. */
 export async function bytesSent(root, repository, skill) {
@@ -13,12 +22,17 @@ export async function bytesSent(root, repository, skill) {
   const env = { PATH: process.env.PATH, HOME: home, GIT_CONFIG_NOSYSTEM: "1" };
   let sent = 0;
   const server = createServer(async (request, response) => {
-    const { headers, body } = answer(repository, env, request, await buffer(request));
+    const { status, headers, body } = askGitBackend(
+      dirname(repository),
+      { ...env, ...AS_ON_GITHUB },
+      request,
+      await buffer(request),
+    );
     sent += body.length;
-    response.writeHead(200, headers).end(body);
+    response.writeHead(status, headers).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const url = `http://127.0.0.1:${server.address().port}/kit.git`;
+  const url = `http://127.0.0.1:${server.address().port}/${basename(repository)}`;
   const count = async (program, ...args) => {
     sent = 0;
     await promisify(execFile)(program, args, { cwd: project, env });
@@ -32,31 +46,4 @@ export async function bytesSent(root, repository, skill) {
   } finally {
     server.close().closeAllConnections();
   }
-}
-
-function answer(repository, env, { url, method, headers }, input) {
-  const [path, query = ""] = url.replace("/kit.git", "").split("?");
-  // As on GitHub.
-  const filter = ["-c", "uploadpack.allowFilter=true", "-c", "uploadpack.allowAnySHA1InWant=true"];
-  const { stdout } = spawnSync("git", [...filter, "http-backend"], {
-    input,
-    maxBuffer: 1 << 30,
-    env: {
-      ...env,
-      GIT_PROJECT_ROOT: repository,
-      GIT_HTTP_EXPORT_ALL: "1",
-      GIT_PROTOCOL: headers["git-protocol"] ?? "",
-      HTTP_CONTENT_ENCODING: headers["content-encoding"] ?? "",
-      CONTENT_TYPE: headers["content-type"] ?? "",
-      REQUEST_METHOD: method,
-      PATH_INFO: path,
-      QUERY_STRING: query,
-    },
-  });
-  const end = stdout.indexOf("\r\n\r\n");
-  const lines = stdout.toString("latin1", 0, end).split("\r\n");
-  return {
-    headers: Object.fromEntries(lines.map((line) => line.split(": "))),
-    body: stdout.subarray(end + 4),
-  };
 }

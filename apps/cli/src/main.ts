@@ -4,8 +4,8 @@ import { openBundle } from "./bundles";
 // A reader such as `head` may close the pipe early. That must not stop a run half way.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-// V8 would let garbage take up 50 MB more in a large install, and be no faster for it. It refuses code that was
-// compiled under other flags, so these wait until palm first waits for git. A run that never does is spared them.
+// These save about 50 MB in a large install, for a few percent of its time. V8 refuses code that was compiled under
+// other flags, so they wait until palm first waits for git. A run that never does is spared them.
 const LEAN_HEAP = "--semi-space-growth-factor=1 --heap-growing-percent=50";
 setImmediate(() => process.getBuiltinModule("v8").setFlagsFromString(LEAN_HEAP)).unref();
 

@@ -56,10 +56,11 @@ export async function allInOrder<T>(pending: readonly Promise<T>[]): Promise<T[]
 }
 
 /** The items in runs whose sizes add up to `most` or less. One that is larger has a run to itself. */
-export function inBatches<T>(sized: Iterable<readonly [item: T, size: number]>, most: number): T[][] {
+export function inBatches<T>(items: Iterable<T>, most: number, sizeOf: (item: T) => number): T[][] {
   const batches: T[][] = [];
   let room = 0;
-  for (const [item, size] of sized) {
+  for (const item of items) {
+    const size = sizeOf(item);
     if (batches.length === 0 || size > room) {
       batches.push([]);
       room = most;

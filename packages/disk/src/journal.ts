@@ -51,10 +51,7 @@ export function openJournal(
 ): void {
   files.makeFolder(state.journal);
   const sizes: Pack = [...contents].map(([hash, { length }]) => [hash, length]);
-  const packs: Pack[] = inBatches(
-    sizes.map((entry) => [entry, entry[1]] as const),
-    PACK_BYTES,
-  );
+  const packs: Pack[] = inBatches(sizes, PACK_BYTES, ([, size]) => size);
   // One buffer serves every pack, or the run would hold all its contents twice.
   const buffer = Buffer.allocUnsafe(
     Math.max(0, ...packs.map((pack) => pack.reduce((sum, [, size]) => sum + size, 0))),

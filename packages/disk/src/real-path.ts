@@ -22,8 +22,10 @@ export function createRealPath(): (path: string) => string {
     const isStep = name === "." || name === "..";
     const candidate = isStep || folder.endsWith(sep) ? join(folder, name) : folder + sep + name;
     const entry = missing.has(folder) && !isStep ? undefined : entryAt(candidate);
-    if (!entry) missing.add(candidate);
-    if (!entry) return candidate;
+    if (!entry) {
+      missing.add(candidate);
+      return candidate;
+    }
     if (!entry.isSymbolicLink()) {
       const spelt = spell(folder, name, entry.ino);
       return spelt === name ? candidate : join(folder, spelt);

@@ -9,17 +9,23 @@ export interface HiddenCharacter {
   line: number;
 }
 
+const BIDIRECTIONAL = String.raw`\u202A-\u202E\u2066-\u2069`;
+// Joiners and variation selectors are left alone: emoji and several scripts need them.
+const INVISIBLE = String.raw`\u200B\u2060-\u2064\uFEFF`;
+const ESCAPE = "\u001B";
+
 const HIDDEN: Record<HiddenCharacter["type"], RegExp> = {
-  bidirectional: /[\u202A-\u202E\u2066-\u2069]/,
+  bidirectional: new RegExp(`[${BIDIRECTIONAL}]`),
   tag: /[\u{E0000}-\u{E007F}]/u,
-  // Joiners and variation selectors are left alone: emoji and several scripts need them.
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: the escape character is one of those sought
-  invisible: /[\u001B\u200B\u2060-\u2064\uFEFF]/,
+  invisible: new RegExp(`[${ESCAPE}${INVISIBLE}]`),
 };
 
-/** Nearly every file has none. These ranges hold them all, and rule out a text in Latin-1 without a pass over it. */
+// U+DB40 starts each tag character. Without the escape, this rules out a text in Latin-1 with no pass over it.
+const ANY_PAST_LATIN_1 = new RegExp(String.raw`[${BIDIRECTIONAL}${INVISIBLE}\uDB40]`);
+
+/** A quick look, since nearly every file has none. */
 export function mayHide(text: string): boolean {
-  return text.includes("\u001B") || /[\u200B\u202A-\u202E\u2060-\u2069\uFEFF\uDB40]/.test(text);
+  return text.includes(ESCAPE) || ANY_PAST_LATIN_1.test(text);
 }
 
 // The flags of England, Scotland and Wales are the only emoji that are spelt with tag characters.

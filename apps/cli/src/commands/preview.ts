@@ -1,7 +1,7 @@
 import { groupBy, label, plural } from "@palm/core/internal";
 import { type Outcome, type Preview, type PreviewFinding, preview } from "@palm/engine";
 import { printReview, programsAsData } from "../output/report";
-import { printAside, printLine, printTable, widthOf, wrap } from "../output/terminal";
+import { fit, printAside, printLine, printTable } from "../output/terminal";
 import type { Handler } from "../session";
 
 const CELLS: Record<Outcome, readonly [sign: string, words: string]> = {
@@ -81,7 +81,7 @@ function printFindings(findings: readonly PreviewFinding[]): void {
       const subject = [`${path}:${line}`, entity, targets.length > 0 && `(${targets.join(", ")})`]
         .filter(Boolean)
         .join(" ");
-      printLine(wrap(`  ${subject}\n    ${message}\n    fix: ${fix}`, widthOf(process.stdout)));
+      printLine(fit(`  ${subject}\n    ${message}\n    fix: ${fix}`));
     }
   }
 }

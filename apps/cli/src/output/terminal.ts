@@ -28,7 +28,7 @@ export function widthOf({ isTTY, columns }: Stream): number {
 }
 
 /** Breaks long lines at spaces. What follows a break keeps the line's indent, and gets `hang` more. */
-export function wrap(text: string, width: number, hang = 0): string {
+function wrap(text: string, width: number, hang = 0): string {
   const wrapLine = (line: string): string[] => {
     if (line.length <= width) return [line];
     const indent = line.length - line.trimStart().length;
@@ -90,9 +90,9 @@ type Rows = readonly (readonly string[])[];
 export function printTable(rows: Rows, ...shorter: Rows[]): void {
   const { isTTY, columns } = process.stdout;
   const fits = (form: Rows): boolean => align(form).every(({ length }) => length <= widthOf(process.stdout));
-  const cells = ([rows, ...shorter].find(fits) ?? shorter.at(-1) ?? rows).map((row) =>
-    row.map((cell) => cell.replace(/[\t\n]/g, " ")),
-  );
+  const forms = [rows, ...shorter];
+  const last = forms.pop() ?? rows;
+  const cells = (forms.find(fits) ?? last).map((row) => row.map((cell) => cell.replace(/[\t\n]/g, " ")));
   const lines = isTTY
     ? align(cells).map((line) => truncate(line, columns || 80))
     : cells.map((row) => row.join("\t"));

@@ -58,11 +58,9 @@ export async function readCommit(
       if (lost) throw new GitFailure(`object ${lost} was fetched, and cannot be read`);
     }
     for (const path of paths) enforceLimit("fileBytes", sizes.get(ids.get(path) ?? "") ?? 0, path);
-    const batches = inBatches(
-      [...sizes].map((blob) => [blob, blob[1]] as const),
-      BATCH_BYTES,
-    ).map((batch) => [batch, 1] as const);
-    for (const together of inBatches(batches, BATCHES_AT_ONCE)) await allInOrder(together.map(loadBatch));
+    const batches = inBatches(sizes, BATCH_BYTES, ([, size]) => size);
+    for (const together of inBatches(batches, BATCHES_AT_ONCE, () => 1))
+      await allInOrder(together.map(loadBatch));
   }
 
   async function loadBatch(batch: readonly (readonly [id: string, size: number])[]): Promise<void> {
