@@ -77,6 +77,29 @@ test("it reports what would be rejected as written, and scripts that cannot be r
   expect(outcomes(result).gate).toEqual({ claude: "skipped", codex: "skipped" });
 });
 
+test("a refusal points at its file and line, however that file is named", async () => {
+  const secret = `ghp_${"k9Qz7Lm2Xw4R".repeat(3)}`;
+  const { project } = withKit({
+    "skills/spaced/SKILL.md": skill("spaced"),
+    "skills/spaced/my notes.md": `\n\n${secret}\n`,
+    "skills/bare/SKILL.md": skill("bare"),
+    "skills/bare/Makefile": `\n${secret}\n`,
+    "skills/odd/SKILL.md": skill("odd"),
+    "skills/odd/read me.md": "\n\n\nA\u200Bb\n",
+    "my tools/.mcp.json": '{\n  "mcpServers": oops\n}',
+    "hooks/hooks.json": json({ hooks: { Stop: [group("echo a")] } }),
+    "hooks/hooks-cursor.json": json({ version: 1, hooks: { stop: [{ command: `sh ${ROOT}/gone.sh` }] } }),
+  });
+  const result = await project.ok("preview", "acme/kit", "--target", "claude", "--json");
+  expect(places(result, "rejected")).toEqual([
+    "my tools/.mcp.json:2",
+    "skills/bare/Makefile:2",
+    "skills/odd/read me.md:4",
+    "skills/spaced/my notes.md:3",
+  ]);
+  expect(places(result, "unresolved")).toEqual(["hooks/hooks-cursor.json:6"]);
+});
+
 test("it reports files that a skill or an agent names and the source lacks, and a server's literal secret", async () => {
   const { project } = withKit({
     "skills/tdd/SKILL.md":

@@ -4,11 +4,11 @@ import {
   type EntityFile,
   type Exec,
   encode,
+  FileError,
   type Hook,
   type Invocation,
   isWithin,
   type Note,
-  PalmError,
   parentOf,
   type Server,
   type SourceFiles,
@@ -79,7 +79,7 @@ async function examineConfig(
   ];
   if (lacking.length > 0) {
     const problem = `${path} runs ${someOf(lacking)}, which palm cannot take from the source.`;
-    if (!isUsersOwn) throw new PalmError("E_NOT_FOUND", problem);
+    if (!isUsersOwn) throw new FileError("E_NOT_FOUND", problem, { path, word: baseOf(lacking[0] ?? "") });
     notes.push(warning("unresolved", `${problem} Consent does not cover it.`, { path }));
   }
   const definitions = entity.kind === "hook" ? entity.variants.map((variant) => variant.path) : [path];

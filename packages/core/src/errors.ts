@@ -1,3 +1,5 @@
+import { lineAt } from "./text";
+
 const ERROR_CODES = [
   "E_NOT_FOUND",
   "E_AMBIGUOUS",
@@ -37,6 +39,29 @@ export class PalmError extends Error {
   withHint(hint: string): PalmError {
     return new PalmError(this.code, this.message, { hint, cause: this.cause });
   }
+}
+
+/** Where something is wrong. `word` stands in for a line that was lost in parsing. */
+export interface Spot {
+  path: string;
+  line?: number;
+  word?: string;
+}
+
+/** An error about one file. Its message names the spot too, for people. */
+export class FileError extends PalmError {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    readonly spot: Spot,
+  ) {
+    super(code, message);
+  }
+}
+
+export function malformed(path: string, text: string, offset: number, reason: string): FileError {
+  const line = lineAt(text, offset);
+  return new FileError("E_PARSE", `${path}:${line}: ${reason}.`, { path, line });
 }
 
 /** Runs `work` and returns its coded error instead of throwing it, so that one bad file hides no other. */

@@ -1,5 +1,5 @@
 import { cached } from "./collections";
-import { PalmError } from "./errors";
+import { FileError } from "./errors";
 import { enforceLimit } from "./limits";
 import { baseOf, isSafePath, joinPath, parentOf } from "./paths";
 import { decode } from "./text";
@@ -108,10 +108,11 @@ function indexFolders(tree: Tree): Map<string, string[]> {
 
 /** The files of a listing that is to be copied. Throws if any of it leads elsewhere. */
 export function safeFiles({ files, escapes }: Listing): SourceFile[] {
-  if (escapes[0])
-    throw new PalmError("E_UNSAFE", `${escapes[0]} is a symlink that leaves the source, or loops.`);
+  const refuse = (path: string, what: string): FileError =>
+    new FileError("E_UNSAFE", `${path} is ${what}.`, { path });
+  if (escapes[0]) throw refuse(escapes[0], "a symlink that leaves the source, or loops");
   const unsafe = files.find(({ path }) => !isSafePath(path));
-  if (unsafe) throw new PalmError("E_UNSAFE", `${unsafe.path} is not a safe path to write.`);
+  if (unsafe) throw refuse(unsafe.path, "not a safe path to write");
   return files;
 }
 

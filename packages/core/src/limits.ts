@@ -1,4 +1,4 @@
-import { PalmError } from "./errors";
+import { FileError, PalmError } from "./errors";
 
 const KB = 1024;
 const MB = 1024 * KB;
@@ -17,5 +17,9 @@ export type Limit = keyof typeof LIMITS;
 /** Throws `E_LIMIT` when `amount` is past the limit. `subject` names the file or source. */
 export function enforceLimit(limit: Limit, amount: number, subject: string): void {
   const { most, name } = LIMITS[limit];
-  if (amount > most) throw new PalmError("E_LIMIT", `${subject} is past palm's limit of ${name}.`);
+  if (amount <= most) return;
+  const message = `${subject} is past palm's limit of ${name}.`;
+  throw limit === "sourceFiles"
+    ? new PalmError("E_LIMIT", message)
+    : new FileError("E_LIMIT", message, { path: subject });
 }

@@ -59,6 +59,8 @@ export interface Note {
   target?: string;
   /** The file it is about, in the source or in the scope. */
   path?: string;
+  /** In that file, where palm knows it. */
+  line?: number;
   /** The keys or words in the source's file that it is about. */
   fields?: string[];
   /** What the source's author can do about it, where the code alone does not tell. */
@@ -77,4 +79,9 @@ export function info(code: NoteCode, message: string, details: Details = {}): No
 
 export function warning(code: NoteCode, message: string, details: Details = {}): Note {
   return { code, level: "warning", message, ...details };
+}
+
+/** The message of a note that only lists the keys that were dropped. */
+export function sayDropped(keys: readonly string[]): string {
+  return `Dropped: ${keys.join(", ")}.`;
 }

@@ -12,9 +12,8 @@ import {
   type YAMLMap,
 } from "yaml";
 import { cached } from "./collections";
-import { PalmError } from "./errors";
+import { malformed } from "./errors";
 import { enforceLimit } from "./limits";
-import { lineAt } from "./text";
 
 /**
  * Parses YAML from outside, within palm's limits. Throws `E_PARSE` with the file and line.
@@ -31,7 +30,7 @@ export function parseYaml(text: string, file: string, schema: "core" | "failsafe
   });
   const [error] = document.errors;
   if (error?.code === "RESOURCE_EXHAUSTION") enforceLimit("nesting", Number.POSITIVE_INFINITY, file);
-  if (error) throw new PalmError("E_PARSE", `${file}:${lineAt(text, error.pos[0])}: ${error.message}.`);
+  if (error) throw malformed(file, text, error.pos[0], error.message);
   checkNodes(document, text, file);
   return document;
 }
@@ -70,7 +69,7 @@ function checkNodes(document: Document, text: string, file: string): void {
   const anchors = new Map<string, Node>();
   let fromAliases = 0;
   const fail = (node: Node, reason: string): never => {
-    throw new PalmError("E_PARSE", `${file}:${lineAt(text, node.range?.[0] ?? 0)}: ${reason}.`);
+    throw malformed(file, text, node.range?.[0] ?? 0, reason);
   };
   const measure = (node: unknown, depth: number): number => {
     enforceLimit("nesting", depth, file);

@@ -63,7 +63,13 @@ export interface Catalog {
   /** What showed palm where things are: manifests, `layout`, or conventions. */
   rules: string[];
   /** Files that look like entities and are not offered. */
-  passedOver: { path: string; reason: string }[];
+  passedOver: PassedOver[];
+}
+
+export interface PassedOver {
+  path: string;
+  /** An error when it cannot be read. */
+  reason: string | PalmError;
 }
 
 export function newOffer(fields: Pick<Offer, "kind" | "name" | "path" | "root"> & Partial<Offer>): Offer {

@@ -1,7 +1,7 @@
 import { attempt, isSafeName, type JsonObject, PalmError, uniqueBy } from "@palm/core/internal";
 import { definitionsIn, invocationsOfServer, readServer, serverName } from "@palm/targets/internal";
 import { parseConfig } from "./config";
-import { type Candidate, newOffer, type Offer } from "./offer";
+import { type Candidate, newOffer, type Offer, type PassedOver } from "./offer";
 import type { Plugin } from "./plugins/plugin";
 
 /** One offer per server. A plugin that defines a name once for each harness offers its first. */
@@ -9,14 +9,14 @@ export function readServers(
   candidates: readonly Candidate[],
   contents: ReadonlyMap<string, Uint8Array>,
   pluginAt: (root: string) => Plugin | undefined,
-): { offers: Offer[]; passedOver: { path: string; reason: string }[] } {
-  const passedOver: { path: string; reason: string }[] = [];
+): { offers: Offer[]; passedOver: PassedOver[] } {
+  const passedOver: PassedOver[] = [];
   const offers = candidates.flatMap(({ file, home, isSecondary }) => {
     const manifest = pluginAt(home)?.manifests.find(({ path }) => path === file);
     const config = manifest
       ? { mcpServers: manifest.data.mcpServers ?? {} }
       : parseConfig(file, contents.get(file));
-    if (config instanceof PalmError) passedOver.push({ path: file, reason: config.message });
+    if (config instanceof PalmError) passedOver.push({ path: file, reason: config });
     const definitions = config instanceof PalmError ? [] : definitionsIn(config);
     return definitions.map(([name, definition]) => ({
       ...serverOffer(name, definition, { path: file, root: home }),

@@ -1,4 +1,4 @@
-import { decode, isBinary, type Note, PalmError, warning } from "@palm/core/internal";
+import { decode, FileError, isBinary, type Note, warning } from "@palm/core/internal";
 import { findSecrets } from "./secrets";
 import { findHiddenCharacters, mayHide } from "./unicode";
 
@@ -8,12 +8,15 @@ export function inspectFile(path: string, bytes: Uint8Array): Note[] {
   const text = isBinary(bytes) && !/\.(md|mdc|txt|toml)$/i.test(path) ? "" : decode(bytes);
   const [secret] = findSecrets(text);
   if (secret) {
-    throw new PalmError("E_SECRET", `${path}:${secret.line} holds a secret (${secret.name}).`);
+    const { line, name } = secret;
+    throw new FileError("E_SECRET", `${path}:${line} holds a secret (${name}).`, { path, line });
   }
   if (!mayHide(text) && !mayHide(path)) return [];
   return findHiddenCharacters(`${text}\n${path}`).map(({ type, codePoint, line }) => {
     const where = `${path}:${line} holds ${codePoint}`;
-    if (type === "invisible") return warning("hidden-unicode", `${where}, an invisible character.`, { path });
-    throw new PalmError("E_UNSAFE", `${where}, a ${type} character, which can hide text from a reviewer.`);
+    if (type === "invisible")
+      return warning("hidden-unicode", `${where}, an invisible character.`, { path, line });
+    const message = `${where}, a ${type} character, which can hide text from a reviewer.`;
+    throw new FileError("E_UNSAFE", message, { path, line });
   });
 }

@@ -8,6 +8,7 @@ import {
   type NoteCode,
   type Output,
   type Server,
+  sayDropped,
   warning,
 } from "@palm/core/internal";
 import type { Place, Target } from "./target";
@@ -58,7 +59,7 @@ export function noteFor(target: Target, code: NoteCode, message: string, fields?
 
 export function droppedFields(target: Target, keys: readonly string[]): Note[] {
   if (keys.length === 0) return [];
-  return [noteFor(target, "dropped-field", `Dropped: ${keys.join(", ")}.`, keys)];
+  return [noteFor(target, "dropped-field", sayDropped(keys), keys)];
 }
 
 export function combine(parts: readonly Rendered[]): Required<Rendered> {

@@ -1,10 +1,10 @@
 import {
   baseOf,
   below,
+  FileError,
   foldersAbove,
   isWithin,
   own,
-  PalmError,
   PLUGIN_ROOT,
   PROJECT_ROOT,
   parentOf,
@@ -106,15 +106,17 @@ function followRooted(value: string, origin: Origin): { value: string; file?: st
     const isComputed = /^[$*?{[]/.test(tail.slice(literal.length));
     const known = isComputed ? literal.slice(0, literal.lastIndexOf("/") + 1) : literal;
     const path = resolvePath(root, `.${known}`);
+    const spot = { path: definition, word: known };
     if (path === undefined || source.find(path).type === "outside") {
-      throw new PalmError(
+      throw new FileError(
         "E_UNSAFE",
         `${definition} names ${known.slice(1)}, which leads out of the source.`,
+        spot,
       );
     }
     const found = lookUp(origin, known);
     if (found === undefined) {
-      throw new PalmError("E_NOT_FOUND", `${definition} names ${path}, which is not in the source.`);
+      throw new FileError("E_NOT_FOUND", `${definition} names ${path}, which is not in the source.`, spot);
     }
     if (isWithin(root, found)) reach.isOpaque = true;
     else reach.paths.push(found);

@@ -1,4 +1,4 @@
-import { baseOf, type Kind, REDACTED } from "@palm/core/internal";
+import { baseOf, type Kind, PalmError, REDACTED } from "@palm/core/internal";
 import type { Offer } from "@palm/discover/internal";
 import { replaceTokens } from "@palm/guard/internal";
 import { withoutCredentials } from "@palm/sources/internal";
@@ -116,7 +116,13 @@ export async function browse(context: Context, request: BrowseRequest): Promise<
       newerBranch,
       rules,
       items,
-      passedOver: [...passedOver, ...unlisted],
+      passedOver: [
+        ...passedOver.map(({ path, reason }) => ({
+          path,
+          reason: reason instanceof PalmError ? reason.message : reason,
+        })),
+        ...unlisted,
+      ],
     };
   });
 }

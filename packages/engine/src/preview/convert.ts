@@ -2,6 +2,7 @@ import type { Examined, Review } from "@palm/consent/internal";
 import {
   decode,
   type EntityKind,
+  FileError,
   label,
   PalmError,
   readFiles,
@@ -102,9 +103,7 @@ export async function convertOffers(conversion: Conversion): Promise<Preview> {
         : targets.map((target) => renderFor(offer, found, [target.id], scopeFor(target, found.entity.kind)));
     return { offer, found, built };
   });
-  const unreadable = conversion.isWhole
-    ? source.catalog.passedOver.filter(({ path, reason }) => reason.startsWith(`${path}:`))
-    : [];
+  const passedOver = conversion.isWhole ? source.catalog.passedOver : [];
   const texts = await textsFor(source.files, rows);
   const textOf = (path: string): string => texts.get(path) ?? "";
 
@@ -156,7 +155,9 @@ export async function convertOffers(conversion: Conversion): Promise<Preview> {
     })),
     findings: merged([
       ...findings,
-      ...unreadable.map(({ path, reason }) => refusalOf(new PalmError("E_PARSE", reason), { path }, textOf)),
+      ...passedOver.flatMap(({ path, reason }) =>
+        reason instanceof PalmError ? refusalOf(reason, { path }, textOf) : [],
+      ),
     ]),
     review:
       pending.length > 0
@@ -195,10 +196,11 @@ async function examineAll(
 /** The files that findings point into. */
 async function textsFor(
   files: SourceFiles,
-  rows: readonly { offer: Offer; built: readonly Built[] }[],
+  rows: readonly { offer: Offer; found: Examined | PalmError; built: readonly Built[] }[],
 ): Promise<Map<string, string>> {
-  const paths = rows.flatMap(({ offer, built }) => [
+  const paths = rows.flatMap(({ offer, found, built }) => [
     mainFileOf(offer),
+    ...(found instanceof FileError && found.spot.word ? [found.spot.path] : []),
     ...built.flatMap(({ notes }) => notes.flatMap(({ path }) => path ?? [])),
   ]);
   return new Map([...(await readFiles(files, unique(paths)))].map(([path, bytes]) => [path, decode(bytes)]));

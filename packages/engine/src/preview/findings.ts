@@ -1,6 +1,7 @@
 import {
   type Entity,
   type EntityKind,
+  FileError,
   groupBy,
   isSkillFolder,
   joinPath,
@@ -9,6 +10,8 @@ import {
   type Note,
   type NoteCode,
   type PalmError,
+  type Spot,
+  sayDropped,
   sortBy,
   unique,
 } from "@palm/core/internal";
@@ -92,9 +95,7 @@ export function findingsOf(
   const fields = note.fields ?? [];
   const lineOf = (keys: readonly string[]): number => {
     const offset = keys.map((key) => offsetOf(text, key, start)).find((at) => at !== -1);
-    return offset === undefined
-      ? (statedLine(note.message, path) ?? lineAt(text, start))
-      : lineAt(text, offset);
+    return offset === undefined ? (note.line ?? lineAt(text, start)) : lineAt(text, offset);
   };
   const base = {
     type,
@@ -103,9 +104,9 @@ export function findingsOf(
     path,
     fix: note.fix ?? fixFor(note, entity.kind, target),
   };
-  const isList = note.message === `Dropped: ${fields.join(", ")}.`;
+  const isList = note.message === sayDropped(fields);
   return isList
-    ? fields.map((key) => ({ ...base, message: `Dropped: ${key}.`, line: lineOf([key]) }))
+    ? fields.map((key) => ({ ...base, message: sayDropped([key]), line: lineOf([key]) }))
     : [{ ...base, message: note.message, line: lineOf(fields) }];
 }
 
@@ -117,23 +118,20 @@ function fixFor({ code, fields }: Note, kind: EntityKind, target: Target | undef
 
 /** For something that cannot be installed at all. */
 export function refusalOf(
-  { code, message }: PalmError,
-  { entity, path }: { entity?: string; path: string },
+  error: PalmError,
+  subject: { entity?: string; path: string },
   textOf: Texts,
 ): PreviewFinding {
-  const [, file = path, line] = /^(\S+?)(?::(\d+))?[: ]/.exec(message)?.[1]?.includes(".")
-    ? (/^([^\s:]+)(?::(\d+))?/.exec(message) ?? [])
-    : [];
-  const isScript = code === "E_NOT_FOUND" && / (?:names|runs) /.test(message);
-  const named = / (?:names|runs) ([^\s,]+)/.exec(message)?.[1]?.split("/").at(-1);
-  const offset = named ? textOf(file).indexOf(named) : -1;
+  const { path, line, word }: Spot = error instanceof FileError ? error.spot : subject;
+  const text = textOf(path);
+  const isScript = error.code === "E_NOT_FOUND" && word !== undefined;
   return {
     type: isScript ? "unresolved" : "rejected",
-    entity,
+    entity: subject.entity,
     targets: [],
-    message,
-    path: file,
-    line: line ? Number(line) : lineAt(textOf(file), Math.max(0, offset)),
+    message: error.message,
+    path,
+    line: line ?? lineAt(text, Math.max(0, text.indexOf(word ?? ""))),
     fix: isScript
       ? (FIXES.unresolved ?? "")
       : "Mend it in the source. Until then palm refuses to install it.",
@@ -142,12 +140,6 @@ export function refusalOf(
 
 export function mainFileOf(entity: { kind: Kind; path: string }): string {
   return isSkillFolder(entity) ? joinPath(entity.path, "SKILL.md") : entity.path;
-}
-
-function statedLine(message: string, path: string): number | undefined {
-  return message.startsWith(`${path}:`)
-    ? Number.parseInt(message.slice(path.length + 1), 10) || undefined
-    : undefined;
 }
 
 /** Where a word first stands as a key of JSON, YAML or TOML; failing that, anywhere. */

@@ -6,6 +6,7 @@ import {
   label,
   type Note,
   type Server,
+  sayDropped,
   warning,
 } from "@palm/core/internal";
 import { secretNotes } from "@palm/targets/internal";
@@ -42,6 +43,6 @@ export function inlineNotes(server: Server, variables: readonly string[]): Note[
   const dropped = [...Object.keys(server.extra), ...(server.headersCommand ? ["headersHelper"] : [])];
   return [
     ...secretNotes(variables, { entity }),
-    ...(dropped.length > 0 ? [warning("dropped-field", `Dropped: ${dropped.join(", ")}.`, { entity })] : []),
+    ...(dropped.length > 0 ? [warning("dropped-field", sayDropped(dropped), { entity })] : []),
   ];
 }

@@ -1,9 +1,5 @@
-import { isObject, type Json, lineAt, PalmError, printable, truncate } from "@palm/core/internal";
+import { isObject, type Json, PalmError, printable, truncate } from "@palm/core/internal";
 import type { KeyPath } from "./types";
-
-export function malformed(file: string, text: string, offset: number, reason: string): PalmError {
-  return new PalmError("E_PARSE", `${file}:${lineAt(text, offset)}: ${reason}.`);
-}
 
 export function wrongType(file: string, path: KeyPath, wanted: "a map" | "a list", found: Json): PalmError {
   return new PalmError("E_PARSE", `${file}: ${nameOf(path)} must be ${wanted}, but it is ${kindOf(found)}.`);

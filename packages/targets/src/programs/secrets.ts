@@ -1,10 +1,10 @@
 import {
+  FileError,
   type Handler,
   type Hook,
   info,
   mapValues,
   type Note,
-  PalmError,
   type Server,
 } from "@palm/core/internal";
 import {
@@ -30,9 +30,10 @@ export function withoutSecrets(entity: Hook | Server): { entity: Hook | Server; 
       ([name, value]) => holdsSecret(name, value),
     );
     if (sent)
-      throw new PalmError(
+      throw new FileError(
         "E_SECRET",
         `${file} holds a secret in a hook's ${sent[0]}. Write $NAME there, and list NAME in its allowedEnvVars.`,
+        { path: file, word: `"${sent[0]}"` },
       );
     return {
       ...handler,

@@ -1,6 +1,5 @@
 import { type MemberNode, parse, type Token, tokenize, type ValueNode } from "@humanwhocodes/momoa";
-import { enforceLimit, type Json, printable } from "@palm/core/internal";
-import { malformed } from "../errors";
+import { enforceLimit, type Json, malformed, printable } from "@palm/core/internal";
 import type { InlineNode } from "../inline/edit";
 import type { Span } from "../lines";
 

@@ -1,6 +1,5 @@
-import { enforceLimit, type Json, type JsonObject } from "@palm/core/internal";
+import { enforceLimit, type Json, type JsonObject, malformed } from "@palm/core/internal";
 import { printParseErrorCode, visit } from "jsonc-parser";
-import { malformed } from "../errors";
 import { enforceNesting, put } from "../values";
 
 /** Reads JSON with comments and trailing commas. Undefined when the text holds no value. */

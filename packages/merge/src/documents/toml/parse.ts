@@ -1,6 +1,5 @@
-import { enforceLimit, type Json, type JsonObject, PalmError } from "@palm/core/internal";
+import { enforceLimit, type Json, type JsonObject, malformed, PalmError } from "@palm/core/internal";
 import { type AST, ParseError, parseTOML } from "toml-eslint-parser";
-import { malformed } from "../errors";
 import type { KeyPath } from "../types";
 import { isContainer, memberOf, put } from "../values";
 
