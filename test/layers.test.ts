@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { TARGETS } from "../packages/targets/src";
@@ -23,35 +23,26 @@ test.each(folders)("%s keeps to its layer", (folder) => {
 });
 
 /** From the bottom up, as the architecture page lists them. */
-const ENGINE_FOLDERS = [
-  "scope",
-  "resolve",
-  "build",
-  "inventory",
-  "plan",
-  "review",
-  "check",
-  "preview",
-  "switching",
-  "adopt",
-  "import",
-  "commands",
-];
+const FOLDERS = {
+  engine: "scope resolve build inventory plan review check preview switching adopt import commands",
+  targets: "shell bridge agents instructions hooks servers programs skills loads adapters",
+};
 
-test("each of the engine's folders imports only from those below it", () => {
-  const source = join(ROOT, "packages/engine/src");
+test.each(Object.entries(FOLDERS))("each folder of %s imports only from those below it", (name, order) => {
+  const source = join(ROOT, "packages", name, "src");
   const imports = filesIn(source)
     .filter((path) => path.includes("/"))
     .flatMap((path) =>
-      [...readFileSync(join(source, path), "utf8").matchAll(/from "\.\.\/([\w-]+)\//g)].map(([, to]) => ({
+      [...readFileSync(join(source, path), "utf8").matchAll(/from "(\.[^"]+)"/g)].map(([, to]) => ({
         path,
-        to,
+        to: posix.join(posix.dirname(path), to),
       })),
-    );
-  const level = (path) => ENGINE_FOLDERS.indexOf(path.split("/")[0]);
+    )
+    .filter(({ to }) => to.includes("/"));
+  const level = (path) => order.split(" ").indexOf(path.split("/")[0]);
 
   expect(imports).not.toEqual([]);
-  expect(imports.filter(({ path, to }) => level(to) === -1 || level(to) >= level(path))).toEqual([]);
+  expect(imports.filter(({ path, to }) => level(to) === -1 || level(to) > level(path))).toEqual([]);
 });
 
 describe("the checker", () => {

@@ -4,7 +4,7 @@ export { isShipped } from "./bridge/shipped";
 export { readVariant } from "./hooks/dialect";
 export { eventsIn, eventsOf } from "./hooks/layouts";
 export { handlerName } from "./hooks/name";
-export { readHandlers } from "./hooks/read";
+export { readHandlers, runsCode } from "./hooks/read";
 export { writeHookFile } from "./hooks/write";
 export { BLOCKS } from "./instructions/block";
 export { withoutScopeLine } from "./instructions/render";
@@ -24,14 +24,14 @@ export {
   usesSubfolder,
 } from "./places";
 export { definitionOf, entitiesOf, programsIn } from "./programs/compare";
-export { embeddedInvocations, runsCode } from "./programs/embedded";
+export { embeddedInvocations } from "./programs/embedded";
 export { secretNotes, withoutCommandSecrets, withoutSecrets } from "./programs/secrets";
-export { isInnerScript, replaceRanges, scanShell, type Word } from "./programs/shell";
-export { PLUGIN_VARIABLES } from "./programs/spellings";
 export { declaredName, type InputFile, readAgent, readInstruction, stemOf } from "./read";
 export { render } from "./render";
 export type { Run } from "./rendered";
 export { definitionsIn, invocationsOfServer, readServer, readServerFields, serverName } from "./servers/read";
+export { isInnerScript, replaceRanges, scanShell, type Word } from "./shell/scan";
+export { PLUGIN_VARIABLES } from "./shell/spellings";
 export { readCommand } from "./skills/command";
 export type { Home, Machine, Options, Probe, Target } from "./target";
 export { asTarget } from "./target";

@@ -47,6 +47,7 @@ interface GlobalRecord {
 
 export function lastWritten(scope: Scope, disk: DiskView, lock: Lock): LastWritten {
   const record = scope.name === "global" ? readRecord(scope, disk) : undefined;
+  // `claimsOf` remembers only claims under today's homes.
   const known = new Map<LockEntry, Claim[]>();
   const homes = (entry: LockEntry): Homes | undefined => own(record?.homes, label(entry));
   const claims = (entry: LockEntry): Claim[] =>

@@ -1,7 +1,7 @@
 import { type Handler, PLUGIN_ROOT, PROJECT_ROOT, shellWord, sortBy, unique } from "@palm/core/internal";
-import { type Roots, withRoots } from "../programs/roots";
-import { scanShell } from "../programs/shell";
-import { shellValue } from "../programs/spellings";
+import { type Roots, withRoots } from "../shell/roots";
+import { scanShell } from "../shell/scan";
+import { shellValue } from "../shell/spellings";
 import type { HookSupport } from "./support";
 
 const BASH_ONLY = /\[\[|<<<|&>|<\(|\bsource\s/;

@@ -1,7 +1,7 @@
 import type { Handler, Hook, HookVariant, Note } from "@palm/core/internal";
 import type { Bridge } from "../bridge/shipped";
 import type { Setting } from "../places";
-import type { Roots } from "../programs/roots";
+import type { Roots } from "../shell/roots";
 import type { Target } from "../target";
 import type { HookSupport } from "./support";
 

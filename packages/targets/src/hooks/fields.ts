@@ -1,6 +1,6 @@
 import { defined, type Handler, type Json, type JsonObject, shellWord } from "@palm/core/internal";
-import { inScope } from "../programs/roots";
 import { droppedFields, noteFor } from "../rendered";
+import { inScope } from "../shell/roots";
 import { commandFor } from "./command";
 import type { Conversion } from "./conversion";
 

@@ -1,5 +1,5 @@
 import { asText, baseOf, type Handler, parentOf, portableName } from "@palm/core/internal";
-import { scanShell } from "../programs/shell";
+import { scanShell } from "../shell/scan";
 
 const SCRIPT = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1)$/;
 const LAUNCHER = /^(-.*|\w+=.*|(ba|z)?sh|python[\d.]*|node|bunx?|npx|uvx?|run|env|exec|cd)$/;

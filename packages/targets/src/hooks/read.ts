@@ -2,12 +2,12 @@ import {
   asText,
   defined,
   type Handler,
-  isObject,
+  type Invocation,
   type Json,
   type JsonObject,
   omit,
 } from "@palm/core/internal";
-import { shellValue, withNeutralReferences, withNeutralRoots } from "../programs/spellings";
+import { readStrings, shellValue, withNeutralRoots } from "../shell/spellings";
 import { asEvents, objects } from "./layouts";
 
 const CALL_KEYS = ["url", "allowedEnvVars", "server", "tool", "input", "shell"];
@@ -61,11 +61,7 @@ function readHandler(event: string, matcher: string | undefined, data: JsonObjec
   };
 }
 
-/** A map of config values, with their references in the neutral form. Undefined when it is empty. */
-export function readStrings(map: Json | undefined): Record<string, string> | undefined {
-  const entries = Object.entries(isObject(map) ? map : {}).filter(([, value]) => typeof value !== "object");
-  if (entries.length === 0) return undefined;
-  return Object.fromEntries(
-    entries.map(([key, value]) => [key, withNeutralReferences(String(value), { readsBare: true })]),
-  );
+/** A `prompt` or `agent` handler only sends text to the model. */
+export function runsCode({ type }: Invocation): boolean {
+  return type !== "prompt" && type !== "agent";
 }

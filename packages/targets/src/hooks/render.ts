@@ -1,11 +1,11 @@
 import { canonicalJson, type Hook, info, type Note, omit, uniqueBy } from "@palm/core/internal";
 import { foreignFiles } from "../loading";
 import type { Setting } from "../places";
-import { runsCode } from "../programs/embedded";
 import { fileOutput, type Placement, type Rendered, type Run } from "../rendered";
 import { type Conversion, conversionFor } from "./conversion";
 import { convertHandler } from "./handler";
 import { outputsFor } from "./outputs";
+import { runsCode } from "./read";
 
 export function renderHook(hook: Hook, { target, path, place }: Placement, setting: Setting): Rendered {
   const { scope } = setting;

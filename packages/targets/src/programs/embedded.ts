@@ -1,5 +1,5 @@
 import { asList, asText, type Invocation, isObject, type Json, type Markdown } from "@palm/core/internal";
-import { readHandlers } from "../hooks/read";
+import { readHandlers, runsCode } from "../hooks/read";
 import { invocationsOfServer, readServerFields } from "../servers/read";
 
 const SERVER_KEYS = ["mcpServers", "mcp-servers", "mcp_servers"];
@@ -16,11 +16,6 @@ export function embeddedInvocations(
   const declared = [...hooks, ...servers].map((invocation) => ({ ...invocation, variant: "frontmatter" }));
   const inline = kind === "skill" ? inlineShell(body).map((command) => ({ type: "inline", command })) : [];
   return [...declared, ...inline];
-}
-
-/** A `prompt` or `agent` handler only sends text to the model. */
-export function runsCode({ type }: Invocation): boolean {
-  return type !== "prompt" && type !== "agent";
 }
 
 /** A map of servers, or a list of such maps, of servers and of plain names. */

@@ -14,7 +14,7 @@ import {
   referenceSecrets,
   secretsAmong,
 } from "@palm/guard/internal";
-import { replaceRanges, scanShell } from "./shell";
+import { replaceRanges, scanShell } from "../shell/scan";
 
 /** A hook or server with references in place of its secrets, and the variables that this took. */
 export function withoutSecrets(entity: Hook | Server): { entity: Hook | Server; variables: string[] } {

@@ -9,8 +9,8 @@ import {
   stringsOf,
   textOf,
 } from "@palm/core/internal";
-import { hasRoot, pluginPath, type Roots, withRoots } from "../programs/roots";
-import { shellValue } from "../programs/spellings";
+import { hasRoot, pluginPath, type Roots, withRoots } from "../shell/roots";
+import { shellValue } from "../shell/spellings";
 import type { Launch, ServerFormat } from "./support";
 
 /** A server in one format's syntax. What the format cannot say of a process is left to `sh`. */

@@ -14,8 +14,7 @@ import {
   portableName,
   type Server,
 } from "@palm/core/internal";
-import { readStrings } from "../hooks/read";
-import { withNeutralReferences } from "../programs/spellings";
+import { readStrings, withNeutralReferences } from "../shell/spellings";
 
 type Fields = Omit<Server, "kind" | "name" | "path" | "root">;
 

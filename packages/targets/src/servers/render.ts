@@ -10,8 +10,8 @@ import {
   unique,
 } from "@palm/core/internal";
 import { choosePlace, type Setting } from "../places";
-import type { Roots } from "../programs/roots";
 import { combine, droppedFields, noteFor, type Rendered, skipped } from "../rendered";
+import type { Roots } from "../shell/roots";
 import type { Target } from "../target";
 import { launchFor, variablesIn } from "./launch";
 import type { ServerFormat } from "./support";

@@ -7,7 +7,7 @@ import {
   shellWord,
 } from "@palm/core/internal";
 import type { Machine } from "../target";
-import { isInnerScript, type Quote, type Range, replaceRanges, scanShell } from "./shell";
+import { isInnerScript, type Quote, type Range, replaceRanges, scanShell } from "./scan";
 
 /** Where a program's files are, and how a command can find them. */
 export interface Roots {

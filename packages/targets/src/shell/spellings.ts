@@ -1,4 +1,13 @@
-import { PLUGIN_ROOT, PROJECT_ROOT, partsOf, shellWord, textOf, variableName } from "@palm/core/internal";
+import {
+  isObject,
+  type Json,
+  PLUGIN_ROOT,
+  PROJECT_ROOT,
+  partsOf,
+  shellWord,
+  textOf,
+  variableName,
+} from "@palm/core/internal";
 
 /** The names by which harnesses give a program its plugin's folder. */
 export const PLUGIN_VARIABLES = [
@@ -59,4 +68,13 @@ export function shellValue(value: string): string {
     return `"\${${part.name}${part.fallback ? `:-${part.fallback.replace(/["$`\\]/g, "\\$&")}` : ""}}"`;
   });
   return pieces.join("") || "''";
+}
+
+/** A map of config values, with their references in the neutral form. Undefined when it is empty. */
+export function readStrings(map: Json | undefined): Record<string, string> | undefined {
+  const entries = Object.entries(isObject(map) ? map : {}).filter(([, value]) => typeof value !== "object");
+  if (entries.length === 0) return undefined;
+  return Object.fromEntries(
+    entries.map(([key, value]) => [key, withNeutralReferences(String(value), { readsBare: true })]),
+  );
 }
