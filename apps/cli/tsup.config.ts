@@ -1,4 +1,5 @@
 import { defineConfig } from "tsup";
+import { licences } from "./bundling/licences";
 import { onFirstUse } from "./bundling/on-first-use";
 
 const SELDOM_NEEDED = [
@@ -31,7 +32,7 @@ export default defineConfig([
     footer: { js: "})" },
     // To read the stack in a bug report, build that version with `--sourcemap`: the lines stay the same.
     minify: true,
-    esbuildPlugins: [onFirstUse(SELDOM_NEEDED)],
+    esbuildPlugins: [onFirstUse(SELDOM_NEEDED), licences("dist/bundles/LICENCES.txt")],
     esbuildOptions(options) {
       options.conditions = ["@palm/source", "module"];
       options.lineLimit = 500;

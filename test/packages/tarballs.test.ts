@@ -31,6 +31,21 @@ describe.each(PACKAGES)("$name", ({ tarball }) => {
   });
 });
 
+test("the CLI carries the licence of each library that it bundles", async () => {
+  const { stdout } = await run(newFolder(), [
+    "tar",
+    "-xzOf",
+    CLI.tarball,
+    "package/dist/bundles/LICENCES.txt",
+  ]);
+  const notices = stdout.split(/^== /m).slice(1);
+
+  expect(notices.map((notice) => notice.split(" ")[0])).toEqual(
+    expect.arrayContaining(["@clack/prompts", "commander", "simple-git", "yaml", "zod"]),
+  );
+  expect(notices.filter((notice) => !/copyright/i.test(notice))).toEqual([]);
+});
+
 test.each(LIBRARIES)("$name has the right types for an ES module", async ({ tarball }) => {
   const command = [toolPath("attw"), tarball, "--profile", "esm-only", "--no-definitely-typed"];
   const { stdout } = await run(newFolder(), command);

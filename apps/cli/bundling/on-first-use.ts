@@ -1,8 +1,6 @@
 import { createRequire, isBuiltin } from "node:module";
 import { join } from "node:path";
-import type { Options } from "tsup";
-
-type Plugin = NonNullable<Options["esbuildPlugins"]>[number];
+import type { Plugin } from "./plugin";
 
 const NAMESPACE = "on-first-use";
 
