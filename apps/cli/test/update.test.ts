@@ -92,6 +92,18 @@ describe("update", () => {
     await refuses(project, "E_NOT_FOUND", "update", "acme/kti", "-y");
   });
 
+  test("outdated offers a release outside the ref only when it is newer", async () => {
+    const { project, kit } = await installed();
+    kit.commit(NEWER, { tag: "v2.0.0" });
+    kit.commit({}, { tag: "v3.0.0-beta.1" });
+    expect((await project.ok("outdated")).stderr).toContain("palm update acme/kit --to v2.0.0");
+    expect((await project.ok("outdated", "--json")).json().items).toMatchObject([{ heldBack: true }]);
+
+    await project.ok("update", "acme/kit", "--to", "v3.0.0-beta.1", "-y");
+    expect((await project.ok("outdated")).stderr).not.toContain("--to");
+    expect((await project.ok("outdated", "--json")).json().items).toMatchObject([{ heldBack: false }]);
+  });
+
   test("keeps your edit, and overwrites or deletes it only with --force", async () => {
     const { project, kit, home } = await installed();
     const notes = ".claude/skills/tdd/notes/steps.md";

@@ -14,7 +14,7 @@ export {
 } from "./address";
 export { clearCache } from "./cache";
 export { folderTree } from "./folder";
-export { defaultRef, latestRelease, type Refs, resolveRef, splitRefAndRoot } from "./refs";
+export { defaultRef, isNewer, latestRelease, type Refs, resolveRef, splitRefAndRoot } from "./refs";
 export type { Repository, RepositoryOptions };
 
 /** Loads git support on first use, so that a run which needs no source does not pay for it. */

@@ -54,6 +54,12 @@ export function latestRelease(refs: Refs): string | undefined {
   return versionTags(refs).find((tag) => parse(tag)?.prerelease.length === 0);
 }
 
+/** False also where either tag is no version. */
+export function isNewer(tag: string | undefined, than: string | undefined): boolean {
+  const [version, other] = [parse(tag), parse(than)];
+  return version !== null && other !== null && version.compare(other) > 0;
+}
+
 /** A caret range on the newest release, else the default branch. Undefined for an empty repository. */
 export function defaultRef(refs: Refs): string | undefined {
   const version = parse(latestRelease(refs));

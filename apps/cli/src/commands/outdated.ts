@@ -24,8 +24,8 @@ export const run: Handler = async (sources, _, { context }) => {
           ? `palm update${context.global ? " -g" : ""} would move ${plural(behind, "source")}.`
           : "Every source is at the newest commit that its ref allows.",
       );
-      for (const { name, wanted, latest } of items) {
-        if (latest?.tag && wanted?.tag && latest.commit !== wanted.commit)
+      for (const { name, latest, heldBack } of items) {
+        if (heldBack && latest?.tag)
           printAside(
             `Past its ref: palm update ${shellWord(name)} --to ${shellWord(latest.tag)}${context.global ? " -g" : ""}`,
           );

@@ -1,5 +1,5 @@
 import { allInOrder } from "@palm/core/internal";
-import { latestRelease, resolveRef } from "@palm/sources/internal";
+import { isNewer, latestRelease, resolveRef } from "@palm/sources/internal";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
 import { checkRequest } from "../input";
@@ -25,7 +25,10 @@ export interface Freshness {
   wanted?: Version;
   /** Its newest release, or without one the tip of its default branch. */
   latest?: Version;
+  /** Whether `palm update` would move it. */
   outdated: boolean;
+  /** Whether its ref keeps it from a newer release. */
+  heldBack: boolean;
 }
 
 /** Compares each git source's pin with what its repository has now. It fetches no content. */
@@ -50,9 +53,9 @@ export async function outdated(context: Context, names: readonly string[] = []):
             ? { ...resolved, commit: locked.commit }
             : resolved;
         const latest = resolveRef(refs, latestRelease(refs) ?? "HEAD");
-        return [
-          { name: source.name, ref, locked, wanted, latest, outdated: wanted?.commit !== locked?.commit },
-        ];
+        const outdated = wanted?.commit !== locked?.commit;
+        const heldBack = latest?.commit !== wanted?.commit && isNewer(latest?.tag, wanted?.tag);
+        return [{ name: source.name, ref, locked, wanted, latest, outdated, heldBack }];
       },
     );
     return (await allInOrder(pending)).flat();
