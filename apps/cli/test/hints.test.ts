@@ -1,6 +1,6 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { followHint, manifestOf, notesOf, refuses, written } from "./support/checks";
-import { createWorld, skill } from "./support/world";
+import { createWorld, skill, withKit } from "./support/world";
 
 const skills = (folder, ...names) =>
   Object.fromEntries(names.map((name) => [`${folder}skills/${name}/SKILL.md`, skill(name)]));
@@ -23,6 +23,84 @@ test("a refused install's hint keeps all that was typed, though nothing was save
   await followHint(project, await refuses(project, "E_LIMIT", "install", `${url}#main`, ...typed));
   expect(skillsIn(project)).toEqual(["alone", "large", "wanted"]);
   expect(manifestOf(project)).toMatchObject({ targets: ["cursor"], sources: { ours: { ref: "main" } } });
+});
+
+describe("a remedy for one entry is for that one alone, and the rest is still installed", () => {
+  const LONG = { ...skills("", "alone"), "rules/long.md": "Be brief.\n".repeat(4000) };
+
+  test("narrower targets leave a new project its own", async () => {
+    const { project, source } = createWorld();
+    source("acme/kit", LONG);
+    const typed = ["acme/kit", "long", "alone", "--at", "db", "--target", "claude,codex"];
+    await followHint(project, await refuses(project, "E_LIMIT", "install", ...typed));
+    const { targets, sources } = manifestOf(project);
+    expect(targets).toEqual(["claude", "codex"]);
+    expect(sources["acme/kit"]).toMatchObject({
+      skills: ["alone"],
+      instructions: [{ name: "long", at: "db", targets: ["claude"] }],
+    });
+  });
+
+  test("narrower targets keep the name and the place", async () => {
+    const { project } = withKit(LONG, "claude,codex");
+    const typed = ["acme/kit", "long", "--at", "db", "--as", "brief"];
+    await followHint(project, await refuses(project, "E_LIMIT", "install", ...typed));
+    expect(manifestOf(project).sources["acme/kit"].instructions).toEqual([
+      { name: "long", as: "brief", at: "db", targets: ["claude"] },
+    ]);
+  });
+
+  test("what --all leaves out keeps its place", async () => {
+    const { project } = withKit(LONG, "claude,codex");
+    const result = await project.ok("install", "acme/kit", "--all", "--at", "db", "--json");
+    await followHint(project, notesOf(result, { code: "left-out" })[0]);
+    expect(manifestOf(project).sources["acme/kit"].instructions).toEqual([
+      { name: "long", at: "db", targets: ["claude"] },
+    ]);
+  });
+
+  test("after a dry run, no part of the hint writes", async () => {
+    const { project, source } = createWorld();
+    source("acme/kit", LONG);
+    const typed = ["acme/kit", "long", "alone", "--target", "claude,codex", "--dry-run"];
+    await followHint(project, await refuses(project, "E_LIMIT", "install", ...typed));
+    expect(project.snapshot()).toEqual({});
+  });
+
+  test("an exclusion goes to the plugin that has the member", async () => {
+    const { project } = withKit(
+      {
+        ...skills("plugins/one/", "leaky", "sound"),
+        ...skills("plugins/two/", "other"),
+        "plugins/one/skills/leaky/notes.md": `ghp_${"k9Qz7Lm2Xw4R".repeat(3)}\n`,
+        "plugins/one/.claude-plugin/plugin.json": '{ "name": "one" }',
+        "plugins/two/.claude-plugin/plugin.json": '{ "name": "two" }',
+      },
+      "claude",
+    );
+    await followHint(
+      project,
+      await refuses(project, "E_SECRET", "install", "acme/kit", "plugin:one", "plugin:two"),
+    );
+    expect(manifestOf(project).sources["acme/kit"].plugins).toEqual([
+      { name: "one", exclude: ["skill:leaky"] },
+      "two",
+    ]);
+    expect(skillsIn(project)).toEqual(["other", "sound"]);
+  });
+
+  test.each([[["same", "other"]], [["plugin:pack"]]])("another name, for %j", async (names) => {
+    const { project, source } = withKit(skills("", "same"), "claude");
+    await project.ok("install", "acme/kit", "same");
+    source("rival/kit", {
+      ...skills("", "same", "other"),
+      ".claude-plugin/plugin.json": '{ "name": "pack" }',
+    });
+    await followHint(project, await refuses(project, "E_CONFLICT", "install", "rival/kit", ...names));
+    expect(["same", "rival-same", "other"].filter((name) => !project.has(`.claude/skills/${name}`))).toEqual(
+      [],
+    );
+  });
 });
 
 test("the hint that names a target keeps --force", async () => {
@@ -76,4 +154,5 @@ test("outdated gives the command for a release that the ref does not allow", asy
   const { stderr } = await project.ok("outdated");
   await followHint(project, { hint: `${/palm update .*/.exec(stderr)[0]} --yes` });
   expect(project.read(".claude/skills/alone/SKILL.md")).toContain("Newer.");
+  expect(manifestOf(project).sources["acme/kit"].ref).toBe("^2.0");
 });

@@ -96,12 +96,15 @@ describe("update", () => {
     const { project, kit } = await installed();
     kit.commit(NEWER, { tag: "v2.0.0" });
     kit.commit({}, { tag: "v3.0.0-beta.1" });
+    expect((await project.ok("outdated")).stderr).toContain("palm update acme/kit --to '^2.0'");
+    expect((await project.ok("outdated", "--json")).json().items).toMatchObject([{ newerRef: "^2.0" }]);
+
+    await project.ok("update", "acme/kit", "--to", "v1.0.0", "-y");
     expect((await project.ok("outdated")).stderr).toContain("palm update acme/kit --to v2.0.0");
-    expect((await project.ok("outdated", "--json")).json().items).toMatchObject([{ heldBack: true }]);
 
     await project.ok("update", "acme/kit", "--to", "v3.0.0-beta.1", "-y");
     expect((await project.ok("outdated")).stderr).not.toContain("--to");
-    expect((await project.ok("outdated", "--json")).json().items).toMatchObject([{ heldBack: false }]);
+    expect((await project.ok("outdated", "--json")).json().items[0]).not.toHaveProperty("newerRef");
   });
 
   test("keeps your edit, and overwrites or deletes it only with --force", async () => {

@@ -16,7 +16,8 @@ export { describeTarget, type TargetDescription } from "./commands/describe-targ
 export { diff, type Edited } from "./commands/diff";
 export { type ImportRequest, importManifest } from "./commands/import";
 export { type InitRequest, init } from "./commands/init";
-export { type InstallRequest, install, sync } from "./commands/install";
+export { install, sync } from "./commands/install";
+export type { InstallRequest } from "./commands/install-request";
 export {
   type DeclaredSource,
   type Installed,

@@ -24,10 +24,10 @@ export const run: Handler = async (sources, _, { context }) => {
           ? `palm update${context.global ? " -g" : ""} would move ${plural(behind, "source")}.`
           : "Every source is at the newest commit that its ref allows.",
       );
-      for (const { name, latest, heldBack } of items) {
-        if (heldBack && latest?.tag)
+      for (const { name, newerRef } of items) {
+        if (newerRef)
           printAside(
-            `Past its ref: palm update ${shellWord(name)} --to ${shellWord(latest.tag)}${context.global ? " -g" : ""}`,
+            `Past its ref: palm update ${shellWord(name)} --to ${shellWord(newerRef)}${context.global ? " -g" : ""}`,
           );
       }
     },

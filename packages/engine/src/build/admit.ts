@@ -1,14 +1,13 @@
-import { groupBy, label, type Note, PalmError, portableName, warning } from "@palm/core/internal";
-import { type Entry, INLINE_SOURCE, isSameEntry, type Manifest, withSource } from "@palm/manifest/internal";
-import { installHint } from "../hints";
-import { commandLine } from "../scope/scope";
-import type { Installing, Workspace } from "../scope/workspace";
+import { groupBy, label, type Note, portableName, warning } from "@palm/core/internal";
+import { type Entry, isSameEntry, type Manifest, withSource } from "@palm/manifest/internal";
+import type { Workspace } from "../scope/workspace";
 import { weighBlocks } from "./block-sizes";
 import type { Build } from "./build";
 import { doubleLoads } from "./double-loads";
 import type { Refusal } from "./job";
 import { nameClashes } from "./names";
 import { needNotes } from "./needs";
+import { cannotInstall, hintAfterwards } from "./refusals";
 import type { Built } from "./render-entry";
 import { lockedKey, type Wanted } from "./wanted";
 
@@ -63,7 +62,7 @@ export function admit(
           wanted,
           warning("left-out", `Left out. ${error.message}`, {
             entity: label(wanted.entry),
-            hint: error.hint ?? (refusal.yieldsToForce ? forceHint(workspace, wanted) : undefined),
+            hint: error.hint ?? hintAfterwards(workspace, refusal),
           }),
         );
       } else throw cannotInstall(workspace, refusal, installed !== undefined);
@@ -95,45 +94,6 @@ export function admit(
       ...needNotes(workspace, built),
     ],
   };
-}
-
-function forceHint(workspace: Workspace, wanted: Wanted): string {
-  const names = [label((wanted.plugin ?? wanted).entry)];
-  return installHint(workspace, { source: wanted.source.name, names, flags: ["--force"] });
-}
-
-function cannotInstall(
-  workspace: Workspace,
-  { wanted, error, isGone, yieldsToForce }: Refusal,
-  isInstalled: boolean,
-): PalmError {
-  const { scope, installing } = workspace;
-  const { entry, source, plugin } = wanted;
-  const message = `Cannot install ${label(entry)} from ${source.name}. ${error.message}`;
-  const failure = (hint: string, text = message): PalmError => new PalmError(error.code, text, { hint });
-  // Nothing of the command has been done, so all of it is to be run again.
-  const again = (change: Parameters<Installing["again"]>[0]): string | undefined =>
-    installing?.source === source.name ? commandLine(scope, installing.again(change)) : undefined;
-
-  if (isGone && isInstalled)
-    return failure(
-      commandLine(scope, ["remove", label(entry)]),
-      `${label(entry)} is no longer in ${source.name}. Put it back, or remove it:`,
-    );
-  if (error.hint !== undefined) return failure(error.hint);
-  if (yieldsToForce) return failure(again({ force: true }) ?? forceHint(workspace, wanted));
-  if (source.name === INLINE_SOURCE) return failure(commandLine(scope, ["install", "--help"]));
-  if (!plugin) return failure(installHint(workspace, { source: source.name }));
-  const exclude = [...(plugin.entry.exclude ?? []), label(entry)];
-  const alone = {
-    source: source.name,
-    names: [label(plugin.entry)],
-    flags: ["--exclude", exclude.join(",")],
-  };
-  return failure(
-    again({ exclude }) ?? installHint(workspace, alone),
-    `${message}\nTo install the rest of the plugin:`,
-  );
 }
 
 /** The manifest without these entries. A plugin's member is put in the plugin's `exclude`. */

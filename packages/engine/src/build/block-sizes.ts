@@ -5,7 +5,6 @@ import {
   formatBytes,
   groupBy,
   joinPath,
-  label,
   type Note,
   PalmError,
   parentOf,
@@ -15,7 +14,6 @@ import {
 import type { LockEntry } from "@palm/lock/internal";
 import { openShared } from "@palm/merge/internal";
 import { locationsOf, type Target } from "@palm/targets/internal";
-import { installHint } from "../hints";
 import { type Claim, claimsOf, keyOf } from "../scope/claims";
 import { show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
@@ -99,13 +97,12 @@ function weighFile(
     const overflows = size(next) > room && size(next) > size(text) && !wasAccepted;
     if (overflows && capped && built.wanted) {
       const others = built.wanted.targets.filter((id) => !readers.some((reader) => reader.id === id));
-      const narrowed = { source: built.entry.source, names: [label(built.wanted.entry)], targets: others };
-      const hint = others.length > 0 ? installHint(workspace, narrowed) : undefined;
       const message = `It would take ${file} to ${formatBytes(size(next) + cap - room)}, and ${capped.name} reads only the first ${formatBytes(cap)}. Keep it out of that file with targets: on the entry, or go ahead with --force.`;
       refusals.push({
         wanted: built.wanted,
-        error: new PalmError("E_LIMIT", message, { hint }),
+        error: new PalmError("E_LIMIT", message),
         yieldsToForce: true,
+        remedy: others.length > 0 ? { targets: others } : undefined,
       });
     } else text = next;
   }

@@ -4,7 +4,7 @@ import type { LockEntry } from "@palm/lock/internal";
 import { installHint } from "../hints";
 import { pickOffer } from "../resolve/pick";
 import type { OpenSource } from "../resolve/sources";
-import type { Workspace } from "../scope/workspace";
+import type { Remedy, Workspace } from "../scope/workspace";
 import type { Wanted } from "./wanted";
 
 export interface BuildOptions {
@@ -38,6 +38,7 @@ export interface Refusal {
   isGone?: boolean;
   /** `--force` lets it in. */
   yieldsToForce?: boolean;
+  remedy?: Remedy;
 }
 
 export function offerFor(

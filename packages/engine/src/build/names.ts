@@ -1,6 +1,5 @@
 import { baseOf, groupBy, label, PalmError, portableName } from "@palm/core/internal";
 import { INLINE_SOURCE } from "@palm/manifest/internal";
-import { installHint } from "../hints";
 import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import type { Refusal } from "./job";
@@ -24,14 +23,9 @@ export function nameClashes(workspace: Workspace, built: readonly Built[]): (Ref
         const other = portableName(`${prefix ?? baseOf(entry.source)}-${entry.name}`);
         const message = `The name is taken by ${label(owner.entry)} from ${owner.entry.source}. Pick another with --as, or remove that one:`;
         const isInline = wanted.source.name === INLINE_SOURCE;
-        const hint = isInline
-          ? commandLine(workspace.scope, ["remove", label(owner.entry)])
-          : installHint(workspace, {
-              source: wanted.source.name,
-              names: [label(wanted.entry)],
-              flags: ["--as", other],
-            });
-        return { wanted, owner, error: new PalmError("E_CONFLICT", message, { hint }) };
+        const hint = isInline ? commandLine(workspace.scope, ["remove", label(owner.entry)]) : undefined;
+        const error = new PalmError("E_CONFLICT", message, { hint });
+        return { wanted, owner, error, remedy: isInline ? undefined : { as: other } };
       });
   });
 }

@@ -12,7 +12,7 @@ import { withoutCredentials } from "@palm/sources/internal";
 import { assertReachable } from "../build/build";
 import { lockedKey, wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
-import { installUsage, withAnswers } from "../hints";
+import { installUsage } from "../hints";
 import { checkRequest } from "../input";
 import { runPipeline } from "../pipeline";
 import type { Goal } from "../prepare";
@@ -20,29 +20,13 @@ import type { Report } from "../report";
 import { type Choice, chooseOffers } from "../resolve/choose";
 import { selectorFor } from "../resolve/pick";
 import type { Sources } from "../resolve/sources";
-import { declareSource, type TypedSource } from "../resolve/typed-source";
+import { declareSource } from "../resolve/typed-source";
 import { type CategoryQuestion, createCategoryQuestion } from "../review/category";
 import { pathInside } from "../scope/paths";
 import { commandLine, openScope, type Scope } from "../scope/scope";
 import { startingPoint } from "../scope/targets";
 import { requireManifest, type Workspace } from "../scope/workspace";
-
-/** What to install from a source. */
-export interface InstallRequest extends TypedSource, WriteOptions {
-  /** Each a `[kind:]name` or a glob. */
-  names?: readonly string[];
-  all?: boolean;
-  /** The targets of a new manifest, or else those to narrow these entries to. */
-  targets?: readonly string[];
-  as?: string;
-  /** The subfolder of the project that these instructions are for. */
-  at?: string;
-  /** The folder for these skills, in a harness that sorts them into categories. */
-  category?: string;
-  /** For a plugin: the members to install, or to leave out. */
-  only?: readonly string[];
-  exclude?: readonly string[];
-}
+import { answeredWords, type InstallRequest, installingOf, wordsOf } from "./install-request";
 
 /** Makes the disk match `palm.yaml` and the lock, at the locked commits. */
 export async function sync(context: Context, options: WriteOptions = {}): Promise<Report> {
@@ -68,35 +52,6 @@ export async function install(context: Context, request: InstallRequest): Promis
   });
 }
 
-function wordsOf({
-  source,
-  names = [],
-  all,
-  targets,
-  as,
-  at,
-  category,
-  sourceName,
-  root,
-  only,
-  exclude,
-}: InstallRequest): string[] {
-  const options = {
-    "--target": targets?.join(","),
-    "--as": as,
-    "--at": at,
-    "--category": category,
-    "--name": sourceName,
-    "--root": root,
-    "--only": only?.join(","),
-    "--exclude": exclude?.join(","),
-  };
-  const flags = Object.entries(options).flatMap(([flag, value]) =>
-    value === undefined ? [] : [flag, value],
-  );
-  return ["install", withoutCredentials(source), ...names, ...(all ? ["--all"] : []), ...flags];
-}
-
 async function decide(
   workspace: Workspace,
   sources: Sources,
@@ -104,8 +59,7 @@ async function decide(
   askCategory: CategoryQuestion,
 ): Promise<Goal> {
   const { scope, lock } = workspace;
-  const retry = (changes: Partial<InstallRequest>): string[] =>
-    withAnswers({ ...request, ...changes, words: wordsOf({ ...request, ...changes }) });
+  const retry = (changes: Partial<InstallRequest>): string[] => answeredWords({ ...request, ...changes });
   const { manifest, targets, notes } = startingPoint(workspace, request.targets, (ids) =>
     retry({ targets: ids }),
   );
@@ -144,19 +98,11 @@ async function decide(
       ),
     ),
     notes,
-    installing: {
+    installing: installingOf(workspace, request, {
       source: declared.name,
-      again: ({ force = request.force, exclude }) => retry({ force, exclude: exclude ?? request.exclude }),
-      // Once this run has made a manifest with its targets, naming them again would only narrow an entry.
-      only: (names, ids = workspace.manifest || request.dryRun ? request.targets : undefined) =>
-        wordsOf({
-          source: request.source,
-          sourceName: request.sourceName,
-          root: request.root,
-          names,
-          targets: ids,
-        }),
-    },
+      picked: entries.map((entry, index) => ({ entry, typed: choices[index]?.typed })),
+      targets: manifest.targets,
+    }),
   };
 }
 

@@ -1,5 +1,5 @@
 import { allInOrder } from "@palm/core/internal";
-import { isNewer, latestRelease, resolveRef } from "@palm/sources/internal";
+import { defaultRef, isNewer, latestRelease, resolveRef } from "@palm/sources/internal";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
 import { checkRequest } from "../input";
@@ -27,8 +27,8 @@ export interface Freshness {
   latest?: Version;
   /** Whether `palm update` would move it. */
   outdated: boolean;
-  /** Whether its ref keeps it from a newer release. */
-  heldBack: boolean;
+  /** For a newer release outside its ref: that tag if the ref is one, and else a range from there. */
+  newerRef?: string;
 }
 
 /** Compares each git source's pin with what its repository has now. It fetches no content. */
@@ -54,8 +54,19 @@ export async function outdated(context: Context, names: readonly string[] = []):
             : resolved;
         const latest = resolveRef(refs, latestRelease(refs) ?? "HEAD");
         const outdated = wanted?.commit !== locked?.commit;
-        const heldBack = latest?.commit !== wanted?.commit && isNewer(latest?.tag, wanted?.tag);
-        return [{ name: source.name, ref, locked, wanted, latest, outdated, heldBack }];
+        const isHeldBack = latest?.commit !== wanted?.commit && isNewer(latest?.tag, wanted?.tag);
+        const alike = ref === wanted?.tag ? latest?.tag : defaultRef(refs);
+        return [
+          {
+            name: source.name,
+            ref,
+            locked,
+            wanted,
+            latest,
+            outdated,
+            newerRef: isHeldBack ? alike : undefined,
+          },
+        ];
       },
     );
     return (await allInOrder(pending)).flat();

@@ -11,6 +11,8 @@ export interface Choice {
   offer: Offer;
   /** Picked by its name, and not by `--all` or a glob. */
   isNamed: boolean;
+  /** That name. */
+  typed?: string;
   /** It goes in beside a namesake. */
   needsDistinctName: boolean;
 }
@@ -35,7 +37,8 @@ type Retry = (changes: Partial<Selection>) => string[];
 export async function chooseOffers(shelf: Shelf, selection: Selection, retry: Retry): Promise<Choice[]> {
   const selectors = [...(selection.names ?? []), ...(selection.all ? ["**"] : [])].map(parseSelector);
   const named: Offer[] = [];
-  for (const selector of selectors.filter(({ matches }) => !matches)) {
+  const plain = selectors.filter(({ matches }) => !matches);
+  for (const selector of plain) {
     named.push(await pickNamed(shelf, selector, selection, retry));
   }
   const matched = selectors
@@ -47,6 +50,7 @@ export async function chooseOffers(shelf: Shelf, selection: Selection, retry: Re
   return chosen.map((offer) => ({
     offer,
     isNamed: named.includes(offer),
+    typed: plain[named.indexOf(offer)]?.text,
     needsDistinctName: !named.includes(offer) || new Set(namesakes.get(spelling(offer))).size > 1,
   }));
 }

@@ -7,7 +7,7 @@ import {
   NewerLock,
   readLock,
 } from "@palm/lock/internal";
-import { type Manifest, readManifest } from "@palm/manifest/internal";
+import { type Entry, type Manifest, readManifest } from "@palm/manifest/internal";
 import { assertLockFits } from "./claims";
 import { type DiskView, viewDisk } from "./disk-view";
 import { joinLocks } from "./join-locks";
@@ -33,11 +33,16 @@ export interface Workspace {
 export interface Installing {
   /** Its name in `palm.yaml`. */
   source: string;
-  /** The words of the whole command, with this added. */
-  again(change: { force?: true; exclude?: readonly string[] }): string[];
-  /** The words that install only these from the source. */
+  /** The words of the whole command, with `--force`. */
+  forced(): string[];
+  /** The words that install only these from the source, once the command has run. */
   only(names: readonly string[], targets?: readonly string[]): string[];
+  /** The commands that do all that was typed, with a remedy for this entry alone. */
+  apart(entry: Pick<Entry, "kind" | "name">, remedy: Remedy): string[][];
 }
+
+/** The options with which a refused entry would go in. */
+export type Remedy = Pick<Entry, "as" | "targets" | "exclude">;
 
 interface OpenOptions {
   /** Resolves conflict markers in the lock; with `force`, also starts a damaged one anew. */
