@@ -80,6 +80,8 @@ function readLine(prompt: string): Promise<string> {
       });
     });
     lines.once("close", () => {
+      // Ctrl-D echoes no line end.
+      if (process.stdin.readableEnded) process.stderr.write("\n");
       for (const signal of ["SIGINT", "SIGTERM"]) process.off(signal, interrupt);
       // Later than a last line, which comes with the end of input.
       setImmediate(resolve, "");
