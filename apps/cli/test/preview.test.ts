@@ -11,6 +11,10 @@ const places = (result, type) =>
     .findings.filter((finding) => finding.type === type)
     .map(({ path, line, targets }) => `${path}:${line} ${targets}`.trim());
 
+/** The commands stand on lines 8, 12 and so on. */
+const stops = (...commands) =>
+  json({ hooks: { Stop: [{ hooks: commands.map((command) => ({ type: "command", command })) }] } });
+
 test("it tells what each target makes of each entity, and writes nothing", async () => {
   const { folder, home } = createWorld();
   const plugin = folder("plugin").write({ ...TRIO, "agents/scout.md": agent("scout", "tools: Read") });
@@ -98,6 +102,94 @@ test("a refusal points at its file and line, however that file is named", async 
     "skills/spaced/my notes.md:3",
   ]);
   expect(places(result, "unresolved")).toEqual(["hooks/hooks-cursor.json:6"]);
+});
+
+test.each([
+  [
+    "a script of another harness's file",
+    {
+      "hooks/hooks.json": stops("echo a"),
+      "hooks/hooks-cursor.json": json({ version: 1, hooks: { stop: [{ command: "sh ./gone.sh" }] } }),
+    },
+    "hooks/hooks-cursor.json:6",
+  ],
+  [
+    "a script whose name begins another's",
+    { "a.sh.d/b.sh": "", "hooks/hooks.json": stops(`sh ${ROOT}/a.sh.d/b.sh`, `sh ${ROOT}/a.sh`) },
+    "hooks/hooks.json:12",
+  ],
+  [
+    "a script that the description mentions",
+    { "hooks/hooks.json": stops("sh ./bin/lint.sh").replace("{", '{\n"description": "Runs lint.sh",') },
+    "hooks/hooks.json:9",
+  ],
+  [
+    "a hidden character in a command",
+    { "hooks/hooks.json": stops("echo a", "echo \u202E") },
+    "hooks/hooks.json:12",
+  ],
+  [
+    "a server with a misspelt key",
+    { ".mcp.json": json({ mcpServers: { a: { url: "https://a.example.com" }, b: { comand: "npx" } } }) },
+    ".mcp.json:6",
+  ],
+  ["a list in place of servers", { ".mcp.json": "[1]" }, ".mcp.json:1"],
+  ["a list in place of hooks", { "hooks/hooks.json": "[1]" }, "hooks/hooks.json:1"],
+  ["servers that are not JSON", { ".mcp.json": "{\n  oops\n}" }, ".mcp.json:2"],
+  [
+    "a file that the manifest names in vain",
+    { ".claude-plugin/plugin.json": json({ name: "box", hooks: "./gone.json" }) },
+    ".claude-plugin/plugin.json:3",
+  ],
+])("a plugin's finding points at %s", async (_, files, place) => {
+  const { project } = withKit({
+    ".claude-plugin/plugin.json": json({ name: "box" }),
+    "skills/tdd/SKILL.md": skill("tdd"),
+    ...files,
+  });
+  for (const names of [[], ["plugin:box"]]) {
+    const result = await project.ok("preview", "acme/kit", ...names, "--target", "claude", "--json");
+    expect([...places(result, "rejected"), ...places(result, "unresolved")]).toEqual([place]);
+  }
+});
+
+test("what a broken plugin lacks is said when it is listed and installed, too", async () => {
+  const { project } = withKit({
+    ".claude-plugin/plugin.json": json({ name: "box", agents: ["./gone.md"] }),
+    "skills/tdd/SKILL.md": skill("tdd"),
+    ".mcp.json": "{ oops",
+  });
+  expect((await project.ok("install", "acme/kit")).stdout).toContain("[cannot be installed] .mcp.json:1");
+  expect((await project.ok("describe", "source", "acme/kit")).stdout).toContain("./gone.md");
+  const { stderr } = await project.ok("install", "acme/kit", "plugin:box");
+  expect(stderr).toContain(".mcp.json:1");
+  expect(stderr).toContain("./gone.md");
+  expect(project.has(".claude/skills/tdd/SKILL.md")).toBe(true);
+});
+
+test("a manifest may name the usual folder of a kind that the plugin does not have", async () => {
+  const { project } = withKit({
+    ".claude-plugin/plugin.json": json({ name: "box", skills: "./skills/" }),
+    "agents/scout.md": agent("scout"),
+  });
+  const preview = await project.ok("preview", "acme/kit", "--target", "claude", "--json");
+  expect(preview.json().findings).toEqual([]);
+  expect((await project.ok("install", "acme/kit", "plugin:box")).stderr).not.toContain("./skills/");
+  expect(project.has(".claude/agents/scout.md")).toBe(true);
+});
+
+test("a finding names a missing script whole, and says when a hidden character is in a file's name", async () => {
+  const { project } = withKit({
+    "hooks/hooks.json": stops(`sh "${ROOT}/my lint.sh"`),
+    "skills/tdd/SKILL.md": skill("tdd"),
+    "skills/tdd/a\u200Bb.md": "One.\nTwo.\n",
+  });
+  expect(
+    (await project.ok("preview", "acme/kit", "--target", "claude", "--json")).json().findings,
+  ).toMatchObject([
+    { line: 8, message: expect.stringContaining("my lint.sh") },
+    { line: 1, message: expect.stringMatching(/^The name of .* holds U\+200B/) },
+  ]);
 });
 
 test("it reports files that a skill or an agent names and the source lacks, and a server's literal secret", async () => {

@@ -3,7 +3,6 @@ import {
   type Entity,
   type EntityFile,
   type Exec,
-  encode,
   FileError,
   type Hook,
   type Invocation,
@@ -16,7 +15,7 @@ import {
   warning,
 } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { inspectFile } from "@palm/guard/internal";
+import { inspectFile, inspectValue } from "@palm/guard/internal";
 import { secretNotes, withoutSecrets } from "@palm/targets/internal";
 import type { Origin } from "./closure/anchor";
 import { anchorEntity } from "./closure/anchor-entity";
@@ -68,7 +67,12 @@ async function examineConfig(
   const { entity: cleaned, variables } = withoutSecrets(original);
   const origin: Origin = { source, root, definition: path, inRepo, reach: noReach() };
   const entity = anchorEntity(cleaned, origin);
-  const notes = [...inspectFile(path, encode(JSON.stringify(entity))), ...secretNotes(variables)];
+  const variants = entity.kind === "hook" ? entity.variants : [];
+  const notes = [
+    ...inspectValue(path, { ...entity, variants: undefined }),
+    ...variants.flatMap((variant) => inspectValue(variant.path, variant)),
+    ...secretNotes(variables),
+  ];
   const invocations = invocationsOf(entity);
   if (invocations.length === 0) return { entity, root, notes };
 
@@ -77,10 +81,13 @@ async function examineConfig(
     ...reach.unresolved,
     ...(inRepo === undefined ? reach.paths.filter(isNeverInClosure) : []),
   ];
-  if (lacking.length > 0) {
-    const problem = `${path} runs ${someOf(lacking)}, which palm cannot take from the source.`;
-    if (!isUsersOwn) throw new FileError("E_NOT_FOUND", problem, { path, word: baseOf(lacking[0] ?? "") });
-    notes.push(warning("unresolved", `${problem} Consent does not cover it.`, { path }));
+  const [word] = lacking;
+  if (word !== undefined) {
+    const names = ({ command }: Invocation): boolean => command?.includes(baseOf(word)) ?? false;
+    const file = variants.find(({ handlers }) => handlers.some(names))?.path ?? path;
+    const problem = `${file} runs ${someOf(lacking)}, which palm cannot take from the source.`;
+    if (!isUsersOwn) throw new FileError("E_NOT_FOUND", problem, { path: file, word });
+    notes.push(warning("unresolved", `${problem} Consent does not cover it.`, { path: file }));
   }
   const definitions = entity.kind === "hook" ? entity.variants.map((variant) => variant.path) : [path];
   const hasFiles = reach.paths.length > 0 || reach.isOpaque;

@@ -8,5 +8,7 @@ export function parseConfig(file: string, bytes: Uint8Array | undefined): JsonOb
   const value = attempt(() =>
     parseDocument(decode(bytes), { format: /\.ya?ml$/.test(file) ? "yaml" : "jsonc", file }),
   );
-  return value instanceof PalmError || isObject(value) ? value : {};
+  if (value instanceof PalmError || isObject(value)) return value;
+  if (value === undefined || value === null) return {};
+  return new FileError("E_PARSE", `${file}: the top level must be a map.`, { path: file });
 }

@@ -15,9 +15,9 @@ import { guessAgents, surveyByConvention } from "./conventions";
 import { mergeCopies } from "./copies";
 import { type Layout, surveyByLayout } from "./layout";
 import type { Candidate, Catalog, Offer, Survey } from "./offer";
-import { declaredBy } from "./plugins/declared";
+import { type Declared, declaredBy } from "./plugins/declared";
 import { findPlugins, type Plugins } from "./plugins/find";
-import { type Declared, pluginOffers } from "./plugins/members";
+import { pluginOffers } from "./plugins/members";
 import type { Plugin } from "./plugins/plugin";
 import { readHookSets } from "./read-hooks";
 import { declaresAgent, type MarkdownShape, readOffer } from "./read-offer";
@@ -41,15 +41,7 @@ export async function discover(
     ? { plugins: [], listed: new Set(), rules: [], passedOver: [] }
     : await findPlugins(source, name);
   const { main, mirrors } = splitMirrors(found.plugins);
-  const declared = main.map((plugin): Declared => {
-    return {
-      plugin,
-      byManifest:
-        plugin.hostedAt === undefined
-          ? plugin.manifests.map((manifest) => declaredBy(manifest, plugin, source))
-          : [],
-    };
-  });
+  const declared = main.map((plugin) => declaredBy(plugin, source));
   const local = found.plugins.filter(({ hostedAt }) => hostedAt === undefined);
   const survey = layout ? surveyByLayout(source, layout) : surveyWithManifests(source, local, declared);
   const candidates = survey.candidates.filter(({ file }) =>
@@ -82,7 +74,7 @@ export async function discover(
       contents,
       { pluginAt, source: name, formats },
     ),
-    ...servers.offers,
+    ...servers,
   ];
   const entities = qualify(await mergeCopies(source, settleListing(read, mirrors), contents));
   const offers = [...entities, ...qualify(pluginOffers(declared, candidates, entities))];
@@ -92,7 +84,11 @@ export async function discover(
       (offer) => `${KINDS.indexOf(offer.kind)} ${offer.name.toLowerCase()} ${offer.path}`,
     ),
     rules: layout ? ["layout in palm.yaml"] : [...found.rules, "conventions"],
-    passedOver: [...found.passedOver, ...survey.passedOver, ...servers.passedOver],
+    passedOver: [
+      ...found.passedOver,
+      ...survey.passedOver,
+      ...declared.flatMap(({ lacks }) => lacks.map((reason) => ({ path: reason.spot.path, reason }))),
+    ],
   };
 }
 

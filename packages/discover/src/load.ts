@@ -4,7 +4,6 @@ import {
   contentOf,
   decode,
   type EntityFile,
-  encode,
   foldName,
   groupBy,
   info,
@@ -18,7 +17,7 @@ import {
   safeFiles,
   someOf,
 } from "@palm/core/internal";
-import { inspectFile } from "@palm/guard/internal";
+import { inspectFile, inspectValue } from "@palm/guard/internal";
 import { parseAgentFile } from "@palm/targets/internal";
 import type { Loaded, Offer } from "./offer";
 
@@ -127,6 +126,6 @@ function assemble(offer: Offer, folder: Folder | PalmError | undefined, contents
 function inspectDocument(path: string, bytes: Uint8Array): Note[] {
   const notes = inspectFile(path, bytes);
   if (/\\[xuU][0-9a-fA-F]{2}/.test(decode(bytes)))
-    inspectFile(path, encode(JSON.stringify(parseAgentFile({ path, bytes }, "").data)));
+    inspectValue(path, parseAgentFile({ path, bytes }, "").data);
   return notes;
 }

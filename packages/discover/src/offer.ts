@@ -47,6 +47,8 @@ export interface Offer {
   /** The entity, where one file is all of it. A skill's folder is read when it is installed. */
   content?: Loaded;
   members?: Offer[];
+  /** For a plugin, what its manifests name and the source does not have. */
+  lacks?: PalmError[];
   /** For a plugin that is hosted elsewhere, the arguments of `palm install` that open its source. */
   hostedAt?: string[];
   /** Why it cannot be installed. */
@@ -66,7 +68,7 @@ export interface Catalog {
   passedOver: PassedOver[];
 }
 
-export interface PassedOver {
+interface PassedOver {
   path: string;
   /** An error when it cannot be read. */
   reason: string | PalmError;

@@ -1,30 +1,40 @@
-import { attempt, isSafeName, type JsonObject, PalmError, uniqueBy } from "@palm/core/internal";
+import {
+  attempt,
+  baseOf,
+  isSafeName,
+  type JsonObject,
+  PalmError,
+  portableName,
+  uniqueBy,
+} from "@palm/core/internal";
 import { definitionsIn, invocationsOfServer, readServer, serverName } from "@palm/targets/internal";
 import { parseConfig } from "./config";
-import { type Candidate, newOffer, type Offer, type PassedOver } from "./offer";
+import { type Candidate, newOffer, type Offer } from "./offer";
 import type { Plugin } from "./plugins/plugin";
 
-/** One offer per server. A plugin that defines a name once for each harness offers its first. */
+/**
+ * One offer per server, or for a file that cannot be read. A plugin that defines a name once for each harness offers
+ * its first.
+ */
 export function readServers(
   candidates: readonly Candidate[],
   contents: ReadonlyMap<string, Uint8Array>,
   pluginAt: (root: string) => Plugin | undefined,
-): { offers: Offer[]; passedOver: PassedOver[] } {
-  const passedOver: PassedOver[] = [];
+): Offer[] {
   const offers = candidates.flatMap(({ file, home, isSecondary }) => {
     const manifest = pluginAt(home)?.manifests.find(({ path }) => path === file);
     const config = manifest
       ? { mcpServers: manifest.data.mcpServers ?? {} }
       : parseConfig(file, contents.get(file));
-    if (config instanceof PalmError) passedOver.push({ path: file, reason: config });
-    const definitions = config instanceof PalmError ? [] : definitionsIn(config);
-    return definitions.map(([name, definition]) => ({
-      ...serverOffer(name, definition, { path: file, root: home }),
-      isUnlisted: isSecondary,
-    }));
+    const place = { path: file, root: home };
+    const found =
+      config instanceof PalmError
+        ? [newOffer({ kind: "mcp", name: portableName(baseOf(file)), ...place, problem: config })]
+        : definitionsIn(config).map(([name, definition]) => serverOffer(name, definition, place));
+    return found.map((offer) => ({ ...offer, isUnlisted: isSecondary }));
   });
   const keyOf = ({ root, name, isUnlisted }: Offer): string => `${root} ${name} ${isUnlisted}`;
-  const first = uniqueBy(offers, keyOf).map((offer) => {
+  return uniqueBy(offers, keyOf).map((offer) => {
     return {
       ...offer,
       copies: offers
@@ -32,7 +42,6 @@ export function readServers(
         .map(({ path }) => path),
     };
   });
-  return { offers: first, passedOver };
 }
 
 export function serverOffer(

@@ -24,7 +24,7 @@ const HIDDEN: Record<HiddenCharacter["type"], RegExp> = {
 const ANY_PAST_LATIN_1 = new RegExp(String.raw`[${BIDIRECTIONAL}${INVISIBLE}\uDB40]`);
 
 /** A quick look, since nearly every file has none. */
-export function mayHide(text: string): boolean {
+function mayHide(text: string): boolean {
   return text.includes(ESCAPE) || ANY_PAST_LATIN_1.test(text);
 }
 

@@ -1,4 +1,4 @@
-import { groupBy, label, oneLine, PalmError, plural, someOf } from "@palm/core/internal";
+import { groupBy, label, oneLine, PalmError, plural, someOf, unique } from "@palm/core/internal";
 import {
   browse,
   type Description,
@@ -7,7 +7,7 @@ import {
   type Listing,
   type TargetDescription,
 } from "@palm/engine";
-import { align, printFacts, printLine } from "../output/terminal";
+import { align, fit, printFacts, printLine } from "../output/terminal";
 import type { Handler } from "../session";
 
 const ACTIVATIONS = { always: "always", glob: "glob", request: "on-request", manual: "manual" };
@@ -94,6 +94,9 @@ function printSource({ source, url, ref, version, rules, items, passedOver }: Li
     ),
   });
   for (const [reason, files] of groupBy(passedOver, (file) => file.reason)) {
-    printLine(`  passed over (${reason}): ${someOf(files.map(({ path }) => path))}`);
+    const paths = someOf(unique(files.map(({ path }) => path)));
+    // An error names its own file.
+    const line = reason.startsWith(paths) ? `passed over: ${reason}` : `passed over (${reason}): ${paths}`;
+    printLine(fit(`  ${line}`, process.stdout, 2));
   }
 }

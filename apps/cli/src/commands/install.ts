@@ -31,7 +31,7 @@ export const run: Handler = async ([source, ...typed], flags, session) => {
   if (names.length === 0 && !all) {
     const listing = await browse(context, { source, sourceName, root, grep });
     if (!isInteractive || !process.stdout.isTTY || listing.items.every(({ problem }) => problem))
-      return listingOutcome(listing);
+      return listingOutcome(listing, grep);
     pause();
     ({ names, targets } = await askWhatToInstall(listing, session));
   } else refuseFlags(flags, ["grep"], "filters a listing, so give it no names");
@@ -83,7 +83,7 @@ function printNewerBranch({ newerBranch }: Pick<Listing, "newerBranch">): void {
     );
 }
 
-function listingOutcome({ items, passedOver: _, ...source }: Listing): Outcome {
+function listingOutcome({ items, passedOver: _, ...source }: Listing, grep: string | undefined): Outcome {
   const from = [source.source, source.version].filter(Boolean).join(" ");
   return {
     items,
@@ -92,7 +92,8 @@ function listingOutcome({ items, passedOver: _, ...source }: Listing): Outcome {
       printTable(
         items.map((item) => [item.kind, item.selector.slice(item.kind.length + 1), oneLine(remarkOn(item))]),
       );
-      if (items.length === 0) printAside(`Found nothing to install in ${from}.`);
+      if (items.length === 0)
+        printAside(`Found nothing ${grep ? `that matches "${grep}"` : "to install"} in ${from}.`);
       else printAside(`${items.length} offered by ${from}. Add names, a glob or --all to install.`);
       printNewerBranch(source);
     },

@@ -116,7 +116,12 @@ function followRooted(value: string, origin: Origin): { value: string; file?: st
     }
     const found = lookUp(origin, known);
     if (found === undefined) {
-      throw new FileError("E_NOT_FOUND", `${definition} names ${path}, which is not in the source.`, spot);
+      const rest = isWholeWord && !/[$*?{[]/.test(tail) ? tail.slice(known.length) : "";
+      throw new FileError(
+        "E_NOT_FOUND",
+        `${definition} names ${path}${rest}, which is not in the source.`,
+        spot,
+      );
     }
     if (isWithin(root, found)) reach.isOpaque = true;
     else reach.paths.push(found);

@@ -1,6 +1,7 @@
 import {
   asList,
   baseOf,
+  FileError,
   foldersAbove,
   isObject,
   isWithin,
@@ -24,12 +25,28 @@ const KEYS: Record<string, Shape> = {
   mcpServers: "mcp",
 };
 
-/** The files that one manifest names, by shape. A shape that it is silent on is absent. */
-export function declaredBy(
-  manifest: Manifest,
-  { root }: Plugin,
-  source: SourceFiles,
-): Map<Shape, Candidate[]> {
+/** A plugin, with the files that each of its manifests declares. */
+export interface Declared {
+  plugin: Plugin;
+  /** A shape that a manifest is silent on is absent. */
+  byManifest: Map<Shape, Candidate[]>[];
+  /** One for each path that a manifest names in vain. */
+  lacks: FileError[];
+}
+
+export function declaredBy(plugin: Plugin, source: SourceFiles): Declared {
+  const manifests = plugin.hostedAt === undefined ? plugin.manifests : [];
+  const lacks: FileError[] = [];
+  const byManifest = manifests.map((manifest) => declaredIn(manifest, plugin, { source, lacks }));
+  return { plugin, byManifest, lacks };
+}
+
+interface Search {
+  source: SourceFiles;
+  lacks: FileError[];
+}
+
+function declaredIn(manifest: Manifest, { root }: Plugin, search: Search): Map<Shape, Candidate[]> {
   // An extension block lists members that may lie in the repository's shared folders.
   const blocks = Object.values(isObject(manifest.data.extensions) ? manifest.data.extensions : {}).filter(
     isObject,
@@ -40,7 +57,7 @@ export function declaredBy(
     ...blocks.map((block) => [block, [root, ""]] as const),
   ]) {
     for (const [key, shape] of Object.entries(KEYS).filter(([name]) => data[name] !== undefined)) {
-      const files = filesOf(data[key], shape, manifest, bases, source);
+      const files = filesOf(data[key], { key, shape }, manifest, bases, search);
       const candidates = files.map((file) => ({
         shape,
         file,
@@ -56,10 +73,10 @@ export function declaredBy(
 
 function filesOf(
   value: Json | undefined,
-  shape: Shape,
+  { key, shape }: { key: string; shape: Shape },
   manifest: Manifest,
   bases: readonly string[],
-  source: SourceFiles,
+  { source, lacks }: Search,
 ): string[] {
   // Hooks and servers can be written out in the manifest itself.
   if (isObject(value))
@@ -72,7 +89,12 @@ function filesOf(
     const path = bases
       .flatMap((base) => spellings.flatMap((spelling) => resolvePath(base, spelling) ?? []))
       .find((candidate) => source.find(candidate).type !== "missing");
-    return path === undefined ? [] : filesAt(path, shape, source);
+    if (path !== undefined) return filesAt(path, shape, source);
+    // Generated manifests name the usual folder, such as `./skills/`, whether or not the plugin has one.
+    if (resolvePath("", reference) === key) return [];
+    const message = `${manifest.path} names ${reference}, which is not in the source.`;
+    lacks.push(new FileError("E_NOT_FOUND", message, { path: manifest.path, word: reference }));
+    return [];
   });
 }
 

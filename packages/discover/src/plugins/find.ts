@@ -50,7 +50,7 @@ export async function findPlugins(source: SourceFiles, sourceName: string): Prom
       const name = pattern.exec(path)?.[1] ?? "";
       const base = path.slice(0, -name.length).replace(/\/$/, "");
       const data = parseConfig(path, contents.get(path));
-      const reason = data instanceof PalmError ? data : sideReason(base, listed);
+      const reason = sideReason(base, listed) ?? (data instanceof PalmError ? data : undefined);
       if (reason) passedOver.push({ path, reason });
       return reason || data instanceof PalmError ? [] : [{ path, base, data, format: formatOf(path) }];
     });

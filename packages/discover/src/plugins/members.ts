@@ -1,12 +1,7 @@
 import { cached, groupBy, PalmError, parentOf, shellWord, unique } from "@palm/core/internal";
 import { type Candidate, newOffer, type Offer, type Shape } from "../offer";
+import type { Declared } from "./declared";
 import type { Plugin } from "./plugin";
-
-/** A plugin, with the files that each of its manifests declares. */
-export interface Declared {
-  plugin: Plugin;
-  byManifest: Map<Shape, Candidate[]>[];
-}
 
 /** Each plugin as an offer of its members. */
 export function pluginOffers(
@@ -37,7 +32,17 @@ export function pluginOffers(
         ? undefined
         : new PalmError("E_NOT_FOUND", "It has no skill, agent, instruction, hook or MCP server.");
     const isProgram = members.some((member) => member.isProgram);
-    return newOffer({ kind: "plugin", name, path: root, root, description, members, isProgram, problem });
+    return newOffer({
+      kind: "plugin",
+      name,
+      path: root,
+      root,
+      description,
+      members,
+      isProgram,
+      problem,
+      lacks: declared.lacks,
+    });
   });
 }
 

@@ -53,10 +53,11 @@ function buildPlugin({ source }: Job, wanted: Wanted, offer: Offer, offers: read
   };
   const stubs = all
     .filter(isStub)
-    .map((stub) =>
-      warning("left-out", "Left out, since it has neither a command nor a URL.", { entity: label(stub) }),
-    );
-  return { wanted, entry, outputs: [], notes: [...stubs, ...unknownMembers(wanted, entry)] };
+    .map((stub) => warning("left-out", `Left out. ${stub.problem?.message}`, { entity: label(stub) }));
+  const lacks = (offer.lacks ?? []).map(({ message }) =>
+    warning("left-out", message, { entity: label(entry) }),
+  );
+  return { wanted, entry, outputs: [], notes: [...stubs, ...lacks, ...unknownMembers(wanted, entry)] };
 }
 
 function unknownMembers({ entry: { only = [], exclude = [] } }: Wanted, plugin: LockEntry): Note[] {

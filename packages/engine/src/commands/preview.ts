@@ -129,7 +129,10 @@ function select(
   return {
     source,
     offers: inOrder,
-    isWhole: names.length === 0,
+    faults:
+      names.length > 0
+        ? picked.flatMap(({ lacks = [] }) => lacks)
+        : source.catalog.passedOver.flatMap(({ reason }) => (reason instanceof PalmError ? reason : [])),
     targets,
     adapters: scope.adapters,
     scope: scope.name,

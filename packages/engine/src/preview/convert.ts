@@ -53,8 +53,8 @@ export interface Preview {
 export interface Conversion {
   source: { name: string; files: SourceFiles; catalog: Catalog; pin: Pin | undefined };
   offers: readonly Offer[];
-  /** Whether the offers are all that the source has, so that its unreadable files are of interest too. */
-  isWhole: boolean;
+  /** What is wrong with the manifests of what was asked for. */
+  faults: readonly PalmError[];
   targets: readonly Target[];
   adapters: readonly Target[];
   scope: ScopeName;
@@ -64,7 +64,7 @@ export interface Conversion {
 
 /** Renders as an install would, for each target by itself. */
 export async function convertOffers(conversion: Conversion): Promise<Preview> {
-  const { source, offers, targets, adapters, scope, bridgeHooks } = conversion;
+  const { source, offers, faults, targets, adapters, scope, bridgeHooks } = conversion;
   const workspaces = {
     project: emptyWorkspace("project", adapters),
     global: emptyWorkspace("global", adapters),
@@ -103,8 +103,7 @@ export async function convertOffers(conversion: Conversion): Promise<Preview> {
         : targets.map((target) => renderFor(offer, found, [target.id], scopeFor(target, found.entity.kind)));
     return { offer, found, built };
   });
-  const passedOver = conversion.isWhole ? source.catalog.passedOver : [];
-  const texts = await textsFor(source.files, rows);
+  const texts = await textsFor(source.files, rows, faults);
   const textOf = (path: string): string => texts.get(path) ?? "";
 
   const findings = rows.flatMap(({ offer, found, built }) => {
@@ -153,12 +152,7 @@ export async function convertOffers(conversion: Conversion): Promise<Preview> {
         targets.map(({ id }, index) => [id, outcomeOf(found, built[index], textOf)]),
       ),
     })),
-    findings: merged([
-      ...findings,
-      ...passedOver.flatMap(({ path, reason }) =>
-        reason instanceof PalmError ? refusalOf(reason, { path }, textOf) : [],
-      ),
-    ]),
+    findings: merged([...findings, ...faults.map((fault) => refusalOf(fault, { path: "." }, textOf))]),
     review:
       pending.length > 0
         ? await reviewOf(workspaces[scope], conversion.sources, { built: together, pending, pins })
@@ -197,11 +191,16 @@ async function examineAll(
 async function textsFor(
   files: SourceFiles,
   rows: readonly { offer: Offer; found: Examined | PalmError; built: readonly Built[] }[],
+  faults: readonly PalmError[],
 ): Promise<Map<string, string>> {
-  const paths = rows.flatMap(({ offer, found, built }) => [
-    mainFileOf(offer),
-    ...(found instanceof FileError && found.spot.word ? [found.spot.path] : []),
-    ...built.flatMap(({ notes }) => notes.flatMap(({ path }) => path ?? [])),
-  ]);
+  const paths = [
+    ...rows.flatMap(({ offer, built }) => [
+      mainFileOf(offer),
+      ...built.flatMap(({ notes }) => notes.flatMap(({ path }) => path ?? [])),
+    ]),
+    ...[...rows.map(({ found }) => found), ...faults].flatMap((fault) =>
+      fault instanceof FileError && fault.spot.word ? fault.spot.path : [],
+    ),
+  ];
   return new Map([...(await readFiles(files, unique(paths)))].map(([path, bytes]) => [path, decode(bytes)]));
 }

@@ -1,4 +1,5 @@
 import {
+  baseOf,
   type Entity,
   type EntityKind,
   FileError,
@@ -15,6 +16,7 @@ import {
   sortBy,
   unique,
 } from "@palm/core/internal";
+import { findSecrets } from "@palm/guard/internal";
 import type { Target } from "@palm/targets/internal";
 
 /** Something in a source that its author should know about. */
@@ -124,6 +126,7 @@ export function refusalOf(
 ): PreviewFinding {
   const { path, line, word }: Spot = error instanceof FileError ? error.spot : subject;
   const text = textOf(path);
+  const [secret] = error.code === "E_SECRET" ? findSecrets(text) : [];
   const isScript = error.code === "E_NOT_FOUND" && word !== undefined;
   return {
     type: isScript ? "unresolved" : "rejected",
@@ -131,11 +134,21 @@ export function refusalOf(
     targets: [],
     message: error.message,
     path,
-    line: line ?? lineAt(text, Math.max(0, text.indexOf(word ?? ""))),
+    line: line ?? secret?.line ?? lineAt(text, offsetOfWhole(text, word ?? "")),
     fix: isScript
       ? (FIXES.unresolved ?? "")
       : "Mend it in the source. Until then palm refuses to install it.",
   };
+}
+
+/** Where a path stands, or else its last part, and does not merely begin a longer one. Failing that, the start. */
+function offsetOfWhole(text: string, path: string): number {
+  for (const word of [path, baseOf(path)].filter(Boolean)) {
+    for (let at = text.indexOf(word); at !== -1; at = text.indexOf(word, at + 1)) {
+      if (!/^[\w.-][\w./-]/.test(text.slice(at + word.length - 1, at + word.length + 1))) return at;
+    }
+  }
+  return 0;
 }
 
 export function mainFileOf(entity: { kind: Kind; path: string }): string {

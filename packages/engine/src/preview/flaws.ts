@@ -30,7 +30,7 @@ export function flawsIn(
       targets: [],
       path,
       line,
-      message: "It holds a secret, which palm replaces with a reference.",
+      message: "The file holds a secret, which palm replaces with a reference.",
       fix: "Revoke the secret, and write ${NAME} in its place.",
     }));
   }

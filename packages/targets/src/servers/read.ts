@@ -2,6 +2,7 @@ import {
   asList,
   asText,
   defined,
+  FileError,
   filled,
   type Invocation,
   isObject,
@@ -10,7 +11,6 @@ import {
   type JsonObject,
   mapValues,
   omit,
-  PalmError,
   portableName,
   type Server,
 } from "@palm/core/internal";
@@ -45,14 +45,18 @@ const READ_KEYS = [
 const WRAPPERS = ["mcpServers", "servers", "mcp_servers", "mcp"];
 
 /** The definitions in a config or a README's snippet, by name: wrapped in any harness's key, or bare. */
-export function definitionsIn(file: Json | undefined): [name: string, definition: JsonObject][] {
+export function definitionsIn(
+  file: Json | undefined,
+  isWrapped = false,
+): [name: string, definition: JsonObject][] {
   if (!isObject(file)) return [];
   const isDefinition = (value: Json | undefined): value is JsonObject =>
     isObject(value) && ["command", ...KEYS.url].some((key) => key in value && !isObject(value[key]));
   const wrapped = WRAPPERS.map((key) => file[key]).find((value) => isObject(value) && !isDefinition(value));
-  if (wrapped !== undefined) return definitionsIn(wrapped);
+  if (wrapped !== undefined) return definitionsIn(wrapped, true);
+  // Under such a key every map is meant as a server, also one with a misspelt command.
   return Object.entries(file).flatMap(([name, value]) =>
-    isDefinition(value) ? [[name, value] as [string, JsonObject]] : [],
+    (isWrapped ? isObject(value) : isDefinition(value)) ? [[name, value] as [string, JsonObject]] : [],
   );
 }
 
@@ -64,7 +68,8 @@ export function readServer(
 ): Server {
   const fields = readServerFields(definition);
   if (fields.transport === "stdio" ? !fields.command : !fields.url) {
-    throw new PalmError("E_PARSE", `${place.path}: the server "${name}" has neither a command nor a URL.`);
+    const message = `${place.path}: the server "${name}" has neither a command nor a URL.`;
+    throw new FileError("E_PARSE", message, { path: place.path, word: `"${name}"` });
   }
   return { kind: "mcp", name: serverName(name), ...place, ...fields };
 }
