@@ -32,7 +32,8 @@ export default defineConfig([
     footer: { js: "})" },
     // To read the stack in a bug report, build that version with `--sourcemap`: the lines stay the same.
     minify: true,
-    esbuildPlugins: [onFirstUse(SELDOM_NEEDED), licences("dist/bundles/LICENCES.txt")],
+    // pnpm leaves palm's own licence out of the tarball when any file in it is named like one.
+    esbuildPlugins: [onFirstUse(SELDOM_NEEDED), licences("dist/bundles/NOTICES.txt")],
     esbuildOptions(options) {
       options.conditions = ["@palm/source", "module"];
       options.lineLimit = 500;

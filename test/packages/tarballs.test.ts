@@ -36,7 +36,7 @@ test("the CLI carries the licence of each library that it bundles", async () => 
     "tar",
     "-xzOf",
     CLI.tarball,
-    "package/dist/bundles/LICENCES.txt",
+    "package/dist/bundles/NOTICES.txt",
   ]);
   const notices = stdout.split(/^== /m).slice(1);
 
