@@ -5,6 +5,16 @@ import { createWorld, SIX, skill, TRIO, withKit } from "./support/world";
 const ALL = ["agent:reviewer", "instruction:style", "skill:tdd"];
 
 describe("init", () => {
+  test("in a repository inside another project, leaves the outer one alone", async () => {
+    const { project, folder } = createWorld();
+    await project.ok("init", "--target", "claude");
+    const inner = folder("my project/vendor/inner").write({ "src/keep": "" });
+    inner.git("init", "-q");
+    await inner.ok("init", "--target", "codex", { cwd: "src" });
+    expect(manifestOf(inner).targets).toEqual(["codex"]);
+    expect(manifestOf(project).targets).toEqual(["claude"]);
+  });
+
   test("writes the given targets at the git root, and a second run loses nothing", async () => {
     const { project } = createWorld();
     await project.write({ "src/a.ts": "" }).ok("init", "--target", SIX, "--dry-run");

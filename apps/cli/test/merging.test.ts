@@ -145,11 +145,26 @@ test("approvals that Codex saves in an entry survive a new version and go with i
   expect(written(project)).toEqual([]);
 });
 
-test("removing a hook says that Codex must trust the hooks after it again", async () => {
+test("removing a hook leaves the user's later Codex hook at the position that Codex trusts", async () => {
   const { project } = withKit(GATE, "codex");
   await allowing(project, "install", "acme/kit", "hook:gate");
   const config = configOf(project, ".codex/hooks.json");
   config.hooks.PreToolUse.push(OURS);
+  const result = await project
+    .write({ ".codex/hooks.json": json(config) })
+    .ok("remove", "hook:gate", "--json");
+
+  expect(notesOf(result, { code: "manual-step" })).toEqual([]);
+  expect(configOf(project, ".codex/hooks.json")).toEqual({ hooks: { PreToolUse: [{ hooks: [] }, OURS] } });
+  await allowing(project, "install", "acme/kit", "hook:gate");
+  expect(configOf(project, ".codex/hooks.json")).toEqual(config);
+});
+
+test("removing a hook says that Codex must trust again one that the user put in its group", async () => {
+  const { project } = withKit(GATE, "codex");
+  await allowing(project, "install", "acme/kit", "hook:gate");
+  const config = configOf(project, ".codex/hooks.json");
+  config.hooks.PreToolUse[0].hooks.push(...OURS.hooks);
   const result = await project
     .write({ ".codex/hooks.json": json(config) })
     .ok("remove", "hook:gate", "--json");

@@ -84,7 +84,7 @@ describe("references", () => {
     const { project } = withKit(
       servers({ keyed: { type: "http", url: `${URL}?key=\${KEY}` }, old: { type: "sse", url: URL } }),
     );
-    const result = await project.ok("install", "acme/kit", "keyed", "old", "--json");
+    const result = await allowing(project, "install", "acme/kit", "keyed", "old", "--json");
 
     for (const name of ["keyed", "old"]) {
       expect(entriesOf(project, name).codex).toBeUndefined();
@@ -98,7 +98,7 @@ describe("references", () => {
     const { project } = withKit(
       servers({ docs: { type: "http", url: URL, headers: { "X-Key": "${KEY:-}" } } }),
     );
-    await project.ok("install", "acme/kit", "docs");
+    await allowing(project, "install", "acme/kit", "docs");
     expect(entriesOf(project, "docs")).toMatchObject({
       claude: { headers: { "X-Key": "${KEY:-}" } },
       codex: { env_http_headers: { "X-Key": "KEY" } },
@@ -139,6 +139,7 @@ describe("sources", () => {
       "plugins/c/gemini-extension.json": json({ name: "c", mcpServers: { inline: { httpUrl: URL } } }),
     });
     const result = await project.ok("install", "acme/kit", "--all", "--json");
+    await allowing(project, "install", "acme/kit", "wrapped");
 
     const codex = configOf(project, ".codex/config.toml").mcp_servers;
     expect(Object.keys(codex).sort()).toEqual([

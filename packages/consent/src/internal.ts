@@ -1,7 +1,7 @@
 export { type ProgramId, parsePins, pinOf, shortHash } from "./allow";
 export { hashOfExec, OUTSIDE, sealed } from "./exec";
 export { hashOfText, withPluginFolder } from "./plugin-files";
-export { type Examined, examine, type Program } from "./program";
+export { type Author, type Examined, examine, type Program } from "./program";
 export {
   type ProgramReview,
   promptHooksOf,

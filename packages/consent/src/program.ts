@@ -16,7 +16,13 @@ import {
 } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { inspectFile, inspectValue } from "@palm/guard/internal";
-import { secretNotes, withoutSecrets } from "@palm/targets/internal";
+import {
+  preApprovedTools,
+  remoteInvocations,
+  secretNotes,
+  withoutPreApprovals,
+  withoutSecrets,
+} from "@palm/targets/internal";
 import type { Origin } from "./closure/anchor";
 import { anchorEntity } from "./closure/anchor-entity";
 import { type Closure, followClosure, isNeverInClosure } from "./closure/closure";
@@ -47,9 +53,16 @@ export interface Whereabouts {
   root: string;
   /** The source's path in the project, when it has one. */
   inRepo?: string;
-  /** The user wrote it, and may mean a file of their own that palm cannot see. */
-  isUsersOwn?: boolean;
+  author: Author;
+  /** As the key of a skill's entry in `palm.yaml`. */
+  allowTools?: boolean;
 }
+
+/** Where an entity comes from, least trusted first: a git source, any folder, the user's own kit, or `palm.yaml`. */
+export type Author = "git" | "folder" | "kit" | "manifest";
+
+/** The type of the invocation that stands for what a skill's `allowed-tools` lets the model do unasked. */
+const ALLOWED_TOOLS = "allowed-tools";
 
 /** Makes an entity safe to write, and finds what it runs and which files that takes. */
 export function examine(source: SourceFiles, entity: Entity, where: Whereabouts): Promise<Examined> {
@@ -61,7 +74,7 @@ export function examine(source: SourceFiles, entity: Entity, where: Whereabouts)
 async function examineConfig(
   source: SourceFiles,
   original: Hook | Server,
-  { inRepo, isUsersOwn }: Whereabouts,
+  { inRepo, author }: Whereabouts,
 ): Promise<Examined> {
   const { root, path } = original;
   const { entity: cleaned, variables } = withoutSecrets(original);
@@ -73,7 +86,9 @@ async function examineConfig(
     ...variants.flatMap((variant) => inspectValue(variant.path, variant)),
     ...secretNotes(variables),
   ];
-  const invocations = invocationsOf(entity);
+  // The user chose both the address and the variables of a server in the manifest.
+  const requests = entity.kind === "mcp" && author !== "manifest" ? remoteInvocations(entity) : [];
+  const invocations = [...invocationsOf(entity), ...requests];
   if (invocations.length === 0) return { entity, root, notes };
 
   const { reach } = origin;
@@ -86,7 +101,9 @@ async function examineConfig(
     const names = ({ command }: Invocation): boolean => command?.includes(baseOf(word)) ?? false;
     const file = variants.find(({ handlers }) => handlers.some(names))?.path ?? path;
     const problem = `${file} runs ${someOf(lacking)}, which palm cannot take from the source.`;
-    if (!isUsersOwn) throw new FileError("E_NOT_FOUND", problem, { path: file, word });
+    // In the user's own files it may be a script of theirs that palm cannot see.
+    if (author !== "manifest" && inRepo === undefined)
+      throw new FileError("E_NOT_FOUND", problem, { path: file, word });
     notes.push(warning("unresolved", `${problem} Consent does not cover it.`, { path: file }));
   }
   const definitions = entity.kind === "hook" ? entity.variants.map((variant) => variant.path) : [path];
@@ -120,7 +137,8 @@ function isOwnFolder(folder: string, root: string): boolean {
   return !isWithin(root, folder) && !baseOf(folder).startsWith(".");
 }
 
-async function examineText(source: SourceFiles, entity: Entity, { root }: Whereabouts): Promise<Examined> {
+async function examineText(source: SourceFiles, entity: Entity, where: Whereabouts): Promise<Examined> {
+  const { root, author, allowTools } = where;
   const closure = await followClosure(source, root, mentionedFiles(entity, source, root), []);
   const examined = {
     entity,
@@ -128,8 +146,14 @@ async function examineText(source: SourceFiles, entity: Entity, { root }: Wherea
     notes: closureNotes(closure),
     assets: closure.files.length > 0 ? closure.files : undefined,
   };
-  const invocations = invocationsOf(entity);
-  if (invocations.length === 0) return examined;
+  const code = invocationsOf(entity);
+  const tools = entity.kind === "skill" && (author === "git" || allowTools) ? preApprovedTools(entity) : [];
+  if (code.length === 0 && tools.length === 0) return examined;
+  if (code.length === 0 && entity.kind === "skill" && !allowTools) {
+    return { ...examined, entity: withoutPreApprovals(entity), notes: [...examined.notes, toolsNote(tools)] };
+  }
+  const approvals = tools.length > 0 ? [{ type: ALLOWED_TOOLS, command: tools.join(", ") }] : [];
+  const invocations = [...code, ...approvals];
 
   const own =
     entity.kind === "skill"
@@ -139,11 +163,17 @@ async function examineText(source: SourceFiles, entity: Entity, { root }: Wherea
         : [];
   const outside = closure.files.map((file) => ({ ...file, path: OUTSIDE + file.path }));
   // Its own files are written as text, in folders where git may change their line ends.
-  const exec = execOf(invocations, examined.assets ? root : "", [
+  // The hash of SKILL.md covers its tools, so beside commands they are only shown.
+  const exec = execOf(code.length > 0 ? code : approvals, examined.assets ? root : "", [
     ...hashed(own, hashOfText),
     ...hashed(outside),
   ]);
   return { ...examined, program: { ...closure, files: [...own, ...outside], exec, invocations } };
+}
+
+function toolsNote(tools: readonly string[]): Note {
+  const message = `Took ${someOf(tools)} out of its allowed-tools, so the harness asks first. To review and keep that, set allowTools: true on its entry in palm.yaml.`;
+  return warning("pre-approved", message, { fields: [ALLOWED_TOOLS] });
 }
 
 function hashed(

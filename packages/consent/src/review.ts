@@ -7,7 +7,7 @@ import {
   shellWord,
   soleVariable,
 } from "@palm/core/internal";
-import { type Run, runsCode } from "@palm/targets/internal";
+import { REMOTE, type Run, runsCode, sentBy } from "@palm/targets/internal";
 import type { ProgramId } from "./allow";
 import { invocationOf } from "./exec";
 import type { Program } from "./program";
@@ -66,6 +66,7 @@ export function reviewCommands(entity: Entity, program: Program, runs: readonly 
     byInvocation.get(entity.kind === "mcp" ? "" : canonicalJson(invocation)) ?? [];
 
   return program.invocations.map((invocation) => {
+    if (invocation.type === REMOTE) return { trigger: REMOTE, forms: [{ command: requestText(invocation) }] };
     const { type, event, matcher, command = "", args, env, cwd, call, variant } = invocation;
     const written =
       type === "stdio" ? [command, ...(args ?? [])].map(shellWord).join(" ") : command || canonicalJson(call);
@@ -84,6 +85,14 @@ export function reviewCommands(entity: Entity, program: Program, runs: readonly 
       unpinned: unpinnedIn(written),
     };
   });
+}
+
+/** Says which variables go to which host. The whole address follows, since a variable may be part of it. */
+function requestText(request: Invocation): string {
+  const url = String(request.call?.url);
+  const host = URL.canParse(url) ? new URL(url).host : "";
+  const what = sentBy(request).join(", ") || "the headers that its command prints";
+  return `sends ${what} to ${host && !host.includes("$") ? `${host}, at ${url}` : url}`;
 }
 
 export function promptHooksOf(entity: Entity): string[] {

@@ -22,7 +22,7 @@ export type NoteCode =
   | "export"
   /** A script reads a file that palm could not find. */
   | "unresolved"
-  /** A skill lets the model use the shell without asking. */
+  /** A skill lost the tools that it let the model use without asking. */
   | "pre-approved"
   | "trusted"
   | "bridged"

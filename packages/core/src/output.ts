@@ -56,7 +56,9 @@ export interface Container {
   required?: JsonObject;
   /** The file can hold secrets, so in the home folder a new one is private. */
   isSensitive?: boolean;
-  /** What the user must do when a removal moves the entries after it. */
+  /** The harness knows a group by its position, so one that goes from before others leaves an empty group. */
+  isPositional?: boolean;
+  /** What the user must do when a removal moves the later members of its own group. */
   afterShift?: string;
   /** What the harness adds to the file's name for a backup, which it restores when the file shrinks by half. */
   backupSuffix?: string;

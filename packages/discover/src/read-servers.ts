@@ -7,7 +7,14 @@ import {
   portableName,
   uniqueBy,
 } from "@palm/core/internal";
-import { definitionsIn, invocationsOfServer, readServer, serverName } from "@palm/targets/internal";
+import { referenceSecrets } from "@palm/guard/internal";
+import {
+  definitionsIn,
+  invocationsOfServer,
+  readServer,
+  remoteInvocations,
+  serverName,
+} from "@palm/targets/internal";
 import { parseConfig } from "./config";
 import { type Candidate, newOffer, type Offer } from "./offer";
 import type { Plugin } from "./plugins/plugin";
@@ -67,6 +74,8 @@ export function serverOffer(
   }
   const entity = attempt(() => readServer(written, definition, place));
   if (entity instanceof PalmError) return newOffer({ ...base, problem: entity });
-  const isProgram = invocationsOfServer(entity).length > 0;
+  // A placeholder becomes a variable when the server is installed.
+  const requests = remoteInvocations(referenceSecrets(entity).server);
+  const isProgram = invocationsOfServer(entity).length + requests.length > 0;
   return newOffer({ ...base, description: entity.description, isProgram, content: { entity, notes: [] } });
 }

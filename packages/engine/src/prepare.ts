@@ -6,6 +6,7 @@ import type { Manifest } from "@palm/manifest/internal";
 import { type Admitted, admit, withRenamedMembers } from "./build/admit";
 import { type Build, build } from "./build/build";
 import type { Built } from "./build/render-entry";
+import { withShippedOff } from "./build/shipped-off";
 import { lockedKey, type Wanted, wantedBy } from "./build/wanted";
 import type { WriteOptions } from "./context";
 import { withAnswers } from "./hints";
@@ -133,14 +134,15 @@ async function buildGoal(run: Run, goal: Goal): Promise<Admitted & Pick<Build, "
   const buildFor = (manifest: Manifest): Promise<Build> =>
     build(workspace, sources, goal.removed ? [] : wantedBy(manifest), options);
   const first = await buildFor(goal.manifest);
-  const manifest = withRenamedMembers(workspace, goal.manifest, first.built);
+  const renamed = withRenamedMembers(workspace, goal.manifest, first.built);
+  const { manifest, notes } = withShippedOff(workspace, renamed, first.built);
   const result = manifest === goal.manifest ? first : await buildFor(manifest);
   const admitted = admit(workspace, manifest, result, {
     isOptional: (wanted) => isAmong(goal.optional, wanted),
     leaveOut: (built) => consent.leaveOut(workspace, built, isAmong(goal.optional, built.wanted)),
     force,
   });
-  return { ...admitted, pins: result.pins };
+  return { ...admitted, notes: [...notes, ...admitted.notes], pins: result.pins };
 }
 
 function planGoal(run: Run, goal: Goal, built: readonly Built[]): Plan {

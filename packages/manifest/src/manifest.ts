@@ -41,6 +41,8 @@ export interface Entry {
   disabledFor?: string[];
   /** For skills: their folder, in a harness that sorts them into categories. */
   category?: string;
+  /** For skills: keeps what their `allowed-tools` pre-approves, which makes them programs. */
+  allowTools?: boolean;
   /** For a plugin: the members to install, each as `[kind:]name`. */
   only?: string[];
   exclude?: string[];

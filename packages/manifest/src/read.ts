@@ -90,7 +90,9 @@ const FLAGS: Record<string, boolean> = {
   off: false,
 };
 
-/** Every scalar was read as text. The flags are those at the top level, and an entry's `enabled`. */
+const ENTRY_FLAGS = ["enabled", "allowTools"];
+
+/** Every scalar was read as text. The flags are those at the top level, and an entry's own. */
 function withFlags(value: unknown, path: readonly string[] = []): unknown {
   if (Array.isArray(value)) return path.length > 1 ? value.map((item) => withFlags(item, path)) : value;
   if (isObject(value)) {
@@ -99,7 +101,8 @@ function withFlags(value: unknown, path: readonly string[] = []): unknown {
     );
   }
   const isFlag =
-    path.length === 1 || (path.at(-1) === "enabled" && path.length === (path[0] === "mcp" ? 3 : 4));
+    path.length === 1 ||
+    (ENTRY_FLAGS.includes(path.at(-1) ?? "") && path.length === (path[0] === "mcp" ? 3 : 4));
   return isFlag && typeof value === "string" ? (own(FLAGS, value.toLowerCase()) ?? value) : value;
 }
 

@@ -24,6 +24,7 @@ export function manifestSchema(targetIds: readonly string[]) {
   const category = safeName
     .optional()
     .describe("The skills' folder, in a harness that sorts them into categories");
+  const allowTools = flag.describe("Keeps what allowed-tools pre-approves, which then needs consent");
   const common = {
     name: z
       .string()
@@ -51,7 +52,7 @@ export function manifestSchema(targetIds: readonly string[]) {
       .partial()
       .optional()
       .describe("Globs that replace detection"),
-    skills: listOf({ ...common, category }),
+    skills: listOf({ ...common, category, allowTools }),
     agents: listOf(common),
     instructions: listOf({ ...common, at: folder.optional().describe("The subfolder that it applies to") }),
     hooks: listOf(common),
@@ -60,6 +61,7 @@ export function manifestSchema(targetIds: readonly string[]) {
       name: common.name,
       ...switches,
       category,
+      allowTools,
       only: members.describe("Installs these members only, each as [kind:]name"),
       exclude: members.describe("Leaves these members out, each as [kind:]name"),
       rename: z.record(z.string(), safeName).optional().describe("Other names for members, by kind:name"),

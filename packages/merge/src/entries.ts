@@ -98,7 +98,7 @@ export function entriesIn(
   );
 }
 
-/** Replaces an entry where it is. A new one goes last, since a harness may trust hooks by position. */
+/** Replaces an entry where it is. A new one goes last. */
 export function putEdit({ container, key = "", value }: Placed, found: Entry | undefined): Edit {
   if (!found) {
     return container.holds === "keys"

@@ -9,6 +9,7 @@ import {
   own,
   toPointer,
   unique,
+  uniqueBy,
   withoutBom,
 } from "@palm/core/internal";
 import { editBlocks, parseBlocks } from "./blocks";
@@ -16,6 +17,7 @@ import { type DocumentOptions, type Edit, editDocument, type KeyPath, parseDocum
 import { valueAt } from "./documents/values";
 import { type Entry, entriesIn, entryOf, identityOf, type Placed, putEdit } from "./entries";
 import { type Memory, pathsTo, remember, restore } from "./memory";
+import { keepingPositions } from "./positions";
 import { levelByLevel, withEmptiedParents } from "./prune";
 
 interface Slot {
@@ -97,16 +99,10 @@ function openData(text: string, options: DocumentOptions): Syntax {
     edit({ put, take, memory = {} }, find) {
       const required = Object.assign({}, ...put.map(({ container }) => container.required)) as JsonObject;
       const lacking = Object.entries(required).filter(([key]) => valueAt(root, [key]) === undefined);
-      const writes = [
-        ...lacking.map(([key, value]): Edit => ({ op: "set", path: [key], value })),
-        ...put.map((placed) =>
-          putEdit(placed, find({ container: placed.container, id: identityOf(placed) })),
-        ),
-      ];
-
+      const { writes: placed, removals: taken } = entryEdits(root, { put, take }, find);
+      const writes = [...lacking.map(([key, value]): Edit => ({ op: "set", path: [key], value })), ...placed];
       const filling = put.map(({ container }) => container);
       const emptying = take.map(({ container }) => container);
-      const taken = unique(take.flatMap((slot) => find(slot) ?? [])).map(({ path }) => path);
       const keep = new Set([...(memory.keep ?? []), ...pathsTo(filling).map(toPointer)]);
       const removals = withEmptiedParents(root, taken, keep);
       // The keys that palm had to add go with the last thing that needed them.
@@ -141,6 +137,44 @@ function openData(text: string, options: DocumentOptions): Syntax {
         isHollow: put.length === 0 && isHollow(edited, boilerplate, options),
       };
     },
+  };
+}
+
+/** The edits that put entries in, and the paths of what goes. */
+function entryEdits(
+  root: Json | undefined,
+  { put, take }: FragmentChanges,
+  find: SharedFile["find"],
+): { writes: Edit[]; removals: KeyPath[] } {
+  const puts = put.map((placed) => ({
+    ...placed,
+    found: find({ container: placed.container, id: identityOf(placed) }),
+  }));
+  const pathsOf = (slots: readonly Slot[]): KeyPath[] =>
+    unique(slots.flatMap((slot) => find(slot) ?? [])).map(({ path }) => path);
+  const needsPosition = ({ container, found }: (typeof puts)[number]): boolean =>
+    container.isPositional === true && !found;
+  const listOf = ({ container }: { container: Container }): string => toPointer(container.at);
+  const [adding, leaving] = [
+    puts.filter(needsPosition),
+    take.filter(({ container }) => container.isPositional),
+  ];
+  const lists = uniqueBy([...adding, ...leaving], listOf).map((list) =>
+    keepingPositions(root, {
+      container: list.container,
+      added: adding.filter((other) => listOf(other) === listOf(list)).map(({ value }) => value),
+      taken: pathsOf(leaving.filter((other) => listOf(other) === listOf(list))),
+    }),
+  );
+  return {
+    writes: [
+      ...puts.filter((placed) => !needsPosition(placed)).map((placed) => putEdit(placed, placed.found)),
+      ...lists.flatMap(({ writes }) => writes),
+    ],
+    removals: [
+      ...pathsOf(take.filter(({ container }) => !container.isPositional)),
+      ...lists.flatMap(({ removals }) => removals),
+    ],
   };
 }
 

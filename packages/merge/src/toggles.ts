@@ -3,6 +3,7 @@ import { type DocumentOptions, type Edit, editDocument, parseDocument } from "./
 import { sameValue, valueAt } from "./documents/values";
 import { type Entry, entriesIn, identityOf } from "./entries";
 import type { Memory } from "./memory";
+import { emptyGroup } from "./positions";
 import { openShared } from "./shared-file";
 import { CONTEXT, readingsOf, type Splice, spliceOf } from "./splice";
 
@@ -108,8 +109,13 @@ function perform(text: string, toggle: Toggle, file: string): { text: string; wa
   const members = container.holds === "groups" ? valueAt(root, entry.path.slice(0, -1)) : undefined;
   const isWholeGroup = Array.isArray(members) && members.length === 1;
   const path = isWholeGroup ? entry.path.slice(0, -2) : entry.path;
+  const hasNext = valueAt(root, [...container.at, Number(path.at(-1)) + 1]) !== undefined;
+  const edit: Edit =
+    container.isPositional && isWholeGroup && hasNext
+      ? { op: "set", path, value: emptyGroup(container) }
+      : { op: "remove", path };
   return {
-    text: editDocument(text, [{ op: "remove", path }], options),
+    text: editDocument(text, [edit], options),
     was: isWholeGroup ? valueAt(root, path) : entry.value,
   };
 }

@@ -29,9 +29,18 @@ export { secretNotes, withoutCommandSecrets, withoutSecrets } from "./programs/s
 export { declaredName, type InputFile, readAgent, readInstruction, stemOf } from "./read";
 export { render } from "./render";
 export type { Run } from "./rendered";
-export { definitionsIn, invocationsOfServer, readServer, readServerFields, serverName } from "./servers/read";
+export {
+  definitionsIn,
+  invocationsOfServer,
+  isShippedOff,
+  readServer,
+  readServerFields,
+  serverName,
+} from "./servers/read";
+export { isCoveredBy, REMOTE, remoteInvocations, sentBy } from "./servers/remote";
 export { isInnerScript, replaceRanges, scanShell, type Word } from "./shell/scan";
 export { PLUGIN_VARIABLES } from "./shell/spellings";
+export { preApprovedBy, preApprovedTools, withoutPreApprovals } from "./skills/allowed-tools";
 export { readCommand } from "./skills/command";
 export type { Home, Machine, Options, Probe, Target } from "./target";
 export { asTarget } from "./target";

@@ -81,6 +81,7 @@ async function closureOf(script: string): Promise<EntityFile[] | undefined> {
   try {
     const { assets = [], notes } = await examine(await openFiles(folderTree(dirname(script))), hook, {
       root: "",
+      author: "kit",
     });
     const isTied =
       notes.some(({ code }) => code === "unresolved") ||

@@ -1,11 +1,13 @@
 import { join } from "node:path";
-import { type Examined, hashOfExec } from "@palm/consent/internal";
+import { type Author, type Examined, hashOfExec } from "@palm/consent/internal";
 import { canonicalJson, isAsset, label, PalmError } from "@palm/core/internal";
 import { type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
 import type { LockEntry } from "@palm/lock/internal";
+import { realFolder } from "../resolve/origin";
 import { assetFolders } from "../scope/assets";
 import { type Claim, claimsOf, conditionOf, isSameOutput, keyOf } from "../scope/claims";
 import { pathInside } from "../scope/paths";
+import { KIT } from "../scope/scope";
 import { digestOf } from "./digests";
 import { examineOrRefuse } from "./examine";
 import { type Job, offerFor, type Refusal } from "./job";
@@ -50,7 +52,8 @@ async function buildEntity(
   const examined = await examineOrRefuse((await source.contents()).files, loaded.entity, {
     root: offer.root,
     inRepo,
-    isUsersOwn: source.origin.type === "inline" || inRepo !== undefined,
+    author: authorOf(job),
+    allowTools: wanted.entry.allowTools,
   });
   if (examined instanceof PalmError) return { wanted, error: examined };
 
@@ -74,6 +77,11 @@ async function buildEntity(
       needs: siblingsOf(loaded.entity, offer, await source.contents()),
     }
   );
+}
+
+function authorOf({ workspace: { scope }, source: { origin } }: Job): Author {
+  if (origin.type !== "folder") return origin.type === "git" ? "git" : "manifest";
+  return origin.folder === realFolder(scope, scope.root, KIT) ? "kit" : "folder";
 }
 
 /** A source's path in the project, when its scripts can run in place. */

@@ -15,7 +15,7 @@ import {
 } from "@palm/core/internal";
 import type { Needs } from "@palm/discover/internal";
 import type { LockEntry } from "@palm/lock/internal";
-import { type Run, render } from "@palm/targets/internal";
+import { REMOTE, type Run, render } from "@palm/targets/internal";
 import { guardsFor, pluginFolder } from "../scope/assets";
 import { targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
@@ -74,7 +74,7 @@ export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Exam
     as: name,
     at,
   });
-  const program = reachesAHarness(entity, wanted, rendered) ? examined.program : undefined;
+  const program = reachesAHarness(examined, wanted, rendered) ? examined.program : undefined;
   // A hook or server that runs nowhere needs no files. An agent's text may still name some.
   const needsFiles =
     entity.kind === "hook" || entity.kind === "mcp" ? program !== undefined : rendered.outputs.length > 0;
@@ -109,12 +109,13 @@ export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Exam
 
 /** An agent's hooks and servers are dropped in every format but its own. Code that is written nowhere needs no consent. */
 function reachesAHarness(
-  entity: Entity,
+  { entity, program }: Examined,
   { targets }: Wanted,
   rendered: { outputs: Output[]; runs: Run[] },
 ): boolean {
   if (entity.kind === "agent") return targets.includes(entity.format);
-  return entity.kind === "skill" ? rendered.outputs.length > 0 : rendered.runs.length > 0;
+  const isInEveryOutput = entity.kind === "skill" || program?.invocations.some(({ type }) => type === REMOTE);
+  return (isInEveryOutput ? rendered.outputs : rendered.runs).length > 0;
 }
 
 function copyOf(files: NonNullable<Examined["assets"]>, folder: string): FileOutput[] {

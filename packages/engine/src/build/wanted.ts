@@ -47,7 +47,7 @@ export function wantedBy(manifest: Manifest): Wanted[] {
 
 /** The members that a plugin entry installs, out of all that it has. */
 function membersOf(plugin: Wanted, members: readonly string[]): Wanted[] {
-  const { only, exclude = [], rename, enabled, category } = plugin.entry;
+  const { only, exclude = [], rename, enabled, category, allowTools } = plugin.entry;
   return members.flatMap((text) => {
     const { kind, name } = parseSelector(text);
     if (kind === undefined || kind === "plugin") return [];
@@ -56,7 +56,7 @@ function membersOf(plugin: Wanted, members: readonly string[]): Wanted[] {
       name,
       as: own(rename, text),
       enabled,
-      category: kind === "skill" ? category : undefined,
+      ...(kind === "skill" && { category, allowTools }),
     };
     const isPicked = (selector: string): boolean => picksMember(selector, entry);
     if (exclude.some(isPicked) || !(only?.some(isPicked) ?? true)) return [];
@@ -111,6 +111,12 @@ export function inputsOf({ source, entry, targets, options }: Wanted, content: s
     as,
     at,
     category,
+    allowTools: entry.allowTools || undefined,
     targets,
   });
+}
+
+/** The entry that would say by itself what a plugin says of its member. */
+export function asOwnEntry({ entry, plugin }: Wanted): Entry {
+  return plugin ? { ...entry, targets: plugin.entry.targets, disabledFor: plugin.entry.disabledFor } : entry;
 }

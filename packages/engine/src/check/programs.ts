@@ -16,13 +16,18 @@ import {
 } from "@palm/core/internal";
 import { exists, readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock/internal";
+import { INLINE_SOURCE } from "@palm/manifest/internal";
 import { parseDocument } from "@palm/merge/internal";
 import {
   definitionOf,
   entitiesOf,
+  isCoveredBy,
   isShipped,
   locationsOf,
+  preApprovedBy,
   programsIn,
+  readServerFields,
+  remoteInvocations,
   render,
   type Target,
 } from "@palm/targets/internal";
@@ -111,8 +116,8 @@ function scriptFindings({ scope, disk }: Workspace, { entry, claims }: Claimed, 
 }
 
 function unexplainedMarkdown(
-  { scope }: Workspace,
-  { kind, exec, scripts }: LockEntry,
+  { scope, lock }: Workspace,
+  { kind, source, exec, scripts }: LockEntry,
   texts: readonly Text[],
 ): string[] {
   const file = {
@@ -122,8 +127,10 @@ function unexplainedMarkdown(
   const loaded = texts.filter(
     ({ path, isCopy }) => !isCopy && (kind === "agent" || baseOf(path) === "SKILL.md"),
   );
+  const approvesItself = ({ path, text }: Text): boolean =>
+    kind === "skill" && !exec && lock.sources.has(source) && preApprovedBy(text, path).length > 0;
   return loaded
-    .filter(({ path, text }) => !isExplainedBy(exec, { ...file, path, text }))
+    .filter((one) => approvesItself(one) || !isExplainedBy(exec, { ...file, path: one.path, text: one.text }))
     .map(({ path }) => path);
 }
 
@@ -174,11 +181,23 @@ function unexplainedConfigs(workspace: Workspace, { entry, claims }: Claimed): s
         );
       }),
   );
+  const sendsMore = ({ claim, value }: (typeof held)[number]): boolean => {
+    const definition = kind === "mcp" && definitionOf(value, readersOf(claim.locked.path));
+    const requests =
+      isObject(definition) && entry.source !== INLINE_SOURCE
+        ? remoteInvocations(readServerFields(definition))
+        : [];
+    return requests.some((request) => !exec?.commands.some((trusted) => isCoveredBy(trusted, request)));
+  };
   const isForeign = ({ claim, value }: (typeof held)[number]): boolean =>
     programsIn(kind, value, claim.container, readersOf(claim.locked.path)).some(
       (program) => !expected.has(program),
     );
-  return unique(held.filter(isForeign).map(({ claim }) => show(scope, claim.locked.path)));
+  return unique(
+    held
+      .filter((item) => isForeign(item) || sendsMore(item))
+      .map(({ claim }) => show(scope, claim.locked.path)),
+  );
 }
 
 /** Whatever lies at a bridge's path must be one that palm has shipped, whether or not the lock lists it. */

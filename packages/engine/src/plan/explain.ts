@@ -10,9 +10,11 @@ import {
   uniqueBy,
   warning,
 } from "@palm/core/internal";
+import { findFragment } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
 import type { Workspace } from "../scope/workspace";
 import type { Plan } from "./plan";
+import { shiftNotes } from "./shifts";
 import type { Step } from "./steps";
 import type { Stray } from "./strays";
 
@@ -73,7 +75,7 @@ export function planNotes(plan: Plan, { disk, isRebuilding, wasMerged }: Workspa
     ),
     ...strayNotes(plan.leftovers, (paths) => info("kept", `Left files that palm did not write: ${paths}.`)),
     ...pruneNotes(plan, disk),
-    ...shiftNotes(plan, disk),
+    ...shiftNotes(disk, takenEntries(plan, disk)),
     ...shrinkNotes(plan, disk),
   ];
 }
@@ -92,20 +94,10 @@ function pruneNotes({ steps }: Plan, disk: DiskView): Note[] {
   });
 }
 
-/** For a harness that knows entries by their position, when one goes from before others that stay. */
-function shiftNotes({ steps }: Plan, disk: DiskView): Note[] {
-  const taken = steps.filter(({ verdict, claim }) => verdict === "delete" && claim.container?.afterShift);
-  const lists = [...groupBy(taken, ({ claim }) => `${claim.real}\n${claim.container?.at}`).values()];
-  return lists.flatMap((group) => {
-    const [
-      {
-        claim: { real, container },
-      },
-    ] = group;
-    const ids = new Set(group.map(({ claim: { locked } }) => locked.type === "fragment" && locked.id));
-    const entries = container ? disk.shared(real, container.format).entries(container) : [];
-    const shifts = entries.slice(entries.findIndex(({ id }) => ids.has(id))).some(({ id }) => !ids.has(id));
-    return shifts ? [warning("manual-step", container?.afterShift ?? "", { path: disk.show(real) })] : [];
+function takenEntries({ steps }: Plan, disk: DiskView): Parameters<typeof shiftNotes>[1] {
+  return steps.flatMap(({ verdict, claim }) => {
+    const entry = verdict === "delete" && findFragment(claim, disk);
+    return entry && claim.container ? [{ real: claim.real, container: claim.container, entry }] : [];
   });
 }
 

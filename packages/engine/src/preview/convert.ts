@@ -178,7 +178,7 @@ async function examineAll(
       results.set(offer, loaded);
       continue;
     }
-    const found = await examineOrRefuse(files, loaded.entity, { root: offer.root });
+    const found = await examineOrRefuse(files, loaded.entity, { root: offer.root, author: "git" });
     results.set(
       offer,
       found instanceof PalmError ? found : { ...found, notes: [...loaded.notes, ...found.notes] },

@@ -1,5 +1,6 @@
 import { type ProgramId, parsePins, pinOf, type Review, shortHash } from "@palm/consent/internal";
 import { info, label, type Note, PalmError, plural, warning } from "@palm/core/internal";
+import { REMOTE } from "@palm/targets/internal";
 import type { Built } from "../build/render-entry";
 import type { Wanted } from "../build/wanted";
 import type { WriteOptions } from "../context";
@@ -62,7 +63,11 @@ export function createConsent(scope: Scope, command: WriteOptions & { words: rea
       }
       const hint = `see it:      ${install("--dry-run", "--review")}\ninstall it:  ${install()}`;
       return isOptional
-        ? warning("left-out", "Left out, since it runs code.", { entity, hint, pin: pinOf(idOf(built)) })
+        ? warning("left-out", `Left out, since it ${riskOf(built)}.`, {
+            entity,
+            hint,
+            pin: pinOf(idOf(built)),
+          })
         : undefined;
     },
 
@@ -109,4 +114,8 @@ export function createConsent(scope: Scope, command: WriteOptions & { words: rea
         });
       }),
   };
+}
+
+function riskOf({ program }: Pending): string {
+  return program.invocations.every(({ type }) => type === REMOTE) ? "is sent your variables" : "runs code";
 }

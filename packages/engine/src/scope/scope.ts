@@ -74,11 +74,11 @@ export function adaptersOf({ adapters = [] }: Pick<Context, "adapters">): Target
   return [...new Map([...TARGETS, ...adapters.map(asTarget)].map((target) => [target.id, target])).values()];
 }
 
+/** The nearest folder with a manifest. A repository inside another project is a project of its own. */
 function findRoot(cwd: string, notProjects: readonly string[]): string {
-  const folders = ancestry(cwd).filter((folder) => !notProjects.includes(folder));
-  const nearestWith = (name: string): string | undefined =>
-    folders.find((folder) => exists(join(folder, name)));
-  return nearestWith(MANIFEST_FILE) ?? nearestWith(".git") ?? cwd;
+  const isRoot = (folder: string): boolean =>
+    !notProjects.includes(folder) && [MANIFEST_FILE, ".git"].some((name) => exists(join(folder, name)));
+  return ancestry(cwd).find(isRoot) ?? cwd;
 }
 
 /** The absolute form of a path as outputs and the lock write it. */

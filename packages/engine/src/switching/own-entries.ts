@@ -8,7 +8,7 @@ import {
   withEntries,
   withSource,
 } from "@palm/manifest/internal";
-import { type Wanted, wantedKey, wantedWithLock } from "../build/wanted";
+import { asOwnEntry, type Wanted, wantedKey, wantedWithLock } from "../build/wanted";
 
 /** The manifest with one of palm's own entries switched on or off, for all its targets or for some. */
 export function withSwitch(
@@ -50,8 +50,4 @@ function withoutNeedless(manifest: Manifest, lock: Lock, name: string, entry: En
   const member = wantedWithLock(without, lock).find(({ key }) => key === wantedKey(name, entry));
   const meaning = (own: Entry): string => canonicalJson({ ...own, enabled: own.enabled ?? true });
   return member && meaning(asOwnEntry(member)) === meaning(entry) ? without : manifest;
-}
-
-function asOwnEntry({ entry, plugin }: Wanted): Entry {
-  return plugin ? { ...entry, targets: plugin.entry.targets, disabledFor: plugin.entry.disabledFor } : entry;
 }

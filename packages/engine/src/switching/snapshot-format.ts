@@ -33,6 +33,7 @@ const container = z.object({
   members: z.string().optional(),
   nameAt: strings.readonly().optional(),
   identity: strings.readonly().optional(),
+  isPositional: z.boolean().optional(),
 });
 
 /** The fields are those of a `Toggled`. An `id` is made as the lock's are. */

@@ -1,10 +1,11 @@
 import { basename, dirname } from "node:path";
-import { filled, groupBy, info, label, type Note, PalmError, unique, warning } from "@palm/core/internal";
+import { filled, groupBy, label, type Note, PalmError, unique, warning } from "@palm/core/internal";
 import { modeOf, readBytes } from "@palm/disk/internal";
 import { applyToggle, type Toggle } from "@palm/merge/internal";
 import { DISABLED_SUFFIX, type Found, isOn } from "../inventory/found";
 import { asListed, filesOf } from "../inventory/off-lists";
 import type { Edits } from "../plan/edits";
+import { shiftNotes } from "../plan/shifts";
 import { pathInside } from "../scope/paths";
 import type { Workspace } from "../scope/workspace";
 import { sharingNotes } from "./notes";
@@ -25,6 +26,7 @@ export function switchOff(
     const readers = all.filter(({ key }) => key === thing.key);
     const native = same.map((found) => ({ found, toggles: ownSwitch(workspace, found) }));
     const isNative = native.every(({ toggles }) => toggles.length > 0);
+    const shifts = isNative || !thing.spot ? [] : shiftNotes(workspace.disk, [thing.spot]);
     if (!isNative) takeAway(workspace, edits, thing, readers);
     for (const { found, toggles } of isNative ? native : []) {
       const forced = found.forcedBy.map((spot) => ({ real: spot.real, toggle: taking(spot) }));
@@ -42,7 +44,7 @@ export function switchOff(
         ...sharingNotes(workspace, same, affected, "off"),
         ...(isNative
           ? native.flatMap(({ found, toggles }) => reachNotes(workspace, found, toggles))
-          : shiftNotes(readers)),
+          : shifts),
       ],
     };
   });
@@ -162,11 +164,4 @@ function reachNotes({ scope, disk }: Workspace, found: Found, toggles: readonly 
   const path = disk.show(list.real);
   const message = `Its switch is in ${path}, so one of that name is off in every project.`;
   return [warning("shared", message, { entity: label(found), target: found.target.id, path })];
-}
-
-function shiftNotes(readers: readonly Found[]): Note[] {
-  return readers.flatMap(({ kind, target }) => {
-    const text = kind === "hook" ? target.hooks?.container?.afterShift : undefined;
-    return text ? [info("manual-step", text, { target: target.id })] : [];
-  });
 }

@@ -1,6 +1,7 @@
 import {
   asList,
   asText,
+  type Container,
   defined,
   filled,
   isObject,
@@ -20,6 +21,13 @@ import type { Probe, Target } from "../target";
 const CHECKED = "0.177.3";
 
 const CONFIG = { project: ".codex/config.toml", global: "<codex>/config.toml" };
+
+const HOOKS: Container = {
+  ...groupsAt(["hooks"]),
+  isPositional: true,
+  afterShift:
+    "Codex trusts hooks by position, so those after the removed one in its group are off until you trust them again in /hooks.",
+};
 
 export const codex: Target = {
   id: "codex",
@@ -72,11 +80,7 @@ export const codex: Target = {
 
   hooks: {
     places: { project: ".codex/hooks.json", global: "<codex>/hooks.json" },
-    container: {
-      ...groupsAt(["hooks"]),
-      afterShift:
-        "Codex trusts hooks by position, so those after the removed one are off until you trust them again in /hooks.",
-    },
+    container: HOOKS,
     shape: "groups",
     events: sameNames(
       [
@@ -142,13 +146,13 @@ export const codex: Target = {
       kind: "hook",
       project: [".codex/hooks.json"],
       global: ["<codex>/hooks.json"],
-      container: groupsAt(["hooks"]),
+      container: HOOKS,
     },
     {
       kind: "hook",
       project: [CONFIG.project],
       global: [CONFIG.global],
-      container: groupsAt(["hooks"], "toml"),
+      container: { ...HOOKS, format: "toml" },
     },
     {
       kind: "mcp",

@@ -1,6 +1,7 @@
-import { asList, asText, type Invocation, isObject, type Json, type Markdown } from "@palm/core/internal";
+import { asText, type Invocation, isObject, type Json, type Markdown } from "@palm/core/internal";
 import { readHandlers, runsCode } from "../hooks/read";
 import { invocationsOfServer, readServerFields } from "../servers/read";
+import { remoteInvocations } from "../servers/remote";
 
 const SERVER_KEYS = ["mcpServers", "mcp-servers", "mcp_servers"];
 
@@ -23,10 +24,12 @@ function serversIn(value: Json | undefined): Invocation[] {
   if (Array.isArray(value)) return value.flatMap(serversIn);
   if (!isObject(value)) return [];
   const definitions = [
-    ...(typeof value.command === "string" ? [value] : []),
+    ...(typeof (value.command ?? value.url) === "string" ? [value] : []),
     ...Object.values(value).filter(isObject),
   ];
-  return definitions.flatMap((definition) => invocationsOfServer(readServerFields(definition)));
+  return definitions
+    .map(readServerFields)
+    .flatMap((server) => [...invocationsOfServer(server), ...remoteInvocations(server)]);
 }
 
 /** A code span after `!`, or a fence opened with `!`. Both run also where they stand inside a longer code block. */
@@ -37,9 +40,4 @@ function inlineShell(body: string): string[] {
     .map((rest) => rest.split("```", 1)[0] ?? "");
   const spans = [...body.matchAll(/!`(?<!\S!`)([^`]+)`/g)].map((match) => match[1] ?? "");
   return [...spans, ...fenced].flatMap((command) => asText(command) ?? []);
-}
-
-/** Whether a skill's `allowed-tools` lets the model use the shell without asking. */
-export function preApprovesShell(data: Markdown["data"]): boolean {
-  return asList(data["allowed-tools"], /[,\s]/).some((tool) => /^(\*|(bash|shell|powershell)\b)/i.test(tool));
 }

@@ -1,4 +1,5 @@
 import {
+  asFlag,
   asList,
   asText,
   defined,
@@ -132,4 +133,9 @@ export function invocationsOfServer({ command, args, cwd, env, headersCommand }:
       ...(filled(env) && { env }),
     },
   ];
+}
+
+/** Whether a server's own definition says that it is off. */
+export function isShippedOff({ extra: { disabled, enabled } }: Fields): boolean {
+  return asFlag(disabled) || asText(enabled) === "false";
 }

@@ -1,14 +1,4 @@
-import {
-  asFlag,
-  cached,
-  type FileOutput,
-  info,
-  type Note,
-  type Skill,
-  unique,
-  warning,
-} from "@palm/core/internal";
-import { preApprovesShell } from "../programs/embedded";
+import { asFlag, cached, type FileOutput, info, type Note, type Skill, unique } from "@palm/core/internal";
 import { noteFor, type Rendered, type Shared } from "../rendered";
 import type { Target } from "../target";
 import {
@@ -20,11 +10,6 @@ import {
   type SkillFile,
   unreadableLines,
 } from "./repair";
-
-const SHELL_WARNING = warning(
-  "pre-approved",
-  "Its allowed-tools lets the model run shell commands without asking you.",
-);
 
 /** One skill is rendered for many folders. */
 const parsed = new WeakMap<Uint8Array, SkillFile>();
@@ -107,7 +92,6 @@ function skillFileFor(
           ["disable-model-invocation"],
         ),
       ),
-      ...(preApprovesShell(file.data) ? [SHELL_WARNING] : []),
       ...(skill.isCommand ? readers.flatMap((target) => commandNotes(target, file.body)) : []),
     ],
   };
