@@ -12,5 +12,5 @@ export interface Adoption {
   notes: Note[];
 }
 
-/** One that is moved keeps its mode. */
-export type KitFile = EntityFile & { mode?: number };
+/** One that is moved keeps its mode, and knows the real path that it comes from. */
+export type KitFile = EntityFile & { mode?: number; from?: string };

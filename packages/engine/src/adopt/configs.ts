@@ -88,7 +88,7 @@ export async function adoptHook(workspace: Workspace, copy: Copy, name: string):
       ...left.map((script) =>
         warning(
           "unresolved",
-          `${script} may use files outside its folder, so it runs where it is. Consent does not cover it.`,
+          `${script} is ignored by git or may use files that cannot come along, so it runs where it is. Consent does not cover it.`,
           about,
         ),
       ),

@@ -2,10 +2,12 @@ import { basename, dirname } from "node:path";
 import {
   canonicalJson,
   encode,
+  info,
   isNeverCopied,
   label,
   PalmError,
   parentOf,
+  someOf,
   warning,
 } from "@palm/core/internal";
 import { modeOf, readBytes } from "@palm/disk/internal";
@@ -28,15 +30,14 @@ export function adoptSkill(workspace: Workspace, [{ real, file, declared }]: Cop
     const path = /[/\\]commands[/\\]/.test(file) ? `commands/${name}.md` : `skills/${name}/SKILL.md`;
     return { entry, files: [fileAt(workspace, real, path)], notes: [] };
   }
-  const files = movableFiles(dirname(real)).map((inside) =>
-    fileAt(workspace, inside.real, `skills/${name}/${inside.path}`),
-  );
-  return { entry, files, notes: [] };
-}
-
-/** What no install copies, such as a `.env`, is for this machine alone and stays where it is. */
-export function movableFiles(folder: string): { path: string; real: string }[] {
-  return skillFiles(folder).filter(({ path }) => !path.split("/").some(isNeverCopied));
+  const all = skillFiles(dirname(real));
+  // What no install copies, such as a `.env`, is for this machine alone.
+  const left = all.filter(({ path }) => path.split("/").some(isNeverCopied));
+  const files = all
+    .filter((inside) => !left.includes(inside))
+    .map((inside) => fileAt(workspace, inside.real, `skills/${name}/${inside.path}`));
+  const message = `Left what palm never copies where it is: ${someOf(left.map(({ path }) => path))}.`;
+  return { entry, files, notes: left.length > 0 ? [info("kept", message, { entity: label(entry) })] : [] };
 }
 
 export function fileAt({ disk }: Workspace, real: string, path: string): KitFile {
@@ -46,7 +47,7 @@ export function fileAt({ disk }: Workspace, real: string, path: string): KitFile
       "E_UNSAFE",
       `${disk.show(real)} is a symlink, which palm does not move. Put the file in its place.`,
     );
-  return { path, bytes, executable: ((modeOf(real) ?? 0) & 0o100) !== 0, mode: modeOf(real) };
+  return { path, bytes, executable: ((modeOf(real) ?? 0) & 0o100) !== 0, mode: modeOf(real), from: real };
 }
 
 export function adoptAgent(workspace: Workspace, copy: Copy, name: string): Adoption {

@@ -69,7 +69,15 @@ export function writeToKit(
 }
 
 /** The kit has them now, so their edits are no reason to stop. */
-export function removeEditedScripts({ disk }: Workspace, edits: Edits, owner: LockEntry | undefined): void {
+export function removeEditedScripts(
+  { disk, last }: Workspace,
+  edits: Edits,
+  { files }: Adoption,
+  owner: LockEntry | undefined,
+): void {
   if (owner?.scripts === undefined || !isAsset(owner.scripts)) return;
-  for (const real of disk.filesBelow(disk.real(owner.scripts), isLitter)) edits.remove(real);
+  const moved = new Set(files.map(({ from }) => from));
+  const written = new Set(last.claims(owner).map(({ real }) => real));
+  const scripts = disk.filesBelow(disk.real(owner.scripts), isLitter);
+  for (const real of scripts.filter((path) => moved.has(path) || written.has(path))) edits.remove(real);
 }

@@ -3,7 +3,7 @@ import { info, label, type Note, sortBy, unique, uniqueBy, warning } from "@palm
 import { ignoredByGit } from "@palm/sources/internal";
 import { allPlaces, locationsOf, render, type Target } from "@palm/targets/internal";
 import { machineFor } from "../build/machine";
-import { shownPath } from "../inventory/documents";
+import { shownPath, skillFiles } from "../inventory/documents";
 import type { Found } from "../inventory/found";
 import { backupName } from "../plan/changes";
 import type { Edits } from "../plan/edits";
@@ -14,7 +14,6 @@ import type { Workspace } from "../scope/workspace";
 import { taking } from "../switching/toggles";
 import type { Adoption } from "./adoption";
 import type { Chosen, Copy } from "./choose";
-import { movableFiles } from "./documents";
 
 /** Takes out the copies that palm's files will stand in for. One that some harness would miss stays, with a note. */
 export function removeOriginals(
@@ -57,7 +56,8 @@ export function removeOriginals(
       };
     }
     // The kit has the chosen file itself. An entry loses its secrets and its comments there, and a twin may differ in its frontmatter.
-    const prune = remove(workspace, edits, copy, copy !== chosen.copy || copy[0].spot !== undefined);
+    const isBackedUp = copy !== chosen.copy || copy[0].spot !== undefined;
+    const prune = remove(workspace, edits, copy, { isBackedUp, adoption });
     return { notes: isOverwritten ? [] : [info("adopted", `Took it out of ${path}.`, about)], prune };
   });
   return { notes: results.flatMap(({ notes }) => notes), prune: results.flatMap(({ prune }) => prune) };
@@ -81,7 +81,12 @@ function isServed(
 }
 
 /** Gives the folders that this may leave empty, innermost first. */
-function remove({ disk }: Workspace, edits: Edits, copy: Copy, isBackedUp: boolean): string[] {
+function remove(
+  { disk }: Workspace,
+  edits: Edits,
+  copy: Copy,
+  { isBackedUp, adoption }: { isBackedUp: boolean; adoption: Adoption },
+): string[] {
   const [{ real, file, spot, kind }] = copy;
   const backup = (path: string): { backupAs?: string } => ({
     backupAs: isBackedUp ? backupName(disk, path) : undefined,
@@ -102,9 +107,13 @@ function remove({ disk }: Workspace, edits: Edits, copy: Copy, isBackedUp: boole
     return [];
   }
   const folder = dirname(real);
+  const inKit = new Set(adoption.files.map(({ path }) => path));
+  const isMoved = ({ path }: { path: string }): boolean => inKit.has(`skills/${adoption.entry.name}/${path}`);
   const files =
     kind === "skill" && basename(file) === "SKILL.md"
-      ? movableFiles(folder).map((inside) => inside.real)
+      ? skillFiles(folder)
+          .filter(isMoved)
+          .map((inside) => inside.real)
       : [real];
   for (const path of files) edits.remove(path, backup(path));
   const foldersUpFrom = (path: string): string[] =>

@@ -19,15 +19,18 @@ import type { LockEntry } from "@palm/lock/internal";
 import { folderTree } from "@palm/sources/internal";
 import { replaceRanges, scanShell } from "@palm/targets/internal";
 import { skillFiles } from "../inventory/documents";
+import { ignoredIn } from "../scope/ignored";
 import { pathInside } from "../scope/paths";
+import type { Scope } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
+import type { KitFile } from "./adoption";
 import { fileAt } from "./documents";
 
 /** A command that names its scripts in the kit, and those scripts. */
 export interface Moved {
   command: string;
   files: EntityFile[];
-  /** The scripts in the harness's folder that would break anywhere else. */
+  /** The scripts in the harness's folder that are private, or would break anywhere else. */
   left: string[];
 }
 
@@ -54,7 +57,7 @@ export async function withScripts(
     const script = [scope.root, dirname(config)]
       .map((from) => disk.realAnywhere(scope.expand(path, from)))
       .find((real) => isRun && path.includes("/") && pathInside(home, real) && readBytes(real));
-    const needed = script && (await closureOf(script));
+    const needed = script && (await closureOf(scope, script));
     if (script && !needed) left.push(disk.show(script));
     if (!script || !needed) continue;
     files.push(...needed.map((file) => ({ ...file, path: `${to}/${file.path}` })));
@@ -63,8 +66,8 @@ export async function withScripts(
   return { command: replaceRanges(command, ranges), files, left };
 }
 
-/** Undefined for a script that reaches out of its folder, and so would break anywhere else. */
-async function closureOf(script: string): Promise<EntityFile[] | undefined> {
+/** Undefined for a script that would break anywhere else: it reaches out of its folder, or takes a file that git ignores. */
+async function closureOf(scope: Scope, script: string): Promise<EntityFile[] | undefined> {
   const handler = {
     type: "command",
     event: "",
@@ -83,7 +86,13 @@ async function closureOf(script: string): Promise<EntityFile[] | undefined> {
       root: "",
       author: "kit",
     });
+    const ignored = await ignoredIn(
+      scope,
+      dirname(script),
+      assets.map(({ path }) => path),
+    );
     const isTied =
+      ignored.size > 0 ||
       notes.some(({ code }) => code === "unresolved") ||
       assets.some(({ bytes }) => LOOKS_UP.test(decode(bytes)));
     return isTied ? undefined : assets;
@@ -105,7 +114,7 @@ export function scriptFolderOf({ scripts, exec }: LockEntry): string | undefined
 }
 
 /** An installed entry's copied files as they are now, edits included, for the folder `to` in the kit. */
-export function copiedFiles(workspace: Workspace, { scripts, exec }: LockEntry, to: string): EntityFile[] {
+export function copiedFiles(workspace: Workspace, { scripts, exec }: LockEntry, to: string): KitFile[] {
   if (scripts === undefined || !isAsset(scripts)) return [];
   const root = exec?.root ?? "";
   return skillFiles(workspace.disk.real(scripts)).map(({ path, real }) => {

@@ -16,6 +16,7 @@ import { type Chosen, type Copy, chooseCopy, isEdited, isFrom } from "../adopt/c
 import { adoptHook, adoptServer } from "../adopt/configs";
 import { adoptAgent, adoptInstruction, adoptSkill } from "../adopt/documents";
 import { withSourceOf } from "../adopt/edits";
+import { withoutIgnoredFiles } from "../adopt/ignored";
 import { removeEditedScripts, withOwnFiles, writeToKit } from "../adopt/kit";
 import { privacyNotes, removeOriginals } from "../adopt/originals";
 import { without } from "../build/admit";
@@ -115,9 +116,10 @@ async function decide(workspace: Workspace, sources: Sources, request: AdoptRequ
     const [{ kind, owner }] = chosen.copy;
     const name = nameFor(workspace, chosen.copy, { as: request.as, taken, retry });
     const found = await ADOPTERS[kind](workspace, chosen.copy, name);
-    const adoption = owner
+    const whole = owner
       ? withOwnFiles(workspace, await withSourceOf(workspace, found, chosen.copy, owner), owner)
       : found;
+    const adoption = await withoutIgnoredFiles(workspace, whole, chosen.copy);
     const recorded = record(workspace, manifest, adoption, { owner, targets: start.targets });
     ({ manifest } = recorded);
     named.add(recorded.key);
@@ -128,7 +130,7 @@ async function decide(workspace: Workspace, sources: Sources, request: AdoptRequ
       adoption,
       targets: targetsOf(scope, recorded.targets),
     });
-    removeEditedScripts(workspace, edits, owner);
+    removeEditedScripts(workspace, edits, adoption, owner);
     notes.push(...adoption.notes, ...removal.notes);
     prune.push(...removal.prune);
   }

@@ -5,6 +5,7 @@ import {
   parentOf,
   resolvePath,
   type SourceFiles,
+  type Tree,
 } from "@palm/core/internal";
 import { type Catalog, serverOffer } from "@palm/discover/internal";
 import type { Source } from "@palm/manifest/internal";
@@ -15,6 +16,7 @@ import type { Scope } from "../scope/scope";
 export async function inlineContents(
   scope: Scope,
   { name: path, entries }: Source,
+  filter: (folder: string, tree: Tree) => Promise<Tree>,
 ): Promise<{ files: SourceFiles; catalog: Catalog }> {
   const offers = entries.map(({ name, definition = {} }) =>
     serverOffer(name, definition, { path, root: "" }),
@@ -33,5 +35,8 @@ export async function inlineContents(
           scripts.map((script) => parentOf(script) || script),
         )
       : memoryTree({});
-  return { files: await openFiles(tree), catalog: { offers, rules: [], passedOver: [] } };
+  return {
+    files: await openFiles(await filter(scope.root, tree)),
+    catalog: { offers, rules: [], passedOver: [] },
+  };
 }

@@ -26,6 +26,7 @@ import {
   type Repository,
   resolveRef,
 } from "@palm/sources/internal";
+import { withoutIgnored } from "../scope/ignored";
 import { commandLine, type Scope } from "../scope/scope";
 import { inlineContents } from "./inline";
 import { type Origin, originOf } from "./origin";
@@ -50,7 +51,10 @@ export interface Sources {
   hold(name: string, pin: Pin): void;
 }
 
-export function createSources(scope: Scope): Sources {
+/** `readsIgnored` is for telling whether a locked entry was rendered from files that git ignores. */
+export function createSources(scope: Scope, { readsIgnored = false } = {}): Sources {
+  const filter = async (folder: string, tree: Tree): Promise<Tree> =>
+    readsIgnored ? tree : withoutIgnored(scope, folder, tree);
   const { env, offline, signal, onProgress } = scope.context;
   const staged = new Map<string, Parameters<Sources["stage"]>[1]>();
   const held = new Map<string, Pin>();
@@ -78,7 +82,12 @@ export function createSources(scope: Scope): Sources {
   ): Promise<Tree> {
     if (origin.type === "folder") {
       const changes = staged.get(origin.folder);
-      const tree = isFolder(origin.folder) ? folderTree(origin.folder) : undefined;
+      const all = isFolder(origin.folder) ? folderTree(origin.folder) : undefined;
+      const tree = all && (await filter(origin.folder, all));
+      if (all?.files.size && tree?.files.size === 0) {
+        const message = `Git ignores all of ${name}, and palm copies no ignored file to a place that git tracks. Narrow the rule, or install it for yourself with -g.`;
+        throw new PalmError("E_SOURCE", message);
+      }
       if (changes) return withChanges(tree ?? memoryTree({}), changes);
       if (tree) return tree;
       throw new PalmError("E_NOT_FOUND", `There is no folder ${name}.`, { hint: "palm install --help" });
@@ -93,7 +102,12 @@ export function createSources(scope: Scope): Sources {
   async function open(source: Source, locked = held.get(source.name)): Promise<OpenSource> {
     const origin = originOf(scope, source);
     if (origin.type === "inline")
-      return { name: source.name, origin, pin: undefined, contents: () => inlineContents(scope, source) };
+      return {
+        name: source.name,
+        origin,
+        pin: undefined,
+        contents: () => inlineContents(scope, source, filter),
+      };
     let pin: Pin | undefined;
     if (origin.type === "git") {
       pin = isPinFor(locked, origin.url, source.ref)
