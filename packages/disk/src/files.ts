@@ -2,10 +2,11 @@ import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { shortKey } from "@palm/core/internal/hash";
 import { ABSENT, tolerating } from "./errors";
+import { exists, LINK_MODE } from "./read";
 
 /** Every operation by which a transaction changes the disk. A test can make any of them fail. */
 export interface FileSystem {
-  /** `durable` waits until the bytes are on the device. */
+  /** `durable` waits until the bytes are on the device. The mode `0o120000` makes a symlink to them. */
   write(
     path: string,
     bytes: Uint8Array,
@@ -23,6 +24,7 @@ export type WriteOptions = Parameters<FileSystem["write"]>[2];
 /** The operations on the real disk. Wrap them to watch, or to fail, what palm writes. */
 export const realFileSystem: FileSystem = {
   write(path, bytes, { mode, exactMode, durable }) {
+    if (mode === LINK_MODE) return fs.symlinkSync(Buffer.from(bytes), path);
     // "wx" refuses to write through a symlink that someone left under this name.
     const file = fs.openSync(path, "wx", mode);
     try {
@@ -70,7 +72,7 @@ export function replaceFile(
   lastCheck?: () => void,
 ): void {
   // A run whose journal was lost may have left one.
-  if (fs.existsSync(temporaryPath(path))) files.removeFile(temporaryPath(path));
+  if (exists(temporaryPath(path))) files.removeFile(temporaryPath(path));
   files.write(temporaryPath(path), bytes, options);
   patiently(() => {
     // Writing, and waiting, take long enough for another program to save the file meanwhile.
@@ -94,9 +96,10 @@ export function patiently(operation: () => void): void {
   operation();
 }
 
-/** The bytes of the file at a path, or undefined when there is none. */
+/** The bytes of the file or symlink at a path, or undefined when there is none. */
 export function bytesAt(path: string): Buffer | undefined {
   const stats = tolerating(ABSENT, () => fs.lstatSync(path, { throwIfNoEntry: false }));
+  if (stats?.isSymbolicLink()) return fs.readlinkSync(path, "buffer");
   return stats?.isFile() ? fs.readFileSync(path) : undefined;
 }
 

@@ -4,6 +4,7 @@ import {
   openSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   readSync,
   type Stats,
   statSync,
@@ -131,9 +132,17 @@ export function filesBelow(folder: string, skip?: (name: string) => boolean): st
   });
 }
 
+/** As in git, a symlink is content of this mode whose bytes are its target. */
+export const LINK_MODE = 0o120000;
+
 export function modeOf(path: string): number | undefined {
   const stats = entryAt(path);
-  return stats && stats.mode & 0o777;
+  return stats && (stats.isSymbolicLink() ? LINK_MODE : stats.mode & 0o777);
+}
+
+/** The target of the symlink at a path, as it is written. */
+export function readLink(path: string): Uint8Array | undefined {
+  return modeOf(path) === LINK_MODE ? guarded("read", path, () => readlinkSync(path, "buffer")) : undefined;
 }
 
 function fileAbove(path: string): string {

@@ -1,5 +1,6 @@
 import { canonicalJson, info, interrupted, type Note, PalmError, plural, warning } from "@palm/core/internal";
 import { commit, needsRecovery, type Recovery, recover, StalePlan, withTurn } from "@palm/disk/internal";
+import { withMergedPins } from "./build/merged-pins";
 import type { WriteOptions } from "./context";
 import { asDryRun, withAnswers, withRetryHint } from "./hints";
 import { type Goal, type Prepared, prepare } from "./prepare";
@@ -56,7 +57,7 @@ export async function runPipeline(scope: Scope, command: Command): Promise<Repor
 
 async function plan({ scope, command, sources, consent }: Pass): Promise<Prepared> {
   scope.context.onProgress?.({ step: "plan", message: "Planning" });
-  const workspace = openWorkspace(scope, command);
+  const workspace = await withMergedPins(openWorkspace(scope, command), sources);
   const goal = await command.decide(workspace, sources);
   const prepared = await prepare(
     { workspace: { ...workspace, installing: goal.installing }, sources, consent, command },

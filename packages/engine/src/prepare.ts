@@ -1,10 +1,12 @@
-import { info, label, type Note } from "@palm/core/internal";
+import { info, label, type Note, PalmError } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { type Change, coalesce, type Transaction } from "@palm/disk/internal";
 import type { Pin } from "@palm/lock/internal";
 import type { Manifest } from "@palm/manifest/internal";
+import { EMPTY_MANIFEST } from "@palm/manifest/internal";
 import { type Admitted, admit, withRenamedMembers } from "./build/admit";
 import { type Build, build } from "./build/build";
+import { mergeNotes } from "./build/merged-pins";
 import type { Built } from "./build/render-entry";
 import { withShippedOff } from "./build/shipped-off";
 import { lockedKey, type Wanted, wantedBy } from "./build/wanted";
@@ -12,15 +14,16 @@ import type { WriteOptions } from "./context";
 import { withAnswers } from "./hints";
 import { conflictError, keptError, planNotes } from "./plan/explain";
 import { itemsOf, movesOf, variableNotes } from "./plan/items";
+import { assertStaysOutOf } from "./plan/links";
 import { withEdits } from "./plan/order";
 import { makePlan, type Plan } from "./plan/plan";
 import { recordsFor } from "./plan/records";
+import { type States, statesOf } from "./plan/states";
 import type { Report } from "./report";
 import type { Sources } from "./resolve/sources";
 import type { Consent } from "./review/consent";
 import { diffOf } from "./review/diffs";
 import { isPending, type Pending, reviewOf } from "./review/programs";
-import { claimsOf } from "./scope/claims";
 import { pathInside } from "./scope/paths";
 import { commandLine } from "./scope/scope";
 import type { Installing, Workspace } from "./scope/workspace";
@@ -68,7 +71,18 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
   const { scope, disk } = workspace;
   const admitted = await buildGoal(run, goal);
   const { built, pins } = admitted;
-  const plan = planGoal(run, goal, built);
+  const { removed } = goal;
+  const states = statesOf(workspace, {
+    built: removed ? await buildUnlocked(run, removed) : built,
+    removed,
+    sources: goal.manifest.sources,
+  });
+  const plan = planGoal(run, goal, built, states);
+  const conflicts = plan.steps.flatMap(({ verdict, claim }) => (verdict === "conflict" ? claim.real : []));
+  assertStaysOutOf(disk, states.links, {
+    paths: [...conflicts, ...[...plan.changes, ...(goal.edits ?? [])].map(({ path }) => path)],
+    command: commandLine(scope, [...withAnswers(command), ...(command.dryRun ? ["--dry-run"] : [])]),
+  });
   const forceCommand = commandLine(scope, withAnswers({ ...command, force: true }));
   const conflict = conflictError(plan, disk, forceCommand);
   if (conflict) throw conflict;
@@ -76,7 +90,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
   const { manifest, notes: refNotes } = saveRefs(admitted.manifest, pins);
   const records = recordsFor(
     workspace,
-    { manifest, entries: built.map(({ entry }) => entry), removed: goal.removed, pins },
+    { manifest, entries: built.map(({ entry }) => entry), removed, pins, ...states },
     plan,
   );
   const changes = coalesce([
@@ -93,6 +107,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
     notes: [
       ...(goal.notes ?? []),
       ...refNotes,
+      ...mergeNotes(workspace, pins),
       ...admitted.notes,
       ...planNotes(plan, workspace),
       ...variableNotes(records.written, items),
@@ -145,30 +160,34 @@ async function buildGoal(run: Run, goal: Goal): Promise<Admitted & Pick<Build, "
   return { ...admitted, notes: [...notes, ...admitted.notes], pins: result.pins };
 }
 
-function planGoal(run: Run, goal: Goal, built: readonly Built[]): Plan {
-  const { scope, disk, last } = run.workspace;
-  const { removed } = goal;
-  const frozen = removed ? last.lock.entries.filter((entry) => !removed.has(lockedKey(entry))) : [];
+function planGoal(run: Run, goal: Goal, built: readonly Built[], states: States): Plan {
+  const { scope, disk, last, merge } = run.workspace;
+  const force = run.command.force ?? false;
+  const labelsOf = (test: (wanted: Wanted) => boolean): string[] =>
+    built.filter(({ wanted }) => test(wanted)).map(({ entry }) => label(entry));
+  const leaving = last.lock.entries.filter((entry) => force && goal.removed?.has(lockedKey(entry)));
   return makePlan({
-    wanted: [
-      ...built.flatMap(({ entry, outputs }) => claimsOf(scope, disk, entry, { outputs })),
-      ...frozen.flatMap(last.claims),
-    ],
-    last: last.lock.entries.flatMap(last.claims),
-    shared: last.shared(),
+    ...states,
     disk,
-    force: run.command.force ?? false,
+    force,
+    isMerging: merge !== undefined,
     isPrivate: scope.name === "global",
-    overwritten: new Set(
-      built.filter(({ wanted }) => overwrites(run, goal, wanted)).map(({ entry }) => label(entry)),
-    ),
-    frozen: new Set(frozen.map(label)),
-    takenOver: new Set(
-      built
-        .filter(({ wanted }) => goal.takesOver && isAmong(goal.named, wanted))
-        .map(({ entry }) => label(entry)),
-    ),
+    overwritten: new Set([...labelsOf((wanted) => overwrites(run, goal, wanted)), ...leaving.map(label)]),
+    takenOver: new Set(labelsOf((wanted) => goal.takesOver === true && isAmong(goal.named, wanted))),
   });
+}
+
+/** The entries to remove that the lock has lost. What they once wrote shows only by rendering them, if that can be done. */
+async function buildUnlocked({ workspace, sources }: Run, removed: ReadonlySet<string>): Promise<Built[]> {
+  const { manifest = EMPTY_MANIFEST, lock } = workspace;
+  const locked = new Set(lock.entries.map(lockedKey));
+  const wanted = wantedBy(manifest).filter(({ key }) => removed.has(key) && !locked.has(key));
+  try {
+    return (await build(workspace, sources, wanted, { force: true, overwrites: () => false })).built;
+  } catch (error) {
+    if (error instanceof PalmError && error.code !== "E_CANCELLED") return [];
+    throw error;
+  }
 }
 
 /** Writes down the ref that palm chose for each source that had none. */

@@ -47,6 +47,10 @@ export interface LockEntry {
   /** The revision of the renderer that wrote it. */
   renderer: number;
   outputs: LockedOutput[];
+  /** Ties `outputs` to `inputs`, so that lines which a merge or an edit took from elsewhere show. */
+  digest?: string;
+  /** The real folders that palm wrote it into, where a link led there. */
+  through?: string[];
   /** For a plugin: everything that it offers, as `kind:name`, whatever `palm.yaml` leaves out. */
   members?: string[];
   /** The folder that holds the source's files for it: its asset folder, or an in-repo source itself. */

@@ -64,6 +64,8 @@ const entry = z.strictObject({
   oversized: z.boolean().optional(),
   inputs: hash,
   renderer: z.int(),
+  digest: hash.optional(),
+  through: z.array(z.string()).optional(),
   members: z.array(z.string()).optional(),
   variables: z.array(z.string()).optional(),
   scripts: z.string().optional(),

@@ -60,6 +60,8 @@ function storeEntry(entry: LockEntry): object {
     oversized: entry.oversized || undefined,
     inputs: entry.inputs,
     renderer: entry.renderer,
+    digest: entry.digest,
+    through: filled(entry.through ?? []),
     members: entry.members,
     variables: filled(entry.variables ?? []),
     scripts: entry.scripts,

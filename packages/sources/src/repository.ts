@@ -15,8 +15,8 @@ export interface Repository {
   /** Makes sure that the cache has a commit, and gives its full id. */
   fetch(commit: string): Promise<string>;
   tree(commit: string): Promise<Tree>;
-  /** The day of a commit, as `2026-07-14`. */
-  date(commit: string): Promise<string>;
+  /** When a commit was made. */
+  date(commit: string): Promise<Date>;
 }
 
 export function openRepository(url: string, options: RepositoryOptions): Repository {
@@ -91,7 +91,7 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
       inCache(commit, async (cwd) => {
         const text = await gitText(["cat-file", "commit", commit], { cwd }, options);
         const seconds = Number(/^committer .* (\d+) [+-]\d+$/m.exec(text)?.[1] ?? 0);
-        return new Date(seconds * 1000).toISOString().slice(0, 10);
+        return new Date(seconds * 1000);
       }),
   };
 }

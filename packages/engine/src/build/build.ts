@@ -25,7 +25,7 @@ export async function build(
   wanted: readonly Wanted[],
   options: BuildOptions,
 ): Promise<Build> {
-  const { lock } = workspace;
+  const { lock, merge } = workspace;
   const locked = new Map<string, LockEntry>(lock.entries.map((entry) => [lockedKey(entry), entry]));
   const assetOwners = new Map(
     lock.entries.flatMap((entry) =>
@@ -39,13 +39,15 @@ export async function build(
     const source = await sources.open(declared, isRefreshed ? undefined : lock.sources.get(declared.name));
     if (source.pin) pins.set(source.name, source.pin);
     assertReachable(workspace, source);
+    // After a merge, its entries may have lines from two versions of it.
+    const isMixed = merge !== undefined && (!source.pin || merge.rivals.has(source.name));
     const job: Job = {
       workspace,
       source,
       locked,
       assetOwners,
       options,
-      isRendered: isRefreshed || options.renderAll === true,
+      isRendered: isRefreshed || isMixed || options.renderAll === true,
     };
     const plugins = await buildPlugins(job, entries);
     const membersFor = (plugin: Wanted): string[] | undefined => {
@@ -83,8 +85,12 @@ export function assertReachable(
 }
 
 /** Renders locked entries once more from their locked commits, to compare or to explain. */
-export function renderAgain(workspace: Workspace, entries: readonly LockEntry[]): Promise<Build> {
-  const { scope, manifest = EMPTY_MANIFEST, lock } = workspace;
+export function renderAgain(
+  workspace: Workspace,
+  entries: readonly LockEntry[],
+  sources = createSources(workspace.scope),
+): Promise<Build> {
+  const { manifest = EMPTY_MANIFEST, lock } = workspace;
   const keys = new Set(entries.map(lockedKey));
   const pinned = {
     ...manifest,
@@ -92,7 +98,7 @@ export function renderAgain(workspace: Workspace, entries: readonly LockEntry[])
   };
   const wanted = wantedWithLock(pinned, lock).filter(({ key }) => keys.has(key));
   const options = { force: true, overwrites: () => false, renderAll: true };
-  return build(workspace, createSources(scope), wanted, options).then((result) => ({
+  return build(workspace, sources, wanted, options).then((result) => ({
     ...result,
     built: result.built.filter((item) => keys.has(item.wanted.key)),
     refusals: result.refusals.filter((item) => keys.has(item.wanted.key)),

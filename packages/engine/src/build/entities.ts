@@ -5,12 +5,13 @@ import { type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover/
 import type { LockEntry } from "@palm/lock/internal";
 import { realFolder } from "../resolve/origin";
 import { assetFolders } from "../scope/assets";
-import { type Claim, claimsOf, conditionOf, isSameOutput, keyOf } from "../scope/claims";
+import { type Claim, claimsOf, conditionOf, directPath, isSameOutput, keyOf } from "../scope/claims";
 import { pathInside } from "../scope/paths";
 import { KIT } from "../scope/scope";
 import { digestOf } from "./digests";
 import { examineOrRefuse } from "./examine";
 import { type Job, offerFor, type Refusal } from "./job";
+import { isIncomplete } from "./locked-programs";
 import { placingFor } from "./machine";
 import { type Built, type Facts, installedName, oversizeOf, renderEntry } from "./render-entry";
 import { inputsOf, type Wanted } from "./wanted";
@@ -112,14 +113,15 @@ function assetFolderFor(
 
 /** Writing an entity over its own source would make the next run read palm's output. */
 function overlapOf(
-  { workspace: { disk }, source: { origin } }: Job,
+  { workspace: { scope, disk }, source: { origin } }: Job,
   { wanted, entry }: Built,
   inRepo: string | undefined,
 ): Refusal | undefined {
   if (origin.type !== "folder" || entry.kind === "hook" || entry.kind === "mcp") return undefined;
   const own = join(origin.folder, entry.path);
+  // The plan deals with a link into the source.
   const output = entry.outputs.find(
-    ({ path }) => !isAsset(path) && pathInside(own, disk.real(path)) !== undefined,
+    ({ path }) => !isAsset(path) && pathInside(own, directPath(scope, disk, path)) !== undefined,
   );
   if (!output) return undefined;
   const advice = inRepo === undefined ? "" : " Move the source to a folder of its own, such as ./agent-kit.";
@@ -143,6 +145,7 @@ function reuse(
   const entry = locked.get(wanted.key);
   if (isRendered || entry?.inputs !== inputs || entry.enabled === false || !isTrusted(entry))
     return undefined;
+  if (isIncomplete(workspace, entry, wanted.options)) return undefined;
   const { switches, subfolders } = placingFor(workspace, wanted, entry);
   if (canonicalJson([switches, subfolders]) !== canonicalJson([entry.switches, entry.subfolders]))
     return undefined;

@@ -15,6 +15,7 @@ import {
 } from "@palm/core/internal";
 import type { Needs } from "@palm/discover/internal";
 import type { LockEntry } from "@palm/lock/internal";
+import { digestOfEntry } from "@palm/lock/internal";
 import { REMOTE, type Run, render } from "@palm/targets/internal";
 import { guardsFor, pluginFolder } from "../scope/assets";
 import { targetsOf } from "../scope/scope";
@@ -100,6 +101,7 @@ export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Exam
     trust: program && [program.exec.hash],
     outputs: lockOutputs(outputs),
   };
+  entry.digest = digestOfEntry(entry);
   const own = [...examined.notes, ...portabilityNotes(outputs)].map((note) => ({
     ...note,
     entity: label(entry),

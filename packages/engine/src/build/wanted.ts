@@ -6,7 +6,7 @@ import type { Options } from "@palm/targets/internal";
 import { parseSelector, picksMember } from "../resolve/selectors";
 
 /** The revision of the rules by which entities become files. Raise it when the same input gives other bytes. */
-export const RENDERER_REVISION = 1;
+export const RENDERER_REVISION = 2;
 
 /** One entity that the manifest asks for. */
 export interface Wanted {

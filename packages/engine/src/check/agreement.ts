@@ -4,6 +4,7 @@ import type { LockEntry } from "@palm/lock/internal";
 import type { Manifest } from "@palm/manifest/internal";
 import { locationsOf } from "@palm/targets/internal";
 import { renderAgain } from "../build/build";
+import { isIncomplete } from "../build/locked-programs";
 import { fileSwitches, isVariable } from "../build/machine";
 import { inputsOf, lockedKey, RENDERER_REVISION, wantedWithLock } from "../build/wanted";
 import { originOf } from "../resolve/origin";
@@ -66,14 +67,13 @@ export function manifestFindings(workspace: Workspace, manifest: Manifest): Find
     const differs =
       entry.targets.join() !== item.targets.join() ||
       (commit !== undefined && entry.inputs !== inputsOf(item, commit));
-    return differs
-      ? [
-          disagree(
-            "The lock has it with other targets or options than palm.yaml, or from another commit.",
-            label(entry),
-          ),
-        ]
-      : [];
+    if (differs) {
+      const message = "The lock has it with other targets or options than palm.yaml, or from another commit.";
+      return [disagree(message, label(entry))];
+    }
+    const message = "The lock does not list the outputs that it was rendered to, so one may be missing.";
+    const details = { ...where, path: show(scope, scope.lockPath), entity: label(entry) };
+    return isIncomplete(workspace, entry, item.options) ? [finding("incomplete", message, details)] : [];
   });
   const keys = new Set(wanted.map(({ key }) => key));
   return [

@@ -14,6 +14,8 @@ export type FindingCode =
   | "render-differs"
   | "other-renderer"
   | "foreign-program"
+  | "linked"
+  | "incomplete"
   | "loaded-twice"
   | "hidden-file"
   | "block-size"
@@ -37,6 +39,7 @@ export interface Finding {
 const LEVELS: Partial<Record<FindingCode, Finding["level"]>> = {
   "other-renderer": "warning",
   "foreign-program": "warning",
+  incomplete: "warning",
   "loaded-twice": "warning",
   "hidden-file": "warning",
   "block-size": "warning",

@@ -17,8 +17,11 @@ import { findHiddenCharacters } from "@palm/guard/internal";
 import type { LockEntry } from "@palm/lock/internal";
 import { ignoredByGit } from "@palm/sources/internal";
 import { findStrays } from "../plan/strays";
+import { localSources } from "../resolve/origin";
 import { scriptsOf } from "../scope/assets";
 import { type Claim, conditionOf, keyOf } from "../scope/claims";
+import type { WrittenCopy } from "../scope/copies";
+import { describeLink, type ForeignLink, foreignLinksOfWritten, unlinkCommand } from "../scope/links";
 import { pathInside } from "../scope/paths";
 import { commandLine, show } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
@@ -133,4 +136,23 @@ export function unicodeFindings(entry: LockEntry, texts: readonly Text[]): Findi
       return finding("hidden-unicode", `${path} holds the hidden character ${codePoint} (${type}).`, details);
     }),
   );
+}
+
+/** A link that stands where palm wrote makes every later change of that entry stop. */
+export function linkFindings(workspace: Workspace): Finding[] {
+  const { scope, disk, last } = workspace;
+  const sources = localSources(workspace);
+  const holdsOwnOutput = ({ entry }: WrittenCopy, { zone }: ForeignLink): boolean =>
+    last.claims(entry).some(({ real, locked }) => !locked.adopted && pathInside(zone, real) !== undefined);
+  return last.copies
+    .flatMap((copy) =>
+      foreignLinksOfWritten(workspace, copy, sources).filter((link) => holdsOwnOutput(copy, link)),
+    )
+    .map((link) =>
+      finding("linked", describeLink(disk, link), {
+        entity: link.owner,
+        path: disk.show(link.link),
+        fix: `${unlinkCommand([link])} && ${commandLine(scope, ["install"])}`,
+      }),
+    );
 }

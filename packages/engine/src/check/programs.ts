@@ -1,4 +1,4 @@
-import { hashOfText, isExplainedBy, unsealed } from "@palm/consent/internal";
+import { hashOfText, isExplainedBy } from "@palm/consent/internal";
 import {
   attempt,
   baseOf,
@@ -7,35 +7,26 @@ import {
   type Exec,
   isAsset,
   isObject,
-  type Json,
   label,
-  PalmError,
   shellWord,
-  undotted,
   unique,
 } from "@palm/core/internal";
 import { exists, readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock/internal";
 import { INLINE_SOURCE } from "@palm/manifest/internal";
-import { parseDocument } from "@palm/merge/internal";
 import {
   definitionOf,
-  entitiesOf,
   isCoveredBy,
   isShipped,
-  locationsOf,
   preApprovedBy,
-  programsIn,
   readServerFields,
   remoteInvocations,
-  render,
-  type Target,
 } from "@palm/targets/internal";
 import { isTrusted } from "../build/entities";
-import { machineFor } from "../build/machine";
-import { isBridge, pluginFolder, scriptsOf } from "../scope/assets";
-import { type Claim, conditionOf, findFragment } from "../scope/claims";
-import { commandLine, locate, show, targetsOf } from "../scope/scope";
+import { lockedPrograms } from "../build/locked-programs";
+import { pluginFolder, scriptsOf } from "../scope/assets";
+import { conditionOf } from "../scope/claims";
+import { commandLine, locate, show } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { type Finding, finding } from "./finding";
 import type { Claimed, Text } from "./outputs";
@@ -140,64 +131,22 @@ const OPT_INS = [false, true].flatMap((loadOnce) =>
 );
 
 /** Renders the lock's `exec` for each target, and looks for anything else in the entries that palm owns. */
-function unexplainedConfigs(workspace: Workspace, { entry, claims }: Claimed): string[] {
-  const { scope } = workspace;
-  const { kind, name, exec } = entry;
+function unexplainedConfigs(workspace: Workspace, { entry }: Claimed): string[] {
+  const { kind, source, exec } = entry;
   if (kind !== "hook" && kind !== "mcp") return [];
-
-  const held = claims
-    .filter((claim) => !isAsset(claim.locked.path) && !isBridge(scope, claim.locked.path))
-    .flatMap((claim) => {
-      const value = attempt(() => valueOnDisk(workspace, claim));
-      return value === undefined || value instanceof PalmError ? [] : [{ claim, value }];
-    });
-  const locations = locationsOf({ ...entry, kind }, scope.adapters, scope.name);
-  const readersOf = (path: string): Target[] =>
-    locations.filter((location) => location.path === path).map(({ target }) => target);
-  const invocations = unsealed(
-    exec?.commands ?? [],
-    held.map(({ claim, value }) =>
-      kind === "mcp" ? definitionOf(value, readersOf(claim.locked.path)) : value,
-    ),
-  );
-  const options = {
-    targets: targetsOf(scope, entry.targets),
-    scope: scope.name,
-    formats: scope.adapters,
-    machine: machineFor(workspace, entry),
-    files: entry.scripts && undotted(entry.scripts),
-  };
+  const { configured, renders } = lockedPrograms(workspace, entry, kind);
   const expected = new Set(
-    entitiesOf({ kind, name, root: exec?.root ?? "" }, invocations)
-      .flatMap((entity) => OPT_INS.flatMap((keys) => render(entity, { ...options, ...keys }).outputs))
-      .filter(({ path }) => !isBridge(scope, path))
-      .flatMap((output) => {
-        const value = output.type === "fragment" ? output.value : parseJson(output.bytes, output.path);
-        return programsIn(
-          kind,
-          value,
-          output.type === "fragment" ? output.container : undefined,
-          readersOf(output.path),
-        );
-      }),
+    OPT_INS.flatMap(renders).flatMap((outputs) => outputs.flatMap(({ programs }) => programs)),
   );
-  const sendsMore = ({ claim, value }: (typeof held)[number]): boolean => {
-    const definition = kind === "mcp" && definitionOf(value, readersOf(claim.locked.path));
-    const requests =
-      isObject(definition) && entry.source !== INLINE_SOURCE
-        ? remoteInvocations(readServerFields(definition))
-        : [];
+  const sendsMore = ({ value, readers }: (typeof configured)[number]): boolean => {
+    const definition = kind === "mcp" && source !== INLINE_SOURCE && definitionOf(value, readers);
+    const requests = isObject(definition) ? remoteInvocations(readServerFields(definition)) : [];
     return requests.some((request) => !exec?.commands.some((trusted) => isCoveredBy(trusted, request)));
   };
-  const isForeign = ({ claim, value }: (typeof held)[number]): boolean =>
-    programsIn(kind, value, claim.container, readersOf(claim.locked.path)).some(
-      (program) => !expected.has(program),
-    );
-  return unique(
-    held
-      .filter((item) => isForeign(item) || sendsMore(item))
-      .map(({ claim }) => show(scope, claim.locked.path)),
+  const strangers = configured.filter(
+    (item) => item.programs.some((one) => !expected.has(one)) || sendsMore(item),
   );
+  return unique(strangers.map(({ claim }) => show(workspace.scope, claim.locked.path)));
 }
 
 /** Whatever lies at a bridge's path must be one that palm has shipped, whether or not the lock lists it. */
@@ -214,16 +163,4 @@ export function bridgeFindings({ scope, disk }: Workspace): Finding[] {
       ? [finding("other-command", `${path} is not a bridge that palm has shipped.`, details)]
       : [];
   });
-}
-
-function valueOnDisk({ disk }: Workspace, claim: Claim): Json | undefined {
-  const { real, locked } = claim;
-  if (locked.type === "fragment") return findFragment(claim, disk)?.value;
-  const bytes = readBytes(real);
-  return bytes && parseJson(bytes, locked.path);
-}
-
-function parseJson(bytes: Uint8Array, file: string): Json {
-  const value = parseDocument(decode(bytes), { format: "jsonc", file });
-  return isObject(value) ? value : {};
 }

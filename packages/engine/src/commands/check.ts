@@ -5,7 +5,7 @@ import { doubleLoads } from "../build/double-loads";
 import { manifestFindings, sourceFindings } from "../check/agreement";
 import { configFindings } from "../check/configs";
 import { type Finding, type FindingCode, finding } from "../check/finding";
-import { ignoreFindings, outputFindings, textsOf, unicodeFindings } from "../check/outputs";
+import { ignoreFindings, linkFindings, outputFindings, textsOf, unicodeFindings } from "../check/outputs";
 import { bridgeFindings, programFindings } from "../check/programs";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
@@ -103,6 +103,7 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Findi
       ),
   );
   return [
+    ...linkFindings(workspace),
     ...manifestFindings(workspace, manifest),
     ...sourced,
     ...perEntry,

@@ -2,6 +2,8 @@ import {
   attempt,
   baseOf,
   cached,
+  ENTITY_KINDS,
+  type EntityKind,
   groupBy,
   type Note,
   PalmError,
@@ -36,13 +38,17 @@ export interface Inventory {
 }
 
 /** What the harnesses would load in this scope: those that are in use, and any others that are `asked` for. */
-export function takeInventory(workspace: Workspace, asked: readonly string[] = []): Inventory {
+export function takeInventory(
+  workspace: Workspace,
+  asked: readonly string[] = [],
+  kinds: readonly EntityKind[] = ENTITY_KINDS,
+): Inventory {
   const { scope, manifest } = workspace;
   const isInUse = (target: Target): boolean =>
     [...asked, ...(manifest?.targets ?? [])].includes(target.id) ||
     showsIn(scope, target, scope.name) ||
     showsIn(scope, target, "global");
-  const look = createLook(workspace);
+  const look = createLook(workspace, kinds);
   const all = scope.adapters
     .filter((target) => scope.name === "project" || isInUse(target))
     .map((target) => ({ target, ...look(target) }));
@@ -71,6 +77,7 @@ export function takeInventory(workspace: Workspace, asked: readonly string[] = [
 /** Gives the function that looks for one harness. What several of them load is read once. */
 function createLook(
   workspace: Workspace,
+  kinds: readonly EntityKind[],
 ): (target: Target) => Pick<Inventory, "found" | "hidden"> & { problems: Problem[] } {
   const { scope, disk } = workspace;
   const reader = { disk, owners: ownersIn(workspace) };
@@ -110,7 +117,7 @@ function createLook(
       );
     const losers = new Set<Thing>();
     const sightings = target.loads.flatMap((load) => {
-      const paths = load[scope.name] ?? [];
+      const paths = (kinds.includes(load.kind) && load[scope.name]) || [];
       const things = (typeof paths === "function" ? paths(scope.probe) : paths).flatMap((pattern) =>
         walk(pattern).flatMap((match) =>
           read(load, pattern, match).map((thing) => ({

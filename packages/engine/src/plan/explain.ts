@@ -54,9 +54,9 @@ const STEP_NOTES: Partial<Record<Step["verdict"], (what: string) => Note>> = {
   leave: (what) => info("kept", `Left what was there before palm: ${what}.`),
 };
 
-export function planNotes(plan: Plan, { disk, isRebuilding, wasMerged }: Workspace): Note[] {
+export function planNotes(plan: Plan, { disk }: Workspace): Note[] {
   const isNews = ({ verdict, last, claim }: Step): boolean =>
-    verdict !== "adopt" || !(isRebuilding || last?.locked.adopted || isAsset(claim.locked.path));
+    verdict !== "adopt" || !(last?.locked.adopted || isAsset(claim.locked.path));
   const groups = groupBy(plan.steps.filter(isNews), ({ verdict, claim }) => `${verdict} ${claim.owner}`);
   const notes = [...groups.values()].flatMap((steps) => {
     const note = STEP_NOTES[steps[0].verdict]?.(someOf(steps.map((step) => describeStep(step, disk))));
@@ -68,7 +68,6 @@ export function planNotes(plan: Plan, { disk, isRebuilding, wasMerged }: Workspa
       entity,
     }));
   return [
-    ...(wasMerged ? [info("recovered", "Resolved the conflict markers in the lock.")] : []),
     ...notes,
     ...strayNotes(plan.strays, (paths) =>
       warning("kept", `Kept files that appeared among its scripts, and that no one reviewed: ${paths}.`),

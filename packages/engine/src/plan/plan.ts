@@ -65,7 +65,7 @@ export function makePlan(input: PlanInput): Plan {
   const gone = new Set(steps.filter(({ isWanted }) => !isWanted).map(({ claim }) => claim.real));
   const vacated = input.last
     .filter(({ real, locked }) => locked.type === "file" && gone.has(real))
-    .map(({ locked }) => locked.path);
+    .map(({ locked, direct }) => ({ path: locked.path, direct }));
   return {
     steps,
     obstacles: force ? [] : obstacles,
@@ -82,7 +82,7 @@ export function makePlan(input: PlanInput): Plan {
       ...swept.map(({ real }) => clear(real, false)),
     ],
     prune: foldersToPrune(
-      [...vacated, ...[...evicted, ...swept].map(({ path }) => path)],
+      [...vacated, ...evicted, ...swept],
       disk,
       unique(input.last.flatMap(({ subfolders }) => subfolders)),
     ),

@@ -1,17 +1,29 @@
-import { canonicalJson, encode, isAsset, lineEndOf, toLf } from "@palm/core/internal";
+import { canonicalJson, encode, filled, isAsset, lineEndOf, toLf } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
-import { type Lock, type LockEntry, type LockedOutput, type Pin, writeLock } from "@palm/lock/internal";
+import {
+  digestOfEntry,
+  FIRST_WITH_DIGEST,
+  type Lock,
+  type LockEntry,
+  type LockedOutput,
+  type Pin,
+  writeLock,
+} from "@palm/lock/internal";
 import { EMPTY_MANIFEST, type Manifest, writeManifest } from "@palm/manifest/internal";
 import { lockedKey } from "../build/wanted";
 import { type Claim, claimsOf, keyOf } from "../scope/claims";
-import { recordChange } from "../scope/last-written";
-import { type Homes, show } from "../scope/scope";
+import type { DiskView } from "../scope/disk-view";
+import { recordChange } from "../scope/global-record";
+import { type ForeignLink, linkedFolders } from "../scope/links";
+import { pathInside } from "../scope/paths";
+import { show } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { backupName } from "./changes";
 import type { Plan } from "./plan";
+import type { States } from "./states";
 import type { Step } from "./steps";
 
-interface Result {
+interface Result extends Pick<States, "copies" | "links"> {
   manifest: Manifest;
   entries: readonly LockEntry[];
   /** When set, `entries` is empty and the old ones stay, less those with these keys. */
@@ -28,52 +40,82 @@ export interface Records {
   local: Change[];
 }
 
-export function recordsFor(
-  workspace: Workspace,
-  { manifest, entries, removed, pins }: Result,
-  plan: Plan,
-): Records {
-  const { scope, disk, last, isRebuilding } = workspace;
+export function recordsFor(workspace: Workspace, result: Result, plan: Plan): Records {
+  const { scope, disk, last } = workspace;
+  const { manifest, entries, removed, pins, copies, links } = result;
   const steps = new Map(plan.steps.map((step) => [keyOf(step.claim), step]));
-  const settled = entries.map((entry) => {
-    const outputs = claimsOf(scope, disk, entry).map((claim) =>
-      settle(claim, steps.get(keyOf(claim)), isRebuilding),
-    );
-    return outputs.every((output, index) => output === entry.outputs[index]) ? entry : { ...entry, outputs };
-  });
-  const homesOf = (entry: LockEntry): Homes | undefined => (removed ? last.homes(entry) : undefined);
-  const fragmentsOf = (lock: Pick<Lock, "entries">): Claim[] =>
-    lock.entries
+  const settled = entries.map((entry) =>
+    settleEntry(disk, { entry, claims: claimsOf(scope, disk, entry) }, { steps, links }),
+  );
+  const kept = copies.map((copy) =>
+    copy.claims.every(({ isHeld }) => isHeld)
+      ? copy
+      : { ...copy, entry: settleEntry(disk, copy, { steps, links }) },
+  );
+  const homes = new Map(kept.map((copy) => [copy.entry, copy.homes]));
+  const fragmentsOf = (all: readonly LockEntry[]): Claim[] =>
+    all
       .filter(({ outputs }) => outputs.some(({ type }) => type === "fragment"))
-      .flatMap((entry) => claimsOf(scope, disk, entry, { homes: homesOf(entry) }))
+      .flatMap((entry) =>
+        removed && homes.has(entry)
+          ? last.claims(entry)
+          : claimsOf(scope, disk, entry, { homes: homes.get(entry) }),
+      )
       .filter(({ container }) => container);
-
   const next = (before: Lock): Lock => {
-    const kept = removed ? before.entries.filter((entry) => !removed.has(lockedKey(entry))) : settled;
-    const shared = fragmentsOf({ entries: kept }).flatMap(({ real, locked }) => {
+    const staying = removed ? before.entries.filter((entry) => !removed.has(lockedKey(entry))) : settled;
+    const shared = fragmentsOf(staying).flatMap(({ real, locked }) => {
       const record = plan.shared.get(real);
       return record?.created || record?.blank || record?.keep?.length || record?.added?.length
         ? [[locked.path, record] as const]
         : [];
     });
-    const used = new Set(kept.map(({ source }) => source));
+    const used = new Set(staying.map(({ source }) => source));
     const sources = [...(removed ? before.sources : pins)].filter(([name]) => used.has(name));
-    return { sources: new Map(sources), entries: kept, shared: new Map(shared) };
+    return { sources: new Map(sources), entries: staying, shared: new Map(shared) };
   };
+
   const lock = next(workspace.lock);
-  const changes = [...manifestChange(workspace, manifest), ...lockChange(workspace, lock)];
-  if (scope.name === "project") return { written: lock, changes, local: [] };
+  const changesFor = (stored: Lock): Change[] => [
+    ...manifestChange(workspace, manifest),
+    ...lockChange(workspace, stored),
+  ];
+  if (scope.name === "project") return { written: lock, changes: changesFor(lock), local: [] };
 
   const written = next(last.lock);
-  const inUse = new Set(fragmentsOf(written).map(({ real }) => real));
-  const shared = new Map([...plan.shared].filter(([real]) => inUse.has(real)));
-  return { written, changes, local: recordChange(scope, disk, { lock: written, homes: homesOf, shared }) };
+  const main = new Set(written.entries);
+  const others = kept.filter(({ entry }) => !main.has(entry));
+  const inUse = new Set(fragmentsOf([...main, ...others.map(({ entry }) => entry)]).map(({ real }) => real));
+  const local = recordChange(scope, disk, {
+    lock: written,
+    copies: written.entries.map((entry) => ({ entry, homes: homes.get(entry) })),
+    others,
+    shared: new Map([...plan.shared].filter(([real]) => inUse.has(real))),
+  });
+  // The global lock travels to machines that have other links.
+  const portable = lock.entries.map((entry) => (entry.through ? { ...entry, through: undefined } : entry));
+  return { written, changes: changesFor({ ...lock, entries: portable }), local };
 }
 
-function settle({ locked }: Claim, step: Step | undefined, isRebuilding: boolean): LockedOutput {
+/** An entry with what the plan found out about its outputs. It is the same object if that is nothing new. */
+function settleEntry(
+  disk: DiskView,
+  { entry, claims }: { entry: LockEntry; claims: readonly Claim[] },
+  { steps, links }: { steps: ReadonlyMap<string, Step>; links: readonly ForeignLink[] },
+): LockEntry {
+  const outputs = claims.map((claim) => settle(claim, steps.get(keyOf(claim))));
+  const followed = claims.filter(
+    ({ real }) => !links.some(({ zone }) => pathInside(zone, real) !== undefined),
+  );
+  const through = entry.renderer < FIRST_WITH_DIGEST ? [] : linkedFolders(disk, followed);
+  const isSame = outputs.every((output, index) => output === entry.outputs[index]);
+  if (isSame && through.join() === (entry.through ?? []).join()) return entry;
+  return { ...entry, outputs, through: filled(through), digest: digestOfEntry({ ...entry, outputs }) };
+}
+
+function settle({ locked }: Claim, step: Step | undefined): LockedOutput {
   if (!step) return locked;
-  // With the old lock lost, files that equal the render are far more likely palm's than the user's.
-  const isNewlyAdopted = step.verdict === "adopt" && !isRebuilding && !isAsset(locked.path);
+  const isNewlyAdopted = step.verdict === "adopt" && !isAsset(locked.path);
   const hash = step.adoptedHash ?? step.claim.locked.hash;
   const adopted = isNewlyAdopted || (step.verdict === "keep" && step.last?.locked.adopted === true);
   return hash === locked.hash && adopted === (locked.adopted ?? false)
@@ -103,8 +145,8 @@ function isUntouched(before: Lock, after: Lock): boolean {
   );
 }
 
-function lockChange({ scope, disk, isRebuilding, wasMerged, lock: before }: Workspace, lock: Lock): Change[] {
-  if (!isRebuilding && !wasMerged && isUntouched(before, lock)) return [];
+function lockChange({ scope, disk, isRebuilding, merge, lock: before }: Workspace, lock: Lock): Change[] {
+  if (!isRebuilding && !merge && isUntouched(before, lock)) return [];
   const path = disk.real(scope.lockPath);
   const old = disk.text(path);
   const text = writeLock(lock);

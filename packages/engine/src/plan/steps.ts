@@ -1,5 +1,7 @@
-import { groupBy, PalmError, unique } from "@palm/core/internal";
-import { type Claim, conditionOf, isSameOutput, keyOf } from "../scope/claims";
+import { decode, groupBy, PalmError, unique } from "@palm/core/internal";
+import { readBytes } from "@palm/disk/internal";
+import { hasConflictMarkers } from "@palm/lock/internal";
+import { type Claim, conditionOf, findFragment, isSameOutput, keyOf } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
 import { judge, type Verdict } from "./judge";
 
@@ -27,38 +29,46 @@ export interface StepInput {
   last: readonly Claim[];
   disk: DiskView;
   force: boolean;
-  /** The entries whose changed outputs `force` writes again. */
+  /** The entries whose changed or adopted outputs `force` makes palm's own again. */
   overwritten: ReadonlySet<string>;
-  /** The entries that this run leaves as they are. */
-  frozen: ReadonlySet<string>;
+  /** The lock held git's conflict markers, so an output that holds them too is no edit of the user's. */
+  isMerging: boolean;
   /** The entries that own what they find in place, and do not merely adopt it. */
   takenOver: ReadonlySet<string>;
 }
 
 export function decideSteps(input: StepInput): Step[] {
-  const { wanted, last, disk, force, overwritten, frozen, takenOver } = input;
+  const { wanted, last, disk, force, overwritten, isMerging, takenOver } = input;
   const wantedByKey = groupBy(wanted, keyOf);
   const lastByKey = groupBy(last, keyOf);
   const onDisk = (claim: Claim): ReturnType<typeof conditionOf> => conditionOf(claim, disk);
 
   return unique([...wantedByKey.keys(), ...lastByKey.keys()]).flatMap((key): Step[] => {
-    const wants = wantedByKey.get(key) ?? [];
+    const all = wantedByKey.get(key) ?? [];
+    const wants = all.some(({ isHeld }) => !isHeld) ? all.filter(({ isHeld }) => !isHeld) : all;
     const lasts = lastByKey.get(key) ?? [];
     const want = wants.find(({ output }) => output) ?? wants[0];
+    if (want?.isHeld) return [];
     if (want) assertAgreed(want, wants, disk);
-    if (want && wants.every(({ owner }) => frozen.has(owner))) return [];
     // A new symlink can make two old outputs one; the one that matches the disk is what is there.
     const previous = lasts.find((claim) => lasts.length > 1 && onDisk(claim) === "intact") ?? lasts[0];
     const adoptedHash = want && !(previous && !previous.locked.adopted) ? twinOf(want, disk) : undefined;
     const judged = adoptedHash ? "adopt" : judge({ wanted: want, last: previous, onDisk });
-    const isTaken = judged === "adopt" && want !== undefined && takenOver.has(want.owner);
-    const verdict = isTaken ? (adoptedHash && adoptedHash !== want.locked.hash ? "write" : "none") : judged;
+    const isClaimed = previous?.locked.adopted === true && overwritten.has(previous.owner);
+    const isTaken = judged === "adopt" && want !== undefined && (takenOver.has(want.owner) || isClaimed);
+    const isRewritten = adoptedHash && adoptedHash !== want?.locked.hash && want?.output;
+    const verdict = isTaken ? (isRewritten ? "write" : "none") : judged;
     const owners = unique((want ? wants : lasts).map(({ owner }) => owner));
     const isOverwritten = verdict === "keep" && want?.output !== undefined && overwritten.has(want.owner);
-    const isForced =
-      force && !disk.isStaged((want ?? previous)?.real ?? "") && (verdict === "conflict" || isOverwritten);
-    const forced = want ? "write" : "delete";
     const claim = (want ?? previous) as Claim;
+    const isInTheWay = verdict === "conflict" || isOverwritten || (verdict === "leave" && isClaimed);
+    const isUnmerged =
+      isMerging &&
+      previous &&
+      (verdict === "conflict" || (verdict === "keep" && claim.output)) &&
+      holdsMarkers(previous, disk);
+    const isForced = (force && !disk.isStaged(claim.real) && isInTheWay) || Boolean(isUnmerged);
+    const forced = want ? "write" : "delete";
     return [
       {
         claim,
@@ -71,6 +81,11 @@ export function decideSteps(input: StepInput): Step[] {
       },
     ];
   });
+}
+
+function holdsMarkers(claim: Claim, disk: DiskView): boolean {
+  const bytes = claim.container ? undefined : readBytes(claim.real);
+  return hasConflictMarkers(bytes ? decode(bytes) : String(findFragment(claim, disk)?.value));
 }
 
 /** A hook that runs the same command on the same event is the same hook, whatever its timeout. */

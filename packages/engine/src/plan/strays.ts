@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { groupBy, isAsset, isLitter, unique } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock/internal";
+import { type Claim, rootOf } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/paths";
 import type { Step } from "./steps";
@@ -9,6 +11,8 @@ export interface Stray {
   real: string;
   /** As a path in the scope. */
   path: string;
+  /** As in a claim. */
+  direct: string;
   owner: string;
   /** It lies among a program's files, where a script could load it. */
   isInProgram: boolean;
@@ -20,12 +24,14 @@ export interface Stray {
 /** Looks into the folders of programs, and into skill folders that are being removed. */
 export function findStrays(steps: readonly Pick<Step, "claim" | "isWanted">[], disk: DiskView): Stray[] {
   const known = new Set(steps.map(({ claim }) => claim.real));
-  const byFolder = groupBy(steps, ({ claim: { locked } }) => (locked.type === "file" && locked.folder) || "");
-  return [...byFolder].flatMap(([folder, inside]) => {
+  const folderOf = ({ locked }: Claim): string => (locked.type === "file" && locked.folder) || "";
+  const byFolder = groupBy(steps, ({ claim }) => folderOf(claim) && rootOf(claim));
+  return [...byFolder].flatMap(([direct, inside]) => {
+    const folder = folderOf(inside[0].claim);
     const isInProgram = isAsset(folder) || inside[0].claim.isProgram;
     const isAbandoned = !inside.some(({ isWanted }) => isWanted);
     if (folder === "" || !(isInProgram || isAbandoned)) return [];
-    const root = disk.real(folder);
+    const root = disk.real(direct);
     return disk
       .filesBelow(root)
       .filter((real) => !known.has(real))
@@ -34,6 +40,7 @@ export function findStrays(steps: readonly Pick<Step, "claim" | "isWanted">[], d
         return {
           real,
           path: `${folder}/${way}`,
+          direct: join(direct, way),
           owner: inside[0].claim.owner,
           isInProgram,
           isAbandoned,

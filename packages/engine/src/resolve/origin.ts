@@ -1,10 +1,13 @@
 import { join, resolve } from "node:path";
-import { isSafePath, joinPath, PalmError } from "@palm/core/internal";
+import { fileURLToPath } from "node:url";
+import { attempt, isSafePath, joinPath, PalmError } from "@palm/core/internal";
 import { createRealPath } from "@palm/disk/internal";
 import { INLINE_SOURCE, type Source } from "@palm/manifest/internal";
 import { assertSafeRef, assertSafeUrl, parseAddress, withoutCredentials } from "@palm/sources/internal";
+import type { LocalSource } from "../scope/links";
 import { pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
+import type { Workspace } from "../scope/workspace";
 
 /** Where a declared source's files are. */
 export type Origin =
@@ -42,4 +45,24 @@ export function realFolder(scope: Scope, from: string, path: string): string {
 export function isInProject(scope: Scope, folder: string): boolean {
   const inside = pathInside(scope.root, folder);
   return inside !== undefined && (inside === "" || isSafePath(inside));
+}
+
+/** The sources, before a run and after it, that are folders or repositories on this machine. */
+export function localSources(
+  { scope, disk, lock, manifest }: Workspace,
+  after: readonly Source[] = [],
+): LocalSource[] {
+  return [...(manifest?.sources ?? []), ...after].flatMap((source) => {
+    const origin = attempt(() => originOf(scope, source));
+    if (origin instanceof PalmError || origin.type === "inline") return [];
+    const isLocal = origin.type === "git" && origin.url.startsWith("file:///");
+    const path =
+      origin.type === "folder" ? origin.folder : isLocal && join(fileURLToPath(origin.url), origin.root);
+    if (!path) return [];
+    const folder = disk.realAnywhere(path);
+    const entities = lock.entries
+      .filter((entry) => entry.source === source.name)
+      .map((entry) => join(folder, entry.path));
+    return [{ name: source.name, folder, entities }];
+  });
 }

@@ -45,7 +45,11 @@ export async function reviewOf(
   const entities = run.built.flatMap(({ entity, program }) => (entity ? [{ entity, program }] : []));
   const commitOf = async (pin: Pin | undefined): Promise<ProgramReview["commit"]> =>
     pin &&
-    sources && { id: pin.commit, tag: pin.tag, date: await (await sources.repository(pin)).date(pin.commit) };
+    sources && {
+      id: pin.commit,
+      tag: pin.tag,
+      date: (await (await sources.repository(pin)).date(pin.commit)).toISOString().slice(0, 10),
+    };
   return {
     programs: await Promise.all(
       run.pending.map(async (item) => ({

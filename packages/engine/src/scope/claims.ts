@@ -1,9 +1,11 @@
+import { join } from "node:path";
 import {
   type Container,
   cached,
   fromPointer,
   isAsset,
   isSafePath,
+  type Json,
   label,
   type Output,
   PalmError,
@@ -16,6 +18,7 @@ import type { Entry } from "@palm/merge/internal";
 import { type Location, locationsOf, type Target } from "@palm/targets/internal";
 import { isExact, isOwnAsset, scriptsOf } from "./assets";
 import type { DiskView } from "./disk-view";
+import { splitToken } from "./paths";
 import { type Homes, locate, type Scope, show, targetsOf } from "./scope";
 
 /** One output of one entry, at the place on disk where it really is. */
@@ -25,7 +28,11 @@ export interface Claim {
   /** Whether its entry runs code. */
   isProgram: boolean;
   real: string;
+  /** Where it would be if there were no link below its scope's root, or with `-g` below its home. */
+  direct: string;
   locked: LockedOutput;
+  /** It is to stay as it is, whatever state it is in. */
+  isHeld?: boolean;
   /** For a fragment. */
   container?: Container;
   /** Its content, when the entry was rendered in this run. */
@@ -69,7 +76,7 @@ function findClaims(
   const hasKin =
     entry.kind === "hook" && entry.scripts !== undefined && isAsset(entry.scripts) && !from.outputs;
   const ids = new Set(entry.outputs.flatMap((locked) => (locked.type === "fragment" ? locked.id : [])));
-  const kin = hasKin ? { folder: `${entry.scripts?.replace(/^<\w+>/, "")}/`, ids } : undefined;
+  const kin = hasKin ? { folder: entry.scripts ?? "", ids } : undefined;
   const subfolders = Object.values(entry.subfolders ?? {});
   const owner = label(entry);
   return entry.outputs.map((locked, index) => {
@@ -80,6 +87,7 @@ function findClaims(
       owner,
       isProgram: entry.exec !== undefined,
       real: disk.real(from.homes ? locate(scope, locked.path, from.homes) : locked.path),
+      direct: directPath(scope, disk, locked.path, from.homes),
       locked,
       container: isShared ? { ...location.container, at: fromPointer(locked.at) } : undefined,
       output: from.outputs?.[index],
@@ -87,6 +95,19 @@ function findClaims(
       kin,
     };
   });
+}
+
+export function directPath(scope: Scope, disk: DiskView, path: string, homes?: Homes): string {
+  const [token, rest] = splitToken(path);
+  if (token === undefined) return locate(scope, path);
+  return join(disk.real(locate(scope, `<${token}>`, homes)), rest);
+}
+
+/** The `direct` path of the skill's or program's folder that a file is in, or else of the file. */
+export function rootOf({ direct, locked }: Claim): string {
+  return locked.type === "file" && locked.folder
+    ? direct.slice(0, locked.folder.length - locked.path.length)
+    : direct;
 }
 
 /** Claims with one key are one thing on disk. */
@@ -118,11 +139,14 @@ export function findFragment({ real, locked, container, kin }: Claim, disk: Disk
   if (!container || locked.type !== "fragment") return undefined;
   const file = disk.shared(real, container.format);
   const isEditedKin = ({ id, value }: Entry): boolean =>
-    container.holds !== "keys" &&
-    kin !== undefined &&
-    !kin.ids.has(id) &&
-    JSON.stringify(value).includes(kin.folder);
+    container.holds !== "keys" && kin !== undefined && !kin.ids.has(id) && namesPath(value, kin.folder);
   return file.find({ container, id: locked.id }) ?? (kin && file.entries(container).find(isEditedKin));
+}
+
+/** Whether a config entry names a path of the scope, or something below it. */
+export function namesPath(value: Json, path: string): boolean {
+  const [, ...after] = JSON.stringify(value).split(splitToken(path)[1]);
+  return after.some((rest) => !/^[\w.+-]/.test(rest));
 }
 
 function isAsLocked(
@@ -165,7 +189,7 @@ export function assertLockFits(scope: Scope, lock: Lock): void {
   }
 }
 
-function locationsFor(
+export function locationsFor(
   scope: Scope,
   { kind, name, at, subfolders }: LockEntry,
   targets: readonly Target[] = scope.adapters,

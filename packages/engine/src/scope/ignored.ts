@@ -1,8 +1,7 @@
 import { dirname, join } from "node:path";
 import { groupBy, type Tree, withChanges } from "@palm/core/internal";
-import { exists } from "@palm/disk/internal";
 import { ignoredByGit } from "@palm/sources/internal";
-import { ancestry, pathInside } from "./paths";
+import { pathInside, repositoryOf } from "./paths";
 import type { Scope } from "./scope";
 /**
  * Those of a folder's files that git ignores. They are private, so palm copies none. With `-g`, a folder that is
@@ -13,7 +12,7 @@ export async function ignoredIn(
   folder: string,
   paths: readonly string[],
 ): Promise<Set<string>> {
-  if (!ancestry(folder).some((above) => exists(join(above, ".git")))) return new Set();
+  if (repositoryOf(folder) === undefined) return new Set();
   const ignored = await ignoredByGit(folder, paths, scope.context);
   const isAll = scope.name === "global" && ignored.length === paths.length;
   return new Set(isAll ? [] : ignored.map(({ path }) => path));
@@ -21,16 +20,16 @@ export async function ignoredIn(
 
 /** The same for real paths anywhere. Each is asked about in its own repository. */
 export async function ignoredAmong(scope: Scope, reals: readonly string[]): Promise<Set<string>> {
-  const repositoryOf = (real: string): string =>
-    ancestry(dirname(real)).find((above) => exists(join(above, ".git"))) ?? dirname(real);
-  const ignored = [...groupBy(reals, repositoryOf)].map(async ([folder, own]) => {
-    const paths = await ignoredIn(
-      scope,
-      folder,
-      own.map((real) => pathInside(folder, real) ?? ""),
-    );
-    return [...paths].map((path) => join(folder, path));
-  });
+  const ignored = [...groupBy(reals, (real) => repositoryOf(real) ?? dirname(real))].map(
+    async ([folder, own]) => {
+      const paths = await ignoredIn(
+        scope,
+        folder,
+        own.map((real) => pathInside(folder, real) ?? ""),
+      );
+      return [...paths].map((path) => join(folder, path));
+    },
+  );
   return new Set((await Promise.all(ignored)).flat());
 }
 

@@ -1,39 +1,59 @@
-import { groupBy, label } from "@palm/core/internal";
-import { EMPTY_LOCK, type Lock, type LockEntry } from "@palm/lock/internal";
+import { canonicalJson, filled, groupBy, label, unique, uniqueBy } from "@palm/core/internal";
+import type { Lock, LockEntry, Pin } from "@palm/lock/internal";
 import { claimsOf, conditionOf } from "./claims";
 import type { DiskView } from "./disk-view";
 import type { Scope } from "./scope";
+/** What two locks that git could not merge leave open. */
+export interface Merge {
+  /** By source: each side's pin, where they differ. */
+  rivals: ReadonlyMap<string, readonly Pin[]>;
+}
 
 /**
- * One lock out of the sides of a git conflict. Where both have an entry, the one that the merged files
- * match wins. An entry is taken whole, so trust never moves to a program that it was not given for.
+ * One lock out of the sides of a git conflict. Where both have an entry, the one that the merged files match
+ * says what is on disk. A hash that either side trusted stays trusted, since it names one exact program.
  */
-export function joinLocks(sides: readonly Lock[], scope: Scope, disk: DiskView): Lock {
-  if (sides.length < 2) return sides[0] ?? EMPTY_LOCK;
-  const intactShare = (entry: LockEntry): number => {
-    const claims = claimsOf(scope, disk, entry);
-    return (
-      claims.filter((claim) => conditionOf(claim, disk) === "intact").length / Math.max(1, claims.length)
-    );
-  };
-  const all = sides.flatMap((side) =>
-    side.entries.map((entry) => ({ side, entry, share: intactShare(entry) })),
+export function joinLocks(
+  sides: readonly Lock[],
+  scope: Scope,
+  disk: DiskView,
+): { lock: Lock; merge: Merge } {
+  const versions = groupBy(
+    sides.flatMap(({ entries }) => entries),
+    label,
   );
-  const entries = [...groupBy(all, ({ entry }) => label(entry)).values()].map((same) => {
-    return same.reduce((best, other) => (other.share > best.share ? other : best)).entry;
+  const entries = [...versions.values()].map((same) => {
+    const best = bestBy(same, (entry) => intactShare(scope, disk, entry));
+    const trust = same.flatMap((other) => (other.source === best.source && other.trust) || []);
+    return { ...best, trust: filled(unique(trust)) };
   });
-
   const pins = groupBy(
-    sides.flatMap((side) => [...side.sources].map(([name, pin]) => ({ side, name, pin }))),
-    ({ name }) => name,
+    sides.flatMap(({ sources }) => [...sources]),
+    ([name]) => name,
   );
-  const fit = ({ side, name }: { side: Lock; name: string }): number => {
-    const own = all.filter((item) => item.side === side && item.entry.source === name);
-    return own.reduce((sum, { share }) => sum + share, 0) / Math.max(1, own.length);
-  };
-  const sources = [...pins].map(
-    ([name, same]) =>
-      [name, same.reduce((best, other) => (fit(other) > fit(best) ? other : best)).pin] as const,
-  );
-  return { sources: new Map(sources), entries, shared: new Map(sides.flatMap(({ shared }) => [...shared])) };
+  const rivals = [...pins]
+    .map(
+      ([name, own]) =>
+        [
+          name,
+          uniqueBy(
+            own.map(([, pin]) => pin),
+            canonicalJson,
+          ),
+        ] as const,
+    )
+    .filter(([, own]) => own.length > 1);
+  const sources = new Map([...pins.values()].map(([first]) => first));
+  const shared = new Map(sides.flatMap((side) => [...side.shared]));
+  return { lock: { sources, entries, shared }, merge: { rivals: new Map(rivals) } };
+}
+
+/** How much of an entry is on disk as it says, from 0 to 1. */
+export function intactShare(scope: Scope, disk: DiskView, entry: LockEntry): number {
+  const claims = claimsOf(scope, disk, entry);
+  return claims.filter((claim) => conditionOf(claim, disk) === "intact").length / Math.max(1, claims.length);
+}
+
+function bestBy<T>([first, ...rest]: readonly [T, ...T[]], score: (item: T) => number): T {
+  return rest.reduce((best, other) => (score(other) > score(best) ? other : best), first);
 }

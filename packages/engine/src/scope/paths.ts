@@ -1,4 +1,5 @@
-import { dirname, isAbsolute, relative, sep } from "node:path";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { exists } from "@palm/disk/internal";
 
 /** The way from `folder` down to `path`, with forward slashes. Undefined when `path` is not inside it. */
 export function pathInside(folder: string, path: string): string | undefined {
@@ -17,4 +18,9 @@ export function splitToken(path: string): [token: string | undefined, rest: stri
 /** A folder and every one above it. */
 export function ancestry(folder: string): string[] {
   return folder === dirname(folder) ? [folder] : [folder, ...ancestry(dirname(folder))];
+}
+
+/** The root of the git work tree that a real path lies in. */
+export function repositoryOf(path: string): string | undefined {
+  return ancestry(path).find((folder) => exists(join(folder, ".git")));
 }

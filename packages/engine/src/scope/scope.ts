@@ -6,7 +6,7 @@ import { MANIFEST_FILE } from "@palm/manifest/internal";
 import { asTarget, type Probe, TARGETS, type Target } from "@palm/targets/internal";
 import type { Context } from "../context";
 import { checkContext } from "../input";
-import { ancestry, pathInside, splitToken } from "./paths";
+import { ancestry, pathInside, repositoryOf, splitToken } from "./paths";
 import { openMachine } from "./probe";
 
 /** The source that holds a team's own entities, beside the manifest. */
@@ -50,9 +50,7 @@ export function openScope(context: Context, { anywhere = false } = {}): Scope {
     throw new PalmError("E_USAGE", message, { hint: "palm list -g" });
   }
   const base = context.global ? "<palm>" : "";
-  const repository = context.global
-    ? undefined
-    : ancestry(root).find((folder) => exists(join(folder, ".git")));
+  const repository = context.global ? undefined : repositoryOf(root);
   return {
     name: context.global ? "global" : "project",
     root,

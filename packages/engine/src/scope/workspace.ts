@@ -10,7 +10,7 @@ import {
 import { type Entry, type Manifest, readManifest } from "@palm/manifest/internal";
 import { assertLockFits } from "./claims";
 import { type DiskView, viewDisk } from "./disk-view";
-import { joinLocks } from "./join-locks";
+import { joinLocks, type Merge } from "./join-locks";
 import { type LastWritten, lastWritten } from "./last-written";
 import { commandLine, type Scope, show } from "./scope";
 
@@ -23,8 +23,8 @@ export interface Workspace {
   lock: Lock;
   /** The lock was unreadable and is being made anew. */
   isRebuilding: boolean;
-  /** The lock held conflict markers, and is both sides joined. */
-  wasMerged: boolean;
+  /** Set when the lock held conflict markers, and is both sides joined. */
+  merge?: Merge;
   last: LastWritten;
   installing?: Installing;
 }
@@ -59,20 +59,19 @@ export function openWorkspace(scope: Scope, options: OpenOptions = {}): Workspac
       ? undefined
       : readManifest(manifestText, { file: show(scope, scope.manifestPath), targetIds });
 
-  const { lock, isRebuilding, wasMerged } = openLock(scope, disk, options);
-  return { scope, disk, manifest, lock, isRebuilding, wasMerged, last: lastWritten(scope, disk, lock) };
+  const opened = openLock(scope, disk, options);
+  return { scope, disk, manifest, ...opened, last: lastWritten(scope, disk, opened.lock) };
 }
 
 /** A scope as if palm had never run in it. */
 export function bareWorkspace(scope: Scope): Workspace {
-  const last = { lock: EMPTY_LOCK, claims: () => [], shared: () => new Map(), homes: () => undefined };
+  const last = { lock: EMPTY_LOCK, copies: [], claims: () => [], shared: () => new Map() };
   return {
     scope,
     disk: viewDisk(scope),
     manifest: undefined,
     lock: EMPTY_LOCK,
     isRebuilding: false,
-    wasMerged: false,
     last,
   };
 }
@@ -81,7 +80,7 @@ function openLock(
   scope: Scope,
   disk: DiskView,
   { mendLock, force }: OpenOptions,
-): Pick<Workspace, "lock" | "isRebuilding" | "wasMerged"> {
+): Pick<Workspace, "lock" | "isRebuilding" | "merge"> {
   const text = disk.text(disk.real(scope.lockPath))?.text;
   const file = show(scope, scope.lockPath);
   const wasMerged = text !== undefined && hasConflictMarkers(text);
@@ -99,9 +98,12 @@ function openLock(
     return sides;
   });
   if (!(lock instanceof PalmError))
-    return { lock: joinLocks(lock, scope, disk), isRebuilding: false, wasMerged };
+    return {
+      ...(wasMerged ? joinLocks(lock, scope, disk) : { lock: lock[0] ?? EMPTY_LOCK }),
+      isRebuilding: false,
+    };
   if (lock instanceof NewerLock) throw lock;
-  if (mendLock && force) return { lock: EMPTY_LOCK, isRebuilding: true, wasMerged: false };
+  if (mendLock && force) return { lock: EMPTY_LOCK, isRebuilding: true };
   const advice = "Restore it from git, or make it anew at the newest commits that palm.yaml allows:";
   throw new PalmError(lock.code, `${lock.message}\n${advice}`, {
     hint: commandLine(scope, ["install", "--force"]),

@@ -65,7 +65,7 @@ export const snapshotFormat = z.object({
   folders: strings.optional(),
   /** In the order in which they were made. */
   toggles: z.array(toggled),
-  /** The whole file, if it was taken away. */
+  /** The whole file or symlink, if it was taken away. */
   file: z.object({ subject, base64: z.base64(), mode: z.int() }).optional(),
 });
 

@@ -1,12 +1,17 @@
-import { basename, dirname } from "node:path";
-import { filled, groupBy, label, type Note, PalmError, unique, warning } from "@palm/core/internal";
-import { modeOf, readBytes } from "@palm/disk/internal";
+import { basename, dirname, join } from "node:path";
+import { decode, filled, groupBy, label, type Note, PalmError, unique, warning } from "@palm/core/internal";
+import { sha256 } from "@palm/core/internal/hash";
+import { LINK_MODE, modeOf, readBytes, readLink } from "@palm/disk/internal";
 import { applyToggle, type Toggle } from "@palm/merge/internal";
+import { splitBlocks } from "../inventory/blocks";
 import { DISABLED_SUFFIX, type Found, isOn } from "../inventory/found";
 import { asListed, filesOf } from "../inventory/off-lists";
 import type { Edits } from "../plan/edits";
 import { shiftNotes } from "../plan/shifts";
-import { pathInside } from "../scope/paths";
+import { localSources } from "../resolve/origin";
+import type { DiskView } from "../scope/disk-view";
+import { describeLink, linkOnWay, sourceBehind } from "../scope/links";
+import { pathInside, repositoryOf } from "../scope/paths";
 import type { Workspace } from "../scope/workspace";
 import { sharingNotes } from "./notes";
 import { foldersMadeFor, type Subject, snapshotChange, snapshotOf } from "./snapshots";
@@ -84,27 +89,69 @@ function takeAway(workspace: Workspace, edits: Edits, thing: Found, readers: rea
     name: thing.name,
     aliases: filled(unique(readers.map(({ name }) => name)).filter((name) => name !== thing.name)),
   };
+  if (spot) {
+    assertOutsideSources(workspace, readers);
+    toggle(workspace, edits, { real, toggle: taking(spot) }, subject);
+    return;
+  }
+  const bytes = readBytes(real) ?? new Uint8Array();
+  const links = readers.map(({ file }) => ownLink(disk, file));
+  const hasBlocks = kind === "instruction" && splitBlocks(decode(bytes), disk.show(real)).blocks.length > 0;
+  // A repository or source that the harnesses reach only through links is the user's work, so the links go instead.
+  const isWork = repositoryOf(real) ?? sourceBehind(localSources(workspace), { real, direct: thing.file });
+  if (isWork && !hasBlocks && links.every((link) => link !== undefined)) {
+    for (const link of unique(links)) {
+      const target = readLink(link) ?? new Uint8Array();
+      saveFile(workspace, edits, link, { subject: { ...subject, file: link }, bytes: target });
+      edits.make({ path: link, expect: sha256(target), content: undefined });
+    }
+    return;
+  }
+  assertOutsideSources(workspace, readers);
   // Behind a link to the file itself, a new name would be out of the harness's sight, and so of palm's.
   const isLinked = ({ file }: Found): boolean =>
     basename(file) !== basename(real) || disk.realAnywhere(dirname(file)) !== dirname(real);
-  if (spot) toggle(workspace, edits, { real, toggle: taking(spot) }, subject);
-  else if (kind === "skill" && !readers.some(isLinked)) edits.rename(real, real + DISABLED_SUFFIX);
+  if (kind === "skill" && !readers.some(isLinked)) edits.rename(real, real + DISABLED_SUFFIX);
   else {
-    const snapshot = snapshotOf(workspace, real);
-    if (snapshot.file)
-      throw new PalmError(
-        "E_CONFLICT",
-        `An earlier ${disk.show(real)} is disabled already. Move the new one away, and enable that first.`,
-      );
-    const file = {
-      subject,
-      base64: Buffer.from(readBytes(real) ?? []).toString("base64"),
-      mode: modeOf(real) ?? 0o644,
-    };
-    edits.make(snapshotChange(workspace, { ...snapshot, file }));
+    saveFile(workspace, edits, real, { subject, bytes });
     if (kind === "instruction") edits.removeText(real);
     else edits.remove(real);
   }
+}
+
+/** The link that is a skill's folder, or else the file itself. */
+function ownLink(disk: DiskView, file: string): string | undefined {
+  return [...(basename(file) === "SKILL.md" ? [dirname(file)] : []), file]
+    .map((path) => join(disk.realAnywhere(dirname(path)), basename(path)))
+    .find((path) => modeOf(path) === LINK_MODE);
+}
+
+function assertOutsideSources(workspace: Workspace, readers: readonly Found[]): void {
+  const { disk } = workspace;
+  const sources = localSources(workspace);
+  for (const { file, real } of readers) {
+    const [link, source] = [linkOnWay(disk, file), sourceBehind(sources, { real, direct: file })];
+    if (link && source)
+      throw new PalmError(
+        "E_CONFLICT",
+        `${describeLink(disk, { link, zone: real, source })} Remove the link.`,
+      );
+  }
+}
+
+function saveFile(
+  workspace: Workspace,
+  edits: Edits,
+  path: string,
+  { subject, bytes }: { subject: Subject; bytes: Uint8Array },
+): void {
+  const snapshot = snapshotOf(workspace, path);
+  if (snapshot.file) {
+    const message = `An earlier ${workspace.disk.show(path)} is disabled already. Move the new one away, and enable that first.`;
+    throw new PalmError("E_CONFLICT", message);
+  }
+  const file = { subject, base64: Buffer.from(bytes).toString("base64"), mode: modeOf(path) ?? 0o644 };
+  edits.make(snapshotChange(workspace, { ...snapshot, file }));
 }
 
 function toggle(

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { encode, groupBy, label, type Note, PalmError, unique, uniqueBy, warning } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
+import { LINK_MODE, readLink } from "@palm/disk/internal";
 import { applyForGood, undoToggles } from "@palm/merge/internal";
 import { splitBlocks, withBlocks } from "../inventory/blocks";
 import { withoutSuffix } from "../inventory/documents";
@@ -41,6 +42,10 @@ function restoreFile(
   { subject, base64, mode }: NonNullable<Snapshot["file"]>,
 ): void {
   const bytes = Buffer.from(base64, "base64");
+  if (mode === LINK_MODE) {
+    if (!bytes.equals(readLink(path) ?? new Uint8Array())) edits.create(path, { bytes, mode });
+    return;
+  }
   const expect = hashAt(disk, path);
   if (expect === sha256(bytes)) return;
   // palm's blocks may have stayed behind, come or gone since. The old text gets just those that are there now.

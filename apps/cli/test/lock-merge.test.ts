@@ -1,0 +1,67 @@
+import { describe, expect, test } from "vitest";
+import { lockOf, noteText } from "./support/checks";
+import { allowing, GATE, script } from "./support/programs";
+import { skill, withKit } from "./support/world";
+
+const page = (name, version) => ({ [`skills/${name}/SKILL.md`]: skill(name, `Version ${version}.\n`) });
+
+/** The branch `old` has updated to the first of two upstream commits, and `main` to the second. */
+async function diverged([first, second], { isSameSecond = false } = {}) {
+  const world = withKit({ ...GATE, ...page("one", 0), ...page("two", 0) }, "claude,codex");
+  const { project, kit, env } = world;
+  await allowing(project, "install", "acme/kit", "one", "two", "hook:gate");
+  project.commit();
+  const commits = [];
+  for (const [branch, files] of [
+    ["old", first],
+    ["main", second],
+  ]) {
+    env.GIT_COMMITTER_DATE = `2030-01-0${isSameSecond ? 1 : commits.length + 1}T00:00:00Z`;
+    commits.push(kit.commit(files));
+    project.git("checkout", "-q", "-B", branch, "main");
+    const asked = await project.palm("update", "--yes");
+    if (asked.code !== 0) await allowing(project, "update", "--yes");
+    project.commit();
+  }
+  return { ...world, commits };
+}
+
+function merge(project, into, ...options) {
+  project.git("checkout", "-q", into);
+  return () => project.git("merge", ...options, into === "old" ? "main" : "old");
+}
+
+describe.each(["old", "main"])("after a merge into %s", (into) => {
+  test.each([false, true])(
+    "the source is at the newer commit, with its files (same second: %s)",
+    async (isSameSecond) => {
+      const { project, commits } = await diverged([page("one", 1), page("two", 2)], { isSameSecond });
+      expect(merge(project, into)).toThrow();
+      const result = await project.ok("install", "--json");
+
+      expect(lockOf(project).sources["acme/kit"].commit).toBe(commits[1]);
+      expect(noteText(result)).toContain(`now from ${commits[1].slice(0, 7)}`);
+      expect(project.read(".claude/skills/two/SKILL.md")).toContain("Version 2.");
+      await project.ok("check", "--strict", "--sources");
+    },
+  );
+
+  test("generated files with conflict markers are rendered again, and neither side's yes is lost", async () => {
+    const changes = [1, 2].map((n) => ({ ...page("one", n), "hooks/gate.sh": script(`echo ${n}`) }));
+    const { project } = await diverged(changes);
+    expect(merge(project, into)).toThrow();
+    await project.ok("install");
+    expect(project.read(".claude/skills/one/SKILL.md")).toBe(skill("one", "Version 2.\n"));
+    await project.ok("check", "--strict", "--sources");
+  });
+});
+
+test("a merge that git settles by itself with lines of both sides fails check --strict, and install mends it", async () => {
+  const { project, commits } = await diverged([page("one", 1), page("two", 2)]);
+  merge(project, "old", "-X", "ours")();
+  expect((await project.palm("check", "--strict")).code).toBe(1);
+  await project.ok("install");
+  expect(lockOf(project).sources["acme/kit"].commit).toBe(commits[0]);
+  expect(project.read(".claude/skills/two/SKILL.md")).toContain("Version 0.");
+  await project.ok("check", "--strict", "--sources");
+});

@@ -1,0 +1,24 @@
+import { PalmError, uniqueBy } from "@palm/core/internal";
+import type { DiskView } from "../scope/disk-view";
+import { describeLink, type ForeignLink, unlinkCommand } from "../scope/links";
+import { pathInside } from "../scope/paths";
+/** Stops a run that would change anything behind a foreign link. `--force` does not lift this, since the link can go. */
+export function assertStaysOutOf(
+  disk: DiskView,
+  links: readonly ForeignLink[],
+  { paths, command }: { paths: readonly string[]; command: string },
+): void {
+  const hit = links.filter(({ zone }) => paths.some((path) => pathInside(zone, path) !== undefined));
+  if (hit.length === 0) return;
+  const lines = uniqueBy(hit, ({ link }) => link).map((link) => `! ${describeLink(disk, link)}`);
+  const moved = hit.some(({ isAbove, source }) => isAbove && !source)
+    ? ["If you only moved palm's files there, delete them and install again. Otherwise:"]
+    : [];
+  const message = [
+    "This would change files of yours through a link. Nothing was written.",
+    ...lines,
+    ...moved,
+    "Remove the link, which keeps what it leads to:",
+  ];
+  throw new PalmError("E_CONFLICT", message.join("\n"), { hint: `${unlinkCommand(hit)} && ${command}` });
+}

@@ -1,0 +1,35 @@
+import { isAsset, label } from "@palm/core/internal";
+import type { Built } from "../build/render-entry";
+import { type Claim, claimsOf } from "../scope/claims";
+import { hasTodaysPaths, isInProfile, type WrittenCopy } from "../scope/copies";
+import type { Workspace } from "../scope/workspace";
+/** A copy in another profile as a run leaves it, with its claims. */
+export interface KeptCopy extends WrittenCopy {
+  claims: Claim[];
+}
+
+/**
+ * What becomes of the copies in other profiles. Each goes with its entry, and otherwise stays as it is until palm runs
+ * in that profile. All profiles share one folder of scripts, so a copy that has any is rendered along with this one.
+ */
+export function otherProfiles({ scope, disk, last }: Workspace, built: readonly Built[]): KeptCopy[] {
+  const byLabel = new Map(built.map((item) => [label(item.entry), item]));
+  return last.copies
+    .filter((copy) => !isInProfile(scope, disk, copy))
+    .flatMap(({ entry, homes }): KeptCopy[] => {
+      const now = byLabel.get(label(entry));
+      if (!now || now.entry.enabled === false) return [];
+      const hasSamePaths = hasTodaysPaths(scope, entry);
+      if (now.outputs && hasSamePaths && isAsset(entry.scripts ?? "") && now.entry.inputs !== entry.inputs)
+        return [{ entry: now.entry, homes, claims: claimsOf(scope, disk, now.entry, { ...now, homes }) }];
+      const own = last
+        .claims(entry)
+        .filter(({ real, locked }) => !hasSamePaths || real !== disk.real(locked.path));
+      // A copy of its own, since this profile's entry may be the very same one.
+      return [{ entry: { ...entry }, homes, claims: own.map(held) }];
+    });
+}
+
+export function held(claim: Claim): Claim {
+  return { ...claim, isHeld: true };
+}

@@ -1,0 +1,75 @@
+import { groupBy, label } from "@palm/core/internal";
+import type { SharedRecord } from "@palm/lock/internal";
+import type { Source } from "@palm/manifest/internal";
+import type { Built } from "../build/render-entry";
+import { lockedKey } from "../build/wanted";
+import { localSources } from "../resolve/origin";
+import { type Claim, claimsOf, keyOf } from "../scope/claims";
+import type { DiskView } from "../scope/disk-view";
+import { type ForeignLink, foreignLinks, foreignLinksOfWritten } from "../scope/links";
+import { pathInside } from "../scope/paths";
+import type { Workspace } from "../scope/workspace";
+import { held, type KeptCopy, otherProfiles } from "./profiles";
+import { danglingClaims, reclaimed } from "./reclaim";
+/** What a run wants, as far as planning needs to know. */
+export interface Aim {
+  built: readonly Built[];
+  /** When set, the entries with these keys go and all others stay as they are. `built` then has those of them that the lock lacks. */
+  removed: ReadonlySet<string> | undefined;
+  sources: readonly Source[];
+}
+
+/** The two states that a plan compares with the disk. */
+export interface States {
+  wanted: Claim[];
+  last: Claim[];
+  /** By real path. */
+  shared: Map<string, SharedRecord>;
+  /** The copies that stay in other profiles. With `removed`, in all. */
+  copies: KeptCopy[];
+  links: ForeignLink[];
+}
+
+export function statesOf(workspace: Workspace, { built, removed, sources: declared }: Aim): States {
+  const { scope, disk, last } = workspace;
+  const copies = removed
+    ? last.copies
+        .filter(({ entry }) => !removed.has(lockedKey(entry)))
+        .map((copy) => ({ ...copy, claims: last.claims(copy.entry).map(held) }))
+    : otherProfiles(workspace, built);
+  const fresh = built.map(({ entry, outputs }) => ({
+    entry,
+    claims: claimsOf(scope, disk, entry, { outputs }),
+  }));
+  const wanted = [...(removed ? [] : fresh), ...copies].flatMap(({ claims }) => claims);
+  const locked = last.copies.flatMap(({ entry }) => last.claims(entry));
+
+  const sources = localSources(workspace, declared);
+  const links = [
+    ...last.copies.flatMap((copy) => foreignLinksOfWritten(workspace, copy, sources)),
+    ...[...fresh, ...(removed ? [] : copies)].flatMap((copy) => foreignLinks(workspace, copy, sources)),
+  ];
+  const own = reclaimed(workspace, built, new Set(locked.map(keyOf))).filter(
+    ({ real }) => !links.some(({ zone }) => pathInside(zone, real) !== undefined),
+  );
+  const written = [...locked, ...own];
+  const labels = new Set(last.lock.entries.map(label));
+  const unlocked = built.map(({ entry }) => entry).filter((entry) => !labels.has(label(entry)));
+  return {
+    wanted,
+    last: [...written, ...danglingClaims(workspace, { wanted, last: written, unlocked })],
+    shared: new Map([...createdFiles(disk, own), ...last.shared()]),
+    copies,
+    links,
+  };
+}
+
+/** A shared file that holds nothing but reclaimed entries was made by palm. */
+function createdFiles(disk: DiskView, claims: readonly Claim[]): [string, SharedRecord][] {
+  const slots = claims.flatMap(({ real, container, locked }) =>
+    container && locked.type === "fragment" ? { real, container, id: locked.id } : [],
+  );
+  return [...groupBy(slots, ({ real }) => real)]
+    .filter(([real, take]) => disk.shared(real, take[0].container.format).edit({ put: [], take }).isHollow)
+    .map(([real]) => [real, { created: true }]);
+}

@@ -1,0 +1,19 @@
+import { unique } from "@palm/core/internal";
+import { sha256 } from "@palm/core/internal/hash";
+import type { LockEntry } from "./lock";
+/** The first renderer revision whose entries have a `digest`, and record the links that they were written `through`. */
+export const FIRST_WITH_DIGEST = 2;
+
+export function digestOfEntry({ inputs, renderer, outputs }: LockEntry): string | undefined {
+  if (renderer < FIRST_WITH_DIGEST || outputs.length === 0) return undefined;
+  const lines = outputs.map((output) => {
+    const rest = output.type === "file" ? output.executable : `${output.at} ${output.id}`;
+    return `${output.path} ${output.hash} ${rest}`;
+  });
+  return sha256([inputs, ...unique(lines).sort()].join("\n"));
+}
+
+/** Whether an entry lists just the outputs that were rendered from its inputs. */
+export function isWhole(entry: LockEntry): boolean {
+  return entry.digest === digestOfEntry(entry);
+}
