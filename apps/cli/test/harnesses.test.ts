@@ -301,8 +301,8 @@ describe("shared files", () => {
     ["a comment and an empty list", "# Mine\n[]\n"],
     ["code", "- id: model # Mine\n  config:\n    key: !!js process.env.MODEL_KEY ?? 'none'\n"],
   ])("a dsh patch file with %s comes back as it was", async (_, text) => {
-    const { home, palm } = withHome("dsh", { [PATCHES]: text }, KEYED);
-    await palm("install", "acme/kit", "docs");
+    const { project, home, palm } = withHome("dsh", { [PATCHES]: text }, KEYED);
+    await allowing(project, "install", "-g", "acme/kit", "docs");
     expect(home.read(PATCHES)).toContain("X-Auth: !!js process.env.DOCS_KEY\n");
     expect(home.read(PATCHES)).toContain(text.replace("[]\n", ""));
     await palm("remove", "docs");
@@ -310,8 +310,8 @@ describe("shared files", () => {
   });
 
   test("a dsh patch file that palm created stays a list when a comment keeps it alive", async () => {
-    const { home, palm } = withHome("dsh", {}, KEYED);
-    await palm("install", "acme/kit", "docs");
+    const { project, home, palm } = withHome("dsh", {}, KEYED);
+    await allowing(project, "install", "-g", "acme/kit", "docs");
     home.write({ [PATCHES]: `# Mine\n${home.read(PATCHES)}` });
     await palm("remove", "docs");
     expect(home.read(PATCHES)).toBe("# Mine\n[]\n");

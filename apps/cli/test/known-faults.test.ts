@@ -150,7 +150,7 @@ describe("conversion", () => {
     const { project, home } = withKit(
       servers({ docs: { type: "http", url: "https://docs.example/mcp", headers } }),
     );
-    const { output } = await project.ok("install", "acme/kit", "mcp:docs", {
+    const { output } = await allowing(project, "install", "acme/kit", "mcp:docs", {
       env: { DOCS_TOKEN: "swordfish" },
     });
     expect(written(project)).toHaveLength(SIX.split(",").length);

@@ -78,9 +78,9 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
     sources: goal.manifest.sources,
   });
   const plan = planGoal(run, goal, built, states);
-  const conflicts = plan.steps.flatMap(({ verdict, claim }) => (verdict === "conflict" ? claim.real : []));
   assertStaysOutOf(disk, states.links, {
-    paths: [...conflicts, ...[...plan.changes, ...(goal.edits ?? [])].map(({ path }) => path)],
+    steps: plan.steps,
+    changes: [...plan.changes, ...(goal.edits ?? [])],
     command: commandLine(scope, [...withAnswers(command), ...(command.dryRun ? ["--dry-run"] : [])]),
   });
   const forceCommand = commandLine(scope, withAnswers({ ...command, force: true }));

@@ -109,10 +109,11 @@ function perform(text: string, toggle: Toggle, file: string): { text: string; wa
   const members = container.holds === "groups" ? valueAt(root, entry.path.slice(0, -1)) : undefined;
   const isWholeGroup = Array.isArray(members) && members.length === 1;
   const path = isWholeGroup ? entry.path.slice(0, -2) : entry.path;
+  // With a matcher, the group that holds its position is not one that an install would fill.
   const hasNext = valueAt(root, [...container.at, Number(path.at(-1)) + 1]) !== undefined;
   const edit: Edit =
     container.isPositional && isWholeGroup && hasNext
-      ? { op: "set", path, value: emptyGroup(container) }
+      ? { op: "set", path, value: { matcher: "", ...emptyGroup(container) } }
       : { op: "remove", path };
   return {
     text: editDocument(text, [edit], options),

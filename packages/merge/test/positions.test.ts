@@ -43,6 +43,6 @@ test("a hook that is switched off holds its position, and comes back to it", () 
     { op: "take", container, id: idOf("a") },
     "hooks.json",
   );
-  expect(JSON.parse(text)).toEqual(JSON.parse(fileOf("_ b")));
+  expect(JSON.parse(text)).toMatchObject(JSON.parse(fileOf("_ b")));
   expect(undoToggles(text, [toggled], { file: "hooks.json", isUndone: () => true }).text).toBe(fileOf("a b"));
 });

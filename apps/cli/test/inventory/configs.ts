@@ -40,6 +40,15 @@ export const commentedServers = (key) => config(SERVERS, braces(serverMap(key, R
 export const groupedHooks = (event = "PreToolUse") =>
   config(HOOKS, braces(`\n     "hooks": {${hookGroups(event)}\n     }`));
 
+/** Codex trusts hooks by position, so the one that goes leaves an empty group. */
+export const POSITIONAL_HOOKS = config(
+  HOOKS,
+  braces(`\n     "hooks": {${hookGroups("PreToolUse")}\n     }`).replace(
+    /^-.*/m,
+    '$&\n+        { "matcher": "", "hooks": [] },',
+  ),
+);
+
 export const BARE_EVENTS = config(HOOKS, braces(hookGroups("PreToolUse")));
 
 export const settings = (event) =>

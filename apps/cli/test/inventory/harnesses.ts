@@ -38,8 +38,8 @@ export const HARNESSES = {
     configs: {
       "~/.codex/config.toml": format.CODEX,
       ".codex/config.toml": format.CODEX,
-      "~/.codex/hooks.json": format.groupedHooks(),
-      ".codex/hooks.json": format.groupedHooks(),
+      "~/.codex/hooks.json": format.POSITIONAL_HOOKS,
+      ".codex/hooks.json": format.POSITIONAL_HOOKS,
     },
     event: "PreToolUse",
   },

@@ -22,7 +22,9 @@ while True:
     # A list hides the cursor once, so a redraw of it is no new question.
     if re.search(rb"\\[y/N[^\\]]*\\] $|\\x1b\\[\\?25l.*\\xe2\\x94\\x94", unanswered, re.S):
         unanswered = b""
-        os.write(terminal, (answers.pop(0) + "\\r").encode() if answers else b"\\x03")
+        answer = answers.pop(0) if answers else "\\x03"
+        # An Enter after Ctrl-C could be read before the signal arrives.
+        os.write(terminal, (answer if answer == "\\x03" else answer + "\\r").encode())
 sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
 `;
 

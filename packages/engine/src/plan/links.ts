@@ -1,14 +1,25 @@
 import { PalmError, uniqueBy } from "@palm/core/internal";
+import type { Change } from "@palm/disk/internal";
 import type { DiskView } from "../scope/disk-view";
 import { describeLink, type ForeignLink, unlinkCommand } from "../scope/links";
 import { pathInside } from "../scope/paths";
+import type { Step } from "./steps";
 /** Stops a run that would change anything behind a foreign link. `--force` does not lift this, since the link can go. */
 export function assertStaysOutOf(
   disk: DiskView,
   links: readonly ForeignLink[],
-  { paths, command }: { paths: readonly string[]; command: string },
+  { steps, changes, command }: { steps: readonly Step[]; changes: readonly Change[]; command: string },
 ): void {
-  const hit = links.filter(({ zone }) => paths.some((path) => pathInside(zone, path) !== undefined));
+  const hit = links.filter(({ zone, source }) => {
+    // A source's own file must not be recorded as an output either.
+    const matters = ({ verdict, last }: Step): boolean =>
+      verdict === "conflict" || (verdict === "adopt" && source !== undefined && !last);
+    const paths = [
+      ...changes.map(({ path }) => path),
+      ...steps.filter(matters).map(({ claim }) => claim.real),
+    ];
+    return paths.some((path) => pathInside(zone, path) !== undefined);
+  });
   if (hit.length === 0) return;
   const lines = uniqueBy(hit, ({ link }) => link).map((link) => `! ${describeLink(disk, link)}`);
   const moved = hit.some(({ isAbove, source }) => isAbove && !source)

@@ -4,7 +4,7 @@ import { switchesIn } from "@palm/targets/internal";
 import type { DiskView } from "./disk-view";
 import { type Homes, type Scope, targetsOf } from "./scope";
 /**
- * An entry as palm wrote it on this machine. A variable such as `CLAUDE_CONFIG_DIR` gives a harness several
+ * An entry as palm wrote it on this machine. A variable that moves a harness's home gives it several
  * profiles, so with `-g` an entry has one copy for each that palm has run in.
  */
 export interface WrittenCopy {

@@ -1,9 +1,11 @@
+import { spawnSync } from "node:child_process";
 import { disable, enable, init, install, remove, scan, sync, update } from "@palm/engine";
 import fc from "fast-check";
 import { expect } from "vitest";
 import { savedState } from "../../../../apps/cli/test/support/checks";
+import { fork, ignoreFile, linkOutput } from "./detours";
 import { filesOf, SOURCES, TARGETS, THINGS, thingOf } from "./kits";
-import { predict } from "./model";
+import { predict, problemsOf } from "./model";
 import { additionTo, USER_FILES } from "./user-files";
 
 const COMMANDS = { disable, enable, init, install, remove, sync, update };
@@ -67,6 +69,15 @@ function switching(name) {
     if (ids.length > 0)
       return command(run, name, { ids, only, force, consents }, { names: ids, targets: only });
   };
+}
+
+const LOCK = "palm.lock.yaml";
+
+const isSound = (run) => installed(run).length > 0 && problemsOf(run.model).length === 0;
+
+function updateAll(run) {
+  const request = { sources: Object.keys(run.model.pinned), force: true, consents: true };
+  return command(run, "update", request, { yes: true });
 }
 
 /** Each with how often it is drawn. */
@@ -192,7 +203,57 @@ const STEPS = {
         else if (change === "no notes") delete versions[id].notes;
         else versions[id][change] = run.trace.length + 1;
       }
+      run.env.GIT_COMMITTER_DATE = `${2_000_000_000 + run.trace.length} +0000`;
       run.kits[source].commit(filesOf(source, versions));
+    },
+  ],
+  link: [
+    2,
+    (run, step) => {
+      const [output] = some(
+        present(run).filter(({ path }) => path.endsWith("/SKILL.md")),
+        step.picks,
+      );
+      if (output) return linkOutput(run, output, step);
+    },
+  ],
+  ignore: [1, ignoreFile],
+  loseLock: [
+    2,
+    async (run) => {
+      await updateAll(run);
+      const { pinned, locked } = run.model;
+      const isOffered = (id) => pinned[thingOf(id).source][id];
+      if (!isSound(run) || !installed(run).every(isOffered)) return;
+      run.trace.push("lose the lock");
+      run.project.write({ [LOCK]: null });
+      for (const entry of Object.values(locked)) entry.trusted = false;
+      await command(run, "sync", { consents: true });
+    },
+  ],
+  /** Another branch updates to one commit and this one to the next, and git merges the two locks. */
+  mergeLocks: [
+    2,
+    async (run, step) => {
+      if (installed(run).length === 0) return;
+      const base = run.project.read(LOCK);
+      await takeStep(run, { ...step, name: "upstream" });
+      const branch = fork(run);
+      await branch.attempt(update, {});
+      await takeStep(run, { ...step, name: "upstream", picks: step.picks.map((pick) => pick + 1) });
+      await updateAll(run);
+      const sides = [branch.project.read(LOCK), run.project.read(LOCK)];
+      const [ours, theirs] = step.flag ? sides.toReversed() : sides;
+      const { path: cwd } = branch.project.write({ ours, base, theirs });
+      const merged = spawnSync("git", ["merge-file", "-p", "ours", "base", "theirs"], { cwd, env: run.env });
+      // A source that lost its last entry has no commit to agree on.
+      const isComplete = (side) =>
+        Object.keys(run.model.pinned).every((name) => side.includes(`acme/${name}:`));
+      if (!isSound(run) || !sides.every(isComplete)) return;
+      run.trace.push("merge the locks");
+      run.project.write({ [LOCK]: merged.stdout });
+      await command(run, "sync", { consents: true });
+      run.count("merges");
     },
   ],
 };

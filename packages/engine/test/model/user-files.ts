@@ -50,7 +50,9 @@ export function meaningOf(path, text) {
   }
   const isMerged = (key) => /^(PreToolUse|BeforeTool|instructions)$/i.test(key);
   const bare = text.replace(/^ *(\/\/.*|\/\*.*\*\/)$/gm, "");
-  const value = JSON.parse(bare, (key, inner) => (isMerged(key) ? sorted(inner) : inner));
+  // An empty group only holds a position for Codex.
+  const entries = (list) => sorted(list.filter((entry) => entry.hooks?.length !== 0));
+  const value = JSON.parse(bare, (key, inner) => (isMerged(key) ? entries(inner) : inner));
   // Cursor needs its `version`, so that stays in a file which palm began and the user went on with.
   return path === ".cursor/hooks.json" ? { version: 1, ...value } : value;
 }
