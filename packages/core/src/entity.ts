@@ -145,6 +145,10 @@ export interface Server extends Described {
   excludeTools?: string[];
   /** The keys that have no neutral form, as written. */
   extra: JsonObject;
+  /** Only from `palm.yaml`: the names of the values that are written as they are, however secret they look. */
+  literal?: string[];
+  /** Only from `palm.yaml`: by harness, the keys that it alone gets, in its own spelling. */
+  harnessKeys?: Record<string, JsonObject>;
 }
 
 /** How commands and messages name an entity: `skill:tdd`. */

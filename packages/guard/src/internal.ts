@@ -1,5 +1,20 @@
 export { inspectFile, inspectValue } from "./inspect";
-export { createReferences, holdsSecret, type Referenced, referenceSecrets, secretsAmong } from "./references";
+export {
+  createReferences,
+  headerParts,
+  holdsSecret,
+  isMarked,
+  referenceSecrets,
+  secretsAmong,
+  withoutMarked,
+} from "./references";
 export { findSecrets, replaceTokens } from "./secrets";
+export { cleanWord } from "./typed/arguments";
+export { createRedactor } from "./typed/redact";
+export { referenceTypedValues, wordsForVariable } from "./typed/server";
+export { cleanSettings } from "./typed/settings";
+export type { Strictness } from "./typed/shapes";
+export { type Cleaning, cleanTypedText } from "./typed/text";
+export { isPrivateValue } from "./typed/variables";
 export { findHiddenCharacters } from "./unicode";
 export { cleanText } from "./values";

@@ -15,10 +15,37 @@ export interface Referenced {
   variables: string[];
   /** Those of them that stand for more than a placeholder, and names for the secrets that were left out. */
   secrets: string[];
+  /** The marks in its `literal` that name something. */
+  marks: string[];
+}
+
+interface References {
+  refer: Refer;
+  /** Like `refer`, but it gives back a value that is marked literal: by its flag or key, or by its variable. */
+  referUnmarked: Refer;
+  values: ReadonlyMap<string, string>;
+  /** The marks that name a variable or header, or have kept a value. */
+  marks: ReadonlySet<string>;
+}
+
+/** Whether one of a server's `literal` marks is this name, in any spelling. */
+export function isMarked(literal: readonly string[], name: string): boolean {
+  return literal.some((mark) => variableName(mark) === variableName(name));
+}
+
+/** A server without the variables and headers that are marked literal. */
+export function withoutMarked(server: Server): Server {
+  const unmarked = (map: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(map).filter(([name]) => !isMarked(server.literal ?? [], name)));
+  return { ...server, env: unmarked(server.env), headers: unmarked(server.headers) };
 }
 
 /** Hands out references, one name per distinct value. */
-export function createReferences(): { refer: Refer; values: ReadonlyMap<string, string> } {
+export function createReferences({
+  literal = [],
+  env,
+  headers,
+}: Partial<Pick<Server, "literal" | "env" | "headers">> = {}): References {
   const values = new Map<string, string>();
   const given = new Map<string, string>();
   const counts = new Map<string, number>();
@@ -36,27 +63,47 @@ export function createReferences(): { refer: Refer; values: ReadonlyMap<string, 
     const base = variableName(...words);
     return `\${${cached(given, `${base}=${value}`, () => nameFor(base, value))}}`;
   };
-  return { refer, values };
+  // The mark of a variable or header must not also free an argument that happens to get its name.
+  const free = literal.filter((mark) => !isMarked(Object.keys({ ...env, ...headers }), mark));
+  const marks = new Set(literal.filter((mark) => !free.includes(mark)));
+  const referUnmarked: Refer = (words, value) => {
+    const mark = free.find((other) => isMarked([words.at(-1) ?? "", words.join("_")], other));
+    if (mark === undefined) return refer(words, value);
+    marks.add(mark);
+    return value;
+  };
+  return { refer, referUnmarked, values, marks };
 }
 
-/** A server with every secret and placeholder turned into a reference. */
+/**
+ * A server with every secret and placeholder turned into a reference. Trusted hashes cover the result, so this rule
+ * never learns a new shape; `referenceTypedValues` does.
+ */
 export function referenceSecrets(server: Server): Referenced {
-  const { refer, values } = createReferences();
-  const own: Refer = (words, value) => refer([server.name, ...words], value);
+  const { literal = [] } = server;
+  const { refer, referUnmarked, values, marks } = createReferences(server);
+  const own: Refer = (words, value) => referUnmarked([server.name, ...words], value);
   // A variable of the server's own keeps its name, and is replaced whole if any part of it is secret.
   const cleanVariable = (value: string, key: string): string =>
-    holdsSecret(key, value) ? refer([key], value) : value;
+    !isMarked(literal, key) && holdsSecret(key, value) ? refer([key], value) : value;
   const dropped: string[] = [];
   const cleaned: Server = {
     ...server,
     env: mapValues(server.env, cleanVariable),
-    headers: mapValues(server.headers, (value, key) => cleanHeader(key, value, own)),
+    headers: mapValues(server.headers, (value, key) =>
+      isMarked(literal, key) ? value : cleanHeader(key, value, own),
+    ),
     command: server.command && cleanText(server.command, own),
     args: server.args.map((arg, index) => cleanArgument(arg, server.args[index - 1] ?? "", own)),
     url: server.url && (isPlaceholder(server.url) ? own(["url"], server.url) : cleanText(server.url, own)),
     extra: withoutSecrets(server.extra, (key) => dropped.push(variableName(server.name, key))),
   };
-  return { server: cleaned, variables: [...values.keys()], secrets: [...secretsAmong(values), ...dropped] };
+  return {
+    server: cleaned,
+    variables: [...values.keys()],
+    secrets: [...secretsAmong(values), ...dropped],
+    marks: [...marks],
+  };
 }
 
 export function secretsAmong(values: ReadonlyMap<string, string>): string[] {
@@ -67,11 +114,20 @@ export function holdsSecret(name: string, value: string): boolean {
   return isSecret(name, value) || cleanText(value, () => "") !== value;
 }
 
-function cleanHeader(key: string, value: string, refer: Refer): string {
+/** A header's scheme, what follows it, and the words that name a reference to that. */
+export function headerParts(
+  key: string,
+  value: string,
+): { scheme: string; credential: string; words: string[] } {
   // Any other scheme stays inside the variable: some harnesses can add no text to one.
   const scheme = /^Bearer /i.exec(value)?.[0] ?? "";
   const credential = scheme ? value.slice(scheme.length).trimStart() : value;
   const words = /^authorization$/i.test(key) && scheme ? ["token"] : [key.replace(/^x-/i, "")];
+  return { scheme, credential, words };
+}
+
+function cleanHeader(key: string, value: string, refer: Refer): string {
+  const { scheme, credential, words } = headerParts(key, value);
   return holdsSecret(scheme ? "token" : key, credential) ? scheme + refer(words, credential) : value;
 }
 

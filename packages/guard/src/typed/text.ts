@@ -1,0 +1,81 @@
+import { cleanText, type Refer } from "../values";
+import { namesIdentifier } from "./names";
+import { isLikelySecret, JWT, looksGenerated, type Strictness, SWITCH } from "./shapes";
+
+export interface Cleaning {
+  refer: Refer;
+  strictness: Strictness;
+  /** A shell reads the text, so what follows a `$` is computed. */
+  isShell?: boolean;
+}
+
+/** After the `@` of a package or an image. After any other stands a host, and before it a login. */
+const VERSION = String.raw`(?:[v^~]?\d+(?:\.\d+){0,2}(?:-[\w.]{1,40})?|latest|next|beta|main|master|HEAD|[0-9a-f]{7,40})(?![\w.(-])|sha256:`;
+
+/** Places where a secret can stand. Each has a head that stays, a name, and the value. */
+const SLOTS: readonly { pattern: RegExp; name?: string; isNotForShell?: boolean }[] = [
+  // A password may hold a slash. In a web address, digits before one are a port.
+  {
+    pattern: /(?<head>https?:\/\/[^\s/:@]{0,200}:)(?!\d+\/)(?<value>[^\s/]{1,500}|[^\s@]{1,500})(?=@)/g,
+    name: "password",
+  },
+  {
+    pattern: /(?<head>(?<!https?):\/\/[^\s/:@]{0,200}:)(?<value>[^\s?"']{1,500}|[^\s@]{1,500})(?=@)/g,
+    name: "password",
+  },
+  {
+    pattern: new RegExp(
+      String.raw`(?<head>(?<![^\s="'])(?!(?:npm|jsr|github|gitlab|mailto):)(?:jdbc:oracle:\w{1,9}:)?[\w-]{1,80}[:/](?!\S{0,80}//))(?<value>[^\s"']{1,200})(?=@(?!${VERSION}))`,
+      "g",
+    ),
+    name: "password",
+  },
+  { pattern: /(?<head>; ?(?<name>[\w ]{1,40})=)(?<value>[^;]{1,500})/g, isNotForShell: true },
+  { pattern: /(?<head>(?<![\w.-])(?<name>[\w.-]{1,80})=["']?)(?<value>[^\s"'\x60&;|]{1,2000})/g },
+  { pattern: /(?<head>["'](?<name>[\w-]{1,80})(?:": ?"|: ))(?!Bearer |Basic )(?<value>[^"']{1,2000})/g },
+];
+
+const QUERY_VALUE = /(?<=[?&](?<name>[\w.-]{1,80})=)[^\s&#"'$]{1,2000}(?![^\s&#"'])/g;
+
+/** A long word, unless it is a host, or pins a package, an image or a commit. */
+const UNPINNED_WORD =
+  /(?<![\w+@#-]|\/\/|sha\d{1,3}[:=-]|\/[\w.-]{1,80}:|\/(?:commit|blob|tree|archive|raw)\/|githubusercontent\.com\/[\w./-]{1,200})(?:(?<name>[\w-]{1,80})=)?(?<word>[\w+-]{8,2000}={0,2})(?![\w@=])/g;
+
+const LOCAL_PATH = /^(?:[\w-]{1,80}=)?(?:[.~]{0,2}|\$\{?\w{1,80}\}?)\/\S*$/;
+
+/** Replaces the secrets inside a URL, a connection string, a JSON text or a line of text. */
+export function cleanTypedText(text: string, cleaning: Cleaning): string {
+  const { refer, strictness, isShell } = cleaning;
+  const isComputed = (value: string): boolean =>
+    /^\$?\{env:/.test(value) || (isShell === true && /[$`]/.test(value));
+  const named = SLOTS.filter(({ isNotForShell }) => !(isShell && isNotForShell)).reduce(
+    (rest, slot) =>
+      rest.replace(slot.pattern, (whole, ...details: unknown[]) => {
+        const { head = "", name = slot.name ?? "", value = "" } = groupsOf(details);
+        if (isComputed(value)) return whole;
+        if (isLikelySecret(name, value, strictness)) return head + refer([name], value);
+        // The value may have slots of its own, as in `--url=https://host?code=…`.
+        return slot.name || !value.includes("=") ? whole : head + cleanTypedText(value, cleaning);
+      }),
+    text,
+  );
+  const withoutQuery =
+    strictness === "private"
+      ? named.replace(QUERY_VALUE, (value, ...details: unknown[]) =>
+          SWITCH.test(value) ? value : refer([groupsOf(details).name ?? ""], value),
+        )
+      : named;
+  const known = cleanText(withoutQuery, refer).replace(new RegExp(JWT, "g"), (token) =>
+    refer(["token"], token),
+  );
+  if (LOCAL_PATH.test(known)) return known;
+  return known.replace(UNPINNED_WORD, (whole, ...details: unknown[]) => {
+    const { name = "", word = "" } = groupsOf(details);
+    const isKey = looksGenerated(word, strictness) && !namesIdentifier(name);
+    return isKey ? whole.slice(0, -word.length) + refer([name || "key"], word) : whole;
+  });
+}
+
+function groupsOf(details: readonly unknown[]): Record<string, string | undefined> {
+  return details.at(-1) as Record<string, string | undefined>;
+}
