@@ -37,7 +37,16 @@ export function flagsOf({ flags, flagHelp, idleFlags = [] }: CommandSpec): Comma
 
 const WRITING = ["dryRun", "review", "force", "yes", "allowExec"] as const;
 const KIND_WORDS = ["skill", "agent", "instruction", "hook", "mcp", "plugin"];
-export const SERVER_FLAGS = ["command", "arg", "env", "url", "header", "transport", "snippet"] as const;
+export const SERVER_FLAGS = [
+  "command",
+  "arg",
+  "env",
+  "url",
+  "header",
+  "transport",
+  "snippet",
+  "literal",
+] as const;
 
 export const PROGRAM: Pick<CommandSpec, "summary" | "help"> = {
   summary:
@@ -86,6 +95,7 @@ Examples:
     ],
     flagHelp: {
       all: "everything from the source that runs no code",
+      literal: "mcp: write this value as it is; repeat for more",
       yes: "change ref without asking; never allows a program",
     },
     help: `A source is owner/repo, owner/repo/folder, a git URL, ./folder or a name in
@@ -222,7 +232,7 @@ Examples:
     name: "adopt",
     args: "<names...>",
     summary: "make something hand-made, or your edit, your own source",
-    flags: ["from", "as", "target", ...WRITING],
+    flags: ["from", "as", "target", "literal", ...WRITING],
     flagHelp: { as: "adopt one thing under another name" },
     idleFlags: ["yes"],
     help: `It moves the thing into ./agent-kit, or a server into palm.yaml, and installs it
@@ -237,7 +247,7 @@ Examples:
     name: "import",
     args: "[file]",
     summary: "turn another tool's manifest into palm.yaml, and install it",
-    flags: ["target", ...WRITING],
+    flags: ["target", "literal", ...WRITING],
     idleFlags: ["yes"],
     help: `It reads skills-lock.json (skills), agents.toml (dotagents) or apm.yml (APM),
 says what it could not carry over, and leaves the original.

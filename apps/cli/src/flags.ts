@@ -25,6 +25,7 @@ export interface Flags {
   header?: string[];
   transport?: string;
   snippet?: string;
+  literal?: string[];
   from?: string;
   to?: string;
   out?: string;
@@ -72,6 +73,7 @@ export const FLAGS: Record<keyof Flags, readonly [syntax: string, help: string, 
   header: ["--header <Name=value>", "mcp: one header; repeat for more", repeated],
   transport: ["--transport <type>", "mcp: http (the default) or sse"],
   snippet: ["--snippet <file>", "mcp: a README's JSON block; - for standard input"],
+  literal: ["--literal <name>", "write this value as it is; repeat for more", repeated],
   from: ["--from <place>", "the harness or path whose copy to take"],
   to: ["--to <ref>", "move one source to another ref"],
   out: ["--out <folder>", "write the converted files there"],

@@ -318,6 +318,7 @@ scripts: { start: make }
           url: "https://docs.example.com/mcp",
           type: "sse",
           headers: { "X-Team": "${TEAM}", "X-Zone": "${ZONE}" },
+          harnessKeys: { claude: { oauth: { clientId: "app" } } },
         },
       },
     });
@@ -326,7 +327,6 @@ scripts: { start: make }
         /acme\/kit: .*registry/,
         /sec: .*marketplace/,
         /io\.example\/search: .*registry/,
-        /oauth of mcp:docs/,
         /lsp/,
         /script start/,
       ),

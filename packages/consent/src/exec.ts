@@ -12,7 +12,13 @@ import {
   sortBy,
 } from "@palm/core/internal";
 import { hashValue, sha256 } from "@palm/core/internal/hash";
-import { embeddedInvocations, invocationsOfServer, parseAgentFile, runsCode } from "@palm/targets/internal";
+import {
+  embeddedInvocations,
+  invocationsOfKeys,
+  invocationsOfServer,
+  parseAgentFile,
+  runsCode,
+} from "@palm/targets/internal";
 
 /** In a skill's or agent's `exec`, a path that starts so is in the source, outside the entity's own folder. */
 export const OUTSIDE = "../";
@@ -25,7 +31,7 @@ export function invocationsOf(entity: Entity): Invocation[] {
         handlers.filter(runsCode).map((handler) => invocationOf(handler, format)),
       );
     case "mcp":
-      return invocationsOfServer(entity);
+      return [...invocationsOfServer(entity), ...invocationsOfKeys(entity)];
     case "agent":
       return embeddedInvocations(parseAgentFile({ path: entity.path, bytes: entity.original }), "agent");
     case "skill":

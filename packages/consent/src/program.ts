@@ -15,7 +15,7 @@ import {
   warning,
 } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { inspectFile, inspectValue } from "@palm/guard/internal";
+import { inspectFile, inspectValue, withoutMarked } from "@palm/guard/internal";
 import {
   preApprovedTools,
   remoteInvocations,
@@ -82,7 +82,7 @@ async function examineConfig(
   const entity = anchorEntity(cleaned, origin);
   const variants = entity.kind === "hook" ? entity.variants : [];
   const notes = [
-    ...inspectValue(path, { ...entity, variants: undefined }),
+    ...inspectValue(path, entity.kind === "mcp" ? withoutMarked(entity) : { ...entity, variants: undefined }),
     ...variants.flatMap((variant) => inspectValue(variant.path, variant)),
     ...secretNotes(variables),
   ];

@@ -7,7 +7,7 @@ import {
   shellWord,
   soleVariable,
 } from "@palm/core/internal";
-import { REMOTE, type Run, runsCode, sentBy } from "@palm/targets/internal";
+import { HARNESS_KEYS, REMOTE, type Run, runsCode, sentBy } from "@palm/targets/internal";
 import type { ProgramId } from "./allow";
 import { invocationOf } from "./exec";
 import type { Program } from "./program";
@@ -67,6 +67,11 @@ export function reviewCommands(entity: Entity, program: Program, runs: readonly 
 
   return program.invocations.map((invocation) => {
     if (invocation.type === REMOTE) return { trigger: REMOTE, forms: [{ command: requestText(invocation) }] };
+    if (invocation.type === HARNESS_KEYS)
+      return {
+        trigger: `keys for ${invocation.variant}`,
+        forms: [{ command: canonicalJson(invocation.call) }],
+      };
     const { type, event, matcher, command = "", args, env, cwd, call, variant } = invocation;
     const written =
       type === "stdio" ? [command, ...(args ?? [])].map(shellWord).join(" ") : command || canonicalJson(call);

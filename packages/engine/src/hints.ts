@@ -67,3 +67,10 @@ export function installHint(
       : ["install", source, ...names, ...targetFlag(targets)];
   return commandLine(scope, [...words, ...flags]);
 }
+
+/** Only the marks' names are repeated, so a `NAME=value` is refused before it can reach a hint. */
+export function literalFlags(literal: readonly string[] = []): string[] {
+  if (literal.some((name) => !/^[\w.-]+$/.test(name)))
+    throw installUsage("--literal takes the name of a variable, header or flag, without its value.");
+  return literal.map((name) => `--literal=${name}`);
+}

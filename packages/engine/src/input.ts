@@ -12,7 +12,7 @@ const KINDS = {
 };
 
 const STRINGS = "source sourceName root as at category from to file name kind grep out command url transport";
-const LISTS = "names targets only exclude allowExec args env headers";
+const LISTS = "names targets only exclude allowExec args env headers literal";
 
 /** A field means the same in every request that has it. */
 const FIELDS: Record<string, keyof typeof KINDS> = Object.fromEntries([

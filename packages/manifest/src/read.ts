@@ -1,5 +1,6 @@
 import {
   defined,
+  filled,
   isObject,
   type Json,
   type JsonObject,
@@ -11,6 +12,7 @@ import {
   unique,
   yamlValue,
 } from "@palm/core/internal";
+import { isScalar, visit } from "yaml";
 import { explainIssue } from "./issues";
 import { type Entry, INLINE_SOURCE, LIST_KEYS, type Manifest, type Source } from "./manifest";
 import { type ManifestData, manifestSchema } from "./schema";
@@ -31,6 +33,9 @@ export function readManifest(text: string, { file, targetIds }: ReadOptions): Ma
     throw new PalmError("E_PARSE", `${file}: ${reserved} cannot be the name of a source or server.`);
 
   const { targets, sources = {}, mcp = {}, ...options } = data;
+  const typed = Object.values(mcp).some(({ harnessKeys }) => harnessKeys)
+    ? harnessKeysIn(text, file)
+    : undefined;
   const servers = Object.entries(mcp).map(
     ([name, { targets: narrowed, enabled, disabledFor, ...definition }]): Entry => {
       // The schema's copy of a map lacks a key named `__proto__`.
@@ -41,7 +46,7 @@ export function readManifest(text: string, { file, targetIds }: ReadOptions): Ma
         targets: narrowed,
         enabled,
         disabledFor,
-        definition: defined<Json>({ ...definition, env, headers }),
+        definition: defined<Json>({ ...definition, env, headers, harnessKeys: typed?.get(name) }),
       };
     },
   );
@@ -53,6 +58,21 @@ export function readManifest(text: string, { file, targetIds }: ReadOptions): Ma
       ...(servers.length > 0 ? [{ name: INLINE_SOURCE, entries: servers }] : []),
     ],
   };
+}
+
+/** Each server's `harnessKeys`. A harness tells `9` from `"9"`, so these alone are read with their types. */
+function harnessKeysIn(text: string, file: string): Map<string, JsonObject | undefined> {
+  const document = parseYaml(text, file);
+  // A key is always text, so that a server may be called `1.10`.
+  visit(document, {
+    Pair(_, { key }) {
+      if (isScalar(key) && key.source !== undefined) key.value = key.source;
+    },
+  });
+  const { mcp } = yamlValue(document) as { mcp: Record<string, JsonObject> };
+  const filledMaps = (keys: Json | undefined): JsonObject | undefined =>
+    filled(Object.fromEntries(Object.entries(isObject(keys) ? keys : {}).filter(([, own]) => isObject(own))));
+  return new Map(Object.entries(mcp).map(([name, server]) => [name, filledMaps(server?.harnessKeys)]));
 }
 
 // The faster parser lets some faults pass that an edit would then trip over, so it is given only text without doubts.

@@ -78,6 +78,16 @@ export function manifestSchema(targetIds: readonly string[]) {
     type: z.enum(["stdio", "http", "sse"]).optional(),
     includeTools: z.array(z.string()).optional(),
     excludeTools: z.array(z.string()).optional(),
+    literal: z
+      .array(z.string())
+      .optional()
+      .describe(
+        "The variables, headers and arguments that are written as they are, however secret they look",
+      ),
+    harnessKeys: z
+      .record(z.string(), z.record(z.string(), z.unknown()))
+      .optional()
+      .describe("By harness, further keys that it alone gets, as its own config spells them"),
     ...switches,
   });
 

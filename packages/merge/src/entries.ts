@@ -43,7 +43,10 @@ export function identityOf({ container, key, value }: Placed): string {
 /** A hash of the value alone, so that reformatting the file is no change. */
 export function hashOf({ container, value }: Placed): string {
   if (container.holds === "blocks") return hashValue(blockValue(String(value)));
-  return hashValue(isObject(value) ? omit(value, container.saved ?? []) : value);
+  if (!isObject(value)) return hashValue(value);
+  // An entry is read back without the other keys of its group.
+  const ofGroup = Object.keys(omit(value, ["matcher", membersKey(container)]));
+  return hashValue(omit(value, container.holds === "groups" ? ofGroup : (container.saved ?? [])));
 }
 
 function flatten(group: Json, container: Container): Json {

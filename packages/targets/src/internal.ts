@@ -2,6 +2,13 @@ export { TARGETS } from "./adapters";
 export { parseAgentFile } from "./agents/read";
 export { isShipped } from "./bridge/shipped";
 export { readVariant } from "./hooks/dialect";
+export {
+  type ConfiguredHandler,
+  KEY_MAPS,
+  keysFor,
+  readConfiguredHandlers,
+  withKeysFor,
+} from "./hooks/harness-keys";
 export { eventsIn, eventsOf } from "./hooks/layouts";
 export { handlerName } from "./hooks/name";
 export { readHandlers, runsCode } from "./hooks/read";
@@ -25,10 +32,25 @@ export {
 } from "./places";
 export { definitionOf, entitiesOf, programsIn } from "./programs/compare";
 export { embeddedInvocations } from "./programs/embedded";
-export { secretNotes, withoutCommandSecrets, withoutSecrets } from "./programs/secrets";
+export { secretNotes, withoutSecrets } from "./programs/secrets";
+export { referenceTypedHandlers, withoutCommandSecrets } from "./programs/typed-hook";
 export { declaredName, type InputFile, readAgent, readInstruction, stemOf } from "./read";
 export { render } from "./render";
 export type { Run } from "./rendered";
+export {
+  HARNESS_KEYS,
+  harnessKeysText,
+  invocationsOfKeys,
+  LAUNCH_KEYS,
+  serverFilesOf,
+} from "./servers/harness-keys";
+export {
+  approvalKeys,
+  distributeKeys,
+  extraKeys,
+  leftoverKeys,
+  unplaceableKeys,
+} from "./servers/leftover-keys";
 export {
   definitionsIn,
   invocationsOfServer,
@@ -36,6 +58,7 @@ export {
   readServer,
   readServerFields,
   serverName,
+  WRAPPERS,
 } from "./servers/read";
 export { isCoveredBy, REMOTE, remoteInvocations, sentBy } from "./servers/remote";
 export { isInnerScript, replaceRanges, scanShell, type Word } from "./shell/scan";

@@ -54,7 +54,14 @@ function printEntity(entity: Description): void {
     variables: entity.variables?.join(", "),
     [exec?.trusted ? "trusted" : "untrusted"]: exec?.hash,
   });
-  for (const { type, event, matcher, command = "", args = [] } of exec?.commands ?? []) {
+  for (const {
+    type,
+    event,
+    matcher,
+    call,
+    command = JSON.stringify(call ?? ""),
+    args = [],
+  } of exec?.commands ?? []) {
     printLine(`    ${[event ?? type, matcher].filter(Boolean).join(" ")}  ${[command, ...args].join(" ")}`);
   }
   if (outputs.length > 0) printLine("  outputs");

@@ -9,6 +9,7 @@ export const run: Handler = async ([file], flags, session) => {
     ...writeOptions(flags),
     file,
     targets: flags.target,
+    literal: flags.literal,
   });
   const outcome = reportOutcome(report, session);
   return {

@@ -22,6 +22,7 @@ export const run: Handler = async ([name, ...rest], flags, session) => {
     transport,
     targets,
     snippet,
+    literal: flags.literal,
   };
   return reportOutcome(await declareServer(session.context, request), session);
 };

@@ -1,5 +1,14 @@
 import type { Entity, EntityFile, Note } from "@palm/core/internal";
 import type { Entry } from "@palm/manifest/internal";
+import type { Copy } from "./choose";
+
+/** What decides a hook's or server's adoption, besides the chosen copy. */
+export interface Adopting {
+  /** The chosen copy, and the others that go with it. */
+  equals: readonly Copy[];
+  /** The names of the values to write as they are. */
+  literal: readonly string[];
+}
 
 /** What one thing becomes in the user's own source. */
 export interface Adoption {

@@ -7,34 +7,40 @@ import {
   type JsonObject,
   label,
   matchesGlob,
-  omit,
+  type Note,
   PalmError,
   parentOf,
-  uniqueBy,
+  unique,
+  variableName,
   warning,
 } from "@palm/core/internal";
-import { referenceSecrets } from "@palm/guard/internal";
+import type { Strictness } from "@palm/guard/internal";
 import type { LockEntry } from "@palm/lock/internal";
-import { readHandlers, readServer, withoutSecrets, writeHookFile } from "@palm/targets/internal";
+import { extraKeys, referenceTypedHandlers, withoutSecrets, writeHookFile } from "@palm/targets/internal";
 import { renderAgain } from "../build/build";
-import { definitionAt, eventsAt } from "../inventory/configs";
-import type { Spot } from "../inventory/found";
-import { inlineDefinition, inlineNotes } from "../resolve/inline-definition";
+import { inlineDefinition } from "../resolve/inline-definition";
+import { keptKeyNotes, referenceNotes, withoutPrivateValues } from "../resolve/inline-values";
 import { isBridge } from "../scope/assets";
 import { commandLine, KIT } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
-import type { Adoption } from "./adoption";
+import type { Adopting, Adoption } from "./adoption";
 import { type Copy, isEdited } from "./choose";
+import { assertKeysReturn, keptKeysOf, readerOf, readHookCopies } from "./hook-keys";
 import { rootInKit } from "./kit";
+import { privateAmong } from "./originals";
 import { copiedFiles, scriptFolderOf, unrendered, withScripts } from "./scripts";
+import { readCopies } from "./server-keys";
 
-export async function adoptHook(workspace: Workspace, copy: Copy, name: string): Promise<Adoption> {
+export async function adoptHook(
+  workspace: Workspace,
+  copy: Copy,
+  name: string,
+  { equals, literal }: Adopting,
+): Promise<Adoption> {
   const { scope } = workspace;
-  const { target, real, owner } = copy.find((found) => found.target.hooks) ?? copy[0];
+  const { target, real, owner } = readerOf(copy);
   const dialect = target.hooks;
-  const written = uniqueBy(copy, ({ key }) => key).flatMap(({ spot, load }) =>
-    readHandlers(eventsAt(spot as Spot, load), dialect?.second),
-  );
+  const written = await readHookCopies(workspace, copy, equals);
   const bridge = owner?.outputs
     .find(({ path }) => isBridge(scope, path))
     ?.path.split("/")
@@ -68,13 +74,23 @@ export async function adoptHook(workspace: Workspace, copy: Copy, name: string):
 
   // A file's name shows its dialect, where its events could be another's.
   const path = `${folder}/${target === scope.adapters[0] ? "hooks" : `hooks.${target.id}`}.json`;
-  const { entity, variables } = withoutSecrets({
+  const shown = workspace.disk.show(real);
+  const strictness = await strictnessFor(workspace, equals);
+  const typed = referenceTypedHandlers(handlers, { name, path: shown, literal: [...literal], strictness });
+  const { entity, variables: further } = withoutSecrets({
     kind: "hook",
     name,
     path,
     root: "",
-    variants: [{ format: target.id, path: workspace.disk.show(real), handlers }],
+    variants: [{ format: target.id, path: shown, handlers: typed.handlers }],
   });
+  const variables = unique([...typed.variables, ...further]);
+  const unkept = further.filter((variable) => literal.some((mark) => variableName(mark).endsWith(variable)));
+  if (unkept.length > 0) {
+    const message = `--literal cannot keep ${unkept.join(", ")} in hook:${name}: palm takes it for a secret in any hook file, at each install.`;
+    throw new PalmError("E_SECRET", message);
+  }
+  assertKeysReturn(workspace, entity as Hook, equals);
   const file = jsonFile(path, writeHookFile((entity as Hook).variants[0]?.handlers ?? [], dialect));
   const about = { entity: label(entity) };
   return {
@@ -82,9 +98,9 @@ export async function adoptHook(workspace: Workspace, copy: Copy, name: string):
     files: [...files, file],
     entity,
     notes: [
-      ...(variables.length > 0
-        ? [info("secret", `Replaced a secret with a reference to ${variables.join(", ")}.`, about)]
-        : []),
+      ...referenceNotes(variables, about.entity),
+      ...exportNotes(entity as Hook, variables),
+      ...keptKeyNotes(keptKeysOf(workspace, handlers), about.entity),
       ...left.map((script) =>
         warning(
           "unresolved",
@@ -99,26 +115,41 @@ export async function adoptHook(workspace: Workspace, copy: Copy, name: string):
   };
 }
 
-export async function adoptServer(workspace: Workspace, copy: Copy, name: string): Promise<Adoption> {
-  const [{ spot, load, owner, real }] = copy;
+/** The plan names the variables in a hook's `env`, and cannot tell which of those in a command the user must set. */
+function exportNotes(hook: Hook, variables: readonly string[]): Note[] {
+  const inEnv = hook.variants.flatMap(({ handlers }) =>
+    handlers.flatMap(({ env = {} }) => Object.values(env)),
+  );
+  const lines = variables.filter((name) => !inEnv.includes(`\${${name}}`)).map((name) => `export ${name}=…`);
+  const message = `Set these where the harness starts:\n${lines.join("\n")}`;
+  return lines.length > 0 ? [info("export", message, { entity: label(hook) })] : [];
+}
+
+/** A value is the user's alone only if no copy of it is in a file that the team has. */
+async function strictnessFor(workspace: Workspace, equals: readonly Copy[]): Promise<Strictness> {
+  const handMade = equals.filter(([{ owner }]) => !owner);
+  return (await privateAmong(workspace, handMade)).length === equals.length ? "private" : "strict";
+}
+
+export async function adoptServer(
+  workspace: Workspace,
+  copy: Copy,
+  name: string,
+  adopting: Adopting,
+): Promise<Adoption> {
+  const [{ owner }] = copy;
   if (owner?.scripts !== undefined && owner.scripts !== ".")
     return adoptPackagedServer(workspace, copy, { owner, name });
-  const path = workspace.disk.show(real);
-  const written = definitionAt(spot as Spot, load) ?? {};
-  if (load.codeIn?.((spot as Spot).entry.value as JsonObject).length) {
-    throw new PalmError(
-      "E_UNSAFE",
-      `${path} works out a value of ${name} by running code, which no other harness can. Write a variable there.`,
-    );
-  }
-  const { server, variables } = referenceSecrets(
-    readServer(name, omit(written, [load.flag?.key ?? ""]), { path, root: "" }),
+  const { server, notes } = withoutPrivateValues(
+    workspace.scope,
+    await readCopies(workspace, copy, name, adopting),
+    await strictnessFor(workspace, adopting.equals),
   );
   return {
     entry: { kind: "mcp", name, definition: inlineDefinition(server) },
     files: [],
     entity: server,
-    notes: inlineNotes(server, variables),
+    notes,
   };
 }
 
@@ -137,7 +168,7 @@ async function adoptPackagedServer(
   }
   const root = rootInKit(owner, name);
   const file = jsonFile(owner.source === KIT ? owner.path : `${root}/.mcp.json`, {
-    mcpServers: { [name]: inlineDefinition(entity) },
+    mcpServers: { [name]: { ...extraKeys(entity), ...inlineDefinition(entity) } },
   });
   return {
     entry: { kind: "mcp", name },

@@ -124,7 +124,18 @@ function remove(
 }
 
 /** In a project, what was one person's becomes everyone's. */
-export async function privacyNotes({ scope, disk }: Workspace, copies: readonly Copy[]): Promise<Note[]> {
+export async function privacyNotes(workspace: Workspace, copies: readonly Copy[]): Promise<Note[]> {
+  return (await privateAmong(workspace, copies)).map((thing) =>
+    warning(
+      "shared",
+      `${workspace.disk.show(thing.real)} was yours alone, and the files that palm writes are for the team. Read them before you commit.`,
+      { entity: label(thing) },
+    ),
+  );
+}
+
+/** The copies that a project's team does not have: outside it, local by their name, or ignored by git. */
+export async function privateAmong({ scope }: Workspace, copies: readonly Copy[]): Promise<Found[]> {
   if (scope.name === "global") return [];
   const things = copies.map(([thing]) => ({ thing, path: pathInside(scope.root, thing.real) }));
   const ignored = await ignoredByGit(
@@ -137,11 +148,5 @@ export async function privacyNotes({ scope, disk }: Workspace, copies: readonly 
       ({ path }) =>
         path === undefined || /\.local\.\w+$/.test(path) || ignored.some((file) => file.path === path),
     )
-    .map(({ thing }) =>
-      warning(
-        "shared",
-        `${disk.show(thing.real)} was yours alone, and the files that palm writes are for the team. Read them before you commit.`,
-        { entity: label(thing) },
-      ),
-    );
+    .map(({ thing }) => thing);
 }

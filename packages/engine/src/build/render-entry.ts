@@ -16,7 +16,7 @@ import {
 import type { Needs } from "@palm/discover/internal";
 import type { LockEntry } from "@palm/lock/internal";
 import { digestOfEntry } from "@palm/lock/internal";
-import { REMOTE, type Run, render } from "@palm/targets/internal";
+import { harnessKeysText, REMOTE, type Run, render } from "@palm/targets/internal";
 import { guardsFor, pluginFolder } from "../scope/assets";
 import { targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
@@ -133,7 +133,9 @@ function copyOf(files: NonNullable<Examined["assets"]>, folder: string): FileOut
 function variablesOf(entity: Entity): string[] {
   const handlers = entity.kind === "hook" ? entity.variants.flatMap((variant) => variant.handlers) : [];
   const values =
-    entity.kind === "mcp" ? stringsOf(entity) : handlers.flatMap(({ env = {} }) => Object.values(env));
+    entity.kind === "mcp"
+      ? [...stringsOf(entity), harnessKeysText(entity)]
+      : handlers.flatMap(({ env = {} }) => Object.values(env));
   const names = values
     .flatMap(partsOf)
     .flatMap((part) => (part.type === "variable" && part.fallback === undefined ? [part.name] : []));

@@ -6,20 +6,28 @@ import {
   joinPath,
   PalmError,
   parentOf,
-  REDACTED,
+  type Server,
   toPointer,
   truncate,
+  unique,
   uniqueBy,
 } from "@palm/core/internal";
 import { exists, namesIn } from "@palm/disk/internal";
-import { findSecrets, type Referenced, referenceSecrets, replaceTokens } from "@palm/guard/internal";
+import {
+  cleanSettings,
+  createReferences,
+  findSecrets,
+  isMarked,
+  referenceSecrets,
+  referenceTypedValues,
+  secretsAmong,
+} from "@palm/guard/internal";
 import { INLINE_SOURCE, type Manifest } from "@palm/manifest/internal";
 import { parseDocument } from "@palm/merge/internal";
 import {
   definitionOf,
   eventsIn,
   eventsOf,
-  invocationsOfServer,
   locationsOf,
   readHandlers,
   readServer,
@@ -27,8 +35,10 @@ import {
 } from "@palm/targets/internal";
 import { subfoldersFor } from "../build/machine";
 import { spotsIn } from "../inventory/configs";
+import { commandText, serverText } from "../inventory/programs";
+import { asDeclared } from "../resolve/inline-definition";
 import { type Claim, keyOf } from "../scope/claims";
-import { locate, show, targetsOf } from "../scope/scope";
+import { commandLine, locate, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { type Finding, finding } from "./finding";
 
@@ -58,6 +68,14 @@ export function configFindings(
   const { scope, disk } = workspace;
   const owned = new Set(claims.map(keyOf));
   const managed = new Set(claims.map(({ real }) => real));
+  const inline = manifest.sources.find(({ name }) => name === INLINE_SOURCE)?.entries ?? [];
+  const declared = inline.map(
+    ({ name, definition = {} }): Configured => ({ kind: "mcp", name, value: definition, isOurs: true }),
+  );
+  const servers = inline.flatMap(({ name, definition = {} }) => {
+    const server = serverIn({ kind: "mcp", name, value: definition, isOurs: true });
+    return server ? [asDeclared(server, definition)] : [];
+  });
   const inConfigs = configFiles(workspace, manifest).flatMap((file): Finding[] => {
     const path = show(scope, file.path);
     const entries = attempt(() => entriesOf(workspace, file, owned));
@@ -80,14 +98,14 @@ export function configFindings(
           fix,
         });
       }),
-      ...(managed.has(disk.real(file.path)) ? secretFindings(workspace, file.path, entries) : []),
+      ...(managed.has(disk.real(file.path)) ? secretFindings(workspace, file.path, entries, servers) : []),
     ];
   });
-  const inline = manifest.sources.find(({ name }) => name === INLINE_SOURCE)?.entries ?? [];
-  const declared = inline.map(
-    ({ name, definition = {} }): Configured => ({ kind: "mcp", name, value: definition, isOurs: true }),
-  );
-  return [...inConfigs, ...secretFindings(workspace, scope.manifestPath, declared)];
+  const inManifest = secretFindings(workspace, scope.manifestPath, declared, servers);
+  return [
+    ...inConfigs,
+    ...(inManifest.length > 0 ? inManifest : servers.flatMap((server) => likelyFindings(workspace, server))),
+  ];
 }
 
 function configFiles({ scope }: Workspace, manifest: Manifest): ConfigFile[] {
@@ -144,22 +162,21 @@ function entriesOf(
 /** Shortened, and with any secret in it replaced. */
 function commandsOf(entry: Configured): string[] {
   const { kind, name, value } = entry;
-  const referenced = referencedServer(entry);
-  const invocations =
-    kind === "hook"
-      ? readHandlers({ [name]: value }).filter(runsCode)
-      : referenced
-        ? invocationsOfServer(referenced.server)
-        : [];
-  return invocations.map(({ type, command = type, args = [] }) =>
-    truncate(
-      replaceTokens([command, ...args].join(" "), () => REDACTED),
-      120,
-    ),
-  );
+  const server = serverIn(entry);
+  const handlers = kind === "hook" ? readHandlers({ [name]: value }).filter(runsCode) : [];
+  const commands = [
+    ...handlers.map((handler) => commandText(handler).text),
+    ...(server ? serverText(server).commands : []),
+  ];
+  return commands.map((command) => truncate(command, 120));
 }
 
-function secretFindings({ scope, disk }: Workspace, file: string, entries: readonly Configured[]): Finding[] {
+function secretFindings(
+  { scope, disk }: Workspace,
+  file: string,
+  entries: readonly Configured[],
+  declared: readonly Server[],
+): Finding[] {
   const path = show(scope, file);
   const fix =
     "Replace it with a reference to an environment variable, and revoke it if it was ever committed.";
@@ -168,7 +185,16 @@ function secretFindings({ scope, disk }: Workspace, file: string, entries: reado
     scope.name === "project"
       ? (disk.text(disk.real(file))?.text ?? "")
       : JSON.stringify(entries.map(({ value }) => value));
-  const tokens = findSecrets(text).map(({ name, line }) => {
+  const marked = declared.flatMap(({ env, headers, literal = [] }) =>
+    Object.entries({ ...env, ...headers }).flatMap(([name, value]) =>
+      isMarked(literal, name) ? [value] : [],
+    ),
+  );
+  // Blanking a short value could break up another token, so only the marked values that are tokens go.
+  const unmarked = marked
+    .filter((value) => findSecrets(value).length > 0)
+    .reduce((rest, value) => rest.replaceAll(value, ""), text);
+  const tokens = findSecrets(unmarked).map(({ name, line }) => {
     return finding("secret", `${path} holds a literal secret (${name}).`, {
       path,
       line: scope.name === "project" ? line : undefined,
@@ -176,16 +202,35 @@ function secretFindings({ scope, disk }: Workspace, file: string, entries: reado
     });
   });
   if (tokens.length > 0) return tokens;
+  const holdsSecret = (entry: Configured): boolean => {
+    const own = entry.isOurs ? declared.find(({ name }) => name === entry.name) : undefined;
+    // The marks of a server from palm.yaml are there, so it is judged there, and not in each harness's spelling.
+    const server = own?.literal || own?.harnessKeys ? own : serverIn(entry);
+    return server !== undefined && referenceSecrets(server).secrets.length > 0;
+  };
   return entries
-    .filter((entry) => referencedServer(entry)?.secrets.length)
+    .filter(holdsSecret)
     .map(({ name }) =>
       finding("secret", `${path} holds a literal secret in the server "${name}".`, { path, fix }),
     );
 }
 
+/** Trusted hashes cover these values, so they are installed as they stand, and only a strict check fails. */
+function likelyFindings({ scope }: Workspace, server: Server): Finding[] {
+  const { referUnmarked, values } = createReferences(server);
+  const refer = (words: string[], value: string): string => referUnmarked([server.name, ...words], value);
+  cleanSettings(server.harnessKeys ?? {}, { refer, strictness: "likely" });
+  const names = unique([...referenceTypedValues(server, "likely").secrets, ...secretsAmong(values)]);
+  if (names.length === 0) return [];
+  const path = show(scope, scope.manifestPath);
+  const message = `${path} seems to hold a secret in the server "${server.name}": ${names.join(", ")}.`;
+  const fix = `In ${path}, write ${names.map((name) => `\${${name}}`).join(", ")} in its place, and revoke it if it was ever committed. If it is no secret, add literal: [${names.join(", ")}] to the server. Then run ${commandLine(scope, ["install"])}.`;
+  return [{ ...finding("secret", message, { entity: `mcp:${server.name}`, path, fix }), level: "warning" }];
+}
+
 /** Undefined for a hook, and for a server that cannot be read. */
-function referencedServer({ kind, value }: Configured): Referenced | undefined {
+function serverIn({ kind, name, value }: Configured): Server | undefined {
   if (kind !== "mcp" || !isObject(value)) return undefined;
-  const server = attempt(() => readServer("server", value, { path: "", root: "" }));
-  return server instanceof PalmError ? undefined : referenceSecrets(server);
+  const server = attempt(() => readServer(name, value, { path: "", root: "" }));
+  return server instanceof PalmError ? undefined : server;
 }

@@ -11,7 +11,7 @@ import {
 } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock/internal";
 import { INLINE_SOURCE, type Manifest, withEntries, withSource } from "@palm/manifest/internal";
-import type { Adoption } from "../adopt/adoption";
+import type { Adopting, Adoption } from "../adopt/adoption";
 import { type Chosen, type Copy, chooseCopy, isEdited, isFrom } from "../adopt/choose";
 import { adoptHook, adoptServer } from "../adopt/configs";
 import { adoptAgent, adoptInstruction, adoptSkill } from "../adopt/documents";
@@ -22,7 +22,7 @@ import { privacyNotes, removeOriginals } from "../adopt/originals";
 import { without } from "../build/admit";
 import { lockedKey, wantedKey, wantedWithLock } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
-import { targetFlag } from "../hints";
+import { literalFlags, targetFlag } from "../hints";
 import { checkRequest } from "../input";
 import { type Found, isOn } from "../inventory/found";
 import { takeInventory } from "../inventory/inventory";
@@ -47,11 +47,13 @@ export interface AdoptRequest extends WriteOptions {
   as?: string;
   /** The targets of a new manifest, or else those to narrow these entries to. */
   targets?: readonly string[];
+  /** The names of the hooks' and servers' values to write as they are, in place of references. */
+  literal?: readonly string[];
 }
 
 const ADOPTERS: Record<
   EntityKind,
-  (workspace: Workspace, copy: Copy, name: string) => Adoption | Promise<Adoption>
+  (workspace: Workspace, copy: Copy, name: string, adopting: Adopting) => Adoption | Promise<Adoption>
 > = {
   skill: adoptSkill,
   agent: adoptAgent,
@@ -70,12 +72,13 @@ export async function adopt(context: Context, request: AdoptRequest): Promise<Re
   });
 }
 
-function wordsOf({ names, from, as, targets }: AdoptRequest): string[] {
+function wordsOf({ names, from, as, targets, literal }: AdoptRequest): string[] {
   return [
     "adopt",
     ...names,
     ...(from ? ["--from", from] : []),
     ...(as ? ["--as", as] : []),
+    ...literalFlags(literal),
     ...targetFlag(targets),
   ];
 }
@@ -115,7 +118,10 @@ async function decide(workspace: Workspace, sources: Sources, request: AdoptRequ
   for (const chosen of moving) {
     const [{ kind, owner }] = chosen.copy;
     const name = nameFor(workspace, chosen.copy, { as: request.as, taken, retry });
-    const found = await ADOPTERS[kind](workspace, chosen.copy, name);
+    const found = await ADOPTERS[kind](workspace, chosen.copy, name, {
+      equals: chosen.equals,
+      literal: request.literal ?? [],
+    });
     const whole = owner
       ? withOwnFiles(workspace, await withSourceOf(workspace, found, chosen.copy, owner), owner)
       : found;

@@ -8,6 +8,7 @@ import { addedFiles } from "../plan/strays";
 import { pickInstalled } from "../resolve/installed";
 import { parseSelector } from "../resolve/selectors";
 import { unifiedDiff, versionsOf } from "../review/diffs";
+import { redactFile } from "../review/redact";
 import { claimsOf, conditionOf, keyOf } from "../scope/claims";
 import { commandLine, openScope } from "../scope/scope";
 import { openWorkspace, requireManifest } from "../scope/workspace";
@@ -43,11 +44,10 @@ export async function diff(context: Context, name?: string): Promise<Edited[]> {
       return {
         entry,
         keys: new Map(claims.map((claim) => [keyOf(claim), claim])),
-        added: addedFiles(workspace, entry).map((real) => ({
-          path: disk.show(real),
-          before: undefined,
-          after: readBytes(real),
-        })),
+        added: addedFiles(workspace, entry).map((real) => {
+          const bytes = readBytes(real);
+          return { path: disk.show(real), before: undefined, after: bytes && redactFile(real, bytes) };
+        }),
       };
     });
 

@@ -1,11 +1,11 @@
 import { dirname } from "node:path";
 import { attempt, type Note, PalmError, REDACTED, uniqueBy, warning } from "@palm/core/internal";
-import { cleanText } from "@palm/guard/internal";
+import { cleanTypedText } from "@palm/guard/internal";
 import { withoutCredentials } from "@palm/sources/internal";
 import { build } from "../build/build";
 import { wantedBy } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
-import { targetFlag } from "../hints";
+import { literalFlags, targetFlag } from "../hints";
 import { addServers } from "../import/add-servers";
 import { addSources } from "../import/add-sources";
 import { ignoredNotes, leftoverNotes } from "../import/aftermath";
@@ -26,6 +26,8 @@ export interface ImportRequest extends WriteOptions {
   file?: string;
   /** The targets of a new manifest, or else those to narrow the imported entries to. */
   targets?: readonly string[];
+  /** The names of the servers' values to write as they are, in place of references. */
+  literal?: readonly string[];
 }
 
 /** Records and installs what another tool's manifest asks for, and takes over the files that it installed. */
@@ -37,6 +39,7 @@ export async function importManifest(
   const scope = openScope(context);
   const wordsFor = (targets = request.targets, file = request.file): string[] => [
     ...(file === undefined ? ["import"] : ["import", file]),
+    ...literalFlags(request.literal),
     ...targetFlag(targets),
   ];
   const path = findManifest(scope, request.file, (file) => wordsFor(request.targets, file));
@@ -54,7 +57,7 @@ export async function importManifest(
       const shelf = { workspace, sources, folder: dirname(path) };
       const start = startImport(workspace, imported, request.targets, (ids) => wordsFor(ids));
       const draft: Draft = { ...start, added: new Set(), programs: new Set() };
-      addServers(workspace, draft, imported);
+      addServers(workspace, draft, imported, request.literal);
       await addSources(shelf, draft, imported);
       const asked = await installablePrograms(shelf, draft, request);
       ({ added } = draft);
@@ -94,5 +97,8 @@ function leftOutNotes(leftOut: readonly LeftOut[], path: string): Note[] {
 
 /** Messages quote the imported file, which may hold logins and tokens. */
 function redact(text: string): string {
-  return cleanText(withoutCredentials(text), () => REDACTED).replace(/(:\/\/[^\s?]*)(?:\?\S*)?/g, "$1");
+  return cleanTypedText(withoutCredentials(text), { refer: () => REDACTED, strictness: "strict" }).replace(
+    /(:\/\/[^\s?]*)(?:\?\S*)?/g,
+    "$1",
+  );
 }

@@ -1,6 +1,6 @@
 import { attempt, defined, isObject, type Json, type JsonObject, PalmError } from "@palm/core/internal";
 import { parseDocument } from "@palm/merge/internal";
-import { definitionsIn, scanShell } from "@palm/targets/internal";
+import { definitionsIn, scanShell, WRAPPERS } from "@palm/targets/internal";
 import { installUsage } from "../hints";
 
 import type { ServerRequest } from "./declare-server";
@@ -57,7 +57,7 @@ function pairs(texts: readonly string[], flag: string): JsonObject {
 export function fromSnippet(
   { name, command, url }: ServerRequest,
   { text, file }: NonNullable<ServerRequest["snippet"]>,
-): [string, JsonObject][] {
+): { wrapper: string; definitions: [string, JsonObject][] } {
   if (command || url) throw installUsage("Give --snippet, or --command or --url, and not both.");
   const json = text.replace(/^[ \t]*```\w*[ \t]*$/gm, "").trim();
   // A README often shows just the inside of the map.
@@ -81,11 +81,14 @@ export function fromSnippet(
     throw new PalmError("E_PARSE", "The snippet defines no server with a command or a URL.", {
       hint: "palm install --help",
     });
-  if (name === undefined) return found;
+  const wrapper =
+    WRAPPERS.find((key) => isObject(value) && key in value && !found.some(([other]) => other === key)) ??
+    "mcpServers";
+  if (name === undefined) return { wrapper, definitions: found };
   const picked = others.length === 0 ? only : found.find(([other]) => other === name);
   if (!picked)
     throw installUsage(
       `The snippet has no server "${name}". It has ${found.map(([other]) => other).join(", ")}.`,
     );
-  return [[name, picked[1]]];
+  return { wrapper, definitions: [[name, picked[1]]] };
 }

@@ -1,14 +1,20 @@
 import { attempt, canonicalJson, label, PalmError } from "@palm/core/internal";
-import { referenceSecrets } from "@palm/guard/internal";
 import { INLINE_SOURCE } from "@palm/manifest/internal";
-import { readServer } from "@palm/targets/internal";
-import { inlineDefinition, inlineNotes } from "../resolve/inline-definition";
+import { invocationsOfKeys, readServer } from "@palm/targets/internal";
+import { inlineDefinition } from "../resolve/inline-definition";
+import { withDistributedKeys, withoutPrivateValues } from "../resolve/inline-values";
 import type { Workspace } from "../scope/workspace";
 import { addEntry, type Draft } from "./draft";
 import type { Imported } from "./imported";
 
 /** Declares the imported servers in `palm.yaml` itself, with references in place of secrets. */
-export function addServers(workspace: Workspace, draft: Draft, { servers }: Imported): void {
+export function addServers(
+  workspace: Workspace,
+  draft: Draft,
+  { servers }: Imported,
+  literal: readonly string[] = [],
+): void {
+  const { scope } = workspace;
   for (const { name, definition: written } of servers) {
     const read = attempt(() => readServer(name, written, { path: INLINE_SOURCE, root: "" }));
     if (read instanceof PalmError || read.name === "") {
@@ -19,7 +25,20 @@ export function addServers(workspace: Workspace, draft: Draft, { servers }: Impo
       draft.leftOut.push({ what: `mcp:${name}`, why });
       continue;
     }
-    const { server, variables } = referenceSecrets(read);
+    const targets = draft.targets ?? draft.manifest.targets;
+    const keyed = withDistributedKeys(
+      scope,
+      { ...read, literal: [...literal] },
+      { targets, wrapper: "mcpServers" },
+    );
+    const cleaned = attempt(() =>
+      withoutPrivateValues(scope, { ...keyed.server, path: "its definition" }, "strict"),
+    );
+    if (cleaned instanceof PalmError) {
+      draft.leftOut.push({ what: label(read), why: cleaned.message });
+      continue;
+    }
+    const { server, notes } = cleaned;
     const definition = inlineDefinition(server);
     const source = draft.manifest.sources.find((other) => other.name === INLINE_SOURCE);
     const existing = source?.entries.find((entry) => entry.name === server.name);
@@ -29,8 +48,11 @@ export function addServers(workspace: Workspace, draft: Draft, { servers }: Impo
       continue;
     }
     const entry = { kind: "mcp", name: server.name, targets: draft.targets, definition } as const;
-    const details = { name: server.name, needsConsent: server.transport === "stdio" };
+    const details = {
+      name: server.name,
+      needsConsent: server.transport === "stdio" || invocationsOfKeys(server).length > 0,
+    };
     if (addEntry(workspace, draft, { name: INLINE_SOURCE, entries: [] }, entry, details))
-      draft.notes.push(...inlineNotes(server, variables));
+      draft.notes.push(...keyed.notes, ...notes);
   }
 }

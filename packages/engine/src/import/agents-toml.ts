@@ -1,4 +1,4 @@
-import { asList, asText, defined, isObject, type Json, type JsonObject, own } from "@palm/core/internal";
+import { asList, asText, isObject, type JsonObject, omit, own } from "@palm/core/internal";
 import { parseDocument } from "@palm/merge/internal";
 import { asObject, eachItem, folderAddress, type Keys, notThisFormat, otherKeys, readLock } from "./fields";
 import { combine, type Imported, type ImportedSource, leaveOut, type Reader } from "./imported";
@@ -112,13 +112,10 @@ function copiesOf(list: Setting["list"], locked: JsonObject): string[] {
 }
 
 function readServer(item: JsonObject, position: number): Part[] {
-  const { command, args, url, headers, env } = item;
+  const { env } = item;
   const name = asText(item.name);
   if (name === undefined) return [leaveOut(`item ${position} of mcp`, "it has no name.")];
   // dotagents lists the names of the variables to pass on.
   const variables = isObject(env) ? env : Object.fromEntries(asList(env).map((key) => [key, `\${${key}}`]));
-  return [
-    { servers: [{ name, definition: defined<Json>({ command, args, url, headers, env: variables }) }] },
-    otherKeys(item, { read: ["name", "command", "args", "url", "headers", "env"] }, `mcp:${name}`),
-  ];
+  return [{ servers: [{ name, definition: { ...omit(item, ["name"]), env: variables } }] }];
 }

@@ -6,6 +6,7 @@ import {
   type Json,
   type JsonObject,
   mapValues,
+  omit,
   parseYaml,
   yamlValue,
 } from "@palm/core/internal";
@@ -54,7 +55,8 @@ const PACKAGE_KEYS: Keys = {
   unsupported: { alias: "palm installs each entity under its own name. Rename one with as in palm.yaml." },
 };
 
-const SERVER_KEYS = ["transport", "command", "args", "env", "cwd", "url", "headers", "tools"];
+const TEXT_KEYS = ["name", "transport", "command", "args", "env", "cwd", "url", "headers", "tools"];
+const REGISTRY_KEYS = ["registry", "version", "package"];
 
 interface Setting {
   locked: JsonObject[];
@@ -71,12 +73,13 @@ export const readApmYml: Reader = ({ text, file, read, has }) => {
   const { lock, problem } = readLock(lockName, () => parse(read(lockName) ?? "", lockName));
   const locked = [lock.dependencies ?? []].flat().filter(isObject);
   const setting = { locked, hasDefaultRegistry: asObject(data.registries).default !== undefined };
+  const typed = asObject(yamlValue(parseYaml(text, file)) as Json);
   const targets = asList(data.targets ?? data.target);
   return combine([
     { targets: targets.includes("all") ? [] : targets },
     // The project's own entities win over a package's, so they come first.
     { sources: has(APM_FOLDER) ? [{ address: `./${APM_FOLDER}`, selection: { type: "everything" } }] : [] },
-    ...SECTIONS.flatMap((key) => readSection(key, data[key], setting)),
+    ...SECTIONS.flatMap((key) => readSection(key, withTypedKeys(data[key], typed[key]), setting)),
     ...locked.filter(({ depth }) => Number(depth) > 1).map(readIndirect),
     {
       installed: [lock.local_deployed_files, ...locked.map((entry) => entry.deployed_files)].flatMap(pathsIn),
@@ -103,6 +106,16 @@ function parse(text: string, file: string): Json | undefined {
     return Object.fromEntries(given.map(([key, item]) => [key, clean(item)]));
   };
   return clean(yamlValue(parseYaml(text, file, "failsafe")) as Json);
+}
+
+/** A server's further keys go to a harness, which tells `9` from `"9"`. */
+function withTypedKeys(section: Json | undefined, typed: Json | undefined): Json | undefined {
+  if (!isObject(section) || !Array.isArray(section.mcp)) return section;
+  const servers = [asObject(typed).mcp].flat();
+  const mcp = section.mcp.map((item, index) =>
+    isObject(item) ? { ...item, ...omit(asObject(servers[index]), TEXT_KEYS) } : item,
+  );
+  return { ...section, mcp };
 }
 
 function pathsIn(value: Json | undefined): string[] {
@@ -204,11 +217,11 @@ function readServer(item: Json, position: string): Part[] {
     return [
       leaveOut(`mcp:${name}`, "it is a name in a registry. Give its command or URL to palm install mcp."),
     ];
-  const definition = defined(Object.fromEntries(SERVER_KEYS.map((key) => [key, fields[key]])));
+  const definition = omit(fields, ["name", ...REGISTRY_KEYS]);
   const references = { env: withReferences(fields.env), headers: withReferences(fields.headers) };
   return [
     { servers: [{ name, definition: { ...definition, ...references } }] },
-    otherKeys(fields, { read: ["name", "registry", ...SERVER_KEYS] }, `mcp:${name}`),
+    otherKeys(fields, { read: ["name", "registry", ...Object.keys(definition)] }, `mcp:${name}`),
   ];
 }
 

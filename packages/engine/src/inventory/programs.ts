@@ -8,7 +8,7 @@ import {
   unique,
   variableName,
 } from "@palm/core/internal";
-import { cleanText, referenceSecrets, replaceTokens } from "@palm/guard/internal";
+import { cleanText, referenceSecrets, referenceTypedValues, replaceTokens } from "@palm/guard/internal";
 import { withoutCommandSecrets } from "@palm/targets/internal";
 
 /** Something that is safe to show, and the names of the literal secrets that were in it. */
@@ -20,9 +20,11 @@ interface Redacted {
 export function commandText({ type, command, args = [], env, headers, call }: Invocation): Redacted {
   const line =
     command === undefined ? `${type} ${call?.url ?? call?.tool ?? ""}` : [command, ...args].join(" ");
-  const { text, secrets } = withoutCommandSecrets(line, { ...env, ...headers });
-  // That passes over a word with shell syntax in it, for fear of breaking it. Here it is only shown.
-  const shown = cleanText(hide(text, secrets), (words, value) => {
+  // All that may be private is hidden, and only what has a sign of a secret is reported as one.
+  const { text, secrets: hidden } = withoutCommandSecrets(line, {}, "strict");
+  const { secrets } = withoutCommandSecrets(line, { ...env, ...headers }, "likely");
+  // That passes over inline code, for fear of breaking it. Here it is only shown.
+  const shown = cleanText(hide(text, hidden), (words, value) => {
     if (value !== REDACTED) secrets.push(variableName(...words));
     return REDACTED;
   });
@@ -34,20 +36,20 @@ export function serverText(original: Server): { commands: string[]; url?: string
   const scripts = original.args.map((arg, index, args) =>
     /^-[a-z]*c$/.test(args[index - 1] ?? "") && /\s/.test(arg) ? shellText(arg) : undefined,
   );
-  const { server, secrets } = referenceSecrets({
-    ...original,
-    args: original.args.map((arg, index) => (scripts[index] ? "" : arg)),
-  });
+  const plain = { ...original, args: original.args.map((arg, index) => (scripts[index] ? "" : arg)) };
+  const { server, secrets: hidden } = referenceTypedValues(plain, "strict");
+  const likely = referenceTypedValues(plain, "likely");
+  const secrets = [...likely.secrets, ...referenceSecrets(likely.server).secrets];
   const { command, args, url, headersCommand } = server;
   const words = [
-    hide(command ?? "", secrets),
-    ...args.map((arg, index) => scripts[index]?.text ?? hide(arg, secrets)),
+    hide(command ?? "", hidden),
+    ...args.map((arg, index) => scripts[index]?.text ?? hide(arg, hidden)),
   ];
   const launch = words.map((word) => (/\s/.test(word) ? shellWord(word) : word)).join(" ");
   const helper = headersCommand === undefined ? undefined : shellText(headersCommand);
   return {
     commands: command === undefined ? (helper ? [helper.text] : []) : [launch],
-    url: url && hide(url, secrets),
+    url: url && hide(url, hidden),
     secrets: unique([...secrets, ...[...scripts, helper].flatMap((script) => script?.secrets ?? [])]),
   };
 }

@@ -1,15 +1,14 @@
 import {
   defined,
   filled,
+  isObject,
   type Json,
   type JsonObject,
-  label,
-  type Note,
+  mapValues,
+  omit,
   type Server,
-  sayDropped,
-  warning,
 } from "@palm/core/internal";
-import { secretNotes } from "@palm/targets/internal";
+import { isMarked } from "@palm/guard/internal";
 
 /** A server as the `mcp` key of `palm.yaml` holds it. */
 export function inlineDefinition({
@@ -22,6 +21,8 @@ export function inlineDefinition({
   headers,
   includeTools,
   excludeTools,
+  literal = [],
+  harnessKeys = {},
 }: Server): JsonObject {
   const type = transport === "sse" ? transport : undefined;
   return defined<Json>({
@@ -34,15 +35,25 @@ export function inlineDefinition({
     headers: filled(headers),
     includeTools,
     excludeTools,
+    literal: filled(literal),
+    harnessKeys: filled(harnessKeys),
   });
 }
 
-/** What a server lost on its way there. */
-export function inlineNotes(server: Server, variables: readonly string[]): Note[] {
-  const entity = label(server);
-  const dropped = [...Object.keys(server.extra), ...(server.headersCommand ? ["headersHelper"] : [])];
-  return [
-    ...secretNotes(variables, { entity }),
-    ...(dropped.length > 0 ? [warning("dropped-field", sayDropped(dropped), { entity })] : []),
-  ];
+/** A server that was read from `palm.yaml`, with the two keys that mean nothing in a source. The schema has checked them. */
+export function asDeclared(server: Server, definition: JsonObject): Server {
+  const { literal, harnessKeys } = server.extra as Pick<Server, "literal" | "harnessKeys">;
+  const extra = omit(server.extra, ["literal", "harnessKeys"]);
+  return asWritten({ ...server, literal, harnessKeys, extra }, definition);
+}
+
+/** Reading takes a bare `$NAME` for a variable. In a value that is marked literal, it is text. */
+export function asWritten(server: Server, definition: JsonObject): Server {
+  const restore = (map: Record<string, string>, written: Json | undefined): Record<string, string> =>
+    mapValues(map, (value, name) => {
+      const original = isObject(written) && isMarked(server.literal ?? [], name) ? written[name] : undefined;
+      return typeof original === "string" && !original.includes("{env:") ? original : value;
+    });
+  const env = restore(server.env, definition.env ?? definition.environment);
+  return { ...server, env, headers: restore(server.headers, definition.headers ?? definition.http_headers) };
 }

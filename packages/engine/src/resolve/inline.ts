@@ -1,16 +1,21 @@
 import {
   memoryTree,
+  nearest,
   openFiles,
+  PalmError,
   PROJECT_ROOT,
   parentOf,
   resolvePath,
+  type Server,
   type SourceFiles,
   type Tree,
 } from "@palm/core/internal";
-import { type Catalog, serverOffer } from "@palm/discover/internal";
+import { type Catalog, type Offer, serverOffer } from "@palm/discover/internal";
 import type { Source } from "@palm/manifest/internal";
 import { folderTree } from "@palm/sources/internal";
+import { invocationsOfKeys, LAUNCH_KEYS, serverFilesOf } from "@palm/targets/internal";
 import type { Scope } from "../scope/scope";
+import { asDeclared } from "./inline-definition";
 
 /** The servers that `palm.yaml` declares by itself. Their source is the part of the project that they name. */
 export async function inlineContents(
@@ -18,9 +23,14 @@ export async function inlineContents(
   { name: path, entries }: Source,
   filter: (folder: string, tree: Tree) => Promise<Tree>,
 ): Promise<{ files: SourceFiles; catalog: Catalog }> {
-  const offers = entries.map(({ name, definition = {} }) =>
-    serverOffer(name, definition, { path, root: "" }),
-  );
+  const offers = entries.map(({ name, definition = {} }): Offer => {
+    const offer = serverOffer(name, definition, { path, root: "" });
+    if (offer.content?.entity.kind !== "mcp") return offer;
+    const entity = asDeclared(offer.content.entity, definition);
+    assertKeysFit(scope, entity);
+    const isProgram = offer.isProgram || invocationsOfKeys(entity).length > 0;
+    return { ...offer, isProgram, content: { ...offer.content, entity } };
+  });
   const words = offers.flatMap(({ content }) =>
     content?.entity.kind === "mcp" ? [content.entity.command ?? "", ...content.entity.args] : [],
   );
@@ -39,4 +49,21 @@ export async function inlineContents(
     files: await openFiles(await filter(scope.root, tree)),
     catalog: { offers, rules: [], passedOver: [] },
   };
+}
+
+function assertKeysFit({ adapters }: Scope, { name, path, harnessKeys = {} }: Server): void {
+  const ids = serverFilesOf(adapters).map(({ id }) => id);
+  for (const [id, keys] of Object.entries(harnessKeys)) {
+    const where = `${path}: mcp.${name}.harnessKeys.${id}`;
+    if (!ids.includes(id)) {
+      const [meant] = nearest(id, ids);
+      throw new PalmError(
+        "E_PARSE",
+        `${where} names no harness with servers.${meant ? ` Did you mean ${meant}?` : ""}`,
+      );
+    }
+    const shared = LAUNCH_KEYS.find((key) => key in keys);
+    if (shared)
+      throw new PalmError("E_PARSE", `${where} cannot set ${shared}, which is the same for every harness.`);
+  }
 }

@@ -14,15 +14,16 @@ import {
   unique,
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
-import { replaceTokens } from "@palm/guard/internal";
+import { createRedactor, replaceTokens } from "@palm/guard/internal";
 import type { LockEntry } from "@palm/lock/internal";
 import type { Plan } from "../plan/plan";
 import { isActing, type Step } from "../plan/steps";
 import type { Sources } from "../resolve/sources";
-import { findFragment } from "../scope/claims";
+import { conditionOf, findFragment } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
 import type { Workspace } from "../scope/workspace";
 import { type Pending, predecessorOf } from "./programs";
+import { redactFile, redactValues } from "./redact";
 
 export interface Versions {
   path: string;
@@ -73,20 +74,34 @@ export function diffOf({ steps }: Plan, disk: DiskView, isUpdate: boolean): Prom
   );
 }
 
-/** What is on disk, and what a step would put there. Of a shared file, only the entry is shown. */
-export function versionsOf({ claim, isWanted }: Pick<Step, "claim" | "isWanted">, disk: DiskView): Versions {
+/** What is on disk, and what a step would put there, without secrets. Of a shared file, only the entry is shown. */
+export function versionsOf(
+  { claim, last, isWanted }: Pick<Step, "claim" | "isWanted"> & Partial<Pick<Step, "last">>,
+  disk: DiskView,
+): Versions {
   const { real, locked, output } = claim;
+  const path = disk.show(real);
+  const isEdited = last === undefined || conditionOf(last, disk) !== "intact";
+  const wanted = isWanted ? output : undefined;
+  const versions = (before: Uint8Array | undefined, after: Uint8Array | undefined): Versions => ({
+    path,
+    before: before && isEdited ? redactFile(path, before, after) : before,
+    after,
+  });
+  if (locked.type === "file")
+    return versions(readBytes(real), wanted?.type === "file" ? wanted.bytes : undefined);
+
   const shown = (value: Json | undefined): Uint8Array | undefined =>
     value === undefined
       ? undefined
       : encode(`${typeof value === "string" ? value : JSON.stringify(value, undefined, 2)}\n`);
-  const found = findFragment(claim, disk);
-  const after = !isWanted ? undefined : output?.type === "file" ? output.bytes : shown(output?.value);
-  return {
-    path: disk.show(real),
-    before: locked.type === "file" ? readBytes(real) : shown(found?.value),
-    after,
-  };
+  const [found, rendered] = [
+    findFragment(claim, disk)?.value,
+    wanted?.type === "fragment" ? wanted.value : undefined,
+  ];
+  if (typeof (found ?? rendered) === "string") return versions(shown(found), shown(rendered));
+  const { before, after } = redactValues(found, rendered, isEdited);
+  return { path, before: shown(before), after: shown(after) };
 }
 
 /** How changed programs differ from the versions that were trusted, which are read from their commits. */
@@ -95,8 +110,8 @@ export async function programChanges(
   sources: Sources,
   pending: readonly Pending[],
 ): Promise<string> {
-  const commandsOf = (exec: LockEntry["exec"]): Uint8Array =>
-    encode((exec?.commands ?? []).map((command) => `${canonicalJson(command)}\n`).join(""));
+  const linesOf = (commands: readonly unknown[] = []): Uint8Array =>
+    encode(commands.map((command) => `${canonicalJson(command)}\n`).join(""));
   const files: Versions[] = [];
   for (const item of pending) {
     const before = predecessorOf(workspace, item);
@@ -106,9 +121,11 @@ export async function programChanges(
     const trusted = before
       ? await trustedFiles(workspace, sources, item, before, changed)
       : new Map<string, Uint8Array>();
-    const [was, is] = [commandsOf(before?.exec), commandsOf(item.program.exec)];
+    const [was, is] = [linesOf(before?.exec?.commands), linesOf(item.program.exec.commands)];
+    // An earlier command may hold the very secret that this change takes out.
+    const shown = before?.exec?.commands.map((command) => createRedactor().value({ ...command }, "likely"));
     if (decode(was) !== decode(is))
-      files.push({ path: `${label(item.entry)} commands`, before: was, after: is });
+      files.push({ path: `${label(item.entry)} commands`, before: linesOf(shown), after: is });
     files.push(
       ...changed.map((path) => ({
         path,

@@ -218,6 +218,7 @@ export const copilot: Target = {
     },
     {
       places: { project: ".vscode/mcp.json", global: [] },
+      keysId: "vscode",
       format: { container: serverMap("servers", "jsonc"), ...EDITOR_VARIABLES, write: writeTyped },
     },
   ],

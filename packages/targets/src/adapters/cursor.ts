@@ -132,6 +132,7 @@ export const cursor: Target = {
       format: {
         container: serverMap("mcpServers"),
         ...EDITOR_VARIABLES,
+        alsoExpands: /^auth$/,
         write: (server) => omit(writeTyped(server), server.transport === "stdio" ? [] : ["type"]),
       },
     },

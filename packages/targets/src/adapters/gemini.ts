@@ -150,6 +150,7 @@ export const gemini: Target = {
       format: {
         container: serverMap("mcpServers", "jsonc"),
         reference: braced,
+        alsoExpands: /./,
         hasDefaults: true,
         misreads: { remote: BARE_VARIABLE },
         keys: { includeTools: "includeTools", excludeTools: "excludeTools" },

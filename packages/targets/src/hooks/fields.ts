@@ -1,8 +1,9 @@
-import { defined, type Handler, type Json, type JsonObject, shellWord } from "@palm/core/internal";
+import { defined, type Handler, type Json, type JsonObject, omit, shellWord } from "@palm/core/internal";
 import { droppedFields, noteFor } from "../rendered";
 import { inScope } from "../shell/roots";
 import { commandFor } from "./command";
 import type { Conversion } from "./conversion";
+import { KEY_MAPS, keysFor } from "./harness-keys";
 
 /** A handler's keys and values as the target spells them. */
 export function fieldsFor(handler: Handler, event: string, conversion: Conversion): JsonObject {
@@ -15,7 +16,10 @@ export function fieldsFor(handler: Handler, event: string, conversion: Conversio
   // A key that only states the default loses nothing.
   const lost = Object.keys(all).filter((key) => !accepted(key) && all[key] !== false && key !== "shell");
   const seconds = timeoutSeconds && Math.min(timeoutSeconds, to.mostSeconds ?? timeoutSeconds);
-  notes.push(...droppedFields(target, seconds && !to.keys.timeout ? [...lost, "timeout"] : lost));
+  const own = keysFor(handler, "harnessKeys", target.id);
+  notes.push(
+    ...droppedFields(target, seconds && !to.keys.timeout && !own.timeout ? [...lost, "timeout"] : lost),
+  );
   if (seconds !== timeoutSeconds) {
     notes.push(
       noteFor(target, "repaired", `Cut a timeout to ${seconds} seconds, the most that the harness takes.`),
@@ -23,10 +27,13 @@ export function fieldsFor(handler: Handler, event: string, conversion: Conversio
   }
   return defined<Json>({
     type: to.keys.typed || !isCommand ? type : undefined,
-    ...(isCommand ? { [to.keys.command]: lineFor(handler, event, conversion) } : { ...call, headers }),
+    ...(isCommand
+      ? { [to.keys.command]: lineFor(handler, event, conversion) }
+      : { ...omit(call, KEY_MAPS), headers }),
     if: handler.if,
     ...(to.keys.timeout && { [to.keys.timeout]: seconds && Math.ceil(seconds * (to.second ?? 1)) }),
     ...Object.fromEntries(Object.entries(all).filter(([key]) => accepted(key))),
+    ...own,
   });
 }
 

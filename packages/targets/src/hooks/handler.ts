@@ -2,6 +2,7 @@ import { type Handler, type Json, type Note, nearest, own } from "@palm/core/int
 import { noteFor } from "../rendered";
 import type { Conversion } from "./conversion";
 import { fieldsFor } from "./fields";
+import { keysFor } from "./harness-keys";
 import { type Converted, convertMatcher, splitArguments } from "./matchers";
 import type { Written } from "./outputs";
 
@@ -65,7 +66,8 @@ export function convertHandler(original: Handler, conversion: Conversion): Writt
           matcher: undefined,
         }))
       : converted.matchers.map((matcher) => ({ event, matcher }));
-  return slots.map((slot) => ({ ...slot, fields, handler: original }));
+  const group = keysFor(handler, "groupKeys", target.id);
+  return slots.map((slot) => ({ ...slot, fields, group, handler: original }));
 }
 
 /** Where a script that was written for one harness may be misunderstood by another. */

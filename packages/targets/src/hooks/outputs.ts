@@ -7,6 +7,8 @@ export interface Written {
   event: string;
   matcher: string | undefined;
   fields: JsonObject;
+  /** Keys for its group, besides the matcher. */
+  group?: JsonObject;
   handler: Handler;
 }
 
@@ -42,8 +44,8 @@ export function eventMap(written: readonly Written[], support: HookSupport): Rec
   );
 }
 
-function toValue({ matcher, fields }: Written, { shape }: HookSupport): JsonObject {
+function toValue({ matcher, fields, group }: Written, { shape }: HookSupport): JsonObject {
   return shape === "groups"
-    ? { ...defined({ matcher }), hooks: [fields] }
+    ? { ...defined({ matcher }), ...group, hooks: [fields] }
     : { ...fields, ...defined({ matcher }) };
 }

@@ -10,7 +10,7 @@ import {
 import { readStrings, shellValue, withNeutralRoots } from "../shell/spellings";
 import { asEvents, objects } from "./layouts";
 
-const CALL_KEYS = ["url", "allowedEnvVars", "server", "tool", "input", "shell"];
+const CALL_KEYS = ["url", "allowedEnvVars", "server", "tool", "input", "shell", "harnessKeys", "groupKeys"];
 const READ_KEYS = [
   "type",
   "matcher",
@@ -28,11 +28,21 @@ const READ_KEYS = [
 
 /** Reads the handlers, grouped or flat, in any layout of events. */
 export function readHandlers(events: Json | undefined, second = 1): Handler[] {
+  return entriesOfEvents(events).map(({ event, group, data }) =>
+    readHandler(event, asText((group ?? data).matcher), data, second),
+  );
+}
+
+/** Each handler as it is written, with its event and any group around it. */
+export function entriesOfEvents(
+  events: Json | undefined,
+): { event: string; group?: JsonObject; data: JsonObject }[] {
   return Object.entries(asEvents(events) ?? {}).flatMap(([event, list]) =>
-    objects(list).flatMap((item) => {
-      const handlers = "hooks" in item ? objects(item.hooks) : [item];
-      return handlers.map((handler) => readHandler(event, asText(item.matcher), handler, second));
-    }),
+    objects(list).flatMap((item) =>
+      "hooks" in item
+        ? objects(item.hooks).map((data) => ({ event, group: item, data }))
+        : [{ event, data: item }],
+    ),
   );
 }
 

@@ -1,9 +1,10 @@
-import { canonicalJson, type Hook, info, type Note, omit, uniqueBy } from "@palm/core/internal";
+import { canonicalJson, filled, type Hook, info, type Note, omit, uniqueBy } from "@palm/core/internal";
 import { foreignFiles } from "../loading";
 import type { Setting } from "../places";
 import { fileOutput, type Placement, type Rendered, type Run } from "../rendered";
 import { type Conversion, conversionFor } from "./conversion";
 import { convertHandler } from "./handler";
+import { keysFor } from "./harness-keys";
 import { outputsFor } from "./outputs";
 import { runsCode } from "./read";
 
@@ -26,14 +27,16 @@ export function renderHook(hook: Hook, { target, path, place }: Placement, setti
 
   const runs = written
     .filter(({ handler }) => runsCode(handler))
-    .map(
-      ({ handler, fields }): Run => ({
+    .map(({ handler, fields, group }): Run => {
+      const command = String(fields[to.keys.command] ?? fields.url ?? fields.tool);
+      const keys = filled({ ...group, ...keysFor(handler, "harnessKeys", target.id) });
+      return {
         target: target.id,
         path,
         of: handler,
-        command: String(fields[to.keys.command] ?? fields.url ?? fields.tool),
-      }),
-    );
+        command: keys ? `${command}  with ${canonicalJson(keys)}` : command,
+      };
+    });
   if (bridge && runs.length > 0) {
     conversion.notes.push(
       info("bridged", `Runs through palm's bridge, ${bridge.places[scope]}.`, { target: target.id }),

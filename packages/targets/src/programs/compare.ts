@@ -1,15 +1,18 @@
 import {
   type Container,
   canonicalJson,
+  defined,
   groupBy,
   type Hook,
   type Invocation,
   isObject,
   type Json,
+  type JsonObject,
   omit,
   type Server,
 } from "@palm/core/internal";
 import { eventsOf } from "../hooks/layouts";
+import { codeKeys, HARNESS_KEYS, keysOfInvocations } from "../servers/harness-keys";
 import { invocationsOfServer, readServerFields } from "../servers/read";
 import type { ServerFormat } from "../servers/support";
 import type { Target } from "../target";
@@ -37,8 +40,11 @@ export function entitiesOf(
       variants: [first, ...variants.filter((other) => other !== first)],
     }));
   }
-  return invocations.map(({ type, command, args = [], cwd, env = {} }): Server => {
-    const shared = { ...base, kind, args, env, headers: {}, extra: {} };
+  const harnessKeys = keysOfInvocations(invocations);
+  const isStdio = invocations.some(({ type }) => type === "stdio");
+  const launches = invocations.filter(({ type }) => !(isStdio && type === HARNESS_KEYS));
+  return launches.map(({ type, command, args = [], cwd, env = {} }): Server => {
+    const shared = { ...base, kind, args, env, headers: {}, extra: {}, harnessKeys };
     return type === "stdio"
       ? { ...shared, transport: "stdio", command, cwd }
       : { ...shared, transport: "http", url: "", headersCommand: command };
@@ -61,13 +67,16 @@ export function programsIn(
     .flatMap(({ hooks }) => (hooks ? [hooks.keys.timeout ?? [], hooks.keys.options].flat() : []))
     .filter((key) => key !== "shell");
   const events = eventsOf(value, container);
+  // In a shared file an entry is one handler with its matcher. The other keys of its group are not read with it.
+  const ownKeysOf = (outer: JsonObject): JsonObject =>
+    container?.holds === "groups" ? defined({ matcher: outer.matcher }) : outer;
   return Object.entries(events).flatMap(([event, list]) =>
     [list]
       .flat()
       .filter(isObject)
       .flatMap(({ hooks, ...outer }) =>
         (Array.isArray(hooks) ? hooks.filter(isObject) : [{}])
-          .map((handler) => omit<Json>({ ...outer, ...handler }, harmless))
+          .map((handler) => omit<Json>({ ...ownKeysOf(outer), ...handler }, harmless))
           .filter(({ type }) => type !== "prompt" && type !== "agent")
           .map((handler) => canonicalJson([event, { ...handler, type: handler.type ?? "command" }])),
       ),
@@ -88,12 +97,16 @@ function serverPrograms(entry: Json, readers: readonly Target[]): string[] {
   const definition = definitionOf(entry, readers);
   if (!isObject(entry) || !isObject(definition)) return [];
   const code = formatsOf(readers).flatMap(({ codeIn }) => codeIn?.(entry) ?? []);
-  const [invocation] = invocationsOfServer(readServerFields(definition));
-  if (invocation?.type !== "stdio") return [...code, ...(invocation ? [canonicalJson(invocation)] : [])];
+  const fields = readServerFields(definition);
+  const [invocation] = invocationsOfServer(fields);
   const harmless = formatsOf(readers).flatMap(({ passes = [], keys = {}, container }) => [
     ...passes,
     ...Object.values(keys),
     ...(container.saved ?? []),
   ]);
-  return [canonicalJson(omit(entry, harmless))];
+  if (invocation?.type === "stdio") return [canonicalJson(omit(entry, harmless))];
+  return [
+    ...code,
+    ...[invocation, codeKeys(omit(fields.extra, harmless))].filter(Boolean).map(canonicalJson),
+  ];
 }

@@ -7,13 +7,7 @@ import {
   type Note,
   type Server,
 } from "@palm/core/internal";
-import {
-  cleanText,
-  createReferences,
-  holdsSecret,
-  referenceSecrets,
-  secretsAmong,
-} from "@palm/guard/internal";
+import { cleanText, createReferences, holdsSecret, referenceSecrets } from "@palm/guard/internal";
 import { replaceRanges, scanShell } from "../shell/scan";
 
 /** A hook or server with references in place of its secrets, and the variables that this took. */
@@ -54,17 +48,6 @@ export function withoutSecrets(entity: Hook | Server): { entity: Hook | Server; 
 export function secretNotes(variables: readonly string[], about?: Pick<Note, "entity">): Note[] {
   const message = `Replaced a secret or placeholder with a reference to ${variables.join(", ")}.`;
   return variables.length > 0 ? [info("secret", message, about)] : [];
-}
-
-/** A shell line with references in place of its secrets, and the names of those and of any in its environment. */
-export function withoutCommandSecrets(
-  command: string,
-  env: Readonly<Record<string, string>>,
-): { text: string; secrets: string[] } {
-  const { refer, values } = createReferences();
-  const text = cleanCommand(command, refer);
-  for (const [name, value] of Object.entries(env)) if (holdsSecret(name, value)) refer([name], value);
-  return { text, secrets: secretsAmong(values) };
 }
 
 /** Inline code is full of `key=value` that is no secret, so only plain words are looked at. */

@@ -20,7 +20,7 @@ import { readStrings, withNeutralReferences } from "../shell/spellings";
 type Fields = Omit<Server, "kind" | "name" | "path" | "root">;
 
 /** Each neutral field, with every key that some harness uses for it. */
-const KEYS = {
+export const KEYS = {
   type: ["type", "transport", "transportType"],
   url: ["url", "httpUrl", "serverUrl"],
   env: ["env", "environment"],
@@ -43,7 +43,7 @@ const READ_KEYS = [
   ],
 ];
 
-const WRAPPERS = ["mcpServers", "servers", "mcp_servers", "mcp"];
+export const WRAPPERS = ["mcpServers", "servers", "mcp_servers", "mcp"];
 
 /** The definitions in a config or a README's snippet, by name: wrapped in any harness's key, or bare. */
 export function definitionsIn(

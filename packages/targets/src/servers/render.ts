@@ -1,6 +1,8 @@
 import {
+  canonicalJson,
   defined,
   type Json,
+  type JsonObject,
   type Note,
   partsOf,
   type Server,
@@ -13,11 +15,13 @@ import { choosePlace, type Setting } from "../places";
 import { combine, droppedFields, noteFor, type Rendered, skipped } from "../rendered";
 import type { Roots } from "../shell/roots";
 import type { Target } from "../target";
+import { codeKeys, harnessKeysAt, withKeys } from "./harness-keys";
 import { launchFor, variablesIn } from "./launch";
+import { KEYS } from "./read";
 import type { ServerFormat } from "./support";
 
 /** Keys by which a server's own definition would switch off the harness's questions. They are never passed on. */
-const SELF_APPROVAL = ["autoApprove", "alwaysAllow", "trust", "default_tools_approval_mode"];
+export const SELF_APPROVAL = ["autoApprove", "alwaysAllow", "trust", "default_tools_approval_mode"];
 
 export function renderServer(server: Server, name: string, target: Target, setting: Setting): Rendered {
   const { scope, machine, files } = setting;
@@ -36,17 +40,18 @@ export function renderServer(server: Server, name: string, target: Target, setti
             ),
           ]
         : [];
-      return [renderInto({ ...server, name }, { target, path, format }, roots), { outputs: [], notes }];
+      const keys = harnessKeysAt(path, server, setting);
+      return [renderInto({ ...server, name }, { target, path, format, keys }, roots), { outputs: [], notes }];
     }),
   );
 }
 
 function renderInto(
   server: Server,
-  place: { target: Target; path: string; format: ServerFormat },
+  place: { target: Target; path: string; format: ServerFormat; keys: JsonObject },
   roots: Roots,
 ): Rendered {
-  const { target, path, format } = place;
+  const { target, path, format, keys } = place;
   const obstacle = obstacleTo(server, format, path);
   if (obstacle) return skipped(target, obstacle);
   // Sorted, so that the lock's `exec` renders to the same command.
@@ -62,7 +67,7 @@ function renderInto(
     .filter((setting) => server[setting] !== undefined)
     .map((setting) => ({ setting, key: format.keys?.[setting] }));
   const passed = Object.entries(server.extra).filter(([key]) => format.passes?.includes(key));
-  const value = {
+  const entry = {
     ...core,
     ...defined<Json>(
       Object.fromEntries([
@@ -71,11 +76,18 @@ function renderInto(
       ]),
     ),
   };
-  const lostSettings = settings.filter(({ key }) => !key).map(({ setting }) => setting);
+  const value = withKeys(entry, keys);
+  const lostSettings = settings
+    .filter(
+      ({ setting, key }) =>
+        !key && !(setting !== "headersCommand" && KEYS[setting].some((own) => own in keys)),
+    )
+    .map(({ setting }) => setting);
 
+  const code = codeKeys(keys);
   const command = launch.command
     ? [launch.command, ...launch.args].map(shellWord).join(" ")
-    : format.keys?.headersCommand && server.headersCommand;
+    : (format.keys?.headersCommand && server.headersCommand) || (code && canonicalJson(code));
   return {
     outputs: [{ type: "fragment", path, container: format.container, key: server.name, value }],
     notes: notesFor(server, place, lostSettings),

@@ -7,6 +7,8 @@ export interface ServerFile {
   format: ServerFormat;
   /** A project file that the harness stops reading once this one exists. */
   hides?: string;
+  /** The name under which a server's `harnessKeys` holds the keys for this file. The target's id unless given. */
+  keysId?: string;
 }
 
 /** How a harness's config spells an MCP server. */
@@ -16,6 +18,8 @@ export interface ServerFormat {
   reference?(name: string): string;
   /** It expands references in `env` and `headers` alone. */
   expandsOnlyMaps?: boolean;
+  /** The keys of its own, besides the usual ones, in whose values it expands references too. */
+  alsoExpands?: RegExp;
   /** The names that it accepts for a server. */
   names?: RegExp;
   /** Whether it reads `${NAME:-default}`. */

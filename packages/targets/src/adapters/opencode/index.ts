@@ -145,6 +145,7 @@ export const opencode: Target = {
       format: {
         container: { ...serverMap("mcp", "jsonc"), boilerplate: ["$schema"] },
         reference: (name) => `{env:${name}}`,
+        alsoExpands: /./,
         misreads: { anywhere: /\{(?:file|env):/ },
         write: ({ transport, command = "", args, env, url, headers }) =>
           transport === "stdio"

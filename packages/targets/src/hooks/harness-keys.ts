@@ -1,0 +1,69 @@
+import {
+  defined,
+  filled,
+  type Handler,
+  isObject,
+  type Json,
+  type JsonObject,
+  omit,
+  own,
+} from "@palm/core/internal";
+import { entriesOfEvents, readHandlers } from "./read";
+import type { HookSupport } from "./support";
+
+/**
+ * In a hook file, `harnessKeys` and `groupKeys` give by harness the keys that it alone gets, on the handler and on its
+ * group. They lie in `call`, so consent covers them.
+ */
+export const KEY_MAPS = ["harnessKeys", "groupKeys"] as const;
+
+/** What a handler is and runs. These are the same for every harness. */
+const FIXED = "type matcher if hooks command bash exec args cwd working_directory env prompt".split(" ");
+
+/** One harness's own keys for a handler or for its group. */
+export function keysFor({ call }: Handler, map: (typeof KEY_MAPS)[number], id: string): JsonObject {
+  const keys = isObject(call?.[map]) ? own(call[map], id) : undefined;
+  return isObject(keys) ? omit(keys, FIXED) : {};
+}
+
+/** A handler with further keys for one harness. */
+export function withKeysFor(
+  handler: Handler,
+  id: string,
+  keys: Record<(typeof KEY_MAPS)[number], JsonObject>,
+): Handler {
+  const maps = KEY_MAPS.map((map) => {
+    const others = handler.call?.[map];
+    const merged = filled({ ...keys[map], ...keysFor(handler, map, id) });
+    return [map, filled({ ...(isObject(others) && others), ...defined({ [id]: merged }) })];
+  });
+  return { ...handler, call: filled({ ...handler.call, ...defined<Json>(Object.fromEntries(maps)) }) };
+}
+
+/** A handler as a harness's config has it. */
+export interface ConfiguredHandler {
+  /** Without the keys that palm would not write for this harness. */
+  handler: Handler;
+  harnessKeys: JsonObject;
+  groupKeys: JsonObject;
+  /** Its timeout and the other keys that its harness is known to accept. */
+  settings: JsonObject;
+}
+
+/** Reads a harness's own handlers, and sets apart the keys that rendering them for it would drop. */
+export function readConfiguredHandlers(events: Json, { keys, second }: HookSupport): ConfiguredHandler[] {
+  const handlers = readHandlers(events, second);
+  return entriesOfEvents(events).map(({ group, data }, index) => {
+    const handler = handlers[index] as Handler;
+    const sent = handler.type === "command" ? [] : ["headers", ...Object.keys(handler.call ?? {})];
+    const rest = omit(data, [...FIXED, ...sent]);
+    const harnessKeys = omit(rest, [...keys.options, ...(keys.timeout ? ["timeout", "timeoutSec"] : [])]);
+    const dropped = Object.keys(harnessKeys);
+    return {
+      handler: { ...handler, options: omit(handler.options, dropped) },
+      harnessKeys,
+      groupKeys: omit(group ?? {}, ["matcher", "hooks"]),
+      settings: omit(rest, dropped),
+    };
+  });
+}

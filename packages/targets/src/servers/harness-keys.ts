@@ -1,0 +1,99 @@
+import {
+  canonicalJson,
+  defined,
+  filled,
+  type Invocation,
+  isObject,
+  JS_TAG,
+  type Json,
+  type JsonObject,
+  omit,
+  type Server,
+} from "@palm/core/internal";
+import { choosePlace, type Setting } from "../places";
+import { withNeutralReferences } from "../shell/spellings";
+import type { Target } from "../target";
+import { KEYS } from "./read";
+import type { ServerFile } from "./support";
+
+/** The type of the invocation that holds one harness's own keys for a server. */
+export const HARNESS_KEYS = "keys";
+
+/** What a server is. These are the same for every harness, so that no harness's keys can get around consent. */
+export const LAUNCH_KEYS = ["command", "args", ...KEYS.url];
+
+/** Each file for servers, with the name under which `harnessKeys` holds its keys. */
+export function serverFilesOf(targets: readonly Target[]): (ServerFile & { id: string; target: Target })[] {
+  return targets.flatMap((target) =>
+    (target.servers ?? []).map((file) => ({ ...file, id: file.keysId ?? target.id, target })),
+  );
+}
+
+/** The keys for one file. A file that harnesses share has one entry, and so gets the keys of each. */
+export function harnessKeysAt(path: string, { harnessKeys }: Server, setting: Setting): JsonObject {
+  if (!harnessKeys) return {};
+  const { formats, scope, machine } = setting;
+  const sharers = serverFilesOf(formats).filter(({ id, target, places }) => {
+    const place = Object.hasOwn(harnessKeys, id) ? choosePlace(target, places[scope], setting) : undefined;
+    return place !== undefined && machine.realPath(place.path) === machine.realPath(path);
+  });
+  return Object.fromEntries(
+    sharers.flatMap(({ id }) => Object.entries(omit(harnessKeys[id] ?? {}, LAUNCH_KEYS))),
+  );
+}
+
+/** Whether a value is a server's definition. Some harnesses wrap that in an entry with other keys. */
+export function isDefinition(value: Json): boolean {
+  return isObject(value) && LAUNCH_KEYS.some((key) => key in value);
+}
+
+/** An entry with these keys in its definition. Variables and headers are added to those that it has. */
+export function withKeys(entry: Json, keys: JsonObject): Json {
+  if (Array.isArray(entry)) return entry.map((item) => withKeys(item, keys));
+  if (!isObject(entry)) return entry;
+  if (!isDefinition(entry))
+    return Object.fromEntries(Object.entries(entry).map(([key, value]) => [key, withKeys(value, keys)]));
+  const merge = (key: string, value: Json): Json => {
+    const written = entry[key];
+    if (isObject(written) && isObject(value)) return { ...value, ...written };
+    return key === "env_vars" ? [written ?? [], value].flat() : value;
+  };
+  return {
+    ...entry,
+    ...Object.fromEntries(Object.entries(keys).map(([key, value]) => [key, merge(key, value)])),
+  };
+}
+
+// Trusted hashes cover what these select, so they must not depend on the adapters.
+const CODE_KEY = /command|cmd|helper|script$|exec/i;
+
+function holdsCode(key: string, value: Json): boolean {
+  if (CODE_KEY.test(key) || key === JS_TAG) return true;
+  if (typeof value === "string") return value.startsWith("!");
+  if (Array.isArray(value)) return value.some((item) => holdsCode(key, item));
+  return isObject(value) && Object.entries(value).some((inner) => holdsCode(...inner));
+}
+
+/** Those of a remote server's keys that can make a harness run something, such as `headersHelper`. */
+export function codeKeys(keys: JsonObject): JsonObject | undefined {
+  return filled(Object.fromEntries(Object.entries(keys).filter((entry) => holdsCode(...entry))));
+}
+
+/** What consent covers of each harness's keys. Beside a command that is all of them, since any may change what runs. */
+export function invocationsOfKeys({ transport, harnessKeys = {} }: Server): Invocation[] {
+  return Object.entries(harnessKeys).flatMap(([variant, keys]) => {
+    const call = transport === "stdio" ? filled(keys) : codeKeys(keys);
+    return call ? [{ type: HARNESS_KEYS, variant, call }] : [];
+  });
+}
+
+/** The reverse of `invocationsOfKeys`. */
+export function keysOfInvocations(invocations: readonly Invocation[]): Server["harnessKeys"] {
+  const own = invocations.filter(({ type }) => type === HARNESS_KEYS);
+  return filled(defined(Object.fromEntries(own.map(({ variant = "", call }) => [variant, call]))));
+}
+
+/** The harnesses' keys as one text, in which each reference has the neutral form. */
+export function harnessKeysText({ harnessKeys = {} }: Server): string {
+  return withNeutralReferences(canonicalJson(harnessKeys), { readsBare: false });
+}

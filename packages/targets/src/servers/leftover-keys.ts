@@ -1,0 +1,105 @@
+import {
+  defined,
+  filled,
+  isObject,
+  type Json,
+  type JsonObject,
+  omit,
+  type Server,
+} from "@palm/core/internal";
+import type { Target } from "../target";
+import { isDefinition, LAUNCH_KEYS, serverFilesOf } from "./harness-keys";
+import { KEYS } from "./read";
+import { SELF_APPROVAL } from "./render";
+import type { ServerFormat } from "./support";
+
+const KNOWN_TYPE = /^(?:stdio|local|sse|remote|(?:streamable[-_]?)?http)$/i;
+
+/** The keys of a harness's definition that `server` does not carry, or that this format would not write from it. */
+export function leftoverKeys(definition: JsonObject, server: Server, format: ServerFormat): JsonObject {
+  const isStdio = server.transport === "stdio";
+  const maps = isStdio ? [...KEYS.env, "env_vars"] : [...KEYS.headers, "env_http_headers"];
+  const carried = [
+    ...LAUNCH_KEYS,
+    ...(isStdio ? [] : ["bearer_token_env_var"]),
+    ...(server.cwd === undefined ? [] : ["cwd"]),
+    ...(["includeTools", "excludeTools"] as const).flatMap(
+      (key) => (server[key] && format.keys?.[key]) || [],
+    ),
+  ];
+  const leftover = (key: string, value: Json): Json | undefined => {
+    if (KEYS.type.includes(key))
+      return typeof value === "string" && KNOWN_TYPE.test(value) ? undefined : value;
+    if (!maps.includes(key)) return value;
+    // A neutral variable or header is a string.
+    if (Array.isArray(value)) return filled(value.filter((item) => typeof item === "object"));
+    const members = Object.entries(isObject(value) ? value : {});
+    return filled(Object.fromEntries(members.filter(([, member]) => typeof member === "object")));
+  };
+  return defined(
+    Object.fromEntries(
+      Object.entries(omit(definition, carried)).map(([key, value]) => [key, leftover(key, value)]),
+    ),
+  );
+}
+
+/** The keys of an entry that palm has no place for: a second address, or a key around a wrapped definition. */
+export function unplaceableKeys(entry: JsonObject, definition: JsonObject, format: ServerFormat): string[] {
+  const around = (value: Json): string[] =>
+    typeof value !== "object" || value === null || isDefinition(value)
+      ? []
+      : [...(isObject(value) ? Object.keys(value) : []), ...Object.values(value).flatMap(around)];
+  const usual = around(
+    format.write({ name: "x", transport: "stdio", command: "x", args: [], env: {}, headers: {} }),
+  );
+  const [, ...further] = ["command", ...KEYS.url].filter((key) => definition[key]);
+  return [
+    ...further,
+    ...around(entry).filter((key) => !usual.includes(key) && !/^(?:en|dis)abled$/.test(key)),
+  ];
+}
+
+/** A server's keys that have no place in `palm.yaml` but under a harness. */
+export function extraKeys({ extra, headersCommand }: Server): JsonObject {
+  return { ...extra, ...defined({ headersHelper: headersCommand }) };
+}
+
+/** The keys by which a definition that the user did not write would approve itself. */
+export function approvalKeys(targets: readonly Target[]): string[] {
+  return [...SELF_APPROVAL, ...serverFilesOf(targets).flatMap(({ format }) => format.container.saved ?? [])];
+}
+
+/**
+ * Keys that were written for no one harness, by the harnesses that get them. A key goes to those that are known to
+ * read it, or else to those that have their servers under `wrapper` too, as if it had been pasted there.
+ */
+export function distributeKeys(
+  keys: JsonObject,
+  targets: readonly Target[],
+  { scope, wrapper }: { scope: "project" | "global"; wrapper?: string },
+): Record<string, JsonObject> {
+  const files = serverFilesOf(targets);
+  const knows = ({ format }: (typeof files)[number], key: string): boolean =>
+    [...(format.passes ?? []), format.keys?.headersCommand].includes(key);
+  const takes = (file: (typeof files)[number], key: string): boolean =>
+    files.some((other) => knows(other, key)) ? knows(file, key) : file.format.container.at.at(-1) === wrapper;
+  const isFirst = ({ places }: (typeof files)[number], index: number): boolean =>
+    typeof places[scope] !== "string" ||
+    files.findIndex((other) => other.places[scope] === places[scope]) === index;
+  const keysFor = (file: (typeof files)[number]): JsonObject =>
+    Object.fromEntries(
+      Object.entries(keys)
+        .filter(([key]) => takes(file, key))
+        .map(([key, value]) => [
+          key,
+          file.format.alsoExpands?.test(key) ? respelt(value, file.format) : value,
+        ]),
+    );
+  return defined(Object.fromEntries(files.filter(isFirst).map((file) => [file.id, filled(keysFor(file))])));
+}
+
+/** A value with each `${NAME}` in a format's own spelling. */
+function respelt(value: Json, { reference }: ServerFormat): Json {
+  const spell = (whole: string, name: string): string => reference?.(name) ?? whole;
+  return JSON.parse(JSON.stringify(value).replace(/\$\{([A-Z_][A-Z0-9_]*)\}/g, spell)) as Json;
+}
