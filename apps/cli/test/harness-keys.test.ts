@@ -169,6 +169,12 @@ describe("harnessKeys in palm.yaml", () => {
     },
   );
 
+  test("a key with nothing after it is absent, and a null is kept", async () => {
+    const project = declare("\n      claude:\n        blank:\n        none: null");
+    await project.ok("install");
+    expect(serverIn(project)).toEqual({ ...REMOTE, none: null });
+  });
+
   test("a secret among them fails a strict check", async () => {
     const project = declare("{ claude: { oauth: { clientSecret: swordfish } } }");
     await project.ok("install");

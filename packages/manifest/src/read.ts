@@ -63,10 +63,11 @@ export function readManifest(text: string, { file, targetIds }: ReadOptions): Ma
 /** Each server's `harnessKeys`. A harness tells `9` from `"9"`, so these alone are read with their types. */
 function harnessKeysIn(text: string, file: string): Map<string, JsonObject | undefined> {
   const document = parseYaml(text, file);
-  // A key is always text, so that a server may be called `1.10`.
   visit(document, {
-    Pair(_, { key }) {
+    Pair(_, { key, value }) {
+      // A key is always text, so that a server may be called `1.10`. With nothing after it, it counts as absent.
       if (isScalar(key) && key.source !== undefined) key.value = key.source;
+      return isScalar(value) && value.value === null && value.source === "" ? visit.REMOVE : undefined;
     },
   });
   const { mcp } = yamlValue(document) as { mcp: Record<string, JsonObject> };

@@ -41,10 +41,12 @@ const QUERY_VALUE = /(?<=[?&](?<name>[\w.-]{1,80})=)[^\s&#"'$]{1,2000}(?![^\s&#"
 const UNPINNED_WORD =
   /(?<![\w+@#-]|\/\/|sha\d{1,3}[:=-]|\/[\w.-]{1,80}:|\/(?:commit|blob|tree|archive|raw)\/|githubusercontent\.com\/[\w./-]{1,200})(?:(?<name>[\w-]{1,80})=)?(?<word>[\w+-]{8,2000}={0,2})(?![\w@=])/g;
 
+const MAX_DEPTH = 3;
+
 const LOCAL_PATH = /^(?:[\w-]{1,80}=)?(?:[.~]{0,2}|\$\{?\w{1,80}\}?)\/\S*$/;
 
 /** Replaces the secrets inside a URL, a connection string, a JSON text or a line of text. */
-export function cleanTypedText(text: string, cleaning: Cleaning): string {
+export function cleanTypedText(text: string, cleaning: Cleaning, depth = 0): string {
   const { refer, strictness, isShell } = cleaning;
   const isComputed = (value: string): boolean =>
     /^\$?\{env:/.test(value) || (isShell === true && /[$`]/.test(value));
@@ -55,7 +57,8 @@ export function cleanTypedText(text: string, cleaning: Cleaning): string {
         if (isComputed(value)) return whole;
         if (isLikelySecret(name, value, strictness)) return head + refer([name], value);
         // The value may have slots of its own, as in `--url=https://host?code=…`.
-        return slot.name || !value.includes("=") ? whole : head + cleanTypedText(value, cleaning);
+        const isNested = !slot.name && value.includes("=") && depth < MAX_DEPTH;
+        return isNested ? head + cleanTypedText(value, cleaning, depth + 1) : whole;
       }),
     text,
   );
