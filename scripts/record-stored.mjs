@@ -1,16 +1,11 @@
-// Usage: node scripts/record-stored.mjs <name>
-// Records what the built binary stores, as a new folder of apps/cli/test/stored. Run it when a format changes.
-// Every later version must open each recording, so an old one is never edited or recorded again.
-import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 import { writeAll } from "./bench/fixtures.mjs";
 import { createScratch, filesIn, temporaryFolder } from "./lib/scratch.mjs";
+import { json, page, publish } from "./lib/stored.mjs";
 
-const json = (value) => `${JSON.stringify(value, undefined, 2)}\n`;
-const page = (name, line = "") => `---\nname: ${name}\ndescription: About ${name}\n${line}---\nDo ${name}.\n`;
 const handler = (command) => [{ matcher: "Bash", hooks: [{ type: "command", command }] }];
 
 const SOURCE = {
@@ -56,18 +51,8 @@ if (!name || existsSync(out)) throw new Error("Give a name that no recording has
 
 const root = temporaryFolder("palm-stored-");
 const { project, home, palm } = createScratch(root);
-const entries = Object.entries(SOURCE).map(
-  ([path, text]) => `M 644 inline ${path}\ndata ${text.length}\n${text}\n`,
-);
-const stream = `commit refs/heads/main\ncommitter palm <palm@example.com> 0 +0000\ndata 4\nAdd\n${entries.join("")}`;
-const source = createScratch(join(root, "source")).project;
-execFileSync("git", ["fast-import", "--quiet"], {
-  cwd: source,
-  env: { PATH: process.env.PATH },
-  input: stream,
-});
-const gitConfig = `[url "${pathToFileURL(source)}"]\ninsteadOf = https://github.com/acme/kit.git\ninsteadOf = https://github.com/acme/kit\n`;
-writeAll(root, Object.entries({ ...USERS, "project/palm.yaml": MANIFEST, "home/.gitconfig": gitConfig }));
+const stream = publish(root, SOURCE);
+writeAll(root, Object.entries({ ...USERS, "project/palm.yaml": MANIFEST }));
 
 const { programs } = JSON.parse(palm(["install", "--dry-run", "--json"]).stdout);
 palm([

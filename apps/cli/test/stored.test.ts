@@ -1,19 +1,17 @@
-import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
-import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { trustOf } from "./support/programs";
+import { publishStored, readStored, STORED } from "./support/stored";
 import { createWorld } from "./support/world";
 
-// Each folder is what one version of the formats stored. Every later version must open them all, so none is ever
-// edited. scripts/record-stored.mjs adds one.
-const STORED = fileURLToPath(new URL("stored", import.meta.url));
+// scripts/record-stored.mjs adds one.
+const FORMATS = readdirSync(STORED).filter((name) => name.startsWith("format-"));
 
 function restore(name) {
   const world = createWorld({ projectName: "project" });
-  const read = (path) => readFileSync(join(STORED, name, path), "utf8");
+  const read = (path) => readStored(name, path);
   const formats = readdirSync(join(STORED, name, "files"), { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => relative(join(STORED, name, "files"), join(entry.parentPath, entry.name)))
@@ -27,19 +25,11 @@ function restore(name) {
     text.replaceAll("{root}", world.root).replace(/\{((?:project|home)[\w+.]*)\}/g, keyOf);
   const files = [...formats, ...Object.entries(JSON.parse(read("generated.json")))];
   const machine = world.folder("").write(Object.fromEntries(files.map((file) => file.map(placed))));
-  const publish = () => {
-    const source = world.folder("mirror/acme/kit");
-    source.git("init", "-q");
-    execFileSync("git", ["fast-import", "--quiet"], {
-      cwd: source.path,
-      env: world.env,
-      input: read("source.fast-import"),
-    });
-  };
+  const publish = () => publishStored(world, name);
   return { ...world, machine, publish, users: JSON.parse(read("users.json")) };
 }
 
-describe.each(readdirSync(STORED))("what %s stored", (name) => {
+describe.each(FORMATS)("what %s stored", (name) => {
   test("is whole and up to date, with no source at hand", async () => {
     const { project } = restore(name);
     const before = project.snapshot();

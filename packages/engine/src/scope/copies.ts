@@ -14,10 +14,7 @@ export interface WrittenCopy {
 }
 
 /** The variables that chose an entry's paths by moving a home. */
-export function profileVariables(
-  { adapters }: Scope,
-  { switches = [] }: Pick<LockEntry, "switches">,
-): string {
+function profileVariables({ adapters }: Scope, { switches = [] }: Pick<LockEntry, "switches">): string {
   const moves = (name: string): boolean =>
     adapters.some(({ homes }) => Object.values(homes).some(({ override }) => override?.variable === name));
   return switches.filter(moves).join();

@@ -1,0 +1,74 @@
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { writeAll } from "./bench/fixtures.mjs";
+import { createScratch, filesIn, temporaryFolder } from "./lib/scratch.mjs";
+import { json, page, publish } from "./lib/stored.mjs";
+
+const SOURCE = {
+  ".claude-plugin/plugin.json": json({ name: "gate" }),
+  "skills/tdd/SKILL.md": page("tdd"),
+  "skills/tidy/SKILL.md": page("tidy", "allowed-tools: Read, Bash\n"),
+  "skills/status/SKILL.md": `${page("status", "allowed-tools: Bash(git:*)\n")}On !\`git branch\`.\nHead:!\`git log\`\nSee @.env now.\n`,
+  "skills/branch/SKILL.md": `${page("branch")}Branch:!\`git branch\`\n`,
+  "agents/scout.md": page("scout", "tools: Read, Bash\n"),
+  "rules/style.md": "See @.env now.\n",
+  "hooks/hooks.json": json({
+    hooks: { Stop: [{ hooks: [{ type: "command", command: 'sh "${CLAUDE_PLUGIN_ROOT}/hooks/gate.sh"' }] }] },
+  }),
+  "hooks/gate.sh": "echo gate ran\n",
+  ".mcp.json": json({
+    mcpServers: {
+      helper: { command: "npx", args: ["helper@1.0.0"] },
+      signed: { type: "http", url: "https://signed.example/mcp", headersHelper: "print-headers" },
+      keyed: { type: "http", url: "https://keyed.example/mcp", headers: { "X-Key": "${DOCS_KEY}" } },
+    },
+  }),
+};
+
+const PROJECT = {
+  "palm.yaml": `targets: [claude, codex, opencode]
+loadOnce: true
+sources:
+  acme/kit:
+    ref: main
+    skills: [tdd, tidy, status, branch]
+    agents: [scout]
+    instructions: [style]
+    hooks: [gate]
+    mcp: [helper, signed, keyed]
+  ./kit:
+    skills: [mine]
+    hooks: [log]
+`,
+  ".gitignore": "/kit/skills/mine/private.txt\n/kit/hooks/log/run.log\n",
+  "kit/skills/mine/SKILL.md": page("mine"),
+  "kit/skills/mine/private.txt": "Only for me.\n",
+  "kit/hooks/log/hooks.json": json({
+    hooks: {
+      Stop: [{ hooks: [{ type: "command", command: 'sh "${CLAUDE_PLUGIN_ROOT}/hooks/log/run.sh"' }] }],
+    },
+  }),
+  "kit/hooks/log/run.sh": "echo logged\n",
+  "kit/hooks/log/run.log": "logged\n",
+};
+
+const [binary, name] = process.argv.slice(2);
+const out = fileURLToPath(new URL(`../apps/cli/test/stored/${name}`, import.meta.url));
+if (!name || existsSync(out)) throw new Error("Give a build, and a name that no recording has.");
+
+const root = temporaryFolder("palm-stored-");
+const { project, node } = createScratch(root);
+const stream = publish(root, SOURCE);
+writeAll(project, Object.entries(PROJECT));
+
+const { programs } = JSON.parse(node([resolve(binary), "install", "--dry-run", "--json"]).stdout);
+const pins = programs.map((one) => `${one.kind}:${one.name}@${one.source}=${one.hash}`);
+node([resolve(binary), "install", "--allow-exec", pins.join(",")]);
+
+const files = filesIn(project).map((path) => [path, readFileSync(join(project, path), "utf8")]);
+writeAll(out, [
+  ["source.fast-import", stream],
+  ["project.json", json(Object.fromEntries(files))],
+]);
+rmSync(root, { recursive: true });
