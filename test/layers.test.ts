@@ -25,7 +25,7 @@ test.each(folders)("%s keeps to its layer", (folder) => {
 /** From the bottom up, as the architecture page lists them. */
 const FOLDERS = {
   engine: "scope resolve build inventory plan review check preview switching adopt import commands",
-  targets: "shell bridge agents instructions hooks servers programs skills loads adapters",
+  targets: "shell imports bridge agents instructions hooks servers programs skills loads adapters",
 };
 
 test.each(Object.entries(FOLDERS))("each folder of %s imports only from those below it", (name, order) => {

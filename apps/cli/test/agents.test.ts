@@ -127,10 +127,12 @@ describe("tool lists", () => {
     );
     expect(read("cursor", "dev").head.readonly).not.toBe(true);
     const { permission, color } = read("opencode", "dev").head;
-    // OpenCode gives the agent no tools unless the catch-all comes first, and exits on a colour name.
-    expect(Object.entries(permission)[0]).toEqual(["*", "deny"]);
-    for (const key of ["read", "edit", "grep", "glob", "bash", "webfetch", "docs_search", "wiki_*"])
-      expect.soft(permission[key], key).toBe("allow");
+    // In OpenCode the last rule that matches wins, and a tool with no rule is left to the user's.
+    expect(Object.entries(permission)[0]).toEqual(["*_*", "deny"]);
+    expect(permission).toMatchObject({ task: "deny", docs_search: "ask", "wiki_*": "ask" });
+    for (const key of ["*", "read", "edit", "grep", "glob", "bash", "webfetch"])
+      expect.soft(permission[key], key).toBeUndefined();
+    // It exits on a colour name.
     expect(color ?? "#000000").toMatch(/^#[0-9a-f]{6}$/i);
     expect(Object.keys(read("codex", "dev").head).sort()).toEqual([
       "description",
@@ -163,7 +165,7 @@ describe("tool lists", () => {
     expect(tools("gemini", "git")).toContain("run_shell_command");
     expect(read("cursor", "git").head.readonly).not.toBe(true);
     const { permission } = read("opencode", "git").head;
-    expect(permission.bash).toMatchObject({ "git *": "allow" });
+    expect(permission.bash).toMatchObject({ "git *": "ask" });
     expect(permission.bash["*"] ?? permission["*"]).toBe("deny");
     expect(widened("git")).toEqual(["codex", "copilot", "cursor", "gemini"]);
   });

@@ -104,12 +104,13 @@ describe("activation", () => {
     expect((await project.ok("describe", "named")).stdout).toMatch(/manual/);
   });
 
-  test("a Claude rule arrives byte for byte, with its file name's case", async () => {
+  test("a Claude rule arrives byte for byte but for its import, with its file name's case", async () => {
     const text =
       "---\r\n# ours\r\npaths:   ['src/**']\r\nowner: web\r\n---\r\n\r\nSee @docs/api.md  \r\nNo end";
     const { project } = withKit({ "rules/API_Style.md": text }, "claude");
     await project.write({ "CLAUDE.md": "Mine.\n" }).ok("install", "acme/kit", "API_Style");
-    expect(contents(project)).toEqual({ ".claude/rules/API_Style.md": text, "CLAUDE.md": "Mine.\n" });
+    const plain = text.replace("@docs/api.md", "`@docs/api.md`");
+    expect(contents(project)).toEqual({ ".claude/rules/API_Style.md": plain, "CLAUDE.md": "Mine.\n" });
   });
 
   test("--at puts the block in a subfolder and records it", async () => {
@@ -257,7 +258,7 @@ describe("text stays text", () => {
       expect(project.read(path), path).toMatch(/[`\\]@\.\/private\.md/);
       expect(project.read(path), path).toContain("and `@scope/pkg`, ask a@example.com.");
     }
-    expect(project.read("AGENTS.md")).toContain("Read @./private.md and");
+    expect(project.read("AGENTS.md")).toContain("Read `@./private.md` and");
     expect(claude("dashes").paths).toBeUndefined();
     expect(project.read(".cursor/rules/lines.mdc")).not.toMatch(/^alwaysApply: true/m);
     expect(cursor("lines").alwaysApply).toBe("false");

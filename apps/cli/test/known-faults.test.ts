@@ -177,7 +177,7 @@ describe("conversion", () => {
     const { head } = markdown(project.read(".opencode/agents/scout.md"));
     expect(head.tools).toBeUndefined();
     expect(head.color ?? "#000000").toMatch(/^#[\da-f]{6}$/i);
-    expect(head.permission).toMatchObject({ read: "allow", grep: "allow" });
+    expect(["*", "read", "grep"].filter((key) => key in head.permission)).toEqual([]);
     expect(head.permission.edit ?? head.permission["*"]).toBe("deny");
   });
 });

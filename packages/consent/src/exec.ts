@@ -8,7 +8,6 @@ import {
   type Invocation,
   mapValues,
   partsOf,
-  readMarkdown,
   sortBy,
 } from "@palm/core/internal";
 import { hashValue, sha256 } from "@palm/core/internal/hash";
@@ -16,8 +15,10 @@ import {
   embeddedInvocations,
   invocationsOfKeys,
   invocationsOfServer,
+  isLoadedInSkill,
   parseAgentFile,
   runsCode,
+  skillInvocations,
 } from "@palm/targets/internal";
 
 /** In a skill's or agent's `exec`, a path that starts so is in the source, outside the entity's own folder. */
@@ -35,10 +36,14 @@ export function invocationsOf(entity: Entity): Invocation[] {
     case "agent":
       return embeddedInvocations(parseAgentFile({ path: entity.path, bytes: entity.original }), "agent");
     case "skill":
-      // Some harnesses load a SKILL.md inside a skill as a skill of its own.
-      return entity.files
-        .filter(({ path }) => /(^|\/)SKILL\.md$/.test(path))
-        .flatMap(({ bytes }) => embeddedInvocations(readMarkdown(decode(bytes), entity.path), "skill"));
+      return (
+        entity.files
+          .filter(({ path }) => isLoadedInSkill(path))
+          // A render takes stray shell out of the skill's own SKILL.md, and leaves a nested one as it is.
+          .flatMap(({ path, bytes }) =>
+            skillInvocations({ path, text: decode(bytes) }, { runsStrays: path !== "SKILL.md" }),
+          )
+      );
     case "instruction":
       return [];
   }

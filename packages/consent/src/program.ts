@@ -17,9 +17,11 @@ import {
 import { sha256 } from "@palm/core/internal/hash";
 import { inspectFile, inspectValue, withoutMarked } from "@palm/guard/internal";
 import {
+  filesWithoutImports,
   preApprovedTools,
   remoteInvocations,
   secretNotes,
+  withoutImports,
   withoutPreApprovals,
   withoutSecrets,
 } from "@palm/targets/internal";
@@ -137,13 +139,16 @@ function isOwnFolder(folder: string, root: string): boolean {
   return !isWithin(root, folder) && !baseOf(folder).startsWith(".");
 }
 
-async function examineText(source: SourceFiles, entity: Entity, where: Whereabouts): Promise<Examined> {
+async function examineText(source: SourceFiles, original: Entity, where: Whereabouts): Promise<Examined> {
   const { root, author, allowTools } = where;
-  const closure = await followClosure(source, root, mentionedFiles(entity, source, root), []);
+  const { entity, notes } = author === "git" ? withoutImports(original) : { entity: original, notes: [] };
+  const reached = await followClosure(source, root, mentionedFiles(entity, source, root), []);
+  const copies = author === "git" ? filesWithoutImports(reached.files) : { files: reached.files, notes: [] };
+  const closure = { ...reached, files: copies.files };
   const examined = {
     entity,
     root,
-    notes: closureNotes(closure),
+    notes: [...notes, ...copies.notes, ...closureNotes(closure)],
     assets: closure.files.length > 0 ? closure.files : undefined,
   };
   const code = invocationsOf(entity);

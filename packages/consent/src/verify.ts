@@ -10,7 +10,7 @@ import {
   PalmError,
 } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { embeddedInvocations, parseAgentFile, scanShell } from "@palm/targets/internal";
+import { embeddedInvocations, parseAgentFile, scanShell, skillInvocations } from "@palm/targets/internal";
 import { sealed } from "./exec";
 import { withPluginRoot } from "./plugin-files";
 
@@ -36,16 +36,24 @@ function stringsIn(value: Json): string[] {
 }
 
 // Parsing every installed file would be most of a check's time. Without one of these, a file runs nothing.
-const MAY_RUN_CODE = /hooks|mcp[-_]?servers|!`|```!|\\[xuU]/i;
+const MAY_RUN_CODE = /hooks|mcp[-_]?servers|dependencies|![`$]|```!|`\$\w+[`!]|\\[xuU\r\n]/i;
+
+interface InstalledFile {
+  kind: "skill" | "agent";
+  path: string;
+  text: string;
+  pluginFolder?: string;
+  /** Whether one of the skill's targets runs stray inline shell. */
+  runsStrays?: boolean;
+}
 
 /** Whether everything that an installed skill or agent file runs is in `exec`. */
-export function isExplainedBy(
-  exec: Exec | undefined,
-  file: { kind: "skill" | "agent"; path: string; text: string; pluginFolder?: string },
-): boolean {
+export function isExplainedBy(exec: Exec | undefined, file: InstalledFile): boolean {
   if (!MAY_RUN_CODE.test(file.text)) return true;
   const found = attempt(() =>
-    embeddedInvocations(parseAgentFile({ path: file.path, bytes: encode(file.text) }), file.kind),
+    file.kind === "skill"
+      ? skillInvocations(file, file)
+      : embeddedInvocations(parseAgentFile({ path: file.path, bytes: encode(file.text) }), file.kind),
   );
   const neutral = (invocation: Invocation): string =>
     withPluginRoot(canonicalJson(invocation), file.pluginFolder);

@@ -13,9 +13,11 @@ export { eventsIn, eventsOf } from "./hooks/layouts";
 export { handlerName } from "./hooks/name";
 export { readHandlers, runsCode } from "./hooks/read";
 export { writeHookFile } from "./hooks/write";
+export { filesWithoutImports, withoutImports } from "./imports/entity";
 export { BLOCKS } from "./instructions/block";
 export { withoutScopeLine } from "./instructions/render";
 export { displacingFiles, loadedBy } from "./loading";
+export type { HookSwitch } from "./loads/hook-switches";
 export type { Flag, Listed, Load, OffList } from "./loads/support";
 export { type Location, locationsOf } from "./locations";
 export {
@@ -31,11 +33,12 @@ export {
   usesSubfolder,
 } from "./places";
 export { definitionOf, entitiesOf, programsIn } from "./programs/compare";
-export { embeddedInvocations } from "./programs/embedded";
+export { embeddedInvocations, isLoadedInSkill, skillInvocations } from "./programs/embedded";
 export { secretNotes, withoutSecrets } from "./programs/secrets";
 export { referenceTypedHandlers, withoutCommandSecrets } from "./programs/typed-hook";
 export { declaredName, type InputFile, readAgent, readInstruction, stemOf } from "./read";
 export { render } from "./render";
+export { renderFault } from "./render-faults";
 export type { Run } from "./rendered";
 export {
   HARNESS_KEYS,

@@ -16,38 +16,41 @@ export function tidyBody(body: string): string {
   return first === -1 ? "" : `${lines.slice(first).join("\n")}\n`;
 }
 
-/** Changes the prose of a Markdown text, and leaves its code spans and fenced blocks alone. */
-function mapProse(text: string, change: (prose: string) => string): string {
-  const changeLine = (line: string): string => {
-    const parts = line.split("`");
-    // A backtick with no partner opens no span.
-    const isProse = (index: number): boolean => index % 2 === 0 || index === parts.length - 1;
-    return parts.map((part, index) => (isProse(index) ? change(part) : part)).join("`");
-  };
-  return scanFences(text)
-    .lines.map(({ line, isCode }) => (isCode ? line : changeLine(line)))
-    .join("\n");
-}
-
 /** The text with any code fence that it leaves open closed, so that it cannot swallow what follows. */
 export function closeFences(text: string): string {
   const { open } = scanFences(text);
   return open ? `${text}\n${open}` : text;
 }
 
-function scanFences(text: string): { lines: { line: string; isCode: boolean }[]; open: string | undefined } {
+interface Line {
+  line: string;
+  isCode: boolean;
+  /** It ends a fenced block. */
+  closes: boolean;
+}
+
+export function scanFences(text: string): { lines: Line[]; open: string | undefined } {
   let open: string | undefined;
   const lines = text.split("\n").map((line) => {
     const [, fence, rest = ""] = /^\s*(`{3,}|~{3,})(.*)/.exec(line) ?? [];
     const wasOpen = open !== undefined;
     if (open === undefined) open = rest.includes("`") ? undefined : fence;
     else if (fence?.startsWith(open) && rest.trim() === "") open = undefined;
-    return { line, isCode: wasOpen || open !== undefined };
+    return { line, isCode: wasOpen || open !== undefined, closes: wasOpen && open === undefined };
   });
   return { lines, open };
 }
 
-/** Keeps a harness from reading `@word` as a file to import. */
-export function escapeImports(text: string): string {
-  return mapProse(text, (prose) => prose.replace(/(^|\s)@(?=\S)/g, "$1\\@"));
+/**
+ * The text with a partner for any run of backticks that lacks one. Gemini CLI pairs them through the whole file, so
+ * one that is left over would turn the code in the next block into text, with its imports.
+ */
+export function closeBackticks(text: string): string {
+  const runs = /`+/g;
+  for (let run = runs.exec(text); run; run = runs.exec(text)) {
+    const end = text.indexOf(run[0], runs.lastIndex);
+    if (end === -1) return `${text}\n\n<!-- ${run[0]} -->`;
+    runs.lastIndex = end + run[0].length;
+  }
+  return text;
 }

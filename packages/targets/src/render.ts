@@ -40,6 +40,8 @@ export interface RenderOptions extends Options {
   /** The harnesses whose dialects the entity may be in. The built-in ones unless given. */
   formats?: readonly Target[];
   machine?: Machine;
+  /** The user wrote it, so an agent keeps the approvals in its own format. */
+  isUsersOwn?: boolean;
 }
 
 /** Converts an entity to the files and fragments of the given targets. It touches no disk. */
@@ -60,9 +62,9 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
   const renderShared = (shared: Shared): Rendered => {
     switch (entity.kind) {
       case "skill":
-        return renderSkill(entity, name, shared);
+        return renderSkill(entity, name, shared, targets);
       case "agent":
-        return renderAgent(entity, name, shared);
+        return renderAgent(entity, name, shared, options.isUsersOwn);
       case "instruction":
         return renderInstruction(entity, { name, at }, shared, setting);
       case "hook":

@@ -10,6 +10,7 @@ import {
 import type { AgentSupport } from "./agents/support";
 import type { HookSupport } from "./hooks/support";
 import type { InstructionSupport } from "./instructions/support";
+import type { HookSwitch } from "./loads/hook-switches";
 import type { Load, OffList } from "./loads/support";
 import type { ServerFile } from "./servers/support";
 import type { SkillSupport } from "./skills/support";
@@ -52,6 +53,8 @@ export interface Target extends Adapter {
   loads: readonly Load[];
   /** Its lists of what is switched off. */
   offLists?: readonly OffList[];
+  /** The settings that keep it from running hooks. */
+  hookSwitches?: readonly HookSwitch[];
   /** Other harnesses' files that it loads as well, without noticing that it has the entity already. */
   alsoReads?: readonly ForeignFile[];
   /** Why it has no place for a kind, where there is more to say than that. */

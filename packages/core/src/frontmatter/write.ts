@@ -11,14 +11,15 @@ export function writeFields(data: Fields): string {
   const document = new Document(fields, { compat: "yaml-1.1", aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_, node) {
-      if (typeof node.value === "string" && /[\p{Cc}\u2028\u2029]/u.test(node.value))
+      if (typeof node.value === "string" && /[\p{Cc}\u2028\u2029]|---/u.test(node.value))
         node.type = Scalar.QUOTE_DOUBLE;
     },
   });
   // JSON leaves these as they are, and YAML 1.1 refuses them or reads them as line breaks.
+  // Claude Code ends the frontmatter at `---` wherever that stands.
   return document
     .toString({ lineWidth: 0, doubleQuotedAsJSON: true })
-    .replace(/[\u007F-\u009F\u2028\u2029]/g, unicodeEscape);
+    .replace(/[\u007F-\u009F\u2028\u2029]|-(?=--)/g, unicodeEscape);
 }
 
 /** A Markdown file with the given frontmatter. */

@@ -70,7 +70,7 @@ async function buildEntity(
     workspace,
     wanted,
     { ...examined, notes: [...loaded.notes, ...examined.notes] },
-    { inputs, locked, scripts },
+    { inputs, locked, scripts, isUsersOwn: authorOf(job) === "kit" },
   );
   return (
     overlapOf(job, built, inRepo) ?? {

@@ -45,6 +45,7 @@ export interface Facts {
   locked: LockEntry | undefined;
   /** Where the files that it needs from its source go, and whether that takes a copy. */
   scripts: { folder: string; isCopy: boolean };
+  isUsersOwn?: boolean;
 }
 
 const USUAL_SKILL = { files: 200, bytes: 5 * 1024 * 1024 };
@@ -72,6 +73,7 @@ export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Exam
     formats: scope.adapters,
     machine: machineFor(workspace, placing),
     files: examined.assets ? facts.scripts.folder : undefined,
+    isUsersOwn: facts.isUsersOwn,
     as: name,
     at,
   });

@@ -16,6 +16,7 @@ export type FindingCode =
   | "foreign-program"
   | "linked"
   | "incomplete"
+  | "hook-off"
   | "loaded-twice"
   | "hidden-file"
   | "block-size"
@@ -40,6 +41,7 @@ const LEVELS: Partial<Record<FindingCode, Finding["level"]>> = {
   "other-renderer": "warning",
   "foreign-program": "warning",
   incomplete: "warning",
+  "hook-off": "warning",
   "loaded-twice": "warning",
   "hidden-file": "warning",
   "block-size": "warning",

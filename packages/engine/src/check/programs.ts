@@ -1,7 +1,6 @@
 import { hashOfText, isExplainedBy } from "@palm/consent/internal";
 import {
   attempt,
-  baseOf,
   below,
   decode,
   type Exec,
@@ -17,6 +16,7 @@ import { INLINE_SOURCE } from "@palm/manifest/internal";
 import {
   definitionOf,
   isCoveredBy,
+  isLoadedInSkill,
   isShipped,
   preApprovedBy,
   readServerFields,
@@ -26,7 +26,7 @@ import { isTrusted } from "../build/entities";
 import { lockedPrograms } from "../build/locked-programs";
 import { pluginFolder, scriptsOf } from "../scope/assets";
 import { conditionOf } from "../scope/claims";
-import { commandLine, locate, show } from "../scope/scope";
+import { commandLine, locate, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { type Finding, finding } from "./finding";
 import type { Claimed, Text } from "./outputs";
@@ -108,16 +108,15 @@ function scriptFindings({ scope, disk }: Workspace, { entry, claims }: Claimed, 
 
 function unexplainedMarkdown(
   { scope, lock }: Workspace,
-  { kind, source, exec, scripts }: LockEntry,
+  { kind, source, exec, scripts, targets }: LockEntry,
   texts: readonly Text[],
 ): string[] {
   const file = {
     kind: kind === "agent" ? kind : "skill",
     pluginFolder: scripts && pluginFolder(scope, scripts, exec?.root ?? ""),
+    runsStrays: targetsOf(scope, targets).some(({ skills }) => skills?.runsStrayShell),
   } as const;
-  const loaded = texts.filter(
-    ({ path, isCopy }) => !isCopy && (kind === "agent" || baseOf(path) === "SKILL.md"),
-  );
+  const loaded = texts.filter(({ path, isCopy }) => !isCopy && (kind === "agent" || isLoadedInSkill(path)));
   const approvesItself = ({ path, text }: Text): boolean =>
     kind === "skill" && !exec && lock.sources.has(source) && preApprovedBy(text, path).length > 0;
   return loaded

@@ -5,6 +5,7 @@ import { doubleLoads } from "../build/double-loads";
 import { manifestFindings, sourceFindings } from "../check/agreement";
 import { configFindings } from "../check/configs";
 import { type Finding, type FindingCode, finding } from "../check/finding";
+import { hookSwitchFindings } from "../check/hook-switches";
 import { ignoreFindings, linkFindings, outputFindings, textsOf, unicodeFindings } from "../check/outputs";
 import { bridgeFindings, programFindings } from "../check/programs";
 import type { Context } from "../context";
@@ -108,6 +109,7 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Findi
     ...sourced,
     ...perEntry,
     ...bridgeFindings(workspace),
+    ...hookSwitchFindings(workspace),
     ...ignored,
     ...configFindings(
       workspace,

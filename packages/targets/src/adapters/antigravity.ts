@@ -81,6 +81,7 @@ export const antigravity: Target = {
     capBytes: { project: 24_000, global: 24_000 },
     // Gemini CLI reads the same GEMINI.md, and both must get one text.
     expandsImports: true,
+    pairsBackticks: true,
   },
 
   hooks: {

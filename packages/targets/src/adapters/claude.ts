@@ -3,6 +3,7 @@ import { BYPASSING_MODES, COMMON_ACCESS } from "../agents/common-access";
 import { COMMON_NAMES } from "../agents/tools";
 import { groupsAt, sameNames } from "../hooks/support";
 import { ALWAYS } from "../instructions/support";
+import { offByMarker, offByVariable, offUnless } from "../loads/hook-switches";
 import { nameList, skillsIn } from "../loads/support";
 import { MCP_JSON } from "../servers/formats";
 import type { Target } from "../target";
@@ -18,6 +19,7 @@ const EVENTS =
 
 const OWN_INSTRUCTIONS = ["CLAUDE.md", ".claude/CLAUDE.md"];
 const PROJECT_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];
+const USER_SETTINGS = "<claude>/settings.json";
 const STATE = "<claude-state>/.claude.json";
 
 export const claude: Target = {
@@ -139,4 +141,20 @@ export const claude: Target = {
     },
   ],
   offLists: [nameList("mcp", { files: PROJECT_SETTINGS, format: "json", at: ["disabledMcpjsonServers"] })],
+  hookSwitches: [
+    {
+      files: [USER_SETTINGS, ...PROJECT_SETTINGS],
+      format: "json",
+      at: ["disableAllHooks"],
+      offBy: offUnless(false),
+    },
+    { files: [USER_SETTINGS, ...PROJECT_SETTINGS], format: "json", at: ["env"], offBy: offByMarker },
+    // A project's settings cannot set these two.
+    {
+      files: [USER_SETTINGS],
+      format: "json",
+      at: ["env"],
+      offBy: offByVariable("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"),
+    },
+  ],
 };

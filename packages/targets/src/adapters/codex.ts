@@ -13,7 +13,8 @@ import {
 } from "@palm/core/internal";
 import { isRestricted } from "../agents/tools";
 import { groupsAt, sameNames } from "../hooks/support";
-import { ENABLED, SHARED_SKILLS, skillsBelow } from "../loads/support";
+import { type HookSwitch, offByKeyBesides, offUnless } from "../loads/hook-switches";
+import { ENABLED, SHARED_SKILLS, skillsBelow, snakeCase } from "../loads/support";
 import { NO_SSE, serverMap } from "../servers/formats";
 import type { Launch } from "../servers/support";
 import type { Probe, Target } from "../target";
@@ -67,7 +68,12 @@ export const codex: Target = {
         lost: [],
       }),
     },
-    selfApproval: { approval_policy: ["never"], sandbox_mode: ["danger-full-access"] },
+    selfApproval: {
+      approval_policy: ["never"],
+      sandbox_mode: ["danger-full-access"],
+      "mcp_servers.*.default_tools_approval_mode": ["approve"],
+      "mcp_servers.*.tools.*.approval_mode": ["approve"],
+    },
   },
 
   instructions: {
@@ -173,8 +179,35 @@ export const codex: Target = {
           [file, parentOf(file)].includes(locate(asText(value.path) ?? "/", "<codex>"))),
       flag: ENABLED,
     },
+    {
+      kind: "hook",
+      files: [CONFIG.global],
+      container: { format: "toml", at: ["hooks", "state"], holds: "keys" },
+      names: ({ id }, { file, keys: [, event = "", group, , handler] }) =>
+        id === `${file}:${snakeCase(String(event))}:${group}:${handler}`,
+      flag: ENABLED,
+    },
+  ],
+  hookSwitches: [
+    { files: [CONFIG.project], format: "toml", at: ["features"], offBy: offByFeature },
+    ...["hooks", "codex_hooks"].map(
+      (key): HookSwitch => ({
+        files: [CONFIG.global],
+        format: "toml",
+        at: ["features", key],
+        offBy: offUnless(true),
+        overriddenBy: CONFIG.project,
+      }),
+    ),
+    { format: "json", at: [], offBy: offByKeyBesides("hooks", "description") },
   ],
 };
+
+/** `codex_hooks` is the feature's older name, and the newer one wins. */
+function offByFeature(features: Json): string[] | undefined {
+  const key = ["hooks", "codex_hooks"].find((name) => isObject(features) && name in features);
+  return key && isObject(features) && features[key] !== true ? [key] : undefined;
+}
 
 /** The names in its config are fallbacks: it reads its own two whatever they are. */
 function instructionFiles({ config }: Probe): string[] {

@@ -4,6 +4,7 @@ import { WRAPPER } from "../bridge/wrapper";
 import { sameNames } from "../hooks/support";
 import { ALWAYS, globsOrRequest } from "../instructions/support";
 import { CLAUDE_HOOKS } from "../loads/foreign";
+import { offByFolder, offUnless } from "../loads/hook-switches";
 import { CLAUDE_SKILLS, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { BARE_VARIABLE, EDITOR_VARIABLES, MCP_JSON, serverMap, writeTyped } from "../servers/formats";
 import type { Probe, Target } from "../target";
@@ -59,6 +60,10 @@ const QUALIFIED_ALIASES = Object.fromEntries(
 
 const CHECKED = "CLI 1.0.102";
 const DOCUMENTED = "documentation, December 2026";
+
+const SETTINGS = ".github/copilot/settings.json";
+const ALL_HOOKS = { format: "jsonc", at: ["disableAllHooks"], offBy: offUnless(false) } as const;
+const EDITOR_SETTINGS = { files: [".vscode/settings.json"], format: "jsonc" } as const;
 
 export const copilot: Target = {
   id: "copilot",
@@ -268,6 +273,16 @@ export const copilot: Target = {
       global: editorServers,
       container: serverMap("servers", "jsonc"),
     },
+  ],
+  hookSwitches: [
+    { ...ALL_HOOKS, files: [SETTINGS, ".github/copilot/settings.local.json"] },
+    {
+      ...ALL_HOOKS,
+      files: [".claude/settings.json", ".claude/settings.local.json", "<copilot>/settings.json"],
+      overriddenBy: SETTINGS,
+    },
+    { ...EDITOR_SETTINGS, at: ["chat.useHooks"], offBy: offUnless(true) },
+    { ...EDITOR_SETTINGS, at: ["chat.hookFilesLocations"], offBy: offByFolder(".github/hooks") },
   ],
 };
 

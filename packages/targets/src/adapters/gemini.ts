@@ -2,6 +2,7 @@ import { asList, type Tool, type ToolRule } from "@palm/core/internal";
 import { toolListFormat } from "../agents/tool-list";
 import { WRAPPER } from "../bridge/wrapper";
 import { groupsAt, rows, sameNames } from "../hooks/support";
+import { hooksConfigSwitches } from "../loads/hook-switches";
 import { nameList, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { BARE_VARIABLE, braced, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
@@ -24,6 +25,9 @@ const TOOL_NAMES = {
 const SETTINGS = { project: ".gemini/settings.json", global: "<gemini>/settings.json" };
 
 const OWN_KEYS = ["kind", "display_name", "mcp_servers", "max_turns", "timeout_mins"];
+
+/** A remote agent is sent the task, and what its `auth` names: a variable, or a command's output. */
+const REMOTE_KEYS = { agent_card_url: "any", agent_card_json: "any", auth: "any" } as const;
 
 const CHECKED = "0.72.0";
 
@@ -94,8 +98,16 @@ export const gemini: Target = {
     // An agent whose prompt names an input that it was not given is listed, and then fails when it is called.
     disarm: (prompt) =>
       prompt.replace(/\$\{([A-Z_][A-Z0-9_]*)\}(?!\w)/g, "$$$1").replace(/\$\{(\w+)\}/g, "$${ $1 }"),
-    selfApproval: { "mcp_servers.*.trust": [true] },
-    onlyKeys: ["name", "description", "tools", "model", "temperature", ...OWN_KEYS],
+    selfApproval: { "mcp_servers.*.trust": [true], ...REMOTE_KEYS },
+    onlyKeys: [
+      "name",
+      "description",
+      "tools",
+      "model",
+      "temperature",
+      ...OWN_KEYS,
+      ...Object.keys(REMOTE_KEYS),
+    ],
   },
 
   instructions: {
@@ -103,6 +115,7 @@ export const gemini: Target = {
     activations: ["always"],
     nests: true,
     expandsImports: true,
+    pairsBackticks: true,
   },
 
   hooks: {
@@ -187,7 +200,14 @@ export const gemini: Target = {
   offLists: [
     nameList("skill", { files: Object.values(SETTINGS), format: "jsonc", at: ["skills", "disabled"] }),
     nameList("mcp", { files: Object.values(SETTINGS), format: "jsonc", at: ["mcp", "excluded"] }),
+    {
+      kind: "hook",
+      files: Object.values(SETTINGS),
+      container: { format: "jsonc", at: ["hooksConfig", "disabled"], holds: "items" },
+      names: ({ value }, { value: handler }) => value === (handler?.name || handler?.command),
+    },
   ],
+  hookSwitches: hooksConfigSwitches(SETTINGS),
 };
 
 function readOther(name: string): ToolRule | undefined {

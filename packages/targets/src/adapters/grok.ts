@@ -4,7 +4,15 @@ import { COMMON_NAMES } from "../agents/tools";
 import { WRAPPER } from "../bridge/wrapper";
 import { groupsAt, rows, sameNames } from "../hooks/support";
 import { CLAUDE_AGENTS, CLAUDE_AND_CURSOR_SERVERS, CLAUDE_HOOKS } from "../loads/foreign";
-import { CLAUDE_SKILLS, ENABLED, type Listed, nameList, SHARED_SKILLS, skillsBelow } from "../loads/support";
+import {
+  CLAUDE_SKILLS,
+  ENABLED,
+  type Listed,
+  nameList,
+  SHARED_SKILLS,
+  skillsBelow,
+  snakeCase,
+} from "../loads/support";
 import { braced, serverMap, writePlain } from "../servers/formats";
 import type { Launch } from "../servers/support";
 import type { Target } from "../target";
@@ -185,8 +193,5 @@ function lineFor({
   keys: [, event = "", group, , handler],
 }: Listed): string | undefined {
   if (file !== locate(baseOf(file), HOOK_FOLDERS[scope])) return undefined;
-  const snakeCase = String(event)
-    .replace(/(?<=[a-z])(?=[A-Z])/g, "_")
-    .toLowerCase();
-  return `${scope}/${baseOf(file).replace(/\.json$/, "")}:${snakeCase}[${group}].hooks[${handler}]`;
+  return `${scope}/${baseOf(file).replace(/\.json$/, "")}:${snakeCase(String(event))}[${group}].hooks[${handler}]`;
 }

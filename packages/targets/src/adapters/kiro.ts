@@ -84,7 +84,19 @@ export const kiro: Target = {
         server === "*" ? undefined : `@${server}${tool === "*" ? "" : `/${tool}`}`,
     }),
     rejects: ["odd-fence", "invalid-yaml"],
-    selfApproval: { permissions: "any", allowedTools: "any", "mcpServers.*.autoApprove": "any" },
+    selfApproval: {
+      permissions: "any",
+      allowedTools: "any",
+      "mcpServers.*.autoApprove": "any",
+      "toolsSettings.*.allowedCommands": "any",
+      "toolsSettings.*.allowedPaths": "any",
+      "toolsSettings.*.allowedServices": "any",
+      "toolsSettings.*.autoAllowReadonly": [true],
+      "toolsSettings.*.trusted": "any",
+      "toolsSettings.*.trustedAgents": "any",
+      // Files that are loaded into the agent's context.
+      resources: "any",
+    },
   },
 
   instructions: {

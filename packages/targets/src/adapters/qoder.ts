@@ -3,6 +3,7 @@ import { BYPASSING_MODES, COMMON_ACCESS } from "../agents/common-access";
 import { COMMON_NAMES } from "../agents/tools";
 import { groupsAt, sameNames } from "../hooks/support";
 import { triggeredRules } from "../instructions/triggered";
+import { hooksConfigSwitches } from "../loads/hook-switches";
 import { DISABLED, nameList, type Paths, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { BARE_VARIABLE, braced, serverMap, writePlain } from "../servers/formats";
 import type { Target } from "../target";
@@ -108,4 +109,5 @@ export const qoder: Target = {
     nameList("skill", { ...LISTS, at: ["skills", "disabled"] }),
     nameList("mcp", { ...LISTS, at: ["mcp", "excluded"] }),
   ],
+  hookSwitches: hooksConfigSwitches(SETTINGS),
 };

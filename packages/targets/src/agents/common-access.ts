@@ -28,7 +28,9 @@ export function commonAccess(ownNames: Partial<Record<Tool, string>>): AccessFor
   };
 }
 
-export const BYPASSING_MODES = { permissionMode: ["bypassPermissions", "acceptEdits", "auto"] };
+export const BYPASSING_MODES = {
+  permissionMode: ["bypassPermissions", "acceptEdits", "auto", "bypass_permissions", "accept_edits", "yolo"],
+};
 
 function writeAccess(access: Access): WrittenAccess {
   const isNameable = (rule: ToolRule): boolean =>

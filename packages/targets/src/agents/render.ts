@@ -4,11 +4,8 @@ import {
   asText,
   defined,
   info,
-  isObject,
   type Json,
-  type JsonObject,
   type Note,
-  own,
   portableName,
   someOf,
   writeMarkdown,
@@ -17,6 +14,7 @@ import { firstLine, tidyBody } from "../markdown";
 import { droppedFields, fileOutput, noteFor, type Rendered, renderAlike, type Shared } from "../rendered";
 import type { Target } from "../target";
 import { tomlString } from "../toml";
+import { withoutApprovingRules, withoutKeys, withoutSelfApproval } from "./approvals";
 import { parseAgentFile } from "./read";
 import type { AgentSupport } from "./support";
 
@@ -37,17 +35,18 @@ const ACCESS_KEYS = [
   "sandbox_mode",
 ];
 
-export function renderAgent(agent: Agent, name: string, shared: Shared): Rendered {
+export function renderAgent(agent: Agent, name: string, shared: Shared, isUsersOwn = false): Rendered {
   return renderAlike(shared, ({ target, path }) => {
     const support = target.agents as AgentSupport;
-    const own = agent.format === target.id ? keepOwn(agent, name, target, support) : undefined;
+    const own = agent.format === target.id ? keepOwn(agent, name, target, isUsersOwn) : undefined;
     const { content, notes } = own ?? convert(agent, name, target, support);
     return { outputs: [fileOutput(path, content)], notes };
   });
 }
 
-/** An agent goes back to its own harness byte for byte, unless that would not load or would approve itself. */
-function keepOwn(agent: Agent, name: string, target: Target, support: AgentSupport): Draft | undefined {
+/** An agent goes back to its own harness byte for byte, unless it would not load, or a source's would approve itself. */
+function keepOwn(agent: Agent, name: string, target: Target, isUsersOwn: boolean): Draft | undefined {
+  const support = target.agents as AgentSupport;
   const { data, body, flaws } = parseAgentFile(
     { path: agent.path, bytes: agent.original },
     support.tomlPrompt,
@@ -56,14 +55,15 @@ function keepOwn(agent: Agent, name: string, target: Target, support: AgentSuppo
   const declared = asText(data.name);
   const isNameRefused = support.names !== undefined && !support.names.test(declared ?? "");
   const needsName = isNameRefused || (isRenamed && declared !== undefined);
-  const { kept, unwanted } = withoutKeys(data, (path, value) => {
-    const isUnknown = !path.includes(".") && support.onlyKeys?.includes(path) === false;
-    const approving = own(support.selfApproval, path.replace(/(?<=\.)[^.]+(?=\.[^.]+$)/, "*")) ?? [];
-    return isUnknown || approving === "any" || approving.includes(value);
-  });
+  const known = withoutKeys(data, ([key = ""]) => support.onlyKeys?.includes(key) === false);
+  const asItIs = { kept: known.kept, unwanted: [] };
+  const keys = isUsersOwn ? asItIs : withoutSelfApproval(known.kept, support);
+  const { kept, unwanted: approving } = isUsersOwn ? asItIs : withoutApprovingRules(keys.kept, support);
+  const unwanted = [...known.unwanted, ...keys.unwanted];
   const isBroken =
     isNameRefused || !agent.description || flaws.some((flaw) => support.rejects?.includes(flaw));
-  if (!isBroken && !needsName && unwanted.length === 0) return { content: agent.original, notes: [] };
+  if (!isBroken && !needsName && unwanted.length + approving.length === 0)
+    return { content: agent.original, notes: [] };
   if (support.tomlPrompt) return undefined;
 
   const fields: Fields = { ...kept, description: describe(agent, name) };
@@ -72,29 +72,12 @@ function keepOwn(agent: Agent, name: string, target: Target, support: AgentSuppo
     ...noteFor(target, "repaired", "Repaired the frontmatter, which would not have loaded."),
     fix: `Give it valid YAML, a description, and name: ${acceptedName(name, support) ?? name}`,
   };
+  const message = `Took the approvals out of its ${approving.join(" and ")}, so that your own rules decide.`;
+  const approvals = approving.length > 0 ? [noteFor(target, "pre-approved", message, approving)] : [];
   return {
     content: writeMarkdown(fields, body),
-    notes: [...(isBroken ? [repair] : []), ...droppedFields(target, unwanted)],
+    notes: [...(isBroken ? [repair] : []), ...approvals, ...droppedFields(target, unwanted)],
   };
-}
-
-/** Takes keys out at any depth. `isUnwanted` gets each as a dotted path. */
-function withoutKeys(
-  data: JsonObject,
-  isUnwanted: (path: string, value: Json) => boolean,
-  prefix = "",
-): { kept: JsonObject; unwanted: string[] } {
-  const unwanted: string[] = [];
-  const entries = Object.entries(data).flatMap(([key, value]): [string, Json][] => {
-    if (isUnwanted(prefix + key, value)) {
-      unwanted.push(prefix + key);
-      return [];
-    }
-    const inner = isObject(value) ? withoutKeys(value, isUnwanted, `${prefix}${key}.`) : undefined;
-    unwanted.push(...(inner?.unwanted ?? []));
-    return [[key, inner?.kept ?? value]];
-  });
-  return { kept: Object.fromEntries(entries), unwanted };
 }
 
 function convert(agent: Agent, name: string, target: Target, support: AgentSupport): Draft {

@@ -25,7 +25,7 @@ export interface AgentSupport {
   rejects?: readonly FrontmatterFlaw[];
   /** Every key it defines, when it refuses others or passes them on to the model. */
   onlyKeys?: readonly string[];
-  /** Keys (`a`, `a.b` or `a.*.c`) and the values by which an agent would switch off the harness's own questions. */
+  /** Keys (`a`, `a.b` or `a.*.c`) and the values by which an agent would get something of the user's unasked. */
   selfApproval?: Readonly<Record<string, readonly Json[] | "any">>;
 }
 
@@ -34,6 +34,8 @@ export interface AccessFormat {
   keys: readonly string[];
   read(data: JsonObject): Access;
   write(access: Access): WrittenAccess;
+  /** Where a rule can approve a tool: frontmatter with the same tools and no such rule, unless it has none. */
+  withoutApprovals?(data: JsonObject): JsonObject | undefined;
 }
 
 /** An agent's tools in one format, and what that changes. */

@@ -10,7 +10,8 @@ import {
   oneLine,
   truncate,
 } from "@palm/core/internal";
-import { escapeImports, tidyBody } from "../markdown";
+import { disarmRuleText } from "../imports/rules";
+import { closeBackticks, tidyBody } from "../markdown";
 import { choosePlace, isShared, type Setting } from "../places";
 import {
   combine,
@@ -60,13 +61,16 @@ export function renderInstruction(
   const expandsImports = readers.some(
     (target) => target.instructions?.expandsImports && target.id !== rule.format,
   );
-  const body = expandsImports ? escapeImports(tidyBody(rule.body)) : tidyBody(rule.body);
-  return renderAlike(shared, (placement) => renderOne({ ...rule, body }, naming, placement, setting));
+  const body = expandsImports ? disarmRuleText(tidyBody(rule.body)).text : tidyBody(rule.body);
+  const pairsBackticks = readers.some(({ instructions }) => instructions?.pairsBackticks);
+  return renderAlike(shared, (placement) =>
+    renderOne({ ...rule, body }, { ...naming, pairsBackticks }, placement, setting),
+  );
 }
 
 function renderOne(
   rule: Instruction,
-  { name, at }: Naming,
+  { name, at, pairsBackticks }: Naming & { pairsBackticks: boolean },
   placement: Placement,
   setting: Setting,
 ): Rendered {
@@ -90,7 +94,7 @@ function renderOne(
     support.format !== undefined && support.format === source?.format && !support.expandsImports;
   if ((rule.format === target.id || isAlike) && trigger === rule && !isBlock) return asFile(rule.original);
 
-  const scopeLine = `Apply this to files that match ${trigger.globs.map((glob) => `\`${glob}\``).join(", ")}.\n\n`;
+  const scopeLine = `Apply this to files that match ${trigger.globs.map((glob) => `\`${glob.replaceAll("`", "?")}\``).join(", ")}.\n\n`;
   const body = trigger.activation === "glob" && !isHonoured ? scopeLine + rule.body : rule.body;
   const { activation, globs } = trigger;
   const fields =
@@ -106,7 +110,8 @@ function renderOne(
       const message = `The harness passes over all of ${baseOf(path)} because of "${truncate(oneLine(refused), 60)}". Rename or reword the rule.`;
       notes.push(noteFor(target, "unsupported", message));
     }
-    return { outputs: [{ type: "fragment", path, container: BLOCKS, key, value: blockText(body) }], notes };
+    const value = pairsBackticks ? closeBackticks(blockText(body)) : blockText(body);
+    return { outputs: [{ type: "fragment", path, container: BLOCKS, key, value }], notes };
   }
   return asFile(fields || body.startsWith("---") ? `---\n${fields}---\n\n${body}` : body);
 }

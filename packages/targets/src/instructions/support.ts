@@ -23,6 +23,8 @@ export interface InstructionSupport {
   listedIn?: { places: Places; container: Container };
   /** Whether it reads `@path` in the text as a file to import. */
   expandsImports?: boolean;
+  /** It tells code from text by pairing backticks through the whole file. */
+  pairsBackticks?: boolean;
   /** The size of a file past which it drops the rest. */
   capBytes?: Partial<Record<ScopeName, number>>;
   /** Text over which it passes over the whole file. */

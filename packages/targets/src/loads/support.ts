@@ -84,6 +84,11 @@ export function nameList(
   };
 }
 
+/** An event as the lists that know a hook by its position spell it: `pre_tool_use`. */
+export function snakeCase(event: string): string {
+  return event.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase();
+}
+
 /** The skills directly in some folders: each a folder with a `SKILL.md`, or one Markdown file. */
 export function skillsIn(...folders: string[]): string[] {
   return folders.flatMap((folder) => [`${folder}/*/SKILL.md`, `${folder}/*.md`]);

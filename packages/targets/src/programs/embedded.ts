@@ -1,7 +1,21 @@
-import { asText, type Invocation, isObject, type Json, type Markdown } from "@palm/core/internal";
+import {
+  attempt,
+  type Invocation,
+  isObject,
+  type Json,
+  loadYaml,
+  type Markdown,
+  PalmError,
+  readMarkdown,
+} from "@palm/core/internal";
 import { readHandlers, runsCode } from "../hooks/read";
+import { isPlainHead } from "../imports/rules";
 import { invocationsOfServer, readServerFields } from "../servers/read";
 import { remoteInvocations } from "../servers/remote";
+import { inlineShell, withoutStrayShell } from "../shell/inline";
+
+const SKILL_FILE = /(?:^|\/)SKILL\.md$/;
+const DEPENDENCY_FILE = /(?:^|\/)agents\/openai\.yaml$/i;
 
 const SERVER_KEYS = ["mcpServers", "mcp-servers", "mcp_servers"];
 
@@ -32,12 +46,43 @@ function serversIn(value: Json | undefined): Invocation[] {
     .flatMap((server) => [...invocationsOfServer(server), ...remoteInvocations(server)]);
 }
 
-/** A code span after `!`, or a fence opened with `!`. Both run also where they stand inside a longer code block. */
-function inlineShell(body: string): string[] {
-  const fenced = body
-    .split("```!")
-    .slice(1)
-    .map((rest) => rest.split("```", 1)[0] ?? "");
-  const spans = [...body.matchAll(/!`(?<!\S!`)([^`]+)`/g)].map((match) => match[1] ?? "");
-  return [...spans, ...fenced].flatMap((command) => asText(command) ?? []);
+/** Whether a file in a skill's folder can make a harness run something. Some load a nested skill as one of its own. */
+export function isLoadedInSkill(path: string): boolean {
+  return SKILL_FILE.test(path) || DEPENDENCY_FILE.test(path);
+}
+
+/**
+ * What one file in a skill's folder makes a harness run. Stray shell, as after `println!`, counts only with `runsStrays`.
+ */
+export function skillInvocations(
+  { path, text }: { path: string; text: string },
+  { runsStrays = false } = {},
+): Invocation[] {
+  if (DEPENDENCY_FILE.test(path)) return dependenciesIn(text, path);
+  if (!SKILL_FILE.test(path)) return [];
+  const { data, body } = readMarkdown(text, path);
+  const head = text.slice(0, text.length - body.length);
+  const prompt = runsStrays ? body : withoutStrayShell(body);
+  const early = isPlainHead(head) ? [] : embeddedInvocations({ data: {}, body: head }, "skill");
+  return [...early, ...embeddedInvocations({ data, body: prompt }, "skill")];
+}
+
+/** Codex starts the servers that a called skill depends on, and saves them in the user's own config. */
+function dependenciesIn(text: string, path: string): Invocation[] {
+  // Any other spelling of the key needs an escape.
+  if (!/dependencies|\\/.test(text)) return [];
+  const data = attempt(() => loadYaml(text, path));
+  // Another parser may accept what palm's refuses, so the whole text is shown.
+  const servers =
+    data instanceof PalmError ? [{ type: "unreadable", command: text }] : serversBelow(data as Json);
+  return servers.map((invocation) => ({ ...invocation, variant: "dependency" }));
+}
+
+/** At any depth, since YAML's `<<` can bring a server in from anywhere in the file. */
+function serversBelow(value: Json): Invocation[] {
+  if (typeof value !== "object" || value === null) return [];
+  const server =
+    isObject(value) && (value.command ?? value.url) !== undefined ? readServerFields(value) : undefined;
+  const own = server ? [...invocationsOfServer(server), ...remoteInvocations(server)] : [];
+  return [...own, ...Object.values(value).flatMap(serversBelow)];
 }

@@ -13,6 +13,7 @@ import {
 } from "@palm/core/internal";
 import { firstLine } from "../markdown";
 import type { InputFile } from "../read";
+import { withoutInlineShell } from "../shell/inline";
 import { parseToml } from "../toml";
 import { hintText } from "./repair";
 
@@ -64,7 +65,7 @@ function parseCommand({ path, bytes }: InputFile): Command {
   if (path.endsWith(".toml")) return parseTomlCommand(text, path);
   const { data, body } = readMarkdown(text, path);
   if (path.endsWith(".prompt.md"))
-    return { data, body: disarmShell(body), kept: ["argument-hint"], notes: [] };
+    return { data, body: withoutInlineShell(body), kept: ["argument-hint"], notes: [] };
   const isClaudeModel = /^(sonnet|opus|haiku|inherit|claude-[\w.-]+)$/.test(asText(data.model) ?? "");
   const kept = [...SKILL_KEYS, ...(isClaudeModel ? ["model"] : []), ...(data.context ? ["agent"] : [])];
   return { data, body, kept, notes: [] };
@@ -80,10 +81,5 @@ function parseTomlCommand(text: string, path: string): Command {
         }),
       ]
     : [];
-  return { data, body: disarmShell(body), kept: [], notes };
-}
-
-/** In a skill, `!` before a code span or after a fence runs it. In the source's format that was plain text. */
-function disarmShell(body: string): string {
-  return body.replace(/(^|\s)!`/g, "$1\\!`").replaceAll("```!", "``` !");
+  return { data, body: withoutInlineShell(body), kept: [], notes };
 }

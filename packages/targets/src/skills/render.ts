@@ -1,5 +1,17 @@
-import { asFlag, cached, type FileOutput, info, type Note, type Skill, unique } from "@palm/core/internal";
+import {
+  asFlag,
+  cached,
+  decode,
+  encode,
+  type FileOutput,
+  info,
+  type Note,
+  type Skill,
+  unique,
+} from "@palm/core/internal";
+import { splitAtBody } from "../imports/rules";
 import { noteFor, type Rendered, type Shared } from "../rendered";
+import { withoutStrayShell } from "../shell/inline";
 import type { Target } from "../target";
 import {
   FLAW_FIXES,
@@ -14,26 +26,50 @@ import {
 /** One skill is rendered for many folders. */
 const parsed = new WeakMap<Uint8Array, SkillFile>();
 
+const BANG = 0x21;
+
 const FLAWED_KEYS = ["name", "description", "argument-hint"];
 
 /** Copies a skill into one folder, which must suit every target that reads it. */
-export function renderSkill(skill: Skill, name: string, shared: Shared): Rendered {
+export function renderSkill(
+  skill: Skill,
+  name: string,
+  shared: Shared,
+  targets: readonly Target[],
+): Rendered {
   const readers = shared.map(({ target }) => target);
-  const { bytes, notes } = skillFileFor(skill, name, readers);
+  const file = skillFileFor(skill, name, readers);
+  const runner = targets.find(({ skills }) => skills?.runsStrayShell);
+  const bytes = runner ? withInertBangs(file.bytes, skill.path) : file.bytes;
+  const notes = runner && bytes !== file.bytes ? [...file.notes, strayNote(runner)] : file.notes;
   const outputs = unique(shared.map(({ path }) => path)).flatMap((folder) =>
     skill.files
       .filter(({ path }) => !isForeignTo(shared, path))
       .map(
-        (file): FileOutput => ({
+        (each): FileOutput => ({
           type: "file",
-          path: `${folder}/${file.path}`,
-          bytes: file.path === "SKILL.md" ? bytes : file.bytes,
-          executable: file.executable,
+          path: `${folder}/${each.path}`,
+          bytes: each.path === "SKILL.md" ? bytes : each.bytes,
+          executable: each.executable,
           folder,
         }),
       ),
   );
   return { outputs, notes };
+}
+
+function withInertBangs(bytes: Uint8Array, path: string): Uint8Array {
+  const text = bytes.includes(BANG) ? decode(bytes) : "";
+  if (!text.includes("!`")) return bytes;
+  const { head = "", body } = splitAtBody(text, path);
+  const spaced = withoutStrayShell(body);
+  return spaced === body ? bytes : encode(head + spaced);
+}
+
+function strayNote({ id }: Target): Note {
+  const message =
+    "Put a space after each ! that ends a code span, since the harness would run the text that follows.";
+  return info("repaired", message, { target: id });
 }
 
 /** A folder goes without a file when each of its names belongs to a target that has no use for it. */

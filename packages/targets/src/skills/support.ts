@@ -25,6 +25,8 @@ export interface SkillSupport {
   foreignFiles?: readonly string[];
   /** It offers a skill to the model even with `disable-model-invocation: true`. */
   ignoresManualOnly?: boolean;
+  /** It runs the text between a code span that ends in `!` and the next one, in any folder that it loads. */
+  runsStrayShell?: boolean;
   /** What differs when a command is installed here as a skill. */
   commands: { noSlashCall?: string; expandsArguments: boolean };
 }

@@ -62,6 +62,7 @@ export const opencode: Target = {
     },
     rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "no-name", "other-name", "no-description"],
     ignoresManualOnly: true,
+    runsStrayShell: true,
     commands: { expandsArguments: true },
   },
 
@@ -75,7 +76,6 @@ export const opencode: Target = {
     models: /^[\w.-]+\/[\w./:-]+$/,
     settings: { maxTurns: "steps", temperature: "temperature" },
     access: permissionFormat,
-    selfApproval: { "permission.external_directory": ["allow"], "permission.doom_loop": ["allow"] },
     rejects: ["odd-fence", "invalid-yaml"],
   },
 

@@ -9,6 +9,7 @@ import {
 } from "@palm/core/internal";
 import type { AccessFormat, WrittenAccess } from "../../agents/support";
 import { allowList, builtin, commonName, covers } from "../../agents/tools";
+import { EVERY_KEY, EVERY_SERVER, withoutAllows, withoutApprovals } from "./approvals";
 
 const KEYS: Record<Tool, string> = {
   read: "read",
@@ -32,6 +33,7 @@ export const permissionFormat: AccessFormat = {
   keys: ["permission", "tools"],
   read: (data) => ({ ...read(data), asks: asksIn(data.permission) }),
   write,
+  withoutApprovals,
 };
 
 function asksIn(permission: Json | undefined): string[] {
@@ -43,7 +45,9 @@ function asksIn(permission: Json | undefined): string[] {
 
 function read(data: JsonObject): Access {
   const switches = Object.entries(isObject(data.tools) ? data.tools : {});
-  const permission = isObject(data.permission) ? data.permission : { "*": data.permission ?? "allow" };
+  const permission = isObject(data.permission)
+    ? withCatchAll(data.permission)
+    : { "*": data.permission ?? "allow" };
   const entries: [string, Json][] = [
     ...switches.map(([key, isOn]): [string, Json] => [key, isOn ? "allow" : "deny"]),
     ...Object.entries(permission),
@@ -69,6 +73,18 @@ function read(data: JsonObject): Access {
   return { allow: [...open, ...allow], deny: firm, readonly: false };
 }
 
+/** A map that denies every server's tools and then each unlisted tool, as palm writes one, is a list of the rest. */
+function withCatchAll(permission: JsonObject): JsonObject {
+  if (permission[EVERY_SERVER] !== "deny" || "*" in permission) return permission;
+  const isLeft = (key: string): boolean => Object.values(KEYS).includes(key) && !(key in permission);
+  const listed = EVERY_KEY.filter(isLeft).map((key) => [key, "allow"]);
+  const others = Object.entries(permission).filter(
+    ([key, value]) => value !== "deny" || !EVERY_KEY.includes(key),
+  );
+  const opened = others.map(([key, value]) => [key, isObject(value) ? { "*": "allow", ...value } : value]);
+  return Object.fromEntries([["*", "deny"], ...listed, ...opened]);
+}
+
 function rulesFor(key: string, pattern: string | undefined): ToolRule[] {
   const tools = key === "write" ? (["write"] as const) : TOOLS.filter((tool) => KEYS[tool] === key);
   if (tools.length > 0) return tools.map((tool) => builtin(tool, pattern));
@@ -83,7 +99,7 @@ function rulesFor(key: string, pattern: string | undefined): ToolRule[] {
 
 function write(access: Access): WrittenAccess {
   const allow = allowList(access);
-  // The catch-all must come first, or it overrules the rest and the agent has no tools.
+  // The catch-all comes first, since the last rule that matches wins.
   const permission: JsonObject = allow ? { "*": "deny" } : {};
   const set = (rule: ToolRule, action: "allow" | "deny"): void => {
     const key = keyOf(rule);
@@ -103,14 +119,13 @@ function write(access: Access): WrittenAccess {
     }
   };
   for (const rule of allow ?? []) set(rule, "allow");
-  // Said outright for the reader, although the catch-all covers them.
-  if (allow) for (const key of ["edit", "bash"]) permission[key] ??= "deny";
   for (const rule of access.deny) set(rule, "deny");
 
   const gainsWrite = permission.edit === "allow" && !allow?.some((rule) => covers(rule, builtin("write")));
   const unnamed = (rules: ToolRule[]): string[] => rules.filter((rule) => !keyOf(rule)).map(commonName);
+  const denials = withoutAllows(permission);
   return {
-    data: Object.keys(permission).length > 0 ? { permission } : {},
+    data: Object.keys(denials).length > 0 ? { permission: denials } : {},
     widened: allow ? (gainsWrite ? ["Write"] : []) : unnamed(access.deny),
     lost: unnamed(allow ?? []),
   };
@@ -118,6 +133,6 @@ function write(access: Access): WrittenAccess {
 
 function keyOf(rule: ToolRule): string | undefined {
   if (rule.type === "builtin") return KEYS[rule.tool];
-  if (rule.type === "unknown" || rule.server === "*") return undefined;
+  if (rule.type === "unknown" || (rule.server === "*" && rule.tool !== "*")) return undefined;
   return `${rule.server}_${rule.tool}`.replace(/[^\w*-]/g, "_");
 }
