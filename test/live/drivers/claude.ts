@@ -2,10 +2,10 @@ import { type Driver, MADE_UP_KEY } from "./driver.js";
 
 export const claude: Driver = {
   id: "claude",
-  launch: ({ installed, model }) => ({
+  launch: ({ installed, model, skill }) => ({
     command: [
       `${installed}/node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`,
-      ...["-p", "hello", "--no-session-persistence", "--permission-mode", "dontAsk"],
+      ...["-p", skill ? `/${skill}` : "hello", "--no-session-persistence", "--permission-mode", "dontAsk"],
       "--allowedTools=Bash(printf *)",
     ],
     env: {
@@ -25,6 +25,7 @@ export const claude: Driver = {
     name: "Agent",
     input: { subagent_type: agent, description: "Task", prompt: "Go" },
   }),
+  read: (path) => ({ name: "Read", input: { file_path: path } }),
   fileTools: { read: "Read", write: "Write" },
   commandHooks: "native",
   serversFromSubfolder: true,

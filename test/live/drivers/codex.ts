@@ -19,15 +19,15 @@ const settings = (model: string, project: string) => [
 
 export const codex: Driver = {
   id: "codex",
-  launch: ({ installed, node, model, project }) => ({
+  launch: ({ installed, node, model, project, skill, needsHookTrust }) => ({
     command: [
       node,
       `${installed}/node_modules/@openai/codex/bin/codex.js`,
       "exec",
       ...settings(model, project).flatMap((setting) => ["-c", setting]),
       // Stands in for the user's review in /hooks.
-      "--dangerously-bypass-hook-trust",
-      "hello",
+      ...(needsHookTrust ? [] : ["--dangerously-bypass-hook-trust"]),
+      skill ? `$${skill}` : "hello",
     ],
     env: { MOCK_KEY: MADE_UP_KEY },
   }),

@@ -2,10 +2,10 @@ import { type Driver, MADE_UP_KEY } from "./driver.js";
 
 export const copilot: Driver = {
   id: "copilot",
-  launch: ({ installed, model, project }) => ({
+  launch: ({ installed, model, project, skill }) => ({
     command: [
       `${installed}/node_modules/@github/copilot-linux-${process.arch}/copilot`,
-      ...["-p", "hello", "--allow-all-tools", "--disable-client-telemetry"],
+      ...["-p", skill ? `/${skill}` : "hello", "--allow-all-tools", "--disable-client-telemetry"],
     ],
     env: {
       COPILOT_OFFLINE: "true",
@@ -24,6 +24,7 @@ export const copilot: Driver = {
     name: "task",
     input: { agent_type: agent, name: "task", description: "Task", prompt: "Go" },
   }),
+  read: (path) => ({ name: "view", input: { path } }),
   fileTools: { read: "view", write: "create" },
   commandHooks: "native",
   serversFromSubfolder: true,

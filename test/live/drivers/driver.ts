@@ -20,6 +20,8 @@ export interface Driver {
   finish?: Call;
   /** The tools that read and write a file. Absent where an agent's tools cannot be limited. */
   fileTools?: { read: string; write: string };
+  /** The call that reads a file, where the model has a tool for that. */
+  read?(path: string): Call;
   /** Set where the model gets only a list of skills' names. */
   hidesSkillDescriptions?: true;
   /** Whether it runs command hooks by itself, only with `bridgeHooks`, or not at all. */
@@ -41,6 +43,9 @@ interface Context {
   /** The mock's URL. */
   model: string;
   project: string;
+  /** The skill that the user calls by name, in place of a greeting. */
+  skill?: string;
+  needsHookTrust?: boolean;
 }
 
 interface Launch {

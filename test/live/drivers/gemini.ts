@@ -13,11 +13,11 @@ const SETTINGS = {
 export const gemini: Driver = {
   id: "gemini",
   home: { ".gemini/settings.json": JSON.stringify(SETTINGS) },
-  launch: ({ installed, node, model, project }) => ({
+  launch: ({ installed, node, model, project, skill }) => ({
     command: [
       node,
       `${installed}/node_modules/@google/gemini-cli/bundle/gemini.js`,
-      ...["-m", "gemini-2.5-flash", "--yolo", "-p", "hello"],
+      ...["-m", "gemini-2.5-flash", "--yolo", "-p", skill ? `/${skill}` : "hello"],
     ],
     env: { GEMINI_API_KEY: MADE_UP_KEY, GOOGLE_GEMINI_BASE_URL: model, GEMINI_CLI_NO_RELAUNCH: "true" },
     approvals: {
@@ -28,6 +28,7 @@ export const gemini: Driver = {
   shell: (command) => ({ name: "run_shell_command", input: { command } }),
   delegate: (agent) => ({ name: "invoke_agent", input: { agent_name: agent, prompt: "Go" } }),
   finish: { name: "complete_task", input: { result: "done" } },
+  read: (path) => ({ name: "read_file", input: { file_path: path } }),
   fileTools: { read: "read_file", write: "write_file" },
   commandHooks: "native",
   serversFromSubfolder: false,

@@ -20,13 +20,13 @@ const config = (model: string) => ({
 
 export const opencode: Driver = {
   id: "opencode",
-  launch: ({ installed, model }) => ({
+  launch: ({ installed, model, skill }) => ({
     command: [
       `${installed}/node_modules/opencode-linux-${BUILD}/bin/opencode`,
       "run",
       "--title",
       "live",
-      "hello",
+      ...(skill ? ["--command", skill] : ["hello"]),
     ],
     env: {
       OPENCODE_CONFIG_CONTENT: JSON.stringify(config(model)),
@@ -42,6 +42,7 @@ export const opencode: Driver = {
   }),
   shell: (command) => ({ name: "bash", input: { command, description: "Probe" } }),
   delegate: (agent) => ({ name: "task", input: { subagent_type: agent, description: "Task", prompt: "Go" } }),
+  read: (path) => ({ name: "read", input: { filePath: path } }),
   fileTools: { read: "read", write: "write" },
   commandHooks: "bridged",
   serversFromSubfolder: true,

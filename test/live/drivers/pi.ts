@@ -13,11 +13,11 @@ const models = (model: string) => ({
 
 export const pi: Driver = {
   id: "pi",
-  launch: ({ installed, node, model, project }) => ({
+  launch: ({ installed, node, model, project, skill }) => ({
     command: [
       node,
       `${installed}/node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js`,
-      ...["--model", "mock/model", "--no-session", "-p", "hello"],
+      ...["--model", "mock/model", "--no-session", "-p", skill ? `/skill:${skill}` : "hello"],
     ],
     env: { PI_OFFLINE: "1", PI_SKIP_VERSION_CHECK: "1" },
     approvals: {

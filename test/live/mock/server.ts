@@ -21,8 +21,8 @@ export interface ModelRequest {
 interface Play {
   /** The main conversation's calls, one for each request. */
   calls: Call[];
-  /** The canaries in the prompts of the agents that those calls start. */
-  agents: string[];
+  /** The agents that those calls start: the canary in each one's prompt, and the calls that it makes. */
+  agents: { canary: string; calls?: Call[] }[];
   /** The call that ends an agent's task, where plain text does not. */
   finish?: Call;
 }
@@ -40,12 +40,13 @@ export async function startMock() {
   let recording: Recording = { requests: [], headers: [] };
 
   async function nextCall({ agent, tools }: ModelRequest): Promise<Call | undefined> {
-    if (agent) return play.finish;
+    if (agent) return play.agents.find(({ canary }) => canary === agent)?.calls?.shift() ?? play.finish;
     // Without tools, the harness only wants a title or a summary.
     if (tools.length === 0) return undefined;
     if (play.calls.length > 0) return play.calls.shift();
     // Some harnesses run agents in the background and would exit before those have asked anything.
-    const heard = (canary: string) => recording.requests.some((request) => request.agent === canary);
+    const heard = ({ canary }: { canary: string }) =>
+      recording.requests.some((request) => request.agent === canary);
     const deadline = Date.now() + AGENT_WAIT_MS;
     while (!play.agents.every(heard) && Date.now() < deadline) await sleep(50);
     return undefined;
@@ -68,7 +69,7 @@ export async function startMock() {
     const api = APIS.find((candidate) => candidate.path.test(path));
     if (!api || request.method !== "POST") return response.writeHead(404).end();
 
-    const agent = play.agents.find((canary) => body.includes(canary));
+    const agent = play.agents.find(({ canary }) => body.includes(canary))?.canary;
     const count = (wanted: string | RegExp) => body.split(wanted).length - 1;
     const asked = { count, tools: toolNames(JSON.parse(body).tools), agent };
     const id = `mock_${recording.requests.push(asked)}`;
@@ -82,7 +83,7 @@ export async function startMock() {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     /** Starts on a new script. The recording fills as the harness runs. */
     play(next: Play): Recording {
-      play = { ...next, calls: [...next.calls] };
+      play = structuredClone(next);
       recording = { requests: [], headers: [] };
       return recording;
     },

@@ -49,6 +49,8 @@ export async function createMachine(kit: Files) {
       const pins = programs.map(({ kind, name, source, hash }) => `${kind}:${name}@${source}=${hash}`);
       return JSON.parse((await palm(...command, "--allow-exec", pins.join(), "--json")).stdout).warnings;
     },
+    /** Installs all of the kit that needs no consent. */
+    installAll: (...flags: string[]) => palm("install", pathToFileURL(source).href, "--all", ...flags),
     remove: (...flags: string[]) => palm("remove", "kit", "--all", ...flags),
     dispose: () => rmSync(root, { recursive: true, force: true }),
   };

@@ -13,10 +13,18 @@ import { run } from "./process.js";
 export interface Script {
   /** Where to start, below the project's root. */
   folder?: string;
+  /** The skill that the user calls by name. */
+  skill?: string;
+  /** Variables to add to the harness's environment. */
+  env?: Record<string, string>;
+  /** Leaves it to the harness's own record of which hooks the user has reviewed. */
+  needsHookTrust?: boolean;
+  /** Calls that the model makes first, in the harness's own words. */
+  calls?: Call[];
   /** Shell commands that the model asks for. */
   commands?: string[];
   /** Agents that the model hands a task to. A request with the canary is that agent's. */
-  agents?: { name: string; canary: string }[];
+  agents?: { name: string; canary: string; calls?: Call[] }[];
   /** Tools that the model calls, where it needs a script for that. */
   servers?: ServerTool[];
 }
@@ -42,19 +50,20 @@ export async function runSession(
   mock: Mock,
   script: Script,
 ): Promise<Session> {
-  const { folder = "", commands = [], servers = [] } = script;
+  const { folder = "", commands = [], servers = [], skill, needsHookTrust } = script;
   const agents = (driver.delegate && script.agents) ?? [];
   const { home, project } = machine;
-  const launch = driver.launch({ ...locate(driver), model: mock.url, project });
+  const launch = driver.launch({ ...locate(driver), model: mock.url, project, skill, needsHookTrust });
   writeFiles(home, { ...launch.approvals, "marks.jsonl": "" });
 
   const calls: Call[] = [
+    ...(script.calls ?? []),
     ...commands.map(driver.shell),
     ...agents.flatMap(({ name }) => driver.delegate?.(name) ?? []),
     ...servers.flatMap((server) => driver.serverScript?.(server) ?? []),
   ];
-  const recording = mock.play({ calls, agents: agents.map(({ canary }) => canary), finish: driver.finish });
-  const env = { ...machine.env, ...SECRETS, ...launch.env };
+  const recording = mock.play({ calls, agents, finish: driver.finish });
+  const env = { ...machine.env, ...SECRETS, ...launch.env, ...script.env };
   const { stdout, stderr } = await run(launch.command, { cwd: join(project, folder), env });
 
   const main = recording.requests.filter(({ agent, tools }) => !agent && tools.length > 0);
