@@ -9,4 +9,4 @@ export {
   reviewCommands,
 } from "./review";
 export { formatReview, formatScripts } from "./review-text";
-export { isExplainedBy, unsealed } from "./verify";
+export { unexplainedIn, unsealed } from "./verify";

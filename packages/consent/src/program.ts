@@ -36,6 +36,8 @@ import { hashOfText, mentionedFiles } from "./plugin-files";
 export interface Program extends Closure {
   exec: Exec;
   invocations: Invocation[];
+  /** For a skill or agent: its files as the source has them, before any import was made plain text. */
+  shipped?: Exec["files"];
 }
 
 export interface Examined {
@@ -160,20 +162,27 @@ async function examineText(source: SourceFiles, original: Entity, where: Whereab
   const approvals = tools.length > 0 ? [{ type: ALLOWED_TOOLS, command: tools.join(", ") }] : [];
   const invocations = [...code, ...approvals];
 
+  const files = filesOf(entity, closure);
+  // The hash of SKILL.md covers its tools, so beside commands they are only shown.
+  const exec = execOf(code.length > 0 ? code : approvals, examined.assets ? root : "", hashedText(files));
+  const shipped = hashedText(filesOf(original, reached));
+  return { ...examined, program: { ...closure, files, exec, invocations, shipped } };
+}
+
+/** A skill's or agent's own files, and those of its plugin that it names. */
+function filesOf(entity: Entity, { files }: Closure): EntityFile[] {
   const own =
     entity.kind === "skill"
       ? entity.files
       : "original" in entity
         ? [{ path: baseOf(entity.path), bytes: entity.original, executable: false }]
         : [];
-  const outside = closure.files.map((file) => ({ ...file, path: OUTSIDE + file.path }));
-  // Its own files are written as text, in folders where git may change their line ends.
-  // The hash of SKILL.md covers its tools, so beside commands they are only shown.
-  const exec = execOf(code.length > 0 ? code : approvals, examined.assets ? root : "", [
-    ...hashed(own, hashOfText),
-    ...hashed(outside),
-  ]);
-  return { ...examined, program: { ...closure, files: [...own, ...outside], exec, invocations } };
+  return [...own, ...files.map((file) => ({ ...file, path: OUTSIDE + file.path }))];
+}
+
+/** Its own files are written as text, in folders where git may change their line ends. */
+function hashedText(files: readonly EntityFile[]): Exec["files"] {
+  return hashed(files, (file) => (file.path.startsWith(OUTSIDE) ? sha256(file.bytes) : hashOfText(file)));
 }
 
 function toolsNote(tools: readonly string[]): Note {

@@ -47,9 +47,9 @@ interface InstalledFile {
   runsStrays?: boolean;
 }
 
-/** Whether everything that an installed skill or agent file runs is in `exec`. */
-export function isExplainedBy(exec: Exec | undefined, file: InstalledFile): boolean {
-  if (!MAY_RUN_CODE.test(file.text)) return true;
+/** What an installed skill or agent file runs beyond `exec`. A file that cannot be read could run anything. */
+export function unexplainedIn(exec: Exec | undefined, file: InstalledFile): Invocation[] {
+  if (!MAY_RUN_CODE.test(file.text)) return [];
   const found = attempt(() =>
     file.kind === "skill"
       ? skillInvocations(file, file)
@@ -58,7 +58,6 @@ export function isExplainedBy(exec: Exec | undefined, file: InstalledFile): bool
   const neutral = (invocation: Invocation): string =>
     withPluginRoot(canonicalJson(invocation), file.pluginFolder);
   const trusted = new Set(exec?.commands.map(neutral));
-  return (
-    !(found instanceof PalmError) && found.every((invocation) => trusted.has(neutral(sealed(invocation))))
-  );
+  if (found instanceof PalmError) return [{ type: "unreadable" }];
+  return found.filter((invocation) => !trusted.has(neutral(sealed(invocation))));
 }

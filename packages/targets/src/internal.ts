@@ -38,7 +38,7 @@ export { secretNotes, withoutSecrets } from "./programs/secrets";
 export { referenceTypedHandlers, withoutCommandSecrets } from "./programs/typed-hook";
 export { declaredName, type InputFile, readAgent, readInstruction, stemOf } from "./read";
 export { render } from "./render";
-export { renderFault } from "./render-faults";
+export { renderFault, wasGated } from "./render-faults";
 export type { Run } from "./rendered";
 export {
   HARNESS_KEYS,

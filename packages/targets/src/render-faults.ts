@@ -1,11 +1,20 @@
-import { attempt, baseOf, type EntityKind, encode, PalmError, readMarkdown } from "@palm/core/internal";
+import {
+  attempt,
+  baseOf,
+  type EntityKind,
+  encode,
+  type Invocation,
+  PalmError,
+  someOf,
+} from "@palm/core/internal";
 import { withoutApprovingRules, withoutSelfApproval } from "./agents/approvals";
 import { parseAgentFile } from "./agents/read";
 import { sayImports } from "./imports/entity";
 import { disarmRuleFile } from "./imports/rules";
 import { disarmFolder } from "./imports/skills";
-import { skillInvocations } from "./programs/embedded";
+import { REMOTE } from "./servers/remote";
 import { SPACED_SHELL } from "./shell/inline";
+import { preApprovedBy } from "./skills/allowed-tools";
 import type { Target } from "./target";
 
 /** A file that palm wrote for an entity, or its block in a shared one. */
@@ -14,6 +23,8 @@ interface InstalledText {
   /** The targets that read it. For a skill, all of its entry's. */
   targets: readonly Target[];
   isFromGit: boolean;
+  /** Its entry has a yes. */
+  isProgram?: boolean;
   /** It is from the user's own kit, where an agent keeps the approvals that its file has. */
   isUsersOwn?: boolean;
   /** For a skill, the path inside its folder. */
@@ -23,9 +34,9 @@ interface InstalledText {
   files?: readonly string[];
 }
 
-/** Why a text that renderer 1 wrote is unsafe, as a sentence. Undefined when it is not. */
+/** Why a text that renderer 1 wrote is unsafe, as a sentence, apart from what it runs. Undefined when it is not. */
 export function renderFault(file: InstalledText): string | undefined {
-  const fault = attempt(() => approvalFault(file) ?? importFault(file) ?? commandFault(file));
+  const fault = attempt(() => approvalFault(file) ?? importFault(file) ?? toolsFault(file));
   return fault instanceof PalmError ? undefined : fault;
 }
 
@@ -50,17 +61,21 @@ function importFault({ kind, isFromGit, path, text, files }: InstalledText): str
   return imports[0] && `A harness would send the model your file named by ${sayImports(imports)}.`;
 }
 
-/** Renderer 1 knew only inline shell after a blank or in a fence, and no file but `SKILL.md`. */
-function commandFault({ kind, targets, path, text }: InstalledText): string | undefined {
-  if (kind !== "skill") return undefined;
-  const runsStrays = targets.some(({ skills }) => skills?.runsStrayShell);
-  const found = skillInvocations({ path, text }, { runsStrays });
-  if (found.length === 0) return undefined;
-  if (baseOf(path) !== "SKILL.md")
-    return "It names a server that a harness would start, which no one has reviewed.";
-  const { body } = readMarkdown(text, path);
-  const known = [...body.matchAll(SPACED_SHELL)].length + body.split("```!").length - 1;
-  return found.filter(({ type }) => type === "inline").length > known
-    ? "It has text after ! that a harness would run as a command, which no one has reviewed."
-    : undefined;
+/** Whether renderer 1 asked about this: it knew no request, no file but `SKILL.md`, and inline shell only after a blank or in a fence. */
+export function wasGated({ type, variant, command = "" }: Invocation, text: string): boolean {
+  if (type !== "inline") return type !== REMOTE && variant !== "dependency";
+  const spans = [...text.matchAll(SPACED_SHELL)].map((match) => match[1]);
+  const fences = text
+    .split("```!")
+    .slice(1)
+    .map((rest) => rest.split("```", 1)[0]);
+  return [...spans, ...fences].some((written) => written?.trim() === command);
+}
+
+function toolsFault({ kind, isFromGit, isProgram, path, text }: InstalledText): string | undefined {
+  const tools =
+    kind === "skill" && isFromGit && !isProgram && baseOf(path) === "SKILL.md"
+      ? preApprovedBy(text, path)
+      : [];
+  return tools[0] && `Its allowed-tools lets the model use ${someOf(tools)} without asking you.`;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { renderFault, TARGETS } from "../src/internal";
+import { renderFault, skillInvocations, TARGETS, wasGated } from "../src/internal";
 import { markdown } from "./adapters/support";
 
 const faultOf = (kind, ids, path, text, more = {}) => {
@@ -21,9 +21,7 @@ test.each([
   ["#[[file:.env]]", "instruction", "kiro", "a.md", markdown(["inclusion: always"], "#[[file:.env]]")],
   ["@.env", "skill", "claude", "SKILL.md", skill("See @.env")],
   ["@../../.env", "skill", "claude", "CLAUDE.md", "@../../.env"],
-  ["command", "skill", "claude", "SKILL.md", skill("Branch:!`touch m`")],
-  ["command", "skill", "opencode", "SKILL.md", skill("`a!` and `b`")],
-  ["server", "skill", "codex", "agents/openai.yaml", "dependencies: {tools: [{type: mcp, command: run}]}"],
+  ["Bash", "skill", "claude", "SKILL.md", markdown(["allowed-tools: Read, Bash"])],
 ])("an old render is wrong for its %s: %s for %s in %s", (word, ...file) => {
   expect(faultOf(...file)).toContain(word);
 });
@@ -36,9 +34,19 @@ test.each([
   ["instruction", "claude", "a.md", "See `@.env` now."],
   ["skill", "claude", "SKILL.md", skill("See @guide.md"), { files: ["SKILL.md", "guide.md"] }],
   ["skill", "claude", "SKILL.md", skill("See @.palm/assets/kit/a/docs/a.md")],
-  ["skill", "claude", "SKILL.md", skill("`a!` and `b`")],
-  ["skill", "opencode", "SKILL.md", skill("Branch: !`git branch`")],
+  ["skill", "claude", "SKILL.md", markdown(["allowed-tools: Bash"]), { isProgram: true }],
   ["skill", "claude", "guide.md", "See @.env"],
 ])("an old render is right: %s for %s in %s, %j", (...file) => {
   expect(faultOf(...file)).toBeUndefined();
+});
+
+test.each([
+  ["SKILL.md", skill("Branch:!`touch m`"), [false]],
+  ["SKILL.md", skill("`a!` and `b`"), [false]],
+  ["agents/openai.yaml", "dependencies: {tools: [{type: mcp, command: run}]}", [false]],
+  ["SKILL.md", skill("Branch: !`git branch`, head:!`git log`"), [true, false]],
+  ["SKILL.md", skill("```!\ngit branch\n```"), [true]],
+])("of what %s runs with %j, an old review showed %j", (path, text, shown) => {
+  const found = skillInvocations({ path, text }, { runsStrays: true });
+  expect(found.map((invocation) => wasGated(invocation, text))).toEqual(shown);
 });

@@ -1,18 +1,17 @@
 import { join } from "node:path";
-import { type Author, type Examined, hashOfExec } from "@palm/consent/internal";
+import type { Examined } from "@palm/consent/internal";
 import { canonicalJson, isAsset, label, PalmError } from "@palm/core/internal";
 import { type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { realFolder } from "../resolve/origin";
+import { authorOf } from "../resolve/origin";
 import { assetFolders } from "../scope/assets";
 import { type Claim, claimsOf, conditionOf, directPath, isSameOutput, keyOf } from "../scope/claims";
 import { pathInside } from "../scope/paths";
-import { KIT } from "../scope/scope";
 import { digestOf } from "./digests";
 import { examineOrRefuse } from "./examine";
 import { type Job, offerFor, type Refusal } from "./job";
-import { isIncomplete } from "./locked-programs";
+import { isIncomplete, isTrusted } from "./locked-programs";
 import { placingFor } from "./machine";
+import { outdatedBecause } from "./outdated";
 import { type Built, type Facts, installedName, oversizeOf, renderEntry } from "./render-entry";
 import { inputsOf, type Wanted } from "./wanted";
 
@@ -53,7 +52,7 @@ async function buildEntity(
   const examined = await examineOrRefuse((await source.contents()).files, loaded.entity, {
     root: offer.root,
     inRepo,
-    author: authorOf(job),
+    author: authorOf(workspace.scope, source.origin),
     allowTools: wanted.entry.allowTools,
   });
   if (examined instanceof PalmError) return { wanted, error: examined };
@@ -70,7 +69,7 @@ async function buildEntity(
     workspace,
     wanted,
     { ...examined, notes: [...loaded.notes, ...examined.notes] },
-    { inputs, locked, scripts, isUsersOwn: authorOf(job) === "kit" },
+    { inputs, locked, scripts, isUsersOwn: authorOf(workspace.scope, source.origin) === "kit" },
   );
   return (
     overlapOf(job, built, inRepo) ?? {
@@ -78,11 +77,6 @@ async function buildEntity(
       needs: siblingsOf(loaded.entity, offer, await source.contents()),
     }
   );
-}
-
-function authorOf({ workspace: { scope }, source: { origin } }: Job): Author {
-  if (origin.type !== "folder") return origin.type === "git" ? "git" : "manifest";
-  return origin.folder === realFolder(scope, scope.root, KIT) ? "kit" : "folder";
 }
 
 /** A source's path in the project, when its scripts can run in place. */
@@ -131,10 +125,6 @@ function overlapOf(
   };
 }
 
-export function isTrusted({ exec, trust = [] }: LockEntry): boolean {
-  return exec === undefined || (trust.includes(exec.hash) && hashOfExec(exec) === exec.hash);
-}
-
 /** The locked entry, if it came from the same inputs and nothing of it has to be written. */
 function reuse(
   { workspace, locked, options, isRendered }: Job,
@@ -145,7 +135,7 @@ function reuse(
   const entry = locked.get(wanted.key);
   if (isRendered || entry?.inputs !== inputs || entry.enabled === false || !isTrusted(entry))
     return undefined;
-  if (isIncomplete(workspace, entry, wanted.options)) return undefined;
+  if (isIncomplete(workspace, entry, wanted.options) || outdatedBecause(workspace, entry)) return undefined;
   const { switches, subfolders } = placingFor(workspace, wanted, entry);
   if (canonicalJson([switches, subfolders]) !== canonicalJson([entry.switches, entry.subfolders]))
     return undefined;

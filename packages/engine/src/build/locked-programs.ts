@@ -1,7 +1,8 @@
-import { unsealed } from "@palm/consent/internal";
+import { hashOfExec, unexplainedIn, unsealed } from "@palm/consent/internal";
 import {
   attempt,
   decode,
+  type Invocation,
   isAsset,
   isObject,
   type Json,
@@ -11,20 +12,25 @@ import {
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import { isWhole, type LockEntry } from "@palm/lock/internal";
+import { INLINE_SOURCE } from "@palm/manifest/internal";
 import { parseDocument } from "@palm/merge/internal";
 import {
   definitionOf,
   entitiesOf,
+  isCoveredBy,
+  isLoadedInSkill,
   locationsOf,
   type Options,
   programsIn,
+  readServerFields,
+  remoteInvocations,
   render,
   type Target,
 } from "@palm/targets/internal";
-import { isBridge } from "../scope/assets";
+import { isBridge, pluginFolder } from "../scope/assets";
 import { type Claim, claimsOf, conditionOf, findFragment } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
-import { targetsOf } from "../scope/scope";
+import { type Scope, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { machineFor } from "./machine";
 
@@ -117,4 +123,31 @@ function valueOnDisk(disk: DiskView, claim: Claim): Json | undefined {
 function parseJson(bytes: Uint8Array, file: string): Json {
   const value = parseDocument(decode(bytes), { format: "jsonc", file });
   return isObject(value) ? value : {};
+}
+
+/** Whether a source's server is sent something in its config that `exec` does not cover. */
+export function sendsMore({ kind, source, exec }: LockEntry, { value, readers }: Configured): boolean {
+  const definition = kind === "mcp" && source !== INLINE_SOURCE && definitionOf(value, readers);
+  const requests = isObject(definition) ? remoteInvocations(readServerFields(definition)) : [];
+  return requests.some((request) => !exec?.commands.some((trusted) => isCoveredBy(trusted, request)));
+}
+
+/** What one of a skill's or agent's installed files runs beyond `exec`. */
+export function unexplainedInText(
+  scope: Scope,
+  { kind, exec, scripts, targets }: LockEntry,
+  { path, text }: { path: string; text: string },
+): Invocation[] {
+  if (kind !== "agent" && (kind !== "skill" || !isLoadedInSkill(path))) return [];
+  return unexplainedIn(exec, {
+    kind,
+    path,
+    text,
+    pluginFolder: scripts && pluginFolder(scope, scripts, exec?.root ?? ""),
+    runsStrays: targetsOf(scope, targets).some(({ skills }) => skills?.runsStrayShell),
+  });
+}
+
+export function isTrusted({ exec, trust = [] }: LockEntry): boolean {
+  return exec === undefined || (trust.includes(exec.hash) && hashOfExec(exec) === exec.hash);
 }

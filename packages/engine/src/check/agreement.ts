@@ -6,6 +6,7 @@ import { locationsOf } from "@palm/targets/internal";
 import { renderAgain } from "../build/build";
 import { isIncomplete } from "../build/locked-programs";
 import { fileSwitches, isVariable } from "../build/machine";
+import { isFromRendererOne } from "../build/outdated";
 import { inputsOf, lockedKey, RENDERER_REVISION, wantedWithLock } from "../build/wanted";
 import { originOf } from "../resolve/origin";
 import { isPinFor } from "../resolve/sources";
@@ -89,7 +90,7 @@ export function manifestFindings(workspace: Workspace, manifest: Manifest): Find
 export async function sourceFindings(
   workspace: Workspace,
   manifest: Manifest,
-  all: boolean,
+  { all, skipped }: { all: boolean; skipped: ReadonlySet<string | undefined> },
 ): Promise<Finding[]> {
   const { scope, lock } = workspace;
   const declared = new Map(manifest.sources.map((source) => [source.name, originOf(scope, source)]));
@@ -111,7 +112,11 @@ export async function sourceFindings(
       (origin.type !== "git" || (all && origin.url === lock.sources.get(source)?.url))
     );
   };
-  const entries = new Map(lock.entries.filter(isReadable).map((entry) => [lockedKey(entry), entry]));
+  const entries = new Map(
+    lock.entries
+      .filter((entry) => isReadable(entry) && !skipped.has(label(entry)))
+      .map((entry) => [lockedKey(entry), entry]),
+  );
   if (entries.size === 0) return vanished;
   const { built, refusals } = await renderAgain(workspace, [...entries.values()]);
   const install = commandLine(scope, ["install"]);
@@ -144,6 +149,7 @@ export async function sourceFindings(
     if (entry.renderer !== RENDERER_REVISION) {
       // A revision number is as easy to edit as a hash, so it explains a difference and does not excuse it.
       const isSame = isSameRender(fresh, entry);
+      if (isSame && isFromRendererOne(entry)) return [];
       const message = `It was written by renderer revision ${entry.renderer}, ${isSame ? "though this palm gives the same" : "and this palm gives other"} files.`;
       return [{ ...finding("other-renderer", message, about), level: isSame ? "warning" : "error" }];
     }

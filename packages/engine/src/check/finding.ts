@@ -16,6 +16,7 @@ export type FindingCode =
   | "foreign-program"
   | "linked"
   | "incomplete"
+  | "outdated-render"
   | "hook-off"
   | "loaded-twice"
   | "hidden-file"
@@ -41,6 +42,7 @@ const LEVELS: Partial<Record<FindingCode, Finding["level"]>> = {
   "other-renderer": "warning",
   "foreign-program": "warning",
   incomplete: "warning",
+  "outdated-render": "warning",
   "hook-off": "warning",
   "loaded-twice": "warning",
   "hidden-file": "warning",

@@ -1,32 +1,23 @@
-import { hashOfText, isExplainedBy } from "@palm/consent/internal";
+import { hashOfText } from "@palm/consent/internal";
 import {
   attempt,
+  baseOf,
   below,
   decode,
   type Exec,
   isAsset,
-  isObject,
   label,
   shellWord,
   unique,
 } from "@palm/core/internal";
 import { exists, readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock/internal";
-import { INLINE_SOURCE } from "@palm/manifest/internal";
-import {
-  definitionOf,
-  isCoveredBy,
-  isLoadedInSkill,
-  isShipped,
-  preApprovedBy,
-  readServerFields,
-  remoteInvocations,
-} from "@palm/targets/internal";
-import { isTrusted } from "../build/entities";
-import { lockedPrograms } from "../build/locked-programs";
+import { isShipped, preApprovedBy, wasGated } from "@palm/targets/internal";
+import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../build/locked-programs";
+import { isFromRendererOne } from "../build/outdated";
 import { pluginFolder, scriptsOf } from "../scope/assets";
 import { conditionOf } from "../scope/claims";
-import { commandLine, locate, show, targetsOf } from "../scope/scope";
+import { commandLine, locate, show } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { type Finding, finding } from "./finding";
 import type { Claimed, Text } from "./outputs";
@@ -106,22 +97,15 @@ function scriptFindings({ scope, disk }: Workspace, { entry, claims }: Claimed, 
   return [...scripts, ...inSkill.map(({ real }) => differs(real))];
 }
 
-function unexplainedMarkdown(
-  { scope, lock }: Workspace,
-  { kind, source, exec, scripts, targets }: LockEntry,
-  texts: readonly Text[],
-): string[] {
-  const file = {
-    kind: kind === "agent" ? kind : "skill",
-    pluginFolder: scripts && pluginFolder(scope, scripts, exec?.root ?? ""),
-    runsStrays: targetsOf(scope, targets).some(({ skills }) => skills?.runsStrayShell),
-  } as const;
-  const loaded = texts.filter(({ path, isCopy }) => !isCopy && (kind === "agent" || isLoadedInSkill(path)));
-  const approvesItself = ({ path, text }: Text): boolean =>
-    kind === "skill" && !exec && lock.sources.has(source) && preApprovedBy(text, path).length > 0;
-  return loaded
-    .filter((one) => approvesItself(one) || !isExplainedBy(exec, { ...file, path: one.path, text: one.text }))
-    .map(({ path }) => path);
+/** What renderer 1 never asked about has a warning of its own. */
+function unexplainedMarkdown({ scope, lock }: Workspace, entry: LockEntry, texts: readonly Text[]): string[] {
+  const { kind, source, exec } = entry;
+  const isOld = isFromRendererOne(entry);
+  const needsYes = !isOld && kind === "skill" && !exec && lock.sources.has(source);
+  const isStranger = (file: Text): boolean =>
+    (needsYes && baseOf(file.path) === "SKILL.md" && preApprovedBy(file.text, file.path).length > 0) ||
+    unexplainedInText(scope, entry, file).some((invocation) => !isOld || wasGated(invocation, file.text));
+  return texts.filter((file) => !file.isCopy && isStranger(file)).map(({ path }) => path);
 }
 
 // Consent does not depend on these, so a command is the trusted one under any of them.
@@ -131,19 +115,16 @@ const OPT_INS = [false, true].flatMap((loadOnce) =>
 
 /** Renders the lock's `exec` for each target, and looks for anything else in the entries that palm owns. */
 function unexplainedConfigs(workspace: Workspace, { entry }: Claimed): string[] {
-  const { kind, source, exec } = entry;
+  const { kind } = entry;
   if (kind !== "hook" && kind !== "mcp") return [];
   const { configured, renders } = lockedPrograms(workspace, entry, kind);
   const expected = new Set(
     OPT_INS.flatMap(renders).flatMap((outputs) => outputs.flatMap(({ programs }) => programs)),
   );
-  const sendsMore = ({ value, readers }: (typeof configured)[number]): boolean => {
-    const definition = kind === "mcp" && source !== INLINE_SOURCE && definitionOf(value, readers);
-    const requests = isObject(definition) ? remoteInvocations(readServerFields(definition)) : [];
-    return requests.some((request) => !exec?.commands.some((trusted) => isCoveredBy(trusted, request)));
-  };
   const strangers = configured.filter(
-    (item) => item.programs.some((one) => !expected.has(one)) || sendsMore(item),
+    (item) =>
+      item.programs.some((one) => !expected.has(one)) ||
+      (!isFromRendererOne(entry) && sendsMore(entry, item)),
   );
   return unique(strangers.map(({ claim }) => show(workspace.scope, claim.locked.path)));
 }

@@ -6,6 +6,7 @@ import { manifestFindings, sourceFindings } from "../check/agreement";
 import { configFindings } from "../check/configs";
 import { type Finding, type FindingCode, finding } from "../check/finding";
 import { hookSwitchFindings } from "../check/hook-switches";
+import { outdatedFindings } from "../check/outdated";
 import { ignoreFindings, linkFindings, outputFindings, textsOf, unicodeFindings } from "../check/outputs";
 import { bridgeFindings, programFindings } from "../check/programs";
 import type { Context } from "../context";
@@ -75,9 +76,11 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Findi
       }),
     ];
   const claimed = lock.entries.map((entry) => ({ entry, claims: claimsOf(scope, disk, entry) }));
+  const outdated = await outdatedFindings(workspace);
+  const skipped = new Set(outdated.map(({ entity }) => entity));
   const [ignored, sourced] = await Promise.all([
     ignoreFindings(workspace, claimed),
-    sourceFindings(workspace, manifest, rendersAll),
+    sourceFindings(workspace, manifest, { all: rendersAll, skipped }),
   ]);
   const perEntry = claimed.flatMap((item) => {
     const texts = textsOf(workspace, item);
@@ -107,6 +110,7 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Findi
     ...linkFindings(workspace),
     ...manifestFindings(workspace, manifest),
     ...sourced,
+    ...outdated,
     ...perEntry,
     ...bridgeFindings(workspace),
     ...hookSwitchFindings(workspace),

@@ -14,7 +14,7 @@ import {
 import { createRealPath, exists } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock/internal";
 import { renderAgain } from "../build/build";
-import { isTrusted } from "../build/entities";
+import { isTrusted } from "../build/locked-programs";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
 import { checkValue } from "../input";

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { Author } from "@palm/consent/internal";
 import { attempt, isSafePath, joinPath, PalmError } from "@palm/core/internal";
 import { createRealPath } from "@palm/disk/internal";
 import { INLINE_SOURCE, type Source } from "@palm/manifest/internal";
@@ -7,6 +8,7 @@ import { assertSafeRef, assertSafeUrl, parseAddress, withoutCredentials } from "
 import type { LocalSource } from "../scope/links";
 import { pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
+import { KIT } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 
 /** Where a declared source's files are. */
@@ -65,4 +67,9 @@ export function localSources(
       .map((entry) => join(folder, entry.path));
     return [{ name: source.name, folder, entities }];
   });
+}
+
+export function authorOf(scope: Scope, origin: Origin): Author {
+  if (origin.type !== "folder") return origin.type === "git" ? "git" : "manifest";
+  return origin.folder === realFolder(scope, scope.root, KIT) ? "kit" : "folder";
 }

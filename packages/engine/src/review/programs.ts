@@ -9,7 +9,8 @@ import {
 import { type Entity, groupBy, isAsset, label, unique } from "@palm/core/internal";
 import type { LockEntry, Pin } from "@palm/lock/internal";
 import { locationsOf } from "@palm/targets/internal";
-import { isTrusted } from "../build/entities";
+import { isTrusted } from "../build/locked-programs";
+import { hadAYes } from "../build/outdated";
 import type { Built } from "../build/render-entry";
 import { lockedKey } from "../build/wanted";
 import type { Sources } from "../resolve/sources";
@@ -29,7 +30,9 @@ export function predecessorOf({ lock }: Workspace, { wanted, entry }: Built): Lo
 
 export function isPending(workspace: Workspace, built: Built): built is Pending {
   if (!built.program) return false;
-  return !predecessorOf(workspace, built)?.trust?.includes(built.program.exec.hash);
+  const { entry, program } = built;
+  const before = predecessorOf(workspace, built);
+  return !(before && (before.trust?.includes(program.exec.hash) || hadAYes(before, { entry, program })));
 }
 
 export function idOf({ entry: { kind, name, source }, program }: Pending): ProgramId {

@@ -1,0 +1,5 @@
+targets: [claude]
+sources:
+  acme/kit:
+    ref: main
+    skills: [tdd]

@@ -1,0 +1,44 @@
+import { label } from "@palm/core/internal";
+import { isFolder } from "@palm/disk/internal";
+import type { LockEntry } from "@palm/lock/internal";
+import type { Source } from "@palm/manifest/internal";
+import { renderAgain } from "../build/build";
+import { isFromRendererOne, outdatedBecause } from "../build/outdated";
+import { originOf } from "../resolve/origin";
+import { createSources } from "../resolve/sources";
+import { commandLine } from "../scope/scope";
+import type { Workspace } from "../scope/workspace";
+import { type Finding, finding } from "./finding";
+/** The entries that an earlier palm rendered wrongly. They differ from today's render, which is no fault of the user's. */
+export async function outdatedFindings(workspace: Workspace): Promise<Finding[]> {
+  const { scope, lock } = workspace;
+  const withIgnored = await renderedFromIgnored(workspace);
+  return lock.entries.flatMap((entry) => {
+    const reason = withIgnored.has(entry)
+      ? "It includes files that git ignores."
+      : outdatedBecause(workspace, entry);
+    const details = { entity: label(entry), fix: commandLine(scope, ["install"]) };
+    return reason ? finding("outdated-render", `An earlier palm rendered it. ${reason}`, details) : [];
+  });
+}
+
+async function renderedFromIgnored(workspace: Workspace): Promise<Set<LockEntry>> {
+  const { scope, lock, manifest } = workspace;
+  const isAtHand = (source: Source): boolean => {
+    const origin = originOf(scope, source);
+    return origin.type === "inline" || (origin.type === "folder" && isFolder(origin.folder));
+  };
+  const local = new Set(manifest?.sources.filter(isAtHand).map(({ name }) => name));
+  const old = lock.entries.filter((entry) => isFromRendererOne(entry) && local.has(entry.source));
+  const matching = async (entries: LockEntry[], readsIgnored: boolean): Promise<Set<LockEntry>> => {
+    if (entries.length === 0) return new Set();
+    const { built } = await renderAgain(workspace, entries, createSources(scope, { readsIgnored }));
+    const inputs = new Set(built.map(({ entry }) => entry.inputs));
+    return new Set(entries.filter((entry) => inputs.has(entry.inputs)));
+  };
+  const current = await matching(old, false);
+  return matching(
+    old.filter((entry) => !current.has(entry)),
+    true,
+  );
+}
