@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import {
   type Container,
   cached,
@@ -99,7 +99,8 @@ function findClaims(
 
 export function directPath(scope: Scope, disk: DiskView, path: string, homes?: Homes): string {
   const [token, rest] = splitToken(path);
-  if (token === undefined) return locate(scope, path);
+  // A locked path is already plain, and there are thousands.
+  if (token === undefined) return `${scope.root}/${path}`.replaceAll("/", sep);
   return join(disk.real(locate(scope, `<${token}>`, homes)), rest);
 }
 
