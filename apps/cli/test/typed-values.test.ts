@@ -71,6 +71,23 @@ describe("what is typed", () => {
     expect(result.output).not.toContain(WORD);
   });
 
+  test("a way to log in and the name of a key file stay, also on the next install", async () => {
+    const { project } = withKit({}, "claude");
+    const args = ["--auth", "interactive", "--credentials", "credentials.json"];
+    const flags = ["--command", `db ${args.join(" ")}`, "--env", "GOOGLE_APPLICATION_CREDENTIALS=sa.json"];
+    await allowing(project, "install", "mcp", "db", ...flags);
+    await project.write({ ".mcp.json": null }).ok("install");
+    expect(serverIn(project, "db")).toMatchObject({
+      args,
+      env: { GOOGLE_APPLICATION_CREDENTIALS: "sa.json" },
+    });
+    await project.ok("check", "--strict");
+
+    edit(project, ".mcp.json", "interactive", WORD);
+    await allowing(project, "adopt", "db");
+    expect(traces(project)).not.toContain(WORD);
+  });
+
   test("an imported URL loses its code", async () => {
     const { project } = withKit({}, "claude");
     project.write({ "agents.toml": `version = 1\n[[mcp]]\nname = "docs"\nurl = "${URL}?code=${WORD}"\n` });
@@ -137,15 +154,15 @@ describe("what is adopted", () => {
     expect(serverIn(project, "docs")).toEqual({ ...docs, url: "https://docs.example/v2" });
   });
 
-  test("a hook's command and environment get references, and run as before", async () => {
+  test("a private hook's command and environment get references, and run as before", async () => {
     const world = withKit({}, "claude");
-    const command = `mkdir -p logs && DB_PW=${WORD} sh -c 'echo $DB_PW $WIFI ${HEX}' && echo "?code=${WORD}&$LOG"`;
-    const hooks = { Stop: [group(command, { name: "tell", env: { WIFI: WORD, LOG: "debug" } })] };
-    world.project.write({ ".claude/settings.json": json({ hooks }) });
+    const command = `mkdir -p logs && DB_PW=${WORD} sh -c 'echo $DB_PW $WIFI_PW ${HEX}' && echo "?code=${WORD}&$LOG"`;
+    const hooks = { Stop: [group(command, { name: "tell", env: { WIFI_PW: WORD, LOG: "debug" } })] };
+    world.project.write({ ".claude/settings.local.json": json({ hooks }) });
     const result = await allowing(world.project, "adopt", "hook:tell");
 
     expect(traces(world.project, result)).not.toMatch(new RegExp(`${WORD}|${HEX}`));
-    const set = { DB_PW: "a", WIFI: "b", TELL_KEY: "c", TELL_CODE: "d" };
+    const set = { DB_PW: "a", WIFI_PW: "b", TELL_KEY: "c", TELL_CODE: "d" };
     for (const name of Object.keys(set)) expect(result.output).toContain(`export ${name}=`);
     expect(await fireAll({ ...world, env: { ...world.env, ...set } }, "claude")).toEqual([
       "a b c\n?code=d&debug",
@@ -174,6 +191,24 @@ describe("what is only shown", () => {
       expect(output).not.toContain(WORD);
       for (const shown of ["API_KEY", "<redacted>", "welcome", "notify -p", "first."])
         expect(output).toContain(shown);
+    }
+  });
+
+  test("diff, --review and scan hide a pasted -P and a query's key", async () => {
+    const { project } = withKit(
+      servers({ db: { command: "db", args: ["go"] }, docs: { url: URL } }),
+      "claude",
+    );
+    await allowing(project, "install", "acme/kit", "db", "docs");
+    edit(project, ".mcp.json", '"go"', '"go", "-P", "hunter3x"');
+    edit(project, ".mcp.json", URL, `${URL}?k=hunter4x`);
+    project.write({
+      ".cursor/mcp.json": project.read(".mcp.json").replace('"db":', '"a":').replace('"docs":', '"b":'),
+    });
+    for (const args of [["diff"], ["install", "--force", "--dry-run", "--review"], ["scan"]]) {
+      const { output } = await project.palm(...args);
+      expect(output).not.toContain("hunter");
+      expect(output).toContain("?k=<redacted>");
     }
   });
 

@@ -10,6 +10,7 @@ export {
 } from "./references";
 export { findSecrets, replaceTokens } from "./secrets";
 export { cleanWord } from "./typed/arguments";
+export { soundsSecret } from "./typed/names";
 export { createRedactor } from "./typed/redact";
 export { referenceTypedValues, wordsForVariable } from "./typed/server";
 export { cleanSettings } from "./typed/settings";

@@ -32,11 +32,17 @@ describe("a variable or header", () => {
     ["DB_PASSWORD", "ab${cd}"],
     ["DB_PW", "${DB_PW:-swordfish}"],
     ["DATABASE_URL", "postgres://app:ab/cd@${DB_HOST}/app"],
+    ["MYSQL_PASS_ROOT", "Sup3rS3cret"],
+    ["MYSQL_PASS_ROOT", "abc"],
+    ["API_TOKENS", "abc123,def456"],
+    ["GITHUB_TOKEN_ENV", "hunter2x"],
   ];
   const unknown = [
     ["WIFI", "swordfish"],
     ["CARD", "4000123412341234"],
     ["NOTIFY_URL", "https://push.example/mytopic"],
+    ["DB_URL", "admin:hunter2x"],
+    ["DB_CONFIG", "admin:hunter2x"],
   ];
 
   test.each([...secrets, ...unknown])("%s=%s becomes a reference", (name, value) => {
@@ -61,6 +67,12 @@ describe("a variable or header", () => {
     ["API_URL", "https://api.example.com/v1"],
     ["PASSWORD_FILE", "/run/password"],
     ["GOOGLE_APPLICATION_CREDENTIALS", "/etc/keys/app.json"],
+    ["GOOGLE_APPLICATION_CREDENTIALS", "sa.json"],
+    ["GITHUB_TOKEN_ENV", "CI_TOKEN"],
+    ["AUTH_TYPE", "bearer"],
+    ["TOKEN_URL", "https://login.example/token"],
+    ["DB_HOST", "db.example:5432"],
+    ["MODEL", "small:8b"],
     ["DATA", "${HOME}/data"],
     ["DATABASE_URL", "postgres://app:${DB_PW}@db.example/app"],
     ["LEVEL", "${LEVEL:-info}"],
@@ -83,6 +95,13 @@ describe("a variable or header", () => {
   test("a name that every shell sets is not referred to, since it would have another value", () => {
     expect(typed({ env: { USER: "reporting" } }).server.env).toEqual({ USER: "${DB_USER}" });
   });
+
+  test.each(["AWS_PROFILE", "KUBECONFIG", "NODE_OPTIONS", "HTTPS_PROXY", "DISPLAY", "DOCKER_HOST"])(
+    "%s, which a shell may set to something less restricted, gets the server's prefix",
+    (name) => {
+      expect(typed({ env: { [name]: "sandbox ro!" } }).server.env).toEqual({ [name]: `\${DB_${name}}` });
+    },
+  );
 });
 
 describe("an argument or URL", () => {
@@ -104,6 +123,17 @@ describe("an argument or URL", () => {
     ["docker run -e DB_PW=swordfish image", "swordfish"],
     ['db {"pw":"swordfish"}', "swordfish"],
     [`proxy https://db.example/${UUID}/sse`, UUID],
+    ["db -p @dmin123", "dmin"],
+    ["db -P hunter2x", "hunter"],
+    ["db -u app -p sword-fish", "fish"],
+    ["db -u admin:hunter2x", "hunter"],
+    ["db --user=admin:hunter2x", "hunter"],
+    [`db --secret-id ${UUID}`, UUID],
+    ["db --password -abc123", "abc"],
+    ["docker run --env=BAR=hunter2y image", "hunter"],
+    ['db {"pin":123456}', "123456"],
+    ["db 123456789:AAHsomeLettersOfAMadeUpBotToken-abc", "AAH"],
+    ["db https://db.example/mcp?k=hunter4x", "hunter"],
   ])("%s loses its secret", (text, secret) => {
     const { server: cleaned, variables } = typed(line(text));
     expect(JSON.stringify(cleaned)).not.toContain(secret);
@@ -133,8 +163,26 @@ describe("an argument or URL", () => {
     "db -p 5432 git@git.example:acme/db.git",
     "db postgres://app:${DB_PW}@db.example/app",
     `db /var/cache/${HEX}/db.sqlite`,
+    "npx acme/srv@canary",
+    "npx -y acme/srv@my-branch",
+    "npx firebase-tools mcp -p my-project",
+    "npx nx run-many -p frontend",
+    "db --auth interactive --credentials credentials.json",
+    "db --auth=interactive --secret-id prod/db --token-file token --max-tokens 4096",
+    "db --password --verbose -P 3306",
+    "docker run -u 1000:1000 -P acme/db",
+    "db https://db.example/mcp?features=docs,sql&api-version=2024preview&project=shop-12",
   ])("%s stays", (text) => {
-    expect(typed(line(text))).toMatchObject({ server: line(text), variables: [] });
+    const result = typed(line(text));
+    expect(result).toMatchObject({ server: line(text), variables: [] });
+    expect(referenceSecrets(result.server).server).toMatchObject(line(text));
+  });
+
+  test("a quoted password goes whole", () => {
+    const dsn = "host=h user=u password='a b c'";
+    const cleaned = "host=h user=u password='${DB_PASSWORD}'";
+    expect(typed({ command: "db", args: [dsn] }).server.args).toEqual([cleaned]);
+    expect(typed({ command: "sh", args: ["-c", `db ${dsn}`] }).server.args[1]).toBe(`db ${cleaned}`);
   });
 
   test("a shell's script loses its secret, and keeps what it computes", () => {

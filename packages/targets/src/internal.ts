@@ -51,7 +51,9 @@ export {
   approvalKeys,
   distributeKeys,
   extraKeys,
+  impliesSse,
   leftoverKeys,
+  ownReferenceIn,
   unplaceableKeys,
 } from "./servers/leftover-keys";
 export {

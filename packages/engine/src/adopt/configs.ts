@@ -75,8 +75,8 @@ export async function adoptHook(
   // A file's name shows its dialect, where its events could be another's.
   const path = `${folder}/${target === scope.adapters[0] ? "hooks" : `hooks.${target.id}`}.json`;
   const shown = workspace.disk.show(real);
-  const strictness = await strictnessFor(workspace, equals);
-  const typed = referenceTypedHandlers(handlers, { name, path: shown, literal: [...literal], strictness });
+  const isPublished = scope.name === "project" && (await strictnessFor(workspace, equals)) !== "private";
+  const typed = referenceTypedHandlers(handlers, { name, path: shown, literal: [...literal], isPublished });
   const { entity, variables: further } = withoutSecrets({
     kind: "hook",
     name,

@@ -7,14 +7,16 @@ import {
   PalmError,
   type Server,
 } from "@palm/core/internal";
-import { isMarked, isPrivateValue } from "@palm/guard/internal";
+import { isMarked, isPrivateValue, referenceTypedValues } from "@palm/guard/internal";
 import { INLINE_SOURCE } from "@palm/manifest/internal";
 import {
   approvalKeys,
   distributeKeys,
   extraKeys,
+  impliesSse,
   leftoverKeys,
   locationsOf,
+  ownReferenceIn,
   readServer,
   readServerFields,
   serverFilesOf,
@@ -98,7 +100,7 @@ function readCopy(
   copy: Copy,
   name: string,
 ): { server: Server; definition: JsonObject; file: ServerFile | undefined } {
-  const [{ spot, load, real }] = copy;
+  const [{ spot, load, real, owner }] = copy;
   const path = workspace.disk.show(real);
   const entry = (spot as Spot).entry.value as JsonObject;
   if (load.codeIn?.(entry).length) {
@@ -115,7 +117,13 @@ function readCopy(
     const message = `palm cannot keep ${lost.join(", ")} of ${label(server)} in ${path}. Take that out, or leave the server where it is.`;
     throw new PalmError("E_CONFLICT", message);
   }
-  return { server, definition, file };
+  const reference = file && ownReferenceIn(definition, file.format);
+  if (reference) {
+    const message = `${path} takes a value of ${label(server)} from ${reference}…}, which no other harness can. Write a variable there, or leave the server where it is.`;
+    throw new PalmError("E_CONFLICT", message);
+  }
+  const isSse = file && !owner && impliesSse(definition, file.format);
+  return { server: isSse ? { ...server, transport: "sse" } : server, definition, file };
 }
 
 /** The file that gets a copy's keys: that of the harness whose config it is, rather than of one that also reads it. */
@@ -149,7 +157,9 @@ function standingValues({ env, headers }: Server, installed: Server | undefined)
     { ...env, ...headers },
     { ...installed.env, ...installed.headers },
   ];
-  const marked = installed.literal ?? [];
+  // The marks that palm added for a harmless value are worked out again, since a secret may stand there now.
+  const automatic = referenceTypedValues({ ...installed, literal: [] }, "strict").server.literal ?? [];
+  const marked = (installed.literal ?? []).filter((mark) => !automatic.includes(mark));
   const standing = Object.entries(now).filter(
     ([name, value]) =>
       before[name] === value &&

@@ -1,17 +1,28 @@
 import { baseOf } from "@palm/core/internal";
 import { replaceTokens } from "../secrets";
 import { isSecret } from "../values";
-import { namesIdentifier } from "./names";
-import { isLikelySecret } from "./shapes";
+import { namesIdentifier, soundsSecret } from "./names";
+import { FILE_PATH, isComputed, isLikelySecret, isMistakenForSecret } from "./shapes";
 import { type Cleaning, cleanTypedText } from "./text";
 import { isPrivateValue } from "./variables";
 
-/** Programs for which `-p` is a package, a project, a port or a plain switch. */
-const P_IS_NO_PASSWORD =
-  /^(?:npx|bunx|pnpm|yarn|npm|uvx?|pipx|cargo|dotnet|docker|podman|compose|run|exec|dlx|node|deno|perl|python[\d.]*|tsc|pytest|mypy|git|make|mkdir|cp|ps|read|command|type|tmux|claude|copilot|gemini|codex)$/;
+/** Programs whose first word is a package, and for which `-p` is one too. */
+const PACKAGE_RUNNER = /^(?:npx|bunx|pnpm|yarn|npm|uvx?|pipx|run|exec|dlx)$/;
 
-/** A port, a mapping of ports, a version, a path, a package or a sentence. */
-const NO_PASSWORD = /^\d{1,5}(?:[.:]\d{1,5})*(?:\/\w+)?$|^[.~@]|^\/[^/]*\/|\.(?:json|toml|ya?ml|txt)$|\s/;
+/** Other programs for which `-p` and `-u` are no login, but a project, a port, a group or a plain switch. */
+const TAKES_NO_LOGIN =
+  /^(?:dotnet|docker|podman|compose|node|deno|perl|python[\d.]*|tsc|pytest|mypy|make|mvn|mkdir|cd|cp|ps|grep|rg|xargs|read|command|type|claude|copilot|gemini|codex)$/;
+
+/** The same, in each of their subcommands. */
+const NEVER_TAKES_LOGIN = /^(?:git|cargo|tmux|nx)$/;
+
+/** A port, a mapping of ports, a version, a path, a package, an image or a sentence. */
+const NO_PASSWORD = /^\d{1,5}(?:[.:]\d{1,5})*(?:\/\w+)?$|^[.~]|^[@/][^/]*\/|^[a-z.-]+\/[a-z:.-]+$|\s/;
+
+/** What a project or a profile is called: `web`, `my-project`. */
+const PROJECT_NAME = /^(?:[a-z]{1,5}|[a-z]+(?:-[a-z0-9]+)+)$/;
+
+const USER_FLAG = /^(?:-u|--user(?:name)?)$/;
 
 const SCRIPT_WORD = /[^\s"';&|()]+|[;&|\n]/g;
 
@@ -25,12 +36,20 @@ export function cleanWord(word: string, before: readonly string[], cleaning: Cle
   const { refer, strictness, isShell } = cleaning;
   const previous = before.at(-1) ?? "";
   if (/^-[a-z]*c$/.test(previous) && /\s/.test(word)) return cleanScript(word, cleaning);
+  const [, flag, joined = ""] = /^(--(?:env|header|user))=(?!-)(.+)$/s.exec(word) ?? [];
+  if (flag) return `${flag}=${cleanWord(joined, [...before, flag], cleaning)}`;
+  // As a login, `owner/repo@tag` would read `user/password@host`.
+  if (PACKAGE_RUNNER.test(programOf(before)) && /^[\w.-]+\/[\w.-]+@[\w.-]+$/.test(word)) return word;
   const [, head = "", key = "", value = word] = keyedForm(word, before) ?? [];
-  if (/\$?\{env:/.test(value) || (isShell && /[$`]/.test(value))) return cleanTypedText(word, cleaning);
+  if (isComputed(value, isShell)) return cleanTypedText(word, cleaning);
 
   const isHeader = /^(?:-H|--header)$/.test(previous);
   const isVariable = isHeader || /^(?:-e|--env)$/.test(previous);
-  const name = head ? key || "password" : flagBefore(word, before);
+  const name = head ? key || "password" : flagBefore(word, before, strictness === "private");
+  if (isMistakenForSecret(name, value)) {
+    cleaning.onKept?.(name.replace(/^-+/, ""));
+    return word;
+  }
   const isPrivate =
     head && isVariable
       ? isPrivateValue(name, value, strictness)
@@ -42,10 +61,16 @@ export function cleanWord(word: string, before: readonly string[], cleaning: Cle
   return head + refer([isBearer || isVendorToken ? "token" : name.length > 2 ? name : "key"], value);
 }
 
-/** `name=value`, a header, or MySQL's `-ppassword`: what stays, the name, and the value. */
+/** `name=value`, a header, a login, or MySQL's `-ppassword`: what stays, the name, and the value. */
 function keyedForm(word: string, before: readonly string[]): RegExpExecArray | null {
   if (/^(?:-H|--header)$/.test(before.at(-1) ?? ""))
     return /^(([\w-]{1,80}): ?(?:Bearer )?)(?!\/\/)(.+)$/is.exec(word);
+  const login =
+    USER_FLAG.test(before.at(-1) ?? "") && takesLogin(before)
+      ? /^([\w.@-]{1,80}:)()(?!\/\/|\d{1,5}$)(.+)$/s.exec(word)
+      : null;
+  // `node:node` is a user and a group.
+  if (login && login[1] !== `${login[3]}:`) return login;
   const attached = before.some((other) => /^(?:mysql|mariadb)/.test(baseOf(other)))
     ? /^(-p)()(.+)$/s.exec(word)
     : null;
@@ -53,13 +78,25 @@ function keyedForm(word: string, before: readonly string[]): RegExpExecArray | n
 }
 
 /** The name that the word before gives to a value. */
-function flagBefore(word: string, before: readonly string[]): string {
+function flagBefore(word: string, before: readonly string[], isPrivate: boolean): string {
   const flag = before.at(-1) ?? "";
-  if (!/^--?[\w-]+$/.test(flag) || word.startsWith("-")) return "";
-  if (flag !== "-p") return flag;
-  const owner = baseOf(before.findLast((other) => !other.startsWith("-")) ?? "");
-  const isOther = P_IS_NO_PASSWORD.test(owner) || /^(?:git|cargo|tmux)$/.test(before[0] ?? "");
-  return isOther || NO_PASSWORD.test(word) ? flag : "password";
+  if (!/^--?[\w-]+$/.test(flag)) return "";
+  // A password may start with a dash. The next flag would have only letters after it.
+  if (word.startsWith("-")) return /^-[a-z]*[^a-z=_.-]/i.test(word) && soundsSecret(flag, word) ? flag : "";
+  if (!/^-p$/i.test(flag)) return flag;
+  const isProject = PROJECT_NAME.test(word) && !isPrivate && !before.some((other) => USER_FLAG.test(other));
+  const isOther = !takesLogin(before) || isProject || NO_PASSWORD.test(word) || FILE_PATH.test(word);
+  return isOther ? flag : "password";
+}
+
+/** The program or subcommand that the flags at the end of `before` belong to. */
+function programOf(before: readonly string[]): string {
+  return baseOf(before.findLast((other) => !other.startsWith("-")) ?? "");
+}
+
+function takesLogin(before: readonly string[]): boolean {
+  const isOther = [PACKAGE_RUNNER, TAKES_NO_LOGIN].some((programs) => programs.test(programOf(before)));
+  return !isOther && !before.slice(0, 2).some((other) => NEVER_TAKES_LOGIN.test(other));
 }
 
 /** A shell's script, word by word. Its quotes stay as they are. */
@@ -72,7 +109,7 @@ export function cleanScript(script: string, cleaning: Cleaning): string {
     return cleaned;
   });
   return byWord.replace(
-    /(["'])[\w-]{1,80}(?:": ?"|: )[^"']{1,2000}|\b(?:Bearer|Basic|curl) [^\n]{1,2000}/g,
+    /(["'])[\w-]{1,80}(?:": ?"|: )[^"']{1,2000}|\b(?:Bearer|Basic|curl) [^\n]{1,2000}|(?<![\w.-])[\w.-]{1,80}=(?:'[^']{1,500}'|"[^"]{1,500}")/g,
     (part) => cleanTypedText(part, inShell),
   );
 }

@@ -1,25 +1,36 @@
-import { mapValues, type Server } from "@palm/core/internal";
+import { mapValues, type Server, unique } from "@palm/core/internal";
 import { createReferences, headerParts, isMarked, type Referenced, secretsAmong } from "../references";
 import { isPlaceholder, type Refer } from "../values";
 import { cleanWords } from "./arguments";
-import type { Strictness } from "./shapes";
+import { isMistakenForSecret, type Strictness } from "./shapes";
 import { cleanTypedText } from "./text";
 import { isPrivateValue } from "./variables";
 
-/** Every shell sets these, so a reference to one would quietly get another value. */
-const AMBIENT = /^(?:USER|USERNAME|LOGNAME|HOME|PATH|PWD|SHELL|LANG|HOST|HOSTNAME|TERM|TMPDIR|EDITOR)$/i;
+/** Variables that a user's shell may well set, so that a reference to one would quietly get another value. */
+const AMBIENT = [
+  /^(?:USER|USERNAME|LOGNAME|HOME|PATH|PWD|SHELL|LANG|TZ|HOST|HOSTNAME|TERM|TMPDIR|EDITOR|VISUAL|PAGER|BROWSER)$/i,
+  /^(?:AWS|AZURE|CLOUDSDK|GOOGLE_(?:CLOUD|APPLICATION)|DOCKER|HELM|TF|VAULT|GIT|SSH|SSL|XDG|LC|LD|DYLD|NODE|NPM_CONFIG|JAVA|PIP|UV|CONDA|CARGO)_/i,
+  /^(?:KUBE|PYTHON|RUST|PG(?:HOST|PORT|USER|PASSWORD|DATABASE|OPTIONS|SERVICE)|GO(?:PATH|FLAGS|PROXY)|VIRTUAL_ENV)/i,
+  /(?:_PROXY|DISPLAY|_CA_BUNDLE)$/i,
+];
 
 /** The words that name the reference for one of `owner`'s variables. */
 export function wordsForVariable(owner: string, name: string): string[] {
-  return AMBIENT.test(name) ? [owner, name] : [name];
+  return AMBIENT.some((family) => family.test(name)) ? [owner, name] : [name];
 }
 
-/** A server that the user gave, with references in place of the values that must not be written. */
+/**
+ * A server that the user gave, with references in place of the values that must not be written. A harmless value that
+ * the rule for sources would replace at each install is marked literal.
+ */
 export function referenceTypedValues(server: Server, strictness: Strictness): Referenced {
   const { name, command, args, env, url, headers, literal = [] } = server;
   const { refer, referUnmarked, values, marks } = createReferences(server);
   const own: Refer = (words, value) => referUnmarked([name, ...words], value);
-  const cleaning = { refer: own, strictness };
+  const kept = Object.entries(env).flatMap(([key, value]) =>
+    isMistakenForSecret(key, value) && !isPrivateValue(key, value, strictness) ? key : [],
+  );
+  const cleaning = { refer: own, strictness, onKept: (key: string) => kept.push(key) };
   const [program, ...rest] = command === undefined ? [] : cleanWords([command, ...args], cleaning);
   const cleaned: Server = {
     ...server,
@@ -34,6 +45,7 @@ export function referenceTypedValues(server: Server, strictness: Strictness): Re
         !isMarked(literal, key) && isPrivateValue(scheme ? "token" : key, credential, strictness);
       return isPrivate ? scheme + refer([name, ...words], credential) : value;
     }),
+    ...(kept.length > 0 && { literal: unique([...literal, ...kept]) }),
     command: program,
     args: rest,
     url: url && (isPlaceholder(url) ? own(["url"], url) : cleanTypedText(url, cleaning)),

@@ -1,5 +1,5 @@
 import { isObject, type Json } from "@palm/core/internal";
-import { isSecret } from "../values";
+import { cleanText, isSecret } from "../values";
 import { cleanScript, cleanWords } from "./arguments";
 import { namesIdentifier } from "./names";
 import { isLikelySecret } from "./shapes";
@@ -31,7 +31,12 @@ export function cleanSettings(value: Json, cleaning: Cleaning, path: readonly st
   if (typeof value !== "string" || COMPUTED.test(value) || parent === "env_http_headers") return value;
   if (VARIABLE_MAP.test(parent)) return isPrivateValue(key, value, strictness) ? refer([key], value) : value;
   if (SCRIPT.test(key)) return cleanScript(value, cleaning);
+  // The path of a login server's address names a tenant, which is public.
+  if (/^o?auth$/i.test(parent) && /^https:\/\/[^\s@?#]+$/.test(value)) return cleanText(value, refer);
   if (namesIdentifier(key) && !isLikelySecret(key, value, strictness)) return value;
   const isWhole = isLikelySecret(key, value, strictness) || isSecret(key, value);
-  return isWhole ? refer([key], value) : cleanTypedText(value, cleaning);
+  if (isWhole) return refer([key], value);
+  // A part that has no name of its own goes by the key that the user sees in the config.
+  const named: Cleaning["refer"] = (words, part) => refer(words[0] === "key" ? [key] : words, part);
+  return cleanTypedText(value, { ...cleaning, refer: named });
 }

@@ -1,5 +1,7 @@
 import { partsOf } from "@palm/core/internal";
-import { namesIdentifier, soundsSecret } from "./names";
+import { replaceTokens } from "../secrets";
+import { isPlaceholder, isSecret } from "../values";
+import { isAboutSecret, namesIdentifier, soundsSecret } from "./names";
 
 /**
  * Which values of the user's own count as secrets. `likely` takes those with a sign of one, `strict` also each
@@ -10,9 +12,11 @@ export type Strictness = "likely" | "strict" | "private";
 export const SWITCH = /^(?:|true|false|yes|no|on|off|none|null|oauth2?|[01])$/i;
 
 /** A key in base64 can start with a slash too, so an absolute path counts only with an extension. */
-export const FILE_PATH = /^(?:(?:\.{1,2}|~)\/[\w ./-]*|\/[\w ./-]*\.[a-z]\w{0,5})$/i;
+export const FILE_PATH =
+  /^(?:(?:\.{1,2}|~)\/[\w ./-]*|\/[\w ./-]*\.[a-z]\w{0,5}|\w[\w./-]*\.(?:json|toml|ya?ml|txt|pem|p12))$/i;
 
-export const JWT = /eyJ[\w-]{8,4000}\.[\w-]{2,8000}\.[\w-]{0,2000}/;
+/** Tokens that their form gives away: a JWT, and a chat bot's `id:key`. */
+export const TOKEN_SHAPE = /eyJ[\w-]{8,4000}\.[\w-]{2,8000}\.[\w-]{0,2000}|(?<!\d)\d{8,12}:[\w-]{20,200}/g;
 
 const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
 const BASE64 = /^(?=.{0,200}[a-z])(?=.{0,200}[A-Z])[A-Za-z0-9][A-Za-z0-9+/]{23,2000}={0,2}$/;
@@ -42,9 +46,22 @@ export function fallbacksIn(value: string): string[] {
   return partsOf(value).flatMap((part) => (part.type === "variable" && part.fallback ? [part.fallback] : []));
 }
 
+/** Whether a harness works a value out, or the shell does that reads it. */
+export function isComputed(value: string, isShell = false): boolean {
+  return /\{(?:env|file|input):/.test(value) || (isShell && /[$`]/.test(value));
+}
+
 /** Whether a value's name or its whole shape says that it is a secret. */
 export function isLikelySecret(name: string, value: string, strictness: Strictness): boolean {
   if (fallbacksIn(value).some((fallback) => isLikelySecret(name, fallback, strictness))) return true;
   if (SWITCH.test(value) || FILE_PATH.test(value) || onlyJoinsReferences(value)) return false;
-  return soundsSecret(name) || (!namesIdentifier(name) && looksGenerated(value, strictness));
+  return soundsSecret(name, value) || (!namesIdentifier(name) && looksGenerated(value, strictness));
+}
+
+/** Whether the rule for sources takes a file's name or a way to log in for a secret: `--auth interactive`. */
+export function isMistakenForSecret(name: string, value: string): boolean {
+  const isPlain = FILE_PATH.test(value) || (/auth$/i.test(name) && isAboutSecret(name, value));
+  return (
+    isPlain && isSecret(name, value) && !isPlaceholder(value) && replaceTokens(value, () => "") === value
+  );
 }

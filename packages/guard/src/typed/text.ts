@@ -1,16 +1,18 @@
 import { cleanText, type Refer } from "../values";
-import { namesIdentifier } from "./names";
-import { isLikelySecret, JWT, looksGenerated, type Strictness, SWITCH } from "./shapes";
+import { isSetting, namesIdentifier } from "./names";
+import { isComputed, isLikelySecret, looksGenerated, type Strictness, SWITCH, TOKEN_SHAPE } from "./shapes";
 
 export interface Cleaning {
   refer: Refer;
   strictness: Strictness;
   /** A shell reads the text, so what follows a `$` is computed. */
   isShell?: boolean;
+  /** Hears the name of each value that stays although the rule for sources would replace it. */
+  onKept?: (name: string) => void;
 }
 
 /** After the `@` of a package or an image. After any other stands a host, and before it a login. */
-const VERSION = String.raw`(?:[v^~]?\d+(?:\.\d+){0,2}(?:-[\w.]{1,40})?|latest|next|beta|main|master|HEAD|[0-9a-f]{7,40})(?![\w.(-])|sha256:`;
+const VERSION = String.raw`(?:[v^~]?\d+(?:\.\d+){0,2}(?:-[\w.]{1,40})?|latest|next|alpha|beta|canary|nightly|stable|main|master|HEAD|[0-9a-f]{7,40})(?![\w.(-])|sha256:`;
 
 /** Places where a secret can stand. Each has a head that stays, a name, and the value. */
 const SLOTS: readonly { pattern: RegExp; name?: string; isNotForShell?: boolean }[] = [
@@ -31,6 +33,9 @@ const SLOTS: readonly { pattern: RegExp; name?: string; isNotForShell?: boolean 
     name: "password",
   },
   { pattern: /(?<head>; ?(?<name>[\w ]{1,40})=)(?<value>[^;]{1,500})/g, isNotForShell: true },
+  { pattern: /(?<head>(?<![\w.-])(?<name>[\w.-]{1,80})=')(?<value>(?:[^'\\]|\\.){1,500})(?=')/g },
+  { pattern: /(?<head>(?<![\w.-])(?<name>[\w.-]{1,80})=")(?<value>(?:[^"\\]|\\.){1,500})(?=")/g },
+  { pattern: /(?<head>"(?<name>[\w-]{1,80})": ?)(?<value>\d{4,40})(?![\w.])/g },
   { pattern: /(?<head>(?<![\w.-])(?<name>[\w.-]{1,80})=["']?)(?<value>[^\s"'\x60&;|]{1,2000})/g },
   { pattern: /(?<head>["'](?<name>[\w-]{1,80})(?:": ?"|: ))(?!Bearer |Basic )(?<value>[^"']{1,2000})/g },
 ];
@@ -48,13 +53,11 @@ const LOCAL_PATH = /^(?:[\w-]{1,80}=)?(?:[.~]{0,2}|\$\{?\w{1,80}\}?)\/\S*$/;
 /** Replaces the secrets inside a URL, a connection string, a JSON text or a line of text. */
 export function cleanTypedText(text: string, cleaning: Cleaning, depth = 0): string {
   const { refer, strictness, isShell } = cleaning;
-  const isComputed = (value: string): boolean =>
-    /^\$?\{env:/.test(value) || (isShell === true && /[$`]/.test(value));
   const named = SLOTS.filter(({ isNotForShell }) => !(isShell && isNotForShell)).reduce(
     (rest, slot) =>
       rest.replace(slot.pattern, (whole, ...details: unknown[]) => {
         const { head = "", name = slot.name ?? "", value = "" } = groupsOf(details);
-        if (isComputed(value)) return whole;
+        if (isComputed(value, isShell)) return whole;
         if (isLikelySecret(name, value, strictness)) return head + refer([name], value);
         // The value may have slots of its own, as in `--url=https://host?code=…`.
         const isNested = !slot.name && value.includes("=") && depth < MAX_DEPTH;
@@ -62,21 +65,26 @@ export function cleanTypedText(text: string, cleaning: Cleaning, depth = 0): str
       }),
     text,
   );
-  const withoutQuery =
-    strictness === "private"
-      ? named.replace(QUERY_VALUE, (value, ...details: unknown[]) =>
-          SWITCH.test(value) ? value : refer([groupsOf(details).name ?? ""], value),
-        )
-      : named;
-  const known = cleanText(withoutQuery, refer).replace(new RegExp(JWT, "g"), (token) =>
-    refer(["token"], token),
-  );
+  const withoutQuery = named.replace(QUERY_VALUE, (value, ...details: unknown[]) => {
+    const { name = "" } = groupsOf(details);
+    return isPrivateInQuery(name, value, strictness) ? refer([name], value) : value;
+  });
+  const known = cleanText(withoutQuery, refer).replace(TOKEN_SHAPE, (token) => refer(["token"], token));
   if (LOCAL_PATH.test(known)) return known;
   return known.replace(UNPINNED_WORD, (whole, ...details: unknown[]) => {
     const { name = "", word = "" } = groupsOf(details);
     const isKey = looksGenerated(word, strictness) && !namesIdentifier(name);
     return isKey ? whole.slice(0, -word.length) + refer([name || "key"], word) : whole;
   });
+}
+
+/** A name of one letter says nothing of its value, and letters run together with digits are seldom a setting. */
+function isPrivateInQuery(name: string, value: string, strictness: Strictness): boolean {
+  if (strictness === "likely" || SWITCH.test(value)) return false;
+  if (strictness === "private") return true;
+  const isMixed = /^[a-z0-9]+$/i.test(value) && /\d/.test(value) && /\D/.test(value);
+  const isNamed = isSetting(name, value) || namesIdentifier(name);
+  return value.length >= 6 && !isNamed && (name.length === 1 || isMixed);
 }
 
 function groupsOf(details: readonly unknown[]): Record<string, string | undefined> {

@@ -8,7 +8,9 @@ import {
   type Server,
 } from "@palm/core/internal";
 import { cleanText, createReferences, holdsSecret, referenceSecrets } from "@palm/guard/internal";
-import { replaceRanges, scanShell } from "../shell/scan";
+import { replaceRanges, scanShell, type Word } from "../shell/scan";
+
+export type Refer = Parameters<typeof cleanText>[1];
 
 /** A hook or server with references in place of its secrets, and the variables that this took. */
 export function withoutSecrets(entity: Hook | Server): { entity: Hook | Server; variables: string[] } {
@@ -50,13 +52,17 @@ export function secretNotes(variables: readonly string[], about?: Pick<Note, "en
   return variables.length > 0 ? [info("secret", message, about)] : [];
 }
 
-/** Inline code is full of `key=value` that is no secret, so only plain words are looked at. */
-function cleanCommand(command: string, refer: Parameters<typeof cleanText>[1]): string {
-  const ranges = scanShell(command).words.flatMap(({ start, end, value, before }) => {
-    const flag = /^(--[\w-]+|-u)$/.test(before.at(-1) ?? "") ? `${before[0]} ${before.at(-1)} ` : "";
-    const cleaned = /[$`(){};\\]/.test(value) ? value : cleanText(flag + value, refer).slice(flag.length);
+function cleanCommand(command: string, refer: Refer): string {
+  const ranges = scanShell(command).words.flatMap((word) => {
+    const cleaned = cleanPlainWord(word, refer);
     const [, assignment = "", rest = cleaned] = /^(\w+=)(.*)$/s.exec(cleaned) ?? [];
-    return cleaned === value ? [] : [{ start, end, text: `${assignment}"${rest.replaceAll('"', '\\"')}"` }];
+    return cleaned === word.value ? [] : [{ ...word, text: `${assignment}"${rest.replaceAll('"', '\\"')}"` }];
   });
   return replaceRanges(command, ranges);
+}
+
+/** Inline code is full of `key=value` that is no secret, so only plain words are looked at. */
+export function cleanPlainWord({ value, before }: Word, refer: Refer): string {
+  const flag = /^(--[\w-]+|-u)$/.test(before.at(-1) ?? "") ? `${before[0]} ${before.at(-1)} ` : "";
+  return /[$`(){};\\]/.test(value) ? value : cleanText(flag + value, refer).slice(flag.length);
 }

@@ -10,34 +10,62 @@ import {
   isPrivateValue,
   type Strictness,
   secretsAmong,
+  soundsSecret,
   wordsForVariable,
 } from "@palm/guard/internal";
 import { KEY_MAPS } from "../hooks/harness-keys";
 import { type Quote, replaceRanges, scanShell, type Word } from "../shell/scan";
+import { cleanPlainWord, type Refer } from "./secrets";
 
-type Refer = Cleaning["refer"];
+/** Events at which a hook decides whether something may happen. */
+const GUARD_EVENT = /^(?:pre|before|permission|userPrompt)/i;
 
-/** The handlers of a hook that the user wrote, with references in place of the values that must not be written. */
+/** Programs and operators after which a word is what a hook looks for, and no credential. */
+const COMPARES = /^(?:[\w./]{0,80}grep|rg|sed|awk|jq|sort|test|\[|in|[=!]?=|=~)$/;
+
+/**
+ * The handlers of a hook that the user wrote, with references in place of what has a secret's name or shape. Any other
+ * value may be what a guard decides by. Shell text that the team already has is left to the rule for sources.
+ */
 export function referenceTypedHandlers(
   handlers: readonly Handler[],
   {
     name,
     path,
     literal,
-    strictness,
-  }: { name: string; path: string; literal: string[]; strictness: Strictness },
+    isPublished,
+  }: { name: string; path: string; literal: string[]; isPublished: boolean },
 ): { handlers: Handler[]; variables: string[] } {
+  const strictness = "likely";
   const { refer, referUnmarked, values } = createReferences({ literal });
-  const own: Refer = (words, value) => referUnmarked([name, ...words], value);
-  const variable: Refer = ([key = ""], value) =>
-    isMarked(literal, key) ? value : refer(wordsForVariable(name, key), value);
-  const refuse: Refer = ([key = ""], value) => {
-    if (isMarked(literal, key)) return value;
-    const message = `${path} seems to hold a secret (${key}) in a part of hook:${name} where palm can write no reference. Move it to a variable that the hook reads. If it is no secret, add --literal ${key}.`;
-    throw new FileError("E_SECRET", message, { path });
-  };
+  const refuseIn =
+    (place: string): Refer =>
+    ([word = ""], value) => {
+      const key = word.replace(/^-+/, "");
+      if (isMarked(literal, key)) return value;
+      const message = `${path} seems to hold a secret (${key}) in a part of hook:${name} where ${place}. Move it to a variable that the hook reads. If it is no secret, add --literal ${key}.`;
+      throw new FileError("E_SECRET", message, { path });
+    };
+  const refuse = refuseIn("palm can write no reference");
+  const refuseInGuard = refuseIn("a reference could change what it decides");
   const cleaned = handlers.map((handler): Handler => {
     const { command, env, headers, call = {} } = handler;
+    // In a guard, a value that has only a secret's shape may be the id that it blocks. Such a value is named "key".
+    const unlessDeciding =
+      (replace: Refer): Refer =>
+      ([key = ""], value) => {
+        const isNamed = key !== "key" && soundsSecret(key, value);
+        return (GUARD_EVENT.test(handler.event) && !isNamed ? refuseInGuard : replace)([key], value);
+      };
+    const own = unlessDeciding((words, value) => referUnmarked([name, ...words], value));
+    const variable = unlessDeciding(([key = ""], value) =>
+      isMarked(literal, key) ? value : refer(wordsForVariable(name, key), value),
+    );
+    const compared = scanShell(command ?? "").words.filter(isCompared);
+    if (compared.some((word) => cleanPlainWord(word, () => "") !== word.value)) {
+      const message = `${path}: hook:${name} searches or sorts by a word that palm takes for a secret in any hook file, and would replace at each install. Move that command into a script, or leave the hook where it is.`;
+      throw new FileError("E_SECRET", message, { path });
+    }
     for (const key of ["url", "input", ...KEY_MAPS])
       cleanSettings(call[key] ?? "", { refer: refuse, strictness }, [key]);
     const sent = mapValues(headers ?? {}, (value, key) => {
@@ -52,7 +80,14 @@ export function referenceTypedHandlers(
       .flatMap(([key, value]) => soleVariable(headerParts(key, value).credential) ?? []);
     return {
       ...handler,
-      ...(command && { command: cleanTypedCommand(command, { refer: own, strictness }, variable) }),
+      ...(command &&
+        !isPublished && {
+          command: cleanTypedCommand(
+            command,
+            (word) => ({ refer: isCompared(word) ? refuseInGuard : own, strictness }),
+            variable,
+          ),
+        }),
       ...(env && {
         env: mapValues(env, (value, key) =>
           isPrivateValue(key, value, strictness) ? variable([key], value) : value,
@@ -67,6 +102,10 @@ export function referenceTypedHandlers(
   return { handlers: cleaned, variables: [...values.keys()] };
 }
 
+function isCompared({ before }: Word): boolean {
+  return before.some((word) => COMPARES.test(word));
+}
+
 /** A shell line with references in place of its secrets, and the names of those and of any in its environment. */
 export function withoutCommandSecrets(
   command: string,
@@ -74,7 +113,7 @@ export function withoutCommandSecrets(
   strictness: Strictness,
 ): { text: string; secrets: string[] } {
   const { refer, values } = createReferences();
-  const text = cleanTypedCommand(command, { refer, strictness }, refer);
+  const text = cleanTypedCommand(command, () => ({ refer, strictness }), refer);
   for (const [name, value] of Object.entries(env))
     if (isPrivateValue(name, value, strictness)) refer([name], value);
   return { text, secrets: secretsAmong(values) };
@@ -87,11 +126,11 @@ const IN_QUOTES: Record<Quote, (reference: string) => string> = {
 };
 
 /** Replaces each secret where it stands, so that the rest of the line keeps its quoting. */
-function cleanTypedCommand(command: string, cleaning: Cleaning, variable: Refer): string {
+function cleanTypedCommand(command: string, cleaningFor: (word: Word) => Cleaning, variable: Refer): string {
   const { words, quotes } = scanShell(command);
   const ranges = words.flatMap((word) => {
     const written = command.slice(word.start, word.end);
-    const found = secretsIn(word, /^[\w-]*=?'[^']*'$/.test(written), cleaning, variable);
+    const found = secretsIn(word, /^[\w-]*=?'[^']*'$/.test(written), cleaningFor(word), variable);
     if (found.every(({ value }) => written.includes(value))) {
       return found.flatMap(({ value, reference }) =>
         offsetsOf(value, written).map((offset) => {

@@ -59,6 +59,21 @@ export function unplaceableKeys(entry: JsonObject, definition: JsonObject, forma
   ];
 }
 
+/** The start of a value that only this format's harness can work out, such as OpenCode's `{file:`. */
+export function ownReferenceIn(definition: JsonObject, { misreads }: ServerFormat): string | undefined {
+  const values = [...LAUNCH_KEYS, ...KEYS.env, ...KEYS.headers, "cwd"].map((key) => definition[key]);
+  return misreads?.anywhere?.exec(JSON.stringify(values).replace(/\$?\{env:\w{1,200}\}/g, ""))?.[0];
+}
+
+/** Whether a definition leaves the transport to a harness that falls back to SSE, and has an SSE address. */
+export function impliesSse(definition: JsonObject, format: ServerFormat): boolean {
+  const { url } = definition;
+  if (typeof url !== "string" || !/\/sse\/?(?:\?|$)/.test(url)) return false;
+  const isOpen = KEYS.type.every((key) => (definition[key] ?? "remote") === "remote");
+  const sse = format.write({ name: "x", transport: "sse", url, args: [], env: {}, headers: {} });
+  return isOpen && typeof sse !== "string";
+}
+
 /** A server's keys that have no place in `palm.yaml` but under a harness. */
 export function extraKeys({ extra, headersCommand }: Server): JsonObject {
   return { ...extra, ...defined({ headersHelper: headersCommand }) };
