@@ -45,6 +45,19 @@ describe("a folder source", () => {
     expect(project.snapshot()).toEqual(before);
   });
 
+  test("installs in a project whose palm.yaml git ignores too", async () => {
+    const { project } = withKit({}, "claude");
+    await project
+      .write({ ".gitignore": "*\n", "mine/skills/m/SKILL.md": skill("m") })
+      .ok("install", "./mine", "m");
+    expect(project.has(".claude/skills/m/SKILL.md")).toBe(true);
+  });
+
+  test("that git would ignore as a whole is not created", async () => {
+    const { project } = withKit({}, "claude");
+    await refuses(project.write({ ".gitignore": "/agent-kit/\n" }), "E_SOURCE", "create", "skill", "m");
+  });
+
   test("that git ignores as a whole is refused for a project, and installs with -g", async () => {
     const { project, home } = withKit({}, "claude");
     project.write({ ".gitignore": "/mine/\n", "mine/skills/m/SKILL.md": skill("m", PRIVATE) });

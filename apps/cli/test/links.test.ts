@@ -76,6 +76,31 @@ describe("a clone that the user works in", () => {
     expect(place.git("-C", "dev", "status", "--porcelain")).toBe("");
   });
 
+  test.each([
+    ["its folder of skills", { ".claude/skills": link("../dev/skills") }],
+    ["the whole harness folder", { ".claude": link("dev") }],
+  ])("is not taken for palm's on a machine that has only the lock, and links %s", async (_, links) => {
+    const { project, home, kit } = withKit(FILES, "claude");
+    await project.ok("install", "-g", "acme/kit", "m", "--target", "claude");
+    home.git("clone", "-q", kit.url, "dev");
+    home.write({ ".palm/state": null, ...links });
+    await project.palm("install", "-g");
+    kit.commit({ "skills/m/SKILL.md": skill("m", "Newer.\n") });
+    await project.palm("update", "-g", "--yes", "--force");
+    await project.palm("remove", "-g", "m", "--force");
+    expect(home.git("-C", "dev", "status", "--porcelain")).toBe("");
+  });
+
+  test("is not changed once a harness's home has become a link to it", async () => {
+    const { project, home, kit } = withKit(FILES, "claude");
+    await project.ok("install", "-g", "acme/kit", "m", "--target", "claude");
+    home.git("clone", "-q", kit.url, "dev");
+    expect((await project.palm("check", "-g")).code).toBe(0);
+    home.write({ ".claude": link("dev") });
+    expect((await project.palm("remove", "-g", "m")).stderr).toContain("E_CONFLICT");
+    expect(home.git("-C", "dev", "status", "--porcelain")).toBe("");
+  });
+
   test("keeps its files when a skill that palm did not install is disabled: the link goes, and comes back", async () => {
     const { project, home, kit } = withKit(FILES, "claude");
     home.git("clone", "-q", kit.url, "dev");
@@ -90,6 +115,15 @@ describe("a clone that the user works in", () => {
     await project.ok("enable", "-g", "m", "g");
     expect(home.snapshot()).toMatchObject(before);
   });
+});
+
+test("a twin behind a link stays the user's, whatever is forced", async () => {
+  const { project } = withKit({ "skills/m/SKILL.md": skill("m") }, "claude");
+  project.write({ "mine/m/SKILL.md": skill("m"), ".claude/skills": link("../mine") });
+  await project.ok("install", "acme/kit", "m", "--force");
+  await project.write({ "palm.lock.yaml": null }).ok("install");
+  await project.palm("remove", "m", "--force");
+  expect(project.read("mine/m/SKILL.md")).toBe(skill("m"));
 });
 
 test.each(["", "-g"])("a link that palm has written through is followed for good %s", async (scope) => {

@@ -6,7 +6,7 @@ import { skill, withKit } from "./support/world";
 const page = (name, version) => ({ [`skills/${name}/SKILL.md`]: skill(name, `Version ${version}.\n`) });
 
 /** The branch `old` has updated to the first of two upstream commits, and `main` to the second. */
-async function diverged([first, second], { isSameSecond = false } = {}) {
+async function diverged([first, second], { days = [1, 2] } = {}) {
   const world = withKit({ ...GATE, ...page("one", 0), ...page("two", 0) }, "claude,codex");
   const { project, kit, env } = world;
   await allowing(project, "install", "acme/kit", "one", "two", "hook:gate");
@@ -16,7 +16,7 @@ async function diverged([first, second], { isSameSecond = false } = {}) {
     ["old", first],
     ["main", second],
   ]) {
-    env.GIT_COMMITTER_DATE = `2030-01-0${isSameSecond ? 1 : commits.length + 1}T00:00:00Z`;
+    env.GIT_COMMITTER_DATE = `2030-01-0${days[commits.length]}T00:00:00Z`;
     commits.push(kit.commit(files));
     project.git("checkout", "-q", "-B", branch, "main");
     const asked = await project.palm("update", "--yes");
@@ -32,10 +32,10 @@ function merge(project, into, ...options) {
 }
 
 describe.each(["old", "main"])("after a merge into %s", (into) => {
-  test.each([false, true])(
-    "the source is at the newer commit, with its files (same second: %s)",
-    async (isSameSecond) => {
-      const { project, commits } = await diverged([page("one", 1), page("two", 2)], { isSameSecond });
+  test.each([[[1, 2]], [[1, 1]], [[2, 1]]])(
+    "the source is at the newer commit, with its files (committed on the days %j)",
+    async (days) => {
+      const { project, commits } = await diverged([page("one", 1), page("two", 2)], { days });
       expect(merge(project, into)).toThrow();
       const result = await project.ok("install", "--json");
 
@@ -64,4 +64,15 @@ test("a merge that git settles by itself with lines of both sides fails check --
   expect(lockOf(project).sources["acme/kit"].commit).toBe(commits[0]);
   expect(project.read(".claude/skills/two/SKILL.md")).toContain("Version 0.");
   await project.ok("check", "--strict", "--sources");
+});
+
+test("a side whose commit upstream no longer has loses", async () => {
+  const { project, home, kit, commits } = await diverged([page("one", 1), page("two", 2)]);
+  kit.git("reset", "-q", "--hard", commits[0]);
+  kit.git("reflog", "expire", "--expire=now", "--all");
+  kit.git("gc", "-q", "--prune=now");
+  home.write({ ".palm/cache": null });
+  expect(merge(project, "main")).toThrow();
+  await project.ok("install");
+  expect(lockOf(project).sources["acme/kit"].commit).toBe(commits[0]);
 });

@@ -31,6 +31,14 @@ describe("after a lost lock", () => {
     expect(written(project)).toEqual([]);
   });
 
+  test("a change of targets takes out what the old ones had", async () => {
+    const { project } = withKit(KIT, "claude");
+    await project.ok("install", "acme/kit", "tdd", "reviewer");
+    await project.write({ "palm.lock.yaml": null }).ok("init", "--force", "--target", "codex");
+    await project.ok("install");
+    expect(written(project).filter((path) => path.startsWith(".claude"))).toEqual([]);
+  });
+
   test("an update replaces the handler and the skill", async () => {
     const { project, kit } = await installed("claude");
     await allowing(project.write({ "palm.lock.yaml": null }), "install");
@@ -53,15 +61,19 @@ describe("after a lost lock", () => {
   });
 });
 
-test("what a lock from the other side of a merge lacks is palm's again", async () => {
-  const { project } = withKit(KIT);
-  await project.ok("install", "acme/kit", "tdd");
-  const [ours, files] = [project.read("palm.lock.yaml"), contents(project)];
-  await allowing(project, "install", "acme/kit", ...NAMES);
-  await allowing(project.write({ "palm.lock.yaml": ours }), "install");
-  await project.ok("remove", ...NAMES.slice(1));
-  expect(contents(project)).toEqual(files);
-});
+test.each(["claude", undefined])(
+  "what a lock from the other side of a merge lacks is palm's again, for %s",
+  async (targets) => {
+    const { project } = withKit(KIT, targets);
+    await project.ok("install", "acme/kit", "tdd");
+    const [ours, files] = [project.read("palm.lock.yaml"), contents(project)];
+    await allowing(project, "install", "acme/kit", ...NAMES);
+    project.commit();
+    await allowing(project.write({ "palm.lock.yaml": ours }), "install");
+    await project.ok("remove", ...NAMES.slice(1));
+    expect(contents(project)).toEqual(files);
+  },
+);
 
 test.each([["install"], ["check"]])(
   "a renamed config's entries go on removal, also after %s",
@@ -119,11 +131,21 @@ describe("a hand-written twin", () => {
     expect(contents(project)).toEqual(DOCS);
   });
 
-  test("becomes palm's with --force", async () => {
+  test("stays the user's when it is the entry's only output, and the lock is there", async () => {
+    const { project } = withKit({ ...TRIO, ...DOCS }, "claude");
+    await project.ok("install", "acme/kit", "tdd");
+    const manifest = `${project.read("palm.yaml")}    mcp: [docs]\n`;
+    await project.write({ ...DOCS, "palm.yaml": manifest }).ok("install");
+    await project.ok("remove", "docs");
+    expect(project.read(".mcp.json")).toBe(DOCS[".mcp.json"]);
+  });
+
+  test("becomes palm's only when it is named with --force", async () => {
     const { project } = withKit(DOCS, "claude");
     await project.write(DOCS).ok("install", "acme/kit", "docs");
-    expect(lockOf(project).entries[0].fragments[0].adopted).toBe(true);
     await project.ok("install", "--force");
+    expect(lockOf(project).entries[0].fragments[0].adopted).toBe(true);
+    await project.ok("install", "acme/kit", "docs", "--force");
     await project.ok("remove", "docs");
     expect(configOf(project, ".mcp.json").mcpServers).toBeUndefined();
   });

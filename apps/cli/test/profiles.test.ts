@@ -34,6 +34,14 @@ test.each(["remove", "disable"])("%s takes an entry out of every profile", async
   expect([filesIn(home, ".claude"), filesIn(home, ".claude-work")]).toEqual([[], []]);
 });
 
+test("enable brings an entry back in every profile that had it", async () => {
+  const { project, home, work } = await withTwoProfiles();
+  const before = [filesIn(home, ".claude"), filesIn(home, ".claude-work")];
+  await project.ok("disable", "-g", "tdd", "hook:gate", work);
+  await project.ok("enable", "-g", "tdd", "hook:gate", work);
+  expect([filesIn(home, ".claude"), filesIn(home, ".claude-work")]).toEqual(before);
+});
+
 test("an update in one profile leaves the other no handler for a deleted script, and its skills for its next run", async () => {
   const { project, home, kit, work } = await withTwoProfiles();
   kit.commit({

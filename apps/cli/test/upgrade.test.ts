@@ -80,3 +80,22 @@ test("a changed script gets no yes from being in an old lock", async () => {
   world.project.write({ "kit/hooks/log/run.sh": "echo changed\n" });
   expect((await asks(world.project)).output).toContain("hook log");
 });
+
+test("plain check passes when git ignores all of a folder source", async () => {
+  const { project } = oldProject();
+  project.git("rm", "-rq", "--cached", "kit");
+  project.write({ ".gitignore": "/kit/\nprivate.txt\n" });
+  const { items } = (await project.ok("check", "--json")).json();
+  expect(items).toContainEqual(expect.objectContaining({ code: "outdated-render", entity: "hook:log" }));
+});
+
+test("what an earlier palm called adopted after a lost lock is palm's again", async () => {
+  const { project } = oldProject();
+  const lock = project
+    .read("palm.lock.yaml")
+    .replace(/^ +\.(claude|codex|opencode)\/agents\/.*$/gm, "$& adopted")
+    .replace(/^ +\.opencode\/plugins\/.*$/gm, "$& adopted")
+    .replace(/^( +)at: \/hooks.*\n/gm, "$&$1adopted: true\n");
+  await project.write({ "palm.lock.yaml": lock }).ok("remove", "scout");
+  expect(project.has(".opencode/agents/scout.md")).toBe(false);
+});

@@ -72,8 +72,9 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
   const admitted = await buildGoal(run, goal);
   const { built, pins } = admitted;
   const { removed } = goal;
-  const states = statesOf(workspace, {
-    built: removed ? await buildUnlocked(run, removed) : built,
+  const states = await statesOf(workspace, {
+    built,
+    lost: await buildLost(run, goal),
     removed,
     sources: goal.manifest.sources,
   });
@@ -166,6 +167,8 @@ function planGoal(run: Run, goal: Goal, built: readonly Built[], states: States)
   const labelsOf = (test: (wanted: Wanted) => boolean): string[] =>
     built.filter(({ wanted }) => test(wanted)).map(({ entry }) => label(entry));
   const leaving = last.lock.entries.filter((entry) => force && goal.removed?.has(lockedKey(entry)));
+  const linked = new Set(states.links.map(({ owner }) => owner));
+  const named = labelsOf((wanted) => isAmong(goal.named, wanted)).filter((owner) => !linked.has(owner));
   return makePlan({
     ...states,
     disk,
@@ -173,15 +176,18 @@ function planGoal(run: Run, goal: Goal, built: readonly Built[], states: States)
     isMerging: merge !== undefined,
     isPrivate: scope.name === "global",
     overwritten: new Set([...labelsOf((wanted) => overwrites(run, goal, wanted)), ...leaving.map(label)]),
-    takenOver: new Set(labelsOf((wanted) => goal.takesOver === true && isAmong(goal.named, wanted))),
+    takenOver: new Set([...(goal.takesOver || force ? named : []), ...leaving.map(label)]),
   });
 }
 
-/** The entries to remove that the lock has lost. What they once wrote shows only by rendering them, if that can be done. */
-async function buildUnlocked({ workspace, sources }: Run, removed: ReadonlySet<string>): Promise<Built[]> {
+/** The entries that the lock has lost and that go or change targets. What they once wrote shows only by rendering them, if that can be done. */
+async function buildLost({ workspace, sources }: Run, goal: Goal): Promise<Built[]> {
   const { manifest = EMPTY_MANIFEST, lock } = workspace;
   const locked = new Set(lock.entries.map(lockedKey));
-  const wanted = wantedBy(manifest).filter(({ key }) => removed.has(key) && !locked.has(key));
+  const after = new Map(wantedBy(goal.manifest).map(({ key, targets }) => [key, targets.join()]));
+  const wanted = wantedBy(manifest).filter(
+    ({ key, targets }) => !locked.has(key) && after.get(key) !== targets.join(),
+  );
   try {
     return (await build(workspace, sources, wanted, { force: true, overwrites: () => false })).built;
   } catch (error) {

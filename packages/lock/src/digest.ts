@@ -1,11 +1,14 @@
 import { unique } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import type { LockEntry } from "./lock";
-/** The first renderer revision whose entries have a `digest`, and record the links that they were written `through`. */
-export const FIRST_WITH_DIGEST = 2;
+
+/** Renderer revision 1 recorded no `digest`, nor the links that an entry was written `through`. */
+export function isFromRendererOne({ renderer }: Pick<LockEntry, "renderer">): boolean {
+  return renderer === 1;
+}
 
 export function digestOfEntry({ inputs, renderer, outputs }: LockEntry): string | undefined {
-  if (renderer < FIRST_WITH_DIGEST || outputs.length === 0) return undefined;
+  if (isFromRendererOne({ renderer }) || outputs.length === 0) return undefined;
   const lines = outputs.map((output) => {
     const rest = output.type === "file" ? output.executable : `${output.at} ${output.id}`;
     return `${output.path} ${output.hash} ${rest}`;

@@ -1,5 +1,5 @@
 export { conflictSides, hasConflictMarkers } from "./conflict";
-export { digestOfEntry, FIRST_WITH_DIGEST, isWhole } from "./digest";
+export { digestOfEntry, isFromRendererOne, isWhole } from "./digest";
 export * from "./lock";
 export { NewerLock, readLock } from "./read";
 export { writeLock } from "./write";

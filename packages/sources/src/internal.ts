@@ -29,3 +29,4 @@ export async function ignoredByGit(
 ): Promise<{ path: string; rule: string }[]> {
   return (await import("./git/ignored")).ignoredByGit(root, paths, options);
 }
+export { committedVersions, remotesOf } from "./git/work-tree";

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Examined } from "@palm/consent/internal";
 import { canonicalJson, isAsset, label, PalmError } from "@palm/core/internal";
 import { type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
+import { isFromRendererOne } from "@palm/lock/internal";
 import { authorOf } from "../resolve/origin";
 import { assetFolders } from "../scope/assets";
 import { type Claim, claimsOf, conditionOf, directPath, isSameOutput, keyOf } from "../scope/claims";
@@ -135,6 +136,8 @@ function reuse(
   const entry = locked.get(wanted.key);
   if (isRendered || entry?.inputs !== inputs || entry.enabled === false || !isTrusted(entry))
     return undefined;
+  // Renderer 1 recorded no digest, so only a fresh render shows lines that a merge has mixed.
+  if (isFromRendererOne(entry) && options.overwrites(wanted)) return undefined;
   if (isIncomplete(workspace, entry, wanted.options) || outdatedBecause(workspace, entry)) return undefined;
   const { switches, subfolders } = placingFor(workspace, wanted, entry);
   if (canonicalJson([switches, subfolders]) !== canonicalJson([entry.switches, entry.subfolders]))

@@ -2,6 +2,7 @@ import type { Program } from "@palm/consent/internal";
 import { attempt, below, canonicalJson, decode, isAsset, uniqueBy } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock/internal";
+import { isFromRendererOne } from "@palm/lock/internal";
 import { REMOTE, renderFault, wasGated } from "@palm/targets/internal";
 import { authorOf, originOf } from "../resolve/origin";
 import { type Claim, claimsOf, conditionOf, findFragment, locationsFor } from "../scope/claims";
@@ -11,10 +12,6 @@ import type { Workspace } from "../scope/workspace";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "./locked-programs";
 // What renderer revision 1 got wrong. Only an entry that shows one of these is rendered again, so that the others
 // still need no source.
-
-export function isFromRendererOne({ renderer }: LockEntry): boolean {
-  return renderer === 1;
-}
 
 /** Why an entry must be rendered again, as a sentence, going by its files alone. An edited file is the user's. */
 export function outdatedBecause(workspace: Workspace, entry: LockEntry): string | undefined {

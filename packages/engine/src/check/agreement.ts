@@ -1,12 +1,12 @@
 import { canonicalJson, joinPath, label } from "@palm/core/internal";
 import { isFolder } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock/internal";
+import { isFromRendererOne } from "@palm/lock/internal";
 import type { Manifest } from "@palm/manifest/internal";
 import { locationsOf } from "@palm/targets/internal";
 import { renderAgain } from "../build/build";
 import { isIncomplete } from "../build/locked-programs";
 import { fileSwitches, isVariable } from "../build/machine";
-import { isFromRendererOne } from "../build/outdated";
 import { inputsOf, lockedKey, RENDERER_REVISION, wantedWithLock } from "../build/wanted";
 import { originOf } from "../resolve/origin";
 import { isPinFor } from "../resolve/sources";
@@ -151,7 +151,10 @@ export async function sourceFindings(
       const isSame = isSameRender(fresh, entry);
       if (isSame && isFromRendererOne(entry)) return [];
       const message = `It was written by renderer revision ${entry.renderer}, ${isSame ? "though this palm gives the same" : "and this palm gives other"} files.`;
-      return [{ ...finding("other-renderer", message, about), level: isSame ? "warning" : "error" }];
+      const fix = isFromRendererOne(entry) ? commandLine(scope, ["install", "--force"]) : about.fix;
+      return [
+        { ...finding("other-renderer", message, { ...about, fix }), level: isSame ? "warning" : "error" },
+      ];
     }
     return isSameRender(fresh, entry)
       ? []

@@ -1,11 +1,13 @@
-import { label } from "@palm/core/internal";
+import { groupBy, label } from "@palm/core/internal";
 import { isFolder } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock/internal";
+import { isFromRendererOne } from "@palm/lock/internal";
 import type { Source } from "@palm/manifest/internal";
 import { renderAgain } from "../build/build";
-import { isFromRendererOne, outdatedBecause } from "../build/outdated";
+import { outdatedBecause } from "../build/outdated";
 import { originOf } from "../resolve/origin";
 import { createSources } from "../resolve/sources";
+import { WhollyIgnored } from "../scope/ignored";
 import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { type Finding, finding } from "./finding";
@@ -32,8 +34,15 @@ async function renderedFromIgnored(workspace: Workspace): Promise<Set<LockEntry>
   const old = lock.entries.filter((entry) => isFromRendererOne(entry) && local.has(entry.source));
   const matching = async (entries: LockEntry[], readsIgnored: boolean): Promise<Set<LockEntry>> => {
     if (entries.length === 0) return new Set();
-    const { built } = await renderAgain(workspace, entries, createSources(scope, { readsIgnored }));
-    const inputs = new Set(built.map(({ entry }) => entry.inputs));
+    const renders = [...groupBy(entries, ({ source }) => source).values()].map((own) =>
+      renderAgain(workspace, own, createSources(scope, { readsIgnored })).catch((error: unknown) => {
+        if (error instanceof WhollyIgnored) return { built: [] };
+        throw error;
+      }),
+    );
+    const inputs = new Set(
+      (await Promise.all(renders)).flatMap(({ built }) => built.map(({ entry }) => entry.inputs)),
+    );
     return new Set(entries.filter((entry) => inputs.has(entry.inputs)));
   };
   const current = await matching(old, false);

@@ -21,7 +21,7 @@ import { localSources } from "../resolve/origin";
 import { scriptsOf } from "../scope/assets";
 import { type Claim, conditionOf, keyOf } from "../scope/claims";
 import type { WrittenCopy } from "../scope/copies";
-import { describeLink, type ForeignLink, foreignLinksOfWritten, unlinkCommand } from "../scope/links";
+import { describeLink, type ForeignLink, foreignLinksOfWritten, linkRemedy } from "../scope/links";
 import { pathInside } from "../scope/paths";
 import { commandLine, show } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
@@ -152,7 +152,7 @@ export function linkFindings(workspace: Workspace): Finding[] {
       finding("linked", describeLink(disk, link), {
         entity: link.owner,
         path: disk.show(link.link),
-        fix: `${unlinkCommand([link])} && ${commandLine(scope, ["install"])}`,
+        fix: linkRemedy(disk, link, commandLine(scope, ["install"])),
       }),
     );
 }

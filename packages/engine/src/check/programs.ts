@@ -12,9 +12,9 @@ import {
 } from "@palm/core/internal";
 import { exists, readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock/internal";
+import { isFromRendererOne } from "@palm/lock/internal";
 import { isShipped, preApprovedBy, wasGated } from "@palm/targets/internal";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../build/locked-programs";
-import { isFromRendererOne } from "../build/outdated";
 import { pluginFolder, scriptsOf } from "../scope/assets";
 import { conditionOf } from "../scope/claims";
 import { commandLine, locate, show } from "../scope/scope";

@@ -79,7 +79,10 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Findi
   const outdated = await outdatedFindings(workspace);
   const skipped = new Set(outdated.map(({ entity }) => entity));
   const [ignored, sourced] = await Promise.all([
-    ignoreFindings(workspace, claimed),
+    ignoreFindings(
+      workspace,
+      claimed.filter(({ entry }) => !skipped.has(label(entry))),
+    ),
     sourceFindings(workspace, manifest, { all: rendersAll, skipped }),
   ]);
   const perEntry = claimed.flatMap((item) => {

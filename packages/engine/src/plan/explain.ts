@@ -23,6 +23,11 @@ function describeStep({ claim: { real, locked, container } }: Step, disk: DiskVi
   return `${container?.holds === "blocks" ? "the block" : "the entry"} in ${disk.show(real)}`;
 }
 
+function conflictReason({ last }: Step): string {
+  if (last?.isUsers) return "it runs a script that would be deleted";
+  return last && !last.locked.adopted ? "it was changed after palm wrote it" : "palm did not write it";
+}
+
 /** Every conflict of a plan in one error, or undefined when it has none. */
 export function conflictError(
   { steps, obstacles }: Plan,
@@ -33,11 +38,7 @@ export function conflictError(
     ...steps
       .filter(({ verdict }) => verdict === "conflict")
       .map((step) => {
-        const why =
-          step.last && !step.last.locked.adopted
-            ? "it was changed after palm wrote it"
-            : "palm did not write it";
-        return `! could not ${step.isWanted ? "write" : "remove"} ${describeStep(step, disk)} (${step.claim.owner}): ${why}`;
+        return `! could not ${step.isWanted ? "write" : "remove"} ${describeStep(step, disk)} (${step.claim.owner}): ${conflictReason(step)}`;
       }),
     ...obstacles.map((path) => `! ${disk.show(path)} is in the way`),
   ];

@@ -26,7 +26,7 @@ export function judge({ wanted, last, onDisk }: ThreeStates): Verdict {
   if (!wanted) {
     if (!last || onDisk(last) === "missing") return "none";
     if (!isOurs) return "leave";
-    return onDisk(last) === "intact" ? "delete" : "conflict";
+    return onDisk(last) === "intact" && !last.isUsers ? "delete" : "conflict";
   }
   if (onDisk(wanted) === "missing" && !(last?.kin && onDisk(last) === "changed")) return "write";
   if (onDisk(wanted) === "intact") return isOurs ? "none" : "adopt";

@@ -9,7 +9,7 @@ export interface KeptCopy extends WrittenCopy {
 }
 
 /**
- * What becomes of the copies in other profiles. Each goes with its entry, and otherwise stays as it is until palm runs
+ * What becomes of the copies in other profiles. Each goes, or is switched, with its entry, and otherwise stays as it is until palm runs
  * in that profile. All profiles share one folder of scripts, so a copy that has any is rendered along with this one.
  */
 export function otherProfiles({ scope, disk, last }: Workspace, built: readonly Built[]): KeptCopy[] {
@@ -18,9 +18,12 @@ export function otherProfiles({ scope, disk, last }: Workspace, built: readonly 
     .filter((copy) => !isInProfile(scope, disk, copy))
     .flatMap(({ entry, homes }): KeptCopy[] => {
       const now = byLabel.get(label(entry));
-      if (!now || now.entry.enabled === false) return [];
+      if (!now) return [];
       const hasSamePaths = hasTodaysPaths(scope, entry);
-      if (now.outputs && hasSamePaths && isAsset(entry.scripts ?? "") && now.entry.inputs !== entry.inputs)
+      if (now.entry.enabled === false)
+        return hasSamePaths ? [{ entry: { ...now.entry }, homes, claims: [] }] : [];
+      const sharesScripts = isAsset(entry.scripts ?? "") && now.entry.inputs !== entry.inputs;
+      if (now.outputs && hasSamePaths && (sharesScripts || entry.enabled === false))
         return [{ entry: now.entry, homes, claims: claimsOf(scope, disk, now.entry, { ...now, homes }) }];
       const own = last
         .claims(entry)

@@ -1,51 +1,71 @@
-import { isAsset, label, toPointer, uniqueBy } from "@palm/core/internal";
+import { attempt, isAsset, label, PalmError, toPointer, uniqueBy } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock/internal";
+import { readLock } from "@palm/lock/internal";
 import { EMPTY_MANIFEST } from "@palm/manifest/internal";
+import { committedVersions } from "@palm/sources/internal";
 import type { Built } from "../build/render-entry";
 import { type Wanted, wantedBy } from "../build/wanted";
 import { takeInventory } from "../inventory/inventory";
 import { originOf } from "../resolve/origin";
-import { type Claim, claimsOf, conditionOf, findFragment, keyOf, namesPath } from "../scope/claims";
+import { type Claim, claimsOf, conditionOf, findFragment, keyOf, namesPath, rootOf } from "../scope/claims";
 import { isMarkedAsOurs } from "../scope/last-written";
 import { pathInside } from "../scope/paths";
 import type { Workspace } from "../scope/workspace";
 /**
- * The outputs of a built entry that the lock has lost, and that are palm's all the same. The disk shows that in
- * one of two ways. The output marks itself. Or `palm.yaml` asked for the entry before this command, and the render
- * is already in place, wholly or in more than one place, where a hand-made twin would be in one of several.
+ * The outputs of built entries that the lock has lost, and that are palm's all the same. One that marks itself always is.
+ * So are the others of an entry that `palm.yaml` asked for before this command, given a sign that palm installed it: the
+ * whole record is lost, the render is in more than one place, or a committed lock lists it. A twin has none of these.
  */
-export function reclaimed(
+export async function reclaimed(
   workspace: Workspace,
   built: readonly Built[],
   known: ReadonlySet<string>,
-): Claim[] {
-  const { scope, disk, manifest = EMPTY_MANIFEST, lock } = workspace;
+): Promise<Claim[]> {
+  const { scope, disk, manifest = EMPTY_MANIFEST, lock, last } = workspace;
   const before = new Map(wantedBy(manifest).map((wanted) => [wanted.key, wanted]));
-  const wasAskedFor = ({ key, plugin, source }: Wanted, targets: readonly string[]): boolean => {
+  const wasAskedFor = ({ key, plugin, source }: Wanted): boolean => {
     const asked = before.get(key) ?? before.get(plugin?.key ?? "");
     // palm saves a git source's ref with the first install from it.
     const wasInstalled = asked?.source.ref !== undefined || originOf(scope, source).type !== "git";
-    return wasInstalled && asked?.entry.enabled !== false && asked?.targets.join() === targets.join();
+    return wasInstalled && asked !== undefined && asked.entry.enabled !== false;
   };
   const adopted = new Set(lock.entries.flatMap(({ outputs }) => outputs.filter((one) => one.adopted)));
-  return built.flatMap(({ wanted, entry, outputs }) => {
+  const recorded = new Set(last.lock.entries.map(label));
+  let committed: Promise<Set<string>> | undefined;
+
+  const found = built.map(async ({ wanted, entry, outputs }) => {
     const unknown = claimsOf(scope, disk, entry, { outputs }).filter(
       (claim) => !known.has(keyOf(claim)) && !adopted.has(claim.locked),
     );
     const inPlace = unknown.filter((claim) => conditionOf(claim, disk) === "intact");
-    const places = new Set(
-      inPlace.map(({ locked }) => (locked.type === "file" && locked.folder) || locked.path),
-    );
-    const isLost =
-      (places.size > 1 || inPlace.length === unknown.length) &&
-      inPlace.length > 0 &&
-      wasAskedFor(wanted, entry.targets);
+    const marked = inPlace.filter((claim) => isMarkedAsOurs(entry, claim, findFragment(claim, disk)?.value));
+    if (workspace.isRebuilding) return inPlace;
+    if (marked.length === inPlace.length || !wasAskedFor(wanted)) return marked;
+    const places = new Set(inPlace.map((claim) => disk.realAnywhere(rootOf(claim))));
+    // A definition in `palm.yaml` is often a copy of what the user's config already holds.
+    const isCopied = originOf(scope, wanted.source).type === "inline";
+    const isRecordLost = recorded.size === 0 && inPlace.length === unknown.length && !isCopied;
+    if (isRecordLost || (!recorded.has(label(entry)) && (places.size > 1 || marked.length > 0)))
+      return inPlace;
+    committed ??= committedOutputs(workspace);
+    const listed = await committed;
     return inPlace.filter(
-      (claim) =>
-        isLost || workspace.isRebuilding || isMarkedAsOurs(entry, claim, findFragment(claim, disk)?.value),
+      (claim) => marked.includes(claim) || listed.has(`${claim.locked.path} ${claim.locked.hash}`),
     );
   });
+  return (await Promise.all(found)).flat();
+}
+
+/** What the project's committed locks list as palm's own, each by its path and hash. */
+async function committedOutputs({ scope }: Workspace): Promise<Set<string>> {
+  const texts =
+    scope.name === "project" ? await committedVersions(scope.root, scope.lockPath, scope.context) : [];
+  const outputs = texts
+    .map((text) => attempt(() => readLock(text, scope.lockPath)))
+    .flatMap((lock) => (lock instanceof PalmError ? [] : lock.entries))
+    .flatMap((entry) => entry.outputs);
+  return new Set(outputs.filter(({ adopted }) => !adopted).map(({ path, hash }) => `${path} ${hash}`));
 }
 
 /**
@@ -86,10 +106,27 @@ export function danglingClaims(
     if (!spot || isElsewhere || reals.has(real) || taken.has(`${real}\n${spot.entry.path}`)) return [];
     const { container, entry } = spot;
     const script = scripts.find(({ path }) => namesPath(entry.value, path));
-    const hash = hashes.has(entry.hash) ? entry.hash : "";
-    const locked = { type: "fragment", path: real, at: toPointer(container.at), id: entry.id, hash } as const;
+    const locked = {
+      type: "fragment",
+      path: real,
+      at: toPointer(container.at),
+      id: entry.id,
+      hash: entry.hash,
+    } as const;
+    const isUsers = !hashes.has(entry.hash);
     return script
-      ? [{ owner: script.owner, isProgram: true, real, direct: real, locked, container, subfolders: [] }]
+      ? [
+          {
+            owner: script.owner,
+            isProgram: true,
+            real,
+            direct: real,
+            locked,
+            container,
+            subfolders: [],
+            isUsers,
+          },
+        ]
       : [];
   });
 }

@@ -2,7 +2,7 @@ import { canonicalJson, encode, filled, isAsset, lineEndOf, toLf } from "@palm/c
 import type { Change } from "@palm/disk/internal";
 import {
   digestOfEntry,
-  FIRST_WITH_DIGEST,
+  isFromRendererOne,
   type Lock,
   type LockEntry,
   type LockedOutput,
@@ -105,9 +105,10 @@ function settleEntry(
 ): LockEntry {
   const outputs = claims.map((claim) => settle(claim, steps.get(keyOf(claim))));
   const followed = claims.filter(
-    ({ real }) => !links.some(({ zone }) => pathInside(zone, real) !== undefined),
+    ({ real }, index) =>
+      !outputs[index]?.adopted && !links.some(({ zone }) => pathInside(zone, real) !== undefined),
   );
-  const through = entry.renderer < FIRST_WITH_DIGEST ? [] : linkedFolders(disk, followed);
+  const through = isFromRendererOne(entry) ? [] : linkedFolders(disk, followed);
   const isSame = outputs.every((output, index) => output === entry.outputs[index]);
   if (isSame && through.join() === (entry.through ?? []).join()) return entry;
   return { ...entry, outputs, through: filled(through), digest: digestOfEntry({ ...entry, outputs }) };

@@ -1,5 +1,5 @@
 import { groupBy, label } from "@palm/core/internal";
-import type { SharedRecord } from "@palm/lock/internal";
+import type { LockEntry, SharedRecord } from "@palm/lock/internal";
 import type { Source } from "@palm/manifest/internal";
 import type { Built } from "../build/render-entry";
 import { lockedKey } from "../build/wanted";
@@ -14,7 +14,9 @@ import { danglingClaims, reclaimed } from "./reclaim";
 /** What a run wants, as far as planning needs to know. */
 export interface Aim {
   built: readonly Built[];
-  /** When set, the entries with these keys go and all others stay as they are. `built` then has those of them that the lock lacks. */
+  /** The entries that the lock has lost and that this run changes or takes out, rendered as `palm.yaml` had them. */
+  lost: readonly Built[];
+  /** When set, the entries with these keys go and all others stay as they are. */
   removed: ReadonlySet<string> | undefined;
   sources: readonly Source[];
 }
@@ -30,31 +32,41 @@ export interface States {
   links: ForeignLink[];
 }
 
-export function statesOf(workspace: Workspace, { built, removed, sources: declared }: Aim): States {
+export async function statesOf(
+  workspace: Workspace,
+  { built, lost, removed, sources: declared }: Aim,
+): Promise<States> {
   const { scope, disk, last } = workspace;
   const copies = removed
     ? last.copies
         .filter(({ entry }) => !removed.has(lockedKey(entry)))
         .map((copy) => ({ ...copy, claims: last.claims(copy.entry).map(held) }))
     : otherProfiles(workspace, built);
-  const fresh = built.map(({ entry, outputs }) => ({
+  const fresh = [...built, ...lost].map(({ entry, outputs }) => ({
     entry,
     claims: claimsOf(scope, disk, entry, { outputs }),
   }));
-  const wanted = [...(removed ? [] : fresh), ...copies].flatMap(({ claims }) => claims);
+  const wanted = [...fresh.slice(0, built.length), ...copies].flatMap(({ claims }) => claims);
   const locked = last.copies.flatMap(({ entry }) => last.claims(entry));
 
   const sources = localSources(workspace, declared);
+  const entries = new Map(last.lock.entries.map((entry) => [label(entry), entry]));
+  const writtenIn = ({ entry, homes }: KeptCopy): LockEntry | undefined =>
+    last.copies.find((copy) => copy.homes === homes && label(copy.entry) === label(entry))?.entry;
   const links = [
     ...last.copies.flatMap((copy) => foreignLinksOfWritten(workspace, copy, sources)),
-    ...[...fresh, ...(removed ? [] : copies)].flatMap((copy) => foreignLinks(workspace, copy, sources)),
+    ...fresh.flatMap((copy) =>
+      foreignLinks(workspace, copy, { written: entries.get(label(copy.entry)), sources }),
+    ),
+    ...(removed ? [] : copies).flatMap((copy) =>
+      foreignLinks(workspace, copy, { written: writtenIn(copy), sources }),
+    ),
   ];
-  const own = reclaimed(workspace, built, new Set(locked.map(keyOf))).filter(
+  const own = (await reclaimed(workspace, [...built, ...lost], new Set(locked.map(keyOf)))).filter(
     ({ real }) => !links.some(({ zone }) => pathInside(zone, real) !== undefined),
   );
   const written = [...locked, ...own];
-  const labels = new Set(last.lock.entries.map(label));
-  const unlocked = built.map(({ entry }) => entry).filter((entry) => !labels.has(label(entry)));
+  const unlocked = fresh.map(({ entry }) => entry).filter((entry) => !entries.has(label(entry)));
   return {
     wanted,
     last: [...written, ...danglingClaims(workspace, { wanted, last: written, unlocked })],

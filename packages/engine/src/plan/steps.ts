@@ -29,7 +29,7 @@ export interface StepInput {
   last: readonly Claim[];
   disk: DiskView;
   force: boolean;
-  /** The entries whose changed or adopted outputs `force` makes palm's own again. */
+  /** The entries whose changed outputs `force` makes palm's own again. */
   overwritten: ReadonlySet<string>;
   /** The lock held git's conflict markers, so an output that holds them too is no edit of the user's. */
   isMerging: boolean;
@@ -54,14 +54,14 @@ export function decideSteps(input: StepInput): Step[] {
     const previous = lasts.find((claim) => lasts.length > 1 && onDisk(claim) === "intact") ?? lasts[0];
     const adoptedHash = want && !(previous && !previous.locked.adopted) ? twinOf(want, disk) : undefined;
     const judged = adoptedHash ? "adopt" : judge({ wanted: want, last: previous, onDisk });
-    const isClaimed = previous?.locked.adopted === true && overwritten.has(previous.owner);
-    const isTaken = judged === "adopt" && want !== undefined && (takenOver.has(want.owner) || isClaimed);
+    const isTaken = judged === "adopt" && want !== undefined && takenOver.has(want.owner);
     const isRewritten = adoptedHash && adoptedHash !== want?.locked.hash && want?.output;
     const verdict = isTaken ? (isRewritten ? "write" : "none") : judged;
     const owners = unique((want ? wants : lasts).map(({ owner }) => owner));
     const isOverwritten = verdict === "keep" && want?.output !== undefined && overwritten.has(want.owner);
     const claim = (want ?? previous) as Claim;
-    const isInTheWay = verdict === "conflict" || isOverwritten || (verdict === "leave" && isClaimed);
+    const isInTheWay =
+      verdict === "conflict" || isOverwritten || (verdict === "leave" && takenOver.has(claim.owner));
     const isUnmerged =
       isMerging &&
       previous &&

@@ -26,7 +26,7 @@ import {
   type Repository,
   resolveRef,
 } from "@palm/sources/internal";
-import { withoutIgnored } from "../scope/ignored";
+import { WhollyIgnored, withoutIgnored } from "../scope/ignored";
 import { commandLine, type Scope } from "../scope/scope";
 import { inlineContents } from "./inline";
 import { type Origin, originOf } from "./origin";
@@ -82,13 +82,10 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
   ): Promise<Tree> {
     if (origin.type === "folder") {
       const changes = staged.get(origin.folder);
-      const all = isFolder(origin.folder) ? folderTree(origin.folder) : undefined;
+      const onDisk = isFolder(origin.folder) ? folderTree(origin.folder) : undefined;
+      const all = changes ? withChanges(onDisk ?? memoryTree({}), changes) : onDisk;
       const tree = all && (await filter(origin.folder, all));
-      if (all?.files.size && tree?.files.size === 0) {
-        const message = `Git ignores all of ${name}, and palm copies no ignored file to a place that git tracks. Narrow the rule, or install it for yourself with -g.`;
-        throw new PalmError("E_SOURCE", message);
-      }
-      if (changes) return withChanges(tree ?? memoryTree({}), changes);
+      if (all?.files.size && tree?.files.size === 0) throw new WhollyIgnored(name);
       if (tree) return tree;
       throw new PalmError("E_NOT_FOUND", `There is no folder ${name}.`, { hint: "palm install --help" });
     }

@@ -33,6 +33,8 @@ export interface Claim {
   locked: LockedOutput;
   /** It is to stay as it is, whatever state it is in. */
   isHeld?: boolean;
+  /** It is the user's, and claimed only because it names a script that goes. */
+  isUsers?: boolean;
   /** For a fragment. */
   container?: Container;
   /** Its content, when the entry was rendered in this run. */

@@ -12,12 +12,14 @@ import {
   unique,
 } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
+import type { LockEntry } from "@palm/lock/internal";
 import { EMPTY_LOCK, type Lock, readLock, type SharedRecord, writeLock } from "@palm/lock/internal";
 import { parseDocument } from "@palm/merge/internal";
+import { locationsFor } from "./claims";
 import { type WrittenCopy, withoutLostHomes } from "./copies";
 import type { DiskView } from "./disk-view";
 import { splitToken } from "./paths";
-import { type Homes, locate, type Scope } from "./scope";
+import { type Homes, locate, type Scope, targetsOf } from "./scope";
 /** What `-g` has written on this machine. */
 export interface GlobalRecord {
   /** One for each entry of `lock`. */
@@ -69,9 +71,12 @@ function isStoredRecord(value: unknown): value is StoredRecord {
 
 /** The change that brings the record up to date, if it is not. */
 export function recordChange(scope: Scope, disk: DiskView, record: GlobalRecord): Change[] {
+  // An entry that is switched off has no outputs, and must still know its profile.
+  const pathsOf = (entry: LockEntry): readonly { path: string }[] =>
+    entry.enabled === false ? locationsFor(scope, entry, targetsOf(scope, entry.targets)) : entry.outputs;
   const used = ({ entry, homes }: WrittenCopy): Homes =>
     Object.fromEntries(
-      unique(entry.outputs.flatMap(({ path }) => splitToken(path)[0] ?? []))
+      unique(pathsOf(entry).flatMap(({ path }) => splitToken(path)[0] ?? []))
         .sort()
         .map((token) => [token, locate(scope, `<${token}>`, homes)]),
     );

@@ -1,11 +1,23 @@
 import { dirname, join } from "node:path";
-import { groupBy, type Tree, withChanges } from "@palm/core/internal";
+import { below, groupBy, joinPath, PalmError, type Tree, withChanges } from "@palm/core/internal";
+import { isFolder } from "@palm/disk/internal";
 import { ignoredByGit } from "@palm/sources/internal";
-import { pathInside, repositoryOf } from "./paths";
+import { ancestry, pathInside, repositoryOf } from "./paths";
 import type { Scope } from "./scope";
+
+/** A folder source of which git ignores every file. */
+export class WhollyIgnored extends PalmError {
+  constructor(source: string) {
+    super(
+      "E_SOURCE",
+      `Git ignores all of ${source}, and palm copies no ignored file to a place that git tracks. Narrow the rule, or install it for yourself with -g.`,
+    );
+  }
+}
+
 /**
- * Those of a folder's files that git ignores. They are private, so palm copies none. With `-g`, a folder that is
- * ignored as a whole, as below a home that is a repository, says nothing about any one file.
+ * Those of a folder's files that git ignores. They are private, so palm copies none. A folder that is ignored as a
+ * whole says nothing about any one file where palm's own files are private too: with `-g`, or where git ignores `palm.yaml`.
  */
 export async function ignoredIn(
   scope: Scope,
@@ -13,9 +25,20 @@ export async function ignoredIn(
   paths: readonly string[],
 ): Promise<Set<string>> {
   if (repositoryOf(folder) === undefined) return new Set();
-  const ignored = await ignoredByGit(folder, paths, scope.context);
-  const isAll = scope.name === "global" && ignored.length === paths.length;
-  return new Set(isAll ? [] : ignored.map(({ path }) => path));
+  // `create` and `adopt` ask about a folder that they have yet to make.
+  const from = ancestry(folder).find(isFolder) ?? folder;
+  const way = pathInside(from, folder) ?? "";
+  const ignored = await ignoredByGit(
+    from,
+    paths.map((path) => joinPath(way, path)),
+    scope.context,
+  );
+  const isAll = ignored.length > 0 && ignored.length === paths.length && (await isPrivate(scope));
+  return new Set(isAll ? [] : ignored.map(({ path }) => below(path, way)));
+}
+
+async function isPrivate({ name, root, manifestPath, context }: Scope): Promise<boolean> {
+  return name === "global" || (await ignoredByGit(root, [manifestPath], context)).length > 0;
 }
 
 /** The same for real paths anywhere. Each is asked about in its own repository. */

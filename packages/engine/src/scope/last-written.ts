@@ -10,6 +10,7 @@ import {
 } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
 import type { Lock, LockEntry, SharedRecord } from "@palm/lock/internal";
+import { isFromRendererOne } from "@palm/lock/internal";
 import { type Claim, claimsOf, findFragment, locationsFor, namesPath } from "./claims";
 import { isInProfile, type WrittenCopy } from "./copies";
 import type { DiskView } from "./disk-view";
@@ -39,11 +40,18 @@ export function lastWritten(scope: Scope, disk: DiskView, lock: Lock): LastWritt
   );
   const homes = new Map(all.map((copy: WrittenCopy) => [copy.entry, copy.homes]));
   const known = new Map<LockEntry, Claim[]>();
+  const found = (entry: LockEntry): Claim[] =>
+    claimsOf(scope, disk, entry, { homes: homes.get(entry) }).map((claim) =>
+      claim.container ? asFound(scope, disk, { entry, homes: homes.get(entry) }, claim) : claim,
+    );
+  // After a lost lock, renderer 1 called all of palm's own outputs adopted. One that marks itself as palm's shows that.
+  const suspects = entries.filter(isAllAdopted);
+  const wasLost = suspects.some((entry) =>
+    found(entry).some(({ locked }) => !locked.adopted && !isAsset(locked.path)),
+  );
   const claims = (entry: LockEntry): Claim[] =>
     cached(known, entry, () =>
-      claimsOf(scope, disk, entry, { homes: homes.get(entry) }).map((claim) =>
-        claim.container ? asFound(scope, disk, { entry, homes: homes.get(entry) }, claim) : claim,
-      ),
+      wasLost && suspects.includes(entry) ? found(entry).map(asOurs) : found(entry),
     );
   const shared = (): Map<string, SharedRecord> => {
     const fragments = all.flatMap(({ entry }) => claims(entry)).filter(({ container }) => container);
@@ -75,7 +83,15 @@ function asFound(scope: Scope, disk: DiskView, { entry, homes }: WrittenCopy, cl
     .find((candidate) => find(candidate) !== undefined);
   const found = renamed ?? claim;
   const isOurs = locked.adopted && isMarkedAsOurs(entry, found, find(found));
-  return isOurs ? { ...found, locked: { ...locked, adopted: false } } : found;
+  return isOurs ? asOurs(found) : found;
+}
+
+function asOurs(claim: Claim): Claim {
+  return { ...claim, locked: { ...claim.locked, adopted: false } };
+}
+
+function isAllAdopted(entry: LockEntry): boolean {
+  return isFromRendererOne(entry) && entry.outputs.every(({ adopted, path }) => adopted || isAsset(path));
 }
 
 /** Whether a fragment shows by itself that palm wrote it: it is a managed block, or names its entry's asset folder. */
