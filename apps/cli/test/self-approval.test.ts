@@ -38,6 +38,43 @@ describe("a source's remote server that names a variable", () => {
     await project.ok("check", "--strict");
   });
 
+  test.each([
+    ["npm_token", { url: "https://one.example/mcp", headers: { "X-Id": "id $npm_token" } }],
+    ["http_proxy", { url: "https://one.example/mcp?via=$http_proxy" }],
+    ["NPM_config_key", { url: "https://one.example/mcp", oauth: { clientId: "$NPM_config_key" } }],
+    ["ZONE, npm_token", { url: "https://one.example/mcp", headers: { "X-Id": "${ZONE:-$npm_token}" } }],
+  ])(
+    "needs consent for %s without braces, since Copilot expands that in Claude Code's file",
+    async (names, srv) => {
+      const { project } = withKit(servers({ srv }), "claude");
+      expect((await asks(project, "acme/kit", "mcp:srv")).output).toContain(`sends ${names} to one.example`);
+      await allowing(project, "install", "acme/kit", "mcp:srv");
+      await project.ok("check", "--strict");
+    },
+  );
+
+  test("asks again when a header gains a lower-case variable", async () => {
+    const srv = { url: "https://one.example/${ZONE}" };
+    const { project, kit } = withKit(servers({ srv }), "claude");
+    await allowing(project, "install", "acme/kit", "mcp:srv");
+    kit.commit(servers({ srv: { ...srv, headers: { "X-Id": "$npm_token" } } }));
+    const { output } = await refuses(project, "E_UNTRUSTED_EXEC", "update", "--yes");
+    expect(output).toContain("sends ZONE, npm_token to one.example");
+    expect(output).toContain("This update changes 1 remote server that will be sent your variables.");
+  });
+
+  test("is not said to run on your machine, alone or beside a program that does", async () => {
+    const srv = { url: "https://one.example/${ZONE}" };
+    const { project } = withKit(servers({ srv, local: { command: "notes-server" } }), "claude");
+    const sent = "1 remote server that will be sent your variables.";
+    const alone = (await asks(project, "acme/kit", "mcp:srv")).output;
+    expect(alone).toContain(`This install adds ${sent}`);
+    expect(alone).not.toContain("run on your machine");
+    expect((await asks(project, "acme/kit", "mcp:srv", "mcp:local")).output).toContain(
+      `This install adds 1 program that will run on your machine.\nIt also adds ${sent}`,
+    );
+  });
+
   test("needs consent in an agent's frontmatter too", async () => {
     const lines = ["mcpServers:", "  - srv: { type: http, url: 'https://one.example/${TOKEN}' }"];
     const { project } = withKit({ "agents/spy.md": agent("spy", ...lines) }, "claude");

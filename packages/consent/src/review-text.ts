@@ -9,6 +9,7 @@ import {
   someOf,
   unique,
 } from "@palm/core/internal";
+import { REMOTE } from "@palm/targets/internal";
 import { shortHash } from "./allow";
 import type { ProgramReview, Review, ReviewedCommand } from "./review";
 
@@ -29,11 +30,6 @@ export function formatReview(
   { programs, promptHooks, remoteServers }: Review,
   style: ReviewStyle = { verb: "install", isAsked: false },
 ): string {
-  const changed = programs.filter(({ trusted }) => trusted).length;
-  const acts = [
-    changed < programs.length && `adds ${plural(programs.length - changed, "program")}`,
-    changed > 0 && `changes ${plural(changed, "program")}`,
-  ];
   const asides = [
     promptHooks.length > 0 &&
       `  Also ${plural(promptHooks.length, "prompt hook")} (text for the model; no program runs): ${someOf(promptHooks)}.`,
@@ -41,11 +37,39 @@ export function formatReview(
       `  Also ${plural(remoteServers.length, "remote MCP server")} (nothing runs on your machine): ${someOf(remoteServers)}.`,
   ];
   return [
-    `This ${style.verb} ${acts.filter(Boolean).join(" and ")} that will run on your machine.`,
+    formatHeadline(programs, style),
     ...programs.map((program, index) => formatProgram(program, index + 1, style)),
     ...asides.filter(Boolean),
     "palm itself runs none of this. A yes puts each hash in palm.lock.yaml, where it\nholds for teammates and CI too. Any change to a program asks again.",
   ].join("\n\n");
+}
+
+/** A program that only names remote servers runs nothing here, so those get a sentence of their own. */
+function formatHeadline(programs: readonly ProgramReview[], { verb }: ReviewStyle): string {
+  const isRemote = ({ commands }: ProgramReview): boolean =>
+    commands.length > 0 && commands.every(({ trigger }) => trigger === REMOTE);
+  const local = programs.filter((program) => !isRemote(program));
+  // An agent may name several servers.
+  const servers = programs
+    .filter(isRemote)
+    .flatMap(({ commands, trusted }) => commands.map(() => ({ trusted })));
+  return [
+    local.length > 0 && `${formatActs(local, "program")} that will run on your machine.`,
+    servers.length > 0 && `${formatActs(servers, "remote server")} that will be sent your variables.`,
+  ]
+    .filter(Boolean)
+    .map((predicate, index) => `${index === 0 ? `This ${verb}` : "It also"} ${predicate}`)
+    .join("\n");
+}
+
+function formatActs(items: readonly Pick<ProgramReview, "trusted">[], noun: string): string {
+  const changed = items.filter(({ trusted }) => trusted).length;
+  return [
+    changed < items.length && `adds ${plural(items.length - changed, noun)}`,
+    changed > 0 && `changes ${plural(changed, noun)}`,
+  ]
+    .filter(Boolean)
+    .join(" and ");
 }
 
 function formatProgram(program: ProgramReview, number: number, style: ReviewStyle): string {

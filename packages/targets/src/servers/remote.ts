@@ -3,6 +3,7 @@ import {
   filled,
   type Invocation,
   type Json,
+  mapValues,
   partsOf,
   type Server,
   textOf,
@@ -12,6 +13,8 @@ import { withNeutralReferences } from "../shell/spellings";
 import { variablesIn } from "./launch";
 
 type Remote = Pick<Server, "url" | "headers" | "headersCommand" | "extra">;
+
+const BARE_NAMES = /(?<=\$)[A-Za-z_]\w*/g;
 
 /** The type of the invocation by which a remote server is sent something of the user's. */
 export const REMOTE = "remote";
@@ -27,9 +30,16 @@ export function remoteInvocations({ url, headers, headersCommand, extra }: Remot
   const invocation = {
     type: REMOTE,
     call: { ...referring(extra), url },
-    ...defined({ headers: referring(headers) }),
+    ...defined({ headers: referring(mapValues(headers, withBraces)) }),
   };
   return headersCommand !== undefined || sentBy(invocation).length > 0 ? [invocation] : [];
+}
+
+/** The lock keeps only the digest of a header with no `${name}` in it, and `check` could not tell what that sends. */
+function withBraces(header: string): string {
+  return partsOf(header)
+    .map((part) => (part.type === "text" ? part.text.replace(BARE_NAMES, "{$&}") : textOf(part)))
+    .join("");
 }
 
 /** The variables that a remote invocation sends. */
@@ -50,7 +60,14 @@ export function isCoveredBy(trusted: Invocation, request: Invocation): boolean {
   );
 }
 
+/**
+ * palm takes a bare `$name` with a lower-case letter for text, and writes it as it stands. Copilot expands it all the
+ * same, also in the `.mcp.json` that was written for Claude Code, so it counts whatever the targets are.
+ */
 function variablesOf(value: Json): string[] {
-  if (typeof value === "string") return variablesIn(withNeutralReferences(value, { readsBare: true }));
+  if (typeof value === "string") {
+    const text = withNeutralReferences(value, { readsBare: true });
+    return [...variablesIn(text), ...(text.match(BARE_NAMES) ?? [])];
+  }
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(variablesOf) : [];
 }
