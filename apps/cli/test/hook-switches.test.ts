@@ -110,6 +110,51 @@ test.each([
   expect(await off()).toEqual([]);
 });
 
+describe("a hook file that the harness drops whole", () => {
+  const lineComment = (text) => text.replace("{\n", "{\n  // Ours\n");
+  const blockComment = (text) => `\uFEFF/* Ours */\r\n${text}`;
+  const trailingComma = (text) => text.replace("{\n", '{\n  "ours": [1, /* last */\n],\n');
+  const lookalikes = (text) => text.replace("{\n", '{\n  "description": "https://a.example /* b */ ,}",\n');
+
+  test.each([
+    ["claude", ".claude/settings.json", lineComment, "the comment on line 2"],
+    ["claude", ".claude/settings.json", blockComment, "the comment on line 1"],
+    ["codex", ".codex/hooks.json", lineComment, "the comment on line 2"],
+    ["gemini", ".gemini/settings.json", trailingComma, "the trailing comma on line 2"],
+  ])("fails check --strict for %s: %s", async (target, file, edit, cause) => {
+    const { project, set, off } = await installed(target);
+    set({ [file]: edit(project.read(file)) });
+    expect(await off()).toEqual([`${target} ${file}`]);
+    expect((await project.ok("check")).output).toContain(`Take ${cause} out of ${file}.`);
+  });
+
+  test("fails check --strict with -g", async () => {
+    const { home, set, off } = await installed("claude", "-g");
+    set({ "~/.claude/settings.json": lineComment(home.read(".claude/settings.json")) });
+    expect(await off()).toEqual(["claude ~/.claude/settings.json"]);
+  });
+
+  test.each([
+    ["gemini", ".gemini/settings.json", lineComment],
+    ["gemini", ".gemini/settings.json", lookalikes],
+    ["claude", ".claude/settings.json", lookalikes],
+  ])("is not one that %s reads: %s", async (target, file, edit) => {
+    const { project, set, off } = await installed(target);
+    set({ [file]: edit(project.read(file)) });
+    expect(await off()).toEqual([]);
+  });
+
+  test("is Copilot's own with version 2, and not Claude Code's, which Copilot reads too", async () => {
+    const { project, set, off } = await installed("claude,copilot");
+    await project.write({ "palm.yaml": `${project.read("palm.yaml")}loadOnce: true\n` }).ok("install");
+    set({ ".claude/settings.json": { version: 2 } });
+    expect(await off()).toEqual([]);
+    set({ ".github/hooks/gate.json": { version: 2 } });
+    expect(await off()).toEqual(["copilot .github/hooks/gate.json"]);
+    expect((await project.palm("check")).output).toContain("Set version to 1 in .github/hooks/gate.json.");
+  });
+});
+
 test("check --strict passes with a switch where palm installed no hook", async () => {
   const { project } = withKit(GATE, "claude");
   await project.ok("install", "acme/kit", "tdd");

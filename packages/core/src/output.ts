@@ -31,6 +31,9 @@ export interface Fragment {
 /** `lines` is a list of strings, one on each line, among blank lines and `#` comments. */
 export type Format = "json" | "jsonc" | "json5" | "toml" | "yaml" | "lines" | "markdown";
 
+/** What palm reads in any JSON file, and some harnesses do not. */
+export type JsonExtension = "comment" | "trailing comma";
+
 /** As plain data, the YAML scalar `!!js process.env.KEY` is `{ [JS_TAG]: "process.env.KEY" }`. */
 export const JS_TAG = "!!js";
 

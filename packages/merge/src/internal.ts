@@ -1,4 +1,5 @@
 export { type Edit, editDocument, type KeyPath, parseDocument, valueAt } from "./documents";
+export { jsonExtensionsIn } from "./documents/json/extensions";
 export { type Entry, hashOf, identityOf } from "./entries";
 export {
   openShared,

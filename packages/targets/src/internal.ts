@@ -17,7 +17,7 @@ export { filesWithoutImports, withoutImports } from "./imports/entity";
 export { BLOCKS } from "./instructions/block";
 export { withoutScopeLine } from "./instructions/render";
 export { displacingFiles, loadedBy } from "./loading";
-export type { HookSwitch } from "./loads/hook-switches";
+export type { HookSwitch, SettingSwitch, SyntaxSwitch } from "./loads/hook-switches";
 export type { Flag, Listed, Load, OffList } from "./loads/support";
 export { type Location, locationsOf } from "./locations";
 export {

@@ -1,16 +1,19 @@
 import { isAbsolute } from "node:path";
-import { label } from "@palm/core/internal";
-import type { HookSwitch } from "@palm/targets/internal";
+import { type Json, label } from "@palm/core/internal";
+import { jsonExtensionsIn } from "@palm/merge/internal";
+import type { SettingSwitch, SyntaxSwitch } from "@palm/targets/internal";
 import { memberOf } from "../inventory/configs";
 import type { Found } from "../inventory/found";
 import { takeInventory } from "../inventory/inventory";
 import type { Workspace } from "../scope/workspace";
 import { type Finding, finding } from "./finding";
 
-/** A setting that switches a hook off: its file as shown, and its key. */
+/** A setting that switches a hook off: its file as shown, and its key or the words for it. */
 interface Setting {
   path: string;
   key: string;
+  line?: number;
+  expected?: Json;
 }
 
 /** Finds the hooks that palm installed and that a setting keeps one of their targets from running. */
@@ -19,20 +22,41 @@ export function hookSwitchFindings(workspace: Workspace): Finding[] {
   return takeInventory(workspace, [], ["hook"]).found.flatMap((hook) => {
     const { owner, target } = hook;
     if (!owner?.targets.includes(target.id)) return [];
-    const switches = (target.hookSwitches ?? []).flatMap((each) => settingsOf(workspace, each, hook));
-    return [...switches, ...listings(workspace, hook)].map(({ path, key }) =>
+    const switches = (target.hookSwitches ?? []).flatMap((each) =>
+      "refuses" in each ? refusedSyntax(workspace, each, hook) : settingsOf(workspace, each, hook),
+    );
+    return [...switches, ...listings(workspace, hook)].map(({ path, key, line, expected }) =>
       finding("hook-off", `It is switched off for ${target.name} by ${key} in ${path}.`, {
         entity: label(owner),
         target: target.id,
         path,
-        fix: `Take ${key} out of ${path}.`,
+        line,
+        fix:
+          expected === undefined
+            ? `Take ${key} out of ${path}.`
+            : `Set ${key} to ${JSON.stringify(expected)} in ${path}.`,
       }),
     );
   });
 }
 
-function settingsOf({ scope, disk }: Workspace, hookSwitch: HookSwitch, { file, spot }: Found): Setting[] {
-  const { format, at, offBy, overriddenBy, files = [file] } = hookSwitch;
+function refusedSyntax(workspace: Workspace, { refuses }: SyntaxSwitch, hook: Found): Setting[] {
+  const { disk } = workspace;
+  return ownFiles(workspace, hook).flatMap((file) => {
+    const [line] = jsonExtensionsIn(disk.text(hook.real)?.text ?? "")[refuses];
+    return line === undefined ? [] : { path: disk.show(file), key: `the ${refuses} on line ${line}`, line };
+  });
+}
+
+/** The file that holds a hook, unless it is another harness's: that has other rules, and the target has its own copy. */
+function ownFiles({ scope }: Workspace, { target, file }: Found): string[] {
+  return target.alsoReads?.some(({ path }) => scope.expand(path) === file) ? [] : [file];
+}
+
+function settingsOf(workspace: Workspace, hookSwitch: SettingSwitch, hook: Found): Setting[] {
+  const { scope, disk } = workspace;
+  const { spot } = hook;
+  const { format, at, offBy, overriddenBy, expected, files = ownFiles(workspace, hook) } = hookSwitch;
   const valueIn = (path: string): ReturnType<typeof scope.probe.config> =>
     scope.probe.config(path, format, ...at);
   const isProject = scope.name === "project";
@@ -42,7 +66,7 @@ function settingsOf({ scope, disk }: Workspace, hookSwitch: HookSwitch, { file, 
     .flatMap((path) => {
       const value = valueIn(path);
       const keys = value === undefined ? undefined : offBy(value, spot && memberOf(spot));
-      return keys ? { path: disk.show(scope.expand(path)), key: [...at, ...keys].join(".") } : [];
+      return keys ? { path: disk.show(scope.expand(path)), key: [...at, ...keys].join("."), expected } : [];
     });
 }
 

@@ -142,6 +142,7 @@ export const claude: Target = {
   ],
   offLists: [nameList("mcp", { files: PROJECT_SETTINGS, format: "json", at: ["disabledMcpjsonServers"] })],
   hookSwitches: [
+    { refuses: "comment" },
     {
       files: [USER_SETTINGS, ...PROJECT_SETTINGS],
       format: "json",

@@ -200,6 +200,7 @@ export const codex: Target = {
       }),
     ),
     { format: "json", at: [], offBy: offByKeyBesides("hooks", "description") },
+    { refuses: "comment" },
   ],
 };
 

@@ -4,7 +4,7 @@ import { WRAPPER } from "../bridge/wrapper";
 import { sameNames } from "../hooks/support";
 import { ALWAYS, globsOrRequest } from "../instructions/support";
 import { CLAUDE_HOOKS } from "../loads/foreign";
-import { offByFolder, offUnless } from "../loads/hook-switches";
+import { offByFolder, offUnless, versionSwitch } from "../loads/hook-switches";
 import { CLAUDE_SKILLS, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { BARE_VARIABLE, EDITOR_VARIABLES, MCP_JSON, serverMap, writeTyped } from "../servers/formats";
 import type { Probe, Target } from "../target";
@@ -283,6 +283,7 @@ export const copilot: Target = {
     },
     { ...EDITOR_SETTINGS, at: ["chat.useHooks"], offBy: offUnless(true) },
     { ...EDITOR_SETTINGS, at: ["chat.hookFilesLocations"], offBy: offByFolder(".github/hooks") },
+    versionSwitch(1),
   ],
 };
 

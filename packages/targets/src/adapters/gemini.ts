@@ -207,7 +207,7 @@ export const gemini: Target = {
       names: ({ value }, { value: handler }) => value === (handler?.name || handler?.command),
     },
   ],
-  hookSwitches: hooksConfigSwitches(SETTINGS),
+  hookSwitches: [...hooksConfigSwitches(SETTINGS), { refuses: "trailing comma" }],
 };
 
 function readOther(name: string): ToolRule | undefined {
