@@ -1,7 +1,7 @@
 // Writes the pages that come from the code. Run it after `npm run build`.
 import { writeFileSync } from "node:fs";
 import { schema } from "../packages/engine/dist/index.js";
-import { isShared, placesIn, rulesFor, skipReason, TARGETS } from "../packages/targets/dist/internal.js";
+import { isShared, placesIn, rulesFor, skipReason, TARGETS } from "../packages/targets/dist/index.js";
 import { targetsPage } from "./lib/targets-page.mjs";
 
 writeFileSync(

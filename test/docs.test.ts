@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { schema } from "../packages/engine/src";
-import { isShared, placesIn, rulesFor, skipReason, TARGETS } from "../packages/targets/src/internal";
+import { isShared, placesIn, rulesFor, skipReason, TARGETS } from "../packages/targets/src";
 import { targetsPage } from "../scripts/lib/targets-page.mjs";
 
 test("docs/targets.md says what the adapters say", () => {

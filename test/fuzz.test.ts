@@ -17,10 +17,10 @@ import {
   findHiddenCharacters,
   findSecrets,
 } from "../packages/guard/src/internal";
+import { editDocument, parseDocument } from "../packages/merge/src";
 import { editBlocks, parseBlocks } from "../packages/merge/src/blocks";
-import { editDocument, parseDocument } from "../packages/merge/src/internal";
+import { scanShell } from "../packages/targets/src";
 import { convert, TARGETS } from "../packages/targets/src/index";
-import { scanShell } from "../packages/targets/src/internal";
 
 // For a longer run: FUZZ_SCALE=50 FUZZ_SEED=7 npx vitest run test/fuzz --testTimeout 0
 const runs = (count) => ({

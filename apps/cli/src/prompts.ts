@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { createInterface } from "node:readline";
-import { formatScripts } from "@palm/consent/internal";
+import { formatScripts } from "@palm/consent";
 import { interrupted, plural, printable } from "@palm/core/internal";
 import type { Context } from "@palm/engine";
 import { planLines, reviewText } from "./output/report";

@@ -10,7 +10,7 @@ import { printJson } from "./output/terminal";
 import { createPrompts, type Shown } from "./prompts";
 
 /** What a command gives back: data for `--json`, and a way to show it as text. */
-export interface Outcome {
+export interface CommandResult {
   items: readonly object[];
   /** Further top-level JSON fields. */
   fields?: object;
@@ -34,12 +34,12 @@ export interface Session {
   pause(): void;
 }
 
-export type Handler = (args: string[], flags: Flags, session: Session) => Promise<Outcome>;
+export type CommandHandler = (args: string[], flags: Flags, session: Session) => Promise<CommandResult>;
 
 const EXIT_CODES: Partial<Record<ErrorCode, number>> = { E_USAGE: 2, E_CANCELLED: 130 };
 
 export async function execute(
-  handler: Handler,
+  handler: CommandHandler,
   command: string,
   args: string[],
   flags: Flags,
@@ -71,7 +71,10 @@ export async function execute(
 }
 
 /** An error for want of a terminal still shows what the question would have been about. */
-function failureOutcome(failure: PalmError, session: Pick<Session, "flags" | "verb" | "shown">): Outcome {
+function failureOutcome(
+  failure: PalmError,
+  session: Pick<Session, "flags" | "verb" | "shown">,
+): CommandResult {
   if (failure instanceof UnconfirmedUpdate)
     return { ...reportOutcome(failure.plan, session), summarise: undefined, failure };
   if (!(failure instanceof UntrustedPrograms)) return { items: [], print() {}, failure };
@@ -87,7 +90,10 @@ export function failUsage(message: string, command: string | undefined, isJson: 
   return finish({ items: [], print() {}, failure }, isJson);
 }
 
-function finish({ items, fields, notes = [], print, summarise, failure }: Outcome, isJson: boolean): number {
+function finish(
+  { items, fields, notes = [], print, summarise, failure }: CommandResult,
+  isJson: boolean,
+): number {
   if (isJson) {
     const ofLevel = (level: Note["level"]): Note[] => notes.filter((note) => note.level === level);
     const error = failure && { code: failure.code, message: failure.message, hint: failure.hint };

@@ -19,7 +19,7 @@ import {
   parseAgentFile,
   runsCode,
   skillInvocations,
-} from "@palm/targets/internal";
+} from "@palm/targets";
 
 /** In a skill's or agent's `exec`, a path that starts so is in the source, outside the entity's own folder. */
 export const OUTSIDE = "../";

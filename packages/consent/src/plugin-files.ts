@@ -10,7 +10,7 @@ import {
   type SourceFiles,
 } from "@palm/core/internal";
 import { hashText } from "@palm/core/internal/hash";
-import { PLUGIN_VARIABLES } from "@palm/targets/internal";
+import { PLUGIN_VARIABLES } from "@palm/targets";
 import { noReach, type Reach } from "./closure/reach";
 
 // `PLUGIN_ROOT` alone is too often a shell variable of the text's own.

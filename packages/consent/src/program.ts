@@ -24,8 +24,8 @@ import {
   withoutImports,
   withoutPreApprovals,
   withoutSecrets,
-} from "@palm/targets/internal";
-import type { Origin } from "./closure/anchor";
+} from "@palm/targets";
+import type { CommandOrigin } from "./closure/anchor";
 import { anchorEntity } from "./closure/anchor-entity";
 import { type Closure, followClosure, isNeverInClosure } from "./closure/closure";
 import { noReach } from "./closure/reach";
@@ -52,7 +52,7 @@ export interface Examined {
   notes: Note[];
 }
 
-export interface Whereabouts {
+export interface ExamineOptions {
   /** The folder of the plugin that the entity lies in. */
   root: string;
   /** The source's path in the project, when it has one. */
@@ -69,7 +69,7 @@ export type Author = "git" | "folder" | "kit" | "manifest";
 const ALLOWED_TOOLS = "allowed-tools";
 
 /** Makes an entity safe to write, and finds what it runs and which files that takes. */
-export function examine(source: SourceFiles, entity: Entity, where: Whereabouts): Promise<Examined> {
+export function examine(source: SourceFiles, entity: Entity, where: ExamineOptions): Promise<Examined> {
   return entity.kind === "hook" || entity.kind === "mcp"
     ? examineConfig(source, entity, where)
     : examineText(source, entity, where);
@@ -78,11 +78,11 @@ export function examine(source: SourceFiles, entity: Entity, where: Whereabouts)
 async function examineConfig(
   source: SourceFiles,
   original: Hook | Server,
-  { inRepo, author }: Whereabouts,
+  { inRepo, author }: ExamineOptions,
 ): Promise<Examined> {
   const { root, path } = original;
   const { entity: cleaned, variables } = withoutSecrets(original);
-  const origin: Origin = { source, root, definition: path, inRepo, reach: noReach() };
+  const origin: CommandOrigin = { source, root, definition: path, inRepo, reach: noReach() };
   const entity = anchorEntity(cleaned, origin);
   const variants = entity.kind === "hook" ? entity.variants : [];
   const notes = [
@@ -141,7 +141,7 @@ function isOwnFolder(folder: string, root: string): boolean {
   return !isWithin(root, folder) && !baseOf(folder).startsWith(".");
 }
 
-async function examineText(source: SourceFiles, original: Entity, where: Whereabouts): Promise<Examined> {
+async function examineText(source: SourceFiles, original: Entity, where: ExamineOptions): Promise<Examined> {
   const { root, author, allowTools } = where;
   const { entity, notes } = author === "git" ? withoutImports(original) : { entity: original, notes: [] };
   const reached = await followClosure(source, root, mentionedFiles(entity, source, root), []);

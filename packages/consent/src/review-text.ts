@@ -9,7 +9,7 @@ import {
   someOf,
   unique,
 } from "@palm/core/internal";
-import { REMOTE } from "@palm/targets/internal";
+import { REMOTE } from "@palm/targets";
 import { shortHash } from "./allow";
 import type { ProgramReview, Review, ReviewedCommand } from "./review";
 

@@ -7,7 +7,7 @@ import {
   shellWord,
   soleVariable,
 } from "@palm/core/internal";
-import { HARNESS_KEYS, REMOTE, type Run, runsCode, sentBy } from "@palm/targets/internal";
+import { HARNESS_KEYS, REMOTE, type RenderedCommand, runsCode, sentBy } from "@palm/targets";
 import type { ProgramId } from "./allow";
 import { invocationOf } from "./exec";
 import type { Program } from "./program";
@@ -54,7 +54,11 @@ export interface Review {
   remoteServers: string[];
 }
 
-export function reviewCommands(entity: Entity, program: Program, runs: readonly Run[]): ReviewedCommand[] {
+export function reviewCommands(
+  entity: Entity,
+  program: Program,
+  runs: readonly RenderedCommand[],
+): ReviewedCommand[] {
   const variants = entity.kind === "hook" ? entity.variants : [];
   const formats = new Map(
     variants.flatMap(({ format, handlers }) => handlers.map((handler) => [handler, format])),
@@ -62,7 +66,7 @@ export function reviewCommands(entity: Entity, program: Program, runs: readonly 
   const byInvocation = groupBy(runs, ({ of }) =>
     "kind" in of ? "" : canonicalJson(invocationOf(of, formats.get(of) ?? "")),
   );
-  const runsOf = (invocation: Invocation): readonly Run[] =>
+  const runsOf = (invocation: Invocation): readonly RenderedCommand[] =>
     byInvocation.get(entity.kind === "mcp" ? "" : canonicalJson(invocation)) ?? [];
 
   return program.invocations.map((invocation) => {

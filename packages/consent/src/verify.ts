@@ -10,7 +10,7 @@ import {
   PalmError,
 } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { embeddedInvocations, parseAgentFile, scanShell, skillInvocations } from "@palm/targets/internal";
+import { embeddedInvocations, parseAgentFile, scanShell, skillInvocations } from "@palm/targets";
 import { sealed } from "./exec";
 import { withPluginRoot } from "./plugin-files";
 

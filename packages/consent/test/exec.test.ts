@@ -1,4 +1,4 @@
-import { hashOfExec, sealed } from "@palm/consent/internal";
+import { hashOfExec, sealed } from "@palm/consent";
 import { expect, test } from "vitest";
 
 const digest = (digit) => `sha256:${digit.repeat(64)}`;

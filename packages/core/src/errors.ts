@@ -42,7 +42,7 @@ export class PalmError extends Error {
 }
 
 /** Where something is wrong. `word` stands in for a line that was lost in parsing. */
-export interface Spot {
+export interface FilePosition {
   path: string;
   line?: number;
   word?: string;
@@ -53,7 +53,7 @@ export class FileError extends PalmError {
   constructor(
     code: ErrorCode,
     message: string,
-    readonly spot: Spot,
+    readonly position: FilePosition,
   ) {
     super(code, message);
   }

@@ -8,16 +8,16 @@ import { contentOf, type Tree } from "./tree";
 /** A tree seen as folders, with its symlinks followed for as long as they stay inside it. */
 export interface SourceFiles {
   readonly tree: Tree;
-  find(path: string): Found;
+  find(path: string): Lookup;
   /** The names directly in a folder. */
   names(folder: string): readonly string[];
   /** Every file below a folder, apart from the files and folders that `skip` names. */
-  list(folder: string, skip?: (path: string, isFolder: boolean) => boolean): Listing;
+  list(folder: string, skip?: (path: string, isFolder: boolean) => boolean): FolderListing;
 }
 
-type Found = { type: "file" | "folder"; real: string } | { type: "missing" | "outside" };
+type Lookup = { type: "file" | "folder"; real: string } | { type: "missing" | "outside" };
 
-export interface SourceFile {
+export interface ListedFile {
   /** Its path as the folder shows it. */
   path: string;
   /** Its path in the tree, behind any links. */
@@ -25,20 +25,20 @@ export interface SourceFile {
   executable: boolean;
 }
 
-export interface Listing {
-  files: SourceFile[];
+export interface FolderListing {
+  files: ListedFile[];
   /** Symlinks that lead out of the source, or round in a loop. */
   escapes: string[];
 }
 
-const MOST_HOPS = 40;
+const MAX_HOPS = 40;
 
 export async function openFiles(tree: Tree): Promise<SourceFiles> {
   const linkPaths = [...tree.files].filter(([, mode]) => mode === "symlink").map(([path]) => path);
   const links = await tree.read(linkPaths);
   const folders = indexFolders(tree);
 
-  function find(path: string): Found {
+  function find(path: string): Lookup {
     const pending = path.split("/").reverse();
     let real = "";
     // Below what is no folder there are no links, so those names are only counted.
@@ -57,7 +57,7 @@ export async function openFiles(tree: Tree): Promise<SourceFiles> {
         continue;
       }
       const target = decode(link);
-      if (++hops > MOST_HOPS || /^([/\\]|[A-Za-z]:)/.test(target)) return { type: "outside" };
+      if (++hops > MAX_HOPS || /^([/\\]|[A-Za-z]:)/.test(target)) return { type: "outside" };
       for (const part of target.split("/").reverse()) pending.push(part);
     }
     if (beyond > 0) return { type: "missing" };
@@ -70,8 +70,8 @@ export async function openFiles(tree: Tree): Promise<SourceFiles> {
     return (found.type === "folder" && folders.get(found.real)) || [];
   }
 
-  function list(folder: string, skip?: (path: string, isFolder: boolean) => boolean): Listing {
-    const listing: Listing = { files: [], escapes: [] };
+  function list(folder: string, skip?: (path: string, isFolder: boolean) => boolean): FolderListing {
+    const listing: FolderListing = { files: [], escapes: [] };
     let visited = 0;
     const visit = (path: string, above: readonly string[]): void => {
       enforceLimit("sourceFiles", ++visited, folder || "The source");
@@ -107,7 +107,7 @@ function indexFolders(tree: Tree): Map<string, string[]> {
 }
 
 /** The files of a listing that is to be copied. Throws if any of it leads elsewhere. */
-export function safeFiles({ files, escapes }: Listing): SourceFile[] {
+export function safeFiles({ files, escapes }: FolderListing): ListedFile[] {
   const refuse = (path: string, what: string): FileError =>
     new FileError("E_UNSAFE", `${path} is ${what}.`, { path });
   if (escapes[0]) throw refuse(escapes[0], "a symlink that leaves the source, or loops");

@@ -1,6 +1,6 @@
 import { compareText } from "./collections";
 
-const MOST_NAME_LENGTH = 64;
+const MAX_NAME_LENGTH = 64;
 
 /** The spelling that every harness accepts: lower-case letters, digits and single inner hyphens. */
 export function portableName(name: string): string {
@@ -11,7 +11,7 @@ export function portableName(name: string): string {
     .replaceAll("++", "pp")
     .replace(/\p{M}/gu, "")
     .split(/[^a-z0-9]+/);
-  return words.filter(Boolean).join("-").slice(0, MOST_NAME_LENGTH).replace(/-$/, "");
+  return words.filter(Boolean).join("-").slice(0, MAX_NAME_LENGTH).replace(/-$/, "");
 }
 
 /** Whether a name can be a file name on every system, and a word in a shell or a config, as it is. */
@@ -22,7 +22,7 @@ export function isSafeName(name: string): boolean {
 
 /** The candidates that a mistyped word most likely meant, best first. */
 export function nearest(word: string, candidates: Iterable<string>, most = 3): string[] {
-  const typed = word.toLowerCase().slice(0, 2 * MOST_NAME_LENGTH);
+  const typed = word.toLowerCase().slice(0, 2 * MAX_NAME_LENGTH);
   const tolerance = Math.max(2, Math.floor(typed.length / 3));
   const score = (candidate: string): number => {
     const distance = editDistance(typed, candidate.toLowerCase());

@@ -1,5 +1,5 @@
 import { attempt, decode, FileError, isObject, type JsonObject, PalmError } from "@palm/core/internal";
-import { parseDocument } from "@palm/merge/internal";
+import { parseDocument } from "@palm/merge";
 
 /** A JSON or YAML file's map, with comments and trailing commas allowed; or why it cannot be read. */
 export function parseConfig(file: string, bytes: Uint8Array | undefined): JsonObject | PalmError {

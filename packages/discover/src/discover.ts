@@ -10,10 +10,10 @@ import {
   sortBy,
   uniqueBy,
 } from "@palm/core/internal";
-import { TARGETS, type Target } from "@palm/targets/internal";
+import { TARGETS, type Target } from "@palm/targets";
 import { guessAgents, surveyByConvention } from "./conventions";
 import { mergeCopies } from "./copies";
-import { type Layout, surveyByLayout } from "./layout";
+import { type LayoutGlobs, surveyByLayout } from "./layout";
 import type { Candidate, Catalog, Offer, Survey } from "./offer";
 import { type Declared, declaredBy } from "./plugins/declared";
 import { findPlugins, type Plugins } from "./plugins/find";
@@ -27,7 +27,7 @@ import { qualify } from "./references";
 export interface DiscoverOptions {
   /** Names a skill or a hook set at the root that does not name itself. */
   name: string;
-  layout?: Layout;
+  layout?: LayoutGlobs;
   /** The harnesses whose formats its files may be in. The built-in ones unless given. */
   formats?: readonly Target[];
 }
@@ -87,7 +87,7 @@ export async function discover(
     passedOver: [
       ...found.passedOver,
       ...survey.passedOver,
-      ...declared.flatMap(({ lacks }) => lacks.map((reason) => ({ path: reason.spot.path, reason }))),
+      ...declared.flatMap(({ lacks }) => lacks.map((reason) => ({ path: reason.position.path, reason }))),
     ],
   };
 }

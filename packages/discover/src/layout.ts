@@ -12,7 +12,7 @@ const KEYS = {
 } as const;
 
 /** Globs that say where a source keeps each kind. */
-export type Layout = Partial<Record<keyof typeof KEYS, readonly string[]>>;
+export type LayoutGlobs = Partial<Record<keyof typeof KEYS, readonly string[]>>;
 
 const FILES: Record<Shape, RegExp> = {
   skill: /^SKILL\.md$/,
@@ -28,9 +28,11 @@ export function canHold(shape: Shape, file: string): boolean {
 }
 
 /** Finds exactly what the globs name. A skill's glob may name its folder or its `SKILL.md`. */
-export function surveyByLayout({ tree }: SourceFiles, layout: Layout): Survey {
+export function surveyByLayout({ tree }: SourceFiles, layout: LayoutGlobs): Survey {
   const candidates = Object.entries(KEYS).flatMap(([key, shape]): Candidate[] => {
-    const globs = (layout[key as keyof Layout] ?? []).map((glob) => glob.replace(/^\.\/|\/$/g, "") || ".");
+    const globs = (layout[key as keyof LayoutGlobs] ?? []).map(
+      (glob) => glob.replace(/^\.\/|\/$/g, "") || ".",
+    );
     const matches = picomatch(globs, { dot: true });
     const isMatch = (file: string): boolean =>
       matches(file) || (shape === "skill" && matches(parentOf(file) || "."));

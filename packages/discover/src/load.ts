@@ -10,19 +10,19 @@ import {
   isNeverCopied,
   isTestMaterial,
   joinPath,
+  type ListedFile,
   type Note,
   PalmError,
-  type SourceFile,
   type SourceFiles,
   safeFiles,
   someOf,
 } from "@palm/core/internal";
 import { inspectFile, inspectValue } from "@palm/guard/internal";
-import { parseAgentFile } from "@palm/targets/internal";
+import { parseAgentFile } from "@palm/targets";
 import type { Loaded, Offer } from "./offer";
 
 interface Folder {
-  files: SourceFile[];
+  files: ListedFile[];
   /** Test folders and files, which are copied only if the skill's text points into them. */
   heldBack: string[];
   leftOut: string[];

@@ -11,7 +11,7 @@ import {
   sortBy,
   uniqueBy,
 } from "@palm/core/internal";
-import { eventsIn, readVariant, runsCode, type Target } from "@palm/targets/internal";
+import { eventsIn, readVariant, runsCode, type Target } from "@palm/targets";
 import { parseConfig } from "./config";
 import { type Candidate, newOffer, type Offer } from "./offer";
 import type { Plugin } from "./plugins/plugin";

@@ -20,7 +20,7 @@ import {
   readInstruction,
   stemOf,
   type Target,
-} from "@palm/targets/internal";
+} from "@palm/targets";
 import { type Candidate, type Loaded, newOffer, type Offer } from "./offer";
 
 interface Reading {

@@ -8,13 +8,7 @@ import {
   uniqueBy,
 } from "@palm/core/internal";
 import { referenceSecrets } from "@palm/guard/internal";
-import {
-  definitionsIn,
-  invocationsOfServer,
-  readServer,
-  remoteInvocations,
-  serverName,
-} from "@palm/targets/internal";
+import { definitionsIn, invocationsOfServer, readServer, remoteInvocations, serverName } from "@palm/targets";
 import { parseConfig } from "./config";
 import { type Candidate, newOffer, type Offer } from "./offer";
 import type { Plugin } from "./plugins/plugin";

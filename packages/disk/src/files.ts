@@ -19,7 +19,7 @@ export interface FileSystem {
   removeFolder(path: string): void;
 }
 
-export type WriteOptions = Parameters<FileSystem["write"]>[2];
+export type FileOptions = Parameters<FileSystem["write"]>[2];
 
 /** The operations on the real disk. Wrap them to watch, or to fail, what palm writes. */
 export const realFileSystem: FileSystem = {
@@ -68,7 +68,7 @@ export function replaceFile(
   files: FileSystem,
   path: string,
   bytes: Uint8Array,
-  options: WriteOptions,
+  options: FileOptions,
   lastCheck?: () => void,
 ): void {
   // A run whose journal was lost may have left one.

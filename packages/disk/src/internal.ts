@@ -1,12 +1,13 @@
 export { type FileSystem, realFileSystem } from "./files";
+export { withLock } from "./lock";
 export {
   exists,
   type FileState,
+  type FolderEntry,
   fileState,
   filesBelow,
   isFolder,
   LINK_MODE,
-  type Listed,
   listFolder,
   modeOf,
   namesIn,
@@ -20,5 +21,4 @@ export { createRealPath } from "./real-path";
 export { needsRecovery, type Recovery, recover } from "./recovery";
 export { type ScopeState, saveLocal, scopeState } from "./state";
 export { type Change, coalesce, commit, type Transaction } from "./transaction";
-export { withTurn } from "./turn";
 export { StalePlan } from "./verify";

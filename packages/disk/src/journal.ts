@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { encode, guarded, inBatches } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { bytesAt, type FileSystem, replaceFile, type WriteOptions } from "./files";
+import { bytesAt, type FileOptions, type FileSystem, replaceFile } from "./files";
 import { exists, namesIn } from "./read";
 import type { ScopeState } from "./state";
 
 /** One file that a transaction writes or deletes. */
-export interface Step {
+export interface JournalStep {
   path: string;
   /** Hashes of exact bytes, absent where there is no file. */
   before?: string;
@@ -14,7 +14,7 @@ export interface Step {
   /** The mode of the file before. */
   mode?: number;
   /** How the new file is written. */
-  options?: WriteOptions;
+  options?: FileOptions;
   isBackup?: boolean;
   /** As in its change. */
   isPrecious?: boolean;
@@ -23,7 +23,7 @@ export interface Step {
 
 /** What a transaction is about to do. */
 export interface Journal {
-  steps: Step[];
+  steps: JournalStep[];
   /** The folders that it creates, outermost first. */
   folders: string[];
   /** The folders that it removes if they end up empty, innermost first. */

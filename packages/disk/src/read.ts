@@ -108,17 +108,17 @@ export function namesIn(folder: string): string[] {
   return guarded("read", folder, () => tolerating(ABSENT, () => readdirSync(folder).sort())) ?? [];
 }
 
-export interface Listed {
+export interface FolderEntry {
   name: string;
   type: "file" | "folder" | "link";
 }
 
 /** What is directly in a folder, sorted. Devices, pipes and sockets are left out. */
-export function listFolder(folder: string): Listed[] {
+export function listFolder(folder: string): FolderEntry[] {
   const entries =
     guarded("read", folder, () => tolerating(ABSENT, () => readdirSync(folder, { withFileTypes: true }))) ??
     [];
-  return sortBy(entries, ({ name }) => name).flatMap((entry): Listed[] => {
+  return sortBy(entries, ({ name }) => name).flatMap((entry): FolderEntry[] => {
     const type = entry.isFile() ? "file" : entry.isDirectory() ? "folder" : entry.isSymbolicLink() && "link";
     return type ? [{ name: entry.name, type }] : [];
   });

@@ -4,7 +4,7 @@ import { cached, guarded, PalmError } from "@palm/core/internal";
 import { entryAt } from "./read";
 import { createSpelling } from "./spelling";
 
-const MOST_HOPS = 40;
+const MAX_HOPS = 40;
 
 /**
  * Gives a function that resolves every symlink in an absolute path. Unlike `realpath`, it also answers
@@ -30,8 +30,7 @@ export function createRealPath(): (path: string) => string {
       const spelt = spell(folder, name, entry.ino);
       return spelt === name ? candidate : join(folder, spelt);
     }
-    if (hops >= MOST_HOPS)
-      throw new PalmError("E_UNSAFE", `${path} is a symlink that leads round in a loop.`);
+    if (hops >= MAX_HOPS) throw new PalmError("E_UNSAFE", `${path} is a symlink that leads round in a loop.`);
     const target = guarded("read", candidate, () => readlinkSync(candidate));
     // Not joined: `..` after a link must step up from where the link leads.
     return realPath(isAbsolute(target) ? target : `${folder}${sep}${target}`, hops + 1);

@@ -3,12 +3,12 @@ import { foldName, guarded } from "@palm/core/internal";
 import { sha256, shortKey } from "@palm/core/internal/hash";
 import {
   bytesAt,
+  type FileOptions,
   type FileSystem,
   realFileSystem,
   removeEmptyTree,
   replaceFile,
   temporaryPath,
-  type WriteOptions,
 } from "./files";
 import {
   type Contents,
@@ -16,14 +16,14 @@ import {
   closeJournal,
   hasJournal,
   type Journal,
+  type JournalStep,
   readJournal,
-  type Step,
 } from "./journal";
 import { isMadeFrom } from "./likeness";
+import { isTurnTaken } from "./lock";
 import { exists, fileState, modeOf } from "./read";
 import { createRealPath } from "./real-path";
 import { newBackupFolder, type ScopeState } from "./state";
-import { isTurnTaken } from "./turn";
 import { StalePlan, verify } from "./verify";
 
 /** What became of a run that was cut short. */
@@ -34,7 +34,7 @@ export type Recovery =
   | { outcome: "damaged" | "outdated"; keptIn: string };
 
 /** A step, with its file as it is now. */
-interface Seen extends Step {
+interface Seen extends JournalStep {
   now: string | undefined;
   /** Set where someone else has changed the file since: the version that they started from. */
   editedFrom?: "before" | "after";
@@ -139,7 +139,7 @@ function keep(
 
 const isBuiltOn = ({ editedFrom }: Seen): boolean => editedFrom === "after";
 
-function look(step: Step, contents: Contents): Seen {
+function look(step: JournalStep, contents: Contents): Seen {
   const bytes = guarded("read", step.path, () => bytesAt(step.path));
   const now = bytes && sha256(bytes);
   if (now === step.before || now === step.after) return { ...step, now };
@@ -183,7 +183,7 @@ function put(
   files: FileSystem,
   { path, now }: Pick<Seen, "path" | "now">,
   bytes: Uint8Array | undefined,
-  options: WriteOptions,
+  options: FileOptions,
 ): void {
   guarded("write", path, () => {
     if (!bytes) {

@@ -2,12 +2,12 @@ import { dirname, join } from "node:path";
 import { attempt, cached, groupBy, guarded, PalmError } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import {
+  type FileOptions,
   type FileSystem,
   patiently,
   realFileSystem,
   removeEmptyTree,
   replaceFile,
-  type WriteOptions,
 } from "./files";
 import {
   type Contents,
@@ -15,8 +15,8 @@ import {
   closeJournal,
   hasJournal,
   type Journal,
+  type JournalStep,
   openJournal,
-  type Step,
 } from "./journal";
 import { isFolder, modeOf } from "./read";
 import { removeFolders, rollBack } from "./recovery";
@@ -101,10 +101,10 @@ function journalFor(
   backup: string,
 ): { journal: Journal; contents: Contents } {
   const contents = new Map<string, Uint8Array>();
-  const backups: Step[] = [];
+  const backups: JournalStep[] = [];
   // The copies of a skill share their bytes.
   const hashes = new Map<Uint8Array, string>();
-  const edits = changes.map(({ path, expect: before, content, backupAs, isRecord }): Step => {
+  const edits = changes.map(({ path, expect: before, content, backupAs, isRecord }): JournalStep => {
     const original = before === undefined ? undefined : verify(path, before);
     const mode = original && modeOf(path);
     if (before && original) contents.set(before, original);
@@ -129,7 +129,7 @@ function journalFor(
   return { journal: { steps, folders: missingFolders(steps), prune }, contents };
 }
 
-function missingFolders(steps: readonly Step[]): string[] {
+function missingFolders(steps: readonly JournalStep[]): string[] {
   const seen = new Set<string>();
   const missing: string[] = [];
   const visit = (folder: string): void => {
@@ -144,7 +144,7 @@ function missingFolders(steps: readonly Step[]): string[] {
 }
 
 function apply(
-  { path, before, after, options }: Step,
+  { path, before, after, options }: JournalStep,
   contents: Contents,
   pendingFolders: Set<string>,
   files: FileSystem,
@@ -162,7 +162,7 @@ function apply(
   replaceFile(files, path, bytes, options, () => verify(path, before));
 }
 
-function optionsFor(old: number | undefined, content: Content): WriteOptions {
+function optionsFor(old: number | undefined, content: Content): FileOptions {
   return {
     mode: content.mode ?? nextMode(old, content),
     exactMode: (content.mode ?? old) !== undefined,

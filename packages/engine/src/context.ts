@@ -1,4 +1,4 @@
-import type { Review } from "@palm/consent/internal";
+import type { Review } from "@palm/consent";
 import type { FileSystem } from "@palm/disk/internal";
 import type { Adapter } from "@palm/targets";
 import type { FileChange, Report } from "./report";

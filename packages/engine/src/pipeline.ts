@@ -1,5 +1,5 @@
 import { canonicalJson, info, interrupted, type Note, PalmError, plural, warning } from "@palm/core/internal";
-import { commit, needsRecovery, type Recovery, recover, StalePlan, withTurn } from "@palm/disk/internal";
+import { commit, needsRecovery, type Recovery, recover, StalePlan, withLock } from "@palm/disk/internal";
 import { withMergedPins } from "./build/merged-pins";
 import type { WriteOptions } from "./context";
 import { asDryRun, withAnswers, withRetryHint } from "./hints";
@@ -23,7 +23,7 @@ export interface Command extends WriteOptions {
   needsYes?(plan: Report): boolean;
 }
 
-const MOST_TRIES = 4;
+const MAX_TRIES = 4;
 
 /** One command on its way through the pipeline. What it has fetched and been told outlives each plan. */
 interface Pass {
@@ -47,7 +47,7 @@ export async function runPipeline(scope: Scope, command: Command): Promise<Repor
   const onWait = (pid: number): void =>
     onProgress?.({ step: "wait", message: `Waiting for another palm (process ${pid})` });
   const run = async (): Promise<Report> =>
-    command.dryRun ? rehearse(pass) : withTurn(scope.state, { signal, onWait }, () => recoverAndWrite(pass));
+    command.dryRun ? rehearse(pass) : withLock(scope.state, { signal, onWait }, () => recoverAndWrite(pass));
   try {
     return await withRetryHint(scope, withAnswers(command), run);
   } catch (error) {
@@ -136,7 +136,7 @@ async function write(pass: Pass): Promise<Report> {
         notes: [...(report.review ? consent.notes(report.review) : []), ...report.notes],
       };
     } catch (error) {
-      if (!(error instanceof StalePlan) || tries++ === MOST_TRIES) throw error;
+      if (!(error instanceof StalePlan) || tries++ === MAX_TRIES) throw error;
     }
   }
 }

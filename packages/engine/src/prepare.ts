@@ -1,9 +1,9 @@
 import { info, label, type Note, PalmError } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { type Change, coalesce, type Transaction } from "@palm/disk/internal";
-import type { Pin } from "@palm/lock/internal";
-import type { Manifest } from "@palm/manifest/internal";
-import { EMPTY_MANIFEST } from "@palm/manifest/internal";
+import type { Pin } from "@palm/lock";
+import type { Manifest } from "@palm/manifest";
+import { EMPTY_MANIFEST } from "@palm/manifest";
 import { type Admitted, admit, withRenamedMembers } from "./build/admit";
 import { type Build, build } from "./build/build";
 import { mergeNotes } from "./build/merged-pins";
@@ -16,7 +16,7 @@ import { conflictError, keptError, planNotes } from "./plan/explain";
 import { itemsOf, movesOf, variableNotes } from "./plan/items";
 import { assertStaysOutOf } from "./plan/links";
 import { withEdits } from "./plan/order";
-import { makePlan, type Plan } from "./plan/plan";
+import { type ChangePlan, makePlan } from "./plan/plan";
 import { recordsFor } from "./plan/records";
 import { type States, statesOf } from "./plan/states";
 import type { Report } from "./report";
@@ -161,7 +161,7 @@ async function buildGoal(run: Run, goal: Goal): Promise<Admitted & Pick<Build, "
   return { ...admitted, notes: [...notes, ...admitted.notes], pins: result.pins };
 }
 
-function planGoal(run: Run, goal: Goal, built: readonly Built[], states: States): Plan {
+function planGoal(run: Run, goal: Goal, built: readonly Built[], states: States): ChangePlan {
   const { scope, disk, last, merge } = run.workspace;
   const force = run.command.force ?? false;
   const labelsOf = (test: (wanted: Wanted) => boolean): string[] =>

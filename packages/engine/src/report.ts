@@ -1,6 +1,6 @@
-import type { Review } from "@palm/consent/internal";
+import type { Review } from "@palm/consent";
 import type { Kind, Note, PalmError } from "@palm/core/internal";
-import type { Pin } from "@palm/lock/internal";
+import type { Pin } from "@palm/lock";
 
 /** What a writing command did, or on a dry run would do. */
 export interface Report {

@@ -1,4 +1,4 @@
-import { decode, FileError, isBinary, type Note, type Spot, warning } from "@palm/core/internal";
+import { decode, FileError, type FilePosition, isBinary, type Note, warning } from "@palm/core/internal";
 import { findSecrets } from "./secrets";
 import { findHiddenCharacters } from "./unicode";
 
@@ -20,28 +20,28 @@ export function inspectValue(path: string, value: unknown): Note[] {
   return hiddenIn(text, inFile);
 }
 
-type Locate = (line: number, word?: string) => [where: string, spot: Spot];
+type Locate = (line: number, word?: string) => [where: string, position: FilePosition];
 
 function refuseSecrets(text: string, locate: Locate): void {
   const [secret] = findSecrets(text);
   if (!secret) return;
-  const [where, spot] = locate(secret.line);
-  throw new FileError("E_SECRET", `${where} holds a secret (${secret.name}).`, spot);
+  const [where, position] = locate(secret.line);
+  throw new FileError("E_SECRET", `${where} holds a secret (${secret.name}).`, position);
 }
 
 function hiddenIn(text: string, locate: Locate): Note[] {
   return findHiddenCharacters(text).map(({ type, codePoint, line }) => {
-    const [where, spot] = locate(line, String.fromCodePoint(Number(codePoint.replace("U+", "0x"))));
+    const [where, position] = locate(line, String.fromCodePoint(Number(codePoint.replace("U+", "0x"))));
     const found = `${where} holds ${codePoint}`;
     if (type === "invisible")
       return warning("hidden-unicode", `${found}, an invisible character.`, {
-        path: spot.path,
-        line: spot.line,
+        path: position.path,
+        line: position.line,
       });
     throw new FileError(
       "E_UNSAFE",
       `${found}, a ${type} character, which can hide text from a reviewer.`,
-      spot,
+      position,
     );
   });
 }

@@ -44,13 +44,13 @@ export function findSecrets(text: string): Secret[] {
 }
 
 // One finding is enough to act on, and a file of thousands must not cost a line count each.
-const MOST_FINDINGS = 10;
+const MAX_FINDINGS = 10;
 
 function findTokens(text: string): Secret[] {
   if (!MAYBE_TOKEN.test(text)) return [];
   return [...text.matchAll(TOKEN)]
     .filter(([token]) => !isMadeUp(token))
-    .slice(0, MOST_FINDINGS)
+    .slice(0, MAX_FINDINGS)
     .map((match) => ({
       name: VENDOR_TOKENS[match.slice(1).findIndex(Boolean)]?.[0] ?? "token",
       line: lineAt(text, match.index),
@@ -66,7 +66,7 @@ function findPrivateKeys(text: string): Secret[] {
   };
   return [...text.matchAll(KEY_HEADER)]
     .filter(hasBody)
-    .slice(0, MOST_FINDINGS)
+    .slice(0, MAX_FINDINGS)
     .map((match) => ({ name: "private key", line: lineAt(text, match.index) }));
 }
 

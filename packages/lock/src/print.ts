@@ -4,7 +4,7 @@ import { Document, isScalar, visit } from "yaml";
 // The yaml library takes 80 ms over a lock of 400 skills. Nearly all of a lock is words, paths and hashes that
 // need no quotes, so those are laid out here as it would lay them out, and it is given only the rest.
 
-const MOST_ON_ONE_LINE = 20;
+const MAX_ON_ONE_LINE = 20;
 const WORDS = /^\.?[a-z][\w./-]{0,500}(?::[\w./-]{1,100})?(?: [a-z]{1,20}){0,2}$/i;
 const NOT_TEXT = /^(?:y|n|yes|no|on|off|true|false|null|\.inf|\.nan|\.?e-?\d+)$/i;
 
@@ -27,7 +27,7 @@ function printValue(value: unknown, indent: string): string | undefined {
   if (isPlain(value)) return ` ${value}\n`;
   if (isFilledMap(value)) return `\n${printMap(value, indent)}`;
   if (!Array.isArray(value)) return undefined;
-  if (value.length <= MOST_ON_ONE_LINE && value.every(isPlain)) return ` [${value.join(", ")}]\n`;
+  if (value.length <= MAX_ON_ONE_LINE && value.every(isPlain)) return ` [${value.join(", ")}]\n`;
   if (!value.every(isFilledMap)) return undefined;
   return `\n${value.map((item) => `${indent}- ${printMap(item, `${indent}  `).slice(indent.length + 2)}`).join("")}`;
 }
@@ -53,7 +53,7 @@ function printByLibrary(key: string, value: unknown, indent: string): string {
   });
   visit(document, {
     Seq(_, list) {
-      list.flow = list.items.length <= MOST_ON_ONE_LINE && list.items.every(isScalar);
+      list.flow = list.items.length <= MAX_ON_ONE_LINE && list.items.every(isScalar);
     },
     // Of texts with several lines, the library misprints some in a list, and some with blanks at a line's edge.
     Scalar(place, scalar) {

@@ -1,6 +1,6 @@
 import { attempt, sortBy } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { EMPTY_LOCK, NewerLock, readLock, writeLock } from "@palm/lock/internal";
+import { EMPTY_LOCK, NewerLock, readLock, writeLock } from "@palm/lock";
 import { expect, test } from "vitest";
 
 const read = (text) => readLock(text, "palm.lock.yaml");

@@ -8,7 +8,7 @@ import {
   type Kind,
   label,
 } from "@palm/core/internal";
-import { type Edit, editDocument, type KeyPath } from "@palm/merge/internal";
+import { type Edit, editDocument, type KeyPath } from "@palm/merge";
 import { type Entry, INLINE_SOURCE, LIST_KEYS, type Manifest, type Source } from "./manifest";
 
 export const EMPTY_MANIFEST: Manifest = { targets: [], sources: [] };

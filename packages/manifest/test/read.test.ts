@@ -1,4 +1,4 @@
-import { readManifest } from "@palm/manifest/internal";
+import { readManifest } from "@palm/manifest";
 import { expect, test } from "vitest";
 
 const read = (text) => readManifest(text, { file: "palm.yaml", targetIds: ["claude", "codex"] });

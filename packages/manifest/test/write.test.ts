@@ -1,10 +1,4 @@
-import {
-  EMPTY_MANIFEST,
-  readManifest,
-  withEntries,
-  withSource,
-  writeManifest,
-} from "@palm/manifest/internal";
+import { EMPTY_MANIFEST, readManifest, withEntries, withSource, writeManifest } from "@palm/manifest";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 

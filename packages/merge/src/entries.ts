@@ -14,7 +14,7 @@ import type { Edit, KeyPath } from "./documents";
 import { valueAt } from "./documents/values";
 
 /** Something found in a container, whoever wrote it. */
-export interface Entry {
+export interface SharedEntry {
   id: string;
   hash: string;
   value: Json;
@@ -68,7 +68,7 @@ function meaningOf(name: string, value: Json | undefined): Json | undefined {
   return name === "matcher" && (value === "" || value === "*") ? undefined : value;
 }
 
-export function entryOf(placed: Placed, path: KeyPath): Entry {
+export function entryOf(placed: Placed, path: KeyPath): SharedEntry {
   return { id: identityOf(placed), hash: hashOf(placed), value: placed.value, path };
 }
 
@@ -76,7 +76,7 @@ export function entriesIn(
   root: Json | undefined,
   container: Container,
   { file, text }: { file: string; text: string },
-): Entry[] {
+): SharedEntry[] {
   const { at, holds } = container;
   const held = valueAt(root, at);
   if (held === undefined || held === null) return [];
@@ -102,7 +102,7 @@ export function entriesIn(
 }
 
 /** Replaces an entry where it is. A new one goes last. */
-export function putEdit({ container, key = "", value }: Placed, found: Entry | undefined): Edit {
+export function putEdit({ container, key = "", value }: Placed, found: SharedEntry | undefined): Edit {
   if (!found) {
     return container.holds === "keys"
       ? { op: "set", path: [...container.at, key], value }

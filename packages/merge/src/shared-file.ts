@@ -15,7 +15,7 @@ import {
 import { editBlocks, parseBlocks } from "./blocks";
 import { type DocumentOptions, type Edit, editDocument, type KeyPath, parseDocument } from "./documents";
 import { valueAt } from "./documents/values";
-import { type Entry, entriesIn, entryOf, identityOf, type Placed, putEdit } from "./entries";
+import { entriesIn, entryOf, identityOf, type Placed, putEdit, type SharedEntry } from "./entries";
 import { type Memory, pathsTo, remember, restore } from "./memory";
 import { keepingPositions } from "./positions";
 import { levelByLevel, withEmptiedParents } from "./prune";
@@ -41,21 +41,21 @@ interface Edited {
 
 /** A parsed file that palm shares with the user. */
 export interface SharedFile {
-  entries(container: Container): Entry[];
+  entries(container: Container): SharedEntry[];
   /** The keys of the map at a path that hold lists, such as a hook file's events. */
   listsIn(at: KeyPath): string[];
   valueAt(at: KeyPath): Json | undefined;
-  find(slot: Slot): Entry | undefined;
+  find(slot: Slot): SharedEntry | undefined;
   edit(changes: FragmentChanges): Edited;
 }
 
 /** Throws `E_PARSE`, with the file and line, for text that is not in its format. */
 export function openShared(text: string, format: Format, file: string): SharedFile {
   const syntax = format === "markdown" ? openMarkdown(text, file) : openData(text, { format, file });
-  const indexes = new Map<string, Map<string, Entry>>();
-  const find = ({ container, id }: Slot): Entry | undefined => {
+  const indexes = new Map<string, Map<string, SharedEntry>>();
+  const find = ({ container, id }: Slot): SharedEntry | undefined => {
     // Of two with one identity the last is palm's, since palm appends.
-    const index = (): Map<string, Entry> =>
+    const index = (): Map<string, SharedEntry> =>
       new Map(syntax.entries(container).map((entry) => [entry.id, entry]));
     // Two containers can share a place and name its entries differently.
     const { at, holds, members, nameAt, identity } = container;
@@ -196,8 +196,8 @@ function isVacated(
 }
 
 function isHollow(text: string, boilerplate: readonly string[], options: DocumentOptions): boolean {
-  const MOST_HOLLOW_LENGTH = 1000;
-  if (text.length > MOST_HOLLOW_LENGTH) return false;
+  const MAX_HOLLOW_LENGTH = 1000;
+  if (text.length > MAX_HOLLOW_LENGTH) return false;
   const root = parseDocument(text, options);
   const present = isObject(root) ? unique(boilerplate).filter((key) => Object.hasOwn(root, key)) : [];
   const bare = editDocument(

@@ -1,7 +1,7 @@
 import { attempt, type Container, isObject, type Json, omit, PalmError } from "@palm/core/internal";
 import { type DocumentOptions, type Edit, editDocument, parseDocument } from "./documents";
 import { sameValue, valueAt } from "./documents/values";
-import { type Entry, entriesIn, identityOf } from "./entries";
+import { entriesIn, identityOf, type SharedEntry } from "./entries";
 import type { Memory } from "./memory";
 import { emptyGroup } from "./positions";
 import { openShared } from "./shared-file";
@@ -71,10 +71,10 @@ function optionsOf({ container: { format } }: Toggle, file: string): DocumentOpt
 }
 
 /** An entry is the same one whatever the key that is being set says. */
-function matching(text: string, toggle: Toggle, file: string): Entry[] {
+function matching(text: string, toggle: Toggle, file: string): SharedEntry[] {
   const { container } = toggle;
   const id = toggle.op === "add" ? identityOf(toggle) : toggle.id;
-  const bare = ({ id: own, value }: Entry): string =>
+  const bare = ({ id: own, value }: SharedEntry): string =>
     toggle.op === "set" && isObject(value)
       ? identityOf({ container, key: own, value: omit(value, [toggle.key]) })
       : own;

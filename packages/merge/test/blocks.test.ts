@@ -1,4 +1,4 @@
-import { hashOf, openShared } from "@palm/merge/internal";
+import { hashOf, openShared } from "@palm/merge";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 

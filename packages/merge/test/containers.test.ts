@@ -1,4 +1,4 @@
-import { identityOf, openShared } from "@palm/merge/internal";
+import { identityOf, openShared } from "@palm/merge";
 import { describe, expect, test } from "vitest";
 
 const open = (text, { format }) => openShared(text, format, "config");

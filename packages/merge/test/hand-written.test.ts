@@ -1,4 +1,4 @@
-import { identityOf, openShared } from "@palm/merge/internal";
+import { identityOf, openShared } from "@palm/merge";
 import fc from "fast-check";
 import JSON5 from "json5";
 import { describe, expect, test } from "vitest";

@@ -1,4 +1,4 @@
-import { identityOf, openShared } from "@palm/merge/internal";
+import { identityOf, openShared } from "@palm/merge";
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";

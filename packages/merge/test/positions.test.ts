@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { applyToggle, identityOf, openShared, undoToggles } from "../src/internal";
+import { applyToggle, identityOf, openShared, undoToggles } from "../src";
 
 const container = { format: "json", at: ["hooks", "Stop"], holds: "groups", isPositional: true };
 const group = (names) => ({ hooks: [...names].map((command) => ({ command })) });

@@ -1,5 +1,5 @@
 import toml from "@iarna/toml";
-import { identityOf, openShared } from "@palm/merge/internal";
+import { identityOf, openShared } from "@palm/merge";
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { describe, expect, test } from "vitest";

@@ -1,4 +1,4 @@
-import { applyForGood, applyToggle, openShared, parseDocument, undoToggles } from "@palm/merge/internal";
+import { applyForGood, applyToggle, openShared, parseDocument, undoToggles } from "@palm/merge";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { failure } from "./documents/helpers";

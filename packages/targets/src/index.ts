@@ -1,13 +1,81 @@
-import { TARGETS as BUILT_IN } from "./adapters";
-import type { Adapter } from "./target";
-
 export type { EntityKind, Fragment, Json, JsonObject, Note, NoteCode, ScopeName, Tool } from "@palm/core";
 export { PalmError } from "@palm/core";
+export { TARGETS } from "./adapters";
+export { parseAgentFile } from "./agents/read";
+export { isShipped } from "./bridge/shipped";
 export { type Converted, type ConvertOptions, convert, type SourceFile } from "./convert";
 export { defineTarget } from "./define";
 export type { DefinedPlaces, TargetDefinition } from "./definition";
+export { readVariant } from "./hooks/dialect";
+export {
+  type ConfiguredHandler,
+  KEY_MAPS,
+  keysFor,
+  readConfiguredHandlers,
+  withKeysFor,
+} from "./hooks/harness-keys";
+export { eventsIn, eventsOf } from "./hooks/layouts";
+export { handlerName } from "./hooks/name";
+export { readHandlers, runsCode } from "./hooks/read";
+export { writeHookFile } from "./hooks/write";
+export { filesWithoutImports, withoutImports } from "./imports/entity";
+export { BLOCKS } from "./instructions/block";
+export { withoutScopeLine } from "./instructions/render";
+export { displacingFiles, loadedBy } from "./loading";
+export type { HookSwitch, SettingSwitch, SyntaxSwitch } from "./loads/hook-switches";
+export type { Flag, Listed, Load, OffList } from "./loads/support";
+export { type Location, locationsOf } from "./locations";
+export {
+  allPlaces,
+  BLANK_PROBE,
+  decidingFolders,
+  isShared,
+  placementsOf,
+  placesIn,
+  rulesFor,
+  skipReason,
+  switchesIn,
+  usesSubfolder,
+} from "./places";
+export { definitionOf, entitiesOf, programsIn } from "./programs/compare";
+export { embeddedInvocations, isLoadedInSkill, skillInvocations } from "./programs/embedded";
+export { secretNotes, withoutSecrets } from "./programs/secrets";
+export { referenceTypedHandlers, withoutCommandSecrets } from "./programs/typed-hook";
+export { declaredName, type InputFile, readAgent, readInstruction, stemOf } from "./read";
+export { render } from "./render";
+export { renderFault, wasGated } from "./render-faults";
+export type { RenderedCommand } from "./rendered";
+export {
+  HARNESS_KEYS,
+  harnessKeysText,
+  invocationsOfKeys,
+  LAUNCH_KEYS,
+  serverFilesOf,
+} from "./servers/harness-keys";
+export {
+  approvalKeys,
+  distributeKeys,
+  extraKeys,
+  impliesSse,
+  leftoverKeys,
+  ownReferenceIn,
+  unplaceableKeys,
+} from "./servers/leftover-keys";
+export {
+  definitionsIn,
+  invocationsOfServer,
+  isShippedOff,
+  readServer,
+  readServerFields,
+  serverName,
+  WRAPPERS,
+} from "./servers/read";
+export { isCoveredBy, REMOTE, remoteInvocations, sentBy } from "./servers/remote";
 export type { Launch } from "./servers/support";
-export type { Adapter, Options } from "./target";
-
-/** The built-in harnesses. */
-export const TARGETS: readonly Adapter[] = BUILT_IN;
+export { isInnerScript, replaceRanges, scanShell, type Word } from "./shell/scan";
+export { PLUGIN_VARIABLES } from "./shell/spellings";
+export { preApprovedBy, preApprovedTools, withoutPreApprovals } from "./skills/allowed-tools";
+export { readCommand } from "./skills/command";
+export type { Adapter, Home, Machine, Options, Probe, Target } from "./target";
+export { asTarget } from "./target";
+export { templateFor } from "./templates";

@@ -1,5 +1,5 @@
 import { type ScopeName, uniqueBy } from "@palm/core/internal";
-import { locationsOf, type Subject } from "./locations";
+import { type EntityName, locationsOf } from "./locations";
 import { fill, holdersOf, placesFor } from "./places";
 import type { Placement } from "./rendered";
 import type { ForeignFile, Machine, Target } from "./target";
@@ -12,7 +12,7 @@ interface Where {
 /** The other harnesses' files of a kind that a target loads here. */
 export function foreignFiles(
   target: Target,
-  kind: Subject["kind"],
+  kind: EntityName["kind"],
   { scope, machine }: Where,
 ): ForeignFile[] {
   const isDisplacedBy = (file: ForeignFile) => (other: string) =>
@@ -29,7 +29,7 @@ export function foreignFiles(
  */
 export function loadedBy(
   target: Target,
-  subject: Subject,
+  subject: EntityName,
   written: readonly string[],
   where: Where & { areEqual?(a: string, b: string): boolean },
 ): string[] {
@@ -53,7 +53,7 @@ export function loadedBy(
 /** Leaves out each placement whose target gets the entity from another that has to stay. No target ends with none. */
 export function withoutDuplicates(
   placements: readonly Placement[],
-  subject: Subject,
+  subject: EntityName,
   where: Where,
 ): Placement[] {
   const sourcesOf = (target: Target, kept: readonly Placement[]): string[] =>
@@ -78,7 +78,11 @@ export function withoutDuplicates(
 }
 
 /** The files whose presence decides what `loadOnce` can leave out, and that are there. */
-export function displacingFiles(targets: readonly Target[], kind: Subject["kind"], where: Where): string[] {
+export function displacingFiles(
+  targets: readonly Target[],
+  kind: EntityName["kind"],
+  where: Where,
+): string[] {
   return targets.flatMap((target) => {
     const read = foreignFiles(target, kind, where);
     const all = (target.alsoReads ?? []).filter(

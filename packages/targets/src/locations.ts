@@ -5,7 +5,7 @@ import type { Machine, Target } from "./target";
 /** Somewhere an adapter can write for one entity. A hook's container is a map of events. */
 export type Location = { target: Target; path: string } & Holder;
 
-export interface Subject {
+export interface EntityName {
   kind: EntityKind;
   name: string;
   at?: string;
@@ -17,7 +17,7 @@ export interface Subject {
  * path in it counts only if it is one of these.
  */
 export function locationsOf(
-  { kind, name, at = "", subfolders }: Subject,
+  { kind, name, at = "", subfolders }: EntityName,
   targets: readonly Target[],
   scope: ScopeName,
 ): Location[] {

@@ -1,12 +1,12 @@
 import { oneLine, toLf, truncate } from "@palm/core/internal";
 
-export const MOST_DESCRIPTION_LENGTH = 1024;
+export const MAX_DESCRIPTION_LENGTH = 1024;
 
 /** The first line that says something, to stand in for a missing description. */
 export function firstLine(body: string): string | undefined {
   const lines = body.split("\n", 50).map((line) => oneLine(line.replace(/^\s*#+/, "")));
   const line = lines.find((text) => /[\p{L}\p{N}]/u.test(text) && !/^(<!--|```)/.test(text));
-  return line && truncate(line, MOST_DESCRIPTION_LENGTH);
+  return line && truncate(line, MAX_DESCRIPTION_LENGTH);
 }
 
 /** A body with LF line ends, no blank lines around it and one final newline. */

@@ -8,9 +8,9 @@ import {
   unique,
 } from "@palm/core/internal";
 import { BLOCKS } from "./instructions/block";
-import type { Condition, Machine, Options, Place, PlaceRule, Places, Probe, Target } from "./target";
+import type { Machine, Options, Place, PlaceCondition, PlaceRule, Places, Probe, Target } from "./target";
 
-export interface Setting extends Options {
+export interface RenderSetting extends Options {
   /** Every target that the entity is installed for. */
   targets: readonly Target[];
   scope: ScopeName;
@@ -21,7 +21,7 @@ export interface Setting extends Options {
 }
 
 /** What conditions can ask about. */
-type Facts = Pick<Setting, "targets" | keyof Options> & {
+type Facts = Pick<RenderSetting, "targets" | keyof Options> & {
   machine: Pick<Machine, "switches" | "subfolders" | "exists">;
 };
 
@@ -118,7 +118,7 @@ export function choosePlace(target: Target, rule: PlaceRule, facts: Facts): Plac
   return places.find(({ path, when }) => !when || holds(when, path, facts));
 }
 
-function holds(condition: Condition, path: string, facts: Facts): boolean {
+function holds(condition: PlaceCondition, path: string, facts: Facts): boolean {
   const { targets, machine } = facts;
   if ("option" in condition) return facts[condition.option] === true;
   if ("target" in condition) return targets.some(({ id }) => id === condition.target);

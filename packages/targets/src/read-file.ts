@@ -17,7 +17,7 @@ import {
   readMarkdown,
   uniqueBy,
 } from "@palm/core/internal";
-import { parseDocument, valueAt } from "@palm/merge/internal/documents";
+import { parseDocument, valueAt } from "@palm/merge/documents";
 import { readVariant } from "./hooks/dialect";
 import { eventsIn, eventsOf } from "./hooks/layouts";
 import { readHandlers } from "./hooks/read";
@@ -119,7 +119,7 @@ const READERS: Record<EntityKind, (file: InputFile, sense: Sense, formats: reado
     const events = load?.container ? eventsAt(config, load.container) : eventsIn(config);
     const { path } = file;
     const variant = target
-      ? { format: target.id, path, handlers: readHandlers(events, target.hooks?.second) }
+      ? { format: target.id, path, handlers: readHandlers(events, target.hooks?.timeoutPerSecond) }
       : readVariant(events, path, formats);
     const stem = portableName(baseOf(path).replace(/\..*/, ""));
     const name = /^(settings|config|)$/.test(stem) ? "hooks" : stem;

@@ -26,7 +26,7 @@ export interface InputFile {
   bytes: Uint8Array;
 }
 
-export interface ReadOptions {
+export interface FormatOptions {
   /** The format, where the caller knows it. Otherwise the path and the keys decide. */
   format?: Target;
   /** The formats to choose from. The first is the default. */
@@ -39,7 +39,7 @@ export function stemOf(path: string): string {
 }
 
 /** Reads an agent in any harness's format. It is named as it declares, if that can be a file name. */
-export function readAgent(file: InputFile, { format, formats = TARGETS }: ReadOptions = {}): Agent {
+export function readAgent(file: InputFile, { format, formats = TARGETS }: FormatOptions = {}): Agent {
   const parsed = parseAgentFile(file);
   const target = format ?? agentFormatOf(file.path, parsed.data, formats);
   const declared = declaredName(parsed.data, file.path);
@@ -59,7 +59,7 @@ function agentFormatOf(path: string, data: JsonObject, formats: readonly Target[
 /** Reads a rule in any harness's format. It is named after its file. */
 export function readInstruction(
   file: InputFile,
-  { format, formats = TARGETS }: ReadOptions = {},
+  { format, formats = TARGETS }: FormatOptions = {},
 ): Instruction {
   const markdown = readMarkdown(decode(file.bytes), file.path);
   const { data, body } = markdown;

@@ -13,14 +13,22 @@ import { renderAgent } from "./agents/render";
 import { renderHook } from "./hooks/render";
 import { renderInstruction } from "./instructions/render";
 import { withoutDuplicates } from "./loading";
-import { BLANK_MACHINE, choosePlace, fill, isShared, ruleFor, type Setting, whyNowhere } from "./places";
+import {
+  BLANK_MACHINE,
+  choosePlace,
+  fill,
+  isShared,
+  type RenderSetting,
+  ruleFor,
+  whyNowhere,
+} from "./places";
 import {
   combine,
   noteFor,
   type Placement,
   type Rendered,
   renderAlike,
-  type Shared,
+  type SharedPlacements,
   skipped,
 } from "./rendered";
 import { renderServer } from "./servers/render";
@@ -47,7 +55,7 @@ export interface RenderOptions extends Options {
 /** Converts an entity to the files and fragments of the given targets. It touches no disk. */
 export function render(entity: Entity, options: RenderOptions): Required<Rendered> {
   const { targets, scope = "project", machine = BLANK_MACHINE, formats = TARGETS, at, files } = options;
-  const setting: Setting = { ...options, scope, machine, formats, files };
+  const setting: RenderSetting = { ...options, scope, machine, formats, files };
   const name = options.as ?? entity.name;
   const placements: Placement[] = [];
   const unplaced: Rendered[] = [];
@@ -59,7 +67,7 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
     else unplaced.push(skipped(target, whyNowhere(target, entity.kind, scope)));
   }
 
-  const renderShared = (shared: Shared): Rendered => {
+  const renderShared = (shared: SharedPlacements): Rendered => {
     switch (entity.kind) {
       case "skill":
         return renderSkill(entity, name, shared, targets);
@@ -103,7 +111,12 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
 }
 
 /** What the user must do in each harness that got something. */
-function stepsFor(shared: Shared, { outputs }: Rendered, { kind }: Entity, scope: ScopeName): Note[] {
+function stepsFor(
+  shared: SharedPlacements,
+  { outputs }: Rendered,
+  { kind }: Entity,
+  scope: ScopeName,
+): Note[] {
   const served = shared.filter(({ path }) =>
     outputs.some((output) => output.path === path || output.path.startsWith(`${path}/`)),
   );

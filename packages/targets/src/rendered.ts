@@ -17,11 +17,11 @@ import type { Place, Target } from "./target";
 export interface Rendered {
   outputs: Output[];
   notes: Note[];
-  runs?: Run[];
+  runs?: RenderedCommand[];
 }
 
 /** A command as one harness will run it. */
-export interface Run {
+export interface RenderedCommand {
   target: string;
   /** The file that holds it. */
   path: string;
@@ -38,7 +38,7 @@ export interface Placement {
 }
 
 /** The placements that are one file or folder on disk, and so must get the same bytes. */
-export type Shared = readonly [Placement, ...Placement[]];
+export type SharedPlacements = readonly [Placement, ...Placement[]];
 
 export function fileOutput(path: string, content: string | Uint8Array): FileOutput {
   return {
@@ -78,7 +78,10 @@ export function skipped(target: Target, reason: string): Rendered {
 }
 
 /** For formats that are each harness's own: the first target gets the file, and one it does not suit is skipped. */
-export function renderAlike(shared: Shared, renderOne: (placement: Placement) => Rendered): Rendered {
+export function renderAlike(
+  shared: SharedPlacements,
+  renderOne: (placement: Placement) => Rendered,
+): Rendered {
   const parts = shared.map((placement) => ({ placement, rendered: renderOne(placement) }));
   const owner = parts.find(({ rendered }) => rendered.outputs.length > 0);
   const contentOf = ({ outputs: [output] }: Rendered): string | undefined =>

@@ -132,13 +132,13 @@ export type PlaceRule = string | readonly Place[] | { skip: string };
 /** One path that a kind may go to. */
 export interface Place {
   path: string;
-  when?: Condition;
+  when?: PlaceCondition;
   /** The keys that lead to the container in this file, where they are not the usual ones. */
   at?: readonly string[];
 }
 
 /** When a place applies. */
-export type Condition =
+export type PlaceCondition =
   /** Another harness is a target too. */
   | { target: string }
   /** A variable is set; with `is`, to one of these values. */

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, toLf, unicodeEscape } from "@palm/core/internal";
-import { parseDocument } from "@palm/merge/internal/documents";
+import { parseDocument } from "@palm/merge/documents";
 
 export function parseToml(text: string, file: string): JsonObject {
   const value = parseDocument(toLf(text), { format: "toml", file });

@@ -1,7 +1,7 @@
 import { decode, encode } from "@palm/core/internal";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readInstruction, renderFault, TARGETS, withoutImports } from "../src/internal";
+import { readInstruction, renderFault, TARGETS, withoutImports } from "../src";
 import { markdown, renderFor } from "./adapters/support";
 
 const ruleOf = (text, path = "rules/a.md") => readInstruction({ path, bytes: encode(text) });

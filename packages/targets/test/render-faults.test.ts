@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { renderFault, skillInvocations, TARGETS, wasGated } from "../src/internal";
+import { renderFault, skillInvocations, TARGETS, wasGated } from "../src";
 import { markdown } from "./adapters/support";
 
 const faultOf = (kind, ids, path, text, more = {}) => {

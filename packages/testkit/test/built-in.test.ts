@@ -1,4 +1,4 @@
-import { TARGETS } from "@palm/targets/internal";
+import { TARGETS } from "@palm/targets";
 import { describe, test } from "vitest";
 import { adapterContract } from "../src";
 

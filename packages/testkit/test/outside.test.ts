@@ -1,5 +1,5 @@
 import { asList, defined, filled, writeFields } from "@palm/core/internal";
-import { TARGETS } from "@palm/targets/internal";
+import { TARGETS } from "@palm/targets";
 import { describe, expect, test } from "vitest";
 import { adapterContract } from "../src";
 

@@ -1,9 +1,9 @@
 import { formatBytes, PalmError } from "@palm/core/internal";
 import { cleanCache } from "@palm/engine";
 import { printLine } from "../output/terminal";
-import type { Handler } from "../session";
+import type { CommandHandler } from "../session";
 
-export const run: Handler = async ([action], { dryRun }, { context }) => {
+export const run: CommandHandler = async ([action], { dryRun }, { context }) => {
   if (action !== "clean")
     throw new PalmError("E_USAGE", "The only thing to do with the cache is to clean it.", {
       hint: "palm cache clean",

@@ -1,12 +1,12 @@
 import { groupBy, joinPath, plural, someOf, unique } from "@palm/core/internal";
 import { check, type Finding } from "@palm/engine";
 import { printAside, printLine, printMessage } from "../output/terminal";
-import type { Handler } from "../session";
+import type { CommandHandler } from "../session";
 
 const MARKS = { error: "x", warning: "!", info: "i" } as const;
 const ANNOTATIONS = { error: "error", warning: "warning", info: "notice" };
 
-export const run: Handler = async (_, { strict, sources, json }, { context }) => {
+export const run: CommandHandler = async (_, { strict, sources, json }, { context }) => {
   const { findings, entries, pathInRepository, failure } = await check(context, { strict, sources });
   if (context.env.GITHUB_ACTIONS === "true") {
     // The runner reads both streams, and with --json the first is one document.

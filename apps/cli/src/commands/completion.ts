@@ -1,7 +1,7 @@
 import { own, PalmError } from "@palm/core/internal";
 import { COMMANDS, type CommandSpec, flagsOf } from "../command-table";
 import { printLine } from "../output/terminal";
-import type { Handler } from "../session";
+import type { CommandHandler } from "../session";
 
 /** Shell pipelines that print what an argument can be, one to a line. */
 const LOOK_UPS = {
@@ -76,7 +76,7 @@ compdef _palm palm`,
     }).join("\n"),
 };
 
-export const run: Handler = async ([shell = ""]) => {
+export const run: CommandHandler = async ([shell = ""]) => {
   const script = own(SCRIPTS, shell)?.();
   if (script === undefined)
     throw new PalmError("E_USAGE", "palm completes in bash, zsh and fish.", { hint: "palm completion bash" });

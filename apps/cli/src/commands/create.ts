@@ -2,9 +2,9 @@ import { create } from "@palm/engine";
 import { writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";
 import { fit, printLine } from "../output/terminal";
-import type { Handler } from "../session";
+import type { CommandHandler } from "../session";
 
-export const run: Handler = async ([kind = "", name = ""], flags, session) => {
+export const run: CommandHandler = async ([kind = "", name = ""], flags, session) => {
   const report = await create(session.context, { ...writeOptions(flags), kind, name, targets: flags.target });
   const outcome = reportOutcome(report, session);
   return {

@@ -8,11 +8,11 @@ import {
   type TargetDescription,
 } from "@palm/engine";
 import { align, fit, printFacts, printLine } from "../output/terminal";
-import type { Handler } from "../session";
+import type { CommandHandler } from "../session";
 
 const ACTIVATIONS = { always: "always", glob: "glob", request: "on-request", manual: "manual" };
 
-export const run: Handler = async ([subject = "", id], _, { context }) => {
+export const run: CommandHandler = async ([subject = "", id], _, { context }) => {
   if (id === undefined) {
     const items = await describe(context, subject).catch((error: unknown) => {
       // Unless an entity has that very name, the second word is missing.

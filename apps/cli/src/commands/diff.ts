@@ -1,8 +1,8 @@
 import { diff } from "@palm/engine";
 import { printAside, printLine } from "../output/terminal";
-import type { Handler } from "../session";
+import type { CommandHandler } from "../session";
 
-export const run: Handler = async ([name], _, { context }) => {
+export const run: CommandHandler = async ([name], _, { context }) => {
   const items = await diff(context, name);
   return {
     items,

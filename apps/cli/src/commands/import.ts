@@ -2,9 +2,9 @@ import { importManifest } from "@palm/engine";
 import { writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";
 import { fit, printLine } from "../output/terminal";
-import type { Handler } from "../session";
+import type { CommandHandler } from "../session";
 
-export const run: Handler = async ([file], flags, session) => {
+export const run: CommandHandler = async ([file], flags, session) => {
   const report = await importManifest(session.context, {
     ...writeOptions(flags),
     file,

@@ -2,9 +2,9 @@ import { init } from "@palm/engine";
 import { writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";
 import { printLine } from "../output/terminal";
-import type { Handler } from "../session";
+import type { CommandHandler } from "../session";
 
-export const run: Handler = async (_, flags, session) => {
+export const run: CommandHandler = async (_, flags, session) => {
   const report = await init(session.context, { ...writeOptions(flags), targets: flags.target });
   const outcome = reportOutcome(report, session);
   const verb = report.changes.length === 0 ? "has" : report.dryRun ? "would have" : "now has";

@@ -4,9 +4,9 @@ import { PalmError, systemCode } from "@palm/core/internal";
 import { declareServer } from "@palm/engine";
 import { writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";
-import type { Handler } from "../session";
+import type { CommandHandler } from "../session";
 
-export const run: Handler = async ([name, ...rest], flags, session) => {
+export const run: CommandHandler = async ([name, ...rest], flags, session) => {
   if (rest.length > 0)
     throw new PalmError("E_USAGE", "Give each argument with --arg.", { hint: "palm install --help" });
   const { command, arg: args, env, url, header: headers, transport, target: targets, snippet: file } = flags;

@@ -4,7 +4,7 @@ import { SERVER_FLAGS } from "../command-table";
 import { type Flags, writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";
 import { fit, printAside, printTable } from "../output/terminal";
-import type { Handler, Outcome, Session } from "../session";
+import type { CommandHandler, CommandResult, Session } from "../session";
 import { run as installServer } from "./install-mcp";
 
 const FOR_A_SOURCE = ["all", "grep", "as", "at", "category", "name", "root", "only", "exclude"] as const;
@@ -14,7 +14,7 @@ function refuseFlags(flags: Flags, names: readonly (keyof Flags)[], reason: stri
   if (stray) throw new PalmError("E_USAGE", `--${stray} ${reason}.`, { hint: "palm install --help" });
 }
 
-export const run: Handler = async ([source, ...typed], flags, session) => {
+export const run: CommandHandler = async ([source, ...typed], flags, session) => {
   const { context, isInteractive, pause } = session;
   if (source === "mcp") {
     refuseFlags(flags, FOR_A_SOURCE, "needs a source");
@@ -83,7 +83,10 @@ function printNewerBranch({ newerBranch }: Pick<Listing, "newerBranch">): void {
     );
 }
 
-function listingOutcome({ items, passedOver: _, ...source }: Listing, grep: string | undefined): Outcome {
+function listingOutcome(
+  { items, passedOver: _, ...source }: Listing,
+  grep: string | undefined,
+): CommandResult {
   const from = [source.source, source.version].filter(Boolean).join(" ");
   return {
     items,

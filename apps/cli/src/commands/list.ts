@@ -1,9 +1,9 @@
 import { plural } from "@palm/core/internal";
 import { type Installed, listInstalled, listSources, listTargets } from "@palm/engine";
 import { printAside, printTable } from "../output/terminal";
-import type { Handler, Outcome } from "../session";
+import type { CommandHandler, CommandResult } from "../session";
 
-export const run: Handler = async ([subject], flags, { context }) => {
+export const run: CommandHandler = async ([subject], flags, { context }) => {
   if (subject === "sources") {
     return table(await listSources(context), ({ name, ref, version, entries }) => [
       name,
@@ -37,7 +37,7 @@ export const run: Handler = async ([subject], flags, { context }) => {
 
 type ToRow<T> = (item: T) => string[];
 
-function table<T extends object>(items: T[], toRow: ToRow<T>, shorter: ToRow<T>[] = []): Outcome {
+function table<T extends object>(items: T[], toRow: ToRow<T>, shorter: ToRow<T>[] = []): CommandResult {
   return {
     items,
     print: () =>

@@ -1,9 +1,9 @@
 import { plural, shellWord, shortCommit } from "@palm/core/internal";
 import { outdated, type Version } from "@palm/engine";
 import { printAside, printTable } from "../output/terminal";
-import type { Handler } from "../session";
+import type { CommandHandler } from "../session";
 
-export const run: Handler = async (sources, _, { context }) => {
+export const run: CommandHandler = async (sources, _, { context }) => {
   const items = await outdated(context, sources);
   const behind = items.filter((item) => item.outdated).length;
   const shown = (version: Version | undefined): string =>

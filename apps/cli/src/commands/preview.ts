@@ -2,7 +2,7 @@ import { groupBy, label, plural } from "@palm/core/internal";
 import { type Outcome, type Preview, type PreviewFinding, preview } from "@palm/engine";
 import { printReview, programsAsData } from "../output/report";
 import { fit, printAside, printLine, printTable } from "../output/terminal";
-import type { Handler } from "../session";
+import type { CommandHandler } from "../session";
 
 const CELLS: Record<Outcome, readonly [sign: string, words: string]> = {
   unchanged: ["=", "unchanged"],
@@ -17,7 +17,7 @@ const HEADINGS: Record<PreviewFinding["type"], string> = {
   unresolved: "Cannot be resolved",
 };
 
-export const run: Handler = async ([source = "", ...names], flags, { context }) => {
+export const run: CommandHandler = async ([source = "", ...names], flags, { context }) => {
   const { target: targets, bridge: bridgeHooks, root, out, strict } = flags;
   const result = await preview(context, { source, names, targets, bridgeHooks, root, out, strict });
   const { items, findings, review, failure } = result;

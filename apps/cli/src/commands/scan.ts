@@ -1,9 +1,9 @@
 import { groupBy, plural } from "@palm/core/internal";
 import { type Scanned, scan } from "@palm/engine";
 import { align, printAside, printLine, printTable } from "../output/terminal";
-import type { Handler } from "../session";
+import type { CommandHandler } from "../session";
 
-export const run: Handler = async (_, flags, { context }) => {
+export const run: CommandHandler = async (_, flags, { context }) => {
   const { items, targets, notes } = await scan(context, { targets: flags.target });
   // One line serves all the harnesses that load a thing alike.
   const things = [
@@ -28,9 +28,9 @@ export const run: Handler = async (_, flags, { context }) => {
   };
 };
 
-type Thing = [Scanned, ...Scanned[]];
+type ScanRow = [Scanned, ...Scanned[]];
 
-function cellsOf(same: Thing): string[] {
+function cellsOf(same: ScanRow): string[] {
   const [{ kind, name, enabled, managed }] = same;
   return [
     kind,
@@ -51,15 +51,15 @@ function remarksOn({ event, commands, url, secrets, differsFrom }: Scanned): str
 }
 
 /** Under a heading for each place, and with nothing cut off, since a command's end matters as much as its start. */
-function printForReading(things: readonly Thing[]): void {
-  const placeOf = ([{ name, path }]: Thing): string => {
+function printForReading(things: readonly ScanRow[]): void {
+  const placeOf = ([{ name, path }]: ScanRow): string => {
     const slash = path.lastIndexOf("/");
     return slash !== -1 && path.slice(slash + 1).split(".")[0] === name ? path.slice(0, slash + 1) : path;
   };
   for (const [place, here] of groupBy(things, placeOf)) {
     printLine(place);
     for (const [index, line] of align(here.map(cellsOf)).entries()) {
-      printLine([`  ${line}`, ...remarksOn((here[index] as Thing)[0])].join("\n      "));
+      printLine([`  ${line}`, ...remarksOn((here[index] as ScanRow)[0])].join("\n      "));
     }
   }
 }

@@ -1,9 +1,9 @@
 import { disable, enable } from "@palm/engine";
 import { writeOptions } from "../flags";
 import { reportOutcome } from "../output/report";
-import type { Handler } from "../session";
+import type { CommandHandler } from "../session";
 
-function handlerFor(setSwitch: typeof enable): Handler {
+function handlerFor(setSwitch: typeof enable): CommandHandler {
   return async (names, flags, session) =>
     reportOutcome(
       await setSwitch(session.context, { ...writeOptions(flags), names, targets: flags.target }),

@@ -2,7 +2,7 @@ import { groupBy, type Note, someOf, unique } from "@palm/core/internal";
 import { printLine, printMessage } from "./terminal";
 
 /** Past this many different notes of one code, the rest are counted. */
-const MOST_PER_CODE = 12;
+const MAX_PER_CODE = 12;
 
 // Each of these is about something that the user must decide on, so none is folded away.
 const ALWAYS_SHOWN: readonly Note["code"][] = ["left-out", "kept", "widened", "hidden-unicode"];
@@ -13,7 +13,7 @@ export function printNotes(notes: readonly Note[]): void {
     const [{ code, level }] = ofCode;
     const mark = level === "warning" ? "!" : "i";
     const lines = linesFor(ofCode);
-    const most = level === "warning" && ALWAYS_SHOWN.includes(code) ? lines.length : MOST_PER_CODE;
+    const most = level === "warning" && ALWAYS_SHOWN.includes(code) ? lines.length : MAX_PER_CODE;
     for (const { text, hint } of lines.slice(0, most)) printMessage(text, mark, hint);
     if (lines.length > most)
       printLine(`${lines.length - most} more like this. --json and palm describe show them.`, mark);

@@ -1,7 +1,7 @@
-import { formatReview, formatScripts, type Review } from "@palm/consent/internal";
+import { formatReview, formatScripts, type Review } from "@palm/consent";
 import { decode, groupBy, isBinary, plural, shortCommit, someOf } from "@palm/core/internal";
 import type { Move, Report, Status, Switched } from "@palm/engine";
-import type { Outcome, Session } from "../session";
+import type { CommandResult, Session } from "../session";
 import { align, fit, type Mark, printLine, widthOf } from "./terminal";
 
 type Reported = Omit<Report, "items"> & { items: readonly Omit<Switched, "managed">[] };
@@ -19,7 +19,7 @@ const MARKS: Record<Status, Mark | undefined> = {
 export function reportOutcome(
   report: Reported,
   { shown, verb, flags }: Pick<Session, "shown" | "verb" | "flags">,
-): Outcome {
+): CommandResult {
   const { items, notes, failure, dryRun, changes, moves, review, diff } = report;
   return {
     items,
@@ -80,10 +80,10 @@ function plan(
 }
 
 /** Each item's line, with as many of its paths as the window has room for. `describe` shows them all. */
-function fitted(items: Reported["items"], width: number, mostPaths = 2): string[] {
-  const lines = align(items.map((item) => cellsOf(item, mostPaths)));
+function fitted(items: Reported["items"], width: number, maxPaths = 2): string[] {
+  const lines = align(items.map((item) => cellsOf(item, maxPaths)));
   const fits = lines.every(({ length }) => length <= width);
-  return fits || mostPaths === 0 ? lines : fitted(items, width, mostPaths - 1);
+  return fits || maxPaths === 0 ? lines : fitted(items, width, maxPaths - 1);
 }
 
 function describeMove({ source, from, to }: Move): string {
@@ -95,11 +95,11 @@ function describeMove({ source, from, to }: Move): string {
 
 function cellsOf(
   { kind, name, source, version, paths, status, reason }: Reported["items"][number],
-  mostPaths: number,
+  maxPaths: number,
 ): string[] {
   const remark = reason ?? (["restored", "enabled", "disabled"].includes(status) ? status : undefined);
   const from = [source, version, remark && `(${remark})`].filter(Boolean).join(" ");
-  const places = mostPaths > 0 ? someOf(paths, mostPaths).replace(/ and (\d+) more$/, " +$1") : "";
+  const places = maxPaths > 0 ? someOf(paths, maxPaths).replace(/ and (\d+) more$/, " +$1") : "";
   return [kind, name, from, places];
 }
 

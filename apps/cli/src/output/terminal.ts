@@ -70,11 +70,11 @@ function paint(stream: Stream, mark: Mark): string {
 
 /** Rows as lines with their columns lined up. */
 export function align(rows: readonly (readonly string[])[]): string[] {
-  const MOST_PADDING = 40;
+  const MAX_PADDING = 40;
   const widths: number[] = [];
   for (const row of rows) {
     for (const [column, { length }] of row.entries())
-      widths[column] = Math.max(widths[column] ?? 0, Math.min(length, MOST_PADDING));
+      widths[column] = Math.max(widths[column] ?? 0, Math.min(length, MAX_PADDING));
   }
   return rows.map((row) =>
     row

@@ -1,8 +1,8 @@
 import { type Handler, type Hook, mapValues, PLUGIN_ROOT, type Server } from "@palm/core/internal";
-import { anchorLine, anchorWord, type Origin } from "./anchor";
+import { anchorLine, anchorWord, type CommandOrigin } from "./anchor";
 
 /** A hook or server that names every file of its source from `PLUGIN_ROOT`. What it names is added to `origin.reach`. */
-export function anchorEntity(entity: Hook | Server, origin: Origin): Hook | Server {
+export function anchorEntity(entity: Hook | Server, origin: CommandOrigin): Hook | Server {
   if (entity.kind === "mcp") return anchorServer(entity, origin);
   const variants = entity.variants.map((variant) => {
     const own = { ...origin, definition: variant.path };
@@ -11,13 +11,13 @@ export function anchorEntity(entity: Hook | Server, origin: Origin): Hook | Serv
   return { ...entity, variants };
 }
 
-function anchorValue(value: string, origin: Origin): string {
+function anchorValue(value: string, origin: CommandOrigin): string {
   return value.includes(PLUGIN_ROOT)
     ? anchorWord({ value, before: [""], isOutput: false }, origin).value
     : value;
 }
 
-function anchorHandler(handler: Handler, origin: Origin): Handler {
+function anchorHandler(handler: Handler, origin: CommandOrigin): Handler {
   const { command, cwd, env } = handler;
   return {
     ...handler,
@@ -27,7 +27,7 @@ function anchorHandler(handler: Handler, origin: Origin): Handler {
   };
 }
 
-function anchorServer(server: Server, origin: Origin): Server {
+function anchorServer(server: Server, origin: CommandOrigin): Server {
   if (server.command === undefined) return server;
   const written = [server.command, ...server.args];
   const [command, ...args] = written.map(

@@ -12,11 +12,11 @@ import {
   type SourceFiles,
   shellWord,
 } from "@palm/core/internal";
-import { isInnerScript, PLUGIN_VARIABLES, replaceRanges, scanShell, type Word } from "@palm/targets/internal";
+import { isInnerScript, PLUGIN_VARIABLES, replaceRanges, scanShell, type Word } from "@palm/targets";
 import type { Reach } from "./reach";
 
 /** Where a command was written, and so what its paths can mean. */
-export interface Origin {
+export interface CommandOrigin {
   source: SourceFiles;
   /** The plugin's folder. */
   root: string;
@@ -44,7 +44,7 @@ const INTERPRETERS: Record<string, string> = {
 };
 
 /** A shell line in which every file of the source is named from `PLUGIN_ROOT`, whatever way it was named before. */
-export function anchorLine(line: string, origin: Origin, depth = 0): string {
+export function anchorLine(line: string, origin: CommandOrigin, depth = 0): string {
   const ranges = scanShell(line).words.flatMap((word) => {
     const isInner = isInnerScript(word) && depth < 3 && line[word.start] === "'";
     const inner = isInner ? anchorLine(word.value, origin, depth + 1) : undefined;
@@ -73,7 +73,7 @@ export function anchorLine(line: string, origin: Origin, depth = 0): string {
 /** One word or argument, and the file that it is, if it is one. */
 export function anchorWord(
   word: Pick<Word, "value" | "before" | "isOutput">,
-  origin: Origin,
+  origin: CommandOrigin,
 ): { value: string; file?: string } {
   const { value, before, isOutput } = word;
   if (isOutput) return { value };
@@ -94,7 +94,7 @@ export function anchorWord(
   return { value: rooted(file, origin.root), file };
 }
 
-function followRooted(value: string, origin: Origin): { value: string; file?: string } {
+function followRooted(value: string, origin: CommandOrigin): { value: string; file?: string } {
   const { source, root, definition, reach } = origin;
   const [head = "", ...tails] = value.split(PLUGIN_ROOT);
   const isWholeWord = head === "" && tails.length === 1;
@@ -106,12 +106,12 @@ function followRooted(value: string, origin: Origin): { value: string; file?: st
     const isComputed = /^[$*?{[]/.test(tail.slice(literal.length));
     const known = isComputed ? literal.slice(0, literal.lastIndexOf("/") + 1) : literal;
     const path = resolvePath(root, `.${known}`);
-    const spot = { path: definition, word: known };
+    const position = { path: definition, word: known };
     if (path === undefined || source.find(path).type === "outside") {
       throw new FileError(
         "E_UNSAFE",
         `${definition} names ${known.slice(1)}, which leads out of the source.`,
-        spot,
+        position,
       );
     }
     const found = lookUp(origin, known);
@@ -120,7 +120,7 @@ function followRooted(value: string, origin: Origin): { value: string; file?: st
       throw new FileError(
         "E_NOT_FOUND",
         `${definition} names ${path}${rest}, which is not in the source.`,
-        spot,
+        position,
       );
     }
     if (isWithin(root, found)) reach.isOpaque = true;
@@ -133,14 +133,17 @@ function followRooted(value: string, origin: Origin): { value: string; file?: st
 }
 
 /** In a folder of hook sets with no manifest, the "plugin" can be the set's own folder. */
-function lookUp({ source, root, definition }: Origin, suffix: string): string | undefined {
+function lookUp({ source, root, definition }: CommandOrigin, suffix: string): string | undefined {
   const [own, beside] = [root, parentOf(definition)].map((base) => resolvePath(base, `.${suffix}`));
   if (own !== undefined && source.find(own).type !== "missing") return own;
   return beside !== undefined && source.find(beside).type === "file" ? beside : undefined;
 }
 
 /** A script named relative to its plugin, or by the path that its author expects it to be copied to. */
-function findUnrooted(value: string, { source, root, definition, inRepo }: Origin): string | undefined {
+function findUnrooted(
+  value: string,
+  { source, root, definition, inRepo }: CommandOrigin,
+): string | undefined {
   const isInProject = value.startsWith(`${PROJECT_ROOT}/`);
   const path = isInProject ? value.slice(PROJECT_ROOT.length + 1) : value;
   if (/[$*?]/.test(path)) return undefined;

@@ -7,7 +7,7 @@ import {
   isNeverCopied,
   isTestMaterial,
   isWithin,
-  type SourceFile,
+  type ListedFile,
   type SourceFiles,
   safeFiles,
   sortBy,
@@ -51,7 +51,7 @@ export async function followClosure(
   const closure: Closure = { files: [], reads: [], unresolved: [], isWholePlugin: false };
   const seen = new Set(omitted);
   const expanded = new Set<string>();
-  let pending: SourceFile[] = [];
+  let pending: ListedFile[] = [];
 
   const add = ({ paths, unresolved, isOpaque }: Reach, by?: string): void => {
     closure.isWholePlugin ||= isOpaque || paths.some((path) => isWithin(root, path));
@@ -105,7 +105,7 @@ function reachOfScript(script: Script): Reach {
   return mergeReach([isShell ? reachOfShell(script) : reachOfCode(script), reachOfLiterals(script)]);
 }
 
-function expand(source: SourceFiles, path: string): SourceFile[] {
+function expand(source: SourceFiles, path: string): ListedFile[] {
   if (isNeverInClosure(path)) return [];
   const listing = source.list(path, (inner, isFolder) => {
     return (

@@ -1,5 +1,5 @@
 import { parentOf } from "@palm/core/internal";
-import { PLUGIN_VARIABLES } from "@palm/targets/internal";
+import { PLUGIN_VARIABLES } from "@palm/targets";
 import { basesOf, codeLines, firstExisting, type Reach, type Script } from "./reach";
 
 const READS_ROOT = new RegExp(`(?:env|environ|getenv|get|ENV)\\W{1,3}(?:${PLUGIN_VARIABLES.join("|")})\\b`);

@@ -1,5 +1,5 @@
 import { isWithin, parentOf, resolvePath } from "@palm/core/internal";
-import { PLUGIN_VARIABLES } from "@palm/targets/internal";
+import { PLUGIN_VARIABLES } from "@palm/targets";
 import { codeLines, noReach, type Reach, type Script } from "./reach";
 
 const SELF = "palm_self";
@@ -18,7 +18,7 @@ const VARIABLE_PATH =
 const ASSIGNMENT = /^\s*(?:(export|local|readonly|declare -r) )?(\w+)=$/;
 
 // Each line of `A=$A/x` would make the next one longer.
-const MOST_PATH_LENGTH = 512;
+const MAX_PATH_LENGTH = 512;
 
 /** Follows the variables in which a shell script keeps its own folder, or its plugin's. */
 export function reachOfShell(script: Script): Reach {
@@ -38,7 +38,7 @@ export function reachOfShell(script: Script): Reach {
       const path = resolvePath(base, `.${known.replace(/(\w)\.$/, "$1")}`);
       const type = path === undefined ? "missing" : script.source.find(path).type;
       const [, keyword, alias] = (!computed && ASSIGNMENT.exec(before)) || [];
-      if (alias && path !== undefined && path.length <= MOST_PATH_LENGTH) folders.set(alias, path);
+      if (alias && path !== undefined && path.length <= MAX_PATH_LENGTH) folders.set(alias, path);
 
       if (path === undefined || type === "missing") {
         if (!/(>|mkdir( -p)?|touch|tee( -a)?|rm( -\w+)?)\s*$/.test(before))

@@ -12,7 +12,7 @@ import {
 } from "@palm/core/internal";
 import { canHold } from "../layout";
 import type { Candidate, Shape } from "../offer";
-import type { Manifest, Plugin } from "./plugin";
+import type { Plugin, PluginManifest } from "./plugin";
 
 const KEYS: Record<string, Shape> = {
   skills: "skill",
@@ -46,7 +46,7 @@ interface Search {
   lacks: FileError[];
 }
 
-function declaredIn(manifest: Manifest, { root }: Plugin, search: Search): Map<Shape, Candidate[]> {
+function declaredIn(manifest: PluginManifest, { root }: Plugin, search: Search): Map<Shape, Candidate[]> {
   // An extension block lists members that may lie in the repository's shared folders.
   const blocks = Object.values(isObject(manifest.data.extensions) ? manifest.data.extensions : {}).filter(
     isObject,
@@ -74,7 +74,7 @@ function declaredIn(manifest: Manifest, { root }: Plugin, search: Search): Map<S
 function filesOf(
   value: Json | undefined,
   { key, shape }: { key: string; shape: Shape },
-  manifest: Manifest,
+  manifest: PluginManifest,
   bases: readonly string[],
   { source, lacks }: Search,
 ): string[] {

@@ -15,16 +15,16 @@ import {
   sortBy,
   uniqueBy,
 } from "@palm/core/internal";
-import { TARGETS } from "@palm/targets/internal";
+import { TARGETS } from "@palm/targets";
 import { parseConfig } from "../config";
 import { sideReason } from "../conventions";
 import type { Catalog } from "../offer";
-import type { Manifest, Plugin } from "./plugin";
+import type { Plugin, PluginManifest } from "./plugin";
 
 const MANIFEST = /(?:^|\/)((?:\.[\w-]+\/(?:plugin\/)?)?plugin\.json|gemini-extension\.json|apm\.ya?ml)$/;
 const MARKETPLACE = /(?:^|\/)(\.[\w-]+\/(?:plugins?\/)?marketplace\.json)$/;
 
-interface Found extends Manifest {
+interface ManifestFile extends PluginManifest {
   /** The folder that it speaks for. */
   base: string;
 }
@@ -42,7 +42,7 @@ export async function findPlugins(source: SourceFiles, sourceName: string): Prom
   const paths = [...source.tree.files.keys()].filter((path) => MANIFEST.test(path) || MARKETPLACE.test(path));
   const contents = await readFiles(source, paths);
   const passedOver: Catalog["passedOver"] = [];
-  const read = (pattern: RegExp, listed: ReadonlySet<string>): Found[] =>
+  const read = (pattern: RegExp, listed: ReadonlySet<string>): ManifestFile[] =>
     sortBy(
       paths.filter((path) => pattern.test(path)),
       authority,
@@ -111,7 +111,7 @@ function authority(path: string): string {
 }
 
 /** Many tools have a `plugin.json`. A plain one counts when it says that it is for agents, or has their folders beside it. */
-function isPluginManifest({ path, base, data }: Found, source: SourceFiles): boolean {
+function isPluginManifest({ path, base, data }: ManifestFile, source: SourceFiles): boolean {
   if (path !== joinPath(base, "plugin.json")) return true;
   const beside = source.names(base);
   return (
@@ -125,7 +125,7 @@ function pluginName(name: string): string {
 }
 
 function entriesOf(
-  { path, base, data, format }: Found,
+  { path, base, data, format }: ManifestFile,
   source: SourceFiles,
   passedOver: Catalog["passedOver"],
 ): Plugin[] {

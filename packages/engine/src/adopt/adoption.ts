@@ -1,5 +1,5 @@
 import type { Entity, EntityFile, Note } from "@palm/core/internal";
-import type { Entry } from "@palm/manifest/internal";
+import type { Entry } from "@palm/manifest";
 import type { Copy } from "./choose";
 
 /** What decides a hook's or server's adoption, besides the chosen copy. */

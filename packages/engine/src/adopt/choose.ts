@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import { groupBy, isAsset, label, PalmError, sortBy, unique } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
 import { shownPath } from "../inventory/documents";
-import { type Found, isOn } from "../inventory/found";
+import { isOn, type LoadedItem } from "../inventory/found";
 import { addedFiles } from "../plan/strays";
 import { conditionOf } from "../scope/claims";
 import { pathInside } from "../scope/paths";
@@ -10,7 +10,7 @@ import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 
 /** What one file or folder holds under a name: a hook may be several handlers. Each comes once for each harness that loads it. */
-export type Copy = [Found, ...Found[]];
+export type Copy = [LoadedItem, ...LoadedItem[]];
 
 export interface Chosen {
   copy: Copy;
@@ -21,7 +21,7 @@ export interface Chosen {
 /** The copy to take, out of everything that has one name. `from` is a harness or a path. */
 export function chooseCopy(
   workspace: Workspace,
-  namesakes: readonly Found[],
+  namesakes: readonly LoadedItem[],
   { from, retry }: { from: string | undefined; retry(from: string): string[] },
 ): Chosen {
   const { scope, disk } = workspace;
@@ -37,7 +37,7 @@ export function chooseCopy(
         : copies.slice(0, 1)
       : copies.filter((copy) => copy.some((thing) => isFrom(workspace, thing, from)));
   const [copy] = picked;
-  const entity = label(namesakes[0] as Found);
+  const entity = label(namesakes[0] as LoadedItem);
   if (!copy || picked.some((other) => digestOf(other) !== digestOf(copy))) {
     const choices = copy ? picked : copies;
     const cause = copy ? `The copies of ${entity} differ.` : `${from} has no ${entity}.`;
@@ -62,7 +62,7 @@ export function chooseCopy(
   };
 }
 
-export function isFrom({ scope, disk }: Workspace, { target, real }: Found, from: string): boolean {
+export function isFrom({ scope, disk }: Workspace, { target, real }: LoadedItem, from: string): boolean {
   return (
     target.id === from ||
     pathInside(disk.realAnywhere(scope.expand(from, scope.context.cwd)), real) !== undefined
@@ -71,11 +71,11 @@ export function isFrom({ scope, disk }: Workspace, { target, real }: Found, from
 
 /** Why a copy is not the harness's own to give: it is a clone, or only a link to something that lives elsewhere. */
 function elsewhere({ disk }: Workspace, copy: Copy): { place: string; why: string } | undefined {
-  const [{ real, spot, owner }] = copy;
+  const [{ real, inConfig, owner }] = copy;
   const placeOf = (file: string): string => (basename(file) === "SKILL.md" ? dirname(file) : file);
-  const isLink = ({ file }: Found): boolean =>
+  const isLink = ({ file }: LoadedItem): boolean =>
     join(disk.realAnywhere(dirname(placeOf(file))), basename(placeOf(file))) !== placeOf(real);
-  if (spot || owner) return undefined;
+  if (inConfig || owner) return undefined;
   const place = disk.show(placeOf(copy[0].file));
   if (copy.every(isLink)) return { place, why: `is a link to ${disk.show(placeOf(real))}` };
   return exists(join(placeOf(real), ".git")) ? { place, why: "is a git repository" } : undefined;

@@ -15,8 +15,8 @@ import {
   warning,
 } from "@palm/core/internal";
 import type { Strictness } from "@palm/guard/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { extraKeys, referenceTypedHandlers, withoutSecrets, writeHookFile } from "@palm/targets/internal";
+import type { LockEntry } from "@palm/lock";
+import { extraKeys, referenceTypedHandlers, withoutSecrets, writeHookFile } from "@palm/targets";
 import { renderAgain } from "../build/build";
 import { inlineDefinition } from "../resolve/inline-definition";
 import { keptKeyNotes, referenceNotes, withoutPrivateValues } from "../resolve/inline-values";

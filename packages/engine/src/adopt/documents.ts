@@ -11,10 +11,10 @@ import {
   warning,
 } from "@palm/core/internal";
 import { modeOf, readBytes } from "@palm/disk/internal";
-import { allPlaces, isShared, readAgent, readInstruction, type Target } from "@palm/targets/internal";
+import { allPlaces, isShared, readAgent, readInstruction, type Target } from "@palm/targets";
 import { splitBlocks } from "../inventory/blocks";
 import { skillFiles } from "../inventory/documents";
-import type { Found } from "../inventory/found";
+import type { LoadedItem } from "../inventory/found";
 import { pathInside } from "../scope/paths";
 import type { Workspace } from "../scope/workspace";
 import type { Adoption, KitFile } from "./adoption";
@@ -64,10 +64,12 @@ export function adoptAgent(workspace: Workspace, copy: Copy, name: string): Adop
 
 export function adoptInstruction(workspace: Workspace, copy: Copy, name: string): Adoption {
   const { scope, disk } = workspace;
-  const [{ real, spot, owner, file: found }] = copy;
+  const [{ real, inConfig, owner, file: found }] = copy;
   const format = authorOf(workspace, copy);
   const path = `rules/${name}${format?.instructions?.format?.suffix ?? ".md"}`;
-  const text = spot ? `${spot.entry.value}\n` : splitBlocks(disk.text(real)?.text ?? "", disk.show(real)).own;
+  const text = inConfig
+    ? `${inConfig.entry.value}\n`
+    : splitBlocks(disk.text(real)?.text ?? "", disk.show(real)).own;
   const file = { path, bytes: encode(text), executable: false };
   const triggerOf = (target?: Target): string => {
     const { activation, globs } = readInstruction(file, { format: target });
@@ -96,8 +98,8 @@ export function adoptInstruction(workspace: Workspace, copy: Copy, name: string)
 }
 
 /** The harness in whose own folder a file lies. Others only read it. */
-function authorOf({ scope }: Workspace, copy: readonly Found[]): Target | undefined {
-  const isOwn = ({ target, kind, file }: Found): boolean =>
+function authorOf({ scope }: Workspace, copy: readonly LoadedItem[]): Target | undefined {
+  const isOwn = ({ target, kind, file }: LoadedItem): boolean =>
     allPlaces(target, kind, scope.name).some(
       (place) => !isShared(place) && pathInside(scope.expand(parentOf(place.path)), file) !== undefined,
     );

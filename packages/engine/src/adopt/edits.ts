@@ -1,7 +1,7 @@
 import { canonicalJson, decode, encode, label, PalmError, readMarkdown, warning } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { parseAgentFile, withoutScopeLine } from "@palm/targets/internal";
+import type { LockEntry } from "@palm/lock";
+import { parseAgentFile, withoutScopeLine } from "@palm/targets";
 import { renderAgain } from "../build/build";
 import { commandLine, KIT } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
@@ -12,7 +12,7 @@ import type { Copy } from "./choose";
 export async function withSourceOf(
   workspace: Workspace,
   adoption: Adoption,
-  [{ real, spot, target }]: Copy,
+  [{ real, inConfig, target }]: Copy,
   owner: LockEntry,
 ): Promise<Adoption> {
   const { scope, disk } = workspace;
@@ -33,7 +33,7 @@ export async function withSourceOf(
   // Where only the text was edited, it goes under the source's own frontmatter, and no conversion's loss is kept.
   const read = (bytes: Uint8Array | undefined): ReturnType<typeof parseAgentFile> =>
     parseAgentFile({ path: output.path, bytes: bytes ?? new Uint8Array() });
-  const edited = spot ? { data: {}, body: `${spot.entry.value}\n` } : read(readBytes(real));
+  const edited = inConfig ? { data: {}, body: `${inConfig.entry.value}\n` } : read(readBytes(real));
   const isTextOnly =
     output.type === "fragment" || canonicalJson(read(output.bytes).data) === canonicalJson(edited.data);
   if (isTextOnly && !entity.path.endsWith(".toml")) {

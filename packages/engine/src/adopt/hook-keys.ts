@@ -19,16 +19,16 @@ import {
   readConfiguredHandlers,
   render,
   withKeysFor,
-} from "@palm/targets/internal";
+} from "@palm/targets";
 import { renderAgain } from "../build/build";
 import { machineFor } from "../build/machine";
 import { eventsAt } from "../inventory/configs";
-import type { Found, Spot } from "../inventory/found";
+import type { ConfigEntry, LoadedItem } from "../inventory/found";
 import type { Workspace } from "../scope/workspace";
 import type { Copy } from "./choose";
 
 /** The harness in whose dialect a copy is written. */
-export function readerOf(copy: Copy): Found {
+export function readerOf(copy: Copy): LoadedItem {
   return copy.find((found) => found.target.hooks) ?? copy[0];
 }
 
@@ -88,8 +88,8 @@ function handlersOf(workspace: Workspace, copy: Copy): ConfiguredHandler[] {
 
 /** A copy's entries, each with all the keys of its group. */
 function entriesOf({ disk }: Workspace, copy: Copy): { value: Json; events: JsonObject }[] {
-  return uniqueBy(copy, ({ key }) => key).map(({ spot, load }) => {
-    const { real, container, entry } = spot as Spot;
+  return uniqueBy(copy, ({ key }) => key).map(({ inConfig, load }) => {
+    const { real, container, entry } = inConfig as ConfigEntry;
     const group =
       container.holds === "groups" && disk.shared(real, container.format).valueAt(entry.path.slice(0, -2));
     const value =

@@ -9,10 +9,10 @@ export async function withoutIgnoredFiles(
   adoption: Adoption,
   [thing]: Copy,
 ): Promise<Adoption> {
-  const { real, spot, owner } = thing;
+  const { real, inConfig, owner } = thing;
   // What palm wrote holds nothing private, even where a team keeps it out of git.
   const generated = new Set(owner && last.claims(owner).map((claim) => claim.real));
-  const origins = [...(spot ? [] : [real]), ...adoption.files.flatMap(({ from }) => from ?? [])];
+  const origins = [...(inConfig ? [] : [real]), ...adoption.files.flatMap(({ from }) => from ?? [])];
   const ignored = await ignoredAmong(
     scope,
     unique(origins).filter((path) => !generated.has(path)),

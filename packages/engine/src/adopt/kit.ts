@@ -1,5 +1,5 @@
 import { decode, type EntityFile, encode, isAsset, isBinary, isLitter, uniqueBy } from "@palm/core/internal";
-import type { LockEntry } from "@palm/lock/internal";
+import type { LockEntry } from "@palm/lock";
 import { backupName } from "../plan/changes";
 import type { Edits } from "../plan/edits";
 import { pluginFolder } from "../scope/assets";

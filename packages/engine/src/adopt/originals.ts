@@ -1,10 +1,10 @@
 import { basename, dirname } from "node:path";
 import { info, label, type Note, sortBy, unique, uniqueBy, warning } from "@palm/core/internal";
 import { ignoredByGit } from "@palm/sources/internal";
-import { allPlaces, locationsOf, render, type Target } from "@palm/targets/internal";
+import { allPlaces, locationsOf, render, type Target } from "@palm/targets";
 import { machineFor } from "../build/machine";
 import { shownPath, skillFiles } from "../inventory/documents";
-import type { Found } from "../inventory/found";
+import type { LoadedItem } from "../inventory/found";
 import { backupName } from "../plan/changes";
 import type { Edits } from "../plan/edits";
 import { pathInside } from "../scope/paths";
@@ -56,7 +56,7 @@ export function removeOriginals(
       };
     }
     // The kit has the chosen file itself. An entry loses its secrets and its comments there, and a twin may differ in its frontmatter.
-    const isBackedUp = copy !== chosen.copy || copy[0].spot !== undefined;
+    const isBackedUp = copy !== chosen.copy || copy[0].inConfig !== undefined;
     const prune = remove(workspace, edits, copy, { isBackedUp, adoption });
     return { notes: isOverwritten ? [] : [info("adopted", `Took it out of ${path}.`, about)], prune };
   });
@@ -66,7 +66,7 @@ export function removeOriginals(
 function isServed(
   workspace: Workspace,
   { entity }: Adoption,
-  { target, kind }: { target: Target; kind: Found["kind"] },
+  { target, kind }: { target: Target; kind: LoadedItem["kind"] },
 ): boolean {
   const { scope } = workspace;
   if (!entity) return allPlaces(target, kind, scope.name).length > 0;
@@ -87,12 +87,12 @@ function remove(
   copy: Copy,
   { isBackedUp, adoption }: { isBackedUp: boolean; adoption: Adoption },
 ): string[] {
-  const [{ real, file, spot, kind }] = copy;
+  const [{ real, file, inConfig, kind }] = copy;
   const backup = (path: string): { backupAs?: string } => ({
     backupAs: isBackedUp ? backupName(disk, path) : undefined,
   });
-  if (spot) {
-    for (const { spot: own = spot } of uniqueBy(copy, ({ key }) => key)) {
+  if (inConfig) {
+    for (const { inConfig: own = inConfig } of uniqueBy(copy, ({ key }) => key)) {
       const { container, id } = taking(own);
       const { text, isHollow } = disk
         .shared(real, container.format)
@@ -135,7 +135,7 @@ export async function privacyNotes(workspace: Workspace, copies: readonly Copy[]
 }
 
 /** The copies that a project's team does not have: outside it, local by their name, or ignored by git. */
-export async function privateAmong({ scope }: Workspace, copies: readonly Copy[]): Promise<Found[]> {
+export async function privateAmong({ scope }: Workspace, copies: readonly Copy[]): Promise<LoadedItem[]> {
   if (scope.name === "global") return [];
   const things = copies.map(([thing]) => ({ thing, path: pathInside(scope.root, thing.real) }));
   const ignored = await ignoredByGit(

@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { examine } from "@palm/consent/internal";
+import { examine } from "@palm/consent";
 import {
   below,
   decode,
@@ -15,9 +15,9 @@ import {
   undotted,
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock/internal";
+import type { LockEntry } from "@palm/lock";
 import { folderTree } from "@palm/sources/internal";
-import { replaceRanges, scanShell } from "@palm/targets/internal";
+import { replaceRanges, scanShell } from "@palm/targets";
 import { skillFiles } from "../inventory/documents";
 import { ignoredIn } from "../scope/ignored";
 import { pathInside } from "../scope/paths";

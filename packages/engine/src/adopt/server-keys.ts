@@ -8,7 +8,7 @@ import {
   type Server,
 } from "@palm/core/internal";
 import { isMarked, isPrivateValue, referenceTypedValues } from "@palm/guard/internal";
-import { INLINE_SOURCE } from "@palm/manifest/internal";
+import { INLINE_SOURCE } from "@palm/manifest";
 import {
   approvalKeys,
   distributeKeys,
@@ -21,10 +21,10 @@ import {
   readServerFields,
   serverFilesOf,
   unplaceableKeys,
-} from "@palm/targets/internal";
+} from "@palm/targets";
 import { renderAgain } from "../build/build";
 import { definitionAt } from "../inventory/configs";
-import type { Spot } from "../inventory/found";
+import type { ConfigEntry } from "../inventory/found";
 import { asWritten } from "../resolve/inline-definition";
 import { mergeHarnessKeys } from "../resolve/inline-values";
 import { locate, targetsOf } from "../scope/scope";
@@ -100,16 +100,16 @@ function readCopy(
   copy: Copy,
   name: string,
 ): { server: Server; definition: JsonObject; file: ServerFile | undefined } {
-  const [{ spot, load, real, owner }] = copy;
+  const [{ inConfig, load, real, owner }] = copy;
   const path = workspace.disk.show(real);
-  const entry = (spot as Spot).entry.value as JsonObject;
+  const entry = (inConfig as ConfigEntry).entry.value as JsonObject;
   if (load.codeIn?.(entry).length) {
     throw new PalmError(
       "E_UNSAFE",
       `${path} works out a value of ${name} by running code, which no other harness can. Write a variable there.`,
     );
   }
-  const definition = definitionAt(spot as Spot, load) ?? {};
+  const definition = definitionAt(inConfig as ConfigEntry, load) ?? {};
   const server = readServer(name, definition, { path, root: "" });
   const file = fileFor(workspace, copy);
   const lost = file ? unplaceableKeys(entry, definition, file.format) : Object.keys(extraKeys(server));
@@ -128,14 +128,14 @@ function readCopy(
 
 /** The file that gets a copy's keys: that of the harness whose config it is, rather than of one that also reads it. */
 function fileFor({ scope, disk, manifest }: Workspace, copy: Copy): ServerFile | undefined {
-  const [{ real, name, spot }] = copy;
+  const [{ real, name, inConfig }] = copy;
   const files = serverFilesOf(copy.map(({ target }) => target));
   const writers = locationsOf({ kind: "mcp", name }, scope.adapters, scope.name)
     .filter(({ path }) => disk.realAnywhere(locate(scope, path)) === real)
     .map(({ target }) => target);
   const rank = ({ target, format }: ServerFile): number =>
     Number(writers.includes(target)) * 4 +
-    Number(format.container.at.at(-1) === spot?.container.at.at(-1)) * 2 +
+    Number(format.container.at.at(-1) === inConfig?.container.at.at(-1)) * 2 +
     Number(writers.includes(target) && manifest?.targets.includes(target.id) === true);
   return files.toSorted((a, b) => rank(b) - rank(a))[0];
 }

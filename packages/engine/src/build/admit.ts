@@ -1,5 +1,5 @@
 import { groupBy, label, type Note, portableName, warning } from "@palm/core/internal";
-import { type Entry, isSameEntry, type Manifest, withSource } from "@palm/manifest/internal";
+import { type Entry, isSameEntry, type Manifest, withSource } from "@palm/manifest";
 import type { Workspace } from "../scope/workspace";
 import { weighBlocks } from "./block-sizes";
 import type { Build } from "./build";

@@ -11,9 +11,9 @@ import {
   uniqueBy,
   warning,
 } from "@palm/core/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { openShared } from "@palm/merge/internal";
-import { locationsOf, type Target } from "@palm/targets/internal";
+import type { LockEntry } from "@palm/lock";
+import { openShared } from "@palm/merge";
+import { locationsOf, type Target } from "@palm/targets";
 import { type Claim, claimsOf, keyOf } from "../scope/claims";
 import { show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";

@@ -1,6 +1,6 @@
 import { allInOrder, groupBy, PalmError } from "@palm/core/internal";
-import type { LockEntry, Pin } from "@palm/lock/internal";
-import { EMPTY_MANIFEST } from "@palm/manifest/internal";
+import type { LockEntry, Pin } from "@palm/lock";
+import { EMPTY_MANIFEST } from "@palm/manifest";
 import { isInProject } from "../resolve/origin";
 import { createSources, type OpenSource, type Sources } from "../resolve/sources";
 import { commandLine } from "../scope/scope";

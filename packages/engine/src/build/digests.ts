@@ -1,8 +1,8 @@
-import type { Examined } from "@palm/consent/internal";
+import type { Examined } from "@palm/consent";
 import { cached, decode, type Output, type Skill, toPointer } from "@palm/core/internal";
 import { hashText, hashValue, sha256 } from "@palm/core/internal/hash";
-import type { LockedOutput } from "@palm/lock/internal";
-import { hashOf, identityOf } from "@palm/merge/internal";
+import type { LockedOutput } from "@palm/lock";
+import { hashOf, identityOf } from "@palm/merge";
 import { isExact } from "../scope/assets";
 
 /** A skill's copies share their bytes. */

@@ -1,5 +1,5 @@
 import { hashValue } from "@palm/core/internal/hash";
-import type { LockEntry } from "@palm/lock/internal";
+import type { LockEntry } from "@palm/lock";
 import { type Job, offerFor, type Refusal } from "./job";
 import { type Built, installedName } from "./render-entry";
 import { inputsOf, RENDERER_REVISION, type Wanted } from "./wanted";

@@ -1,6 +1,6 @@
 import { label, type Note, unique, warning } from "@palm/core/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { loadedBy } from "@palm/targets/internal";
+import type { LockEntry } from "@palm/lock";
+import { loadedBy } from "@palm/targets";
 import { show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { machineFor } from "./machine";

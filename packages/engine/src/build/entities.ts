@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import type { Examined } from "@palm/consent/internal";
+import type { Examined } from "@palm/consent";
 import { canonicalJson, isAsset, label, PalmError } from "@palm/core/internal";
 import { type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
-import { isFromRendererOne } from "@palm/lock/internal";
+import { isFromRendererOne } from "@palm/lock";
 import { authorOf } from "../resolve/origin";
 import { assetFolders } from "../scope/assets";
 import { type Claim, claimsOf, conditionOf, directPath, isSameOutput, keyOf } from "../scope/claims";

@@ -1,4 +1,4 @@
-import { type Examined, examine } from "@palm/consent/internal";
+import { type Examined, examine } from "@palm/consent";
 import { PalmError } from "@palm/core/internal";
 
 /** What concerns one entity's content refuses that entity. Anything else, such as the network, ends the run. */

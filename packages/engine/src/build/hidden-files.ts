@@ -1,6 +1,6 @@
 import { baseOf, joinPath, type Note, parentOf, warning } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
-import type { Target } from "@palm/targets/internal";
+import type { Target } from "@palm/targets";
 import { locate, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 

@@ -1,6 +1,6 @@
 import { attempt, label, PalmError } from "@palm/core/internal";
 import { findOffers, type Offer } from "@palm/discover/internal";
-import type { LockEntry } from "@palm/lock/internal";
+import type { LockEntry } from "@palm/lock";
 import { installHint } from "../hints";
 import { pickOffer } from "../resolve/pick";
 import type { OpenSource } from "../resolve/sources";

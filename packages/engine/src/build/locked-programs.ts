@@ -1,4 +1,4 @@
-import { hashOfExec, unexplainedIn, unsealed } from "@palm/consent/internal";
+import { hashOfExec, unexplainedIn, unsealed } from "@palm/consent";
 import {
   attempt,
   decode,
@@ -11,9 +11,9 @@ import {
   undotted,
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
-import { isWhole, type LockEntry } from "@palm/lock/internal";
-import { INLINE_SOURCE } from "@palm/manifest/internal";
-import { parseDocument } from "@palm/merge/internal";
+import { isWhole, type LockEntry } from "@palm/lock";
+import { INLINE_SOURCE } from "@palm/manifest";
+import { parseDocument } from "@palm/merge";
 import {
   definitionOf,
   entitiesOf,
@@ -26,7 +26,7 @@ import {
   remoteInvocations,
   render,
   type Target,
-} from "@palm/targets/internal";
+} from "@palm/targets";
 import { isBridge, pluginFolder } from "../scope/assets";
 import { type Claim, claimsOf, conditionOf, findFragment } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";

@@ -1,13 +1,7 @@
 import { defined, filled, isSafePath, own, unique } from "@palm/core/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import type { Entry } from "@palm/manifest/internal";
-import {
-  decidingFolders,
-  displacingFiles,
-  type Machine,
-  switchesIn,
-  usesSubfolder,
-} from "@palm/targets/internal";
+import type { LockEntry } from "@palm/lock";
+import type { Entry } from "@palm/manifest";
+import { decidingFolders, displacingFiles, type Machine, switchesIn, usesSubfolder } from "@palm/targets";
 import { type Scope, show, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import type { Wanted } from "./wanted";

@@ -1,5 +1,5 @@
 import { allInOrder, info, type Note, PalmError, unique } from "@palm/core/internal";
-import type { Pin } from "@palm/lock/internal";
+import type { Pin } from "@palm/lock";
 import { isNewer } from "@palm/sources/internal";
 import { originOf } from "../resolve/origin";
 import { isPinFor, type Sources, versionOf } from "../resolve/sources";

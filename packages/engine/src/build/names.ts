@@ -1,5 +1,5 @@
 import { baseOf, groupBy, label, PalmError, portableName } from "@palm/core/internal";
-import { INLINE_SOURCE } from "@palm/manifest/internal";
+import { INLINE_SOURCE } from "@palm/manifest";
 import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import type { Refusal } from "./job";

@@ -1,9 +1,9 @@
-import type { Program } from "@palm/consent/internal";
+import type { Program } from "@palm/consent";
 import { attempt, below, canonicalJson, decode, isAsset, uniqueBy } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { isFromRendererOne } from "@palm/lock/internal";
-import { REMOTE, renderFault, wasGated } from "@palm/targets/internal";
+import type { LockEntry } from "@palm/lock";
+import { isFromRendererOne } from "@palm/lock";
+import { REMOTE, renderFault, wasGated } from "@palm/targets";
 import { authorOf, originOf } from "../resolve/origin";
 import { type Claim, claimsOf, conditionOf, findFragment, locationsFor } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";

@@ -1,7 +1,7 @@
 import { label, type Note, warning } from "@palm/core/internal";
 import { hashValue } from "@palm/core/internal/hash";
 import { findOffers, type Offer } from "@palm/discover/internal";
-import type { LockEntry } from "@palm/lock/internal";
+import type { LockEntry } from "@palm/lock";
 import { parseSelector, picksMember } from "../resolve/selectors";
 import { type Job, offerFor, type Refusal } from "./job";
 import type { Built } from "./render-entry";

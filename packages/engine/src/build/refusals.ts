@@ -1,5 +1,5 @@
 import { label, PalmError } from "@palm/core/internal";
-import { type Entry, INLINE_SOURCE } from "@palm/manifest/internal";
+import { type Entry, INLINE_SOURCE } from "@palm/manifest";
 import { installHint } from "../hints";
 import { commandLine } from "../scope/scope";
 import type { Remedy, Workspace } from "../scope/workspace";

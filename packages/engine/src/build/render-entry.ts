@@ -1,4 +1,4 @@
-import { type Examined, type Program, withPluginFolder } from "@palm/consent/internal";
+import { type Examined, type Program, withPluginFolder } from "@palm/consent";
 import {
   type Entity,
   type FileOutput,
@@ -14,9 +14,9 @@ import {
   unique,
 } from "@palm/core/internal";
 import type { Needs } from "@palm/discover/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { digestOfEntry } from "@palm/lock/internal";
-import { harnessKeysText, REMOTE, type Run, render } from "@palm/targets/internal";
+import type { LockEntry } from "@palm/lock";
+import { digestOfEntry } from "@palm/lock";
+import { harnessKeysText, REMOTE, type RenderedCommand, render } from "@palm/targets";
 import { guardsFor, pluginFolder } from "../scope/assets";
 import { targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
@@ -34,7 +34,7 @@ export interface Built {
   entity?: Entity;
   /** Present when it writes something that runs. Its entry is then written as trusted, so ask first. */
   program?: Program;
-  runs?: Run[];
+  runs?: RenderedCommand[];
   /** The other entities of its source that it calls or links to. */
   needs?: Needs;
   notes: Note[];
@@ -115,7 +115,7 @@ export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Exam
 function reachesAHarness(
   { entity, program }: Examined,
   { targets }: Wanted,
-  rendered: { outputs: Output[]; runs: Run[] },
+  rendered: { outputs: Output[]; runs: RenderedCommand[] },
 ): boolean {
   if (entity.kind === "agent") return targets.includes(entity.format);
   const isInEveryOutput = entity.kind === "skill" || program?.invocations.some(({ type }) => type === REMOTE);

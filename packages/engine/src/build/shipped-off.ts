@@ -1,6 +1,6 @@
 import { info, label, type Note } from "@palm/core/internal";
-import { type Manifest, withEntries, withSource } from "@palm/manifest/internal";
-import { isShippedOff } from "@palm/targets/internal";
+import { type Manifest, withEntries, withSource } from "@palm/manifest";
+import { isShippedOff } from "@palm/targets";
 import { commandLine } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import type { Built } from "./render-entry";

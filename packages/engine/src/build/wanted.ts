@@ -1,8 +1,8 @@
 import { groupBy, label, own, unique, uniqueBy } from "@palm/core/internal";
 import { hashValue } from "@palm/core/internal/hash";
-import type { Lock, LockEntry } from "@palm/lock/internal";
-import type { Entry, Manifest, Source } from "@palm/manifest/internal";
-import type { Options } from "@palm/targets/internal";
+import type { Lock, LockEntry } from "@palm/lock";
+import type { Entry, Manifest, Source } from "@palm/manifest";
+import type { Options } from "@palm/targets";
 import { parseSelector, picksMember } from "../resolve/selectors";
 
 /** The revision of the rules by which entities become files. Raise it when the same input gives other bytes. */

@@ -1,9 +1,9 @@
 import { canonicalJson, joinPath, label } from "@palm/core/internal";
 import { isFolder } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { isFromRendererOne } from "@palm/lock/internal";
-import type { Manifest } from "@palm/manifest/internal";
-import { locationsOf } from "@palm/targets/internal";
+import type { LockEntry } from "@palm/lock";
+import { isFromRendererOne } from "@palm/lock";
+import type { Manifest } from "@palm/manifest";
+import { locationsOf } from "@palm/targets";
 import { renderAgain } from "../build/build";
 import { isIncomplete } from "../build/locked-programs";
 import { fileSwitches, isVariable } from "../build/machine";

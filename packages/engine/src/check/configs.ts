@@ -22,8 +22,8 @@ import {
   referenceTypedValues,
   secretsAmong,
 } from "@palm/guard/internal";
-import { INLINE_SOURCE, type Manifest } from "@palm/manifest/internal";
-import { parseDocument } from "@palm/merge/internal";
+import { INLINE_SOURCE, type Manifest } from "@palm/manifest";
+import { parseDocument } from "@palm/merge";
 import {
   definitionOf,
   eventsIn,
@@ -32,9 +32,9 @@ import {
   readHandlers,
   readServer,
   runsCode,
-} from "@palm/targets/internal";
+} from "@palm/targets";
 import { subfoldersFor } from "../build/machine";
-import { spotsIn } from "../inventory/configs";
+import { configEntriesIn } from "../inventory/configs";
 import { commandText, serverText } from "../inventory/programs";
 import { asDeclared } from "../resolve/inline-definition";
 import { type Claim, keyOf } from "../scope/claims";
@@ -145,7 +145,7 @@ function entriesOf(
     }));
   }
   const file = disk.shared(real, container.format);
-  return spotsIn(disk, real, container, kind === "hook").flatMap(
+  return configEntriesIn(disk, real, container, kind === "hook").flatMap(
     ({ container: list, entry: { id, hash, value } }) => {
       const isOurs =
         owned.has(`${real}\n${toPointer(list.at)}\n${id}`) &&

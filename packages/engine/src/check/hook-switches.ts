@@ -1,9 +1,9 @@
 import { isAbsolute } from "node:path";
 import { type Json, label } from "@palm/core/internal";
-import { jsonExtensionsIn } from "@palm/merge/internal";
-import type { SettingSwitch, SyntaxSwitch } from "@palm/targets/internal";
+import { jsonExtensionsIn } from "@palm/merge";
+import type { SettingSwitch, SyntaxSwitch } from "@palm/targets";
 import { memberOf } from "../inventory/configs";
-import type { Found } from "../inventory/found";
+import type { LoadedItem } from "../inventory/found";
 import { takeInventory } from "../inventory/inventory";
 import type { Workspace } from "../scope/workspace";
 import { type Finding, finding } from "./finding";
@@ -40,7 +40,7 @@ export function hookSwitchFindings(workspace: Workspace): Finding[] {
   });
 }
 
-function refusedSyntax(workspace: Workspace, { refuses }: SyntaxSwitch, hook: Found): Setting[] {
+function refusedSyntax(workspace: Workspace, { refuses }: SyntaxSwitch, hook: LoadedItem): Setting[] {
   const { disk } = workspace;
   return ownFiles(workspace, hook).flatMap((file) => {
     const [line] = jsonExtensionsIn(disk.text(hook.real)?.text ?? "")[refuses];
@@ -49,13 +49,13 @@ function refusedSyntax(workspace: Workspace, { refuses }: SyntaxSwitch, hook: Fo
 }
 
 /** The file that holds a hook, unless it is another harness's: that has other rules, and the target has its own copy. */
-function ownFiles({ scope }: Workspace, { target, file }: Found): string[] {
+function ownFiles({ scope }: Workspace, { target, file }: LoadedItem): string[] {
   return target.alsoReads?.some(({ path }) => scope.expand(path) === file) ? [] : [file];
 }
 
-function settingsOf(workspace: Workspace, hookSwitch: SettingSwitch, hook: Found): Setting[] {
+function settingsOf(workspace: Workspace, hookSwitch: SettingSwitch, hook: LoadedItem): Setting[] {
   const { scope, disk } = workspace;
-  const { spot } = hook;
+  const { inConfig } = hook;
   const { format, at, offBy, overriddenBy, expected, files = ownFiles(workspace, hook) } = hookSwitch;
   const valueIn = (path: string): ReturnType<typeof scope.probe.config> =>
     scope.probe.config(path, format, ...at);
@@ -65,16 +65,16 @@ function settingsOf(workspace: Workspace, hookSwitch: SettingSwitch, hook: Found
     .filter((path) => isProject || path.startsWith("<") || isAbsolute(path))
     .flatMap((path) => {
       const value = valueIn(path);
-      const keys = value === undefined ? undefined : offBy(value, spot && memberOf(spot));
+      const keys = value === undefined ? undefined : offBy(value, inConfig && memberOf(inConfig));
       return keys ? { path: disk.show(scope.expand(path)), key: [...at, ...keys].join("."), expected } : [];
     });
 }
 
 /** A key in the hook's own entry is a change to that entry, and has its finding already. */
-function listings({ disk }: Workspace, { offBy, spot: own }: Found): Setting[] {
+function listings({ disk }: Workspace, { offBy, inConfig: own }: LoadedItem): Setting[] {
   return offBy.flatMap((cause) => {
-    if (cause.type !== "entry" || cause.spot === own) return [];
-    const list = cause.spot.container.at.join(".");
-    return { path: disk.show(cause.spot.real), key: list ? `its entry under ${list}` : "its line" };
+    if (cause.type !== "entry" || cause.inConfig === own) return [];
+    const list = cause.inConfig.container.at.join(".");
+    return { path: disk.show(cause.inConfig.real), key: list ? `its entry under ${list}` : "its line" };
   });
 }

@@ -1,8 +1,8 @@
 import { groupBy, label } from "@palm/core/internal";
 import { isFolder } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { isFromRendererOne } from "@palm/lock/internal";
-import type { Source } from "@palm/manifest/internal";
+import type { LockEntry } from "@palm/lock";
+import { isFromRendererOne } from "@palm/lock";
+import type { Source } from "@palm/manifest";
 import { renderAgain } from "../build/build";
 import { outdatedBecause } from "../build/outdated";
 import { originOf } from "../resolve/origin";

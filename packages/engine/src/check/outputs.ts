@@ -14,7 +14,7 @@ import {
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import { findHiddenCharacters } from "@palm/guard/internal";
-import type { LockEntry } from "@palm/lock/internal";
+import type { LockEntry } from "@palm/lock";
 import { ignoredByGit } from "@palm/sources/internal";
 import { findStrays } from "../plan/strays";
 import { localSources } from "../resolve/origin";

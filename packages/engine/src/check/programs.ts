@@ -1,4 +1,4 @@
-import { hashOfText } from "@palm/consent/internal";
+import { hashOfText } from "@palm/consent";
 import {
   attempt,
   baseOf,
@@ -11,9 +11,9 @@ import {
   unique,
 } from "@palm/core/internal";
 import { exists, readBytes } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { isFromRendererOne } from "@palm/lock/internal";
-import { isShipped, preApprovedBy, wasGated } from "@palm/targets/internal";
+import type { LockEntry } from "@palm/lock";
+import { isFromRendererOne } from "@palm/lock";
+import { isShipped, preApprovedBy, wasGated } from "@palm/targets";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../build/locked-programs";
 import { pluginFolder, scriptsOf } from "../scope/assets";
 import { conditionOf } from "../scope/claims";

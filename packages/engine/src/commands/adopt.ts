@@ -9,8 +9,8 @@ import {
   portableName,
   unique,
 } from "@palm/core/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { INLINE_SOURCE, type Manifest, withEntries, withSource } from "@palm/manifest/internal";
+import type { LockEntry } from "@palm/lock";
+import { INLINE_SOURCE, type Manifest, withEntries, withSource } from "@palm/manifest";
 import type { Adopting, Adoption } from "../adopt/adoption";
 import { type Chosen, type Copy, chooseCopy, isEdited, isFrom } from "../adopt/choose";
 import { adoptHook, adoptServer } from "../adopt/configs";
@@ -24,7 +24,7 @@ import { lockedKey, wantedKey, wantedWithLock } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { literalFlags, targetFlag } from "../hints";
 import { checkRequest } from "../input";
-import { type Found, isOn } from "../inventory/found";
+import { isOn, type LoadedItem } from "../inventory/found";
 import { takeInventory } from "../inventory/inventory";
 import { runPipeline } from "../pipeline";
 import { createEdits } from "../plan/edits";
@@ -157,7 +157,7 @@ type Retry = (changes: Partial<AdoptRequest>) => string[];
 /** A glob is about what is hand-made or edited, and with `from`, about what is there. */
 function pickCopies(
   workspace: Workspace,
-  found: readonly Found[],
+  found: readonly LoadedItem[],
   { names, from, as }: AdoptRequest,
   retry: Retry,
 ): Chosen[] {

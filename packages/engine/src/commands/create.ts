@@ -1,7 +1,7 @@
 import { encode, isSafeName, KINDS, label, nearest, PalmError, portableName } from "@palm/core/internal";
 import { type Change, exists } from "@palm/disk/internal";
-import { withEntries, withSource } from "@palm/manifest/internal";
-import { templateFor } from "@palm/targets/internal";
+import { withEntries, withSource } from "@palm/manifest";
+import { templateFor } from "@palm/targets";
 import { wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { targetFlag } from "../hints";

@@ -11,8 +11,8 @@ import {
 import { shortKey } from "@palm/core/internal/hash";
 import { saveLocal } from "@palm/disk/internal";
 import { cleanSettings, createReferences } from "@palm/guard/internal";
-import { type Entry, INLINE_SOURCE, withEntries, withSource } from "@palm/manifest/internal";
-import { approvalKeys, extraKeys, readServer } from "@palm/targets/internal";
+import { type Entry, INLINE_SOURCE, withEntries, withSource } from "@palm/manifest";
+import { approvalKeys, extraKeys, readServer } from "@palm/targets";
 import { wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { installUsage, literalFlags, targetFlag } from "../hints";

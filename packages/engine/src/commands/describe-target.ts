@@ -1,6 +1,6 @@
 import { ENTITY_KINDS, type EntityKind, type ScopeName } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
-import { placementsOf, switchesIn, type Target } from "@palm/targets/internal";
+import { placementsOf, switchesIn, type Target } from "@palm/targets";
 import { subfoldersFor } from "../build/machine";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";

@@ -12,7 +12,7 @@ import {
   uniqueBy,
 } from "@palm/core/internal";
 import { createRealPath, exists } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock/internal";
+import type { LockEntry } from "@palm/lock";
 import { renderAgain } from "../build/build";
 import { isTrusted } from "../build/locked-programs";
 import type { Context } from "../context";

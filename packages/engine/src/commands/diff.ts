@@ -67,7 +67,10 @@ export async function diff(context: Context, name?: string): Promise<Edited[]> {
       const changed = claims
         .filter((claim) => keys.has(keyOf(claim)))
         .map((claim) =>
-          versionsOf({ claim: { ...claim, kin: keys.get(keyOf(claim))?.kin }, isWanted: true }, disk),
+          versionsOf(
+            { claim: { ...claim, hookScripts: keys.get(keyOf(claim))?.hookScripts }, isWanted: true },
+            disk,
+          ),
         );
       const files = [
         ...changed.map(({ path, before, after }) => ({ path, before: after, after: before })),

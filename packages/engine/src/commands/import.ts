@@ -12,7 +12,7 @@ import { ignoredNotes, leftoverNotes } from "../import/aftermath";
 import type { Draft } from "../import/draft";
 import { findManifest, readImported } from "../import/find";
 import type { LeftOut } from "../import/imported";
-import type { Shelf } from "../import/open-source";
+import type { ImportContext } from "../import/open-source";
 import { startImport } from "../import/targets";
 import { checkRequest } from "../input";
 import { runPipeline } from "../pipeline";
@@ -79,7 +79,7 @@ export async function importManifest(
 
 /** An optional program is left out unasked, so a named one is optional only if it cannot be installed anyway. */
 async function installablePrograms(
-  { workspace, sources }: Shelf,
+  { workspace, sources }: ImportContext,
   { manifest, programs }: Draft,
   { force = false }: WriteOptions,
 ): Promise<Set<string>> {

@@ -1,5 +1,5 @@
 import { type Kind, label } from "@palm/core/internal";
-import { type Entry, isSameEntry } from "@palm/manifest/internal";
+import { type Entry, isSameEntry } from "@palm/manifest";
 import { withoutCredentials } from "@palm/sources/internal";
 import type { WriteOptions } from "../context";
 import { targetFlag, withAnswers } from "../hints";

@@ -7,7 +7,7 @@ import {
   type Source,
   withEntries,
   withSource,
-} from "@palm/manifest/internal";
+} from "@palm/manifest";
 import { withoutCredentials } from "@palm/sources/internal";
 import { assertReachable } from "../build/build";
 import { lockedKey, wantedKey } from "../build/wanted";

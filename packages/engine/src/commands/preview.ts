@@ -2,11 +2,11 @@ import { resolve } from "node:path";
 import { openFiles, PalmError, plural, type Tree, unique } from "@palm/core/internal";
 import { discover, type Offer } from "@palm/discover/internal";
 import { parseAddress, withoutCredentials } from "@palm/sources/internal";
-import type { Target } from "@palm/targets/internal";
+import type { Target } from "@palm/targets";
 import type { Context } from "../context";
 import { targetFlag, withRetryHint } from "../hints";
 import { checkRequest } from "../input";
-import { type Conversion, convertOffers, type Preview } from "../preview/convert";
+import { convertOffers, type Preview, type PreviewJob } from "../preview/convert";
 import { emptyWorkspace } from "../preview/nowhere";
 import { writeOut } from "../preview/write-out";
 import { pickOffer } from "../resolve/pick";
@@ -98,10 +98,10 @@ export async function previewTree(tree: Tree, options: PreviewTreeOptions = {}):
 
 function select(
   scope: Scope,
-  source: Conversion["source"],
+  source: PreviewJob["source"],
   { names = [], targets: ids, bridgeHooks }: PreviewOptions,
   wordsFor: (changes: PreviewOptions) => string[],
-): Conversion {
+): PreviewJob {
   const targets: readonly Target[] = ids
     ? targetsOf(
         scope,

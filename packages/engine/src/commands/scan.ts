@@ -18,12 +18,12 @@ import type { Context } from "../context";
 import { targetFlag, withRetryHint } from "../hints";
 import { checkRequest } from "../input";
 import { shownPath } from "../inventory/documents";
-import { type Found, isOn } from "../inventory/found";
+import { isOn, type LoadedItem } from "../inventory/found";
 import { takeInventory } from "../inventory/inventory";
 import { openScope, show } from "../scope/scope";
 import { checkTargets } from "../scope/targets";
 import { bareWorkspace, openWorkspace, type Workspace } from "../scope/workspace";
-import { allSnapshots, type Subject, subjectsOf } from "../switching/snapshots";
+import { allSnapshots, type SnapshotSubject, subjectsOf } from "../switching/snapshots";
 
 /** Whose files to scan. */
 export interface ScanRequest {
@@ -120,15 +120,15 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
   });
 }
 
-function loadedItems({ disk }: Workspace, found: readonly Found[]): Scanned[] {
+function loadedItems({ disk }: Workspace, found: readonly LoadedItem[]): Scanned[] {
   const [paths, digests] = [new Map<string, string>(), new Map<string, string | PalmError>()];
-  const pathOf = ({ file }: Found): string => cached(paths, file, () => shownPath(disk, file));
-  const digestOf = ({ key, digest }: Found): unknown => cached(digests, key, () => attempt(digest));
+  const pathOf = ({ file }: LoadedItem): string => cached(paths, file, () => shownPath(disk, file));
+  const digestOf = ({ key, digest }: LoadedItem): unknown => cached(digests, key, () => attempt(digest));
   return [...groupBy(found, label).values()].flatMap((namesakes) => {
     const copies = groupBy(namesakes, ({ key }) => key);
     const distinct = [...copies.values()].map(([first]) => first);
     // palm's copies of one entry differ by design, and a file may well run one script in several ways.
-    const differs = (a: Found, b: Found): boolean =>
+    const differs = (a: LoadedItem, b: LoadedItem): boolean =>
       a.real !== b.real &&
       !(a.owner && a.owner === b.owner) &&
       digestOf(a) !== digestOf(b) &&
@@ -199,7 +199,7 @@ function disabledEntries({ scope, manifest, lock }: Workspace): Scanned[] {
 }
 
 /** A snapshot is found by its file's path, so a project that has moved no longer shows what was taken out of it. */
-function strandedNotes({ scope, disk }: Workspace, subjects: readonly Subject[]): Note[] {
+function strandedNotes({ scope, disk }: Workspace, subjects: readonly SnapshotSubject[]): Note[] {
   const stranded = subjects.filter(
     (subject) => subject.isTakenOut && subject.scope !== scope.root && !isFolder(subject.scope),
   );

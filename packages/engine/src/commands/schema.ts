@@ -1,4 +1,4 @@
-import { manifestJsonSchema } from "@palm/manifest/internal";
+import { manifestJsonSchema } from "@palm/manifest";
 import type { Context } from "../context";
 import { adaptersOf } from "../scope/scope";
 

@@ -1,6 +1,6 @@
 import { attempt, defined, isObject, type Json, type JsonObject, PalmError } from "@palm/core/internal";
-import { parseDocument } from "@palm/merge/internal";
-import { definitionsIn, scanShell, WRAPPERS } from "@palm/targets/internal";
+import { parseDocument } from "@palm/merge";
+import { definitionsIn, scanShell, WRAPPERS } from "@palm/targets";
 import { installUsage } from "../hints";
 
 import type { ServerRequest } from "./declare-server";

@@ -1,5 +1,5 @@
 import { info, nearest, PalmError, unique } from "@palm/core/internal";
-import { INLINE_SOURCE, type Source } from "@palm/manifest/internal";
+import { INLINE_SOURCE, type Source } from "@palm/manifest";
 import { assertSafeRef, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../context";
 import { checkRequest, checkValue } from "../input";

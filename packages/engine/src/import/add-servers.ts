@@ -1,6 +1,6 @@
 import { attempt, canonicalJson, label, PalmError } from "@palm/core/internal";
-import { INLINE_SOURCE } from "@palm/manifest/internal";
-import { invocationsOfKeys, readServer } from "@palm/targets/internal";
+import { INLINE_SOURCE } from "@palm/manifest";
+import { invocationsOfKeys, readServer } from "@palm/targets";
 import { inlineDefinition } from "../resolve/inline-definition";
 import { withDistributedKeys, withoutPrivateValues } from "../resolve/inline-values";
 import type { Workspace } from "../scope/workspace";

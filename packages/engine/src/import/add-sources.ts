@@ -6,7 +6,7 @@ import { commandLine } from "../scope/scope";
 import { unmetNeeds } from "./apm-needs";
 import { addEntry, type Draft } from "./draft";
 import type { Imported, ImportedSource, LeftOut } from "./imported";
-import { type Opened, openImported, type Shelf } from "./open-source";
+import { type ImportContext, type Opened, openImported } from "./open-source";
 import { describeNamed, type Missed, offerAt, type Picked, select } from "./select";
 import { mapTargets } from "./targets";
 
@@ -22,7 +22,7 @@ const ABOUT_ONE_SOURCE: readonly PalmError["code"][] = [
 ];
 
 /** Turns each line into named entries. */
-export async function addSources(shelf: Shelf, draft: Draft, imported: Imported): Promise<void> {
+export async function addSources(shelf: ImportContext, draft: Draft, imported: Imported): Promise<void> {
   let networkError: PalmError | undefined;
   let isOnline = false;
   for (const line of imported.sources) {
@@ -44,7 +44,7 @@ export async function addSources(shelf: Shelf, draft: Draft, imported: Imported)
   if (networkError && !isOnline) throw networkError;
 }
 
-async function addSource(shelf: Shelf, draft: Draft, line: ImportedSource): Promise<Opened> {
+async function addSource(shelf: ImportContext, draft: Draft, line: ImportedSource): Promise<Opened> {
   const opened = await openImported(shelf, draft.manifest, line);
   const { files, catalog } = await opened.source.contents();
   const { selection } = line;
@@ -82,7 +82,7 @@ async function addSource(shelf: Shelf, draft: Draft, line: ImportedSource): Prom
 
 /** What the manifest has from this source already, by name or through a plugin. */
 function declaredOffers(
-  { workspace }: Shelf,
+  { workspace }: ImportContext,
   { declared }: Opened,
   offers: readonly Offer[],
 ): (offer: Offer) => boolean {
@@ -95,7 +95,7 @@ function declaredOffers(
   return (offer) => found.has(offer);
 }
 
-function targetsFor({ workspace }: Shelf, draft: Draft, line: ImportedSource): string[] | undefined {
+function targetsFor({ workspace }: ImportContext, draft: Draft, line: ImportedSource): string[] | undefined {
   if (!line.targets) return draft.targets;
   const { ids, leftOut } = mapTargets(workspace.scope, line.targets);
   draft.leftOut.push(...leftOut);
@@ -103,7 +103,7 @@ function targetsFor({ workspace }: Shelf, draft: Draft, line: ImportedSource): s
 }
 
 function addOffer(
-  { workspace }: Shelf,
+  { workspace }: ImportContext,
   draft: Draft,
   { declared }: Opened,
   { offer, isNamed, as }: Picked,
@@ -126,7 +126,7 @@ function missing({ source }: Opened, { what, choices }: Missed): LeftOut {
 }
 
 function rivalRef(
-  { workspace: { scope } }: Shelf,
+  { workspace: { scope } }: ImportContext,
   { declared, source, rivalRef: ref = "" }: Opened,
   { selection }: ImportedSource,
   results: readonly (Picked | Missed)[],

@@ -1,7 +1,7 @@
 import { asList, asText, isObject, type JsonObject, omit, own } from "@palm/core/internal";
-import { parseDocument } from "@palm/merge/internal";
+import { parseDocument } from "@palm/merge";
 import { asObject, eachItem, folderAddress, type Keys, notThisFormat, otherKeys, readLock } from "./fields";
-import { combine, type Imported, type ImportedSource, leaveOut, type Reader } from "./imported";
+import { combine, type Imported, type ImportedSource, leaveOut, type ManifestReader } from "./imported";
 
 type Part = Partial<Imported>;
 type Place = Pick<ImportedSource, "address" | "ref">;
@@ -32,7 +32,7 @@ interface Setting {
 }
 
 /** Reads dotagents' `agents.toml`, with the commits from `agents.lock`. */
-export const readAgentsToml: Reader = ({ text, file, read }) => {
+export const readAgentsToml: ManifestReader = ({ text, file, read }) => {
   const data = parseDocument(text, { format: "toml", file });
   if (!isObject(data) || String(data.version) !== "1")
     throw notThisFormat(file, "dotagents", "it does not say version = 1");

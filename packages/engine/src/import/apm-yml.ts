@@ -13,7 +13,7 @@ import {
 import { isFolderAddress } from "@palm/sources/internal";
 import { isUrl, kindOfFile, type PackageAddress, packageKey, parsePackage } from "./apm-address";
 import { asObject, eachItem, folderAddress, type Keys, notThisFormat, otherKeys, readLock } from "./fields";
-import { combine, type Imported, type ImportedSource, leaveOut, type Reader } from "./imported";
+import { combine, type Imported, type ImportedSource, leaveOut, type ManifestReader } from "./imported";
 
 type Part = Partial<Imported>;
 
@@ -65,7 +65,7 @@ interface Setting {
 }
 
 /** Reads `apm.yml`. The lock beside it gives the commits, and the packages that others depend on. */
-export const readApmYml: Reader = ({ text, file, read, has }) => {
+export const readApmYml: ManifestReader = ({ text, file, read, has }) => {
   const data = parse(text, file);
   if (!isObject(data) || (data.name === undefined && !SECTIONS.some((key) => isObject(data[key]))))
     throw notThisFormat(file, "APM", "it has no name and no dependencies");

@@ -1,5 +1,5 @@
 import { label, type Note, portableName } from "@palm/core/internal";
-import { type Entry, type Manifest, type Source, withEntries, withSource } from "@palm/manifest/internal";
+import { type Entry, type Manifest, type Source, withEntries, withSource } from "@palm/manifest";
 import { wantedKey } from "../build/wanted";
 import type { Workspace } from "../scope/workspace";
 import type { LeftOut } from "./imported";

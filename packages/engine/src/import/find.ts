@@ -6,7 +6,7 @@ import { pathInside } from "../scope/paths";
 import { commandLine, type Scope, showPath } from "../scope/scope";
 import { readAgentsToml } from "./agents-toml";
 import { APM_FOLDER, APM_MANIFEST, readApmYml } from "./apm-yml";
-import type { Imported, Reader } from "./imported";
+import type { Imported, ManifestReader } from "./imported";
 import { readSkillsLock } from "./skills-lock";
 
 interface Format {
@@ -14,7 +14,7 @@ interface Format {
   /** Tells the format of a file under another name. */
   extension: RegExp;
   userFile(context: Scope["context"]): string;
-  read: Reader;
+  read: ManifestReader;
 }
 
 const FORMATS: readonly Format[] = [

@@ -59,7 +59,7 @@ interface Input {
   has(name: string): boolean;
 }
 
-export type Reader = (input: Input) => Imported;
+export type ManifestReader = (input: Input) => Imported;
 
 /** Joins what the parts of a manifest give. */
 export function combine(parts: readonly Partial<Imported>[]): Imported {

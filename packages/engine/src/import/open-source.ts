@@ -1,6 +1,6 @@
 import { baseOf, PalmError, portableName, resolvePath, shortCommit } from "@palm/core/internal";
-import type { Pin } from "@palm/lock/internal";
-import type { Manifest, Source } from "@palm/manifest/internal";
+import type { Pin } from "@palm/lock";
+import type { Manifest, Source } from "@palm/manifest";
 import { parseAddress, type Repository, resolveRef } from "@palm/sources/internal";
 import { isInProject, originOf, realFolder } from "../resolve/origin";
 import type { OpenSource, Sources } from "../resolve/sources";
@@ -8,7 +8,7 @@ import { declareSource } from "../resolve/typed-source";
 import type { Workspace } from "../scope/workspace";
 import type { ImportedSource, LeftOut } from "./imported";
 
-export interface Shelf {
+export interface ImportContext {
   workspace: Workspace;
   sources: Sources;
   /** The folder of the imported file. */
@@ -26,7 +26,11 @@ export interface Opened {
 const GITHUB = /^https:\/\/github\.com\/([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/;
 
 /** Opens a line's source where the other tool had it. One that `manifest` declares stays where it is. */
-export async function openImported(shelf: Shelf, manifest: Manifest, line: ImportedSource): Promise<Opened> {
+export async function openImported(
+  shelf: ImportContext,
+  manifest: Manifest,
+  line: ImportedSource,
+): Promise<Opened> {
   const { workspace, sources } = shelf;
   const declared = await declare(shelf, manifest, line);
   const origin = originOf(workspace.scope, { ...declared, ref: line.ref });
@@ -48,7 +52,7 @@ export async function openImported(shelf: Shelf, manifest: Manifest, line: Impor
 }
 
 async function declare(
-  { workspace: { scope }, sources, folder }: Shelf,
+  { workspace: { scope }, sources, folder }: ImportContext,
   manifest: Manifest,
   { address, root: path = "" }: ImportedSource,
 ): Promise<Source> {

@@ -1,7 +1,7 @@
 import { asList, asText, isObject, type Json, parentOf, portableName } from "@palm/core/internal";
-import { parseDocument } from "@palm/merge/internal";
+import { parseDocument } from "@palm/merge";
 import { asObject, folderAddress, type Keys, notThisFormat, otherKeys } from "./fields";
-import { combine, type Imported, leaveOut, type Reader } from "./imported";
+import { combine, type Imported, leaveOut, type ManifestReader } from "./imported";
 
 const FILE_KEYS: Keys = { read: ["version", "skills", "lastSelectedAgents", "dismissed"] };
 
@@ -17,7 +17,7 @@ const SKILL_KEYS: Keys = {
 const SOURCE_TYPES = ["github", "gitlab", "git", "local"];
 
 /** Reads a project's `skills-lock.json` or the user's `.skill-lock.json`. Neither records a commit. */
-export const readSkillsLock: Reader = ({ text, file }) => {
+export const readSkillsLock: ManifestReader = ({ text, file }) => {
   const data = parseDocument(text, { format: "jsonc", file });
   if (!isObject(data) || !isObject(data.skills))
     throw notThisFormat(file, "the skills CLI", "it has no skills map");

@@ -1,5 +1,5 @@
 import { info, type Note, unique } from "@palm/core/internal";
-import type { Manifest } from "@palm/manifest/internal";
+import type { Manifest } from "@palm/manifest";
 import { commandLine, type Scope } from "../scope/scope";
 import { detectedTargets, startingPoint } from "../scope/targets";
 import type { Workspace } from "../scope/workspace";

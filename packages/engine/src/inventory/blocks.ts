@@ -1,17 +1,17 @@
-import { type Entry, openShared } from "@palm/merge/internal";
-import { BLOCKS } from "@palm/targets/internal";
+import { openShared, type SharedEntry } from "@palm/merge";
+import { BLOCKS } from "@palm/targets";
 
 /** A Markdown text as the user's own part and palm's blocks. */
-export function splitBlocks(text: string, file: string): { own: string; blocks: Entry[] } {
+export function splitBlocks(text: string, file: string): { own: string; blocks: SharedEntry[] } {
   const blocks = openShared(text, "markdown", file).entries(BLOCKS);
   return { own: withBlocks(text, [], file), blocks };
 }
 
 /** The text with just these blocks. Those that it has already stay where they are. */
-export function withBlocks(text: string, blocks: readonly Entry[], file: string): string {
+export function withBlocks(text: string, blocks: readonly SharedEntry[], file: string): string {
   const shared = openShared(text, "markdown", file);
   const old = shared.entries(BLOCKS);
-  const isIn = (list: readonly Entry[]) => (block: Entry) =>
+  const isIn = (list: readonly SharedEntry[]) => (block: SharedEntry) =>
     list.some(({ id, hash }) => id === block.id && hash === block.hash);
   return shared.edit({
     put: blocks

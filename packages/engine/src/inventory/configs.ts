@@ -1,21 +1,14 @@
 import { type Container, type Handler, isObject, type Json, omit, toPointer } from "@palm/core/internal";
 import { hashValue, shortKey } from "@palm/core/internal/hash";
-import { valueAt } from "@palm/merge/internal";
-import {
-  eventsOf,
-  handlerName,
-  type Load,
-  readHandlers,
-  readServerFields,
-  runsCode,
-} from "@palm/targets/internal";
+import { valueAt } from "@palm/merge";
+import { eventsOf, handlerName, type Load, readHandlers, readServerFields, runsCode } from "@palm/targets";
 import type { DiskView } from "../scope/disk-view";
 import { secretsShown } from "./documents";
-import type { Spot, Thing } from "./found";
+import type { ConfigEntry, InventoryItem } from "./found";
 import type { Owners } from "./owners";
 import { commandText, serverText, shellText } from "./programs";
 
-type Content = Pick<Thing, "name" | "event" | "commands" | "url" | "secrets" | "digest">;
+type Content = Pick<InventoryItem, "name" | "event" | "commands" | "url" | "secrets" | "digest">;
 
 /** The hooks or servers in one config file. */
 export function readConfig(
@@ -23,27 +16,32 @@ export function readConfig(
   container: Container,
   real: string,
   { disk, owners }: { disk: DiskView; owners: Owners },
-): Thing[] {
-  return spotsIn(disk, real, container, load.kind === "hook").flatMap((spot) => {
-    const content = load.kind === "hook" ? readHook(spot, load) : readServer(spot, load);
+): InventoryItem[] {
+  return configEntriesIn(disk, real, container, load.kind === "hook").flatMap((inConfig) => {
+    const content = load.kind === "hook" ? readHook(inConfig, load) : readServer(inConfig, load);
     if (!content) return [];
-    const owner = owners.of(real, spot.entry);
+    const owner = owners.of(real, inConfig.entry);
     return {
       ...content,
-      key: `${real}\n${toPointer(spot.entry.path)}`,
+      key: `${real}\n${toPointer(inConfig.entry.path)}`,
       kind: load.kind,
       name: owner?.name ?? content.name,
       real,
-      spot,
+      inConfig,
       owner,
-      secrets: secretsShown(content.secrets, JSON.stringify(spot.entry.value)),
-      says: ({ key, off }) => valueAt(memberOf(spot), [key]) === off,
+      secrets: secretsShown(content.secrets, JSON.stringify(inConfig.entry.value)),
+      says: ({ key, off }) => valueAt(memberOf(inConfig), [key]) === off,
     };
   });
 }
 
 /** Hooks lie one key further down, under their event, unless the container is their list or holds named sets. */
-export function spotsIn(disk: DiskView, real: string, container: Container, isByEvent = false): Spot[] {
+export function configEntriesIn(
+  disk: DiskView,
+  real: string,
+  container: Container,
+  isByEvent = false,
+): ConfigEntry[] {
   const file = disk.shared(real, container.format);
   const lists =
     isByEvent && container.holds !== "keys" && !Array.isArray(file.valueAt(container.at))
@@ -56,18 +54,18 @@ export function spotsIn(disk: DiskView, real: string, container: Container, isBy
 export function memberOf({
   container: { holds, members = "hooks" },
   entry: { value },
-}: Spot): Json | undefined {
+}: ConfigEntry): Json | undefined {
   return holds === "groups" ? valueAt(value, [members, 0]) : value;
 }
 
 /** The events of a hook's entry, whether or not it is switched on. */
-export function eventsAt({ container, entry: { value } }: Spot, { flag }: Load): Record<string, Json> {
+export function eventsAt({ container, entry: { value } }: ConfigEntry, { flag }: Load): Record<string, Json> {
   return eventsOf(isObject(value) && flag ? omit(value, [flag.key]) : value, container);
 }
 
-function readHook(spot: Spot, load: Load): Content | undefined {
+function readHook(inConfig: ConfigEntry, load: Load): Content | undefined {
   const doesSomething = ({ type, command }: Handler): boolean => type !== "command" || command !== undefined;
-  const handlers = readHandlers(eventsAt(spot, load)).filter(doesSomething);
+  const handlers = readHandlers(eventsAt(inConfig, load)).filter(doesSomething);
   const [first] = handlers;
   if (!first) return undefined;
   const texts = handlers.filter(runsCode).map(commandText);
@@ -75,7 +73,7 @@ function readHook(spot: Spot, load: Load): Content | undefined {
   const { name, isGuess } = handlerName({ ...first, command: first.command && commandText(first).text });
   const guessed = isGuess ? `${name}-${shortKey(JSON.stringify(meaning)).slice(0, 4)}` : name;
   return {
-    name: spot.container.holds === "keys" ? spot.entry.id : guessed,
+    name: inConfig.container.holds === "keys" ? inConfig.entry.id : guessed,
     event: first.event,
     commands: texts.map(({ text }) => text),
     secrets: texts.flatMap(({ secrets }) => secrets),
@@ -83,13 +81,16 @@ function readHook(spot: Spot, load: Load): Content | undefined {
   };
 }
 
-export function definitionAt({ entry: { value } }: Spot, { read }: Load): Record<string, Json> | undefined {
+export function definitionAt(
+  { entry: { value } }: ConfigEntry,
+  { read }: Load,
+): Record<string, Json> | undefined {
   return isObject(value) ? (read ? read(value) : value) : undefined;
 }
 
-function readServer(spot: Spot, load: Load): Content | undefined {
-  const { id: name, value } = spot.entry;
-  const definition = definitionAt(spot, load);
+function readServer(inConfig: ConfigEntry, load: Load): Content | undefined {
+  const { id: name, value } = inConfig.entry;
+  const definition = definitionAt(inConfig, load);
   if (!definition || !isObject(value)) return undefined;
   const fields = readServerFields(definition);
   const {

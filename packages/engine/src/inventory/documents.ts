@@ -3,9 +3,9 @@ import { asText, decode, type EntityKind, isLitter, REDACTED, toLf } from "@palm
 import { hashText, hashValue } from "@palm/core/internal/hash";
 import { filesBelow, readBytes } from "@palm/disk/internal";
 import { findSecrets } from "@palm/guard/internal";
-import { BLOCKS, embeddedInvocations, parseAgentFile, stemOf } from "@palm/targets/internal";
+import { BLOCKS, embeddedInvocations, parseAgentFile, stemOf } from "@palm/targets";
 import type { DiskView } from "../scope/disk-view";
-import { DISABLED_SUFFIX, type Thing } from "./found";
+import { DISABLED_SUFFIX, type InventoryItem } from "./found";
 import type { Owners } from "./owners";
 import { commandText } from "./programs";
 import type { Match } from "./walk";
@@ -15,7 +15,7 @@ export function readDocument(
   kind: EntityKind,
   { file, real, isNamedByPattern }: Match & { isNamedByPattern: boolean },
   { disk, owners }: { disk: DiskView; owners: Owners },
-): Thing[] {
+): InventoryItem[] {
   const path = withoutSuffix(file);
   const bytes = readBytes(real);
   const isAside = path !== file && kind !== "skill";
@@ -28,7 +28,7 @@ export function readDocument(
   const isFolder = basename(path) === "SKILL.md";
   const runsCode = kind === "skill" || kind === "agent";
   const calls = runsCode ? embeddedInvocations({ data, body }, kind).map(commandText) : [];
-  const thing: Thing = {
+  const thing: InventoryItem = {
     key: real,
     kind,
     name: owners.of(real)?.name ?? nameOf(kind, path, { declared, isNamedByPattern }),
@@ -64,19 +64,29 @@ function readBlocks(
   real: string,
   bytes: Uint8Array,
   { disk, owners }: { disk: DiskView; owners: Owners },
-): { things: Thing[]; isAll: boolean } | undefined {
+): { things: InventoryItem[]; isAll: boolean } | undefined {
   if (!decode(bytes).includes("<!-- palm:")) return undefined;
   const file = disk.shared(real, "markdown");
-  const things = file.entries(BLOCKS).flatMap((entry): Thing[] => {
+  const things = file.entries(BLOCKS).flatMap((entry): InventoryItem[] => {
     const owner = owners.of(real, entry);
     const text = String(entry.value);
-    const spot = { real, container: BLOCKS, entry };
+    const inConfig = { real, container: BLOCKS, entry };
     const known = { commands: [], secrets: [], says: () => false, digest: () => hashValue(text) };
     return owner
-      ? [{ key: `${real}\n${entry.id}`, kind: "instruction", name: owner.name, real, spot, owner, ...known }]
+      ? [
+          {
+            key: `${real}\n${entry.id}`,
+            kind: "instruction",
+            name: owner.name,
+            real,
+            inConfig,
+            owner,
+            ...known,
+          },
+        ]
       : [];
   });
-  const take = things.map(({ spot }) => ({ container: BLOCKS, id: spot?.entry.id ?? "" }));
+  const take = things.map(({ inConfig }) => ({ container: BLOCKS, id: inConfig?.entry.id ?? "" }));
   return { things, isAll: things.length > 0 && file.edit({ put: [], take }).isHollow };
 }
 

@@ -1,20 +1,20 @@
 import type { Container, EntityKind, ScopeName } from "@palm/core/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import type { Entry } from "@palm/merge/internal";
-import type { Flag, Load, Target } from "@palm/targets/internal";
+import type { LockEntry } from "@palm/lock";
+import type { SharedEntry } from "@palm/merge";
+import type { Flag, Load, Target } from "@palm/targets";
 
 /** The ending that makes a harness pass over a skill's file. */
 export const DISABLED_SUFFIX = ".disabled";
 
 /** An entry in a config file. */
-export interface Spot {
+export interface ConfigEntry {
   real: string;
   container: Container;
-  entry: Entry;
+  entry: SharedEntry;
 }
 
 /** A skill, agent, instruction, hook or server that is on this machine, whoever loads it. */
-export interface Thing {
+export interface InventoryItem {
   /** The same for every harness that loads these very bytes. */
   key: string;
   kind: EntityKind;
@@ -23,7 +23,7 @@ export interface Thing {
   declared?: string;
   /** Its file. For a skill that was renamed to switch it off, under that name. */
   real: string;
-  spot?: Spot;
+  inConfig?: ConfigEntry;
   event?: string;
   /** The entry of the lock that wrote it. */
   owner?: LockEntry;
@@ -38,7 +38,7 @@ export interface Thing {
 }
 
 /** A thing as one harness finds it. */
-export interface Found extends Thing {
+export interface LoadedItem extends InventoryItem {
   target: Target;
   load: Load;
   scope: ScopeName;
@@ -47,7 +47,7 @@ export interface Found extends Thing {
   /** What switches it off for this harness. */
   offBy: Cause[];
   /** The entries that keep it on, whatever else says. */
-  forcedBy: Spot[];
+  forcedBy: ConfigEntry[];
 }
 
 export type Cause =
@@ -55,8 +55,8 @@ export type Cause =
   /** A key in its frontmatter, or a pattern in a list. The user must edit these. */
   | { type: "by-hand"; real: string }
   /** An entry that says so by its flag, or with none by being there. */
-  | { type: "entry"; spot: Spot; flag?: Flag };
+  | { type: "entry"; inConfig: ConfigEntry; flag?: Flag };
 
-export function isOn({ offBy, forcedBy }: Found): boolean {
+export function isOn({ offBy, forcedBy }: LoadedItem): boolean {
   return offBy.length === 0 || (forcedBy.length > 0 && offBy.every(({ type }) => type !== "renamed"));
 }

@@ -10,12 +10,12 @@ import {
   uniqueBy,
   warning,
 } from "@palm/core/internal";
-import type { Load, OffList, Target } from "@palm/targets/internal";
+import type { Load, OffList, Target } from "@palm/targets";
 import { showsIn } from "../scope/targets";
 import type { Workspace } from "../scope/workspace";
 import { readConfig } from "./configs";
 import { readDocument } from "./documents";
-import type { Found, Spot, Thing } from "./found";
+import type { ConfigEntry, InventoryItem, LoadedItem } from "./found";
 import { listedIn, switchesOf } from "./off-lists";
 import { ownersIn } from "./owners";
 import { createWalk, type Match } from "./walk";
@@ -28,9 +28,9 @@ interface Problem {
 
 export interface Inventory {
   /** One item for each thing and harness that loads it. */
-  found: Found[];
+  found: LoadedItem[];
   /** What a harness would load if a namesake in `found` were not there. */
-  hidden: Found[];
+  hidden: LoadedItem[];
   /** The ids of the harnesses that were looked at. */
   targets: string[];
   /** One for each file that could not be read. */
@@ -81,7 +81,7 @@ function createLook(
 ): (target: Target) => Pick<Inventory, "found" | "hidden"> & { problems: Problem[] } {
   const { scope, disk } = workspace;
   const reader = { disk, owners: ownersIn(workspace) };
-  const contents = new Map<string, Thing[] | PalmError>();
+  const contents = new Map<string, InventoryItem[] | PalmError>();
   let problems: Problem[] = [];
   const walk = createWalk(workspace, ({ message }) => problems.push({ about: message, message }));
   const orNone = <T>(file: string, result: T[] | PalmError): T[] => {
@@ -90,10 +90,10 @@ function createLook(
     return [];
   };
 
-  function read(load: Load, pattern: string, match: Match): Thing[] {
+  function read(load: Load, pattern: string, match: Match): InventoryItem[] {
     const at = load.container?.at.map((key) => (key === "<project>" ? scope.root : key));
     const isNamedByPattern = baseOf(pattern).includes("*");
-    const work = (): Thing[] =>
+    const work = (): InventoryItem[] =>
       load.container && at
         ? readConfig(load, { ...load.container, at }, match.real, reader)
         : readDocument(load.kind, { ...match, isNamedByPattern }, reader);
@@ -105,8 +105,8 @@ function createLook(
 
   return (target) => {
     problems = [];
-    const lists = new Map<OffList, Spot[]>();
-    const entriesOf = (list: OffList): Spot[] =>
+    const lists = new Map<OffList, ConfigEntry[]>();
+    const entriesOf = (list: OffList): ConfigEntry[] =>
       cached(lists, list, () =>
         list.files.flatMap((file) =>
           orNone(
@@ -115,7 +115,7 @@ function createLook(
           ),
         ),
       );
-    const losers = new Set<Thing>();
+    const losers = new Set<InventoryItem>();
     const sightings = target.loads.flatMap((load) => {
       const paths = (kinds.includes(load.kind) && load[scope.name]) || [];
       const things = (typeof paths === "function" ? paths(scope.probe) : paths).flatMap((pattern) =>
@@ -133,7 +133,7 @@ function createLook(
       for (const thing of things) if (!winners.has(thing)) losers.add(thing);
       return things;
     });
-    const [found, hidden]: [Found[], Found[]] = [[], []];
+    const [found, hidden]: [LoadedItem[], LoadedItem[]] = [[], []];
     for (const thing of uniqueBy(sightings, ({ key }) => key))
       (losers.has(thing) ? hidden : found).push({ ...thing, ...switchesOf(scope, thing, entriesOf) });
     return { found, hidden, problems };

@@ -1,14 +1,14 @@
 import { isObject } from "@palm/core/internal";
-import { valueAt } from "@palm/merge/internal";
-import type { Listed, OffList } from "@palm/targets/internal";
+import { valueAt } from "@palm/merge";
+import type { Listed, OffList } from "@palm/targets";
 import picomatch from "picomatch";
 import type { Scope } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
-import { memberOf, spotsIn } from "./configs";
+import { configEntriesIn, memberOf } from "./configs";
 import { withoutSuffix } from "./documents";
-import type { Cause, Found, Spot } from "./found";
+import type { Cause, ConfigEntry, LoadedItem } from "./found";
 
-type Sighting = Omit<Found, "offBy" | "forcedBy">;
+type Sighting = Omit<LoadedItem, "offBy" | "forcedBy">;
 
 /** The real paths of the files that hold a list here. A project's file does not count in the home folder. */
 export function filesOf({ scope, disk }: Workspace, { files }: OffList): string[] {
@@ -18,13 +18,13 @@ export function filesOf({ scope, disk }: Workspace, { files }: OffList): string[
   });
 }
 
-export function listedIn(workspace: Workspace, list: OffList): Spot[] {
-  return filesOf(workspace, list).flatMap((real) => spotsIn(workspace.disk, real, list.container));
+export function listedIn(workspace: Workspace, list: OffList): ConfigEntry[] {
+  return filesOf(workspace, list).flatMap((real) => configEntriesIn(workspace.disk, real, list.container));
 }
 
-export function asListed({ expand }: Scope, { name, declared, scope, file, spot }: Sighting): Listed {
+export function asListed({ expand }: Scope, { name, declared, scope, file, inConfig }: Sighting): Listed {
   const slashed = (path: string): string => path.replaceAll("\\", "/");
-  const member = spot && memberOf(spot);
+  const member = inConfig && memberOf(inConfig);
   return {
     name,
     declared,
@@ -32,7 +32,7 @@ export function asListed({ expand }: Scope, { name, declared, scope, file, spot 
     file: slashed(withoutSuffix(file)),
     locate: (path, folder = "") => slashed(expand(path, expand(folder))),
     matches: (path, glob) => glob !== "" && picomatch.isMatch(path, glob, { dot: true }),
-    keys: spot?.entry.path ?? [],
+    keys: inConfig?.entry.path ?? [],
     value: isObject(member) ? member : undefined,
   };
 }
@@ -41,15 +41,15 @@ export function asListed({ expand }: Scope, { name, declared, scope, file, spot 
 export function switchesOf(
   scope: Scope,
   thing: Sighting,
-  entriesOf: (list: OffList) => Spot[],
-): Pick<Found, "offBy" | "forcedBy"> {
+  entriesOf: (list: OffList) => ConfigEntry[],
+): Pick<LoadedItem, "offBy" | "forcedBy"> {
   const {
     target,
     load: { flag },
     kind,
     file,
     real,
-    spot,
+    inConfig,
   } = thing;
   const listing = (target.offLists ?? [])
     .filter((list) => list.kind === kind)
@@ -67,9 +67,9 @@ export function switchesOf(
       ({ list, at }): Cause =>
         list.isPattern?.(at.entry.value)
           ? { type: "by-hand", real: at.real }
-          : { type: "entry", spot: at, flag: list.flag },
+          : { type: "entry", inConfig: at, flag: list.flag },
     );
-  const own: Cause = spot ? { type: "entry", spot, flag } : { type: "by-hand", real };
+  const own: Cause = inConfig ? { type: "entry", inConfig, flag } : { type: "by-hand", real };
   return {
     offBy: [
       ...(file === withoutSuffix(file) ? [] : [{ type: "renamed" } as const]),

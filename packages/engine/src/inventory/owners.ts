@@ -1,17 +1,17 @@
 import { attempt, PalmError, toPointer } from "@palm/core/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import type { Entry } from "@palm/merge/internal";
+import type { LockEntry } from "@palm/lock";
+import type { SharedEntry } from "@palm/merge";
 import { findFragment } from "../scope/claims";
 import type { Workspace } from "../scope/workspace";
 
 export interface Owners {
   /** The entry of the lock that wrote a file, or an entry in it. */
-  of(real: string, entry?: Entry): LockEntry | undefined;
+  of(real: string, entry?: SharedEntry): LockEntry | undefined;
 }
 
 export function ownersIn({ disk, last }: Workspace): Owners {
   const owners = new Map<string, LockEntry>();
-  const keyOf = (real: string, { path }: Entry): string => `${real}\n${toPointer(path)}`;
+  const keyOf = (real: string, { path }: SharedEntry): string => `${real}\n${toPointer(path)}`;
   for (const entry of last.lock.entries) {
     // What cannot be read here gets its warning when it is scanned.
     const claims = attempt(() => last.claims(entry));

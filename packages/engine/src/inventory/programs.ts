@@ -9,7 +9,7 @@ import {
   variableName,
 } from "@palm/core/internal";
 import { cleanText, referenceSecrets, referenceTypedValues, replaceTokens } from "@palm/guard/internal";
-import { withoutCommandSecrets } from "@palm/targets/internal";
+import { withoutCommandSecrets } from "@palm/targets";
 
 /** Something that is safe to show, and the names of the literal secrets that were in it. */
 interface Redacted {

@@ -1,7 +1,7 @@
 import { asText, attempt, baseOf, decode, isAsset, PalmError } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { locationsOf, parseAgentFile } from "@palm/targets/internal";
+import type { LockEntry } from "@palm/lock";
+import { locationsOf, parseAgentFile } from "@palm/targets";
 import { claimsOf, findFragment } from "../scope/claims";
 import { targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";

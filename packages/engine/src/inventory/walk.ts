@@ -1,6 +1,6 @@
 import { isAbsolute, join } from "node:path";
 import { attempt, cached, isLitter, matchesGlob, PalmError } from "@palm/core/internal";
-import { isFolder, type Listed, listFolder } from "@palm/disk/internal";
+import { type FolderEntry, isFolder, listFolder } from "@palm/disk/internal";
 import type { Workspace } from "../scope/workspace";
 import { DISABLED_SUFFIX } from "./found";
 
@@ -10,21 +10,21 @@ export interface Match {
   real: string;
 }
 
-const MOST_DEPTH = 8;
+const MAX_DEPTH = 8;
 
 /** Gives the function that finds the files which fit an adapter's pattern. Each folder is listed once. */
 export function createWalk(
   { scope, disk }: Workspace,
   report: (problem: PalmError) => void,
 ): (pattern: string) => Match[] {
-  const listings = new Map<string, Listed[]>();
+  const listings = new Map<string, FolderEntry[]>();
   const matches = new Map<string, Match[]>();
   const tolerant = <T>(work: () => T, isQuiet = false): T | undefined => {
     const result = attempt(work);
     if (result instanceof PalmError && !isQuiet) report(result);
     return result instanceof PalmError ? undefined : result;
   };
-  const list = (real: string): Listed[] =>
+  const list = (real: string): FolderEntry[] =>
     cached(listings, real, () => tolerant(() => listFolder(real)) ?? []);
 
   function find(pattern: string): Match[] {
@@ -32,7 +32,7 @@ export function createWalk(
     // A link that leaves the project from a harness's folder is worth a word. One elsewhere is none of palm's business.
     const follow = (path: string): string | undefined =>
       tolerant(() => (isInProject ? disk.real(path) : disk.realAnywhere(path)), pattern.startsWith("*"));
-    const step = (folder: Match, { name, type }: Listed): (Match & { isFolder: boolean })[] => {
+    const step = (folder: Match, { name, type }: FolderEntry): (Match & { isFolder: boolean })[] => {
       const file = join(folder.file, name);
       const real = type === "link" ? follow(file) : join(folder.real, name);
       return real === undefined
@@ -50,7 +50,7 @@ export function createWalk(
       const isSkill =
         above.length > 0 && rest[0] === "SKILL.md" && inside.some(({ name }) => name.startsWith("SKILL.md"));
       const here = isDeep && (above.length > 0 || rest[0] !== "SKILL.md") ? descend(folder, rest, above) : [];
-      if (isDeep && (isSkill || above.length >= MOST_DEPTH || above.includes(folder.real)))
+      if (isDeep && (isSkill || above.length >= MAX_DEPTH || above.includes(folder.real)))
         return isSkill ? here : [];
       const children = inside
         .filter(({ name }) => fits(name, segment, rest.length === 0))

@@ -1,6 +1,6 @@
 import { encode, groupBy, unique } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
-import type { SharedRecord } from "@palm/lock/internal";
+import type { SharedRecord } from "@palm/lock";
 import { findFragment } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
 import { isActing, type Step } from "./steps";

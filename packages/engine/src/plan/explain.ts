@@ -13,7 +13,7 @@ import {
 import { findFragment } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
 import type { Workspace } from "../scope/workspace";
-import type { Plan } from "./plan";
+import type { ChangePlan } from "./plan";
 import { shiftNotes } from "./shifts";
 import type { Step } from "./steps";
 import type { Stray } from "./strays";
@@ -30,7 +30,7 @@ function conflictReason({ last }: Step): string {
 
 /** Every conflict of a plan in one error, or undefined when it has none. */
 export function conflictError(
-  { steps, obstacles }: Plan,
+  { steps, obstacles }: ChangePlan,
   disk: DiskView,
   forceCommand: string,
 ): PalmError | undefined {
@@ -55,7 +55,7 @@ const STEP_NOTES: Partial<Record<Step["verdict"], (what: string) => Note>> = {
   leave: (what) => info("kept", `Left what was there before palm: ${what}.`),
 };
 
-export function planNotes(plan: Plan, { disk }: Workspace): Note[] {
+export function planNotes(plan: ChangePlan, { disk }: Workspace): Note[] {
   const isNews = ({ verdict, last, claim }: Step): boolean =>
     verdict !== "adopt" || !(last?.locked.adopted || isAsset(claim.locked.path));
   const groups = groupBy(plan.steps.filter(isNews), ({ verdict, claim }) => `${verdict} ${claim.owner}`);
@@ -81,7 +81,7 @@ export function planNotes(plan: Plan, { disk }: Workspace): Note[] {
 }
 
 /** An item's line names only its folder, which would hide that a file goes from a folder that stays. */
-function pruneNotes({ steps }: Plan, disk: DiskView): Note[] {
+function pruneNotes({ steps }: ChangePlan, disk: DiskView): Note[] {
   const folderOf = ({ claim: { locked } }: Step): string | undefined =>
     locked.type === "file" ? locked.folder : undefined;
   const deleted = steps.filter((step) => step.verdict === "delete" && folderOf(step) !== undefined);
@@ -94,7 +94,7 @@ function pruneNotes({ steps }: Plan, disk: DiskView): Note[] {
   });
 }
 
-function takenEntries({ steps }: Plan, disk: DiskView): Parameters<typeof shiftNotes>[1] {
+function takenEntries({ steps }: ChangePlan, disk: DiskView): Parameters<typeof shiftNotes>[1] {
   return steps.flatMap(({ verdict, claim }) => {
     const entry = verdict === "delete" && findFragment(claim, disk);
     return entry && claim.container ? [{ real: claim.real, container: claim.container, entry }] : [];
@@ -102,7 +102,7 @@ function takenEntries({ steps }: Plan, disk: DiskView): Parameters<typeof shiftN
 }
 
 /** For a harness that takes a config which has lost half its size for damaged, and restores its own backup. */
-function shrinkNotes({ steps, changes }: Plan, disk: DiskView): Note[] {
+function shrinkNotes({ steps, changes }: ChangePlan, disk: DiskView): Note[] {
   const guarded = uniqueBy(
     steps.filter(({ claim }) => claim.container?.backupSuffix),
     ({ claim }) => claim.real,
@@ -120,7 +120,7 @@ function shrinkNotes({ steps, changes }: Plan, disk: DiskView): Note[] {
 }
 
 /** For a run that was to make the disk match the lock, and left changes of the user's. */
-export function keptError({ steps, strays }: Plan, forceCommand: string): PalmError | undefined {
+export function keptError({ steps, strays }: ChangePlan, forceCommand: string): PalmError | undefined {
   const kept = steps.filter(({ verdict }) => verdict === "keep").length + strays.length;
   const message = `Kept ${plural(kept, "change")} of yours. To write palm's version again, with a backup:`;
   return kept > 0 ? new PalmError("E_CONFLICT", message, { hint: forceCommand }) : undefined;

@@ -1,20 +1,20 @@
 import { groupBy, info, isAsset, label, type Note, sortBy, unique } from "@palm/core/internal";
-import type { Lock, LockEntry, Pin } from "@palm/lock/internal";
-import type { Manifest } from "@palm/manifest/internal";
+import type { Lock, LockEntry, Pin } from "@palm/lock";
+import type { Manifest } from "@palm/manifest";
 import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Item, Move, Status } from "../report";
 import { versionOf } from "../resolve/sources";
 import { isSameOutput } from "../scope/claims";
 import { type Scope, show } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
-import type { Plan } from "./plan";
+import type { ChangePlan } from "./plan";
 import { isActing, type Step } from "./steps";
 
 /** One item per entry that is, or was, installed. */
 export function itemsOf(
   workspace: Workspace,
   result: { after: Lock; manifest: Manifest; gone: ReadonlySet<string> },
-  plan: Plan,
+  plan: ChangePlan,
 ): Item[] {
   const { scope, last } = workspace;
   const { after, gone } = result;

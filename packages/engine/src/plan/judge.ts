@@ -28,7 +28,7 @@ export function judge({ wanted, last, onDisk }: ThreeStates): Verdict {
     if (!isOurs) return "leave";
     return onDisk(last) === "intact" && !last.isUsers ? "delete" : "conflict";
   }
-  if (onDisk(wanted) === "missing" && !(last?.kin && onDisk(last) === "changed")) return "write";
+  if (onDisk(wanted) === "missing" && !(last?.hookScripts && onDisk(last) === "changed")) return "write";
   if (onDisk(wanted) === "intact") return isOurs ? "none" : "adopt";
   if (last && isSameOutput(wanted, last)) return "keep";
   return isOurs && onDisk(last) === "intact" ? "write" : "conflict";

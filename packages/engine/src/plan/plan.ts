@@ -1,6 +1,6 @@
 import { unique } from "@palm/core/internal";
 import type { Change, Transaction } from "@palm/disk/internal";
-import type { SharedRecord } from "@palm/lock/internal";
+import type { SharedRecord } from "@palm/lock";
 import { backupName, fileChanges, hashAt, obstaclesTo, sharedChanges } from "./changes";
 import { foldersToPrune } from "./folders";
 import { withWholeSkills } from "./order";
@@ -14,7 +14,7 @@ export interface PlanInput extends StepInput {
   isPrivate: boolean;
 }
 
-export interface Plan extends Transaction {
+export interface ChangePlan extends Transaction {
   steps: Step[];
   /** Files of the user's that stand in the way of a folder, or the other way round. */
   obstacles: string[];
@@ -27,7 +27,7 @@ export interface Plan extends Transaction {
 }
 
 /** Decides every change from three states: what is wanted, what palm last wrote, and what is on disk. */
-export function makePlan(input: PlanInput): Plan {
+export function makePlan(input: PlanInput): ChangePlan {
   const { disk, force, overwritten } = input;
   const steps = decideSteps(input);
   // Scripts, and the bridge that runs them.

@@ -1,8 +1,8 @@
 import { attempt, isAsset, label, PalmError, toPointer, uniqueBy } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { readLock } from "@palm/lock/internal";
-import { EMPTY_MANIFEST } from "@palm/manifest/internal";
+import type { LockEntry } from "@palm/lock";
+import { readLock } from "@palm/lock";
+import { EMPTY_MANIFEST } from "@palm/manifest";
 import { committedVersions } from "@palm/sources/internal";
 import type { Built } from "../build/render-entry";
 import { type Wanted, wantedBy } from "../build/wanted";
@@ -101,10 +101,11 @@ export function danglingClaims(
   const taken = new Set(claimed.flatMap((claim) => `${claim.real}\n${findFragment(claim, disk)?.path}`));
   const hashes = new Set(claimed.map(({ locked }) => locked.hash));
   const { found, hidden } = takeInventory(workspace, [], ["hook", "mcp"]);
-  return uniqueBy([...found, ...hidden], ({ key }) => key).flatMap(({ spot, real }): Claim[] => {
+  return uniqueBy([...found, ...hidden], ({ key }) => key).flatMap(({ inConfig, real }): Claim[] => {
     const isElsewhere = scope.name === "project" && pathInside(scope.root, real) === undefined;
-    if (!spot || isElsewhere || reals.has(real) || taken.has(`${real}\n${spot.entry.path}`)) return [];
-    const { container, entry } = spot;
+    if (!inConfig || isElsewhere || reals.has(real) || taken.has(`${real}\n${inConfig.entry.path}`))
+      return [];
+    const { container, entry } = inConfig;
     const script = scripts.find(({ path }) => namesPath(entry.value, path));
     const locked = {
       type: "fragment",

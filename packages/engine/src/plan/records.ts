@@ -8,8 +8,8 @@ import {
   type LockedOutput,
   type Pin,
   writeLock,
-} from "@palm/lock/internal";
-import { EMPTY_MANIFEST, type Manifest, writeManifest } from "@palm/manifest/internal";
+} from "@palm/lock";
+import { EMPTY_MANIFEST, type Manifest, writeManifest } from "@palm/manifest";
 import { lockedKey } from "../build/wanted";
 import { type Claim, claimsOf, keyOf } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
@@ -19,7 +19,7 @@ import { pathInside } from "../scope/paths";
 import { show } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { backupName } from "./changes";
-import type { Plan } from "./plan";
+import type { ChangePlan } from "./plan";
 import type { States } from "./states";
 import type { Step } from "./steps";
 
@@ -40,7 +40,7 @@ export interface Records {
   local: Change[];
 }
 
-export function recordsFor(workspace: Workspace, result: Result, plan: Plan): Records {
+export function recordsFor(workspace: Workspace, result: Result, plan: ChangePlan): Records {
   const { scope, disk, last } = workspace;
   const { manifest, entries, removed, pins, copies, links } = result;
   const steps = new Map(plan.steps.map((step) => [keyOf(step.claim), step]));

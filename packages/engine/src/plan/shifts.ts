@@ -1,12 +1,12 @@
 import { type Container, groupBy, type Note, toPointer, warning } from "@palm/core/internal";
-import type { Entry } from "@palm/merge/internal";
+import type { SharedEntry } from "@palm/merge";
 import type { DiskView } from "../scope/disk-view";
 /** For a harness that knows hooks by their position, when some go from before others of the same group. */
 export function shiftNotes(
   disk: DiskView,
-  leaving: readonly { real: string; container: Container; entry: Entry }[],
+  leaving: readonly { real: string; container: Container; entry: SharedEntry }[],
 ): Note[] {
-  const groupOf = ({ path }: Entry): string => toPointer(path.slice(0, -1));
+  const groupOf = ({ path }: SharedEntry): string => toPointer(path.slice(0, -1));
   const positional = leaving.filter(({ container }) => container.afterShift);
   const groups = [...groupBy(positional, ({ real, entry }) => `${real}\n${groupOf(entry)}`).values()];
   return groups.flatMap((own) => {

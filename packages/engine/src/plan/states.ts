@@ -1,6 +1,6 @@
 import { groupBy, label } from "@palm/core/internal";
-import type { LockEntry, SharedRecord } from "@palm/lock/internal";
-import type { Source } from "@palm/manifest/internal";
+import type { LockEntry, SharedRecord } from "@palm/lock";
+import type { Source } from "@palm/manifest";
 import type { Built } from "../build/render-entry";
 import { lockedKey } from "../build/wanted";
 import { localSources } from "../resolve/origin";

@@ -1,6 +1,6 @@
 import { decode, groupBy, PalmError, unique } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
-import { hasConflictMarkers } from "@palm/lock/internal";
+import { hasConflictMarkers } from "@palm/lock";
 import { type Claim, conditionOf, findFragment, isSameOutput, keyOf } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
 import { judge, type Verdict } from "./judge";
@@ -52,7 +52,8 @@ export function decideSteps(input: StepInput): Step[] {
     if (want) assertAgreed(want, wants, disk);
     // A new symlink can make two old outputs one; the one that matches the disk is what is there.
     const previous = lasts.find((claim) => lasts.length > 1 && onDisk(claim) === "intact") ?? lasts[0];
-    const adoptedHash = want && !(previous && !previous.locked.adopted) ? twinOf(want, disk) : undefined;
+    const adoptedHash =
+      want && !(previous && !previous.locked.adopted) ? handWrittenHash(want, disk) : undefined;
     const judged = adoptedHash ? "adopt" : judge({ wanted: want, last: previous, onDisk });
     const isTaken = judged === "adopt" && want !== undefined && takenOver.has(want.owner);
     const isRewritten = adoptedHash && adoptedHash !== want?.locked.hash && want?.output;
@@ -89,7 +90,7 @@ function holdsMarkers(claim: Claim, disk: DiskView): boolean {
 }
 
 /** A hook that runs the same command on the same event is the same hook, whatever its timeout. */
-function twinOf({ real, locked, container }: Claim, disk: DiskView): string | undefined {
+function handWrittenHash({ real, locked, container }: Claim, disk: DiskView): string | undefined {
   if (!container?.identity || locked.type !== "fragment") return undefined;
   return disk.shared(real, container.format).find({ container, id: locked.id })?.hash;
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { groupBy, isAsset, isLitter, unique } from "@palm/core/internal";
-import type { LockEntry } from "@palm/lock/internal";
+import type { LockEntry } from "@palm/lock";
 import { type Claim, rootOf } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/paths";

@@ -1,4 +1,4 @@
-import type { Examined, Review } from "@palm/consent/internal";
+import type { Examined, Review } from "@palm/consent";
 import {
   decode,
   type EntityKind,
@@ -11,8 +11,8 @@ import {
   unique,
 } from "@palm/core/internal";
 import { type Catalog, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
-import type { Pin } from "@palm/lock/internal";
-import { allPlaces, type Target } from "@palm/targets/internal";
+import type { Pin } from "@palm/lock";
+import { allPlaces, type Target } from "@palm/targets";
 import { examineOrRefuse } from "../build/examine";
 import { needNotes } from "../build/needs";
 import { type Built, oversizeOf, renderEntry } from "../build/render-entry";
@@ -50,7 +50,7 @@ export interface Preview {
   files(): PreviewFile[];
 }
 
-export interface Conversion {
+export interface PreviewJob {
   source: { name: string; files: SourceFiles; catalog: Catalog; pin: Pin | undefined };
   offers: readonly Offer[];
   /** What is wrong with the manifests of what was asked for. */
@@ -63,7 +63,7 @@ export interface Conversion {
 }
 
 /** Renders as an install would, for each target by itself. */
-export async function convertOffers(conversion: Conversion): Promise<Preview> {
+export async function convertOffers(conversion: PreviewJob): Promise<Preview> {
   const { source, offers, faults, targets, adapters, scope, bridgeHooks } = conversion;
   const workspaces = {
     project: emptyWorkspace("project", adapters),
@@ -199,7 +199,7 @@ async function textsFor(
       ...built.flatMap(({ notes }) => notes.flatMap(({ path }) => path ?? [])),
     ]),
     ...[...rows.map(({ found }) => found), ...faults].flatMap((fault) =>
-      fault instanceof FileError && fault.spot.word ? fault.spot.path : [],
+      fault instanceof FileError && fault.position.word ? fault.position.path : [],
     ),
   ];
   return new Map([...(await readFiles(files, unique(paths)))].map(([path, bytes]) => [path, decode(bytes)]));

@@ -3,6 +3,7 @@ import {
   type Entity,
   type EntityKind,
   FileError,
+  type FilePosition,
   groupBy,
   isSkillFolder,
   joinPath,
@@ -11,13 +12,12 @@ import {
   type Note,
   type NoteCode,
   type PalmError,
-  type Spot,
   sayDropped,
   sortBy,
   unique,
 } from "@palm/core/internal";
 import { findSecrets } from "@palm/guard/internal";
-import type { Target } from "@palm/targets/internal";
+import type { Target } from "@palm/targets";
 
 /** Something in a source that its author should know about. */
 export interface PreviewFinding {
@@ -124,7 +124,7 @@ export function refusalOf(
   subject: { entity?: string; path: string },
   textOf: Texts,
 ): PreviewFinding {
-  const { path, line, word }: Spot = error instanceof FileError ? error.spot : subject;
+  const { path, line, word }: FilePosition = error instanceof FileError ? error.position : subject;
   const text = textOf(path);
   const [secret] = error.code === "E_SECRET" ? findSecrets(text) : [];
   const isScript = error.code === "E_NOT_FOUND" && word !== undefined;

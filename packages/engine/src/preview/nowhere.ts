@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
 import type { ScopeName } from "@palm/core/internal";
 import { scopeState } from "@palm/disk/internal";
-import { openShared } from "@palm/merge/internal";
-import { BLANK_PROBE, type Probe, type Target } from "@palm/targets/internal";
+import { openShared } from "@palm/merge";
+import { BLANK_PROBE, type Probe, type Target } from "@palm/targets";
 import type { DiskView } from "../scope/disk-view";
 import { locate, type Scope } from "../scope/scope";
 import { bareWorkspace, type Workspace } from "../scope/workspace";

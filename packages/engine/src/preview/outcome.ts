@@ -1,7 +1,7 @@
-import type { Examined } from "@palm/consent/internal";
+import type { Examined } from "@palm/consent";
 import { attempt, canonicalJson, type Output, PalmError } from "@palm/core/internal";
-import { parseDocument } from "@palm/merge/internal";
-import { definitionsIn } from "@palm/targets/internal";
+import { parseDocument } from "@palm/merge";
+import { definitionsIn } from "@palm/targets";
 import type { Built } from "../build/render-entry";
 import { typeOf } from "./findings";
 

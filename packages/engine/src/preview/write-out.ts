@@ -18,9 +18,9 @@ import {
   readText,
   recover,
   scopeState,
-  withTurn,
+  withLock,
 } from "@palm/disk/internal";
-import { parseDocument } from "@palm/merge/internal";
+import { parseDocument } from "@palm/merge";
 import { pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
 import type { PreviewFile } from "./trees";
@@ -35,7 +35,7 @@ export async function writeOut(scope: Scope, folder: string, files: readonly Pre
   const state = scopeState(dirname(scope.state.root), root);
   const wanted = new Map(files.map((file) => [`${file.target}/${file.path.replace(/^~\//, "home/")}`, file]));
   const hashes = new Map([...wanted].map(([path, { bytes }]) => [path, sha256(bytes)]));
-  await withTurn(state, scope.context, async () => {
+  await withLock(state, scope.context, async () => {
     recover(state, scope.context.files);
     const record = readText(join(root, RECORD));
     const listed = parseDocument(record?.text ?? "", { format: "json", file: join(folder, RECORD) });

@@ -1,6 +1,6 @@
 import { attempt, groupBy, label, PalmError, portableName, uniqueBy } from "@palm/core/internal";
 import { findOffers, type Offer } from "@palm/discover/internal";
-import type { Source } from "@palm/manifest/internal";
+import type { Source } from "@palm/manifest";
 import { withoutCredentials } from "@palm/sources/internal";
 import { commandLine, type Scope } from "../scope/scope";
 import { pickOffer } from "./pick";

@@ -22,7 +22,7 @@ import {
   referenceTypedValues,
   type Strictness,
 } from "@palm/guard/internal";
-import { distributeKeys, extraKeys, serverFilesOf } from "@palm/targets/internal";
+import { distributeKeys, extraKeys, serverFilesOf } from "@palm/targets";
 import { type Scope, targetsOf } from "../scope/scope";
 
 /** A server that is fit for `palm.yaml`, and what the user should know of the way there. */

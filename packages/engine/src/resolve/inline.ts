@@ -11,9 +11,9 @@ import {
   type Tree,
 } from "@palm/core/internal";
 import { type Catalog, type Offer, serverOffer } from "@palm/discover/internal";
-import type { Source } from "@palm/manifest/internal";
+import type { Source } from "@palm/manifest";
 import { folderTree } from "@palm/sources/internal";
-import { invocationsOfKeys, LAUNCH_KEYS, serverFilesOf } from "@palm/targets/internal";
+import { invocationsOfKeys, LAUNCH_KEYS, serverFilesOf } from "@palm/targets";
 import type { Scope } from "../scope/scope";
 import { asDeclared } from "./inline-definition";
 

@@ -1,5 +1,5 @@
 import { type Kind, label, nearest, PalmError, portableName, uniqueBy } from "@palm/core/internal";
-import { stemOf } from "@palm/targets/internal";
+import { stemOf } from "@palm/targets";
 import { commandLine, type Scope } from "../scope/scope";
 import { parseSelector, type Selector } from "./selectors";
 

@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Author } from "@palm/consent/internal";
+import type { Author } from "@palm/consent";
 import { attempt, isSafePath, joinPath, PalmError } from "@palm/core/internal";
 import { createRealPath } from "@palm/disk/internal";
-import { INLINE_SOURCE, type Source } from "@palm/manifest/internal";
+import { INLINE_SOURCE, type Source } from "@palm/manifest";
 import { assertSafeRef, assertSafeUrl, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { LocalSource } from "../scope/links";
 import { pathInside } from "../scope/paths";

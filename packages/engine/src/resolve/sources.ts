@@ -16,8 +16,8 @@ import {
 } from "@palm/core/internal";
 import { type Catalog, discover } from "@palm/discover/internal";
 import { isFolder } from "@palm/disk/internal";
-import type { Pin } from "@palm/lock/internal";
-import type { Source } from "@palm/manifest/internal";
+import type { Pin } from "@palm/lock";
+import type { Source } from "@palm/manifest";
 import {
   defaultRef,
   folderTree,

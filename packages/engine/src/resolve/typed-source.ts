@@ -7,7 +7,7 @@ import {
   portableName,
   resolvePath,
 } from "@palm/core/internal";
-import type { Manifest, Source } from "@palm/manifest/internal";
+import type { Manifest, Source } from "@palm/manifest";
 import {
   type Address,
   type GitAddress,

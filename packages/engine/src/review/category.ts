@@ -1,5 +1,5 @@
 import { isSafeName } from "@palm/core/internal";
-import { usesSubfolder } from "@palm/targets/internal";
+import { usesSubfolder } from "@palm/targets";
 import { type Scope, targetsOf } from "../scope/scope";
 
 /** Gives the category that the user picks for a skill, or undefined where there is no one to ask or no choice. */

@@ -1,6 +1,6 @@
-import { type ProgramId, parsePins, pinOf, type Review, shortHash } from "@palm/consent/internal";
+import { type ProgramId, parsePins, pinOf, type Review, shortHash } from "@palm/consent";
 import { info, label, type Note, PalmError, plural, warning } from "@palm/core/internal";
-import { REMOTE } from "@palm/targets/internal";
+import { REMOTE } from "@palm/targets";
 import type { Built } from "../build/render-entry";
 import type { Wanted } from "../build/wanted";
 import type { WriteOptions } from "../context";

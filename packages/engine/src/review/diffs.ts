@@ -1,4 +1,4 @@
-import { OUTSIDE } from "@palm/consent/internal";
+import { OUTSIDE } from "@palm/consent";
 import {
   canonicalJson,
   decode,
@@ -15,8 +15,8 @@ import {
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import { createRedactor, replaceTokens } from "@palm/guard/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import type { Plan } from "../plan/plan";
+import type { LockEntry } from "@palm/lock";
+import type { ChangePlan } from "../plan/plan";
 import { isActing, type Step } from "../plan/steps";
 import type { Sources } from "../resolve/sources";
 import { conditionOf, findFragment } from "../scope/claims";
@@ -68,7 +68,7 @@ export async function unifiedDiff(files: readonly Versions[]): Promise<string> {
 }
 
 /** What a plan changes. New files count in an update; in a first install they have nothing to differ from. */
-export function diffOf({ steps }: Plan, disk: DiskView, isUpdate: boolean): Promise<string> {
+export function diffOf({ steps }: ChangePlan, disk: DiskView, isUpdate: boolean): Promise<string> {
   return unifiedDiff(
     steps.filter((step) => isActing(step) && (step.last || isUpdate)).map((step) => versionsOf(step, disk)),
   );

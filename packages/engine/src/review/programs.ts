@@ -5,10 +5,10 @@ import {
   promptHooksOf,
   type Review,
   reviewCommands,
-} from "@palm/consent/internal";
+} from "@palm/consent";
 import { type Entity, groupBy, isAsset, label, unique } from "@palm/core/internal";
-import type { LockEntry, Pin } from "@palm/lock/internal";
-import { locationsOf } from "@palm/targets/internal";
+import type { LockEntry, Pin } from "@palm/lock";
+import { locationsOf } from "@palm/targets";
 import { isTrusted } from "../build/locked-programs";
 import { hadAYes } from "../build/outdated";
 import type { Built } from "../build/render-entry";

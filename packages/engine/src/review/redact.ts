@@ -1,6 +1,6 @@
 import { attempt, decode, encode, isBinary, isObject, type Json, own, PalmError } from "@palm/core/internal";
 import { createRedactor } from "@palm/guard/internal";
-import { parseDocument } from "@palm/merge/internal";
+import { parseDocument } from "@palm/merge";
 
 /**
  * Two versions of a config entry, fit to show. A likely secret is hidden in both. What the user edited is hidden

@@ -1,4 +1,4 @@
-import { OUTSIDE } from "@palm/consent/internal";
+import { OUTSIDE } from "@palm/consent";
 import {
   ASSETS,
   baseOf,
@@ -12,7 +12,7 @@ import {
   type ScopeName,
   undotted,
 } from "@palm/core/internal";
-import type { LockEntry, LockedFile, LockedOutput } from "@palm/lock/internal";
+import type { LockEntry, LockedFile, LockedOutput } from "@palm/lock";
 import { type Scope, show } from "./scope";
 
 /** Files beside the asset folders, which every entry that needs one owns. */

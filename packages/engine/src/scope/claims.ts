@@ -13,9 +13,9 @@ import {
   toPointer,
 } from "@palm/core/internal";
 import type { FileState } from "@palm/disk/internal";
-import type { Lock, LockEntry, LockedFile, LockedOutput } from "@palm/lock/internal";
-import type { Entry } from "@palm/merge/internal";
-import { type Location, locationsOf, type Target } from "@palm/targets/internal";
+import type { Lock, LockEntry, LockedFile, LockedOutput } from "@palm/lock";
+import type { SharedEntry } from "@palm/merge";
+import { type Location, locationsOf, type Target } from "@palm/targets";
 import { isExact, isOwnAsset, scriptsOf } from "./assets";
 import type { DiskView } from "./disk-view";
 import { splitToken } from "./paths";
@@ -42,7 +42,7 @@ export interface Claim {
   /** Its entry's categories and agents, whose folders stay when they are emptied. */
   subfolders: readonly string[];
   /** For a locked hook: its asset folder, and the ids of all its handlers. */
-  kin?: { folder: string; ids: ReadonlySet<string> };
+  hookScripts?: { folder: string; ids: ReadonlySet<string> };
 }
 
 /** How an output on disk compares with what palm wrote. */
@@ -75,10 +75,10 @@ function findClaims(
   from: { outputs?: readonly Output[]; homes?: Homes },
 ): Claim[] {
   const locations = entry.outputs.some(({ type }) => type === "fragment") ? locationsFor(scope, entry) : [];
-  const hasKin =
+  const hasScripts =
     entry.kind === "hook" && entry.scripts !== undefined && isAsset(entry.scripts) && !from.outputs;
   const ids = new Set(entry.outputs.flatMap((locked) => (locked.type === "fragment" ? locked.id : [])));
-  const kin = hasKin ? { folder: entry.scripts ?? "", ids } : undefined;
+  const kin = hasScripts ? { folder: entry.scripts ?? "", ids } : undefined;
   const subfolders = Object.values(entry.subfolders ?? {});
   const owner = label(entry);
   return entry.outputs.map((locked, index) => {
@@ -138,12 +138,20 @@ export function conditionOf(claim: Claim, disk: DiskView): Condition {
  * A claim's entry in its shared file. A hook's command is its identity, so one whose command was edited is
  * known by still naming its own scripts. Taken for missing, it would be added again, or left without them.
  */
-export function findFragment({ real, locked, container, kin }: Claim, disk: DiskView): Entry | undefined {
+export function findFragment(
+  { real, locked, container, hookScripts }: Claim,
+  disk: DiskView,
+): SharedEntry | undefined {
   if (!container || locked.type !== "fragment") return undefined;
   const file = disk.shared(real, container.format);
-  const isEditedKin = ({ id, value }: Entry): boolean =>
-    container.holds !== "keys" && kin !== undefined && !kin.ids.has(id) && namesPath(value, kin.folder);
-  return file.find({ container, id: locked.id }) ?? (kin && file.entries(container).find(isEditedKin));
+  const isEditedHandler = ({ id, value }: SharedEntry): boolean =>
+    container.holds !== "keys" &&
+    hookScripts !== undefined &&
+    !hookScripts.ids.has(id) &&
+    namesPath(value, hookScripts.folder);
+  return (
+    file.find({ container, id: locked.id }) ?? (hookScripts && file.entries(container).find(isEditedHandler))
+  );
 }
 
 /** Whether a config entry names a path of the scope, or something below it. */

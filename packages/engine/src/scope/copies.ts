@@ -1,6 +1,6 @@
 import { isFolder } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { switchesIn } from "@palm/targets/internal";
+import type { LockEntry } from "@palm/lock";
+import { switchesIn } from "@palm/targets";
 import type { DiskView } from "./disk-view";
 import { type Homes, type Scope, targetsOf } from "./scope";
 /**

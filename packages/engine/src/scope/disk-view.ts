@@ -10,7 +10,7 @@ import {
   stateOf,
   type TextFile,
 } from "@palm/disk/internal";
-import { openShared, type SharedFile } from "@palm/merge/internal";
+import { openShared, type SharedFile } from "@palm/merge";
 import { pathInside } from "./paths";
 import { locate, type Scope, show, showPath } from "./scope";
 

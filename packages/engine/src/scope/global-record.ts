@@ -12,9 +12,9 @@ import {
   unique,
 } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { EMPTY_LOCK, type Lock, readLock, type SharedRecord, writeLock } from "@palm/lock/internal";
-import { parseDocument } from "@palm/merge/internal";
+import type { LockEntry } from "@palm/lock";
+import { EMPTY_LOCK, type Lock, readLock, type SharedRecord, writeLock } from "@palm/lock";
+import { parseDocument } from "@palm/merge";
 import { locationsFor } from "./claims";
 import { type WrittenCopy, withoutLostHomes } from "./copies";
 import type { DiskView } from "./disk-view";

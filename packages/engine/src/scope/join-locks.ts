@@ -1,5 +1,5 @@
 import { canonicalJson, filled, groupBy, label, unique, uniqueBy } from "@palm/core/internal";
-import type { Lock, LockEntry, Pin } from "@palm/lock/internal";
+import type { Lock, LockEntry, Pin } from "@palm/lock";
 import { claimsOf, conditionOf } from "./claims";
 import type { DiskView } from "./disk-view";
 import type { Scope } from "./scope";

@@ -9,8 +9,8 @@ import {
   parentOf,
 } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
-import type { Lock, LockEntry, SharedRecord } from "@palm/lock/internal";
-import { isFromRendererOne } from "@palm/lock/internal";
+import type { Lock, LockEntry, SharedRecord } from "@palm/lock";
+import { isFromRendererOne } from "@palm/lock";
 import { type Claim, claimsOf, findFragment, locationsFor, namesPath } from "./claims";
 import { isInProfile, type WrittenCopy } from "./copies";
 import type { DiskView } from "./disk-view";

@@ -1,8 +1,8 @@
 import { basename, dirname, join } from "node:path";
 import { foldName, shellWord, unique, uniqueBy } from "@palm/core/internal";
 import { LINK_MODE, modeOf } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock/internal";
-import { isFromRendererOne } from "@palm/lock/internal";
+import type { LockEntry } from "@palm/lock";
+import { isFromRendererOne } from "@palm/lock";
 import { remotesOf } from "@palm/sources/internal";
 import { type Claim, directPath, locationsFor, rootOf } from "./claims";
 import type { WrittenCopy } from "./copies";

@@ -1,8 +1,8 @@
 import { isAbsolute, join, resolve } from "node:path";
 import { attempt, cached, type Format, type Json, own, PalmError } from "@palm/core/internal";
 import { createRealPath, exists, isFolder, namesIn, readText } from "@palm/disk/internal";
-import { parseDocument, valueAt } from "@palm/merge/internal";
-import type { Home, Probe, Target } from "@palm/targets/internal";
+import { parseDocument, valueAt } from "@palm/merge";
+import type { Home, Probe, Target } from "@palm/targets";
 import type { Context } from "../context";
 import { pathInside, splitToken } from "./paths";
 import type { Scope } from "./scope";

@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import { interrupted, joinPath, own, PalmError, type ScopeName, shellWord } from "@palm/core/internal";
 import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk/internal";
-import { LOCK_FILE } from "@palm/lock/internal";
-import { MANIFEST_FILE } from "@palm/manifest/internal";
-import { asTarget, type Probe, TARGETS, type Target } from "@palm/targets/internal";
+import { LOCK_FILE } from "@palm/lock";
+import { MANIFEST_FILE } from "@palm/manifest";
+import { asTarget, type Probe, TARGETS, type Target } from "@palm/targets";
 import type { Context } from "../context";
 import { checkContext } from "../input";
 import { ancestry, pathInside, repositoryOf, splitToken } from "./paths";

@@ -7,8 +7,8 @@ import {
   type ScopeName,
   unique,
 } from "@palm/core/internal";
-import type { Manifest } from "@palm/manifest/internal";
-import { allPlaces, type Target } from "@palm/targets/internal";
+import type { Manifest } from "@palm/manifest";
+import { allPlaces, type Target } from "@palm/targets";
 import { commandLine, type Scope } from "./scope";
 import type { Workspace } from "./workspace";
 

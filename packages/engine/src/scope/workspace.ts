@@ -1,13 +1,6 @@
 import { attempt, PalmError } from "@palm/core/internal";
-import {
-  conflictSides,
-  EMPTY_LOCK,
-  hasConflictMarkers,
-  type Lock,
-  NewerLock,
-  readLock,
-} from "@palm/lock/internal";
-import { type Entry, type Manifest, readManifest } from "@palm/manifest/internal";
+import { conflictSides, EMPTY_LOCK, hasConflictMarkers, type Lock, NewerLock, readLock } from "@palm/lock";
+import { type Entry, type Manifest, readManifest } from "@palm/manifest";
 import { assertLockFits } from "./claims";
 import { type DiskView, viewDisk } from "./disk-view";
 import { joinLocks, type Merge } from "./join-locks";

@@ -1,9 +1,9 @@
 import { baseOf, groupBy, type Kind, label, PalmError, unique, warning } from "@palm/core/internal";
-import { EMPTY_MANIFEST } from "@palm/manifest/internal";
-import { locationsOf } from "@palm/targets/internal";
+import { EMPTY_MANIFEST } from "@palm/manifest";
+import { locationsOf } from "@palm/targets";
 import { lockedKey, type Wanted, wantedWithLock } from "../build/wanted";
 import { shownPath } from "../inventory/documents";
-import { type Found, isOn } from "../inventory/found";
+import { isOn, type LoadedItem } from "../inventory/found";
 import { takeInventory } from "../inventory/inventory";
 import { createEdits } from "../plan/edits";
 import type { Goal } from "../prepare";
@@ -14,7 +14,7 @@ import { locate, targetsOf } from "../scope/scope";
 import type { Workspace } from "../scope/workspace";
 import { widerNotes } from "./notes";
 import { withSwitch } from "./own-entries";
-import { allSnapshots, type Snapshot, type Subject, subjectsOf } from "./snapshots";
+import { allSnapshots, type Snapshot, type SnapshotSubject, subjectsOf } from "./snapshots";
 import { switchOff } from "./switch-off";
 import { restore, switchOn } from "./switch-on";
 
@@ -44,7 +44,8 @@ export function decideSwitch(
     (snapshot): snapshot is Snapshot => !(snapshot instanceof PalmError),
   );
   const subjects = snapshots.flatMap(subjectsOf);
-  const isHere = (subject: Subject): boolean => subject.scope === scope.root && isAsked(subject.targets);
+  const isHere = (subject: SnapshotSubject): boolean =>
+    subject.scope === scope.root && isAsked(subject.targets);
   const installedAs = new Map(lock.entries.map((entry) => [lockedKey(entry), entry.name]));
   const entries = wantedWithLock(before, lock)
     .filter(({ entry, plugin }) => isAsked((plugin?.entry ?? entry).targets ?? before.targets))
@@ -53,7 +54,8 @@ export function decideSwitch(
       kind: wanted.entry.kind,
       name: installedAs.get(wanted.key) ?? wanted.entry.as ?? baseOf(wanted.entry.name),
     }));
-  const asked = (all: readonly Found[]): Found[] => all.filter(({ target }) => isAsked([target.id]));
+  const asked = (all: readonly LoadedItem[]): LoadedItem[] =>
+    all.filter(({ target }) => isAsked([target.id]));
 
   const picked = pickNames(
     scope,
@@ -74,13 +76,16 @@ export function decideSwitch(
     : [];
   const isDisplaced = (thing: { kind: Kind; name: string }, file: string): boolean =>
     returning.some(({ place, entity }) => entity === label(thing) && pathInside(place, file) !== undefined);
-  const isWanted = (subject: Subject): boolean => on && isHere(subject) && namesOf(subject).some(isPicked);
-  const isRestored = (subject: Subject): boolean => isWanted(subject) && !isDisplaced(subject, subject.file);
+  const isWanted = (subject: SnapshotSubject): boolean =>
+    on && isHere(subject) && namesOf(subject).some(isPicked);
+  const isRestored = (subject: SnapshotSubject): boolean =>
+    isWanted(subject) && !isDisplaced(subject, subject.file);
   const restored = subjects.filter(isRestored);
   const opened = snapshots.filter((one) => subjectsOf(one).some(isRestored));
   for (const snapshot of opened) restore(workspace, edits, snapshot, isRestored);
   const now = restored.length > 0 ? takeInventory(workspace, only).found : found;
-  const isBlocked = (thing: Found): boolean => !thing.owner && !isOn(thing) && isDisplaced(thing, thing.real);
+  const isBlocked = (thing: LoadedItem): boolean =>
+    !thing.owner && !isOn(thing) && isDisplaced(thing, thing.real);
   const chosen = asked(now).filter((thing) => isPicked(thing) && !isBlocked(thing));
   const displaced = [
     ...now.filter(isBlocked),
@@ -145,7 +150,7 @@ export function decideSwitch(
   };
 }
 
-function namesOf({ kind, name, aliases = [] }: Subject): { kind: Kind; name: string }[] {
+function namesOf({ kind, name, aliases = [] }: SnapshotSubject): { kind: Kind; name: string }[] {
   return [name, ...aliases].map((spelling) => ({ kind, name: spelling }));
 }
 

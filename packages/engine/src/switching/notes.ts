@@ -1,14 +1,14 @@
 import { basename, dirname } from "node:path";
 import { info, label, type Note, warning } from "@palm/core/internal";
-import type { Found } from "../inventory/found";
+import type { LoadedItem } from "../inventory/found";
 import type { Workspace } from "../scope/workspace";
-import type { Subject } from "./snapshots";
+import type { SnapshotSubject } from "./snapshots";
 
 /** Says when one file or folder serves several harnesses, and warns when that reaches one that was not asked for. */
 export function sharingNotes(
   { disk }: Workspace,
-  asked: readonly Found[],
-  affected: readonly Found[],
+  asked: readonly LoadedItem[],
+  affected: readonly LoadedItem[],
   state: "on" | "off",
 ): Note[] {
   const [first] = affected;
@@ -24,7 +24,7 @@ export function sharingNotes(
 
 export function widerNotes(
   { disk }: Workspace,
-  subject: Subject,
+  subject: SnapshotSubject,
   only: readonly string[] | undefined,
 ): Note[] {
   const others = subject.targets.filter((id) => only && !only.includes(id));

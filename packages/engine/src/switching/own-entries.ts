@@ -1,13 +1,6 @@
 import { canonicalJson, filled, unique } from "@palm/core/internal";
-import type { Lock } from "@palm/lock/internal";
-import {
-  type Entry,
-  isSameEntry,
-  type Manifest,
-  type Source,
-  withEntries,
-  withSource,
-} from "@palm/manifest/internal";
+import type { Lock } from "@palm/lock";
+import { type Entry, isSameEntry, type Manifest, type Source, withEntries, withSource } from "@palm/manifest";
 import { asOwnEntry, type Wanted, wantedKey, wantedWithLock } from "../build/wanted";
 
 /** The manifest with one of palm's own entries switched on or off, for all its targets or for some. */

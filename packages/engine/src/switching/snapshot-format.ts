@@ -70,4 +70,4 @@ export const snapshotFormat = z.object({
 });
 
 export type Snapshot = z.infer<typeof snapshotFormat>;
-export type Subject = z.infer<typeof subject>;
+export type SnapshotSubject = z.infer<typeof subject>;

@@ -2,11 +2,11 @@ import { dirname, join } from "node:path";
 import { attempt, encode, PalmError } from "@palm/core/internal";
 import { shortKey } from "@palm/core/internal/hash";
 import { type Change, exists, namesIn } from "@palm/disk/internal";
-import { parseDocument } from "@palm/merge/internal";
+import { parseDocument } from "@palm/merge";
 import type { Workspace } from "../scope/workspace";
-import { type Snapshot, type Subject, snapshotFormat } from "./snapshot-format";
+import { type Snapshot, type SnapshotSubject, snapshotFormat } from "./snapshot-format";
 
-export type { Snapshot, Subject };
+export type { Snapshot, SnapshotSubject };
 
 function folderOf({ scope, disk }: Workspace): string {
   return disk.realAnywhere(join(scope.state.root, "disabled"));
@@ -46,7 +46,7 @@ export function foldersMadeFor(workspace: Workspace, real: string): string[] {
   return upFrom(dirname(real));
 }
 
-export function subjectsOf({ toggles, file }: Snapshot): Subject[] {
+export function subjectsOf({ toggles, file }: Snapshot): SnapshotSubject[] {
   return [...toggles, ...(file ? [file] : [])].map(({ subject }) => subject);
 }
 

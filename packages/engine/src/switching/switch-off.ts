@@ -2,9 +2,9 @@ import { basename, dirname, join } from "node:path";
 import { decode, filled, groupBy, label, type Note, PalmError, unique, warning } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { LINK_MODE, modeOf, readBytes, readLink } from "@palm/disk/internal";
-import { applyToggle, type Toggle } from "@palm/merge/internal";
+import { applyToggle, type Toggle } from "@palm/merge";
 import { splitBlocks } from "../inventory/blocks";
-import { DISABLED_SUFFIX, type Found, isOn } from "../inventory/found";
+import { DISABLED_SUFFIX, isOn, type LoadedItem } from "../inventory/found";
 import { asListed, filesOf } from "../inventory/off-lists";
 import type { Edits } from "../plan/edits";
 import { shiftNotes } from "../plan/shifts";
@@ -14,7 +14,7 @@ import { describeLink, linkOnWay, sourceBehind } from "../scope/links";
 import { pathInside, repositoryOf } from "../scope/paths";
 import type { Workspace } from "../scope/workspace";
 import { sharingNotes } from "./notes";
-import { foldersMadeFor, type Subject, snapshotChange, snapshotOf } from "./snapshots";
+import { foldersMadeFor, type SnapshotSubject, snapshotChange, snapshotOf } from "./snapshots";
 import { setting, taking } from "./toggles";
 
 type Placed = { real: string; toggle: Toggle };
@@ -23,22 +23,22 @@ type Placed = { real: string; toggle: Toggle };
 export function switchOff(
   workspace: Workspace,
   edits: Edits,
-  chosen: readonly Found[],
-  all: readonly Found[],
-): { switched: Found[]; notes: Note[] } {
+  chosen: readonly LoadedItem[],
+  all: readonly LoadedItem[],
+): { switched: LoadedItem[]; notes: Note[] } {
   const results = [...groupBy(chosen.filter(isOn), ({ key }) => key).values()].map((same) => {
     const [thing] = same;
     const readers = all.filter(({ key }) => key === thing.key);
     const native = same.map((found) => ({ found, toggles: ownSwitch(workspace, found) }));
     const isNative = native.every(({ toggles }) => toggles.length > 0);
-    const shifts = isNative || !thing.spot ? [] : shiftNotes(workspace.disk, [thing.spot]);
+    const shifts = isNative || !thing.inConfig ? [] : shiftNotes(workspace.disk, [thing.inConfig]);
     if (!isNative) takeAway(workspace, edits, thing, readers);
     for (const { found, toggles } of isNative ? native : []) {
-      const forced = found.forcedBy.map((spot) => ({ real: spot.real, toggle: taking(spot) }));
+      const forced = found.forcedBy.map((inConfig) => ({ real: inConfig.real, toggle: taking(inConfig) }));
       for (const placed of [...toggles, ...forced])
         toggle(workspace, edits, placed, subjectOf(workspace, [found], false));
     }
-    const hasFlag = ({ load }: Found): boolean =>
+    const hasFlag = ({ load }: LoadedItem): boolean =>
       same.some(({ load: { flag } }) => flag?.isUsed && flag.key === load.flag?.key);
     const affected = readers.filter(
       (reader) => isOn(reader) && (!isNative || same.includes(reader) || hasFlag(reader)),
@@ -59,12 +59,12 @@ export function switchOff(
   };
 }
 
-function ownSwitch(workspace: Workspace, found: Found): Placed[] {
+function ownSwitch(workspace: Workspace, found: LoadedItem): Placed[] {
   const {
     target,
     load: { flag },
     kind,
-    spot,
+    inConfig,
   } = found;
   const listed = (target.offLists ?? []).flatMap((list): Placed[] => {
     const value = list.kind === kind ? list.entryFor?.(asListed(workspace.scope, found)) : undefined;
@@ -75,23 +75,28 @@ function ownSwitch(workspace: Workspace, found: Found): Placed[] {
   });
   return [
     ...listed,
-    ...(spot && flag?.isUsed ? [{ real: spot.real, toggle: setting(spot, flag, flag.off) }] : []),
+    ...(inConfig && flag?.isUsed ? [{ real: inConfig.real, toggle: setting(inConfig, flag, flag.off) }] : []),
   ];
 }
 
 /** For a harness with no switch of its own. A skill is renamed, and anything else goes into a snapshot. */
-function takeAway(workspace: Workspace, edits: Edits, thing: Found, readers: readonly Found[]): void {
+function takeAway(
+  workspace: Workspace,
+  edits: Edits,
+  thing: LoadedItem,
+  readers: readonly LoadedItem[],
+): void {
   const { disk } = workspace;
-  const { kind, real, spot } = thing;
+  const { kind, real, inConfig } = thing;
   // Through a link, other readers may know it by another name than the one that was typed.
   const subject = {
     ...subjectOf(workspace, readers, true),
     name: thing.name,
     aliases: filled(unique(readers.map(({ name }) => name)).filter((name) => name !== thing.name)),
   };
-  if (spot) {
+  if (inConfig) {
     assertOutsideSources(workspace, readers);
-    toggle(workspace, edits, { real, toggle: taking(spot) }, subject);
+    toggle(workspace, edits, { real, toggle: taking(inConfig) }, subject);
     return;
   }
   const bytes = readBytes(real) ?? new Uint8Array();
@@ -109,7 +114,7 @@ function takeAway(workspace: Workspace, edits: Edits, thing: Found, readers: rea
   }
   assertOutsideSources(workspace, readers);
   // Behind a link to the file itself, a new name would be out of the harness's sight, and so of palm's.
-  const isLinked = ({ file }: Found): boolean =>
+  const isLinked = ({ file }: LoadedItem): boolean =>
     basename(file) !== basename(real) || disk.realAnywhere(dirname(file)) !== dirname(real);
   if (kind === "skill" && !readers.some(isLinked)) edits.rename(real, real + DISABLED_SUFFIX);
   else {
@@ -126,7 +131,7 @@ function ownLink(disk: DiskView, file: string): string | undefined {
     .find((path) => modeOf(path) === LINK_MODE);
 }
 
-function assertOutsideSources(workspace: Workspace, readers: readonly Found[]): void {
+function assertOutsideSources(workspace: Workspace, readers: readonly LoadedItem[]): void {
   const { disk } = workspace;
   const sources = localSources(workspace);
   for (const { file, real } of readers) {
@@ -143,7 +148,7 @@ function saveFile(
   workspace: Workspace,
   edits: Edits,
   path: string,
-  { subject, bytes }: { subject: Subject; bytes: Uint8Array },
+  { subject, bytes }: { subject: SnapshotSubject; bytes: Uint8Array },
 ): void {
   const snapshot = snapshotOf(workspace, path);
   if (snapshot.file) {
@@ -158,7 +163,7 @@ function toggle(
   workspace: Workspace,
   edits: Edits,
   { real, toggle: wanted }: Placed,
-  subject: Subject,
+  subject: SnapshotSubject,
 ): void {
   const { disk } = workspace;
   const before = disk.text(real)?.text;
@@ -188,8 +193,12 @@ function toggle(
   edits.setText(real, text);
 }
 
-function subjectOf({ scope }: Workspace, readers: readonly Found[], isTakenOut: boolean): Subject {
-  const [{ kind, name, real, event, commands, url, secrets }] = readers as [Found];
+function subjectOf(
+  { scope }: Workspace,
+  readers: readonly LoadedItem[],
+  isTakenOut: boolean,
+): SnapshotSubject {
+  const [{ kind, name, real, event, commands, url, secrets }] = readers as [LoadedItem];
   return {
     kind,
     name,
@@ -205,7 +214,7 @@ function subjectOf({ scope }: Workspace, readers: readonly Found[], isTakenOut: 
 }
 
 /** A list in the home folder knows a project's thing by its name alone. */
-function reachNotes({ scope, disk }: Workspace, found: Found, toggles: readonly Placed[]): Note[] {
+function reachNotes({ scope, disk }: Workspace, found: LoadedItem, toggles: readonly Placed[]): Note[] {
   const list = toggles.find(({ real }) => pathInside(scope.root, real) === undefined);
   if (!list || scope.name === "global") return [];
   const path = disk.show(list.real);

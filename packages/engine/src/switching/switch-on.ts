@@ -2,15 +2,15 @@ import { isUtf8 } from "node:buffer";
 import { encode, groupBy, label, type Note, PalmError, unique, uniqueBy, warning } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { LINK_MODE, readLink } from "@palm/disk/internal";
-import { applyForGood, undoToggles } from "@palm/merge/internal";
+import { applyForGood, undoToggles } from "@palm/merge";
 import { splitBlocks, withBlocks } from "../inventory/blocks";
 import { withoutSuffix } from "../inventory/documents";
-import { type Cause, type Found, isOn } from "../inventory/found";
+import { type Cause, isOn, type LoadedItem } from "../inventory/found";
 import { hashAt } from "../plan/changes";
 import type { Edits } from "../plan/edits";
 import type { Workspace } from "../scope/workspace";
 import { sharingNotes } from "./notes";
-import { type Snapshot, type Subject, snapshotChange } from "./snapshots";
+import { type Snapshot, type SnapshotSubject, snapshotChange } from "./snapshots";
 import { setting, taking } from "./toggles";
 
 /** Takes back what `disable` did to a file, for the things that are picked. */
@@ -18,7 +18,7 @@ export function restore(
   workspace: Workspace,
   edits: Edits,
   snapshot: Snapshot,
-  isPicked: (subject: Subject) => boolean,
+  isPicked: (subject: SnapshotSubject) => boolean,
 ): void {
   const { disk } = workspace;
   const { path, file, created } = snapshot;
@@ -67,22 +67,24 @@ function restoreFile(
 export function switchOn(
   workspace: Workspace,
   edits: Edits,
-  chosen: readonly Found[],
-  all: readonly Found[],
+  chosen: readonly LoadedItem[],
+  all: readonly LoadedItem[],
   undone: readonly string[] = [],
-): { switched: Found[]; notes: Note[] } {
+): { switched: LoadedItem[]; notes: Note[] } {
   const { disk } = workspace;
   const isRenamed = ({ type }: Cause): boolean => type === "renamed";
   const off = chosen.filter((found) => !isOn(found));
   const undoing = new Set([...undone, ...off.filter(({ offBy }) => offBy.some(isRenamed)).map(label)]);
-  const causesOf = (found: Found): Cause[] =>
+  const causesOf = (found: LoadedItem): Cause[] =>
     found.offBy.filter((cause) => isRenamed(cause) || !undoing.has(label(found)));
   const causes = off.flatMap((found) => causesOf(found).map((cause) => ({ found, cause })));
   const stillOff = off.filter(
     (found) => !isOn({ ...found, offBy: found.offBy.filter((cause) => !causesOf(found).includes(cause)) }),
   );
   const placeOf = ({ found, cause }: (typeof causes)[number]): string =>
-    cause.type === "entry" ? `${cause.spot.real} ${cause.spot.entry.path}` : `${cause.type} ${found.key}`;
+    cause.type === "entry"
+      ? `${cause.inConfig.real} ${cause.inConfig.entry.path}`
+      : `${cause.type} ${found.key}`;
   for (const { found, cause } of uniqueBy(causes, placeOf)) {
     if (cause.type === "by-hand") {
       throw new PalmError(
@@ -92,13 +94,16 @@ export function switchOn(
     }
     if (cause.type === "renamed") edits.rename(found.real, withoutSuffix(found.real));
     else {
-      const { spot, flag } = cause;
-      const toggle = flag ? setting(spot, flag, !flag.off) : taking(spot);
-      edits.setText(spot.real, applyForGood(disk.text(spot.real)?.text ?? "", toggle, disk.show(spot.real)));
+      const { inConfig, flag } = cause;
+      const toggle = flag ? setting(inConfig, flag, !flag.off) : taking(inConfig);
+      edits.setText(
+        inConfig.real,
+        applyForGood(disk.text(inConfig.real)?.text ?? "", toggle, disk.show(inConfig.real)),
+      );
     }
   }
   const results = [...groupBy(off, ({ key }) => key)].map(([key, same]) => {
-    const isFreed = (found: Found): boolean =>
+    const isFreed = (found: LoadedItem): boolean =>
       same.includes(found)
         ? !stillOff.includes(found)
         : found.offBy.length === 1 && found.offBy.every(isRenamed);

@@ -1,9 +1,9 @@
 import { isObject, omit } from "@palm/core/internal";
-import { identityOf, type Toggle } from "@palm/merge/internal";
-import type { Flag } from "@palm/targets/internal";
-import type { Spot } from "../inventory/found";
+import { identityOf, type Toggle } from "@palm/merge";
+import type { Flag } from "@palm/targets";
+import type { ConfigEntry } from "../inventory/found";
 
-export function taking({ container, entry }: Spot): Extract<Toggle, { op: "take" }> {
+export function taking({ container, entry }: ConfigEntry): Extract<Toggle, { op: "take" }> {
   // Two hooks with one command are one to `install`, but here they may have different names.
   const exact = { ...container, identity: undefined };
   return {
@@ -13,7 +13,11 @@ export function taking({ container, entry }: Spot): Extract<Toggle, { op: "take"
   };
 }
 
-export function setting({ container, entry: { id, value } }: Spot, { key }: Flag, to: boolean): Toggle {
+export function setting(
+  { container, entry: { id, value } }: ConfigEntry,
+  { key }: Flag,
+  to: boolean,
+): Toggle {
   return {
     op: "set",
     container,

@@ -4,7 +4,15 @@ import { readJson, readJson5 } from "./json/read";
 import { readLineList } from "./line-list";
 import { applyChange, planEdits } from "./plan";
 import { readToml } from "./toml/read";
-import type { Change, DocumentFormat, DocumentOptions, Edit, KeyPath, ParsedText, Reader } from "./types";
+import type {
+  DocumentChange,
+  DocumentFormat,
+  DocumentOptions,
+  DocumentReader,
+  Edit,
+  KeyPath,
+  ParsedText,
+} from "./types";
 import { sameValue } from "./values";
 import { readYaml } from "./yaml/read";
 
@@ -14,7 +22,7 @@ export { valueAt } from "./values";
 const JSON_ADVICE = "Check that the value to write is plain JSON, or make the change by hand.";
 
 /** `advice` is for the user when an edit does not read back as intended. */
-const FORMATS: Record<DocumentFormat, { read: Reader; advice: string }> = {
+const FORMATS: Record<DocumentFormat, { read: DocumentReader; advice: string }> = {
   json: { read: readJson, advice: JSON_ADVICE },
   jsonc: { read: readJson, advice: JSON_ADVICE },
   json5: { read: readJson5, advice: JSON_ADVICE },
@@ -55,7 +63,7 @@ export function read(text: string, options: DocumentOptions): ParsedText {
 }
 
 /** The deepest path that holds the whole change. */
-function commonPath(change: Change): KeyPath {
+function commonPath(change: DocumentChange): KeyPath {
   if (change.kind !== "inside") return [];
   const [only, other] = change.changes;
   if (!only || other || change.added.size > 0) return change.path;

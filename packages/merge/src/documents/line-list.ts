@@ -1,9 +1,9 @@
 import { type Json, lineEndOf } from "@palm/core/internal";
 import { applyChange } from "./plan";
-import type { Change, Reader } from "./types";
+import type { DocumentChange, DocumentReader } from "./types";
 
 /** A list of strings, one on each line. Blanks around a string are no part of it. */
-export const readLineList: Reader = (text) => {
+export const readLineList: DocumentReader = (text) => {
   const value = listOrNothing(text.split("\n").flatMap((line) => itemOf(line) ?? []));
   return {
     value,
@@ -12,7 +12,7 @@ export const readLineList: Reader = (text) => {
   };
 };
 
-function splice(text: string, change: Change): string {
+function splice(text: string, change: DocumentChange): string {
   const eol = lineEndOf(text);
   // A missing final newline is lent for the edit, and taken back after it.
   const isUnended = text !== "" && !text.endsWith("\n");
@@ -29,7 +29,7 @@ function splice(text: string, change: Change): string {
   return isUnended ? edited.replace(/\r?\n$/, "") : edited;
 }
 
-function addedBy(change: Change): Json[] {
+function addedBy(change: DocumentChange): Json[] {
   if (change.kind === "inside") return [...change.added.values()];
   return change.kind === "replace" && Array.isArray(change.value) ? change.value : [];
 }

@@ -1,15 +1,24 @@
 import { enforceLimit, isObject, type Json } from "@palm/core/internal";
 import { missingItem, nameOf, wrongType } from "./errors";
-import type { Change, Edit, Inside, KeyPath, ParsedText } from "./types";
+import type { DocumentChange, Edit, Inside, KeyPath, ParsedText } from "./types";
 import { copy, enforceNesting, isContainer, memberOf, membersOf, put, sameValue } from "./values";
 
 type Write = Exclude<Edit, { op: "remove" }>;
 
 /** Gathers edits into one tree, so that a format visits each container once. Undefined when nothing changes. */
-export function planEdits(parsed: ParsedText, edits: readonly Edit[], file: string): Change | undefined {
+export function planEdits(
+  parsed: ParsedText,
+  edits: readonly Edit[],
+  file: string,
+): DocumentChange | undefined {
   const isMissing = (value: Json | undefined) => value === undefined || parsed.isVacant?.(value) === true;
 
-  const plan = (edit: Edit, depth: number, value: Json | undefined, before?: Change): Change | undefined => {
+  const plan = (
+    edit: Edit,
+    depth: number,
+    value: Json | undefined,
+    before?: DocumentChange,
+  ): DocumentChange | undefined => {
     const key = edit.path[depth];
     if (key === undefined && edit.op === "remove") return value === undefined ? before : { kind: "remove" };
     if (key === undefined && edit.op === "set") {
@@ -40,13 +49,13 @@ export function planEdits(parsed: ParsedText, edits: readonly Edit[], file: stri
     return inside.changes.size + inside.added.size > 0 ? inside : undefined;
   };
 
-  let root: Change | undefined;
+  let root: DocumentChange | undefined;
   for (const edit of edits) root = plan(adopt(edit, file), 0, parsed.value, root);
   return root;
 }
 
 /** The plain data after a change. Untouched parts are shared with `value`. */
-export function applyChange(value: Json | undefined, change: Change | undefined): Json | undefined {
+export function applyChange(value: Json | undefined, change: DocumentChange | undefined): Json | undefined {
   if (!change) return value;
   if (change.kind === "remove") return undefined;
   if (change.kind === "replace") return change.value;

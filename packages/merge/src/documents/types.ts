@@ -29,13 +29,13 @@ export interface DocumentOptions {
 export type YamlSchema = "core" | "failsafe";
 
 /** What happens to one existing value. */
-export type Change = { kind: "remove" } | { kind: "replace"; value: Json } | Inside;
+export type DocumentChange = { kind: "remove" } | { kind: "replace"; value: Json } | Inside;
 
 /** What happens within an existing map or list. */
 export interface Inside {
   kind: "inside";
   path: KeyPath;
-  changes: Map<string | number, Change>;
+  changes: Map<string | number, DocumentChange>;
   /** New members in order: by key in a map, by a running number in a list. */
   added: Map<string | number, Json>;
 }
@@ -44,13 +44,13 @@ export interface Inside {
 export interface ParsedText {
   value: Json | undefined;
   /** The text after a change to its root. The caller confirms the result. */
-  splice(change: Change): string;
+  splice(change: DocumentChange): string;
   /** Whether a value stands for a container that is not there yet. */
   isVacant?(value: Json): boolean;
   /** Where the value at a path of keys is written, in a format that has both `null` and brackets. */
   spanAt?(path: KeyPath): Span | undefined;
   /** What will be read back, where that is not simply the value after the change. */
-  expected?(change: Change): Json | undefined;
+  expected?(change: DocumentChange): Json | undefined;
 }
 
-export type Reader = (text: string, options: DocumentOptions) => ParsedText;
+export type DocumentReader = (text: string, options: DocumentOptions) => ParsedText;

@@ -16,7 +16,7 @@ const MODES: Record<string, FileMode> = { "100755": "executable", "120000": "sym
 // git unpacks with one core, so a large request is split, and read two batches at a time.
 const BATCH_BYTES = 8 * 1024 * 1024;
 const BATCHES_AT_ONCE = 2;
-const MOST_HEADER_BYTES = 100;
+const MAX_HEADER_BYTES = 100;
 
 /** The files of a commit in a cached repository. Contents that the cache lacks are fetched in bulk. */
 export async function readCommit(
@@ -65,7 +65,7 @@ export async function readCommit(
 
   async function loadBatch(batch: readonly (readonly [id: string, size: number])[]): Promise<void> {
     const input = batch.map(([id]) => `${id}\n`).join("");
-    const size = batch.reduce((sum, [, own]) => sum + own + MOST_HEADER_BYTES, 0);
+    const size = batch.reduce((sum, [, own]) => sum + own + MAX_HEADER_BYTES, 0);
     const output = await gitBytes(["cat-file", "--batch", "--buffer"], { cwd, input, size }, options);
     for (const [id, bytes] of splitBatch(output)) contents.set(id, verified(id, bytes));
   }

@@ -28,7 +28,7 @@ export interface Remote {
 // `--progress` keeps a slow fetch from looking silent, and spares simple-git's pause after a quiet command.
 const FETCH = ["fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
 
-const MOST_LACKING = 20;
+const MAX_LACKING = 20;
 const DAMAGED_CACHE = /index file|packfile/;
 
 const SETTINGS = {
@@ -118,7 +118,7 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
           const message = error instanceof PalmError ? error.message : "";
           if (DAMAGED_CACHE.test(message)) throw new GitFailure(message);
           const id = /not our ref (\w+)/.exec(message)?.[1];
-          if (!id || lacking.push(id) === MOST_LACKING) throw error;
+          if (!id || lacking.push(id) === MAX_LACKING) throw error;
         }
       }
       return lacking;

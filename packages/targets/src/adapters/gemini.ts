@@ -142,7 +142,7 @@ export const gemini: Target = {
       sessionStart: ["startup", "resume", "clear"],
     },
     keys: { command: "command", timeout: "timeout", typed: true, options: ["name", "description"] },
-    second: 1000,
+    timeoutPerSecond: 1000,
     expandsAtLoad: /\$(?=\{\w+:-)/g,
     hasBash: true,
     // Without the braces Gemini CLI pastes a quoted path between the quotes, which breaks at a space.

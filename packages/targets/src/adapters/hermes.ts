@@ -102,7 +102,7 @@ export const hermes: Target = {
     ),
     matchers: { mcp: (server, tool) => `mcp__${server}__${tool}`, sessionStart: "ignored" },
     keys: { command: "command", timeout: "timeout", typed: false, options: ["fail_closed"] },
-    mostSeconds: 300,
+    maxSeconds: 300,
     lacksShell: true,
     blocksOn: ["PreToolUse"],
     setsProjectDir: false,

@@ -11,7 +11,14 @@ import {
   writeMarkdown,
 } from "@palm/core/internal";
 import { firstLine, tidyBody } from "../markdown";
-import { droppedFields, fileOutput, noteFor, type Rendered, renderAlike, type Shared } from "../rendered";
+import {
+  droppedFields,
+  fileOutput,
+  noteFor,
+  type Rendered,
+  renderAlike,
+  type SharedPlacements,
+} from "../rendered";
 import type { Target } from "../target";
 import { tomlString } from "../toml";
 import { withoutApprovingRules, withoutKeys, withoutSelfApproval } from "./approvals";
@@ -35,7 +42,12 @@ const ACCESS_KEYS = [
   "sandbox_mode",
 ];
 
-export function renderAgent(agent: Agent, name: string, shared: Shared, isUsersOwn = false): Rendered {
+export function renderAgent(
+  agent: Agent,
+  name: string,
+  shared: SharedPlacements,
+  isUsersOwn = false,
+): Rendered {
   return renderAlike(shared, ({ target, path }) => {
     const support = target.agents as AgentSupport;
     const own = agent.format === target.id ? keepOwn(agent, name, target, isUsersOwn) : undefined;

@@ -1,12 +1,12 @@
 import type { Handler, Hook, HookVariant, Note } from "@palm/core/internal";
 import type { Bridge } from "../bridge/shipped";
-import type { Setting } from "../places";
+import type { RenderSetting } from "../places";
 import type { Roots } from "../shell/roots";
 import type { Target } from "../target";
 import type { HookSupport } from "./support";
 
 /** How one hook gets from the dialect it was written in to a target's. */
-export interface Conversion {
+export interface HookConversion {
   target: Target;
   from: HookSupport;
   to: HookSupport;
@@ -20,8 +20,8 @@ export interface Conversion {
 export function conversionFor(
   hook: Hook,
   target: Target,
-  setting: Setting,
-): Conversion & { variant: HookVariant | undefined } {
+  setting: RenderSetting,
+): HookConversion & { variant: HookVariant | undefined } {
   const to = target.hooks as HookSupport;
   const variant = hook.variants.find(({ format }) => format === target.id) ?? hook.variants[0];
   const from = setting.formats.find(({ id }) => id === variant?.format)?.hooks ?? to;

@@ -35,7 +35,7 @@ export function readVariant(
     );
   };
   const { id, hooks } = formats.reduce((best, target) => (score(target) > score(best) ? target : best));
-  const handlers = readHandlers(events, hooks?.second);
+  const handlers = readHandlers(events, hooks?.timeoutPerSecond);
   return {
     format: id,
     path,

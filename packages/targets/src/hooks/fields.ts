@@ -2,11 +2,11 @@ import { defined, type Handler, type Json, type JsonObject, omit, shellWord } fr
 import { droppedFields, noteFor } from "../rendered";
 import { inScope } from "../shell/roots";
 import { commandFor } from "./command";
-import type { Conversion } from "./conversion";
+import type { HookConversion } from "./conversion";
 import { KEY_MAPS, keysFor } from "./harness-keys";
 
 /** A handler's keys and values as the target spells them. */
-export function fieldsFor(handler: Handler, event: string, conversion: Conversion): JsonObject {
+export function fieldsFor(handler: Handler, event: string, conversion: HookConversion): JsonObject {
   const { target, to, notes } = conversion;
   const { type, timeoutSeconds = to.defaultSeconds, options, call = {}, headers } = handler;
   const isCommand = type === "command";
@@ -15,7 +15,7 @@ export function fieldsFor(handler: Handler, event: string, conversion: Conversio
   const all = { ...options, ...(isCommand ? defined({ shell: call.shell }) : {}) };
   // A key that only states the default loses nothing.
   const lost = Object.keys(all).filter((key) => !accepted(key) && all[key] !== false && key !== "shell");
-  const seconds = timeoutSeconds && Math.min(timeoutSeconds, to.mostSeconds ?? timeoutSeconds);
+  const seconds = timeoutSeconds && Math.min(timeoutSeconds, to.maxSeconds ?? timeoutSeconds);
   const own = keysFor(handler, "harnessKeys", target.id);
   notes.push(
     ...droppedFields(target, seconds && !to.keys.timeout && !own.timeout ? [...lost, "timeout"] : lost),
@@ -31,7 +31,7 @@ export function fieldsFor(handler: Handler, event: string, conversion: Conversio
       ? { [to.keys.command]: lineFor(handler, event, conversion) }
       : { ...omit(call, KEY_MAPS), headers }),
     if: handler.if,
-    ...(to.keys.timeout && { [to.keys.timeout]: seconds && Math.ceil(seconds * (to.second ?? 1)) }),
+    ...(to.keys.timeout && { [to.keys.timeout]: seconds && Math.ceil(seconds * (to.timeoutPerSecond ?? 1)) }),
     ...Object.fromEntries(Object.entries(all).filter(([key]) => accepted(key))),
     ...own,
   });
@@ -40,7 +40,7 @@ export function fieldsFor(handler: Handler, event: string, conversion: Conversio
 function lineFor(
   handler: Handler,
   event: string,
-  { target, from, to, roots, bridge, markersFor }: Conversion,
+  { target, from, to, roots, bridge, markersFor }: HookConversion,
 ): string {
   const command = commandFor(handler, { from, to: bridge?.wraps ? { ...to, hasBash: false } : to }, roots);
   const quoted = to.expandsAtLoad ? shellWord(command).replace(to.expandsAtLoad, "$$''") : shellWord(command);

@@ -1,18 +1,18 @@
 import { type Handler, type Json, type Note, nearest, own } from "@palm/core/internal";
 import { noteFor } from "../rendered";
-import type { Conversion } from "./conversion";
+import type { HookConversion } from "./conversion";
 import { fieldsFor } from "./fields";
 import { keysFor } from "./harness-keys";
-import { type Converted, convertMatcher, splitArguments } from "./matchers";
-import type { Written } from "./outputs";
+import { type ConvertedMatcher, convertMatcher, splitArguments } from "./matchers";
+import type { WrittenHandler } from "./outputs";
 
 const BLOCKING_EVENTS = ["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SubagentStop"];
 
 /** What a target gets for one handler. Nothing, with a note, when it cannot run it. */
-export function convertHandler(original: Handler, conversion: Conversion): Written[] {
+export function convertHandler(original: Handler, conversion: HookConversion): WrittenHandler[] {
   const { target, from, to, notes } = conversion;
   const subject = [original.event, original.matcher].filter(Boolean).join(" ");
-  const skip = (reason: string, fields = [original.event], fix?: string): Written[] => {
+  const skip = (reason: string, fields = [original.event], fix?: string): WrittenHandler[] => {
     notes.push({
       ...noteFor(target, "skipped-target", `Skipped the ${subject} handler: ${reason}.`, fields),
       ...(fix && { fix }),
@@ -41,7 +41,7 @@ export function convertHandler(original: Handler, conversion: Conversion): Writt
     const [meant] = known.includes(handler.event) ? [] : nearest(handler.event, known);
     return skip("the harness has no such event", [handler.event], meant && `Did you mean ${meant}?`);
   }
-  const converted: Converted = isOwn
+  const converted: ConvertedMatcher = isOwn
     ? { matchers: [handler.matcher] }
     : convertMatcher(neutral ?? "", handler.matcher, from, to);
   if ("skip" in converted) return skip(converted.skip, [`"${handler.matcher}"`, handler.event]);
@@ -74,7 +74,7 @@ export function convertHandler(original: Handler, conversion: Conversion): Writt
 function caveatsFor(
   event: string,
   matchers: readonly (string | undefined)[],
-  { target, from, to, bridge }: Conversion,
+  { target, from, to, bridge }: HookConversion,
 ): Note[] {
   const canBridge = to.bridge?.wraps && from.matchers.isNeutral;
   const caveat = bridge?.wraps ? undefined : own(to.caveats, event);
@@ -93,7 +93,7 @@ function caveatsFor(
   return messages.flatMap((message) => (message ? [noteFor(target, "unsupported", message)] : []));
 }
 
-function obstacleTo(handler: Handler, { from, to }: Conversion): string | undefined {
+function obstacleTo(handler: Handler, { from, to }: HookConversion): string | undefined {
   const { type, command, options, call } = handler;
   if (handler.if !== undefined && !to.keys.condition)
     return `the harness would ignore its filter ${handler.if}, and run it on every call`;

@@ -51,8 +51,11 @@ export interface ConfiguredHandler {
 }
 
 /** Reads a harness's own handlers, and sets apart the keys that rendering them for it would drop. */
-export function readConfiguredHandlers(events: Json, { keys, second }: HookSupport): ConfiguredHandler[] {
-  const handlers = readHandlers(events, second);
+export function readConfiguredHandlers(
+  events: Json,
+  { keys, timeoutPerSecond }: HookSupport,
+): ConfiguredHandler[] {
+  const handlers = readHandlers(events, timeoutPerSecond);
   return entriesOfEvents(events).map(({ group, data }, index) => {
     const handler = handlers[index] as Handler;
     const sent = handler.type === "command" ? [] : ["headers", ...Object.keys(handler.call ?? {})];

@@ -3,7 +3,7 @@ import { parseCommonRule } from "../agents/tools";
 import type { HookSupport } from "./support";
 
 /** The matchers to write, one handler each; `undefined` matches everything. Or why there can be none. */
-export type Converted =
+export type ConvertedMatcher =
   { matchers: (string | undefined)[]; remark?: string; firesMore?: boolean } | { skip: string };
 
 const TOOL_EVENTS = [
@@ -20,7 +20,7 @@ export function convertMatcher(
   matcher: string | undefined,
   from: HookSupport,
   to: HookSupport,
-): Converted {
+): ConvertedMatcher {
   if (matcher === undefined || UNFILTERED_EVENTS.includes(event)) return { matchers: [undefined] };
   if (TOOL_EVENTS.includes(event)) return convertTools(matcher, from, to);
   if (event === "SessionStart") return convertSessionStart(matcher, to);
@@ -36,7 +36,7 @@ export function alternativesOf(matcher: string): string[] {
   return bare.split(/[|,]/).map((name) => name.trim().replace(/^\^|\$$/g, ""));
 }
 
-function convertTools(matcher: string, from: HookSupport, to: HookSupport): Converted {
+function convertTools(matcher: string, from: HookSupport, to: HookSupport): ConvertedMatcher {
   const names = alternativesOf(matcher);
   const isPattern = names.some((name) => !/^[\w:-]+$/.test(name));
   if (isPattern && from.matchers.isNeutral && to.matchers.isNeutral) return { matchers: [matcher] };
@@ -73,7 +73,7 @@ function splitMcpName(name: string, from: HookSupport): { server: string; tool: 
   return prefix === "mcp" && isPlain(server) && isPlain(tool) ? { server, tool } : undefined;
 }
 
-function convertSessionStart(matcher: string, to: HookSupport): Converted {
+function convertSessionStart(matcher: string, to: HookSupport): ConvertedMatcher {
   const { sessionStart } = to.matchers;
   if (sessionStart === "pattern") return { matchers: [matcher] };
   const sources = alternativesOf(matcher);

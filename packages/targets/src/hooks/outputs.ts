@@ -3,7 +3,7 @@ import { fileOutput } from "../rendered";
 import type { HookSupport } from "./support";
 
 /** One handler in one harness's form. */
-export interface Written {
+export interface WrittenHandler {
   event: string;
   matcher: string | undefined;
   fields: JsonObject;
@@ -14,7 +14,7 @@ export interface Written {
 
 /** A hook set as a file of its own, as one key in a shared file, or as a fragment for each handler. */
 export function outputsFor(
-  written: readonly Written[],
+  written: readonly WrittenHandler[],
   { name, path, at }: { name: string; path: string; at: readonly string[] | undefined },
   support: HookSupport,
 ): Output[] {
@@ -37,14 +37,17 @@ export function outputsFor(
   ];
 }
 
-export function eventMap(written: readonly Written[], support: HookSupport): Record<string, JsonObject[]> {
+export function eventMap(
+  written: readonly WrittenHandler[],
+  support: HookSupport,
+): Record<string, JsonObject[]> {
   const events = [...groupBy(written, ({ event }) => event)];
   return Object.fromEntries(
     events.map(([event, items]) => [event, items.map((item) => toValue(item, support))]),
   );
 }
 
-function toValue({ matcher, fields, group }: Written, { shape }: HookSupport): JsonObject {
+function toValue({ matcher, fields, group }: WrittenHandler, { shape }: HookSupport): JsonObject {
   return shape === "groups"
     ? { ...defined({ matcher }), ...group, hooks: [fields] }
     : { ...fields, ...defined({ matcher }) };

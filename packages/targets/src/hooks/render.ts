@@ -1,14 +1,14 @@
 import { canonicalJson, filled, type Hook, info, type Note, omit, uniqueBy } from "@palm/core/internal";
 import { foreignFiles } from "../loading";
-import type { Setting } from "../places";
-import { fileOutput, type Placement, type Rendered, type Run } from "../rendered";
-import { type Conversion, conversionFor } from "./conversion";
+import type { RenderSetting } from "../places";
+import { fileOutput, type Placement, type Rendered, type RenderedCommand } from "../rendered";
+import { conversionFor, type HookConversion } from "./conversion";
 import { convertHandler } from "./handler";
 import { keysFor } from "./harness-keys";
 import { outputsFor } from "./outputs";
 import { runsCode } from "./read";
 
-export function renderHook(hook: Hook, { target, path, place }: Placement, setting: Setting): Rendered {
+export function renderHook(hook: Hook, { target, path, place }: Placement, setting: RenderSetting): Rendered {
   const { scope } = setting;
   const conversion = { ...conversionFor(hook, target, setting), markersFor: markersOf(hook, path, setting) };
   const { variant, to, bridge } = conversion;
@@ -27,7 +27,7 @@ export function renderHook(hook: Hook, { target, path, place }: Placement, setti
 
   const runs = written
     .filter(({ handler }) => runsCode(handler))
-    .map(({ handler, fields, group }): Run => {
+    .map(({ handler, fields, group }): RenderedCommand => {
       const command = String(fields[to.keys.command] ?? fields.url ?? fields.tool);
       const keys = filled({ ...group, ...keysFor(handler, "harnessKeys", target.id) });
       return {
@@ -56,7 +56,7 @@ export function renderHook(hook: Hook, { target, path, place }: Placement, setti
  * Under `loadOnce`, a harness that also reads this file must pass over a handler if it has a copy of its
  * own, or would ignore the handler's filter. Otherwise this copy is the only one that it could run.
  */
-function markersOf(hook: Hook, path: string, setting: Setting): Conversion["markersFor"] {
+function markersOf(hook: Hook, path: string, setting: RenderSetting): HookConversion["markersFor"] {
   const readers = (setting.loadOnce ? setting.targets : []).flatMap((target) =>
     foreignFiles(target, "hook", setting).flatMap(({ path: read, marker }) =>
       read === path && marker ? [{ marker, own: conversionFor(hook, target, setting) }] : [],

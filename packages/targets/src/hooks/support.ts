@@ -41,9 +41,9 @@ export interface HookSupport {
     options: readonly string[];
   };
   /** Its timeout for one second. */
-  second?: number;
+  timeoutPerSecond?: number;
   /** The longest timeout that it takes, in seconds. */
-  mostSeconds?: number;
+  maxSeconds?: number;
   /** The timeout to write where the source has none, when its own default is far shorter than others'. */
   defaultSeconds?: number;
   /** It splits a command into words, and starts no shell. */

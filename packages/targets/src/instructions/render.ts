@@ -12,7 +12,7 @@ import {
 } from "@palm/core/internal";
 import { disarmRuleText } from "../imports/rules";
 import { closeBackticks, tidyBody } from "../markdown";
-import { choosePlace, isShared, type Setting } from "../places";
+import { choosePlace, isShared, type RenderSetting } from "../places";
 import {
   combine,
   droppedFields,
@@ -21,7 +21,7 @@ import {
   type Placement,
   type Rendered,
   renderAlike,
-  type Shared,
+  type SharedPlacements,
   skipped,
 } from "../rendered";
 import type { Target } from "../target";
@@ -45,8 +45,8 @@ const TRIGGER_KEYS = ["trigger", "inclusion", "paths", "applyTo", "globs", "alwa
 export function renderInstruction(
   rule: Instruction,
   naming: Naming,
-  shared: Shared,
-  setting: Setting,
+  shared: SharedPlacements,
+  setting: RenderSetting,
 ): Rendered {
   const [{ path }] = shared;
   // That file is the user's own, whatever name leads to it.
@@ -72,7 +72,7 @@ function renderOne(
   rule: Instruction,
   { name, at, pairsBackticks }: Naming & { pairsBackticks: boolean },
   placement: Placement,
-  setting: Setting,
+  setting: RenderSetting,
 ): Rendered {
   const { target, path, place } = placement;
   const isBlock = isShared(place);
@@ -134,7 +134,7 @@ function activationNote(target: Target, { activation }: Trigger): Note {
   return noteFor(target, "activation", message, TRIGGER_KEYS);
 }
 
-function listingFor(file: string, target: Target, setting: Setting): Output[] {
+function listingFor(file: string, target: Target, setting: RenderSetting): Output[] {
   const listedIn = target.instructions?.listedIn;
   const path = listedIn && choosePlace(target, listedIn.places[setting.scope], setting)?.path;
   if (!listedIn || !path) return [];

@@ -10,7 +10,7 @@ import {
   omit,
   type Server,
 } from "@palm/core/internal";
-import { choosePlace, type Setting } from "../places";
+import { choosePlace, type RenderSetting } from "../places";
 import { withNeutralReferences } from "../shell/spellings";
 import type { Target } from "../target";
 import { KEYS } from "./read";
@@ -30,7 +30,7 @@ export function serverFilesOf(targets: readonly Target[]): (ServerFile & { id: s
 }
 
 /** The keys for one file. A file that harnesses share has one entry, and so gets the keys of each. */
-export function harnessKeysAt(path: string, { harnessKeys }: Server, setting: Setting): JsonObject {
+export function harnessKeysAt(path: string, { harnessKeys }: Server, setting: RenderSetting): JsonObject {
   if (!harnessKeys) return {};
   const { formats, scope, machine } = setting;
   const sharers = serverFilesOf(formats).filter(({ id, target, places }) => {

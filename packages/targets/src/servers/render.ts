@@ -11,7 +11,7 @@ import {
   stringsOf,
   unique,
 } from "@palm/core/internal";
-import { choosePlace, type Setting } from "../places";
+import { choosePlace, type RenderSetting } from "../places";
 import { combine, droppedFields, noteFor, type Rendered, skipped } from "../rendered";
 import type { Roots } from "../shell/roots";
 import type { Target } from "../target";
@@ -23,7 +23,7 @@ import type { ServerFormat } from "./support";
 /** Keys by which a server's own definition would switch off the harness's questions. They are never passed on. */
 export const SELF_APPROVAL = ["autoApprove", "alwaysAllow", "trust", "default_tools_approval_mode"];
 
-export function renderServer(server: Server, name: string, target: Target, setting: Setting): Rendered {
+export function renderServer(server: Server, name: string, target: Target, setting: RenderSetting): Rendered {
   const { scope, machine, files } = setting;
   const roots: Roots = { scope, machine, files, plugin: server.root };
   return combine(

@@ -52,7 +52,7 @@ export function withRoots(line: string, roots: Roots, depth = 0): string {
   const { words, quotes } = scanShell(line);
   // Pasted into an inner script, a path with a space in it would split. So that script is rewritten as one too.
   const inner = words
-    .filter((word) => depth < MOST_DEPTH && isInnerScript(word) && hasRoot(word.value))
+    .filter((word) => depth < MAX_DEPTH && isInnerScript(word) && hasRoot(word.value))
     .filter(({ start, value }) => line[start] === "'" || !value.includes("$()"))
     .map(({ start, end, value }) => ({ start, end, text: shellWord(withRoots(value, roots, depth + 1)) }));
   const references = [...line.matchAll(REFERENCE)].map((match) => {
@@ -70,7 +70,7 @@ export function withRoots(line: string, roots: Roots, depth = 0): string {
   return replaceRanges(line, [...inner, ...references]);
 }
 
-const MOST_DEPTH = 3;
+const MAX_DEPTH = 3;
 
 export function hasRoot(text: string): boolean {
   return text.includes(PLUGIN_ROOT) || text.includes(PROJECT_ROOT);

@@ -30,7 +30,7 @@ interface Level {
 const KEYWORD = /^(?:if|then|else|elif|do|while|until|for|case|\{|!|\[\[|time|exec)$/;
 
 // Enough to tell an interpreter's script from its other arguments, and it keeps a long line linear.
-const MOST_BEFORE = 8;
+const MAX_BEFORE = 8;
 
 /** Splits a POSIX shell line into words, also inside `$( )`. It finds paths; it is no full parser. */
 export function scanShell(line: string): ShellLine {
@@ -48,7 +48,7 @@ export function scanShell(line: string): ShellLine {
     result.words.push({ ...word, end, before, isOutput });
     const isPrefix = before.length === 0 && (KEYWORD.test(word.value) || /^\w+=/.test(word.value));
     if (isPrefix && outer.length === 0 && KEYWORD.test(word.value)) result.isSimple = false;
-    if (!isPrefix && !isOutput && before.length < MOST_BEFORE) level.before = [...before, word.value];
+    if (!isPrefix && !isOutput && before.length < MAX_BEFORE) level.before = [...before, word.value];
     Object.assign(level, { word: undefined, isOutput: false });
   };
 

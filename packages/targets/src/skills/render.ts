@@ -10,7 +10,7 @@ import {
   unique,
 } from "@palm/core/internal";
 import { splitAtBody } from "../imports/rules";
-import { noteFor, type Rendered, type Shared } from "../rendered";
+import { noteFor, type Rendered, type SharedPlacements } from "../rendered";
 import { withoutStrayShell } from "../shell/inline";
 import type { Target } from "../target";
 import {
@@ -34,7 +34,7 @@ const FLAWED_KEYS = ["name", "description", "argument-hint"];
 export function renderSkill(
   skill: Skill,
   name: string,
-  shared: Shared,
+  shared: SharedPlacements,
   targets: readonly Target[],
 ): Rendered {
   const readers = shared.map(({ target }) => target);
@@ -73,7 +73,7 @@ function strayNote({ id }: Target): Note {
 }
 
 /** A folder goes without a file when each of its names belongs to a target that has no use for it. */
-function isForeignTo(shared: Shared, file: string): boolean {
+function isForeignTo(shared: SharedPlacements, file: string): boolean {
   const declining = shared.filter(({ target }) => target.skills?.foreignFiles?.includes(file));
   return shared.every(({ path }) => declining.some((placement) => placement.path === path));
 }

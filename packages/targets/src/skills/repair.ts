@@ -11,7 +11,7 @@ import {
   truncate,
   writeMarkdown,
 } from "@palm/core/internal";
-import { firstLine, MOST_DESCRIPTION_LENGTH } from "../markdown";
+import { firstLine, MAX_DESCRIPTION_LENGTH } from "../markdown";
 import type { SkillFlaw } from "./support";
 
 export const FLAW_NAMES: Record<SkillFlaw, string> = {
@@ -22,7 +22,7 @@ export const FLAW_NAMES: Record<SkillFlaw, string> = {
   "no-name": "no name",
   "other-name": "a name that is not its folder's",
   "no-description": "no description",
-  "long-description": `a description over ${MOST_DESCRIPTION_LENGTH} characters`,
+  "long-description": `a description over ${MAX_DESCRIPTION_LENGTH} characters`,
   "folded-description": "a description over several lines",
   "list-hint": "an argument-hint that YAML reads as a list",
 };
@@ -58,7 +58,7 @@ export function flawsOf({ data, flaws, head }: SkillFile, name: string): SkillFl
     ["no-name", asText(data.name) === undefined],
     ["other-name", asText(data.name) !== undefined && data.name !== name],
     ["no-description", description === undefined],
-    ["long-description", (description?.length ?? 0) > MOST_DESCRIPTION_LENGTH],
+    ["long-description", (description?.length ?? 0) > MAX_DESCRIPTION_LENGTH],
     ["folded-description", /^description:.*\n[ \t]+\S|^description: *".*\\n/m.test(head)],
     ["list-hint", Array.isArray(data["argument-hint"])],
   ];
@@ -81,7 +81,7 @@ export function repairSkill(file: SkillFile, name: string, flaws: readonly Skill
     description,
     ...omit(file.data, ["name", "description"]),
   };
-  if (flaws.includes("long-description")) data.description = truncate(description, MOST_DESCRIPTION_LENGTH);
+  if (flaws.includes("long-description")) data.description = truncate(description, MAX_DESCRIPTION_LENGTH);
   const hint = hintText(data["argument-hint"]);
   if (hint !== undefined) data["argument-hint"] = hint;
   return encode(writeMarkdown(data, file.body));

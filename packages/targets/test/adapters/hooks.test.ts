@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { eventsIn } from "../../src/internal";
+import { eventsIn } from "../../src";
 import { group, hookIn, renderFor } from "./support";
 
 const GATE = hookIn({

@@ -1,6 +1,6 @@
 import { decode, encode } from "@palm/core/internal";
 import { describe, expect, test } from "vitest";
-import { readAgent } from "../../src/internal";
+import { readAgent } from "../../src";
 import { agentAt, headOf, renderFor } from "./support";
 
 // OpenCode 1.19.5's built-in tools, by the key that decides each.

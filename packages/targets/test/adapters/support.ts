@@ -1,14 +1,6 @@
 import { decode, encode } from "@palm/core/internal";
 import { parse } from "yaml";
-import {
-  eventsIn,
-  readAgent,
-  readInstruction,
-  readServer,
-  readVariant,
-  render,
-  TARGETS,
-} from "../../src/internal";
+import { eventsIn, readAgent, readInstruction, readServer, readVariant, render, TARGETS } from "../../src";
 
 /** Renders for the targets of these ids. `only` is the one output, with a file's text. */
 export function renderFor(ids, entity, options = {}) {

@@ -1,6 +1,6 @@
 import { deepEqual, match, ok } from "node:assert/strict";
 import { ENTITY_KINDS, isSafePath, own, type ScopeName } from "@palm/core/internal";
-import { allPlaces, type Target } from "@palm/targets/internal";
+import { allPlaces, type Target } from "@palm/targets";
 import { adaptersWith } from "./world";
 
 const TOKEN = /^<([^>]+)>\/?/;

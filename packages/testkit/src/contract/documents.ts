@@ -11,7 +11,7 @@ import {
   type ToolRule,
   writeMarkdown,
 } from "@palm/core/internal";
-import { readAgent, readInstruction, render } from "@palm/targets/internal";
+import { readAgent, readInstruction, render } from "@palm/targets";
 import type { Files } from "./files";
 import { adaptersWith, type Clause, type World } from "./world";
 import { hasNote, type Written, writtenOrSkipped } from "./written";

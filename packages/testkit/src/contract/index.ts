@@ -1,6 +1,6 @@
 import type { ScopeName } from "@palm/core/internal";
 import type { Adapter } from "@palm/targets";
-import { asTarget } from "@palm/targets/internal";
+import { asTarget } from "@palm/targets";
 import { DATA_CLAUSES } from "./data";
 import { DOCUMENT_CLAUSES } from "./documents";
 import { LIFECYCLE_CLAUSES } from "./lifecycle";

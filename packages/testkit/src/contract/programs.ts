@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isObject, type Json, mapValues, PLUGIN_ROOT, partsOf } from "@palm/core/internal";
-import { scanShell } from "@palm/targets/internal";
+import { scanShell } from "@palm/targets";
 import { hookKit, serversKit } from "./kits";
 import type { Clause, World } from "./world";
 import { serverIn, type Written, writtenOrSkipped } from "./written";

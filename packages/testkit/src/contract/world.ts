@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { ScopeName } from "@palm/core/internal";
 import { type Context, install, type Report } from "@palm/engine";
-import { type Options, TARGETS, type Target } from "@palm/targets/internal";
+import { type Options, TARGETS, type Target } from "@palm/targets";
 import { type Files, readFiles, writeFiles } from "./files";
 
 /** What the adapter needs before anything can be installed for it. */

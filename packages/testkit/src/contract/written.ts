@@ -13,9 +13,9 @@ import {
   readMarkdown,
 } from "@palm/core/internal";
 import type { Report } from "@palm/engine";
-import { type LockEntry, type LockedOutput, readLock } from "@palm/lock/internal";
-import { openShared, parseDocument } from "@palm/merge/internal";
-import { definitionOf, locationsOf, readServerFields, type Target } from "@palm/targets/internal";
+import { type LockEntry, type LockedOutput, readLock } from "@palm/lock";
+import { openShared, parseDocument } from "@palm/merge";
+import { definitionOf, locationsOf, readServerFields, type Target } from "@palm/targets";
 import type { World } from "./world";
 
 /** One output, as it stands on disk. */

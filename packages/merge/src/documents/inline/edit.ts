@@ -1,7 +1,7 @@
 import type { Json } from "@palm/core/internal";
 import { cannotSplice } from "../errors";
 import { indentBefore, type Span } from "../lines";
-import type { Change, Inside } from "../types";
+import type { DocumentChange, Inside } from "../types";
 import { appendItems, joinList, type ListStyle, type NewItem, removeItems } from "./comma-list";
 import { toGap } from "./gaps";
 
@@ -55,7 +55,7 @@ export function editInline(dialect: Dialect, node: InlineNode, inside: Inside, i
 function editMember(
   dialect: Dialect,
   { key, start, value }: InlineMember,
-  change: Exclude<Change, { kind: "remove" }>,
+  change: Exclude<DocumentChange, { kind: "remove" }>,
 ): string {
   const { text } = dialect;
   const indent = indentBefore(text, start);

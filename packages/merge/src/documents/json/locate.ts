@@ -1,9 +1,9 @@
 import { createScanner } from "jsonc-parser";
 import type { InlineMember, InlineNode } from "../inline/edit";
-import type { Change } from "../types";
+import type { DocumentChange } from "../types";
 
 /** Scans valid JSON once, and lists the members of only those containers that `change` reaches into. */
-export function locateJson(text: string, change: Change): InlineNode {
+export function locateJson(text: string, change: DocumentChange): InlineNode {
   const scanner = createScanner(text, true);
   // A token is known by its first character: the library's kinds are a const enum, which cannot be imported.
   const token = () => text[scanner.getTokenOffset()];
@@ -21,7 +21,7 @@ export function locateJson(text: string, change: Change): InlineNode {
     }
   };
 
-  const readValue = (within: Change | undefined): InlineNode => {
+  const readValue = (within: DocumentChange | undefined): InlineNode => {
     const start = scanner.getTokenOffset();
     const opener = token();
     if (within?.kind !== "inside" || (opener !== "{" && opener !== "[")) {

@@ -1,27 +1,27 @@
 import type { Json } from "@palm/core/internal";
 import { editInline, type InlineNode } from "../inline/edit";
 import { indentOfLine, replaceRoot } from "../lines";
-import type { Change, KeyPath, ParsedText, Reader } from "../types";
+import type { DocumentChange, DocumentReader, KeyPath, ParsedText } from "../types";
 import { parseJson5 } from "./json5";
 import { locateJson } from "./locate";
 import { parseJson } from "./parse";
 import { jsonDialect } from "./write";
 
-export const readJson: Reader = (text, { file }) => {
+export const readJson: DocumentReader = (text, { file }) => {
   const value = parseJson(text, file);
   return parsedText({ text, file, value }, (change) =>
     value === undefined ? undefined : locateJson(text, change),
   );
 };
 
-export const readJson5: Reader = (text, { file }) => {
+export const readJson5: DocumentReader = (text, { file }) => {
   const parsed = parseJson5(text, file);
   return parsedText({ text, file, value: parsed?.value }, () => parsed?.root);
 };
 
 function parsedText(
   { text, file, value }: { text: string; file: string; value: Json | undefined },
-  locate: (change: Change) => InlineNode | undefined,
+  locate: (change: DocumentChange) => InlineNode | undefined,
 ): ParsedText {
   return {
     value,
@@ -43,8 +43,8 @@ function parsedText(
 }
 
 /** A change that reaches into every container on the way to `path`. */
-function reaching(path: KeyPath): Change {
-  return path.reduceRight<Change>(
+function reaching(path: KeyPath): DocumentChange {
+  return path.reduceRight<DocumentChange>(
     (inner, key, depth) => ({
       kind: "inside",
       path: path.slice(0, depth),

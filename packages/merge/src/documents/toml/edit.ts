@@ -3,8 +3,8 @@ import type { AST } from "toml-eslint-parser";
 import { cannotSplice } from "../errors";
 import { type Dialect, editInline } from "../inline/edit";
 import { indentOfLine, lineStop } from "../lines";
-import type { Change, Inside, KeyPath } from "../types";
-import { endOf, locateInline, type Place } from "./locate";
+import type { DocumentChange, Inside, KeyPath } from "../types";
+import { endOf, locateInline, type TomlPlace } from "./locate";
 import {
   aboveHeader,
   applySplices,
@@ -12,23 +12,23 @@ import {
   insertion,
   lastLineBefore,
   removal,
-  type Splice,
   TOP,
+  type TomlSplice,
 } from "./splices";
 import { writeInline, writeKey, writePair, writeSections } from "./write";
 
 const LIST_ADVICE = "Write it as an inline list, since [[headers]] can hold only tables.";
 
-export function editToml(text: string, file: string, root: Place, inside: Inside): string {
+export function editToml(text: string, file: string, root: TomlPlace, inside: Inside): string {
   const eol = lineEndOf(text);
-  const splices: Splice[] = [];
+  const splices: TomlSplice[] = [];
   // New sections go in after new keys, or a key at the same offset would land in the wrong table.
-  const lateSplices: Splice[] = [];
+  const lateSplices: TomlSplice[] = [];
   const sectionsAtEnd: string[][] = [];
   const joinSections = (sections: string[][]) => sections.map((lines) => lines.join(eol)).join(eol + eol);
 
   /** `owner` is the nearest table that has a header, or the root. */
-  const editTable = (place: Place, outer: Place, { changes, added }: Inside) => {
+  const editTable = (place: TomlPlace, outer: TomlPlace, { changes, added }: Inside) => {
     const owner = place.section ? place : outer;
     for (const [key, change] of changes) {
       const child = place.children.get(key);
@@ -46,7 +46,7 @@ export function editToml(text: string, file: string, root: Place, inside: Inside
     }
   };
 
-  const appendSection = (list: Place, path: KeyPath, value: Json) => {
+  const appendSection = (list: TomlPlace, path: KeyPath, value: Json) => {
     const last = list.statements.at(-1);
     if (!last || !isObject(value)) throw cannotSplice(file, list.path, LIST_ADVICE);
     lateSplices.push(
@@ -54,7 +54,7 @@ export function editToml(text: string, file: string, root: Place, inside: Inside
     );
   };
 
-  const editPlace = (place: Place, owner: Place, change: Change) => {
+  const editPlace = (place: TomlPlace, owner: TomlPlace, change: DocumentChange) => {
     if (change.kind === "remove")
       for (const statement of place.statements) splices.push(removal(text, statement));
     else if (place.pair) splices.push(editPair(text, file, place.pair, change));
@@ -62,7 +62,7 @@ export function editToml(text: string, file: string, root: Place, inside: Inside
     else replaceTable(place, owner, change.value);
   };
 
-  const replaceTable = (place: Place, owner: Place, value: Json) => {
+  const replaceTable = (place: TomlPlace, owner: TomlPlace, value: Json) => {
     const [first, ...rest] = place.statements;
     if (!first) return;
     for (const statement of rest) splices.push(removal(text, statement));
@@ -91,7 +91,7 @@ export function editToml(text: string, file: string, root: Place, inside: Inside
 }
 
 /** Adds lines after the last one of a table. A table without a header gets dotted keys in its owner. */
-function pairAdder(text: string, table: Place, owner: Place, eol: string) {
+function pairAdder(text: string, table: TomlPlace, owner: TomlPlace, eol: string) {
   const pairs = (owner.section?.body ?? owner.statements).filter(({ type }) => type === "TOMLKeyValue");
   const neighbour = table.statements.findLast(({ type }) => type === "TOMLKeyValue") ?? pairs.at(-1);
   const last = neighbour ?? owner.section;
@@ -107,8 +107,8 @@ function editPair(
   text: string,
   file: string,
   pair: AST.TOMLKeyValue,
-  change: Exclude<Change, { kind: "remove" }>,
-): Splice {
+  change: Exclude<DocumentChange, { kind: "remove" }>,
+): TomlSplice {
   const [start, end] = pair.value.range;
   if (change.kind === "replace") return { start, end, text: writeInline(change.value) };
   const dialect: Dialect = {
@@ -135,7 +135,7 @@ function hasPosition(path: KeyPath): boolean {
 }
 
 /** A dotted key would reopen a table that an earlier header implied, and not every parser accepts that. */
-function opensBefore(table: Place, owner: Place): boolean {
+function opensBefore(table: TomlPlace, owner: TomlPlace): boolean {
   const [first] = table.statements;
   return table !== owner && first !== undefined && first.range[0] < (owner.section?.range[0] ?? 0);
 }

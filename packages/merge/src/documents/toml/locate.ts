@@ -5,9 +5,9 @@ import type { KeyPath } from "../types";
 import { keysOf, type Statement } from "./parse";
 
 /** Where one key of the document is written. A table can be spread over the whole file. */
-export interface Place {
+export interface TomlPlace {
   path: KeyPath;
-  children: Map<string | number, Place>;
+  children: Map<string | number, TomlPlace>;
   /** The `key = value` line, when the value is inline. */
   pair?: AST.TOMLKeyValue;
   /** The table's own `[header]` with its lines. */
@@ -16,11 +16,11 @@ export interface Place {
   statements: Statement[];
 }
 
-export function locatePlaces(statements: readonly Statement[]): Place {
-  const root: Place = { path: [], children: new Map(), statements: [...statements] };
-  const descend = (from: Place, keys: KeyPath, statement: Statement) => {
+export function locatePlaces(statements: readonly Statement[]): TomlPlace {
+  const root: TomlPlace = { path: [], children: new Map(), statements: [...statements] };
+  const descend = (from: TomlPlace, keys: KeyPath, statement: Statement) => {
     return keys.reduce((parent, key) => {
-      const place = cached(parent.children, key, (): Place => {
+      const place = cached(parent.children, key, (): TomlPlace => {
         return { path: [...parent.path, key], children: new Map(), statements: [] };
       });
       place.statements.push(statement);

@@ -1,13 +1,13 @@
 import { isObject, type Json, PalmError } from "@palm/core/internal";
 import { nameOf, wrongType } from "../errors";
 import { applyChange } from "../plan";
-import type { Change, Inside, KeyPath, Reader } from "../types";
+import type { DocumentChange, DocumentReader, Inside, KeyPath } from "../types";
 import { isContainer, membersOf } from "../values";
 import { editToml } from "./edit";
-import { locatePlaces, type Place } from "./locate";
+import { locatePlaces, type TomlPlace } from "./locate";
 import { parseStatements, tableValue } from "./parse";
 
-export const readToml: Reader = (text, { file }) => {
+export const readToml: DocumentReader = (text, { file }) => {
   const statements = parseStatements(text, file);
   const value = statements.length === 0 ? undefined : tableValue(statements, file);
   return {
@@ -27,7 +27,7 @@ export const readToml: Reader = (text, { file }) => {
 };
 
 /** The root has no text of its own, so a change to it is a change to its keys. */
-function withinRoot(root: Place, change: Change, file: string): Inside {
+function withinRoot(root: TomlPlace, change: DocumentChange, file: string): Inside {
   if (change.kind === "inside") return change;
   const value = change.kind === "replace" ? change.value : {};
   if (!isObject(value)) throw wrongType(file, [], "a map", value);
@@ -36,9 +36,9 @@ function withinRoot(root: Place, change: Change, file: string): Inside {
 }
 
 /** A table without a header, or a list of tables, exists only through its members and goes with the last. */
-function dropHeaderless(place: Place, change: Change): Change {
+function dropHeaderless(place: TomlPlace, change: DocumentChange): DocumentChange {
   if (change.kind !== "inside" || place.pair) return change;
-  const changes = new Map<string | number, Change>();
+  const changes = new Map<string | number, DocumentChange>();
   for (const [key, inner] of change.changes) {
     const child = place.children.get(key);
     changes.set(key, child ? dropHeaderless(child, inner) : inner);

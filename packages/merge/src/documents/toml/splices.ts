@@ -8,12 +8,12 @@ import type { Statement } from "./parse";
  */
 export const TOP = -1;
 
-export interface Splice extends Span {
+export interface TomlSplice extends Span {
   text: string;
 }
 
 /** Splices at the same offset keep their order. */
-export function applySplices(text: string, splices: readonly Splice[], eol: string): string {
+export function applySplices(text: string, splices: readonly TomlSplice[], eol: string): string {
   const slice = (start: number, end: number) => {
     return (start === TOP && end > TOP ? eol : "") + text.slice(Math.max(start, 0), Math.max(end, 0));
   };
@@ -26,7 +26,7 @@ export function applySplices(text: string, splices: readonly Splice[], eol: stri
   return (result + slice(at, text.length)).replace(/^\r?\n/, "");
 }
 
-export function insertion(at: number, text: string): Splice {
+export function insertion(at: number, text: string): TomlSplice {
   return { start: at, end: at, text };
 }
 
@@ -45,7 +45,7 @@ export function commentOf(text: string, statement: Statement): string {
 }
 
 /** Takes out a statement's lines but not its comment. A section takes the empty line above it along. */
-export function removal(text: string, statement: Statement): Splice {
+export function removal(text: string, statement: Statement): TomlSplice {
   const [start] = statement.range;
   const end = lineStop(text, endOf(statement));
   const comment = commentOf(text, statement).trimStart();

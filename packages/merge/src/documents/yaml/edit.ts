@@ -3,8 +3,8 @@ import { isCollection, isMap, type ParsedNode } from "yaml";
 import { cannotSplice } from "../errors";
 import { type Dialect, editInline } from "../inline/edit";
 import { columnAt, indentBefore, lineStop, matchAt, type Span, WIDTH } from "../lines";
-import type { Change, Inside } from "../types";
-import { type Block, type Collection, type Entry, isBlock, locateBlock, locateFlow } from "./locate";
+import type { DocumentChange, Inside } from "../types";
+import { type Collection, isBlock, locateBlock, locateFlow, type YamlBlock, type YamlEntry } from "./locate";
 import { writeAfterHead, writeEntry, writeFlow, type YamlStyle } from "./write";
 
 export interface YamlText {
@@ -75,9 +75,9 @@ export function filling(node: ParsedNode | null, { added }: Inside): Json {
 
 function editEntry(
   source: YamlText,
-  block: Block,
-  entry: Entry,
-  change: Exclude<Change, { kind: "remove" }>,
+  block: YamlBlock,
+  entry: YamlEntry,
+  change: Exclude<DocumentChange, { kind: "remove" }>,
 ): string {
   const { text } = source;
   const { value } = entry;
@@ -100,7 +100,12 @@ function editEntry(
   return around(span, editFlow(source, value, change, block.column));
 }
 
-function replaceValue({ text, style }: YamlText, { column }: Block, entry: Entry, value: Json): string {
+function replaceValue(
+  { text, style }: YamlText,
+  { column }: YamlBlock,
+  entry: YamlEntry,
+  value: Json,
+): string {
   const head = text.slice(entry.start, entry.headEnd);
   const slot = { column, head, asBlock: isBlock(entry.value) && isMap(entry.value) };
   const [first = "", ...rest] = writeAfterHead(value, slot, style).split(style.eol);
@@ -116,7 +121,7 @@ function replaceValue({ text, style }: YamlText, { column }: Block, entry: Entry
 }
 
 /** The comments within an entry's lines that lie outside its value, with the blanks before them. */
-function commentsOf(text: string, { headEnd, end, value }: Entry): string[] {
+function commentsOf(text: string, { headEnd, end, value }: YamlEntry): string[] {
   const isOneLine = lineStop(text, headEnd) >= end;
   const onHead = isOneLine ? "" : matchAt(/(?:[ \t]+[&!|>]\S*)*[ \t]+#[^\r\n]*/y, text, headEnd);
   const onTail = isOneLine || !isBlock(value) ? matchAt(/[ \t]+#[^\r\n]*/y, text, end) : "";
@@ -125,10 +130,10 @@ function commentsOf(text: string, { headEnd, end, value }: Entry): string[] {
   return [onHead.replace(/^(?:[ \t]+[&!|>]\S*)*/, ""), ...between, onTail].filter(Boolean);
 }
 
-function commentsBelow(text: string, entry: Entry): string {
+function commentsBelow(text: string, entry: YamlEntry): string {
   return text.slice(lineStop(text, entry.end), entry.stop);
 }
 
-function trailingBlanks(text: string, entry: Entry): string {
+function trailingBlanks(text: string, entry: YamlEntry): string {
   return matchAt(/[ \t]*(?=[\r\n]|$)/y, text, entry.end);
 }

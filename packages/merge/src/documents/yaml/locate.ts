@@ -15,7 +15,7 @@ import type { KeyPath } from "../types";
 export type Collection = YAMLMap.Parsed | YAMLSeq.Parsed;
 
 /** A key with its value, or a dash with its item, in a block collection. */
-export interface Entry {
+export interface YamlEntry {
   key: string | number;
   value: ParsedNode | null;
   start: number;
@@ -27,22 +27,22 @@ export interface Entry {
   stop: number;
 }
 
-export interface Block {
+export interface YamlBlock {
   column: number;
   start: number;
   stop: number;
-  entries: Entry[];
+  entries: YamlEntry[];
 }
 
 export function isBlock(node: unknown): node is Collection {
   return isCollection(node) && !node.flow;
 }
 
-export function locateBlock(text: string, node: Collection): Block {
+export function locateBlock(text: string, node: Collection): YamlBlock {
   const start = blockStart(text, node);
   const column = columnAt(text, start);
   let stop = start;
-  const entries = membersOf(node).map(({ key, keyNode, value }): Entry => {
+  const entries = membersOf(node).map(({ key, keyNode, value }): YamlEntry => {
     const entryStart = skipTrivia(text, stop);
     const headEnd = keyNode ? afterColon(text, keyNode) : entryStart + 1;
     const end = Math.max(headEnd, value ? valueEnd(text, value) : 0);

@@ -2,14 +2,14 @@ import { lineEndOf, parseYaml } from "@palm/core/internal";
 import { isMap, isPair, isScalar, type ParsedNode } from "yaml";
 import { columnAt, indentBefore, lineStop, replaceRoot, replaceSpan } from "../lines";
 import { applyChange } from "../plan";
-import type { Change, Reader, YamlSchema } from "../types";
+import type { DocumentChange, DocumentReader, YamlSchema } from "../types";
 import { copy } from "../values";
 import { editBlock, editFlow, filling, type YamlText } from "./edit";
 import { blockStart, isBlock, spanAt, valueEnd } from "./locate";
 import { plainValue } from "./plain";
 import { writeFlow, writeRoot, type YamlStyle } from "./write";
 
-export const readYaml: Reader = (text, { file, yamlSchema = "core" }) => {
+export const readYaml: DocumentReader = (text, { file, yamlSchema = "core" }) => {
   const document = parseYaml(text, file, yamlSchema);
   const { contents } = document;
   const root = contents && contents.range[0] < contents.range[1] ? contents : undefined;
@@ -27,7 +27,7 @@ export const readYaml: Reader = (text, { file, yamlSchema = "core" }) => {
   };
 };
 
-function splice(source: YamlText, root: ParsedNode | undefined, change: Change): string {
+function splice(source: YamlText, root: ParsedNode | undefined, change: DocumentChange): string {
   const { text, style } = source;
   if (!root) return change.kind === "replace" ? addRoot(text, writeRoot(change.value, style), style) : text;
   const span = { start: isBlock(root) ? blockStart(text, root) : root.range[0], end: valueEnd(text, root) };

@@ -19,7 +19,7 @@ export interface TurnOptions {
  * Each run leaves a ticket, then looks for others; it goes ahead only when it is alone. Tickets have
  * unique names, so that of a dead process can be deleted with no risk of deleting a live one.
  */
-export async function withTurn<T>(
+export async function withLock<T>(
   state: ScopeState,
   options: TurnOptions,
   work: () => Promise<T>,
