@@ -1,7 +1,7 @@
 import { PalmError } from "@palm/core/internal";
 import type { WriteOptions } from "./context";
 import { commandLine, type Scope } from "./scope/scope";
-import type { Workspace } from "./scope/workspace";
+import type { Workspace } from "./workspace/workspace";
 
 /** A hint that follows a dry run must not write either. */
 export function asDryRun(error: unknown): unknown {

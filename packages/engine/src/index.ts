@@ -4,19 +4,19 @@ export { PalmError } from "@palm/core";
 export type { FileSystem } from "@palm/disk";
 export type { Pin } from "@palm/lock";
 export type { Adapter } from "@palm/targets";
-export type { Finding, FindingCode } from "./check/finding";
-export { type AdoptRequest, adopt } from "./commands/adopt";
-export { type BrowseRequest, browse, type Listing, type Offered } from "./commands/browse";
+export { type AdoptRequest, adopt } from "./commands/adopt/adopt";
 export { cleanCache } from "./commands/cache";
-export { type CheckReport, type CheckRequest, check } from "./commands/check";
+export { type CheckReport, type CheckRequest, check } from "./commands/check/check";
+export type { Finding, FindingCode } from "./commands/check/finding";
 export { type CreateRequest, create } from "./commands/create";
-export { declareServer, type ServerRequest } from "./commands/declare-server";
 export { type Description, describe } from "./commands/describe";
 export { describeTarget, type TargetDescription } from "./commands/describe-target";
 export { diff, type Edited } from "./commands/diff";
-export { type ImportRequest, importManifest } from "./commands/import";
+export { type ImportRequest, importManifest } from "./commands/import/import";
 export { type InitRequest, init } from "./commands/init";
-export { install, sync } from "./commands/install";
+export { type BrowseRequest, browse, type Listing, type Offered } from "./commands/install/browse";
+export { declareServer, type ServerRequest } from "./commands/install/declare-server";
+export { install, sync } from "./commands/install/install";
 export type { InstallRequest } from "./commands/install-request";
 export {
   type DeclaredSource,
@@ -28,26 +28,26 @@ export {
 } from "./commands/list";
 export { type Freshness, outdated, type Version } from "./commands/outdated";
 export { type Plan, plan } from "./commands/plan";
+export type { Preview, Previewed } from "./commands/preview/convert";
+export type { PreviewFinding } from "./commands/preview/findings";
+export type { Outcome } from "./commands/preview/outcome";
 export {
   type PreviewOptions,
   type PreviewRequest,
   type PreviewTreeOptions,
   preview,
   previewTree,
-} from "./commands/preview";
+} from "./commands/preview/preview";
+export type { PreviewFile } from "./commands/preview/trees";
 export { type RemoveRequest, remove } from "./commands/remove";
 export { type Scanned, type ScanReport, type ScanRequest, scan } from "./commands/scan";
 export { schema } from "./commands/schema";
-export { disable, enable, type SwitchReport, type SwitchRequest } from "./commands/switch";
+export type { Switched } from "./commands/switch/decide";
+export { disable, enable, type SwitchReport, type SwitchRequest } from "./commands/switch/switch";
 export { type UpdateRequest, update } from "./commands/update";
 export type { Context, Progress, WriteOptions } from "./context";
-export type { Preview, Previewed } from "./preview/convert";
-export type { PreviewFinding } from "./preview/findings";
-export type { Outcome } from "./preview/outcome";
-export type { PreviewFile } from "./preview/trees";
 export type { FileChange, Item, Move, Report, Status } from "./report";
 export type { TypedSource } from "./resolve/typed-source";
 export { UnconfirmedUpdate } from "./review/confirm";
 export { UntrustedPrograms } from "./review/consent";
-export type { Condition } from "./scope/claims";
-export type { Switched } from "./switching/decide";
+export type { Condition } from "./workspace/claims";

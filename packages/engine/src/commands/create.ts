@@ -2,15 +2,15 @@ import { encode, isSafeName, KINDS, label, nearest, PalmError, portableName } fr
 import { type Change, exists } from "@palm/disk/internal";
 import { withEntries, withSource } from "@palm/manifest";
 import { templateFor } from "@palm/targets";
-import { wantedKey } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { targetFlag } from "../hints";
 import { checkRequest } from "../input";
-import { runPipeline } from "../pipeline";
+import { runPipeline } from "../pipeline/run";
 import type { Report } from "../report";
-import { parseKind } from "../resolve/selectors";
 import { commandLine, KIT, openScope } from "../scope/scope";
-import { startingPoint } from "../scope/targets";
+import { parseKind } from "../selector";
+import { startingPoint } from "../workspace/targets";
+import { wantedKey } from "../workspace/wanted";
 
 /** What to create. */
 export interface CreateRequest extends WriteOptions {

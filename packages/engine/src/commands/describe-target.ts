@@ -1,13 +1,13 @@
 import { ENTITY_KINDS, type EntityKind, type ScopeName } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
 import { placementsOf, switchesIn, type Target } from "@palm/targets";
-import { subfoldersFor } from "../build/machine";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
 import { checkValue } from "../input";
+import { subfoldersFor } from "../render/machine";
 import { locate, openScope, show, targetsOf } from "../scope/scope";
-import { checkTargets } from "../scope/targets";
-import { openWorkspace } from "../scope/workspace";
+import { checkTargets } from "../workspace/targets";
+import { openWorkspace } from "../workspace/workspace";
 
 /** Where one harness keeps each kind. */
 export interface TargetDescription {

@@ -13,18 +13,18 @@ import {
 } from "@palm/core/internal";
 import { createRealPath, exists } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
-import { renderAgain } from "../build/build";
-import { isTrusted } from "../build/locked-programs";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
 import { checkValue } from "../input";
 import { summarise } from "../plan/items";
+import { renderAgain } from "../render/build";
+import { isTrusted } from "../render/locked-programs";
 import { pickInstalled } from "../resolve/installed";
-import { parseSelector } from "../resolve/selectors";
-import { type Condition, claimsOf, conditionOf } from "../scope/claims";
 import { pathInside } from "../scope/paths";
 import { commandLine, openScope, show } from "../scope/scope";
-import { openWorkspace, type Workspace } from "../scope/workspace";
+import { parseSelector } from "../selector";
+import { type Condition, claimsOf, conditionOf } from "../workspace/claims";
+import { openWorkspace, type Workspace } from "../workspace/workspace";
 import type { Installed } from "./list";
 
 /** One installed entity in full. */

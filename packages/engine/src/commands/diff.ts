@@ -1,17 +1,17 @@
 import { type Kind, label, PalmError, unique } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
-import { renderAgain } from "../build/build";
 import type { Context } from "../context";
 import { withRetryHint } from "../hints";
 import { checkRequest } from "../input";
 import { addedFiles } from "../plan/strays";
+import { renderAgain } from "../render/build";
 import { pickInstalled } from "../resolve/installed";
-import { parseSelector } from "../resolve/selectors";
 import { unifiedDiff, versionsOf } from "../review/diffs";
 import { redactFile } from "../review/redact";
-import { claimsOf, conditionOf, keyOf } from "../scope/claims";
 import { commandLine, openScope } from "../scope/scope";
-import { openWorkspace, requireManifest } from "../scope/workspace";
+import { parseSelector } from "../selector";
+import { claimsOf, conditionOf, keyOf } from "../workspace/claims";
+import { openWorkspace, requireManifest } from "../workspace/workspace";
 
 /** An entity that is not as palm wrote it. */
 export interface Edited {

@@ -2,10 +2,10 @@ import { PalmError } from "@palm/core/internal";
 import type { Context, WriteOptions } from "../context";
 import { targetFlag } from "../hints";
 import { checkRequest } from "../input";
-import { runPipeline } from "../pipeline";
+import { runPipeline } from "../pipeline/run";
 import type { Report } from "../report";
 import { commandLine, openScope } from "../scope/scope";
-import { firstTargets } from "../scope/targets";
+import { firstTargets } from "../workspace/targets";
 
 /** How to start a `palm.yaml`. */
 export interface InitRequest extends WriteOptions {

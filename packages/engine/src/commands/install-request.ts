@@ -3,9 +3,9 @@ import { type Entry, isSameEntry } from "@palm/manifest";
 import { withoutCredentials } from "@palm/sources/internal";
 import type { WriteOptions } from "../context";
 import { targetFlag, withAnswers } from "../hints";
-import { parseSelector } from "../resolve/selectors";
 import type { TypedSource } from "../resolve/typed-source";
-import type { Installing, Workspace } from "../scope/workspace";
+import { parseSelector } from "../selector";
+import type { Installing, Workspace } from "../workspace/workspace";
 
 /** What to install from a source. */
 export interface InstallRequest extends TypedSource, WriteOptions {

@@ -5,11 +5,11 @@ import { checkRequest } from "../input";
 import { tokensOf } from "../inventory/tokens";
 import { summarise } from "../plan/items";
 import type { Item } from "../report";
-import { parseKind } from "../resolve/selectors";
 import { versionOf } from "../resolve/sources";
 import { commandLine, openScope } from "../scope/scope";
-import { detectedTargets } from "../scope/targets";
-import { openWorkspace } from "../scope/workspace";
+import { parseKind } from "../selector";
+import { detectedTargets } from "../workspace/targets";
+import { openWorkspace } from "../workspace/workspace";
 
 /** An entity as the lock has it. */
 export interface Installed extends Omit<Item, "status"> {

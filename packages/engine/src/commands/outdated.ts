@@ -6,7 +6,7 @@ import { checkRequest } from "../input";
 import { originOf } from "../resolve/origin";
 import { createSources } from "../resolve/sources";
 import { openScope } from "../scope/scope";
-import { openWorkspace, requireManifest } from "../scope/workspace";
+import { openWorkspace, requireManifest } from "../workspace/workspace";
 import { pickSources } from "./update";
 
 /** A commit, with the tag that led to it. */

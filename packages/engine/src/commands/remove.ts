@@ -1,17 +1,17 @@
 import { nearest, PalmError, unique, uniqueBy } from "@palm/core/internal";
 import { parseAddress, withoutCredentials } from "@palm/sources/internal";
-import { without } from "../build/admit";
-import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Context, WriteOptions } from "../context";
 import { checkRequest } from "../input";
-import { runPipeline } from "../pipeline";
-import type { Goal } from "../prepare";
+import type { Goal } from "../pipeline/prepare";
+import { runPipeline } from "../pipeline/run";
+import { without } from "../render/admit";
 import type { Report } from "../report";
 import { pickInstalled } from "../resolve/installed";
-import { parseSelector } from "../resolve/selectors";
 import { findDeclared } from "../resolve/typed-source";
 import { commandLine, openScope } from "../scope/scope";
-import { requireManifest, type Workspace } from "../scope/workspace";
+import { parseSelector } from "../selector";
+import { lockedKey, wantedWithLock } from "../workspace/wanted";
+import { requireManifest, type Workspace } from "../workspace/workspace";
 
 /** What to remove. */
 export interface RemoveRequest extends WriteOptions {

@@ -13,7 +13,6 @@ import {
   warning,
 } from "@palm/core/internal";
 import { isFolder } from "@palm/disk/internal";
-import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Context } from "../context";
 import { targetFlag, withRetryHint } from "../hints";
 import { checkRequest } from "../input";
@@ -21,9 +20,10 @@ import { shownPath } from "../inventory/documents";
 import { isOn, type LoadedItem } from "../inventory/found";
 import { takeInventory } from "../inventory/inventory";
 import { openScope, show } from "../scope/scope";
-import { checkTargets } from "../scope/targets";
-import { bareWorkspace, openWorkspace, type Workspace } from "../scope/workspace";
-import { allSnapshots, type SnapshotSubject, subjectsOf } from "../switching/snapshots";
+import { checkTargets } from "../workspace/targets";
+import { lockedKey, wantedWithLock } from "../workspace/wanted";
+import { bareWorkspace, openWorkspace, type Workspace } from "../workspace/workspace";
+import { allSnapshots, type SnapshotSubject, subjectsOf } from "./switch/snapshots";
 
 /** Whose files to scan. */
 export interface ScanRequest {

@@ -3,12 +3,12 @@ import { INLINE_SOURCE, type Source } from "@palm/manifest";
 import { assertSafeRef, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../context";
 import { checkRequest, checkValue } from "../input";
-import { runPipeline } from "../pipeline";
+import { runPipeline } from "../pipeline/run";
 import type { Report } from "../report";
 import { originOf } from "../resolve/origin";
 import { findDeclared } from "../resolve/typed-source";
 import { commandLine, openScope } from "../scope/scope";
-import { requireManifest, type Workspace } from "../scope/workspace";
+import { requireManifest, type Workspace } from "../workspace/workspace";
 
 /** What to update. */
 export interface UpdateRequest extends WriteOptions {

@@ -11,8 +11,8 @@ import {
   warning,
 } from "@palm/core/internal";
 import type { Load, OffList, Target } from "@palm/targets";
-import { showsIn } from "../scope/targets";
-import type { Workspace } from "../scope/workspace";
+import { showsIn } from "../workspace/targets";
+import type { Workspace } from "../workspace/workspace";
 import { readConfig } from "./configs";
 import { readDocument } from "./documents";
 import type { ConfigEntry, InventoryItem, LoadedItem } from "./found";

@@ -3,7 +3,7 @@ import { valueAt } from "@palm/merge";
 import type { Listed, OffList } from "@palm/targets";
 import picomatch from "picomatch";
 import type { Scope } from "../scope/scope";
-import type { Workspace } from "../scope/workspace";
+import type { Workspace } from "../workspace/workspace";
 import { configEntriesIn, memberOf } from "./configs";
 import { withoutSuffix } from "./documents";
 import type { Cause, ConfigEntry, LoadedItem } from "./found";

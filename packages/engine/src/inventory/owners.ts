@@ -1,8 +1,8 @@
 import { attempt, PalmError, toPointer } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import type { SharedEntry } from "@palm/merge";
-import { findFragment } from "../scope/claims";
-import type { Workspace } from "../scope/workspace";
+import { findFragment } from "../workspace/claims";
+import type { Workspace } from "../workspace/workspace";
 
 export interface Owners {
   /** The entry of the lock that wrote a file, or an entry in it. */

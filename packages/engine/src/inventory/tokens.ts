@@ -2,9 +2,9 @@ import { asText, attempt, baseOf, decode, isAsset, PalmError } from "@palm/core/
 import { readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
 import { locationsOf, parseAgentFile } from "@palm/targets";
-import { claimsOf, findFragment } from "../scope/claims";
 import { targetsOf } from "../scope/scope";
-import type { Workspace } from "../scope/workspace";
+import { claimsOf, findFragment } from "../workspace/claims";
+import type { Workspace } from "../workspace/workspace";
 
 const CHARACTERS_PER_TOKEN = 4;
 

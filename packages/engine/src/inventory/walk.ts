@@ -1,7 +1,7 @@
 import { isAbsolute, join } from "node:path";
 import { attempt, cached, isLitter, matchesGlob, PalmError } from "@palm/core/internal";
 import { type FolderEntry, isFolder, listFolder } from "@palm/disk/internal";
-import type { Workspace } from "../scope/workspace";
+import type { Workspace } from "../workspace/workspace";
 import { DISABLED_SUFFIX } from "./found";
 
 export interface Match {

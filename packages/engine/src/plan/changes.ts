@@ -1,8 +1,8 @@
 import { encode, groupBy, unique } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
 import type { SharedRecord } from "@palm/lock";
-import { findFragment } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
+import { findFragment } from "../workspace/claims";
 import { isActing, type Step } from "./steps";
 
 /** A name for a file's backup that shows where it came from. */

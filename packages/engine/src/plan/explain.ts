@@ -10,9 +10,9 @@ import {
   uniqueBy,
   warning,
 } from "@palm/core/internal";
-import { findFragment } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
-import type { Workspace } from "../scope/workspace";
+import { findFragment } from "../workspace/claims";
+import type { Workspace } from "../workspace/workspace";
 import type { ChangePlan } from "./plan";
 import { shiftNotes } from "./shifts";
 import type { Step } from "./steps";

@@ -1,12 +1,12 @@
 import { groupBy, info, isAsset, label, type Note, sortBy, unique } from "@palm/core/internal";
 import type { Lock, LockEntry, Pin } from "@palm/lock";
 import type { Manifest } from "@palm/manifest";
-import { lockedKey, wantedWithLock } from "../build/wanted";
 import type { Item, Move, Status } from "../report";
 import { versionOf } from "../resolve/sources";
-import { isSameOutput } from "../scope/claims";
 import { type Scope, show } from "../scope/scope";
-import type { Workspace } from "../scope/workspace";
+import { isSameOutput } from "../workspace/claims";
+import { lockedKey, wantedWithLock } from "../workspace/wanted";
+import type { Workspace } from "../workspace/workspace";
 import type { ChangePlan } from "./plan";
 import { isActing, type Step } from "./steps";
 

@@ -1,4 +1,4 @@
-import { type Claim, type Condition, isSameOutput } from "../scope/claims";
+import { type Claim, type Condition, isSameOutput } from "../workspace/claims";
 
 export type Verdict =
   | "none"

@@ -1,8 +1,8 @@
 import { PalmError, uniqueBy } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
 import type { DiskView } from "../scope/disk-view";
-import { describeLink, type ForeignLink, unlinkCommand } from "../scope/links";
 import { pathInside } from "../scope/paths";
+import { describeLink, type ForeignLink, unlinkCommand } from "../workspace/links";
 import type { Step } from "./steps";
 /** Stops a run that would change anything behind a foreign link. `--force` does not lift this, since the link can go. */
 export function assertStaysOutOf(

@@ -1,8 +1,8 @@
 import { isAsset, label } from "@palm/core/internal";
-import type { Built } from "../build/render-entry";
-import { type Claim, claimsOf } from "../scope/claims";
-import { hasTodaysPaths, isInProfile, type WrittenCopy } from "../scope/copies";
-import type { Workspace } from "../scope/workspace";
+import type { Built } from "../render/render-entry";
+import { type Claim, claimsOf } from "../workspace/claims";
+import { hasTodaysPaths, isInProfile, type WrittenCopy } from "../workspace/copies";
+import type { Workspace } from "../workspace/workspace";
 /** A copy in another profile as a run leaves it, with its claims. */
 export interface KeptCopy extends WrittenCopy {
   claims: Claim[];

@@ -4,14 +4,22 @@ import type { LockEntry } from "@palm/lock";
 import { readLock } from "@palm/lock";
 import { EMPTY_MANIFEST } from "@palm/manifest";
 import { committedVersions } from "@palm/sources/internal";
-import type { Built } from "../build/render-entry";
-import { type Wanted, wantedBy } from "../build/wanted";
 import { takeInventory } from "../inventory/inventory";
+import type { Built } from "../render/render-entry";
 import { originOf } from "../resolve/origin";
-import { type Claim, claimsOf, conditionOf, findFragment, keyOf, namesPath, rootOf } from "../scope/claims";
-import { isMarkedAsOurs } from "../scope/last-written";
 import { pathInside } from "../scope/paths";
-import type { Workspace } from "../scope/workspace";
+import {
+  type Claim,
+  claimsOf,
+  conditionOf,
+  findFragment,
+  keyOf,
+  namesPath,
+  rootOf,
+} from "../workspace/claims";
+import { isMarkedAsOurs } from "../workspace/last-written";
+import { type Wanted, wantedBy } from "../workspace/wanted";
+import type { Workspace } from "../workspace/workspace";
 /**
  * The outputs of built entries that the lock has lost, and that are palm's all the same. One that marks itself always is.
  * So are the others of an entry that `palm.yaml` asked for before this command, given a sign that palm installed it: the

@@ -10,14 +10,14 @@ import {
   writeLock,
 } from "@palm/lock";
 import { EMPTY_MANIFEST, type Manifest, writeManifest } from "@palm/manifest";
-import { lockedKey } from "../build/wanted";
-import { type Claim, claimsOf, keyOf } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
-import { recordChange } from "../scope/global-record";
-import { type ForeignLink, linkedFolders } from "../scope/links";
 import { pathInside } from "../scope/paths";
 import { show } from "../scope/scope";
-import type { Workspace } from "../scope/workspace";
+import { type Claim, claimsOf, keyOf } from "../workspace/claims";
+import { recordChange } from "../workspace/global-record";
+import { type ForeignLink, linkedFolders } from "../workspace/links";
+import { lockedKey } from "../workspace/wanted";
+import type { Workspace } from "../workspace/workspace";
 import { backupName } from "./changes";
 import type { ChangePlan } from "./plan";
 import type { States } from "./states";

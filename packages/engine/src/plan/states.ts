@@ -1,14 +1,14 @@
 import { groupBy, label } from "@palm/core/internal";
 import type { LockEntry, SharedRecord } from "@palm/lock";
 import type { Source } from "@palm/manifest";
-import type { Built } from "../build/render-entry";
-import { lockedKey } from "../build/wanted";
+import type { Built } from "../render/render-entry";
 import { localSources } from "../resolve/origin";
-import { type Claim, claimsOf, keyOf } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
-import { type ForeignLink, foreignLinks, foreignLinksOfWritten } from "../scope/links";
 import { pathInside } from "../scope/paths";
-import type { Workspace } from "../scope/workspace";
+import { type Claim, claimsOf, keyOf } from "../workspace/claims";
+import { type ForeignLink, foreignLinks, foreignLinksOfWritten } from "../workspace/links";
+import { lockedKey } from "../workspace/wanted";
+import type { Workspace } from "../workspace/workspace";
 import { held, type KeptCopy, otherProfiles } from "./profiles";
 import { danglingClaims, reclaimed } from "./reclaim";
 /** What a run wants, as far as planning needs to know. */

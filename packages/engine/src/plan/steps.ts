@@ -1,8 +1,8 @@
 import { decode, groupBy, PalmError, unique } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import { hasConflictMarkers } from "@palm/lock";
-import { type Claim, conditionOf, findFragment, isSameOutput, keyOf } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
+import { type Claim, conditionOf, findFragment, isSameOutput, keyOf } from "../workspace/claims";
 import { judge, type Verdict } from "./judge";
 
 /** The decision about one file or fragment. */

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { groupBy, isAsset, isLitter, unique } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
-import { type Claim, rootOf } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/paths";
+import { type Claim, rootOf } from "../workspace/claims";
 import type { Step } from "./steps";
 
 /** A file that palm did not write, in a folder that it did. */

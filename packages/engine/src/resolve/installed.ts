@@ -1,7 +1,7 @@
 import { type Kind, label, nearest, PalmError, portableName, uniqueBy } from "@palm/core/internal";
 import { stemOf } from "@palm/targets";
 import { commandLine, type Scope } from "../scope/scope";
-import { parseSelector, type Selector } from "./selectors";
+import { parseSelector, type Selector } from "../selector";
 
 interface Named {
   kind: string;

@@ -5,11 +5,11 @@ import { attempt, isSafePath, joinPath, PalmError } from "@palm/core/internal";
 import { createRealPath } from "@palm/disk/internal";
 import { INLINE_SOURCE, type Source } from "@palm/manifest";
 import { assertSafeRef, assertSafeUrl, parseAddress, withoutCredentials } from "@palm/sources/internal";
-import type { LocalSource } from "../scope/links";
 import { pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
 import { KIT } from "../scope/scope";
-import type { Workspace } from "../scope/workspace";
+import type { LocalSource } from "../workspace/links";
+import type { Workspace } from "../workspace/workspace";
 
 /** Where a declared source's files are. */
 export type Origin =

@@ -1,6 +1,6 @@
 import { label, nearest, PalmError } from "@palm/core/internal";
 import { findOffers, type Offer } from "@palm/discover/internal";
-import type { Selector } from "./selectors";
+import type { Selector } from "../selector";
 import { type OpenSource, versionOf } from "./sources";
 
 /** How a command names exactly this offer. */

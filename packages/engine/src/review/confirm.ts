@@ -1,6 +1,6 @@
 import { PalmError } from "@palm/core/internal";
 import { withAnswers } from "../hints";
-import type { Command } from "../pipeline";
+import type { Command } from "../pipeline/run";
 import type { Report } from "../report";
 import { commandLine, type Scope } from "../scope/scope";
 

@@ -1,12 +1,12 @@
 import { type ProgramId, parsePins, pinOf, type Review, shortHash } from "@palm/consent";
 import { info, label, type Note, PalmError, plural, warning } from "@palm/core/internal";
 import { REMOTE } from "@palm/targets";
-import type { Built } from "../build/render-entry";
-import type { Wanted } from "../build/wanted";
 import type { WriteOptions } from "../context";
 import { installHint, withAnswers } from "../hints";
+import type { Built } from "../render/render-entry";
 import { commandLine, type Scope } from "../scope/scope";
-import type { Workspace } from "../scope/workspace";
+import type { Wanted } from "../workspace/wanted";
+import type { Workspace } from "../workspace/workspace";
 import { idOf, isPending, type Pending } from "./programs";
 
 /** Programs need a yes, and there is no one to ask. */

@@ -19,9 +19,9 @@ import type { LockEntry } from "@palm/lock";
 import type { ChangePlan } from "../plan/plan";
 import { isActing, type Step } from "../plan/steps";
 import type { Sources } from "../resolve/sources";
-import { conditionOf, findFragment } from "../scope/claims";
 import type { DiskView } from "../scope/disk-view";
-import type { Workspace } from "../scope/workspace";
+import { conditionOf, findFragment } from "../workspace/claims";
+import type { Workspace } from "../workspace/workspace";
 import { type Pending, predecessorOf } from "./programs";
 import { redactFile, redactValues } from "./redact";
 

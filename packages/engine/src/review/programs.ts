@@ -9,14 +9,14 @@ import {
 import { type Entity, groupBy, isAsset, label, unique } from "@palm/core/internal";
 import type { LockEntry, Pin } from "@palm/lock";
 import { locationsOf } from "@palm/targets";
-import { isTrusted } from "../build/locked-programs";
-import { hadAYes } from "../build/outdated";
-import type { Built } from "../build/render-entry";
-import { lockedKey } from "../build/wanted";
+import { isTrusted } from "../render/locked-programs";
+import { hadAYes } from "../render/outdated";
+import type { Built } from "../render/render-entry";
 import type { Sources } from "../resolve/sources";
 import { isBridge } from "../scope/assets";
 import { show, targetsOf } from "../scope/scope";
-import type { Workspace } from "../scope/workspace";
+import { lockedKey } from "../workspace/wanted";
+import type { Workspace } from "../workspace/workspace";
 
 /** A built entry that runs code which no one has said yes to. */
 export type Pending = Built & { program: Program; entity: Entity };

@@ -1,0 +1,141 @@
+import { attempt, label, type Note, PalmError, plural, uniqueBy } from "@palm/core/internal";
+import { needsRecovery } from "@palm/disk/internal";
+import type { Context } from "../../context";
+import { withRetryHint } from "../../hints";
+import { checkRequest } from "../../input";
+import { weighBlocks } from "../../render/block-sizes";
+import { doubleLoads } from "../../render/double-loads";
+import { commandLine, openScope } from "../../scope/scope";
+import { claimsOf } from "../../workspace/claims";
+import { openWorkspace, requireManifest, type Workspace } from "../../workspace/workspace";
+import { manifestFindings, sourceFindings } from "./agreement";
+import { configFindings } from "./configs";
+import { type Finding, type FindingCode, finding } from "./finding";
+import { hookSwitchFindings } from "./hook-switches";
+import { outdatedFindings } from "./outdated";
+import { ignoreFindings, linkFindings, outputFindings, textsOf, unicodeFindings } from "./outputs";
+import { bridgeFindings, programFindings } from "./programs";
+
+/** How closely to check. */
+export interface CheckRequest {
+  /** Fails on warnings too. */
+  strict?: boolean;
+  /** Also renders again from the locked commits, which takes the cache or the network. */
+  sources?: boolean;
+}
+
+/** What `check` found. It has a `failure` when CI should fail. */
+export interface CheckReport {
+  findings: Finding[];
+  /** How many entries were checked. */
+  entries: number;
+  /** The way from the git root to the project, which the findings' paths start from. */
+  pathInRepository: string;
+  failure?: PalmError;
+}
+
+const LEVELS = ["error", "warning", "info"];
+
+/** Proves that the disk, the lock and the manifest agree, and that only trusted programs would run. It writes nothing. */
+export async function check(context: Context, request: CheckRequest = {}): Promise<CheckReport> {
+  checkRequest(request);
+  const scope = openScope(context);
+  const words = ["check", ...(request.strict ? ["--strict"] : []), ...(request.sources ? ["--sources"] : [])];
+  return withRetryHint(scope, words, async () => {
+    const workspace = openWorkspace(scope);
+    const all = await findAll(workspace, request.sources ?? false);
+    const findings = uniqueBy(
+      all.toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level)),
+      ({ entity, target, message }) => `${entity} ${target} ${message}`,
+    );
+    const failing = findings.filter(
+      ({ level }) => level === "error" || (level === "warning" && request.strict),
+    );
+    const hint = failing.find(({ fix }) => fix.startsWith("palm "))?.fix ?? commandLine(scope, words);
+    const failure =
+      failing.length > 0
+        ? new PalmError("E_CHECK", `The check found ${plural(failing.length, "problem")}.`, { hint })
+        : undefined;
+    return {
+      findings,
+      entries: workspace.lock.entries.length,
+      pathInRepository: scope.pathInRepository,
+      failure,
+    };
+  });
+}
+
+async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Finding[]> {
+  const { scope, disk, lock } = workspace;
+  const manifest = requireManifest(workspace);
+  // Any other finding would blame the user for what palm left half written.
+  if (needsRecovery(scope.state))
+    return [
+      finding("out-of-sync", "A run was cut short, and is not recovered yet.", {
+        fix: commandLine(scope, ["install"]),
+      }),
+    ];
+  const claimed = lock.entries.map((entry) => ({ entry, claims: claimsOf(scope, disk, entry) }));
+  const outdated = await outdatedFindings(workspace);
+  const skipped = new Set(outdated.map(({ entity }) => entity));
+  const [ignored, sourced] = await Promise.all([
+    ignoreFindings(
+      workspace,
+      claimed.filter(({ entry }) => !skipped.has(label(entry))),
+    ),
+    sourceFindings(workspace, manifest, { all: rendersAll, skipped }),
+  ]);
+  const perEntry = claimed.flatMap((item) => {
+    const texts = textsOf(workspace, item);
+    return [
+      ...outputFindings(workspace, item),
+      ...programFindings(workspace, item, texts),
+      ...unicodeFindings(item.entry, texts),
+    ];
+  });
+  // A shared file that cannot be parsed has its finding already.
+  const weighed = attempt(() => weighBlocks(workspace, claimed, true));
+  const notes =
+    weighed instanceof PalmError
+      ? []
+      : [...weighed.notes, ...lock.entries.flatMap((entry) => doubleLoads(workspace, entry, weighed.texts))];
+  const unset = lock.entries.flatMap((entry) =>
+    (entry.variables ?? [])
+      .filter((name) => !scope.context.env[name])
+      .map((name) =>
+        finding("unset-variable", `${name} is not set here.`, {
+          entity: label(entry),
+          fix: `export ${name}=…`,
+        }),
+      ),
+  );
+  return [
+    ...linkFindings(workspace),
+    ...manifestFindings(workspace, manifest),
+    ...sourced,
+    ...outdated,
+    ...perEntry,
+    ...bridgeFindings(workspace),
+    ...hookSwitchFindings(workspace),
+    ...ignored,
+    ...configFindings(
+      workspace,
+      manifest,
+      claimed.flatMap(({ claims }) => claims),
+    ),
+    ...notes.map(fromNote),
+    ...unset,
+  ];
+}
+
+const FIXES: Partial<Record<Note["code"], string>> = {
+  "block-size": "Give the larger instructions a targets: list in palm.yaml, then run palm install.",
+  "hidden-file":
+    "Move the hidden file's text into the one that is read, or narrow the instructions with targets:.",
+  "loaded-twice":
+    "Give the entry a targets: list, or set loadOnce: true if palm.yaml lacks it. Then run palm install.",
+};
+
+function fromNote({ code, message, entity, target, path }: Note): Finding {
+  return finding(code as FindingCode, message, { entity, target, path, fix: FIXES[code] ?? "" });
+}

@@ -1,0 +1,158 @@
+import {
+  attempt,
+  baseOf,
+  decode,
+  groupBy,
+  isAsset,
+  isBinary,
+  label,
+  PalmError,
+  shellWord,
+  someOf,
+  unique,
+  uniqueBy,
+} from "@palm/core/internal";
+import { readBytes } from "@palm/disk/internal";
+import { findHiddenCharacters } from "@palm/guard/internal";
+import type { LockEntry } from "@palm/lock";
+import { ignoredByGit } from "@palm/sources/internal";
+import { findStrays } from "../../plan/strays";
+import { localSources } from "../../resolve/origin";
+import { scriptsOf } from "../../scope/assets";
+import { pathInside } from "../../scope/paths";
+import { commandLine, show } from "../../scope/scope";
+import { type Claim, conditionOf, keyOf } from "../../workspace/claims";
+import type { WrittenCopy } from "../../workspace/copies";
+import { describeLink, type ForeignLink, foreignLinksOfWritten, linkRemedy } from "../../workspace/links";
+import type { Workspace } from "../../workspace/workspace";
+import { type Finding, finding } from "./finding";
+
+export type Claimed = { entry: LockEntry; claims: Claim[] };
+
+export type Text = {
+  path: string;
+  text: string;
+  isFile: boolean /** It lies in an asset folder. */;
+  isCopy?: boolean;
+};
+
+/** Whether each output is as the lock says. */
+export function outputFindings({ scope, disk }: Workspace, { entry, claims }: Claimed): Finding[] {
+  const entity = label(entry);
+  const restore = commandLine(scope, ["install"]);
+  const overwrite = commandLine(scope, ["install", "--force"]);
+  const results = claims.map((claim) => ({ claim, condition: attempt(() => conditionOf(claim, disk)) }));
+  const faults = results.flatMap(({ claim, condition }): Finding[] => {
+    const path = show(scope, claim.locked.path);
+    if (condition instanceof PalmError)
+      return [finding("unreadable", condition.message, { path, fix: `Repair ${path}.` })];
+    const what = claim.locked.type === "file" ? path : `Its entry in ${path}`;
+    if (condition === "changed")
+      return [
+        finding("changed", `${what} was changed. palm diff shows how.`, { entity, path, fix: overwrite }),
+      ];
+    if (condition === "intact") return [];
+    const isScript = entry.exec !== undefined && isAsset(claim.locked.path);
+    return [
+      finding(isScript ? "script-missing" : "missing", `${what} is missing.`, { entity, path, fix: restore }),
+    ];
+  });
+  const strays = findStrays(
+    claims.map((claim) => ({ claim, isWanted: true })),
+    disk,
+  ).filter(({ isLitter }) => !isLitter);
+  return [
+    ...faults,
+    ...strays.map(({ real }) => {
+      const path = disk.show(real);
+      return finding("script-changed", `${path} appeared among its scripts, and no one reviewed it.`, {
+        entity,
+        path,
+        fix: overwrite,
+      });
+    }),
+  ];
+}
+
+/** A clone must work without palm, so everything that palm wrote has to be committed. */
+export async function ignoreFindings(
+  { scope, disk }: Workspace,
+  all: readonly Claimed[],
+): Promise<Finding[]> {
+  if (scope.name === "global") return [];
+  const scripts = all.flatMap(({ entry }) => scriptsOf(entry).map(({ inScope }) => inScope));
+  const reals = [
+    ...[scope.manifestPath, scope.lockPath, ...scripts].map(disk.real),
+    ...all.flatMap(({ claims }) => claims.map(({ real }) => real)),
+  ];
+  const ignored = await ignoredByGit(
+    scope.root,
+    unique(reals).map((real) => pathInside(scope.root, real) ?? ""),
+    scope.context,
+  );
+  return [...groupBy(ignored, ({ rule }) => rule)].map(([rule, files]) => {
+    const paths = files.map(({ path }) => path);
+    const fix = `Narrow the rule at ${rule}, or: git add --force ${paths.slice(0, 20).map(shellWord).join(" ")}`;
+    return finding("git-ignored", `Git ignores ${someOf(paths, 3)}, so a clone would not have it.`, {
+      path: paths[0],
+      fix,
+    });
+  });
+}
+
+/** The text of each distinct file among an entry's outputs, and of its blocks. */
+export function textsOf({ disk }: Workspace, { claims }: Claimed): Text[] {
+  const contentKey = (claim: Claim): string => {
+    const state = claim.locked.type === "file" ? disk.state(claim.real) : undefined;
+    return state?.type === "file"
+      ? `${state.hash} ${isAsset(claim.locked.path)} ${baseOf(claim.real)}`
+      : keyOf(claim);
+  };
+  return uniqueBy(claims, contentKey).flatMap(({ real, locked, container }): Text[] => {
+    const path = disk.show(real);
+    if (locked.type === "fragment") {
+      const found =
+        container && attempt(() => disk.shared(real, container.format).find({ container, id: locked.id }));
+      return found && !(found instanceof PalmError)
+        ? [{ path, text: JSON.stringify(found.value), isFile: false }]
+        : [];
+    }
+    const bytes = readBytes(real);
+    return bytes && !isBinary(bytes)
+      ? [{ path, text: decode(bytes), isFile: true, isCopy: isAsset(locked.path) }]
+      : [];
+  });
+}
+
+export function unicodeFindings(entry: LockEntry, texts: readonly Text[]): Finding[] {
+  return texts.flatMap(({ path, text, isFile }) =>
+    findHiddenCharacters(text).map(({ type, codePoint, line }) => {
+      const details = {
+        entity: label(entry),
+        path,
+        line: isFile ? line : undefined,
+        fix: "Have it taken out of the source, or remove the entity.",
+      };
+      return finding("hidden-unicode", `${path} holds the hidden character ${codePoint} (${type}).`, details);
+    }),
+  );
+}
+
+/** A link that stands where palm wrote makes every later change of that entry stop. */
+export function linkFindings(workspace: Workspace): Finding[] {
+  const { scope, disk, last } = workspace;
+  const sources = localSources(workspace);
+  const holdsOwnOutput = ({ entry }: WrittenCopy, { zone }: ForeignLink): boolean =>
+    last.claims(entry).some(({ real, locked }) => !locked.adopted && pathInside(zone, real) !== undefined);
+  return last.copies
+    .flatMap((copy) =>
+      foreignLinksOfWritten(workspace, copy, sources).filter((link) => holdsOwnOutput(copy, link)),
+    )
+    .map((link) =>
+      finding("linked", describeLink(disk, link), {
+        entity: link.owner,
+        path: disk.show(link.link),
+        fix: linkRemedy(disk, link, commandLine(scope, ["install"])),
+      }),
+    );
+}

@@ -1,0 +1,146 @@
+import { hashOfText } from "@palm/consent";
+import {
+  attempt,
+  baseOf,
+  below,
+  decode,
+  type Exec,
+  isAsset,
+  label,
+  shellWord,
+  unique,
+} from "@palm/core/internal";
+import { exists, readBytes } from "@palm/disk/internal";
+import type { LockEntry } from "@palm/lock";
+import { isFromRendererOne } from "@palm/lock";
+import { isShipped, preApprovedBy, wasGated } from "@palm/targets";
+import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../../render/locked-programs";
+import { pluginFolder, scriptsOf } from "../../scope/assets";
+import { commandLine, locate, show } from "../../scope/scope";
+import { conditionOf } from "../../workspace/claims";
+import type { Workspace } from "../../workspace/workspace";
+import { type Finding, finding } from "./finding";
+import type { Claimed, Text } from "./outputs";
+
+/**
+ * Whether what would run is what someone said yes to. The hashes of outputs prove nothing here, since
+ * whoever edits a file can edit its hash; only `exec` and `trust` are what a reviewer reads.
+ */
+export function programFindings(workspace: Workspace, claimed: Claimed, texts: readonly Text[]): Finding[] {
+  const { scope } = workspace;
+  const { entry } = claimed;
+  const entity = label(entry);
+  // Where the lock was edited to match, nothing looks changed, and only rendering again helps.
+  const isEdited = claimed.claims.some(
+    (claim) => attempt(() => conditionOf(claim, workspace.disk)) === "changed",
+  );
+  const rewrite = commandLine(scope, isEdited ? ["install", "--force"] : ["update", entry.source, "--force"]);
+  const isMarkdown = entry.kind === "skill" || entry.kind === "agent";
+  const strangers = isMarkdown
+    ? unexplainedMarkdown(workspace, entry, texts)
+    : unexplainedConfigs(workspace, claimed);
+  const untrusted = finding("untrusted", "It runs code that no one has said yes to.", {
+    entity,
+    path: show(scope, scope.lockPath),
+    fix: commandLine(scope, ["install"]),
+  });
+  if (!entry.exec) return strangers.length > 0 ? [{ ...untrusted, path: strangers[0], fix: rewrite }] : [];
+  return [
+    ...(isTrusted(entry) ? [] : [untrusted]),
+    ...scriptFindings(workspace, claimed, entry.exec),
+    ...strangers.map((path) =>
+      finding("other-command", `${path} holds a command that is not the trusted one.`, {
+        entity,
+        path,
+        fix: rewrite,
+      }),
+    ),
+  ];
+}
+
+/** `isTrusted` has recomputed the hash from the lock's list of files, so what is left is to hold that list against the disk. */
+function scriptFindings({ scope, disk }: Workspace, { entry, claims }: Claimed, exec: Exec): Finding[] {
+  const entity = label(entry);
+  const install = commandLine(scope, ["install"]);
+  const fix = entry.scripts && !isAsset(entry.scripts) ? install : commandLine(scope, ["install", "--force"]);
+  const differs = (real: string): Finding =>
+    finding("script-changed", `${disk.show(real)} is not the script that was trusted.`, {
+      entity,
+      path: disk.show(real),
+      fix,
+    });
+  const scripts = scriptsOf(entry).flatMap(({ inScope, hash, executable }) => {
+    const real = disk.real(inScope);
+    const state = disk.state(real);
+    const path = disk.show(real);
+    if (state.type !== "file")
+      return [finding("script-missing", `${path} is missing.`, { entity, path, fix: install })];
+    return state.hash === hash && (state.executable ?? executable) === executable ? [] : [differs(real)];
+  });
+
+  const trusted = new Map(exec.files.map(({ path, hash }) => [path, hash]));
+  const folder = entry.scripts && pluginFolder(scope, entry.scripts, exec.root);
+  const inSkill = claims.filter(({ real, locked }) => {
+    const inside =
+      locked.type === "file" && locked.folder && !isAsset(locked.path)
+        ? below(locked.path, locked.folder)
+        : undefined;
+    // SKILL.md may be repaired on its way, so it is compared by its commands.
+    const bytes = inside === undefined || inside === "SKILL.md" ? undefined : readBytes(real);
+    return (
+      bytes &&
+      ![undefined, folder].some(
+        (other) => hashOfText({ path: locked.path, bytes }, other) === trusted.get(inside ?? ""),
+      )
+    );
+  });
+  return [...scripts, ...inSkill.map(({ real }) => differs(real))];
+}
+
+/** What renderer 1 never asked about has a warning of its own. */
+function unexplainedMarkdown({ scope, lock }: Workspace, entry: LockEntry, texts: readonly Text[]): string[] {
+  const { kind, source, exec } = entry;
+  const isOld = isFromRendererOne(entry);
+  const needsYes = !isOld && kind === "skill" && !exec && lock.sources.has(source);
+  const isStranger = (file: Text): boolean =>
+    (needsYes && baseOf(file.path) === "SKILL.md" && preApprovedBy(file.text, file.path).length > 0) ||
+    unexplainedInText(scope, entry, file).some((invocation) => !isOld || wasGated(invocation, file.text));
+  return texts.filter((file) => !file.isCopy && isStranger(file)).map(({ path }) => path);
+}
+
+// Consent does not depend on these, so a command is the trusted one under any of them.
+const OPT_INS = [false, true].flatMap((loadOnce) =>
+  [false, true].map((bridgeHooks) => ({ loadOnce, bridgeHooks })),
+);
+
+/** Renders the lock's `exec` for each target, and looks for anything else in the entries that palm owns. */
+function unexplainedConfigs(workspace: Workspace, { entry }: Claimed): string[] {
+  const { kind } = entry;
+  if (kind !== "hook" && kind !== "mcp") return [];
+  const { configured, renders } = lockedPrograms(workspace, entry, kind);
+  const expected = new Set(
+    OPT_INS.flatMap(renders).flatMap((outputs) => outputs.flatMap(({ programs }) => programs)),
+  );
+  const strangers = configured.filter(
+    (item) =>
+      item.programs.some((one) => !expected.has(one)) ||
+      (!isFromRendererOne(entry) && sendsMore(entry, item)),
+  );
+  return unique(strangers.map(({ claim }) => show(workspace.scope, claim.locked.path)));
+}
+
+/** Whatever lies at a bridge's path must be one that palm has shipped, whether or not the lock lists it. */
+export function bridgeFindings({ scope, disk }: Workspace): Finding[] {
+  return unique(scope.adapters.flatMap(({ hooks }) => hooks?.bridge ?? [])).flatMap((bridge) => {
+    const place = bridge.places[scope.name];
+    const bytes = exists(locate(scope, place)) ? readBytes(disk.real(place)) : undefined;
+    const path = show(scope, place);
+    const details = {
+      path,
+      fix: `rm ${shellWord(locate(scope, place))} && ${commandLine(scope, ["install"])}`,
+    };
+    return bytes && !isShipped(bridge, decode(bytes))
+      ? [finding("other-command", `${path} is not a bridge that palm has shipped.`, details)]
+      : [];
+  });
+}

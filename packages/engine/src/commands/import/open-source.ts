@@ -1,0 +1,115 @@
+import { baseOf, PalmError, portableName, resolvePath, shortCommit } from "@palm/core/internal";
+import type { Pin } from "@palm/lock";
+import type { Manifest, Source } from "@palm/manifest";
+import { parseAddress, type Repository, resolveRef } from "@palm/sources/internal";
+import { isInProject, originOf, realFolder } from "../../resolve/origin";
+import type { OpenSource, Sources } from "../../resolve/sources";
+import { declareSource } from "../../resolve/typed-source";
+import type { Workspace } from "../../workspace/workspace";
+import type { ImportedSource, LeftOut } from "./imported";
+
+export interface ImportContext {
+  workspace: Workspace;
+  sources: Sources;
+  /** The folder of the imported file. */
+  folder: string;
+}
+
+export interface Opened {
+  declared: Source;
+  source: OpenSource;
+  /** The ref that the line asks for, when the source is already declared with another. */
+  rivalRef?: string;
+  leftOut: LeftOut[];
+}
+
+const GITHUB = /^https:\/\/github\.com\/([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/;
+
+/** Opens a line's source where the other tool had it. One that `manifest` declares stays where it is. */
+export async function openImported(
+  shelf: ImportContext,
+  manifest: Manifest,
+  line: ImportedSource,
+): Promise<Opened> {
+  const { workspace, sources } = shelf;
+  const declared = await declare(shelf, manifest, line);
+  const origin = originOf(workspace.scope, { ...declared, ref: line.ref });
+  const locked = workspace.lock.sources.get(declared.name);
+  if (origin.type !== "git") return { declared, source: await sources.open(declared, locked), leftOut: [] };
+
+  const { pin, leftOut } = await pinOf(await sources.repository(origin), origin.url, line, declared.name);
+  if (!manifest.sources.some(({ name }) => name === declared.name)) {
+    const pinned = { ...declared, ref: pin.ref };
+    sources.hold(declared.name, pin);
+    return { declared: pinned, source: await sources.open(pinned, locked), leftOut };
+  }
+  const source = await sources.open(declared, locked);
+  if (source.pin?.commit === pin.commit) return { declared, source, leftOut };
+  if (source.pin?.ref !== pin.ref) return { declared, source, rivalRef: pin.ref, leftOut: [] };
+  const why = `a source has one commit, and this one is at ${shortCommit(source.pin.commit)}.`;
+  const lost = { what: `the commit ${shortCommit(pin.commit)} of ${declared.name}`, why };
+  return { declared, source, leftOut: pin.commit === line.commit ? [lost] : leftOut };
+}
+
+async function declare(
+  { workspace: { scope }, sources, folder }: ImportContext,
+  manifest: Manifest,
+  { address, root: path = "" }: ImportedSource,
+): Promise<Source> {
+  const root = resolvePath("", path);
+  if (root === undefined) throw new PalmError("E_UNSAFE", `${path} leads out of its source.`);
+  const parsed = parseAddress(address);
+  if (!parsed) throw new PalmError("E_PARSE", `${address} is not owner/repo, a git URL or a folder.`);
+  if (parsed.type === "folder") {
+    const real = realFolder(scope, folder, `${address}/${root}`);
+    if (scope.name === "project" && !isInProject(scope, real))
+      throw new PalmError("E_UNSAFE", `${address} is outside the project, so a clone would not have it.`);
+    return declareSource(scope, manifest, { source: real }, sources);
+  }
+  if (address.includes("?"))
+    throw new PalmError("E_UNSAFE", "its URL has a query, which may hold a token that palm.yaml must not.");
+  const typed = { source: GITHUB.exec(address)?.[1] ?? address, root: root || undefined };
+  const declared = await declareSource(scope, manifest, typed, sources);
+  // Two URLs can end in the same name.
+  const isFree = (name: string): boolean =>
+    manifest.sources.every(
+      (other) => other.name !== name || (other.url === declared.url && other.root === declared.root),
+    );
+  const base = portableName(`${declared.name}-${baseOf(root)}`);
+  let { name } = declared;
+  for (let count = 1; !isFree(name); count++) name = count === 1 ? base : `${base}-${count}`;
+  return { ...declared, name };
+}
+
+/** With no ref, the other tools follow the default branch, where palm would pick the newest release. */
+async function pinOf(
+  repository: Repository,
+  url: string,
+  line: ImportedSource,
+  name: string,
+): Promise<{ pin: Pin; leftOut: LeftOut[] }> {
+  const refs = await repository.refs();
+  const ref = line.ref ?? refs.defaultBranch;
+  if (ref === undefined) throw new PalmError("E_SOURCE", `${url} is empty: it has no commits.`);
+  const newest = resolveRef(refs, ref);
+  const commit = line.commit && (await repository.fetch(line.commit).catch(unlessGone));
+  if (commit && !newest) {
+    const why = `it no longer exists, so palm.yaml names the commit ${shortCommit(commit)}.`;
+    return { pin: { url, ref: commit, commit }, leftOut: [{ what: `the ref ${ref} of ${name}`, why }] };
+  }
+  if (!newest) throw new PalmError("E_NOT_FOUND", `${name} has no tag, branch or version "${ref}".`);
+  if (commit) {
+    const tags = newest.tag === undefined ? [] : [newest.tag, ...refs.tags.keys()];
+    return { pin: { url, ref, tag: tags.find((tag) => refs.tags.get(tag) === commit), commit }, leftOut: [] };
+  }
+  const why = `the repository no longer has it, so palm took the newest on ${ref}.`;
+  return {
+    pin: { url, ref, tag: newest.tag, commit: await repository.fetch(newest.commit) },
+    leftOut: line.commit ? [{ what: `the commit ${shortCommit(line.commit)} of ${name}`, why }] : [],
+  };
+}
+
+function unlessGone(error: unknown): undefined {
+  if (error instanceof PalmError && ["E_NOT_FOUND", "E_UNSAFE"].includes(error.code)) return undefined;
+  throw error;
+}

@@ -1,0 +1,128 @@
+import { baseOf, type Kind, PalmError, REDACTED } from "@palm/core/internal";
+import type { Offer } from "@palm/discover/internal";
+import { replaceTokens } from "@palm/guard/internal";
+import { withoutCredentials } from "@palm/sources/internal";
+import type { Context } from "../../context";
+import { withRetryHint } from "../../hints";
+import { checkRequest } from "../../input";
+import { selectorFor } from "../../resolve/pick";
+import { createSources, versionOf } from "../../resolve/sources";
+import { declareSource, type TypedSource } from "../../resolve/typed-source";
+import { openScope } from "../../scope/scope";
+import { openWorkspace } from "../../workspace/workspace";
+
+/** A source to list. */
+export interface BrowseRequest extends TypedSource {
+  /** Keeps the offers whose name or description holds this text. */
+  grep?: string;
+}
+
+/** What a source offers. */
+export interface Listing {
+  source: string;
+  url?: string;
+  ref?: string;
+  version?: string;
+  /** The default branch, when palm chose a tag that is behind it. */
+  newerBranch?: string;
+  /** What showed palm where things are. */
+  rules: string[];
+  items: Offered[];
+  /** Files that look like entities and are not listed. */
+  passedOver: { path: string; reason: string }[];
+}
+
+/** One entity or plugin that a source has. */
+export interface Offered {
+  kind: Kind;
+  name: string;
+  source: string;
+  /** What to type to install exactly this one. */
+  selector: string;
+  /** Where it is in the source. */
+  path: string;
+  description?: string;
+  /** Whether installing it needs consent, since it runs code. */
+  program: boolean;
+  installed: boolean;
+  /** For a plugin. */
+  members?: string[];
+  /** For a plugin that is hosted elsewhere, the command that opens its source. */
+  install?: string;
+  /** Why it cannot be installed. */
+  problem?: string;
+}
+
+/** Lists what a source offers. It writes nothing but the cache. */
+export async function browse(context: Context, request: BrowseRequest): Promise<Listing> {
+  checkRequest(request, "source");
+  const scope = openScope(context, { anywhere: true });
+  return withRetryHint(scope, ["install", withoutCredentials(request.source)], async () => {
+    const { manifest, lock } = openWorkspace(scope);
+    const sources = createSources(scope);
+    const declared = await declareSource(scope, manifest, request, sources);
+    const { name, origin, pin, contents } = await sources.open(declared, lock.sources.get(declared.name));
+    const { offers, passedOver, rules } = (await contents()).catalog;
+    const installed = new Set(
+      lock.entries
+        .filter(({ source }) => source === name)
+        .map(
+          ({ kind, path, name: own, from }) =>
+            `${kind} ${path} ${kind === "mcp" || kind === "plugin" ? baseOf(from ?? own) : ""}`,
+        ),
+    );
+    const isChosenTag =
+      origin.type === "git" &&
+      pin?.tag !== undefined &&
+      declared.ref === undefined &&
+      !lock.sources.has(name);
+    const refs = isChosenTag ? await (await sources.repository(origin)).refs() : undefined;
+    const newerBranch =
+      refs?.branches.get(refs.defaultBranch ?? "") === pin?.commit ? undefined : refs?.defaultBranch;
+    const needle = request.grep?.toLowerCase() ?? "";
+    const matches = (offer: Offer): boolean =>
+      [offer.reference, ...offer.aliases, offer.description ?? ""].some((text) =>
+        text.toLowerCase().includes(needle),
+      );
+
+    const items = offers
+      .filter((offer) => !offer.isUnlisted && matches(offer))
+      .map((offer) => ({
+        kind: offer.kind,
+        name: offer.name,
+        source: name,
+        selector: selectorFor(offer),
+        path: offer.path || ".",
+        description: offer.description && replaceTokens(offer.description, () => REDACTED),
+        program: offer.isProgram,
+        members: offer.members?.map(selectorFor),
+        install: offer.hostedAt === undefined ? undefined : offer.problem?.hint,
+        installed: installed.has(
+          `${offer.kind} ${offer.path || "."} ${offer.kind === "mcp" || offer.kind === "plugin" ? offer.name : ""}`,
+        ),
+        problem: offer.problem?.message,
+      }));
+    const unlisted = offers
+      .filter(({ isUnlisted }) => isUnlisted)
+      .map(({ path }) => ({
+        path,
+        reason: "a mirror, a translation or the repository's own set-up; it installs by name",
+      }));
+    return {
+      source: name,
+      url: pin?.url,
+      ref: pin?.ref,
+      version: versionOf(pin),
+      newerBranch,
+      rules,
+      items,
+      passedOver: [
+        ...passedOver.map(({ path, reason }) => ({
+          path,
+          reason: reason instanceof PalmError ? reason.message : reason,
+        })),
+        ...unlisted,
+      ],
+    };
+  });
+}

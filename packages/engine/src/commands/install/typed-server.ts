@@ -1,0 +1,94 @@
+import { attempt, defined, isObject, type Json, type JsonObject, PalmError } from "@palm/core/internal";
+import { parseDocument } from "@palm/merge";
+import { definitionsIn, scanShell, WRAPPERS } from "@palm/targets";
+import { installUsage } from "../../hints";
+
+import type { ServerRequest } from "./declare-server";
+
+export function fromFlags({
+  name,
+  command,
+  args = [],
+  env = [],
+  url,
+  headers = [],
+  transport,
+}: ServerRequest): [string, JsonObject] {
+  if (name === undefined) throw installUsage("Give the server a name, or a --snippet.");
+  if (!command === !url) throw installUsage("A server takes either --command or --url.");
+  if (command ? headers.length > 0 : args.length + env.length > 0)
+    throw installUsage("--arg and --env go with --command, and --header with --url.");
+  if (url && !/^(https?:\/\/|\$)/.test(url)) throw installUsage("--url starts with https:// or http://.");
+  if (transport !== undefined && !["http", "sse"].includes(transport))
+    throw installUsage("--transport is http or sse.");
+  // `--command "KEY=value npx -y pkg"` is how a README shows it.
+  const isLine = command !== undefined && /^[\w.-]+[ =]/.test(command);
+  const words = [
+    ...(isLine ? scanShell(command).words.map(({ value }) => value) : command ? [command] : []),
+    ...args,
+  ];
+  const start = words.findIndex((word) => !/^\w+=/.test(word));
+  const [program, ...rest] = words.slice(start);
+  const variables = pairs([...words.slice(0, start), ...env], "--env");
+  return [
+    name,
+    defined<Json>({
+      command: program,
+      args: rest,
+      env: variables,
+      url,
+      headers: pairs(headers, "--header"),
+      type: transport,
+    }),
+  ];
+}
+
+function pairs(texts: readonly string[], flag: string): JsonObject {
+  return Object.fromEntries(
+    texts.map((text) => {
+      const [, name, value = ""] = /^([\w-]+)(?:=|: ?)(.*)$/s.exec(text) ?? [];
+      // The text is left out of the message, since it may be a bare secret.
+      if (name === undefined) throw installUsage(`${flag} takes NAME=value.`);
+      return [name, value];
+    }),
+  );
+}
+
+export function fromSnippet(
+  { name, command, url }: ServerRequest,
+  { text, file }: NonNullable<ServerRequest["snippet"]>,
+): { wrapper: string; definitions: [string, JsonObject][] } {
+  if (command || url) throw installUsage("Give --snippet, or --command or --url, and not both.");
+  const json = text.replace(/^[ \t]*```\w*[ \t]*$/gm, "").trim();
+  // A README often shows just the inside of the map.
+  const value = attempt(() =>
+    parseDocument(json.startsWith('"') ? `{${json}\n}` : json, {
+      format: "jsonc",
+      file: file === "-" ? "The snippet" : file,
+    }),
+  );
+  if (value instanceof PalmError) throw value.withHint("palm install --help");
+  const unnamed = definitionsIn({ [name ?? ""]: value ?? null }).filter(
+    () => isObject(value) && ("command" in value || "url" in value),
+  );
+  if (unnamed.length > 0 && name === undefined)
+    throw installUsage(
+      "This snippet does not name its server. Give it a name: palm install mcp <name> --snippet …",
+    );
+  const found = unnamed.length > 0 ? unnamed : definitionsIn(value);
+  const [only, ...others] = found;
+  if (!only)
+    throw new PalmError("E_PARSE", "The snippet defines no server with a command or a URL.", {
+      hint: "palm install --help",
+    });
+  const wrapper =
+    WRAPPERS.find((key) => isObject(value) && key in value && !found.some(([other]) => other === key)) ??
+    "mcpServers";
+  if (name === undefined) return { wrapper, definitions: found };
+  const picked = others.length === 0 ? only : found.find(([other]) => other === name);
+  if (!picked)
+    throw installUsage(
+      `The snippet has no server "${name}". It has ${found.map(([other]) => other).join(", ")}.`,
+    );
+  return { wrapper, definitions: [[name, picked[1]]] };
+}

@@ -1,0 +1,72 @@
+import { info, label, type Note, warning } from "@palm/core/internal";
+import type { Context, WriteOptions } from "../../context";
+import { targetFlag } from "../../hints";
+import { checkRequest } from "../../input";
+import { runPipeline } from "../../pipeline/run";
+import type { Item, Report } from "../../report";
+import { openScope } from "../../scope/scope";
+import { checkTargets } from "../../workspace/targets";
+import { type Decision, decideSwitch, type Switched } from "./decide";
+
+/** What to switch off or on. */
+export interface SwitchRequest extends WriteOptions {
+  /** Each a `[kind:]name` or a glob, as `scan` shows it. */
+  names: readonly string[];
+  /** The harnesses to switch it for. All that load it unless given. */
+  targets?: readonly string[];
+}
+
+/** A report whose items are just what was named. */
+export type SwitchReport = Omit<Report, "items"> & { items: Switched[] };
+
+/** Switches things off so that `enable` gives back the same bytes, whoever wrote them. */
+export function disable(context: Context, request: SwitchRequest): Promise<SwitchReport> {
+  return setSwitch(context, request, false);
+}
+
+/** Switches things on again. It never overwrites something that has taken their place. */
+export function enable(context: Context, request: SwitchRequest): Promise<SwitchReport> {
+  return setSwitch(context, request, true);
+}
+
+async function setSwitch(context: Context, request: SwitchRequest, on: boolean): Promise<SwitchReport> {
+  checkRequest(request, "names");
+  const scope = openScope(context);
+  const wordsFor = (changes: Partial<SwitchRequest>): string[] => {
+    const { names, targets } = { ...request, ...changes };
+    return [on ? "enable" : "disable", ...names, ...targetFlag(targets)];
+  };
+  if (request.targets) checkTargets(scope, request.targets, (targets) => wordsFor({ targets }));
+  const decisions: Decision[] = [];
+  const report = await runPipeline(scope, {
+    ...request,
+    words: wordsFor({}),
+    decide(workspace) {
+      decisions.unshift(decideSwitch(workspace, request, { on, retry: (names) => wordsFor({ names }) }));
+      return decisions[0] as Decision;
+    },
+  });
+  const { picked, others, loaded } = decisions[0] as Decision;
+  const own = report.items.filter((item) => item.status !== "unchanged" || picked.has(label(item)));
+  const idle =
+    report.changes.length + others.length > 0
+      ? []
+      : [...picked]
+          .filter((entity) => !loaded.some((thing) => thing.entity === entity))
+          .map((entity) => info("kept", `It is ${on ? "on" : "off"} already.`, { entity }));
+  return {
+    ...report,
+    items: [...own.map((item) => ({ ...item, managed: true })), ...others],
+    notes: [...report.notes, ...stillLoadedNotes(loaded, own), ...idle],
+  };
+}
+
+/** A copy that stays for another target is still loaded by a harness that reads the same place. */
+function stillLoadedNotes(loaded: Decision["loaded"], items: readonly Item[]): Note[] {
+  return loaded.flatMap(({ entity, target, path }) => {
+    const item = items.find((other) => label(other) === entity);
+    const message = `Still loaded from ${path}, which is shared with ${item?.targets.join(", ")}.`;
+    const stays = item?.paths.some((other) => other === path || other === `${path}/`);
+    return stays ? [warning("shared", message, { entity, target, path })] : [];
+  });
+}

@@ -1,0 +1,167 @@
+import { canonicalJson, info, interrupted, type Note, PalmError, plural, warning } from "@palm/core/internal";
+import { commit, needsRecovery, type Recovery, recover, StalePlan, withLock } from "@palm/disk/internal";
+import type { WriteOptions } from "../context";
+import { asDryRun, withAnswers, withRetryHint } from "../hints";
+import { withMergedPins } from "../render/merged-pins";
+import type { Report } from "../report";
+import { createSources, type Sources } from "../resolve/sources";
+import { createConfirm } from "../review/confirm";
+import { type Consent, createConsent } from "../review/consent";
+import { programChanges } from "../review/diffs";
+import { commandLine, type Scope } from "../scope/scope";
+import { openWorkspace, type Workspace } from "../workspace/workspace";
+import { type Goal, type Prepared, prepare } from "./prepare";
+
+/** A writing command. All it does by itself is say what the manifest should be. */
+export interface Command extends WriteOptions {
+  /** The words after `palm` that run it again, for hints. */
+  words: readonly string[];
+  decide(workspace: Workspace, sources: Sources): Promise<Goal> | Goal;
+  /** It resolves conflict markers in the lock, and with `force` starts a damaged one anew. */
+  mendLock?: boolean;
+  /** Whether this plan is an update, which is shown and asked about first. */
+  needsYes?(plan: Report): boolean;
+}
+
+const MAX_TRIES = 4;
+
+/** One command on its way through the pipeline. What it has fetched and been told outlives each plan. */
+interface Pass {
+  scope: Scope;
+  command: Command;
+  sources: Sources;
+  consent: Consent;
+  confirm(plan: Report): Promise<void>;
+}
+
+/** The one way by which palm changes anything: resolve, discover, render, plan, review, apply. */
+export async function runPipeline(scope: Scope, command: Command): Promise<Report> {
+  const pass: Pass = {
+    scope,
+    command,
+    sources: createSources(scope),
+    consent: createConsent(scope, command),
+    confirm: createConfirm(scope, command),
+  };
+  const { signal, onProgress } = scope.context;
+  const onWait = (pid: number): void =>
+    onProgress?.({ step: "wait", message: `Waiting for another palm (process ${pid})` });
+  const run = async (): Promise<Report> =>
+    command.dryRun ? rehearse(pass) : withLock(scope.state, { signal, onWait }, () => recoverAndWrite(pass));
+  try {
+    return await withRetryHint(scope, withAnswers(command), run);
+  } catch (error) {
+    throw command.dryRun ? asDryRun(error) : error;
+  }
+}
+
+async function plan({ scope, command, sources, consent }: Pass): Promise<Prepared> {
+  scope.context.onProgress?.({ step: "plan", message: "Planning" });
+  const workspace = await withMergedPins(openWorkspace(scope, command), sources);
+  const goal = await command.decide(workspace, sources);
+  const prepared = await prepare(
+    { workspace: { ...workspace, installing: goal.installing }, sources, consent, command },
+    goal,
+  );
+  if (scope.context.signal?.aborted) throw interrupted();
+  return prepared;
+}
+
+async function rehearse(pass: Pass): Promise<Report> {
+  const install = commandLine(pass.scope, ["install"]);
+  const message = `A run was cut short, so a real run may differ from this one. ${install} recovers it.`;
+  const notes = needsRecovery(pass.scope.state) ? [warning("recovered", message)] : [];
+  return withNotes(notes, async () => (await plan(pass)).report);
+}
+
+async function recoverAndWrite(pass: Pass): Promise<Report> {
+  const recovery = recover(pass.scope.state, pass.scope.context.files);
+  if (!recovery) return write(pass);
+  try {
+    return await withNotes([recoveryNote(pass.scope, recovery)], () => write(pass));
+  } catch (error) {
+    // A failure knows only of its own run, and the recovery has written before it.
+    if (error instanceof PalmError)
+      error.message = error.message.replace(/(?<=[Nn]othing) was written/, " else was written");
+    throw error;
+  }
+}
+
+const RECOVERIES: Record<Recovery["outcome"], string> = {
+  undone: "Undid a run that was cut short.",
+  finished: "Finished a run that was cut short.",
+  damaged: "A run was cut short, and its journal is damaged, so it was not undone.",
+  outdated: "A run was cut short, and its lock or folders have been replaced since, so it was not undone.",
+};
+
+function recoveryNote(scope: Scope, { outcome, keptIn: path }: Recovery): Note {
+  if (path === undefined) return info("recovered", RECOVERIES[outcome]);
+  const rest =
+    outcome === "undone" || outcome === "finished"
+      ? `What it had copied of yours is in ${path}.`
+      : `The journal is now in ${path}. ${commandLine(scope, ["check"])} shows what is amiss.`;
+  return warning("recovered", `${RECOVERIES[outcome]} ${rest}`, { path });
+}
+
+/** A failure tells these notes too, since they may be its reason. */
+async function withNotes(notes: readonly Note[], work: () => Promise<Report>): Promise<Report> {
+  try {
+    const report = await work();
+    return { ...report, notes: [...notes, ...report.notes] };
+  } catch (error) {
+    if (error instanceof PalmError)
+      error.message = [...notes, error].map(({ message }) => message).join("\n");
+    throw error;
+  }
+}
+
+/** Plans again when an answer changes the plan, or another program changes a file meanwhile. */
+async function write(pass: Pass): Promise<Report> {
+  const { scope, consent } = pass;
+  let { expect } = pass.command;
+  for (let tries = 1; ; ) {
+    const prepared = await plan(pass);
+    if (expect && canonicalJson(expect) !== canonicalJson(prepared.report.changes)) {
+      throw new PalmError("E_CONFLICT", "Something changed since the plan was made. Nothing was written.");
+    }
+    if (!(await isApproved(pass, prepared))) {
+      // The caller's own answer has changed the plan.
+      expect = undefined;
+      continue;
+    }
+    try {
+      const report = apply(scope, prepared);
+      return {
+        ...report,
+        notes: [...(report.review ? consent.notes(report.review) : []), ...report.notes],
+      };
+    } catch (error) {
+      if (!(error instanceof StalePlan) || tries++ === MAX_TRIES) throw error;
+    }
+  }
+}
+
+/** Throws when the run must end, and gives false when it goes on without what was declined. */
+async function isApproved(
+  { command, sources, consent, confirm }: Pass,
+  { report, workspace, pending, isNamed }: Prepared,
+): Promise<boolean> {
+  const { review } = report;
+  if (review) consent.assertAskable(review, command.needsYes?.(report) ?? false);
+  await confirm(report);
+  const changes = (): Promise<string> => programChanges(workspace, sources, pending);
+  return review ? consent.ask(review, pending, { isNamed, changes }) : true;
+}
+
+function apply(scope: Scope, { transaction, report }: Prepared): Report {
+  const { length } = report.changes;
+  if (length > 0) scope.context.onProgress?.({ step: "apply", message: `Writing ${plural(length, "file")}` });
+  if (scope.context.signal?.aborted) throw interrupted();
+  const { backup } = commit(transaction, scope.state, scope.context.files);
+  if (backup === undefined) return report;
+  const files = plural(transaction.changes.filter(({ backupAs }) => backupAs).length, "file");
+  return {
+    ...report,
+    notes: [...report.notes, info("backup", `Saved a backup of ${files} in ${backup}`, { path: backup })],
+  };
+}

@@ -1,0 +1,140 @@
+import {
+  baseOf,
+  encode,
+  foldersAbove,
+  formatBytes,
+  groupBy,
+  joinPath,
+  type Note,
+  PalmError,
+  parentOf,
+  uniqueBy,
+  warning,
+} from "@palm/core/internal";
+import type { LockEntry } from "@palm/lock";
+import { openShared } from "@palm/merge";
+import { locationsOf, type Target } from "@palm/targets";
+import { show, targetsOf } from "../scope/scope";
+import { type Claim, claimsOf, keyOf } from "../workspace/claims";
+import type { Workspace } from "../workspace/workspace";
+import { hiddenFileNotes } from "./hidden-files";
+import type { Refusal } from "./job";
+import type { Built } from "./render-entry";
+
+const WARN_BYTES = 24 * 1024;
+
+export interface Weighed {
+  refusals: Refusal[];
+  notes: Note[];
+  /** The text that each file will have, by real path. */
+  texts: Map<string, string>;
+}
+
+interface Block extends Claim {
+  built: Pick<Built, "entry"> & Partial<Built>;
+}
+
+/** Weighs the files that hold managed blocks as they will be, and refuses blocks that a harness would cut off. */
+export function weighBlocks(workspace: Workspace, built: readonly Block["built"][], force: boolean): Weighed {
+  const blocksOf = (items: readonly Block["built"][]): Block[] =>
+    items
+      .filter(({ entry }) => entry.kind === "instruction")
+      .flatMap((item) =>
+        claimsOf(workspace.scope, workspace.disk, item.entry, { outputs: item.outputs }).map((claim) => ({
+          ...claim,
+          built: item,
+        })),
+      )
+      .filter(({ container }) => container?.holds === "blocks");
+  const last = blocksOf(workspace.last.lock.entries.map((entry) => ({ entry })));
+  const files = [...groupBy(blocksOf(built), ({ real }) => real).values()];
+  const results = files.map((blocks) => weighFile(workspace, blocks, last, force));
+  return {
+    refusals: results.flatMap(({ refusals }) => refusals),
+    notes: results.flatMap(({ notes }) => notes),
+    texts: new Map(results.flatMap(({ texts }) => [...texts])),
+  };
+}
+
+function weighFile(
+  workspace: Workspace,
+  blocks: readonly [Block, ...Block[]],
+  last: readonly Block[],
+  force: boolean,
+): Weighed {
+  const { scope, disk } = workspace;
+  const [{ real, locked, container }] = blocks;
+  const file = show(scope, locked.path);
+  const readers = uniqueBy(
+    blocks.flatMap(({ built, locked: { path } }) => readersOf(workspace, built.entry, path)),
+    ({ id }) => id,
+  );
+  const capOf = ({ instructions }: Target): number =>
+    instructions?.capBytes?.[scope.name] ?? Number.POSITIVE_INFINITY;
+  const cap = Math.min(...readers.map(capOf));
+  const capped = Number.isFinite(cap) ? readers.find((reader) => capOf(reader) === cap) : undefined;
+  const room = cap - (capped && scope.name === "project" ? bytesAbove(workspace, locked.path) : 0);
+
+  const wantedKeys = new Set(blocks.map(keyOf));
+  const take = last.filter((old) => old.real === real && !wantedKeys.has(keyOf(old)));
+  const slots = take.flatMap((old) =>
+    container && old.locked.type === "fragment" ? [{ container, id: old.locked.id }] : [],
+  );
+  let text = disk.shared(real, "markdown").edit({ put: [], take: slots }).text;
+  const refusals: Refusal[] = [];
+  const distinct = uniqueBy(blocks, keyOf);
+  const put = distinct.flatMap(({ output }) => (output?.type === "fragment" ? [output] : []));
+  const whole = openShared(text, "markdown", file).edit({ put, take: [] }).text;
+  const fits = force || size(whole) <= room;
+  if (fits) text = whole;
+  const accepted = new Set(last.map((old) => `${keyOf(old)} ${old.locked.hash}`));
+  // Otherwise each goes in by itself, so that those which fit are kept.
+  for (const block of fits ? [] : distinct) {
+    const { output, built } = block;
+    if (output?.type !== "fragment") continue;
+    const next = openShared(text, "markdown", file).edit({ put: [output], take: [] }).text;
+    const wasAccepted = accepted.has(`${keyOf(block)} ${block.locked.hash}`);
+    const overflows = size(next) > room && size(next) > size(text) && !wasAccepted;
+    if (overflows && capped && built.wanted) {
+      const others = built.wanted.targets.filter((id) => !readers.some((reader) => reader.id === id));
+      const message = `It would take ${file} to ${formatBytes(size(next) + cap - room)}, and ${capped.name} reads only the first ${formatBytes(cap)}. Keep it out of that file with targets: on the entry, or go ahead with --force.`;
+      refusals.push({
+        wanted: built.wanted,
+        error: new PalmError("E_LIMIT", message),
+        yieldsToForce: true,
+        remedy: others.length > 0 ? { targets: others } : undefined,
+      });
+    } else text = next;
+  }
+
+  const managed = container ? openShared(text, "markdown", file).entries(container) : [];
+  const managedBytes = managed.reduce((sum, { value }) => sum + size(String(value)), 0);
+  const notes = hiddenFileNotes(workspace, locked.path, readers);
+  if (managedBytes > WARN_BYTES || size(text) > room) {
+    const cut = size(text) > room ? ` ${capped?.name} cuts the file off at ${formatBytes(cap)}.` : "";
+    const message = `${file} holds ${formatBytes(managedBytes)} of managed blocks, which every prompt carries.${cut} Narrow entries with targets: to keep it under 24 KB.`;
+    notes.push(warning("block-size", message, { path: file }));
+  }
+  return { refusals, notes, texts: new Map([[real, text]]) };
+}
+
+function size(text: string): number {
+  return encode(text).length;
+}
+
+function readersOf({ scope }: Workspace, entry: LockEntry, path: string): Target[] {
+  const locations = locationsOf(
+    { ...entry, kind: "instruction" },
+    targetsOf(scope, entry.targets),
+    scope.name,
+  );
+  return locations.filter((location) => location.path === path).map(({ target }) => target);
+}
+
+/** A cap counts the files of the same name in the folders above as well. */
+function bytesAbove({ disk }: Workspace, path: string): number {
+  const files = foldersAbove(parentOf(path)).map((folder) =>
+    disk.text(disk.real(joinPath(folder, baseOf(path)))),
+  );
+  return files.reduce((sum, file) => sum + size(file?.text ?? ""), 0);
+}

@@ -1,0 +1,153 @@
+import { hashOfExec, unexplainedIn, unsealed } from "@palm/consent";
+import {
+  attempt,
+  decode,
+  type Invocation,
+  isAsset,
+  isObject,
+  type Json,
+  type Output,
+  PalmError,
+  undotted,
+} from "@palm/core/internal";
+import { readBytes } from "@palm/disk/internal";
+import { isWhole, type LockEntry } from "@palm/lock";
+import { INLINE_SOURCE } from "@palm/manifest";
+import { parseDocument } from "@palm/merge";
+import {
+  definitionOf,
+  entitiesOf,
+  isCoveredBy,
+  isLoadedInSkill,
+  locationsOf,
+  type Options,
+  programsIn,
+  readServerFields,
+  remoteInvocations,
+  render,
+  type Target,
+} from "@palm/targets";
+import { isBridge, pluginFolder } from "../scope/assets";
+import type { DiskView } from "../scope/disk-view";
+import { type Scope, targetsOf } from "../scope/scope";
+import { type Claim, claimsOf, conditionOf, findFragment } from "../workspace/claims";
+import type { Workspace } from "../workspace/workspace";
+import { machineFor } from "./machine";
+
+/** One of an entry's hooks or servers as its config has it now. */
+interface Configured {
+  claim: Claim;
+  value: Json;
+  /** The harnesses that read its file. */
+  readers: Target[];
+}
+
+/** What a hook's or server's entry runs, by its files and by the lock's `exec`. Comparing the two needs no source. */
+export interface LockedPrograms {
+  configured: (Configured & { programs: string[] })[];
+  /** What `exec` renders to, once for each dialect that could be the one for targets without their own. */
+  renders(options: Options): { path: string; programs: string[] }[][];
+}
+
+export function lockedPrograms(workspace: Workspace, entry: LockEntry, kind: "hook" | "mcp"): LockedPrograms {
+  const { scope, disk } = workspace;
+  const { name, exec } = entry;
+  const locations = locationsOf({ ...entry, kind }, scope.adapters, scope.name);
+  const readersOf = (path: string): Target[] =>
+    locations.filter((location) => location.path === path).map(({ target }) => target);
+  const configured = claimsOf(scope, disk, entry)
+    .filter(({ locked }) => !isAsset(locked.path) && !isBridge(scope, locked.path))
+    .flatMap((claim) => {
+      const value = attempt(() => valueOnDisk(disk, claim));
+      if (value === undefined || value instanceof PalmError) return [];
+      const readers = readersOf(claim.locked.path);
+      return [{ claim, value, readers, programs: programsIn(kind, value, claim.container, readers) }];
+    });
+  const invocations = unsealed(
+    exec?.commands ?? [],
+    configured.map(({ value, readers }) => (kind === "mcp" ? definitionOf(value, readers) : value)),
+  );
+  const setting = {
+    targets: targetsOf(scope, entry.targets),
+    scope: scope.name,
+    formats: scope.adapters,
+    machine: machineFor(workspace, entry),
+    files: entry.scripts && undotted(entry.scripts),
+  };
+  const programsOf = (output: Output): string[] => {
+    const { path } = output;
+    if (output.type === "fragment") return programsIn(kind, output.value, output.container, readersOf(path));
+    return isBridge(scope, path)
+      ? []
+      : programsIn(kind, parseJson(output.bytes, path), undefined, readersOf(path));
+  };
+  return {
+    configured,
+    renders: (options) =>
+      entitiesOf({ kind, name, root: exec?.root ?? "" }, invocations).map((entity) =>
+        render(entity, { ...setting, ...options }).outputs.map((output) => ({
+          path: output.path,
+          programs: programsOf(output),
+        })),
+      ),
+  };
+}
+
+/**
+ * Whether an entry that looks intact lacks an output, since the lock's line for it went too. The digest shows that
+ * for any kind. A hook is also held against its `exec`, which no one can change without a new yes.
+ */
+export function isIncomplete(workspace: Workspace, entry: LockEntry, options: Options): boolean {
+  const { scope, disk } = workspace;
+  if (!isWhole(entry)) return true;
+  if (entry.kind !== "hook" || !entry.exec || entry.enabled === false) return false;
+  const claims = claimsOf(scope, disk, entry);
+  if (claims.some((claim) => attempt(() => conditionOf(claim, disk)) !== "intact")) return false;
+  const { configured, renders } = lockedPrograms(workspace, entry, entry.kind);
+  const present = new Set([
+    ...claims.map(({ real }) => real),
+    ...configured.flatMap(({ claim, programs }) => programs.map((program) => `${claim.real} ${program}`)),
+  ]);
+  const isThere = ({ path, programs }: { path: string; programs: string[] }): boolean =>
+    present.has(disk.real(path)) && programs.every((program) => present.has(`${disk.real(path)} ${program}`));
+  return !renders(options).some((outputs) => outputs.every(isThere));
+}
+
+function valueOnDisk(disk: DiskView, claim: Claim): Json | undefined {
+  const { real, locked } = claim;
+  if (locked.type === "fragment") return findFragment(claim, disk)?.value;
+  const bytes = readBytes(real);
+  return bytes && parseJson(bytes, locked.path);
+}
+
+function parseJson(bytes: Uint8Array, file: string): Json {
+  const value = parseDocument(decode(bytes), { format: "jsonc", file });
+  return isObject(value) ? value : {};
+}
+
+/** Whether a source's server is sent something in its config that `exec` does not cover. */
+export function sendsMore({ kind, source, exec }: LockEntry, { value, readers }: Configured): boolean {
+  const definition = kind === "mcp" && source !== INLINE_SOURCE && definitionOf(value, readers);
+  const requests = isObject(definition) ? remoteInvocations(readServerFields(definition)) : [];
+  return requests.some((request) => !exec?.commands.some((trusted) => isCoveredBy(trusted, request)));
+}
+
+/** What one of a skill's or agent's installed files runs beyond `exec`. */
+export function unexplainedInText(
+  scope: Scope,
+  { kind, exec, scripts, targets }: LockEntry,
+  { path, text }: { path: string; text: string },
+): Invocation[] {
+  if (kind !== "agent" && (kind !== "skill" || !isLoadedInSkill(path))) return [];
+  return unexplainedIn(exec, {
+    kind,
+    path,
+    text,
+    pluginFolder: scripts && pluginFolder(scope, scripts, exec?.root ?? ""),
+    runsStrays: targetsOf(scope, targets).some(({ skills }) => skills?.runsStrayShell),
+  });
+}
+
+export function isTrusted({ exec, trust = [] }: LockEntry): boolean {
+  return exec === undefined || (trust.includes(exec.hash) && hashOfExec(exec) === exec.hash);
+}

@@ -1,0 +1,31 @@
+import { baseOf, groupBy, label, PalmError, portableName } from "@palm/core/internal";
+import { INLINE_SOURCE } from "@palm/manifest";
+import { commandLine } from "../scope/scope";
+import { lockedKey } from "../workspace/wanted";
+import type { Workspace } from "../workspace/workspace";
+import type { Refusal } from "./job";
+import type { Built } from "./render-entry";
+
+/**
+ * Refuses entries that would be installed under a name that another has. Spelling is ignored, since
+ * file systems ignore case and some harnesses get a plainer form of the name.
+ */
+export function nameClashes(workspace: Workspace, built: readonly Built[]): (Refusal & { owner: Built })[] {
+  const installed = new Set(workspace.lock.entries.map((entry) => `${lockedKey(entry)} ${entry.name}`));
+  const groups = groupBy(built, ({ entry }) => label({ kind: entry.kind, name: portableName(entry.name) }));
+  return [...groups.values()].flatMap((group) => {
+    const owner = group.find(({ wanted, entry }) => installed.has(`${wanted.key} ${entry.name}`)) ?? group[0];
+    return group
+      .filter((other) => other !== owner)
+      .map(({ wanted, entry }) => {
+        const [qualifier, rest] = wanted.entry.name.split("/");
+        const prefix = rest ? qualifier : wanted.source.name.split("/").find((part) => portableName(part));
+        const other = portableName(`${prefix ?? baseOf(entry.source)}-${entry.name}`);
+        const message = `The name is taken by ${label(owner.entry)} from ${owner.entry.source}. Pick another with --as, or remove that one:`;
+        const isInline = wanted.source.name === INLINE_SOURCE;
+        const hint = isInline ? commandLine(workspace.scope, ["remove", label(owner.entry)]) : undefined;
+        const error = new PalmError("E_CONFLICT", message, { hint });
+        return { wanted, owner, error, remedy: isInline ? undefined : { as: other } };
+      });
+  });
+}

@@ -1,0 +1,77 @@
+import type { Program } from "@palm/consent";
+import { attempt, below, canonicalJson, decode, isAsset, uniqueBy } from "@palm/core/internal";
+import { readBytes } from "@palm/disk/internal";
+import type { LockEntry } from "@palm/lock";
+import { isFromRendererOne } from "@palm/lock";
+import { REMOTE, renderFault, wasGated } from "@palm/targets";
+import { authorOf, originOf } from "../resolve/origin";
+import type { DiskView } from "../scope/disk-view";
+import { targetsOf } from "../scope/scope";
+import { type Claim, claimsOf, conditionOf, findFragment, locationsFor } from "../workspace/claims";
+import type { Workspace } from "../workspace/workspace";
+import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "./locked-programs";
+// What renderer revision 1 got wrong. Only an entry that shows one of these is rendered again, so that the others
+// still need no source.
+
+/** Why an entry must be rendered again, as a sentence, going by its files alone. An edited file is the user's. */
+export function outdatedBecause(workspace: Workspace, entry: LockEntry): string | undefined {
+  const { scope, disk, manifest } = workspace;
+  const { kind, exec } = entry;
+  const source = isFromRendererOne(entry) && manifest?.sources.find(({ name }) => name === entry.source);
+  if (!source || kind === "hook" || kind === "plugin") return undefined;
+  if (kind === "mcp") {
+    const isSent = lockedPrograms(workspace, entry, kind).configured.some((item) => sendsMore(entry, item));
+    return isSent ? "No hash covers what this server is sent, and where." : undefined;
+  }
+  const author = authorOf(scope, originOf(scope, source));
+  const claims = claimsOf(scope, disk, entry);
+  const inside = ({ locked }: Claim): string =>
+    locked.type === "file" && locked.folder ? below(locked.path, locked.folder) : locked.path;
+  const locations = locationsFor(scope, entry, targetsOf(scope, entry.targets));
+  const faults = uniqueBy(claims, (claim) => `${inside(claim)} ${claim.locked.hash}`).flatMap((claim) => {
+    const text = ownText(disk, claim);
+    if (text === undefined) return [];
+    const file = { path: inside(claim), text };
+    const isCopy = isAsset(claim.locked.path);
+    if (!isCopy && unexplainedInText(scope, entry, file).some((invocation) => !wasGated(invocation, text)))
+      return "It makes a harness run or send something that its review did not show.";
+    const fault = renderFault({
+      ...file,
+      kind: isCopy ? "skill" : kind,
+      targets: locations.filter(({ path }) => path === claim.locked.path).map(({ target }) => target),
+      isFromGit: author === "git",
+      isUsersOwn: author === "kit",
+      isProgram: isCopy || exec !== undefined,
+      files: claims.map(inside),
+    });
+    return fault ?? [];
+  });
+  return faults[0];
+}
+
+function ownText(disk: DiskView, claim: Claim): string | undefined {
+  const { real, locked, container } = claim;
+  const isText = /\.(mdc?|ya?ml|toml)$/i.test(locked.path);
+  if (!isText || locked.adopted || attempt(() => conditionOf(claim, disk)) !== "intact") return undefined;
+  return container ? String(findFragment(claim, disk)?.value) : decode(readBytes(real) ?? new Uint8Array());
+}
+
+/**
+ * Whether the yes that renderer 1 recorded covers a program although its hash is now another: every file is one that
+ * was trusted, and so is every command that no such file holds. A request counts if the config has it already.
+ */
+export function hadAYes(
+  before: LockEntry,
+  { entry, program }: { entry: LockEntry; program: Program },
+): boolean {
+  if (!isFromRendererOne(before) || !before.exec || !isTrusted(before)) return false;
+  const trusted = new Set([...before.exec.files, ...before.exec.commands].map(canonicalJson));
+  const written = new Set(before.outputs.map(({ path, hash }) => `${path} ${hash}`));
+  const isInPlace = entry.outputs.every(({ path, hash }) => written.has(`${path} ${hash}`));
+  const { files, commands } = program.exec;
+  const parts = program.shipped ?? [
+    ...files,
+    ...commands.filter(({ type }) => type !== REMOTE || !isInPlace),
+  ];
+  return parts.every((part) => trusted.has(canonicalJson(part)));
+}

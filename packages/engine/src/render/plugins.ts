@@ -1,0 +1,74 @@
+import { label, type Note, warning } from "@palm/core/internal";
+import { hashValue } from "@palm/core/internal/hash";
+import { findOffers, type Offer } from "@palm/discover/internal";
+import type { LockEntry } from "@palm/lock";
+import { parseSelector, picksMember } from "../selector";
+import { inputsOf, RENDERER_REVISION, type Wanted } from "../workspace/wanted";
+import { type Job, offerFor, type Refusal } from "./job";
+import type { Built } from "./render-entry";
+
+/** A plugin's entry only lists its members, so that later commands know them without the source. */
+export async function buildPlugins(job: Job, entries: readonly Wanted[]): Promise<(Built | Refusal)[]> {
+  const { source, locked, isRendered } = job;
+  const results: (Built | Refusal)[] = [];
+  for (const wanted of entries.filter(({ entry }) => entry.kind === "plugin")) {
+    const standing = locked.get(wanted.key);
+    if (standing && source.pin && !isRendered && standing.inputs === inputsOf(wanted, source.pin.commit)) {
+      results.push({ wanted, entry: standing, notes: unknownMembers(wanted, standing) });
+      continue;
+    }
+    const { offers } = (await source.contents()).catalog;
+    const offer = offerFor(job, wanted, offers);
+    if ("error" in offer) results.push(offer);
+    else
+      results.push(
+        offer.problem ? { wanted, error: offer.problem } : buildPlugin(job, wanted, offer, offers),
+      );
+  }
+  return results;
+}
+
+function buildPlugin({ source }: Job, wanted: Wanted, offer: Offer, offers: readonly Offer[]): Built {
+  // A member that the manifest also names keeps the spelling that it has there, so that the two are one entry.
+  const spellings = new Map(
+    wanted.source.entries.map(({ kind, name }) => [findOffers(offers, kind, name)[0], name]),
+  );
+  const isStub = ({ kind, problem }: Offer): boolean => kind === "mcp" && problem?.code === "E_PARSE";
+  const all = offer.members ?? [];
+  const members = all
+    .filter((member) => !isStub(member))
+    .map((member) => label({ kind: member.kind, name: spellings.get(member) ?? member.reference }))
+    .sort();
+  const entry: LockEntry = {
+    kind: "plugin",
+    name: offer.name,
+    source: source.name,
+    from: wanted.entry.name === offer.name ? undefined : wanted.entry.name,
+    path: offer.path || ".",
+    targets: wanted.targets,
+    inputs: inputsOf(wanted, source.pin?.commit ?? hashValue(members)),
+    renderer: RENDERER_REVISION,
+    members,
+    outputs: [],
+  };
+  const stubs = all
+    .filter(isStub)
+    .map((stub) => warning("left-out", `Left out. ${stub.problem?.message}`, { entity: label(stub) }));
+  const lacks = (offer.lacks ?? []).map(({ message }) =>
+    warning("left-out", message, { entity: label(entry) }),
+  );
+  return { wanted, entry, outputs: [], notes: [...stubs, ...lacks, ...unknownMembers(wanted, entry)] };
+}
+
+function unknownMembers({ entry: { only = [], exclude = [] } }: Wanted, plugin: LockEntry): Note[] {
+  const members = (plugin.members ?? []).map(parseSelector);
+  const isKnown = (text: string): boolean =>
+    members.some(({ kind, name }) => kind && picksMember(text, { kind, name }));
+  return [...only, ...exclude]
+    .filter((text) => !isKnown(text))
+    .map((text) =>
+      warning("left-out", `palm.yaml names "${text}", which is not one of its members.`, {
+        entity: label(plugin),
+      }),
+    );
+}

@@ -1,0 +1,159 @@
+import { type Examined, type Program, withPluginFolder } from "@palm/consent";
+import {
+  type Entity,
+  type FileOutput,
+  formatBytes,
+  type Kind,
+  label,
+  type Note,
+  type Output,
+  PalmError,
+  partsOf,
+  portableName,
+  stringsOf,
+  unique,
+} from "@palm/core/internal";
+import type { Needs } from "@palm/discover/internal";
+import type { LockEntry } from "@palm/lock";
+import { digestOfEntry } from "@palm/lock";
+import { harnessKeysText, REMOTE, type RenderedCommand, render } from "@palm/targets";
+import { guardsFor, pluginFolder } from "../scope/assets";
+import { targetsOf } from "../scope/scope";
+import { RENDERER_REVISION, type Wanted } from "../workspace/wanted";
+import type { Workspace } from "../workspace/workspace";
+import { lockOutputs } from "./digests";
+import { machineFor, placingFor } from "./machine";
+import { portabilityNotes } from "./portability";
+
+/** An entry as it should be after this run. */
+export interface Built {
+  wanted: Wanted;
+  entry: LockEntry;
+  /** The rest is absent when the locked entry still stands. These are the contents of `entry.outputs`, in their order. */
+  outputs?: Output[];
+  entity?: Entity;
+  /** Present when it writes something that runs. Its entry is then written as trusted, so ask first. */
+  program?: Program;
+  runs?: RenderedCommand[];
+  /** The other entities of its source that it calls or links to. */
+  needs?: Needs;
+  notes: Note[];
+}
+
+export interface Facts {
+  inputs: string;
+  locked: LockEntry | undefined;
+  /** Where the files that it needs from its source go, and whether that takes a copy. */
+  scripts: { folder: string; isCopy: boolean };
+  isUsersOwn?: boolean;
+}
+
+const USUAL_SKILL = { files: 200, bytes: 5 * 1024 * 1024 };
+
+export function installedName({ entry }: Wanted, entity: { kind: Kind; name: string }): string {
+  // Some harnesses load a skill only under a name in this form.
+  return entry.as === undefined ? entity.name : entity.kind === "skill" ? portableName(entry.as) : entry.as;
+}
+
+export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Examined, facts: Facts): Built {
+  const { scope } = workspace;
+  const place = examined.assets && {
+    root: examined.root,
+    files: examined.assets,
+    folder: pluginFolder(scope, facts.scripts.folder, examined.root),
+  };
+  const entity = place ? withPluginFolder(examined.entity, place) : examined.entity;
+  const { at } = wanted.entry;
+  const name = installedName(wanted, entity);
+  const placing = placingFor(workspace, wanted, facts.locked);
+  const rendered = render(entity, {
+    ...wanted.options,
+    targets: targetsOf(scope, wanted.targets),
+    scope: scope.name,
+    formats: scope.adapters,
+    machine: machineFor(workspace, placing),
+    files: examined.assets ? facts.scripts.folder : undefined,
+    isUsersOwn: facts.isUsersOwn,
+    as: name,
+    at,
+  });
+  const program = reachesAHarness(examined, wanted, rendered) ? examined.program : undefined;
+  // A hook or server that runs nowhere needs no files. An agent's text may still name some.
+  const needsFiles =
+    entity.kind === "hook" || entity.kind === "mcp" ? program !== undefined : rendered.outputs.length > 0;
+  const assets = needsFiles ? examined.assets : undefined;
+  const copies = assets && facts.scripts.isCopy ? copyOf(assets, facts.scripts.folder) : [];
+  const outputs = [...copies, ...guardsFor(scope.name, copies), ...rendered.outputs];
+  const entry: LockEntry = {
+    kind: entity.kind,
+    name,
+    source: wanted.source.name,
+    from: wanted.entry.name === name ? undefined : wanted.entry.name,
+    path: entity.path || ".",
+    targets: wanted.targets,
+    at,
+    ...placing,
+    activation: entity.kind === "instruction" ? entity.activation : undefined,
+    oversized: oversizeOf(entity) !== undefined,
+    inputs: facts.inputs,
+    renderer: RENDERER_REVISION,
+    variables: outputs.length > 0 ? variablesOf(entity) : [],
+    scripts: assets && (facts.scripts.folder || "."),
+    exec: program?.exec,
+    trust: program && [program.exec.hash],
+    outputs: lockOutputs(outputs),
+  };
+  entry.digest = digestOfEntry(entry);
+  const own = [...examined.notes, ...portabilityNotes(outputs)].map((note) => ({
+    ...note,
+    entity: label(entry),
+  }));
+  return { wanted, entry, outputs, entity, program, runs: rendered.runs, notes: [...own, ...rendered.notes] };
+}
+
+/** An agent's hooks and servers are dropped in every format but its own. Code that is written nowhere needs no consent. */
+function reachesAHarness(
+  { entity, program }: Examined,
+  { targets }: Wanted,
+  rendered: { outputs: Output[]; runs: RenderedCommand[] },
+): boolean {
+  if (entity.kind === "agent") return targets.includes(entity.format);
+  const isInEveryOutput = entity.kind === "skill" || program?.invocations.some(({ type }) => type === REMOTE);
+  return (isInEveryOutput ? rendered.outputs : rendered.runs).length > 0;
+}
+
+function copyOf(files: NonNullable<Examined["assets"]>, folder: string): FileOutput[] {
+  return files.map(({ path, bytes, executable }) => ({
+    type: "file",
+    path: `${folder}/${path}`,
+    bytes,
+    executable,
+    folder,
+  }));
+}
+
+function variablesOf(entity: Entity): string[] {
+  const handlers = entity.kind === "hook" ? entity.variants.flatMap((variant) => variant.handlers) : [];
+  const values =
+    entity.kind === "mcp"
+      ? [...stringsOf(entity), harnessKeysText(entity)]
+      : handlers.flatMap(({ env = {} }) => Object.values(env));
+  const names = values
+    .flatMap(partsOf)
+    .flatMap((part) => (part.type === "variable" && part.fallback === undefined ? [part.name] : []));
+  return unique(names)
+    .filter((name) => name !== "HOME" && name !== "PATH")
+    .sort();
+}
+
+/** The question that a very large skill raises. */
+export function oversizeOf(entity: Entity): PalmError | undefined {
+  if (entity.kind !== "skill") return undefined;
+  const bytes = entity.files.reduce((sum, file) => sum + file.bytes.length, 0);
+  if (entity.files.length <= USUAL_SKILL.files && bytes <= USUAL_SKILL.bytes) return undefined;
+  const size = `${entity.files.length} files, ${formatBytes(bytes)}`;
+  return new PalmError(
+    "E_LIMIT",
+    `It has ${size}; a skill past ${USUAL_SKILL.files} files or ${USUAL_SKILL.bytes / 1024 / 1024} MB needs --force.`,
+  );
+}

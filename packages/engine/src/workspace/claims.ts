@@ -1,0 +1,222 @@
+import { join, sep } from "node:path";
+import {
+  type Container,
+  cached,
+  fromPointer,
+  isAsset,
+  isSafePath,
+  type Json,
+  label,
+  type Output,
+  PalmError,
+  parentOf,
+  toPointer,
+} from "@palm/core/internal";
+import type { FileState } from "@palm/disk/internal";
+import type { Lock, LockEntry, LockedFile, LockedOutput } from "@palm/lock";
+import type { SharedEntry } from "@palm/merge";
+import { type Location, locationsOf, type Target } from "@palm/targets";
+import { isExact, isOwnAsset, scriptsOf } from "../scope/assets";
+import type { DiskView } from "../scope/disk-view";
+import { splitToken } from "../scope/paths";
+import { type Homes, locate, type Scope, show, targetsOf } from "../scope/scope";
+
+/** One output of one entry, at the place on disk where it really is. */
+export interface Claim {
+  /** Its entry, as `kind:name`. */
+  owner: string;
+  /** Whether its entry runs code. */
+  isProgram: boolean;
+  real: string;
+  /** Where it would be if there were no link below its scope's root, or with `-g` below its home. */
+  direct: string;
+  locked: LockedOutput;
+  /** It is to stay as it is, whatever state it is in. */
+  isHeld?: boolean;
+  /** It is the user's, and claimed only because it names a script that goes. */
+  isUsers?: boolean;
+  /** For a fragment. */
+  container?: Container;
+  /** Its content, when the entry was rendered in this run. */
+  output?: Output;
+  /** Its entry's categories and agents, whose folders stay when they are emptied. */
+  subfolders: readonly string[];
+  /** For a locked hook: its asset folder, and the ids of all its handlers. */
+  hookScripts?: { folder: string; ids: ReadonlySet<string> };
+}
+
+/** How an output on disk compares with what palm wrote. */
+export type Condition = "intact" | "missing" | "changed";
+
+/** Building, planning and recording each ask for an entry's claims. */
+const known = new WeakMap<DiskView, Map<LockEntry, Claim[]>>();
+
+/** `outputs` are the contents of `entry.outputs`. `homes` are those that it was written under, if not today's. */
+export function claimsOf(
+  scope: Scope,
+  disk: DiskView,
+  entry: LockEntry,
+  from: { outputs?: readonly Output[]; homes?: Homes } = {},
+): Claim[] {
+  const find = (): Claim[] => findClaims(scope, disk, entry, from);
+  return from.outputs || from.homes
+    ? find()
+    : cached(
+        cached(known, disk, () => new Map()),
+        entry,
+        find,
+      );
+}
+
+function findClaims(
+  scope: Scope,
+  disk: DiskView,
+  entry: LockEntry,
+  from: { outputs?: readonly Output[]; homes?: Homes },
+): Claim[] {
+  const locations = entry.outputs.some(({ type }) => type === "fragment") ? locationsFor(scope, entry) : [];
+  const hasScripts =
+    entry.kind === "hook" && entry.scripts !== undefined && isAsset(entry.scripts) && !from.outputs;
+  const ids = new Set(entry.outputs.flatMap((locked) => (locked.type === "fragment" ? locked.id : [])));
+  const kin = hasScripts ? { folder: entry.scripts ?? "", ids } : undefined;
+  const subfolders = Object.values(entry.subfolders ?? {});
+  const owner = label(entry);
+  return entry.outputs.map((locked, index) => {
+    const location =
+      locked.type === "fragment" ? locations.find((candidate) => fits(candidate, entry, locked)) : undefined;
+    const isShared = location?.type === "fragment" && locked.type === "fragment";
+    return {
+      owner,
+      isProgram: entry.exec !== undefined,
+      real: disk.real(from.homes ? locate(scope, locked.path, from.homes) : locked.path),
+      direct: directPath(scope, disk, locked.path, from.homes),
+      locked,
+      container: isShared ? { ...location.container, at: fromPointer(locked.at) } : undefined,
+      output: from.outputs?.[index],
+      subfolders,
+      kin,
+    };
+  });
+}
+
+export function directPath(scope: Scope, disk: DiskView, path: string, homes?: Homes): string {
+  const [token, rest] = splitToken(path);
+  // A locked path is already plain, and there are thousands.
+  if (token === undefined) return `${scope.root}/${path}`.replaceAll("/", sep);
+  return join(disk.real(locate(scope, `<${token}>`, homes)), rest);
+}
+
+/** The `direct` path of the skill's or program's folder that a file is in, or else of the file. */
+export function rootOf({ direct, locked }: Claim): string {
+  return locked.type === "file" && locked.folder
+    ? direct.slice(0, locked.folder.length - locked.path.length)
+    : direct;
+}
+
+/** Claims with one key are one thing on disk. */
+export function keyOf({ real, locked }: Claim): string {
+  return locked.type === "file" ? real : `${real}\n${locked.at}\n${locked.id}`;
+}
+
+export function isSameOutput({ locked: a }: Claim, { locked: b }: Claim): boolean {
+  return a.hash === b.hash && (a.type === "file" && a.executable) === (b.type === "file" && b.executable);
+}
+
+export function conditionOf(claim: Claim, disk: DiskView): Condition {
+  const { real, locked } = claim;
+  if (locked.type === "file") {
+    const state = disk.state(real);
+    if (state.type !== "file") return "missing";
+    return isAsLocked(state, locked, disk) ? "intact" : "changed";
+  }
+  const found = findFragment(claim, disk);
+  if (!found) return "missing";
+  return found.hash === locked.hash ? "intact" : "changed";
+}
+
+/**
+ * A claim's entry in its shared file. A hook's command is its identity, so one whose command was edited is
+ * known by still naming its own scripts. Taken for missing, it would be added again, or left without them.
+ */
+export function findFragment(
+  { real, locked, container, hookScripts }: Claim,
+  disk: DiskView,
+): SharedEntry | undefined {
+  if (!container || locked.type !== "fragment") return undefined;
+  const file = disk.shared(real, container.format);
+  const isEditedHandler = ({ id, value }: SharedEntry): boolean =>
+    container.holds !== "keys" &&
+    hookScripts !== undefined &&
+    !hookScripts.ids.has(id) &&
+    namesPath(value, hookScripts.folder);
+  return (
+    file.find({ container, id: locked.id }) ?? (hookScripts && file.entries(container).find(isEditedHandler))
+  );
+}
+
+/** Whether a config entry names a path of the scope, or something below it. */
+export function namesPath(value: Json, path: string): boolean {
+  const [, ...after] = JSON.stringify(value).split(splitToken(path)[1]);
+  return after.some((rest) => !/^[\w.+-]/.test(rest));
+}
+
+function isAsLocked(
+  state: Extract<FileState, { type: "file" }>,
+  locked: LockedFile,
+  disk: DiskView,
+): boolean {
+  const isCrlfCheckout = (): boolean => {
+    const skillFile = disk.state(disk.real(`${locked.folder}/SKILL.md`));
+    return skillFile.type === "file" && skillFile.hash !== skillFile.textHash;
+  };
+  const hash = state.hash === state.textHash || isExact(locked, isCrlfCheckout) ? state.hash : state.textHash;
+  return hash === locked.hash && (state.executable ?? locked.executable) === locked.executable;
+}
+
+/** A lock can come from anyone, so it may only name places where an adapter would put that very entry. */
+export function assertLockFits(scope: Scope, lock: Lock): void {
+  const seen = new Map<string, LockEntry>();
+  for (const entry of lock.entries) {
+    const file = show(scope, scope.lockPath);
+    if (cached(seen, label(entry), () => entry) !== entry) {
+      throw new PalmError("E_PARSE", `${file} lists ${label(entry)} twice.`);
+    }
+    const outside = (outputs: readonly LockedOutput[], targets: readonly Target[]): LockedOutput[] => {
+      const locations = outputs.length > 0 ? locationsFor(scope, entry, targets) : [];
+      return outputs.filter((locked) => !locations.some((location) => fits(location, entry, locked)));
+    };
+    const placed = entry.outputs.filter((locked) => !isOwnAsset(scope.name, entry, locked));
+    // Its own targets nearly always account for all, and are far fewer.
+    const [stray] = outside(outside(placed, targetsOf(scope, entry.targets)), scope.adapters);
+    const escaping = scriptsOf(entry)
+      .map(({ inScope }) => inScope)
+      .find((path) => !isSafePath(path) || (path.startsWith("<") && !isAsset(path)));
+    if (stray || escaping) {
+      throw new PalmError(
+        "E_UNSAFE",
+        `${file} names ${stray?.path ?? escaping} for ${label(entry)}, where palm never writes it.`,
+      );
+    }
+  }
+}
+
+export function locationsFor(
+  scope: Scope,
+  { kind, name, at, subfolders }: LockEntry,
+  targets: readonly Target[] = scope.adapters,
+): Location[] {
+  return kind === "plugin" ? [] : locationsOf({ kind, name, at, subfolders }, targets, scope.name);
+}
+
+function fits(location: Location, entry: LockEntry, locked: LockedOutput): boolean {
+  if (locked.type === "file") {
+    if (location.type === "folder") return locked.folder === location.path && isSafePath(locked.path);
+    return location.type === "file" && location.path === locked.path;
+  }
+  if (location.type !== "fragment" || location.path !== locked.path) return false;
+  const { at, holds, nameAt } = location.container;
+  // A hook's container lies one key further down, under its event.
+  const pointer = entry.kind === "hook" && holds !== "keys" ? parentOf(locked.at) : locked.at;
+  const name = holds === "blocks" ? label(entry) : holds === "keys" || nameAt ? entry.name : locked.id;
+  return toPointer(at) === pointer && locked.id === name;
+}

@@ -1,0 +1,59 @@
+import { canonicalJson, filled, groupBy, label, unique, uniqueBy } from "@palm/core/internal";
+import type { Lock, LockEntry, Pin } from "@palm/lock";
+import type { DiskView } from "../scope/disk-view";
+import type { Scope } from "../scope/scope";
+import { claimsOf, conditionOf } from "./claims";
+/** What two locks that git could not merge leave open. */
+export interface Merge {
+  /** By source: each side's pin, where they differ. */
+  rivals: ReadonlyMap<string, readonly Pin[]>;
+}
+
+/**
+ * One lock out of the sides of a git conflict. Where both have an entry, the one that the merged files match
+ * says what is on disk. A hash that either side trusted stays trusted, since it names one exact program.
+ */
+export function joinLocks(
+  sides: readonly Lock[],
+  scope: Scope,
+  disk: DiskView,
+): { lock: Lock; merge: Merge } {
+  const versions = groupBy(
+    sides.flatMap(({ entries }) => entries),
+    label,
+  );
+  const entries = [...versions.values()].map((same) => {
+    const best = bestBy(same, (entry) => intactShare(scope, disk, entry));
+    const trust = same.flatMap((other) => (other.source === best.source && other.trust) || []);
+    return { ...best, trust: filled(unique(trust)) };
+  });
+  const pins = groupBy(
+    sides.flatMap(({ sources }) => [...sources]),
+    ([name]) => name,
+  );
+  const rivals = [...pins]
+    .map(
+      ([name, own]) =>
+        [
+          name,
+          uniqueBy(
+            own.map(([, pin]) => pin),
+            canonicalJson,
+          ),
+        ] as const,
+    )
+    .filter(([, own]) => own.length > 1);
+  const sources = new Map([...pins.values()].map(([first]) => first));
+  const shared = new Map(sides.flatMap((side) => [...side.shared]));
+  return { lock: { sources, entries, shared }, merge: { rivals: new Map(rivals) } };
+}
+
+/** How much of an entry is on disk as it says, from 0 to 1. */
+export function intactShare(scope: Scope, disk: DiskView, entry: LockEntry): number {
+  const claims = claimsOf(scope, disk, entry);
+  return claims.filter((claim) => conditionOf(claim, disk) === "intact").length / Math.max(1, claims.length);
+}
+
+function bestBy<T>([first, ...rest]: readonly [T, ...T[]], score: (item: T) => number): T {
+  return rest.reduce((best, other) => (score(other) > score(best) ? other : best), first);
+}
