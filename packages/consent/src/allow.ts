@@ -1,4 +1,4 @@
-import { PalmError } from "@palm/core/internal";
+import { helpFor, PalmError } from "@palm/core/internal";
 
 /** One exact version of a program. */
 export interface ProgramId {
@@ -24,9 +24,7 @@ export function parsePins(pins: readonly string[]): (program: ProgramId) => bool
     throw new PalmError(
       "E_USAGE",
       `--allow-exec takes ${form}, not "${text}". Run without it to get the exact line.`,
-      {
-        hint: "palm install --help",
-      },
+      helpFor("install"),
     );
   });
   return ({ kind, name, source, hash }) =>

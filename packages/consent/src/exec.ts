@@ -1,60 +1,16 @@
 import {
   canonicalJson,
-  decode,
   defined,
-  type Entity,
   type Exec,
-  type Handler,
   type Invocation,
   mapValues,
   partsOf,
   sortBy,
 } from "@palm/core/internal";
 import { hashValue, sha256 } from "@palm/core/internal/hash";
-import {
-  embeddedInvocations,
-  invocationsOfKeys,
-  invocationsOfServer,
-  isLoadedInSkill,
-  parseAgentFile,
-  runsCode,
-  skillInvocations,
-} from "@palm/targets";
 
 /** In a skill's or agent's `exec`, a path that starts so is in the source, outside the entity's own folder. */
 export const OUTSIDE = "../";
-
-/** Everything that an entity makes a harness run. An entity with any is a program. */
-export function invocationsOf(entity: Entity): Invocation[] {
-  switch (entity.kind) {
-    case "hook":
-      return entity.variants.flatMap(({ format, handlers }) =>
-        handlers.filter(runsCode).map((handler) => invocationOf(handler, format)),
-      );
-    case "mcp":
-      return [...invocationsOfServer(entity), ...invocationsOfKeys(entity)];
-    case "agent":
-      return embeddedInvocations(parseAgentFile({ path: entity.path, bytes: entity.original }), "agent");
-    case "skill":
-      return (
-        entity.files
-          .filter(({ path }) => isLoadedInSkill(path))
-          // A render takes stray shell out of the skill's own SKILL.md, and leaves a nested one as it is.
-          .flatMap(({ path, bytes }) =>
-            skillInvocations({ path, text: decode(bytes) }, { runsStrays: path !== "SKILL.md" }),
-          )
-      );
-    case "instruction":
-      return [];
-  }
-}
-
-export function invocationOf(
-  { timeoutSeconds: _, options: __, ...invocation }: Handler,
-  variant: string,
-): Invocation {
-  return { ...invocation, variant };
-}
 
 /** An invocation as the lock may hold it: a literal value could be private, so only its digest is kept. */
 export function sealed(invocation: Invocation): Invocation {

@@ -1,7 +1,7 @@
 export { type ProgramId, parsePins, pinOf, shortHash } from "./allow";
 export { hashOfExec, OUTSIDE, sealed } from "./exec";
 export { hashOfText, withPluginFolder } from "./plugin-files";
-export { type Author, type Examined, examine, type Program } from "./program";
+export { type Author, type Examined, type ExamineOptions, examine, type Program } from "./program";
 export type { ProgramReview, Review, ReviewedCommand } from "./review";
 export { promptHooksOf, reviewCommands } from "./review";
 export { formatReview, formatScripts, type ReviewStyle } from "./review-text";

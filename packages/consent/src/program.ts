@@ -15,9 +15,12 @@ import {
   warning,
 } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { inspectFile, inspectValue, withoutMarked } from "@palm/guard/internal";
+import { inspectFile } from "@palm/guard/internal";
 import {
   filesWithoutImports,
+  handlerOf,
+  inspectConfig,
+  isConfig,
   preApprovedTools,
   remoteInvocations,
   secretNotes,
@@ -29,7 +32,7 @@ import type { CommandOrigin } from "./closure/anchor";
 import { anchorEntity } from "./closure/anchor-entity";
 import { type Closure, followClosure, isNeverInClosure } from "./closure/closure";
 import { noReach } from "./closure/reach";
-import { execOf, invocationsOf, OUTSIDE } from "./exec";
+import { execOf, OUTSIDE } from "./exec";
 import { hashOfText, mentionedFiles } from "./plugin-files";
 
 /** An entity that runs code, as one unit to review and to trust. */
@@ -70,9 +73,7 @@ const ALLOWED_TOOLS = "allowed-tools";
 
 /** Makes an entity safe to write, and finds what it runs and which files that takes. */
 export function examine(source: SourceFiles, entity: Entity, where: ExamineOptions): Promise<Examined> {
-  return entity.kind === "hook" || entity.kind === "mcp"
-    ? examineConfig(source, entity, where)
-    : examineText(source, entity, where);
+  return isConfig(entity) ? examineConfig(source, entity, where) : examineText(source, entity, where);
 }
 
 async function examineConfig(
@@ -85,14 +86,10 @@ async function examineConfig(
   const origin: CommandOrigin = { source, root, definition: path, inRepo, reach: noReach() };
   const entity = anchorEntity(cleaned, origin);
   const variants = entity.kind === "hook" ? entity.variants : [];
-  const notes = [
-    ...inspectValue(path, entity.kind === "mcp" ? withoutMarked(entity) : { ...entity, variants: undefined }),
-    ...variants.flatMap((variant) => inspectValue(variant.path, variant)),
-    ...secretNotes(variables),
-  ];
+  const notes = [...inspectConfig(entity), ...secretNotes(variables)];
   // The user chose both the address and the variables of a server in the manifest.
   const requests = entity.kind === "mcp" && author !== "manifest" ? remoteInvocations(entity) : [];
-  const invocations = [...invocationsOf(entity), ...requests];
+  const invocations = [...handlerOf(entity).invocations(entity), ...requests];
   if (invocations.length === 0) return { entity, root, notes };
 
   const { reach } = origin;
@@ -153,7 +150,7 @@ async function examineText(source: SourceFiles, original: Entity, where: Examine
     notes: [...notes, ...copies.notes, ...closureNotes(closure)],
     assets: closure.files.length > 0 ? closure.files : undefined,
   };
-  const code = invocationsOf(entity);
+  const code = handlerOf(entity).invocations(entity);
   const tools = entity.kind === "skill" && (author === "git" || allowTools) ? preApprovedTools(entity) : [];
   if (code.length === 0 && tools.length === 0) return examined;
   if (code.length === 0 && entity.kind === "skill" && !allowTools) {
@@ -171,13 +168,10 @@ async function examineText(source: SourceFiles, original: Entity, where: Examine
 
 /** A skill's or agent's own files, and those of its plugin that it names. */
 function filesOf(entity: Entity, { files }: Closure): EntityFile[] {
-  const own =
-    entity.kind === "skill"
-      ? entity.files
-      : "original" in entity
-        ? [{ path: baseOf(entity.path), bytes: entity.original, executable: false }]
-        : [];
-  return [...own, ...files.map((file) => ({ ...file, path: OUTSIDE + file.path }))];
+  return [
+    ...handlerOf(entity).files(entity),
+    ...files.map((file) => ({ ...file, path: OUTSIDE + file.path })),
+  ];
 }
 
 /** Its own files are written as text, in folders where git may change their line ends. */

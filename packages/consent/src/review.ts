@@ -7,9 +7,8 @@ import {
   shellWord,
   soleVariable,
 } from "@palm/core/internal";
-import { HARNESS_KEYS, REMOTE, type RenderedCommand, runsCode, sentBy } from "@palm/targets";
+import { HARNESS_KEYS, invocationOf, REMOTE, type RenderedCommand, runsCode, sentBy } from "@palm/targets";
 import type { ProgramId } from "./allow";
-import { invocationOf } from "./exec";
 import type { Program } from "./program";
 
 /** What a user sees of one program before they answer. */

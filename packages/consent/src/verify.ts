@@ -1,8 +1,8 @@
+import type { Kind } from "@palm/core/internal";
 import {
   attempt,
   canonicalJson,
   type Exec,
-  encode,
   type Invocation,
   isObject,
   type Json,
@@ -10,7 +10,7 @@ import {
   PalmError,
 } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { embeddedInvocations, parseAgentFile, scanShell, skillInvocations } from "@palm/targets";
+import { KIND_TABLE, scanShell } from "@palm/targets";
 import { sealed } from "./exec";
 import { withPluginRoot } from "./plugin-files";
 
@@ -39,7 +39,7 @@ function stringsIn(value: Json): string[] {
 const MAY_RUN_CODE = /hooks|mcp[-_]?servers|dependencies|![`$]|```!|`\$\w+[`!]|\\[xuU\r\n]/i;
 
 interface InstalledFile {
-  kind: "skill" | "agent";
+  kind: Kind;
   path: string;
   text: string;
   pluginFolder?: string;
@@ -49,12 +49,9 @@ interface InstalledFile {
 
 /** What an installed skill or agent file runs beyond `exec`. A file that cannot be read could run anything. */
 export function unexplainedIn(exec: Exec | undefined, file: InstalledFile): Invocation[] {
-  if (!MAY_RUN_CODE.test(file.text)) return [];
-  const found = attempt(() =>
-    file.kind === "skill"
-      ? skillInvocations(file, file)
-      : embeddedInvocations(parseAgentFile({ path: file.path, bytes: encode(file.text) }), file.kind),
-  );
+  const { runsInText } = KIND_TABLE[file.kind];
+  if (!runsInText || !MAY_RUN_CODE.test(file.text)) return [];
+  const found = attempt(() => runsInText(file));
   const neutral = (invocation: Invocation): string =>
     withPluginRoot(canonicalJson(invocation), file.pluginFolder);
   const trusted = new Set(exec?.commands.map(neutral));

@@ -160,3 +160,7 @@ export function label(entity: { kind: string; name: string }): string {
 export function isSkillFolder({ kind, path }: { kind: Kind; path: string }): boolean {
   return kind === "skill" && !/\.(md|toml)$/.test(path);
 }
+
+export function isPlugin({ kind }: { kind: Kind }): boolean {
+  return kind === "plugin";
+}

@@ -1,3 +1,4 @@
+import type { NextCommand } from "./next-command";
 import { lineAt } from "./text";
 
 const ERROR_CODES = [
@@ -28,17 +29,43 @@ export class PalmError extends Error {
   readonly code: ErrorCode;
   /** The command to run next, ready to paste. */
   readonly hint: string | undefined;
+  /**
+   * The commands to run next, as data. The engine spells them into `hint`.
+   * @beta
+   */
+  readonly next: readonly NextCommand[];
 
-  constructor(code: ErrorCode, message: string, options: { hint?: string; cause?: unknown } = {}) {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    options: { hint?: string; next?: NextCommand | readonly NextCommand[]; cause?: unknown } = {},
+  ) {
     super(message, { cause: options.cause });
     this.code = code;
     this.hint = options.hint;
+    this.next = [options.next ?? []].flat();
   }
 
   /** The same error with a next command, for a caller that knows which command the user ran. */
   withHint(hint: string): PalmError {
-    return new PalmError(this.code, this.message, { hint, cause: this.cause });
+    return new PalmError(this.code, this.message, { hint, next: this.next, cause: this.cause });
   }
+}
+
+/** A run that stopped before its first write. After a recovery, which has written, `say` words it again. */
+export class Stopped extends PalmError {
+  constructor(
+    code: ErrorCode,
+    readonly say: (wasWritten: string) => string,
+    options?: ConstructorParameters<typeof PalmError>[2],
+  ) {
+    super(code, say("was written"), options);
+  }
+}
+
+/** The option of an error whose next step is to read a command's help. */
+export function helpFor(run: string): { next: NextCommand } {
+  return { next: { run, help: true } };
 }
 
 /** Where something is wrong. `word` stands in for a line that was lost in parsing. */
@@ -105,5 +132,5 @@ export function guarded<T>(verb: "read" | "write", path: string, work: () => T):
 }
 
 export function interrupted(): PalmError {
-  return new PalmError("E_CANCELLED", "Interrupted. Nothing was written.");
+  return new Stopped("E_CANCELLED", (wasWritten) => `Interrupted. Nothing ${wasWritten}.`);
 }

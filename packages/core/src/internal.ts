@@ -9,6 +9,7 @@ export * from "./frontmatter/write";
 export * from "./json";
 export * from "./limits";
 export * from "./names";
+export * from "./next-command";
 export * from "./note";
 export * from "./output";
 export * from "./paths";

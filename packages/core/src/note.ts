@@ -1,3 +1,5 @@
+import type { ErrorCode, FilePosition } from "./errors";
+import { FileError, type PalmError } from "./errors";
 /** What a note is about. Later versions may add codes. */
 export type NoteCode =
   /** A field has no place in a target's format. */
@@ -49,10 +51,13 @@ export type NoteCode =
   | "targets-detected"
   | "out-of-date";
 
-/** Something the user should know about a run. palm loses nothing without one. */
-export interface Note {
-  code: NoteCode;
-  level: "info" | "warning";
+/** How much a note weighs. Only a finding or a refusal can be an `error`. */
+export type Level = "error" | "warning" | "info";
+
+/** Something the user should know. palm loses nothing without one. A finding and a refusal are notes with other codes. */
+export interface Note<Code extends string = NoteCode, Weight extends Level = "info" | "warning"> {
+  code: Code;
+  level: Weight;
   message: string;
   /** The entity it is about, as `kind:name`. */
   entity?: string;
@@ -81,7 +86,25 @@ export function warning(code: NoteCode, message: string, details: Details = {}):
   return { code, level: "warning", message, ...details };
 }
 
-/** The message of a note that only lists the keys that were dropped. */
-export function sayDropped(keys: readonly string[]): string {
-  return `Dropped: ${keys.join(", ")}.`;
+/** Marks a note that only lists its `fields`, and so can be told once for each. It stays out of JSON. */
+export const LISTS_FIELDS = Symbol();
+
+export function droppedKeys(keys: readonly string[], details: Details): Note & { [LISTS_FIELDS]: true } {
+  return { ...warning("dropped-field", `Dropped: ${keys.join(", ")}.`, details), [LISTS_FIELDS]: true };
+}
+
+/** An error as a note, for when it refuses one entity and need not end the run. */
+export function noteOf(error: PalmError): Note<ErrorCode, "error"> & Pick<PalmError, "next"> {
+  const { code, message, hint, next } = error;
+  const { path, line, word } = error instanceof FileError ? error.position : ({} as Partial<FilePosition>);
+  return {
+    code,
+    level: "error",
+    message,
+    hint,
+    next,
+    path,
+    line,
+    fields: word === undefined ? undefined : [word],
+  };
 }

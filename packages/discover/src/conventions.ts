@@ -1,43 +1,7 @@
 import { baseOf, foldersAbove, joinPath, parentOf, type SourceFiles } from "@palm/core/internal";
-import type { Candidate, Shape, Survey } from "./offer";
-
-interface Convention {
-  shape: Shape;
-  /** A file with such a name has this shape wherever it is. */
-  anywhere: RegExp;
-  /** In one of these folders, `inFolder` is enough. */
-  folders: readonly string[];
-  inFolder?: RegExp;
-}
-
-const CONVENTIONS: readonly Convention[] = [
-  { shape: "skill", anywhere: /^SKILL\.md$/, folders: ["skills"] },
-  {
-    shape: "agent",
-    anywhere: /\.(agent|chatmode)\.md$/,
-    folders: ["agents", "agent"],
-    inFolder: /\.(md|toml)$/,
-  },
-  {
-    shape: "command",
-    anywhere: /\.prompt\.md$/,
-    folders: ["commands", "command", "prompts"],
-    inFolder: /\.(md|toml)$/,
-  },
-  {
-    shape: "instruction",
-    anywhere: /\.(instructions\.md|mdc)$/,
-    folders: ["rules", "instructions", "steering"],
-    inFolder: /\.md$/,
-  },
-  {
-    shape: "hook",
-    anywhere: /^hooks([.-]\w+)?\.json$|^\w+[.-]hooks\.json$/,
-    folders: ["hooks"],
-    inFolder: /\.json$/,
-  },
-  { shape: "mcp", anywhere: /^\.?mcp(_config)?\.json$/, folders: ["mcp"] },
-];
+import type { Shape } from "@palm/targets";
+import { conventionOf } from "@palm/targets";
+import type { Candidate, Survey } from "./offer";
 
 const NOT_AN_ENTITY =
   /^(?:_|(?:README|LICENSE|CHANGELOG|CONTRIBUTING)(?:[._-][\w-]+)?\.md$|(?:AGENTS|CLAUDE|GEMINI)\.md$|[Rr]eadme\.md$)/;
@@ -87,13 +51,7 @@ function matchConvention(file: string): { shape: Shape; above: string[]; isByFol
   const name = baseOf(file);
   const folders = file.split("/").slice(0, -1);
   if (name === "settings.json" && folders.at(-1)?.startsWith(".")) return { shape: "hook", above: folders };
-  const innermost =
-    folders.findLast((folder) =>
-      CONVENTIONS.some((rule) => rule.inFolder && rule.folders.includes(folder)),
-    ) ?? "";
-  const convention =
-    CONVENTIONS.find(({ anywhere }) => anywhere.test(name)) ??
-    CONVENTIONS.find((rule) => rule.folders.includes(innermost) && rule.inFolder?.test(name));
+  const convention = conventionOf(file);
   if (!convention) return undefined;
   const index = folders.findIndex((folder) => convention.folders.includes(folder));
   const categories = index === -1 ? [] : folders.slice(index + 1);

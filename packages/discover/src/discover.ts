@@ -1,3 +1,4 @@
+import type { EntityKind } from "@palm/core/internal";
 import {
   baseOf,
   foldersAbove,
@@ -8,9 +9,10 @@ import {
   readFiles,
   type SourceFiles,
   sortBy,
+  unique,
   uniqueBy,
 } from "@palm/core/internal";
-import { TARGETS, type Target } from "@palm/targets";
+import { kindOf, TARGETS, type Target } from "@palm/targets";
 import { guessAgents, surveyByConvention } from "./conventions";
 import { mergeCopies } from "./copies";
 import { type LayoutGlobs, surveyByLayout } from "./layout";
@@ -20,7 +22,8 @@ import { findPlugins, type Plugins } from "./plugins/find";
 import { pluginOffers } from "./plugins/members";
 import type { Plugin } from "./plugins/plugin";
 import { readHookSets } from "./read-hooks";
-import { declaresAgent, type MarkdownShape, readOffer } from "./read-offer";
+import type { Reader } from "./read-offer";
+import { readDocumentOffer } from "./read-offer";
 import { readServers } from "./read-servers";
 import { qualify } from "./references";
 
@@ -31,6 +34,18 @@ export interface DiscoverOptions {
   /** The harnesses whose formats its files may be in. The built-in ones unless given. */
   formats?: readonly Target[];
 }
+
+const readDocuments = (candidates: readonly Candidate[], reader: Reader): Offer[] =>
+  candidates.flatMap((candidate) => readDocumentOffer(candidate, reader));
+
+/** How each kind's files become offers. Several files can be one hook set, and one file several servers. */
+const READERS: Record<EntityKind, typeof readDocuments> = {
+  skill: readDocuments,
+  agent: readDocuments,
+  instruction: readDocuments,
+  hook: readHookSets,
+  mcp: readServers,
+};
 
 /** Finds what a source offers. It reads the manifests in one batch, and then one file per entity in another. */
 export async function discover(
@@ -53,29 +68,11 @@ export async function discover(
   );
 
   const byRoot = groupBy(local, ({ root }) => root);
-  const pluginAt = (root: string): Plugin | undefined => byRoot.get(root)?.[0];
-  const servers = readServers(
-    candidates.filter(({ shape }) => shape === "mcp"),
-    contents,
-    pluginAt,
+  const reader: Reader = { contents, name, formats, pluginAt: (root) => byRoot.get(root)?.[0] };
+  const byReader = groupBy(candidates, ({ shape }) => READERS[kindOf(shape)]);
+  const read = unique(Object.values(READERS)).flatMap((readAll) =>
+    readAll(byReader.get(readAll) ?? [], reader),
   );
-  const read = [
-    ...candidates
-      .filter(isMarkdown)
-      .filter(
-        (candidate) => !candidate.isGuess || declaresAgent(contents.get(candidate.file), candidate.file),
-      )
-      .map((candidate) => ({
-        ...readOffer(candidate, contents.get(candidate.file), { name, formats }),
-        isUnlisted: candidate.isSecondary,
-      })),
-    ...readHookSets(
-      candidates.filter(({ shape }) => shape === "hook"),
-      contents,
-      { pluginAt, source: name, formats },
-    ),
-    ...servers,
-  ];
   const entities = qualify(await mergeCopies(source, settleListing(read, mirrors), contents));
   const offers = [...entities, ...qualify(pluginOffers(declared, candidates, entities))];
   return {
@@ -90,10 +87,6 @@ export async function discover(
       ...declared.flatMap(({ lacks }) => lacks.map((reason) => ({ path: reason.position.path, reason }))),
     ],
   };
-}
-
-function isMarkdown(candidate: Candidate): candidate is Candidate & { shape: MarkdownShape } {
-  return candidate.shape !== "hook" && candidate.shape !== "mcp";
 }
 
 /** A plugin that is kept once per harness has one name at several roots. The first is the plugin, and the rest mirror it. */

@@ -1,38 +1,22 @@
-import { baseOf, parentOf, type SourceFiles } from "@palm/core/internal";
+import type { SourceFiles } from "@palm/core/internal";
+import { baseOf, own, parentOf } from "@palm/core/internal";
+import type { Shape } from "@palm/targets";
+import { CONVENTIONS } from "@palm/targets";
 import picomatch from "picomatch";
-import type { Candidate, Shape, Survey } from "./offer";
-
-const KEYS = {
-  skills: "skill",
-  commands: "command",
-  agents: "agent",
-  instructions: "instruction",
-  hooks: "hook",
-  mcp: "mcp",
-} as const;
-
-/** Globs that say where a source keeps each kind. */
-export type LayoutGlobs = Partial<Record<keyof typeof KEYS, readonly string[]>>;
-
-const FILES: Record<Shape, RegExp> = {
-  skill: /^SKILL\.md$/,
-  command: /\.(md|toml)$/,
-  agent: /\.(md|toml)$/,
-  instruction: /\.mdc?$/,
-  hook: /\.json$/,
-  mcp: /\.json$/,
-};
+import type { Candidate, Survey } from "./offer";
 
 export function canHold(shape: Shape, file: string): boolean {
-  return FILES[shape].test(baseOf(file)) && baseOf(file).toLowerCase() !== "readme.md";
+  const name = baseOf(file);
+  return (
+    name.toLowerCase() !== "readme.md" &&
+    CONVENTIONS.some((own) => own.shape === shape && own.holds.test(name))
+  );
 }
 
 /** Finds exactly what the globs name. A skill's glob may name its folder or its `SKILL.md`. */
 export function surveyByLayout({ tree }: SourceFiles, layout: LayoutGlobs): Survey {
-  const candidates = Object.entries(KEYS).flatMap(([key, shape]): Candidate[] => {
-    const globs = (layout[key as keyof LayoutGlobs] ?? []).map(
-      (glob) => glob.replace(/^\.\/|\/$/g, "") || ".",
-    );
+  const candidates = CONVENTIONS.flatMap(({ layoutKey, shape }): Candidate[] => {
+    const globs = (own(layout, layoutKey) ?? []).map((glob) => glob.replace(/^\.\/|\/$/g, "") || ".");
     const matches = picomatch(globs, { dot: true });
     const isMatch = (file: string): boolean =>
       matches(file) || (shape === "skill" && matches(parentOf(file) || "."));
@@ -41,3 +25,6 @@ export function surveyByLayout({ tree }: SourceFiles, layout: LayoutGlobs): Surv
   });
   return { candidates, passedOver: [] };
 }
+
+/** Globs that say where a source keeps each kind. */
+export type LayoutGlobs = Readonly<Record<string, readonly string[]>>;

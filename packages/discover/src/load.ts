@@ -11,14 +11,13 @@ import {
   isTestMaterial,
   joinPath,
   type ListedFile,
-  type Note,
   PalmError,
   type SourceFiles,
   safeFiles,
   someOf,
 } from "@palm/core/internal";
-import { inspectFile, inspectValue } from "@palm/guard/internal";
-import { parseAgentFile } from "@palm/targets";
+import { inspectFile } from "@palm/guard/internal";
+import { handlerOf, inspectDocument } from "@palm/targets";
 import type { Loaded, Offer } from "./offer";
 
 interface Folder {
@@ -104,9 +103,15 @@ function assemble(offer: Offer, folder: Folder | PalmError | undefined, contents
   if (folder instanceof PalmError) throw folder;
   if (offer.content) {
     const { entity, notes } = offer.content;
-    // A hook's or server's definition is not copied. It is scanned once its secrets have become references.
-    const bytes = "original" in entity ? entity.original : entity.kind === "skill" && entity.files[0]?.bytes;
-    return { entity, notes: [...notes, ...(bytes ? inspectDocument(offer.path, bytes) : [])] };
+    return {
+      entity,
+      notes: [
+        ...notes,
+        ...handlerOf(entity)
+          .files(entity)
+          .flatMap(({ bytes }) => inspectDocument(offer.path, bytes)),
+      ],
+    };
   }
   const files = (folder?.files ?? []).map(({ path, real, executable }): EntityFile => {
     return { path: below(path, offer.path), bytes: contentOf(contents, real), executable };
@@ -120,12 +125,4 @@ function assemble(offer: Offer, folder: Folder | PalmError | undefined, contents
   if (leftOut.length > 0) notes.push(info("left-out", `Not copied: ${someOf(leftOut.sort())}.`));
   const { name, path, description } = offer;
   return { entity: { kind: "skill", name, path, description, files, isCommand: false }, notes };
-}
-
-/** Frontmatter can spell any character as an escape, which a conversion would write out. So both forms are scanned. */
-function inspectDocument(path: string, bytes: Uint8Array): Note[] {
-  const notes = inspectFile(path, bytes);
-  if (/\\[xuU][0-9a-fA-F]{2}/.test(decode(bytes)))
-    inspectValue(path, parseAgentFile({ path, bytes }, "").data);
-  return notes;
 }

@@ -1,7 +1,6 @@
 import type { Entity, Kind, Note, PalmError } from "@palm/core/internal";
-
-/** What a file is taken for. A command is offered as a skill. */
-export type Shape = "skill" | "command" | "agent" | "instruction" | "hook" | "mcp";
+import type { Shape } from "@palm/targets";
+import type { HostedAt } from "./plugins/plugin";
 
 /** A file that may hold an entity. */
 export interface Candidate {
@@ -49,8 +48,8 @@ export interface Offer {
   members?: Offer[];
   /** For a plugin, what its manifests name and the source does not have. */
   lacks?: PalmError[];
-  /** For a plugin that is hosted elsewhere, the arguments of `palm install` that open its source. */
-  hostedAt?: string[];
+  /** For a plugin that is hosted elsewhere, its source. */
+  hostedAt?: HostedAt;
   /** Why it cannot be installed. */
   problem?: PalmError;
 }

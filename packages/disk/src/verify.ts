@@ -1,11 +1,11 @@
-import { guarded, PalmError } from "@palm/core/internal";
+import { guarded, Stopped } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { bytesAt } from "./files";
 
 /** Another program changed a file after the plan read it. Nothing was written; plan again. */
-export class StalePlan extends PalmError {
+export class StalePlan extends Stopped {
   constructor(readonly path: string) {
-    super("E_CONFLICT", `${path} keeps changing while palm works. Nothing was written.`);
+    super("E_CONFLICT", (wasWritten) => `${path} keeps changing while palm works. Nothing ${wasWritten}.`);
   }
 }
 

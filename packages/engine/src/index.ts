@@ -1,5 +1,5 @@
 export type { Review } from "@palm/consent";
-export type { Activation, EntityKind, Invocation, Kind, Note, ScopeName, Tree } from "@palm/core";
+export type { Activation, EntityKind, Invocation, Kind, Level, Note, ScopeName, Tree } from "@palm/core";
 export { PalmError } from "@palm/core";
 export type { FileSystem } from "@palm/disk";
 export type { Pin } from "@palm/lock";
@@ -16,8 +16,8 @@ export { type ImportRequest, importManifest } from "./commands/import/import";
 export { type InitRequest, init } from "./commands/init";
 export { type BrowseRequest, browse, type Listing, type Offered } from "./commands/install/browse";
 export { declareServer, type ServerRequest } from "./commands/install/declare-server";
-export { install, sync } from "./commands/install/install";
-export type { InstallRequest } from "./commands/install-request";
+export { type InstallRequest, install, sync } from "./commands/install/install";
+
 export {
   type DeclaredSource,
   type Installed,

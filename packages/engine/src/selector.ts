@@ -1,4 +1,6 @@
-import { baseOf, KINDS, type Kind, own } from "@palm/core/internal";
+import type { NextCommand } from "@palm/core/internal";
+import { baseOf, KINDS, type Kind, PalmError } from "@palm/core/internal";
+import { KIND_TABLE } from "@palm/targets";
 import picomatch from "picomatch";
 
 /** A `[kind:]name` from the command line. */
@@ -10,17 +12,10 @@ export interface Selector {
   matches?: (name: string) => boolean;
 }
 
-const SYNONYMS: Record<string, Kind> = {
-  command: "skill",
-  prompt: "skill",
-  rule: "instruction",
-  server: "mcp",
-};
-
 /** A kind as people type it: singular, plural, or by another harness's word for it. */
 export function parseKind(word: string): Kind | undefined {
   const singular = word.replace(/s$/, "");
-  return KINDS.find((kind) => kind === singular) ?? own(SYNONYMS, singular);
+  return KINDS.find((kind) => [kind, ...KIND_TABLE[kind].synonyms].includes(singular));
 }
 
 export function parseSelector(text: string): Selector {
@@ -31,12 +26,30 @@ export function parseSelector(text: string): Selector {
   return { text, kind, name, matches: /[*?[{]/.test(name) ? picomatch(name, { dot: true }) : undefined };
 }
 
+/** Whether a selector means something of this kind that goes by one of these names. */
+export function fits({ kind, name, matches }: Selector, own: Kind, names: readonly string[]): boolean {
+  return (kind ?? own) === own && names.some((other) => (matches ? matches(other) : other === name));
+}
+
 /** Whether a `[kind:]name` in `only` or `exclude` means a member. A member's name may have a folder before it. */
-export function picksMember(text: string, member: { kind: Kind; name: string }): boolean {
-  const { kind, name, matches } = parseSelector(text);
-  const names = [member.name, baseOf(member.name)];
-  return (
-    (kind ?? member.kind) === member.kind &&
-    (matches ? names.some((other) => matches(other)) : names.includes(name))
-  );
+export function picksMember(text: string, { kind, name }: { kind: Kind; name: string }): boolean {
+  return fits(parseSelector(text), kind, [name, baseOf(name)]);
+}
+
+/** What names are picked from. Each error gives its message, and the name that was likely meant. */
+export interface Pool<T> {
+  find(selector: Selector): T[];
+  ambiguous(selector: Selector, found: [T, ...T[]]): [message: string, meant: string];
+  missing(selector: Selector): [message: string, meant?: string];
+  /** The command that shows them all. */
+  listing: NextCommand;
+}
+
+/** The one thing that a name picks, or all that a glob does. Every command picks by this. */
+export function select<T>(pool: Pool<T>, selector: Selector): [T, ...T[]] {
+  const [first, ...others] = pool.find(selector);
+  if (first && (selector.matches || others.length === 0)) return [first, ...others];
+  const [message, meant] = first ? pool.ambiguous(selector, [first, ...others]) : pool.missing(selector);
+  const next = meant === undefined ? pool.listing : { swap: { typed: selector.text, meant } };
+  throw new PalmError(first ? "E_AMBIGUOUS" : "E_NOT_FOUND", message, { next });
 }

@@ -1,4 +1,4 @@
-import { isSafePath, PalmError, printable } from "@palm/core/internal";
+import { helpFor, isSafePath, PalmError, printable } from "@palm/core/internal";
 
 /** Where a source is, as typed on the command line or used as a key in `palm.yaml`. */
 export type Address = GitAddress | { type: "folder"; path: string };
@@ -52,7 +52,7 @@ export function shorthand(repository: string, folder: string | undefined): GitAd
   const root = folder?.replace(/\/$/, "") || undefined;
   const name = root ? `${repository}/${root}` : repository;
   if (!isSafePath(name))
-    throw new PalmError("E_UNSAFE", `${name} leads out of its repository.`, { hint: "palm install --help" });
+    throw new PalmError("E_UNSAFE", `${name} leads out of its repository.`, helpFor("install"));
   return { type: "git", name, url: `${GITHUB}/${repository}`, isShorthand: true, root };
 }
 
@@ -67,14 +67,16 @@ export function withoutCredentials(text: string): string {
 export function assertSafeUrl(url: string): void {
   if (URL_FORM.test(url) && !/\p{Cc}|^\w+:\/\/-/u.test(url)) return;
   const forms = "https://, ssh://, file:// or user@host:path";
-  throw new PalmError("E_UNSAFE", `palm does not fetch ${printable(url)}. A URL starts with ${forms}.`, {
-    hint: "palm install --help",
-  });
+  throw new PalmError(
+    "E_UNSAFE",
+    `palm does not fetch ${printable(url)}. A URL starts with ${forms}.`,
+    helpFor("install"),
+  );
 }
 
 export function assertSafeRef(ref: string): void {
   if (/^-|\p{Cc}/u.test(ref))
-    throw new PalmError("E_UNSAFE", `${printable(ref)} is not a ref.`, { hint: "palm install --help" });
+    throw new PalmError("E_UNSAFE", `${printable(ref)} is not a ref.`, helpFor("install"));
 }
 
 /** Whether two URLs name one repository, apart from a trailing `.git` or slash. */

@@ -6,19 +6,20 @@ import {
   encode,
   type Fragment,
   info,
-  isObject,
   isSafeName,
   isSafePath,
   label,
   type Note,
   PalmError,
   type ScopeName,
+  unique,
 } from "@palm/core/internal";
+import { z } from "zod";
 import { TARGETS } from "./adapters";
-import { BLANK_MACHINE } from "./places";
-import { secretNotes, withoutSecrets } from "./programs/secrets";
-import { readFile } from "./read-file";
-import { render } from "./render";
+import { isConfig } from "./kinds";
+import { read } from "./read";
+import { blankMachine, render } from "./render";
+import { combine } from "./rendered";
 import { type Adapter, asTarget, type Options, type Target } from "./target";
 
 /** One file to convert. */
@@ -54,43 +55,31 @@ export interface Converted {
 }
 
 /**
- * Converts an agent, rule, skill, hook file or MCP config from one harness's format to others'. Literal secrets in
- * hooks and servers become references. It touches no disk, and asks no consent: that is up to whoever writes the result.
+ * Converts an agent, rule, skill, hook file or MCP config from one harness's format to others': `read`, then `render`.
+ * It touches no disk, and asks no consent: that is up to whoever writes the result.
  */
 export function convert(file: SourceFile, options: ConvertOptions): Converted {
-  check(file, options);
+  const [issue] = argumentsSchema().safeParse([file, options]).error?.issues ?? [];
+  if (issue) throw new PalmError("E_USAGE", `${issue.message}.`);
   const { kind, scope, as, pluginRoot: files, loadOnce, bridgeHooks } = options;
   const targets = [options.to].flat().map(targetOf);
   const from = options.from === undefined ? undefined : targetOf(options.from);
-  const formats = [...new Set([...TARGETS, ...targets, ...(from ? [from] : [])])];
+  const formats = unique([...TARGETS, ...targets, ...(from ? [from] : [])]);
   const bytes = typeof file.content === "string" ? encode(file.content) : file.content;
-  const reading = readFile({ path: file.path.replaceAll("\\", "/"), bytes }, { kind, from, formats });
-  if (as !== undefined && reading.entities.length > 1)
+  const readings = read({ path: file.path.replaceAll("\\", "/"), bytes }, { kind, from, formats });
+  if (as !== undefined && readings.length > 1)
     throw new PalmError("E_USAGE", `${file.path} holds several entities, so "as" cannot name it.`);
 
-  const homes = new Map(
-    formats.flatMap((target) => Object.entries(target.homes).map(([token, home]) => [token, home.default])),
+  const machine = blankMachine(formats);
+  const { outputs, notes } = combine(
+    readings.map(({ entity, notes: own }) => {
+      const rendered = render(entity, { targets, formats, scope, as, files, loadOnce, bridgeHooks, machine });
+      return {
+        outputs: rendered.outputs.map((output) => ({ ...output, path: machine.homePath(output.path) })),
+        notes: [...own, ...rendered.notes, ...scriptNotes(entity, files)],
+      };
+    }),
   );
-  const homePath = (path: string): string =>
-    path.replace(/^<([\w-]+)>/, (_, token: string) =>
-      ["~", token === "palm" ? ".palm" : homes.get(token)].filter(Boolean).join("/"),
-    );
-  const results = reading.entities.map(cleaned).map(({ entity, notes }) => {
-    const rendered = render(entity, {
-      targets,
-      formats,
-      scope,
-      as,
-      files,
-      loadOnce,
-      bridgeHooks,
-      machine: { ...BLANK_MACHINE, homePath },
-    });
-    return { outputs: rendered.outputs, notes: [...notes, ...rendered.notes, ...scriptNotes(entity, files)] };
-  });
-  const outputs = results
-    .flatMap((result) => result.outputs)
-    .map((output) => ({ ...output, path: homePath(output.path) }));
   return {
     files: outputs.flatMap((output) =>
       output.type === "file"
@@ -98,25 +87,15 @@ export function convert(file: SourceFile, options: ConvertOptions): Converted {
         : [],
     ),
     fragments: outputs.filter((output) => output.type === "fragment"),
-    notes: [...reading.notes, ...results.flatMap(({ notes }) => notes)],
+    notes,
   };
 }
 
 /** `convert` sees one file, so the scripts that it names in its plugin are the caller's to copy. */
 function scriptNotes(entity: Entity, pluginRoot: string | undefined): Note[] {
-  const namesPlugin =
-    (entity.kind === "hook" || entity.kind === "mcp") &&
-    /PLUGIN_ROOT|extensionPath/.test(JSON.stringify(entity));
+  const namesPlugin = isConfig(entity) && /PLUGIN_ROOT|extensionPath/.test(JSON.stringify(entity));
   const message = `It runs files of its plugin. Copy those to ${pluginRoot ?? "the project's root, or give pluginRoot"}.`;
   return namesPlugin ? [info("manual-step", message, { entity: label(entity) })] : [];
-}
-
-function cleaned(original: Entity): { entity: Entity; notes: Note[] } {
-  if (!isSafeName(original.name))
-    throw new PalmError("E_UNSAFE", `${original.path} has no name that is one safe path segment.`);
-  if (original.kind !== "hook" && original.kind !== "mcp") return { entity: original, notes: [] };
-  const { entity, variables } = withoutSecrets(original);
-  return { entity, notes: secretNotes(variables, { entity: label(entity) }) };
 }
 
 function targetOf(given: string | Adapter): Target {
@@ -127,32 +106,32 @@ function targetOf(given: string | Adapter): Target {
   throw new PalmError("E_USAGE", `"${given}" is not a target. The built-in ones are ${ids}.`);
 }
 
-const OPTIONS = ["to", "from", "kind", "scope", "as", "pluginRoot", "loadOnce", "bridgeHooks"];
-
 /** Types do not bind a caller in JavaScript, who should get a coded error all the same. */
-function check(file: SourceFile, options: ConvertOptions): void {
-  const { kind, scope, as, pluginRoot } = isObject(options)
-    ? (options as ConvertOptions)
-    : ({} as ConvertOptions);
-  const rules: [isKept: boolean, rule: string][] = [
-    [
-      typeof file?.path === "string" &&
-        (typeof file.content === "string" || file.content instanceof Uint8Array),
-      "A file has a path, and text or bytes as its content",
-    ],
-    [[options?.to ?? []].flat().length > 0, "The options must say which harness to convert to"],
-    [
-      Object.keys(options ?? {}).every((key) => OPTIONS.includes(key)),
-      `The options are ${OPTIONS.join(", ")}`,
-    ],
-    [kind === undefined || ENTITY_KINDS.includes(kind), `kind is one of ${ENTITY_KINDS.join(", ")}`],
-    [[undefined, "project", "global"].includes(scope), "scope is project or global"],
-    [as === undefined || (typeof as === "string" && isSafeName(as)), "as takes letters, digits and hyphens"],
-    [
-      pluginRoot === undefined || (typeof pluginRoot === "string" && isSafePath(pluginRoot)),
-      "pluginRoot is a relative path that does not lead upwards",
-    ],
+function argumentsSchema(): z.ZodType {
+  const textThat = (isSound: (text: string) => boolean, rule: string): z.ZodType =>
+    z.string(rule).refine(isSound, rule).optional();
+  const [fileRule, toRule] = [
+    "A file has a path, and text or bytes as its content",
+    "The options must say which harness to convert to",
   ];
-  const broken = rules.find(([isKept]) => !isKept);
-  if (broken) throw new PalmError("E_USAGE", `${broken[1]}.`);
+  const options = {
+    to: z.custom((to) => [to ?? []].flat().length > 0, toRule),
+    from: z.unknown().optional(),
+    kind: z.enum(ENTITY_KINDS, `kind is one of ${ENTITY_KINDS.join(", ")}`).optional(),
+    scope: z.enum(["project", "global"], "scope is project or global").optional(),
+    as: textThat(isSafeName, "as takes letters, digits and hyphens"),
+    pluginRoot: textThat(isSafePath, "pluginRoot is a relative path that does not lead upwards"),
+    loadOnce: z.unknown().optional(),
+    bridgeHooks: z.unknown().optional(),
+  };
+  return z.tuple([
+    z.object(
+      { path: z.string(fileRule), content: z.union([z.string(), z.instanceof(Uint8Array)], fileRule) },
+      fileRule,
+    ),
+    z.strictObject(options, {
+      error: ({ code }) =>
+        code === "unrecognized_keys" ? `The options are ${Object.keys(options).join(", ")}` : toRule,
+    }),
+  ]);
 }

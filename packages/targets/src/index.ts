@@ -2,7 +2,7 @@ export type { EntityKind, Fragment, Json, JsonObject, Note, NoteCode, ScopeName,
 export { PalmError } from "@palm/core";
 export { TARGETS } from "./adapters";
 export { parseAgentFile } from "./agents/read";
-export { isShipped } from "./bridge/shipped";
+export { type Bridge, isShipped } from "./bridge/shipped";
 export { type Converted, type ConvertOptions, convert, type SourceFile } from "./convert";
 export { defineTarget } from "./define";
 export type { DefinedPlaces, TargetDefinition } from "./definition";
@@ -21,6 +21,20 @@ export { writeHookFile } from "./hooks/write";
 export { filesWithoutImports, withoutImports } from "./imports/entity";
 export { BLOCKS } from "./instructions/block";
 export { withoutScopeLine } from "./instructions/render";
+export {
+  CONVENTIONS,
+  entryKeysFor,
+  handlerOf,
+  isConfig,
+  isFolderKind,
+  KIND_TABLE,
+  kindOf,
+  takes,
+} from "./kinds";
+export { isSourceFormat, parseConfig, SOURCE_FORMATS, stemOf } from "./kinds/formats";
+export type { Convention, EntryKey, InputFile, Reading, Shape } from "./kinds/handler";
+export { DIALECT_KEY, hookName, invocationOf, setNameOf } from "./kinds/hook";
+export { definitionAt, readDefinition, readServer } from "./kinds/mcp";
 export { displacingFiles, loadedBy } from "./loading";
 export type { HookSwitch, SettingSwitch, SyntaxSwitch } from "./loads/hook-switches";
 export type { Flag, Listed, Load, OffList } from "./loads/support";
@@ -39,10 +53,20 @@ export {
 } from "./places";
 export { definitionOf, entitiesOf, programsIn } from "./programs/compare";
 export { embeddedInvocations, isLoadedInSkill, skillInvocations } from "./programs/embedded";
+export { inspectConfig, inspectDocument } from "./programs/inspect";
 export { secretNotes, withoutSecrets } from "./programs/secrets";
 export { referenceTypedHandlers, withoutCommandSecrets } from "./programs/typed-hook";
-export { declaredName, type InputFile, readAgent, readInstruction, stemOf } from "./read";
-export { render } from "./render";
+export {
+  conventionOf,
+  nameProblem,
+  type ReadFileOptions,
+  read,
+  readAgent,
+  readAs,
+  readInstruction,
+  shapeOf,
+} from "./read";
+export { blankMachine, type RenderOptions, render } from "./render";
 export { renderFault, wasGated } from "./render-faults";
 export type { RenderedCommand } from "./rendered";
 export {
@@ -64,10 +88,7 @@ export {
 export {
   definitionsIn,
   invocationsOfServer,
-  isShippedOff,
-  readServer,
   readServerFields,
-  serverName,
   WRAPPERS,
 } from "./servers/read";
 export { isCoveredBy, REMOTE, remoteInvocations, sentBy } from "./servers/remote";
@@ -75,7 +96,5 @@ export type { Launch } from "./servers/support";
 export { isInnerScript, replaceRanges, scanShell, type Word } from "./shell/scan";
 export { PLUGIN_VARIABLES } from "./shell/spellings";
 export { preApprovedBy, preApprovedTools, withoutPreApprovals } from "./skills/allowed-tools";
-export { readCommand } from "./skills/command";
 export type { Adapter, Home, Machine, Options, Probe, Target } from "./target";
 export { asTarget } from "./target";
-export { templateFor } from "./templates";

@@ -1,122 +1,125 @@
-import {
-  type Agent,
-  asText,
-  baseOf,
-  decode,
-  type EntityKind,
-  type Instruction,
-  isSafeName,
-  type JsonObject,
-  leftOver,
-  oneLine,
-  PalmError,
-  parentOf,
-  portableName,
-  readMarkdown,
-} from "@palm/core/internal";
+import type { Agent, Entity, EntityKind, Instruction, Note } from "@palm/core/internal";
+import { baseOf, isSafeName, label, matchesGlob, PalmError, parentOf, uniqueBy } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
-import { parseAgentFile, toAgent } from "./agents/read";
-import { ALWAYS } from "./instructions/support";
-import { placesIn, ruleFor } from "./places";
+import { CONVENTIONS, handlerOf, isConfig, kindOf } from "./kinds";
+import type { Convention, InputFile, ReadContext, Reading, Shape } from "./kinds/handler";
+import type { Load } from "./loads/support";
+import { BLANK_PROBE } from "./places";
+import { inspectConfig, inspectDocument } from "./programs/inspect";
+import { secretNotes, withoutSecrets } from "./programs/secrets";
 import type { Target } from "./target";
+// The one way from a file to entities. Discovery, `convert`, `scan`, `check` and `adopt` all come through `readAs`.
 
-export interface InputFile {
-  /** Its name and folder help to tell the format. */
-  path: string;
-  bytes: Uint8Array;
+/** Reads a file whose shape is known. */
+export function readAs(file: InputFile, context: ReadContext): Reading[] {
+  const readings = handlerOf({ kind: kindOf(context.shape) }).read(file, context);
+  return readings.map((reading) => ({
+    ...reading,
+    problem: nameProblem(file.path, reading) ?? reading.problem,
+  }));
 }
 
-export interface FormatOptions {
-  /** The format, where the caller knows it. Otherwise the path and the keys decide. */
-  format?: Target;
-  /** The formats to choose from. The first is the default. */
+/** A name that would lead out of its folder refuses the entity. */
+export function nameProblem(path: string, { entity, declared = "" }: Reading): PalmError | undefined {
+  const climbs = /(^|[/\\])\.\.([/\\]|$)/.test(declared);
+  const unsafe = (problem: string): PalmError =>
+    new PalmError("E_UNSAFE", `${path} ${problem} one safe path segment.`);
+  if (isConfig(entity))
+    return climbs || !isSafeName(entity.name) ? unsafe("has a server whose name is not") : undefined;
+  if (climbs || /^\.$|^[/\\~]|^[A-Za-z]:[/\\]|\p{Cc}/u.test(declared))
+    return unsafe(`declares the name "${declared}", which is not`);
+  return isSafeName(entity.name) ? undefined : unsafe("has no name that is");
+}
+
+/** The convention that a file follows by its name, or by the innermost conventional folder above it. */
+export function conventionOf(path: string): Convention | undefined {
+  const name = baseOf(path);
+  const inFolders = parentOf(path)
+    .split("/")
+    .flatMap((folder) => CONVENTIONS.filter(({ folders, inFolder }) => inFolder && folders.includes(folder)));
+  const innermost = inFolders.at(-1);
+  return (
+    CONVENTIONS.find(({ anywhere }) => anywhere.test(name)) ??
+    (innermost?.inFolder?.test(name) ? innermost : undefined)
+  );
+}
+
+/** What a file is, where its path and keys do not show that. */
+export interface ReadFileOptions {
+  /** Of a config with hooks and servers, this picks one. */
+  kind?: EntityKind;
+  /** The harness whose format it is in. */
+  from?: Target;
+  /** The harnesses whose folders it may lie in. The built-in ones unless given. */
   formats?: readonly Target[];
 }
 
-/** A file's name without the ending that shows its format: `go` for `go.instructions.md`. */
-export function stemOf(path: string): string {
-  return baseOf(path).replace(/(\.(agent|chatmode|instructions|prompt))?\.(mdc?|toml)$/i, "");
-}
-
-/** Reads an agent in any harness's format. It is named as it declares, if that can be a file name. */
-export function readAgent(file: InputFile, { format, formats = TARGETS }: FormatOptions = {}): Agent {
-  const parsed = parseAgentFile(file);
-  const target = format ?? agentFormatOf(file.path, parsed.data, formats);
-  const declared = declaredName(parsed.data, file.path);
-  const name = declared !== undefined && isSafeName(declared) ? declared : fileName(file.path);
-  return toAgent(file, parsed, name, target as Target);
-}
-
-function agentFormatOf(path: string, data: JsonObject, formats: readonly Target[]): Target | undefined {
-  const recognising = formats.filter(({ agents }) => agents?.recognises(path, data));
-  const owners = formats.filter((target) => !target.agents?.sharesFolder || recognising.includes(target));
-  // Formats can have a tool's name in common, so one must know the whole list unless the file's name shows it.
-  const isCertain = ({ agents }: Target): boolean =>
-    agents?.recognises(path, {}) || !agents?.access.read(data).allow?.some(({ type }) => type === "unknown");
-  return ownerOfFolder(path, "agent", owners) ?? recognising.find(isCertain) ?? recognising[0] ?? formats[0];
-}
-
-/** Reads a rule in any harness's format. It is named after its file. */
-export function readInstruction(
+/**
+ * Reads one file in any harness's format, as an install would. A config can hold several entities, of two kinds. Secrets in
+ * hooks and servers become references. Any other secret, and any character that can hide text, is refused.
+ */
+export function read(
   file: InputFile,
-  { format, formats = TARGETS }: FormatOptions = {},
-): Instruction {
-  const markdown = readMarkdown(decode(file.bytes), file.path);
-  const { data, body } = markdown;
-  const hasSuffix = ({ instructions }: Target): boolean =>
-    file.path.endsWith(instructions?.format?.suffix ?? "/");
-  const keysIn = ({ instructions }: Target): number => {
-    const { accepts, keys = [] } = instructions?.format ?? {};
-    return accepts?.(data) === false ? 0 : keys.filter((key) => key in data).length;
-  };
-  // Several formats share keys. The one that explains the most wins, and of equals the one whose folder it is in.
-  const most = Math.max(...formats.map(keysIn));
-  const best = formats.filter((target) => most > 0 && keysIn(target) === most);
-  const accepting = formats.filter(({ instructions }) => instructions?.format?.accepts?.(data));
-  const target =
-    format ??
-    formats.find(hasSuffix) ??
-    ownerOfFolder(file.path, "instruction", best) ??
-    best[0] ??
-    ownerOfFolder(file.path, "instruction", accepting) ??
-    (formats[0] as Target);
-  const own = target.instructions?.format;
-  const { activation, globs } = own?.read(data) ?? ALWAYS;
-  return {
-    kind: "instruction",
-    name: fileName(file.path),
-    path: file.path,
-    description: asText(data.description),
-    format: target.id,
-    original: file.bytes,
-    body,
-    activation,
-    globs: globs.map(oneLine),
-    extra: leftOver(markdown, ["description", ...(own?.keys ?? [])]),
-  };
-}
-
-/** The `name` in frontmatter. One that would lead out of its folder refuses the entity. */
-export function declaredName(data: JsonObject, path: string): string | undefined {
-  const name = asText(data.name);
-  if (name !== undefined && /(^|[/\\])\.\.([/\\]|$)|^\.$|^[/\\~]|^[A-Za-z]:[/\\]|\p{Cc}/u.test(name)) {
-    throw new PalmError(
-      "E_UNSAFE",
-      `${path} declares the name "${name}", which is not one safe path segment.`,
-    );
-  }
-  return name;
-}
-
-function fileName(path: string): string {
-  const stem = stemOf(path);
-  return isSafeName(stem) ? stem : portableName(stem);
-}
-
-function ownerOfFolder(path: string, kind: EntityKind, targets: readonly Target[]): Target | undefined {
-  return targets.find((target) =>
-    placesIn(ruleFor(target, kind, "project")).some((place) =>
-      `/${path}`.includes(`/${parentOf(place.path)}/`),
-    ),
+  { kind, from, formats = TARGETS }: ReadFileOptions = {},
+): { entity: Entity; notes: Note[] }[] {
+  const possible = (from ? [from] : formats)
+    .flatMap((format) => format.loads.map((load) => ({ kind: load.kind, format, load })))
+    .filter((way) => (kind ?? way.kind) === way.kind);
+  const byPath = uniqueBy(
+    possible.filter((way) => isLoaded(file.path, way)),
+    (way) => way.kind,
   );
+  const { shape } =
+    conventionOf(file.path) ?? CONVENTIONS.find(({ alone }) => alone?.test(baseOf(file.path))) ?? {};
+  const named = kind ?? (shape && kindOf(shape));
+  const byName =
+    named && ((from && possible.find((way) => way.kind === named)) ?? { kind: named, format: from });
+  const ways = byPath.length > 0 ? byPath : byName ? [byName] : [];
+  if (ways.length === 0)
+    throw new PalmError("E_USAGE", `The path ${file.path} does not show what the file is. Give its kind.`);
+  return ways
+    .flatMap((way) =>
+      readAs(file, {
+        ...way,
+        shape: shapeOf(way.kind, file.path),
+        formats: from ? [from, ...formats] : formats,
+      }),
+    )
+    .map(({ entity, notes, problem }) => {
+      if (problem) throw problem;
+      const safe = isConfig(entity) ? withoutSecrets(entity) : { entity, variables: [] };
+      const found = isConfig(safe.entity)
+        ? inspectConfig(safe.entity)
+        : inspectDocument(file.path, file.bytes);
+      return {
+        entity: safe.entity,
+        notes: [...notes, ...found, ...secretNotes(safe.variables, { entity: label(entity) })],
+      };
+    });
+}
+
+/** A skill that is one file is a command. */
+export function shapeOf(kind: EntityKind, path: string): Shape {
+  return kind === "skill" && baseOf(path) !== "SKILL.md" ? "command" : kind;
+}
+
+function isLoaded(path: string, { format, load }: { format: Target; load: Load }): boolean {
+  const patterns = [load.project, load.global].flatMap((paths = []) =>
+    typeof paths === "function" ? paths(BLANK_PROBE) : paths,
+  );
+  const atDefault = (pattern: string): string =>
+    pattern
+      .replace(/^<([\w-]+)>/, (_, token: string) => format.homes[token]?.default ?? "")
+      .replace(/^\//, "");
+  return patterns.some((pattern) => matchesGlob(path, `**/${atDefault(pattern)}`));
+}
+
+/** The entity of a file that is one agent. */
+export function readAgent(file: InputFile, options: Partial<ReadContext> = {}): Agent {
+  return readAs(file, { shape: "agent", formats: TARGETS, ...options })[0]?.entity as Agent;
+}
+
+/** The entity of a file that is one instruction. */
+export function readInstruction(file: InputFile, options: Partial<ReadContext> = {}): Instruction {
+  return readAs(file, { shape: "instruction", formats: TARGETS, ...options })[0]?.entity as Instruction;
 }

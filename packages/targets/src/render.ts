@@ -9,9 +9,7 @@ import {
   uniqueBy,
 } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
-import { renderAgent } from "./agents/render";
-import { renderHook } from "./hooks/render";
-import { renderInstruction } from "./instructions/render";
+import { handlerOf, takes } from "./kinds";
 import { withoutDuplicates } from "./loading";
 import {
   BLANK_MACHINE,
@@ -22,17 +20,7 @@ import {
   ruleFor,
   whyNowhere,
 } from "./places";
-import {
-  combine,
-  noteFor,
-  type Placement,
-  type Rendered,
-  renderAlike,
-  type SharedPlacements,
-  skipped,
-} from "./rendered";
-import { renderServer } from "./servers/render";
-import { renderSkill } from "./skills/render";
+import { combine, noteFor, type Placement, type Rendered, type SharedPlacements, skipped } from "./rendered";
 import type { Machine, Options, Target } from "./target";
 
 export interface RenderOptions extends Options {
@@ -57,37 +45,24 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
   const { targets, scope = "project", machine = BLANK_MACHINE, formats = TARGETS, at, files } = options;
   const setting: RenderSetting = { ...options, scope, machine, formats, files };
   const name = options.as ?? entity.name;
+  const handler = handlerOf(entity);
   const placements: Placement[] = [];
   const unplaced: Rendered[] = [];
   for (const target of targets) {
     const rule = ruleFor(target, entity.kind, scope);
     const place = choosePlace(target, rule, setting);
-    const folder = entity.kind === "instruction" && target.instructions?.nests ? at : undefined;
+    const folder = takes(entity, "at") && target.instructions?.nests ? at : undefined;
     if (place) placements.push({ target, place, path: joinPath(folder ?? "", fill(place.path, name)) });
     else unplaced.push(skipped(target, whyNowhere(target, entity.kind, scope)));
   }
 
-  const renderShared = (shared: SharedPlacements): Rendered => {
-    switch (entity.kind) {
-      case "skill":
-        return renderSkill(entity, name, shared, targets);
-      case "agent":
-        return renderAgent(entity, name, shared, options.isUsersOwn);
-      case "instruction":
-        return renderInstruction(entity, { name, at }, shared, setting);
-      case "hook":
-        return combine(shared.map((placement) => renderHook({ ...entity, name }, placement, setting)));
-      case "mcp":
-        return renderAlike(shared, ({ target }) => renderServer(entity, name, target, setting));
-    }
-  };
-  // A hook keeps its copy for each harness, since one bad entry can void a shared file. There the other's copy stands aside.
+  // Hooks are not thinned: one bad entry can void a shared file, so each harness keeps its own copy and skips the other's.
   const isThinned = options.loadOnce && entity.kind === "instruction";
   const kept = isThinned
     ? withoutDuplicates(placements, { kind: entity.kind, name, at, subfolders: machine.subfolders }, setting)
     : placements;
   const parts = [...groupBy(kept, ({ path }) => machine.realPath(path)).values()].map((shared) => {
-    const rendered = renderShared(shared);
+    const rendered = handler.render(entity, shared, { ...setting, name, at });
     return { ...rendered, notes: [...rendered.notes, ...stepsFor(shared, rendered, entity, scope)] };
   });
   const { outputs, notes, runs } = combine([
@@ -135,4 +110,16 @@ function unscopedNotes(entity: Entity, placements: readonly Placement[], kept: r
   return placements
     .filter((placement) => !kept.includes(placement))
     .map(({ target }) => noteFor(target, "activation", message));
+}
+
+/** A machine with nothing on it, whose homes are where they are when no variable moves them. */
+export function blankMachine(formats: readonly Target[]): Machine {
+  const homes = new Map(
+    formats.flatMap((target) => Object.entries(target.homes).map(([token, home]) => [token, home.default])),
+  );
+  const homePath = (path: string): string =>
+    path.replace(/^<([\w-]+)>/, (_, token: string) =>
+      joinPath("~", token === "palm" ? ".palm" : (homes.get(token) ?? "")),
+    );
+  return { ...BLANK_MACHINE, homePath };
 }

@@ -1,5 +1,6 @@
 import {
   decode,
+  droppedKeys,
   encode,
   type FileOutput,
   type Handler,
@@ -8,7 +9,6 @@ import {
   type NoteCode,
   type Output,
   type Server,
-  sayDropped,
   warning,
 } from "@palm/core/internal";
 import type { Place, Target } from "./target";
@@ -59,7 +59,7 @@ export function noteFor(target: Target, code: NoteCode, message: string, fields?
 
 export function droppedFields(target: Target, keys: readonly string[]): Note[] {
   if (keys.length === 0) return [];
-  return [noteFor(target, "dropped-field", sayDropped(keys), keys)];
+  return [droppedKeys(keys, { target: target.id, fields: [...keys] })];
 }
 
 export function combine(parts: readonly Rendered[]): Required<Rendered> {

@@ -10,20 +10,25 @@ import {
   resolvePath,
   type SourceFiles,
 } from "@palm/core/internal";
+import type { Shape } from "@palm/targets";
+import { isConfig, kindOf } from "@palm/targets";
 import { canHold } from "../layout";
-import type { Candidate, Shape } from "../offer";
+import type { Candidate } from "../offer";
 import type { Plugin, PluginManifest } from "./plugin";
 
-const KEYS: Record<string, Shape> = {
-  skills: "skill",
-  agents: "agent",
-  commands: "command",
-  rules: "instruction",
-  instructions: "instruction",
-  contextFileName: "instruction",
-  hooks: "hook",
-  mcpServers: "mcp",
+/** The keys by which plugins' manifests declare each shape. */
+const KEYS: Record<Shape, readonly string[]> = {
+  skill: ["skills"],
+  agent: ["agents"],
+  command: ["commands"],
+  instruction: ["rules", "instructions", "contextFileName"],
+  hook: ["hooks"],
+  mcp: ["mcpServers"],
 };
+
+const DECLARING = Object.entries(KEYS).flatMap(([shape, keys]) =>
+  keys.map((key) => [key, shape as Shape] as const),
+);
 
 /** A plugin, with the files that each of its manifests declares. */
 export interface Declared {
@@ -56,7 +61,7 @@ function declaredIn(manifest: PluginManifest, { root }: Plugin, search: Search):
     [manifest.data, [root]] as const,
     ...blocks.map((block) => [block, [root, ""]] as const),
   ]) {
-    for (const [key, shape] of Object.entries(KEYS).filter(([name]) => data[name] !== undefined)) {
+    for (const [key, shape] of DECLARING.filter(([name]) => data[name] !== undefined)) {
       const files = filesOf(data[key], { key, shape }, manifest, bases, search);
       const candidates = files.map((file) => ({
         shape,
@@ -80,7 +85,7 @@ function filesOf(
 ): string[] {
   // Hooks and servers can be written out in the manifest itself.
   if (isObject(value))
-    return Object.keys(value).length > 0 && (shape === "hook" || shape === "mcp") ? [manifest.path] : [];
+    return Object.keys(value).length > 0 && isConfig({ kind: kindOf(shape) }) ? [manifest.path] : [];
   return (typeof value === "string" ? [value] : asList(value)).flatMap((reference) => {
     const spellings = [
       reference,

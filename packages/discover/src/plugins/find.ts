@@ -1,5 +1,6 @@
 import {
   asText,
+  attempt,
   baseOf,
   groupBy,
   isObject,
@@ -15,11 +16,11 @@ import {
   sortBy,
   uniqueBy,
 } from "@palm/core/internal";
-import { TARGETS } from "@palm/targets";
-import { parseConfig } from "../config";
+import { parseConfig, SOURCE_FORMATS } from "@palm/targets";
 import { sideReason } from "../conventions";
 import type { Catalog } from "../offer";
-import type { Plugin, PluginManifest } from "./plugin";
+import { fileIn } from "../read-offer";
+import type { HostedAt, Plugin, PluginManifest } from "./plugin";
 
 const MANIFEST = /(?:^|\/)((?:\.[\w-]+\/(?:plugin\/)?)?plugin\.json|gemini-extension\.json|apm\.ya?ml)$/;
 const MARKETPLACE = /(?:^|\/)(\.[\w-]+\/(?:plugins?\/)?marketplace\.json)$/;
@@ -49,7 +50,7 @@ export async function findPlugins(source: SourceFiles, sourceName: string): Prom
     ).flatMap((path) => {
       const name = pattern.exec(path)?.[1] ?? "";
       const base = path.slice(0, -name.length).replace(/\/$/, "");
-      const data = parseConfig(path, contents.get(path));
+      const data = attempt(() => parseConfig(fileIn(contents, path)));
       const reason = sideReason(base, listed) ?? (data instanceof PalmError ? data : undefined);
       if (reason) passedOver.push({ path, reason });
       return reason || data instanceof PalmError ? [] : [{ path, base, data, format: formatOf(path) }];
@@ -100,13 +101,14 @@ export async function findPlugins(source: SourceFiles, sourceName: string): Prom
 
 function formatOf(path: string): string | undefined {
   const manifest = path.replace(/marketplace\.json$/, "plugin.json");
-  return TARGETS.find(({ pluginManifest }) => pluginManifest && `/${manifest}`.endsWith(`/${pluginManifest}`))
-    ?.id;
+  return SOURCE_FORMATS.find(
+    ({ pluginManifest }) => pluginManifest && `/${manifest}`.endsWith(`/${pluginManifest}`),
+  )?.id;
 }
 
 /** Manifests can disagree. The first target's counts the most, and one nearer the root more than one below. */
 function authority(path: string): string {
-  const rank = TARGETS.findIndex(({ id }) => id === formatOf(path));
+  const rank = SOURCE_FORMATS.findIndex(({ id }) => id === formatOf(path));
   return `${String(rank === -1 ? 99 : rank).padStart(2, "0")} ${String(path.split("/").length).padStart(3, "0")} ${path}`;
 }
 
@@ -155,7 +157,7 @@ function localPath(place: Json | undefined): string | undefined {
 }
 
 /** A marketplace's pointer to another repository, as palm's command line takes it. */
-function addressOf(place: Json | undefined): string[] {
+function addressOf(place: Json | undefined): HostedAt {
   const fields: JsonObject = isObject(place) ? place : { url: place ?? "" };
   const url = asText(fields.repo) ?? asText(fields.url) ?? "";
   const repository = /^(?:https:\/\/github\.com\/|git@github\.com:)?([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(
@@ -164,5 +166,5 @@ function addressOf(place: Json | undefined): string[] {
   const folder = resolvePath("", asText(fields.path) ?? "") ?? "";
   const ref = asText(fields.sha) ?? asText(fields.ref);
   const address = `${repository ? joinPath(repository, folder) : url}${ref ? `#${ref}` : ""}`;
-  return [address, ...(folder && !repository ? ["--root", folder] : [])];
+  return { source: address, root: (!repository && folder) || undefined };
 }

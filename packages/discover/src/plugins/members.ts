@@ -1,7 +1,9 @@
-import { cached, groupBy, PalmError, parentOf, shellWord, unique } from "@palm/core/internal";
-import { type Candidate, newOffer, type Offer, type Shape } from "../offer";
+import { cached, groupBy, PalmError, parentOf, unique } from "@palm/core/internal";
+import type { Shape } from "@palm/targets";
+import { kindOf } from "@palm/targets";
+import { type Candidate, newOffer, type Offer } from "../offer";
 import type { Declared } from "./declared";
-import type { Plugin } from "./plugin";
+import type { HostedAt, Plugin } from "./plugin";
 
 /** Each plugin as an offer of its members. */
 export function pluginOffers(
@@ -16,7 +18,6 @@ export function pluginOffers(
     candidates.filter(({ isSecondary }) => !isSecondary),
     ({ home }) => home,
   );
-  const kindOf = (shape: Shape): string => (shape === "command" ? "skill" : shape);
 
   return plugins.map((declared) => {
     const { name, root, description, hostedAt } = declared.plugin;
@@ -62,12 +63,11 @@ function memberFiles({ plugin, byManifest }: Declared, conventional: readonly Ca
   return [...[...listed.values()].flat(), ...found];
 }
 
-function hostedOffer({ name, root, description }: Plugin, hostedAt: string[]): Offer {
-  const hint = `palm install ${hostedAt.map(shellWord).join(" ")}`;
+function hostedOffer({ name, root, description }: Plugin, hostedAt: HostedAt): Offer {
   const problem = new PalmError(
     "E_SOURCE",
     "It is hosted in another repository, and palm fetches only what you name:",
-    { hint },
+    { next: { run: "install", ...hostedAt, global: false } },
   );
   return newOffer({ kind: "plugin", name, path: root, root, description, hostedAt, problem });
 }

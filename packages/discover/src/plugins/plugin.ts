@@ -6,8 +6,8 @@ export interface Plugin {
   description?: string;
   /** What describes it, in order of authority: its marketplace entry, then its manifest for each harness. */
   manifests: PluginManifest[];
-  /** The arguments of `palm install` that open its source, when it is not in this one. */
-  hostedAt?: string[];
+  /** Its source, when it is not in this one. */
+  hostedAt?: HostedAt;
 }
 
 export interface PluginManifest {
@@ -16,4 +16,10 @@ export interface PluginManifest {
   format?: string;
   data: JsonObject;
   isMarketplaceEntry?: boolean;
+}
+
+/** Another repository, as `palm install` takes it. */
+export interface HostedAt {
+  source: string;
+  root?: string;
 }

@@ -14,15 +14,14 @@ import {
 import { createRealPath, exists } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
 import type { Context } from "../context";
-import { withRetryHint } from "../hints";
-import { checkValue } from "../input";
 import { summarise } from "../plan/items";
 import { renderAgain } from "../render/build";
 import { isTrusted } from "../render/locked-programs";
-import { pickInstalled } from "../resolve/installed";
+import { presentPool } from "../resolve/pools";
 import { pathInside } from "../scope/paths";
-import { commandLine, openScope, show } from "../scope/scope";
-import { parseSelector } from "../selector";
+import { checkRequest } from "../scope/request";
+import { inScope, show } from "../scope/scope";
+import { parseSelector, select } from "../selector";
 import { type Condition, claimsOf, conditionOf } from "../workspace/claims";
 import { openWorkspace, type Workspace } from "../workspace/workspace";
 import type { Installed } from "./list";
@@ -48,12 +47,11 @@ export interface Description extends Installed {
 
 /** Describes an installed entity by its name, or those that wrote a path. */
 export async function describe(context: Context, subject: string): Promise<Description[]> {
-  checkValue("The subject", subject, "a string");
-  const scope = openScope(context);
-  return withRetryHint(scope, ["describe", subject], () => {
+  checkRequest({ name: subject }, "name");
+  return inScope(context, { run: "describe", names: [subject] }, (scope) => {
     const workspace = openWorkspace(scope);
     const items = new Map(
-      summarise(scope, workspace.lock, workspace.manifest).map(({ entry, item }) => [entry, item]),
+      summarise(scope, workspace.lock, workspace.layers).map(({ entry, item }) => [entry, item]),
     );
     return Promise.all(
       findEntries(workspace, subject).map((entry) =>
@@ -72,12 +70,10 @@ function findEntries({ scope, disk, lock }: Workspace, subject: string): LockEnt
   if (!isName && writers.length > 0) return writers;
   if (!isName && exists(path)) {
     throw new PalmError("E_NOT_FOUND", `palm did not write ${subject}. See what it did install:`, {
-      hint: commandLine(scope, ["list"]),
+      next: { run: "list" },
     });
   }
-  const retry = (name?: string): string =>
-    commandLine(scope, name === undefined ? ["list"] : ["describe", name]);
-  return pickInstalled(lock.entries, parseSelector(subject), retry);
+  return select(presentPool(lock.entries), parseSelector(subject));
 }
 
 async function describeEntry(workspace: Workspace, entry: LockEntry, item: Installed): Promise<Description> {
@@ -110,8 +106,8 @@ async function fromSource(workspace: Workspace, entry: LockEntry): Promise<Parti
     const entity = built?.entity;
     return {
       description: entity?.description,
-      globs: entity?.kind === "instruction" ? entity.globs : undefined,
-      scripts: entity?.kind === "skill" ? citedScripts(entity) : undefined,
+      globs: entity && "globs" in entity ? entity.globs : undefined,
+      scripts: entity && "files" in entity ? citedScripts(entity) : undefined,
       notes: built?.notes ?? [],
     };
   } catch (error) {

@@ -1,15 +1,14 @@
 import { type Kind, label, PalmError, unique } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import type { Context } from "../context";
-import { withRetryHint } from "../hints";
-import { checkRequest } from "../input";
 import { addedFiles } from "../plan/strays";
 import { renderAgain } from "../render/build";
-import { pickInstalled } from "../resolve/installed";
+import { presentPool } from "../resolve/pools";
 import { unifiedDiff, versionsOf } from "../review/diffs";
 import { redactFile } from "../review/redact";
-import { commandLine, openScope } from "../scope/scope";
-import { parseSelector } from "../selector";
+import { checkRequest } from "../scope/request";
+import { inScope } from "../scope/scope";
+import { parseSelector, select } from "../selector";
 import { claimsOf, conditionOf, keyOf } from "../workspace/claims";
 import { openWorkspace, requireManifest } from "../workspace/workspace";
 
@@ -26,14 +25,12 @@ export interface Edited {
 /** Shows the user's edits. Only entities that have any are rendered again, so with none it needs no source. */
 export async function diff(context: Context, name?: string): Promise<Edited[]> {
   checkRequest({ name });
-  const scope = openScope(context);
-  return withRetryHint(scope, ["diff", ...(name ? [name] : [])], async () => {
+  return inScope(context, { run: "diff", names: name ? [name] : [] }, async (scope) => {
     const workspace = openWorkspace(scope);
     requireManifest(workspace);
     const { disk, lock } = workspace;
-    const retry = (other?: string): string => commandLine(scope, other ? ["diff", other] : ["list"]);
-    const picked =
-      name === undefined ? lock.entries : pickInstalled(lock.entries, parseSelector(name), retry);
+
+    const picked = name === undefined ? lock.entries : select(presentPool(lock.entries), parseSelector(name));
     const members = picked.flatMap((entry) => entry.members ?? []);
     const entries = lock.entries.filter(
       (entry) =>
@@ -57,8 +54,8 @@ export async function diff(context: Context, name?: string): Promise<Edited[]> {
     );
     if (refusals[0])
       throw new PalmError(
-        refusals[0].error.code,
-        `Cannot render ${label(refusals[0].wanted.entry)} to compare. ${refusals[0].error.message}`,
+        refusals[0].code,
+        `Cannot render ${label(refusals[0].wanted.entry)} to compare. ${refusals[0].message}`,
       );
     const results: Edited[] = [];
     for (const { entry, keys, added } of edits.filter((edit) => edit.keys.size + edit.added.length > 0)) {

@@ -1,11 +1,12 @@
 import { PalmError } from "@palm/core/internal";
 import type { Context, WriteOptions } from "../context";
-import { targetFlag } from "../hints";
-import { checkRequest } from "../input";
+import type { Goal } from "../pipeline/prepare";
 import { runPipeline } from "../pipeline/run";
 import type { Report } from "../report";
-import { commandLine, openScope } from "../scope/scope";
+import { checkRequest } from "../scope/request";
+import { inScope } from "../scope/scope";
 import { firstTargets } from "../workspace/targets";
+import type { Workspace } from "../workspace/workspace";
 
 /** How to start a `palm.yaml`. */
 export interface InitRequest extends WriteOptions {
@@ -18,29 +19,17 @@ export async function init(
   context: Context,
   request: InitRequest = {},
 ): Promise<Report & { targets: string[] }> {
-  checkRequest(request);
-  const scope = openScope(context);
-  const wordsFor = (ids: readonly string[] | undefined): string[] => ["init", ...targetFlag(ids)];
-  const words = wordsFor(request.targets);
-  let chosen: string[] = [];
-  const report = await runPipeline(scope, {
-    ...request,
-    words,
-    decide({ manifest }) {
-      const { targets, notes } = firstTargets(scope, request.targets ?? manifest?.targets, wordsFor);
-      chosen = targets;
-      const isSame = targets.toSorted().join() === manifest?.targets.toSorted().join();
-      if (!manifest || isSame)
-        return {
-          manifest: manifest ?? { targets, sources: [] },
-          removed: new Set(),
-          named: new Set(),
-          notes,
-        };
-      if (request.force) return { manifest: { ...manifest, targets }, named: new Set() };
-      const message = `palm.yaml already has the targets ${manifest.targets.join(", ")}. To change them and keep its sources:`;
-      throw new PalmError("E_CONFLICT", message, { hint: commandLine(scope, [...words, "--force"]) });
-    },
-  });
-  return { ...report, targets: chosen };
+  const decide = ({ scope, manifest }: Workspace): Goal & { result: { targets: string[] } } => {
+    const { edits, targets, notes } = firstTargets(scope, request.targets ?? manifest?.targets);
+    const result = { targets };
+    if (!manifest) return { edits, mode: { name: "keep" }, notes, result };
+    if (targets.toSorted().join() === manifest.targets.toSorted().join())
+      return { edits: [], mode: { name: "keep" }, result };
+    if (request.force) return { edits, mode: { name: "reconcile" }, result };
+    const message = `palm.yaml already has the targets ${manifest.targets.join(", ")}. To change them and keep its sources:`;
+    throw new PalmError("E_CONFLICT", message, { next: { force: true } });
+  };
+  return inScope(context, { ...checkRequest(request), run: "init" }, (scope) =>
+    runPipeline(scope, request, { decide }),
+  );
 }

@@ -1,12 +1,11 @@
 import { KINDS, nearest, PalmError } from "@palm/core/internal";
 import type { Context } from "../context";
-import { withRetryHint } from "../hints";
-import { checkRequest } from "../input";
 import { tokensOf } from "../inventory/tokens";
 import { summarise } from "../plan/items";
 import type { Item } from "../report";
 import { versionOf } from "../resolve/sources";
-import { commandLine, openScope } from "../scope/scope";
+import { checkRequest } from "../scope/request";
+import { ANYWHERE, inScope } from "../scope/scope";
 import { parseKind } from "../selector";
 import { detectedTargets } from "../workspace/targets";
 import { openWorkspace } from "../workspace/workspace";
@@ -24,17 +23,17 @@ export async function listInstalled(
   { tokens = false } = {},
 ): Promise<Installed[]> {
   checkRequest({ kind: kindWord });
-  const scope = openScope(context);
   const kind = kindWord === undefined ? undefined : parseKind(kindWord);
-  if (kindWord !== undefined && kind === undefined) {
-    const words = [...KINDS, "sources", "targets"];
-    throw new PalmError("E_USAGE", `There is no kind "${kindWord}". Use one of: ${words.join(", ")}.`, {
-      hint: commandLine(scope, ["list", ...nearest(kindWord, words, 1)]),
-    });
-  }
-  return withRetryHint(scope, ["list"], () => {
+  return inScope(context, { run: "list" }, (scope) => {
+    if (kindWord !== undefined && kind === undefined) {
+      const words = [...KINDS, "sources", "targets"];
+      throw new PalmError("E_USAGE", `There is no kind "${kindWord}". Use one of: ${words.join(", ")}.`, {
+        next: { names: nearest(kindWord, words, 1) },
+      });
+    }
+
     const workspace = openWorkspace(scope);
-    return summarise(scope, workspace.lock, workspace.manifest)
+    return summarise(scope, workspace.lock, workspace.layers)
       .filter(({ item }) => (kind ?? item.kind) === item.kind)
       .map(({ entry, item }) => (tokens ? { ...item, tokens: tokensOf(workspace, entry) } : item));
   });
@@ -53,8 +52,7 @@ export interface DeclaredSource {
 
 /** The sources in `palm.yaml`, with their pins. */
 export async function listSources(context: Context): Promise<DeclaredSource[]> {
-  const scope = openScope(context);
-  return withRetryHint(scope, ["list", "sources"], () => {
+  return inScope(context, { run: "list sources" }, (scope) => {
     const { manifest, lock } = openWorkspace(scope);
     return (manifest?.sources ?? []).map(({ name, ref }) => {
       const pin = lock.sources.get(name);
@@ -76,15 +74,19 @@ export interface KnownTarget {
 
 /** Every harness that palm knows, and whether it is in use here. */
 export async function listTargets(context: Context): Promise<KnownTarget[]> {
-  const scope = openScope(context, { anywhere: true });
-  return withRetryHint(scope, ["list", "targets"], () => {
-    const enabled = openWorkspace(scope).manifest?.targets ?? [];
-    const { ids } = detectedTargets(scope);
-    return scope.adapters.map(({ id, name }) => ({
-      name: id,
-      title: name,
-      enabled: enabled.includes(id),
-      detected: ids.includes(id),
-    }));
-  });
+  return inScope(
+    context,
+    { run: "list targets" },
+    (scope) => {
+      const enabled = openWorkspace(scope).manifest?.targets ?? [];
+      const { ids } = detectedTargets(scope);
+      return scope.adapters.map(({ id, name }) => ({
+        name: id,
+        title: name,
+        enabled: enabled.includes(id),
+        detected: ids.includes(id),
+      }));
+    },
+    ANYWHERE,
+  );
 }

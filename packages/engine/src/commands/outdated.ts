@@ -1,11 +1,10 @@
 import { allInOrder } from "@palm/core/internal";
 import { defaultRef, isNewer, latestRelease, resolveRef } from "@palm/sources/internal";
 import type { Context } from "../context";
-import { withRetryHint } from "../hints";
-import { checkRequest } from "../input";
 import { originOf } from "../resolve/origin";
 import { createSources } from "../resolve/sources";
-import { openScope } from "../scope/scope";
+import { checkRequest } from "../scope/request";
+import { inScope } from "../scope/scope";
 import { openWorkspace, requireManifest } from "../workspace/workspace";
 import { pickSources } from "./update";
 
@@ -33,42 +32,38 @@ export interface Freshness {
 
 /** Compares each git source's pin with what its repository has now. It fetches no content. */
 export async function outdated(context: Context, names: readonly string[] = []): Promise<Freshness[]> {
-  checkRequest({ names });
-  const scope = openScope(context);
-  return withRetryHint(scope, ["outdated", ...names], async () => {
+  return inScope(context, { ...checkRequest({ names }), run: "outdated" }, async (scope) => {
     const workspace = openWorkspace(scope);
     requireManifest(workspace);
     const sources = createSources(scope);
-    const pending = pickSources(workspace, names, (others) => ["outdated", ...others]).map(
-      async (source): Promise<Freshness[]> => {
-        const origin = originOf(scope, source);
-        if (origin.type !== "git") return [];
-        const refs = await (await sources.repository(origin)).refs();
-        const pin = workspace.lock.sources.get(source.name);
-        const ref = source.ref ?? pin?.ref;
-        const locked = pin && { commit: pin.commit, tag: pin.tag };
-        const resolved = ref === undefined ? undefined : resolveRef(refs, ref);
-        const wanted =
-          resolved && locked?.commit.startsWith(resolved.commit)
-            ? { ...resolved, commit: locked.commit }
-            : resolved;
-        const latest = resolveRef(refs, latestRelease(refs) ?? "HEAD");
-        const outdated = wanted?.commit !== locked?.commit;
-        const isHeldBack = latest?.commit !== wanted?.commit && isNewer(latest?.tag, wanted?.tag);
-        const alike = ref === wanted?.tag ? latest?.tag : defaultRef(refs);
-        return [
-          {
-            name: source.name,
-            ref,
-            locked,
-            wanted,
-            latest,
-            outdated,
-            newerRef: isHeldBack ? alike : undefined,
-          },
-        ];
-      },
-    );
+    const pending = pickSources(workspace, names).map(async (source): Promise<Freshness[]> => {
+      const origin = originOf(scope, source);
+      if (origin.type !== "git") return [];
+      const refs = await (await sources.repository(origin)).refs();
+      const pin = workspace.lock.sources.get(source.name);
+      const ref = source.ref ?? pin?.ref;
+      const locked = pin && { commit: pin.commit, tag: pin.tag };
+      const resolved = ref === undefined ? undefined : resolveRef(refs, ref);
+      const wanted =
+        resolved && locked?.commit.startsWith(resolved.commit)
+          ? { ...resolved, commit: locked.commit }
+          : resolved;
+      const latest = resolveRef(refs, latestRelease(refs) ?? "HEAD");
+      const outdated = wanted?.commit !== locked?.commit;
+      const isHeldBack = latest?.commit !== wanted?.commit && isNewer(latest?.tag, wanted?.tag);
+      const alike = ref === wanted?.tag ? latest?.tag : defaultRef(refs);
+      return [
+        {
+          name: source.name,
+          ref,
+          locked,
+          wanted,
+          latest,
+          outdated,
+          newerRef: isHeldBack ? alike : undefined,
+        },
+      ];
+    });
     return (await allInOrder(pending)).flat();
   });
 }

@@ -1,16 +1,18 @@
-import { nearest, PalmError, unique, uniqueBy } from "@palm/core/internal";
+import type { Kind } from "@palm/core/internal";
+import { helpFor, nearest, PalmError, unique, uniqueBy } from "@palm/core/internal";
 import { parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../context";
-import { checkRequest } from "../input";
 import type { Goal } from "../pipeline/prepare";
 import { runPipeline } from "../pipeline/run";
-import { without } from "../render/admit";
 import type { Report } from "../report";
-import { pickInstalled } from "../resolve/installed";
+import { presentPool } from "../resolve/pools";
 import { findDeclared } from "../resolve/typed-source";
-import { commandLine, openScope } from "../scope/scope";
-import { parseSelector } from "../selector";
-import { lockedKey, wantedWithLock } from "../workspace/wanted";
+import { checkRequest } from "../scope/request";
+import { inScope } from "../scope/scope";
+import { parseSelector, select } from "../selector";
+import type { ManifestEdit } from "../workspace/edits";
+import { dropping, withEdits } from "../workspace/edits";
+import { lockedKey, wantedIn } from "../workspace/wanted";
 import { requireManifest, type Workspace } from "../workspace/workspace";
 
 /** What to remove. */
@@ -24,29 +26,22 @@ export interface RemoveRequest extends WriteOptions {
 interface Candidate {
   key: string;
   source: string;
-  kind: string;
+  kind: Kind;
   name: string;
   from?: string;
 }
 
 /** Takes out exactly what palm wrote for some entities. It needs no source, cache or network. */
 export async function remove(context: Context, request: RemoveRequest): Promise<Report> {
-  checkRequest(request, "names");
-  return runPipeline(openScope(context), {
-    ...request,
-    words: wordsOf(request),
-    decide: (workspace) => decide(workspace, request),
-  });
-}
-
-function wordsOf({ names, all }: RemoveRequest): string[] {
-  return ["remove", ...names.map(withoutCredentials), ...(all ? ["--all"] : [])];
+  return inScope(context, { ...checkRequest(request, "names"), run: "remove" }, (scope) =>
+    runPipeline(scope, request, { decide: (workspace) => decide(workspace, request) }),
+  );
 }
 
 function decide(workspace: Workspace, request: RemoveRequest): Goal {
-  const manifest = requireManifest(workspace);
-  const { lock } = workspace;
-  const wanted = wantedWithLock(manifest, lock);
+  requireManifest(workspace);
+  const { layers, lock } = workspace;
+  const wanted = [...wantedIn(layers).values()];
   // What is only in the manifest, such as an entry that cannot be installed, can be removed too.
   const candidates = uniqueBy<Candidate>(
     [
@@ -63,16 +58,16 @@ function decide(workspace: Workspace, request: RemoveRequest): Goal {
   const named = new Set(pick(workspace, candidates, request).map(({ key }) => key));
 
   // Once its own entry is gone, a name may still come with one plugin after another.
-  let rest = manifest;
+  const edits: ManifestEdit[] = [];
   for (;;) {
-    const asked = wantedWithLock(rest, lock).filter(({ key }) => named.has(key));
-    const own = asked.filter(({ plugin }) => !plugin);
-    if (asked.length === 0) break;
-    rest = without(rest, own.length > 0 ? own : asked);
+    const remaining = wantedIn(withEdits(layers, edits));
+    const asked = [...named].flatMap((key) => remaining.get(key) ?? []);
+    const own = asked.filter(({ requiredBy }) => !requiredBy);
+    edits.push(...dropping(own.length > 0 ? own : asked));
+    if (asked.length > 0) continue;
+    const members = wanted.map(({ key }) => key).filter((key) => !remaining.has(key));
+    return { edits, mode: { name: "remove", removed: new Set([...named, ...members]) } };
   }
-  const remaining = new Set(wantedWithLock(rest, lock).map(({ key }) => key));
-  const members = wanted.map(({ key }) => key).filter((key) => !remaining.has(key));
-  return { manifest: rest, removed: new Set([...named, ...members]), named };
 }
 
 function pick(workspace: Workspace, candidates: readonly Candidate[], request: RemoveRequest): Candidate[] {
@@ -88,23 +83,18 @@ function pick(workspace: Workspace, candidates: readonly Candidate[], request: R
   if (request.all) {
     if (source !== undefined && rest.length === 0) return fromSource;
     if (source !== undefined)
-      throw new PalmError("E_USAGE", "Give names or --all, not both.", { hint: "palm remove --help" });
+      throw new PalmError("E_USAGE", "Give names or --all, not both.", helpFor("remove"));
     const [guess] = nearest(first, known, 1);
     throw new PalmError("E_NOT_FOUND", `Nothing is installed from "${withoutCredentials(first)}".`, {
-      hint: commandLine(scope, guess ? ["remove", guess, "--all"] : ["list", "sources"]),
+      next: guess ? { names: [guess] } : { run: "list sources" },
     });
   }
   if (source !== undefined && rest.length === 0 && !isEntity) {
     throw new PalmError("E_USAGE", `${source} is a source. Name what to remove from it, or take all of it:`, {
-      hint: commandLine(scope, ["remove", source, "--all"]),
+      next: { names: [source], all: true },
     });
   }
   const isScoped = source !== undefined && rest.length > 0 && !isEntity;
-  return (isScoped ? rest : request.names).flatMap((text) => {
-    const retry = (name?: string): string => {
-      const names = request.names.map((other) => (other === text ? (name ?? other) : other));
-      return commandLine(scope, name === undefined ? ["list"] : wordsOf({ names }));
-    };
-    return pickInstalled(isScoped ? fromSource : candidates, parseSelector(text), retry);
-  });
+  const pool = presentPool(isScoped ? fromSource : candidates);
+  return (isScoped ? rest : request.names).flatMap((text) => select(pool, parseSelector(text)));
 }

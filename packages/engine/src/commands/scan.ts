@@ -14,14 +14,14 @@ import {
 } from "@palm/core/internal";
 import { isFolder } from "@palm/disk/internal";
 import type { Context } from "../context";
-import { targetFlag, withRetryHint } from "../hints";
-import { checkRequest } from "../input";
 import { shownPath } from "../inventory/documents";
 import { isOn, type LoadedItem } from "../inventory/found";
-import { takeInventory } from "../inventory/inventory";
-import { openScope, show } from "../scope/scope";
+import { takeInventory, unreadableNotes } from "../inventory/inventory";
+import { checkRequest } from "../scope/request";
+import { inScope, show } from "../scope/scope";
+import { placedKind } from "../scope/site";
 import { checkTargets } from "../workspace/targets";
-import { lockedKey, wantedWithLock } from "../workspace/wanted";
+import { lockedKey, wantedIn } from "../workspace/wanted";
 import { bareWorkspace, openWorkspace, type Workspace } from "../workspace/workspace";
 import { allSnapshots, type SnapshotSubject, subjectsOf } from "./switch/snapshots";
 
@@ -67,16 +67,14 @@ export interface ScanReport {
 
 /** Everything that the harnesses would load in a scope, whoever wrote it. It writes nothing. */
 export async function scan(context: Context, request: ScanRequest = {}): Promise<ScanReport> {
-  checkRequest(request);
-  const { targets: only } = request;
-  const scope = openScope(context);
-  const wordsFor = (ids: readonly string[] | undefined): string[] => ["scan", ...targetFlag(ids)];
-  if (only) checkTargets(scope, only, wordsFor);
-  return withRetryHint(scope, wordsFor(only), () => {
+  const { targets: only } = checkRequest(request);
+  return inScope(context, { run: "scan", targets: only }, (scope) => {
+    if (only) checkTargets(scope, only);
     // palm's own files being broken only hides which things are palm's.
     const opened = attempt(() => openWorkspace(scope));
     const workspace = opened instanceof PalmError ? bareWorkspace(scope) : opened;
-    const { found, targets, notes } = takeInventory(workspace, only);
+    const inventory = takeInventory(workspace, only);
+    const { found, targets } = inventory;
     const snapshots = allSnapshots(workspace);
     const subjects = snapshots.flatMap((snapshot) =>
       snapshot instanceof PalmError ? [] : subjectsOf(snapshot),
@@ -113,7 +111,7 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
       targets: [...(only ?? targets)],
       notes: [
         ...problems.map(({ message }) => warning("unreadable", message.split("\n")[0] ?? "")),
-        ...notes,
+        ...unreadableNotes(inventory),
         ...strandedNotes(workspace, subjects),
       ],
     };
@@ -172,18 +170,19 @@ function offItems(
   }));
 }
 
-function disabledEntries({ scope, manifest, lock }: Workspace): Scanned[] {
-  const wanted = new Map((manifest ? wantedWithLock(manifest, lock) : []).map((item) => [item.key, item]));
+function disabledEntries({ scope, layers, lock }: Workspace): Scanned[] {
+  const wanted = wantedIn(layers);
   return lock.entries.flatMap((entry) => {
-    const { kind, name, source, exec } = entry;
+    const { name, source, exec } = entry;
+    const kind = placedKind(entry);
     const item = wanted.get(lockedKey(entry));
     const off = [
       ...(entry.enabled === false ? entry.targets : []),
-      ...((item?.plugin ?? item)?.entry.disabledFor ?? []),
+      ...((item?.requiredBy ?? item)?.entry.disabledFor ?? []),
     ];
     const commands = (exec?.commands ?? []).map(({ command, args = [] }) => [command, ...args].join(" "));
     const path = show(scope, scope.manifestPath);
-    return kind === "plugin"
+    return !kind
       ? []
       : offItems(off, {
           kind,

@@ -2,12 +2,14 @@ import { info, nearest, PalmError, unique } from "@palm/core/internal";
 import { INLINE_SOURCE, type Source } from "@palm/manifest";
 import { assertSafeRef, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../context";
-import { checkRequest, checkValue } from "../input";
+import type { Goal } from "../pipeline/prepare";
 import { runPipeline } from "../pipeline/run";
 import type { Report } from "../report";
 import { originOf } from "../resolve/origin";
 import { findDeclared } from "../resolve/typed-source";
-import { commandLine, openScope } from "../scope/scope";
+import { checkRequest } from "../scope/request";
+import { inScope } from "../scope/scope";
+import type { Mode } from "../workspace/mode";
 import { requireManifest, type Workspace } from "../workspace/workspace";
 
 /** What to update. */
@@ -20,43 +22,32 @@ export interface UpdateRequest extends WriteOptions {
 
 /** Moves sources to the newest commit that their ref allows, and renders their entries again. */
 export async function update(context: Context, request: UpdateRequest = {}): Promise<Report> {
-  checkValue("sources", request?.sources ?? [], "a list of strings");
-  checkRequest(request);
-  const { sources: names = [], to } = request;
-  const wordsFor = (sources: readonly string[]): string[] => [
-    "update",
-    ...sources.map(withoutCredentials),
-    ...(to === undefined ? [] : ["--to", to]),
-  ];
-  return runPipeline(openScope(context), {
-    ...request,
-    words: wordsFor(names),
-    needsYes: ({ changes }) => changes.length > 0,
-    decide(workspace) {
-      const manifest = requireManifest(workspace);
-      const chosen = pickSources(workspace, names, wordsFor);
-      const goal = { manifest, refresh: new Set(chosen.map(({ name }) => name)), named: new Set<string>() };
-      if (to === undefined) return goal;
+  const { sources: names = [], to } = checkRequest(request);
+  return inScope(context, { ...request, ...checkRequest({ names }), run: "update" }, (scope) =>
+    runPipeline(scope, request, {
+      needsYes: ({ changes }) => changes.length > 0,
+      decide: (workspace) => decide(workspace, names, to),
+    }),
+  );
+}
 
-      assertSafeRef(to);
-      const [moved, ...others] = chosen.filter((source) => originOf(workspace.scope, source).type === "git");
-      if (!moved || others.length > 0) {
-        const hint = commandLine(workspace.scope, moved ? wordsFor([moved.name]) : ["list", "sources"]);
-        throw new PalmError("E_USAGE", "--to sets the ref of one git source, so name exactly one.", { hint });
-      }
-      const sources = manifest.sources.map((source) => (source === moved ? { ...source, ref: to } : source));
-      const notes = moved.ref === to ? [] : [info("ref-saved", `Saved ref: ${to} for ${moved.name}.`)];
-      return { ...goal, manifest: { ...manifest, sources }, notes };
-    },
-  });
+function decide(workspace: Workspace, names: readonly string[], to: string | undefined): Goal {
+  requireManifest(workspace);
+  const chosen = pickSources(workspace, names);
+  const mode: Mode = { name: "update", sources: new Set(chosen.map(({ name }) => name)) };
+  if (to === undefined) return { edits: [], mode };
+  assertSafeRef(to);
+  const [moved, ...others] = chosen.filter((source) => originOf(workspace.scope, source).type === "git");
+  if (!moved || others.length > 0) {
+    const next = moved ? { names: [moved.name] } : { run: "list sources" };
+    throw new PalmError("E_USAGE", "--to sets the ref of one git source, so name exactly one.", { next });
+  }
+  const notes = moved.ref === to ? [] : [info("ref-saved", `Saved ref: ${to} for ${moved.name}.`)];
+  return { edits: [{ op: "setRef", source: moved.name, ref: to }], mode, notes };
 }
 
 /** The declared sources that some names or addresses mean; with none, all. */
-export function pickSources(
-  { scope, manifest, lock }: Workspace,
-  names: readonly string[],
-  retry: (names: string[]) => string[],
-): Source[] {
+export function pickSources({ scope, manifest, lock }: Workspace, names: readonly string[]): Source[] {
   const declared = manifest?.sources ?? [];
   if (names.length === 0) return declared;
   return unique(
@@ -67,14 +58,11 @@ export function pickSources(
       const known = declared.map((other) => other.name).filter((other) => other !== INLINE_SOURCE);
       // A source has one commit, so an entity cannot move without the others from there.
       const guess = lock.entries.find((entry) => entry.name === name)?.source ?? nearest(name, known, 1)[0];
-      const hint = commandLine(
-        scope,
-        guess ? retry(names.map((other) => (other === name ? guess : other))) : ["list", "sources"],
-      );
+      const next = guess ? { swap: { typed: name, meant: guess } } : { run: "list sources" };
       throw new PalmError(
         "E_NOT_FOUND",
         `"${withoutCredentials(name)}" is not a source in palm.yaml.${guess ? ` Did you mean ${guess}?` : ""}`,
-        { hint },
+        { next },
       );
     }),
   );

@@ -1,14 +1,22 @@
 import { type Container, type Handler, isObject, type Json, omit, toPointer } from "@palm/core/internal";
 import { hashValue, shortKey } from "@palm/core/internal/hash";
 import { valueAt } from "@palm/merge";
-import { eventsOf, handlerName, type Load, readHandlers, readServerFields, runsCode } from "@palm/targets";
+import {
+  definitionAt,
+  eventsOf,
+  handlerName,
+  type Load,
+  readDefinition,
+  readHandlers,
+  runsCode,
+} from "@palm/targets";
 import type { DiskView } from "../scope/disk-view";
 import { secretsShown } from "./documents";
 import type { ConfigEntry, InventoryItem } from "./found";
 import type { Owners } from "./owners";
 import { commandText, serverText, shellText } from "./programs";
 
-type Content = Pick<InventoryItem, "name" | "event" | "commands" | "url" | "secrets" | "digest">;
+type Content = Pick<InventoryItem, "name" | "entity" | "event" | "commands" | "url" | "secrets" | "digest">;
 
 /** The hooks or servers in one config file. */
 export function readConfig(
@@ -17,8 +25,9 @@ export function readConfig(
   real: string,
   { disk, owners }: { disk: DiskView; owners: Owners },
 ): InventoryItem[] {
-  return configEntriesIn(disk, real, container, load.kind === "hook").flatMap((inConfig) => {
-    const content = load.kind === "hook" ? readHook(inConfig, load) : readServer(inConfig, load);
+  const isHook = load.kind === "hook";
+  return configEntriesIn(disk, real, container, isHook).flatMap((inConfig) => {
+    const content = (isHook ? hookIn : serverIn)(inConfig, load);
     if (!content) return [];
     const owner = owners.of(real, inConfig.entry);
     return {
@@ -63,7 +72,7 @@ export function eventsAt({ container, entry: { value } }: ConfigEntry, { flag }:
   return eventsOf(isObject(value) && flag ? omit(value, [flag.key]) : value, container);
 }
 
-function readHook(inConfig: ConfigEntry, load: Load): Content | undefined {
+function hookIn(inConfig: ConfigEntry, load: Load): Content | undefined {
   const doesSomething = ({ type, command }: Handler): boolean => type !== "command" || command !== undefined;
   const handlers = readHandlers(eventsAt(inConfig, load)).filter(doesSomething);
   const [first] = handlers;
@@ -74,6 +83,7 @@ function readHook(inConfig: ConfigEntry, load: Load): Content | undefined {
   const guessed = isGuess ? `${name}-${shortKey(JSON.stringify(meaning)).slice(0, 4)}` : name;
   return {
     name: inConfig.container.holds === "keys" ? inConfig.entry.id : guessed,
+    entity: { kind: "hook", name, path: "", root: "", variants: [{ format: "", path: "", handlers }] },
     event: first.event,
     commands: texts.map(({ text }) => text),
     secrets: texts.flatMap(({ secrets }) => secrets),
@@ -81,27 +91,17 @@ function readHook(inConfig: ConfigEntry, load: Load): Content | undefined {
   };
 }
 
-export function definitionAt(
-  { entry: { value } }: ConfigEntry,
-  { read }: Load,
-): Record<string, Json> | undefined {
-  return isObject(value) ? (read ? read(value) : value) : undefined;
-}
-
-function readServer(inConfig: ConfigEntry, load: Load): Content | undefined {
+function serverIn(inConfig: ConfigEntry, load: Load): Content | undefined {
   const { id: name, value } = inConfig.entry;
-  const definition = definitionAt(inConfig, load);
+  const definition = definitionAt(value, load);
   if (!definition || !isObject(value)) return undefined;
-  const fields = readServerFields(definition);
-  const {
-    commands,
-    secrets,
-    url: shownUrl,
-  } = serverText({ kind: "mcp", name, path: "", root: "", ...fields });
+  const { entity } = readDefinition(name, definition, { path: "", root: "" });
+  const { commands, secrets, url: shownUrl } = serverText({ ...entity, name });
   const code = (load.codeIn?.(value) ?? []).map(shellText);
-  const { command, args, env, url, headers } = fields;
+  const { command, args, env, url, headers } = entity;
   return {
     name,
+    entity,
     commands: [...commands, ...code.map(({ text }) => text)],
     url: shownUrl,
     secrets: secrets.length > 0 ? secrets : code.flatMap((line) => line.secrets),

@@ -3,7 +3,8 @@ import { asText, decode, type EntityKind, isLitter, REDACTED, toLf } from "@palm
 import { hashText, hashValue } from "@palm/core/internal/hash";
 import { filesBelow, readBytes } from "@palm/disk/internal";
 import { findSecrets } from "@palm/guard/internal";
-import { BLOCKS, embeddedInvocations, parseAgentFile, stemOf } from "@palm/targets";
+import type { Target } from "@palm/targets";
+import { BLOCKS, isFolderKind, readAs, shapeOf, stemOf } from "@palm/targets";
 import type { DiskView } from "../scope/disk-view";
 import { DISABLED_SUFFIX, type InventoryItem } from "./found";
 import type { Owners } from "./owners";
@@ -14,24 +15,30 @@ import type { Match } from "./walk";
 export function readDocument(
   kind: EntityKind,
   { file, real, isNamedByPattern }: Match & { isNamedByPattern: boolean },
-  { disk, owners }: { disk: DiskView; owners: Owners },
+  { disk, owners, formats }: { disk: DiskView; owners: Owners; formats: readonly Target[] },
 ): InventoryItem[] {
   const path = withoutSuffix(file);
   const bytes = readBytes(real);
-  const isAside = path !== file && kind !== "skill";
+  const isAside = path !== file && !isFolderKind({ kind });
   if (!bytes || isAside || (isNamedByPattern && /^(README|SKILL)\.md$/i.test(basename(path)))) return [];
-  const blocks = kind === "instruction" ? readBlocks(real, bytes, { disk, owners }) : undefined;
+  const isRule = kind === "instruction";
+  const blocks = isRule ? readBlocks(real, bytes, { disk, owners }) : undefined;
   if (blocks?.isAll) return blocks.things;
 
-  const { data, body } = parseAgentFile({ path: withoutSuffix(disk.show(real)), bytes });
-  const declared = kind === "instruction" ? undefined : asText(data.name);
+  const [reading] = readAs(
+    { path: withoutSuffix(disk.show(real)), bytes },
+    { shape: shapeOf(kind, basename(path)), formats },
+  );
+  const { data = {}, body = "" } = reading?.markdown ?? {};
+  const declared = isRule ? undefined : asText(data.name);
   const isFolder = basename(path) === "SKILL.md";
-  const runsCode = kind === "skill" || kind === "agent";
-  const calls = runsCode ? embeddedInvocations({ data, body }, kind).map(commandText) : [];
+  const calls = reading?.invocations.map(commandText) ?? [];
+  // A harness knows a skill by its folder or file, whatever it declares.
+  const byPlace = isNamedByPattern ? stemOf(basename(path)) : basename(isRule ? path : dirname(path));
   const thing: InventoryItem = {
     key: real,
     kind,
-    name: owners.of(real)?.name ?? nameOf(kind, path, { declared, isNamedByPattern }),
+    name: owners.of(real)?.name ?? ((!isFolderKind({ kind }) && declared) || byPlace),
     declared,
     real,
     owner: owners.of(real),
@@ -48,16 +55,6 @@ export function readDocument(
 
 export function withoutSuffix(path: string): string {
   return path.endsWith(DISABLED_SUFFIX) ? path.slice(0, -DISABLED_SUFFIX.length) : path;
-}
-
-function nameOf(
-  kind: EntityKind,
-  path: string,
-  { declared, isNamedByPattern }: { declared?: string; isNamedByPattern: boolean },
-): string {
-  const stem = stemOf(basename(path));
-  if (kind === "instruction") return isNamedByPattern ? stem : basename(path);
-  return (kind === "agent" && declared) || (isNamedByPattern ? stem : basename(dirname(path)));
 }
 
 function readBlocks(

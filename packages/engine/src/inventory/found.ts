@@ -1,4 +1,4 @@
-import type { Container, EntityKind, ScopeName } from "@palm/core/internal";
+import type { Container, EntityKind, Hook, ScopeName, Server } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import type { SharedEntry } from "@palm/merge";
 import type { Flag, Load, Target } from "@palm/targets";
@@ -24,6 +24,8 @@ export interface InventoryItem {
   /** Its file. For a skill that was renamed to switch it off, under that name. */
   real: string;
   inConfig?: ConfigEntry;
+  /** For a hook or a server. */
+  entity?: Hook | Server;
   event?: string;
   /** The entry of the lock that wrote it. */
   owner?: LockEntry;

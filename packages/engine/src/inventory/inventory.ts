@@ -21,8 +21,8 @@ import { ownersIn } from "./owners";
 import { createWalk, type Match } from "./walk";
 
 interface Problem {
-  /** The same for all that is wrong with one file. */
-  about: string;
+  /** The file, where it is known. */
+  path?: string;
   message: string;
 }
 
@@ -34,7 +34,7 @@ export interface Inventory {
   /** The ids of the harnesses that were looked at. */
   targets: string[];
   /** One for each file that could not be read. */
-  notes: Note[];
+  problems: Note[];
 }
 
 /** What the harnesses would load in this scope: those that are in use, and any others that are `asked` for. */
@@ -68,8 +68,8 @@ export function takeInventory(
     found: kept.flatMap(({ found }) => found),
     hidden: kept.flatMap(({ hidden }) => hidden),
     targets: kept.map(({ target }) => target.id),
-    notes: uniqueBy(wanted, ({ about }) => about).map(({ message, target }) =>
-      warning("unreadable", message, { target }),
+    problems: uniqueBy(wanted, ({ path, message }) => path ?? message).map(({ message, ...about }) =>
+      warning("unreadable", message, about),
     ),
   };
 }
@@ -80,13 +80,13 @@ function createLook(
   kinds: readonly EntityKind[],
 ): (target: Target) => Pick<Inventory, "found" | "hidden"> & { problems: Problem[] } {
   const { scope, disk } = workspace;
-  const reader = { disk, owners: ownersIn(workspace) };
+  const reader = { disk, owners: ownersIn(workspace), formats: scope.adapters };
   const contents = new Map<string, InventoryItem[] | PalmError>();
   let problems: Problem[] = [];
-  const walk = createWalk(workspace, ({ message }) => problems.push({ about: message, message }));
+  const walk = createWalk(workspace, ({ message }) => problems.push({ message }));
   const orNone = <T>(file: string, result: T[] | PalmError): T[] => {
     if (!(result instanceof PalmError)) return result;
-    problems.push({ about: file, message: result.message });
+    problems.push({ path: disk.show(file), message: result.message });
     return [];
   };
 
@@ -138,4 +138,9 @@ function createLook(
       (losers.has(thing) ? hidden : found).push({ ...thing, ...switchesOf(scope, thing, entriesOf) });
     return { found, hidden, problems };
   };
+}
+
+/** An inventory's problems as a report shows them. Each message names its file already. */
+export function unreadableNotes({ problems }: Pick<Inventory, "problems">): Note[] {
+  return problems.map(({ path: _, ...note }) => note);
 }

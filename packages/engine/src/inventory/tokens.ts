@@ -1,29 +1,38 @@
+import type { Kind } from "@palm/core/internal";
 import { asText, attempt, baseOf, decode, isAsset, PalmError } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
-import { locationsOf, parseAgentFile } from "@palm/targets";
+import { isFolderKind, parseAgentFile } from "@palm/targets";
 import { targetsOf } from "../scope/scope";
+import { locationsFor } from "../scope/site";
 import { claimsOf, findFragment } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
 
 const CHARACTERS_PER_TOKEN = 4;
+
+const LENGTHS: Record<Kind, typeof summaryLength | undefined> = {
+  skill: summaryLength,
+  agent: summaryLength,
+  instruction: alwaysOnLength,
+  hook: undefined,
+  mcp: undefined,
+  plugin: undefined,
+};
 
 /**
  * Roughly what an entity adds to every prompt, in the target where it adds most: a skill's or agent's name
  * and description, or all of an instruction that is always on. Undefined where only running it would tell.
  */
 export function tokensOf(workspace: Workspace, entry: LockEntry): number | undefined {
-  const { kind } = entry;
-  if (kind !== "skill" && kind !== "agent" && kind !== "instruction") return undefined;
-  const length = attempt(() =>
-    kind === "instruction" ? alwaysOnLength(workspace, entry) : summaryLength(workspace, entry),
-  );
+  const measure = LENGTHS[entry.kind];
+  if (!measure) return undefined;
+  const length = attempt(() => measure(workspace, entry));
   return length instanceof PalmError ? undefined : Math.ceil(length / CHARACTERS_PER_TOKEN);
 }
 
 function summaryLength({ disk }: Workspace, { kind, name, outputs }: LockEntry): number {
   const main = outputs.find(
-    ({ path }) => !isAsset(path) && (kind === "agent" || baseOf(path) === "SKILL.md"),
+    ({ path }) => !isAsset(path) && (!isFolderKind({ kind }) || baseOf(path) === "SKILL.md"),
   );
   const bytes = main && readBytes(disk.real(main.path));
   return main && bytes
@@ -36,9 +45,11 @@ function alwaysOnLength({ scope, disk }: Workspace, entry: LockEntry): number {
   const loadsAlways = targetsOf(scope, entry.targets).filter(
     ({ instructions }) => activation === "always" || !instructions?.activations.includes(activation),
   );
-  const paths = locationsOf({ ...entry, kind: "instruction" }, loadsAlways, scope.name).map(
-    ({ path }) => path,
-  );
+  const paths = locationsFor(
+    scope,
+    entry,
+    loadsAlways.map(({ id }) => id),
+  ).map(({ path }) => path);
   const lengths = claimsOf(scope, disk, entry)
     .filter(({ locked }) => paths.includes(locked.path))
     .map((claim) => {

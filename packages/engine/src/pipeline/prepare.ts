@@ -1,115 +1,105 @@
-import { info, label, type Note, PalmError } from "@palm/core/internal";
+import type { Note } from "@palm/core/internal";
+import { info, label, PalmError, unique } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { type Change, coalesce, type Transaction } from "@palm/disk/internal";
-import type { Pin } from "@palm/lock";
-import type { Manifest } from "@palm/manifest";
-import { EMPTY_MANIFEST } from "@palm/manifest";
+import type { Transaction } from "@palm/disk/internal";
+import { coalesce } from "@palm/disk/internal";
 import type { WriteOptions } from "../context";
-import { withAnswers } from "../hints";
 import { conflictError, keptError, planNotes } from "../plan/explain";
+import { foldersToPrune } from "../plan/folders";
 import { itemsOf, movesOf, variableNotes } from "../plan/items";
 import { assertStaysOutOf } from "../plan/links";
-import { withEdits } from "../plan/order";
-import { type ChangePlan, makePlan } from "../plan/plan";
+import { observe, pairUp } from "../plan/observe";
+import { inWriteOrder } from "../plan/order";
+import { makePlan } from "../plan/plan";
 import { recordsFor } from "../plan/records";
-import { type States, statesOf } from "../plan/states";
-import { type Admitted, admit, withRenamedMembers } from "../render/admit";
-import { type Build, build } from "../render/build";
+import type { States } from "../plan/states";
+import { statesOf } from "../plan/states";
+import type { Licence } from "../plan/steps";
+import type { Admitted } from "../render/admit";
+import { admit, amendments } from "../render/admit";
+import type { Build } from "../render/build";
+import { build } from "../render/build";
 import { mergeNotes } from "../render/merged-pins";
 import type { Built } from "../render/render-entry";
-import { withShippedOff } from "../render/shipped-off";
 import type { Report } from "../report";
 import type { Sources } from "../resolve/sources";
 import type { Consent } from "../review/consent";
 import { diffOf } from "../review/diffs";
-import { isPending, type Pending, reviewOf } from "../review/programs";
+import type { Pending } from "../review/programs";
+import { isPending, reviewOf } from "../review/programs";
 import { pathInside } from "../scope/paths";
-import { commandLine } from "../scope/scope";
-import { lockedKey, type Wanted, wantedBy } from "../workspace/wanted";
+import type { ManifestEdit } from "../workspace/edits";
+import { withEdits } from "../workspace/edits";
+import type { Layer } from "../workspace/layers";
+import type { Mode } from "../workspace/mode";
+import { isAbout, isNamed, isOptional, removes, renders } from "../workspace/mode";
+import { byKey, declaredIn } from "../workspace/wanted";
 import type { Installing, Workspace } from "../workspace/workspace";
-
+import { edited } from "../workspace/workspace";
 /** What a command wants. */
 export interface Goal {
-  manifest: Manifest;
-  /** The keys of the entries that the user named. Undefined when the command is about all of them. */
-  named?: ReadonlySet<string>;
-  /** The keys of entries to leave out, with a note, if they cannot be installed or need consent. */
-  optional?: ReadonlySet<string>;
-  /** The sources to move to the newest commit that their ref allows. */
-  refresh?: ReadonlySet<string>;
-  /** Takes out the entries with these keys and leaves all others as they are, which needs no source. */
-  removed?: ReadonlySet<string>;
-  /** What the named entries find in place, already as wanted, becomes palm's own and goes with them on removal. */
-  takesOver?: boolean;
-  /** One-off changes to files that palm does not own. The plan builds on their result. */
-  edits?: readonly Change[];
-  /** The folders that those may leave empty, innermost first. */
-  prune?: readonly string[];
+  edits: readonly ManifestEdit[];
+  mode: Mode;
+  /** One-off changes to files that palm does not own, and the folders that they may leave empty. The plan builds on them. */
+  files?: Transaction;
   notes?: readonly Note[];
   installing?: Installing;
 }
 
 export interface Run {
+  /** As it is before the run. */
   workspace: Workspace;
   sources: Sources;
   consent: Consent;
-  command: WriteOptions & { words: readonly string[] };
+  options: WriteOptions;
 }
 
 export interface Prepared {
-  workspace: Workspace;
   transaction: Transaction;
   report: Report;
   /** The transaction may be applied only once these have a yes. */
   pending: Pending[];
-  isNamed(wanted: Wanted): boolean;
 }
 
 /** Everything up to the point of asking and writing. Throws if the run cannot go ahead as a whole. */
 export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
-  const { workspace, sources, command } = run;
+  const { workspace, sources, options } = run;
   const { scope, disk } = workspace;
-  const admitted = await buildGoal(run, goal);
-  const { built, pins } = admitted;
-  const { removed } = goal;
-  const states = await statesOf(workspace, {
-    built,
-    lost: await buildLost(run, goal),
-    removed,
-    sources: goal.manifest.sources,
+  const { mode, files = { changes: [], prune: [] } } = goal;
+  sources.stage(files.changes);
+  const wanted = edited({ ...workspace, installing: goal.installing }, goal.edits);
+  const { built, pins, gone, layers, notes } = await renderGoal(run, wanted, mode);
+
+  const lost = await renderLost(run, wanted.layers);
+  const states = await statesOf(workspace, { built, lost, mode, sources: wanted.manifest?.sources ?? [] });
+  const pairs = pairUp(states.wanted, states.last);
+  const plan = makePlan(pairs, observe(workspace, pairs), {
+    ...licenceFor(run, mode, built, states),
+    shared: states.shared,
+    isPrivate: scope.name === "global",
   });
-  const plan = planGoal(run, goal, built, states);
-  assertStaysOutOf(disk, states.links, {
+  assertStaysOutOf(workspace, states.links, {
     steps: plan.steps,
-    changes: [...plan.changes, ...(goal.edits ?? [])],
-    command: commandLine(scope, [...withAnswers(command), ...(command.dryRun ? ["--dry-run"] : [])]),
+    changes: [...plan.changes, ...files.changes],
   });
-  const forceCommand = commandLine(scope, withAnswers({ ...command, force: true }));
-  const conflict = conflictError(plan, disk, forceCommand);
+  const conflict = conflictError(plan, disk);
   if (conflict) throw conflict;
 
-  const { manifest, notes: refNotes } = saveRefs(admitted.manifest, pins);
-  const records = recordsFor(
-    workspace,
-    { manifest, entries: built.map(({ entry }) => entry), removed, pins, ...states },
-    plan,
-  );
+  const records = recordsFor(workspace, { ...states, layers, built, mode, pins }, plan);
   const changes = coalesce([
-    ...withEdits(goal.edits ?? [], plan.changes),
+    ...inWriteOrder(files.changes, plan.changes),
     ...records.changes,
     ...records.local,
   ]);
   const pending = built.filter((item) => isPending(workspace, item));
-  const items = itemsOf(workspace, { after: records.written, manifest, gone: admitted.gone }, plan);
+  const items = itemsOf(workspace, { after: records.written, layers, gone }, plan);
   const moves = movesOf(workspace.lock, pins);
   const report: Report = {
-    dryRun: command.dryRun ?? false,
+    dryRun: options.dryRun ?? false,
     items,
     notes: [
       ...(goal.notes ?? []),
-      ...refNotes,
-      ...mergeNotes(workspace, pins),
-      ...admitted.notes,
+      ...notes,
       ...planNotes(plan, workspace),
       ...variableNotes(records.written, items),
     ],
@@ -118,98 +108,86 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
       .map(({ path, content }) => ({
         path: disk.show(path),
         action: content ? "write" : "delete",
-        hash: content && (command.dryRun || command.expect) ? sha256(content.bytes) : undefined,
+        hash: content && (options.dryRun || options.expect) ? sha256(content.bytes) : undefined,
       })),
     moves,
     review: pending.length > 0 ? await reviewOf(workspace, sources, { built, pending, pins }) : undefined,
-    diff: command.review ? await diffOf(plan, disk, moves.length > 0) : undefined,
-    failure: goal.named ? undefined : keptError(plan, forceCommand),
+    diff: options.review ? await diffOf(plan, disk, moves.length > 0) : undefined,
+    failure: mode.name === "sync" ? keptError(plan, scope) : undefined,
   };
-  const transaction = { changes, prune: [...(goal.prune ?? []), ...plan.prune] };
-  return { workspace, transaction, report, pending, isNamed: ({ key }) => goal.named?.has(key) ?? false };
-}
-
-/** Naming a plugin names its members. */
-function isAmong(keys: ReadonlySet<string> | undefined, { key, plugin }: Wanted): boolean {
-  return keys !== undefined && (keys.has(key) || keys.has(plugin?.key ?? ""));
-}
-
-/** `--force` replaces edits only in what the command is about. */
-function overwrites({ command }: Run, { named }: Goal, wanted: Wanted): boolean {
-  return command.force === true && (named === undefined || isAmong(named, wanted));
-}
-
-async function buildGoal(run: Run, goal: Goal): Promise<Admitted & Pick<Build, "pins">> {
-  const { workspace, sources, consent, command } = run;
-  const force = command.force ?? false;
-  const options = {
-    force,
-    refresh: goal.refresh,
-    overwrites: (wanted: Wanted) => overwrites(run, goal, wanted),
-  };
-  const buildFor = (manifest: Manifest): Promise<Build> =>
-    build(workspace, sources, goal.removed ? [] : wantedBy(manifest), options);
-  const first = await buildFor(goal.manifest);
-  const renamed = withRenamedMembers(workspace, goal.manifest, first.built);
-  const { manifest, notes } = withShippedOff(workspace, renamed, first.built);
-  const result = manifest === goal.manifest ? first : await buildFor(manifest);
-  const admitted = admit(workspace, manifest, result, {
-    isOptional: (wanted) => isAmong(goal.optional, wanted),
-    leaveOut: (built) => consent.leaveOut(workspace, built, isAmong(goal.optional, built.wanted)),
-    force,
-  });
-  return { ...admitted, notes: [...notes, ...admitted.notes], pins: result.pins };
-}
-
-function planGoal(run: Run, goal: Goal, built: readonly Built[], states: States): ChangePlan {
-  const { scope, disk, last, merge } = run.workspace;
-  const force = run.command.force ?? false;
-  const labelsOf = (test: (wanted: Wanted) => boolean): string[] =>
-    built.filter(({ wanted }) => test(wanted)).map(({ entry }) => label(entry));
-  const leaving = last.lock.entries.filter((entry) => force && goal.removed?.has(lockedKey(entry)));
-  const linked = new Set(states.links.map(({ owner }) => owner));
-  const named = labelsOf((wanted) => isAmong(goal.named, wanted)).filter((owner) => !linked.has(owner));
-  return makePlan({
-    ...states,
+  const emptied = foldersToPrune(
+    plan.vacated,
     disk,
-    force,
-    isMerging: merge !== undefined,
-    isPrivate: scope.name === "global",
-    overwritten: new Set([...labelsOf((wanted) => overwrites(run, goal, wanted)), ...leaving.map(label)]),
-    takenOver: new Set([...(goal.takesOver || force ? named : []), ...leaving.map(label)]),
+    unique(states.last.flatMap(({ subfolders }) => subfolders)),
+  );
+  return { transaction: { changes, prune: [...files.prune, ...emptied] }, report, pending };
+}
+
+/** Renders what the layers want, and gives the layers as that leaves them. */
+async function renderGoal(
+  { sources, consent, options: { force = false } }: Run,
+  start: Workspace,
+  mode: Mode,
+): Promise<Omit<Admitted, "edits"> & Pick<Build, "pins"> & Pick<Workspace, "layers">> {
+  const renderAll = (workspace: Workspace): Promise<Build> =>
+    build(workspace, sources, renders(mode) ? declaredIn(workspace.layers) : [], { force, mode });
+  const first = await renderAll(start);
+  const amended = amendments(start, first.built);
+  const workspace = edited(start, amended.edits);
+  const result = amended.edits.length > 0 ? await renderAll(workspace) : first;
+  const leaveOut = (built: Built): Note | undefined =>
+    consent.leaveOut(workspace, built, isOptional(mode, built.wanted));
+  const { built, gone, edits, notes } = admit(workspace, result, { mode, force, leaveOut });
+
+  // A source without a ref gets the one that palm chose.
+  const { pins } = result;
+  const admitted = edited(workspace, edits);
+  const chosen = (admitted.manifest?.sources ?? []).flatMap(({ name, ref }) => {
+    const pin = ref === undefined ? pins.get(name) : undefined;
+    return pin ? { op: "setRef" as const, source: name, ...pin } : [];
   });
+  const refNotes = chosen.map(({ source, ref, tag }) => {
+    const why = tag ? `its newest release is ${tag}` : "it has no release tag";
+    return info(
+      "ref-saved",
+      `Saved ref: ${ref} for ${source}, since ${why}. Edit palm.yaml to follow another.`,
+    );
+  });
+  const all = [...refNotes, ...mergeNotes(start, pins), ...amended.notes, ...notes];
+  return { built, gone, pins, layers: withEdits(admitted.layers, chosen), notes: all };
 }
 
 /** The entries that the lock has lost and that go or change targets. What they once wrote shows only by rendering them, if that can be done. */
-async function buildLost({ workspace, sources }: Run, goal: Goal): Promise<Built[]> {
-  const { manifest = EMPTY_MANIFEST, lock } = workspace;
-  const locked = new Set(lock.entries.map(lockedKey));
-  const after = new Map(wantedBy(goal.manifest).map(({ key, targets }) => [key, targets.join()]));
-  const wanted = wantedBy(manifest).filter(
-    ({ key, targets }) => !locked.has(key) && after.get(key) !== targets.join(),
+async function renderLost({ workspace, sources }: Run, after: readonly Layer[]): Promise<Built[]> {
+  const locked = byKey(workspace.lock);
+  const staying = new Set(declaredIn(after).map(({ key, targets }) => `${key} ${targets}`));
+  const lost = declaredIn(workspace.layers).filter(
+    ({ key, targets }) => !locked.has(key) && !staying.has(`${key} ${targets}`),
   );
   try {
-    return (await build(workspace, sources, wanted, { force: true, overwrites: () => false })).built;
+    return (await build(workspace, sources, lost, { force: true })).built;
   } catch (error) {
     if (error instanceof PalmError && error.code !== "E_CANCELLED") return [];
     throw error;
   }
 }
 
-/** Writes down the ref that palm chose for each source that had none. */
-function saveRefs(manifest: Manifest, pins: ReadonlyMap<string, Pin>): { manifest: Manifest; notes: Note[] } {
-  const notes: Note[] = [];
-  const sources = manifest.sources.map((source) => {
-    const pin = source.ref === undefined ? pins.get(source.name) : undefined;
-    if (!pin) return source;
-    const why = pin.tag ? `its newest release is ${pin.tag}` : "it has no release tag";
-    notes.push(
-      info(
-        "ref-saved",
-        `Saved ref: ${pin.ref} for ${source.name}, since ${why}. Edit palm.yaml to follow another.`,
-      ),
-    );
-    return { ...source, ref: pin.ref };
-  });
-  return { manifest: { ...manifest, sources }, notes };
+function licenceFor(
+  { workspace, options: { force = false } }: Run,
+  mode: Mode,
+  built: readonly Built[],
+  { links }: States,
+): Licence {
+  const labelsOf = (test: typeof isNamed): string[] =>
+    built.filter(({ wanted }) => test(mode, wanted)).map(({ entry }) => label(entry));
+  const leaving = workspace.last.lock.entries.filter((entry) => force && removes(mode, entry)).map(label);
+  const named = force || mode.name === "takeOver" ? labelsOf(isNamed) : [];
+  return {
+    force,
+    overwritten: new Set([...(force ? labelsOf(isAbout) : []), ...leaving]),
+    takenOver: new Set([
+      ...named.filter((entity) => !links.some(({ owner }) => owner === entity)),
+      ...leaving,
+    ]),
+  };
 }

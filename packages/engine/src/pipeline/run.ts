@@ -1,22 +1,33 @@
-import { canonicalJson, info, interrupted, type Note, PalmError, plural, warning } from "@palm/core/internal";
+import {
+  canonicalJson,
+  info,
+  interrupted,
+  type Note,
+  PalmError,
+  plural,
+  Stopped,
+  warning,
+} from "@palm/core/internal";
 import { commit, needsRecovery, type Recovery, recover, StalePlan, withLock } from "@palm/disk/internal";
 import type { WriteOptions } from "../context";
-import { asDryRun, withAnswers, withRetryHint } from "../hints";
+import { spell } from "../hints";
 import { withMergedPins } from "../render/merged-pins";
 import type { Report } from "../report";
 import { createSources, type Sources } from "../resolve/sources";
 import { createConfirm } from "../review/confirm";
-import { type Consent, createConsent } from "../review/consent";
+import { createConsent } from "../review/consent";
 import { programChanges } from "../review/diffs";
-import { commandLine, type Scope } from "../scope/scope";
+import type { Scope } from "../scope/scope";
 import { openWorkspace, type Workspace } from "../workspace/workspace";
+import type { Run } from "./prepare";
 import { type Goal, type Prepared, prepare } from "./prepare";
 
-/** A writing command. All it does by itself is say what the manifest should be. */
-export interface Command extends WriteOptions {
-  /** The words after `palm` that run it again, for hints. */
-  words: readonly string[];
-  decide(workspace: Workspace, sources: Sources): Promise<Goal> | Goal;
+/** A writing command. All it does by itself is state its goal, and what it adds to the report. */
+export interface Command<Result> {
+  decide(
+    workspace: Workspace,
+    sources: Sources,
+  ): Promise<Goal & { result?: Result }> | (Goal & { result?: Result });
   /** It resolves conflict markers in the lock, and with `force` starts a damaged one anew. */
   mendLock?: boolean;
   /** Whether this plan is an update, which is shown and asked about first. */
@@ -26,49 +37,50 @@ export interface Command extends WriteOptions {
 const MAX_TRIES = 4;
 
 /** One command on its way through the pipeline. What it has fetched and been told outlives each plan. */
-interface Pass {
+interface Pass<Result = unknown> extends Omit<Run, "workspace"> {
   scope: Scope;
-  command: Command;
-  sources: Sources;
-  consent: Consent;
+  command: Command<Result>;
   confirm(plan: Report): Promise<void>;
 }
 
 /** The one way by which palm changes anything: resolve, discover, render, plan, review, apply. */
-export async function runPipeline(scope: Scope, command: Command): Promise<Report> {
-  const pass: Pass = {
+export async function runPipeline<Result = unknown>(
+  scope: Scope,
+  options: WriteOptions,
+  command: Command<Result>,
+): Promise<Report & Result> {
+  const pass = {
     scope,
+    options,
     command,
     sources: createSources(scope),
-    consent: createConsent(scope, command),
-    confirm: createConfirm(scope, command),
+    consent: createConsent(scope),
+    confirm: createConfirm(scope),
   };
   const { signal, onProgress } = scope.context;
   const onWait = (pid: number): void =>
     onProgress?.({ step: "wait", message: `Waiting for another palm (process ${pid})` });
-  const run = async (): Promise<Report> =>
-    command.dryRun ? rehearse(pass) : withLock(scope.state, { signal, onWait }, () => recoverAndWrite(pass));
-  try {
-    return await withRetryHint(scope, withAnswers(command), run);
-  } catch (error) {
-    throw command.dryRun ? asDryRun(error) : error;
-  }
+  const report = options.dryRun
+    ? dryRun(pass)
+    : withLock(scope.state, { signal, onWait }, () => recoverAndWrite(pass));
+  return report as Promise<Report & Result>;
 }
 
-async function plan({ scope, command, sources, consent }: Pass): Promise<Prepared> {
+async function plan(pass: Pass): Promise<Prepared & Pick<Run, "workspace"> & Pick<Goal, "mode">> {
+  const { scope, options, command, sources } = pass;
   scope.context.onProgress?.({ step: "plan", message: "Planning" });
-  const workspace = await withMergedPins(openWorkspace(scope, command), sources);
-  const goal = await command.decide(workspace, sources);
-  const prepared = await prepare(
-    { workspace: { ...workspace, installing: goal.installing }, sources, consent, command },
-    goal,
+  const workspace = await withMergedPins(
+    openWorkspace(scope, { ...options, mendLock: command.mendLock }),
+    sources,
   );
+  const goal = await command.decide(workspace, sources);
+  const prepared = await prepare({ ...pass, workspace }, goal);
   if (scope.context.signal?.aborted) throw interrupted();
-  return prepared;
+  return { ...prepared, report: Object.assign(prepared.report, goal.result), workspace, mode: goal.mode };
 }
 
-async function rehearse(pass: Pass): Promise<Report> {
-  const install = commandLine(pass.scope, ["install"]);
+async function dryRun(pass: Pass): Promise<Report> {
+  const install = spell(pass.scope, { run: "install" });
   const message = `A run was cut short, so a real run may differ from this one. ${install} recovers it.`;
   const notes = needsRecovery(pass.scope.state) ? [warning("recovered", message)] : [];
   return withNotes(notes, async () => (await plan(pass)).report);
@@ -77,14 +89,13 @@ async function rehearse(pass: Pass): Promise<Report> {
 async function recoverAndWrite(pass: Pass): Promise<Report> {
   const recovery = recover(pass.scope.state, pass.scope.context.files);
   if (!recovery) return write(pass);
-  try {
-    return await withNotes([recoveryNote(pass.scope, recovery)], () => write(pass));
-  } catch (error) {
-    // A failure knows only of its own run, and the recovery has written before it.
-    if (error instanceof PalmError)
-      error.message = error.message.replace(/(?<=[Nn]othing) was written/, " else was written");
-    throw error;
-  }
+  return withNotes([recoveryNote(pass.scope, recovery)], () =>
+    write(pass).catch((error: unknown) => {
+      // A failure knows only of its own run, and the recovery has written before it.
+      if (error instanceof Stopped) error.message = error.say("else was written");
+      throw error;
+    }),
+  );
 }
 
 const RECOVERIES: Record<Recovery["outcome"], string> = {
@@ -99,7 +110,7 @@ function recoveryNote(scope: Scope, { outcome, keptIn: path }: Recovery): Note {
   const rest =
     outcome === "undone" || outcome === "finished"
       ? `What it had copied of yours is in ${path}.`
-      : `The journal is now in ${path}. ${commandLine(scope, ["check"])} shows what is amiss.`;
+      : `The journal is now in ${path}. ${spell(scope, { run: "check" })} shows what is amiss.`;
   return warning("recovered", `${RECOVERIES[outcome]} ${rest}`, { path });
 }
 
@@ -118,11 +129,14 @@ async function withNotes(notes: readonly Note[], work: () => Promise<Report>): P
 /** Plans again when an answer changes the plan, or another program changes a file meanwhile. */
 async function write(pass: Pass): Promise<Report> {
   const { scope, consent } = pass;
-  let { expect } = pass.command;
+  let { expect } = pass.options;
   for (let tries = 1; ; ) {
     const prepared = await plan(pass);
     if (expect && canonicalJson(expect) !== canonicalJson(prepared.report.changes)) {
-      throw new PalmError("E_CONFLICT", "Something changed since the plan was made. Nothing was written.");
+      throw new Stopped(
+        "E_CONFLICT",
+        (wasWritten) => `Something changed since the plan was made. Nothing ${wasWritten}.`,
+      );
     }
     if (!(await isApproved(pass, prepared))) {
       // The caller's own answer has changed the plan.
@@ -144,13 +158,14 @@ async function write(pass: Pass): Promise<Report> {
 /** Throws when the run must end, and gives false when it goes on without what was declined. */
 async function isApproved(
   { command, sources, consent, confirm }: Pass,
-  { report, workspace, pending, isNamed }: Prepared,
+  { report, workspace, pending, mode }: Awaited<ReturnType<typeof plan>>,
 ): Promise<boolean> {
   const { review } = report;
-  if (review) consent.assertAskable(review, command.needsYes?.(report) ?? false);
-  await confirm(report);
+  const needsYes = command.needsYes?.(report) ?? false;
+  if (review) consent.assertAskable(review, needsYes);
+  if (needsYes) await confirm(report);
   const changes = (): Promise<string> => programChanges(workspace, sources, pending);
-  return review ? consent.ask(review, pending, { isNamed, changes }) : true;
+  return review ? consent.ask(review, pending, { mode, changes }) : true;
 }
 
 function apply(scope: Scope, { transaction, report }: Prepared): Report {

@@ -1,87 +1,82 @@
 import { encode, groupBy, unique } from "@palm/core/internal";
-import type { Change } from "@palm/disk/internal";
+import type { Change, FileState } from "@palm/disk/internal";
 import type { SharedRecord } from "@palm/lock";
-import type { DiskView } from "../scope/disk-view";
-import { findFragment } from "../workspace/claims";
+import type { FileOnDisk, OnDisk } from "./observe";
+import type { PlanOptions } from "./plan";
 import { isActing, type Step } from "./steps";
 
 /** A name for a file's backup that shows where it came from. */
-export function backupName(disk: DiskView, real: string): string {
-  return disk
-    .show(real)
-    .replace(/^~/, "home")
-    .replace(/^[A-Za-z]:|^\//, "");
+export function backupName(shown: string): string {
+  return shown.replace(/^~/, "home").replace(/^[A-Za-z]:|^\//, "");
 }
 
-export function hashAt(disk: DiskView, real: string): string | undefined {
-  const state = disk.state(real);
+export function hashIn(state: FileState): string | undefined {
   return state.type === "file" ? state.hash : undefined;
 }
 
-export function fileChanges(steps: readonly Step[], disk: DiskView): Change[] {
+/** The change that replaces a file as it was seen. Without content, it deletes the file. */
+export function changeAt(
+  disk: OnDisk,
+  path: string,
+  content: Change["content"],
+  isBackedUp: boolean,
+): Change {
+  const { state, shown } = disk.files.get(path) as FileOnDisk;
+  return { path, expect: hashIn(state), content, backupAs: isBackedUp ? backupName(shown) : undefined };
+}
+
+export function fileChanges(steps: readonly Step[], disk: OnDisk): Change[] {
   return steps
     .filter((step) => step.claim.locked.type === "file" && isActing(step))
-    .map(({ claim: { real, output }, verdict, isForced }) => ({
-      path: real,
-      expect: hashAt(disk, real),
-      content:
+    .map(({ claim: { real, output }, verdict, isForced }) => {
+      const content =
         verdict === "write" && output?.type === "file"
           ? { bytes: output.bytes, executable: output.executable }
-          : undefined,
-      backupAs: isForced ? backupName(disk, real) : undefined,
-    }));
+          : undefined;
+      return changeAt(disk, real, content, isForced);
+    });
 }
 
 /** One change per shared file, and what to remember about each, by real path. */
 export function sharedChanges(
   steps: readonly Step[],
-  {
-    disk,
-    shared: known,
-    isPrivate,
-  }: { disk: DiskView; shared: ReadonlyMap<string, SharedRecord>; isPrivate: boolean },
+  disk: OnDisk,
+  { shared: known, isPrivate }: Pick<PlanOptions, "shared" | "isPrivate">,
 ): { changes: Change[]; records: Map<string, SharedRecord> } {
   const records = new Map(known);
   const acting = steps.filter((step) => step.claim.container && isActing(step));
   const changes = [...groupBy(acting, ({ claim }) => claim.real)].map(([real, group]): Change => {
-    const before = disk.text(real);
-    const record = before ? (known.get(real) ?? {}) : { created: true };
+    const { state, shared } = disk.files.get(real) as Required<FileOnDisk>;
+    const record = state.type === "file" ? (known.get(real) ?? {}) : { created: true };
     const put = group.flatMap(({ claim: { output }, verdict }) =>
       verdict === "write" && output?.type === "fragment" ? [output] : [],
     );
     // An edited hook has another identity, so writing palm's again also takes that one out.
     const take = group.flatMap(({ claim, last, verdict }) => {
-      const found = last && findFragment(last, disk);
+      const found = last && disk.claims.get(last)?.found;
       const isReplaced = claim.locked.type === "fragment" && found?.id !== claim.locked.id;
       return found && claim.container && (verdict === "delete" || isReplaced)
         ? [{ container: claim.container, id: found.id }]
         : [];
     });
-    const format = group[0].claim.container?.format ?? "json";
-    const { text, memory, isHollow } = disk.shared(real, format).edit({ put, take, memory: record });
+    const { text, memory, isHollow } = shared.edit({ put, take, memory: record });
     records.set(real, { created: record.created, ...memory });
-    return {
-      path: real,
-      expect: before?.hash,
-      content:
-        isHollow && record.created
-          ? undefined
-          : {
-              bytes: encode(text),
-              isPrivate: isPrivate && group.some(({ claim }) => claim.container?.isSensitive),
-            },
-      backupAs: group.some(({ isForced }) => isForced) ? backupName(disk, real) : undefined,
+    const content = {
+      bytes: encode(text),
+      isPrivate: isPrivate && group.some(({ claim }) => claim.container?.isSensitive),
     };
+    return changeAt(
+      disk,
+      real,
+      isHollow && record.created ? undefined : content,
+      group.some(({ isForced }) => isForced),
+    );
   });
   return { changes, records };
 }
 
 /** The files that stand where a write needs a folder, or inside a folder that stands where it needs a file. */
-export function obstaclesTo(changes: readonly Change[], disk: DiskView): string[] {
-  return unique(
-    changes.flatMap(({ path, content }) => {
-      const state = content && disk.state(path);
-      return state?.type === "blocked" ? state.by : [];
-    }),
-  );
+export function obstaclesTo(changes: readonly Change[], disk: OnDisk): string[] {
+  const states = changes.map(({ path, content }) => content && disk.files.get(path)?.state);
+  return unique(states.flatMap((state) => (state?.type === "blocked" ? state.by : [])));
 }

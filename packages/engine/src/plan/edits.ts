@@ -2,10 +2,10 @@ import { decode, encode, PalmError } from "@palm/core/internal";
 import { type Change, modeOf, readBytes } from "@palm/disk/internal";
 import { splitBlocks, withBlocks } from "../inventory/blocks";
 import type { DiskView } from "../scope/disk-view";
-import { hashAt } from "./changes";
+import { hashIn } from "./changes";
 
 /** One-off changes to files that palm does not own. Each is staged, so whatever is planned next sees its result. */
-export interface Edits {
+export interface FileEdits {
   changes: Change[];
   make(change: Change): void;
   /** Undefined deletes the file. */
@@ -18,8 +18,8 @@ export interface Edits {
   rename(from: string, to: string): void;
 }
 
-export function createEdits(disk: DiskView): Edits {
-  const edits: Edits = {
+export function createEdits(disk: DiskView): FileEdits {
+  const edits: FileEdits = {
     changes: [],
     make(change) {
       edits.changes.push(change);
@@ -44,7 +44,7 @@ export function createEdits(disk: DiskView): Edits {
       edits.make({ path, expect: undefined, content: { ...content, isPrecious: true } });
     },
     remove: (path, options) =>
-      edits.make({ path, expect: hashAt(disk, path), content: undefined, ...options }),
+      edits.make({ path, expect: hashIn(disk.state(path)), content: undefined, ...options }),
     removeText(path, options) {
       const text = decode(readBytes(path) ?? new Uint8Array());
       const { blocks } = splitBlocks(text, disk.show(path));

@@ -5,11 +5,14 @@ import {
   type Note,
   PalmError,
   plural,
+  Stopped,
   shellWord,
   someOf,
   uniqueBy,
   warning,
 } from "@palm/core/internal";
+import type { Caller } from "../hints";
+import { AGAIN, spell } from "../hints";
 import type { DiskView } from "../scope/disk-view";
 import { findFragment } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
@@ -17,6 +20,8 @@ import type { ChangePlan } from "./plan";
 import { shiftNotes } from "./shifts";
 import type { Step } from "./steps";
 import type { Stray } from "./strays";
+
+const FORCED = { ...AGAIN, force: true };
 
 function describeStep({ claim: { real, locked, container } }: Step, disk: DiskView): string {
   if (locked.type === "file") return disk.show(real);
@@ -29,11 +34,7 @@ function conflictReason({ last }: Step): string {
 }
 
 /** Every conflict of a plan in one error, or undefined when it has none. */
-export function conflictError(
-  { steps, obstacles }: ChangePlan,
-  disk: DiskView,
-  forceCommand: string,
-): PalmError | undefined {
+export function conflictError({ steps, obstacles }: ChangePlan, disk: DiskView): PalmError | undefined {
   const lines = [
     ...steps
       .filter(({ verdict }) => verdict === "conflict")
@@ -43,10 +44,13 @@ export function conflictError(
     ...obstacles.map((path) => `! ${disk.show(path)} is in the way`),
   ];
   if (lines.length === 0) return undefined;
-  const head = `${plural(lines.length, "conflict")} with files of yours. Nothing was written.`;
-  return new PalmError("E_CONFLICT", [head, ...lines, "To go ahead, with a backup:"].join("\n"), {
-    hint: forceCommand,
-  });
+  const say = (wasWritten: string): string =>
+    [
+      `${plural(lines.length, "conflict")} with files of yours. Nothing ${wasWritten}.`,
+      ...lines,
+      "To go ahead, with a backup:",
+    ].join("\n");
+  return new Stopped("E_CONFLICT", say, { next: FORCED });
 }
 
 const STEP_NOTES: Partial<Record<Step["verdict"], (what: string) => Note>> = {
@@ -120,8 +124,8 @@ function shrinkNotes({ steps, changes }: ChangePlan, disk: DiskView): Note[] {
 }
 
 /** For a run that was to make the disk match the lock, and left changes of the user's. */
-export function keptError({ steps, strays }: ChangePlan, forceCommand: string): PalmError | undefined {
+export function keptError({ steps, strays }: ChangePlan, caller: Caller): PalmError | undefined {
   const kept = steps.filter(({ verdict }) => verdict === "keep").length + strays.length;
   const message = `Kept ${plural(kept, "change")} of yours. To write palm's version again, with a backup:`;
-  return kept > 0 ? new PalmError("E_CONFLICT", message, { hint: forceCommand }) : undefined;
+  return kept > 0 ? new PalmError("E_CONFLICT", message, { hint: spell(caller, FORCED) }) : undefined;
 }

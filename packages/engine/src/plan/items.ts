@@ -1,11 +1,11 @@
-import { groupBy, info, isAsset, label, type Note, sortBy, unique } from "@palm/core/internal";
+import { groupBy, info, isAsset, isPlugin, label, type Note, sortBy, unique } from "@palm/core/internal";
 import type { Lock, LockEntry, Pin } from "@palm/lock";
-import type { Manifest } from "@palm/manifest";
 import type { Item, Move, Status } from "../report";
 import { versionOf } from "../resolve/sources";
 import { type Scope, show } from "../scope/scope";
 import { isSameOutput } from "../workspace/claims";
-import { lockedKey, wantedWithLock } from "../workspace/wanted";
+import type { Layer } from "../workspace/layers";
+import { lockedKey, wantedIn } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 import type { ChangePlan } from "./plan";
 import { isActing, type Step } from "./steps";
@@ -13,7 +13,7 @@ import { isActing, type Step } from "./steps";
 /** One item per entry that is, or was, installed. */
 export function itemsOf(
   workspace: Workspace,
-  result: { after: Lock; manifest: Manifest; gone: ReadonlySet<string> },
+  result: { after: Lock; layers: readonly Layer[]; gone: ReadonlySet<string> },
   plan: ChangePlan,
 ): Item[] {
   const { scope, last } = workspace;
@@ -25,7 +25,7 @@ export function itemsOf(
     ({ owner }) => owner,
   );
 
-  const present = summarise(scope, after, result.manifest).map(({ entry, item }): Item => {
+  const present = summarise(scope, after, result.layers).map(({ entry, item }): Item => {
     const steps = acts.get(label(entry))?.map(({ step }) => step) ?? [];
     const isNew = isLackedBy(old.get(`plugin:${item.plugin}`), entry);
     return {
@@ -34,7 +34,7 @@ export function itemsOf(
       reason: isNew ? "new in its plugin" : undefined,
     };
   });
-  const removed = summarise(scope, last.lock, workspace.manifest)
+  const removed = summarise(scope, last.lock, workspace.layers)
     .filter(({ entry }) => !now.has(label(entry)))
     .map(({ entry, item }): Item => {
       const dropped = isLackedBy(now.get(`plugin:${item.plugin}`), entry)
@@ -69,9 +69,9 @@ function isLackedBy(plugin: LockEntry | undefined, { kind, name, from = name }: 
 export function summarise(
   scope: Scope,
   lock: Lock,
-  manifest: Manifest | undefined,
+  layers: readonly Layer[],
 ): { entry: LockEntry; item: Omit<Item, "status"> }[] {
-  const wanted = new Map((manifest ? wantedWithLock(manifest, lock) : []).map((item) => [item.key, item]));
+  const wanted = wantedIn(layers, lock);
   return lock.entries.map((entry) => {
     const { kind, name, source, targets, outputs, exec } = entry;
     const folders = unique(outputs.flatMap((output) => (output.type === "file" && output.folder) || []));
@@ -93,8 +93,8 @@ export function summarise(
         targets,
         paths,
         program: exec !== undefined,
-        enabled: (kind === "plugin" ? wanted.get(lockedKey(entry))?.entry : entry)?.enabled ?? true,
-        plugin: wanted.get(lockedKey(entry))?.plugin?.entry.name,
+        enabled: (isPlugin(entry) ? wanted.get(lockedKey(entry))?.entry : entry)?.enabled ?? true,
+        plugin: wanted.get(lockedKey(entry))?.requiredBy?.entry.name,
       },
     };
   });

@@ -1,14 +1,15 @@
-import { PalmError, uniqueBy } from "@palm/core/internal";
+import { Stopped, uniqueBy } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
-import type { DiskView } from "../scope/disk-view";
+import { AGAIN, spell } from "../hints";
 import { pathInside } from "../scope/paths";
 import { describeLink, type ForeignLink, unlinkCommand } from "../workspace/links";
+import type { Workspace } from "../workspace/workspace";
 import type { Step } from "./steps";
 /** Stops a run that would change anything behind a foreign link. `--force` does not lift this, since the link can go. */
 export function assertStaysOutOf(
-  disk: DiskView,
+  { scope, disk }: Workspace,
   links: readonly ForeignLink[],
-  { steps, changes, command }: { steps: readonly Step[]; changes: readonly Change[]; command: string },
+  { steps, changes }: { steps: readonly Step[]; changes: readonly Change[] },
 ): void {
   const hit = links.filter(({ zone, source }) => {
     // A source's own file must not be recorded as an output either.
@@ -25,11 +26,13 @@ export function assertStaysOutOf(
   const moved = hit.some(({ isAbove, source }) => isAbove && !source)
     ? ["If you only moved palm's files there, delete them and install again. Otherwise:"]
     : [];
-  const message = [
-    "This would change files of yours through a link. Nothing was written.",
-    ...lines,
-    ...moved,
-    "Remove the link, which keeps what it leads to:",
-  ];
-  throw new PalmError("E_CONFLICT", message.join("\n"), { hint: `${unlinkCommand(hit)} && ${command}` });
+  const say = (wasWritten: string): string =>
+    [
+      `This would change files of yours through a link. Nothing ${wasWritten}.`,
+      ...lines,
+      ...moved,
+      "Remove the link, which keeps what it leads to:",
+    ].join("\n");
+  const next = { ...AGAIN, dryRun: scope.call.dryRun };
+  throw new Stopped("E_CONFLICT", say, { hint: `${unlinkCommand(hit)} && ${spell(scope, next)}`, next });
 }

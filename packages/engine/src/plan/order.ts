@@ -15,7 +15,7 @@ export function withWholeSkills(changes: readonly Change[]): Change[] {
  * A command's own edits, then the plan's changes. A file that an edit deletes may be a script that a config
  * still names, so it goes last, unless a write needs its place.
  */
-export function withEdits(edits: readonly Change[], planned: readonly Change[]): Change[] {
+export function inWriteOrder(edits: readonly Change[], planned: readonly Change[]): Change[] {
   const changes = coalesce([...edits, ...planned]);
   if (edits.length === 0) return changes;
   const written = new Set(changes.flatMap(({ path, content }) => (content ? path : [])));

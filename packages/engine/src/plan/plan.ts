@@ -1,21 +1,24 @@
-import { unique } from "@palm/core/internal";
-import type { Change, Transaction } from "@palm/disk/internal";
+import type { Change } from "@palm/disk/internal";
 import type { SharedRecord } from "@palm/lock";
-import { backupName, fileChanges, hashAt, obstaclesTo, sharedChanges } from "./changes";
-import { foldersToPrune } from "./folders";
+import { changeAt, fileChanges, obstaclesTo, sharedChanges } from "./changes";
+import type { ClaimPair, OnDisk } from "./observe";
 import { withWholeSkills } from "./order";
-import { decideSteps, type Step, type StepInput } from "./steps";
-import { findStrays, type Stray } from "./strays";
+import type { Licence, Step } from "./steps";
+import { decideStep } from "./steps";
+import type { Stray } from "./strays";
 
-export interface PlanInput extends StepInput {
-  /** By real path. */
+export interface PlanOptions extends Licence {
+  /** What palm remembers of each shared file, by real path. */
   shared: ReadonlyMap<string, SharedRecord>;
   /** Whether new files that can hold secrets are for their owner alone. */
   isPrivate: boolean;
 }
 
-export interface ChangePlan extends Transaction {
+export interface ChangePlan {
   steps: Step[];
+  changes: Change[];
+  /** The files whose going may leave folders empty. */
+  vacated: { path: string; direct: string }[];
   /** Files of the user's that stand in the way of a folder, or the other way round. */
   obstacles: string[];
   /** Files that appeared among a program's, and stay. */
@@ -26,10 +29,10 @@ export interface ChangePlan extends Transaction {
   shared: Map<string, SharedRecord>;
 }
 
-/** Decides every change from three states: what is wanted, what palm last wrote, and what is on disk. */
-export function makePlan(input: PlanInput): ChangePlan {
-  const { disk, force, overwritten } = input;
-  const steps = decideSteps(input);
+/** A pure function of three states: what is wanted and what palm last wrote, paired up, and what is on disk. */
+export function makePlan(pairs: readonly ClaimPair[], disk: OnDisk, options: PlanOptions): ChangePlan {
+  const { force, overwritten } = options;
+  const steps = pairs.map((pair) => decideStep(pair, disk, options));
   // Scripts, and the bridge that runs them.
   const isSupport = ({ claim }: Step): boolean => /^(\.palm|<palm>)\//.test(claim.locked.path);
   const assets = fileChanges(steps.filter(isSupport), disk);
@@ -39,23 +42,16 @@ export function makePlan(input: PlanInput): ChangePlan {
       disk,
     ),
   );
-  const shared = sharedChanges(steps, input);
+  const shared = sharedChanges(steps, disk, options);
   const isWrite = ({ content }: Change): boolean => content !== undefined;
-  const clear = (path: string, backUp = true): Change => {
-    return {
-      path,
-      expect: hashAt(disk, path),
-      content: undefined,
-      backupAs: backUp ? backupName(disk, path) : undefined,
-    };
-  };
+  const clear = (path: string, isBackedUp = true): Change => changeAt(disk, path, undefined, isBackedUp);
 
   const inTheWay = new Set(obstaclesTo([...assets, ...files, ...shared.changes], disk));
   const deletes = [...files, ...assets].filter((change) => !isWrite(change));
   const deleted = new Set(deletes.map(({ path }) => path));
   const obstacles = [...inTheWay].filter((path) => !deleted.has(path));
 
-  const found = findStrays(steps, disk).filter(({ real }) => !inTheWay.has(real));
+  const found = disk.strays.filter(({ real }) => !inTheWay.has(real));
   const strays = found.filter((stray) => stray.isInProgram && !stray.isAbandoned && !stray.isLitter);
   const evicted = strays.filter(({ owner }) => force && overwritten.has(owner));
   const swept = found.filter(
@@ -63,7 +59,8 @@ export function makePlan(input: PlanInput): ChangePlan {
   );
 
   const gone = new Set(steps.filter(({ isWanted }) => !isWanted).map(({ claim }) => claim.real));
-  const vacated = input.last
+  const vacated = pairs
+    .flatMap(({ lasts }) => lasts)
     .filter(({ real, locked }) => locked.type === "file" && gone.has(real))
     .map(({ locked, direct }) => ({ path: locked.path, direct }));
   return {
@@ -81,10 +78,6 @@ export function makePlan(input: PlanInput): ChangePlan {
       ...deletes.filter(({ path }) => !inTheWay.has(path)),
       ...swept.map(({ real }) => clear(real, false)),
     ],
-    prune: foldersToPrune(
-      [...vacated, ...evicted, ...swept],
-      disk,
-      unique(input.last.flatMap(({ subfolders }) => subfolders)),
-    ),
+    vacated: [...vacated, ...evicted, ...swept],
   };
 }

@@ -2,7 +2,6 @@ import { attempt, isAsset, label, PalmError, toPointer, uniqueBy } from "@palm/c
 import { exists } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
 import { readLock } from "@palm/lock";
-import { EMPTY_MANIFEST } from "@palm/manifest";
 import { committedVersions } from "@palm/sources/internal";
 import { takeInventory } from "../inventory/inventory";
 import type { Built } from "../render/render-entry";
@@ -18,7 +17,8 @@ import {
   rootOf,
 } from "../workspace/claims";
 import { isMarkedAsOurs } from "../workspace/last-written";
-import { type Wanted, wantedBy } from "../workspace/wanted";
+import type { Wanted } from "../workspace/wanted";
+import { declaredIn } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 /**
  * The outputs of built entries that the lock has lost, and that are palm's all the same. One that marks itself always is.
@@ -30,10 +30,10 @@ export async function reclaimed(
   built: readonly Built[],
   known: ReadonlySet<string>,
 ): Promise<Claim[]> {
-  const { scope, disk, manifest = EMPTY_MANIFEST, lock, last } = workspace;
-  const before = new Map(wantedBy(manifest).map((wanted) => [wanted.key, wanted]));
-  const wasAskedFor = ({ key, plugin, source }: Wanted): boolean => {
-    const asked = before.get(key) ?? before.get(plugin?.key ?? "");
+  const { scope, disk, layers, lock, last } = workspace;
+  const before = new Map(declaredIn(layers).map((wanted) => [wanted.key, wanted]));
+  const wasAskedFor = ({ key, requiredBy, source }: Wanted): boolean => {
+    const asked = before.get(key) ?? before.get(requiredBy?.key ?? "");
     // palm saves a git source's ref with the first install from it.
     const wasInstalled = asked?.source.ref !== undefined || originOf(scope, source).type !== "git";
     return wasInstalled && asked !== undefined && asked.entry.enabled !== false;

@@ -9,14 +9,18 @@ import {
   type Pin,
   writeLock,
 } from "@palm/lock";
-import { EMPTY_MANIFEST, type Manifest, writeManifest } from "@palm/manifest";
+import { EMPTY_MANIFEST, writeManifest } from "@palm/manifest";
+import type { Built } from "../render/render-entry";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/paths";
+import type { Scope } from "../scope/scope";
 import { show } from "../scope/scope";
 import { type Claim, claimsOf, keyOf } from "../workspace/claims";
 import { recordChange } from "../workspace/global-record";
+import type { Layer, LayerId } from "../workspace/layers";
 import { type ForeignLink, linkedFolders } from "../workspace/links";
-import { lockedKey } from "../workspace/wanted";
+import type { Mode } from "../workspace/mode";
+import { removes, renders } from "../workspace/mode";
 import type { Workspace } from "../workspace/workspace";
 import { backupName } from "./changes";
 import type { ChangePlan } from "./plan";
@@ -24,10 +28,10 @@ import type { States } from "./states";
 import type { Step } from "./steps";
 
 interface Result extends Pick<States, "copies" | "links"> {
-  manifest: Manifest;
-  entries: readonly LockEntry[];
-  /** When set, `entries` is empty and the old ones stay, less those with these keys. */
-  removed: ReadonlySet<string> | undefined;
+  /** As the run leaves their manifests. */
+  layers: readonly Layer[];
+  built: readonly Built[];
+  mode: Mode;
   pins: ReadonlyMap<string, Pin>;
 }
 
@@ -42,9 +46,9 @@ export interface Records {
 
 export function recordsFor(workspace: Workspace, result: Result, plan: ChangePlan): Records {
   const { scope, disk, last } = workspace;
-  const { manifest, entries, removed, pins, copies, links } = result;
+  const { layers, built, mode, pins, copies, links } = result;
   const steps = new Map(plan.steps.map((step) => [keyOf(step.claim), step]));
-  const settled = entries.map((entry) =>
+  const settled = built.map(({ entry }) =>
     settleEntry(disk, { entry, claims: claimsOf(scope, disk, entry) }, { steps, links }),
   );
   const kept = copies.map((copy) =>
@@ -57,13 +61,15 @@ export function recordsFor(workspace: Workspace, result: Result, plan: ChangePla
     all
       .filter(({ outputs }) => outputs.some(({ type }) => type === "fragment"))
       .flatMap((entry) =>
-        removed && homes.has(entry)
+        !renders(mode) && homes.has(entry)
           ? last.claims(entry)
           : claimsOf(scope, disk, entry, { homes: homes.get(entry) }),
       )
       .filter(({ container }) => container);
-  const next = (before: Lock): Lock => {
-    const staying = removed ? before.entries.filter((entry) => !removed.has(lockedKey(entry))) : settled;
+  const next = (before: Lock, layer?: LayerId): Lock => {
+    const staying = renders(mode)
+      ? settled.filter((_, index) => layer === undefined || built[index]?.wanted.layer === layer)
+      : before.entries.filter((entry) => !removes(mode, entry));
     const shared = fragmentsOf(staying).flatMap(({ real, locked }) => {
       const record = plan.shared.get(real);
       return record?.created || record?.blank || record?.keep?.length || record?.added?.length
@@ -71,18 +77,21 @@ export function recordsFor(workspace: Workspace, result: Result, plan: ChangePla
         : [];
     });
     const used = new Set(staying.map(({ source }) => source));
-    const sources = [...(removed ? before.sources : pins)].filter(([name]) => used.has(name));
+    const sources = [...(renders(mode) ? pins : before.sources)].filter(([name]) => used.has(name));
     return { sources: new Map(sources), entries: staying, shared: new Map(shared) };
   };
 
-  const lock = next(workspace.lock);
-  const changesFor = (stored: Lock): Change[] => [
-    ...manifestChange(workspace, manifest),
-    ...lockChange(workspace, stored),
-  ];
-  if (scope.name === "project") return { written: lock, changes: changesFor(lock), local: [] };
-
+  const changes = workspace.layers.flatMap(({ id, files, manifest, lock }, index) =>
+    files
+      ? [
+          ...manifestChange(workspace, files.manifest, manifest, layers[index]?.manifest),
+          ...lockChange(workspace, files.lock, lock, portable(scope, next(lock, id))),
+        ]
+      : [],
+  );
   const written = next(last.lock);
+  if (scope.name === "project") return { written, changes, local: [] };
+
   const main = new Set(written.entries);
   const others = kept.filter(({ entry }) => !main.has(entry));
   const inUse = new Set(fragmentsOf([...main, ...others.map(({ entry }) => entry)]).map(({ real }) => real));
@@ -92,9 +101,15 @@ export function recordsFor(workspace: Workspace, result: Result, plan: ChangePla
     others,
     shared: new Map([...plan.shared].filter(([real]) => inUse.has(real))),
   });
-  // The global lock travels to machines that have other links.
-  const portable = lock.entries.map((entry) => (entry.through ? { ...entry, through: undefined } : entry));
-  return { written, changes: changesFor({ ...lock, entries: portable }), local };
+  return { written, changes, local };
+}
+
+/** The global lock travels to machines that have other links. */
+function portable({ name }: Scope, lock: Lock): Lock {
+  const entries = lock.entries.map((entry) =>
+    entry.through && name === "global" ? { ...entry, through: undefined } : entry,
+  );
+  return { ...lock, entries };
 }
 
 /** An entry with what the plan found out about its outputs. It is the same object if that is nothing new. */
@@ -125,12 +140,14 @@ function settle({ locked }: Claim, step: Step | undefined): LockedOutput {
 }
 
 function manifestChange(
-  { scope, disk, manifest: before = EMPTY_MANIFEST }: Workspace,
-  manifest: Manifest,
+  { scope, disk }: Workspace,
+  file: string,
+  before = EMPTY_MANIFEST,
+  manifest = EMPTY_MANIFEST,
 ): Change[] {
-  const path = disk.real(scope.manifestPath);
+  const path = disk.real(file);
   const old = disk.text(path);
-  const text = writeManifest(old?.text ?? "", before, manifest, show(scope, scope.manifestPath));
+  const text = writeManifest(old?.text ?? "", before, manifest, show(scope, file));
   return text === (old?.text ?? "") ? [] : [{ path, expect: old?.hash, content: { bytes: encode(text) } }];
 }
 
@@ -146,9 +163,14 @@ function isUntouched(before: Lock, after: Lock): boolean {
   );
 }
 
-function lockChange({ scope, disk, isRebuilding, merge, lock: before }: Workspace, lock: Lock): Change[] {
+function lockChange(
+  { disk, isRebuilding, merge }: Workspace,
+  file: string,
+  before: Lock,
+  lock: Lock,
+): Change[] {
   if (!isRebuilding && !merge && isUntouched(before, lock)) return [];
-  const path = disk.real(scope.lockPath);
+  const path = disk.real(file);
   const old = disk.text(path);
   const text = writeLock(lock);
   if (old ? text === toLf(old.text) : lock.entries.length === 0) return [];
@@ -158,7 +180,7 @@ function lockChange({ scope, disk, isRebuilding, merge, lock: before }: Workspac
       path,
       expect: old?.hash,
       content: { bytes },
-      backupAs: isRebuilding ? backupName(disk, path) : undefined,
+      backupAs: isRebuilding ? backupName(disk.show(path)) : undefined,
       isRecord: true,
     },
   ];

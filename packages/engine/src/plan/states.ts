@@ -1,13 +1,17 @@
-import { groupBy, label } from "@palm/core/internal";
+import { encode, groupBy, label } from "@palm/core/internal";
+import { hashText } from "@palm/core/internal/hash";
 import type { LockEntry, SharedRecord } from "@palm/lock";
 import type { Source } from "@palm/manifest";
 import type { Built } from "../render/render-entry";
 import { localSources } from "../resolve/origin";
+import { bridgeAt, holdsShipped } from "../scope/bridges";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/paths";
+import type { Scope } from "../scope/scope";
 import { type Claim, claimsOf, keyOf } from "../workspace/claims";
 import { type ForeignLink, foreignLinks, foreignLinksOfWritten } from "../workspace/links";
-import { lockedKey } from "../workspace/wanted";
+import type { Mode } from "../workspace/mode";
+import { removes, renders } from "../workspace/mode";
 import type { Workspace } from "../workspace/workspace";
 import { held, type KeptCopy, otherProfiles } from "./profiles";
 import { danglingClaims, reclaimed } from "./reclaim";
@@ -16,8 +20,7 @@ export interface Aim {
   built: readonly Built[];
   /** The entries that the lock has lost and that this run changes or takes out, rendered as `palm.yaml` had them. */
   lost: readonly Built[];
-  /** When set, the entries with these keys go and all others stay as they are. */
-  removed: ReadonlySet<string> | undefined;
+  mode: Mode;
   sources: readonly Source[];
 }
 
@@ -27,26 +30,28 @@ export interface States {
   last: Claim[];
   /** By real path. */
   shared: Map<string, SharedRecord>;
-  /** The copies that stay in other profiles. With `removed`, in all. */
+  /** The copies that stay in other profiles. In a mode that renders nothing, in all. */
   copies: KeptCopy[];
   links: ForeignLink[];
 }
 
 export async function statesOf(
   workspace: Workspace,
-  { built, lost, removed, sources: declared }: Aim,
+  { built, lost, mode, sources: declared }: Aim,
 ): Promise<States> {
   const { scope, disk, last } = workspace;
-  const copies = removed
-    ? last.copies
-        .filter(({ entry }) => !removed.has(lockedKey(entry)))
-        .map((copy) => ({ ...copy, claims: last.claims(copy.entry).map(held) }))
-    : otherProfiles(workspace, built);
+  const copies = renders(mode)
+    ? otherProfiles(workspace, built)
+    : last.copies
+        .filter(({ entry }) => !removes(mode, entry))
+        .map((copy) => ({ ...copy, claims: last.claims(copy.entry).map(held) }));
   const fresh = [...built, ...lost].map(({ entry, outputs }) => ({
     entry,
     claims: claimsOf(scope, disk, entry, { outputs }),
   }));
-  const wanted = [...fresh.slice(0, built.length), ...copies].flatMap(({ claims }) => claims);
+  const wanted = [...fresh.slice(0, built.length), ...copies]
+    .flatMap(({ claims }) => claims)
+    .map((claim) => withTodaysBridge(scope, claim));
   const locked = last.copies.flatMap(({ entry }) => last.claims(entry));
 
   const sources = localSources(workspace, declared);
@@ -58,14 +63,14 @@ export async function statesOf(
     ...fresh.flatMap((copy) =>
       foreignLinks(workspace, copy, { written: entries.get(label(copy.entry)), sources }),
     ),
-    ...(removed ? [] : copies).flatMap((copy) =>
+    ...(renders(mode) ? copies : []).flatMap((copy) =>
       foreignLinks(workspace, copy, { written: writtenIn(copy), sources }),
     ),
   ];
   const own = (await reclaimed(workspace, [...built, ...lost], new Set(locked.map(keyOf)))).filter(
     ({ real }) => !links.some(({ zone }) => pathInside(zone, real) !== undefined),
   );
-  const written = [...locked, ...own];
+  const written = [...locked, ...own, ...wanted.flatMap((claim) => shippedBridge(workspace, claim))];
   const unlocked = fresh.map(({ entry }) => entry).filter((entry) => !entries.has(label(entry)));
   return {
     wanted,
@@ -84,4 +89,23 @@ function createdFiles(disk: DiskView, claims: readonly Claim[]): [string, Shared
   return [...groupBy(slots, ({ real }) => real)]
     .filter(([real, take]) => disk.shared(real, take[0].container.format).edit({ put: [], take }).isHollow)
     .map(([real]) => [real, { created: true }]);
+}
+
+/** Every entry that needs a bridge wants this palm's, whichever it was installed with. */
+function withTodaysBridge(scope: Scope, claim: Claim): Claim {
+  const { locked, isProgram, isHeld } = claim;
+  const bridge = isProgram && !isHeld ? bridgeAt(scope, locked.path) : undefined;
+  if (!bridge) return claim;
+  const output = { type: "file", path: locked.path, bytes: encode(bridge.text), executable: false } as const;
+  return { ...claim, output, locked: { ...locked, hash: hashText(output.bytes) } };
+}
+
+/** A bridge that palm has shipped is palm's to replace, whatever the lock says of it. */
+function shippedBridge({ scope, disk }: Workspace, claim: Claim): Claim[] {
+  const { locked, real, isProgram, isHeld } = claim;
+  const bridge = isProgram && !isHeld ? bridgeAt(scope, locked.path) : undefined;
+  const state = bridge && holdsShipped(bridge, real) ? disk.state(real) : undefined;
+  return state?.type === "file"
+    ? [{ ...claim, locked: { ...locked, hash: state.textHash, adopted: false } }]
+    : [];
 }

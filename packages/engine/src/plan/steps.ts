@@ -1,9 +1,8 @@
-import { decode, groupBy, PalmError, unique } from "@palm/core/internal";
-import { readBytes } from "@palm/disk/internal";
-import { hasConflictMarkers } from "@palm/lock";
-import type { DiskView } from "../scope/disk-view";
-import { type Claim, conditionOf, findFragment, isSameOutput, keyOf } from "../workspace/claims";
+import { PalmError, unique } from "@palm/core/internal";
+import type { Condition } from "../workspace/claims";
+import { type Claim, isSameOutput } from "../workspace/claims";
 import { judge, type Verdict } from "./judge";
+import type { ClaimPair, FileOnDisk, OnDisk, Sighting } from "./observe";
 
 /** The decision about one file or fragment. */
 export interface Step {
@@ -24,83 +23,58 @@ export function isActing({ verdict }: Step): boolean {
   return verdict === "write" || verdict === "delete";
 }
 
-export interface StepInput {
-  wanted: readonly Claim[];
-  last: readonly Claim[];
-  disk: DiskView;
+/** What the user has allowed a run. Entries are given as `kind:name`. */
+export interface Licence {
   force: boolean;
   /** The entries whose changed outputs `force` makes palm's own again. */
   overwritten: ReadonlySet<string>;
-  /** The lock held git's conflict markers, so an output that holds them too is no edit of the user's. */
-  isMerging: boolean;
   /** The entries that own what they find in place, and do not merely adopt it. */
   takenOver: ReadonlySet<string>;
 }
 
-export function decideSteps(input: StepInput): Step[] {
-  const { wanted, last, disk, force, overwritten, isMerging, takenOver } = input;
-  const wantedByKey = groupBy(wanted, keyOf);
-  const lastByKey = groupBy(last, keyOf);
-  const onDisk = (claim: Claim): ReturnType<typeof conditionOf> => conditionOf(claim, disk);
+export function decideStep(
+  { wants, lasts }: ClaimPair,
+  disk: OnDisk,
+  { force, overwritten, takenOver }: Licence,
+): Step {
+  const seen = (claim: Claim): Sighting => disk.claims.get(claim) as Sighting;
+  const onDisk = (claim: Claim): Condition => seen(claim).condition;
+  const want = wants.find(({ output }) => output) ?? wants[0];
+  // A new symlink can make two old outputs one; the one that matches the disk is what is there.
+  const last = lasts.find((claim) => onDisk(claim) === "intact") ?? lasts[0];
+  const claim = (want ?? last) as Claim;
+  const { shown, isStaged } = disk.files.get(claim.real) as FileOnDisk;
+  if (want) assertAgreed(want, wants, shown);
 
-  return unique([...wantedByKey.keys(), ...lastByKey.keys()]).flatMap((key): Step[] => {
-    const all = wantedByKey.get(key) ?? [];
-    const wants = all.some(({ isHeld }) => !isHeld) ? all.filter(({ isHeld }) => !isHeld) : all;
-    const lasts = lastByKey.get(key) ?? [];
-    const want = wants.find(({ output }) => output) ?? wants[0];
-    if (want?.isHeld) return [];
-    if (want) assertAgreed(want, wants, disk);
-    // A new symlink can make two old outputs one; the one that matches the disk is what is there.
-    const previous = lasts.find((claim) => lasts.length > 1 && onDisk(claim) === "intact") ?? lasts[0];
-    const adoptedHash =
-      want && !(previous && !previous.locked.adopted) ? handWrittenHash(want, disk) : undefined;
-    const judged = adoptedHash ? "adopt" : judge({ wanted: want, last: previous, onDisk });
-    const isTaken = judged === "adopt" && want !== undefined && takenOver.has(want.owner);
-    const isRewritten = adoptedHash && adoptedHash !== want?.locked.hash && want?.output;
-    const verdict = isTaken ? (isRewritten ? "write" : "none") : judged;
-    const owners = unique((want ? wants : lasts).map(({ owner }) => owner));
-    const isOverwritten = verdict === "keep" && want?.output !== undefined && overwritten.has(want.owner);
-    const claim = (want ?? previous) as Claim;
-    const isInTheWay =
-      verdict === "conflict" || isOverwritten || (verdict === "leave" && takenOver.has(claim.owner));
-    const isUnmerged =
-      isMerging &&
-      previous &&
-      (verdict === "conflict" || (verdict === "keep" && claim.output)) &&
-      holdsMarkers(previous, disk);
-    const isForced = (force && !disk.isStaged(claim.real) && isInTheWay) || Boolean(isUnmerged);
-    const forced = want ? "write" : "delete";
-    return [
-      {
-        claim,
-        owners,
-        last: previous,
-        isWanted: want !== undefined,
-        verdict: isForced ? forced : verdict,
-        isForced,
-        adoptedHash: isTaken ? undefined : adoptedHash,
-      },
-    ];
-  });
+  const adoptedHash = want && !(last && !last.locked.adopted) ? seen(want).equivalentHash : undefined;
+  const judged = adoptedHash ? "adopt" : judge({ wanted: want, last, onDisk });
+  const isTaken = judged === "adopt" && takenOver.has(claim.owner);
+  const isRewritten = adoptedHash && adoptedHash !== claim.locked.hash && claim.output;
+  const verdict = isTaken ? (isRewritten ? "write" : "none") : judged;
+  const couldRewrite = verdict === "keep" && claim.output !== undefined;
+  const isInTheWay =
+    verdict === "conflict" ||
+    (couldRewrite && overwritten.has(claim.owner)) ||
+    (verdict === "leave" && takenOver.has(claim.owner));
+  const isUnmerged = last !== undefined && (verdict === "conflict" || couldRewrite) && seen(last).isUnmerged;
+  const isForced = (force && !isStaged && isInTheWay) || isUnmerged;
+  return {
+    claim,
+    owners: unique((want ? wants : lasts).map(({ owner }) => owner)),
+    last,
+    isWanted: want !== undefined,
+    verdict: isForced ? (want ? "write" : "delete") : verdict,
+    isForced,
+    adoptedHash: isTaken ? undefined : adoptedHash,
+  };
 }
 
-function holdsMarkers(claim: Claim, disk: DiskView): boolean {
-  const bytes = claim.container ? undefined : readBytes(claim.real);
-  return hasConflictMarkers(bytes ? decode(bytes) : String(findFragment(claim, disk)?.value));
-}
-
-/** A hook that runs the same command on the same event is the same hook, whatever its timeout. */
-function handWrittenHash({ real, locked, container }: Claim, disk: DiskView): string | undefined {
-  if (!container?.identity || locked.type !== "fragment") return undefined;
-  return disk.shared(real, container.format).find({ container, id: locked.id })?.hash;
-}
-
-function assertAgreed(want: Claim, wants: readonly Claim[], disk: DiskView): void {
+function assertAgreed(want: Claim, wants: readonly Claim[], shown: string): void {
   const rival = wants.find((other) => other.owner !== want.owner && !isSameOutput(other, want));
   // Two hook sets may run one command with different timeouts. It is written once, as the first has it.
   if (!rival || want.container?.identity) return;
   throw new PalmError(
     "E_CONFLICT",
-    `${want.owner} and ${rival.owner} would both write ${disk.show(want.real)}. Remove one.`,
+    `${want.owner} and ${rival.owner} would both write ${shown}. Remove one.`,
   );
 }

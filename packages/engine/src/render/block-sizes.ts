@@ -13,12 +13,14 @@ import {
 } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import { openShared } from "@palm/merge";
-import { locationsOf, type Target } from "@palm/targets";
-import { show, targetsOf } from "../scope/scope";
+import type { Target } from "@palm/targets";
+import { show } from "../scope/scope";
+import { locationsFor } from "../scope/site";
 import { type Claim, claimsOf, keyOf } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
 import { hiddenFileNotes } from "./hidden-files";
 import type { Refusal } from "./job";
+import { refusal } from "./job";
 import type { Built } from "./render-entry";
 
 const WARN_BYTES = 24 * 1024;
@@ -38,7 +40,7 @@ interface Block extends Claim {
 export function weighBlocks(workspace: Workspace, built: readonly Block["built"][], force: boolean): Weighed {
   const blocksOf = (items: readonly Block["built"][]): Block[] =>
     items
-      .filter(({ entry }) => entry.kind === "instruction")
+      .filter(({ entry }) => entry.outputs.some(({ type }) => type === "fragment"))
       .flatMap((item) =>
         claimsOf(workspace.scope, workspace.disk, item.entry, { outputs: item.outputs }).map((claim) => ({
           ...claim,
@@ -98,12 +100,8 @@ function weighFile(
     if (overflows && capped && built.wanted) {
       const others = built.wanted.targets.filter((id) => !readers.some((reader) => reader.id === id));
       const message = `It would take ${file} to ${formatBytes(size(next) + cap - room)}, and ${capped.name} reads only the first ${formatBytes(cap)}. Keep it out of that file with targets: on the entry, or go ahead with --force.`;
-      refusals.push({
-        wanted: built.wanted,
-        error: new PalmError("E_LIMIT", message),
-        yieldsToForce: true,
-        remedy: others.length > 0 ? { targets: others } : undefined,
-      });
+      const remedy = others.length > 0 ? { targets: others } : { force: true };
+      refusals.push(refusal(built.wanted, new PalmError("E_LIMIT", message), { remedy }));
     } else text = next;
   }
 
@@ -123,12 +121,9 @@ function size(text: string): number {
 }
 
 function readersOf({ scope }: Workspace, entry: LockEntry, path: string): Target[] {
-  const locations = locationsOf(
-    { ...entry, kind: "instruction" },
-    targetsOf(scope, entry.targets),
-    scope.name,
-  );
-  return locations.filter((location) => location.path === path).map(({ target }) => target);
+  return locationsFor(scope, entry, entry.targets)
+    .filter((location) => location.path === path)
+    .map(({ target }) => target);
 }
 
 /** A cap counts the files of the same name in the folders above as well. */

@@ -1,24 +1,28 @@
-import { allInOrder, groupBy, PalmError } from "@palm/core/internal";
+import type { Entity, EntityKind, NextCommand } from "@palm/core/internal";
+import { allInOrder, cached, groupBy, isPlugin, PalmError, unique } from "@palm/core/internal";
 import type { LockEntry, Pin } from "@palm/lock";
-import { EMPTY_MANIFEST } from "@palm/manifest";
+import type { Source } from "@palm/manifest";
 import { isInProject } from "../resolve/origin";
-import { createSources, type OpenSource, type Sources } from "../resolve/sources";
-import { commandLine } from "../scope/scope";
-import { lockedKey, type Wanted, wantedWithLock, withMembers } from "../workspace/wanted";
+import type { OpenSource, Sources } from "../resolve/sources";
+import { createSources } from "../resolve/sources";
+import type { ManifestEdit } from "../workspace/edits";
+import { withEdits } from "../workspace/edits";
+import type { Wanted } from "../workspace/wanted";
+import { byKey, lockedKey, requirementsOf, wantedIn } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 import { buildDisabled } from "./disabled";
 import { buildEntities } from "./entities";
 import type { BuildOptions, Job, Refusal } from "./job";
-import { buildPlugins } from "./plugins";
+import { isRefusal } from "./job";
+import { buildPlugin } from "./plugins";
 import type { Built } from "./render-entry";
-
 export interface Build {
   built: Built[];
   refusals: Refusal[];
   pins: Map<string, Pin>;
 }
 
-/** Resolves, discovers and renders, each source side by side. An entry that still stands as locked needs none of that. */
+/** Resolves, discovers and renders these entries and all that they require. One that still stands as locked needs none of that. */
 export async function build(
   workspace: Workspace,
   sources: Sources,
@@ -26,81 +30,101 @@ export async function build(
   options: BuildOptions,
 ): Promise<Build> {
   const { lock, merge } = workspace;
-  const locked = new Map<string, LockEntry>(lock.entries.map((entry) => [lockedKey(entry), entry]));
+  const { mode, renderAll = false } = options;
+  const locked = byKey(lock);
   const assetOwners = new Map(
-    lock.entries.flatMap((entry) =>
-      entry.scripts ? [[entry.scripts.toLowerCase(), lockedKey(entry)] as const] : [],
-    ),
+    [...locked].flatMap(([key, { scripts }]) => (scripts ? [[scripts.toLowerCase(), key] as const] : [])),
   );
-  const pins = new Map<string, Pin>();
-
-  const bySource = [...groupBy(wanted, ({ source }) => source)].map(async ([declared, entries]) => {
-    const isRefreshed = options.refresh?.has(declared.name) ?? false;
+  const jobs = new Map<Source, Promise<Job>>();
+  const openJob = async (declared: Source): Promise<Job> => {
+    const isRefreshed = mode?.name === "update" && mode.sources.has(declared.name);
     const source = await sources.open(declared, isRefreshed ? undefined : lock.sources.get(declared.name));
-    if (source.pin) pins.set(source.name, source.pin);
     assertReachable(workspace, source);
     // After a merge, its entries may have lines from two versions of it.
     const isMixed = merge !== undefined && (!source.pin || merge.rivals.has(source.name));
-    const job: Job = {
+    return {
       workspace,
       source,
       locked,
       assetOwners,
       options,
-      isRendered: isRefreshed || isMixed || options.renderAll === true,
+      isRendered: isRefreshed || isMixed || renderAll,
     };
-    const plugins = await buildPlugins(job, entries);
-    const membersFor = (plugin: Wanted): string[] | undefined => {
-      const result = plugins.find((other) => other.wanted === plugin);
-      return result && "entry" in result ? result.entry.members : undefined;
-    };
-    const entities = withMembers(entries, membersFor).filter(({ entry }) => entry.kind !== "plugin");
-    const isOff = ({ entry }: Wanted): boolean => entry.enabled === false;
-    const disabled = await allInOrder(entities.filter(isOff).map((item) => buildDisabled(job, item)));
-    return [
-      ...plugins,
-      ...disabled,
-      ...(await buildEntities(
-        job,
-        entities.filter((item) => !isOff(item)),
-      )),
-    ];
-  });
-  const results = (await allInOrder(bySource)).flat();
-  return {
-    built: results.filter((result) => "entry" in result),
-    refusals: results.filter((result) => "error" in result),
-    pins,
   };
+
+  const known = [...wanted];
+  const results: (Built | Refusal)[] = [];
+  for (let work = [...wanted]; work.length > 0; ) {
+    // Plugins go first, so that their members are fetched in one batch with the rest.
+    const batch = work.some(({ entry }) => isPlugin(entry))
+      ? work.filter(({ entry }) => isPlugin(entry))
+      : work;
+    const bySource = [...groupBy(batch, ({ source }) => source)].map(async ([source, entries]) =>
+      buildAll(await cached(jobs, source, () => openJob(source)), entries),
+    );
+    const done = (await allInOrder(bySource)).flat();
+    const required = requirementsOf(done, known);
+    results.push(...done);
+    known.push(...required);
+    work = [...(batch === work ? [] : work.filter((item) => !batch.includes(item))), ...required];
+  }
+
+  const order = unique(known.map(({ source }) => source));
+  results.sort((a, b) => order.indexOf(a.wanted.source) - order.indexOf(b.wanted.source));
+  const opened = (await Promise.all(jobs.values())).map(({ source }) => source);
+  return {
+    built: results.filter((result): result is Built => !isRefusal(result)),
+    refusals: results.filter(isRefusal),
+    pins: new Map(opened.flatMap(({ name, pin }) => (pin ? [[name, pin] as const] : []))),
+  };
+}
+
+async function buildAll(job: Job, entries: readonly Wanted[]): Promise<(Built | Refusal)[]> {
+  if (entries.some(({ entry }) => isPlugin(entry)))
+    return allInOrder(entries.map((wanted) => buildPlugin(job, wanted)));
+  const isOff = ({ entry }: Wanted): boolean => entry.enabled === false;
+  const disabled = await allInOrder(entries.filter(isOff).map((wanted) => buildDisabled(job, wanted)));
+  return [
+    ...disabled,
+    ...(await buildEntities(
+      job,
+      entries.filter((wanted) => !isOff(wanted)),
+    )),
+  ];
 }
 
 export function assertReachable(
   { scope }: Workspace,
   { name, origin }: OpenSource,
-  words = ["install", name],
+  next: NextCommand = { run: "install", source: name },
 ): void {
   if (origin.type !== "folder" || scope.name === "global" || isInProject(scope, origin.folder)) return;
   const message = `${name} is outside the project, so a clone would not have it. Copy it in, name its git URL, or install it for yourself with -g:`;
-  throw new PalmError("E_USAGE", message, { hint: commandLine(scope, [...words, "-g"]) });
+  throw new PalmError("E_USAGE", message, { next: { ...next, global: true } });
 }
 
 /** Renders locked entries once more from their locked commits, to compare or to explain. */
-export function renderAgain(
+export async function renderAgain(
   workspace: Workspace,
   entries: readonly LockEntry[],
   sources = createSources(workspace.scope),
 ): Promise<Build> {
-  const { manifest = EMPTY_MANIFEST, lock } = workspace;
   const keys = new Set(entries.map(lockedKey));
-  const pinned = {
-    ...manifest,
-    sources: manifest.sources.map((source) => ({ ...source, ref: lock.sources.get(source.name)?.ref })),
-  };
-  const wanted = wantedWithLock(pinned, lock).filter(({ key }) => keys.has(key));
-  const options = { force: true, overwrites: () => false, renderAll: true };
-  return build(workspace, sources, wanted, options).then((result) => ({
-    ...result,
-    built: result.built.filter((item) => keys.has(item.wanted.key)),
-    refusals: result.refusals.filter((item) => keys.has(item.wanted.key)),
-  }));
+  const refs = [...workspace.lock.sources].map(
+    ([source, { ref }]): ManifestEdit => ({ op: "setRef", source, ref }),
+  );
+  const wanted = [...wantedIn(withEdits(workspace.layers, refs)).values()].filter(({ key }) => keys.has(key));
+  const { built, refusals, pins } = await build(workspace, sources, wanted, { force: true, renderAll: true });
+  const isAsked = (result: Built | Refusal): boolean => keys.has(result.wanted.key);
+  return { built: built.filter(isAsked), refusals: refusals.filter(isAsked), pins };
+}
+
+/** A locked entry's entity as its source has it, if it can still be read. */
+export async function entityOf<K extends EntityKind>(
+  workspace: Workspace,
+  entry: LockEntry | undefined,
+  kind: K,
+): Promise<Extract<Entity, { kind: K }> | undefined> {
+  const entity = entry && (await renderAgain(workspace, [entry])).built[0]?.entity;
+  return entity?.kind === kind ? (entity as Extract<Entity, { kind: K }>) : undefined;
 }

@@ -41,10 +41,6 @@ export function digestOf({ entity, program, assets = [] }: Examined): string {
   const digests = (files: Skill["files"]): unknown =>
     files.map(({ path, bytes, executable }) => [path, hashText(bytes), executable]);
   const content =
-    entity.kind === "skill"
-      ? digests(entity.files)
-      : "original" in entity
-        ? hashText(entity.original)
-        : entity;
+    "files" in entity ? digests(entity.files) : "original" in entity ? hashText(entity.original) : entity;
   return hashValue([entity.path, content, program?.exec.hash, digests(assets)]);
 }

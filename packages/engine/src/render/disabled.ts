@@ -1,7 +1,7 @@
 import { hashValue } from "@palm/core/internal/hash";
 import type { LockEntry } from "@palm/lock";
 import { inputsOf, RENDERER_REVISION, type Wanted } from "../workspace/wanted";
-import { type Job, offerFor, type Refusal } from "./job";
+import { isRefusal, type Job, offerFor, type Refusal } from "./job";
 import { type Built, installedName } from "./render-entry";
 
 /** An entry that is switched off has no outputs. It keeps what it was trusted for, so switching it on asks nothing. */
@@ -9,7 +9,7 @@ export async function buildDisabled(job: Job, wanted: Wanted): Promise<Built | R
   const { source } = job;
   const locked = job.locked.get(wanted.key);
   const known = locked ?? offerFor(job, wanted, (await source.contents()).catalog.offers);
-  if ("error" in known) return known;
+  if (isRefusal(known)) return known;
   const { kind, name, at } = wanted.entry;
   const installed = installedName(wanted, known);
   const entry: LockEntry = {

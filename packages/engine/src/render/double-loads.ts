@@ -1,9 +1,9 @@
 import { label, type Note, unique, warning } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
-import { loadedBy } from "@palm/targets";
+import { isConfig, KIND_TABLE, loadedBy } from "@palm/targets";
 import { show, targetsOf } from "../scope/scope";
+import { placedKind, renderOptions } from "../scope/site";
 import type { Workspace } from "../workspace/workspace";
-import { machineFor } from "./machine";
 
 /**
  * Harnesses read each other's files, so what is written once for each can reach one of them several times.
@@ -14,13 +14,15 @@ export function doubleLoads(
   entry: LockEntry,
   texts: ReadonlyMap<string, string>,
 ): Note[] {
-  const { scope, disk, manifest } = workspace;
-  const { kind, name, at, subfolders, outputs } = entry;
-  // Under `loadOnce`, a hook in another harness's file stands aside.
-  if (kind !== "instruction" && (kind !== "hook" || manifest?.loadOnce)) return [];
+  const { scope, disk, site, manifest } = workspace;
+  const { name, at, subfolders, outputs } = entry;
+  const kind = placedKind(entry);
+  // Under `loadOnce`, a hook's copy in another harness's file exits early.
+  if (!kind || !KIND_TABLE[kind].options.includes("loadOnce") || (isConfig(entry) && manifest?.loadOnce))
+    return [];
   const written = unique(outputs.map(({ path }) => path));
   const areEqual = (a: string, b: string): boolean => texts.get(disk.real(a)) === texts.get(disk.real(b));
-  const where = { scope: scope.name, machine: machineFor(workspace, entry), areEqual };
+  const where = { ...renderOptions(site, [], entry), areEqual };
   return targetsOf(scope, manifest?.targets ?? []).flatMap((target) => {
     const paths = loadedBy(target, { kind, name, at, subfolders }, written, where).map((path) =>
       show(scope, path),

@@ -3,17 +3,19 @@ import type { Examined } from "@palm/consent";
 import { canonicalJson, isAsset, label, PalmError } from "@palm/core/internal";
 import { type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
 import { isFromRendererOne } from "@palm/lock";
+import { isConfig } from "@palm/targets";
 import { authorOf } from "../resolve/origin";
 import { assetFolders } from "../scope/assets";
 import { pathInside } from "../scope/paths";
 import { type Claim, claimsOf, conditionOf, directPath, isSameOutput, keyOf } from "../workspace/claims";
+import { isAbout } from "../workspace/mode";
 import { inputsOf, type Wanted } from "../workspace/wanted";
 import { digestOf } from "./digests";
-import { examineOrRefuse } from "./examine";
-import { type Job, offerFor, type Refusal } from "./job";
+import { examineOffer } from "./examine";
+import { isRefusal, type Job, offerFor, type Refusal, refusal } from "./job";
 import { isIncomplete, isTrusted } from "./locked-programs";
-import { placingFor } from "./machine";
 import { outdatedBecause } from "./outdated";
+import { placingFor } from "./placing";
 import { type Built, type Facts, installedName, oversizeOf, renderEntry } from "./render-entry";
 
 export async function buildEntities(job: Job, entries: readonly Wanted[]): Promise<(Built | Refusal)[]> {
@@ -27,16 +29,15 @@ export async function buildEntities(job: Job, entries: readonly Wanted[]): Promi
     const offers = new Map(stale.map((wanted) => [wanted, offerFor(job, wanted, catalog.offers)]));
     const loaded = await loadOffers(
       files,
-      [...offers.values()].filter((offer): offer is Offer => !("error" in offer)),
+      [...offers.values()].filter((offer): offer is Offer => !isRefusal(offer)),
     );
-    for (const [wanted, offer] of offers) {
+    for (const [wanted, offer] of offers)
       results.set(
         wanted,
-        "error" in offer
+        isRefusal(offer)
           ? offer
           : await buildEntity(job, wanted, offer, loaded.get(offer) as Loaded | PalmError),
       );
-    }
   }
   return [...results.values()].filter((result) => result !== undefined);
 }
@@ -47,35 +48,35 @@ async function buildEntity(
   offer: Offer,
   loaded: Loaded | PalmError,
 ): Promise<Built | Refusal> {
-  if (loaded instanceof PalmError) return { wanted, error: loaded };
   const { workspace, source, options } = job;
   const inRepo = inRepoPath(job);
-  const examined = await examineOrRefuse((await source.contents()).files, loaded.entity, {
-    root: offer.root,
+  const contents = await source.contents();
+  const author = authorOf(workspace.scope, source.origin);
+  const examined = await examineOffer(contents.files, [offer, loaded], {
     inRepo,
-    author: authorOf(workspace.scope, source.origin),
+    author,
     allowTools: wanted.entry.allowTools,
   });
-  if (examined instanceof PalmError) return { wanted, error: examined };
+  if (examined instanceof PalmError) return refusal(wanted, examined);
 
   const locked = job.locked.get(wanted.key);
   const inputs = inputsOf(wanted, source.pin?.commit ?? digestOf(examined));
   const standing = source.pin ? undefined : reuse(job, wanted, inputs);
   if (standing) return standing;
   const question = options.force || locked?.oversized ? undefined : oversizeOf(examined.entity);
-  if (question) return { wanted, error: question, yieldsToForce: true };
+  if (question) return refusal(wanted, question, { remedy: { force: true } });
   const scripts =
     inRepo === undefined ? assetFolderFor(job, wanted, examined) : { folder: inRepo, isCopy: false };
-  const built = renderEntry(
-    workspace,
-    wanted,
-    { ...examined, notes: [...loaded.notes, ...examined.notes] },
-    { inputs, locked, scripts, isUsersOwn: authorOf(workspace.scope, source.origin) === "kit" },
-  );
+  const built = renderEntry(workspace.site, wanted, examined, {
+    inputs,
+    locked,
+    scripts,
+    isUsersOwn: author === "kit",
+  });
   return (
     overlapOf(job, built, inRepo) ?? {
       ...built,
-      needs: siblingsOf(loaded.entity, offer, await source.contents()),
+      needs: siblingsOf((loaded as Loaded).entity, offer, contents),
     }
   );
 }
@@ -112,7 +113,7 @@ function overlapOf(
   { wanted, entry }: Built,
   inRepo: string | undefined,
 ): Refusal | undefined {
-  if (origin.type !== "folder" || entry.kind === "hook" || entry.kind === "mcp") return undefined;
+  if (origin.type !== "folder" || isConfig(entry)) return undefined;
   const own = join(origin.folder, entry.path);
   // The plan deals with a link into the source.
   const output = entry.outputs.find(
@@ -120,10 +121,10 @@ function overlapOf(
   );
   if (!output) return undefined;
   const advice = inRepo === undefined ? "" : " Move the source to a folder of its own, such as ./agent-kit.";
-  return {
+  return refusal(
     wanted,
-    error: new PalmError("E_CONFLICT", `Its output ${output.path} would lie inside its own source.${advice}`),
-  };
+    new PalmError("E_CONFLICT", `Its output ${output.path} would lie inside its own source.${advice}`),
+  );
 }
 
 /** The locked entry, if it came from the same inputs and nothing of it has to be written. */
@@ -134,12 +135,13 @@ function reuse(
 ): Built | undefined {
   const { scope, disk, last } = workspace;
   const entry = locked.get(wanted.key);
+  const overwrites = options.force && options.mode !== undefined && isAbout(options.mode, wanted);
   if (isRendered || entry?.inputs !== inputs || entry.enabled === false || !isTrusted(entry))
     return undefined;
   // Renderer 1 recorded no digest, so only a fresh render shows lines that a merge has mixed.
-  if (isFromRendererOne(entry) && options.overwrites(wanted)) return undefined;
+  if (isFromRendererOne(entry) && overwrites) return undefined;
   if (isIncomplete(workspace, entry, wanted.options) || outdatedBecause(workspace, entry)) return undefined;
-  const { switches, subfolders } = placingFor(workspace, wanted, entry);
+  const { switches, subfolders } = placingFor(workspace.site, wanted, entry);
   if (canonicalJson([switches, subfolders]) !== canonicalJson([entry.switches, entry.subfolders]))
     return undefined;
   const isUsersEdit = (claim: Claim): boolean => {
@@ -148,9 +150,7 @@ function reuse(
   };
   const stands = claimsOf(scope, disk, entry).every((claim) => {
     const condition = conditionOf(claim, disk);
-    return (
-      condition === "intact" || (condition === "changed" && !options.overwrites(wanted) && isUsersEdit(claim))
-    );
+    return condition === "intact" || (condition === "changed" && !overwrites && isUsersEdit(claim));
   });
   return stands ? { wanted, entry, notes: [] } : undefined;
 }

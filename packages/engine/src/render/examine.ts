@@ -1,12 +1,22 @@
-import { type Examined, examine } from "@palm/consent";
+import type { Examined, ExamineOptions } from "@palm/consent";
+import { examine } from "@palm/consent";
+import type { ErrorCode, SourceFiles } from "@palm/core/internal";
 import { PalmError } from "@palm/core/internal";
+import type { Loaded, Offer } from "@palm/discover/internal";
 
 /** What concerns one entity's content refuses that entity. Anything else, such as the network, ends the run. */
-const REFUSING: readonly PalmError["code"][] = ["E_UNSAFE", "E_SECRET", "E_NOT_FOUND", "E_LIMIT", "E_PARSE"];
+const REFUSING: readonly ErrorCode[] = ["E_UNSAFE", "E_SECRET", "E_NOT_FOUND", "E_LIMIT", "E_PARSE"];
 
-export async function examineOrRefuse(...args: Parameters<typeof examine>): Promise<Examined | PalmError> {
+/** An offer that `loadOffers` has read, made safe to write and with what it runs; or why it is refused. */
+export async function examineOffer(
+  files: SourceFiles,
+  [{ root }, loaded]: [Offer, Loaded | PalmError],
+  options: Omit<ExamineOptions, "root">,
+): Promise<Examined | PalmError> {
+  if (loaded instanceof PalmError) return loaded;
   try {
-    return await examine(...args);
+    const examined = await examine(files, loaded.entity, { ...options, root });
+    return { ...examined, notes: [...loaded.notes, ...examined.notes] };
   } catch (error) {
     if (error instanceof PalmError && REFUSING.includes(error.code)) return error;
     throw error;

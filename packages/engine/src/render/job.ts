@@ -1,18 +1,18 @@
-import { attempt, label, PalmError } from "@palm/core/internal";
-import { findOffers, type Offer } from "@palm/discover/internal";
+import type { ErrorCode, NextCommand, Note } from "@palm/core/internal";
+import { attempt, label, noteOf, PalmError } from "@palm/core/internal";
+import type { Offer } from "@palm/discover/internal";
 import type { LockEntry } from "@palm/lock";
-import { installHint } from "../hints";
-import { pickOffer } from "../resolve/pick";
+import { offerPool } from "../resolve/pools";
 import type { OpenSource } from "../resolve/sources";
+import { select } from "../selector";
+import type { Mode } from "../workspace/mode";
 import type { Wanted } from "../workspace/wanted";
-import type { Remedy, Workspace } from "../workspace/workspace";
-
+import type { Workspace } from "../workspace/workspace";
+import { installNext } from "./refusals";
 export interface BuildOptions {
   force: boolean;
-  /** Whether an entry's changed outputs are to be written again. */
-  overwrites(wanted: Wanted): boolean;
-  /** The sources to move to the newest commit that their ref allows. */
-  refresh?: ReadonlySet<string>;
+  /** Without one, nothing is refreshed and no edit is replaced. */
+  mode?: Mode;
   /** Renders even the entries that stand as locked. */
   renderAll?: boolean;
 }
@@ -30,15 +30,21 @@ export interface Job {
   isRendered: boolean;
 }
 
-/** An entity that cannot be installed. */
-export interface Refusal {
+/** Why an entity cannot be installed. */
+export interface Refusal extends Note<ErrorCode, "error">, Pick<PalmError, "next"> {
   wanted: Wanted;
-  error: PalmError;
   /** The source has nothing of its name. */
   isGone?: boolean;
-  /** `--force` lets it in. */
-  yieldsToForce?: boolean;
-  remedy?: Remedy;
+  /** The options with which it would go in. */
+  remedy?: Pick<NextCommand, "as" | "targets" | "exclude" | "force">;
+}
+
+export function refusal(wanted: Wanted, error: PalmError, more: Partial<Refusal> = {}): Refusal {
+  return { ...noteOf(error), wanted, ...more };
+}
+
+export function isRefusal(result: object): result is Refusal {
+  return "level" in result;
 }
 
 export function offerFor(
@@ -47,10 +53,14 @@ export function offerFor(
   offers: readonly Offer[],
 ): Offer | Refusal {
   const { key, entry } = wanted;
-  const found = findOffers(offers, entry.kind, entry.name);
+  const pool = offerPool(source, offers, installNext(workspace, source.name));
+  const selector = { text: label(entry), kind: entry.kind, name: entry.name };
+  const found = pool.find(selector);
   // A namesake that arrives upstream must not take over, or block, what is installed.
-  const installed = found.length === 1 ? found[0] : found.find(({ path }) => path === locked.get(key)?.path);
-  const list = (): string => installHint(workspace, { source: source.name });
-  const offer = installed ?? attempt(() => pickOffer(source, offers, { ...entry, text: label(entry) }, list));
-  return offer instanceof PalmError ? { wanted, error: offer, isGone: found.length === 0 } : offer;
+  const offer =
+    found.find(({ path }) => path === locked.get(key)?.path) ?? attempt(() => select(pool, selector)[0]);
+  // The name is in the manifest, so there is none in the command to correct.
+  return offer instanceof PalmError
+    ? refusal(wanted, offer, { isGone: found.length === 0, next: [pool.listing] })
+    : offer;
 }

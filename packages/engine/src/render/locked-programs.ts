@@ -18,8 +18,8 @@ import {
   definitionOf,
   entitiesOf,
   isCoveredBy,
+  isFolderKind,
   isLoadedInSkill,
-  locationsOf,
   type Options,
   programsIn,
   readServerFields,
@@ -27,12 +27,14 @@ import {
   render,
   type Target,
 } from "@palm/targets";
-import { isBridge, pluginFolder } from "../scope/assets";
+import { pluginFolder } from "../scope/assets";
+import { bridgeAt } from "../scope/bridges";
 import type { DiskView } from "../scope/disk-view";
-import { type Scope, targetsOf } from "../scope/scope";
+import { targetsOf } from "../scope/scope";
+import type { Site } from "../scope/site";
+import { locationsFor, renderOptions } from "../scope/site";
 import { type Claim, claimsOf, conditionOf, findFragment } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
-import { machineFor } from "./machine";
 
 /** One of an entry's hooks or servers as its config has it now. */
 interface Configured {
@@ -50,13 +52,13 @@ export interface LockedPrograms {
 }
 
 export function lockedPrograms(workspace: Workspace, entry: LockEntry, kind: "hook" | "mcp"): LockedPrograms {
-  const { scope, disk } = workspace;
+  const { scope, disk, site } = workspace;
   const { name, exec } = entry;
-  const locations = locationsOf({ ...entry, kind }, scope.adapters, scope.name);
+  const locations = locationsFor(scope, entry);
   const readersOf = (path: string): Target[] =>
     locations.filter((location) => location.path === path).map(({ target }) => target);
   const configured = claimsOf(scope, disk, entry)
-    .filter(({ locked }) => !isAsset(locked.path) && !isBridge(scope, locked.path))
+    .filter(({ locked }) => !isAsset(locked.path) && !bridgeAt(scope, locked.path))
     .flatMap((claim) => {
       const value = attempt(() => valueOnDisk(disk, claim));
       if (value === undefined || value instanceof PalmError) return [];
@@ -68,16 +70,13 @@ export function lockedPrograms(workspace: Workspace, entry: LockEntry, kind: "ho
     configured.map(({ value, readers }) => (kind === "mcp" ? definitionOf(value, readers) : value)),
   );
   const setting = {
-    targets: targetsOf(scope, entry.targets),
-    scope: scope.name,
-    formats: scope.adapters,
-    machine: machineFor(workspace, entry),
+    ...renderOptions(site, entry.targets, entry),
     files: entry.scripts && undotted(entry.scripts),
   };
   const programsOf = (output: Output): string[] => {
     const { path } = output;
     if (output.type === "fragment") return programsIn(kind, output.value, output.container, readersOf(path));
-    return isBridge(scope, path)
+    return bridgeAt(scope, path)
       ? []
       : programsIn(kind, parseJson(output.bytes, path), undefined, readersOf(path));
   };
@@ -134,17 +133,17 @@ export function sendsMore({ kind, source, exec }: LockEntry, { value, readers }:
 
 /** What one of a skill's or agent's installed files runs beyond `exec`. */
 export function unexplainedInText(
-  scope: Scope,
+  site: Site,
   { kind, exec, scripts, targets }: LockEntry,
   { path, text }: { path: string; text: string },
 ): Invocation[] {
-  if (kind !== "agent" && (kind !== "skill" || !isLoadedInSkill(path))) return [];
+  if (isFolderKind({ kind }) && !isLoadedInSkill(path)) return [];
   return unexplainedIn(exec, {
     kind,
     path,
     text,
-    pluginFolder: scripts && pluginFolder(scope, scripts, exec?.root ?? ""),
-    runsStrays: targetsOf(scope, targets).some(({ skills }) => skills?.runsStrayShell),
+    pluginFolder: scripts && pluginFolder(site, scripts, exec?.root ?? ""),
+    runsStrays: targetsOf(site, targets).some(({ skills }) => skills?.runsStrayShell),
   });
 }
 

@@ -1,9 +1,9 @@
 import { baseOf, groupBy, label, PalmError, portableName } from "@palm/core/internal";
 import { INLINE_SOURCE } from "@palm/manifest";
-import { commandLine } from "../scope/scope";
 import { lockedKey } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 import type { Refusal } from "./job";
+import { refusal } from "./job";
 import type { Built } from "./render-entry";
 
 /**
@@ -23,9 +23,13 @@ export function nameClashes(workspace: Workspace, built: readonly Built[]): (Ref
         const other = portableName(`${prefix ?? baseOf(entry.source)}-${entry.name}`);
         const message = `The name is taken by ${label(owner.entry)} from ${owner.entry.source}. Pick another with --as, or remove that one:`;
         const isInline = wanted.source.name === INLINE_SOURCE;
-        const hint = isInline ? commandLine(workspace.scope, ["remove", label(owner.entry)]) : undefined;
-        const error = new PalmError("E_CONFLICT", message, { hint });
-        return { wanted, owner, error, remedy: isInline ? undefined : { as: other } };
+        const next = isInline ? { run: "remove", names: [label(owner.entry)] } : undefined;
+        return {
+          ...refusal(wanted, new PalmError("E_CONFLICT", message, { next }), {
+            remedy: isInline ? undefined : { as: other },
+          }),
+          owner,
+        };
       });
   });
 }

@@ -1,7 +1,8 @@
 import { baseOf, label, type Note, someOf, warning } from "@palm/core/internal";
-import { installHint } from "../hints";
-import { selectorFor } from "../resolve/pick";
+import { spell } from "../hints";
+import { selectorFor } from "../resolve/pools";
 import type { Workspace } from "../workspace/workspace";
+import { installNext } from "./refusals";
 import type { Built } from "./render-entry";
 
 /** Says what an entity needs and the run leaves uninstalled. palm adds nothing that was not asked for. */
@@ -12,25 +13,16 @@ export function needNotes(workspace: Workspace, built: readonly Built[]): Note[]
     const lacking = offers
       .filter((offer) => !present.has(`${entry.source} ${offer.path}`) && !present.has(label(offer)))
       .map(selectorFor);
-    const hint = installHint(workspace, { source: entry.source, names: lacking });
+    if (lacking.length === 0) return linkNotes(entity, files);
+    const hint = spell(workspace.scope, installNext(workspace, entry.source, lacking));
     return [
-      ...(lacking.length > 0
-        ? [
-            warning("needs", `It refers to ${someOf(lacking)}, which you do not have. To add:`, {
-              entity,
-              hint,
-            }),
-          ]
-        : []),
-      ...(files.length > 0
-        ? [
-            warning(
-              "unresolved",
-              `It links to ${someOf(files)} in its source, which is not installed with it.`,
-              { entity, fields: files.map(baseOf) },
-            ),
-          ]
-        : []),
+      warning("needs", `It refers to ${someOf(lacking)}, which you do not have. To add:`, { entity, hint }),
+      ...linkNotes(entity, files),
     ];
   });
+}
+
+export function linkNotes(entity: string, files: readonly string[]): Note[] {
+  const message = `It links to ${someOf(files)} in its source, which is not installed with it.`;
+  return files.length > 0 ? [warning("unresolved", message, { entity, fields: files.map(baseOf) })] : [];
 }

@@ -3,11 +3,11 @@ import { attempt, below, canonicalJson, decode, isAsset, uniqueBy } from "@palm/
 import { readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
 import { isFromRendererOne } from "@palm/lock";
-import { REMOTE, renderFault, wasGated } from "@palm/targets";
+import { isConfig, REMOTE, renderFault, wasGated } from "@palm/targets";
 import { authorOf, originOf } from "../resolve/origin";
 import type { DiskView } from "../scope/disk-view";
-import { targetsOf } from "../scope/scope";
-import { type Claim, claimsOf, conditionOf, findFragment, locationsFor } from "../workspace/claims";
+import { locationsFor, placedKind } from "../scope/site";
+import { type Claim, claimsOf, conditionOf, findFragment } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "./locked-programs";
 // What renderer revision 1 got wrong. Only an entry that shows one of these is rendered again, so that the others
@@ -16,24 +16,30 @@ import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "./locke
 /** Why an entry must be rendered again, as a sentence, going by its files alone. An edited file is the user's. */
 export function outdatedBecause(workspace: Workspace, entry: LockEntry): string | undefined {
   const { scope, disk, manifest } = workspace;
-  const { kind, exec } = entry;
+  const { exec } = entry;
+  const kind = placedKind(entry);
   const source = isFromRendererOne(entry) && manifest?.sources.find(({ name }) => name === entry.source);
-  if (!source || kind === "hook" || kind === "plugin") return undefined;
-  if (kind === "mcp") {
-    const isSent = lockedPrograms(workspace, entry, kind).configured.some((item) => sendsMore(entry, item));
+  if (!source || !kind) return undefined;
+  if (isConfig(entry)) {
+    const isSent = lockedPrograms(workspace, entry, entry.kind).configured.some((item) =>
+      sendsMore(entry, item),
+    );
     return isSent ? "No hash covers what this server is sent, and where." : undefined;
   }
   const author = authorOf(scope, originOf(scope, source));
   const claims = claimsOf(scope, disk, entry);
   const inside = ({ locked }: Claim): string =>
     locked.type === "file" && locked.folder ? below(locked.path, locked.folder) : locked.path;
-  const locations = locationsFor(scope, entry, targetsOf(scope, entry.targets));
+  const locations = locationsFor(scope, entry, entry.targets);
   const faults = uniqueBy(claims, (claim) => `${inside(claim)} ${claim.locked.hash}`).flatMap((claim) => {
     const text = ownText(disk, claim);
     if (text === undefined) return [];
     const file = { path: inside(claim), text };
     const isCopy = isAsset(claim.locked.path);
-    if (!isCopy && unexplainedInText(scope, entry, file).some((invocation) => !wasGated(invocation, text)))
+    if (
+      !isCopy &&
+      unexplainedInText(workspace.site, entry, file).some((invocation) => !wasGated(invocation, text))
+    )
       return "It makes a harness run or send something that its review did not show.";
     const fault = renderFault({
       ...file,

@@ -4,31 +4,22 @@ import { findOffers, type Offer } from "@palm/discover/internal";
 import type { LockEntry } from "@palm/lock";
 import { parseSelector, picksMember } from "../selector";
 import { inputsOf, RENDERER_REVISION, type Wanted } from "../workspace/wanted";
-import { type Job, offerFor, type Refusal } from "./job";
+import { isRefusal, type Job, offerFor, type Refusal, refusal } from "./job";
 import type { Built } from "./render-entry";
 
 /** A plugin's entry only lists its members, so that later commands know them without the source. */
-export async function buildPlugins(job: Job, entries: readonly Wanted[]): Promise<(Built | Refusal)[]> {
+export async function buildPlugin(job: Job, wanted: Wanted): Promise<Built | Refusal> {
   const { source, locked, isRendered } = job;
-  const results: (Built | Refusal)[] = [];
-  for (const wanted of entries.filter(({ entry }) => entry.kind === "plugin")) {
-    const standing = locked.get(wanted.key);
-    if (standing && source.pin && !isRendered && standing.inputs === inputsOf(wanted, source.pin.commit)) {
-      results.push({ wanted, entry: standing, notes: unknownMembers(wanted, standing) });
-      continue;
-    }
-    const { offers } = (await source.contents()).catalog;
-    const offer = offerFor(job, wanted, offers);
-    if ("error" in offer) results.push(offer);
-    else
-      results.push(
-        offer.problem ? { wanted, error: offer.problem } : buildPlugin(job, wanted, offer, offers),
-      );
-  }
-  return results;
+  const standing = locked.get(wanted.key);
+  if (standing && source.pin && !isRendered && standing.inputs === inputsOf(wanted, source.pin.commit))
+    return { wanted, entry: standing, notes: unknownMembers(wanted, standing) };
+  const { offers } = (await source.contents()).catalog;
+  const offer = offerFor(job, wanted, offers);
+  if (isRefusal(offer)) return offer;
+  return offer.problem ? refusal(wanted, offer.problem) : listMembers(job, wanted, offer, offers);
 }
 
-function buildPlugin({ source }: Job, wanted: Wanted, offer: Offer, offers: readonly Offer[]): Built {
+function listMembers({ source }: Job, wanted: Wanted, offer: Offer, offers: readonly Offer[]): Built {
   // A member that the manifest also names keeps the spelling that it has there, so that the two are one entry.
   const spellings = new Map(
     wanted.source.entries.map(({ kind, name }) => [findOffers(offers, kind, name)[0], name]),

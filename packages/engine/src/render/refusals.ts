@@ -1,57 +1,121 @@
-import { label, PalmError } from "@palm/core/internal";
-import { type Entry, INLINE_SOURCE } from "@palm/manifest";
-import { installHint } from "../hints";
-import { commandLine } from "../scope/scope";
-import type { Remedy, Workspace } from "../workspace/workspace";
+import type { Kind, NextCommand } from "@palm/core/internal";
+import { helpFor, label, PalmError } from "@palm/core/internal";
+import type { Entry } from "@palm/manifest";
+import { INLINE_SOURCE, isSameEntry } from "@palm/manifest";
+import { takes } from "@palm/targets";
+import { AGAIN } from "../hints";
+import { parseSelector } from "../selector";
+import type { Wanted } from "../workspace/wanted";
+import type { Installing, Workspace } from "../workspace/workspace";
 import type { Refusal } from "./job";
-
-/** The command that installs an entry which a run has left out. */
-export function hintAfterwards(
-  workspace: Workspace,
-  { wanted, remedy, yieldsToForce }: Refusal,
-): string | undefined {
-  const source = wanted.source.name;
-  if (remedy) return remedyHint(workspace, source, wanted.entry, remedy);
-  const names = [label((wanted.plugin ?? wanted).entry)];
-  return yieldsToForce ? installHint(workspace, { source, names, flags: ["--force"] }) : undefined;
+/** The command that installs these from a source once this run is over, or with no names lists it. */
+export function installNext(
+  { scope: { call }, installing }: Workspace,
+  source: string,
+  names: readonly string[] = [],
+): NextCommand {
+  if (installing?.source !== source) return { run: "install", source, names };
+  const {
+    source: typed,
+    sourceName,
+    root,
+    at,
+  } = suitedTo(
+    call,
+    names.flatMap((name) => parseSelector(name).kind ?? []),
+  );
+  return {
+    run: "install",
+    source: typed,
+    sourceName,
+    root,
+    at,
+    names,
+    targets: laterTargets(call, installing),
+  };
 }
 
-function remedyHint(
+/** Once a run has made a manifest with its targets, naming them again would only narrow an entry. */
+function laterTargets(
+  { targets, dryRun }: NextCommand,
+  { firstTargets }: Installing,
+): NextCommand["targets"] {
+  return !firstTargets || dryRun ? targets : undefined;
+}
+
+/** Without the options that are refused unless one of these kinds is there to take them. */
+function suitedTo(call: NextCommand, kinds: readonly Kind[]): NextCommand {
+  const isIdle = (key: "at" | "only" | "exclude"): boolean => !kinds.some((kind) => takes({ kind }, key));
+  return {
+    ...call,
+    ...(isIdle("at") && { at: undefined }),
+    ...(isIdle("only") && { only: undefined, exclude: undefined }),
+  };
+}
+
+/** The command that installs an entry which a run has left out. */
+export function nextAfterwards(
   workspace: Workspace,
-  source: string,
+  { wanted, remedy, next }: Refusal,
+): readonly NextCommand[] {
+  if (next.length > 0 || !remedy) return next;
+  const { entry } = remedy.force ? (wanted.requiredBy ?? wanted) : wanted;
+  return [{ ...installNext(workspace, wanted.source.name, [label(entry)]), ...remedy }];
+}
+
+/** The commands that do all that was typed, with a remedy for one entry alone. */
+function apart(
+  call: NextCommand,
+  installing: Installing,
   entry: Entry,
-  { as, targets, exclude }: Remedy,
-): string {
-  const flags = [...(as ? ["--as", as] : []), ...(exclude ? ["--exclude", exclude.join(",")] : [])];
-  return installHint(workspace, { source, names: [label(entry)], targets, flags });
+  remedy: Refusal["remedy"] = {},
+): NextCommand[] {
+  const picked = installing.picked.find((one) => isSameEntry(one.entry, entry));
+  const own = picked?.typed === undefined ? undefined : picked;
+  const others = installing.picked.filter((one) => one !== own).map((one) => one.entry.kind);
+  const first = {
+    ...suitedTo(call, picked ? [picked.entry.kind] : []),
+    names: [label(entry)],
+    all: false,
+    as: picked && call.as,
+  };
+  const rest = {
+    ...suitedTo(call, others),
+    names: call.names?.filter((name) => name !== own?.typed),
+    targets: laterTargets(call, installing),
+  };
+  const { firstTargets: targets } = installing;
+  return [
+    // A first install would take the narrower targets for the project's.
+    ...(remedy.targets && targets ? [{ run: "init", targets, dryRun: call.dryRun }] : []),
+    { ...first, ...remedy, review: false },
+    ...(others.length > 0 ? [{ ...rest, review: false }] : []),
+  ];
 }
 
 /** The error for a refusal that ends the run. Nothing of the command has been done, so its hint does all of it. */
-export function cannotInstall(workspace: Workspace, refusal: Refusal, isInstalled: boolean): PalmError {
-  const { scope } = workspace;
-  const { wanted, error, isGone, yieldsToForce, remedy } = refusal;
-  const { entry, source, plugin } = wanted;
+export function cannotInstall(workspace: Workspace, refused: Refusal, isInstalled: boolean): PalmError {
+  const { wanted, code, hint, isGone, remedy } = refused;
+  const { entry, source, requiredBy: plugin } = wanted;
   const installing = workspace.installing?.source === source.name ? workspace.installing : undefined;
-  const message = `Cannot install ${label(entry)} from ${source.name}. ${error.message}`;
-  const failure = (hint: string | undefined, text = message): PalmError =>
-    new PalmError(error.code, text, { hint });
-  const apart = (subject: Entry, options: Remedy): string =>
+  const message = `Cannot install ${label(entry)} from ${source.name}. ${refused.message}`;
+  const failure = (next: NextCommand | readonly NextCommand[], text = message): PalmError =>
+    new PalmError(code, text, { next, hint });
+  const remedied = (subject: Wanted, options: Refusal["remedy"]): readonly NextCommand[] =>
     installing
-      ?.apart(subject, options)
-      .map((words) => commandLine(scope, words))
-      .join(" && ") ?? remedyHint(workspace, source.name, subject, options);
+      ? apart(workspace.scope.call, installing, subject.entry, options)
+      : nextAfterwards(workspace, { ...refused, wanted: subject, remedy: options });
 
   if (isGone && isInstalled)
     return failure(
-      commandLine(scope, ["remove", label(entry)]),
+      { run: "remove", names: [label(entry)] },
       `${label(entry)} is no longer in ${source.name}. Put it back, or remove it:`,
     );
-  if (error.hint !== undefined) return failure(error.hint);
-  if (remedy) return failure(apart(entry, remedy));
-  if (yieldsToForce)
-    return failure(installing ? commandLine(scope, installing.forced()) : hintAfterwards(workspace, refusal));
-  if (source.name === INLINE_SOURCE) return failure(commandLine(scope, ["install", "--help"]));
-  if (!plugin) return failure(installHint(workspace, { source: source.name }));
+  if (hint !== undefined || refused.next.length > 0) return failure(refused.next);
+  if (remedy)
+    return failure(remedy.force && installing ? { ...AGAIN, force: true } : remedied(wanted, remedy));
+  if (source.name === INLINE_SOURCE) return failure(helpFor("install").next);
+  if (!plugin) return failure(installNext(workspace, source.name));
   const exclude = [...(plugin.entry.exclude ?? []), label(entry)];
-  return failure(apart(plugin.entry, { exclude }), `${message}\nTo install the rest of the plugin:`);
+  return failure(remedied(plugin, { exclude }), `${message}\nTo install the rest of the plugin:`);
 }

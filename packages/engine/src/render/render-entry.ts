@@ -10,19 +10,18 @@ import {
   PalmError,
   partsOf,
   portableName,
-  stringsOf,
   unique,
 } from "@palm/core/internal";
 import type { Needs } from "@palm/discover/internal";
 import type { LockEntry } from "@palm/lock";
 import { digestOfEntry } from "@palm/lock";
-import { harnessKeysText, REMOTE, type RenderedCommand, render } from "@palm/targets";
+import { handlerOf, isConfig, KIND_TABLE, REMOTE, type RenderedCommand, render } from "@palm/targets";
 import { guardsFor, pluginFolder } from "../scope/assets";
-import { targetsOf } from "../scope/scope";
+import type { Site } from "../scope/site";
+import { renderOptions } from "../scope/site";
 import { RENDERER_REVISION, type Wanted } from "../workspace/wanted";
-import type { Workspace } from "../workspace/workspace";
 import { lockOutputs } from "./digests";
-import { machineFor, placingFor } from "./machine";
+import { placingFor } from "./placing";
 import { portabilityNotes } from "./portability";
 
 /** An entry as it should be after this run. */
@@ -51,27 +50,26 @@ export interface Facts {
 const USUAL_SKILL = { files: 200, bytes: 5 * 1024 * 1024 };
 
 export function installedName({ entry }: Wanted, entity: { kind: Kind; name: string }): string {
-  // Some harnesses load a skill only under a name in this form.
-  return entry.as === undefined ? entity.name : entity.kind === "skill" ? portableName(entry.as) : entry.as;
+  return entry.as === undefined
+    ? entity.name
+    : KIND_TABLE[entity.kind].needsPortableName
+      ? portableName(entry.as)
+      : entry.as;
 }
 
-export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Examined, facts: Facts): Built {
-  const { scope } = workspace;
+export function renderEntry(site: Site, wanted: Wanted, examined: Examined, facts: Facts): Built {
   const place = examined.assets && {
     root: examined.root,
     files: examined.assets,
-    folder: pluginFolder(scope, facts.scripts.folder, examined.root),
+    folder: pluginFolder(site, facts.scripts.folder, examined.root),
   };
   const entity = place ? withPluginFolder(examined.entity, place) : examined.entity;
   const { at } = wanted.entry;
   const name = installedName(wanted, entity);
-  const placing = placingFor(workspace, wanted, facts.locked);
+  const placing = placingFor(site, wanted, facts.locked);
   const rendered = render(entity, {
     ...wanted.options,
-    targets: targetsOf(scope, wanted.targets),
-    scope: scope.name,
-    formats: scope.adapters,
-    machine: machineFor(workspace, placing),
+    ...renderOptions(site, wanted.targets, placing),
     files: examined.assets ? facts.scripts.folder : undefined,
     isUsersOwn: facts.isUsersOwn,
     as: name,
@@ -79,11 +77,10 @@ export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Exam
   });
   const program = reachesAHarness(examined, wanted, rendered) ? examined.program : undefined;
   // A hook or server that runs nowhere needs no files. An agent's text may still name some.
-  const needsFiles =
-    entity.kind === "hook" || entity.kind === "mcp" ? program !== undefined : rendered.outputs.length > 0;
+  const needsFiles = isConfig(entity) ? program !== undefined : rendered.outputs.length > 0;
   const assets = needsFiles ? examined.assets : undefined;
   const copies = assets && facts.scripts.isCopy ? copyOf(assets, facts.scripts.folder) : [];
-  const outputs = [...copies, ...guardsFor(scope.name, copies), ...rendered.outputs];
+  const outputs = [...copies, ...guardsFor(site.name, copies), ...rendered.outputs];
   const entry: LockEntry = {
     kind: entity.kind,
     name,
@@ -93,7 +90,7 @@ export function renderEntry(workspace: Workspace, wanted: Wanted, examined: Exam
     targets: wanted.targets,
     at,
     ...placing,
-    activation: entity.kind === "instruction" ? entity.activation : undefined,
+    activation: "activation" in entity ? entity.activation : undefined,
     oversized: oversizeOf(entity) !== undefined,
     inputs: facts.inputs,
     renderer: RENDERER_REVISION,
@@ -117,8 +114,8 @@ function reachesAHarness(
   { targets }: Wanted,
   rendered: { outputs: Output[]; runs: RenderedCommand[] },
 ): boolean {
-  if (entity.kind === "agent") return targets.includes(entity.format);
-  const isInEveryOutput = entity.kind === "skill" || program?.invocations.some(({ type }) => type === REMOTE);
+  if ("format" in entity) return targets.includes(entity.format);
+  const isInEveryOutput = !isConfig(entity) || program?.invocations.some(({ type }) => type === REMOTE);
   return (isInEveryOutput ? rendered.outputs : rendered.runs).length > 0;
 }
 
@@ -133,12 +130,7 @@ function copyOf(files: NonNullable<Examined["assets"]>, folder: string): FileOut
 }
 
 function variablesOf(entity: Entity): string[] {
-  const handlers = entity.kind === "hook" ? entity.variants.flatMap((variant) => variant.handlers) : [];
-  const values =
-    entity.kind === "mcp"
-      ? [...stringsOf(entity), harnessKeysText(entity)]
-      : handlers.flatMap(({ env = {} }) => Object.values(env));
-  const names = values
+  const names = (handlerOf(entity).references?.(entity) ?? [])
     .flatMap(partsOf)
     .flatMap((part) => (part.type === "variable" && part.fallback === undefined ? [part.name] : []));
   return unique(names)
@@ -148,7 +140,7 @@ function variablesOf(entity: Entity): string[] {
 
 /** The question that a very large skill raises. */
 export function oversizeOf(entity: Entity): PalmError | undefined {
-  if (entity.kind !== "skill") return undefined;
+  if (!("files" in entity)) return undefined;
   const bytes = entity.files.reduce((sum, file) => sum + file.bytes.length, 0);
   if (entity.files.length <= USUAL_SKILL.files && bytes <= USUAL_SKILL.bytes) return undefined;
   const size = `${entity.files.length} files, ${formatBytes(bytes)}`;

@@ -9,6 +9,8 @@ import {
   type Server,
 } from "@palm/core/internal";
 import { isMarked } from "@palm/guard/internal";
+import type { Reading } from "@palm/targets";
+import { handlerOf, readDefinition } from "@palm/targets";
 
 /** A server as the `mcp` key of `palm.yaml` holds it. */
 export function inlineDefinition({
@@ -40,11 +42,13 @@ export function inlineDefinition({
   });
 }
 
-/** A server that was read from `palm.yaml`, with the two keys that mean nothing in a source. The schema has checked them. */
-export function asDeclared(server: Server, definition: JsonObject): Server {
-  const { literal, harnessKeys } = server.extra as Pick<Server, "literal" | "harnessKeys">;
-  const extra = omit(server.extra, ["literal", "harnessKeys"]);
-  return asWritten({ ...server, literal, harnessKeys, extra }, definition);
+/** A server in `palm.yaml`, with the two keys that mean nothing in a source. The schema has checked them. */
+export function readDeclared(name: string, definition: JsonObject, path: string): Reading<Server> {
+  const reading = readDefinition(name, definition, { path, root: "" });
+  const { literal, harnessKeys } = reading.entity.extra as Pick<Server, "literal" | "harnessKeys">;
+  const extra = omit(reading.entity.extra, ["literal", "harnessKeys"]);
+  const entity = asWritten({ ...reading.entity, literal, harnessKeys, extra }, definition);
+  return { ...reading, entity, invocations: handlerOf(entity).invocations(entity) };
 }
 
 /** Reading takes a bare `$NAME` for a variable. In a value that is marked literal, it is text. */

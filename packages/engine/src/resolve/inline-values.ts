@@ -1,5 +1,6 @@
 import {
   defined,
+  droppedKeys,
   filled,
   info,
   type JsonObject,
@@ -8,10 +9,8 @@ import {
   omit,
   PalmError,
   type Server,
-  sayDropped,
   soleVariable,
   unique,
-  warning,
 } from "@palm/core/internal";
 import {
   type Cleaning,
@@ -105,8 +104,7 @@ export function withDistributedKeys(
   const dropped = Object.keys(omit(extra, Object.values(harnessKeys).flatMap(Object.keys)));
   return {
     server: { ...server, extra: {}, headersCommand: undefined, harnessKeys },
-    notes:
-      dropped.length > 0 ? [warning("dropped-field", sayDropped(dropped), { entity: label(server) })] : [],
+    notes: dropped.length > 0 ? [droppedKeys(dropped, { entity: label(server) })] : [],
   };
 }
 

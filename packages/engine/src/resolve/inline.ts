@@ -10,12 +10,12 @@ import {
   type SourceFiles,
   type Tree,
 } from "@palm/core/internal";
-import { type Catalog, type Offer, serverOffer } from "@palm/discover/internal";
+import { type Catalog, serverOffer } from "@palm/discover/internal";
 import type { Source } from "@palm/manifest";
 import { folderTree } from "@palm/sources/internal";
-import { invocationsOfKeys, LAUNCH_KEYS, serverFilesOf } from "@palm/targets";
+import { LAUNCH_KEYS, serverFilesOf } from "@palm/targets";
 import type { Scope } from "../scope/scope";
-import { asDeclared } from "./inline-definition";
+import { readDeclared } from "./inline-definition";
 
 /** The servers that `palm.yaml` declares by itself. Their source is the part of the project that they name. */
 export async function inlineContents(
@@ -23,17 +23,11 @@ export async function inlineContents(
   { name: path, entries }: Source,
   filter: (folder: string, tree: Tree) => Promise<Tree>,
 ): Promise<{ files: SourceFiles; catalog: Catalog }> {
-  const offers = entries.map(({ name, definition = {} }): Offer => {
-    const offer = serverOffer(name, definition, { path, root: "" });
-    if (offer.content?.entity.kind !== "mcp") return offer;
-    const entity = asDeclared(offer.content.entity, definition);
-    assertKeysFit(scope, entity);
-    const isProgram = offer.isProgram || invocationsOfKeys(entity).length > 0;
-    return { ...offer, isProgram, content: { ...offer.content, entity } };
-  });
-  const words = offers.flatMap(({ content }) =>
-    content?.entity.kind === "mcp" ? [content.entity.command ?? "", ...content.entity.args] : [],
-  );
+  const readings = entries.map(({ name, definition = {} }) => readDeclared(name, definition, path));
+  const offers = readings.map(serverOffer);
+  const servers = readings.flatMap(({ entity }, index) => (offers[index]?.problem ? [] : entity));
+  for (const server of servers) assertKeysFit(scope, server);
+  const words = servers.flatMap(({ command = "", args }) => [command, ...args]);
   const scripts = words.flatMap(
     (word) => (/\.\w+$|^\.\/./.test(word) && resolvePath("", word.replace(`${PROJECT_ROOT}/`, ""))) || [],
   );

@@ -2,7 +2,7 @@ import {
   baseOf,
   cached,
   canonicalJson,
-  type EntityFile,
+  helpFor,
   memoryTree,
   nearest,
   openFiles,
@@ -15,6 +15,7 @@ import {
   withChanges,
 } from "@palm/core/internal";
 import { type Catalog, discover } from "@palm/discover/internal";
+import type { Change } from "@palm/disk/internal";
 import { isFolder } from "@palm/disk/internal";
 import type { Pin } from "@palm/lock";
 import type { Source } from "@palm/manifest";
@@ -27,7 +28,8 @@ import {
   resolveRef,
 } from "@palm/sources/internal";
 import { WhollyIgnored, withoutIgnored } from "../scope/ignored";
-import { commandLine, type Scope } from "../scope/scope";
+import { pathInside } from "../scope/paths";
+import type { Scope } from "../scope/scope";
 import { inlineContents } from "./inline";
 import { type Origin, originOf } from "./origin";
 
@@ -45,8 +47,8 @@ export interface Sources {
   /** Opens at the `locked` pin if that is still for this URL and ref; otherwise at the newest that the ref allows. */
   open(source: Source, locked: Pin | undefined): Promise<OpenSource>;
   repository(origin: { url: string; login?: string }): Promise<Repository>;
-  /** Makes a folder read as the same run is to leave it: with these files, by path, and without those that are undefined. */
-  stage(folder: string, files: ReadonlyMap<string, Omit<EntityFile, "path"> | undefined>): void;
+  /** Makes folders read as these changes will leave them. */
+  stage(changes: readonly Change[]): void;
   /** Makes a source that the lock does not have yet open at this pin. */
   hold(name: string, pin: Pin): void;
 }
@@ -56,7 +58,7 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
   const filter = async (folder: string, tree: Tree): Promise<Tree> =>
     readsIgnored ? tree : withoutIgnored(scope, folder, tree);
   const { env, offline, signal, onProgress } = scope.context;
-  const staged = new Map<string, Parameters<Sources["stage"]>[1]>();
+  let staged: readonly Change[] = [];
   const held = new Map<string, Pin>();
   const timeoutMs = Number(env.PALM_GIT_TIMEOUT) * 1000 || undefined;
   const repositories = new Map<string, Promise<Repository>>();
@@ -81,18 +83,30 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
     pin: Pin | undefined,
   ): Promise<Tree> {
     if (origin.type === "folder") {
-      const changes = staged.get(origin.folder);
+      const changes = new Map(
+        staged.flatMap(({ path, content }) => {
+          const inside = pathInside(origin.folder, path);
+          return inside
+            ? [
+                [
+                  inside,
+                  content && { bytes: content.bytes, executable: content.executable ?? false },
+                ] as const,
+              ]
+            : [];
+        }),
+      );
       const onDisk = isFolder(origin.folder) ? folderTree(origin.folder) : undefined;
-      const all = changes ? withChanges(onDisk ?? memoryTree({}), changes) : onDisk;
+      const all = changes.size > 0 ? withChanges(onDisk ?? memoryTree({}), changes) : onDisk;
       const tree = all && (await filter(origin.folder, all));
       if (all?.files.size && tree?.files.size === 0) throw new WhollyIgnored(name);
       if (tree) return tree;
-      throw new PalmError("E_NOT_FOUND", `There is no folder ${name}.`, { hint: "palm install --help" });
+      throw new PalmError("E_NOT_FOUND", `There is no folder ${name}.`, helpFor("install"));
     }
     const tree = subtree(await (await repository(origin)).tree(pin?.commit ?? ""), origin.root);
     if (tree.files.size > 0 || origin.root === "") return tree;
     throw new PalmError("E_NOT_FOUND", `${origin.url} has no folder ${origin.root} at ${versionOf(pin)}.`, {
-      hint: commandLine(scope, ["install", origin.url]),
+      next: { run: "install", source: origin.url },
     });
   }
 
@@ -109,7 +123,7 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
     if (origin.type === "git") {
       pin = isPinFor(locked, origin.url, source.ref)
         ? locked
-        : await newestPin(scope, source, origin.url, await repository(origin));
+        : await newestPin(source, origin.url, await repository(origin));
     }
     const read = async (): ReturnType<OpenSource["contents"]> => {
       const files = await openFiles(await readTree(source, origin, pin));
@@ -128,7 +142,9 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
   return {
     open,
     repository,
-    stage: (folder, files) => void staged.set(folder, files),
+    stage(changes) {
+      staged = changes;
+    },
     hold: (name, pin) => void held.set(name, pin),
   };
 }
@@ -137,12 +153,12 @@ export function isPinFor(pin: Pin | undefined, url: string, ref: string | undefi
   return pin !== undefined && pin.url === url && (ref ?? pin.ref) === pin.ref;
 }
 
-async function newestPin(scope: Scope, source: Source, url: string, repository: Repository): Promise<Pin> {
+async function newestPin(source: Source, url: string, repository: Repository): Promise<Pin> {
   const refs = await repository.refs();
   const ref = source.ref ?? defaultRef(refs);
   if (ref === undefined) throw new PalmError("E_SOURCE", `${url} is empty: it has no commits.`);
   const resolved = resolveRef(refs, ref);
-  if (!resolved) throw missingRef(scope, source, url, refs);
+  if (!resolved) throw missingRef(source, url, refs);
   const isAbbreviated = resolved.commit.length < 40;
   return {
     url,
@@ -152,19 +168,14 @@ async function newestPin(scope: Scope, source: Source, url: string, repository: 
   };
 }
 
-function missingRef(
-  scope: Scope,
-  { name, ref = "", url: declaredUrl }: Source,
-  url: string,
-  refs: Refs,
-): PalmError {
+function missingRef({ name, ref = "", url: declaredUrl }: Source, url: string, refs: Refs): PalmError {
   const names = [...refs.branches.keys(), ...[...refs.tags.keys()].reverse()];
   const [guess = refs.defaultBranch ?? ""] = nearest(ref, names, 1);
   return new PalmError(
     "E_NOT_FOUND",
     `${name} has no tag, branch or version "${ref}". It has ${someOf(names, 8)}.`,
     {
-      hint: commandLine(scope, ["install", `${declaredUrl ? url : name}#${guess}`]),
+      next: { run: "install", source: `${declaredUrl ? url : name}#${guess}` },
     },
   );
 }

@@ -19,7 +19,7 @@ import {
 } from "@palm/sources/internal";
 import { installUsage } from "../hints";
 import { pathInside } from "../scope/paths";
-import { commandLine, type Scope, tilde } from "../scope/scope";
+import { type Scope, tilde } from "../scope/scope";
 import { isInProject, originOf, realFolder } from "./origin";
 import type { Sources } from "./sources";
 
@@ -52,7 +52,7 @@ export async function declareSource(
   const byName = declared.find((source) => source.name === name);
   if (byName && typed.root === undefined && (!address || (typed.sourceName ?? name) === name))
     return { ...byName, ref: typedRef || byName.ref };
-  if (!address) throw unknownSource(scope, name, declared);
+  if (!address) throw unknownSource(name, declared);
   // Opened now, so that every later use of this URL has the login.
   if (address.login) await sources.repository(address);
   const wanted = withRoot(await withRootOfLink(address, sources), typed.root);
@@ -114,7 +114,7 @@ function newSource(
   return { name: key, ...defined({ url, ref, root }), entries: [] };
 }
 
-function unknownSource(scope: Scope, name: string, declared: readonly Source[]): PalmError {
+function unknownSource(name: string, declared: readonly Source[]): PalmError {
   const [guess] = nearest(
     name,
     declared.map((source) => source.name),
@@ -122,6 +122,6 @@ function unknownSource(scope: Scope, name: string, declared: readonly Source[]):
   );
   const forms = "A source is owner/repo, a git URL, ./folder or a name in palm.yaml.";
   return new PalmError("E_NOT_FOUND", `"${withoutCredentials(name)}" is not a source. ${forms}`, {
-    hint: guess === undefined ? "palm install --help" : commandLine(scope, ["install", guess]),
+    next: { run: "install", source: guess, help: guess === undefined },
   });
 }

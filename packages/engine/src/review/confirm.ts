@@ -1,35 +1,40 @@
-import { PalmError } from "@palm/core/internal";
-import { withAnswers } from "../hints";
-import type { Command } from "../pipeline/run";
+import type { NextCommand, PalmError } from "@palm/core/internal";
+import { Stopped } from "@palm/core/internal";
+import { AGAIN, spell } from "../hints";
 import type { Report } from "../report";
-import { commandLine, type Scope } from "../scope/scope";
+import type { Scope } from "../scope/scope";
 
 /** An update cannot be applied, and there is no one to ask. It carries the plan, to be shown. */
-export class UnconfirmedUpdate extends PalmError {
+export class UnconfirmedUpdate extends Stopped {
   constructor(
     hint: string,
     readonly plan: Report,
   ) {
     super(
       "E_NON_INTERACTIVE",
-      "This update needs a yes, and there is no terminal to ask on. Nothing was written.",
+      (wasWritten) => `This update needs a yes, and there is no terminal to ask on. Nothing ${wasWritten}.`,
       { hint },
     );
   }
 }
 
 /** Gives the function that asks about an update, at most once in a command. It throws unless the answer is yes. */
-export function createConfirm(scope: Scope, command: Command): (report: Report) => Promise<void> {
+export function createConfirm(scope: Scope): (report: Report) => Promise<void> {
   const { confirm } = scope.context;
-  let isConfirmed = command.yes === true;
+  let isConfirmed = scope.call.yes === true;
   return async (report) => {
-    if (isConfirmed || !command.needsYes?.(report)) return;
-    if (!confirm)
-      throw new UnconfirmedUpdate(commandLine(scope, withAnswers({ ...command, yes: true })), report);
-    isConfirmed = await confirm(report);
     if (isConfirmed) return;
-    throw new PalmError("E_CANCELLED", "Declined, so nothing was written. To read what it changes:", {
-      hint: commandLine(scope, [...command.words, "--dry-run", "--review"]),
-    });
+    if (!confirm) throw new UnconfirmedUpdate(spell(scope, { ...AGAIN, yes: true }), report);
+    isConfirmed = await confirm(report);
+    if (!isConfirmed) throw declined("To read what it changes:");
   };
+}
+
+export function declined(
+  advice: string,
+  next: NextCommand = { keepsAnswers: false, dryRun: true, review: true },
+): PalmError {
+  return new Stopped("E_CANCELLED", (wasWritten) => `Declined, so nothing ${wasWritten}. ${advice}`, {
+    next,
+  });
 }

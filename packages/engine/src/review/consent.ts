@@ -1,12 +1,15 @@
 import { type ProgramId, parsePins, pinOf, type Review, shortHash } from "@palm/consent";
+import type { NextCommand } from "@palm/core/internal";
 import { info, label, type Note, PalmError, plural, warning } from "@palm/core/internal";
 import { REMOTE } from "@palm/targets";
-import type { WriteOptions } from "../context";
-import { installHint, withAnswers } from "../hints";
+import { AGAIN, spell } from "../hints";
+import { installNext } from "../render/refusals";
 import type { Built } from "../render/render-entry";
-import { commandLine, type Scope } from "../scope/scope";
-import type { Wanted } from "../workspace/wanted";
+import type { Scope } from "../scope/scope";
+import type { Mode } from "../workspace/mode";
+import { isNamed } from "../workspace/mode";
 import type { Workspace } from "../workspace/workspace";
+import { declined } from "./confirm";
 import { idOf, isPending, type Pending } from "./programs";
 
 /** Programs need a yes, and there is no one to ask. */
@@ -16,7 +19,7 @@ export class UntrustedPrograms extends PalmError {
     hint: string,
     readonly review: Review,
   ) {
-    super("E_UNTRUSTED_EXEC", message, { hint });
+    super("E_UNTRUSTED_EXEC", message, { hint, next: AGAIN });
   }
 }
 
@@ -30,18 +33,18 @@ export interface Consent {
   ask(
     review: Review,
     pending: readonly Pending[],
-    asker: { isNamed(wanted: Wanted): boolean; changes(): Promise<string> },
+    asker: { mode: Mode; changes(): Promise<string> },
   ): Promise<boolean>;
   notes(review: Review): Note[];
 }
 
-export function createConsent(scope: Scope, command: WriteOptions & { words: readonly string[] }): Consent {
+export function createConsent(scope: Scope): Consent {
   const { consent } = scope.context;
-  const { allowExec = [], words } = command;
+  const { allowExec = [], yes } = scope.call;
   const allowsAll = allowExec.includes("all") && consent !== undefined;
   const isPinned = parsePins(allowExec.filter((pin) => pin !== "all"));
   const answered = new Set<string>();
-  const declined = new Set<string>();
+  const refused = new Set<string>();
   const isAllowed = (program: ProgramId): boolean =>
     allowsAll || isPinned(program) || answered.has(pinOf(program));
   const open = ({ programs }: Review): Review["programs"] =>
@@ -51,17 +54,17 @@ export function createConsent(scope: Scope, command: WriteOptions & { words: rea
     leaveOut(workspace, built, isOptional) {
       if (!isPending(workspace, built) || isAllowed(idOf(built))) return undefined;
       const { entry, source } = built.wanted;
-      const install = (...flags: string[]): string =>
-        installHint(workspace, { source: source.name, names: [label(entry)], flags });
+      const install = (more?: NextCommand): string =>
+        spell(scope, { ...installNext(workspace, source.name, [label(entry)]), ...more });
       const entity = label(built.entry);
-      if (declined.has(built.wanted.key)) {
+      if (refused.has(built.wanted.key)) {
         return warning(
           "left-out",
           "Declined, so not installed. palm.yaml now excludes it. To be asked again:",
           { entity, hint: install() },
         );
       }
-      const hint = `see it:      ${install("--dry-run", "--review")}\ninstall it:  ${install()}`;
+      const hint = `see it:      ${install({ dryRun: true, review: true })}\ninstall it:  ${install()}`;
       return isOptional
         ? warning("left-out", `Left out, since it ${riskOf(built)}.`, {
             entity,
@@ -74,17 +77,17 @@ export function createConsent(scope: Scope, command: WriteOptions & { words: rea
     assertAskable(review, needsYes) {
       const count = open(review).length;
       if (consent || count === 0) return;
-      const again = { words, force: command.force, yes: command.yes || needsYes };
+      const again = { ...AGAIN, yes: yes || needsYes };
       const hint = [
-        `review:  ${commandLine(scope, [...withAnswers(again), "--dry-run", "--review"])}`,
-        `then:    ${commandLine(scope, withAnswers({ ...again, allowExec: review.programs.map(pinOf) }))}`,
+        `review:  ${spell(scope, { ...again, allowExec: [], dryRun: true, review: true })}`,
+        `then:    ${spell(scope, { ...again, allowExec: review.programs.map(pinOf) })}`,
       ];
       const aboutAll = allowExec.includes("all") ? " --allow-exec all works only on a terminal." : "";
       const message = `${plural(count, "program needs", "programs need")} your consent, and there is no terminal to ask on.${aboutAll}`;
       throw new UntrustedPrograms(message, hint.join("\n"), review);
     },
 
-    async ask(review, pending, { isNamed, changes }) {
+    async ask(review, pending, { mode, changes }) {
       const programs = open(review);
       if (programs.length === 0) return true;
       if (await consent?.({ ...review, programs }, changes)) {
@@ -93,16 +96,13 @@ export function createConsent(scope: Scope, command: WriteOptions & { words: rea
       }
       const changed = programs.find(({ trusted }) => trusted);
       if (changed) {
-        const message = `Declined, so nothing was written. ${label(changed)} stays as you trusted it, at ${changed.trusted}. To take it out:`;
-        throw new PalmError("E_CANCELLED", message, { hint: commandLine(scope, ["remove", label(changed)]) });
+        const advice = `${label(changed)} stays as you trusted it, at ${changed.trusted}. To take it out:`;
+        throw declined(advice, { run: "remove", names: [label(changed)] });
       }
       const asked = pending.filter((item) => !isAllowed(idOf(item))).map(({ wanted }) => wanted);
-      if (asked.some((wanted) => !wanted.plugin || isNamed(wanted))) {
-        throw new PalmError("E_CANCELLED", "Declined, so nothing was written. To read it first:", {
-          hint: commandLine(scope, [...words, "--dry-run", "--review"]),
-        });
-      }
-      for (const { key } of asked) declined.add(key);
+      if (asked.some((wanted) => !wanted.requiredBy || isNamed(mode, wanted)))
+        throw declined("To read it first:");
+      for (const { key } of asked) refused.add(key);
       return false;
     },
 

@@ -16,6 +16,7 @@ import {
 import { readBytes } from "@palm/disk/internal";
 import { createRedactor, replaceTokens } from "@palm/guard/internal";
 import type { LockEntry } from "@palm/lock";
+import { isConfig } from "@palm/targets";
 import type { ChangePlan } from "../plan/plan";
 import { isActing, type Step } from "../plan/steps";
 import type { Sources } from "../resolve/sources";
@@ -148,7 +149,7 @@ async function trustedFiles(
   const pin = lock.sources.get(before.source);
   if (!pin) return new Map();
   const { files } = await (await sources.open({ ...wanted.source, ref: pin.ref }, pin)).contents();
-  const base = before.kind === "skill" || before.kind === "agent" ? before.path : "";
+  const base = isConfig(before) ? "" : before.path;
   const inSource = (path: string): string =>
     path.startsWith(OUTSIDE)
       ? path.slice(OUTSIDE.length)

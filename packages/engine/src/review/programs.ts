@@ -8,13 +8,13 @@ import {
 } from "@palm/consent";
 import { type Entity, groupBy, isAsset, label, unique } from "@palm/core/internal";
 import type { LockEntry, Pin } from "@palm/lock";
-import { locationsOf } from "@palm/targets";
 import { isTrusted } from "../render/locked-programs";
 import { hadAYes } from "../render/outdated";
 import type { Built } from "../render/render-entry";
 import type { Sources } from "../resolve/sources";
-import { isBridge } from "../scope/assets";
-import { show, targetsOf } from "../scope/scope";
+import { bridgeAt } from "../scope/bridges";
+import type { Site } from "../scope/site";
+import { locationsFor } from "../scope/site";
 import { lockedKey } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 
@@ -22,13 +22,16 @@ import type { Workspace } from "../workspace/workspace";
 export type Pending = Built & { program: Program; entity: Entity };
 
 /** The locked entry that a built one follows, also under a new name. */
-export function predecessorOf({ lock }: Workspace, { wanted, entry }: Built): LockEntry | undefined {
+export function predecessorOf(
+  { lock }: Pick<Workspace, "lock">,
+  { wanted, entry }: Built,
+): LockEntry | undefined {
   const isSame = (old: LockEntry): boolean =>
     lockedKey(old) === wanted.key || (old.source === entry.source && label(old) === label(entry));
   return lock.entries.find((old) => old.exec !== undefined && isSame(old));
 }
 
-export function isPending(workspace: Workspace, built: Built): built is Pending {
+export function isPending(workspace: Pick<Workspace, "lock">, built: Built): built is Pending {
   if (!built.program) return false;
   const { entry, program } = built;
   const before = predecessorOf(workspace, built);
@@ -41,7 +44,7 @@ export function idOf({ entry: { kind, name, source }, program }: Pending): Progr
 
 /** The review of a run's new and changed programs. */
 export async function reviewOf(
-  workspace: Workspace,
+  workspace: Pick<Workspace, "site" | "lock">,
   sources: Sources | undefined,
   run: { built: readonly Built[]; pending: readonly Pending[]; pins: ReadonlyMap<string, Pin> },
 ): Promise<Review> {
@@ -62,18 +65,19 @@ export async function reviewOf(
     ),
     promptHooks: entities.flatMap(({ entity }) => promptHooksOf(entity)),
     remoteServers: entities
-      .filter(({ entity, program }) => entity.kind === "mcp" && entity.url && !program)
+      .filter(({ entity, program }) => "url" in entity && entity.url && !program)
       .map(({ entity }) => entity.name),
   };
 }
 
-function describe(workspace: Workspace, pending: Pending): ProgramReview {
-  const { scope } = workspace;
+function describe(workspace: Pick<Workspace, "site" | "lock">, pending: Pending): ProgramReview {
+  const { site } = workspace;
+  const { homePath } = site.machine;
   const { entry, entity, program, runs = [] } = pending;
   const before = predecessorOf(workspace, pending);
-  const places = runs.length > 0 ? runs : markdownPlaces(workspace, pending);
+  const places = runs.length > 0 ? runs : markdownPlaces(site, pending);
   const targets = [...groupBy(places, ({ target }) => target)].map(([target, own]) => {
-    return { target, paths: unique(own.map(({ path }) => show(scope, path))) };
+    return { target, paths: unique(own.map(({ path }) => homePath(path))) };
   });
   const hashes = new Map(program.exec.files.map(({ path, hash }) => [path, hash]));
   return {
@@ -84,28 +88,25 @@ function describe(workspace: Workspace, pending: Pending): ProgramReview {
     skipped: entry.targets.filter((id) => !targets.some(({ target }) => target === id)),
     bridges: entry.outputs
       .map(({ path }) => path)
-      .filter((path) => isBridge(scope, path))
-      .map((path) => show(scope, path)),
+      .filter((path) => bridgeAt(site, path))
+      .map((path) => homePath(path)),
     files: program.files.map((file) => ({ ...file, hash: hashes.get(file.path) ?? "" })),
     folder:
       entry.scripts === undefined
         ? undefined
-        : { path: show(scope, entry.scripts), isCopy: isAsset(entry.scripts) },
+        : { path: homePath(entry.scripts), isCopy: isAsset(entry.scripts) },
     reads: program.reads,
     isWholePlugin: program.isWholePlugin,
   };
 }
 
 /** A skill's or agent's code lies in the entity's own file. */
-function markdownPlaces(
-  { scope }: Workspace,
-  { entry, entity }: Pending,
-): { target: string; path: string }[] {
-  const ids = entity.kind === "agent" ? [entity.format] : entry.targets;
+function markdownPlaces(site: Site, { entry, entity }: Pending): { target: string; path: string }[] {
+  const ids = "format" in entity ? [entity.format] : entry.targets;
   const written = new Set(
     entry.outputs.map((output) => (output.type === "file" && output.folder) || output.path),
   );
-  return locationsOf({ ...entry, kind: entity.kind }, targetsOf(scope, ids), scope.name)
+  return locationsFor(site, entry, ids)
     .filter(({ path }) => written.has(path))
     .map(({ target, path }) => ({ target: target.id, path }));
 }

@@ -13,7 +13,8 @@ import {
   undotted,
 } from "@palm/core/internal";
 import type { LockEntry, LockedFile, LockedOutput } from "@palm/lock";
-import { type Scope, show } from "./scope";
+import { isConfig } from "@palm/targets";
+import type { Site } from "./site";
 
 /** Files beside the asset folders, which every entry that needs one owns. */
 const GUARDS = [
@@ -72,7 +73,7 @@ export function scriptsOf({
   scripts,
   exec,
 }: LockEntry): (Exec["files"][number] & { inScope: string })[] {
-  const prefix = kind === "hook" || kind === "mcp" ? "" : OUTSIDE;
+  const prefix = isConfig({ kind }) ? "" : OUTSIDE;
   const files =
     scripts === undefined ? [] : (exec?.files ?? []).filter(({ path }) => path.startsWith(prefix));
   return files.map((file) => ({
@@ -82,10 +83,6 @@ export function scriptsOf({
 }
 
 /** A plugin's folder as the text of a skill or agent names it. */
-export function pluginFolder(scope: Scope, scripts: string, root: string): string {
-  return show(scope, joinPath(undotted(scripts), root)).replace(/^~/, "$HOME") || ".";
-}
-
-export function isBridge(scope: Scope, path: string): boolean {
-  return scope.adapters.some(({ hooks }) => hooks?.bridge?.places[scope.name] === path);
+export function pluginFolder({ machine }: Site, scripts: string, root: string): string {
+  return machine.homePath(joinPath(undotted(scripts), root)).replace(/^~/, "$HOME") || ".";
 }

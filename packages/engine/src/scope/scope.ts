@@ -1,13 +1,16 @@
 import { join, resolve } from "node:path";
-import { interrupted, joinPath, own, PalmError, type ScopeName, shellWord } from "@palm/core/internal";
+import type { NextCommand } from "@palm/core/internal";
+import { interrupted, joinPath, own, PalmError } from "@palm/core/internal";
 import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk/internal";
 import { LOCK_FILE } from "@palm/lock";
 import { MANIFEST_FILE } from "@palm/manifest";
 import { asTarget, type Probe, TARGETS, type Target } from "@palm/targets";
 import type { Context } from "../context";
-import { checkContext } from "../input";
+import type { Caller } from "../hints";
+import { spell, withHints } from "../hints";
 import { ancestry, pathInside, repositoryOf, splitToken } from "./paths";
 import { openMachine } from "./probe";
+import { checkContext } from "./request";
 
 /** The source that holds a team's own entities, beside the manifest. */
 export const KIT = "./agent-kit";
@@ -16,8 +19,7 @@ export const KIT = "./agent-kit";
 export type Homes = Readonly<Record<string, string>>;
 
 /** The place that a command works on. */
-export interface Scope {
-  name: ScopeName;
+export interface Scope extends Caller {
   /** The folder of its manifest, with symlinks resolved. */
   root: string;
   /** The way from the git root down to `root`. */
@@ -35,8 +37,21 @@ export interface Scope {
   context: Context;
 }
 
-/** `anywhere` is for commands that only read a source, and so also work in the home folder. */
-export function openScope(context: Context, { anywhere = false } = {}): Scope {
+/** For a command that needs no project, and so also runs in the home folder. */
+export const ANYWHERE = { anywhere: true };
+
+/** Runs a command in its scope, and gives whatever it throws a hint. */
+export async function inScope<T>(
+  context: Context,
+  call: NextCommand,
+  work: (scope: Scope) => Promise<T> | T,
+  { anywhere = false } = {},
+): Promise<T> {
+  const scope = openScope(context, call, anywhere);
+  return withHints(scope, () => work(scope));
+}
+
+function openScope(context: Context, call: NextCommand, anywhere: boolean): Scope {
   checkContext(context);
   if (context.signal?.aborted) throw interrupted();
   const realPath = createRealPath();
@@ -47,12 +62,13 @@ export function openScope(context: Context, { anywhere = false } = {}): Scope {
   if (!context.global && notProjects.includes(root) && !anywhere) {
     const message =
       "The home folder is never a project. Change to a project's folder, or add -g for your own set-up:";
-    throw new PalmError("E_USAGE", message, { hint: "palm list -g" });
+    throw new PalmError("E_USAGE", message, { hint: spell({ name: "global", call }, { run: "list" }) });
   }
   const base = context.global ? "<palm>" : "";
   const repository = context.global ? undefined : repositoryOf(root);
   return {
     name: context.global ? "global" : "project",
+    call,
     root,
     pathInRepository: pathInside(repository ?? root, root) ?? "",
     ...openMachine(context, { adapters, root, palmHome }),
@@ -102,12 +118,7 @@ export function show(scope: Scope, path: string): string {
   return path.startsWith("<") ? tilde(scope, locate(scope, path)) : path;
 }
 
-/** A palm command for this scope, ready to paste. */
-export function commandLine(scope: Scope, words: readonly string[]): string {
-  return ["palm", ...words, ...(scope.name === "global" ? ["-g"] : [])].map(shellWord).join(" ");
-}
-
 /** The adapters of the given ids, in the adapters' own order. */
-export function targetsOf(scope: Scope, ids: readonly string[]): Target[] {
-  return scope.adapters.filter(({ id }) => ids.includes(id));
+export function targetsOf({ adapters }: Pick<Scope, "adapters">, ids: readonly string[]): Target[] {
+  return adapters.filter(({ id }) => ids.includes(id));
 }

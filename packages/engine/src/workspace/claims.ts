@@ -15,11 +15,12 @@ import {
 import type { FileState } from "@palm/disk/internal";
 import type { Lock, LockEntry, LockedFile, LockedOutput } from "@palm/lock";
 import type { SharedEntry } from "@palm/merge";
-import { type Location, locationsOf, type Target } from "@palm/targets";
+import type { Location } from "@palm/targets";
 import { isExact, isOwnAsset, scriptsOf } from "../scope/assets";
 import type { DiskView } from "../scope/disk-view";
 import { splitToken } from "../scope/paths";
-import { type Homes, locate, type Scope, show, targetsOf } from "../scope/scope";
+import { type Homes, locate, type Scope, show } from "../scope/scope";
+import { locationsFor } from "../scope/site";
 
 /** One output of one entry, at the place on disk where it really is. */
 export interface Claim {
@@ -181,13 +182,13 @@ export function assertLockFits(scope: Scope, lock: Lock): void {
     if (cached(seen, label(entry), () => entry) !== entry) {
       throw new PalmError("E_PARSE", `${file} lists ${label(entry)} twice.`);
     }
-    const outside = (outputs: readonly LockedOutput[], targets: readonly Target[]): LockedOutput[] => {
+    const outside = (outputs: readonly LockedOutput[], targets?: readonly string[]): LockedOutput[] => {
       const locations = outputs.length > 0 ? locationsFor(scope, entry, targets) : [];
       return outputs.filter((locked) => !locations.some((location) => fits(location, entry, locked)));
     };
     const placed = entry.outputs.filter((locked) => !isOwnAsset(scope.name, entry, locked));
     // Its own targets nearly always account for all, and are far fewer.
-    const [stray] = outside(outside(placed, targetsOf(scope, entry.targets)), scope.adapters);
+    const [stray] = outside(outside(placed, entry.targets));
     const escaping = scriptsOf(entry)
       .map(({ inScope }) => inScope)
       .find((path) => !isSafePath(path) || (path.startsWith("<") && !isAsset(path)));
@@ -198,14 +199,6 @@ export function assertLockFits(scope: Scope, lock: Lock): void {
       );
     }
   }
-}
-
-export function locationsFor(
-  scope: Scope,
-  { kind, name, at, subfolders }: LockEntry,
-  targets: readonly Target[] = scope.adapters,
-): Location[] {
-  return kind === "plugin" ? [] : locationsOf({ kind, name, at, subfolders }, targets, scope.name);
 }
 
 function fits(location: Location, entry: LockEntry, locked: LockedOutput): boolean {

@@ -1,8 +1,8 @@
 import { isFolder } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
-import { switchesIn } from "@palm/targets";
 import type { DiskView } from "../scope/disk-view";
-import { type Homes, type Scope, targetsOf } from "../scope/scope";
+import type { Homes, Scope } from "../scope/scope";
+import { variablesSet } from "../scope/site";
 /**
  * An entry as palm wrote it on this machine. A variable that moves a harness's home gives it several
  * profiles, so with `-g` an entry has one copy for each that palm has run in.
@@ -22,10 +22,7 @@ function profileVariables({ adapters }: Scope, { switches = [] }: Pick<LockEntry
 
 /** Whether the variables that chose a copy's paths are the ones that are set now. */
 export function hasTodaysPaths(scope: Scope, entry: LockEntry): boolean {
-  const { kind } = entry;
-  const targets = targetsOf(scope, entry.targets);
-  const switches =
-    kind === "plugin" ? [] : switchesIn(scope.context.env, { targets, kind, scope: scope.name });
+  const switches = variablesSet(scope, entry, entry.targets);
   return profileVariables(scope, entry) === profileVariables(scope, { switches });
 }
 

@@ -17,8 +17,8 @@ import { EMPTY_LOCK, type Lock, readLock, type SharedRecord, writeLock } from "@
 import { parseDocument } from "@palm/merge";
 import type { DiskView } from "../scope/disk-view";
 import { splitToken } from "../scope/paths";
-import { type Homes, locate, type Scope, targetsOf } from "../scope/scope";
-import { locationsFor } from "./claims";
+import { type Homes, locate, type Scope } from "../scope/scope";
+import { locationsFor } from "../scope/site";
 import { type WrittenCopy, withoutLostHomes } from "./copies";
 /** What `-g` has written on this machine. */
 export interface GlobalRecord {
@@ -73,7 +73,7 @@ function isStoredRecord(value: unknown): value is StoredRecord {
 export function recordChange(scope: Scope, disk: DiskView, record: GlobalRecord): Change[] {
   // An entry that is switched off has no outputs, and must still know its profile.
   const pathsOf = (entry: LockEntry): readonly { path: string }[] =>
-    entry.enabled === false ? locationsFor(scope, entry, targetsOf(scope, entry.targets)) : entry.outputs;
+    entry.enabled === false ? locationsFor(scope, entry, entry.targets) : entry.outputs;
   const used = ({ entry, homes }: WrittenCopy): Homes =>
     Object.fromEntries(
       unique(pathsOf(entry).flatMap(({ path }) => splitToken(path)[0] ?? []))

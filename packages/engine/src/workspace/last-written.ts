@@ -12,8 +12,9 @@ import { exists } from "@palm/disk/internal";
 import type { Lock, LockEntry, SharedRecord } from "@palm/lock";
 import { isFromRendererOne } from "@palm/lock";
 import type { DiskView } from "../scope/disk-view";
-import { locate, type Scope, targetsOf } from "../scope/scope";
-import { type Claim, claimsOf, findFragment, locationsFor, namesPath } from "./claims";
+import { locate, type Scope } from "../scope/scope";
+import { locationsFor } from "../scope/site";
+import { type Claim, claimsOf, findFragment, namesPath } from "./claims";
 import { isInProfile, type WrittenCopy } from "./copies";
 import { readGlobalRecord } from "./global-record";
 /**
@@ -76,7 +77,7 @@ function asFound(scope: Scope, disk: DiskView, { entry, homes }: WrittenCopy, cl
     const found = attempt(() => findFragment(candidate, disk));
     return found instanceof PalmError || found?.hash !== locked.hash ? undefined : found.value;
   };
-  const renamed = (exists(claim.real) ? [] : locationsFor(scope, entry, targetsOf(scope, entry.targets)))
+  const renamed = (exists(claim.real) ? [] : locationsFor(scope, entry, entry.targets))
     .filter((location) => location.type === "fragment" && location.container.format === container?.format)
     .filter(({ path }) => parentOf(path) === parentOf(locked.path))
     .map(({ path }) => ({ ...claim, real: disk.real(locate(scope, path, homes)) }))

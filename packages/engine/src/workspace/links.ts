@@ -6,8 +6,9 @@ import { isFromRendererOne } from "@palm/lock";
 import { remotesOf } from "@palm/sources/internal";
 import type { DiskView } from "../scope/disk-view";
 import { ancestry, pathInside, repositoryOf } from "../scope/paths";
-import { locate, targetsOf } from "../scope/scope";
-import { type Claim, directPath, locationsFor, rootOf } from "./claims";
+import { locate } from "../scope/scope";
+import { locationsFor } from "../scope/site";
+import { type Claim, directPath, rootOf } from "./claims";
 import type { WrittenCopy } from "./copies";
 import type { Workspace } from "./workspace";
 /** An output that a link has put among the user's own files. */
@@ -60,8 +61,7 @@ export function foreignLinks(
   if (linked.length === 0) return [];
   // Renderer 1 recorded no links, and followed every one above an entity.
   const isUnrecorded = written !== undefined && isFromRendererOne(written);
-  const targets =
-    written && !isUnrecorded ? targetsOf(scope, [...entry.targets, ...written.targets]) : scope.adapters;
+  const targets = written && !isUnrecorded ? [...entry.targets, ...written.targets] : undefined;
   const places = locationsFor(scope, entry, targets).map(({ path }) => directPath(scope, disk, path, homes));
   const folders = (written?.through ?? []).map((folder) => scope.expand(folder));
   const found = uniqueBy(linked, (claim) => `${rootOf(claim)}\n${zoneOf(disk, claim)}`).flatMap(

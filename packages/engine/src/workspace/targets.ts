@@ -7,23 +7,19 @@ import {
   type ScopeName,
   unique,
 } from "@palm/core/internal";
-import type { Manifest } from "@palm/manifest";
 import { allPlaces, type Target } from "@palm/targets";
-import { commandLine, type Scope } from "../scope/scope";
+import type { Scope } from "../scope/scope";
+import type { ManifestEdit } from "./edits";
 import type { Workspace } from "./workspace";
 
-/** Checks target ids from the command line. `retry` builds the same command with other ids. */
-export function checkTargets(
-  scope: Scope,
-  ids: readonly string[],
-  retry: (ids: string[]) => string[],
-): string[] {
-  const known = scope.adapters.map(({ id }) => id);
+/** Checks target ids from the command line. */
+export function checkTargets({ adapters }: Pick<Scope, "adapters">, ids: readonly string[]): string[] {
+  const known = adapters.map(({ id }) => id);
   const wrong = ids.find((id) => !known.includes(id));
   if (wrong === undefined && ids.length > 0) return unique(ids);
   const corrected = unique(ids.flatMap((id) => (known.includes(id) ? [id] : nearest(id, known, 1))));
   throw new PalmError("E_USAGE", `"${wrong ?? ""}" is not a target. The targets are ${known.join(", ")}.`, {
-    hint: commandLine(scope, retry(corrected.length > 0 ? corrected : known.slice(0, 1))),
+    next: { targets: corrected.length > 0 ? corrected : known.slice(0, 1) },
   });
 }
 
@@ -45,53 +41,48 @@ export function detectedTargets(scope: Scope): { ids: string[]; where: string } 
     : { ids: find("global"), where: "on this machine" };
 }
 
+export function startWith(targets: string[], notes: Note[] = []): Start {
+  return { edits: [{ op: "setTargets", targets }], targets, notes };
+}
+
 /** The targets for a new manifest. */
-export function firstTargets(
-  scope: Scope,
-  given: readonly string[] | undefined,
-  retry: (ids: string[]) => string[],
-): { targets: string[]; notes: Note[] } {
-  if (given) return { targets: checkTargets(scope, given, retry), notes: [] };
+export function firstTargets(scope: Scope, given: readonly string[] | undefined): Start {
+  if (given) return startWith(checkTargets(scope, given));
   const { ids, where } = detectedTargets(scope);
-  if (ids.length > 0) {
-    return { targets: ids, notes: [info("targets-detected", `Targets found ${where}: ${ids.join(", ")}.`)] };
-  }
+  if (ids.length > 0)
+    return startWith(ids, [info("targets-detected", `Targets found ${where}: ${ids.join(", ")}.`)]);
   const known = scope.adapters.map(({ id }) => id);
   throw new PalmError(
     "E_USAGE",
     `palm found no harness here. Name yours with --target, out of ${known.join(", ")}:`,
     {
-      hint: commandLine(scope, retry(known.slice(0, 1))),
+      next: { targets: known.slice(0, 1) },
     },
   );
 }
 
-/** The manifest that an install adds to. `--target` gives a new one its targets, and narrows the entries in an old one. */
-export function startingPoint(
-  { scope, manifest }: Workspace,
-  given: readonly string[] | undefined,
-  retry: (ids: string[] | undefined) => string[],
-): { manifest: Manifest; targets?: string[]; notes: Note[] } {
-  if (manifest) return { manifest, targets: narrowedTargets(scope, manifest, given, retry), notes: [] };
-  const { targets, notes } = firstTargets(scope, given, retry);
-  return { manifest: { targets, sources: [] }, notes };
+/** Where a command that adds entries starts from. */
+export interface Start {
+  /** They start the manifest, if there is none. */
+  edits: ManifestEdit[];
+  /** The manifest's. */
+  targets: string[];
+  /** What `--target` narrows the new entries to. */
+  narrowed?: string[];
+  notes: Note[];
 }
 
-function narrowedTargets(
-  scope: Scope,
-  manifest: Manifest,
-  given: readonly string[] | undefined,
-  retry: (ids: string[] | undefined) => string[],
-): string[] | undefined {
-  const ids = given && checkTargets(scope, given, retry);
-  const stranger = ids?.find((id) => !manifest.targets.includes(id));
-  if (stranger === undefined) return ids;
-  const all = unique([...manifest.targets, ...(ids ?? [])]).join(",");
+/** `--target` gives a new manifest its targets, and narrows the entries in an old one. */
+export function startingPoint({ scope, manifest }: Workspace, given: readonly string[] | undefined): Start {
+  if (!manifest) return firstTargets(scope, given);
+  const narrowed = given && checkTargets(scope, given);
+  const stranger = narrowed?.find((id) => !manifest.targets.includes(id));
+  if (stranger === undefined) return { edits: [], targets: manifest.targets, narrowed, notes: [] };
   throw new PalmError(
     "E_USAGE",
     `--target narrows the targets in palm.yaml, and ${stranger} is not one. Add it first:`,
     {
-      hint: commandLine(scope, ["init", "--target", all, "--force"]),
+      next: { run: "init", targets: unique([...manifest.targets, ...(narrowed ?? [])]), force: true },
     },
   );
 }

@@ -1,14 +1,18 @@
-import { groupBy, label, own, unique, uniqueBy } from "@palm/core/internal";
+import { groupBy, isPlugin, label, own, unique, uniqueBy } from "@palm/core/internal";
 import { hashValue } from "@palm/core/internal/hash";
 import type { Lock, LockEntry } from "@palm/lock";
-import type { Entry, Manifest, Source } from "@palm/manifest";
+import type { Entry, Source } from "@palm/manifest";
+import { EMPTY_MANIFEST } from "@palm/manifest";
 import type { Options } from "@palm/targets";
+import { entryKeysFor, KIND_TABLE } from "@palm/targets";
 import { parseSelector, picksMember } from "../selector";
+import type { Layer, LayerId } from "./layers";
+import { effectiveLock, effectiveManifest } from "./layers";
 
 /** The revision of the rules by which entities become files. Raise it when the same input gives other bytes. */
 export const RENDERER_REVISION = 2;
 
-/** One entity that the manifest asks for. */
+/** One entity that the layers ask for. */
 export interface Wanted {
   /** What ties it to its lock entry. */
   key: string;
@@ -18,8 +22,9 @@ export interface Wanted {
   targets: string[];
   /** The manifest's opt-in keys. */
   options: Options;
-  /** The plugin that asks for it, when the manifest does not name it. */
-  plugin?: Wanted;
+  layer: LayerId;
+  /** The entry that asks for it, as a plugin does for its members, when no layer names it. */
+  requiredBy?: Wanted;
 }
 
 export function wantedKey(source: string, entry: Pick<Entry, "kind" | "name">): string {
@@ -30,14 +35,22 @@ export function lockedKey({ source, kind, name, from }: LockEntry): string {
   return wantedKey(source, { kind, name: from ?? name });
 }
 
-export function wantedBy(manifest: Manifest): Wanted[] {
-  const all = manifest.sources.flatMap((source) =>
+/** The entries that the layers name. */
+export function declaredIn(layers: readonly Layer[]): Wanted[] {
+  const { sources, targets, loadOnce, bridgeHooks } = effectiveManifest(layers) ?? EMPTY_MANIFEST;
+  const keysIn = ({ id, manifest = EMPTY_MANIFEST }: Layer): [string, LayerId][] =>
+    manifest.sources.flatMap(({ name, entries }) =>
+      entries.map((entry): [string, LayerId] => [wantedKey(name, entry), id]),
+    );
+  const layerOf = new Map(layers.flatMap(keysIn));
+  const all = sources.flatMap((source) =>
     source.entries.map((entry) => ({
       key: wantedKey(source.name, entry),
+      layer: layerOf.get(wantedKey(source.name, entry)) as LayerId,
       source,
       entry,
-      options: { loadOnce: manifest.loadOnce, bridgeHooks: manifest.bridgeHooks },
-      targets: manifest.targets
+      options: { loadOnce, bridgeHooks },
+      targets: targets
         .filter((id) => (entry.targets?.includes(id) ?? true) && !entry.disabledFor?.includes(id))
         .sort(),
     })),
@@ -50,59 +63,60 @@ function membersOf(plugin: Wanted, members: readonly string[]): Wanted[] {
   const { only, exclude = [], rename, enabled, category, allowTools } = plugin.entry;
   return members.flatMap((text) => {
     const { kind, name } = parseSelector(text);
-    if (kind === undefined || kind === "plugin") return [];
+    if (kind === undefined || isPlugin({ kind })) return [];
     const entry = {
       kind,
       name,
       as: own(rename, text),
       enabled,
-      ...(kind === "skill" && { category, allowTools }),
+      ...entryKeysFor(kind, { category, allowTools }),
     };
     const isPicked = (selector: string): boolean => picksMember(selector, entry);
     if (exclude.some(isPicked) || !(only?.some(isPicked) ?? true)) return [];
-    return [
-      {
-        key: wantedKey(plugin.source.name, entry),
-        source: plugin.source,
-        entry,
-        targets: plugin.targets,
-        options: plugin.options,
-        plugin,
-      },
-    ];
+    return { ...plugin, key: wantedKey(plugin.source.name, entry), entry, requiredBy: plugin };
   });
 }
 
-/** Adds plugins' members. An entry of its own wins over a member, and a member of two plugins serves the targets of both. */
-export function withMembers(
-  wanted: readonly Wanted[],
-  membersFor: (plugin: Wanted) => readonly string[] | undefined,
+/** What entries require and is not `known` yet. A member of two plugins serves the targets of both. */
+export function requirementsOf(
+  resolved: readonly { wanted: Wanted; entry?: Pick<LockEntry, "members"> }[],
+  known: readonly Wanted[],
 ): Wanted[] {
-  const members = wanted.flatMap((item) =>
-    item.entry.kind === "plugin" ? membersOf(item, membersFor(item) ?? []) : [],
-  );
-  const joined = [...groupBy(members, ({ key }) => key).values()].map((same) => {
+  const keys = new Set(known.map(({ key }) => key));
+  const members = resolved
+    .flatMap(({ wanted, entry }) => membersOf(wanted, entry?.members ?? []))
+    .filter(({ key }) => !keys.has(key));
+  return [...groupBy(members, ({ key }) => key).values()].map((same) => {
     const on = same.filter(({ entry }) => entry.enabled !== false);
     const [first = same[0]] = on;
     return { ...first, targets: unique([first, ...on].flatMap(({ targets }) => targets)).sort() };
   });
-  return uniqueBy([...wanted, ...joined], ({ key }) => key);
 }
 
-/** Everything that a manifest asks for, with its plugins' members as the lock knows them. */
-export function wantedWithLock(manifest: Manifest, lock: Lock): Wanted[] {
-  const members = new Map(lock.entries.map((entry) => [lockedKey(entry), entry.members]));
-  return withMembers(wantedBy(manifest), ({ key }) => members.get(key));
+/** Everything that the layers ask for, by key, with what their entries require as the lock knows it. */
+export function wantedIn(layers: readonly Layer[], lock = effectiveLock(layers)): Map<string, Wanted> {
+  const locked = byKey(lock);
+  const all: Wanted[] = [];
+  for (let work = declaredIn(layers); work.length > 0; ) {
+    all.push(...work);
+    work = requirementsOf(
+      work.map((wanted) => ({ wanted, entry: locked.get(wanted.key) })),
+      all,
+    );
+  }
+  return new Map(all.map((wanted) => [wanted.key, wanted]));
+}
+
+export function byKey({ entries }: Lock): Map<string, LockEntry> {
+  return new Map(entries.map((entry) => [lockedKey(entry), entry]));
 }
 
 /** `content` is the source's commit, or for a folder a digest of the entity's files. */
 export function inputsOf({ source, entry, targets, options }: Wanted, content: string): string {
   const { kind, name, as, at, category } = entry;
-  const loadOnce = (options.loadOnce && (kind === "instruction" || kind === "hook")) || undefined;
-  const bridgeHooks = (options.bridgeHooks && kind === "hook") || undefined;
+  const heeded = KIND_TABLE[kind].options.map((key) => [key, options[key] || undefined]);
   return hashValue({
-    loadOnce,
-    bridgeHooks,
+    ...Object.fromEntries(heeded),
     content,
     root: source.root,
     layout: source.layout,
@@ -117,6 +131,8 @@ export function inputsOf({ source, entry, targets, options }: Wanted, content: s
 }
 
 /** The entry that would say by itself what a plugin says of its member. */
-export function asOwnEntry({ entry, plugin }: Wanted): Entry {
-  return plugin ? { ...entry, targets: plugin.entry.targets, disabledFor: plugin.entry.disabledFor } : entry;
+export function asOwnEntry({ entry, requiredBy }: Wanted): Entry {
+  return requiredBy
+    ? { ...entry, targets: requiredBy.entry.targets, disabledFor: requiredBy.entry.disabledFor }
+    : entry;
 }

@@ -2,16 +2,24 @@ import { attempt, PalmError } from "@palm/core/internal";
 import { conflictSides, EMPTY_LOCK, hasConflictMarkers, type Lock, NewerLock, readLock } from "@palm/lock";
 import { type Entry, type Manifest, readManifest } from "@palm/manifest";
 import { type DiskView, viewDisk } from "../scope/disk-view";
-import { commandLine, type Scope, show } from "../scope/scope";
+import { type Scope, show } from "../scope/scope";
+import type { Site } from "../scope/site";
+import { siteOf } from "../scope/site";
 import { assertLockFits } from "./claims";
+import type { ManifestEdit } from "./edits";
+import { withEdits } from "./edits";
 import { joinLocks, type Merge } from "./join-locks";
 import { type LastWritten, lastWritten } from "./last-written";
+import type { Layer } from "./layers";
+import { effectiveLock, effectiveManifest } from "./layers";
 
-/** A scope with its manifest and lock, read once. */
+/** A scope with its layers, read once. */
 export interface Workspace {
   scope: Scope;
   disk: DiskView;
-  /** Undefined before `palm init`. */
+  site: Site;
+  layers: readonly Layer[];
+  /** The layers as one. Undefined before `palm init`. */
   manifest: Manifest | undefined;
   lock: Lock;
   /** The lock was unreadable and is being made anew. */
@@ -22,20 +30,15 @@ export interface Workspace {
   installing?: Installing;
 }
 
-/** The `install <source>` that is running. Its hints repeat what was typed, since the source may never be saved. */
+/** What the running `install <source>` picked. Its hints repeat what was typed, since the source may never be saved. */
 export interface Installing {
   /** Its name in `palm.yaml`. */
   source: string;
-  /** The words of the whole command, with `--force`. */
-  forced(): string[];
-  /** The words that install only these from the source, once the command has run. */
-  only(names: readonly string[], targets?: readonly string[]): string[];
-  /** The commands that do all that was typed, with a remedy for this entry alone. */
-  apart(entry: Pick<Entry, "kind" | "name">, remedy: Remedy): string[][];
+  /** `typed` is the name that picked the entry, unless a glob or `--all` did. */
+  picked: readonly { entry: Entry; typed: string | undefined }[];
+  /** The targets of the `palm.yaml` that the run would start, if there is none yet. */
+  firstTargets?: readonly string[];
 }
-
-/** The options with which a refused entry would go in. */
-export type Remedy = Pick<Entry, "as" | "targets" | "exclude">;
 
 interface OpenOptions {
   /** Resolves conflict markers in the lock; with `force`, also starts a damaged one anew. */
@@ -52,18 +55,40 @@ export function openWorkspace(scope: Scope, options: OpenOptions = {}): Workspac
       ? undefined
       : readManifest(manifestText, { file: show(scope, scope.manifestPath), targetIds });
 
-  const opened = openLock(scope, disk, options);
-  return { scope, disk, manifest, ...opened, last: lastWritten(scope, disk, opened.lock) };
-}
-
-/** A scope as if palm had never run in it. */
-export function bareWorkspace(scope: Scope): Workspace {
-  const last = { lock: EMPTY_LOCK, copies: [], claims: () => [], shared: () => new Map() };
+  const { lock: own, ...state } = openLock(scope, disk, options);
+  const layers: Layer[] = [
+    { id: "main", manifest, lock: own, files: { manifest: scope.manifestPath, lock: scope.lockPath } },
+  ];
+  const lock = effectiveLock(layers);
   return {
     scope,
-    disk: viewDisk(scope),
-    manifest: undefined,
-    lock: EMPTY_LOCK,
+    disk,
+    site: siteOf(scope, disk),
+    layers,
+    manifest: effectiveManifest(layers),
+    lock,
+    ...state,
+    last: lastWritten(scope, disk, lock),
+  };
+}
+
+/** The workspace as these edits would leave it. */
+export function edited(workspace: Workspace, edits: readonly ManifestEdit[]): Workspace {
+  const layers = withEdits(workspace.layers, edits);
+  return { ...workspace, layers, manifest: effectiveManifest(layers) };
+}
+
+/** A scope whose own files cannot be read, or do not matter. */
+export function bareWorkspace(scope: Scope): Workspace {
+  const last = { lock: EMPTY_LOCK, copies: [], claims: () => [], shared: () => new Map() };
+  const empty = { manifest: undefined, lock: EMPTY_LOCK };
+  const disk = viewDisk(scope);
+  return {
+    scope,
+    disk,
+    site: siteOf(scope, disk),
+    layers: [{ id: "main", ...empty }],
+    ...empty,
     isRebuilding: false,
     last,
   };
@@ -79,7 +104,7 @@ function openLock(
   const wasMerged = text !== undefined && hasConflictMarkers(text);
   if (wasMerged && !mendLock) {
     throw new PalmError("E_PARSE", `${file} holds git's conflict markers. To resolve them:`, {
-      hint: commandLine(scope, ["install"]),
+      next: { run: "install" },
     });
   }
   const lock = attempt(() => {
@@ -99,18 +124,18 @@ function openLock(
   if (mendLock && force) return { lock: EMPTY_LOCK, isRebuilding: true };
   const advice = "Restore it from git, or make it anew at the newest commits that palm.yaml allows:";
   throw new PalmError(lock.code, `${lock.message}\n${advice}`, {
-    hint: commandLine(scope, ["install", "--force"]),
+    next: { run: "install", force: true },
   });
 }
 
 export function requireManifest({ scope, manifest }: Workspace): Manifest {
   if (manifest) return manifest;
-  const example = ["--target", scope.adapters[0]?.id ?? ""];
+  const targets = [scope.adapters[0]?.id ?? ""];
   throw new PalmError(
     "E_NOT_FOUND",
     `There is no palm.yaml in ${scope.root}. Start one, naming your harnesses:`,
     {
-      hint: commandLine(scope, ["init", ...example]),
+      next: { run: "init", targets },
     },
   );
 }

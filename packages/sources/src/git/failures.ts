@@ -1,8 +1,9 @@
-import { type ErrorCode, PalmError } from "@palm/core/internal";
+import type { NextCommand } from "@palm/core/internal";
+import { type ErrorCode, helpFor, PalmError } from "@palm/core/internal";
 import { withoutCredentials } from "../address";
 import { GitFailure } from "./run";
 
-const CAUSES: readonly { pattern: RegExp; code: ErrorCode; says: string; hint?: string }[] = [
+const CAUSES: readonly { pattern: RegExp; code: ErrorCode; says: string; next?: NextCommand }[] = [
   {
     pattern: /No space left|Out of diskspace|File too large|Disk quota|Read-only file system/i,
     code: "E_IO",
@@ -18,7 +19,7 @@ const CAUSES: readonly { pattern: RegExp; code: ErrorCode; says: string; hint?: 
     pattern: /not found|does not appear to be a git repository|does not exist|error: 404/i,
     code: "E_NOT_FOUND",
     says: "was not found. Check its spelling, and that you have access",
-    hint: "palm install --help",
+    ...helpFor("install"),
   },
   {
     pattern:
@@ -36,5 +37,5 @@ export function explainFailure(error: unknown, url: string): unknown {
   const cause = CAUSES.find(({ pattern }) => lines.some((line) => pattern.test(line)));
   const reason = lines.find((line) => (cause?.pattern ?? /^(fatal|error):/).test(line)) ?? lines.at(-1);
   const message = `${url} ${cause?.says ?? "could not be fetched"}.\ngit: ${reason?.replace(/^fatal: /, "")}`;
-  return new PalmError(cause?.code ?? "E_SOURCE", message, { hint: cause?.hint });
+  return new PalmError(cause?.code ?? "E_SOURCE", message, { next: cause?.next });
 }

@@ -1,18 +1,14 @@
 import {
-  asFlag,
   asList,
   asText,
   defined,
-  FileError,
   filled,
   type Invocation,
   isObject,
-  isSafeName,
   type Json,
   type JsonObject,
   mapValues,
   omit,
-  portableName,
   type Server,
 } from "@palm/core/internal";
 import { readStrings, withNeutralReferences } from "../shell/spellings";
@@ -59,24 +55,6 @@ export function definitionsIn(
   return Object.entries(file).flatMap(([name, value]) =>
     (isWrapped ? isObject(value) : isDefinition(value)) ? [[name, value] as [string, JsonObject]] : [],
   );
-}
-
-/** Reads one server in any harness's format. */
-export function readServer(
-  name: string,
-  definition: JsonObject,
-  place: { path: string; root: string },
-): Server {
-  const fields = readServerFields(definition);
-  if (fields.transport === "stdio" ? !fields.command : !fields.url) {
-    const message = `${place.path}: the server "${name}" has neither a command nor a URL.`;
-    throw new FileError("E_PARSE", message, { path: place.path, word: `"${name}"` });
-  }
-  return { kind: "mcp", name: serverName(name), ...place, ...fields };
-}
-
-export function serverName(name: string): string {
-  return isSafeName(name) ? name : portableName(name);
 }
 
 export function readServerFields(data: JsonObject): Fields {
@@ -133,9 +111,4 @@ export function invocationsOfServer({ command, args, cwd, env, headersCommand }:
       ...(filled(env) && { env }),
     },
   ];
-}
-
-/** Whether a server's own definition says that it is off. */
-export function isShippedOff({ extra: { disabled, enabled } }: Fields): boolean {
-  return asFlag(disabled) || asText(enabled) === "false";
 }

@@ -1,11 +1,11 @@
 import { basename, dirname, join } from "node:path";
-import { groupBy, isAsset, label, PalmError, sortBy, unique } from "@palm/core/internal";
+import { groupBy, helpFor, isAsset, label, PalmError, sortBy, unique } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
+import { isFolderKind } from "@palm/targets";
 import { shownPath } from "../../inventory/documents";
 import { isOn, type LoadedItem } from "../../inventory/found";
 import { addedFiles } from "../../plan/strays";
 import { pathInside } from "../../scope/paths";
-import { commandLine } from "../../scope/scope";
 import { conditionOf } from "../../workspace/claims";
 import type { Workspace } from "../../workspace/workspace";
 
@@ -22,9 +22,9 @@ export interface Chosen {
 export function chooseCopy(
   workspace: Workspace,
   namesakes: readonly LoadedItem[],
-  { from, retry }: { from: string | undefined; retry(from: string): string[] },
+  from: string | undefined,
 ): Chosen {
-  const { scope, disk } = workspace;
+  const { disk } = workspace;
   const copies = [...groupBy(namesakes, ({ real, owner }) => `${real} ${owner?.name}`).values()];
   const digestOf = (copy: Copy): string => sortBy(unique(copy.map(({ digest }) => digest())), String).join();
   const pathOf = ([{ file }]: Copy): string => shownPath(disk, file);
@@ -43,12 +43,12 @@ export function chooseCopy(
     const cause = copy ? `The copies of ${entity} differ.` : `${from} has no ${entity}.`;
     const message = [`${cause} Name one of these with --from:`, ...choices.map(pathOf)].join("\n");
     throw new PalmError(copy ? "E_AMBIGUOUS" : "E_NOT_FOUND", message, {
-      hint: commandLine(scope, retry(pathOf(choices[0] as Copy))),
+      next: { names: [entity], from: pathOf(choices[0] as Copy) },
     });
   }
   if (!copy.some(isOn)) {
     throw new PalmError("E_CONFLICT", `${entity} is switched off. Switch it on first:`, {
-      hint: commandLine(scope, ["enable", entity]),
+      next: { run: "enable", names: [entity] },
     });
   }
   assertMovable(workspace, copy);
@@ -85,7 +85,7 @@ function assertMovable(workspace: Workspace, copy: Copy): void {
   const { place, why } = elsewhere(workspace, copy) ?? {};
   if (!place) return;
   const message = `${place} ${why}, which palm does not take apart. Move it out of the harness's folder, and install that folder or its URL as a source.`;
-  throw new PalmError("E_CONFLICT", message, { hint: "palm install --help" });
+  throw new PalmError("E_CONFLICT", message, helpFor("install"));
 }
 
 export function isEdited(workspace: Workspace, copy: Copy, { withScripts = false } = {}): boolean {
@@ -94,10 +94,10 @@ export function isEdited(workspace: Workspace, copy: Copy, { withScripts = false
   if (!owner) return false;
   const scripts =
     owner.scripts !== undefined && isAsset(owner.scripts) ? disk.real(owner.scripts) : undefined;
-  const folder = kind === "skill" ? real.slice(0, -"/SKILL.md".length) : real;
+  const folder = isFolderKind({ kind }) ? real.slice(0, -"/SKILL.md".length) : real;
   const isInside = (path: string): boolean =>
     [folder, ...(withScripts && scripts ? [scripts] : [])].some((own) => pathInside(own, path) !== undefined);
   const claims = last.claims(owner).filter((claim) => isInside(claim.real));
   const isChanged = claims.some((claim) => conditionOf(claim, disk) !== "intact");
-  return isChanged || (kind === "skill" && addedFiles(workspace, owner).some(isInside));
+  return isChanged || (isFolderKind({ kind }) && addedFiles(workspace, owner).some(isInside));
 }

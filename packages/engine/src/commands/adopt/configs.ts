@@ -16,12 +16,19 @@ import {
 } from "@palm/core/internal";
 import type { Strictness } from "@palm/guard/internal";
 import type { LockEntry } from "@palm/lock";
-import { extraKeys, referenceTypedHandlers, withoutSecrets, writeHookFile } from "@palm/targets";
-import { renderAgain } from "../../render/build";
+import {
+  DIALECT_KEY,
+  extraKeys,
+  isSourceFormat,
+  referenceTypedHandlers,
+  withoutSecrets,
+  writeHookFile,
+} from "@palm/targets";
+import { entityOf } from "../../render/build";
 import { inlineDefinition } from "../../resolve/inline-definition";
 import { keptKeyNotes, referenceNotes, withoutPrivateValues } from "../../resolve/inline-values";
-import { isBridge } from "../../scope/assets";
-import { commandLine, KIT } from "../../scope/scope";
+import { bridgeAt } from "../../scope/bridges";
+import { KIT } from "../../scope/scope";
 import type { Workspace } from "../../workspace/workspace";
 import type { Adopting, Adoption } from "./adoption";
 import { type Copy, isEdited } from "./choose";
@@ -42,7 +49,7 @@ export async function adoptHook(
   const dialect = target.hooks;
   const written = await readHookCopies(workspace, copy, equals);
   const bridge = owner?.outputs
-    .find(({ path }) => isBridge(scope, path))
+    .find(({ path }) => bridgeAt(scope, path))
     ?.path.split("/")
     .at(-1);
   if (!dialect || (bridge && written.some(({ command }) => command?.includes(bridge)))) {
@@ -72,8 +79,9 @@ export async function adoptHook(
     });
   }
 
-  // A file's name shows its dialect, where its events could be another's.
-  const path = `${folder}/${target === scope.adapters[0] ? "hooks" : `hooks.${target.id}`}.json`;
+  // A file's name shows its dialect, where its events could be another's. One that is never guessed is stated inside.
+  const isGuessed = isSourceFormat(target.id);
+  const path = `${folder}/${target === scope.adapters[0] || !isGuessed ? "hooks" : `hooks.${target.id}`}.json`;
   const shown = workspace.disk.show(real);
   const isPublished = scope.name === "project" && (await strictnessFor(workspace, equals)) !== "private";
   const typed = referenceTypedHandlers(handlers, { name, path: shown, literal: [...literal], isPublished });
@@ -91,7 +99,10 @@ export async function adoptHook(
     throw new PalmError("E_SECRET", message);
   }
   assertKeysReturn(workspace, entity as Hook, equals);
-  const file = jsonFile(path, writeHookFile((entity as Hook).variants[0]?.handlers ?? [], dialect));
+  const file = jsonFile(path, {
+    ...(!isGuessed && { [DIALECT_KEY]: target.id }),
+    ...writeHookFile((entity as Hook).variants[0]?.handlers ?? [], dialect),
+  });
   const about = { entity: label(entity) };
   return {
     entry: { kind: "hook", name },
@@ -159,11 +170,11 @@ async function adoptPackagedServer(
   copy: Copy,
   { owner, name }: { owner: LockEntry; name: string },
 ): Promise<Adoption> {
-  const entity = (await renderAgain(workspace, [owner])).built[0]?.entity;
-  if (entity?.kind !== "mcp" || isEdited(workspace, copy)) {
+  const entity = await entityOf(workspace, owner, "mcp");
+  if (!entity || isEdited(workspace, copy)) {
     const message = `palm can keep edits to the files of mcp:${name}, and not to the entry that starts them. Undo that one, and make it in ${KIT} afterwards:`;
     throw new PalmError("E_CONFLICT", message, {
-      hint: commandLine(workspace.scope, ["diff", label(owner)]),
+      next: { run: "diff", names: [label(owner)] },
     });
   }
   const root = rootInKit(owner, name);

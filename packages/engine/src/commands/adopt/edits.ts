@@ -1,9 +1,9 @@
 import { canonicalJson, decode, encode, label, PalmError, readMarkdown, warning } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
-import { parseAgentFile, withoutScopeLine } from "@palm/targets";
+import { handlerOf, KIND_TABLE, parseAgentFile, withoutScopeLine } from "@palm/targets";
 import { renderAgain } from "../../render/build";
-import { commandLine, KIT } from "../../scope/scope";
+import { KIT } from "../../scope/scope";
 import type { Workspace } from "../../workspace/workspace";
 import type { Adoption } from "./adoption";
 import type { Copy } from "./choose";
@@ -15,14 +15,14 @@ export async function withSourceOf(
   [{ real, inConfig, target }]: Copy,
   owner: LockEntry,
 ): Promise<Adoption> {
-  const { scope, disk } = workspace;
-  const isDocument = owner.kind === "agent" || owner.kind === "instruction";
+  const { disk } = workspace;
+  const isDocument = KIND_TABLE[owner.kind].form === "file";
   if (!isDocument && owner.source !== KIT) return adoption;
   const [built] = (await renderAgain(workspace, [owner])).built;
   if (owner.source === KIT && built && built.entry.inputs !== owner.inputs) {
     const message = `${label(owner)} was changed both in ${KIT} and in ${disk.show(real)}. Carry the edit over by hand, then:`;
     throw new PalmError("E_CONFLICT", message, {
-      hint: commandLine(scope, ["install", KIT, label(owner), "--force"]),
+      next: { run: "install", source: KIT, names: [label(owner)], force: true },
     });
   }
   const { entity, outputs = [], notes = [] } = built ?? {};
@@ -44,7 +44,7 @@ export async function withSourceOf(
     const path =
       owner.source === KIT
         ? owner.path
-        : `${owner.kind === "agent" ? "agents" : "rules"}/${adoption.entry.name}${suffix}`;
+        : `${handlerOf(entity).conventions[0]?.folders[0]}/${adoption.entry.name}${suffix}`;
     return { ...adoption, files: [{ path, bytes: encode(head + body), executable: false }] };
   }
   const losses = notes.filter((note) => note.target === target.id && note.level === "warning");

@@ -22,8 +22,8 @@ import {
 } from "@palm/targets";
 import { eventsAt } from "../../inventory/configs";
 import type { ConfigEntry, LoadedItem } from "../../inventory/found";
-import { renderAgain } from "../../render/build";
-import { machineFor } from "../../render/machine";
+import { entityOf } from "../../render/build";
+import { renderOptions } from "../../scope/site";
 import type { Workspace } from "../../workspace/workspace";
 import type { Copy } from "./choose";
 
@@ -44,8 +44,7 @@ export async function readHookCopies(
     .flatMap((other) =>
       handlersOf(workspace, other).map((twin) => ({ ...twin, id: readerOf(other).target.id })),
     );
-  const entity = owner && (await renderAgain(workspace, [owner])).built[0]?.entity;
-  const installed = entity?.kind === "hook" ? (entity.variants[0]?.handlers ?? []) : [];
+  const installed = (await entityOf(workspace, owner, "hook"))?.variants[0]?.handlers ?? [];
   const others = workspace.scope.adapters.filter(({ id }) => id !== target.id);
 
   return handlersOf(workspace, copy).map((chosen, index, all) => {
@@ -117,16 +116,10 @@ const REWRITTEN =
 
 /** Stops the adoption if a copy's own harness would get the hook back without one of its keys. */
 export function assertKeysReturn(workspace: Workspace, hook: Hook, equals: readonly Copy[]): void {
-  const { scope, disk } = workspace;
+  const { site, disk } = workspace;
   for (const copy of equals) {
     const { target, real } = readerOf(copy);
-    const options = {
-      targets: [target],
-      scope: scope.name,
-      formats: scope.adapters,
-      machine: machineFor(workspace),
-    };
-    const { outputs, notes } = render(hook, options);
+    const { outputs, notes } = render(hook, renderOptions(site, [target.id]));
     // Then the original stays where it is.
     if (notes.some(({ code }) => code === "skipped-target")) continue;
     const written = outputs.flatMap((output) =>

@@ -1,7 +1,8 @@
-import { decode, type EntityFile, encode, isAsset, isBinary, isLitter, uniqueBy } from "@palm/core/internal";
+import { decode, encode, isAsset, isBinary, isLitter, uniqueBy } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
+import { isFolderKind } from "@palm/targets";
 import { backupName } from "../../plan/changes";
-import type { Edits } from "../../plan/edits";
+import type { FileEdits } from "../../plan/edits";
 import { pluginFolder } from "../../scope/assets";
 import { pathInside } from "../../scope/paths";
 import { KIT } from "../../scope/scope";
@@ -21,11 +22,11 @@ export function withOwnFiles(
   owner: LockEntry | undefined,
 ): Adoption {
   if (!owner?.scripts || adoption.entity) return adoption;
-  const { scope } = workspace;
+  const { scope, site } = workspace;
   const root = rootInKit(owner, adoption.entry.name);
   const [was, is] = [
-    pluginFolder(scope, owner.scripts, owner.exec?.root ?? ""),
-    pluginFolder(scope, scope.name === "global" ? `<palm>/${KIT.slice(2)}` : KIT.slice(2), root),
+    pluginFolder(site, owner.scripts, owner.exec?.root ?? ""),
+    pluginFolder(site, scope.name === "global" ? `<palm>/${KIT.slice(2)}` : KIT.slice(2), root),
   ];
   const pointed = adoption.files.map((file) =>
     isBinary(file.bytes) || !decode(file.bytes).includes(was)
@@ -35,15 +36,15 @@ export function withOwnFiles(
   return { ...adoption, files: [...copiedFiles(workspace, owner, root), ...pointed] };
 }
 
-/** Gives each path that it changes. Only an edit of the kit's own entity may replace what the kit has. */
+/** Only an edit of the kit's own entity may replace what the kit has. */
 export function writeToKit(
   { disk }: Workspace,
-  edits: Edits,
+  edits: FileEdits,
   { files }: Adoption,
   owner: LockEntry | undefined,
-): Map<string, EntityFile | undefined> {
+): void {
   const kit = disk.real(KIT);
-  const changed = new Map<string, EntityFile | undefined>();
+
   const old = owner?.source === KIT ? disk.real(`${KIT}/${owner.path}`) : undefined;
   const replaced =
     old === undefined
@@ -53,25 +54,22 @@ export function writeToKit(
     const path = pathInside(kit, real) ?? "";
     // What an install leaves out of a skill is not in the edited copy, and stays.
     const isKept =
-      owner?.kind === "skill" &&
+      owner &&
+      isFolderKind(owner) &&
       real !== old &&
       !files.some((file) => file.path === path) &&
       !owner.outputs.some((output) => output.path.endsWith(`/${pathInside(old ?? kit, real)}`));
     if (isKept || disk.state(real).type !== "file") continue;
-    edits.remove(real, { backupAs: backupName(disk, real) });
-    changed.set(path, undefined);
+    edits.remove(real, { backupAs: backupName(disk.show(real)) });
   }
-  for (const file of uniqueBy(files.toReversed(), ({ path }) => path)) {
+  for (const file of uniqueBy(files.toReversed(), ({ path }) => path))
     edits.create(disk.real(`${KIT}/${file.path}`), file);
-    changed.set(file.path, file);
-  }
-  return changed;
 }
 
 /** The kit has them now, so their edits are no reason to stop. */
 export function removeEditedScripts(
   { disk, last }: Workspace,
-  edits: Edits,
+  edits: FileEdits,
   { files }: Adoption,
   owner: LockEntry | undefined,
 ): void {

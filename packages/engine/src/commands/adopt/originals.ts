@@ -5,10 +5,10 @@ import { allPlaces, locationsOf, render, type Target } from "@palm/targets";
 import { shownPath, skillFiles } from "../../inventory/documents";
 import type { LoadedItem } from "../../inventory/found";
 import { backupName } from "../../plan/changes";
-import type { Edits } from "../../plan/edits";
-import { machineFor } from "../../render/machine";
+import type { FileEdits } from "../../plan/edits";
 import { pathInside } from "../../scope/paths";
 import { locate } from "../../scope/scope";
+import { renderOptions } from "../../scope/site";
 import { showsIn } from "../../workspace/targets";
 import type { Workspace } from "../../workspace/workspace";
 import { taking } from "../switch/toggles";
@@ -18,7 +18,7 @@ import type { Chosen, Copy } from "./choose";
 /** Takes out the copies that palm's files will stand in for. One that some harness would miss stays, with a note. */
 export function removeOriginals(
   workspace: Workspace,
-  edits: Edits,
+  edits: FileEdits,
   { chosen, adoption, targets }: { chosen: Chosen; adoption: Adoption; targets: readonly Target[] },
 ): { notes: Note[]; prune: string[] } {
   const { scope, disk } = workspace;
@@ -70,26 +70,23 @@ function isServed(
 ): boolean {
   const { scope } = workspace;
   if (!entity) return allPlaces(target, kind, scope.name).length > 0;
-  const options = {
-    targets: [target],
-    scope: scope.name,
-    formats: scope.adapters,
-    machine: machineFor(workspace),
-  };
-  const { outputs, notes } = render(entity, { ...options, bridgeHooks: workspace.manifest?.bridgeHooks });
+  const { outputs, notes } = render(entity, {
+    ...renderOptions(workspace.site, [target.id]),
+    bridgeHooks: workspace.manifest?.bridgeHooks,
+  });
   return outputs.length > 0 && !notes.some(({ code }) => code === "skipped-target");
 }
 
 /** Gives the folders that this may leave empty, innermost first. */
 function remove(
   { disk }: Workspace,
-  edits: Edits,
+  edits: FileEdits,
   copy: Copy,
   { isBackedUp, adoption }: { isBackedUp: boolean; adoption: Adoption },
 ): string[] {
   const [{ real, file, inConfig, kind }] = copy;
   const backup = (path: string): { backupAs?: string } => ({
-    backupAs: isBackedUp ? backupName(disk, path) : undefined,
+    backupAs: isBackedUp ? backupName(disk.show(path)) : undefined,
   });
   if (inConfig) {
     for (const { inConfig: own = inConfig } of uniqueBy(copy, ({ key }) => key)) {
@@ -110,7 +107,7 @@ function remove(
   const inKit = new Set(adoption.files.map(({ path }) => path));
   const isMoved = ({ path }: { path: string }): boolean => inKit.has(`skills/${adoption.entry.name}/${path}`);
   const files =
-    kind === "skill" && basename(file) === "SKILL.md"
+    basename(file) === "SKILL.md"
       ? skillFiles(folder)
           .filter(isMoved)
           .map((inside) => inside.real)

@@ -11,23 +11,23 @@ import { isMarked, isPrivateValue, referenceTypedValues } from "@palm/guard/inte
 import { INLINE_SOURCE } from "@palm/manifest";
 import {
   approvalKeys,
+  definitionAt,
   distributeKeys,
   extraKeys,
   impliesSse,
   leftoverKeys,
-  locationsOf,
   ownReferenceIn,
   readServer,
   readServerFields,
   serverFilesOf,
   unplaceableKeys,
 } from "@palm/targets";
-import { definitionAt } from "../../inventory/configs";
 import type { ConfigEntry } from "../../inventory/found";
-import { renderAgain } from "../../render/build";
+import { entityOf } from "../../render/build";
 import { asWritten } from "../../resolve/inline-definition";
 import { mergeHarnessKeys } from "../../resolve/inline-values";
 import { locate, targetsOf } from "../../scope/scope";
+import { locationsFor } from "../../scope/site";
 import type { Workspace } from "../../workspace/workspace";
 import type { Adopting } from "./adoption";
 import type { Copy } from "./choose";
@@ -109,7 +109,7 @@ function readCopy(
       `${path} works out a value of ${name} by running code, which no other harness can. Write a variable there.`,
     );
   }
-  const definition = definitionAt(inConfig as ConfigEntry, load) ?? {};
+  const definition = definitionAt(entry, load) ?? {};
   const server = readServer(name, definition, { path, root: "" });
   const file = fileFor(workspace, copy);
   const lost = file ? unplaceableKeys(entry, definition, file.format) : Object.keys(extraKeys(server));
@@ -130,7 +130,7 @@ function readCopy(
 function fileFor({ scope, disk, manifest }: Workspace, copy: Copy): ServerFile | undefined {
   const [{ real, name, inConfig }] = copy;
   const files = serverFilesOf(copy.map(({ target }) => target));
-  const writers = locationsOf({ kind: "mcp", name }, scope.adapters, scope.name)
+  const writers = locationsFor(scope, { kind: "mcp", name })
     .filter(({ path }) => disk.realAnywhere(locate(scope, path)) === real)
     .map(({ target }) => target);
   const rank = ({ target, format }: ServerFile): number =>
@@ -143,8 +143,8 @@ function fileFor({ scope, disk, manifest }: Workspace, copy: Copy): ServerFile |
 /** What palm installed, when the copy is an edit of that. The keys that its source passes on are each harness's own. */
 async function installedAs(workspace: Workspace, [{ owner }]: Copy): Promise<Server | undefined> {
   const { scope } = workspace;
-  const entity = owner && (await renderAgain(workspace, [owner])).built[0]?.entity;
-  if (!owner || entity?.kind !== "mcp") return undefined;
+  const entity = await entityOf(workspace, owner, "mcp");
+  if (!owner || !entity) return undefined;
   const keys = omit(extraKeys(entity), approvalKeys(scope.adapters));
   const passed = distributeKeys(keys, targetsOf(scope, owner.targets), { scope: scope.name });
   return { ...entity, path: owner.source, harnessKeys: mergeHarnessKeys(passed, entity.harnessKeys) };

@@ -1,26 +1,30 @@
-import { canonicalJson, joinPath, label } from "@palm/core/internal";
+import { canonicalJson, isPlugin, joinPath, label } from "@palm/core/internal";
 import { isFolder } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
 import { isFromRendererOne } from "@palm/lock";
 import type { Manifest } from "@palm/manifest";
-import { locationsOf } from "@palm/targets";
+import { isFolderKind } from "@palm/targets";
 import { renderAgain } from "../../render/build";
 import { isIncomplete } from "../../render/locked-programs";
-import { fileSwitches, isVariable } from "../../render/machine";
+import { fileSwitches, isVariable } from "../../render/placing";
 import { originOf } from "../../resolve/origin";
 import { isPinFor } from "../../resolve/sources";
-import { commandLine, show, targetsOf } from "../../scope/scope";
-import { inputsOf, lockedKey, RENDERER_REVISION, wantedWithLock } from "../../workspace/wanted";
+import { bridgeAt } from "../../scope/bridges";
+import type { Scope } from "../../scope/scope";
+import { show } from "../../scope/scope";
+import { locationsFor } from "../../scope/site";
+import { byKey, inputsOf, lockedKey, RENDERER_REVISION, wantedIn } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
-import { type Finding, finding } from "./finding";
+import type { Problem } from "./finding";
+import { FORCED_INSTALL, finding, INSTALL } from "./finding";
 
 /** Whether the lock is what the manifest asks for. */
-export function manifestFindings(workspace: Workspace, manifest: Manifest): Finding[] {
-  const { scope, lock } = workspace;
-  const wanted = wantedWithLock(manifest, lock);
-  const locked = new Map(lock.entries.map((entry) => [lockedKey(entry), entry]));
-  const where = { path: show(scope, scope.manifestPath), fix: commandLine(scope, ["install"]) };
-  const disagree = (message: string, entity?: string): Finding =>
+export function manifestFindings(workspace: Workspace, manifest: Manifest): Problem[] {
+  const { scope, site, layers, lock } = workspace;
+  const wanted = wantedIn(layers);
+  const locked = byKey(lock);
+  const where = { path: show(scope, scope.manifestPath), fix: INSTALL };
+  const disagree = (message: string, entity?: string): Problem =>
     finding("out-of-sync", message, { ...where, entity });
 
   const moved = manifest.sources.filter((source) => {
@@ -30,33 +34,29 @@ export function manifestFindings(workspace: Workspace, manifest: Manifest): Find
       ? lock.entries.some((entry) => entry.source === source.name) && !isPinFor(pin, origin.url, source.ref)
       : pin !== undefined;
   });
-  // A harness may have no place for skills in this scope, or none yet.
-  const takesSkills = (id: string): boolean =>
-    locationsOf({ kind: "skill", name: "" }, targetsOf(scope, [id]), scope.name).length > 0;
-  const entries = wanted.flatMap((item) => {
+
+  const entries = [...wanted.values()].flatMap((item) => {
     const entry = locked.get(item.key);
     if (!entry) return [disagree("It is in palm.yaml, and not in the lock.", label(item.entry))];
-    if (entry.kind !== "plugin" && (entry.enabled ?? true) !== (item.entry.enabled ?? true)) {
+    if (!isPlugin(entry) && (entry.enabled ?? true) !== (item.entry.enabled ?? true)) {
       return [
         disagree("It is switched on in one of palm.yaml and the lock, and off in the other.", label(entry)),
       ];
     }
     if (entry.enabled === false) return [];
+    // A harness may have no place for skills in this scope, or none yet.
     const isHollow =
-      item.targets.some(takesSkills) &&
-      entry.kind === "skill" &&
+      isFolderKind(entry) &&
+      locationsFor(scope, { kind: entry.kind, name: "" }, item.targets).length > 0 &&
       !entry.outputs.some(({ path }) => path.endsWith("/SKILL.md"));
     if (isHollow)
       return [
         {
           ...disagree("The lock lists no files for it.", label(entry)),
-          fix: commandLine(scope, ["update", entry.source]),
+          fix: { run: "update", names: [entry.source] },
         },
       ];
-    const [was, is] = [
-      entry.switches?.filter((name) => !isVariable(name)) ?? [],
-      fileSwitches(workspace, item),
-    ];
+    const [was, is] = [entry.switches?.filter((name) => !isVariable(name)) ?? [], fileSwitches(site, item)];
     if (was.join() !== is.join())
       return [
         disagree(
@@ -76,12 +76,12 @@ export function manifestFindings(workspace: Workspace, manifest: Manifest): Find
     const details = { ...where, path: show(scope, scope.lockPath), entity: label(entry) };
     return isIncomplete(workspace, entry, item.options) ? [finding("incomplete", message, details)] : [];
   });
-  const keys = new Set(wanted.map(({ key }) => key));
+
   return [
     ...moved.map(({ name }) => disagree(`The lock has ${name} at another URL or ref than palm.yaml.`)),
     ...entries,
     ...lock.entries
-      .filter((entry) => !keys.has(lockedKey(entry)))
+      .filter((entry) => !wanted.has(lockedKey(entry)))
       .map((entry) => disagree("It is in the lock, and no longer in palm.yaml.", label(entry))),
   ];
 }
@@ -91,7 +91,7 @@ export async function sourceFindings(
   workspace: Workspace,
   manifest: Manifest,
   { all, skipped }: { all: boolean; skipped: ReadonlySet<string | undefined> },
-): Promise<Finding[]> {
+): Promise<Problem[]> {
   const { scope, lock } = workspace;
   const declared = new Map(manifest.sources.map((source) => [source.name, originOf(scope, source)]));
   const lost = [...declared]
@@ -100,7 +100,7 @@ export async function sourceFindings(
   const vanished = lost.map((name) =>
     finding("source-changed", `The source ${name} is gone.`, {
       path: name,
-      fix: commandLine(scope, ["remove", name, "--all"]),
+      fix: { run: "remove", names: [name], all: true },
     }),
   );
   const isReadable = ({ source, enabled }: LockEntry): boolean => {
@@ -119,12 +119,11 @@ export async function sourceFindings(
   );
   if (entries.size === 0) return vanished;
   const { built, refusals } = await renderAgain(workspace, [...entries.values()]);
-  const install = commandLine(scope, ["install"]);
   const lockFile = show(scope, scope.lockPath);
 
-  const compared = built.flatMap(({ wanted, entry: fresh }): Finding[] => {
+  const compared = built.flatMap(({ wanted, entry: fresh }): Problem[] => {
     const entry = entries.get(wanted.key) as LockEntry;
-    const about = { entity: label(entry), fix: commandLine(scope, ["update", entry.source]), path: lockFile };
+    const about = { entity: label(entry), fix: { run: "update", names: [entry.source] }, path: lockFile };
     if (fresh.inputs !== entry.inputs) {
       const isLocal = !lock.sources.has(entry.source) && fresh.targets.join() === entry.targets.join();
       const path =
@@ -139,7 +138,7 @@ export async function sourceFindings(
               {
                 ...about,
                 path,
-                fix: install,
+                fix: INSTALL,
               },
             ),
           ]
@@ -148,15 +147,15 @@ export async function sourceFindings(
     if (!all) return [];
     if (entry.renderer !== RENDERER_REVISION) {
       // A revision number is as easy to edit as a hash, so it explains a difference and does not excuse it.
-      const isSame = isSameRender(fresh, entry);
+      const isSame = isSameRender(scope, fresh, entry);
       if (isSame && isFromRendererOne(entry)) return [];
       const message = `It was written by renderer revision ${entry.renderer}, ${isSame ? "though this palm gives the same" : "and this palm gives other"} files.`;
-      const fix = isFromRendererOne(entry) ? commandLine(scope, ["install", "--force"]) : about.fix;
+      const fix = isFromRendererOne(entry) ? FORCED_INSTALL : about.fix;
       return [
         { ...finding("other-renderer", message, { ...about, fix }), level: isSame ? "warning" : "error" },
       ];
     }
-    return isSameRender(fresh, entry)
+    return isSameRender(scope, fresh, entry)
       ? []
       : [
           finding(
@@ -166,21 +165,23 @@ export async function sourceFindings(
           ),
         ];
   });
-  const refused = refusals.map(({ wanted, error }) => {
-    return finding("source-changed", `It can no longer be installed. ${error.message}`, {
+  const refused = refusals.map(({ wanted, message }) => {
+    return finding("source-changed", `It can no longer be installed. ${message}`, {
       entity: label(wanted.entry),
       path: lockFile,
-      fix: install,
+      fix: INSTALL,
     });
   });
   return [...vanished, ...compared, ...refused];
 }
 
-function isSameRender(fresh: LockEntry, locked: LockEntry): boolean {
+function isSameRender(scope: Scope, fresh: LockEntry, locked: LockEntry): boolean {
   // An adopted hook may differ from the render in its timeout, and a config file may since have got a sibling.
   const outputsOf = ({ outputs }: LockEntry): string[] =>
     outputs
       .map((output) => {
+        // A bridge may be of any version that palm has shipped.
+        if (bridgeAt(scope, output.path)) return output.path;
         if (output.type === "file") return `${output.path} ${output.hash} ${output.executable}`;
         const isTwin =
           locked.kind === "hook" &&

@@ -1,16 +1,19 @@
-import { attempt, label, type Note, PalmError, plural, uniqueBy } from "@palm/core/internal";
+import { attempt, ENTITY_KINDS, label, type Note, PalmError, plural, uniqueBy } from "@palm/core/internal";
 import { needsRecovery } from "@palm/disk/internal";
+import { isConfig } from "@palm/targets";
 import type { Context } from "../../context";
-import { withRetryHint } from "../../hints";
-import { checkRequest } from "../../input";
+import { AGAIN, spell } from "../../hints";
+import { takeInventory } from "../../inventory/inventory";
 import { weighBlocks } from "../../render/block-sizes";
 import { doubleLoads } from "../../render/double-loads";
-import { commandLine, openScope } from "../../scope/scope";
+import { checkRequest } from "../../scope/request";
+import { inScope } from "../../scope/scope";
 import { claimsOf } from "../../workspace/claims";
 import { openWorkspace, requireManifest, type Workspace } from "../../workspace/workspace";
 import { manifestFindings, sourceFindings } from "./agreement";
 import { configFindings } from "./configs";
-import { type Finding, type FindingCode, finding } from "./finding";
+import type { Problem } from "./finding";
+import { type Finding, type FindingCode, finding, INSTALL } from "./finding";
 import { hookSwitchFindings } from "./hook-switches";
 import { outdatedFindings } from "./outdated";
 import { ignoreFindings, linkFindings, outputFindings, textsOf, unicodeFindings } from "./outputs";
@@ -38,26 +41,27 @@ const LEVELS = ["error", "warning", "info"];
 
 /** Proves that the disk, the lock and the manifest agree, and that only trusted programs would run. It writes nothing. */
 export async function check(context: Context, request: CheckRequest = {}): Promise<CheckReport> {
-  checkRequest(request);
-  const scope = openScope(context);
-  const words = ["check", ...(request.strict ? ["--strict"] : []), ...(request.sources ? ["--sources"] : [])];
-  return withRetryHint(scope, words, async () => {
+  const { strict, sources } = checkRequest(request);
+  const call = { run: "check", strict, sources };
+  return inScope(context, call, async (scope) => {
     const workspace = openWorkspace(scope);
-    const all = await findAll(workspace, request.sources ?? false);
+    const all = await findAll(workspace, sources ?? false);
     const findings = uniqueBy(
       all.toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level)),
       ({ entity, target, message }) => `${entity} ${target} ${message}`,
     );
-    const failing = findings.filter(
-      ({ level }) => level === "error" || (level === "warning" && request.strict),
-    );
-    const hint = failing.find(({ fix }) => fix.startsWith("palm "))?.fix ?? commandLine(scope, words);
+    const failing = findings.filter(({ level }) => level === "error" || (level === "warning" && strict));
+    const next = failing.map(({ fix }) => fix).find((fix) => typeof fix !== "string");
+    const hint = spell(scope, next ?? AGAIN);
     const failure =
       failing.length > 0
         ? new PalmError("E_CHECK", `The check found ${plural(failing.length, "problem")}.`, { hint })
         : undefined;
     return {
-      findings,
+      findings: findings.map((one) => ({
+        ...one,
+        fix: typeof one.fix === "string" ? one.fix : spell(scope, one.fix),
+      })),
       entries: workspace.lock.entries.length,
       pathInRepository: scope.pathInRepository,
       failure,
@@ -65,14 +69,14 @@ export async function check(context: Context, request: CheckRequest = {}): Promi
   });
 }
 
-async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Finding[]> {
+async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Problem[]> {
   const { scope, disk, lock } = workspace;
   const manifest = requireManifest(workspace);
   // Any other finding would blame the user for what palm left half written.
   if (needsRecovery(scope.state))
     return [
       finding("out-of-sync", "A run was cut short, and is not recovered yet.", {
-        fix: commandLine(scope, ["install"]),
+        fix: INSTALL,
       }),
     ];
   const claimed = lock.entries.map((entry) => ({ entry, claims: claimsOf(scope, disk, entry) }));
@@ -99,6 +103,11 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Findi
     weighed instanceof PalmError
       ? []
       : [...weighed.notes, ...lock.entries.flatMap((entry) => doubleLoads(workspace, entry, weighed.texts))];
+  const configs = takeInventory(
+    workspace,
+    manifest.targets,
+    ENTITY_KINDS.filter((kind) => isConfig({ kind })),
+  );
   const unset = lock.entries.flatMap((entry) =>
     (entry.variables ?? [])
       .filter((name) => !scope.context.env[name])
@@ -116,11 +125,14 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Findi
     ...outdated,
     ...perEntry,
     ...bridgeFindings(workspace),
-    ...hookSwitchFindings(workspace),
+    ...hookSwitchFindings(
+      workspace,
+      configs.found.filter(({ event }) => event !== undefined),
+    ),
     ...ignored,
     ...configFindings(
       workspace,
-      manifest,
+      configs,
       claimed.flatMap(({ claims }) => claims),
     ),
     ...notes.map(fromNote),
@@ -136,6 +148,6 @@ const FIXES: Partial<Record<Note["code"], string>> = {
     "Give the entry a targets: list, or set loadOnce: true if palm.yaml lacks it. Then run palm install.",
 };
 
-function fromNote({ code, message, entity, target, path }: Note): Finding {
+function fromNote({ code, message, entity, target, path }: Note): Problem {
   return finding(code as FindingCode, message, { entity, target, path, fix: FIXES[code] ?? "" });
 }

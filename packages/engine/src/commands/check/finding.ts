@@ -1,3 +1,4 @@
+import type { Level, NextCommand, Note } from "@palm/core/internal";
 /** What a finding is about. Later versions may add codes. */
 export type FindingCode =
   | "out-of-sync"
@@ -25,20 +26,18 @@ export type FindingCode =
   | "unset-variable";
 
 /** One thing that `check` found. */
-export interface Finding {
-  code: FindingCode;
-  level: "error" | "warning" | "info";
-  message: string;
+export interface Finding extends Note<FindingCode, Level> {
   /** A command, or else what to edit. */
   fix: string;
-  /** As `kind:name`. */
-  entity?: string;
-  target?: string;
-  path?: string;
-  line?: number;
 }
 
-const LEVELS: Partial<Record<FindingCode, Finding["level"]>> = {
+/** A finding whose command is not spelt yet. */
+export type Problem = Omit<Finding, "fix"> & { fix: string | NextCommand };
+
+export const INSTALL: NextCommand = { run: "install" };
+export const FORCED_INSTALL: NextCommand = { run: "install", force: true };
+
+const LEVELS: Partial<Record<FindingCode, Level>> = {
   "other-renderer": "warning",
   "foreign-program": "warning",
   incomplete: "warning",
@@ -54,7 +53,7 @@ const LEVELS: Partial<Record<FindingCode, Finding["level"]>> = {
 export function finding(
   code: FindingCode,
   message: string,
-  details: Omit<Finding, "code" | "level" | "message">,
-): Finding {
+  details: Omit<Problem, "code" | "level" | "message">,
+): Problem {
   return { code, level: LEVELS[code] ?? "error", message, ...details };
 }

@@ -4,9 +4,9 @@ import { jsonExtensionsIn } from "@palm/merge";
 import type { SettingSwitch, SyntaxSwitch } from "@palm/targets";
 import { memberOf } from "../../inventory/configs";
 import type { LoadedItem } from "../../inventory/found";
-import { takeInventory } from "../../inventory/inventory";
 import type { Workspace } from "../../workspace/workspace";
-import { type Finding, finding } from "./finding";
+import type { Problem } from "./finding";
+import { finding } from "./finding";
 
 /** A setting that switches a hook off: its file as shown, and its key or the words for it. */
 interface Setting {
@@ -17,9 +17,8 @@ interface Setting {
 }
 
 /** Finds the hooks that palm installed and that a setting keeps one of their targets from running. */
-export function hookSwitchFindings(workspace: Workspace): Finding[] {
-  if (!workspace.lock.entries.some(({ kind }) => kind === "hook")) return [];
-  return takeInventory(workspace, [], ["hook"]).found.flatMap((hook) => {
+export function hookSwitchFindings(workspace: Workspace, hooks: readonly LoadedItem[]): Problem[] {
+  return hooks.flatMap((hook) => {
     const { owner, target } = hook;
     if (!owner?.targets.includes(target.id)) return [];
     const switches = (target.hookSwitches ?? []).flatMap((each) =>

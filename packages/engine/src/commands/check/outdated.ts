@@ -8,18 +8,18 @@ import { outdatedBecause } from "../../render/outdated";
 import { originOf } from "../../resolve/origin";
 import { createSources } from "../../resolve/sources";
 import { WhollyIgnored } from "../../scope/ignored";
-import { commandLine } from "../../scope/scope";
 import type { Workspace } from "../../workspace/workspace";
-import { type Finding, finding } from "./finding";
+import type { Problem } from "./finding";
+import { finding, INSTALL } from "./finding";
 /** The entries that an earlier palm rendered wrongly. They differ from today's render, which is no fault of the user's. */
-export async function outdatedFindings(workspace: Workspace): Promise<Finding[]> {
-  const { scope, lock } = workspace;
+export async function outdatedFindings(workspace: Workspace): Promise<Problem[]> {
+  const { lock } = workspace;
   const withIgnored = await renderedFromIgnored(workspace);
   return lock.entries.flatMap((entry) => {
     const reason = withIgnored.has(entry)
       ? "It includes files that git ignores."
       : outdatedBecause(workspace, entry);
-    const details = { entity: label(entry), fix: commandLine(scope, ["install"]) };
+    const details = { entity: label(entry), fix: INSTALL };
     return reason ? finding("outdated-render", `An earlier palm rendered it. ${reason}`, details) : [];
   });
 }

@@ -16,16 +16,18 @@ import { readBytes } from "@palm/disk/internal";
 import { findHiddenCharacters } from "@palm/guard/internal";
 import type { LockEntry } from "@palm/lock";
 import { ignoredByGit } from "@palm/sources/internal";
+import { spell } from "../../hints";
 import { findStrays } from "../../plan/strays";
 import { localSources } from "../../resolve/origin";
 import { scriptsOf } from "../../scope/assets";
 import { pathInside } from "../../scope/paths";
-import { commandLine, show } from "../../scope/scope";
+import { show } from "../../scope/scope";
 import { type Claim, conditionOf, keyOf } from "../../workspace/claims";
 import type { WrittenCopy } from "../../workspace/copies";
 import { describeLink, type ForeignLink, foreignLinksOfWritten, linkRemedy } from "../../workspace/links";
 import type { Workspace } from "../../workspace/workspace";
-import { type Finding, finding } from "./finding";
+import type { Problem } from "./finding";
+import { FORCED_INSTALL, finding, INSTALL } from "./finding";
 
 export type Claimed = { entry: LockEntry; claims: Claim[] };
 
@@ -37,24 +39,26 @@ export type Text = {
 };
 
 /** Whether each output is as the lock says. */
-export function outputFindings({ scope, disk }: Workspace, { entry, claims }: Claimed): Finding[] {
+export function outputFindings({ scope, disk }: Workspace, { entry, claims }: Claimed): Problem[] {
   const entity = label(entry);
-  const restore = commandLine(scope, ["install"]);
-  const overwrite = commandLine(scope, ["install", "--force"]);
   const results = claims.map((claim) => ({ claim, condition: attempt(() => conditionOf(claim, disk)) }));
-  const faults = results.flatMap(({ claim, condition }): Finding[] => {
+  const faults = results.flatMap(({ claim, condition }): Problem[] => {
     const path = show(scope, claim.locked.path);
     if (condition instanceof PalmError)
       return [finding("unreadable", condition.message, { path, fix: `Repair ${path}.` })];
     const what = claim.locked.type === "file" ? path : `Its entry in ${path}`;
     if (condition === "changed")
       return [
-        finding("changed", `${what} was changed. palm diff shows how.`, { entity, path, fix: overwrite }),
+        finding("changed", `${what} was changed. palm diff shows how.`, {
+          entity,
+          path,
+          fix: FORCED_INSTALL,
+        }),
       ];
     if (condition === "intact") return [];
     const isScript = entry.exec !== undefined && isAsset(claim.locked.path);
     return [
-      finding(isScript ? "script-missing" : "missing", `${what} is missing.`, { entity, path, fix: restore }),
+      finding(isScript ? "script-missing" : "missing", `${what} is missing.`, { entity, path, fix: INSTALL }),
     ];
   });
   const strays = findStrays(
@@ -68,7 +72,7 @@ export function outputFindings({ scope, disk }: Workspace, { entry, claims }: Cl
       return finding("script-changed", `${path} appeared among its scripts, and no one reviewed it.`, {
         entity,
         path,
-        fix: overwrite,
+        fix: FORCED_INSTALL,
       });
     }),
   ];
@@ -78,7 +82,7 @@ export function outputFindings({ scope, disk }: Workspace, { entry, claims }: Cl
 export async function ignoreFindings(
   { scope, disk }: Workspace,
   all: readonly Claimed[],
-): Promise<Finding[]> {
+): Promise<Problem[]> {
   if (scope.name === "global") return [];
   const scripts = all.flatMap(({ entry }) => scriptsOf(entry).map(({ inScope }) => inScope));
   const reals = [
@@ -124,7 +128,7 @@ export function textsOf({ disk }: Workspace, { claims }: Claimed): Text[] {
   });
 }
 
-export function unicodeFindings(entry: LockEntry, texts: readonly Text[]): Finding[] {
+export function unicodeFindings(entry: LockEntry, texts: readonly Text[]): Problem[] {
   return texts.flatMap(({ path, text, isFile }) =>
     findHiddenCharacters(text).map(({ type, codePoint, line }) => {
       const details = {
@@ -139,7 +143,7 @@ export function unicodeFindings(entry: LockEntry, texts: readonly Text[]): Findi
 }
 
 /** A link that stands where palm wrote makes every later change of that entry stop. */
-export function linkFindings(workspace: Workspace): Finding[] {
+export function linkFindings(workspace: Workspace): Problem[] {
   const { scope, disk, last } = workspace;
   const sources = localSources(workspace);
   const holdsOwnOutput = ({ entry }: WrittenCopy, { zone }: ForeignLink): boolean =>
@@ -152,7 +156,7 @@ export function linkFindings(workspace: Workspace): Finding[] {
       finding("linked", describeLink(disk, link), {
         entity: link.owner,
         path: disk.show(link.link),
-        fix: linkRemedy(disk, link, commandLine(scope, ["install"])),
+        fix: linkRemedy(disk, link, spell(scope, INSTALL)),
       }),
     );
 }

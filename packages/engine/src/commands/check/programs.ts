@@ -1,32 +1,26 @@
 import { hashOfText } from "@palm/consent";
-import {
-  attempt,
-  baseOf,
-  below,
-  decode,
-  type Exec,
-  isAsset,
-  label,
-  shellWord,
-  unique,
-} from "@palm/core/internal";
+import type { Hook, Server } from "@palm/core/internal";
+import { attempt, baseOf, below, type Exec, isAsset, label, shellWord, unique } from "@palm/core/internal";
 import { exists, readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
 import { isFromRendererOne } from "@palm/lock";
-import { isShipped, preApprovedBy, wasGated } from "@palm/targets";
+import { isConfig, preApprovedBy, takes, wasGated } from "@palm/targets";
+import { spell } from "../../hints";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../../render/locked-programs";
 import { pluginFolder, scriptsOf } from "../../scope/assets";
-import { commandLine, locate, show } from "../../scope/scope";
+import { holdsShipped } from "../../scope/bridges";
+import { locate, show } from "../../scope/scope";
 import { conditionOf } from "../../workspace/claims";
 import type { Workspace } from "../../workspace/workspace";
-import { type Finding, finding } from "./finding";
+import type { Problem } from "./finding";
+import { FORCED_INSTALL, finding, INSTALL } from "./finding";
 import type { Claimed, Text } from "./outputs";
 
 /**
  * Whether what would run is what someone said yes to. The hashes of outputs prove nothing here, since
  * whoever edits a file can edit its hash; only `exec` and `trust` are what a reviewer reads.
  */
-export function programFindings(workspace: Workspace, claimed: Claimed, texts: readonly Text[]): Finding[] {
+export function programFindings(workspace: Workspace, claimed: Claimed, texts: readonly Text[]): Problem[] {
   const { scope } = workspace;
   const { entry } = claimed;
   const entity = label(entry);
@@ -34,15 +28,14 @@ export function programFindings(workspace: Workspace, claimed: Claimed, texts: r
   const isEdited = claimed.claims.some(
     (claim) => attempt(() => conditionOf(claim, workspace.disk)) === "changed",
   );
-  const rewrite = commandLine(scope, isEdited ? ["install", "--force"] : ["update", entry.source, "--force"]);
-  const isMarkdown = entry.kind === "skill" || entry.kind === "agent";
-  const strangers = isMarkdown
-    ? unexplainedMarkdown(workspace, entry, texts)
-    : unexplainedConfigs(workspace, claimed);
+  const rewrite = isEdited ? FORCED_INSTALL : { run: "update", names: [entry.source], force: true };
+  const strangers = isConfig(entry)
+    ? unexplainedConfigs(workspace, entry)
+    : unexplainedMarkdown(workspace, entry, texts);
   const untrusted = finding("untrusted", "It runs code that no one has said yes to.", {
     entity,
     path: show(scope, scope.lockPath),
-    fix: commandLine(scope, ["install"]),
+    fix: INSTALL,
   });
   if (!entry.exec) return strangers.length > 0 ? [{ ...untrusted, path: strangers[0], fix: rewrite }] : [];
   return [
@@ -59,11 +52,10 @@ export function programFindings(workspace: Workspace, claimed: Claimed, texts: r
 }
 
 /** `isTrusted` has recomputed the hash from the lock's list of files, so what is left is to hold that list against the disk. */
-function scriptFindings({ scope, disk }: Workspace, { entry, claims }: Claimed, exec: Exec): Finding[] {
+function scriptFindings({ site, disk }: Workspace, { entry, claims }: Claimed, exec: Exec): Problem[] {
   const entity = label(entry);
-  const install = commandLine(scope, ["install"]);
-  const fix = entry.scripts && !isAsset(entry.scripts) ? install : commandLine(scope, ["install", "--force"]);
-  const differs = (real: string): Finding =>
+  const fix = entry.scripts && !isAsset(entry.scripts) ? INSTALL : FORCED_INSTALL;
+  const differs = (real: string): Problem =>
     finding("script-changed", `${disk.show(real)} is not the script that was trusted.`, {
       entity,
       path: disk.show(real),
@@ -74,12 +66,12 @@ function scriptFindings({ scope, disk }: Workspace, { entry, claims }: Claimed, 
     const state = disk.state(real);
     const path = disk.show(real);
     if (state.type !== "file")
-      return [finding("script-missing", `${path} is missing.`, { entity, path, fix: install })];
+      return [finding("script-missing", `${path} is missing.`, { entity, path, fix: INSTALL })];
     return state.hash === hash && (state.executable ?? executable) === executable ? [] : [differs(real)];
   });
 
   const trusted = new Map(exec.files.map(({ path, hash }) => [path, hash]));
-  const folder = entry.scripts && pluginFolder(scope, entry.scripts, exec.root);
+  const folder = entry.scripts && pluginFolder(site, entry.scripts, exec.root);
   const inSkill = claims.filter(({ real, locked }) => {
     const inside =
       locked.type === "file" && locked.folder && !isAsset(locked.path)
@@ -98,13 +90,13 @@ function scriptFindings({ scope, disk }: Workspace, { entry, claims }: Claimed, 
 }
 
 /** What renderer 1 never asked about has a warning of its own. */
-function unexplainedMarkdown({ scope, lock }: Workspace, entry: LockEntry, texts: readonly Text[]): string[] {
-  const { kind, source, exec } = entry;
+function unexplainedMarkdown({ site, lock }: Workspace, entry: LockEntry, texts: readonly Text[]): string[] {
+  const { source, exec } = entry;
   const isOld = isFromRendererOne(entry);
-  const needsYes = !isOld && kind === "skill" && !exec && lock.sources.has(source);
+  const needsYes = !isOld && takes(entry, "allowTools") && !exec && lock.sources.has(source);
   const isStranger = (file: Text): boolean =>
     (needsYes && baseOf(file.path) === "SKILL.md" && preApprovedBy(file.text, file.path).length > 0) ||
-    unexplainedInText(scope, entry, file).some((invocation) => !isOld || wasGated(invocation, file.text));
+    unexplainedInText(site, entry, file).some((invocation) => !isOld || wasGated(invocation, file.text));
   return texts.filter((file) => !file.isCopy && isStranger(file)).map(({ path }) => path);
 }
 
@@ -114,10 +106,8 @@ const OPT_INS = [false, true].flatMap((loadOnce) =>
 );
 
 /** Renders the lock's `exec` for each target, and looks for anything else in the entries that palm owns. */
-function unexplainedConfigs(workspace: Workspace, { entry }: Claimed): string[] {
-  const { kind } = entry;
-  if (kind !== "hook" && kind !== "mcp") return [];
-  const { configured, renders } = lockedPrograms(workspace, entry, kind);
+function unexplainedConfigs(workspace: Workspace, entry: LockEntry & Pick<Hook | Server, "kind">): string[] {
+  const { configured, renders } = lockedPrograms(workspace, entry, entry.kind);
   const expected = new Set(
     OPT_INS.flatMap(renders).flatMap((outputs) => outputs.flatMap(({ programs }) => programs)),
   );
@@ -130,16 +120,16 @@ function unexplainedConfigs(workspace: Workspace, { entry }: Claimed): string[] 
 }
 
 /** Whatever lies at a bridge's path must be one that palm has shipped, whether or not the lock lists it. */
-export function bridgeFindings({ scope, disk }: Workspace): Finding[] {
+export function bridgeFindings({ scope, disk }: Workspace): Problem[] {
   return unique(scope.adapters.flatMap(({ hooks }) => hooks?.bridge ?? [])).flatMap((bridge) => {
     const place = bridge.places[scope.name];
-    const bytes = exists(locate(scope, place)) ? readBytes(disk.real(place)) : undefined;
+    const real = exists(locate(scope, place)) ? disk.real(place) : undefined;
     const path = show(scope, place);
     const details = {
       path,
-      fix: `rm ${shellWord(locate(scope, place))} && ${commandLine(scope, ["install"])}`,
+      fix: `rm ${shellWord(locate(scope, place))} && ${spell(scope, INSTALL)}`,
     };
-    return bytes && !isShipped(bridge, decode(bytes))
+    return real && !holdsShipped(bridge, real)
       ? [finding("other-command", `${path} is not a bridge that palm has shipped.`, details)]
       : [];
   });

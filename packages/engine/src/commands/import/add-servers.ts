@@ -25,7 +25,7 @@ export function addServers(
       draft.leftOut.push({ what: `mcp:${name}`, why });
       continue;
     }
-    const targets = draft.targets ?? draft.manifest.targets;
+    const targets = draft.narrowed ?? draft.targets;
     const keyed = withDistributedKeys(
       scope,
       { ...read, literal: [...literal] },
@@ -47,7 +47,7 @@ export function addServers(
         draft.leftOut.push({ what: label(server), why: "palm.yaml has another server of that name." });
       continue;
     }
-    const entry = { kind: "mcp", name: server.name, targets: draft.targets, definition } as const;
+    const entry = { kind: "mcp", name: server.name, targets: draft.narrowed, definition } as const;
     const details = {
       name: server.name,
       needsConsent: server.transport === "stdio" || invocationsOfKeys(server).length > 0,

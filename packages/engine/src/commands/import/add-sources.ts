@@ -1,13 +1,12 @@
 import { joinPath, label, PalmError, portableName } from "@palm/core/internal";
 import { findOffers, type Offer } from "@palm/discover/internal";
-import { selectorFor } from "../../resolve/pick";
+import { selectorFor } from "../../resolve/pools";
 import { versionOf } from "../../resolve/sources";
-import { commandLine } from "../../scope/scope";
 import { unmetNeeds } from "./apm-needs";
 import { addEntry, type Draft } from "./draft";
 import type { Imported, ImportedSource, LeftOut } from "./imported";
 import { type ImportContext, type Opened, openImported } from "./open-source";
-import { describeNamed, type Missed, offerAt, type Picked, select } from "./select";
+import { describeNamed, type Missed, offerAt, offersFor, type Picked } from "./select";
 import { mapTargets } from "./targets";
 
 /** These are about one source, and the rest can go in. Any other error ends the run. */
@@ -22,12 +21,12 @@ const ABOUT_ONE_SOURCE: readonly PalmError["code"][] = [
 ];
 
 /** Turns each line into named entries. */
-export async function addSources(shelf: ImportContext, draft: Draft, imported: Imported): Promise<void> {
+export async function addSources(from: ImportContext, draft: Draft, imported: Imported): Promise<void> {
   let networkError: PalmError | undefined;
   let isOnline = false;
   for (const line of imported.sources) {
     try {
-      const opened = await addSource(shelf, draft, line);
+      const opened = await addSource(from, draft, line);
       isOnline ||= opened.source.pin !== undefined;
       if (line.selection.type === "package")
         draft.leftOut.push(...(await unmetNeeds(opened, line, imported)));
@@ -44,37 +43,37 @@ export async function addSources(shelf: ImportContext, draft: Draft, imported: I
   if (networkError && !isOnline) throw networkError;
 }
 
-async function addSource(shelf: ImportContext, draft: Draft, line: ImportedSource): Promise<Opened> {
-  const opened = await openImported(shelf, draft.manifest, line);
+async function addSource(from: ImportContext, draft: Draft, line: ImportedSource): Promise<Opened> {
+  const opened = await openImported(from, draft.manifest, line);
   const { files, catalog } = await opened.source.contents();
   const { selection } = line;
   // A skill in a folder that palm passes over, such as `docs`, is read from there as a source of its own.
   if (selection.type === "named" && selection.path && !offerAt(catalog.offers, selection)) {
     if (files.find(joinPath(selection.path, "SKILL.md")).type === "file")
-      return addSource(shelf, draft, {
+      return addSource(from, draft, {
         ...line,
         root: selection.path,
         selection: { ...selection, path: "" },
       });
   }
-  const results = select(catalog.offers, selection);
-  const isDeclared = declaredOffers(shelf, opened, catalog.offers);
+  const results = offersFor(catalog.offers, selection);
+  const isDeclared = declaredOffers(from, opened, catalog.offers);
   const news = results.filter((result) => !("offer" in result && isDeclared(result.offer)));
   if (results.length === 0 && selection.type !== "everything")
     draft.leftOut.push({ what: `the source ${opened.declared.name}`, why: "it offers nothing to install." });
   if (news.length === 0) return opened;
   if (opened.rivalRef !== undefined) {
-    draft.leftOut.push(rivalRef(shelf, opened, line, news));
+    draft.leftOut.push(rivalRef(opened, line, news));
     return opened;
   }
   draft.leftOut.push(...opened.leftOut);
-  const targets = targetsFor(shelf, draft, line);
+  const targets = targetsFor(from, draft, line);
   // Were all of a source left out for running code, no source would be there to install it from later.
   const isAllCode = news.every((result) => "offer" in result && result.offer.isProgram);
   for (const result of news) {
     if (!("offer" in result)) draft.leftOut.push(missing(opened, result));
     else if (targets?.length !== 0)
-      addOffer(shelf, draft, opened, { ...result, isNamed: result.isNamed || isAllCode }, targets);
+      addOffer(from, draft, opened, { ...result, isNamed: result.isNamed || isAllCode }, targets);
     else draft.leftOut.push({ what: label(result.offer), why: "it is for none of the targets." });
   }
   return opened;
@@ -96,10 +95,10 @@ function declaredOffers(
 }
 
 function targetsFor({ workspace }: ImportContext, draft: Draft, line: ImportedSource): string[] | undefined {
-  if (!line.targets) return draft.targets;
+  if (!line.targets) return draft.narrowed;
   const { ids, leftOut } = mapTargets(workspace.scope, line.targets);
   draft.leftOut.push(...leftOut);
-  return (draft.targets ?? draft.manifest.targets).filter((id) => ids.includes(id));
+  return (draft.narrowed ?? draft.targets).filter((id) => ids.includes(id));
 }
 
 function addOffer(
@@ -126,7 +125,6 @@ function missing({ source }: Opened, { what, choices }: Missed): LeftOut {
 }
 
 function rivalRef(
-  { workspace: { scope } }: ImportContext,
   { declared, source, rivalRef: ref = "" }: Opened,
   { selection }: ImportedSource,
   results: readonly (Picked | Missed)[],
@@ -134,14 +132,10 @@ function rivalRef(
   const names = results.map((result) => ("offer" in result ? selectorFor(result.offer) : result.what));
   // By its URL, since a declared name with another ref would move that source.
   const { url = "", root = "" } = source.origin.type === "git" ? source.origin : {};
-  const words = [
-    ...["install", `${url}#${ref}`, ...names],
-    ...(root ? ["--root", root] : []),
-    ...["--name", portableName(`${declared.name}-${ref}`)],
-  ];
+  const sourceName = portableName(`${declared.name}-${ref}`);
   return {
     what: `${selection.type === "named" ? describeNamed(selection) : "the entries"} from ${declared.name} at ${ref}`,
     why: `a source has one ref, and this one has ${source.pin?.ref}. To declare it a second time:`,
-    hint: commandLine(scope, words),
+    next: { run: "install", source: `${url}#${ref}`, names, root: root || undefined, sourceName },
   };
 }

@@ -1,5 +1,6 @@
 import { asList, asText, isObject, type JsonObject, omit, own } from "@palm/core/internal";
 import { parseDocument } from "@palm/merge";
+import { isFolderKind } from "@palm/targets";
 import { asObject, eachItem, folderAddress, type Keys, notThisFormat, otherKeys, readLock } from "./fields";
 import { combine, type Imported, type ImportedSource, leaveOut, type ManifestReader } from "./imported";
 
@@ -81,7 +82,7 @@ function readEntity(item: JsonObject, position: number, { list, data, lock }: Se
     return [{ sources: [{ ...common, root: path, selection: { type: "skills", exclude } }] }, rest];
   }
   // A skill's `path:` source is its own folder, whatever name it has inside.
-  const isOwnFolder = kind === "skill" && source.startsWith("path:");
+  const isOwnFolder = isFolderKind({ kind }) && source.startsWith("path:");
   const selection = {
     type: "named",
     kind,

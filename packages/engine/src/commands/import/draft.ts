@@ -1,20 +1,20 @@
-import { label, type Note, portableName } from "@palm/core/internal";
-import { type Entry, type Manifest, type Source, withEntries, withSource } from "@palm/manifest";
+import { label, portableName } from "@palm/core/internal";
+import type { Entry, Manifest, Source } from "@palm/manifest";
+import { withPut } from "../../workspace/layers";
+import type { Start } from "../../workspace/targets";
 import { wantedKey } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
 import type { LeftOut } from "./imported";
 
 /** The manifest as it grows, one imported entry at a time. */
-export interface Draft {
+export interface Draft extends Start {
+  /** As `edits` leave it. */
   manifest: Manifest;
-  /** What `--target` narrows the new entries to. */
-  targets?: string[];
   /** The keys of the new entries. */
   added: Set<string>;
   /** Those of them that run code and that the imported file names one by one. */
   programs: Set<string>;
   leftOut: LeftOut[];
-  notes: Note[];
 }
 
 /** Adds an entry, unless its name is taken. Gives whether it went in. */
@@ -36,7 +36,9 @@ export function addEntry(
     return false;
   }
   const source = draft.manifest.sources.find((other) => other.name === declared.name) ?? declared;
-  draft.manifest = withSource(draft.manifest, withEntries(source, [entry]));
+  const put = { ...source, entries: [entry] };
+  draft.edits.push({ op: "put", source: put });
+  draft.manifest = withPut(draft.manifest, put);
   const key = wantedKey(source.name, entry);
   draft.added.add(key);
   if (needsConsent) draft.programs.add(key);

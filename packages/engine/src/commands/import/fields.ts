@@ -1,4 +1,4 @@
-import { attempt, isObject, type Json, type JsonObject, own, PalmError } from "@palm/core/internal";
+import { attempt, helpFor, isObject, type Json, type JsonObject, own, PalmError } from "@palm/core/internal";
 import { type Imported, leaveOut } from "./imported";
 
 type Part = Partial<Imported>;
@@ -34,9 +34,7 @@ export function asObject(value: Json | undefined): JsonObject {
 }
 
 export function notThisFormat(file: string, tool: string, lack: string): PalmError {
-  return new PalmError("E_PARSE", `${file} is not a manifest of ${tool}: ${lack}.`, {
-    hint: "palm import --help",
-  });
+  return new PalmError("E_PARSE", `${file} is not a manifest of ${tool}: ${lack}.`, helpFor("import"));
 }
 
 /** A damaged lock costs the commits that it pins, and not the import. */

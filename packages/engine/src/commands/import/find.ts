@@ -1,9 +1,9 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { PalmError, unique } from "@palm/core/internal";
+import { helpFor, PalmError, unique } from "@palm/core/internal";
 import { createRealPath, exists, isFolder } from "@palm/disk/internal";
 import type { DiskView } from "../../scope/disk-view";
 import { pathInside } from "../../scope/paths";
-import { commandLine, type Scope, showPath } from "../../scope/scope";
+import { type Scope, showPath } from "../../scope/scope";
 import { readAgentsToml } from "./agents-toml";
 import { APM_FOLDER, APM_MANIFEST, readApmYml } from "./apm-yml";
 import type { Imported, ManifestReader } from "./imported";
@@ -43,14 +43,10 @@ const FORMATS: readonly Format[] = [
 ];
 
 const NAMES = FORMATS.map(({ name }) => name).join(", ");
-const HELP = { hint: "palm import --help" };
+const HELP = helpFor("import");
 
-/** The absolute path of the file to import. `retry` gives the command for one of several. */
-export function findManifest(
-  scope: Scope,
-  given: string | undefined,
-  retry: (file: string) => string[],
-): string {
+/** The absolute path of the file to import.  */
+export function findManifest(scope: Scope, given: string | undefined): string {
   const { context } = scope;
   const typed = given === undefined ? undefined : resolve(context.cwd, given);
   if (typed !== undefined && !isFolder(typed)) {
@@ -69,7 +65,7 @@ export function findManifest(
     throw new PalmError("E_NOT_FOUND", `Found nothing to import. Looked for ${shown(places.flat())}.`, HELP);
   if (second === undefined) return first;
   throw new PalmError("E_AMBIGUOUS", `Found ${shown(found)}. Import one at a time:`, {
-    hint: commandLine(scope, retry(pathInside(context.cwd, first) ?? first)),
+    next: { names: [pathInside(context.cwd, first) ?? first] },
   });
 }
 

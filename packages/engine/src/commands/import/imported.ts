@@ -1,4 +1,4 @@
-import type { JsonObject, Kind } from "@palm/core/internal";
+import type { JsonObject, Kind, NextCommand } from "@palm/core/internal";
 
 /** What another tool's manifest asks for, in no tool's format. */
 export interface Imported {
@@ -47,7 +47,7 @@ export interface Named {
 export interface LeftOut {
   what: string;
   why: string;
-  hint?: string;
+  next?: NextCommand;
 }
 
 /** A manifest, and a way to look at what lies beside it. */

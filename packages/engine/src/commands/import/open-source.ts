@@ -27,12 +27,12 @@ const GITHUB = /^https:\/\/github\.com\/([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/;
 
 /** Opens a line's source where the other tool had it. One that `manifest` declares stays where it is. */
 export async function openImported(
-  shelf: ImportContext,
+  from: ImportContext,
   manifest: Manifest,
   line: ImportedSource,
 ): Promise<Opened> {
-  const { workspace, sources } = shelf;
-  const declared = await declare(shelf, manifest, line);
+  const { workspace, sources } = from;
+  const declared = await declare(from, manifest, line);
   const origin = originOf(workspace.scope, { ...declared, ref: line.ref });
   const locked = workspace.lock.sources.get(declared.name);
   if (origin.type !== "git") return { declared, source: await sources.open(declared, locked), leftOut: [] };

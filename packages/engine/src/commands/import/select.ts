@@ -1,6 +1,7 @@
 import {
   baseOf,
   groupBy,
+  isPlugin,
   isSkillFolder,
   isWithin,
   label,
@@ -8,6 +9,7 @@ import {
   resolvePath,
 } from "@palm/core/internal";
 import { findOffers, type Offer } from "@palm/discover/internal";
+import { isFolderKind } from "@palm/targets";
 import { APM_FOLDER } from "./apm-yml";
 import type { Named, Selection } from "./imported";
 
@@ -26,8 +28,8 @@ export interface Missed {
 }
 
 /** The offers that a selection stands for. */
-export function select(offers: readonly Offer[], selection: Selection): (Picked | Missed)[] {
-  const listed = offers.filter(({ kind, isUnlisted }) => kind !== "plugin" && !isUnlisted);
+export function offersFor(offers: readonly Offer[], selection: Selection): (Picked | Missed)[] {
+  const listed = offers.filter((offer) => !isPlugin(offer) && !offer.isUnlisted);
   switch (selection.type) {
     case "named":
       return [pickNamed(offers, selection)];
@@ -77,7 +79,7 @@ export function offerAt(offers: readonly Offer[], { kind, path }: Named): Offer 
 function pickNamed(offers: readonly Offer[], named: Named): Picked | Missed {
   const { kind, name } = named;
   const offer = offerAt(offers, named);
-  const candidates = kind === "skill" ? offers.filter(isSkillFolder) : offers;
+  const candidates = isFolderKind({ kind }) ? offers.filter(isSkillFolder) : offers;
   if (!offer)
     return pickOne(name === undefined ? [] : findOffers(candidates, kind, name), describeNamed(named));
   const isRenamed = name !== undefined && portableName(name) !== portableName(offer.name);
@@ -91,10 +93,10 @@ function pickOne(choices: Offer[], what: string): Picked | Missed {
 /** APM takes a package for one thing: its `.apm` folder or a single skill, else a plugin, else a set of skills. */
 function packageMembers(offers: readonly Offer[], listed: readonly Offer[]): readonly Offer[] {
   const isNative = ({ kind, path }: Offer): boolean =>
-    isWithin(path, APM_FOLDER) || (kind === "skill" && path === "");
+    isWithin(path, APM_FOLDER) || (isFolderKind({ kind }) && path === "");
   const isRootHook = ({ kind, path }: Offer): boolean => kind === "hook" && isWithin(path, "hooks");
   if (listed.some(isNative)) return listed.filter((offer) => isNative(offer) || isRootHook(offer));
-  const plugins = offers.filter(({ kind, path, hostedAt }) => kind === "plugin" && path === "" && !hostedAt);
+  const plugins = offers.filter(({ kind, path, hostedAt }) => isPlugin({ kind }) && path === "" && !hostedAt);
   if (plugins.length === 1 && plugins[0]?.members?.length) return plugins[0].members;
   return listed.some(isSkillFolder) ? listed.filter(isSkillFolder) : listed;
 }

@@ -1,7 +1,7 @@
-import { info, type Note, unique } from "@palm/core/internal";
-import type { Manifest } from "@palm/manifest";
-import { commandLine, type Scope } from "../../scope/scope";
-import { detectedTargets, startingPoint } from "../../workspace/targets";
+import { info, unique } from "@palm/core/internal";
+import type { Scope } from "../../scope/scope";
+import type { Start } from "../../workspace/targets";
+import { detectedTargets, startingPoint, startWith } from "../../workspace/targets";
 import type { Workspace } from "../../workspace/workspace";
 import type { Imported, LeftOut } from "./imported";
 
@@ -22,29 +22,22 @@ export function startImport(
   workspace: Workspace,
   imported: Imported,
   given: readonly string[] | undefined,
-  retry: (ids: string[] | undefined) => string[],
-): { manifest: Manifest; targets?: string[]; notes: Note[]; leftOut: LeftOut[] } {
+): Start & { leftOut: LeftOut[] } {
   const { scope, manifest } = workspace;
-  if (given) return { ...startingPoint(workspace, given, retry), leftOut: [] };
+  if (given) return { ...startingPoint(workspace, given), leftOut: [] };
   const { ids: named, leftOut } = mapTargets(scope, imported.targets);
   const inUse = imported.areTargetsRecent ? detectedTargets(scope).ids : [];
   const ids = named.some((id) => inUse.includes(id)) ? named.filter((id) => inUse.includes(id)) : named;
   if (manifest) {
     const lacking = ids.filter((id) => !manifest.targets.includes(id));
-    const hint = commandLine(scope, [
-      "init",
-      "--target",
-      [...manifest.targets, ...lacking].join(),
-      "--force",
-    ]);
+    const next = { run: "init", targets: [...manifest.targets, ...lacking], force: true };
     const why = "it is not among the targets in palm.yaml. To add it:";
     return {
-      manifest,
-      notes: [],
-      leftOut: [...leftOut, ...lacking.map((id) => ({ what: `the harness ${id}`, why, hint }))],
+      ...startingPoint(workspace, undefined),
+      leftOut: [...leftOut, ...lacking.map((id) => ({ what: `the harness ${id}`, why, next }))],
     };
   }
-  if (ids.length === 0) return { ...startingPoint(workspace, undefined, retry), leftOut };
+  if (ids.length === 0) return { ...startingPoint(workspace, undefined), leftOut };
   const notes = [info("targets-detected", `Targets from the imported file: ${ids.join(", ")}.`)];
-  return { manifest: { targets: ids, sources: [] }, notes, leftOut };
+  return { ...startWith(ids, notes), leftOut };
 }

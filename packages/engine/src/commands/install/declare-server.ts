@@ -11,18 +11,21 @@ import {
 import { shortKey } from "@palm/core/internal/hash";
 import { saveLocal } from "@palm/disk/internal";
 import { cleanSettings, createReferences } from "@palm/guard/internal";
-import { type Entry, INLINE_SOURCE, withEntries, withSource } from "@palm/manifest";
+import { type Entry, INLINE_SOURCE } from "@palm/manifest";
 import { approvalKeys, extraKeys, readServer } from "@palm/targets";
 import type { Context, WriteOptions } from "../../context";
-import { installUsage, literalFlags, targetFlag } from "../../hints";
-import { checkRequest } from "../../input";
+import { installUsage, withHints } from "../../hints";
+import type { Goal } from "../../pipeline/prepare";
 import { runPipeline } from "../../pipeline/run";
 import type { Report } from "../../report";
 import { asWritten, inlineDefinition } from "../../resolve/inline-definition";
 import { mergeHarnessKeys, withDistributedKeys, withoutPrivateValues } from "../../resolve/inline-values";
-import { openScope } from "../../scope/scope";
+import { checkMarks, checkRequest } from "../../scope/request";
+import { inScope } from "../../scope/scope";
+import { putting } from "../../workspace/edits";
 import { startingPoint } from "../../workspace/targets";
 import { wantedKey } from "../../workspace/wanted";
+import type { Workspace } from "../../workspace/workspace";
 import { fromFlags, fromSnippet } from "./typed-server";
 
 /** A server to declare: by its command, by its URL, or by a snippet. */
@@ -46,77 +49,89 @@ export interface ServerRequest extends WriteOptions {
 
 /** Declares MCP servers in `palm.yaml` itself, and installs them. A secret among their values is never written. */
 export async function declareServer(context: Context, request: ServerRequest): Promise<Report> {
-  checkRequest(request);
-  const scope = openScope(context);
-  const { name, snippet, literal = [] } = request;
-  const marks = literalFlags(literal);
-  const { wrapper, definitions } = snippet
-    ? fromSnippet(request, snippet)
-    : { wrapper: "mcpServers", definitions: [fromFlags(request)] };
-  const given = definitions.map(([own, definition]) => readGiven(own, definition, request));
-  const servers = given.map((server) => withoutPrivateValues(scope, server, "strict").server);
-  // A hint must work when pasted, and must not repeat typed values. So it names a private copy, which holds
-  // no variable, header or argument that became a reference.
-  const copy = JSON.stringify({
-    [wrapper]: Object.fromEntries(
-      servers.map((server, index) => [server.name, copyOf(server, given[index] ?? server)]),
-    ),
+  const { name, snippet, literal = [] } = checkRequest(request);
+  // What was typed may hold a secret, so no hint repeats it until it has been read.
+  return inScope(context, {}, (unread) => {
+    checkMarks(literal);
+    const { wrapper, definitions } = snippet
+      ? fromSnippet(request, snippet)
+      : { wrapper: "mcpServers", definitions: [fromFlags(request)] };
+    const given = definitions.map(([own, definition]) => readGiven(own, definition, request));
+    const servers = given.map((server) => withoutPrivateValues(unread, server, "strict").server);
+    // A hint must work when pasted, and must not repeat typed values. So it names a private copy, which holds
+    // no variable, header or argument that became a reference.
+    const copy = JSON.stringify({
+      [wrapper]: Object.fromEntries(
+        servers.map((server, index) => [server.name, copyOf(server, given[index] ?? server)]),
+      ),
+    });
+    const copyPath = join(unread.state.root, "servers", `${shortKey(copy)}.json`);
+    const needsCopy = snippet ? snippet.file === "-" : literal.length > 0 || servers.some(hasLiteralValue);
+    const typed = snippet ? { name, snippetFile: snippet.file } : fieldsOf(servers[0] as Server);
+    const { targets, force, yes, allowExec, dryRun } = request;
+    const call = {
+      run: "install mcp",
+      ...(needsCopy ? { snippetFile: copyPath } : typed),
+      literal,
+      targets,
+      force,
+      yes,
+      allowExec,
+      dryRun,
+    };
+
+    const scope = { ...unread, call };
+    const command = { decide: (workspace: Workspace) => decide(workspace, given, wrapper, request) };
+    return withHints(scope, () => runPipeline(scope, request, command)).catch((error: unknown) => {
+      if (needsCopy && error instanceof PalmError && error.next.some(({ run }) => !run))
+        saveLocal(scope.state, copyPath, copy);
+      throw error;
+    });
   });
-  const copyPath = join(scope.state.root, "servers", `${shortKey(copy)}.json`);
-  const typed = snippet ? [...(name ? [name] : []), "--snippet", snippet.file] : servers.flatMap(flagsOf);
-  const needsCopy = snippet ? snippet.file === "-" : literal.length > 0 || servers.some(hasLiteralValue);
-  const wordsFor = (targets: readonly string[] | undefined): string[] => [
-    ...["install", "mcp", ...(needsCopy ? ["--snippet", copyPath] : typed)],
-    ...marks,
-    ...targetFlag(targets),
-  ];
-  const report = runPipeline(scope, {
-    ...request,
-    words: wordsFor(request.targets),
-    decide(workspace) {
-      const { manifest, targets, notes } = startingPoint(workspace, request.targets, wordsFor);
-      const source = manifest.sources.find(({ name }) => name === INLINE_SOURCE) ?? {
-        name: INLINE_SOURCE,
-        entries: [],
-      };
-      // A snippet is a stranger's text, so it neither approves itself nor says whether it is on.
-      const refused = [...approvalKeys(scope.adapters), "enabled", "disabled"];
-      const declared = given.map((original) => {
-        const before = source.entries.find(({ name }) => name === original.name);
-        const narrowed = targets ?? before?.targets;
-        const keyed = withDistributedKeys(scope, original, {
-          targets: narrowed ?? manifest.targets,
-          wrapper,
-          refused,
-        });
-        const { server, notes: own } = withoutPrivateValues(scope, keyed.server, "strict");
-        const earlier = before?.definition?.harnessKeys as Server["harnessKeys"];
-        const entry: Entry = {
-          kind: "mcp",
-          name: server.name,
-          targets: narrowed,
-          disabledFor: before?.disabledFor,
-          definition: inlineDefinition({
-            ...server,
-            harnessKeys: mergeHarnessKeys(earlier, server.harnessKeys),
-          }),
-        };
-        return { entry, marks: server.literal ?? [], notes: [...keyed.notes, ...own] };
-      });
-      const unused = literal.filter((mark) => !declared.some((item) => item.marks.includes(mark)));
-      const entries = declared.map(({ entry }) => entry);
-      return {
-        manifest: withSource(manifest, withEntries(source, entries)),
-        named: new Set(entries.map((entry) => wantedKey(INLINE_SOURCE, entry))),
-        notes: [...notes, ...declared.flatMap((item) => item.notes), ...unusedMarkNotes(unused)],
-      };
-    },
+}
+
+function decide(
+  workspace: Workspace,
+  given: readonly Server[],
+  wrapper: string,
+  { targets, literal = [] }: ServerRequest,
+): Goal {
+  const { scope, manifest } = workspace;
+  const start = startingPoint(workspace, targets);
+  // A snippet is a stranger's text, so it neither approves itself nor says whether it is on.
+  const refused = [...approvalKeys(scope.adapters), "enabled", "disabled"];
+  const declared = given.map((original) => {
+    const before = manifest?.sources
+      .find(({ name }) => name === INLINE_SOURCE)
+      ?.entries.find(({ name }) => name === original.name);
+    const narrowed = start.narrowed ?? before?.targets;
+    const keyed = withDistributedKeys(scope, original, {
+      targets: narrowed ?? start.targets,
+      wrapper,
+      refused,
+    });
+    const { server, notes } = withoutPrivateValues(scope, keyed.server, "strict");
+    const harnessKeys = mergeHarnessKeys(
+      before?.definition?.harnessKeys as Server["harnessKeys"],
+      server.harnessKeys,
+    );
+    const definition = inlineDefinition({ ...server, harnessKeys });
+    const entry: Entry = {
+      kind: "mcp",
+      name: server.name,
+      targets: narrowed,
+      disabledFor: before?.disabledFor,
+      definition,
+    };
+    return { entry, marks: server.literal ?? [], notes: [...keyed.notes, ...notes] };
   });
-  return report.catch((error: unknown) => {
-    if (needsCopy && error instanceof PalmError && error.hint?.includes("--snippet"))
-      saveLocal(scope.state, copyPath, copy);
-    throw error;
-  });
+  const unused = literal.filter((mark) => !declared.some(({ marks }) => marks.includes(mark)));
+  const entries = declared.map(({ entry }) => entry);
+  return {
+    edits: [...start.edits, putting(workspace, INLINE_SOURCE, entries)],
+    mode: { name: "add", named: new Set(entries.map((entry) => wantedKey(INLINE_SOURCE, entry))) },
+    notes: [...start.notes, ...declared.flatMap(({ notes }) => notes), ...unusedMarkNotes(unused)],
+  };
 }
 
 function readGiven(name: string, definition: JsonObject, { snippet, literal = [] }: ServerRequest): Server {
@@ -143,16 +158,16 @@ function hasLiteralValue({ env, headers }: Server): boolean {
   return Object.values({ ...env, ...headers }).some((value) => !soleVariable(value.replace(/^Bearer /, "")));
 }
 
-/** The flags that declare a server again. */
-function flagsOf({ name, transport, command, args, env, url, headers }: Server): string[] {
-  const pairsOf = (flag: string, map: Record<string, string>): string[] =>
-    Object.entries(map).flatMap(([key, value]) => [flag, `${key}=${value}`]);
-  const place = command ? ["--command", command, ...args.map((arg) => `--arg=${arg}`)] : ["--url", url ?? ""];
-  return [
+/** The request that declares a server again. */
+function fieldsOf({ name, transport, command, args, env, url, headers }: Server): ServerRequest {
+  const pairs = (map: Record<string, string>): string[] => Object.entries(map).map((pair) => pair.join("="));
+  return {
     name,
-    ...place,
-    ...(transport === "sse" ? ["--transport", transport] : []),
-    ...pairsOf("--env", env),
-    ...pairsOf("--header", headers),
-  ];
+    command,
+    args,
+    url,
+    transport: transport === "sse" ? transport : undefined,
+    env: pairs(env),
+    headers: pairs(headers),
+  };
 }

@@ -1,54 +1,75 @@
-import { isSafeName, isSafePath, label, PalmError, portableName, resolvePath } from "@palm/core/internal";
-import { findOffers } from "@palm/discover/internal";
 import {
-  type Entry,
-  MANIFEST_FILE,
-  type Manifest,
-  type Source,
-  withEntries,
-  withSource,
-} from "@palm/manifest";
+  filled,
+  isPlugin,
+  isSafeName,
+  isSafePath,
+  label,
+  PalmError,
+  portableName,
+  resolvePath,
+} from "@palm/core/internal";
+import { findOffers } from "@palm/discover/internal";
+import { type Entry, MANIFEST_FILE, type Manifest, type Source } from "@palm/manifest";
 import { withoutCredentials } from "@palm/sources/internal";
+import type { EntryKey } from "@palm/targets";
+import { isFolderKind, takes } from "@palm/targets";
 import type { Context, WriteOptions } from "../../context";
 import { installUsage } from "../../hints";
-import { checkRequest } from "../../input";
 import type { Goal } from "../../pipeline/prepare";
 import { runPipeline } from "../../pipeline/run";
 import { assertReachable } from "../../render/build";
 import type { Report } from "../../report";
-import { selectorFor } from "../../resolve/pick";
+import { selectorFor } from "../../resolve/pools";
 import type { Sources } from "../../resolve/sources";
+import type { TypedSource } from "../../resolve/typed-source";
 import { declareSource } from "../../resolve/typed-source";
 import { pathInside } from "../../scope/paths";
-import { commandLine, openScope, type Scope } from "../../scope/scope";
+import { checkRequest } from "../../scope/request";
+import type { Scope } from "../../scope/scope";
+import { inScope } from "../../scope/scope";
+import { putting } from "../../workspace/edits";
 import { startingPoint } from "../../workspace/targets";
-import { lockedKey, wantedKey } from "../../workspace/wanted";
+import { byKey, wantedKey } from "../../workspace/wanted";
 import { requireManifest, type Workspace } from "../../workspace/workspace";
-import { answeredWords, type InstallRequest, installingOf, wordsOf } from "../install-request";
 import { type CategoryQuestion, createCategoryQuestion } from "./category";
 import { type Choice, chooseOffers } from "./choose";
 
+/** What to install from a source. */
+export interface InstallRequest extends TypedSource, WriteOptions {
+  /** Each a `[kind:]name` or a glob. */
+  names?: readonly string[];
+  all?: boolean;
+  /** The targets of a new manifest, or else those to narrow these entries to. */
+  targets?: readonly string[];
+  as?: string;
+  /** The subfolder of the project that these instructions are for. */
+  at?: string;
+  /** The folder for these skills, in a harness that sorts them into categories. */
+  category?: string;
+  /** For a plugin: the members to install, or to leave out. */
+  only?: readonly string[];
+  exclude?: readonly string[];
+}
+
 /** Makes the disk match `palm.yaml` and the lock, at the locked commits. */
 export async function sync(context: Context, options: WriteOptions = {}): Promise<Report> {
-  checkRequest(options);
-  return runPipeline(openScope(context), {
-    ...options,
-    words: ["install"],
-    mendLock: true,
-    decide: (workspace) => ({ manifest: requireManifest(workspace) }),
-  });
+  const decide = (workspace: Workspace): Goal => {
+    requireManifest(workspace);
+    return { edits: [], mode: { name: "sync" } };
+  };
+  return inScope(context, { ...checkRequest(options), run: "install" }, (scope) =>
+    runPipeline(scope, options, { mendLock: true, decide }),
+  );
 }
 
 /** Installs entities from a source, and records them. */
 export async function install(context: Context, request: InstallRequest): Promise<Report> {
-  checkRequest(request, "source");
-  const scope = openScope(context);
-  const askCategory = createCategoryQuestion(scope);
-  return runPipeline(scope, {
-    ...request,
-    needsYes: ({ moves }) => moves.length > 0,
-    words: wordsOf(request),
-    decide: (workspace, sources) => decide(workspace, sources, request, askCategory),
+  return inScope(context, { ...checkRequest(request, "source"), run: "install" }, (scope) => {
+    const askCategory = createCategoryQuestion(scope);
+    return runPipeline(scope, request, {
+      needsYes: ({ moves }) => moves.length > 0,
+      decide: (workspace, sources) => decide(workspace, sources, request, askCategory),
+    });
   });
 }
 
@@ -58,80 +79,66 @@ async function decide(
   request: InstallRequest,
   askCategory: CategoryQuestion,
 ): Promise<Goal> {
-  const { scope, lock } = workspace;
-  const retry = (changes: Partial<InstallRequest>): string[] => answeredWords({ ...request, ...changes });
-  const { manifest, targets, notes } = startingPoint(workspace, request.targets, (ids) =>
-    retry({ targets: ids }),
-  );
-
+  const { scope, manifest, lock } = workspace;
+  const { edits, targets: all, narrowed: targets, notes } = startingPoint(workspace, request.targets);
   const declared = await declareSource(scope, manifest, request, sources);
-  assertNameIsFree(scope, manifest, declared, (sourceName) => retry({ sourceName }));
+  assertNameIsFree(manifest, declared);
   const source = await sources.open(declared, lock.sources.get(declared.name));
   // A first install with -g needs targets too.
-  const globalTargets = scope.probe.exists(`<palm>/${MANIFEST_FILE}`)
-    ? undefined
-    : (targets ?? manifest.targets);
-  assertReachable(workspace, source, retry({ targets: globalTargets }));
+  const globalTargets = scope.probe.exists(`<palm>/${MANIFEST_FILE}`) ? undefined : (targets ?? all);
+  assertReachable(workspace, source, { targets: globalTargets });
   const { offers } = (await source.contents()).catalog;
-  const choices = await chooseOffers({ scope, sources, declared, source, offers }, request, retry);
+  const choices = await chooseOffers({ sources, declared, source, offers }, request);
   const options = entryOptions(scope, request, choices);
 
   const existing = new Map(
     declared.entries.map((entry) => [findOffers(offers, entry.kind, entry.name)[0], entry]),
   );
   const [{ offer: first } = {}, other] = choices;
-  const isOneNewSkill = first?.kind === "skill" && !other && !existing.has(first);
-  const category =
-    options.category ?? (isOneNewSkill ? await askCategory(targets ?? manifest.targets) : undefined);
+  const isOneNewSkill = first && isFolderKind(first) && !other && !existing.has(first);
+  const category = options.category ?? (isOneNewSkill ? await askCategory(targets ?? all) : undefined);
   const entries = choices.map((choice) =>
     toEntry(choice, existing.get(choice.offer), { ...options, targets, category }),
   );
-  const installed = new Set(lock.entries.map(lockedKey));
+  const installed = byKey(lock);
   const keys = entries.map((entry) => wantedKey(declared.name, entry));
+  const optional = keys.filter(
+    (key, index) =>
+      choices[index]?.typed === undefined && !existing.has(choices[index]?.offer) && !installed.has(key),
+  );
   return {
-    manifest: withSource(manifest, withEntries(withoutExclusions(declared, choices), entries)),
-    named: new Set(keys),
-    optional: new Set(
-      keys.filter(
-        (key, index) =>
-          !choices[index]?.isNamed && !existing.has(choices[index]?.offer) && !installed.has(key),
-      ),
-    ),
+    edits: [
+      ...edits,
+      ...[withoutExclusions(declared, choices), entries].map((own) => putting(workspace, declared, own)),
+    ],
+    mode: { name: "add", named: new Set(keys), optional: new Set(optional) },
     notes,
-    installing: installingOf(workspace, request, {
+    installing: {
       source: declared.name,
       picked: entries.map((entry, index) => ({ entry, typed: choices[index]?.typed })),
-      targets: manifest.targets,
-    }),
+      firstTargets: manifest ? undefined : all,
+    },
   };
 }
 
-/** Naming a member takes back its exclusion from a plugin. */
-function withoutExclusions(source: Source, choices: readonly Choice[]): Source {
+/** Naming a member takes back its exclusion from a plugin. Gives the plugins that this changes. */
+function withoutExclusions({ entries }: Source, choices: readonly Choice[]): Entry[] {
   const named = choices
-    .filter(({ isNamed }) => isNamed)
+    .filter(({ typed }) => typed !== undefined)
     .flatMap(({ offer }) => [label(offer), selectorFor(offer)]);
-  const entries = source.entries.map((entry) => {
-    const exclude = entry.exclude?.filter((text) => !named.includes(text));
-    return exclude?.length === entry.exclude?.length
-      ? entry
-      : { ...entry, exclude: exclude?.length ? exclude : undefined };
-  });
-  return { ...source, entries };
+  return entries
+    .filter(({ exclude }) => exclude?.some((text) => named.includes(text)))
+    .map((entry) => ({
+      ...entry,
+      exclude: filled(entry.exclude?.filter((text) => !named.includes(text)) ?? []),
+    }));
 }
 
-function assertNameIsFree(
-  scope: Scope,
-  manifest: Manifest,
-  source: Source,
-  retry: (name: string) => string[],
-): void {
-  const owner = manifest.sources.find(({ name }) => name === source.name);
+function assertNameIsFree(manifest: Manifest | undefined, source: Source): void {
+  const owner = manifest?.sources.find(({ name }) => name === source.name);
   if (!owner || (owner.url === source.url && owner.root === source.root)) return;
   const message = `The source name ${source.name} is taken by ${withoutCredentials(owner.url ?? owner.name)}. Pick another:`;
-  throw new PalmError("E_CONFLICT", message, {
-    hint: commandLine(scope, retry(`${portableName(source.name)}-2`)),
-  });
+  throw new PalmError("E_CONFLICT", message, { next: { sourceName: `${portableName(source.name)}-2` } });
 }
 
 function entryOptions(
@@ -143,7 +150,7 @@ function entryOptions(
     throw installUsage("--as renames one entity, so name exactly one.");
   if (as !== undefined && !isSafeName(as))
     throw installUsage(`--as takes letters, digits and hyphens, not "${as}".`);
-  const plugins = choices.filter(({ offer }) => offer.kind === "plugin");
+  const plugins = choices.filter(({ offer }) => isPlugin(offer));
   if (as !== undefined && plugins.length > 0)
     throw installUsage("--as renames an entity, and a plugin is only a list of them.");
   if ((only || exclude) && plugins.length === 0)
@@ -152,7 +159,7 @@ function entryOptions(
     throw installUsage(`--category takes letters, digits and hyphens, not "${category}".`);
   const options = { as, category, only: only && [...only], exclude: exclude && [...exclude] };
   if (at === undefined) return options;
-  if (scope.name === "global" || !choices.some(({ offer }) => offer.kind === "instruction")) {
+  if (scope.name === "global" || !choices.some(({ offer }) => takes(offer, "at"))) {
     throw installUsage("--at places a project's instructions in a subfolder, and there are none to place.");
   }
   const folder = resolvePath(pathInside(scope.root, scope.context.cwd) ?? "", at);
@@ -163,28 +170,24 @@ function entryOptions(
 
 /** Options that the command does not give stay as the manifest has them. */
 function toEntry(
-  { offer, isNamed, needsDistinctName }: Choice,
+  { offer, typed, needsDistinctName }: Choice,
   existing: Entry | undefined,
   options: Partial<Entry>,
 ): Entry {
   const as = options.as ?? (existing ? existing.as : needsDistinctName ? offer.distinctName : undefined);
-  const at = offer.kind === "instruction" ? (options.at ?? existing?.at) : undefined;
+  const given = <Key extends EntryKey>(key: Key): Entry[Key] =>
+    takes(offer, key) ? (options[key] ?? existing?.[key]) : undefined;
   return {
     ...existing,
     kind: offer.kind,
     name: existing?.name ?? offer.reference,
     as: as === offer.name ? undefined : as,
-    at: at || undefined,
+    at: given("at") || undefined,
     targets: options.targets ?? existing?.targets,
-    category:
-      offer.kind === "skill" || offer.kind === "plugin"
-        ? (options.category ?? existing?.category)
-        : undefined,
+    category: given("category"),
     // Asking for it by name switches it on again.
-    enabled: isNamed ? undefined : existing?.enabled,
-    ...(offer.kind === "plugin" && {
-      only: options.only ?? existing?.only,
-      exclude: options.exclude ?? existing?.exclude,
-    }),
+    enabled: typed === undefined ? existing?.enabled : undefined,
+    only: given("only"),
+    exclude: given("exclude"),
   };
 }

@@ -1,4 +1,12 @@
-import { attempt, defined, isObject, type Json, type JsonObject, PalmError } from "@palm/core/internal";
+import {
+  attempt,
+  defined,
+  helpFor,
+  isObject,
+  type Json,
+  type JsonObject,
+  PalmError,
+} from "@palm/core/internal";
 import { parseDocument } from "@palm/merge";
 import { definitionsIn, scanShell, WRAPPERS } from "@palm/targets";
 import { installUsage } from "../../hints";
@@ -67,7 +75,7 @@ export function fromSnippet(
       file: file === "-" ? "The snippet" : file,
     }),
   );
-  if (value instanceof PalmError) throw value.withHint("palm install --help");
+  if (value instanceof PalmError) throw new PalmError(value.code, value.message, helpFor("install"));
   const unnamed = definitionsIn({ [name ?? ""]: value ?? null }).filter(
     () => isObject(value) && ("command" in value || "url" in value),
   );
@@ -78,9 +86,11 @@ export function fromSnippet(
   const found = unnamed.length > 0 ? unnamed : definitionsIn(value);
   const [only, ...others] = found;
   if (!only)
-    throw new PalmError("E_PARSE", "The snippet defines no server with a command or a URL.", {
-      hint: "palm install --help",
-    });
+    throw new PalmError(
+      "E_PARSE",
+      "The snippet defines no server with a command or a URL.",
+      helpFor("install"),
+    );
   const wrapper =
     WRAPPERS.find((key) => isObject(value) && key in value && !found.some(([other]) => other === key)) ??
     "mcpServers";

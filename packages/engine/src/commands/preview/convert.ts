@@ -4,6 +4,7 @@ import {
   type EntityKind,
   FileError,
   label,
+  noteOf,
   PalmError,
   readFiles,
   type ScopeName,
@@ -12,17 +13,19 @@ import {
 } from "@palm/core/internal";
 import { type Catalog, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
 import type { Pin } from "@palm/lock";
-import { allPlaces, type Target } from "@palm/targets";
-import { examineOrRefuse } from "../../render/examine";
-import { needNotes } from "../../render/needs";
+import { EMPTY_LOCK } from "@palm/lock";
+import { allPlaces, isConfig, type Target } from "@palm/targets";
+import { examineOffer } from "../../render/examine";
+import { linkNotes } from "../../render/needs";
 import { type Built, oversizeOf, renderEntry } from "../../render/render-entry";
 import type { Sources } from "../../resolve/sources";
 import { isPending, reviewOf } from "../../review/programs";
 import { assetFolders } from "../../scope/assets";
+import { blankSite } from "../../scope/site";
+import type { Wanted } from "../../workspace/wanted";
 import { wantedKey } from "../../workspace/wanted";
 import { findingsOf, mainFileOf, merged, type PreviewFinding, refusalOf } from "./findings";
 import { flawsIn } from "./flaws";
-import { emptyWorkspace } from "./nowhere";
 import { type Outcome, outcomeOf } from "./outcome";
 import { filesOf, type PreviewFile } from "./trees";
 
@@ -65,15 +68,15 @@ export interface PreviewJob {
 /** Renders as an install would, for each target by itself. */
 export async function convertOffers(conversion: PreviewJob): Promise<Preview> {
   const { source, offers, faults, targets, adapters, scope, bridgeHooks } = conversion;
-  const workspaces = {
-    project: emptyWorkspace("project", adapters),
-    global: emptyWorkspace("global", adapters),
-  };
-  const examined = await examineAll(source.files, offers);
+  const sites = { project: blankSite("project", adapters), global: blankSite("global", adapters) };
+  const examined = new Map<Offer, Examined | PalmError>();
+  for (const loaded of await loadOffers(source.files, offers))
+    examined.set(loaded[0], await examineOffer(source.files, loaded, { author: "git" }));
   const renderFor = (offer: Offer, found: Examined, ids: string[], where: ScopeName): Built => {
     const category = targets.find(({ id }) => ids.includes(id))?.subfolder?.defaultCategory;
     const entry = { kind: offer.kind, name: offer.reference, as: offer.distinctName, category };
-    const wanted = {
+    const wanted: Wanted = {
+      layer: "main",
       key: wantedKey(source.name, entry),
       source: { name: source.name, entries: [] },
       entry,
@@ -85,7 +88,7 @@ export async function convertOffers(conversion: PreviewJob): Promise<Preview> {
       kind: offer.kind,
       name: offer.distinctName ?? offer.name,
     });
-    return renderEntry(workspaces[where], wanted, found, {
+    return renderEntry(sites[where], wanted, found, {
       inputs: "",
       locked: undefined,
       scripts: { folder, isCopy: true },
@@ -109,12 +112,10 @@ export async function convertOffers(conversion: PreviewJob): Promise<Preview> {
   const findings = rows.flatMap(({ offer, found, built }) => {
     const entity = label({ kind: offer.kind, name: offer.distinctName ?? offer.name });
     const refusal = found instanceof PalmError ? found : oversizeOf(found.entity);
-    const refusals = refusal ? [refusalOf(refusal, { entity, path: mainFileOf(offer) }, textOf)] : [];
+    const refusals = refusal ? [refusalOf(noteOf(refusal), { entity, path: mainFileOf(offer) }, textOf)] : [];
     if (found instanceof PalmError) return refusals;
     const { files } = siblingsOf(found.entity, offer, source);
-    const links = built[0]
-      ? needNotes(workspaces[scope], [{ ...built[0], needs: { offers: [], files } }])
-      : [];
+    const links = built[0] ? linkNotes(label(built[0].entry), files) : [];
     return [
       ...refusals,
       ...flawsIn(found.entity, { entity, root: offer.root, files: source.files }, textOf),
@@ -129,8 +130,7 @@ export async function convertOffers(conversion: PreviewJob): Promise<Preview> {
     ];
   });
   const together = rows.flatMap(({ offer, found }) =>
-    found instanceof PalmError ||
-    !(found.program || found.entity.kind === "hook" || found.entity.kind === "mcp")
+    found instanceof PalmError || !(found.program || isConfig(found.entity))
       ? []
       : renderFor(
           offer,
@@ -139,7 +139,8 @@ export async function convertOffers(conversion: PreviewJob): Promise<Preview> {
           scope,
         ),
   );
-  const pending = together.filter((item) => isPending(workspaces[scope], item));
+  const fresh = { site: sites[scope], lock: EMPTY_LOCK };
+  const pending = together.filter((item) => isPending(fresh, item));
   const pins = new Map(source.pin ? [[source.name, source.pin]] : []);
   return {
     targets: targets.map(({ id }) => id),
@@ -152,39 +153,23 @@ export async function convertOffers(conversion: PreviewJob): Promise<Preview> {
         targets.map(({ id }, index) => [id, outcomeOf(found, built[index], textOf)]),
       ),
     })),
-    findings: merged([...findings, ...faults.map((fault) => refusalOf(fault, { path: "." }, textOf))]),
+    findings: merged([
+      ...findings,
+      ...faults.map((fault) => refusalOf(noteOf(fault), { path: "." }, textOf)),
+    ]),
     review:
       pending.length > 0
-        ? await reviewOf(workspaces[scope], conversion.sources, { built: together, pending, pins })
+        ? await reviewOf(fresh, conversion.sources, { built: together, pending, pins })
         : undefined,
     files: () =>
       targets.flatMap(({ id }, index) =>
         filesOf(
-          workspaces.global.scope,
+          sites.global.machine,
           id,
           rows.flatMap(({ built }) => built[index]?.outputs ?? []),
         ),
       ),
   };
-}
-
-async function examineAll(
-  files: SourceFiles,
-  offers: readonly Offer[],
-): Promise<Map<Offer, Examined | PalmError>> {
-  const results = new Map<Offer, Examined | PalmError>();
-  for (const [offer, loaded] of await loadOffers(files, offers)) {
-    if (loaded instanceof PalmError) {
-      results.set(offer, loaded);
-      continue;
-    }
-    const found = await examineOrRefuse(files, loaded.entity, { root: offer.root, author: "git" });
-    results.set(
-      offer,
-      found instanceof PalmError ? found : { ...found, notes: [...loaded.notes, ...found.notes] },
-    );
-  }
-  return results;
 }
 
 /** The files that findings point into. */

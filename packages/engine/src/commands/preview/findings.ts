@@ -1,18 +1,17 @@
+import type { ErrorCode } from "@palm/core/internal";
 import {
   baseOf,
+  droppedKeys,
   type Entity,
   type EntityKind,
-  FileError,
-  type FilePosition,
   groupBy,
   isSkillFolder,
   joinPath,
   type Kind,
+  LISTS_FIELDS,
   lineAt,
   type Note,
   type NoteCode,
-  type PalmError,
-  sayDropped,
   sortBy,
   unique,
 } from "@palm/core/internal";
@@ -20,7 +19,7 @@ import { findSecrets } from "@palm/guard/internal";
 import type { Target } from "@palm/targets";
 
 /** Something in a source that its author should know about. */
-export interface PreviewFinding {
+export interface PreviewFinding extends Required<Pick<Note, "message" | "path" | "line" | "fix">> {
   /**
    * `loss`: a target gets less, or more, than the source says. `rejected`: a harness, or palm, would not take the
    * source as it is written. `unresolved`: a command or script names a file that cannot be found or installed.
@@ -30,11 +29,6 @@ export interface PreviewFinding {
   entity?: string;
   /** The targets that it is about. Empty when it is about all. */
   targets: string[];
-  message: string;
-  /** In the source. */
-  path: string;
-  line: number;
-  fix: string;
 }
 
 const TYPES: Partial<Record<NoteCode, PreviewFinding["type"]>> = {
@@ -93,7 +87,7 @@ export function findingsOf(
   if (!type) return [];
   const path = note.path ?? mainFileOf(entity);
   const text = textOf(path);
-  const start = entity.kind === "mcp" ? Math.max(0, offsetOf(text, entity.name, 0)) : 0;
+  const start = "transport" in entity ? Math.max(0, offsetOf(text, entity.name, 0)) : 0;
   const fields = note.fields ?? [];
   const lineOf = (keys: readonly string[]): number => {
     const offset = keys.map((key) => offsetOf(text, key, start)).find((at) => at !== -1);
@@ -106,9 +100,8 @@ export function findingsOf(
     path,
     fix: note.fix ?? fixFor(note, entity.kind, target),
   };
-  const isList = note.message === sayDropped(fields);
-  return isList
-    ? fields.map((key) => ({ ...base, message: sayDropped([key]), line: lineOf([key]) }))
+  return LISTS_FIELDS in note
+    ? fields.map((key) => ({ ...base, message: droppedKeys([key], {}).message, line: lineOf([key]) }))
     : [{ ...base, message: note.message, line: lineOf(fields) }];
 }
 
@@ -120,11 +113,11 @@ function fixFor({ code, fields }: Note, kind: EntityKind, target: Target | undef
 
 /** For something that cannot be installed at all. */
 export function refusalOf(
-  error: PalmError,
+  error: Note<ErrorCode, "error">,
   subject: { entity?: string; path: string },
   textOf: Texts,
 ): PreviewFinding {
-  const { path, line, word }: FilePosition = error instanceof FileError ? error.position : subject;
+  const { path = subject.path, line, fields: [word] = [] } = error;
   const text = textOf(path);
   const [secret] = error.code === "E_SECRET" ? findSecrets(text) : [];
   const isScript = error.code === "E_NOT_FOUND" && word !== undefined;

@@ -1,5 +1,6 @@
 import { type Entity, lineAt, parentOf, resolvePath, type SourceFiles, uniqueBy } from "@palm/core/internal";
 import { findSecrets } from "@palm/guard";
+import { isConfig } from "@palm/targets";
 import { mainFileOf, type PreviewFinding } from "./findings";
 
 interface Subject {
@@ -23,7 +24,7 @@ export function flawsIn(
   const path = mainFileOf(entity);
   const text = textOf(path);
   const about = { entity: subject.entity, targets: [], path };
-  if (entity.kind === "hook" || entity.kind === "mcp") {
+  if (isConfig(entity)) {
     // Several servers share a file, so a secret is reported for the file.
     return findSecrets(text).map(({ line }) => ({
       type: "rejected",

@@ -1,7 +1,7 @@
 import type { Examined } from "@palm/consent";
 import { attempt, canonicalJson, type Output, PalmError } from "@palm/core/internal";
 import { parseDocument } from "@palm/merge";
-import { definitionsIn } from "@palm/targets";
+import { definitionsIn, handlerOf, isConfig } from "@palm/targets";
 import type { Built } from "../../render/render-entry";
 import { typeOf } from "./findings";
 
@@ -25,8 +25,8 @@ function isUnchanged(
   textOf: (path: string) => string,
 ): boolean {
   if (assets) return false;
-  if (entity.kind === "hook") return entity.variants.some(({ format }) => entry.targets.includes(format));
-  if (entity.kind === "mcp") {
+  if ("variants" in entity) return entity.variants.some(({ format }) => entry.targets.includes(format));
+  if (isConfig(entity)) {
     const config = attempt(() => parseDocument(textOf(entity.path), { format: "jsonc", file: entity.path }));
     const written =
       config instanceof PalmError
@@ -37,11 +37,11 @@ function isUnchanged(
     );
   }
   const originals =
-    entity.kind === "skill"
-      ? entity.isCommand
-        ? []
-        : entity.files.map(({ bytes }) => bytes)
-      : [entity.original];
+    "isCommand" in entity && entity.isCommand
+      ? []
+      : handlerOf(entity)
+          .files(entity)
+          .map(({ bytes }) => bytes);
   const isOriginal = (output: Output): boolean =>
     output.type === "file" &&
     originals.some((bytes) => bytes === output.bytes || Buffer.compare(bytes, output.bytes) === 0);

@@ -1,20 +1,19 @@
 import { resolve } from "node:path";
-import { openFiles, PalmError, plural, type Tree, unique } from "@palm/core/internal";
-import { discover, type Offer } from "@palm/discover/internal";
-import { parseAddress, withoutCredentials } from "@palm/sources/internal";
+import { helpFor, isPlugin, openFiles, PalmError, plural, type Tree, unique } from "@palm/core/internal";
+import { discover } from "@palm/discover/internal";
+import { parseAddress } from "@palm/sources/internal";
 import type { Target } from "@palm/targets";
 import type { Context } from "../../context";
-import { targetFlag, withRetryHint } from "../../hints";
-import { checkRequest } from "../../input";
-import { pickOffer } from "../../resolve/pick";
+import { AGAIN, spell, withHints } from "../../hints";
+import { offerPool } from "../../resolve/pools";
 import { createSources } from "../../resolve/sources";
 import { declareSource, type TypedSource } from "../../resolve/typed-source";
-import { adaptersOf, commandLine, openScope, type Scope, targetsOf } from "../../scope/scope";
-import { parseSelector } from "../../selector";
+import { checkRequest } from "../../scope/request";
+import { ANYWHERE, adaptersOf, inScope, type Scope, targetsOf } from "../../scope/scope";
+import { parseSelector, select } from "../../selector";
 import { checkTargets } from "../../workspace/targets";
 import { bareWorkspace, openWorkspace } from "../../workspace/workspace";
 import { convertOffers, type Preview, type PreviewJob } from "./convert";
-import { emptyWorkspace } from "./nowhere";
 import { writeOut } from "./write-out";
 
 /** What to preview, and for whom. */
@@ -46,37 +45,31 @@ export async function preview(
   context: Context,
   request: PreviewRequest,
 ): Promise<Preview & { failure?: PalmError }> {
-  checkRequest(request, "source");
-  const scope = openScope(context, { anywhere: true });
-  const wordsFor = (changes: PreviewOptions): string[] => {
-    const { source, root, names = [], targets, bridgeHooks, out } = { ...request, ...changes };
-    const flags = [
-      ...(root ? ["--root", root] : []),
-      ...(bridgeHooks ? ["--bridge"] : []),
-      ...(out ? ["--out", out] : []),
-    ];
-    return ["preview", withoutCredentials(source), ...names, ...targetFlag(targets), ...flags];
-  };
-  return withRetryHint(scope, wordsFor({}), async () => {
-    const sources = createSources(scope);
-    // Only a name needs palm.yaml, so a broken one does not stop the preview of a folder.
-    const { manifest, lock } =
-      parseAddress(request.source)?.type === "folder" ? bareWorkspace(scope) : openWorkspace(scope);
-    const declared = await declareSource(scope, manifest, request, sources);
-    const { name, pin, contents } = await sources.open(declared, lock.sources.get(declared.name));
-    const source = { name, pin, ...(await contents()) };
-    const result = await convertOffers({ ...select(scope, source, request, wordsFor), sources });
-    if (request.out !== undefined) await writeOut(scope, resolve(context.cwd, request.out), result.files());
-    const { length } = result.findings;
-    const hint = commandLine(scope, wordsFor({}));
-    return {
-      ...result,
-      failure:
-        request.strict && length > 0
-          ? new PalmError("E_CHECK", `The preview has ${plural(length, "finding")}.`, { hint })
-          : undefined,
-    };
-  });
+  return inScope(
+    context,
+    { ...checkRequest(request, "source"), run: "preview" },
+    async (scope) => {
+      const sources = createSources(scope);
+      // Only a name needs palm.yaml, so a broken one does not stop the preview of a folder.
+      const { manifest, lock } =
+        parseAddress(request.source)?.type === "folder" ? bareWorkspace(scope) : openWorkspace(scope);
+      const declared = await declareSource(scope, manifest, request, sources);
+      const { name, pin, contents } = await sources.open(declared, lock.sources.get(declared.name));
+      const source = { name, pin, ...(await contents()) };
+      const result = await convertOffers({ ...jobFor(scope, source, request), sources });
+      if (request.out !== undefined) await writeOut(scope, resolve(context.cwd, request.out), result.files());
+      const { length } = result.findings;
+      const hint = spell(scope, AGAIN);
+      return {
+        ...result,
+        failure:
+          request.strict && length > 0
+            ? new PalmError("E_CHECK", `The preview has ${plural(length, "finding")}.`, { hint })
+            : undefined,
+      };
+    },
+    ANYWHERE,
+  );
 }
 
 /** The same for files that are already at hand. It touches no disk. */
@@ -85,45 +78,32 @@ export async function previewTree(tree: Tree, options: PreviewTreeOptions = {}):
   if (!(tree?.files instanceof Map))
     throw new PalmError("E_USAGE", "The files must be a Tree, such as memoryTree gives.");
   const { name = "source" } = options;
-  const { scope } = emptyWorkspace(options.global ? "global" : "project", adaptersOf(options));
+  const place = { name: options.global ? "global" : "project", adapters: adaptersOf(options) } as const;
   const files = await openFiles(tree);
   const source = {
     name,
     pin: undefined,
     files,
-    catalog: await discover(files, { name, formats: scope.adapters }),
+    catalog: await discover(files, { name, formats: place.adapters }),
   };
-  return convertOffers(select(scope, source, options, () => ["preview", "--help"]));
+  const job = await withHints({ ...place, call: helpFor("preview").next }, () =>
+    jobFor(place, source, options),
+  );
+  return convertOffers(job);
 }
 
-function select(
-  scope: Scope,
+function jobFor(
+  scope: Pick<Scope, "name" | "adapters">,
   source: PreviewJob["source"],
   { names = [], targets: ids, bridgeHooks }: PreviewOptions,
-  wordsFor: (changes: PreviewOptions) => string[],
 ): PreviewJob {
-  const targets: readonly Target[] = ids
-    ? targetsOf(
-        scope,
-        checkTargets(scope, ids, (others) => wordsFor({ targets: others })),
-      )
-    : scope.adapters;
+  const targets: readonly Target[] = ids ? targetsOf(scope, checkTargets(scope, ids)) : scope.adapters;
   const listed = source.catalog.offers.filter(({ isUnlisted, hostedAt }) => !isUnlisted && !hostedAt);
-  const pick = (text: string): Offer[] => {
-    const { kind, matches, name } = parseSelector(text);
-    const retry = (other?: string): string =>
-      commandLine(scope, wordsFor({ names: other ? names.map((old) => (old === text ? other : old)) : [] }));
-    const matching = listed.filter((offer) => (kind ?? offer.kind) === offer.kind && matches?.(offer.name));
-    return matching.length > 0
-      ? matching
-      : [pickOffer(source, source.catalog.offers, { text, kind, name }, retry)];
-  };
-  const picked = names.length > 0 ? names.flatMap(pick) : listed;
-  const offers = unique(picked.flatMap((offer) => (offer.kind === "plugin" ? (offer.members ?? []) : offer)));
+  const pool = offerPool(source, source.catalog.offers, { names: [] });
+  const picked = names.length > 0 ? names.flatMap((text) => select(pool, parseSelector(text))) : listed;
+  const offers = unique(picked.flatMap((offer) => (isPlugin(offer) ? (offer.members ?? []) : offer)));
   if (offers.length === 0)
-    throw new PalmError("E_NOT_FOUND", `${source.name} offers nothing to preview.`, {
-      hint: "palm preview --help",
-    });
+    throw new PalmError("E_NOT_FOUND", `${source.name} offers nothing to preview.`, helpFor("preview"));
   const chosen = new Set(offers);
   const inOrder = source.catalog.offers.filter((offer) => chosen.has(offer));
   return {

@@ -1,6 +1,6 @@
 import { encode, type FileOutput, groupBy, type Output, sortBy } from "@palm/core/internal";
 import { putFragments } from "@palm/merge";
-import { type Scope, show } from "../../scope/scope";
+import type { Machine } from "@palm/targets";
 
 /** A file as an install into an empty project would write it. */
 export interface PreviewFile {
@@ -12,7 +12,7 @@ export interface PreviewFile {
 }
 
 /** Everything that one target gets, with the fragments of each shared file put together. */
-export function filesOf(scope: Scope, target: string, outputs: readonly Output[]): PreviewFile[] {
+export function filesOf({ homePath }: Machine, target: string, outputs: readonly Output[]): PreviewFile[] {
   const files = [...groupBy(outputs, ({ path }) => path)].map(
     ([path, [first, ...rest]]): Pick<FileOutput, "path" | "bytes" | "executable"> => {
       if (first.type === "file") return first;
@@ -21,7 +21,7 @@ export function filesOf(scope: Scope, target: string, outputs: readonly Output[]
     },
   );
   return sortBy(
-    files.map(({ path, bytes, executable }) => ({ target, path: show(scope, path), bytes, executable })),
+    files.map(({ path, bytes, executable }) => ({ target, path: homePath(path), bytes, executable })),
     ({ path }) => path,
   );
 }

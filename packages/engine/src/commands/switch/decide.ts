@@ -1,19 +1,22 @@
 import { baseOf, groupBy, type Kind, label, PalmError, unique, warning } from "@palm/core/internal";
 import { EMPTY_MANIFEST } from "@palm/manifest";
-import { locationsOf } from "@palm/targets";
 import { shownPath } from "../../inventory/documents";
 import { isOn, type LoadedItem } from "../../inventory/found";
-import { takeInventory } from "../../inventory/inventory";
+import { takeInventory, unreadableNotes } from "../../inventory/inventory";
 import type { Goal } from "../../pipeline/prepare";
 import { createEdits } from "../../plan/edits";
 import type { Item } from "../../report";
-import { pickNames } from "../../resolve/installed";
+import { selectHere } from "../../resolve/pools";
 import { pathInside } from "../../scope/paths";
-import { locate, targetsOf } from "../../scope/scope";
-import { lockedKey, type Wanted, wantedWithLock } from "../../workspace/wanted";
+import { locate } from "../../scope/scope";
+import { locationsFor } from "../../scope/site";
+import type { ManifestEdit } from "../../workspace/edits";
+import type { Wanted } from "../../workspace/wanted";
+import { byKey, wantedIn } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
+import { edited } from "../../workspace/workspace";
 import { widerNotes } from "./notes";
-import { withSwitch } from "./own-entries";
+import { switchEdits } from "./own-entries";
 import { allSnapshots, type Snapshot, type SnapshotSubject, subjectsOf } from "./snapshots";
 import { switchOff } from "./switch-off";
 import { restore, switchOn } from "./switch-on";
@@ -22,7 +25,7 @@ import { restore, switchOn } from "./switch-on";
 export type Switched = Pick<Item, "kind" | "name" | "targets" | "paths" | "enabled" | "status"> &
   Partial<Item> & { managed: boolean };
 
-export interface Decision extends Goal {
+export interface Decision {
   /** The things that were named, as `kind:name`. */
   picked: ReadonlySet<string>;
   /** The ones among them that palm did not write, and that this run switches. */
@@ -35,10 +38,10 @@ export interface Decision extends Goal {
 export function decideSwitch(
   workspace: Workspace,
   { names, targets: only }: { names: readonly string[]; targets?: readonly string[] },
-  { on, retry }: { on: boolean; retry(names: string[]): string[] },
-): Decision {
-  const { scope, disk, lock, manifest: before = EMPTY_MANIFEST } = workspace;
-  const { found, hidden, notes } = takeInventory(workspace, only);
+  on: boolean,
+): Goal & { result: Decision } {
+  const { scope, disk, lock, layers, manifest = EMPTY_MANIFEST } = workspace;
+  const { found, hidden, problems } = takeInventory(workspace, only);
   const isAsked = (ids: readonly string[]): boolean => only?.some((id) => ids.includes(id)) ?? true;
   const snapshots = allSnapshots(workspace).filter(
     (snapshot): snapshot is Snapshot => !(snapshot instanceof PalmError),
@@ -46,26 +49,23 @@ export function decideSwitch(
   const subjects = snapshots.flatMap(subjectsOf);
   const isHere = (subject: SnapshotSubject): boolean =>
     subject.scope === scope.root && isAsked(subject.targets);
-  const installedAs = new Map(lock.entries.map((entry) => [lockedKey(entry), entry.name]));
-  const entries = wantedWithLock(before, lock)
-    .filter(({ entry, plugin }) => isAsked((plugin?.entry ?? entry).targets ?? before.targets))
+  const locked = byKey(lock);
+  const entries = [...wantedIn(layers).values()]
+    .filter(({ entry, requiredBy }) => isAsked((requiredBy?.entry ?? entry).targets ?? manifest.targets))
     .map((wanted) => ({
       wanted,
       kind: wanted.entry.kind,
-      name: installedAs.get(wanted.key) ?? wanted.entry.as ?? baseOf(wanted.entry.name),
+      name: locked.get(wanted.key)?.name ?? wanted.entry.as ?? baseOf(wanted.entry.name),
     }));
   const asked = (all: readonly LoadedItem[]): LoadedItem[] =>
     all.filter(({ target }) => isAsked([target.id]));
 
-  const picked = pickNames(
-    scope,
-    [...entries, ...asked(found), ...subjects.filter(isHere).flatMap(namesOf)],
-    names,
-    retry,
-  );
+  const candidates = [...entries, ...asked(found), ...subjects.filter(isHere).flatMap(namesOf)];
+  const picked = new Set(names.flatMap((text) => selectHere(candidates, text)));
   const isPicked = (thing: { kind: Kind; name: string }): boolean => picked.has(label(thing));
   const own = entries.filter(isPicked).map(({ wanted }) => wanted);
-  const manifest = own.reduce((rest, wanted) => withSwitch(rest, lock, wanted, { on, only }), before);
+  const switches: ManifestEdit[] = [];
+  for (const wanted of own) switches.push(...switchEdits(edited(workspace, switches), wanted, { on, only }));
 
   const edits = createEdits(disk);
   // One of palm's own may have taken the place of something that was off. Then that stays off.
@@ -114,16 +114,16 @@ export function decideSwitch(
     })),
   ];
   return {
-    manifest,
-    named: new Set(own.map(({ key }) => key)),
-    // With none of palm's own among them, those stay as they are, which needs no source.
-    removed: own.length > 0 ? undefined : new Set(),
-    edits: edits.changes,
-    prune: unique(opened.flatMap(({ folders = [] }) => folders))
-      .sort()
-      .reverse(),
+    edits: switches,
+    mode: own.length > 0 ? { name: "add", named: new Set(own.map(({ key }) => key)) } : { name: "keep" },
+    files: {
+      changes: edits.changes,
+      prune: unique(opened.flatMap(({ folders = [] }) => folders))
+        .sort()
+        .reverse(),
+    },
     notes: [
-      ...notes,
+      ...unreadableNotes({ problems }),
       ...result.notes,
       ...unique(displaced.map(label)).map((entity) =>
         warning(
@@ -134,19 +134,25 @@ export function decideSwitch(
       ),
       ...restored.flatMap((subject) => widerNotes(workspace, subject, only)),
     ],
-    picked,
-    loaded: chosen
-      .filter(({ owner }) => owner && only && !on)
-      .map((thing) => ({ entity: label(thing), target: thing.target.id, path: shownPath(disk, thing.file) })),
-    others: [...groupBy(rows, label).values()].map((same) => ({
-      kind: same[0].kind,
-      name: same[0].name,
-      targets: unique(same.flatMap(({ targets }) => targets)),
-      paths: unique(same.map(({ path }) => path)),
-      enabled: on,
-      status: on ? "enabled" : "disabled",
-      managed: false,
-    })),
+    result: {
+      picked,
+      loaded: chosen
+        .filter(({ owner }) => owner && only && !on)
+        .map((thing) => ({
+          entity: label(thing),
+          target: thing.target.id,
+          path: shownPath(disk, thing.file),
+        })),
+      others: [...groupBy(rows, label).values()].map((same) => ({
+        kind: same[0].kind,
+        name: same[0].name,
+        targets: unique(same.flatMap(({ targets }) => targets)),
+        paths: unique(same.map(({ path }) => path)),
+        enabled: on,
+        status: on ? "enabled" : "disabled",
+        managed: false,
+      })),
+    },
   };
 }
 
@@ -159,8 +165,8 @@ function placesOf(
   { scope, disk, lock }: Workspace,
   { kind, name, wanted }: { kind: Kind; name: string; wanted: Wanted },
 ): string[] {
-  if (kind === "plugin" || kind === "hook") return [];
-  const { at, subfolders } = lock.entries.find((entry) => lockedKey(entry) === wanted.key) ?? {};
-  const locations = locationsOf({ kind, name, at, subfolders }, targetsOf(scope, wanted.targets), scope.name);
+  if (kind === "hook") return [];
+  const { at, subfolders } = byKey(lock).get(wanted.key) ?? {};
+  const locations = locationsFor(scope, { kind, name, at, subfolders }, wanted.targets);
   return locations.map(({ path }) => disk.realAnywhere(locate(scope, path)));
 }

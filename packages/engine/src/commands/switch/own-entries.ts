@@ -1,15 +1,18 @@
-import { canonicalJson, filled, unique } from "@palm/core/internal";
-import type { Lock } from "@palm/lock";
-import { type Entry, isSameEntry, type Manifest, type Source, withEntries, withSource } from "@palm/manifest";
-import { asOwnEntry, type Wanted, wantedKey, wantedWithLock } from "../../workspace/wanted";
+import { canonicalJson, filled, isPlugin, unique } from "@palm/core/internal";
+import type { Entry } from "@palm/manifest";
+import { EMPTY_MANIFEST } from "@palm/manifest";
+import type { ManifestEdit } from "../../workspace/edits";
+import { putting, withEdits } from "../../workspace/edits";
+import { asOwnEntry, type Wanted, wantedIn, wantedKey } from "../../workspace/wanted";
+import type { Workspace } from "../../workspace/workspace";
 
-/** The manifest with one of palm's own entries switched on or off, for all its targets or for some. */
-export function withSwitch(
-  manifest: Manifest,
-  lock: Lock,
+/** Switches one of palm's own entries on or off, for all its targets or for some. */
+export function switchEdits(
+  workspace: Workspace,
   wanted: Wanted,
   { on, only }: { on: boolean; only?: readonly string[] },
-): Manifest {
+): ManifestEdit[] {
+  const { layers, manifest = EMPTY_MANIFEST } = workspace;
   const source = manifest.sources.find(({ name }) => name === wanted.source.name) ?? wanted.source;
   // A plugin's member gets an entry of its own, which wins over the plugin's.
   const current = asOwnEntry(wanted);
@@ -22,25 +25,18 @@ export function withSwitch(
   const entry: Entry = {
     ...current,
     // Said outright, it shows that the entry is there only to differ from its plugin.
-    enabled: isAllOff ? false : wanted.plugin?.entry.enabled === false || undefined,
+    enabled: isAllOff ? false : wanted.requiredBy?.entry.enabled === false || undefined,
     disabledFor: isAllOff ? undefined : filled(off),
   };
-  if (asked.length === 0 && only) return manifest;
-
-  const switched = withSource(manifest, withEntries(source, [entry]));
-  const doubtful =
-    entry.kind === "plugin" ? source.entries.filter(({ enabled }) => enabled === true) : [entry];
-  return doubtful.reduce((rest, own) => withoutNeedless(rest, lock, source.name, own), switched);
-}
-
-/** Takes out a member's own entry when its plugin says the same. */
-function withoutNeedless(manifest: Manifest, lock: Lock, name: string, entry: Entry): Manifest {
-  const source = manifest.sources.find((other) => other.name === name) as Source;
-  const without = withSource(manifest, {
-    ...source,
-    entries: source.entries.filter((other) => !isSameEntry(other, entry)),
-  });
-  const member = wantedWithLock(without, lock).find(({ key }) => key === wantedKey(name, entry));
+  if (asked.length === 0 && only) return [];
+  const { layer } = wanted;
+  const edits = [{ ...putting(workspace, source, [entry]), layer }];
+  // A member's own entry goes when its plugin says the same.
   const meaning = (own: Entry): string => canonicalJson({ ...own, enabled: own.enabled ?? true });
-  return member && meaning(asOwnEntry(member)) === meaning(entry) ? without : manifest;
+  for (const own of isPlugin(entry) ? source.entries.filter(({ enabled }) => enabled === true) : [entry]) {
+    const drop = { op: "drop" as const, layer, source: source.name, entries: [own] };
+    const member = wantedIn(withEdits(layers, [...edits, drop])).get(wantedKey(source.name, own));
+    if (member && meaning(asOwnEntry(member)) === meaning(own)) edits.push(drop);
+  }
+  return edits;
 }

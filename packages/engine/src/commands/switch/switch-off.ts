@@ -3,10 +3,11 @@ import { decode, filled, groupBy, label, type Note, PalmError, unique, warning }
 import { sha256 } from "@palm/core/internal/hash";
 import { LINK_MODE, modeOf, readBytes, readLink } from "@palm/disk/internal";
 import { applyToggle, type Toggle } from "@palm/merge";
+import { isFolderKind } from "@palm/targets";
 import { splitBlocks } from "../../inventory/blocks";
 import { DISABLED_SUFFIX, isOn, type LoadedItem } from "../../inventory/found";
 import { asListed, filesOf } from "../../inventory/off-lists";
-import type { Edits } from "../../plan/edits";
+import type { FileEdits } from "../../plan/edits";
 import { shiftNotes } from "../../plan/shifts";
 import { localSources } from "../../resolve/origin";
 import type { DiskView } from "../../scope/disk-view";
@@ -22,7 +23,7 @@ type Placed = { real: string; toggle: Toggle };
 /** Switches off things that palm did not write. `all` says who else loads them. Gives those that were on. */
 export function switchOff(
   workspace: Workspace,
-  edits: Edits,
+  edits: FileEdits,
   chosen: readonly LoadedItem[],
   all: readonly LoadedItem[],
 ): { switched: LoadedItem[]; notes: Note[] } {
@@ -82,7 +83,7 @@ function ownSwitch(workspace: Workspace, found: LoadedItem): Placed[] {
 /** For a harness with no switch of its own. A skill is renamed, and anything else goes into a snapshot. */
 function takeAway(
   workspace: Workspace,
-  edits: Edits,
+  edits: FileEdits,
   thing: LoadedItem,
   readers: readonly LoadedItem[],
 ): void {
@@ -101,7 +102,8 @@ function takeAway(
   }
   const bytes = readBytes(real) ?? new Uint8Array();
   const links = readers.map(({ file }) => ownLink(disk, file));
-  const hasBlocks = kind === "instruction" && splitBlocks(decode(bytes), disk.show(real)).blocks.length > 0;
+  const mayHoldBlocks = kind === "instruction";
+  const hasBlocks = mayHoldBlocks && splitBlocks(decode(bytes), disk.show(real)).blocks.length > 0;
   // A repository or source that the harnesses reach only through links is the user's work, so the links go instead.
   const isWork = repositoryOf(real) ?? sourceBehind(localSources(workspace), { real, direct: thing.file });
   if (isWork && !hasBlocks && links.every((link) => link !== undefined)) {
@@ -116,10 +118,10 @@ function takeAway(
   // Behind a link to the file itself, a new name would be out of the harness's sight, and so of palm's.
   const isLinked = ({ file }: LoadedItem): boolean =>
     basename(file) !== basename(real) || disk.realAnywhere(dirname(file)) !== dirname(real);
-  if (kind === "skill" && !readers.some(isLinked)) edits.rename(real, real + DISABLED_SUFFIX);
+  if (isFolderKind({ kind }) && !readers.some(isLinked)) edits.rename(real, real + DISABLED_SUFFIX);
   else {
     saveFile(workspace, edits, real, { subject, bytes });
-    if (kind === "instruction") edits.removeText(real);
+    if (mayHoldBlocks) edits.removeText(real);
     else edits.remove(real);
   }
 }
@@ -146,7 +148,7 @@ function assertOutsideSources(workspace: Workspace, readers: readonly LoadedItem
 
 function saveFile(
   workspace: Workspace,
-  edits: Edits,
+  edits: FileEdits,
   path: string,
   { subject, bytes }: { subject: SnapshotSubject; bytes: Uint8Array },
 ): void {
@@ -161,7 +163,7 @@ function saveFile(
 
 function toggle(
   workspace: Workspace,
-  edits: Edits,
+  edits: FileEdits,
   { real, toggle: wanted }: Placed,
   subject: SnapshotSubject,
 ): void {

@@ -6,8 +6,8 @@ import { applyForGood, undoToggles } from "@palm/merge";
 import { splitBlocks, withBlocks } from "../../inventory/blocks";
 import { withoutSuffix } from "../../inventory/documents";
 import { type Cause, isOn, type LoadedItem } from "../../inventory/found";
-import { hashAt } from "../../plan/changes";
-import type { Edits } from "../../plan/edits";
+import { hashIn } from "../../plan/changes";
+import type { FileEdits } from "../../plan/edits";
 import type { Workspace } from "../../workspace/workspace";
 import { sharingNotes } from "./notes";
 import { type Snapshot, type SnapshotSubject, snapshotChange } from "./snapshots";
@@ -16,7 +16,7 @@ import { setting, taking } from "./toggles";
 /** Takes back what `disable` did to a file, for the things that are picked. */
 export function restore(
   workspace: Workspace,
-  edits: Edits,
+  edits: FileEdits,
   snapshot: Snapshot,
   isPicked: (subject: SnapshotSubject) => boolean,
 ): void {
@@ -37,7 +37,7 @@ export function restore(
 
 function restoreFile(
   { disk }: Workspace,
-  edits: Edits,
+  edits: FileEdits,
   path: string,
   { subject, base64, mode }: NonNullable<Snapshot["file"]>,
 ): void {
@@ -46,7 +46,7 @@ function restoreFile(
     if (!bytes.equals(readLink(path) ?? new Uint8Array())) edits.create(path, { bytes, mode });
     return;
   }
-  const expect = hashAt(disk, path);
+  const expect = hashIn(disk.state(path));
   if (expect === sha256(bytes)) return;
   // palm's blocks may have stayed behind, come or gone since. The old text gets just those that are there now.
   const isFileOrFree = expect !== undefined || disk.state(path).type === "missing";
@@ -66,7 +66,7 @@ function restoreFile(
  */
 export function switchOn(
   workspace: Workspace,
-  edits: Edits,
+  edits: FileEdits,
   chosen: readonly LoadedItem[],
   all: readonly LoadedItem[],
   undone: readonly string[] = [],

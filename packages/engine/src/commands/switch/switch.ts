@@ -1,10 +1,9 @@
 import { info, label, type Note, warning } from "@palm/core/internal";
 import type { Context, WriteOptions } from "../../context";
-import { targetFlag } from "../../hints";
-import { checkRequest } from "../../input";
 import { runPipeline } from "../../pipeline/run";
 import type { Item, Report } from "../../report";
-import { openScope } from "../../scope/scope";
+import { checkRequest } from "../../scope/request";
+import { inScope } from "../../scope/scope";
 import { checkTargets } from "../../workspace/targets";
 import { type Decision, decideSwitch, type Switched } from "./decide";
 
@@ -30,30 +29,17 @@ export function enable(context: Context, request: SwitchRequest): Promise<Switch
 }
 
 async function setSwitch(context: Context, request: SwitchRequest, on: boolean): Promise<SwitchReport> {
-  checkRequest(request, "names");
-  const scope = openScope(context);
-  const wordsFor = (changes: Partial<SwitchRequest>): string[] => {
-    const { names, targets } = { ...request, ...changes };
-    return [on ? "enable" : "disable", ...names, ...targetFlag(targets)];
-  };
-  if (request.targets) checkTargets(scope, request.targets, (targets) => wordsFor({ targets }));
-  const decisions: Decision[] = [];
-  const report = await runPipeline(scope, {
-    ...request,
-    words: wordsFor({}),
-    decide(workspace) {
-      decisions.unshift(decideSwitch(workspace, request, { on, retry: (names) => wordsFor({ names }) }));
-      return decisions[0] as Decision;
-    },
+  const call = { ...checkRequest(request, "names"), run: on ? "enable" : "disable" };
+  const { picked, others, loaded, ...report } = await inScope(context, call, (scope) => {
+    if (request.targets) checkTargets(scope, request.targets);
+    return runPipeline(scope, request, { decide: (workspace) => decideSwitch(workspace, request, on) });
   });
-  const { picked, others, loaded } = decisions[0] as Decision;
   const own = report.items.filter((item) => item.status !== "unchanged" || picked.has(label(item)));
-  const idle =
-    report.changes.length + others.length > 0
-      ? []
-      : [...picked]
-          .filter((entity) => !loaded.some((thing) => thing.entity === entity))
-          .map((entity) => info("kept", `It is ${on ? "on" : "off"} already.`, { entity }));
+  const isIdle = (entity: string): boolean =>
+    report.changes.length + others.length === 0 && !loaded.some((item) => item.entity === entity);
+  const idle = [...picked]
+    .filter(isIdle)
+    .map((entity) => info("kept", `It is ${on ? "on" : "off"} already.`, { entity }));
   return {
     ...report,
     items: [...own.map((item) => ({ ...item, managed: true })), ...others],

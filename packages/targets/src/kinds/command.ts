@@ -5,6 +5,7 @@ import {
   type JsonObject,
   type Note,
   omit,
+  portableName,
   readMarkdown,
   type Skill,
   toLf,
@@ -12,10 +13,12 @@ import {
   writeMarkdown,
 } from "@palm/core/internal";
 import { firstLine } from "../markdown";
-import type { InputFile } from "../read";
+import { embeddedInvocations } from "../programs/embedded";
 import { withoutInlineShell } from "../shell/inline";
+import { hintText } from "../skills/repair";
 import { parseToml } from "../toml";
-import { hintText } from "./repair";
+import { stemOf } from "./formats";
+import type { InputFile, Reading } from "./handler";
 
 interface Command {
   data: JsonObject;
@@ -37,7 +40,8 @@ const SKILL_KEYS = [
 ];
 
 /** Reads a command or prompt file, in any harness's format, as a skill. */
-export function readCommand(file: InputFile, name: string): { entity: Skill; notes: Note[] } {
+export function readCommand(file: InputFile): Reading<Skill> {
+  const name = portableName(stemOf(file.path));
   const { data, body, kept, notes } = parseCommand(file);
   const description = asText(data.description) ?? firstLine(body) ?? name;
   const others = Object.entries(omit(data, ["name", "description"]));
@@ -57,7 +61,12 @@ export function readCommand(file: InputFile, name: string): { entity: Skill; not
   if (dropped.includes("tools"))
     notes.push(warning("widened", "A skill cannot limit tools as this prompt did.", { fields: ["tools"] }));
   const files = [{ path: "SKILL.md", bytes: encode(text), executable: false }];
-  return { entity: { kind: "skill", name, path: file.path, description, files, isCommand: true }, notes };
+  return {
+    entity: { kind: "skill", name, path: file.path, description, files, isCommand: true },
+    notes,
+    markdown: { data, body },
+    invocations: embeddedInvocations({ data: fields, body }, "skill"),
+  };
 }
 
 function parseCommand({ path, bytes }: InputFile): Command {

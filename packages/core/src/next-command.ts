@@ -1,0 +1,33 @@
+type Words = readonly string[];
+
+/**
+ * A palm command as data, in the fields of its request. Without `run`, it is the command that failed, with these changes.
+ * @beta
+ */
+export interface NextCommand {
+  /** The words that name it, such as `install` or `list sources`. */
+  run?: string;
+  /** Shows its help, and does nothing else. */
+  help?: boolean;
+  /** Replaces one of the names that were typed. */
+  swap?: { typed: string; meant: string };
+  /** Whether `--force`, `--yes` and `--allow-exec` are repeated as they were given. */
+  keepsAnswers?: boolean;
+  global?: boolean;
+  force?: boolean;
+  yes?: boolean;
+  allowExec?: Words;
+  dryRun?: boolean;
+  review?: boolean;
+  source?: string;
+  names?: Words;
+  all?: boolean;
+  targets?: Words;
+  as?: string;
+  at?: string;
+  sourceName?: string;
+  root?: string;
+  only?: Words;
+  exclude?: Words;
+  from?: string;
+}

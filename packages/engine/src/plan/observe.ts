@@ -1,0 +1,93 @@
+import { decode, groupBy, unique } from "@palm/core/internal";
+import type { FileState } from "@palm/disk/internal";
+import { readBytes } from "@palm/disk/internal";
+import { hasConflictMarkers } from "@palm/lock";
+import type { SharedEntry, SharedFile } from "@palm/merge";
+import type { Claim, Condition } from "../workspace/claims";
+import { conditionOf, findFragment, keyOf } from "../workspace/claims";
+import type { Workspace } from "../workspace/workspace";
+import type { Stray } from "./strays";
+import { findStrays } from "./strays";
+/** The claims that are on one file or fragment: those of this run, and those that palm last wrote. */
+export interface ClaimPair {
+  wants: Claim[];
+  lasts: Claim[];
+}
+
+/** What the disk holds where a claim is. */
+export interface Sighting {
+  condition: Condition;
+  /** For a fragment: its entry, also if that was edited. */
+  found?: SharedEntry;
+  /** For a hook: the hash of an entry that runs the same command on the same event, whatever its timeout. */
+  equivalentHash?: string;
+  /** The lock held git's conflict markers, and so does this. */
+  isUnmerged: boolean;
+}
+
+export interface FileOnDisk {
+  state: FileState;
+  shown: string;
+  /** It is as the command's own edits will leave it, so no backup could hold it. */
+  isStaged: boolean;
+  /** For a shared file. */
+  shared?: SharedFile;
+}
+
+/** Everything that a plan needs of the disk, as it was read. */
+export interface OnDisk {
+  claims: ReadonlyMap<Claim, Sighting>;
+  /** By real path. */
+  files: ReadonlyMap<string, FileOnDisk>;
+  strays: readonly Stray[];
+}
+
+/** Pairs the two states by file or fragment. What only held claims want stays as it is, and is left out. */
+export function pairUp(wanted: readonly Claim[], last: readonly Claim[]): ClaimPair[] {
+  const [wantedByKey, lastByKey] = [groupBy(wanted, keyOf), groupBy(last, keyOf)];
+  return unique([...wantedByKey.keys(), ...lastByKey.keys()]).flatMap((key) => {
+    const wants = wantedByKey.get(key)?.filter(({ isHeld }) => !isHeld);
+    return wants?.length === 0 ? [] : { wants: wants ?? [], lasts: lastByKey.get(key) ?? [] };
+  });
+}
+
+export function observe({ disk, merge }: Workspace, pairs: readonly ClaimPair[]): OnDisk {
+  const claims = pairs.flatMap(({ wants, lasts }) => [...wants, ...lasts]);
+  const sight = (claim: Claim): Sighting => {
+    const { real, locked, container } = claim;
+    const [condition, found] = [conditionOf(claim, disk), findFragment(claim, disk)];
+    const text = (): string =>
+      container ? String(found?.value) : decode(readBytes(real) ?? new Uint8Array());
+    const equivalentHash =
+      container?.identity && locked.type === "fragment" && found?.id === locked.id ? found.hash : undefined;
+    return {
+      condition,
+      found,
+      equivalentHash,
+      isUnmerged: merge !== undefined && hasConflictMarkers(text()),
+    };
+  };
+  const sightings = new Map(claims.map((claim) => [claim, sight(claim)]));
+  const strays = findStrays(
+    pairs.map(({ wants: [want], lasts: [last] }) => ({
+      claim: (want ?? last) as Claim,
+      isWanted: want !== undefined,
+    })),
+    disk,
+  );
+
+  const files = new Map<string, FileOnDisk>();
+  const look = ({ real, container }: Pick<Claim, "real" | "container">): void => {
+    if (files.has(real) && !container) return;
+    const state = disk.state(real);
+    files.set(real, {
+      state,
+      shown: disk.show(real),
+      isStaged: disk.isStaged(real),
+      shared: container && disk.shared(real, container.format),
+    });
+    if (state.type === "blocked") for (const obstacle of state.by) look({ real: obstacle });
+  };
+  for (const item of [...claims, ...strays]) look(item);
+  return { claims: sightings, files, strays };
+}

@@ -1,0 +1,57 @@
+import { defined, filled, isSafePath, own, unique } from "@palm/core/internal";
+import type { LockEntry } from "@palm/lock";
+import type { Entry } from "@palm/manifest";
+import type { Target } from "@palm/targets";
+import { decidingFolders, displacingFiles, isConfig, usesSubfolder } from "@palm/targets";
+import { targetsOf } from "../scope/scope";
+import type { Placing, Site } from "../scope/site";
+import { placedKind, renderOptions, variablesSet } from "../scope/site";
+import type { Wanted } from "../workspace/wanted";
+export function placingFor(site: Site, wanted: Wanted, locked: LockEntry | undefined): Placing {
+  // A project is shared, so a path that a variable chose on one machine stays on those without it.
+  const inherited = site.name === "project" ? (locked?.switches ?? []).filter(isVariable) : [];
+  const switches = [
+    ...inherited,
+    ...variablesSet(site, wanted.entry, wanted.targets),
+    ...fileSwitches(site, wanted),
+  ];
+  return {
+    switches: filled(unique(switches).sort()),
+    subfolders: filled(subfoldersFor(site, wanted, locked)),
+  };
+}
+
+/** An entry stays in the subfolder that it has, unless that is gone and palm may not create it. */
+export function subfoldersFor(
+  site: Omit<Site, "machine">,
+  { entry, targets }: { entry: Pick<Entry, "kind" | "category">; targets: readonly string[] },
+  locked?: LockEntry,
+): Record<string, string> {
+  const kind = placedKind(entry);
+  const choose = (target: Target): string | undefined => {
+    const { id, subfolder } = target;
+    if (!subfolder || !kind || !usesSubfolder(target, kind, site.name)) return undefined;
+    const before = own(locked?.subfolders, id);
+    const choices = (): string[] => subfolder.choices(site.probe).filter(isSafePath);
+    if (subfolder.defaultCategory)
+      return entry.category ?? before ?? choices()[0] ?? subfolder.defaultCategory;
+    return choices().find((choice) => choice === before) ?? choices()[0];
+  };
+  return defined(Object.fromEntries(targetsOf(site, targets).map((target) => [target.id, choose(target)])));
+}
+
+export function isVariable(name: string): boolean {
+  return /^\w+$/.test(name);
+}
+
+/** The files whose presence chooses an entry's paths. */
+export function fileSwitches(site: Site, { entry, targets: ids, options }: Wanted): string[] {
+  const kind = placedKind(entry);
+  if (!kind) return [];
+  const where = renderOptions(site, ids);
+  const displacing = options.loadOnce && !isConfig(entry) ? displacingFiles(where.targets, kind, where) : [];
+  return unique([
+    ...displacing,
+    ...decidingFolders(where.targets, kind, site.name).filter(site.machine.exists),
+  ]).sort();
+}

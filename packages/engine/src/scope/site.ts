@@ -1,0 +1,77 @@
+import type { EntityKind, Kind, ScopeName } from "@palm/core/internal";
+import type { LockEntry } from "@palm/lock";
+import type { Location, Machine, RenderOptions, Target } from "@palm/targets";
+import { BLANK_PROBE, blankMachine, locationsOf, switchesIn } from "@palm/targets";
+import type { DiskView } from "./disk-view";
+import type { Scope } from "./scope";
+import { show, targetsOf } from "./scope";
+/** All that rendering knows of where it happens. A preview has one with no disk behind it. */
+export interface Site extends Pick<Scope, "name" | "adapters" | "probe"> {
+  machine: Machine;
+}
+
+export function siteOf(scope: Scope, disk: DiskView): Site {
+  const { name, adapters, probe, pathInRepository } = scope;
+  const homePath = (path: string): string => show(scope, path);
+  return {
+    name,
+    adapters,
+    probe,
+    machine: { switches: [], pathInRepository, exists: probe.exists, realPath: disk.real, homePath },
+  };
+}
+
+/** A new project, or a new home, which is the same on every machine. */
+export function blankSite(name: ScopeName, adapters: readonly Target[]): Site {
+  // A harness that installs into one of its agents needs one to exist.
+  return {
+    name,
+    adapters,
+    probe: { ...BLANK_PROBE, folders: () => ["default"] },
+    machine: blankMachine(adapters),
+  };
+}
+
+/** What, beside the manifest, chose an entry's paths. */
+export type Placing = Pick<LockEntry, "switches" | "subfolders">;
+
+/** The options with which to render for these targets here. */
+export function renderOptions(
+  { name, adapters, machine }: Site,
+  ids: readonly string[],
+  { switches = [], subfolders }: Placing = {},
+): RenderOptions & { scope: ScopeName; machine: Machine } {
+  return {
+    targets: targetsOf({ adapters }, ids),
+    scope: name,
+    formats: adapters,
+    machine: { ...machine, switches, subfolders },
+  };
+}
+
+/** The kind that has files, which a plugin has not. */
+export function placedKind({ kind }: { kind: Kind }): EntityKind | undefined {
+  return kind === "plugin" ? undefined : kind;
+}
+
+/** The variables that move a kind here. */
+export function variablesSet(
+  { name, adapters, probe }: Omit<Site, "machine">,
+  entry: { kind: Kind },
+  ids: readonly string[],
+): string[] {
+  const kind = placedKind(entry);
+  return kind ? switchesIn(probe.env, { targets: targetsOf({ adapters }, ids), kind, scope: name }) : [];
+}
+
+/** Everywhere that these targets, or any, could have put an entry. */
+export function locationsFor(
+  { name: scope, adapters }: Pick<Site, "name" | "adapters">,
+  { name, at, subfolders, ...entry }: Pick<LockEntry, "kind" | "name" | "at" | "subfolders">,
+  ids?: readonly string[],
+): Location[] {
+  const kind = placedKind(entry);
+  return kind
+    ? locationsOf({ kind, name, at, subfolders }, ids ? targetsOf({ adapters }, ids) : adapters, scope)
+    : [];
+}

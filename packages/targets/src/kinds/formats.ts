@@ -1,0 +1,74 @@
+import type { Container, EntityKind, Json, JsonObject } from "@palm/core/internal";
+import {
+  baseOf,
+  decode,
+  FileError,
+  isObject,
+  isSafeName,
+  own,
+  parentOf,
+  portableName,
+} from "@palm/core/internal";
+import type { DocumentFormat } from "@palm/merge/documents";
+import { parseDocument } from "@palm/merge/documents";
+import { TARGETS } from "../adapters";
+import { placesIn, ruleFor } from "../places";
+import type { Target } from "../target";
+import type { InputFile } from "./handler";
+
+/**
+ * The formats that a source's file can be taken for by its keys, or by a word in its path. Names and trust hashes follow
+ * from that guess, so this list never grows, and no adapter from outside joins it. The first is the default.
+ */
+const GUESSABLE =
+  "claude codex copilot cursor gemini opencode antigravity windsurf devin hermes kiro omp dsh grok qoder openclaw penguin pi";
+
+export const SOURCE_FORMATS: readonly Target[] = GUESSABLE.split(" ").flatMap((id) =>
+  TARGETS.filter((target) => target.id === id),
+);
+
+export function isSourceFormat(id: string): boolean {
+  return SOURCE_FORMATS.some((target) => target.id === id);
+}
+
+/** Any other harness counts only for a file in its own folder. */
+export function formatsFor(path: string, kind: EntityKind, formats: readonly Target[]): Target[] {
+  return formats.filter((target) => isSourceFormat(target.id) || ownerOfFolder(path, kind, [target]));
+}
+
+/** A file's name without the ending that shows its format: `go` for `go.instructions.md`. */
+export function stemOf(path: string): string {
+  return baseOf(path).replace(/(\.(agent|chatmode|instructions|prompt))?\.(mdc?|toml)$/i, "");
+}
+
+export function fileName(path: string): string {
+  const stem = stemOf(path);
+  return isSafeName(stem) ? stem : portableName(stem);
+}
+
+export function ownerOfFolder(
+  path: string,
+  kind: EntityKind,
+  targets: readonly Target[],
+): Target | undefined {
+  return targets.find((target) =>
+    placesIn(ruleFor(target, kind, "project")).some((place) =>
+      `/${path}`.includes(`/${parentOf(place.path)}/`),
+    ),
+  );
+}
+
+/** A config's map, with comments and trailing commas allowed. */
+export function parseConfig({ path, bytes }: InputFile): JsonObject {
+  const format = own(CONFIG_FORMATS, path.split(".").at(-1) ?? "") ?? "jsonc";
+  const value = parseDocument(decode(bytes), { format, file: path }) ?? {};
+  if (isObject(value)) return value;
+  throw new FileError("E_PARSE", `${path}: the top level must be a map.`, { path });
+}
+
+const CONFIG_FORMATS = { toml: "toml", yaml: "yaml", yml: "yaml", json5: "json5" } as const;
+
+/** A config in the format of the harness that loads it. */
+export function parseLoaded({ path, bytes }: InputFile, { format }: Container): Json | undefined {
+  return parseDocument(decode(bytes), { format: format as DocumentFormat, file: path });
+}

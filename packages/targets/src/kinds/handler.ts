@@ -1,0 +1,132 @@
+import type {
+  Agent,
+  Entity,
+  EntityFile,
+  EntityKind,
+  Instruction,
+  Invocation,
+  JsonObject,
+  Markdown,
+  Note,
+} from "@palm/core/internal";
+import { baseOf, type PalmError } from "@palm/core/internal";
+import type { Load } from "../loads/support";
+import type { RenderSetting } from "../places";
+import type { Rendered, SharedPlacements } from "../rendered";
+import type { Options, Target } from "../target";
+/** What a file in a source is taken for. A command is offered as a skill. */
+export type Shape = EntityKind | "command";
+
+/** How sources name and place the files of one shape. */
+export interface Convention {
+  shape: Shape;
+  /** Its key under `layout` in `palm.yaml`. */
+  layoutKey: string;
+  /** The names that such a file can have at all. */
+  holds: RegExp;
+  /** A file with such a name has this shape wherever it is. */
+  anywhere: RegExp;
+  /** In one of these folders, `inFolder` is enough. */
+  folders: readonly string[];
+  inFolder?: RegExp;
+  /** Further names that are enough for a file which is handed over by itself. */
+  alone?: RegExp;
+}
+
+/** A file of a source or of a harness. */
+export interface InputFile {
+  /** Its name and folder help to tell its kind and format. */
+  path: string;
+  bytes: Uint8Array;
+}
+
+/** What is known of a file beside its bytes. */
+export interface ReadContext {
+  shape: Shape;
+  /** The harnesses that the caller knows. */
+  formats: readonly Target[];
+  /** Its format, where that is certain. Otherwise its path and keys decide. */
+  format?: Target;
+  /** The id of the format to take, of several that fit. */
+  likeliest?: string;
+  /** How a harness loads it. */
+  load?: Load;
+  /** Its content, where that is part of a manifest. */
+  config?: JsonObject;
+  /** The folder of its plugin. */
+  root?: string;
+  /** For a skill at the root, which has no folder to be named after. */
+  rootName?: string;
+}
+
+/** One entity out of a file. */
+export interface Reading<E extends Entity = Entity> {
+  entity: E;
+  notes: Note[];
+  /** The name that its file or its place gives it, before palm has made that a safe one. */
+  declared?: string;
+  /** Its frontmatter and text, if it has those. */
+  markdown?: Pick<Markdown, "data" | "body">;
+  /** What its file makes a harness run. */
+  invocations: Invocation[];
+  /** Why it cannot be installed, though a harness may load it. */
+  problem?: PalmError;
+}
+
+/** The keys of an entry in `palm.yaml` that only some kinds take. */
+export type EntryKey = "at" | "category" | "allowTools" | "only" | "exclude";
+
+/** What holds for a kind, whether or not it has files of its own. */
+export interface KindFacts {
+  /** How a harness holds one: as a folder, as a file, as entries in a config, or only as a list of others. */
+  form: "folder" | "file" | "config" | "list";
+  /** Other harnesses' words for it. */
+  synonyms: readonly string[];
+  entryKeys: readonly EntryKey[];
+  /** The keys of `palm.yaml` that change how it is rendered. */
+  options: readonly (keyof Options)[];
+  /** Some harnesses load it only under a name of lower-case letters, digits and hyphens. */
+  needsPortableName?: boolean;
+  /** What one of its installed text files makes a harness run. Absent where text can run nothing. */
+  runsInText?(file: { path: string; text: string; runsStrays?: boolean }): Invocation[];
+  /** The files of a new, working one, by their path in a source. */
+  template(name: string): Record<string, TemplateFile>;
+}
+
+/** Everything that depends on an entity's kind. */
+export interface KindHandler<E extends Entity = Entity> extends KindFacts {
+  conventions: readonly Convention[];
+  read(file: InputFile, context: ReadContext): Reading<E>[];
+  /** Renders for the targets that share one file or folder. */
+  render(entity: E, shared: SharedPlacements, setting: RenderSetting & RenderNaming): Rendered;
+  /** Everything that it makes a harness run. An entity with any is a program. */
+  invocations(entity: E): Invocation[];
+  /** The files that it is made of, as its source has them. */
+  files(entity: E): EntityFile[];
+  /** The strings in which it can name a variable that the user must set. */
+  references?(entity: E): string[];
+  /** Whether its source says that it is off. */
+  isShippedOff?(entity: E): boolean;
+}
+
+/** Under which name and where an entity is rendered. */
+export interface RenderNaming {
+  name: string;
+  at: string | undefined;
+  isUsersOwn?: boolean;
+}
+
+/** A file that `create` writes. */
+export interface TemplateFile {
+  content: string;
+  executable?: boolean;
+}
+
+export const textFile = (content: string): TemplateFile => ({ content });
+
+export const jsonFile = (value: object): TemplateFile => textFile(`${JSON.stringify(value, undefined, 2)}\n`);
+
+/** For an entity that is one file. */
+export function soleFile({ path, original }: Agent | Instruction): EntityFile[] {
+  return [{ path: baseOf(path), bytes: original, executable: false }];
+}

@@ -1,0 +1,133 @@
+import type { Handler, Hook, HookVariant, Invocation, Json } from "@palm/core/internal";
+import {
+  asText,
+  baseOf,
+  isObject,
+  isSafeName,
+  PLUGIN_ROOT,
+  parentOf,
+  portableName,
+} from "@palm/core/internal";
+import { valueAt } from "@palm/merge";
+import { readVariant } from "../hooks/dialect";
+import { eventsIn } from "../hooks/layouts";
+import { readHandlers, runsCode } from "../hooks/read";
+import { renderHook } from "../hooks/render";
+import { combine } from "../rendered";
+import { isSourceFormat, parseConfig, parseLoaded, SOURCE_FORMATS } from "./formats";
+import type { InputFile, KindHandler, ReadContext } from "./handler";
+import { jsonFile } from "./handler";
+
+const HOOK_SCRIPT = `#!/bin/sh
+# Runs before each shell command, with the event as JSON on standard input.
+# To block the command, print the reason to standard error and exit with 2.
+cat >/dev/null
+exit 0
+`;
+
+/** The key by which a hook file names a dialect that is not guessed. */
+export const DIALECT_KEY = "x-palm-dialect";
+
+export const hook: KindHandler<Hook> = {
+  form: "config",
+  synonyms: [],
+  entryKeys: [],
+  options: ["loadOnce", "bridgeHooks"],
+  conventions: [
+    {
+      shape: "hook",
+      layoutKey: "hooks",
+      holds: /\.json$/,
+      anywhere: /^hooks([.-]\w+)?\.json$|^\w+[.-]hooks\.json$/,
+      folders: ["hooks"],
+      inFolder: /\.json$/,
+      alone: /hooks.*\.json$/,
+    },
+  ],
+  read(file, context) {
+    const { path } = file;
+    const { variant, description } = variantIn(file, context);
+    const declared = setNameOf(path);
+    const entity: Hook = {
+      kind: "hook",
+      name: hookName(declared ?? ""),
+      path,
+      root: context.root ?? "",
+      description,
+      variants: [variant],
+    };
+    return variant.handlers.length > 0
+      ? [{ entity, notes: [], declared, invocations: hook.invocations(entity) }]
+      : [];
+  },
+  render: (entity, shared, setting) =>
+    combine(shared.map((placement) => renderHook({ ...entity, name: setting.name }, placement, setting))),
+  invocations: ({ variants }) =>
+    variants.flatMap(({ format, handlers }) =>
+      handlers.filter(runsCode).map((handler) => invocationOf(handler, format)),
+    ),
+  files: () => [],
+  references: ({ variants }) =>
+    variants.flatMap(({ handlers }) => handlers.flatMap(({ env = {} }) => Object.values(env))),
+  template: (name) => ({
+    [`hooks/${name}/hooks.json`]: jsonFile({
+      hooks: {
+        PreToolUse: [
+          {
+            matcher: "Bash",
+            hooks: [{ type: "command", command: `sh "${PLUGIN_ROOT}/hooks/${name}/run.sh"` }],
+          },
+        ],
+      },
+    }),
+    [`hooks/${name}/run.sh`]: { content: HOOK_SCRIPT, executable: true },
+  }),
+};
+
+function variantIn(
+  file: InputFile,
+  { format, formats, load, config, root = "", likeliest }: ReadContext,
+): { variant: HookVariant; description?: string } {
+  const { path } = file;
+  const inDialect = (id: string, events: Json | undefined): HookVariant => {
+    const dialect = formats.find((target) => target.id === id)?.hooks;
+    return { format: id, path, handlers: readHandlers(events, dialect?.timeoutPerSecond) };
+  };
+  if (format && load?.container)
+    return { variant: inDialect(format.id, valueAt(parseLoaded(file, load.container), load.container.at)) };
+  const data = config ?? parseConfig(file);
+  const written = eventsIn(data);
+  // In a manifest, the events may be wrapped once more.
+  const events = isObject(written?.hooks) ? written.hooks : written;
+  const stated = format?.id ?? asText(data[DIALECT_KEY]);
+  const words = path.slice(root.length).split(/[^a-z]+/);
+  const named = SOURCE_FORMATS.find(({ id }) => words.includes(id))?.id;
+  return {
+    variant: stated
+      ? inDialect(stated, events)
+      : readVariant(events, path, SOURCE_FORMATS, named ?? likeliest),
+    description: asText(data.description),
+  };
+}
+
+/** The name of a set that stands by itself, as `hooks/lint/hooks.json` and `hooks/lint.json` do. */
+export function setNameOf(path: string): string | undefined {
+  const folder = parentOf(path);
+  if (baseOf(parentOf(folder)) === "hooks" && !isSourceFormat(baseOf(folder))) return baseOf(folder);
+  const stem = baseOf(path)
+    .replace(/\.json$/, "")
+    .replace(/^hooks[.-]?|[.-]hooks$/, "");
+  const isGeneric = /^(settings|plugin|marketplace|v\d+|)$/.test(stem) || !path.endsWith(".json");
+  return isGeneric || isSourceFormat(stem) ? undefined : stem;
+}
+
+export function hookName(written: string): string {
+  return isSafeName(written) ? written : portableName(written) || "hooks";
+}
+
+export function invocationOf(
+  { timeoutSeconds: _, options: __, ...invocation }: Handler,
+  variant: string,
+): Invocation {
+  return { ...invocation, variant };
+}

@@ -1,0 +1,62 @@
+import type { Entity, EntityKind, Hook, Kind, Server } from "@palm/core/internal";
+import { ENTITY_KINDS } from "@palm/core/internal";
+import { agent } from "./agent";
+import type { Convention, EntryKey, KindFacts, KindHandler, Shape } from "./handler";
+import { jsonFile } from "./handler";
+import { hook } from "./hook";
+import { instruction } from "./instruction";
+import { mcp } from "./mcp";
+import { skill, skillTemplate } from "./skill";
+
+const plugin: KindFacts = {
+  form: "list",
+  synonyms: [],
+  entryKeys: ["category", "allowTools", "only", "exclude"],
+  options: [],
+  template: (name) => ({
+    [`plugins/${name}/.claude-plugin/plugin.json`]: jsonFile({
+      name,
+      version: "0.1.0",
+      description: "Say what this plugin is for.",
+    }),
+    [`plugins/${name}/skills/${name}-guide/SKILL.md`]: skillTemplate(`${name}-guide`),
+  }),
+};
+
+/** One handler for each kind. */
+export const KIND_TABLE: { [K in EntityKind]: KindHandler<Extract<Entity, { kind: K }>> } & {
+  plugin: KindFacts;
+} = { skill, agent, instruction, hook, mcp, plugin };
+
+export const CONVENTIONS: readonly Convention[] = ENTITY_KINDS.flatMap(
+  (kind) => KIND_TABLE[kind].conventions,
+);
+
+export function handlerOf({ kind }: { kind: EntityKind }): KindHandler {
+  return KIND_TABLE[kind];
+}
+
+export function kindOf(shape: Shape): EntityKind {
+  return shape === "command" ? "skill" : shape;
+}
+
+/** Whether something is held in a harness's config, as hooks and servers are. */
+export function isConfig<T extends { kind: Kind }>(subject: T): subject is T & Pick<Hook | Server, "kind"> {
+  return KIND_TABLE[subject.kind].form === "config";
+}
+
+export function isFolderKind({ kind }: { kind: Kind }): boolean {
+  return KIND_TABLE[kind].form === "folder";
+}
+
+/** Whether an entry of this kind takes a key in `palm.yaml`. */
+export function takes({ kind }: { kind: Kind }, key: EntryKey): boolean {
+  return KIND_TABLE[kind].entryKeys.includes(key);
+}
+
+/** Those of some keys for an entry that its kind takes. */
+export function entryKeysFor<T extends Partial<Record<EntryKey, unknown>>>(kind: Kind, keys: T): Partial<T> {
+  return Object.fromEntries(
+    Object.entries(keys).filter(([key]) => takes({ kind }, key as EntryKey)),
+  ) as Partial<T>;
+}

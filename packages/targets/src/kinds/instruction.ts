@@ -1,0 +1,73 @@
+import type { Instruction, JsonObject } from "@palm/core/internal";
+import { asText, decode, leftOver, oneLine, readMarkdown } from "@palm/core/internal";
+import { renderInstruction } from "../instructions/render";
+import { ALWAYS } from "../instructions/support";
+import type { Target } from "../target";
+import { fileName, formatsFor, ownerOfFolder } from "./formats";
+import type { KindHandler } from "./handler";
+import { soleFile, textFile } from "./handler";
+export const instruction: KindHandler<Instruction> = {
+  form: "file",
+  synonyms: ["rule"],
+  entryKeys: ["at"],
+  options: ["loadOnce"],
+  conventions: [
+    {
+      shape: "instruction",
+      layoutKey: "instructions",
+      holds: /\.mdc?$/,
+      anywhere: /\.(instructions\.md|mdc)$/,
+      folders: ["rules", "instructions", "steering"],
+      inFolder: /\.md$/,
+    },
+  ],
+  read(file, { format, formats }) {
+    const markdown = readMarkdown(decode(file.bytes), file.path);
+    const { data, body } = markdown;
+    const target = format?.instructions?.format
+      ? format
+      : ruleFormatOf(file.path, data, formatsFor(file.path, "instruction", formats));
+    const own = target.instructions?.format;
+    const { activation, globs } = own?.read(data) ?? ALWAYS;
+    const entity: Instruction = {
+      kind: "instruction",
+      name: fileName(file.path),
+      path: file.path,
+      description: asText(data.description),
+      format: target.id,
+      original: file.bytes,
+      body,
+      activation,
+      globs: globs.map(oneLine),
+      extra: leftOver(markdown, ["description", ...(own?.keys ?? [])]),
+    };
+    return [{ entity, notes: [], markdown, invocations: [] }];
+  },
+  render: (entity, shared, setting) =>
+    renderInstruction(entity, { name: setting.name, at: setting.at }, shared, setting),
+  invocations: () => [],
+  files: soleFile,
+  template: (name) => ({
+    [`rules/${name}.md`]: textFile(
+      `# ${name}\n\nWrite the rule here. It is always on, unless frontmatter gives it \`paths\`.\n`,
+    ),
+  }),
+};
+
+function ruleFormatOf(path: string, data: JsonObject, formats: readonly Target[]): Target {
+  const keysIn = ({ instructions }: Target): number => {
+    const { accepts, keys = [] } = instructions?.format ?? {};
+    return accepts?.(data) === false ? 0 : keys.filter((key) => key in data).length;
+  };
+  // Several formats share keys. The one that explains the most wins, and of equals the one whose folder it is in.
+  const most = Math.max(...formats.map(keysIn));
+  const best = formats.filter((target) => most > 0 && keysIn(target) === most);
+  const accepting = formats.filter(({ instructions }) => instructions?.format?.accepts?.(data));
+  return (
+    formats.find(({ instructions }) => path.endsWith(instructions?.format?.suffix ?? "/")) ??
+    ownerOfFolder(path, "instruction", best) ??
+    best[0] ??
+    ownerOfFolder(path, "instruction", accepting) ??
+    (formats[0] as Target)
+  );
+}
