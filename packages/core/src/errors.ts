@@ -134,3 +134,18 @@ export function guarded<T>(verb: "read" | "write", path: string, work: () => T):
 export function interrupted(): PalmError {
   return new Stopped("E_CANCELLED", (wasWritten) => `Interrupted. Nothing ${wasWritten}.`);
 }
+
+/** Gives undefined in place of a coded error, where whoever needs the result reports that. */
+export function quietly<T>(work: () => T): T | undefined {
+  const result = attempt(work);
+  return result instanceof PalmError ? undefined : result;
+}
+
+/** `attempt` for work that is under way. With `codes`, any other error is thrown as usual. */
+export function settled<T>(work: Promise<T>, codes?: readonly ErrorCode[]): Promise<T | PalmError> {
+  return work.catch((error: unknown) => {
+    if (error instanceof PalmError && (codes?.includes(error.code) ?? error.code !== "E_CANCELLED"))
+      return error;
+    throw error;
+  });
+}

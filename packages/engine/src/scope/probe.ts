@@ -1,5 +1,5 @@
 import { isAbsolute, join, resolve } from "node:path";
-import { attempt, cached, type Format, type Json, own, PalmError } from "@palm/core/internal";
+import { cached, type Format, type Json, own, quietly } from "@palm/core/internal";
 import { createRealPath, exists, isFolder, namesIn, readText } from "@palm/disk/internal";
 import { parseDocument, valueAt } from "@palm/merge";
 import type { Home, Probe, Target } from "@palm/targets";
@@ -54,10 +54,4 @@ export function openMachine(
       ),
   };
   return { home, expand, probe };
-}
-
-/** Whoever needs a file that is broken reports it. A look at it only finds nothing. */
-function quietly<T>(look: () => T): T | undefined {
-  const found = attempt(look);
-  return found instanceof PalmError ? undefined : found;
 }

@@ -79,7 +79,7 @@ function findClaims(
   const hasScripts =
     entry.kind === "hook" && entry.scripts !== undefined && isAsset(entry.scripts) && !from.outputs;
   const ids = new Set(entry.outputs.flatMap((locked) => (locked.type === "fragment" ? locked.id : [])));
-  const kin = hasScripts ? { folder: entry.scripts ?? "", ids } : undefined;
+  const hookScripts = hasScripts ? { folder: entry.scripts ?? "", ids } : undefined;
   const subfolders = Object.values(entry.subfolders ?? {});
   const owner = label(entry);
   return entry.outputs.map((locked, index) => {
@@ -95,7 +95,7 @@ function findClaims(
       container: isShared ? { ...location.container, at: fromPointer(locked.at) } : undefined,
       output: from.outputs?.[index],
       subfolders,
-      kin,
+      hookScripts,
     };
   });
 }

@@ -27,9 +27,9 @@ const READ_KEYS = [
 ];
 
 /** Reads the handlers, grouped or flat, in any layout of events. */
-export function readHandlers(events: Json | undefined, second = 1): Handler[] {
+export function readHandlers(events: Json | undefined, timeoutPerSecond = 1): Handler[] {
   return entriesOfEvents(events).map(({ event, group, data }) =>
-    readHandler(event, asText((group ?? data).matcher), data, second),
+    readHandler(event, asText((group ?? data).matcher), data, timeoutPerSecond),
   );
 }
 
@@ -46,11 +46,16 @@ export function entriesOfEvents(
   );
 }
 
-function readHandler(event: string, matcher: string | undefined, data: JsonObject, second: number): Handler {
+function readHandler(
+  event: string,
+  matcher: string | undefined,
+  data: JsonObject,
+  timeoutPerSecond: number,
+): Handler {
   const program = asText(data.command) ?? asText(data.bash) ?? asText(data.exec);
   // With `args` there is no shell, so each word is quoted to mean the same in one.
   const words = Array.isArray(data.args) && program ? [program, ...data.args.map(String)] : undefined;
-  const timeout = Number(data.timeoutSec ?? data.timeout) / second;
+  const timeout = Number(data.timeoutSec ?? data.timeout) / timeoutPerSecond;
   const call = defined(Object.fromEntries(CALL_KEYS.map((key) => [key, data[key]])));
   const cwd = asText(data.cwd ?? data.working_directory);
   return {
