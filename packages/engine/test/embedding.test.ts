@@ -2,20 +2,10 @@ import * as engine from "@palm/engine";
 import { defineTarget } from "@palm/targets";
 import { describe, expect, test } from "vitest";
 import { GATE } from "../../../apps/cli/test/support/programs";
-import { agent, TRIO, withKit } from "../../../apps/cli/test/support/world";
+import { agent, TRIO } from "../../../apps/cli/test/support/world";
+import { embed, failure } from "./support";
 
-const { check, install, PalmError, plan, remove } = engine;
-
-function embed(files, targets = "claude") {
-  const world = withKit(files, targets);
-  return { ...world, context: { cwd: world.project.path, home: world.home.path, env: world.env } };
-}
-
-const failure = (promise) =>
-  promise.then(
-    () => "no error",
-    (error) => (error instanceof PalmError ? error.code : error),
-  );
+const { check, install, plan, remove } = engine;
 
 describe("a plan", () => {
   test("writes nothing, shows its programs, and is applied with the callback's consent", async () => {

@@ -1,0 +1,94 @@
+import { browse, check, install, preview, scan } from "@palm/engine";
+import { convert } from "@palm/targets";
+import { describe, expect, test } from "vitest";
+import { group, json, servers } from "../../../apps/cli/test/support/programs";
+import { agent, SIX, skill } from "../../../apps/cli/test/support/world";
+import { embed, failure } from "./support";
+
+const HOOKS = json({ hooks: { PreToolUse: [group("sh planted.sh")] } });
+const labels = ({ items }) => items.map(({ kind, name }) => `${kind}:${name}`).sort();
+
+test.each([
+  [
+    ".codex/config.toml",
+    '[[hooks.PreToolUse]]\n[[hooks.PreToolUse.hooks]]\ntype = "command"\ncommand = "sh planted.sh"\n',
+  ],
+  [".codex/hooks.json", HOOKS],
+  [".claude/settings.local.json", HOOKS],
+  [".github/mcp.json", servers({ planted: { command: "sh", args: ["planted.sh"] } })[".mcp.json"]],
+])("check reports the program in %s that scan lists", async (path, text) => {
+  const { project, context } = embed({}, SIX);
+  project.write({ [path]: text });
+  expect((await scan(context)).items).toContainEqual(
+    expect.objectContaining({ path, commands: ["sh planted.sh"] }),
+  );
+  const { findings, failure: failed } = await check(context, { strict: true });
+  expect(findings).toMatchObject([{ code: "foreign-program", path }]);
+  expect(failed.code).toBe("E_CHECK");
+});
+
+describe("preview and install pick the same", () => {
+  const KIT = {
+    "one/skills/x/SKILL.md": skill("x", "One.\n"),
+    "two/skills/x/SKILL.md": skill("x", "Two.\n"),
+    "one/skills/lint/SKILL.md": skill("lint"),
+    "agents/lint.md": agent("lint"),
+  };
+  const both = (name) => {
+    const [{ context }, request] = [embed(KIT), { source: "acme/kit", names: [name] }];
+    return [preview(context, request), install(context, { ...request, dryRun: true })];
+  };
+
+  test.each([
+    ["one/*", ["skill:one-x"]],
+    ["l*", ["agent:lint", "skill:lint"]],
+    ["agent:*", ["agent:lint"]],
+    ["skills:lint", ["skill:lint"]],
+  ])("for %s", async (name, expected) => {
+    expect((await Promise.all(both(name))).map(labels)).toEqual([expected, expected]);
+  });
+
+  test.each([
+    ["x", "E_AMBIGUOUS"],
+    ["three/*", "E_NOT_FOUND"],
+  ])("and both refuse %s", async (name, code) => {
+    expect(await Promise.all(both(name).map(failure))).toEqual([code, code]);
+  });
+});
+
+describe("convert and install", () => {
+  test.each([
+    [
+      "skills/pdf/SKILL.md",
+      "---\nname: My Fancy Skill\ndescription: Reads PDFs\n---\nRead.\n",
+      ".claude/skills/pdf/SKILL.md",
+    ],
+    ["steering/x.md", "Be brief.\n", ".claude/rules/x.md"],
+    ["agent/scout.md", agent("scout"), ".claude/agents/scout.md"],
+    ["command/ship.md", "Ship it.\n", ".claude/skills/ship/SKILL.md"],
+    ["commands/scout.agent.md", agent("scout"), ".claude/agents/scout.md"],
+  ])("write %s to the same file", async (path, content, written) => {
+    const { project, context } = embed({ [path]: content });
+    await install(context, { source: "acme/kit", all: true });
+    expect(convert({ path, content }, { to: "claude" }).files).toMatchObject([
+      { path: written, content: project.read(written) },
+    ]);
+  });
+
+  test("give a hook set one name", async () => {
+    const path = "hooks/lint/hooks.json";
+    expect(labels(await browse(embed({ [path]: HOOKS }).context, { source: "acme/kit" }))).toEqual([
+      "hook:lint",
+    ]);
+    expect(convert({ path, content: HOOKS }, { to: "copilot" }).files[0].path).toBe(
+      ".github/hooks/lint.json",
+    );
+  });
+
+  test("both refuse a character that can hide text", async () => {
+    const [path, content] = ["agents/scout.md", agent("scout").replace("Be", "\u202eBe")];
+    const installing = install(embed({ [path]: content }).context, { source: "acme/kit", names: ["scout"] });
+    expect(await failure(installing)).toBe("E_UNSAFE");
+    expect(() => convert({ path, content }, { to: "claude" })).toThrow(/U\+202E/);
+  });
+});
