@@ -1,4 +1,3 @@
-import type { Kind } from "@palm/core/internal";
 import {
   attempt,
   canonicalJson,
@@ -6,6 +5,7 @@ import {
   type Invocation,
   isObject,
   type Json,
+  type Kind,
   mapValues,
   PalmError,
 } from "@palm/core/internal";

@@ -1,5 +1,5 @@
-import type { ErrorCode, FilePosition } from "./errors";
-import { FileError, type PalmError } from "./errors";
+import { type ErrorCode, FileError, type FilePosition, type PalmError } from "./errors";
+
 /** What a note is about. Later versions may add codes. */
 export type NoteCode =
   /** A field has no place in a target's format. */

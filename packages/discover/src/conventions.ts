@@ -1,6 +1,5 @@
 import { baseOf, foldersAbove, joinPath, parentOf, type SourceFiles } from "@palm/core/internal";
-import type { Shape } from "@palm/targets";
-import { conventionOf } from "@palm/targets";
+import { conventionOf, type Shape } from "@palm/targets";
 import type { Candidate, Survey } from "./offer";
 
 const NOT_AN_ENTITY =

@@ -1,6 +1,6 @@
-import type { EntityKind } from "@palm/core/internal";
 import {
   baseOf,
+  type EntityKind,
   foldersAbove,
   groupBy,
   KINDS,
@@ -22,8 +22,7 @@ import { findPlugins, type Plugins } from "./plugins/find";
 import { pluginOffers } from "./plugins/members";
 import type { Plugin } from "./plugins/plugin";
 import { readHookSets } from "./read-hooks";
-import type { Reader } from "./read-offer";
-import { readDocumentOffer } from "./read-offer";
+import { type Reader, readDocumentOffer } from "./read-offer";
 import { readServers } from "./read-servers";
 import { qualify } from "./references";
 

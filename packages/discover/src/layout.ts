@@ -1,7 +1,5 @@
-import type { SourceFiles } from "@palm/core/internal";
-import { baseOf, own, parentOf } from "@palm/core/internal";
-import type { Shape } from "@palm/targets";
-import { CONVENTIONS } from "@palm/targets";
+import { baseOf, own, parentOf, type SourceFiles } from "@palm/core/internal";
+import { CONVENTIONS, type Shape } from "@palm/targets";
 import picomatch from "picomatch";
 import type { Candidate, Survey } from "./offer";
 

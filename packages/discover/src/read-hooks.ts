@@ -1,9 +1,16 @@
-import type { Hook } from "@palm/core/internal";
-import { attempt, baseOf, groupBy, type HookVariant, PalmError, sortBy, uniqueBy } from "@palm/core/internal";
+import {
+  attempt,
+  baseOf,
+  groupBy,
+  type Hook,
+  type HookVariant,
+  PalmError,
+  sortBy,
+  uniqueBy,
+} from "@palm/core/internal";
 import { hookName, readAs, runsCode, SOURCE_FORMATS, setNameOf } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "./offer";
-import type { Reader } from "./read-offer";
-import { fileIn } from "./read-offer";
+import { fileIn, type Reader } from "./read-offer";
 
 interface HookFile extends Candidate {
   variant?: HookVariant;

@@ -8,11 +8,10 @@ import {
   parentOf,
   unique,
 } from "@palm/core/internal";
-import type { InputFile, Reading, Target } from "@palm/targets";
-import { kindOf, readAs, stemOf } from "@palm/targets";
-import type { Candidate, Offer } from "./offer";
-import { newOffer } from "./offer";
+import { type InputFile, kindOf, type Reading, readAs, stemOf, type Target } from "@palm/targets";
+import { type Candidate, newOffer, type Offer } from "./offer";
 import type { Plugin } from "./plugins/plugin";
+
 /** What reading a source's files needs to know of it. */
 export interface Reader {
   contents: ReadonlyMap<string, Uint8Array>;

@@ -1,12 +1,9 @@
-import type { Server } from "@palm/core/internal";
-import { attempt, baseOf, groupBy, PalmError, portableName } from "@palm/core/internal";
+import { attempt, baseOf, groupBy, PalmError, portableName, type Server } from "@palm/core/internal";
 import { referenceSecrets } from "@palm/guard/internal";
-import type { Reading } from "@palm/targets";
-import { nameProblem, readAs, remoteInvocations } from "@palm/targets";
-import type { Candidate, Offer } from "./offer";
-import { newOffer } from "./offer";
-import type { Reader } from "./read-offer";
-import { fileIn } from "./read-offer";
+import { nameProblem, type Reading, readAs, remoteInvocations } from "@palm/targets";
+import { type Candidate, newOffer, type Offer } from "./offer";
+import { fileIn, type Reader } from "./read-offer";
+
 /** One offer per server, or for a file that cannot be read. A plugin that defines a name once for each harness offers its first. */
 export function readServers(
   candidates: readonly Candidate[],

@@ -1,5 +1,4 @@
-import type { ScopeName } from "@palm/core/internal";
-import { helpFor, type NextCommand, own, PalmError, shellWord } from "@palm/core/internal";
+import { helpFor, type NextCommand, own, PalmError, type ScopeName, shellWord } from "@palm/core/internal";
 import { withoutCredentials } from "@palm/sources/internal";
 
 // The one place that spells a palm command. Everywhere else a command is data.

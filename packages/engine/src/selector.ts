@@ -1,5 +1,4 @@
-import type { NextCommand } from "@palm/core/internal";
-import { baseOf, KINDS, type Kind, PalmError } from "@palm/core/internal";
+import { baseOf, KINDS, type Kind, type NextCommand, PalmError } from "@palm/core/internal";
 import { KIND_TABLE } from "@palm/targets";
 import picomatch from "picomatch";
 

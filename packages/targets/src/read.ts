@@ -1,5 +1,17 @@
-import type { Agent, Entity, EntityKind, Instruction, Note } from "@palm/core/internal";
-import { baseOf, isSafeName, label, matchesGlob, PalmError, parentOf, uniqueBy } from "@palm/core/internal";
+import {
+  type Agent,
+  baseOf,
+  type Entity,
+  type EntityKind,
+  type Instruction,
+  isSafeName,
+  label,
+  matchesGlob,
+  type Note,
+  PalmError,
+  parentOf,
+  uniqueBy,
+} from "@palm/core/internal";
 import { TARGETS } from "./adapters";
 import { CONVENTIONS, handlerOf, isConfig, kindOf } from "./kinds";
 import type { Convention, InputFile, ReadContext, Reading, Shape } from "./kinds/handler";

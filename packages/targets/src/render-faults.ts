@@ -1,12 +1,4 @@
-import {
-  attempt,
-  baseOf,
-  type EntityKind,
-  encode,
-  type Invocation,
-  PalmError,
-  someOf,
-} from "@palm/core/internal";
+import { baseOf, type EntityKind, encode, type Invocation, quietly, someOf } from "@palm/core/internal";
 import { withoutApprovingRules, withoutSelfApproval } from "./agents/approvals";
 import { parseAgentFile } from "./agents/read";
 import { sayImports } from "./imports/entity";
@@ -36,8 +28,7 @@ interface InstalledText {
 
 /** Why a text that renderer 1 wrote is unsafe, as a sentence, apart from what it runs. Undefined when it is not. */
 export function renderFault(file: InstalledText): string | undefined {
-  const fault = attempt(() => approvalFault(file) ?? importFault(file) ?? toolsFault(file));
-  return fault instanceof PalmError ? undefined : fault;
+  return quietly(() => approvalFault(file) ?? importFault(file) ?? toolsFault(file));
 }
 
 function approvalFault({ kind, targets, isUsersOwn, path, text }: InstalledText): string | undefined {

@@ -10,8 +10,7 @@ import {
   resolvePath,
   type SourceFiles,
 } from "@palm/core/internal";
-import type { Shape } from "@palm/targets";
-import { isConfig, kindOf } from "@palm/targets";
+import { isConfig, kindOf, type Shape } from "@palm/targets";
 import { canHold } from "../layout";
 import type { Candidate } from "../offer";
 import type { Plugin, PluginManifest } from "./plugin";

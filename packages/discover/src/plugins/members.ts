@@ -1,6 +1,5 @@
 import { cached, groupBy, PalmError, parentOf, unique } from "@palm/core/internal";
-import type { Shape } from "@palm/targets";
-import { kindOf } from "@palm/targets";
+import { kindOf, type Shape } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "../offer";
 import type { Declared } from "./declared";
 import type { HostedAt, Plugin } from "./plugin";

@@ -1,5 +1,13 @@
-import type { NextCommand } from "@palm/core/internal";
-import { encode, isSafeName, KINDS, label, nearest, PalmError, portableName } from "@palm/core/internal";
+import {
+  encode,
+  isSafeName,
+  KINDS,
+  label,
+  type NextCommand,
+  nearest,
+  PalmError,
+  portableName,
+} from "@palm/core/internal";
 import { type Change, exists } from "@palm/disk/internal";
 import type { Entry } from "@palm/manifest";
 import { KIND_TABLE } from "@palm/targets";

@@ -9,6 +9,7 @@ import {
   type Note,
   PalmError,
   type Skill,
+  settled,
   uniqueBy,
 } from "@palm/core/internal";
 import { createRealPath, exists } from "@palm/disk/internal";
@@ -94,26 +95,20 @@ async function describeEntry(workspace: Workspace, entry: LockEntry, item: Insta
     variables,
     exec: exec && { commands: exec.commands, hash: exec.hash, trusted: isTrusted(entry) },
     outputs: uniqueBy(outputs, (output) => `${output.path} ${output.state}`),
-    notes: [],
     ...(await fromSource(workspace, entry)),
   };
 }
 
 /** What only the source knows. The lock is enough for the rest, so a source out of reach is no error. */
-async function fromSource(workspace: Workspace, entry: LockEntry): Promise<Partial<Description>> {
-  try {
-    const [built] = (await renderAgain(workspace, [entry])).built;
-    const entity = built?.entity;
-    return {
-      description: entity?.description,
-      globs: entity && "globs" in entity ? entity.globs : undefined,
-      scripts: entity && "files" in entity ? citedScripts(entity) : undefined,
-      notes: built?.notes ?? [],
-    };
-  } catch (error) {
-    if (error instanceof PalmError) return {};
-    throw error;
-  }
+async function fromSource(
+  workspace: Workspace,
+  entry: LockEntry,
+): Promise<Pick<Description, "notes"> & Partial<Description>> {
+  const result = await settled(renderAgain(workspace, [entry]));
+  const { entity, notes = [] } = (result instanceof PalmError ? undefined : result.built[0]) ?? {};
+  const globs = entity && "globs" in entity ? entity.globs : undefined;
+  const scripts = entity && "files" in entity ? citedScripts(entity) : undefined;
+  return { notes, description: entity?.description, globs, scripts };
 }
 
 /** The model may run these, after the harness has asked. */

@@ -1,5 +1,4 @@
-import type { Kind } from "@palm/core/internal";
-import { helpFor, nearest, PalmError, unique, uniqueBy } from "@palm/core/internal";
+import { helpFor, type Kind, nearest, PalmError, unique, uniqueBy } from "@palm/core/internal";
 import { parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../context";
 import type { Goal } from "../pipeline/prepare";
@@ -10,8 +9,7 @@ import { findDeclared } from "../resolve/typed-source";
 import { checkRequest } from "../scope/request";
 import { inScope } from "../scope/scope";
 import { parseSelector, select } from "../selector";
-import type { ManifestEdit } from "../workspace/edits";
-import { dropping, withEdits } from "../workspace/edits";
+import { dropping, type ManifestEdit, withEdits } from "../workspace/edits";
 import { lockedKey, wantedIn } from "../workspace/wanted";
 import { requireManifest, type Workspace } from "../workspace/workspace";
 

@@ -1,8 +1,6 @@
-import type { Note } from "@palm/core/internal";
-import { info, label, PalmError, unique } from "@palm/core/internal";
+import { info, label, type Note, PalmError, settled, unique } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import type { Transaction } from "@palm/disk/internal";
-import { coalesce } from "@palm/disk/internal";
+import { coalesce, type Transaction } from "@palm/disk/internal";
 import type { WriteOptions } from "../context";
 import { conflictError, keptError, planNotes } from "../plan/explain";
 import { foldersToPrune } from "../plan/folders";
@@ -12,30 +10,24 @@ import { observe, pairUp } from "../plan/observe";
 import { inWriteOrder } from "../plan/order";
 import { makePlan } from "../plan/plan";
 import { recordsFor } from "../plan/records";
-import type { States } from "../plan/states";
-import { statesOf } from "../plan/states";
+import { type States, statesOf } from "../plan/states";
 import type { Licence } from "../plan/steps";
-import type { Admitted } from "../render/admit";
-import { admit, amendments } from "../render/admit";
-import type { Build } from "../render/build";
-import { build } from "../render/build";
+import { type Admitted, admit, amendments } from "../render/admit";
+import { type Build, build } from "../render/build";
 import { mergeNotes } from "../render/merged-pins";
 import type { Built } from "../render/render-entry";
 import type { Report } from "../report";
 import type { Sources } from "../resolve/sources";
 import type { Consent } from "../review/consent";
 import { diffOf } from "../review/diffs";
-import type { Pending } from "../review/programs";
-import { isPending, reviewOf } from "../review/programs";
+import { isPending, type Pending, reviewOf } from "../review/programs";
 import { pathInside } from "../scope/paths";
-import type { ManifestEdit } from "../workspace/edits";
-import { withEdits } from "../workspace/edits";
+import { type ManifestEdit, withEdits } from "../workspace/edits";
 import type { Layer } from "../workspace/layers";
-import type { Mode } from "../workspace/mode";
-import { isAbout, isNamed, isOptional, removes, renders } from "../workspace/mode";
+import { isAbout, isNamed, isOptional, type Mode, removes, renders } from "../workspace/mode";
 import { byKey, declaredIn } from "../workspace/wanted";
-import type { Installing, Workspace } from "../workspace/workspace";
-import { edited } from "../workspace/workspace";
+import { edited, type Installing, type Workspace } from "../workspace/workspace";
+
 /** What a command wants. */
 export interface Goal {
   edits: readonly ManifestEdit[];
@@ -164,12 +156,8 @@ async function renderLost({ workspace, sources }: Run, after: readonly Layer[]):
   const lost = declaredIn(workspace.layers).filter(
     ({ key, targets }) => !locked.has(key) && !staying.has(`${key} ${targets}`),
   );
-  try {
-    return (await build(workspace, sources, lost, { force: true })).built;
-  } catch (error) {
-    if (error instanceof PalmError && error.code !== "E_CANCELLED") return [];
-    throw error;
-  }
+  const result = await settled(build(workspace, sources, lost, { force: true }));
+  return result instanceof PalmError ? [] : result.built;
 }
 
 function licenceFor(

@@ -19,8 +19,7 @@ import { createConsent } from "../review/consent";
 import { programChanges } from "../review/diffs";
 import type { Scope } from "../scope/scope";
 import { openWorkspace, type Workspace } from "../workspace/workspace";
-import type { Run } from "./prepare";
-import { type Goal, type Prepared, prepare } from "./prepare";
+import { type Goal, type Prepared, prepare, type Run } from "./prepare";
 
 /** A writing command. All it does by itself is state its goal, and what it adds to the report. */
 export interface Command<Result> {

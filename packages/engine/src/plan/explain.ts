@@ -11,8 +11,7 @@ import {
   uniqueBy,
   warning,
 } from "@palm/core/internal";
-import type { Caller } from "../hints";
-import { AGAIN, spell } from "../hints";
+import { AGAIN, type Caller, spell } from "../hints";
 import type { DiskView } from "../scope/disk-view";
 import { findFragment } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";

@@ -5,6 +5,7 @@ import { pathInside } from "../scope/paths";
 import { describeLink, type ForeignLink, unlinkCommand } from "../workspace/links";
 import type { Workspace } from "../workspace/workspace";
 import type { Step } from "./steps";
+
 /** Stops a run that would change anything behind a foreign link. `--force` does not lift this, since the link can go. */
 export function assertStaysOutOf(
   { scope, disk }: Workspace,

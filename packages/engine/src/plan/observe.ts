@@ -1,13 +1,11 @@
 import { decode, groupBy, unique } from "@palm/core/internal";
-import type { FileState } from "@palm/disk/internal";
-import { readBytes } from "@palm/disk/internal";
+import { type FileState, readBytes } from "@palm/disk/internal";
 import { hasConflictMarkers } from "@palm/lock";
 import type { SharedEntry, SharedFile } from "@palm/merge";
-import type { Claim, Condition } from "../workspace/claims";
-import { conditionOf, findFragment, keyOf } from "../workspace/claims";
+import { type Claim, type Condition, conditionOf, findFragment, keyOf } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
-import type { Stray } from "./strays";
-import { findStrays } from "./strays";
+import { findStrays, type Stray } from "./strays";
+
 /** The claims that are on one file or fragment: those of this run, and those that palm last wrote. */
 export interface ClaimPair {
   wants: Claim[];
@@ -68,12 +66,11 @@ export function observe({ disk, merge }: Workspace, pairs: readonly ClaimPair[])
     };
   };
   const sightings = new Map(claims.map((claim) => [claim, sight(claim)]));
+  const leaving = pairs.flatMap(({ wants, lasts }) => (wants.length > 0 ? [] : lasts));
   const strays = findStrays(
-    pairs.map(({ wants: [want], lasts: [last] }) => ({
-      claim: (want ?? last) as Claim,
-      isWanted: want !== undefined,
-    })),
+    pairs.map(({ wants, lasts }) => (wants[0] ?? lasts[0]) as Claim),
     disk,
+    leaving,
   );
 
   const files = new Map<string, FileOnDisk>();

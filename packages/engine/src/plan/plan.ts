@@ -3,8 +3,7 @@ import type { SharedRecord } from "@palm/lock";
 import { changeAt, fileChanges, obstaclesTo, sharedChanges } from "./changes";
 import type { ClaimPair, OnDisk } from "./observe";
 import { withWholeSkills } from "./order";
-import type { Licence, Step } from "./steps";
-import { decideStep } from "./steps";
+import { decideStep, type Licence, type Step } from "./steps";
 import type { Stray } from "./strays";
 
 export interface PlanOptions extends Licence {

@@ -3,6 +3,7 @@ import type { Built } from "../render/render-entry";
 import { type Claim, claimsOf } from "../workspace/claims";
 import { hasTodaysPaths, isInProfile, type WrittenCopy } from "../workspace/copies";
 import type { Workspace } from "../workspace/workspace";
+
 /** A copy in another profile as a run leaves it, with its claims. */
 export interface KeptCopy extends WrittenCopy {
   claims: Claim[];

@@ -1,7 +1,6 @@
-import { attempt, isAsset, label, PalmError, toPointer, uniqueBy } from "@palm/core/internal";
+import { isAsset, label, quietly, toPointer, uniqueBy } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock";
-import { readLock } from "@palm/lock";
+import { type LockEntry, readLock } from "@palm/lock";
 import { committedVersions } from "@palm/sources/internal";
 import { takeInventory } from "../inventory/inventory";
 import type { Built } from "../render/render-entry";
@@ -17,9 +16,9 @@ import {
   rootOf,
 } from "../workspace/claims";
 import { isMarkedAsOurs } from "../workspace/last-written";
-import type { Wanted } from "../workspace/wanted";
-import { declaredIn } from "../workspace/wanted";
+import { declaredIn, type Wanted } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
+
 /**
  * The outputs of built entries that the lock has lost, and that are palm's all the same. One that marks itself always is.
  * So are the others of an entry that `palm.yaml` asked for before this command, given a sign that palm installed it: the
@@ -69,10 +68,8 @@ export async function reclaimed(
 async function committedOutputs({ scope }: Workspace): Promise<Set<string>> {
   const texts =
     scope.name === "project" ? await committedVersions(scope.root, scope.lockPath, scope.context) : [];
-  const outputs = texts
-    .map((text) => attempt(() => readLock(text, scope.lockPath)))
-    .flatMap((lock) => (lock instanceof PalmError ? [] : lock.entries))
-    .flatMap((entry) => entry.outputs);
+  const entries = texts.flatMap((text) => quietly(() => readLock(text, scope.lockPath))?.entries ?? []);
+  const outputs = entries.flatMap((entry) => entry.outputs);
   return new Set(outputs.filter(({ adopted }) => !adopted).map(({ path, hash }) => `${path} ${hash}`));
 }
 

@@ -1,6 +1,7 @@
 import { type Container, groupBy, type Note, toPointer, warning } from "@palm/core/internal";
 import type { SharedEntry } from "@palm/merge";
 import type { DiskView } from "../scope/disk-view";
+
 /** For a harness that knows hooks by their position, when some go from before others of the same group. */
 export function shiftNotes(
   disk: DiskView,

@@ -10,11 +10,11 @@ import { pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
 import { type Claim, claimsOf, keyOf } from "../workspace/claims";
 import { type ForeignLink, foreignLinks, foreignLinksOfWritten } from "../workspace/links";
-import type { Mode } from "../workspace/mode";
-import { removes, renders } from "../workspace/mode";
+import { type Mode, removes, renders } from "../workspace/mode";
 import type { Workspace } from "../workspace/workspace";
 import { held, type KeptCopy, otherProfiles } from "./profiles";
 import { danglingClaims, reclaimed } from "./reclaim";
+
 /** What a run wants, as far as planning needs to know. */
 export interface Aim {
   built: readonly Built[];

@@ -1,6 +1,5 @@
 import { PalmError, unique } from "@palm/core/internal";
-import type { Condition } from "../workspace/claims";
-import { type Claim, isSameOutput } from "../workspace/claims";
+import { type Claim, type Condition, isSameOutput } from "../workspace/claims";
 import { judge, type Verdict } from "./judge";
 import type { ClaimPair, FileOnDisk, OnDisk, Sighting } from "./observe";
 

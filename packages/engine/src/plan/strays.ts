@@ -4,7 +4,6 @@ import type { LockEntry } from "@palm/lock";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/paths";
 import { type Claim, rootOf } from "../workspace/claims";
-import type { Step } from "./steps";
 
 /** A file that palm did not write, in a folder that it did. */
 export interface Stray {
@@ -21,15 +20,20 @@ export interface Stray {
   isLitter: boolean;
 }
 
-/** Looks into the folders of programs, and into skill folders that are being removed. */
-export function findStrays(steps: readonly Pick<Step, "claim" | "isWanted">[], disk: DiskView): Stray[] {
-  const known = new Set(steps.map(({ claim }) => claim.real));
+/** Looks into the folders of programs, and into the skill folders of which every claim is `leaving`. */
+export function findStrays(
+  claims: readonly Claim[],
+  disk: DiskView,
+  leaving: readonly Claim[] = [],
+): Stray[] {
+  const [known, gone] = [new Set(claims.map(({ real }) => real)), new Set(leaving)];
   const folderOf = ({ locked }: Claim): string => (locked.type === "file" && locked.folder) || "";
-  const byFolder = groupBy(steps, ({ claim }) => folderOf(claim) && rootOf(claim));
+  const byFolder = groupBy(claims, (claim) => folderOf(claim) && rootOf(claim));
   return [...byFolder].flatMap(([direct, inside]) => {
-    const folder = folderOf(inside[0].claim);
-    const isInProgram = isAsset(folder) || inside[0].claim.isProgram;
-    const isAbandoned = !inside.some(({ isWanted }) => isWanted);
+    const [{ owner, isProgram }] = inside;
+    const folder = folderOf(inside[0]);
+    const isInProgram = isAsset(folder) || isProgram;
+    const isAbandoned = inside.every((claim) => gone.has(claim));
     if (folder === "" || !(isInProgram || isAbandoned)) return [];
     const root = disk.real(direct);
     return disk
@@ -37,15 +41,8 @@ export function findStrays(steps: readonly Pick<Step, "claim" | "isWanted">[], d
       .filter((real) => !known.has(real))
       .map((real) => {
         const way = pathInside(root, real) ?? "";
-        return {
-          real,
-          path: `${folder}/${way}`,
-          direct: join(direct, way),
-          owner: inside[0].claim.owner,
-          isInProgram,
-          isAbandoned,
-          isLitter: way.split("/").some(isLitter),
-        };
+        const place = { real, path: `${folder}/${way}`, direct: join(direct, way) };
+        return { ...place, owner, isInProgram, isAbandoned, isLitter: way.split("/").some(isLitter) };
       });
   });
 }

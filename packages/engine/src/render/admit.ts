@@ -1,13 +1,9 @@
-import type { Note } from "@palm/core/internal";
-import { info, label, portableName, warning } from "@palm/core/internal";
+import { info, label, type Note, portableName, warning } from "@palm/core/internal";
 import { handlerOf } from "@palm/targets";
 import { hintOf, spell } from "../hints";
-import type { ManifestEdit } from "../workspace/edits";
-import { dropping, putting } from "../workspace/edits";
-import type { Mode } from "../workspace/mode";
-import { isOptional } from "../workspace/mode";
-import type { Wanted } from "../workspace/wanted";
-import { asOwnEntry, byKey } from "../workspace/wanted";
+import { dropping, type ManifestEdit, putting } from "../workspace/edits";
+import { isOptional, type Mode } from "../workspace/mode";
+import { asOwnEntry, byKey, type Wanted } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 import { weighBlocks } from "./block-sizes";
 import type { Build } from "./build";
@@ -17,6 +13,7 @@ import { nameClashes } from "./names";
 import { needNotes } from "./needs";
 import { cannotInstall, nextAfterwards } from "./refusals";
 import type { Built } from "./render-entry";
+
 export interface Admission {
   mode: Mode;
   /** The note for a program that is left out without a question, or was declined. */

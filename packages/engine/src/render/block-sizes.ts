@@ -19,8 +19,7 @@ import { locationsFor } from "../scope/site";
 import { type Claim, claimsOf, keyOf } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
 import { hiddenFileNotes } from "./hidden-files";
-import type { Refusal } from "./job";
-import { refusal } from "./job";
+import { type Refusal, refusal } from "./job";
 import type { Built } from "./render-entry";
 
 const WARN_BYTES = 24 * 1024;
@@ -38,18 +37,13 @@ interface Block extends Claim {
 
 /** Weighs the files that hold managed blocks as they will be, and refuses blocks that a harness would cut off. */
 export function weighBlocks(workspace: Workspace, built: readonly Block["built"][], force: boolean): Weighed {
-  const blocksOf = (items: readonly Block["built"][]): Block[] =>
-    items
-      .filter(({ entry }) => entry.outputs.some(({ type }) => type === "fragment"))
-      .flatMap((item) =>
-        claimsOf(workspace.scope, workspace.disk, item.entry, { outputs: item.outputs }).map((claim) => ({
-          ...claim,
-          built: item,
-        })),
-      )
-      .filter(({ container }) => container?.holds === "blocks");
-  const last = blocksOf(workspace.last.lock.entries.map((entry) => ({ entry })));
-  const files = [...groupBy(blocksOf(built), ({ real }) => real).values()];
+  const blocksOf = (item: Block["built"]): Block[] => {
+    if (!item.entry.outputs.some(({ type }) => type === "fragment")) return [];
+    const claims = claimsOf(workspace.scope, workspace.disk, item.entry, item);
+    return claims.flatMap((claim) => (claim.container?.holds === "blocks" ? { ...claim, built: item } : []));
+  };
+  const last = workspace.last.lock.entries.flatMap((entry) => blocksOf({ entry }));
+  const files = [...groupBy(built.flatMap(blocksOf), ({ real }) => real).values()];
   const results = files.map((blocks) => weighFile(workspace, blocks, last, force));
   return {
     refusals: results.flatMap(({ refusals }) => refusals),

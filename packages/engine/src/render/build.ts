@@ -1,21 +1,27 @@
-import type { Entity, EntityKind, NextCommand } from "@palm/core/internal";
-import { allInOrder, cached, groupBy, isPlugin, PalmError, unique } from "@palm/core/internal";
+import {
+  allInOrder,
+  cached,
+  type Entity,
+  type EntityKind,
+  groupBy,
+  isPlugin,
+  type NextCommand,
+  PalmError,
+  unique,
+} from "@palm/core/internal";
 import type { LockEntry, Pin } from "@palm/lock";
 import type { Source } from "@palm/manifest";
 import { isInProject } from "../resolve/origin";
-import type { OpenSource, Sources } from "../resolve/sources";
-import { createSources } from "../resolve/sources";
-import type { ManifestEdit } from "../workspace/edits";
-import { withEdits } from "../workspace/edits";
-import type { Wanted } from "../workspace/wanted";
-import { byKey, lockedKey, requirementsOf, wantedIn } from "../workspace/wanted";
+import { createSources, type OpenSource, type Sources } from "../resolve/sources";
+import { type ManifestEdit, withEdits } from "../workspace/edits";
+import { byKey, lockedKey, requirementsOf, type Wanted, wantedIn } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 import { buildDisabled } from "./disabled";
 import { buildEntities } from "./entities";
-import type { BuildOptions, Job, Refusal } from "./job";
-import { isRefusal } from "./job";
+import { type BuildOptions, isRefusal, type Job, type Refusal } from "./job";
 import { buildPlugin } from "./plugins";
 import type { Built } from "./render-entry";
+
 export interface Build {
   built: Built[];
   refusals: Refusal[];

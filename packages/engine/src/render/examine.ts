@@ -1,7 +1,5 @@
-import type { Examined, ExamineOptions } from "@palm/consent";
-import { examine } from "@palm/consent";
-import type { ErrorCode, SourceFiles } from "@palm/core/internal";
-import { PalmError } from "@palm/core/internal";
+import { type Examined, type ExamineOptions, examine } from "@palm/consent";
+import { type ErrorCode, PalmError, type SourceFiles, settled } from "@palm/core/internal";
 import type { Loaded, Offer } from "@palm/discover/internal";
 
 /** What concerns one entity's content refuses that entity. Anything else, such as the network, ends the run. */
@@ -14,11 +12,8 @@ export async function examineOffer(
   options: Omit<ExamineOptions, "root">,
 ): Promise<Examined | PalmError> {
   if (loaded instanceof PalmError) return loaded;
-  try {
-    const examined = await examine(files, loaded.entity, { ...options, root });
-    return { ...examined, notes: [...loaded.notes, ...examined.notes] };
-  } catch (error) {
-    if (error instanceof PalmError && REFUSING.includes(error.code)) return error;
-    throw error;
-  }
+  const examined = await settled(examine(files, loaded.entity, { ...options, root }), REFUSING);
+  return examined instanceof PalmError
+    ? examined
+    : { ...examined, notes: [...loaded.notes, ...examined.notes] };
 }

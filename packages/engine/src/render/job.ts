@@ -1,5 +1,12 @@
-import type { ErrorCode, NextCommand, Note } from "@palm/core/internal";
-import { attempt, label, noteOf, PalmError } from "@palm/core/internal";
+import {
+  attempt,
+  type ErrorCode,
+  label,
+  type NextCommand,
+  type Note,
+  noteOf,
+  PalmError,
+} from "@palm/core/internal";
 import type { Offer } from "@palm/discover/internal";
 import type { LockEntry } from "@palm/lock";
 import { offerPool } from "../resolve/pools";
@@ -9,6 +16,7 @@ import type { Mode } from "../workspace/mode";
 import type { Wanted } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 import { installNext } from "./refusals";
+
 export interface BuildOptions {
   force: boolean;
   /** Without one, nothing is refreshed and no edit is replaced. */

@@ -7,7 +7,7 @@ import {
   isObject,
   type Json,
   type Output,
-  PalmError,
+  quietly,
   undotted,
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
@@ -31,8 +31,7 @@ import { pluginFolder } from "../scope/assets";
 import { bridgeAt } from "../scope/bridges";
 import type { DiskView } from "../scope/disk-view";
 import { targetsOf } from "../scope/scope";
-import type { Site } from "../scope/site";
-import { locationsFor, renderOptions } from "../scope/site";
+import { locationsFor, renderOptions, type Site } from "../scope/site";
 import { type Claim, claimsOf, conditionOf, findFragment } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
 
@@ -60,8 +59,8 @@ export function lockedPrograms(workspace: Workspace, entry: LockEntry, kind: "ho
   const configured = claimsOf(scope, disk, entry)
     .filter(({ locked }) => !isAsset(locked.path) && !bridgeAt(scope, locked.path))
     .flatMap((claim) => {
-      const value = attempt(() => valueOnDisk(disk, claim));
-      if (value === undefined || value instanceof PalmError) return [];
+      const value = quietly(() => valueOnDisk(disk, claim));
+      if (value === undefined) return [];
       const readers = readersOf(claim.locked.path);
       return [{ claim, value, readers, programs: programsIn(kind, value, claim.container, readers) }];
     });

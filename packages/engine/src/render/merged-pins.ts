@@ -1,4 +1,4 @@
-import { allInOrder, info, type Note, PalmError, unique } from "@palm/core/internal";
+import { allInOrder, info, type Note, PalmError, settled, unique } from "@palm/core/internal";
 import type { Pin } from "@palm/lock";
 import { isNewer } from "@palm/sources/internal";
 import { originOf } from "../resolve/origin";
@@ -28,20 +28,17 @@ export async function withMergedPins(workspace: Workspace, sources: Sources): Pr
     const origin = originOf(scope, source);
     const rivals = merge.rivals.get(source.name) ?? [];
     const allowed = rivals.filter((pin) => origin.type === "git" && isPinFor(pin, origin.url, source.ref));
-    const rank = async (pin: Pin): Promise<Ranked[]> => {
+    const rank = async (pin: Pin): Promise<Ranked> => {
       const pinned = { ...workspace, lock: { ...lock, sources: new Map([[source.name, pin]]) } };
       const own = lock.entries.filter((entry) => entry.source === source.name);
-      try {
-        const { built } = await renderAgain(pinned, own, sources);
-        const fit = built.reduce((sum, { entry }) => sum + intactShare(scope, disk, entry), 0);
-        return [{ pin, time: (await (await sources.repository(pin)).date(pin.commit)).getTime(), fit }];
-      } catch (error) {
-        // A commit that upstream no longer has cannot win.
-        if (error instanceof PalmError && ["E_SOURCE", "E_NOT_FOUND"].includes(error.code)) return [];
-        throw error;
-      }
+      const { built } = await renderAgain(pinned, own, sources);
+      const fit = built.reduce((sum, { entry }) => sum + intactShare(scope, disk, entry), 0);
+      return { pin, time: (await (await sources.repository(pin)).date(pin.commit)).getTime(), fit };
     };
-    const ranked = allowed.length > 1 ? (await allInOrder(allowed.map(rank))).flat() : [];
+    // A commit that upstream no longer has cannot win.
+    const tried =
+      allowed.length > 1 ? allowed.map((pin) => settled(rank(pin), ["E_SOURCE", "E_NOT_FOUND"])) : [];
+    const ranked = (await allInOrder(tried)).flatMap((one) => (one instanceof PalmError ? [] : one));
     const pin = ranked.sort(newestFirst)[0]?.pin ?? allowed[0];
     if (pin) pins.set(source.name, pin);
   }

@@ -2,8 +2,7 @@ import { baseOf, groupBy, label, PalmError, portableName } from "@palm/core/inte
 import { INLINE_SOURCE } from "@palm/manifest";
 import { lockedKey } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
-import type { Refusal } from "./job";
-import { refusal } from "./job";
+import { type Refusal, refusal } from "./job";
 import type { Built } from "./render-entry";
 
 /**

@@ -1,8 +1,7 @@
 import type { Program } from "@palm/consent";
 import { attempt, below, canonicalJson, decode, isAsset, uniqueBy } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock";
-import { isFromRendererOne } from "@palm/lock";
+import { isFromRendererOne, type LockEntry } from "@palm/lock";
 import { isConfig, REMOTE, renderFault, wasGated } from "@palm/targets";
 import { authorOf, originOf } from "../resolve/origin";
 import type { DiskView } from "../scope/disk-view";

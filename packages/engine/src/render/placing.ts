@@ -1,12 +1,11 @@
 import { defined, filled, isSafePath, own, unique } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import type { Entry } from "@palm/manifest";
-import type { Target } from "@palm/targets";
-import { decidingFolders, displacingFiles, isConfig, usesSubfolder } from "@palm/targets";
+import { decidingFolders, displacingFiles, isConfig, type Target, usesSubfolder } from "@palm/targets";
 import { targetsOf } from "../scope/scope";
-import type { Placing, Site } from "../scope/site";
-import { placedKind, renderOptions, variablesSet } from "../scope/site";
+import { type Placing, placedKind, renderOptions, type Site, variablesSet } from "../scope/site";
 import type { Wanted } from "../workspace/wanted";
+
 export function placingFor(site: Site, wanted: Wanted, locked: LockEntry | undefined): Placing {
   // A project is shared, so a path that a variable chose on one machine stays on those without it.
   const inherited = site.name === "project" ? (locked?.switches ?? []).filter(isVariable) : [];

@@ -1,13 +1,12 @@
-import type { Kind, NextCommand } from "@palm/core/internal";
-import { helpFor, label, PalmError } from "@palm/core/internal";
-import type { Entry } from "@palm/manifest";
-import { INLINE_SOURCE, isSameEntry } from "@palm/manifest";
+import { helpFor, type Kind, label, type NextCommand, PalmError } from "@palm/core/internal";
+import { type Entry, INLINE_SOURCE, isSameEntry } from "@palm/manifest";
 import { takes } from "@palm/targets";
 import { AGAIN } from "../hints";
 import { parseSelector } from "../selector";
 import type { Wanted } from "../workspace/wanted";
 import type { Installing, Workspace } from "../workspace/workspace";
 import type { Refusal } from "./job";
+
 /** The command that installs these from a source once this run is over, or with no names lists it. */
 export function installNext(
   { scope: { call }, installing }: Workspace,

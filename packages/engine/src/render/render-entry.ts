@@ -13,12 +13,10 @@ import {
   unique,
 } from "@palm/core/internal";
 import type { Needs } from "@palm/discover/internal";
-import type { LockEntry } from "@palm/lock";
-import { digestOfEntry } from "@palm/lock";
+import { digestOfEntry, type LockEntry } from "@palm/lock";
 import { handlerOf, isConfig, KIND_TABLE, REMOTE, type RenderedCommand, render } from "@palm/targets";
 import { guardsFor, pluginFolder } from "../scope/assets";
-import type { Site } from "../scope/site";
-import { renderOptions } from "../scope/site";
+import { renderOptions, type Site } from "../scope/site";
 import { RENDERER_REVISION, type Wanted } from "../workspace/wanted";
 import { lockOutputs } from "./digests";
 import { placingFor } from "./placing";

@@ -9,8 +9,7 @@ import {
   type Server,
 } from "@palm/core/internal";
 import { isMarked } from "@palm/guard/internal";
-import type { Reading } from "@palm/targets";
-import { handlerOf, readDefinition } from "@palm/targets";
+import { handlerOf, type Reading, readDefinition } from "@palm/targets";
 
 /** A server as the `mcp` key of `palm.yaml` holds it. */
 export function inlineDefinition({

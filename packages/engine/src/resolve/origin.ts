@@ -1,13 +1,12 @@
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Author } from "@palm/consent";
-import { attempt, isSafePath, joinPath, PalmError } from "@palm/core/internal";
+import { isSafePath, joinPath, PalmError, quietly } from "@palm/core/internal";
 import { createRealPath } from "@palm/disk/internal";
 import { INLINE_SOURCE, type Source } from "@palm/manifest";
 import { assertSafeRef, assertSafeUrl, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import { pathInside } from "../scope/paths";
-import type { Scope } from "../scope/scope";
-import { KIT } from "../scope/scope";
+import { KIT, type Scope } from "../scope/scope";
 import type { LocalSource } from "../workspace/links";
 import type { Workspace } from "../workspace/workspace";
 
@@ -55,8 +54,8 @@ export function localSources(
   after: readonly Source[] = [],
 ): LocalSource[] {
   return [...(manifest?.sources ?? []), ...after].flatMap((source) => {
-    const origin = attempt(() => originOf(scope, source));
-    if (origin instanceof PalmError || origin.type === "inline") return [];
+    const origin = quietly(() => originOf(scope, source));
+    if (!origin || origin.type === "inline") return [];
     const isLocal = origin.type === "git" && origin.url.startsWith("file:///");
     const path =
       origin.type === "folder" ? origin.folder : isLocal && join(fileURLToPath(origin.url), origin.root);

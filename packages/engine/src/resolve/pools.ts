@@ -1,12 +1,18 @@
-import type { Kind, NextCommand } from "@palm/core/internal";
-import { groupBy, isPlugin, label, nearest, portableName, uniqueBy } from "@palm/core/internal";
-import type { Offer } from "@palm/discover/internal";
-import { findOffers } from "@palm/discover/internal";
+import {
+  groupBy,
+  isPlugin,
+  type Kind,
+  label,
+  type NextCommand,
+  nearest,
+  portableName,
+  uniqueBy,
+} from "@palm/core/internal";
+import { findOffers, type Offer } from "@palm/discover/internal";
 import { stemOf } from "@palm/targets";
-import type { Pool, Selector } from "../selector";
-import { fits, parseSelector, select } from "../selector";
-import type { OpenSource } from "./sources";
-import { versionOf } from "./sources";
+import { fits, type Pool, parseSelector, type Selector, select } from "../selector";
+import { type OpenSource, versionOf } from "./sources";
+
 /** How a command names exactly this offer. */
 export function selectorFor({ kind, reference }: Offer): string {
   return label({ kind, name: reference });

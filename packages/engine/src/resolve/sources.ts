@@ -15,8 +15,7 @@ import {
   withChanges,
 } from "@palm/core/internal";
 import { type Catalog, discover } from "@palm/discover/internal";
-import type { Change } from "@palm/disk/internal";
-import { isFolder } from "@palm/disk/internal";
+import { type Change, isFolder } from "@palm/disk/internal";
 import type { Pin } from "@palm/lock";
 import type { Source } from "@palm/manifest";
 import {
@@ -27,7 +26,7 @@ import {
   type Repository,
   resolveRef,
 } from "@palm/sources/internal";
-import { WhollyIgnored, withoutIgnored } from "../scope/ignored";
+import { withoutIgnored } from "../scope/ignored";
 import { pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
 import { inlineContents } from "./inline";
@@ -99,7 +98,10 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
       const onDisk = isFolder(origin.folder) ? folderTree(origin.folder) : undefined;
       const all = changes.size > 0 ? withChanges(onDisk ?? memoryTree({}), changes) : onDisk;
       const tree = all && (await filter(origin.folder, all));
-      if (all?.files.size && tree?.files.size === 0) throw new WhollyIgnored(name);
+      if (all?.files.size && tree?.files.size === 0) {
+        const message = `Git ignores all of ${name}, and palm copies no ignored file to a place that git tracks. Narrow the rule, or install it for yourself with -g.`;
+        throw new PalmError("E_SOURCE", message);
+      }
       if (tree) return tree;
       throw new PalmError("E_NOT_FOUND", `There is no folder ${name}.`, helpFor("install"));
     }
@@ -171,13 +173,10 @@ async function newestPin(source: Source, url: string, repository: Repository): P
 function missingRef({ name, ref = "", url: declaredUrl }: Source, url: string, refs: Refs): PalmError {
   const names = [...refs.branches.keys(), ...[...refs.tags.keys()].reverse()];
   const [guess = refs.defaultBranch ?? ""] = nearest(ref, names, 1);
-  return new PalmError(
-    "E_NOT_FOUND",
-    `${name} has no tag, branch or version "${ref}". It has ${someOf(names, 8)}.`,
-    {
-      next: { run: "install", source: `${declaredUrl ? url : name}#${guess}` },
-    },
-  );
+  const message = `${name} has no tag, branch or version "${ref}". It has ${someOf(names, 8)}.`;
+  return new PalmError("E_NOT_FOUND", message, {
+    next: { run: "install", source: `${declaredUrl ? url : name}#${guess}` },
+  });
 }
 
 /** How messages name a pin: by its tag, or by the start of its commit. */

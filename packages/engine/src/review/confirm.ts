@@ -1,5 +1,4 @@
-import type { NextCommand, PalmError } from "@palm/core/internal";
-import { Stopped } from "@palm/core/internal";
+import { type NextCommand, type PalmError, Stopped } from "@palm/core/internal";
 import { AGAIN, spell } from "../hints";
 import type { Report } from "../report";
 import type { Scope } from "../scope/scope";

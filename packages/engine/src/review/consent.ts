@@ -1,13 +1,11 @@
 import { type ProgramId, parsePins, pinOf, type Review, shortHash } from "@palm/consent";
-import type { NextCommand } from "@palm/core/internal";
-import { info, label, type Note, PalmError, plural, warning } from "@palm/core/internal";
+import { info, label, type NextCommand, type Note, PalmError, plural, warning } from "@palm/core/internal";
 import { REMOTE } from "@palm/targets";
 import { AGAIN, spell } from "../hints";
 import { installNext } from "../render/refusals";
 import type { Built } from "../render/render-entry";
 import type { Scope } from "../scope/scope";
-import type { Mode } from "../workspace/mode";
-import { isNamed } from "../workspace/mode";
+import { isNamed, type Mode } from "../workspace/mode";
 import type { Workspace } from "../workspace/workspace";
 import { declined } from "./confirm";
 import { idOf, isPending, type Pending } from "./programs";

@@ -13,8 +13,7 @@ import { hadAYes } from "../render/outdated";
 import type { Built } from "../render/render-entry";
 import type { Sources } from "../resolve/sources";
 import { bridgeAt } from "../scope/bridges";
-import type { Site } from "../scope/site";
-import { locationsFor } from "../scope/site";
+import { locationsFor, type Site } from "../scope/site";
 import { lockedKey } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 

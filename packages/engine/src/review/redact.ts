@@ -1,4 +1,4 @@
-import { attempt, decode, encode, isBinary, isObject, type Json, own, PalmError } from "@palm/core/internal";
+import { decode, encode, isBinary, isObject, type Json, own, quietly } from "@palm/core/internal";
 import { createRedactor } from "@palm/guard/internal";
 import { parseDocument } from "@palm/merge";
 
@@ -40,13 +40,8 @@ export function redactFile(path: string, bytes: Uint8Array, rendered?: Uint8Arra
   if (isBinary(bytes)) return bytes;
   const redactor = createRedactor();
   const text = decode(bytes);
-  const value = path.endsWith(".json")
-    ? attempt(() => parseDocument(text, { format: "jsonc", file: path }))
-    : undefined;
-  const swaps =
-    value === undefined || value instanceof PalmError
-      ? undefined
-      : changedStrings(value, redactor.value(value, "strict"));
+  const value = path.endsWith(".json") && quietly(() => parseDocument(text, { format: "jsonc", file: path }));
+  const swaps = value && changedStrings(value, redactor.value(value, "strict"));
   const known = new Set(rendered && decode(rendered).split(/\r?\n/));
   const redact = (line: string): string =>
     swaps ? swaps.reduce((rest, [from, to]) => rest.replaceAll(from, () => to), line) : redactor.line(line);

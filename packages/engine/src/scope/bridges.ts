@@ -1,8 +1,8 @@
 import { decode } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
-import type { Bridge } from "@palm/targets";
-import { isShipped } from "@palm/targets";
+import { type Bridge, isShipped } from "@palm/targets";
 import type { Site } from "./site";
+
 /** A bridge belongs to palm. An entry's line for one says only that the entry needs it. */
 export function bridgeAt(
   { name, adapters }: Pick<Site, "name" | "adapters">,

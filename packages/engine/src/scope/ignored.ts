@@ -1,19 +1,9 @@
 import { dirname, join } from "node:path";
-import { below, groupBy, joinPath, PalmError, type Tree, withChanges } from "@palm/core/internal";
+import { below, groupBy, joinPath, type Tree, withChanges } from "@palm/core/internal";
 import { isFolder } from "@palm/disk/internal";
 import { ignoredByGit } from "@palm/sources/internal";
 import { ancestry, pathInside, repositoryOf } from "./paths";
 import type { Scope } from "./scope";
-
-/** A folder source of which git ignores every file. */
-export class WhollyIgnored extends PalmError {
-  constructor(source: string) {
-    super(
-      "E_SOURCE",
-      `Git ignores all of ${source}, and palm copies no ignored file to a place that git tracks. Narrow the rule, or install it for yourself with -g.`,
-    );
-  }
-}
 
 /**
  * Those of a folder's files that git ignores. They are private, so palm copies none. A folder that is ignored as a

@@ -1,13 +1,11 @@
 import { join, resolve } from "node:path";
-import type { NextCommand } from "@palm/core/internal";
-import { interrupted, joinPath, own, PalmError } from "@palm/core/internal";
+import { interrupted, joinPath, type NextCommand, own, PalmError } from "@palm/core/internal";
 import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk/internal";
 import { LOCK_FILE } from "@palm/lock";
 import { MANIFEST_FILE } from "@palm/manifest";
 import { asTarget, type Probe, TARGETS, type Target } from "@palm/targets";
 import type { Context } from "../context";
-import type { Caller } from "../hints";
-import { spell, withHints } from "../hints";
+import { type Caller, spell, withHints } from "../hints";
 import { ancestry, pathInside, repositoryOf, splitToken } from "./paths";
 import { openMachine } from "./probe";
 import { checkContext } from "./request";

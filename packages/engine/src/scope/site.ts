@@ -1,10 +1,18 @@
 import type { EntityKind, Kind, ScopeName } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
-import type { Location, Machine, RenderOptions, Target } from "@palm/targets";
-import { BLANK_PROBE, blankMachine, locationsOf, switchesIn } from "@palm/targets";
+import {
+  BLANK_PROBE,
+  blankMachine,
+  type Location,
+  locationsOf,
+  type Machine,
+  type RenderOptions,
+  switchesIn,
+  type Target,
+} from "@palm/targets";
 import type { DiskView } from "./disk-view";
-import type { Scope } from "./scope";
-import { show, targetsOf } from "./scope";
+import { type Scope, show, targetsOf } from "./scope";
+
 /** All that rendering knows of where it happens. A preview has one with no disk behind it. */
 export interface Site extends Pick<Scope, "name" | "adapters" | "probe"> {
   machine: Machine;

@@ -49,31 +49,12 @@ export interface Claim {
 /** How an output on disk compares with what palm wrote. */
 export type Condition = "intact" | "missing" | "changed";
 
-/** Building, planning and recording each ask for an entry's claims. */
-const known = new WeakMap<DiskView, Map<LockEntry, Claim[]>>();
-
 /** `outputs` are the contents of `entry.outputs`. `homes` are those that it was written under, if not today's. */
 export function claimsOf(
   scope: Scope,
   disk: DiskView,
   entry: LockEntry,
   from: { outputs?: readonly Output[]; homes?: Homes } = {},
-): Claim[] {
-  const find = (): Claim[] => findClaims(scope, disk, entry, from);
-  return from.outputs || from.homes
-    ? find()
-    : cached(
-        cached(known, disk, () => new Map()),
-        entry,
-        find,
-      );
-}
-
-function findClaims(
-  scope: Scope,
-  disk: DiskView,
-  entry: LockEntry,
-  from: { outputs?: readonly Output[]; homes?: Homes },
 ): Claim[] {
   const locations = entry.outputs.some(({ type }) => type === "fragment") ? locationsFor(scope, entry) : [];
   const hasScripts =

@@ -3,6 +3,7 @@ import type { LockEntry } from "@palm/lock";
 import type { DiskView } from "../scope/disk-view";
 import type { Homes, Scope } from "../scope/scope";
 import { variablesSet } from "../scope/site";
+
 /**
  * An entry as palm wrote it on this machine. A variable that moves a harness's home gives it several
  * profiles, so with `-g` an entry has one copy for each that palm has run in.

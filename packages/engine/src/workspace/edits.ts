@@ -1,9 +1,15 @@
 import { groupBy, label } from "@palm/core/internal";
-import type { Entry, Manifest, Source } from "@palm/manifest";
-import { EMPTY_MANIFEST, isSameEntry, withSource } from "@palm/manifest";
-import type { Layer, LayerId } from "./layers";
-import { withPut } from "./layers";
+import {
+  EMPTY_MANIFEST,
+  type Entry,
+  isSameEntry,
+  type Manifest,
+  type Source,
+  withSource,
+} from "@palm/manifest";
+import { type Layer, type LayerId, withPut } from "./layers";
 import type { Wanted } from "./wanted";
+
 /** One change to a manifest. It goes to the highest layer unless it names another. */
 export type ManifestEdit = { layer?: LayerId } /** Starts the manifest if there is none. */ & (
   | { op: "setTargets"; targets: string[] }

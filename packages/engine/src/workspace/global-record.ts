@@ -12,14 +12,14 @@ import {
   unique,
 } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock";
-import { EMPTY_LOCK, type Lock, readLock, type SharedRecord, writeLock } from "@palm/lock";
+import { EMPTY_LOCK, type Lock, type LockEntry, readLock, type SharedRecord, writeLock } from "@palm/lock";
 import { parseDocument } from "@palm/merge";
 import type { DiskView } from "../scope/disk-view";
 import { splitToken } from "../scope/paths";
 import { type Homes, locate, type Scope } from "../scope/scope";
 import { locationsFor } from "../scope/site";
 import { type WrittenCopy, withoutLostHomes } from "./copies";
+
 /** What `-g` has written on this machine. */
 export interface GlobalRecord {
   /** One for each entry of `lock`. */

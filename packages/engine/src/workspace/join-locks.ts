@@ -3,6 +3,7 @@ import type { Lock, LockEntry, Pin } from "@palm/lock";
 import type { DiskView } from "../scope/disk-view";
 import type { Scope } from "../scope/scope";
 import { claimsOf, conditionOf } from "./claims";
+
 /** What two locks that git could not merge leave open. */
 export interface Merge {
   /** By source: each side's pin, where they differ. */
@@ -23,7 +24,8 @@ export function joinLocks(
     label,
   );
   const entries = [...versions.values()].map((same) => {
-    const best = bestBy(same, (entry) => intactShare(scope, disk, entry));
+    const share = (entry: LockEntry): number => intactShare(scope, disk, entry);
+    const best = same.reduce((leader, other) => (share(other) > share(leader) ? other : leader));
     const trust = same.flatMap((other) => (other.source === best.source && other.trust) || []);
     return { ...best, trust: filled(unique(trust)) };
   });
@@ -31,29 +33,21 @@ export function joinLocks(
     sides.flatMap(({ sources }) => [...sources]),
     ([name]) => name,
   );
-  const rivals = [...pins]
-    .map(
-      ([name, own]) =>
-        [
-          name,
-          uniqueBy(
-            own.map(([, pin]) => pin),
-            canonicalJson,
-          ),
-        ] as const,
-    )
-    .filter(([, own]) => own.length > 1);
+  const rivals = new Map<string, Pin[]>();
+  for (const [name, own] of pins) {
+    const distinct = uniqueBy(
+      own.map(([, pin]) => pin),
+      canonicalJson,
+    );
+    if (distinct.length > 1) rivals.set(name, distinct);
+  }
   const sources = new Map([...pins.values()].map(([first]) => first));
   const shared = new Map(sides.flatMap((side) => [...side.shared]));
-  return { lock: { sources, entries, shared }, merge: { rivals: new Map(rivals) } };
+  return { lock: { sources, entries, shared }, merge: { rivals } };
 }
 
 /** How much of an entry is on disk as it says, from 0 to 1. */
 export function intactShare(scope: Scope, disk: DiskView, entry: LockEntry): number {
   const claims = claimsOf(scope, disk, entry);
   return claims.filter((claim) => conditionOf(claim, disk) === "intact").length / Math.max(1, claims.length);
-}
-
-function bestBy<T>([first, ...rest]: readonly [T, ...T[]], score: (item: T) => number): T {
-  return rest.reduce((best, other) => (score(other) > score(best) ? other : best), first);
 }

@@ -1,22 +1,13 @@
-import {
-  attempt,
-  cached,
-  groupBy,
-  isAsset,
-  type Json,
-  label,
-  PalmError,
-  parentOf,
-} from "@palm/core/internal";
+import { cached, groupBy, isAsset, type Json, label, parentOf, quietly } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
-import type { Lock, LockEntry, SharedRecord } from "@palm/lock";
-import { isFromRendererOne } from "@palm/lock";
+import { isFromRendererOne, type Lock, type LockEntry, type SharedRecord } from "@palm/lock";
 import type { DiskView } from "../scope/disk-view";
 import { locate, type Scope } from "../scope/scope";
 import { locationsFor } from "../scope/site";
 import { type Claim, claimsOf, findFragment, namesPath } from "./claims";
 import { isInProfile, type WrittenCopy } from "./copies";
 import { readGlobalRecord } from "./global-record";
+
 /**
  * What palm last wrote on this machine. In a project the lock says so, since it is committed with the
  * files. The global lock can arrive alone from another machine, so that scope keeps a record of its own.
@@ -74,8 +65,8 @@ export function lastWritten(scope: Scope, disk: DiskView, lock: Lock): LastWritt
 function asFound(scope: Scope, disk: DiskView, { entry, homes }: WrittenCopy, claim: Claim): Claim {
   const { locked, container } = claim;
   const find = (candidate: Claim): Json | undefined => {
-    const found = attempt(() => findFragment(candidate, disk));
-    return found instanceof PalmError || found?.hash !== locked.hash ? undefined : found.value;
+    const found = quietly(() => findFragment(candidate, disk));
+    return found?.hash === locked.hash ? found.value : undefined;
   };
   const renamed = (exists(claim.real) ? [] : locationsFor(scope, entry, entry.targets))
     .filter((location) => location.type === "fragment" && location.container.format === container?.format)

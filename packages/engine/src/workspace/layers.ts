@@ -1,6 +1,6 @@
 import type { Lock } from "@palm/lock";
-import type { Manifest, Source } from "@palm/manifest";
-import { withEntries, withSource } from "@palm/manifest";
+import { type Manifest, type Source, withEntries, withSource } from "@palm/manifest";
+
 export type LayerId = "main";
 
 /** A manifest with its lock. What is wanted is a pure function of a scope's layers, listed from the lowest. */

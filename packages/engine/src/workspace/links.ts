@@ -1,8 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { foldName, shellWord, unique, uniqueBy } from "@palm/core/internal";
 import { LINK_MODE, modeOf } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock";
-import { isFromRendererOne } from "@palm/lock";
+import { isFromRendererOne, type LockEntry } from "@palm/lock";
 import { remotesOf } from "@palm/sources/internal";
 import type { DiskView } from "../scope/disk-view";
 import { ancestry, pathInside, repositoryOf } from "../scope/paths";
@@ -11,6 +10,7 @@ import { locationsFor } from "../scope/site";
 import { type Claim, directPath, rootOf } from "./claims";
 import type { WrittenCopy } from "./copies";
 import type { Workspace } from "./workspace";
+
 /** An output that a link has put among the user's own files. */
 export interface ForeignLink {
   /** The entry, as `kind:name`. */

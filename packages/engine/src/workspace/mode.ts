@@ -1,6 +1,5 @@
 import type { LockEntry } from "@palm/lock";
-import type { Wanted } from "./wanted";
-import { lockedKey } from "./wanted";
+import { lockedKey, type Wanted } from "./wanted";
 
 type Keys = ReadonlySet<string>;
 

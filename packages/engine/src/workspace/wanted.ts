@@ -1,13 +1,10 @@
 import { groupBy, isPlugin, label, own, unique, uniqueBy } from "@palm/core/internal";
 import { hashValue } from "@palm/core/internal/hash";
 import type { Lock, LockEntry } from "@palm/lock";
-import type { Entry, Source } from "@palm/manifest";
-import { EMPTY_MANIFEST } from "@palm/manifest";
-import type { Options } from "@palm/targets";
-import { entryKeysFor, KIND_TABLE } from "@palm/targets";
+import { EMPTY_MANIFEST, type Entry, type Source } from "@palm/manifest";
+import { entryKeysFor, KIND_TABLE, type Options } from "@palm/targets";
 import { parseSelector, picksMember } from "../selector";
-import type { Layer, LayerId } from "./layers";
-import { effectiveLock, effectiveManifest } from "./layers";
+import { effectiveLock, effectiveManifest, type Layer, type LayerId } from "./layers";
 
 /** The revision of the rules by which entities become files. Raise it when the same input gives other bytes. */
 export const RENDERER_REVISION = 2;

@@ -3,15 +3,12 @@ import { conflictSides, EMPTY_LOCK, hasConflictMarkers, type Lock, NewerLock, re
 import { type Entry, type Manifest, readManifest } from "@palm/manifest";
 import { type DiskView, viewDisk } from "../scope/disk-view";
 import { type Scope, show } from "../scope/scope";
-import type { Site } from "../scope/site";
-import { siteOf } from "../scope/site";
+import { type Site, siteOf } from "../scope/site";
 import { assertLockFits } from "./claims";
-import type { ManifestEdit } from "./edits";
-import { withEdits } from "./edits";
+import { type ManifestEdit, withEdits } from "./edits";
 import { joinLocks, type Merge } from "./join-locks";
 import { type LastWritten, lastWritten } from "./last-written";
-import type { Layer } from "./layers";
-import { effectiveLock, effectiveManifest } from "./layers";
+import { effectiveLock, effectiveManifest, type Layer } from "./layers";
 
 /** A scope with its layers, read once. */
 export interface Workspace {
@@ -23,7 +20,7 @@ export interface Workspace {
   manifest: Manifest | undefined;
   lock: Lock;
   /** The lock was unreadable and is being made anew. */
-  isRebuilding: boolean;
+  isRebuilding?: boolean;
   /** Set when the lock held conflict markers, and is both sides joined. */
   merge?: Merge;
   last: LastWritten;
@@ -89,7 +86,6 @@ export function bareWorkspace(scope: Scope): Workspace {
     site: siteOf(scope, disk),
     layers: [{ id: "main", ...empty }],
     ...empty,
-    isRebuilding: false,
     last,
   };
 }
@@ -107,19 +103,16 @@ function openLock(
       next: { run: "install" },
     });
   }
-  const lock = attempt(() => {
-    const sides =
-      text === undefined
-        ? [EMPTY_LOCK]
-        : (wasMerged ? conflictSides(text) : [text]).map((side) => readLock(side, file));
-    for (const side of sides) assertLockFits(scope, side);
-    return sides;
-  });
+  const readSide = (side: string): Lock => {
+    const lock = readLock(side, file);
+    assertLockFits(scope, lock);
+    return lock;
+  };
+  const lock = attempt(() =>
+    text === undefined ? [EMPTY_LOCK] : (wasMerged ? conflictSides(text) : [text]).map(readSide),
+  );
   if (!(lock instanceof PalmError))
-    return {
-      ...(wasMerged ? joinLocks(lock, scope, disk) : { lock: lock[0] ?? EMPTY_LOCK }),
-      isRebuilding: false,
-    };
+    return wasMerged ? joinLocks(lock, scope, disk) : { lock: lock[0] as Lock };
   if (lock instanceof NewerLock) throw lock;
   if (mendLock && force) return { lock: EMPTY_LOCK, isRebuilding: true };
   const advice = "Restore it from git, or make it anew at the newest commits that palm.yaml allows:";

@@ -1,12 +1,18 @@
-import type { Agent, Invocation, JsonObject } from "@palm/core/internal";
-import { asText, encode, isSafeName } from "@palm/core/internal";
+import {
+  type Agent,
+  asText,
+  encode,
+  type Invocation,
+  isSafeName,
+  type JsonObject,
+} from "@palm/core/internal";
 import { parseAgentFile, toAgent } from "../agents/read";
 import { renderAgent } from "../agents/render";
 import { embeddedInvocations } from "../programs/embedded";
 import type { Target } from "../target";
 import { fileName, formatsFor, ownerOfFolder } from "./formats";
-import type { InputFile, KindHandler } from "./handler";
-import { soleFile, textFile } from "./handler";
+import { type InputFile, type KindHandler, soleFile, textFile } from "./handler";
+
 export const agent: KindHandler<Agent> = {
   form: "file",
   synonyms: [],

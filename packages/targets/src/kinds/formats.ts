@@ -1,16 +1,18 @@
-import type { Container, EntityKind, Json, JsonObject } from "@palm/core/internal";
 import {
   baseOf,
+  type Container,
   decode,
+  type EntityKind,
   FileError,
   isObject,
   isSafeName,
+  type Json,
+  type JsonObject,
   own,
   parentOf,
   portableName,
 } from "@palm/core/internal";
-import type { DocumentFormat } from "@palm/merge/documents";
-import { parseDocument } from "@palm/merge/documents";
+import { type DocumentFormat, parseDocument } from "@palm/merge/documents";
 import { TARGETS } from "../adapters";
 import { placesIn, ruleFor } from "../places";
 import type { Target } from "../target";

@@ -1,19 +1,21 @@
-import type {
-  Agent,
-  Entity,
-  EntityFile,
-  EntityKind,
-  Instruction,
-  Invocation,
-  JsonObject,
-  Markdown,
-  Note,
+import {
+  type Agent,
+  baseOf,
+  type Entity,
+  type EntityFile,
+  type EntityKind,
+  type Instruction,
+  type Invocation,
+  type JsonObject,
+  type Markdown,
+  type Note,
+  type PalmError,
 } from "@palm/core/internal";
-import { baseOf, type PalmError } from "@palm/core/internal";
 import type { Load } from "../loads/support";
 import type { RenderSetting } from "../places";
 import type { Rendered, SharedPlacements } from "../rendered";
 import type { Options, Target } from "../target";
+
 /** What a file in a source is taken for. A command is offered as a skill. */
 export type Shape = EntityKind | "command";
 

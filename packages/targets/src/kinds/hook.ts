@@ -1,9 +1,13 @@
-import type { Handler, Hook, HookVariant, Invocation, Json } from "@palm/core/internal";
 import {
   asText,
   baseOf,
+  type Handler,
+  type Hook,
+  type HookVariant,
+  type Invocation,
   isObject,
   isSafeName,
+  type Json,
   PLUGIN_ROOT,
   parentOf,
   portableName,
@@ -15,8 +19,7 @@ import { readHandlers, runsCode } from "../hooks/read";
 import { renderHook } from "../hooks/render";
 import { combine } from "../rendered";
 import { isSourceFormat, parseConfig, parseLoaded, SOURCE_FORMATS } from "./formats";
-import type { InputFile, KindHandler, ReadContext } from "./handler";
-import { jsonFile } from "./handler";
+import { type InputFile, jsonFile, type KindHandler, type ReadContext } from "./handler";
 
 const HOOK_SCRIPT = `#!/bin/sh
 # Runs before each shell command, with the event as JSON on standard input.

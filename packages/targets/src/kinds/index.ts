@@ -1,8 +1,20 @@
-import type { Entity, EntityKind, Hook, Kind, Server } from "@palm/core/internal";
-import { ENTITY_KINDS } from "@palm/core/internal";
+import {
+  ENTITY_KINDS,
+  type Entity,
+  type EntityKind,
+  type Hook,
+  type Kind,
+  type Server,
+} from "@palm/core/internal";
 import { agent } from "./agent";
-import type { Convention, EntryKey, KindFacts, KindHandler, Shape } from "./handler";
-import { jsonFile } from "./handler";
+import {
+  type Convention,
+  type EntryKey,
+  jsonFile,
+  type KindFacts,
+  type KindHandler,
+  type Shape,
+} from "./handler";
 import { hook } from "./hook";
 import { instruction } from "./instruction";
 import { mcp } from "./mcp";

@@ -1,11 +1,18 @@
-import type { Instruction, JsonObject } from "@palm/core/internal";
-import { asText, decode, leftOver, oneLine, readMarkdown } from "@palm/core/internal";
+import {
+  asText,
+  decode,
+  type Instruction,
+  type JsonObject,
+  leftOver,
+  oneLine,
+  readMarkdown,
+} from "@palm/core/internal";
 import { renderInstruction } from "../instructions/render";
 import { ALWAYS } from "../instructions/support";
 import type { Target } from "../target";
 import { fileName, formatsFor, ownerOfFolder } from "./formats";
-import type { KindHandler } from "./handler";
-import { soleFile, textFile } from "./handler";
+import { type KindHandler, soleFile, textFile } from "./handler";
+
 export const instruction: KindHandler<Instruction> = {
   form: "file",
   synonyms: ["rule"],

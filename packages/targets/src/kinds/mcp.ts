@@ -1,4 +1,3 @@
-import type { Json, JsonObject, Server } from "@palm/core/internal";
 import {
   asFlag,
   asText,
@@ -6,8 +5,11 @@ import {
   FileError,
   isObject,
   isSafeName,
+  type Json,
+  type JsonObject,
   PLUGIN_ROOT,
   portableName,
+  type Server,
   stringsOf,
 } from "@palm/core/internal";
 import { entriesAt, nameOfEntry } from "@palm/merge/documents";
@@ -17,8 +19,7 @@ import { harnessKeysText, invocationsOfKeys } from "../servers/harness-keys";
 import { definitionsIn, invocationsOfServer, readServerFields } from "../servers/read";
 import { renderServer } from "../servers/render";
 import { parseConfig, parseLoaded } from "./formats";
-import type { KindHandler, Reading } from "./handler";
-import { jsonFile, textFile } from "./handler";
+import { jsonFile, type KindHandler, type Reading, textFile } from "./handler";
 
 const serverScript = (
   name: string,

@@ -1,4 +1,3 @@
-import type { Skill } from "@palm/core/internal";
 import {
   asText,
   baseOf,
@@ -7,12 +6,13 @@ import {
   parentOf,
   portableName,
   readMarkdown,
+  type Skill,
 } from "@palm/core/internal";
 import { embeddedInvocations, isLoadedInSkill, skillInvocations } from "../programs/embedded";
 import { renderSkill } from "../skills/render";
 import { readCommand } from "./command";
-import type { InputFile, KindHandler, Reading, TemplateFile } from "./handler";
-import { textFile } from "./handler";
+import { type InputFile, type KindHandler, type Reading, type TemplateFile, textFile } from "./handler";
+
 export const skillTemplate = (name: string): TemplateFile =>
   textFile(`---
 name: ${name}

@@ -1,4 +1,4 @@
-import { attempt, ENTITY_KINDS, label, type Note, PalmError, plural, uniqueBy } from "@palm/core/internal";
+import { ENTITY_KINDS, label, type Note, PalmError, plural, quietly, uniqueBy } from "@palm/core/internal";
 import { needsRecovery } from "@palm/disk/internal";
 import { isConfig } from "@palm/targets";
 import type { Context } from "../../context";
@@ -10,14 +10,13 @@ import { checkRequest } from "../../scope/request";
 import { inScope } from "../../scope/scope";
 import { claimsOf } from "../../workspace/claims";
 import { openWorkspace, requireManifest, type Workspace } from "../../workspace/workspace";
-import { manifestFindings, sourceFindings } from "./agreement";
+import { manifestFindings } from "./agreement";
 import { configFindings } from "./configs";
-import type { Problem } from "./finding";
-import { type Finding, type FindingCode, finding, INSTALL } from "./finding";
+import { type Finding, type FindingCode, finding, INSTALL, type Problem } from "./finding";
 import { hookSwitchFindings } from "./hook-switches";
-import { outdatedFindings } from "./outdated";
 import { ignoreFindings, linkFindings, outputFindings, textsOf, unicodeFindings } from "./outputs";
 import { bridgeFindings, programFindings } from "./programs";
+import { outdatedFindings, sourceFindings } from "./sources";
 
 /** How closely to check. */
 export interface CheckRequest {
@@ -74,20 +73,17 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
   const manifest = requireManifest(workspace);
   // Any other finding would blame the user for what palm left half written.
   if (needsRecovery(scope.state))
-    return [
-      finding("out-of-sync", "A run was cut short, and is not recovered yet.", {
-        fix: INSTALL,
-      }),
-    ];
+    return [finding("out-of-sync", "A run was cut short, and is not recovered yet.", { fix: INSTALL })];
   const claimed = lock.entries.map((entry) => ({ entry, claims: claimsOf(scope, disk, entry) }));
   const outdated = await outdatedFindings(workspace);
-  const skipped = new Set(outdated.map(({ entity }) => entity));
+  const current = claimed.filter(({ entry }) => !outdated.some(({ entity }) => entity === label(entry)));
   const [ignored, sourced] = await Promise.all([
-    ignoreFindings(
+    ignoreFindings(workspace, current),
+    sourceFindings(
       workspace,
-      claimed.filter(({ entry }) => !skipped.has(label(entry))),
+      current.map(({ entry }) => entry),
+      rendersAll,
     ),
-    sourceFindings(workspace, manifest, { all: rendersAll, skipped }),
   ]);
   const perEntry = claimed.flatMap((item) => {
     const texts = textsOf(workspace, item);
@@ -98,25 +94,20 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
     ];
   });
   // A shared file that cannot be parsed has its finding already.
-  const weighed = attempt(() => weighBlocks(workspace, claimed, true));
-  const notes =
-    weighed instanceof PalmError
-      ? []
-      : [...weighed.notes, ...lock.entries.flatMap((entry) => doubleLoads(workspace, entry, weighed.texts))];
-  const configs = takeInventory(
-    workspace,
-    manifest.targets,
-    ENTITY_KINDS.filter((kind) => isConfig({ kind })),
+  const weighed = quietly(() => weighBlocks(workspace, claimed, true));
+  const twice = lock.entries.flatMap((entry) =>
+    weighed ? doubleLoads(workspace, entry, weighed.texts) : [],
   );
-  const unset = lock.entries.flatMap((entry) =>
-    (entry.variables ?? [])
+  const configKinds = ENTITY_KINDS.filter((kind) => isConfig({ kind }));
+  const configs = takeInventory(workspace, manifest.targets, configKinds);
+  const hooks = configs.found.filter(({ event }) => event !== undefined);
+  const unset = lock.entries.flatMap(({ variables = [], ...entry }) =>
+    variables
       .filter((name) => !scope.context.env[name])
-      .map((name) =>
-        finding("unset-variable", `${name} is not set here.`, {
-          entity: label(entry),
-          fix: `export ${name}=…`,
-        }),
-      ),
+      .map((name) => {
+        const details = { entity: label(entry), fix: `export ${name}=…` };
+        return finding("unset-variable", `${name} is not set here.`, details);
+      }),
   );
   return [
     ...linkFindings(workspace),
@@ -125,17 +116,10 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
     ...outdated,
     ...perEntry,
     ...bridgeFindings(workspace),
-    ...hookSwitchFindings(
-      workspace,
-      configs.found.filter(({ event }) => event !== undefined),
-    ),
+    ...hookSwitchFindings(workspace, hooks),
     ...ignored,
-    ...configFindings(
-      workspace,
-      configs,
-      claimed.flatMap(({ claims }) => claims),
-    ),
-    ...notes.map(fromNote),
+    ...configFindings(workspace, configs, claimed),
+    ...[...(weighed?.notes ?? []), ...twice].map(fromNote),
     ...unset,
   ];
 }

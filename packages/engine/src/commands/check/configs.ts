@@ -3,17 +3,17 @@ import { handlerOf } from "@palm/targets";
 import type { LoadedItem } from "../../inventory/found";
 import type { Inventory } from "../../inventory/inventory";
 import { pathInside } from "../../scope/paths";
-import type { Claim } from "../../workspace/claims";
-import { conditionOf, findFragment } from "../../workspace/claims";
+import { type Claim, conditionOf, findFragment } from "../../workspace/claims";
 import type { Workspace } from "../../workspace/workspace";
-import type { Problem } from "./finding";
-import { finding } from "./finding";
+import { finding, type Problem } from "./finding";
+import type { Claimed } from "./outputs";
 import { declaredServers, manifestSecrets, secretFindings } from "./secrets";
+
 /** Looks through the hooks and servers that the targets load for programs that the lock does not explain, and for secrets. */
 export function configFindings(
   workspace: Workspace,
   { found, hidden, problems }: Inventory,
-  claims: readonly Claim[],
+  claimed: readonly Claimed[],
 ): Problem[] {
   const { scope, disk, manifest } = workspace;
   const isTarget = (id = ""): boolean => manifest?.targets.includes(id) ?? false;
@@ -24,7 +24,7 @@ export function configFindings(
     [...found, ...hidden].filter(({ target, file }) => isTarget(target.id) && isHere(file)),
     ({ key }) => key,
   );
-  const managed = new Set(claims.map(({ real }) => real));
+  const managed = new Set(claimed.flatMap(({ claims }) => claims.map(({ real }) => real)));
   const declared = declaredServers(workspace);
 
   const byFile = groupBy(

@@ -1,4 +1,6 @@
 import type { Level, NextCommand, Note } from "@palm/core/internal";
+import type { LockEntry } from "@palm/lock";
+
 /** What a finding is about. Later versions may add codes. */
 export type FindingCode =
   | "out-of-sync"
@@ -57,3 +59,5 @@ export function finding(
 ): Problem {
   return { code, level: LEVELS[code] ?? "error", message, ...details };
 }
+
+export const updating = ({ source }: LockEntry): NextCommand => ({ run: "update", names: [source] });

@@ -5,8 +5,7 @@ import type { SettingSwitch, SyntaxSwitch } from "@palm/targets";
 import { memberOf } from "../../inventory/configs";
 import type { LoadedItem } from "../../inventory/found";
 import type { Workspace } from "../../workspace/workspace";
-import type { Problem } from "./finding";
-import { finding } from "./finding";
+import { finding, type Problem } from "./finding";
 
 /** A setting that switches a hook off: its file as shown, and its key or the words for it. */
 interface Setting {

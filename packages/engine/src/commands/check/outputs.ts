@@ -7,6 +7,7 @@ import {
   isBinary,
   label,
   PalmError,
+  quietly,
   shellWord,
   someOf,
   unique,
@@ -26,56 +27,43 @@ import { type Claim, conditionOf, keyOf } from "../../workspace/claims";
 import type { WrittenCopy } from "../../workspace/copies";
 import { describeLink, type ForeignLink, foreignLinksOfWritten, linkRemedy } from "../../workspace/links";
 import type { Workspace } from "../../workspace/workspace";
-import type { Problem } from "./finding";
-import { FORCED_INSTALL, finding, INSTALL } from "./finding";
+import { FORCED_INSTALL, finding, INSTALL, type Problem } from "./finding";
 
 export type Claimed = { entry: LockEntry; claims: Claim[] };
 
-export type Text = {
+export interface InstalledText {
   path: string;
   text: string;
-  isFile: boolean /** It lies in an asset folder. */;
+  isFile: boolean;
+  /** It lies in an asset folder. */
   isCopy?: boolean;
-};
+}
 
 /** Whether each output is as the lock says. */
 export function outputFindings({ scope, disk }: Workspace, { entry, claims }: Claimed): Problem[] {
   const entity = label(entry);
-  const results = claims.map((claim) => ({ claim, condition: attempt(() => conditionOf(claim, disk)) }));
-  const faults = results.flatMap(({ claim, condition }): Problem[] => {
+  const faults = claims.flatMap((claim): Problem | [] => {
+    const condition = attempt(() => conditionOf(claim, disk));
+    if (condition === "intact") return [];
     const path = show(scope, claim.locked.path);
     if (condition instanceof PalmError)
-      return [finding("unreadable", condition.message, { path, fix: `Repair ${path}.` })];
+      return finding("unreadable", condition.message, { path, fix: `Repair ${path}.` });
     const what = claim.locked.type === "file" ? path : `Its entry in ${path}`;
     if (condition === "changed")
-      return [
-        finding("changed", `${what} was changed. palm diff shows how.`, {
-          entity,
-          path,
-          fix: FORCED_INSTALL,
-        }),
-      ];
-    if (condition === "intact") return [];
-    const isScript = entry.exec !== undefined && isAsset(claim.locked.path);
-    return [
-      finding(isScript ? "script-missing" : "missing", `${what} is missing.`, { entity, path, fix: INSTALL }),
-    ];
-  });
-  const strays = findStrays(
-    claims.map((claim) => ({ claim, isWanted: true })),
-    disk,
-  ).filter(({ isLitter }) => !isLitter);
-  return [
-    ...faults,
-    ...strays.map(({ real }) => {
-      const path = disk.show(real);
-      return finding("script-changed", `${path} appeared among its scripts, and no one reviewed it.`, {
+      return finding("changed", `${what} was changed. palm diff shows how.`, {
         entity,
         path,
         fix: FORCED_INSTALL,
       });
-    }),
-  ];
+    const code = entry.exec && isAsset(claim.locked.path) ? "script-missing" : "missing";
+    return finding(code, `${what} is missing.`, { entity, path, fix: INSTALL });
+  });
+  const strays = findStrays(claims, disk).flatMap(({ real, isLitter }) => {
+    const path = disk.show(real);
+    const message = `${path} appeared among its scripts, and no one reviewed it.`;
+    return isLitter ? [] : finding("script-changed", message, { entity, path, fix: FORCED_INSTALL });
+  });
+  return [...faults, ...strays];
 }
 
 /** A clone must work without palm, so everything that palm wrote has to be committed. */
@@ -105,21 +93,19 @@ export async function ignoreFindings(
 }
 
 /** The text of each distinct file among an entry's outputs, and of its blocks. */
-export function textsOf({ disk }: Workspace, { claims }: Claimed): Text[] {
+export function textsOf({ disk }: Workspace, { claims }: Claimed): InstalledText[] {
   const contentKey = (claim: Claim): string => {
     const state = claim.locked.type === "file" ? disk.state(claim.real) : undefined;
     return state?.type === "file"
       ? `${state.hash} ${isAsset(claim.locked.path)} ${baseOf(claim.real)}`
       : keyOf(claim);
   };
-  return uniqueBy(claims, contentKey).flatMap(({ real, locked, container }): Text[] => {
+  return uniqueBy(claims, contentKey).flatMap(({ real, locked, container }): InstalledText[] => {
     const path = disk.show(real);
     if (locked.type === "fragment") {
       const found =
-        container && attempt(() => disk.shared(real, container.format).find({ container, id: locked.id }));
-      return found && !(found instanceof PalmError)
-        ? [{ path, text: JSON.stringify(found.value), isFile: false }]
-        : [];
+        container && quietly(() => disk.shared(real, container.format).find({ container, id: locked.id }));
+      return found ? [{ path, text: JSON.stringify(found.value), isFile: false }] : [];
     }
     const bytes = readBytes(real);
     return bytes && !isBinary(bytes)
@@ -128,15 +114,11 @@ export function textsOf({ disk }: Workspace, { claims }: Claimed): Text[] {
   });
 }
 
-export function unicodeFindings(entry: LockEntry, texts: readonly Text[]): Problem[] {
+export function unicodeFindings(entry: LockEntry, texts: readonly InstalledText[]): Problem[] {
+  const fix = "Have it taken out of the source, or remove the entity.";
   return texts.flatMap(({ path, text, isFile }) =>
     findHiddenCharacters(text).map(({ type, codePoint, line }) => {
-      const details = {
-        entity: label(entry),
-        path,
-        line: isFile ? line : undefined,
-        fix: "Have it taken out of the source, or remove the entity.",
-      };
+      const details = { entity: label(entry), path, line: isFile ? line : undefined, fix };
       return finding("hidden-unicode", `${path} holds the hidden character ${codePoint} (${type}).`, details);
     }),
   );

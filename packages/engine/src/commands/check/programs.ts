@@ -1,9 +1,18 @@
 import { hashOfText } from "@palm/consent";
-import type { Hook, Server } from "@palm/core/internal";
-import { attempt, baseOf, below, type Exec, isAsset, label, shellWord, unique } from "@palm/core/internal";
+import {
+  attempt,
+  baseOf,
+  below,
+  type Exec,
+  type Hook,
+  isAsset,
+  label,
+  type Server,
+  shellWord,
+  unique,
+} from "@palm/core/internal";
 import { exists, readBytes } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock";
-import { isFromRendererOne } from "@palm/lock";
+import { isFromRendererOne, type LockEntry } from "@palm/lock";
 import { isConfig, preApprovedBy, takes, wasGated } from "@palm/targets";
 import { spell } from "../../hints";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../../render/locked-programs";
@@ -12,15 +21,18 @@ import { holdsShipped } from "../../scope/bridges";
 import { locate, show } from "../../scope/scope";
 import { conditionOf } from "../../workspace/claims";
 import type { Workspace } from "../../workspace/workspace";
-import type { Problem } from "./finding";
-import { FORCED_INSTALL, finding, INSTALL } from "./finding";
-import type { Claimed, Text } from "./outputs";
+import { FORCED_INSTALL, finding, INSTALL, type Problem, updating } from "./finding";
+import type { Claimed, InstalledText } from "./outputs";
 
 /**
  * Whether what would run is what someone said yes to. The hashes of outputs prove nothing here, since
  * whoever edits a file can edit its hash; only `exec` and `trust` are what a reviewer reads.
  */
-export function programFindings(workspace: Workspace, claimed: Claimed, texts: readonly Text[]): Problem[] {
+export function programFindings(
+  workspace: Workspace,
+  claimed: Claimed,
+  texts: readonly InstalledText[],
+): Problem[] {
   const { scope } = workspace;
   const { entry } = claimed;
   const entity = label(entry);
@@ -28,7 +40,7 @@ export function programFindings(workspace: Workspace, claimed: Claimed, texts: r
   const isEdited = claimed.claims.some(
     (claim) => attempt(() => conditionOf(claim, workspace.disk)) === "changed",
   );
-  const rewrite = isEdited ? FORCED_INSTALL : { run: "update", names: [entry.source], force: true };
+  const rewrite = isEdited ? FORCED_INSTALL : { ...updating(entry), force: true };
   const strangers = isConfig(entry)
     ? unexplainedConfigs(workspace, entry)
     : unexplainedMarkdown(workspace, entry, texts);
@@ -73,28 +85,26 @@ function scriptFindings({ site, disk }: Workspace, { entry, claims }: Claimed, e
   const trusted = new Map(exec.files.map(({ path, hash }) => [path, hash]));
   const folder = entry.scripts && pluginFolder(site, entry.scripts, exec.root);
   const inSkill = claims.filter(({ real, locked }) => {
-    const inside =
-      locked.type === "file" && locked.folder && !isAsset(locked.path)
-        ? below(locked.path, locked.folder)
-        : undefined;
+    if (locked.type !== "file" || !locked.folder || isAsset(locked.path)) return false;
+    const inside = below(locked.path, locked.folder);
     // SKILL.md may be repaired on its way, so it is compared by its commands.
-    const bytes = inside === undefined || inside === "SKILL.md" ? undefined : readBytes(real);
-    return (
-      bytes &&
-      ![undefined, folder].some(
-        (other) => hashOfText({ path: locked.path, bytes }, other) === trusted.get(inside ?? ""),
-      )
-    );
+    const bytes = inside === "SKILL.md" ? undefined : readBytes(real);
+    const hashes = bytes && [undefined, folder].map((other) => hashOfText({ path: inside, bytes }, other));
+    return hashes && !hashes.includes(trusted.get(inside) ?? "");
   });
   return [...scripts, ...inSkill.map(({ real }) => differs(real))];
 }
 
 /** What renderer 1 never asked about has a warning of its own. */
-function unexplainedMarkdown({ site, lock }: Workspace, entry: LockEntry, texts: readonly Text[]): string[] {
+function unexplainedMarkdown(
+  { site, lock }: Workspace,
+  entry: LockEntry,
+  texts: readonly InstalledText[],
+): string[] {
   const { source, exec } = entry;
   const isOld = isFromRendererOne(entry);
   const needsYes = !isOld && takes(entry, "allowTools") && !exec && lock.sources.has(source);
-  const isStranger = (file: Text): boolean =>
+  const isStranger = (file: InstalledText): boolean =>
     (needsYes && baseOf(file.path) === "SKILL.md" && preApprovedBy(file.text, file.path).length > 0) ||
     unexplainedInText(site, entry, file).some((invocation) => !isOld || wasGated(invocation, file.text));
   return texts.filter((file) => !file.isCopy && isStranger(file)).map(({ path }) => path);

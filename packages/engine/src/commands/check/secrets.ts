@@ -1,5 +1,4 @@
-import type { Server } from "@palm/core/internal";
-import { unique } from "@palm/core/internal";
+import { type Server, unique } from "@palm/core/internal";
 import {
   cleanSettings,
   createReferences,
@@ -14,8 +13,7 @@ import { spell } from "../../hints";
 import { readDeclared } from "../../resolve/inline-definition";
 import { locate, show } from "../../scope/scope";
 import type { Workspace } from "../../workspace/workspace";
-import type { Problem } from "./finding";
-import { finding, INSTALL } from "./finding";
+import { finding, INSTALL, type Problem } from "./finding";
 
 const FIX = "Replace it with a reference to an environment variable, and revoke it if it was ever committed.";
 

@@ -1,11 +1,10 @@
 import { cached, groupBy, label, PalmError, portableName, uniqueBy } from "@palm/core/internal";
-import type { Offer } from "@palm/discover/internal";
-import { findOffers } from "@palm/discover/internal";
+import { findOffers, type Offer } from "@palm/discover/internal";
 import type { Source } from "@palm/manifest";
 import { offerPool } from "../../resolve/pools";
 import type { OpenSource, Sources } from "../../resolve/sources";
-import type { Selector } from "../../selector";
-import { parseSelector, select } from "../../selector";
+import { parseSelector, type Selector, select } from "../../selector";
+
 export interface Choice {
   offer: Offer;
   /** The name that picked it, unless `--all` or a glob did. */
