@@ -58,7 +58,7 @@ export function subtree(tree: Tree, folder: string): Tree {
 /** A tree with some files added or replaced, and without those that are undefined. */
 export function withChanges(
   tree: Tree,
-  changes: ReadonlyMap<string, { bytes: Uint8Array; executable: boolean } | undefined>,
+  changes: ReadonlyMap<string, { bytes: Uint8Array; executable?: boolean } | undefined>,
 ): Tree {
   const added = [...changes].flatMap(([path, file]) => (file ? [{ path, ...file }] : []));
   const kept = [...tree.files].filter(([path]) => !changes.has(path));

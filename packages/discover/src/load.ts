@@ -34,31 +34,23 @@ export async function loadOffers(
   source: SourceFiles,
   offers: readonly Offer[],
 ): Promise<Map<Offer, Loaded | PalmError>> {
-  const folders = new Map<Offer, Folder | PalmError>();
-  for (const offer of offers) {
-    if (!offer.content && !offer.problem)
-      folders.set(
-        offer,
-        attempt(() => listFolder(source, offer.path, [])),
-      );
-  }
+  const list = (offer: Offer, needed: readonly string[] = []): Folder | PalmError =>
+    attempt(() => listFolder(source, offer.path, needed));
+  const unread = offers.filter(({ content, problem }) => !content && !problem);
+  const folders = new Map(unread.map((offer) => [offer, list(offer)]));
   const contents = new Map<string, Uint8Array>();
   const readListed = async (): Promise<void> => {
     const files = [...folders.values()].flatMap((folder) =>
       folder instanceof PalmError ? [] : folder.files,
     );
-    const unread = files.map(({ real }) => real).filter((real) => !contents.has(real));
-    for (const [path, bytes] of await source.tree.read(unread)) contents.set(path, bytes);
+    const paths = files.map(({ real }) => real).filter((real) => !contents.has(real));
+    for (const [path, bytes] of await source.tree.read(paths)) contents.set(path, bytes);
   };
 
   await readListed();
   for (const [offer, folder] of folders) {
     const needed = folder instanceof PalmError ? [] : pointedInto(source, offer.path, folder, contents);
-    if (needed.length > 0)
-      folders.set(
-        offer,
-        attempt(() => listFolder(source, offer.path, needed)),
-      );
+    if (needed.length > 0) folders.set(offer, list(offer, needed));
   }
   await readListed();
   return new Map(
@@ -103,15 +95,8 @@ function assemble(offer: Offer, folder: Folder | PalmError | undefined, contents
   if (folder instanceof PalmError) throw folder;
   if (offer.content) {
     const { entity, notes } = offer.content;
-    return {
-      entity,
-      notes: [
-        ...notes,
-        ...handlerOf(entity)
-          .files(entity)
-          .flatMap(({ bytes }) => inspectDocument(offer.path, bytes)),
-      ],
-    };
+    const own = handlerOf(entity).files(entity);
+    return { entity, notes: [...notes, ...own.flatMap(({ bytes }) => inspectDocument(offer.path, bytes))] };
   }
   const files = (folder?.files ?? []).map(({ path, real, executable }): EntityFile => {
     return { path: below(path, offer.path), bytes: contentOf(contents, real), executable };

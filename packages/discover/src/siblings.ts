@@ -1,14 +1,17 @@
 import {
   asList,
+  cached,
   decode,
   type Entity,
   foldersAbove,
   groupBy,
+  isPlugin,
   parentOf,
   resolvePath,
   type SourceFiles,
   unique,
 } from "@palm/core/internal";
+import { isConfig, isFolderKind } from "@palm/targets";
 import type { Catalog, Offer } from "./offer";
 
 const PARENT_LINK = /(?<![\w./-])\.\.\/[\w@+./-]{1,300}/g;
@@ -38,8 +41,7 @@ export function siblingsOf(
   { catalog, files }: { catalog: Catalog; files: SourceFiles },
 ): Needs {
   if (entity.kind !== "skill" && entity.kind !== "agent") return { offers: [], files: [] };
-  const index = indexes.get(catalog) ?? indexOf(catalog);
-  indexes.set(catalog, index);
+  const index = cached(indexes, catalog, () => indexOf(catalog));
   const main =
     entity.kind === "skill" ? entity.files.find(({ path }) => path === "SKILL.md")?.bytes : entity.original;
   const text = main ? decode(main) : "";
@@ -73,15 +75,12 @@ export function siblingsOf(
 
 function indexOf({ offers }: Catalog): Index {
   const usable = offers.filter(({ isUnlisted, problem }) => !isUnlisted && !problem);
-  const files = usable.filter(({ kind }) => kind === "skill" || kind === "agent" || kind === "instruction");
+  const files = usable.filter((offer) => !isConfig(offer) && !isPlugin(offer));
   return {
     byPath: new Map(
       files.flatMap((offer) => [offer.path, ...offer.copies].map((path) => [path, offer] as const)),
     ),
-    skills: groupBy(
-      usable.filter(({ kind }) => kind === "skill"),
-      ({ name }) => name,
-    ),
-    plugins: new Set(usable.filter(({ kind }) => kind === "plugin").map(({ name }) => name)),
+    skills: groupBy(usable.filter(isFolderKind), ({ name }) => name),
+    plugins: new Set(usable.filter(isPlugin).map(({ name }) => name)),
   };
 }

@@ -9,88 +9,45 @@ export interface Caller {
   call: NextCommand;
 }
 
-type Spelling = (values: string[]) => string[];
-
-const plain: Spelling = (values) => values.map(withoutCredentials);
-const option =
-  (flag: string): Spelling =>
-  (values) => [flag, values.join(",")];
-const toggle =
-  (flag: string): Spelling =>
-  () => [flag];
-const repeated =
-  (flag: string): Spelling =>
-  (values) =>
-    values.flatMap((value) => [flag, value]);
-const attached =
-  (flag: string): Spelling =>
-  (values) =>
-    values.map((value) => `${flag}=${value}`);
-
-const targets = option("--target");
-const literal = attached("--literal");
-const [all, as, root] = [toggle("--all"), option("--as"), option("--root")];
-
-/** The fields of each writing command's request, in the order of their words. */
-const WRITING: Record<string, Record<string, Spelling>> = {
-  init: { targets },
-  install: {
-    source: plain,
-    names: plain,
-    all,
-    targets,
-    as,
-    at: option("--at"),
-    category: option("--category"),
-    sourceName: option("--name"),
-    root,
-    only: option("--only"),
-    exclude: option("--exclude"),
-  },
-  "install mcp": {
-    name: plain,
-    snippetFile: option("--snippet"),
-    command: option("--command"),
-    args: attached("--arg"),
-    url: option("--url"),
-    transport: option("--transport"),
-    env: repeated("--env"),
-    headers: repeated("--header"),
-    literal,
-    targets,
-  },
-  remove: { names: plain, all },
-  update: { names: plain, to: option("--to") },
-  create: { names: plain, targets },
-  enable: { names: plain, targets },
-  disable: { names: plain, targets },
-  adopt: { names: plain, from: option("--from"), as, literal, targets },
-  import: { names: plain, literal, targets },
+/** The words of each writing command, in their order: a request's fields, and its flags. */
+const WRITING: Record<string, string> = {
+  init: "--target",
+  install: "source names --all --target --as --at --category --name --root --only --exclude",
+  "install mcp": "name --snippet --command --arg= --url --transport --env --header --literal= --target",
+  remove: "names --all",
+  update: "names --to",
+  create: "names --target",
+  enable: "names --target",
+  disable: "names --target",
+  adopt: "names --from --as --literal= --target",
+  import: "names --literal= --target",
 };
 
 /** The same for the commands that only read. One that is not listed takes only names. */
-const READING: Record<string, Record<string, Spelling>> = {
-  check: { strict: toggle("--strict"), sources: toggle("--sources") },
-  scan: { targets },
-  "describe target": { targets: plain },
-  preview: {
-    source: plain,
-    names: plain,
-    targets,
-    root,
-    bridgeHooks: toggle("--bridge"),
-    out: option("--out"),
-  },
+const READING: Record<string, string> = {
+  check: "--strict --sources",
+  scan: "--target",
+  "describe target": "targets",
+  preview: "source names --target --root --bridge --out",
 };
 
-const SHARED: Record<string, Spelling> = {
-  force: toggle("--force"),
-  yes: toggle("--yes"),
-  allowExec: option("--allow-exec"),
-  dryRun: toggle("--dry-run"),
-  review: toggle("--review"),
-  global: toggle("-g"),
+const SHARED = "--force --yes --allow-exec --dry-run --review -g";
+
+/** The flags that are not named as their fields are. */
+const FIELDS: Record<string, string> = {
+  "--target": "targets",
+  "--name": "sourceName",
+  "--snippet": "snippetFile",
+  "--arg=": "args",
+  "--header": "headers",
+  "--bridge": "bridgeHooks",
+  "--allow-exec": "allowExec",
+  "--dry-run": "dryRun",
+  "-g": "global",
 };
+
+/** The flags that are given once for each value. One that ends in `=` is too. */
+const REPEATED = ["--env", "--header"];
 
 /** Commands for this scope, ready to paste. */
 export function spell(caller: Caller, ...commands: readonly NextCommand[]): string {
@@ -102,11 +59,18 @@ export function spell(caller: Caller, ...commands: readonly NextCommand[]): stri
 function wordsOf(command: NextCommand): string[] {
   const { run = "", help } = command;
   if (help) return [run, "--help"];
-  const fields = { ...(own(WRITING, run) ?? own(READING, run) ?? { names: plain }), ...SHARED };
   const request: Record<string, unknown> = { ...command };
-  const words = Object.entries(fields).flatMap(([field, spelling]) => {
-    const values = [request[field] ?? []].flat().filter((value) => value !== false);
-    return values.length > 0 ? spelling(values.map(String)) : [];
+  const usage = `${own(WRITING, run) ?? own(READING, run) ?? "names"} ${SHARED}`;
+  const words = usage.split(" ").flatMap((flag) => {
+    const value = request[FIELDS[flag] ?? flag.replace(/^--|=$/g, "")];
+    if (typeof value === "boolean") return value ? flag : [];
+    const values = [value ?? []].flat().map(String);
+    if (!flag.startsWith("-")) return values.map(withoutCredentials);
+    if (flag.endsWith("=")) return values.map((one) => flag + one);
+    return (REPEATED.includes(flag) || values.length === 0 ? values : [values.join()]).flatMap((one) => [
+      flag,
+      one,
+    ]);
   });
   return [...run.split(" "), ...words];
 }

@@ -89,25 +89,19 @@ export function read(
   const ways = byPath.length > 0 ? byPath : byName ? [byName] : [];
   if (ways.length === 0)
     throw new PalmError("E_USAGE", `The path ${file.path} does not show what the file is. Give its kind.`);
-  return ways
-    .flatMap((way) =>
-      readAs(file, {
-        ...way,
-        shape: shapeOf(way.kind, file.path),
-        formats: from ? [from, ...formats] : formats,
-      }),
-    )
-    .map(({ entity, notes, problem }) => {
-      if (problem) throw problem;
-      const safe = isConfig(entity) ? withoutSecrets(entity) : { entity, variables: [] };
-      const found = isConfig(safe.entity)
-        ? inspectConfig(safe.entity)
-        : inspectDocument(file.path, file.bytes);
-      return {
-        entity: safe.entity,
-        notes: [...notes, ...found, ...secretNotes(safe.variables, { entity: label(entity) })],
-      };
-    });
+  const known = from ? [from, ...formats] : formats;
+  const readings = ways.flatMap((way) =>
+    readAs(file, { ...way, shape: shapeOf(way.kind, file.path), formats: known }),
+  );
+  return readings.map(({ entity, notes, problem }) => {
+    if (problem) throw problem;
+    if (!isConfig(entity)) return { entity, notes: [...notes, ...inspectDocument(file.path, file.bytes)] };
+    const { entity: safe, variables } = withoutSecrets(entity);
+    return {
+      entity: safe,
+      notes: [...inspectConfig(safe), ...secretNotes(variables, { entity: label(entity) })],
+    };
+  });
 }
 
 /** A skill that is one file is a command. */

@@ -1,16 +1,14 @@
 import { clearCache } from "@palm/sources/internal";
 import type { Context } from "../context";
-import { ANYWHERE, inScope } from "../scope/scope";
+import { inScope } from "../scope/scope";
 
 /** Empties the cache of git sources. Nothing installed depends on it. */
 export async function cleanCache(
   context: Context,
   { dryRun = false } = {},
 ): Promise<{ path: string; bytes: number }> {
-  return inScope(
-    context,
-    {},
-    ({ cacheFolder: path }) => ({ path, bytes: clearCache(path, { dryRun }) }),
-    ANYWHERE,
-  );
+  return inScope(context, { anywhere: true }, ({ cacheFolder: path }) => ({
+    path,
+    bytes: clearCache(path, { dryRun }),
+  }));
 }

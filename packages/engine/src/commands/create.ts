@@ -62,15 +62,10 @@ function decide(
   const { scope, disk, lock } = workspace;
   const { kind, name } = entry;
   const { edits, narrowed, notes } = startingPoint(workspace, targets);
-  const changes = Object.entries(KIND_TABLE[kind].template(name)).map(
-    ([path, { content, executable = false }]): Change => {
-      return {
-        path: disk.real(`${KIT}/${path}`),
-        expect: undefined,
-        content: { bytes: encode(content), executable },
-      };
-    },
-  );
+  const changes = Object.entries(KIND_TABLE[kind].template(name)).map(([path, file]): Change => {
+    const content = { bytes: encode(file.content), executable: file.executable ?? false };
+    return { path: disk.real(`${KIT}/${path}`), expect: undefined, content };
+  });
   const taken = changes.find(({ path }) => exists(path) || disk.state(path).type !== "missing");
   if (taken) {
     const source = scope.name === "global" ? disk.show(disk.real(KIT)) : KIT;

@@ -5,7 +5,7 @@ import { summarise } from "../plan/items";
 import type { Item } from "../report";
 import { versionOf } from "../resolve/sources";
 import { checkRequest } from "../scope/request";
-import { ANYWHERE, inScope } from "../scope/scope";
+import { inScope } from "../scope/scope";
 import { parseKind } from "../selector";
 import { detectedTargets } from "../workspace/targets";
 import { openWorkspace } from "../workspace/workspace";
@@ -74,19 +74,14 @@ export interface KnownTarget {
 
 /** Every harness that palm knows, and whether it is in use here. */
 export async function listTargets(context: Context): Promise<KnownTarget[]> {
-  return inScope(
-    context,
-    { run: "list targets" },
-    (scope) => {
-      const enabled = openWorkspace(scope).manifest?.targets ?? [];
-      const { ids } = detectedTargets(scope);
-      return scope.adapters.map(({ id, name }) => ({
-        name: id,
-        title: name,
-        enabled: enabled.includes(id),
-        detected: ids.includes(id),
-      }));
-    },
-    ANYWHERE,
-  );
+  return inScope(context, { run: "list targets", anywhere: true }, (scope) => {
+    const enabled = openWorkspace(scope).manifest?.targets ?? [];
+    const { ids } = detectedTargets(scope);
+    return scope.adapters.map(({ id, name }) => ({
+      name: id,
+      title: name,
+      enabled: enabled.includes(id),
+      detected: ids.includes(id),
+    }));
+  });
 }

@@ -70,10 +70,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
     shared: states.shared,
     isPrivate: scope.name === "global",
   });
-  assertStaysOutOf(workspace, states.links, {
-    steps: plan.steps,
-    changes: [...plan.changes, ...files.changes],
-  });
+  assertStaysOutOf(workspace, states.links, { ...plan, changes: [...plan.changes, ...files.changes] });
   const conflict = conflictError(plan, disk);
   if (conflict) throw conflict;
 

@@ -1,4 +1,4 @@
-import { helpFor, type Kind, label, type NextCommand, PalmError } from "@palm/core/internal";
+import { helpFor, type Kind, label, type NextCommand, omit, PalmError } from "@palm/core/internal";
 import { type Entry, INLINE_SOURCE, isSameEntry } from "@palm/manifest";
 import { takes } from "@palm/targets";
 import { AGAIN } from "../hints";
@@ -14,42 +14,26 @@ export function installNext(
   names: readonly string[] = [],
 ): NextCommand {
   if (installing?.source !== source) return { run: "install", source, names };
-  const {
-    source: typed,
-    sourceName,
-    root,
-    at,
-  } = suitedTo(
+  const { sourceName, root } = call;
+  const { at } = suitedTo(
     call,
     names.flatMap((name) => parseSelector(name).kind ?? []),
   );
-  return {
-    run: "install",
-    source: typed,
-    sourceName,
-    root,
-    at,
-    names,
-    targets: laterTargets(call, installing),
-  };
+  const targets = laterTargets(call, installing);
+  return { run: "install", source: call.source, sourceName, root, at, names, targets };
 }
 
 /** Once a run has made a manifest with its targets, naming them again would only narrow an entry. */
-function laterTargets(
-  { targets, dryRun }: NextCommand,
-  { firstTargets }: Installing,
-): NextCommand["targets"] {
-  return !firstTargets || dryRun ? targets : undefined;
+function laterTargets(call: NextCommand, { firstTargets }: Installing): NextCommand["targets"] {
+  return !firstTargets || call.dryRun ? call.targets : undefined;
 }
 
 /** Without the options that are refused unless one of these kinds is there to take them. */
 function suitedTo(call: NextCommand, kinds: readonly Kind[]): NextCommand {
-  const isIdle = (key: "at" | "only" | "exclude"): boolean => !kinds.some((kind) => takes({ kind }, key));
-  return {
-    ...call,
-    ...(isIdle("at") && { at: undefined }),
-    ...(isIdle("only") && { only: undefined, exclude: undefined }),
-  };
+  const idle = (["at", "only", "exclude"] as const).filter(
+    (key) => !kinds.some((kind) => takes({ kind }, key)),
+  );
+  return omit({ ...call }, [...idle, "review"]);
 }
 
 /** The command that installs an entry which a run has left out. */
@@ -72,23 +56,16 @@ function apart(
   const picked = installing.picked.find((one) => isSameEntry(one.entry, entry));
   const own = picked?.typed === undefined ? undefined : picked;
   const others = installing.picked.filter((one) => one !== own).map((one) => one.entry.kind);
-  const first = {
-    ...suitedTo(call, picked ? [picked.entry.kind] : []),
-    names: [label(entry)],
-    all: false,
-    as: picked && call.as,
-  };
-  const rest = {
-    ...suitedTo(call, others),
-    names: call.names?.filter((name) => name !== own?.typed),
-    targets: laterTargets(call, installing),
-  };
-  const { firstTargets: targets } = installing;
+  const first = { names: [label(entry)], all: false, as: picked && call.as, ...remedy };
+  const names = call.names?.filter((name) => name !== own?.typed);
+  const targets = installing.firstTargets;
   return [
     // A first install would take the narrower targets for the project's.
     ...(remedy.targets && targets ? [{ run: "init", targets, dryRun: call.dryRun }] : []),
-    { ...first, ...remedy, review: false },
-    ...(others.length > 0 ? [{ ...rest, review: false }] : []),
+    { ...suitedTo(call, picked ? [picked.entry.kind] : []), ...first },
+    ...(others.length > 0
+      ? [{ ...suitedTo(call, others), names, targets: laterTargets(call, installing) }]
+      : []),
   ];
 }
 
@@ -105,11 +82,8 @@ export function cannotInstall(workspace: Workspace, refused: Refusal, isInstalle
       ? apart(workspace.scope.call, installing, subject.entry, options)
       : nextAfterwards(workspace, { ...refused, wanted: subject, remedy: options });
 
-  if (isGone && isInstalled)
-    return failure(
-      { run: "remove", names: [label(entry)] },
-      `${label(entry)} is no longer in ${source.name}. Put it back, or remove it:`,
-    );
+  const vanished = `${label(entry)} is no longer in ${source.name}. Put it back, or remove it:`;
+  if (isGone && isInstalled) return failure({ run: "remove", names: [label(entry)] }, vanished);
   if (hint !== undefined || refused.next.length > 0) return failure(refused.next);
   if (remedy)
     return failure(remedy.force && installing ? { ...AGAIN, force: true } : remedied(wanted, remedy));

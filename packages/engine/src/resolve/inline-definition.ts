@@ -12,28 +12,23 @@ import { isMarked } from "@palm/guard/internal";
 import { handlerOf, type Reading, readDefinition } from "@palm/targets";
 
 /** A server as the `mcp` key of `palm.yaml` holds it. */
-export function inlineDefinition({
-  transport,
-  command,
-  args,
-  env,
-  cwd,
-  url,
-  headers,
-  includeTools,
-  excludeTools,
-  literal = [],
-  harnessKeys = {},
-}: Server): JsonObject {
-  const type = transport === "sse" ? transport : undefined;
-  return defined<Json>({
+export function inlineDefinition(server: Server): JsonObject {
+  const {
     command,
-    args: filled(args),
-    env: filled(env),
+    args,
+    env,
     cwd,
     url,
-    type,
-    headers: filled(headers),
+    headers,
+    includeTools,
+    excludeTools,
+    literal = [],
+    harnessKeys = {},
+  } = server;
+  const type = server.transport === "sse" ? "sse" : undefined;
+  const launch = { command, args: filled(args), env: filled(env), cwd, url, type, headers: filled(headers) };
+  return defined<Json>({
+    ...launch,
     includeTools,
     excludeTools,
     literal: filled(literal),

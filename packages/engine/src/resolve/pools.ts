@@ -81,12 +81,13 @@ export function presentPool<T extends Present>(
     find(selector) {
       const loose = { ...selector, name: portableName(selector.name) };
       // From the most exact reading to the loosest. The first that finds anything decides.
-      const readings = [
-        all.filter(({ kind, name }) => fits(selector, kind, [name])),
-        all.filter(({ kind, from }) => !selector.matches && from && fits(selector, kind, [from])),
-        all.filter(({ kind, name }) => !selector.matches && fits(loose, kind, [portableName(name)])),
+      const readings: ((item: T) => unknown)[] = [
+        ({ kind, name }) => fits(selector, kind, [name]),
+        ({ kind, from }) => !selector.matches && from && fits(selector, kind, [from]),
+        ({ kind, name }) => !selector.matches && fits(loose, kind, [portableName(name)]),
       ];
-      return readings.find(({ length }) => length > 0) ?? [];
+      const reading = readings.find((one) => all.some(one));
+      return reading ? all.filter(reading) : [];
     },
     ambiguous: ({ text }, found) => [
       `More than one "${text}" is ${state}: ${found.map(label).join(", ")}. Name one:`,

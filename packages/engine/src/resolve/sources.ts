@@ -82,18 +82,9 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
     pin: Pin | undefined,
   ): Promise<Tree> {
     if (origin.type === "folder") {
+      const inside = staged.filter(({ path }) => pathInside(origin.folder, path));
       const changes = new Map(
-        staged.flatMap(({ path, content }) => {
-          const inside = pathInside(origin.folder, path);
-          return inside
-            ? [
-                [
-                  inside,
-                  content && { bytes: content.bytes, executable: content.executable ?? false },
-                ] as const,
-              ]
-            : [];
-        }),
+        inside.map(({ path, content }) => [pathInside(origin.folder, path) ?? "", content]),
       );
       const onDisk = isFolder(origin.folder) ? folderTree(origin.folder) : undefined;
       const all = changes.size > 0 ? withChanges(onDisk ?? memoryTree({}), changes) : onDisk;

@@ -35,21 +35,20 @@ export interface Scope extends Caller {
   context: Context;
 }
 
-/** For a command that needs no project, and so also runs in the home folder. */
-export const ANYWHERE = { anywhere: true };
+/** With `anywhere`, the command needs no project, and so also runs in the home folder. */
+type Call = NextCommand & { anywhere?: boolean };
 
 /** Runs a command in its scope, and gives whatever it throws a hint. */
 export async function inScope<T>(
   context: Context,
-  call: NextCommand,
+  call: Call,
   work: (scope: Scope) => Promise<T> | T,
-  { anywhere = false } = {},
 ): Promise<T> {
-  const scope = openScope(context, call, anywhere);
+  const scope = openScope(context, call);
   return withHints(scope, () => work(scope));
 }
 
-function openScope(context: Context, call: NextCommand, anywhere: boolean): Scope {
+function openScope(context: Context, { anywhere, ...call }: Call): Scope {
   checkContext(context);
   if (context.signal?.aborted) throw interrupted();
   const realPath = createRealPath();

@@ -50,8 +50,7 @@ export const instruction: KindHandler<Instruction> = {
     };
     return [{ entity, notes: [], markdown, invocations: [] }];
   },
-  render: (entity, shared, setting) =>
-    renderInstruction(entity, { name: setting.name, at: setting.at }, shared, setting),
+  render: (entity, shared, setting) => renderInstruction(entity, setting, shared, setting),
   invocations: () => [],
   files: soleFile,
   template: (name) => ({

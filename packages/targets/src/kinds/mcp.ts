@@ -71,10 +71,8 @@ export const mcp: KindHandler<Server> = {
         readDefinition(name, definition, place),
       );
     const { container } = load;
-    return entriesAt(parseLoaded(file, container), container, {
-      file: file.path,
-      text: decode(file.bytes),
-    }).flatMap((entry) => {
+    const where = { file: file.path, text: decode(file.bytes) };
+    return entriesAt(parseLoaded(file, container), container, where).flatMap((entry) => {
       const [name, definition] = [nameOfEntry(entry), definitionAt(entry.value, load)];
       return name === undefined || !definition ? [] : readDefinition(name, definition, place);
     });

@@ -44,7 +44,7 @@ export function configFindings(
     const values = own.map(({ inConfig }) => inConfig?.entry.value);
     return [
       ...foreign.flatMap((item) => foreignFindings(disk.show(file), item)),
-      ...(managed.has(real) ? secretFindings(workspace, { file, real, values, servers }, declared) : []),
+      ...(managed.has(real) ? secretFindings(workspace, { file, values, servers }, declared) : []),
     ];
   });
   const unreadable = problems

@@ -26,24 +26,14 @@ export function declaredServers({ manifest }: Workspace): Server[] {
 }
 
 export function manifestSecrets(workspace: Workspace, declared: readonly Server[]): Problem[] {
-  const real = workspace.disk.real(workspace.scope.manifestPath);
-  const found = secretFindings(
-    workspace,
-    {
-      file: locate(workspace.scope, workspace.scope.manifestPath),
-      real,
-      values: declared,
-      servers: declared,
-    },
-    declared,
-  );
+  const file = locate(workspace.scope, workspace.scope.manifestPath);
+  const found = secretFindings(workspace, { file, values: declared, servers: declared }, declared);
   return found.length > 0 ? found : declared.flatMap((server) => likelyFindings(workspace, server));
 }
 
 /** A file that palm writes to. */
 interface Config {
   file: string;
-  real: string;
   /** Its hooks and servers. */
   values: readonly unknown[];
   servers: readonly Server[];
@@ -51,12 +41,12 @@ interface Config {
 
 export function secretFindings(
   { scope, disk }: Workspace,
-  { file, real, values, servers }: Config,
+  { file, values, servers }: Config,
   declared: readonly Server[],
 ): Problem[] {
   const path = disk.show(file);
   // In the home folder, the rest of such a file can hold the harness's own login.
-  const text = scope.name === "project" ? (disk.text(real)?.text ?? "") : JSON.stringify(values);
+  const text = scope.name === "project" ? (disk.text(disk.real(file))?.text ?? "") : JSON.stringify(values);
   // Blanking a short value could break up another token, so only the marked values that are tokens go.
   const marked = declared.flatMap(({ env, headers, literal = [] }) =>
     Object.entries({ ...env, ...headers }).filter(

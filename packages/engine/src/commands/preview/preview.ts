@@ -9,7 +9,7 @@ import { offerPool } from "../../resolve/pools";
 import { createSources } from "../../resolve/sources";
 import { declareSource, type TypedSource } from "../../resolve/typed-source";
 import { checkRequest } from "../../scope/request";
-import { ANYWHERE, adaptersOf, inScope, type Scope, targetsOf } from "../../scope/scope";
+import { adaptersOf, inScope, type Scope, targetsOf } from "../../scope/scope";
 import { parseSelector, select } from "../../selector";
 import { checkTargets } from "../../workspace/targets";
 import { bareWorkspace, openWorkspace } from "../../workspace/workspace";
@@ -47,7 +47,7 @@ export async function preview(
 ): Promise<Preview & { failure?: PalmError }> {
   return inScope(
     context,
-    { ...checkRequest(request, "source"), run: "preview" },
+    { ...checkRequest(request, "source"), run: "preview", anywhere: true },
     async (scope) => {
       const sources = createSources(scope);
       // Only a name needs palm.yaml, so a broken one does not stop the preview of a folder.
@@ -68,7 +68,6 @@ export async function preview(
             : undefined,
       };
     },
-    ANYWHERE,
   );
 }
 
