@@ -12,7 +12,7 @@ import {
   parentOf,
   portableName,
 } from "@palm/core/internal";
-import { valueAt } from "@palm/merge";
+import { valueAt } from "@palm/merge/documents";
 import { readVariant } from "../hooks/dialect";
 import { eventsIn } from "../hooks/layouts";
 import { readHandlers, runsCode } from "../hooks/read";
