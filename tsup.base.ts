@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { defineConfig } from "tsup";
+import { rawText } from "./raw-text";
 
 const { exports } = JSON.parse(readFileSync("package.json", "utf8")) as {
   exports: Record<string, { "@palm/source": string }>;
@@ -11,6 +12,7 @@ export default defineConfig({
   format: "esm",
   target: "node20",
   dts: true,
+  esbuildPlugins: [rawText],
   clean: true,
   removeNodeProtocol: false,
 });

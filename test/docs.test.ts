@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { schema } from "../packages/engine/src";
-import { isShared, placesIn, rulesFor, skipReason, TARGETS } from "../packages/targets/src";
+import { foreignFiles, isShared, placesIn, rulesFor, skipReason, TARGETS } from "../packages/targets/src";
 import { targetsPage } from "../scripts/lib/targets-page.mjs";
 
 test("docs/targets.md says what the adapters say", () => {
   const page = readFileSync(new URL("../docs/targets.md", import.meta.url), "utf8");
   expect(page, "Run: npm run build && node scripts/generate-docs.mjs").toBe(
-    targetsPage({ TARGETS, rulesFor, placesIn, skipReason, isShared }),
+    targetsPage({ TARGETS, foreignFiles, rulesFor, placesIn, skipReason, isShared }),
   );
 });
 

@@ -15,7 +15,10 @@ const folders = ["packages", "apps"]
 
 test.each(folders)("%s keeps to its layer", (folder) => {
   const read = (path) => readFileSync(join(ROOT, folder, path), "utf8");
-  const paths = filesIn(join(ROOT, folder, "src")).map((path) => `src/${path}`);
+  // The bridges, in JavaScript, are only text to their package. A harness runs them.
+  const paths = filesIn(join(ROOT, folder, "src"))
+    .filter((path) => path.endsWith(".ts"))
+    .map((path) => `src/${path}`);
   const sources = Object.fromEntries(paths.map((path) => [path, read(path)]));
 
   expect(paths).not.toEqual([]);

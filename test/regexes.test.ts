@@ -12,7 +12,7 @@ const FOLDERS = [
 ];
 const FILES = FOLDERS.flatMap((folder) =>
   readdirSync(join(ROOT, folder), { recursive: true })
-    .filter((name) => name.endsWith(".ts"))
+    .filter((name) => /\.(ts|c?js)$/.test(name))
     .map((name) => join(ROOT, folder, name)),
 );
 

@@ -1,4 +1,5 @@
 import { defineConfig } from "tsup";
+import { rawText } from "../../raw-text";
 import { licences } from "./bundling/licences";
 import { onFirstUse } from "./bundling/on-first-use";
 
@@ -33,7 +34,7 @@ export default defineConfig([
     // To read the stack in a bug report, build that version with `--sourcemap`: the lines stay the same.
     minify: true,
     // pnpm leaves palm's own licence out of the tarball when any file in it is named like one.
-    esbuildPlugins: [onFirstUse(SELDOM_NEEDED), licences("dist/bundles/NOTICES.txt")],
+    esbuildPlugins: [rawText, onFirstUse(SELDOM_NEEDED), licences("dist/bundles/NOTICES.txt")],
     esbuildOptions(options) {
       options.conditions = ["@palm/source", "module"];
       options.lineLimit = 500;

@@ -27,8 +27,14 @@ export function targetsPage(library) {
   const steps = TARGETS.flatMap(({ id, steps = [] }) =>
     steps.map(({ kinds, scope, text }) => [code(id), kinds.join(", "), scope ?? "both", text]),
   );
-  const foreign = TARGETS.flatMap(({ id, alsoReads = [] }) =>
-    alsoReads.map((file) => [code(id), file.kind, describeForeign(file)]),
+  const foreign = TARGETS.flatMap((target) =>
+    ["instruction", "hook"].flatMap((kind) =>
+      SCOPES.flatMap((scope) => library.foreignFiles(target, kind, scope)).map((file) => [
+        code(target.id),
+        kind,
+        describeForeign(file),
+      ]),
+    ),
   );
   const sections = [
     "<!-- Generated from the adapters. To refresh: npm run build && node scripts/generate-docs.mjs -->",
@@ -100,8 +106,8 @@ function evidence(checked) {
 function equivalents(targets, key, title) {
   const withHooks = targets.filter(({ hooks }) => hooks);
   const neutral = [...new Set(withHooks.slice(1).flatMap(({ hooks }) => hooks[key].map(([name]) => name)))];
-  const cell = ({ hooks }, name) => {
-    const [, native, checked] = hooks[key].find(([other]) => other === name) ?? [];
+  const cell = ({ hooks, checked: usual }, name) => {
+    const [, native, checked = usual] = hooks[key].find(([other]) => other === name) ?? [];
     return native ? native.split("|").map(code).join(", ") + (isDocumented(checked) ? " †" : "") : "";
   };
   return table(
@@ -120,7 +126,7 @@ function describeSwitch({ loads, offLists = [] }, kind) {
       ({ files: [file], container: { at }, forcesOn }) =>
         `${forcesOn ? "takes it off" : "adds it to"} ${at.length > 0 ? `${code(at.join("."))} in ` : ""}${code(file)}`,
     );
-  return [...flags, ...lists].join("; ");
+  return [...new Set(flags), ...lists].join("; ");
 }
 
 function describeForeign({ path, unless, unlessEqualTo }) {

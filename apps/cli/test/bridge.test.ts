@@ -112,16 +112,16 @@ test.each([WRAPPER, PLUGIN])(
   },
 );
 
-test("the bridges are the ones that projects already hold", async () => {
+test("the bridges change only on purpose", async () => {
   const { project } = await bridged();
   const digests = [WRAPPER, PLUGIN].map((path) =>
     createHash("sha256").update(project.read(path)).digest("hex"),
   );
   expect(
     digests,
-    "When a bridge changes, add its old text to `earlier`, or check will refuse every project that has it",
+    "When a released bridge changes, add its old hash to `earlier`, or check will refuse every project that has it",
   ).toEqual([
-    "c21a548969a4d8a3118128d3c48da48e9109483f4597c8012d089566cc69e980",
-    "2ee246f0e18c6268502ac1fa3f0ffd89c6e9cffac673e97a6c0a12972612b1ce",
+    "ece8b4f555ac88d05577a5c653f293adb2efb7da963837e27578d414bae22ef1",
+    "9002acd7c55415e848baf04ec445d4a2d5ef800406fb38adc04c4e93c7b340d3",
   ]);
 });

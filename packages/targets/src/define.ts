@@ -1,17 +1,15 @@
-import { type Container, ENTITY_KINDS, own, PalmError, type ScopeName, unique } from "@palm/core/internal";
+import { type Container, isObject, own, PalmError, type ScopeName, unique } from "@palm/core/internal";
 import { claude } from "./adapters/claude";
 import { COMMON_ACCESS } from "./agents/common-access";
 import { toolListFormat } from "./agents/tool-list";
-import { checkDefinition, type DefinedPlaces, type TargetDefinition } from "./definition";
+import { checkShape, checkTarget, writtenPaths } from "./check-target";
+import type { DefinedPlaces, TargetDefinition } from "./definition";
 import { groupsAt, type HookSupport, rows } from "./hooks/support";
-import type { Load } from "./loads/support";
-import { holdersOf, placesIn } from "./places";
+import { withOwnLoads } from "./loads/own";
+import { placesIn, SCOPES } from "./places";
 import { MCP_JSON } from "./servers/formats";
 import type { ServerFile } from "./servers/support";
-import type { Adapter, Places, Target } from "./target";
-
-const SCOPES: readonly ScopeName[] = ["project", "global"];
-const CHECKED = "its author";
+import type { Places, Target } from "./target";
 
 const FORMATS: Record<string, Container["format"]> = {
   toml: "toml",
@@ -21,14 +19,32 @@ const FORMATS: Record<string, Container["format"]> = {
   json5: "json5",
 };
 
-/** Makes a harness that `convert` and the engine take beside the built-in ones. Throws `E_USAGE` if it is not sound. */
-export function defineTarget(definition: TargetDefinition): Adapter {
-  checkDefinition(definition);
+/**
+ * Makes a harness that `convert` and the engine take beside the built-in ones. It takes a whole `Target`, as those are
+ * written, or the shorthand, which has no `loads`. Throws `E_USAGE` if it is not sound.
+ */
+export function defineTarget(definition: Target | TargetDefinition): Target {
+  const isWhole = isObject(definition) && "loads" in definition;
+  const target = isWhole ? checkTarget(definition as Target) : fromShorthand(definition as TargetDefinition);
+  const { places, tomlPrompt } = target.agents ?? {};
+  const toml = SCOPES.flatMap((scope) => placesIn(places?.[scope] ?? [])).find(({ path }) =>
+    path.endsWith(".toml"),
+  );
+  if (toml && !tomlPrompt)
+    throw new PalmError(
+      "E_USAGE",
+      `The target ${target.id} would write Markdown to "${toml.path}". A TOML agent needs a whole Target with agents.tomlPrompt.`,
+    );
+  return withOwnLoads(target);
+}
+
+function fromShorthand(definition: TargetDefinition): Target {
+  checkShape("shorthand", definition);
   const { id, name, homes = {}, signs, skills, agents, instructions, hooks, servers } = definition;
   const target: Target = {
     id,
     name,
-    checked: CHECKED,
+    checked: "its author",
     homes: Object.fromEntries(
       Object.entries(homes).map(([token, home]) => [
         token,
@@ -43,7 +59,6 @@ export function defineTarget(definition: TargetDefinition): Adapter {
     skills: skills && {
       places: placesOf(skills.places),
       rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "no-name", "other-name", "no-description"],
-      commands: { expandsArguments: false },
     },
     agents: agents && {
       places: placesOf(agents.places),
@@ -60,8 +75,7 @@ export function defineTarget(definition: TargetDefinition): Adapter {
     servers: servers && [serversOf(servers)],
   };
   checkPaths(target);
-  const loading: Target = { ...target, loads: loadsOf(target) };
-  return loading;
+  return target;
 }
 
 function placesOf({ project, global }: DefinedPlaces): Places {
@@ -91,8 +105,8 @@ function hooksOf({
     ...usual,
     places: placesOf(places),
     container: isShared ? { ...groupsAt(at, formatOf(places)), isSensitive: true } : undefined,
-    events: events ? rows(events, CHECKED) : usual.events,
-    tools: tools ? rows(tools, CHECKED) : usual.tools,
+    events: events ? rows(events) : usual.events,
+    tools: tools ? rows(tools) : usual.tools,
     matchers: { ...usual.matchers, isNeutral: !tools },
     // Only Claude Code is known to set the variable for the project's folder.
     projectDir: undefined,
@@ -120,50 +134,14 @@ function checkPaths(target: Target): void {
   const fail = (reason: string): never => {
     throw new PalmError("E_USAGE", `The target ${target.id} ${reason}.`);
   };
-  const holdings = ENTITY_KINDS.flatMap((kind) =>
-    holdersOf(target, kind).map((holding) => ({ kind, ...holding })),
-  );
-  for (const { kind, places, holder } of holdings) {
-    for (const [scope, place] of SCOPES.flatMap((name) =>
-      placesIn(places[name]).map((one) => [name, one] as const),
-    )) {
-      const token = /^<([\w-]+)>/.exec(place.path)?.[1];
-      const isRooted =
-        scope === "project"
-          ? token === undefined
-          : token === "home" || (token !== undefined && Object.hasOwn(target.homes, token));
-      if (!isRooted)
-        fail(
-          `puts a ${kind} at "${place.path}". A project path is relative, and a global one starts with <home> or one of its homes`,
-        );
-      if (holder(place).type !== "fragment" && !place.path.includes("<n>"))
-        fail(`needs <n>, for the name, in "${place.path}"`);
-    }
+  for (const { kind, scope, path, isOwnFile } of writtenPaths(target)) {
+    const token = /^<([\w-]+)>/.exec(path)?.[1];
+    const isRooted =
+      scope === "project" ? !token : token === "home" || Object.hasOwn(target.homes, token ?? "");
+    if (!isRooted)
+      fail(
+        `puts a ${kind} at "${path}". A project path is relative, and a global one starts with <home> or one of its homes`,
+      );
+    if (isOwnFile && !path.includes("<n>")) fail(`needs <n>, for the name, in "${path}"`);
   }
-}
-
-/** Such a harness loads from where palm writes. */
-function loadsOf(target: Target): Load[] {
-  return ENTITY_KINDS.flatMap((kind) =>
-    SCOPES.flatMap((scope) => {
-      const [main] = holdersOf(target, kind);
-      return placesIn(main?.places[scope] ?? []).map((place): Load => {
-        const holder = main?.holder(place);
-        const pattern =
-          place.path.replace("<sub>", "**").replace("<n>", "*") + (kind === "skill" ? "/SKILL.md" : "");
-        const ownFile = { format: "json", at: ["hooks"], holds: "items" } as const;
-        const container =
-          holder?.type === "fragment" && kind !== "instruction"
-            ? holder.container
-            : kind === "hook"
-              ? ownFile
-              : undefined;
-        return {
-          kind,
-          [scope]: [pattern],
-          container,
-        };
-      });
-    }),
-  );
 }

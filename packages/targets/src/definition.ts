@@ -1,13 +1,4 @@
-import {
-  isSafeName,
-  isSafePath,
-  type JsonObject,
-  PalmError,
-  type ScopeName,
-  TOOLS,
-  type Tool,
-} from "@palm/core/internal";
-import * as z from "zod";
+import type { JsonObject, ScopeName, Tool } from "@palm/core/internal";
 import type { Launch } from "./servers/support";
 
 /**
@@ -60,36 +51,4 @@ export interface TargetDefinition {
     /** Gives a server's entry, or the reason that it cannot work here. As in `.mcp.json` unless given. */
     write?(server: Launch): JsonObject | string;
   };
-}
-
-const TAKEN_TOKENS = ["home", "palm", "n", "sub"];
-
-function schema(): z.ZodType {
-  const word = z.string().min(1);
-  const path = z.string().refine(isSafePath, "must be a relative path that does not lead upwards");
-  const perScope = <Value extends z.ZodType>(value: Value): z.ZodType =>
-    z.strictObject({ project: value.optional(), global: value.optional() });
-  const kind = (more: z.ZodRawShape = {}): z.ZodType =>
-    z.strictObject({ places: perScope(path), ...more }).optional();
-  const tools = z.partialRecord(z.enum(TOOLS), word).optional();
-  const at = z.array(word).optional();
-  const callback = z.custom((value) => typeof value === "function", "must be a function").optional();
-  const token = z.string().refine((name) => isSafeName(name) && !TAKEN_TOKENS.includes(name));
-  return z.strictObject({
-    id: z.string().regex(/^[a-z][a-z0-9-]*$/, "must be lower-case letters, digits and hyphens"),
-    name: word,
-    homes: z.record(token, z.strictObject({ default: path, variable: word.optional() })).optional(),
-    signs: perScope(z.array(path)).optional(),
-    skills: kind(),
-    agents: kind({ tools }),
-    instructions: kind({ mostBytes: z.int().positive().optional() }),
-    hooks: kind({ at, tools, events: z.record(word, word).optional() }),
-    servers: kind({ at, reference: callback, write: callback }),
-  });
-}
-
-/** Types do not bind a caller in JavaScript, and a mistyped key would give a harness that silently lacks a kind. */
-export function checkDefinition(definition: TargetDefinition): void {
-  const [issue] = schema().safeParse(definition).error?.issues ?? [];
-  if (issue) throw new PalmError("E_USAGE", `${["target", ...issue.path].join(".")}: ${issue.message}.`);
 }

@@ -1,8 +1,12 @@
 export type { EntityKind, Fragment, Json, JsonObject, Note, NoteCode, ScopeName, Tool } from "@palm/core";
 export { PalmError } from "@palm/core";
 export { TARGETS } from "./adapters";
+export { COMMON_ACCESS } from "./agents/common-access";
 export { parseAgentFile } from "./agents/read";
-export { type Bridge, isShipped } from "./bridge/shipped";
+export type { AccessFormat, AgentSupport, WrittenAccess } from "./agents/support";
+export { type ToolList, toolListFormat } from "./agents/tool-list";
+export { isRestricted } from "./agents/tools";
+export { type Bridge, type HookProtocol, type HookReply, isShipped } from "./bridge/bridge";
 export { type Converted, type ConvertOptions, convert, type SourceFile } from "./convert";
 export { defineTarget } from "./define";
 export type { DefinedPlaces, TargetDefinition } from "./definition";
@@ -17,6 +21,15 @@ export {
 export { eventsIn, eventsOf } from "./hooks/layouts";
 export { handlerName } from "./hooks/name";
 export { readHandlers, runsCode } from "./hooks/read";
+export {
+  CLAUDE_MATCHERS,
+  groupsAt,
+  type HookMatchers,
+  type HookSupport,
+  type NameRow,
+  rows,
+  sameNames,
+} from "./hooks/support";
 export { writeHookFile } from "./hooks/write";
 export { filesWithoutImports, withoutImports } from "./imports/entity";
 export { BLOCKS } from "./instructions/block";
@@ -35,9 +48,26 @@ export { isSourceFormat, parseConfig, SOURCE_FORMATS, stemOf } from "./kinds/for
 export type { Convention, EntryKey, InputFile, Reading, Shape } from "./kinds/handler";
 export { DIALECT_KEY, hookName, invocationOf, setNameOf } from "./kinds/hook";
 export { definitionAt, readDefinition, readServer } from "./kinds/mcp";
-export { displacingFiles, loadedBy } from "./loading";
-export type { HookSwitch, SettingSwitch, SyntaxSwitch } from "./loads/hook-switches";
-export type { Flag, Listed, Load, OffList } from "./loads/support";
+export type { InstructionSupport, RuleFormat, Trigger } from "./instructions/support";
+export { displacingFiles, foreignFiles, loadedBy } from "./loading";
+export {
+  type HookSwitch,
+  offByKeyBesides,
+  offUnless,
+  type SettingSwitch,
+  type SyntaxSwitch,
+} from "./loads/hook-switches";
+export {
+  type Flag,
+  type Listed,
+  type Load,
+  type LoadPaths,
+  nameList,
+  type OffList,
+  OWN,
+  skillsBelow,
+  skillsIn,
+} from "./loads/support";
 export { type Location, locationsOf } from "./locations";
 export {
   allPlaces,
@@ -69,6 +99,7 @@ export {
 export { blankMachine, type RenderOptions, render } from "./render";
 export { renderFault, wasGated } from "./render-faults";
 export type { RenderedCommand } from "./rendered";
+export { MCP_JSON, serverMap, writePlain } from "./servers/formats";
 export {
   HARNESS_KEYS,
   harnessKeysText,
@@ -92,9 +123,23 @@ export {
   WRAPPERS,
 } from "./servers/read";
 export { isCoveredBy, REMOTE, remoteInvocations, sentBy } from "./servers/remote";
-export type { Launch } from "./servers/support";
+export type { Launch, ServerFile, ServerFormat } from "./servers/support";
 export { isInnerScript, replaceRanges, scanShell, type Word } from "./shell/scan";
 export { PLUGIN_VARIABLES } from "./shell/spellings";
 export { preApprovedBy, preApprovedTools, withoutPreApprovals } from "./skills/allowed-tools";
-export type { Adapter, Home, Machine, Options, Probe, Target } from "./target";
+export type { SkillFlaw, SkillSupport } from "./skills/support";
+export type {
+  Adapter,
+  Home,
+  Machine,
+  ManualStep,
+  Options,
+  Place,
+  PlaceCondition,
+  PlaceRule,
+  Places,
+  Probe,
+  Subfolder,
+  Target,
+} from "./target";
 export { asTarget } from "./target";

@@ -1,26 +1,70 @@
-import { type ScopeName, uniqueBy } from "@palm/core/internal";
+import {
+  cached,
+  type EntityKind,
+  joinPath,
+  matchesGlob,
+  own,
+  type ScopeName,
+  uniqueBy,
+} from "@palm/core/internal";
+import { TARGETS } from "./adapters";
 import { type EntityName, locationsOf } from "./locations";
-import { fill, holdersOf, placesFor } from "./places";
+import { BLANK_PROBE, fill, placesFor, placesIn, ruleFor, storesOf } from "./places";
 import type { Placement } from "./rendered";
-import type { ForeignFile, Machine, Target } from "./target";
+import type { Machine, Target } from "./target";
 
-interface Where {
+interface LoadSetting {
   scope: ScopeName;
   machine: Machine;
 }
 
-/** The other harnesses' files of a kind that a target loads here. */
-export function foreignFiles(
-  target: Target,
-  kind: EntityName["kind"],
-  { scope, machine }: Where,
-): ForeignFile[] {
-  const isDisplacedBy = (file: ForeignFile) => (other: string) =>
-    machine.exists(other) && machine.realPath(other) !== machine.realPath(file.path);
-  return (target.alsoReads ?? []).filter(
-    (file) =>
-      file.kind === kind && (file.scope ?? "project") === scope && !file.unless?.some(isDisplacedBy(file)),
+/** A place of another harness that a target loads too, with what its load says of that path. */
+interface ForeignFile {
+  path: string;
+  unless?: readonly string[];
+  unlessEqualTo?: string;
+  marker?: string;
+}
+
+/** Each entity asks several times for each target. */
+const foreignCache = new WeakMap<Target, Map<string, ForeignFile[]>>();
+
+/**
+ * The places of other harnesses that a target's loads take in, in their order. Only the built-in ones count, so
+ * that where an entity goes never depends on which adapters are known.
+ */
+export function foreignFiles(target: Target, kind: EntityKind, scope: ScopeName): ForeignFile[] {
+  const known = cached(foreignCache, target, () => new Map<string, ForeignFile[]>());
+  return cached(known, `${kind} ${scope}`, () => findForeignFiles(target, kind, scope));
+}
+
+function findForeignFiles(target: Target, kind: EntityKind, scope: ScopeName): ForeignFile[] {
+  const placesOf = (owner: Target): [path: string, inHome: string][] =>
+    placesIn(ruleFor(owner, kind, scope)).map(({ path }) => [path, atDefaultHome(path, owner)]);
+  const owned = placesOf(target).map(([, inHome]) => inHome);
+  const others = TARGETS.flatMap(placesOf).filter(([, inHome]) => !owned.includes(inHome));
+  const loads = target.loads.filter((load) => load.kind === kind);
+  const files = loads.flatMap(({ [scope]: paths = [], unless = {}, unlessEqualTo = {}, marker }) =>
+    (typeof paths === "function" ? paths(BLANK_PROBE) : paths)
+      .flatMap((pattern) =>
+        others.filter(([, inHome]) => matchesGlob(inHome, atDefaultHome(pattern, target))),
+      )
+      .map(([path]) => ({ path, unless: unless[path], unlessEqualTo: unlessEqualTo[path], marker })),
   );
+  return uniqueBy(files, ({ path }) => path);
+}
+
+/** A global path as it is where no variable moves its home. */
+function atDefaultHome(path: string, { homes }: Target): string {
+  return path.replace(/^<([\w-]+)>/, (whole, token: string) => {
+    const home = own(homes, token);
+    return home ? joinPath("<home>", home.default) : whole;
+  });
+}
+
+/** Whether a harness passes over a file here, since one that it prefers is there. */
+function isDisplaced({ path, unless = [] }: ForeignFile, { exists, realPath }: Machine): boolean {
+  return unless.some((other) => exists(other) && realPath(other) !== realPath(path));
 }
 
 /**
@@ -31,19 +75,19 @@ export function loadedBy(
   target: Target,
   subject: EntityName,
   written: readonly string[],
-  where: Where & { areEqual?(a: string, b: string): boolean },
+  where: LoadSetting & { areEqual?(a: string, b: string): boolean },
 ): string[] {
-  const [main] = holdersOf(target, subject.kind);
-  const own = locationsOf(subject, [target], where.scope).slice(
+  const [main] = storesOf(target, subject.kind);
+  const owned = locationsOf(subject, [target], where.scope).slice(
     0,
     main ? placesFor(target, main.places[where.scope], subject.subfolders).length : 0,
   );
   // What a harness makes of another's files in a subfolder is not known.
-  const foreign = subject.at === undefined ? foreignFiles(target, subject.kind, where) : [];
-  const counted = foreign.filter(
-    ({ path, unlessEqualTo: twin }) => !(twin && written.includes(twin) && where.areEqual?.(path, twin)),
-  );
-  const paths = [...own.map(({ path }) => path), ...counted.map(({ path }) => fill(path, subject.name))];
+  const foreign = subject.at === undefined ? foreignFiles(target, subject.kind, where.scope) : [];
+  const isEqualCopy = ({ path, unlessEqualTo: other }: ForeignFile): boolean =>
+    other !== undefined && written.includes(other) && where.areEqual?.(path, other) === true;
+  const counted = foreign.filter((file) => !isDisplaced(file, where.machine) && !isEqualCopy(file));
+  const paths = [...owned.map(({ path }) => path), ...counted.map(({ path }) => fill(path, subject.name))];
   return uniqueBy(
     paths.filter((path) => written.includes(path)),
     where.machine.realPath,
@@ -54,7 +98,7 @@ export function loadedBy(
 export function withoutDuplicates(
   placements: readonly Placement[],
   subject: EntityName,
-  where: Where,
+  where: LoadSetting,
 ): Placement[] {
   const sourcesOf = (target: Target, kept: readonly Placement[]): string[] =>
     loadedBy(
@@ -65,7 +109,7 @@ export function withoutDuplicates(
     );
   const readersOf = ({ path }: Placement): number =>
     placements.filter(({ target }) => sourcesOf(target, placements).includes(path)).length;
-  // The file that serves the fewest goes first, so that those which serve many remain.
+  // The file with the fewest readers is dropped first, so that those with many remain.
   return placements
     .toSorted((a, b) => readersOf(a) - readersOf(b))
     .reduce(
@@ -80,16 +124,11 @@ export function withoutDuplicates(
 /** The files whose presence decides what `loadOnce` can leave out, and that are there. */
 export function displacingFiles(
   targets: readonly Target[],
-  kind: EntityName["kind"],
-  where: Where,
+  kind: EntityKind,
+  { scope, machine }: LoadSetting,
 ): string[] {
-  return targets.flatMap((target) => {
-    const read = foreignFiles(target, kind, where);
-    const all = (target.alsoReads ?? []).filter(
-      (file) => file.kind === kind && (file.scope ?? "project") === where.scope,
-    );
-    return all
-      .filter((file) => !read.includes(file))
-      .flatMap(({ unless = [] }) => unless.filter(where.machine.exists));
-  });
+  return targets
+    .flatMap((target) => foreignFiles(target, kind, scope))
+    .filter((file) => isDisplaced(file, machine))
+    .flatMap(({ unless = [] }) => unless.filter(machine.exists));
 }

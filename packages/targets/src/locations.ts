@@ -1,9 +1,9 @@
 import { type EntityKind, joinPath, type ScopeName } from "@palm/core/internal";
-import { fill, type Holder, holdersOf, placesFor } from "./places";
+import { fill, type PlaceStorage, placesFor, storesOf } from "./places";
 import type { Machine, Target } from "./target";
 
 /** Somewhere an adapter can write for one entity. A hook's container is a map of events. */
-export type Location = { target: Target; path: string } & Holder;
+export type Location = { target: Target; path: string } & PlaceStorage;
 
 export interface EntityName {
   kind: EntityKind;
@@ -22,11 +22,11 @@ export function locationsOf(
   scope: ScopeName,
 ): Location[] {
   return targets.flatMap((target) =>
-    holdersOf(target, kind).flatMap(({ places, holder, nests }) =>
+    storesOf(target, kind).flatMap(({ places, storage, nests }) =>
       placesFor(target, places[scope], subfolders).map((place) => ({
         target,
         path: joinPath(nests ? at : "", fill(place.path, name)),
-        ...holder(place),
+        ...storage(place),
       })),
     ),
   );

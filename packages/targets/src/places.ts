@@ -10,6 +10,8 @@ import {
 import { BLOCKS } from "./instructions/block";
 import type { Machine, Options, Place, PlaceCondition, PlaceRule, Places, Probe, Target } from "./target";
 
+export const SCOPES: readonly ScopeName[] = ["project", "global"];
+
 export interface RenderSetting extends Options {
   /** Every target that the entity is installed for. */
   targets: readonly Target[];
@@ -21,22 +23,24 @@ export interface RenderSetting extends Options {
 }
 
 /** What conditions can ask about. */
-type Facts = Pick<RenderSetting, "targets" | keyof Options> & {
+type PlaceFacts = Pick<RenderSetting, "targets" | keyof Options> & {
   machine: Pick<Machine, "switches" | "subfolders" | "exists">;
 };
 
-export type Holder = { type: "file" | "folder" } | { type: "fragment"; container: Container };
+/** How a place holds an entity. */
+export type PlaceStorage = { type: "file" | "folder" } | { type: "fragment"; container: Container };
 
-interface Holding {
+/** One file or folder that a target writes a kind to. */
+interface Store {
   places: Places;
-  holder(place: Place): Holder;
+  storage(place: Place): PlaceStorage;
   nests?: boolean;
   isBridge?: boolean;
 }
 
-const FILE = (): Holder => ({ type: "file" });
+const FILE = (): PlaceStorage => ({ type: "file" });
 
-const holderOf = (container: Container | undefined): Holding["holder"] =>
+const storageOf = (container: Container | undefined): Store["storage"] =>
   container ? ({ at = container.at }) => ({ type: "fragment", container: { ...container, at } }) : FILE;
 
 /** Whether an instruction is a block in a shared file here, and not a file of its own. */
@@ -45,32 +49,32 @@ export function isShared({ path }: Place): boolean {
 }
 
 /** Each file or folder that a target uses for a kind, the main one first. */
-export function holdersOf(target: Target, kind: EntityKind): readonly Holding[] {
-  return cached(holdings, target, () => holdingsOf(target))[kind];
+export function storesOf(target: Target, kind: EntityKind): readonly Store[] {
+  return cached(storeCache, target, () => storesByKind(target))[kind];
 }
 
 /** Each entity asks several times for each target. */
-const holdings = new WeakMap<Target, Record<EntityKind, Holding[]>>();
+const storeCache = new WeakMap<Target, Record<EntityKind, Store[]>>();
 
-function holdingsOf(target: Target): Record<EntityKind, Holding[]> {
+function storesByKind(target: Target): Record<EntityKind, Store[]> {
   const { skills, agents, instructions, hooks, servers = [] } = target;
   const list = instructions?.listedIn;
-  const byKind: Record<EntityKind, (Holding | undefined)[]> = {
-    skill: [skills && { places: skills.places, holder: () => ({ type: "folder" }) }],
-    agent: [agents && { places: agents.places, holder: FILE }],
+  const byKind: Record<EntityKind, (Store | undefined)[]> = {
+    skill: [skills && { places: skills.places, storage: () => ({ type: "folder" }) }],
+    agent: [agents && { places: agents.places, storage: FILE }],
     instruction: [
       instructions && {
         places: instructions.places,
-        holder: (place) => holderOf(isShared(place) ? BLOCKS : undefined)(place),
+        storage: (place) => storageOf(isShared(place) ? BLOCKS : undefined)(place),
         nests: instructions.nests,
       },
-      list && { places: list.places, holder: holderOf(list.container) },
+      list && { places: list.places, storage: storageOf(list.container) },
     ],
     hook: [
-      hooks && { places: hooks.places, holder: holderOf(hooks.container) },
-      hooks?.bridge && { places: hooks.bridge.places, holder: FILE, isBridge: true },
+      hooks && { places: hooks.places, storage: storageOf(hooks.container) },
+      hooks?.bridge && { places: hooks.bridge.places, storage: FILE, isBridge: true },
     ],
-    mcp: servers.map(({ places, format }) => ({ places, holder: holderOf(format.container) })),
+    mcp: servers.map(({ places, format }) => ({ places, storage: storageOf(format.container) })),
   };
   const present = ENTITY_KINDS.map((kind) => [kind, byKind[kind].filter((item) => item !== undefined)]);
   return Object.fromEntries(present);
@@ -113,12 +117,12 @@ export function placesFor(target: Target, rule: PlaceRule, subfolders: Machine["
 }
 
 /** The place that applies here. */
-export function choosePlace(target: Target, rule: PlaceRule, facts: Facts): Place | undefined {
+export function choosePlace(target: Target, rule: PlaceRule, facts: PlaceFacts): Place | undefined {
   const places = placesFor(target, rule, facts.machine.subfolders);
   return places.find(({ path, when }) => !when || holds(when, path, facts));
 }
 
-function holds(condition: PlaceCondition, path: string, facts: Facts): boolean {
+function holds(condition: PlaceCondition, path: string, facts: PlaceFacts): boolean {
   const { targets, machine } = facts;
   if ("option" in condition) return facts[condition.option] === true;
   if ("target" in condition) return targets.some(({ id }) => id === condition.target);
@@ -129,7 +133,7 @@ function holds(condition: PlaceCondition, path: string, facts: Facts): boolean {
 /** The path templates that a target uses for a kind here, or why it has none. */
 export function placementsOf(
   target: Target,
-  where: Facts & { kind: EntityKind; scope: ScopeName },
+  where: PlaceFacts & { kind: EntityKind; scope: ScopeName },
 ): { paths: string[]; skipped?: string } {
   const rules = rulesFor(target, where.kind, where.scope);
   const paths = rules.flatMap((rule) => choosePlace(target, rule, where)?.path ?? []);
@@ -137,7 +141,7 @@ export function placementsOf(
 }
 
 export function rulesFor(target: Target, kind: EntityKind, scope: ScopeName): PlaceRule[] {
-  return holdersOf(target, kind)
+  return storesOf(target, kind)
     .filter(({ isBridge }) => !isBridge)
     .map(({ places }) => places[scope]);
 }
@@ -152,9 +156,8 @@ export function switchesIn(
   env: Readonly<Record<string, string | undefined>>,
   where: { targets: readonly Target[]; kind: EntityKind; scope: ScopeName },
 ): string[] {
-  const places = where.targets.flatMap((target) => placesIn(ruleFor(target, where.kind, where.scope)));
-  const switches = places.flatMap(({ when }) => {
-    if (!when || !("variable" in when)) return [];
+  const switches = conditionsOf(where.targets, where.kind, where.scope).flatMap((when) => {
+    if (!("variable" in when)) return [];
     const value = env[when.variable]?.toLowerCase();
     return value && (when.is?.includes(value) ?? true) ? [when.variable] : [];
   });
@@ -163,12 +166,14 @@ export function switchesIn(
 
 /** The folders whose presence moves a kind for these targets. */
 export function decidingFolders(targets: readonly Target[], kind: EntityKind, scope: ScopeName): string[] {
-  const conditions = targets
+  const conditions = conditionsOf(targets, kind, scope);
+  return unique(conditions.flatMap((when) => ("exists" in when && when.exists !== true ? when.exists : [])));
+}
+
+function conditionsOf(targets: readonly Target[], kind: EntityKind, scope: ScopeName): PlaceCondition[] {
+  return targets
     .flatMap((target) => placesIn(ruleFor(target, kind, scope)))
-    .map(({ when }) => when);
-  return unique(
-    conditions.flatMap((when) => (when && "exists" in when && when.exists !== true ? when.exists : [])),
-  );
+    .flatMap(({ when }) => when ?? []);
 }
 
 /** For a kind that a harness keeps in the home folder alone. */

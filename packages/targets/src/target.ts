@@ -15,7 +15,7 @@ import type { Load, OffList } from "./loads/support";
 import type { ServerFile } from "./servers/support";
 import type { SkillSupport } from "./skills/support";
 
-/** A harness that palm writes for: one of `TARGETS`, or what `defineTarget` gives. Its other fields are palm's own. */
+/** A harness by its names. Whatever takes one needs a `Target`: one of `TARGETS`, or what `defineTarget` gives. */
 export interface Adapter {
   /** The name in `palm.yaml` and on the command line. */
   readonly id: string;
@@ -40,8 +40,8 @@ export interface Target extends Adapter {
   homes: Readonly<Record<string, Home>>;
   /** Paths whose presence shows that it is in use. */
   signs: { project: readonly string[]; global: readonly string[] };
-  /** What the user must do in the harness before a kind loads, for one scope or for both. */
-  steps?: readonly { kinds: readonly EntityKind[]; scope?: ScopeName; text: string; code?: NoteCode }[];
+
+  steps?: readonly ManualStep[];
   skills?: SkillSupport;
   agents?: AgentSupport;
   instructions?: InstructionSupport;
@@ -49,39 +49,35 @@ export interface Target extends Adapter {
   servers?: readonly ServerFile[];
   /** What `<sub>` stands for in its paths. */
   subfolder?: Subfolder;
-  /** Everywhere that it loads from, whoever wrote the file. `scan` looks here. */
+  /**
+   * Everywhere that it loads from, whoever wrote the file. `scan` looks here, and double loads are found from it.
+   * An adapter leaves out the kinds that it loads only from its `places`, and `defineTarget` adds those.
+   */
   loads: readonly Load[];
   /** Its lists of what is switched off. */
   offLists?: readonly OffList[];
   /** The settings that keep it from running hooks. */
   hookSwitches?: readonly HookSwitch[];
-  /** Other harnesses' files that it loads as well, without noticing that it has the entity already. */
-  alsoReads?: readonly ForeignFile[];
+
   /** Why it has no place for a kind, where there is more to say than that. */
   lacks?: Partial<Record<EntityKind, string>>;
   /** The manifest, below a plugin's folder, by which its own plugins declare themselves. */
   pluginManifest?: string;
 }
 
-/** Another harness's file that this one loads too. */
-export interface ForeignFile {
-  kind: EntityKind;
-  path: string;
-  /** `project` unless given. */
+/** What the user must do in a harness before these kinds load. It is for both scopes unless one is given. */
+export interface ManualStep {
+  kinds: readonly EntityKind[];
   scope?: ScopeName;
-  /** It is read only while none of these exists. */
-  unless?: readonly string[];
-  /** It is read once, not twice, when it has the same text as this file. */
-  unlessEqualTo?: string;
-  /** For hooks: a variable that only this harness sets, by which a command can tell that it is the one reading. */
-  marker?: string;
+  text: string;
+  code?: NoteCode;
 }
 
 /** The opt-in keys of `palm.yaml`. */
 export interface Options {
   /** Places each entity so that a harness which also reads others' files gets it once. */
   loadOnce?: boolean;
-  /** Runs hooks written for Claude Code through a bridge, where a harness speaks otherwise. */
+  /** Runs hooks written for Claude Code through a bridge, where a harness has other input and answers. */
   bridgeHooks?: boolean;
 }
 
@@ -96,7 +92,7 @@ export interface Home {
 }
 
 /** A folder that differs from one machine to the next. An entity stays in the one that it was put in. */
-interface Subfolder {
+export interface Subfolder {
   /** The ones that exist, in the order of preference. */
   choices(probe: Probe): string[];
   /** For a category, which the user may name and palm creates: the one to use when there is none. */
@@ -150,7 +146,7 @@ export type PlaceCondition =
 
 /** What an adapter may know of the machine. The engine supplies it, and a pure caller can leave it out. */
 export interface Machine {
-  /** The variables of `Condition`s that are in effect. */
+  /** The variables of `PlaceCondition`s that are in effect. */
   switches: readonly string[];
   /** By target id, for those with a `subfolder`. */
   subfolders?: Readonly<Record<string, string>>;

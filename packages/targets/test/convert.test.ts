@@ -149,6 +149,7 @@ describe("defineTarget", () => {
     { homes: null },
     { agents: { places: { project: 3 } } },
     { agents: { places: { project: "agents/<n>.md" }, tools: { reed: "open" } } },
+    { agents: { places: { project: ".acme/agents/<n>.toml" } } },
     { mcp: { places: { project: "acme.json" } } },
     { servers: { places: { project: "acme.json", global: "<home>/acme.toml" } } },
   ])("refuses %j", (fault) => {

@@ -1,4 +1,5 @@
 import { decode } from "@palm/core/internal";
+import { sha256 } from "@palm/core/internal/hash";
 import { readBytes } from "@palm/disk/internal";
 import { type Bridge, isShipped } from "@palm/targets";
 import type { Site } from "./site";
@@ -13,5 +14,5 @@ export function bridgeAt(
 
 /** Whether a file is a version of a bridge that palm has shipped. A lock can be edited to match any other. */
 export function holdsShipped(bridge: Bridge, real: string): boolean {
-  return isShipped(bridge, decode(readBytes(real) ?? new Uint8Array()));
+  return isShipped(bridge, decode(readBytes(real) ?? new Uint8Array()), sha256);
 }

@@ -1,15 +1,12 @@
 import { asList, type JsonObject, type Tool } from "@palm/core/internal";
 import { toolListFormat } from "../agents/tool-list";
-import { WRAPPER } from "../bridge/wrapper";
 import { rows, sameNames } from "../hooks/support";
 import { TRIGGERED_RULES } from "../instructions/triggered";
-import { DISABLED, ENABLED, SHARED_SKILLS, skillsIn } from "../loads/support";
+import { DISABLED, ENABLED, OWN, skillsIn } from "../loads/support";
 import { serverMap, writePlain } from "../servers/formats";
 import { variablesIn } from "../servers/launch";
 import type { Launch } from "../servers/support";
 import type { Place, Target } from "../target";
-
-const CHECKED = "documentation, November 2026";
 
 const TOOL_NAMES = {
   shell: "run_command",
@@ -24,8 +21,6 @@ const TOOL_NAMES = {
 } satisfies Partial<Record<Tool, string>>;
 
 const CLI_HOME = "<home>/.gemini/antigravity-cli";
-const HOOK_SETS = { format: "json", at: [], holds: "keys" } as const;
-const SERVERS = serverMap("mcpServers");
 
 /** Newer versions keep everything in a folder of their own. palm never creates it, since an older one would not look there. */
 function moved(path: string, before?: string): Place[] {
@@ -39,7 +34,7 @@ export const antigravity: Target = {
   id: "antigravity",
   name: "Antigravity",
   aliases: ["antigravity-cli", "agy"],
-  checked: CHECKED,
+  checked: "documentation, November 2026",
   homes: {
     antigravity: { default: ".gemini/config" },
     "antigravity-app": { default: ".gemini/antigravity" },
@@ -48,16 +43,11 @@ export const antigravity: Target = {
     project: [".agent", ".agents/rules", ".agents/hooks.json", ".agents/mcp_config.json"],
     global: ["<antigravity-app>", "<antigravity>", "<home>/.gemini/antigravity-ide", CLI_HOME],
   },
-  alsoReads: [
-    { kind: "instruction", path: "AGENTS.md" },
-    { kind: "instruction", path: "GEMINI.md" },
-  ],
   lacks: { agent: NEEDS_NEW_HOME, hook: NEEDS_NEW_HOME },
 
   skills: {
     places: { project: ".agents/skills/<n>", global: moved("skills/<n>", "<antigravity-app>/skills/<n>") },
     rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "no-description"],
-    commands: { expandsArguments: false },
   },
 
   agents: {
@@ -86,7 +76,7 @@ export const antigravity: Target = {
 
   hooks: {
     places: { project: ".agents/hooks.json", global: moved("hooks.json") },
-    container: HOOK_SETS,
+    container: { format: "json", at: [], holds: "keys" },
     shape: "groups",
     writeSet: (events) =>
       Object.fromEntries(
@@ -95,16 +85,22 @@ export const antigravity: Target = {
           event.endsWith("ToolUse") ? groups : groups.flatMap(({ hooks = [] }) => hooks),
         ]),
       ),
-    events: sameNames(["PreToolUse", "PostToolUse", "Stop"], CHECKED),
+    events: sameNames(["PreToolUse", "PostToolUse", "Stop"]),
     ownEvents: ["PreInvocation", "PostInvocation", "SessionStart"],
-    tools: rows<Tool>({ ...TOOL_NAMES, edit: "replace_file_content|multi_replace_file_content" }, CHECKED),
-    matchers: { mcp: () => undefined, sessionStart: "ignored" },
+    tools: rows({ ...TOOL_NAMES, edit: "replace_file_content|multi_replace_file_content" }),
+    matchers: {},
     keys: { command: "command", timeout: "timeout", typed: true, options: [] },
     toProject: "..",
     blocksOn: ["PreToolUse", "Stop"],
-    setsProjectDir: false,
-    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
-    bridge: WRAPPER,
+    protocol: {
+      startsInConfigFolder: true,
+      replies: [
+        { on: ["PreToolUse"], json: { decision: "ask", reason: "$reason" } },
+        { on: ["PreToolUse"], when: "ask", json: { decision: "force_ask" } },
+        { on: ["PreToolUse"], when: "block", json: { decision: "deny" } },
+        { on: ["Stop"], when: "block", json: { decision: "continue", reason: "$reason" } },
+      ],
+    },
     needsBridge: ["PreToolUse"],
     caveats: {
       PostToolUse: "The script gets its input under other keys.",
@@ -118,14 +114,18 @@ export const antigravity: Target = {
         project: ".agents/mcp_config.json",
         global: moved("mcp_config.json", "<antigravity-app>/mcp_config.json"),
       },
-      format: { container: SERVERS, keys: { excludeTools: "disabledTools" }, write: writeServer },
+      format: {
+        container: serverMap("mcpServers"),
+        keys: { excludeTools: "disabledTools" },
+        write: writeServer,
+      },
     },
   ],
 
   loads: [
     {
       kind: "skill",
-      project: skillsIn(SHARED_SKILLS.project, ".agent/skills"),
+      project: skillsIn(OWN, ".agent/skills"),
       global: ({ config, exists }) =>
         skillsIn(
           "<antigravity>/skills",
@@ -137,30 +137,14 @@ export const antigravity: Target = {
             .map((line) => String(line).trim()),
         ),
     },
-    {
-      kind: "agent",
-      project: [".agents/agents/*.md", ".agents/agents/*/agent.md"],
-      global: ["<antigravity>/agents/*.md", "<antigravity>/agents/*/agent.md"],
-    },
+    { kind: "agent", project: [OWN, `${OWN}/*/agent.md`], global: [OWN, `${OWN}/*/agent.md`] },
     {
       kind: "instruction",
-      project: [".agents/rules/*.md", ".agent/rules/*.md", "AGENTS.md", "GEMINI.md"],
-      global: ["<antigravity>/rules/*.md", "<home>/.gemini/GEMINI.md", "<home>/.gemini/AGENTS.md"],
+      project: [OWN, ".agent/rules/*.md", "AGENTS.md", "GEMINI.md"],
+      global: [OWN, "<home>/.gemini/AGENTS.md"],
     },
-    {
-      kind: "hook",
-      project: [".agents/hooks.json"],
-      global: ["<antigravity>/hooks.json"],
-      container: HOOK_SETS,
-      flag: ENABLED,
-    },
-    {
-      kind: "mcp",
-      project: [".agents/mcp_config.json"],
-      global: ["<antigravity>/mcp_config.json", "<antigravity-app>/mcp_config.json"],
-      container: SERVERS,
-      flag: DISABLED,
-    },
+    { kind: "hook", flag: ENABLED },
+    { kind: "mcp", flag: DISABLED },
   ],
 };
 

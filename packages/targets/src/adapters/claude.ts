@@ -1,14 +1,12 @@
-import { asList, TOOLS, writeFields } from "@palm/core/internal";
+import { asList, writeFields } from "@palm/core/internal";
 import { BYPASSING_MODES, COMMON_ACCESS } from "../agents/common-access";
-import { COMMON_NAMES } from "../agents/tools";
-import { groupsAt, sameNames } from "../hooks/support";
+import { CLAUDE_MATCHERS, CLAUDE_TOOLS, groupsAt, rows, sameNames } from "../hooks/support";
 import { ALWAYS } from "../instructions/support";
 import { offByMarker, offByVariable, offUnless } from "../loads/hook-switches";
-import { nameList, skillsIn } from "../loads/support";
+import { nameList, OWN, skillsIn } from "../loads/support";
 import { MCP_JSON } from "../servers/formats";
 import type { Target } from "../target";
-
-const CHECKED = "2.1.358";
+import { START_IN_ROOT_STEP } from "./steps";
 
 const EVENTS =
   `SessionStart SessionEnd UserPromptSubmit UserPromptExpansion PreToolUse PostToolUse PostToolUseFailure
@@ -26,7 +24,7 @@ export const claude: Target = {
   id: "claude",
   name: "Claude Code",
   aliases: ["claude-code"],
-  checked: CHECKED,
+  checked: "2.1.358",
   homes: {
     claude: { default: ".claude", override: { variable: "CLAUDE_CONFIG_DIR" } },
     // `.claude.json` lies beside that folder by default, and inside it once it is moved.
@@ -34,15 +32,7 @@ export const claude: Target = {
   },
   pluginManifest: ".claude-plugin/plugin.json",
   signs: { project: [".claude", "CLAUDE.md", ".mcp.json"], global: ["<claude>"] },
-  steps: [
-    {
-      kinds: ["hook"],
-      scope: "project",
-      text: "A project's hooks run only when the harness is started in the project's root.",
-      code: "activation",
-    },
-  ],
-  alsoReads: [{ kind: "instruction", path: "AGENTS.md", unless: OWN_INSTRUCTIONS }],
+  steps: [START_IN_ROOT_STEP],
 
   skills: {
     places: { project: ".claude/skills/<n>", global: "<claude>/skills/<n>" },
@@ -78,13 +68,13 @@ export const claude: Target = {
   },
 
   hooks: {
-    places: { project: ".claude/settings.json", global: "<claude>/settings.json" },
+    places: { project: ".claude/settings.json", global: USER_SETTINGS },
     container: { ...groupsAt(["hooks"]), isSensitive: true },
     shape: "groups",
-    events: sameNames(EVENTS, CHECKED),
+    events: sameNames(EVENTS),
     ownEvents: [],
-    tools: TOOLS.map((tool) => [tool, tool === "delegate" ? "Agent" : COMMON_NAMES[tool], CHECKED]),
-    matchers: { isNeutral: true, mcp: (server, tool) => `mcp__${server}__${tool}`, sessionStart: "pattern" },
+    tools: rows(CLAUDE_TOOLS),
+    matchers: CLAUDE_MATCHERS,
     types: ["prompt", "agent", "http", "mcp_tool"],
     keys: {
       command: "command",
@@ -104,7 +94,6 @@ export const claude: Target = {
     },
     projectDir: '"$CLAUDE_PROJECT_DIR"',
     setsProjectDir: true,
-    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
   },
 
   servers: [{ places: { project: ".mcp.json", global: STATE }, format: MCP_JSON }],
@@ -112,27 +101,18 @@ export const claude: Target = {
   loads: [
     {
       kind: "skill",
-      project: [...skillsIn(".claude/skills"), ".claude/commands/**/*.md"],
-      global: [...skillsIn("<claude>/skills"), "<claude>/commands/**/*.md"],
+      project: [...skillsIn(OWN), ".claude/commands/**/*.md"],
+      global: [...skillsIn(OWN), "<claude>/commands/**/*.md"],
     },
-    { kind: "agent", project: [".claude/agents/**/*.md"], global: ["<claude>/agents/**/*.md"] },
+    { kind: "agent", project: [`${OWN}/**/*.md`], global: [`${OWN}/**/*.md`] },
     {
       kind: "instruction",
-      project: ({ exists }) => [
-        ...OWN_INSTRUCTIONS,
-        ...(OWN_INSTRUCTIONS.some(exists) ? [] : ["AGENTS.md"]),
-        "CLAUDE.local.md",
-        ".claude/rules/**/*.md",
-      ],
-      global: ["<claude>/CLAUDE.md", "<claude>/rules/**/*.md"],
+      project: [...OWN_INSTRUCTIONS, "AGENTS.md", "CLAUDE.local.md", `${OWN}/**/*.md`],
+      global: ["<claude>/CLAUDE.md", `${OWN}/**/*.md`],
+      unless: { "AGENTS.md": OWN_INSTRUCTIONS },
     },
-    {
-      kind: "hook",
-      project: PROJECT_SETTINGS,
-      global: ["<claude>/settings.json"],
-      container: groupsAt(["hooks"]),
-    },
-    { kind: "mcp", project: [".mcp.json"], global: [STATE], container: MCP_JSON.container },
+    { kind: "hook", project: PROJECT_SETTINGS, global: [OWN] },
+    { kind: "mcp" },
     // Where `claude mcp add` saves a server unless told otherwise.
     {
       kind: "mcp",

@@ -12,14 +12,13 @@ import {
   soleVariable,
 } from "@palm/core/internal";
 import { isRestricted } from "../agents/tools";
-import { groupsAt, sameNames } from "../hooks/support";
+import { CLAUDE_MATCHERS, COMMON_EVENTS, groupsAt, rows, sameNames } from "../hooks/support";
 import { type HookSwitch, offByKeyBesides, offUnless } from "../loads/hook-switches";
-import { ENABLED, SHARED_SKILLS, skillsBelow, snakeCase } from "../loads/support";
+import { ENABLED, OWN, skillsBelow, snakeCase } from "../loads/support";
 import { NO_SSE, serverMap } from "../servers/formats";
 import type { Launch } from "../servers/support";
 import type { Probe, Target } from "../target";
-
-const CHECKED = "0.177.3";
+import { trustStep } from "./steps";
 
 const CONFIG = { project: ".codex/config.toml", global: "<codex>/config.toml" };
 
@@ -33,16 +32,12 @@ const HOOKS: Container = {
 export const codex: Target = {
   id: "codex",
   name: "Codex",
-  checked: CHECKED,
+  checked: "0.177.3",
   homes: { codex: { default: ".codex", override: { variable: "CODEX_HOME" } } },
   pluginManifest: ".codex-plugin/plugin.json",
   signs: { project: [".codex", "AGENTS.md"], global: ["<codex>"] },
   steps: [
-    {
-      kinds: ["agent", "hook", "mcp"],
-      scope: "project",
-      text: "Loads once you trust the project in the harness.",
-    },
+    trustStep("agent", "hook", "mcp"),
     { kinds: ["hook"], text: "Each new or changed hook stays off until you trust it in /hooks." },
   ],
 
@@ -50,7 +45,7 @@ export const codex: Target = {
     places: { project: ".agents/skills/<n>", global: "<home>/.agents/skills/<n>" },
     rejects: ["bom", "no-frontmatter", "odd-fence", "invalid-yaml", "other-name", "no-description"],
     ignoresManualOnly: true,
-    commands: { noSlashCall: "write $name instead", expandsArguments: false },
+    commands: { noSlashCall: "write $name instead" },
   },
 
   agents: {
@@ -88,36 +83,23 @@ export const codex: Target = {
     places: { project: ".codex/hooks.json", global: "<codex>/hooks.json" },
     container: HOOKS,
     shape: "groups",
-    events: sameNames(
-      [
-        "SessionStart",
-        "SessionEnd",
-        "UserPromptSubmit",
-        "PreToolUse",
-        "PostToolUse",
-        "Stop",
-        "SubagentStart",
-        "SubagentStop",
-        "PermissionRequest",
-        "PreCompact",
-        "PostCompact",
-        "Interrupt",
-      ],
-      CHECKED,
-    ),
+    events: sameNames([
+      ...COMMON_EVENTS,
+      "SubagentStart",
+      "SubagentStop",
+      "PermissionRequest",
+      "PreCompact",
+      "PostCompact",
+      "Interrupt",
+    ]),
     ownEvents: ["PreModelRequest", "PostModelRequest"],
     tools: [
-      ["shell", "Bash", CHECKED],
-      ["edit", "Edit", CHECKED],
-      ["write", "Write", CHECKED],
-      ["edit", "apply_patch", CHECKED],
-      ["write", "apply_patch", CHECKED],
-      ["delegate", "Agent", CHECKED],
+      ...rows({ shell: "Bash", edit: "Edit", write: "Write", delegate: "Agent" }),
+      ...rows({ edit: "apply_patch", write: "apply_patch" }),
     ],
-    matchers: { isNeutral: true, mcp: (server, tool) => `mcp__${server}__${tool}`, sessionStart: "pattern" },
+    matchers: CLAUDE_MATCHERS,
     keys: { command: "command", timeout: "timeout", typed: true, options: ["async", "statusMessage"] },
     hasBash: true,
-    setsProjectDir: false,
     editCaveat:
       "A file edit arrives as apply_patch with no file_path, so a script that looks for one sees nothing.",
     pluginVariables: ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"],
@@ -137,36 +119,20 @@ export const codex: Target = {
   ],
 
   loads: [
-    {
-      kind: "skill",
-      project: skillsBelow(SHARED_SKILLS.project, ".codex/skills"),
-      global: skillsBelow(SHARED_SKILLS.global, "<codex>/skills"),
-    },
-    { kind: "agent", project: [".codex/agents/*.toml"], global: ["<codex>/agents/*.toml"] },
+    { kind: "skill", project: skillsBelow(OWN, ".codex/skills"), global: skillsBelow(OWN, "<codex>/skills") },
     {
       kind: "instruction",
       project: instructionFiles,
       global: (probe) => instructionFiles(probe).map((name) => `<codex>/${name}`),
     },
-    {
-      kind: "hook",
-      project: [".codex/hooks.json"],
-      global: ["<codex>/hooks.json"],
-      container: HOOKS,
-    },
+    { kind: "hook" },
     {
       kind: "hook",
       project: [CONFIG.project],
       global: [CONFIG.global],
       container: { ...HOOKS, format: "toml" },
     },
-    {
-      kind: "mcp",
-      project: [CONFIG.project],
-      global: [CONFIG.global],
-      container: serverMap("mcp_servers", "toml"),
-      flag: ENABLED,
-    },
+    { kind: "mcp", flag: ENABLED },
   ],
   offLists: [
     {
@@ -210,7 +176,7 @@ function offByFeature(features: Json): string[] | undefined {
   return key && isObject(features) && features[key] !== true ? [key] : undefined;
 }
 
-/** The names in its config are fallbacks: it reads its own two whatever they are. */
+/** Codex always reads its own two files. `project_doc_fallback_filenames` only adds to them. */
 function instructionFiles({ config }: Probe): string[] {
   const fallbacks = config(CONFIG.global, "toml", "project_doc_fallback_filenames");
   return [

@@ -1,13 +1,14 @@
-import { asList, own, type Tool, type ToolRule, writeFields } from "@palm/core/internal";
+import { asList, type JsonObject, own, type Tool, type ToolRule, writeFields } from "@palm/core/internal";
 import { toolListFormat } from "../agents/tool-list";
-import { WRAPPER } from "../bridge/wrapper";
-import { sameNames } from "../hooks/support";
+import { BLOCK_REPLY } from "../bridge/bridge";
+import { COMMON_EVENTS, HOOK_FILE, rows, sameNames } from "../hooks/support";
 import { ALWAYS, globsOrRequest } from "../instructions/support";
 import { CLAUDE_HOOKS } from "../loads/foreign";
 import { offByFolder, offUnless, versionSwitch } from "../loads/hook-switches";
-import { CLAUDE_SKILLS, SHARED_SKILLS, skillsIn } from "../loads/support";
+import { CLAUDE_SKILLS, OWN, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { BARE_VARIABLE, EDITOR_VARIABLES, MCP_JSON, serverMap, writeTyped } from "../servers/formats";
 import type { Probe, Target } from "../target";
+import { trustStep } from "./steps";
 
 // VS Code's finer names, old and new. They may follow their tool set, as in `edit/editFiles`.
 const ALIASES: Record<string, readonly Tool[]> = {
@@ -58,7 +59,6 @@ const QUALIFIED_ALIASES = Object.fromEntries(
   TOOL_SETS.flatMap((set) => Object.entries(ALIASES).map(([name, tools]) => [`${set}/${name}`, tools])),
 );
 
-const CHECKED = "CLI 1.0.102";
 const DOCUMENTED = "documentation, December 2026";
 
 const SETTINGS = ".github/copilot/settings.json";
@@ -69,7 +69,7 @@ export const copilot: Target = {
   id: "copilot",
   name: "GitHub Copilot",
   aliases: ["github-copilot", "vscode", "agents"],
-  checked: CHECKED,
+  checked: "CLI 1.0.102",
   homes: { copilot: { default: ".copilot", override: { variable: "COPILOT_HOME" } } },
   pluginManifest: ".github/plugin/plugin.json",
   signs: {
@@ -82,15 +82,7 @@ export const copilot: Target = {
     ],
     global: ["<copilot>"],
   },
-  steps: [
-    { kinds: ["hook", "mcp"], scope: "project", text: "Loads once you trust the project in the harness." },
-  ],
-  alsoReads: [
-    { kind: "instruction", path: ".claude/rules/<n>.md" },
-    { kind: "instruction", path: "AGENTS.md" },
-    { kind: "instruction", path: "GEMINI.md", unlessEqualTo: "AGENTS.md" },
-    { kind: "hook", path: ".claude/settings.json", marker: "COPILOT_PROJECT_DIR" },
-  ],
+  steps: [trustStep("hook", "mcp")],
 
   skills: {
     places: {
@@ -155,27 +147,16 @@ export const copilot: Target = {
   hooks: {
     places: { project: ".github/hooks/<n>.json", global: "<copilot>/hooks/<n>.json" },
     shape: "flat",
-    // The spelling picks the payload, and these capitalised events get Claude Code's.
+    // Copilot picks a hook's input by the event's spelling, and sends Claude Code's for the capitalised ones.
     events: [
-      ...sameNames(
-        [
-          "SessionStart",
-          "SessionEnd",
-          "UserPromptSubmit",
-          "PreToolUse",
-          "PostToolUse",
-          "Stop",
-          "PermissionRequest",
-        ],
-        CHECKED,
-      ),
-      ["SessionStart", "sessionStart", CHECKED],
-      ["SessionEnd", "sessionEnd", CHECKED],
-      ["UserPromptSubmit", "userPromptSubmitted", CHECKED],
-      ["PreToolUse", "preToolUse", CHECKED],
-      ["PostToolUse", "postToolUse", CHECKED],
-      ["Stop", "agentStop", CHECKED],
-      ["PermissionRequest", "permissionRequest", CHECKED],
+      ...sameNames([...COMMON_EVENTS, "PermissionRequest"]),
+      ["SessionStart", "sessionStart"],
+      ["SessionEnd", "sessionEnd"],
+      ["UserPromptSubmit", "userPromptSubmitted"],
+      ["PreToolUse", "preToolUse"],
+      ["PostToolUse", "postToolUse"],
+      ["Stop", "agentStop"],
+      ["PermissionRequest", "permissionRequest"],
       ["PostToolUseFailure", "postToolUseFailure", DOCUMENTED],
       ["SubagentStart", "subagentStart", DOCUMENTED],
       ["SubagentStop", "subagentStop", DOCUMENTED],
@@ -184,29 +165,29 @@ export const copilot: Target = {
     ],
     ownEvents: ["errorOccurred", "userPromptTransformed"],
     tools: [
-      ["shell", "Bash", CHECKED],
-      ["read", "Read", CHECKED],
-      ["edit", "Edit", CHECKED],
-      ["write", "Write", CHECKED],
-      ["shell", "bash", CHECKED],
-      ["read", "view", CHECKED],
-      ["edit", "edit", CHECKED],
-      ["write", "create", CHECKED],
-      ["grep", "grep", DOCUMENTED],
-      ["glob", "glob", DOCUMENTED],
-      ["fetch", "web_fetch", DOCUMENTED],
-      ["delegate", "task", DOCUMENTED],
+      ...rows({ shell: "Bash", read: "Read", edit: "Edit", write: "Write" }),
+      ...rows({ shell: "bash", read: "view", edit: "edit", write: "create" }),
+      ...rows({ grep: "grep", glob: "glob", fetch: "web_fetch", delegate: "task" }, DOCUMENTED),
     ],
-    matchers: {
-      mcp: (server, tool) => (server === ".*" ? undefined : `${server}-${tool}`),
-      sessionStart: "ignored",
-    },
+    matchers: { mcp: (server, tool) => (server === ".*" ? undefined : `${server}-${tool}`) },
     types: ["http"],
     keys: { command: "bash", timeout: "timeoutSec", typed: true, options: [] },
     hasBash: true,
     setsProjectDir: true,
-    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
-    bridge: WRAPPER,
+    protocol: {
+      replies: [
+        { on: ["PreToolUse"], when: "block", json: permission("deny"), isWhole: true },
+        { on: ["PreToolUse"], when: "ask", json: permission("ask"), isWhole: true },
+        {
+          on: ["PermissionRequest"],
+          when: "block",
+          json: { behavior: "deny", message: "$reason" },
+          isWhole: true,
+        },
+        { ...BLOCK_REPLY, when: "block" },
+        { json: { additionalContext: "$context" } },
+      ],
+    },
     caveats: {
       PreToolUse:
         "A hook that fails with any exit code blocks the tool, and file tools name their input differently.",
@@ -231,7 +212,7 @@ export const copilot: Target = {
   loads: [
     {
       kind: "skill",
-      project: skillsIn(".github/skills", SHARED_SKILLS.project, CLAUDE_SKILLS.project),
+      project: skillsIn(".github/skills", OWN, CLAUDE_SKILLS.project),
       // VS Code reads Claude Code's folder here too, though the CLI does not.
       global: ({ env }) =>
         skillsIn(
@@ -240,33 +221,20 @@ export const copilot: Target = {
           CLAUDE_SKILLS.global,
         ),
     },
-    {
-      kind: "agent",
-      project: [".github/agents/*.md", ".claude/agents/*.md"],
-      global: ["<copilot>/agents/*.md"],
-    },
+    { kind: "agent", project: [`${OWN}/*.md`, ".claude/agents/*.md"], global: [`${OWN}/*.md`] },
     {
       kind: "instruction",
       project: [
         ".github/copilot-instructions.md",
-        ".github/instructions/**/*.instructions.md",
-        ...["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/rules/**/*.md"],
+        `${OWN}/**/*.instructions.md`,
+        ...[".claude/rules/**/*.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"],
       ],
-      global: ["<copilot>/copilot-instructions.md", "<copilot>/instructions/**/*.instructions.md"],
+      global: ["<copilot>/copilot-instructions.md", `${OWN}/**/*.instructions.md`],
+      unlessEqualTo: { "GEMINI.md": "AGENTS.md" },
     },
-    {
-      kind: "hook",
-      project: [".github/hooks/*.json"],
-      global: ["<copilot>/hooks/*.json"],
-      container: { format: "json", at: ["hooks"], holds: "items", boilerplate: ["version"] },
-    },
-    { ...CLAUDE_HOOKS, global: [] },
-    {
-      kind: "mcp",
-      project: ({ exists }) => [exists(".mcp.json") ? ".mcp.json" : ".github/mcp.json"],
-      global: ["<copilot>/mcp-config.json"],
-      container: MCP_JSON.container,
-    },
+    { kind: "hook", container: { ...HOOK_FILE, boilerplate: ["version"] } },
+    { ...CLAUDE_HOOKS, global: [], marker: "COPILOT_PROJECT_DIR" },
+    { kind: "mcp", project: ({ exists }) => [exists(".mcp.json") ? OWN : ".github/mcp.json"], global: [OWN] },
     {
       kind: "mcp",
       project: [".vscode/mcp.json"],
@@ -286,6 +254,11 @@ export const copilot: Target = {
     versionSwitch(1),
   ],
 };
+
+function permission(permissionDecision: string): JsonObject {
+  const decision = { permissionDecision, permissionDecisionReason: "$reason" };
+  return { ...decision, hookSpecificOutput: { hookEventName: "$event", ...decision } };
+}
 
 function readOther(name: string): ToolRule | undefined {
   const [server = "", tool] = name.split("/");

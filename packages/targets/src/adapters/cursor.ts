@@ -1,28 +1,23 @@
-import { type Access, asFlag, asList, omit, writeFields } from "@palm/core/internal";
+import { type Access, asFlag, asList, type JsonObject, omit, writeFields } from "@palm/core/internal";
 import type { WrittenAccess } from "../agents/support";
 import { changesThings, isRestricted, permitted, readCommonList } from "../agents/tools";
-import { WRAPPER } from "../bridge/wrapper";
-import { HANDLER_IDENTITY } from "../hooks/support";
+import type { HookReply } from "../bridge/bridge";
+import { HANDLER_IDENTITY, HOOK_FILE, rows } from "../hooks/support";
 import { ALWAYS, globsOrRequest } from "../instructions/support";
 import { CLAUDE_AGENTS, CLAUDE_HOOKS } from "../loads/foreign";
-import { CLAUDE_SKILLS, SHARED_SKILLS, skillsBelow } from "../loads/support";
+import { CLAUDE_SKILLS, OWN, SHARED_SKILLS, skillsBelow } from "../loads/support";
 import { EDITOR_VARIABLES, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
 
-const CHECKED = "documentation, November 2026";
+const refusal = (json: JsonObject, on?: string[]): HookReply => ({ on, when: "reason", json, isWhole: true });
 
 export const cursor: Target = {
   id: "cursor",
   name: "Cursor",
-  checked: CHECKED,
+  checked: "documentation, November 2026",
   homes: { cursor: { default: ".cursor" } },
   pluginManifest: ".cursor-plugin/plugin.json",
   signs: { project: [".cursor", ".cursorrules"], global: ["<cursor>"] },
-  alsoReads: [
-    { kind: "instruction", path: "AGENTS.md" },
-    { kind: "hook", path: ".claude/settings.json", marker: "CURSOR_PROJECT_DIR" },
-    { kind: "hook", path: "<claude>/settings.json", scope: "global", marker: "CURSOR_PROJECT_DIR" },
-  ],
 
   skills: {
     places: {
@@ -31,7 +26,6 @@ export const cursor: Target = {
       global: "<home>/.agents/skills/<n>",
     },
     rejects: ["no-frontmatter", "odd-fence", "no-name", "other-name", "no-description"],
-    commands: { expandsArguments: false },
   },
 
   agents: {
@@ -68,25 +62,19 @@ export const cursor: Target = {
 
   hooks: {
     places: { project: ".cursor/hooks.json", global: "<cursor>/hooks.json" },
-    container: {
-      format: "json",
-      at: ["hooks"],
-      holds: "items",
-      identity: HANDLER_IDENTITY,
-      required: { version: 1 },
-    },
+    container: { ...HOOK_FILE, identity: HANDLER_IDENTITY, required: { version: 1 } },
     shape: "flat",
     events: [
-      ["SessionStart", "sessionStart", CHECKED],
-      ["SessionEnd", "sessionEnd", CHECKED],
-      ["UserPromptSubmit", "beforeSubmitPrompt", CHECKED],
-      ["PreToolUse", "preToolUse", CHECKED],
-      ["PostToolUse", "postToolUse", CHECKED],
-      ["PostToolUseFailure", "postToolUseFailure", CHECKED],
-      ["Stop", "stop", CHECKED],
-      ["SubagentStart", "subagentStart", CHECKED],
-      ["SubagentStop", "subagentStop", CHECKED],
-      ["PreCompact", "preCompact", CHECKED],
+      ["SessionStart", "sessionStart"],
+      ["SessionEnd", "sessionEnd"],
+      ["UserPromptSubmit", "beforeSubmitPrompt"],
+      ["PreToolUse", "preToolUse"],
+      ["PostToolUse", "postToolUse"],
+      ["PostToolUseFailure", "postToolUseFailure"],
+      ["Stop", "stop"],
+      ["SubagentStart", "subagentStart"],
+      ["SubagentStop", "subagentStop"],
+      ["PreCompact", "preCompact"],
     ],
     ownEvents: [
       "beforeShellExecution",
@@ -101,25 +89,32 @@ export const cursor: Target = {
       "afterTabFileEdit",
       "workspaceOpen",
     ],
-    tools: [
-      ["shell", "Shell", CHECKED],
-      ["read", "Read", CHECKED],
-      ["write", "Write", CHECKED],
-      ["edit", "Write", CHECKED],
-      ["grep", "Grep", CHECKED],
-      ["delegate", "Task", CHECKED],
-    ],
+    tools: rows({
+      shell: "Shell",
+      read: "Read",
+      write: "Write",
+      edit: "Write",
+      grep: "Grep",
+      delegate: "Task",
+    }),
     matchers: {
       // Its name for an MCP tool leaves the server out, so it cannot match all of one server.
       mcp: (server, tool) => (tool === ".*" && server !== ".*" ? undefined : `MCP:${tool}`),
-      sessionStart: "ignored",
     },
     types: ["prompt"],
     keys: { command: "command", timeout: "timeout", typed: false, options: ["failClosed", "loop_limit"] },
     projectDir: '"$CURSOR_PROJECT_DIR"',
     setsProjectDir: true,
     pluginVariables: ["CURSOR_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"],
-    bridge: WRAPPER,
+    protocol: {
+      replies: [
+        refusal({ followup_message: "$reason" }, ["Stop", "SubagentStop"]),
+        refusal({ continue: false, user_message: "$reason" }, ["UserPromptSubmit"]),
+        refusal({ additional_context: "$reason" }, ["PostToolUse", "PostToolUseFailure"]),
+        refusal({ permission: "deny", user_message: "$reason", agent_message: "$reason" }),
+        { json: { additional_context: "$context" } },
+      ],
+    },
     caveats: {
       PreToolUse: "The script sees this harness's own tool names.",
       SessionStart: "A session-start hook adds context only through additional_context.",
@@ -142,33 +137,13 @@ export const cursor: Target = {
     {
       kind: "skill",
       project: skillsBelow(".cursor/skills", SHARED_SKILLS.project, CLAUDE_SKILLS.project, ".codex/skills"),
-      global: skillsBelow(
-        "<cursor>/skills",
-        SHARED_SKILLS.global,
-        CLAUDE_SKILLS.global,
-        "<home>/.codex/skills",
-      ),
+      global: skillsBelow("<cursor>/skills", OWN, CLAUDE_SKILLS.global, "<home>/.codex/skills"),
     },
-    {
-      kind: "agent",
-      project: [".cursor/agents/*.md", ".codex/agents/*.md"],
-      global: ["<cursor>/agents/*.md", "<home>/.codex/agents/*.md"],
-    },
+    { kind: "agent", project: [OWN, ".codex/agents/*.md"], global: [OWN, "<home>/.codex/agents/*.md"] },
     CLAUDE_AGENTS,
-    { kind: "instruction", project: [".cursor/rules/**/*.mdc", ".cursorrules", "AGENTS.md"] },
-    {
-      kind: "hook",
-      project: [".cursor/hooks.json"],
-      global: ["<cursor>/hooks.json"],
-      container: { format: "json", at: ["hooks"], holds: "items" },
-    },
-    CLAUDE_HOOKS,
-    {
-      kind: "mcp",
-      project: [".cursor/mcp.json"],
-      global: ["<cursor>/mcp.json"],
-      container: serverMap("mcpServers"),
-    },
+    { kind: "instruction", project: [`${OWN}/**/*.mdc`, ".cursorrules", "AGENTS.md"] },
+    { kind: "hook" },
+    { ...CLAUDE_HOOKS, marker: "CURSOR_PROJECT_DIR" },
   ],
 };
 

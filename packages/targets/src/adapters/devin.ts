@@ -1,14 +1,12 @@
 import { asList, type Tool } from "@palm/core/internal";
 import { toolListFormat } from "../agents/tool-list";
-import { WRAPPER } from "../bridge/wrapper";
-import { groupsAt, rows, sameNames } from "../hooks/support";
+import { BLOCK_REPLY, CONTEXT_REPLY } from "../bridge/bridge";
+import { COMMON_EVENTS, groupsAt, rows, sameNames } from "../hooks/support";
 import { TRIGGERED_RULES } from "../instructions/triggered";
 import { CLAUDE_AND_CURSOR_SERVERS, CLAUDE_HOOKS } from "../loads/foreign";
-import { CLAUDE_SKILLS, DISABLED, ENABLED, SHARED_SKILLS, skillsIn } from "../loads/support";
+import { CLAUDE_SKILLS, DISABLED, ENABLED, OWN, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { EDITOR_VARIABLES, serverMap, writePlain } from "../servers/formats";
 import type { Target } from "../target";
-
-const CHECKED = "documentation, November 2026";
 
 const TOOL_NAMES = {
   shell: "exec",
@@ -22,12 +20,10 @@ const TOOL_NAMES = {
   delegate: "run_subagent",
 } satisfies Partial<Record<Tool, string>>;
 
-const SERVERS = serverMap("mcpServers");
-
 export const devin: Target = {
   id: "devin",
   name: "Devin Local",
-  checked: CHECKED,
+  checked: "documentation, November 2026",
   homes: {
     devin: {
       default: ".config/devin",
@@ -38,18 +34,11 @@ export const devin: Target = {
     },
   },
   signs: { project: [".devin"], global: ["<devin>"] },
-  alsoReads: [
-    { kind: "instruction", path: "AGENTS.md" },
-    { kind: "instruction", path: ".cursor/rules/<n>.mdc" },
-    { kind: "hook", path: ".claude/settings.json", marker: "DEVIN_PROJECT_DIR" },
-    { kind: "hook", path: "<claude>/settings.json", scope: "global", marker: "DEVIN_PROJECT_DIR" },
-  ],
 
   skills: {
     places: { project: ".devin/skills/<n>", global: "<devin>/skills/<n>" },
     rejects: ["no-frontmatter", "odd-fence", "invalid-yaml"],
     ignoresManualOnly: true,
-    commands: { expandsArguments: false },
   },
 
   agents: {
@@ -76,34 +65,14 @@ export const devin: Target = {
     places: { project: [{ path: ".devin/hooks.v1.json", at: [] }], global: "<devin>/config.json" },
     container: { ...groupsAt(["hooks"], "jsonc"), isSensitive: true },
     shape: "groups",
-    events: [
-      ...sameNames(
-        [
-          "SessionStart",
-          "SessionEnd",
-          "UserPromptSubmit",
-          "PreToolUse",
-          "PostToolUse",
-          "PermissionRequest",
-          "Stop",
-        ],
-        CHECKED,
-      ),
-      ["PostCompact", "PostCompaction", CHECKED],
-    ],
+    events: [...sameNames([...COMMON_EVENTS, "PermissionRequest"]), ["PostCompact", "PostCompaction"]],
     ownEvents: [],
-    tools: rows<Tool>({ ...TOOL_NAMES, edit: "edit|apply_patch" }, CHECKED),
-    matchers: {
-      needsAnchors: true,
-      mcp: (server, tool) => `mcp__${server}__${tool}`,
-      sessionStart: "ignored",
-    },
+    tools: rows({ ...TOOL_NAMES, edit: "edit|apply_patch" }),
+    matchers: { needsAnchors: true, mcp: (server, tool) => `mcp__${server}__${tool}` },
     types: ["prompt"],
     keys: { command: "command", timeout: "timeout", typed: true, options: [] },
     projectDir: '"$DEVIN_PROJECT_DIR"',
-    setsProjectDir: false,
-    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
-    bridge: WRAPPER,
+    protocol: { replies: [BLOCK_REPLY, CONTEXT_REPLY] },
     caveats: {
       PreToolUse: "The script sees this harness's own tool names, and a permissionDecision does not block.",
     },
@@ -113,7 +82,7 @@ export const devin: Target = {
     {
       places: { project: ".devin/mcp_config.json", global: "<devin>/mcp_config.json" },
       format: {
-        container: SERVERS,
+        container: serverMap("mcpServers"),
         reference: EDITOR_VARIABLES.reference,
         misreads: { anywhere: /\$\{(?:env|file):/ },
         write: (server) => writePlain(server, { url: server.url, transport: server.transport }),
@@ -125,14 +94,14 @@ export const devin: Target = {
     {
       kind: "skill",
       project: skillsIn(
-        ".devin/skills",
+        OWN,
         SHARED_SKILLS.project,
         ".windsurf/skills",
         CLAUDE_SKILLS.project,
         ".github/skills",
       ),
       global: skillsIn(
-        "<devin>/skills",
+        OWN,
         SHARED_SKILLS.global,
         "<home>/.codeium/windsurf/skills",
         "<home>/.copilot/skills",
@@ -140,25 +109,22 @@ export const devin: Target = {
     },
     {
       kind: "agent",
-      project: [".devin/agents/*.md", ".devin/agents/*/AGENT.md", ".agents/agents/*.md"],
-      global: ["<devin>/agents/*.md", "<devin>/agents/*/AGENT.md"],
+      project: [OWN, `${OWN}/*/AGENT.md`, ".agents/agents/*.md"],
+      global: [OWN, `${OWN}/*/AGENT.md`],
     },
     {
       kind: "instruction",
-      project: [".devin/rules/*.md", ".windsurf/rules/*.md", "AGENTS.md", "CLAUDE.md", ".cursor/rules/*.mdc"],
-      global: ["<home>/.devin/rules/*.md", "<devin>/AGENTS.md"],
+      project: [OWN, ".windsurf/rules/*.md", "AGENTS.md", "CLAUDE.md", ".cursor/rules/*.mdc"],
+      global: [OWN, "<devin>/AGENTS.md"],
     },
-    { kind: "hook", project: [".devin/hooks.v1.json"], container: groupsAt([], "jsonc") },
-    { kind: "hook", global: ["<devin>/config.json"], container: groupsAt(["hooks"], "jsonc") },
-    CLAUDE_HOOKS,
+    { kind: "hook" },
+    { ...CLAUDE_HOOKS, marker: "DEVIN_PROJECT_DIR" },
     {
       kind: "mcp",
-      project: [".devin/mcp_config.json"],
-      global: ["<devin>/mcp_config.json"],
-      container: SERVERS,
+      project: [OWN],
+      global: [OWN, "<home>/.codeium/windsurf/mcp_config.json"],
       flag: DISABLED,
     },
-    { kind: "mcp", global: ["<home>/.codeium/windsurf/mcp_config.json"], container: SERVERS, flag: DISABLED },
     CLAUDE_AND_CURSOR_SERVERS,
     { kind: "mcp", project: ["opencode.json"], container: serverMap("mcp", "jsonc"), flag: ENABLED },
   ],

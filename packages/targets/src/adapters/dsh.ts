@@ -10,7 +10,7 @@ import {
   partsOf,
   textOf,
 } from "@palm/core/internal";
-import { DISABLED, SHARED_SKILLS, skillsIn } from "../loads/support";
+import { DISABLED, OWN, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { ONLY_GLOBAL } from "../places";
 import { braced, NO_SSE } from "../servers/formats";
 import type { Launch } from "../servers/support";
@@ -45,7 +45,6 @@ export const dsh: Target = {
     places: { project: ".dsh/skills/<n>", global: "<dsh>/skills/<n>" },
     rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "no-name", "other-name", "no-description"],
     names: KEBAB_CASE,
-    commands: { expandsArguments: false },
   },
 
   instructions: {
@@ -72,15 +71,11 @@ export const dsh: Target = {
   loads: [
     {
       kind: "skill",
-      project: skillsIn(".dsh/skills", SHARED_SKILLS.project),
-      global: skillsIn("<dsh>/skills", "<dsh-agents>/skills"),
+      project: skillsIn(OWN, SHARED_SKILLS.project),
+      global: skillsIn(OWN, "<dsh-agents>/skills"),
     },
-    {
-      kind: "instruction",
-      project: ["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"],
-      global: ["<dsh>/AGENTS.md"],
-    },
-    { kind: "mcp", global: [PATCHES], container: ROWS, read: readRow, codeIn, flag: DISABLED },
+    { kind: "instruction", project: [OWN, "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"], global: [OWN] },
+    { kind: "mcp", flag: DISABLED },
   ],
   offLists: [
     {

@@ -1,11 +1,12 @@
-import { asList, type Tool, type ToolRule } from "@palm/core/internal";
+import { asList, omit, type Tool, type ToolRule } from "@palm/core/internal";
 import { toolListFormat } from "../agents/tool-list";
-import { WRAPPER } from "../bridge/wrapper";
+import { BLOCK_REPLY } from "../bridge/bridge";
 import { groupsAt, rows, sameNames } from "../hooks/support";
 import { hooksConfigSwitches } from "../loads/hook-switches";
-import { nameList, SHARED_SKILLS, skillsIn } from "../loads/support";
+import { nameList, OWN, skillsIn } from "../loads/support";
 import { BARE_VARIABLE, braced, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
+import { START_IN_ROOT_STEP, trustStep } from "./steps";
 
 const TOOL_NAMES = {
   read: "read_file",
@@ -22,6 +23,8 @@ const TOOL_NAMES = {
   ask: "ask_user",
 } satisfies Partial<Record<Tool, string>>;
 
+const HOOK_TOOLS = { ...TOOL_NAMES, delegate: "invoke_agent" };
+
 const SETTINGS = { project: ".gemini/settings.json", global: "<gemini>/settings.json" };
 
 const OWN_KEYS = ["kind", "display_name", "mcp_servers", "max_turns", "timeout_mins"];
@@ -29,28 +32,17 @@ const OWN_KEYS = ["kind", "display_name", "mcp_servers", "max_turns", "timeout_m
 /** A remote agent is sent the task, and what its `auth` names: a variable, or a command's output. */
 const REMOTE_KEYS = { agent_card_url: "any", agent_card_json: "any", auth: "any" } as const;
 
-const CHECKED = "0.72.0";
-
 export const gemini: Target = {
   id: "gemini",
   name: "Gemini CLI",
   aliases: ["gemini-cli"],
-  checked: CHECKED,
+  checked: "0.72.0",
   homes: { gemini: { default: ".gemini", override: { variable: "GEMINI_CLI_HOME", suffix: ".gemini" } } },
   pluginManifest: "gemini-extension.json",
   signs: { project: [".gemini", "GEMINI.md"], global: ["<gemini>"] },
   steps: [
-    {
-      kinds: ["hook"],
-      scope: "project",
-      text: "A project's hooks run only when the harness is started in the project's root.",
-      code: "activation",
-    },
-    {
-      kinds: ["skill", "agent", "hook", "mcp"],
-      scope: "project",
-      text: "Loads once you trust the project in the harness.",
-    },
+    START_IN_ROOT_STEP,
+    trustStep("skill", "agent", "hook", "mcp"),
     { kinds: ["agent"], scope: "project", text: "The harness asks you to accept each new or changed agent." },
     {
       kinds: ["hook", "mcp"],
@@ -69,7 +61,6 @@ export const gemini: Target = {
     },
     rejects: ["no-frontmatter", "odd-fence", "no-name", "other-name", "no-description"],
     ignoresManualOnly: true,
-    commands: { expandsArguments: false },
   },
 
   agents: {
@@ -86,7 +77,7 @@ export const gemini: Target = {
       names: TOOL_NAMES,
       aliases: { read_many_files: ["read"], search_file_content: ["grep"], invoke_agent: ["delegate"] },
       readOther,
-      // One name that Gemini CLI cannot parse costs the whole agent.
+      // Gemini CLI drops the whole agent over one tool name that it cannot parse.
       writeServer(server, tool) {
         if (server === "*") return "mcp_*";
         return /^[\w.:-]+$/.test(server) && /^([\w.:-]+|\*)$/.test(tool)
@@ -127,15 +118,15 @@ export const gemini: Target = {
     shape: "groups",
     // PreCompress fires before every request, so it is no equivalent of PreCompact.
     events: [
-      ["PreToolUse", "BeforeTool", CHECKED],
-      ["PostToolUse", "AfterTool", CHECKED],
-      ["UserPromptSubmit", "BeforeAgent", CHECKED],
-      ["Stop", "AfterAgent", CHECKED],
-      ...sameNames(["SessionStart", "SessionEnd"], CHECKED),
-      ...sameNames(["Notification"], `documentation of ${CHECKED}`),
+      ["PreToolUse", "BeforeTool"],
+      ["PostToolUse", "AfterTool"],
+      ["UserPromptSubmit", "BeforeAgent"],
+      ["Stop", "AfterAgent"],
+      ...sameNames(["SessionStart", "SessionEnd"]),
+      ...sameNames(["Notification"], "documentation of 0.72.0"),
     ],
     ownEvents: ["PreCompress", "BeforeModel", "AfterModel", "BeforeToolSelection"],
-    tools: rows<Tool>({ ...TOOL_NAMES, delegate: "invoke_agent" }, CHECKED),
+    tools: rows(HOOK_TOOLS),
     matchers: {
       needsAnchors: true,
       mcp: (server, tool) => `mcp_${server}_${tool}`,
@@ -148,8 +139,14 @@ export const gemini: Target = {
     // Without the braces Gemini CLI pastes a quoted path between the quotes, which breaks at a space.
     projectDir: '"${GEMINI_PROJECT_DIR}"',
     setsProjectDir: true,
-    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
-    bridge: WRAPPER,
+    protocol: {
+      tools: omit(HOOK_TOOLS, ["list", "ask"]),
+      replies: [
+        BLOCK_REPLY,
+        { when: "context", json: { hookSpecificOutput: { additionalContext: "$context" } } },
+        { json: { systemMessage: "$message" } },
+      ],
+    },
     caveats: {
       PreToolUse:
         "The script sees this harness's own tool names, and a permissionDecision or a silent exit 2 does not block.",
@@ -175,27 +172,10 @@ export const gemini: Target = {
   loads: [
     {
       kind: "skill",
-      project: skillsIn(".gemini/skills", SHARED_SKILLS.project),
+      project: skillsIn(".gemini/skills", OWN),
       global: ({ env }) => skillsIn("<gemini>/skills", `${env.GEMINI_CLI_HOME || "<home>"}/.agents/skills`),
     },
-    { kind: "agent", project: [".gemini/agents/*.md"], global: ["<gemini>/agents/*.md"] },
-    {
-      kind: "instruction",
-      project: ["GEMINI.md", "*/GEMINI.md", "*/*/GEMINI.md"],
-      global: ["<gemini>/GEMINI.md"],
-    },
-    {
-      kind: "hook",
-      project: [SETTINGS.project],
-      global: [SETTINGS.global],
-      container: groupsAt(["hooks"], "jsonc"),
-    },
-    {
-      kind: "mcp",
-      project: [SETTINGS.project],
-      global: [SETTINGS.global],
-      container: serverMap("mcpServers", "jsonc"),
-    },
+    { kind: "instruction", project: [OWN, "*/GEMINI.md", "*/*/GEMINI.md"], global: [OWN] },
   ],
   offLists: [
     nameList("skill", { files: Object.values(SETTINGS), format: "jsonc", at: ["skills", "disabled"] }),

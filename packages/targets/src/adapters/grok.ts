@@ -1,14 +1,15 @@
 import { baseOf, type JsonObject, type Tool } from "@palm/core/internal";
 import { BYPASSING_MODES, commonAccess } from "../agents/common-access";
 import { COMMON_NAMES } from "../agents/tools";
-import { WRAPPER } from "../bridge/wrapper";
-import { groupsAt, rows, sameNames } from "../hooks/support";
+import { BLOCK_REPLY, CONTEXT_REPLY } from "../bridge/bridge";
+import { groupsAt, HOOK_FILE, rows, sameNames } from "../hooks/support";
 import { CLAUDE_AGENTS, CLAUDE_AND_CURSOR_SERVERS, CLAUDE_HOOKS } from "../loads/foreign";
 import {
   CLAUDE_SKILLS,
   ENABLED,
   type Listed,
   nameList,
+  OWN,
   SHARED_SKILLS,
   skillsBelow,
   snakeCase,
@@ -16,13 +17,12 @@ import {
 import { braced, serverMap, writePlain } from "../servers/formats";
 import type { Launch } from "../servers/support";
 import type { Target } from "../target";
-
-const CHECKED = "documentation and source, August 2026";
+import { trustStep } from "./steps";
 
 const CONFIG = { project: ".grok/config.toml", global: "<grok>/config.toml" };
 const HOOK_FOLDERS = { project: ".grok/hooks", global: "<grok>/hooks" };
+const MARKER = "GROK_WORKSPACE_ROOT";
 const SETTINGS = { files: [CONFIG.global], format: "toml" } as const;
-const SERVERS = serverMap("mcp_servers", "toml");
 
 /** It takes Claude Code's names as well, and palm writes those. */
 const TOOL_NAMES = {
@@ -36,7 +36,7 @@ const TOOL_NAMES = {
   search: "web_search",
   delegate: "spawn_subagent",
 } satisfies Partial<Record<Tool, string>>;
-const TOOL_ROWS = rows<Tool>(TOOL_NAMES, CHECKED);
+const TOOL_ROWS = rows(TOOL_NAMES);
 
 const EVENTS = `SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop SubagentStart
   SubagentStop PreCompact PostCompact Notification PermissionDenied StopFailure`;
@@ -45,25 +45,15 @@ export const grok: Target = {
   id: "grok",
   name: "Grok Build",
   aliases: ["grok-build"],
-  checked: CHECKED,
+  checked: "documentation and source, August 2026",
   homes: { grok: { default: ".grok", override: { variable: "GROK_HOME" } } },
   signs: { project: [".grok"], global: ["<grok>"] },
-  steps: [
-    { kinds: ["hook", "mcp"], scope: "project", text: "Loads once you trust the project in the harness." },
-  ],
-  alsoReads: [
-    { kind: "instruction", path: "AGENTS.md" },
-    { kind: "instruction", path: ".claude/rules/<n>.md" },
-    { kind: "hook", path: ".claude/settings.json", marker: "GROK_WORKSPACE_ROOT" },
-    { kind: "hook", path: ".cursor/hooks.json", marker: "GROK_WORKSPACE_ROOT" },
-    { kind: "hook", path: "<claude>/settings.json", scope: "global", marker: "GROK_WORKSPACE_ROOT" },
-  ],
+  steps: [trustStep("hook", "mcp")],
 
   skills: {
     places: { project: ".grok/skills/<n>", global: "<grok>/skills/<n>" },
     rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "other-name", "no-description"],
     names: /^[a-z0-9-]{1,64}$/,
-    commands: { expandsArguments: false },
   },
 
   agents: {
@@ -86,22 +76,30 @@ export const grok: Target = {
     places: { project: `${HOOK_FOLDERS.project}/<n>.json`, global: `${HOOK_FOLDERS.global}/<n>.json` },
     shape: "groups",
     writeSet: (hooks) => ({ hooks }),
-    events: sameNames(EVENTS.split(/\s+/), CHECKED),
+    events: sameNames(EVENTS.split(/\s+/)),
     ownEvents: ["StopCancelled"],
-    tools: [...TOOL_ROWS.map(([tool]) => [tool, COMMON_NAMES[tool], CHECKED] as const), ...TOOL_ROWS],
-    matchers: { mcp: (server, tool) => `${server}__${tool}`, sessionStart: "ignored" },
+    tools: [...TOOL_ROWS.map(([tool]) => [tool, COMMON_NAMES[tool]] as const), ...TOOL_ROWS],
+    matchers: { mcp: (server, tool) => `${server}__${tool}` },
     types: ["http"],
     keys: { command: "command", timeout: "timeout", typed: true, options: [] },
-    // Its own default is five seconds.
-    defaultSeconds: 600,
+    // Grok's default timeout is five seconds.
+    timeoutFor: (seconds = 600) => seconds,
     // It does not run a command that names a variable which is not set when it looks.
     expandsAtLoad: /\$(?=\{?(?!(?:CLAUDE_PROJECT_DIR|HOME)\b)[A-Za-z_])/g,
-    hasBarePaths: true,
+    // It takes a command of one word for a file beside its hook file.
+    needsShell: (command) => !/[ $]/.test(command),
     blocksOn: ["PreToolUse", "Stop", "SubagentStop"],
     projectDir: '"$CLAUDE_PROJECT_DIR"',
     setsProjectDir: true,
-    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
-    bridge: WRAPPER,
+    protocol: {
+      tools: TOOL_NAMES,
+      omitsMcpPrefix: true,
+      replies: [
+        BLOCK_REPLY,
+        CONTEXT_REPLY,
+        { on: ["PreToolUse"], when: "reason", json: { decision: "deny" } },
+      ],
+    },
     caveats: Object.fromEntries(
       ["PreToolUse", "PostToolUse", "UserPromptSubmit"].map((event) => [
         event,
@@ -114,7 +112,7 @@ export const grok: Target = {
     {
       places: CONFIG,
       format: {
-        container: SERVERS,
+        container: serverMap("mcp_servers", "toml"),
         reference: braced,
         hasDefaults: true,
         write: writeServer,
@@ -125,38 +123,29 @@ export const grok: Target = {
   loads: [
     {
       kind: "skill",
-      project: skillsBelow(".grok/skills", SHARED_SKILLS.project, CLAUDE_SKILLS.project, ".cursor/skills"),
-      global: skillsBelow(
-        "<grok>/skills",
-        SHARED_SKILLS.global,
-        CLAUDE_SKILLS.global,
-        "<home>/.cursor/skills",
-      ),
+      project: skillsBelow(OWN, SHARED_SKILLS.project, CLAUDE_SKILLS.project, ".cursor/skills"),
+      global: skillsBelow(OWN, SHARED_SKILLS.global, CLAUDE_SKILLS.global, "<home>/.cursor/skills"),
     },
-    { kind: "agent", project: [".grok/agents/*.md"], global: ["<grok>/agents/*.md"] },
+    { kind: "agent" },
     CLAUDE_AGENTS,
     {
       kind: "instruction",
       project: [
-        ...["AGENTS.md", "Agents.md", "AGENT.md", "CLAUDE.md"],
-        ...[".grok", ".claude", ".cursor"].map((folder) => `${folder}/rules/*.md`),
+        "AGENTS.md",
+        "Agents.md",
+        "AGENT.md",
+        "CLAUDE.md",
+        OWN,
+        ".claude/rules/*.md",
+        ".cursor/rules/*.md",
       ],
-      global: ["<grok>/AGENTS.md", "<grok>/rules/*.md"],
+      global: ["<grok>/AGENTS.md", OWN],
     },
-    {
-      kind: "hook",
-      project: [`${HOOK_FOLDERS.project}/*.json`],
-      global: [`${HOOK_FOLDERS.global}/*.json`],
-      container: groupsAt(["hooks"]),
-    },
-    CLAUDE_HOOKS,
-    {
-      kind: "hook",
-      project: [".cursor/hooks.json"],
-      container: { format: "json", at: ["hooks"], holds: "items" },
-    },
-    { kind: "mcp", global: [CONFIG.global], container: SERVERS, flag: { ...ENABLED, isUsed: true } },
-    { kind: "mcp", project: [CONFIG.project], container: SERVERS, flag: ENABLED },
+    { kind: "hook", container: groupsAt(["hooks"]) },
+    { ...CLAUDE_HOOKS, marker: MARKER },
+    { kind: "hook", project: [".cursor/hooks.json"], container: HOOK_FILE, marker: MARKER },
+    { kind: "mcp", global: [OWN], flag: { ...ENABLED, isUsed: true } },
+    { kind: "mcp", project: [OWN], flag: ENABLED },
     CLAUDE_AND_CURSOR_SERVERS,
   ],
   offLists: [

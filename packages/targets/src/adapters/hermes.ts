@@ -1,22 +1,12 @@
-import { asList, type Tool } from "@palm/core/internal";
-import { WRAPPER } from "../bridge/wrapper";
-import { HANDLER_IDENTITY, rows } from "../hooks/support";
-import { ENABLED, nameList, SHARED_SKILLS, skillsBelow } from "../loads/support";
+import { asList } from "@palm/core/internal";
+import { BLOCK_REPLY } from "../bridge/bridge";
+import { HANDLER_IDENTITY, HOOK_FILE, rows } from "../hooks/support";
+import { ENABLED, nameList, OWN, SHARED_SKILLS, skillsBelow } from "../loads/support";
 import { ONLY_GLOBAL } from "../places";
 import { braced, serverMap, writePlain } from "../servers/formats";
 import type { Target } from "../target";
 
-const CHECKED = "documentation and source, December 2026";
-
 const CONFIG = "<hermes>/config.yaml";
-const HOOKS = {
-  format: "yaml",
-  at: ["hooks"],
-  holds: "items",
-  identity: HANDLER_IDENTITY,
-  isSensitive: true,
-} as const;
-const SERVERS = serverMap("mcp_servers", "yaml");
 
 /** It loads the first of these that a project has, and no other. */
 const INSTRUCTIONS = [".hermes.md", "HERMES.md", "AGENTS.override.md", "AGENTS.md", "CLAUDE.md"];
@@ -30,7 +20,7 @@ export const hermes: Target = {
   id: "hermes",
   name: "Hermes",
   aliases: ["hermes-agent"],
-  checked: CHECKED,
+  checked: "documentation and source, December 2026",
   homes: {
     hermes: {
       default: ".hermes",
@@ -59,7 +49,6 @@ export const hermes: Target = {
   skills: {
     places: { project: ".hermes/skills/<n>", global: "<hermes>/skills/<sub>/<n>" },
     rejects: ["no-frontmatter", "odd-fence", "other-name", "no-description", "long-description"],
-    commands: { expandsArguments: false },
   },
 
   instructions: {
@@ -73,41 +62,33 @@ export const hermes: Target = {
 
   hooks: {
     places: { project: ONLY_GLOBAL, global: CONFIG },
-    container: HOOKS,
+    container: { ...HOOK_FILE, format: "yaml", identity: HANDLER_IDENTITY, isSensitive: true },
     shape: "flat",
-    events: rows(
-      {
-        SessionStart: "on_session_start",
-        // on_session_end fires after every turn.
-        SessionEnd: "on_session_finalize",
-        PreToolUse: "pre_tool_call",
-        PostToolUse: "post_tool_call",
-        SubagentStart: "subagent_start",
-        SubagentStop: "subagent_stop",
-      },
-      CHECKED,
-    ),
+    events: rows({
+      SessionStart: "on_session_start",
+      // on_session_end fires after every turn.
+      SessionEnd: "on_session_finalize",
+      PreToolUse: "pre_tool_call",
+      PostToolUse: "post_tool_call",
+      SubagentStart: "subagent_start",
+      SubagentStop: "subagent_stop",
+    }),
     ownEvents: OWN_EVENTS.split(/\s+/),
-    tools: rows<Tool>(
-      {
-        shell: "terminal",
-        read: "read_file",
-        write: "write_file",
-        edit: "patch",
-        grep: "search_files",
-        glob: "search_files",
-        delegate: "delegate_task",
-      },
-      CHECKED,
-    ),
-    matchers: { mcp: (server, tool) => `mcp__${server}__${tool}`, sessionStart: "ignored" },
+    tools: rows({
+      shell: "terminal",
+      read: "read_file",
+      write: "write_file",
+      edit: "patch",
+      grep: "search_files",
+      glob: "search_files",
+      delegate: "delegate_task",
+    }),
+    matchers: { mcp: (server, tool) => `mcp__${server}__${tool}` },
     keys: { command: "command", timeout: "timeout", typed: false, options: ["fail_closed"] },
-    maxSeconds: 300,
+    timeoutFor: (seconds) => seconds && Math.min(seconds, 300),
     lacksShell: true,
     blocksOn: ["PreToolUse"],
-    setsProjectDir: false,
-    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
-    bridge: WRAPPER,
+    protocol: { replies: [BLOCK_REPLY] },
     caveats: {
       PreToolUse: "The script sees this harness's own tool names, and a permissionDecision does not block.",
     },
@@ -117,7 +98,7 @@ export const hermes: Target = {
     {
       places: { project: ONLY_GLOBAL, global: CONFIG },
       format: {
-        container: SERVERS,
+        container: serverMap("mcp_servers", "yaml"),
         reference: braced,
         misreads: { anywhere: /\$\{env:/ },
         write: (server) =>
@@ -129,17 +110,12 @@ export const hermes: Target = {
   loads: [
     {
       kind: "skill",
-      project: skillsBelow(".hermes/skills", SHARED_SKILLS.project),
+      project: skillsBelow(OWN, SHARED_SKILLS.project),
       global: ({ config }) =>
         skillsBelow("<hermes>/skills", ...asList(config(CONFIG, "yaml", "skills", "external_dirs"))),
     },
-    {
-      kind: "instruction",
-      project: ({ exists }) => INSTRUCTIONS.filter(exists).slice(0, 1),
-      global: ["<hermes>/SOUL.md"],
-    },
-    { kind: "hook", global: [CONFIG], container: HOOKS },
-    { kind: "mcp", global: [CONFIG], container: SERVERS, flag: { ...ENABLED, isUsed: true } },
+    { kind: "instruction", project: ({ exists }) => INSTRUCTIONS.filter(exists).slice(0, 1), global: [OWN] },
+    { kind: "mcp", flag: { ...ENABLED, isUsed: true } },
   ],
   offLists: [
     nameList("skill", { files: [CONFIG], format: "yaml", at: ["skills", "disabled"] }, { isUsed: true }),

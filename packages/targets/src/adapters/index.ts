@@ -1,3 +1,4 @@
+import { withOwnLoads } from "../loads/own";
 import type { Target } from "../target";
 import { antigravity } from "./antigravity";
 import { claude } from "./claude";
@@ -17,9 +18,10 @@ import { penguin } from "./penguin";
 import { pi } from "./pi";
 import { qoder } from "./qoder";
 import { windsurf } from "./windsurf";
+import { withWrapper } from "./wrapper";
 
 /** The built-in targets. A file that shows no format is read in that of the first. */
-export const TARGETS: readonly Target[] = [
+export const TARGETS: readonly Target[] = withWrapper([
   claude,
   codex,
   copilot,
@@ -38,4 +40,4 @@ export const TARGETS: readonly Target[] = [
   openclaw,
   penguin,
   pi,
-];
+]).map(withOwnLoads);

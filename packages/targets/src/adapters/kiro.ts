@@ -4,19 +4,16 @@ import {
   defined,
   type Json,
   type JsonObject,
-  type Tool,
   writeFields,
 } from "@palm/core/internal";
 import { toolListFormat } from "../agents/tool-list";
-import { WRAPPER } from "../bridge/wrapper";
-import { rows, sameNames } from "../hooks/support";
+import { BLOCK_REPLY } from "../bridge/bridge";
+import { HOOK_FILE, rows, sameNames } from "../hooks/support";
 import { ALWAYS } from "../instructions/support";
-import { DISABLED, ENABLED, skillsIn } from "../loads/support";
+import { DISABLED, ENABLED, OWN, skillsIn } from "../loads/support";
 import { braced, serverMap, writePlain } from "../servers/formats";
 import { KEBAB_CASE } from "../skills/support";
 import type { Target } from "../target";
-
-const CHECKED = "documentation, November 2026";
 
 const INCLUSIONS: Record<Activation, string> = {
   always: "always",
@@ -25,19 +22,17 @@ const INCLUSIONS: Record<Activation, string> = {
   manual: "manual",
 };
 const ACTIVATIONS = Object.keys(INCLUSIONS) as Activation[];
-const SERVERS = serverMap("mcpServers");
 
 export const kiro: Target = {
   id: "kiro",
   name: "Kiro",
   aliases: ["kiro-cli"],
-  checked: CHECKED,
+  checked: "documentation, November 2026",
   homes: { kiro: { default: ".kiro" } },
   signs: { project: [".kiro"], global: ["<kiro>"] },
   steps: [
     { kinds: ["mcp"], text: 'A variable is read once you add it to the setting "Mcp Approved Env Vars".' },
   ],
-  alsoReads: [{ kind: "instruction", path: "AGENTS.md" }],
 
   skills: {
     places: { project: ".kiro/skills/<n>", global: "<kiro>/skills/<n>" },
@@ -51,7 +46,6 @@ export const kiro: Target = {
       "long-description",
     ],
     names: KEBAB_CASE,
-    commands: { expandsArguments: false },
   },
 
   agents: {
@@ -125,7 +119,7 @@ export const kiro: Target = {
     places: { project: ".kiro/hooks/<n>.json", global: "<kiro>/hooks/<n>.json" },
     shape: "flat",
     writeSet,
-    events: sameNames(["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"], CHECKED),
+    events: sameNames(["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"]),
     // Some versions fire SessionEnd after every turn.
     ownEvents: [
       "SessionEnd",
@@ -136,28 +130,23 @@ export const kiro: Target = {
       "PostFileDelete",
       "Manual",
     ],
-    tools: rows<Tool>(
-      {
-        shell: "execute_bash",
-        read: "read_file",
-        write: "fs_write",
-        edit: "str_replace",
-        grep: "grep_search",
-        glob: "file_search",
-        fetch: "web_fetch",
-        search: "web_search",
-        delegate: "subagent",
-      },
-      CHECKED,
-    ),
-    matchers: { mcp: () => undefined, sessionStart: "ignored" },
+    tools: rows({
+      shell: "execute_bash",
+      read: "read_file",
+      write: "fs_write",
+      edit: "str_replace",
+      grep: "grep_search",
+      glob: "file_search",
+      fetch: "web_fetch",
+      search: "web_search",
+      delegate: "subagent",
+    }),
+    matchers: {},
     types: ["agent"],
     keys: { command: "command", timeout: "timeout", typed: true, options: ["name", "description"] },
     blocksOn: ["UserPromptSubmit", "PreToolUse", "Stop"],
     projectPlaceholder: "${WORKSPACE_ROOT}",
-    setsProjectDir: false,
-    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
-    bridge: WRAPPER,
+    protocol: { readsJsonOn: ["Stop"], replies: [BLOCK_REPLY] },
     caveats: {
       PreToolUse:
         "The script sees this harness's own tool names and path for file_path, and only exit code 2 blocks.",
@@ -169,7 +158,7 @@ export const kiro: Target = {
     {
       places: { project: ".kiro/settings/mcp.json", global: "<kiro>/settings/mcp.json" },
       format: {
-        container: { ...SERVERS, saved: ["autoApprove"] },
+        container: { ...serverMap("mcpServers"), saved: ["autoApprove"] },
         reference: braced,
         expandsOnlyMaps: true,
         keys: { excludeTools: "disabledTools" },
@@ -179,27 +168,14 @@ export const kiro: Target = {
   ],
 
   loads: [
-    { kind: "skill", project: skillsIn(".kiro/skills"), global: skillsIn("<kiro>/skills") },
-    { kind: "agent", project: [".kiro/agents/*.md"], global: ["<kiro>/agents/*.md"] },
-    {
-      kind: "instruction",
-      project: [".kiro/steering/**/*.md", "AGENTS.md"],
-      global: ["<kiro>/steering/**/*.md"],
-    },
+    { kind: "skill", project: skillsIn(OWN), global: skillsIn(OWN) },
+    { kind: "instruction", project: [`${OWN}/**/*.md`, "AGENTS.md"], global: [`${OWN}/**/*.md`] },
     {
       kind: "hook",
-      project: [".kiro/hooks/*.json"],
-      global: ["<kiro>/hooks/*.json"],
-      container: { format: "json", at: ["hooks"], holds: "items", boilerplate: ["version"] },
+      container: { ...HOOK_FILE, boilerplate: ["version"] },
       flag: { ...ENABLED, isUsed: true },
     },
-    {
-      kind: "mcp",
-      project: [".kiro/settings/mcp.json"],
-      global: ["<kiro>/settings/mcp.json"],
-      container: SERVERS,
-      flag: { ...DISABLED, isUsed: true },
-    },
+    { kind: "mcp", flag: { ...DISABLED, isUsed: true } },
   ],
 };
 

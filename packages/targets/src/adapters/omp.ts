@@ -1,34 +1,37 @@
 import { asFlag, asList, type JsonObject, partsOf, writeFields } from "@palm/core/internal";
 import { toolListFormat } from "../agents/tool-list";
 import { ALWAYS } from "../instructions/support";
-import { CLAUDE_SKILLS, ENABLED, nameList, SHARED_SKILLS, skillsIn } from "../loads/support";
+import { CLAUDE_SKILLS, ENABLED, nameList, OWN, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { bangCommands, braced, serverMap, writePlain } from "../servers/formats";
 import type { Launch } from "../servers/support";
 import type { Target } from "../target";
 
-const SERVERS = serverMap("mcpServers");
 const SERVER_FILES = { files: ["<omp>/mcp.json"], format: "json" } as const;
 const SETTINGS = { files: ["<omp>/config.yml"], format: "yaml" } as const;
 
 const LIKELY_VARIABLE = /^(?:[A-Z][A-Z0-9]*_\w+|HOME|PATH|USER)$/;
 const POSSIBLE_VARIABLE = /^(?:[A-Z][A-Z0-9]*|[A-Za-z][A-Za-z0-9]*_\w+)$/;
 
-const rulesIn = (folder: string): string[] =>
-  ["AGENTS.md", "RULES.md", "rules/*.md", "rules/*.mdc"].map((path) => `${folder}/${path}`);
+const rulesIn = (folder: string): string[] => [
+  `${folder}/AGENTS.md`,
+  `${folder}/RULES.md`,
+  OWN,
+  `${OWN}/*.mdc`,
+];
 
 export const omp: Target = {
   id: "omp",
   name: "Oh My Pi",
   checked: "documentation and source of 18.3.4",
   homes: { omp: { default: ".omp/agent", override: { variable: "PI_CODING_AGENT_DIR" } } },
-  // Pi reads the same variable, so the folder that it names shows neither.
+  // Pi reads PI_CODING_AGENT_DIR too, so the folder that it names does not show which of the two is in use.
   signs: { project: [".omp"], global: ["<home>/.omp"] },
   lacks: { hook: "the harness's hooks are code modules, not commands" },
 
   skills: {
     places: { project: ".omp/skills/<n>", global: "<omp>/skills/<n>" },
     rejects: ["no-frontmatter", "odd-fence", "other-name", "no-description"],
-    commands: { noSlashCall: "write /skill:name instead", expandsArguments: false },
+    commands: { noSlashCall: "write /skill:name instead" },
   },
 
   agents: {
@@ -73,7 +76,7 @@ export const omp: Target = {
     {
       places: { project: ".omp/mcp.json", global: "<omp>/mcp.json" },
       format: {
-        container: SERVERS,
+        container: serverMap("mcpServers"),
         reference: braced,
         hasDefaults: true,
         codeIn: bangCommands,
@@ -85,19 +88,11 @@ export const omp: Target = {
   loads: [
     {
       kind: "skill",
-      project: skillsIn(".omp/skills", SHARED_SKILLS.project, CLAUDE_SKILLS.project),
-      global: skillsIn("<omp>/skills", SHARED_SKILLS.global),
+      project: skillsIn(OWN, SHARED_SKILLS.project, CLAUDE_SKILLS.project),
+      global: skillsIn(OWN, SHARED_SKILLS.global),
     },
-    { kind: "agent", project: [".omp/agents/*.md"], global: ["<omp>/agents/*.md"] },
     { kind: "instruction", project: rulesIn(".omp"), global: rulesIn("<omp>"), flag: ENABLED },
-    {
-      kind: "mcp",
-      project: [".omp/mcp.json"],
-      global: ["<omp>/mcp.json"],
-      container: SERVERS,
-      codeIn: bangCommands,
-      flag: { ...ENABLED, isUsed: true },
-    },
+    { kind: "mcp", flag: { ...ENABLED, isUsed: true } },
   ],
   offLists: [
     nameList("mcp", { ...SERVER_FILES, at: ["disabledServers"] }),
@@ -108,7 +103,7 @@ export const omp: Target = {
   ],
 };
 
-/** It has no way to say that a value is only text. */
+/** Oh My Pi has no escape for a value that looks like a command or a variable's name. */
 function writeServer(server: Launch): JsonObject | string {
   for (const [key, value] of Object.entries({ ...server.env, ...server.headers })) {
     const unset = partsOf(value).map((part) =>

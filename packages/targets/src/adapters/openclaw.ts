@@ -1,5 +1,5 @@
 import { asText, type Container, isObject, type Json, type JsonObject, unique } from "@palm/core/internal";
-import { ENABLED, SHARED_SKILLS, skillsBelow } from "../loads/support";
+import { ENABLED, OWN, SHARED_SKILLS, skillsBelow } from "../loads/support";
 import { ONLY_GLOBAL } from "../places";
 import { braced, writePlain } from "../servers/formats";
 import { variablesIn } from "../servers/launch";
@@ -54,7 +54,6 @@ export const openclaw: Target = {
   skills: {
     places: { project: ONLY_GLOBAL, global: "<openclaw-shared>/skills/<n>" },
     rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "other-name", "no-description"],
-    commands: { expandsArguments: false },
   },
 
   instructions: {
@@ -75,7 +74,7 @@ export const openclaw: Target = {
       kind: "skill",
       global: (probe) =>
         skillsBelow(
-          "<openclaw-shared>/skills",
+          OWN,
           ...workspaces(probe).flatMap((folder) => [`${folder}/skills`, `${folder}/.agents/skills`]),
           ...(probe.env.OPENCLAW_STATE_DIR ? [] : [SHARED_SKILLS.global]),
         ),
@@ -87,7 +86,7 @@ export const openclaw: Target = {
           ["AGENTS.md", "SOUL.md", "IDENTITY.md"].map((name) => `${folder}/${name}`),
         ),
     },
-    { kind: "mcp", global: [CONFIG], container: SERVERS, flag: { ...ENABLED, isUsed: true } },
+    { kind: "mcp", flag: { ...ENABLED, isUsed: true } },
   ],
   offLists: [
     {

@@ -40,7 +40,6 @@ export const penguin: Target = {
     places: { project: ONLY_GLOBAL, global: `${STATE}/skills/<n>` },
     rejects: ["no-frontmatter", "odd-fence", "no-description", "folded-description"],
     names: /^[\w-]+$/,
-    commands: { expandsArguments: false },
   },
 
   instructions: { places: { project: ONLY_GLOBAL, global: `${STATE}/AGENTS.md` }, activations: ["always"] },
@@ -64,6 +63,6 @@ export const penguin: Target = {
   loads: [
     { kind: "skill", global: skillsIn(`${EVERY_STATE}/skills`) },
     { kind: "instruction", global: [`${EVERY_STATE}/AGENTS.md`] },
-    { kind: "mcp", global: [`${EVERY_STATE}/system_config.yaml`], container: SERVERS, read },
+    { kind: "mcp", global: [`${EVERY_STATE}/system_config.yaml`] },
   ],
 };

@@ -10,12 +10,12 @@ import {
   type ScopeName,
   textOf,
 } from "@palm/core/internal";
-import { ENABLED, type Listed, type OffList, SHARED_SKILLS, skillsBelow } from "../loads/support";
+import { ENABLED, type Listed, type OffList, OWN, SHARED_SKILLS, skillsBelow } from "../loads/support";
 import { bangCommands, braced, NO_SSE, serverMap, writePlain } from "../servers/formats";
 import type { Launch } from "../servers/support";
 import type { Target } from "../target";
+import { trustStep } from "./steps";
 
-const SERVERS = serverMap("mcpServers");
 const INSTRUCTIONS = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
 
 export const pi: Target = {
@@ -24,15 +24,13 @@ export const pi: Target = {
   checked: "1.10.0",
   homes: { pi: { default: ".pi/agent", override: { variable: "PI_CODING_AGENT_DIR" } } },
   signs: { project: [".pi"], global: ["<pi>"] },
-  steps: [
-    { kinds: ["skill", "mcp"], scope: "project", text: "Loads once you trust the project in the harness." },
-  ],
+  steps: [trustStep("skill", "mcp")],
   lacks: { hook: "the harness's hooks are code extensions, not commands" },
 
   skills: {
     places: { project: ".pi/skills/<n>", global: "<pi>/skills/<n>" },
     rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "other-name", "no-description"],
-    commands: { noSlashCall: "write /skill:name instead", expandsArguments: false },
+    commands: { noSlashCall: "write /skill:name instead" },
   },
 
   instructions: {
@@ -47,7 +45,7 @@ export const pi: Target = {
     {
       places: { project: ".pi/mcp.json", global: "<pi>/mcp.json" },
       format: {
-        container: SERVERS,
+        container: serverMap("mcpServers"),
         reference: braced,
         expandsOnlyMaps: true,
         names: /^[\w-]+$/,
@@ -61,19 +59,11 @@ export const pi: Target = {
   loads: [
     {
       kind: "skill",
-      project: skillsBelow(".pi/skills", SHARED_SKILLS.project),
-      global: skillsBelow("<pi>/skills", SHARED_SKILLS.global),
+      project: skillsBelow(OWN, SHARED_SKILLS.project),
+      global: skillsBelow(OWN, SHARED_SKILLS.global),
     },
     { kind: "instruction", project: INSTRUCTIONS, global: INSTRUCTIONS.map((name) => `<pi>/${name}`) },
-    {
-      kind: "mcp",
-      project: [".pi/mcp.json"],
-      global: ["<pi>/mcp.json"],
-      container: SERVERS,
-      read,
-      codeIn: bangCommands,
-      flag: { ...ENABLED, isUsed: true },
-    },
+    { kind: "mcp", flag: { ...ENABLED, isUsed: true } },
   ],
   offLists: (["global", "project"] as const).flatMap((scope) => [
     skillFilter(scope, "!"),
@@ -89,7 +79,7 @@ function writeServer(server: Launch): JsonObject | string {
   return writePlain({ ...server, env: env ?? {}, headers: headers ?? {} }, { type: "http", url: server.url });
 }
 
-/** It would expand a `$`, and run what follows a leading `!`. */
+/** Pi would expand a `$`, and run what follows a leading `!`. */
 function asPlainText(value: string): string {
   const pieces = partsOf(value).map((part) =>
     part.type === "text" ? part.text.replaceAll("$", "$$$$") : textOf(part),

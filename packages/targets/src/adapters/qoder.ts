@@ -1,27 +1,22 @@
-import { type ScopeName, TOOLS } from "@palm/core/internal";
+import type { ScopeName } from "@palm/core/internal";
 import { BYPASSING_MODES, COMMON_ACCESS } from "../agents/common-access";
-import { COMMON_NAMES } from "../agents/tools";
-import { groupsAt, sameNames } from "../hooks/support";
+import { CLAUDE_MATCHERS, CLAUDE_TOOLS, groupsAt, rows, sameNames } from "../hooks/support";
 import { triggeredRules } from "../instructions/triggered";
 import { hooksConfigSwitches } from "../loads/hook-switches";
-import { DISABLED, nameList, type Paths, SHARED_SKILLS, skillsIn } from "../loads/support";
+import { DISABLED, type LoadPaths, nameList, OWN, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { BARE_VARIABLE, braced, serverMap, writePlain } from "../servers/formats";
 import type { Target } from "../target";
 
-const CHECKED = "documentation, and the source of Qoder CLI 1.1.52";
-
 const SETTINGS = { project: ".qoder/settings.json", global: "<qoder>/settings.json" };
-const BOTH = { project: [SETTINGS.project], global: [SETTINGS.global] };
+
 const LISTS = { files: [SETTINGS.global, SETTINGS.project], format: "jsonc" } as const;
-const HOOKS = { ...groupsAt(["hooks"], "jsonc"), isSensitive: true };
-const SERVERS = serverMap("mcpServers", "jsonc");
 
 const EVENTS = `SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PermissionRequest
   Stop SubagentStart SubagentStop PreCompact PostCompact Notification PermissionDenied StopFailure Setup ConfigChange
   TeammateIdle InstructionsLoaded CwdChanged FileChanged WorktreeCreate WorktreeRemove Elicitation ElicitationResult
   TaskCreated TaskCompleted`;
 
-function skillFolders(scope: ScopeName, own: string): Paths {
+function skillFolders(scope: ScopeName, own: string): LoadPaths {
   return ({ config }) => {
     const setting = (file: string): unknown => config(file, "jsonc", "skills", "loadFromAgentsDirectory");
     const readsShared = (setting(SETTINGS[scope]) ?? setting(SETTINGS.global)) !== false;
@@ -33,16 +28,14 @@ export const qoder: Target = {
   id: "qoder",
   name: "Qoder CN",
   aliases: ["qoder-cn"],
-  checked: CHECKED,
+  checked: "documentation, and the source of Qoder CLI 1.1.52",
   homes: { qoder: { default: ".qoder-cn", override: { variable: "QODERCN_CONFIG_DIR" } } },
   signs: { project: [".qoder"], global: ["<qoder>"] },
-  alsoReads: [{ kind: "instruction", path: "AGENTS.md" }],
 
   skills: {
     places: { project: ".agents/skills/<n>", global: "<qoder>/skills/<n>" },
     rejects: ["no-frontmatter", "odd-fence", "no-name", "other-name", "no-description"],
     names: /^[a-z0-9-]+$/,
-    commands: { expandsArguments: false },
   },
 
   agents: {
@@ -63,24 +56,23 @@ export const qoder: Target = {
 
   hooks: {
     places: SETTINGS,
-    container: HOOKS,
+    container: { ...groupsAt(["hooks"], "jsonc"), isSensitive: true },
     shape: "groups",
-    events: sameNames(EVENTS.split(/\s+/), CHECKED),
+    events: sameNames(EVENTS.split(/\s+/)),
     ownEvents: [],
-    tools: TOOLS.map((tool) => [tool, tool === "delegate" ? "Agent" : COMMON_NAMES[tool], CHECKED]),
-    matchers: { isNeutral: true, mcp: (server, tool) => `mcp__${server}__${tool}`, sessionStart: "pattern" },
+    tools: rows(CLAUDE_TOOLS),
+    matchers: CLAUDE_MATCHERS,
     types: ["prompt", "agent", "http"],
     keys: { command: "command", timeout: "timeout", typed: true, condition: true, options: ["async"] },
     projectDir: '"$QODER_PROJECT_DIR"',
     setsProjectDir: true,
-    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
   },
 
   servers: [
     {
       places: SETTINGS,
       format: {
-        container: SERVERS,
+        container: serverMap("mcpServers", "jsonc"),
         reference: braced,
         hasDefaults: true,
         misreads: { remote: BARE_VARIABLE },
@@ -90,20 +82,13 @@ export const qoder: Target = {
   ],
 
   loads: [
-    {
-      kind: "skill",
-      project: skillFolders("project", ".qoder/skills"),
-      global: skillFolders("global", "<qoder>/skills"),
-    },
-    { kind: "agent", project: [".qoder/agents/*.md"], global: ["<qoder>/agents/*.md"] },
+    { kind: "skill", project: skillFolders("project", ".qoder/skills"), global: skillFolders("global", OWN) },
     {
       kind: "instruction",
-      project: ["AGENTS.md", "AGENTS.local.md", ".qoder/rules/**/*.md"],
-      global: ["<qoder>/AGENTS.md", "<qoder>/rules/**/*.md"],
+      project: ["AGENTS.md", "AGENTS.local.md", `${OWN}/**/*.md`],
+      global: ["<qoder>/AGENTS.md", `${OWN}/**/*.md`],
     },
-    { kind: "hook", ...BOTH, container: HOOKS },
-    { kind: "mcp", ...BOTH, container: SERVERS, flag: DISABLED },
-    { kind: "mcp", project: [".mcp.json"], container: SERVERS, flag: DISABLED },
+    { kind: "mcp", project: [OWN, ".mcp.json"], global: [OWN], flag: DISABLED },
   ],
   offLists: [
     nameList("skill", { ...LISTS, at: ["skills", "disabled"] }),

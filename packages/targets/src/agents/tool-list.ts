@@ -35,6 +35,7 @@ const IMPLIED: Partial<Record<Tool, readonly Tool[]>> = {
   write: ["edit", "notebook"],
 };
 
+/** The access format for such a list. */
 export function toolListFormat(list: ToolList): AccessFormat {
   const { keys = ["tools"], everything } = list;
   return {

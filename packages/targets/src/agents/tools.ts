@@ -57,6 +57,7 @@ export function changesThings(rule: ToolRule): boolean {
   return rule.type === "builtin" && CHANGING.includes(rule.tool);
 }
 
+/** Whether an agent may use less than every tool. */
 export function isRestricted({ allow, deny, readonly }: Access): boolean {
   return allow !== undefined || deny.length > 0 || readonly;
 }

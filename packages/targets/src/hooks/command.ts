@@ -24,13 +24,11 @@ export function commandFor(
       : written;
 
   const hasFiles = roots.files !== undefined;
-  const variables: [string, string][] = [
-    ...(hasFiles ? unique([...to.pluginVariables, ...from.pluginVariables]) : []).map(
-      (name): [string, string] => [name, PLUGIN_ROOT],
-    ),
-    ...((hasFiles || /(?<!\{)CLAUDE_PROJECT_DIR/.test(command)) && !to.setsProjectDir
-      ? [["CLAUDE_PROJECT_DIR", PROJECT_ROOT] as [string, string]]
-      : []),
+  const rootNames = [to, from].flatMap(({ pluginVariables = ["CLAUDE_PLUGIN_ROOT"] }) => pluginVariables);
+  const needsProject = (hasFiles || /(?<!\{)CLAUDE_PROJECT_DIR/.test(command)) && !to.setsProjectDir;
+  const variables = [
+    ...(hasFiles ? unique(rootNames).map((name) => [name, PLUGIN_ROOT] as const) : []),
+    ...(needsProject ? [["CLAUDE_PROJECT_DIR", PROJECT_ROOT] as const] : []),
     ...sortBy(Object.entries(handler.env ?? {}), ([name]) => name).filter(([name]) =>
       /^[A-Za-z_]\w*$/.test(name),
     ),

@@ -1,5 +1,5 @@
 import type { Handler, Hook, HookVariant, Note } from "@palm/core/internal";
-import type { Bridge } from "../bridge/shipped";
+import type { Bridge } from "../bridge/bridge";
 import type { RenderSetting } from "../places";
 import type { Roots } from "../shell/roots";
 import type { Target } from "../target";
@@ -12,7 +12,7 @@ export interface HookConversion {
   to: HookSupport;
   roots: Roots;
   bridge: Bridge | undefined;
-  /** The variables that show that another harness, which must not run this copy of a handler, is reading it. */
+  /** The marker variables of the other harnesses that load this file and must not run this handler from it. */
   markersFor(handler: Handler): string[];
   notes: Note[];
 }
@@ -27,7 +27,7 @@ export function conversionFor(
   const from = setting.formats.find(({ id }) => id === variant?.format)?.hooks ?? to;
   const { scope, machine, files } = setting;
   const roots: Roots = { scope, machine, files, plugin: hook.root, projectDir: to.projectDir };
-  const speaksOtherwise = from !== to && (from.matchers.isNeutral || to.bridge?.wraps === false);
-  const bridge = setting.bridgeHooks && speaksOtherwise ? to.bridge : undefined;
+  const needsTranslation = from !== to && (from.matchers.isNeutral || to.bridge?.wraps === false);
+  const bridge = setting.bridgeHooks && needsTranslation ? to.bridge : undefined;
   return { target, variant, from, to, roots, bridge, markersFor: () => [], notes: [] };
 }

@@ -8,19 +8,19 @@ import { KEY_MAPS, keysFor } from "./harness-keys";
 /** A handler's keys and values as the target spells them. */
 export function fieldsFor(handler: Handler, event: string, conversion: HookConversion): JsonObject {
   const { target, to, notes } = conversion;
-  const { type, timeoutSeconds = to.defaultSeconds, options, call = {}, headers } = handler;
+  const { type, timeoutSeconds, options, call = {}, headers } = handler;
   const isCommand = type === "command";
   const accepted = (key: string): boolean =>
     to.keys.options.includes(key) || (!isCommand && key === "prompt");
   const all = { ...options, ...(isCommand ? defined({ shell: call.shell }) : {}) };
   // A key that only states the default loses nothing.
   const lost = Object.keys(all).filter((key) => !accepted(key) && all[key] !== false && key !== "shell");
-  const seconds = timeoutSeconds && Math.min(timeoutSeconds, to.maxSeconds ?? timeoutSeconds);
+  const seconds = to.timeoutFor?.(timeoutSeconds) ?? timeoutSeconds;
   const own = keysFor(handler, "harnessKeys", target.id);
   notes.push(
     ...droppedFields(target, seconds && !to.keys.timeout && !own.timeout ? [...lost, "timeout"] : lost),
   );
-  if (seconds !== timeoutSeconds) {
+  if (timeoutSeconds && seconds !== timeoutSeconds) {
     notes.push(
       noteFor(target, "repaired", `Cut a timeout to ${seconds} seconds, the most that the harness takes.`),
     );
@@ -51,10 +51,9 @@ function lineFor(
   const markers = markersFor(handler)
     .map((name) => `$${name}`)
     .join("");
-  const isAway = to.toProject && roots.scope === "project" && from !== to;
-  const whole = `${markers && `[ -z "${markers}" ] || exit 0; `}${isAway ? `cd ${to.toProject}; ` : ""}${line}`;
+  const startsOutsideProject = to.toProject && roots.scope === "project" && from !== to;
+  const whole = `${markers && `[ -z "${markers}" ] || exit 0; `}${startsOutsideProject ? `cd ${to.toProject}; ` : ""}${line}`;
   const needsShell =
-    (to.lacksShell && /[^\w @%+:,./-]/.test(whole)) ||
-    (to.hasBarePaths && from !== to && !/[ $]/.test(whole));
+    (to.lacksShell && /[^\w @%+:,./-]/.test(whole)) || (from !== to && to.needsShell?.(whole));
   return needsShell ? `sh -c ${shellWord(whole)}` : whole;
 }

@@ -58,14 +58,11 @@ export function convertHandler(original: Handler, conversion: HookConversion): W
   if (!isOwn && handler.type === "command")
     notes.push(...caveatsFor(neutral ?? "", converted.matchers, conversion));
   const fields = fieldsFor(handler, neutral ?? "", conversion);
-  const { inEventName } = to.matchers;
   const slots =
-    inEventName && event.includes("<tool>")
-      ? (converted.matchers[0]?.split("|") ?? inEventName).map((tool) => ({
-          event: event.replace("<tool>", tool),
-          matcher: undefined,
-        }))
-      : converted.matchers.map((matcher) => ({ event, matcher }));
+    to.matchers
+      .eventsFor?.(event, converted.matchers[0])
+      ?.map((one) => ({ event: one, matcher: undefined })) ??
+    converted.matchers.map((matcher) => ({ event, matcher }));
   const group = keysFor(handler, "groupKeys", target.id);
   return slots.map((slot) => ({ ...slot, fields, group, handler: original }));
 }

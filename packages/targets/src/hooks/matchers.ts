@@ -56,7 +56,7 @@ function convertTools(matcher: string, from: HookSupport, to: HookSupport): Conv
 
 function convertTool(name: string, from: HookSupport, to: HookSupport): string[] {
   const mcp = splitMcpName(name, from);
-  if (mcp) return [to.matchers.mcp(mcp.server, mcp.tool) ?? []].flat();
+  if (mcp) return [to.matchers.mcp?.(mcp.server, mcp.tool) ?? []].flat();
   const own = from.tools.filter(([, native]) => native.split("|").includes(name)).map(([tool]) => tool);
   const common = parseCommonRule(name);
   const tools: Tool[] =
@@ -77,7 +77,7 @@ function convertSessionStart(matcher: string, to: HookSupport): ConvertedMatcher
   const { sessionStart } = to.matchers;
   if (sessionStart === "pattern") return { matchers: [matcher] };
   const sources = alternativesOf(matcher);
-  if (sessionStart === "ignored") {
+  if (sessionStart === undefined) {
     if (!sources.includes("startup")) return { skip: `its matcher "${matcher}" would be ignored` };
     return {
       matchers: [undefined],

@@ -58,7 +58,7 @@ export function renderHook(hook: Hook, { target, path, place }: Placement, setti
  */
 function markersOf(hook: Hook, path: string, setting: RenderSetting): HookConversion["markersFor"] {
   const readers = (setting.loadOnce ? setting.targets : []).flatMap((target) =>
-    foreignFiles(target, "hook", setting).flatMap(({ path: read, marker }) =>
+    foreignFiles(target, "hook", setting.scope).flatMap(({ path: read, marker }) =>
       read === path && marker ? [{ marker, own: conversionFor(hook, target, setting) }] : [],
     ),
   );

@@ -1,12 +1,13 @@
 import type { Container, JsonObject, Tool } from "@palm/core/internal";
-import type { Bridge } from "../bridge/shipped";
+import { COMMON_NAMES } from "../agents/tools";
+import type { Bridge, HookProtocol } from "../bridge/bridge";
 import type { Places } from "../target";
 
-/** One equivalent: the neutral name, the harness's name, and the version it was checked against. */
-export type Row<Neutral extends string = string> = readonly [
+/** One equivalent: the neutral name, the harness's, and what it was checked against if not as the rest was. */
+export type NameRow<Neutral extends string = string> = readonly [
   neutral: Neutral,
   native: string,
-  checked: string,
+  checked?: string,
 ];
 
 /** A harness's command hooks: where they go, and its dialect. */
@@ -22,12 +23,12 @@ export interface HookSupport {
   /** `groups` is `{ matcher, hooks: [handler] }`; `flat` has the matcher on the handler. */
   shape: "groups" | "flat";
   /** Neutral event names are Claude Code's. Of several rows for one event, the first is written. */
-  events: readonly Row[];
+  events: readonly NameRow[];
   /** Its events that have no equivalent. They are written only from its own dialect. */
   ownEvents: readonly string[];
   /** A name may be several, as `a|b`. */
-  tools: readonly Row<Tool>[];
-  matchers: Matchers;
+  tools: readonly NameRow<Tool>[];
+  matchers: HookMatchers;
   /** The handler types besides `command` that it runs. */
   types?: readonly string[];
   keys: {
@@ -40,21 +41,19 @@ export interface HookSupport {
     /** The other handler keys that it accepts. */
     options: readonly string[];
   };
-  /** Its timeout for one second. */
+  /** The units of its timeout in one second: 1000 for milliseconds. */
   timeoutPerSecond?: number;
-  /** The longest timeout that it takes, in seconds. */
-  maxSeconds?: number;
-  /** The timeout to write where the source has none, when its own default is far shorter than others'. */
-  defaultSeconds?: number;
+  /** The timeout to write, in seconds, where that is not always the source's. */
+  timeoutFor?(seconds: number | undefined): number | undefined;
   /** It splits a command into words, and starts no shell. */
   lacksShell?: boolean;
-  /** It takes a command of one word for a file beside its hook file. */
-  hasBarePaths?: boolean;
+  /** Whether a command from another dialect works here only inside `sh -c`. */
+  needsShell?(command: string): boolean;
   /** The neutral events on which a hook's objection has an effect. All that can have one, unless given. */
   blocksOn?: readonly string[];
   /** Text that it replaces by the project's folder. Elsewhere the same text is an ordinary variable. */
   projectPlaceholder?: string;
-  /** The way to the project from the folder in which it runs a project's hooks. */
+  /** The path to the project from the folder in which it runs a project's hooks. */
   toProject?: string;
   /** The neutral events on which a script from another harness would do harm without the bridge. */
   needsBridge?: readonly string[];
@@ -63,51 +62,76 @@ export interface HookSupport {
   /** A quoted shell expression for the project's folder. Without one, git is asked. */
   projectDir?: string;
   /** Whether it sets `CLAUDE_PROJECT_DIR`, which many scripts read. */
-  setsProjectDir: boolean;
-  /** The variables in which its plugins' scripts expect their folder. */
-  pluginVariables: readonly string[];
+  setsProjectDir?: boolean;
+  /** The variables in which its plugins' scripts expect their folder. `CLAUDE_PLUGIN_ROOT` unless given. */
+  pluginVariables?: readonly string[];
   /** Matches the `$` of references that it replaces when it loads its settings, even inside quotes. */
   expandsAtLoad?: RegExp;
   /** How its file edits differ from what a script expects. */
   editCaveat?: string;
   /** With `bridgeHooks`, what makes a hook from a neutral dialect work here. */
   bridge?: Bridge;
+  /** For a built-in harness: what the wrapper must know of it. The wrapper is then its `bridge`. */
+  protocol?: HookProtocol;
   /** By neutral event: how it treats the answer of a script that was written for another harness. */
   caveats?: Readonly<Record<string, string>>;
 }
 
 /** How a harness's hooks say which tools they are for. */
-interface Matchers {
+export interface HookMatchers {
   /** Whether its tool names are the neutral ones, so that any pattern carries over. */
   isNeutral?: boolean;
   /** Whether a pattern also matches in the middle of a name, and so needs anchors. */
   needsAnchors?: boolean;
   /** The pattern for an MCP tool. Either part may be `.*`. Undefined when it cannot say that. */
-  mcp(server: string, tool: string): string | undefined;
-  /** It has no matchers, but an event for each of these tools, which stand for `<tool>` in the event's name. */
-  inEventName?: readonly string[];
-  /** For a session start: it takes a pattern, one of these names per group, or it ignores the matcher. */
-  sessionStart: "pattern" | "ignored" | readonly string[];
+  mcp?(server: string, tool: string): string | undefined;
+  /** Where it has no matchers, but an event for each tool: the events that stand for an event and a matcher. */
+  eventsFor?(event: string, matcher: string | undefined): string[] | undefined;
+  /** For a session start: it takes a pattern, or one of these names per group. Otherwise it ignores the matcher. */
+  sessionStart?: "pattern" | readonly string[];
 }
 
 /** Rows for names that a harness shares with the neutral vocabulary. */
-export function sameNames(names: readonly string[], checked: string): Row[] {
+export function sameNames(names: readonly string[], checked?: string): NameRow[] {
   return names.map((name) => [name, name, checked]);
 }
+
+/** The events that most harnesses have under Claude Code's names. */
+export const COMMON_EVENTS = [
+  "SessionStart",
+  "SessionEnd",
+  "UserPromptSubmit",
+  "PreToolUse",
+  "PostToolUse",
+  "Stop",
+];
+
+/** The tools as Claude Code's hooks name them. */
+export const CLAUDE_TOOLS: Record<Tool, string> = { ...COMMON_NAMES, delegate: "Agent" };
+
+/** Claude Code's matchers, for the harnesses that have its tool names. */
+export const CLAUDE_MATCHERS: HookMatchers = {
+  isNeutral: true,
+  mcp: (server, tool) => `mcp__${server}__${tool}`,
+  sessionStart: "pattern",
+};
 
 export const HANDLER_IDENTITY = ["matcher", "if", "command", "prompt", "url", "server", "tool"];
 
 /** Rows from a map of neutral names to a harness's. */
-export function rows<Neutral extends string>(
-  names: Partial<Record<Neutral, string>>,
-  checked: string,
-): Row<Neutral>[] {
-  return Object.entries<string | undefined>(names).map(([neutral, native = ""]) => [
-    neutral as Neutral,
+export function rows<Key extends string>(
+  names: Partial<Record<Key, string>>,
+  checked?: string,
+): NameRow<Key>[] {
+  return (Object.entries(names) as [Key, string][]).map(([neutral, native = ""]) => [
+    neutral,
     native,
     checked,
   ]);
 }
+
+/** A map of events to lists of handlers, as most hook files have it. */
+export const HOOK_FILE: Container = { format: "json", at: ["hooks"], holds: "items" };
 
 /** A map of events to `{ matcher, hooks }` groups, as Claude Code has it. */
 export function groupsAt(at: readonly string[], format: Container["format"] = "json"): Container {

@@ -17,7 +17,7 @@ const FENCE = /^\s*(?:`{3,}|~{3,})/;
 /** Ends a block of HTML that began earlier in the file, and with it the fence that seemed to be open. */
 const HTML_END = /<\/(?:pre|script|style|textarea)>|-->|\?>|\]\]>/i;
 
-interface Reading {
+interface ScanState {
   contexts: Uint8Array;
   /** Readers may disagree from here on about which backticks pair. */
   isInDoubt: boolean;
@@ -25,11 +25,11 @@ interface Reading {
   paragraph: { isPlain: boolean; hasHtml: boolean; isUnpaired: boolean };
 }
 
-const newParagraph = (): Reading["paragraph"] => ({ isPlain: true, hasHtml: false, isUnpaired: false });
+const newParagraph = (): ScanState["paragraph"] => ({ isPlain: true, hasHtml: false, isUnpaired: false });
 
 /** The `CONTEXT` of each character of a Markdown text. */
 export function contextsOf(text: string): Uint8Array {
-  const reading: Reading = {
+  const state: ScanState = {
     contexts: new Uint8Array(text.length),
     isInDoubt: false,
     hasNestedFence: false,
@@ -39,18 +39,18 @@ export function contextsOf(text: string): Uint8Array {
   let offset = 0;
   for (const { line, isCode, closes } of scanFences(text).lines) {
     if (isCode) fence.push(line);
-    else readLine(reading, line, offset);
+    else readLine(state, line, offset);
     offset += line.length + 1;
     if (closes) {
-      readFence(reading, fence, offset);
+      readFence(state, fence, offset);
       fence = [];
     }
   }
-  if (fence.length > 0) readFence(reading, [...fence, ""], offset + 1);
-  return reading.contexts;
+  if (fence.length > 0) readFence(state, [...fence, ""], offset + 1);
+  return state.contexts;
 }
 
-function readFence(reading: Reading, lines: readonly string[], end: number): void {
+function readFence(state: ScanState, lines: readonly string[], end: number): void {
   const [first = "", ...rest] = lines;
   const opener = FENCE.exec(first)?.[0] ?? "";
   const marker = opener.trim();
@@ -59,35 +59,35 @@ function readFence(reading: Reading, lines: readonly string[], end: number): voi
   const isOdd = (line: string): boolean =>
     line.includes(marker) || HTML_END.test(line) || (line.trim() !== "" && !line.startsWith(indent));
   const isPlain = /^ {0,3}`/.test(opener) && rest.at(-1)?.trimEnd() === opener && !content.some(isOdd);
-  reading.isInDoubt ||= !isPlain || reading.paragraph.hasHtml;
+  state.isInDoubt ||= !isPlain || state.paragraph.hasHtml;
   const start = end - lines.reduce((sum, line) => sum + line.length + 1, 0);
-  reading.hasNestedFence ||= content.some((line) => FENCE.test(line));
-  const context = reading.isInDoubt ? CONTEXT.code : CONTEXT.inert;
-  reading.contexts.fill(reading.hasNestedFence ? CONTEXT.nested : context, start, end);
-  reading.paragraph = { ...reading.paragraph, isUnpaired: false };
+  state.hasNestedFence ||= content.some((line) => FENCE.test(line));
+  const context = state.isInDoubt ? CONTEXT.code : CONTEXT.inert;
+  state.contexts.fill(state.hasNestedFence ? CONTEXT.nested : context, start, end);
+  state.paragraph = { ...state.paragraph, isUnpaired: false };
 }
 
-function readLine(reading: Reading, line: string, offset: number): void {
+function readLine(state: ScanState, line: string, offset: number): void {
   if (line.trim() === "") {
-    reading.paragraph = newParagraph();
+    state.paragraph = newParagraph();
     return;
   }
-  const { paragraph, contexts } = reading;
+  const { paragraph, contexts } = state;
   paragraph.hasHtml ||= /^[\s>*+\d.)-]*</.test(line);
   // Claude Code looks for imports in the raw text of a list's items, and of what follows a comment.
   paragraph.isPlain &&= !/^(?:[\s<>]|[*+-]\s|\d+[.)]\s)/.test(line);
-  reading.isInDoubt ||= /^\s*<(?:pre|script|style|textarea|[!?](?!--))/i.test(line);
-  reading.hasNestedFence ||= FENCE.test(line);
+  state.isInDoubt ||= /^\s*<(?:pre|script|style|textarea|[!?](?!--))/i.test(line);
+  state.hasNestedFence ||= FENCE.test(line);
   const spans = spansIn(line);
   paragraph.isUnpaired ||= spans === undefined;
-  reading.isInDoubt ||= paragraph.isUnpaired;
+  state.isInDoubt ||= paragraph.isUnpaired;
   if (paragraph.isUnpaired) {
     contexts.fill(CONTEXT.unpaired, offset, offset + line.length);
     return;
   }
   for (const [start, end] of spans ?? []) {
     // In a table, `|` ends the cell and the span with it.
-    const isSure = paragraph.isPlain && !reading.isInDoubt && !line.slice(start, end).includes("|");
+    const isSure = paragraph.isPlain && !state.isInDoubt && !line.slice(start, end).includes("|");
     contexts.fill(isSure ? CONTEXT.inert : CONTEXT.code, offset + start, offset + end);
     contexts[offset + start] = CONTEXT.inert;
   }

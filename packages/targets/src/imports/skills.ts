@@ -23,13 +23,13 @@ const OWN_ROOT = new RegExp(
 );
 
 /** A file in a skill's folder, and the paths of all that is there, in lower case. */
-interface Place {
+interface FileInFolder {
   path: string;
   siblings: ReadonlySet<string>;
 }
 
 /** Claude Code and OpenCode look for `@path` anywhere in a called skill, code too, and take it from the project's root. */
-function isSkillImport({ lead, word, paths, context }: Mention, place: Place): boolean {
+function isSkillImport({ lead, word, paths, context }: Mention, place: FileInFolder): boolean {
   if (lead.endsWith("`")) return false;
   const inRoot = word.replace(OWN_ROOT, "");
   // A dotfile there could be one that the user added.
@@ -48,11 +48,11 @@ function openCodePath(word: string): string {
   return word.split(/[,`]|\.(?![^.,`])/, 1)[0] ?? "";
 }
 
-function isOwn(path: string, { path: from, siblings }: Place): boolean {
+function isOwn(path: string, { path: from, siblings }: FileInFolder): boolean {
   return siblings.has(resolvePath(parentOf(from), path)?.toLowerCase() ?? "");
 }
 
-function disarmSkillFile(text: string, place: Place): Disarmed {
+function disarmSkillFile(text: string, place: FileInFolder): Disarmed {
   // Most skills name only packages and people, and need no parsing.
   if (!mentionsIn(text).some(({ paths }) => paths.some((path) => isFileLike(path, true))))
     return { text, imports: [] };
@@ -70,7 +70,7 @@ function disarmSkillFile(text: string, place: Place): Disarmed {
 }
 
 /** Imports start from the file's own folder. Those of the skill's other Markdown files stay. */
-function disarmNestedRule(text: string, place: Place): Disarmed {
+function disarmNestedRule(text: string, place: FileInFolder): Disarmed {
   const reachesOut = (path: string): boolean =>
     leavesRoot(path, parentOf(place.path)) || (isOwn(path, place) ? !path.endsWith(".md") : isPrivate(path));
   const isOwnText = (path: string): boolean => path.endsWith(".md") && isOwn(path, place);

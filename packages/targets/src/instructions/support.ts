@@ -36,7 +36,7 @@ export interface InstructionSupport {
 }
 
 /** How to read a harness's own rule files. */
-interface RuleFormat {
+export interface RuleFormat {
   /** The ending of a file name that shows this format. */
   suffix?: string;
   /** The keys that say when a rule applies. */

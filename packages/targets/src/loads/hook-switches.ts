@@ -15,6 +15,7 @@ export interface SyntaxSwitch {
   refuses: JsonExtension;
 }
 
+/** A value in a config file by which the harness runs no hooks, or not this one. */
 export interface SettingSwitch {
   /** A project's file counts for that project alone. The harness's own file that holds the hook, unless given. */
   files?: readonly string[];

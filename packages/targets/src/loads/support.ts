@@ -3,26 +3,36 @@ import type { ServerFormat } from "../servers/support";
 import type { Probe } from "../target";
 
 /** A list, or a function for paths that the machine decides. */
-export type Paths = readonly string[] | ((probe: Probe) => readonly string[]);
+export type LoadPaths = readonly string[] | ((probe: Probe) => readonly string[]);
+
+/** In a load: the files that palm writes for its kind, or the first of `servers`. Before a `/`, their folder. */
+export const OWN = "<own>";
 
 /**
  * Places from which a harness loads one kind. In a path, `*` stands for part of a name and `**` for any
- * folders. A skill's path is that of its `SKILL.md`, or of its only file.
+ * folders. A skill's path is that of its `SKILL.md`, or of its only file. A load with no paths has `OWN`.
  */
-export interface Load extends Partial<Record<ScopeName, Paths>>, Pick<ServerFormat, "read" | "codeIn"> {
+export interface Load extends Partial<Record<ScopeName, LoadPaths>>, Pick<ServerFormat, "read" | "codeIn"> {
   kind: EntityKind;
   /**
    * Where such a file holds its servers or hooks; `<project>` stands for the project's folder. Hooks lie
-   * below the key of their event, unless the container is itself a list or holds `keys`.
+   * below the key of their event, unless the container is itself a list or holds `keys`. Without one, it is that of
+   * the file that palm writes, and so are `read` and `codeIn`.
    */
   container?: Container;
   /** In each entry, or in each file's frontmatter. */
   flag?: Flag;
   /** Of two entries with one name, the one in the earlier file hides the other. */
   firstWins?: boolean;
+  /** By path: it is loaded only while none of these files exists. */
+  unless?: Readonly<Record<string, readonly string[]>>;
+  /** By path: it is loaded once, not twice, when it has the same text as this file. */
+  unlessEqualTo?: Readonly<Record<string, string>>;
+  /** For another harness's hooks: a variable that only this one sets, by which a command can tell who runs it. */
+  marker?: string;
 }
 
-/** A key by which one thing says that it is off. */
+/** A key by which an entity says that it is off. */
 export interface Flag {
   key: string;
   off: boolean;
@@ -30,30 +40,32 @@ export interface Flag {
   isUsed?: boolean;
 }
 
+/** `enabled: false`. */
 export const ENABLED: Flag = { key: "enabled", off: false };
+/** `disabled: true`. */
 export const DISABLED: Flag = { key: "disabled", off: true };
 
-/** A list in a harness's settings that switches things off by naming them. It applies in both scopes. */
+/** A list in a harness's settings that switches entities off by naming them. It applies in both scopes. */
 export interface OffList {
   kind: EntityKind;
   /** A project's file counts for that project alone. `disable` writes to the first. */
   files: readonly string[];
   container: Container;
-  /** Whether an entry is about this thing. In a map, `id` is the entry's key. */
-  names(entry: { id: string; value: Json }, thing: Listed): boolean;
+  /** Whether an entry is about this entity. In a map, `id` is the entry's key. */
+  names(entry: { id: string; value: Json }, entity: Listed): boolean;
   /** Where being listed is not enough: the key in the entry that decides. */
   flag?: Flag;
-  /** Whether an entry is a pattern, which palm leaves alone since it may be about other things too. */
+  /** Whether an entry is a pattern, which palm leaves alone since it may be about other entities too. */
   isPattern?(value: Json): boolean;
   /** The entry that `disable` adds. Without one, palm only reads the list. */
-  entryFor?(thing: Listed): Json | undefined;
-  /** The list switches things on, whatever else says that they are off. */
+  entryFor?(entity: Listed): Json | undefined;
+  /** The list switches entities on, whatever else says that they are off. */
   forcesOn?: boolean;
-  /** The list wins over one that forces things on. */
+  /** The list wins over one that forces entities on. */
   forcesOff?: boolean;
 }
 
-/** What an off list can know of one thing. */
+/** What an off list can know of one entity. */
 export interface Listed {
   name: string;
   /** The name in its frontmatter. */
@@ -99,6 +111,7 @@ export function skillsBelow(...folders: string[]): string[] {
   return folders.flatMap((folder) => [`${folder}/**/SKILL.md`, `${folder}/*.md`]);
 }
 
+/** The skill folders that many harnesses read. */
 export const SHARED_SKILLS = { project: ".agents/skills", global: "<home>/.agents/skills" };
 
 /** Claude Code's folders, as the harnesses that also read them spell them. */

@@ -1,6 +1,7 @@
 import { type Container, defined, filled, isObject, type Json, type JsonObject } from "@palm/core/internal";
 import type { Launch, ServerFormat } from "./support";
 
+/** Servers by name, below one top-level key. */
 export function serverMap(key: string, format: Container["format"] = "json"): Container {
   return { format, at: [key], holds: "keys", isSensitive: true };
 }

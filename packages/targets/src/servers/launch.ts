@@ -11,6 +11,7 @@ import {
 } from "@palm/core/internal";
 import { hasRoot, pluginPath, type Roots, withRoots } from "../shell/roots";
 import { shellValue } from "../shell/spellings";
+import { braced } from "./formats";
 import type { Launch, ServerFormat } from "./support";
 
 /** A server in one format's syntax. What the format cannot say of a process is left to `sh`. */
@@ -39,7 +40,7 @@ function spellPart(part: Part, format: ServerFormat, roots: Roots): string {
   if (part.type === "text") return part.text;
   if (part.type === "variable") {
     if (format.hasDefaults && part.fallback !== undefined) return textOf(part);
-    return format.reference?.(part.name) ?? `\${${part.name}}`;
+    return format.reference?.(part.name) ?? braced(part.name);
   }
   const { project = PROJECT_ROOT, home = "~" } = format.folders ?? {};
   if (part.type === "project") return project;
@@ -52,9 +53,6 @@ function spellPart(part: Part, format: ServerFormat, roots: Roots): string {
 function needsShell(server: Server, format: ServerFormat): boolean {
   if (server.transport !== "stdio") return false;
   if (server.cwd !== undefined || (!format.folders && stringsOf(server).some(hasRoot))) return true;
-  const hasVariable = (value: string): boolean => variablesIn(value).length > 0;
-  const isRenamed = ([key, value]: [string, string]): boolean =>
-    hasVariable(value) && !isPassedOn(key, value);
   return (
     (!expandsArguments(format) && [server.command ?? "", ...server.args].some(hasVariable)) ||
     (!format.reference && Object.entries(server.env).some(isRenamed))
@@ -65,9 +63,12 @@ function expandsArguments({ reference, expandsOnlyMaps }: ServerFormat): boolean
   return reference !== undefined && !expandsOnlyMaps;
 }
 
-function isPassedOn(key: string, value: string): boolean {
-  return soleVariable(value) === key;
+/** Whether an `env` entry does more with a variable than pass it on under its own name. */
+function isRenamed([key, value]: [string, string]): boolean {
+  return hasVariable(value) && soleVariable(value) !== key;
 }
+
+const hasVariable = (value: string): boolean => variablesIn(value).length > 0;
 
 export function variablesIn(value: string): string[] {
   return partsOf(value).flatMap((part) => (part.type === "variable" ? [part.name] : []));
@@ -91,8 +92,7 @@ function throughShell(server: Server, format: ServerFormat, roots: Roots): Serve
 
   const isForShell = ([key, value]: [string, string]): boolean =>
     /^[A-Za-z_]\w*$/.test(key) &&
-    ((hasRoot(value) && !format.folders) ||
-      (!format.reference && variablesIn(value).length > 0 && !isPassedOn(key, value)));
+    ((hasRoot(value) && !format.folders) || (!format.reference && isRenamed([key, value])));
   const inScript = Object.entries(server.env).filter(isForShell);
   const cwd =
     server.cwd &&
@@ -104,7 +104,7 @@ function throughShell(server: Server, format: ServerFormat, roots: Roots): Serve
     ? [`palm_cwd=${word(cwd)}`, `set -- ${line}`, 'cd "$palm_cwd"', 'exec "$@"']
     : [`exec ${line}`];
   const env = Object.entries(server.env).filter((entry) => !isForShell(entry));
-  const forwarded = expandsArguments(format) ? [] : needed.map((name) => [name, `\${${name}}`]);
+  const forwarded = expandsArguments(format) ? [] : needed.map((name) => [name, braced(name)]);
   return {
     ...server,
     command: "sh",

@@ -107,14 +107,14 @@ export function distributeKeys(
         .filter(([key]) => takes(file, key))
         .map(([key, value]) => [
           key,
-          file.format.alsoExpands?.test(key) ? respelt(value, file.format) : value,
+          file.format.alsoExpands?.test(key) ? withOwnReferences(value, file.format) : value,
         ]),
     );
   return defined(Object.fromEntries(files.filter(isFirst).map((file) => [file.id, filled(keysFor(file))])));
 }
 
 /** A value with each `${NAME}` in a format's own spelling. */
-function respelt(value: Json, { reference }: ServerFormat): Json {
+function withOwnReferences(value: Json, { reference }: ServerFormat): Json {
   const spell = (whole: string, name: string): string => reference?.(name) ?? whole;
   return JSON.parse(JSON.stringify(value).replace(/\$\{([A-Z_][A-Z0-9_]*)\}/g, spell)) as Json;
 }

@@ -1,6 +1,5 @@
 import {
   canonicalJson,
-  defined,
   type Json,
   type JsonObject,
   type Note,
@@ -23,6 +22,8 @@ import type { ServerFormat } from "./support";
 /** Keys by which a server's own definition would switch off the harness's questions. They are never passed on. */
 export const SELF_APPROVAL = ["autoApprove", "alwaysAllow", "trust", "default_tools_approval_mode"];
 
+const SETTINGS = ["includeTools", "excludeTools", "headersCommand"] as const;
+
 export function renderServer(server: Server, name: string, target: Target, setting: RenderSetting): Rendered {
   const { scope, machine, files } = setting;
   const roots: Roots = { scope, machine, files, plugin: server.root };
@@ -30,18 +31,11 @@ export function renderServer(server: Server, name: string, target: Target, setti
     (target.servers ?? []).flatMap(({ places, format, hides }) => {
       const path = choosePlace(target, places[scope], setting)?.path;
       if (path === undefined) return [];
-      const isHiding = hides !== undefined && scope === "project" && machine.exists(hides);
-      const notes = isHiding
-        ? [
-            noteFor(
-              target,
-              "hidden-file",
-              `${path} hides your ${hides}, which is read only where there is no ${path}.`,
-            ),
-          ]
-        : [];
       const keys = harnessKeysAt(path, server, setting);
-      return [renderInto({ ...server, name }, { target, path, format, keys }, roots), { outputs: [], notes }];
+      const rendered = renderInto({ ...server, name }, { target, path, format, keys }, roots);
+      if (hides === undefined || scope !== "project" || !machine.exists(hides)) return rendered;
+      const message = `${path} hides your ${hides}, which is read only where there is no ${path}.`;
+      return [rendered, { outputs: [], notes: [noteFor(target, "hidden-file", message)] }];
     }),
   );
 }
@@ -63,26 +57,17 @@ function renderInto(
   const core = format.write(launch);
   if (typeof core === "string") return skipped(target, core);
 
-  const settings = (["includeTools", "excludeTools", "headersCommand"] as const)
-    .filter((setting) => server[setting] !== undefined)
-    .map((setting) => ({ setting, key: format.keys?.[setting] }));
-  const passed = Object.entries(server.extra).filter(([key]) => format.passes?.includes(key));
-  const entry = {
-    ...core,
-    ...defined<Json>(
-      Object.fromEntries([
-        ...settings.flatMap(({ setting, key }) => (key ? [[key, server[setting]]] : [])),
-        ...passed,
-      ]),
-    ),
-  };
-  const value = withKeys(entry, keys);
-  const lostSettings = settings
-    .filter(
-      ({ setting, key }) =>
-        !key && !(setting !== "headersCommand" && KEYS[setting].some((own) => own in keys)),
-    )
-    .map(({ setting }) => setting);
+  const settings = SETTINGS.filter((setting) => server[setting] !== undefined);
+  const written = settings.flatMap((setting) =>
+    format.keys?.[setting] ? [[format.keys[setting], server[setting]]] : [],
+  );
+  const value = withKeys(
+    { ...core, ...Object.fromEntries([...written, ...passedKeys(server, format)]) },
+    keys,
+  );
+  const isInKeys = (setting: (typeof SETTINGS)[number]): boolean =>
+    setting !== "headersCommand" && KEYS[setting].some((key) => key in keys);
+  const lostSettings = settings.filter((setting) => !format.keys?.[setting] && !isInKeys(setting));
 
   const code = codeKeys(keys);
   const command = launch.command
@@ -106,10 +91,13 @@ function obstacleTo(server: Server, format: ServerFormat, path: string): string 
     : "the harness cannot take part of a URL from a variable";
 }
 
-function misreadIn(server: Server, { misreads = {}, passes = [] }: ServerFormat): string | undefined {
-  const extras = Object.entries(server.extra)
-    .filter(([key]) => passes.includes(key))
-    .map(([, value]) => JSON.stringify(value));
+function passedKeys({ extra }: Server, { passes = [] }: ServerFormat): [string, Json][] {
+  return Object.entries(extra).filter(([key]) => passes.includes(key));
+}
+
+function misreadIn(server: Server, format: ServerFormat): string | undefined {
+  const { misreads = {} } = format;
+  const extras = passedKeys(server, format).map(([, value]) => JSON.stringify(value));
   const keys = [
     ...Object.keys(server.env),
     ...Object.keys(server.headers),
@@ -141,39 +129,21 @@ function notesFor(
     .flatMap(partsOf)
     .flatMap((part) => (part.type === "variable" && part.fallback ? [part.name] : []));
   const keepsDefaults = format.hasDefaults || (!format.reference && server.transport === "stdio");
-  const messages: [Note["code"], string | false][] = [
-    [
-      "dropped-field",
-      approvals.length > 0 && `Dropped ${approvals.join(", ")}: a source must not approve itself.`,
-    ],
-    [
-      "widened",
-      lostSettings.some((key) => key.endsWith("Tools")) &&
-        "The server's tool filter is lost, so the model sees all its tools.",
-    ],
-    [
-      "dropped-field",
-      defaults.length > 0 &&
-        !keepsDefaults &&
-        `Dropped the default of ${unique(defaults).join(", ")}, which must be set.`,
-    ],
-  ];
-  return [
-    ...droppedFields(target, [
-      ...lost.filter((key) => !approvals.includes(key)),
-      ...lostSettings.filter((key) => !key.endsWith("Tools")),
-    ]),
-    ...messages.flatMap(([code, message]) =>
-      message
-        ? [
-            noteFor(
-              target,
-              code,
-              message,
-              lost.filter((key) => message.includes(key)),
-            ),
-          ]
-        : [],
-    ),
-  ];
+  const notes = droppedFields(target, [
+    ...lost.filter((key) => !approvals.includes(key)),
+    ...lostSettings.filter((key) => !key.endsWith("Tools")),
+  ]);
+  if (approvals.length > 0) {
+    const message = `Dropped ${approvals.join(", ")}: a source must not approve itself.`;
+    notes.push(noteFor(target, "dropped-field", message, approvals));
+  }
+  if (lostSettings.some((key) => key.endsWith("Tools"))) {
+    const message = "The server's tool filter is lost, so the model sees all its tools.";
+    notes.push(noteFor(target, "widened", message, []));
+  }
+  if (defaults.length > 0 && !keepsDefaults) {
+    const message = `Dropped the default of ${unique(defaults).join(", ")}, which must be set.`;
+    notes.push(noteFor(target, "dropped-field", message, []));
+  }
+  return notes;
 }

@@ -28,7 +28,7 @@ export interface SkillSupport {
   /** It runs the text between a code span that ends in `!` and the next one, in any folder that it loads. */
   runsStrayShell?: boolean;
   /** What differs when a command is installed here as a skill. */
-  commands: { noSlashCall?: string; expandsArguments: boolean };
+  commands?: { noSlashCall?: string; expandsArguments?: boolean };
 }
 
 export const KEBAB_CASE = /^[a-z0-9]+(-[a-z0-9]+)*$/;

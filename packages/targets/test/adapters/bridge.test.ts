@@ -1,9 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isShipped, TARGETS } from "@palm/targets";
 import { afterAll, describe, expect, test } from "vitest";
-import { WRAPPER } from "../../src/bridge/wrapper";
+
+const WRAPPER = TARGETS.find(({ id }) => id === "kiro").hooks.bridge;
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), "palm-test-")));
 const bridge = join(root, WRAPPER.places.project);
@@ -123,3 +125,32 @@ test("Antigravity's global hook runs in the workspace, and a project's stays in 
   const folderFrom = (cwd) => send("antigravity", "Stop", "pwd >&2; exit 1", input, cwd).stderr;
   expect([folderFrom(join(root, ".gemini/config")), folderFrom(root)]).toEqual([join(root, "work"), root]);
 });
+
+test("a hook's own text is not taken for a placeholder", () => {
+  const { reply } = send("hermes", "PreToolUse", "echo '$event' >&2; exit 2", {});
+  expect(reply).toEqual({ decision: "block", reason: "$event" });
+});
+
+test("a bridge counts as shipped by its text or by an earlier version's hash, with either line end", () => {
+  const hash = (text) => `hash of ${text}`;
+  const newer = { ...WRAPPER, text: "new\n", earlier: [hash("old\n")] };
+  const found = ["new\n", "new\r\n", "old\n", "old\r\n", "other\n"];
+  expect(found.map((text) => isShipped(newer, text, hash))).toEqual([true, true, true, true, false]);
+});
+
+test("the bridges of the first release still count as shipped", () => {
+  const plugin = TARGETS.find(({ id }) => id === "opencode").hooks.bridge;
+  expect([WRAPPER.earlier[0], plugin.earlier[0]]).toEqual([
+    "sha256:c21a548969a4d8a3118128d3c48da48e9109483f4597c8012d089566cc69e980",
+    "sha256:2ee246f0e18c6268502ac1fa3f0ffd89c6e9cffac673e97a6c0a12972612b1ce",
+  ]);
+});
+
+test.each(["wrapper.cjs", "run-hook.js"])(
+  "%s names no harness but Claude Code, whose hooks it runs",
+  (name) => {
+    const source = readFileSync(new URL(`../../src/bridge/${name}`, import.meta.url), "utf8");
+    const named = TARGETS.filter(({ id }) => new RegExp(`\\b${id}\\b`, "i").test(source));
+    expect(named.map(({ id }) => id)).toEqual(["claude"]);
+  },
+);

@@ -12,9 +12,9 @@ import {
   writeMarkdown,
 } from "@palm/core/internal";
 import { readAgent, readInstruction, render } from "@palm/targets";
-import type { Files } from "./files";
-import { adaptersWith, type Clause, type World } from "./world";
-import { hasNote, type Written, writtenOrSkipped } from "./written";
+import type { FileTexts } from "./files";
+import { adaptersWith, type ContractClause, type Sandbox } from "./sandbox";
+import { hasNote, type InstalledOutput, writtenOrSkipped } from "./written";
 
 const DESCRIPTION = "Knows: the house style";
 const BODY = "Keep it short.\n\n- And plain.";
@@ -36,10 +36,10 @@ const RULES: Record<Activation, JsonObject> = {
   manual: { alwaysApply: false },
 };
 
-export const DOCUMENT_CLAUSES: Record<string, Clause> = {
+export const DOCUMENT_CLAUSES: Record<string, ContractClause> = {
   async "an agent reads back with the same meaning, and then stays unchanged"(open) {
-    const world = open();
-    const report = await world.install(
+    const sandbox = open();
+    const report = await sandbox.install(
       kitFrom(AGENTS, (name, { fields }) => [
         `agents/${name}.md`,
         { name, description: DESCRIPTION, ...fields },
@@ -47,9 +47,9 @@ export const DOCUMENT_CLAUSES: Record<string, Clause> = {
     );
     for (const [name, { tools }] of Object.entries(AGENTS)) {
       const entity = `agent:${name}`;
-      const [written] = writtenOrSkipped(world, report, entity);
+      const [written] = writtenOrSkipped(sandbox, report, entity);
       if (!written) continue;
-      const agent = readBack(world, written, readAgent);
+      const agent = readBack(sandbox, written, readAgent);
       deepEqual([agent.name, agent.description, agent.body.trim()], [name, DESCRIPTION, BODY]);
       for (const tool of WATCHED.filter(
         (watched) => mayUse(agent.access, watched) !== tools.includes(watched),
@@ -57,28 +57,28 @@ export const DOCUMENT_CLAUSES: Record<string, Clause> = {
         const [code, verb] = tools.includes(tool)
           ? (["dropped-field", "lost"] as const)
           : (["widened", "gained"] as const);
-        ok(hasNote(world, report, entity, code), `${entity} ${verb} the tool ${tool} without a note`);
+        ok(hasNote(sandbox, report, entity, code), `${entity} ${verb} the tool ${tool} without a note`);
       }
-      assertStays(world, written, readAgent);
+      assertStays(sandbox, written, readAgent);
     }
   },
 
   async "a rule reads back with the same meaning, and then stays unchanged"(open) {
-    const world = open();
-    const report = await world.install(kitFrom(RULES, (name, fields) => [`rules/${name}.mdc`, fields]));
+    const sandbox = open();
+    const report = await sandbox.install(kitFrom(RULES, (name, fields) => [`rules/${name}.mdc`, fields]));
     for (const activation of Object.keys(RULES)) {
       const entity = `instruction:${activation}`;
-      const [written] = writtenOrSkipped(world, report, entity);
+      const [written] = writtenOrSkipped(sandbox, report, entity);
       if (!written) continue;
       const rule = written.fragment
         ? { activation: "always", globs: [], body: String(written.fragment.value) }
-        : readBack(world, written, readInstruction);
+        : readBack(sandbox, written, readInstruction);
       ok(rule.body.includes(BODY), `${entity} lost its text`);
-      const isWidened = rule.activation === "always" && hasNote(world, report, entity, "activation");
+      const isWidened = rule.activation === "always" && hasNote(sandbox, report, entity, "activation");
       const expected = isWidened ? "always" : activation;
       equal(rule.activation, expected, `${entity} reads back as ${rule.activation}, not ${expected}`);
       deepEqual(rule.globs, expected === "glob" ? GLOBS : []);
-      if (!written.fragment) assertStays(world, written, readInstruction);
+      if (!written.fragment) assertStays(sandbox, written, readInstruction);
     }
   },
 };
@@ -86,7 +86,7 @@ export const DOCUMENT_CLAUSES: Record<string, Clause> = {
 function kitFrom<T>(
   table: Record<string, T>,
   fileFor: (name: string, row: T) => [string, JsonObject],
-): Files {
+): FileTexts {
   const files = Object.entries(table).map(([name, row]) => fileFor(name, row));
   return Object.fromEntries(files.map(([path, fields]) => [path, writeMarkdown(fields, `${BODY}\n`)]));
 }
@@ -94,15 +94,15 @@ function kitFrom<T>(
 type Reader<T> = (...args: Parameters<typeof readAgent>) => T;
 
 /** A project's file must show its format by itself, as it would have to in a source. */
-export function readBack<T>({ target, scope }: World, { path, text }: Written, read: Reader<T>): T {
+export function readBack<T>({ target, scope }: Sandbox, { path, text }: InstalledOutput, read: Reader<T>): T {
   const options = scope === "project" ? { formats: adaptersWith(target) } : { format: target };
   return read({ path, bytes: encode(text) }, options);
 }
 
 /** No conversion keeps blank lines at the end, so they show whether the file was copied. */
 function assertStays(
-  { target, scope }: World,
-  { path, text }: Written,
+  { target, scope }: Sandbox,
+  { path, text }: InstalledOutput,
   read: Reader<Agent | Instruction>,
 ): void {
   const original = `${text}\n\n`;

@@ -1,12 +1,11 @@
 import type { ScopeName } from "@palm/core/internal";
-import type { Adapter } from "@palm/targets";
-import { asTarget } from "@palm/targets";
+import { type Adapter, asTarget } from "@palm/targets";
 import { DATA_CLAUSES } from "./data";
 import { DOCUMENT_CLAUSES } from "./documents";
 import { LIFECYCLE_CLAUSES } from "./lifecycle";
 import { PROGRAM_CLAUSES } from "./programs";
+import { type ContractOptions, withSandboxes } from "./sandbox";
 import { TEXT_CLAUSES } from "./text";
-import { type ContractOptions, withWorlds } from "./world";
 
 export type { ContractOptions };
 
@@ -32,7 +31,7 @@ export function adapterContract(adapter: Adapter, options: ContractOptions = {})
     ...SCOPES.flatMap((scope) =>
       Object.entries(CLAUSES).map(([name, clause]) => ({
         name: `${scope}: ${name}`,
-        run: () => withWorlds({ target, scope, options }, clause),
+        run: () => withSandboxes({ target, scope, options }, clause),
       })),
     ),
   ];

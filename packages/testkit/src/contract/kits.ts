@@ -1,16 +1,16 @@
 import { type Json, type JsonObject, PLUGIN_ROOT, writeMarkdown } from "@palm/core/internal";
-import type { Files } from "./files";
+import type { FileTexts } from "./files";
 
 function json(value: Json): string {
   return `${JSON.stringify(value, undefined, 2)}\n`;
 }
 
-export function serversKit(mcpServers: JsonObject): Files {
+export function serversKit(mcpServers: JsonObject): FileTexts {
   return { ".mcp.json": json({ mcpServers }) };
 }
 
 /** A hook set in Claude Code's dialect that runs one command on the events which most harnesses have. */
-export function hookKit(name: string, command: string): Files {
+export function hookKit(name: string, command: string): FileTexts {
   const hooks = [{ type: "command", command }];
   const onShell = [{ matcher: "Bash", hooks }];
   const events = { PreToolUse: onShell, PostToolUse: onShell, SessionStart: [{ hooks }], Stop: [{ hooks }] };
@@ -18,7 +18,7 @@ export function hookKit(name: string, command: string): Files {
 }
 
 /** One entity of each kind, and a server for each transport. `entitiesOf` lists them. */
-export function kitOf(name: string): Files {
+export function kitOf(name: string): FileTexts {
   const document = (fields: JsonObject): string => writeMarkdown(fields, `The text of ${name}.\n`);
   return {
     [`skills/${name}/SKILL.md`]: document({ name, description: "A skill" }),

@@ -2,31 +2,31 @@ import { deepEqual, ok } from "node:assert/strict";
 import { relative } from "node:path";
 import { type Format, label, mapValues, own } from "@palm/core/internal";
 import { check, remove, scan } from "@palm/engine";
-import { type Files, writeFiles } from "./files";
+import { type FileTexts, writeFiles } from "./files";
 import { entitiesOf, kitOf } from "./kits";
-import { type Clause, SOURCE, type World } from "./world";
+import { type ContractClause, type Sandbox, SOURCE } from "./sandbox";
 import { writtenIn, writtenOrSkipped } from "./written";
 
 const NAME = "sample";
 const KIT = kitOf(NAME);
 
-export const LIFECYCLE_CLAUSES: Record<string, Clause> = {
+export const LIFECYCLE_CLAUSES: Record<string, ContractClause> = {
   async "each kind is written in its format, or skipped with a note"(open) {
-    const world = open();
-    const report = await world.install(KIT);
-    for (const entity of entitiesOf(NAME)) writtenOrSkipped(world, report, entity);
+    const sandbox = open();
+    const report = await sandbox.install(KIT);
+    for (const entity of entitiesOf(NAME)) writtenOrSkipped(sandbox, report, entity);
   },
 
   async "two machines get the same bytes"(open) {
     const [one, other] = [open(), open()];
-    for (const world of [one, other]) await world.install(KIT);
+    for (const sandbox of [one, other]) await sandbox.install(KIT);
     deepEqual(one.files(), other.files());
   },
 
   async "check passes after an install"(open) {
-    const world = open();
-    await world.install(KIT, { bridgeHooks: true });
-    const { findings } = await check(world.context, { sources: true });
+    const sandbox = open();
+    await sandbox.install(KIT, { bridgeHooks: true });
+    const { findings } = await check(sandbox.context, { sources: true });
     deepEqual(
       findings.filter(({ level }) => level !== "info"),
       [],
@@ -34,11 +34,11 @@ export const LIFECYCLE_CLAUSES: Record<string, Clause> = {
   },
 
   async "scan finds all that was written, as palm's"(open) {
-    const world = open();
-    await world.install(KIT);
-    const { items, notes } = await scan(world.context, { targets: [world.target.id] });
+    const sandbox = open();
+    await sandbox.install(KIT);
+    const { items, notes } = await scan(sandbox.context, { targets: [sandbox.target.id] });
     const found = items.filter(({ managed, enabled }) => managed && enabled).map(label);
-    deepEqual(new Set(found), new Set(writtenIn(world).map(({ entity }) => entity)));
+    deepEqual(new Set(found), new Set(writtenIn(sandbox).map(({ entity }) => entity)));
     deepEqual(notes, []);
   },
 
@@ -47,11 +47,11 @@ export const LIFECYCLE_CLAUSES: Record<string, Clause> = {
   },
 
   async "a user's entries stay through an install and a removal"(open) {
-    const [model, world] = [open(), open()];
+    const [model, sandbox] = [open(), open()];
     await model.install(kitOf("mine"));
-    writeFiles(world.root, asHandWritten(model));
-    await assertUndone(world, async () => {
-      const { items } = await scan(world.context, { targets: [world.target.id] });
+    writeFiles(sandbox.root, asHandWritten(model));
+    await assertUndone(sandbox, async () => {
+      const { items } = await scan(sandbox.context, { targets: [sandbox.target.id] });
       const kinds = items.filter(({ managed }) => !managed).map(({ kind }) => kind);
       for (const { entity } of writtenIn(model))
         ok(
@@ -62,12 +62,12 @@ export const LIFECYCLE_CLAUSES: Record<string, Clause> = {
   },
 };
 
-async function assertUndone(world: World, whileInstalled?: () => Promise<void>): Promise<void> {
-  const before = world.files();
-  await world.install(KIT);
+async function assertUndone(sandbox: Sandbox, whileInstalled?: () => Promise<void>): Promise<void> {
+  const before = sandbox.files();
+  await sandbox.install(KIT);
   await whileInstalled?.();
-  await remove(world.context, { names: [SOURCE], all: true });
-  deepEqual(world.files(), before);
+  await remove(sandbox.context, { names: [SOURCE], all: true });
+  deepEqual(sandbox.files(), before);
 }
 
 const hashComments = (text: string): string => `# Mine\n\n${text}\n# The end\n`;
@@ -85,11 +85,14 @@ const BY_HAND: Record<Format, (text: string) => string> = {
 };
 
 /** What an install wrote, with the shared files in a layout that palm would not choose. */
-function asHandWritten(world: World): Files {
+function asHandWritten(sandbox: Sandbox): FileTexts {
   const formats = Object.fromEntries(
-    writtenIn(world).map(({ file, fragment }) => [relative(world.root, file), fragment?.container.format]),
+    writtenIn(sandbox).map(({ file, fragment }) => [
+      relative(sandbox.root, file),
+      fragment?.container.format,
+    ]),
   );
-  const files = Object.entries(world.files()).filter(([path]) => !path.includes("/.palm/"));
+  const files = Object.entries(sandbox.files()).filter(([path]) => !path.includes("/.palm/"));
   return mapValues(Object.fromEntries(files), (text, path) => {
     const format = own(formats, path);
     return format ? BY_HAND[format](text) : text;

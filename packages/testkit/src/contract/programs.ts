@@ -5,8 +5,8 @@ import { dirname, join } from "node:path";
 import { isObject, type Json, mapValues, PLUGIN_ROOT, partsOf } from "@palm/core/internal";
 import { scanShell } from "@palm/targets";
 import { hookKit, serversKit } from "./kits";
-import type { Clause, World } from "./world";
-import { serverIn, type Written, writtenOrSkipped } from "./written";
+import type { ContractClause, Sandbox } from "./sandbox";
+import { type InstalledOutput, serverIn, writtenOrSkipped } from "./written";
 
 type Variables = Record<string, string | undefined>;
 
@@ -14,24 +14,24 @@ type Variables = Record<string, string | undefined>;
 const SCRIPT = `printf '%s\\n' "$@" "$WORD" > "$HOME/ran"\n`;
 const ARGUMENT = `it's "one" word`;
 
-export const PROGRAM_CLAUSES: Record<string, Clause> = {
+export const PROGRAM_CLAUSES: Record<string, ContractClause> = {
   async "a hook's commands run from a path with a space"(open) {
     for (const bridgeHooks of [false, true]) {
-      const world = open();
-      const { hooks } = world.target;
+      const sandbox = open();
+      const { hooks } = sandbox.target;
       const line = `WORD=set sh "${PLUGIN_ROOT}/hooks/mark/run.sh" "it's \\"one\\" word"`;
       const kit = { ...hookKit("mark", line), "hooks/mark/run.sh": SCRIPT };
-      const written = writtenOrSkipped(world, await world.install(kit, { bridgeHooks }), "hook:mark");
-      const configs = written.filter(({ path }) => path !== hooks?.bridge?.places[world.scope]);
-      for (const config of configs) runHandlers(world, config);
+      const written = writtenOrSkipped(sandbox, await sandbox.install(kit, { bridgeHooks }), "hook:mark");
+      const configs = written.filter(({ path }) => path !== hooks?.bridge?.places[sandbox.scope]);
+      for (const config of configs) runHandlers(sandbox, config);
       if (!hooks?.bridge) break;
     }
   },
 
   async "a stdio server starts from a path with a space"(open) {
-    const world = open();
+    const sandbox = open();
     const args = [`${PLUGIN_ROOT}/server.sh`, ARGUMENT];
-    const report = await world.install({
+    const report = await sandbox.install({
       ...serversKit({
         plain: { command: "sh", args, env: { WORD: "set" } },
         moved: { command: "sh", args, env: { WORD: "set" }, cwd: PLUGIN_ROOT },
@@ -43,38 +43,38 @@ export const PROGRAM_CLAUSES: Record<string, Clause> = {
       }),
       "server.sh": SCRIPT,
     });
-    const variables: Variables = { GIVEN: ARGUMENT, OTHER: "set", HOME: world.home };
+    const variables: Variables = { GIVEN: ARGUMENT, OTHER: "set", HOME: sandbox.home };
     const expand = (value: string): string =>
       partsOf(value)
         .map((part) => {
           if (part.type === "text") return part.text;
-          return part.type === "variable" ? variables[part.name] : world.project;
+          return part.type === "variable" ? variables[part.name] : sandbox.project;
         })
         .join("");
     for (const name of ["plain", "moved", "referring"]) {
-      for (const written of writtenOrSkipped(world, report, `mcp:${name}`)) {
-        const { command = "", args: words, env } = serverIn(world.target, written);
-        const expandsWords = world.target.servers?.some(
+      for (const written of writtenOrSkipped(sandbox, report, `mcp:${name}`)) {
+        const { command = "", args: words, env } = serverIn(sandbox.target, written);
+        const expandsWords = sandbox.target.servers?.some(
           ({ format }) => format.reference && !format.expandsOnlyMaps,
         );
         const line = [command, ...words].map((word) => (expandsWords ? expand(word) : word));
-        assertRuns(world, line, { cwd: subfolderOf(world), env: mapValues(env, expand) });
+        assertRuns(sandbox, line, { cwd: subfolderOf(sandbox), env: mapValues(env, expand) });
       }
     }
   },
 };
 
 /** Runs each handler as the adapter says that its harness does. */
-function runHandlers(world: World, { file, text, fragment }: Written): void {
-  const { keys, projectDir = "", setsProjectDir, toProject, lacksShell } = world.target.hooks ?? {};
+function runHandlers(sandbox: Sandbox, { file, text, fragment }: InstalledOutput): void {
+  const { keys, projectDir = "", setsProjectDir, toProject, lacksShell } = sandbox.target.hooks ?? {};
   const commands = stringsUnder(keys?.command ?? "", fragment?.value ?? (JSON.parse(text) as Json));
   ok(commands.length > 0, `${file} holds no command`);
   const names = [/\w+/.exec(projectDir)?.[0] ?? [], setsProjectDir ? "CLAUDE_PROJECT_DIR" : []].flat();
-  const env = Object.fromEntries(names.map((name) => [name, world.project]));
-  const subfolder = subfolderOf(world);
+  const env = Object.fromEntries(names.map((name) => [name, sandbox.project]));
+  const subfolder = subfolderOf(sandbox);
   for (const command of commands) {
     const line = lacksShell ? scanShell(command).words.map(({ value }) => value) : ["sh", "-c", command];
-    assertRuns(world, line, { cwd: toProject ? dirname(file) : subfolder, env });
+    assertRuns(sandbox, line, { cwd: toProject ? dirname(file) : subfolder, env });
   }
 }
 
@@ -86,7 +86,7 @@ function stringsUnder(key: string, value: Json): string[] {
 }
 
 /** A harness may be started anywhere in a repository. */
-function subfolderOf({ project, context }: World): string {
+function subfolderOf({ project, context }: Sandbox): string {
   const folder = join(project, "src");
   mkdirSync(folder, { recursive: true });
   if (!existsSync(join(project, ".git")))
@@ -99,7 +99,7 @@ function subfolderOf({ project, context }: World): string {
 }
 
 function assertRuns(
-  { home, context }: World,
+  { home, context }: Sandbox,
   [program = "", ...args]: readonly string[],
   { cwd, env }: { cwd: string; env: Variables },
 ): void {

@@ -6,7 +6,7 @@ import { openShared } from "@palm/merge";
 import { BLOCKS, readAgent, readInstruction } from "@palm/targets";
 import { readBack } from "./documents";
 import { hookKit, serversKit } from "./kits";
-import type { Clause } from "./world";
+import type { ContractClause } from "./sandbox";
 import { serverIn, writtenIn, writtenOrSkipped } from "./written";
 
 /** Each means something to some format or harness. */
@@ -26,19 +26,19 @@ const BODY = `---\ntools: Bash\n---\n""" ''' \\n\n<!-- palm:end instruction:odd 
 // In two parts, so that no scanner takes this file for a leak.
 const SECRET = ["ghp", "R7kq2LmX9vTb4NcW8yHd3JfP6sZa1GeU5oQi"].join("_");
 
-export const TEXT_CLAUSES: Record<string, Clause> = {
+export const TEXT_CLAUSES: Record<string, ContractClause> = {
   async "odd text in an agent or a rule stays text"(open) {
-    const world = open();
-    const report = await world.install({
+    const sandbox = open();
+    const report = await sandbox.install({
       "agents/odd.md": writeMarkdown({ name: "odd", description: DESCRIPTION }, `${BODY}\n`),
       "rules/odd.mdc": writeMarkdown({ alwaysApply: true, description: DESCRIPTION }, `${BODY}\n`),
     });
-    const [agent] = writtenOrSkipped(world, report, "agent:odd");
+    const [agent] = writtenOrSkipped(sandbox, report, "agent:odd");
     if (agent) {
-      const { description, body, access } = readBack(world, agent, readAgent);
+      const { description, body, access } = readBack(sandbox, agent, readAgent);
       deepEqual([description, body.trim(), access.allow], [DESCRIPTION, BODY, undefined]);
     }
-    const [rule] = writtenOrSkipped(world, report, "instruction:odd");
+    const [rule] = writtenOrSkipped(sandbox, report, "instruction:odd");
     if (rule?.fragment) {
       const blocks = openShared(rule.text, "markdown", rule.file).entries(BLOCKS);
       deepEqual(
@@ -46,14 +46,14 @@ export const TEXT_CLAUSES: Record<string, Clause> = {
         [["instruction:odd", true]],
       );
     } else if (rule) {
-      const { description = DESCRIPTION, body, activation, extra } = readBack(world, rule, readInstruction);
+      const { description = DESCRIPTION, body, activation, extra } = readBack(sandbox, rule, readInstruction);
       deepEqual([description, body.trim(), activation, extra], [DESCRIPTION, BODY, "always", {}]);
     }
   },
 
   async "odd text in a server stays text, or is skipped with a note"(open) {
-    const world = open();
-    const { target } = world;
+    const sandbox = open();
+    const { target } = sandbox;
     const servers = VALUES.flatMap((value, index): { name: string; value: string; entry: JsonObject }[] => [
       { name: `local-${index}`, value, entry: { command: "node", args: [value], env: { TEXT: value } } },
       {
@@ -62,11 +62,11 @@ export const TEXT_CLAUSES: Record<string, Clause> = {
         entry: { url: "https://example.com/mcp", headers: { "X-Text": value } },
       },
     ]);
-    const report = await world.install(
+    const report = await sandbox.install(
       serversKit(Object.fromEntries(servers.map(({ name, entry }) => [name, entry]))),
     );
     for (const { name, value, entry } of servers) {
-      for (const written of writtenOrSkipped(world, report, `mcp:${name}`)) {
+      for (const written of writtenOrSkipped(sandbox, report, `mcp:${name}`)) {
         const server = serverIn(target, written);
         const { args, env, headers } = server;
         deepEqual(
@@ -87,8 +87,8 @@ export const TEXT_CLAUSES: Record<string, Clause> = {
   },
 
   async "no literal secret is written"(open) {
-    const world = open();
-    const report = await world.install({
+    const sandbox = open();
+    const report = await sandbox.install({
       ...hookKit("secret", `API_TOKEN=${SECRET} true`),
       ...serversKit({
         env: { command: "node", env: { API_TOKEN: SECRET } },
@@ -99,14 +99,14 @@ export const TEXT_CLAUSES: Record<string, Clause> = {
     });
     const own = ["palm.yaml", "palm.lock.yaml"].map((name) => [
       name,
-      readFileSync(join(world.base, name), "utf8"),
+      readFileSync(join(sandbox.base, name), "utf8"),
     ]);
-    for (const [path, text] of [...Object.entries(world.files()), ...own])
+    for (const [path, text] of [...Object.entries(sandbox.files()), ...own])
       ok(!text?.includes(SECRET), `${path} holds the secret`);
-    for (const name of ["env", "args", "header", "url"]) writtenOrSkipped(world, report, `mcp:${name}`);
-    for (const written of writtenIn(world).filter(({ entity }) => entity.startsWith("mcp:"))) {
+    for (const name of ["env", "args", "header", "url"]) writtenOrSkipped(sandbox, report, `mcp:${name}`);
+    for (const written of writtenIn(sandbox).filter(({ entity }) => entity.startsWith("mcp:"))) {
       ok(
-        /\$\{\w+\}/.test(JSON.stringify(serverIn(world.target, written))),
+        /\$\{\w+\}/.test(JSON.stringify(serverIn(sandbox.target, written))),
         `${written.entity} has no reference in place of its secret`,
       );
     }

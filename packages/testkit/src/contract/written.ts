@@ -16,10 +16,10 @@ import type { Report } from "@palm/engine";
 import { type LockEntry, type LockedOutput, readLock } from "@palm/lock";
 import { openShared, parseDocument } from "@palm/merge";
 import { definitionOf, locationsOf, readServerFields, type Target } from "@palm/targets";
-import type { World } from "./world";
+import type { Sandbox } from "./sandbox";
 
 /** One output, as it stands on disk. */
-export interface Written {
+export interface InstalledOutput {
   /** As `kind:name`. */
   entity: string;
   /** As the lock spells it. */
@@ -32,20 +32,20 @@ export interface Written {
 }
 
 /** What the last install wrote in the adapter's places; for one entity if given. */
-export function writtenIn(world: World, entity?: string): Written[] {
-  const file = join(world.base, "palm.lock.yaml");
+export function writtenIn(sandbox: Sandbox, entity?: string): InstalledOutput[] {
+  const file = join(sandbox.base, "palm.lock.yaml");
   return readLock(readFileSync(file, "utf8"), file)
     .entries.filter((entry) => entity === undefined || label(entry) === entity)
     .flatMap((entry) =>
-      entry.outputs.filter(({ path }) => !isAsset(path)).map((output) => readOutput(world, entry, output)),
+      entry.outputs.filter(({ path }) => !isAsset(path)).map((output) => readOutput(sandbox, entry, output)),
     );
 }
 
-function readOutput(world: World, entry: LockEntry, output: LockedOutput): Written {
-  const file = fileOf(world, output.path);
+function readOutput(sandbox: Sandbox, entry: LockEntry, output: LockedOutput): InstalledOutput {
+  const file = fileOf(sandbox, output.path);
   const written = { entity: label(entry), path: output.path, file, text: readFileSync(file, "utf8") };
   if (output.type === "file" || entry.kind === "plugin") return written;
-  const location = locationsOf({ ...entry, kind: entry.kind }, [world.target], world.scope).find(
+  const location = locationsOf({ ...entry, kind: entry.kind }, [sandbox.target], sandbox.scope).find(
     ({ path }) => path === output.path,
   );
   ok(location?.type === "fragment", `${output.path} is not one of the adapter's shared files`);
@@ -56,21 +56,21 @@ function readOutput(world: World, entry: LockEntry, output: LockedOutput): Writt
 }
 
 /** No variable is set here, so each home must be where its `default` says. */
-function fileOf({ target, home, project }: World, path: string): string {
+function fileOf({ target, home, project }: Sandbox, path: string): string {
   const [, token, rest = ""] = /^<([^>]+)>(.*)/.exec(path) ?? [];
   if (token === undefined) return join(project, path);
   return join(home, own(target.homes, token)?.default ?? (token === "palm" ? ".palm" : ""), rest);
 }
 
-export function hasNote({ target }: World, { notes }: Report, entity: string, code: NoteCode): boolean {
+export function hasNote({ target }: Sandbox, { notes }: Report, entity: string, code: NoteCode): boolean {
   return notes.some((note) => note.entity === entity && note.target === target.id && note.code === code);
 }
 
 /** An entity's outputs, which must parse. It may have none only if a note says so. */
-export function writtenOrSkipped(world: World, report: Report, entity: string): Written[] {
-  const written = writtenIn(world, entity);
+export function writtenOrSkipped(sandbox: Sandbox, report: Report, entity: string): InstalledOutput[] {
+  const written = writtenIn(sandbox, entity);
   ok(
-    written.length > 0 || hasNote(world, report, entity, "skipped-target"),
+    written.length > 0 || hasNote(sandbox, report, entity, "skipped-target"),
     `${entity} was neither written nor skipped with a note`,
   );
   written.forEach(assertParses);
@@ -78,7 +78,7 @@ export function writtenOrSkipped(world: World, report: Report, entity: string): 
 }
 
 /** The ending of a file's name decides, since that is what the harness goes by. */
-function assertParses({ file, text, fragment }: Written): void {
+function assertParses({ file, text, fragment }: InstalledOutput): void {
   if (/\.jsonc?$/.test(file)) JSON.parse(text);
   else if (file.endsWith(".toml")) parseDocument(text, { format: "toml", file });
   else if (/\.ya?ml$/.test(file)) parseDocument(text, { format: "yaml", file });
@@ -89,7 +89,10 @@ function assertParses({ file, text, fragment }: Written): void {
 }
 
 /** A written server in the neutral form, with its references as `${NAME}`. */
-export function serverIn(target: Target, { fragment, path }: Written): ReturnType<typeof readServerFields> {
+export function serverIn(
+  target: Target,
+  { fragment, path }: InstalledOutput,
+): ReturnType<typeof readServerFields> {
   const definition = definitionOf(fragment?.value ?? null, [target]);
   ok(isObject(definition), `the entry in ${path} is no server`);
   return readServerFields(definition);

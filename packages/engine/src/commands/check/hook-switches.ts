@@ -40,21 +40,21 @@ export function hookSwitchFindings(workspace: Workspace, hooks: readonly LoadedI
 
 function refusedSyntax(workspace: Workspace, { refuses }: SyntaxSwitch, hook: LoadedItem): Setting[] {
   const { disk } = workspace;
-  return ownFiles(workspace, hook).flatMap((file) => {
+  return ownFiles(hook).flatMap((file) => {
     const [line] = jsonExtensionsIn(disk.text(hook.real)?.text ?? "")[refuses];
     return line === undefined ? [] : { path: disk.show(file), key: `the ${refuses} on line ${line}`, line };
   });
 }
 
 /** The file that holds a hook, unless it is another harness's: that has other rules, and the target has its own copy. */
-function ownFiles({ scope }: Workspace, { target, file }: LoadedItem): string[] {
-  return target.alsoReads?.some(({ path }) => scope.expand(path) === file) ? [] : [file];
+function ownFiles({ load, file }: LoadedItem): string[] {
+  return load.marker ? [] : [file];
 }
 
 function settingsOf(workspace: Workspace, hookSwitch: SettingSwitch, hook: LoadedItem): Setting[] {
   const { scope, disk } = workspace;
   const { inConfig } = hook;
-  const { format, at, offBy, overriddenBy, expected, files = ownFiles(workspace, hook) } = hookSwitch;
+  const { format, at, offBy, overriddenBy, expected, files = ownFiles(hook) } = hookSwitch;
   const valueIn = (path: string): ReturnType<typeof scope.probe.config> =>
     scope.probe.config(path, format, ...at);
   const isProject = scope.name === "project";

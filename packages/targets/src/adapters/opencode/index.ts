@@ -1,13 +1,12 @@
 import { asList, defined, filled, isObject, type Json, type ScopeName } from "@palm/core/internal";
 import { COMMON_NAMES } from "../../agents/tools";
-import { sameNames } from "../../hooks/support";
-import { CLAUDE_SKILLS, ENABLED, type Paths, SHARED_SKILLS, skillsBelow } from "../../loads/support";
+import { withRunHook } from "../../bridge/bridge";
+import { COMMON_EVENTS, rows, sameNames } from "../../hooks/support";
+import { CLAUDE_SKILLS, ENABLED, type LoadPaths, OWN, SHARED_SKILLS, skillsBelow } from "../../loads/support";
 import { serverMap } from "../../servers/formats";
 import type { Places, Target } from "../../target";
 import { permissionFormat } from "./permission";
-import { PLUGIN } from "./plugin";
-
-const CHECKED = "1.19.5";
+import PLUGIN from "./plugin.js?raw";
 
 const OWN_SKILLS_ONLY = { variable: "OPENCODE_DISABLE_EXTERNAL_SKILLS", is: ["1", "true"] };
 
@@ -24,7 +23,7 @@ const CONFIGS = {
   global: ["<opencode>/opencode.jsonc", "<opencode>/opencode.json"],
 };
 
-function skillFolders(scope: ScopeName, own: string): Paths {
+function skillFolders(scope: ScopeName, own: string): LoadPaths {
   return ({ env }) => {
     const isOwnOnly = OWN_SKILLS_ONLY.is.includes(env[OWN_SKILLS_ONLY.variable]?.toLowerCase() ?? "");
     return skillsBelow(`${own}/skills`, ...(isOwnOnly ? [] : [SHARED_SKILLS[scope], CLAUDE_SKILLS[scope]]));
@@ -32,7 +31,7 @@ function skillFolders(scope: ScopeName, own: string): Paths {
 }
 
 /** Beside its own file, it loads what its configs list. A relative path is the project's, even in a global config. */
-function instructionFiles(scope: ScopeName, own: string): Paths {
+function instructionFiles(scope: ScopeName, own: string): LoadPaths {
   return ({ config }) => {
     const listed = CONFIGS[scope].flatMap((file) => asList(config(file, "jsonc", "instructions")));
     return [
@@ -45,12 +44,11 @@ function instructionFiles(scope: ScopeName, own: string): Paths {
 export const opencode: Target = {
   id: "opencode",
   name: "OpenCode",
-  checked: CHECKED,
+  checked: "1.19.5",
   homes: {
     opencode: { default: ".config/opencode", override: { variable: "XDG_CONFIG_HOME", suffix: "opencode" } },
   },
   signs: { project: [".opencode", "opencode.json", "opencode.jsonc"], global: ["<opencode>"] },
-  alsoReads: [{ kind: "instruction", path: "AGENTS.md" }],
 
   skills: {
     places: {
@@ -104,35 +102,19 @@ export const opencode: Target = {
       global: [{ path: "<opencode>/palm-hooks/<n>.json", when: { option: "bridgeHooks" } }],
     },
     shape: "flat",
-    events: sameNames(
-      ["SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SubagentStop"],
-      CHECKED,
-    ),
+    events: sameNames([...COMMON_EVENTS, "SubagentStop"]),
     ownEvents: [],
-    tools: (
-      [
-        "shell",
-        "read",
-        "write",
-        "edit",
-        "glob",
-        "grep",
-        "fetch",
-        "search",
-        "delegate",
-        "todo",
-        "skill",
-      ] as const
-    ).map((tool) => [tool, COMMON_NAMES[tool], CHECKED]),
-    matchers: {
-      mcp: (server, tool) => (server === ".*" ? undefined : `${server}_${tool}`),
-      sessionStart: "ignored",
-    },
+    tools: rows(COMMON_NAMES).filter(([tool]) => !["notebook", "list", "ask"].includes(tool)),
+    matchers: { mcp: (server, tool) => (server === ".*" ? undefined : `${server}_${tool}`) },
     keys: { command: "command", timeout: "timeout", typed: false, options: [] },
     projectDir: '"$CLAUDE_PROJECT_DIR"',
     setsProjectDir: true,
-    pluginVariables: ["CLAUDE_PLUGIN_ROOT"],
-    bridge: PLUGIN,
+    bridge: {
+      places: { project: ".opencode/plugins/palm-bridge.js", global: "<opencode>/plugins/palm-bridge.js" },
+      wraps: false,
+      text: withRunHook(PLUGIN),
+      earlier: ["sha256:2ee246f0e18c6268502ac1fa3f0ffd89c6e9cffac673e97a6c0a12972612b1ce"],
+    },
     caveats: {
       Stop: "A stop hook runs, but cannot make the model go on.",
       SubagentStop: "A stop hook runs, but cannot make the model go on.",
@@ -163,8 +145,8 @@ export const opencode: Target = {
     },
     {
       kind: "agent",
-      project: [".opencode/agents/**/*.md", ".opencode/agent/**/*.md"],
-      global: ["<opencode>/agents/**/*.md", "<opencode>/agent/**/*.md"],
+      project: [`${OWN}/**/*.md`, ".opencode/agent/**/*.md"],
+      global: [`${OWN}/**/*.md`, "<opencode>/agent/**/*.md"],
       flag: { key: "disable", off: true },
     },
     {
@@ -172,12 +154,6 @@ export const opencode: Target = {
       project: instructionFiles("project", "AGENTS.md"),
       global: instructionFiles("global", "<opencode>/AGENTS.md"),
     },
-    {
-      kind: "hook",
-      project: [".opencode/palm-hooks/*.json"],
-      global: ["<opencode>/palm-hooks/*.json"],
-      container: { format: "json", at: ["hooks"], holds: "items" },
-    },
-    { kind: "mcp", ...CONFIGS, container: serverMap("mcp", "jsonc"), flag: ENABLED, firstWins: true },
+    { kind: "mcp", ...CONFIGS, flag: ENABLED, firstWins: true },
   ],
 };

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { ScopeName } from "@palm/core/internal";
 import { type Context, install, type Report } from "@palm/engine";
 import { type Options, TARGETS, type Target } from "@palm/targets";
-import { type Files, readFiles, writeFiles } from "./files";
+import { type FileTexts, readFiles, writeFiles } from "./files";
 
 /** What the adapter needs before anything can be installed for it. */
 export interface ContractOptions {
@@ -14,14 +14,14 @@ export interface ContractOptions {
   project?: Readonly<Record<string, string>>;
 }
 
-interface Subject {
+interface ContractSubject {
   target: Target;
   scope: ScopeName;
   options: ContractOptions;
 }
 
 /** A throwaway machine. Of the real environment, only `PATH` reaches it. */
-export interface World extends Subject {
+export interface Sandbox extends ContractSubject {
   /** Holds the home and the project. */
   root: string;
   home: string;
@@ -30,23 +30,23 @@ export interface World extends Subject {
   base: string;
   context: Context;
   /** Installs all that a source with these files offers, and trusts its programs. */
-  install(kit: Files, keys?: Options): Promise<Report>;
+  install(kit: FileTexts, keys?: Options): Promise<Report>;
   /** Every file by its path from `root`, apart from the source and palm's own. */
-  files(): Files;
+  files(): FileTexts;
 }
 
 /** One part of the contract. Each call of `open` gives a new machine. */
-export type Clause = (open: () => World) => Promise<void>;
+export type ContractClause = (open: () => Sandbox) => Promise<void>;
 
 export const SOURCE = "./kit";
 
 const NOT_THE_HARNESSES =
   /^[^/]+\/(\.git|(\.palm\/)?(kit|palm(\.lock)?\.yaml)|\.palm\/(state|cache|\.gitignore))$/;
 
-export async function withWorlds(subject: Subject, clause: Clause): Promise<void> {
+export async function withSandboxes(subject: ContractSubject, clause: ContractClause): Promise<void> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "palm-contract-")));
   try {
-    await clause(() => createWorld(mkdtempSync(join(folder, "world-")), subject));
+    await clause(() => createSandbox(mkdtempSync(join(folder, "world-")), subject));
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
@@ -57,7 +57,7 @@ export function adaptersWith(target: Target): readonly Target[] {
   return TARGETS.includes(target) ? TARGETS : [...TARGETS, target];
 }
 
-function createWorld(root: string, subject: Subject): World {
+function createSandbox(root: string, subject: ContractSubject): Sandbox {
   const { target, scope, options } = subject;
   // These names break a command that is quoted carelessly.
   const [home, project] = [join(root, "my home"), join(root, "it's my project")];

@@ -1,8 +1,13 @@
+/** @typedef {Record<string, unknown>} Fields */
+/** @typedef {{ block?: string, ask?: string, context?: string, message?: string }} Answer What a hook says. */
 /**
- * The part that both bridges share: it runs a hook as Claude Code would, and reads its answer.
- * The bridges are written into projects as they stand here. See `shipped.ts` before changing a byte.
+ * @typedef {Partial<Record<"reason" | "stopReason" | "systemMessage" | "decision" | "additionalContext" |
+ *   "additional_context", string>> & { continue?: boolean, hookSpecificOutput?: EventOutput }} HookOutput
+ * @typedef {Partial<Record<"permissionDecision" | "permissionDecisionReason" | "additionalContext", string>> &
+ *   { decision?: { behavior?: string } }} EventOutput
  */
-export const BRIDGE_CORE = String.raw`const INPUT_KEYS = {
+
+const INPUT_KEYS = {
   path: "file_path",
   filePath: "file_path",
   file_text: "content",
@@ -14,33 +19,37 @@ export const BRIDGE_CORE = String.raw`const INPUT_KEYS = {
 };
 const FILE_TOOLS = ["Read", "Write", "Edit"];
 
-/** A tool's arguments under Claude Code's names. */
-function toolInput(tool, given) {
+/** @type {(tool: string, given?: Fields) => Fields} A tool's arguments under Claude Code's names. */
+export const toolInput = (tool, given) => {
   const input = { ...given };
-  if (FILE_TOOLS.includes(tool)) {
-    for (const [theirs, ours] of Object.entries(INPUT_KEYS)) {
-      if (theirs in input) input[ours] ??= input[theirs];
-    }
+  for (const [theirs, ours] of FILE_TOOLS.includes(tool) ? Object.entries(INPUT_KEYS) : []) {
+    if (theirs in input) input[ours] ??= input[theirs];
   }
-  if (tool === "WebFetch") input.url ??= /https?:\/\/\S+/.exec(input.prompt ?? "")?.[0];
+  if (tool === "WebFetch") input.url ??= /https?:\/\/\S+/.exec(String(input.prompt))?.[0];
   return input;
-}
+};
 
-function parse(text) {
+/** @type {<T extends object>(text: string) => T | undefined} */
+export const parse = (text) => {
   try {
     const value = JSON.parse(text);
     return typeof value === "object" && value !== null ? value : undefined;
   } catch {
     return undefined;
   }
-}
+};
 
-/** Runs a hook's command. Gives { block, ask, context, message }, each absent unless the hook says so. */
-function runHook(command, input, { env, cwd, seconds }) {
-  return new Promise((done) => {
+/**
+ * Runs a hook's command as Claude Code would. The caller imports `spawn`, since this text goes into both kinds of module.
+ * @type {(spawn: typeof import("node:child_process").spawn, command: string, input: { hook_event_name: string },
+ *   options: { env: NodeJS.ProcessEnv, cwd?: string, seconds?: number }) => Promise<Answer>}
+ */
+export const runHook = (spawn, command, input, { env, cwd, seconds }) =>
+  new Promise((done) => {
     const child = spawn("sh", ["-c", command], { env, cwd });
     const timer = seconds && setTimeout(() => finish(null), seconds * 1000);
     let [stdout, stderr] = ["", ""];
+    /** @param {number | null} code */
     function finish(code) {
       clearTimeout(timer);
       child.kill();
@@ -51,13 +60,13 @@ function runHook(command, input, { env, cwd, seconds }) {
     child.on("error", () => finish(null)).on("close", finish);
     child.stdin.on("error", () => {}).end(JSON.stringify(input));
   });
-}
 
-function readAnswer(event, code, stdout, stderr) {
+/** @type {(event: string, code: number | null, stdout: string, stderr: string) => Answer} */
+const readAnswer = (event, code, stdout, stderr) => {
   if (code === 2) return { block: stderr.trim() || "A hook blocked this." };
   // Any other failure blocks nothing in Claude Code.
   if (code !== 0) return { message: stderr.trim() || undefined };
-  const json = parse(stdout);
+  const json = /** @type {HookOutput | undefined} */ (parse(stdout));
   const takesPlainText = event === "SessionStart" || event === "UserPromptSubmit";
   if (!json) return { context: (takesPlainText && stdout.trim()) || undefined };
 
@@ -72,5 +81,4 @@ function readAnswer(event, code, stdout, stderr) {
     context: specific.additionalContext ?? json.additionalContext ?? json.additional_context,
     message: json.systemMessage,
   };
-}
-`;
+};

@@ -1,0 +1,50 @@
+import { ENTITY_KINDS, type EntityKind, own, parentOf, type ScopeName, unique } from "@palm/core/internal";
+import { HOOK_FILE } from "../hooks/support";
+import { placesIn, SCOPES, storesOf } from "../places";
+import type { Probe, Target } from "../target";
+import { type Load, OWN } from "./support";
+
+/**
+ * A target with its loads in full, one for each scope. A kind that no load is about is loaded from where palm writes
+ * it. A target that has been through this comes out the same.
+ */
+export function withOwnLoads(target: Target): Target {
+  const loads = ENTITY_KINDS.flatMap((kind) => {
+    const stated = target.loads.filter((load) => load.kind === kind);
+    return stated.length > 0 ? stated : [{ kind }];
+  });
+  return {
+    ...target,
+    loads: loads.flatMap((load) => SCOPES.flatMap((scope) => inScope(load, target, scope))),
+  };
+}
+
+function inScope({ project, global, ...load }: Load, target: Target, scope: ScopeName): Load[] {
+  const { kind, unless } = load;
+  const [main] = storesOf(target, kind);
+  const places = placesIn(main?.places[scope] ?? []);
+  const stated = project || global ? { project, global }[scope] : places[0] && [OWN];
+  if (!stated) return [];
+
+  const templates = places.map(({ path }) => path.replace("<sub>", "**"));
+  const expand = (path: string): string[] =>
+    path.startsWith(OWN) ? unique(templates.map((template) => fromOwn(path, template, kind))) : [path];
+  const probed = (probe: Probe): string[] =>
+    (typeof stated === "function" ? stated(probe) : stated)
+      .flatMap(expand)
+      .filter((path) => !own(unless, path)?.some(probe.exists));
+  const paths = typeof stated === "function" || unless ? probed : stated.flatMap(expand);
+  if (load.container || (kind !== "hook" && kind !== "mcp")) return [{ ...load, [scope]: paths }];
+
+  const storage = places[0] && main?.storage(places[0]);
+  // These three say how palm's own entries are kept, and must not apply to the user's in the same file.
+  const { required, boilerplate, saved, ...container } =
+    storage?.type === "fragment" ? storage.container : HOOK_FILE;
+  const { read, codeIn } = (kind === "mcp" && target.servers?.[0]?.format) || {};
+  return [{ read, codeIn, ...load, container, [scope]: paths }];
+}
+
+function fromOwn(path: string, template: string, kind: EntityKind): string {
+  if (path !== OWN) return parentOf(template) + path.slice(OWN.length);
+  return template.replace("<n>", "*") + (kind === "skill" ? "/SKILL.md" : "");
+}
