@@ -1,77 +1,56 @@
-import { asList, defined, filled, writeFields } from "@palm/core/internal";
-import { TARGETS } from "@palm/targets";
+import { COMMON_ACCESS, defineTarget, writePlain } from "@palm/targets";
 import { describe, expect, test } from "vitest";
 import { adapterContract } from "../src";
 
 const SERVERS = { format: "json", at: ["servers"], holds: "keys" };
 const HOOKS = { format: "json", at: ["hooks"], holds: "items", identity: ["matcher", "command"] };
 const both = (path) => ({ project: `.acme/${path}`, global: `<acme>/${path}` });
-const loaded = (kind, path, container) => ({
-  kind,
-  project: [`.acme/${path}`],
-  global: [`<acme>/${path}`],
-  container,
-});
 
 const FORMAT = {
   container: SERVERS,
   reference: (name) => `\${${name}}`,
-  write: ({ transport, command, args, env, url, headers }) =>
-    defined({
-      type: transport,
-      command,
-      args: filled(args),
-      env: filled(env),
-      url,
-      headers: filled(headers),
-    }),
+  write: (server) => ({ type: server.transport, ...writePlain(server, { url: server.url }) }),
 };
 
 /** A made-up harness, described as someone outside palm would. */
-const ACME = {
+const ACME = defineTarget({
   id: "acme",
   name: "Acme",
   checked: "1.0",
   homes: { acme: { default: ".acme" } },
   signs: { project: [".acme"], global: ["<acme>"] },
-  skills: { places: both("skills/<n>"), rejects: [], commands: { expandsArguments: false } },
+  skills: { places: both("skills/<n>"), rejects: [] },
   agents: {
     places: both("agents/<n>.md"),
     recognises: () => false,
     names: /./,
-    access: TARGETS[0].agents.access,
+    access: COMMON_ACCESS,
   },
   instructions: {
     places: both("rules/<n>.md"),
     activations: ["always", "glob"],
     format: {
       keys: ["files"],
-      read: ({ files }) => ({ activation: files ? "glob" : "always", globs: asList(files) }),
+      read: ({ files }) => ({ activation: files ? "glob" : "always", globs: files ?? [] }),
     },
-    write: ({ globs }) => writeFields({ files: filled(globs) }),
+    write: ({ globs }) => (globs.length > 0 ? `files: ${JSON.stringify(globs)}\n` : ""),
   },
   hooks: {
     places: both("hooks.json"),
     container: HOOKS,
     shape: "flat",
-    events: [["PreToolUse", "before", "1.0"]],
+    events: [["PreToolUse", "before"]],
     ownEvents: [],
-    tools: [["shell", "run", "1.0"]],
-    matchers: { mcp: () => undefined, sessionStart: "ignored" },
+    tools: [["shell", "run"]],
+    matchers: {},
     keys: { command: "command", typed: false, options: [] },
     projectDir: '"$ACME_DIR"',
-    setsProjectDir: false,
+
     pluginVariables: [],
   },
   servers: [{ places: both("mcp.json"), format: FORMAT }],
-  loads: [
-    loaded("skill", "skills/*/SKILL.md"),
-    loaded("agent", "agents/*.md"),
-    loaded("instruction", "rules/*.md"),
-    loaded("hook", "hooks.json", HOOKS),
-    loaded("mcp", "mcp.json", SERVERS),
-  ],
-};
+  loads: [],
+});
 
 describe("an outside adapter", () => {
   test.each(adapterContract(ACME))("$name", ({ run }) => run());
@@ -109,7 +88,12 @@ test.each([
     "project: check",
     /differs|other-command/,
   ],
-  ["a place that it does not load", { loads: ACME.loads.slice(1) }, "global: scan", /skill:sample/],
+  [
+    "a place that it does not load",
+    { loads: ACME.loads.filter(({ kind }) => kind !== "skill") },
+    "global: scan",
+    /skill:sample/,
+  ],
   [
     "a silently dropped tool list",
     changed("agents", {
