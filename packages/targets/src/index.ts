@@ -34,6 +34,7 @@ export { writeHookFile } from "./hooks/write";
 export { filesWithoutImports, withoutImports } from "./imports/entity";
 export { BLOCKS } from "./instructions/block";
 export { withoutScopeLine } from "./instructions/render";
+export type { InstructionSupport, RuleFormat, Trigger } from "./instructions/support";
 export {
   CONVENTIONS,
   entryKeysFor,
@@ -48,7 +49,6 @@ export { isSourceFormat, parseConfig, SOURCE_FORMATS, stemOf } from "./kinds/for
 export type { Convention, EntryKey, InputFile, Reading, Shape } from "./kinds/handler";
 export { DIALECT_KEY, hookName, invocationOf, setNameOf } from "./kinds/hook";
 export { definitionAt, readDefinition, readServer } from "./kinds/mcp";
-export type { InstructionSupport, RuleFormat, Trigger } from "./instructions/support";
 export { displacingFiles, foreignFiles, loadedBy } from "./loading";
 export {
   type HookSwitch,
