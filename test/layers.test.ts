@@ -25,27 +25,53 @@ test.each(folders)("%s keeps to its layer", (folder) => {
   expect(violations({ manifest: JSON.parse(read("package.json")), sources }, HARNESS_IDS)).toEqual([]);
 });
 
-/** From the bottom up, as the architecture page lists them. */
-const FOLDERS = {
-  engine: "scope resolve build inventory plan review check preview switching adopt import commands",
-  targets: "shell imports bridge agents instructions hooks servers programs skills loads adapters",
+/** From the bottom up, as the architecture page lists them. The engine's list has its loose files too. */
+const ORDERS = {
+  engine:
+    "report context hints selector scope workspace resolve render inventory plan review pipeline commands index",
+  targets: "shell imports bridge agents instructions hooks servers programs skills loads adapters kinds",
 };
 
-test.each(Object.entries(FOLDERS))("each folder of %s imports only from those below it", (name, order) => {
+/** Each import within a package, as the paths of its two ends. */
+function importsIn(name) {
   const source = join(ROOT, "packages", name, "src");
-  const imports = filesIn(source)
-    .filter((path) => path.includes("/"))
-    .flatMap((path) =>
-      [...readFileSync(join(source, path), "utf8").matchAll(/from "(\.[^"]+)"/g)].map(([, to]) => ({
-        path,
-        to: posix.join(posix.dirname(path), to),
-      })),
-    )
-    .filter(({ to }) => to.includes("/"));
+  return filesIn(source).flatMap((path) =>
+    [...readFileSync(join(source, path), "utf8").matchAll(/from "(\.[^"]+)"/g)].map(([, to]) => ({
+      from: path.replace(/\.\w+$/, ""),
+      to: posix.join(posix.dirname(path), to),
+    })),
+  );
+}
+
+test.each(Object.entries(ORDERS))("each folder of %s imports only from those below it", (name, order) => {
+  const isOrdered = ({ from, to }) => name === "engine" || (from.includes("/") && to.includes("/"));
+  const imports = importsIn(name).filter(isOrdered);
   const level = (path) => order.split(" ").indexOf(path.split("/")[0]);
 
   expect(imports).not.toEqual([]);
-  expect(imports.filter(({ path, to }) => level(to) === -1 || level(to) > level(path))).toEqual([]);
+  expect(imports.filter(({ from, to }) => level(to) === -1 || level(to) > level(from))).toEqual([]);
+});
+
+test("the commands import from each other without a cycle", () => {
+  const commandOf = (path) => /^commands\/([\w-]+)/.exec(path)?.[1];
+  const edges = importsIn("engine")
+    .map(({ from, to }) => [commandOf(from), commandOf(to)])
+    .filter(([from, to]) => from && to && from !== to);
+  const reaches = (from, goal, seen) =>
+    edges.some(([a, b]) => a === from && (b === goal || (!seen.includes(b) && reaches(b, goal, [...seen, b]))));
+  expect(edges).not.toEqual([]);
+  expect(edges.filter(([from]) => reaches(from, from, []))).toEqual([]);
+});
+
+test("no two exported types share a name", () => {
+  const names = folders.flatMap((folder) =>
+    filesIn(join(ROOT, folder, "src")).flatMap((path) => {
+      const text = readFileSync(join(ROOT, folder, "src", path), "utf8");
+      return [...text.matchAll(/^export (?:interface|type|class) (\w+)/gm)].map(([, name]) => name);
+    }),
+  );
+  expect(names).toContain("Target");
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
 });
 
 describe("the checker", () => {

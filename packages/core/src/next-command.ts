@@ -1,5 +1,3 @@
-type Words = readonly string[];
-
 /**
  * A palm command as data, in the fields of its request. Without `run`, it is the command that failed, with these changes.
  * @beta
@@ -16,18 +14,18 @@ export interface NextCommand {
   global?: boolean;
   force?: boolean;
   yes?: boolean;
-  allowExec?: Words;
+  allowExec?: readonly string[];
   dryRun?: boolean;
   review?: boolean;
   source?: string;
-  names?: Words;
+  names?: readonly string[];
   all?: boolean;
-  targets?: Words;
+  targets?: readonly string[];
   as?: string;
   at?: string;
   sourceName?: string;
   root?: string;
-  only?: Words;
-  exclude?: Words;
+  only?: readonly string[];
+  exclude?: readonly string[];
   from?: string;
 }

@@ -1,8 +1,19 @@
-export type { EntityKind, Fragment, Json, JsonObject, Note, NoteCode, ScopeName, Tool } from "@palm/core";
+export type {
+  Entity,
+  EntityKind,
+  Fragment,
+  Json,
+  JsonObject,
+  Note,
+  NoteCode,
+  Output,
+  ScopeName,
+  Tool,
+} from "@palm/core";
 export { PalmError } from "@palm/core";
 export { TARGETS } from "./adapters";
 export { COMMON_ACCESS } from "./agents/common-access";
-export { parseAgentFile } from "./agents/read";
+export { type InputFile, parseAgentFile } from "./agents/read";
 export type { AccessFormat, AgentSupport, WrittenAccess } from "./agents/support";
 export { type ToolList, toolListFormat } from "./agents/tool-list";
 export { isRestricted } from "./agents/tools";
@@ -46,7 +57,7 @@ export {
   takes,
 } from "./kinds";
 export { isSourceFormat, parseConfig, SOURCE_FORMATS, stemOf } from "./kinds/formats";
-export type { Convention, EntryKey, InputFile, Reading, Shape } from "./kinds/handler";
+export type { Convention, EntryKey, Reading, Shape } from "./kinds/handler";
 export { DIALECT_KEY, hookName, invocationOf, setNameOf } from "./kinds/hook";
 export { definitionAt, readDefinition, readServer } from "./kinds/mcp";
 export { displacingFiles, foreignFiles, loadedBy } from "./loading";

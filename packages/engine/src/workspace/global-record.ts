@@ -51,6 +51,8 @@ export function readGlobalRecord(scope: Scope, disk: DiskView, current: Lock): G
   const stored =
     text === undefined ? undefined : attempt(() => parseDocument(text, { format: "json", file }));
   if (text === undefined) return { copies: [], others: [], lock: EMPTY_LOCK, shared: new Map() };
+  if (isObject(stored) && Number(stored.version) > 1)
+    throw new PalmError("E_PARSE", `${file} was written by a newer palm. To use it, upgrade palm.`, { next: { run: "--version", global: false } });
   if (!isStoredRecord(stored))
     throw new PalmError("E_PARSE", `${file} is damaged. Delete it, and palm finds its files again.`);
   const isCurrent = stored.lock === disk.text(disk.real(scope.lockPath))?.text;

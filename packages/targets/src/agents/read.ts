@@ -50,3 +50,10 @@ function readSettings(data: JsonObject, support: AgentSupport | undefined): Agen
     ...(typeof background === "boolean" && { background }),
   };
 }
+
+/** A file of a source or of a harness. */
+export interface InputFile {
+  /** Its name and folder help to tell its kind and format. */
+  path: string;
+  bytes: Uint8Array;
+}

@@ -35,12 +35,8 @@ export interface Convention {
   alone?: RegExp;
 }
 
-/** A file of a source or of a harness. */
-export interface InputFile {
-  /** Its name and folder help to tell its kind and format. */
-  path: string;
-  bytes: Uint8Array;
-}
+
+
 
 /** What is known of a file beside its bytes. */
 export interface ReadContext {

@@ -10,8 +10,6 @@ import {
 import { cleanText, createReferences, holdsSecret, referenceSecrets } from "@palm/guard/internal";
 import { replaceRanges, scanShell, type Word } from "../shell/scan";
 
-export type Refer = Parameters<typeof cleanText>[1];
-
 /** A hook or server with references in place of its secrets, and the variables that this took. */
 export function withoutSecrets(entity: Hook | Server): { entity: Hook | Server; variables: string[] } {
   if (entity.kind === "mcp") {

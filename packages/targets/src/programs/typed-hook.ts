@@ -15,7 +15,7 @@ import {
 } from "@palm/guard/internal";
 import { KEY_MAPS } from "../hooks/harness-keys";
 import { type Quote, replaceRanges, scanShell, type Word } from "../shell/scan";
-import { cleanPlainWord, type Refer } from "./secrets";
+import { cleanPlainWord } from "./secrets";
 
 /** Events at which a hook decides whether something may happen. */
 const GUARD_EVENT = /^(?:pre|before|permission|userPrompt)/i;
