@@ -1,25 +1,34 @@
+import { attempt, PalmError } from "@palm/core/internal";
+import type { Lock } from "./lock";
+import { NewerLock } from "./newer";
+import { readLock } from "./read";
+
+/** Whether git has left the markers of a failed merge in a text. */
 export function hasConflictMarkers(text: string): boolean {
   return /^<{7}( |\r?$)/m.test(text);
 }
 
-/** The two locks that git could not merge: ours, then theirs. The common ancestor's lines belong to neither. */
-export function conflictSides(text: string): [string, string] {
-  const MARKERS: Record<string, string> = {
-    "<<<<<<<": "ours",
-    "|||||||": "base",
-    "=======": "theirs",
-    ">>>>>>>": "both",
-  };
-  let section = "both";
-  const lines = text.split("\n").flatMap((line) => {
-    const next = /^([<|=>])\1{6}(?= |\r?$)/.exec(line)?.[0];
-    if (next) section = MARKERS[next] ?? section;
-    return next ? [] : [{ line, section }];
+/**
+ * The lock in a text, or the two that git could not merge: ours, then theirs.
+ * @beta
+ */
+export function readLockSides(text: string, file: string): Lock[] {
+  const texts = hasConflictMarkers(text) ? [sideOf(text, "<"), sideOf(text, "=")] : [text];
+  const sides = texts.map((side) => attempt(() => readLock(side, file)));
+  return sides.map((side) => {
+    // Damage on one side must not hide a newer palm on the other, since a damaged lock may be rebuilt.
+    if (side instanceof PalmError) throw sides.find((other) => other instanceof NewerLock) ?? side;
+    return side;
   });
-  const side = (name: string): string =>
-    lines
-      .filter((item) => item.section === name || item.section === "both")
-      .map(({ line }) => line)
-      .join("\n");
-  return [side("ours"), side("theirs")];
+}
+
+/** The lines outside any conflict, and those that follow a marker made of `opener`. */
+function sideOf(text: string, opener: "<" | "="): string {
+  let isKept = true;
+  const lines = text.split("\n").filter((line) => {
+    const marker = /^([<|=>])\1{6}(?= |\r?$)/.exec(line)?.[1];
+    if (marker) isKept = marker === opener || marker === ">";
+    return isKept && !marker;
+  });
+  return lines.join("\n");
 }

@@ -1,6 +1,7 @@
-export { conflictSides, hasConflictMarkers } from "./conflict";
+export { hasConflictMarkers, readLockSides } from "./conflict";
 export { digestOfEntry, isFromRendererOne, isWhole } from "./digest";
 export * from "./lock";
-export { NewerLock, readLock } from "./read";
+export { NewerLock } from "./newer";
+export { readLock } from "./read";
 export { type LockSummary, summariseLock } from "./summary";
 export { writeLock } from "./write";

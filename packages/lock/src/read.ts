@@ -1,36 +1,23 @@
-import { type Exec, isObject, joinPath, loadYaml, PalmError } from "@palm/core/internal";
-import {
-  assetsOf,
-  LOCKFILE_VERSION,
-  type Lock,
-  type LockEntry,
-  type LockedFile,
-  type LockedOutput,
-} from "./lock";
+import { type Exec, joinPath, loadYaml, PalmError } from "@palm/core/internal";
+import { assetsOf, type Lock, type LockEntry, type LockedFile, type LockedOutput } from "./lock";
+import { NewerLock, newerFeature } from "./newer";
 import { lockSchema, type StoredEntry } from "./schema";
 
-/** Checks the lock's form. Whether its paths may be touched is for the caller, who knows the adapters. */
+/**
+ * Reads the text of a lock, which errors call `file`. Throws `NewerLock`, or `E_PARSE` if it is damaged. It checks the
+ * form alone: whether its paths may be touched is for the caller, who knows the adapters.
+ */
 export function readLock(text: string, file: string): Lock {
-  const value = loadYaml(text, file);
-  const version = isObject(value) ? value.lockfileVersion : undefined;
-  if (typeof version === "number" && version > LOCKFILE_VERSION) {
-    throw new NewerLock(`${file} has lockfileVersion ${version}, which needs a newer palm than this one.`);
-  }
-  const result = lockSchema.safeParse(value);
-  if (!result.success) {
-    const [issue] = result.error.issues;
+  const { data, error } = lockSchema.safeParse(loadYaml(text, file), { reportInput: true });
+  if (error) {
+    const feature = newerFeature(error.issues);
+    if (feature) throw new NewerLock(file, feature);
+    const [issue] = error.issues;
     const where = issue?.path.join(".") || "the top level";
     throw new PalmError("E_PARSE", `${file} is damaged at ${where}: ${issue?.message}.`);
   }
-  const { sources = [], entries = [], shared = [] } = result.data;
+  const { sources = [], entries = [], shared = [] } = data;
   return { sources: new Map(sources), entries: entries.map(toEntry), shared: new Map(shared) };
-}
-
-/** Unlike a damaged lock, this one must not be rebuilt. */
-export class NewerLock extends PalmError {
-  constructor(message: string) {
-    super("E_PARSE", message, { hint: "palm --version" });
-  }
 }
 
 function toEntry({ folders = [], files = {}, fragments = [], exec, ...entry }: StoredEntry): LockEntry {

@@ -5,15 +5,17 @@ import { LOCKFILE_VERSION } from "./lock";
 const hash = z.string().regex(/^sha256:[0-9a-f]{64}$/);
 
 /** A hash, then the words that apply: `sha256:… executable adopted`. */
-const FILE_RECORD = /^sha256:[0-9a-f]{64}( executable)?( adopted)?$/;
+const FILE_RECORD = /^sha256:[0-9a-f]{64}(?: executable)?(?: adopted)?(?<unknown> [a-z][\w -]*)?$/;
 
 // One check for the whole map, since a lock may list many thousands of files.
-const fileRecords = z.custom<Record<string, string>>(
-  (map) =>
-    isObject(map) &&
-    Object.values(map).every((record) => typeof record === "string" && FILE_RECORD.test(record)),
-  "Each file needs its hash",
-);
+const fileRecords = z.custom<Record<string, string>>().superRefine((map, context) => {
+  for (const record of isObject(map) ? Object.values(map) : [""]) {
+    const groups = typeof record === "string" ? FILE_RECORD.exec(record)?.groups : undefined;
+    if (!groups) return context.addIssue("Each file needs its hash");
+    const input = groups.unknown?.trim();
+    if (input) return context.addIssue({ code: "invalid_value", values: ["executable", "adopted"], input });
+  }
+});
 
 // Read as pairs, since a record would lose a key named `__proto__`.
 function pairs<Value extends z.ZodType>(value: Value) {

@@ -104,7 +104,10 @@ test.each([
   ["a commit that is an option", "a".repeat(64), "--upload-pack=x", "commit"],
   ["a short hash", sha256("sql"), "sha256:abc", "entries.1.inputs"],
   ["a file without its hash", sha256("SKILL.md"), "executable", "Each file needs its hash"],
-  ["an unknown key", "oversized:", "oversize:", "oversize"],
+  ["a misspelt key", "inputs:", "imputs:", "entries.0.inputs"],
+  ["a list for a kind", "kind: skill", "kind: [skill]", "entries.2.kind"],
+  ["its end cut off", /kind: skill.*/s, "kind: sk", "entries.2.kind"],
+  ["someone else's keys alone", /.*/s, "packages: {}", "lockfileVersion"],
   ["no version", "lockfileVersion: 1", "", "lockfileVersion"],
 ])("a lock with %s is refused, and the message says where", (_, good, bad, where) => {
   const error = attempt(() => read(writeLock(LOCK).replace(good, bad)));
@@ -113,6 +116,28 @@ test.each([
   expect(error).not.toBeInstanceOf(NewerLock);
 });
 
-test("a lock from a newer palm is told apart from a damaged one", () => {
-  expect(() => read("lockfileVersion: 2\nnovelty: true\n")).toThrow(NewerLock);
+const EXEC = `exec: { version: 1, commands: [{ id: a }], hash: "${sha256("a")}" }`;
+const withExec = (good, novel) => `${EXEC.replace(good, novel)}\n    oversized:`;
+
+test.each([
+  ["a higher version", /lockfileVersion.*/s, "lockfileVersion: 2\nnovelty: true\n", "lockfileVersion 2"],
+  ["a top-level key", "entries:", "baselines: {}\nentries:", "baselines"],
+  ["a key in a pin", "tag:", "signer: me\n    tag:", "signer"],
+  ["a key in an entry", "oversized:", "requiredBy: [a]\n    oversized:", "requiredBy"],
+  ["a key in a fragment", "- file:", "- layer: local\n        file:", "layer"],
+  ["a key in a shared file's record", "created:", "owner: me\n    created:", "owner"],
+  ["a key in a command", "oversized:", withExec("id: a", "id: a, sandbox: true"), "sandbox"],
+  ["a program's version", "oversized:", withExec("version: 1", "version: 2"), "exec.version"],
+  ["a kind", "kind: skill", "kind: workflow", "workflow"],
+  ["a kind with keys of its own", "entries:", "entries:\n  - { kind: theme, name: a, hue: red }", "theme"],
+  ["an activation", "activation: glob", "activation: daily", "daily"],
+  ["a word after a file's hash", " executable", " executable private", "private"],
+  ["a key beside damage", /renderer: 1(.*)name: tdd/s, "renderer: 1\n    novel: 1$1name: ../tdd", "novel"],
+])("a lock with %s from a newer palm asks for an upgrade", (_, good, novel, named) => {
+  const error = attempt(() => read(writeLock(LOCK).replace(good, novel)));
+
+  expect(error).toBeInstanceOf(NewerLock);
+  expect(error.message).toContain(named);
+  expect(error.message).toContain("upgrade palm");
+  expect(error.message).not.toContain("damaged");
 });

@@ -1,5 +1,5 @@
 import { attempt, PalmError } from "@palm/core/internal";
-import { conflictSides, EMPTY_LOCK, hasConflictMarkers, type Lock, NewerLock, readLock } from "@palm/lock";
+import { EMPTY_LOCK, hasConflictMarkers, type Lock, NewerLock, readLockSides } from "@palm/lock";
 import { type Entry, type Manifest, readManifest } from "@palm/manifest";
 import { type DiskView, viewDisk } from "../scope/disk-view";
 import { type Scope, show } from "../scope/scope";
@@ -103,14 +103,11 @@ function openLock(
       next: { run: "install" },
     });
   }
-  const readSide = (side: string): Lock => {
-    const lock = readLock(side, file);
-    assertLockFits(scope, lock);
-    return lock;
-  };
-  const lock = attempt(() =>
-    text === undefined ? [EMPTY_LOCK] : (wasMerged ? conflictSides(text) : [text]).map(readSide),
-  );
+  const lock = attempt(() => {
+    const sides = text === undefined ? [EMPTY_LOCK] : readLockSides(text, file);
+    for (const side of sides) assertLockFits(scope, side);
+    return sides;
+  });
   if (!(lock instanceof PalmError))
     return wasMerged ? joinLocks(lock, scope, disk) : { lock: lock[0] as Lock };
   if (lock instanceof NewerLock) throw lock;
