@@ -16,5 +16,6 @@ export * from "./paths";
 export * from "./program";
 export * from "./references";
 export * from "./text";
+export * from "./toml";
 export * from "./tree";
 export * from "./yaml";

@@ -1,3 +1,4 @@
+import leven from "leven";
 import { compareText } from "./collections";
 
 const MAX_NAME_LENGTH = 64;
@@ -25,7 +26,7 @@ export function nearest(word: string, candidates: Iterable<string>, most = 3): s
   const typed = word.toLowerCase().slice(0, 2 * MAX_NAME_LENGTH);
   const tolerance = Math.max(2, Math.floor(typed.length / 3));
   const score = (candidate: string): number => {
-    const distance = editDistance(typed, candidate.toLowerCase());
+    const distance = leven(typed, candidate.toLowerCase());
     const isPart = typed.length > 2 && candidate.toLowerCase().includes(typed);
     return isPart ? Math.min(distance, tolerance) : distance;
   };
@@ -35,19 +36,6 @@ export function nearest(word: string, candidates: Iterable<string>, most = 3): s
     .sort((a, b) => a.distance - b.distance || compareText(a.candidate, b.candidate))
     .slice(0, most)
     .map(({ candidate }) => candidate);
-}
-
-function editDistance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
-  for (let i = 0; i < a.length; i++) {
-    const next = [i + 1];
-    for (let j = 0; j < b.length; j++) {
-      const replace = (row[j] ?? 0) + Number(a[i] !== b[j]);
-      next.push(Math.min(replace, (row[j + 1] ?? 0) + 1, (next[j] ?? 0) + 1));
-    }
-    row = next;
-  }
-  return row[b.length] ?? 0;
 }
 
 /** What is left of a name on a disk that ignores case and Unicode form. */

@@ -1,3 +1,5 @@
+import picomatch from "picomatch/posix.js";
+
 // Paths inside a source or a scope are relative and use forward slashes on every system.
 // The root itself is the empty string.
 
@@ -56,28 +58,14 @@ export function isSafePath(path: string): boolean {
 // Windows drops trailing dots and spaces, and has short names and streams.
 const UNSAFE_SEGMENT = /(?:^|\/)(?:[. ]*(?:\/|$)|(?:\.git|git~1)[. ]*(?:[:/]|$))/i;
 
-/** Whether a path fits a pattern in which `*` is any part of one name, and `**` any number of folders. */
+/**
+ * Whether a path fits a pattern in which `*` is any part of one name, and `**` any number of folders. The pattern
+ * must be palm's or an adapter's, since one with many wildcards can take exponential time.
+ */
 export function matchesGlob(path: string, glob: string): boolean {
-  const fitsName = (name: string, pattern: string): boolean =>
-    fitsRuns([...name], [...pattern], "*", Object.is);
-  return fitsRuns(path.split("/"), glob.split("/"), "**", fitsName);
-}
-
-/** Goes back to the last wildcard alone, where a regular expression could take exponential time. */
-function fitsRuns(
-  items: readonly string[],
-  pattern: readonly string[],
-  wildcard: string,
-  fits: (item: string, part: string) => boolean,
-): boolean {
-  let [item, part] = [0, 0];
-  let last: [item: number, part: number] | undefined;
-  while (item < items.length) {
-    const next = pattern[part];
-    if (next === wildcard) last = [item, ++part];
-    else if (next !== undefined && fits(items[item] ?? "", next)) [item, part] = [item + 1, part + 1];
-    else if (last) [item, part] = [++last[0], last[1]];
-    else return false;
-  }
-  return pattern.slice(part).every((rest) => rest === wildcard);
+  // picomatch's wildcards skip `.`, `..` and line breaks, and a caller may well name a file `../agents/a.md`.
+  const plain = path.replace(/(?<![^/])\.\.?(?![^/])|[\n\r\u2028\u2029]/g, "_");
+  const escaped = glob.replace(/[^\w*/.-]/g, "\\$&");
+  // With a name after it, a last `**` can stand for no folder too.
+  return picomatch(`${escaped}/_`, { dot: true })(`${plain}/_`);
 }

@@ -1,4 +1,4 @@
-import { CORE_SCHEMA, FAILSAFE_SCHEMA, load } from "js-yaml";
+import { CORE_SCHEMA, load } from "js-yaml";
 import {
   type Document,
   isAlias,
@@ -37,16 +37,17 @@ export function parseYaml(text: string, file: string, schema: "core" | "failsafe
 
 /**
  * The value of a YAML text, within the same limits. js-yaml is several times faster, which counts over a
- * lock or a thousand files; it keeps no positions and bounds nothing, so odd input goes the long way.
+ * lock or a thousand files; it keeps no positions and bounds nothing, so a text with anchors or
+ * deep nesting goes to `parseYaml`.
  */
-export function loadYaml(text: string, file: string, schema: "core" | "failsafe" = "core"): unknown {
-  const isOdd = /[\s[{,]&\S|[[{][^\]}]{0,400}[[{]|^[ -]{190}/m.test(text);
+export function loadYaml(text: string, file: string): unknown {
+  const needsLimits = /[\s[{,]&\S|[[{][^\]}]{0,400}[[{]|^[ -]{190}/m.test(text);
   try {
-    if (!isOdd) return load(text, { schema: schema === "core" ? CORE_SCHEMA : FAILSAFE_SCHEMA });
+    if (!needsLimits) return load(text, { schema: CORE_SCHEMA });
   } catch {
-    // The other parser words the error, and has the last word on what is valid.
+    // `parseYaml` words the error, and decides what is valid.
   }
-  return yamlValue(parseYaml(text, file, schema));
+  return yamlValue(parseYaml(text, file));
 }
 
 /** The plain value of a document from `parseYaml`, which has already bounded its aliases. */

@@ -63,7 +63,7 @@ test.each([
   ["a*b*c", ["abc", "abcbc", "a-b-b-c"], ["ab", "acb", "abcd", "a/b/c"]],
   ["a/*/c", ["a/b/c"], ["a/c", "a/b/b/c"]],
   ["a/**/c", ["a/c", "a/b/c", "a/c/b/c"], ["a/bc", "a/c/d", "b/a/c"]],
-  ["**/*.md", ["a.md", "a/b/c.md", "/a/b.md"], ["a.md/b"]],
+  ["**/*.md", ["a.md", "a/b/c.md", "/a/b.md", "./a.md", "../a/../b.md", "a\nb/c.md"], ["a.md/b"]],
   ["a/**", ["a", "a/b/c"], ["ab"]],
   ["a**c", ["ac", "abc"], ["a/c"]],
   ["[a].?+", ["[a].?+"], ["a.b", "[a]x?+"]],
@@ -72,7 +72,7 @@ test.each([
   expect([...fitting, ...others].filter((path) => matchesGlob(path, glob))).toEqual(fitting);
 });
 
-test("a glob with many wildcards gives an answer for a path that nearly fits", () => {
-  expect(matchesGlob("a".repeat(200), `${"*a".repeat(40)}b`)).toBe(false);
-  expect(matchesGlob("a/".repeat(200), `${"**/a/".repeat(40)}b`)).toBe(false);
+test("an adapter's glob gives an answer for a long path that nearly fits", () => {
+  expect(matchesGlob(`${"hooks".repeat(50)}/`.repeat(16), "**/*hooks*.json")).toBe(false);
+  expect(matchesGlob("skills/".repeat(600), "**/skills/**/SKILL.md")).toBe(false);
 });

@@ -5,7 +5,6 @@ import {
   type Json,
   type JsonObject,
   KINDS,
-  loadYaml,
   own,
   PalmError,
   parseYaml,
@@ -26,7 +25,11 @@ export interface ReadOptions {
 
 /** Throws `E_PARSE` with the line, and for a wrong key the nearest right one. */
 export function readManifest(text: string, { file, targetIds }: ReadOptions): Manifest {
-  const { value, data } = validate(text, file, manifestSchema(targetIds));
+  const schema = manifestSchema(targetIds);
+  const document = parseYaml(text, file, "failsafe");
+  const value = normalise(yamlValue(document) || {});
+  const { data, error } = schema.safeParse(value, { reportInput: true });
+  if (error) throw explainIssue(error.issues, { schema, document, text, file });
   const names = isObject(value) ? [value.sources, value.mcp].filter(isObject).flatMap(Object.keys) : [];
   const reserved = names.find((name) => name === "__proto__" || name === INLINE_SOURCE);
   if (reserved)
@@ -76,32 +79,6 @@ function harnessKeysIn(text: string, file: string): Map<string, JsonObject | und
   return new Map(Object.entries(mcp).map(([name, server]) => [name, filledMaps(server?.harnessKeys)]));
 }
 
-// The faster parser lets some faults pass that an edit would then trip over, so it is given only text without doubts.
-const WORD = String.raw`[\w./^][\w./^@+-]*(?::[\w./][\w./^@+-]*)*`;
-const VALUE = String.raw`(?:${WORD}|\[${WORD}(?:, ${WORD})*\])`;
-const PLAIN_LINE = new RegExp(`^(?: *(?:- ${WORD}|${WORD}:(?: ${VALUE})?)(?: +#[ -~]*)?| *#[ -~]*)?$`);
-
-function validate(
-  text: string,
-  file: string,
-  schema: ReturnType<typeof manifestSchema>,
-): { value: unknown; data: ManifestData } {
-  const isPlain = text.split(/\r?\n/).every((line) => PLAIN_LINE.test(line));
-  const quickValue = isPlain ? tidy(loadYaml(text, file, "failsafe")) : undefined;
-  const { data } = schema.safeParse(quickValue);
-  if (data) return { value: quickValue, data };
-  // The slower parser knows each value's line, and reads an empty variable as text.
-  const document = parseYaml(text, file, "failsafe");
-  const value = tidy(yamlValue(document));
-  const result = schema.safeParse(value, { reportInput: true });
-  if (!result.success) throw explainIssue(result.error.issues, { schema, document, text, file });
-  return { value, data: result.data };
-}
-
-function tidy(value: unknown): unknown {
-  return withFlags(withoutBlanks(value || {}));
-}
-
 const FLAGS: Record<string, boolean> = {
   true: true,
   yes: true,
@@ -113,36 +90,25 @@ const FLAGS: Record<string, boolean> = {
 
 const ENTRY_FLAGS = ["enabled", "allowTools"];
 
-/** Every scalar was read as text. The flags are those at the top level, and an entry's own. */
-function withFlags(value: unknown, path: readonly string[] = []): unknown {
-  if (Array.isArray(value)) return path.length > 1 ? value.map((item) => withFlags(item, path)) : value;
-  if (isObject(value)) {
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [key, withFlags(item, [...path, key])]),
-    );
-  }
-  const isFlag =
-    path.length === 1 ||
-    (ENTRY_FLAGS.includes(path.at(-1) ?? "") && path.length === (path[0] === "mcp" ? 3 : 4));
-  return isFlag && typeof value === "string" ? (own(FLAGS, value.toLowerCase()) ?? value) : value;
-}
+const BLANKS: readonly unknown[] = [null, "", "~", "null"];
 
-/** A key with nothing after it, as is left when its last item is deleted, counts as absent. */
-function withoutBlanks(value: unknown, parentKey = ""): unknown {
-  if (Array.isArray(value)) return value.map((item) => withoutBlanks(item));
-  if (!isObject(value)) return value;
-  const entries = Object.entries(value).flatMap(([key, item]) => {
-    const isBlank = item === null || item === "" || item === "~" || item === "null";
-    if (isBlank && parentKey !== "strings") return parentKey === "sources" ? [[key, {}]] : [];
-    return [
-      [
-        key,
-        withoutBlanks(
-          item,
-          parentKey === "" ? key : key === "env" || key === "headers" ? "strings" : "nested",
-        ),
-      ],
-    ];
+/**
+ * Every scalar was read as text, so this gives the flags their type: those at the top level, and an entry's own.
+ * A key with nothing after it, as is left when its last item is deleted, counts as absent.
+ */
+function normalise(value: unknown, path: readonly string[] = []): unknown {
+  const [top, key = ""] = [path[0], path.at(-1)];
+  if (Array.isArray(value)) return path.length > 1 ? value.map((item) => normalise(item, path)) : value;
+  if (!isObject(value)) {
+    const isFlag =
+      path.length === 1 || (ENTRY_FLAGS.includes(key) && path.length === (top === "mcp" ? 3 : 4));
+    return isFlag && typeof value === "string" ? (own(FLAGS, value.toLowerCase()) ?? value) : value;
+  }
+  // A server's variable or header may be empty.
+  if (top === "mcp" && path.length > 2 && (key === "env" || key === "headers")) return value;
+  const entries = Object.entries(value).flatMap(([name, item]) => {
+    if (!BLANKS.includes(item)) return [[name, normalise(item, [...path, name])]];
+    return top === "sources" && path.length === 1 ? [[name, {}]] : [];
   });
   return Object.fromEntries(entries);
 }

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, toLf, unicodeEscape } from "@palm/core/internal";
+import { isObject, type JsonObject, toLf, tomlString, unicodeEscape } from "@palm/core/internal";
 import { parseDocument } from "@palm/merge/documents";
 
 export function parseToml(text: string, file: string): JsonObject {
@@ -6,8 +6,17 @@ export function parseToml(text: string, file: string): JsonObject {
   return isObject(value) ? value : {};
 }
 
-/** A TOML string that no text can break out of. Text of several lines keeps them. */
-export function tomlString(text: string): string {
+/** A TOML file of strings, which no text can break out of. Text of several lines keeps them. */
+export function writeToml(fields: Readonly<JsonObject>): string {
+  const lines = Object.entries(fields).map(([key, value]) => {
+    const text = String(value);
+    return `${key} = ${text.includes("\n") ? multilineString(text) : tomlString(text)}\n`;
+  });
+  return lines.join("");
+}
+
+/** @iarna/toml would escape tabs and quotes differently, and so change every file that is installed already. */
+function multilineString(text: string): string {
   const escaped = text.replace(/[\\]|"(?="|$)|(?<=")"/g, "\\$&").replace(/(?![\n\t])\p{Cc}/gu, unicodeEscape);
-  return text.includes("\n") ? `"""\n${escaped}"""` : JSON.stringify(text).replaceAll("\u007f", "\\u007f");
+  return `"""\n${escaped}"""`;
 }

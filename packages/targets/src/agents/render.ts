@@ -20,7 +20,7 @@ import {
   type SharedPlacements,
 } from "../rendered";
 import type { Target } from "../target";
-import { tomlString } from "../toml";
+import { writeToml } from "../toml";
 import { withoutApprovingRules, withoutKeys, withoutSelfApproval } from "./approvals";
 import { parseAgentFile } from "./read";
 import type { AgentSupport } from "./support";
@@ -148,8 +148,7 @@ function convert(agent: Agent, name: string, target: Target, support: AgentSuppo
 function writeAgentFile(fields: Fields, body: string, { tomlPrompt }: AgentSupport): string {
   if (!tomlPrompt) return writeMarkdown(fields, `\n${body}`);
   // A blank prompt makes the file invalid.
-  const entries = Object.entries(defined({ ...fields, [tomlPrompt]: body || fields.description }));
-  return entries.map(([key, value]) => `${key} = ${tomlString(String(value))}\n`).join("");
+  return writeToml(defined({ ...fields, [tomlPrompt]: body || fields.description }));
 }
 
 function acceptedName(name: string, { names }: AgentSupport): string | undefined {

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "@palm/core/internal";
+import { isObject, type Json, type JsonObject, tomlString } from "@palm/core/internal";
 import type { KeyPath } from "../types";
 
 const NOT_FINITE: Record<string, string> = { NaN: "nan", Infinity: "inf", "-Infinity": "-inf" };
@@ -6,7 +6,7 @@ const NOT_FINITE: Record<string, string> = { NaN: "nan", Infinity: "inf", "-Infi
 /** A dotted key. Positions in lists are left out, as they are in a header. */
 export function writeKey(path: KeyPath): string {
   const keys = path.filter((key) => typeof key === "string");
-  return keys.map((key) => (/^[\w-]+$/.test(key) ? key : writeString(key))).join(".");
+  return keys.map((key) => (/^[\w-]+$/.test(key) ? key : tomlString(key))).join(".");
 }
 
 export function writePair(path: KeyPath, value: Json): string {
@@ -14,7 +14,7 @@ export function writePair(path: KeyPath, value: Json): string {
 }
 
 export function writeInline(value: Json): string {
-  if (typeof value === "string") return writeString(value);
+  if (typeof value === "string") return tomlString(value);
   if (typeof value === "number") return writeNumber(value);
   if (Array.isArray(value)) return `[${value.map(writeInline).join(", ")}]`;
   if (!isObject(value)) return String(value);
@@ -31,11 +31,6 @@ export function writeSections(path: KeyPath, table: JsonObject): string[][] {
   );
   if (typeof path.at(-1) === "number") return [[`[[${writeKey(path)}]]`, ...pairs], ...below];
   return pairs.length === 0 && below.length > 0 ? below : [[`[${writeKey(path)}]`, ...pairs], ...below];
-}
-
-// JSON's escapes are all valid TOML, but JSON leaves DEL bare and TOML forbids that.
-function writeString(value: string): string {
-  return JSON.stringify(value).replaceAll("\x7f", "\\u007f");
 }
 
 function writeNumber(value: number): string {
