@@ -69,7 +69,7 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
     } catch (error) {
       if (!(error instanceof GitFailure)) throw error;
       cache.drop(commit);
-      remote.stopCopying();
+
       return run().catch((cause: unknown) => {
         if (!(cause instanceof GitFailure)) throw cause;
         throw new PalmError("E_SOURCE", `Could not read ${url} at ${commit}.\ngit: ${cause.message}`);

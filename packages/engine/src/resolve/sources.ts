@@ -64,7 +64,7 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
   const contents = new Map<string, ReturnType<OpenSource["contents"]>>();
 
   const repository: Sources["repository"] = ({ url, login }) =>
-    cached(repositories, url, () =>
+    cached(repositories, url, async () =>
       openRepository(url, {
         cacheFolder: scope.cacheFolder,
         env,

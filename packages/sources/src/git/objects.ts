@@ -94,7 +94,7 @@ function* splitBatch(output: Buffer): Generator<[id: string, bytes: Uint8Array]>
   }
 }
 
-/** git compares content with its id when it fetches, but not when it copies or reads. */
+/** git compares content with its id when it fetches, but not when it reads. */
 function verified(id: string, bytes: Uint8Array): Uint8Array {
   const hash = createHash(id.length === 64 ? "sha256" : "sha1")
     .update(`blob ${bytes.length}\0`)

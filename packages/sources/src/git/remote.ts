@@ -1,7 +1,7 @@
 import { allInOrder, PalmError } from "@palm/core/internal";
 import { assertSafeUrl } from "../address";
 import { explainFailure } from "./failures";
-import { copyBlobs, isLocalUrl } from "./local";
+
 import { DEFAULT_TIMEOUT_MS, GitFailure, type GitOptions, gitText } from "./run";
 
 export interface RemoteOptions extends GitOptions {
@@ -21,8 +21,6 @@ export interface Remote {
   fetchHistory(cwd: string): Promise<void>;
   /** Gives the ids that the repository turns out not to have. */
   fetchBlobs(cwd: string, ids: readonly string[]): Promise<string[]>;
-  /** From now on a repository on this machine is fetched from like any other, which gets round a damaged object. */
-  stopCopying(): void;
 }
 
 // `--progress` keeps a slow fetch from looking silent, and spares simple-git's pause after a quiet command.
@@ -55,8 +53,8 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
     "http.lowSpeedTime": String(Math.ceil((options.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 1000) + 5),
   };
   const settings = { ...SETTINGS, ...patience, "remote.palm.url": options.login ?? url };
-  let mayCopy = true;
-  let realUrl: Promise<string> | undefined;
+
+  let isLocal: Promise<boolean> | undefined;
 
   async function call(
     args: string[],
@@ -78,13 +76,13 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
   }
 
   /** Asked of git, since `insteadOf` can turn any URL into a local one. */
-  function askUrl(cwd: string): Promise<string> {
-    realUrl ??= call(["ls-remote", "--get-url", "palm"], cwd).then((line) => line.trim());
-    return realUrl;
+  function askIsLocal(cwd: string): Promise<boolean> {
+    isLocal ??= call(["ls-remote", "--get-url", "palm"], cwd).then((real) => /^(file:\/\/|\/)/.test(real));
+    return isLocal;
   }
 
   async function fetch(args: string[], cwd: string, input?: string): Promise<void> {
-    const config = isLocalUrl(await askUrl(cwd)) ? LOCAL_SETTINGS : {};
+    const config = (await askIsLocal(cwd)) ? LOCAL_SETTINGS : {};
     options.onProgress?.(`Fetching ${url}`);
     await call([...FETCH, "--filter=blob:none", ...args], cwd, { input, config });
   }
@@ -95,15 +93,13 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
       options.onProgress?.(`Asking ${url} for its versions`);
       const listing = call(["ls-remote", "--symref", "palm", "HEAD", "refs/heads/*", "refs/tags/*"], cwd);
       // A fetch usually follows, and need not wait for this answer then.
-      await allInOrder([listing, askUrl(cwd)]);
+      await allInOrder<unknown>([listing, askIsLocal(cwd)]);
       return listing;
     },
     fetchCommit: (cwd, commit) => fetch(["--depth=1", "palm", commit], cwd),
     fetchHistory: (cwd) =>
       fetch(["palm", "+refs/heads/*:refs/all/heads/*", "+refs/tags/*:refs/all/tags/*"], cwd),
     async fetchBlobs(cwd, ids) {
-      const real = await askUrl(cwd);
-      if (mayCopy && isLocalUrl(real) && (await copyBlobs(real, { cwd, ids }, options))) return [];
       // One object that the server lacks fails the whole request, so the rest are asked for again.
       const lacking: string[] = [];
       while (lacking.length < ids.length) {
@@ -122,9 +118,6 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
         }
       }
       return lacking;
-    },
-    stopCopying() {
-      mayCopy = false;
     },
   };
 }

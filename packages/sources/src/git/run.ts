@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { defined, interrupted, PalmError } from "@palm/core/internal";
-import { type SimpleGit, simpleGit } from "simple-git";
+import type { SimpleGit } from "simple-git";
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -13,14 +13,13 @@ export interface GitOptions {
   timeoutMs?: number;
 }
 
-export interface Call {
+interface GitCall {
   /** A bare repository, unless `isWorkTree`. */
   cwd: string;
   /** A question about the user's own checkout, to which exit code 1 is an answer. */
   isWorkTree?: boolean;
   input?: string;
-  /** The objects folder of another repository, to read from as well. */
-  borrowed?: string;
+
   /** Settings for this call. They travel in the environment, so no file or process list shows a login. */
   config?: Readonly<Record<string, string>>;
 }
@@ -41,35 +40,33 @@ export const DEFAULT_TIMEOUT_MS = 30_000;
 const REPOSITORY_VARIABLE =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|SHALLOW_FILE|GRAFT_FILE|REPLACE_REF_BASE)$/;
 
-export function gitText(args: string[], call: Call, options: GitOptions): Promise<string> {
-  return run(args, call, options);
-}
-
 /** Output of a known size goes straight into one buffer. simple-git would hold it twice while it joins the pieces. */
 export async function gitBytes(
   args: string[],
-  call: Call & { size: number },
+  call: GitCall & { size: number },
   options: GitOptions,
 ): Promise<Buffer> {
   const output = Buffer.allocUnsafeSlow(call.size);
   let end = 0;
-  await run(args, call, options, (piece) => {
+  await gitText(args, call, options, (piece) => {
     end += piece.copy(output, end);
   });
   return output.subarray(0, end);
 }
 
-async function run(
+/** Runs git and gives what it printed, unless `onOutput` takes that piece by piece. */
+export async function gitText(
   args: string[],
-  call: Call,
+  call: GitCall,
   options: GitOptions,
-  take?: (piece: Buffer) => void,
+  onOutput?: (piece: Buffer) => void,
 ): Promise<string> {
+  // Loaded on first use, so that a run which needs no git does not pay for it.
+  const { simpleGit } = await import("simple-git");
   const env = {
     ...environmentFor(options.env, call.config ?? {}),
     // Named outright, so that git never searches upwards from a damaged cache into some other repository.
     ...(!call.isWorkTree && { GIT_DIR: call.cwd }),
-    ...(call.borrowed && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(call.borrowed) }),
   };
   const silence = new AbortController();
   const timer = setTimeout(() => silence.abort(), options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
@@ -93,7 +90,7 @@ async function run(
     })
       .env(env)
       .outputHandler((_, ...[stdout, stderr]) => {
-        if (take) stdout.removeAllListeners("data").on("data", take);
+        if (onOutput) stdout.removeAllListeners("data").on("data", onOutput);
         for (const stream of [stdout, stderr] as Readable[]) {
           stream.on("data", () => timer.refresh());
           // git's own children outlive it when it is stopped, and would hold these open.

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { PalmError } from "@palm/core/internal";
 import { GitFailure, type GitOptions, gitText } from "./run";
 
 /** The URLs that a clone fetches from. */
@@ -26,5 +27,36 @@ export async function committedVersions(
   } catch (error) {
     if (error instanceof GitFailure) return [];
     throw error;
+  }
+}
+
+/** Those of a project's paths that git ignores and does not track, each with the rule that says so. */
+export async function ignoredByGit(
+  root: string,
+  paths: readonly string[],
+  options: GitOptions,
+): Promise<{ path: string; rule: string }[]> {
+  // simple-git never closes an empty input, and git would wait for it.
+  if (paths.length === 0) return [];
+  const ask = (args: string[], input?: string): Promise<string[]> =>
+    gitText(args, { cwd: root, input, isWorkTree: true }, options).then((output) => output.split("\0"));
+  try {
+    // With the index, check-ignore searches it once per path. So tracked files are taken out afterwards.
+    const fields = await ask(
+      ["check-ignore", "--no-index", "--verbose", "--non-matching", "-z", "--stdin"],
+      paths.map((path) => `./${path}\0`).join(""),
+    );
+    const ignored = paths.flatMap((path, index) => {
+      const [file, line, pattern] = fields.slice(index * 4, index * 4 + 3);
+      return pattern && !pattern.startsWith("!") ? [{ path, rule: `${file}:${line}` }] : [];
+    });
+    const tracked = new Set(ignored.length > 0 ? await ask(["ls-files", "-z"]) : []);
+    return ignored.filter(({ path }) => !tracked.has(path));
+  } catch (error) {
+    // Outside a repository nothing is ignored.
+    if (error instanceof GitFailure && /not a git repository/.test(error.message)) return [];
+    throw error instanceof GitFailure
+      ? new PalmError("E_IO", `Could not ask git what it ignores.\ngit: ${error.message}`)
+      : error;
   }
 }
