@@ -23,7 +23,7 @@ const ISOLATE = ["unshare", "--map-root-user", "--net"];
 export async function compareWithPeers(root, runs, given) {
   if (spawnSync(ISOLATE[0], [...ISOLATE.slice(1), "true"]).status !== 0)
     throw new Error("The peers are run without a network, which needs Linux and unshare.");
-  const { tools, node } = installTools(join(root, "palm"));
+  const { tools, node } = installTools();
   console.log(`All three run on Node ${spawnSync(node, ["--version"], { encoding: "utf8" }).stdout.trim()}.`);
   mkdirSync(root, { recursive: true });
   writeFileSync(join(root, "usage.cjs"), REPORT_USAGE);

@@ -1,6 +1,5 @@
-import { execFileSync } from "node:child_process";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { install } from "../../test/live/launcher/harnesses.mjs";
 import { BINARY } from "../lib/scratch.mjs";
 
@@ -8,19 +7,18 @@ import { BINARY } from "../lib/scratch.mjs";
 const NEEDS_NODE = "22.20.0";
 
 /** Each installs every skill for Claude Code, Codex and Cursor. `files` are what a project needs first. */
-export function installTools(folder) {
+export function installTools() {
   const [dotagents, skills] = ["@sentry/dotagents@1.19.0", "skills@1.7.4"].map((pin) =>
     install({ pin, needsNode: NEEDS_NODE }),
   );
   if (skills.skipped) throw new Error(`Cannot run the peers: ${skills.skipped}.`);
-  const palm = {
-    files: { "palm.yaml": "targets: [claude, codex, cursor]\n" },
-    install: (url) => ["install", url, "skill:*"],
-    again: ["install"],
-  };
   const tools = {
-    palm: { ...palm, script: copyOfPalm(join(folder, "warm"), skills.node) },
-    "palm, built on another Node": { ...palm, script: copyOfPalm(join(folder, "bare")) },
+    palm: {
+      script: BINARY,
+      files: { "palm.yaml": "targets: [claude, codex, cursor]\n" },
+      install: (url) => ["install", url, "skill:*"],
+      again: ["install"],
+    },
     dotagents: {
       script: binaryOf(dotagents, "@sentry/dotagents", "dotagents"),
       files: { "agents.toml": 'version = 1\nagents = ["claude", "codex", "cursor"]\n' },
@@ -35,14 +33,6 @@ export function installTools(folder) {
     },
   };
   return { tools, node: skills.node };
-}
-
-/** With `node`, it is warmed up as a build on that Node would have done it. Without, it has no saved code. */
-function copyOfPalm(folder, node) {
-  cpSync(dirname(BINARY), folder, { recursive: true, filter: (path) => !path.endsWith(".v8") });
-  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
-  if (node) execFileSync(node, [join(folder, "warm-up.js")], { stdio: "inherit" });
-  return join(folder, basename(BINARY));
 }
 
 function binaryOf({ installed }, name, command) {

@@ -32,12 +32,7 @@ describe.each(PACKAGES)("$name", ({ tarball }) => {
 });
 
 test("the CLI carries the licence of each library that it bundles", async () => {
-  const { stdout } = await run(newFolder(), [
-    "tar",
-    "-xzOf",
-    CLI.tarball,
-    "package/dist/bundles/NOTICES.txt",
-  ]);
+  const { stdout } = await run(newFolder(), ["tar", "-xzOf", CLI.tarball, "package/dist/NOTICES.txt"]);
   const notices = stdout.split(/^== /m).slice(1);
 
   expect(notices.map((notice) => notice.split(" ")[0])).toEqual(

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Plugin } from "./plugin";
+import type { Plugin } from "esbuild";
 
 /** Writes the licence of each bundled library to `file`. They ask to go with every copy, and minifying strips them. */
 export function licences(file: string): Plugin {

@@ -4,10 +4,7 @@ import { COMMANDS, type CommandSpec, flagsOf, PROGRAM } from "./command-table";
 import type { Flags } from "./flags";
 
 /** Runs one command line and gives its exit code. */
-export async function run(
-  argv: readonly string[],
-  loadCommands: () => typeof import("./commands"),
-): Promise<number> {
+export async function run(argv: readonly string[]): Promise<number> {
   let exitCode = 0;
   const program = new Command("palm")
     .description(PROGRAM.summary)
@@ -18,7 +15,7 @@ export async function run(
     .exitOverride();
   for (const spec of COMMANDS) {
     register(program, spec).action(async function (this: Command) {
-      const { execute, HANDLERS } = loadCommands();
+      const { execute, HANDLERS } = await import("./commands");
       exitCode = await execute(HANDLERS[spec.name], spec.name, this.args, this.opts<Flags>());
     });
   }
@@ -30,7 +27,8 @@ export async function run(
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return 0;
     const named = COMMANDS.find(({ name, aliases = [] }) => [name, ...aliases].includes(argv[0] ?? ""));
-    return loadCommands().failUsage(
+    const { failUsage } = await import("./commands");
+    return failUsage(
       error.message.replace(/^error: /, "").replace(/=[^']*('?)/, "=…$1"),
       named?.name,
       argv.includes("--json"),

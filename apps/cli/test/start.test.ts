@@ -1,50 +1,37 @@
-import * as fs from "node:fs";
-import { dirname, join } from "node:path";
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { BINARY, createWorld, run } from "./support/world";
 
-const WATCH = `const vm = require("node:vm");
-vm.Script = class extends vm.Script {
-  constructor(...args) {
-    super(...args);
-    console.error(this.cachedDataRejected === false ? "reused" : "compiled");
-  }
-};`;
+// Not every supported Node has a compile cache, so this stands in for it, and prints the folder that palm gives it.
+const watch = (setUp) =>
+  `require("node:module").enableCompileCache = (folder) => console.error(folder);\n${setUp}`;
 
-const edit = (path) => fs.writeFileSync(path, fs.readFileSync(path, "utf8").replace("harness", "HARNESS"));
-
-test.each([
-  ["is reused", () => {}, "reused"],
-  ["may be missing", fs.rmSync, "compiled"],
-  [
-    "may be damaged",
-    (path) => fs.writeFileSync(path, fs.readFileSync(path).fill(0, 40_000, 44_000)),
-    "compiled",
-  ],
-  ["gives way to an edited bundle", (path) => edit(path.replace(/\.v\d.*\.v8$/, ".cjs")), "compiled"],
-  ["may be cut short", (path) => fs.truncateSync(path, 1000), "compiled"],
-])("the code that the build compiled %s", async (_, change, expected) => {
+async function cacheFolder(setUp = "") {
   const { project, folder, env } = createWorld();
-  const { path } = folder("copy").write({ "package.json": '{ "type": "module" }', "watch.cjs": WATCH });
-  fs.cpSync(dirname(BINARY), path, { recursive: true });
-  for (const name of fs.readdirSync(join(path, "bundles")).filter((name) => name.endsWith(".v8")))
-    change(join(path, "bundles", name));
+  const { path } = folder("preload").write({ "watch.cjs": watch(setUp) });
+  const args = ["--require", join(path, "watch.cjs"), BINARY, "--version"];
+  const options = { cwd: project.path, env: { ...env, TMPDIR: project.path } };
+  const { code, stderr } = await run(process.execPath, args, options);
+  expect([code, project.files()]).toEqual([0, []]);
+  return { cache: stderr.trim(), project };
+}
 
-  const args = ["--require", join(path, "watch.cjs"), join(path, "palm.js"), "init", "--target", "claude"];
-  const { code, stderr } = await run(process.execPath, args, { cwd: project.path, env });
-  expect({ code, stderr }).toEqual({ code: 0, stderr: `${expected}\n${expected}\n` });
-  expect(project.read("palm.yaml")).toContain("claude");
+test("compiled code is kept in a private folder, outside a project that holds the temporary folder", async () => {
+  const { cache, project } = await cacheFolder();
+  const { uid, mode } = lstatSync(cache);
+
+  expect(cache).not.toContain(project.path);
+  expect([uid, mode & 0o777]).toEqual([process.getuid(), 0o700]);
 });
 
-test("warming up leaves alone a project that holds the temporary folder", async () => {
-  const { project, folder, env } = createWorld();
-  const { path } = folder("copy").write({ "package.json": '{ "type": "module" }' });
-  fs.cpSync(dirname(BINARY), path, { recursive: true });
-  const before = project.write({ "palm.yaml": "targets: [claude, codex]\n", "tmp/keep": "" }).snapshot();
-  const options = { cwd: project.path, env: { ...env, TMPDIR: join(project.path, "tmp") } };
-  expect(await run(process.execPath, [join(path, "warm-up.js"), "--help"], options)).toMatchObject({
-    code: 0,
-    stderr: "",
-  });
-  expect(project.snapshot()).toEqual(before);
+test.each([
+  ["another user owns", "stats.uid++"],
+  ["others can write to", "stats.mode |= 0o002"],
+  ["is a link", "stats.mode = 0o120700"],
+])("no compiled code is taken from a folder that %s", async (_, change) => {
+  const { cache } = await cacheFolder(`const fs = require("node:fs"), { lstatSync } = fs;
+fs.lstatSync = (...args) => { const stats = lstatSync(...args); ${change}; return stats; };`);
+
+  expect(cache).toBe("");
 });
