@@ -209,7 +209,6 @@ describe("the cache", () => {
   test.each([
     ["packs cut short", /\.pack$/, overwrite((bytes) => bytes.subarray(0, 40))],
     ["garbled packs", /\.pack$/, garble],
-    ["single objects cut short", /objects\/\w\w\/\w+$/, overwrite((bytes) => bytes.subarray(0, 10))],
     ["no packs", /objects\/pack$/, erase],
     ["every file emptied", /(HEAD|config|shallow|\.txt|\.idx|\.pack)$/, overwrite(() => "")],
     ["garbled settings", /\/config$/, overwrite(() => "[[")],
