@@ -2,7 +2,8 @@ import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { shortKey } from "@palm/core/internal/hash";
 import { ABSENT, tolerating } from "./errors";
-import { exists, LINK_MODE } from "./read";
+import { entryAt, exists, LINK_MODE } from "./read";
+import { verify } from "./verify";
 
 /** Every operation by which a transaction changes the disk. A test can make any of them fail. */
 export interface FileSystem {
@@ -63,28 +64,38 @@ export function temporaryPath(path: string): string {
   return join(dirname(path), `.palm-${shortKey(basename(path))}.tmp`);
 }
 
-/** Replaces a file in one step, so that no reader ever sees half of it. */
-export function replaceFile(
+export function writeTemporary(
   files: FileSystem,
   path: string,
   bytes: Uint8Array,
   options: FileOptions,
-  lastCheck?: () => void,
 ): void {
   // A run whose journal was lost may have left one.
-  if (exists(temporaryPath(path))) files.removeFile(temporaryPath(path));
-  files.write(temporaryPath(path), bytes, options);
-  patiently(() => {
+  if (exists(path)) files.removeFile(path);
+  files.write(path, bytes, options);
+}
+
+/**
+ * Renames `temporary` over a file, so that no reader ever sees half of it, or without one deletes the file.
+ * It must still have the hash `expect`.
+ */
+export function replaceFile(
+  files: FileSystem,
+  { path, expect }: { path: string; expect: string | undefined },
+  temporary: string | undefined,
+): void {
+  retryWhileBusy(() => {
     // Writing, and waiting, take long enough for another program to save the file meanwhile.
-    lastCheck?.();
-    files.rename(temporaryPath(path), path);
+    verify(path, expect);
+    if (temporary === undefined) files.removeFile(path);
+    else files.rename(temporary, path);
   });
 }
 
 const PAUSES_MS = [10, 20, 50, 100, 200, 400, 800];
 
 /** Windows will not replace or delete a file while a virus scanner or an editor has it open. That soon passes. */
-export function patiently(operation: () => void): void {
+export function retryWhileBusy(operation: () => void): void {
   for (const pause of PAUSES_MS) {
     const isDone = tolerating(["EPERM", "EBUSY"], () => {
       operation();
@@ -96,16 +107,9 @@ export function patiently(operation: () => void): void {
   operation();
 }
 
-/** The bytes of the file or symlink at a path, or undefined when there is none. */
-export function bytesAt(path: string): Buffer | undefined {
-  const stats = tolerating(ABSENT, () => fs.lstatSync(path, { throwIfNoEntry: false }));
-  if (stats?.isSymbolicLink()) return fs.readlinkSync(path, "buffer");
-  return stats?.isFile() ? fs.readFileSync(path) : undefined;
-}
-
 /** Removes a folder that holds nothing but empty folders. */
 export function removeEmptyTree(files: FileSystem, folder: string): void {
-  if (!tolerating(ABSENT, () => fs.lstatSync(folder, { throwIfNoEntry: false }))?.isDirectory()) return;
+  if (!entryAt(folder)?.isDirectory()) return;
   for (const name of fs.readdirSync(folder)) removeEmptyTree(files, join(folder, name));
   files.removeFolder(folder);
 }

@@ -1,8 +1,9 @@
 import { join } from "node:path";
-import { encode, guarded, inBatches } from "@palm/core/internal";
+import { decode, encode, guarded, inBatches } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { bytesAt, type FileOptions, type FileSystem, replaceFile } from "./files";
-import { exists, namesIn } from "./read";
+import type { FileOptions, FileSystem } from "./files";
+import { retryWhileBusy, temporaryPath, writeTemporary } from "./files";
+import { bytesAt, exists, namesIn } from "./read";
 import type { ScopeState } from "./state";
 
 /** One file that a transaction writes or deletes. */
@@ -15,8 +16,13 @@ export interface JournalStep {
   mode?: number;
   /** How the new file is written. */
   options?: FileOptions;
+  /**
+   * Where the new file waits for its rename. It is written before the step ahead of it is made, so the first of these
+   * files on the disk records how far a killed run came. The journals of earlier versions have none.
+   */
+  staged?: string;
   isBackup?: boolean;
-  /** As in its change. */
+  /** These two are copied from its `Change`. */
   isPrecious?: boolean;
   isRecord?: boolean;
 }
@@ -65,7 +71,9 @@ export function openJournal(
     files.write(join(state.journal, String(index)), buffer.subarray(0, end), PRIVATE);
   }
   const text = JSON.stringify({ journal, packs });
-  replaceFile(files, join(state.journal, JOURNAL_FILE), encode(`${checksum(text)}\n${text}`), PRIVATE);
+  const path = join(state.journal, JOURNAL_FILE);
+  writeTemporary(files, temporaryPath(path), encode(`${checksum(text)}\n${text}`), PRIVATE);
+  retryWhileBusy(() => files.rename(temporaryPath(path), path));
 }
 
 export function hasJournal(state: ScopeState): boolean {
@@ -74,9 +82,8 @@ export function hasJournal(state: ScopeState): boolean {
 
 /** Undefined unless every byte is as it was written. */
 export function readJournal(state: ScopeState): { journal: Journal; contents: Contents } | undefined {
-  const read = (name: string): Buffer =>
-    guarded("read", state.journal, () => bytesAt(join(state.journal, name))) ?? Buffer.alloc(0);
-  const [sum, text = ""] = read(JOURNAL_FILE).toString().split("\n");
+  const read = (name: string): Uint8Array => bytesAt(join(state.journal, name)) ?? new Uint8Array();
+  const [sum, text = ""] = decode(read(JOURNAL_FILE)).split("\n");
   if (sum !== checksum(text)) return undefined;
   const { journal, packs } = JSON.parse(text) as { journal: Journal; packs: Pack[] };
   const contents = new Map<string, Uint8Array>();

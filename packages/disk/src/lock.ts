@@ -7,9 +7,9 @@ import { ABSENT, tolerating } from "./errors";
 import { namesIn } from "./read";
 import { prepareState, type ScopeState } from "./state";
 
-export interface TurnOptions {
+export interface WaitOptions {
   signal?: AbortSignal;
-  /** Called once when another process has the turn. */
+  /** Called once when another process holds the lock. */
   onWait?: (pid: number) => void;
 }
 
@@ -21,7 +21,7 @@ export interface TurnOptions {
  */
 export async function withLock<T>(
   state: ScopeState,
-  options: TurnOptions,
+  options: WaitOptions,
   work: () => Promise<T>,
 ): Promise<T> {
   prepareState(state);
@@ -38,12 +38,12 @@ export async function withLock<T>(
       await sleep(10 + Math.random() * 60);
     }
   } finally {
-    // One that stays ends with this process, and must not hide how the work went.
+    // A ticket that cannot be deleted expires with this process, so that failure must not replace the result.
     attempt(() => discard(ticket));
   }
 }
 
-export function isTurnTaken(state: ScopeState): boolean {
+export function isLocked(state: ScopeState): boolean {
   return namesIn(state.turns).some(isLive);
 }
 

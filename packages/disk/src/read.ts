@@ -52,14 +52,14 @@ export function fileState(path: string): FileState {
   if (stats.isDirectory()) return { type: "blocked", by: filesBelow(path) };
   if (!stats.isFile()) throw new PalmError("E_CONFLICT", `${path} is in the way, and is not a regular file.`);
   enforceLimit("fileBytes", stats.size, path);
-  const bytes = guarded("read", path, () => readBriefly(path, stats.size));
+  const bytes = guarded("read", path, () => readIntoScratch(path, stats.size));
   return stateOf(bytes, process.platform === "win32" ? undefined : (stats.mode & 0o100) !== 0);
 }
 
 const scratch = Buffer.allocUnsafe(256 * 1024);
 
-/** The bytes are good until the next call. Thousands of files that are only hashed leave no garbage that way. */
-function readBriefly(path: string, size: number): Uint8Array {
+/** Reads into a shared buffer, valid until the next call, so that hashing thousands of files leaves no garbage. */
+function readIntoScratch(path: string, size: number): Uint8Array {
   if (size >= scratch.length) return readFileSync(path);
   const file = openSync(path, "r");
   try {
@@ -153,4 +153,9 @@ function fileAbove(path: string): string {
 /** The bytes of the file at a real path, or undefined when there is none. */
 export function readBytes(path: string): Uint8Array | undefined {
   return entryAt(path)?.isFile() ? guarded("read", path, () => readFileSync(path)) : undefined;
+}
+
+/** The bytes of the file or symlink at a path, or undefined when there is none. */
+export function bytesAt(path: string): Uint8Array | undefined {
+  return readBytes(path) ?? readLink(path);
 }

@@ -2,13 +2,13 @@ import { basename, dirname, join, sep } from "node:path";
 import { foldName, guarded } from "@palm/core/internal";
 import { sha256, shortKey } from "@palm/core/internal/hash";
 import {
-  bytesAt,
   type FileOptions,
   type FileSystem,
   realFileSystem,
   removeEmptyTree,
   replaceFile,
   temporaryPath,
+  writeTemporary,
 } from "./files";
 import {
   type Contents,
@@ -19,12 +19,11 @@ import {
   type JournalStep,
   readJournal,
 } from "./journal";
-import { isMadeFrom } from "./likeness";
-import { isTurnTaken } from "./lock";
-import { exists, fileState, modeOf } from "./read";
+import { isLocked } from "./lock";
+import { bytesAt, exists, fileState, modeOf } from "./read";
 import { createRealPath } from "./real-path";
 import { newBackupFolder, type ScopeState } from "./state";
-import { StalePlan, verify } from "./verify";
+import { StalePlan } from "./verify";
 
 /** What became of a run that was cut short. */
 export type Recovery =
@@ -33,16 +32,16 @@ export type Recovery =
   /** Its journal is damaged, or no longer about these files. It was moved to `keptIn`, and nothing else was touched. */
   | { outcome: "damaged" | "outdated"; keptIn: string };
 
-/** A step, with its file as it is now. */
-interface Seen extends JournalStep {
+/** A step, with the hash that its file has now. */
+interface ObservedStep extends JournalStep {
   now: string | undefined;
   /** Set where someone else has changed the file since: the version that they started from. */
-  editedFrom?: "before" | "after";
+  editedFrom?: "before" | "after" | "either";
 }
 
 /** Whether a run was cut short, and nothing has recovered it yet. */
 export function needsRecovery(state: ScopeState): boolean {
-  return hasJournal(state) && !isTurnTaken(state);
+  return hasJournal(state) && !isLocked(state);
 }
 
 /**
@@ -56,38 +55,30 @@ export function recover(state: ScopeState, files: FileSystem = realFileSystem): 
   if (!saved) return setAside(files, state, "damaged");
   const { journal, contents } = saved;
   if (hasMoved(journal, state)) return setAside(files, state, "outdated");
-  return whileStale((): Recovery => {
-    const steps = journal.steps.map((step) => look(step, contents));
-    if (steps.some(({ isRecord, editedFrom }) => isRecord && editedFrom === "before")) {
-      for (const { path } of steps) dropTemporary(files, path);
+  return retryIfStale((): Recovery => {
+    const steps = observe(journal);
+    if (steps.some(({ isRecord, editedFrom }) => isRecord && editedFrom)) {
+      dropTemporaries(files, steps);
       return setAside(files, state, "outdated");
     }
-    const goesOn = steps.some(isBuiltOn) || steps.every(isMade);
-    const doomed = steps.filter(({ now, after, editedFrom }) =>
-      goesOn ? editedFrom === "before" : now === after,
-    );
-    const keptIn = keep(files, state, doomed, contents);
-    (goesOn ? finish : undo)(files, { ...journal, steps }, contents);
+    const shouldFinish = steps.some(isBuiltOn) || steps.every(isMade);
+    const keptIn = keepCopies(files, state, steps.filter(shouldFinish ? isMissed : isWritten), contents);
+    (shouldFinish ? finish : undo)(files, steps, journal, contents);
     closeJournal(files, state);
     clearJournal(files, state);
-    return { outcome: goesOn ? "finished" : "undone", ...(keptIn && { keptIn }) };
+    return { outcome: shouldFinish ? "finished" : "undone", ...(keptIn && { keptIn }) };
   });
 }
 
 /** Undoes the run that has just failed. One that an edit already builds on is left for `recover` to finish. */
 export function rollBack(files: FileSystem, state: ScopeState, journal: Journal, contents: Contents): void {
-  whileStale(() => {
+  retryIfStale(() => {
     if (hasJournal(state)) {
-      const steps = journal.steps.map((step) => look(step, contents));
+      const steps = observe(journal);
       if (steps.some(isBuiltOn)) return;
       if (steps.some(({ editedFrom }) => editedFrom))
-        keep(
-          files,
-          state,
-          steps.filter(({ now, after }) => now === after),
-          contents,
-        );
-      undo(files, { ...journal, steps }, contents);
+        keepCopies(files, state, steps.filter(isWritten), contents);
+      undo(files, steps, journal, contents);
       closeJournal(files, state);
     }
     clearJournal(files, state);
@@ -95,11 +86,11 @@ export function rollBack(files: FileSystem, state: ScopeState, journal: Journal,
 }
 
 /** Starts again when another program saves a file meanwhile. */
-function whileStale<T>(work: () => T, tries = 3): T {
+function retryIfStale<T>(work: () => T, tries = 3): T {
   try {
     return work();
   } catch (error) {
-    if (error instanceof StalePlan && tries > 1) return whileStale(work, tries - 1);
+    if (error instanceof StalePlan && tries > 1) return retryIfStale(work, tries - 1);
     throw error;
   }
 }
@@ -113,15 +104,15 @@ function hasMoved({ steps }: Journal, state: ScopeState): boolean {
   return [...folders].some((folder) => foldName(realPath(folder)) !== foldName(folder));
 }
 
-function isMade({ path, before, after, now, options }: Seen): boolean {
+function isMade({ path, before, after, now, options }: ObservedStep): boolean {
   return now === after && (before !== after || modeOf(path) === options?.mode);
 }
 
 /** Saves what these steps wrote, where it may be the only copy: its original can have been deleted or replaced since. */
-function keep(
+function keepCopies(
   files: FileSystem,
   state: ScopeState,
-  steps: readonly Seen[],
+  steps: readonly ObservedStep[],
   contents: Contents,
 ): string | undefined {
   const precious = steps.filter(({ isPrecious }) => isPrecious);
@@ -130,71 +121,106 @@ function keep(
   for (const { path, after = "" } of precious) {
     // Named for its content, so that a recovery which is itself killed makes no second copy.
     const copy = join(folder, `${shortKey(after)}-${basename(path)}`);
-    dropTemporary(files, copy);
+
     if (!exists(copy))
-      put(files, { path: copy, now: undefined }, contents.get(after), { mode: 0o600, durable: true });
+      put(files, { path: copy, expect: undefined }, contents.get(after), { mode: 0o600, durable: true });
   }
   return folder;
 }
 
-const isBuiltOn = ({ editedFrom }: Seen): boolean => editedFrom === "after";
+/** Whether someone's edit may build on what the step wrote. */
+const isBuiltOn = ({ editedFrom }: ObservedStep): boolean =>
+  editedFrom === "after" || editedFrom === "either";
 
-function look(step: JournalStep, contents: Contents): Seen {
-  const bytes = guarded("read", step.path, () => bytesAt(step.path));
-  const now = bytes && sha256(bytes);
-  if (now === step.before || now === step.after) return { ...step, now };
-  const [before, after] = [step.before, step.after].map((hash) => contents.get(hash ?? ""));
-  const isOnTop = bytes && after && isMadeFrom(bytes, { before, after });
-  return { ...step, now, editedFrom: isOnTop ? "after" : "before" };
+/** Whether an edited file may lack what the step was to write. */
+const isMissed = ({ editedFrom }: ObservedStep): boolean =>
+  editedFrom === "before" || editedFrom === "either";
+
+const isWritten = ({ now, after }: ObservedStep): boolean => now === after;
+
+function observe(journal: Journal): ObservedStep[] {
+  const steps = journal.steps.map((step) => {
+    const bytes = bytesAt(step.path);
+    return { ...step, now: bytes && sha256(bytes) };
+  });
+  const reached = steps.findIndex(({ path, staged }) => exists(staged ?? temporaryPath(path)));
+  const lastMade = steps.findLastIndex(isMade);
+  const firstUnmade = steps.findIndex((step) => step.now === step.before && !isMade(step));
+  const versionAt = (index: number): ObservedStep["editedFrom"] => {
+    if (reached !== -1) return index < reached ? "after" : "before";
+    // No file is staged after the last rename or once an undo has begun, and earlier versions staged none ahead.
+    // Steps are made in order, so the other files then tell, unless the run stopped right at this one.
+    if (index < lastMade) return "after";
+    return lastMade === -1 || (firstUnmade !== -1 && firstUnmade < index) ? "before" : "either";
+  };
+  return steps.map((step, index) => {
+    const { before, after, now, isRecord } = step;
+    if (now === before || now === after) return step;
+    // Nothing builds on a file that is gone, nor on a record, which is replaced and never edited.
+    return { ...step, editedFrom: now && after && !isRecord ? versionAt(index) : "before" };
+  });
 }
 
-type Progress = Omit<Journal, "steps"> & { steps: Seen[] };
-
-function undo(files: FileSystem, { steps, folders }: Progress, contents: Contents): void {
+function undo(
+  files: FileSystem,
+  steps: readonly ObservedStep[],
+  { folders }: Journal,
+  contents: Contents,
+): void {
+  dropTemporaries(files, steps);
   // A backup may be the last copy of a file that cannot be put back.
   const unrestored = new Set(steps.flatMap(({ before, editedFrom }) => (editedFrom ? [before] : [])));
   for (const { path, before, after, now, mode = 0o644, isBackup } of steps.toReversed()) {
-    dropTemporary(files, path);
     if (now !== after || (isBackup && unrestored.has(after))) continue;
     // A step that only changes the mode may not have been reached.
     if (now === before && modeOf(path) === mode) continue;
-    put(files, { path, now }, contents.get(before ?? ""), { mode, exactMode: true, durable: true });
+    put(files, { path, expect: now }, contents.get(before ?? ""), { mode, exactMode: true, durable: true });
   }
   removeFolders(files, folders.toReversed());
 }
 
-function finish(files: FileSystem, { steps, prune }: Progress, contents: Contents): void {
+function finish(
+  files: FileSystem,
+  steps: readonly ObservedStep[],
+  { prune }: Journal,
+  contents: Contents,
+): void {
   // A config that has missed its change may still name what the later steps delete.
   let isBehind = false;
-  for (const { path, before, after, now, editedFrom, options = { mode: 0o644 } } of steps) {
-    dropTemporary(files, path);
-    isBehind ||= editedFrom === "before" && now !== undefined;
+  for (const step of steps) {
+    const { path, before, after, now, options = { mode: 0o644 } } = step;
+    isBehind ||= isMissed(step) && now !== undefined;
     if (now !== before || (isBehind && after === undefined)) continue;
-    put(files, { path, now }, contents.get(after ?? ""), options);
+    put(files, { path, expect: now }, contents.get(after ?? ""), options);
   }
+  // Last, so that a recovery which is itself killed still knows how far the run came.
+  dropTemporaries(files, steps);
   removeFolders(files, prune);
 }
 
-function dropTemporary(files: FileSystem, path: string): void {
-  if (exists(temporaryPath(path))) guarded("write", path, () => files.removeFile(temporaryPath(path)));
+/** The latest go first, since the first staged file records how far the run came. */
+function dropTemporaries(files: FileSystem, steps: readonly JournalStep[]): void {
+  for (const { path, staged } of steps.toReversed()) {
+    for (const temporary of [temporaryPath(path), staged])
+      if (temporary && exists(temporary)) guarded("write", path, () => files.removeFile(temporary));
+  }
 }
 
 function put(
   files: FileSystem,
-  { path, now }: Pick<Seen, "path" | "now">,
+  file: { path: string; expect: string | undefined },
   bytes: Uint8Array | undefined,
   options: FileOptions,
 ): void {
+  const { path } = file;
   guarded("write", path, () => {
-    if (!bytes) {
-      verify(path, now);
-      return files.removeFile(path);
-    }
+    if (!bytes) return replaceFile(files, file, undefined);
     removeEmptyTree(files, path);
     // What stands in the way is the user's.
     if (!bytesAt(path) && (exists(path) || fileState(path).type !== "missing")) return;
     if (!exists(dirname(path))) files.makeFolder(dirname(path));
-    replaceFile(files, path, bytes, options, () => verify(path, now));
+    writeTemporary(files, temporaryPath(path), bytes, options);
+    replaceFile(files, file, temporaryPath(path));
   });
 }
 

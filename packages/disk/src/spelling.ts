@@ -12,7 +12,7 @@ export function createSpelling(): (folder: string, name: string, inode: number) 
   const listings = new Map<string, Map<string, string>>();
 
   return (folder, name, inode) => {
-    // The first look is several times cheaper than the second where there is nothing.
+    // For a missing file, `existsSync` is several times cheaper than `entryAt`.
     const isSameFile = (other: string): boolean =>
       existsSync(folder + sep + other) && entryAt(join(folder, other))?.ino === inode;
     const otherCase = name === name.toUpperCase() ? name.toLowerCase() : name.toUpperCase();

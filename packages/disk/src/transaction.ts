@@ -1,13 +1,13 @@
 import { dirname, join } from "node:path";
 import { attempt, cached, groupBy, guarded, PalmError } from "@palm/core/internal";
-import { sha256 } from "@palm/core/internal/hash";
+import { sha256, shortKey } from "@palm/core/internal/hash";
 import {
   type FileOptions,
   type FileSystem,
-  patiently,
   realFileSystem,
   removeEmptyTree,
   replaceFile,
+  writeTemporary,
 } from "./files";
 import {
   type Contents,
@@ -33,7 +33,7 @@ export interface Change {
   content: Content | undefined;
   /** Keeps the old bytes under this relative path in a backup folder. */
   backupAs?: string;
-  /** The file says what the others should be. Once it has been replaced by someone else, a killed run is not taken up. */
+  /** The file is the lock. If someone replaces it after a run was killed, recovery leaves that run alone. */
   isRecord?: boolean;
 }
 
@@ -78,9 +78,7 @@ export function commit(
   const { journal, contents } = journalFor(transaction, backup);
   try {
     guarded("write", state.journal, () => openJournal(files, state, journal, contents));
-    const pending = new Set(journal.folders);
-    for (const step of journal.steps)
-      guarded("write", step.path, () => apply(step, contents, pending, files));
+    apply(files, journal, contents);
     removeFolders(files, journal.prune);
     closeJournal(files, state);
   } catch (error) {
@@ -126,40 +124,43 @@ function journalFor(
     };
   });
   const steps = [...backups, ...edits];
-  return { journal: { steps, folders: missingFolders(steps), prune }, contents };
+  return { journal: { ...withStaging(steps), prune }, contents };
 }
 
-function missingFolders(steps: readonly JournalStep[]): string[] {
-  const seen = new Set<string>();
-  const missing: string[] = [];
-  const visit = (folder: string): void => {
-    if (seen.has(folder)) return;
-    seen.add(folder);
-    if (isFolder(folder)) return;
-    visit(dirname(folder));
-    missing.push(folder);
-  };
-  for (const { path, after } of steps) if (after) visit(dirname(path));
-  return missing;
-}
-
-function apply(
-  { path, before, after, options }: JournalStep,
-  contents: Contents,
-  pendingFolders: Set<string>,
-  files: FileSystem,
-): void {
-  const bytes = contents.get(after ?? "");
-  if (!bytes || !options) {
-    patiently(() => {
-      verify(path, before);
-      files.removeFile(path);
+/** Finds the folders to create, and stages each new file in the nearest folder above it that is there already. */
+function withStaging(steps: readonly JournalStep[]): Pick<Journal, "steps" | "folders"> {
+  const nearest = new Map<string, string>();
+  const folders: string[] = [];
+  const existingFolder = (folder: string): string =>
+    cached(nearest, folder, () => {
+      if (isFolder(folder)) return folder;
+      const above = existingFolder(dirname(folder));
+      folders.push(folder);
+      return above;
     });
-    return;
+  const stagedAt = (path: string): string =>
+    join(existingFolder(dirname(path)), `.palm-${shortKey(path)}.tmp`);
+  return { steps: steps.map((step) => ({ ...step, staged: step.after && stagedAt(step.path) })), folders };
+}
+
+function apply(files: FileSystem, { steps, folders }: Journal, contents: Contents): void {
+  const pendingFolders = new Set(folders);
+  const unstaged = steps.filter(({ staged }) => staged).reverse();
+  const stageNext = (): void => {
+    const { path = "", staged, after = "", options } = unstaged.pop() ?? {};
+    const bytes = contents.get(after);
+    if (staged && bytes && options)
+      guarded("write", path, () => writeTemporary(files, staged, bytes, options));
+  };
+  stageNext();
+  for (const { path, before, staged } of steps) {
+    if (staged) stageNext();
+    guarded("write", path, () => {
+      if (staged && pendingFolders.delete(dirname(path))) files.makeFolder(dirname(path));
+      if (staged && before === undefined) removeEmptyTree(files, path);
+      replaceFile(files, { path, expect: before }, staged);
+    });
   }
-  if (pendingFolders.delete(dirname(path))) files.makeFolder(dirname(path));
-  if (before === undefined) removeEmptyTree(files, path);
-  replaceFile(files, path, bytes, options, () => verify(path, before));
 }
 
 function optionsFor(old: number | undefined, content: Content): FileOptions {

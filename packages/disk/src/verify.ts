@@ -1,6 +1,6 @@
-import { guarded, Stopped } from "@palm/core/internal";
+import { Stopped } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { bytesAt } from "./files";
+import { bytesAt } from "./read";
 
 /** Another program changed a file after the plan read it. Nothing was written; plan again. */
 export class StalePlan extends Stopped {
@@ -10,8 +10,8 @@ export class StalePlan extends Stopped {
 }
 
 /** Gives the bytes of a file, which must still have the hash that was seen. */
-export function verify(path: string, expect: string | undefined): Buffer | undefined {
-  const bytes = guarded("read", path, () => bytesAt(path));
+export function verify(path: string, expect: string | undefined): Uint8Array | undefined {
+  const bytes = bytesAt(path);
   if ((bytes && sha256(bytes)) !== expect) throw new StalePlan(path);
   return bytes;
 }

@@ -116,18 +116,27 @@ test("a recovery that is itself killed at any operation is finished by the next"
   }
 });
 
-test("recovery leaves what the user changed after the kill", () => {
-  const { at, snapshot, before, state } = killedAt(operations().undoable.at(-1));
-  writeFileSync(at("config.json"), "mine");
+test("an edit after a kill at any operation stays, and the run is finished exactly if it had written that file", () => {
+  const { calls } = run(() => false);
+  // The backup's rename comes after the journal's, and before this one.
+  const rename = [...calls.keys()].filter((number) => calls[number].name === "rename")[2];
+  for (const first of operations().undoable) {
+    const { at, snapshot, before, state } = killedAt(first);
+    // Neither version has a word in common with the edit.
+    writeFileSync(at("config.json"), "mine");
+    recover(state);
+
+    const expected = { ...(first > rename ? AFTER : before), "config.json": ["mine", 0o600] };
+    expect(snapshot(), `operation ${first}`).toEqual(expected);
+  }
+});
+
+test("an undo leaves what the user added to a new folder after the kill", () => {
+  const { at, snapshot, before, state } = killedAt(operations().last);
   writeFileSync(at("new/mine.md"), "mine", { mode: 0o600 });
 
   expect(recover(state)).toEqual({ outcome: "undone" });
-  expect(snapshot()).toEqual({
-    ...before,
-    "config.json": ["mine", 0o600],
-    new: "folder",
-    "new/mine.md": ["mine", 0o600],
-  });
+  expect(snapshot()).toEqual({ ...before, new: "folder", "new/mine.md": ["mine", 0o600] });
 });
 
 test("recovery ends even when the user has put files where a deleted file was", () => {

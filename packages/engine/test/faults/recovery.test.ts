@@ -50,7 +50,7 @@ test("finishing a crashed update can itself crash at each of its operations", as
   await attempt(crashingAt(writeOf(calls, SETTINGS) + 1));
   saveTheme(project);
   const isWhole = (left) => brokenFiles(left, before, themed(after));
-  expect(await crashEachRecovery(stage, themed(after), isWhole)).toBe(12);
+  expect(await crashEachRecovery(stage, themed(after), isWhole)).toBe(13);
 });
 
 test.each(["install", "update", "remove", "adopt"])(
