@@ -1,8 +1,9 @@
-import type { HANDLERS } from "./commands";
+import type * as handlers from "./commands";
+import type { FlagSpec } from "./flags";
 import { FLAGS, type Flags } from "./flags";
 
 export interface CommandSpec {
-  name: keyof typeof HANDLERS;
+  name: keyof typeof handlers;
   aliases?: readonly string[];
   /** In commander's notation. */
   args?: string;
@@ -11,7 +12,7 @@ export interface CommandSpec {
   /** For the flags that mean something else here. */
   flagHelp?: Partial<Record<keyof Flags, string>>;
   /** Flags that it accepts, so that a script can give all commands the same ones, but that do nothing here. */
-  idleFlags?: readonly (keyof Flags)[];
+  ignoredFlags?: readonly (keyof Flags)[];
   /** What the shell offers for its arguments: a list that palm prints, or fixed words. */
   completes?: "installed" | "scanned" | "sources" | readonly string[];
   /** Shown at the end of its `--help`. */
@@ -23,15 +24,15 @@ const COMMON_FLAGS = ["global", "offline", "json"] as const;
 interface CommandFlag {
   syntax: string;
   help: string;
-  collect: (typeof FLAGS)[keyof Flags][2];
-  isIdle: boolean;
+  collect: FlagSpec[2];
+  isIgnored: boolean;
 }
 
 /** Every flag that a command accepts, in its own words. */
-export function flagsOf({ flags, flagHelp, idleFlags = [] }: CommandSpec): CommandFlag[] {
+export function flagsOf({ flags, flagHelp, ignoredFlags = [] }: CommandSpec): CommandFlag[] {
   return [...flags, ...COMMON_FLAGS].map((flag) => {
-    const [syntax, usual, collect] = FLAGS[flag];
-    return { syntax, help: flagHelp?.[flag] ?? usual, collect, isIdle: idleFlags.includes(flag) };
+    const [syntax, usual, collect]: FlagSpec = FLAGS[flag];
+    return { syntax, help: flagHelp?.[flag] ?? usual, collect, isIgnored: ignoredFlags.includes(flag) };
   });
 }
 
@@ -67,7 +68,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       target: "the harnesses to write for, separated by commas",
       force: "change the targets of an existing palm.yaml",
     },
-    idleFlags: ["yes"],
+    ignoredFlags: ["yes"],
     help: `palm list targets shows the harnesses' ids.
 
 Examples:
@@ -122,7 +123,7 @@ Examples:
       review: "also show every difference",
       force: "also delete files that you edited, after a backup",
     },
-    idleFlags: ["yes", "allowExec"],
+    ignoredFlags: ["yes", "allowExec"],
     help: "Examples:\n  palm remove tdd agent:lint\n  palm remove owner/repo --all",
     completes: "installed",
   },
@@ -186,7 +187,7 @@ Examples:
     args: "<kind> <name>",
     summary: "write a template into ./agent-kit, and install it",
     flags: ["target", ...WRITING],
-    idleFlags: ["yes"],
+    ignoredFlags: ["yes"],
     help: `The kinds: ${KIND_WORDS.join(", ")}.
 
 Example:
@@ -198,7 +199,7 @@ Example:
     summary: "show all that the harnesses would load, whoever wrote it",
     flags: ["target"],
     flagHelp: { target: "these harnesses, in place of the detected ones" },
-    idleFlags: ["offline"],
+    ignoredFlags: ["offline"],
     help: "It writes nothing, and prints no secret's value.",
   },
   {
@@ -207,7 +208,7 @@ Example:
     summary: "switch something off, whoever wrote it",
     flags: ["target", ...WRITING],
     flagHelp: { target: "switch it off in these harnesses only" },
-    idleFlags: ["yes"],
+    ignoredFlags: ["yes"],
     help: `Names are as palm scan shows them.
 
 Examples:
@@ -224,7 +225,7 @@ Examples:
       target: "switch it on in these harnesses only",
       force: "for what palm installed, replace files in the way",
     },
-    idleFlags: ["yes"],
+    ignoredFlags: ["yes"],
     help: "It gives back the same bytes, and never overwrites something new.",
     completes: "scanned",
   },
@@ -234,7 +235,7 @@ Examples:
     summary: "make something hand-made, or your edit, your own source",
     flags: ["from", "as", "target", "literal", ...WRITING],
     flagHelp: { as: "adopt one thing under another name" },
-    idleFlags: ["yes"],
+    ignoredFlags: ["yes"],
     help: `It moves the thing into ./agent-kit, or a server into palm.yaml, and installs it
 for every target. Names are as palm scan shows them.
 
@@ -248,7 +249,7 @@ Examples:
     args: "[file]",
     summary: "turn another tool's manifest into palm.yaml, and install it",
     flags: ["target", "literal", ...WRITING],
-    idleFlags: ["yes"],
+    ignoredFlags: ["yes"],
     help: `It reads skills-lock.json (skills), agents.toml (dotagents) or apm.yml (APM),
 says what it could not carry over, and leaves the original.
 
@@ -281,7 +282,7 @@ Examples:
     args: "<clean>",
     summary: "empty the cache of git sources",
     flags: ["dryRun"],
-    idleFlags: ["global", "offline"],
+    ignoredFlags: ["global", "offline"],
     help: "Example:\n  palm cache clean",
     completes: ["clean"],
   },
@@ -290,7 +291,7 @@ Examples:
     args: "<shell>",
     summary: "print the completion script for bash, zsh or fish",
     flags: [],
-    idleFlags: ["global", "offline"],
+    ignoredFlags: ["global", "offline"],
     help: "Example, for ~/.bashrc:\n  source <(palm completion bash)",
     completes: ["bash", "zsh", "fish"],
   },
@@ -298,6 +299,6 @@ Examples:
     name: "schema",
     summary: "print the JSON Schema of palm.yaml",
     flags: [],
-    idleFlags: ["global", "offline"],
+    ignoredFlags: ["global", "offline"],
   },
 ];

@@ -1,40 +1,3 @@
-/** Every flag, as commander hands it over. A command sees only those that it declares. */
-export interface Flags {
-  json?: boolean;
-  global?: boolean;
-  dryRun?: boolean;
-  review?: boolean;
-  force?: boolean;
-  yes?: boolean;
-  allowExec?: string[];
-  offline?: boolean;
-  all?: boolean;
-  target?: string[];
-  grep?: string;
-  as?: string;
-  at?: string;
-  category?: string;
-  name?: string;
-  root?: string;
-  only?: string[];
-  exclude?: string[];
-  command?: string;
-  arg?: string[];
-  env?: string[];
-  url?: string;
-  header?: string[];
-  transport?: string;
-  snippet?: string;
-  literal?: string[];
-  from?: string;
-  to?: string;
-  out?: string;
-  bridge?: boolean;
-  tokens?: boolean;
-  strict?: boolean;
-  sources?: boolean;
-}
-
 type Collector = (value: string, earlier?: string[]) => string[];
 
 const repeated: Collector = (value, earlier = []) => [...earlier, value];
@@ -46,8 +9,10 @@ const commaList: Collector = (value, earlier = []) => [
     .filter(Boolean),
 ];
 
-/** Each flag's syntax, its line in `--help`, and how its values add up. */
-export const FLAGS: Record<keyof Flags, readonly [syntax: string, help: string, collect?: Collector]> = {
+/** A flag's syntax, its line in `--help`, and how its values add up. */
+export type FlagSpec = readonly [syntax: string, help: string, collect?: Collector];
+
+export const FLAGS = {
   json: ["--json", "print one JSON document"],
   global: ["-g, --global", "work on your home folder, not on a project"],
   dryRun: ["--dry-run", "show what would happen, and write nothing"],
@@ -81,15 +46,13 @@ export const FLAGS: Record<keyof Flags, readonly [syntax: string, help: string, 
   tokens: ["--tokens", "estimate what each adds to every prompt"],
   strict: ["--strict", "fail on warnings too"],
   sources: ["--sources", "also render again from the locked commits"],
-};
+} as const satisfies Record<string, FlagSpec>;
 
-/** The flags that every writing command hands to the engine as they are. */
-export function writeOptions({
-  dryRun,
-  review,
-  force,
-  yes,
-  allowExec,
-}: Flags): Pick<Flags, "dryRun" | "review" | "force" | "yes" | "allowExec"> {
-  return { dryRun, review, force, yes, allowExec };
-}
+/** Every flag, as commander hands it over. A command sees only those that it declares. */
+export type Flags = { -readonly [Name in keyof typeof FLAGS]?: FlagValue<(typeof FLAGS)[Name]> };
+
+type FlagValue<Spec extends FlagSpec> = Spec[2] extends Collector
+  ? string[]
+  : Spec[0] extends `${string}>`
+    ? string
+    : boolean;

@@ -3,7 +3,7 @@ import { interrupted, oneLine, PalmError, printable, truncate } from "@palm/core
 import type { KnownTarget, Listing } from "@palm/engine";
 
 export function pickTargets(targets: readonly KnownTarget[]): Promise<string[]> {
-  return tick(
+  return pickMany(
     "palm found no harness here. Which do you use?",
     targets.map(({ name, title }) => ({ value: name, label: title, text: `${name} ${title}` })),
   );
@@ -17,14 +17,14 @@ export function pick({ source, version, items }: Listing): Promise<string[]> {
     const hint = truncate(printable(oneLine(description)), Math.max(10, width - label.length - 14));
     return { value: selector, label, hint, text: `${selector} ${description}` };
   });
-  return tick(
+  return pickMany(
     printable(`${items.length} offered by ${[source, version].filter(Boolean).join(" ")}`),
     options,
   );
 }
 
 /** `text` is what a search looks in. */
-async function tick(
+async function pickMany(
   title: string,
   options: { value: string; label: string; hint?: string; text: string }[],
 ): Promise<string[]> {

@@ -15,8 +15,8 @@ export async function run(argv: readonly string[]): Promise<number> {
     .exitOverride();
   for (const spec of COMMANDS) {
     register(program, spec).action(async function (this: Command) {
-      const { execute, HANDLERS } = await import("./commands");
-      exitCode = await execute(HANDLERS[spec.name], spec.name, this.args, this.opts<Flags>());
+      const [{ execute }, handlers] = await Promise.all([import("./session"), import("./commands")]);
+      exitCode = await execute(handlers[spec.name], spec.name, this.args, this.opts<Flags>());
     });
   }
 
@@ -27,7 +27,7 @@ export async function run(argv: readonly string[]): Promise<number> {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return 0;
     const named = COMMANDS.find(({ name, aliases = [] }) => [name, ...aliases].includes(argv[0] ?? ""));
-    const { failUsage } = await import("./commands");
+    const { failUsage } = await import("./session");
     return failUsage(
       error.message.replace(/^error: /, "").replace(/=[^']*('?)/, "=…$1"),
       named?.name,
@@ -42,8 +42,8 @@ function register(program: Command, spec: CommandSpec): Command {
     .description(spec.summary)
     .aliases(spec.aliases ?? []);
   if (spec.args) command.arguments(spec.args);
-  for (const { syntax, help, collect, isIdle } of flagsOf(spec)) {
-    const option = new Option(syntax, help).hideHelp(isIdle);
+  for (const { syntax, help, collect, isIgnored } of flagsOf(spec)) {
+    const option = new Option(syntax, help).hideHelp(isIgnored);
     command.addOption(collect ? option.argParser(collect) : option);
   }
   return spec.help ? command.addHelpText("after", `\n${spec.help}`) : command;

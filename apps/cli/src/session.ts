@@ -2,12 +2,12 @@ import { homedir } from "node:os";
 import { type ErrorCode, type Note, PalmError } from "@palm/core/internal";
 import { type Context, UnconfirmedUpdate, UntrustedPrograms } from "@palm/engine";
 import type { Flags } from "./flags";
-import { printError } from "./output/errors";
 import { printNotes } from "./output/notes";
 import { createProgress } from "./output/progress";
 import { printReview, programsAsData, reportOutcome } from "./output/report";
-import { printJson } from "./output/terminal";
+import { printJson, printMessage } from "./output/terminal";
 import { createPrompts, type Shown } from "./prompts";
+import { usageError } from "./usage";
 
 /** What a command gives back: data for `--json`, and a way to show it as text. */
 export interface CommandResult {
@@ -15,7 +15,7 @@ export interface CommandResult {
   /** Further top-level JSON fields. */
   fields?: object;
   notes?: readonly Note[];
-  print(): void;
+  print?(): void;
   /** Printed after the notes. */
   summarise?(): void;
   /** The command did its work and must still exit with an error. */
@@ -32,6 +32,11 @@ export interface Session {
   isInteractive: boolean;
   /** Clears the progress line, before a prompt. */
   pause(): void;
+  /** Calls one of the engine's writing commands, with the flags that they all share. */
+  write<Request, Result>(
+    command: (context: Context, request: Request) => Result,
+    request: NoInfer<Request>,
+  ): Result;
 }
 
 export type CommandHandler = (args: string[], flags: Flags, session: Session) => Promise<CommandResult>;
@@ -68,36 +73,36 @@ export async function execute(
       onProgress: ({ message }) => progress.show(message),
       ...(isInteractive && prompts),
     };
-    const session = { context, flags, verb, shown, isInteractive, pause: progress.clear };
-    return finish(await handler(args, flags, session).finally(progress.clear), flags.json ?? false);
+    const { dryRun, review, force, yes, allowExec } = flags;
+    const write: Session["write"] = (run, request) =>
+      run(context, { dryRun, review, force, yes, allowExec, ...request });
+    const session = { context, flags, verb, shown, isInteractive, pause: progress.clear, write };
+    return finish(await handler(args, flags, session).finally(progress.clear), flags.json);
   } catch (error) {
-    return finish(failureOutcome(toPalmError(error), { flags, verb, shown }), flags.json ?? false);
+    return finish(failureOutcome(toPalmError(error), { flags, verb, shown }), flags.json);
   }
 }
 
-/** An error for want of a terminal still shows what the question would have been about. */
+/** When palm could not ask for want of a terminal, the error still shows the plan or the programs in question. */
 function failureOutcome(
   failure: PalmError,
   session: Pick<Session, "flags" | "verb" | "shown">,
 ): CommandResult {
   if (failure instanceof UnconfirmedUpdate)
     return { ...reportOutcome(failure.plan, session), summarise: undefined, failure };
-  if (!(failure instanceof UntrustedPrograms)) return { items: [], print() {}, failure };
+  if (!(failure instanceof UntrustedPrograms)) return { items: [], failure };
   const { verb, flags } = session;
   const fields = { programs: programsAsData(failure.review, flags.review) };
   return { items: [], fields, print: () => printReview(failure.review, verb, flags.review), failure };
 }
 
 export function failUsage(message: string, command: string | undefined, isJson: boolean): number {
-  const failure = new PalmError("E_USAGE", message, {
-    hint: command ? `palm ${command} --help` : "palm --help",
-  });
-  return finish({ items: [], print() {}, failure }, isJson);
+  return finish({ items: [], failure: usageError(message, command) }, isJson);
 }
 
 function finish(
   { items, fields, notes = [], print, summarise, failure }: CommandResult,
-  isJson: boolean,
+  isJson = false,
 ): number {
   if (isJson) {
     const ofLevel = (level: Note["level"]): Note[] => notes.filter((note) => note.level === level);
@@ -112,7 +117,7 @@ function finish(
       ...fields,
     });
   } else {
-    print();
+    print?.();
     printNotes(notes);
     summarise?.();
     if (failure) printError(failure);
@@ -123,11 +128,11 @@ function finish(
 function toPalmError(error: unknown): PalmError {
   if (error instanceof PalmError) return error;
   const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
-  return new PalmError(
-    "E_INTERNAL",
-    `This is a bug in palm. Please report it, with the version.\n${detail}`,
-    {
-      hint: "palm --version",
-    },
-  );
+  const message = `This is a bug in palm. Please report it, with the version.\n${detail}`;
+  return new PalmError("E_INTERNAL", message, { hint: "palm --version" });
+}
+
+/** The cause with its code, and on the last line the command to run next. */
+function printError({ code, message, hint }: PalmError): void {
+  printMessage(`${code}: ${message}`, "x", hint && `  ${hint.replaceAll("\n", "\n  ")}`);
 }

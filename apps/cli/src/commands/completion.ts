@@ -14,7 +14,7 @@ const LOOK_UPS = {
 const namesOf = ({ name, aliases = [] }: CommandSpec): string[] => [name, ...aliases];
 const offeredFlags = (spec: CommandSpec): (readonly [long: string, help: string])[] =>
   flagsOf(spec)
-    .filter(({ isIdle }) => !isIdle)
+    .filter(({ isIgnored }) => !isIgnored)
     .map(({ syntax, help }) => [/--[\w-]+/.exec(syntax)?.[0] ?? "", help]);
 
 function argumentsOf({ completes = [] }: CommandSpec, substitute: (pipeline: string) => string): string {

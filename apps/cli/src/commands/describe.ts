@@ -9,6 +9,7 @@ import {
 } from "@palm/engine";
 import { align, fit, printFacts, printLine } from "../output/terminal";
 import type { CommandHandler } from "../session";
+import { usageError } from "../usage";
 
 const ACTIVATIONS = { always: "always", glob: "glob", request: "on-request", manual: "manual" };
 
@@ -16,12 +17,8 @@ export const run: CommandHandler = async ([subject = "", id], _, { context }) =>
   if (id === undefined) {
     const items = await describe(context, subject).catch((error: unknown) => {
       // Unless an entity has that very name, the second word is missing.
-      if (
-        !["source", "target"].includes(subject) ||
-        !(error instanceof PalmError) ||
-        error.code !== "E_NOT_FOUND"
-      )
-        throw error;
+      const isNotFound = error instanceof PalmError && error.code === "E_NOT_FOUND";
+      if (!isNotFound || !["source", "target"].includes(subject)) throw error;
       throw new PalmError("E_USAGE", `Name the ${subject} to describe. To see them:`, {
         hint: `palm list ${subject}s${context.global ? " -g" : ""}`,
       });
@@ -36,7 +33,7 @@ export const run: CommandHandler = async ([subject = "", id], _, { context }) =>
     const { items, ...source } = await browse(context, { source: id });
     return { items, fields: source, print: () => printSource({ ...source, items }) };
   }
-  throw new PalmError("E_USAGE", "Describe one thing at a time.", { hint: "palm describe --help" });
+  throw usageError("Describe one thing at a time.", "describe");
 };
 
 function printEntity(entity: Description): void {

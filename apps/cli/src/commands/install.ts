@@ -1,17 +1,18 @@
-import { oneLine, PalmError, plural } from "@palm/core/internal";
+import { oneLine, plural } from "@palm/core/internal";
 import { browse, install, type Listing, listTargets, type Offered, sync } from "@palm/engine";
 import { SERVER_FLAGS } from "../command-table";
-import { type Flags, writeOptions } from "../flags";
+import type { Flags } from "../flags";
 import { reportOutcome } from "../output/report";
 import { fit, printAside, printTable } from "../output/terminal";
 import type { CommandHandler, CommandResult, Session } from "../session";
+import { usageError } from "../usage";
 import { run as installServer } from "./install-mcp";
 
 const FOR_A_SOURCE = ["all", "grep", "as", "at", "category", "name", "root", "only", "exclude"] as const;
 
 function refuseFlags(flags: Flags, names: readonly (keyof Flags)[], reason: string): void {
   const stray = names.find((name) => flags[name] !== undefined);
-  if (stray) throw new PalmError("E_USAGE", `--${stray} ${reason}.`, { hint: "palm install --help" });
+  if (stray) throw usageError(`--${stray} ${reason}.`, "install");
 }
 
 export const run: CommandHandler = async ([source, ...typed], flags, session) => {
@@ -23,7 +24,7 @@ export const run: CommandHandler = async ([source, ...typed], flags, session) =>
   refuseFlags(flags, SERVER_FLAGS, "goes with palm install mcp");
   if (source === undefined) {
     refuseFlags(flags, [...FOR_A_SOURCE, "target"], "needs a source");
-    return reportOutcome(await sync(context, writeOptions(flags)), session);
+    return reportOutcome(await session.write(sync, {}), session);
   }
 
   const { all, as, at, category, grep, root, only, exclude, name: sourceName } = flags;
@@ -35,21 +36,8 @@ export const run: CommandHandler = async ([source, ...typed], flags, session) =>
     pause();
     ({ names, targets } = await askWhatToInstall(listing, session));
   } else refuseFlags(flags, ["grep"], "filters a listing, so give it no names");
-  const request = {
-    ...writeOptions(flags),
-    source,
-    sourceName,
-    root,
-    names,
-    all,
-    as,
-    at,
-    category,
-    only,
-    exclude,
-    targets,
-  };
-  return reportOutcome(await install(context, request), session);
+  const request = { source, sourceName, root, names, all, as, at, category, only, exclude, targets };
+  return reportOutcome(await session.write(install, request), session);
 };
 
 async function askWhatToInstall(
@@ -61,11 +49,8 @@ async function askWhatToInstall(
   const items = listing.items.filter(({ problem }) => !problem);
   const others = listing.items.length - items.length;
   if (others > 0)
-    printAside(
-      fit(
-        `Not shown: ${others} more, hosted elsewhere or unusable. To list all, end this command with | cat.`,
-        process.stderr,
-      ),
+    printWrappedAside(
+      `Not shown: ${others} more, hosted elsewhere or unusable. To list all, end this command with | cat.`,
     );
   printNewerBranch(listing);
   const names = await pick({ ...listing, items });
@@ -75,11 +60,8 @@ async function askWhatToInstall(
 
 function printNewerBranch({ newerBranch }: Pick<Listing, "newerBranch">): void {
   if (newerBranch)
-    printAside(
-      fit(
-        `Its branch ${newerBranch} has moved on since its last release. Add #${newerBranch} to the source to see that.`,
-        process.stderr,
-      ),
+    printWrappedAside(
+      `Its branch ${newerBranch} has moved on since its last release. Add #${newerBranch} to the source to see that.`,
     );
 }
 
@@ -119,4 +101,8 @@ function remarkOn({
     members && plural(members.length, "member"),
   ];
   return [...tags.filter(Boolean).map((tag) => `[${tag}]`), description].join(" ");
+}
+
+function printWrappedAside(text: string): void {
+  printAside(fit(text, process.stderr));
 }

@@ -27,12 +27,9 @@ export const run: CommandHandler = async ([subject], flags, { context }) => {
       ...(flags.tokens ? [tokens === undefined ? "" : `~${tokens} tokens`] : []),
       !enabled ? "(disabled)" : namesTargets ? targets.join(",") : plural(targets.length, "target"),
     ];
-  const forms = [installedRow({ hasVersion: true }), installedRow({})];
-  return table(
-    await listInstalled(context, subject, flags),
-    installedRow({ hasVersion: true, namesTargets: true }),
-    forms,
-  );
+  const items = await listInstalled(context, subject, flags);
+  const shorter = [installedRow({ hasVersion: true }), installedRow({})];
+  return table(items, installedRow({ hasVersion: true, namesTargets: true }), shorter);
 };
 
 type ToRow<T> = (item: T) => string[];

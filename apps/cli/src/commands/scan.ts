@@ -5,24 +5,22 @@ import type { CommandHandler } from "../session";
 
 export const run: CommandHandler = async (_, flags, { context }) => {
   const { items, targets, notes } = await scan(context, { targets: flags.target });
-  // One line serves all the harnesses that load a thing alike.
-  const things = [
-    ...groupBy(items, ({ target: _, sharedWith: __, ...rest }) => JSON.stringify(rest)).values(),
-  ];
+  // Harnesses that load an item in the same way share one row.
+  const rows = [...groupBy(items, ({ target: _, sharedWith: __, ...rest }) => JSON.stringify(rest)).values()];
   return {
     items,
     notes,
     fields: { targets },
     print: () =>
       process.stdout.isTTY
-        ? printForReading(things)
-        : printTable(things.map((same) => [...cellsOf(same), same[0].path, ...remarksOn(same[0])])),
+        ? printForReading(rows)
+        : printTable(rows.map((same) => [...cellsOf(same), same[0].path, ...remarksOn(same[0])])),
     summarise() {
-      const off = things.filter(([{ enabled }]) => !enabled).length;
+      const off = rows.filter(([{ enabled }]) => !enabled).length;
       printAside(
         targets.length === 0
           ? "Found no harness here. Name one with --target."
-          : `${plural(things.length, "item")}${off > 0 ? `, ${off} off,` : ""} for ${targets.join(", ")}.`,
+          : `${plural(rows.length, "item")}${off > 0 ? `, ${off} off,` : ""} for ${targets.join(", ")}.`,
       );
     },
   };
@@ -51,12 +49,12 @@ function remarksOn({ event, commands, url, secrets, differsFrom }: Scanned): str
 }
 
 /** Under a heading for each place, and with nothing cut off, since a command's end matters as much as its start. */
-function printForReading(things: readonly ScanRow[]): void {
+function printForReading(rows: readonly ScanRow[]): void {
   const placeOf = ([{ name, path }]: ScanRow): string => {
     const slash = path.lastIndexOf("/");
     return slash !== -1 && path.slice(slash + 1).split(".")[0] === name ? path.slice(0, slash + 1) : path;
   };
-  for (const [place, here] of groupBy(things, placeOf)) {
+  for (const [place, here] of groupBy(rows, placeOf)) {
     printLine(place);
     for (const [index, line] of align(here.map(cellsOf)).entries()) {
       printLine([`  ${line}`, ...remarksOn((here[index] as ScanRow)[0])].join("\n      "));

@@ -4,7 +4,7 @@ import type { Move, Report, Status, Switched } from "@palm/engine";
 import type { CommandResult, Session } from "../session";
 import { align, fit, type Mark, printLine, widthOf } from "./terminal";
 
-type Reported = Omit<Report, "items"> & { items: readonly Omit<Switched, "managed">[] };
+type WriteReport = Omit<Report, "items"> & { items: readonly Omit<Switched, "managed">[] };
 
 const MARKS: Record<Status, Mark | undefined> = {
   added: "+",
@@ -16,23 +16,35 @@ const MARKS: Record<Status, Mark | undefined> = {
   unchanged: undefined,
 };
 
+/** `advice` is a last line, for a run that was no dry run. */
 export function reportOutcome(
-  report: Reported,
+  report: WriteReport,
   { shown, verb, flags }: Pick<Session, "shown" | "verb" | "flags">,
+  { fields, advice }: { fields?: object; advice?: string | false } = {},
 ): CommandResult {
   const { items, notes, failure, dryRun, changes, moves, review, diff } = report;
   return {
     items,
     notes,
     failure,
-    fields: { dryRun, changes, moves, diff, programs: review && programsAsData(review, flags.review) },
+    fields: {
+      dryRun,
+      changes,
+      moves,
+      diff,
+      programs: review && programsAsData(review, flags.review),
+      ...fields,
+    },
     print() {
       if (review && !shown.review) printReview(review, verb, flags.review);
       if (shown.plan) return;
       for (const { text, mark } of plan(report, process.stdout)) printLine(text, mark);
       if (diff) printLine(`\n${diff}\n`);
     },
-    summarise: () => printSummary(report),
+    summarise() {
+      printSummary(report);
+      if (advice && !dryRun) printLine(fit(advice));
+    },
   };
 }
 
@@ -41,7 +53,7 @@ export function reviewText(
   style: Parameters<typeof formatReview>[1],
   stream: NodeJS.WriteStream,
 ): string {
-  // Deeper than any line of a review begins, so that the rest of a long command cannot pass for one.
+  // A wrapped command is indented deeper than any line of a review, so that its rest cannot pass for such a line.
   const HANG = 6;
   return `${fit(formatReview(review, style), stream, HANG)}\n`;
 }
@@ -68,11 +80,11 @@ export function planLines(report: Report, stream: NodeJS.WriteStream): string[] 
 }
 
 function plan(
-  { moves, items }: Reported,
+  { moves, items }: WriteReport,
   stream: NodeJS.WriteStream,
 ): { text: string; mark: Mark | undefined }[] {
   const changing = items.filter(({ status }) => MARKS[status]);
-  const lines = fitted(changing, widthOf(stream) - "+ ".length);
+  const lines = itemLines(changing, widthOf(stream) - "+ ".length);
   return [
     ...moves.map((move) => ({ text: describeMove(move), mark: "~" as const })),
     ...changing.map(({ status }, index) => ({ text: lines[index] ?? "", mark: MARKS[status] })),
@@ -80,10 +92,10 @@ function plan(
 }
 
 /** Each item's line, with as many of its paths as the window has room for. `describe` shows them all. */
-function fitted(items: Reported["items"], width: number, maxPaths = 2): string[] {
+function itemLines(items: WriteReport["items"], width: number, maxPaths = 2): string[] {
   const lines = align(items.map((item) => cellsOf(item, maxPaths)));
   const fits = lines.every(({ length }) => length <= width);
-  return fits || maxPaths === 0 ? lines : fitted(items, width, maxPaths - 1);
+  return fits || maxPaths === 0 ? lines : itemLines(items, width, maxPaths - 1);
 }
 
 function describeMove({ source, from, to }: Move): string {
@@ -94,7 +106,7 @@ function describeMove({ source, from, to }: Move): string {
 }
 
 function cellsOf(
-  { kind, name, source, version, paths, status, reason }: Reported["items"][number],
+  { kind, name, source, version, paths, status, reason }: WriteReport["items"][number],
   maxPaths: number,
 ): string[] {
   const remark = reason ?? (["restored", "enabled", "disabled"].includes(status) ? status : undefined);
@@ -103,7 +115,7 @@ function cellsOf(
   return [kind, name, from, places];
 }
 
-function printSummary({ items, changes, dryRun }: Reported): void {
+function printSummary({ items, changes, dryRun }: WriteReport): void {
   const byStatus = groupBy(items, ({ status }) => status);
   const counts = (Object.keys(MARKS) as Status[]).flatMap((status) => {
     const count = byStatus.get(status)?.length;
