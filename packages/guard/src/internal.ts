@@ -2,7 +2,6 @@ export { inspectFile, inspectValue } from "./inspect";
 export {
   createReferences,
   headerParts,
-  holdsSecret,
   isMarked,
   referenceSecrets,
   secretsAmong,
@@ -18,4 +17,4 @@ export type { Strictness } from "./typed/shapes";
 export { type Cleaning, cleanTypedText } from "./typed/text";
 export { isPrivateValue } from "./typed/variables";
 export { findHiddenCharacters } from "./unicode";
-export { cleanText } from "./values";
+export { cleanText, holdsSecret, type Refer } from "./values";

@@ -7,7 +7,7 @@ import {
   type Server,
   variableName,
 } from "@palm/core/internal";
-import { cleanText, isPlaceholder, isSecret, type Refer } from "./values";
+import { cleanText, holdsSecret, isPlaceholder, isSecret, type Refer } from "./values";
 
 export interface Referenced {
   server: Server;
@@ -15,7 +15,7 @@ export interface Referenced {
   variables: string[];
   /** Those of them that stand for more than a placeholder, and names for the secrets that were left out. */
   secrets: string[];
-  /** The marks in its `literal` that name something. */
+  /** The names in its `literal` list that match a variable, a header or an argument. */
   marks: string[];
 }
 
@@ -24,8 +24,10 @@ interface References {
   /** Like `refer`, but it gives back a value that is marked literal: by its flag or key, or by its variable. */
   referUnmarked: Refer;
   values: ReadonlyMap<string, string>;
-  /** The marks that name a variable or header, or have kept a value. */
+  /** The names in `literal` that match a variable or header, or have kept a value. */
   marks: ReadonlySet<string>;
+  /** The cleaned server, with what was replaced in it. `dropped` names the secrets that were left out. */
+  result(server: Server, dropped?: readonly string[]): Referenced;
 }
 
 /** Whether one of a server's `literal` marks is this name, in any spelling. */
@@ -72,7 +74,13 @@ export function createReferences({
     marks.add(mark);
     return value;
   };
-  return { refer, referUnmarked, values, marks };
+  const result: References["result"] = (server, dropped = []) => ({
+    server,
+    variables: [...values.keys()],
+    secrets: [...secretsAmong(values), ...dropped],
+    marks: [...marks],
+  });
+  return { refer, referUnmarked, values, marks, result };
 }
 
 /**
@@ -81,7 +89,7 @@ export function createReferences({
  */
 export function referenceSecrets(server: Server): Referenced {
   const { literal = [] } = server;
-  const { refer, referUnmarked, values, marks } = createReferences(server);
+  const { refer, referUnmarked, result } = createReferences(server);
   const own: Refer = (words, value) => referUnmarked([server.name, ...words], value);
   // A variable of the server's own keeps its name, and is replaced whole if any part of it is secret.
   const cleanVariable = (value: string, key: string): string =>
@@ -98,20 +106,11 @@ export function referenceSecrets(server: Server): Referenced {
     url: server.url && (isPlaceholder(server.url) ? own(["url"], server.url) : cleanText(server.url, own)),
     extra: withoutSecrets(server.extra, (key) => dropped.push(variableName(server.name, key))),
   };
-  return {
-    server: cleaned,
-    variables: [...values.keys()],
-    secrets: [...secretsAmong(values), ...dropped],
-    marks: [...marks],
-  };
+  return result(cleaned, dropped);
 }
 
 export function secretsAmong(values: ReadonlyMap<string, string>): string[] {
   return [...values].flatMap(([name, value]) => (isPlaceholder(value) ? [] : name));
-}
-
-export function holdsSecret(name: string, value: string): boolean {
-  return isSecret(name, value) || cleanText(value, () => "") !== value;
 }
 
 /** A header's scheme, what follows it, and the words that name a reference to that. */

@@ -23,8 +23,8 @@ const HIDDEN: Record<HiddenCharacter["type"], RegExp> = {
 // U+DB40 starts each tag character. Without the escape, this rules out a text in Latin-1 with no pass over it.
 const ANY_PAST_LATIN_1 = new RegExp(String.raw`[${BIDIRECTIONAL}${INVISIBLE}\uDB40]`);
 
-/** A quick look, since nearly every file has none. */
-function mayHide(text: string): boolean {
+/** A cheap first test, since nearly every file has no hidden character. */
+function mayHoldHidden(text: string): boolean {
   return text.includes(ESCAPE) || ANY_PAST_LATIN_1.test(text);
 }
 
@@ -36,7 +36,7 @@ const FLAGS = ["gbeng", "gbsct", "gbwls"].map((region) => {
 
 /** The first hidden character of each type. */
 export function findHiddenCharacters(source: string): HiddenCharacter[] {
-  if (!mayHide(source)) return [];
+  if (!mayHoldHidden(source)) return [];
   const text = FLAGS.reduce((rest, flag) => rest.replaceAll(flag, ""), withoutBom(source));
   return (["bidirectional", "tag", "invisible"] as const).flatMap((type) => {
     const match = HIDDEN[type].exec(text);

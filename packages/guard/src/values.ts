@@ -20,14 +20,13 @@ function isSecretName(name: string): boolean {
   return (SECRET_WORD.test(words) || SECRET_ENDING.test(words)) && !HARMLESS_ENDING.test(words);
 }
 
-/** Whether a literal under this name must not be written. A default inside a reference is a literal too. */
+/**
+ * Whether a whole value is a secret by the rule for sources. A default inside a reference is a literal too.
+ * Trusted hashes cover what this rule replaces, so it cannot change. `isLikelySecret` is the one that can.
+ */
 export function isSecret(name: string, value: string): boolean {
-  const parts = partsOf(value);
-  const fallbacks = parts.flatMap((part) =>
-    part.type === "variable" && part.fallback ? [part.fallback] : [],
-  );
-  if (parts.some(({ type }) => type !== "text"))
-    return fallbacks.some((fallback) => isSecret(name, fallback));
+  if (partsOf(value).some(({ type }) => type !== "text"))
+    return fallbacksIn(value).some((fallback) => isSecret(name, fallback));
   if (value === "" || PLAIN_VALUE.test(value)) return false;
   return isSecretName(name) || isPlaceholder(value) || looksRandom(value);
 }
@@ -75,11 +74,7 @@ export function cleanText(text: string, refer: Refer): string {
   const named = SLOTS.reduce(
     (rest, slot) =>
       rest.replace(slot.pattern, (whole, ...details: unknown[]) => {
-        const {
-          head = "",
-          name = slot.name ?? "",
-          value = "",
-        } = details.at(-1) as Record<string, string | undefined>;
+        const { head = "", name = slot.name ?? "", value = "" } = groupsOf(details);
         // A value that a shell or a harness computes is no literal.
         return !/^[$\\]|^\{env:/.test(value) && isSecret(name, value) ? head + refer([name], value) : whole;
       }),
@@ -90,4 +85,18 @@ export function cleanText(text: string, refer: Refer): string {
   return withoutTokens.replace(/(?<=[^/]\/)[^/?#]+/g, (segment) =>
     looksRandom(segment) || isPlaceholder(segment) ? refer(["key"], segment) : segment,
   );
+}
+
+export function fallbacksIn(value: string): string[] {
+  return partsOf(value).flatMap((part) => (part.type === "variable" && part.fallback ? [part.fallback] : []));
+}
+
+/** The named groups of a match, from the arguments that `replace` passes after the matched text. */
+export function groupsOf(details: readonly unknown[]): Record<string, string | undefined> {
+  return details.at(-1) as Record<string, string | undefined>;
+}
+
+/** Whether a value is a secret by the rule for sources, or has one inside it. */
+export function holdsSecret(name: string, value: string): boolean {
+  return isSecret(name, value) || cleanText(value, () => "") !== value;
 }

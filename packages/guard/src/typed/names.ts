@@ -9,7 +9,7 @@ const SECRET_WORD = new RegExp(
     LICEN[CS]E SALT MNEMONIC WEBHOOK DSN SIG SIGNATURE`)})\\d?(?:_|$)|(?:^|_)CODE$`,
 );
 
-/** Even the address or the id of these lets its holder in. */
+/** A webhook's URL and a session's id are credentials, although other URLs and ids are not. */
 const CAPABILITY = /WEBHOOK_UR[LI]$|SESSION_ID$/;
 
 export const NUMBER = /^-?\d{1,9}(?:\.\d{1,9}){0,3}(?:ms|[smhd]|[kmg]b?)?$/i;
@@ -20,7 +20,7 @@ const LETTERS = /^(?:[a-z]{1,24}|v?\d{1,4})(?:[ ,./:_-](?:[a-z]{1,24}|\d{1,4})){
 const ADDRESS =
   /^(?:[a-z]{2,12}:\/\/)?[\w.-]{1,200}(?::\d{1,5})?(?:\/(?:api|v\d{1,2}|\d{1,2}|mcp|sse|graphql|token))*\/?$/;
 
-interface Setting {
+interface SettingRule {
   ending: RegExp;
   /** The values that are plainly harmless under such a name. */
   harmless?: RegExp;
@@ -32,7 +32,7 @@ interface Setting {
 const IDENTIFIER = endingIn("ID REV REVISION REF COMMIT SHA SHA256 CHECKSUM DIGEST TENANT AUDIENCE");
 
 /** What a name's ending says of its value. An ending counts only for a value of that kind. */
-const SETTINGS: readonly Setting[] = [
+const SETTINGS: readonly SettingRule[] = [
   {
     ending: endingIn("URL URI ENDPOINT HOST HOSTNAME"),
     harmless: ADDRESS,
@@ -93,7 +93,7 @@ export function namesIdentifier(name: string): boolean {
   return IDENTIFIER.test(variableName(name));
 }
 
-function settingFor(name: string): Setting | undefined {
+function settingFor(name: string): SettingRule | undefined {
   const words = variableName(name);
   return SETTINGS.find(({ ending }) => ending.test(words));
 }

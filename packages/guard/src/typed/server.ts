@@ -1,5 +1,5 @@
 import { mapValues, type Server, unique } from "@palm/core/internal";
-import { createReferences, headerParts, isMarked, type Referenced, secretsAmong } from "../references";
+import { createReferences, headerParts, isMarked, type Referenced } from "../references";
 import { isPlaceholder, type Refer } from "../values";
 import { cleanWords } from "./arguments";
 import { isMistakenForSecret, type Strictness } from "./shapes";
@@ -25,7 +25,7 @@ export function wordsForVariable(owner: string, name: string): string[] {
  */
 export function referenceTypedValues(server: Server, strictness: Strictness): Referenced {
   const { name, command, args, env, url, headers, literal = [] } = server;
-  const { refer, referUnmarked, values, marks } = createReferences(server);
+  const { refer, referUnmarked, result } = createReferences(server);
   const own: Refer = (words, value) => referUnmarked([name, ...words], value);
   const kept = Object.entries(env).flatMap(([key, value]) =>
     isMistakenForSecret(key, value) && !isPrivateValue(key, value, strictness) ? key : [],
@@ -50,10 +50,5 @@ export function referenceTypedValues(server: Server, strictness: Strictness): Re
     args: rest,
     url: url && (isPlaceholder(url) ? own(["url"], url) : cleanTypedText(url, cleaning)),
   };
-  return {
-    server: cleaned,
-    variables: [...values.keys()],
-    secrets: secretsAmong(values),
-    marks: [...marks],
-  };
+  return result(cleaned);
 }

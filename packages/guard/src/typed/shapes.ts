@@ -1,6 +1,6 @@
 import { partsOf } from "@palm/core/internal";
 import { replaceTokens } from "../secrets";
-import { isPlaceholder, isSecret } from "../values";
+import { fallbacksIn, isPlaceholder, isSecret } from "../values";
 import { isAboutSecret, namesIdentifier, soundsSecret } from "./names";
 
 /**
@@ -40,10 +40,6 @@ export function onlyJoinsReferences(value: string): boolean {
     parts.some(({ type }) => type !== "text") &&
     AROUND_REFERENCES.test(parts.map((part) => (part.type === "text" ? part.text : "\0")).join(""))
   );
-}
-
-export function fallbacksIn(value: string): string[] {
-  return partsOf(value).flatMap((part) => (part.type === "variable" && part.fallback ? [part.fallback] : []));
 }
 
 /** Whether a harness works a value out, or the shell does that reads it. */

@@ -1,4 +1,4 @@
-import { cleanText, type Refer } from "../values";
+import { cleanText, groupsOf, type Refer } from "../values";
 import { isSetting, namesIdentifier } from "./names";
 import { isComputed, isLikelySecret, looksGenerated, type Strictness, SWITCH, TOKEN_SHAPE } from "./shapes";
 
@@ -7,11 +7,11 @@ export interface Cleaning {
   strictness: Strictness;
   /** A shell reads the text, so what follows a `$` is computed. */
   isShell?: boolean;
-  /** Hears the name of each value that stays although the rule for sources would replace it. */
+  /** Called with the name of each value that stays although the rule for sources would replace it. */
   onKept?: (name: string) => void;
 }
 
-/** After the `@` of a package or an image. After any other stands a host, and before it a login. */
+/** What follows the `@` of a package or an image. Any other `@` stands between a login and a host. */
 const VERSION = String.raw`(?:[v^~]?\d+(?:\.\d+){0,2}(?:-[\w.]{1,40})?|latest|next|alpha|beta|canary|nightly|stable|main|master|HEAD|[0-9a-f]{7,40})(?![\w.(-])|sha256:`;
 
 /** Places where a secret can stand. Each has a head that stays, a name, and the value. */
@@ -85,8 +85,4 @@ function isPrivateInQuery(name: string, value: string, strictness: Strictness): 
   const isMixed = /^[a-z0-9]+$/i.test(value) && /\d/.test(value) && /\D/.test(value);
   const isNamed = isSetting(name, value) || namesIdentifier(name);
   return value.length >= 6 && !isNamed && (name.length === 1 || isMixed);
-}
-
-function groupsOf(details: readonly unknown[]): Record<string, string | undefined> {
-  return details.at(-1) as Record<string, string | undefined>;
 }

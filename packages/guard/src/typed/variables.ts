@@ -1,8 +1,7 @@
-import { holdsSecret } from "../references";
+import { fallbacksIn, holdsSecret } from "../values";
 import { isSetting, NUMBER } from "./names";
 import {
   FILE_PATH,
-  fallbacksIn,
   isLikelySecret,
   isMistakenForSecret,
   onlyJoinsReferences,

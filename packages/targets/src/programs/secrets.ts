@@ -7,6 +7,7 @@ import {
   type Note,
   type Server,
 } from "@palm/core/internal";
+import type { Refer } from "@palm/guard/internal";
 import { cleanText, createReferences, holdsSecret, referenceSecrets } from "@palm/guard/internal";
 import { replaceRanges, scanShell, type Word } from "../shell/scan";
 

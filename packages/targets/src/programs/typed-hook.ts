@@ -1,4 +1,5 @@
 import { asList, FileError, type Handler, mapValues, soleVariable, unique } from "@palm/core/internal";
+import type { Refer } from "@palm/guard/internal";
 import {
   type Cleaning,
   cleanSettings,
