@@ -1,7 +1,7 @@
 import { systemCode } from "@palm/core/internal";
 
 /** Runs `work`, and gives undefined when it fails for one of the expected reasons. */
-export function tolerating<T>(codes: readonly string[], work: () => T): T | undefined {
+export function ignoringCodes<T>(codes: readonly string[], work: () => T): T | undefined {
   try {
     return work();
   } catch (error) {

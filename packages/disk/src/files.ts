@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { shortKey } from "@palm/core/internal/hash";
-import { ABSENT, tolerating } from "./errors";
+import { ABSENT, ignoringCodes } from "./errors";
 import { entryAt, exists, LINK_MODE } from "./read";
 import { verify } from "./verify";
 
@@ -38,10 +38,10 @@ export const realFileSystem: FileSystem = {
   },
   rename: fs.renameSync,
   // A read-only file system refuses even to remove what is not there.
-  removeFile: (path) => void tolerating(ABSENT, () => fs.lstatSync(path) && fs.unlinkSync(path)),
+  removeFile: (path) => void ignoringCodes(ABSENT, () => fs.lstatSync(path) && fs.unlinkSync(path)),
   makeFolder,
   removeFolder: (path) =>
-    void tolerating(
+    void ignoringCodes(
       [...ABSENT, "ENOTEMPTY", "EEXIST", "EBUSY"],
       () => fs.lstatSync(path) && fs.rmdirSync(path),
     ),
@@ -97,7 +97,7 @@ const PAUSES_MS = [10, 20, 50, 100, 200, 400, 800];
 /** Windows will not replace or delete a file while a virus scanner or an editor has it open. That soon passes. */
 export function retryWhileBusy(operation: () => void): void {
   for (const pause of PAUSES_MS) {
-    const isDone = tolerating(["EPERM", "EBUSY"], () => {
+    const isDone = ignoringCodes(["EPERM", "EBUSY"], () => {
       operation();
       return true;
     });

@@ -3,7 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { attempt, guarded, interrupted, systemCode } from "@palm/core/internal";
-import { ABSENT, tolerating } from "./errors";
+import { ABSENT, ignoringCodes } from "./errors";
 import { namesIn } from "./read";
 import { prepareState, type ScopeState } from "./state";
 
@@ -75,7 +75,7 @@ function isRunning(pid: number, started: string): boolean {
 
 /** Tells a process from a later one with the same id, where the system says when it started. */
 function startTime(pid: number): string | undefined {
-  const stat = tolerating([...ABSENT, "ESRCH", "EACCES"], () => readFileSync(`/proc/${pid}/stat`, "utf8"));
+  const stat = ignoringCodes([...ABSENT, "ESRCH", "EACCES"], () => readFileSync(`/proc/${pid}/stat`, "utf8"));
   const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
   return fields?.[0] === "Z" ? undefined : fields?.[19];
 }

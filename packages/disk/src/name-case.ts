@@ -7,7 +7,7 @@ import { entryAt, namesIn } from "./read";
  * Gives a function that spells an existing file's name as its folder has it. The usual disks of macOS and Windows take
  * several spellings for one file, and a plan that saw two files there would delete the one that it meant to keep.
  */
-export function createSpelling(): (folder: string, name: string, inode: number) => string {
+export function createCaseResolver(): (folder: string, name: string, inode: number) => string {
   const ignoresCase = new Map<string, boolean>();
   const listings = new Map<string, Map<string, string>>();
 

@@ -1,18 +1,8 @@
-import {
-  closeSync,
-  lstatSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  readSync,
-  type Stats,
-  statSync,
-} from "node:fs";
+import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { enforceLimit, guarded, PalmError, shellWord, sortBy } from "@palm/core/internal";
 import { hashText, sha256 } from "@palm/core/internal/hash";
-import { ABSENT, tolerating } from "./errors";
+import { ABSENT, ignoringCodes } from "./errors";
 
 /** What stands at a real path. */
 export type FileState =
@@ -30,7 +20,7 @@ export type FileState =
   | { type: "blocked"; by: string[] };
 
 export function entryAt(path: string): Stats | undefined {
-  return guarded("read", path, () => tolerating(ABSENT, () => lstatSync(path, { throwIfNoEntry: false })));
+  return guarded("read", path, () => ignoringCodes(ABSENT, () => lstatSync(path, { throwIfNoEntry: false })));
 }
 
 export function exists(path: string): boolean {
@@ -39,37 +29,25 @@ export function exists(path: string): boolean {
 
 export function isFolder(path: string): boolean {
   return (
-    guarded("read", path, () => tolerating([...ABSENT, "ELOOP"], () => statSync(path).isDirectory())) ?? false
+    guarded("read", path, () => ignoringCodes([...ABSENT, "ELOOP"], () => statSync(path).isDirectory())) ??
+    false
   );
 }
 
 export function fileState(path: string): FileState {
   const stats = guarded("read", path, () => {
-    return tolerating(["ENOTDIR"], () => lstatSync(path, { throwIfNoEntry: false }) ?? ("missing" as const));
+    return ignoringCodes(
+      ["ENOTDIR"],
+      () => lstatSync(path, { throwIfNoEntry: false }) ?? ("missing" as const),
+    );
   });
   if (stats === "missing") return { type: "missing" };
   if (stats === undefined) return { type: "blocked", by: [fileAbove(path)] };
   if (stats.isDirectory()) return { type: "blocked", by: filesBelow(path) };
   if (!stats.isFile()) throw new PalmError("E_CONFLICT", `${path} is in the way, and is not a regular file.`);
   enforceLimit("fileBytes", stats.size, path);
-  const bytes = guarded("read", path, () => readIntoScratch(path, stats.size));
+  const bytes = guarded("read", path, () => readFileSync(path));
   return stateOf(bytes, process.platform === "win32" ? undefined : (stats.mode & 0o100) !== 0);
-}
-
-const scratch = Buffer.allocUnsafe(256 * 1024);
-
-/** Reads into a shared buffer, valid until the next call, so that hashing thousands of files leaves no garbage. */
-function readIntoScratch(path: string, size: number): Uint8Array {
-  if (size >= scratch.length) return readFileSync(path);
-  const file = openSync(path, "r");
-  try {
-    // A file that has changed its size meanwhile is read the usual way.
-    return readSync(file, scratch, 0, scratch.length, 0) === size
-      ? scratch.subarray(0, size)
-      : readFileSync(path);
-  } finally {
-    closeSync(file);
-  }
 }
 
 export function stateOf(bytes: Uint8Array, executable: boolean | undefined): FileState {
@@ -105,7 +83,7 @@ export function readText(path: string, shownAs = path): TextFile | undefined {
 }
 
 export function namesIn(folder: string): string[] {
-  return guarded("read", folder, () => tolerating(ABSENT, () => readdirSync(folder).sort())) ?? [];
+  return guarded("read", folder, () => ignoringCodes(ABSENT, () => readdirSync(folder).sort())) ?? [];
 }
 
 export interface FolderEntry {
@@ -116,8 +94,9 @@ export interface FolderEntry {
 /** What is directly in a folder, sorted. Devices, pipes and sockets are left out. */
 export function listFolder(folder: string): FolderEntry[] {
   const entries =
-    guarded("read", folder, () => tolerating(ABSENT, () => readdirSync(folder, { withFileTypes: true }))) ??
-    [];
+    guarded("read", folder, () =>
+      ignoringCodes(ABSENT, () => readdirSync(folder, { withFileTypes: true })),
+    ) ?? [];
   return sortBy(entries, ({ name }) => name).flatMap((entry): FolderEntry[] => {
     const type = entry.isFile() ? "file" : entry.isDirectory() ? "folder" : entry.isSymbolicLink() && "link";
     return type ? [{ name: entry.name, type }] : [];

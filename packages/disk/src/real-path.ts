@@ -1,8 +1,8 @@
 import { readlinkSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import { cached, guarded, PalmError } from "@palm/core/internal";
+import { createCaseResolver } from "./name-case";
 import { entryAt } from "./read";
-import { createSpelling } from "./spelling";
 
 const MAX_HOPS = 40;
 
@@ -13,7 +13,7 @@ const MAX_HOPS = 40;
 export function createRealPath(): (path: string) => string {
   const known = new Map<string, string>();
   const missing = new Set<string>();
-  const spell = createSpelling();
+  const spell = createCaseResolver();
 
   function follow(path: string, hops: number): string {
     const [parent, name] = [dirname(path), basename(path)];

@@ -3,7 +3,7 @@ import type { Lock } from "./lock";
 import { NewerLock } from "./newer";
 import { readLock } from "./read";
 
-/** Whether git has left the markers of a failed merge in a text. */
+/** Whether git has left the markers of a failed merge in a text. @beta */
 export function hasConflictMarkers(text: string): boolean {
   return /^<{7}( |\r?$)/m.test(text);
 }

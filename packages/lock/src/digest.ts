@@ -2,11 +2,12 @@ import { unique } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import type { LockEntry } from "./lock";
 
-/** Renderer revision 1 recorded no `digest`, nor the links that an entry was written `through`. */
+/** Renderer revision 1 recorded no `digest`, nor the links that an entry was written `through`. @beta */
 export function isFromRendererOne({ renderer }: Pick<LockEntry, "renderer">): boolean {
   return renderer === 1;
 }
 
+/** The `digest` that an entry's inputs and outputs call for. @beta */
 export function digestOfEntry({ inputs, renderer, outputs }: LockEntry): string | undefined {
   if (isFromRendererOne({ renderer }) || outputs.length === 0) return undefined;
   const lines = outputs.map((output) => {
@@ -16,7 +17,7 @@ export function digestOfEntry({ inputs, renderer, outputs }: LockEntry): string 
   return sha256([inputs, ...unique(lines).sort()].join("\n"));
 }
 
-/** Whether an entry lists just the outputs that were rendered from its inputs. */
-export function isWhole(entry: LockEntry): boolean {
+/** Whether an entry lists just the outputs that were rendered from its inputs. @beta */
+export function hasValidDigest(entry: LockEntry): boolean {
   return entry.digest === digestOfEntry(entry);
 }

@@ -1,14 +1,18 @@
 import { type Activation, type Exec, isAsset, type Kind } from "@palm/core/internal";
 
+/** The lock's file name. */
 export const LOCK_FILE = "palm.lock.yaml";
 export const LOCKFILE_VERSION = 1;
 
-/** What palm last wrote, and from what. It holds no time, no absolute path and no value from a config. */
+/**
+ * What palm last wrote, and from what. It holds no time, no absolute path and no value from a config.
+ * @beta
+ */
 export interface Lock {
   /** By name in `palm.yaml`. A folder has no pin. */
   sources: ReadonlyMap<string, Pin>;
   entries: readonly LockEntry[];
-  /** What palm must know of a shared file to leave it as it found it. */
+  /** By path. */
   shared: ReadonlyMap<string, SharedRecord>;
 }
 
@@ -21,6 +25,7 @@ export interface Pin {
   commit: string;
 }
 
+/** One installed entity or plugin. @beta */
 export interface LockEntry {
   kind: Kind;
   /** The name it is installed under. */
@@ -63,29 +68,34 @@ export interface LockEntry {
   variables?: string[];
 }
 
+/** Something that an entry wrote. @beta */
 export type LockedOutput = LockedFile | LockedFragment;
 
-interface Written {
+/** What the lock records of every output. @beta */
+export interface LockedPath {
   path: string;
   hash: string;
   /** It was there before palm, so palm leaves it on removal. */
   adopted?: boolean;
 }
 
-export interface LockedFile extends Written {
+/** A whole file that palm wrote. @beta */
+export interface LockedFile extends LockedPath {
   type: "file";
   executable: boolean;
   /** The copied folder that it is part of. */
   folder?: string;
 }
 
-interface LockedFragment extends Written {
+/** An entry that palm put into a shared file. @beta */
+export interface LockedFragment extends LockedPath {
   type: "fragment";
   /** A JSON Pointer to its container. */
   at: string;
   id: string;
 }
 
+/** What palm must know of a shared file to leave it as it found it. @beta */
 export interface SharedRecord {
   /** palm made the file, and deletes it once nothing else is in it. */
   created?: boolean;
@@ -99,6 +109,7 @@ export interface SharedRecord {
   blank?: boolean;
 }
 
+/** The lock of a scope in which nothing is installed. @beta */
 export const EMPTY_LOCK: Lock = { sources: new Map(), entries: [], shared: new Map() };
 
 /** A hook's or server's asset folder holds exactly the files of its `exec`, so the lock lists them once. */

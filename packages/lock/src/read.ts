@@ -6,6 +6,7 @@ import { lockSchema, type StoredEntry } from "./schema";
 /**
  * Reads the text of a lock, which errors call `file`. Throws `NewerLock`, or `E_PARSE` if it is damaged. It checks the
  * form alone: whether its paths may be touched is for the caller, who knows the adapters.
+ * @beta
  */
 export function readLock(text: string, file: string): Lock {
   const { data, error } = lockSchema.safeParse(loadYaml(text, file), { reportInput: true });

@@ -111,3 +111,6 @@ export const lockSchema = z.strictObject({
 });
 
 export type StoredEntry = z.infer<typeof entry>;
+
+/** In the order in which they are written. */
+export const ENTRY_KEYS = entry.keyof().options;

@@ -1,4 +1,14 @@
 export { manifestJsonSchema } from "./json-schema";
-export * from "./manifest";
+export {
+  type Entry,
+  INLINE_SOURCE,
+  isSameEntry,
+  type Layout,
+  MANIFEST_FILE,
+  type Manifest,
+  type Source,
+  withEntries,
+  withSource,
+} from "./manifest";
 export { type ReadOptions, readManifest } from "./read";
 export { EMPTY_MANIFEST, writeManifest } from "./write";

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { manifestSchema } from "./schema";
 
+/** The JSON Schema of `palm.yaml`, for these target ids. */
 export function manifestJsonSchema(targetIds: readonly string[]): object {
   const schema = z.toJSONSchema(manifestSchema(targetIds), {
     target: "draft-7",

@@ -1,5 +1,6 @@
 import { groupBy, type JsonObject, type Kind, label } from "@palm/core/internal";
 
+/** The manifest's file name. */
 export const MANIFEST_FILE = "palm.yaml";
 
 /** What the user wants installed. */
@@ -65,6 +66,7 @@ export const LIST_KEYS = {
   plugin: "plugins",
 } as const satisfies Record<Kind, string>;
 
+/** Whether two entries have the same kind and name. @beta */
 export function isSameEntry(a: Pick<Entry, "kind" | "name">, b: Pick<Entry, "kind" | "name">): boolean {
   return a.kind === b.kind && a.name === b.name;
 }

@@ -11,6 +11,7 @@ import {
 import { type Edit, editDocument, type KeyPath } from "@palm/merge";
 import { type Entry, INLINE_SOURCE, LIST_KEYS, type Manifest, type Source } from "./manifest";
 
+/** What an empty text stands for in `writeManifest`. */
 export const EMPTY_MANIFEST: Manifest = { targets: [], sources: [] };
 
 const SOURCE_SETTINGS = ["url", "ref", "root"] as const;

@@ -4,7 +4,7 @@ import { blockValue } from "./blocks";
 import type { Edit, KeyPath } from "./documents";
 import { entriesAt, meaningOf, membersKey, membersOf, nameOfEntry } from "./documents/containers";
 
-/** Something found in a container, whoever wrote it. */
+/** Something found in a container, whoever wrote it. @beta */
 export interface SharedEntry {
   id: string;
   hash: string;
@@ -12,11 +12,15 @@ export interface SharedEntry {
   path: KeyPath;
 }
 
+/** A fragment without its file. @beta */
 export type Placed = Omit<Fragment, "type" | "path">;
 
 const ID_LENGTH = 16;
 
-/** What tells a fragment from its neighbours: its name, or without one a digest of its identifying keys. */
+/**
+ * What tells a fragment from its neighbours: its name, or without one a digest of its identifying keys.
+ * @beta
+ */
 export function identityOf({ container, key, value }: Placed): string {
   const name = nameOfEntry({ container, key, value });
   if (name !== undefined) return name;
@@ -28,7 +32,7 @@ export function identityOf({ container, key, value }: Placed): string {
     .slice(0, ID_LENGTH);
 }
 
-/** A hash of the value alone, so that reformatting the file is no change. */
+/** A hash of the value alone, so that reformatting the file is no change. @beta */
 export function hashOf({ container, value }: Placed): string {
   if (container.holds === "blocks") return hashValue(blockValue(String(value)));
   if (!isObject(value)) return hashValue(value);

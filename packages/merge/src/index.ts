@@ -8,7 +8,15 @@ export {
   valueAt,
 } from "./documents";
 export { jsonExtensionsIn } from "./documents/json/extensions";
-export { hashOf, identityOf, type SharedEntry } from "./entries";
+export { hashOf, identityOf, type Placed, type SharedEntry } from "./entries";
 export { putFragments } from "./fragments";
-export { openShared, type SharedFile } from "./shared-file";
-export { applyForGood, applyToggle, type Toggle, undoToggles } from "./toggles";
+export type { EditMemory } from "./memory";
+export {
+  type EditedFile,
+  type EntryAddress,
+  type FragmentChanges,
+  openShared,
+  type SharedFile,
+} from "./shared-file";
+export type { Splice } from "./splice";
+export { type AppliedToggle, applyPermanently, applyToggle, type Toggle, undoToggles } from "./toggles";

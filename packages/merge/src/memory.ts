@@ -13,8 +13,8 @@ import { restoreNull, spellingOfNull, withoutEmptyRoot } from "./documents/empti
 import { valueAt } from "./documents/values";
 import { sizeOf } from "./entries";
 
-/** What a removal must know to give back the bytes that were there before. */
-export interface Memory {
+/** What a removal must know to give back the bytes that were there before. @beta */
+export interface EditMemory {
   /** JSON Pointers to containers that the user had, empty or null. */
   keep?: string[];
   /** For those that were null, how that was written: `null`, `~` or nothing. */
@@ -35,11 +35,11 @@ export interface DataFile {
 const BRACKETED: readonly DocumentFormat[] = ["json", "jsonc", "json5", "yaml"];
 
 /** The memory after `containers` are filled and the keys in `added` are added. */
-export function remember(
-  memory: Memory,
+export function updateMemory(
+  memory: EditMemory,
   { text, root, options }: DataFile,
   { containers, added }: { containers: readonly Container[]; added: readonly string[] },
-): Memory {
+): EditMemory {
   const paths = pathsTo(containers);
   const empty = paths.filter((path) => path.length > 0 && sizeOf(valueAt(root, path)) === 0).map(toPointer);
   const nulls = Object.fromEntries(
@@ -56,9 +56,9 @@ export function remember(
 }
 
 /** Where taking from `containers` left empty brackets that the user never wrote, puts back what was there. */
-export function restore(
+export function restoreEmpties(
   text: string,
-  { blank, nulls = {} }: Memory,
+  { blank, nulls = {} }: EditMemory,
   { containers, options }: { containers: readonly Container[]; options: DocumentOptions },
 ): string {
   // A harness whose YAML file is a list cannot load one without a list.

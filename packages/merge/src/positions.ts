@@ -2,7 +2,8 @@ import { type Container, groupBy, type Json, type JsonObject } from "@palm/core/
 import type { Edit, KeyPath } from "./documents";
 import { sameValue, valueAt } from "./documents/values";
 import { sizeOf } from "./entries";
-/** What holds the position of a group that has gone. */
+
+/** The placeholder that keeps the position of a removed group. */
 export function emptyGroup({ members = "hooks" }: Container): JsonObject {
   return { [members]: [] };
 }

@@ -16,45 +16,51 @@ import { editBlocks, parseBlocks } from "./blocks";
 import { type DocumentOptions, type Edit, editDocument, type KeyPath, parseDocument } from "./documents";
 import { valueAt } from "./documents/values";
 import { entriesIn, entryOf, identityOf, type Placed, putEdit, type SharedEntry } from "./entries";
-import { type Memory, pathsTo, remember, restore } from "./memory";
+import { type EditMemory, pathsTo, restoreEmpties, updateMemory } from "./memory";
 import { keepingPositions } from "./positions";
 import { levelByLevel, withEmptiedParents } from "./prune";
 
-interface Slot {
+/** Names one entry of a shared file. @beta */
+export interface EntryAddress {
   container: Container;
   id: string;
 }
 
-interface FragmentChanges {
+/** The fragments to put into a shared file, and the entries to take out. @beta */
+export interface FragmentChanges {
   put: readonly Placed[];
-  take: readonly Slot[];
+  take: readonly EntryAddress[];
   /** From the last edit of this file. */
-  memory?: Memory;
+  memory?: EditMemory;
 }
 
-interface Edited {
+/** A shared file after an edit. @beta */
+export interface EditedFile {
   text: string;
-  memory: Memory;
+  memory: EditMemory;
   /** Whether the file now says nothing: no value beyond boilerplate, and no comment. */
   isHollow: boolean;
 }
 
-/** A parsed file that palm shares with the user. */
+/** A parsed file that palm shares with the user. @beta */
 export interface SharedFile {
   entries(container: Container): SharedEntry[];
   /** The keys of the map at a path that hold lists, such as a hook file's events. */
   listsIn(at: KeyPath): string[];
   valueAt(at: KeyPath): Json | undefined;
-  find(slot: Slot): SharedEntry | undefined;
-  edit(changes: FragmentChanges): Edited;
+  find(slot: EntryAddress): SharedEntry | undefined;
+  edit(changes: FragmentChanges): EditedFile;
 }
 
-/** Throws `E_PARSE`, with the file and line, for text that is not in its format. */
+/**
+ * Parses a shared file. Throws `E_PARSE`, with the file and line, for text that is not in its format.
+ * @beta
+ */
 export function openShared(text: string, format: Format, file: string): SharedFile {
   const syntax = format === "markdown" ? openMarkdown(text, file) : openData(text, { format, file });
   const indexes = new Map<string, Map<string, SharedEntry>>();
-  const find = ({ container, id }: Slot): SharedEntry | undefined => {
-    // Of two with one identity the last is palm's, since palm appends.
+  const find = ({ container, id }: EntryAddress): SharedEntry | undefined => {
+    // Of two entries with the same identity, the last is palm's, since palm appends.
     const index = (): Map<string, SharedEntry> =>
       new Map(syntax.entries(container).map((entry) => [entry.id, entry]));
     // Two containers can share a place and name its entries differently.
@@ -64,11 +70,8 @@ export function openShared(text: string, format: Format, file: string): SharedFi
   return { ...syntax, find, edit: (changes) => syntax.edit(changes, find) };
 }
 
-interface Syntax {
-  entries: SharedFile["entries"];
-  listsIn: SharedFile["listsIn"];
-  valueAt: SharedFile["valueAt"];
-  edit(changes: FragmentChanges, find: SharedFile["find"]): Edited;
+interface Syntax extends Omit<SharedFile, "find" | "edit"> {
+  edit(changes: FragmentChanges, find: SharedFile["find"]): EditedFile;
 }
 
 function openMarkdown(text: string, file: string): Syntax {
@@ -128,8 +131,8 @@ function openData(text: string, options: DocumentOptions): Syntax {
         ...Object.keys(container.required ?? {}),
       ]);
       return {
-        text: restore(edited, memory, { containers: emptying, options }),
-        memory: remember(
+        text: restoreEmpties(edited, memory, { containers: emptying, options }),
+        memory: updateMemory(
           memory,
           { text, root, options },
           { containers: filling, added: lacking.map(([key]) => key) },
@@ -150,7 +153,7 @@ function entryEdits(
     ...placed,
     found: find({ container: placed.container, id: identityOf(placed) }),
   }));
-  const pathsOf = (slots: readonly Slot[]): KeyPath[] =>
+  const pathsOf = (slots: readonly EntryAddress[]): KeyPath[] =>
     unique(slots.flatMap((slot) => find(slot) ?? [])).map(({ path }) => path);
   const needsPosition = ({ container, found }: (typeof puts)[number]): boolean =>
     container.isPositional === true && !found;

@@ -1,4 +1,4 @@
-/** The one stretch in which two texts differ, with what surrounds it. */
+/** The one stretch in which two texts differ, with what surrounds it. @beta */
 export interface Splice {
   at: number;
   old: string;
@@ -16,7 +16,7 @@ export function spliceOf(before: string, after: string): Splice {
   while (tail < most - at && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   const end = after.length - tail;
   const old = before.slice(at, before.length - tail);
-  // However long two entries begin alike, the start of the one that goes is kept.
+  // `before` must reach back to the start of a deleted entry, however much of it the next entry repeats.
   let alike = 0;
   while (alike < Math.min(at, old.length) && before[at - 1 - alike] === old.at(-1 - alike)) alike++;
   return {
@@ -29,10 +29,10 @@ export function spliceOf(before: string, after: string): Splice {
 }
 
 /**
- * What a deletion may have taken, without the commas and space around it. There are several readings, since
+ * What a deletion may have taken, without the commas and space around it. There are several candidates, since
  * a splice starts late where the next entry begins as the deleted one did. The earliest comes first.
  */
-export function readingsOf({ at, old, before }: Splice): { at: number; text: string }[] {
+export function deletionCandidates({ at, old, before }: Splice): { at: number; text: string }[] {
   const window = before + old;
   const readings = new Map<string, number>();
   for (let start = before.length; start >= 0; start--) {

@@ -2,20 +2,20 @@ import { attempt, type Container, isObject, type Json, omit, PalmError } from "@
 import { type DocumentOptions, type Edit, editDocument, parseDocument } from "./documents";
 import { sameValue, valueAt } from "./documents/values";
 import { entriesIn, identityOf, type SharedEntry } from "./entries";
-import type { Memory } from "./memory";
+import type { EditMemory } from "./memory";
 import { emptyGroup } from "./positions";
 import { openShared } from "./shared-file";
-import { CONTEXT, readingsOf, type Splice, spliceOf } from "./splice";
+import { CONTEXT, deletionCandidates, type Splice, spliceOf } from "./splice";
 
-/** A small change to someone else's file, which is to be taken back later. */
+/** A small change to someone else's file, which is to be taken back later. @beta */
 export type Toggle = { container: Container } & (
   | { op: "take"; id: string }
   | { op: "add"; value: Json }
   | { op: "set"; id: string; key: string; value: boolean }
 );
 
-/** A toggle that was made, with all that it takes to undo it. It is plain data, to be stored. */
-export interface Toggled {
+/** A toggle that was made, with all that it takes to undo it. It is plain data, to be stored. @beta */
+export interface AppliedToggle {
   toggle: Toggle;
   /** What was taken, or what the key held. */
   was?: Json;
@@ -23,14 +23,19 @@ export interface Toggled {
   twins: number;
   /** How many members its container had left. Any after those were added since. */
   size: number;
-  memory?: Memory;
+  memory?: EditMemory;
   /** The text that was replaced, for giving back the same bytes. */
   splice: Splice;
 }
 
-export function applyToggle(text: string, toggle: Toggle, file: string): { text: string; toggled: Toggled } {
-  const { text: edited, ...kept } = perform(text, toggle, file);
-  const twins = matching(edited, toggle, file).length;
+/** Makes a toggle, and gives the new text with the record that `undoToggles` needs. @beta */
+export function applyToggle(
+  text: string,
+  toggle: Toggle,
+  file: string,
+): { text: string; toggled: AppliedToggle } {
+  const { text: edited, ...kept } = editForToggle(text, toggle, file);
+  const twins = matchingEntries(edited, toggle, file).length;
   const size = membersIn(edited, toggle, file).length;
   return { text: edited, toggled: { toggle, ...kept, twins, size, splice: spliceOf(text, edited) } };
 }
@@ -39,8 +44,9 @@ export function applyToggle(text: string, toggle: Toggle, file: string): { text:
  * Takes back some of the toggles made to a file, in any order, and gives those that remain. The later ones are
  * undone and made again around them, so once all are gone the file has the bytes that it had. Where it was
  * edited meanwhile, the edit stays. Throws `E_CONFLICT` where something new has taken an entry's name.
+ * @beta
  */
-export function undoToggles<T extends Toggled>(
+export function undoToggles<T extends AppliedToggle>(
   text: string,
   made: readonly T[],
   { file, isUndone }: { file: string; isUndone(item: T): boolean },
@@ -61,17 +67,17 @@ export function undoToggles<T extends Toggled>(
   return { text: again.text, left: [...rest.left, { ...last, ...again.toggled }] };
 }
 
-/** Sets an entry's key, or takes the entry out, for good. */
-export function applyForGood(text: string, toggle: Toggle, file: string): string {
-  return perform(text, toggle, file).text;
+/** Sets an entry's key, or takes the entry out, with no record to undo it by. @beta */
+export function applyPermanently(text: string, toggle: Toggle, file: string): string {
+  return editForToggle(text, toggle, file).text;
 }
 
 function optionsOf({ container: { format } }: Toggle, file: string): DocumentOptions {
   return { format: format === "markdown" ? "lines" : format, file };
 }
 
-/** An entry is the same one whatever the key that is being set says. */
-function matching(text: string, toggle: Toggle, file: string): SharedEntry[] {
+/** The entries that a toggle is about. The key that it sets is left out of their identity. */
+function matchingEntries(text: string, toggle: Toggle, file: string): SharedEntry[] {
   const { container } = toggle;
   const id = toggle.op === "add" ? identityOf(toggle) : toggle.id;
   const bare = ({ id: own, value }: SharedEntry): string =>
@@ -82,7 +88,11 @@ function matching(text: string, toggle: Toggle, file: string): SharedEntry[] {
   return entriesIn(root, container, { file, text }).filter((entry) => bare(entry) === id);
 }
 
-function perform(text: string, toggle: Toggle, file: string): { text: string; was?: Json; memory?: Memory } {
+function editForToggle(
+  text: string,
+  toggle: Toggle,
+  file: string,
+): { text: string; was?: Json; memory?: EditMemory } {
   const { container } = toggle;
   const options = optionsOf(toggle, file);
   if (toggle.op === "add") {
@@ -93,7 +103,7 @@ function perform(text: string, toggle: Toggle, file: string): { text: string; wa
     return { text: edited, memory };
   }
   const root = parseDocument(text, options);
-  const found = matching(text, toggle, file);
+  const found = matchingEntries(text, toggle, file);
   if (toggle.op === "set") {
     const path = found
       .map((entry) => [...entry.path, toggle.key])
@@ -109,7 +119,7 @@ function perform(text: string, toggle: Toggle, file: string): { text: string; wa
   const members = container.holds === "groups" ? valueAt(root, entry.path.slice(0, -1)) : undefined;
   const isWholeGroup = Array.isArray(members) && members.length === 1;
   const path = isWholeGroup ? entry.path.slice(0, -2) : entry.path;
-  // With a matcher, the group that holds its position is not one that an install would fill.
+  // The placeholder group gets a matcher, so that an install does not take its position for a free one.
   const hasNext = valueAt(root, [...container.at, Number(path.at(-1)) + 1]) !== undefined;
   const edit: Edit =
     container.isPositional && isWholeGroup && hasNext
@@ -130,12 +140,12 @@ function membersIn(text: string, toggle: Toggle, file: string): [key: string, va
  * What palm has appended since may have changed the layout, as when `[]` became a list of lines. It is lifted
  * out and appended again afterwards, but only where that gives the same text, so the user's writing is safe.
  */
-function undoInPlace(text: string, toggled: Toggled, file: string): string | undefined {
+function undoInPlace(text: string, toggled: AppliedToggle, file: string): string | undefined {
   const { toggle, size, twins } = toggled;
   const { at, holds } = toggle.container;
   const options = optionsOf(toggle, file);
   const added = toggle.op === "take" ? membersIn(text, toggle, file).slice(size) : [];
-  if (added.length === 0 || matching(text, toggle, file).length > twins)
+  if (added.length === 0 || matchingEntries(text, toggle, file).length > twins)
     return undoExactly(text, toggled, file);
   const removals = added.map(
     ([key]): Edit => ({ op: "remove", path: [...at, holds === "keys" ? key : Number(key)] }),
@@ -156,10 +166,10 @@ function undoInPlace(text: string, toggled: Toggled, file: string): string | und
 /** Puts the old text back wherever its surroundings now are. A place is right if the toggle leads from there to here. */
 function undoExactly(
   text: string,
-  { toggle, was, twins, splice }: Toggled,
+  { toggle, was, twins, splice }: AppliedToggle,
   file: string,
 ): string | undefined {
-  if (matching(text, toggle, file).length > twins) return undefined;
+  if (matchingEntries(text, toggle, file).length > twins) return undefined;
   const { before, after, old } = splice;
   const places = [
     splice.at,
@@ -175,24 +185,24 @@ function undoExactly(
   const candidates = [...new Set(places)].flatMap((at) => spellings.map((spelling) => ({ at, spelling })));
   for (const { at, spelling } of candidates) {
     const candidate = text.slice(0, at) + spelling + text.slice(at + splice.new.length);
-    const again = attempt(() => perform(candidate, toggle, file));
+    const again = attempt(() => editForToggle(candidate, toggle, file));
     if (!(again instanceof PalmError) && again.text === text && sameValue(again.was, was)) return candidate;
   }
   return undefined;
 }
 
 /** Gives an entry that came back by value, because its neighbours are gone, its own spelling and comments again. */
-function respelled(text: string, { toggle, was, splice }: Toggled, file: string): string {
-  const without = perform(text, toggle, file).text;
-  // It comes back last, where a comma before its comment would be a trailing one.
-  const spellings = readingsOf(splice).map(({ text: own }) => {
+function withOriginalSpelling(text: string, { toggle, was, splice }: AppliedToggle, file: string): string {
+  const without = editForToggle(text, toggle, file).text;
+  // The entry is now last in its container, where a comma before its comment would be a trailing one.
+  const spellings = deletionCandidates(splice).map(({ text: own }) => {
     const lastLine = own.lastIndexOf("\n") + 1;
     return own.slice(0, lastLine) + own.slice(lastLine).replace(/([\]}]),( *\/[/*])/, "$1$2");
   });
-  for (const { at, text: written } of readingsOf(spliceOf(text, without))) {
+  for (const { at, text: written } of deletionCandidates(spliceOf(text, without))) {
     for (const spelling of spellings) {
       const candidate = text.slice(0, at) + spelling + text.slice(at + written.length);
-      const again = attempt(() => perform(candidate, toggle, file));
+      const again = attempt(() => editForToggle(candidate, toggle, file));
       if (!(again instanceof PalmError) && again.text === without && sameValue(again.was, was))
         return candidate;
     }
@@ -200,11 +210,11 @@ function respelled(text: string, { toggle, was, splice }: Toggled, file: string)
   return text;
 }
 
-function undoByValue(text: string, toggled: Toggled, file: string): string {
+function undoByValue(text: string, toggled: AppliedToggle, file: string): string {
   const { toggle, was, twins, memory } = toggled;
   const { container } = toggle;
   const shared = openShared(text, container.format, file);
-  const found = matching(text, toggle, file);
+  const found = matchingEntries(text, toggle, file);
   if (toggle.op === "add")
     return shared.edit({ put: [], take: [{ container, id: identityOf(toggle) }], memory }).text;
   if (toggle.op === "set") {
@@ -222,7 +232,7 @@ function undoByValue(text: string, toggled: Toggled, file: string): string {
       container.holds === "keys"
         ? { op: "set", path: [...container.at, toggle.id], value: was }
         : { op: "append", path: container.at, value: was };
-    return respelled(editDocument(text, [edit], optionsOf(toggle, file)), toggled, file);
+    return withOriginalSpelling(editDocument(text, [edit], optionsOf(toggle, file)), toggled, file);
   }
   const isNamed = container.holds === "keys" || container.nameAt !== undefined;
   if (!isNamed || found.some(({ value }) => sameValue(value, was))) return text;

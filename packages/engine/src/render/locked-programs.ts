@@ -11,7 +11,7 @@ import {
   undotted,
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
-import { isWhole, type LockEntry } from "@palm/lock";
+import { hasValidDigest, type LockEntry } from "@palm/lock";
 import { INLINE_SOURCE } from "@palm/manifest";
 import { parseDocument } from "@palm/merge";
 import {
@@ -97,7 +97,7 @@ export function lockedPrograms(workspace: Workspace, entry: LockEntry, kind: "ho
  */
 export function isIncomplete(workspace: Workspace, entry: LockEntry, options: Options): boolean {
   const { scope, disk } = workspace;
-  if (!isWhole(entry)) return true;
+  if (!hasValidDigest(entry)) return true;
   if (entry.kind !== "hook" || !entry.exec || entry.enabled === false) return false;
   const claims = claimsOf(scope, disk, entry);
   if (claims.some((claim) => attempt(() => conditionOf(claim, disk)) !== "intact")) return false;

@@ -1,6 +1,6 @@
 import { enforceLimit, isObject, type Json } from "@palm/core/internal";
 import { missingItem, nameOf, wrongType } from "./errors";
-import type { DocumentChange, Edit, Inside, KeyPath, ParsedText } from "./types";
+import type { DocumentChange, Edit, KeyPath, NestedChange, ParsedText } from "./types";
 import { copy, enforceNesting, isContainer, memberOf, membersOf, put, sameValue } from "./values";
 
 type Write = Exclude<Edit, { op: "remove" }>;
@@ -35,7 +35,7 @@ export function planEdits(
       if (edit.op === "remove" && before.kind === "remove") return before;
       throw new Error(`An edit of ${file} lies inside ${nameOf(path)}, which is removed or replaced.`);
     }
-    const inside: Inside = before ?? { kind: "inside", path, changes: new Map(), added: new Map() };
+    const inside: NestedChange = before ?? { kind: "inside", path, changes: new Map(), added: new Map() };
     const member = key === undefined ? undefined : memberOf(value, key);
     if (key !== undefined && member !== undefined) {
       const change = plan(edit, depth + 1, member, inside.changes.get(key));
@@ -50,7 +50,7 @@ export function planEdits(
   };
 
   let root: DocumentChange | undefined;
-  for (const edit of edits) root = plan(adopt(edit, file), 0, parsed.value, root);
+  for (const edit of edits) root = plan(withOwnValue(edit, file), 0, parsed.value, root);
   return root;
 }
 
@@ -68,7 +68,7 @@ export function applyChange(value: Json | undefined, change: DocumentChange | un
 }
 
 // Later edits may add to a value that an earlier one created, so the caller's value is copied.
-function adopt(edit: Edit, file: string): Edit {
+function withOwnValue(edit: Edit, file: string): Edit {
   if (edit.op === "remove") return edit;
   const depth = edit.path.length + Number(edit.op === "append");
   enforceLimit("nesting", depth, file);

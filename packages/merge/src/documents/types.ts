@@ -29,10 +29,10 @@ export interface DocumentOptions {
 export type YamlSchema = "core" | "failsafe";
 
 /** What happens to one existing value. */
-export type DocumentChange = { kind: "remove" } | { kind: "replace"; value: Json } | Inside;
+export type DocumentChange = { kind: "remove" } | { kind: "replace"; value: Json } | NestedChange;
 
 /** What happens within an existing map or list. */
-export interface Inside {
+export interface NestedChange {
   kind: "inside";
   path: KeyPath;
   changes: Map<string | number, DocumentChange>;

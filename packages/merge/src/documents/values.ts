@@ -46,9 +46,10 @@ export function sameValue(a: Json | undefined, b: Json | undefined): boolean {
   return keys.length === Object.keys(b).length && keys.every((key) => sameValue(a[key], own(b, key)));
 }
 
+/** The value at a path of keys and positions, or undefined if there is none. */
 export function valueAt(root: Json | undefined, path: KeyPath): Json | undefined {
-  return path.reduce<Json | undefined>((value, key) => {
-    if (Array.isArray(value)) return typeof key === "number" ? value[key] : undefined;
-    return isObject(value) ? own(value, String(key)) : undefined;
-  }, root);
+  return path.reduce<Json | undefined>(
+    (value, key) => memberOf(value, isObject(value) ? String(key) : key),
+    root,
+  );
 }

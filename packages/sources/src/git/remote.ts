@@ -48,11 +48,11 @@ const LOCAL_SETTINGS = {
 export function openRemote(url: string, options: RemoteOptions): Remote {
   assertSafeUrl(url);
   // An HTTP helper that git leaves behind ends by itself this way.
-  const patience = {
+  const httpTimeouts = {
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": String(Math.ceil((options.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 1000) + 5),
   };
-  const settings = { ...SETTINGS, ...patience, "remote.palm.url": options.login ?? url };
+  const settings = { ...SETTINGS, ...httpTimeouts, "remote.palm.url": options.login ?? url };
 
   let isLocal: Promise<boolean> | undefined;
 

@@ -36,7 +36,7 @@ const container = z.object({
   isPositional: z.boolean().optional(),
 });
 
-/** The fields are those of a `Toggled`. An `id` is made as the lock's are. */
+/** The fields are those of an `AppliedToggle`. An `id` is made as the lock's are. */
 const toggled = z.object({
   subject,
   toggle: z.discriminatedUnion("op", [

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { encode, groupBy, label, type Note, PalmError, unique, uniqueBy, warning } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { LINK_MODE, readLink } from "@palm/disk/internal";
-import { applyForGood, undoToggles } from "@palm/merge";
+import { applyPermanently, undoToggles } from "@palm/merge";
 import { splitBlocks, withBlocks } from "../../inventory/blocks";
 import { withoutSuffix } from "../../inventory/documents";
 import { type Cause, isOn, type LoadedItem } from "../../inventory/found";
@@ -98,7 +98,7 @@ export function switchOn(
       const toggle = flag ? setting(inConfig, flag, !flag.off) : taking(inConfig);
       edits.setText(
         inConfig.real,
-        applyForGood(disk.text(inConfig.real)?.text ?? "", toggle, disk.show(inConfig.real)),
+        applyPermanently(disk.text(inConfig.real)?.text ?? "", toggle, disk.show(inConfig.real)),
       );
     }
   }

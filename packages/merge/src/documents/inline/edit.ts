@@ -1,7 +1,7 @@
 import type { Json } from "@palm/core/internal";
 import { cannotSplice } from "../errors";
 import { indentBefore, type Span } from "../lines";
-import type { DocumentChange, Inside } from "../types";
+import type { DocumentChange, NestedChange } from "../types";
 import { appendItems, joinList, type ListStyle, type NewItem, removeItems } from "./comma-list";
 import { toGap } from "./gaps";
 
@@ -18,7 +18,7 @@ export interface InlineMember {
 }
 
 /** How a format writes its bracketed values. `indent` is given when the value may take several lines. */
-export interface Dialect {
+export interface InlineSyntax {
   text: string;
   file: string;
   value(value: Json, indent: string | undefined): string;
@@ -29,7 +29,12 @@ export interface Dialect {
 }
 
 /** The new text of a bracketed container. */
-export function editInline(dialect: Dialect, node: InlineNode, inside: Inside, indent?: string): string {
+export function editInline(
+  dialect: InlineSyntax,
+  node: InlineNode,
+  inside: NestedChange,
+  indent?: string,
+): string {
   const { members } = node;
   if (!members) throw cannotSplice(dialect.file, inside.path, "Write it out in full, in its own brackets.");
   const { text } = dialect;
@@ -53,7 +58,7 @@ export function editInline(dialect: Dialect, node: InlineNode, inside: Inside, i
 }
 
 function editMember(
-  dialect: Dialect,
+  dialect: InlineSyntax,
   { key, start, value }: InlineMember,
   change: Exclude<DocumentChange, { kind: "remove" }>,
 ): string {

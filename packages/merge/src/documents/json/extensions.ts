@@ -1,7 +1,7 @@
 import { type JsonExtension, withoutBom } from "@palm/core/internal";
 import { visit } from "jsonc-parser";
 
-/** The lines on which a text that `parseJson` accepts goes beyond strict JSON. */
+/** The lines on which a valid JSONC text goes beyond strict JSON. @beta */
 export function jsonExtensionsIn(text: string): Record<JsonExtension, number[]> {
   const comments: number[] = [];
   const trailingCommas = new Set<number>();

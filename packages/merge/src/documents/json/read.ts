@@ -29,7 +29,7 @@ function parsedText(
     spanAt: (path) =>
       path.reduce(
         (node, key) => node?.members?.findLast((member) => member.key === key)?.value,
-        locate(reaching(path)),
+        locate(changeAlong(path)),
       ),
     splice(change) {
       const root = locate(change);
@@ -43,7 +43,7 @@ function parsedText(
 }
 
 /** A change that reaches into every container on the way to `path`. */
-function reaching(path: KeyPath): DocumentChange {
+function changeAlong(path: KeyPath): DocumentChange {
   return path.reduceRight<DocumentChange>(
     (inner, key, depth) => ({
       kind: "inside",

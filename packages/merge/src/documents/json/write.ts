@@ -1,5 +1,5 @@
 import { type Json, lineEndOf } from "@palm/core/internal";
-import type { Dialect, InlineNode } from "../inline/edit";
+import type { InlineNode, InlineSyntax } from "../inline/edit";
 import { indentOfLine } from "../lines";
 import { isContainer, membersOf } from "../values";
 
@@ -17,7 +17,7 @@ const SAMPLE = 10_000;
 const STRING_OR_COMMENT =
   /"(?:[^"\\\n]|\\\r?\n|\\.)*"|'(?:[^'\\\n]|\\\r?\n|\\.)*'|(\/\/.*|\/\*[\s\S]*?\*\/)/g;
 
-export function jsonDialect(text: string, file: string, root: InlineNode | undefined): Dialect {
+export function jsonDialect(text: string, file: string, root: InlineNode | undefined): InlineSyntax {
   const style = styleOf(root ? text.slice(root.start, Math.min(root.end, root.start + SAMPLE)) : "", text);
   return {
     text,

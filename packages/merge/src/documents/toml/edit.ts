@@ -1,9 +1,9 @@
 import { isObject, type Json, type JsonObject, lineEndOf } from "@palm/core/internal";
 import type { AST } from "toml-eslint-parser";
 import { cannotSplice } from "../errors";
-import { type Dialect, editInline } from "../inline/edit";
+import { editInline, type InlineSyntax } from "../inline/edit";
 import { indentOfLine, lineStop } from "../lines";
-import type { DocumentChange, Inside, KeyPath } from "../types";
+import type { DocumentChange, KeyPath, NestedChange } from "../types";
 import { endOf, locateInline, type TomlPlace } from "./locate";
 import {
   aboveHeader,
@@ -19,7 +19,7 @@ import { writeInline, writeKey, writePair, writeSections } from "./write";
 
 const LIST_ADVICE = "Write it as an inline list, since [[headers]] can hold only tables.";
 
-export function editToml(text: string, file: string, root: TomlPlace, inside: Inside): string {
+export function editToml(text: string, file: string, root: TomlPlace, inside: NestedChange): string {
   const eol = lineEndOf(text);
   const splices: TomlSplice[] = [];
   // New sections go in after new keys, or a key at the same offset would land in the wrong table.
@@ -28,7 +28,7 @@ export function editToml(text: string, file: string, root: TomlPlace, inside: In
   const joinSections = (sections: string[][]) => sections.map((lines) => lines.join(eol)).join(eol + eol);
 
   /** `owner` is the nearest table that has a header, or the root. */
-  const editTable = (place: TomlPlace, outer: TomlPlace, { changes, added }: Inside) => {
+  const editTable = (place: TomlPlace, outer: TomlPlace, { changes, added }: NestedChange) => {
     const owner = place.section ? place : outer;
     for (const [key, change] of changes) {
       const child = place.children.get(key);
@@ -40,7 +40,7 @@ export function editToml(text: string, file: string, root: TomlPlace, inside: In
       if (typeof key === "number") appendSection(place, path, value);
       // A header at the end of the file could only reach the last item of a list of tables.
       else if (isObject(value) && !hasPosition(path)) sectionsAtEnd.push(...writeSections(path, value));
-      else if (opensBefore(place, owner))
+      else if (isImpliedEarlier(place, owner))
         throw cannotSplice(file, place.path, "Give it a [header] of its own.");
       else splices.push(addPair(key, value));
     }
@@ -111,7 +111,7 @@ function editPair(
 ): TomlSplice {
   const [start, end] = pair.value.range;
   if (change.kind === "replace") return { start, end, text: writeInline(change.value) };
-  const dialect: Dialect = {
+  const dialect: InlineSyntax = {
     text,
     file,
     value: writeInline,
@@ -135,7 +135,7 @@ function hasPosition(path: KeyPath): boolean {
 }
 
 /** A dotted key would reopen a table that an earlier header implied, and not every parser accepts that. */
-function opensBefore(table: TomlPlace, owner: TomlPlace): boolean {
+function isImpliedEarlier(table: TomlPlace, owner: TomlPlace): boolean {
   const [first] = table.statements;
   return table !== owner && first !== undefined && first.range[0] < (owner.section?.range[0] ?? 0);
 }

@@ -1,7 +1,7 @@
 import { isObject, type Json, PalmError } from "@palm/core/internal";
 import { nameOf, wrongType } from "../errors";
 import { applyChange } from "../plan";
-import type { DocumentChange, DocumentReader, Inside, KeyPath } from "../types";
+import type { DocumentChange, DocumentReader, KeyPath, NestedChange } from "../types";
 import { isContainer, membersOf } from "../values";
 import { editToml } from "./edit";
 import { locatePlaces, type TomlPlace } from "./locate";
@@ -27,7 +27,7 @@ export const readToml: DocumentReader = (text, { file }) => {
 };
 
 /** The root has no text of its own, so a change to it is a change to its keys. */
-function withinRoot(root: TomlPlace, change: DocumentChange, file: string): Inside {
+function withinRoot(root: TomlPlace, change: DocumentChange, file: string): NestedChange {
   if (change.kind === "inside") return change;
   const value = change.kind === "replace" ? change.value : {};
   if (!isObject(value)) throw wrongType(file, [], "a map", value);
@@ -47,7 +47,7 @@ function dropHeaderless(place: TomlPlace, change: DocumentChange): DocumentChang
   return isEmptied && change.added.size === 0 && !place.section ? { kind: "remove" } : { ...change, changes };
 }
 
-function refuseNull({ path, changes, added }: Inside, file: string): void {
+function refuseNull({ path, changes, added }: NestedChange, file: string): void {
   const check = (value: Json, at: KeyPath) => {
     if (value === null)
       throw new PalmError(

@@ -1,9 +1,9 @@
 import type { Json } from "@palm/core/internal";
 import { isCollection, isMap, type ParsedNode } from "yaml";
 import { cannotSplice } from "../errors";
-import { type Dialect, editInline } from "../inline/edit";
+import { editInline, type InlineSyntax } from "../inline/edit";
 import { columnAt, indentBefore, lineStop, matchAt, type Span, WIDTH } from "../lines";
-import type { DocumentChange, Inside } from "../types";
+import type { DocumentChange, NestedChange } from "../types";
 import { type Collection, isBlock, locateBlock, locateFlow, type YamlBlock, type YamlEntry } from "./locate";
 import { writeAfterHead, writeEntry, writeFlow, type YamlStyle } from "./write";
 
@@ -20,7 +20,7 @@ export interface EditedBlock extends Span {
   emptied?: string;
 }
 
-export function editBlock(source: YamlText, node: Collection, inside: Inside): EditedBlock {
+export function editBlock(source: YamlText, node: Collection, inside: NestedChange): EditedBlock {
   const { text, style } = source;
   const block = locateBlock(text, node);
   const { column, entries } = block;
@@ -49,11 +49,16 @@ export function editBlock(source: YamlText, node: Collection, inside: Inside): E
 }
 
 /** The new text of a flow collection in a block whose entries begin at `column`. */
-export function editFlow(source: YamlText, node: ParsedNode | null, inside: Inside, column: number): string {
+export function editFlow(
+  source: YamlText,
+  node: ParsedNode | null,
+  inside: NestedChange,
+  column: number,
+): string {
   const { text, file, style } = source;
   if (!isCollection(node))
     throw cannotSplice(file, inside.path, "Write its value in place of the alias or the tag.");
-  const dialect: Dialect = {
+  const dialect: InlineSyntax = {
     text,
     file,
     value: (value) => writeFlow(value, style),
@@ -69,7 +74,7 @@ export function editFlow(source: YamlText, node: ParsedNode | null, inside: Insi
 }
 
 /** The members that fill an empty map or list, as a value. */
-export function filling(node: ParsedNode | null, { added }: Inside): Json {
+export function addedAsValue(node: ParsedNode | null, { added }: NestedChange): Json {
   return isMap(node) ? Object.fromEntries(added) : [...added.values()];
 }
 
@@ -95,7 +100,7 @@ function editEntry(
   // An emptied block is written in exactly this way, so the two edits undo each other.
   const isBare = [" {}", " []"].includes(text.slice(entry.headEnd, entry.end));
   if (isBare && text[entry.headEnd - 1] === ":")
-    return replaceValue(source, block, entry, filling(value, change));
+    return replaceValue(source, block, entry, addedAsValue(value, change));
   const span = { start: value?.range[0] ?? entry.end, end: entry.end };
   return around(span, editFlow(source, value, change, block.column));
 }

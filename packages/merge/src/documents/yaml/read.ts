@@ -4,7 +4,7 @@ import { columnAt, indentBefore, lineStop, replaceRoot, replaceSpan } from "../l
 import { applyChange } from "../plan";
 import type { DocumentChange, DocumentReader, YamlSchema } from "../types";
 import { copy } from "../values";
-import { editBlock, editFlow, filling, type YamlText } from "./edit";
+import { addedAsValue, editBlock, editFlow, type YamlText } from "./edit";
 import { blockStart, isBlock, spanAt, valueEnd } from "./locate";
 import { plainValue } from "./plain";
 import { writeFlow, writeRoot, type YamlStyle } from "./write";
@@ -44,7 +44,7 @@ function splice(source: YamlText, root: ParsedNode | undefined, change: Document
     return replaceSpan(text, edited, (edited.emptied ?? "") + edited.text);
   }
   const isBare = hasOwnLines && span.end - span.start === 2;
-  if (isBare) return replaceSpan(text, span, writeRoot(filling(root, change), style));
+  if (isBare) return replaceSpan(text, span, writeRoot(addedAsValue(root, change), style));
   return replaceSpan(text, span, editFlow(source, root, change, indentBefore(text, span.start)?.length ?? 0));
 }
 

@@ -13,7 +13,7 @@ export interface YamlStyle {
 }
 
 /** Where a value is written: after a key or a dash that begins at `column`. */
-export interface Slot {
+export interface ValuePosition {
   column: number;
   /** The key with its colon, or "-". */
   head: string;
@@ -37,7 +37,7 @@ export function writeRoot(value: Json, style: YamlStyle): string {
 /** One entry of a block map or list, with the line break and indent before it. */
 export function writeEntry(
   [key, value]: readonly [string | number, Json],
-  place: Omit<Slot, "head">,
+  place: Omit<ValuePosition, "head">,
   style: YamlStyle,
 ): string {
   const head = typeof key === "string" ? `${writeScalar(key, style.schema, false)}:` : "-";
@@ -45,7 +45,11 @@ export function writeEntry(
 }
 
 /** What follows a colon or a dash. It begins with a space, or with a line break for a block under a key. */
-export function writeAfterHead(value: Json, { column, head, asBlock }: Slot, style: YamlStyle): string {
+export function writeAfterHead(
+  value: Json,
+  { column, head, asBlock }: ValuePosition,
+  style: YamlStyle,
+): string {
   if (!isFilled(value, style)) return ` ${writeOneLine(value, style)}`;
   const isItem = head === "-";
   const fits = (member: Json): boolean => isFlat(member, style);
