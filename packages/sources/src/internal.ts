@@ -13,4 +13,4 @@ export { clearCache } from "./cache";
 export { folderTree } from "./folder";
 export { committedVersions, ignoredByGit, remotesOf } from "./git/work-tree";
 export { defaultRef, isNewer, latestRelease, type Refs, resolveRef, splitRefAndRoot } from "./refs";
-export { openRepository, type Repository, type RepositoryOptions } from "./repository";
+export { openRepository, type Repository } from "./repository";
