@@ -1,4 +1,4 @@
-import { applyForGood, applyToggle, openShared, parseDocument, undoToggles } from "@palm/merge";
+import { applyPermanently, applyToggle, openShared, parseDocument, undoToggles } from "@palm/merge";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { failure } from "./documents/helpers";
@@ -191,9 +191,9 @@ test("an item comes back as it was spelt, though a neighbour that began alike ha
   expect(toggled(original, [{ op: "take", container: off, id }]).undo([0], "{}\n")).toContain(item("a"));
 });
 
-test("a toggle for good changes only its key", () => {
+test("a permanent toggle changes only its key", () => {
   const toggle = { op: "set", container: containersOf("yaml").servers, id: "a", key: "enabled", value: true };
-  expect(applyForGood("servers:\n  a: {enabled: false}  # mine\n", toggle, file)).toBe(
+  expect(applyPermanently("servers:\n  a: {enabled: false}  # mine\n", toggle, file)).toBe(
     "servers:\n  a: {enabled: true}  # mine\n",
   );
 });
