@@ -14,7 +14,7 @@ import {
   type ScopeName,
   unique,
 } from "@palm/core/internal";
-import { z } from "zod";
+import * as z from "zod";
 import { TARGETS } from "./adapters";
 import { isConfig } from "./kinds";
 import { read } from "./read";

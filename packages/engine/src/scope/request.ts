@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
 import { isObject, PalmError } from "@palm/core/internal";
-import { z } from "zod";
+import * as z from "zod";
 import type { Context } from "../context";
 import { installUsage } from "../hints";
 
