@@ -125,9 +125,6 @@ importers:
       '@palm/guard':
         specifier: workspace:*
         version: link:../guard
-      '@palm/merge':
-        specifier: workspace:*
-        version: link:../merge
       '@palm/targets':
         specifier: workspace:*
         version: link:../targets

@@ -9,7 +9,7 @@ type Issue = z.core.$ZodIssue;
 export class NewerLock extends PalmError {
   constructor(file: string, feature: string) {
     const message = `${file} has ${feature}, which needs a newer palm than this one.\nTo use it, upgrade palm.`;
-    super("E_PARSE", message, { hint: "palm --version" });
+    super("E_PARSE", message, { next: { run: "--version", global: false } });
   }
 }
 

@@ -13,8 +13,9 @@ import {
   uniqueBy,
 } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
+import type { InputFile } from "./agents/read";
 import { CONVENTIONS, handlerOf, isConfig, kindOf } from "./kinds";
-import type { Convention, InputFile, ReadContext, Reading, Shape } from "./kinds/handler";
+import type { Convention, ReadContext, Reading, Shape } from "./kinds/handler";
 import type { Load } from "./loads/support";
 import { BLANK_PROBE } from "./places";
 import { inspectConfig, inspectDocument } from "./programs/inspect";

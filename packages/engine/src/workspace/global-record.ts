@@ -12,7 +12,15 @@ import {
   unique,
 } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
-import { EMPTY_LOCK, type Lock, type LockEntry, readLock, type SharedRecord, writeLock } from "@palm/lock";
+import {
+  EMPTY_LOCK,
+  type Lock,
+  type LockEntry,
+  NewerLock,
+  readLock,
+  type SharedRecord,
+  writeLock,
+} from "@palm/lock";
 import { parseDocument } from "@palm/merge";
 import type { DiskView } from "../scope/disk-view";
 import { splitToken } from "../scope/paths";
@@ -51,8 +59,7 @@ export function readGlobalRecord(scope: Scope, disk: DiskView, current: Lock): G
   const stored =
     text === undefined ? undefined : attempt(() => parseDocument(text, { format: "json", file }));
   if (text === undefined) return { copies: [], others: [], lock: EMPTY_LOCK, shared: new Map() };
-  if (isObject(stored) && Number(stored.version) > 1)
-    throw new PalmError("E_PARSE", `${file} was written by a newer palm. To use it, upgrade palm.`, { next: { run: "--version", global: false } });
+  if (isObject(stored) && Number(stored.version) > 1) throw new NewerLock(file, `version ${stored.version}`);
   if (!isStoredRecord(stored))
     throw new PalmError("E_PARSE", `${file} is damaged. Delete it, and palm finds its files again.`);
   const isCurrent = stored.lock === disk.text(disk.real(scope.lockPath))?.text;

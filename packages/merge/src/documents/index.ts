@@ -16,7 +16,7 @@ import type {
 import { sameValue } from "./values";
 import { readYaml } from "./yaml/read";
 
-export { entriesAt, type HeldEntry, nameOfEntry } from "./containers";
+export { entriesAt, nameOfEntry } from "./containers";
 export type { DocumentFormat, DocumentOptions, Edit, KeyPath } from "./types";
 export { valueAt } from "./values";
 

@@ -9,7 +9,6 @@ import {
   omit,
   readMarkdown,
 } from "@palm/core/internal";
-import type { InputFile } from "../kinds/handler";
 import type { Target } from "../target";
 import { parseToml } from "../toml";
 import type { AgentSupport } from "./support";

@@ -6,12 +6,12 @@ import {
   isSafeName,
   type JsonObject,
 } from "@palm/core/internal";
-import { parseAgentFile, toAgent } from "../agents/read";
+import { type InputFile, parseAgentFile, toAgent } from "../agents/read";
 import { renderAgent } from "../agents/render";
 import { embeddedInvocations } from "../programs/embedded";
 import type { Target } from "../target";
 import { fileName, formatsFor, ownerOfFolder } from "./formats";
-import { type InputFile, type KindHandler, soleFile, textFile } from "./handler";
+import { type KindHandler, soleFile, textFile } from "./handler";
 
 export const agent: KindHandler<Agent> = {
   form: "file",

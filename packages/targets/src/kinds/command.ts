@@ -12,13 +12,14 @@ import {
   warning,
   writeMarkdown,
 } from "@palm/core/internal";
+import type { InputFile } from "../agents/read";
 import { firstLine } from "../markdown";
 import { embeddedInvocations } from "../programs/embedded";
 import { withoutInlineShell } from "../shell/inline";
 import { hintText } from "../skills/repair";
 import { parseToml } from "../toml";
 import { stemOf } from "./formats";
-import type { InputFile, Reading } from "./handler";
+import type { Reading } from "./handler";
 
 interface Command {
   data: JsonObject;

@@ -14,9 +14,9 @@ import {
 } from "@palm/core/internal";
 import { type DocumentFormat, parseDocument } from "@palm/merge/documents";
 import { TARGETS } from "../adapters";
+import type { InputFile } from "../agents/read";
 import { placesIn, ruleFor } from "../places";
 import type { Target } from "../target";
-import type { InputFile } from "./handler";
 
 /**
  * The formats that a source's file can be taken for by its keys, or by a word in its path. Names and trust hashes follow

@@ -11,6 +11,7 @@ import {
   type Note,
   type PalmError,
 } from "@palm/core/internal";
+import type { InputFile } from "../agents/read";
 import type { Load } from "../loads/support";
 import type { RenderSetting } from "../places";
 import type { Rendered, SharedPlacements } from "../rendered";
@@ -34,9 +35,6 @@ export interface Convention {
   /** Further names that are enough for a file which is handed over by itself. */
   alone?: RegExp;
 }
-
-
-
 
 /** What is known of a file beside its bytes. */
 export interface ReadContext {

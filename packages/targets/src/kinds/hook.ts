@@ -13,13 +13,14 @@ import {
   portableName,
 } from "@palm/core/internal";
 import { valueAt } from "@palm/merge/documents";
+import type { InputFile } from "../agents/read";
 import { readVariant } from "../hooks/dialect";
 import { eventsIn } from "../hooks/layouts";
 import { readHandlers, runsCode } from "../hooks/read";
 import { renderHook } from "../hooks/render";
 import { combine } from "../rendered";
 import { isSourceFormat, parseConfig, parseLoaded, SOURCE_FORMATS } from "./formats";
-import { type InputFile, jsonFile, type KindHandler, type ReadContext } from "./handler";
+import { jsonFile, type KindHandler, type ReadContext } from "./handler";
 
 const HOOK_SCRIPT = `#!/bin/sh
 # Runs before each shell command, with the event as JSON on standard input.

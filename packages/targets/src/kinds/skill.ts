@@ -8,10 +8,11 @@ import {
   readMarkdown,
   type Skill,
 } from "@palm/core/internal";
+import type { InputFile } from "../agents/read";
 import { embeddedInvocations, isLoadedInSkill, skillInvocations } from "../programs/embedded";
 import { renderSkill } from "../skills/render";
 import { readCommand } from "./command";
-import { type InputFile, type KindHandler, type Reading, type TemplateFile, textFile } from "./handler";
+import { type KindHandler, type Reading, type TemplateFile, textFile } from "./handler";
 
 export const skillTemplate = (name: string): TemplateFile =>
   textFile(`---
