@@ -33,6 +33,7 @@ export function parsePins(pins: readonly string[]): (program: ProgramId) => bool
     );
 }
 
+/** A hash as messages show it. @beta */
 export function shortHash(hash: string): string {
   return hash.slice(0, "sha256:".length + 8);
 }

@@ -9,10 +9,10 @@ import {
 } from "@palm/core/internal";
 import { hashValue, sha256 } from "@palm/core/internal/hash";
 
-/** In a skill's or agent's `exec`, a path that starts so is in the source, outside the entity's own folder. */
+/** In a skill's or agent's `exec`, a path that starts so is in the source, outside the entity's own folder. @beta */
 export const OUTSIDE = "../";
 
-/** An invocation as the lock may hold it: a literal value could be private, so only its digest is kept. */
+/** An invocation as the lock may hold it: a literal value could be private, so only its digest is kept. @beta */
 export function sealed(invocation: Invocation): Invocation {
   const seal = (map: Record<string, string> | undefined): Record<string, string> | undefined =>
     map &&

@@ -1,8 +1,9 @@
 export { type ProgramId, parsePins, pinOf, shortHash } from "./allow";
+export type { Closure } from "./closure/closure";
 export { hashOfExec, OUTSIDE, sealed } from "./exec";
-export { hashOfText, withPluginFolder } from "./plugin-files";
+export { hashOfText, type PluginPlace, withPluginFolder } from "./plugin-files";
 export { type Author, type Examined, type ExamineOptions, examine, type Program } from "./program";
 export type { ProgramReview, Review, ReviewedCommand } from "./review";
 export { promptHooksOf, reviewCommands } from "./review";
 export { formatReview, formatScripts, type ReviewStyle } from "./review-text";
-export { unexplainedIn, unsealed } from "./verify";
+export { type InstalledFile, unexplainedIn, unsealed } from "./verify";

@@ -53,6 +53,7 @@ export function mentionedFiles(entity: Entity, source: SourceFiles, root: string
   return { ...noReach(), paths };
 }
 
+/** Where a plugin's files are installed. @beta */
 export interface PluginPlace {
   root: string;
   /** The files that are installed for it, by their path in the source. */
@@ -61,7 +62,7 @@ export interface PluginPlace {
   folder: string;
 }
 
-/** The entity with each mention that `mentionedFiles` followed pointing to where the file now is. */
+/** The entity with each mention that `mentionedFiles` followed pointing to where the file now is. @beta */
 export function withPluginFolder<T extends Entity>(entity: T, { root, files, folder }: PluginPlace): T {
   const exists = (path: string): boolean => files.some((file) => isWithin(file.path, path));
   const rewrite = (text: string): string => {
@@ -106,7 +107,7 @@ function anchored(folder: string): string {
   return /^[$/]/.test(folder) ? folder : `${PROJECT_ROOT}/${folder}`;
 }
 
-/** The hash of a skill's or agent's own file: the same with CRLF, and wherever its plugin's folder is. */
+/** The hash of a skill's or agent's own file: the same with CRLF, and wherever its plugin's folder is. @beta */
 export function hashOfText({ path, bytes }: Pick<EntityFile, "path" | "bytes">, folder?: string): string {
   const text = path.endsWith(".md") ? decode(bytes) : "";
   const neutral = withPluginRoot(text, folder);

@@ -35,7 +35,7 @@ import { noReach } from "./closure/reach";
 import { execOf, OUTSIDE } from "./exec";
 import { hashOfText, mentionedFiles } from "./plugin-files";
 
-/** An entity that runs code, as one unit to review and to trust. */
+/** An entity that runs code, as one unit to review and to trust. @beta */
 export interface Program extends Closure {
   exec: Exec;
   invocations: Invocation[];
@@ -43,6 +43,7 @@ export interface Program extends Closure {
   shipped?: Exec["files"];
 }
 
+/** An entity that is safe to write, with what it runs and the files that it needs. @beta */
 export interface Examined {
   /** With its secrets as references, and its scripts named from `PLUGIN_ROOT`. */
   entity: Entity;
@@ -55,6 +56,7 @@ export interface Examined {
   notes: Note[];
 }
 
+/** Where an entity comes from. @beta */
 export interface ExamineOptions {
   /** The folder of the plugin that the entity lies in. */
   root: string;
@@ -65,13 +67,13 @@ export interface ExamineOptions {
   allowTools?: boolean;
 }
 
-/** Where an entity comes from, least trusted first: a git source, any folder, the user's own kit, or `palm.yaml`. */
+/** Where an entity comes from, least trusted first: a git source, any folder, the user's own kit, or `palm.yaml`. @beta */
 export type Author = "git" | "folder" | "kit" | "manifest";
 
 /** The type of the invocation that stands for what a skill's `allowed-tools` lets the model do unasked. */
 const ALLOWED_TOOLS = "allowed-tools";
 
-/** Makes an entity safe to write, and finds what it runs and which files that takes. */
+/** Makes an entity safe to write, and finds what it runs and which files that takes. @beta */
 export function examine(source: SourceFiles, entity: Entity, where: ExamineOptions): Promise<Examined> {
   return isConfig(entity) ? examineConfig(source, entity, where) : examineText(source, entity, where);
 }

@@ -53,6 +53,7 @@ export interface Review {
   remoteServers: string[];
 }
 
+/** What a program runs, as each target will spell it. @beta */
 export function reviewCommands(
   entity: Entity,
   program: Program,
@@ -103,6 +104,7 @@ function requestText(request: Invocation): string {
   return `sends ${what} to ${host && !host.includes("$") ? `${host}, at ${url}` : url}`;
 }
 
+/** A hook's handlers that only send text to the model, each by its set and event. @beta */
 export function promptHooksOf(entity: Entity): string[] {
   const handlers = entity.kind === "hook" ? (entity.variants[0]?.handlers ?? []) : [];
   return handlers.filter((handler) => !runsCode(handler)).map(({ event }) => `${entity.name} ${event}`);

@@ -14,7 +14,7 @@ import { KIND_TABLE, scanShell } from "@palm/targets";
 import { sealed } from "./exec";
 import { withPluginRoot } from "./plugin-files";
 
-/** Puts back the literal values that the lock holds as digests, from wherever they stand in `values`. */
+/** Puts back the literal values that the lock holds as digests, from wherever they stand in `values`. @beta */
 export function unsealed(invocations: readonly Invocation[], values: readonly Json[]): Invocation[] {
   const strings = values.flatMap(stringsIn);
   const assigned = strings.flatMap((text) =>
@@ -38,7 +38,8 @@ function stringsIn(value: Json): string[] {
 // Parsing every installed file would be most of a check's time. Without one of these, a file runs nothing.
 const MAY_RUN_CODE = /hooks|mcp[-_]?servers|dependencies|![`$]|```!|`\$\w+[`!]|\\[xuU\r\n]/i;
 
-interface InstalledFile {
+/** A skill's or agent's file where it is installed. @beta */
+export interface InstalledFile {
   kind: Kind;
   path: string;
   text: string;
@@ -47,7 +48,7 @@ interface InstalledFile {
   runsStrays?: boolean;
 }
 
-/** What an installed skill or agent file runs beyond `exec`. A file that cannot be read could run anything. */
+/** What an installed skill or agent file runs beyond `exec`. A file that cannot be read could run anything. @beta */
 export function unexplainedIn(exec: Exec | undefined, file: InstalledFile): Invocation[] {
   const { runsInText } = KIND_TABLE[file.kind];
   if (!runsInText || !MAY_RUN_CODE.test(file.text)) return [];

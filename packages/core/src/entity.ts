@@ -13,7 +13,8 @@ export type Kind = (typeof KINDS)[number];
 /** One thing that a source offers, in no harness's format. */
 export type Entity = Skill | Agent | Instruction | Hook | Server;
 
-interface Described {
+/** What every entity has. */
+export interface Described {
   name: string;
   /** Its file in the source; for a skill, its folder. */
   path: string;
@@ -27,6 +28,7 @@ export interface EntityFile {
   executable: boolean;
 }
 
+/** A folder with a `SKILL.md`, or a command that becomes one. */
 export interface Skill extends Described {
   kind: "skill";
   /** Everything to copy, `SKILL.md` included. */
@@ -36,7 +38,7 @@ export interface Skill extends Described {
 }
 
 /** An entity that is one file, which goes back to its own harness unchanged. */
-interface Authored extends Described {
+export interface Authored extends Described {
   /** The id of the target whose format the source used. */
   format: string;
   original: Uint8Array;
@@ -45,6 +47,7 @@ interface Authored extends Described {
   extra: JsonObject;
 }
 
+/** A subagent: a prompt, with the tools that it may use. */
 export interface Agent extends Authored {
   kind: "agent";
   /** The name that it declares, which may be no file name: `C# Expert`. */
@@ -93,6 +96,7 @@ export type ToolRule =
   | { type: "mcp"; server: string; tool: string }
   | { type: "unknown"; name: string };
 
+/** A rule for the model, and when it applies. */
 export interface Instruction extends Authored {
   kind: "instruction";
   activation: Activation;
@@ -112,6 +116,7 @@ export interface Hook extends Described {
   variants: HookVariant[];
 }
 
+/** A hook set's handlers in one harness's dialect. */
 export interface HookVariant {
   /** The id of the target whose dialect it is in. */
   format: string;

@@ -52,7 +52,7 @@ export class PalmError extends Error {
   }
 }
 
-/** A run that stopped before its first write. After a recovery, which has written, `say` words it again. */
+/** A run that stopped before its first write. After a recovery, which has written, `say` words it again. @beta */
 export class Stopped extends PalmError {
   constructor(
     code: ErrorCode,

@@ -5,7 +5,7 @@ import { baseOf, isSafePath, joinPath, parentOf } from "./paths";
 import { decode } from "./text";
 import { contentOf, type Tree } from "./tree";
 
-/** A tree seen as folders, with its symlinks followed for as long as they stay inside it. */
+/** A tree seen as folders, with its symlinks followed for as long as they stay inside it. @beta */
 export interface SourceFiles {
   readonly tree: Tree;
   find(path: string): Lookup;
@@ -15,8 +15,10 @@ export interface SourceFiles {
   list(folder: string, skip?: (path: string, isFolder: boolean) => boolean): FolderListing;
 }
 
-type Lookup = { type: "file" | "folder"; real: string } | { type: "missing" | "outside" };
+/** What lies at a path. @beta */
+export type Lookup = { type: "file" | "folder"; real: string } | { type: "missing" | "outside" };
 
+/** A file in a listing. @beta */
 export interface ListedFile {
   /** Its path as the folder shows it. */
   path: string;
@@ -25,6 +27,7 @@ export interface ListedFile {
   executable: boolean;
 }
 
+/** The files below a folder. @beta */
 export interface FolderListing {
   files: ListedFile[];
   /** Symlinks that lead out of the source, or round in a loop. */

@@ -3,6 +3,8 @@ export type {
   Activation,
   Agent,
   AgentSettings,
+  Authored,
+  Described,
   Entity,
   EntityFile,
   EntityKind,
@@ -16,11 +18,12 @@ export type {
   Tool,
   ToolRule,
 } from "./entity";
-export { type ErrorCode, PalmError } from "./errors";
+export { type ErrorCode, PalmError, Stopped } from "./errors";
+export type { FolderListing, ListedFile, Lookup, SourceFiles } from "./files";
+export type { FrontmatterFlaw, Markdown } from "./frontmatter/read";
 export type { Json, JsonObject } from "./json";
 export type { NextCommand } from "./next-command";
 export type { Level, Note, NoteCode } from "./note";
 export type { Container, FileOutput, Format, Fragment, JsonExtension, Output, ScopeName } from "./output";
 export type { Exec, Invocation } from "./program";
-export type { FrontmatterFlaw } from "./frontmatter/read";
 export { type FileMode, type InlineFile, memoryTree, type Tree } from "./tree";

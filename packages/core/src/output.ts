@@ -9,6 +9,7 @@ export type ScopeName = "project" | "global";
  */
 export type Output = FileOutput | Fragment;
 
+/** A whole file that palm writes. */
 export interface FileOutput {
   type: "file";
   path: string;

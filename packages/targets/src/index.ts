@@ -14,6 +14,7 @@ export { PalmError } from "@palm/core";
 export { TARGETS } from "./adapters";
 export { COMMON_ACCESS } from "./agents/common-access";
 export { type InputFile, parseAgentFile } from "./agents/read";
+export type { Fields } from "./agents/render";
 export type { AccessFormat, AgentSupport, WrittenAccess } from "./agents/support";
 export { type ToolList, toolListFormat } from "./agents/tool-list";
 export { isRestricted } from "./agents/tools";
@@ -57,10 +58,20 @@ export {
   takes,
 } from "./kinds";
 export { isSourceFormat, parseConfig, SOURCE_FORMATS, stemOf } from "./kinds/formats";
-export type { Convention, EntryKey, Reading, Shape } from "./kinds/handler";
+export type {
+  Convention,
+  EntryKey,
+  KindFacts,
+  KindHandler,
+  ReadContext,
+  Reading,
+  RenderNaming,
+  Shape,
+  TemplateFile,
+} from "./kinds/handler";
 export { DIALECT_KEY, hookName, invocationOf, setNameOf } from "./kinds/hook";
 export { definitionAt, readDefinition, readServer } from "./kinds/mcp";
-export { displacingFiles, foreignFiles, loadedBy } from "./loading";
+export { displacingFiles, type ForeignFile, foreignFiles, type LoadSetting, loadedBy } from "./loading";
 export {
   type HookSwitch,
   offByKeyBesides,
@@ -79,14 +90,17 @@ export {
   skillsBelow,
   skillsIn,
 } from "./loads/support";
-export { type Location, locationsOf } from "./locations";
+export { type EntityName, type Location, locationsOf } from "./locations";
 export {
   allPlaces,
   BLANK_PROBE,
   decidingFolders,
   isShared,
+  type PlaceFacts,
+  type PlaceStorage,
   placementsOf,
   placesIn,
+  type RenderSetting,
   rulesFor,
   skipReason,
   switchesIn,
@@ -108,8 +122,8 @@ export {
   shapeOf,
 } from "./read";
 export { blankMachine, type RenderOptions, render } from "./render";
-export { renderFault, wasGated } from "./render-faults";
-export type { RenderedCommand } from "./rendered";
+export { type InstalledText, renderFault, wasGated } from "./render-faults";
+export type { Placement, Rendered, RenderedCommand, SharedPlacements } from "./rendered";
 export { MCP_JSON, serverMap, writePlain } from "./servers/formats";
 export {
   HARNESS_KEYS,
@@ -127,15 +141,24 @@ export {
   ownReferenceIn,
   unplaceableKeys,
 } from "./servers/leftover-keys";
+export type { ServerFields } from "./servers/read";
 export {
   definitionsIn,
   invocationsOfServer,
   readServerFields,
   WRAPPERS,
 } from "./servers/read";
-export { isCoveredBy, REMOTE, remoteInvocations, sentBy } from "./servers/remote";
+export { isCoveredBy, REMOTE, type Remote, remoteInvocations, sentBy } from "./servers/remote";
 export type { Launch, ServerFile, ServerFormat } from "./servers/support";
-export { isInnerScript, replaceRanges, scanShell, type Word } from "./shell/scan";
+export {
+  isInnerScript,
+  type Quote,
+  type Range,
+  replaceRanges,
+  type ShellLine,
+  scanShell,
+  type Word,
+} from "./shell/scan";
 export { PLUGIN_VARIABLES } from "./shell/spellings";
 export { preApprovedBy, preApprovedTools, withoutPreApprovals } from "./skills/allowed-tools";
 export type { SkillFlaw, SkillSupport } from "./skills/support";

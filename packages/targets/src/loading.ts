@@ -13,13 +13,14 @@ import { BLANK_PROBE, fill, placesFor, placesIn, ruleFor, storesOf } from "./pla
 import type { Placement } from "./rendered";
 import type { Machine, Target } from "./target";
 
-interface LoadSetting {
+/** The scope and the machine in which a harness loads. @beta */
+export interface LoadSetting {
   scope: ScopeName;
   machine: Machine;
 }
 
-/** A place of another harness that a target loads too, with what its load says of that path. */
-interface ForeignFile {
+/** A place of another harness that a target loads too, with what its load says of that path. @beta */
+export interface ForeignFile {
   path: string;
   unless?: readonly string[];
   unlessEqualTo?: string;
@@ -32,6 +33,7 @@ const foreignCache = new WeakMap<Target, Map<string, ForeignFile[]>>();
 /**
  * The places of other harnesses that a target's loads take in, in their order. Only the built-in ones count, so
  * that where an entity goes never depends on which adapters are known.
+ * @beta
  */
 export function foreignFiles(target: Target, kind: EntityKind, scope: ScopeName): ForeignFile[] {
   const known = cached(foreignCache, target, () => new Map<string, ForeignFile[]>());
@@ -70,6 +72,7 @@ function isDisplaced({ path, unless = [] }: ForeignFile, { exists, realPath }: M
 /**
  * Those of the paths written for an entity that a target would load it from. More than one is a duplicate.
  * `areEqual` says whether two shared files have the same text.
+ * @beta
  */
 export function loadedBy(
   target: Target,
@@ -121,7 +124,7 @@ export function withoutDuplicates(
     );
 }
 
-/** The files whose presence decides what `loadOnce` can leave out, and that are there. */
+/** The files whose presence decides what `loadOnce` can leave out, and that are there. @beta */
 export function displacingFiles(
   targets: readonly Target[],
   kind: EntityKind,

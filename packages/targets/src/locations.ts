@@ -2,9 +2,10 @@ import { type EntityKind, joinPath, type ScopeName } from "@palm/core/internal";
 import { fill, type PlaceStorage, placesFor, storesOf } from "./places";
 import type { Machine, Target } from "./target";
 
-/** Somewhere an adapter can write for one entity. A hook's container is a map of events. */
+/** Somewhere an adapter can write for one entity. A hook's container is a map of events. @beta */
 export type Location = { target: Target; path: string } & PlaceStorage;
 
+/** An entity, as far as its paths depend on it. @beta */
 export interface EntityName {
   kind: EntityKind;
   name: string;
@@ -15,6 +16,7 @@ export interface EntityName {
 /**
  * Everywhere these targets could have put an entity, whatever the machine. A lock is untrusted, so a
  * path in it counts only if it is one of these.
+ * @beta
  */
 export function locationsOf(
   { kind, name, at = "", subfolders }: EntityName,

@@ -12,6 +12,7 @@ import type { Machine, Options, Place, PlaceCondition, PlaceRule, Places, Probe,
 
 export const SCOPES: readonly ScopeName[] = ["project", "global"];
 
+/** What a renderer knows beside the entity. @beta */
 export interface RenderSetting extends Options {
   /** Every target that the entity is installed for. */
   targets: readonly Target[];
@@ -22,12 +23,12 @@ export interface RenderSetting extends Options {
   files: string | undefined;
 }
 
-/** What conditions can ask about. */
-type PlaceFacts = Pick<RenderSetting, "targets" | keyof Options> & {
+/** What conditions can ask about. @beta */
+export type PlaceFacts = Pick<RenderSetting, "targets" | keyof Options> & {
   machine: Pick<Machine, "switches" | "subfolders" | "exists">;
 };
 
-/** How a place holds an entity. */
+/** How a place holds an entity. @beta */
 export type PlaceStorage = { type: "file" | "folder" } | { type: "fragment"; container: Container };
 
 /** One file or folder that a target writes a kind to. */
@@ -43,7 +44,7 @@ const FILE = (): PlaceStorage => ({ type: "file" });
 const storageOf = (container: Container | undefined): Store["storage"] =>
   container ? ({ at = container.at }) => ({ type: "fragment", container: { ...container, at } }) : FILE;
 
-/** Whether an instruction is a block in a shared file here, and not a file of its own. */
+/** Whether an instruction is a block in a shared file here, and not a file of its own. @beta */
 export function isShared({ path }: Place): boolean {
   return !path.includes("<n>");
 }
@@ -92,15 +93,18 @@ export function whyNowhere(target: Target, kind: EntityKind, scope: ScopeName): 
   return skipReason(ruleFor(target, kind, scope)) ?? lacking ?? "the harness has no place for it here";
 }
 
+/** Whether a kind's path has the target's `<sub>` in it. @beta */
 export function usesSubfolder(target: Target, kind: EntityKind, scope: ScopeName): boolean {
   return placesIn(ruleFor(target, kind, scope)).some(({ path }) => path.includes(SUBFOLDER));
 }
 
+/** The places of a rule, whatever their conditions. @beta */
 export function placesIn(rule: PlaceRule): readonly Place[] {
   if (typeof rule === "string") return [{ path: rule }];
   return "skip" in rule ? [] : rule;
 }
 
+/** Why a rule has no place. @beta */
 export function skipReason(rule: PlaceRule): string | undefined {
   return typeof rule === "object" && "skip" in rule ? rule.skip : undefined;
 }
@@ -130,7 +134,7 @@ function holds(condition: PlaceCondition, path: string, facts: PlaceFacts): bool
   return machine.exists(condition.exists === true ? path : condition.exists);
 }
 
-/** The path templates that a target uses for a kind here, or why it has none. */
+/** The path templates that a target uses for a kind here, or why it has none. @beta */
 export function placementsOf(
   target: Target,
   where: PlaceFacts & { kind: EntityKind; scope: ScopeName },
@@ -140,18 +144,19 @@ export function placementsOf(
   return { paths, skipped: paths.length > 0 ? undefined : whyNowhere(target, where.kind, where.scope) };
 }
 
+/** Where a target keeps a kind, the main file first. @beta */
 export function rulesFor(target: Target, kind: EntityKind, scope: ScopeName): PlaceRule[] {
   return storesOf(target, kind)
     .filter(({ isBridge }) => !isBridge)
     .map(({ places }) => places[scope]);
 }
 
-/** Every place that a target may use for a kind, whatever its condition. */
+/** Every place that a target may use for a kind, whatever its condition. @beta */
 export function allPlaces(target: Target, kind: EntityKind, scope: ScopeName): Place[] {
   return rulesFor(target, kind, scope).flatMap(placesIn);
 }
 
-/** The variables in `env` that move a kind for these targets. */
+/** The variables in `env` that move a kind for these targets. @beta */
 export function switchesIn(
   env: Readonly<Record<string, string | undefined>>,
   where: { targets: readonly Target[]; kind: EntityKind; scope: ScopeName },
@@ -164,7 +169,7 @@ export function switchesIn(
   return unique(switches).sort();
 }
 
-/** The folders whose presence moves a kind for these targets. */
+/** The folders whose presence moves a kind for these targets. @beta */
 export function decidingFolders(targets: readonly Target[], kind: EntityKind, scope: ScopeName): string[] {
   const conditions = conditionsOf(targets, kind, scope);
   return unique(conditions.flatMap((when) => ("exists" in when && when.exists !== true ? when.exists : [])));
@@ -192,7 +197,7 @@ export const BLANK_MACHINE: Machine = {
   homePath: (path) => path,
 };
 
-/** A machine with nothing on it. */
+/** A machine with nothing on it. @beta */
 export const BLANK_PROBE: Probe = {
   env: {},
   platform: "linux",

@@ -23,7 +23,7 @@ import { secretNotes, withoutSecrets } from "./programs/secrets";
 import type { Target } from "./target";
 // The one way from a file to entities. Discovery, `convert`, `scan`, `check` and `adopt` all come through `readAs`.
 
-/** Reads a file whose shape is known. */
+/** Reads a file whose shape is known. @beta */
 export function readAs(file: InputFile, context: ReadContext): Reading[] {
   const readings = handlerOf({ kind: kindOf(context.shape) }).read(file, context);
   return readings.map((reading) => ({
@@ -32,7 +32,7 @@ export function readAs(file: InputFile, context: ReadContext): Reading[] {
   }));
 }
 
-/** A name that would lead out of its folder refuses the entity. */
+/** A name that would lead out of its folder refuses the entity. @beta */
 export function nameProblem(path: string, { entity, declared = "" }: Reading): PalmError | undefined {
   const climbs = /(^|[/\\])\.\.([/\\]|$)/.test(declared);
   const unsafe = (problem: string): PalmError =>
@@ -44,7 +44,7 @@ export function nameProblem(path: string, { entity, declared = "" }: Reading): P
   return isSafeName(entity.name) ? undefined : unsafe("has no name that is");
 }
 
-/** The convention that a file follows by its name, or by the innermost conventional folder above it. */
+/** The convention that a file follows by its name, or by the innermost conventional folder above it. @beta */
 export function conventionOf(path: string): Convention | undefined {
   const name = baseOf(path);
   const inFolders = parentOf(path)
@@ -105,7 +105,7 @@ export function read(
   });
 }
 
-/** A skill that is one file is a command. */
+/** A skill that is one file is a command. @beta */
 export function shapeOf(kind: EntityKind, path: string): Shape {
   return kind === "skill" && baseOf(path) !== "SKILL.md" ? "command" : kind;
 }
@@ -121,12 +121,12 @@ function isLoaded(path: string, { format, load }: { format: Target; load: Load }
   return patterns.some((pattern) => matchesGlob(path, `**/${atDefault(pattern)}`));
 }
 
-/** The entity of a file that is one agent. */
+/** The entity of a file that is one agent. @beta */
 export function readAgent(file: InputFile, options: Partial<ReadContext> = {}): Agent {
   return readAs(file, { shape: "agent", formats: TARGETS, ...options })[0]?.entity as Agent;
 }
 
-/** The entity of a file that is one instruction. */
+/** The entity of a file that is one instruction. @beta */
 export function readInstruction(file: InputFile, options: Partial<ReadContext> = {}): Instruction {
   return readAs(file, { shape: "instruction", formats: TARGETS, ...options })[0]?.entity as Instruction;
 }

@@ -9,8 +9,8 @@ import { SPACED_SHELL } from "./shell/inline";
 import { preApprovedBy } from "./skills/allowed-tools";
 import type { Target } from "./target";
 
-/** A file that palm wrote for an entity, or its block in a shared one. */
-interface InstalledText {
+/** A file that palm wrote for an entity, or its block in a shared one. @beta */
+export interface InstalledText {
   kind: EntityKind;
   /** The targets that read it. For a skill, all of its entry's. */
   targets: readonly Target[];
@@ -26,7 +26,7 @@ interface InstalledText {
   files?: readonly string[];
 }
 
-/** Why a text that renderer 1 wrote is unsafe, as a sentence, apart from what it runs. Undefined when it is not. */
+/** Why a text that renderer 1 wrote is unsafe, as a sentence, apart from what it runs. Undefined when it is not. @beta */
 export function renderFault(file: InstalledText): string | undefined {
   return quietly(() => approvalFault(file) ?? importFault(file) ?? toolsFault(file));
 }
@@ -52,7 +52,7 @@ function importFault({ kind, isFromGit, path, text, files }: InstalledText): str
   return imports[0] && `A harness would send the model your file named by ${sayImports(imports)}.`;
 }
 
-/** Whether renderer 1 asked about this: it knew no request, no file but `SKILL.md`, and inline shell only after a blank or in a fence. */
+/** Whether renderer 1 asked about this: it knew no request, no file but `SKILL.md`, and inline shell only after a blank or in a fence. @beta */
 export function wasGated({ type, variant, command = "" }: Invocation, text: string): boolean {
   if (type !== "inline") return type !== REMOTE && variant !== "dependency";
   const spans = [...text.matchAll(SPACED_SHELL)].map((match) => match[1]);

@@ -23,6 +23,7 @@ import {
 import { combine, noteFor, type Placement, type Rendered, type SharedPlacements, skipped } from "./rendered";
 import type { Machine, Options, Target } from "./target";
 
+/** For whom and where to render an entity. */
 export interface RenderOptions extends Options {
   targets: readonly Target[];
   /** `project` unless given. */
@@ -112,7 +113,7 @@ function unscopedNotes(entity: Entity, placements: readonly Placement[], kept: r
     .map(({ target }) => noteFor(target, "activation", message));
 }
 
-/** A machine with nothing on it, whose homes are where they are when no variable moves them. */
+/** A machine with nothing on it, whose homes are where they are when no variable moves them. @beta */
 export function blankMachine(formats: readonly Target[]): Machine {
   const homes = new Map(
     formats.flatMap((target) => Object.entries(target.homes).map(([token, home]) => [token, home.default])),

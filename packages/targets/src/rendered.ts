@@ -29,7 +29,7 @@ export interface RenderedCommand {
   command: string;
 }
 
-/** A target with the path where it gets an entity. */
+/** A target with the path where it gets an entity. @beta */
 export interface Placement {
   target: Target;
   path: string;
@@ -37,7 +37,7 @@ export interface Placement {
   place: Place;
 }
 
-/** The placements that are one file or folder on disk, and so must get the same bytes. */
+/** The placements that are one file or folder on disk, and so must get the same bytes. @beta */
 export type SharedPlacements = readonly [Placement, ...Placement[]];
 
 export function fileOutput(path: string, content: string | Uint8Array): FileOutput {

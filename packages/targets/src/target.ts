@@ -23,7 +23,7 @@ export interface Adapter {
   readonly name: string;
 }
 
-/** The whole of an adapter that a caller gave. Anything else is wrong usage. */
+/** The whole of an adapter that a caller gave. Anything else is wrong usage. @beta */
 export function asTarget(adapter: Adapter): Target {
   const { id, homes, loads } = (adapter ?? {}) as Partial<Target>;
   if (typeof id === "string" && isObject(homes) && Array.isArray(loads)) return adapter as Target;

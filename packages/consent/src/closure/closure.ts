@@ -18,7 +18,7 @@ import { reachOfLiterals } from "./literals";
 import { mergeReach, noReach, type Reach, type Script } from "./reach";
 import { reachOfShell } from "./shell-script";
 
-/** Everything in a source that a program can run or read. */
+/** Everything in a source that a program can run or read. @beta */
 export interface Closure {
   /** By path in the source. */
   files: EntityFile[];

@@ -8,6 +8,7 @@ import { readLeniently } from "./lenient";
 /** Ways of writing frontmatter that palm reads but some harness does not. */
 export type FrontmatterFlaw = "bom" | "no-frontmatter" | "odd-fence" | "invalid-yaml";
 
+/** A Markdown file: its frontmatter and its text. @beta */
 export interface Markdown {
   data: JsonObject;
   /** Everything after the frontmatter, as written. */

@@ -6,6 +6,7 @@ import { isAboutSecret, namesIdentifier, soundsSecret } from "./names";
 /**
  * Which values of the user's own count as secrets. `likely` takes those with a sign of one, `strict` also each
  * variable and header that is not plainly harmless, and `private` also the settings that tell of a person or place.
+ * @beta
  */
 export type Strictness = "likely" | "strict" | "private";
 

@@ -13,6 +13,7 @@ import type { Target } from "../target";
 import { parseToml } from "../toml";
 import type { AgentSupport } from "./support";
 
+/** An agent's keys and prompt, from Markdown or TOML. @beta */
 export function parseAgentFile({ path, bytes }: InputFile, promptKey = "developer_instructions"): Markdown {
   if (!path.endsWith(".toml")) return readMarkdown(decode(bytes), path);
   const data = parseToml(decode(bytes), path);

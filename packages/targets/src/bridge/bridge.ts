@@ -52,7 +52,7 @@ export function withRunHook(source: string): string {
   );
 }
 
-/** A lock can be edited to match any file. What palm itself has shipped cannot. */
+/** A lock can be edited to match any file. What palm itself has shipped cannot. @beta */
 export function isShipped(bridge: Bridge, found: string, sha256: (text: string) => string): boolean {
   return toLf(found) === bridge.text || bridge.earlier?.includes(sha256(toLf(found))) === true;
 }

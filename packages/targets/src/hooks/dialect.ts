@@ -7,6 +7,7 @@ import { readHandlers } from "./read";
 /**
  * Reads the `hooks` of a hook file. Its dialect is the one that knows the most of its events and keys;
  * `hint` decides between equals.
+ * @beta
  */
 export function readVariant(
   events: Json | undefined,

@@ -14,19 +14,20 @@ import type { HookSupport } from "./support";
 /**
  * In a hook file, `harnessKeys` and `groupKeys` give by harness the keys that it alone gets, on the handler and on its
  * group. They lie in `call`, so consent covers them.
+ * @beta
  */
 export const KEY_MAPS = ["harnessKeys", "groupKeys"] as const;
 
 /** What a handler is and runs. These are the same for every harness. */
 const FIXED = "type matcher if hooks command bash exec args cwd working_directory env prompt".split(" ");
 
-/** One harness's own keys for a handler or for its group. */
+/** One harness's own keys for a handler or for its group. @beta */
 export function keysFor({ call }: Handler, map: (typeof KEY_MAPS)[number], id: string): JsonObject {
   const keys = isObject(call?.[map]) ? own(call[map], id) : undefined;
   return isObject(keys) ? omit(keys, FIXED) : {};
 }
 
-/** A handler with further keys for one harness. */
+/** A handler with further keys for one harness. @beta */
 export function withKeysFor(
   handler: Handler,
   id: string,
@@ -40,7 +41,7 @@ export function withKeysFor(
   return { ...handler, call: filled({ ...handler.call, ...defined<Json>(Object.fromEntries(maps)) }) };
 }
 
-/** A handler as a harness's config has it. */
+/** A handler as a harness's config has it. @beta */
 export interface ConfiguredHandler {
   /** Without the keys that palm would not write for this harness. */
   handler: Handler;
@@ -50,7 +51,7 @@ export interface ConfiguredHandler {
   settings: JsonObject;
 }
 
-/** Reads a harness's own handlers, and sets apart the keys that rendering them for it would drop. */
+/** Reads a harness's own handlers, and sets apart the keys that rendering them for it would drop. @beta */
 export function readConfiguredHandlers(
   events: Json,
   { keys, timeoutPerSecond }: HookSupport,

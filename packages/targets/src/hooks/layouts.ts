@@ -54,7 +54,7 @@ export function isNamedSets(value: Json | undefined): boolean {
   return sets.length > 0 && sets.every((set) => isEventMap(set, ["hooks", "type"]));
 }
 
-/** Where a settings or hook file keeps its events, or its named sets of them. */
+/** Where a settings or hook file keeps its events, or its named sets of them. @beta */
 export function eventsIn(file: Json | undefined): JsonObject | undefined {
   if (!isObject(file)) return undefined;
   return (
@@ -62,7 +62,7 @@ export function eventsIn(file: Json | undefined): JsonObject | undefined {
   );
 }
 
-/** The events in one entry of a container, or without one in a whole file. */
+/** The events in one entry of a container, or without one in a whole file. @beta */
 export function eventsOf(value: Json, container: Container | undefined): JsonObject {
   if (!container) return asEvents(isObject(value) ? own(value, "hooks") : undefined) ?? {};
   if (container.holds === "keys") return isObject(value) ? value : {};

@@ -8,6 +8,7 @@ const VAGUE = /^(index|main|run|hooks?|script|cli)$/;
 /**
  * A name for a handler that someone wrote by hand: the one that it states, or else its script's. Without
  * either, `isGuess` says that others may well have the same, as any two that start with `echo` do.
+ * @beta
  */
 export function handlerName({ event, command = "", options }: Handler): { name: string; isGuess: boolean } {
   const words = scanShell(command).words.flatMap(({ value, isOutput }) =>

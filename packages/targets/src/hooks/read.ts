@@ -26,7 +26,7 @@ const READ_KEYS = [
   "timeoutSec",
 ];
 
-/** Reads the handlers, grouped or flat, in any layout of events. */
+/** Reads the handlers, grouped or flat, in any layout of events. @beta */
 export function readHandlers(events: Json | undefined, timeoutPerSecond = 1): Handler[] {
   return entriesOfEvents(events).map(({ event, group, data }) =>
     readHandler(event, asText((group ?? data).matcher), data, timeoutPerSecond),
@@ -76,7 +76,7 @@ function readHandler(
   };
 }
 
-/** A `prompt` or `agent` handler only sends text to the model. */
+/** A `prompt` or `agent` handler only sends text to the model. @beta */
 export function runsCode({ type }: Invocation): boolean {
   return type !== "prompt" && type !== "agent";
 }

@@ -2,7 +2,7 @@ import { defined, type Handler, type Json, type JsonObject } from "@palm/core/in
 import { eventMap } from "./outputs";
 import type { HookSupport } from "./support";
 
-/** Handlers as a source's hook file in one dialect. `readVariant` gives them back. */
+/** Handlers as a source's hook file in one dialect. `readVariant` gives them back. @beta */
 export function writeHookFile(handlers: readonly Handler[], dialect: HookSupport): JsonObject {
   const { keys, timeoutPerSecond = 1 } = dialect;
   const written = handlers.map((handler) => {

@@ -5,6 +5,7 @@ import { disarmFolder } from "./skills";
 /**
  * An entity whose text makes no harness import a file of the user's. Text that imports nothing keeps its bytes,
  * and so does a result that is passed in again. No harness imports from an agent's prompt.
+ * @beta
  */
 export function withoutImports(entity: Entity): { entity: Entity; notes: Note[] } {
   if (entity.kind === "instruction") {
@@ -16,7 +17,7 @@ export function withoutImports(entity: Entity): { entity: Entity; notes: Note[] 
   return { entity: notes.length > 0 ? { ...entity, files } : entity, notes };
 }
 
-/** The same for the files of a plugin that are copied beside an entity. */
+/** The same for the files of a plugin that are copied beside an entity. @beta */
 export function filesWithoutImports(original: readonly EntityFile[]): { files: EntityFile[]; notes: Note[] } {
   const { files, imports } = disarmFolder(original);
   return { files, notes: importNotes(imports) };

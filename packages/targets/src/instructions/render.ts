@@ -116,7 +116,7 @@ function renderOne(
   return asFile(fields || body.startsWith("---") ? `---\n${fields}---\n\n${body}` : body);
 }
 
-/** A rendered text without its leading blanks, and without the line that `renderOne` adds for a rule's globs. */
+/** A rendered text without its leading blanks, and without the line that `renderOne` adds for a rule's globs. @beta */
 export function withoutScopeLine(body: string): string {
   return body.replace(/^\s*(Apply this to files that match .*\n\n)?/, "");
 }

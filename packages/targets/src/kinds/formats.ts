@@ -25,10 +25,12 @@ import type { Target } from "../target";
 const GUESSABLE =
   "claude codex copilot cursor gemini opencode antigravity windsurf devin hermes kiro omp dsh grok qoder openclaw penguin pi";
 
+/** The harnesses whose formats are guessed, the default first. @beta */
 export const SOURCE_FORMATS: readonly Target[] = GUESSABLE.split(" ").flatMap((id) =>
   TARGETS.filter((target) => target.id === id),
 );
 
+/** Whether a source's file can be taken for this harness's by a guess. @beta */
 export function isSourceFormat(id: string): boolean {
   return SOURCE_FORMATS.some((target) => target.id === id);
 }
@@ -38,7 +40,7 @@ export function formatsFor(path: string, kind: EntityKind, formats: readonly Tar
   return formats.filter((target) => isSourceFormat(target.id) || ownerOfFolder(path, kind, [target]));
 }
 
-/** A file's name without the ending that shows its format: `go` for `go.instructions.md`. */
+/** A file's name without the ending that shows its format: `go` for `go.instructions.md`. @beta */
 export function stemOf(path: string): string {
   return baseOf(path).replace(/(\.(agent|chatmode|instructions|prompt))?\.(mdc?|toml)$/i, "");
 }
@@ -60,7 +62,7 @@ export function ownerOfFolder(
   );
 }
 
-/** A config's map, with comments and trailing commas allowed. */
+/** A config's map, with comments and trailing commas allowed. @beta */
 export function parseConfig({ path, bytes }: InputFile): JsonObject {
   const format = own(CONFIG_FORMATS, path.split(".").at(-1) ?? "") ?? "jsonc";
   const value = parseDocument(decode(bytes), { format, file: path }) ?? {};

@@ -17,10 +17,10 @@ import type { RenderSetting } from "../places";
 import type { Rendered, SharedPlacements } from "../rendered";
 import type { Options, Target } from "../target";
 
-/** What a file in a source is taken for. A command is offered as a skill. */
+/** What a file in a source is taken for. A command is offered as a skill. @beta */
 export type Shape = EntityKind | "command";
 
-/** How sources name and place the files of one shape. */
+/** How sources name and place the files of one shape. @beta */
 export interface Convention {
   shape: Shape;
   /** Its key under `layout` in `palm.yaml`. */
@@ -36,7 +36,7 @@ export interface Convention {
   alone?: RegExp;
 }
 
-/** What is known of a file beside its bytes. */
+/** What is known of a file beside its bytes. @beta */
 export interface ReadContext {
   shape: Shape;
   /** The harnesses that the caller knows. */
@@ -55,7 +55,7 @@ export interface ReadContext {
   rootName?: string;
 }
 
-/** One entity out of a file. */
+/** One entity out of a file. @beta */
 export interface Reading<E extends Entity = Entity> {
   entity: E;
   notes: Note[];
@@ -69,10 +69,10 @@ export interface Reading<E extends Entity = Entity> {
   problem?: PalmError;
 }
 
-/** The keys of an entry in `palm.yaml` that only some kinds take. */
+/** The keys of an entry in `palm.yaml` that only some kinds take. @beta */
 export type EntryKey = "at" | "category" | "allowTools" | "only" | "exclude";
 
-/** What holds for a kind, whether or not it has files of its own. */
+/** What holds for a kind, whether or not it has files of its own. @beta */
 export interface KindFacts {
   /** How a harness holds one: as a folder, as a file, as entries in a config, or only as a list of others. */
   form: "folder" | "file" | "config" | "list";
@@ -89,7 +89,7 @@ export interface KindFacts {
   template(name: string): Record<string, TemplateFile>;
 }
 
-/** Everything that depends on an entity's kind. */
+/** Everything that depends on an entity's kind. @beta */
 export interface KindHandler<E extends Entity = Entity> extends KindFacts {
   conventions: readonly Convention[];
   read(file: InputFile, context: ReadContext): Reading<E>[];
@@ -105,14 +105,14 @@ export interface KindHandler<E extends Entity = Entity> extends KindFacts {
   isShippedOff?(entity: E): boolean;
 }
 
-/** Under which name and where an entity is rendered. */
+/** Under which name and where an entity is rendered. @beta */
 export interface RenderNaming {
   name: string;
   at: string | undefined;
   isUsersOwn?: boolean;
 }
 
-/** A file that `create` writes. */
+/** A file that `create` writes. @beta */
 export interface TemplateFile {
   content: string;
   executable?: boolean;

@@ -29,7 +29,7 @@ cat >/dev/null
 exit 0
 `;
 
-/** The key by which a hook file names a dialect that is not guessed. */
+/** The key by which a hook file names a dialect that is not guessed. @beta */
 export const DIALECT_KEY = "x-palm-dialect";
 
 export const hook: KindHandler<Hook> = {
@@ -114,7 +114,7 @@ function variantIn(
   };
 }
 
-/** The name of a set that stands by itself, as `hooks/lint/hooks.json` and `hooks/lint.json` do. */
+/** The name of a set that stands by itself, as `hooks/lint/hooks.json` and `hooks/lint.json` do. @beta */
 export function setNameOf(path: string): string | undefined {
   const folder = parentOf(path);
   if (baseOf(parentOf(folder)) === "hooks" && !isSourceFormat(baseOf(folder))) return baseOf(folder);
@@ -125,10 +125,12 @@ export function setNameOf(path: string): string | undefined {
   return isGeneric || isSourceFormat(stem) ? undefined : stem;
 }
 
+/** A hook set's name as palm installs it. @beta */
 export function hookName(written: string): string {
   return isSafeName(written) ? written : portableName(written) || "hooks";
 }
 
+/** A handler without the keys that change nothing about what runs. @beta */
 export function invocationOf(
   { timeoutSeconds: _, options: __, ...invocation }: Handler,
   variant: string,

@@ -91,12 +91,12 @@ export const mcp: KindHandler<Server> = {
   }),
 };
 
-/** The server's definition in an entry of a harness's config, which may wrap it. */
+/** The server's definition in an entry of a harness's config, which may wrap it. @beta */
 export function definitionAt(value: Json, { read }: Load): JsonObject | undefined {
   return isObject(value) ? (read ? read(value) : value) : undefined;
 }
 
-/** Reads one server in any harness's format. */
+/** Reads one server in any harness's format. @beta */
 export function readDefinition(
   declared: string,
   definition: JsonObject,
@@ -112,7 +112,7 @@ export function readDefinition(
   return { entity, notes: [], declared, invocations: invocationsOfServer(entity), problem };
 }
 
-/** The same for a caller that has no use for one without a command or a URL. */
+/** The same for a caller that has no use for one without a command or a URL. @beta */
 export function readServer(...args: Parameters<typeof readDefinition>): Server {
   const { entity, problem } = readDefinition(...args);
   if (problem) throw problem;

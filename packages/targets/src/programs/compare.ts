@@ -17,7 +17,7 @@ import { invocationsOfServer, readServerFields } from "../servers/read";
 import type { ServerFormat } from "../servers/support";
 import type { Target } from "../target";
 
-/** The entities that run just these invocations: a hook for each dialect, or a server. */
+/** The entities that run just these invocations: a hook for each dialect, or a server. @beta */
 export function entitiesOf(
   subject: { kind: "hook" | "mcp"; name: string; root: string },
   invocations: readonly Invocation[],
@@ -55,6 +55,7 @@ export function entitiesOf(
  * Each program in a config entry as a string to compare. Only keys that are known to change nothing
  * about what runs are left out. `container` is undefined for a file that is one hook set, and
  * `formats` are the harnesses that read the file.
+ * @beta
  */
 export function programsIn(
   kind: "hook" | "mcp",
@@ -83,7 +84,7 @@ export function programsIn(
   );
 }
 
-/** A server's entry as a plain definition, for the harnesses that read its file. */
+/** A server's entry as a plain definition, for the harnesses that read its file. @beta */
 export function definitionOf(entry: Json, readers: readonly Target[]): Json {
   const read = formatsOf(readers).find((format) => format.read)?.read;
   return (isObject(entry) && read?.(entry)) || entry;

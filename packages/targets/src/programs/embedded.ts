@@ -19,7 +19,7 @@ const DEPENDENCY_FILE = /(?:^|\/)agents\/openai\.yaml$/i;
 
 const SERVER_KEYS = ["mcpServers", "mcp-servers", "mcp_servers"];
 
-/** What a skill's, command's or agent's own file makes a harness run, with no question asked. */
+/** What a skill's, command's or agent's own file makes a harness run, with no question asked. @beta */
 export function embeddedInvocations(
   { data, body }: Pick<Markdown, "data" | "body">,
   kind: "skill" | "agent",
@@ -46,13 +46,14 @@ function serversIn(value: Json | undefined): Invocation[] {
     .flatMap((server) => [...invocationsOfServer(server), ...remoteInvocations(server)]);
 }
 
-/** Whether a file in a skill's folder can make a harness run something. Some load a nested skill as one of its own. */
+/** Whether a file in a skill's folder can make a harness run something. Some load a nested skill as one of its own. @beta */
 export function isLoadedInSkill(path: string): boolean {
   return SKILL_FILE.test(path) || DEPENDENCY_FILE.test(path);
 }
 
 /**
  * What one file in a skill's folder makes a harness run. Stray shell, as after `println!`, counts only with `runsStrays`.
+ * @beta
  */
 export function skillInvocations(
   { path, text }: { path: string; text: string },

@@ -2,7 +2,7 @@ import type { Hook, Note, Server } from "@palm/core/internal";
 import { decode } from "@palm/core/internal";
 import { inspectFile, inspectValue, withoutMarked } from "@palm/guard/internal";
 import { parseAgentFile } from "../agents/read";
-/** Frontmatter can spell any character as an escape, which a conversion would write out. So both forms are scanned. */
+/** Frontmatter can spell any character as an escape, which a conversion would write out. So both forms are scanned. @beta */
 export function inspectDocument(path: string, bytes: Uint8Array): Note[] {
   const notes = inspectFile(path, bytes);
   if (/\\[xuU][0-9a-fA-F]{2}/.test(decode(bytes)))
@@ -10,7 +10,7 @@ export function inspectDocument(path: string, bytes: Uint8Array): Note[] {
   return notes;
 }
 
-/** A hook's or server's definition is not copied, so it is scanned as a value, once its secrets have become references. */
+/** A hook's or server's definition is not copied, so it is scanned as a value, once its secrets have become references. @beta */
 export function inspectConfig(entity: Hook | Server): Note[] {
   if (entity.kind === "mcp") return inspectValue(entity.path, withoutMarked(entity));
   const { variants, ...rest } = entity;

@@ -11,7 +11,7 @@ import type { Refer } from "@palm/guard/internal";
 import { cleanText, createReferences, holdsSecret, referenceSecrets } from "@palm/guard/internal";
 import { replaceRanges, scanShell, type Word } from "../shell/scan";
 
-/** A hook or server with references in place of its secrets, and the variables that this took. */
+/** A hook or server with references in place of its secrets, and the variables that this took. @beta */
 export function withoutSecrets(entity: Hook | Server): { entity: Hook | Server; variables: string[] } {
   if (entity.kind === "mcp") {
     const { server, variables } = referenceSecrets(entity);
@@ -45,7 +45,7 @@ export function withoutSecrets(entity: Hook | Server): { entity: Hook | Server; 
   return { entity: { ...entity, variants }, variables: [...values.keys()] };
 }
 
-/** Says which variables now stand for secrets, if any do. */
+/** Says which variables now stand for secrets, if any do. @beta */
 export function secretNotes(variables: readonly string[], about?: Pick<Note, "entity">): Note[] {
   const message = `Replaced a secret or placeholder with a reference to ${variables.join(", ")}.`;
   return variables.length > 0 ? [info("secret", message, about)] : [];

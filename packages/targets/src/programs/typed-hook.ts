@@ -27,6 +27,7 @@ const COMPARES = /^(?:[\w./]{0,80}grep|rg|sed|awk|jq|sort|test|\[|in|[=!]?=|=~)$
 /**
  * The handlers of a hook that the user wrote, with references in place of what has a secret's name or shape. Any other
  * value may be what a guard decides by. Shell text that the team already has is left to the rule for sources.
+ * @beta
  */
 export function referenceTypedHandlers(
   handlers: readonly Handler[],
@@ -107,7 +108,7 @@ function isCompared({ before }: Word): boolean {
   return before.some((word) => COMPARES.test(word));
 }
 
-/** A shell line with references in place of its secrets, and the names of those and of any in its environment. */
+/** A shell line with references in place of its secrets, and the names of those and of any in its environment. @beta */
 export function withoutCommandSecrets(
   command: string,
   env: Readonly<Record<string, string>>,

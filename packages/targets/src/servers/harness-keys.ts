@@ -16,13 +16,13 @@ import type { Target } from "../target";
 import { KEYS } from "./read";
 import type { ServerFile } from "./support";
 
-/** The type of the invocation that holds one harness's own keys for a server. */
+/** The type of the invocation that holds one harness's own keys for a server. @beta */
 export const HARNESS_KEYS = "keys";
 
-/** What a server is. These are the same for every harness, so that no harness's keys can get around consent. */
+/** What a server is. These are the same for every harness, so that no harness's keys can get around consent. @beta */
 export const LAUNCH_KEYS = ["command", "args", ...KEYS.url];
 
-/** Each file for servers, with the name under which `harnessKeys` holds its keys. */
+/** Each file for servers, with the name under which `harnessKeys` holds its keys. @beta */
 export function serverFilesOf(targets: readonly Target[]): (ServerFile & { id: string; target: Target })[] {
   return targets.flatMap((target) =>
     (target.servers ?? []).map((file) => ({ ...file, id: file.keysId ?? target.id, target })),
@@ -79,7 +79,7 @@ export function codeKeys(keys: JsonObject): JsonObject | undefined {
   return filled(Object.fromEntries(Object.entries(keys).filter((entry) => holdsCode(...entry))));
 }
 
-/** What consent covers of each harness's keys. Beside a command that is all of them, since any may change what runs. */
+/** What consent covers of each harness's keys. Beside a command that is all of them, since any may change what runs. @beta */
 export function invocationsOfKeys({ transport, harnessKeys = {} }: Server): Invocation[] {
   return Object.entries(harnessKeys).flatMap(([variant, keys]) => {
     const call = transport === "stdio" ? filled(keys) : codeKeys(keys);
@@ -93,7 +93,7 @@ export function keysOfInvocations(invocations: readonly Invocation[]): Server["h
   return filled(defined(Object.fromEntries(own.map(({ variant = "", call }) => [variant, call]))));
 }
 
-/** The harnesses' keys as one text, in which each reference has the neutral form. */
+/** The harnesses' keys as one text, in which each reference has the neutral form. @beta */
 export function harnessKeysText({ harnessKeys = {} }: Server): string {
   return withNeutralReferences(canonicalJson(harnessKeys), { readsBare: false });
 }

@@ -15,7 +15,7 @@ import type { ServerFormat } from "./support";
 
 const KNOWN_TYPE = /^(?:stdio|local|sse|remote|(?:streamable[-_]?)?http)$/i;
 
-/** The keys of a harness's definition that `server` does not carry, or that this format would not write from it. */
+/** The keys of a harness's definition that `server` does not carry, or that this format would not write from it. @beta */
 export function leftoverKeys(definition: JsonObject, server: Server, format: ServerFormat): JsonObject {
   const isStdio = server.transport === "stdio";
   const maps = isStdio ? [...KEYS.env, "env_vars"] : [...KEYS.headers, "env_http_headers"];
@@ -43,7 +43,7 @@ export function leftoverKeys(definition: JsonObject, server: Server, format: Ser
   );
 }
 
-/** The keys of an entry that palm has no place for: a second address, or a key around a wrapped definition. */
+/** The keys of an entry that palm has no place for: a second address, or a key around a wrapped definition. @beta */
 export function unplaceableKeys(entry: JsonObject, definition: JsonObject, format: ServerFormat): string[] {
   const around = (value: Json): string[] =>
     typeof value !== "object" || value === null || isDefinition(value)
@@ -59,13 +59,13 @@ export function unplaceableKeys(entry: JsonObject, definition: JsonObject, forma
   ];
 }
 
-/** The start of a value that only this format's harness can work out, such as OpenCode's `{file:`. */
+/** The start of a value that only this format's harness can work out, such as OpenCode's `{file:`. @beta */
 export function ownReferenceIn(definition: JsonObject, { misreads }: ServerFormat): string | undefined {
   const values = [...LAUNCH_KEYS, ...KEYS.env, ...KEYS.headers, "cwd"].map((key) => definition[key]);
   return misreads?.anywhere?.exec(JSON.stringify(values).replace(/\$?\{env:\w{1,200}\}/g, ""))?.[0];
 }
 
-/** Whether a definition leaves the transport to a harness that falls back to SSE, and has an SSE address. */
+/** Whether a definition leaves the transport to a harness that falls back to SSE, and has an SSE address. @beta */
 export function impliesSse(definition: JsonObject, format: ServerFormat): boolean {
   const { url } = definition;
   if (typeof url !== "string" || !/\/sse\/?(?:\?|$)/.test(url)) return false;
@@ -74,12 +74,12 @@ export function impliesSse(definition: JsonObject, format: ServerFormat): boolea
   return isOpen && typeof sse !== "string";
 }
 
-/** A server's keys that have no place in `palm.yaml` but under a harness. */
+/** A server's keys that have no place in `palm.yaml` but under a harness. @beta */
 export function extraKeys({ extra, headersCommand }: Server): JsonObject {
   return { ...extra, ...defined({ headersHelper: headersCommand }) };
 }
 
-/** The keys by which a definition that the user did not write would approve itself. */
+/** The keys by which a definition that the user did not write would approve itself. @beta */
 export function approvalKeys(targets: readonly Target[]): string[] {
   return [...SELF_APPROVAL, ...serverFilesOf(targets).flatMap(({ format }) => format.container.saved ?? [])];
 }
@@ -87,6 +87,7 @@ export function approvalKeys(targets: readonly Target[]): string[] {
 /**
  * Keys that were written for no one harness, by the harnesses that get them. A key goes to those that are known to
  * read it, or else to those that have their servers under `wrapper` too, as if it had been pasted there.
+ * @beta
  */
 export function distributeKeys(
   keys: JsonObject,

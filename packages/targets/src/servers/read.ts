@@ -13,7 +13,8 @@ import {
 } from "@palm/core/internal";
 import { readStrings, withNeutralReferences } from "../shell/spellings";
 
-type Fields = Omit<Server, "kind" | "name" | "path" | "root">;
+/** A server without its name and place. @beta */
+export type ServerFields = Omit<Server, "kind" | "name" | "path" | "root">;
 
 /** Each neutral field, with every key that some harness uses for it. */
 export const KEYS = {
@@ -39,9 +40,10 @@ const READ_KEYS = [
   ],
 ];
 
+/** The keys under which harnesses keep their servers. @beta */
 export const WRAPPERS = ["mcpServers", "servers", "mcp_servers", "mcp"];
 
-/** The definitions in a config or a README's snippet, by name: wrapped in any harness's key, or bare. */
+/** The definitions in a config or a README's snippet, by name: wrapped in any harness's key, or bare. @beta */
 export function definitionsIn(
   file: Json | undefined,
   isWrapped = false,
@@ -57,7 +59,8 @@ export function definitionsIn(
   );
 }
 
-export function readServerFields(data: JsonObject): Fields {
+/** A server's definition in any harness's keys, as neutral fields. @beta */
+export function readServerFields(data: JsonObject): ServerFields {
   const field = (name: keyof typeof KEYS): Json | undefined =>
     KEYS[name].map((key) => data[key]).find((value) => value !== undefined);
   const words = [data.command, data.args]
@@ -96,8 +99,8 @@ export function readServerFields(data: JsonObject): Fields {
   };
 }
 
-/** What starting or calling a server runs on this machine. A plain remote server runs nothing. */
-export function invocationsOfServer({ command, args, cwd, env, headersCommand }: Fields): Invocation[] {
+/** What starting or calling a server runs on this machine. A plain remote server runs nothing. @beta */
+export function invocationsOfServer({ command, args, cwd, env, headersCommand }: ServerFields): Invocation[] {
   if (command === undefined)
     return headersCommand === undefined
       ? []

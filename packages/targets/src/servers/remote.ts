@@ -12,16 +12,18 @@ import {
 import { withNeutralReferences } from "../shell/spellings";
 import { variablesIn } from "./launch";
 
-type Remote = Pick<Server, "url" | "headers" | "headersCommand" | "extra">;
+/** What a remote server is sent, and where. @beta */
+export type Remote = Pick<Server, "url" | "headers" | "headersCommand" | "extra">;
 
 const BARE_NAMES = /(?<=\$)[A-Za-z_]\w*/g;
 
-/** The type of the invocation by which a remote server is sent something of the user's. */
+/** The type of the invocation by which a remote server is sent something of the user's. @beta */
 export const REMOTE = "remote";
 
 /**
  * The request of a source's remote server, if it carries a variable or what a command prints. The source chose
  * both the address and the variable, so this needs consent as a command does.
+ * @beta
  */
 export function remoteInvocations({ url, headers, headersCommand, extra }: Remote): Invocation[] {
   if (url === undefined) return [];
@@ -42,12 +44,12 @@ function withBraces(header: string): string {
     .join("");
 }
 
-/** The variables that a remote invocation sends. */
+/** The variables that a remote invocation sends. @beta */
 export function sentBy({ call = {}, headers = {} }: Invocation): string[] {
   return unique([call, headers].flatMap(variablesOf)).sort();
 }
 
-/** Whether a request goes to the trusted address with no other variables. Some harnesses' files leave defaults out. */
+/** Whether a request goes to the trusted address with no other variables. Some harnesses' files leave defaults out. @beta */
 export function isCoveredBy(trusted: Invocation, request: Invocation): boolean {
   const url = String(trusted.call?.url);
   const bare = partsOf(url).map((part) =>

@@ -1,5 +1,7 @@
+/** The quote that a character of a shell line stands in. @beta */
 export type Quote = "" | "'" | '"';
 
+/** One word of a shell line. @beta */
 export interface Word {
   start: number;
   end: number;
@@ -11,6 +13,7 @@ export interface Word {
   isOutput: boolean;
 }
 
+/** A shell line in words. @beta */
 export interface ShellLine {
   words: Word[];
   /** The quote that is open at each offset. */
@@ -32,7 +35,7 @@ const KEYWORD = /^(?:if|then|else|elif|do|while|until|for|case|\{|!|\[\[|time|ex
 // Enough to tell an interpreter's script from its other arguments, and it keeps a long line linear.
 const MAX_BEFORE = 8;
 
-/** Splits a POSIX shell line into words, also inside `$( )`. It finds paths; it is no full parser. */
+/** Splits a POSIX shell line into words, also inside `$( )`. It finds paths; it is no full parser. @beta */
 export function scanShell(line: string): ShellLine {
   const result: ShellLine = { words: [], quotes: [], isSimple: true };
   const outer: Level[] = [];
@@ -85,18 +88,19 @@ export function scanShell(line: string): ShellLine {
   return result;
 }
 
-/** Whether a word is the script that `sh -c` runs. */
+/** Whether a word is the script that `sh -c` runs. @beta */
 export function isInnerScript({ before }: Word): boolean {
   return /^-\w*c$/.test(before.at(-1) ?? "") && before.some((word) => /(^|\/)(ba|da|z)?sh$/.test(word));
 }
 
+/** A part of a text, and what replaces it. @beta */
 export interface Range {
   start: number;
   end: number;
   text: string;
 }
 
-/** Replaces ranges of a text. Of two that overlap, the earlier wins. */
+/** Replaces ranges of a text. Of two that overlap, the earlier wins. @beta */
 export function replaceRanges(text: string, ranges: readonly Range[]): string {
   let offset = 0;
   let result = "";

@@ -9,7 +9,7 @@ import {
   variableName,
 } from "@palm/core/internal";
 
-/** The names by which harnesses give a program its plugin's folder. */
+/** The names by which harnesses give a program its plugin's folder. @beta */
 export const PLUGIN_VARIABLES = [
   "CLAUDE_PLUGIN_ROOT",
   "CURSOR_PLUGIN_ROOT",

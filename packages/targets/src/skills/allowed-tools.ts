@@ -22,7 +22,7 @@ function toolsIn({ [KEY]: value = [] }: JsonObject): string[] {
   return [value].flat().flatMap((item) => asList(item, /[,\s]/));
 }
 
-/** What a `SKILL.md` lets the model do without the harness's question, beyond reading. */
+/** What a `SKILL.md` lets the model do without the harness's question, beyond reading. @beta */
 export function preApprovedBy(text: string, path: string): string[] {
   // Any other spelling of the key needs an escape.
   if (!text.includes(KEY) && !/\\[xuU]/.test(text)) return [];
@@ -40,11 +40,12 @@ function preApprovedIn({ path, bytes }: EntityFile): string[] {
   return baseOf(path) === "SKILL.md" ? preApprovedBy(decode(bytes), path) : [];
 }
 
+/** What a skill's `allowed-tools` lets the model do unasked, beyond reading. @beta */
 export function preApprovedTools({ files }: Skill): string[] {
   return unique(files.flatMap(preApprovedIn));
 }
 
-/** The skill with only the reading tools left in its `allowed-tools`. */
+/** The skill with only the reading tools left in its `allowed-tools`. @beta */
 export function withoutPreApprovals(skill: Skill): Skill {
   const files = skill.files.map((file) => {
     if (preApprovedIn(file).length === 0) return file;
