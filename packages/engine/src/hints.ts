@@ -79,7 +79,7 @@ function completed({ name, call }: Caller, next: NextCommand): NextCommand {
   const global = name === "global";
   if (next.run) return { global, ...next };
   const { force, yes, allowExec, dryRun: _, review: __, ...request } = call;
-  // A guessed name must not be forced. `install` adds, and so can lose nothing by one.
+  // A hint with a guessed name drops `--force`, unless the command only adds.
   const { swap, keepsAnswers = call.run === "install" } = next;
   const names = call.names?.map((typed) => (typed === swap?.typed ? swap.meant : typed));
   return { ...request, names, global, ...(keepsAnswers && { force, yes, allowExec }), ...next };

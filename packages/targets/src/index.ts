@@ -14,7 +14,6 @@ export { PalmError } from "@palm/core";
 export { TARGETS } from "./adapters";
 export { COMMON_ACCESS } from "./agents/common-access";
 export { type InputFile, parseAgentFile } from "./agents/read";
-export type { Fields } from "./agents/render";
 export type { AccessFormat, AgentSupport, WrittenAccess } from "./agents/support";
 export { type ToolList, toolListFormat } from "./agents/tool-list";
 export { isRestricted } from "./agents/tools";

@@ -11,7 +11,7 @@ import { inWriteOrder } from "../plan/order";
 import { makePlan } from "../plan/plan";
 import { recordsFor } from "../plan/records";
 import { type States, statesOf } from "../plan/states";
-import type { Licence } from "../plan/steps";
+import type { Permissions } from "../plan/steps";
 import { type Admitted, admit, amendments } from "../render/admit";
 import { type Build, build } from "../render/build";
 import { mergeNotes } from "../render/merged-pins";
@@ -66,7 +66,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
   const states = await statesOf(workspace, { built, lost, mode, sources: wanted.manifest?.sources ?? [] });
   const pairs = pairUp(states.wanted, states.last);
   const plan = makePlan(pairs, observe(workspace, pairs), {
-    ...licenceFor(run, mode, built, states),
+    ...permissionsFor(run, mode, built, states),
     shared: states.shared,
     isPrivate: scope.name === "global",
   });
@@ -157,12 +157,12 @@ async function renderLost({ workspace, sources }: Run, after: readonly Layer[]):
   return result instanceof PalmError ? [] : result.built;
 }
 
-function licenceFor(
+function permissionsFor(
   { workspace, options: { force = false } }: Run,
   mode: Mode,
   built: readonly Built[],
   { links }: States,
-): Licence {
+): Permissions {
   const labelsOf = (test: typeof isNamed): string[] =>
     built.filter(({ wanted }) => test(mode, wanted)).map(({ entry }) => label(entry));
   const leaving = workspace.last.lock.entries.filter((entry) => force && removes(mode, entry)).map(label);

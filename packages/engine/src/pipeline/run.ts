@@ -27,7 +27,7 @@ export interface Command<Result> {
     workspace: Workspace,
     sources: Sources,
   ): Promise<Goal & { result?: Result }> | (Goal & { result?: Result });
-  /** It resolves conflict markers in the lock, and with `force` starts a damaged one anew. */
+  /** Whether the command resolves conflict markers in the lock, and with `force` starts a damaged one anew. */
   mendLock?: boolean;
   /** Whether this plan is an update, which is shown and asked about first. */
   needsYes?(plan: Report): boolean;

@@ -13,20 +13,20 @@ export interface ClaimPair {
 }
 
 /** What the disk holds where a claim is. */
-export interface Sighting {
+export interface ClaimOnDisk {
   condition: Condition;
   /** For a fragment: its entry, also if that was edited. */
   found?: SharedEntry;
   /** For a hook: the hash of an entry that runs the same command on the same event, whatever its timeout. */
   equivalentHash?: string;
-  /** The lock held git's conflict markers, and so does this. */
+  /** Whether the output holds git's conflict markers, after a merge that left some in the lock too. */
   isUnmerged: boolean;
 }
 
 export interface FileOnDisk {
   state: FileState;
   shown: string;
-  /** It is as the command's own edits will leave it, so no backup could hold it. */
+  /** Whether the file is shown as the command's own edits will leave it. No backup could hold that. */
   isStaged: boolean;
   /** For a shared file. */
   shared?: SharedFile;
@@ -34,7 +34,7 @@ export interface FileOnDisk {
 
 /** Everything that a plan needs of the disk, as it was read. */
 export interface OnDisk {
-  claims: ReadonlyMap<Claim, Sighting>;
+  claims: ReadonlyMap<Claim, ClaimOnDisk>;
   /** By real path. */
   files: ReadonlyMap<string, FileOnDisk>;
   strays: readonly Stray[];
@@ -51,7 +51,7 @@ export function pairUp(wanted: readonly Claim[], last: readonly Claim[]): ClaimP
 
 export function observe({ disk, merge }: Workspace, pairs: readonly ClaimPair[]): OnDisk {
   const claims = pairs.flatMap(({ wants, lasts }) => [...wants, ...lasts]);
-  const sight = (claim: Claim): Sighting => {
+  const observeClaim = (claim: Claim): ClaimOnDisk => {
     const { real, locked, container } = claim;
     const [condition, found] = [conditionOf(claim, disk), findFragment(claim, disk)];
     const text = (): string =>
@@ -65,7 +65,7 @@ export function observe({ disk, merge }: Workspace, pairs: readonly ClaimPair[])
       isUnmerged: merge !== undefined && hasConflictMarkers(text()),
     };
   };
-  const sightings = new Map(claims.map((claim) => [claim, sight(claim)]));
+  const observed = new Map(claims.map((claim) => [claim, observeClaim(claim)]));
   const leaving = pairs.flatMap(({ wants, lasts }) => (wants.length > 0 ? [] : lasts));
   const strays = findStrays(
     pairs.map(({ wants, lasts }) => (wants[0] ?? lasts[0]) as Claim),
@@ -86,5 +86,5 @@ export function observe({ disk, merge }: Workspace, pairs: readonly ClaimPair[])
     if (state.type === "blocked") for (const obstacle of state.by) look({ real: obstacle });
   };
   for (const item of [...claims, ...strays]) look(item);
-  return { claims: sightings, files, strays };
+  return { claims: observed, files, strays };
 }

@@ -3,10 +3,10 @@ import type { SharedRecord } from "@palm/lock";
 import { changeAt, fileChanges, obstaclesTo, sharedChanges } from "./changes";
 import type { ClaimPair, OnDisk } from "./observe";
 import { withWholeSkills } from "./order";
-import { decideStep, type Licence, type Step } from "./steps";
+import { decideStep, type Permissions, type Step } from "./steps";
 import type { Stray } from "./strays";
 
-export interface PlanOptions extends Licence {
+export interface PlanOptions extends Permissions {
   /** What palm remembers of each shared file, by real path. */
   shared: ReadonlyMap<string, SharedRecord>;
   /** Whether new files that can hold secrets are for their owner alone. */

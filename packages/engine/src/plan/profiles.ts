@@ -29,7 +29,7 @@ export function otherProfiles({ scope, disk, last }: Workspace, built: readonly 
       const own = last
         .claims(entry)
         .filter(({ real, locked }) => !hasSamePaths || real !== disk.real(locked.path));
-      // A copy of its own, since this profile's entry may be the very same one.
+      // Copies are told apart by their entry object, and this profile may have the same one.
       return [{ entry: { ...entry }, homes, claims: own.map(held) }];
     });
 }

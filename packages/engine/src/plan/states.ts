@@ -1,22 +1,20 @@
-import { encode, groupBy, label } from "@palm/core/internal";
-import { hashText } from "@palm/core/internal/hash";
+import { groupBy, label } from "@palm/core/internal";
 import type { LockEntry, SharedRecord } from "@palm/lock";
 import type { Source } from "@palm/manifest";
 import type { Built } from "../render/render-entry";
 import { localSources } from "../resolve/origin";
-import { bridgeAt, holdsShipped } from "../scope/bridges";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/paths";
-import type { Scope } from "../scope/scope";
 import { type Claim, claimsOf, keyOf } from "../workspace/claims";
 import { type ForeignLink, foreignLinks, foreignLinksOfWritten } from "../workspace/links";
 import { type Mode, removes, renders } from "../workspace/mode";
 import type { Workspace } from "../workspace/workspace";
+import { shippedBridge, withTodaysBridge } from "./bridges";
 import { held, type KeptCopy, otherProfiles } from "./profiles";
 import { danglingClaims, reclaimed } from "./reclaim";
 
 /** What a run wants, as far as planning needs to know. */
-export interface Aim {
+export interface RenderedRun {
   built: readonly Built[];
   /** The entries that the lock has lost and that this run changes or takes out, rendered as `palm.yaml` had them. */
   lost: readonly Built[];
@@ -37,7 +35,7 @@ export interface States {
 
 export async function statesOf(
   workspace: Workspace,
-  { built, lost, mode, sources: declared }: Aim,
+  { built, lost, mode, sources: declared }: RenderedRun,
 ): Promise<States> {
   const { scope, disk, last } = workspace;
   const copies = renders(mode)
@@ -89,23 +87,4 @@ function createdFiles(disk: DiskView, claims: readonly Claim[]): [string, Shared
   return [...groupBy(slots, ({ real }) => real)]
     .filter(([real, take]) => disk.shared(real, take[0].container.format).edit({ put: [], take }).isHollow)
     .map(([real]) => [real, { created: true }]);
-}
-
-/** Every entry that needs a bridge wants this palm's, whichever it was installed with. */
-function withTodaysBridge(scope: Scope, claim: Claim): Claim {
-  const { locked, isProgram, isHeld } = claim;
-  const bridge = isProgram && !isHeld ? bridgeAt(scope, locked.path) : undefined;
-  if (!bridge) return claim;
-  const output = { type: "file", path: locked.path, bytes: encode(bridge.text), executable: false } as const;
-  return { ...claim, output, locked: { ...locked, hash: hashText(output.bytes) } };
-}
-
-/** A bridge that palm has shipped is palm's to replace, whatever the lock says of it. */
-function shippedBridge({ scope, disk }: Workspace, claim: Claim): Claim[] {
-  const { locked, real, isProgram, isHeld } = claim;
-  const bridge = isProgram && !isHeld ? bridgeAt(scope, locked.path) : undefined;
-  const state = bridge && holdsShipped(bridge, real) ? disk.state(real) : undefined;
-  return state?.type === "file"
-    ? [{ ...claim, locked: { ...locked, hash: state.textHash, adopted: false } }]
-    : [];
 }

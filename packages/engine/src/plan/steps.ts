@@ -1,7 +1,7 @@
 import { PalmError, unique } from "@palm/core/internal";
 import { type Claim, type Condition, isSameOutput } from "../workspace/claims";
 import { judge, type Verdict } from "./judge";
-import type { ClaimPair, FileOnDisk, OnDisk, Sighting } from "./observe";
+import type { ClaimOnDisk, ClaimPair, FileOnDisk, OnDisk } from "./observe";
 
 /** The decision about one file or fragment. */
 export interface Step {
@@ -23,7 +23,7 @@ export function isActing({ verdict }: Step): boolean {
 }
 
 /** What the user has allowed a run. Entries are given as `kind:name`. */
-export interface Licence {
+export interface Permissions {
   force: boolean;
   /** The entries whose changed outputs `force` makes palm's own again. */
   overwritten: ReadonlySet<string>;
@@ -34,12 +34,12 @@ export interface Licence {
 export function decideStep(
   { wants, lasts }: ClaimPair,
   disk: OnDisk,
-  { force, overwritten, takenOver }: Licence,
+  { force, overwritten, takenOver }: Permissions,
 ): Step {
-  const seen = (claim: Claim): Sighting => disk.claims.get(claim) as Sighting;
+  const seen = (claim: Claim): ClaimOnDisk => disk.claims.get(claim) as ClaimOnDisk;
   const onDisk = (claim: Claim): Condition => seen(claim).condition;
   const want = wants.find(({ output }) => output) ?? wants[0];
-  // A new symlink can make two old outputs one; the one that matches the disk is what is there.
+  // A new symlink can lead two locked outputs to one file. The one that matches the disk counts.
   const last = lasts.find((claim) => onDisk(claim) === "intact") ?? lasts[0];
   const claim = (want ?? last) as Claim;
   const { shown, isStaged } = disk.files.get(claim.real) as FileOnDisk;

@@ -13,9 +13,9 @@ export interface Stray {
   /** As in a claim. */
   direct: string;
   owner: string;
-  /** It lies among a program's files, where a script could load it. */
+  /** Whether the file is among a program's, where a script could load it. */
   isInProgram: boolean;
-  /** Its folder is on its way out. */
+  /** Whether the run removes all else in its folder. */
   isAbandoned: boolean;
   isLitter: boolean;
 }

@@ -23,7 +23,7 @@ export interface Admission {
 
 export interface Admitted {
   built: Built[];
-  /** They take what was left out out of the layers. */
+  /** The edits that drop the left-out entries from the layers. */
   edits: ManifestEdit[];
   notes: Note[];
   /** The entries that an update drops because their source no longer has them, as `kind:name`. */

@@ -84,7 +84,7 @@ function weighFile(
   const fits = force || size(whole) <= room;
   if (fits) text = whole;
   const accepted = new Set(last.map((old) => `${keyOf(old)} ${old.locked.hash}`));
-  // Otherwise each goes in by itself, so that those which fit are kept.
+  // When the blocks do not all fit, each is added by itself, so that those which do are kept.
   for (const block of fits ? [] : distinct) {
     const { output, built } = block;
     if (output?.type !== "fragment") continue;

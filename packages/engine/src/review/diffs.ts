@@ -64,7 +64,7 @@ export async function unifiedDiff(files: readonly Versions[]): Promise<string> {
     ];
     return [...same.map(({ path }) => `Also in ${path}:`), ...head, first.body].join("\n");
   });
-  // One side is the user's own file, which may hold what palm would never write.
+  // A diff shows the user's own file, which may hold a token.
   return replaceTokens(sections.join("\n"), () => REDACTED);
 }
 

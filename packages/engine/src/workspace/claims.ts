@@ -32,9 +32,9 @@ export interface Claim {
   /** Where it would be if there were no link below its scope's root, or with `-g` below its home. */
   direct: string;
   locked: LockedOutput;
-  /** It is to stay as it is, whatever state it is in. */
+  /** Whether the run leaves this output alone, whatever its condition. */
   isHeld?: boolean;
-  /** It is the user's, and claimed only because it names a script that goes. */
+  /** Whether the entry is the user's, and is claimed only because it names a script that goes. */
   isUsers?: boolean;
   /** For a fragment. */
   container?: Container;
@@ -168,7 +168,7 @@ export function assertLockFits(scope: Scope, lock: Lock): void {
       return outputs.filter((locked) => !locations.some((location) => fits(location, entry, locked)));
     };
     const placed = entry.outputs.filter((locked) => !isOwnAsset(scope.name, entry, locked));
-    // Its own targets nearly always account for all, and are far fewer.
+    // The entry's own targets are tried first, since they nearly always account for every output.
     const [stray] = outside(outside(placed, entry.targets));
     const escaping = scriptsOf(entry)
       .map(({ inScope }) => inScope)

@@ -84,7 +84,7 @@ export function foreignLinks(
   return uniqueBy(found, ({ link, zone }) => `${link}\n${zone}`);
 }
 
-/** The same for what palm has written. */
+/** The foreign links among the outputs that palm has written. */
 export function foreignLinksOfWritten(
   workspace: Workspace,
   { entry, homes }: WrittenCopy,

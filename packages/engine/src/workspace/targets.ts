@@ -63,7 +63,7 @@ export function firstTargets(scope: Scope, given: readonly string[] | undefined)
 
 /** Where a command that adds entries starts from. */
 export interface Start {
-  /** They start the manifest, if there is none. */
+  /** The edits that start the manifest, if there is none. */
   edits: ManifestEdit[];
   /** The manifest's. */
   targets: string[];

@@ -35,7 +35,7 @@ export interface InstalledText {
   path: string;
   text: string;
   isFile: boolean;
-  /** It lies in an asset folder. */
+  /** Whether the file is in an asset folder. */
   isCopy?: boolean;
 }
 

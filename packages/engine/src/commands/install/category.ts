@@ -5,7 +5,7 @@ import { type Scope, targetsOf } from "../../scope/scope";
 /** Gives the category that the user picks for a skill, or undefined where there is no one to ask or no choice. */
 export type CategoryQuestion = (targets: readonly string[]) => Promise<string | undefined>;
 
-/** It is asked once, however often the plan is made. */
+/** The category is asked for once, however often the plan is made. */
 export function createCategoryQuestion(scope: Scope): CategoryQuestion {
   let answer: Promise<string> | undefined;
   return async (ids) => {

@@ -9,7 +9,7 @@ export interface Choice {
   offer: Offer;
   /** The name that picked it, unless `--all` or a glob did. */
   typed?: string;
-  /** It goes in beside a namesake. */
+  /** Whether the offer must be renamed, since another of its name goes in too. */
   needsDistinctName: boolean;
 }
 
@@ -60,7 +60,7 @@ async function branchThatHas(
     const { catalog } = await (await sources.open({ ...declared, ref: defaultBranch }, undefined)).contents();
     return findOffers(catalog.offers, selector.kind, selector.name).length > 0 ? defaultBranch : undefined;
   } catch (error) {
-    // This is only for a better hint, so the first error stands.
+    // The default branch is read only for a better hint, so a failure there leaves the first error.
     if (error instanceof PalmError) return undefined;
     throw error;
   }
