@@ -3,8 +3,7 @@ import { asText, decode, type EntityKind, isLitter, REDACTED, toLf } from "@palm
 import { hashText, hashValue } from "@palm/core/internal/hash";
 import { filesBelow, readBytes } from "@palm/disk/internal";
 import { findSecrets } from "@palm/guard/internal";
-import type { Target } from "@palm/targets";
-import { BLOCKS, isFolderKind, readAs, shapeOf, stemOf } from "@palm/targets";
+import { BLOCKS, isFolderKind, readAs, shapeOf, stemOf, type Target } from "@palm/targets";
 import type { DiskView } from "../scope/disk-view";
 import { DISABLED_SUFFIX, type InventoryItem } from "./found";
 import type { Owners } from "./owners";

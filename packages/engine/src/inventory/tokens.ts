@@ -1,5 +1,4 @@
-import type { Kind } from "@palm/core/internal";
-import { asText, attempt, baseOf, decode, isAsset, PalmError } from "@palm/core/internal";
+import { asText, attempt, baseOf, decode, isAsset, type Kind, PalmError } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
 import { isFolderKind, parseAgentFile } from "@palm/targets";

@@ -3,6 +3,7 @@ import { ignoredAmong } from "../../scope/ignored";
 import type { Workspace } from "../../workspace/workspace";
 import type { Adoption } from "./adoption";
 import type { Copy } from "./choose";
+
 /** An adoption without the files that git ignores, which stay where they are. It is refused if its main file is one. */
 export async function withoutIgnoredFiles(
   { scope, disk, last }: Workspace,

@@ -1,6 +1,6 @@
 import { joinPath, type Kind } from "@palm/core/internal";
 import { isFolderAddress } from "@palm/sources/internal";
-import { folderAddress } from "./fields";
+import { folderAddress } from "./imported";
 
 /** Where an APM package is. */
 export interface PackageAddress {

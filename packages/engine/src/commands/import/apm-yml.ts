@@ -1,21 +1,39 @@
+import { posix } from "node:path";
 import {
   asList,
   asText,
-  defined,
+  attempt,
+  decode,
+  filled,
   isObject,
   type Json,
   type JsonObject,
-  mapValues,
+  joinPath,
+  type Note,
   omit,
+  PalmError,
   parseYaml,
+  readFiles,
   yamlValue,
 } from "@palm/core/internal";
 import { isFolderAddress } from "@palm/sources/internal";
+import type { OpenSource } from "../../resolve/sources";
 import { isUrl, kindOfFile, type PackageAddress, packageKey, parsePackage } from "./apm-address";
-import { asObject, eachItem, folderAddress, type Keys, notThisFormat, otherKeys, readLock } from "./fields";
-import { combine, type Imported, type ImportedSource, leaveOut, type ManifestReader } from "./imported";
-
-type Part = Partial<Imported>;
+import {
+  asItems,
+  asObject,
+  folderAddress,
+  type Imported,
+  type ImportedItem,
+  type ImportedSource,
+  type KnownKeys,
+  leftOut,
+  type ManifestInput,
+  notThisFormat,
+  otherKeys,
+  readToolLock,
+  textFields,
+} from "./imported";
 
 export const APM_MANIFEST = "apm.yml";
 /** The folder in which a project or a package keeps its own entities. */
@@ -23,9 +41,10 @@ export const APM_FOLDER = ".apm";
 
 const LOCKS = ["apm.lock.yaml", "apm.lock"] as const;
 const SECTIONS = ["dependencies", "devDependencies"];
+const NO_SCRIPTS = "palm runs no scripts.";
 const NO_REGISTRY = "it comes from a registry, and palm reads git repositories and folders.";
 
-const FILE_KEYS: Keys = {
+const FILE_KEYS: KnownKeys = {
   read: [
     ...[...SECTIONS, "target", "targets", "scripts"],
     // These describe the project as a package, and install nothing.
@@ -39,7 +58,7 @@ const FILE_KEYS: Keys = {
   },
 };
 
-const PACKAGE_KEYS: Keys = {
+const PACKAGE_KEYS: KnownKeys = {
   read: [
     "git",
     "path",
@@ -55,47 +74,47 @@ const PACKAGE_KEYS: Keys = {
   unsupported: { alias: "palm installs each entity under its own name. Rename one with as in palm.yaml." },
 };
 
+const SECTION_KEYS: KnownKeys = {
+  read: ["apm", "mcp"],
+  unsupported: { lsp: "palm installs no language servers." },
+};
+
 const TEXT_KEYS = ["name", "transport", "command", "args", "env", "cwd", "url", "headers", "tools"];
 const REGISTRY_KEYS = ["registry", "version", "package"];
 
-interface Setting {
+interface PackageContext {
   locked: JsonObject[];
   /** Whether `owner/repo` means a package in a registry. */
   hasDefaultRegistry: boolean;
 }
 
 /** Reads `apm.yml`. The lock beside it gives the commits, and the packages that others depend on. */
-export const readApmYml: ManifestReader = ({ text, file, read, has }) => {
+export function readApmYml({ text, file, read, has }: ManifestInput): Imported {
   const data = parse(text, file);
   if (!isObject(data) || (data.name === undefined && !SECTIONS.some((key) => isObject(data[key]))))
     throw notThisFormat(file, "APM", "it has no name and no dependencies");
   const lockName = LOCKS.find(has) ?? LOCKS[0];
-  const { lock, problem } = readLock(lockName, () => parse(read(lockName) ?? "", lockName));
-  const locked = [lock.dependencies ?? []].flat().filter(isObject);
-  const setting = { locked, hasDefaultRegistry: asObject(data.registries).default !== undefined };
+  const [lock, ...lockNotes] = readToolLock(lockName, () => parse(read(lockName) ?? "", lockName));
+  const locked = asItems(lock.dependencies).filter(isObject);
+  const context = { locked, hasDefaultRegistry: asObject(data.registries).default !== undefined };
   const typed = asObject(yamlValue(parseYaml(text, file)) as Json);
   const targets = asList(data.targets ?? data.target);
-  return combine([
-    { targets: targets.includes("all") ? [] : targets },
-    // The project's own entities win over a package's, so they come first.
-    { sources: has(APM_FOLDER) ? [{ address: `./${APM_FOLDER}`, selection: { type: "everything" } }] : [] },
-    ...SECTIONS.flatMap((key) => readSection(key, withTypedKeys(data[key], typed[key]), setting)),
-    ...locked.filter(({ depth }) => Number(depth) > 1).map(readIndirect),
-    {
-      installed: [lock.local_deployed_files, ...locked.map((entry) => entry.deployed_files)].flatMap(pathsIn),
-    },
-    ...Object.keys(asObject(data.scripts)).map((name) =>
-      leaveOut(`the script ${name}`, "palm runs no scripts."),
-    ),
-    otherKeys(data, FILE_KEYS),
-    problem,
-  ]);
-};
-
-/** What a package's own `apm.yml` depends on. */
-export function needsOf(text: string, file: string): Imported {
-  const setting = { locked: [], hasDefaultRegistry: false };
-  return combine(readSection("dependencies", asObject(parse(text, file)).dependencies, setting));
+  const deployed = [lock.local_deployed_files, ...locked.map((entry) => entry.deployed_files)];
+  return {
+    targets: targets.includes("all") ? [] : targets,
+    items: [
+      // The project's own entities win over a package's, so they come first.
+      ...(has(APM_FOLDER)
+        ? [{ address: `./${APM_FOLDER}`, selection: { type: "everything" } } as const]
+        : []),
+      ...SECTIONS.flatMap((key) => readSection(key, withTypedKeys(data[key], typed[key]), context)),
+      ...locked.filter(({ depth }) => Number(depth) > 1).map(readIndirect),
+      ...Object.keys(asObject(data.scripts)).map((name) => leftOut(`the script ${name}`, NO_SCRIPTS)),
+      ...otherKeys(data, FILE_KEYS),
+      ...lockNotes,
+    ],
+    installed: deployed.filter(Array.isArray).flatMap((paths) => paths.flatMap((path) => asText(path) ?? [])),
+  };
 }
 
 /** Every scalar stays text, which keeps `ref: 1.10` as written. A null is no value. */
@@ -118,64 +137,52 @@ function withTypedKeys(section: Json | undefined, typed: Json | undefined): Json
   return { ...section, mcp };
 }
 
-function pathsIn(value: Json | undefined): string[] {
-  return Array.isArray(value) ? value.flatMap((item) => asText(item) ?? []) : [];
-}
-
-function readSection(key: string, section: Json | undefined, setting: Setting): Part[] {
+function readSection(key: string, section: Json | undefined, context: PackageContext): ImportedItem[] {
   if (!isObject(section))
-    return eachItem(section, () => [leaveOut(key, "it must list them under apm or mcp.")]);
+    return asItems(section).map(() => leftOut(key, "it must list them under apm or mcp."));
+  const position = (list: string, index: number): string => `item ${index + 1} of ${key}.${list}`;
   return [
-    ...eachItem(section.apm, (item, position) =>
-      readPackage(item, `item ${position} of ${key}.apm`, setting),
-    ),
-    ...eachItem(section.mcp, (item, position) => readServer(item, `item ${position} of ${key}.mcp`)),
-    otherKeys(
-      section,
-      { read: ["apm", "mcp"], unsupported: { lsp: "palm installs no language servers." } },
-      key,
-    ),
+    ...asItems(section.apm).flatMap((item, index) => readPackage(item, position("apm", index), context)),
+    ...asItems(section.mcp).flatMap((item, index) => readMcpItem(item, position("mcp", index))),
+    ...otherKeys(section, SECTION_KEYS, key),
   ];
 }
 
-function readPackage(item: Json, position: string, { locked, hasDefaultRegistry }: Setting): Part[] {
+function readPackage(item: Json, position: string, context: PackageContext): ImportedItem | ImportedItem[] {
   const fields = isObject(item) ? item : { git: item };
-  const [git, path, id, name] = [fields.git, fields.path, fields.id, fields.name].map(asText);
+  const { git, path, id, name } = textFields(fields);
   const title = git ?? id ?? name ?? path;
-  if (title === undefined) return [leaveOut(position, "it names no package.")];
+  if (title === undefined) return leftOut(position, "it names no package.");
   const what = `the package ${title}`;
   const isShorthand = !isObject(item) && !isFolderAddress(title) && !isUrl(title);
-  if (id !== undefined || (isShorthand && hasDefaultRegistry)) return [leaveOut(what, NO_REGISTRY)];
+  if (id !== undefined || (isShorthand && context.hasDefaultRegistry)) return leftOut(what, NO_REGISTRY);
 
   const written =
     git === undefined
       ? { address: folderAddress(path ?? "") }
       : parsePackage(git, { isRepository: path !== undefined });
   const declared = git === undefined ? written : { ...written, path: path ?? written.path };
-  const pin = locked.find((entry) =>
+  const pin = context.locked.find((entry) =>
     fields.marketplace
       ? entry.marketplace_plugin_name === name
       : packageKey(lockedAddress(entry)) === packageKey(declared),
   );
-  if (pin?.source === "registry") return [leaveOut(what, NO_REGISTRY)];
+  if (pin?.source === "registry") return leftOut(what, NO_REGISTRY);
   if (fields.marketplace && !pin)
-    return [
-      leaveOut(what, `it comes from a marketplace, and no ${LOCKS[0]} says which repository that means.`),
-    ];
-  if (!fields.marketplace && (git ?? path) === undefined) return [leaveOut(what, "it has no git or path.")];
+    return leftOut(what, `it comes from a marketplace, and no ${LOCKS[0]} says which repository that means.`);
+  if (!fields.marketplace && (git ?? path) === undefined) return leftOut(what, "it has no git or path.");
 
   // Only the lock knows where a shorthand's repository ends and its folder begins.
   const place = pin && (fields.marketplace || isShorthand) ? lockedAddress(pin) : declared;
   const ref = fields.marketplace ? place.ref : (asText(fields.ref) ?? declared.ref);
   const isCurrent = ref === undefined || ref === pin?.constraint || ref === pin?.resolved_ref;
   const source = sourceOf({ ...place, ref }, isCurrent ? pin : undefined, fields);
-  return [{ sources: [source] }, otherKeys(fields, PACKAGE_KEYS, what)];
+  return [source, ...otherKeys(fields, PACKAGE_KEYS, what)];
 }
 
-function readIndirect(entry: JsonObject): Part {
-  if (entry.source === "registry") return leaveOut(`the package ${asText(entry.repo_url)}`, NO_REGISTRY);
-  const subsets = defined({ skills: entry.skill_subset, targets: entry.target_subset });
-  return { sources: [sourceOf(lockedAddress(entry), entry, subsets)] };
+function readIndirect(entry: JsonObject): ImportedItem {
+  if (entry.source === "registry") return leftOut(`the package ${asText(entry.repo_url)}`, NO_REGISTRY);
+  return sourceOf(lockedAddress(entry), entry, { skills: entry.skill_subset, targets: entry.target_subset });
 }
 
 function lockedAddress(entry: JsonObject): PackageAddress {
@@ -194,41 +201,83 @@ function lockedAddress(entry: JsonObject): PackageAddress {
 function sourceOf(
   { address, path, ref }: PackageAddress,
   pin: JsonObject | undefined,
-  fields: JsonObject,
+  fields: Partial<JsonObject>,
 ): ImportedSource {
-  const [skills = [], targets = []] = [fields.skills, fields.targets].map((list) => asList(list));
+  const skills = asList(fields.skills);
   const common = {
     address,
     ref,
     commit: asText(pin?.resolved_commit),
-    targets: targets.length > 0 ? targets : undefined,
+    targets: filled(asList(fields.targets)),
   };
   const kind = kindOfFile(path);
   if (kind) return { ...common, selection: { type: "named", kind, path } };
-  const isNarrowed = skills.length > 0 && !skills.includes("*");
-  return { ...common, root: path, selection: { type: "package", skills: isNarrowed ? skills : undefined } };
+  const narrowed = skills.includes("*") ? undefined : filled(skills);
+  return { ...common, root: path, selection: { type: "package", skills: narrowed } };
 }
 
-function readServer(item: Json, position: string): Part[] {
+function readMcpItem(item: Json, position: string): ImportedItem | ImportedItem[] {
   const fields = isObject(item) ? item : { name: item };
   const name = asText(fields.name);
-  if (name === undefined) return [leaveOut(position, "it has no name.")];
+  if (name === undefined) return leftOut(position, "it has no name.");
   if (fields.command === undefined && fields.url === undefined)
-    return [
-      leaveOut(`mcp:${name}`, "it is a name in a registry. Give its command or URL to palm install mcp."),
-    ];
+    return leftOut(`mcp:${name}`, "it is a name in a registry. Give its command or URL to palm install mcp.");
   const definition = omit(fields, ["name", ...REGISTRY_KEYS]);
   const references = { env: withReferences(fields.env), headers: withReferences(fields.headers) };
   return [
-    { servers: [{ name, definition: { ...definition, ...references } }] },
-    otherKeys(fields, { read: ["name", "registry", ...Object.keys(definition)] }, `mcp:${name}`),
+    { name, definition: { ...definition, ...references } },
+    ...otherKeys(fields, { read: ["name", "registry", ...Object.keys(definition)] }, `mcp:${name}`),
   ];
 }
 
 /** APM also reads `<NAME>` as a variable. */
 function withReferences(values: Json | undefined): JsonObject {
-  const texts = Object.entries(asObject(values)).filter(
-    (entry): entry is [string, string] => typeof entry[1] === "string",
+  const texts = Object.entries(asObject(values)).flatMap(([key, value]) =>
+    typeof value === "string" ? [[key, value.replace(/<([A-Z_][A-Z0-9_]*)>/g, "$${$1}")]] : [],
   );
-  return mapValues(Object.fromEntries(texts), (value) => value.replace(/<([A-Z_][A-Z0-9_]*)>/g, "$${$1}"));
+  return Object.fromEntries(texts);
+}
+
+/** What `git: parent` reads as. */
+const PARENT = parsePackage("parent").address;
+
+/** What a package depends on and the import does not bring. palm follows no source's word to another source. */
+export async function unmetDependencies(
+  source: OpenSource,
+  line: ImportedSource,
+  imported: readonly ImportedItem[],
+): Promise<Note[]> {
+  const { name } = source;
+  const bytes = (await readFiles((await source.contents()).files, [APM_MANIFEST])).get(APM_MANIFEST);
+  if (!bytes) return [];
+  const needs = attempt(() => {
+    const { dependencies } = asObject(parse(decode(bytes), `${name}/${APM_MANIFEST}`));
+    return readSection("dependencies", dependencies, { locked: [], hasDefaultRegistry: false });
+  });
+  if (needs instanceof PalmError) return [leftOut(`what ${name} depends on`, needs.message)];
+  // A package names another in its own repository by a relative path, or as `git: parent`.
+  const anchored = (need: ImportedItem): ImportedItem => {
+    if (!("address" in need)) return need;
+    if (isFolderAddress(need.address))
+      return { ...need, address: line.address, root: joinPath(line.root ?? "", need.address) };
+    return need.address === PARENT ? { ...need, address: line.address } : need;
+  };
+  const brought = new Set(imported.flatMap(titleOf));
+  const unmet = needs
+    .map(anchored)
+    .flatMap(titleOf)
+    .filter((what) => !brought.has(what));
+  return [
+    ...unmet.map((what) => leftOut(what, `only ${name} asks for it. Install it by name if you need it.`)),
+    ...needs
+      .filter((need) => "code" in need)
+      .map(({ fields, message }) => leftOut(`${fields}, which ${name} asks for`, message)),
+  ];
+}
+
+/** The same for every spelling of one package or server. A note has none. */
+function titleOf(item: ImportedItem): string | [] {
+  if (!("address" in item)) return "definition" in item ? `mcp:${item.name}` : [];
+  const path = item.selection.type === "named" ? item.selection.path : item.root;
+  return `the package ${posix.normalize(packageKey({ address: item.address, path }))}`;
 }

@@ -6,7 +6,7 @@ import { pathInside } from "../../scope/paths";
 import { type Scope, showPath } from "../../scope/scope";
 import { readAgentsToml } from "./agents-toml";
 import { APM_FOLDER, APM_MANIFEST, readApmYml } from "./apm-yml";
-import type { Imported, ManifestReader } from "./imported";
+import type { Imported, ManifestInput } from "./imported";
 import { readSkillsLock } from "./skills-lock";
 
 interface Format {
@@ -14,7 +14,7 @@ interface Format {
   /** Tells the format of a file under another name. */
   extension: RegExp;
   userFile(context: Scope["context"]): string;
-  read: ManifestReader;
+  read(input: ManifestInput): Imported;
 }
 
 const FORMATS: readonly Format[] = [
@@ -22,10 +22,7 @@ const FORMATS: readonly Format[] = [
     name: "skills-lock.json",
     extension: /\.json$/i,
     userFile: ({ env, home }) =>
-      join(
-        env.XDG_STATE_HOME ? join(env.XDG_STATE_HOME, "skills") : join(home, ".agents"),
-        ".skill-lock.json",
-      ),
+      join(env.XDG_STATE_HOME || home, env.XDG_STATE_HOME ? "skills" : ".agents", ".skill-lock.json"),
     read: readSkillsLock,
   },
   {
@@ -45,7 +42,7 @@ const FORMATS: readonly Format[] = [
 const NAMES = FORMATS.map(({ name }) => name).join(", ");
 const HELP = helpFor("import");
 
-/** The absolute path of the file to import.  */
+/** The absolute path of the file to import. */
 export function findManifest(scope: Scope, given: string | undefined): string {
   const { context } = scope;
   const typed = given === undefined ? undefined : resolve(context.cwd, given);

@@ -1,25 +1,36 @@
-import { dirname } from "node:path";
-import { attempt, PalmError, REDACTED, uniqueBy, warning } from "@palm/core/internal";
+import { dirname, join } from "node:path";
+import {
+  attempt,
+  foldersAbove,
+  groupBy,
+  isSafePath,
+  type Note,
+  PalmError,
+  quietly,
+  REDACTED,
+  someOf,
+  unique,
+  uniqueBy,
+  warning,
+} from "@palm/core/internal";
+import { exists, filesBelow, isFolder } from "@palm/disk/internal";
 import { cleanTypedText } from "@palm/guard/internal";
-import { withoutCredentials } from "@palm/sources/internal";
+import { ignoredByGit, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../../context";
-import { spell } from "../../hints";
 import type { Goal } from "../../pipeline/prepare";
 import { runPipeline } from "../../pipeline/run";
 import { build } from "../../render/build";
 import type { Report } from "../../report";
+import type { Sources } from "../../resolve/sources";
+import { pathInside } from "../../scope/paths";
 import { checkMarks, checkRequest } from "../../scope/request";
 import { inScope, showPath } from "../../scope/scope";
 import { withEdits } from "../../workspace/edits";
-import { declaredIn } from "../../workspace/wanted";
-import { edited, openWorkspace, requireManifest } from "../../workspace/workspace";
-import { addServers } from "./add-servers";
+import { declaredIn, lockedKey } from "../../workspace/wanted";
+import { edited, openWorkspace, requireManifest, type Workspace } from "../../workspace/workspace";
 import { addSources } from "./add-sources";
-import { ignoredNotes, leftoverNotes } from "./aftermath";
-import type { Draft } from "./draft";
+import { addServer, type Draft, startImport } from "./draft";
 import { findManifest, readImported } from "./find";
-import type { ImportContext } from "./open-source";
-import { startImport } from "./targets";
 
 /** What to import. */
 export interface ImportRequest extends WriteOptions {
@@ -37,31 +48,26 @@ export async function importManifest(
   request: ImportRequest = {},
 ): Promise<Report & { file: string }> {
   const { file: given, literal } = checkRequest(request);
-  return inScope(
-    context,
-    { ...request, run: "import", names: given === undefined ? [] : [given] },
-    async (scope) => {
-      checkMarks(literal);
-      const path = findManifest(scope, given);
-      const { added, installed, ...report } = await runPipeline(scope, request, {
-        decide: (workspace, sources) => decide({ workspace, sources, folder: dirname(path) }, path, request),
-      });
-      if (report.dryRun) return report;
-      const after = openWorkspace(scope);
-      return {
-        ...report,
-        notes: [...report.notes, ...leftoverNotes(after, installed), ...(await ignoredNotes(after, added))],
-      };
-    },
-  );
+  const call = { ...request, run: "import", names: given === undefined ? [] : [given] };
+  return inScope(context, call, async (scope) => {
+    checkMarks(literal);
+    const path = findManifest(scope, given);
+    const { added, installed, ...report } = await runPipeline(scope, request, {
+      decide: (workspace, sources) => decide(workspace, sources, path, request),
+    });
+    if (report.dryRun) return report;
+    const after = openWorkspace(scope);
+    const notes = [...leftoverNotes(after, installed), ...(await ignoredNotes(after, added))];
+    return { ...report, notes: [...report.notes, ...notes] };
+  });
 }
 
 async function decide(
-  from: ImportContext,
+  workspace: Workspace,
+  sources: Sources,
   path: string,
-  { targets, literal, force = false }: ImportRequest,
+  { targets, literal = [], force = false }: ImportRequest,
 ): Promise<Goal & { result: { file: string; added: Set<string>; installed: string[] } }> {
-  const { workspace, sources } = from;
   const { scope, disk } = workspace;
   const file = showPath(scope, path);
   const imported = attempt(() => readImported(scope, disk, path));
@@ -69,26 +75,29 @@ async function decide(
   const start = startImport(workspace, imported, targets);
   const draft: Draft = {
     ...start,
+    workspace,
+    sources,
+    folder: dirname(path),
     manifest: requireManifest(edited(workspace, start.edits)),
     added: new Set(),
     programs: new Set(),
   };
-  addServers(workspace, draft, imported, literal);
-  await addSources(from, draft, imported);
+  for (const server of imported.items.filter((item) => "definition" in item)) {
+    const refusal = addServer(draft, server, literal);
+    if (refusal) draft.leftOut.push(refusal);
+  }
+  await addSources(draft, imported);
 
   // An optional program is left out unasked, so a named one is optional only if it cannot be installed anyway.
   const { edits, added } = draft;
   const programs = declaredIn(withEdits(workspace.layers, edits)).filter(({ key }) =>
     draft.programs.has(key),
   );
-  const asked = new Set(
-    (await build(workspace, sources, programs, { force })).built.map(({ wanted }) => wanted.key),
-  );
-  const leftOut = [...draft.leftOut, ...imported.leftOut].map(({ what, why, next }) =>
-    warning("left-out", `Left out ${redact(what)}: ${redact(why)}`, {
-      path: file,
-      hint: next && spell(scope, next),
-    }),
+  const { built } = await build(workspace, sources, programs, { force });
+  const asked = new Set(built.map(({ wanted }) => wanted.key));
+  const leftOut = [...draft.leftOut, ...imported.items.filter((item) => "code" in item)].map(
+    ({ fields, message, hint }) =>
+      warning("left-out", `Left out ${redact(`${fields}`)}: ${redact(message)}`, { path: file, hint }),
   );
   return {
     edits,
@@ -104,4 +113,35 @@ function redact(text: string): string {
     /(:\/\/[^\s?]*)(?:\?\S*)?/g,
     "$1",
   );
+}
+
+/** The other tool's ignore rules outlive it, and palm's files are meant to be committed. */
+async function ignoredNotes({ scope, last }: Workspace, keys: ReadonlySet<string>): Promise<Note[]> {
+  if (scope.name === "global") return [];
+  const claims = last.lock.entries.filter((entry) => keys.has(lockedKey(entry))).flatMap(last.claims);
+  const paths = unique(claims.flatMap(({ real }) => pathInside(scope.root, real) ?? []));
+  const ignored = await ignoredByGit(scope.root, paths, scope.context);
+  return [...groupBy(ignored, ({ rule }) => rule.replace(/:\d+$/, ""))].map(([file, files]) => {
+    const own = files.map(({ path }) => path);
+    const message = `Git ignores ${someOf(own, 3)}, which palm now owns, so a clone would lack it. Take the rules out of ${file}.`;
+    return warning("manual-step", message, { path: file });
+  });
+}
+
+/** Files of the other tool's that palm does not write, and that a harness may go on loading. */
+function leftoverNotes({ scope, disk, last }: Workspace, installed: readonly string[]): Note[] {
+  const base = scope.name === "global" ? scope.context.home : scope.root;
+  const owned = new Set(last.lock.entries.flatMap(last.claims).map(({ real }) => real));
+  const listed = new Set(installed.filter(isSafePath));
+  const leftovers = [...listed]
+    .filter((path) => !foldersAbove(path).some((folder) => listed.has(folder)))
+    .flatMap((path) => quietly(() => disk.real(join(base, path))) ?? [])
+    .filter(exists)
+    .flatMap((real) => {
+      const files = isFolder(real) ? filesBelow(real) : [real];
+      return files.some((file) => owned.has(file)) ? files.filter((file) => !owned.has(file)) : [real];
+    });
+  const paths = unique(leftovers).map(disk.show);
+  const message = `Left what the other tool installed and palm does not write: ${someOf(paths, 8)}.`;
+  return paths.length > 0 ? [warning("kept", message)] : [];
 }

@@ -1,4 +1,16 @@
-import type { JsonObject, Kind, NextCommand } from "@palm/core/internal";
+import {
+  asText,
+  attempt,
+  helpFor,
+  isObject,
+  type Json,
+  type JsonObject,
+  type Kind,
+  type Note,
+  own,
+  PalmError,
+  warning,
+} from "@palm/core/internal";
 
 /** What another tool's manifest asks for, in no tool's format. */
 export interface Imported {
@@ -6,11 +18,17 @@ export interface Imported {
   targets: string[];
   /** The targets are only those last picked in the tool, and may include harnesses that are not in use. */
   areTargetsRecent?: boolean;
-  sources: ImportedSource[];
-  servers: { name: string; definition: JsonObject }[];
+  items: ImportedItem[];
   /** Files and folders that the tool says it installed, from the project's root or the home folder. */
   installed: string[];
-  leftOut: LeftOut[];
+}
+
+/** What one part of a manifest gives: a source, a server, or a note on what is left out. */
+export type ImportedItem = ImportedSource | ImportedServer | Note;
+
+export interface ImportedServer {
+  name: string;
+  definition: JsonObject;
 }
 
 /** One line of the manifest. Several may name the same repository. */
@@ -22,19 +40,19 @@ export interface ImportedSource {
   ref?: string;
   /** The commit that the tool installed. */
   commit?: string;
-  selection: Selection;
+  selection: OfferSelection;
   /** Narrows the manifest's targets. */
   targets?: string[];
 }
 
-export type Selection =
-  | Named
+export type OfferSelection =
+  | NamedSelection
   | { type: "skills"; exclude: string[] }
   /** What APM installs from a package. `skills` narrows its skills, and nothing else. */
   | { type: "package"; skills?: string[] }
   | { type: "everything" };
 
-export interface Named {
+export interface NamedSelection {
   type: "named";
   kind: Kind;
   /** The name that it was installed under. Undefined when the tool knows only its path. */
@@ -43,15 +61,8 @@ export interface Named {
   path?: string;
 }
 
-/** Something that is not carried over. It reads as "Left out `what`: `why`". */
-export interface LeftOut {
-  what: string;
-  why: string;
-  next?: NextCommand;
-}
-
-/** A manifest, and a way to look at what lies beside it. */
-interface Input {
+/** A manifest, and a way to read the files beside it. */
+export interface ManifestInput {
   text: string;
   /** For messages. */
   file: string;
@@ -59,19 +70,55 @@ interface Input {
   has(name: string): boolean;
 }
 
-export type ManifestReader = (input: Input) => Imported;
-
-/** Joins what the parts of a manifest give. */
-export function combine(parts: readonly Partial<Imported>[]): Imported {
-  return {
-    targets: parts.flatMap((part) => part.targets ?? []),
-    sources: parts.flatMap((part) => part.sources ?? []),
-    servers: parts.flatMap((part) => part.servers ?? []),
-    installed: parts.flatMap((part) => part.installed ?? []),
-    leftOut: parts.flatMap((part) => part.leftOut ?? []),
-  };
+/** A note on something that is not carried over. The report words it as "Left out `what`: `why`". */
+export function leftOut(what: string, why: string, hint?: string): Note {
+  return warning("left-out", why, { fields: [what], hint });
 }
 
-export function leaveOut(what: string, why: string): Pick<Imported, "leftOut"> {
-  return { leftOut: [{ what, why }] };
+/** The keys that a reader deals with, and the reason for each that it knows and cannot carry over. */
+export interface KnownKeys {
+  read: readonly string[];
+  unsupported?: Readonly<Record<string, string>>;
+}
+
+/** Leaves out each key that is not read. One with an empty value asks for nothing, so nothing is lost. */
+export function otherKeys(data: JsonObject, { read, unsupported }: KnownKeys, owner?: string): Note[] {
+  const of = owner ? ` of ${owner}` : "";
+  return Object.keys(data)
+    .filter((key) => !read.includes(key) && !isEmpty(data[key]))
+    .map((key) => leftOut(`the key ${key}${of}`, own(unsupported, key) ?? "palm does not know it."));
+}
+
+/** A list's items. A lone item counts as a list of one. */
+export function asItems(value: Json | undefined): Json[] {
+  return isEmpty(value) ? [] : [value ?? null].flat();
+}
+
+/** A damaged lock costs the commits that it pins, and not the import. */
+export function readToolLock(name: string, parse: () => Json | undefined): [JsonObject, ...Note[]] {
+  const lock = attempt(parse);
+  return lock instanceof PalmError ? [{}, leftOut(`the commits in ${name}`, lock.message)] : [asObject(lock)];
+}
+
+function isEmpty(value: Json | undefined): boolean {
+  return (value ?? "") === "" || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
+}
+
+export function asObject(value: Json | undefined): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+export function notThisFormat(file: string, tool: string, lack: string): PalmError {
+  return new PalmError("E_PARSE", `${file} is not a manifest of ${tool}: ${lack}.`, helpFor("import"));
+}
+
+/** A path from a manifest in a form that no one takes for `owner/repo`. */
+export function folderAddress(path: string): string {
+  const forward = path.replaceAll("\\", "/");
+  return /^(\.{1,2}(\/|$)|[/~]|[A-Za-z]:)/.test(forward) ? forward : `./${forward}`;
+}
+
+/** Each field as text, where it is a scalar that is not blank. */
+export function textFields(data: JsonObject): Record<string, string | undefined> {
+  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, asText(value)]));
 }

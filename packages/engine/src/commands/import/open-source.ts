@@ -1,61 +1,58 @@
-import { baseOf, PalmError, portableName, resolvePath, shortCommit } from "@palm/core/internal";
+import {
+  baseOf,
+  type Note,
+  PalmError,
+  portableName,
+  resolvePath,
+  settled,
+  shortCommit,
+} from "@palm/core/internal";
 import type { Pin } from "@palm/lock";
-import type { Manifest, Source } from "@palm/manifest";
+import type { Source } from "@palm/manifest";
 import { parseAddress, type Repository, resolveRef } from "@palm/sources/internal";
 import { isInProject, originOf, realFolder } from "../../resolve/origin";
-import type { OpenSource, Sources } from "../../resolve/sources";
+import type { OpenSource } from "../../resolve/sources";
 import { declareSource } from "../../resolve/typed-source";
-import type { Workspace } from "../../workspace/workspace";
-import type { ImportedSource, LeftOut } from "./imported";
+import type { Draft } from "./draft";
+import { type ImportedSource, leftOut } from "./imported";
 
-export interface ImportContext {
-  workspace: Workspace;
-  sources: Sources;
-  /** The folder of the imported file. */
-  folder: string;
-}
-
-export interface Opened {
+/** The source of one line, as the manifest declares it or will. */
+export interface DeclaredImport {
   declared: Source;
   source: OpenSource;
   /** The ref that the line asks for, when the source is already declared with another. */
   rivalRef?: string;
-  leftOut: LeftOut[];
+  /** On a ref or commit that could not be kept. */
+  note?: Note;
 }
 
 const GITHUB = /^https:\/\/github\.com\/([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/;
 
 /** Opens a line's source where the other tool had it. One that `manifest` declares stays where it is. */
-export async function openImported(
-  from: ImportContext,
-  manifest: Manifest,
-  line: ImportedSource,
-): Promise<Opened> {
-  const { workspace, sources } = from;
-  const declared = await declare(from, manifest, line);
+export async function openImported(draft: Draft, line: ImportedSource): Promise<DeclaredImport> {
+  const { workspace, sources, manifest } = draft;
+  const declared = await declare(draft, line);
   const origin = originOf(workspace.scope, { ...declared, ref: line.ref });
   const locked = workspace.lock.sources.get(declared.name);
-  if (origin.type !== "git") return { declared, source: await sources.open(declared, locked), leftOut: [] };
+  if (origin.type !== "git") return { declared, source: await sources.open(declared, locked) };
 
-  const { pin, leftOut } = await pinOf(await sources.repository(origin), origin.url, line, declared.name);
+  const { pin, note } = await pinOf(await sources.repository(origin), origin.url, line, declared.name);
   if (!manifest.sources.some(({ name }) => name === declared.name)) {
     const pinned = { ...declared, ref: pin.ref };
     sources.hold(declared.name, pin);
-    return { declared: pinned, source: await sources.open(pinned, locked), leftOut };
+    return { declared: pinned, source: await sources.open(pinned, locked), note };
   }
   const source = await sources.open(declared, locked);
-  if (source.pin?.commit === pin.commit) return { declared, source, leftOut };
-  if (source.pin?.ref !== pin.ref) return { declared, source, rivalRef: pin.ref, leftOut: [] };
+  if (source.pin?.commit === pin.commit) return { declared, source, note };
+  if (source.pin?.ref !== pin.ref) return { declared, source, rivalRef: pin.ref };
   const why = `a source has one commit, and this one is at ${shortCommit(source.pin.commit)}.`;
-  const lost = { what: `the commit ${shortCommit(pin.commit)} of ${declared.name}`, why };
-  return { declared, source, leftOut: pin.commit === line.commit ? [lost] : leftOut };
+  const lost = leftOut(`the commit ${shortCommit(pin.commit)} of ${declared.name}`, why);
+  return { declared, source, note: pin.commit === line.commit ? lost : note };
 }
 
-async function declare(
-  { workspace: { scope }, sources, folder }: ImportContext,
-  manifest: Manifest,
-  { address, root: path = "" }: ImportedSource,
-): Promise<Source> {
+async function declare(draft: Draft, { address, root: path = "" }: ImportedSource): Promise<Source> {
+  const { workspace, sources, folder, manifest } = draft;
+  const { scope } = workspace;
   const root = resolvePath("", path);
   if (root === undefined) throw new PalmError("E_UNSAFE", `${path} leads out of its source.`);
   const parsed = parseAddress(address);
@@ -87,29 +84,25 @@ async function pinOf(
   url: string,
   line: ImportedSource,
   name: string,
-): Promise<{ pin: Pin; leftOut: LeftOut[] }> {
+): Promise<{ pin: Pin; note?: Note }> {
   const refs = await repository.refs();
   const ref = line.ref ?? refs.defaultBranch;
   if (ref === undefined) throw new PalmError("E_SOURCE", `${url} is empty: it has no commits.`);
   const newest = resolveRef(refs, ref);
-  const commit = line.commit && (await repository.fetch(line.commit).catch(unlessGone));
+  const fetched = line.commit && (await settled(repository.fetch(line.commit), ["E_NOT_FOUND", "E_UNSAFE"]));
+  const commit = fetched instanceof PalmError ? undefined : fetched;
   if (commit && !newest) {
     const why = `it no longer exists, so palm.yaml names the commit ${shortCommit(commit)}.`;
-    return { pin: { url, ref: commit, commit }, leftOut: [{ what: `the ref ${ref} of ${name}`, why }] };
+    return { pin: { url, ref: commit, commit }, note: leftOut(`the ref ${ref} of ${name}`, why) };
   }
   if (!newest) throw new PalmError("E_NOT_FOUND", `${name} has no tag, branch or version "${ref}".`);
   if (commit) {
     const tags = newest.tag === undefined ? [] : [newest.tag, ...refs.tags.keys()];
-    return { pin: { url, ref, tag: tags.find((tag) => refs.tags.get(tag) === commit), commit }, leftOut: [] };
+    return { pin: { url, ref, tag: tags.find((tag) => refs.tags.get(tag) === commit), commit } };
   }
   const why = `the repository no longer has it, so palm took the newest on ${ref}.`;
   return {
     pin: { url, ref, tag: newest.tag, commit: await repository.fetch(newest.commit) },
-    leftOut: line.commit ? [{ what: `the commit ${shortCommit(line.commit)} of ${name}`, why }] : [],
+    note: line.commit ? leftOut(`the commit ${shortCommit(line.commit)} of ${name}`, why) : undefined,
   };
-}
-
-function unlessGone(error: unknown): undefined {
-  if (error instanceof PalmError && ["E_NOT_FOUND", "E_UNSAFE"].includes(error.code)) return undefined;
-  throw error;
 }

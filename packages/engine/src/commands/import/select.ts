@@ -11,9 +11,11 @@ import {
 import { findOffers, type Offer } from "@palm/discover/internal";
 import { isFolderKind } from "@palm/targets";
 import { APM_FOLDER } from "./apm-yml";
-import type { Named, Selection } from "./imported";
+import type { NamedSelection, OfferSelection } from "./imported";
 
-export interface Picked {
+export type OfferPick = MatchedOffer | UnmatchedName;
+
+interface MatchedOffer {
   offer: Offer;
   /** The other tool's manifest names it, and does not merely cover it. */
   isNamed: boolean;
@@ -22,13 +24,13 @@ export interface Picked {
 }
 
 /** A name that picks no offer, or several. */
-export interface Missed {
+export interface UnmatchedName {
   what: string;
   choices: Offer[];
 }
 
 /** The offers that a selection stands for. */
-export function offersFor(offers: readonly Offer[], selection: Selection): (Picked | Missed)[] {
+export function offersFor(offers: readonly Offer[], selection: OfferSelection): OfferPick[] {
   const listed = offers.filter((offer) => !isPlugin(offer) && !offer.isUnlisted);
   switch (selection.type) {
     case "named":
@@ -54,7 +56,7 @@ export function offersFor(offers: readonly Offer[], selection: Selection): (Pick
 }
 
 /** A skill keeps its name, and a command of the same name goes in beside it under another. */
-function covered(offers: readonly Offer[]): Picked[] {
+function covered(offers: readonly Offer[]): MatchedOffer[] {
   const namesakes = groupBy(offers, label);
   return offers.map((offer) => {
     const same = namesakes.get(label(offer)) ?? [offer];
@@ -63,12 +65,12 @@ function covered(offers: readonly Offer[]): Picked[] {
   });
 }
 
-export function describeNamed({ kind, name, path = "" }: Named): string {
+export function describeNamed({ kind, name, path = "" }: NamedSelection): string {
   return label({ kind, name: name ?? baseOf(path) });
 }
 
 /** The offer at a path, which a tool may have written with `./` or a trailing slash. */
-export function offerAt(offers: readonly Offer[], { kind, path }: Named): Offer | undefined {
+export function offerAt(offers: readonly Offer[], { kind, path }: NamedSelection): Offer | undefined {
   const clean = path === undefined ? undefined : resolvePath("", path);
   return offers.find(
     (offer) => offer.kind === kind && [offer.path, ...offer.copies].some((p) => p === clean),
@@ -76,7 +78,7 @@ export function offerAt(offers: readonly Offer[], { kind, path }: Named): Offer 
 }
 
 /** The path tells namesakes apart, and the name finds what has moved. */
-function pickNamed(offers: readonly Offer[], named: Named): Picked | Missed {
+function pickNamed(offers: readonly Offer[], named: NamedSelection): OfferPick {
   const { kind, name } = named;
   const offer = offerAt(offers, named);
   const candidates = isFolderKind({ kind }) ? offers.filter(isSkillFolder) : offers;
@@ -86,7 +88,7 @@ function pickNamed(offers: readonly Offer[], named: Named): Picked | Missed {
   return { offer, isNamed: true, as: isRenamed ? portableName(name) : undefined };
 }
 
-function pickOne(choices: Offer[], what: string): Picked | Missed {
+function pickOne(choices: Offer[], what: string): OfferPick {
   return choices[0] && choices.length === 1 ? { offer: choices[0], isNamed: true } : { what, choices };
 }
 

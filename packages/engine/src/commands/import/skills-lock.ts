@@ -1,11 +1,22 @@
-import { asList, asText, isObject, type Json, parentOf, portableName } from "@palm/core/internal";
+import { asList, isObject, type JsonObject, parentOf, portableName } from "@palm/core/internal";
 import { parseDocument } from "@palm/merge";
-import { asObject, folderAddress, type Keys, notThisFormat, otherKeys } from "./fields";
-import { combine, type Imported, leaveOut, type ManifestReader } from "./imported";
+import {
+  asObject,
+  folderAddress,
+  type Imported,
+  type ImportedItem,
+  type KnownKeys,
+  leftOut,
+  type ManifestInput,
+  type NamedSelection,
+  notThisFormat,
+  otherKeys,
+  textFields,
+} from "./imported";
 
-const FILE_KEYS: Keys = { read: ["version", "skills", "lastSelectedAgents", "dismissed"] };
+const FILE_KEYS: KnownKeys = { read: ["version", "skills", "lastSelectedAgents", "dismissed"] };
 
-const SKILL_KEYS: Keys = {
+const SKILL_KEYS: KnownKeys = {
   read: [
     ...["source", "sourceUrl", "sourceType", "ref", "skillPath"],
     // The tool's own bookkeeping.
@@ -17,41 +28,35 @@ const SKILL_KEYS: Keys = {
 const SOURCE_TYPES = ["github", "gitlab", "git", "local"];
 
 /** Reads a project's `skills-lock.json` or the user's `.skill-lock.json`. Neither records a commit. */
-export const readSkillsLock: ManifestReader = ({ text, file }) => {
+export function readSkillsLock({ text, file }: ManifestInput): Imported {
   const data = parseDocument(text, { format: "jsonc", file });
   if (!isObject(data) || !isObject(data.skills))
     throw notThisFormat(file, "the skills CLI", "it has no skills map");
-  const imported = combine([
-    { targets: asList(data.lastSelectedAgents) },
-    ...Object.entries(data.skills).flatMap(([name, entry]) => readSkill(name, entry)),
-    otherKeys(data, FILE_KEYS),
-  ]);
-  return { ...imported, areTargetsRecent: true };
-};
-
-function readSkill(name: string, value: Json): Partial<Imported>[] {
-  const entry = asObject(value);
-  const what = `skill:${name}`;
-  const [source, url, type, file] = [entry.source, entry.sourceUrl, entry.sourceType, entry.skillPath].map(
-    asText,
+  const skills = Object.entries(data.skills).flatMap(([name, entry]) => readSkill(name, asObject(entry)));
+  const names = skills.flatMap((item) =>
+    "address" in item ? ((item.selection as NamedSelection).name ?? []) : [],
   );
-  if (source === undefined) return [leaveOut(what, "it has no source.")];
-  if (type === undefined) return [leaveOut(what, "it has no sourceType.")];
-  if (!SOURCE_TYPES.includes(type))
-    return [
-      leaveOut(what, `its source is of the type ${type}, and palm reads git repositories and folders.`),
-    ];
-  // Without its URL, `group/repo` on another host would be taken for a repository on GitHub.
-  if (type !== "github" && type !== "local" && url === undefined && !source.includes(":"))
-    return [leaveOut(what, `it has no sourceUrl, so the host of ${source} is unknown.`)];
+  return {
+    targets: asList(data.lastSelectedAgents),
+    areTargetsRecent: true,
+    items: [...skills, ...otherKeys(data, FILE_KEYS)],
+    installed: names.map((name) => `.agents/skills/${portableName(name)}`),
+  };
+}
 
-  const address = type === "local" ? folderAddress(source) : (url ?? source);
-  const path = file && parentOf(file.replaceAll("\\", "/"));
-  return [
-    {
-      sources: [{ address, ref: asText(entry.ref), selection: { type: "named", kind: "skill", name, path } }],
-      installed: [`.agents/skills/${portableName(name)}`],
-    },
-    otherKeys(entry, SKILL_KEYS, what),
-  ];
+function readSkill(name: string, entry: JsonObject): ImportedItem | ImportedItem[] {
+  const what = `skill:${name}`;
+  const { source, sourceUrl, sourceType: type, skillPath, ref } = textFields(entry);
+  if (source === undefined) return leftOut(what, "it has no source.");
+  if (type === undefined) return leftOut(what, "it has no sourceType.");
+  if (!SOURCE_TYPES.includes(type))
+    return leftOut(what, `its source is of the type ${type}, and palm reads git repositories and folders.`);
+  // Without its URL, `group/repo` on another host would be taken for a repository on GitHub.
+  if (type !== "github" && type !== "local" && sourceUrl === undefined && !source.includes(":"))
+    return leftOut(what, `it has no sourceUrl, so the host of ${source} is unknown.`);
+
+  const address = type === "local" ? folderAddress(source) : (sourceUrl ?? source);
+  const path = skillPath && parentOf(skillPath.replaceAll("\\", "/"));
+  const selection = { type: "named", kind: "skill", name, path } as const;
+  return [{ address, ref, selection }, ...otherKeys(entry, SKILL_KEYS, what)];
 }

@@ -12,8 +12,7 @@ import {
   unique,
 } from "@palm/core/internal";
 import { type Catalog, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
-import type { Pin } from "@palm/lock";
-import { EMPTY_LOCK } from "@palm/lock";
+import { EMPTY_LOCK, type Pin } from "@palm/lock";
 import { allPlaces, isConfig, type Target } from "@palm/targets";
 import { examineOffer } from "../../render/examine";
 import { linkNotes } from "../../render/needs";
@@ -22,8 +21,7 @@ import type { Sources } from "../../resolve/sources";
 import { isPending, reviewOf } from "../../review/programs";
 import { assetFolders } from "../../scope/assets";
 import { blankSite } from "../../scope/site";
-import type { Wanted } from "../../workspace/wanted";
-import { wantedKey } from "../../workspace/wanted";
+import { type Wanted, wantedKey } from "../../workspace/wanted";
 import { findingsOf, mainFileOf, merged, type PreviewFinding, refusalOf } from "./findings";
 import { flawsIn } from "./flaws";
 import { type Outcome, outcomeOf } from "./outcome";

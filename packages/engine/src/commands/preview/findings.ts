@@ -1,9 +1,9 @@
-import type { ErrorCode } from "@palm/core/internal";
 import {
   baseOf,
   droppedKeys,
   type Entity,
   type EntityKind,
+  type ErrorCode,
   groupBy,
   isSkillFolder,
   joinPath,

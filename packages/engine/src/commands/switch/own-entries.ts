@@ -1,8 +1,6 @@
 import { canonicalJson, filled, isPlugin, unique } from "@palm/core/internal";
-import type { Entry } from "@palm/manifest";
-import { EMPTY_MANIFEST } from "@palm/manifest";
-import type { ManifestEdit } from "../../workspace/edits";
-import { putting, withEdits } from "../../workspace/edits";
+import { EMPTY_MANIFEST, type Entry } from "@palm/manifest";
+import { type ManifestEdit, putting, withEdits } from "../../workspace/edits";
 import { asOwnEntry, type Wanted, wantedIn, wantedKey } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
 
