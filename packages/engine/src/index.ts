@@ -29,6 +29,7 @@ export {
 export { type Freshness, outdated, type Version } from "./commands/outdated";
 export { type Plan, plan } from "./commands/plan";
 export type { Preview, Previewed } from "./commands/preview/convert";
+export type { PreviewFile } from "./commands/preview/files";
 export type { PreviewFinding } from "./commands/preview/findings";
 export type { Outcome } from "./commands/preview/outcome";
 export {
@@ -38,7 +39,6 @@ export {
   preview,
   previewTree,
 } from "./commands/preview/preview";
-export type { PreviewFile } from "./commands/preview/trees";
 export { type RemoveRequest, remove } from "./commands/remove";
 export { type Scanned, type ScanReport, type ScanRequest, scan } from "./commands/scan";
 export { schema } from "./commands/schema";

@@ -23,7 +23,7 @@ import { placedKind } from "../scope/site";
 import { checkTargets } from "../workspace/targets";
 import { lockedKey, wantedIn } from "../workspace/wanted";
 import { bareWorkspace, openWorkspace, type Workspace } from "../workspace/workspace";
-import { allSnapshots, type SnapshotSubject, subjectsOf } from "./switch/snapshots";
+import { readSnapshots, type SnapshotSubject } from "./switch/snapshots";
 
 /** Whose files to scan. */
 export interface ScanRequest {
@@ -31,7 +31,7 @@ export interface ScanRequest {
   targets?: readonly string[];
 }
 
-/** One thing as one harness would load it. */
+/** One skill, agent, instruction, hook or server as one harness would load it. */
 export interface Scanned {
   kind: EntityKind;
   name: string;
@@ -70,39 +70,22 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
   const { targets: only } = checkRequest(request);
   return inScope(context, { run: "scan", targets: only }, (scope) => {
     if (only) checkTargets(scope, only);
-    // palm's own files being broken only hides which things are palm's.
+    // palm's own files being broken only hides which items are palm's.
     const opened = attempt(() => openWorkspace(scope));
     const workspace = opened instanceof PalmError ? bareWorkspace(scope) : opened;
     const inventory = takeInventory(workspace, only);
     const { found, targets } = inventory;
-    const snapshots = allSnapshots(workspace);
-    const subjects = snapshots.flatMap((snapshot) =>
-      snapshot instanceof PalmError ? [] : subjectsOf(snapshot),
-    );
-    const takenOut = subjects
-      .filter((subject) => subject.isTakenOut && subject.scope === scope.root)
-      .flatMap(({ kind, name, file, targets: ids, event, commands, url, secrets }) =>
-        offItems(ids, {
-          kind,
-          name,
-          path: shownPath(workspace.disk, file),
-          managed: false,
-          event,
-          program: commands.length > 0,
-          commands,
-          url,
-          secrets,
-        }),
-      );
+    const { subjects, damaged } = readSnapshots(workspace);
     // A harness may still load the copy that palm wrote for another.
-    const ownLoaded = new Set(
+    const loaded = new Set(
       found.flatMap(({ owner, target }) => (owner ? `${label(owner)} ${target.id}` : [])),
     );
-    const ownOff = disabledEntries(workspace).filter(
-      (item) => !ownLoaded.has(`${label(item)} ${item.target}`),
-    );
-    const items = [...loadedItems(workspace, found), ...takenOut, ...ownOff];
-    const problems = [opened, ...snapshots].filter((result) => result instanceof PalmError);
+    const items = [
+      ...loadedItems(found),
+      ...takenOutItems(workspace, subjects),
+      ...disabledEntries(workspace).filter((item) => !loaded.has(`${label(item)} ${item.target}`)),
+    ];
+    const problems = opened instanceof PalmError ? [opened, ...damaged] : damaged;
     return {
       items: sortBy(
         items.filter(({ target }) => only?.includes(target) ?? true),
@@ -118,9 +101,8 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
   });
 }
 
-function loadedItems({ disk }: Workspace, found: readonly LoadedItem[]): Scanned[] {
-  const [paths, digests] = [new Map<string, string>(), new Map<string, string | PalmError>()];
-  const pathOf = ({ file }: LoadedItem): string => cached(paths, file, () => shownPath(disk, file));
+function loadedItems(found: readonly LoadedItem[]): Scanned[] {
+  const digests = new Map<string, string | PalmError>();
   const digestOf = ({ key, digest }: LoadedItem): unknown => cached(digests, key, () => attempt(digest));
   return [...groupBy(found, label).values()].flatMap((namesakes) => {
     const copies = groupBy(namesakes, ({ key }) => key);
@@ -132,16 +114,16 @@ function loadedItems({ disk }: Workspace, found: readonly LoadedItem[]): Scanned
       digestOf(a) !== digestOf(b) &&
       !distinct.some((twin) => twin.real === b.real && digestOf(twin) === digestOf(a));
     return [...copies.values()].flatMap((same) => {
-      const differsFrom = unique(distinct.filter((other) => differs(same[0], other)).map(pathOf));
-      return same.map((thing): Scanned => {
-        const { kind, name, target, owner, event, commands, url, secrets } = thing;
-        const sharedWith = same.filter((other) => other !== thing).map((other) => other.target.id);
+      const differsFrom = unique(distinct.filter((other) => differs(same[0], other)).map(({ path }) => path));
+      return same.map((item): Scanned => {
+        const { kind, name, path, target, owner, event, commands, url, secrets } = item;
+        const sharedWith = same.filter((other) => other !== item).map((other) => other.target.id);
         return {
           kind,
           name,
           target: target.id,
-          path: pathOf(thing),
-          enabled: isOn(thing),
+          path,
+          enabled: isOn(item),
           managed: owner !== undefined,
           source: owner?.source,
           sharedWith,
@@ -155,6 +137,16 @@ function loadedItems({ disk }: Workspace, found: readonly LoadedItem[]): Scanned
       });
     });
   });
+}
+
+/** What `disable` has moved out of this scope's files, into snapshots. */
+function takenOutItems({ scope, disk }: Workspace, subjects: readonly SnapshotSubject[]): Scanned[] {
+  return subjects
+    .filter((subject) => subject.isTakenOut && subject.scope === scope.root)
+    .flatMap(({ kind, name, file, targets, event, commands, url, secrets }) => {
+      const [path, program] = [shownPath(disk, file), commands.length > 0];
+      return offItems(targets, { kind, name, path, managed: false, event, program, commands, url, secrets });
+    });
 }
 
 function offItems(
@@ -172,28 +164,19 @@ function offItems(
 
 function disabledEntries({ scope, layers, lock }: Workspace): Scanned[] {
   const wanted = wantedIn(layers);
+  const path = show(scope, scope.manifestPath);
   return lock.entries.flatMap((entry) => {
     const { name, source, exec } = entry;
     const kind = placedKind(entry);
+    if (!kind) return [];
     const item = wanted.get(lockedKey(entry));
     const off = [
       ...(entry.enabled === false ? entry.targets : []),
       ...((item?.requiredBy ?? item)?.entry.disabledFor ?? []),
     ];
     const commands = (exec?.commands ?? []).map(({ command, args = [] }) => [command, ...args].join(" "));
-    const path = show(scope, scope.manifestPath);
-    return !kind
-      ? []
-      : offItems(off, {
-          kind,
-          name,
-          path,
-          managed: true,
-          source,
-          program: exec !== undefined,
-          commands,
-          secrets: [],
-        });
+    const program = exec !== undefined;
+    return offItems(off, { kind, name, path, managed: true, source, program, commands, secrets: [] });
   });
 }
 

@@ -1,4 +1,4 @@
-import { type Container, type Handler, isObject, type Json, omit, toPointer } from "@palm/core/internal";
+import { type Container, type Handler, type Hook, isObject, type Json, omit } from "@palm/core/internal";
 import { hashValue, shortKey } from "@palm/core/internal/hash";
 import { valueAt } from "@palm/merge";
 import {
@@ -11,10 +11,8 @@ import {
   runsCode,
 } from "@palm/targets";
 import type { DiskView } from "../scope/disk-view";
-import { secretsShown } from "./documents";
-import type { ConfigEntry, InventoryItem } from "./found";
-import type { Owners } from "./owners";
-import { commandText, serverText, shellText } from "./programs";
+import { type ConfigEntry, entryKey, type InventoryItem, type InventoryReader } from "./found";
+import { commandText, secretsShown, serverText, shellText } from "./programs";
 
 type Content = Pick<InventoryItem, "name" | "entity" | "event" | "commands" | "url" | "secrets" | "digest">;
 
@@ -23,23 +21,26 @@ export function readConfig(
   load: Load,
   container: Container,
   real: string,
-  { disk, owners }: { disk: DiskView; owners: Owners },
+  reader: InventoryReader,
 ): InventoryItem[] {
   const isHook = load.kind === "hook";
-  return configEntriesIn(disk, real, container, isHook).flatMap((inConfig) => {
+  return configEntriesIn(reader.disk, real, container, isHook).flatMap((inConfig) => {
     const content = (isHook ? hookIn : serverIn)(inConfig, load);
     if (!content) return [];
-    const owner = owners.of(real, inConfig.entry);
+    const owner = reader.ownerOf(real, inConfig.entry);
+    const name = owner?.name ?? content.name;
+    const secrets = secretsShown(content.secrets, JSON.stringify(inConfig.entry.value));
+    const key = entryKey(real, inConfig.entry);
     return {
       ...content,
-      key: `${real}\n${toPointer(inConfig.entry.path)}`,
+      key,
       kind: load.kind,
-      name: owner?.name ?? content.name,
+      name,
       real,
       inConfig,
       owner,
-      secrets: secretsShown(content.secrets, JSON.stringify(inConfig.entry.value)),
-      says: ({ key, off }) => valueAt(memberOf(inConfig), [key]) === off,
+      secrets,
+      fields: memberOf(inConfig),
     };
   });
 }
@@ -60,11 +61,8 @@ export function configEntriesIn(
 }
 
 /** An entry without the group around it. */
-export function memberOf({
-  container: { holds, members = "hooks" },
-  entry: { value },
-}: ConfigEntry): Json | undefined {
-  return holds === "groups" ? valueAt(value, [members, 0]) : value;
+export function memberOf({ container, entry }: ConfigEntry): Json | undefined {
+  return container.holds === "groups" ? valueAt(entry.value, [container.members ?? "hooks", 0]) : entry.value;
 }
 
 /** The events of a hook's entry, whether or not it is switched on. */
@@ -83,7 +81,7 @@ function hookIn(inConfig: ConfigEntry, load: Load): Content | undefined {
   const guessed = isGuess ? `${name}-${shortKey(JSON.stringify(meaning)).slice(0, 4)}` : name;
   return {
     name: inConfig.container.holds === "keys" ? inConfig.entry.id : guessed,
-    entity: { kind: "hook", name, path: "", root: "", variants: [{ format: "", path: "", handlers }] },
+    entity: hookOf(name, handlers),
     event: first.event,
     commands: texts.map(({ text }) => text),
     secrets: texts.flatMap(({ secrets }) => secrets),
@@ -107,4 +105,9 @@ function serverIn(inConfig: ConfigEntry, load: Load): Content | undefined {
     secrets: secrets.length > 0 ? secrets : code.flatMap((line) => line.secrets),
     digest: () => hashValue([command, args, env, url, headers]),
   };
+}
+
+/** Handlers that belong to no source, as an entity. */
+export function hookOf(name: string, handlers: Handler[], format = "", path = ""): Hook {
+  return { kind: "hook", name, path, root: "", variants: [{ format, path, handlers }] };
 }

@@ -1,7 +1,16 @@
-import type { Container, EntityKind, Hook, ScopeName, Server } from "@palm/core/internal";
+import {
+  type Container,
+  type EntityKind,
+  type Hook,
+  type Json,
+  type ScopeName,
+  type Server,
+  toPointer,
+} from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import type { SharedEntry } from "@palm/merge";
 import type { Flag, Load, Target } from "@palm/targets";
+import type { DiskView } from "../scope/disk-view";
 
 /** The ending that makes a harness pass over a skill's file. */
 export const DISABLED_SUFFIX = ".disabled";
@@ -33,26 +42,32 @@ export interface InventoryItem {
   commands: string[];
   url?: string;
   secrets: string[];
-  /** Whether it says by a key of its own that it is off. */
-  says(flag: Flag): boolean;
+  /** Its frontmatter, or its entry without the group around it. A key there may switch it off. */
+  fields?: Json;
   /** Equal for copies that mean the same, in any format. */
   digest(): string;
 }
 
-/** A thing as one harness finds it. */
+/** An item as one harness loads it. */
 export interface LoadedItem extends InventoryItem {
   target: Target;
   load: Load;
   scope: ScopeName;
   /** The way by which the harness comes to `real`: absolute, and with its symlinks. */
   file: string;
+  /** `file` as reports show it. A skill is shown by its folder. */
+  path: string;
   /** What switches it off for this harness. */
-  offBy: Cause[];
+  offBy: OffCause[];
   /** The entries that keep it on, whatever else says. */
   forcedBy: ConfigEntry[];
 }
 
-export type Cause =
+/** What one file or folder holds under a name, once for each harness that loads it. A hook may be several handlers. */
+export type LoadedCopy = [LoadedItem, ...LoadedItem[]];
+
+/** What switches an item off. */
+export type OffCause =
   | { type: "renamed" }
   /** A key in its frontmatter, or a pattern in a list. The user must edit these. */
   | { type: "by-hand"; real: string }
@@ -61,4 +76,20 @@ export type Cause =
 
 export function isOn({ offBy, forcedBy }: LoadedItem): boolean {
   return offBy.length === 0 || (forcedBy.length > 0 && offBy.every(({ type }) => type !== "renamed"));
+}
+
+/** What reading an item takes. */
+export interface InventoryReader {
+  disk: DiskView;
+  formats: readonly Target[];
+  /** The entry of the lock that wrote a file, or an entry in it. */
+  ownerOf(real: string, entry?: SharedEntry): LockEntry | undefined;
+}
+
+export function entryKey(real: string, { path }: SharedEntry): string {
+  return `${real}\n${toPointer(path)}`;
+}
+
+export function withoutSuffix(path: string): string {
+  return path.endsWith(DISABLED_SUFFIX) ? path.slice(0, -DISABLED_SUFFIX.length) : path;
 }

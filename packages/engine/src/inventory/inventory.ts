@@ -1,33 +1,34 @@
 import {
   attempt,
-  baseOf,
   cached,
   ENTITY_KINDS,
   type EntityKind,
   groupBy,
   type Note,
   PalmError,
+  quietly,
   uniqueBy,
   warning,
 } from "@palm/core/internal";
+import type { LockEntry } from "@palm/lock";
 import type { Load, OffList, Target } from "@palm/targets";
+import { findFragment } from "../workspace/claims";
 import { showsIn } from "../workspace/targets";
 import type { Workspace } from "../workspace/workspace";
-import { readConfig } from "./configs";
-import { readDocument } from "./documents";
-import type { ConfigEntry, InventoryItem, LoadedItem } from "./found";
-import { listedIn, switchesOf } from "./off-lists";
-import { ownersIn } from "./owners";
-import { createWalk, type Match } from "./walk";
-
-interface Problem {
-  /** The file, where it is known. */
-  path?: string;
-  message: string;
-}
+import { configEntriesIn, readConfig } from "./configs";
+import { readDocument, shownPath } from "./documents";
+import {
+  type ConfigEntry,
+  entryKey,
+  type InventoryItem,
+  type InventoryReader,
+  type LoadedItem,
+} from "./found";
+import { type ItemInHarness, offListFiles, switchesOf } from "./off-lists";
+import { createWalk, type PathMatch } from "./walk";
 
 export interface Inventory {
-  /** One item for each thing and harness that loads it. */
+  /** One for each item and harness that loads it. */
   found: LoadedItem[];
   /** What a harness would load if a namesake in `found` were not there. */
   hidden: LoadedItem[];
@@ -48,10 +49,10 @@ export function takeInventory(
     [...asked, ...(manifest?.targets ?? [])].includes(target.id) ||
     showsIn(scope, target, scope.name) ||
     showsIn(scope, target, "global");
-  const look = createLook(workspace, kinds);
+  const scanTarget = createScanner(workspace, kinds);
   const all = scope.adapters
     .filter((target) => scope.name === "project" || isInUse(target))
-    .map((target) => ({ target, ...look(target) }));
+    .map((target) => ({ target, ...scanTarget(target) }));
   // In a project, a file that only one harness reads shows that someone there uses it.
   const readers = groupBy(
     all.flatMap(({ found, hidden }) => [...found, ...hidden]),
@@ -60,84 +61,93 @@ export function takeInventory(
   const kept = all.filter(
     ({ target, found }) => isInUse(target) || found.some(({ key }) => readers.get(key)?.length === 1),
   );
-  const problems = kept.flatMap(({ target, problems: own }) =>
-    own.map((problem) => ({ ...problem, target: target.id })),
-  );
-  const wanted = problems.filter(({ target }) => asked.length === 0 || asked.includes(target));
+  const problems = kept
+    .filter(({ target }) => asked.length === 0 || asked.includes(target.id))
+    .flatMap((scanned) => scanned.problems);
   return {
     found: kept.flatMap(({ found }) => found),
     hidden: kept.flatMap(({ hidden }) => hidden),
     targets: kept.map(({ target }) => target.id),
-    problems: uniqueBy(wanted, ({ path, message }) => path ?? message).map(({ message, ...about }) =>
-      warning("unreadable", message, about),
-    ),
+    problems: uniqueBy(problems, ({ path, message }) => path ?? message),
   };
 }
 
-/** Gives the function that looks for one harness. What several of them load is read once. */
-function createLook(
+/** Gives the function that finds what one harness loads. What several of them load is read once. */
+function createScanner(
   workspace: Workspace,
   kinds: readonly EntityKind[],
-): (target: Target) => Pick<Inventory, "found" | "hidden"> & { problems: Problem[] } {
+): (target: Target) => Omit<Inventory, "targets"> {
   const { scope, disk } = workspace;
-  const reader = { disk, owners: ownersIn(workspace), formats: scope.adapters };
-  const contents = new Map<string, InventoryItem[] | PalmError>();
-  let problems: Problem[] = [];
-  const walk = createWalk(workspace, ({ message }) => problems.push({ message }));
+  const reader = { disk, ownerOf: ownersIn(workspace), formats: scope.adapters };
+  const documents = new Map<string, InventoryItem[] | PalmError>();
+  const paths = new Map<string, string>();
+  let errors: Pick<Note, "message" | "path">[] = [];
+  const walk = createWalk(workspace, ({ message }) => errors.push({ message }));
   const orNone = <T>(file: string, result: T[] | PalmError): T[] => {
     if (!(result instanceof PalmError)) return result;
-    problems.push({ path: disk.show(file), message: result.message });
+    errors.push({ path: disk.show(file), message: result.message });
     return [];
   };
 
-  function read(load: Load, pattern: string, match: Match): InventoryItem[] {
-    const at = load.container?.at.map((key) => (key === "<project>" ? scope.root : key));
-    const isNamedByPattern = baseOf(pattern).includes("*");
-    const work = (): InventoryItem[] =>
-      load.container && at
-        ? readConfig(load, { ...load.container, at }, match.real, reader)
-        : readDocument(load.kind, { ...match, isNamedByPattern }, reader);
-    return orNone(
-      match.file,
-      load.container ? attempt(work) : cached(contents, `${load.kind} ${match.file}`, () => attempt(work)),
+  function read(load: Load, pattern: string, match: PathMatch): InventoryItem[] | PalmError {
+    const { kind, container } = load;
+    if (!container)
+      return cached(documents, `${kind} ${match.file}`, () =>
+        attempt(() => readDocument(kind, match, pattern, reader)),
+      );
+    const at = container.at.map((key) => (key === "<project>" ? scope.root : key));
+    return attempt(() => readConfig(load, { ...container, at }, match.real, reader));
+  }
+
+  function readOffList({ files, container }: OffList): ConfigEntry[] {
+    return files.flatMap((file) => {
+      const entries = attempt(() =>
+        offListFiles(workspace, [file]).flatMap((real) => configEntriesIn(disk, real, container)),
+      );
+      return orNone(scope.expand(file), entries);
+    });
+  }
+
+  function itemsOf(target: Target, load: Load): ItemInHarness[] {
+    const patterns = (kinds.includes(load.kind) && load[scope.name]) || [];
+    return (typeof patterns === "function" ? patterns(scope.probe) : patterns).flatMap((pattern) =>
+      walk(pattern).flatMap(({ file, real }) => {
+        const path = cached(paths, file, () => shownPath(disk, file));
+        const items = orNone(file, read(load, pattern, { file, real }));
+        return items.map((item) => ({ ...item, target, load, scope: scope.name, file, path }));
+      }),
     );
   }
 
   return (target) => {
-    problems = [];
+    errors = [];
     const lists = new Map<OffList, ConfigEntry[]>();
-    const entriesOf = (list: OffList): ConfigEntry[] =>
-      cached(lists, list, () =>
-        list.files.flatMap((file) =>
-          orNone(
-            scope.expand(file),
-            attempt(() => listedIn(workspace, { ...list, files: [file] })),
-          ),
-        ),
-      );
-    const losers = new Set<InventoryItem>();
-    const sightings = target.loads.flatMap((load) => {
-      const paths = (kinds.includes(load.kind) && load[scope.name]) || [];
-      const things = (typeof paths === "function" ? paths(scope.probe) : paths).flatMap((pattern) =>
-        walk(pattern).flatMap((match) =>
-          read(load, pattern, match).map((thing) => ({
-            ...thing,
-            target,
-            load,
-            scope: scope.name,
-            file: match.file,
-          })),
-        ),
-      );
-      const winners = new Set(load.firstWins ? uniqueBy(things, ({ name }) => name) : things);
-      for (const thing of things) if (!winners.has(thing)) losers.add(thing);
-      return things;
-    });
+    const entriesOf = (list: OffList): ConfigEntry[] => cached(lists, list, () => readOffList(list));
+    const byLoad = target.loads.map((load) => itemsOf(target, load));
+    const winners = new Set(
+      byLoad.flatMap((items) => (items[0]?.load.firstWins ? uniqueBy(items, ({ name }) => name) : items)),
+    );
     const [found, hidden]: [LoadedItem[], LoadedItem[]] = [[], []];
-    for (const thing of uniqueBy(sightings, ({ key }) => key))
-      (losers.has(thing) ? hidden : found).push({ ...thing, ...switchesOf(scope, thing, entriesOf) });
+    for (const item of uniqueBy(byLoad.flat(), ({ key }) => key))
+      (winners.has(item) ? found : hidden).push({ ...item, ...switchesOf(scope, item, entriesOf) });
+    const problems = errors.map(({ message, ...about }) =>
+      warning("unreadable", message, { ...about, target: target.id }),
+    );
     return { found, hidden, problems };
   };
+}
+
+function ownersIn({ disk, last }: Workspace): InventoryReader["ownerOf"] {
+  const owners = new Map<string, LockEntry>();
+  for (const entry of last.lock.entries) {
+    // A file that cannot be read here gets its warning when it is scanned.
+    for (const claim of quietly(() => last.claims(entry)) ?? []) {
+      const fragment = quietly(() => findFragment(claim, disk));
+      if (claim.locked.type === "file") owners.set(claim.real, entry);
+      else if (fragment) owners.set(entryKey(claim.real, fragment), entry);
+    }
+  }
+  return (real, entry) => owners.get(real) ?? (entry && owners.get(entryKey(real, entry)));
 }
 
 /** An inventory's problems as a report shows them. Each message names its file already. */

@@ -8,7 +8,13 @@ import {
   unique,
   variableName,
 } from "@palm/core/internal";
-import { cleanText, referenceSecrets, referenceTypedValues, replaceTokens } from "@palm/guard/internal";
+import {
+  cleanText,
+  findSecrets,
+  referenceSecrets,
+  referenceTypedValues,
+  replaceTokens,
+} from "@palm/guard/internal";
 import { withoutCommandSecrets } from "@palm/targets";
 
 /** Something that is safe to show, and the names of the literal secrets that were in it. */
@@ -23,7 +29,7 @@ export function commandText({ type, command, args = [], env, headers, call }: In
   // All that may be private is hidden, and only what has a sign of a secret is reported as one.
   const { text, secrets: hidden } = withoutCommandSecrets(line, {}, "strict");
   const { secrets } = withoutCommandSecrets(line, { ...env, ...headers }, "likely");
-  // That passes over inline code, for fear of breaking it. Here it is only shown.
+  // `withoutCommandSecrets` passes over inline code, for fear of breaking it. This text is only shown, never run.
   const shown = cleanText(hide(text, hidden), (words, value) => {
     if (value !== REDACTED) secrets.push(variableName(...words));
     return REDACTED;
@@ -58,10 +64,16 @@ export function shellText(command: string): Redacted {
   return commandText({ type: "command", command });
 }
 
-/** The references that stand for secrets would read as if the file had none. */
+/** Redacts the references that replaced secrets, since they would read as if the file held none. */
 function hide(text: string, secrets: readonly string[]): string {
   const shown = partsOf(text).map((part) =>
     part.type === "variable" && secrets.includes(part.name) ? REDACTED : textOf(part),
   );
   return replaceTokens(shown.join(""), () => REDACTED);
+}
+
+/** The secrets that were found by their place, or else the tokens that show in the whole text. */
+export function secretsShown(named: readonly string[], text: string): string[] {
+  const names = named.length > 0 ? named : findSecrets(text).map(({ name }) => name);
+  return names.map((name) => `${name}: ${REDACTED}`);
 }

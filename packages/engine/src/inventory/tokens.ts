@@ -1,4 +1,4 @@
-import { asText, attempt, baseOf, decode, isAsset, type Kind, PalmError } from "@palm/core/internal";
+import { asText, baseOf, decode, isAsset, type Kind, quietly } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
 import { isFolderKind, parseAgentFile } from "@palm/targets";
@@ -24,9 +24,8 @@ const LENGTHS: Record<Kind, typeof summaryLength | undefined> = {
  */
 export function tokensOf(workspace: Workspace, entry: LockEntry): number | undefined {
   const measure = LENGTHS[entry.kind];
-  if (!measure) return undefined;
-  const length = attempt(() => measure(workspace, entry));
-  return length instanceof PalmError ? undefined : Math.ceil(length / CHARACTERS_PER_TOKEN);
+  const length = quietly(() => measure?.(workspace, entry));
+  return length && Math.ceil(length / CHARACTERS_PER_TOKEN);
 }
 
 function summaryLength({ disk }: Workspace, { kind, name, outputs }: LockEntry): number {
@@ -41,14 +40,10 @@ function summaryLength({ disk }: Workspace, { kind, name, outputs }: LockEntry):
 
 function alwaysOnLength({ scope, disk }: Workspace, entry: LockEntry): number {
   const { activation = "always" } = entry;
-  const loadsAlways = targetsOf(scope, entry.targets).filter(
-    ({ instructions }) => activation === "always" || !instructions?.activations.includes(activation),
-  );
-  const paths = locationsFor(
-    scope,
-    entry,
-    loadsAlways.map(({ id }) => id),
-  ).map(({ path }) => path);
+  const loadsAlways = targetsOf(scope, entry.targets)
+    .filter(({ instructions }) => activation === "always" || !instructions?.activations.includes(activation))
+    .map(({ id }) => id);
+  const paths = locationsFor(scope, entry, loadsAlways).map(({ path }) => path);
   const lengths = claimsOf(scope, disk, entry)
     .filter(({ locked }) => paths.includes(locked.path))
     .map((claim) => {

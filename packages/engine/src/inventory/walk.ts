@@ -2,9 +2,9 @@ import { isAbsolute, join } from "node:path";
 import { attempt, cached, isLitter, matchesGlob, PalmError } from "@palm/core/internal";
 import { type FolderEntry, isFolder, listFolder } from "@palm/disk/internal";
 import type { Workspace } from "../workspace/workspace";
-import { DISABLED_SUFFIX } from "./found";
+import { DISABLED_SUFFIX, withoutSuffix } from "./found";
 
-export interface Match {
+export interface PathMatch {
   /** As the pattern leads to it. */
   file: string;
   real: string;
@@ -16,9 +16,9 @@ const MAX_DEPTH = 8;
 export function createWalk(
   { scope, disk }: Workspace,
   report: (problem: PalmError) => void,
-): (pattern: string) => Match[] {
+): (pattern: string) => PathMatch[] {
   const listings = new Map<string, FolderEntry[]>();
-  const matches = new Map<string, Match[]>();
+  const matches = new Map<string, PathMatch[]>();
   const tolerant = <T>(work: () => T, isQuiet = false): T | undefined => {
     const result = attempt(work);
     if (result instanceof PalmError && !isQuiet) report(result);
@@ -27,12 +27,12 @@ export function createWalk(
   const list = (real: string): FolderEntry[] =>
     cached(listings, real, () => tolerant(() => listFolder(real)) ?? []);
 
-  function find(pattern: string): Match[] {
+  function find(pattern: string): PathMatch[] {
     const isInProject = !/^[<~]/.test(pattern) && !isAbsolute(pattern);
-    // A link that leaves the project from a harness's folder is worth a word. One elsewhere is none of palm's business.
+    // A link that leaves the project is reported if it is in a harness's folder, and passed over elsewhere.
     const follow = (path: string): string | undefined =>
       tolerant(() => (isInProject ? disk.real(path) : disk.realAnywhere(path)), pattern.startsWith("*"));
-    const step = (folder: Match, { name, type }: FolderEntry): (Match & { isFolder: boolean })[] => {
+    const step = (folder: PathMatch, { name, type }: FolderEntry): (PathMatch & { isFolder: boolean })[] => {
       const file = join(folder.file, name);
       const real = type === "link" ? follow(file) : join(folder.real, name);
       return real === undefined
@@ -41,10 +41,10 @@ export function createWalk(
     };
 
     function descend(
-      folder: Match,
+      folder: PathMatch,
       [segment = "", ...rest]: readonly string[],
       above: readonly string[],
-    ): Match[] {
+    ): PathMatch[] {
       const isDeep = segment === "**";
       const inside = list(folder.real);
       const isSkill =
@@ -81,8 +81,7 @@ export function createWalk(
 }
 
 function fits(name: string, segment: string, isFile: boolean): boolean {
-  const plain =
-    isFile && name.endsWith(`.md${DISABLED_SUFFIX}`) ? name.slice(0, -DISABLED_SUFFIX.length) : name;
+  const plain = isFile && name.endsWith(`.md${DISABLED_SUFFIX}`) ? withoutSuffix(name) : name;
   if (!segment.includes("*")) return plain === segment;
   return !name.startsWith(".") && !isLitter(name) && (segment.length <= 2 || matchesGlob(plain, segment));
 }

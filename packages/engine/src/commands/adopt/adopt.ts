@@ -8,15 +8,16 @@ import {
   PalmError,
   portableName,
   unique,
+  warning,
 } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import { INLINE_SOURCE } from "@palm/manifest";
 import type { Context, WriteOptions } from "../../context";
-import { isOn, type LoadedItem } from "../../inventory/found";
+import { isOn, type LoadedCopy, type LoadedItem } from "../../inventory/found";
 import { takeInventory } from "../../inventory/inventory";
 import type { Goal } from "../../pipeline/prepare";
 import { runPipeline } from "../../pipeline/run";
-import { createEdits } from "../../plan/edits";
+import { type StagedWorkspace, startStaging, transactionOf } from "../../plan/edits";
 import type { Report } from "../../report";
 import { selectHere } from "../../resolve/pools";
 import { checkMarks, checkRequest } from "../../scope/request";
@@ -27,14 +28,12 @@ import type { Mode } from "../../workspace/mode";
 import { startingPoint } from "../../workspace/targets";
 import { lockedKey, wantedIn, wantedKey } from "../../workspace/wanted";
 import { edited, type Workspace } from "../../workspace/workspace";
-import type { Adopting, Adoption } from "./adoption";
-import { type Chosen, type Copy, chooseCopy, isEdited, isFrom } from "./choose";
-import { adoptHook, adoptServer } from "./configs";
-import { adoptAgent, adoptInstruction, adoptSkill } from "./documents";
-import { withSourceOf } from "./edits";
-import { withoutIgnoredFiles } from "./ignored";
-import { removeEditedScripts, withOwnFiles, writeToKit } from "./kit";
-import { privacyNotes, removeOriginals } from "./originals";
+import { type ChosenCopy, chooseCopy, isEdited, isFrom } from "./choose";
+import { adoptAgent, adoptInstruction, adoptSkill, withSourceOf } from "./documents";
+import { adoptHook } from "./hooks";
+import { type Adoption, type AdoptionJob, withPluginFiles, writeToKit } from "./kit";
+import { privateAmong, removeOriginals, withoutIgnoredFiles } from "./originals";
+import { adoptServer } from "./servers";
 
 /** What to adopt. */
 export interface AdoptRequest extends WriteOptions {
@@ -42,7 +41,7 @@ export interface AdoptRequest extends WriteOptions {
   names: readonly string[];
   /** Where copies differ: the harness, or the path, whose copy to take. */
   from?: string;
-  /** Another name for the one thing. */
+  /** Another name for the one item. */
   as?: string;
   /** The targets of a new manifest, or else those to narrow these entries to. */
   targets?: readonly string[];
@@ -50,10 +49,7 @@ export interface AdoptRequest extends WriteOptions {
   literal?: readonly string[];
 }
 
-const ADOPTERS: Record<
-  EntityKind,
-  (workspace: Workspace, copy: Copy, name: string, adopting: Adopting) => Adoption | Promise<Adoption>
-> = {
+const ADOPTERS: Record<EntityKind, (job: AdoptionJob) => Adoption | Promise<Adoption>> = {
   skill: adoptSkill,
   agent: adoptAgent,
   instruction: adoptInstruction,
@@ -61,71 +57,62 @@ const ADOPTERS: Record<
   mcp: adoptServer,
 };
 
-/** Moves hand-made things, or edits of installed ones, into `./agent-kit` or `mcp:`, and installs them from there. */
+/** Moves hand-made items, or edits of installed ones, into `./agent-kit` or `mcp:`, and installs them from there. */
 export async function adopt(context: Context, request: AdoptRequest): Promise<Report> {
   return inScope(context, { ...checkRequest(request, "names"), run: "adopt" }, (scope) => {
     checkMarks(request.literal);
-    return runPipeline(scope, request, { decide: (workspace) => decide(workspace, request) });
+    return runPipeline(scope, request, { decide: (workspace) => decide(startStaging(workspace), request) });
   });
 }
 
-async function decide(workspace: Workspace, request: AdoptRequest): Promise<Goal> {
+async function decide(workspace: StagedWorkspace, request: AdoptRequest): Promise<Goal> {
   const { scope, disk } = workspace;
-  const start = startingPoint(workspace, request.targets);
-  const picked = pickCopies(workspace, takeInventory(workspace, start.targets).found, request);
-  const isSettled = ({ copy }: Chosen): boolean =>
-    [KIT, INLINE_SOURCE].includes(copy[0].owner?.source ?? "") &&
-    !isEdited(workspace, copy, { withScripts: true });
-  const moving = picked.filter((chosen) => !isSettled(chosen));
-
-  const edits = createEdits(disk);
+  const { as, literal = [] } = request;
+  const { edits, notes, narrowed, targets } = startingPoint(workspace, request.targets);
+  const choices: ChosenCopy[] = [];
+  for (const choice of pickCopies(workspace, takeInventory(workspace, targets).found, request)) {
+    const [item] = choice.copy;
+    const isYours = [KIT, INLINE_SOURCE].includes(item.owner?.source ?? "");
+    if (!isYours || isEdited(workspace, item, { withScripts: true })) choices.push(choice);
+    else
+      notes.push(info("kept", "It is your own already, and has no edit to keep.", { entity: label(item) }));
+  }
+  const handMade = choices.flatMap(({ equals }) =>
+    equals.flatMap(([{ owner, real }]) => (owner ? [] : real)),
+  );
+  const privateFiles = await privateAmong(scope, handMade);
+  const isPrivate = ([{ owner, real }]: LoadedCopy): boolean => !owner && privateFiles.has(real);
+  // In a project, what was one person's becomes everyone's.
+  for (const [item] of choices.map(({ copy }) => copy).filter(isPrivate)) {
+    const message = `${disk.show(item.real)} was yours alone, and the files that palm writes are for the team. Read them before you commit.`;
+    notes.push(warning("shared", message, { entity: label(item) }));
+  }
 
   const [named, taken] = [new Set<string>(), new Set<string>()];
-  const notes = [
-    ...start.notes,
-    ...picked
-      .filter(isSettled)
-      .map(({ copy }) =>
-        info("kept", "It is your own already, and has no edit to keep.", { entity: label(copy[0]) }),
-      ),
-    ...(await privacyNotes(
-      workspace,
-      moving.flatMap(({ copy }) => (copy[0].owner ? [] : [copy])),
-    )),
-  ];
-  const prune: string[] = [];
-  const recorded = [...start.edits];
-  for (const chosen of moving) {
-    const [{ kind, owner }] = chosen.copy;
-    const name = nameFor(workspace, chosen.copy, { as: request.as, taken });
-    const found = await ADOPTERS[kind](workspace, chosen.copy, name, {
-      equals: chosen.equals,
-      literal: request.literal ?? [],
-    });
-    const whole = owner
-      ? withOwnFiles(workspace, await withSourceOf(workspace, found, chosen.copy, owner), owner)
-      : found;
-    const adoption = await withoutIgnoredFiles(workspace, whole, chosen.copy);
-    const {
-      key,
-      targets,
-      edits: own,
-    } = record(edited(workspace, recorded), adoption, { owner, targets: start.narrowed });
-    recorded.push(...own);
-    named.add(key);
-    taken.add(label({ kind, name }));
-    writeToKit(workspace, edits, adoption, owner);
-    const removal = removeOriginals(workspace, edits, {
-      chosen,
-      adoption,
-      targets: targetsOf(scope, targets ?? start.targets),
-    });
-    removeEditedScripts(workspace, edits, adoption, owner);
-    notes.push(...adoption.notes, ...removal.notes);
-    prune.push(...removal.prune);
+  for (const choice of choices) {
+    const [item] = choice.copy;
+    const name = nameFor(workspace, item, { as, taken });
+    const job = { ...choice, workspace, name, literal, isPrivate: choice.equals.every(isPrivate) };
+    const adoption = await adoptionOf(job);
+    const recorded = record(edited(workspace, edits), adoption, item.owner, narrowed);
+    edits.push(...recorded.edits);
+    named.add(recorded.key);
+    taken.add(label(adoption.entry));
+    writeToKit(workspace, adoption, item.owner);
+    notes.push(
+      ...adoption.notes,
+      ...removeOriginals(job, adoption, targetsOf(scope, recorded.targets ?? targets)),
+    );
   }
-  const mode: Mode = moving.length > 0 ? { name: "takeOver", named } : { name: "keep" };
-  return { edits: recorded, mode, files: { changes: edits.changes, prune }, notes };
+  const mode: Mode = choices.length > 0 ? { name: "takeOver", named } : { name: "keep" };
+  return { edits, mode, files: transactionOf(workspace), notes };
+}
+
+async function adoptionOf(job: AdoptionJob): Promise<Adoption> {
+  const [{ kind, owner }] = job.copy;
+  const read = await ADOPTERS[kind](job);
+  const whole = owner ? withPluginFiles(job.workspace, await withSourceOf(job, read, owner), owner) : read;
+  return withoutIgnoredFiles(job, whole);
 }
 
 /** A glob is about what is hand-made or edited, and with `from`, about what is there. */
@@ -133,52 +120,47 @@ function pickCopies(
   workspace: Workspace,
   found: readonly LoadedItem[],
   { names, from, as }: AdoptRequest,
-): Chosen[] {
+): ChosenCopy[] {
   const yours = found.filter(
-    (thing) =>
-      (from === undefined || isFrom(workspace, thing, from)) &&
-      isOn(thing) &&
-      (!thing.owner || isEdited(workspace, [thing], { withScripts: true })),
+    (item) =>
+      (from === undefined || isFrom(workspace, item, from)) &&
+      isOn(item) &&
+      (!item.owner || isEdited(workspace, item, { withScripts: true })),
   );
   const picked = unique(
     names.flatMap((text) => selectHere(parseSelector(text).matches ? yours : found, text)),
   );
   if (as !== undefined && (picked.length !== 1 || !isSafeName(as))) {
-    throw new PalmError(
-      "E_USAGE",
-      "--as gives one thing a name of letters, digits and hyphens.",
-      helpFor("adopt"),
-    );
+    const message = "--as gives one thing a name of letters, digits and hyphens.";
+    throw new PalmError("E_USAGE", message, helpFor("adopt"));
   }
   const namesakes = groupBy(found, label);
-  return picked.map((entity) => chooseCopy(workspace, namesakes.get(entity) ?? [], from));
+  return picked.map((entity) => chooseCopy(workspace, namesakes.get(entity) as LoadedCopy, from));
 }
 
 function nameFor(
   { lock }: Workspace,
-  [thing]: Copy,
+  item: LoadedItem,
   { as, taken }: { as?: string; taken: ReadonlySet<string> },
 ): string {
-  const { kind, owner } = thing;
-  const name = as ?? (kind === "mcp" && isSafeName(thing.name) ? thing.name : portableName(thing.name));
+  const { kind, owner } = item;
+  const name = as ?? (kind === "mcp" && isSafeName(item.name) ? item.name : portableName(item.name));
   const entity = label({ kind, name });
   const isTaken =
     taken.has(entity) ||
     (lock.entries.some((entry) => label(entry) === entity) && (!owner || label(owner) !== entity));
   if (!isTaken && name !== "") return name;
-  const next = { names: [label(thing)], as: `my-${name || kind}` };
-  throw new PalmError(
-    "E_CONFLICT",
-    `${label(thing)} ${isTaken ? `would be ${entity}, which is taken` : "needs a plainer name"}. Pick another:`,
-    { next },
-  );
+  const next = { names: [label(item)], as: `my-${name || kind}` };
+  const problem = isTaken ? `would be ${entity}, which is taken` : "needs a plainer name";
+  throw new PalmError("E_CONFLICT", `${label(item)} ${problem}. Pick another:`, { next });
 }
 
 /** The new entry takes the place and the options of the one that was edited. */
 function record(
   workspace: Workspace,
   { entry }: Adoption,
-  { owner, targets: narrowed }: { owner: LockEntry | undefined; targets: string[] | undefined },
+  owner: LockEntry | undefined,
+  narrowed: string[] | undefined,
 ): { edits: ManifestEdit[]; key: string; targets: string[] | undefined } {
   const before = owner && wantedIn(workspace.layers).get(lockedKey(owner));
   const { targets = narrowed, category, disabledFor } = { ...before?.requiredBy?.entry, ...before?.entry };

@@ -1,65 +1,61 @@
 import { basename, dirname, join } from "node:path";
-import { groupBy, helpFor, isAsset, label, PalmError, sortBy, unique } from "@palm/core/internal";
+import { filled, groupBy, helpFor, isAsset, label, PalmError, unique } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
+import type { LockEntry } from "@palm/lock";
 import { isFolderKind } from "@palm/targets";
-import { shownPath } from "../../inventory/documents";
-import { isOn, type LoadedItem } from "../../inventory/found";
+import { folderOrFile } from "../../inventory/documents";
+import { isOn, type LoadedCopy, type LoadedItem } from "../../inventory/found";
 import { addedFiles } from "../../plan/strays";
 import { pathInside } from "../../scope/paths";
 import { conditionOf } from "../../workspace/claims";
 import type { Workspace } from "../../workspace/workspace";
 
-/** What one file or folder holds under a name: a hook may be several handlers. Each comes once for each harness that loads it. */
-export type Copy = [LoadedItem, ...LoadedItem[]];
-
-export interface Chosen {
-  copy: Copy;
-  /** It and the others that mean the same. */
-  equals: Copy[];
+/** One item to adopt. */
+export interface ChosenCopy {
+  copy: LoadedCopy;
+  /** `copy`, and the other copies that mean the same. */
+  equals: LoadedCopy[];
 }
 
 /** The copy to take, out of everything that has one name. `from` is a harness or a path. */
 export function chooseCopy(
   workspace: Workspace,
-  namesakes: readonly LoadedItem[],
+  namesakes: LoadedCopy,
   from: string | undefined,
-): Chosen {
-  const { disk } = workspace;
+): ChosenCopy {
   const copies = [...groupBy(namesakes, ({ real, owner }) => `${real} ${owner?.name}`).values()];
-  const digestOf = (copy: Copy): string => sortBy(unique(copy.map(({ digest }) => digest())), String).join();
-  const pathOf = ([{ file }]: Copy): string => shownPath(disk, file);
+  const digestOf = (copy: LoadedCopy): string =>
+    unique(copy.map(({ digest }) => digest()))
+      .sort()
+      .join();
   // Of palm's own copies, one that was edited is the one to keep.
-  const yours = copies.filter((copy) => !copy[0].owner || isEdited(workspace, copy));
+  const yours = copies.filter(([item]) => !item.owner || isEdited(workspace, item));
   const picked =
     from === undefined
-      ? yours.length > 0
-        ? yours
-        : copies.slice(0, 1)
-      : copies.filter((copy) => copy.some((thing) => isFrom(workspace, thing, from)));
+      ? (filled(yours) ?? copies.slice(0, 1))
+      : copies.filter((copy) => copy.some((item) => isFrom(workspace, item, from)));
   const [copy] = picked;
-  const entity = label(namesakes[0] as LoadedItem);
+  const entity = label(namesakes[0]);
   if (!copy || picked.some((other) => digestOf(other) !== digestOf(copy))) {
-    const choices = copy ? picked : copies;
+    const paths = (copy ? picked : copies).map(([{ path }]) => path);
     const cause = copy ? `The copies of ${entity} differ.` : `${from} has no ${entity}.`;
-    const message = [`${cause} Name one of these with --from:`, ...choices.map(pathOf)].join("\n");
+    const message = [`${cause} Name one of these with --from:`, ...paths].join("\n");
     throw new PalmError(copy ? "E_AMBIGUOUS" : "E_NOT_FOUND", message, {
-      next: { names: [entity], from: pathOf(choices[0] as Copy) },
+      next: { names: [entity], from: paths[0] },
     });
   }
   if (!copy.some(isOn)) {
-    throw new PalmError("E_CONFLICT", `${entity} is switched off. Switch it on first:`, {
-      next: { run: "enable", names: [entity] },
-    });
+    const next = { run: "enable", names: [entity] };
+    throw new PalmError("E_CONFLICT", `${entity} is switched off. Switch it on first:`, { next });
   }
-  assertMovable(workspace, copy);
-  return {
-    copy,
-    equals: copies.filter(
-      (other) =>
-        other === copy ||
-        (yours.includes(other) && !elsewhere(workspace, other) && digestOf(other) === digestOf(copy)),
-    ),
-  };
+  const obstacle = whyImmovable(workspace, copy);
+  if (obstacle) {
+    const message = `${copy[0].path} ${obstacle}, which palm does not take apart. Move it out of the harness's folder, and install that folder or its URL as a source.`;
+    throw new PalmError("E_CONFLICT", message, helpFor("install"));
+  }
+  const isEqual = (other: LoadedCopy): boolean =>
+    yours.includes(other) && !whyImmovable(workspace, other) && digestOf(other) === digestOf(copy);
+  return { copy, equals: copies.filter((other) => other === copy || isEqual(other)) };
 }
 
 export function isFrom({ scope, disk }: Workspace, { target, real }: LoadedItem, from: string): boolean {
@@ -69,35 +65,34 @@ export function isFrom({ scope, disk }: Workspace, { target, real }: LoadedItem,
   );
 }
 
-/** Why a copy is not the harness's own to give: it is a clone, or only a link to something that lives elsewhere. */
-function elsewhere({ disk }: Workspace, copy: Copy): { place: string; why: string } | undefined {
+/** palm moves no git repository, and nothing that a harness's folder only links to. */
+function whyImmovable({ disk }: Workspace, copy: LoadedCopy): string | undefined {
   const [{ real, inConfig, owner }] = copy;
-  const placeOf = (file: string): string => (basename(file) === "SKILL.md" ? dirname(file) : file);
-  const isLink = ({ file }: LoadedItem): boolean =>
-    join(disk.realAnywhere(dirname(placeOf(file))), basename(placeOf(file))) !== placeOf(real);
   if (inConfig || owner) return undefined;
-  const place = disk.show(placeOf(copy[0].file));
-  if (copy.every(isLink)) return { place, why: `is a link to ${disk.show(placeOf(real))}` };
-  return exists(join(placeOf(real), ".git")) ? { place, why: "is a git repository" } : undefined;
+  const place = folderOrFile(real);
+  const isLink = (path: string): boolean => join(disk.realAnywhere(dirname(path)), basename(path)) !== place;
+  if (copy.every(({ file }) => isLink(folderOrFile(file)))) return `is a link to ${disk.show(place)}`;
+  return exists(join(place, ".git")) ? "is a git repository" : undefined;
 }
 
-function assertMovable(workspace: Workspace, copy: Copy): void {
-  const { place, why } = elsewhere(workspace, copy) ?? {};
-  if (!place) return;
-  const message = `${place} ${why}, which palm does not take apart. Move it out of the harness's folder, and install that folder or its URL as a source.`;
-  throw new PalmError("E_CONFLICT", message, helpFor("install"));
-}
-
-export function isEdited(workspace: Workspace, copy: Copy, { withScripts = false } = {}): boolean {
+/** Whether an item that palm wrote has changed since. */
+export function isEdited(
+  workspace: Workspace,
+  { owner, real }: LoadedItem,
+  { withScripts = false } = {},
+): boolean {
   const { disk, last } = workspace;
-  const [{ owner, real, kind }] = copy;
   if (!owner) return false;
-  const scripts =
-    owner.scripts !== undefined && isAsset(owner.scripts) ? disk.real(owner.scripts) : undefined;
-  const folder = isFolderKind({ kind }) ? real.slice(0, -"/SKILL.md".length) : real;
+  const scripts = withScripts ? copiedScriptsOf(workspace, owner) : undefined;
   const isInside = (path: string): boolean =>
-    [folder, ...(withScripts && scripts ? [scripts] : [])].some((own) => pathInside(own, path) !== undefined);
-  const claims = last.claims(owner).filter((claim) => isInside(claim.real));
-  const isChanged = claims.some((claim) => conditionOf(claim, disk) !== "intact");
-  return isChanged || (isFolderKind({ kind }) && addedFiles(workspace, owner).some(isInside));
+    [folderOrFile(real), scripts].some((own) => own && pathInside(own, path) !== undefined);
+  const isChanged = last
+    .claims(owner)
+    .some((claim) => isInside(claim.real) && conditionOf(claim, disk) !== "intact");
+  return isChanged || (isFolderKind(owner) && addedFiles(workspace, owner).some(isInside));
+}
+
+/** The real folder into which palm copied an entry's scripts, unless they run where they are. */
+export function copiedScriptsOf({ disk }: Workspace, { scripts }: LockEntry): string | undefined {
+  return scripts !== undefined && isAsset(scripts) ? disk.real(scripts) : undefined;
 }

@@ -1,104 +1,95 @@
 import { basename, dirname } from "node:path";
 import {
   canonicalJson,
-  encode,
+  decode,
   info,
   isNeverCopied,
+  isSameJson,
   label,
   PalmError,
   parentOf,
+  readMarkdown,
   someOf,
   warning,
 } from "@palm/core/internal";
-import { modeOf, readBytes } from "@palm/disk/internal";
-import { allPlaces, isShared, readAgent, readInstruction, type Target } from "@palm/targets";
+import { readBytes } from "@palm/disk/internal";
+import type { LockEntry } from "@palm/lock";
+import type { Entry } from "@palm/manifest";
+import {
+  allPlaces,
+  handlerOf,
+  isShared,
+  KIND_TABLE,
+  parseAgentFile,
+  readAgent,
+  readInstruction,
+  type Target,
+  withoutScopeLine,
+} from "@palm/targets";
 import { splitBlocks } from "../../inventory/blocks";
 import { skillFiles } from "../../inventory/documents";
 import type { LoadedItem } from "../../inventory/found";
+import { renderAgain } from "../../render/build";
 import { pathInside } from "../../scope/paths";
-import type { Workspace } from "../../workspace/workspace";
-import type { Adoption, KitFile } from "./adoption";
-import type { Copy } from "./choose";
+import { KIT, type Scope } from "../../scope/scope";
+import { type Adoption, type AdoptionJob, movedFile, textFile } from "./kit";
 
-export function adoptSkill(workspace: Workspace, [{ real, file, declared }]: Copy, name: string): Adoption {
-  const entry = {
-    kind: "skill",
-    name,
-    as: declared === undefined || declared === name ? undefined : name,
-  } as const;
+export function adoptSkill({ workspace, copy: [item], name }: AdoptionJob): Adoption {
+  const { real, file } = item;
+  const entry = entryFor(item, name);
   if (basename(file) !== "SKILL.md") {
     const path = /[/\\]commands[/\\]/.test(file) ? `commands/${name}.md` : `skills/${name}/SKILL.md`;
-    return { entry, files: [fileAt(workspace, real, path)], notes: [] };
+    return { entry, files: [movedFile(workspace, real, path)], notes: [] };
   }
   const all = skillFiles(dirname(real));
   // What no install copies, such as a `.env`, is for this machine alone.
-  const left = all.filter(({ path }) => path.split("/").some(isNeverCopied));
+  const left = all.map(({ path }) => path).filter((path) => path.split("/").some(isNeverCopied));
   const files = all
-    .filter((inside) => !left.includes(inside))
-    .map((inside) => fileAt(workspace, inside.real, `skills/${name}/${inside.path}`));
-  const message = `Left what palm never copies where it is: ${someOf(left.map(({ path }) => path))}.`;
+    .filter(({ path }) => !left.includes(path))
+    .map((inside) => movedFile(workspace, inside.real, `skills/${name}/${inside.path}`));
+  const message = `Left what palm never copies where it is: ${someOf(left)}.`;
   return { entry, files, notes: left.length > 0 ? [info("kept", message, { entity: label(entry) })] : [] };
 }
 
-export function fileAt({ disk }: Workspace, real: string, path: string): KitFile {
-  const bytes = readBytes(real);
-  if (!bytes)
-    throw new PalmError(
-      "E_UNSAFE",
-      `${disk.show(real)} is a symlink, which palm does not move. Put the file in its place.`,
-    );
-  return { path, bytes, executable: ((modeOf(real) ?? 0) & 0o100) !== 0, mode: modeOf(real), from: real };
-}
-
-export function adoptAgent(workspace: Workspace, copy: Copy, name: string): Adoption {
-  const [{ real, declared }] = copy;
-  const format = authorOf(workspace, copy);
-  const file = fileAt(workspace, real, `agents/${name}${/(\.agent\.md|\.toml)$/.exec(real)?.[0] ?? ".md"}`);
+export function adoptAgent({ workspace, copy, name }: AdoptionJob): Adoption {
+  const [{ real }] = copy;
+  const format = authorOf(workspace.scope, copy);
+  const suffix = /(\.agent\.md|\.toml)$/.exec(real)?.[0] ?? ".md";
+  const file = movedFile(workspace, real, `agents/${name}${suffix}`);
   const path = format && readAgent(file).format !== format.id ? ownPath(format, "agent", name) : undefined;
-  return {
-    entry: { kind: "agent", name, as: declared === undefined || declared === name ? undefined : name },
-    files: [{ ...file, path: path ?? file.path }],
-    notes: [],
-  };
+  return { entry: entryFor(copy[0], name), files: [{ ...file, path: path ?? file.path }], notes: [] };
 }
 
-export function adoptInstruction(workspace: Workspace, copy: Copy, name: string): Adoption {
-  const { scope, disk } = workspace;
+function entryFor({ kind, declared }: LoadedItem, name: string): Entry {
+  return { kind, name, as: declared === undefined || declared === name ? undefined : name };
+}
+
+export function adoptInstruction({ workspace: { scope, disk }, copy, name }: AdoptionJob): Adoption {
   const [{ real, inConfig, owner, file: found }] = copy;
-  const format = authorOf(workspace, copy);
-  const path = `rules/${name}${format?.instructions?.format?.suffix ?? ".md"}`;
+  const format = authorOf(scope, copy);
   const text = inConfig
     ? `${inConfig.entry.value}\n`
     : splitBlocks(disk.text(real)?.text ?? "", disk.show(real)).own;
-  const file = { path, bytes: encode(text), executable: false };
+  const file = textFile(`rules/${name}${format?.instructions?.format?.suffix ?? ".md"}`, text);
   const triggerOf = (target?: Target): string => {
     const { activation, globs } = readInstruction(file, { format: target });
     return canonicalJson([activation, globs]);
   };
-  const isMisread = format && triggerOf() !== triggerOf(format);
+  const path = format && triggerOf() !== triggerOf(format) ? ownPath(format, "instruction", name) : undefined;
   // A file such as packages/db/AGENTS.md applies to its folder.
   const folder = scope.name === "project" ? parentOf(pathInside(scope.root, found) ?? "") : "";
-  return {
-    entry: {
-      kind: "instruction",
-      name,
-      at: owner ? owner.at : /^[^.]/.test(folder) && !format ? folder : undefined,
-    },
-    files: [{ ...file, path: (isMisread && ownPath(format, "instruction", name)) || path }],
-    notes: /(^|\s)@[\w./-]+\.\w+(\s|$)/.test(text)
-      ? [
-          warning(
-            "unresolved",
-            "It imports files with @. From a rule's folder, or in another harness, those paths lead nowhere.",
-            { entity: label({ kind: "instruction", name }) },
-          ),
-        ]
-      : [],
-  };
+  const at = owner ? owner.at : /^[^.]/.test(folder) && !format ? folder : undefined;
+  const entry: Entry = { kind: "instruction", name, at };
+  const message =
+    "It imports files with @. From a rule's folder, or in another harness, those paths lead nowhere.";
+  const notes = FILE_IMPORT.test(text) ? [warning("unresolved", message, { entity: label(entry) })] : [];
+  return { entry, files: [{ ...file, path: path ?? file.path }], notes };
 }
 
+const FILE_IMPORT = /(^|\s)@[\w./-]+\.\w+(\s|$)/;
+
 /** The harness in whose own folder a file lies. Others only read it. */
-function authorOf({ scope }: Workspace, copy: readonly LoadedItem[]): Target | undefined {
+function authorOf(scope: Scope, copy: readonly LoadedItem[]): Target | undefined {
   const isOwn = ({ target, kind, file }: LoadedItem): boolean =>
     allPlaces(target, kind, scope.name).some(
       (place) => !isShared(place) && pathInside(scope.expand(parentOf(place.path)), file) !== undefined,
@@ -109,4 +100,46 @@ function authorOf({ scope }: Workspace, copy: readonly LoadedItem[]): Target | u
 /** Where keys alone do not show a file's format, its folder in the kit does. */
 function ownPath(target: Target, kind: "agent" | "instruction", name: string): string | undefined {
   return allPlaces(target, kind, "project")[0]?.path.replace("<n>", name);
+}
+
+/** Compares the edit of an installed entity with its source, which may say more than the edited copy does. */
+export async function withSourceOf(
+  { workspace, copy }: AdoptionJob,
+  adoption: Adoption,
+  owner: LockEntry,
+): Promise<Adoption> {
+  const { disk } = workspace;
+  const [{ real, inConfig, target }] = copy;
+  const entity = label(owner);
+  if (KIND_TABLE[owner.kind].form !== "file" && owner.source !== KIT) return adoption;
+  const [built] = (await renderAgain(workspace, [owner])).built;
+  if (owner.source === KIT && built && built.entry.inputs !== owner.inputs) {
+    const message = `${entity} was changed both in ${KIT} and in ${disk.show(real)}. Carry the edit over by hand, then:`;
+    throw new PalmError("E_CONFLICT", message, {
+      next: { run: "install", source: KIT, names: [entity], force: true },
+    });
+  }
+  const { entity: source, outputs = [], notes = [] } = built ?? {};
+  const output = outputs.find(({ path }) => disk.real(path) === real);
+  if (!source || !("original" in source) || !output) return adoption;
+  if (output.type === "file" && source.format === target.id) return adoption;
+
+  // Where only the text was edited, it goes under the source's own frontmatter, and no conversion's loss is kept.
+  const read = (bytes: Uint8Array = new Uint8Array()): ReturnType<typeof parseAgentFile> =>
+    parseAgentFile({ path: output.path, bytes });
+  const edited = inConfig ? { data: {}, body: `${inConfig.entry.value}\n` } : read(readBytes(real));
+  const isTextOnly = output.type === "fragment" || isSameJson(read(output.bytes).data, edited.data);
+  if (isTextOnly && !source.path.endsWith(".toml")) {
+    const original = decode(source.original);
+    const head = original.slice(0, original.length - readMarkdown(original, source.path).body.length);
+    const suffix = /(\.(agent|instructions))?\.mdc?$/.exec(source.path)?.[0] ?? ".md";
+    const folder = handlerOf(source).conventions[0]?.folders[0];
+    const path = owner.source === KIT ? owner.path : `${folder}/${adoption.entry.name}${suffix}`;
+    return { ...adoption, files: [textFile(path, head + withoutScopeLine(edited.body))] };
+  }
+  const lead = `Every target now gets the copy for ${target.id}.`;
+  const lost = notes
+    .filter((note) => note.target === target.id && note.level === "warning")
+    .map(({ message }) => warning("dropped-field", `${lead} ${message}`, { entity }));
+  return { ...adoption, notes: [...adoption.notes, ...lost] };
 }

@@ -1,9 +1,11 @@
 import {
-  canonicalJson,
   decode,
+  defined,
+  filled,
   type Handler,
   type Hook,
   isObject,
+  isSameJson,
   type Json,
   type JsonObject,
   label,
@@ -21,53 +23,39 @@ import {
   withKeysFor,
 } from "@palm/targets";
 import { eventsAt } from "../../inventory/configs";
-import type { ConfigEntry, LoadedItem } from "../../inventory/found";
+import type { ConfigEntry, LoadedCopy, LoadedItem } from "../../inventory/found";
 import { entityOf } from "../../render/build";
 import { renderOptions } from "../../scope/site";
 import type { Workspace } from "../../workspace/workspace";
-import type { Copy } from "./choose";
+import type { AdoptionJob } from "./kit";
 
 /** The harness in whose dialect a copy is written. */
-export function readerOf(copy: Copy): LoadedItem {
+export function readerOf(copy: LoadedCopy): LoadedItem {
   return copy.find((found) => found.target.hooks) ?? copy[0];
 }
 
 /** The chosen copy's handlers, with the keys that each copy has for its own harness. */
-export async function readHookCopies(
-  workspace: Workspace,
-  copy: Copy,
-  equals: readonly Copy[],
-): Promise<Handler[]> {
+export async function joinHookCopies({ workspace, copy, equals }: AdoptionJob): Promise<Handler[]> {
   const { target, owner } = readerOf(copy);
-  const twins = equals
-    .filter((other) => other !== copy)
-    .flatMap((other) =>
-      handlersOf(workspace, other).map((twin) => ({ ...twin, id: readerOf(other).target.id })),
-    );
+  const twins = equals.filter((other) => other !== copy).flatMap((other) => handlersOf(workspace, other));
   const installed = (await entityOf(workspace, owner, "hook"))?.variants[0]?.handlers ?? [];
   const others = workspace.scope.adapters.filter(({ id }) => id !== target.id);
-
   return handlersOf(workspace, copy).map((chosen, index, all) => {
+    const { command, options } = chosen.handler;
     const ofTwins = twins
-      .filter(
-        ({ handler }) =>
-          handler.command === chosen.handler.command &&
-          handler.options.prompt === chosen.handler.options.prompt,
-      )
+      .filter(({ handler }) => handler.command === command && handler.options.prompt === options.prompt)
       .map(({ id, harnessKeys, groupKeys, settings, handler }) => {
-        const isSame = canonicalJson(settingsOf(handler)) === canonicalJson(settingsOf(chosen.handler));
+        const isSame = isSameJson(settingsOf(handler), settingsOf(chosen.handler));
         return { id, groupKeys, harnessKeys: isSame ? harnessKeys : { ...settings, ...harnessKeys } };
       });
-    // An edited copy shows only its own harness's keys. The others' are where they were.
+    // An edited copy shows only its own harness's keys. Those of the other harnesses stay as they were installed.
     const before = installed.length === all.length ? installed[index] : undefined;
-    const ofOthers = before
-      ? others.map(({ id }) => ({
-          id,
-          harnessKeys: keysFor(before, "harnessKeys", id),
-          groupKeys: keysFor(before, "groupKeys", id),
-        }))
-      : [];
-    return [{ ...chosen, id: target.id }, ...ofTwins, ...ofOthers].reduce(
+    const ofOthers = others.flatMap(({ id }) =>
+      before
+        ? { id, harnessKeys: keysFor(before, "harnessKeys", id), groupKeys: keysFor(before, "groupKeys", id) }
+        : [],
+    );
+    return [chosen, ...ofTwins, ...ofOthers].reduce(
       (handler, { id, harnessKeys, groupKeys }) => withKeysFor(handler, id, { harnessKeys, groupKeys }),
       chosen.handler,
     );
@@ -78,15 +66,16 @@ function settingsOf({ timeoutSeconds, options }: Handler): JsonObject {
   return { ...options, timeout: timeoutSeconds ?? null };
 }
 
-function handlersOf(workspace: Workspace, copy: Copy): ConfiguredHandler[] {
-  const { hooks } = readerOf(copy).target;
-  return hooks
-    ? entriesOf(workspace, copy).flatMap(({ events }) => readConfiguredHandlers(events, hooks))
-    : [];
+function handlersOf(workspace: Workspace, copy: LoadedCopy): (ConfiguredHandler & { id: string })[] {
+  const { id, hooks } = readerOf(copy).target;
+  const handlers = entriesOf(workspace, copy).flatMap(({ events }) =>
+    hooks ? readConfiguredHandlers(events, hooks) : [],
+  );
+  return handlers.map((handler) => ({ ...handler, id }));
 }
 
 /** A copy's entries, each with all the keys of its group. */
-function entriesOf({ disk }: Workspace, copy: Copy): { value: Json; events: JsonObject }[] {
+function entriesOf({ disk }: Workspace, copy: LoadedCopy): { value: Json; events: JsonObject }[] {
   return uniqueBy(copy, ({ key }) => key).map(({ inConfig, load }) => {
     const { real, container, entry } = inConfig as ConfigEntry;
     const group =
@@ -103,11 +92,7 @@ function entriesOf({ disk }: Workspace, copy: Copy): { value: Json; events: Json
 export function keptKeysOf({ scope }: Workspace, handlers: readonly Handler[]): Record<string, JsonObject> {
   const keysOf = (id: string): JsonObject =>
     Object.assign({}, ...handlers.flatMap((handler) => KEY_MAPS.map((map) => keysFor(handler, map, id))));
-  return Object.fromEntries(
-    scope.adapters
-      .map(({ id }) => [id, keysOf(id)] as const)
-      .filter(([, keys]) => Object.keys(keys).length > 0),
-  );
+  return defined(Object.fromEntries(scope.adapters.map(({ id }) => [id, filled(keysOf(id))])));
 }
 
 /** Keys whose meaning palm writes in another way, such as in the shell line. */
@@ -115,27 +100,21 @@ const REWRITTEN =
   "type matcher command bash exec args cwd working_directory env timeout timeoutSec enabled".split(" ");
 
 /** Stops the adoption if a copy's own harness would get the hook back without one of its keys. */
-export function assertKeysReturn(workspace: Workspace, hook: Hook, equals: readonly Copy[]): void {
+export function assertKeysSurvive({ workspace, equals }: AdoptionJob, hook: Hook): void {
   const { site, disk } = workspace;
   for (const copy of equals) {
     const { target, real } = readerOf(copy);
     const { outputs, notes } = render(hook, renderOptions(site, [target.id]));
-    // Then the original stays where it is.
+    // The original stays where it is for a harness that would be skipped.
     if (notes.some(({ code }) => code === "skipped-target")) continue;
-    const written = outputs.flatMap((output) =>
-      output.type === "fragment"
-        ? keyPaths(output.value)
-        : output.path.endsWith(".json")
-          ? keyPaths(JSON.parse(decode(output.bytes)))
-          : [],
-    );
+    const written = outputs.flatMap((output) => {
+      if (output.type === "fragment") return keyPaths(output.value);
+      return output.path.endsWith(".json") ? keyPaths(JSON.parse(decode(output.bytes))) : [];
+    });
     const values = entriesOf(workspace, copy).map(({ value }) => value);
-    const lost = [
-      ...values
-        .flatMap((value) => keyPaths(value))
-        .filter((path) => !written.some((other) => `.${other}`.endsWith(`.${path}`))),
-      ...(values.some(hasTwoCommands) ? ["both command and bash"] : []),
-    ];
+    const isLost = (path: string): boolean => !written.some((other) => `.${other}`.endsWith(`.${path}`));
+    const lost = values.flatMap((value) => keyPaths(value)).filter(isLost);
+    if (values.some(hasTwoCommands)) lost.push("both command and bash");
     if (lost.length > 0) {
       const message = `palm cannot keep ${unique(lost).join(", ")} of ${label(hook)} in ${disk.show(real)}. Take that out, or leave the hook where it is.`;
       throw new PalmError("E_CONFLICT", message);

@@ -1,149 +1,143 @@
-import { basename, dirname } from "node:path";
-import { info, label, type Note, sortBy, unique, uniqueBy, warning } from "@palm/core/internal";
+import { basename, dirname, join } from "node:path";
+import {
+  filled,
+  foldersAbove,
+  info,
+  isLitter,
+  label,
+  type Note,
+  PalmError,
+  someOf,
+  unique,
+  uniqueBy,
+  warning,
+} from "@palm/core/internal";
 import { ignoredByGit } from "@palm/sources/internal";
 import { allPlaces, locationsOf, render, type Target } from "@palm/targets";
-import { shownPath, skillFiles } from "../../inventory/documents";
-import type { LoadedItem } from "../../inventory/found";
-import { backupName } from "../../plan/changes";
-import type { FileEdits } from "../../plan/edits";
+import { skillFiles } from "../../inventory/documents";
+import type { LoadedCopy } from "../../inventory/found";
+import { removeFile, removeOwnText, type StagedWorkspace, setText, takeToggle } from "../../plan/edits";
+import { ignoredAmong } from "../../scope/ignored";
 import { pathInside } from "../../scope/paths";
-import { locate } from "../../scope/scope";
+import { locate, type Scope } from "../../scope/scope";
 import { renderOptions } from "../../scope/site";
 import { showsIn } from "../../workspace/targets";
-import type { Workspace } from "../../workspace/workspace";
-import { taking } from "../switch/toggles";
-import type { Adoption } from "./adoption";
-import type { Chosen, Copy } from "./choose";
+import { copiedScriptsOf } from "./choose";
+import type { Adoption, AdoptionJob } from "./kit";
 
 /** Takes out the copies that palm's files will stand in for. One that some harness would miss stays, with a note. */
-export function removeOriginals(
-  workspace: Workspace,
-  edits: FileEdits,
-  { chosen, adoption, targets }: { chosen: Chosen; adoption: Adoption; targets: readonly Target[] },
-): { notes: Note[]; prune: string[] } {
+export function removeOriginals(job: AdoptionJob, adoption: Adoption, targets: readonly Target[]): Note[] {
+  const { workspace, name } = job;
   const { scope, disk } = workspace;
-  const { kind, name } = adoption.entry;
-  const served = targets.filter((target) =>
-    isServed(workspace, adoption, { target, kind: chosen.copy[0].kind }),
-  );
-  const written = locationsOf({ kind: chosen.copy[0].kind, name }, served, scope.name).map(({ path }) =>
+  const [{ kind }] = job.copy;
+  const served = targets.filter((target) => isServed(job, adoption, target));
+  const written = locationsOf({ kind, name }, served, scope.name).map(({ path }) =>
     disk.realAnywhere(locate(scope, path)),
   );
-  const results = chosen.equals.map((copy) => {
-    const [{ real, file, owner }] = copy;
-    const path = shownPath(disk, file);
+  const notes = job.equals.flatMap((copy) => {
+    const [{ real, path, owner, inConfig }] = copy;
     const readers = unique(copy.map(({ target }) => target));
     const unserved = readers.filter(
       (target) => !served.includes(target) && showsIn(scope, target, scope.name),
     );
-    const ids = (unserved.length > 0 ? unserved : readers).map(({ id }) => id).join(", ");
     const isOverwritten = written.some((place) => pathInside(place, real) !== undefined);
+    const isMissed = unserved.length > 0 || !readers.some((target) => served.includes(target));
     const about = { entity: label({ kind, name }), path };
-    if (
-      !owner &&
-      !isOverwritten &&
-      (unserved.length > 0 || !readers.some((target) => served.includes(target)))
-    ) {
-      return {
-        notes: [
-          warning(
-            "kept",
-            `Left the original in ${path} for ${ids}, which palm.yaml does not install it for.`,
-            about,
-          ),
-        ],
-        prune: [],
-      };
+    if (!owner && !isOverwritten && isMissed) {
+      const ids = (filled(unserved) ?? readers).map(({ id }) => id).join(", ");
+      const message = `Left the original in ${path} for ${ids}, which palm.yaml does not install it for.`;
+      return warning("kept", message, about);
     }
-    // The kit has the chosen file itself. An entry loses its secrets and its comments there, and a twin may differ in its frontmatter.
-    const isBackedUp = copy !== chosen.copy || copy[0].inConfig !== undefined;
-    const prune = remove(workspace, edits, copy, { isBackedUp, adoption });
-    return { notes: isOverwritten ? [] : [info("adopted", `Took it out of ${path}.`, about)], prune };
+    // The kit has the chosen file itself. An entry loses its secrets and its comments there, and an equal copy may differ in its frontmatter.
+    removeCopy(workspace, copy, adoption, { isBackedUp: copy !== job.copy || inConfig !== undefined });
+    return isOverwritten ? [] : info("adopted", `Took it out of ${path}.`, about);
   });
-  return { notes: results.flatMap(({ notes }) => notes), prune: results.flatMap(({ prune }) => prune) };
+  removeCopiedScripts(job, adoption);
+  return notes;
 }
 
 function isServed(
-  workspace: Workspace,
+  { workspace, copy: [{ kind }] }: AdoptionJob,
   { entity }: Adoption,
-  { target, kind }: { target: Target; kind: LoadedItem["kind"] },
+  target: Target,
 ): boolean {
-  const { scope } = workspace;
+  const { scope, site, manifest } = workspace;
   if (!entity) return allPlaces(target, kind, scope.name).length > 0;
-  const { outputs, notes } = render(entity, {
-    ...renderOptions(workspace.site, [target.id]),
-    bridgeHooks: workspace.manifest?.bridgeHooks,
-  });
+  const options = { ...renderOptions(site, [target.id]), bridgeHooks: manifest?.bridgeHooks };
+  const { outputs, notes } = render(entity, options);
   return outputs.length > 0 && !notes.some(({ code }) => code === "skipped-target");
 }
 
-/** Gives the folders that this may leave empty, innermost first. */
-function remove(
-  { disk }: Workspace,
-  edits: FileEdits,
-  copy: Copy,
-  { isBackedUp, adoption }: { isBackedUp: boolean; adoption: Adoption },
-): string[] {
+function removeCopy(
+  workspace: StagedWorkspace,
+  copy: LoadedCopy,
+  { entry, files }: Adoption,
+  options: { isBackedUp: boolean },
+): void {
   const [{ real, file, inConfig, kind }] = copy;
-  const backup = (path: string): { backupAs?: string } => ({
-    backupAs: isBackedUp ? backupName(disk.show(path)) : undefined,
-  });
   if (inConfig) {
-    for (const { inConfig: own = inConfig } of uniqueBy(copy, ({ key }) => key)) {
-      const { container, id } = taking(own);
-      const { text, isHollow } = disk
-        .shared(real, container.format)
-        .edit({ put: [], take: [{ container, id }] });
+    for (const item of uniqueBy(copy, ({ key }) => key)) {
+      const { container, id } = takeToggle(item.inConfig ?? inConfig);
+      const shared = workspace.disk.shared(real, container.format);
+      const { text, isHollow } = shared.edit({ put: [], take: [{ container, id }] });
       // A file that is there for one hook set would be invalid without it.
-      edits.setText(real, isHollow && container.boilerplate ? undefined : text, backup(real));
+      setText(workspace, real, isHollow && container.boilerplate ? undefined : text, options);
     }
-    return [];
+  } else if (kind === "instruction") removeOwnText(workspace, real, options);
+  else if (basename(file) !== "SKILL.md") removeFile(workspace, real, options);
+  else {
+    const inKit = new Set(files.map(({ path }) => path));
+    for (const inside of skillFiles(dirname(real))) {
+      if (!inKit.has(`skills/${entry.name}/${inside.path}`)) continue;
+      removeFile(workspace, inside.real, options);
+      workspace.emptied.push(...foldersAbove(inside.path).map((folder) => join(dirname(real), folder)));
+    }
   }
-  if (kind === "instruction") {
-    edits.removeText(real, backup(real));
-    return [];
-  }
-  const folder = dirname(real);
-  const inKit = new Set(adoption.files.map(({ path }) => path));
-  const isMoved = ({ path }: { path: string }): boolean => inKit.has(`skills/${adoption.entry.name}/${path}`);
-  const files =
-    basename(file) === "SKILL.md"
-      ? skillFiles(folder)
-          .filter(isMoved)
-          .map((inside) => inside.real)
-      : [real];
-  for (const path of files) edits.remove(path, backup(path));
-  const foldersUpFrom = (path: string): string[] =>
-    path === folder ? [] : [dirname(path), ...foldersUpFrom(dirname(path))];
-  return files.length === 1 && basename(file) !== "SKILL.md"
-    ? []
-    : sortBy(unique(files.flatMap(foldersUpFrom)), String).reverse();
 }
 
-/** In a project, what was one person's becomes everyone's. */
-export async function privacyNotes(workspace: Workspace, copies: readonly Copy[]): Promise<Note[]> {
-  return (await privateAmong(workspace, copies)).map((thing) =>
-    warning(
-      "shared",
-      `${workspace.disk.show(thing.real)} was yours alone, and the files that palm writes are for the team. Read them before you commit.`,
-      { entity: label(thing) },
-    ),
-  );
+/** The kit now has the scripts that palm had copied, so their edits are no reason to stop. */
+function removeCopiedScripts({ workspace, copy: [{ owner }] }: AdoptionJob, { files }: Adoption): void {
+  const folder = owner && copiedScriptsOf(workspace, owner);
+  if (!folder) return;
+  const known = new Set([
+    ...files.map(({ from }) => from),
+    ...workspace.last.claims(owner).map(({ real }) => real),
+  ]);
+  for (const real of workspace.disk.filesBelow(folder, isLitter))
+    if (known.has(real)) removeFile(workspace, real);
 }
 
-/** The copies that a project's team does not have: outside it, local by their name, or ignored by git. */
-export async function privateAmong({ scope }: Workspace, copies: readonly Copy[]): Promise<LoadedItem[]> {
-  if (scope.name === "global") return [];
-  const things = copies.map(([thing]) => ({ thing, path: pathInside(scope.root, thing.real) }));
-  const ignored = await ignoredByGit(
-    scope.root,
-    things.flatMap(({ path }) => path ?? []),
-    scope.context,
-  );
-  return things
-    .filter(
-      ({ path }) =>
-        path === undefined || /\.local\.\w+$/.test(path) || ignored.some((file) => file.path === path),
-    )
-    .map(({ thing }) => thing);
+/** Of some real paths, those that a project's team does not have: outside it, local by their name, or ignored by git. */
+export async function privateAmong(scope: Scope, reals: readonly string[]): Promise<Set<string>> {
+  if (scope.name === "global") return new Set();
+  const inside = reals.flatMap((real) => pathInside(scope.root, real) ?? []);
+  const ignored = new Set((await ignoredByGit(scope.root, inside, scope.context)).map(({ path }) => path));
+  const isPrivate = (path: string | undefined): boolean =>
+    path === undefined || /\.local\.\w+$/.test(path) || ignored.has(path);
+  return new Set(reals.filter((real) => isPrivate(pathInside(scope.root, real))));
+}
+
+/** An adoption without the files that git ignores, which stay where they are. It is refused if its main file is one. */
+export async function withoutIgnoredFiles(
+  { workspace, copy }: AdoptionJob,
+  adoption: Adoption,
+): Promise<Adoption> {
+  const { scope, disk, last } = workspace;
+  const [{ real, inConfig, owner }] = copy;
+  // What palm wrote holds nothing private, even where a team keeps it out of git.
+  const generated = new Set(owner && last.claims(owner).map((claim) => claim.real));
+  const origins = unique([...(inConfig ? [] : [real]), ...adoption.files.flatMap(({ from }) => from ?? [])]);
+  const handMade = origins.filter((path) => !generated.has(path));
+  const ignored = await ignoredAmong(scope, handMade);
+  if (ignored.has(real)) {
+    const message = `Git ignores ${disk.show(real)}, and adopting it would copy it to places that git tracks. If it is for the team, narrow the rule or add it with git add --force.`;
+    throw new PalmError("E_CONFLICT", message);
+  }
+  if (ignored.size === 0) return adoption;
+  const left = `Left what git ignores where it is: ${someOf([...ignored].map(disk.show))}.`;
+  return {
+    ...adoption,
+    files: adoption.files.filter(({ from = "" }) => !ignored.has(from)),
+    notes: [...adoption.notes, info("kept", left, { entity: label(adoption.entry) })],
+  };
 }

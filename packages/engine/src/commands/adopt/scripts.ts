@@ -1,143 +1,141 @@
 import { basename, dirname } from "node:path";
 import { examine } from "@palm/consent";
 import {
-  below,
   decode,
   type EntityFile,
-  type Hook,
-  isAsset,
-  isWithin,
+  type Handler,
+  info,
   joinPath,
+  matchesGlob,
+  type Note,
   openFiles,
   PalmError,
   PLUGIN_ROOT,
   PROJECT_ROOT,
+  parentOf,
   undotted,
+  warning,
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
 import { folderTree } from "@palm/sources/internal";
+import type { Word } from "@palm/targets";
 import { replaceRanges, scanShell } from "@palm/targets";
-import { skillFiles } from "../../inventory/documents";
+import { hookOf } from "../../inventory/configs";
 import { ignoredIn } from "../../scope/ignored";
 import { pathInside } from "../../scope/paths";
 import type { Scope } from "../../scope/scope";
 import type { Workspace } from "../../workspace/workspace";
-import type { KitFile } from "./adoption";
-import { fileAt } from "./documents";
+import { copiedFiles, type KitFile } from "./kit";
 
-/** A command that names its scripts in the kit, and those scripts. */
-export interface Moved {
-  command: string;
-  files: EntityFile[];
-  /** The scripts in the harness's folder that are private, or would break anywhere else. */
-  left: string[];
+/** Handlers whose commands name their scripts in the kit, and those scripts. */
+interface HandlersInKit {
+  handlers: Handler[];
+  files: KitFile[];
+  notes: Note[];
 }
 
 /**
- * Copies the scripts that a hand-made command runs from its harness's folder, with what they load, so that
+ * Copies the scripts that hand-made commands run from their harness's folder, with what they load, so that
  * the review and the hash cover them. Any other program is the project's or the user's, and stays where it is.
  */
-export async function withScripts(
+export async function withOwnScripts(
   workspace: Workspace,
-  command: string,
-  { config, to }: { config: string; to: string },
-): Promise<Moved> {
-  const { scope, disk } = workspace;
-  const home = basename(dirname(config)) === "hooks" ? dirname(dirname(config)) : dirname(config);
-  const ranges = [];
-  const files: EntityFile[] = [];
-  const left: string[] = [];
-  for (const word of scanShell(command).words.filter(({ isOutput }) => !isOutput)) {
-    const path = word.value
-      .replace(/^\$\{?HOME\}?\//, "~/")
-      .replace(`${PROJECT_ROOT}/`, "")
-      .replace(/^\$\(\)\//, "");
-    const isRun = word.before.length === 0 || /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php)$/.test(path);
-    const script = [scope.root, dirname(config)]
-      .map((from) => disk.realAnywhere(scope.expand(path, from)))
-      .find((real) => isRun && path.includes("/") && pathInside(home, real) && readBytes(real));
-    const needed = script && (await closureOf(scope, script));
-    if (script && !needed) left.push(disk.show(script));
-    if (!script || !needed) continue;
-    files.push(...needed.map((file) => ({ ...file, path: `${to}/${file.path}` })));
-    ranges.push({ ...word, text: `"${PLUGIN_ROOT}/${to}/${basename(script)}"` });
+  written: readonly Handler[],
+  { config, folder }: { config: string; folder: string },
+): Promise<HandlersInKit> {
+  const { handlers, files, notes }: HandlersInKit = { handlers: [], files: [], notes: [] };
+  for (const { command, ...rest } of written) {
+    const ranges = [];
+    for (const word of scanShell(command ?? "").words) {
+      const script = scriptNamedBy(workspace, word, config);
+      if (!script) continue;
+      const needed = await closureOf(workspace.scope, script);
+      if (needed) {
+        files.push(...needed.map((file) => ({ ...file, path: `${folder}/${file.path}` })));
+        ranges.push({ ...word, text: `"${PLUGIN_ROOT}/${folder}/${basename(script)}"` });
+      } else {
+        const message = `${workspace.disk.show(script)} is ignored by git or may use files that cannot come along, so it runs where it is. Consent does not cover it.`;
+        notes.push(warning("unresolved", message));
+      }
+    }
+    handlers.push({ ...rest, command: command && replaceRanges(command, ranges) });
   }
-  return { command: replaceRanges(command, ranges), files, left };
+  if (files.length > 0)
+    notes.push(info("kept", "Copied its scripts, and left the originals, which other hooks may use."));
+  return { handlers, files, notes };
+}
+
+/** The real path of the script that a word runs, if that lies in the folder of the config's harness. */
+function scriptNamedBy({ scope, disk }: Workspace, word: Word, config: string): string | undefined {
+  const home = basename(dirname(config)) === "hooks" ? dirname(dirname(config)) : dirname(config);
+  const path = word.value
+    .replace(/^\$\{?HOME\}?\//, "~/")
+    .replace(`${PROJECT_ROOT}/`, "")
+    .replace(/^\$\(\)\//, "");
+  const isRun = word.before.length === 0 || /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php)$/.test(path);
+  if (word.isOutput || !isRun || !path.includes("/")) return undefined;
+  return [scope.root, dirname(config)]
+    .map((from) => disk.realAnywhere(scope.expand(path, from)))
+    .find((real) => pathInside(home, real) && readBytes(real));
 }
 
 /** Undefined for a script that would break anywhere else: it reaches out of its folder, or takes a file that git ignores. */
 async function closureOf(scope: Scope, script: string): Promise<EntityFile[] | undefined> {
-  const handler = {
-    type: "command",
-    event: "",
-    command: `"${PLUGIN_ROOT}/${basename(script)}"`,
-    options: {},
-  };
-  const hook: Hook = {
-    kind: "hook",
-    name: "",
-    path: "",
-    root: "",
-    variants: [{ format: "", path: "", handlers: [handler] }],
-  };
+  const command = `"${PLUGIN_ROOT}/${basename(script)}"`;
+  const hook = hookOf("", [{ type: "command", event: "", command, options: {} }]);
+  const folder = dirname(script);
   try {
-    const { assets = [], notes } = await examine(await openFiles(folderTree(dirname(script))), hook, {
-      root: "",
-      author: "kit",
-    });
-    const ignored = await ignoredIn(
-      scope,
-      dirname(script),
-      assets.map(({ path }) => path),
-    );
+    const files = await openFiles(folderTree(folder));
+    const { assets = [], notes } = await examine(files, hook, { root: "", author: "kit" });
+    const paths = assets.map(({ path }) => path);
     const isTied =
-      ignored.size > 0 ||
+      (await ignoredIn(scope, folder, paths)).size > 0 ||
       notes.some(({ code }) => code === "unresolved") ||
-      assets.some(({ bytes }) => LOOKS_UP.test(decode(bytes)));
+      assets.some(({ bytes }) => PARENT_FOLDER.test(decode(bytes)));
     return isTied ? undefined : assets;
   } catch (error) {
     if (!(error instanceof PalmError)) throw error;
     if (error.code !== "E_SECRET") return undefined;
     throw new PalmError(
       "E_SECRET",
-      `In ${dirname(script)}, ${error.message} Make the script read it from a variable.`,
+      `In ${folder}, ${error.message} Make the script read it from a variable.`,
     );
   }
 }
 
-const LOOKS_UP = /(?<![\w.])\.\.(?![\w.])|\.parent(s\b|\.parent)|dirname.*dirname/s;
+const PARENT_FOLDER = /(?<![\w.])\.\.(?![\w.])|\.parent(s\b|\.parent)|dirname.*dirname/s;
 
-/** Where an installed entry's files are, as its commands spell it: without the way to the scope. */
-export function scriptFolderOf({ scripts, exec }: LockEntry): string | undefined {
-  return scripts && joinPath(undotted(scripts).replace(/^<\w+>/, ""), exec?.root ?? "");
-}
-
-/** An installed entry's copied files as they are now, edits included, for the folder `to` in the kit. */
-export function copiedFiles(workspace: Workspace, { scripts, exec }: LockEntry, to: string): KitFile[] {
-  if (scripts === undefined || !isAsset(scripts)) return [];
-  const root = exec?.root ?? "";
-  return skillFiles(workspace.disk.real(scripts)).map(({ path, real }) => {
-    if (isWithin(path, root)) return fileAt(workspace, real, joinPath(to, below(path, root)));
-    throw new PalmError("E_CONFLICT", `It needs ${path} from outside its plugin. Fork its source instead.`);
-  });
+/** The handlers of a hook that palm installed, with the scripts that it copied for them. */
+export function withInstalledScripts(
+  workspace: Workspace,
+  written: readonly Handler[],
+  owner: LockEntry,
+  { root, folder }: { root: string; folder: string },
+): HandlersInKit {
+  const isHookFile = (path: string): boolean =>
+    parentOf(path) === folder && matchesGlob(path, "**/*hooks*.json");
+  return {
+    handlers: written.map(({ command, ...rest }) => ({
+      ...rest,
+      command: command ? unrendered(command, owner) : undefined,
+    })),
+    files: copiedFiles(workspace, owner, root).filter(({ path }) => !isHookFile(path)),
+    notes: [],
+  };
 }
 
 /** A command that palm wrote, as its source would have it: without the variables that palm sets, and rooted again. */
-export function unrendered(command: string, folder: string | undefined): string {
+function unrendered(command: string, { scripts, exec }: LockEntry): string {
+  // Commands spell the folder of the entry's files without the way to the scope.
+  const folder = scripts && joinPath(undotted(scripts).replace(/^<\w+>/, ""), exec?.root ?? "");
   const line = command.replace(/^\[ -z "[$\w]+" \] \|\| exit 0; /, "");
-  const words = scanShell(line).words;
-  const isSetUp = ({ value }: (typeof words)[number]): boolean =>
-    /^\w*(PLUGIN_ROOT|PROJECT_DIR)=/.test(value);
-  const ranges = words.flatMap((word) => {
-    const at = folder ? word.value.indexOf(folder) : -1;
-    if (isSetUp(word)) return { ...word, text: "" };
-    return at === -1
-      ? []
-      : {
-          ...word,
-          text: `"${/^[\w-]+=/.exec(word.value)?.[0] ?? ""}${PLUGIN_ROOT}${word.value.slice(at + (folder?.length ?? 0))}"`,
-        };
+  const ranges = scanShell(line).words.flatMap((word) => {
+    const { value } = word;
+    if (/^\w*(PLUGIN_ROOT|PROJECT_DIR)=/.test(value)) return { ...word, text: "" };
+    if (!folder || !value.includes(folder)) return [];
+    const [key = ""] = /^[\w-]+=/.exec(value) ?? [];
+    return { ...word, text: `"${key}${PLUGIN_ROOT}${value.slice(value.indexOf(folder) + folder.length)}"` };
   });
   return replaceRanges(line, ranges)
     .replace(/^export +; /, "")

@@ -13,7 +13,7 @@ import { spell } from "../../hints";
 import { selectorFor } from "../../resolve/pools";
 import { type OpenSource, versionOf } from "../../resolve/sources";
 import { unmetDependencies } from "./apm-yml";
-import { addEntry, type Draft, mapTargets } from "./draft";
+import { addEntry, type ImportDraft, mapTargets } from "./draft";
 import { type Imported, type ImportedSource, leftOut } from "./imported";
 import { type DeclaredImport, openImported } from "./open-source";
 import { describeNamed, type OfferPick, offerAt, offersFor, type UnmatchedName } from "./select";
@@ -30,7 +30,7 @@ const SOURCE_ERRORS: readonly ErrorCode[] = [
 ];
 
 /** Turns each line into named entries. */
-export async function addSources(draft: Draft, { items }: Imported): Promise<void> {
+export async function addSources(draft: ImportDraft, { items }: Imported): Promise<void> {
   let networkError: PalmError | undefined;
   let isOnline = false;
   const add = async (line: ImportedSource): Promise<void> => {
@@ -49,7 +49,7 @@ export async function addSources(draft: Draft, { items }: Imported): Promise<voi
   if (networkError && !isOnline) throw networkError;
 }
 
-async function addSource(draft: Draft, line: ImportedSource): Promise<OpenSource> {
+async function addSource(draft: ImportDraft, line: ImportedSource): Promise<OpenSource> {
   const opened = await openImported(draft, line);
   const { declared, source } = opened;
   const { files, catalog } = await source.contents();
@@ -71,7 +71,7 @@ async function addSource(draft: Draft, line: ImportedSource): Promise<OpenSource
 }
 
 /** What the manifest has from this source already, by name or through a plugin. */
-function declaredOffers({ workspace }: Draft, declared: Source, offers: readonly Offer[]): Set<Offer> {
+function declaredOffers({ workspace }: ImportDraft, declared: Source, offers: readonly Offer[]): Set<Offer> {
   const locked = workspace.lock.entries.filter(({ source }) => source === declared.name);
   const names = [
     ...declared.entries,
@@ -80,7 +80,12 @@ function declaredOffers({ workspace }: Draft, declared: Source, offers: readonly
   return new Set(names.flatMap(({ kind, name }) => findOffers(offers, kind, name)[0] ?? []));
 }
 
-function addPicks(draft: Draft, opened: DeclaredImport, line: ImportedSource, picks: OfferPick[]): void {
+function addPicks(
+  draft: ImportDraft,
+  opened: DeclaredImport,
+  line: ImportedSource,
+  picks: OfferPick[],
+): void {
   const own = line.targets && mapTargets(draft.workspace.scope, line.targets);
   const targets = own
     ? (draft.narrowed ?? draft.targets).filter((id) => own.ids.includes(id))
@@ -107,7 +112,12 @@ function unmatchedNote({ name, pin }: OpenSource, { what, choices }: UnmatchedNa
   return leftOut(what, `${name}${pin ? ` at ${versionOf(pin)}` : ""} ${why}.`);
 }
 
-function rivalRefNote(draft: Draft, opened: DeclaredImport, line: ImportedSource, picks: OfferPick[]): Note {
+function rivalRefNote(
+  draft: ImportDraft,
+  opened: DeclaredImport,
+  line: ImportedSource,
+  picks: OfferPick[],
+): Note {
   const { declared, source, rivalRef: ref } = opened;
   const names = picks.map((pick) => ("offer" in pick ? selectorFor(pick.offer) : pick.what));
   // The hint names the source by its URL, since a declared name with another ref would move that source.

@@ -1,8 +1,8 @@
 import {
   attempt,
-  canonicalJson,
   filled,
   info,
+  isSameJson,
   label,
   type Note,
   PalmError,
@@ -24,7 +24,7 @@ import type { Workspace } from "../../workspace/workspace";
 import { type Imported, type ImportedServer, leftOut } from "./imported";
 
 /** An import under way: the manifest grows in it, one entry at a time. */
-export interface Draft extends Start {
+export interface ImportDraft extends Start {
   workspace: Workspace;
   sources: Sources;
   /** The folder of the imported file. */
@@ -41,7 +41,7 @@ export interface Draft extends Start {
 
 /** Adds an entry, unless its name is taken. Gives whether it went in. */
 export function addEntry(
-  draft: Draft,
+  draft: ImportDraft,
   declared: Source,
   entry: Entry,
   { name, needsConsent }: { name: string; needsConsent: boolean },
@@ -68,7 +68,7 @@ export function addEntry(
 
 /** Declares an imported server in `palm.yaml` itself, with references in place of secrets. Gives the note if it cannot. */
 export function addServer(
-  draft: Draft,
+  draft: ImportDraft,
   imported: ImportedServer,
   literal: readonly string[],
 ): Note | undefined {
@@ -89,7 +89,7 @@ export function addServer(
   const definition = inlineDefinition(server);
   const source = draft.manifest.sources.find((other) => other.name === INLINE_SOURCE);
   const existing = source?.entries.find((entry) => entry.name === server.name);
-  if (existing && canonicalJson(existing.definition) === canonicalJson(definition)) return undefined;
+  if (existing && isSameJson(existing.definition, definition)) return undefined;
   if (existing) return leftOut(label(server), "palm.yaml has another server of that name.");
   const entry = { kind: "mcp", name: server.name, targets: draft.narrowed, definition } as const;
   const needsConsent = server.transport === "stdio" || invocationsOfKeys(server).length > 0;
@@ -115,7 +115,7 @@ export function startImport(
   workspace: Workspace,
   imported: Imported,
   given: readonly string[] | undefined,
-): Start & Pick<Draft, "leftOut"> {
+): Start & Pick<ImportDraft, "leftOut"> {
   const { scope, manifest } = workspace;
   const { ids: named, notes } = mapTargets(scope, given ? [] : imported.targets);
   const inUse = imported.areTargetsRecent ? detectedTargets(scope).ids : [];

@@ -29,7 +29,7 @@ import { withEdits } from "../../workspace/edits";
 import { declaredIn, lockedKey } from "../../workspace/wanted";
 import { edited, openWorkspace, requireManifest, type Workspace } from "../../workspace/workspace";
 import { addSources } from "./add-sources";
-import { addServer, type Draft, startImport } from "./draft";
+import { addServer, type ImportDraft, startImport } from "./draft";
 import { findManifest, readImported } from "./find";
 
 /** What to import. */
@@ -73,7 +73,7 @@ async function decide(
   const imported = attempt(() => readImported(scope, disk, path));
   if (imported instanceof PalmError) throw new PalmError(imported.code, redact(imported.message), imported);
   const start = startImport(workspace, imported, targets);
-  const draft: Draft = {
+  const draft: ImportDraft = {
     ...start,
     workspace,
     sources,

@@ -13,7 +13,7 @@ import { parseAddress, type Repository, resolveRef } from "@palm/sources/interna
 import { isInProject, originOf, realFolder } from "../../resolve/origin";
 import type { OpenSource } from "../../resolve/sources";
 import { declareSource } from "../../resolve/typed-source";
-import type { Draft } from "./draft";
+import type { ImportDraft } from "./draft";
 import { type ImportedSource, leftOut } from "./imported";
 
 /** The source of one line, as the manifest declares it or will. */
@@ -29,7 +29,7 @@ export interface DeclaredImport {
 const GITHUB = /^https:\/\/github\.com\/([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/;
 
 /** Opens a line's source where the other tool had it. One that `manifest` declares stays where it is. */
-export async function openImported(draft: Draft, line: ImportedSource): Promise<DeclaredImport> {
+export async function openImported(draft: ImportDraft, line: ImportedSource): Promise<DeclaredImport> {
   const { workspace, sources, manifest } = draft;
   const declared = await declare(draft, line);
   const origin = originOf(workspace.scope, { ...declared, ref: line.ref });
@@ -50,7 +50,7 @@ export async function openImported(draft: Draft, line: ImportedSource): Promise<
   return { declared, source, note: pin.commit === line.commit ? lost : note };
 }
 
-async function declare(draft: Draft, { address, root: path = "" }: ImportedSource): Promise<Source> {
+async function declare(draft: ImportDraft, { address, root: path = "" }: ImportedSource): Promise<Source> {
   const { workspace, sources, folder, manifest } = draft;
   const { scope } = workspace;
   const root = resolvePath("", path);

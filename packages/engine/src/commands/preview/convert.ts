@@ -4,14 +4,14 @@ import {
   type EntityKind,
   FileError,
   label,
-  noteOf,
+  type Output,
   PalmError,
   readFiles,
   type ScopeName,
   type SourceFiles,
   unique,
 } from "@palm/core/internal";
-import { type Catalog, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
+import { type Catalog, type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
 import { EMPTY_LOCK, type Pin } from "@palm/lock";
 import { allPlaces, isConfig, type Target } from "@palm/targets";
 import { examineOffer } from "../../render/examine";
@@ -20,12 +20,19 @@ import { type Built, oversizeOf, renderEntry } from "../../render/render-entry";
 import type { Sources } from "../../resolve/sources";
 import { isPending, reviewOf } from "../../review/programs";
 import { assetFolders } from "../../scope/assets";
-import { blankSite } from "../../scope/site";
+import type { Site } from "../../scope/site";
 import { type Wanted, wantedKey } from "../../workspace/wanted";
-import { findingsOf, mainFileOf, merged, type PreviewFinding, refusalOf } from "./findings";
+import { filesOf, type PreviewFile } from "./files";
+import {
+  findingsOf,
+  mainFileOf,
+  mergeFindings,
+  type PreviewFinding,
+  refusalOf,
+  type TextOf,
+} from "./findings";
 import { flawsIn } from "./flaws";
 import { type Outcome, outcomeOf } from "./outcome";
-import { filesOf, type PreviewFile } from "./trees";
 
 /** One entity, and how each target takes it. */
 export interface Previewed {
@@ -57,133 +64,133 @@ export interface PreviewJob {
   /** What is wrong with the manifests of what was asked for. */
   faults: readonly PalmError[];
   targets: readonly Target[];
-  adapters: readonly Target[];
+  sites: Record<ScopeName, Site>;
   scope: ScopeName;
   bridgeHooks?: boolean;
   sources?: Sources;
 }
 
+/** An offer, and for each target of the job what it gets. A refused offer has no `built`. */
+interface ConvertedOffer {
+  offer: Offer;
+  name: string;
+  examined: Examined | PalmError;
+  built: Built[];
+}
+
 /** Renders as an install would, for each target by itself. */
-export async function convertOffers(conversion: PreviewJob): Promise<Preview> {
-  const { source, offers, faults, targets, adapters, scope, bridgeHooks } = conversion;
-  const sites = { project: blankSite("project", adapters), global: blankSite("global", adapters) };
-  const examined = new Map<Offer, Examined | PalmError>();
-  for (const loaded of await loadOffers(source.files, offers))
-    examined.set(loaded[0], await examineOffer(source.files, loaded, { author: "git" }));
-  const renderFor = (offer: Offer, found: Examined, ids: string[], where: ScopeName): Built => {
-    const category = targets.find(({ id }) => ids.includes(id))?.subfolder?.defaultCategory;
-    const entry = { kind: offer.kind, name: offer.reference, as: offer.distinctName, category };
-    const wanted: Wanted = {
-      layer: "main",
-      key: wantedKey(source.name, entry),
-      source: { name: source.name, entries: [] },
-      entry,
-      targets: ids,
-      options: { bridgeHooks },
-    };
-    const [folder] = assetFolders(where, {
-      source: source.name,
-      kind: offer.kind,
-      name: offer.distinctName ?? offer.name,
+export async function convertOffers(job: PreviewJob): Promise<Preview> {
+  const { source, faults, targets } = job;
+  const loaded = new Map(await loadOffers(source.files, job.offers));
+  const conversions: ConvertedOffer[] = [];
+  for (const offer of job.offers) {
+    const examined = await examineOffer(source.files, [offer, loaded.get(offer) as Loaded | PalmError], {
+      author: "git",
     });
-    return renderEntry(sites[where], wanted, found, {
-      inputs: "",
-      locked: undefined,
-      scripts: { folder, isCopy: true },
+    const built = targets.flatMap((target) => {
+      if (examined instanceof PalmError) return [];
+      // A harness that keeps a kind in the home folder alone is previewed there.
+      const scope = allPlaces(target, examined.entity.kind, job.scope).length > 0 ? job.scope : "global";
+      return renderOffer({ ...job, scope, targets: [target] }, offer, examined);
     });
-  };
-  // A harness that keeps a kind in the home folder alone is previewed there.
-  const scopeFor = (target: Target, kind: EntityKind): ScopeName =>
-    allPlaces(target, kind, scope).length > 0 ? scope : "global";
-
-  const rows = offers.map((offer) => {
-    const found = examined.get(offer) as Examined | PalmError;
-    const built =
-      found instanceof PalmError
-        ? []
-        : targets.map((target) => renderFor(offer, found, [target.id], scopeFor(target, found.entity.kind)));
-    return { offer, found, built };
-  });
-  const texts = await textsFor(source.files, rows, faults);
-  const textOf = (path: string): string => texts.get(path) ?? "";
-
-  const findings = rows.flatMap(({ offer, found, built }) => {
-    const entity = label({ kind: offer.kind, name: offer.distinctName ?? offer.name });
-    const refusal = found instanceof PalmError ? found : oversizeOf(found.entity);
-    const refusals = refusal ? [refusalOf(noteOf(refusal), { entity, path: mainFileOf(offer) }, textOf)] : [];
-    if (found instanceof PalmError) return refusals;
-    const { files } = siblingsOf(found.entity, offer, source);
-    const links = built[0] ? linkNotes(label(built[0].entry), files) : [];
-    return [
-      ...refusals,
-      ...flawsIn(found.entity, { entity, root: offer.root, files: source.files }, textOf),
-      ...[...built.flatMap(({ notes }) => notes), ...links].flatMap((note) =>
-        findingsOf(
-          note,
-          found.entity,
-          textOf,
-          targets.find(({ id }) => id === note.target),
-        ),
-      ),
-    ];
-  });
-  const together = rows.flatMap(({ offer, found }) =>
-    found instanceof PalmError || !(found.program || isConfig(found.entity))
-      ? []
-      : renderFor(
-          offer,
-          found,
-          targets.map(({ id }) => id),
-          scope,
-        ),
-  );
-  const fresh = { site: sites[scope], lock: EMPTY_LOCK };
-  const pending = together.filter((item) => isPending(fresh, item));
-  const pins = new Map(source.pin ? [[source.name, source.pin]] : []);
+    conversions.push({ offer, name: offer.distinctName ?? offer.name, examined, built });
+  }
+  const textOf = await readTexts(job, conversions);
+  const { machine } = job.sites.global;
+  const outputsFor = (index: number): Output[] =>
+    conversions.flatMap(({ built }) => built[index]?.outputs ?? []);
   return {
     targets: targets.map(({ id }) => id),
-    items: rows.map(({ offer, found, built }) => ({
+    items: conversions.map(({ offer, name, examined, built }) => ({
       kind: offer.kind as EntityKind,
-      name: offer.distinctName ?? offer.name,
+      name,
       path: offer.path || ".",
       program: offer.isProgram,
       targets: Object.fromEntries(
-        targets.map(({ id }, index) => [id, outcomeOf(found, built[index], textOf)]),
+        targets.map(({ id }, index) => [id, outcomeOf(examined, built[index], textOf)]),
       ),
     })),
-    findings: merged([
-      ...findings,
-      ...faults.map((fault) => refusalOf(noteOf(fault), { path: "." }, textOf)),
+    findings: mergeFindings([
+      ...conversions.flatMap((conversion) => findingsFor(job, conversion, textOf)),
+      ...faults.map((fault) => refusalOf(fault, { path: "." }, textOf)),
     ]),
-    review:
-      pending.length > 0
-        ? await reviewOf(fresh, conversion.sources, { built: together, pending, pins })
-        : undefined,
-    files: () =>
-      targets.flatMap(({ id }, index) =>
-        filesOf(
-          sites.global.machine,
-          id,
-          rows.flatMap(({ built }) => built[index]?.outputs ?? []),
-        ),
-      ),
+    review: await reviewFor(job, conversions),
+    files: () => targets.flatMap(({ id }, index) => filesOf(machine, id, outputsFor(index))),
   };
 }
 
-/** The files that findings point into. */
-async function textsFor(
-  files: SourceFiles,
-  rows: readonly { offer: Offer; found: Examined | PalmError; built: readonly Built[] }[],
-  faults: readonly PalmError[],
-): Promise<Map<string, string>> {
+function renderOffer(
+  { source, targets, scope, sites, bridgeHooks }: PreviewJob,
+  offer: Offer,
+  examined: Examined,
+): Built {
+  const { kind, reference, distinctName: as } = offer;
+  const entry = { kind, name: reference, as, category: targets[0]?.subfolder?.defaultCategory };
+  const wanted: Wanted = {
+    layer: "main",
+    key: wantedKey(source.name, entry),
+    source: { name: source.name, entries: [] },
+    entry,
+    targets: targets.map(({ id }) => id),
+    options: { bridgeHooks },
+  };
+  const [folder] = assetFolders(scope, { source: source.name, kind, name: as ?? offer.name });
+  const facts = { inputs: "", locked: undefined, scripts: { folder, isCopy: true } };
+  return renderEntry(sites[scope], wanted, examined, facts);
+}
+
+function findingsFor(
+  { source, targets }: PreviewJob,
+  conversion: ConvertedOffer,
+  textOf: TextOf,
+): PreviewFinding[] {
+  const { offer, name, examined, built } = conversion;
+  const subject = { entity: label({ kind: offer.kind, name }), path: mainFileOf(offer) };
+  if (examined instanceof PalmError) return [refusalOf(examined, subject, textOf)];
+  const { entity } = examined;
+  const oversize = oversizeOf(entity);
+  const links = built[0] ? linkNotes(label(built[0].entry), siblingsOf(entity, offer, source).files) : [];
+  const notes = [...built.flatMap((one) => one.notes), ...links];
+  return [
+    ...(oversize ? [refusalOf(oversize, subject, textOf)] : []),
+    ...flawsIn(entity, { entity: subject.entity, root: offer.root, files: source.files }, textOf),
+    ...notes.flatMap((note) => findingsOf(note, entity, textOf, targets)),
+  ];
+}
+
+/** What a user of all the targets at once would be asked to trust. */
+async function reviewFor(
+  job: PreviewJob,
+  conversions: readonly ConvertedOffer[],
+): Promise<Review | undefined> {
+  const { source, sites, scope, sources } = job;
+  const built = conversions.flatMap(({ offer, examined }) =>
+    examined instanceof PalmError || !(examined.program || isConfig(examined.entity))
+      ? []
+      : renderOffer(job, offer, examined),
+  );
+  const fresh = { site: sites[scope], lock: EMPTY_LOCK };
+  const pending = built.filter((item) => isPending(fresh, item));
+  const pins = new Map(source.pin ? [[source.name, source.pin]] : []);
+  return pending.length > 0 ? reviewOf(fresh, sources, { built, pending, pins }) : undefined;
+}
+
+/** Reads the files that findings point into. */
+async function readTexts(
+  { source, faults }: PreviewJob,
+  conversions: readonly ConvertedOffer[],
+): Promise<TextOf> {
   const paths = [
-    ...rows.flatMap(({ offer, built }) => [
-      mainFileOf(offer),
-      ...built.flatMap(({ notes }) => notes.flatMap(({ path }) => path ?? [])),
-    ]),
-    ...[...rows.map(({ found }) => found), ...faults].flatMap((fault) =>
+    ...conversions.map(({ offer }) => mainFileOf(offer)),
+    ...conversions.flatMap(({ built }) =>
+      built.flatMap(({ notes }) => notes.flatMap(({ path }) => path ?? [])),
+    ),
+    ...[...conversions.map(({ examined }) => examined), ...faults].flatMap((fault) =>
       fault instanceof FileError && fault.position.word ? fault.position.path : [],
     ),
   ];
-  return new Map([...(await readFiles(files, unique(paths)))].map(([path, bytes]) => [path, decode(bytes)]));
+  const texts = new Map(
+    [...(await readFiles(source.files, unique(paths)))].map(([path, bytes]) => [path, decode(bytes)]),
+  );
+  return (path) => texts.get(path) ?? "";
 }

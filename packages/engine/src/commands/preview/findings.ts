@@ -3,7 +3,6 @@ import {
   droppedKeys,
   type Entity,
   type EntityKind,
-  type ErrorCode,
   groupBy,
   isSkillFolder,
   joinPath,
@@ -12,6 +11,8 @@ import {
   lineAt,
   type Note,
   type NoteCode,
+  noteOf,
+  type PalmError,
   sortBy,
   unique,
 } from "@palm/core/internal";
@@ -69,21 +70,23 @@ const FIXES: Partial<Record<NoteCode | `${EntityKind} ${NoteCode}`, string>> = {
   unresolved: "Name the file by a literal path inside the plugin or skill, and commit it.",
 };
 
-/** Whether a note is one that an author can do something about. Steps in a harness are not. */
-export function typeOf({ code, level }: Note): PreviewFinding["type"] | undefined {
+/** The type of finding that a note gives. One that an author can do nothing about, such as a step in a harness, has none. */
+export function findingTypeOf({ code, level }: Note): PreviewFinding["type"] | undefined {
   return level === "warning" ? TYPES[code] : undefined;
 }
 
-type Texts = (path: string) => string;
+/** The text of a file in the source. */
+export type TextOf = (path: string) => string;
 
 /** One finding for each of the keys that a note is about. */
 export function findingsOf(
   note: Note,
   entity: Entity,
-  textOf: Texts,
-  target: Target | undefined,
+  textOf: TextOf,
+  targets: readonly Target[],
 ): PreviewFinding[] {
-  const type = typeOf(note);
+  const target = targets.find(({ id }) => id === note.target);
+  const type = findingTypeOf(note);
   if (!type) return [];
   const path = note.path ?? mainFileOf(entity);
   const text = textOf(path);
@@ -113,11 +116,11 @@ function fixFor({ code, fields }: Note, kind: EntityKind, target: Target | undef
 
 /** For something that cannot be installed at all. */
 export function refusalOf(
-  error: Note<ErrorCode, "error">,
+  error: PalmError,
   subject: { entity?: string; path: string },
-  textOf: Texts,
+  textOf: TextOf,
 ): PreviewFinding {
-  const { path = subject.path, line, fields: [word] = [] } = error;
+  const { path = subject.path, line, fields: [word] = [] } = noteOf(error);
   const text = textOf(path);
   const [secret] = error.code === "E_SECRET" ? findSecrets(text) : [];
   const isScript = error.code === "E_NOT_FOUND" && word !== undefined;
@@ -134,7 +137,7 @@ export function refusalOf(
   };
 }
 
-/** Where a path stands, or else its last part, and does not merely begin a longer one. Failing that, the start. */
+/** The offset of a path, or else of its last part, where that does not merely begin a longer one. Failing that, 0. */
 function offsetOfWhole(text: string, path: string): number {
   for (const word of [path, baseOf(path)].filter(Boolean)) {
     for (let at = text.indexOf(word); at !== -1; at = text.indexOf(word, at + 1)) {
@@ -158,7 +161,7 @@ function offsetOf(text: string, dotted: string, from: number): number {
 }
 
 /** What several targets have in common is one finding. */
-export function merged(findings: readonly PreviewFinding[]): PreviewFinding[] {
+export function mergeFindings(findings: readonly PreviewFinding[]): PreviewFinding[] {
   const groups = groupBy(findings, ({ entity, path, line, message }) =>
     [entity, path, line, message].join("\n"),
   );

@@ -1,9 +1,9 @@
 import { type Entity, lineAt, parentOf, resolvePath, type SourceFiles, uniqueBy } from "@palm/core/internal";
 import { findSecrets } from "@palm/guard";
 import { isConfig } from "@palm/targets";
-import { mainFileOf, type PreviewFinding } from "./findings";
+import { mainFileOf, type PreviewFinding, type TextOf } from "./findings";
 
-interface Subject {
+interface FlawSubject {
   /** As `kind:name`. */
   entity: string;
   /** The folder of its plugin. */
@@ -11,19 +11,15 @@ interface Subject {
   files: SourceFiles;
 }
 
-const LINK = /\]\((?![a-z]+:|[/#~])([\w./-]{1,200}\.\w{1,8})[)#]/g;
-const ROOTED = /\$\{?\w{0,20}_(PLUGIN_ROOT|SKILL_DIR)\}?"?\/([\w./-]{1,200}\.\w{1,8})(?![\w/*{<$-])/g;
+const LINK = /\]\((?![a-z]+:|[/#~])(?<path>[\w./-]{1,200}\.\w{1,8})[)#]/g;
+const ROOTED =
+  /\$\{?\w{0,20}_(?<variable>PLUGIN_ROOT|SKILL_DIR)\}?"?\/(?<path>[\w./-]{1,200}\.\w{1,8})(?![\w/*{<$-])/g;
 const CODE = /```[^`]*(?:`(?!``)[^`]*)*(?:```|$)|`[^`\n]*`/g;
 
 /** What is wrong with a source for every harness, though an install passes over it or mends it. */
-export function flawsIn(
-  entity: Entity,
-  subject: Subject,
-  textOf: (path: string) => string,
-): PreviewFinding[] {
+export function flawsIn(entity: Entity, subject: FlawSubject, textOf: TextOf): PreviewFinding[] {
   const path = mainFileOf(entity);
   const text = textOf(path);
-  const about = { entity: subject.entity, targets: [], path };
   if (isConfig(entity)) {
     // Several servers share a file, so a secret is reported for the file.
     return findSecrets(text).map(({ line }) => ({
@@ -36,7 +32,9 @@ export function flawsIn(
     }));
   }
   return missingFiles(text, parentOf(path), subject).map(({ written, offset }) => ({
-    ...about,
+    entity: subject.entity,
+    targets: [],
+    path,
     type: "unresolved",
     line: lineAt(text, offset),
     message: `It names ${written}, which is not in the source.`,
@@ -47,22 +45,15 @@ export function flawsIn(
 function missingFiles(
   text: string,
   folder: string,
-  { root, files }: Subject,
+  { root, files }: FlawSubject,
 ): { written: string; offset: number }[] {
   // A link in code is an example.
   const prose = text.replace(CODE, (code) => " ".repeat(code.length));
-  const named = [
-    ...[...prose.matchAll(LINK)].map(({ 1: written = "", index }) => ({
-      written,
-      offset: index,
-      from: folder,
-    })),
-    ...[...text.matchAll(ROOTED)].map(({ 1: variable, 2: written = "", index }) => ({
-      written,
-      offset: index,
-      from: variable === "SKILL_DIR" ? folder : root,
-    })),
-  ];
+  const named = [...prose.matchAll(LINK), ...text.matchAll(ROOTED)].map(({ groups, index: offset }) => ({
+    written: groups?.path ?? "",
+    offset,
+    from: groups?.variable === "PLUGIN_ROOT" ? root : folder,
+  }));
   return uniqueBy(named, ({ written }) => written).filter(({ written, from }) => {
     const path = resolvePath(from, written);
     return path !== undefined && files.find(path).type === "missing";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { helpFor, isPlugin, openFiles, PalmError, plural, type Tree, unique } from "@palm/core/internal";
+import { helpFor, isPlugin, openFiles, PalmError, plural, type Tree } from "@palm/core/internal";
 import { discover } from "@palm/discover/internal";
 import { parseAddress } from "@palm/sources/internal";
 import type { Target } from "@palm/targets";
@@ -10,11 +10,12 @@ import { createSources } from "../../resolve/sources";
 import { declareSource, type TypedSource } from "../../resolve/typed-source";
 import { checkRequest } from "../../scope/request";
 import { adaptersOf, inScope, type Scope, targetsOf } from "../../scope/scope";
+import { blankSite } from "../../scope/site";
 import { parseSelector, select } from "../../selector";
 import { checkTargets } from "../../workspace/targets";
 import { bareWorkspace, openWorkspace } from "../../workspace/workspace";
 import { convertOffers, type Preview, type PreviewJob } from "./convert";
-import { writeOut } from "./write-out";
+import { writeOut } from "./files";
 
 /** What to preview, and for whom. */
 export interface PreviewOptions {
@@ -45,30 +46,25 @@ export async function preview(
   context: Context,
   request: PreviewRequest,
 ): Promise<Preview & { failure?: PalmError }> {
-  return inScope(
-    context,
-    { ...checkRequest(request, "source"), run: "preview", anywhere: true },
-    async (scope) => {
-      const sources = createSources(scope);
-      // Only a name needs palm.yaml, so a broken one does not stop the preview of a folder.
-      const { manifest, lock } =
-        parseAddress(request.source)?.type === "folder" ? bareWorkspace(scope) : openWorkspace(scope);
-      const declared = await declareSource(scope, manifest, request, sources);
-      const { name, pin, contents } = await sources.open(declared, lock.sources.get(declared.name));
-      const source = { name, pin, ...(await contents()) };
-      const result = await convertOffers({ ...jobFor(scope, source, request), sources });
-      if (request.out !== undefined) await writeOut(scope, resolve(context.cwd, request.out), result.files());
-      const { length } = result.findings;
-      const hint = spell(scope, AGAIN);
-      return {
-        ...result,
-        failure:
-          request.strict && length > 0
-            ? new PalmError("E_CHECK", `The preview has ${plural(length, "finding")}.`, { hint })
-            : undefined,
-      };
-    },
-  );
+  const call = { ...checkRequest(request, "source"), run: "preview", anywhere: true };
+  return inScope(context, call, async (scope) => {
+    const sources = createSources(scope);
+    // Only a name needs palm.yaml, so a broken one does not stop the preview of a folder.
+    const { manifest, lock } =
+      parseAddress(request.source)?.type === "folder" ? bareWorkspace(scope) : openWorkspace(scope);
+    const declared = await declareSource(scope, manifest, request, sources);
+    const { name, pin, contents } = await sources.open(declared, lock.sources.get(declared.name));
+    const source = { name, pin, ...(await contents()) };
+    const result = await convertOffers({ ...jobFor(scope, source, request), sources });
+    if (request.out !== undefined) await writeOut(scope, resolve(context.cwd, request.out), result.files());
+    const { length } = result.findings;
+    const message = `The preview has ${plural(length, "finding")}.`;
+    const fails = request.strict && length > 0;
+    return {
+      ...result,
+      failure: fails ? new PalmError("E_CHECK", message, { hint: spell(scope, AGAIN) }) : undefined,
+    };
+  });
 }
 
 /** The same for files that are already at hand. It touches no disk. */
@@ -79,16 +75,10 @@ export async function previewTree(tree: Tree, options: PreviewTreeOptions = {}):
   const { name = "source" } = options;
   const place = { name: options.global ? "global" : "project", adapters: adaptersOf(options) } as const;
   const files = await openFiles(tree);
-  const source = {
-    name,
-    pin: undefined,
-    files,
-    catalog: await discover(files, { name, formats: place.adapters }),
-  };
-  const job = await withHints({ ...place, call: helpFor("preview").next }, () =>
-    jobFor(place, source, options),
-  );
-  return convertOffers(job);
+  const catalog = await discover(files, { name, formats: place.adapters });
+  const source = { name, pin: undefined, files, catalog };
+  const caller = { ...place, call: helpFor("preview").next };
+  return convertOffers(await withHints(caller, () => jobFor(place, source, options)));
 }
 
 function jobFor(
@@ -100,20 +90,18 @@ function jobFor(
   const listed = source.catalog.offers.filter(({ isUnlisted, hostedAt }) => !isUnlisted && !hostedAt);
   const pool = offerPool(source, source.catalog.offers, { names: [] });
   const picked = names.length > 0 ? names.flatMap((text) => select(pool, parseSelector(text))) : listed;
-  const offers = unique(picked.flatMap((offer) => (isPlugin(offer) ? (offer.members ?? []) : offer)));
-  if (offers.length === 0)
+  const chosen = new Set(picked.flatMap((offer) => (isPlugin(offer) ? (offer.members ?? []) : offer)));
+  if (chosen.size === 0)
     throw new PalmError("E_NOT_FOUND", `${source.name} offers nothing to preview.`, helpFor("preview"));
-  const chosen = new Set(offers);
-  const inOrder = source.catalog.offers.filter((offer) => chosen.has(offer));
   return {
     source,
-    offers: inOrder,
+    offers: source.catalog.offers.filter((offer) => chosen.has(offer)),
     faults:
       names.length > 0
         ? picked.flatMap(({ lacks = [] }) => lacks)
         : source.catalog.passedOver.flatMap(({ reason }) => (reason instanceof PalmError ? reason : [])),
     targets,
-    adapters: scope.adapters,
+    sites: { project: blankSite("project", scope.adapters), global: blankSite("global", scope.adapters) },
     scope: scope.name,
     bridgeHooks,
   };

@@ -1,10 +1,8 @@
-import { baseOf, groupBy, type Kind, label, PalmError, unique, warning } from "@palm/core/internal";
-import { EMPTY_MANIFEST } from "@palm/manifest";
-import { shownPath } from "../../inventory/documents";
+import { baseOf, groupBy, type Kind, label, type Note, unique, warning } from "@palm/core/internal";
 import { isOn, type LoadedItem } from "../../inventory/found";
-import { takeInventory, unreadableNotes } from "../../inventory/inventory";
+import { type Inventory, takeInventory, unreadableNotes } from "../../inventory/inventory";
 import type { Goal } from "../../pipeline/prepare";
-import { createEdits } from "../../plan/edits";
+import { type StagedWorkspace, startStaging, transactionOf } from "../../plan/edits";
 import type { Item } from "../../report";
 import { selectHere } from "../../resolve/pools";
 import { pathInside } from "../../scope/paths";
@@ -13,156 +11,164 @@ import { locationsFor } from "../../scope/site";
 import type { ManifestEdit } from "../../workspace/edits";
 import { byKey, type Wanted, wantedIn } from "../../workspace/wanted";
 import { edited, type Workspace } from "../../workspace/workspace";
-import { widerNotes } from "./notes";
 import { switchEdits } from "./own-entries";
-import { allSnapshots, type Snapshot, type SnapshotSubject, subjectsOf } from "./snapshots";
+import { readSnapshots, type SnapshotSubject, subjectsOf } from "./snapshots";
 import { switchOff } from "./switch-off";
-import { restore, switchOn } from "./switch-on";
+import { restoreSnapshot, switchOn } from "./switch-on";
 
 /** Something that was switched. Only palm's own have a source. */
 export type Switched = Pick<Item, "kind" | "name" | "targets" | "paths" | "enabled" | "status"> &
   Partial<Item> & { managed: boolean };
 
-export interface Decision {
-  /** The things that were named, as `kind:name`. */
+export interface SwitchDecision {
+  /** The items that were named, as `kind:name`. */
   picked: ReadonlySet<string>;
   /** The ones among them that palm did not write, and that this run switches. */
   others: Switched[];
   /** How the asked-for harnesses loaded palm's own among them, before this run. */
-  loaded: { entity: string; target: string; path: string }[];
+  loaded: LoadedItem[];
+}
+
+type KindAndName = { kind: Kind; name: string };
+type OwnEntry = KindAndName & { wanted: Wanted };
+type SwitchedRow = KindAndName & { targets: string[]; path: string };
+
+/** One run of `enable` or `disable`, once its names are resolved. */
+interface SwitchRun {
+  workspace: StagedWorkspace;
+  inventory: Inventory;
+  only: readonly string[] | undefined;
+  /** Whether the run is about this item of the inventory. */
+  isChosen(item: LoadedItem): boolean;
+  /** Whether it is about this subject of a snapshot. */
+  isWanted(subject: SnapshotSubject): boolean;
 }
 
 /** What switching some names takes: palm's own change in the manifest, and anyone else's in their files. */
 export function decideSwitch(
-  workspace: Workspace,
+  unchanged: Workspace,
   { names, targets: only }: { names: readonly string[]; targets?: readonly string[] },
   on: boolean,
-): Goal & { result: Decision } {
-  const { scope, disk, lock, layers, manifest = EMPTY_MANIFEST } = workspace;
-  const { found, hidden, problems } = takeInventory(workspace, only);
+): Goal & { result: SwitchDecision } {
+  const workspace = startStaging(unchanged);
+  const inventory = takeInventory(workspace, only);
   const isAsked = (ids: readonly string[]): boolean => only?.some((id) => ids.includes(id)) ?? true;
-  const snapshots = allSnapshots(workspace).filter(
-    (snapshot): snapshot is Snapshot => !(snapshot instanceof PalmError),
-  );
-  const subjects = snapshots.flatMap(subjectsOf);
-  const isHere = (subject: SnapshotSubject): boolean =>
-    subject.scope === scope.root && isAsked(subject.targets);
-  const locked = byKey(lock);
-  const entries = [...wantedIn(layers).values()]
-    .filter(({ entry, requiredBy }) => isAsked((requiredBy?.entry ?? entry).targets ?? manifest.targets))
-    .map((wanted) => ({
-      wanted,
-      kind: wanted.entry.kind,
-      name: locked.get(wanted.key)?.name ?? wanted.entry.as ?? baseOf(wanted.entry.name),
-    }));
-  const asked = (all: readonly LoadedItem[]): LoadedItem[] =>
-    all.filter(({ target }) => isAsked([target.id]));
-
-  const candidates = [...entries, ...asked(found), ...subjects.filter(isHere).flatMap(namesOf)];
+  const isHere = ({ scope, targets }: SnapshotSubject): boolean =>
+    scope === workspace.scope.root && isAsked(targets);
+  const entries = ownEntries(workspace, isAsked);
+  const candidates = [
+    ...entries,
+    ...inventory.found.filter(({ target }) => isAsked([target.id])),
+    ...readSnapshots(workspace).subjects.filter(isHere).flatMap(namesOf),
+  ];
   const picked = new Set(names.flatMap((text) => selectHere(candidates, text)));
-  const isPicked = (thing: { kind: Kind; name: string }): boolean => picked.has(label(thing));
-  const own = entries.filter(isPicked).map(({ wanted }) => wanted);
-  const switches: ManifestEdit[] = [];
-  for (const wanted of own) switches.push(...switchEdits(edited(workspace, switches), wanted, { on, only }));
+  const isPicked = (item: KindAndName): boolean => picked.has(label(item));
+  const own = entries.filter(isPicked);
+  const edits: ManifestEdit[] = [];
+  for (const { wanted } of own) edits.push(...switchEdits(edited(workspace, edits), wanted, { on, only }));
 
-  const edits = createEdits(disk);
-  // One of palm's own may have taken the place of something that was off. Then that stays off.
-  const returning = on
-    ? entries
-        .filter(isPicked)
-        .flatMap((entry) => placesOf(workspace, entry).map((place) => ({ place, entity: label(entry) })))
-    : [];
-  const isDisplaced = (thing: { kind: Kind; name: string }, file: string): boolean =>
-    returning.some(({ place, entity }) => entity === label(thing) && pathInside(place, file) !== undefined);
-  const isWanted = (subject: SnapshotSubject): boolean =>
-    on && isHere(subject) && namesOf(subject).some(isPicked);
-  const isRestored = (subject: SnapshotSubject): boolean =>
-    isWanted(subject) && !isDisplaced(subject, subject.file);
-  const restored = subjects.filter(isRestored);
-  const opened = snapshots.filter((one) => subjectsOf(one).some(isRestored));
-  for (const snapshot of opened) restore(workspace, edits, snapshot, isRestored);
-  const now = restored.length > 0 ? takeInventory(workspace, only).found : found;
-  const isBlocked = (thing: LoadedItem): boolean =>
-    !thing.owner && !isOn(thing) && isDisplaced(thing, thing.real);
-  const chosen = asked(now).filter((thing) => isPicked(thing) && !isBlocked(thing));
-  const displaced = [
-    ...now.filter(isBlocked),
-    ...subjects.filter((subject) => isWanted(subject) && !isRestored(subject)),
-  ];
-  // A namesake that was hidden would take the place of the one that goes.
-  const standIns = hidden.filter((thing) =>
-    chosen.some((other) => isOn(other) && other.target === thing.target && label(other) === label(thing)),
+  const isChosen = (item: LoadedItem): boolean => isAsked([item.target.id]) && isPicked(item);
+  const isWanted = (subject: SnapshotSubject): boolean => isHere(subject) && namesOf(subject).some(isPicked);
+  const run = { workspace, inventory, only, isChosen, isWanted };
+  const { rows, notes } = on ? enableOthers(run, own) : disableOthers(run);
+  const others = [...groupBy(rows, label).values()].map(
+    (same): Switched => ({
+      kind: same[0].kind,
+      name: same[0].name,
+      targets: unique(same.flatMap(({ targets }) => targets)),
+      paths: unique(same.map(({ path }) => path)),
+      enabled: on,
+      status: on ? "enabled" : "disabled",
+      managed: false,
+    }),
   );
-  const result = on
-    ? switchOn(workspace, edits, chosen, now, restored.map(label))
-    : switchOff(
-        workspace,
-        edits,
-        [...chosen, ...standIns].filter(({ owner }) => !owner),
-        [...now, ...standIns],
-      );
-
-  const rows = [
-    ...restored.map(({ kind, name, targets, file }) => ({ kind, name, targets, path: disk.show(file) })),
-    ...result.switched.map((thing) => ({
-      kind: thing.kind,
-      name: thing.name,
-      targets: [thing.target.id],
-      path: shownPath(disk, thing.file),
-    })),
-  ];
+  const loaded = inventory.found.filter((item) => !on && only && item.owner && isChosen(item));
   return {
-    edits: switches,
-    mode: own.length > 0 ? { name: "add", named: new Set(own.map(({ key }) => key)) } : { name: "keep" },
-    files: {
-      changes: edits.changes,
-      prune: unique(opened.flatMap(({ folders = [] }) => folders))
-        .sort()
-        .reverse(),
-    },
-    notes: [
-      ...unreadableNotes({ problems }),
-      ...result.notes,
-      ...unique(displaced.map(label)).map((entity) =>
-        warning(
-          "kept",
-          "Yours of this name stays off, since palm's has its place. To get yours back, remove palm's and enable it again.",
-          { entity },
-        ),
-      ),
-      ...restored.flatMap((subject) => widerNotes(workspace, subject, only)),
-    ],
-    result: {
-      picked,
-      loaded: chosen
-        .filter(({ owner }) => owner && only && !on)
-        .map((thing) => ({
-          entity: label(thing),
-          target: thing.target.id,
-          path: shownPath(disk, thing.file),
-        })),
-      others: [...groupBy(rows, label).values()].map((same) => ({
-        kind: same[0].kind,
-        name: same[0].name,
-        targets: unique(same.flatMap(({ targets }) => targets)),
-        paths: unique(same.map(({ path }) => path)),
-        enabled: on,
-        status: on ? "enabled" : "disabled",
-        managed: false,
-      })),
-    },
+    edits,
+    mode:
+      own.length > 0
+        ? { name: "add", named: new Set(own.map(({ wanted }) => wanted.key)) }
+        : { name: "keep" },
+    files: transactionOf(workspace),
+    notes: [...unreadableNotes(inventory), ...notes],
+    result: { picked, loaded, others },
   };
 }
 
-function namesOf({ kind, name, aliases = [] }: SnapshotSubject): { kind: Kind; name: string }[] {
+function disableOthers({ workspace, inventory, isChosen }: SwitchRun): {
+  rows: SwitchedRow[];
+  notes: Note[];
+} {
+  const chosen = inventory.found.filter(isChosen);
+  // A namesake that was hidden would take the place of the one that goes.
+  const standIns = inventory.hidden.filter((item) =>
+    chosen.some((other) => isOn(other) && other.target === item.target && label(other) === label(item)),
+  );
+  const handMade = [...chosen, ...standIns].filter(({ owner }) => !owner);
+  const { switched, notes } = switchOff(workspace, handMade, [...inventory.found, ...standIns]);
+  return { rows: switched.map(rowOf), notes };
+}
+
+function enableOthers(run: SwitchRun, own: readonly OwnEntry[]): { rows: SwitchedRow[]; notes: Note[] } {
+  const { workspace, inventory, only, isChosen, isWanted } = run;
+  const { disk } = workspace;
+  // One of palm's own may have taken the place of an item that was off. Then that item stays off.
+  const places = own.flatMap((entry) =>
+    placesOf(workspace, entry).map((place) => ({ place, entity: label(entry) })),
+  );
+  const isDisplaced = (item: KindAndName, file: string): boolean =>
+    places.some(({ place, entity }) => entity === label(item) && pathInside(place, file) !== undefined);
+  const isRestored = (subject: SnapshotSubject): boolean =>
+    isWanted(subject) && !isDisplaced(subject, subject.file);
+  const { snapshots, subjects } = readSnapshots(workspace);
+  for (const snapshot of snapshots.filter((one) => subjectsOf(one).some(isRestored)))
+    restoreSnapshot(workspace, snapshot, isRestored);
+  const restored = subjects.filter(isRestored);
+  const { found } = restored.length > 0 ? takeInventory(workspace, only) : inventory;
+  const blocked = found.filter((item) => !item.owner && !isOn(item) && isDisplaced(item, item.real));
+  const chosen = found.filter((item) => isChosen(item) && !blocked.includes(item));
+  const { switched, notes } = switchOn(workspace, chosen, found, restored.map(label));
+
+  const displaced = [...blocked, ...subjects.filter((subject) => isWanted(subject) && !isRestored(subject))];
+  for (const entity of unique(displaced.map(label))) notes.push(warning("kept", STAYS_OFF, { entity }));
+  const rows = restored.map((subject) => ({ ...subject, path: disk.show(subject.file) }));
+  for (const row of rows) {
+    const others = row.targets.filter((id) => only && !only.includes(id));
+    const message = `${row.path} is shared, so this also switches it on for ${others.join(", ")}.`;
+    if (others.length > 0) notes.push(warning("shared", message, { entity: label(row) }));
+  }
+  return { rows: [...rows, ...switched.map(rowOf)], notes };
+}
+
+const STAYS_OFF =
+  "Yours of this name stays off, since palm's has its place. To get yours back, remove palm's and enable it again.";
+
+function rowOf({ kind, name, target, path }: LoadedItem): SwitchedRow {
+  return { kind, name, targets: [target.id], path };
+}
+
+function namesOf({ kind, name, aliases = [] }: SnapshotSubject): KindAndName[] {
   return [name, ...aliases].map((spelling) => ({ kind, name: spelling }));
 }
 
+/** The manifest's entries for the asked-for harnesses, each under its installed name. */
+function ownEntries(
+  { lock, layers, manifest }: Workspace,
+  isAsked: (ids: readonly string[]) => boolean,
+): OwnEntry[] {
+  const locked = byKey(lock);
+  return [...wantedIn(layers).values()]
+    .filter(({ entry, requiredBy }) =>
+      isAsked((requiredBy?.entry ?? entry).targets ?? manifest?.targets ?? []),
+    )
+    .map((wanted) => {
+      const { kind, name, as } = wanted.entry;
+      return { wanted, kind, name: locked.get(wanted.key)?.name ?? as ?? baseOf(name) };
+    });
+}
+
 /** The real paths at which one of palm's own entries would replace a namesake. A hook joins others, and replaces none. */
-function placesOf(
-  { scope, disk, lock }: Workspace,
-  { kind, name, wanted }: { kind: Kind; name: string; wanted: Wanted },
-): string[] {
+function placesOf({ scope, disk, lock }: Workspace, { kind, name, wanted }: OwnEntry): string[] {
   if (kind === "hook") return [];
   const { at, subfolders } = byKey(lock).get(wanted.key) ?? {};
   const locations = locationsFor(scope, { kind, name, at, subfolders }, wanted.targets);

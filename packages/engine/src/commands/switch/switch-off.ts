@@ -5,99 +5,97 @@ import { LINK_MODE, modeOf, readBytes, readLink } from "@palm/disk/internal";
 import { applyToggle, type Toggle } from "@palm/merge";
 import { isFolderKind } from "@palm/targets";
 import { splitBlocks } from "../../inventory/blocks";
-import { DISABLED_SUFFIX, isOn, type LoadedItem } from "../../inventory/found";
-import { asListed, filesOf } from "../../inventory/off-lists";
-import type { FileEdits } from "../../plan/edits";
+import { folderOrFile } from "../../inventory/documents";
+import { DISABLED_SUFFIX, isOn, type LoadedCopy, type LoadedItem } from "../../inventory/found";
+import { asListed, offListFiles } from "../../inventory/off-lists";
+import {
+  flagToggle,
+  removeFile,
+  removeOwnText,
+  renameFile,
+  type StagedWorkspace,
+  setText,
+  stage,
+  takeToggle,
+} from "../../plan/edits";
 import { shiftNotes } from "../../plan/shifts";
 import { localSources } from "../../resolve/origin";
 import type { DiskView } from "../../scope/disk-view";
 import { pathInside, repositoryOf } from "../../scope/paths";
 import { describeLink, linkOnWay, sourceBehind } from "../../workspace/links";
 import type { Workspace } from "../../workspace/workspace";
-import { sharingNotes } from "./notes";
-import { foldersMadeFor, type SnapshotSubject, snapshotChange, snapshotOf } from "./snapshots";
-import { setting, taking } from "./toggles";
+import { type SwitchResult, sharingNotes } from "./notes";
+import { foldersMadeFor, type SnapshotSubject, saveSnapshot, snapshotOf } from "./snapshots";
 
-type Placed = { real: string; toggle: Toggle };
+type FileToggle = { real: string; toggle: Toggle };
 
-/** Switches off things that palm did not write. `all` says who else loads them. Gives those that were on. */
+/** Switches off items that palm did not write. `all` says who else loads them. */
 export function switchOff(
-  workspace: Workspace,
-  edits: FileEdits,
+  workspace: StagedWorkspace,
   chosen: readonly LoadedItem[],
   all: readonly LoadedItem[],
-): { switched: LoadedItem[]; notes: Note[] } {
-  const results = [...groupBy(chosen.filter(isOn), ({ key }) => key).values()].map((same) => {
-    const [thing] = same;
-    const readers = all.filter(({ key }) => key === thing.key);
-    const native = same.map((found) => ({ found, toggles: ownSwitch(workspace, found) }));
-    const isNative = native.every(({ toggles }) => toggles.length > 0);
-    const shifts = isNative || !thing.inConfig ? [] : shiftNotes(workspace.disk, [thing.inConfig]);
-    if (!isNative) takeAway(workspace, edits, thing, readers);
-    for (const { found, toggles } of isNative ? native : []) {
-      const forced = found.forcedBy.map((inConfig) => ({ real: inConfig.real, toggle: taking(inConfig) }));
-      for (const placed of [...toggles, ...forced])
-        toggle(workspace, edits, placed, subjectOf(workspace, [found], false));
-    }
-    const hasFlag = ({ load }: LoadedItem): boolean =>
-      same.some(({ load: { flag } }) => flag?.isUsed && flag.key === load.flag?.key);
+): SwitchResult {
+  const result: SwitchResult = { switched: [], notes: [] };
+  for (const [key, asked] of groupBy(chosen.filter(isOn), (item) => item.key)) {
+    const readers = all.filter((item) => item.key === key);
+    const isNative = asked.every((item) => nativeToggles(workspace, item).length > 0);
+    const { inConfig } = asked[0];
+    const notes = isNative
+      ? asked.flatMap((item) => switchNatively(workspace, item))
+      : shiftNotes(workspace.disk, inConfig ? [inConfig] : []);
+    if (!isNative) takeAway(workspace, asked[0], readers);
+    const sharesFlag = ({ load }: LoadedItem): boolean =>
+      asked.some(({ load: { flag } }) => flag?.isUsed && flag.key === load.flag?.key);
     const affected = readers.filter(
-      (reader) => isOn(reader) && (!isNative || same.includes(reader) || hasFlag(reader)),
+      (item) => isOn(item) && (!isNative || asked.includes(item) || sharesFlag(item)),
     );
-    return {
-      switched: affected,
-      notes: [
-        ...sharingNotes(workspace, same, affected, "off"),
-        ...(isNative
-          ? native.flatMap(({ found, toggles }) => reachNotes(workspace, found, toggles))
-          : shifts),
-      ],
-    };
-  });
-  return {
-    switched: results.flatMap(({ switched }) => switched),
-    notes: results.flatMap(({ notes }) => notes),
-  };
+    result.switched.push(...affected);
+    result.notes.push(...sharingNotes(workspace, asked, affected, "off"), ...notes);
+  }
+  return result;
 }
 
-function ownSwitch(workspace: Workspace, found: LoadedItem): Placed[] {
-  const {
-    target,
-    load: { flag },
-    kind,
-    inConfig,
-  } = found;
-  const listed = (target.offLists ?? []).flatMap((list): Placed[] => {
-    const value = list.kind === kind ? list.entryFor?.(asListed(workspace.scope, found)) : undefined;
-    const [real] = value === undefined ? [] : filesOf(workspace, list);
-    return real && value !== undefined
-      ? [{ real, toggle: { op: "add", container: list.container, value } }]
-      : [];
+/** Uses the harness's own switch, and takes out the entries that would overrule it. */
+function switchNatively(workspace: StagedWorkspace, item: LoadedItem): Note[] {
+  const { scope, disk } = workspace;
+  const toggles = nativeToggles(workspace, item);
+  const forced = item.forcedBy.map((inConfig) => ({ real: inConfig.real, toggle: takeToggle(inConfig) }));
+  for (const toggle of [...toggles, ...forced])
+    applyAndSave(workspace, toggle, subjectOf(workspace, [item], false));
+  // A list in the home folder knows a project's item by its name alone.
+  const list = toggles.find(({ real }) => pathInside(scope.root, real) === undefined);
+  if (!list || scope.name === "global") return [];
+  const path = disk.show(list.real);
+  const message = `Its switch is in ${path}, so one of that name is off in every project.`;
+  return [warning("shared", message, { entity: label(item), target: item.target.id, path })];
+}
+
+function nativeToggles(workspace: Workspace, item: LoadedItem): FileToggle[] {
+  const { target, load, kind, inConfig } = item;
+  const toggles = (target.offLists ?? []).flatMap((list): FileToggle[] => {
+    const value = list.kind === kind ? list.entryFor?.(asListed(workspace.scope, item)) : undefined;
+    if (value === undefined) return [];
+    const [real] = offListFiles(workspace, list.files);
+    return real ? [{ real, toggle: { op: "add", container: list.container, value } }] : [];
   });
-  return [
-    ...listed,
-    ...(inConfig && flag?.isUsed ? [{ real: inConfig.real, toggle: setting(inConfig, flag, flag.off) }] : []),
-  ];
+  if (inConfig && load.flag?.isUsed)
+    toggles.push({ real: inConfig.real, toggle: flagToggle(inConfig, load.flag, load.flag.off) });
+  return toggles;
 }
 
 /** For a harness with no switch of its own. A skill is renamed, and anything else goes into a snapshot. */
-function takeAway(
-  workspace: Workspace,
-  edits: FileEdits,
-  thing: LoadedItem,
-  readers: readonly LoadedItem[],
-): void {
+function takeAway(workspace: StagedWorkspace, item: LoadedItem, readers: readonly LoadedItem[]): void {
   const { disk } = workspace;
-  const { kind, real, inConfig } = thing;
+  const { kind, real, inConfig } = item;
   // Through a link, other readers may know it by another name than the one that was typed.
   const subject = {
     ...subjectOf(workspace, readers, true),
-    name: thing.name,
-    aliases: filled(unique(readers.map(({ name }) => name)).filter((name) => name !== thing.name)),
+    name: item.name,
+    aliases: filled(unique(readers.map(({ name }) => name)).filter((name) => name !== item.name)),
   };
   if (inConfig) {
     assertOutsideSources(workspace, readers);
-    toggle(workspace, edits, { real, toggle: taking(inConfig) }, subject);
+    applyAndSave(workspace, { real, toggle: takeToggle(inConfig) }, subject);
     return;
   }
   const bytes = readBytes(real) ?? new Uint8Array();
@@ -105,12 +103,12 @@ function takeAway(
   const mayHoldBlocks = kind === "instruction";
   const hasBlocks = mayHoldBlocks && splitBlocks(decode(bytes), disk.show(real)).blocks.length > 0;
   // A repository or source that the harnesses reach only through links is the user's work, so the links go instead.
-  const isWork = repositoryOf(real) ?? sourceBehind(localSources(workspace), { real, direct: thing.file });
+  const isWork = repositoryOf(real) ?? sourceBehind(localSources(workspace), { real, direct: item.file });
   if (isWork && !hasBlocks && links.every((link) => link !== undefined)) {
     for (const link of unique(links)) {
       const target = readLink(link) ?? new Uint8Array();
-      saveFile(workspace, edits, link, { subject: { ...subject, file: link }, bytes: target });
-      edits.make({ path: link, expect: sha256(target), content: undefined });
+      saveFile(workspace, link, { subject: { ...subject, file: link }, bytes: target });
+      stage(workspace, { path: link, expect: sha256(target), content: undefined });
     }
     return;
   }
@@ -118,17 +116,17 @@ function takeAway(
   // Behind a link to the file itself, a new name would be out of the harness's sight, and so of palm's.
   const isLinked = ({ file }: LoadedItem): boolean =>
     basename(file) !== basename(real) || disk.realAnywhere(dirname(file)) !== dirname(real);
-  if (isFolderKind({ kind }) && !readers.some(isLinked)) edits.rename(real, real + DISABLED_SUFFIX);
+  if (isFolderKind({ kind }) && !readers.some(isLinked)) renameFile(workspace, real, real + DISABLED_SUFFIX);
   else {
-    saveFile(workspace, edits, real, { subject, bytes });
-    if (mayHoldBlocks) edits.removeText(real);
-    else edits.remove(real);
+    saveFile(workspace, real, { subject, bytes });
+    if (mayHoldBlocks) removeOwnText(workspace, real);
+    else removeFile(workspace, real);
   }
 }
 
 /** The link that is a skill's folder, or else the file itself. */
 function ownLink(disk: DiskView, file: string): string | undefined {
-  return [...(basename(file) === "SKILL.md" ? [dirname(file)] : []), file]
+  return [folderOrFile(file), file]
     .map((path) => join(disk.realAnywhere(dirname(path)), basename(path)))
     .find((path) => modeOf(path) === LINK_MODE);
 }
@@ -138,17 +136,13 @@ function assertOutsideSources(workspace: Workspace, readers: readonly LoadedItem
   const sources = localSources(workspace);
   for (const { file, real } of readers) {
     const [link, source] = [linkOnWay(disk, file), sourceBehind(sources, { real, direct: file })];
-    if (link && source)
-      throw new PalmError(
-        "E_CONFLICT",
-        `${describeLink(disk, { link, zone: real, source })} Remove the link.`,
-      );
+    if (!link || !source) continue;
+    throw new PalmError("E_CONFLICT", `${describeLink(disk, { link, zone: real, source })} Remove the link.`);
   }
 }
 
 function saveFile(
-  workspace: Workspace,
-  edits: FileEdits,
+  workspace: StagedWorkspace,
   path: string,
   { subject, bytes }: { subject: SnapshotSubject; bytes: Uint8Array },
 ): void {
@@ -158,13 +152,12 @@ function saveFile(
     throw new PalmError("E_CONFLICT", message);
   }
   const file = { subject, base64: Buffer.from(bytes).toString("base64"), mode: modeOf(path) ?? 0o644 };
-  edits.make(snapshotChange(workspace, { ...snapshot, file }));
+  saveSnapshot(workspace, { ...snapshot, file });
 }
 
-function toggle(
-  workspace: Workspace,
-  edits: FileEdits,
-  { real, toggle: wanted }: Placed,
+function applyAndSave(
+  workspace: StagedWorkspace,
+  { real, toggle: wanted }: FileToggle,
   subject: SnapshotSubject,
 ): void {
   const { disk } = workspace;
@@ -177,22 +170,18 @@ function toggle(
     old.id === wanted.id &&
     old.container.at.join() === wanted.container.at.join();
   if (snapshot.toggles.some(isSameName)) {
-    throw new PalmError(
-      "E_CONFLICT",
-      `An earlier ${label(subject)} from ${disk.show(real)} is disabled already. Rename the new one.`,
-    );
+    const message = `An earlier ${label(subject)} from ${disk.show(real)} is disabled already. Rename the new one.`;
+    throw new PalmError("E_CONFLICT", message);
   }
   const { text, toggled } = applyToggle(before ?? "", wanted, disk.show(real));
   if (text === before) return;
   const origin = before === undefined ? { created: true, folders: foldersMadeFor(workspace, real) } : {};
-  edits.make(
-    snapshotChange(workspace, {
-      ...snapshot,
-      ...origin,
-      toggles: [...snapshot.toggles, { ...toggled, subject }],
-    }),
-  );
-  edits.setText(real, text);
+  saveSnapshot(workspace, {
+    ...snapshot,
+    ...origin,
+    toggles: [...snapshot.toggles, { ...toggled, subject }],
+  });
+  setText(workspace, real, text);
 }
 
 function subjectOf(
@@ -200,26 +189,7 @@ function subjectOf(
   readers: readonly LoadedItem[],
   isTakenOut: boolean,
 ): SnapshotSubject {
-  const [{ kind, name, real, event, commands, url, secrets }] = readers as [LoadedItem];
-  return {
-    kind,
-    name,
-    scope: scope.root,
-    file: real,
-    targets: unique(readers.map(({ target }) => target.id)),
-    event,
-    commands,
-    url,
-    secrets,
-    isTakenOut,
-  };
-}
-
-/** A list in the home folder knows a project's thing by its name alone. */
-function reachNotes({ scope, disk }: Workspace, found: LoadedItem, toggles: readonly Placed[]): Note[] {
-  const list = toggles.find(({ real }) => pathInside(scope.root, real) === undefined);
-  if (!list || scope.name === "global") return [];
-  const path = disk.show(list.real);
-  const message = `Its switch is in ${path}, so one of that name is off in every project.`;
-  return [warning("shared", message, { entity: label(found), target: found.target.id, path })];
+  const [{ kind, name, real, event, commands, url, secrets }] = readers as LoadedCopy;
+  const targets = unique(readers.map(({ target }) => target.id));
+  return { kind, name, scope: scope.root, file: real, targets, event, commands, url, secrets, isTakenOut };
 }

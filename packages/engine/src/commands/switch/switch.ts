@@ -1,11 +1,12 @@
 import { info, label, type Note, warning } from "@palm/core/internal";
 import type { Context, WriteOptions } from "../../context";
+import type { LoadedItem } from "../../inventory/found";
 import { runPipeline } from "../../pipeline/run";
 import type { Item, Report } from "../../report";
 import { checkRequest } from "../../scope/request";
 import { inScope } from "../../scope/scope";
 import { checkTargets } from "../../workspace/targets";
-import { type Decision, decideSwitch, type Switched } from "./decide";
+import { decideSwitch, type Switched } from "./decide";
 
 /** What to switch off or on. */
 export interface SwitchRequest extends WriteOptions {
@@ -18,12 +19,12 @@ export interface SwitchRequest extends WriteOptions {
 /** A report whose items are just what was named. */
 export type SwitchReport = Omit<Report, "items"> & { items: Switched[] };
 
-/** Switches things off so that `enable` gives back the same bytes, whoever wrote them. */
+/** Switches items off so that `enable` gives back the same bytes, whoever wrote them. */
 export function disable(context: Context, request: SwitchRequest): Promise<SwitchReport> {
   return setSwitch(context, request, false);
 }
 
-/** Switches things on again. It never overwrites something that has taken their place. */
+/** Switches items on again. It never overwrites something that has taken their place. */
 export function enable(context: Context, request: SwitchRequest): Promise<SwitchReport> {
   return setSwitch(context, request, true);
 }
@@ -36,7 +37,7 @@ async function setSwitch(context: Context, request: SwitchRequest, on: boolean):
   });
   const own = report.items.filter((item) => item.status !== "unchanged" || picked.has(label(item)));
   const isIdle = (entity: string): boolean =>
-    report.changes.length + others.length === 0 && !loaded.some((item) => item.entity === entity);
+    report.changes.length + others.length === 0 && !loaded.some((item) => label(item) === entity);
   const idle = [...picked]
     .filter(isIdle)
     .map((entity) => info("kept", `It is ${on ? "on" : "off"} already.`, { entity }));
@@ -48,8 +49,9 @@ async function setSwitch(context: Context, request: SwitchRequest, on: boolean):
 }
 
 /** A copy that stays for another target is still loaded by a harness that reads the same place. */
-function stillLoadedNotes(loaded: Decision["loaded"], items: readonly Item[]): Note[] {
-  return loaded.flatMap(({ entity, target, path }) => {
+function stillLoadedNotes(loaded: readonly LoadedItem[], items: readonly Item[]): Note[] {
+  return loaded.flatMap((copy) => {
+    const [entity, target, path] = [label(copy), copy.target.id, copy.path];
     const item = items.find((other) => label(other) === entity);
     const message = `Still loaded from ${path}, which is shared with ${item?.targets.join(", ")}.`;
     const stays = item?.paths.some((other) => other === path || other === `${path}/`);

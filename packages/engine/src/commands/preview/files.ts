@@ -2,8 +2,10 @@ import { dirname, join } from "node:path";
 import {
   encode,
   foldersAbove,
+  groupBy,
   isObject,
   isSafePath,
+  type Output,
   PalmError,
   plural,
   sortBy,
@@ -20,10 +22,32 @@ import {
   scopeState,
   withLock,
 } from "@palm/disk/internal";
-import { parseDocument } from "@palm/merge";
+import { parseDocument, putFragments } from "@palm/merge";
+import type { Machine } from "@palm/targets";
+import { hashIn } from "../../plan/changes";
+import { transactionOf } from "../../plan/edits";
 import { pathInside } from "../../scope/paths";
 import type { Scope } from "../../scope/scope";
-import type { PreviewFile } from "./trees";
+
+/** A file as an install into an empty project would write it. */
+export interface PreviewFile {
+  target: string;
+  /** From the project's root. One in the home folder starts with `~/`. */
+  path: string;
+  bytes: Uint8Array;
+  executable: boolean;
+}
+
+/** Everything that one target gets, with the fragments of each shared file put together. */
+export function filesOf({ homePath }: Machine, target: string, outputs: readonly Output[]): PreviewFile[] {
+  const files = [...groupBy(outputs, ({ path }) => path)].map(([path, own]) => {
+    const [first] = own;
+    const fragments = own.filter((output) => output.type === "fragment");
+    const bytes = first.type === "file" ? first.bytes : encode(putFragments("", fragments));
+    return { target, path: homePath(path), bytes, executable: first.type === "file" && first.executable };
+  });
+  return sortBy(files, ({ path }) => path);
+}
 
 /** Lists what the last preview wrote, so that the next replaces those files and no others. */
 const RECORD = ".palm-preview.json";
@@ -43,7 +67,7 @@ export async function writeOut(scope: Scope, folder: string, files: readonly Pre
     const steps = unique([...last.keys(), ...wanted.keys()]).map((path) => {
       const real = realPath(join(root, path));
       const found = fileState(real);
-      const hash = found.type === "file" ? found.hash : undefined;
+      const hash = hashIn(found);
       const isOurs =
         found.type === "missing" || (hash !== undefined && [last.get(path), hashes.get(path)].includes(hash));
       // Behind a link, a safe path can still lead out of the folder or into `.git`.
@@ -65,20 +89,10 @@ export async function writeOut(scope: Scope, folder: string, files: readonly Pre
         content: { bytes: encode(`${JSON.stringify(Object.fromEntries(hashes), undefined, 2)}\n`) },
       },
     ];
-    const emptied = unique(
-      acting
-        .filter(({ path }) => !wanted.has(path))
-        .flatMap(({ path }) => foldersAbove(path).filter(Boolean)),
-    );
-    commit(
-      {
-        changes,
-        prune: sortBy(emptied, String)
-          .reverse()
-          .map((path) => join(root, path)),
-      },
-      state,
-      scope.context.files,
-    );
+    const gone = acting.filter(({ path }) => !wanted.has(path));
+    const emptied = gone
+      .flatMap(({ path }) => foldersAbove(path).filter(Boolean))
+      .map((path) => join(root, path));
+    commit(transactionOf({ changes, emptied }), state, scope.context.files);
   });
 }

@@ -1,0 +1,93 @@
+import {
+  baseOf,
+  type Handler,
+  type Hook,
+  info,
+  label,
+  type Note,
+  PalmError,
+  parentOf,
+  unique,
+  variableName,
+} from "@palm/core/internal";
+import {
+  DIALECT_KEY,
+  isSourceFormat,
+  referenceTypedHandlers,
+  withoutSecrets,
+  writeHookFile,
+} from "@palm/targets";
+import { hookOf } from "../../inventory/configs";
+import { keptKeyNotes, referenceNotes } from "../../resolve/inline-values";
+import { bridgeAt } from "../../scope/bridges";
+import { KIT } from "../../scope/scope";
+import { assertKeysSurvive, joinHookCopies, keptKeysOf, readerOf } from "./hook-keys";
+import { type Adoption, type AdoptionJob, jsonFile, rootInKit } from "./kit";
+import { withInstalledScripts, withOwnScripts } from "./scripts";
+
+export async function adoptHook(job: AdoptionJob): Promise<Adoption> {
+  const { workspace, copy, name } = job;
+  const { scope } = workspace;
+  const { target, real, owner } = readerOf(copy);
+  const written = await joinHookCopies(job);
+  const bridge = owner?.outputs.find(({ path }) => bridgeAt(scope, path));
+  if (!target.hooks || (bridge && written.some(({ command }) => command?.includes(baseOf(bridge.path))))) {
+    const message = `This copy of hook:${name} runs through palm's bridge. Edit one that does not, and name it with --from.`;
+    throw new PalmError("E_CONFLICT", message);
+  }
+  const root = owner ? rootInKit(owner, name) : "";
+  const folder = owner?.source === KIT ? parentOf(owner.path) : root ? `${root}/hooks` : `hooks/${name}`;
+  const about = { entity: `hook:${name}` };
+  const { handlers, files, notes } = owner
+    ? withInstalledScripts(workspace, written, owner, { root, folder })
+    : await withOwnScripts(workspace, written, { config: real, folder });
+
+  // A file's name shows its dialect, where its events could be another's. One that is never guessed is stated inside.
+  const isGuessed = isSourceFormat(target.id);
+  const path = `${folder}/${target === scope.adapters[0] || !isGuessed ? "hooks" : `hooks.${target.id}`}.json`;
+  const { hook, variables } = withReferences(job, handlers, path);
+  assertKeysSurvive(job, hook);
+  const file = jsonFile(path, {
+    ...(!isGuessed && { [DIALECT_KEY]: target.id }),
+    ...writeHookFile(hook.variants[0]?.handlers ?? [], target.hooks),
+  });
+  return {
+    entry: { kind: "hook", name },
+    files: [...files, file],
+    entity: hook,
+    notes: [
+      ...referenceNotes(variables, about.entity),
+      ...exportNotes(hook, variables),
+      ...keptKeyNotes(keptKeysOf(workspace, handlers), about.entity),
+      ...notes.map((note) => ({ ...note, ...about })),
+    ],
+  };
+}
+
+/** The hook for the file at `path`, with references in place of its secrets, and the variables that those name. */
+function withReferences(
+  { workspace, copy, name, literal, isPrivate }: AdoptionJob,
+  handlers: Handler[],
+  path: string,
+): { hook: Hook; variables: string[] } {
+  const { target, real } = readerOf(copy);
+  const shown = workspace.disk.show(real);
+  const isPublished = workspace.scope.name === "project" && !isPrivate;
+  const typed = referenceTypedHandlers(handlers, { name, path: shown, literal: [...literal], isPublished });
+  const { entity, variables } = withoutSecrets({ ...hookOf(name, typed.handlers, target.id, shown), path });
+  const unkept = variables.filter((variable) =>
+    literal.some((mark) => variableName(mark).endsWith(variable)),
+  );
+  if (unkept.length === 0)
+    return { hook: entity as Hook, variables: unique([...typed.variables, ...variables]) };
+  const message = `--literal cannot keep ${unkept.join(", ")} in hook:${name}: palm takes it for a secret in any hook file, at each install.`;
+  throw new PalmError("E_SECRET", message);
+}
+
+/** The plan names the variables in a hook's `env`, and cannot tell which of those in a command the user must set. */
+function exportNotes(hook: Hook, variables: readonly string[]): Note[] {
+  const inEnv = hook.variants[0]?.handlers.flatMap(({ env = {} }) => Object.values(env)) ?? [];
+  const lines = variables.filter((name) => !inEnv.includes(`\${${name}}`)).map((name) => `export ${name}=…`);
+  const message = `Set these where the harness starts:\n${lines.join("\n")}`;
+  return lines.length > 0 ? [info("export", message, { entity: label(hook) })] : [];
+}
