@@ -123,6 +123,7 @@ export {
 export { blankMachine, type RenderOptions, render } from "./render";
 export { type InstalledText, renderFault, wasGated } from "./render-faults";
 export type { Placement, Rendered, RenderedCommand, SharedPlacements } from "./rendered";
+export { impliesRestrictions, type Restrictions } from "./restrictions";
 export { MCP_JSON, serverMap, writePlain } from "./servers/formats";
 export {
   HARNESS_KEYS,

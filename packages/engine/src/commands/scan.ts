@@ -14,11 +14,12 @@ import {
 } from "@palm/core/internal";
 import { isFolder } from "@palm/disk/internal";
 import type { Context } from "../context";
+import { keepsRestrictions } from "../inventory/copies";
 import { shownPath } from "../inventory/documents";
-import { isOn, type LoadedItem } from "../inventory/found";
+import { isOn, type LoadedCopy, type LoadedItem } from "../inventory/found";
 import { takeInventory, unreadableNotes } from "../inventory/inventory";
 import { checkRequest } from "../scope/request";
-import { inScope, show } from "../scope/scope";
+import { inScope, type Scope, show } from "../scope/scope";
 import { placedKind } from "../scope/site";
 import { checkTargets } from "../workspace/targets";
 import { lockedKey, wantedIn } from "../workspace/wanted";
@@ -53,7 +54,7 @@ export interface Scanned {
   url?: string;
   /** The literal secrets in it. */
   secrets: string[];
-  /** The paths of copies that have its name and other content. */
+  /** The paths of copies that have its name, and other content or other restrictions. */
   differsFrom: string[];
 }
 
@@ -81,7 +82,7 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
       found.flatMap(({ owner, target }) => (owner ? `${label(owner)} ${target.id}` : [])),
     );
     const items = [
-      ...loadedItems(found),
+      ...loadedItems(scope, found),
       ...takenOutItems(workspace, subjects),
       ...disabledEntries(workspace).filter((item) => !loaded.has(`${label(item)} ${item.target}`)),
     ];
@@ -101,18 +102,24 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
   });
 }
 
-function loadedItems(found: readonly LoadedItem[]): Scanned[] {
+function loadedItems(scope: Scope, found: readonly LoadedItem[]): Scanned[] {
   const digests = new Map<string, string | PalmError>();
   const digestOf = ({ key, digest }: LoadedItem): unknown => cached(digests, key, () => attempt(digest));
   return [...groupBy(found, label).values()].flatMap((namesakes) => {
     const copies = groupBy(namesakes, ({ key }) => key);
     const distinct = [...copies.values()].map(([first]) => first);
+    const byFile = groupBy(namesakes, ({ real }) => real);
     // palm's copies of one entry differ by design, and a file may well run one script in several ways.
-    const differs = (a: LoadedItem, b: LoadedItem): boolean =>
-      a.real !== b.real &&
-      !(a.owner && a.owner === b.owner) &&
-      digestOf(a) !== digestOf(b) &&
-      !distinct.some((twin) => twin.real === b.real && digestOf(twin) === digestOf(a));
+    const differs = (a: LoadedItem, b: LoadedItem): boolean => {
+      if (a.real === b.real || (a.owner && a.owner === b.owner)) return false;
+      const [own, theirs] = [a, b].map(({ real }) =>
+        byFile.get(real)?.filter((item) => digestOf(item) === digestOf(a)),
+      ) as [LoadedCopy, LoadedCopy];
+      return (
+        theirs.length === 0 ||
+        !(keepsRestrictions(scope, own, theirs) || keepsRestrictions(scope, theirs, own))
+      );
+    };
     return [...copies.values()].flatMap((same) => {
       const differsFrom = unique(distinct.filter((other) => differs(same[0], other)).map(({ path }) => path));
       return same.map((item): Scanned => {

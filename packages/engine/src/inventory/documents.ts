@@ -47,6 +47,7 @@ export function readDocument(
     commands: calls.map((call) => call.text),
     secrets: secretsShown(secrets, text),
     fields: data,
+    formatId: reading && "format" in reading.entity ? reading.entity.format : undefined,
     digest: () => (name === "SKILL.md" ? folderDigest(dirname(real)) : hashValue(toLf(body).trim())),
   };
   return [item, ...blocks];

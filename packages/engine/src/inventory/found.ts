@@ -44,7 +44,9 @@ export interface InventoryItem {
   secrets: string[];
   /** Its frontmatter, or its entry without the group around it. A key there may switch it off. */
   fields?: Json;
-  /** Equal for copies that mean the same, in any format. */
+  /** For an agent or instruction: the harness whose format its path and keys suggest. */
+  formatId?: string;
+  /** Equal for copies with the same text or commands, in any format. */
   digest(): string;
 }
 

@@ -1,8 +1,9 @@
 import { basename, dirname, join } from "node:path";
-import { filled, groupBy, helpFor, isAsset, label, PalmError, unique } from "@palm/core/internal";
+import { filled, groupBy, helpFor, isAsset, label, PalmError } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
 import { isFolderKind } from "@palm/targets";
+import { canReplace } from "../../inventory/copies";
 import { folderOrFile } from "../../inventory/documents";
 import { isOn, type LoadedCopy, type LoadedItem } from "../../inventory/found";
 import { addedFiles } from "../../plan/strays";
@@ -24,25 +25,23 @@ export function chooseCopy(
   from: string | undefined,
 ): ChosenCopy {
   const copies = [...groupBy(namesakes, ({ real, owner }) => `${real} ${owner?.name}`).values()];
-  const digestOf = (copy: LoadedCopy): string =>
-    unique(copy.map(({ digest }) => digest()))
-      .sort()
-      .join();
   // Of palm's own copies, one that was edited is the one to keep.
   const yours = copies.filter(([item]) => !item.owner || isEdited(workspace, item));
   const picked =
     from === undefined
       ? (filled(yours) ?? copies.slice(0, 1))
       : copies.filter((copy) => copy.some((item) => isFrom(workspace, item, from)));
-  const [copy] = picked;
+  // Of equal copies, one may say more than the format of another can.
+  const copy = picked.find((one) => picked.every((other) => canReplace(workspace.scope, one, other)));
   const entity = label(namesakes[0]);
-  if (!copy || picked.some((other) => digestOf(other) !== digestOf(copy))) {
-    const paths = (copy ? picked : copies).map(([{ path }]) => path);
-    const cause = copy ? `The copies of ${entity} differ.` : `${from} has no ${entity}.`;
+  if (!copy) {
+    const paths = (filled(picked) ?? copies).map(([{ path }]) => path);
+    const [code, cause] =
+      picked.length > 0
+        ? (["E_AMBIGUOUS", `The copies of ${entity} differ.`] as const)
+        : (["E_NOT_FOUND", `${from} has no ${entity}.`] as const);
     const message = [`${cause} Name one of these with --from:`, ...paths].join("\n");
-    throw new PalmError(copy ? "E_AMBIGUOUS" : "E_NOT_FOUND", message, {
-      next: { names: [entity], from: paths[0] },
-    });
+    throw new PalmError(code, message, { next: { names: [entity], from: paths[0] } });
   }
   if (!copy.some(isOn)) {
     const next = { run: "enable", names: [entity] };
@@ -54,7 +53,7 @@ export function chooseCopy(
     throw new PalmError("E_CONFLICT", message, helpFor("install"));
   }
   const isEqual = (other: LoadedCopy): boolean =>
-    yours.includes(other) && !whyImmovable(workspace, other) && digestOf(other) === digestOf(copy);
+    yours.includes(other) && !whyImmovable(workspace, other) && canReplace(workspace.scope, copy, other);
   return { copy, equals: copies.filter((other) => other === copy || isEqual(other)) };
 }
 

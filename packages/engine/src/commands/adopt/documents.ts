@@ -18,7 +18,6 @@ import type { Entry } from "@palm/manifest";
 import {
   allPlaces,
   handlerOf,
-  isShared,
   KIND_TABLE,
   parseAgentFile,
   readAgent,
@@ -27,11 +26,12 @@ import {
   withoutScopeLine,
 } from "@palm/targets";
 import { splitBlocks } from "../../inventory/blocks";
+import { folderOwnerOf } from "../../inventory/copies";
 import { skillFiles } from "../../inventory/documents";
 import type { LoadedItem } from "../../inventory/found";
 import { renderAgain } from "../../render/build";
 import { pathInside } from "../../scope/paths";
-import { KIT, type Scope } from "../../scope/scope";
+import { KIT } from "../../scope/scope";
 import { type Adoption, type AdoptionJob, movedFile, textFile } from "./kit";
 
 export function adoptSkill({ workspace, copy: [item], name }: AdoptionJob): Adoption {
@@ -53,7 +53,7 @@ export function adoptSkill({ workspace, copy: [item], name }: AdoptionJob): Adop
 
 export function adoptAgent({ workspace, copy, name }: AdoptionJob): Adoption {
   const [{ real }] = copy;
-  const format = authorOf(workspace.scope, copy);
+  const format = folderOwnerOf(workspace.scope, copy);
   const suffix = /(\.agent\.md|\.toml)$/.exec(real)?.[0] ?? ".md";
   const file = movedFile(workspace, real, `agents/${name}${suffix}`);
   const path = format && readAgent(file).format !== format.id ? ownPath(format, "agent", name) : undefined;
@@ -66,7 +66,7 @@ function entryFor({ kind, declared }: LoadedItem, name: string): Entry {
 
 export function adoptInstruction({ workspace: { scope, disk }, copy, name }: AdoptionJob): Adoption {
   const [{ real, inConfig, owner, file: found }] = copy;
-  const format = authorOf(scope, copy);
+  const format = folderOwnerOf(scope, copy);
   const text = inConfig
     ? `${inConfig.entry.value}\n`
     : splitBlocks(disk.text(real)?.text ?? "", disk.show(real)).own;
@@ -87,15 +87,6 @@ export function adoptInstruction({ workspace: { scope, disk }, copy, name }: Ado
 }
 
 const FILE_IMPORT = /(^|\s)@[\w./-]+\.\w+(\s|$)/;
-
-/** The harness in whose own folder a file lies. Others only read it. */
-function authorOf(scope: Scope, copy: readonly LoadedItem[]): Target | undefined {
-  const isOwn = ({ target, kind, file }: LoadedItem): boolean =>
-    allPlaces(target, kind, scope.name).some(
-      (place) => !isShared(place) && pathInside(scope.expand(parentOf(place.path)), file) !== undefined,
-    );
-  return copy.find(isOwn)?.target;
-}
 
 /** Where keys alone do not show a file's format, its folder in the kit does. */
 function ownPath(target: Target, kind: "agent" | "instruction", name: string): string | undefined {

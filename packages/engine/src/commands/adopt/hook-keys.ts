@@ -23,16 +23,12 @@ import {
   withKeysFor,
 } from "@palm/targets";
 import { eventsAt } from "../../inventory/configs";
-import type { ConfigEntry, LoadedCopy, LoadedItem } from "../../inventory/found";
+import { readerOf } from "../../inventory/copies";
+import type { ConfigEntry, LoadedCopy } from "../../inventory/found";
 import { entityOf } from "../../render/build";
 import { renderOptions } from "../../scope/site";
 import type { Workspace } from "../../workspace/workspace";
 import type { AdoptionJob } from "./kit";
-
-/** The harness in whose dialect a copy is written. */
-export function readerOf(copy: LoadedCopy): LoadedItem {
-  return copy.find((found) => found.target.hooks) ?? copy[0];
-}
 
 /** The chosen copy's handlers, with the keys that each copy has for its own harness. */
 export async function joinHookCopies({ workspace, copy, equals }: AdoptionJob): Promise<Handler[]> {

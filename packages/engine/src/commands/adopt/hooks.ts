@@ -18,10 +18,11 @@ import {
   writeHookFile,
 } from "@palm/targets";
 import { hookOf } from "../../inventory/configs";
+import { readerOf } from "../../inventory/copies";
 import { keptKeyNotes, referenceNotes } from "../../resolve/inline-values";
 import { bridgeAt } from "../../scope/bridges";
 import { KIT } from "../../scope/scope";
-import { assertKeysSurvive, joinHookCopies, keptKeysOf, readerOf } from "./hook-keys";
+import { assertKeysSurvive, joinHookCopies, keptKeysOf } from "./hook-keys";
 import { type Adoption, type AdoptionJob, jsonFile, rootInKit } from "./kit";
 import { withInstalledScripts, withOwnScripts } from "./scripts";
 
