@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { anchorLine } from "../packages/consent/src/closure/anchor";
 import { followClosure } from "../packages/consent/src/closure/closure";
-import { noReach } from "../packages/consent/src/closure/reach";
+import { noUsedPaths } from "../packages/consent/src/closure/used-paths";
 import {
   attempt,
   matchesGlob,
@@ -214,7 +214,7 @@ describe("commands and scripts", () => {
     followClosure(
       await openFiles(memoryTree({ ...files, [path]: text })),
       "",
-      { ...noReach(), paths: [path] },
+      { ...noUsedPaths(), paths: [path] },
       [],
     );
 
@@ -228,9 +228,9 @@ describe("commands and scripts", () => {
   test("any command reaches only files of its source, or is refused", async () => {
     const source = await openFiles(memoryTree(FILES));
     const property = fc.property(soup(SHELL, 10), (line) => {
-      const origin = { source, root: "", definition: "hooks/hooks.json", reach: noReach() };
+      const origin = { source, root: "", definition: "hooks/hooks.json", used: noUsedPaths() };
       expect(unlessRefused(() => anchorLine(line, origin)) ?? "").not.toContain("[native code]");
-      for (const path of origin.reach.paths) expect(source.find(path).type).toMatch(/file|folder/);
+      for (const path of origin.used.paths) expect(source.find(path).type).toMatch(/file|folder/);
     });
     fc.assert(property, runs(2000));
   });

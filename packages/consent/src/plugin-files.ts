@@ -10,8 +10,8 @@ import {
   type SourceFiles,
 } from "@palm/core/internal";
 import { hashText } from "@palm/core/internal/hash";
-import { PLUGIN_VARIABLES } from "@palm/targets";
-import { noReach, type Reach } from "./closure/reach";
+import { PLUGIN_VARIABLES, replaceRanges } from "@palm/targets";
+import { noUsedPaths, type UsedPaths } from "./closure/used-paths";
 
 // `PLUGIN_ROOT` alone is too often a shell variable of the text's own.
 const NAMES = PLUGIN_VARIABLES.filter((name) => name !== "PLUGIN_ROOT").join("|");
@@ -23,12 +23,8 @@ const DOLLAR = 0x24;
 const USES_FOLDER = /(?:\bcd|--cwd|--directory|--project|--prefix|-C) "?$/;
 
 /** The path that a mention names, or undefined when the text only talks about the variable, as a manual does. */
-function pathOf(
-  match: RegExpMatchArray,
-  root: string,
-  exists: (path: string) => boolean,
-): string | undefined {
-  const { index = 0, input = "" } = match;
+function pathOf(match: RegExpExecArray, root: string, exists: (path: string) => boolean): string | undefined {
+  const { index, input } = match;
   const suffix = match[1]?.replace(/^"/, "").replace(/(?<!\.)\.+$/, "");
   if (suffix === undefined)
     return USES_FOLDER.test(input.slice(Math.max(0, index - 20), index)) ? root : undefined;
@@ -43,14 +39,14 @@ function textsOf(entity: Entity): Uint8Array[] {
 }
 
 /** The files of its plugin that a skill's, command's or agent's text names. */
-export function mentionedFiles(entity: Entity, source: SourceFiles, root: string): Reach {
+export function mentionedFiles(entity: Entity, source: SourceFiles, root: string): UsedPaths {
   const exists = (path: string): boolean => source.find(path).type !== "missing";
   const paths = textsOf(entity)
     .filter((bytes) => bytes.includes(DOLLAR))
     .flatMap((bytes) =>
       [...decode(bytes).matchAll(MENTION)].flatMap((match) => pathOf(match, root, exists) ?? []),
     );
-  return { ...noReach(), paths };
+  return { ...noUsedPaths(), paths };
 }
 
 /** Where a plugin's files are installed. @beta */
@@ -66,18 +62,14 @@ export interface PluginPlace {
 export function withPluginFolder<T extends Entity>(entity: T, { root, files, folder }: PluginPlace): T {
   const exists = (path: string): boolean => files.some((file) => isWithin(file.path, path));
   const rewrite = (text: string): string => {
-    let offset = 0;
-    const pieces = [...text.matchAll(MENTION)].flatMap((match) => {
+    const ranges = [...text.matchAll(MENTION)].flatMap((match) => {
       if (pathOf(match, root, exists) === undefined) return [];
-      const before = text.slice(offset, match.index);
-      offset = match.index + match[0].length;
+      const { 0: mention, index: start } = match;
       // A hook runs wherever the harness was started, while the model works from the project's root.
-      const isHook = /(?:^|\n)[ \t-]*command:[^\n]*$/.test(
-        text.slice(Math.max(0, match.index - 500), match.index),
-      );
-      return [before, isHook ? anchored(folder) : folder];
+      const isHook = /(?:^|\n)[ \t-]*command:[^\n]*$/.test(text.slice(Math.max(0, start - 500), start));
+      return { start, end: start + mention.length, text: isHook ? anchored(folder) : folder };
     });
-    return pieces.join("") + text.slice(offset);
+    return replaceRanges(text, ranges);
   };
   const rewriteBytes = (bytes: Uint8Array): Uint8Array => {
     const text = decode(bytes);
@@ -87,12 +79,9 @@ export function withPluginFolder<T extends Entity>(entity: T, { root, files, fol
   if (entity.kind === "agent")
     return { ...entity, original: rewriteBytes(entity.original), body: rewrite(entity.body) };
   if (entity.kind !== "skill") return entity;
-  return {
-    ...entity,
-    files: entity.files.map((file) =>
-      file.path.endsWith(".md") ? { ...file, bytes: rewriteBytes(file.bytes) } : file,
-    ),
-  };
+  const rewriteFile = (file: EntityFile): EntityFile =>
+    file.path.endsWith(".md") ? { ...file, bytes: rewriteBytes(file.bytes) } : file;
+  return { ...entity, files: entity.files.map(rewriteFile) };
 }
 
 /** Undoes `withPluginFolder` in a command, to compare it with the one that was trusted. */

@@ -28,10 +28,9 @@ import {
   withoutPreApprovals,
   withoutSecrets,
 } from "@palm/targets";
-import type { CommandOrigin } from "./closure/anchor";
-import { anchorEntity } from "./closure/anchor-entity";
+import { anchorEntity, type CommandOrigin } from "./closure/anchor";
 import { type Closure, followClosure, isNeverInClosure } from "./closure/closure";
-import { noReach } from "./closure/reach";
+import { noUsedPaths } from "./closure/used-paths";
 import { execOf, OUTSIDE } from "./exec";
 import { hashOfText, mentionedFiles } from "./plugin-files";
 
@@ -81,11 +80,12 @@ export function examine(source: SourceFiles, entity: Entity, where: ExamineOptio
 async function examineConfig(
   source: SourceFiles,
   original: Hook | Server,
-  { inRepo, author }: ExamineOptions,
+  where: ExamineOptions,
 ): Promise<Examined> {
+  const { inRepo, author } = where;
   const { root, path } = original;
   const { entity: cleaned, variables } = withoutSecrets(original);
-  const origin: CommandOrigin = { source, root, definition: path, inRepo, reach: noReach() };
+  const origin: CommandOrigin = { source, root, definition: path, inRepo, used: noUsedPaths() };
   const entity = anchorEntity(cleaned, origin);
   const variants = entity.kind === "hook" ? entity.variants : [];
   const notes = [...inspectConfig(entity), ...secretNotes(variables)];
@@ -94,11 +94,8 @@ async function examineConfig(
   const invocations = [...handlerOf(entity).invocations(entity), ...requests];
   if (invocations.length === 0) return { entity, root, notes };
 
-  const { reach } = origin;
-  const lacking = [
-    ...reach.unresolved,
-    ...(inRepo === undefined ? reach.paths.filter(isNeverInClosure) : []),
-  ];
+  const { used } = origin;
+  const lacking = [...used.unresolved, ...(inRepo === undefined ? used.paths.filter(isNeverInClosure) : [])];
   const [word] = lacking;
   if (word !== undefined) {
     const names = ({ command }: Invocation): boolean => command?.includes(baseOf(word)) ?? false;
@@ -110,28 +107,19 @@ async function examineConfig(
     notes.push(warning("unresolved", `${problem} Consent does not cover it.`, { path: file }));
   }
   const definitions = entity.kind === "hook" ? entity.variants.map((variant) => variant.path) : [path];
-  const hasFiles = reach.paths.length > 0 || reach.isOpaque;
-  const beside =
-    hasFiles && entity.kind === "hook"
-      ? definitions.map(parentOf).filter((folder) => isOwnFolder(folder, root))
-      : [];
+  const hasFiles = used.paths.length > 0 || used.isOpaque;
+  const folders = hasFiles ? variants.map((variant) => parentOf(variant.path)) : [];
+  used.paths.push(...folders.filter((folder) => isOwnFolder(folder, root)));
   // A definition may hold the very secret that was just taken out of it.
-  const omitted = variables.length > 0 ? definitions : [];
-  const closure = await followClosure(
-    source,
-    root,
-    { ...reach, paths: [...reach.paths, ...beside] },
-    omitted,
-  );
-
+  const closure = await followClosure(source, root, used, variables.length > 0 ? definitions : []);
   const exec = execOf(invocations, hasFiles ? root : "", hashed(closure.files));
-  const assets = hasFiles ? closure.files : undefined;
+  const program = { ...closure, exec, invocations };
   return {
     entity,
     root,
     notes: [...notes, ...closureNotes(closure)],
-    program: { ...closure, exec, invocations },
-    assets,
+    program,
+    assets: hasFiles ? closure.files : undefined,
   };
 }
 
@@ -176,7 +164,7 @@ function filesOf(entity: Entity, { files }: Closure): EntityFile[] {
   ];
 }
 
-/** Its own files are written as text, in folders where git may change their line ends. */
+/** A skill's or agent's own files are written as text, in folders where git may change their line ends. */
 function hashedText(files: readonly EntityFile[]): Exec["files"] {
   return hashed(files, (file) => (file.path.startsWith(OUTSIDE) ? sha256(file.bytes) : hashOfText(file)));
 }

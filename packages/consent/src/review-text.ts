@@ -25,12 +25,14 @@ const SCRIPTS_SHOWN = 5;
 /** What 80 columns leave after a program's indent. */
 const BODY_WIDTH = 75;
 
+const present = (parts: (string | false | undefined)[]): string[] => parts.flatMap((part) => part || []);
+
 /** The review as text. It comes from a source, so the caller must make it printable. */
 export function formatReview(
   { programs, promptHooks, remoteServers }: Review,
   style: ReviewStyle = { verb: "install", isAsked: false },
 ): string {
-  const asides = [
+  const otherEntities = [
     promptHooks.length > 0 &&
       `  Also ${plural(promptHooks.length, "prompt hook")} (text for the model; no program runs): ${someOf(promptHooks)}.`,
     remoteServers.length > 0 &&
@@ -39,7 +41,7 @@ export function formatReview(
   return [
     formatHeadline(programs, style),
     ...programs.map((program, index) => formatProgram(program, index + 1, style)),
-    ...asides.filter(Boolean),
+    ...present(otherEntities),
     "palm itself runs none of this. A yes puts each hash in palm.lock.yaml, where it\nholds for teammates and CI too. Any change to a program asks again.",
   ].join("\n\n");
 }
@@ -53,45 +55,40 @@ function formatHeadline(programs: readonly ProgramReview[], { verb }: ReviewStyl
   const servers = programs
     .filter(isRemote)
     .flatMap(({ commands, trusted }) => commands.map(() => ({ trusted })));
-  return [
+  return present([
     local.length > 0 && `${formatActs(local, "program")} that will run on your machine.`,
     servers.length > 0 && `${formatActs(servers, "remote server")} that will be sent your variables.`,
-  ]
-    .filter(Boolean)
+  ])
     .map((predicate, index) => `${index === 0 ? `This ${verb}` : "It also"} ${predicate}`)
     .join("\n");
 }
 
 function formatActs(items: readonly Pick<ProgramReview, "trusted">[], noun: string): string {
   const changed = items.filter(({ trusted }) => trusted).length;
-  return [
-    changed < items.length && `adds ${plural(items.length - changed, noun)}`,
+  const added = items.length - changed;
+  return present([
+    added > 0 && `adds ${plural(added, noun)}`,
     changed > 0 && `changes ${plural(changed, noun)}`,
-  ]
-    .filter(Boolean)
-    .join(" and ");
+  ]).join(" and ");
 }
 
 function formatProgram(program: ProgramReview, number: number, style: ReviewStyle): string {
-  const { kind, name, source, commit, trusted, hash, commands, targets, skipped, reads } = program;
+  const { kind, name, source, commit, trusted, hash, commands, targets, skipped, bridges, reads } = program;
   const version = commit
-    ? [`commit ${shortCommit(commit.id)}`, commit.tag, commit.date].filter(Boolean).join(", ")
+    ? present([`commit ${shortCommit(commit.id)}`, commit.tag, commit.date]).join(", ")
     : "working tree";
-  const lines = [
-    ...(trusted ? [`changes from ${shortHash(trusted)} to ${shortHash(hash)}`] : []),
+  const lines = present([
+    trusted && `changes from ${shortHash(trusted)} to ${shortHash(hash)}`,
     ...commands.flatMap(formatCommand),
-    ...(commands.some((command) => spellingsOf(command).length > 1)
-      ? [`  (spelt differently for some targets; ${fullView(style)} shows each)`]
-      : []),
+    commands.some((command) => spellingsOf(command).length > 1) &&
+      `  (spelt differently for some targets; ${fullView(style)} shows each)`,
     ...formatTargets(targets),
-    ...(skipped.length > 0 ? [`skipped: ${skipped.join(", ")}`] : []),
-    ...program.bridges.map(
-      (path) => `bridge: ${path}  (palm's own; it translates the hook's input and answer)`,
-    ),
+    skipped.length > 0 && `skipped: ${skipped.join(", ")}`,
+    ...bridges.map((path) => `bridge: ${path}  (palm's own; it translates the hook's input and answer)`),
     ...formatFiles(program, style),
     ...reads.slice(0, 20).map(({ path, by }) => `reads: ${path}  (by ${by})`),
-    ...(reads.length > 20 ? [`reads: ${reads.length - 20} more`] : []),
-  ];
+    reads.length > 20 && `reads: ${reads.length - 20} more`,
+  ]);
   const body = lines.map((line) => `     ${markBreaks(line)}`);
   return [`  ${number}. ${kind} ${name}  from ${source}  (${version})`, ...body].join("\n");
 }
@@ -115,14 +112,12 @@ function formatCommand(reviewed: ReviewedCommand): string[] {
   const { trigger, unusedVariant, env, cwd, unpinned } = reviewed;
   const [first] = spellingsOf(reviewed);
   const unused = unusedVariant ? `  (${unusedVariant} dialect; not written for your targets)` : "";
-  return [
+  return present([
     `${trigger}  ${first?.command}${unused}`,
-    ...(cwd ? [`  cwd: ${cwd}`] : []),
-    ...(env ? [`  env: ${env.join(", ") || "none"}`] : []),
-    ...(unpinned
-      ? [`! unpinned: ${unpinned} has no exact version, so it can change without a new question`]
-      : []),
-  ];
+    cwd && `  cwd: ${cwd}`,
+    env && `  env: ${env.join(", ") || "none"}`,
+    unpinned && `! unpinned: ${unpinned} has no exact version, so it can change without a new question`,
+  ]);
 }
 
 function formatTargets(targets: ProgramReview["targets"]): string[] {
@@ -131,10 +126,8 @@ function formatTargets(targets: ProgramReview["targets"]): string[] {
   return line.length <= BODY_WIDTH ? [line] : ["targets:", ...places.map((place) => `  ${place}`)];
 }
 
-function formatFiles(
-  { files, folder, isWholePlugin, commands }: ProgramReview,
-  style: ReviewStyle,
-): string[] {
+function formatFiles(program: ProgramReview, style: ReviewStyle): string[] {
+  const { files, folder, isWholePlugin, commands } = program;
   if (files.length === 0) return [];
   const size = formatBytes(files.reduce((sum, { bytes }) => sum + bytes.length, 0));
   const place = folder
@@ -145,16 +138,14 @@ function formatFiles(
   const shown = files.toSorted((a, b) => rank(a) - rank(b)).slice(0, SCRIPTS_SHOWN);
   const width = Math.max(...shown.map(({ path }) => path.length));
   const more = files.length > shown.length ? `... ${files.length - shown.length} more  ` : "";
-  return [
+  return present([
     `scripts: ${plural(files.length, "file")}, ${size}${place}`,
-    ...(isWholePlugin
-      ? ["  the whole plugin folder, since it is used in a way that palm cannot follow"]
-      : []),
+    isWholePlugin && "  the whole plugin folder, since it is used in a way that palm cannot follow",
     ...shown.map(({ path, bytes, executable, hash }) => {
       return `  ${path.padEnd(width)}  ${executable ? 755 : 644}  ${formatBytes(bytes.length).padStart(6)}  ${shortHash(hash)}`;
     }),
     `  ${more}(${fullView(style)} shows every script)`,
-  ];
+  ]);
 }
 
 /** What the review leaves out: each target's spelling of the commands, and every file in full. */

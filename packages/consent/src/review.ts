@@ -70,13 +70,10 @@ export function reviewCommands(
     byInvocation.get(entity.kind === "mcp" ? "" : canonicalJson(invocation)) ?? [];
 
   return program.invocations.map((invocation) => {
-    if (invocation.type === REMOTE) return { trigger: REMOTE, forms: [{ command: requestText(invocation) }] };
-    if (invocation.type === HARNESS_KEYS)
-      return {
-        trigger: `keys for ${invocation.variant}`,
-        forms: [{ command: canonicalJson(invocation.call) }],
-      };
     const { type, event, matcher, command = "", args, env, cwd, call, variant } = invocation;
+    if (type === REMOTE) return { trigger: REMOTE, forms: [{ command: requestText(invocation) }] };
+    if (type === HARNESS_KEYS)
+      return { trigger: `keys for ${variant}`, forms: [{ command: canonicalJson(call) }] };
     const written =
       type === "stdio" ? [command, ...(args ?? [])].map(shellWord).join(" ") : command || canonicalJson(call);
     const forms = runsOf(invocation).map((run) => ({ target: run.target, command: run.command }));

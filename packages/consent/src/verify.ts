@@ -3,11 +3,11 @@ import {
   canonicalJson,
   type Exec,
   type Invocation,
-  isObject,
   type Json,
   type Kind,
   mapValues,
   PalmError,
+  valuesIn,
 } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { KIND_TABLE, scanShell } from "@palm/targets";
@@ -16,7 +16,7 @@ import { withPluginRoot } from "./plugin-files";
 
 /** Puts back the literal values that the lock holds as digests, from wherever they stand in `values`. @beta */
 export function unsealed(invocations: readonly Invocation[], values: readonly Json[]): Invocation[] {
-  const strings = values.flatMap(stringsIn);
+  const strings = values.flatMap(valuesIn).filter((value) => typeof value === "string");
   const assigned = strings.flatMap((text) =>
     scanShell(text).words.map(({ value }) => value.slice(value.indexOf("=") + 1)),
   );
@@ -28,11 +28,6 @@ export function unsealed(invocations: readonly Invocation[], values: readonly Js
     ...(env && { env: open(env) }),
     ...(headers && { headers: open(headers) }),
   }));
-}
-
-function stringsIn(value: Json): string[] {
-  if (typeof value === "string") return [value];
-  return Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(stringsIn) : [];
 }
 
 // Parsing every installed file would be most of a check's time. Without one of these, a file runs nothing.

@@ -37,6 +37,21 @@ export function omit<T>(record: Readonly<Record<string, T>>, keys: readonly stri
   return Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
 }
 
+/** The properties that pass a test. */
+export function pickBy<T>(
+  record: Readonly<Record<string, T>>,
+  isKept: (value: T, key: string) => unknown,
+): Record<string, T> {
+  return Object.fromEntries(Object.entries(record).filter(([key, value]) => isKept(value, key)));
+}
+
+/** A value and all that it holds at any depth, outermost first. */
+export function valuesIn(value: Json): Json[] {
+  return typeof value === "object" && value !== null
+    ? [value, ...Object.values(value).flatMap(valuesIn)]
+    : [value];
+}
+
 /** A path of keys as a JSON Pointer: `/hooks/PreToolUse`. */
 export function toPointer(keys: readonly (string | number)[]): string {
   return keys.map((key) => `/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");

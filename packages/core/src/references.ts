@@ -37,10 +37,10 @@ export function variableName(...words: string[]): string {
   return /^[A-Z]/.test(name) ? name : `MCP_${name}`;
 }
 
-export function mapValues(
-  record: Readonly<Record<string, string>>,
-  change: (value: string, key: string) => string,
-): Record<string, string> {
+export function mapValues<T, U>(
+  record: Readonly<Record<string, T>>,
+  change: (value: T, key: string) => U,
+): Record<string, U> {
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
 }
 

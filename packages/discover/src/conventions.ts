@@ -1,11 +1,12 @@
-import { baseOf, foldersAbove, joinPath, parentOf, type SourceFiles } from "@palm/core/internal";
-import { conventionOf, type Shape } from "@palm/targets";
+import { baseOf, foldersAbove, joinPath, own, parentOf, type SourceFiles } from "@palm/core/internal";
+import { CONVENTIONS, conventionOf, type Shape } from "@palm/targets";
+import picomatch from "picomatch";
 import type { Candidate, Survey } from "./offer";
 
 const NOT_AN_ENTITY =
   /^(?:_|(?:README|LICENSE|CHANGELOG|CONTRIBUTING)(?:[._-][\w-]+)?\.md$|(?:AGENTS|CLAUDE|GEMINI)\.md$|[Rr]eadme\.md$)/;
 
-const SIDE_FOLDERS: readonly (readonly [RegExp, string])[] = [
+const IGNORED_FOLDERS: readonly (readonly [RegExp, string])[] = [
   [/^(tests?|__tests__|testdata|(__)?fixtures(__)?)$/, "test data"],
   [/^templates?$/, "a template"],
   [/^(docs?|website)$/, "documentation or a translation"],
@@ -28,18 +29,13 @@ export function surveyByConvention({ tree }: SourceFiles, pluginRoots: ReadonlyS
       continue;
     }
     const reason =
-      sideReason(above.join("/"), pluginRoots) ??
+      ignoredFolderReason(above.join("/"), pluginRoots) ??
       (match.isByFolder ? lookAlikeReason(file, above, pluginRoots) : undefined);
     const dotFolder = above.findIndex((folder) => folder.startsWith("."));
     const home = above.slice(0, dotFolder === -1 ? undefined : dotFolder).join("/");
+    const isSecondary = (dotFolder !== -1 && above[dotFolder] !== ".apm") || isTranslation(home, pluginRoots);
     if (reason) survey.passedOver.push({ path: file, reason });
-    else
-      survey.candidates.push({
-        shape,
-        file,
-        home,
-        isSecondary: (dotFolder !== -1 && above[dotFolder] !== ".apm") || isTranslation(home, pluginRoots),
-      });
+    else survey.candidates.push({ shape, file, home, isSecondary });
   }
   return survey;
 }
@@ -74,7 +70,7 @@ function isTranslation(home: string, pluginRoots: ReadonlySet<string>): boolean 
 /** Folders named `agents`, `commands` or `prompts` are also common in a program's own code, and as a plugin's data. */
 function lookAlikeReason(
   file: string,
-  above: readonly string[],
+  above: string[],
   pluginRoots: ReadonlySet<string>,
 ): string | undefined {
   const home = above.join("/");
@@ -89,24 +85,44 @@ function lookAlikeReason(
 
 /** Markdown that lies in no conventional place, and is an agent if its frontmatter says so. */
 export function guessAgents({ tree }: SourceFiles, isLikelyFolder: (folder: string) => boolean): Candidate[] {
-  const files = [...tree.files.keys()].filter(
-    (file) => file.endsWith(".md") && isLikelyFolder(parentOf(file)),
-  );
-  return files
+  return [...tree.files.keys()]
     .filter(
-      (file) =>
-        !NOT_AN_ENTITY.test(baseOf(file)) && !matchConvention(file) && !sideReason(parentOf(file), new Set()),
+      (file) => file.endsWith(".md") && isLikelyFolder(parentOf(file)) && !NOT_AN_ENTITY.test(baseOf(file)),
     )
+    .filter((file) => !matchConvention(file) && !ignoredFolderReason(parentOf(file), new Set()))
     .map((file) => ({ shape: "agent", file, home: parentOf(file), isSecondary: false, isGuess: true }));
 }
 
-/** Why a folder's content is not the source's product. A folder that a marketplace lists is, whatever its name. */
-export function sideReason(folder: string, listed: ReadonlySet<string>): string | undefined {
+/** Why nothing in a folder is offered, as with tests and docs. A folder that a marketplace lists is exempt. */
+export function ignoredFolderReason(folder: string, listed: ReadonlySet<string>): string | undefined {
   const steps = [folder, ...foldersAbove(folder)];
-  const below = steps.slice(
-    0,
-    steps.findIndex((step) => step === "" || listed.has(step)),
-  );
-  const names = below.filter((step) => baseOf(parentOf(step)) !== "plugins").map(baseOf);
-  return SIDE_FOLDERS.find(([pattern]) => names.some((name) => pattern.test(name)))?.[1];
+  const top = steps.findIndex((step) => step === "" || listed.has(step));
+  const names = steps
+    .slice(0, top)
+    .flatMap((step) => (baseOf(parentOf(step)) === "plugins" ? [] : baseOf(step)));
+  return IGNORED_FOLDERS.find(([pattern]) => names.some((name) => pattern.test(name)))?.[1];
 }
+
+export function canHold(shape: Shape, file: string): boolean {
+  const name = baseOf(file);
+  return (
+    name.toLowerCase() !== "readme.md" &&
+    CONVENTIONS.some((own) => own.shape === shape && own.holds.test(name))
+  );
+}
+
+/** Finds exactly what the globs name. A skill's glob may name its folder or its `SKILL.md`. */
+export function surveyByLayout({ tree }: SourceFiles, layout: LayoutGlobs): Survey {
+  const candidates = CONVENTIONS.flatMap(({ layoutKey, shape }): Candidate[] => {
+    const globs = (own(layout, layoutKey) ?? []).map((glob) => glob.replace(/^\.\/|\/$/g, "") || ".");
+    const matches = picomatch(globs, { dot: true });
+    const isMatch = (file: string): boolean =>
+      matches(file) || (shape === "skill" && matches(parentOf(file) || "."));
+    const files = [...tree.files.keys()].filter((file) => canHold(shape, file) && isMatch(file));
+    return files.map((file) => ({ shape, file, home: "", isSecondary: false }));
+  });
+  return { candidates, passedOver: [] };
+}
+
+/** Globs that say where a source keeps each kind. */
+export type LayoutGlobs = Readonly<Record<string, readonly string[]>>;

@@ -1,4 +1,12 @@
-import { below, canonicalJson, decode, groupBy, readFiles, type SourceFiles } from "@palm/core/internal";
+import {
+  below,
+  canonicalJson,
+  decode,
+  groupBy,
+  label,
+  readFiles,
+  type SourceFiles,
+} from "@palm/core/internal";
 import { hashText, hashValue } from "@palm/core/internal/hash";
 import type { Offer } from "./offer";
 
@@ -10,45 +18,36 @@ export async function mergeCopies(
 ): Promise<Offer[]> {
   const mainFileOf = (offer: Offer): Uint8Array =>
     contents.get(offer.content ? offer.path : `${offer.path}/SKILL.md`) ?? new Uint8Array();
-  const namesakes = [...groupBy(offers, ({ kind, name }) => `${kind}:${name}`).values()]
-    .filter(({ length }) => length > 1)
-    .flat();
-  const mainDigests = new Map(
-    namesakes.filter(({ problem }) => !problem).map((offer) => [offer, digestOf(offer, mainFileOf(offer))]),
-  );
-  const alike = [...groupBy(mainDigests.keys(), (offer) => mainDigests.get(offer)).values()]
-    .filter(({ length }) => length > 1)
-    .flat();
+  const namesakes = withDuplicateKeys(offers, label).filter(({ problem }) => !problem);
+  const mainDigests = new Map(namesakes.map((offer) => [offer, digestOf(offer, mainFileOf(offer))]));
+  const alike = withDuplicateKeys(namesakes, (offer) => mainDigests.get(offer));
 
   // Only skills whose SKILL.md is the same are worth reading in full.
   const folders = new Map(alike.map((offer) => [offer, offer.content ? [] : source.list(offer.path).files]));
-  const files = await readFiles(
-    source,
-    [...folders.values()].flat().map(({ path }) => path),
-  );
+  const paths = [...folders.values()].flat().map(({ path }) => path);
+  const files = await readFiles(source, paths);
   const groups = groupBy(alike, (offer) => {
+    const hashOf = (path: string): string => hashText(files.get(path) ?? new Uint8Array());
     const listing = folders
       .get(offer)
-      ?.map(({ path, executable }) => [
-        below(path, offer.path),
-        hashText(files.get(path) ?? new Uint8Array()),
-        executable,
-      ]);
+      ?.map(({ path, executable }) => [below(path, offer.path), hashOf(path), executable]);
     return hashValue([mainDigests.get(offer), listing]);
   });
 
-  const replaced = new Map<Offer, Offer | undefined>();
+  const replaced = new Map<Offer, Offer[]>();
   for (const group of groups.values()) {
     const [kept = group[0], ...copies] = group.toSorted(
       (a, b) => Number(a.isUnlisted) - Number(b.isUnlisted) || depthOf(a) - depthOf(b),
     );
-    replaced.set(kept, {
-      ...kept,
-      copies: [...kept.copies, ...copies.flatMap((copy) => [copy.path, ...copy.copies])],
-    });
-    for (const copy of copies) replaced.set(copy, undefined);
+    const copyPaths = copies.flatMap((copy) => [copy.path, ...copy.copies]);
+    for (const copy of copies) replaced.set(copy, []);
+    replaced.set(kept, [{ ...kept, copies: [...kept.copies, ...copyPaths] }]);
   }
-  return offers.flatMap((offer) => (replaced.has(offer) ? (replaced.get(offer) ?? []) : offer));
+  return offers.flatMap((offer) => replaced.get(offer) ?? offer);
+}
+
+function withDuplicateKeys(offers: readonly Offer[], keyOf: (offer: Offer) => unknown): Offer[] {
+  return [...groupBy(offers, keyOf).values()].filter(({ length }) => length > 1).flat();
 }
 
 function depthOf({ path }: Offer): number {
@@ -61,7 +60,7 @@ function digestOf({ kind, name, root, content }: Offer, mainFile: Uint8Array): s
     entity?.kind === "mcp"
       ? canonicalJson({ ...entity, path: "", root: "" })
       : decode(mainFile).replaceAll("\r\n", "\n");
-  // The same words mean other files in another plugin.
+  // A text that names its plugin's files is a copy only within that plugin.
   const isRooted =
     kind === "hook" ||
     /PLUGIN_ROOT|extensionPath/.test(text) ||

@@ -13,29 +13,23 @@ import {
   uniqueBy,
 } from "@palm/core/internal";
 import { kindOf, TARGETS, type Target } from "@palm/targets";
-import { guessAgents, surveyByConvention } from "./conventions";
+import { guessAgents, type LayoutGlobs, surveyByConvention, surveyByLayout } from "./conventions";
 import { mergeCopies } from "./copies";
-import { type LayoutGlobs, surveyByLayout } from "./layout";
 import type { Candidate, Catalog, Offer, Survey } from "./offer";
 import { type Declared, declaredBy } from "./plugins/declared";
-import { findPlugins, type Plugins } from "./plugins/find";
+import { findPlugins, type Plugin } from "./plugins/find";
 import { pluginOffers } from "./plugins/members";
-import type { Plugin } from "./plugins/plugin";
 import { readHookSets } from "./read-hooks";
-import { type Reader, readDocumentOffer } from "./read-offer";
-import { readServers } from "./read-servers";
+import { type Reader, readDocuments, readServers } from "./read-offer";
 import { qualify } from "./references";
 
-export interface DiscoverOptions {
+interface DiscoverOptions {
   /** Names a skill or a hook set at the root that does not name itself. */
   name: string;
   layout?: LayoutGlobs;
   /** The harnesses whose formats its files may be in. The built-in ones unless given. */
   formats?: readonly Target[];
 }
-
-const readDocuments = (candidates: readonly Candidate[], reader: Reader): Offer[] =>
-  candidates.flatMap((candidate) => readDocumentOffer(candidate, reader));
 
 /** How each kind's files become offers. Several files can be one hook set, and one file several servers. */
 const READERS: Record<EntityKind, typeof readDocuments> = {
@@ -47,13 +41,9 @@ const READERS: Record<EntityKind, typeof readDocuments> = {
 };
 
 /** Finds what a source offers. It reads the manifests in one batch, and then one file per entity in another. */
-export async function discover(
-  source: SourceFiles,
-  { name, layout, formats = TARGETS }: DiscoverOptions,
-): Promise<Catalog> {
-  const found: Plugins = layout
-    ? { plugins: [], listed: new Set(), rules: [], passedOver: [] }
-    : await findPlugins(source, name);
+export async function discover(source: SourceFiles, options: DiscoverOptions): Promise<Catalog> {
+  const { name, layout, formats = TARGETS } = options;
+  const found = layout ? { plugins: [], rules: [], passedOver: [] } : await findPlugins(source, name);
   const { main, mirrors } = splitMirrors(found.plugins);
   const declared = main.map((plugin) => declaredBy(plugin, source));
   const local = found.plugins.filter(({ hostedAt }) => hostedAt === undefined);
@@ -61,10 +51,8 @@ export async function discover(
   const candidates = survey.candidates.filter(({ file }) =>
     ["file", "outside"].includes(source.find(file).type),
   );
-  const contents = await readFiles(
-    source,
-    candidates.map(({ file }) => file),
-  );
+  const files = candidates.map(({ file }) => file);
+  const contents = await readFiles(source, files);
 
   const byRoot = groupBy(local, ({ root }) => root);
   const reader: Reader = { contents, name, formats, pluginAt: (root) => byRoot.get(root)?.[0] };
@@ -72,13 +60,12 @@ export async function discover(
   const read = unique(Object.values(READERS)).flatMap((readAll) =>
     readAll(byReader.get(readAll) ?? [], reader),
   );
-  const entities = qualify(await mergeCopies(source, settleListing(read, mirrors), contents));
+  const entities = qualify(await mergeCopies(source, markUnlisted(read, mirrors), contents));
   const offers = [...entities, ...qualify(pluginOffers(declared, candidates, entities))];
+  const orderOf = ({ kind, name, path }: Offer): string =>
+    `${KINDS.indexOf(kind)} ${name.toLowerCase()} ${path}`;
   return {
-    offers: sortBy(
-      offers,
-      (offer) => `${KINDS.indexOf(offer.kind)} ${offer.name.toLowerCase()} ${offer.path}`,
-    ),
+    offers: sortBy(offers, orderOf),
     rules: layout ? ["layout in palm.yaml"] : [...found.rules, "conventions"],
     passedOver: [
       ...found.passedOver,
@@ -100,11 +87,7 @@ function splitMirrors(plugins: readonly Plugin[]): { main: Plugin[]; mirrors: Se
   return { main, mirrors: new Set(plugins.map(({ root }) => root).filter((root) => !roots.has(root))) };
 }
 
-function surveyWithManifests(
-  source: SourceFiles,
-  plugins: readonly Plugin[],
-  declared: readonly Declared[],
-): Survey {
+function surveyWithManifests(source: SourceFiles, plugins: Plugin[], declared: Declared[]): Survey {
   const roots = new Set(plugins.map(({ root }) => root));
   const survey = surveyByConvention(source, roots);
   const named = declared.flatMap(({ byManifest }) =>
@@ -113,15 +96,17 @@ function surveyWithManifests(
   const keyOf = ({ shape, file, home }: Candidate): string =>
     `${shape} ${file} ${baseOf(file) === "marketplace.json" ? home : ""}`;
   const namedByKey = groupBy(named, keyOf);
-  // What a manifest names is the product, wherever it lies.
+  // A file that a manifest names is listed, even in a harness's own folder.
   const conventional = survey.candidates.map((candidate) => {
     const [declaration] = namedByKey.get(keyOf(candidate)) ?? [];
-    const isOwnHook = declaration && candidate.shape === "hook";
-    const home =
-      candidate.shape === "skill" && !roots.has(candidate.home)
-        ? nearestRoot(candidate, roots)
-        : candidate.home;
-    return isOwnHook || (declaration && candidate.isSecondary) ? declaration : { ...candidate, home };
+    if (declaration && (candidate.shape === "hook" || candidate.isSecondary)) return declaration;
+    if (candidate.shape !== "skill" || roots.has(candidate.home)) return candidate;
+    // A skill outside any `skills` folder belongs to the plugin that it lies directly in, if any.
+    const nearest = foldersAbove(candidate.file).slice(0, 2);
+    return {
+      ...candidate,
+      home: nearest.find((folder) => folder !== "" && roots.has(folder)) ?? candidate.home,
+    };
   });
   const files = new Set(named.map(({ file }) => file));
   // Agents may lie in plain folders: beside those that a manifest names, or anywhere in a source with nothing else.
@@ -139,27 +124,18 @@ function surveyWithManifests(
   };
 }
 
-/** A skill outside any `skills` folder belongs to the plugin that it lies directly in, if any. */
-function nearestRoot({ file, home }: Candidate, roots: ReadonlySet<string>): string {
-  return (
-    foldersAbove(file)
-      .slice(0, 2)
-      .find((folder) => folder !== "" && roots.has(folder)) ?? home
-  );
-}
-
-/** Harness folders are listed only when the source has nothing else, and a mirror only where it has something new. */
-function settleListing(offers: readonly Offer[], mirrors: ReadonlySet<string>): Offer[] {
+/** Offers in a harness's folder are listed only when the source has nothing else, and a mirror's only under a new name. */
+function markUnlisted(offers: readonly Offer[], mirrors: ReadonlySet<string>): Offer[] {
   const isMirror = ({ root }: Offer): boolean => mirrors.has(root);
-  const product = offers.filter((offer) => !offer.isUnlisted && !isMirror(offer));
-  // A stray rule or server does not make the skills in a harness's folder mere set-up.
-  const kinds = new Set(product.map(({ kind }) => kind));
-  const hasProduct = ({ kind }: Offer): boolean =>
+  const primary = offers.filter((offer) => !offer.isUnlisted && !isMirror(offer));
+  // The skills in a harness's folder stay listed when the rest of the source has only rules or servers.
+  const kinds = new Set(primary.map(({ kind }) => kind));
+  const hasPrimary = ({ kind }: Offer): boolean =>
     kinds.has("skill") || kinds.has("agent") || kinds.has(kind);
-  const taken = new Set(product.map(label));
+  const taken = new Set(primary.map(label));
   const firstFolder = new Map<string, string>();
   return offers.map((offer) => {
-    if (hasProduct(offer) && offer.isUnlisted) return offer;
+    if (hasPrimary(offer) && offer.isUnlisted) return offer;
     if (!offer.isUnlisted && !isMirror(offer)) return offer;
     // Of one name in several harnesses' folders, the first is listed.
     const folder = isMirror(offer) ? offer.root : (/(?:^|\/)\.[^/]+/.exec(offer.path)?.[0] ?? "");

@@ -19,15 +19,7 @@ export async function listOffers(tree: Tree, name = "source"): Promise<Discovere
   const { offers } = await discover(await openFiles(tree), { name });
   return offers
     .filter(({ isUnlisted }) => !isUnlisted)
-    .map((offer) => {
-      const { kind, path, description, isProgram, problem } = offer;
-      return {
-        kind,
-        name: offer.name,
-        path: path || ".",
-        description,
-        program: isProgram,
-        problem: problem?.message,
-      };
+    .map(({ kind, name, path, description, isProgram: program, problem }) => {
+      return { kind, name, path: path || ".", description, program, problem: problem?.message };
     });
 }

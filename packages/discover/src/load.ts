@@ -23,7 +23,7 @@ import type { Loaded, Offer } from "./offer";
 interface Folder {
   files: ListedFile[];
   /** Test folders and files, which are copied only if the skill's text points into them. */
-  heldBack: string[];
+  testPaths: string[];
   leftOut: string[];
 }
 
@@ -49,7 +49,8 @@ export async function loadOffers(
 
   await readListed();
   for (const [offer, folder] of folders) {
-    const needed = folder instanceof PalmError ? [] : pointedInto(source, offer.path, folder, contents);
+    const needed =
+      folder instanceof PalmError ? [] : referencedTestPaths(source, offer.path, folder, contents);
     if (needed.length > 0) folders.set(offer, list(offer, needed));
   }
   await readListed();
@@ -59,28 +60,35 @@ export async function loadOffers(
 }
 
 function listFolder(source: SourceFiles, root: string, needed: readonly string[]): Folder {
-  const heldBack: string[] = [];
+  const testPaths: string[] = [];
   const leftOut: string[] = [];
   const listing = source.list(root, (path, isFolder) => {
     if (isNeverCopied(path)) return leftOut.push(path) > 0;
     const isNeeded = needed.some((folder) => `${path}/`.startsWith(`${folder}/`));
-    return !isNeeded && isTestMaterial(path, isFolder) && heldBack.push(path) > 0;
+    return !isNeeded && isTestMaterial(path, isFolder) && testPaths.push(path) > 0;
   });
   const files = safeFiles(listing);
-  const twins = [...groupBy(files, ({ path }) => foldName(path)).values()].find(({ length }) => length > 1);
-  if (twins) {
-    const names = twins.map(({ path }) => path).join(" and ");
+  const collision = [...groupBy(files, ({ path }) => foldName(path)).values()].find(
+    ({ length }) => length > 1,
+  );
+  if (collision) {
+    const names = collision.map(({ path }) => path).join(" and ");
     throw new PalmError("E_UNSAFE", `${names} would be one file on macOS and Windows.`);
   }
-  return { files, heldBack, leftOut };
+  return { files, testPaths, leftOut };
 }
 
 /** A text points into a folder when it links to it, or names something that is really in it. */
-function pointedInto(source: SourceFiles, root: string, folder: Folder, contents: Contents): string[] {
-  if (folder.heldBack.length === 0) return [];
+function referencedTestPaths(
+  source: SourceFiles,
+  root: string,
+  folder: Folder,
+  contents: Contents,
+): string[] {
+  if (folder.testPaths.length === 0) return [];
   const texts = folder.files.filter(({ path }) => /\.md$/i.test(path)).map(({ real }) => contents.get(real));
   const text = texts.map((bytes) => (bytes ? decode(bytes) : "")).join("\n");
-  return folder.heldBack.filter((path) => {
+  return folder.testPaths.filter((path) => {
     const inside = below(path, root);
     const children = source.names(path).map((name) => joinPath(inside, name));
     const links = [`](${inside})`, `](${inside}/)`, `./${inside}/`, `\`${inside}/\``];
@@ -104,7 +112,7 @@ function assemble(offer: Offer, folder: Folder | PalmError | undefined, contents
   const notes = files.flatMap(({ path, bytes }) =>
     (path === "SKILL.md" ? inspectDocument : inspectFile)(joinPath(offer.path, path), bytes),
   );
-  const leftOut = [...(folder?.leftOut ?? []), ...(folder?.heldBack ?? [])].map((path) =>
+  const leftOut = [...(folder?.leftOut ?? []), ...(folder?.testPaths ?? [])].map((path) =>
     below(path, offer.path),
   );
   if (leftOut.length > 0) notes.push(info("left-out", `Not copied: ${someOf(leftOut.sort())}.`));

@@ -1,6 +1,6 @@
 import type { Entity, Kind, Note, PalmError } from "@palm/core/internal";
 import type { Shape } from "@palm/targets";
-import type { HostedAt } from "./plugins/plugin";
+import type { HostedAt } from "./plugins/find";
 
 /** A file that may hold an entity. */
 export interface Candidate {
@@ -19,7 +19,7 @@ export interface Candidate {
 
 export interface Survey {
   candidates: Candidate[];
-  passedOver: Catalog["passedOver"];
+  passedOver: PassedOver[];
 }
 
 /** One entity or plugin that a source offers. */
@@ -41,7 +41,7 @@ export interface Offer {
   description?: string;
   /** Whether it runs code, and so needs consent. For a plugin, whether a member does. */
   isProgram: boolean;
-  /** It is the repository's own set-up or a mirror, and not its product, so it is installed only by name. */
+  /** It is the repository's own harness config, or a mirror of a plugin, so it is installed only by name. */
   isUnlisted: boolean;
   /** The entity, where one file is all of it. A skill's folder is read when it is installed. */
   content?: Loaded;
@@ -67,7 +67,7 @@ export interface Catalog {
   passedOver: PassedOver[];
 }
 
-interface PassedOver {
+export interface PassedOver {
   path: string;
   /** An error when it cannot be read. */
   reason: string | PalmError;

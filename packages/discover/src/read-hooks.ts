@@ -28,39 +28,25 @@ export function readHookSets(candidates: readonly Candidate[], reader: Reader): 
     // Beside a plugin's hooks, a harness's settings file is the repository's own set-up.
     const files = [main, ...others.filter(({ file }) => isSecondary || baseOf(file) !== "settings.json")];
     const variants = mergeVariants(files);
-    const isProgram = variants.some(({ handlers }) => handlers.some(runsCode));
-    const content = {
-      entity: { kind: "hook" as const, name, path, root, description, variants },
-      notes: [],
-    };
-    const copies = files.slice(1).map(({ file }) => file);
-    const broken = problem ?? files.find((file) => !file.isSecondary && file.problem)?.problem;
+    const base = { kind: "hook" as const, name, path, root, description };
     return newOffer({
-      kind: "hook",
-      name,
-      path,
-      root,
-      copies,
-      description,
-      isProgram,
+      ...base,
+      copies: files.slice(1).map(({ file }) => file),
+      isProgram: variants.some(({ handlers }) => handlers.some(runsCode)),
       isUnlisted: isSecondary,
-      content,
-      problem: broken,
+      content: { entity: { ...base, variants }, notes: [] },
+      problem: problem ?? files.find((file) => !file.isSecondary && file.problem)?.problem,
     });
   });
 }
 
-/** Two files that a plugin declares for one harness both apply. Of two that only lie there, the first does. */
+/** Two files that a plugin declares for one harness both apply. Of two that it does not declare, only the first does. */
 function mergeVariants(files: readonly HookFile[]): HookVariant[] {
   const read = files.flatMap(({ variant, declaredFor }) => (variant ? [{ variant, declaredFor }] : []));
-  return [...groupBy(read, ({ variant }) => variant.format).values()].map(([first, ...rest]) => {
-    const more = rest
-      .filter(({ declaredFor }) => declaredFor === first.variant.format)
-      .flatMap(({ variant }) => variant.handlers);
-    return {
-      ...first.variant,
-      handlers: uniqueBy([...first.variant.handlers, ...more], (handler) => JSON.stringify(handler)),
-    };
+  return [...groupBy(read, ({ variant }) => variant.format)].map(([format, all]) => {
+    const applying = all.filter(({ declaredFor }, index) => index === 0 || declaredFor === format);
+    const handlers = applying.flatMap(({ variant }) => variant.handlers);
+    return { ...all[0].variant, handlers: uniqueBy(handlers, (handler) => JSON.stringify(handler)) };
   });
 }
 

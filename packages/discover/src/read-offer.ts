@@ -3,20 +3,33 @@ import {
   attempt,
   baseOf,
   FileError,
+  groupBy,
   isSafePath,
   PalmError,
   parentOf,
+  portableName,
+  type Server,
   unique,
 } from "@palm/core/internal";
-import { type InputFile, kindOf, type Reading, readAs, stemOf, type Target } from "@palm/targets";
+import { referenceSecrets } from "@palm/guard/internal";
+import {
+  type InputFile,
+  kindOf,
+  nameProblem,
+  type Reading,
+  readAs,
+  remoteInvocations,
+  stemOf,
+  type Target,
+} from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "./offer";
-import type { Plugin } from "./plugins/plugin";
+import type { Plugin } from "./plugins/find";
 
 /** What reading a source's files needs to know of it. */
 export interface Reader {
   contents: ReadonlyMap<string, Uint8Array>;
   pluginAt(root: string): Plugin | undefined;
-  /** The source's. */
+  /** The source's name. */
   name: string;
   formats: readonly Target[];
 }
@@ -28,11 +41,13 @@ export function fileIn(contents: Reader["contents"], path: string, alsoBecause =
   throw new FileError("E_UNSAFE", `${path} is a symlink that leaves the source${alsoBecause}.`, { path });
 }
 
-/** A skill, agent or instruction. A file that cannot be read still makes an offer, which says why it cannot be installed. */
-export function readDocumentOffer(
-  { shape, file, home, isSecondary, isGuess }: Candidate,
-  { contents, name: rootName, formats }: Reader,
-): Offer[] {
+/** Skills, agents or instructions. A file that cannot be read still makes an offer, which says why it cannot be installed. */
+export function readDocuments(candidates: readonly Candidate[], reader: Reader): Offer[] {
+  return candidates.flatMap((candidate) => readDocument(candidate, reader));
+}
+
+function readDocument(candidate: Candidate, { contents, name: rootName, formats }: Reader): Offer[] {
+  const { shape, file, home, isSecondary, isGuess } = candidate;
   const isFolder = shape === "skill";
   const path = isFolder ? parentOf(file) : file;
   const plainName = isFolder ? baseOf(path || rootName) : stemOf(file);
@@ -59,4 +74,35 @@ export function readDocumentOffer(
 /** A blog post has a title and a description. An agent has a name too. */
 function declaresAgent({ markdown: { data } = { data: {}, body: "" } }: Reading): boolean {
   return [data.name, data.description].every(asText) && !("title" in data);
+}
+
+/** One offer per server, or for a file that cannot be read. A plugin that defines a name once for each harness offers its first. */
+export function readServers(candidates: readonly Candidate[], reader: Reader): Offer[] {
+  const { contents, pluginAt, formats } = reader;
+  const offers = candidates.flatMap(({ shape, file, home: root, isSecondary }) => {
+    const manifest = pluginAt(root)?.manifests.find(({ path }) => path === file);
+    const config = manifest && { mcpServers: manifest.data.mcpServers ?? {} };
+    const readings = attempt(() => readAs(fileIn(contents, file), { shape, formats, root, config }));
+    const found =
+      readings instanceof PalmError
+        ? [newOffer({ kind: "mcp", name: portableName(baseOf(file)), path: file, root, problem: readings })]
+        : readings.map((reading) => serverOffer(reading as Reading<Server>));
+    return found.map((offer) => ({ ...offer, isUnlisted: isSecondary }));
+  });
+  const namesakes = groupBy(offers, ({ root, name, isUnlisted }) => `${root} ${name} ${isUnlisted}`);
+  return [...namesakes.values()].map(([first, ...rest]) => ({
+    ...first,
+    copies: rest.map(({ path }) => path),
+  }));
+}
+
+export function serverOffer(reading: Reading<Server>): Offer {
+  const { entity, declared = "", invocations } = reading;
+  const { kind, name, path, root, description } = entity;
+  const base = { kind, name: name || declared, aliases: name === declared ? [] : [declared], path, root };
+  const problem = nameProblem(path, reading) ?? reading.problem;
+  if (problem) return newOffer({ ...base, problem });
+  // A placeholder becomes a variable when the server is installed.
+  const isProgram = invocations.length + remoteInvocations(referenceSecrets(entity).server).length > 0;
+  return newOffer({ ...base, description, isProgram, content: { entity, notes: [] } });
 }

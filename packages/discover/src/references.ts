@@ -7,14 +7,14 @@ export function qualify(offers: readonly Offer[]): Offer[] {
   const groups = groupBy(offers, keyOf);
   const taken = new Set(groups.keys());
   return offers.map((offer) => {
-    const rivals = (groups.get(keyOf(offer)) ?? []).filter(
+    const namesakes = (groups.get(keyOf(offer)) ?? []).filter(
       (other) => other !== offer && (offer.isUnlisted || !other.isUnlisted),
     );
-    if (rivals.length === 0) return offer;
+    if (namesakes.length === 0) return offer;
     const own = qualifiersOf(offer).find(
-      (word) => !rivals.some((rival) => qualifiersOf(rival).includes(word)),
+      (word) => !namesakes.some((namesake) => qualifiersOf(namesake).includes(word)),
     );
-    const isFileOfItsOwn = !rivals.some(({ path }) => path === offer.path);
+    const isFileOfItsOwn = !namesakes.some(({ path }) => path === offer.path);
     const reference =
       own !== undefined ? `${own}/${offer.name}` : isFileOfItsOwn ? `./${offer.path}` : offer.name;
     const base = portableName(reference.replace(/\.(mdc?|toml)$/, ""));
@@ -78,26 +78,23 @@ function loosely(text: string): string {
   return portableName(text) || text;
 }
 
-/** A large source is asked once for each of its entries. */
-const indexes = new WeakMap<readonly Offer[], Map<string, { order: number; offer: Offer }[]>>();
+/** Each entry in `palm.yaml` is looked up, which without an index is quadratic in a large source. */
+const indexes = new WeakMap<readonly Offer[], Map<string, number[]>>();
 
 /** The offers that have one of these words as a name, an alias or a path, in their order. */
 function candidatesFor(offers: readonly Offer[], words: readonly string[]): Offer[] {
   const index = cached(indexes, offers, () => {
-    const rows = offers.flatMap((offer, order) =>
-      [offer.path, ...offer.aliases, ...[offer.name, ...offer.aliases].map(loosely)].map((word) => ({
-        word,
-        order,
-        offer,
-      })),
-    );
-    return groupBy(rows, ({ word }) => word);
+    const positions = new Map<string, number[]>();
+    for (const [position, { path, name, aliases }] of offers.entries())
+      for (const word of [path, ...aliases, ...[name, ...aliases].map(loosely)])
+        cached(positions, word, () => []).push(position);
+    return positions;
   });
-  const rows = words.flatMap((word) => index.get(word) ?? []).sort((a, b) => a.order - b.order);
-  return unique(rows.map(({ offer }) => offer));
+  const positions = unique(words.flatMap((word) => index.get(word) ?? []));
+  return positions.sort((a, b) => a - b).flatMap((position) => offers[position] ?? []);
 }
 
-/** A plugin of one member with the member's name is no second choice. */
+/** A plugin whose only member was found too does not make the name ambiguous. */
 function withoutWrappers(found: readonly Offer[]): Offer[] {
   return found.filter(
     ({ members }) => !(members?.length === 1 && found.some((other) => other === members[0])),

@@ -6,6 +6,7 @@ import {
   foldersAbove,
   groupBy,
   isPlugin,
+  label,
   parentOf,
   resolvePath,
   type SourceFiles,
@@ -66,9 +67,7 @@ export function siblingsOf(
     );
   });
   return {
-    offers: unique([...linked, ...named]).filter(
-      (other) => !(other.kind === offer.kind && other.name === offer.name),
-    ),
+    offers: unique([...linked, ...named]).filter((other) => label(other) !== label(offer)),
     files: unique(paths.filter((path) => !ownerOf(path) && files.find(path).type === "file")),
   };
 }

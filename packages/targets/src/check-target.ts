@@ -9,9 +9,9 @@ import {
 } from "@palm/core/internal";
 import * as z from "zod";
 import { TARGETS } from "./adapters";
-import type { TargetDefinition } from "./definition";
+import type { TargetDefinition } from "./define";
 import { OWN } from "./loads/support";
-import { placesIn, SCOPES, storesOf } from "./places";
+import { mainPlaces, placesIn, SCOPES, storesOf } from "./places";
 import type { Target } from "./target";
 
 // Types do not bind a caller in JavaScript, and a mistyped key would give a harness that silently lacks a kind.
@@ -83,14 +83,10 @@ export function checkTarget(target: Target): Target {
     checkPath(target, path, scope);
     check(!isOwnFile || path.includes("<n>"), `every ${kind} would be written to ${path}`);
   }
-  // `disable` writes to these files. A file of either scope may be about the other.
-  const loaded = loads.flatMap((load) =>
-    SCOPES.flatMap((scope) => (Array.isArray(load[scope]) ? load[scope] : [])),
-  );
-  for (const path of [...loaded, ...offLists.flatMap(({ files }) => files)].map((path) =>
-    path.replace(OWN, "x"),
-  ))
-    checkPath(target, path, TOKEN.test(path) ? "global" : "project");
+  // `disable` writes to these files. A project's load may name a global file, so the token decides the scope.
+  const loaded = loads.flatMap(({ project, global }) => [project, global].filter(Array.isArray).flat());
+  for (const path of [...loaded, ...offLists.flatMap(({ files }) => files)])
+    checkPath(target, path.replace(OWN, "x"), TOKEN.test(path.replace(OWN, "x")) ? "global" : "project");
   const isInWrapper = TARGETS.some(
     ({ id, hooks: own }) => id === target.id && own?.protocol === hooks?.protocol,
   );
@@ -110,20 +106,34 @@ function checkPath({ homes, subfolder }: Target, path: string, scope: ScopeName)
   check((token !== undefined && rest === "") || isSafePath(rest), `${path} is not a safe path`);
 }
 
+/** The shorthand has fewer tokens than a whole target, and its messages name only those. */
+export function checkShorthandPaths(target: Target): Target {
+  const { id, homes } = target;
+  const rule = "A project path is relative, and a global one starts with <home> or one of its homes";
+  for (const { kind, scope, path, isOwnFile } of writtenPaths(target)) {
+    const token = /^<([\w-]+)>/.exec(path)?.[1];
+    const isRooted = scope === "project" ? !token : token === "home" || Object.hasOwn(homes, token ?? "");
+    check(isRooted, `The target ${id} puts a ${kind} at "${path}". ${rule}.`);
+    check(!isOwnFile || path.includes("<n>"), `The target ${id} needs <n>, for the name, in "${path}".`);
+  }
+  return target;
+}
+
+export function checkAgentFormat(target: Target): void {
+  const rule = "A TOML agent needs a whole Target with agents.tomlPrompt";
+  for (const { path } of SCOPES.flatMap((scope) => mainPlaces(target, "agent", scope))) {
+    const isSound = target.agents?.tomlPrompt || !path.endsWith(".toml");
+    check(isSound, `The target ${target.id} would write Markdown to "${path}". ${rule}.`);
+  }
+}
+
 /** Every path template that a target writes to. `isOwnFile` says that it holds one entity alone. */
-export function writtenPaths(
+function* writtenPaths(
   target: Target,
-): { kind: EntityKind; scope: ScopeName; path: string; isOwnFile: boolean }[] {
-  return ENTITY_KINDS.flatMap((kind) =>
-    storesOf(target, kind).flatMap(({ places, storage, isBridge }) =>
-      SCOPES.flatMap((scope) =>
-        placesIn(places[scope]).map((place) => ({
-          kind,
-          scope,
-          path: place.path,
-          isOwnFile: !isBridge && storage(place).type !== "fragment",
-        })),
-      ),
-    ),
-  );
+): Iterable<{ kind: EntityKind; scope: ScopeName; path: string; isOwnFile: boolean }> {
+  for (const kind of ENTITY_KINDS)
+    for (const { places, storage, isBridge } of storesOf(target, kind))
+      for (const scope of SCOPES)
+        for (const place of placesIn(places[scope]))
+          yield { kind, scope, path: place.path, isOwnFile: !isBridge && storage(place).type !== "fragment" };
 }

@@ -8,16 +8,53 @@ import {
   uniqueBy,
 } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
-import { type EntityName, locationsOf } from "./locations";
-import { BLANK_PROBE, fill, placesFor, placesIn, ruleFor, storesOf } from "./places";
+import type { LoadPaths } from "./loads/support";
+import {
+  BLANK_PROBE,
+  fillName,
+  mainPlaces,
+  type PlaceStorage,
+  placesFor,
+  type RenderSetting,
+  storesOf,
+} from "./places";
 import type { Placement } from "./rendered";
 import type { Machine, Target } from "./target";
 
-/** The scope and the machine in which a harness loads. @beta */
-export interface LoadSetting {
-  scope: ScopeName;
-  machine: Machine;
+/** Somewhere an adapter can write for one entity. A hook's container is a map of events. @beta */
+export type Location = { target: Target; path: string } & PlaceStorage;
+
+/** An entity, as far as its paths depend on it. @beta */
+export interface EntityName {
+  kind: EntityKind;
+  name: string;
+  at?: string;
+  subfolders?: Machine["subfolders"];
 }
+
+/**
+ * Everywhere these targets could have put an entity, whatever the machine. A lock is untrusted, so a
+ * path in it counts only if it is one of these.
+ * @beta
+ */
+export function locationsOf(
+  { kind, name, at = "", subfolders }: EntityName,
+  targets: readonly Target[],
+  scope: ScopeName,
+): Location[] {
+  return targets.flatMap((target) =>
+    storesOf(target, kind).flatMap(({ places, storage, nests }) =>
+      placesFor(target, places[scope], subfolders).map((place) => ({
+        target,
+        path: joinPath(nests ? at : "", fillName(place.path, name)),
+        ...storage(place),
+      })),
+    ),
+  );
+}
+
+/** The scope and the machine in which a harness loads. @beta */
+export type LoadSetting = Pick<RenderSetting, "scope" | "machine">;
 
 /** A place of another harness that a target loads too, with what its load says of that path. @beta */
 export interface ForeignFile {
@@ -42,18 +79,22 @@ export function foreignFiles(target: Target, kind: EntityKind, scope: ScopeName)
 
 function findForeignFiles(target: Target, kind: EntityKind, scope: ScopeName): ForeignFile[] {
   const placesOf = (owner: Target): [path: string, inHome: string][] =>
-    placesIn(ruleFor(owner, kind, scope)).map(({ path }) => [path, atDefaultHome(path, owner)]);
+    mainPlaces(owner, kind, scope).map(({ path }) => [path, atDefaultHome(path, owner)]);
   const owned = placesOf(target).map(([, inHome]) => inHome);
   const others = TARGETS.flatMap(placesOf).filter(([, inHome]) => !owned.includes(inHome));
   const loads = target.loads.filter((load) => load.kind === kind);
-  const files = loads.flatMap(({ [scope]: paths = [], unless = {}, unlessEqualTo = {}, marker }) =>
-    (typeof paths === "function" ? paths(BLANK_PROBE) : paths)
+  const files = loads.flatMap(({ [scope]: paths, unless = {}, unlessEqualTo = {}, marker }) =>
+    pathsOnBlankMachine(paths)
       .flatMap((pattern) =>
         others.filter(([, inHome]) => matchesGlob(inHome, atDefaultHome(pattern, target))),
       )
       .map(([path]) => ({ path, unless: unless[path], unlessEqualTo: unlessEqualTo[path], marker })),
   );
   return uniqueBy(files, ({ path }) => path);
+}
+
+export function pathsOnBlankMachine(paths: LoadPaths = []): readonly string[] {
+  return typeof paths === "function" ? paths(BLANK_PROBE) : paths;
 }
 
 /** A global path as it is where no variable moves its home. */
@@ -90,7 +131,10 @@ export function loadedBy(
   const isEqualCopy = ({ path, unlessEqualTo: other }: ForeignFile): boolean =>
     other !== undefined && written.includes(other) && where.areEqual?.(path, other) === true;
   const counted = foreign.filter((file) => !isDisplaced(file, where.machine) && !isEqualCopy(file));
-  const paths = [...owned.map(({ path }) => path), ...counted.map(({ path }) => fill(path, subject.name))];
+  const paths = [
+    ...owned.map(({ path }) => path),
+    ...counted.map(({ path }) => fillName(path, subject.name)),
+  ];
   return uniqueBy(
     paths.filter((path) => written.includes(path)),
     where.machine.realPath,
@@ -103,25 +147,18 @@ export function withoutDuplicates(
   subject: EntityName,
   where: LoadSetting,
 ): Placement[] {
-  const sourcesOf = (target: Target, kept: readonly Placement[]): string[] =>
-    loadedBy(
-      target,
-      subject,
-      kept.map(({ path }) => path),
-      where,
-    );
+  const pathsOf = (some: readonly Placement[]): string[] => some.map(({ path }) => path);
   const readersOf = ({ path }: Placement): number =>
-    placements.filter(({ target }) => sourcesOf(target, placements).includes(path)).length;
+    placements.filter(({ target }) => loadedBy(target, subject, pathsOf(placements), where).includes(path))
+      .length;
+  let kept = [...placements];
   // The file with the fewest readers is dropped first, so that those with many remain.
-  return placements
-    .toSorted((a, b) => readersOf(a) - readersOf(b))
-    .reduce(
-      (kept, candidate) => {
-        const rest = kept.filter((placement) => placement !== candidate);
-        return placements.every(({ target }) => sourcesOf(target, rest).length > 0) ? rest : kept;
-      },
-      [...placements],
-    );
+  for (const candidate of placements.toSorted((a, b) => readersOf(a) - readersOf(b))) {
+    const rest = kept.filter((placement) => placement !== candidate);
+    if (placements.every(({ target }) => loadedBy(target, subject, pathsOf(rest), where).length > 0))
+      kept = rest;
+  }
+  return kept;
 }
 
 /** The files whose presence decides what `loadOnce` can leave out, and that are there. @beta */

@@ -18,27 +18,23 @@ export function tidyBody(body: string): string {
 
 /** The text with any code fence that it leaves open closed, so that it cannot swallow what follows. */
 export function closeFences(text: string): string {
-  const { open } = scanFences(text);
+  const open = splitAtFences(text).at(-1)?.open;
   return open ? `${text}\n${open}` : text;
 }
 
-interface Line {
-  line: string;
-  isCode: boolean;
-  /** It ends a fenced block. */
-  closes: boolean;
-}
-
-export function scanFences(text: string): { lines: Line[]; open: string | undefined } {
-  let open: string | undefined;
-  const lines = text.split("\n").map((line) => {
+/** A text as its fenced blocks and the single lines between them. `open` is the fence of a block that never ends. */
+export function splitAtFences(text: string): { lines: string[]; isCode: boolean; open?: string }[] {
+  const blocks: ReturnType<typeof splitAtFences> = [];
+  for (const line of text.split("\n")) {
     const [, fence, rest = ""] = /^\s*(`{3,}|~{3,})(.*)/.exec(line) ?? [];
-    const wasOpen = open !== undefined;
-    if (open === undefined) open = rest.includes("`") ? undefined : fence;
-    else if (fence?.startsWith(open) && rest.trim() === "") open = undefined;
-    return { line, isCode: wasOpen || open !== undefined, closes: wasOpen && open === undefined };
-  });
-  return { lines, open };
+    const last = blocks.at(-1);
+    const open = rest.includes("`") ? undefined : fence;
+    if (last?.open) {
+      last.lines.push(line);
+      if (fence?.startsWith(last.open) && rest.trim() === "") last.open = undefined;
+    } else blocks.push({ lines: [line], isCode: open !== undefined, open });
+  }
+  return blocks;
 }
 
 /**

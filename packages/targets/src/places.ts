@@ -1,26 +1,17 @@
-import {
-  type Container,
-  cached,
-  ENTITY_KINDS,
-  type EntityKind,
-  own,
-  type ScopeName,
-  unique,
-} from "@palm/core/internal";
-import { BLOCKS } from "./instructions/block";
+import { type Container, type EntityKind, own, type ScopeName, unique } from "@palm/core/internal";
+import { BLOCKS } from "./instructions/support";
+import type { RenderOptions } from "./render";
 import type { Machine, Options, Place, PlaceCondition, PlaceRule, Places, Probe, Target } from "./target";
 
 export const SCOPES: readonly ScopeName[] = ["project", "global"];
 
-/** What a renderer knows beside the entity. @beta */
-export interface RenderSetting extends Options {
-  /** Every target that the entity is installed for. */
-  targets: readonly Target[];
+/** What a renderer knows beside the entity: the options, with their defaults filled in. @beta */
+export interface RenderSetting extends RenderOptions {
   scope: ScopeName;
   machine: Machine;
   formats: readonly Target[];
-  /** Where a program's files are in the scope. */
-  files: string | undefined;
+  /** The name that the entity is installed under. */
+  name: string;
 }
 
 /** What conditions can ask about. @beta */
@@ -39,10 +30,11 @@ interface Store {
   isBridge?: boolean;
 }
 
-const FILE = (): PlaceStorage => ({ type: "file" });
-
-const storageOf = (container: Container | undefined): Store["storage"] =>
-  container ? ({ at = container.at }) => ({ type: "fragment", container: { ...container, at } }) : FILE;
+function storageOf(container: Container | undefined, place: Place): PlaceStorage {
+  return container
+    ? { type: "fragment", container: { ...container, at: place.at ?? container.at } }
+    : { type: "file" };
+}
 
 /** Whether an instruction is a block in a shared file here, and not a file of its own. @beta */
 export function isShared({ path }: Place): boolean {
@@ -50,36 +42,32 @@ export function isShared({ path }: Place): boolean {
 }
 
 /** Each file or folder that a target uses for a kind, the main one first. */
-export function storesOf(target: Target, kind: EntityKind): readonly Store[] {
-  return cached(storeCache, target, () => storesByKind(target))[kind];
+export function storesOf(target: Target, kind: EntityKind): Store[] {
+  return STORES[kind](target).filter((store) => store !== undefined);
 }
 
-/** Each entity asks several times for each target. */
-const storeCache = new WeakMap<Target, Record<EntityKind, Store[]>>();
+const storeOf = (places: Places, container?: Container): Store => ({
+  places,
+  storage: (place) => storageOf(container, place),
+});
 
-function storesByKind(target: Target): Record<EntityKind, Store[]> {
-  const { skills, agents, instructions, hooks, servers = [] } = target;
-  const list = instructions?.listedIn;
-  const byKind: Record<EntityKind, (Store | undefined)[]> = {
-    skill: [skills && { places: skills.places, storage: () => ({ type: "folder" }) }],
-    agent: [agents && { places: agents.places, storage: FILE }],
-    instruction: [
-      instructions && {
-        places: instructions.places,
-        storage: (place) => storageOf(isShared(place) ? BLOCKS : undefined)(place),
-        nests: instructions.nests,
-      },
-      list && { places: list.places, storage: storageOf(list.container) },
-    ],
-    hook: [
-      hooks && { places: hooks.places, storage: storageOf(hooks.container) },
-      hooks?.bridge && { places: hooks.bridge.places, storage: FILE, isBridge: true },
-    ],
-    mcp: servers.map(({ places, format }) => ({ places, storage: storageOf(format.container) })),
-  };
-  const present = ENTITY_KINDS.map((kind) => [kind, byKind[kind].filter((item) => item !== undefined)]);
-  return Object.fromEntries(present);
-}
+const STORES: Record<EntityKind, (target: Target) => (Store | undefined)[]> = {
+  skill: ({ skills }) => [skills && { places: skills.places, storage: () => ({ type: "folder" }) }],
+  agent: ({ agents }) => [agents && storeOf(agents.places)],
+  instruction: ({ instructions }) => [
+    instructions && {
+      places: instructions.places,
+      storage: (place) => storageOf(isShared(place) ? BLOCKS : undefined, place),
+      nests: instructions.nests,
+    },
+    instructions?.listedIn && storeOf(instructions.listedIn.places, instructions.listedIn.container),
+  ],
+  hook: ({ hooks }) => [
+    hooks && storeOf(hooks.places, hooks.container),
+    hooks?.bridge && { ...storeOf(hooks.bridge.places), isBridge: true },
+  ],
+  mcp: ({ servers = [] }) => servers.map(({ places, format }) => storeOf(places, format.container)),
+};
 
 /** Where a target keeps a kind, or why it has no place for it. */
 export function ruleFor(target: Target, kind: EntityKind, scope: ScopeName): PlaceRule {
@@ -88,14 +76,19 @@ export function ruleFor(target: Target, kind: EntityKind, scope: ScopeName): Pla
   );
 }
 
-export function whyNowhere(target: Target, kind: EntityKind, scope: ScopeName): string {
+/** The places of a kind's main file, whatever their conditions. */
+export function mainPlaces(target: Target, kind: EntityKind, scope: ScopeName): readonly Place[] {
+  return placesIn(ruleFor(target, kind, scope));
+}
+
+export function noPlaceReason(target: Target, kind: EntityKind, scope: ScopeName): string {
   const lacking = usesSubfolder(target, kind, scope) ? target.subfolder?.missing : target.lacks?.[kind];
   return skipReason(ruleFor(target, kind, scope)) ?? lacking ?? "the harness has no place for it here";
 }
 
 /** Whether a kind's path has the target's `<sub>` in it. @beta */
 export function usesSubfolder(target: Target, kind: EntityKind, scope: ScopeName): boolean {
-  return placesIn(ruleFor(target, kind, scope)).some(({ path }) => path.includes(SUBFOLDER));
+  return mainPlaces(target, kind, scope).some(({ path }) => path.includes(SUBFOLDER));
 }
 
 /** The places of a rule, whatever their conditions. @beta */
@@ -141,7 +134,7 @@ export function placementsOf(
 ): { paths: string[]; skipped?: string } {
   const rules = rulesFor(target, where.kind, where.scope);
   const paths = rules.flatMap((rule) => choosePlace(target, rule, where)?.path ?? []);
-  return { paths, skipped: paths.length > 0 ? undefined : whyNowhere(target, where.kind, where.scope) };
+  return { paths, skipped: paths.length > 0 ? undefined : noPlaceReason(target, where.kind, where.scope) };
 }
 
 /** Where a target keeps a kind, the main file first. @beta */
@@ -176,26 +169,12 @@ export function decidingFolders(targets: readonly Target[], kind: EntityKind, sc
 }
 
 function conditionsOf(targets: readonly Target[], kind: EntityKind, scope: ScopeName): PlaceCondition[] {
-  return targets
-    .flatMap((target) => placesIn(ruleFor(target, kind, scope)))
-    .flatMap(({ when }) => when ?? []);
+  return targets.flatMap((target) => mainPlaces(target, kind, scope)).flatMap(({ when }) => when ?? []);
 }
 
-/** For a kind that a harness keeps in the home folder alone. */
-export const ONLY_GLOBAL = { skip: "the harness has no project scope for it; install it with -g" };
-
-export function fill(template: string, name: string): string {
+export function fillName(template: string, name: string): string {
   return template.replace("<n>", () => name);
 }
-
-/** A machine with no variables, files or links. */
-export const BLANK_MACHINE: Machine = {
-  switches: [],
-  pathInRepository: "",
-  exists: () => false,
-  realPath: (path) => path,
-  homePath: (path) => path,
-};
 
 /** A machine with nothing on it. @beta */
 export const BLANK_PROBE: Probe = {

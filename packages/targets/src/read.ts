@@ -16,11 +16,11 @@ import { TARGETS } from "./adapters";
 import type { InputFile } from "./agents/read";
 import { CONVENTIONS, handlerOf, isConfig, kindOf } from "./kinds";
 import type { Convention, ReadContext, Reading, Shape } from "./kinds/handler";
+import { pathsOnBlankMachine } from "./loading";
 import type { Load } from "./loads/support";
-import { BLANK_PROBE } from "./places";
-import { inspectConfig, inspectDocument } from "./programs/inspect";
-import { secretNotes, withoutSecrets } from "./programs/secrets";
+import { inspectConfig, inspectDocument, secretNotes, withoutSecrets } from "./programs/inspect";
 import type { Target } from "./target";
+
 // The one way from a file to entities. Discovery, `convert`, `scan`, `check` and `adopt` all come through `readAs`.
 
 /** Reads a file whose shape is known. @beta */
@@ -32,7 +32,7 @@ export function readAs(file: InputFile, context: ReadContext): Reading[] {
   }));
 }
 
-/** A name that would lead out of its folder refuses the entity. @beta */
+/** The error for an entity whose name would lead out of its folder. @beta */
 export function nameProblem(path: string, { entity, declared = "" }: Reading): PalmError | undefined {
   const climbs = /(^|[/\\])\.\.([/\\]|$)/.test(declared);
   const unsafe = (problem: string): PalmError =>
@@ -98,10 +98,8 @@ export function read(
     if (problem) throw problem;
     if (!isConfig(entity)) return { entity, notes: [...notes, ...inspectDocument(file.path, file.bytes)] };
     const { entity: safe, variables } = withoutSecrets(entity);
-    return {
-      entity: safe,
-      notes: [...inspectConfig(safe), ...secretNotes(variables, { entity: label(entity) })],
-    };
+    const replaced = secretNotes(variables, { entity: label(entity) });
+    return { entity: safe, notes: [...inspectConfig(safe), ...replaced] };
   });
 }
 
@@ -111,9 +109,7 @@ export function shapeOf(kind: EntityKind, path: string): Shape {
 }
 
 function isLoaded(path: string, { format, load }: { format: Target; load: Load }): boolean {
-  const patterns = [load.project, load.global].flatMap((paths = []) =>
-    typeof paths === "function" ? paths(BLANK_PROBE) : paths,
-  );
+  const patterns = [load.project, load.global].flatMap(pathsOnBlankMachine);
   const atDefault = (pattern: string): string =>
     pattern
       .replace(/^<([\w-]+)>/, (_, token: string) => format.homes[token]?.default ?? "")

@@ -1,25 +1,19 @@
 import {
   type Entity,
+  type EntityKind,
   groupBy,
   info,
   joinPath,
   label,
   type Note,
+  type Output,
   type ScopeName,
   uniqueBy,
 } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
 import { handlerOf, takes } from "./kinds";
 import { withoutDuplicates } from "./loading";
-import {
-  BLANK_MACHINE,
-  choosePlace,
-  fill,
-  isShared,
-  type RenderSetting,
-  ruleFor,
-  whyNowhere,
-} from "./places";
+import { choosePlace, fillName, isShared, noPlaceReason, type RenderSetting, ruleFor } from "./places";
 import { combine, noteFor, type Placement, type Rendered, type SharedPlacements, skipped } from "./rendered";
 import type { Machine, Options, Target } from "./target";
 
@@ -43,34 +37,34 @@ export interface RenderOptions extends Options {
 
 /** Converts an entity to the files and fragments of the given targets. It touches no disk. */
 export function render(entity: Entity, options: RenderOptions): Required<Rendered> {
-  const { targets, scope = "project", machine = BLANK_MACHINE, formats = TARGETS, at, files } = options;
-  const setting: RenderSetting = { ...options, scope, machine, formats, files };
+  const { targets, scope = "project", machine = BLANK_MACHINE, formats = TARGETS, at } = options;
   const name = options.as ?? entity.name;
-  const handler = handlerOf(entity);
+  const setting: RenderSetting = { ...options, scope, machine, formats, name };
   const placements: Placement[] = [];
   const unplaced: Rendered[] = [];
   for (const target of targets) {
     const rule = ruleFor(target, entity.kind, scope);
     const place = choosePlace(target, rule, setting);
     const folder = takes(entity, "at") && target.instructions?.nests ? at : undefined;
-    if (place) placements.push({ target, place, path: joinPath(folder ?? "", fill(place.path, name)) });
-    else unplaced.push(skipped(target, whyNowhere(target, entity.kind, scope)));
+    if (place) placements.push({ target, place, path: joinPath(folder ?? "", fillName(place.path, name)) });
+    else unplaced.push(skipped(target, noPlaceReason(target, entity.kind, scope)));
   }
 
-  // Hooks are not thinned: one bad entry can void a shared file, so each harness keeps its own copy and skips the other's.
-  const isThinned = options.loadOnce && entity.kind === "instruction";
-  const kept = isThinned
+  // `loadOnce` drops no copy of a hook: one bad entry can void a shared file.
+  // Each harness keeps its own copy, and a marker variable makes the other's exit early.
+  const dropsDuplicates = options.loadOnce && entity.kind === "instruction";
+  const kept = dropsDuplicates
     ? withoutDuplicates(placements, { kind: entity.kind, name, at, subfolders: machine.subfolders }, setting)
     : placements;
   const parts = [...groupBy(kept, ({ path }) => machine.realPath(path)).values()].map((shared) => {
-    const rendered = handler.render(entity, shared, { ...setting, name, at });
-    return { ...rendered, notes: [...rendered.notes, ...stepsFor(shared, rendered, entity, scope)] };
+    const rendered = handlerOf(entity).render(entity, shared, setting);
+    return {
+      ...rendered,
+      notes: [...rendered.notes, ...stepsFor(shared, rendered.outputs, entity.kind, scope)],
+    };
   });
-  const { outputs, notes, runs } = combine([
-    ...parts,
-    ...unplaced,
-    { outputs: [], notes: unscopedNotes(entity, placements, kept) },
-  ]);
+  const { outputs, notes, runs } = combine([...parts, ...unplaced]);
+  notes.push(...unscopedNotes(entity, placements, kept));
   return {
     // Two harnesses that read one file get one entry in it.
     outputs: uniqueBy(outputs, (output) =>
@@ -87,12 +81,7 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
 }
 
 /** What the user must do in each harness that got something. */
-function stepsFor(
-  shared: SharedPlacements,
-  { outputs }: Rendered,
-  { kind }: Entity,
-  scope: ScopeName,
-): Note[] {
+function stepsFor(shared: SharedPlacements, outputs: Output[], kind: EntityKind, scope: ScopeName): Note[] {
   const served = shared.filter(({ path }) =>
     outputs.some((output) => output.path === path || output.path.startsWith(`${path}/`)),
   );
@@ -112,6 +101,15 @@ function unscopedNotes(entity: Entity, placements: readonly Placement[], kept: r
     .filter((placement) => !kept.includes(placement))
     .map(({ target }) => noteFor(target, "activation", message));
 }
+
+/** A machine with no variables, files or links. */
+const BLANK_MACHINE: Machine = {
+  switches: [],
+  pathInRepository: "",
+  exists: () => false,
+  realPath: (path) => path,
+  homePath: (path) => path,
+};
 
 /** A machine with nothing on it, whose homes are where they are when no variable moves them. @beta */
 export function blankMachine(formats: readonly Target[]): Machine {

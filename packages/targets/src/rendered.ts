@@ -4,7 +4,6 @@ import {
   encode,
   type FileOutput,
   type Handler,
-  info,
   type Note,
   type NoteCode,
   type Output,
@@ -41,19 +40,22 @@ export interface Placement {
 export type SharedPlacements = readonly [Placement, ...Placement[]];
 
 export function fileOutput(path: string, content: string | Uint8Array): FileOutput {
-  return {
-    type: "file",
-    path,
-    bytes: typeof content === "string" ? encode(content) : content,
-    executable: false,
-  };
+  const bytes = typeof content === "string" ? encode(content) : content;
+  return { type: "file", path, bytes, executable: false };
 }
 
-/** A note about one target. Its message leaves the target out, so that equal notes can be shown as one. */
-export function noteFor(target: Target, code: NoteCode, message: string, fields?: readonly string[]): Note {
-  return (code === "manual-step" ? info : warning)(code, message, {
+/** A warning about one target. Its message leaves the target out, so that equal notes can be shown as one. */
+export function noteFor(
+  target: Target,
+  code: NoteCode,
+  message: string,
+  fields?: string[],
+  fix?: string,
+): Note {
+  return warning(code, message, {
     target: target.id,
     ...(fields && { fields: [...fields] }),
+    ...(fix && { fix }),
   });
 }
 
@@ -71,14 +73,11 @@ export function combine(parts: readonly Rendered[]): Required<Rendered> {
 }
 
 export function skipped(target: Target, reason: string): Rendered {
-  return {
-    outputs: [],
-    notes: [noteFor(target, "skipped-target", `Skipped: ${reason}.`)],
-  };
+  return { outputs: [], notes: [noteFor(target, "skipped-target", `Skipped: ${reason}.`)] };
 }
 
-/** For formats that are each harness's own: the first target gets the file, and one it does not suit is skipped. */
-export function renderAlike(
+/** Renders one file for each target that shares it. The first one's content wins, and a target that needs other content is skipped. */
+export function renderShared(
   shared: SharedPlacements,
   renderOne: (placement: Placement) => Rendered,
 ): Rendered {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { renderFault, skillInvocations, TARGETS, wasGated } from "../src";
+import { renderFault, TARGETS, wasGated } from "../src";
+import { skillInvocations } from "../src/programs/embedded";
 import { markdown } from "./adapters/support";
 
 const faultOf = (kind, ids, path, text, more = {}) => {

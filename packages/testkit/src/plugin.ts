@@ -43,12 +43,10 @@ export async function convertPlugin(
 
 /** A conversion as one text that reads well in a diff, for a snapshot. */
 export function snapshotOf({ items, findings, files }: Conversion): string {
-  const outcomes = items.map(
-    (item) =>
-      `${label(item)}: ${Object.entries(item.targets)
-        .map((pair) => pair.join(" "))
-        .join(", ")}`,
-  );
+  const outcomes = items.map((item) => {
+    const byTarget = Object.entries(item.targets).map((pair) => pair.join(" "));
+    return `${label(item)}: ${byTarget.join(", ")}`;
+  });
   const texts = Object.entries(files).flatMap(([target, own]) =>
     Object.entries(own).map(([path, text]) => `=== ${target} ${path}\n${text.replace(/\n$/, "")}`),
   );
@@ -60,9 +58,8 @@ export function assertNothingLost(
   conversion: Conversion,
   targets: readonly string[] = conversion.targets,
 ): void {
-  const stranger = targets.find((id) => !conversion.targets.includes(id));
-  if (stranger !== undefined)
-    throw new PalmError("E_USAGE", `The plugin was not converted for "${stranger}".`);
+  const unknown = targets.find((id) => !conversion.targets.includes(id));
+  if (unknown !== undefined) throw new PalmError("E_USAGE", `The plugin was not converted for "${unknown}".`);
   const relevant = conversion.findings
     .filter((finding) => finding.targets.length === 0 || finding.targets.some((id) => targets.includes(id)))
     .map((finding) => ({ ...finding, targets: finding.targets.filter((id) => targets.includes(id)) }));

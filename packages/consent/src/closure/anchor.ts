@@ -1,19 +1,31 @@
 import {
   baseOf,
   below,
+  type ErrorCode,
   FileError,
   foldersAbove,
+  type Handler,
+  type Hook,
   isWithin,
+  mapValues,
   own,
   PLUGIN_ROOT,
   PROJECT_ROOT,
   parentOf,
   resolvePath,
+  type Server,
   type SourceFiles,
   shellWord,
 } from "@palm/core/internal";
-import { isInnerScript, PLUGIN_VARIABLES, replaceRanges, scanShell, type Word } from "@palm/targets";
-import type { Reach } from "./reach";
+import {
+  isInnerScript,
+  mapHandlers,
+  PLUGIN_VARIABLES,
+  replaceRanges,
+  scanShell,
+  type Word,
+} from "@palm/targets";
+import type { UsedPaths } from "./used-paths";
 
 /** Where a command was written, and so what its paths can mean. */
 export interface CommandOrigin {
@@ -25,7 +37,7 @@ export interface CommandOrigin {
   /** The source's own path in the project, when it is in-repo. */
   inRepo?: string;
   /** Collects what the commands reach. */
-  reach: Reach;
+  used: UsedPaths;
 }
 
 const SCRIPT_NAME = /\.(sh|bash|zsh|py|js|mjs|cjs|ts|mts|rb|pl|php|ps1|cmd)$/;
@@ -43,6 +55,12 @@ const INTERPRETERS: Record<string, string> = {
   rb: "ruby",
 };
 
+/** A hook or server that names every file of its source from `PLUGIN_ROOT`. What it names is added to `origin.used`. */
+export function anchorEntity(entity: Hook | Server, origin: CommandOrigin): Hook | Server {
+  if (entity.kind === "mcp") return anchorServer(entity, origin);
+  return mapHandlers(entity, (handler, definition) => anchorHandler(handler, { ...origin, definition }));
+}
+
 /** A shell line in which every file of the source is named from `PLUGIN_ROOT`, whatever way it was named before. */
 export function anchorLine(line: string, origin: CommandOrigin, depth = 0): string {
   const ranges = scanShell(line).words.flatMap((word) => {
@@ -55,7 +73,7 @@ export function anchorLine(line: string, origin: CommandOrigin, depth = 0): stri
       value === word.value
         ? line.slice(word.start, word.end)
         : `"${value.replace(/["`\\]|\$(?!\{)/g, "\\$&")}"`;
-    // Its author's copy had the executable bit, or was never run. A harness would only see it fail.
+    // A script without the executable bit would fail as a command, so its interpreter is put in front.
     const needsInterpreter =
       word.before.length === 0 && file !== undefined && origin.source.tree.files.get(file) === "file";
     const interpreter = needsInterpreter ? own(INTERPRETERS, file.split(".").at(-1) ?? "") : undefined;
@@ -66,15 +84,14 @@ export function anchorLine(line: string, origin: CommandOrigin, depth = 0): stri
   // Inline code that asks the environment for the folder can do anything with it.
   const rest = line.replaceAll(PLUGIN_ROOT, "");
   if (PLUGIN_VARIABLES.some((name) => new RegExp(`\\b${name}\\b(?!=)`).test(rest)))
-    origin.reach.isOpaque = true;
+    origin.used.isOpaque = true;
   return replaceRanges(line, ranges);
 }
 
 /** One word or argument, and the file that it is, if it is one. */
-export function anchorWord(
-  word: Pick<Word, "value" | "before" | "isOutput">,
-  origin: CommandOrigin,
-): { value: string; file?: string } {
+type AnchoredWord = { value: string; file?: string };
+
+function anchorWord(word: Pick<Word, "value" | "before" | "isOutput">, origin: CommandOrigin): AnchoredWord {
   const { value, before, isOutput } = word;
   if (isOutput) return { value };
   if (value.includes(PLUGIN_ROOT)) return followRooted(value, origin);
@@ -87,15 +104,15 @@ export function anchorWord(
       : before.every((other, at) => (at === 0 ? INTERPRETER.test(other) : /^(-|run$)/.test(other)));
   const file = isRun || SCRIPT_NAME.test(value) ? findUnrooted(value, origin) : undefined;
   if (file === undefined) {
-    if (isRun && SCRIPT_NAME.test(value) && /^[\w.]/.test(value)) origin.reach.unresolved.push(value);
+    if (isRun && SCRIPT_NAME.test(value) && /^[\w.]/.test(value)) origin.used.unresolved.push(value);
     return { value };
   }
-  origin.reach.paths.push(file);
+  origin.used.paths.push(file);
   return { value: rooted(file, origin.root), file };
 }
 
-function followRooted(value: string, origin: CommandOrigin): { value: string; file?: string } {
-  const { source, root, definition, reach } = origin;
+function followRooted(value: string, origin: CommandOrigin): AnchoredWord {
+  const { source, root, definition, used } = origin;
   const [head = "", ...tails] = value.split(PLUGIN_ROOT);
   const isWholeWord = head === "" && tails.length === 1;
   for (const tail of tails) {
@@ -106,25 +123,17 @@ function followRooted(value: string, origin: CommandOrigin): { value: string; fi
     const isComputed = /^[$*?{[]/.test(tail.slice(literal.length));
     const known = isComputed ? literal.slice(0, literal.lastIndexOf("/") + 1) : literal;
     const path = resolvePath(root, `.${known}`);
-    const position = { path: definition, word: known };
-    if (path === undefined || source.find(path).type === "outside") {
-      throw new FileError(
-        "E_UNSAFE",
-        `${definition} names ${known.slice(1)}, which leads out of the source.`,
-        position,
-      );
-    }
+    const fault = (code: ErrorCode, what: string): FileError =>
+      new FileError(code, `${definition} names ${what}.`, { path: definition, word: known });
+    if (path === undefined || source.find(path).type === "outside")
+      throw fault("E_UNSAFE", `${known.slice(1)}, which leads out of the source`);
     const found = lookUp(origin, known);
     if (found === undefined) {
       const rest = isWholeWord && !/[$*?{[]/.test(tail) ? tail.slice(known.length) : "";
-      throw new FileError(
-        "E_NOT_FOUND",
-        `${definition} names ${path}${rest}, which is not in the source.`,
-        position,
-      );
+      throw fault("E_NOT_FOUND", `${path}${rest}, which is not in the source`);
     }
-    if (isWithin(root, found)) reach.isOpaque = true;
-    else reach.paths.push(found);
+    if (isWithin(root, found)) used.isOpaque = true;
+    else used.paths.push(found);
     if (isWholeWord && literal === tail && source.find(found).type === "file") {
       return { value: found === path ? value : rooted(found, root), file: found };
     }
@@ -140,10 +149,8 @@ function lookUp({ source, root, definition }: CommandOrigin, suffix: string): st
 }
 
 /** A script named relative to its plugin, or by the path that its author expects it to be copied to. */
-function findUnrooted(
-  value: string,
-  { source, root, definition, inRepo }: CommandOrigin,
-): string | undefined {
+function findUnrooted(value: string, origin: CommandOrigin): string | undefined {
+  const { source, root, definition, inRepo } = origin;
   const isInProject = value.startsWith(`${PROJECT_ROOT}/`);
   const path = isInProject ? value.slice(PROJECT_ROOT.length + 1) : value;
   if (/[$*?]/.test(path)) return undefined;
@@ -165,4 +172,33 @@ function rooted(file: string, root: string): string {
   const ups = [root, ...foldersAbove(root)];
   const steps = ups.findIndex((folder) => isWithin(file, folder));
   return `${PLUGIN_ROOT}/${"../".repeat(steps)}${below(file, ups[steps] ?? "")}`;
+}
+
+function anchorValue(value: string, origin: CommandOrigin): string {
+  return value.includes(PLUGIN_ROOT) ? followRooted(value, origin).value : value;
+}
+
+function anchorHandler(handler: Handler, origin: CommandOrigin): Handler {
+  const { command, cwd, env } = handler;
+  return {
+    ...handler,
+    ...(command && { command: anchorLine(command, origin) }),
+    ...(cwd && { cwd: anchorValue(cwd, origin) }),
+    ...(env && { env: mapValues(env, (value) => anchorValue(value, origin)) }),
+  };
+}
+
+function anchorServer(server: Server, origin: CommandOrigin): Server {
+  if (server.command === undefined) return server;
+  const written = [server.command, ...server.args];
+  const [command, ...args] = written.map(
+    (value, index) => anchorWord({ value, before: written.slice(0, index), isOutput: false }, origin).value,
+  );
+  const env = mapValues(server.env, (value) => anchorValue(value, origin));
+  // A server that runs one of the plugin's scripts means a relative `cwd` to start at the plugin.
+  const isInPlugin = server.cwd !== undefined && !/^[/$]/.test(server.cwd) && origin.used.paths.length > 0;
+  const cwd =
+    server.cwd &&
+    anchorValue(isInPlugin ? `${PLUGIN_ROOT}/${server.cwd}`.replace(/\/\.\/?$/, "") : server.cwd, origin);
+  return { ...server, command, args, env, cwd };
 }

@@ -13,10 +13,10 @@ import {
   sortBy,
   uniqueBy,
 } from "@palm/core/internal";
-import { reachOfCode } from "./code";
-import { reachOfLiterals } from "./literals";
-import { mergeReach, noReach, type Reach, type Script } from "./reach";
-import { reachOfShell } from "./shell-script";
+import { addFromCode } from "./code";
+import { addFromLiterals } from "./literals";
+import { addFromShell } from "./shell-script";
+import { noUsedPaths, type Script, type UsedPaths } from "./used-paths";
 
 /** Everything in a source that a program can run or read. @beta */
 export interface Closure {
@@ -45,7 +45,7 @@ export function isNeverInClosure(path: string): boolean {
 export async function followClosure(
   source: SourceFiles,
   root: string,
-  start: Reach,
+  start: UsedPaths,
   omitted: readonly string[],
 ): Promise<Closure> {
   const closure: Closure = { files: [], reads: [], unresolved: [], isWholePlugin: false };
@@ -53,7 +53,7 @@ export async function followClosure(
   const expanded = new Set<string>();
   let pending: ListedFile[] = [];
 
-  const add = ({ paths, unresolved, isOpaque }: Reach, by?: string): void => {
+  const add = ({ paths, unresolved, isOpaque }: UsedPaths, by?: string): void => {
     closure.isWholePlugin ||= isOpaque || paths.some((path) => isWithin(root, path));
     for (const path of [...paths, ...(isOpaque ? [root] : [])].filter((other) => !expanded.has(other))) {
       expanded.add(path);
@@ -80,40 +80,39 @@ export async function followClosure(
       const bytes = contentOf(contents, real);
       closure.files.push({ path, bytes, executable });
       if (!NOT_CODE.test(path) && !isBinary(bytes))
-        add(reachOfScript({ path, text: decode(bytes), root, source }), path);
+        add(pathsUsedBy(path, decode(bytes), { root, source }), path);
     }
   }
   return {
     ...closure,
     files: sortBy(closure.files, ({ path }) => path),
-    // Among all of a plugin's scripts, most are not the program's, and their loose ends are not either.
+    // Among all of a plugin's scripts, most are not the program's, so only a named one's missing files count.
     unresolved: uniqueBy(closure.unresolved, ({ path }) => path).filter(
       ({ by }) => !closure.isWholePlugin || start.paths.includes(by),
     ),
   };
 }
 
-function reachOfScript(script: Script): Reach {
-  const [firstLine = ""] = script.text.split("\n", 1);
-  const isShell = /\.(sh|bash|zsh|cmd)$/.test(script.path) || /^#!.*\b(ba|z|da)?sh\b/.test(firstLine);
-  const isCode =
-    isShell ||
-    firstLine.startsWith("#!") ||
-    (!baseOf(script.path).includes(".") && !/^[A-Z]+$/.test(baseOf(script.path))) ||
-    /\.([cm]?[jt]s|py|rb|pl|php)$/.test(script.path);
-  if (!isCode) return noReach();
-  return mergeReach([isShell ? reachOfShell(script) : reachOfCode(script), reachOfLiterals(script)]);
+function pathsUsedBy(path: string, text: string, plugin: Pick<Script, "root" | "source">): UsedPaths {
+  const used = noUsedPaths();
+  const [firstLine = ""] = text.split("\n", 1);
+  const isShell = /\.(sh|bash|zsh|cmd)$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(firstLine);
+  const isCode = firstLine.startsWith("#!") || /\.([cm]?[jt]s|py|rb|pl|php)$/.test(path);
+  // A file without an ending may be a program, unless it is named as LICENSE is.
+  if (!isShell && !isCode && /\.|^[A-Z]+$/.test(baseOf(path))) return used;
+  const comment = /\.([cm]?[jt]s|php)$/.test(path) ? /^\s*(\/\/|\/\*(?!.*\*\/)|\* )/ : /^\s*#/;
+  // Very long lines are data.
+  const lines = text.split("\n").filter((line) => line.length <= 2000 && !comment.test(line));
+  for (const add of [isShell ? addFromShell : addFromCode, addFromLiterals])
+    add({ ...plugin, path, firstLine, lines }, used);
+  return used;
 }
 
 function expand(source: SourceFiles, path: string): ListedFile[] {
   if (isNeverInClosure(path)) return [];
-  const listing = source.list(path, (inner, isFolder) => {
-    return (
-      NEVER.test(baseOf(inner)) ||
-      ONLY_WHEN_READ.test(baseOf(inner)) ||
-      isNeverCopied(inner) ||
-      isTestMaterial(inner, isFolder)
-    );
-  });
-  return safeFiles(listing);
+  const isLeftOut = (inner: string, isFolder: boolean): boolean =>
+    [NEVER, ONLY_WHEN_READ].some((names) => names.test(baseOf(inner))) ||
+    isNeverCopied(inner) ||
+    isTestMaterial(inner, isFolder);
+  return safeFiles(source.list(path, isLeftOut));
 }

@@ -1,5 +1,5 @@
 import { isWithin, parentOf } from "@palm/core/internal";
-import { basesOf, codeLines, firstExisting, noReach, type Reach, type Script } from "./reach";
+import { basesOf, firstExisting, type Script, type UsedPaths } from "./used-paths";
 
 const PATH_WORD = /[\w.@+/-]+/g;
 const MODULE_ENDINGS = ["", ".js", ".cjs", ".mjs", ".ts", ".json"];
@@ -22,10 +22,9 @@ interface Literal {
  * Finds paths that a script in any language spells out. It errs towards too many: a file that is
  * copied in vain costs little, and one that is missing breaks the hook.
  */
-export function reachOfLiterals(script: Script): Reach {
-  const reach = noReach();
+export function addFromLiterals(script: Script, used: UsedPaths): void {
   const bases = basesOf(script);
-  for (const { path, type } of withCallsJoined(codeLines(script)).map(joinSegments).flatMap(literalsIn)) {
+  for (const { path, type } of withCallsJoined(script.lines).map(joinSegments).flatMap(literalsIn)) {
     const spellings = [...MODULE_ENDINGS.map((ending) => path + ending), path.replace(/\.js$/, ".ts")];
     const found =
       type === "module"
@@ -33,10 +32,9 @@ export function reachOfLiterals(script: Script): Reach {
         : firstExisting(script, bases, [path]);
     const isFolder = found !== undefined && script.source.find(found).type === "folder";
     if (found === undefined) {
-      if (type === "module") reach.unresolved.push(path);
-    } else if (!isFolder || (type !== "word" && !isWithin(script.path, found))) reach.paths.push(found);
+      if (type === "module") used.unresolved.push(path);
+    } else if (!isFolder || (type !== "word" && !isWithin(script.path, found))) used.paths.push(found);
   }
-  return reach;
 }
 
 function literalsIn(line: string): Literal[] {

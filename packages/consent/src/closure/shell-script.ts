@@ -1,6 +1,6 @@
 import { isWithin, parentOf, resolvePath } from "@palm/core/internal";
 import { PLUGIN_VARIABLES } from "@palm/targets";
-import { codeLines, noReach, type Reach, type Script } from "./reach";
+import type { Script, UsedPaths } from "./used-paths";
 
 const SELF = "palm_self";
 
@@ -21,13 +21,12 @@ const ASSIGNMENT = /^\s*(?:(export|local|readonly|declare -r) )?(\w+)=$/;
 const MAX_PATH_LENGTH = 512;
 
 /** Follows the variables in which a shell script keeps its own folder, or its plugin's. */
-export function reachOfShell(script: Script): Reach {
-  const reach = noReach();
+export function addFromShell(script: Script, used: UsedPaths): void {
   const folders = new Map([
     [SELF, script.path],
     ...PLUGIN_VARIABLES.map((name) => [name, script.root] as const),
   ]);
-  for (const line of codeLines(script).map(simplify)) {
+  for (const line of script.lines.map(simplify)) {
     for (const match of line.matchAll(VARIABLE_PATH)) {
       const [, braced, bare, suffix = "", computed] = match;
       const base = folders.get(braced ?? bare ?? "");
@@ -42,14 +41,13 @@ export function reachOfShell(script: Script): Reach {
 
       if (path === undefined || type === "missing") {
         if (!/(>|mkdir( -p)?|touch|tee( -a)?|rm( -\w+)?)\s*$/.test(before))
-          reach.unresolved.push(path ?? match[0]);
+          used.unresolved.push(path ?? match[0]);
       } else if (!isWithin(script.root, path)) {
         // A variable for the script's own folder says nothing yet about what is read there.
-        if (!(alias && isWithin(script.path, path))) reach.paths.push(path);
-      } else if (alias ? isExported(keyword, alias) : !isOnlyLookedAt(before)) reach.isOpaque = true;
+        if (!(alias && isWithin(script.path, path))) used.paths.push(path);
+      } else if (alias ? isExported(keyword, alias) : !isOnlyLookedAt(before)) used.isOpaque = true;
     }
   }
-  return reach;
 }
 
 function simplify(line: string): string {

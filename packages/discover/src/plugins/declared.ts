@@ -2,6 +2,7 @@ import {
   asList,
   baseOf,
   FileError,
+  filled,
   foldersAbove,
   isObject,
   isWithin,
@@ -11,9 +12,9 @@ import {
   type SourceFiles,
 } from "@palm/core/internal";
 import { isConfig, kindOf, type Shape } from "@palm/targets";
-import { canHold } from "../layout";
+import { canHold } from "../conventions";
 import type { Candidate } from "../offer";
-import type { Plugin, PluginManifest } from "./plugin";
+import type { Plugin, PluginManifest } from "./find";
 
 /** The keys by which plugins' manifests declare each shape. */
 const KEYS: Record<Shape, readonly string[]> = {
@@ -34,72 +35,65 @@ export interface Declared {
   plugin: Plugin;
   /** A shape that a manifest is silent on is absent. */
   byManifest: Map<Shape, Candidate[]>[];
-  /** One for each path that a manifest names in vain. */
+  /** An error for each path that a manifest names and the source lacks. */
   lacks: FileError[];
 }
 
 export function declaredBy(plugin: Plugin, source: SourceFiles): Declared {
-  const manifests = plugin.hostedAt === undefined ? plugin.manifests : [];
+  const { root, hostedAt, manifests } = plugin;
   const lacks: FileError[] = [];
-  const byManifest = manifests.map((manifest) => declaredIn(manifest, plugin, { source, lacks }));
+  const filesNamed = (
+    { path }: PluginManifest,
+    key: string,
+    shape: Shape,
+    value: Json,
+    bases: string[],
+  ): string[] => {
+    // Hooks and servers can be written out in the manifest itself.
+    if (isObject(value)) return filled(value) && isConfig({ kind: kindOf(shape) }) ? [path] : [];
+    return (typeof value === "string" ? [value] : asList(value)).flatMap((word) => {
+      const found = locate(word, bases, source);
+      if (found !== undefined) return filesAt(found, shape, source);
+      // Generated manifests name the usual folder, such as `./skills/`, whether or not the plugin has one.
+      if (resolvePath("", word) !== key)
+        lacks.push(
+          new FileError("E_NOT_FOUND", `${path} names ${word}, which is not in the source.`, { path, word }),
+        );
+      return [];
+    });
+  };
+  const byManifest = (hostedAt === undefined ? manifests : []).map((manifest) => {
+    const { data, format: declaredFor } = manifest;
+    const declared = new Map<Shape, Candidate[]>();
+    for (const block of [
+      data,
+      ...Object.values(isObject(data.extensions) ? data.extensions : {}).filter(isObject),
+    ]) {
+      // An extension block lists members that may lie in the repository's shared folders.
+      const bases = block === data ? [root] : [root, ""];
+      for (const [key, shape] of DECLARING.filter(([name]) => block[name] !== undefined)) {
+        const files = filesNamed(manifest, key, shape, block[key] as Json, bases);
+        const candidates = files.map((file) => ({
+          shape,
+          file,
+          home: root,
+          isSecondary: false,
+          declaredFor,
+        }));
+        declared.set(shape, [...(declared.get(shape) ?? []), ...candidates]);
+      }
+    }
+    return declared;
+  });
   return { plugin, byManifest, lacks };
 }
 
-interface Search {
-  source: SourceFiles;
-  lacks: FileError[];
-}
-
-function declaredIn(manifest: PluginManifest, { root }: Plugin, search: Search): Map<Shape, Candidate[]> {
-  // An extension block lists members that may lie in the repository's shared folders.
-  const blocks = Object.values(isObject(manifest.data.extensions) ? manifest.data.extensions : {}).filter(
-    isObject,
-  );
-  const declared = new Map<Shape, Candidate[]>();
-  for (const [data, bases] of [
-    [manifest.data, [root]] as const,
-    ...blocks.map((block) => [block, [root, ""]] as const),
-  ]) {
-    for (const [key, shape] of DECLARING.filter(([name]) => data[name] !== undefined)) {
-      const files = filesOf(data[key], { key, shape }, manifest, bases, search);
-      const candidates = files.map((file) => ({
-        shape,
-        file,
-        home: root,
-        isSecondary: false,
-        declaredFor: manifest.format,
-      }));
-      declared.set(shape, [...(declared.get(shape) ?? []), ...candidates]);
-    }
-  }
-  return declared;
-}
-
-function filesOf(
-  value: Json | undefined,
-  { key, shape }: { key: string; shape: Shape },
-  manifest: PluginManifest,
-  bases: readonly string[],
-  { source, lacks }: Search,
-): string[] {
-  // Hooks and servers can be written out in the manifest itself.
-  if (isObject(value))
-    return Object.keys(value).length > 0 && isConfig({ kind: kindOf(shape) }) ? [manifest.path] : [];
-  return (typeof value === "string" ? [value] : asList(value)).flatMap((reference) => {
-    const spellings = [
-      reference,
-      ...[".agent.md", ".prompt.md"].map((ending) => reference.replace(/\.md$/, ending)),
-    ];
-    const path = bases
-      .flatMap((base) => spellings.flatMap((spelling) => resolvePath(base, spelling) ?? []))
-      .find((candidate) => source.find(candidate).type !== "missing");
-    if (path !== undefined) return filesAt(path, shape, source);
-    // Generated manifests name the usual folder, such as `./skills/`, whether or not the plugin has one.
-    if (resolvePath("", reference) === key) return [];
-    const message = `${manifest.path} names ${reference}, which is not in the source.`;
-    lacks.push(new FileError("E_NOT_FOUND", message, { path: manifest.path, word: reference }));
-    return [];
-  });
+/** A manifest may name `a.md` for the file `a.agent.md` or `a.prompt.md`. */
+function locate(word: string, bases: readonly string[], source: SourceFiles): string | undefined {
+  const spellings = [".md", ".agent.md", ".prompt.md"].map((ending) => word.replace(/\.md$/, ending));
+  return bases
+    .flatMap((base) => spellings.flatMap((spelling) => resolvePath(base, spelling) ?? []))
+    .find((path) => source.find(path).type !== "missing");
 }
 
 function filesAt(path: string, shape: Shape, source: SourceFiles): string[] {

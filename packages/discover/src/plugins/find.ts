@@ -9,18 +9,40 @@ import {
   type JsonObject,
   joinPath,
   PalmError,
-  portableName,
   readFiles,
   resolvePath,
   type SourceFiles,
   sortBy,
   uniqueBy,
 } from "@palm/core/internal";
-import { parseConfig, SOURCE_FORMATS } from "@palm/targets";
-import { sideReason } from "../conventions";
-import type { Catalog } from "../offer";
+import { parseConfig, SOURCE_FORMATS, safeName } from "@palm/targets";
+import { ignoredFolderReason } from "../conventions";
+import type { PassedOver } from "../offer";
 import { fileIn } from "../read-offer";
-import type { HostedAt, Plugin, PluginManifest } from "./plugin";
+
+export interface Plugin {
+  name: string;
+  root: string;
+  description?: string;
+  /** What describes it, in order of authority: its marketplace entry, then its manifest for each harness. */
+  manifests: PluginManifest[];
+  /** Its source, when it is not in this one. */
+  hostedAt?: HostedAt;
+}
+
+export interface PluginManifest {
+  path: string;
+  /** The id of the target that it is written for. */
+  format?: string;
+  data: JsonObject;
+  isMarketplaceEntry?: boolean;
+}
+
+/** Another repository, as `palm install` takes it. */
+export interface HostedAt {
+  source: string;
+  root?: string;
+}
 
 const MANIFEST = /(?:^|\/)((?:\.[\w-]+\/(?:plugin\/)?)?plugin\.json|gemini-extension\.json|apm\.ya?ml)$/;
 const MARKETPLACE = /(?:^|\/)(\.[\w-]+\/(?:plugins?\/)?marketplace\.json)$/;
@@ -30,19 +52,17 @@ interface ManifestFile extends PluginManifest {
   base: string;
 }
 
-export interface Plugins {
+interface Plugins {
   plugins: Plugin[];
-  /** The folders that marketplaces list. */
-  listed: Set<string>;
   rules: string[];
-  passedOver: Catalog["passedOver"];
+  passedOver: PassedOver[];
 }
 
 /** Reads every marketplace and plugin manifest of a source. */
 export async function findPlugins(source: SourceFiles, sourceName: string): Promise<Plugins> {
   const paths = [...source.tree.files.keys()].filter((path) => MANIFEST.test(path) || MARKETPLACE.test(path));
   const contents = await readFiles(source, paths);
-  const passedOver: Catalog["passedOver"] = [];
+  const passedOver: PassedOver[] = [];
   const read = (pattern: RegExp, listed: ReadonlySet<string>): ManifestFile[] =>
     sortBy(
       paths.filter((path) => pattern.test(path)),
@@ -51,7 +71,7 @@ export async function findPlugins(source: SourceFiles, sourceName: string): Prom
       const name = pattern.exec(path)?.[1] ?? "";
       const base = path.slice(0, -name.length).replace(/\/$/, "");
       const data = attempt(() => parseConfig(fileIn(contents, path)));
-      const reason = sideReason(base, listed) ?? (data instanceof PalmError ? data : undefined);
+      const reason = ignoredFolderReason(base, listed) ?? (data instanceof PalmError ? data : undefined);
       if (reason) passedOver.push({ path, reason });
       return reason || data instanceof PalmError ? [] : [{ path, base, data, format: formatOf(path) }];
     });
@@ -64,17 +84,14 @@ export async function findPlugins(source: SourceFiles, sourceName: string): Prom
 
   const inMarketplace = entries.map((entry): Plugin => {
     const own = entry.hostedAt === undefined ? (byRoot.get(entry.root) ?? []) : [];
-    return {
-      ...entry,
-      description: entry.description ?? asText(own[0]?.data.description),
-      manifests: [...entry.manifests, ...own],
-    };
+    const description = entry.description ?? asText(own[0]?.data.description);
+    return { ...entry, description, manifests: [...entry.manifests, ...own] };
   });
   const onDisk = [...byRoot]
     .filter(([root]) => !listed.has(root))
     .map(([root, own]): Plugin => {
       const name = asText(own[0].data.name) ?? baseOf(root || sourceName);
-      return { name: pluginName(name), root, description: asText(own[0].data.description), manifests: own };
+      return { name: safeName(name), root, description: asText(own[0].data.description), manifests: own };
     });
   // A marketplace may list its own repository as if it were another; the plugin that is here wins.
   const here = uniqueBy(
@@ -91,12 +108,7 @@ export async function findPlugins(source: SourceFiles, sourceName: string): Prom
     ...marketplaces.map(({ path }) => path),
     ...kinds.map(([name, { length }]) => (length > 1 ? `${name} (${length})` : name)),
   ];
-  return {
-    plugins: [...here, ...elsewhere].filter(({ name }) => isSafeName(name)),
-    listed,
-    rules,
-    passedOver,
-  };
+  return { plugins: [...here, ...elsewhere].filter(({ name }) => isSafeName(name)), rules, passedOver };
 }
 
 function formatOf(path: string): string | undefined {
@@ -122,29 +134,21 @@ function isPluginManifest({ path, base, data }: ManifestFile, source: SourceFile
   );
 }
 
-function pluginName(name: string): string {
-  return isSafeName(name) ? name : portableName(name);
-}
-
-function entriesOf(
-  { path, base, data, format }: ManifestFile,
-  source: SourceFiles,
-  passedOver: Catalog["passedOver"],
-): Plugin[] {
+function entriesOf(marketplace: ManifestFile, source: SourceFiles, passedOver: PassedOver[]): Plugin[] {
+  const { path, base, data, format } = marketplace;
   const pluginRoot = (isObject(data.metadata) && asText(data.metadata.pluginRoot)) || "";
   return (Array.isArray(data.plugins) ? data.plugins : []).filter(isObject).flatMap((entry): Plugin[] => {
-    const name = pluginName(asText(entry.name) ?? asText(entry.id) ?? "");
+    const name = safeName(asText(entry.name) ?? asText(entry.id) ?? "");
     const manifests = [{ path, format, data: entry, isMarketplaceEntry: true }];
     const shared = { name, description: asText(entry.description), manifests };
     const local = localPath(entry.source);
     if (local === undefined) return [{ ...shared, root: path, hostedAt: addressOf(entry.source) }];
-    const roots = [joinPath(pluginRoot, local), local].map((candidate) => resolvePath(base, candidate));
-    const root = roots.find(
-      (candidate) => candidate !== undefined && source.find(candidate).type === "folder",
-    );
-    if (root === undefined)
-      passedOver.push({ path, reason: `it lists ${name} at ${local}, which is no folder of the source` });
-    return root === undefined ? [] : [{ ...shared, root }];
+    const root = [joinPath(pluginRoot, local), local]
+      .flatMap((candidate) => resolvePath(base, candidate) ?? [])
+      .find((folder) => source.find(folder).type === "folder");
+    if (root !== undefined) return [{ ...shared, root }];
+    passedOver.push({ path, reason: `it lists ${name} at ${local}, which is no folder of the source` });
+    return [];
   });
 }
 

@@ -2,7 +2,6 @@ import { cached, groupBy, PalmError, parentOf, unique } from "@palm/core/interna
 import { kindOf, type Shape } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "../offer";
 import type { Declared } from "./declared";
-import type { HostedAt, Plugin } from "./plugin";
 
 /** Each plugin as an offer of its members. */
 export function pluginOffers(
@@ -20,7 +19,14 @@ export function pluginOffers(
 
   return plugins.map((declared) => {
     const { name, root, description, hostedAt } = declared.plugin;
-    if (hostedAt !== undefined) return hostedOffer(declared.plugin, hostedAt);
+    const base = { kind: "plugin" as const, name, path: root, root, description };
+    if (hostedAt !== undefined) {
+      const message = "It is hosted in another repository, and palm fetches only what you name:";
+      const problem = new PalmError("E_SOURCE", message, {
+        next: { run: "install", ...hostedAt, global: false },
+      });
+      return newOffer({ ...base, hostedAt, problem });
+    }
     const members = unique(
       memberFiles(declared, byHome.get(root) ?? []).flatMap(({ shape, file }) => {
         const found = byPath.get(shape === "skill" ? parentOf(file) : file) ?? [];
@@ -32,17 +38,7 @@ export function pluginOffers(
         ? undefined
         : new PalmError("E_NOT_FOUND", "It has no skill, agent, instruction, hook or MCP server.");
     const isProgram = members.some((member) => member.isProgram);
-    return newOffer({
-      kind: "plugin",
-      name,
-      path: root,
-      root,
-      description,
-      members,
-      isProgram,
-      problem,
-      lacks: declared.lacks,
-    });
+    return newOffer({ ...base, members, isProgram, problem, lacks: declared.lacks });
   });
 }
 
@@ -60,13 +56,4 @@ function memberFiles({ plugin, byManifest }: Declared, conventional: readonly Ca
         ({ shape, declaredFor }) => !replaces(shape) && (declaredFor === undefined || shape === "hook"),
       );
   return [...[...listed.values()].flat(), ...found];
-}
-
-function hostedOffer({ name, root, description }: Plugin, hostedAt: HostedAt): Offer {
-  const problem = new PalmError(
-    "E_SOURCE",
-    "It is hosted in another repository, and palm fetches only what you name:",
-    { next: { run: "install", ...hostedAt, global: false } },
-  );
-  return newOffer({ kind: "plugin", name, path: root, root, description, hostedAt, problem });
 }

@@ -9,7 +9,7 @@ import {
 } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import type { SharedEntry } from "@palm/merge";
-import type { Flag, Load, Target } from "@palm/targets";
+import type { OffFlag, Load, Target } from "@palm/targets";
 import type { DiskView } from "../scope/disk-view";
 
 /** The ending that makes a harness pass over a skill's file. */
@@ -74,7 +74,7 @@ export type OffCause =
   /** A key in its frontmatter, or a pattern in a list. The user must edit these. */
   | { type: "by-hand"; real: string }
   /** An entry that says so by its flag, or with none by being there. */
-  | { type: "entry"; inConfig: ConfigEntry; flag?: Flag };
+  | { type: "entry"; inConfig: ConfigEntry; flag?: OffFlag };
 
 export function isOn({ offBy, forcedBy }: LoadedItem): boolean {
   return offBy.length === 0 || (forcedBy.length > 0 && offBy.every(({ type }) => type !== "renamed"));

@@ -1,6 +1,6 @@
 import { isObject, type Json } from "@palm/core/internal";
 import { valueAt } from "@palm/merge";
-import type { Flag, Listed, OffList } from "@palm/targets";
+import type { OffFlag, OffListSubject, OffList } from "@palm/targets";
 import picomatch from "picomatch";
 import type { Scope } from "../scope/scope";
 import type { Workspace } from "../workspace/workspace";
@@ -20,7 +20,7 @@ export function offListFiles({ scope, disk }: Workspace, files: OffList["files"]
 export function asListed(
   { expand }: Scope,
   { name, declared, scope, file, inConfig, fields }: ItemInHarness,
-): Listed {
+): OffListSubject {
   const slashed = (path: string): string => path.replaceAll("\\", "/");
   return {
     name,
@@ -42,7 +42,7 @@ export function switchesOf(
 ): Pick<LoadedItem, "offBy" | "forcedBy"> {
   const { target, load, kind, file, real, inConfig, fields } = item;
   const { flag } = load;
-  const saysOff = (value: Json | undefined, { key, off }: Flag): boolean => valueAt(value, [key]) === off;
+  const saysOff = (value: Json | undefined, { key, off }: OffFlag): boolean => valueAt(value, [key]) === off;
   const offBy: OffCause[] = file === withoutSuffix(file) ? [] : [{ type: "renamed" }];
   if (flag && saysOff(fields, flag))
     offBy.push(inConfig ? { type: "entry", inConfig, flag } : { type: "by-hand", real });

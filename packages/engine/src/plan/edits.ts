@@ -1,7 +1,7 @@
 import { decode, encode, isObject, omit, PalmError, unique } from "@palm/core/internal";
 import { type Change, modeOf, readBytes, type Transaction } from "@palm/disk/internal";
 import { identityOf, type Toggle } from "@palm/merge";
-import type { Flag } from "@palm/targets";
+import type { OffFlag } from "@palm/targets";
 import { splitBlocks, withBlocks } from "../inventory/blocks";
 import type { ConfigEntry } from "../inventory/found";
 import type { Workspace } from "../workspace/workspace";
@@ -78,7 +78,7 @@ export function takeToggle({ container, entry }: ConfigEntry): Extract<Toggle, {
 }
 
 /** The toggle that sets an entry's flag. */
-export function flagToggle({ container, entry }: ConfigEntry, { key }: Flag, value: boolean): Toggle {
+export function flagToggle({ container, entry }: ConfigEntry, { key }: OffFlag, value: boolean): Toggle {
   const rest = isObject(entry.value) ? omit(entry.value, [key]) : entry.value;
   return { op: "set", container, id: identityOf({ container, key: entry.id, value: rest }), key, value };
 }

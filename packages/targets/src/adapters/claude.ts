@@ -6,7 +6,7 @@ import { offByMarker, offByVariable, offUnless } from "../loads/hook-switches";
 import { nameList, OWN, skillsIn } from "../loads/support";
 import { MCP_JSON } from "../servers/formats";
 import type { Target } from "../target";
-import { START_IN_ROOT_STEP } from "./steps";
+import { START_IN_ROOT_STEP } from "./shared";
 
 const EVENTS =
   `SessionStart SessionEnd UserPromptSubmit UserPromptExpansion PreToolUse PostToolUse PostToolUseFailure

@@ -7,8 +7,10 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  mapValues,
   parentOf,
   partsOf,
+  pickBy,
   soleVariable,
 } from "@palm/core/internal";
 import { isRestricted } from "../agents/tools";
@@ -18,7 +20,7 @@ import { ENABLED, OWN, skillsBelow, snakeCase } from "../loads/support";
 import { NO_SSE, serverMap } from "../servers/formats";
 import type { Launch } from "../servers/support";
 import type { Probe, Target } from "../target";
-import { trustStep } from "./steps";
+import { trustStep } from "./shared";
 
 const CONFIG = { project: ".codex/config.toml", global: "<codex>/config.toml" };
 
@@ -190,7 +192,7 @@ function instructionFiles({ config }: Probe): string[] {
 function writeServer({ transport, command, args, env, url = "", headers }: Launch): JsonObject | string {
   const hasVariable = (value: string): boolean => partsOf(value).some(({ type }) => type !== "text");
   const literals = (map: Record<string, string>): JsonObject | undefined =>
-    filled(Object.fromEntries(Object.entries(map).filter(([, value]) => !hasVariable(value))));
+    filled(pickBy(map, (value) => !hasVariable(value)));
   if (transport === "stdio") {
     const passedOn = Object.values(env).flatMap((value) => soleVariable(value) ?? []);
     return defined<Json>({ command, args: filled(args), env: literals(env), env_vars: filled(passedOn) });
@@ -209,8 +211,6 @@ function writeServer({ transport, command, args, env, url = "", headers }: Launc
     url,
     bearer_token_env_var: referring.map(tokenOf).find(Boolean),
     http_headers: literals(headers),
-    env_http_headers: filled(
-      Object.fromEntries(others.map(([key, value]) => [key, soleVariable(value) ?? ""])),
-    ),
+    env_http_headers: filled(mapValues(Object.fromEntries(others), (value) => soleVariable(value) ?? "")),
   });
 }

@@ -3,12 +3,11 @@ import { toolListFormat } from "../agents/tool-list";
 import { BLOCK_REPLY } from "../bridge/bridge";
 import { COMMON_EVENTS, HOOK_FILE, rows, sameNames } from "../hooks/support";
 import { ALWAYS, globsOrRequest } from "../instructions/support";
-import { CLAUDE_HOOKS } from "../loads/foreign";
 import { offByFolder, offUnless, versionSwitch } from "../loads/hook-switches";
 import { CLAUDE_SKILLS, OWN, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { BARE_VARIABLE, EDITOR_VARIABLES, MCP_JSON, serverMap, writeTyped } from "../servers/formats";
 import type { Probe, Target } from "../target";
-import { trustStep } from "./steps";
+import { CLAUDE_HOOKS, trustStep } from "./shared";
 
 // VS Code's finer names, old and new. They may follow their tool set, as in `edit/editFiles`.
 const ALIASES: Record<string, readonly Tool[]> = {

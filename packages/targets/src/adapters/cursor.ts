@@ -1,13 +1,13 @@
 import { type Access, asFlag, asList, type JsonObject, omit, writeFields } from "@palm/core/internal";
 import type { WrittenAccess } from "../agents/support";
-import { changesThings, isRestricted, permitted, readCommonList } from "../agents/tools";
+import { canWrite, isRestricted, permitted, readCommonList } from "../agents/tools";
 import type { HookReply } from "../bridge/bridge";
 import { HANDLER_IDENTITY, HOOK_FILE, rows } from "../hooks/support";
 import { ALWAYS, globsOrRequest } from "../instructions/support";
-import { CLAUDE_AGENTS, CLAUDE_HOOKS } from "../loads/foreign";
 import { CLAUDE_SKILLS, OWN, SHARED_SKILLS, skillsBelow } from "../loads/support";
 import { EDITOR_VARIABLES, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
+import { CLAUDE_AGENTS, CLAUDE_HOOKS } from "./shared";
 
 const refusal = (json: JsonObject, on?: string[]): HookReply => ({ on, when: "reason", json, isWhole: true });
 
@@ -149,7 +149,7 @@ export const cursor: Target = {
 
 function writeAccess(access: Access): WrittenAccess {
   if (!isRestricted(access)) return { data: {}, widened: [], lost: [] };
-  const isReadOnly = !permitted(access).some(changesThings);
+  const isReadOnly = !permitted(access).some(canWrite);
   const hasList = access.allow !== undefined || access.deny.length > 0;
   const gain = `every ${isReadOnly ? "read-only " : ""}tool, since agents there have no tool list`;
   return { data: isReadOnly ? { readonly: true } : {}, widened: hasList ? [gain] : [], lost: [] };

@@ -3,10 +3,10 @@ import { toolListFormat } from "../agents/tool-list";
 import { BLOCK_REPLY, CONTEXT_REPLY } from "../bridge/bridge";
 import { COMMON_EVENTS, groupsAt, rows, sameNames } from "../hooks/support";
 import { TRIGGERED_RULES } from "../instructions/triggered";
-import { CLAUDE_AND_CURSOR_SERVERS, CLAUDE_HOOKS } from "../loads/foreign";
 import { CLAUDE_SKILLS, DISABLED, ENABLED, OWN, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { EDITOR_VARIABLES, serverMap, writePlain } from "../servers/formats";
 import type { Target } from "../target";
+import { CLAUDE_AND_CURSOR_SERVERS, CLAUDE_HOOKS, onWindows } from "./shared";
 
 const TOOL_NAMES = {
   shell: "exec",
@@ -24,15 +24,7 @@ export const devin: Target = {
   id: "devin",
   name: "Devin Local",
   checked: "documentation, November 2026",
-  homes: {
-    devin: {
-      default: ".config/devin",
-      moved: {
-        by: "`%APPDATA%/devin` on Windows",
-        to: ({ platform, env }) => (platform === "win32" && env.APPDATA ? `${env.APPDATA}/devin` : undefined),
-      },
-    },
-  },
+  homes: { devin: { default: ".config/devin", moved: onWindows("APPDATA", "devin") } },
   signs: { project: [".devin"], global: ["<devin>"] },
 
   skills: {

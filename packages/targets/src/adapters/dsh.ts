@@ -7,15 +7,16 @@ import {
   JS_TAG,
   type Json,
   type JsonObject,
+  mapValues,
   partsOf,
   textOf,
 } from "@palm/core/internal";
 import { DISABLED, OWN, SHARED_SKILLS, skillsIn } from "../loads/support";
-import { ONLY_GLOBAL } from "../places";
 import { braced, NO_SSE } from "../servers/formats";
 import type { Launch } from "../servers/support";
 import { KEBAB_CASE } from "../skills/support";
 import type { Target } from "../target";
+import { ONLY_GLOBAL } from "./shared";
 
 const PATCHES = "<dsh>/cordis.patch.yml";
 const CLIENT = "@deepseek-ai/dsh-mcp-client";
@@ -90,27 +91,14 @@ export const dsh: Target = {
   ],
 };
 
-function writeRow({
-  name,
-  transport,
-  command = "",
-  args,
-  env,
-  url = "",
-  headers,
-}: Launch): JsonObject | string {
+function writeRow(server: Launch): JsonObject | string {
+  const { name, transport, command = "", args, env, url = "", headers } = server;
   if (transport === "sse") return NO_SSE;
   if (JS_TAG in env || JS_TAG in headers) return `the harness would run what stands under ${JS_TAG}`;
-  const map = (values: Record<string, string>): Json | undefined =>
-    filled(Object.fromEntries(Object.entries(values).map(([key, value]) => [key, toValue(value)])));
+  const map = (values: Record<string, string>): Json | undefined => filled(mapValues(values, toValue));
   const config =
     transport === "stdio"
-      ? {
-          transport,
-          command: toValue(command),
-          args: filled(args.map(toValue)),
-          env: map(env),
-        }
+      ? { transport, command: toValue(command), args: filled(args.map(toValue)), env: map(env) }
       : { transport: "streamable-http", url: toValue(url), headers: map(headers) };
   return {
     insert: [{ id: `mcp-${name}`, name: CLIENT, config: defined<Json>({ serverName: name, ...config }) }],

@@ -6,7 +6,7 @@ import { hooksConfigSwitches } from "../loads/hook-switches";
 import { nameList, OWN, skillsIn } from "../loads/support";
 import { BARE_VARIABLE, braced, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
-import { START_IN_ROOT_STEP, trustStep } from "./steps";
+import { START_IN_ROOT_STEP, trustStep } from "./shared";
 
 const TOOL_NAMES = {
   read: "read_file",
@@ -87,7 +87,7 @@ export const gemini: Target = {
     }),
     rejects: ["odd-fence", "invalid-yaml"],
     // An agent whose prompt names an input that it was not given is listed, and then fails when it is called.
-    disarm: (prompt) =>
+    escapePrompt: (prompt) =>
       prompt.replace(/\$\{([A-Z_][A-Z0-9_]*)\}(?!\w)/g, "$$$1").replace(/\$\{(\w+)\}/g, "$${ $1 }"),
     selfApproval: { "mcp_servers.*.trust": [true], ...REMOTE_KEYS },
     onlyKeys: [
@@ -111,10 +111,7 @@ export const gemini: Target = {
 
   hooks: {
     places: SETTINGS,
-    container: {
-      ...groupsAt(["hooks"], "jsonc"),
-      isSensitive: true,
-    },
+    container: { ...groupsAt(["hooks"], "jsonc"), isSensitive: true },
     shape: "groups",
     // PreCompress fires before every request, so it is no equivalent of PreCompact.
     events: [

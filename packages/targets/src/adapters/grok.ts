@@ -3,12 +3,11 @@ import { BYPASSING_MODES, commonAccess } from "../agents/common-access";
 import { COMMON_NAMES } from "../agents/tools";
 import { BLOCK_REPLY, CONTEXT_REPLY } from "../bridge/bridge";
 import { groupsAt, HOOK_FILE, rows, sameNames } from "../hooks/support";
-import { CLAUDE_AGENTS, CLAUDE_AND_CURSOR_SERVERS, CLAUDE_HOOKS } from "../loads/foreign";
 import {
   CLAUDE_SKILLS,
   ENABLED,
-  type Listed,
   nameList,
+  type OffListSubject,
   OWN,
   SHARED_SKILLS,
   skillsBelow,
@@ -17,7 +16,13 @@ import {
 import { braced, serverMap, writePlain } from "../servers/formats";
 import type { Launch } from "../servers/support";
 import type { Target } from "../target";
-import { trustStep } from "./steps";
+import {
+  CLAUDE_AGENTS,
+  CLAUDE_AND_CURSOR_SERVERS,
+  CLAUDE_HOOKS,
+  caveatOnMainEvents,
+  trustStep,
+} from "./shared";
 
 const CONFIG = { project: ".grok/config.toml", global: "<grok>/config.toml" };
 const HOOK_FOLDERS = { project: ".grok/hooks", global: "<grok>/hooks" };
@@ -100,11 +105,8 @@ export const grok: Target = {
         { on: ["PreToolUse"], when: "reason", json: { decision: "deny" } },
       ],
     },
-    caveats: Object.fromEntries(
-      ["PreToolUse", "PostToolUse", "UserPromptSubmit"].map((event) => [
-        event,
-        "The script gets its input under camelCase keys, and a permissionDecision does not block.",
-      ]),
+    caveats: caveatOnMainEvents(
+      "The script gets its input under camelCase keys, and a permissionDecision does not block.",
     ),
   },
 
@@ -175,12 +177,8 @@ function writeServer(server: Launch): JsonObject | string {
 }
 
 /** It knows a handler by its position, as `global/lint:pre_tool_use[0].hooks[0]`. */
-function lineFor({
-  scope,
-  file,
-  locate,
-  keys: [, event = "", group, , handler],
-}: Listed): string | undefined {
+function lineFor({ scope, file, locate, keys }: OffListSubject): string | undefined {
+  const [, event = "", group, , handler] = keys;
   if (file !== locate(baseOf(file), HOOK_FOLDERS[scope])) return undefined;
   return `${scope}/${baseOf(file).replace(/\.json$/, "")}:${snakeCase(String(event))}[${group}].hooks[${handler}]`;
 }

@@ -2,9 +2,9 @@ import { asList } from "@palm/core/internal";
 import { BLOCK_REPLY } from "../bridge/bridge";
 import { HANDLER_IDENTITY, HOOK_FILE, rows } from "../hooks/support";
 import { ENABLED, nameList, OWN, SHARED_SKILLS, skillsBelow } from "../loads/support";
-import { ONLY_GLOBAL } from "../places";
 import { braced, serverMap, writePlain } from "../servers/formats";
 import type { Target } from "../target";
+import { ONLY_GLOBAL, onWindows } from "./shared";
 
 const CONFIG = "<hermes>/config.yaml";
 
@@ -25,11 +25,7 @@ export const hermes: Target = {
     hermes: {
       default: ".hermes",
       override: { variable: "HERMES_HOME" },
-      moved: {
-        by: "`%LOCALAPPDATA%/hermes` on Windows",
-        to: ({ platform, env }) =>
-          platform === "win32" && env.LOCALAPPDATA ? `${env.LOCALAPPDATA}/hermes` : undefined,
-      },
+      moved: onWindows("LOCALAPPDATA", "hermes"),
     },
   },
   signs: { project: [".hermes", ".hermes.md", "HERMES.md"], global: ["<hermes>"] },

@@ -1,10 +1,10 @@
 import { asText, type Container, isObject, type Json, type JsonObject, unique } from "@palm/core/internal";
 import { ENABLED, OWN, SHARED_SKILLS, skillsBelow } from "../loads/support";
-import { ONLY_GLOBAL } from "../places";
 import { braced, writePlain } from "../servers/formats";
 import { variablesIn } from "../servers/launch";
 import type { Launch } from "../servers/support";
 import type { Probe, Target } from "../target";
+import { ONLY_GLOBAL } from "./shared";
 
 const CONFIG = "<openclaw-config>";
 const SERVERS: Container = {

@@ -1,8 +1,8 @@
 import { type Container, isObject, type JsonObject } from "@palm/core/internal";
 import { skillsIn } from "../loads/support";
-import { ONLY_GLOBAL } from "../places";
 import { braced, writePlain } from "../servers/formats";
 import type { Target } from "../target";
+import { ONLY_GLOBAL } from "./shared";
 
 const STATE = "<penguin>/<sub>/agent_state";
 const EVERY_STATE = "<penguin>/*/agents/*/agent_state";

@@ -10,11 +10,18 @@ import {
   type ScopeName,
   textOf,
 } from "@palm/core/internal";
-import { ENABLED, type Listed, type OffList, OWN, SHARED_SKILLS, skillsBelow } from "../loads/support";
+import {
+  ENABLED,
+  type OffList,
+  type OffListSubject,
+  OWN,
+  SHARED_SKILLS,
+  skillsBelow,
+} from "../loads/support";
 import { bangCommands, braced, NO_SSE, serverMap, writePlain } from "../servers/formats";
 import type { Launch } from "../servers/support";
 import type { Target } from "../target";
-import { trustStep } from "./steps";
+import { trustStep } from "./shared";
 
 const INSTRUCTIONS = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
 
@@ -89,11 +96,7 @@ function asPlainText(value: string): string {
 
 function read(entry: JsonObject): JsonObject {
   const plain = (map: Json | undefined): Json | undefined =>
-    isObject(map)
-      ? Object.fromEntries(
-          Object.entries(map).map(([key, value]) => [key, String(value).replace(/\$([$!])/g, "$1")]),
-        )
-      : map;
+    isObject(map) ? mapValues(map, (value) => String(value).replace(/\$([$!])/g, "$1")) : map;
   return defined({ ...entry, env: plain(entry.env), headers: plain(entry.headers) });
 }
 
@@ -103,7 +106,7 @@ function read(entry: JsonObject): JsonObject {
  */
 function skillFilter(scope: ScopeName, sign: string): OffList {
   const [folder, shared] = scope === "global" ? ["<pi>", "<home>/.agents"] : [".pi", ".agents"];
-  const isAbout = (filter: string, { file, locate, matches }: Listed): boolean => {
+  const isAbout = (filter: string, { file, locate, matches }: OffListSubject): boolean => {
     const pattern = filter.startsWith("~/") ? locate(filter) : filter;
     const paths = baseOf(file) === "SKILL.md" ? [file, parentOf(file)] : [file];
     const bases = [folder, shared].map((base) => `${locate(base)}/`);

@@ -1,9 +1,9 @@
 import { HANDLER_IDENTITY, HOOK_FILE, rows } from "../hooks/support";
 import { TRIGGERED_RULES } from "../instructions/triggered";
 import { DISABLED, OWN, SHARED_SKILLS, skillsIn } from "../loads/support";
-import { ONLY_GLOBAL } from "../places";
 import { EDITOR_VARIABLES, serverMap, writePlain } from "../servers/formats";
 import type { Target } from "../target";
+import { caveatOnMainEvents, ONLY_GLOBAL } from "./shared";
 
 const TOOLS = ["read_code", "write_code", "run_command", "mcp_tool_use"];
 
@@ -52,12 +52,7 @@ export const windsurf: Target = {
     },
     keys: { command: "command", typed: false, options: ["show_output"] },
     blocksOn: ["UserPromptSubmit", "PreToolUse"],
-    caveats: Object.fromEntries(
-      ["PreToolUse", "PostToolUse", "UserPromptSubmit"].map((event) => [
-        event,
-        "The script gets its input as tool_info, and only exit code 2 blocks.",
-      ]),
-    ),
+    caveats: caveatOnMainEvents("The script gets its input as tool_info, and only exit code 2 blocks."),
   },
 
   servers: [

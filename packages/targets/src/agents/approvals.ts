@@ -1,14 +1,17 @@
 import { canonicalJson, isObject, type Json, type JsonObject } from "@palm/core/internal";
 import type { AgentSupport } from "./support";
 
-export interface Trimmed {
+export interface FilteredFrontmatter {
   kept: JsonObject;
   /** The keys that went or changed, as dotted paths. */
   unwanted: string[];
 }
 
 /** An agent's frontmatter without the keys that its adapter lists as the user's alone to set. */
-export function withoutSelfApproval(data: JsonObject, { selfApproval = {} }: AgentSupport): Trimmed {
+export function withoutSelfApproval(
+  data: JsonObject,
+  { selfApproval = {} }: AgentSupport,
+): FilteredFrontmatter {
   const rules = Object.entries(selfApproval).map(([path, values]) => ({ keys: path.split("."), values }));
   return withoutKeys(data, (path, value) =>
     rules.some(
@@ -21,7 +24,7 @@ export function withoutSelfApproval(data: JsonObject, { selfApproval = {} }: Age
 }
 
 /** An agent's frontmatter whose tool rules approve nothing. */
-export function withoutApprovingRules(data: JsonObject, { access }: AgentSupport): Trimmed {
+export function withoutApprovingRules(data: JsonObject, { access }: AgentSupport): FilteredFrontmatter {
   const kept = access.withoutApprovals?.(data) ?? data;
   const isChanged = (key: string): boolean => canonicalJson([data[key]]) !== canonicalJson([kept[key]]);
   return { kept, unwanted: kept === data ? [] : Object.keys(data).filter(isChanged) };
@@ -32,7 +35,7 @@ export function withoutKeys(
   data: JsonObject,
   isUnwanted: (path: readonly string[], value: Json) => boolean,
   above: readonly string[] = [],
-): Trimmed {
+): FilteredFrontmatter {
   const unwanted: string[] = [];
   const entries = Object.entries(data).flatMap(([key, value]): [string, Json][] => {
     const path = [...above, key];

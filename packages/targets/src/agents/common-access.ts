@@ -2,31 +2,25 @@ import { type Access, TOOLS, type Tool, type ToolRule, unique } from "@palm/core
 import type { AccessFormat, WrittenAccess } from "./support";
 import { allowList, builtin, commonName, readCommonList } from "./tools";
 
-/** Claude Code's `tools` and `disallowedTools`, which other harnesses have taken over with its tool names. */
-export const COMMON_ACCESS: AccessFormat = {
-  keys: ["tools", "disallowedTools"],
-  read: (data) => ({
-    allow: readCommonList(data.tools),
-    deny: readCommonList(data.disallowedTools) ?? [],
-    readonly: data.permissionMode === "plan",
-  }),
-  write: writeAccess,
-};
-
-/** The same, for a harness that reads its own tool names too. */
+/** Claude Code's `tools` and `disallowedTools`, for a harness that reads its own tool names beside Claude Code's. */
 export function commonAccess(ownNames: Partial<Record<Tool, string>>): AccessFormat {
   const resolve = (rule: ToolRule): ToolRule => {
     const tool = rule.type === "unknown" && TOOLS.find((known) => ownNames[known] === rule.name);
     return tool ? builtin(tool) : rule;
   };
   return {
-    ...COMMON_ACCESS,
-    read(data) {
-      const { allow, deny, readonly } = COMMON_ACCESS.read(data);
-      return { allow: allow?.map(resolve), deny: deny.map(resolve), readonly };
-    },
+    keys: ["tools", "disallowedTools"],
+    read: (data) => ({
+      allow: readCommonList(data.tools)?.map(resolve),
+      deny: readCommonList(data.disallowedTools)?.map(resolve) ?? [],
+      readonly: data.permissionMode === "plan",
+    }),
+    write: writeAccess,
   };
 }
+
+/** Claude Code's `tools` and `disallowedTools`, which other harnesses have taken over with its tool names. */
+export const COMMON_ACCESS: AccessFormat = commonAccess({});
 
 export const BYPASSING_MODES = {
   permissionMode: ["bypassPermissions", "acceptEdits", "auto", "bypass_permissions", "accept_edits", "yolo"],

@@ -6,17 +6,19 @@ import {
   info,
   type Json,
   type Note,
+  type NoteCode,
   portableName,
   someOf,
   writeMarkdown,
 } from "@palm/core/internal";
 import { firstLine, tidyBody } from "../markdown";
+import type { RenderSetting } from "../places";
 import {
   droppedFields,
   fileOutput,
   noteFor,
   type Rendered,
-  renderAlike,
+  renderShared,
   type SharedPlacements,
 } from "../rendered";
 import type { Target } from "../target";
@@ -25,12 +27,10 @@ import { withoutApprovingRules, withoutKeys, withoutSelfApproval } from "./appro
 import { parseAgentFile } from "./read";
 import type { AgentSupport } from "./support";
 
-interface Draft {
+interface AgentFile {
   content: string | Uint8Array;
   notes: Note[];
 }
-
-type Fields = Record<string, Json | undefined>;
 
 const ACCESS_KEYS = [
   "tools",
@@ -42,27 +42,18 @@ const ACCESS_KEYS = [
   "sandbox_mode",
 ];
 
-export function renderAgent(
-  agent: Agent,
-  name: string,
-  shared: SharedPlacements,
-  isUsersOwn = false,
-): Rendered {
-  return renderAlike(shared, ({ target, path }) => {
-    const support = target.agents as AgentSupport;
-    const own = agent.format === target.id ? keepOwn(agent, name, target, isUsersOwn) : undefined;
-    const { content, notes } = own ?? convert(agent, name, target, support);
+export function renderAgent(agent: Agent, shared: SharedPlacements, setting: RenderSetting): Rendered {
+  return renderShared(shared, ({ target, path }) => {
+    const own = agent.format === target.id ? keepOwn(agent, target, setting) : undefined;
+    const { content, notes } = own ?? convert(agent, target, setting.name);
     return { outputs: [fileOutput(path, content)], notes };
   });
 }
 
 /** An agent goes back to its own harness byte for byte, unless it would not load, or a source's would approve itself. */
-function keepOwn(agent: Agent, name: string, target: Target, isUsersOwn: boolean): Draft | undefined {
+function keepOwn(agent: Agent, target: Target, { name, isUsersOwn }: RenderSetting): AgentFile | undefined {
   const support = target.agents as AgentSupport;
-  const { data, body, flaws } = parseAgentFile(
-    { path: agent.path, bytes: agent.original },
-    support.tomlPrompt,
-  );
+  const { data, body, flaws } = parseAgentFile({ ...agent, bytes: agent.original }, support.tomlPrompt);
   const isRenamed = name !== agent.name;
   const declared = asText(data.name);
   const isNameRefused = support.names !== undefined && !support.names.test(declared ?? "");
@@ -78,27 +69,29 @@ function keepOwn(agent: Agent, name: string, target: Target, isUsersOwn: boolean
     return { content: agent.original, notes: [] };
   if (support.tomlPrompt) return undefined;
 
-  const fields: Fields = { ...kept, description: describe(agent, name) };
-  if (needsName) fields.name = acceptedName(name, support) ?? name;
-  const repair = {
-    ...noteFor(target, "repaired", "Repaired the frontmatter, which would not have loaded."),
-    fix: `Give it valid YAML, a description, and name: ${acceptedName(name, support) ?? name}`,
-  };
-  const message = `Took the approvals out of its ${approving.join(" and ")}, so that your own rules decide.`;
-  const approvals = approving.length > 0 ? [noteFor(target, "pre-approved", message, approving)] : [];
-  return {
-    content: writeMarkdown(fields, body),
-    notes: [...(isBroken ? [repair] : []), ...approvals, ...droppedFields(target, unwanted)],
-  };
+  const accepted = acceptedName(name, support) ?? name;
+  const fields = { ...kept, description: describe(agent, name), ...(needsName && { name: accepted }) };
+  const notes: Note[] = [];
+  if (isBroken) {
+    const fix = `Give it valid YAML, a description, and name: ${accepted}`;
+    const message = "Repaired the frontmatter, which would not have loaded.";
+    notes.push(noteFor(target, "repaired", message, undefined, fix));
+  }
+  if (approving.length > 0) {
+    const message = `Took the approvals out of its ${approving.join(" and ")}, so that your own rules decide.`;
+    notes.push(noteFor(target, "pre-approved", message, approving));
+  }
+  return { content: writeMarkdown(fields, body), notes: [...notes, ...droppedFields(target, unwanted)] };
 }
 
-function convert(agent: Agent, name: string, target: Target, support: AgentSupport): Draft {
+function convert(agent: Agent, target: Target, name: string): AgentFile {
+  const support = target.agents as AgentSupport;
   const access = support.access.write(agent.access);
   const keepsModel = agent.model !== undefined && support.models?.test(agent.model) === true;
   const settings = Object.entries(agent.settings).map(([setting, value]) => {
     return { setting, value, key: support.settings?.[setting as keyof AgentSettings] };
   });
-  const fields: Fields = {
+  const fields: Record<string, Json | undefined> = {
     name: acceptedName(name, support),
     description: describe(agent, name),
     ...support.fixed,
@@ -114,41 +107,26 @@ function convert(agent: Agent, name: string, target: Target, support: AgentSuppo
     ...settings.filter(({ key }) => !key).map(({ setting }) => setting),
     ...Object.keys(agent.extra),
   ]);
-  if (access.lost.length > 0) {
-    notes.push(
-      noteFor(
-        target,
-        "dropped-field",
-        `Dropped tools with no equivalent: ${someOf(access.lost, 8)}.`,
-        ACCESS_KEYS,
-      ),
-    );
-  }
+  const warnOfTools = (code: NoteCode, message: string): number =>
+    notes.push(noteFor(target, code, message, ACCESS_KEYS));
+  if (access.lost.length > 0)
+    warnOfTools("dropped-field", `Dropped tools with no equivalent: ${someOf(access.lost, 8)}.`);
   const widened = [
     ...access.widened,
     ...(agent.access.asks ?? []).map((tool) => `${tool} without the question that its source asks first`),
   ];
-  if (widened.length > 0) {
-    const gains = widened.join("; ");
-    notes.push(
-      noteFor(target, "widened", `Tool restriction widened. The agent may use ${gains}.`, ACCESS_KEYS),
-    );
-  }
+  if (widened.length > 0)
+    warnOfTools("widened", `Tool restriction widened. The agent may use ${widened.join("; ")}.`);
   const prompt = tidyBody(agent.body);
-  const disarmed = support.disarm?.(prompt) ?? prompt;
-  if (disarmed !== prompt)
-    notes.push(
-      info("repaired", "Respelt ${…} in the prompt, which the harness would take for an input.", {
-        target: target.id,
-      }),
-    );
-  return { content: writeAgentFile(fields, disarmed, support), notes };
-}
-
-function writeAgentFile(fields: Fields, body: string, { tomlPrompt }: AgentSupport): string {
-  if (!tomlPrompt) return writeMarkdown(fields, `\n${body}`);
-  // A blank prompt makes the file invalid.
-  return writeToml(defined({ ...fields, [tomlPrompt]: body || fields.description }));
+  const escaped = support.escapePrompt?.(prompt) ?? prompt;
+  const respelt = "Respelt ${…} in the prompt, which the harness would take for an input.";
+  if (escaped !== prompt) notes.push(info("repaired", respelt, { target: target.id }));
+  const { tomlPrompt } = support;
+  const content = tomlPrompt
+    ? // A blank prompt makes the file invalid.
+      writeToml(defined({ ...fields, [tomlPrompt]: escaped || fields.description }))
+    : writeMarkdown(fields, `\n${escaped}`);
+  return { content, notes };
 }
 
 function acceptedName(name: string, { names }: AgentSupport): string | undefined {

@@ -20,7 +20,7 @@ export interface AgentSupport {
   settings?: Partial<Record<keyof AgentSettings, string>>;
   access: AccessFormat;
   /** Rewrites a prompt from another format so that this harness expands nothing in it. */
-  disarm?(prompt: string): string;
+  escapePrompt?(prompt: string): string;
   /** What makes it drop a file in its own format. */
   rejects?: readonly FrontmatterFlaw[];
   /** Every key it defines, when it refuses others or passes them on to the model. */

@@ -46,12 +46,10 @@ export function toolListFormat(list: ToolList): AccessFormat {
       if (written === undefined || names.includes("*")) return UNRESTRICTED;
       return { ...UNRESTRICTED, allow: names.flatMap((name) => readName(list, name)) };
     },
-    write(access) {
-      const { tools, ...changes } = isRestricted(access)
-        ? writeList(list, access)
-        : { tools: everything, widened: [], lost: [] };
-      return { data: defined({ [keys[0]]: tools }), ...changes };
-    },
+    write: (access) =>
+      isRestricted(access)
+        ? writeList(list, access, keys[0])
+        : { data: defined({ [keys[0]]: everything }), widened: [], lost: [] },
   };
 }
 
@@ -61,7 +59,7 @@ function readName(list: ToolList, name: string): ToolRule[] {
   return [list.readOther?.(name) ?? parseCommonRule(name)];
 }
 
-function writeList(list: ToolList, access: Access): Omit<WrittenAccess, "data"> & { tools: string[] } {
+function writeList(list: ToolList, access: Access, key: string): WrittenAccess {
   const rules = permitted(access);
   const nameOf = (rule: ToolRule): string | undefined => {
     if (rule.type === "mcp") return list.writeServer?.(rule.server, rule.tool);
@@ -82,7 +80,7 @@ function writeList(list: ToolList, access: Access): Omit<WrittenAccess, "data"> 
   const lost = rules.filter((rule) => !nameOf(rule) && (access.allow || rule.type === "mcp")).map(commonName);
   const losesServers = !access.allow && access.deny.some(({ type }) => type === "mcp");
   return {
-    tools,
+    data: { [key]: tools },
     widened: unique([...widened, ...stillAllowed.map(commonName)]),
     lost: losesServers ? [...lost, "every MCP server"] : lost,
   };

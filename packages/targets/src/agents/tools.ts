@@ -53,7 +53,7 @@ export function commonName(rule: ToolRule): string {
   return rule.pattern === undefined ? name : `${name}(${rule.pattern.replace(/ \*$/, ":*")})`;
 }
 
-export function changesThings(rule: ToolRule): boolean {
+export function canWrite(rule: ToolRule): boolean {
   return rule.type === "builtin" && CHANGING.includes(rule.tool);
 }
 
@@ -76,7 +76,7 @@ export function covers(wide: ToolRule, rule: ToolRule): boolean {
 /** The allow list with `readonly` applied to it. Undefined when the agent has none. */
 export function allowList({ allow, readonly }: Access): ToolRule[] | undefined {
   if (!readonly) return allow;
-  return allow?.filter((rule) => !changesThings(rule)) ?? READ_ONLY.map((tool) => builtin(tool));
+  return allow?.filter((rule) => !canWrite(rule)) ?? READ_ONLY.map((tool) => builtin(tool));
 }
 
 /** Everything the agent may use, for a format that has no deny list. */

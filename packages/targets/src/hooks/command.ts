@@ -1,8 +1,8 @@
 import { type Handler, PLUGIN_ROOT, PROJECT_ROOT, shellWord, sortBy, unique } from "@palm/core/internal";
-import { type Roots, withRoots } from "../shell/roots";
+import { inScope, withRoots } from "../shell/roots";
 import { scanShell } from "../shell/scan";
 import { shellValue } from "../shell/spellings";
-import type { HookSupport } from "./support";
+import type { HookConversion } from "./handler";
 
 const BASH_ONLY = /\[\[|<<<|&>|<\(|\bsource\s/;
 
@@ -10,18 +10,13 @@ const BASH_ONLY = /\[\[|<<<|&>|<\(|\bsource\s/;
  * A handler's command as one harness must run it. Its environment and working folder go into the
  * shell line, since most harnesses ignore the keys for them.
  */
-export function commandFor(
-  handler: Handler,
-  dialects: { from: HookSupport; to: HookSupport },
-  roots: Roots,
-): string {
-  const { from, to } = dialects;
+function commandFor(handler: Handler, { from, to, roots, bridge }: HookConversion): string {
   const written = handler.command ?? "";
   const wantsBash = from.hasBash || handler.call?.shell === "bash";
+  // The wrapper runs a command with `sh`, whatever the harness has.
+  const lacksBash = from !== to && (!to.hasBash || bridge?.wraps);
   const command =
-    wantsBash && !to.hasBash && from !== to && BASH_ONLY.test(written)
-      ? `bash -c ${shellWord(written)}`
-      : written;
+    wantsBash && lacksBash && BASH_ONLY.test(written) ? `bash -c ${shellWord(written)}` : written;
 
   const hasFiles = roots.files !== undefined;
   const rootNames = [to, from].flatMap(({ pluginVariables = ["CLAUDE_PLUGIN_ROOT"] }) => pluginVariables);
@@ -43,4 +38,23 @@ export function commandFor(
 function changeFolder(cwd: string | undefined): string {
   if (cwd === undefined) return "";
   return `cd ${shellValue(/^[/$]/.test(cwd) ? cwd : `${PROJECT_ROOT}/${cwd}`)} || exit 1; `;
+}
+
+/** The whole line that a target gets: the command, through any bridge, after any early exit. */
+export function lineFor(handler: Handler, event: string, conversion: HookConversion): string {
+  const { target, from, to, roots, bridge, markersFor } = conversion;
+  const command = commandFor(handler, conversion);
+  const quoted = to.expandsAtLoad ? shellWord(command).replace(to.expandsAtLoad, "$$''") : shellWord(command);
+  const plain = quoted === shellWord(command) ? command : `bash -c ${quoted}`;
+  const line = bridge?.wraps
+    ? `node ${inScope(roots, bridge.places[roots.scope])} ${target.id} ${event} ${quoted}`
+    : plain;
+  const markers = markersFor(handler)
+    .map((name) => `$${name}`)
+    .join("");
+  const startsOutsideProject = to.toProject && roots.scope === "project" && from !== to;
+  const whole = `${markers && `[ -z "${markers}" ] || exit 0; `}${startsOutsideProject ? `cd ${to.toProject}; ` : ""}${line}`;
+  const needsShell =
+    (to.lacksShell && /[^\w @%+:,./-]/.test(whole)) || (from !== to && to.needsShell?.(whole));
+  return needsShell ? `sh -c ${shellWord(whole)}` : whole;
 }

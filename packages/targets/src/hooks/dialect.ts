@@ -3,11 +3,11 @@ import type { Target } from "../target";
 import { isNamedSets, objects } from "./layouts";
 import { alternativesOf } from "./matchers";
 import { readHandlers } from "./read";
+import { eventNames } from "./support";
 
 /**
  * Reads the `hooks` of a hook file. Its dialect is the one that knows the most of its events and keys;
  * `hint` decides between equals.
- * @beta
  */
 export function readVariant(
   events: Json | undefined,
@@ -26,7 +26,7 @@ export function readVariant(
     if (!hooks || hooks.bridge?.wraps === false) return -1;
     // Only a harness that keeps named sets has a file of them, and it has no other.
     if (hasSets !== (hooks.container?.holds === "keys")) return -1;
-    const names = [...hooks.events.map(([, native]) => native), ...hooks.ownEvents];
+    const names = eventNames(hooks);
     const known = sample.filter(({ event }) => names.includes(event)).length;
     // Many dialects look alike, and a file that names none is written for a harness that has plugins.
     if (pluginManifest === undefined && id !== likeliest) return known * 8 - 1;
@@ -36,12 +36,13 @@ export function readVariant(
     );
   };
   const { id, hooks } = formats.reduce((best, target) => (score(target) > score(best) ? target : best));
-  const handlers = readHandlers(events, hooks?.timeoutPerSecond);
-  return {
-    format: id,
-    path,
-    handlers: handlers.map((handler) => withRoot(handler, hooks?.projectPlaceholder)),
-  };
+  const placeholder = hooks?.projectPlaceholder;
+  const handlers = readHandlers(events, hooks?.timeoutPerSecond).map((handler) =>
+    handler.command && placeholder
+      ? { ...handler, command: handler.command.replaceAll(placeholder, PROJECT_ROOT) }
+      : handler,
+  );
+  return { format: id, path, handlers };
 }
 
 /** The only harness that has all the tools which the matchers name. */
@@ -49,16 +50,9 @@ function ownerOfTools(handlers: readonly Handler[], formats: readonly Target[]):
   const named = handlers.flatMap(({ event, matcher }) =>
     matcher && /tool/i.test(event) ? alternativesOf(matcher) : [],
   );
-  const [owner, rival] = formats.filter(({ hooks }) => {
+  const [owner, ...others] = formats.filter(({ hooks }) => {
     const tools = hooks?.tools.flatMap(([, native]) => native.split("|"));
     return named.every((name) => tools?.includes(name));
   });
-  return rival ? undefined : owner;
-}
-
-function withRoot(handler: Handler, placeholder: string | undefined): Handler {
-  const { command } = handler;
-  return command && placeholder
-    ? { ...handler, command: command.replaceAll(placeholder, PROJECT_ROOT) }
-    : handler;
+  return others.length > 0 ? undefined : owner;
 }

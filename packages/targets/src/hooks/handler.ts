@@ -1,10 +1,38 @@
-import { type Handler, type Json, type Note, nearest, own } from "@palm/core/internal";
-import { noteFor } from "../rendered";
-import type { HookConversion } from "./conversion";
-import { fieldsFor } from "./fields";
-import { keysFor } from "./harness-keys";
+import {
+  defined,
+  type Handler,
+  type HookVariant,
+  type Json,
+  type JsonObject,
+  type Note,
+  nearest,
+  omit,
+  own,
+  pickBy,
+} from "@palm/core/internal";
+import type { Bridge } from "../bridge/bridge";
+import { droppedFields, noteFor } from "../rendered";
+import type { Roots } from "../shell/roots";
+import type { Target } from "../target";
+import { lineFor } from "./command";
+import { KEY_MAPS, keysFor } from "./harness-keys";
 import { type ConvertedMatcher, convertMatcher, splitArguments } from "./matchers";
 import type { WrittenHandler } from "./outputs";
+import { eventNames, type HookSupport } from "./support";
+
+/** How one hook gets from the dialect it was written in to a target's. */
+export interface HookConversion {
+  target: Target;
+  /** The variant in the target's dialect, or else the first. */
+  variant: HookVariant | undefined;
+  from: HookSupport;
+  to: HookSupport;
+  roots: Roots;
+  bridge: Bridge | undefined;
+  /** The marker variables of the other harnesses that load this file and must not run this handler from it. */
+  markersFor(handler: Handler): string[];
+  notes: Note[];
+}
 
 const BLOCKING_EVENTS = ["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SubagentStop"];
 
@@ -13,31 +41,22 @@ export function convertHandler(original: Handler, conversion: HookConversion): W
   const { target, from, to, notes } = conversion;
   const subject = [original.event, original.matcher].filter(Boolean).join(" ");
   const skip = (reason: string, fields = [original.event], fix?: string): WrittenHandler[] => {
-    notes.push({
-      ...noteFor(target, "skipped-target", `Skipped the ${subject} handler: ${reason}.`, fields),
-      ...(fix && { fix }),
-    });
+    notes.push(noteFor(target, "skipped-target", `Skipped the ${subject} handler: ${reason}.`, fields, fix));
     return [];
   };
   const split = splitArguments(original.matcher);
   const handler = split ? { ...original, matcher: split.tool, if: split.condition } : original;
   const obstacle = obstacleTo(handler, conversion);
   if (obstacle) return skip(obstacle, [original.if ?? original.event]);
-  if (split)
-    notes.push(
-      noteFor(
-        target,
-        "repaired",
-        `Moved ${original.matcher} from the matcher, where it never fires, to "if".`,
-      ),
-    );
+  const moved = `Moved ${original.matcher} from the matcher, where it never fires, to "if".`;
+  if (split) notes.push(noteFor(target, "repaired", moved));
 
   const neutral = from.events.find(([, native]) => native === handler.event)?.[0];
   const row = to.events.find(([name]) => name === neutral);
   const isOwn = from === to && (neutral !== undefined || to.ownEvents.includes(handler.event));
   const event = isOwn ? handler.event : row?.[1];
   if (event === undefined) {
-    const known = [...from.events.map(([, native]) => native), ...from.ownEvents];
+    const known = eventNames(from);
     const [meant] = known.includes(handler.event) ? [] : nearest(handler.event, known);
     return skip("the harness has no such event", [handler.event], meant && `Did you mean ${meant}?`);
   }
@@ -50,11 +69,8 @@ export function convertHandler(original: Handler, conversion: HookConversion): W
     return skip(`the harness would take a script's silence for a refusal${remedy}`);
   }
 
-  if (converted.remark)
-    notes.push({
-      ...noteFor(target, "activation", `The ${subject} handler ${converted.remark}.`),
-      ...(converted.firesMore && { fix: "Let the script test its input, and exit early." }),
-    });
+  const { remark, fix } = converted;
+  if (remark) notes.push(noteFor(target, "activation", `The ${subject} handler ${remark}.`, undefined, fix));
   if (!isOwn && handler.type === "command")
     notes.push(...caveatsFor(neutral ?? "", converted.matchers, conversion));
   const fields = fieldsFor(handler, neutral ?? "", conversion);
@@ -68,11 +84,8 @@ export function convertHandler(original: Handler, conversion: HookConversion): W
 }
 
 /** Where a script that was written for one harness may be misunderstood by another. */
-function caveatsFor(
-  event: string,
-  matchers: readonly (string | undefined)[],
-  { target, from, to, bridge }: HookConversion,
-): Note[] {
+function caveatsFor(event: string, matchers: (string | undefined)[], conversion: HookConversion): Note[] {
+  const { target, from, to, bridge } = conversion;
   const canBridge = to.bridge?.wraps && from.matchers.isNeutral;
   const caveat = bridge?.wraps ? undefined : own(to.caveats, event);
   const seesEdits =
@@ -105,4 +118,32 @@ function obstacleTo(handler: Handler, { from, to }: HookConversion): string | un
   if (typeof content !== "string")
     return `it has no ${type === "command" ? "command for a POSIX shell" : "content"}`;
   return call?.shell === "powershell" ? "its command is for PowerShell" : undefined;
+}
+
+/** A handler's keys and values as the target spells them. */
+function fieldsFor(handler: Handler, event: string, conversion: HookConversion): JsonObject {
+  const { target, to, notes } = conversion;
+  const { type, timeoutSeconds, options, call = {}, headers } = handler;
+  const isCommand = type === "command";
+  const accepted = (key: string): boolean =>
+    to.keys.options.includes(key) || (!isCommand && key === "prompt");
+  const all = { ...options, ...(isCommand ? defined({ shell: call.shell }) : {}) };
+  // A key that only states the default loses nothing.
+  const lost = Object.keys(all).filter((key) => !accepted(key) && all[key] !== false && key !== "shell");
+  const seconds = to.timeoutFor?.(timeoutSeconds) ?? timeoutSeconds;
+  const ownKeys = keysFor(handler, "harnessKeys", target.id);
+  if (seconds && !to.keys.timeout && !ownKeys.timeout) lost.push("timeout");
+  notes.push(...droppedFields(target, lost));
+  const cut = `Cut a timeout to ${seconds} seconds, the most that the harness takes.`;
+  if (timeoutSeconds && seconds !== timeoutSeconds) notes.push(noteFor(target, "repaired", cut));
+  return defined<Json>({
+    type: to.keys.typed || !isCommand ? type : undefined,
+    ...(isCommand
+      ? { [to.keys.command]: lineFor(handler, event, conversion) }
+      : { ...omit(call, KEY_MAPS), headers }),
+    if: handler.if,
+    ...(to.keys.timeout && { [to.keys.timeout]: seconds && Math.ceil(seconds * (to.timeoutPerSecond ?? 1)) }),
+    ...pickBy(all, (_, key) => accepted(key)),
+    ...ownKeys,
+  });
 }

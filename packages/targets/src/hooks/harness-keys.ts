@@ -8,7 +8,7 @@ import {
   omit,
   own,
 } from "@palm/core/internal";
-import { entriesOfEvents, readHandlers } from "./read";
+import { DEFINING_KEYS, entriesOfEvents, readHandler, TIMEOUT_KEYS } from "./read";
 import type { HookSupport } from "./support";
 
 /**
@@ -18,8 +18,8 @@ import type { HookSupport } from "./support";
  */
 export const KEY_MAPS = ["harnessKeys", "groupKeys"] as const;
 
-/** What a handler is and runs. These are the same for every harness. */
-const FIXED = "type matcher if hooks command bash exec args cwd working_directory env prompt".split(" ");
+/** These are the same for every harness. */
+const FIXED = [...DEFINING_KEYS, "hooks", "prompt"];
 
 /** One harness's own keys for a handler or for its group. @beta */
 export function keysFor({ call }: Handler, map: (typeof KEY_MAPS)[number], id: string): JsonObject {
@@ -52,16 +52,13 @@ export interface ConfiguredHandler {
 }
 
 /** Reads a harness's own handlers, and sets apart the keys that rendering them for it would drop. @beta */
-export function readConfiguredHandlers(
-  events: Json,
-  { keys, timeoutPerSecond }: HookSupport,
-): ConfiguredHandler[] {
-  const handlers = readHandlers(events, timeoutPerSecond);
-  return entriesOfEvents(events).map(({ group, data }, index) => {
-    const handler = handlers[index] as Handler;
+export function readConfiguredHandlers(events: Json, dialect: HookSupport): ConfiguredHandler[] {
+  const { keys, timeoutPerSecond } = dialect;
+  return entriesOfEvents(events).map(({ event, group, data }) => {
+    const handler = readHandler({ event, group, data }, timeoutPerSecond);
     const sent = handler.type === "command" ? [] : ["headers", ...Object.keys(handler.call ?? {})];
     const rest = omit(data, [...FIXED, ...sent]);
-    const harnessKeys = omit(rest, [...keys.options, ...(keys.timeout ? ["timeout", "timeoutSec"] : [])]);
+    const harnessKeys = omit(rest, [...keys.options, ...(keys.timeout ? TIMEOUT_KEYS : [])]);
     const dropped = Object.keys(harnessKeys);
     return {
       handler: { ...handler, options: omit(handler.options, dropped) },

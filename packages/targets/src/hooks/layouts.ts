@@ -54,7 +54,7 @@ export function isNamedSets(value: Json | undefined): boolean {
   return sets.length > 0 && sets.every((set) => isEventMap(set, ["hooks", "type"]));
 }
 
-/** Where a settings or hook file keeps its events, or its named sets of them. @beta */
+/** Where a settings or hook file keeps its events, or its named sets of them. */
 export function eventsIn(file: Json | undefined): JsonObject | undefined {
   if (!isObject(file)) return undefined;
   return (

@@ -4,7 +4,7 @@ import type { HookSupport } from "./support";
 
 /** The matchers to write, one handler each; `undefined` matches everything. Or why there can be none. */
 export type ConvertedMatcher =
-  { matchers: (string | undefined)[]; remark?: string; firesMore?: boolean } | { skip: string };
+  { matchers: (string | undefined)[]; remark?: string; fix?: string } | { skip: string };
 
 const TOOL_EVENTS = [
   "PreToolUse",
@@ -14,6 +14,10 @@ const TOOL_EVENTS = [
   "PermissionDenied",
 ];
 const UNFILTERED_EVENTS = ["UserPromptSubmit", "Stop"];
+
+const noEquivalent = (matcher: string): ConvertedMatcher => ({
+  skip: `its matcher "${matcher}" has no equivalent`,
+});
 
 export function convertMatcher(
   event: string,
@@ -25,7 +29,7 @@ export function convertMatcher(
   if (TOOL_EVENTS.includes(event)) return convertTools(matcher, from, to);
   if (event === "SessionStart") return convertSessionStart(matcher, to);
   if (from.matchers.isNeutral && to.matchers.isNeutral) return { matchers: [matcher] };
-  return { skip: `its matcher "${matcher}" has no equivalent` };
+  return noEquivalent(matcher);
 }
 
 export function alternativesOf(matcher: string): string[] {
@@ -45,7 +49,7 @@ function convertTools(matcher: string, from: HookSupport, to: HookSupport): Conv
   const lost = converted.filter((tool) => tool.natives.length === 0).map(({ name }) => name);
   // Half of a pattern that was cut at its bars would mean something else.
   if (natives.length === 0 || lost.some((name) => /[()[\]]/.test(name))) {
-    return { skip: `its matcher "${matcher}" has no equivalent` };
+    return noEquivalent(matcher);
   }
   const pattern = natives.join("|");
   return {
@@ -81,20 +85,20 @@ function convertSessionStart(matcher: string, to: HookSupport): ConvertedMatcher
     if (!sources.includes("startup")) return { skip: `its matcher "${matcher}" would be ignored` };
     return {
       matchers: [undefined],
-      firesMore: true,
+      fix: "Let the script test its input, and exit early.",
       remark: `fires at every session start, not only on ${sources.join(", ")}`,
     };
   }
   const known = sources.filter((source) => sessionStart.includes(source));
   const lost = sources.filter((source) => !known.includes(source));
-  if (known.length === 0) return { skip: `its matcher "${matcher}" has no equivalent` };
+  if (known.length === 0) return noEquivalent(matcher);
   return { matchers: known, remark: lost.length > 0 ? `does not fire on ${lost.join(", ")}` : undefined };
 }
 
 /** `Bash(git commit*)` fires nowhere as a matcher. It means the tool `Bash` under that condition. */
-export function splitArguments(matcher: string | undefined): { tool: string; condition: string } | undefined {
-  const tool = /^(\w+)\([^|?].*\)$/s.exec(matcher ?? "")?.[1];
-  const isTool =
-    tool !== undefined && matcher !== undefined && !matcher.includes("|") && !tool.startsWith("mcp_");
-  return isTool ? { tool, condition: matcher } : undefined;
+export function splitArguments(matcher = ""): { tool: string; condition: string } | undefined {
+  const tool = /^(\w+)\([^|?].*\)$/s.exec(matcher)?.[1];
+  return tool && !matcher.includes("|") && !tool.startsWith("mcp_")
+    ? { tool, condition: matcher }
+    : undefined;
 }

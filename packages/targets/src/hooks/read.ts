@@ -2,6 +2,7 @@ import {
   asText,
   defined,
   type Handler,
+  type Hook,
   type Invocation,
   type Json,
   type JsonObject,
@@ -11,32 +12,31 @@ import { readStrings, shellValue, withNeutralRoots } from "../shell/spellings";
 import { asEvents, objects } from "./layouts";
 
 const CALL_KEYS = ["url", "allowedEnvVars", "server", "tool", "input", "shell", "harnessKeys", "groupKeys"];
-const READ_KEYS = [
+
+/** What a handler is and runs. */
+export const DEFINING_KEYS = [
   "type",
   "matcher",
   "if",
   "command",
   "bash",
+  "exec",
   "args",
   "cwd",
   "working_directory",
   "env",
-  "headers",
-  "timeout",
-  "timeoutSec",
 ];
+export const TIMEOUT_KEYS = ["timeout", "timeoutSec"];
 
 /** Reads the handlers, grouped or flat, in any layout of events. @beta */
-export function readHandlers(events: Json | undefined, timeoutPerSecond = 1): Handler[] {
-  return entriesOfEvents(events).map(({ event, group, data }) =>
-    readHandler(event, asText((group ?? data).matcher), data, timeoutPerSecond),
-  );
+export function readHandlers(events: Json | undefined, timeoutPerSecond?: number): Handler[] {
+  return entriesOfEvents(events).map((entry) => readHandler(entry, timeoutPerSecond));
 }
 
-/** Each handler as it is written, with its event and any group around it. */
-export function entriesOfEvents(
-  events: Json | undefined,
-): { event: string; group?: JsonObject; data: JsonObject }[] {
+/** One handler as it is written, with its event and any group around it. */
+type HandlerEntry = { event: string; group?: JsonObject; data: JsonObject };
+
+export function entriesOfEvents(events: Json | undefined): HandlerEntry[] {
   return Object.entries(asEvents(events) ?? {}).flatMap(([event, list]) =>
     objects(list).flatMap((item) =>
       "hooks" in item
@@ -46,12 +46,8 @@ export function entriesOfEvents(
   );
 }
 
-function readHandler(
-  event: string,
-  matcher: string | undefined,
-  data: JsonObject,
-  timeoutPerSecond: number,
-): Handler {
+export function readHandler({ event, group, data }: HandlerEntry, timeoutPerSecond = 1): Handler {
+  const matcher = asText((group ?? data).matcher);
   const program = asText(data.command) ?? asText(data.bash) ?? asText(data.exec);
   // With `args` there is no shell, so each word is quoted to mean the same in one.
   const words = Array.isArray(data.args) && program ? [program, ...data.args.map(String)] : undefined;
@@ -72,11 +68,28 @@ function readHandler(
     ...defined({ env: readStrings(data.env), headers: readStrings(data.headers) }),
     ...(Object.keys(call).length > 0 && { call }),
     ...(timeout > 0 && { timeoutSeconds: timeout }),
-    options: omit(data, [...READ_KEYS, ...CALL_KEYS, "exec"]),
+    options: omit(data, [...DEFINING_KEYS, "headers", ...TIMEOUT_KEYS, ...CALL_KEYS]),
   };
 }
 
 /** A `prompt` or `agent` handler only sends text to the model. @beta */
 export function runsCode({ type }: Invocation): boolean {
   return type !== "prompt" && type !== "agent";
+}
+
+/** A handler without the keys that change nothing about what runs. @beta */
+export function invocationOf(
+  { timeoutSeconds: _, options: __, ...invocation }: Handler,
+  variant: string,
+): Invocation {
+  return { ...invocation, variant };
+}
+
+/** A hook with each handler changed, in all its variants. `file` is the one that defines the handler. @beta */
+export function mapHandlers(hook: Hook, change: (handler: Handler, file: string) => Handler): Hook {
+  const variants = hook.variants.map((variant) => ({
+    ...variant,
+    handlers: variant.handlers.map((handler) => change(handler, variant.path)),
+  }));
+  return { ...hook, variants };
 }

@@ -2,22 +2,23 @@ import { canonicalJson, filled, type Hook, info, type Note, omit, uniqueBy } fro
 import { foreignFiles } from "../loading";
 import type { RenderSetting } from "../places";
 import { fileOutput, type Placement, type Rendered, type RenderedCommand } from "../rendered";
-import { conversionFor, type HookConversion } from "./conversion";
-import { convertHandler } from "./handler";
+import type { Roots } from "../shell/roots";
+import type { Target } from "../target";
+import { convertHandler, type HookConversion } from "./handler";
 import { keysFor } from "./harness-keys";
 import { outputsFor } from "./outputs";
 import { runsCode } from "./read";
+import type { HookSupport } from "./support";
 
-export function renderHook(hook: Hook, { target, path, place }: Placement, setting: RenderSetting): Rendered {
-  const { scope } = setting;
+export function renderHook(hook: Hook, placement: Placement, setting: RenderSetting): Rendered {
+  const { target, path } = placement;
   const conversion = { ...conversionFor(hook, target, setting), markersFor: markersOf(hook, path, setting) };
   const { variant, to, bridge } = conversion;
+  const notes: Note[] = [];
   const all = (variant?.handlers ?? []).flatMap((handler) => {
-    const notes: Note[] = [];
-    const converted = convertHandler(handler, { ...conversion, notes });
-    conversion.notes.push(
-      ...notes.map((note) => ({ path: variant?.path, fields: [handler.event], ...note })),
-    );
+    const own: Note[] = [];
+    const converted = convertHandler(handler, { ...conversion, notes: own });
+    notes.push(...own.map((note) => ({ path: variant?.path, fields: [handler.event], ...note })));
     return converted;
   });
   // Two handlers of one identity would be one entry to the lock, and a harness may run them as one too.
@@ -28,33 +29,23 @@ export function renderHook(hook: Hook, { target, path, place }: Placement, setti
   const runs = written
     .filter(({ handler }) => runsCode(handler))
     .map(({ handler, fields, group }): RenderedCommand => {
-      const command = String(fields[to.keys.command] ?? fields.url ?? fields.tool);
+      const line = String(fields[to.keys.command] ?? fields.url ?? fields.tool);
       const keys = filled({ ...group, ...keysFor(handler, "harnessKeys", target.id) });
-      return {
-        target: target.id,
-        path,
-        of: handler,
-        command: keys ? `${command}  with ${canonicalJson(keys)}` : command,
-      };
+      const command = keys ? `${line}  with ${canonicalJson(keys)}` : line;
+      return { target: target.id, path, of: handler, command };
     });
+  const outputs = outputsFor(written, setting.name, placement);
   if (bridge && runs.length > 0) {
-    conversion.notes.push(
-      info("bridged", `Runs through palm's bridge, ${bridge.places[scope]}.`, { target: target.id }),
-    );
+    const file = bridge.places[setting.scope];
+    outputs.unshift(fileOutput(file, bridge.text));
+    notes.push(info("bridged", `Runs through palm's bridge, ${file}.`, { target: target.id }));
   }
-  return {
-    outputs: [
-      ...(bridge && runs.length > 0 ? [fileOutput(bridge.places[scope], bridge.text)] : []),
-      ...outputsFor(written, { name: hook.name, path, at: place.at }, to),
-    ],
-    notes: uniqueBy(conversion.notes, ({ message }) => message),
-    runs,
-  };
+  return { outputs, notes: uniqueBy(notes, ({ message }) => message), runs };
 }
 
 /**
- * Under `loadOnce`, a harness that also reads this file must pass over a handler if it has a copy of its
- * own, or would ignore the handler's filter. Otherwise this copy is the only one that it could run.
+ * Copilot and others also run Claude Code's hooks. Under `loadOnce`, a handler exits early under such a harness if that
+ * has a copy of its own, or would ignore the handler's filter. Otherwise this copy is the only one that it could run.
  */
 function markersOf(hook: Hook, path: string, setting: RenderSetting): HookConversion["markersFor"] {
   const readers = (setting.loadOnce ? setting.targets : []).flatMap((target) =>
@@ -69,4 +60,15 @@ function markersOf(hook: Hook, path: string, setting: RenderSetting): HookConver
       .filter((reader) => handler.if !== undefined || isServed(reader))
       .map(({ marker }) => marker);
   };
+}
+
+function conversionFor(hook: Hook, target: Target, setting: RenderSetting): HookConversion {
+  const to = target.hooks as HookSupport;
+  const variant = hook.variants.find(({ format }) => format === target.id) ?? hook.variants[0];
+  const from = setting.formats.find(({ id }) => id === variant?.format)?.hooks ?? to;
+  const { scope, machine, files } = setting;
+  const roots: Roots = { scope, machine, files, plugin: hook.root, projectDir: to.projectDir };
+  const needsTranslation = from !== to && (from.matchers.isNeutral || to.bridge?.wraps === false);
+  const bridge = setting.bridgeHooks && needsTranslation ? to.bridge : undefined;
+  return { target, variant, from, to, roots, bridge, markersFor: () => [], notes: [] };
 }

@@ -96,6 +96,11 @@ export function sameNames(names: readonly string[], checked?: string): NameRow[]
   return names.map((name) => [name, name, checked]);
 }
 
+/** Every event in a harness's own spelling. */
+export function eventNames({ events, ownEvents }: HookSupport): string[] {
+  return [...events.map(([, native]) => native), ...ownEvents];
+}
+
 /** The events that most harnesses have under Claude Code's names. */
 export const COMMON_EVENTS = [
   "SessionStart",
@@ -116,6 +121,7 @@ export const CLAUDE_MATCHERS: HookMatchers = {
   sessionStart: "pattern",
 };
 
+/** The keys that tell one handler in a shared file from another. */
 export const HANDLER_IDENTITY = ["matcher", "if", "command", "prompt", "url", "server", "tool"];
 
 /** Rows from a map of neutral names to a harness's. */
@@ -123,11 +129,7 @@ export function rows<Key extends string>(
   names: Partial<Record<Key, string>>,
   checked?: string,
 ): NameRow<Key>[] {
-  return (Object.entries(names) as [Key, string][]).map(([neutral, native = ""]) => [
-    neutral,
-    native,
-    checked,
-  ]);
+  return Object.keys(names).map((key) => [key as Key, names[key as Key] ?? "", checked]);
 }
 
 /** A map of events to lists of handlers, as most hook files have it. */

@@ -1,4 +1,4 @@
-import { scanFences } from "../markdown";
+import { splitAtFences } from "../markdown";
 
 /** How the harnesses' Markdown readers, which all differ, take a character. */
 export const CONTEXT = {
@@ -35,23 +35,19 @@ export function contextsOf(text: string): Uint8Array {
     hasNestedFence: false,
     paragraph: newParagraph(),
   };
-  let fence: string[] = [];
   let offset = 0;
-  for (const { line, isCode, closes } of scanFences(text).lines) {
-    if (isCode) fence.push(line);
-    else readLine(state, line, offset);
-    offset += line.length + 1;
-    if (closes) {
-      readFence(state, fence, offset);
-      fence = [];
-    }
+  for (const { lines, isCode, open } of splitAtFences(text)) {
+    const block = lines.join("\n");
+    if (isCode)
+      state.contexts.fill(readFence(state, open ? [...lines, ""] : lines), offset, offset + block.length + 1);
+    else readLine(state, block, offset);
+    offset += block.length + 1;
   }
-  if (fence.length > 0) readFence(state, [...fence, ""], offset + 1);
   return state.contexts;
 }
 
-function readFence(state: ScanState, lines: readonly string[], end: number): void {
-  const [first = "", ...rest] = lines;
+/** Gives the `CONTEXT` of a fenced block. */
+function readFence(state: ScanState, [first = "", ...rest]: readonly string[]): number {
   const opener = FENCE.exec(first)?.[0] ?? "";
   const marker = opener.trim();
   const indent = opener.slice(0, -marker.length);
@@ -60,11 +56,10 @@ function readFence(state: ScanState, lines: readonly string[], end: number): voi
     line.includes(marker) || HTML_END.test(line) || (line.trim() !== "" && !line.startsWith(indent));
   const isPlain = /^ {0,3}`/.test(opener) && rest.at(-1)?.trimEnd() === opener && !content.some(isOdd);
   state.isInDoubt ||= !isPlain || state.paragraph.hasHtml;
-  const start = end - lines.reduce((sum, line) => sum + line.length + 1, 0);
   state.hasNestedFence ||= content.some((line) => FENCE.test(line));
-  const context = state.isInDoubt ? CONTEXT.code : CONTEXT.inert;
-  state.contexts.fill(state.hasNestedFence ? CONTEXT.nested : context, start, end);
-  state.paragraph = { ...state.paragraph, isUnpaired: false };
+  state.paragraph.isUnpaired = false;
+  if (state.hasNestedFence) return CONTEXT.nested;
+  return state.isInDoubt ? CONTEXT.code : CONTEXT.inert;
 }
 
 function readLine(state: ScanState, line: string, offset: number): void {

@@ -1,6 +1,6 @@
 import { type Entity, type EntityFile, type Note, someOf, truncate, warning } from "@palm/core/internal";
-import { disarmRule } from "./rules";
-import { disarmFolder } from "./skills";
+import { escapeRule } from "./rules";
+import { escapeFolder } from "./skills";
 
 /**
  * An entity whose text makes no harness import a file of the user's. Text that imports nothing keeps its bytes,
@@ -9,7 +9,7 @@ import { disarmFolder } from "./skills";
  */
 export function withoutImports(entity: Entity): { entity: Entity; notes: Note[] } {
   if (entity.kind === "instruction") {
-    const rule = disarmRule(entity);
+    const rule = escapeRule(entity);
     return { entity: rule.entity, notes: importNotes(rule.imports) };
   }
   if (entity.kind !== "skill") return { entity, notes: [] };
@@ -19,19 +19,17 @@ export function withoutImports(entity: Entity): { entity: Entity; notes: Note[] 
 
 /** The same for the files of a plugin that are copied beside an entity. @beta */
 export function filesWithoutImports(original: readonly EntityFile[]): { files: EntityFile[]; notes: Note[] } {
-  const { files, imports } = disarmFolder(original);
+  const { files, imports } = escapeFolder(original);
   return { files, notes: importNotes(imports) };
 }
 
-export function sayImports(imports: readonly string[]): string {
-  return someOf(
-    imports.map((word) => truncate(word, 60)),
-    3,
-  );
+export function formatImports(imports: readonly string[]): string {
+  const shortened = imports.map((word) => truncate(word, 60));
+  return someOf(shortened, 3);
 }
 
 function importNotes(imports: string[]): Note[] {
   if (imports.length === 0) return [];
-  const message = `Made ${sayImports(imports)} plain text, since a harness would send the model your file of that name.`;
+  const message = `Made ${formatImports(imports)} plain text, since a harness would send the model your file of that name.`;
   return [warning("repaired", message, { fields: imports, fix: "Put the word in backticks." })];
 }

@@ -1,5 +1,5 @@
 import { once, unique } from "@palm/core/internal";
-import { replaceRanges } from "../shell/scan";
+import { type Range, replaceRanges } from "../shell/scan";
 import { CONTEXT, contextsOf } from "./contexts";
 
 /** One `@word` in a text. */
@@ -19,7 +19,11 @@ export interface Mention {
 /** Tells which mentions a harness would import. */
 export type IsImport = (mention: Mention) => boolean;
 
-export interface Disarmed {
+/** The same for the text as it now stands, since each change to it moves the offsets. */
+type ImportTest = (text: string) => IsImport;
+
+/** A text with its imports made plain. */
+export interface EscapedText {
   text: string;
   /** The imports that it had, as written. */
   imports: string[];
@@ -41,7 +45,7 @@ export function mentionsIn(text: string): Mention[] {
     let start = at;
     while (start > Math.max(0, at - MAX_LEAD) && text.charAt(start - 1).trim() !== "") start--;
     const lead = text.slice(start, at);
-    // An address is none, unless what stands before the `@` could end in a placeholder or in another address.
+    // An email address is no mention, unless what stands before the `@` could end in a placeholder or in another address.
     if (/[A-Za-z\d]$/.test(lead) && lead.length < MAX_LEAD && !/[$@]/.test(lead)) return [];
     WORD.lastIndex = at + 1;
     const word = WORD.exec(text)?.[0] ?? "";
@@ -51,10 +55,10 @@ export function mentionsIn(text: string): Mention[] {
 
 function pathsOf(word: string): string[] {
   const quoted = /^"([^"]+)"$/.exec(word)?.[1];
-  // Whatever the rest of so long a word is, it could climb.
+  // Whatever the rest of so long a word is, it could hold `..`.
   if (quoted === undefined && word.length >= MAX_WORD) return [".."];
   const written = quoted ?? /^\[[^\]]*\]\((.+)\)$/.exec(word)?.[1] ?? word;
-  // Nothing is named so, but `..` cancels such a name.
+  // No file starts with such a character, but a later `..` would cancel that segment.
   if (!/^[\p{L}\p{N}_.~/\\$-]/u.test(written) || written.includes("\n"))
     return /[/\\]\.\.[/\\]/.test(written) ? [".."] : [];
   const filled = written.replace(PLACEHOLDER, "");
@@ -72,11 +76,7 @@ function withoutPunctuation(word: string): string {
  * Turns each import into plain text. In prose it gets backticks, and in the contexts of `quotes` double quotes,
  * which a shell ignores. Where a reader could miss those, a space after the `@` does it.
  */
-export function disarm(
-  text: string,
-  isImportIn: (text: string) => IsImport,
-  quotes: readonly number[],
-): Disarmed {
+export function escapeImports(text: string, isImportIn: ImportTest, quotes: readonly number[]): EscapedText {
   const imports = importsIn(text, isImportIn);
   let reached = 0;
   const wraps = imports.flatMap((mention) => {
@@ -90,7 +90,7 @@ export function disarm(
 }
 
 /** The same by spaces alone, for text in which quotes and backticks have a meaning. */
-export function withSpaces(text: string, isImportIn: (text: string) => IsImport): Disarmed {
+export function withSpaces(text: string, isImportIn: ImportTest): EscapedText {
   const imports = importsIn(text, isImportIn);
   if (imports.length === 0) return { text, imports: [] };
   const spaces = imports.map(({ at }) => ({ start: at, end: at + 1, text: "@ " }));
@@ -98,7 +98,7 @@ export function withSpaces(text: string, isImportIn: (text: string) => IsImport)
   return { text: withSpaces(replaceRanges(text, spaces), isImportIn).text, imports: imports.map(shown) };
 }
 
-function importsIn(text: string, isImportIn: (text: string) => IsImport): Mention[] {
+function importsIn(text: string, isImportIn: ImportTest): Mention[] {
   const mentions = mentionsIn(text).filter(({ paths }) => paths.length > 0);
   return mentions.length > 0 ? mentions.filter(isImportIn(text)) : [];
 }
@@ -107,10 +107,7 @@ function shown({ word }: Mention): string {
   return `@${/^["[]/.test(word) ? word : withoutPunctuation(word.split(/[,`<\]|"]/, 1)[0] ?? "")}`;
 }
 
-function wrapFor(
-  mention: Mention,
-  quotes: readonly number[],
-): { start: number; end: number; text: string } | undefined {
+function wrapFor(mention: Mention, quotes: readonly number[]): Range | undefined {
   const { at, lead, word } = mention;
   const context = mention.context();
   const name = shown(mention);

@@ -41,7 +41,7 @@ export function isPrivate(path: string): boolean {
   return isSensitive(path) || path.includes(".local.") || DATA_EXTENSIONS.has(extensionOf(path));
 }
 
-/** In prose any extension shows a file. In code `@app.route` is none. */
+/** In prose any extension shows a file. In code only a known one does, since `@app.route` is a decorator. */
 export function isFileLike(path: string, isProse: boolean): boolean {
   const extension = extensionOf(path);
   return (

@@ -1,10 +1,12 @@
 import { decode, encode, type Instruction, readMarkdown, unique } from "@palm/core/internal";
 import { CONTEXT } from "./contexts";
-import { type Disarmed, disarm, type IsImport, type Mention, withSpaces } from "./mentions";
+import { type EscapedText, escapeImports, type IsImport, type Mention, withSpaces } from "./mentions";
 import { isFileLike, isSensitive } from "./paths";
 
 /** Kiro's form of an import, which may work in code too. With one bracket it is text. */
 const REFERENCE = /#\[\[(\s*(?:file|folder):[^\]\n]{0,300})(\]\])?/gi;
+
+export const MAY_IMPORT = /@|#\[\[/;
 
 /** After these, Claude Code starts a new piece of Markdown text, and takes an `@` there for an import. */
 const STARTS_TEXT = /(?:^|[*_~>[\])`|]|\\[^\w\\])$/;
@@ -38,13 +40,13 @@ function isQuoted(lead: string, word: string): boolean {
 }
 
 /** A rule's text with its imports as plain text. */
-export function disarmRuleText(text: string, isImport: IsImport = isRuleImport): Disarmed {
+export function escapeRuleText(text: string, isImport: IsImport = isRuleImport): EscapedText {
   const references = withoutReferences(text);
-  const mentions = disarm(references.text, () => isImport, [CONTEXT.code]);
+  const mentions = escapeImports(references.text, () => isImport, [CONTEXT.code]);
   return { text: mentions.text, imports: [...references.imports, ...mentions.imports] };
 }
 
-function withoutReferences(text: string): Disarmed {
+function withoutReferences(text: string): EscapedText {
   const imports = [...text.matchAll(REFERENCE)].map(([whole]) => whole);
   if (imports.length === 0) return { text, imports };
   // One reference may hide the start of another.
@@ -52,8 +54,8 @@ function withoutReferences(text: string): Disarmed {
   return { text: plain.replace(/#\[\[(?=\s*(?:file|folder):)/gi, "#["), imports };
 }
 
-/** Frontmatter is text to a harness that does not take it for frontmatter. */
-function disarmField(text: string): Disarmed {
+/** A harness that does not recognise the frontmatter imports from it as from any text. */
+function escapeField(text: string): EscapedText {
   const references = withoutReferences(text);
   const isImport: IsImport = ({ lead, paths }) =>
     !isInAddress(lead) && paths.some((path) => isFileLike(path, false));
@@ -62,10 +64,10 @@ function disarmField(text: string): Disarmed {
 }
 
 /** A rule's whole file with its imports as plain text. */
-export function disarmRuleFile(text: string, path: string): Disarmed {
+export function escapeRuleFile(text: string, path: string): EscapedText {
   const { head, body } = splitAtBody(text, path);
-  if (head === undefined) return disarmRuleText(text);
-  const [fields, prose] = [withoutReferences(head), disarmRuleText(body)];
+  if (head === undefined) return escapeRuleText(text);
+  const [fields, prose] = [withoutReferences(head), escapeRuleText(body)];
   const whole = fields.text + prose.text;
   const rest = isPlainHead(head) ? { text: whole, imports: [] } : withSpaces(whole, () => isRuleImport);
   return { text: rest.text, imports: [...fields.imports, ...rest.imports, ...prose.imports] };
@@ -83,13 +85,13 @@ export function isPlainHead(head: string): boolean {
   return /^---\r?\n/.test(head) && head.indexOf("---", 3) === head.trimEnd().length - 3;
 }
 
-export function disarmRule(rule: Instruction): { entity: Instruction; imports: string[] } {
+export function escapeRule(rule: Instruction): { entity: Instruction; imports: string[] } {
   const original = decode(rule.original);
-  const file = /@|#\[\[/.test(original)
-    ? disarmRuleFile(original, rule.path)
+  const file = MAY_IMPORT.test(original)
+    ? escapeRuleFile(original, rule.path)
     : { text: original, imports: [] };
   // These are written out again as values, in which YAML's escapes are resolved.
-  const values = [rule.description ?? "", ...rule.globs].map(disarmValue);
+  const values = [rule.description ?? "", ...rule.globs].map(escapeValue);
   const imports = unique([file, ...values].flatMap((part) => part.imports));
   if (imports.length === 0) return { entity: rule, imports };
   const [description, ...globs] = values.map(({ text }) => text);
@@ -101,6 +103,6 @@ export function disarmRule(rule: Instruction): { entity: Instruction; imports: s
 }
 
 /** A value can leave its place only by ending the frontmatter, or the code span that a block puts a glob in. */
-function disarmValue(value: string): Disarmed {
-  return /---|`/.test(value) ? disarmField(value) : withoutReferences(value);
+function escapeValue(value: string): EscapedText {
+  return /---|`/.test(value) ? escapeField(value) : withoutReferences(value);
 }

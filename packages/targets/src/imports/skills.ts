@@ -2,10 +2,17 @@ import { baseOf, decode, type EntityFile, encode, parentOf, resolvePath, unique 
 import { SPACED_SHELL } from "../shell/inline";
 import { PLUGIN_VARIABLES } from "../shell/spellings";
 import { CONTEXT } from "./contexts";
-import { type Disarmed, disarm, type IsImport, type Mention, mentionsIn, withSpaces } from "./mentions";
+import {
+  type EscapedText,
+  escapeImports,
+  type IsImport,
+  type Mention,
+  mentionsIn,
+  withSpaces,
+} from "./mentions";
 import { isFileLike, isPrivate, leavesRoot } from "./paths";
 import {
-  disarmRuleText,
+  escapeRuleText,
   isImportInAddress,
   isInAddress,
   isPlainHead,
@@ -52,7 +59,7 @@ function isOwn(path: string, { path: from, siblings }: FileInFolder): boolean {
   return siblings.has(resolvePath(parentOf(from), path)?.toLowerCase() ?? "");
 }
 
-function disarmSkillFile(text: string, place: FileInFolder): Disarmed {
+function escapeSkillFile(text: string, place: FileInFolder): EscapedText {
   // Most skills name only packages and people, and need no parsing.
   if (!mentionsIn(text).some(({ paths }) => paths.some((path) => isFileLike(path, true))))
     return { text, imports: [] };
@@ -65,16 +72,16 @@ function disarmSkillFile(text: string, place: FileInFolder): Disarmed {
   };
   const { head = "", body } = splitAtBody(text, place.path);
   const fields = isPlainHead(head) ? { text: head, imports: [] } : withSpaces(head, isImportIn);
-  const prompt = disarm(body, isImportIn, Object.values(CONTEXT));
+  const prompt = escapeImports(body, isImportIn, Object.values(CONTEXT));
   return { text: fields.text + prompt.text, imports: [...fields.imports, ...prompt.imports] };
 }
 
 /** Imports start from the file's own folder. Those of the skill's other Markdown files stay. */
-function disarmNestedRule(text: string, place: FileInFolder): Disarmed {
+function escapeNestedRule(text: string, place: FileInFolder): EscapedText {
   const reachesOut = (path: string): boolean =>
     leavesRoot(path, parentOf(place.path)) || (isOwn(path, place) ? !path.endsWith(".md") : isPrivate(path));
   const isOwnText = (path: string): boolean => path.endsWith(".md") && isOwn(path, place);
-  return disarmRuleText(
+  return escapeRuleText(
     text,
     (mention) =>
       isRuleImport(mention) && !isOwnText(mention.paths[0] ?? "") && mention.paths.some(reachesOut),
@@ -98,16 +105,16 @@ function ruleFilesIn(files: readonly EntityFile[]): Set<EntityFile> {
 const AT_SIGN = 0x40;
 
 /** A folder's files, with what a harness would import from outside it as plain text. */
-export function disarmFolder(
+export function escapeFolder(
   files: readonly EntityFile[],
   paths: readonly string[] = files.map(({ path }) => path),
 ): { files: EntityFile[]; imports: string[] } {
   const rules = ruleFilesIn(files);
   const imports: string[][] = [];
-  const disarmed = files.map((file) => {
+  const escaped = files.map((file) => {
     const steps = [
-      ...(SKILL_FILE.test(baseOf(file.path)) ? [disarmSkillFile] : []),
-      ...(rules.has(file) ? [disarmNestedRule] : []),
+      ...(SKILL_FILE.test(baseOf(file.path)) ? [escapeSkillFile] : []),
+      ...(rules.has(file) ? [escapeNestedRule] : []),
     ];
     if (steps.length === 0 || !file.bytes.includes(AT_SIGN)) return file;
     const place = { path: file.path, siblings: new Set(paths.map((path) => path.toLowerCase())) };
@@ -120,5 +127,5 @@ export function disarmFolder(
     }
     return text === original ? file : { ...file, bytes: encode(text) };
   });
-  return { files: disarmed, imports: unique(imports.flat()) };
+  return { files: escaped, imports: unique(imports.flat()) };
 }

@@ -10,8 +10,8 @@ import {
   oneLine,
   truncate,
 } from "@palm/core/internal";
-import { disarmRuleText } from "../imports/rules";
-import { closeBackticks, tidyBody } from "../markdown";
+import { escapeRuleText } from "../imports/rules";
+import { closeBackticks, closeFences, tidyBody } from "../markdown";
 import { choosePlace, isShared, type RenderSetting } from "../places";
 import {
   combine,
@@ -20,18 +20,12 @@ import {
   noteFor,
   type Placement,
   type Rendered,
-  renderAlike,
+  renderShared,
   type SharedPlacements,
   skipped,
 } from "../rendered";
 import type { Target } from "../target";
-import { BLOCKS, blockText } from "./block";
-import type { InstructionSupport, Trigger } from "./support";
-
-interface Naming {
-  name: string;
-  at: string | undefined;
-}
+import { BLOCKS, type InstructionSupport, type Trigger } from "./support";
 
 const ACTIVATION_NAMES: Record<Activation, string> = {
   always: "always-on",
@@ -44,12 +38,11 @@ const TRIGGER_KEYS = ["trigger", "inclusion", "paths", "applyTo", "globs", "alwa
 
 export function renderInstruction(
   rule: Instruction,
-  naming: Naming,
   shared: SharedPlacements,
   setting: RenderSetting,
 ): Rendered {
   const [{ path }] = shared;
-  // That file is the user's own, whatever name leads to it.
+  // CLAUDE.md is the user's own, whatever name leads to it.
   if (baseOf(setting.machine.realPath(path).replaceAll("\\", "/")).toUpperCase() === "CLAUDE.MD") {
     return combine(
       shared.map(({ target }) => skipped(target, `${path} is a link to CLAUDE.md, which palm never edits`)),
@@ -61,20 +54,21 @@ export function renderInstruction(
   const expandsImports = readers.some(
     (target) => target.instructions?.expandsImports && target.id !== rule.format,
   );
-  const body = expandsImports ? disarmRuleText(tidyBody(rule.body)).text : tidyBody(rule.body);
+  const body = expandsImports ? escapeRuleText(tidyBody(rule.body)).text : tidyBody(rule.body);
   const pairsBackticks = readers.some(({ instructions }) => instructions?.pairsBackticks);
-  return renderAlike(shared, (placement) =>
-    renderOne({ ...rule, body }, { ...naming, pairsBackticks }, placement, setting),
+  return renderShared(shared, (placement) =>
+    renderOne({ ...rule, body }, placement, setting, pairsBackticks),
   );
 }
 
 function renderOne(
   rule: Instruction,
-  { name, at, pairsBackticks }: Naming & { pairsBackticks: boolean },
   placement: Placement,
   setting: RenderSetting,
+  pairsBackticks: boolean,
 ): Rendered {
   const { target, path, place } = placement;
+  const { name, at } = setting;
   const isBlock = isShared(place);
   const support = target.instructions as InstructionSupport;
   const trigger = at === undefined || support.nests ? rule : narrowTo(at, rule);
@@ -140,4 +134,9 @@ function listingFor(file: string, target: Target, setting: RenderSetting): Outpu
   if (!listedIn || !path) return [];
   const value = setting.scope === "global" ? setting.machine.homePath(file) : file;
   return [{ type: "fragment", path, container: listedIn.container, value }];
+}
+
+/** Text that can neither end its managed block early nor reach past it. */
+function blockText(body: string): string {
+  return closeFences(body.trimEnd()).replace(/<!--(?=[ \t]{0,20}palm:)/g, "&lt;!--");
 }

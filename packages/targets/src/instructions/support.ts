@@ -53,3 +53,6 @@ export function globsOrRequest(globs: string[], data: JsonObject): Trigger {
   if (globs.length > 0) return { activation: "glob", globs };
   return { activation: data.description ? "request" : "manual", globs };
 }
+
+/** The managed blocks of a Markdown file. @beta */
+export const BLOCKS: Container = { format: "markdown", at: [], holds: "blocks" };

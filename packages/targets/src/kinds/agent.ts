@@ -10,7 +10,7 @@ import { type InputFile, parseAgentFile, toAgent } from "../agents/read";
 import { renderAgent } from "../agents/render";
 import { embeddedInvocations } from "../programs/embedded";
 import type { Target } from "../target";
-import { fileName, formatsFor, ownerOfFolder } from "./formats";
+import { formatsFor, ownerOfFolder, safeName, stemOf } from "./formats";
 import { type KindHandler, soleFile, textFile } from "./handler";
 
 export const agent: KindHandler<Agent> = {
@@ -28,16 +28,16 @@ export const agent: KindHandler<Agent> = {
       inFolder: /\.(md|toml)$/,
     },
   ],
-  // It is named as it declares, if that can be a file name.
+  // An agent takes the name in its frontmatter, if that can be a file name.
   read(file, { format, formats }) {
     const markdown = parseAgentFile(file);
     const target = format ?? agentFormatOf(file.path, markdown.data, formatsFor(file.path, "agent", formats));
     const declared = asText(markdown.data.name);
-    const name = declared !== undefined && isSafeName(declared) ? declared : fileName(file.path);
+    const name = declared !== undefined && isSafeName(declared) ? declared : safeName(stemOf(file.path));
     const entity = toAgent(file, markdown, name, target as Target);
     return [{ entity, notes: [], declared, markdown, invocations: embeddedInvocations(markdown, "agent") }];
   },
-  render: (entity, shared, { name, isUsersOwn }) => renderAgent(entity, name, shared, isUsersOwn),
+  render: renderAgent,
   invocations: ({ path, original }) => invocationsIn({ path, bytes: original }),
   runsInText: ({ path, text }) => invocationsIn({ path, bytes: encode(text) }),
   files: soleFile,

@@ -5,6 +5,7 @@ import {
   type JsonObject,
   type Note,
   omit,
+  pickBy,
   portableName,
   readMarkdown,
   type Skill,
@@ -45,20 +46,14 @@ export function readCommand(file: InputFile): Reading<Skill> {
   const name = portableName(stemOf(file.path));
   const { data, body, kept, notes } = parseCommand(file);
   const description = asText(data.description) ?? firstLine(body) ?? name;
-  const others = Object.entries(omit(data, ["name", "description"]));
-  const fields: JsonObject = Object.fromEntries(others.filter(([key]) => kept.includes(key)));
-  const text = writeMarkdown(
-    { name, description, ...fields, "argument-hint": hintText(fields["argument-hint"]) },
-    body,
-  );
+  const others = omit(data, ["name", "description"]);
+  const fields = pickBy(others, (_, key) => kept.includes(key));
+  const hint = hintText(fields["argument-hint"]);
+  const text = writeMarkdown({ name, description, ...fields, "argument-hint": hint }, body);
 
-  const dropped = others.map(([key]) => key).filter((key) => !kept.includes(key));
-  if (dropped.length > 0)
-    notes.push(
-      warning("dropped-field", `Dropped, since a skill has no such key: ${dropped.join(", ")}.`, {
-        fields: dropped,
-      }),
-    );
+  const dropped = Object.keys(omit(others, kept));
+  const message = `Dropped, since a skill has no such key: ${dropped.join(", ")}.`;
+  if (dropped.length > 0) notes.push(warning("dropped-field", message, { fields: dropped }));
   if (dropped.includes("tools"))
     notes.push(warning("widened", "A skill cannot limit tools as this prompt did.", { fields: ["tools"] }));
   const files = [{ path: "SKILL.md", bytes: encode(text), executable: false }];
@@ -84,12 +79,7 @@ function parseCommand({ path, bytes }: InputFile): Command {
 function parseTomlCommand(text: string, path: string): Command {
   const { prompt, ...data } = parseToml(text, path);
   const body = `${asText(prompt) ?? ""}\n`.replaceAll("{{args}}", "$ARGUMENTS");
-  const notes = /[!@]\{/.test(body)
-    ? [
-        warning("unsupported", "A skill does not expand !{…} or @{…}, so the model sees them as text.", {
-          fields: ["!{", "@{"],
-        }),
-      ]
-    : [];
+  const message = "A skill does not expand !{…} or @{…}, so the model sees them as text.";
+  const notes = /[!@]\{/.test(body) ? [warning("unsupported", message, { fields: ["!{", "@{"] })] : [];
   return { data, body: withoutInlineShell(body), kept: [], notes };
 }

@@ -15,8 +15,8 @@ import {
 import { type DocumentFormat, parseDocument } from "@palm/merge/documents";
 import { TARGETS } from "../adapters";
 import type { InputFile } from "../agents/read";
-import { placesIn, ruleFor } from "../places";
-import type { Target } from "../target";
+import { mainPlaces } from "../places";
+import type { Place, Target } from "../target";
 
 /**
  * The formats that a source's file can be taken for by its keys, or by a word in its path. Names and trust hashes follow
@@ -45,9 +45,9 @@ export function stemOf(path: string): string {
   return baseOf(path).replace(/(\.(agent|chatmode|instructions|prompt))?\.(mdc?|toml)$/i, "");
 }
 
-export function fileName(path: string): string {
-  const stem = stemOf(path);
-  return isSafeName(stem) ? stem : portableName(stem);
+/** A name as it is, if that is one safe path segment, and otherwise its portable form. @beta */
+export function safeName(written: string): string {
+  return isSafeName(written) ? written : portableName(written);
 }
 
 export function ownerOfFolder(
@@ -55,22 +55,24 @@ export function ownerOfFolder(
   kind: EntityKind,
   targets: readonly Target[],
 ): Target | undefined {
-  return targets.find((target) =>
-    placesIn(ruleFor(target, kind, "project")).some((place) =>
-      `/${path}`.includes(`/${parentOf(place.path)}/`),
-    ),
-  );
+  const holdsIt = (place: Place): boolean => `/${path}`.includes(`/${parentOf(place.path)}/`);
+  return targets.find((target) => mainPlaces(target, kind, "project").some(holdsIt));
 }
 
 /** A config's map, with comments and trailing commas allowed. @beta */
 export function parseConfig({ path, bytes }: InputFile): JsonObject {
-  const format = own(CONFIG_FORMATS, path.split(".").at(-1) ?? "") ?? "jsonc";
+  const format = configFormatOf(path) ?? "jsonc";
   const value = parseDocument(decode(bytes), { format, file: path }) ?? {};
   if (isObject(value)) return value;
   throw new FileError("E_PARSE", `${path}: the top level must be a map.`, { path });
 }
 
-const CONFIG_FORMATS = { toml: "toml", yaml: "yaml", yml: "yaml", json5: "json5" } as const;
+const CONFIG_FORMATS = { toml: "toml", yaml: "yaml", yml: "yaml", jsonc: "jsonc", json5: "json5" } as const;
+
+/** The format that a config's ending shows. `.json` shows none, since many such files have comments. */
+export function configFormatOf(path: string): DocumentFormat | undefined {
+  return own(CONFIG_FORMATS, path.split(".").at(-1) ?? "");
+}
 
 /** A config in the format of the harness that loads it. */
 export function parseLoaded({ path, bytes }: InputFile, { format }: Container): Json | undefined {

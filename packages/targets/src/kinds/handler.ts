@@ -94,7 +94,7 @@ export interface KindHandler<E extends Entity = Entity> extends KindFacts {
   conventions: readonly Convention[];
   read(file: InputFile, context: ReadContext): Reading<E>[];
   /** Renders for the targets that share one file or folder. */
-  render(entity: E, shared: SharedPlacements, setting: RenderSetting & RenderNaming): Rendered;
+  render(entity: E, shared: SharedPlacements, setting: RenderSetting): Rendered;
   /** Everything that it makes a harness run. An entity with any is a program. */
   invocations(entity: E): Invocation[];
   /** The files that it is made of, as its source has them. */
@@ -103,13 +103,6 @@ export interface KindHandler<E extends Entity = Entity> extends KindFacts {
   references?(entity: E): string[];
   /** Whether its source says that it is off. */
   isShippedOff?(entity: E): boolean;
-}
-
-/** Under which name and where an entity is rendered. @beta */
-export interface RenderNaming {
-  name: string;
-  at: string | undefined;
-  isUsersOwn?: boolean;
 }
 
 /** A file that `create` writes. @beta */

@@ -1,25 +1,21 @@
 import {
   asText,
   baseOf,
-  type Handler,
   type Hook,
   type HookVariant,
-  type Invocation,
   isObject,
-  isSafeName,
   type Json,
   PLUGIN_ROOT,
   parentOf,
-  portableName,
 } from "@palm/core/internal";
 import { valueAt } from "@palm/merge/documents";
 import type { InputFile } from "../agents/read";
 import { readVariant } from "../hooks/dialect";
 import { eventsIn } from "../hooks/layouts";
-import { readHandlers, runsCode } from "../hooks/read";
+import { invocationOf, readHandlers, runsCode } from "../hooks/read";
 import { renderHook } from "../hooks/render";
 import { combine } from "../rendered";
-import { isSourceFormat, parseConfig, parseLoaded, SOURCE_FORMATS } from "./formats";
+import { isSourceFormat, parseConfig, parseLoaded, SOURCE_FORMATS, safeName } from "./formats";
 import { jsonFile, type KindHandler, type ReadContext } from "./handler";
 
 const HOOK_SCRIPT = `#!/bin/sh
@@ -49,23 +45,22 @@ export const hook: KindHandler<Hook> = {
     },
   ],
   read(file, context) {
-    const { path } = file;
     const { variant, description } = variantIn(file, context);
+    if (variant.handlers.length === 0) return [];
+    const { path } = file;
     const declared = setNameOf(path);
+    const name = hookName(declared ?? "");
     const entity: Hook = {
       kind: "hook",
-      name: hookName(declared ?? ""),
+      name,
       path,
       root: context.root ?? "",
       description,
       variants: [variant],
     };
-    return variant.handlers.length > 0
-      ? [{ entity, notes: [], declared, invocations: hook.invocations(entity) }]
-      : [];
+    return [{ entity, notes: [], declared, invocations: hook.invocations(entity) }];
   },
-  render: (entity, shared, setting) =>
-    combine(shared.map((placement) => renderHook({ ...entity, name: setting.name }, placement, setting))),
+  render: (entity, shared, setting) => combine(shared.map((one) => renderHook(entity, one, setting))),
   invocations: ({ variants }) =>
     variants.flatMap(({ format, handlers }) =>
       handlers.filter(runsCode).map((handler) => invocationOf(handler, format)),
@@ -73,19 +68,13 @@ export const hook: KindHandler<Hook> = {
   files: () => [],
   references: ({ variants }) =>
     variants.flatMap(({ handlers }) => handlers.flatMap(({ env = {} }) => Object.values(env))),
-  template: (name) => ({
-    [`hooks/${name}/hooks.json`]: jsonFile({
-      hooks: {
-        PreToolUse: [
-          {
-            matcher: "Bash",
-            hooks: [{ type: "command", command: `sh "${PLUGIN_ROOT}/hooks/${name}/run.sh"` }],
-          },
-        ],
-      },
-    }),
-    [`hooks/${name}/run.sh`]: { content: HOOK_SCRIPT, executable: true },
-  }),
+  template(name) {
+    const hooks = [{ type: "command", command: `sh "${PLUGIN_ROOT}/hooks/${name}/run.sh"` }];
+    return {
+      [`hooks/${name}/hooks.json`]: jsonFile({ hooks: { PreToolUse: [{ matcher: "Bash", hooks }] } }),
+      [`hooks/${name}/run.sh`]: { content: HOOK_SCRIPT, executable: true },
+    };
+  },
 };
 
 function variantIn(
@@ -127,13 +116,5 @@ export function setNameOf(path: string): string | undefined {
 
 /** A hook set's name as palm installs it. @beta */
 export function hookName(written: string): string {
-  return isSafeName(written) ? written : portableName(written) || "hooks";
-}
-
-/** A handler without the keys that change nothing about what runs. @beta */
-export function invocationOf(
-  { timeoutSeconds: _, options: __, ...invocation }: Handler,
-  variant: string,
-): Invocation {
-  return { ...invocation, variant };
+  return safeName(written) || "hooks";
 }

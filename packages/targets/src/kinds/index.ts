@@ -4,6 +4,7 @@ import {
   type EntityKind,
   type Hook,
   type Kind,
+  pickBy,
   type Server,
 } from "@palm/core/internal";
 import { agent } from "./agent";
@@ -72,7 +73,5 @@ export function takes({ kind }: { kind: Kind }, key: EntryKey): boolean {
 
 /** Those of some keys for an entry that its kind takes. @beta */
 export function entryKeysFor<T extends Partial<Record<EntryKey, unknown>>>(kind: Kind, keys: T): Partial<T> {
-  return Object.fromEntries(
-    Object.entries(keys).filter(([key]) => takes({ kind }, key as EntryKey)),
-  ) as Partial<T>;
+  return pickBy(keys, (_, key) => takes({ kind }, key as EntryKey)) as Partial<T>;
 }

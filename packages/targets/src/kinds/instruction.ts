@@ -10,7 +10,7 @@ import {
 import { renderInstruction } from "../instructions/render";
 import { ALWAYS } from "../instructions/support";
 import type { Target } from "../target";
-import { fileName, formatsFor, ownerOfFolder } from "./formats";
+import { formatsFor, ownerOfFolder, safeName, stemOf } from "./formats";
 import { type KindHandler, soleFile, textFile } from "./handler";
 
 export const instruction: KindHandler<Instruction> = {
@@ -38,7 +38,7 @@ export const instruction: KindHandler<Instruction> = {
     const { activation, globs } = own?.read(data) ?? ALWAYS;
     const entity: Instruction = {
       kind: "instruction",
-      name: fileName(file.path),
+      name: safeName(stemOf(file.path)),
       path: file.path,
       description: asText(data.description),
       format: target.id,
@@ -50,7 +50,7 @@ export const instruction: KindHandler<Instruction> = {
     };
     return [{ entity, notes: [], markdown, invocations: [] }];
   },
-  render: (entity, shared, setting) => renderInstruction(entity, setting, shared, setting),
+  render: renderInstruction,
   invocations: () => [],
   files: soleFile,
   template: (name) => ({

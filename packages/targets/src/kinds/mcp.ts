@@ -4,21 +4,18 @@ import {
   decode,
   FileError,
   isObject,
-  isSafeName,
   type Json,
   type JsonObject,
   PLUGIN_ROOT,
-  portableName,
   type Server,
   stringsOf,
 } from "@palm/core/internal";
 import { entriesAt, nameOfEntry } from "@palm/merge/documents";
 import type { Load } from "../loads/support";
-import { renderAlike } from "../rendered";
 import { harnessKeysText, invocationsOfKeys } from "../servers/harness-keys";
 import { definitionsIn, invocationsOfServer, readServerFields } from "../servers/read";
 import { renderServer } from "../servers/render";
-import { parseConfig, parseLoaded } from "./formats";
+import { parseConfig, parseLoaded, safeName } from "./formats";
 import { jsonFile, type KindHandler, type Reading, textFile } from "./handler";
 
 const serverScript = (
@@ -77,8 +74,7 @@ export const mcp: KindHandler<Server> = {
       return name === undefined || !definition ? [] : readDefinition(name, definition, place);
     });
   },
-  render: (entity, shared, setting) =>
-    renderAlike(shared, ({ target }) => renderServer(entity, setting.name, target, setting)),
+  render: renderServer,
   invocations: (entity) => [...invocationsOfServer(entity), ...invocationsOfKeys(entity)],
   files: () => [],
   references: (entity) => [...stringsOf(entity), harnessKeysText(entity)],
@@ -102,8 +98,7 @@ export function readDefinition(
   definition: JsonObject,
   place: { path: string; root: string },
 ): Reading<Server> {
-  const name = isSafeName(declared) ? declared : portableName(declared);
-  const entity: Server = { kind: "mcp", name, ...place, ...readServerFields(definition) };
+  const entity: Server = { kind: "mcp", name: safeName(declared), ...place, ...readServerFields(definition) };
   const message = `${place.path}: the server "${declared}" has neither a command nor a URL.`;
   const problem =
     entity.command || entity.url

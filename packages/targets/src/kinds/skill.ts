@@ -51,7 +51,7 @@ export const skill: KindHandler<Skill> = {
   read: (file, { shape, rootName = "skill" }) => [
     shape === "command" ? readCommand(file) : readSkill(file, rootName),
   ],
-  render: (entity, shared, { name, targets }) => renderSkill(entity, name, shared, targets),
+  render: renderSkill,
   invocations: ({ files }) =>
     files
       .filter(({ path }) => isLoadedInSkill(path))

@@ -5,8 +5,8 @@ import type { Probe, Target } from "../target";
 import { type Load, OWN } from "./support";
 
 /**
- * A target with its loads in full, one for each scope. A kind that no load is about is loaded from where palm writes
- * it. A target that has been through this comes out the same.
+ * A target with its loads in full, one for each scope. A kind without a load is loaded from where palm writes it.
+ * A second call changes nothing.
  */
 export function withOwnLoads(target: Target): Target {
   const loads = ENTITY_KINDS.flatMap((kind) => {

@@ -21,7 +21,7 @@ export interface Load extends Partial<Record<ScopeName, LoadPaths>>, Pick<Server
    */
   container?: Container;
   /** In each entry, or in each file's frontmatter. */
-  flag?: Flag;
+  flag?: OffFlag;
   /** Of two entries with one name, the one in the earlier file hides the other. */
   firstWins?: boolean;
   /** By path: it is loaded only while none of these files exists. */
@@ -33,7 +33,7 @@ export interface Load extends Partial<Record<ScopeName, LoadPaths>>, Pick<Server
 }
 
 /** A key by which an entity says that it is off. */
-export interface Flag {
+export interface OffFlag {
   key: string;
   off: boolean;
   /** Whether `disable` sets it. Otherwise palm only reads it. */
@@ -41,9 +41,9 @@ export interface Flag {
 }
 
 /** `enabled: false`. */
-export const ENABLED: Flag = { key: "enabled", off: false };
+export const ENABLED: OffFlag = { key: "enabled", off: false };
 /** `disabled: true`. */
-export const DISABLED: Flag = { key: "disabled", off: true };
+export const DISABLED: OffFlag = { key: "disabled", off: true };
 
 /** A list in a harness's settings that switches entities off by naming them. It applies in both scopes. */
 export interface OffList {
@@ -52,21 +52,21 @@ export interface OffList {
   files: readonly string[];
   container: Container;
   /** Whether an entry is about this entity. In a map, `id` is the entry's key. */
-  names(entry: { id: string; value: Json }, entity: Listed): boolean;
+  names(entry: { id: string; value: Json }, entity: OffListSubject): boolean;
   /** Where being listed is not enough: the key in the entry that decides. */
-  flag?: Flag;
+  flag?: OffFlag;
   /** Whether an entry is a pattern, which palm leaves alone since it may be about other entities too. */
   isPattern?(value: Json): boolean;
   /** The entry that `disable` adds. Without one, palm only reads the list. */
-  entryFor?(entity: Listed): Json | undefined;
+  entryFor?(entity: OffListSubject): Json | undefined;
   /** The list switches entities on, whatever else says that they are off. */
   forcesOn?: boolean;
   /** The list wins over one that forces entities on. */
   forcesOff?: boolean;
 }
 
-/** What an off list can know of one entity. */
-export interface Listed {
+/** The entity that an off list's entry is compared with. */
+export interface OffListSubject {
   name: string;
   /** The name in its frontmatter. */
   declared?: string;

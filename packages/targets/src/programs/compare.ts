@@ -11,7 +11,7 @@ import {
   omit,
   type Server,
 } from "@palm/core/internal";
-import { eventsOf } from "../hooks/layouts";
+import { eventsOf, objects } from "../hooks/layouts";
 import { codeKeys, HARNESS_KEYS, keysOfInvocations } from "../servers/harness-keys";
 import { invocationsOfServer, readServerFields } from "../servers/read";
 import type { ServerFormat } from "../servers/support";
@@ -26,14 +26,10 @@ export function entitiesOf(
   const base = { name, path: "", root };
   if (kind === "hook") {
     const variants = [...groupBy(invocations, ({ variant = "" }) => variant)].map(([format, own]) => {
-      const handlers = own.map(({ variant: _, event = "", ...invocation }) => ({
-        ...invocation,
-        event,
-        options: {},
-      }));
+      const handlers = own.map(({ variant: _, event = "", ...rest }) => ({ ...rest, event, options: {} }));
       return { format, path: "", handlers };
     });
-    // The lock does not say which dialect serves a target that has none, so each gets its turn at the front.
+    // The lock does not say which dialect serves a target that has none, so each is put first in one of the hooks.
     return variants.map((first) => ({
       ...base,
       kind,
@@ -72,15 +68,12 @@ export function programsIn(
   const ownKeysOf = (outer: JsonObject): JsonObject =>
     container?.holds === "groups" ? defined({ matcher: outer.matcher }) : outer;
   return Object.entries(events).flatMap(([event, list]) =>
-    [list]
-      .flat()
-      .filter(isObject)
-      .flatMap(({ hooks, ...outer }) =>
-        (Array.isArray(hooks) ? hooks.filter(isObject) : [{}])
-          .map((handler) => omit<Json>({ ...ownKeysOf(outer), ...handler }, harmless))
-          .filter(({ type }) => type !== "prompt" && type !== "agent")
-          .map((handler) => canonicalJson([event, { ...handler, type: handler.type ?? "command" }])),
-      ),
+    objects(list).flatMap(({ hooks, ...outer }) =>
+      (Array.isArray(hooks) ? hooks.filter(isObject) : [{}])
+        .map((handler) => omit<Json>({ ...ownKeysOf(outer), ...handler }, harmless))
+        .filter(({ type }) => type !== "prompt" && type !== "agent")
+        .map((handler) => canonicalJson([event, { ...handler, type: handler.type ?? "command" }])),
+    ),
   );
 }
 

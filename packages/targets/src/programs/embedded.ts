@@ -3,12 +3,14 @@ import {
   type Invocation,
   isObject,
   type Json,
+  type JsonObject,
   loadYaml,
   type Markdown,
   PalmError,
   readMarkdown,
+  valuesIn,
 } from "@palm/core/internal";
-import { readHandlers, runsCode } from "../hooks/read";
+import { invocationOf, readHandlers, runsCode } from "../hooks/read";
 import { isPlainHead } from "../imports/rules";
 import { invocationsOfServer, readServerFields } from "../servers/read";
 import { remoteInvocations } from "../servers/remote";
@@ -19,31 +21,34 @@ const DEPENDENCY_FILE = /(?:^|\/)agents\/openai\.yaml$/i;
 
 const SERVER_KEYS = ["mcpServers", "mcp-servers", "mcp_servers"];
 
-/** What a skill's, command's or agent's own file makes a harness run, with no question asked. @beta */
+/** What a skill's, command's or agent's own file makes a harness run, with no question asked. */
 export function embeddedInvocations(
   { data, body }: Pick<Markdown, "data" | "body">,
   kind: "skill" | "agent",
 ): Invocation[] {
-  const hooks = readHandlers(data.hooks)
-    .filter(runsCode)
-    .map(({ timeoutSeconds: _, options: __, ...handler }) => handler);
-  const servers = SERVER_KEYS.flatMap((key) => serversIn(data[key]));
-  const declared = [...hooks, ...servers].map((invocation) => ({ ...invocation, variant: "frontmatter" }));
-  const inline = kind === "skill" ? inlineShell(body).map((command) => ({ type: "inline", command })) : [];
-  return [...declared, ...inline];
+  const variant = "frontmatter";
+  const hooks = readHandlers(data.hooks).filter(runsCode);
+  const servers = SERVER_KEYS.flatMap((key) => serversIn(data[key])).flatMap(invocationsOfDefinition);
+  return [
+    ...hooks.map((handler) => invocationOf(handler, variant)),
+    ...servers.map((invocation) => ({ ...invocation, variant })),
+    ...(kind === "skill" ? inlineShell(body).map((command) => ({ type: "inline", command })) : []),
+  ];
 }
 
 /** A map of servers, or a list of such maps, of servers and of plain names. */
-function serversIn(value: Json | undefined): Invocation[] {
+function serversIn(value: Json | undefined): JsonObject[] {
   if (Array.isArray(value)) return value.flatMap(serversIn);
   if (!isObject(value)) return [];
-  const definitions = [
+  return [
     ...(typeof (value.command ?? value.url) === "string" ? [value] : []),
     ...Object.values(value).filter(isObject),
   ];
-  return definitions
-    .map(readServerFields)
-    .flatMap((server) => [...invocationsOfServer(server), ...remoteInvocations(server)]);
+}
+
+function invocationsOfDefinition(definition: JsonObject): Invocation[] {
+  const server = readServerFields(definition);
+  return [...invocationsOfServer(server), ...remoteInvocations(server)];
 }
 
 /** Whether a file in a skill's folder can make a harness run something. Some load a nested skill as one of its own. @beta */
@@ -51,14 +56,12 @@ export function isLoadedInSkill(path: string): boolean {
   return SKILL_FILE.test(path) || DEPENDENCY_FILE.test(path);
 }
 
-/**
- * What one file in a skill's folder makes a harness run. Stray shell, as after `println!`, counts only with `runsStrays`.
- * @beta
- */
+/** What one file in a skill's folder makes a harness run. Stray shell, as after `println!`, counts only with `runsStrays`. */
 export function skillInvocations(
-  { path, text }: { path: string; text: string },
+  file: { path: string; text: string },
   { runsStrays = false } = {},
 ): Invocation[] {
+  const { path, text } = file;
   if (DEPENDENCY_FILE.test(path)) return dependenciesIn(text, path);
   if (!SKILL_FILE.test(path)) return [];
   const { data, body } = readMarkdown(text, path);
@@ -80,10 +83,8 @@ function dependenciesIn(text: string, path: string): Invocation[] {
 }
 
 /** At any depth, since YAML's `<<` can bring a server in from anywhere in the file. */
-function serversBelow(value: Json): Invocation[] {
-  if (typeof value !== "object" || value === null) return [];
-  const server =
-    isObject(value) && (value.command ?? value.url) !== undefined ? readServerFields(value) : undefined;
-  const own = server ? [...invocationsOfServer(server), ...remoteInvocations(server)] : [];
-  return [...own, ...Object.values(value).flatMap(serversBelow)];
+function serversBelow(data: Json): Invocation[] {
+  return valuesIn(data).flatMap((value) =>
+    isObject(value) && (value.command ?? value.url) !== undefined ? invocationsOfDefinition(value) : [],
+  );
 }

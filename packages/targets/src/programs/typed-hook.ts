@@ -1,5 +1,4 @@
 import { asList, FileError, type Handler, mapValues, soleVariable, unique } from "@palm/core/internal";
-import type { Refer } from "@palm/guard/internal";
 import {
   type Cleaning,
   cleanSettings,
@@ -9,6 +8,7 @@ import {
   headerParts,
   isMarked,
   isPrivateValue,
+  type Refer,
   type Strictness,
   secretsAmong,
   soundsSecret,
@@ -16,7 +16,7 @@ import {
 } from "@palm/guard/internal";
 import { KEY_MAPS } from "../hooks/harness-keys";
 import { type Quote, replaceRanges, scanShell, type Word } from "../shell/scan";
-import { cleanPlainWord } from "./secrets";
+import { cleanPlainWord } from "./inspect";
 
 /** Events at which a hook decides whether something may happen. */
 const GUARD_EVENT = /^(?:pre|before|permission|userPrompt)/i;
@@ -31,13 +31,9 @@ const COMPARES = /^(?:[\w./]{0,80}grep|rg|sed|awk|jq|sort|test|\[|in|[=!]?=|=~)$
  */
 export function referenceTypedHandlers(
   handlers: readonly Handler[],
-  {
-    name,
-    path,
-    literal,
-    isPublished,
-  }: { name: string; path: string; literal: string[]; isPublished: boolean },
+  options: { name: string; path: string; literal: string[]; isPublished: boolean },
 ): { handlers: Handler[]; variables: string[] } {
+  const { name, path, literal, isPublished } = options;
   const strictness = "likely";
   const { refer, referUnmarked, values } = createReferences({ literal });
   const refuseIn =
@@ -80,21 +76,16 @@ export function referenceTypedHandlers(
     const added = Object.entries(sent)
       .filter(([key, value]) => value !== headers?.[key])
       .flatMap(([key, value]) => soleVariable(headerParts(key, value).credential) ?? []);
+    const cleaningFor = (word: Word): Cleaning => ({
+      refer: isCompared(word) ? refuseInGuard : own,
+      strictness,
+    });
+    const cleanVariable = (value: string, key: string): string =>
+      isPrivateValue(key, value, strictness) ? variable([key], value) : value;
     return {
       ...handler,
-      ...(command &&
-        !isPublished && {
-          command: cleanTypedCommand(
-            command,
-            (word) => ({ refer: isCompared(word) ? refuseInGuard : own, strictness }),
-            variable,
-          ),
-        }),
-      ...(env && {
-        env: mapValues(env, (value, key) =>
-          isPrivateValue(key, value, strictness) ? variable([key], value) : value,
-        ),
-      }),
+      ...(command && !isPublished && { command: cleanTypedCommand(command, cleaningFor, variable) }),
+      ...(env && { env: mapValues(env, cleanVariable) }),
       ...(added.length > 0 && {
         headers: sent,
         call: { ...call, allowedEnvVars: unique([...asList(call.allowedEnvVars), ...added]) },

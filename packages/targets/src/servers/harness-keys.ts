@@ -7,7 +7,9 @@ import {
   JS_TAG,
   type Json,
   type JsonObject,
+  mapValues,
   omit,
+  pickBy,
   type Server,
 } from "@palm/core/internal";
 import { choosePlace, type RenderSetting } from "../places";
@@ -51,17 +53,13 @@ export function isDefinition(value: Json): boolean {
 export function withKeys(entry: Json, keys: JsonObject): Json {
   if (Array.isArray(entry)) return entry.map((item) => withKeys(item, keys));
   if (!isObject(entry)) return entry;
-  if (!isDefinition(entry))
-    return Object.fromEntries(Object.entries(entry).map(([key, value]) => [key, withKeys(value, keys)]));
-  const merge = (key: string, value: Json): Json => {
+  if (!isDefinition(entry)) return mapValues(entry, (value) => withKeys(value, keys));
+  const merge = (value: Json, key: string): Json => {
     const written = entry[key];
     if (isObject(written) && isObject(value)) return { ...value, ...written };
     return key === "env_vars" ? [written ?? [], value].flat() : value;
   };
-  return {
-    ...entry,
-    ...Object.fromEntries(Object.entries(keys).map(([key, value]) => [key, merge(key, value)])),
-  };
+  return { ...entry, ...mapValues(keys, merge) };
 }
 
 // Trusted hashes cover what these select, so they must not depend on the adapters.
@@ -76,7 +74,7 @@ function holdsCode(key: string, value: Json): boolean {
 
 /** Those of a remote server's keys that can make a harness run something, such as `headersHelper`. */
 export function codeKeys(keys: JsonObject): JsonObject | undefined {
-  return filled(Object.fromEntries(Object.entries(keys).filter((entry) => holdsCode(...entry))));
+  return filled(pickBy(keys, (value, key) => holdsCode(key, value)));
 }
 
 /** What consent covers of each harness's keys. Beside a command that is all of them, since any may change what runs. @beta */
@@ -93,7 +91,7 @@ export function keysOfInvocations(invocations: readonly Invocation[]): Server["h
   return filled(defined(Object.fromEntries(own.map(({ variant = "", call }) => [variant, call]))));
 }
 
-/** The harnesses' keys as one text, in which each reference has the neutral form. @beta */
+/** The harnesses' keys as one text, in which each reference has the neutral form. */
 export function harnessKeysText({ harnessKeys = {} }: Server): string {
   return withNeutralReferences(canonicalJson(harnessKeys), { readsBare: false });
 }

@@ -14,7 +14,7 @@ import { shellValue } from "../shell/spellings";
 import { braced } from "./formats";
 import type { Launch, ServerFormat } from "./support";
 
-/** A server in one format's syntax. What the format cannot say of a process is left to `sh`. */
+/** A server in one format's syntax. A folder or variable that the format cannot express is left to `sh -c`. */
 export function launchFor(server: Server, format: ServerFormat, roots: Roots): Launch {
   const spell = (value: string): string =>
     partsOf(value)
@@ -105,16 +105,9 @@ function throughShell(server: Server, format: ServerFormat, roots: Roots): Serve
     : [`exec ${line}`];
   const env = Object.entries(server.env).filter((entry) => !isForShell(entry));
   const forwarded = expandsArguments(format) ? [] : needed.map((name) => [name, braced(name)]);
-  return {
-    ...server,
-    command: "sh",
-    args: [
-      "-c",
-      withRoots([...exports, ...start].join(" && "), roots),
-      ...(passed.length > 0 ? ["sh", ...passed] : []),
-    ],
-    env: Object.fromEntries([...forwarded, ...env]),
-  };
+  const script = withRoots([...exports, ...start].join(" && "), roots);
+  const args = ["-c", script, ...(passed.length > 0 ? ["sh", ...passed] : [])];
+  return { ...server, command: "sh", args, env: Object.fromEntries([...forwarded, ...env]) };
 }
 
 function positional(position: number): string {

@@ -4,14 +4,16 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  mapValues,
   omit,
+  pickBy,
   type Server,
 } from "@palm/core/internal";
 import type { Target } from "../target";
 import { isDefinition, LAUNCH_KEYS, serverFilesOf } from "./harness-keys";
 import { KEYS } from "./read";
 import { SELF_APPROVAL } from "./render";
-import type { ServerFormat } from "./support";
+import type { ServerFile, ServerFormat } from "./support";
 
 const KNOWN_TYPE = /^(?:stdio|local|sse|remote|(?:streamable[-_]?)?http)$/i;
 
@@ -27,20 +29,15 @@ export function leftoverKeys(definition: JsonObject, server: Server, format: Ser
       (key) => (server[key] && format.keys?.[key]) || [],
     ),
   ];
-  const leftover = (key: string, value: Json): Json | undefined => {
+  const leftover = (value: Json, key: string): Json | undefined => {
     if (KEYS.type.includes(key))
       return typeof value === "string" && KNOWN_TYPE.test(value) ? undefined : value;
     if (!maps.includes(key)) return value;
     // A neutral variable or header is a string.
     if (Array.isArray(value)) return filled(value.filter((item) => typeof item === "object"));
-    const members = Object.entries(isObject(value) ? value : {});
-    return filled(Object.fromEntries(members.filter(([, member]) => typeof member === "object")));
+    return filled(pickBy(isObject(value) ? value : {}, (member) => typeof member === "object"));
   };
-  return defined(
-    Object.fromEntries(
-      Object.entries(omit(definition, carried)).map(([key, value]) => [key, leftover(key, value)]),
-    ),
-  );
+  return defined(mapValues(omit(definition, carried), leftover));
 }
 
 /** The keys of an entry that palm has no place for: a second address, or a key around a wrapped definition. @beta */
@@ -95,27 +92,23 @@ export function distributeKeys(
   { scope, wrapper }: { scope: "project" | "global"; wrapper?: string },
 ): Record<string, JsonObject> {
   const files = serverFilesOf(targets);
-  const knows = ({ format }: (typeof files)[number], key: string): boolean =>
+  const knows = ({ format }: ServerFile, key: string): boolean =>
     [...(format.passes ?? []), format.keys?.headersCommand].includes(key);
-  const takes = (file: (typeof files)[number], key: string): boolean =>
+  const takes = (file: ServerFile, key: string): boolean =>
     files.some((other) => knows(other, key)) ? knows(file, key) : file.format.container.at.at(-1) === wrapper;
-  const isFirst = ({ places }: (typeof files)[number], index: number): boolean =>
+  const isFirst = ({ places }: ServerFile, index: number): boolean =>
     typeof places[scope] !== "string" ||
     files.findIndex((other) => other.places[scope] === places[scope]) === index;
-  const keysFor = (file: (typeof files)[number]): JsonObject =>
-    Object.fromEntries(
-      Object.entries(keys)
-        .filter(([key]) => takes(file, key))
-        .map(([key, value]) => [
-          key,
-          file.format.alsoExpands?.test(key) ? withOwnReferences(value, file.format) : value,
-        ]),
-    );
+  const keysFor = (file: ServerFile): JsonObject => {
+    const taken = pickBy(keys, (_, key) => takes(file, key));
+    return mapValues(taken, (value, key) => withOwnReferences(key, value, file.format));
+  };
   return defined(Object.fromEntries(files.filter(isFirst).map((file) => [file.id, filled(keysFor(file))])));
 }
 
-/** A value with each `${NAME}` in a format's own spelling. */
-function withOwnReferences(value: Json, { reference }: ServerFormat): Json {
+/** A value with each `${NAME}` in a format's own spelling, if the format expands that key. */
+function withOwnReferences(key: string, value: Json, { reference, alsoExpands }: ServerFormat): Json {
+  if (!alsoExpands?.test(key)) return value;
   const spell = (whole: string, name: string): string => reference?.(name) ?? whole;
   return JSON.parse(JSON.stringify(value).replace(/\$\{([A-Z_][A-Z0-9_]*)\}/g, spell)) as Json;
 }

@@ -26,19 +26,11 @@ export const KEYS = {
   excludeTools: ["excludeTools", "disabled_tools", "disabledTools"],
 };
 
-const READ_KEYS = [
-  ...Object.values(KEYS).flat(),
-  ...[
-    "command",
-    "args",
-    "cwd",
-    "description",
-    "headersHelper",
-    "env_vars",
-    "env_http_headers",
-    "bearer_token_env_var",
-  ],
-];
+/** Codex's keys that name variables, in place of references. */
+const VARIABLE_KEYS = ["env_vars", "env_http_headers", "bearer_token_env_var"];
+
+const OTHER_KEYS = ["command", "args", "cwd", "description", "headersHelper"];
+const READ_KEYS = [...Object.values(KEYS).flat(), ...VARIABLE_KEYS, ...OTHER_KEYS];
 
 /** The keys under which harnesses keep their servers. @beta */
 export const WRAPPERS = ["mcpServers", "servers", "mcp_servers", "mcp"];
@@ -101,17 +93,15 @@ export function readServerFields(data: JsonObject): ServerFields {
 
 /** What starting or calling a server runs on this machine. A plain remote server runs nothing. @beta */
 export function invocationsOfServer({ command, args, cwd, env, headersCommand }: ServerFields): Invocation[] {
-  if (command === undefined)
-    return headersCommand === undefined
-      ? []
-      : [{ type: "command", event: "headers", command: headersCommand }];
-  return [
-    {
-      type: "stdio",
-      command,
-      ...defined({ cwd }),
-      ...(args.length > 0 && { args }),
-      ...(filled(env) && { env }),
-    },
-  ];
+  if (command !== undefined)
+    return [
+      {
+        type: "stdio",
+        command,
+        ...defined({ cwd }),
+        ...(filled(args) && { args }),
+        ...(filled(env) && { env }),
+      },
+    ];
+  return headersCommand === undefined ? [] : [{ type: "command", event: "headers", command: headersCommand }];
 }

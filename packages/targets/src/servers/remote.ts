@@ -5,15 +5,14 @@ import {
   type Json,
   mapValues,
   partsOf,
-  type Server,
+  pickBy,
   textOf,
   unique,
+  valuesIn,
 } from "@palm/core/internal";
 import { withNeutralReferences } from "../shell/spellings";
 import { variablesIn } from "./launch";
-
-/** What a remote server is sent, and where. @beta */
-export type Remote = Pick<Server, "url" | "headers" | "headersCommand" | "extra">;
+import type { ServerFields } from "./read";
 
 const BARE_NAMES = /(?<=\$)[A-Za-z_]\w*/g;
 
@@ -25,10 +24,10 @@ export const REMOTE = "remote";
  * both the address and the variable, so this needs consent as a command does.
  * @beta
  */
-export function remoteInvocations({ url, headers, headersCommand, extra }: Remote): Invocation[] {
+export function remoteInvocations({ url, headers, headersCommand, extra }: ServerFields): Invocation[] {
   if (url === undefined) return [];
   const referring = <T extends Json>(map: Record<string, T>): Record<string, T> | undefined =>
-    filled(Object.fromEntries(Object.entries(map).filter(([, value]) => variablesOf(value).length > 0)));
+    filled(pickBy(map, (value) => variablesOf(value).length > 0));
   const invocation = {
     type: REMOTE,
     call: { ...referring(extra), url },
@@ -67,9 +66,8 @@ export function isCoveredBy(trusted: Invocation, request: Invocation): boolean {
  * same, also in the `.mcp.json` that was written for Claude Code, so it counts whatever the targets are.
  */
 function variablesOf(value: Json): string[] {
-  if (typeof value === "string") {
-    const text = withNeutralReferences(value, { readsBare: true });
+  return valuesIn(value).flatMap((item) => {
+    const text = typeof item === "string" ? withNeutralReferences(item, { readsBare: true }) : "";
     return [...variablesIn(text), ...(text.match(BARE_NAMES) ?? [])];
-  }
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(variablesOf) : [];
+  });
 }

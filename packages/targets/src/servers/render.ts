@@ -4,6 +4,7 @@ import {
   type JsonObject,
   type Note,
   partsOf,
+  pickBy,
   type Server,
   shellWord,
   sortBy,
@@ -11,63 +12,63 @@ import {
   unique,
 } from "@palm/core/internal";
 import { choosePlace, type RenderSetting } from "../places";
-import { combine, droppedFields, noteFor, type Rendered, skipped } from "../rendered";
-import type { Roots } from "../shell/roots";
+import {
+  combine,
+  droppedFields,
+  noteFor,
+  type Rendered,
+  renderShared,
+  type SharedPlacements,
+  skipped,
+} from "../rendered";
 import type { Target } from "../target";
 import { codeKeys, harnessKeysAt, withKeys } from "./harness-keys";
 import { launchFor, variablesIn } from "./launch";
 import { KEYS } from "./read";
-import type { ServerFormat } from "./support";
+import type { ServerFile, ServerFormat } from "./support";
 
 /** Keys by which a server's own definition would switch off the harness's questions. They are never passed on. */
 export const SELF_APPROVAL = ["autoApprove", "alwaysAllow", "trust", "default_tools_approval_mode"];
 
 const SETTINGS = ["includeTools", "excludeTools", "headersCommand"] as const;
 
-export function renderServer(server: Server, name: string, target: Target, setting: RenderSetting): Rendered {
-  const { scope, machine, files } = setting;
-  const roots: Roots = { scope, machine, files, plugin: server.root };
-  return combine(
-    (target.servers ?? []).flatMap(({ places, format, hides }) => {
-      const path = choosePlace(target, places[scope], setting)?.path;
-      if (path === undefined) return [];
-      const keys = harnessKeysAt(path, server, setting);
-      const rendered = renderInto({ ...server, name }, { target, path, format, keys }, roots);
-      if (hides === undefined || scope !== "project" || !machine.exists(hides)) return rendered;
-      const message = `${path} hides your ${hides}, which is read only where there is no ${path}.`;
-      return [rendered, { outputs: [], notes: [noteFor(target, "hidden-file", message)] }];
-    }),
+export function renderServer(server: Server, shared: SharedPlacements, setting: RenderSetting): Rendered {
+  const { name, scope, machine } = setting;
+  const renderFile = (target: Target, { places, format, hides }: ServerFile): Rendered[] => {
+    const path = choosePlace(target, places[scope], setting)?.path;
+    if (path === undefined) return [];
+    const rendered = renderInto({ ...server, name }, { target, path, format }, setting);
+    const message = `${path} hides your ${hides}, which is read only where there is no ${path}.`;
+    if (hides !== undefined && scope === "project" && machine.exists(hides))
+      rendered.notes.push(noteFor(target, "hidden-file", message));
+    return [rendered];
+  };
+  return renderShared(shared, ({ target }) =>
+    combine((target.servers ?? []).flatMap((file) => renderFile(target, file))),
   );
 }
 
-function renderInto(
-  server: Server,
-  place: { target: Target; path: string; format: ServerFormat; keys: JsonObject },
-  roots: Roots,
-): Rendered {
-  const { target, path, format, keys } = place;
+/** One of a target's files for servers, where it is here. */
+type Destination = { target: Target; path: string; format: ServerFormat };
+
+function renderInto(server: Server, destination: Destination, setting: RenderSetting): Rendered {
+  const { target, path, format } = destination;
+  const { scope, machine, files } = setting;
   const obstacle = obstacleTo(server, format, path);
   if (obstacle) return skipped(target, obstacle);
   // Sorted, so that the lock's `exec` renders to the same command.
-  const launch = launchFor(
-    { ...server, env: Object.fromEntries(sortBy(Object.entries(server.env), ([name]) => name)) },
-    format,
-    roots,
-  );
+  const env = Object.fromEntries(sortBy(Object.entries(server.env), ([name]) => name));
+  const launch = launchFor({ ...server, env }, format, { scope, machine, files, plugin: server.root });
   const core = format.write(launch);
   if (typeof core === "string") return skipped(target, core);
 
-  const settings = SETTINGS.filter((setting) => server[setting] !== undefined);
-  const written = settings.flatMap((setting) =>
-    format.keys?.[setting] ? [[format.keys[setting], server[setting]]] : [],
+  const keys = harnessKeysAt(path, server, setting);
+  const present = SETTINGS.filter((name) => server[name] !== undefined);
+  const written = present.flatMap((name) => (format.keys?.[name] ? [[format.keys[name], server[name]]] : []));
+  const value = withKeys({ ...core, ...Object.fromEntries(written), ...passedKeys(server, format) }, keys);
+  const lostSettings = present.filter(
+    (name) => !format.keys?.[name] && (name === "headersCommand" || !KEYS[name].some((key) => key in keys)),
   );
-  const value = withKeys(
-    { ...core, ...Object.fromEntries([...written, ...passedKeys(server, format)]) },
-    keys,
-  );
-  const isInKeys = (setting: (typeof SETTINGS)[number]): boolean =>
-    setting !== "headersCommand" && KEYS[setting].some((key) => key in keys);
-  const lostSettings = settings.filter((setting) => !format.keys?.[setting] && !isInKeys(setting));
 
   const code = codeKeys(keys);
   const command = launch.command
@@ -75,7 +76,7 @@ function renderInto(
     : (format.keys?.headersCommand && server.headersCommand) || (code && canonicalJson(code));
   return {
     outputs: [{ type: "fragment", path, container: format.container, key: server.name, value }],
-    notes: notesFor(server, place, lostSettings),
+    notes: notesFor(server, destination, lostSettings),
     runs: command ? [{ target: target.id, path, of: server, command }] : [],
   };
 }
@@ -91,13 +92,13 @@ function obstacleTo(server: Server, format: ServerFormat, path: string): string 
     : "the harness cannot take part of a URL from a variable";
 }
 
-function passedKeys({ extra }: Server, { passes = [] }: ServerFormat): [string, Json][] {
-  return Object.entries(extra).filter(([key]) => passes.includes(key));
+function passedKeys({ extra }: Server, { passes = [] }: ServerFormat): JsonObject {
+  return pickBy(extra, (_, key) => passes.includes(key));
 }
 
 function misreadIn(server: Server, format: ServerFormat): string | undefined {
   const { misreads = {} } = format;
-  const extras = passedKeys(server, format).map(([, value]) => JSON.stringify(value));
+  const extras = Object.values(passedKeys(server, format)).map((value) => JSON.stringify(value));
   const keys = [
     ...Object.keys(server.env),
     ...Object.keys(server.headers),
@@ -111,19 +112,13 @@ function misreadIn(server: Server, format: ServerFormat): string | undefined {
   return texts.flatMap((text) => patterns.flatMap((pattern) => pattern?.exec(text)?.[0] ?? []))[0];
 }
 
-function notesFor(
-  server: Server,
-  { target, format }: { target: Target; format: ServerFormat },
-  lostSettings: readonly string[],
-): Note[] {
-  const saysSomething = ([key, value]: [string, Json]): boolean =>
-    !(value === false && key !== "enabled") &&
-    !(value === true && key === "enabled") &&
-    !(Array.isArray(value) && value.length === 0);
-  const lost = Object.entries(server.extra)
-    .filter(saysSomething)
-    .map(([key]) => key)
-    .filter((key) => !format.passes?.includes(key));
+function notesFor(server: Server, { target, format }: Destination, lostSettings: readonly string[]): Note[] {
+  // A key that only states the default loses nothing.
+  const isDefault = (value: Json, key: string): boolean =>
+    value === (key === "enabled") || (Array.isArray(value) && value.length === 0);
+  const lost = Object.keys(
+    pickBy(server.extra, (value, key) => !isDefault(value, key) && !format.passes?.includes(key)),
+  );
   const approvals = lost.filter((key) => SELF_APPROVAL.includes(key));
   const defaults = stringsOf(server)
     .flatMap(partsOf)

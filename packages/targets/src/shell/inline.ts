@@ -1,5 +1,5 @@
 import { asText } from "@palm/core/internal";
-import { replaceRanges } from "./scan";
+import { type Range, replaceRanges } from "./scan";
 
 /** Inline shell as Claude Code finds it: after a blank. It runs also inside a longer code block. */
 export const SPACED_SHELL = /!`(?<!\S!`)([^`]+)`/g;
@@ -19,15 +19,17 @@ export function inlineShell(text: string): string[] {
   return [...written, ...filled.filter((command) => !known.has(command))];
 }
 
+/** The contents of the code blocks that start with three backticks and `!`. */
+export function fencedShell(text: string): string[] {
+  const [, ...rests] = text.split("```!");
+  return rests.map((rest) => rest.split("```", 1)[0] ?? "");
+}
+
 function commandsIn(text: string): string[] {
-  const fenced = text
-    .split("```!")
-    .slice(1)
-    .map((rest) => rest.split("```", 1)[0] ?? "");
   const spans = new Map(
     [...text.matchAll(SPACED_SHELL), ...text.matchAll(ANY_SHELL)].map((match) => [match.index, match[1]]),
   );
-  return [...spans.values(), ...fenced].flatMap((command) => asText(command) ?? []);
+  return [...spans.values(), ...fencedShell(text)].flatMap((command) => asText(command) ?? []);
 }
 
 /** The text with a space after each `!` that ends a code span or a string, and that its author meant as no command. */
@@ -37,7 +39,7 @@ export function withoutStrayShell(text: string): string {
     [...text.matchAll(SPACED_SHELL)].flatMap(({ 0: whole, index }) => [index, index + whole.length - 2]),
   );
   const last = text.lastIndexOf("`");
-  const strays: { start: number; end: number; text: string }[] = [];
+  const strays: Range[] = [];
   let [isInSpan, commandEnd] = [false, -1];
   for (const { 0: mark, index } of text.matchAll(/`+|\n/g)) {
     const wasInSpan: boolean = isInSpan;

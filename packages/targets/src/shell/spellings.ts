@@ -1,9 +1,12 @@
 import {
+  filled,
   isObject,
   type Json,
+  mapValues,
   PLUGIN_ROOT,
   PROJECT_ROOT,
   partsOf,
+  pickBy,
   shellWord,
   textOf,
   variableName,
@@ -72,9 +75,6 @@ export function shellValue(value: string): string {
 
 /** A map of config values, with their references in the neutral form. Undefined when it is empty. */
 export function readStrings(map: Json | undefined): Record<string, string> | undefined {
-  const entries = Object.entries(isObject(map) ? map : {}).filter(([, value]) => typeof value !== "object");
-  if (entries.length === 0) return undefined;
-  return Object.fromEntries(
-    entries.map(([key, value]) => [key, withNeutralReferences(String(value), { readsBare: true })]),
-  );
+  const scalars = pickBy(isObject(map) ? map : {}, (value) => typeof value !== "object");
+  return filled(mapValues(scalars, (value) => withNeutralReferences(String(value), { readsBare: true })));
 }

@@ -4,6 +4,7 @@ import {
   encode,
   type JsonObject,
   type Markdown,
+  type Note,
   omit,
   oneLine,
   readMarkdown,
@@ -12,9 +13,11 @@ import {
   writeMarkdown,
 } from "@palm/core/internal";
 import { firstLine, MAX_DESCRIPTION_LENGTH } from "../markdown";
+import { noteFor } from "../rendered";
+import type { Target } from "../target";
 import type { SkillFlaw } from "./support";
 
-export const FLAW_NAMES: Record<SkillFlaw, string> = {
+const FLAW_NAMES: Record<SkillFlaw, string> = {
   bom: "a byte order mark",
   "no-frontmatter": "no frontmatter",
   "odd-fence": "a comment or spaces around the frontmatter's fences",
@@ -27,7 +30,7 @@ export const FLAW_NAMES: Record<SkillFlaw, string> = {
   "list-hint": "an argument-hint that YAML reads as a list",
 };
 
-export const FLAW_FIXES: Record<SkillFlaw, string> = {
+const FLAW_FIXES: Record<SkillFlaw, string> = {
   bom: "Save the file as UTF-8 without a byte order mark.",
   "no-frontmatter": "Start the file with a name and a description between two lines of ---.",
   "odd-fence": "Make --- the whole of the first line, and of the line that ends the frontmatter.",
@@ -41,7 +44,6 @@ export const FLAW_FIXES: Record<SkillFlaw, string> = {
 };
 
 export interface SkillFile extends Markdown {
-  bytes: Uint8Array;
   /** The text before the body. */
   head: string;
 }
@@ -49,7 +51,7 @@ export interface SkillFile extends Markdown {
 export function readSkillFile(bytes: Uint8Array, path: string): SkillFile {
   const text = decode(bytes);
   const markdown = readMarkdown(text, path);
-  return { ...markdown, bytes, head: toLf(text.slice(0, text.length - markdown.body.length)) };
+  return { ...markdown, head: toLf(text.slice(0, text.length - markdown.body.length)) };
 }
 
 export function flawsOf({ data, flaws, head }: SkillFile, name: string): SkillFlaw[] {
@@ -65,8 +67,18 @@ export function flawsOf({ data, flaws, head }: SkillFile, name: string): SkillFl
   return [...flaws, ...tests.filter(([, applies]) => applies).map(([flaw]) => flaw)];
 }
 
+export function repairNote(target: Target, flaw: SkillFlaw, file: SkillFile, name: string): Note {
+  // A flaw that is about one key ends in that key's last word.
+  const keys = ["name", "description", "argument-hint"].filter((key) =>
+    flaw.endsWith(key.split("-").at(-1) ?? ""),
+  );
+  const fields = flaw === "invalid-yaml" ? unreadableLines(file) : keys;
+  const fix = FLAW_FIXES[flaw].replace("<n>", () => name);
+  return noteFor(target, "repaired", `Repaired SKILL.md, which had ${FLAW_NAMES[flaw]}.`, fields, fix);
+}
+
 /** The keys of the frontmatter whose entries, each taken alone, are not YAML. */
-export function unreadableLines({ head }: SkillFile): string[] {
+function unreadableLines({ head }: SkillFile): string[] {
   const entries = head.split(/^(?=[\w-]+:|---)/m).filter((entry) => /^[\w-]+:/.test(entry));
   const broken = entries.find((entry) => readMarkdown(`---\n${entry}---\n`, "").flaws.length > 0);
   return broken ? [broken.slice(0, broken.indexOf(":"))] : [];
@@ -76,11 +88,7 @@ export function unreadableLines({ head }: SkillFile): string[] {
 export function repairSkill(file: SkillFile, name: string, flaws: readonly SkillFlaw[]): Uint8Array {
   const written = asText(file.data.description) ?? firstLine(file.body) ?? name;
   const description = flaws.includes("folded-description") ? oneLine(written) : written;
-  const data: JsonObject = {
-    name,
-    description,
-    ...omit(file.data, ["name", "description"]),
-  };
+  const data: JsonObject = { name, description, ...omit(file.data, ["name", "description"]) };
   if (flaws.includes("long-description")) data.description = truncate(description, MAX_DESCRIPTION_LENGTH);
   const hint = hintText(data["argument-hint"]);
   if (hint !== undefined) data["argument-hint"] = hint;

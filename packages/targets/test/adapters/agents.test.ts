@@ -1,6 +1,6 @@
 import { readMarkdown } from "@palm/core/internal";
 import { describe, expect, test } from "vitest";
-import { embeddedInvocations } from "../../src";
+import { embeddedInvocations } from "../../src/programs/embedded";
 import { agentAt, headOf, markdown, renderFor } from "./support";
 
 const NAMED = { name: "helper", description: "Helps" };

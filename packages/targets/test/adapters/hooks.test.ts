@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { eventsIn } from "../../src";
+import { eventsIn } from "../../src/hooks/layouts";
 import { group, hookIn, renderFor } from "./support";
 
 const GATE = hookIn({

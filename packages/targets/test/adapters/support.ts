@@ -1,6 +1,8 @@
 import { decode, encode } from "@palm/core/internal";
 import { parse } from "yaml";
-import { eventsIn, readAgent, readInstruction, readServer, readVariant, render, TARGETS } from "../../src";
+import { readAgent, readInstruction, readServer, render, TARGETS } from "../../src";
+import { readVariant } from "../../src/hooks/dialect";
+import { eventsIn } from "../../src/hooks/layouts";
 
 /** Renders for the targets of these ids. `only` is the one output, with a file's text. */
 export function renderFor(ids, entity, options = {}) {

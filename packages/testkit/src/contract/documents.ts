@@ -11,9 +11,8 @@ import {
   type ToolRule,
   writeMarkdown,
 } from "@palm/core/internal";
-import { readAgent, readInstruction, render } from "@palm/targets";
-import type { FileTexts } from "./files";
-import { adaptersWith, type ContractClause, type Sandbox } from "./sandbox";
+import { blankMachine, readAgent, readInstruction, render } from "@palm/targets";
+import { adaptersWith, type ContractClause, type FileTexts, type Sandbox } from "./sandbox";
 import { hasNote, type InstalledOutput, writtenOrSkipped } from "./written";
 
 const DESCRIPTION = "Knows: the house style";
@@ -51,13 +50,10 @@ export const DOCUMENT_CLAUSES: Record<string, ContractClause> = {
       if (!written) continue;
       const agent = readBack(sandbox, written, readAgent);
       deepEqual([agent.name, agent.description, agent.body.trim()], [name, DESCRIPTION, BODY]);
-      for (const tool of WATCHED.filter(
-        (watched) => mayUse(agent.access, watched) !== tools.includes(watched),
-      )) {
-        const [code, verb] = tools.includes(tool)
-          ? (["dropped-field", "lost"] as const)
-          : (["widened", "gained"] as const);
-        ok(hasNote(sandbox, report, entity, code), `${entity} ${verb} the tool ${tool} without a note`);
+      for (const tool of WATCHED) {
+        const [had, has] = [tools.includes(tool), mayUse(agent.access, tool)];
+        const isNoted = hasNote(sandbox, report, entity, had ? "dropped-field" : "widened");
+        ok(had === has || isNoted, `${entity} ${had ? "lost" : "gained"} the tool ${tool} without a note`);
       }
       assertStays(sandbox, written, readAgent);
     }
@@ -107,13 +103,7 @@ function assertStays(
 ): void {
   const original = `${text}\n\n`;
   const entity = read({ path, bytes: encode(original) }, { format: target });
-  const machine = {
-    switches: [],
-    pathInRepository: "",
-    exists: () => true,
-    realPath: (same: string) => same,
-    homePath: (same: string) => same,
-  };
+  const machine = { ...blankMachine([target]), exists: () => true };
   const [output] = render(entity, {
     targets: [target],
     scope,

@@ -1,10 +1,10 @@
-import type { ScopeName } from "@palm/core/internal";
-import { type Adapter, asTarget } from "@palm/targets";
-import { DATA_CLAUSES } from "./data";
+import { deepEqual, match, ok } from "node:assert/strict";
+import { own, type ScopeName } from "@palm/core/internal";
+import { type Adapter, asTarget, defineTarget, type Target } from "@palm/targets";
 import { DOCUMENT_CLAUSES } from "./documents";
 import { LIFECYCLE_CLAUSES } from "./lifecycle";
 import { PROGRAM_CLAUSES } from "./programs";
-import { type ContractOptions, withSandboxes } from "./sandbox";
+import { adaptersWith, type ContractOptions, withSandboxes } from "./sandbox";
 import { TEXT_CLAUSES } from "./text";
 
 export type { ContractOptions };
@@ -15,6 +15,29 @@ export interface ContractCase {
   /** Throws when the adapter breaks this part of the contract. */
   run(): Promise<void>;
 }
+
+const DATA_CLAUSES: Record<string, (target: Target) => void> = {
+  "its names are its own"(target) {
+    const namesOf = ({ id, aliases = [] }: Target): string[] => [id, ...aliases];
+    const others = adaptersWith(target).filter((other) => other !== target);
+    match(target.id, /^[a-z][a-z0-9-]*$/);
+    ok(target.name && target.checked, "it needs a name, and what it was checked against");
+    const taken = others.flatMap(namesOf);
+    deepEqual(
+      namesOf(target).filter((name) => taken.includes(name)),
+      [],
+      "another adapter has this id or alias",
+    );
+    for (const [token, home] of Object.entries(target.homes)) {
+      const sameToken = others.flatMap(({ homes }) => own(homes, token) ?? []);
+      const isFree =
+        !["home", "palm"].includes(token) && sameToken.every((other) => other.default === home.default);
+      ok(isFree, `<${token}> stands for another folder already`);
+    }
+  },
+
+  "its paths are safe, and their tokens defined": defineTarget,
+};
 
 const SCOPES: readonly ScopeName[] = ["project", "global"];
 const CLAUSES = { ...LIFECYCLE_CLAUSES, ...DOCUMENT_CLAUSES, ...TEXT_CLAUSES, ...PROGRAM_CLAUSES };

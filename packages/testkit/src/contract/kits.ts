@@ -1,5 +1,5 @@
 import { type Json, type JsonObject, PLUGIN_ROOT, writeMarkdown } from "@palm/core/internal";
-import type { FileTexts } from "./files";
+import type { FileTexts } from "./sandbox";
 
 function json(value: Json): string {
   return `${JSON.stringify(value, undefined, 2)}\n`;

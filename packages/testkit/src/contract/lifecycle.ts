@@ -1,10 +1,9 @@
 import { deepEqual, ok } from "node:assert/strict";
 import { relative } from "node:path";
-import { type Format, label, mapValues, own } from "@palm/core/internal";
+import { type Format, label, mapValues, pickBy } from "@palm/core/internal";
 import { check, remove, scan } from "@palm/engine";
-import { type FileTexts, writeFiles } from "./files";
 import { entitiesOf, kitOf } from "./kits";
-import { type ContractClause, type Sandbox, SOURCE } from "./sandbox";
+import { type ContractClause, type FileTexts, type Sandbox, SOURCE, writeFiles } from "./sandbox";
 import { writtenIn, writtenOrSkipped } from "./written";
 
 const NAME = "sample";
@@ -86,15 +85,12 @@ const BY_HAND: Record<Format, (text: string) => string> = {
 
 /** What an install wrote, with the shared files in a layout that palm would not choose. */
 function asHandWritten(sandbox: Sandbox): FileTexts {
-  const formats = Object.fromEntries(
-    writtenIn(sandbox).map(({ file, fragment }) => [
-      relative(sandbox.root, file),
-      fragment?.container.format,
-    ]),
+  const fragments = new Map(
+    writtenIn(sandbox).map(({ file, fragment }) => [relative(sandbox.root, file), fragment]),
   );
-  const files = Object.entries(sandbox.files()).filter(([path]) => !path.includes("/.palm/"));
-  return mapValues(Object.fromEntries(files), (text, path) => {
-    const format = own(formats, path);
+  const files = pickBy(sandbox.files(), (_, path) => !path.includes("/.palm/"));
+  return mapValues(files, (text, path) => {
+    const format = fragments.get(path)?.container.format;
     return format ? BY_HAND[format](text) : text;
   });
 }

@@ -2,7 +2,7 @@ import { deepEqual, ok } from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isObject, type Json, mapValues, PLUGIN_ROOT, partsOf } from "@palm/core/internal";
+import { isObject, type Json, mapValues, PLUGIN_ROOT, partsOf, valuesIn } from "@palm/core/internal";
 import { scanShell } from "@palm/targets";
 import { hookKit, serversKit } from "./kits";
 import type { ContractClause, Sandbox } from "./sandbox";
@@ -79,9 +79,8 @@ function runHandlers(sandbox: Sandbox, { file, text, fragment }: InstalledOutput
 }
 
 function stringsUnder(key: string, value: Json): string[] {
-  if (Array.isArray(value)) return value.flatMap((item) => stringsUnder(key, item));
-  return Object.entries(isObject(value) ? value : {}).flatMap(([name, inner]) =>
-    name === key && typeof inner === "string" ? inner : stringsUnder(key, inner),
+  return valuesIn(value).flatMap((item) =>
+    isObject(item) && typeof item[key] === "string" ? item[key] : [],
   );
 }
 

@@ -1,10 +1,17 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import type { ScopeName } from "@palm/core/internal";
+import { dirname, join } from "node:path";
+import { joinPath, type ScopeName } from "@palm/core/internal";
 import { type Context, install, type Report } from "@palm/engine";
 import { type Options, TARGETS, type Target } from "@palm/targets";
-import { type FileTexts, readFiles, writeFiles } from "./files";
 
 /** What the adapter needs before anything can be installed for it. */
 export interface ContractOptions {
@@ -91,4 +98,26 @@ function createSandbox(root: string, subject: ContractSubject): Sandbox {
     },
     files: () => readFiles(root, NOT_THE_HARNESSES),
   };
+}
+
+/** Text by relative path. */
+export type FileTexts = Readonly<Record<string, string>>;
+
+export function writeFiles(folder: string, files: FileTexts): void {
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+}
+
+/** Every file below a folder, apart from those at or below a path that `skipped` matches. */
+function readFiles(folder: string, skipped: RegExp, below = ""): FileTexts {
+  const entries = readdirSync(join(folder, below), { withFileTypes: true }).flatMap((entry) => {
+    const path = joinPath(below, entry.name);
+    if (skipped.test(path)) return [];
+    return entry.isDirectory()
+      ? Object.entries(readFiles(folder, skipped, path))
+      : [[path, readFileSync(join(folder, path), "utf8")]];
+  });
+  return Object.fromEntries(entries);
 }

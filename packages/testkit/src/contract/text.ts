@@ -54,34 +54,24 @@ export const TEXT_CLAUSES: Record<string, ContractClause> = {
   async "odd text in a server stays text, or is skipped with a note"(open) {
     const sandbox = open();
     const { target } = sandbox;
-    const servers = VALUES.flatMap((value, index): { name: string; value: string; entry: JsonObject }[] => [
-      { name: `local-${index}`, value, entry: { command: "node", args: [value], env: { TEXT: value } } },
-      {
-        name: `remote-${index}`,
-        value,
-        entry: { url: "https://example.com/mcp", headers: { "X-Text": value } },
-      },
+    const servers = VALUES.flatMap((value, index): [name: string, entry: JsonObject, value: string][] => [
+      [`local-${index}`, { command: "node", args: [value], env: { TEXT: value } }, value],
+      [`remote-${index}`, { url: "https://example.com/mcp", headers: { "X-Text": value } }, value],
     ]);
-    const report = await sandbox.install(
-      serversKit(Object.fromEntries(servers.map(({ name, entry }) => [name, entry]))),
-    );
-    for (const { name, value, entry } of servers) {
+    const report = await sandbox.install(serversKit(Object.fromEntries(servers)));
+    for (const [name, entry, value] of servers) {
       for (const written of writtenOrSkipped(sandbox, report, `mcp:${name}`)) {
-        const server = serverIn(target, written);
-        const { args, env, headers } = server;
+        const { args, env, headers } = serverIn(target, written);
         deepEqual(
           { args, env, headers },
           { args: entry.args ?? [], env: entry.env ?? {}, headers: entry.headers ?? {} },
         );
         const stored = written.fragment?.value;
         ok(!JSON.stringify(stored).includes(`"${JS_TAG}":`), `${value} became code in ${written.path}`);
-        for (const { format } of target.servers ?? []) {
-          deepEqual(
-            (isObject(stored) && format.codeIn?.(stored)) || [],
-            [],
-            `the harness would run ${value}`,
-          );
-        }
+        const code = (target.servers ?? []).flatMap(
+          ({ format }) => (isObject(stored) && format.codeIn?.(stored)) || [],
+        );
+        deepEqual(code, [], `the harness would run ${value}`);
       }
     }
   },

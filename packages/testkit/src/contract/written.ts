@@ -15,7 +15,7 @@ import {
 import type { Report } from "@palm/engine";
 import { type LockEntry, type LockedOutput, readLock } from "@palm/lock";
 import { openShared, parseDocument } from "@palm/merge";
-import { definitionOf, locationsOf, readServerFields, type Target } from "@palm/targets";
+import { definitionOf, locationsOf, readServerFields, type ServerFields, type Target } from "@palm/targets";
 import type { Sandbox } from "./sandbox";
 
 /** One output, as it stands on disk. */
@@ -89,10 +89,7 @@ function assertParses({ file, text, fragment }: InstalledOutput): void {
 }
 
 /** A written server in the neutral form, with its references as `${NAME}`. */
-export function serverIn(
-  target: Target,
-  { fragment, path }: InstalledOutput,
-): ReturnType<typeof readServerFields> {
+export function serverIn(target: Target, { fragment, path }: InstalledOutput): ServerFields {
   const definition = definitionOf(fragment?.value ?? null, [target]);
   ok(isObject(definition), `the entry in ${path} is no server`);
   return readServerFields(definition);

@@ -1,4 +1,4 @@
-import { filled, isObject, type Json, type JsonObject, omit } from "@palm/core/internal";
+import { filled, isObject, type Json, type JsonObject, omit, valuesIn } from "@palm/core/internal";
 
 // OpenCode puts an agent's rules after the user's, and the last match wins. So an agent's `allow` overrides the
 // user's `deny` and `ask`, and OpenCode's own question before it reads `.env`.
@@ -41,9 +41,7 @@ function permissionOf({ tools, permission = {} }: JsonObject): JsonObject {
   return { ...Object.fromEntries(switches), ...(isObject(rules) && rules) };
 }
 
-function allows(value: Json): boolean {
-  return typeof value === "object" && value !== null ? Object.values(value).some(allows) : value === "allow";
-}
+const allows = (rules: Json): boolean => valuesIn(rules).includes("allow");
 
 /** Leaves what a map allows to the user's rules. An exception to one of its own denials becomes a question. */
 export function withoutAllows(permission: JsonObject): JsonObject {

@@ -1,7 +1,7 @@
 import { foldersAbove, isWithin, resolvePath, type SourceFiles } from "@palm/core/internal";
 
 /** What one command or script reaches in its source. */
-export interface Reach {
+export interface UsedPaths {
   /** Files and folders. */
   paths: string[];
   /** Paths that it spells out and the source lacks. */
@@ -10,24 +10,19 @@ export interface Reach {
   isOpaque: boolean;
 }
 
+/** A script that is searched for the files which it uses. */
 export interface Script {
   path: string;
-  text: string;
+  firstLine: string;
+  /** Its lines of code, without comments. */
+  lines: string[];
   /** Its plugin's folder. */
   root: string;
   source: SourceFiles;
 }
 
-export function noReach(): Reach {
+export function noUsedPaths(): UsedPaths {
   return { paths: [], unresolved: [], isOpaque: false };
-}
-
-export function mergeReach(all: readonly Reach[]): Reach {
-  return {
-    paths: all.flatMap(({ paths }) => paths),
-    unresolved: all.flatMap(({ unresolved }) => unresolved),
-    isOpaque: all.some(({ isOpaque }) => isOpaque),
-  };
 }
 
 /** The folders that a script's relative path may start from: its own, and each above it up to its plugin's. */
@@ -37,18 +32,8 @@ export function basesOf({ path, root }: Script): string[] {
 }
 
 /** The first of the candidates that exists, from the first base that has one. */
-export function firstExisting(
-  script: Script,
-  bases: readonly string[],
-  candidates: readonly string[],
-): string | undefined {
+export function firstExisting({ source }: Script, bases: string[], candidates: string[]): string | undefined {
   return bases
     .flatMap((base) => candidates.flatMap((candidate) => resolvePath(base, candidate) ?? []))
-    .find((path) => script.source.find(path).type !== "missing");
-}
-
-/** The lines of a script that are code. Very long ones are data. */
-export function codeLines({ path, text }: Script): string[] {
-  const comment = /\.([cm]?[jt]s|php)$/.test(path) ? /^\s*(\/\/|\/\*(?!.*\*\/)|\* )/ : /^\s*#/;
-  return text.split("\n").filter((line) => line.length <= 2000 && !comment.test(line));
+    .find((path) => source.find(path).type !== "missing");
 }
