@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { listOf, markdown, notedTargets, notesOf, noteText, readToml, written } from "./support/checks";
+import { installSpellings, page } from "./support/spellings";
 import { agent, withKit } from "./support/world";
 
 const PATHS = {
@@ -263,4 +264,45 @@ describe("what a harness would reject", () => {
       expect.soft([parsed.head.tools, parsed.head.sandbox_mode], target).toEqual([undefined, undefined]);
     }
   });
+
+  test("OpenCode gets neither a Claude agent's list of tools nor its colour's name, which stop it from starting", async () => {
+    const { project } = withKit(
+      { "agents/scout.md": agent("scout", "tools: Read, Grep", "color: cyan") },
+      "opencode",
+    );
+    await project.ok("install", "acme/kit", "scout");
+    const { head } = markdown(project.read(".opencode/agents/scout.md"));
+    expect(head.tools).toBeUndefined();
+    expect(head.color ?? "#000000").toMatch(/^#[\da-f]{6}$/i);
+    expect(["*", "read", "grep"].filter((key) => key in head.permission)).toEqual([]);
+    expect(head.permission.edit ?? head.permission["*"]).toBe("deny");
+  });
+});
+
+test("agents as people write them give the same result as the clean form", async () => {
+  const about = 'description: "Use when: tests fail"';
+  const clean = page("name: NAME", about, "tools: Read, Bash");
+  const spellings = {
+    clean,
+    colon: clean.replaceAll('"', ""),
+    folded: page("name: NAME", "description: Use when:", "tests fail", "tools: [Read, Bash]"),
+    bom: `\ufeff${clean}`,
+    crlf: clean.replaceAll("\n", "\r\n"),
+    comment: `<!-- ours -->\n${clean}`,
+    fence: clean.replaceAll("---", "---  "),
+    spaces: page("name: NAME", about, "tools: Read Bash"),
+    block: page("name: NAME", about, "tools:", "  - Read", "  - Bash"),
+  };
+  const results = await installSpellings(
+    "gemini",
+    spellings,
+    (name) => `agents/${name}.md`,
+    (name) => `.gemini/agents/${name}.md`,
+  );
+  for (const result of results)
+    expect.soft(result).toMatchObject({
+      spelling: result.spelling,
+      head: { description: "Use when: tests fail", tools: ["read_file", "run_shell_command"] },
+      body: "Do it.",
+    });
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { followHint, manifestOf, refuses, written } from "./support/checks";
+import { followHint, manifestOf, markdown, refuses, written } from "./support/checks";
+import { page } from "./support/spellings";
 import { agent, createWorld, skill, TRIO, withKit } from "./support/world";
 
 describe("a mistake on the command line writes nothing, names its cause and ends with a command that works", () => {
@@ -164,4 +165,22 @@ describe("a place that is no project", () => {
     await folder("home/work").ok("init", "--target", "claude");
     expect(home.files().filter((path) => !path.startsWith(".palm/"))).toEqual(["work/palm.yaml"]);
   });
+});
+
+test("an argument hint stays text, and unreadable entities hide nothing else", async () => {
+  const { project } = withKit(
+    {
+      "commands/ship.md": page("description: Ship", "argument-hint: [a] [b]"),
+      "agents/broken.toml": "name = ",
+      "skills/noise/SKILL.md": Buffer.from([0, 255, 254, 0]),
+      "hooks/hooks.json": "{ nope",
+      ".mcp.json": '{ // ours\n "mcpServers": { "docs": { "url": "https://example.com/mcp" }, "x": 1, } }',
+    },
+    "claude",
+  );
+  const { output } = await project.ok("install", "acme/kit", "--all");
+  expect(markdown(project.read(".claude/skills/ship/SKILL.md")).head["argument-hint"]).toBe("[a] [b]");
+  expect(project.read(".mcp.json")).toContain("docs");
+  expect(output).toMatch(/broken/);
+  expect(output).toMatch(/noise/);
 });

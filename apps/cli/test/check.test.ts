@@ -3,7 +3,7 @@ import { stringify } from "yaml";
 import { followHint, lockOf } from "./support/checks";
 import { allowing, configOf, GATE, group, json, script, servers } from "./support/programs";
 import { checked, edit, LOCK, sha256 } from "./support/team";
-import { skill, TRIO, withKit } from "./support/world";
+import { SIX, skill, TRIO, withKit } from "./support/world";
 
 const TDD = ".claude/skills/tdd/SKILL.md";
 const SETTINGS = ".claude/settings.json";
@@ -239,4 +239,15 @@ test("check --strict passes with no cache or source, reformatted JSON, CRLF and 
   expect(await checked(project, "--strict")).toMatchObject({ code: 0, found: ["info unset-variable"] });
   expect((await checked(project, { env: { DOCS_TOKEN: "set" } })).found).toEqual([]);
   expect(home.has(".palm")).toBe(false);
+});
+
+test("what was locked from a CRLF checkout is no drift on an LF one", async () => {
+  const { project } = withKit({}, SIX);
+  const crlf = Object.entries(TRIO).map(([path, text]) => [`kit/${path}`, text.replaceAll("\n", "\r\n")]);
+  await project.write(Object.fromEntries(crlf)).ok("install", "./kit", "--all");
+  for (const path of project.files()) project.write({ [path]: project.read(path).replaceAll("\r\n", "\n") });
+  const before = project.snapshot();
+  await project.ok("check", "--sources");
+  await project.ok("install");
+  expect(project.snapshot()).toEqual(before);
 });

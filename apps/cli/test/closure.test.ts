@@ -13,7 +13,7 @@ import {
   script,
   withAwkwardPath,
 } from "./support/programs";
-import { executable, link, withKit } from "./support/world";
+import { executable, link, skill, withKit } from "./support/world";
 
 const ASSETS = ".palm/assets/acme__kit/gate";
 const HOOK = ["install", "acme/kit", "hook:gate"];
@@ -269,4 +269,19 @@ test("an in-repo script runs in place, and an edit is live and asks again", asyn
   await allowing(project, "install");
   await project.ok("remove", "hook:gate");
   expect(kit.read("hooks/gate.sh")).toContain("edited");
+});
+
+test("a hook that reads a SKILL.md and runs a sibling works in every harness", async () => {
+  const files = {
+    "hooks/start.sh": script(
+      'sh "$(dirname "$0")/more.sh"',
+      'tail -n 1 "$(dirname "$0")/../skills/tdd/SKILL.md"',
+    ),
+    "hooks/more.sh": script("echo sibling"),
+    "skills/tdd/SKILL.md": skill("tdd"),
+  };
+  const world = withKit(onStop(['sh "${CLAUDE_PLUGIN_ROOT:-.}/hooks/start.sh"'], files));
+  await allowing(world.project, "install", "acme/kit", "hook:gate");
+  for (const target of Object.keys(HOOK_FILES))
+    expect(await fireAll(world, target), target).toEqual(["sibling\nDo tdd."]);
 });

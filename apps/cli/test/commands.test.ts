@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { itemsOf, manifestOf, refuses, written } from "./support/checks";
+import { script } from "./support/programs";
 import { createWorld, SIX, skill, TRIO, withKit } from "./support/world";
 
 const ALL = ["agent:reviewer", "instruction:style", "skill:tdd"];
@@ -204,6 +205,28 @@ describe("list and describe", () => {
     ])
       expect(stdout).toContain(path);
   });
+
+  test("describe lists cited scripts, and list --tokens counts what every prompt gets", async () => {
+    const long = "word ".repeat(800);
+    const { project } = withKit(
+      {
+        "skills/one/SKILL.md": skill("one", `Run scripts/find.sh.\n${long}`),
+        "skills/one/scripts/find.sh": script("echo found"),
+        "rules/always.md": long,
+      },
+      "claude",
+    );
+    await project.ok("install", "acme/kit", "--all");
+    expect((await project.ok("describe", "one", "--json")).json().items[0].scripts).toEqual([
+      expect.stringContaining("scripts/find.sh"),
+    ]);
+    const { items } = (await project.ok("list", "--tokens", "--json")).json();
+    const tokens = Object.fromEntries(items.map((item) => [item.name, item.tokens]));
+    // A skill's body is loaded only when it is used.
+    expect(tokens.one).toBeLessThan(50);
+    expect(tokens.always).toBeGreaterThan(600);
+    expect(tokens.always).toBeLessThan(1400);
+  });
 });
 
 test("--help names the commands, and --version prints a version", async () => {
@@ -211,4 +234,12 @@ test("--help names the commands, and --version prints a version", async () => {
   const { stdout } = await project.ok("--help");
   for (const command of ["init", "install", "remove", "list", "describe"]) expect(stdout).toContain(command);
   expect((await project.ok("--version")).stdout).toMatch(/\d+\.\d+\.\d+/);
+});
+
+test("schema names the keys and targets of palm.yaml, with no project", async () => {
+  const { stdout, json } = await createWorld().project.ok("schema");
+  expect(Object.keys(json().properties)).toEqual(expect.arrayContaining(["targets", "sources", "mcp"]));
+  expect(json().additionalProperties).toBe(false);
+  for (const word of ["opencode", "layout", "exclude", "as", "at", "headers"])
+    expect(stdout).toContain(`"${word}"`);
 });

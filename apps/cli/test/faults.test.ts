@@ -3,9 +3,11 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
-import { followHint, lockOf, manifestOf, noteText, refuses } from "./support/checks";
+import { contents, followHint, lockOf, manifestOf, noteText, refuses, written } from "./support/checks";
 import { serveMirror } from "./support/git-server";
+import { allowing, fireAll, onStop, ROOT, script } from "./support/programs";
 import { CTRL_C, onTerminal } from "./support/terminal";
 import { BINARY, run, skill, TRIO, withKit } from "./support/world";
 
@@ -291,4 +293,69 @@ describe("a server that sends half a pack", () => {
     await world.project.ok(...server.install);
     expect(world.project.read(COPY)).toBe(skill("tdd"));
   });
+});
+
+/** Runs the binary, which gets SIGKILL just before its `count`th rename or delete of a file in the project. */
+async function killedAt({ project, env, folder }, count, args) {
+  const preload = folder("preload").write({
+    "kill.mjs": `import fs from "node:fs";
+      import { syncBuiltinESMExports } from "node:module";
+      let left = ${count};
+      for (const name of ["renameSync", "unlinkSync", "rmSync"]) {
+        const real = fs[name];
+        fs[name] = (...args) => {
+          const isInProject = args.some((arg) => String(arg).startsWith(${JSON.stringify(project.path)}));
+          if (isInProject && --left === 0) process.kill(process.pid, "SIGKILL");
+          return real(...args);
+        };
+      }
+      syncBuiltinESMExports();`,
+  });
+  const words = ["--import", pathToFileURL(join(preload.path, "kill.mjs")).href, BINARY, ...args];
+  const [, signal] = await once(
+    spawn(process.execPath, words, { cwd: project.path, env, stdio: "ignore" }),
+    "exit",
+  );
+  return signal === "SIGKILL";
+}
+
+describe("kill -9", () => {
+  test("in the middle of an install is made good by the same command, with no orphan", async () => {
+    const [world, calm] = [withKit(TRIO), withKit(TRIO)];
+    const install = ["install", "acme/kit", "--all"];
+    expect(await killedAt(world, 5, install)).toBe(true);
+    expect(written(world.project).length).toBeGreaterThan(0);
+    await Promise.all([world.project.ok(...install), calm.project.ok(...install)]);
+    expect(contents(world.project)).toEqual(contents(calm.project));
+    await world.project.ok("remove", "acme/kit", "--all");
+    expect(written(world.project)).toEqual([]);
+  });
+
+  test("at any point of a reinstall leaves the registered hook its script", async () => {
+    const version = (name) =>
+      onStop([`sh "${ROOT}/hooks/${name}.sh"`], { [`hooks/${name}.sh`]: script(`echo ${name}`) });
+    const world = withKit(version("old"), "claude");
+    const { project, kit } = world;
+    await allowing(project, "install", "acme/kit", "plugin:gate");
+    kit.commit({ "hooks/old.sh": null, ...version("new") });
+    const pins = /--allow-exec '?([^\s']+)/.exec((await project.palm("update", "-y")).stderr)[1];
+    const seen = new Set();
+    // Each run first undoes the one before, so the kills also land in the recovery.
+    for (let count = 1; await killedAt(world, count, ["update", "-y", "--allow-exec", pins]); count++) {
+      seen.add((await fireAll(world, "claude")).join());
+    }
+    expect([...seen]).toEqual(["old", "new"]);
+    await project.ok("check", "--strict");
+  });
+});
+
+test("two installs at once from two sources both end up in the manifest", async () => {
+  const { project, source } = withKit(TRIO, "claude");
+  source("acme/more", { "skills/lint/SKILL.md": skill("lint") });
+  await Promise.all([project.ok("install", "acme/kit", "tdd"), project.ok("install", "acme/more", "lint")]);
+  expect(manifestOf(project).sources).toMatchObject({
+    "acme/kit": { skills: ["tdd"] },
+    "acme/more": { skills: ["lint"] },
+  });
+  await project.ok("check", "--strict");
 });

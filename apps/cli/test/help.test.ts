@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { COMMANDS } from "../src/command-table";
-import { createWorld, TRIO, withKit } from "./support/world";
+import { refuses } from "./support/checks";
+import { script } from "./support/programs";
+import { BINARY, createWorld, TRIO, withKit } from "./support/world";
 
 test.each(["", ...COMMANDS.map(({ name }) => name)])("palm %s --help fits in 80 columns", async (name) => {
   const { stdout } = await createWorld().project.ok(...(name ? [name] : []), "--help");
@@ -21,4 +23,22 @@ test("a flag that does nothing for a command is accepted, but not advertised", a
   expect((await project.ok("remove", "--help")).stdout).not.toContain("--yes");
   await project.ok("remove", "tdd", "--yes");
   expect(project.has(".claude/skills/tdd")).toBe(false);
+});
+
+test("bash completes commands, flags, targets and installed names", async () => {
+  const { project, home } = withKit(TRIO, "claude");
+  await project.ok("install", "acme/kit", "--all");
+  home.write({
+    "bin/palm": script(`exec "${process.execPath}" "${BINARY}" "$@"`),
+    "try.bash": `PATH=~/bin:$PATH; source <(palm completion bash)
+      function=$(complete -p palm | sed 's/.*-F \\([^ ]*\\).*/\\1/')
+      for line in "outd" "check --str" "init --target cod" "rm rev" "update ac"; do
+        COMP_WORDS=(palm $line); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1)); $function; echo "\${COMPREPLY[*]}"
+      done`,
+  });
+  const { output } = await project.paste('bash "$HOME/try.bash"');
+  expect(output.trim().split("\n")).toEqual(["outdated", "--strict", "codex", "reviewer", "acme/kit"]);
+  for (const shell of ["zsh", "fish"])
+    expect((await project.ok("completion", shell)).stdout).toContain("outdated");
+  await refuses(project, "E_USAGE", "completion", "csh");
 });

@@ -1,3 +1,5 @@
+import { renameSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { notedTargets, noteText } from "./support/checks";
 import {
@@ -268,4 +270,18 @@ test("a Cursor matcher on the command's text never becomes a guard on every comm
 test("a warning says that Copilot also runs the copy in Claude Code's file", async () => {
   const { result } = await installed(GATE, "claude,copilot");
   expect(noteText(result, { level: "warning" })).toMatch(/twice|also (runs|reads|loads)/);
+});
+
+test("installing twice, or from a renamed checkout, leaves one entry and no absolute path", async () => {
+  const { project, folder, root } = withKit(GATE);
+  await allowing(project, "install", "acme/kit", "plugin:gate");
+  const before = project.snapshot();
+  await project.ok("install", "acme/kit", "plugin:gate");
+  renameSync(project.path, join(root, "renamed"));
+  const renamed = folder("renamed");
+  await renamed.ok("install", "acme/kit", "plugin:gate");
+  await renamed.ok("install", "--force");
+  expect(renamed.snapshot()).toEqual(before);
+  for (const target of Object.keys(HOOK_FILES)) expect(handlersOf(renamed, target), target).toHaveLength(1);
+  expect(JSON.stringify(before)).not.toContain(root);
 });

@@ -11,6 +11,7 @@ import {
   refuses,
   written,
 } from "./support/checks";
+import { installSpellings, page } from "./support/spellings";
 import { link, withKit } from "./support/world";
 
 const STYLE = { "rules/style.md": "Write short functions.\n" };
@@ -122,6 +123,33 @@ describe("activation", () => {
     ]);
     await project.ok("remove", "style");
     expect(written(project)).toEqual([]);
+  });
+
+  test("applyTo splits at the comma between globs, and not at one in braces", async () => {
+    const rule = '---\napplyTo: "a/**, b/*.{ts,tsx}"\n---\nBe typed.\n';
+    const { project } = withKit({ "instructions/typed.instructions.md": rule }, "claude");
+    await project.ok("install", "acme/kit", "typed");
+    expect(listOf(markdown(project.read(".claude/rules/typed.md")).head.paths)).toEqual([
+      "a/**",
+      "b/*.{ts,tsx}",
+    ]);
+  });
+
+  test("glob lists keep their braces, quoted or not", async () => {
+    const spellings = {
+      bare: page("globs: **/*.{ts,tsx}, docs/**"),
+      quoted: page('globs: "**/*.{ts,tsx},docs/**"'),
+      flow: page('globs: ["**/*.{ts,tsx}", "docs/**"]'),
+      loose: page("globs: [**/*.{ts,tsx}, docs/**]"),
+    };
+    const results = await installSpellings(
+      "claude",
+      spellings,
+      (name) => `rules/${name}.mdc`,
+      (name) => `.claude/rules/${name}.md`,
+    );
+    for (const { spelling, head } of results)
+      expect(listOf(head.paths), spelling).toEqual(["**/*.{ts,tsx}", "docs/**"]);
   });
 });
 

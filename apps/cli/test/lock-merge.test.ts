@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { lockOf, noteText } from "./support/checks";
-import { allowing, GATE, script } from "./support/programs";
-import { skill, withKit } from "./support/world";
+import { lockOf, noteText, refuses } from "./support/checks";
+import { allowing, GATE, script, trustOf } from "./support/programs";
+import { edit, LOCK } from "./support/team";
+import { skill, TRIO, withKit } from "./support/world";
 
 const page = (name, version) => ({ [`skills/${name}/SKILL.md`]: skill(name, `Version ${version}.\n`) });
 
@@ -75,4 +76,50 @@ test("a side whose commit upstream no longer has loses", async () => {
   expect(merge(project, "main")).toThrow();
   await project.ok("install");
   expect(lockOf(project).sources["acme/kit"].commit).toBe(commits[0]);
+});
+
+describe("conflict markers in the lock", () => {
+  async function merged(project, ours, theirs) {
+    project.commit();
+    project.git("switch", "-qc", "theirs");
+    await theirs();
+    project.commit();
+    project.git("switch", "-q", "main");
+    await ours();
+    project.commit();
+    expect(() => project.git("merge", "theirs")).toThrow();
+    expect(project.read(LOCK)).toContain("<<<<<<<");
+  }
+
+  test.each(["merge", "diff3"])("install joins both sides (%s style) with their trust", async (style) => {
+    const world = withKit({ ...GATE, ...TRIO }, "claude");
+    const { project } = world;
+    world.configureGit("merge.conflictStyle", style);
+    await project.ok("install", "acme/kit", "tdd");
+    await merged(
+      project,
+      () => allowing(project, "install", "acme/kit", "hook:gate"),
+      () => project.ok("install", "acme/kit", "style"),
+    );
+    edit(project, "palm.yaml", /^[<=>|]{7}.*\n/gm, "");
+    expect.soft((await refuses(project, /E_PARSE|E_CHECK/, "check")).hint).toBe("palm install");
+    await project.ok("install");
+    expect(lockOf(project).entries.map(({ name }) => name)).toEqual(["gate", "style", "tdd"]);
+    expect(trustOf(project)).toHaveLength(1);
+    await project.ok("check", "--strict", "--sources");
+  });
+
+  test("a program that neither side trusted is asked about", async () => {
+    const { project } = withKit({}, "claude");
+    const path = "kit/hooks/gate.sh";
+    project.write(Object.fromEntries(Object.entries(GATE).map(([name, file]) => [`kit/${name}`, file])));
+    project.write({ [path]: script("echo one", "", "", "", "echo two") });
+    await allowing(project, "install", "./kit", "hook:gate");
+    const change = (word) => () => {
+      edit(project, path, word, "other");
+      return allowing(project, "install");
+    };
+    await merged(project, change("one"), change("two"));
+    await refuses(project, "E_UNTRUSTED_EXEC", "install");
+  });
 });

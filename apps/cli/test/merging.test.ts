@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { contents, notesOf, noteText, refuses, written } from "./support/checks";
 import {
@@ -11,7 +12,7 @@ import {
   plugin,
   servers,
 } from "./support/programs";
-import { link, withKit } from "./support/world";
+import { link, skill, withKit } from "./support/world";
 
 const DOCS = { type: "http", url: "https://docs.example/mcp" };
 const KIT = { ...GATE, ...servers({ docs: DOCS }) };
@@ -221,4 +222,31 @@ test("a malformed config is named with its line, and nothing at all is written",
     expect.soft(stderr).toMatch(new RegExp(`${path}(:|.*line )3\\b`));
     project.write({ [path]: null });
   }
+});
+
+test("a malformed settings.json is named with its line, and the plugin's skill is not written either", async () => {
+  const { project } = withKit(GATE);
+  project.write({ ".claude/settings.json": '{\n  "model": "ours"\n  "hooks": {}\n}\n' });
+  expect((await refuses(project, "E_PARSE", "install", "acme/kit", "plugin:gate")).stderr).toMatch(
+    /\.claude\/settings\.json(:|.*line )3\b/,
+  );
+});
+
+test("the broken config of a harness that is no target is never opened", async () => {
+  const { project, kit } = withKit(
+    { ...GATE, ...servers({ docs: { type: "http", url: "https://docs.example/mcp" } }) },
+    "claude",
+  );
+  // Whoever opens a pipe that no one writes to waits forever, so this test could not end.
+  project.write({ ".codex/config.toml": "= = =\n", ".cursor/keep": "", ".gemini/keep": "" });
+  const pipes = [".cursor/mcp.json", ".cursor/hooks.json", ".gemini/settings.json", "opencode.json"];
+  execFileSync("mkfifo", pipes, { cwd: project.path });
+  const results = [
+    await allowing(project, "install", "acme/kit", "plugin:gate"),
+    await project.ok("check", "--strict"),
+  ];
+  kit.commit({ "skills/tdd/SKILL.md": skill("tdd", "Newer.\n") });
+  results.push(await project.ok("update", "-y"), await project.ok("remove", "plugin:gate"));
+  for (const { output } of results) expect(output).not.toMatch(/\.codex|\.cursor|\.gemini|opencode/);
+  expect(project.read(".codex/config.toml")).toBe("= = =\n");
 });

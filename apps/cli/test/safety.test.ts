@@ -1,5 +1,14 @@
 import { describe, expect, test } from "vitest";
-import { contents, followHint, notesOf, noteText, refuses, savedState, written } from "./support/checks";
+import {
+  contents,
+  filesIn,
+  followHint,
+  notesOf,
+  noteText,
+  refuses,
+  savedState,
+  written,
+} from "./support/checks";
 import { executable, link, skill, TRIO, withKit } from "./support/world";
 
 const COPY = ".claude/skills/tdd/SKILL.md";
@@ -75,6 +84,30 @@ describe("the user's files", () => {
     await project.ok("install", "acme/kit", "tdd");
     await followHint(project, await refuses(project, "E_CONFLICT", "install", "other/kit", "tdd", "--force"));
     expect(project.read(COPY)).toBe(skill("tdd"));
+  });
+
+  test("among skills and in AGENTS.md stay through an install, an update and a removal", async () => {
+    const { project, kit } = withKit(TRIO);
+    const own = { ".claude/skills/own/SKILL.md": skill("own"), ".agents/skills/own/SKILL.md": skill("own") };
+    const before = contents(project.write({ ...own, "AGENTS.md": "# Ours\n\nBe kind." }));
+    await project.ok("install", "acme/kit", "--all");
+    kit.commit({ "rules/style.md": "Write less.\n" });
+    await project.ok("update", "-y");
+    expect(project.snapshot()).toMatchObject(own);
+    expect(project.read("AGENTS.md")).toMatch(/^# Ours\n\nBe kind\.\n.*Write less/s);
+    await project.ok("remove", "acme/kit", "--all");
+    expect(contents(project)).toEqual(before);
+  });
+
+  test("inside a skill outlive an update that prunes their folder, and a removal", async () => {
+    const { project, kit } = withKit(TRIO, "claude");
+    const own = { ".claude/skills/tdd/notes/own.md": "Our notes.\n" };
+    await project.ok("install", "acme/kit", "tdd");
+    kit.commit({ "skills/tdd/notes": null });
+    await project.write(own).ok("update", "-y");
+    expect(filesIn(project, ".claude/skills/tdd")).toEqual(["SKILL.md", "notes/own.md"]);
+    await project.ok("remove", "tdd");
+    expect(contents(project)).toEqual(own);
   });
 });
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { refuses } from "./support/checks";
+import { refuses, written } from "./support/checks";
 import { allowing, consentLines, entriesOf, GATE, json, onStop, ROOT, servers } from "./support/programs";
-import { agent, withKit } from "./support/world";
+import { agent, SIX, withKit } from "./support/world";
 
 const URL = "https://docs.example/mcp";
 const TOKEN = ["ghp", "Zq7Lw2Xv9Rt4Kb8Nm3Pc6Yd1Hf5Js0Ga2UeB"].join("_");
@@ -78,6 +78,19 @@ describe("in a source", () => {
     const { code, stderr } = results.at(-1);
     expect(code === 0 || stderr.includes("E_SECRET"), stderr).toBe(true);
     expectNoTrace(world, results, TOKEN);
+  });
+
+  test("a secret that is set while installing is written as a reference", async () => {
+    const headers = { Authorization: "Bearer ${DOCS_TOKEN}" };
+    const { project, home } = withKit(
+      servers({ docs: { type: "http", url: "https://docs.example/mcp", headers } }),
+    );
+    const { output } = await allowing(project, "install", "acme/kit", "mcp:docs", {
+      env: { DOCS_TOKEN: "swordfish" },
+    });
+    expect(written(project)).toHaveLength(SIX.split(",").length);
+    for (const path of written(project)) expect(project.read(path), path).toContain("DOCS_TOKEN");
+    expect(JSON.stringify([project.snapshot(), home.snapshot(), output])).not.toContain("swordfish");
   });
 });
 

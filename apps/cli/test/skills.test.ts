@@ -1,3 +1,4 @@
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
   filesIn,
@@ -10,7 +11,8 @@ import {
   refuses,
   written,
 } from "./support/checks";
-import { executable, skill, withKit } from "./support/world";
+import { json, ROOT } from "./support/programs";
+import { agent, executable, skill, withKit } from "./support/world";
 
 const CLAUDE = ".claude/skills";
 const SHARED = ".agents/skills";
@@ -236,5 +238,64 @@ describe("a skill's own keys", () => {
   test("get a warning when they pre-approve the shell", async () => {
     const result = await installWith("allowed-tools: Read Bash");
     expect(noteText(result, { entity: "skill:tdd", level: "warning" })).toMatch(/allowed-tools|shell/i);
+  });
+});
+
+describe("what a skill refers to", () => {
+  test("a plugin file that a skill, a command or an agent names arrives where the text says", async () => {
+    const cite = `Read ${ROOT}/shared/guide.md first.\n`;
+    const { project } = withKit(
+      {
+        ".claude-plugin/plugin.json": json({ name: "box" }),
+        "shared/guide.md": "The guide.\n",
+        "skills/one/SKILL.md": skill("one", cite),
+        "skills/one/more.md": cite,
+        "commands/two.md": cite,
+        "agents/three.md": agent("three") + cite,
+      },
+      "claude,codex",
+    );
+    await project.ok("install", "acme/kit", "plugin:box");
+    const citing = project.files().filter((path) => / first\./.test(project.read(path)));
+    expect(citing).toHaveLength(8);
+    for (const path of citing) {
+      const cited = /Read (\S+) first/.exec(project.read(path))[1];
+      const places = [cited, join(dirname(path), cited)].filter(project.has);
+      expect(places.map(project.read), `${path} cites ${cited}`).toEqual(["The guide.\n"]);
+    }
+    await project.ok("check", "--strict", "--sources");
+    await project.ok("remove", "plugin:box");
+    expect(filesIn(project, ".palm")).toEqual([]);
+  });
+
+  test("a sibling that is linked, called or preloaded is named, with the command that adds it", async () => {
+    const { project } = withKit(
+      {
+        "skills/main/SKILL.md": skill("main", "See [it](../linked/SKILL.md), run /called, not /usr/bin.\n"),
+        "agents/boss.md": agent("boss", "skills: [preloaded]"),
+        ...Object.fromEntries(
+          ["linked", "called", "preloaded", "usr"].map((name) => [`skills/${name}/SKILL.md`, skill(name)]),
+        ),
+      },
+      "claude",
+    );
+    const notes = notesOf(await project.ok("install", "acme/kit", "main", "boss", "--json"));
+    for (const note of notes.filter(({ hint }) => hint)) await followHint(project, note);
+    expect(filesIn(project, ".claude/skills").map(dirname)).toEqual([
+      "called",
+      "linked",
+      "main",
+      "preloaded",
+    ]);
+  });
+
+  test("a link to a shared file outside the skill resolves, or a note says that it does not", async () => {
+    const { project } = withKit(
+      { "skills/one/SKILL.md": skill("one", "See [it](../../shared/guide.md).\n"), "shared/guide.md": "G\n" },
+      "claude",
+    );
+    const { output } = await project.ok("install", "acme/kit", "one");
+    const cited = /\]\((.*)\)/.exec(project.read(".claude/skills/one/SKILL.md"))[1];
+    expect(project.has(join(".claude/skills/one", cited)) || output.includes("guide.md")).toBe(true);
   });
 });

@@ -1,6 +1,10 @@
+import { randomBytes } from "node:crypto";
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { contents, followHint, itemsOf, lockOf, manifestOf, refuses, written } from "./support/checks";
 import { serveMirror } from "./support/git-server";
+import { allowing, GATE } from "./support/programs";
 import { executable, skill, TRIO, withKit } from "./support/world";
 
 const COPY = ".claude/skills/tdd/SKILL.md";
@@ -237,6 +241,17 @@ describe("the cache", () => {
     });
     expect(lockOf(project).entries).toHaveLength(3);
   });
+
+  test("is emptied by cache clean, and nothing else is", async () => {
+    const { project, home } = withKit(GATE, "claude");
+    await allowing(project, "install", "-g", "acme/kit", "plugin:gate", "--target", "claude");
+    const before = home.files();
+    await project.ok("cache", "clean", "--dry-run");
+    expect(home.files()).toEqual(before);
+    await project.ok("cache", "clean");
+    expect(home.files()).toEqual(before.filter((path) => !path.startsWith(".palm/cache/")));
+    await refuses(project, "E_NETWORK", "install", "acme/kit", "--offline");
+  });
 });
 
 describe("a repository on this machine", () => {
@@ -286,5 +301,36 @@ describe("a repository on this machine", () => {
     kit.write({ [object]: "" });
     await project.ok("install", "acme/kit", "tdd");
     expect(project.read(COPY)).toBe(TRIO["skills/tdd/SKILL.md"]);
+  });
+});
+
+describe("one skill in a large repository", () => {
+  const notes = Array.from({ length: 37 }, (_, index) => [
+    `skills/tdd/notes/${index}.md`,
+    `Note ${index}.\n`,
+  ]);
+  const SKILL = { "skills/tdd/SKILL.md": skill("tdd"), ...Object.fromEntries(notes) };
+
+  test("is fetched without the rest", async () => {
+    const { project, kit, home } = withKit({ ...SKILL, "media/film.bin": randomBytes(4_000_000) }, "claude");
+    kit.git("config", "uploadpack.allowFilter", "true");
+    await project.ok("install", "acme/kit", "tdd");
+    expect(written(project)).toHaveLength(38);
+    const sizes = readdirSync(home.path, { recursive: true }).map(
+      (path) => statSync(join(home.path, path)).size,
+    );
+    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(1_000_000);
+  });
+
+  test("is not blamed on a login when its fetch is slow", async () => {
+    const { project, configureGit, folder } = withKit(SKILL, "claude");
+    // The refs arrive at once, and then the pack takes too long.
+    const slow = folder("tools").write({ "slow-pack": executable('#!/bin/sh\nsleep 4\nexec "$@"\n') });
+    configureGit("uploadpack.packObjectsHook", join(slow.path, "slow-pack"));
+    const { stderr } = await refuses(project, "E_NETWORK", "install", "acme/kit", "tdd", {
+      env: { PALM_GIT_TIMEOUT: "1" },
+    });
+    expect(stderr).toMatch(/answer|timed out/i);
+    expect(stderr).not.toMatch(/login|credential|authenticat/i);
   });
 });

@@ -1,7 +1,9 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { contents, followHint, lockOf, refuses, savedState, written } from "./support/checks";
+import { contents, filesIn, followHint, lockOf, refuses, savedState, written } from "./support/checks";
+import { allowing, fireAll, GATE } from "./support/programs";
+import { edit } from "./support/team";
 import { executable, SIX, skill, TRIO, withKit } from "./support/world";
 
 const COPY = ".claude/skills/tdd/SKILL.md";
@@ -195,5 +197,49 @@ describe("an edited file", () => {
     const { project, edit } = await installed("claude");
     edit("palm.yaml", /^ +skills:.*\n/m, "").write({ [COPY]: "My edit.\n" });
     expect((await refuses(project, "E_CONFLICT", "install")).stderr).toContain(COPY);
+  });
+});
+
+describe("editing palm.yaml", () => {
+  test("other targets move the files and ask for no consent", async () => {
+    const world = withKit({ ...TRIO, ...GATE }, "claude,cursor");
+    const { project } = world;
+    await allowing(project, "install", "acme/kit", "plugin:gate");
+    const before = project.snapshot();
+    edit(project, "palm.yaml", "claude, cursor", "gemini, cursor");
+    await project.ok("install");
+    expect(filesIn(project, ".claude")).toEqual([]);
+    expect(project.has(".agents/skills/tdd/SKILL.md")).toBe(true);
+    expect(await fireAll(world, "gemini")).toEqual(["gate ran"]);
+    edit(project, "palm.yaml", "gemini, cursor", "claude, cursor");
+    await project.ok("install");
+    expect(project.snapshot()).toEqual(before);
+  });
+
+  test("an entry's targets, as and at apply, and moving them leaves nothing behind", async () => {
+    const { project } = withKit(TRIO);
+    const manifest = [
+      "\ufefftargets: [claude, codex]",
+      "sources:",
+      "  acme/kit:  # ours",
+      "    ref: main",
+      "    agents: [{ name: reviewer, as: critic, targets: [codex] }]",
+      "    instructions: [{ name: style, targets: [codex], at: packages/db }]",
+      "",
+    ].join("\r\n");
+    await project.write({ "palm.yaml": manifest }).ok("install");
+    expect(written(project)).toEqual([".codex/agents/critic.toml", "packages/db/AGENTS.md"]);
+    expect(project.read(".codex/agents/critic.toml")).toContain('name = "critic"');
+    edit(project, "palm.yaml", "critic", "judge");
+    edit(project, "palm.yaml", "packages/db", "api");
+    await project.ok("install", "acme/kit", "tdd", "--target", "claude");
+    expect(written(project).filter((path) => !path.includes("tdd"))).toEqual([
+      ".codex/agents/judge.toml",
+      "api/AGENTS.md",
+    ]);
+    expect(project.read("palm.yaml")).toContain("# ours\r\n");
+    expect(project.read("palm.yaml")).not.toMatch(/[^\r]\n/);
+    edit(project, "palm.yaml", "at: api", "at: ../out");
+    await refuses(project, /E_PARSE|E_UNSAFE/, "install");
   });
 });

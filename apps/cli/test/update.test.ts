@@ -1,10 +1,20 @@
 import { renameSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { filesIn, followHint, itemsOf, lockOf, manifestOf, refuses, savedState } from "./support/checks";
+import {
+  contents,
+  filesIn,
+  followHint,
+  itemsOf,
+  lockOf,
+  manifestOf,
+  refuses,
+  savedState,
+  written,
+} from "./support/checks";
 import { allowing, fireAll, GATE, json, script, trustOf } from "./support/programs";
 import { edit, statusesOf } from "./support/team";
 import { onTerminal } from "./support/terminal";
-import { skill, TRIO, withKit } from "./support/world";
+import { agent, skill, TRIO, withKit } from "./support/world";
 
 const TDD = ".claude/skills/tdd/SKILL.md";
 const NEWER = { "skills/tdd/SKILL.md": skill("tdd", "Do it better.\n") };
@@ -137,6 +147,33 @@ describe("update", () => {
     expect(project.read(TDD)).toContain("Do it better.");
     await project.ok("cache", "clean");
     await refuses(project, "E_NETWORK", "update", "--offline", "-y");
+  });
+
+  test("names in its plan the skills and the files that are gone upstream", async () => {
+    const { project, kit } = withKit(
+      { ...GATE, ...TRIO, "hooks/old.txt": "Old.\n", "skills/lint/SKILL.md": skill("lint") },
+      "claude",
+    );
+    await allowing(project, "install", "acme/kit", "tdd", "lint", "hook:gate");
+    kit.commit({ "skills/lint": null, "skills/tdd/notes": null, "hooks/old.txt": null });
+    const { output } = await project.ok("update", "--dry-run");
+    expect(output).toMatch(/lint.*gone upstream/);
+    expect(output).toMatch(/skill:tdd.*deleted: \.claude\/skills\/tdd\/notes\/steps\.md/);
+    expect(output).toMatch(/hook:gate.*deleted: .*hooks\/old\.txt/);
+    await allowing(project, "update", "-y");
+    expect(written(project).filter((path) => /lint|steps|old/.test(path))).toEqual([]);
+
+    test("keeps an entry narrowed to its targets", async () => {
+      const { project, kit } = withKit(TRIO);
+      await project.ok("install", "acme/kit", "reviewer", "--target", "cursor");
+      const manifest = project.read("palm.yaml");
+      kit.commit({ "agents/reviewer.md": `${agent("reviewer")}And be kind.\n` });
+      await project.ok("update", "-y");
+      expect(contents(project)).toEqual({
+        ".cursor/agents/reviewer.md": expect.stringContaining("And be kind."),
+      });
+      expect(project.read("palm.yaml")).toBe(manifest);
+    });
   });
 });
 
