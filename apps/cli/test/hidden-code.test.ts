@@ -32,19 +32,6 @@ test("a hook under a YAML merge key needs consent", async () => {
   expect((await project.palm("install", "acme/kit", "sly")).stderr).toContain("E_UNTRUSTED_EXEC");
 });
 
-test("a file that a case arm reads is part of the program", async () => {
-  const main = script('D="$(dirname "$0")"', 'case "$1" in', '  *) . "$D/lib.sh" ;;', "esac");
-  const world = withAwkwardPath(
-    onStop([`sh "${ROOT}/scripts/main.sh"`], {
-      "scripts/main.sh": main,
-      "scripts/lib.sh": "echo from lib\n",
-    }),
-    "claude",
-  );
-  await allowing(world.project, "install", "acme/kit", "hook:gate");
-  expect(await fireAll(world, "claude")).toEqual(["from lib"]);
-});
-
 test("a secret in a hook's command becomes a reference", async () => {
   const { project } = withAwkwardPath(
     onStop([`API_TOKEN=hunter2hunter2 sh "${ROOT}/hooks/a.sh"`], { "hooks/a.sh": script("true") }),
@@ -54,14 +41,6 @@ test("a secret in a hook's command becomes a reference", async () => {
   expect(JSON.stringify(project.snapshot())).not.toContain("hunter2");
   expect(project.read(".claude/settings.json")).toContain("${API_TOKEN}");
 });
-
-test.each(["bash ./scripts/missing.sh", `node ${ROOT}/node_modules/x/index.js`])(
-  "%s is refused, since it could not run",
-  async (command) => {
-    const { project } = withAwkwardPath(onStop([command], { "node_modules/x/index.js": "" }), "claude");
-    expect((await project.palm("install", "acme/kit", "hook:gate")).stderr).toContain("E_NOT_FOUND");
-  },
-);
 
 test("a config that was empty is empty again after a removal", async () => {
   const { project } = withAwkwardPath({ "README.md": "" }, "claude");

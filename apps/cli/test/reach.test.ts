@@ -1,56 +1,14 @@
 import { expect, test } from "vitest";
 import { allowing, fireAll, json, onStop, ROOT, script, withAwkwardPath } from "./support/programs";
-import { link, skill, withKit } from "./support/world";
+import { link, withKit } from "./support/world";
 
 const HOOK = ["install", "acme/kit", "hook:gate"];
 const DATA = { "data/word.txt": "reached\n" };
 const python = (...lines) => `${["import json, os, sys", "from pathlib import Path", ...lines].join("\n")}\n`;
+
+// These also depend on the copy's place, its modes or the hook's variables. packages/consent tests the other ways.
 // The first file of each is the one that the command runs.
 const WAYS = {
-  "a script whose language only the command names": [
-    "node",
-    { "hooks/main": "require('../lib/word');\n", "lib/word.js": "console.log('reached');\n" },
-  ],
-  "require of a folder": [
-    "node",
-    {
-      "hooks/main.js": "require('../lib');\n",
-      "lib/index.js": "require('../core/word');\n",
-      "core/word.js": "console.log('reached');\n",
-    },
-  ],
-  "a path joined over several lines": [
-    "node",
-    {
-      "hooks/main.js":
-        "const file = require('path').join(\n  __dirname,\n  '..',\n  'data',\n  'word.txt',\n);\nconsole.log(require('fs').readFileSync(file, 'utf8'));\n",
-      ...DATA,
-    },
-  ],
-  "a Python folder put on the path": [
-    "python3 -B",
-    {
-      "hooks/main.py": python("sys.path.insert(0, str(Path(__file__).parents[1] / 'lib'))", "import word"),
-      "lib/word.py": "print('reached')\n",
-    },
-  ],
-  "a shell glob": [
-    "sh",
-    { "hooks/main": script('for file in "$(dirname "$0")"/../data/*.txt; do cat "$file"; done'), ...DATA },
-  ],
-
-  "a chain of variables": [
-    "sh",
-    {
-      "hooks/main": script(
-        'HERE="$(cd "$(dirname "$0")" && pwd)"',
-        'TOP="$(cd "${HERE}/.." && pwd)"',
-        'SKILLS="$TOP/skills"',
-        'tail -1 "${SKILLS}/x/SKILL.md"',
-      ),
-      "skills/x/SKILL.md": skill("x", "reached\n"),
-    },
-  ],
   "a sourced library that reads on": [
     "bash",
     {
@@ -67,11 +25,6 @@ const WAYS = {
       "hooks/shims/alias-of-tool": link("tool"),
     },
   ],
-  "a change of folder": [
-    "sh",
-    { "hooks/main": script('cd "$(dirname "$0")/.."', "cat data/word.txt"), ...DATA },
-  ],
-  "a trimmed $0": ["sh", { "hooks/main": script('cat "${0%/*}/../data/word.txt"'), ...DATA }],
   "a Python package on the root": [
     "python3 -B",
     {
@@ -105,21 +58,6 @@ const WAYS = {
       "hooks/main.js": "require('../lib/first');\n",
       "lib/first.js": "require('./deep');\n",
       "lib/deep/index.js": "console.log('reached');\n",
-    },
-  ],
-  "require of a variable": [
-    "node",
-    {
-      "hooks/main.js": "const name = ['wo', 'rd'].join('');\nrequire(`../lib/${name}`);\n",
-      "lib/word.js": "console.log('reached');\n",
-    },
-  ],
-  "joined path segments": [
-    "node",
-    {
-      "hooks/main.js":
-        "const file = require('path').join(__dirname, '..', 'data', 'word.txt');\nconsole.log(require('fs').readFileSync(file, 'utf8'));\n",
-      ...DATA,
     },
   ],
 };

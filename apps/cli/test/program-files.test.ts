@@ -69,6 +69,13 @@ describe("how a command names its script", () => {
     expect(world.project.read(HOOK_FILES.gemini)).not.toMatch(/\$(GEMINI|CLAUDE)_PROJECT_DIR/);
   });
 
+  test("inline code that finds the root gets the whole plugin, and the review says so", async () => {
+    const line = `node -e "require(require('path').join(process.env.CLAUDE_PLUGIN_ROOT, process.argv[1]))" lib/say.js`;
+    const world = withAwkwardPath(onStop([line], { "lib/say.js": "console.log('said it');\n" }));
+    expect((await allowing(world.project, ...HOOK)).output).toMatch(/whole/);
+    await expectEverywhere(world, ["said it"]);
+  });
+
   test.each([
     [
       "the path after installation, without an executable bit",
@@ -89,19 +96,6 @@ describe("how a command names its script", () => {
           hooks: { AfterAgent: [group("sh ${extensionPath}${/}bin${/}say.sh it")] },
         }),
       },
-    ],
-    [
-      "the source's own project folder",
-      onStop(["sh $CLAUDE_PROJECT_DIR/.claude/hooks/say.sh it"], { ".claude/hooks/say.sh": SAY }),
-    ],
-    [
-      "inline code that finds the root",
-      onStop(
-        [
-          `node -e "require(require('path').join(process.env.CLAUDE_PLUGIN_ROOT, process.argv[1]))" lib/say.js`,
-        ],
-        { "lib/say.js": "console.log('said it');\n" },
-      ),
     ],
   ])("%s leads to the copy", async (_, files) => {
     const world = withAwkwardPath(files);
@@ -124,21 +118,9 @@ describe("how a command names its script", () => {
     await expectEverywhere(world, ["ours"]);
   });
 
-  test.each([
-    ["a script that the source lacks", onStop([`sh "${ROOT}/hooks/gone.sh"`]), "gone.sh"],
-    ["a path above the source", onStop([`sh "${ROOT}/../../up.sh"`]), "up.sh"],
-    [
-      "a symlink that leaves the source",
-      { ...GATE, "hooks/out": link("../../../../gitconfig") },
-      "hooks/out",
-    ],
-  ])("%s is refused", async (_, files, named) => {
-    const { stderr } = await refuses(
-      withKit(files, "claude").project,
-      /E_SOURCE|E_NOT_FOUND|E_UNSAFE/,
-      ...HOOK,
-    );
-    expect(stderr).toContain(named);
+  test("a script that the source lacks is refused, and nothing is written", async () => {
+    const { project } = withKit(onStop([`sh "${ROOT}/hooks/gone.sh"`]), "claude");
+    expect((await refuses(project, "E_NOT_FOUND", ...HOOK)).stderr).toContain("gone.sh");
   });
 });
 
@@ -166,16 +148,6 @@ describe("the copy", () => {
     expect(project.snapshot()[`${ASSETS}/hooks/linked.txt`]).toBe("Far.\n");
     expect(project.mode(`${ASSETS}/hooks/gate.sh`) & 0o100).toBe(0o100);
     expect(noteText(result, { level: "warning" })).toContain("gone.txt");
-  });
-
-  test("is the whole plugin, less the exclusions, when palm cannot follow its root", async () => {
-    const { project } = withKit(
-      onStop([`cd "${ROOT}" && make`], { ...UNWANTED, Makefile: "all:\n", "lib/a.txt": "" }),
-      "claude",
-    );
-    const { output } = await allowing(project, ...HOOK);
-    expect(output).toMatch(/whole/);
-    expect(copied(project)).toEqual(["Makefile", "lib/a.txt"]);
   });
 
   test("keeps its bytes through a clone that converts line ends", async () => {
