@@ -1,4 +1,5 @@
-import { browse, check, install, preview, scan } from "@palm/engine";
+import { adopt, browse, check, install, preview, scan } from "@palm/engine";
+import { putFragments } from "@palm/merge";
 import { convert } from "@palm/targets";
 import { describe, expect, test } from "vitest";
 import { group, json, servers } from "../../../apps/cli/test/support/programs";
@@ -90,5 +91,60 @@ describe("convert and install", () => {
     const installing = install(embed({ [path]: content }).context, { source: "acme/kit", names: ["scout"] });
     expect(await failure(installing)).toBe("E_UNSAFE");
     expect(() => convert({ path, content }, { to: "claude" })).toThrow(/U\+202E/);
+  });
+});
+
+describe("scan, adopt and convert read a hand-made file alike", () => {
+  const DOCS = { url: "https://docs.example/mcp" };
+  const rule = (head) => `---\n${head}\n---\nBe brief.\n`;
+
+  test.each([
+    [".claude/agents/scout.md", agent("scout", "tools: Read, Bash"), "agent:scout", "claude", "gemini"],
+    [".claude/agents/file.md", agent("scout"), "agent:scout", "claude", "codex"],
+    [
+      ".github/agents/scout.agent.md",
+      agent("scout", "tools: [read, search]"),
+      "agent:scout",
+      "copilot",
+      "claude",
+    ],
+    [".gemini/agents/scout.md", agent("scout", "tools: [read_file]"), "agent:scout", "gemini", "claude"],
+    [
+      ".codex/agents/scout.toml",
+      'name = "scout"\ndescription = "Looks"\ndeveloper_instructions = "Look."\n',
+      "agent:scout",
+      "codex",
+      "claude",
+    ],
+    [".cursor/rules/style.mdc", rule("globs: src/**, docs/**"), "instruction:style", "cursor", "claude"],
+    [
+      ".github/instructions/style.instructions.md",
+      rule('applyTo: "src/**"'),
+      "instruction:style",
+      "copilot",
+      "cursor",
+    ],
+    [".claude/rules/style.md", "\ufeffBe brief.\r\n", "instruction:style", "claude", "codex"],
+    [".claude/skills/tdd/SKILL.md", skill("tdd"), "skill:tdd", "claude", "codex"],
+    [".claude/commands/ship.md", "Ship it.\n", "skill:ship", "claude", "codex"],
+    [".cursor/mcp.json", json({ mcpServers: { docs: DOCS } }), "mcp:docs", "cursor", "codex"],
+    [".codex/config.toml", `[mcp_servers.docs]\nurl = "${DOCS.url}"\n`, "mcp:docs", "codex", "claude"],
+    [
+      ".gemini/settings.json",
+      json({ mcpServers: { docs: { httpUrl: DOCS.url } } }),
+      "mcp:docs",
+      "gemini",
+      "claude",
+    ],
+  ])("%s", async (path, content, name, from, to) => {
+    const { project, context } = embed({}, `${from},${to}`);
+    project.write({ [path]: content });
+    expect(labels(await scan(context, { targets: [from] }))).toEqual([name]);
+    expect(labels(await adopt(context, { names: [name] }))).toEqual([name]);
+
+    const { files, fragments } = convert({ path, content }, { to });
+    const merged = fragments.map((fragment) => ({ ...fragment, content: putFragments("", [fragment]) }));
+    const [converted] = [...files, ...merged];
+    expect(project.read(converted.path)).toBe(converted.content);
   });
 });
