@@ -3,7 +3,7 @@ import { realFileSystem } from "@palm/disk";
 import { check, remove, sync } from "@palm/engine";
 import { expect, test } from "vitest";
 import { link } from "../../../../apps/cli/test/support/world";
-import { rehearse } from "./scenarios";
+import { recordRun } from "./scenarios";
 import { brokenFiles, crashingAt, faulty, missingScripts } from "./support";
 
 const SETTINGS = ".claude/settings.json";
@@ -38,14 +38,14 @@ test.each([
   ["disable", 27],
   ["adopt", 32],
 ])("undoing a crashed %s can itself crash at each of its %i operations", async (name, points) => {
-  const stage = await rehearse(name);
+  const stage = await recordRun(name);
   const { attempt, last, before, after } = stage;
   await attempt(crashingAt(last));
   expect(await crashEachRecovery(stage, before, (left) => brokenFiles(left, before, after))).toBe(points);
 });
 
 test("finishing a crashed update can itself crash at each of its operations", async () => {
-  const stage = await rehearse("update");
+  const stage = await recordRun("update");
   const { attempt, calls, before, after, project } = stage;
   await attempt(crashingAt(writeOf(calls, SETTINGS) + 1));
   saveTheme(project);
@@ -56,7 +56,7 @@ test("finishing a crashed update can itself crash at each of its operations", as
 test.each(["install", "update", "remove", "adopt"])(
   "a config saved after a crash at any point of %s is kept, and the rest agrees with it",
   async (name) => {
-    const { attempt, calls, before, after, now, next, project } = await rehearse(name);
+    const { attempt, calls, before, after, now, next, project } = await recordRun(name);
     for (const number of calls.keys()) {
       await attempt(crashingAt(number));
       saveTheme(project);
@@ -69,7 +69,7 @@ test.each(["install", "update", "remove", "adopt"])(
 );
 
 test("text added after a crash to a file that has palm's block outlives the block", async () => {
-  const { attempt, calls, project, context } = await rehearse("install");
+  const { attempt, calls, project, context } = await recordRun("install");
   await attempt(crashingAt(writeOf(calls, "AGENTS.md") + 1));
   project.write({ "AGENTS.md": `More.\n${project.read("AGENTS.md")}` });
 
@@ -81,7 +81,7 @@ test("text added after a crash to a file that has palm's block outlives the bloc
 });
 
 test("with one config edited after its change and one before, both keep their scripts", async () => {
-  const { attempt, calls, project, next, now } = await rehearse("update");
+  const { attempt, calls, project, next, now } = await recordRun("update");
   const configs = [SETTINGS, ".codex/hooks.json"];
   await attempt(crashingAt(Math.min(...configs.map((path) => writeOf(calls, path))) + 1));
   const saved = configs.map((path) => saveTheme(project, path).read(path));
@@ -92,7 +92,7 @@ test("with one config edited after its change and one before, both keep their sc
 });
 
 test("a config that a harness saves before any operation of an install loses nothing", async () => {
-  const { attempt, calls, project, after, now } = await rehearse("install");
+  const { attempt, calls, project, after, now } = await recordRun("install");
   // Between palm's last look and its rename lies an instant that no file system lets it close.
   for (const number of [...calls.keys()].filter((other) => other !== writeOf(calls, SETTINGS))) {
     let count = 0;
@@ -111,7 +111,7 @@ test("a config that a harness saves before any operation of an install loses not
 });
 
 test("the backup of a file outlives the undoing of a run that can no longer put it back", async () => {
-  const { attempt, last, project, next, now } = await rehearse("install --force");
+  const { attempt, last, project, next, now } = await recordRun("install --force");
   await attempt(crashingAt(last));
   project.write({ ".claude/rules/style.md": null });
 
@@ -120,7 +120,7 @@ test("the backup of a file outlives the undoing of a run that can no longer put 
 });
 
 test("a run that fails after a harness has saved a config it wrote keeps that config's script", async () => {
-  const { attempt, closing, project, after, next, now } = await rehearse("install");
+  const { attempt, closing, project, after, next, now } = await recordRun("install");
   const files = faulty((number) => number === closing && saveTheme(project));
   expect((await attempt(files)).message).toContain("could not be undone");
   expect(missingScripts(now())).toEqual([]);
@@ -135,7 +135,7 @@ test.each([
 ])(
   "after a crash at any point of %s, replacing the original loses no copy that palm made",
   async (name, edit, text) => {
-    const { attempt, calls, project, tree, next } = await rehearse(name);
+    const { attempt, calls, project, tree, next } = await recordRun(name);
     const plain = (content) =>
       content.replace(/"base64": "(.*?)"/, (_, data) => Buffer.from(data, "base64").toString());
     const hasCopy = () =>
@@ -156,7 +156,7 @@ test.each([
 );
 
 test("a crashed removal writes no hook into another project at the same path", async () => {
-  const { attempt, last, project, next } = await rehearse("remove");
+  const { attempt, last, project, next } = await recordRun("remove");
   await attempt(crashingAt(last));
   rmSync(project.path, { recursive: true });
   project.write({ "palm.yaml": "targets: [claude]\n" });
@@ -166,7 +166,7 @@ test("a crashed removal writes no hook into another project at the same path", a
 });
 
 test("recovery follows no link that has appeared since", async () => {
-  const { attempt, last, project, folder, next } = await rehearse("install");
+  const { attempt, last, project, folder, next } = await recordRun("install");
   await attempt(crashingAt(last));
   const outside = folder("outside");
   renameSync(`${project.path}/.claude/rules`, outside.path);
@@ -177,14 +177,14 @@ test("recovery follows no link that has appeared since", async () => {
 });
 
 test("a config that a harness saves during a recovery keeps the save", async () => {
-  const { attempt, last, project, next } = await rehearse("install");
+  const { attempt, last, project, next } = await recordRun("install");
   await attempt(crashingAt(last));
   await next(faulty((number) => number === 0 && !saveTheme(project)));
   expect(JSON.parse(project.read(SETTINGS))).toMatchObject({ theme: "dark" });
 });
 
 test("a crashed run whose result has since come from git is not undone", async () => {
-  const { attempt, calls, last, tree, restore, next, now, after } = await rehearse("install");
+  const { attempt, calls, last, tree, restore, next, now, after } = await recordRun("install");
   await attempt(faulty(() => false));
   const merged = inProject(tree());
   await attempt(crashingAt(Math.min(last, writeOf(calls, "gate.sh") + 1)));

@@ -57,7 +57,7 @@ const SCENARIOS = {
 };
 
 /** Runs a scenario once without a fault, to learn the trees before and after it and the operations between. */
-export async function rehearse(name) {
+export async function recordRun(name) {
   const { global, first, run } = SCENARIOS[name];
   const stage = createStage({ global });
   const { project, home, context, tree, restore, next } = stage;

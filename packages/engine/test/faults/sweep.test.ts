@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { install, remove } from "@palm/engine";
 import { expect, test } from "vitest";
 import { skill } from "../../../../apps/cli/test/support/world";
-import { rehearse } from "./scenarios";
+import { recordRun } from "./scenarios";
 import { brokenFiles, crashingAt, createStage, faulty, missingScripts, namedScripts } from "./support";
 
 /** How many file operations each command makes here. */
@@ -21,7 +21,7 @@ const FAULT_POINTS = [
 test.each(FAULT_POINTS)(
   "%s is all or nothing, whichever of its %i file operations fails or crashes",
   async (name, points) => {
-    const { attempt, calls, closing, last, before, after, now, next } = await rehearse(name);
+    const { attempt, calls, closing, last, before, after, now, next } = await recordRun(name);
     expect(calls.length).toBe(points);
     expect(namedScripts({ ...before, ...after }).length).toBeGreaterThan(0);
 
