@@ -162,18 +162,18 @@ describe("update", () => {
     expect(output).toMatch(/hook:gate.*deleted: .*hooks\/old\.txt/);
     await allowing(project, "update", "-y");
     expect(written(project).filter((path) => /lint|steps|old/.test(path))).toEqual([]);
+  });
 
-    test("keeps an entry narrowed to its targets", async () => {
-      const { project, kit } = withKit(TRIO);
-      await project.ok("install", "acme/kit", "reviewer", "--target", "cursor");
-      const manifest = project.read("palm.yaml");
-      kit.commit({ "agents/reviewer.md": `${agent("reviewer")}And be kind.\n` });
-      await project.ok("update", "-y");
-      expect(contents(project)).toEqual({
-        ".cursor/agents/reviewer.md": expect.stringContaining("And be kind."),
-      });
-      expect(project.read("palm.yaml")).toBe(manifest);
+  test("keeps an entry narrowed to its targets", async () => {
+    const { project, kit } = withKit(TRIO);
+    await project.ok("install", "acme/kit", "reviewer", "--target", "cursor");
+    const manifest = project.read("palm.yaml");
+    kit.commit({ "agents/reviewer.md": `${agent("reviewer")}And be kind.\n` });
+    await project.ok("update", "-y");
+    expect(contents(project)).toEqual({
+      ".cursor/agents/reviewer.md": expect.stringContaining("And be kind."),
     });
+    expect(project.read("palm.yaml")).toBe(manifest);
   });
 });
 
