@@ -58,7 +58,9 @@ test("the commands import from each other without a cycle", () => {
     .map(({ from, to }) => [commandOf(from), commandOf(to)])
     .filter(([from, to]) => from && to && from !== to);
   const reaches = (from, goal, seen) =>
-    edges.some(([a, b]) => a === from && (b === goal || (!seen.includes(b) && reaches(b, goal, [...seen, b]))));
+    edges.some(
+      ([a, b]) => a === from && (b === goal || (!seen.includes(b) && reaches(b, goal, [...seen, b]))),
+    );
   expect(edges).not.toEqual([]);
   expect(edges.filter(([from]) => reaches(from, from, []))).toEqual([]);
 });

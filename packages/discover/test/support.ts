@@ -17,7 +17,7 @@ export const skills = (...folders) =>
 export const CLAUDE = ".claude-plugin/marketplace.json";
 export const market = (plugins, more) => json({ name: "kit", plugins, ...more });
 
-export const labels = (offers) => offers.map(({ kind, name }) => `${kind}:${name}`).sort();
+const labels = (offers) => offers.map(({ kind, name }) => `${kind}:${name}`).sort();
 
 /** The catalog of the source `kit`. `entities` and each plugin's members are what it lists, as sorted `kind:name`. */
 export async function catalogOf(files, options) {
