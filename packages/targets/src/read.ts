@@ -91,8 +91,16 @@ export function read(
   if (ways.length === 0)
     throw new PalmError("E_USAGE", `The path ${file.path} does not show what the file is. Give its kind.`);
   const known = from ? [from, ...formats] : formats;
+  // A harness that reads plain rules says nothing by its folder about the keys of a rule that lies there.
+  const isPlain = ({ kind, format }: (typeof ways)[number]): boolean =>
+    !from && kind === "instruction" && !format?.instructions?.format;
   const readings = ways.flatMap((way) =>
-    readAs(file, { ...way, shape: shapeOf(way.kind, file.path), formats: known }),
+    readAs(file, {
+      ...way,
+      format: isPlain(way) ? undefined : way.format,
+      shape: shapeOf(way.kind, file.path),
+      formats: known,
+    }),
   );
   return readings.map(({ entity, notes, problem }) => {
     if (problem) throw problem;

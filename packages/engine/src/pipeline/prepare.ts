@@ -65,8 +65,9 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
   const lost = await renderLost(run, wanted.layers);
   const states = await statesOf(workspace, { built, lost, mode, sources: wanted.manifest?.sources ?? [] });
   const pairs = pairUp(states.wanted, states.last);
-  const plan = makePlan(pairs, observe(workspace, pairs), {
-    ...permissionsFor(run, mode, built, states),
+  const permissions = permissionsFor(run, mode, built, states);
+  const plan = makePlan(pairs, observe(workspace, pairs, permissions), {
+    ...permissions,
     shared: states.shared,
     isPrivate: scope.name === "global",
   });

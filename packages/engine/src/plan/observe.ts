@@ -4,7 +4,8 @@ import { hasConflictMarkers } from "@palm/lock";
 import type { SharedEntry, SharedFile } from "@palm/merge";
 import { type Claim, type Condition, conditionOf, findFragment, keyOf } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
-import { findStrays, type Stray } from "./strays";
+import type { Permissions } from "./steps";
+import { findStrays, isDeleted, type Stray } from "./strays";
 
 /** The claims that are on one file or fragment: those of this run, and those that palm last wrote. */
 export interface ClaimPair {
@@ -49,7 +50,11 @@ export function pairUp(wanted: readonly Claim[], last: readonly Claim[]): ClaimP
   });
 }
 
-export function observe({ disk, merge }: Workspace, pairs: readonly ClaimPair[]): OnDisk {
+export function observe(
+  { disk, merge }: Workspace,
+  pairs: readonly ClaimPair[],
+  permissions: Permissions,
+): OnDisk {
   const claims = pairs.flatMap(({ wants, lasts }) => [...wants, ...lasts]);
   const observeClaim = (claim: Claim): ClaimOnDisk => {
     const { real, locked, container } = claim;
@@ -85,6 +90,6 @@ export function observe({ disk, merge }: Workspace, pairs: readonly ClaimPair[])
     });
     if (state.type === "blocked") for (const obstacle of state.by) look({ real: obstacle });
   };
-  for (const item of [...claims, ...strays]) look(item);
+  for (const item of [...claims, ...strays.filter((stray) => isDeleted(stray, permissions))]) look(item);
   return { claims: observed, files, strays };
 }

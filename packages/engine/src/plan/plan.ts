@@ -4,7 +4,7 @@ import { changeAt, fileChanges, obstaclesTo, sharedChanges } from "./changes";
 import type { ClaimPair, OnDisk } from "./observe";
 import { withWholeSkills } from "./order";
 import { decideStep, type Permissions, type Step } from "./steps";
-import type { Stray } from "./strays";
+import { isDeleted, type Stray } from "./strays";
 
 export interface PlanOptions extends Permissions {
   /** What palm remembers of each shared file, by real path. */
@@ -30,7 +30,7 @@ export interface ChangePlan {
 
 /** A pure function of three states: what is wanted and what palm last wrote, paired up, and what is on disk. */
 export function makePlan(pairs: readonly ClaimPair[], disk: OnDisk, options: PlanOptions): ChangePlan {
-  const { force, overwritten } = options;
+  const { force } = options;
   const steps = pairs.map((pair) => decideStep(pair, disk, options));
   // Scripts, and the bridge that runs them.
   const isSupport = ({ claim }: Step): boolean => /^(\.palm|<palm>)\//.test(claim.locked.path);
@@ -51,11 +51,9 @@ export function makePlan(pairs: readonly ClaimPair[], disk: OnDisk, options: Pla
   const obstacles = [...inTheWay].filter((path) => !deleted.has(path));
 
   const found = disk.strays.filter(({ real }) => !inTheWay.has(real));
-  const strays = found.filter((stray) => stray.isInProgram && !stray.isAbandoned && !stray.isLitter);
-  const evicted = strays.filter(({ owner }) => force && overwritten.has(owner));
-  const swept = found.filter(
-    (stray) => stray.isAbandoned && /\/(__pycache__\/[^/]+\.pyc|\.DS_Store)$/.test(stray.path),
-  );
+  const staying = found.filter((stray) => !isDeleted(stray, options));
+  const evicted = found.filter((stray) => isDeleted(stray, options) && !stray.isAbandoned);
+  const swept = found.filter((stray) => isDeleted(stray, options) && stray.isAbandoned);
 
   const gone = new Set(steps.filter(({ isWanted }) => !isWanted).map(({ claim }) => claim.real));
   const vacated = pairs
@@ -65,8 +63,8 @@ export function makePlan(pairs: readonly ClaimPair[], disk: OnDisk, options: Pla
   return {
     steps,
     obstacles: force ? [] : obstacles,
-    strays: strays.filter((stray) => !evicted.includes(stray)),
-    leftovers: found.filter((stray) => stray.isAbandoned && !swept.includes(stray)),
+    strays: staying.filter((stray) => stray.isInProgram && !stray.isAbandoned && !stray.isLitter),
+    leftovers: staying.filter((stray) => stray.isAbandoned),
     shared: shared.records,
     // A script lands before the config that names it, and leaves after it.
     changes: [

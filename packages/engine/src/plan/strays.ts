@@ -4,6 +4,7 @@ import type { LockEntry } from "@palm/lock";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/paths";
 import { type Claim, rootOf } from "../workspace/claims";
+import type { Permissions } from "./steps";
 
 /** A file that palm did not write, in a folder that it did. */
 export interface Stray {
@@ -54,4 +55,11 @@ export function addedFiles({ disk }: { disk: DiskView }, { outputs }: LockEntry)
     outputs.flatMap((output) => (output.type === "file" && output.folder ? [disk.real(output.folder)] : [])),
   );
   return folders.flatMap((folder) => disk.filesBelow(folder, isLitter).filter((real) => !known.has(real)));
+}
+
+/** Whether a stray goes: a cache with its folder, and what appeared in a program when that is forced back. */
+export function isDeleted(stray: Stray, { force, overwritten }: Permissions): boolean {
+  return stray.isAbandoned
+    ? /\/(__pycache__\/[^/]+\.pyc|\.DS_Store)$/.test(stray.path)
+    : force && overwritten.has(stray.owner) && stray.isInProgram && !stray.isLitter;
 }

@@ -98,7 +98,8 @@ export function createConsent(scope: Scope): Consent {
         throw declined(advice, { run: "remove", names: [label(changed)] });
       }
       const asked = pending.filter((item) => !isAllowed(idOf(item))).map(({ wanted }) => wanted);
-      if (asked.some((wanted) => !wanted.requiredBy || isNamed(mode, wanted)))
+      // A plugin does without a member that is declined, unless the user named the member itself.
+      if (asked.some((wanted) => !wanted.requiredBy || isNamed(mode, { ...wanted, requiredBy: undefined })))
         throw declined("To read it first:");
       for (const { key } of asked) refused.add(key);
       return false;

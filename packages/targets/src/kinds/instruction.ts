@@ -31,9 +31,7 @@ export const instruction: KindHandler<Instruction> = {
   read(file, { format, formats }) {
     const markdown = readMarkdown(decode(file.bytes), file.path);
     const { data, body } = markdown;
-    const target = format?.instructions?.format
-      ? format
-      : ruleFormatOf(file.path, data, formatsFor(file.path, "instruction", formats));
+    const target = format ?? ruleFormatOf(file.path, data, formatsFor(file.path, "instruction", formats));
     const own = target.instructions?.format;
     const { activation, globs } = own?.read(data) ?? ALWAYS;
     const entity: Instruction = {
