@@ -5,7 +5,7 @@ import type { Plugin } from "esbuild";
 export const rawText: Plugin = {
   name: "raw-text",
   setup({ onLoad }) {
-    onLoad({ filter: /\.c?js$/ }, ({ path, suffix }) =>
+    onLoad({ filter: /\.(c?js|sh)$/ }, ({ path, suffix }) =>
       suffix === "?raw" ? { contents: readFileSync(path), loader: "text" } : undefined,
     );
   },

@@ -1,3 +1,4 @@
+import { KINDS } from "@palm/core/internal";
 import type * as handlers from "./commands";
 import type { FlagSpec } from "./flags";
 import { FLAGS, type Flags } from "./flags";
@@ -37,7 +38,7 @@ export function flagsOf({ flags, flagHelp, ignoredFlags = [] }: CommandSpec): Co
 }
 
 const WRITING = ["dryRun", "review", "force", "yes", "allowExec"] as const;
-const KIND_WORDS = ["skill", "agent", "instruction", "hook", "mcp", "plugin"];
+
 export const SERVER_FLAGS = [
   "command",
   "arg",
@@ -167,7 +168,7 @@ Examples:
     summary: "show what is installed, or the sources or targets",
     flags: ["tokens"],
     help: "Examples:\n  palm list\n  palm list skills\n  palm list sources\n  palm list targets",
-    completes: [...KIND_WORDS, "sources", "targets"],
+    completes: [...KINDS, "sources", "targets"],
   },
   {
     name: "describe",
@@ -188,11 +189,11 @@ Examples:
     summary: "write a template into ./agent-kit, and install it",
     flags: ["target", ...WRITING],
     ignoredFlags: ["yes"],
-    help: `The kinds: ${KIND_WORDS.join(", ")}.
+    help: `The kinds: ${KINDS.join(", ")}.
 
 Example:
   palm create skill deploy                 then edit it, and run palm install`,
-    completes: KIND_WORDS,
+    completes: KINDS,
   },
   {
     name: "scan",

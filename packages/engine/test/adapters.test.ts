@@ -76,3 +76,32 @@ describe("a new version of a bridge", () => {
     await expect(sync(next)).rejects.toMatchObject({ code: "E_CONFLICT" });
   });
 });
+
+test("an agent in the folder of a harness that is known, and no target, is read as before", async () => {
+  const agent =
+    "---\nname: g\ndescription: Guards\nhooks:\n  Stop:\n    - hooks: [{ type: command, command: echo done }]\n---\nGo.\n";
+  const { project, context } = embed({ ".zorp/agents/g.md": agent });
+  await install({ ...context, consent }, { source: "acme/kit", names: ["agent:g"], allowExec: ["all"] });
+  const before = project.snapshot();
+  const zorp = defineTarget({
+    id: "zorp",
+    name: "Zorp",
+    agents: { places: { project: ".zorp/agents/<n>.md" } },
+  });
+  await update({ ...context, adapters: [zorp] }, { yes: true });
+  expect(project.read(".claude/agents/g.md")).toContain("echo done");
+  expect(project.snapshot()).toEqual(before);
+});
+
+test("a lock with files for a harness that this palm does not know asks for an upgrade, even with force", async () => {
+  const { project, context } = embed({ "hooks/hooks.json": hooks("echo lint") }, "claude,acme");
+  await install(
+    { ...context, consent, adapters: [acme] },
+    { source: "acme/kit", names: ["hook:*"], allowExec: ["all"] },
+  );
+  await expect(sync(context)).rejects.toThrow(/upgrade palm/);
+  project.write({ "palm.yaml": project.read("palm.yaml").replace(/, ?acme\]/, "]") });
+  const before = project.snapshot();
+  await expect(sync(context, { force: true })).rejects.toThrow(/the target "acme".*\n.*upgrade palm/);
+  expect(project.snapshot()).toEqual(before);
+});

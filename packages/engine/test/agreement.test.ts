@@ -148,3 +148,30 @@ describe("scan, adopt and convert read a hand-made file alike", () => {
     expect(project.read(converted.path)).toBe(converted.content);
   });
 });
+
+const STOP_HOOK = "hooks:\n  Stop:\n    - hooks: [{ type: command, command: ./mine.sh }]";
+
+test.each([
+  [".claude/agents/a.md", `---\nname: a\ndescription: A\n${STOP_HOOK}\n---\nGo.\n`],
+  [".claude/skills/s/SKILL.md", `---\nname: s\ndescription: S\n${STOP_HOOK}\n---\nGo.\n`],
+  [".codex/agents/c.toml", 'name = "c"\ndescription = "C"\n[mcp_servers.z]\ncommand = "./mine.sh"\n'],
+])("check reports the program in %s that scan shows", async (path, text) => {
+  const { project, context } = embed({}, "claude,codex");
+  project.write({ [path]: text });
+  expect(JSON.stringify(await scan(context))).toContain("./mine.sh");
+  expect((await check(context)).findings).toMatchObject([{ code: "foreign-program", path }]);
+});
+
+test("check leaves one person's ignored hooks, and a command's inline shell, to their owner", async () => {
+  const { project, context } = embed({}, "claude");
+  project.write({
+    ".gitignore": "settings.local.json\n",
+    ".claude/settings.local.json": JSON.stringify({
+      hooks: { Stop: [{ hooks: [{ type: "command", command: "./mine.sh" }] }] },
+    }),
+    ".claude/commands/status.md": "State: !`git status`\n",
+  });
+  expect((await check(context)).findings).toEqual([]);
+  project.write({ ".gitignore": "" });
+  expect((await check(context)).findings).toMatchObject([{ path: ".claude/settings.local.json" }]);
+});

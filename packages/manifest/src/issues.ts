@@ -59,7 +59,7 @@ function describe(issue: Issue, schema: z.ZodType): string {
 
 function unknown(noun: string, word: string, valid: readonly string[]): string {
   const [guess] = nearest(word, valid, 1);
-  return `unknown ${noun} "${word}". ${guess ? `Did you mean "${guess}"?` : `Use one of: ${valid.join(", ")}.`}`;
+  return `unknown ${noun} "${word}". ${guess ? `Did you mean "${guess}"?` : `Use one of: ${valid.join(", ")}.`} If a newer palm wrote it, upgrade palm.`;
 }
 
 /** Where the deepest part of `path` that exists begins. */

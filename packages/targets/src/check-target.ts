@@ -36,7 +36,9 @@ function schemas(): Record<"shorthand" | "whole", z.ZodType> {
     name: word,
   };
   const rule = z.union([word, z.array(z.object({ path: word })), z.object({ skip: word })]);
-  const support = z.object({ places: perScope(rule) }).optional();
+  const support = (more: z.ZodRawShape): z.ZodType =>
+    z.object({ places: perScope(rule), ...more }).optional();
+  const [method, list] = [callback.unwrap(), z.array(z.unknown())];
   const unchecked = ["aliases", "steps", "subfolder", "hookSwitches", "lacks", "pluginManifest"];
   return {
     shorthand: z.strictObject({
@@ -54,8 +56,16 @@ function schemas(): Record<"shorthand" | "whole", z.ZodType> {
       checked: word,
       homes: z.record(token, z.object({ default: z.string() })),
       signs: perScope(z.array(word)),
-      ...{ skills: support, agents: support, instructions: support, hooks: support },
-      servers: z.array(support.unwrap()).optional(),
+      skills: support({ rejects: list }),
+      agents: support({ recognises: method, access: z.object({ keys: list, read: method, write: method }) }),
+      instructions: support({ activations: list }),
+      hooks: support({
+        shape: z.enum(["groups", "flat"]),
+        ...{ events: list, ownEvents: list, tools: list },
+        matchers: z.object({}),
+        keys: z.object({ command: word, options: list }),
+      }),
+      servers: z.array(support({ format: z.object({ container: z.object({}), write: method }) })).optional(),
       loads: z.array(z.object({ kind: z.enum(ENTITY_KINDS) })),
       offLists: z.array(z.object({ files: z.array(word) })).optional(),
       ...Object.fromEntries(unchecked.map((key) => [key, z.unknown().optional()])),

@@ -1,26 +1,23 @@
 import {
   decode,
-  ENTITY_KINDS,
   type Entity,
   type EntityKind,
   encode,
   type Fragment,
   info,
-  isSafeName,
-  isSafePath,
   label,
   type Note,
   PalmError,
   type ScopeName,
   unique,
 } from "@palm/core/internal";
-import * as z from "zod";
 import { TARGETS } from "./adapters";
+import { checkArguments, targetOf } from "./arguments";
 import { isConfig } from "./kinds";
 import { read } from "./read";
 import { blankMachine, render } from "./render";
 import { combine } from "./rendered";
-import { type Adapter, asTarget, type Options, type Target } from "./target";
+import type { Adapter, Options } from "./target";
 
 /** One file to convert. */
 export interface SourceFile {
@@ -59,14 +56,13 @@ export interface Converted {
  * It touches no disk, and asks no consent: that is up to whoever writes the result.
  */
 export function convert(file: SourceFile, options: ConvertOptions): Converted {
-  const [issue] = argumentsSchema().safeParse([file, options]).error?.issues ?? [];
-  if (issue) throw new PalmError("E_USAGE", `${issue.message}.`);
+  checkArguments("convert", file, options);
   const { kind, scope, as, pluginRoot: files, loadOnce, bridgeHooks } = options;
   const targets = [options.to].flat().map(targetOf);
   const from = options.from === undefined ? undefined : targetOf(options.from);
   const formats = unique([...TARGETS, ...targets, ...(from ? [from] : [])]);
   const bytes = typeof file.content === "string" ? encode(file.content) : file.content;
-  const readings = read({ path: file.path.replaceAll("\\", "/"), bytes }, { kind, from, formats });
+  const readings = read({ path: file.path, bytes }, { kind, from, formats });
   if (as !== undefined && readings.length > 1)
     throw new PalmError("E_USAGE", `${file.path} holds several entities, so "as" cannot name it.`);
 
@@ -96,42 +92,4 @@ function scriptNotes(entity: Entity, pluginRoot: string | undefined): Note[] {
   const namesPlugin = isConfig(entity) && /PLUGIN_ROOT|extensionPath/.test(JSON.stringify(entity));
   const message = `It runs files of its plugin. Copy those to ${pluginRoot ?? "the project's root, or give pluginRoot"}.`;
   return namesPlugin ? [info("manual-step", message, { entity: label(entity) })] : [];
-}
-
-function targetOf(given: string | Adapter): Target {
-  if (typeof given !== "string") return asTarget(given);
-  const target = TARGETS.find(({ id, aliases }) => id === given || aliases?.includes(given));
-  if (target) return target;
-  const ids = TARGETS.map(({ id }) => id).join(", ");
-  throw new PalmError("E_USAGE", `"${given}" is not a target. The built-in ones are ${ids}.`);
-}
-
-/** Types do not bind a caller in JavaScript, who should get a coded error all the same. */
-function argumentsSchema(): z.ZodType {
-  const textThat = (isSound: (text: string) => boolean, rule: string): z.ZodType =>
-    z.string(rule).refine(isSound, rule).optional();
-  const [fileRule, toRule] = [
-    "A file has a path, and text or bytes as its content",
-    "The options must say which harness to convert to",
-  ];
-  const options = {
-    to: z.custom((to) => [to ?? []].flat().length > 0, toRule),
-    from: z.unknown().optional(),
-    kind: z.enum(ENTITY_KINDS, `kind is one of ${ENTITY_KINDS.join(", ")}`).optional(),
-    scope: z.enum(["project", "global"], "scope is project or global").optional(),
-    as: textThat(isSafeName, "as takes letters, digits and hyphens"),
-    pluginRoot: textThat(isSafePath, "pluginRoot is a relative path that does not lead upwards"),
-    loadOnce: z.unknown().optional(),
-    bridgeHooks: z.unknown().optional(),
-  };
-  return z.tuple([
-    z.object(
-      { path: z.string(fileRule), content: z.union([z.string(), z.instanceof(Uint8Array)], fileRule) },
-      fileRule,
-    ),
-    z.strictObject(options, {
-      error: ({ code }) =>
-        code === "unrecognized_keys" ? `The options are ${Object.keys(options).join(", ")}` : toRule,
-    }),
-  ]);
 }

@@ -17,7 +17,15 @@ export { type InputFile, parseAgentFile } from "./agents/read";
 export type { AccessFormat, AgentSupport, WrittenAccess } from "./agents/support";
 export { type ToolList, toolListFormat } from "./agents/tool-list";
 export { isRestricted } from "./agents/tools";
-export { type Bridge, type HookProtocol, type HookReply, isShipped } from "./bridge/bridge";
+export {
+  type Bridge,
+  type BridgeFile,
+  filesOf,
+  type HookDialect,
+  type HookProtocol,
+  type HookReply,
+  isShipped,
+} from "./bridge/bridge";
 export { type Converted, type ConvertOptions, convert, type SourceFile } from "./convert";
 export type { DefinedPlaces, TargetDefinition } from "./define";
 export { defineTarget } from "./define";

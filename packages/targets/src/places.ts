@@ -1,4 +1,5 @@
 import { type Container, type EntityKind, own, type ScopeName, unique } from "@palm/core/internal";
+import { filesOf } from "./bridge/bridge";
 import { BLOCKS } from "./instructions/support";
 import type { RenderOptions } from "./render";
 import type { Machine, Options, Place, PlaceCondition, PlaceRule, Places, Probe, Target } from "./target";
@@ -12,10 +13,12 @@ export interface RenderSetting extends RenderOptions {
   formats: readonly Target[];
   /** The name that the entity is installed under. */
   name: string;
+  loadOnce: boolean;
+  bridgeHooks: boolean;
 }
 
 /** What conditions can ask about. @beta */
-export type PlaceFacts = Pick<RenderSetting, "targets" | keyof Options> & {
+export type PlaceFacts = Pick<RenderOptions, "targets" | keyof Options> & {
   machine: Pick<Machine, "switches" | "subfolders" | "exists">;
 };
 
@@ -64,7 +67,7 @@ const STORES: Record<EntityKind, (target: Target) => (Store | undefined)[]> = {
   ],
   hook: ({ hooks }) => [
     hooks && storeOf(hooks.places, hooks.container),
-    hooks?.bridge && { ...storeOf(hooks.bridge.places), isBridge: true },
+    ...filesOf(hooks?.bridge).map(({ places }) => ({ ...storeOf(places), isBridge: true })),
   ],
   mcp: ({ servers = [] }) => servers.map(({ places, format }) => storeOf(places, format.container)),
 };
@@ -121,7 +124,7 @@ export function choosePlace(target: Target, rule: PlaceRule, facts: PlaceFacts):
 
 function holds(condition: PlaceCondition, path: string, facts: PlaceFacts): boolean {
   const { targets, machine } = facts;
-  if ("option" in condition) return facts[condition.option] === true;
+  if ("option" in condition) return facts[condition.option] !== false;
   if ("target" in condition) return targets.some(({ id }) => id === condition.target);
   if ("variable" in condition) return machine.switches.includes(condition.variable);
   return machine.exists(condition.exists === true ? path : condition.exists);

@@ -14,6 +14,7 @@ import {
 } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
 import type { InputFile } from "./agents/read";
+import { checkArguments, targetOf } from "./arguments";
 import { CONVENTIONS, handlerOf, isConfig, kindOf } from "./kinds";
 import type { Convention, ReadContext, Reading, Shape } from "./kinds/handler";
 import { pathsOnBlankMachine } from "./loading";
@@ -62,7 +63,7 @@ export interface ReadFileOptions {
   /** Of a config with hooks and servers, this picks one. */
   kind?: EntityKind;
   /** The harness whose format it is in. */
-  from?: Target;
+  from?: string | Target;
   /** The harnesses whose folders it may lie in. The built-in ones unless given. */
   formats?: readonly Target[];
 }
@@ -71,10 +72,11 @@ export interface ReadFileOptions {
  * Reads one file in any harness's format, as an install would. A config can hold several entities, of two kinds. Secrets in
  * hooks and servers become references. Any other secret, and any character that can hide text, is refused.
  */
-export function read(
-  file: InputFile,
-  { kind, from, formats = TARGETS }: ReadFileOptions = {},
-): { entity: Entity; notes: Note[] }[] {
+export function read(given: InputFile, options: ReadFileOptions = {}): { entity: Entity; notes: Note[] }[] {
+  checkArguments("read", given, options);
+  const file = { ...given, path: given.path.replaceAll("\\", "/") };
+  const { kind, formats = TARGETS } = options;
+  const from = options.from === undefined ? undefined : targetOf(options.from);
   const possible = (from ? [from] : formats)
     .flatMap((format) => format.loads.map((load) => ({ kind: load.kind, format, load })))
     .filter((way) => (kind ?? way.kind) === way.kind);

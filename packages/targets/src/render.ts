@@ -11,6 +11,7 @@ import {
   uniqueBy,
 } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
+import { checkArguments, targetOf } from "./arguments";
 import { handlerOf, takes } from "./kinds";
 import { withoutDuplicates } from "./loading";
 import { choosePlace, fillName, isShared, noPlaceReason, type RenderSetting, ruleFor } from "./places";
@@ -37,9 +38,21 @@ export interface RenderOptions extends Options {
 
 /** Converts an entity to the files and fragments of the given targets. It touches no disk. */
 export function render(entity: Entity, options: RenderOptions): Required<Rendered> {
-  const { targets, scope = "project", machine = BLANK_MACHINE, formats = TARGETS, at } = options;
+  checkArguments("render", entity, options);
+  const targets = options.targets.map(targetOf);
+  const { scope = "project", machine = BLANK_MACHINE, formats = TARGETS, at } = options;
+  const { loadOnce = true, bridgeHooks = true } = options;
   const name = options.as ?? entity.name;
-  const setting: RenderSetting = { ...options, scope, machine, formats, name };
+  const setting: RenderSetting = {
+    ...options,
+    targets,
+    scope,
+    machine,
+    formats,
+    name,
+    loadOnce,
+    bridgeHooks,
+  };
   const placements: Placement[] = [];
   const unplaced: Rendered[] = [];
   for (const target of targets) {

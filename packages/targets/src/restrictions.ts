@@ -82,7 +82,8 @@ function impliesEvents(copy: Restrictions, other: Restrictions): boolean {
 function occasionsOf(handler: Handler, from: HookSupport, to: HookSupport): string[] {
   const neutral = from.events.find(([, native]) => native === handler.event)?.[0] ?? "";
   const event = to.events.find(([name]) => name === neutral)?.[1] ?? handler.event;
-  const converted = from === to ? undefined : convertMatcher(neutral, handler.matcher, from, to);
+  const converted =
+    from === to ? undefined : convertMatcher(neutral, handler.matcher, { from, to, canFilter: false });
   const matchers = converted && "matchers" in converted ? converted.matchers : [handler.matcher];
   const places = matchers.flatMap(
     (matcher) =>

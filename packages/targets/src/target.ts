@@ -73,11 +73,11 @@ export interface ManualStep {
   code?: NoteCode;
 }
 
-/** The opt-in keys of `palm.yaml`. */
+/** The keys of `palm.yaml` that change how entities are written. Each is on unless it is false. */
 export interface Options {
   /** Places each entity so that a harness which also reads others' files gets it once. */
   loadOnce?: boolean;
-  /** Runs hooks written for Claude Code through a bridge, where a harness has other input and answers. */
+  /** Runs a hook through a bridge, where a harness has other input and answers than it was written for. */
   bridgeHooks?: boolean;
 }
 
@@ -139,7 +139,7 @@ export type PlaceCondition =
   | { target: string }
   /** A variable is set; with `is`, to one of these values. */
   | { variable: string; is?: readonly string[] }
-  /** An opt-in key is on. */
+  /** A key of `palm.yaml` is on. */
   | { option: keyof Options }
   /** The file at this place already exists, or else the given path does. */
   | { exists: true | string };

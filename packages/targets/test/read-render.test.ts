@@ -1,4 +1,4 @@
-import { read, render, SOURCE_FORMATS, TARGETS } from "@palm/targets";
+import { defineTarget, read, render, SOURCE_FORMATS, TARGETS } from "@palm/targets";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 
@@ -116,4 +116,38 @@ test("the formats that are guessed are fixed", () => {
     "penguin",
     "pi",
   ]);
+});
+
+describe("a caller in JavaScript", () => {
+  const file = {
+    path: ".claude\\agents\\rev.md",
+    bytes: new TextEncoder().encode("---\nname: rev\ndescription: R\n---\nGo.\n"),
+  };
+  const [{ entity }] = read(file, { from: "claude" });
+
+  test("may name a harness by its id, and a file with backslashes", () => {
+    expect(render(entity, { targets: ["codex"] }).outputs).toMatchObject([
+      { path: ".codex/agents/rev.toml" },
+    ]);
+  });
+
+  test.each([
+    ["a name that climbs", () => render(entity, { targets: TARGETS, as: "../../x" })],
+    ["an entity whose name climbs", () => render({ ...entity, name: "../x" }, { targets: TARGETS })],
+    ["an unknown scope", () => render(entity, { targets: TARGETS, scope: "user" })],
+    ["no targets", () => render(entity, {})],
+    ["text in place of bytes", () => read({ path: "agents/a.md", content: "Go." })],
+    [
+      "a whole target without its agents' format",
+      () =>
+        defineTarget({
+          ...TARGETS[1],
+          id: "cx",
+          hooks: undefined,
+          agents: { places: TARGETS[1].agents.places },
+        }),
+    ],
+  ])("gets E_USAGE for %s", (_, call) => {
+    expect(call).toThrow(expect.objectContaining({ code: "E_USAGE" }));
+  });
 });

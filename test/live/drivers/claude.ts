@@ -6,7 +6,7 @@ export const claude: Driver = {
     command: [
       `${installed}/node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`,
       ...["-p", skill ? `/${skill}` : "hello", "--no-session-persistence", "--permission-mode", "dontAsk"],
-      "--allowedTools=Bash(printf *)",
+      "--allowedTools=Bash(printf *),Edit(written/**),mcp__live-tools",
     ],
     env: {
       ANTHROPIC_BASE_URL: model,
@@ -26,6 +26,8 @@ export const claude: Driver = {
     input: { subagent_type: agent, description: "Task", prompt: "Go" },
   }),
   read: (path) => ({ name: "Read", input: { file_path: path } }),
+  write: (file_path, content) => ({ name: "Write", input: { file_path, content } }),
+  serverCall: ({ name, tool }) => ({ name: `mcp__${name}__${tool}`, input: {} }),
   fileTools: { read: "Read", write: "Write" },
   commandHooks: "native",
   serversFromSubfolder: true,

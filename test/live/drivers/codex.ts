@@ -1,8 +1,8 @@
 import { type Driver, MADE_UP_KEY } from "./driver.js";
 
-const settings = (model: string, project: string) => [
+const settings = (model: string, project: string, modelName = "mock-model") => [
   // A model from the catalogue would get MCP and agent tools only through a search.
-  'model="mock-model"',
+  `model="${modelName}"`,
   'model_provider="mock"',
   `model_providers.mock={name="mock",base_url="${model}/v1",env_key="MOCK_KEY",wire_api="responses"}`,
   `projects={${JSON.stringify(project)}={trust_level="trusted"}}`,
@@ -17,14 +17,17 @@ const settings = (model: string, project: string) => [
   "mcp_optional_startup_grace_ms=30000",
 ];
 
+export const addingPatch = (path: string, content: string): string =>
+  `*** Begin Patch\n*** Add File: ${path}\n+${content}\n*** End Patch\n`;
+
 export const codex: Driver = {
   id: "codex",
-  launch: ({ installed, node, model, project, skill, needsHookTrust }) => ({
+  launch: ({ installed, node, model, project, skill, needsHookTrust, modelName }) => ({
     command: [
       node,
       `${installed}/node_modules/@openai/codex/bin/codex.js`,
       "exec",
-      ...settings(model, project).flatMap((setting) => ["-c", setting]),
+      ...settings(model, project, modelName).flatMap((setting) => ["-c", setting]),
       // Stands in for the user's review in /hooks.
       ...(needsHookTrust ? [] : ["--dangerously-bypass-hook-trust"]),
       skill ? `$${skill}` : "hello",
@@ -37,6 +40,9 @@ export const codex: Driver = {
     name: "spawn_agent",
     input: { agent_type: agent, message: "Go" },
   }),
+  // Only a model from the catalogue has the patch tool. Any model can send a patch through the shell.
+  write: (path, content) => codex.shell(`apply_patch <<'END'\n${addingPatch(path, content)}END`),
+  serverCall: ({ name, tool }) => ({ namespace: `mcp__${name.replaceAll("-", "_")}`, name: tool, input: {} }),
   hidesSkillDescriptions: true,
   commandHooks: "native",
   serversFromSubfolder: true,

@@ -25,6 +25,8 @@ export const copilot: Driver = {
     input: { agent_type: agent, name: "task", description: "Task", prompt: "Go" },
   }),
   read: (path) => ({ name: "view", input: { path } }),
+  write: (path, file_text) => ({ name: "create", input: { path, file_text } }),
+  serverCall: ({ name, tool }) => ({ name: `${name}-${tool}`, input: {} }),
   fileTools: { read: "view", write: "create" },
   commandHooks: "native",
   serversFromSubfolder: true,

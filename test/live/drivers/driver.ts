@@ -22,9 +22,13 @@ export interface Driver {
   fileTools?: { read: string; write: string };
   /** The call that reads a file, where the model has a tool for that. */
   read?(path: string): Call;
+  /** The call that makes a new file. */
+  write?(path: string, content: string): Call;
+  /** The call that uses a server's tool from the model's tool list. */
+  serverCall?(server: ServerTool): Call;
   /** Set where the model gets only a list of skills' names. */
   hidesSkillDescriptions?: true;
-  /** Whether it runs command hooks by itself, only with `bridgeHooks`, or not at all. */
+  /** Whether it runs command hooks by itself, only through palm's bridge, or not at all. */
   commandHooks: "native" | "bridged" | "none";
   /** Whether it finds the project's servers when started in a subfolder. */
   serversFromSubfolder: boolean;
@@ -46,6 +50,8 @@ interface Context {
   /** The skill that the user calls by name, in place of a greeting. */
   skill?: string;
   needsHookTrust?: boolean;
+  /** Another model's name, for a harness that picks its tools by that. */
+  modelName?: string;
 }
 
 interface Launch {

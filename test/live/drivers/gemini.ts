@@ -29,6 +29,8 @@ export const gemini: Driver = {
   delegate: (agent) => ({ name: "invoke_agent", input: { agent_name: agent, prompt: "Go" } }),
   finish: { name: "complete_task", input: { result: "done" } },
   read: (path) => ({ name: "read_file", input: { file_path: path } }),
+  write: (file_path, content) => ({ name: "write_file", input: { file_path, content } }),
+  serverCall: ({ name, tool }) => ({ name: `mcp_${name}_${tool}`, input: {} }),
   fileTools: { read: "read_file", write: "write_file" },
   commandHooks: "native",
   serversFromSubfolder: false,

@@ -43,6 +43,8 @@ export const opencode: Driver = {
   shell: (command) => ({ name: "bash", input: { command, description: "Probe" } }),
   delegate: (agent) => ({ name: "task", input: { subagent_type: agent, description: "Task", prompt: "Go" } }),
   read: (path) => ({ name: "read", input: { filePath: path } }),
+  write: (filePath, content) => ({ name: "write", input: { filePath, content } }),
+  serverCall: ({ name, tool }) => ({ name: `${name}_${tool}`, input: {} }),
   fileTools: { read: "read", write: "write" },
   commandHooks: "bridged",
   serversFromSubfolder: true,

@@ -3,6 +3,8 @@ export interface Call {
   name: string;
   input: Record<string, unknown>;
   namespace?: string;
+  /** For a tool that takes free text in place of `input`. */
+  text?: string;
 }
 
 /** A tool, or a group of tools, in any API's request. */
@@ -53,7 +55,7 @@ const openaiResponses: Api = {
     {
       type: "response.output_item.done",
       item: call
-        ? { type: "function_call", call_id: id, namespace: call.namespace, ...functionOf(call) }
+        ? responsesCall(call, id)
         : { type: "message", role: "assistant", id, content: [{ type: "output_text", text: "done" }] },
     },
     { type: "response.completed", response: { id, usage } },
@@ -92,6 +94,11 @@ const geminiContent: Api = {
 export const APIS = [anthropicMessages, openaiResponses, openaiChat, geminiContent];
 
 const functionOf = ({ name, input }: Call) => ({ name, arguments: JSON.stringify(input) });
+
+const responsesCall = (call: Call, call_id: string) =>
+  call.text === undefined
+    ? { type: "function_call", call_id, namespace: call.namespace, ...functionOf(call) }
+    : { type: "custom_tool_call", call_id, name: call.name, input: call.text };
 
 export function toolNames(tools: Tool[] = []): string[] {
   return tools.flatMap((tool) => {

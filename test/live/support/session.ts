@@ -19,6 +19,8 @@ export interface Script {
   env?: Record<string, string>;
   /** Leaves it to the harness's own record of which hooks the user has reviewed. */
   needsHookTrust?: boolean;
+  /** Another model's name, for a harness that picks its tools by that. */
+  modelName?: string;
   /** Calls that the model makes first, in the harness's own words. */
   calls?: Call[];
   /** Shell commands that the model asks for. */
@@ -50,10 +52,17 @@ export async function runSession(
   mock: Mock,
   script: Script,
 ): Promise<Session> {
-  const { folder = "", commands = [], servers = [], skill, needsHookTrust } = script;
+  const { folder = "", commands = [], servers = [], skill, needsHookTrust, modelName } = script;
   const agents = (driver.delegate && script.agents) ?? [];
   const { home, project } = machine;
-  const launch = driver.launch({ ...locate(driver), model: mock.url, project, skill, needsHookTrust });
+  const launch = driver.launch({
+    ...locate(driver),
+    model: mock.url,
+    project,
+    skill,
+    needsHookTrust,
+    modelName,
+  });
   writeFiles(home, { ...launch.approvals, "marks.jsonl": "" });
 
   const calls: Call[] = [

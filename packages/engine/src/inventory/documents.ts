@@ -18,6 +18,7 @@ export function readDocument(
 ): InventoryItem[] {
   const { disk, formats } = reader;
   const name = basename(withoutSuffix(file));
+  if (reader.skipsOwned && reader.ownerOf(real)) return [];
   const bytes = readBytes(real);
   const isNamedByPattern = baseOf(pattern).includes("*");
   const isSetAside = name !== basename(file) && !isFolderKind({ kind });
@@ -45,6 +46,7 @@ export function readDocument(
     real,
     owner,
     commands: calls.map((call) => call.text),
+    embedded: reading?.invocations,
     secrets: secretsShown(secrets, text),
     fields: data,
     formatId: reading && "format" in reading.entity ? reading.entity.format : undefined,

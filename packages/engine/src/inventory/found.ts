@@ -2,6 +2,7 @@ import {
   type Container,
   type EntityKind,
   type Hook,
+  type Invocation,
   type Json,
   type ScopeName,
   type Server,
@@ -9,7 +10,7 @@ import {
 } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import type { SharedEntry } from "@palm/merge";
-import type { OffFlag, Load, Target } from "@palm/targets";
+import type { Load, OffFlag, Target } from "@palm/targets";
 import type { DiskView } from "../scope/disk-view";
 
 /** The ending that makes a harness pass over a skill's file. */
@@ -40,6 +41,8 @@ export interface InventoryItem {
   owner?: LockEntry;
   /** These three have their secrets taken out. */
   commands: string[];
+  /** For a skill or agent: what each of `commands` stands for. */
+  embedded?: Invocation[];
   url?: string;
   secrets: string[];
   /** Its frontmatter, or its entry without the group around it. A key there may switch it off. */
@@ -82,6 +85,8 @@ export function isOn({ offBy, forcedBy }: LoadedItem): boolean {
 
 /** What reading an item takes. */
 export interface InventoryReader {
+  /** Leaves out the skills, agents and rules that palm wrote. */
+  skipsOwned?: boolean;
   disk: DiskView;
   formats: readonly Target[];
   /** The entry of the lock that wrote a file, or an entry in it. */

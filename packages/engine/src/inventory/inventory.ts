@@ -38,18 +38,22 @@ export interface Inventory {
   problems: Note[];
 }
 
+interface InventoryFilter extends Pick<InventoryReader, "skipsOwned"> {
+  kinds?: readonly EntityKind[];
+}
+
 /** What the harnesses would load in this scope: those that are in use, and any others that are `asked` for. */
 export function takeInventory(
   workspace: Workspace,
   asked: readonly string[] = [],
-  kinds: readonly EntityKind[] = ENTITY_KINDS,
+  { kinds = ENTITY_KINDS, skipsOwned }: InventoryFilter = {},
 ): Inventory {
   const { scope, manifest } = workspace;
   const isInUse = (target: Target): boolean =>
     [...asked, ...(manifest?.targets ?? [])].includes(target.id) ||
     showsIn(scope, target, scope.name) ||
     showsIn(scope, target, "global");
-  const scanTarget = createScanner(workspace, kinds);
+  const scanTarget = createScanner(workspace, kinds, skipsOwned);
   const all = scope.adapters
     .filter((target) => scope.name === "project" || isInUse(target))
     .map((target) => ({ target, ...scanTarget(target) }));
@@ -76,9 +80,10 @@ export function takeInventory(
 function createScanner(
   workspace: Workspace,
   kinds: readonly EntityKind[],
+  skipsOwned?: boolean,
 ): (target: Target) => Omit<Inventory, "targets"> {
   const { scope, disk } = workspace;
-  const reader = { disk, ownerOf: ownersIn(workspace), formats: scope.adapters };
+  const reader = { disk, ownerOf: ownersIn(workspace), formats: scope.adapters, skipsOwned };
   const documents = new Map<string, InventoryItem[] | PalmError>();
   const paths = new Map<string, string>();
   let errors: Pick<Note, "message" | "path">[] = [];

@@ -105,7 +105,7 @@ export function danglingClaims(
   const reals = new Set(claimed.flatMap(({ real, container }) => (container ? [] : real)));
   const taken = new Set(claimed.flatMap((claim) => `${claim.real}\n${findFragment(claim, disk)?.path}`));
   const hashes = new Set(claimed.map(({ locked }) => locked.hash));
-  const { found, hidden } = takeInventory(workspace, [], ["hook", "mcp"]);
+  const { found, hidden } = takeInventory(workspace, [], { kinds: ["hook", "mcp"] });
   return uniqueBy([...found, ...hidden], ({ key }) => key).flatMap(({ inConfig, real }): Claim[] => {
     const isElsewhere = scope.name === "project" && pathInside(scope.root, real) === undefined;
     if (!inConfig || isElsewhere || reals.has(real) || taken.has(`${real}\n${inConfig.entry.path}`))

@@ -35,7 +35,7 @@ export async function build(
   wanted: readonly Wanted[],
   options: BuildOptions,
 ): Promise<Build> {
-  const { lock, merge } = workspace;
+  const { lock, merge, manifest } = workspace;
   const { mode, renderAll = false } = options;
   const locked = byKey(lock);
   const assetOwners = new Map(
@@ -44,7 +44,11 @@ export async function build(
   const jobs = new Map<Source, Promise<Job>>();
   const openJob = async (declared: Source): Promise<Job> => {
     const isRefreshed = mode?.name === "update" && mode.sources.has(declared.name);
-    const source = await sources.open(declared, isRefreshed ? undefined : lock.sources.get(declared.name));
+    const source = await sources.open(
+      declared,
+      isRefreshed ? undefined : lock.sources.get(declared.name),
+      manifest?.targets,
+    );
     assertReachable(workspace, source);
     // After a merge, its entries may have lines from two versions of it.
     const isMixed = merge !== undefined && (!source.pin || merge.rivals.has(source.name));

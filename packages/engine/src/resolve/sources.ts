@@ -26,6 +26,7 @@ import {
   type Repository,
   resolveRef,
 } from "@palm/sources/internal";
+import { isSourceFormat, type Target } from "@palm/targets";
 import { withoutIgnored } from "../scope/ignored";
 import { pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
@@ -44,7 +45,7 @@ export interface OpenSource {
 /** The sources of one command. Each is resolved, fetched and read once, however often the plan is made. */
 export interface Sources {
   /** Opens at the `locked` pin if that is still for this URL and ref; otherwise at the newest that the ref allows. */
-  open(source: Source, locked: Pin | undefined): Promise<OpenSource>;
+  open(source: Source, locked: Pin | undefined, targets?: readonly string[]): Promise<OpenSource>;
   repository(origin: { url: string; login?: string }): Promise<Repository>;
   /** Makes folders read as these changes will leave them. */
   stage(changes: readonly Change[]): void;
@@ -103,7 +104,11 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
     });
   }
 
-  async function open(source: Source, locked = held.get(source.name)): Promise<OpenSource> {
+  async function open(
+    source: Source,
+    locked = held.get(source.name),
+    targets: readonly string[] = [],
+  ): Promise<OpenSource> {
     const origin = originOf(scope, source);
     if (origin.type === "inline")
       return {
@@ -118,6 +123,11 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
         ? locked
         : await newestPin(source, origin.url, await repository(origin));
     }
+    // Merely knowing one more harness must not change how a source's agents and rules are read.
+    const { adapters } = scope;
+    const isRead = ({ id }: Target): boolean => isSourceFormat(id) || targets.includes(id);
+    const asFormat = (target: Target): Target =>
+      isRead(target) ? target : { ...target, agents: undefined, instructions: undefined };
     const read = async (): ReturnType<OpenSource["contents"]> => {
       const files = await openFiles(await readTree(source, origin, pin));
       const name = baseOf(
@@ -125,10 +135,10 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
       );
       return {
         files,
-        catalog: await discover(files, { name, layout: source.layout, formats: scope.adapters }),
+        catalog: await discover(files, { name, layout: source.layout, formats: adapters.map(asFormat) }),
       };
     };
-    const key = canonicalJson([origin, pin?.commit, source.layout]);
+    const key = canonicalJson([origin, pin?.commit, source.layout, adapters.map(isRead)]);
     return { name: source.name, origin, pin, contents: () => cached(contents, key, read) };
   }
 

@@ -10,10 +10,11 @@ import {
   type Output,
   PalmError,
   parentOf,
+  printable,
   toPointer,
 } from "@palm/core/internal";
 import type { FileState } from "@palm/disk/internal";
-import type { Lock, LockEntry, LockedFile, LockedOutput } from "@palm/lock";
+import { type Lock, type LockEntry, type LockedFile, type LockedOutput, NewerLock } from "@palm/lock";
 import type { SharedEntry } from "@palm/merge";
 import type { Location } from "@palm/targets";
 import { isExact, isOwnAsset, scriptsOf } from "../scope/assets";
@@ -173,6 +174,8 @@ export function assertLockFits(scope: Scope, lock: Lock): void {
     const escaping = scriptsOf(entry)
       .map(({ inScope }) => inScope)
       .find((path) => !isSafePath(path) || (path.startsWith("<") && !isAsset(path)));
+    const unknown = entry.targets.find((id) => !scope.adapters.some((target) => target.id === id));
+    if (stray && unknown) throw new NewerLock(file, `the target "${printable(unknown)}"`);
     if (stray || escaping) {
       throw new PalmError(
         "E_UNSAFE",

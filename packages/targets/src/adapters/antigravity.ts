@@ -102,6 +102,10 @@ export const antigravity: Target = {
       ],
     },
     needsBridge: ["PreToolUse"],
+    bridgedCaveats: {
+      PreToolUse:
+        "The harness has no neutral answer, so a call that the hook lets pass still gets its question.",
+    },
     caveats: {
       PostToolUse: "The script gets its input under other keys.",
       Stop: "The script gets its input under other keys, and cannot make the model go on.",

@@ -1,5 +1,6 @@
 import { asList, writeFields } from "@palm/core/internal";
 import { BYPASSING_MODES, COMMON_ACCESS } from "../agents/common-access";
+import { BLOCK_REPLY, CONTEXT_REPLY, toolReply, verdict } from "../bridge/bridge";
 import { CLAUDE_MATCHERS, CLAUDE_TOOLS, groupsAt, rows, sameNames } from "../hooks/support";
 import { ALWAYS } from "../instructions/support";
 import { offByMarker, offByVariable, offUnless } from "../loads/hook-switches";
@@ -94,6 +95,17 @@ export const claude: Target = {
     },
     projectDir: '"$CLAUDE_PROJECT_DIR"',
     setsProjectDir: true,
+    protocol: {
+      translates: [],
+      replies: [
+        toolReply("block", verdict("deny")),
+        toolReply("ask", { ...verdict("ask"), updatedInput: "$input" }),
+        toolReply("input", { updatedInput: "$input" }),
+        BLOCK_REPLY,
+        CONTEXT_REPLY,
+        { json: { systemMessage: "$message" } },
+      ],
+    },
   },
 
   servers: [{ places: { project: ".mcp.json", global: STATE }, format: MCP_JSON }],

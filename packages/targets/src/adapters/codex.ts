@@ -14,6 +14,7 @@ import {
   soleVariable,
 } from "@palm/core/internal";
 import { isRestricted } from "../agents/tools";
+import { BLOCK_REPLY, CONTEXT_REPLY, toolReply, verdict } from "../bridge/bridge";
 import { CLAUDE_MATCHERS, COMMON_EVENTS, groupsAt, rows, sameNames } from "../hooks/support";
 import { type HookSwitch, offByKeyBesides, offUnless } from "../loads/hook-switches";
 import { ENABLED, OWN, skillsBelow, snakeCase } from "../loads/support";
@@ -99,12 +100,24 @@ export const codex: Target = {
       ...rows({ shell: "Bash", edit: "Edit", write: "Write", delegate: "Agent" }),
       ...rows({ edit: "apply_patch", write: "apply_patch" }),
     ],
-    matchers: CLAUDE_MATCHERS,
+    matchers: { ...CLAUDE_MATCHERS, mcp: (server, tool) => `mcp__${server}__${tool}`.replaceAll("-", "_") },
     keys: { command: "command", timeout: "timeout", typed: true, options: ["async", "statusMessage"] },
     hasBash: true,
     editCaveat:
       "A file edit arrives as apply_patch with no file_path, so a script that looks for one sees nothing.",
     pluginVariables: ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"],
+    protocol: {
+      translates: ["PreToolUse", "PostToolUse"],
+      mcp: { prefix: "mcp__", separator: "__" },
+      replies: [
+        // Codex lets a tool run when a hook asks, and takes a new input only beside this word. Its approvals still apply.
+        toolReply("reason", verdict("deny")),
+        toolReply("input", { permissionDecision: "allow", updatedInput: "$input" }),
+        BLOCK_REPLY,
+        CONTEXT_REPLY,
+        { json: { systemMessage: "$message" } },
+      ],
+    },
   },
 
   servers: [

@@ -1,6 +1,6 @@
 import { asList, type JsonObject, own, type Tool, type ToolRule, writeFields } from "@palm/core/internal";
 import { toolListFormat } from "../agents/tool-list";
-import { BLOCK_REPLY } from "../bridge/bridge";
+import { BLOCK_REPLY, toolReply, verdict } from "../bridge/bridge";
 import { COMMON_EVENTS, HOOK_FILE, rows, sameNames } from "../hooks/support";
 import { ALWAYS, globsOrRequest } from "../instructions/support";
 import { offByFolder, offUnless, versionSwitch } from "../loads/hook-switches";
@@ -174,9 +174,16 @@ export const copilot: Target = {
     hasBash: true,
     setsProjectDir: true,
     protocol: {
+      mcp: { prefix: "", separator: "-" },
+      dialect: {
+        input: { sessionId: "$session_id", toolName: "$tool", toolArgs: "$arguments" },
+        fileKeys: { file_path: "path", content: "file_text", old_string: "old_str", new_string: "new_str" },
+        blocksOnFailure: true,
+      },
       replies: [
         { on: ["PreToolUse"], when: "block", json: permission("deny"), isWhole: true },
         { on: ["PreToolUse"], when: "ask", json: permission("ask"), isWhole: true },
+        toolReply("input", { updatedInput: "$input" }),
         {
           on: ["PermissionRequest"],
           when: "block",
@@ -255,7 +262,7 @@ export const copilot: Target = {
 };
 
 function permission(permissionDecision: string): JsonObject {
-  const decision = { permissionDecision, permissionDecisionReason: "$reason" };
+  const decision = verdict(permissionDecision);
   return { ...decision, hookSpecificOutput: { hookEventName: "$event", ...decision } };
 }
 

@@ -95,9 +95,13 @@ export const cursor: Target = {
       write: "Write",
       edit: "Write",
       grep: "Grep",
+      list: "List",
+      fetch: "WebFetch|Fetch",
+      search: "WebSearch",
       delegate: "Task",
     }),
     matchers: {
+      needsAnchors: true,
       // Its name for an MCP tool leaves the server out, so it cannot match all of one server.
       mcp: (server, tool) => (tool === ".*" && server !== ".*" ? undefined : `MCP:${tool}`),
     },
@@ -107,12 +111,32 @@ export const cursor: Target = {
     setsProjectDir: true,
     pluginVariables: ["CURSOR_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"],
     protocol: {
+      mcp: { prefix: "MCP:" },
+      startsInConfigFolder: true,
+      dialect: {
+        input: {
+          conversation_id: "$session_id",
+          workspace_roots: ["$cwd"],
+          tool_name: "$tool",
+          command: "$command",
+          file_path: "$file_path",
+        },
+        toolEvents: {
+          beforeShellExecution: ["PreToolUse", "Shell"],
+          afterShellExecution: ["PostToolUse", "Shell"],
+          beforeMCPExecution: ["PreToolUse", "MCP:.*"],
+          afterMCPExecution: ["PostToolUse", "MCP:.*"],
+          beforeReadFile: ["PreToolUse", "Read"],
+          afterFileEdit: ["PostToolUse", "Write"],
+        },
+      },
       replies: [
         refusal({ followup_message: "$reason" }, ["Stop", "SubagentStop"]),
         refusal({ continue: false, user_message: "$reason" }, ["UserPromptSubmit"]),
         refusal({ additional_context: "$reason" }, ["PostToolUse", "PostToolUseFailure"]),
         refusal({ permission: "deny", user_message: "$reason", agent_message: "$reason" }),
         { json: { additional_context: "$context" } },
+        { on: ["PreToolUse"], when: "input", json: { updated_input: "$input" } },
       ],
     },
     caveats: {

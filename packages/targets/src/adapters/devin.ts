@@ -64,7 +64,7 @@ export const devin: Target = {
     types: ["prompt"],
     keys: { command: "command", timeout: "timeout", typed: true, options: [] },
     projectDir: '"$DEVIN_PROJECT_DIR"',
-    protocol: { replies: [BLOCK_REPLY, CONTEXT_REPLY] },
+    protocol: { mcp: { prefix: "mcp__", separator: "__" }, replies: [BLOCK_REPLY, CONTEXT_REPLY] },
     caveats: {
       PreToolUse: "The script sees this harness's own tool names, and a permissionDecision does not block.",
     },

@@ -138,9 +138,12 @@ export const gemini: Target = {
     setsProjectDir: true,
     protocol: {
       tools: omit(HOOK_TOOLS, ["list", "ask"]),
+      mcp: { prefix: "mcp_", separator: "_" },
+      dialect: { input: { tool_name: "$tool" } },
       replies: [
         BLOCK_REPLY,
         { when: "context", json: { hookSpecificOutput: { additionalContext: "$context" } } },
+        { on: ["PreToolUse"], when: "input", json: { hookSpecificOutput: { tool_input: "$input" } } },
         { json: { systemMessage: "$message" } },
       ],
     },

@@ -98,7 +98,7 @@ export const grok: Target = {
     setsProjectDir: true,
     protocol: {
       tools: TOOL_NAMES,
-      omitsMcpPrefix: true,
+      mcp: { prefix: "", separator: "__" },
       replies: [
         BLOCK_REPLY,
         CONTEXT_REPLY,

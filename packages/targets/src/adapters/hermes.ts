@@ -84,7 +84,7 @@ export const hermes: Target = {
     timeoutFor: (seconds) => seconds && Math.min(seconds, 300),
     lacksShell: true,
     blocksOn: ["PreToolUse"],
-    protocol: { replies: [BLOCK_REPLY] },
+    protocol: { mcp: { prefix: "mcp__", separator: "__" }, replies: [BLOCK_REPLY] },
     caveats: {
       PreToolUse: "The script sees this harness's own tool names, and a permissionDecision does not block.",
     },

@@ -1,31 +1,128 @@
-import { own, uniqueBy } from "@palm/core/internal";
-import { type Bridge, withRunHook } from "../bridge/bridge";
+import { groupBy, mapValues, own, type ScopeName, shellWord, toLf, unique } from "@palm/core/internal";
+import { COMMON_NAMES } from "../agents/tools";
+import { type Bridge, type HookProtocol, type ServerConfig, withSharedCode } from "../bridge/bridge";
+import LAUNCHER from "../bridge/launcher.sh?raw";
 import WRAPPER from "../bridge/wrapper.cjs?raw";
-import { CLAUDE_TOOLS, type NameRow, rows } from "../hooks/support";
+import { CLAUDE_TOOLS, type HookSupport, type NameRow, rows } from "../hooks/support";
+import { allPlaces, SCOPES } from "../places";
 import type { Target } from "../target";
 
-/** Gives each of these targets that states a `protocol` the one wrapper, which has the protocols of all. */
+/** A harness that the wrapper serves. `tools` has Claude Code's names for each of its own. */
+interface Served {
+  target: Target;
+  protocol: HookProtocol;
+  tools: Record<string, string[]>;
+}
+
+const inBridgeFolder = (name: string): Record<ScopeName, string> => ({
+  project: `.palm/bridge/${name}`,
+  global: `<palm>/bridge/${name}`,
+});
+
+/** Gives each of these targets that states a `protocol` the one wrapper, and every bridge the tables of all. */
 export function withWrapper(targets: readonly Target[]): Target[] {
-  const protocols = targets.flatMap(({ id, hooks }) => {
-    if (!hooks?.protocol) return [];
-    const tools = claudeNames(hooks.protocol.tools ? rows(hooks.protocol.tools) : hooks.tools);
-    return `  ${JSON.stringify(id)}: ${JSON.stringify({ ...hooks.protocol, tools })},\n`;
+  const served = targets.flatMap((target): Served[] => {
+    const { protocol, tools = [] } = target.hooks ?? {};
+    return protocol
+      ? [{ target, protocol, tools: claudeNames(protocol.tools ? rows(protocol.tools) : tools) }]
+      : [];
   });
-  const bridge: Bridge = {
-    places: { project: ".palm/bridge/claude-hook.cjs", global: "<palm>/bridge/claude-hook.cjs" },
+  const dialects = served.filter(({ protocol }) => protocol.dialect);
+  const withDialects = (text: string): string =>
+    withTable(text, "DIALECTS", dialects, ({ protocol: { dialect, mcp }, tools }) => ({
+      ...dialect,
+      mcp,
+      tools: nativeNames(tools),
+    }));
+  const script = withTable(withSharedCode(WRAPPER), "PROTOCOLS", served, ({ target, protocol, tools }) => ({
+    ...protocol,
+    dialect: undefined,
+    tools,
+    serverFiles: protocol.mcp && serverFiles(target),
+  }));
+  const wrapper: Bridge = {
+    places: inBridgeFolder("claude-hook.sh"),
     wraps: true,
-    text: withRunHook(WRAPPER).replace("PROTOCOLS = {}", () => `PROTOCOLS = {\n${protocols.join("")}}`),
-    earlier: ["sha256:c21a548969a4d8a3118128d3c48da48e9109483f4597c8012d089566cc69e980"],
+    text: launcherFor(served, dialects),
+    beside: [
+      {
+        places: inBridgeFolder("claude-hook.cjs"),
+        text: withDialects(script),
+        earlier: ["sha256:c21a548969a4d8a3118128d3c48da48e9109483f4597c8012d089566cc69e980"],
+      },
+      {
+        places: inBridgeFolder(".gitattributes"),
+        text: "# A shell cannot read a script with CRLF line ends.\n* text eol=lf\n",
+      },
+    ],
   };
-  return targets.map((target) =>
-    target.hooks?.protocol ? { ...target, hooks: { ...target.hooks, bridge } } : target,
+  const bridgeOf = ({ protocol, bridge }: HookSupport): Bridge | undefined =>
+    protocol ? wrapper : bridge && { ...bridge, text: withDialects(bridge.text) };
+  return targets.map((target) => {
+    const bridge = target.hooks && bridgeOf(target.hooks);
+    return target.hooks && bridge ? { ...target, hooks: { ...target.hooks, bridge } } : target;
+  });
+}
+
+function withTable(
+  text: string,
+  name: string,
+  served: readonly Served[],
+  rowOf: (one: Served) => object,
+): string {
+  const lines = served.map((one) => `  ${JSON.stringify(one.target.id)}: ${JSON.stringify(rowOf(one))},\n`);
+  return text.replace(`${name} = {}`, () => `${name} = {\n${lines.join("")}}`);
+}
+
+function launcherFor(served: readonly Served[], dialects: readonly Served[]): string {
+  const renames = ({ target }: Served, variable: string, names: Record<string, string>): string[] =>
+    Object.entries(names).flatMap(([from, to]) =>
+      from === to ? [] : `${target.id}:${from}) ${variable}=${to} ;;`,
+    );
+  const settings = ({ target, protocol: { mcp, replies } }: Served): string => {
+    const reply = replies.find(({ on, json }) => !on && JSON.stringify(json).includes("$context"))?.json;
+    const values = { prefix: mcp?.prefix, separator: mcp?.separator, reply: JSON.stringify(reply) };
+    const assignments = Object.entries(values).map(([name, value = ""]) => `${name}=${shellWord(value)}`);
+    return `${target.id}) ${assignments.join(" ")} ;;`;
+  };
+  const cases: Record<string, string[]> = {
+    TOOLS: served.flatMap((one) =>
+      renames(
+        one,
+        "tool",
+        mapValues(one.tools, ([name = ""]) => name),
+      ),
+    ),
+    PROTOCOLS: served.map(settings),
+    DIALECTS: dialects.flatMap((one) => renames(one, "name", nativeNames(one.tools))),
+  };
+  return toLf(LAUNCHER).replace(/^ {2}# ([A-Z]+)\n/gm, (_, name: string) =>
+    (cases[name] ?? []).map((line) => `    ${line}\n`).join(""),
   );
 }
 
-/** Claude Code's name for each of a harness's own. A name that stands for several tools gets that of the first. */
-function claudeNames(tools: readonly NameRow[]): Record<string, string | undefined> {
-  const pairs = tools.flatMap(([tool, names]) =>
-    names.split("|").map((name) => [name, own(CLAUDE_TOOLS, tool)] as const),
+/** The last, since a harness that takes Claude Code's names too lists those first. */
+function nativeNames(tools: Served["tools"]): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(tools).flatMap(([native, names]) => names.map((name) => [name, native])),
   );
-  return Object.fromEntries(uniqueBy(pairs, ([name]) => name));
+}
+
+function claudeNames(tools: readonly NameRow[]): Record<string, string[]> {
+  const pairs = tools.flatMap(([tool, natives]) => natives.split("|").map((native) => ({ tool, native })));
+  return mapValues(Object.fromEntries(groupBy(pairs, ({ native }) => native)), (same) =>
+    unique(same.flatMap(({ tool }) => [own(CLAUDE_TOOLS, tool) ?? tool, own(COMMON_NAMES, tool) ?? tool])),
+  );
+}
+
+function serverFiles(target: Target): ServerConfig[] {
+  return SCOPES.flatMap((scope) => allPlaces(target, "mcp", scope)).map(({ path }) => {
+    const [, token = "", rest = path] = /^<([\w-]+)>\/(.*)/.exec(path) ?? [];
+    const home = own(target.homes, token);
+    return {
+      path: rest,
+      home: home?.default,
+      variable: home?.override?.suffix ? undefined : home?.override?.variable,
+    };
+  });
 }

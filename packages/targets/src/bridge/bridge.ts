@@ -1,37 +1,85 @@
 import { type JsonObject, type ScopeName, type Tool, toLf } from "@palm/core/internal";
+import CALLS from "./calls.js?raw";
 import RUN_HOOK from "./run-hook.js?raw";
 
-/** A program of palm's own that lets a hook written for Claude Code work in another harness. */
-export interface Bridge {
+/** A file of palm's own, which every entry that needs it shares. */
+export interface BridgeFile {
   places: Readonly<Record<ScopeName, string>>;
-  /** Whether each command is run through it. Otherwise the harness loads it, and it finds the commands. */
-  wraps: boolean;
   text: string;
   /** The SHA-256 of each earlier `text` that a release shipped, since projects keep what they were installed with. */
   earlier?: readonly string[];
 }
 
+/** A program of palm's own that lets a hook written for one harness work in another. */
+export interface Bridge extends BridgeFile {
+  /** Whether each command is run through it. Otherwise the harness loads it, and it finds the commands. */
+  wraps: boolean;
+  /** The further files that it needs. */
+  beside?: readonly BridgeFile[];
+}
+
+/** All of a bridge's files, the main one first. @beta */
+export function filesOf(bridge: Bridge | undefined): BridgeFile[] {
+  return bridge ? [bridge, ...(bridge.beside ?? [])] : [];
+}
+
+/** What a bridge must know of a handler beside its command. */
+export interface BridgeOptions {
+  /** The handler's matcher, from which the bridge takes the spelling of a tool's name. */
+  matcher?: string;
+  /** A matcher that the harness has no equivalent of, so that the bridge applies it. */
+  only?: string;
+  if?: string;
+  /** A pattern that a shell command must match. */
+  commands?: string;
+  /** `<harness>:<event>`, for a script that was not written for Claude Code. */
+  from?: string;
+}
+
 /** How a harness talks to a hook. The wrapper bridge holds these tables, for the built-in harnesses alone. */
 export interface HookProtocol {
+  /** The only events on which a script for Claude Code needs the bridge. All unless given. */
+  translates?: readonly string[];
   /** The tools that a script gets under Claude Code's names. Those of the harness's matchers unless given. */
   tools?: Partial<Record<Tool, string>>;
-  /** It names an MCP tool `server__tool`. */
-  omitsMcpPrefix?: boolean;
+  /** It names an MCP tool `<prefix><server><separator><tool>`, or with no separator `<prefix><tool>`. */
+  mcp?: { prefix: string; separator?: string };
   /** It starts a global hook in its own config folder, and not in the project. */
   startsInConfigFolder?: boolean;
   /** The only events on which it reads `replies`. On others, exit code 2 refuses and plain output is context. */
   readsJsonOn?: readonly string[];
-  /** Those that fit are merged in order. None may say "allow", which would switch off the harness's own question. */
+  /** Those that fit are merged in order. None may switch off the harness's own question. */
   replies: readonly HookReply[];
+  /** With this, a script that was written for it works in the other harnesses. */
+  dialect?: HookDialect;
+}
+
+/** What a script that was written for a harness expects, beyond Claude Code's input. */
+export interface HookDialect {
+  /** `$tool` is its name for the tool, `$arguments` the input as text, and any other `$key` Claude Code's value. */
+  input: JsonObject;
+  /** Its names for a file tool's arguments, by Claude Code's. */
+  fileKeys?: Readonly<Record<string, string>>;
+  /** Any exit code but 0 refuses a tool. */
+  blocksOnFailure?: boolean;
+  /** Its events that are a neutral one for certain tools. Their matcher is a pattern for the shell command. */
+  toolEvents?: Readonly<Record<string, readonly [event: string, matcher: string]>>;
+}
+
+/** A file that names a harness's servers: below `home` or the variable that moves it, or else in the project. */
+export interface ServerConfig {
+  path: string;
+  home?: string;
+  variable?: string;
 }
 
 /** A part of the JSON that a harness expects of a hook. */
 export interface HookReply {
   /** The neutral events that it is for. All unless given. */
   on?: readonly string[];
-  /** What the hook must have said. A `reason` comes with a block or a question. */
-  when?: "block" | "ask" | "reason" | "context";
-  /** `$event`, `$reason`, `$context` and `$message` are filled in, and their key is left out where there is none. */
+  /** What the hook must have said. A `reason` comes with a block or a question, and `input` is the tool's new one. */
+  when?: "block" | "ask" | "reason" | "context" | "input";
+  /** `$event`, `$reason`, `$context`, `$message` and `$input` are filled in, and their key is left out where there is none. */
   json: JsonObject;
   /** No other part is merged with it. */
   isWhole?: boolean;
@@ -45,14 +93,26 @@ export const CONTEXT_REPLY: HookReply = {
   json: { hookSpecificOutput: { hookEventName: "$event", additionalContext: "$context" } },
 };
 
-/** A bridge is one file in a project, so the code that it shares takes the place of its import. */
-export function withRunHook(source: string): string {
-  return toLf(
-    source.replace(/^.*\/run-hook\.js".*/m, () => `\n${RUN_HOOK.replace(/^export /gm, "").trim()}`),
-  );
+/** A whole reply before a tool call, in Claude Code's form. */
+export function toolReply(when: HookReply["when"], fields: JsonObject): HookReply {
+  const json = { hookSpecificOutput: { hookEventName: "$event", ...fields, additionalContext: "$context" } };
+  return { on: ["PreToolUse"], when, json, isWhole: true };
+}
+
+export function verdict(permissionDecision: string): JsonObject {
+  return { permissionDecision, permissionDecisionReason: "$reason" };
+}
+
+const SHARED_IMPORT = /^.*\/(?:calls|run-hook)\.js"\)?;\r?\n/gm;
+
+/** A bridge is one script in a project, so the code that it shares takes the place of its imports. */
+export function withSharedCode(source: string): string {
+  const shared = [CALLS, RUN_HOOK].map((text) => text.replace(SHARED_IMPORT, "").replace(/^export /gm, ""));
+  const start = source.search(SHARED_IMPORT);
+  return toLf([source.slice(0, start), ...shared, source.slice(start).replace(SHARED_IMPORT, "")].join("\n"));
 }
 
 /** A lock can be edited to match any file. What palm itself has shipped cannot. @beta */
-export function isShipped(bridge: Bridge, found: string, sha256: (text: string) => string): boolean {
+export function isShipped(bridge: BridgeFile, found: string, sha256: (text: string) => string): boolean {
   return toLf(found) === bridge.text || bridge.earlier?.includes(sha256(toLf(found))) === true;
 }

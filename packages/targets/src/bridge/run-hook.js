@@ -1,33 +1,24 @@
-/** @typedef {Record<string, unknown>} Fields */
-/** @typedef {{ block?: string, ask?: string, context?: string, message?: string }} Answer What a hook says. */
+// Runs one handler for one event, and reads what it says.
+import { isMatch, meetsRule } from "./calls.js";
+
 /**
- * @typedef {Partial<Record<"reason" | "stopReason" | "systemMessage" | "decision" | "additionalContext" |
- *   "additional_context", string>> & { continue?: boolean, hookSpecificOutput?: EventOutput }} HookOutput
- * @typedef {Partial<Record<"permissionDecision" | "permissionDecisionReason" | "additionalContext", string>> &
- *   { decision?: { behavior?: string } }} EventOutput
+ * @typedef {import("./calls.js").ToolCall} Call
+ * @typedef {{ block?: string, ask?: string, context?: string, message?: string, input?: Record<string, unknown> }} Answer
+ * @typedef {Partial<Record<"reason" | "stopReason" | "systemMessage" | "decision" | "additionalContext" | "permission" |
+ *   "additional_context" | "agent_message" | "user_message" | "followup_message", string>> & Permission &
+ *   Partial<Record<"updated_input" | "modifiedArgs", Record<string, unknown>>> &
+ *   { continue?: boolean, hookSpecificOutput?: EventOutput }} HookOutput
+ * @typedef {Partial<Record<"permissionDecision" | "permissionDecisionReason", string>>} Permission
+ * @typedef {Permission & Partial<Record<"updatedInput" | "tool_input", Record<string, unknown>>> &
+ *   { additionalContext?: string, decision?: { behavior?: string } }} EventOutput
+ * @typedef {import("./bridge").HookDialect & { tools: Record<string, string>, mcp?: import("./calls.js").McpNaming }} Dialect
+ * @typedef {import("./bridge").BridgeOptions & { command: string, timeout?: number }} Handler
+ * @typedef {Record<string, unknown> & { hook_event_name: string, cwd: string }} HookInput
+ * @typedef {{ spawn: typeof import("node:child_process").spawn, env: NodeJS.ProcessEnv, cwd?: string }} Host
  */
 
-const INPUT_KEYS = {
-  path: "file_path",
-  filePath: "file_path",
-  file_text: "content",
-  old_str: "old_string",
-  oldString: "old_string",
-  new_str: "new_string",
-  newString: "new_string",
-  replaceAll: "replace_all",
-};
-const FILE_TOOLS = ["Read", "Write", "Edit"];
-
-/** @type {(tool: string, given?: Fields) => Fields} A tool's arguments under Claude Code's names. */
-export const toolInput = (tool, given) => {
-  const input = { ...given };
-  for (const [theirs, ours] of FILE_TOOLS.includes(tool) ? Object.entries(INPUT_KEYS) : []) {
-    if (theirs in input) input[ours] ??= input[theirs];
-  }
-  if (tool === "WebFetch") input.url ??= /https?:\/\/\S+/.exec(String(input.prompt))?.[0];
-  return input;
-};
+/** @type {Record<string, Dialect>} By the harness that a script was written for. */
+const DIALECTS = {};
 
 /** @type {<T extends object>(text: string) => T | undefined} */
 export const parse = (text) => {
@@ -40,20 +31,89 @@ export const parse = (text) => {
 };
 
 /**
- * Runs a hook's command as Claude Code would. The caller imports `spawn`, since this text goes into both kinds of module.
- * @type {(spawn: typeof import("node:child_process").spawn, command: string, input: { hook_event_name: string },
- *   options: { env: NodeJS.ProcessEnv, cwd?: string, seconds?: number }) => Promise<Answer>}
+ * A template with each `$name` replaced by that value. A reviver does not look into what it returns, so a hook's own
+ * text is never taken for a placeholder.
+ * @type {(template: object, values: Record<string, unknown>) => Record<string, unknown>}
  */
-export const runHook = (spawn, command, input, { env, cwd, seconds }) =>
+export const fill = (template, values) =>
+  JSON.parse(JSON.stringify(template), (_, value) => (value?.[0] === "$" ? values[value.slice(1)] : value));
+
+/**
+ * Runs a handler once for each of the calls that it is for, or once if the event is not about a tool. The caller
+ * imports `spawn`, since this text goes into both kinds of module.
+ * @type {(host: Host, handler: Handler, input: HookInput, calls?: Call[]) => Promise<Answer>}
+ */
+export const runHandler = async (host, handler, input, calls) => {
+  const [from = "", event = input.hook_event_name] = handler.from?.split(":") ?? [];
+  const dialect = DIALECTS[from];
+  /** @type {(fields: HookInput) => Promise<Answer>} */
+  const run = async (fields) => {
+    const result = await runCommand(host, handler, dialect ? inDialect(dialect, event, fields) : fields);
+    return readAnswer(input.hook_event_name, result, dialect);
+  };
+  if (!calls) return run(input);
+  const { CLAUDE_PROJECT_DIR: project = input.cwd, HOME: home = "" } = host.env;
+  const answers = [];
+  for (const call of calls) {
+    const { matcher, only = matcher } = handler;
+    const named = call.names.find((name) => only === undefined || isMatch(only, toolIn(dialect, name)));
+    const isFor =
+      (named !== undefined || handler.only === undefined) &&
+      (!handler.if || meetsRule(handler.if, call, { cwd: input.cwd, project, home })) &&
+      (!handler.commands || new RegExp(handler.commands).test(String(call.input.command)));
+    // MultiEdit and Task are only older names to match by.
+    const tool_name = named === "Write" || named === "Edit" ? named : call.names[0];
+    if (isFor) answers.push(await run({ ...input, tool_name, tool_input: call.input }));
+  }
+  const all = together(answers);
+  // A patch cannot be rewritten by file.
+  return calls.some((call) => Object.values(call.input).some(isPatch)) ? { ...all, input: undefined } : all;
+};
+
+/** @type {(value: unknown) => boolean} */
+const isPatch = (value) => typeof value === "string" && value.trimStart().startsWith("*** Begin Patch");
+
+/** @type {(answers: Answer[]) => Answer} */
+export const together = (answers) => {
+  /** @type {(key: "block" | "ask" | "context" | "message") => string | undefined} */
+  const joined = (key) => [...new Set(answers.flatMap((answer) => answer[key] || []))].join("\n") || undefined;
+  const input = answers.findLast((answer) => answer.input)?.input;
+  return { block: joined("block"), ask: joined("ask"), context: joined("context"), message: joined("message"), input };
+};
+
+/** @type {(dialect: Dialect | undefined, name: string) => string} What a script in that dialect calls a tool. */
+const toolIn = (dialect, name) => {
+  const [, server, tool] = /^mcp__(.+?)__(.+)/.exec(name) ?? [];
+  const { prefix, separator } = dialect?.mcp ?? {};
+  if (tool && prefix !== undefined) return prefix + (separator === undefined ? "" : server + separator) + tool;
+  return dialect && Object.hasOwn(dialect.tools, name) ? String(dialect.tools[name]) : name;
+};
+
+/** @type {(dialect: Dialect, event: string, input: HookInput) => object} Claude Code's input, with another harness's on top. */
+const inDialect = (dialect, event, input) => {
+  const args = { .../** @type {Record<string, unknown> | undefined} */ (input.tool_input) };
+  for (const [claudes, theirs] of "file_path" in args ? Object.entries(dialect.fileKeys ?? {}) : []) {
+    args[theirs] = args[claudes];
+  }
+  const tool = input.tool_name && toolIn(dialect, String(input.tool_name));
+  const call = tool ? { tool, arguments: JSON.stringify(args), tool_input: args } : {};
+  const values = { ...args, ...input, ...call };
+  return { ...input, tool_input: call.tool_input, ...fill(dialect.input, values), hook_event_name: event };
+};
+
+/** @typedef {{ code: number | null, stdout: string, stderr: string }} Result */
+
+/** @type {(host: Host, handler: Handler, input: object) => Promise<Result>} */
+const runCommand = ({ spawn, env, cwd }, { command, timeout }, input) =>
   new Promise((done) => {
     const child = spawn("sh", ["-c", command], { env, cwd });
-    const timer = seconds && setTimeout(() => finish(null), seconds * 1000);
+    const timer = timeout && setTimeout(() => finish(null), timeout * 1000);
     let [stdout, stderr] = ["", ""];
     /** @param {number | null} code */
     function finish(code) {
       clearTimeout(timer);
       child.kill();
-      done(readAnswer(input.hook_event_name, code, stdout, stderr));
+      done({ code, stdout, stderr });
     }
     child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text));
     child.stderr.setEncoding("utf8").on("data", (text) => (stderr += text));
@@ -61,9 +121,10 @@ export const runHook = (spawn, command, input, { env, cwd, seconds }) =>
     child.stdin.on("error", () => {}).end(JSON.stringify(input));
   });
 
-/** @type {(event: string, code: number | null, stdout: string, stderr: string) => Answer} */
-const readAnswer = (event, code, stdout, stderr) => {
-  if (code === 2) return { block: stderr.trim() || "A hook blocked this." };
+/** @type {(event: string, result: Result, dialect?: Dialect) => Answer} */
+const readAnswer = (event, { code, stdout, stderr }, dialect) => {
+  const isRefusal = code === 2 || (code && event === "PreToolUse" && dialect?.blocksOnFailure);
+  if (isRefusal) return { block: stderr.trim() || "A hook blocked this." };
   // Any other failure blocks nothing in Claude Code.
   if (code !== 0) return { message: stderr.trim() || undefined };
   const json = /** @type {HookOutput | undefined} */ (parse(stdout));
@@ -71,14 +132,22 @@ const readAnswer = (event, code, stdout, stderr) => {
   if (!json) return { context: (takesPlainText && stdout.trim()) || undefined };
 
   const specific = json.hookSpecificOutput ?? {};
-  const said = specific.permissionDecisionReason ?? json.reason ?? json.stopReason ?? json.systemMessage;
-  const reason = said || "A hook blocked this.";
-  const halts = json.continue === false && !event.endsWith("Stop");
-  const denies = specific.permissionDecision === "deny" || specific.decision?.behavior === "deny";
+  // Other harnesses' words count only from a script that was written for one of them.
+  const other = dialect ? json : {};
+  const said = [
+    specific.permissionDecisionReason ?? other.permissionDecisionReason,
+    other.agent_message ?? other.user_message ?? other.followup_message,
+    json.reason ?? json.stopReason ?? json.systemMessage,
+  ];
+  const reason = said.find(Boolean) ?? "A hook blocked this.";
+  const verdicts = [specific.permissionDecision, other.permissionDecision, other.permission, other.decision];
+  const halts = event.endsWith("Stop") ? other.followup_message : json.continue === false;
+  const denies = [...verdicts, specific.decision?.behavior].includes("deny") || json.decision === "block";
   return {
-    block: denies || halts || json.decision === "block" ? reason : undefined,
-    ask: specific.permissionDecision === "ask" ? reason : undefined,
+    block: denies || halts ? reason : undefined,
+    ask: verdicts.includes("ask") ? reason : undefined,
     context: specific.additionalContext ?? json.additionalContext ?? json.additional_context,
     message: json.systemMessage,
+    input: specific.updatedInput ?? other.hookSpecificOutput?.tool_input ?? other.updated_input ?? other.modifiedArgs,
   };
 };

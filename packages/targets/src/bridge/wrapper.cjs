@@ -1,14 +1,16 @@
 // Written by palm, and verified by "palm check". Do not edit it.
-// Usage: node <this file> <harness> <event> <command>
-// Gives a hook that was written for Claude Code the input it expects, and turns its answer into the harness's own.
+// Usage: node <this file> <harness> <event> <command> [option=value...]
+// Gives a hook that was written for another harness the input it expects, and turns its answer into this one's.
 "use strict";
 const { spawn } = require("node:child_process");
-const { readFileSync } = require("node:fs");
-const { relative } = require("node:path");
-const { parse, runHook, toolInput } = require("./run-hook.js");
+const { existsSync, readFileSync } = require("node:fs");
+const { dirname, join, relative } = require("node:path");
+const { asNativeInput, callsOf, mcpName } = require("./calls.js");
+const { fill, parse, runHandler } = require("./run-hook.js");
 
 /**
- * @typedef {Omit<import("./bridge").HookProtocol, "tools"> & { tools: Record<string, string> }} Protocol
+ * @typedef {Omit<import("./bridge").HookProtocol, "tools"> &
+ *   { tools: Record<string, string[]>, serverFiles?: import("./bridge").ServerConfig[] }} Protocol
  * @typedef {Record<string, unknown> & Partial<Record<"tool_name" | "toolName" | "cwd", string> &
  *   Record<"workspace_roots" | "workspacePaths", string[]> & Record<"mcp_context", Record<string, string>> &
  *   Record<"toolCall", { name?: string, args?: Record<string, unknown> }>>} Payload
@@ -17,37 +19,33 @@ const { parse, runHook, toolInput } = require("./run-hook.js");
 /** @type {Record<string, Protocol>} By harness. */
 const PROTOCOLS = {};
 
-/** @param {Protocol} protocol @param {string} event @param {Payload} given */
-function hookInput({ tools, omitsMcpPrefix }, event, given) {
-  const native = given.tool_name ?? given.toolName ?? given.toolCall?.name ?? "";
-  const other = omitsMcpPrefix && native.includes("__") ? `mcp__${native}` : native;
-  const known = Object.hasOwn(tools, native) ? tools[native] : other;
-  const mcp = given.mcp_context;
-  const tool = mcp ? `mcp__${mcp.server_name}__${mcp.tool_name}` : known;
-  const call = given.toolCall?.args;
-  const ofCall = call && {
-    ...call,
-    command: call.CommandLine,
-    file_path: call.TargetFile ?? call.AbsolutePath,
-  };
-  const args = /** @type {Payload | string} */ (
-    given.tool_input ?? given.toolInput ?? given.toolArgs ?? ofCall
-  );
-  return {
-    ...given,
-    hook_event_name: event,
-    session_id: given.session_id ?? given.sessionId ?? given.conversation_id ?? given.conversationId,
-    cwd: given.cwd ?? (given.workspace_roots ?? given.workspacePaths)?.[0] ?? process.cwd(),
-    ...(event === "SessionStart" && { source: (given.source ?? "new") === "new" ? "startup" : given.source }),
-    ...(tool && {
-      tool_name: tool,
-      tool_input: toolInput(tool, typeof args === "string" ? parse(args) : args),
-    }),
-    tool_response: given.tool_response ?? given.tool_result ?? given.toolResult ?? given.tool_output,
-  };
+/** @type {(folder: string) => string[]} */
+const upFrom = (folder) => (dirname(folder) === folder ? [folder] : [folder, ...upFrom(dirname(folder))]);
+
+/** @param {Protocol} protocol @param {string} cwd */
+function serverNames({ serverFiles = [] }, cwd) {
+  const files = serverFiles.flatMap(({ path, home, variable = "" }) => {
+    const folders =
+      home === undefined ? upFrom(cwd) : [process.env[variable] || join(process.env.HOME ?? "", home)];
+    return folders.map((folder) => join(folder, path)).filter((file) => existsSync(file));
+  });
+  return files.flatMap((file) => {
+    const text = readFileSync(file, "utf8");
+    const tables = [...text.matchAll(/^\s*\[mcp_servers\.(?:"([^"]+)"|([\w-]+))/gm)];
+    const json = /** @type {{ mcpServers?: object } | undefined} */ (parse(text));
+    return [...Object.keys(json?.mcpServers ?? {}), ...tables.map(([, quoted, bare = ""]) => quoted ?? bare)];
+  });
 }
 
-/** @param {Protocol} protocol @param {string} event @param {Record<string, string | undefined>} said */
+/** @param {Protocol} protocol @param {Payload} given @param {string} cwd @param {string} hints */
+function toolNames(protocol, { mcp_context: mcp, tool_name, toolName, toolCall }, cwd, hints) {
+  if (mcp) return [`mcp__${mcp.server_name}__${mcp.tool_name}`];
+  const native = tool_name ?? toolName ?? toolCall?.name;
+  if (!native || Object.hasOwn(protocol.tools, native)) return native ? protocol.tools[native] : undefined;
+  return [(protocol.mcp && mcpName(native, protocol.mcp, () => serverNames(protocol, cwd), hints)) ?? native];
+}
+
+/** @param {Protocol} protocol @param {string} event @param {Record<string, unknown>} said */
 function replyTo({ replies, readsJsonOn }, event, said) {
   if (readsJsonOn?.includes(event) === false) {
     if (said.reason) console.error(said.reason);
@@ -56,18 +54,39 @@ function replyTo({ replies, readsJsonOn }, event, said) {
   }
   const fitting = replies.filter(({ on, when }) => (!on || on.includes(event)) && (!when || said[when]));
   const whole = fitting.find(({ isWhole }) => isWhole);
-  const template = JSON.stringify(whole?.json ?? Object.assign({}, ...fitting.map(({ json }) => json)));
-  // A reviver does not look into what it returns, so a hook's own text is never taken for a placeholder.
-  return JSON.parse(template, (_, value) => (value?.[0] === "$" ? said[value.slice(1)] : value));
+  return JSON.stringify(fill(whole?.json ?? Object.assign({}, ...fitting.map(({ json }) => json)), said));
 }
 
-const [name = "", event = "", command = ""] = process.argv.slice(2);
-const protocol = /** @type {Protocol} */ (PROTOCOLS[name]);
-const input = hookInput(protocol, event, parse(readFileSync(0, "utf8")) ?? {});
-// A project's hook has moved to the project already.
-const mustMove = protocol.startsInConfigFolder && relative(process.cwd(), __dirname).startsWith("..");
-runHook(spawn, command, input, { env: process.env, cwd: mustMove ? input.cwd : undefined }).then((answer) => {
+async function main() {
+  const [name = "", event = "", command = "", ...words] = process.argv.slice(2);
+  const handler = { ...Object.fromEntries(words.map((word) => word.split(/=(.*)/s, 2))), command };
+  const protocol = /** @type {Protocol} */ (PROTOCOLS[name]);
+  const given = /** @type {Payload} */ (parse(readFileSync(0, "utf8")) ?? {});
+  const cwd = given.cwd || (given.workspace_roots ?? given.workspacePaths)?.[0] || process.cwd();
+  const input = {
+    ...given,
+    hook_event_name: event,
+    session_id: given.session_id ?? given.sessionId ?? given.conversation_id ?? given.conversationId,
+    cwd,
+    ...(event === "SessionStart" && { source: (given.source ?? "new") === "new" ? "startup" : given.source }),
+    ...(event.endsWith("Stop") && {
+      stop_hook_active: given.stop_hook_active ?? Number(given.loop_count) > 0,
+    }),
+    tool_response: given.tool_response ?? given.tool_result ?? given.toolResult ?? given.tool_output,
+  };
+  const names = toolNames(protocol, given, cwd, `${handler.matcher} ${handler.only} ${handler.if}`);
+  const sent = given.tool_input ?? given.toolInput ?? given.toolArgs ?? given.toolCall?.args;
+  const args = /** @type {Payload} */ (typeof sent === "string" ? (parse(sent) ?? sent) : sent);
+
+  // A project's hook has moved to the project already.
+  const mustMove = protocol.startsInConfigFolder && relative(process.cwd(), __dirname).startsWith("..");
+  const host = { spawn, env: process.env, cwd: mustMove ? cwd : undefined };
+  const answer = await runHandler(host, handler, input, names && callsOf(names, args, cwd));
   if (answer.message) console.error(answer.message);
-  const reply = replyTo(protocol, event, { ...answer, event, reason: answer.block ?? answer.ask });
-  console.log(typeof reply === "string" ? reply : JSON.stringify(reply));
-});
+  const updated = answer.input && asNativeInput(names?.[0] ?? "", Object(args), answer.input);
+  console.log(
+    replyTo(protocol, event, { ...answer, event, reason: answer.block ?? answer.ask, input: updated }),
+  );
+}
+
+main();

@@ -2,6 +2,7 @@ import { type Handler, PLUGIN_ROOT, PROJECT_ROOT, shellWord, sortBy, unique } fr
 import { inScope, withRoots } from "../shell/roots";
 import { scanShell } from "../shell/scan";
 import { shellValue } from "../shell/spellings";
+import type { Route } from "./bridging";
 import type { HookConversion } from "./handler";
 
 const BASH_ONLY = /\[\[|<<<|&>|<\(|\bsource\s/;
@@ -10,11 +11,11 @@ const BASH_ONLY = /\[\[|<<<|&>|<\(|\bsource\s/;
  * A handler's command as one harness must run it. Its environment and working folder go into the
  * shell line, since most harnesses ignore the keys for them.
  */
-function commandFor(handler: Handler, { from, to, roots, bridge }: HookConversion): string {
+function commandFor(handler: Handler, { bridge }: Route, { from, to, roots }: HookConversion): string {
   const written = handler.command ?? "";
   const wantsBash = from.hasBash || handler.call?.shell === "bash";
   // The wrapper runs a command with `sh`, whatever the harness has.
-  const lacksBash = from !== to && (!to.hasBash || bridge?.wraps);
+  const lacksBash = bridge?.wraps || (from !== to && !to.hasBash);
   const command =
     wantsBash && lacksBash && BASH_ONLY.test(written) ? `bash -c ${shellWord(written)}` : written;
 
@@ -41,13 +42,19 @@ function changeFolder(cwd: string | undefined): string {
 }
 
 /** The whole line that a target gets: the command, through any bridge, after any early exit. */
-export function lineFor(handler: Handler, event: string, conversion: HookConversion): string {
-  const { target, from, to, roots, bridge, markersFor } = conversion;
-  const command = commandFor(handler, conversion);
-  const quoted = to.expandsAtLoad ? shellWord(command).replace(to.expandsAtLoad, "$$''") : shellWord(command);
-  const plain = quoted === shellWord(command) ? command : `bash -c ${quoted}`;
+export function lineFor(handler: Handler, route: Route, conversion: HookConversion): string {
+  const { target, from, to, roots, markersFor } = conversion;
+  const { bridge, event, options } = route;
+  const command = commandFor(handler, route, conversion);
+  const quote = (text: string): string =>
+    to.expandsAtLoad ? shellWord(text).replace(to.expandsAtLoad, "$$''") : shellWord(text);
+  const plain = quote(command) === shellWord(command) ? command : `bash -c ${quote(command)}`;
+  const words = [
+    quote(command),
+    ...Object.entries(options).map(([name, value]) => `${name}=${quote(value)}`),
+  ];
   const line = bridge?.wraps
-    ? `node ${inScope(roots, bridge.places[roots.scope])} ${target.id} ${event} ${quoted}`
+    ? `sh ${inScope(roots, bridge.places[roots.scope])} ${target.id} ${event} ${words.join(" ")}`
     : plain;
   const markers = markersFor(handler)
     .map((name) => `$${name}`)

@@ -1,5 +1,6 @@
 import {
   defined,
+  filled,
   type Handler,
   type HookVariant,
   type Json,
@@ -10,13 +11,13 @@ import {
   own,
   pickBy,
 } from "@palm/core/internal";
-import type { Bridge } from "../bridge/bridge";
 import { droppedFields, noteFor } from "../rendered";
 import type { Roots } from "../shell/roots";
 import type { Target } from "../target";
+import { type Route, routeFor } from "./bridging";
 import { lineFor } from "./command";
 import { KEY_MAPS, keysFor } from "./harness-keys";
-import { type ConvertedMatcher, convertMatcher, splitArguments } from "./matchers";
+import { type ConvertedMatcher, splitArguments, TOOL_EVENTS } from "./matchers";
 import type { WrittenHandler } from "./outputs";
 import { eventNames, type HookSupport } from "./support";
 
@@ -28,7 +29,8 @@ export interface HookConversion {
   from: HookSupport;
   to: HookSupport;
   roots: Roots;
-  bridge: Bridge | undefined;
+  /** Whether a handler that needs a bridge gets one. */
+  isBridging: boolean;
   /** The marker variables of the other harnesses that load this file and must not run this handler from it. */
   markersFor(handler: Handler): string[];
   notes: Note[];
@@ -46,66 +48,81 @@ export function convertHandler(original: Handler, conversion: HookConversion): W
   };
   const split = splitArguments(original.matcher);
   const handler = split ? { ...original, matcher: split.tool, if: split.condition } : original;
-  const obstacle = obstacleTo(handler, conversion);
+  const route = routeFor(handler, conversion);
+  const obstacle = obstacleTo(handler, route, conversion);
   if (obstacle) return skip(obstacle, [original.if ?? original.event]);
   const moved = `Moved ${original.matcher} from the matcher, where it never fires, to "if".`;
   if (split) notes.push(noteFor(target, "repaired", moved));
 
-  const neutral = from.events.find(([, native]) => native === handler.event)?.[0];
+  const { event: neutral, bridge } = route;
   const row = to.events.find(([name]) => name === neutral);
-  const isOwn = from === to && (neutral !== undefined || to.ownEvents.includes(handler.event));
+  const isOwn = from === to && !bridge && (neutral !== undefined || to.ownEvents.includes(handler.event));
   const event = isOwn ? handler.event : row?.[1];
   if (event === undefined) {
     const known = eventNames(from);
     const [meant] = known.includes(handler.event) ? [] : nearest(handler.event, known);
     return skip("the harness has no such event", [handler.event], meant && `Did you mean ${meant}?`);
   }
-  const converted: ConvertedMatcher = isOwn
-    ? { matchers: [handler.matcher] }
-    : convertMatcher(neutral ?? "", handler.matcher, from, to);
+  const converted: ConvertedMatcher = isOwn ? { matchers: [handler.matcher] } : route.converted;
   if ("skip" in converted) return skip(converted.skip, [`"${handler.matcher}"`, handler.event]);
-  if (!isOwn && !conversion.bridge && to.needsBridge?.includes(neutral ?? "")) {
-    const remedy = from.matchers.isNeutral ? "; bridgeHooks: true in palm.yaml mends that" : "";
+  if (!isOwn && !bridge && to.needsBridge?.includes(neutral ?? "")) {
+    const remedy = from.matchers.isNeutral ? ", and bridgeHooks is false" : "";
     return skip(`the harness would take a script's silence for a refusal${remedy}`);
   }
 
-  const { remark, fix } = converted;
-  if (remark) notes.push(noteFor(target, "activation", `The ${subject} handler ${remark}.`, undefined, fix));
-  if (!isOwn && handler.type === "command")
-    notes.push(...caveatsFor(neutral ?? "", converted.matchers, conversion));
-  const fields = fieldsFor(handler, neutral ?? "", conversion);
+  const { remark, isHarmless, fix } = converted;
+  const note = noteFor(target, "activation", `The ${subject} handler ${remark}.`, undefined, fix);
+  if (remark) notes.push(isHarmless ? { ...note, level: "info" } : note);
+  if (!isOwn && handler.type === "command") notes.push(...caveatsFor(route, converted.matchers, conversion));
+  const fields = fieldsFor(handler, route, conversion);
   const slots =
     to.matchers
       .eventsFor?.(event, converted.matchers[0])
       ?.map((one) => ({ event: one, matcher: undefined })) ??
     converted.matchers.map((matcher) => ({ event, matcher }));
   const group = keysFor(handler, "groupKeys", target.id);
-  return slots.map((slot) => ({ ...slot, fields, group, handler: original }));
+  return slots.map((slot) => ({
+    ...slot,
+    fields,
+    group,
+    handler: original,
+    isBridged: bridge !== undefined,
+  }));
 }
 
 /** Where a script that was written for one harness may be misunderstood by another. */
-function caveatsFor(event: string, matchers: (string | undefined)[], conversion: HookConversion): Note[] {
-  const { target, from, to, bridge } = conversion;
-  const canBridge = to.bridge?.wraps && from.matchers.isNeutral;
-  const caveat = bridge?.wraps ? undefined : own(to.caveats, event);
+function caveatsFor(
+  { event = "", bridge }: Route,
+  matchers: (string | undefined)[],
+  conversion: HookConversion,
+): Note[] {
+  const { target, from, to } = conversion;
+  const isTranslated =
+    bridge !== undefined && (from.matchers.isNeutral || from.protocol?.dialect !== undefined);
+  const caveat = own(bridge?.wraps ? to.bridgedCaveats : to.caveats, event);
   const seesEdits =
     event.endsWith("ToolUse") && matchers.some((matcher) => /Edit|Write/.test(matcher ?? "Edit"));
   const messages = [
-    caveat && (canBridge ? `${caveat} bridgeHooks: true in palm.yaml mends that.` : caveat),
-    seesEdits && to.editCaveat,
+    caveat,
+    seesEdits && !bridge && to.editCaveat,
     BLOCKING_EVENTS.includes(event) &&
       to.blocksOn?.includes(event) === false &&
       `A ${event} hook runs, but cannot block.`,
     !from.matchers.isNeutral &&
+      !isTranslated &&
       !caveat &&
       "It was written for another harness's input and answers, which are not translated.",
   ];
   return messages.flatMap((message) => (message ? [noteFor(target, "unsupported", message)] : []));
 }
 
-function obstacleTo(handler: Handler, { from, to }: HookConversion): string | undefined {
+function obstacleTo(
+  handler: Handler,
+  { event = "", bridge }: Route,
+  { from, to }: HookConversion,
+): string | undefined {
   const { type, command, options, call } = handler;
-  if (handler.if !== undefined && !to.keys.condition)
+  if (handler.if !== undefined && !to.keys.condition && !(bridge && TOOL_EVENTS.includes(event)))
     return `the harness would ignore its filter ${handler.if}, and run it on every call`;
   if (type !== "command" && !(to.types?.includes(type) && (from === to || type === "prompt"))) {
     return `a hook of type ${type} has no equivalent there`;
@@ -121,7 +138,7 @@ function obstacleTo(handler: Handler, { from, to }: HookConversion): string | un
 }
 
 /** A handler's keys and values as the target spells them. */
-function fieldsFor(handler: Handler, event: string, conversion: HookConversion): JsonObject {
+function fieldsFor(handler: Handler, route: Route, conversion: HookConversion): JsonObject {
   const { target, to, notes } = conversion;
   const { type, timeoutSeconds, options, call = {}, headers } = handler;
   const isCommand = type === "command";
@@ -139,9 +156,11 @@ function fieldsFor(handler: Handler, event: string, conversion: HookConversion):
   return defined<Json>({
     type: to.keys.typed || !isCommand ? type : undefined,
     ...(isCommand
-      ? { [to.keys.command]: lineFor(handler, event, conversion) }
+      ? { [to.keys.command]: lineFor(handler, route, conversion) }
       : { ...omit(call, KEY_MAPS), headers }),
-    if: handler.if,
+    if: to.keys.condition ? handler.if : undefined,
+    // A bridge that finds the commands itself reads its options beside them.
+    bridge: route.bridge?.wraps === false ? filled({ ...route.options }) : undefined,
     ...(to.keys.timeout && { [to.keys.timeout]: seconds && Math.ceil(seconds * (to.timeoutPerSecond ?? 1)) }),
     ...pickBy(all, (_, key) => accepted(key)),
     ...ownKeys,

@@ -4,9 +4,25 @@ import type { HookSupport } from "./support";
 
 /** The matchers to write, one handler each; `undefined` matches everything. Or why there can be none. */
 export type ConvertedMatcher =
-  { matchers: (string | undefined)[]; remark?: string; fix?: string } | { skip: string };
+  | {
+      matchers: (string | undefined)[];
+      /** They match more than the source's matcher, which the bridge must then apply. */
+      needsFilter?: boolean;
+      remark?: string;
+      /** The remark is about tools that the harness lacks, so no call gets past the hook. */
+      isHarmless?: boolean;
+      fix?: string;
+    }
+  | { skip: string };
 
-const TOOL_EVENTS = [
+interface Dialects {
+  from: HookSupport;
+  to: HookSupport;
+  /** Whether a bridge can apply a matcher that has no equivalent. */
+  canFilter: boolean;
+}
+
+export const TOOL_EVENTS = [
   "PreToolUse",
   "PostToolUse",
   "PostToolUseFailure",
@@ -22,11 +38,11 @@ const noEquivalent = (matcher: string): ConvertedMatcher => ({
 export function convertMatcher(
   event: string,
   matcher: string | undefined,
-  from: HookSupport,
-  to: HookSupport,
+  dialects: Dialects,
 ): ConvertedMatcher {
+  const { from, to } = dialects;
   if (matcher === undefined || UNFILTERED_EVENTS.includes(event)) return { matchers: [undefined] };
-  if (TOOL_EVENTS.includes(event)) return convertTools(matcher, from, to);
+  if (TOOL_EVENTS.includes(event)) return convertTools(matcher, dialects);
   if (event === "SessionStart") return convertSessionStart(matcher, to);
   if (from.matchers.isNeutral && to.matchers.isNeutral) return { matchers: [matcher] };
   return noEquivalent(matcher);
@@ -40,13 +56,18 @@ export function alternativesOf(matcher: string): string[] {
   return bare.split(/[|,]/).map((name) => name.trim().replace(/^\^|\$$/g, ""));
 }
 
-function convertTools(matcher: string, from: HookSupport, to: HookSupport): ConvertedMatcher {
+function convertTools(matcher: string, { from, to, canFilter }: Dialects): ConvertedMatcher {
   const names = alternativesOf(matcher);
   const isPattern = names.some((name) => !/^[\w:-]+$/.test(name));
-  if (isPattern && from.matchers.isNeutral && to.matchers.isNeutral) return { matchers: [matcher] };
+  if (isPattern && !canFilter && from.matchers.isNeutral && to.matchers.isNeutral)
+    return { matchers: [matcher] };
   const converted = names.map((name) => ({ name, natives: convertTool(name, from, to) }));
   const natives = unique(converted.flatMap((tool) => tool.natives));
   const lost = converted.filter((tool) => tool.natives.length === 0).map(({ name }) => name);
+  const namesServers = !to.protocol || to.protocol.mcp?.separator !== undefined;
+  const isFilterable = (name: string): boolean =>
+    splitMcpName(name, from) ? namesServers : !/^[\w-]+$/.test(name);
+  if (canFilter && lost.some(isFilterable)) return { matchers: [undefined], needsFilter: true };
   // Half of a pattern that was cut at its bars would mean something else.
   if (natives.length === 0 || lost.some((name) => /[()[\]]/.test(name))) {
     return noEquivalent(matcher);
@@ -55,6 +76,7 @@ function convertTools(matcher: string, from: HookSupport, to: HookSupport): Conv
   return {
     matchers: [to.matchers.needsAnchors ? `^${natives.length > 1 ? `(${pattern})` : pattern}$` : pattern],
     remark: lost.length > 0 ? `does not fire for ${lost.join(", ")}, which the harness lacks` : undefined,
+    isHarmless: lost.every((name) => /^[A-Z]\w*$/.test(name)),
   };
 }
 

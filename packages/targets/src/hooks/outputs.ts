@@ -17,6 +17,7 @@ export interface WrittenHandler {
   fields: JsonObject;
   /** Keys for its group, besides the matcher. */
   group?: JsonObject;
+  isBridged?: boolean;
   handler: Handler;
 }
 

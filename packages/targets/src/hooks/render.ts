@@ -1,4 +1,5 @@
 import { canonicalJson, filled, type Hook, info, type Note, omit, uniqueBy } from "@palm/core/internal";
+import { filesOf } from "../bridge/bridge";
 import { foreignFiles } from "../loading";
 import type { RenderSetting } from "../places";
 import { fileOutput, type Placement, type Rendered, type RenderedCommand } from "../rendered";
@@ -13,7 +14,7 @@ import type { HookSupport } from "./support";
 export function renderHook(hook: Hook, placement: Placement, setting: RenderSetting): Rendered {
   const { target, path } = placement;
   const conversion = { ...conversionFor(hook, target, setting), markersFor: markersOf(hook, path, setting) };
-  const { variant, to, bridge } = conversion;
+  const { variant, to } = conversion;
   const notes: Note[] = [];
   const all = (variant?.handlers ?? []).flatMap((handler) => {
     const own: Note[] = [];
@@ -35,9 +36,10 @@ export function renderHook(hook: Hook, placement: Placement, setting: RenderSett
       return { target: target.id, path, of: handler, command };
     });
   const outputs = outputsFor(written, setting.name, placement);
-  if (bridge && runs.length > 0) {
-    const file = bridge.places[setting.scope];
-    outputs.unshift(fileOutput(file, bridge.text));
+  const files = filesOf(written.some(({ isBridged }) => isBridged) ? to.bridge : undefined);
+  outputs.unshift(...files.map(({ places, text }) => fileOutput(places[setting.scope], text)));
+  const file = files[0]?.places[setting.scope];
+  if (file) {
     notes.push(info("bridged", `Runs through palm's bridge, ${file}.`, { target: target.id }));
   }
   return { outputs, notes: uniqueBy(notes, ({ message }) => message), runs };
@@ -68,7 +70,14 @@ function conversionFor(hook: Hook, target: Target, setting: RenderSetting): Hook
   const from = setting.formats.find(({ id }) => id === variant?.format)?.hooks ?? to;
   const { scope, machine, files } = setting;
   const roots: Roots = { scope, machine, files, plugin: hook.root, projectDir: to.projectDir };
-  const needsTranslation = from !== to && (from.matchers.isNeutral || to.bridge?.wraps === false);
-  const bridge = setting.bridgeHooks && needsTranslation ? to.bridge : undefined;
-  return { target, variant, from, to, roots, bridge, markersFor: () => [], notes: [] };
+  return {
+    target,
+    variant,
+    from,
+    to,
+    roots,
+    isBridging: setting.bridgeHooks,
+    markersFor: () => [],
+    notes: [],
+  };
 }

@@ -69,12 +69,14 @@ export interface HookSupport {
   expandsAtLoad?: RegExp;
   /** How its file edits differ from what a script expects. */
   editCaveat?: string;
-  /** With `bridgeHooks`, what makes a hook from a neutral dialect work here. */
+  /** What makes a hook from another dialect work here, unless `bridgeHooks` is false. */
   bridge?: Bridge;
   /** For a built-in harness: what the wrapper must know of it. The wrapper is then its `bridge`. */
   protocol?: HookProtocol;
   /** By neutral event: how it treats the answer of a script that was written for another harness. */
   caveats?: Readonly<Record<string, string>>;
+  /** The same, where the wrapper cannot mend it. */
+  bridgedCaveats?: Readonly<Record<string, string>>;
 }
 
 /** How a harness's hooks say which tools they are for. */

@@ -1,6 +1,6 @@
 import { ENTITY_KINDS, label, type Note, PalmError, plural, quietly, uniqueBy } from "@palm/core/internal";
 import { needsRecovery } from "@palm/disk/internal";
-import { isConfig } from "@palm/targets";
+import { isConfig, KIND_TABLE } from "@palm/targets";
 import type { Context } from "../../context";
 import { AGAIN, spell } from "../../hints";
 import { takeInventory } from "../../inventory/inventory";
@@ -98,8 +98,8 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
   const twice = lock.entries.flatMap((entry) =>
     weighed ? doubleLoads(workspace, entry, weighed.texts) : [],
   );
-  const configKinds = ENTITY_KINDS.filter((kind) => isConfig({ kind }));
-  const configs = takeInventory(workspace, manifest.targets, configKinds);
+  const kinds = ENTITY_KINDS.filter((kind) => isConfig({ kind }) || KIND_TABLE[kind].runsInText);
+  const configs = takeInventory(workspace, manifest.targets, { kinds, skipsOwned: true });
   const hooks = configs.found.filter(({ event }) => event !== undefined);
   const unset = lock.entries.flatMap(({ variables = [], ...entry }) =>
     variables
@@ -118,7 +118,7 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
     ...bridgeFindings(workspace),
     ...hookSwitchFindings(workspace, hooks),
     ...ignored,
-    ...configFindings(workspace, configs, claimed),
+    ...(await configFindings(workspace, configs, claimed)),
     ...[...(weighed?.notes ?? []), ...twice].map(fromNote),
     ...unset,
   ];

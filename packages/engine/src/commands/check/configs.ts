@@ -2,6 +2,7 @@ import { groupBy, sortBy, truncate, uniqueBy } from "@palm/core/internal";
 import { handlerOf } from "@palm/targets";
 import type { LoadedItem } from "../../inventory/found";
 import type { Inventory } from "../../inventory/inventory";
+import { ignoredAmong } from "../../scope/ignored";
 import { pathInside } from "../../scope/paths";
 import { type Claim, conditionOf, findFragment } from "../../workspace/claims";
 import type { Workspace } from "../../workspace/workspace";
@@ -9,15 +10,15 @@ import { finding, type Problem } from "./finding";
 import type { Claimed } from "./outputs";
 import { declaredServers, manifestSecrets, secretFindings } from "./secrets";
 
-/** Looks through the hooks and servers that the targets load for programs that the lock does not explain, and for secrets. */
-export function configFindings(
+/** Looks through the hooks and servers that the targets load, those in frontmatter too, for programs that the lock does not explain, and for secrets. */
+export async function configFindings(
   workspace: Workspace,
   { found, hidden, problems }: Inventory,
   claimed: readonly Claimed[],
-): Problem[] {
+): Promise<Problem[]> {
   const { scope, disk, manifest } = workspace;
   const isTarget = (id = ""): boolean => manifest?.targets.includes(id) ?? false;
-  // A project's check is the team's, so what one person's home adds to it does not count.
+  // A project's check is the team's, so what one person's home or ignored files add to it does not count.
   const isHere = (path: string): boolean =>
     scope.name === "global" || pathInside(scope.root, scope.expand(path)) !== undefined;
   const items = uniqueBy(
@@ -26,6 +27,14 @@ export function configFindings(
   );
   const managed = new Set(claimed.flatMap(({ claims }) => claims.map(({ real }) => real)));
   const declared = declaredServers(workspace);
+  const unmanaged = items.filter(({ real, commands }) => commands.length > 0 && !managed.has(real));
+  const ignored =
+    scope.name === "project"
+      ? await ignoredAmong(
+          scope,
+          unmanaged.map(({ real }) => real),
+        )
+      : new Set();
 
   const byFile = groupBy(
     sortBy(items, ({ kind }) => kind),
@@ -33,7 +42,7 @@ export function configFindings(
   );
   const inFiles = [...byFile.values()].flatMap((own) => {
     const [{ file, real }] = own;
-    const foreign = own.filter((item) => !isAsWritten(workspace, item));
+    const foreign = ignored.has(real) ? [] : own.filter((item) => !isAsWritten(workspace, item));
     const servers = own.flatMap((item) => {
       // The marks of a server from palm.yaml are there, so it is judged there, and not in each harness's spelling.
       const marked = declared.find(
@@ -48,7 +57,7 @@ export function configFindings(
     ];
   });
   const unreadable = problems
-    .filter(({ target, path = "" }) => isTarget(target) && isHere(path))
+    .filter(({ target, path = "" }) => isTarget(target) && isHere(path) && !path.endsWith(".md"))
     .map(
       ({ message, path }): Problem => ({
         ...finding("unreadable", message, { path, fix: `Repair ${path ?? "it"}.` }),
@@ -69,15 +78,19 @@ function isAsWritten({ disk, last }: Workspace, { owner, real, inConfig }: Loade
   );
 }
 
-function foreignFindings(path: string, { entity, inConfig, commands, target }: LoadedItem): Problem[] {
+function foreignFindings(
+  path: string,
+  { entity, inConfig, commands, target, embedded }: LoadedItem,
+): Problem[] {
   const fix =
     "If it is meant to be there, move it to ./agent-kit or palm.yaml, where it is reviewed. Otherwise delete it.";
-  const invocations = entity ? handlerOf(entity).invocations(entity) : [];
-  return commands.map((command, index) => {
-    const what =
-      entity && "variants" in entity
-        ? `a ${invocations[index]?.event} hook`
-        : `the server "${inConfig?.entry.id}"`;
+  const invocations = embedded ?? (entity ? handlerOf(entity).invocations(entity) : []);
+  return commands.flatMap((command, index) => {
+    const { event, type } = invocations[index] ?? {};
+    // Inline shell runs only when someone calls the skill, and under the harness's permission rules.
+    if (type === "inline") return [];
+    const server = inConfig ? `the server "${inConfig.entry.id}"` : "a server";
+    const what = event ? `a ${event} hook` : server;
     const message = `${path} has ${what} that the lock does not explain: ${truncate(command, 120)}`;
     return finding("foreign-program", message, { path, target: target.id, fix });
   });

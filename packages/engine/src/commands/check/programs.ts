@@ -17,7 +17,7 @@ import { isConfig, preApprovedBy, takes, wasGated } from "@palm/targets";
 import { spell } from "../../hints";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../../render/locked-programs";
 import { pluginFolder, scriptsOf } from "../../scope/assets";
-import { holdsShipped } from "../../scope/bridges";
+import { bridgeFiles, holdsShipped } from "../../scope/bridges";
 import { locate, show } from "../../scope/scope";
 import { conditionOf } from "../../workspace/claims";
 import type { Workspace } from "../../workspace/workspace";
@@ -131,7 +131,7 @@ function unexplainedConfigs(workspace: Workspace, entry: LockEntry & Pick<Hook |
 
 /** Whatever lies at a bridge's path must be one that palm has shipped, whether or not the lock lists it. */
 export function bridgeFindings({ scope, disk }: Workspace): Problem[] {
-  return unique(scope.adapters.flatMap(({ hooks }) => hooks?.bridge ?? [])).flatMap((bridge) => {
+  return bridgeFiles(scope.adapters).flatMap((bridge) => {
     const place = bridge.places[scope.name];
     const real = exists(locate(scope, place)) ? disk.real(place) : undefined;
     const path = show(scope, place);

@@ -1,6 +1,6 @@
 import { asList, defined, filled, isObject, type Json, type ScopeName } from "@palm/core/internal";
 import { COMMON_NAMES } from "../../agents/tools";
-import { withRunHook } from "../../bridge/bridge";
+import { withSharedCode } from "../../bridge/bridge";
 import { COMMON_EVENTS, rows, sameNames } from "../../hooks/support";
 import { CLAUDE_SKILLS, ENABLED, type LoadPaths, OWN, SHARED_SKILLS, skillsBelow } from "../../loads/support";
 import { serverMap } from "../../servers/formats";
@@ -93,7 +93,7 @@ export const opencode: Target = {
     fallbacks: { "AGENTS.md": "CLAUDE.md" },
   },
 
-  lacks: { hook: "OpenCode's hooks are JavaScript plugins; bridgeHooks: true in palm.yaml writes one" },
+  lacks: { hook: "OpenCode's hooks are JavaScript plugins, and bridgeHooks is false" },
 
   // These files are palm's own format, which only its plugin reads.
   hooks: {
@@ -112,7 +112,7 @@ export const opencode: Target = {
     bridge: {
       places: { project: ".opencode/plugins/palm-bridge.js", global: "<opencode>/plugins/palm-bridge.js" },
       wraps: false,
-      text: withRunHook(PLUGIN),
+      text: withSharedCode(PLUGIN),
       earlier: ["sha256:2ee246f0e18c6268502ac1fa3f0ffd89c6e9cffac673e97a6c0a12972612b1ce"],
     },
     caveats: {

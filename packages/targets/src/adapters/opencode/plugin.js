@@ -1,17 +1,18 @@
 // Written by palm, and verified by "palm check". Do not edit it.
-// Runs the Claude Code hooks in ../palm-hooks/*.json. OpenCode calls every export, so there is just one.
+// Runs the hooks in ../palm-hooks/*.json. OpenCode calls every export, so there is just one.
 import { spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-import { parse, runHook, toolInput } from "../../bridge/run-hook.js";
+import { asNativeInput, callsOf, mcpName } from "../../bridge/calls.js";
+import { parse, runHandler, together } from "../../bridge/run-hook.js";
 
 /**
- * @typedef {{ matcher?: string, command: string, timeout?: number }} Handler
- * @typedef {{ patchText?: string }} Args
+ * @typedef {import("../../bridge/run-hook.js").Handler} Listed A handler in one of the files.
+ * @typedef {Record<string, unknown>} Args
  * @typedef {{ sessionID: string }} Session
- * @typedef {Session & { tool: string, args?: Args }} Call
+ * @typedef {Session & { tool: string, args?: Args }} ToolUse
  */
 
 /** @type {Record<string, [string, ...string[]]>} Claude Code's names for each tool. A script gets the first. */
@@ -32,18 +33,19 @@ const TOOLS = {
 
 const CONFIG = dirname(dirname(fileURLToPath(import.meta.url)));
 
-/** @param {string} event @param {string[]} subjects */
-function handlersFor(event, subjects) {
+/** @param {string} event @param {string} subject The name that OpenCode has for a tool, or how a session started. */
+function handlersFor(event, subject) {
   const folder = join(CONFIG, "palm-hooks");
   const files = readdirSync(folder)
     .filter((name) => name.endsWith(".json"))
     .sort();
-  /** @type {(name: string) => { hooks?: Record<string, Handler[]> } | undefined} */
+  /** @type {(name: string) => { hooks?: Record<string, (Listed & { bridge?: object })[]> } | undefined} */
   const read = (name) => parse(readFileSync(join(folder, name), "utf8"));
-  const all = files.flatMap((name) => read(name)?.hooks?.[event] ?? []);
-  return all.filter(
-    ({ matcher }) => !matcher || subjects.some((name) => new RegExp(`^(?:${matcher})$`).test(name)),
-  );
+  const subjects = Object.hasOwn(TOOLS, subject) ? (TOOLS[subject] ?? []) : [subject];
+  return files
+    .flatMap((name) => read(name)?.hooks?.[event] ?? [])
+    .filter(({ matcher }) => !matcher || subjects.some((name) => new RegExp(`^(?:${matcher})$`).test(name)))
+    .map(({ bridge, ...handler }) => ({ timeout: 600, ...handler, ...bridge }));
 }
 
 /** @param {{ directory: string, worktree: string }} where */
@@ -56,53 +58,41 @@ export const PalmBridge = async ({ directory, worktree }) => {
   const subagents = new Set();
   const pending = /** @type {Promise<unknown>[]} */ ([]);
 
-  /** @param {string} event @param {string} session_id @param {string[]} subjects @param {object} fields */
-  async function fire(event, session_id, subjects, fields) {
+  let servers = /** @type {string[]} */ ([]);
+
+  /** @param {string} event @param {string} session_id @param {object} fields @param {string} [subject] @param {Args} [args] */
+  async function fire(event, session_id, fields, subject = "", args = undefined) {
     const input = { hook_event_name: event, session_id, cwd: directory, ...fields };
     const answers = [];
-    for (const { command, timeout = 600 } of handlersFor(event, subjects)) {
-      answers.push(await runHook(spawn, command, input, { env, cwd: directory, seconds: timeout }));
+    for (const handler of handlersFor(event, subject)) {
+      const hints = `${handler.matcher} ${handler.only} ${handler.if}`;
+      const other = () => mcpName(subject, { prefix: "", separator: "_" }, () => servers, hints) ?? subject;
+      const names = (Object.hasOwn(TOOLS, subject) && TOOLS[subject]) || [other()];
+      const calls = args && callsOf(names, args, directory);
+      const answer = await runHandler({ spawn, env, cwd: directory }, handler, input, calls);
+      // OpenCode goes on with the object that it passed in.
+      if (args && answer.input && event === "PreToolUse")
+        Object.assign(args, asNativeInput(names[0], args, answer.input));
+      answers.push(answer);
     }
+    const { block, ask, context } = together(answers);
     // A plugin cannot ask the user, so a question counts as a no.
-    return {
-      block: answers.map(({ block, ask }) => block ?? ask).find(Boolean),
-      context: answers.flatMap(({ context }) => context ?? []),
-    };
-  }
-
-  /** @param {string} event @param {Call} call @param {Args} [args] @param {object} [more] */
-  async function fireForTool(event, { tool, sessionID }, args, more) {
-    const names = (Object.hasOwn(TOOLS, tool) && TOOLS[tool]) || [tool];
-    // One patch can touch many files, and a hook expects one call for each.
-    const patched = [...(args?.patchText ?? "").matchAll(/^\*\*\* (?:\w+ File|Move to): (.+)$/gm)];
-    const inputs = patched.map(([, file = ""]) => ({ ...args, file_path: resolve(directory, file.trim()) }));
-    const answers = [];
-    for (const input of inputs.length > 0 ? inputs : [args]) {
-      answers.push(
-        await fire(event, sessionID, names, {
-          tool_name: names[0],
-          tool_input: toolInput(names[0], input),
-          ...more,
-        }),
-      );
-    }
-    return {
-      block: answers.find(({ block }) => block)?.block,
-      context: answers.flatMap(({ context }) => context),
-    };
+    return { block: block ?? ask, context: context ? [context] : [] };
   }
 
   return {
-    /** @param {Call} call @param {{ args: Args }} input */
-    async "tool.execute.before"(call, { args }) {
-      const { block } = await fireForTool("PreToolUse", call, args);
+    /** @param {{ mcp?: object }} config */
+    async config({ mcp = {} }) {
+      servers = Object.keys(mcp);
+    },
+    /** @param {ToolUse} call @param {{ args?: Args }} input */
+    async "tool.execute.before"({ tool, sessionID }, { args = {} }) {
+      const { block } = await fire("PreToolUse", sessionID, {}, tool, args);
       if (block) throw new Error(block);
     },
-    /** @param {Call} call @param {{ output: unknown }} result */
-    async "tool.execute.after"(call, result) {
-      const { block, context } = await fireForTool("PostToolUse", call, call.args, {
-        tool_response: result.output,
-      });
+    /** @param {ToolUse} call @param {{ output: unknown }} result */
+    async "tool.execute.after"({ tool, sessionID, args = {} }, result) {
+      const { block, context } = await fire("PostToolUse", sessionID, { tool_response: result.output }, tool, args);
       const remarks = block ? [block, ...context] : context;
       if (typeof result.output === "string") result.output = [result.output, ...remarks].join("\n");
     },
@@ -112,11 +102,11 @@ export const PalmBridge = async ({ directory, worktree }) => {
       if (!openings.has(sessionID)) {
         openings.set(
           sessionID,
-          (await fire("SessionStart", sessionID, ["startup"], { source: "startup" })).context,
+          (await fire("SessionStart", sessionID, { source: "startup" }, "startup")).context,
         );
       }
       const part = parts.find(({ type }) => type === "text");
-      const { block, context } = await fire("UserPromptSubmit", sessionID, [], { prompt: part?.text });
+      const { block, context } = await fire("UserPromptSubmit", sessionID, { prompt: part?.text });
       if (block) throw new Error(block);
       if (part) part.text = [part.text, ...context].join("\n");
     },
@@ -130,11 +120,11 @@ export const PalmBridge = async ({ directory, worktree }) => {
       if (type === "session.created" && properties.info.parentID) subagents.add(properties.info.id);
       if (type !== "session.idle") return;
       const event = subagents.has(properties.sessionID) ? "SubagentStop" : "Stop";
-      pending.push(fire(event, properties.sessionID, [], { stop_hook_active: false }));
+      pending.push(fire(event, properties.sessionID, { stop_hook_active: false }));
     },
     async dispose() {
       await Promise.all(pending);
-      for (const id of openings.keys()) await fire("SessionEnd", id, [], { reason: "other" });
+      for (const id of openings.keys()) await fire("SessionEnd", id, { reason: "other" });
     },
   };
 };
