@@ -1,6 +1,6 @@
+import { Option } from "commander";
 import type * as handlers from "./commands";
-import type { FlagSpec } from "./flags";
-import { FLAGS, type Flags } from "./flags";
+import { FLAGS, type FlagSpec, type Flags } from "./flags";
 
 export interface CommandSpec {
   name: keyof typeof handlers;
@@ -21,23 +21,18 @@ export interface CommandSpec {
 
 const COMMON_FLAGS = ["global", "offline", "json"] as const;
 
-interface CommandFlag {
-  syntax: string;
-  help: string;
-  collect: FlagSpec[2];
-  isIgnored: boolean;
-}
-
-/** Every flag that a command accepts, in its own words. */
-export function flagsOf({ flags, flagHelp, ignoredFlags = [] }: CommandSpec): CommandFlag[] {
+/** Every flag that a command accepts, in its own words. Those that it ignores are hidden. */
+export function optionsOf({ flags, flagHelp, ignoredFlags = [] }: CommandSpec): Option[] {
   return [...flags, ...COMMON_FLAGS].map((flag) => {
     const [syntax, usual, collect]: FlagSpec = FLAGS[flag];
-    return { syntax, help: flagHelp?.[flag] ?? usual, collect, isIgnored: ignoredFlags.includes(flag) };
+    const option = new Option(syntax, flagHelp?.[flag] ?? usual).hideHelp(ignoredFlags.includes(flag));
+    return collect ? option.argParser(collect) : option;
   });
 }
 
 const WRITING = ["dryRun", "review", "force", "yes", "allowExec"] as const;
 const KIND_WORDS = ["skill", "agent", "instruction", "hook", "mcp", "plugin"];
+export const ENTRY_FLAGS = ["as", "at", "category", "name", "root", "only", "exclude"] as const;
 export const SERVER_FLAGS = [
   "command",
   "arg",
@@ -80,20 +75,7 @@ Examples:
     aliases: ["add", "i"],
     args: "[source] [names...]",
     summary: "install from a source, list it, or match palm.yaml",
-    flags: [
-      "all",
-      "grep",
-      "target",
-      "as",
-      "at",
-      "category",
-      "name",
-      "root",
-      "only",
-      "exclude",
-      ...SERVER_FLAGS,
-      ...WRITING,
-    ],
+    flags: ["all", "grep", "target", ...ENTRY_FLAGS, ...SERVER_FLAGS, ...WRITING],
     flagHelp: {
       all: "everything from the source that runs no code",
       literal: "mcp: write this value as it is; repeat for more",

@@ -1,6 +1,6 @@
-import { Command, CommanderError, Option } from "commander";
+import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
-import { COMMANDS, type CommandSpec, flagsOf, PROGRAM } from "./command-table";
+import { COMMANDS, type CommandSpec, optionsOf, PROGRAM } from "./command-table";
 import type { Flags } from "./flags";
 
 /** Runs one command line and gives its exit code. */
@@ -28,11 +28,8 @@ export async function run(argv: readonly string[]): Promise<number> {
     if (error.exitCode === 0) return 0;
     const named = COMMANDS.find(({ name, aliases = [] }) => [name, ...aliases].includes(argv[0] ?? ""));
     const { failUsage } = await import("./session");
-    return failUsage(
-      error.message.replace(/^error: /, "").replace(/=[^']*('?)/, "=…$1"),
-      named?.name,
-      argv.includes("--json"),
-    );
+    const message = error.message.replace(/^error: /, "").replace(/=[^']*('?)/, "=…$1");
+    return failUsage(message, named?.name, argv.includes("--json"));
   }
 }
 
@@ -42,9 +39,6 @@ function register(program: Command, spec: CommandSpec): Command {
     .description(spec.summary)
     .aliases(spec.aliases ?? []);
   if (spec.args) command.arguments(spec.args);
-  for (const { syntax, help, collect, isIgnored } of flagsOf(spec)) {
-    const option = new Option(syntax, help).hideHelp(isIgnored);
-    command.addOption(collect ? option.argParser(collect) : option);
-  }
+  for (const option of optionsOf(spec)) command.addOption(option);
   return spec.help ? command.addHelpText("after", `\n${spec.help}`) : command;
 }

@@ -4,6 +4,7 @@ import {
   type EntityFile,
   type Exec,
   FileError,
+  filled,
   type Hook,
   type Invocation,
   isWithin,
@@ -106,7 +107,7 @@ async function examineConfig(
       throw new FileError("E_NOT_FOUND", problem, { path: file, word });
     notes.push(warning("unresolved", `${problem} Consent does not cover it.`, { path: file }));
   }
-  const definitions = entity.kind === "hook" ? entity.variants.map((variant) => variant.path) : [path];
+  const definitions = entity.kind === "hook" ? variants.map((variant) => variant.path) : [path];
   const hasFiles = used.paths.length > 0 || used.isOpaque;
   const folders = hasFiles ? variants.map((variant) => parentOf(variant.path)) : [];
   used.paths.push(...folders.filter((folder) => isOwnFolder(folder, root)));
@@ -114,13 +115,8 @@ async function examineConfig(
   const closure = await followClosure(source, root, used, variables.length > 0 ? definitions : []);
   const exec = execOf(invocations, hasFiles ? root : "", hashed(closure.files));
   const program = { ...closure, exec, invocations };
-  return {
-    entity,
-    root,
-    notes: [...notes, ...closureNotes(closure)],
-    program,
-    assets: hasFiles ? closure.files : undefined,
-  };
+  notes.push(...closureNotes(closure));
+  return { entity, root, notes, program, assets: hasFiles ? closure.files : undefined };
 }
 
 /** A definition at the plugin's root, or in a harness's folder, shares it with much that is not the program's. */
@@ -134,12 +130,8 @@ async function examineText(source: SourceFiles, original: Entity, where: Examine
   const reached = await followClosure(source, root, mentionedFiles(entity, source, root), []);
   const copies = author === "git" ? filesWithoutImports(reached.files) : { files: reached.files, notes: [] };
   const closure = { ...reached, files: copies.files };
-  const examined = {
-    entity,
-    root,
-    notes: [...notes, ...copies.notes, ...closureNotes(closure)],
-    assets: closure.files.length > 0 ? closure.files : undefined,
-  };
+  const assets = filled(closure.files);
+  const examined = { entity, root, notes: [...notes, ...copies.notes, ...closureNotes(closure)], assets };
   const code = handlerOf(entity).invocations(entity);
   const tools = entity.kind === "skill" && (author === "git" || allowTools) ? preApprovedTools(entity) : [];
   if (code.length === 0 && tools.length === 0) return examined;
@@ -151,7 +143,7 @@ async function examineText(source: SourceFiles, original: Entity, where: Examine
 
   const files = filesOf(entity, closure);
   // The hash of SKILL.md covers its tools, so beside commands they are only shown.
-  const exec = execOf(code.length > 0 ? code : approvals, examined.assets ? root : "", hashedText(files));
+  const exec = execOf(code.length > 0 ? code : approvals, assets ? root : "", hashedText(files));
   const shipped = hashedText(filesOf(original, reached));
   return { ...examined, program: { ...closure, files, exec, invocations, shipped } };
 }

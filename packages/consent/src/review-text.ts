@@ -32,16 +32,13 @@ export function formatReview(
   { programs, promptHooks, remoteServers }: Review,
   style: ReviewStyle = { verb: "install", isAsked: false },
 ): string {
-  const otherEntities = [
-    promptHooks.length > 0 &&
-      `  Also ${plural(promptHooks.length, "prompt hook")} (text for the model; no program runs): ${someOf(promptHooks)}.`,
-    remoteServers.length > 0 &&
-      `  Also ${plural(remoteServers.length, "remote MCP server")} (nothing runs on your machine): ${someOf(remoteServers)}.`,
-  ];
+  const also = (names: readonly string[], noun: string, remark: string): string[] =>
+    names.length > 0 ? [`  Also ${plural(names.length, noun)} (${remark}): ${someOf(names)}.`] : [];
   return [
     formatHeadline(programs, style),
     ...programs.map((program, index) => formatProgram(program, index + 1, style)),
-    ...present(otherEntities),
+    ...also(promptHooks, "prompt hook", "text for the model; no program runs"),
+    ...also(remoteServers, "remote MCP server", "nothing runs on your machine"),
     "palm itself runs none of this. A yes puts each hash in palm.lock.yaml, where it\nholds for teammates and CI too. Any change to a program asks again.",
   ].join("\n\n");
 }

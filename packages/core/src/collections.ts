@@ -27,6 +27,12 @@ export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[]
   return [...groupBy(items, keyOf).values()].map(([first]) => first);
 }
 
+/** Each key with its value, apart from those that have none. */
+export function mapOf<K, V>(keys: readonly K[], valueFor: (key: K) => V | undefined): Map<K, V> {
+  const pairs = keys.map((key) => [key, valueFor(key)]);
+  return new Map(pairs.filter((pair): pair is [K, V] => pair[1] !== undefined));
+}
+
 /** The value under `key`, computed on first use. */
 export function cached<K, V>(
   cache: Pick<Map<K, V>, "has" | "get"> & { set(key: K, value: V): unknown },

@@ -1,9 +1,9 @@
-import { cached } from "./collections";
+import { cached, mapOf } from "./collections";
 import { FileError } from "./errors";
 import { enforceLimit } from "./limits";
-import { baseOf, isSafePath, joinPath, parentOf } from "./paths";
+import { baseOf, isSafePath, joinPath, parentOf, resolvePath } from "./paths";
 import { decode } from "./text";
-import { contentOf, type Tree } from "./tree";
+import type { Tree } from "./tree";
 
 /** A tree seen as folders, with its symlinks followed for as long as they stay inside it. @beta */
 export interface SourceFiles {
@@ -82,11 +82,8 @@ export async function openFiles(tree: Tree): Promise<SourceFiles> {
       const found = find(path);
       if (path !== folder && skip?.(path, found.type === "folder")) return;
       if (found.type === "file") {
-        listing.files.push({
-          path,
-          real: found.real,
-          executable: tree.files.get(found.real) === "executable",
-        });
+        const { real } = found;
+        listing.files.push({ path, real, executable: tree.files.get(real) === "executable" });
       } else if (found.type === "folder" && !above.includes(found.real)) {
         for (const name of names(found.real)) visit(joinPath(path, name), [...above, found.real]);
       } else if (found.type !== "missing") listing.escapes.push(path);
@@ -124,12 +121,21 @@ export async function readFiles(
   source: SourceFiles,
   paths: readonly string[],
 ): Promise<Map<string, Uint8Array>> {
-  const located = paths.flatMap((path) => {
+  const reals = mapOf(paths, (path) => {
     const found = source.find(path);
-    return found.type === "file" ? [[path, found.real] as const] : [];
+    return found.type === "file" ? found.real : undefined;
   });
-  const contents = await source.tree.read(located.map(([, real]) => real));
-  return new Map(
-    located.filter(([, real]) => contents.has(real)).map(([path, real]) => [path, contentOf(contents, real)]),
-  );
+  const contents = await source.tree.read([...reals.values()]);
+  return mapOf(paths, (path) => contents.get(reals.get(path) ?? ""));
+}
+
+/** The first of the candidates that exists, from the first base that has one. */
+export function firstExisting(
+  source: SourceFiles,
+  bases: string[],
+  candidates: string[],
+): string | undefined {
+  return bases
+    .flatMap((base) => candidates.flatMap((candidate) => resolvePath(base, candidate) ?? []))
+    .find((path) => source.find(path).type !== "missing");
 }

@@ -7,6 +7,11 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** A map as it is, and anything else as an empty one. */
+export function asObject(value: Json | undefined): JsonObject {
+  return isObject(value) ? value : {};
+}
+
 /** A property by a name from outside, which must not find `constructor` and its like. */
 export function own<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return record && Object.hasOwn(record, key) ? record[key] : undefined;
@@ -28,13 +33,11 @@ export function isSameJson(a: unknown, b: unknown): boolean {
 
 /** The object without its undefined properties. */
 export function defined<T>(record: Readonly<Record<string, T | undefined>>): Record<string, T> {
-  return Object.fromEntries(
-    Object.entries(record).filter((entry): entry is [string, T] => entry[1] !== undefined),
-  );
+  return pickBy(record, (value) => value !== undefined) as Record<string, T>;
 }
 
 export function omit<T>(record: Readonly<Record<string, T>>, keys: readonly string[]): Record<string, T> {
-  return Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
+  return pickBy(record, (_, key) => !keys.includes(key));
 }
 
 /** The properties that pass a test. */

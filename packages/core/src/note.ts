@@ -97,14 +97,6 @@ export function droppedKeys(keys: readonly string[], details: Details): Note & {
 export function noteOf(error: PalmError): Note<ErrorCode, "error"> & Pick<PalmError, "next"> {
   const { code, message, hint, next } = error;
   const { path, line, word } = error instanceof FileError ? error.position : ({} as Partial<FilePosition>);
-  return {
-    code,
-    level: "error",
-    message,
-    hint,
-    next,
-    path,
-    line,
-    fields: word === undefined ? undefined : [word],
-  };
+  const fields = word === undefined ? undefined : [word];
+  return { code, level: "error", message, hint, next, path, line, fields };
 }

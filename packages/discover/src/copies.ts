@@ -4,8 +4,10 @@ import {
   decode,
   groupBy,
   label,
+  mapOf,
   readFiles,
   type SourceFiles,
+  toLf,
 } from "@palm/core/internal";
 import { hashText, hashValue } from "@palm/core/internal/hash";
 import type { Offer } from "./offer";
@@ -19,7 +21,7 @@ export async function mergeCopies(
   const mainFileOf = (offer: Offer): Uint8Array =>
     contents.get(offer.content ? offer.path : `${offer.path}/SKILL.md`) ?? new Uint8Array();
   const namesakes = withDuplicateKeys(offers, label).filter(({ problem }) => !problem);
-  const mainDigests = new Map(namesakes.map((offer) => [offer, digestOf(offer, mainFileOf(offer))]));
+  const mainDigests = mapOf(namesakes, (offer) => digestOf(offer, mainFileOf(offer)));
   const alike = withDuplicateKeys(namesakes, (offer) => mainDigests.get(offer));
 
   // Only skills whose SKILL.md is the same are worth reading in full.
@@ -57,9 +59,7 @@ function depthOf({ path }: Offer): number {
 function digestOf({ kind, name, root, content }: Offer, mainFile: Uint8Array): string {
   const entity = content?.entity;
   const text =
-    entity?.kind === "mcp"
-      ? canonicalJson({ ...entity, path: "", root: "" })
-      : decode(mainFile).replaceAll("\r\n", "\n");
+    entity?.kind === "mcp" ? canonicalJson({ ...entity, path: "", root: "" }) : toLf(decode(mainFile));
   // A text that names its plugin's files is a copy only within that plugin.
   const isRooted =
     kind === "hook" ||

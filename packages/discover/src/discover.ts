@@ -1,5 +1,6 @@
 import {
   baseOf,
+  cached,
   type EntityKind,
   foldersAbove,
   groupBy,
@@ -103,10 +104,8 @@ function surveyWithManifests(source: SourceFiles, plugins: Plugin[], declared: D
     if (candidate.shape !== "skill" || roots.has(candidate.home)) return candidate;
     // A skill outside any `skills` folder belongs to the plugin that it lies directly in, if any.
     const nearest = foldersAbove(candidate.file).slice(0, 2);
-    return {
-      ...candidate,
-      home: nearest.find((folder) => folder !== "" && roots.has(folder)) ?? candidate.home,
-    };
+    const home = nearest.find((folder) => folder !== "" && roots.has(folder)) ?? candidate.home;
+    return { ...candidate, home };
   });
   const files = new Set(named.map(({ file }) => file));
   // Agents may lie in plain folders: beside those that a manifest names, or anywhere in a source with nothing else.
@@ -139,7 +138,7 @@ function markUnlisted(offers: readonly Offer[], mirrors: ReadonlySet<string>): O
     if (!offer.isUnlisted && !isMirror(offer)) return offer;
     // Of one name in several harnesses' folders, the first is listed.
     const folder = isMirror(offer) ? offer.root : (/(?:^|\/)\.[^/]+/.exec(offer.path)?.[0] ?? "");
-    if (!firstFolder.has(label(offer))) firstFolder.set(label(offer), folder);
-    return { ...offer, isUnlisted: taken.has(label(offer)) || firstFolder.get(label(offer)) !== folder };
+    const isFirst = cached(firstFolder, label(offer), () => folder) === folder;
+    return { ...offer, isUnlisted: taken.has(label(offer)) || !isFirst };
   });
 }

@@ -11,6 +11,7 @@ import {
   isTestMaterial,
   joinPath,
   type ListedFile,
+  mapOf,
   PalmError,
   type SourceFiles,
   safeFiles,
@@ -34,29 +35,30 @@ export async function loadOffers(
   source: SourceFiles,
   offers: readonly Offer[],
 ): Promise<Map<Offer, Loaded | PalmError>> {
-  const list = (offer: Offer, needed: readonly string[] = []): Folder | PalmError =>
-    attempt(() => listFolder(source, offer.path, needed));
-  const unread = offers.filter(({ content, problem }) => !content && !problem);
-  const folders = new Map(unread.map((offer) => [offer, list(offer)]));
+  const folders = new Map<Offer, Folder>();
+  const refusals = new Map<Offer, PalmError>();
   const contents = new Map<string, Uint8Array>();
+  const list = (offer: Offer, needed: readonly string[] = []): void => {
+    const folder = attempt(() => listFolder(source, offer.path, needed));
+    if (folder instanceof PalmError) refusals.set(offer, folder);
+    else folders.set(offer, folder);
+  };
   const readListed = async (): Promise<void> => {
-    const files = [...folders.values()].flatMap((folder) =>
-      folder instanceof PalmError ? [] : folder.files,
-    );
-    const paths = files.map(({ real }) => real).filter((real) => !contents.has(real));
-    for (const [path, bytes] of await source.tree.read(paths)) contents.set(path, bytes);
+    const paths = [...folders.values()].flatMap(({ files }) => files.map(({ real }) => real));
+    const unread = paths.filter((path) => !contents.has(path));
+    for (const [path, bytes] of await source.tree.read(unread)) contents.set(path, bytes);
   };
 
+  for (const offer of offers) if (!offer.content && !offer.problem) list(offer);
   await readListed();
   for (const [offer, folder] of folders) {
-    const needed =
-      folder instanceof PalmError ? [] : referencedTestPaths(source, offer.path, folder, contents);
-    if (needed.length > 0) folders.set(offer, list(offer, needed));
+    const needed = referencedTestPaths(source, offer.path, folder, contents);
+    if (needed.length > 0) list(offer, needed);
   }
   await readListed();
-  return new Map(
-    offers.map((offer) => [offer, attempt(() => assemble(offer, folders.get(offer), contents))]),
-  );
+  const load = (offer: Offer): Loaded | PalmError =>
+    offer.problem ?? refusals.get(offer) ?? attempt(() => assemble(offer, folders.get(offer), contents));
+  return mapOf(offers, load);
 }
 
 function listFolder(source: SourceFiles, root: string, needed: readonly string[]): Folder {
@@ -98,9 +100,7 @@ function referencedTestPaths(
   });
 }
 
-function assemble(offer: Offer, folder: Folder | PalmError | undefined, contents: Contents): Loaded {
-  if (offer.problem) throw offer.problem;
-  if (folder instanceof PalmError) throw folder;
+function assemble(offer: Offer, folder: Folder | undefined, contents: Contents): Loaded {
   if (offer.content) {
     const { entity, notes } = offer.content;
     const own = handlerOf(entity).files(entity);

@@ -74,10 +74,6 @@ function ownName({ file, declaredFor }: Candidate): string | undefined {
 /** The main file is the plain `hooks.json`, or else the one in the first target's dialect. */
 function precedence({ file, isSecondary, variant }: HookFile): string {
   const rank = SOURCE_FORMATS.findIndex(({ id }) => id === variant?.format);
-  return [
-    Number(isSecondary),
-    Number(baseOf(file) !== "hooks.json" || isSecondary),
-    String(rank).padStart(2, "0"),
-    file,
-  ].join(" ");
+  const isPlain = baseOf(file) === "hooks.json" && !isSecondary;
+  return [Number(isSecondary), Number(!isPlain), String(rank).padStart(2, "0"), file].join(" ");
 }

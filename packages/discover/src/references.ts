@@ -32,21 +32,11 @@ function qualifiersOf({ path }: Pick<Offer, "path">): string[] {
   const runs = folders.flatMap((_, start) =>
     folders.slice(start + 1).map((_, more) => folders.slice(start, start + more + 2)),
   );
-  const plain = folders.filter((folder) => !GENERIC_FOLDERS.includes(folder));
+  const plain = folders.filter((folder) => !GENERIC_FOLDER.test(folder));
   return [...plain, ...folders, ...runs.map((run) => run.join("/"))];
 }
 
-const GENERIC_FOLDERS = [
-  "plugins",
-  "packages",
-  "skills",
-  "agents",
-  "commands",
-  "prompts",
-  "rules",
-  "instructions",
-  "hooks",
-];
+const GENERIC_FOLDER = /^(?:plugins|packages|skills|agents|commands|prompts|rules|instructions|hooks)$/;
 
 /** The offers that a name picks: none, one, or several when it is ambiguous. */
 export function findOffers(offers: readonly Offer[], kind: Kind | undefined, reference: string): Offer[] {

@@ -1,9 +1,22 @@
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { shortKey } from "@palm/core/internal/hash";
-import { ABSENT, ignoringCodes } from "./errors";
-import { entryAt, exists, LINK_MODE } from "./read";
-import { verify } from "./verify";
+import { Stopped } from "@palm/core/internal";
+import { sha256, shortKey } from "@palm/core/internal/hash";
+import { ABSENT, bytesAt, entryAt, exists, ignoringCodes, LINK_MODE } from "./read";
+
+/** Another program changed a file after the plan read it. Nothing was written; plan again. */
+export class StalePlan extends Stopped {
+  constructor(readonly path: string) {
+    super("E_CONFLICT", (wasWritten) => `${path} keeps changing while palm works. Nothing ${wasWritten}.`);
+  }
+}
+
+/** Gives the bytes of a file, which must still have the hash that was seen. */
+export function verify(path: string, expect: string | undefined): Uint8Array | undefined {
+  const bytes = bytesAt(path);
+  if ((bytes && sha256(bytes)) !== expect) throw new StalePlan(path);
+  return bytes;
+}
 
 /** Every operation by which a transaction changes the disk. A test can make any of them fail. */
 export interface FileSystem {

@@ -1,4 +1,4 @@
-export { type FileSystem, realFileSystem } from "./files";
+export { type FileSystem, realFileSystem, StalePlan } from "./files";
 export { withLock } from "./lock";
 export {
   exists,
@@ -21,4 +21,3 @@ export { createRealPath } from "./real-path";
 export { needsRecovery, type Recovery, recover } from "./recovery";
 export { type ScopeState, saveLocal, scopeState } from "./state";
 export { type Change, coalesce, commit, type Transaction } from "./transaction";
-export { StalePlan } from "./verify";

@@ -3,8 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { attempt, guarded, interrupted, systemCode } from "@palm/core/internal";
-import { ABSENT, ignoringCodes } from "./errors";
-import { namesIn } from "./read";
+import { ABSENT, ignoringCodes, namesIn } from "./read";
 import { prepareState, type ScopeState } from "./state";
 
 export interface WaitOptions {
@@ -51,11 +50,6 @@ function discard(ticket: string): void {
   guarded("write", ticket, () => rmSync(ticket, { force: true }));
 }
 
-function isLive(ticket: string): boolean {
-  const [pid = "", started = ""] = ticket.split("_");
-  return isRunning(Number(pid), started);
-}
-
 function liveTickets(folder: string): string[] {
   return namesIn(folder).filter((name) => {
     if (isLive(name)) return true;
@@ -64,7 +58,10 @@ function liveTickets(folder: string): string[] {
   });
 }
 
-function isRunning(pid: number, started: string): boolean {
+/** Whether the process that left a ticket still runs. */
+function isLive(ticket: string): boolean {
+  const [id = "", started = ""] = ticket.split("_");
+  const pid = Number(id);
   if (started !== "") return startTime(pid) === started;
   try {
     return pid > 0 && process.kill(pid, 0);

@@ -1,8 +1,8 @@
+import { isUtf8 } from "node:buffer";
 import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { enforceLimit, guarded, PalmError, shellWord, sortBy } from "@palm/core/internal";
+import { decode, enforceLimit, guarded, PalmError, shellWord, sortBy, systemCode } from "@palm/core/internal";
 import { hashText, sha256 } from "@palm/core/internal/hash";
-import { ABSENT, ignoringCodes } from "./errors";
 
 /** What stands at a real path. */
 export type FileState =
@@ -19,8 +19,25 @@ export type FileState =
   /** A folder stands at the path, or a file stands above it. These files would have to go. */
   | { type: "blocked"; by: string[] };
 
+/** Runs `work`, and gives undefined when it fails for one of the expected reasons. */
+export function ignoringCodes<T>(codes: readonly string[], work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (codes.includes(systemCode(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+export const ABSENT = ["ENOENT", "ENOTDIR"];
+
+/** Gives undefined where there is nothing to read, and `E_IO` for any other failure. */
+function readIfThere<T>(path: string, work: () => T, codes = ABSENT): T | undefined {
+  return guarded("read", path, () => ignoringCodes(codes, work));
+}
+
 export function entryAt(path: string): Stats | undefined {
-  return guarded("read", path, () => ignoringCodes(ABSENT, () => lstatSync(path, { throwIfNoEntry: false })));
+  return readIfThere(path, () => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 export function exists(path: string): boolean {
@@ -28,19 +45,11 @@ export function exists(path: string): boolean {
 }
 
 export function isFolder(path: string): boolean {
-  return (
-    guarded("read", path, () => ignoringCodes([...ABSENT, "ELOOP"], () => statSync(path).isDirectory())) ??
-    false
-  );
+  return readIfThere(path, () => statSync(path).isDirectory(), [...ABSENT, "ELOOP"]) ?? false;
 }
 
 export function fileState(path: string): FileState {
-  const stats = guarded("read", path, () => {
-    return ignoringCodes(
-      ["ENOTDIR"],
-      () => lstatSync(path, { throwIfNoEntry: false }) ?? ("missing" as const),
-    );
-  });
+  const stats = readIfThere(path, () => lstatSync(path, { throwIfNoEntry: false }) ?? "missing", ["ENOTDIR"]);
   if (stats === "missing") return { type: "missing" };
   if (stats === undefined) return { type: "blocked", by: [fileAbove(path)] };
   if (stats.isDirectory()) return { type: "blocked", by: filesBelow(path) };
@@ -66,24 +75,17 @@ export function readText(path: string, shownAs = path): TextFile | undefined {
   if (!stats) return undefined;
   if (!stats.isFile()) {
     const hint = `mv ${shellWord(path)} ${shellWord(`${path}.old`)}`;
-    throw new PalmError("E_CONFLICT", `${shownAs} is in the way: palm needs a file there. Move it first:`, {
-      hint,
-    });
+    const message = `${shownAs} is in the way: palm needs a file there. Move it first:`;
+    throw new PalmError("E_CONFLICT", message, { hint });
   }
   enforceLimit("configBytes", stats.size, shownAs);
   const bytes = guarded("read", shownAs, () => readFileSync(path));
-  try {
-    return {
-      text: new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes),
-      hash: sha256(bytes),
-    };
-  } catch (cause) {
-    throw new PalmError("E_PARSE", `${shownAs} is not UTF-8 text. Save it as UTF-8.`, { cause });
-  }
+  if (!isUtf8(bytes)) throw new PalmError("E_PARSE", `${shownAs} is not UTF-8 text. Save it as UTF-8.`);
+  return { text: decode(bytes), hash: sha256(bytes) };
 }
 
 export function namesIn(folder: string): string[] {
-  return guarded("read", folder, () => ignoringCodes(ABSENT, () => readdirSync(folder).sort())) ?? [];
+  return readIfThere(folder, () => readdirSync(folder).sort()) ?? [];
 }
 
 export interface FolderEntry {
@@ -93,10 +95,7 @@ export interface FolderEntry {
 
 /** What is directly in a folder, sorted. Devices, pipes and sockets are left out. */
 export function listFolder(folder: string): FolderEntry[] {
-  const entries =
-    guarded("read", folder, () =>
-      ignoringCodes(ABSENT, () => readdirSync(folder, { withFileTypes: true })),
-    ) ?? [];
+  const entries = readIfThere(folder, () => readdirSync(folder, { withFileTypes: true })) ?? [];
   return sortBy(entries, ({ name }) => name).flatMap((entry): FolderEntry[] => {
     const type = entry.isFile() ? "file" : entry.isDirectory() ? "folder" : entry.isSymbolicLink() && "link";
     return type ? [{ name: entry.name, type }] : [];

@@ -7,6 +7,7 @@ import {
   realFileSystem,
   removeEmptyTree,
   replaceFile,
+  StalePlan,
   temporaryPath,
   writeTemporary,
 } from "./files";
@@ -23,7 +24,6 @@ import { isLocked } from "./lock";
 import { bytesAt, exists, fileState, modeOf } from "./read";
 import { createRealPath } from "./real-path";
 import { newBackupFolder, type ScopeState } from "./state";
-import { StalePlan } from "./verify";
 
 /** What became of a run that was cut short. */
 export type Recovery =
@@ -63,7 +63,8 @@ export function recover(state: ScopeState, files: FileSystem = realFileSystem): 
     }
     const shouldFinish = steps.some(isBuiltOn) || steps.every(isMade);
     const keptIn = keepCopies(files, state, steps.filter(shouldFinish ? isMissed : isWritten), contents);
-    (shouldFinish ? finish : undo)(files, steps, journal, contents);
+    (shouldFinish ? finish : undo)(files, steps, contents);
+    removeFolders(files, shouldFinish ? journal.prune : journal.folders.toReversed());
     closeJournal(files, state);
     clearJournal(files, state);
     return { outcome: shouldFinish ? "finished" : "undone", ...(keptIn && { keptIn }) };
@@ -78,7 +79,8 @@ export function rollBack(files: FileSystem, state: ScopeState, journal: Journal,
       if (steps.some(isBuiltOn)) return;
       if (steps.some(({ editedFrom }) => editedFrom))
         keepCopies(files, state, steps.filter(isWritten), contents);
-      undo(files, steps, journal, contents);
+      undo(files, steps, contents);
+      removeFolders(files, journal.folders.toReversed());
       closeJournal(files, state);
     }
     clearJournal(files, state);
@@ -161,12 +163,7 @@ function observe(journal: Journal): ObservedStep[] {
   });
 }
 
-function undo(
-  files: FileSystem,
-  steps: readonly ObservedStep[],
-  { folders }: Journal,
-  contents: Contents,
-): void {
+function undo(files: FileSystem, steps: readonly ObservedStep[], contents: Contents): void {
   dropTemporaries(files, steps);
   // A backup may be the last copy of a file that cannot be put back.
   const unrestored = new Set(steps.flatMap(({ before, editedFrom }) => (editedFrom ? [before] : [])));
@@ -176,15 +173,9 @@ function undo(
     if (now === before && modeOf(path) === mode) continue;
     put(files, { path, expect: now }, contents.get(before ?? ""), { mode, exactMode: true, durable: true });
   }
-  removeFolders(files, folders.toReversed());
 }
 
-function finish(
-  files: FileSystem,
-  steps: readonly ObservedStep[],
-  { prune }: Journal,
-  contents: Contents,
-): void {
+function finish(files: FileSystem, steps: readonly ObservedStep[], contents: Contents): void {
   // A config that has missed its change may still name what the later steps delete.
   let isBehind = false;
   for (const step of steps) {
@@ -195,7 +186,6 @@ function finish(
   }
   // Last, so that a recovery which is itself killed still knows how far the run came.
   dropTemporaries(files, steps);
-  removeFolders(files, prune);
 }
 
 /** The latest go first, since the first staged file records how far the run came. */

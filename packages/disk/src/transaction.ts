@@ -7,6 +7,8 @@ import {
   realFileSystem,
   removeEmptyTree,
   replaceFile,
+  StalePlan,
+  verify,
   writeTemporary,
 } from "./files";
 import {
@@ -21,7 +23,6 @@ import {
 import { isFolder, modeOf } from "./read";
 import { removeFolders, rollBack } from "./recovery";
 import { newBackupFolder, type ScopeState } from "./state";
-import { StalePlan, verify } from "./verify";
 
 /** One file to write or delete. */
 export interface Change {
@@ -113,15 +114,8 @@ function journalFor(
     if (!content) return { path, before, mode };
     const after = cached(hashes, content.bytes, () => sha256(content.bytes));
     contents.set(after, content.bytes);
-    return {
-      path,
-      before,
-      after,
-      mode,
-      options: optionsFor(mode, content),
-      isPrecious: content.isPrecious,
-      isRecord,
-    };
+    const { isPrecious } = content;
+    return { path, before, after, mode, options: optionsFor(mode, content), isPrecious, isRecord };
   });
   const steps = [...backups, ...edits];
   return { journal: { ...withStaging(steps), prune }, contents };

@@ -33,15 +33,9 @@ function hiddenIn(text: string, locate: Locate): Note[] {
   return findHiddenCharacters(text).map(({ type, codePoint, line }) => {
     const [where, position] = locate(line, String.fromCodePoint(Number(codePoint.replace("U+", "0x"))));
     const found = `${where} holds ${codePoint}`;
-    if (type === "invisible")
-      return warning("hidden-unicode", `${found}, an invisible character.`, {
-        path: position.path,
-        line: position.line,
-      });
-    throw new FileError(
-      "E_UNSAFE",
-      `${found}, a ${type} character, which can hide text from a reviewer.`,
-      position,
-    );
+    const details = { path: position.path, line: position.line };
+    if (type === "invisible") return warning("hidden-unicode", `${found}, an invisible character.`, details);
+    const message = `${found}, a ${type} character, which can hide text from a reviewer.`;
+    throw new FileError("E_UNSAFE", message, position);
   });
 }

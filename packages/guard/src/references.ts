@@ -4,6 +4,7 @@ import {
   type Json,
   type JsonObject,
   mapValues,
+  pickBy,
   type Server,
   variableName,
 } from "@palm/core/internal";
@@ -38,16 +39,15 @@ export function isMarked(literal: readonly string[], name: string): boolean {
 /** A server without the variables and headers that are marked literal. */
 export function withoutMarked(server: Server): Server {
   const unmarked = (map: Record<string, string>): Record<string, string> =>
-    Object.fromEntries(Object.entries(map).filter(([name]) => !isMarked(server.literal ?? [], name)));
+    pickBy(map, (_, name) => !isMarked(server.literal ?? [], name));
   return { ...server, env: unmarked(server.env), headers: unmarked(server.headers) };
 }
 
 /** Hands out references, one name per distinct value. */
-export function createReferences({
-  literal = [],
-  env,
-  headers,
-}: Partial<Pick<Server, "literal" | "env" | "headers">> = {}): References {
+export function createReferences(
+  owner: Partial<Pick<Server, "literal" | "env" | "headers">> = {},
+): References {
+  const { literal = [], env, headers } = owner;
   const values = new Map<string, string>();
   const given = new Map<string, string>();
   const counts = new Map<string, number>();

@@ -9,11 +9,9 @@ export interface Secret {
 
 // Only formats at their full length: documentation is full of shortened and made-up tokens.
 // A token's start ends with a character that is rare in prose, and `MAYBE_TOKEN` looks for those alone.
-const VENDOR_TOKENS: readonly (readonly [
-  name: string,
-  start: `${string}${"_" | "-" | "A"}`,
-  rest: string,
-])[] = [
+type VendorToken = readonly [name: string, start: `${string}${"_" | "-" | "A"}`, rest: string];
+
+const VENDOR_TOKENS: readonly VendorToken[] = [
   ["GitHub token", "gh[pousr]_", "[A-Za-z0-9]{36}"],
   ["GitHub token", "github_", "pat_[A-Za-z0-9]{22}_[A-Za-z0-9]{59}"],
   ["GitLab token", "glpat-", "[\\w-]{20}"],

@@ -23,11 +23,6 @@ const HIDDEN: Record<HiddenCharacter["type"], RegExp> = {
 // U+DB40 starts each tag character. Without the escape, this rules out a text in Latin-1 with no pass over it.
 const ANY_PAST_LATIN_1 = new RegExp(String.raw`[${BIDIRECTIONAL}${INVISIBLE}\uDB40]`);
 
-/** A cheap first test, since nearly every file has no hidden character. */
-function mayHoldHidden(text: string): boolean {
-  return text.includes(ESCAPE) || ANY_PAST_LATIN_1.test(text);
-}
-
 // The flags of England, Scotland and Wales are the only emoji that are spelt with tag characters.
 const FLAGS = ["gbeng", "gbsct", "gbwls"].map((region) => {
   const tags = [...region].map((letter) => 0xe0000 + letter.charCodeAt(0));
@@ -36,7 +31,8 @@ const FLAGS = ["gbeng", "gbsct", "gbwls"].map((region) => {
 
 /** The first hidden character of each type. */
 export function findHiddenCharacters(source: string): HiddenCharacter[] {
-  if (!mayHoldHidden(source)) return [];
+  // A cheap first test, since nearly every file has no hidden character.
+  if (!source.includes(ESCAPE) && !ANY_PAST_LATIN_1.test(source)) return [];
   const text = FLAGS.reduce((rest, flag) => rest.replaceAll(flag, ""), withoutBom(source));
   return (["bidirectional", "tag", "invisible"] as const).flatMap((type) => {
     const match = HIDDEN[type].exec(text);

@@ -42,8 +42,10 @@ function looksRandom(text: string): boolean {
 
 const VALUE = String.raw`[^\s"'\x60&;|,#()]{1,500}`;
 
-/** Places in a longer text where a secret can stand. Each has a head that stays, a name, and the value. */
-const SLOTS: readonly { pattern: RegExp; name?: string }[] = [
+/** A place in a longer text where a secret can stand. Its pattern has a head that stays, a name, and the value. */
+export type Slot = { pattern: RegExp; name?: string };
+
+const SLOTS: readonly Slot[] = [
   { pattern: /(?<head>:\/\/[^\s/:@]{0,200}:)(?<value>[^\s/]{1,500})(?=@)/g, name: "password" },
   { pattern: /(?<head>https?:\/\/)(?<value>[^\s/:@]{12,500})(?=@)/g, name: "token" },
   {
@@ -71,14 +73,9 @@ const SLOTS: readonly { pattern: RegExp; name?: string }[] = [
 
 /** Replaces the secrets inside a URL, a connection string, a JSON text or a command line. */
 export function cleanText(text: string, refer: Refer): string {
-  const named = SLOTS.reduce(
-    (rest, slot) =>
-      rest.replace(slot.pattern, (whole, ...details: unknown[]) => {
-        const { head = "", name = slot.name ?? "", value = "" } = groupsOf(details);
-        // A value that a shell or a harness computes is no literal.
-        return !/^[$\\]|^\{env:/.test(value) && isSecret(name, value) ? head + refer([name], value) : whole;
-      }),
-    text,
+  const named = replaceSlots(text, SLOTS, (name, value) =>
+    // A value that a shell or a harness computes is no literal.
+    !/^[$\\]|^\{env:/.test(value) && isSecret(name, value) ? refer([name], value) : value,
   );
   const withoutTokens = replaceTokens(named, (token) => refer(["token"], token));
   if (!/^https?:\/\//i.test(withoutTokens)) return withoutTokens;
@@ -91,9 +88,23 @@ export function fallbacksIn(value: string): string[] {
   return partsOf(value).flatMap((part) => (part.type === "variable" && part.fallback ? [part.fallback] : []));
 }
 
-/** The named groups of a match, from the arguments that `replace` passes after the matched text. */
-export function groupsOf(details: readonly unknown[]): Record<string, string | undefined> {
-  return details.at(-1) as Record<string, string | undefined>;
+/** The text with the value in each slot changed, one slot after another. */
+export function replaceSlots(
+  text: string,
+  slots: readonly Slot[],
+  change: (name: string, value: string, slot: Slot) => string,
+): string {
+  for (const slot of slots) {
+    text = text.replace(slot.pattern, (...details: unknown[]) => {
+      const {
+        head = "",
+        name = slot.name ?? "",
+        value = "",
+      } = details.at(-1) as Partial<Record<string, string>>;
+      return head + change(name, value, slot);
+    });
+  }
+  return text;
 }
 
 /** Whether a value is a secret by the rule for sources, or has one inside it. */

@@ -1,4 +1,3 @@
-export { hasConflictMarkers, readLockSides } from "./conflict";
 export { digestOfEntry, hasValidDigest, isFromRendererOne } from "./digest";
 export {
   EMPTY_LOCK,
@@ -13,6 +12,6 @@ export {
   type SharedRecord,
 } from "./lock";
 export { NewerLock } from "./newer";
-export { readLock } from "./read";
+export { hasConflictMarkers, readLock, readLockSides } from "./read";
 export { type LockSummary, summariseLock } from "./summary";
 export { writeLock } from "./write";

@@ -1,5 +1,6 @@
-import { type Exec, joinPath, loadYaml, PalmError } from "@palm/core/internal";
-import { assetsOf, type Lock, type LockEntry, type LockedFile, type LockedOutput } from "./lock";
+import { attempt, type Exec, joinPath, loadYaml, PalmError } from "@palm/core/internal";
+import type { Lock } from "./lock";
+import { assetsOf, type LockEntry, type LockedFile, type LockedOutput } from "./lock";
 import { NewerLock, newerFeature } from "./newer";
 import { lockSchema, type StoredEntry } from "./schema";
 
@@ -19,6 +20,36 @@ export function readLock(text: string, file: string): Lock {
   }
   const { sources = [], entries = [], shared = [] } = data;
   return { sources: new Map(sources), entries: entries.map(toEntry), shared: new Map(shared) };
+}
+
+/** Whether git has left the markers of a failed merge in a text. @beta */
+export function hasConflictMarkers(text: string): boolean {
+  return /^<{7}( |\r?$)/m.test(text);
+}
+
+/**
+ * The lock in a text, or the two that git could not merge: ours, then theirs.
+ * @beta
+ */
+export function readLockSides(text: string, file: string): Lock[] {
+  const texts = hasConflictMarkers(text) ? [sideOf(text, "<"), sideOf(text, "=")] : [text];
+  const sides = texts.map((side) => attempt(() => readLock(side, file)));
+  return sides.map((side) => {
+    // Damage on one side must not hide a newer palm on the other, since a damaged lock may be rebuilt.
+    if (side instanceof PalmError) throw sides.find((other) => other instanceof NewerLock) ?? side;
+    return side;
+  });
+}
+
+/** The lines outside any conflict, and those that follow a marker made of `opener`. */
+function sideOf(text: string, opener: "<" | "="): string {
+  let isKept = true;
+  const lines = text.split("\n").filter((line) => {
+    const marker = /^([<|=>])\1{6}(?= |\r?$)/.exec(line)?.[1];
+    if (marker) isKept = marker === opener || marker === ">";
+    return isKept && !marker;
+  });
+  return lines.join("\n");
 }
 
 function toEntry({ folders = [], files = {}, fragments = [], exec, ...entry }: StoredEntry): LockEntry {

@@ -23,14 +23,8 @@ export function summariseLock(text: string): LockSummary {
   return {
     sources: Object.fromEntries(sources),
     entries: entries.map(({ kind, name, source, targets, outputs, exec }) => {
-      return {
-        kind,
-        name,
-        source,
-        targets,
-        paths: unique(outputs.map(({ path }) => path)),
-        program: exec?.hash,
-      };
+      const paths = unique(outputs.map(({ path }) => path));
+      return { kind, name, source, targets, paths, program: exec?.hash };
     }),
   };
 }

@@ -1,9 +1,14 @@
 import { below, type Exec, filled, groupBy, label, sortBy, uniqueBy } from "@palm/core/internal";
-import type { SharedRecord } from "./lock";
-import { assetsOf, LOCKFILE_VERSION, type Lock, type LockEntry, type LockedFile } from "./lock";
+import {
+  assetsOf,
+  LOCKFILE_VERSION,
+  type Lock,
+  type LockEntry,
+  type LockedFile,
+  type SharedRecord,
+} from "./lock";
 import { printYaml } from "./print";
-import type { StoredEntry } from "./schema";
-import { ENTRY_KEYS } from "./schema";
+import { ENTRY_KEYS, type StoredEntry } from "./schema";
 
 const HEADER = "# Written by palm. Commit it with palm.yaml, and do not edit it.\n";
 

@@ -66,12 +66,8 @@ export function withoutCredentials(text: string): string {
 /** Refuses what git would take for an option, or for a command to run. */
 export function assertSafeUrl(url: string): void {
   if (URL_FORM.test(url) && !/\p{Cc}|^\w+:\/\/-/u.test(url)) return;
-  const forms = "https://, ssh://, file:// or user@host:path";
-  throw new PalmError(
-    "E_UNSAFE",
-    `palm does not fetch ${printable(url)}. A URL starts with ${forms}.`,
-    helpFor("install"),
-  );
+  const message = `palm does not fetch ${printable(url)}. A URL starts with https://, ssh://, file:// or user@host:path.`;
+  throw new PalmError("E_UNSAFE", message, helpFor("install"));
 }
 
 export function assertSafeRef(ref: string): void {

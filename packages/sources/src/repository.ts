@@ -1,4 +1,4 @@
-import { PalmError, type Tree } from "@palm/core/internal";
+import { once, PalmError, settled, type Tree } from "@palm/core/internal";
 import { openCache } from "./cache";
 import { readCommit } from "./git/objects";
 import { openRemote, type RemoteOptions } from "./git/remote";
@@ -22,7 +22,6 @@ export interface Repository {
 export function openRepository(url: string, options: RepositoryOptions): Repository {
   const remote = openRemote(url, options);
   const cache = openCache(options.cacheFolder, url);
-  let refs: Promise<Refs> | undefined;
 
   async function listRefs(): Promise<Refs> {
     const saved = options.offline ? cache.savedRefs() : undefined;
@@ -36,25 +35,16 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
     if (!/^[0-9a-f]{7,64}$/.test(commit)) throw new PalmError("E_UNSAFE", `${commit} is not a commit id.`);
     if (cache.find(commit)) return commit;
     if (commit.length === 40 || commit.length === 64) {
-      try {
-        return await cache.add(commit.length, (folder) =>
-          remote.fetchCommit(folder, commit).then(() => commit),
-        );
-      } catch (error) {
-        // Older servers give out only the tips of refs, and the simplest ones cannot cut history short.
-        if (
-          !(error instanceof PalmError && /not our ref|unadvertised|shallow|remote ref/.test(error.message))
-        )
-          throw error;
-      }
+      const fill = (folder: string): Promise<string> => remote.fetchCommit(folder, commit).then(() => commit);
+      const added = await settled(cache.add(commit.length, fill));
+      if (!(added instanceof PalmError)) return added;
+      // Older servers give out only the tips of refs, and the simplest ones cannot cut history short.
+      if (!/not our ref|unadvertised|shallow|remote ref/.test(added.message)) throw added;
     }
     return cache.add(commit.length, async (cwd) => {
       await remote.fetchHistory(cwd);
-      const found = await gitText(
-        ["cat-file", "--batch-check"],
-        { cwd, input: `${commit}^{commit}\n` },
-        options,
-      );
+      const input = `${commit}^{commit}\n`;
+      const found = await gitText(["cat-file", "--batch-check"], { cwd, input }, options);
       const [id = "", type] = found.split(" ");
       if (type !== "commit") throw new PalmError("E_NOT_FOUND", `${url} has no commit ${commit}.`);
       return id;
@@ -78,10 +68,7 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
   }
 
   return {
-    refs: () => {
-      refs ??= listRefs();
-      return refs;
-    },
+    refs: once(listRefs),
     fetch,
     async tree(commit) {
       const tree = await inCache(commit, (cwd) => readCommit(cwd, commit, remote, options));

@@ -1,5 +1,6 @@
 import { own, PalmError } from "@palm/core/internal";
-import { COMMANDS, type CommandSpec, flagsOf } from "../command-table";
+import type { Option } from "commander";
+import { COMMANDS, type CommandSpec, optionsOf } from "../command-table";
 import { printLine } from "../output/terminal";
 import type { CommandHandler } from "../session";
 
@@ -12,10 +13,7 @@ const LOOK_UPS = {
 };
 
 const namesOf = ({ name, aliases = [] }: CommandSpec): string[] => [name, ...aliases];
-const offeredFlags = (spec: CommandSpec): (readonly [long: string, help: string])[] =>
-  flagsOf(spec)
-    .filter(({ isIgnored }) => !isIgnored)
-    .map(({ syntax, help }) => [/--[\w-]+/.exec(syntax)?.[0] ?? "", help]);
+const offeredFlags = (spec: CommandSpec): Option[] => optionsOf(spec).filter(({ hidden }) => !hidden);
 
 function argumentsOf({ completes = [] }: CommandSpec, substitute: (pipeline: string) => string): string {
   return typeof completes === "string" ? substitute(LOOK_UPS[completes]) : completes.join(" ");
@@ -24,11 +22,9 @@ function argumentsOf({ completes = [] }: CommandSpec, substitute: (pipeline: str
 /** Sets `choices` from `command`, `previous` and `current`. Bash and zsh read it alike. */
 function chooser(): string {
   const cases = COMMANDS.map((spec) => {
-    const flags = offeredFlags(spec)
-      .map(([long]) => long)
-      .join(" ");
+    const flags = [...offeredFlags(spec).map(({ long }) => long), "--help"].join(" ");
     const words = argumentsOf(spec, (pipeline) => `$(${pipeline})`);
-    return `      ${namesOf(spec).join("|")}) case "$current" in -*) choices="${flags} --help" ;; *) choices="${words}" ;; esac ;;`;
+    return `      ${namesOf(spec).join("|")}) case "$current" in -*) choices="${flags}" ;; *) choices="${words}" ;; esac ;;`;
   });
   return `  if [ "$previous" = --target ]; then choices="$(${LOOK_UPS.targets})"; else
     case "$command" in
@@ -64,14 +60,15 @@ compdef _palm palm`,
     COMMANDS.flatMap((spec) => {
       const quoted = (text: string): string => `'${text.replace(/['\\]/g, "\\$&")}'`;
       const within = `complete -c palm -n '__fish_seen_subcommand_from ${namesOf(spec).join(" ")}'`;
-      const values = (long: string): string => (long === "--target" ? ` -x -a '(${LOOK_UPS.targets})'` : "");
+      const flagLine = ({ long = "", description }: Option): string => {
+        const values = long === "--target" ? ` -x -a '(${LOOK_UPS.targets})'` : "";
+        return `${within} -l ${long.slice(2)}${values} -d ${quoted(description)}`;
+      };
       const words = argumentsOf(spec, (pipeline) => `(${pipeline})`);
       return [
         `complete -c palm -n __fish_use_subcommand -f -a ${spec.name} -d ${quoted(spec.summary)}`,
         ...(words ? [`${within} -a '${words}'`] : []),
-        ...offeredFlags(spec).map(
-          ([long, help]) => `${within} -l ${long.slice(2)}${values(long)} -d ${quoted(help)}`,
-        ),
+        ...offeredFlags(spec).map(flagLine),
       ];
     }).join("\n"),
 };

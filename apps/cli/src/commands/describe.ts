@@ -1,3 +1,4 @@
+import type { Invocation } from "@palm/core/internal";
 import { groupBy, label, oneLine, PalmError, plural, someOf, unique } from "@palm/core/internal";
 import {
   browse,
@@ -51,22 +52,15 @@ function printEntity(entity: Description): void {
     variables: entity.variables?.join(", "),
     [exec?.trusted ? "trusted" : "untrusted"]: exec?.hash,
   });
-  for (const {
-    type,
-    event,
-    matcher,
-    call,
-    command = JSON.stringify(call ?? ""),
-    args = [],
-  } of exec?.commands ?? []) {
-    printLine(`    ${[event ?? type, matcher].filter(Boolean).join(" ")}  ${[command, ...args].join(" ")}`);
-  }
+  for (const invocation of exec?.commands ?? []) printLine(`    ${invocationLine(invocation)}`);
   if (outputs.length > 0) printLine("  outputs");
-  for (const line of align(
-    outputs.map((output) => [output.state, output.path, output.adopted ? "(adopted)" : ""]),
-  )) {
-    printLine(`    ${line}`);
-  }
+  const rows = outputs.map((output) => [output.state, output.path, output.adopted ? "(adopted)" : ""]);
+  for (const line of align(rows)) printLine(`    ${line}`);
+}
+
+function invocationLine({ type, event, matcher, call, command, args = [] }: Invocation): string {
+  const trigger = [event ?? type, matcher].filter(Boolean).join(" ");
+  return `${trigger}  ${[command ?? JSON.stringify(call ?? ""), ...args].join(" ")}`;
 }
 
 function printTarget({ name, title, checked, places }: TargetDescription): void {

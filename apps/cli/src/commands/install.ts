@@ -1,14 +1,15 @@
-import { oneLine, plural } from "@palm/core/internal";
-import { browse, install, type Listing, listTargets, type Offered, sync } from "@palm/engine";
-import { SERVER_FLAGS } from "../command-table";
+import { readFileSync } from "node:fs";
+import { text } from "node:stream/consumers";
+import { oneLine, PalmError, plural, systemCode } from "@palm/core/internal";
+import { browse, declareServer, install, type Listing, listTargets, type Offered, sync } from "@palm/engine";
+import { ENTRY_FLAGS, SERVER_FLAGS } from "../command-table";
 import type { Flags } from "../flags";
 import { reportOutcome } from "../output/report";
 import { fit, printAside, printTable } from "../output/terminal";
 import type { CommandHandler, CommandResult, Session } from "../session";
-import { usageError } from "../usage";
-import { run as installServer } from "./install-mcp";
+import { helpCommand, usageError } from "../usage";
 
-const FOR_A_SOURCE = ["all", "grep", "as", "at", "category", "name", "root", "only", "exclude"] as const;
+const FOR_A_SOURCE = ["all", "grep", ...ENTRY_FLAGS] as const;
 
 function refuseFlags(flags: Flags, names: readonly (keyof Flags)[], reason: string): void {
   const stray = names.find((name) => flags[name] !== undefined);
@@ -40,6 +41,24 @@ export const run: CommandHandler = async ([source, ...typed], flags, session) =>
   return reportOutcome(await session.write(install, request), session);
 };
 
+const installServer: CommandHandler = async ([name, ...rest], flags, session) => {
+  if (rest.length > 0) throw usageError("Give each argument with --arg.", "install");
+  const { command, arg: args, env, url, header: headers, transport, target: targets, literal } = flags;
+  const file = flags.snippet;
+  const snippet = file === undefined ? undefined : { file, text: await readSnippet(file) };
+  const request = { name, command, args, env, url, headers, transport, targets, snippet, literal };
+  return reportOutcome(await session.write(declareServer, request), session);
+};
+
+async function readSnippet(file: string): Promise<string> {
+  try {
+    return file === "-" ? await text(process.stdin) : readFileSync(file, "utf8");
+  } catch (cause) {
+    const code = systemCode(cause) === "ENOENT" ? "E_NOT_FOUND" : "E_IO";
+    throw new PalmError(code, `Could not read the snippet ${file}.`, { hint: helpCommand("install"), cause });
+  }
+}
+
 async function askWhatToInstall(
   listing: Listing,
   { context, flags }: Session,
@@ -48,10 +67,8 @@ async function askWhatToInstall(
   const known = await listTargets(context);
   const items = listing.items.filter(({ problem }) => !problem);
   const others = listing.items.length - items.length;
-  if (others > 0)
-    printWrappedAside(
-      `Not shown: ${others} more, hosted elsewhere or unusable. To list all, end this command with | cat.`,
-    );
+  const notShown = `Not shown: ${others} more, hosted elsewhere or unusable. To list all, end this command with | cat.`;
+  if (others > 0) printAside(fit(notShown, process.stderr));
   printNewerBranch(listing);
   const names = await pick({ ...listing, items });
   const hasTargets = flags.target || known.some(({ enabled, detected }) => enabled || detected);
@@ -59,10 +76,8 @@ async function askWhatToInstall(
 }
 
 function printNewerBranch({ newerBranch }: Pick<Listing, "newerBranch">): void {
-  if (newerBranch)
-    printWrappedAside(
-      `Its branch ${newerBranch} has moved on since its last release. Add #${newerBranch} to the source to see that.`,
-    );
+  const advice = `Its branch ${newerBranch} has moved on since its last release. Add #${newerBranch} to the source to see that.`;
+  if (newerBranch) printAside(fit(advice, process.stderr));
 }
 
 function listingOutcome(
@@ -85,15 +100,8 @@ function listingOutcome(
   };
 }
 
-function remarkOn({
-  description = "",
-  installed,
-  program,
-  problem,
-  members,
-  install: elsewhere,
-}: Offered): string {
-  if (elsewhere) return `[hosted elsewhere] ${elsewhere}`;
+function remarkOn({ description = "", installed, program, problem, members, install }: Offered): string {
+  if (install) return `[hosted elsewhere] ${install}`;
   if (problem) return `[cannot be installed] ${problem}`;
   const tags = [
     installed && "installed",
@@ -101,8 +109,4 @@ function remarkOn({
     members && plural(members.length, "member"),
   ];
   return [...tags.filter(Boolean).map((tag) => `[${tag}]`), description].join(" ");
-}
-
-function printWrappedAside(text: string): void {
-  printAside(fit(text, process.stderr));
 }

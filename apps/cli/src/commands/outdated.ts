@@ -3,32 +3,27 @@ import { outdated, type Version } from "@palm/engine";
 import { printAside, printTable } from "../output/terminal";
 import type { CommandHandler } from "../session";
 
+const COLUMNS = ["locked", "wanted", "latest"] as const;
+
 export const run: CommandHandler = async (sources, _, { context }) => {
   const items = await outdated(context, sources);
   const behind = items.filter((item) => item.outdated).length;
   const shown = (version: Version | undefined): string =>
     version ? (version.tag ?? shortCommit(version.commit)) : "none";
-  const rows = items.map(({ name, ref = "", locked, wanted, latest }) => [
-    name,
-    ref,
-    shown(locked),
-    shown(wanted),
-    shown(latest),
-  ]);
+  const rows = items.map((item) => [item.name, item.ref ?? "", ...COLUMNS.map((key) => shown(item[key]))]);
+  const scopeFlag = context.global ? " -g" : "";
   return {
     items,
     print() {
-      if (rows.length > 0) printTable([["source", "ref", "locked", "wanted", "latest"], ...rows]);
+      if (rows.length > 0) printTable([["source", "ref", ...COLUMNS], ...rows]);
       printAside(
         behind > 0
-          ? `palm update${context.global ? " -g" : ""} would move ${plural(behind, "source")}.`
+          ? `palm update${scopeFlag} would move ${plural(behind, "source")}.`
           : "Every source is at the newest commit that its ref allows.",
       );
       for (const { name, newerRef } of items) {
         if (newerRef)
-          printAside(
-            `Past its ref: palm update ${shellWord(name)} --to ${shellWord(newerRef)}${context.global ? " -g" : ""}`,
-          );
+          printAside(`Past its ref: palm update ${shellWord(name)} --to ${shellWord(newerRef)}${scopeFlag}`);
       }
     },
   };

@@ -1,6 +1,6 @@
-import { parentOf } from "@palm/core/internal";
+import { firstExisting, parentOf } from "@palm/core/internal";
 import { PLUGIN_VARIABLES } from "@palm/targets";
-import { basesOf, firstExisting, type Script, type UsedPaths } from "./used-paths";
+import { basesOf, type Script, type UsedPaths } from "./used-paths";
 
 const READS_ROOT = new RegExp(`(?:env|environ|getenv|get|ENV)\\W{1,3}(?:${PLUGIN_VARIABLES.join("|")})\\b`);
 const LOADS_BY_NAME = /\b(?:require|import_module|__import__)\(\s{0,20}[^\s"')]/;
@@ -10,14 +10,15 @@ const PYTHON_IMPORT = /^[ \t]{0,40}(?:from (\.{0,9})(\w*)(?:\.[\w.]*)? import (.
 
 /** Adds what a script in another language than shell imports, and notes when it uses its plugin's folder as a whole. */
 export function addFromCode(script: Script, used: UsedPaths): void {
-  const code = script.lines.join("\n");
-  const isPython = script.path.endsWith(".py") || /^#!.*(python|uv)/.test(script.firstLine);
-  if (isPython) for (const path of pythonImports(script, code)) used.paths.push(path);
+  const { path, source, firstLine, lines } = script;
+  const code = lines.join("\n");
+  const isPython = path.endsWith(".py") || /^#!.*(python|uv)/.test(firstLine);
+  if (isPython) for (const imported of pythonImports(script, code)) used.paths.push(imported);
   // Node reads the nearest `package.json` to know how to load a file.
   const manifest =
-    !isPython && /\.[jt]s$/.test(script.path) && firstExisting(script, basesOf(script), ["package.json"]);
+    !isPython && /\.[jt]s$/.test(path) && firstExisting(source, basesOf(script), ["package.json"]);
   if (manifest) used.paths.push(manifest);
-  if (KNOWS_OWN_FOLDER.test(code) && LISTS_FILES.test(code)) used.paths.push(parentOf(script.path));
+  if (KNOWS_OWN_FOLDER.test(code) && LISTS_FILES.test(code)) used.paths.push(parentOf(path));
   used.isOpaque ||= READS_ROOT.test(code) || LOADS_BY_NAME.test(code);
 }
 
@@ -28,7 +29,7 @@ function pythonImports(script: Script, code: string): string[] {
     // The plugin's own folder can be the package, with its parent on the import path.
     const bases = dots ? [parentOf(script.path)] : [...basesOf(script), parentOf(script.root)];
     return names.flatMap((name) => {
-      const found = name && firstExisting(script, bases, [`${up}${name}.py`, `${up}${name}`]);
+      const found = name && firstExisting(script.source, bases, [`${up}${name}.py`, `${up}${name}`]);
       return found && (found.endsWith(".py") || holdsPython(script, found)) ? [found] : [];
     });
   });

@@ -1,5 +1,5 @@
-import { isWithin, parentOf } from "@palm/core/internal";
-import { basesOf, firstExisting, type Script, type UsedPaths } from "./used-paths";
+import { firstExisting, isWithin, parentOf } from "@palm/core/internal";
+import { basesOf, type Script, type UsedPaths } from "./used-paths";
 
 const PATH_WORD = /[\w.@+/-]+/g;
 const MODULE_ENDINGS = ["", ".js", ".cjs", ".mjs", ".ts", ".json"];
@@ -28,8 +28,8 @@ export function addFromLiterals(script: Script, used: UsedPaths): void {
     const spellings = [...MODULE_ENDINGS.map((ending) => path + ending), path.replace(/\.js$/, ".ts")];
     const found =
       type === "module"
-        ? firstExisting(script, [parentOf(script.path)], spellings)
-        : firstExisting(script, bases, [path]);
+        ? firstExisting(script.source, [parentOf(script.path)], spellings)
+        : firstExisting(script.source, bases, [path]);
     const isFolder = found !== undefined && script.source.find(found).type === "folder";
     if (found === undefined) {
       if (type === "module") used.unresolved.push(path);

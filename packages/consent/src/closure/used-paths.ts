@@ -1,4 +1,4 @@
-import { foldersAbove, isWithin, resolvePath, type SourceFiles } from "@palm/core/internal";
+import { foldersAbove, isWithin, type SourceFiles } from "@palm/core/internal";
 
 /** What one command or script reaches in its source. */
 export interface UsedPaths {
@@ -29,11 +29,4 @@ export function noUsedPaths(): UsedPaths {
 export function basesOf({ path, root }: Script): string[] {
   const inside = foldersAbove(path).filter((folder) => isWithin(folder, root));
   return inside.length > 0 ? inside : foldersAbove(path).slice(0, 1);
-}
-
-/** The first of the candidates that exists, from the first base that has one. */
-export function firstExisting({ source }: Script, bases: string[], candidates: string[]): string | undefined {
-  return bases
-    .flatMap((base) => candidates.flatMap((candidate) => resolvePath(base, candidate) ?? []))
-    .find((path) => source.find(path).type !== "missing");
 }

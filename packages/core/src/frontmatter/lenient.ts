@@ -1,4 +1,4 @@
-import { attempt, PalmError } from "../errors";
+import { quietly } from "../errors";
 import { isObject, type Json, type JsonObject } from "../json";
 import { toLf } from "../text";
 import { parseYaml, yamlValue } from "../yaml";
@@ -23,10 +23,8 @@ export function readLeniently(yaml: string, file: string): JsonObject {
 }
 
 function readValue(lines: string[], file: string): Json {
-  const parsed = attempt(() => yamlValue(parseYaml(`value:${lines.join("\n")}`, file)));
-  if (!(parsed instanceof PalmError) && isObject(parsed) && Object.keys(parsed).length === 1) {
-    return parsed.value ?? null;
-  }
+  const parsed = quietly(() => yamlValue(parseYaml(`value:${lines.join("\n")}`, file)));
+  if (isObject(parsed) && Object.keys(parsed).length === 1) return parsed.value ?? null;
   const filled = lines.map((line) => line.trim()).filter(Boolean);
   if (lines[0]?.trim() === "" && filled.every((line) => line.startsWith("- "))) {
     return filled.map((line) => unquote(line.slice(2).trim()));

@@ -1,6 +1,7 @@
 import { attempt, PalmError } from "../errors";
 import { defined, isObject, type Json, type JsonObject, omit } from "../json";
 import { enforceLimit } from "../limits";
+import { mapValues } from "../references";
 import { BOM, encode, withoutBom } from "../text";
 import { loadYaml } from "../yaml";
 import { readLeniently } from "./lenient";
@@ -56,12 +57,7 @@ function withMergeKeys(map: JsonObject): JsonObject {
     .flat()
     .filter(isObject)
     .flatMap((source) => Object.entries(withMergeKeys(source)));
-  return Object.fromEntries([
-    ...merged,
-    ...Object.entries(map)
-      .filter(([key]) => key !== "<<")
-      .map(([key, value]) => [key, expand(value)]),
-  ]);
+  return { ...Object.fromEntries(merged), ...mapValues(omit(map, ["<<"]), expand) };
 }
 
 /** The offset after any blank lines and HTML comments at the top. */
@@ -82,11 +78,8 @@ function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray
 
 function readStrictly(yaml: string, file: string): JsonObject | undefined {
   const value = attempt(() => loadYaml(yaml, file) ?? {});
-  if (value instanceof PalmError) {
-    if (value.code === "E_LIMIT") throw value;
-    return undefined;
-  }
-  return isObject(value) ? value : undefined;
+  if (value instanceof PalmError && value.code === "E_LIMIT") throw value;
+  return isObject(value) && !(value instanceof PalmError) ? value : undefined;
 }
 
 /** The keys that a conversion has no place for, with a comment above the frontmatter counted as one. */

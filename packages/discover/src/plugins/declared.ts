@@ -1,12 +1,15 @@
+import type { JsonObject } from "@palm/core/internal";
 import {
   asList,
+  asObject,
   baseOf,
+  cached,
   FileError,
   filled,
+  firstExisting,
   foldersAbove,
   isObject,
   isWithin,
-  type Json,
   parentOf,
   resolvePath,
   type SourceFiles,
@@ -14,7 +17,7 @@ import {
 import { isConfig, kindOf, type Shape } from "@palm/targets";
 import { canHold } from "../conventions";
 import type { Candidate } from "../offer";
-import type { Plugin, PluginManifest } from "./find";
+import type { Plugin } from "./find";
 
 /** The keys by which plugins' manifests declare each shape. */
 const KEYS: Record<Shape, readonly string[]> = {
@@ -42,58 +45,35 @@ export interface Declared {
 export function declaredBy(plugin: Plugin, source: SourceFiles): Declared {
   const { root, hostedAt, manifests } = plugin;
   const lacks: FileError[] = [];
-  const filesNamed = (
-    { path }: PluginManifest,
-    key: string,
-    shape: Shape,
-    value: Json,
-    bases: string[],
-  ): string[] => {
-    // Hooks and servers can be written out in the manifest itself.
-    if (isObject(value)) return filled(value) && isConfig({ kind: kindOf(shape) }) ? [path] : [];
-    return (typeof value === "string" ? [value] : asList(value)).flatMap((word) => {
-      const found = locate(word, bases, source);
-      if (found !== undefined) return filesAt(found, shape, source);
-      // Generated manifests name the usual folder, such as `./skills/`, whether or not the plugin has one.
-      if (resolvePath("", word) !== key)
-        lacks.push(
-          new FileError("E_NOT_FOUND", `${path} names ${word}, which is not in the source.`, { path, word }),
-        );
-      return [];
-    });
-  };
-  const byManifest = (hostedAt === undefined ? manifests : []).map((manifest) => {
-    const { data, format: declaredFor } = manifest;
-    const declared = new Map<Shape, Candidate[]>();
-    for (const block of [
-      data,
-      ...Object.values(isObject(data.extensions) ? data.extensions : {}).filter(isObject),
-    ]) {
+  const byManifest = (hostedAt === undefined ? manifests : []).map(({ path, data, format: declaredFor }) => {
+    const filesNamed = (block: JsonObject, key: string, shape: Shape): string[] => {
+      const value = block[key];
+      // Hooks and servers can be written out in the manifest itself.
+      if (isObject(value)) return filled(value) && isConfig({ kind: kindOf(shape) }) ? [path] : [];
       // An extension block lists members that may lie in the repository's shared folders.
       const bases = block === data ? [root] : [root, ""];
+      return (typeof value === "string" ? [value] : asList(value)).flatMap((word) => {
+        // A manifest may name `a.md` for the file `a.agent.md` or `a.prompt.md`.
+        const spellings = [".md", ".agent.md", ".prompt.md"].map((ending) => word.replace(/\.md$/, ending));
+        const found = firstExisting(source, bases, spellings);
+        if (found !== undefined) return filesAt(found, shape, source);
+        // Generated manifests name the usual folder, such as `./skills/`, whether or not the plugin has one.
+        const message = `${path} names ${word}, which is not in the source.`;
+        if (resolvePath("", word) !== key) lacks.push(new FileError("E_NOT_FOUND", message, { path, word }));
+        return [];
+      });
+    };
+    const declared = new Map<Shape, Candidate[]>();
+    for (const block of [data, ...Object.values(asObject(data.extensions)).filter(isObject)]) {
       for (const [key, shape] of DECLARING.filter(([name]) => block[name] !== undefined)) {
-        const files = filesNamed(manifest, key, shape, block[key] as Json, bases);
-        const candidates = files.map((file) => ({
-          shape,
-          file,
-          home: root,
-          isSecondary: false,
-          declaredFor,
-        }));
-        declared.set(shape, [...(declared.get(shape) ?? []), ...candidates]);
+        const candidates = cached(declared, shape, () => []);
+        for (const file of filesNamed(block, key, shape))
+          candidates.push({ shape, file, home: root, isSecondary: false, declaredFor });
       }
     }
     return declared;
   });
   return { plugin, byManifest, lacks };
-}
-
-/** A manifest may name `a.md` for the file `a.agent.md` or `a.prompt.md`. */
-function locate(word: string, bases: readonly string[], source: SourceFiles): string | undefined {
-  const spellings = [".md", ".agent.md", ".prompt.md"].map((ending) => word.replace(/\.md$/, ending));
-  return bases
-    .flatMap((base) => spellings.flatMap((spelling) => resolvePath(base, spelling) ?? []))
-    .find((path) => source.find(path).type !== "missing");
 }
 
 function filesAt(path: string, shape: Shape, source: SourceFiles): string[] {

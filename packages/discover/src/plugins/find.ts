@@ -1,4 +1,5 @@
 import {
+  asObject,
   asText,
   attempt,
   baseOf,
@@ -136,7 +137,7 @@ function isPluginManifest({ path, base, data }: ManifestFile, source: SourceFile
 
 function entriesOf(marketplace: ManifestFile, source: SourceFiles, passedOver: PassedOver[]): Plugin[] {
   const { path, base, data, format } = marketplace;
-  const pluginRoot = (isObject(data.metadata) && asText(data.metadata.pluginRoot)) || "";
+  const pluginRoot = asText(asObject(data.metadata).pluginRoot) ?? "";
   return (Array.isArray(data.plugins) ? data.plugins : []).filter(isObject).flatMap((entry): Plugin[] => {
     const name = safeName(asText(entry.name) ?? asText(entry.id) ?? "");
     const manifests = [{ path, format, data: entry, isMarketplaceEntry: true }];

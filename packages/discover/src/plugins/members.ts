@@ -22,10 +22,8 @@ export function pluginOffers(
     const base = { kind: "plugin" as const, name, path: root, root, description };
     if (hostedAt !== undefined) {
       const message = "It is hosted in another repository, and palm fetches only what you name:";
-      const problem = new PalmError("E_SOURCE", message, {
-        next: { run: "install", ...hostedAt, global: false },
-      });
-      return newOffer({ ...base, hostedAt, problem });
+      const next = { run: "install", ...hostedAt, global: false };
+      return newOffer({ ...base, hostedAt, problem: new PalmError("E_SOURCE", message, { next }) });
     }
     const members = unique(
       memberFiles(declared, byHome.get(root) ?? []).flatMap(({ shape, file }) => {

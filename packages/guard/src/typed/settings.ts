@@ -1,4 +1,4 @@
-import { isObject, type Json } from "@palm/core/internal";
+import { isObject, type Json, mapValues } from "@palm/core/internal";
 import { cleanText, isSecret } from "../values";
 import { cleanScript, cleanWords } from "./arguments";
 import { namesIdentifier } from "./names";
@@ -15,11 +15,8 @@ const COMPUTED = /^(?:Bearer )?(?:\$?\{(?:env|file|input):[^{}]+\}|\$[A-Z_][A-Z0
 /** Any part of a harness's config, with references in place of its secrets. `path` has the keys that lead to it. */
 export function cleanSettings(value: Json, cleaning: Cleaning, path: readonly string[] = []): Json {
   const [key = "", parent = ""] = path.toReversed();
-  if (isObject(value)) {
-    return Object.fromEntries(
-      Object.entries(value).map(([name, item]) => [name, cleanSettings(item, cleaning, [...path, name])]),
-    );
-  }
+  if (isObject(value))
+    return mapValues(value, (item, name) => cleanSettings(item, cleaning, [...path, name]));
   if (Array.isArray(value)) {
     const isCommand = /^(?:args|command)$/.test(key) && value.every((item) => typeof item === "string");
     return isCommand ? cleanWords(value, cleaning) : value.map((item) => cleanSettings(item, cleaning, path));

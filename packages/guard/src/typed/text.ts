@@ -1,4 +1,5 @@
-import { cleanText, groupsOf, type Refer } from "../values";
+import type { Slot } from "../values";
+import { cleanText, type Refer, replaceSlots } from "../values";
 import { isSetting, namesIdentifier } from "./names";
 import { isComputed, isLikelySecret, looksGenerated, type Strictness, SWITCH, TOKEN_SHAPE } from "./shapes";
 
@@ -14,8 +15,7 @@ export interface Cleaning {
 /** What follows the `@` of a package or an image. Any other `@` stands between a login and a host. */
 const VERSION = String.raw`(?:[v^~]?\d+(?:\.\d+){0,2}(?:-[\w.]{1,40})?|latest|next|alpha|beta|canary|nightly|stable|main|master|HEAD|[0-9a-f]{7,40})(?![\w.(-])|sha256:`;
 
-/** Places where a secret can stand. Each has a head that stays, a name, and the value. */
-const SLOTS: readonly { pattern: RegExp; name?: string; isNotForShell?: boolean }[] = [
+const SLOTS: readonly (Slot & { isNotForShell?: boolean })[] = [
   // A password may hold a slash. In a web address, digits before one are a port.
   {
     pattern: /(?<head>https?:\/\/[^\s/:@]{0,200}:)(?!\d+\/)(?<value>[^\s/]{1,500}|[^\s@]{1,500})(?=@)/g,
@@ -40,11 +40,11 @@ const SLOTS: readonly { pattern: RegExp; name?: string; isNotForShell?: boolean 
   { pattern: /(?<head>["'](?<name>[\w-]{1,80})(?:": ?"|: ))(?!Bearer |Basic )(?<value>[^"']{1,2000})/g },
 ];
 
-const QUERY_VALUE = /(?<=[?&](?<name>[\w.-]{1,80})=)[^\s&#"'$]{1,2000}(?![^\s&#"'])/g;
+const QUERY_VALUE = /(?<=[?&](?<name>[\w.-]{1,80})=)(?<value>[^\s&#"'$]{1,2000})(?![^\s&#"'])/g;
 
 /** A long word, unless it is a host, or pins a package, an image or a commit. */
 const UNPINNED_WORD =
-  /(?<![\w+@#-]|\/\/|sha\d{1,3}[:=-]|\/[\w.-]{1,80}:|\/(?:commit|blob|tree|archive|raw)\/|githubusercontent\.com\/[\w./-]{1,200})(?:(?<name>[\w-]{1,80})=)?(?<word>[\w+-]{8,2000}={0,2})(?![\w@=])/g;
+  /(?<![\w+@#-]|\/\/|sha\d{1,3}[:=-]|\/[\w.-]{1,80}:|\/(?:commit|blob|tree|archive|raw)\/|githubusercontent\.com\/[\w./-]{1,200})(?<head>(?<name>[\w-]{1,80})=)?(?<value>[\w+-]{8,2000}={0,2})(?![\w@=])/g;
 
 const MAX_DEPTH = 3;
 
@@ -53,29 +53,22 @@ const LOCAL_PATH = /^(?:[\w-]{1,80}=)?(?:[.~]{0,2}|\$\{?\w{1,80}\}?)\/\S*$/;
 /** Replaces the secrets inside a URL, a connection string, a JSON text or a line of text. */
 export function cleanTypedText(text: string, cleaning: Cleaning, depth = 0): string {
   const { refer, strictness, isShell } = cleaning;
-  const named = SLOTS.filter(({ isNotForShell }) => !(isShell && isNotForShell)).reduce(
-    (rest, slot) =>
-      rest.replace(slot.pattern, (whole, ...details: unknown[]) => {
-        const { head = "", name = slot.name ?? "", value = "" } = groupsOf(details);
-        if (isComputed(value, isShell)) return whole;
-        if (isLikelySecret(name, value, strictness)) return head + refer([name], value);
-        // The value may have slots of its own, as in `--url=https://host?code=…`.
-        const isNested = !slot.name && value.includes("=") && depth < MAX_DEPTH;
-        return isNested ? head + cleanTypedText(value, cleaning, depth + 1) : whole;
-      }),
-    text,
-  );
-  const withoutQuery = named.replace(QUERY_VALUE, (value, ...details: unknown[]) => {
-    const { name = "" } = groupsOf(details);
-    return isPrivateInQuery(name, value, strictness) ? refer([name], value) : value;
+  const slots = SLOTS.filter(({ isNotForShell }) => !(isShell && isNotForShell));
+  const named = replaceSlots(text, slots, (name, value, slot) => {
+    if (isComputed(value, isShell)) return value;
+    if (isLikelySecret(name, value, strictness)) return refer([name], value);
+    // The value may have slots of its own, as in `--url=https://host?code=…`.
+    const isNested = !slot.name && value.includes("=") && depth < MAX_DEPTH;
+    return isNested ? cleanTypedText(value, cleaning, depth + 1) : value;
   });
+  const withoutQuery = replaceSlots(named, [{ pattern: QUERY_VALUE }], (name, value) =>
+    isPrivateInQuery(name, value, strictness) ? refer([name], value) : value,
+  );
   const known = cleanText(withoutQuery, refer).replace(TOKEN_SHAPE, (token) => refer(["token"], token));
   if (LOCAL_PATH.test(known)) return known;
-  return known.replace(UNPINNED_WORD, (whole, ...details: unknown[]) => {
-    const { name = "", word = "" } = groupsOf(details);
-    const isKey = looksGenerated(word, strictness) && !namesIdentifier(name);
-    return isKey ? whole.slice(0, -word.length) + refer([name || "key"], word) : whole;
-  });
+  return replaceSlots(known, [{ pattern: UNPINNED_WORD }], (name, word) =>
+    looksGenerated(word, strictness) && !namesIdentifier(name) ? refer([name || "key"], word) : word,
+  );
 }
 
 /** A name of one letter says nothing of its value, and letters run together with digits are seldom a setting. */

@@ -1,5 +1,4 @@
-import type { NextCommand } from "@palm/core/internal";
-import { type ErrorCode, helpFor, PalmError } from "@palm/core/internal";
+import { type ErrorCode, helpFor, type NextCommand, PalmError } from "@palm/core/internal";
 import { withoutCredentials } from "../address";
 import { GitFailure } from "./run";
 

@@ -4,12 +4,13 @@ import {
   enforceLimit,
   type FileMode,
   inBatches,
+  mapOf,
   sortBy,
   type Tree,
   unique,
 } from "@palm/core/internal";
 import type { Remote } from "./remote";
-import { GitFailure, type GitOptions, gitBytes, gitText } from "./run";
+import { GitFailure, type GitOptions, gitText } from "./run";
 
 const MODES: Record<string, FileMode> = { "100755": "executable", "120000": "symlink" };
 
@@ -37,9 +38,8 @@ export async function readCommit(
 
   async function sizesOf(wanted: readonly string[]): Promise<Map<string, number>> {
     const input = `${wanted.join("\n")}\n`;
-    const lines = (await gitText(["cat-file", "--batch-check", "--buffer"], { cwd, input }, options)).split(
-      "\n",
-    );
+    const output = await gitText(["cat-file", "--batch-check", "--buffer"], { cwd, input }, options);
+    const lines = output.split("\n");
     const found = lines.map((line) => line.split(" ")).filter(([, type]) => type === "blob");
     return new Map(found.map(([id = "", , size]) => [id, Number(size)]));
   }
@@ -49,10 +49,8 @@ export async function readCommit(
     if (wanted.length === 0) return;
     let sizes = await sizesOf(wanted);
     if (sizes.size < wanted.length) {
-      const lacking = await remote.fetchBlobs(
-        cwd,
-        wanted.filter((id) => !sizes.has(id)),
-      );
+      const absent = wanted.filter((id) => !sizes.has(id));
+      const lacking = await remote.fetchBlobs(cwd, absent);
       sizes = await sizesOf(wanted);
       const lost = wanted.find((id) => !sizes.has(id) && !lacking.includes(id));
       if (lost) throw new GitFailure(`object ${lost} was fetched, and cannot be read`);
@@ -66,18 +64,18 @@ export async function readCommit(
   async function loadBatch(batch: readonly (readonly [id: string, size: number])[]): Promise<void> {
     const input = batch.map(([id]) => `${id}\n`).join("");
     const size = batch.reduce((sum, [, own]) => sum + own + MAX_HEADER_BYTES, 0);
-    const output = await gitBytes(["cat-file", "--batch", "--buffer"], { cwd, input, size }, options);
-    for (const [id, bytes] of splitBatch(output)) contents.set(id, verified(id, bytes));
+    // The output goes straight into one buffer. simple-git would hold it twice while it joins the pieces.
+    const output = Buffer.allocUnsafeSlow(size);
+    let end = 0;
+    await gitText(["cat-file", "--batch", "--buffer"], { cwd, input }, options, (piece) => {
+      end += piece.copy(output, end);
+    });
+    for (const [id, bytes] of splitBatch(output.subarray(0, end))) contents.set(id, verified(id, bytes));
   }
 
   async function read(paths: readonly string[]): Promise<Map<string, Uint8Array>> {
     await load(paths);
-    return new Map(
-      paths.flatMap((path) => {
-        const bytes = contents.get(ids.get(path) ?? "");
-        return bytes ? [[path, bytes] as const] : [];
-      }),
-    );
+    return mapOf(paths, (path) => contents.get(ids.get(path) ?? ""));
   }
 
   return { files: new Map(sortBy(blobs, ({ path }) => path).map(({ path, mode }) => [path, mode])), read };

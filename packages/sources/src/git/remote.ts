@@ -1,6 +1,7 @@
 import { allInOrder, PalmError } from "@palm/core/internal";
 import { assertSafeUrl } from "../address";
 import { explainFailure } from "./failures";
+import type { GitCall } from "./run";
 
 import { DEFAULT_TIMEOUT_MS, GitFailure, type GitOptions, gitText } from "./run";
 
@@ -56,42 +57,36 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
 
   let isLocal: Promise<boolean> | undefined;
 
-  async function call(
-    args: string[],
-    cwd: string,
-    more: { input?: string; config?: object } = {},
-  ): Promise<string> {
+  async function call(args: string[], { cwd, input, config }: GitCall): Promise<string> {
     if (options.offline) {
       throw new PalmError("E_NETWORK", `The cache lacks what this needs from ${url}, and --offline is set.`);
     }
-    try {
-      return await gitText(
-        args,
-        { cwd, input: more.input, config: { ...settings, ...more.config } },
-        options,
-      );
-    } catch (error) {
-      throw explainFailure(error, url);
-    }
+    return gitText(args, { cwd, input, config: { ...settings, ...config } }, options).catch(
+      (error: unknown) => {
+        throw explainFailure(error, url);
+      },
+    );
   }
 
   /** Asked of git, since `insteadOf` can turn any URL into a local one. */
   function askIsLocal(cwd: string): Promise<boolean> {
-    isLocal ??= call(["ls-remote", "--get-url", "palm"], cwd).then((real) => /^(file:\/\/|\/)/.test(real));
+    isLocal ??= call(["ls-remote", "--get-url", "palm"], { cwd }).then((real) =>
+      /^(file:\/\/|\/)/.test(real),
+    );
     return isLocal;
   }
 
   async function fetch(args: string[], cwd: string, input?: string): Promise<void> {
     const config = (await askIsLocal(cwd)) ? LOCAL_SETTINGS : {};
     options.onProgress?.(`Fetching ${url}`);
-    await call([...FETCH, "--filter=blob:none", ...args], cwd, { input, config });
+    await call([...FETCH, "--filter=blob:none", ...args], { cwd, input, config });
   }
 
   return {
     url,
     async listRefs(cwd) {
       options.onProgress?.(`Asking ${url} for its versions`);
-      const listing = call(["ls-remote", "--symref", "palm", "HEAD", "refs/heads/*", "refs/tags/*"], cwd);
+      const listing = call(["ls-remote", "--symref", "palm", "HEAD", "refs/heads/*", "refs/tags/*"], { cwd });
       // A fetch usually follows, and need not wait for this answer then.
       await allInOrder<unknown>([listing, askIsLocal(cwd)]);
       return listing;
@@ -103,12 +98,9 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
       // One object that the server lacks fails the whole request, so the rest are asked for again.
       const lacking: string[] = [];
       while (lacking.length < ids.length) {
+        const input = ids.flatMap((id) => (lacking.includes(id) ? [] : `${id}\n`)).join("");
         try {
-          await fetch(
-            ["--stdin", "palm"],
-            cwd,
-            ids.flatMap((id) => (lacking.includes(id) ? [] : `${id}\n`)).join(""),
-          );
+          await fetch(["--stdin", "palm"], cwd, input);
           break;
         } catch (error) {
           const message = error instanceof PalmError ? error.message : "";

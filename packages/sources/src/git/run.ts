@@ -13,7 +13,7 @@ export interface GitOptions {
   timeoutMs?: number;
 }
 
-interface GitCall {
+export interface GitCall {
   /** A bare repository, unless `isWorkTree`. */
   cwd: string;
   /** A question about the user's own checkout, to which exit code 1 is an answer. */
@@ -39,20 +39,6 @@ export const DEFAULT_TIMEOUT_MS = 30_000;
 // A git hook sets these for its own repository, where they would send palm's fetches too.
 const REPOSITORY_VARIABLE =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|SHALLOW_FILE|GRAFT_FILE|REPLACE_REF_BASE)$/;
-
-/** Output of a known size goes straight into one buffer. simple-git would hold it twice while it joins the pieces. */
-export async function gitBytes(
-  args: string[],
-  call: GitCall & { size: number },
-  options: GitOptions,
-): Promise<Buffer> {
-  const output = Buffer.allocUnsafeSlow(call.size);
-  let end = 0;
-  await gitText(args, call, options, (piece) => {
-    end += piece.copy(output, end);
-  });
-  return output.subarray(0, end);
-}
 
 /** Runs git and gives what it printed, unless `onOutput` takes that piece by piece. */
 export async function gitText(

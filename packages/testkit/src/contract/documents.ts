@@ -12,7 +12,7 @@ import {
   writeMarkdown,
 } from "@palm/core/internal";
 import { blankMachine, readAgent, readInstruction, render } from "@palm/targets";
-import { adaptersWith, type ContractClause, type FileTexts, type Sandbox } from "./sandbox";
+import { adaptersWith, type ContractClause, type Sandbox } from "./sandbox";
 import { hasNote, type InstalledOutput, writtenOrSkipped } from "./written";
 
 const DESCRIPTION = "Knows: the house style";
@@ -38,12 +38,10 @@ const RULES: Record<Activation, JsonObject> = {
 export const DOCUMENT_CLAUSES: Record<string, ContractClause> = {
   async "an agent reads back with the same meaning, and then stays unchanged"(open) {
     const sandbox = open();
-    const report = await sandbox.install(
-      kitFrom(AGENTS, (name, { fields }) => [
-        `agents/${name}.md`,
-        { name, description: DESCRIPTION, ...fields },
-      ]),
+    const kit = Object.entries(AGENTS).map(([name, { fields }]) =>
+      document(`agents/${name}.md`, { name, description: DESCRIPTION, ...fields }),
     );
+    const report = await sandbox.install(Object.fromEntries(kit));
     for (const [name, { tools }] of Object.entries(AGENTS)) {
       const entity = `agent:${name}`;
       const [written] = writtenOrSkipped(sandbox, report, entity);
@@ -61,7 +59,8 @@ export const DOCUMENT_CLAUSES: Record<string, ContractClause> = {
 
   async "a rule reads back with the same meaning, and then stays unchanged"(open) {
     const sandbox = open();
-    const report = await sandbox.install(kitFrom(RULES, (name, fields) => [`rules/${name}.mdc`, fields]));
+    const kit = Object.entries(RULES).map(([name, fields]) => document(`rules/${name}.mdc`, fields));
+    const report = await sandbox.install(Object.fromEntries(kit));
     for (const activation of Object.keys(RULES)) {
       const entity = `instruction:${activation}`;
       const [written] = writtenOrSkipped(sandbox, report, entity);
@@ -79,12 +78,8 @@ export const DOCUMENT_CLAUSES: Record<string, ContractClause> = {
   },
 };
 
-function kitFrom<T>(
-  table: Record<string, T>,
-  fileFor: (name: string, row: T) => [string, JsonObject],
-): FileTexts {
-  const files = Object.entries(table).map(([name, row]) => fileFor(name, row));
-  return Object.fromEntries(files.map(([path, fields]) => [path, writeMarkdown(fields, `${BODY}\n`)]));
+function document(path: string, fields: JsonObject): [path: string, text: string] {
+  return [path, writeMarkdown(fields, `${BODY}\n`)];
 }
 
 type Reader<T> = (...args: Parameters<typeof readAgent>) => T;
@@ -104,12 +99,8 @@ function assertStays(
   const original = `${text}\n\n`;
   const entity = read({ path, bytes: encode(original) }, { format: target });
   const machine = { ...blankMachine([target]), exists: () => true };
-  const [output] = render(entity, {
-    targets: [target],
-    scope,
-    machine,
-    formats: adaptersWith(target),
-  }).outputs;
+  const formats = adaptersWith(target);
+  const [output] = render(entity, { targets: [target], scope, machine, formats }).outputs;
   equal(output?.type === "file" && decode(output.bytes), original, `${path} is changed in its own format`);
 }
 

@@ -30,16 +30,13 @@ export const PROGRAM_CLAUSES: Record<string, ContractClause> = {
 
   async "a stdio server starts from a path with a space"(open) {
     const sandbox = open();
-    const args = [`${PLUGIN_ROOT}/server.sh`, ARGUMENT];
+    const script = `${PLUGIN_ROOT}/server.sh`;
+    const plain = { command: "sh", args: [script, ARGUMENT], env: { WORD: "set" } };
     const report = await sandbox.install({
       ...serversKit({
-        plain: { command: "sh", args, env: { WORD: "set" } },
-        moved: { command: "sh", args, env: { WORD: "set" }, cwd: PLUGIN_ROOT },
-        referring: {
-          command: "sh",
-          args: [`${PLUGIN_ROOT}/server.sh`, "${GIVEN}"],
-          env: { WORD: "${OTHER}" },
-        },
+        plain,
+        moved: { ...plain, cwd: PLUGIN_ROOT },
+        referring: { command: "sh", args: [script, "${GIVEN}"], env: { WORD: "${OTHER}" } },
       }),
       "server.sh": SCRIPT,
     });
@@ -88,12 +85,8 @@ function stringsUnder(key: string, value: Json): string[] {
 function subfolderOf({ project, context }: Sandbox): string {
   const folder = join(project, "src");
   mkdirSync(folder, { recursive: true });
-  if (!existsSync(join(project, ".git")))
-    execFileSync("git", ["init", "--quiet", "--template="], {
-      cwd: project,
-      env: context.env,
-      stdio: "pipe",
-    });
+  const options = { cwd: project, env: context.env, stdio: "pipe" } as const;
+  if (!existsSync(join(project, ".git"))) execFileSync("git", ["init", "--quiet", "--template="], options);
   return folder;
 }
 

@@ -1,9 +1,8 @@
-import { asList, asText, filled, isObject, type JsonObject, omit, own } from "@palm/core/internal";
+import { asList, asObject, asText, filled, isObject, type JsonObject, omit, own } from "@palm/core/internal";
 import { parseDocument } from "@palm/merge";
 import { isFolderKind } from "@palm/targets";
 import {
   asItems,
-  asObject,
   folderAddress,
   type Imported,
   type ImportedItem,

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import {
   asList,
+  asObject,
   asText,
   attempt,
   decode,
@@ -21,7 +22,6 @@ import type { OpenSource } from "../../resolve/sources";
 import { isUrl, kindOfFile, type PackageAddress, packageKey, parsePackage } from "./apm-address";
 import {
   asItems,
-  asObject,
   folderAddress,
   type Imported,
   type ImportedItem,

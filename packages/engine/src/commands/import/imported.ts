@@ -1,11 +1,12 @@
 import {
+  asObject,
   asText,
   attempt,
   helpFor,
-  isObject,
   type Json,
   type JsonObject,
   type Kind,
+  mapValues,
   type Note,
   own,
   PalmError,
@@ -104,10 +105,6 @@ function isEmpty(value: Json | undefined): boolean {
   return (value ?? "") === "" || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
 }
 
-export function asObject(value: Json | undefined): JsonObject {
-  return isObject(value) ? value : {};
-}
-
 export function notThisFormat(file: string, tool: string, lack: string): PalmError {
   return new PalmError("E_PARSE", `${file} is not a manifest of ${tool}: ${lack}.`, helpFor("import"));
 }
@@ -120,5 +117,5 @@ export function folderAddress(path: string): string {
 
 /** Each field as text, where it is a scalar that is not blank. */
 export function textFields(data: JsonObject): Record<string, string | undefined> {
-  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, asText(value)]));
+  return mapValues(data, asText);
 }

@@ -1,7 +1,6 @@
-import { asList, isObject, type JsonObject, parentOf, portableName } from "@palm/core/internal";
+import { asList, asObject, isObject, type JsonObject, parentOf, portableName } from "@palm/core/internal";
 import { parseDocument } from "@palm/merge";
 import {
-  asObject,
   folderAddress,
   type Imported,
   type ImportedItem,
