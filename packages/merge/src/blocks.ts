@@ -15,10 +15,8 @@ export function parseBlocks(text: string, file: string): Block[] {
   let open: RegExpExecArray | undefined;
   const fail = (marker: RegExpExecArray): never => {
     const where = `${file}:${lineAt(text, marker.index)}`;
-    throw new PalmError(
-      "E_PARSE",
-      `${where}: the marker ${marker[0]} has lost its partner. Restore or delete it.`,
-    );
+    const message = `${where}: the marker ${marker[0]} has lost its partner. Restore or delete it.`;
+    throw new PalmError("E_PARSE", message);
   };
   for (const marker of text.matchAll(MARKER)) {
     const [line, edge, id = ""] = marker;

@@ -1,4 +1,13 @@
-import { type Container, type Fragment, isObject, type Json, omit, own } from "@palm/core/internal";
+import {
+  asObject,
+  type Container,
+  type Fragment,
+  isObject,
+  type Json,
+  omit,
+  own,
+  pickBy,
+} from "@palm/core/internal";
 import { hashValue } from "@palm/core/internal/hash";
 import { blockValue } from "./blocks";
 import type { Edit, KeyPath } from "./documents";
@@ -54,23 +63,16 @@ export function entryOf(placed: Placed, path: KeyPath): SharedEntry {
   return { id: identityOf(placed), hash: hashOf(placed), value: placed.value, path };
 }
 
-/** Replaces an entry where it is. A new one goes last. */
-export function putEdit({ container, key = "", value }: Placed, found: SharedEntry | undefined): Edit {
-  if (!found) {
-    return container.holds === "keys"
-      ? { op: "set", path: [...container.at, key], value }
-      : { op: "append", path: container.at, value };
-  }
-  if (container.holds === "groups")
-    return { op: "set", path: found.path, value: membersOf(value, container)[0] ?? null };
-  const saved = Object.entries(isObject(found.value) ? found.value : {}).filter(([name]) =>
-    container.saved?.includes(name),
-  );
-  return {
-    op: "set",
-    path: found.path,
-    value: isObject(value) ? { ...value, ...Object.fromEntries(saved) } : value,
-  };
+/** Puts a new entry last in its container. */
+export function addEdit({ container: { at, holds }, key = "", value }: Placed): Edit {
+  return holds === "keys" ? { op: "set", path: [...at, key], value } : { op: "append", path: at, value };
+}
+
+/** Replaces an entry where it is. */
+export function replaceEdit({ container, value }: Placed, { path, value: old }: SharedEntry): Edit {
+  if (container.holds === "groups") return { op: "set", path, value: membersOf(value, container)[0] ?? null };
+  const saved = pickBy(asObject(old), (_, name) => container.saved?.includes(name));
+  return { op: "set", path, value: isObject(value) ? { ...value, ...saved } : value };
 }
 
 export function sizeOf(value: Json | undefined): number | undefined {

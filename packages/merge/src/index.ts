@@ -7,15 +7,15 @@ export {
   parseDocument,
   valueAt,
 } from "./documents";
-export { jsonExtensionsIn } from "./documents/json/extensions";
+export { jsonExtensionsIn } from "./documents/json/parse";
 export { hashOf, identityOf, type Placed, type SharedEntry } from "./entries";
-export { putFragments } from "./fragments";
 export type { EditMemory } from "./memory";
 export {
   type EditedFile,
   type EntryAddress,
   type FragmentChanges,
   openShared,
+  putFragments,
   type SharedFile,
 } from "./shared-file";
 export type { Splice } from "./splice";

@@ -1,11 +1,12 @@
 import { type Container, groupBy, type Json, type JsonObject } from "@palm/core/internal";
 import type { Edit, KeyPath } from "./documents";
+import { membersKey } from "./documents/containers";
 import { sameValue, valueAt } from "./documents/values";
 import { sizeOf } from "./entries";
 
 /** The placeholder that keeps the position of a removed group. */
-export function emptyGroup({ members = "hooks" }: Container): JsonObject {
-  return { [members]: [] };
+export function emptyGroup(container: Container): JsonObject {
+  return { [membersKey(container)]: [] };
 }
 
 interface ListChange {
@@ -24,7 +25,7 @@ export function keepingPositions(
   root: Json | undefined,
   { container, added, taken }: ListChange,
 ): { writes: Edit[]; removals: KeyPath[] } {
-  const { at, members = "hooks" } = container;
+  const [at, members] = [container.at, membersKey(container)];
   const list = valueAt(root, at);
   const groups = Array.isArray(list) ? list : [];
   const empty = emptyGroup(container);

@@ -1,12 +1,15 @@
 import {
+  asObject,
   type Container,
   cached,
   type Format,
+  type Fragment,
   isObject,
   type Json,
   type JsonObject,
   omit,
   own,
+  pickBy,
   toPointer,
   unique,
   uniqueBy,
@@ -15,7 +18,16 @@ import {
 import { editBlocks, parseBlocks } from "./blocks";
 import { type DocumentOptions, type Edit, editDocument, type KeyPath, parseDocument } from "./documents";
 import { valueAt } from "./documents/values";
-import { entriesIn, entryOf, identityOf, type Placed, putEdit, type SharedEntry } from "./entries";
+import {
+  addEdit,
+  entriesIn,
+  entryOf,
+  identityOf,
+  type Placed,
+  replaceEdit,
+  type SharedEntry,
+} from "./entries";
+import type { DataFile } from "./memory";
 import { type EditMemory, pathsTo, restoreEmpties, updateMemory } from "./memory";
 import { keepingPositions } from "./positions";
 import { levelByLevel, withEmptiedParents } from "./prune";
@@ -57,89 +69,79 @@ export interface SharedFile {
  * @beta
  */
 export function openShared(text: string, format: Format, file: string): SharedFile {
-  const syntax = format === "markdown" ? openMarkdown(text, file) : openData(text, { format, file });
+  const options = format === "markdown" ? undefined : { format, file };
+  const root = options && parseDocument(text, options);
+  const blocks = options ? undefined : parseBlocks(text, file);
+  const entries = (container: Container): SharedEntry[] =>
+    blocks?.map(({ id, text: inner }) => entryOf({ container, key: id, value: inner }, [id])) ??
+    entriesIn(root, container, { file, text });
   const indexes = new Map<string, Map<string, SharedEntry>>();
   const find = ({ container, id }: EntryAddress): SharedEntry | undefined => {
     // Of two entries with the same identity, the last is palm's, since palm appends.
     const index = (): Map<string, SharedEntry> =>
-      new Map(syntax.entries(container).map((entry) => [entry.id, entry]));
+      new Map(entries(container).map((entry) => [entry.id, entry]));
     // Two containers can share a place and name its entries differently.
     const { at, holds, members, nameAt, identity } = container;
     return cached(indexes, JSON.stringify([at, holds, members, nameAt, identity]), index).get(id);
   };
-  return { ...syntax, find, edit: (changes) => syntax.edit(changes, find) };
-}
-
-interface Syntax extends Omit<SharedFile, "find" | "edit"> {
-  edit(changes: FragmentChanges, find: SharedFile["find"]): EditedFile;
-}
-
-function openMarkdown(text: string, file: string): Syntax {
-  const blocks = parseBlocks(text, file);
   return {
-    entries: (container) =>
-      blocks.map(({ id, text: inner }) => entryOf({ container, key: id, value: inner }, [id])),
-    listsIn: () => [],
-    valueAt: () => undefined,
-    edit({ put, take }) {
-      const changes = new Map<string, string | undefined>(take.map(({ id }) => [id, undefined]));
-      for (const fragment of put) changes.set(identityOf(fragment), String(fragment.value));
-      const edited = editBlocks(text, changes, file);
-      return { text: edited, memory: {}, isHollow: withoutBom(edited).trim() === "" };
-    },
+    entries,
+    find,
+    valueAt: (at) => valueAt(root, at),
+    listsIn: (at) => Object.keys(pickBy(asObject(valueAt(root, at)), Array.isArray)),
+    edit: (changes) =>
+      options ? editData({ text, root, options }, changes, find) : editMarkdown(text, changes, file),
   };
 }
 
-function openData(text: string, options: DocumentOptions): Syntax {
-  const root = parseDocument(text, options);
-  return {
-    entries: (container) => entriesIn(root, container, { file: options.file, text }),
-    valueAt: (at) => valueAt(root, at),
-    listsIn(at) {
-      const map = valueAt(root, at);
-      return isObject(map) ? Object.keys(map).filter((key) => Array.isArray(map[key])) : [];
-    },
-    edit({ put, take, memory = {} }, find) {
-      const required = Object.assign({}, ...put.map(({ container }) => container.required)) as JsonObject;
-      const lacking = Object.entries(required).filter(([key]) => valueAt(root, [key]) === undefined);
-      const { writes: placed, removals: taken } = entryEdits(root, { put, take }, find);
-      const writes = [...lacking.map(([key, value]): Edit => ({ op: "set", path: [key], value })), ...placed];
-      const filling = put.map(({ container }) => container);
-      const emptying = take.map(({ container }) => container);
-      const keep = new Set([...(memory.keep ?? []), ...pathsTo(filling).map(toPointer)]);
-      const removals = withEmptiedParents(root, taken, keep);
-      // The keys that palm had to add go with the last thing that needed them.
-      // The memory comes from a lock that anyone can edit, so it counts only for keys that palm does add.
-      const added = (memory.added ?? []).filter((key) =>
-        emptying.some((container) => own(container.required, key) !== undefined),
-      );
-      if (put.length === 0 && isVacated(root, taken, { containers: emptying, added })) {
-        removals.push(...added.map((key) => [key]));
-      }
+/**
+ * The text of a shared file with these fragments of it put in, and every other byte kept. An entry of the same
+ * name is replaced. For a file that does not exist yet, pass an empty text. Throws `E_PARSE` if it is malformed.
+ */
+export function putFragments(text: string, fragments: readonly Fragment[]): string {
+  const [first] = fragments;
+  const put = uniqueBy(fragments, (fragment) =>
+    JSON.stringify([fragment.container.at, identityOf(fragment)]),
+  );
+  return first ? openShared(text, first.container.format, first.path).edit({ put, take: [] }).text : text;
+}
 
-      // In YAML the user's commented-out examples can end up between palm's entries.
-      const hasLooseComments = options.format === "yaml" && text.includes("#");
-      const [first = [], ...later] = (hasLooseComments ? levelByLevel(taken, removals) : [removals]).map(
-        (paths) => paths.map((path): Edit => ({ op: "remove", path })),
-      );
-      const edited = [[...writes, ...first], ...later].reduce(
-        (rest, edits) => editDocument(rest, edits, options),
-        text,
-      );
-      const boilerplate = emptying.flatMap((container) => [
-        ...(container.boilerplate ?? []),
-        ...Object.keys(container.required ?? {}),
-      ]);
-      return {
-        text: restoreEmpties(edited, memory, { containers: emptying, options }),
-        memory: updateMemory(
-          memory,
-          { text, root, options },
-          { containers: filling, added: lacking.map(([key]) => key) },
-        ),
-        isHollow: put.length === 0 && isHollow(edited, boilerplate, options),
-      };
-    },
+function editMarkdown(text: string, { put, take }: FragmentChanges, file: string): EditedFile {
+  const changes = new Map<string, string | undefined>(take.map(({ id }) => [id, undefined]));
+  for (const fragment of put) changes.set(identityOf(fragment), String(fragment.value));
+  const edited = editBlocks(text, changes, file);
+  return { text: edited, memory: {}, isHollow: withoutBom(edited).trim() === "" };
+}
+
+function editData(file: DataFile, changes: FragmentChanges, find: SharedFile["find"]): EditedFile {
+  const { text, root, options } = file;
+  const { put, take, memory = {} } = changes;
+  const required = Object.assign({}, ...put.map(({ container }) => container.required)) as JsonObject;
+  const lacking = Object.entries(required).filter(([key]) => valueAt(root, [key]) === undefined);
+  const { writes: placed, removals: taken } = entryEdits(root, changes, find);
+  const writes = [...lacking.map(([key, value]): Edit => ({ op: "set", path: [key], value })), ...placed];
+  const filling = put.map(({ container }) => container);
+  const emptying = take.map(({ container }) => container);
+  const keep = new Set([...(memory.keep ?? []), ...pathsTo(filling).map(toPointer)]);
+  const removals = withEmptiedParents(root, taken, keep);
+  // The keys that palm had to add go with the last thing that needed them.
+  // The memory comes from a lock that anyone can edit, so it counts only for keys that palm does add.
+  const added = (memory.added ?? []).filter((key) =>
+    emptying.some((container) => own(container.required, key) !== undefined),
+  );
+  if (put.length === 0 && isVacated(root, taken, { containers: emptying, added })) {
+    removals.push(...added.map((key) => [key]));
+  }
+
+  // In YAML the user's commented-out examples can end up between palm's entries.
+  const hasLooseComments = options.format === "yaml" && text.includes("#");
+  const [first = [], ...later] = hasLooseComments ? levelByLevel(taken, removals) : [removals];
+  let edited = editDocument(text, [...writes, ...removing(first)], options);
+  for (const paths of later) edited = editDocument(edited, removing(paths), options);
+  return {
+    text: restoreEmpties(edited, memory, { containers: emptying, options }),
+    memory: updateMemory(memory, file, { containers: filling, added: lacking.map(([key]) => key) }),
+    isHollow: put.length === 0 && isHollow(edited, emptying, options),
   };
 }
 
@@ -158,10 +160,8 @@ function entryEdits(
   const needsPosition = ({ container, found }: (typeof puts)[number]): boolean =>
     container.isPositional === true && !found;
   const listOf = ({ container }: { container: Container }): string => toPointer(container.at);
-  const [adding, leaving] = [
-    puts.filter(needsPosition),
-    take.filter(({ container }) => container.isPositional),
-  ];
+  const adding = puts.filter(needsPosition);
+  const leaving = take.filter(({ container }) => container.isPositional);
   const lists = uniqueBy([...adding, ...leaving], listOf).map((list) =>
     keepingPositions(root, {
       container: list.container,
@@ -171,7 +171,9 @@ function entryEdits(
   );
   return {
     writes: [
-      ...puts.filter((placed) => !needsPosition(placed)).map((placed) => putEdit(placed, placed.found)),
+      ...puts
+        .filter((placed) => !needsPosition(placed))
+        .map((placed) => (placed.found ? replaceEdit(placed, placed.found) : addEdit(placed))),
       ...lists.flatMap(({ writes }) => writes),
     ],
     removals: [
@@ -198,15 +200,18 @@ function isVacated(
   return gone.length > 0 && !containers.some(hasNeighbour);
 }
 
-function isHollow(text: string, boilerplate: readonly string[], options: DocumentOptions): boolean {
+function isHollow(text: string, containers: readonly Container[], options: DocumentOptions): boolean {
   const MAX_HOLLOW_LENGTH = 1000;
   if (text.length > MAX_HOLLOW_LENGTH) return false;
-  const root = parseDocument(text, options);
-  const present = isObject(root) ? unique(boilerplate).filter((key) => Object.hasOwn(root, key)) : [];
-  const bare = editDocument(
-    text,
-    present.map((key) => ({ op: "remove", path: [key] })),
-    options,
-  );
-  return /^[\s{}[\]]*$/.test(bare);
+  const root = asObject(parseDocument(text, options));
+  const keys = containers.flatMap(({ boilerplate = [], required = {} }) => [
+    ...boilerplate,
+    ...Object.keys(required),
+  ]);
+  const present = unique(keys).flatMap((key) => (Object.hasOwn(root, key) ? [[key]] : []));
+  return /^[\s{}[\]]*$/.test(editDocument(text, removing(present), options));
+}
+
+function removing(paths: readonly KeyPath[]): Edit[] {
+  return paths.map((path) => ({ op: "remove", path }));
 }

@@ -1,7 +1,17 @@
-import { attempt, type Container, isObject, type Json, omit, PalmError } from "@palm/core/internal";
+import {
+  attempt,
+  type Container,
+  isObject,
+  type Json,
+  omit,
+  PalmError,
+  quietly,
+  unique,
+} from "@palm/core/internal";
 import { type DocumentOptions, type Edit, editDocument, parseDocument } from "./documents";
+import { replaceSpan } from "./documents/lines";
 import { sameValue, valueAt } from "./documents/values";
-import { entriesIn, identityOf, type SharedEntry } from "./entries";
+import { addEdit, entriesIn, identityOf, type SharedEntry } from "./entries";
 import type { EditMemory } from "./memory";
 import { emptyGroup } from "./positions";
 import { openShared } from "./shared-file";
@@ -53,15 +63,10 @@ export function undoToggles<T extends AppliedToggle>(
 ): { text: string; left: T[] } {
   const last = made.at(-1);
   if (!last || !made.some(isUndone)) return { text, left: [...made] };
-  const earlier = made.slice(0, -1);
-  if (isUndone(last))
-    return undoToggles(undoInPlace(text, last, file) ?? undoByValue(text, last, file), earlier, {
-      file,
-      isUndone,
-    });
-
+  const undoEarlier = (from: string) => undoToggles(from, made.slice(0, -1), { file, isUndone });
   const lifted = undoInPlace(text, last, file);
-  const rest = undoToggles(lifted ?? text, earlier, { file, isUndone });
+  if (isUndone(last)) return undoEarlier(lifted ?? undoByValue(text, last, file));
+  const rest = undoEarlier(lifted ?? text);
   if (lifted === undefined) return { text: rest.text, left: [...rest.left, last] };
   const again = applyToggle(rest.text, last.toggle, file);
   return { text: again.text, left: [...rest.left, { ...last, ...again.toggled }] };
@@ -88,19 +93,14 @@ function matchingEntries(text: string, toggle: Toggle, file: string): SharedEntr
   return entriesIn(root, container, { file, text }).filter((entry) => bare(entry) === id);
 }
 
-function editForToggle(
-  text: string,
-  toggle: Toggle,
-  file: string,
-): { text: string; was?: Json; memory?: EditMemory } {
+type ToggledText = Pick<AppliedToggle, "was" | "memory"> & { text: string };
+
+function editForToggle(text: string, toggle: Toggle, file: string): ToggledText {
   const { container } = toggle;
   const options = optionsOf(toggle, file);
   if (toggle.op === "add") {
-    const { text: edited, memory } = openShared(text, container.format, file).edit({
-      put: [toggle],
-      take: [],
-    });
-    return { text: edited, memory };
+    const edited = openShared(text, container.format, file).edit({ put: [toggle], take: [] });
+    return { text: edited.text, memory: edited.memory };
   }
   const root = parseDocument(text, options);
   const found = matchingEntries(text, toggle, file);
@@ -109,10 +109,8 @@ function editForToggle(
       .map((entry) => [...entry.path, toggle.key])
       .findLast((keys) => valueAt(root, keys) !== toggle.value);
     if (!path) return { text };
-    return {
-      text: editDocument(text, [{ op: "set", path, value: toggle.value }], options),
-      was: valueAt(root, path),
-    };
+    const edit: Edit = { op: "set", path, value: toggle.value };
+    return { text: editDocument(text, [edit], options), was: valueAt(root, path) };
   }
   const entry = found.at(-1);
   if (!entry) return { text };
@@ -142,7 +140,8 @@ function membersIn(text: string, toggle: Toggle, file: string): [key: string, va
  */
 function undoInPlace(text: string, toggled: AppliedToggle, file: string): string | undefined {
   const { toggle, size, twins } = toggled;
-  const { at, holds } = toggle.container;
+  const { container } = toggle;
+  const { at, holds } = container;
   const options = optionsOf(toggle, file);
   const added = toggle.op === "take" ? membersIn(text, toggle, file).slice(size) : [];
   if (added.length === 0 || matchingEntries(text, toggle, file).length > twins)
@@ -150,10 +149,7 @@ function undoInPlace(text: string, toggled: AppliedToggle, file: string): string
   const removals = added.map(
     ([key]): Edit => ({ op: "remove", path: [...at, holds === "keys" ? key : Number(key)] }),
   );
-  const additions = added.map(
-    ([key, value]): Edit =>
-      holds === "keys" ? { op: "set", path: [...at, key], value } : { op: "append", path: at, value },
-  );
+  const additions = added.map(([key, value]) => addEdit({ container, key, value }));
   const around = attempt(() => {
     const bare = editDocument(text, removals, options);
     const undone =
@@ -164,11 +160,8 @@ function undoInPlace(text: string, toggled: AppliedToggle, file: string): string
 }
 
 /** Puts the old text back wherever its surroundings now are. A place is right if the toggle leads from there to here. */
-function undoExactly(
-  text: string,
-  { toggle, was, twins, splice }: AppliedToggle,
-  file: string,
-): string | undefined {
+function undoExactly(text: string, toggled: AppliedToggle, file: string): string | undefined {
+  const { toggle, twins, splice } = toggled;
   if (matchingEntries(text, toggle, file).length > twins) return undefined;
   const { before, after, old } = splice;
   const places = [
@@ -182,32 +175,31 @@ function undoExactly(
   ].filter((at) => at >= 0 && text.startsWith(splice.new, at));
   // What was a container's only entry needs a comma once another has joined it.
   const spellings = [old, `${old.trimEnd()},`];
-  const candidates = [...new Set(places)].flatMap((at) => spellings.map((spelling) => ({ at, spelling })));
-  for (const { at, spelling } of candidates) {
-    const candidate = text.slice(0, at) + spelling + text.slice(at + splice.new.length);
-    const again = attempt(() => editForToggle(candidate, toggle, file));
-    if (!(again instanceof PalmError) && again.text === text && sameValue(again.was, was)) return candidate;
-  }
-  return undefined;
+  return unique(places)
+    .flatMap((start) =>
+      spellings.map((spelling) => replaceSpan(text, { start, end: start + splice.new.length }, spelling)),
+    )
+    .find((candidate) => textAfter(candidate, toggled, file) === text);
+}
+
+/** What a toggle makes of a text, provided that it finds there what it found the first time. */
+function textAfter(text: string, { toggle, was }: AppliedToggle, file: string): string | undefined {
+  const again = quietly(() => editForToggle(text, toggle, file));
+  return sameValue(again?.was, was) ? again?.text : undefined;
 }
 
 /** Gives an entry that came back by value, because its neighbours are gone, its own spelling and comments again. */
-function withOriginalSpelling(text: string, { toggle, was, splice }: AppliedToggle, file: string): string {
-  const without = editForToggle(text, toggle, file).text;
+function withOriginalSpelling(text: string, toggled: AppliedToggle, file: string): string {
+  const without = editForToggle(text, toggled.toggle, file).text;
   // The entry is now last in its container, where a comma before its comment would be a trailing one.
-  const spellings = deletionCandidates(splice).map(({ text: own }) => {
+  const spellings = deletionCandidates(toggled.splice).map(({ text: own }) => {
     const lastLine = own.lastIndexOf("\n") + 1;
     return own.slice(0, lastLine) + own.slice(lastLine).replace(/([\]}]),( *\/[/*])/, "$1$2");
   });
-  for (const { at, text: written } of deletionCandidates(spliceOf(text, without))) {
-    for (const spelling of spellings) {
-      const candidate = text.slice(0, at) + spelling + text.slice(at + written.length);
-      const again = attempt(() => editForToggle(candidate, toggle, file));
-      if (!(again instanceof PalmError) && again.text === without && sameValue(again.was, was))
-        return candidate;
-    }
-  }
-  return text;
+  const candidates = deletionCandidates(spliceOf(text, without)).flatMap(({ at, text: written }) =>
+    spellings.map((spelling) => replaceSpan(text, { start: at, end: at + written.length }, spelling)),
+  );
+  return candidates.find((candidate) => textAfter(candidate, toggled, file) === without) ?? text;
 }
 
 function undoByValue(text: string, toggled: AppliedToggle, file: string): string {
@@ -228,16 +220,11 @@ function undoByValue(text: string, toggled: AppliedToggle, file: string): string
   }
   if (was === undefined) return text;
   if (found.length <= twins) {
-    const edit: Edit =
-      container.holds === "keys"
-        ? { op: "set", path: [...container.at, toggle.id], value: was }
-        : { op: "append", path: container.at, value: was };
+    const edit = addEdit({ container, key: toggle.id, value: was });
     return withOriginalSpelling(editDocument(text, [edit], optionsOf(toggle, file)), toggled, file);
   }
   const isNamed = container.holds === "keys" || container.nameAt !== undefined;
   if (!isNamed || found.some(({ value }) => sameValue(value, was))) return text;
-  throw new PalmError(
-    "E_CONFLICT",
-    `${file} has a new "${toggle.id}", which palm will not overwrite. Rename or delete that one.`,
-  );
+  const message = `${file} has a new "${toggle.id}", which palm will not overwrite. Rename or delete that one.`;
+  throw new PalmError("E_CONFLICT", message);
 }

@@ -1,5 +1,4 @@
-import type { Container, Fragment, Json } from "@palm/core/internal";
-import { isObject, lineAt, PalmError } from "@palm/core/internal";
+import { type Container, type Fragment, isObject, type Json, lineAt, PalmError } from "@palm/core/internal";
 import type { KeyPath } from "./types";
 import { valueAt } from "./values";
 /** An entry of a container, with the keys that lead to it. */
@@ -29,10 +28,8 @@ export function entriesAt(
   }
   if (holds === "keys" || !Array.isArray(held)) {
     const place = at.length > 0 ? `"${at.join(".")}"` : "the top level";
-    throw new PalmError(
-      "E_PARSE",
-      `${file}:${lineOfKey(text, at)}: ${place} must be ${holds === "keys" ? "a map" : "a list"}.`,
-    );
+    const wanted = holds === "keys" ? "a map" : "a list";
+    throw new PalmError("E_PARSE", `${file}:${lineOfKey(text, at)}: ${place} must be ${wanted}.`);
   }
   if (holds === "items") return held.map((value, index) => ({ container, value, path: [...at, index] }));
   const members = membersKey(container);

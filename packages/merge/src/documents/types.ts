@@ -29,7 +29,10 @@ export interface DocumentOptions {
 export type YamlSchema = "core" | "failsafe";
 
 /** What happens to one existing value. */
-export type DocumentChange = { kind: "remove" } | { kind: "replace"; value: Json } | NestedChange;
+export type DocumentChange = { kind: "remove" } | ValueChange;
+
+/** The same for a value that stays. */
+export type ValueChange = { kind: "replace"; value: Json } | NestedChange;
 
 /** What happens within an existing map or list. */
 export interface NestedChange {

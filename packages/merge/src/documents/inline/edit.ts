@@ -1,9 +1,8 @@
 import type { Json } from "@palm/core/internal";
 import { cannotSplice } from "../errors";
 import { indentBefore, type Span } from "../lines";
-import type { DocumentChange, NestedChange } from "../types";
-import { appendItems, joinList, type ListStyle, type NewItem, removeItems } from "./comma-list";
-import { toGap } from "./gaps";
+import type { NestedChange, ValueChange } from "../types";
+import { appendItems, joinList, type ListStyle, type NewItem, removeItems, toGap } from "./comma-list";
 
 /** A value in JSON, in YAML flow style or inline in TOML. */
 export interface InlineNode extends Span {
@@ -57,11 +56,7 @@ export function editInline(
   return text[node.start] + joinList(list) + text[node.end - 1];
 }
 
-function editMember(
-  dialect: InlineSyntax,
-  { key, start, value }: InlineMember,
-  change: Exclude<DocumentChange, { kind: "remove" }>,
-): string {
+function editMember(dialect: InlineSyntax, { key, start, value }: InlineMember, change: ValueChange): string {
   const { text } = dialect;
   const indent = indentBefore(text, start);
   const head = text.slice(start, value.start);

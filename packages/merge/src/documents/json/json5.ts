@@ -5,18 +5,16 @@ import type { Span } from "../lines";
 
 const OPTIONS = { mode: "json5" } as const;
 
-export interface Json5Text {
-  value: Json;
-  root: InlineNode;
+/** A value with its place in the text. */
+interface Json5Node extends InlineNode {
+  plain: Json;
 }
 
 /** Undefined when the text holds no value. */
-export function parseJson5(text: string, file: string): Json5Text | undefined {
+export function parseJson5(text: string, file: string): Json5Node | undefined {
   try {
     const code = forParser(text, file);
-    if (code === "") return undefined;
-    const { body } = parse(code, OPTIONS);
-    return { value: plainValue(body, text), root: locate(body, text) };
+    return code === "" ? undefined : toNode(parse(code, OPTIONS).body, text);
   } catch (error) {
     if (!(error instanceof Error && "offset" in error && typeof error.offset === "number")) throw error;
     const reason = error.message.replace(/(?: found)?\.? \(\d+:\d+\)$/, "");
@@ -52,36 +50,25 @@ function forParser(text: string, file: string): string {
 }
 
 // The library's own `evaluate` lets `__proto__` set the prototype.
-function plainValue(node: ValueNode, text: string): Json {
-  switch (node.type) {
-    case "Object":
-      return Object.fromEntries(
-        node.members.map((member) => [keyOf(member, text), plainValue(member.value, text)]),
-      );
-    case "Array":
-      return node.elements.map(({ value }) => plainValue(value, text));
-    case "Null":
-      return null;
-    case "NaN":
-    case "Infinity":
-      return Number(node.sign + node.type);
-    default:
-      return node.value;
-  }
-}
-
-function locate(node: ValueNode, text: string): InlineNode {
+function toNode(node: ValueNode, text: string): Json5Node {
+  const span = spanOf(node);
   const member = (key: string | number, first: Located, value: ValueNode) => {
-    return { key, start: spanOf(first).start, value: locate(value, text) };
+    return { key, start: spanOf(first).start, value: toNode(value, text) };
   };
   if (node.type === "Object") {
+    const members = node.members.map((one) => member(keyOf(one, text), one.name, one.value));
     return {
-      ...spanOf(node),
-      members: node.members.map((one) => member(keyOf(one, text), one.name, one.value)),
+      ...span,
+      members,
+      plain: Object.fromEntries(members.map(({ key, value }) => [key, value.plain])),
     };
   }
-  if (node.type !== "Array") return spanOf(node);
-  return { ...spanOf(node), members: node.elements.map(({ value }, index) => member(index, value, value)) };
+  if (node.type === "Array") {
+    const members = node.elements.map(({ value }, index) => member(index, value, value));
+    return { ...span, members, plain: members.map(({ value }) => value.plain) };
+  }
+  if ("sign" in node) return { ...span, plain: Number(node.sign + node.type) };
+  return { ...span, plain: node.type === "Null" ? null : node.value };
 }
 
 function keyOf({ name }: MemberNode, text: string): string {

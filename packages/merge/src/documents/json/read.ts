@@ -3,8 +3,7 @@ import { editInline, type InlineNode } from "../inline/edit";
 import { indentOfLine, replaceRoot } from "../lines";
 import type { DocumentChange, DocumentReader, KeyPath, ParsedText } from "../types";
 import { parseJson5 } from "./json5";
-import { locateJson } from "./locate";
-import { parseJson } from "./parse";
+import { locateJson, parseJson } from "./parse";
 import { jsonDialect } from "./write";
 
 export const readJson: DocumentReader = (text, { file }) => {
@@ -15,8 +14,8 @@ export const readJson: DocumentReader = (text, { file }) => {
 };
 
 export const readJson5: DocumentReader = (text, { file }) => {
-  const parsed = parseJson5(text, file);
-  return parsedText({ text, file, value: parsed?.value }, () => parsed?.root);
+  const root = parseJson5(text, file);
+  return parsedText({ text, file, value: root?.plain }, () => root);
 };
 
 function parsedText(
@@ -44,13 +43,7 @@ function parsedText(
 
 /** A change that reaches into every container on the way to `path`. */
 function changeAlong(path: KeyPath): DocumentChange {
-  return path.reduceRight<DocumentChange>(
-    (inner, key, depth) => ({
-      kind: "inside",
-      path: path.slice(0, depth),
-      changes: new Map([[key, inner]]),
-      added: new Map(),
-    }),
-    { kind: "remove" },
-  );
+  const [key, ...rest] = path;
+  if (key === undefined) return { kind: "remove" };
+  return { kind: "inside", path: [], changes: new Map([[key, changeAlong(rest)]]), added: new Map() };
 }

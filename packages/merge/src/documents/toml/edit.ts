@@ -1,9 +1,9 @@
-import { isObject, type Json, type JsonObject, lineEndOf } from "@palm/core/internal";
+import { isObject, type Json, lineEndOf } from "@palm/core/internal";
 import type { AST } from "toml-eslint-parser";
 import { cannotSplice } from "../errors";
 import { editInline, type InlineSyntax } from "../inline/edit";
 import { indentOfLine, lineStop } from "../lines";
-import type { DocumentChange, KeyPath, NestedChange } from "../types";
+import type { DocumentChange, KeyPath, NestedChange, ValueChange } from "../types";
 import { endOf, locateInline, type TomlPlace } from "./locate";
 import {
   aboveHeader,
@@ -39,7 +39,8 @@ export function editToml(text: string, file: string, root: TomlPlace, inside: Ne
       const path = [...place.path, key];
       if (typeof key === "number") appendSection(place, path, value);
       // A header at the end of the file could only reach the last item of a list of tables.
-      else if (isObject(value) && !hasPosition(path)) sectionsAtEnd.push(...writeSections(path, value));
+      else if (isObject(value) && path.every((step) => typeof step === "string"))
+        sectionsAtEnd.push(...writeSections(path, value));
       else if (isImpliedEarlier(place, owner))
         throw cannotSplice(file, place.path, "Give it a [header] of its own.");
       else splices.push(addPair(key, value));
@@ -71,7 +72,8 @@ export function editToml(text: string, file: string, root: TomlPlace, inside: Ne
     if (first.type === "TOMLKeyValue") {
       splices.push({ start, end: endOf(first), text: writePair(place.path.slice(owner.path.length), value) });
     } else if (isObject(value)) {
-      const written = joinSections(withComment(place.path, value, commentOf(text, first)));
+      const [[header, ...lines] = [], ...below] = writeSections(place.path, value);
+      const written = joinSections([[header + commentOf(text, first), ...lines], ...below]);
       splices.push({ start, end: lineStop(text, endOf(first)), text: written });
     } else if (typeof key === "string") {
       const parent = { ...place, path: place.path.slice(0, -1), statements: [] };
@@ -103,12 +105,7 @@ function pairAdder(text: string, table: TomlPlace, owner: TomlPlace, eol: string
   return (key: string, value: Json) => insertion(at, lead + writePair([...prefix, key], value));
 }
 
-function editPair(
-  text: string,
-  file: string,
-  pair: AST.TOMLKeyValue,
-  change: Exclude<DocumentChange, { kind: "remove" }>,
-): TomlSplice {
+function editPair(text: string, file: string, pair: AST.TOMLKeyValue, change: ValueChange): TomlSplice {
   const [start, end] = pair.value.range;
   if (change.kind === "replace") return { start, end, text: writeInline(change.value) };
   const dialect: InlineSyntax = {
@@ -123,15 +120,6 @@ function editPair(
     }),
   };
   return { start, end, text: editInline(dialect, locateInline(pair.value), change) };
-}
-
-function withComment(path: KeyPath, table: JsonObject, comment: string): string[][] {
-  const [[header, ...lines] = [], ...below] = writeSections(path, table);
-  return [[header + comment, ...lines], ...below];
-}
-
-function hasPosition(path: KeyPath): boolean {
-  return path.some((key) => typeof key === "number");
 }
 
 /** A dotted key would reopen a table that an earlier header implied, and not every parser accepts that. */

@@ -41,11 +41,7 @@ export function locateInline(node: AST.TOMLContentNode): InlineNode {
   const [start, end] = node.range;
   if (node.type === "TOMLValue") return { start, end };
   if (node.type === "TOMLArray") {
-    const members = node.elements.map((item, key) => ({
-      key,
-      start: item.range[0],
-      value: locateInline(item),
-    }));
+    const members = node.elements.map(locateInline).map((value, key) => ({ key, start: value.start, value }));
     return { start, end, members };
   }
   const members = node.body.map((pair) => {

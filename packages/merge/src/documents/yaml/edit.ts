@@ -3,8 +3,8 @@ import { isCollection, isMap, type ParsedNode } from "yaml";
 import { cannotSplice } from "../errors";
 import { editInline, type InlineSyntax } from "../inline/edit";
 import { columnAt, indentBefore, lineStop, matchAt, type Span, WIDTH } from "../lines";
-import type { DocumentChange, NestedChange } from "../types";
-import { type Collection, isBlock, locateBlock, locateFlow, type YamlBlock, type YamlEntry } from "./locate";
+import type { NestedChange, ValueChange } from "../types";
+import { type Collection, isBlock, locateBlock, locateFlow, type YamlEntry } from "./locate";
 import { writeAfterHead, writeEntry, writeFlow, type YamlStyle } from "./write";
 
 export interface YamlText {
@@ -31,7 +31,7 @@ export function editBlock(source: YamlText, node: Collection, inside: NestedChan
     const lead = previous ? text.slice(previous.stop, entry.start) : firstLead;
     const change = inside.changes.get(entry.key);
     if (!change) return lead + text.slice(entry.start, entry.stop);
-    if (change.kind !== "remove") return lead + editEntry(source, block, entry, change);
+    if (change.kind !== "remove") return lead + editEntry(source, column, entry, change);
     const comments = commentsOf(text, entry).map((comment) => firstLead + comment.trimStart());
     return lead.replace(/\r?\n[ \t]*$/, "") + comments.join("") + commentsBelow(text, entry);
   });
@@ -78,15 +78,10 @@ export function addedAsValue(node: ParsedNode | null, { added }: NestedChange): 
   return isMap(node) ? Object.fromEntries(added) : [...added.values()];
 }
 
-function editEntry(
-  source: YamlText,
-  block: YamlBlock,
-  entry: YamlEntry,
-  change: Exclude<DocumentChange, { kind: "remove" }>,
-): string {
+function editEntry(source: YamlText, column: number, entry: YamlEntry, change: ValueChange): string {
   const { text } = source;
   const { value } = entry;
-  if (change.kind === "replace") return replaceValue(source, block, entry, change.value);
+  if (change.kind === "replace") return replaceValue(source, column, entry, change.value);
   const around = (span: Span, middle: string) => {
     return text.slice(entry.start, span.start) + middle + text.slice(span.end, entry.stop);
   };
@@ -100,23 +95,19 @@ function editEntry(
   // An emptied block is written in exactly this way, so the two edits undo each other.
   const isBare = [" {}", " []"].includes(text.slice(entry.headEnd, entry.end));
   if (isBare && text[entry.headEnd - 1] === ":")
-    return replaceValue(source, block, entry, addedAsValue(value, change));
+    return replaceValue(source, column, entry, addedAsValue(value, change));
   const span = { start: value?.range[0] ?? entry.end, end: entry.end };
-  return around(span, editFlow(source, value, change, block.column));
+  return around(span, editFlow(source, value, change, column));
 }
 
-function replaceValue(
-  { text, style }: YamlText,
-  { column }: YamlBlock,
-  entry: YamlEntry,
-  value: Json,
-): string {
+function replaceValue({ text, style }: YamlText, column: number, entry: YamlEntry, value: Json): string {
   const head = text.slice(entry.start, entry.headEnd);
   const slot = { column, head, asBlock: isBlock(entry.value) && isMap(entry.value) };
   const [first = "", ...rest] = writeAfterHead(value, slot, style).split(style.eol);
   const blanks = matchAt(/[ \t]+(?=[^\s#])/y, text, entry.headEnd);
   const aligned = blanks && first && rest.length === 0 ? blanks + first.trimStart() : first;
-  const [comment = trailingBlanks(text, entry), ...more] = commentsOf(text, entry);
+  const trailingBlanks = matchAt(/[ \t]*(?=[\r\n]|$)/y, text, entry.end);
+  const [comment = trailingBlanks, ...more] = commentsOf(text, entry);
   const lines = [
     head + aligned + comment,
     ...more.map((line) => " ".repeat(column) + line.trimStart()),
@@ -137,8 +128,4 @@ function commentsOf(text: string, { headEnd, end, value }: YamlEntry): string[] 
 
 function commentsBelow(text: string, entry: YamlEntry): string {
   return text.slice(lineStop(text, entry.end), entry.stop);
-}
-
-function trailingBlanks(text: string, entry: YamlEntry): string {
-  return matchAt(/[ \t]*(?=[\r\n]|$)/y, text, entry.end);
 }

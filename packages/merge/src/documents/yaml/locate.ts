@@ -27,7 +27,7 @@ export interface YamlEntry {
   stop: number;
 }
 
-export interface YamlBlock {
+interface YamlBlock {
   column: number;
   start: number;
   stop: number;

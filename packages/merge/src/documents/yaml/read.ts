@@ -1,12 +1,11 @@
-import { lineEndOf, parseYaml } from "@palm/core/internal";
-import { isMap, isPair, isScalar, type ParsedNode } from "yaml";
+import { JS_TAG, type Json, lineEndOf, parseYaml, yamlValue } from "@palm/core/internal";
+import { type Document, isMap, isPair, isScalar, Pair, type ParsedNode, visit, YAMLMap, YAMLSeq } from "yaml";
 import { columnAt, indentBefore, lineStop, replaceRoot, replaceSpan } from "../lines";
 import { applyChange } from "../plan";
 import type { DocumentChange, DocumentReader, YamlSchema } from "../types";
 import { copy } from "../values";
 import { addedAsValue, editBlock, editFlow, type YamlText } from "./edit";
 import { blockStart, isBlock, spanAt, valueEnd } from "./locate";
-import { plainValue } from "./plain";
 import { writeFlow, writeRoot, type YamlStyle } from "./write";
 
 export const readYaml: DocumentReader = (text, { file, yamlSchema = "core" }) => {
@@ -26,6 +25,28 @@ export const readYaml: DocumentReader = (text, { file, yamlSchema = "core" }) =>
     },
   };
 };
+
+const JS_TAG_IN_FULL = "tag:yaml.org,2002:js";
+
+/** The document as JSON data. Tags such as `!!timestamp` and `!!set` would otherwise give dates and sets. */
+function plainValue(document: Document, text: string, schema: YamlSchema): Json {
+  if (!text.includes("!")) return yamlValue(document) as Json;
+  const plain = document.clone();
+  visit(plain, {
+    Scalar(place, node) {
+      if (node.tag === JS_TAG_IN_FULL && place !== "key" && schema === "core") {
+        return Object.assign(new YAMLMap(), { items: [new Pair(JS_TAG, node.source)], anchor: node.anchor });
+      }
+      if (typeof node.value === "object" && node.value !== null) node.value = node.source;
+      return undefined;
+    },
+    Map: (_, node) => (node.constructor === YAMLMap ? undefined : Object.assign(new YAMLMap(), node)),
+    Seq: (_, { constructor: kind, items, anchor }) => {
+      return kind === YAMLSeq ? undefined : Object.assign(new YAMLSeq(), { items, anchor });
+    },
+  });
+  return yamlValue(plain) as Json;
+}
 
 function splice(source: YamlText, root: ParsedNode | undefined, change: DocumentChange): string {
   const { text, style } = source;
