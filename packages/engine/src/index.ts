@@ -28,10 +28,9 @@ export {
 } from "./commands/list";
 export { type Freshness, outdated, type Version } from "./commands/outdated";
 export { type Plan, plan } from "./commands/plan";
-export type { Preview, Previewed } from "./commands/preview/convert";
+export type { Outcome, Preview, Previewed } from "./commands/preview/convert";
 export type { PreviewFile } from "./commands/preview/files";
 export type { PreviewFinding } from "./commands/preview/findings";
-export type { Outcome } from "./commands/preview/outcome";
 export {
   type PreviewOptions,
   type PreviewRequest,

@@ -70,17 +70,14 @@ function decide(
   if (taken) {
     const source = scope.name === "global" ? disk.show(disk.real(KIT)) : KIT;
     const next = { run: "install", source, names: [label(entry)] };
-    throw new PalmError("E_CONFLICT", `${disk.show(taken.path)} already exists. To install it as it is:`, {
-      next,
-    });
+    const message = `${disk.show(taken.path)} already exists. To install it as it is:`;
+    throw new PalmError("E_CONFLICT", message, { next });
   }
   const owner = lock.entries.find((other) => other.kind === kind && portableName(other.name) === name);
-  if (owner)
-    throw new PalmError(
-      "E_CONFLICT",
-      `The name is taken by ${label(owner)} from ${owner.source}. Pick another:`,
-      creating(kind, `our-${name}`),
-    );
+  if (owner) {
+    const message = `The name is taken by ${label(owner)} from ${owner.source}. Pick another:`;
+    throw new PalmError("E_CONFLICT", message, creating(kind, `our-${name}`));
+  }
   return {
     edits: [...edits, putting(workspace, KIT, [{ ...entry, targets: narrowed }])],
     mode: { name: "add", named: new Set([wantedKey(KIT, entry)]) },

@@ -51,13 +51,11 @@ export async function describe(context: Context, subject: string): Promise<Descr
   checkRequest({ name: subject }, "name");
   return inScope(context, { run: "describe", names: [subject] }, (scope) => {
     const workspace = openWorkspace(scope);
-    const items = new Map(
-      summarise(scope, workspace.lock, workspace.layers).map(({ entry, item }) => [entry, item]),
-    );
+    const summaries = summarise(scope, workspace.lock, workspace.layers);
+    const items = new Map(summaries.map(({ entry, item }) => [entry, item]));
+    const entries = findEntries(workspace, subject);
     return Promise.all(
-      findEntries(workspace, subject).map((entry) =>
-        describeEntry(workspace, entry, items.get(entry) as Installed),
-      ),
+      entries.map((entry) => describeEntry(workspace, entry, items.get(entry) as Installed)),
     );
   });
 }
@@ -85,7 +83,9 @@ async function describeEntry(workspace: Workspace, entry: LockEntry, item: Insta
     adopted: claim.locked.adopted ?? false,
   }));
   const { path, activation, members, variables, exec } = entry;
-
+  // The lock is enough for all but the notes and what follows them, so a source out of reach is no error.
+  const rendered = await settled(renderAgain(workspace, [entry]));
+  const { entity, notes = [] } = (rendered instanceof PalmError ? undefined : rendered.built[0]) ?? {};
   return {
     ...item,
     path,
@@ -95,20 +95,11 @@ async function describeEntry(workspace: Workspace, entry: LockEntry, item: Insta
     variables,
     exec: exec && { commands: exec.commands, hash: exec.hash, trusted: isTrusted(entry) },
     outputs: uniqueBy(outputs, (output) => `${output.path} ${output.state}`),
-    ...(await fromSource(workspace, entry)),
+    notes,
+    description: entity?.description,
+    globs: entity && "globs" in entity ? entity.globs : undefined,
+    scripts: entity && "files" in entity ? citedScripts(entity) : undefined,
   };
-}
-
-/** What only the source knows. The lock is enough for the rest, so a source out of reach is no error. */
-async function fromSource(
-  workspace: Workspace,
-  entry: LockEntry,
-): Promise<Pick<Description, "notes"> & Partial<Description>> {
-  const result = await settled(renderAgain(workspace, [entry]));
-  const { entity, notes = [] } = (result instanceof PalmError ? undefined : result.built[0]) ?? {};
-  const globs = entity && "globs" in entity ? entity.globs : undefined;
-  const scripts = entity && "files" in entity ? citedScripts(entity) : undefined;
-  return { notes, description: entity?.description, globs, scripts };
 }
 
 /** The model may run these, after the harness has asked. */

@@ -4,6 +4,7 @@ import type { Context } from "../context";
 import { addedFiles } from "../plan/strays";
 import { renderAgain } from "../render/build";
 import { presentPool } from "../resolve/pools";
+import type { Versions } from "../review/diffs";
 import { unifiedDiff, versionsOf } from "../review/diffs";
 import { redactFile } from "../review/redact";
 import { checkRequest } from "../scope/request";
@@ -37,47 +38,38 @@ export async function diff(context: Context, name?: string): Promise<Edited[]> {
         picked.includes(entry) || members.includes(label({ ...entry, name: entry.from ?? entry.name })),
     );
     const edits = entries.map((entry) => {
-      const claims = claimsOf(scope, disk, entry).filter((claim) => conditionOf(claim, disk) !== "intact");
-      return {
-        entry,
-        keys: new Map(claims.map((claim) => [keyOf(claim), claim])),
-        added: addedFiles(workspace, entry).map((real) => {
-          const bytes = readBytes(real);
-          return { path: disk.show(real), before: undefined, after: bytes && redactFile(real, bytes) };
-        }),
-      };
+      const altered = claimsOf(scope, disk, entry).filter((claim) => conditionOf(claim, disk) !== "intact");
+      const added = addedFiles(workspace, entry).map((real): Versions => {
+        const bytes = readBytes(real);
+        return { path: disk.show(real), before: undefined, after: bytes && redactFile(real, bytes) };
+      });
+      return { entry, altered: new Map(altered.map((claim) => [keyOf(claim), claim])), added };
     });
 
-    const { built, refusals } = await renderAgain(
-      workspace,
-      edits.filter(({ keys }) => keys.size > 0).map(({ entry }) => entry),
-    );
-    if (refusals[0])
-      throw new PalmError(
-        refusals[0].code,
-        `Cannot render ${label(refusals[0].wanted.entry)} to compare. ${refusals[0].message}`,
-      );
+    const stale = edits.filter(({ altered }) => altered.size > 0).map(({ entry }) => entry);
+    const { built, refusals } = await renderAgain(workspace, stale);
+    if (refusals[0]) {
+      const { code, wanted, message } = refusals[0];
+      throw new PalmError(code, `Cannot render ${label(wanted.entry)} to compare. ${message}`);
+    }
     const results: Edited[] = [];
-    for (const { entry, keys, added } of edits.filter((edit) => edit.keys.size + edit.added.length > 0)) {
+    for (const { entry, altered, added } of edits.filter(
+      (edit) => edit.altered.size + edit.added.length > 0,
+    )) {
       const fresh = built.find((item) => label(item.entry) === label(entry));
       const claims = fresh ? claimsOf(scope, disk, fresh.entry, { outputs: fresh.outputs }) : [];
       const changed = claims
-        .filter((claim) => keys.has(keyOf(claim)))
-        .map((claim) =>
-          versionsOf(
-            { claim: { ...claim, hookScripts: keys.get(keyOf(claim))?.hookScripts }, isWanted: true },
-            disk,
-          ),
-        );
-      const files = [
-        ...changed.map(({ path, before, after }) => ({ path, before: after, after: before })),
-        ...added,
-      ];
+        .filter((claim) => altered.has(keyOf(claim)))
+        .map((claim) => ({ ...claim, hookScripts: altered.get(keyOf(claim))?.hookScripts }))
+        .map((claim) => versionsOf({ claim, isWanted: true }, disk))
+        .map(({ path, before, after }) => ({ path, before: after, after: before }));
+      const files = [...changed, ...added];
+      const paths = unique(files.map(({ path }) => path));
       results.push({
         kind: entry.kind,
         name: entry.name,
         source: entry.source,
-        paths: unique(files.map(({ path }) => path)),
+        paths,
         diff: await unifiedDiff(files),
       });
     }

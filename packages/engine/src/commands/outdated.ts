@@ -52,17 +52,8 @@ export async function outdated(context: Context, names: readonly string[] = []):
       const outdated = wanted?.commit !== locked?.commit;
       const isHeldBack = latest?.commit !== wanted?.commit && isNewer(latest?.tag, wanted?.tag);
       const alike = ref === wanted?.tag ? latest?.tag : defaultRef(refs);
-      return [
-        {
-          name: source.name,
-          ref,
-          locked,
-          wanted,
-          latest,
-          outdated,
-          newerRef: isHeldBack ? alike : undefined,
-        },
-      ];
+      const newerRef = isHeldBack ? alike : undefined;
+      return [{ name: source.name, ref, locked, wanted, latest, outdated, newerRef }];
     });
     return (await allInOrder(pending)).flat();
   });

@@ -1,9 +1,10 @@
-import { helpFor, type Kind, nearest, PalmError, unique, uniqueBy } from "@palm/core/internal";
+import { helpFor, nearest, PalmError, unique, uniqueBy } from "@palm/core/internal";
 import { parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../context";
 import type { Goal } from "../pipeline/prepare";
 import { runPipeline } from "../pipeline/run";
 import type { Report } from "../report";
+import type { Present } from "../resolve/pools";
 import { presentPool } from "../resolve/pools";
 import { findDeclared } from "../resolve/typed-source";
 import { checkRequest } from "../scope/request";
@@ -21,13 +22,7 @@ export interface RemoveRequest extends WriteOptions {
   all?: boolean;
 }
 
-interface Candidate {
-  key: string;
-  source: string;
-  kind: Kind;
-  name: string;
-  from?: string;
-}
+type Candidate = Present & { key: string; source: string };
 
 /** Takes out exactly what palm wrote for some entities. It needs no source, cache or network. */
 export async function remove(context: Context, request: RemoveRequest): Promise<Report> {

@@ -59,11 +59,8 @@ export function pickSources({ scope, manifest, lock }: Workspace, names: readonl
       // A source has one commit, so an entity cannot move without the others from there.
       const guess = lock.entries.find((entry) => entry.name === name)?.source ?? nearest(name, known, 1)[0];
       const next = guess ? { swap: { typed: name, meant: guess } } : { run: "list sources" };
-      throw new PalmError(
-        "E_NOT_FOUND",
-        `"${withoutCredentials(name)}" is not a source in palm.yaml.${guess ? ` Did you mean ${guess}?` : ""}`,
-        { next },
-      );
+      const message = `"${withoutCredentials(name)}" is not a source in palm.yaml.`;
+      throw new PalmError("E_NOT_FOUND", guess ? `${message} Did you mean ${guess}?` : message, { next });
     }),
   );
 }

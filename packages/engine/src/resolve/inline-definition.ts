@@ -13,27 +13,12 @@ import { handlerOf, type Reading, readDefinition } from "@palm/targets";
 
 /** A server as the `mcp` key of `palm.yaml` holds it. */
 export function inlineDefinition(server: Server): JsonObject {
-  const {
-    command,
-    args,
-    env,
-    cwd,
-    url,
-    headers,
-    includeTools,
-    excludeTools,
-    literal = [],
-    harnessKeys = {},
-  } = server;
+  const { command, args, env, cwd, url, headers } = server;
+  const { includeTools, excludeTools, literal = [], harnessKeys = {} } = server;
   const type = server.transport === "sse" ? "sse" : undefined;
   const launch = { command, args: filled(args), env: filled(env), cwd, url, type, headers: filled(headers) };
-  return defined<Json>({
-    ...launch,
-    includeTools,
-    excludeTools,
-    literal: filled(literal),
-    harnessKeys: filled(harnessKeys),
-  });
+  const palmKeys = { literal: filled(literal), harnessKeys: filled(harnessKeys) };
+  return defined<Json>({ ...launch, includeTools, excludeTools, ...palmKeys });
 }
 
 /** A server in `palm.yaml`, with the two keys that mean nothing in a source. The schema has checked them. */

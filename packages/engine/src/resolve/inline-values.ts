@@ -5,6 +5,7 @@ import {
   info,
   type JsonObject,
   label,
+  mapValues,
   type Note,
   omit,
   PalmError,
@@ -66,9 +67,9 @@ function cleanHarnessKeys(
   strictness: Strictness,
 ): { harnessKeys: Record<string, JsonObject>; variables: string[]; marks: string[] } {
   const { referUnmarked, values, marks } = createReferences(server);
-  const harnessKeys = Object.entries(server.harnessKeys ?? {}).map(([id, keys]) => {
+  const harnessKeys = mapValues(server.harnessKeys ?? {}, (keys, id) => {
     const format = serverFilesOf(adapters).find((file) => file.id === id)?.format;
-    const cleaned = Object.entries(keys).map(([key, setting]) => {
+    return mapValues(keys, (setting, key) => {
       const refer: Cleaning["refer"] = (words, value) => {
         const variable = soleVariable(referUnmarked([server.name, ...words], value));
         if (variable === undefined || !values.has(variable)) return value;
@@ -79,33 +80,26 @@ function cleanHarnessKeys(
           `${server.path}: the key ${place} of ${label(server)} seems to hold a secret, and palm can write no reference there for ${id}. Take the value out. If it is no secret, add --literal=${words.at(-1)}.`,
         );
       };
-      return [key, cleanSettings(setting, { refer, strictness }, [key])];
+      return cleanSettings(setting, { refer, strictness }, [key]);
     });
-    return [id, Object.fromEntries(cleaned)];
   });
-  return { harnessKeys: Object.fromEntries(harnessKeys), variables: [...values.keys()], marks: [...marks] };
+  return { harnessKeys, variables: [...values.keys()], marks: [...marks] };
 }
 
-/** A server that was written for no one harness, with its further keys given to the targets that can take them. */
-export function withDistributedKeys(
+/** Makes a server that was written for no one harness fit for `palm.yaml`. Its further keys go to the targets that take them. */
+export function asDeclarable(
   scope: Scope,
-  server: Server,
-  {
-    targets,
-    wrapper,
-    refused = [],
-  }: { targets: readonly string[]; wrapper: string; refused?: readonly string[] },
+  given: Server,
+  { targets, wrapper, refused = [] }: { targets: readonly string[]; wrapper: string; refused?: string[] },
 ): Declarable {
-  const extra = extraKeys(server);
-  const harnessKeys = distributeKeys(omit(extra, refused), targetsOf(scope, targets), {
-    scope: scope.name,
-    wrapper,
-  });
+  const extra = extraKeys(given);
+  const where = { scope: scope.name, wrapper };
+  const harnessKeys = distributeKeys(omit(extra, refused), targetsOf(scope, targets), where);
   const dropped = Object.keys(omit(extra, Object.values(harnessKeys).flatMap(Object.keys)));
-  return {
-    server: { ...server, extra: {}, headersCommand: undefined, harnessKeys },
-    notes: dropped.length > 0 ? [droppedKeys(dropped, { entity: label(server) })] : [],
-  };
+  const keyed = { ...given, extra: {}, headersCommand: undefined, harnessKeys };
+  const { server, notes } = withoutPrivateValues(scope, keyed, "strict");
+  if (dropped.length > 0) notes.unshift(droppedKeys(dropped, { entity: label(given) }));
+  return { server, notes };
 }
 
 /** Two sets of keys by harness as one. The later set wins. */

@@ -32,13 +32,8 @@ export async function inlineContents(
     (word) => (/\.\w+$|^\.\/./.test(word) && resolvePath("", word.replace(`${PROJECT_ROOT}/`, ""))) || [],
   );
   // A script's own folder may hold what it imports. The project's root holds everything, and is not searched.
-  const tree =
-    scope.name === "project" && scripts.length > 0
-      ? folderTree(
-          scope.root,
-          scripts.map((script) => parentOf(script) || script),
-        )
-      : memoryTree({});
+  const folders = scope.name === "project" ? scripts.map((script) => parentOf(script) || script) : [];
+  const tree = folders.length > 0 ? folderTree(scope.root, folders) : memoryTree({});
   return {
     files: await openFiles(await filter(scope.root, tree)),
     catalog: { offers, rules: [], passedOver: [] },
@@ -51,10 +46,8 @@ function assertKeysFit({ adapters }: Scope, { name, path, harnessKeys = {} }: Se
     const where = `${path}: mcp.${name}.harnessKeys.${id}`;
     if (!ids.includes(id)) {
       const [meant] = nearest(id, ids);
-      throw new PalmError(
-        "E_PARSE",
-        `${where} names no harness with servers.${meant ? ` Did you mean ${meant}?` : ""}`,
-      );
+      const advice = meant ? ` Did you mean ${meant}?` : "";
+      throw new PalmError("E_PARSE", `${where} names no harness with servers.${advice}`);
     }
     const shared = LAUNCH_KEYS.find((key) => key in keys);
     if (shared)

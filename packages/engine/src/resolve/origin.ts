@@ -31,10 +31,8 @@ export function originOf(scope: Scope, { name, url, ref, root = "" }: Source): O
     return { type: "git", url: address.url, root: joinPath(address.root ?? "", root) };
   }
   const shown = withoutCredentials(name);
-  throw new PalmError(
-    "E_PARSE",
-    `palm.yaml: the source "${shown}" is not owner/repo or ./folder, so it needs a url.`,
-  );
+  const message = `palm.yaml: the source "${shown}" is not owner/repo or ./folder, so it needs a url.`;
+  throw new PalmError("E_PARSE", message);
 }
 
 export function realFolder(scope: Scope, from: string, path: string): string {

@@ -38,16 +38,12 @@ export function offerPool(
         : findOffers(offers, selector.kind, selector.name),
     ambiguous({ text }, found) {
       const choices = found.map((offer) => `${selectorFor(offer)}  (${offer.path})`).join("\n");
-      return [
-        `${source.name} has more than one "${text}". Name one of these:\n${choices}`,
-        selectorFor(found[0]),
-      ];
+      const message = `${source.name} has more than one "${text}". Name one of these:\n${choices}`;
+      return [message, selectorFor(found[0])];
     },
     missing({ text, kind, name, matches }) {
-      if (matches)
-        return [
-          `${source.name} ${text === "**" ? "offers nothing to install" : `has nothing that matches "${text}"`}.`,
-        ];
+      if (text === "**") return [`${source.name} offers nothing to install.`];
+      if (matches) return [`${source.name} has nothing that matches "${text}".`];
       const usable = offers.filter(({ isUnlisted, problem }) => !isUnlisted && !problem);
       const byName = groupBy(usable, (offer) => offer.name);
       const guesses = nearest(name, byName.keys())
@@ -62,7 +58,7 @@ export function offerPool(
   };
 }
 
-interface Present {
+export interface Present {
   kind: Kind;
   name: string;
   /** Another name that finds it, such as the one in `palm.yaml`. */
@@ -94,10 +90,8 @@ export function presentPool<T extends Present>(
       label(found.find(isPlugin) ?? found[0]),
     ],
     missing({ text, name }) {
-      const [guess] = nearest(
-        name,
-        all.map((item) => item.name),
-      );
+      const names = all.map((item) => item.name);
+      const [guess] = nearest(name, names);
       const [meant] = all.filter((item) => item.name === guess).map(label);
       return [`"${text}" is not ${state}. ${meant ? `Did you mean ${meant}?` : "See what is:"}`, meant];
     },

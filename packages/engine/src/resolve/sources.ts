@@ -76,27 +76,20 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
       }),
     );
 
-  async function readTree(
-    { name }: Source,
-    origin: Exclude<Origin, { type: "inline" }>,
-    pin: Pin | undefined,
-  ): Promise<Tree> {
-    if (origin.type === "folder") {
-      const inside = staged.filter(({ path }) => pathInside(origin.folder, path));
-      const changes = new Map(
-        inside.map(({ path, content }) => [pathInside(origin.folder, path) ?? "", content]),
-      );
-      const onDisk = isFolder(origin.folder) ? folderTree(origin.folder) : undefined;
-      const all = changes.size > 0 ? withChanges(onDisk ?? memoryTree({}), changes) : onDisk;
-      const tree = all && (await filter(origin.folder, all));
-      if (all?.files.size && tree?.files.size === 0) {
-        const message = `Git ignores all of ${name}, and palm copies no ignored file to a place that git tracks. Narrow the rule, or install it for yourself with -g.`;
-        throw new PalmError("E_SOURCE", message);
-      }
-      if (tree) return tree;
-      throw new PalmError("E_NOT_FOUND", `There is no folder ${name}.`, helpFor("install"));
-    }
-    const tree = subtree(await (await repository(origin)).tree(pin?.commit ?? ""), origin.root);
+  async function readFolder(name: string, folder: string): Promise<Tree> {
+    const inside = staged.filter(({ path }) => pathInside(folder, path));
+    const changes = new Map(inside.map(({ path, content }) => [pathInside(folder, path) ?? "", content]));
+    const onDisk = isFolder(folder) ? folderTree(folder) : undefined;
+    const all = changes.size > 0 ? withChanges(onDisk ?? memoryTree({}), changes) : onDisk;
+    if (!all) throw new PalmError("E_NOT_FOUND", `There is no folder ${name}.`, helpFor("install"));
+    const tree = await filter(folder, all);
+    if (tree.files.size > 0 || all.files.size === 0) return tree;
+    const message = `Git ignores all of ${name}, and palm copies no ignored file to a place that git tracks. Narrow the rule, or install it for yourself with -g.`;
+    throw new PalmError("E_SOURCE", message);
+  }
+
+  async function readCommit(origin: { url: string; root: string }, pin: Pin): Promise<Tree> {
+    const tree = subtree(await (await repository(origin)).tree(pin.commit), origin.root);
     if (tree.files.size > 0 || origin.root === "") return tree;
     throw new PalmError("E_NOT_FOUND", `${origin.url} has no folder ${origin.root} at ${versionOf(pin)}.`, {
       next: { run: "install", source: origin.url },
@@ -104,32 +97,25 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
   }
 
   async function open(source: Source, locked = held.get(source.name)): Promise<OpenSource> {
+    const { name, ref, layout } = source;
     const origin = originOf(scope, source);
-    if (origin.type === "inline")
-      return {
-        name: source.name,
-        origin,
-        pin: undefined,
-        contents: () => inlineContents(scope, source, filter),
+    const opened = (path: string, readTree: () => Promise<Tree>, pin?: Pin): OpenSource => {
+      const read = async (): ReturnType<OpenSource["contents"]> => {
+        const files = await openFiles(await readTree());
+        return {
+          files,
+          catalog: await discover(files, { name: baseOf(path), layout, formats: scope.adapters }),
+        };
       };
-    let pin: Pin | undefined;
-    if (origin.type === "git") {
-      pin = isPinFor(locked, origin.url, source.ref)
-        ? locked
-        : await newestPin(source, origin.url, await repository(origin));
-    }
-    const read = async (): ReturnType<OpenSource["contents"]> => {
-      const files = await openFiles(await readTree(source, origin, pin));
-      const name = baseOf(
-        origin.type === "git" ? origin.root || origin.url.replace(/(\.git)?\/?$/, "") : origin.folder,
-      );
-      return {
-        files,
-        catalog: await discover(files, { name, layout: source.layout, formats: scope.adapters }),
-      };
+      const key = canonicalJson([origin, pin?.commit, layout]);
+      return { name, origin, pin, contents: () => cached(contents, key, read) };
     };
-    const key = canonicalJson([origin, pin?.commit, source.layout]);
-    return { name: source.name, origin, pin, contents: () => cached(contents, key, read) };
+    if (origin.type === "inline")
+      return { name, origin, pin: undefined, contents: () => inlineContents(scope, source, filter) };
+    if (origin.type === "folder") return opened(origin.folder, () => readFolder(name, origin.folder));
+    const { url, root } = origin;
+    const pin = isPinFor(locked, url, ref) ? locked : await newestPin(source, url, await repository(origin));
+    return opened(root || url.replace(/(\.git)?\/?$/, ""), () => readCommit(origin, pin), pin);
   }
 
   return {
@@ -153,12 +139,8 @@ async function newestPin(source: Source, url: string, repository: Repository): P
   const resolved = resolveRef(refs, ref);
   if (!resolved) throw missingRef(source, url, refs);
   const isAbbreviated = resolved.commit.length < 40;
-  return {
-    url,
-    ref,
-    tag: resolved.tag,
-    commit: isAbbreviated ? await repository.fetch(resolved.commit) : resolved.commit,
-  };
+  const commit = isAbbreviated ? await repository.fetch(resolved.commit) : resolved.commit;
+  return { url, ref, tag: resolved.tag, commit };
 }
 
 function missingRef({ name, ref = "", url: declaredUrl }: Source, url: string, refs: Refs): PalmError {

@@ -99,15 +99,10 @@ async function withRootOfLink(address: GitAddress, sources: Sources): Promise<Gi
   return { ...shorthand(address.name, root), ref: address.ref ?? ref };
 }
 
-function newSource(
-  { name, url, root, ref, isShorthand }: GitAddress,
-  chosenName: string | undefined,
-): Source {
+function newSource({ name, url, root, ref, isShorthand }: GitAddress, chosenName?: string): Source {
   if (chosenName !== undefined && !isSafeName(chosenName)) {
-    throw new PalmError(
-      "E_USAGE",
-      `--name takes letters, digits, dots, hyphens and underscores, not "${chosenName}".`,
-    );
+    const message = `--name takes letters, digits, dots, hyphens and underscores, not "${chosenName}".`;
+    throw new PalmError("E_USAGE", message);
   }
   if (isShorthand && chosenName === undefined) return { name, ref, entries: [] };
   const key = chosenName ?? (isSafeName(name) ? name : portableName(name) || "source");
@@ -115,11 +110,8 @@ function newSource(
 }
 
 function unknownSource(name: string, declared: readonly Source[]): PalmError {
-  const [guess] = nearest(
-    name,
-    declared.map((source) => source.name),
-    1,
-  );
+  const names = declared.map((source) => source.name);
+  const [guess] = nearest(name, names, 1);
   const forms = "A source is owner/repo, a git URL, ./folder or a name in palm.yaml.";
   return new PalmError("E_NOT_FOUND", `"${withoutCredentials(name)}" is not a source. ${forms}`, {
     next: { run: "install", source: guess, help: guess === undefined },

@@ -56,20 +56,16 @@ export function createConsent(scope: Scope): Consent {
         spell(scope, { ...installNext(workspace, source.name, [label(entry)]), ...more });
       const entity = label(built.entry);
       if (refused.has(built.wanted.key)) {
-        return warning(
-          "left-out",
-          "Declined, so not installed. palm.yaml now excludes it. To be asked again:",
-          { entity, hint: install() },
-        );
+        const message = "Declined, so not installed. palm.yaml now excludes it. To be asked again:";
+        return warning("left-out", message, { entity, hint: install() });
       }
+      if (!isOptional) return undefined;
       const hint = `see it:      ${install({ dryRun: true, review: true })}\ninstall it:  ${install()}`;
-      return isOptional
-        ? warning("left-out", `Left out, since it ${riskOf(built)}.`, {
-            entity,
-            hint,
-            pin: pinOf(idOf(built)),
-          })
-        : undefined;
+      return warning("left-out", `Left out, since it ${riskOf(built)}.`, {
+        entity,
+        hint,
+        pin: pinOf(idOf(built)),
+      });
     },
 
     assertAskable(review, needsYes) {

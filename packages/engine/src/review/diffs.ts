@@ -1,5 +1,6 @@
 import { OUTSIDE } from "@palm/consent";
 import {
+  baseOf,
   canonicalJson,
   decode,
   encode,
@@ -8,6 +9,7 @@ import {
   type Json,
   joinPath,
   label,
+  mapOf,
   REDACTED,
   readFiles,
   toLf,
@@ -37,33 +39,27 @@ export async function unifiedDiff(files: readonly Versions[]): Promise<string> {
   const { structuredPatch } = await import("diff");
   const range = (start: number, lines: number): string => `${lines === 0 ? start - 1 : start},${lines}`;
   const textOf = (bytes: Uint8Array | undefined): string => (bytes ? toLf(decode(bytes)) : "");
-  const patches = files.map(({ path, before, after }) => {
-    if ([before, after].some((bytes) => bytes && isBinary(bytes)))
-      return { path, before, after, body: "Binary files differ" };
-    const hunks = structuredPatch("", "", textOf(before), textOf(after), "", "", {
+  const bodyOf = ({ before, after }: Versions): string => {
+    if ([before, after].some((bytes) => bytes && isBinary(bytes))) return "Binary files differ";
+    const patch = structuredPatch("", "", textOf(before), textOf(after), "", "", {
       context: 3,
       timeout: 5000,
-    })?.hunks;
-    const lines = hunks?.flatMap((hunk) => [
+    });
+    if (!patch) return "Too different to compare";
+    const lines = patch.hunks.flatMap((hunk) => [
       `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
       ...hunk.lines,
     ]);
-    return {
-      path,
-      before,
-      after,
-      body: lines ? lines.join("\n") || "Only the mode or the line ends differ" : "Too different to compare",
-    };
-  });
-  const sections = [
-    ...groupBy(patches, ({ path, body }) => `${path.split("/").at(-1)}\n${body}`).values(),
-  ].map(([first, ...same]) => {
-    const head = [
-      `--- ${first.before ? `a/${first.path}` : "/dev/null"}`,
-      `+++ ${first.after ? `b/${first.path}` : "/dev/null"}`,
-    ];
-    return [...same.map(({ path }) => `Also in ${path}:`), ...head, first.body].join("\n");
-  });
+    return lines.join("\n") || "Only the mode or the line ends differ";
+  };
+  const patches = files.map((file) => ({ ...file, body: bodyOf(file) }));
+  const alike = groupBy(patches, ({ path, body }) => `${baseOf(path)}\n${body}`);
+  const sections = [...alike.values()].flatMap(([first, ...same]) => [
+    ...same.map(({ path }) => `Also in ${path}:`),
+    `--- ${first.before ? `a/${first.path}` : "/dev/null"}`,
+    `+++ ${first.after ? `b/${first.path}` : "/dev/null"}`,
+    first.body,
+  ]);
   // A diff shows the user's own file, which may hold a token.
   return replaceTokens(sections.join("\n"), () => REDACTED);
 }
@@ -96,10 +92,8 @@ export function versionsOf(
     value === undefined
       ? undefined
       : encode(`${typeof value === "string" ? value : JSON.stringify(value, undefined, 2)}\n`);
-  const [found, rendered] = [
-    findFragment(claim, disk)?.value,
-    wanted?.type === "fragment" ? wanted.value : undefined,
-  ];
+  const found = findFragment(claim, disk)?.value;
+  const rendered = wanted?.type === "fragment" ? wanted.value : undefined;
   if (typeof (found ?? rendered) === "string") return versions(shown(found), shown(rendered));
   const { before, after } = redactValues(found, rendered, isEdited);
   return { path, before: shown(before), after: shown(after) };
@@ -119,21 +113,16 @@ export async function programChanges(
     const old = new Map(before?.exec?.files.map((file) => [file.path, canonicalJson(file)]));
     const now = new Map(item.program.exec.files.map((file) => [file.path, canonicalJson(file)]));
     const changed = unique([...old.keys(), ...now.keys()]).filter((path) => old.get(path) !== now.get(path));
-    const trusted = before
-      ? await trustedFiles(workspace, sources, item, before, changed)
-      : new Map<string, Uint8Array>();
+    const trusted = before && (await trustedFiles(workspace, sources, item, before, changed));
     const [was, is] = [linesOf(before?.exec?.commands), linesOf(item.program.exec.commands)];
     // An earlier command may hold the very secret that this change takes out.
     const shown = before?.exec?.commands.map((command) => createRedactor().value({ ...command }, "likely"));
     if (decode(was) !== decode(is))
       files.push({ path: `${label(item.entry)} commands`, before: linesOf(shown), after: is });
-    files.push(
-      ...changed.map((path) => ({
-        path,
-        before: trusted.get(path),
-        after: item.program.files.find((file) => file.path === path)?.bytes,
-      })),
-    );
+    for (const path of changed) {
+      const after = item.program.files.find((file) => file.path === path)?.bytes;
+      files.push({ path, before: trusted?.get(path), after });
+    }
   }
   return unifiedDiff(files);
 }
@@ -150,17 +139,10 @@ async function trustedFiles(
   if (!pin) return new Map();
   const { files } = await (await sources.open({ ...wanted.source, ref: pin.ref }, pin)).contents();
   const base = isConfig(before) ? "" : before.path;
-  const inSource = (path: string): string =>
-    path.startsWith(OUTSIDE)
-      ? path.slice(OUTSIDE.length)
-      : files.find(base).type === "file"
-        ? base
-        : joinPath(base, path);
+  const inSource = (path: string): string => {
+    if (path.startsWith(OUTSIDE)) return path.slice(OUTSIDE.length);
+    return files.find(base).type === "file" ? base : joinPath(base, path);
+  };
   const contents = await readFiles(files, paths.map(inSource));
-  return new Map(
-    paths.flatMap((path) => {
-      const bytes = contents.get(inSource(path));
-      return bytes ? [[path, bytes] as const] : [];
-    }),
-  );
+  return mapOf(paths, (path) => contents.get(inSource(path)));
 }

@@ -1,4 +1,14 @@
-import { decode, encode, isBinary, isObject, type Json, own, quietly } from "@palm/core/internal";
+import {
+  asObject,
+  decode,
+  encode,
+  isBinary,
+  isObject,
+  type Json,
+  mapValues,
+  own,
+  quietly,
+} from "@palm/core/internal";
 import { createRedactor } from "@palm/guard/internal";
 import { parseDocument } from "@palm/merge";
 
@@ -27,11 +37,8 @@ function unlessIn(known: Json | undefined, original: Json, redacted: Json): Json
     );
   }
   if (!isObject(original) || !isObject(redacted)) return original === known ? original : redacted;
-  return Object.fromEntries(
-    Object.entries(original).map(([key, item]) => [
-      key,
-      unlessIn(isObject(known) ? own(known, key) : undefined, item, own(redacted, key) ?? null),
-    ]),
+  return mapValues(original, (item, key) =>
+    unlessIn(own(asObject(known), key), item, own(redacted, key) ?? null),
   );
 }
 
@@ -45,12 +52,8 @@ export function redactFile(path: string, bytes: Uint8Array, rendered?: Uint8Arra
   const known = new Set(rendered && decode(rendered).split(/\r?\n/));
   const redact = (line: string): string =>
     swaps ? swaps.reduce((rest, [from, to]) => rest.replaceAll(from, () => to), line) : redactor.line(line);
-  return encode(
-    text
-      .split(/\r?\n/)
-      .map((line) => (known.has(line) ? line : redact(line)))
-      .join("\n"),
-  );
+  const lines = text.split(/\r?\n/).map((line) => (known.has(line) ? line : redact(line)));
+  return encode(lines.join("\n"));
 }
 
 /** Each value that redacting changed, as JSON spells it before and after. */

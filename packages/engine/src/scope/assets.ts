@@ -68,18 +68,13 @@ export function isExact(
 }
 
 /** The files of an entry's `exec` that lie in its `scripts` folder, each with its path in the scope. */
-export function scriptsOf({
-  kind,
-  scripts,
-  exec,
-}: LockEntry): (Exec["files"][number] & { inScope: string })[] {
-  const prefix = isConfig({ kind }) ? "" : OUTSIDE;
-  const files =
-    scripts === undefined ? [] : (exec?.files ?? []).filter(({ path }) => path.startsWith(prefix));
-  return files.map((file) => ({
-    ...file,
-    inScope: joinPath(undotted(scripts ?? ""), file.path.slice(prefix.length)),
-  }));
+export function scriptsOf(entry: LockEntry): (Exec["files"][number] & { inScope: string })[] {
+  const { scripts, exec } = entry;
+  if (scripts === undefined || !exec) return [];
+  const prefix = isConfig(entry) ? "" : OUTSIDE;
+  return exec.files
+    .filter(({ path }) => path.startsWith(prefix))
+    .map((file) => ({ ...file, inScope: joinPath(undotted(scripts), file.path.slice(prefix.length)) }));
 }
 
 /** A plugin's folder as the text of a skill or agent names it. */

@@ -46,10 +46,8 @@ export function viewDisk(scope: Scope): DiskView {
     const inside = pathInside(scope.root, real);
     if (scope.name === "global" || inside === "" || (inside !== undefined && isSafePath(inside))) return real;
     const where = inside === undefined ? "out of the project" : "into .git";
-    throw new PalmError(
-      "E_UNSAFE",
-      `A symlink leads ${show(scope, path)} ${where}, to ${real}. Remove the link.`,
-    );
+    const message = `A symlink leads ${show(scope, path)} ${where}, to ${real}. Remove the link.`;
+    throw new PalmError("E_UNSAFE", message);
   }
 
   const view: DiskView = {

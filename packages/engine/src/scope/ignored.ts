@@ -18,11 +18,8 @@ export async function ignoredIn(
   // `create` and `adopt` ask about a folder that they have yet to make.
   const from = ancestry(folder).find(isFolder) ?? folder;
   const way = pathInside(from, folder) ?? "";
-  const ignored = await ignoredByGit(
-    from,
-    paths.map((path) => joinPath(way, path)),
-    scope.context,
-  );
+  const asked = paths.map((path) => joinPath(way, path));
+  const ignored = await ignoredByGit(from, asked, scope.context);
   const isAll = ignored.length > 0 && ignored.length === paths.length && (await isPrivate(scope));
   return new Set(isAll ? [] : ignored.map(({ path }) => below(path, way)));
 }
@@ -33,16 +30,11 @@ async function isPrivate({ name, root, manifestPath, context }: Scope): Promise<
 
 /** The same for real paths anywhere. Each is asked about in its own repository. */
 export async function ignoredAmong(scope: Scope, reals: readonly string[]): Promise<Set<string>> {
-  const ignored = [...groupBy(reals, (real) => repositoryOf(real) ?? dirname(real))].map(
-    async ([folder, own]) => {
-      const paths = await ignoredIn(
-        scope,
-        folder,
-        own.map((real) => pathInside(folder, real) ?? ""),
-      );
-      return [...paths].map((path) => join(folder, path));
-    },
-  );
+  const byRepository = groupBy(reals, (real) => repositoryOf(real) ?? dirname(real));
+  const ignored = [...byRepository].map(async ([folder, own]) => {
+    const paths = own.map((real) => pathInside(folder, real) ?? "");
+    return [...(await ignoredIn(scope, folder, paths))].map((path) => join(folder, path));
+  });
   return new Set((await Promise.all(ignored)).flat());
 }
 

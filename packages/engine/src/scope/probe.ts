@@ -47,11 +47,10 @@ export function openMachine(
       quietly(() =>
         namesIn(expand(path)).filter((name) => !name.startsWith(".") && isFolder(join(expand(path), name))),
       ) ?? [],
-    config: (path, format, ...keys) =>
-      valueAt(
-        quietly(() => readConfig(path, format)),
-        keys,
-      ),
+    config(path, format, ...keys) {
+      const config = quietly(() => readConfig(path, format));
+      return valueAt(config, keys);
+    },
   };
   return { home, expand, probe };
 }

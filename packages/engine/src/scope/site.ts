@@ -21,23 +21,15 @@ export interface Site extends Pick<Scope, "name" | "adapters" | "probe"> {
 export function siteOf(scope: Scope, disk: DiskView): Site {
   const { name, adapters, probe, pathInRepository } = scope;
   const homePath = (path: string): string => show(scope, path);
-  return {
-    name,
-    adapters,
-    probe,
-    machine: { switches: [], pathInRepository, exists: probe.exists, realPath: disk.real, homePath },
-  };
+  const machine = { switches: [], pathInRepository, exists: probe.exists, realPath: disk.real, homePath };
+  return { name, adapters, probe, machine };
 }
 
 /** A new project, or a new home, which is the same on every machine. */
 export function blankSite(name: ScopeName, adapters: readonly Target[]): Site {
   // A harness that installs into one of its agents needs one to exist.
-  return {
-    name,
-    adapters,
-    probe: { ...BLANK_PROBE, folders: () => ["default"] },
-    machine: blankMachine(adapters),
-  };
+  const probe = { ...BLANK_PROBE, folders: () => ["default"] };
+  return { name, adapters, probe, machine: blankMachine(adapters) };
 }
 
 /** What, beside the manifest, chose an entry's paths. */

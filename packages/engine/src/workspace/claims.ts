@@ -174,10 +174,8 @@ export function assertLockFits(scope: Scope, lock: Lock): void {
       .map(({ inScope }) => inScope)
       .find((path) => !isSafePath(path) || (path.startsWith("<") && !isAsset(path)));
     if (stray || escaping) {
-      throw new PalmError(
-        "E_UNSAFE",
-        `${file} names ${stray?.path ?? escaping} for ${label(entry)}, where palm never writes it.`,
-      );
+      const message = `${file} names ${stray?.path ?? escaping} for ${label(entry)}, where palm never writes it.`;
+      throw new PalmError("E_UNSAFE", message);
     }
   }
 }

@@ -11,9 +11,10 @@ import { type Layer, type LayerId, withPut } from "./layers";
 import type { Wanted } from "./wanted";
 
 /** One change to a manifest. It goes to the highest layer unless it names another. */
-export type ManifestEdit = { layer?: LayerId } /** Starts the manifest if there is none. */ & (
-  | { op: "setTargets"; targets: string[] }
+export type ManifestEdit = { layer?: LayerId } & (
   | { op: "setRef"; source: string; ref: string }
+  /** Starts the manifest if there is none. */
+  | { op: "setTargets"; targets: string[] }
   /** Adds the source's entries, each in place of one of its name. */
   | { op: "put"; source: Source }
   | { op: "drop"; source: string; entries: readonly Entry[] }
@@ -36,17 +37,16 @@ function withEdit(manifest: Manifest, edit: ManifestEdit): Manifest {
   if (edit.op === "put") return withPut(manifest, edit.source);
   const source = manifest.sources.find(({ name }) => name === edit.source);
   if (!source) return manifest;
-  if (edit.op === "setRef")
-    return {
-      ...manifest,
-      sources: manifest.sources.map((other) => (other === source ? { ...source, ref: edit.ref } : other)),
-    };
+  if (edit.op === "setRef") {
+    const sources = manifest.sources.map((other) =>
+      other === source ? { ...source, ref: edit.ref } : other,
+    );
+    return { ...manifest, sources };
+  }
   if (edit.op === "drop") {
     const dropped = new Set(edit.entries.map(label));
-    return withSource(manifest, {
-      ...source,
-      entries: source.entries.filter((entry) => !dropped.has(label(entry))),
-    });
+    const entries = source.entries.filter((entry) => !dropped.has(label(entry)));
+    return withSource(manifest, { ...source, entries });
   }
   const amended = (entry: Entry): Entry => ({
     ...entry,

@@ -56,9 +56,8 @@ function recordPath({ state }: Scope): string {
 export function readGlobalRecord(scope: Scope, disk: DiskView, current: Lock): GlobalRecord {
   const file = recordPath(scope);
   const text = disk.text(disk.real(file))?.text;
-  const stored =
-    text === undefined ? undefined : attempt(() => parseDocument(text, { format: "json", file }));
   if (text === undefined) return { copies: [], others: [], lock: EMPTY_LOCK, shared: new Map() };
+  const stored = attempt(() => parseDocument(text, { format: "json", file }));
   if (isObject(stored) && Number(stored.version) > 1) throw new NewerLock(file, `version ${stored.version}`);
   if (!isStoredRecord(stored))
     throw new PalmError("E_PARSE", `${file} is damaged. Delete it, and palm finds its files again.`);

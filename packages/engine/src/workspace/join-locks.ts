@@ -19,29 +19,21 @@ export function joinLocks(
   scope: Scope,
   disk: DiskView,
 ): { lock: Lock; merge: Merge } {
-  const versions = groupBy(
-    sides.flatMap(({ entries }) => entries),
-    label,
-  );
-  const entries = [...versions.values()].map((same) => {
+  const locked = sides.flatMap(({ entries }) => entries);
+  const entries = [...groupBy(locked, label).values()].map((same) => {
     const share = (entry: LockEntry): number => intactShare(scope, disk, entry);
     const best = same.reduce((leader, other) => (share(other) > share(leader) ? other : leader));
     const trust = same.flatMap((other) => (other.source === best.source && other.trust) || []);
     return { ...best, trust: filled(unique(trust)) };
   });
-  const pins = groupBy(
-    sides.flatMap(({ sources }) => [...sources]),
-    ([name]) => name,
-  );
+  const sources = new Map<string, Pin>();
   const rivals = new Map<string, Pin[]>();
-  for (const [name, own] of pins) {
-    const distinct = uniqueBy(
-      own.map(([, pin]) => pin),
-      canonicalJson,
-    );
+  for (const name of unique(sides.flatMap((side) => [...side.sources.keys()]))) {
+    const pins = sides.flatMap((side) => side.sources.get(name) ?? []);
+    const distinct = uniqueBy(pins, canonicalJson);
+    sources.set(name, pins[0] as Pin);
     if (distinct.length > 1) rivals.set(name, distinct);
   }
-  const sources = new Map([...pins.values()].map(([first]) => first));
   const shared = new Map(sides.flatMap((side) => [...side.shared]));
   return { lock: { sources, entries, shared }, merge: { rivals } };
 }

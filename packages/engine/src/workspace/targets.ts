@@ -52,13 +52,8 @@ export function firstTargets(scope: Scope, given: readonly string[] | undefined)
   if (ids.length > 0)
     return startWith(ids, [info("targets-detected", `Targets found ${where}: ${ids.join(", ")}.`)]);
   const known = scope.adapters.map(({ id }) => id);
-  throw new PalmError(
-    "E_USAGE",
-    `palm found no harness here. Name yours with --target, out of ${known.join(", ")}:`,
-    {
-      next: { targets: known.slice(0, 1) },
-    },
-  );
+  const message = `palm found no harness here. Name yours with --target, out of ${known.join(", ")}:`;
+  throw new PalmError("E_USAGE", message, { next: { targets: known.slice(0, 1) } });
 }
 
 /** Where a command that adds entries starts from. */
@@ -78,11 +73,7 @@ export function startingPoint({ scope, manifest }: Workspace, given: readonly st
   const narrowed = given && checkTargets(scope, given);
   const stranger = narrowed?.find((id) => !manifest.targets.includes(id));
   if (stranger === undefined) return { edits: [], targets: manifest.targets, narrowed, notes: [] };
-  throw new PalmError(
-    "E_USAGE",
-    `--target narrows the targets in palm.yaml, and ${stranger} is not one. Add it first:`,
-    {
-      next: { run: "init", targets: unique([...manifest.targets, ...(narrowed ?? [])]), force: true },
-    },
-  );
+  const message = `--target narrows the targets in palm.yaml, and ${stranger} is not one. Add it first:`;
+  const targets = unique([...manifest.targets, ...(narrowed ?? [])]);
+  throw new PalmError("E_USAGE", message, { next: { run: "init", targets, force: true } });
 }

@@ -61,13 +61,8 @@ function membersOf(plugin: Wanted, members: readonly string[]): Wanted[] {
   return members.flatMap((text) => {
     const { kind, name } = parseSelector(text);
     if (kind === undefined || isPlugin({ kind })) return [];
-    const entry = {
-      kind,
-      name,
-      as: own(rename, text),
-      enabled,
-      ...entryKeysFor(kind, { category, allowTools }),
-    };
+    const inherited = entryKeysFor(kind, { category, allowTools });
+    const entry = { kind, name, as: own(rename, text), enabled, ...inherited };
     const isPicked = (selector: string): boolean => picksMember(selector, entry);
     if (exclude.some(isPicked) || !(only?.some(isPicked) ?? true)) return [];
     return { ...plugin, key: wantedKey(plugin.source.name, entry), entry, requiredBy: plugin };
@@ -96,10 +91,8 @@ export function wantedIn(layers: readonly Layer[], lock = effectiveLock(layers))
   const all: Wanted[] = [];
   for (let work = declaredIn(layers); work.length > 0; ) {
     all.push(...work);
-    work = requirementsOf(
-      work.map((wanted) => ({ wanted, entry: locked.get(wanted.key) })),
-      all,
-    );
+    const resolved = work.map((wanted) => ({ wanted, entry: locked.get(wanted.key) }));
+    work = requirementsOf(resolved, all);
   }
   return new Map(all.map((wanted) => [wanted.key, wanted]));
 }

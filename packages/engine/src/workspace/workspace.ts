@@ -52,21 +52,15 @@ export function openWorkspace(scope: Scope, options: OpenOptions = {}): Workspac
       ? undefined
       : readManifest(manifestText, { file: show(scope, scope.manifestPath), targetIds });
 
-  const { lock: own, ...state } = openLock(scope, disk, options);
-  const layers: Layer[] = [
-    { id: "main", manifest, lock: own, files: { manifest: scope.manifestPath, lock: scope.lockPath } },
-  ];
-  const lock = effectiveLock(layers);
-  return {
-    scope,
-    disk,
-    site: siteOf(scope, disk),
-    layers,
-    manifest: effectiveManifest(layers),
-    lock,
-    ...state,
-    last: lastWritten(scope, disk, lock),
-  };
+  const { lock, ...state } = openLock(scope, disk, options);
+  const files = { manifest: scope.manifestPath, lock: scope.lockPath };
+  const opened = withLayers(scope, disk, [{ id: "main", manifest, lock, files }]);
+  return { ...opened, ...state, last: lastWritten(scope, disk, opened.lock) };
+}
+
+function withLayers(scope: Scope, disk: DiskView, layers: Layer[]): Omit<Workspace, "last"> {
+  const site = siteOf(scope, disk);
+  return { scope, disk, site, layers, manifest: effectiveManifest(layers), lock: effectiveLock(layers) };
 }
 
 /** The workspace as these edits would leave it. */
@@ -78,16 +72,8 @@ export function edited(workspace: Workspace, edits: readonly ManifestEdit[]): Wo
 /** A scope whose own files cannot be read, or do not matter. */
 export function bareWorkspace(scope: Scope): Workspace {
   const last = { lock: EMPTY_LOCK, copies: [], claims: () => [], shared: () => new Map() };
-  const empty = { manifest: undefined, lock: EMPTY_LOCK };
-  const disk = viewDisk(scope);
-  return {
-    scope,
-    disk,
-    site: siteOf(scope, disk),
-    layers: [{ id: "main", ...empty }],
-    ...empty,
-    last,
-  };
+  const empty: Layer = { id: "main", manifest: undefined, lock: EMPTY_LOCK };
+  return { ...withLayers(scope, viewDisk(scope), [empty]), last };
 }
 
 function openLock(
@@ -121,11 +107,6 @@ function openLock(
 export function requireManifest({ scope, manifest }: Workspace): Manifest {
   if (manifest) return manifest;
   const targets = [scope.adapters[0]?.id ?? ""];
-  throw new PalmError(
-    "E_NOT_FOUND",
-    `There is no palm.yaml in ${scope.root}. Start one, naming your harnesses:`,
-    {
-      next: { run: "init", targets },
-    },
-  );
+  const message = `There is no palm.yaml in ${scope.root}. Start one, naming your harnesses:`;
+  throw new PalmError("E_NOT_FOUND", message, { next: { run: "init", targets } });
 }

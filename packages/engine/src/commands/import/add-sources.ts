@@ -65,8 +65,8 @@ async function addSource(draft: ImportDraft, line: ImportedSource): Promise<Open
   const present = declaredOffers(draft, declared, catalog.offers);
   const fresh = picks.filter((pick) => !("offer" in pick && present.has(pick.offer)));
   if (fresh.length === 0) return source;
-  if (opened.rivalRef === undefined) addPicks(draft, opened, line, fresh);
-  else draft.leftOut.push(rivalRefNote(draft, opened, line, fresh));
+  if (opened.rivalRef === undefined) addPicks(draft, opened, fresh);
+  else draft.leftOut.push(rivalRefNote(draft, opened, fresh));
   return source;
 }
 
@@ -80,28 +80,24 @@ function declaredOffers({ workspace }: ImportDraft, declared: Source, offers: re
   return new Set(names.flatMap(({ kind, name }) => findOffers(offers, kind, name)[0] ?? []));
 }
 
-function addPicks(
-  draft: ImportDraft,
-  opened: DeclaredImport,
-  line: ImportedSource,
-  picks: OfferPick[],
-): void {
+function addPicks(draft: ImportDraft, opened: DeclaredImport, picks: OfferPick[]): void {
+  const { line, declared, source, note } = opened;
   const own = line.targets && mapTargets(draft.workspace.scope, line.targets);
   const targets = own
     ? (draft.narrowed ?? draft.targets).filter((id) => own.ids.includes(id))
     : draft.narrowed;
-  draft.leftOut.push(...(opened.note ? [opened.note] : []), ...(own?.notes ?? []));
+  draft.leftOut.push(...(note ? [note] : []), ...(own?.notes ?? []));
   // Were all of a source left out for running code, no source would be there to install it from later.
   const isAllCode = picks.every((pick) => "offer" in pick && pick.offer.isProgram);
   for (const pick of picks) {
-    if (!("offer" in pick)) draft.leftOut.push(unmatchedNote(opened.source, pick));
+    if (!("offer" in pick)) draft.leftOut.push(unmatchedNote(source, pick));
     else if (targets?.length === 0)
       draft.leftOut.push(leftOut(label(pick.offer), "it is for none of the targets."));
     else {
       const { offer, isNamed, as } = pick;
       const entry = { kind: offer.kind, name: offer.reference, as, targets };
       const needsConsent = (isNamed || isAllCode) && offer.isProgram;
-      addEntry(draft, opened.declared, entry, { name: as ?? offer.name, needsConsent });
+      addEntry(draft, declared, entry, { name: as ?? offer.name, needsConsent });
     }
   }
 }
@@ -112,13 +108,8 @@ function unmatchedNote({ name, pin }: OpenSource, { what, choices }: UnmatchedNa
   return leftOut(what, `${name}${pin ? ` at ${versionOf(pin)}` : ""} ${why}.`);
 }
 
-function rivalRefNote(
-  draft: ImportDraft,
-  opened: DeclaredImport,
-  line: ImportedSource,
-  picks: OfferPick[],
-): Note {
-  const { declared, source, rivalRef: ref } = opened;
+function rivalRefNote(draft: ImportDraft, opened: DeclaredImport, picks: OfferPick[]): Note {
+  const { line, declared, source, rivalRef: ref } = opened;
   const names = picks.map((pick) => ("offer" in pick ? selectorFor(pick.offer) : pick.what));
   // The hint names the source by its URL, since a declared name with another ref would move that source.
   const { url = "", root = "" } = source.origin.type === "git" ? source.origin : {};

@@ -10,10 +10,12 @@ import {
   type Json,
   type JsonObject,
   joinPath,
+  mapValues,
   type Note,
   omit,
   PalmError,
   parseYaml,
+  pickBy,
   readFiles,
   yamlValue,
 } from "@palm/core/internal";
@@ -121,8 +123,8 @@ export function readApmYml({ text, file, read, has }: ManifestInput): Imported {
 function parse(text: string, file: string): Json | undefined {
   const clean = (value: Json): Json => {
     if (!isObject(value)) return Array.isArray(value) ? value.map(clean) : value;
-    const given = Object.entries(value).filter(([, item]) => item !== "null" && item !== "~");
-    return Object.fromEntries(given.map(([key, item]) => [key, clean(item)]));
+    const given = pickBy(value, (item) => item !== "null" && item !== "~");
+    return mapValues(given, clean);
   };
   return clean(yamlValue(parseYaml(text, file, "failsafe")) as Json);
 }
@@ -204,12 +206,8 @@ function sourceOf(
   fields: Partial<JsonObject>,
 ): ImportedSource {
   const skills = asList(fields.skills);
-  const common = {
-    address,
-    ref,
-    commit: asText(pin?.resolved_commit),
-    targets: filled(asList(fields.targets)),
-  };
+  const targets = filled(asList(fields.targets));
+  const common = { address, ref, commit: asText(pin?.resolved_commit), targets };
   const kind = kindOfFile(path);
   if (kind) return { ...common, selection: { type: "named", kind, path } };
   const narrowed = skills.includes("*") ? undefined : filled(skills);
@@ -232,10 +230,8 @@ function readMcpItem(item: Json, position: string): ImportedItem | ImportedItem[
 
 /** APM also reads `<NAME>` as a variable. */
 function withReferences(values: Json | undefined): JsonObject {
-  const texts = Object.entries(asObject(values)).flatMap(([key, value]) =>
-    typeof value === "string" ? [[key, value.replace(/<([A-Z_][A-Z0-9_]*)>/g, "$${$1}")]] : [],
-  );
-  return Object.fromEntries(texts);
+  const texts = pickBy(asObject(values), (value) => typeof value === "string");
+  return mapValues(texts, (text) => String(text).replace(/<([A-Z_][A-Z0-9_]*)>/g, "$${$1}"));
 }
 
 /** What `git: parent` reads as. */

@@ -14,7 +14,7 @@ import { type Entry, INLINE_SOURCE, type Manifest, type Source } from "@palm/man
 import { invocationsOfKeys, readServer } from "@palm/targets";
 import { spell } from "../../hints";
 import { inlineDefinition } from "../../resolve/inline-definition";
-import { withDistributedKeys, withoutPrivateValues } from "../../resolve/inline-values";
+import { asDeclarable } from "../../resolve/inline-values";
 import type { Sources } from "../../resolve/sources";
 import type { Scope } from "../../scope/scope";
 import { withPut } from "../../workspace/layers";
@@ -67,11 +67,7 @@ export function addEntry(
 }
 
 /** Declares an imported server in `palm.yaml` itself, with references in place of secrets. Gives the note if it cannot. */
-export function addServer(
-  draft: ImportDraft,
-  imported: ImportedServer,
-  literal: readonly string[],
-): Note | undefined {
+export function addServer(draft: ImportDraft, imported: ImportedServer, literal: string[]): Note | undefined {
   const { scope } = draft.workspace;
   const what = `mcp:${imported.name}`;
   const read = quietly(() =>
@@ -80,10 +76,7 @@ export function addServer(
   if (!read) return leftOut(what, "it has neither a command nor a URL.");
   if (read.name === "") return leftOut(what, "a name needs an ASCII letter or a digit.");
   const options = { targets: draft.narrowed ?? draft.targets, wrapper: "mcpServers" };
-  const keyed = withDistributedKeys(scope, { ...read, literal: [...literal] }, options);
-  const cleaned = attempt(() =>
-    withoutPrivateValues(scope, { ...keyed.server, path: "its definition" }, "strict"),
-  );
+  const cleaned = attempt(() => asDeclarable(scope, { ...read, literal, path: "its definition" }, options));
   if (cleaned instanceof PalmError) return leftOut(label(read), cleaned.message);
   const { server, notes } = cleaned;
   const definition = inlineDefinition(server);
@@ -94,8 +87,7 @@ export function addServer(
   const entry = { kind: "mcp", name: server.name, targets: draft.narrowed, definition } as const;
   const needsConsent = server.transport === "stdio" || invocationsOfKeys(server).length > 0;
   const inline = { name: INLINE_SOURCE, entries: [] };
-  if (addEntry(draft, inline, entry, { name: server.name, needsConsent }))
-    draft.notes.push(...keyed.notes, ...notes);
+  if (addEntry(draft, inline, entry, { name: server.name, needsConsent })) draft.notes.push(...notes);
   return undefined;
 }
 

@@ -83,7 +83,7 @@ async function decide(
     programs: new Set(),
   };
   for (const server of imported.items.filter((item) => "definition" in item)) {
-    const refusal = addServer(draft, server, literal);
+    const refusal = addServer(draft, server, [...literal]);
     if (refusal) draft.leftOut.push(refusal);
   }
   await addSources(draft, imported);
@@ -109,10 +109,8 @@ async function decide(
 
 /** Messages quote the imported file, which may hold logins and tokens. */
 function redact(text: string): string {
-  return cleanTypedText(withoutCredentials(text), { refer: () => REDACTED, strictness: "strict" }).replace(
-    /(:\/\/[^\s?]*)(?:\?\S*)?/g,
-    "$1",
-  );
+  const cleaned = cleanTypedText(withoutCredentials(text), { refer: () => REDACTED, strictness: "strict" });
+  return cleaned.replace(/(:\/\/[^\s?]*)(?:\?\S*)?/g, "$1");
 }
 
 /** The other tool's ignore rules outlive it, and palm's files are meant to be committed. */

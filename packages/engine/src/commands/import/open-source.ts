@@ -18,6 +18,7 @@ import { type ImportedSource, leftOut } from "./imported";
 
 /** The source of one line, as the manifest declares it or will. */
 export interface DeclaredImport {
+  line: ImportedSource;
   declared: Source;
   source: OpenSource;
   /** The ref that the line asks for, when the source is already declared with another. */
@@ -34,20 +35,20 @@ export async function openImported(draft: ImportDraft, line: ImportedSource): Pr
   const declared = await declare(draft, line);
   const origin = originOf(workspace.scope, { ...declared, ref: line.ref });
   const locked = workspace.lock.sources.get(declared.name);
-  if (origin.type !== "git") return { declared, source: await sources.open(declared, locked) };
+  if (origin.type !== "git") return { line, declared, source: await sources.open(declared, locked) };
 
   const { pin, note } = await pinOf(await sources.repository(origin), origin.url, line, declared.name);
   if (!manifest.sources.some(({ name }) => name === declared.name)) {
     const pinned = { ...declared, ref: pin.ref };
     sources.hold(declared.name, pin);
-    return { declared: pinned, source: await sources.open(pinned, locked), note };
+    return { line, declared: pinned, source: await sources.open(pinned, locked), note };
   }
   const source = await sources.open(declared, locked);
-  if (source.pin?.commit === pin.commit) return { declared, source, note };
-  if (source.pin?.ref !== pin.ref) return { declared, source, rivalRef: pin.ref };
+  if (source.pin?.commit === pin.commit) return { line, declared, source, note };
+  if (source.pin?.ref !== pin.ref) return { line, declared, source, rivalRef: pin.ref };
   const why = `a source has one commit, and this one is at ${shortCommit(source.pin.commit)}.`;
   const lost = leftOut(`the commit ${shortCommit(pin.commit)} of ${declared.name}`, why);
-  return { declared, source, note: pin.commit === line.commit ? lost : note };
+  return { line, declared, source, note: pin.commit === line.commit ? lost : note };
 }
 
 async function declare(draft: ImportDraft, { address, root: path = "" }: ImportedSource): Promise<Source> {

@@ -52,6 +52,8 @@ export interface Offered {
   problem?: string;
 }
 
+const UNLISTED = "a mirror, a translation or the repository's own set-up; it installs by name";
+
 /** Lists what a source offers. It writes nothing but the cache. */
 export async function browse(context: Context, request: BrowseRequest): Promise<Listing> {
   const { source } = checkRequest(request, "source");
@@ -69,12 +71,9 @@ export async function browse(context: Context, request: BrowseRequest): Promise<
         .filter((entry) => entry.source === name)
         .map((entry) => placeOf(entry, entry.from ?? entry.name)),
     );
-    const isChosenTag =
-      origin.type === "git" &&
-      pin?.tag !== undefined &&
-      declared.ref === undefined &&
-      !lock.sources.has(name);
-    const refs = isChosenTag ? await (await sources.repository(origin)).refs() : undefined;
+    const isChosenTag = pin?.tag !== undefined && declared.ref === undefined && !lock.sources.has(name);
+    const refs =
+      isChosenTag && origin.type === "git" ? await (await sources.repository(origin)).refs() : undefined;
     const newerBranch =
       refs?.branches.get(refs.defaultBranch ?? "") === pin?.commit ? undefined : refs?.defaultBranch;
     const needle = request.grep?.toLowerCase() ?? "";
@@ -98,27 +97,14 @@ export async function browse(context: Context, request: BrowseRequest): Promise<
         installed: installed.has(placeOf(offer, offer.name)),
         problem: offer.problem?.message,
       }));
-    const unlisted = offers
-      .filter(({ isUnlisted }) => isUnlisted)
-      .map(({ path }) => ({
+    const skipped = [
+      ...passedOver.map(({ path, reason }) => ({
         path,
-        reason: "a mirror, a translation or the repository's own set-up; it installs by name",
-      }));
-    return {
-      source: name,
-      url: pin?.url,
-      ref: pin?.ref,
-      version: versionOf(pin),
-      newerBranch,
-      rules,
-      items,
-      passedOver: [
-        ...passedOver.map(({ path, reason }) => ({
-          path,
-          reason: reason instanceof PalmError ? reason.message : reason,
-        })),
-        ...unlisted,
-      ],
-    };
+        reason: reason instanceof PalmError ? reason.message : reason,
+      })),
+      ...offers.filter(({ isUnlisted }) => isUnlisted).map(({ path }) => ({ path, reason: UNLISTED })),
+    ];
+    const at = { url: pin?.url, ref: pin?.ref, version: versionOf(pin) };
+    return { source: name, ...at, newerBranch, rules, items, passedOver: skipped };
   });
 }

@@ -19,7 +19,7 @@ import type { Goal } from "../../pipeline/prepare";
 import { runPipeline } from "../../pipeline/run";
 import type { Report } from "../../report";
 import { asWritten, inlineDefinition } from "../../resolve/inline-definition";
-import { mergeHarnessKeys, withDistributedKeys, withoutPrivateValues } from "../../resolve/inline-values";
+import { asDeclarable, mergeHarnessKeys, withoutPrivateValues } from "../../resolve/inline-values";
 import { checkMarks, checkRequest } from "../../scope/request";
 import { inScope } from "../../scope/scope";
 import { putting } from "../../workspace/edits";
@@ -60,25 +60,14 @@ export async function declareServer(context: Context, request: ServerRequest): P
     const servers = given.map((server) => withoutPrivateValues(unread, server, "strict").server);
     // A hint must work when pasted, and must not repeat typed values. So it names a private copy, which holds
     // no variable, header or argument that became a reference.
-    const copy = JSON.stringify({
-      [wrapper]: Object.fromEntries(
-        servers.map((server, index) => [server.name, copyOf(server, given[index] ?? server)]),
-      ),
-    });
+    const copies = servers.map((server, index) => [server.name, copyOf(server, given[index] ?? server)]);
+    const copy = JSON.stringify({ [wrapper]: Object.fromEntries(copies) });
     const copyPath = join(unread.state.root, "servers", `${shortKey(copy)}.json`);
     const needsCopy = snippet ? snippet.file === "-" : literal.length > 0 || servers.some(hasLiteralValue);
     const typed = snippet ? { name, snippetFile: snippet.file } : fieldsOf(servers[0] as Server);
+    const fields = needsCopy ? { snippetFile: copyPath } : typed;
     const { targets, force, yes, allowExec, dryRun } = request;
-    const call = {
-      run: "install mcp",
-      ...(needsCopy ? { snippetFile: copyPath } : typed),
-      literal,
-      targets,
-      force,
-      yes,
-      allowExec,
-      dryRun,
-    };
+    const call = { run: "install mcp", ...fields, literal, targets, force, yes, allowExec, dryRun };
 
     const scope = { ...unread, call };
     const command = { decide: (workspace: Workspace) => decide(workspace, given, wrapper, request) };
@@ -90,13 +79,9 @@ export async function declareServer(context: Context, request: ServerRequest): P
   });
 }
 
-function decide(
-  workspace: Workspace,
-  given: readonly Server[],
-  wrapper: string,
-  { targets, literal = [] }: ServerRequest,
-): Goal {
+function decide(workspace: Workspace, given: Server[], wrapper: string, request: ServerRequest): Goal {
   const { scope, manifest } = workspace;
+  const { targets, literal = [] } = request;
   const start = startingPoint(workspace, targets);
   // A snippet is a stranger's text, so it neither approves itself nor says whether it is on.
   const refused = [...approvalKeys(scope.adapters), "enabled", "disabled"];
@@ -105,25 +90,22 @@ function decide(
       .find(({ name }) => name === INLINE_SOURCE)
       ?.entries.find(({ name }) => name === original.name);
     const narrowed = start.narrowed ?? before?.targets;
-    const keyed = withDistributedKeys(scope, original, {
-      targets: narrowed ?? start.targets,
-      wrapper,
-      refused,
+    const options = { targets: narrowed ?? start.targets, wrapper, refused };
+    const { server, notes } = asDeclarable(scope, original, options);
+    const oldKeys = before?.definition?.harnessKeys as Server["harnessKeys"];
+    const definition = inlineDefinition({
+      ...server,
+      harnessKeys: mergeHarnessKeys(oldKeys, server.harnessKeys),
     });
-    const { server, notes } = withoutPrivateValues(scope, keyed.server, "strict");
-    const harnessKeys = mergeHarnessKeys(
-      before?.definition?.harnessKeys as Server["harnessKeys"],
-      server.harnessKeys,
-    );
-    const definition = inlineDefinition({ ...server, harnessKeys });
+    const { name, literal: marks = [] } = server;
     const entry: Entry = {
       kind: "mcp",
-      name: server.name,
+      name,
       targets: narrowed,
       disabledFor: before?.disabledFor,
       definition,
     };
-    return { entry, marks: server.literal ?? [], notes: [...keyed.notes, ...notes] };
+    return { entry, marks, notes };
   });
   const unused = literal.filter((mark) => !declared.some(({ marks }) => marks.includes(mark)));
   const entries = declared.map(({ entry }) => entry);
@@ -161,13 +143,6 @@ function hasLiteralValue({ env, headers }: Server): boolean {
 /** The request that declares a server again. */
 function fieldsOf({ name, transport, command, args, env, url, headers }: Server): ServerRequest {
   const pairs = (map: Record<string, string>): string[] => Object.entries(map).map((pair) => pair.join("="));
-  return {
-    name,
-    command,
-    args,
-    url,
-    transport: transport === "sse" ? transport : undefined,
-    env: pairs(env),
-    headers: pairs(headers),
-  };
+  const unusual = transport === "sse" ? transport : undefined;
+  return { name, command, args, url, transport: unusual, env: pairs(env), headers: pairs(headers) };
 }

@@ -11,7 +11,7 @@ import {
 import { findOffers } from "@palm/discover/internal";
 import { type Entry, MANIFEST_FILE, type Manifest, type Source } from "@palm/manifest";
 import { withoutCredentials } from "@palm/sources/internal";
-import { type EntryKey, isFolderKind, takes } from "@palm/targets";
+import { type EntryKey, isFolderKind, takes, usesSubfolder } from "@palm/targets";
 import type { Context, WriteOptions } from "../../context";
 import { installUsage } from "../../hints";
 import type { Goal } from "../../pipeline/prepare";
@@ -23,12 +23,11 @@ import type { Sources } from "../../resolve/sources";
 import { declareSource, type TypedSource } from "../../resolve/typed-source";
 import { pathInside } from "../../scope/paths";
 import { checkRequest } from "../../scope/request";
-import { inScope, type Scope } from "../../scope/scope";
+import { inScope, type Scope, targetsOf } from "../../scope/scope";
 import { putting } from "../../workspace/edits";
 import { startingPoint } from "../../workspace/targets";
 import { byKey, wantedKey } from "../../workspace/wanted";
 import { requireManifest, type Workspace } from "../../workspace/workspace";
-import { type CategoryQuestion, createCategoryQuestion } from "./category";
 import { type Choice, chooseOffers } from "./choose";
 
 /** What to install from a source. */
@@ -115,6 +114,24 @@ async function decide(
       picked: entries.map((entry, index) => ({ entry, typed: choices[index]?.typed })),
       firstTargets: manifest ? undefined : all,
     },
+  };
+}
+
+/** Gives the category that the user picks for a skill, or undefined where there is no one to ask or no choice. */
+type CategoryQuestion = (targets: readonly string[]) => Promise<string | undefined>;
+
+/** The category is asked for once, however often the plan is made. */
+function createCategoryQuestion(scope: Scope): CategoryQuestion {
+  let answer: Promise<string> | undefined;
+  return async (ids) => {
+    const target = targetsOf(scope, ids).find(
+      (candidate) => candidate.subfolder?.defaultCategory && usesSubfolder(candidate, "skill", scope.name),
+    );
+    const { choices, defaultCategory = "" } = target?.subfolder ?? {};
+    const categories = new Set([...(choices?.(scope.probe).filter(isSafeName) ?? []), defaultCategory]);
+    if (target && categories.size > 1)
+      answer ??= scope.context.chooseCategory?.(target.name, [...categories]);
+    return answer;
   };
 }
 

@@ -13,15 +13,8 @@ import { installUsage } from "../../hints";
 
 import type { ServerRequest } from "./declare-server";
 
-export function fromFlags({
-  name,
-  command,
-  args = [],
-  env = [],
-  url,
-  headers = [],
-  transport,
-}: ServerRequest): [string, JsonObject] {
+export function fromFlags(request: ServerRequest): [string, JsonObject] {
+  const { name, command, args = [], env = [], url, headers = [], transport } = request;
   if (name === undefined) throw installUsage("Give the server a name, or a --snippet.");
   if (!command === !url) throw installUsage("A server takes either --command or --url.");
   if (command ? headers.length > 0 : args.length + env.length > 0)
@@ -37,18 +30,8 @@ export function fromFlags({
   ];
   const start = words.findIndex((word) => !/^\w+=/.test(word));
   const [program, ...rest] = words.slice(start);
-  const variables = pairs([...words.slice(0, start), ...env], "--env");
-  return [
-    name,
-    defined<Json>({
-      command: program,
-      args: rest,
-      env: variables,
-      url,
-      headers: pairs(headers, "--header"),
-      type: transport,
-    }),
-  ];
+  const launch = { command: program, args: rest, env: pairs([...words.slice(0, start), ...env], "--env") };
+  return [name, defined<Json>({ ...launch, url, headers: pairs(headers, "--header"), type: transport })];
 }
 
 function pairs(texts: readonly string[], flag: string): JsonObject {
@@ -69,11 +52,9 @@ export function fromSnippet(
   if (command || url) throw installUsage("Give --snippet, or --command or --url, and not both.");
   const json = text.replace(/^[ \t]*```\w*[ \t]*$/gm, "").trim();
   // A README often shows just the inside of the map.
+  const whole = json.startsWith('"') ? `{${json}\n}` : json;
   const value = attempt(() =>
-    parseDocument(json.startsWith('"') ? `{${json}\n}` : json, {
-      format: "jsonc",
-      file: file === "-" ? "The snippet" : file,
-    }),
+    parseDocument(whole, { format: "jsonc", file: file === "-" ? "The snippet" : file }),
   );
   if (value instanceof PalmError) throw new PalmError(value.code, value.message, helpFor("install"));
   const unnamed = definitionsIn({ [name ?? ""]: value ?? null }).filter(
@@ -96,9 +77,7 @@ export function fromSnippet(
     "mcpServers";
   if (name === undefined) return { wrapper, definitions: found };
   const picked = others.length === 0 ? only : found.find(([other]) => other === name);
-  if (!picked)
-    throw installUsage(
-      `The snippet has no server "${name}". It has ${found.map(([other]) => other).join(", ")}.`,
-    );
+  const names = found.map(([other]) => other).join(", ");
+  if (!picked) throw installUsage(`The snippet has no server "${name}". It has ${names}.`);
   return { wrapper, definitions: [[name, picked[1]]] };
 }

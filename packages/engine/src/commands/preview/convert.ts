@@ -3,9 +3,12 @@ import {
   decode,
   type EntityKind,
   FileError,
+  isSameJson,
+  type Json,
   label,
   type Output,
   PalmError,
+  quietly,
   readFiles,
   type ScopeName,
   type SourceFiles,
@@ -13,10 +16,12 @@ import {
 } from "@palm/core/internal";
 import { type Catalog, type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
 import { EMPTY_LOCK, type Pin } from "@palm/lock";
-import { allPlaces, isConfig, type Target } from "@palm/targets";
+import { parseDocument } from "@palm/merge";
+import { allPlaces, definitionsIn, handlerOf, isConfig, type Target } from "@palm/targets";
 import { examineOffer } from "../../render/examine";
 import { linkNotes } from "../../render/needs";
-import { type Built, oversizeOf, renderEntry } from "../../render/render-entry";
+import type { Built } from "../../render/render-entry";
+import { oversizeOf, renderEntry } from "../../render/render-entry";
 import type { Sources } from "../../resolve/sources";
 import { isPending, reviewOf } from "../../review/programs";
 import { assetFolders } from "../../scope/assets";
@@ -25,6 +30,7 @@ import { type Wanted, wantedKey } from "../../workspace/wanted";
 import { filesOf, type PreviewFile } from "./files";
 import {
   findingsOf,
+  findingTypeOf,
   mainFileOf,
   mergeFindings,
   type PreviewFinding,
@@ -32,7 +38,6 @@ import {
   type TextOf,
 } from "./findings";
 import { flawsIn } from "./flaws";
-import { type Outcome, outcomeOf } from "./outcome";
 
 /** One entity, and how each target takes it. */
 export interface Previewed {
@@ -81,12 +86,11 @@ interface ConvertedOffer {
 /** Renders as an install would, for each target by itself. */
 export async function convertOffers(job: PreviewJob): Promise<Preview> {
   const { source, faults, targets } = job;
-  const loaded = new Map(await loadOffers(source.files, job.offers));
+  const loaded = await loadOffers(source.files, job.offers);
   const conversions: ConvertedOffer[] = [];
   for (const offer of job.offers) {
-    const examined = await examineOffer(source.files, [offer, loaded.get(offer) as Loaded | PalmError], {
-      author: "git",
-    });
+    const found = loaded.get(offer) as Loaded | PalmError;
+    const examined = await examineOffer(source.files, [offer, found], { author: "git" });
     const built = targets.flatMap((target) => {
       if (examined instanceof PalmError) return [];
       // A harness that keeps a kind in the home folder alone is previewed there.
@@ -119,11 +123,8 @@ export async function convertOffers(job: PreviewJob): Promise<Preview> {
   };
 }
 
-function renderOffer(
-  { source, targets, scope, sites, bridgeHooks }: PreviewJob,
-  offer: Offer,
-  examined: Examined,
-): Built {
+function renderOffer(job: PreviewJob, offer: Offer, examined: Examined): Built {
+  const { source, targets, scope, sites, bridgeHooks } = job;
   const { kind, reference, distinctName: as } = offer;
   const entry = { kind, name: reference, as, category: targets[0]?.subfolder?.defaultCategory };
   const wanted: Wanted = {
@@ -139,11 +140,37 @@ function renderOffer(
   return renderEntry(sites[scope], wanted, examined, facts);
 }
 
-function findingsFor(
-  { source, targets }: PreviewJob,
-  conversion: ConvertedOffer,
-  textOf: TextOf,
-): PreviewFinding[] {
+/** What a target makes of an entity. `lossy` means that it gets the entity, and something of it is lost. */
+export type Outcome = "unchanged" | "converted" | "lossy" | "skipped";
+
+function outcomeOf(found: Examined | PalmError, built: Built | undefined, textOf: TextOf): Outcome {
+  if (found instanceof PalmError || !built?.outputs?.length) return "skipped";
+  if (built.notes.some((note) => findingTypeOf(note) === "loss")) return "lossy";
+  return isUnchanged(found, built, textOf) ? "unchanged" : "converted";
+}
+
+function isUnchanged({ entity, assets }: Examined, { outputs = [], entry }: Built, textOf: TextOf): boolean {
+  if (assets) return false;
+  if ("variants" in entity) return entity.variants.some(({ format }) => entry.targets.includes(format));
+  if (isConfig(entity)) {
+    const config = quietly(() => parseDocument(textOf(entity.path), { format: "jsonc", file: entity.path }));
+    const isWritten = (value: Json): boolean =>
+      definitionsIn(config).some(([, own]) => isSameJson(own, value));
+    return outputs.every((output) => output.type === "fragment" && isWritten(output.value));
+  }
+  if ("isCommand" in entity && entity.isCommand) return false;
+  const originals = handlerOf(entity).files(entity);
+  const isOriginal = (output: Output): boolean =>
+    output.type === "file" &&
+    originals.some(({ bytes }) => bytes === output.bytes || Buffer.compare(bytes, output.bytes) === 0);
+  // A file may also have to be listed in a config.
+  return (
+    outputs.some(isOriginal) && outputs.every((output) => output.type === "fragment" || isOriginal(output))
+  );
+}
+
+function findingsFor(job: PreviewJob, conversion: ConvertedOffer, textOf: TextOf): PreviewFinding[] {
+  const { source, targets } = job;
   const { offer, name, examined, built } = conversion;
   const subject = { entity: label({ kind: offer.kind, name }), path: mainFileOf(offer) };
   if (examined instanceof PalmError) return [refusalOf(examined, subject, textOf)];
@@ -159,10 +186,7 @@ function findingsFor(
 }
 
 /** What a user of all the targets at once would be asked to trust. */
-async function reviewFor(
-  job: PreviewJob,
-  conversions: readonly ConvertedOffer[],
-): Promise<Review | undefined> {
+async function reviewFor(job: PreviewJob, conversions: ConvertedOffer[]): Promise<Review | undefined> {
   const { source, sites, scope, sources } = job;
   const built = conversions.flatMap(({ offer, examined }) =>
     examined instanceof PalmError || !(examined.program || isConfig(examined.entity))
@@ -176,21 +200,16 @@ async function reviewFor(
 }
 
 /** Reads the files that findings point into. */
-async function readTexts(
-  { source, faults }: PreviewJob,
-  conversions: readonly ConvertedOffer[],
-): Promise<TextOf> {
+async function readTexts({ source, faults }: PreviewJob, conversions: ConvertedOffer[]): Promise<TextOf> {
+  const notes = conversions.flatMap(({ built }) => built).flatMap((one) => one.notes);
   const paths = [
     ...conversions.map(({ offer }) => mainFileOf(offer)),
-    ...conversions.flatMap(({ built }) =>
-      built.flatMap(({ notes }) => notes.flatMap(({ path }) => path ?? [])),
-    ),
+    ...notes.flatMap(({ path }) => path ?? []),
     ...[...conversions.map(({ examined }) => examined), ...faults].flatMap((fault) =>
       fault instanceof FileError && fault.position.word ? fault.position.path : [],
     ),
   ];
-  const texts = new Map(
-    [...(await readFiles(source.files, unique(paths)))].map(([path, bytes]) => [path, decode(bytes)]),
-  );
+  const contents = await readFiles(source.files, unique(paths));
+  const texts = new Map([...contents].map(([path, bytes]) => [path, decode(bytes)]));
   return (path) => texts.get(path) ?? "";
 }

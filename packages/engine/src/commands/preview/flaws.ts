@@ -31,31 +31,23 @@ export function flawsIn(entity: Entity, subject: FlawSubject, textOf: TextOf): P
       fix: "Revoke the secret, and write ${NAME} in its place.",
     }));
   }
-  return missingFiles(text, parentOf(path), subject).map(({ written, offset }) => ({
-    entity: subject.entity,
-    targets: [],
-    path,
-    type: "unresolved",
-    line: lineAt(text, offset),
-    message: `It names ${written}, which is not in the source.`,
-    fix: "Commit the file, or correct its path.",
-  }));
-}
-
-function missingFiles(
-  text: string,
-  folder: string,
-  { root, files }: FlawSubject,
-): { written: string; offset: number }[] {
   // A link in code is an example.
   const prose = text.replace(CODE, (code) => " ".repeat(code.length));
-  const named = [...prose.matchAll(LINK), ...text.matchAll(ROOTED)].map(({ groups, index: offset }) => ({
-    written: groups?.path ?? "",
-    offset,
-    from: groups?.variable === "PLUGIN_ROOT" ? root : folder,
-  }));
-  return uniqueBy(named, ({ written }) => written).filter(({ written, from }) => {
-    const path = resolvePath(from, written);
-    return path !== undefined && files.find(path).type === "missing";
+  const mentions = [...prose.matchAll(LINK), ...text.matchAll(ROOTED)];
+  return uniqueBy(mentions, ({ groups }) => groups?.path ?? "").flatMap(({ groups = {}, index }) => {
+    const named = resolvePath(
+      groups.variable === "PLUGIN_ROOT" ? subject.root : parentOf(path),
+      groups.path ?? "",
+    );
+    if (named === undefined || subject.files.find(named).type !== "missing") return [];
+    return {
+      entity: subject.entity,
+      targets: [],
+      path,
+      type: "unresolved",
+      line: lineAt(text, index),
+      message: `It names ${groups.path}, which is not in the source.`,
+      fix: "Commit the file, or correct its path.",
+    };
   });
 }

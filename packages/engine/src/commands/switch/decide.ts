@@ -32,6 +32,7 @@ export interface SwitchDecision {
 type KindAndName = { kind: Kind; name: string };
 type OwnEntry = KindAndName & { wanted: Wanted };
 type SwitchedRow = KindAndName & { targets: string[]; path: string };
+type SwitchedRows = { rows: SwitchedRow[]; notes: Note[] };
 
 /** One run of `enable` or `disable`, once its names are resolved. */
 interface SwitchRun {
@@ -82,23 +83,18 @@ export function decideSwitch(
       managed: false,
     }),
   );
+  const named = new Set(own.map(({ wanted }) => wanted.key));
   const loaded = inventory.found.filter((item) => !on && only && item.owner && isChosen(item));
   return {
     edits,
-    mode:
-      own.length > 0
-        ? { name: "add", named: new Set(own.map(({ wanted }) => wanted.key)) }
-        : { name: "keep" },
+    mode: named.size > 0 ? { name: "add", named } : { name: "keep" },
     files: transactionOf(workspace),
     notes: [...unreadableNotes(inventory), ...notes],
     result: { picked, loaded, others },
   };
 }
 
-function disableOthers({ workspace, inventory, isChosen }: SwitchRun): {
-  rows: SwitchedRow[];
-  notes: Note[];
-} {
+function disableOthers({ workspace, inventory, isChosen }: SwitchRun): SwitchedRows {
   const chosen = inventory.found.filter(isChosen);
   // A namesake that was hidden would take the place of the one that goes.
   const standIns = inventory.hidden.filter((item) =>
@@ -109,7 +105,7 @@ function disableOthers({ workspace, inventory, isChosen }: SwitchRun): {
   return { rows: switched.map(rowOf), notes };
 }
 
-function enableOthers(run: SwitchRun, own: readonly OwnEntry[]): { rows: SwitchedRow[]; notes: Note[] } {
+function enableOthers(run: SwitchRun, own: readonly OwnEntry[]): SwitchedRows {
   const { workspace, inventory, only, isChosen, isWanted } = run;
   const { disk } = workspace;
   // One of palm's own may have taken the place of an item that was off. Then that item stays off.
@@ -152,10 +148,7 @@ function namesOf({ kind, name, aliases = [] }: SnapshotSubject): KindAndName[] {
 }
 
 /** The manifest's entries for the asked-for harnesses, each under its installed name. */
-function ownEntries(
-  { lock, layers, manifest }: Workspace,
-  isAsked: (ids: readonly string[]) => boolean,
-): OwnEntry[] {
+function ownEntries({ lock, layers, manifest }: Workspace, isAsked: (ids: string[]) => boolean): OwnEntry[] {
   const locked = byKey(lock);
   return [...wantedIn(layers).values()]
     .filter(({ entry, requiredBy }) =>

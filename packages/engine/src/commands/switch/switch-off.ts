@@ -107,7 +107,7 @@ function takeAway(workspace: StagedWorkspace, item: LoadedItem, readers: readonl
   if (isWork && !hasBlocks && links.every((link) => link !== undefined)) {
     for (const link of unique(links)) {
       const target = readLink(link) ?? new Uint8Array();
-      saveFile(workspace, link, { subject: { ...subject, file: link }, bytes: target });
+      saveFile(workspace, { ...subject, file: link }, target);
       stage(workspace, { path: link, expect: sha256(target), content: undefined });
     }
     return;
@@ -118,7 +118,7 @@ function takeAway(workspace: StagedWorkspace, item: LoadedItem, readers: readonl
     basename(file) !== basename(real) || disk.realAnywhere(dirname(file)) !== dirname(real);
   if (isFolderKind({ kind }) && !readers.some(isLinked)) renameFile(workspace, real, real + DISABLED_SUFFIX);
   else {
-    saveFile(workspace, real, { subject, bytes });
+    saveFile(workspace, { ...subject, file: real }, bytes);
     if (mayHoldBlocks) removeOwnText(workspace, real);
     else removeFile(workspace, real);
   }
@@ -141,11 +141,8 @@ function assertOutsideSources(workspace: Workspace, readers: readonly LoadedItem
   }
 }
 
-function saveFile(
-  workspace: StagedWorkspace,
-  path: string,
-  { subject, bytes }: { subject: SnapshotSubject; bytes: Uint8Array },
-): void {
+function saveFile(workspace: StagedWorkspace, subject: SnapshotSubject, bytes: Uint8Array): void {
+  const path = subject.file;
   const snapshot = snapshotOf(workspace, path);
   if (snapshot.file) {
     const message = `An earlier ${workspace.disk.show(path)} is disabled already. Move the new one away, and enable that first.`;
@@ -155,11 +152,8 @@ function saveFile(
   saveSnapshot(workspace, { ...snapshot, file });
 }
 
-function applyAndSave(
-  workspace: StagedWorkspace,
-  { real, toggle: wanted }: FileToggle,
-  subject: SnapshotSubject,
-): void {
+function applyAndSave(workspace: StagedWorkspace, change: FileToggle, subject: SnapshotSubject): void {
+  const { real, toggle: wanted } = change;
   const { disk } = workspace;
   const before = disk.text(real)?.text;
   const snapshot = snapshotOf(workspace, real);
@@ -176,11 +170,8 @@ function applyAndSave(
   const { text, toggled } = applyToggle(before ?? "", wanted, disk.show(real));
   if (text === before) return;
   const origin = before === undefined ? { created: true, folders: foldersMadeFor(workspace, real) } : {};
-  saveSnapshot(workspace, {
-    ...snapshot,
-    ...origin,
-    toggles: [...snapshot.toggles, { ...toggled, subject }],
-  });
+  const toggles = [...snapshot.toggles, { ...toggled, subject }];
+  saveSnapshot(workspace, { ...snapshot, ...origin, toggles });
   setText(workspace, real, text);
 }
 

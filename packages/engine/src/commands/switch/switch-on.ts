@@ -40,11 +40,8 @@ export function restoreSnapshot(
   saveSnapshot(workspace, { ...snapshot, toggles, file: isFilePicked ? undefined : file });
 }
 
-function restoreFile(
-  workspace: StagedWorkspace,
-  path: string,
-  { subject, base64, mode }: NonNullable<Snapshot["file"]>,
-): void {
+function restoreFile(workspace: StagedWorkspace, path: string, file: NonNullable<Snapshot["file"]>): void {
+  const { subject, base64, mode } = file;
   const { disk } = workspace;
   const bytes = Buffer.from(base64, "base64");
   if (mode === LINK_MODE) {
