@@ -96,11 +96,8 @@ export function replaceSlots(
 ): string {
   for (const slot of slots) {
     text = text.replace(slot.pattern, (...details: unknown[]) => {
-      const {
-        head = "",
-        name = slot.name ?? "",
-        value = "",
-      } = details.at(-1) as Partial<Record<string, string>>;
+      const groups = details.at(-1) as Record<string, string | undefined>;
+      const { head = "", name = slot.name ?? "", value = "" } = groups;
       return head + change(name, value, slot);
     });
   }

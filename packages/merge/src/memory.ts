@@ -1,16 +1,21 @@
 import {
+  BOM,
   type Container,
   filled,
   fromPointer,
   type Json,
   omit,
+  quietly,
   toPointer,
   unique,
   uniqueBy,
+  withoutBom,
 } from "@palm/core/internal";
-import type { DocumentFormat, DocumentOptions, KeyPath } from "./documents";
-import { restoreNull, spellingOfNull, withoutEmptyRoot } from "./documents/empties";
-import { valueAt } from "./documents/values";
+import { editDocument, read } from "./documents";
+import { replaceSpan, type Span } from "./documents/lines";
+import { applyChange, planEdits } from "./documents/plan";
+import type { DocumentFormat, DocumentOptions, KeyPath, ParsedText } from "./documents/types";
+import { sameValue, valueAt } from "./documents/values";
 import { sizeOf } from "./entries";
 
 /** What a removal must know to give back the bytes that were there before. @beta */
@@ -68,10 +73,7 @@ export function restoreEmpties(
   const touched = new Set(pathsTo(containers).map(toPointer));
   const restored = Object.entries(nulls)
     .filter(([pointer]) => touched.has(pointer))
-    .reduce(
-      (rest, [pointer, spelling]) => restoreNull(rest, { path: fromPointer(pointer), spelling }, options),
-      text,
-    );
+    .reduce((rest, [pointer, spelling]) => restoreNull(rest, fromPointer(pointer), spelling, options), text);
   return blank ? withoutEmptyRoot(restored, options) : restored;
 }
 
@@ -79,4 +81,36 @@ export function restoreEmpties(
 export function pathsTo(containers: readonly Container[]): KeyPath[] {
   const paths = containers.flatMap(({ at }) => [[], ...at.map((_, index) => at.slice(0, index + 1))]);
   return uniqueBy(paths, toPointer);
+}
+
+// A spelling is stored in the lock, so it holds no comment, and nothing else of the user's.
+const SPELLING = /^\s*(?:[&!][\w!-]+(?:\s+|$)){0,2}(?:~|null|Null|NULL)?$/;
+
+/** How the null at a path is written: `null`, `~` or nothing, in YAML with the blanks after the colon. */
+function spellingOfNull(text: string, path: KeyPath, options: DocumentOptions): string {
+  const span = read(text, options).spanAt?.(path);
+  const written = span && withoutBom(text).slice(span.start, span.end);
+  return written !== undefined && SPELLING.test(written) ? written : " null";
+}
+
+/** Turns the empty brackets at a path back into a null. Anything else there is left alone. */
+function restoreNull(text: string, path: KeyPath, spelling: string, options: DocumentOptions): string {
+  const before = read(text, options);
+  const span = emptyBrackets(text, before, path);
+  if (!span || !SPELLING.test(spelling)) return text;
+  const edited = (text.startsWith(BOM) ? BOM : "") + replaceSpan(withoutBom(text), span, spelling);
+  const change = planEdits(before, [{ op: "set", path, value: null }], options.file);
+  const after = quietly(() => read(edited, options));
+  return after && sameValue(after.value, applyChange(before.value, change)) ? edited : text;
+}
+
+/** Takes out a root that is only empty brackets, and leaves the comments and blanks around it. */
+function withoutEmptyRoot(text: string, options: DocumentOptions): string {
+  const isEmpty = emptyBrackets(text, read(text, options), []) !== undefined;
+  return isEmpty ? editDocument(text, [{ op: "remove", path: [] }], options) : text;
+}
+
+function emptyBrackets(text: string, parsed: ParsedText, path: KeyPath): Span | undefined {
+  const span = parsed.spanAt?.(path);
+  return span && /^\s*[[{]\s*[\]}]$/.test(withoutBom(text).slice(span.start, span.end)) ? span : undefined;
 }

@@ -1,15 +1,5 @@
-import {
-  attempt,
-  type Container,
-  isObject,
-  type Json,
-  omit,
-  PalmError,
-  quietly,
-  unique,
-} from "@palm/core/internal";
+import { attempt, type Container, isObject, type Json, omit, PalmError, quietly } from "@palm/core/internal";
 import { type DocumentOptions, type Edit, editDocument, parseDocument } from "./documents";
-import { replaceSpan } from "./documents/lines";
 import { sameValue, valueAt } from "./documents/values";
 import { addEdit, entriesIn, identityOf, type SharedEntry } from "./entries";
 import type { EditMemory } from "./memory";
@@ -175,11 +165,13 @@ function undoExactly(text: string, toggled: AppliedToggle, file: string): string
   ].filter((at) => at >= 0 && text.startsWith(splice.new, at));
   // What was a container's only entry needs a comma once another has joined it.
   const spellings = [old, `${old.trimEnd()},`];
-  return unique(places)
-    .flatMap((start) =>
-      spellings.map((spelling) => replaceSpan(text, { start, end: start + splice.new.length }, spelling)),
-    )
-    .find((candidate) => textAfter(candidate, toggled, file) === text);
+  for (const at of new Set(places)) {
+    for (const spelling of spellings) {
+      const candidate = text.slice(0, at) + spelling + text.slice(at + splice.new.length);
+      if (textAfter(candidate, toggled, file) === text) return candidate;
+    }
+  }
+  return undefined;
 }
 
 /** What a toggle makes of a text, provided that it finds there what it found the first time. */
@@ -196,10 +188,13 @@ function withOriginalSpelling(text: string, toggled: AppliedToggle, file: string
     const lastLine = own.lastIndexOf("\n") + 1;
     return own.slice(0, lastLine) + own.slice(lastLine).replace(/([\]}]),( *\/[/*])/, "$1$2");
   });
-  const candidates = deletionCandidates(spliceOf(text, without)).flatMap(({ at, text: written }) =>
-    spellings.map((spelling) => replaceSpan(text, { start: at, end: at + written.length }, spelling)),
-  );
-  return candidates.find((candidate) => textAfter(candidate, toggled, file) === without) ?? text;
+  for (const { at, text: written } of deletionCandidates(spliceOf(text, without))) {
+    for (const spelling of spellings) {
+      const candidate = text.slice(0, at) + spelling + text.slice(at + written.length);
+      if (textAfter(candidate, toggled, file) === without) return candidate;
+    }
+  }
+  return text;
 }
 
 function undoByValue(text: string, toggled: AppliedToggle, file: string): string {

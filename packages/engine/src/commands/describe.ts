@@ -3,27 +3,33 @@ import {
   type Activation,
   baseOf,
   decode,
+  ENTITY_KINDS,
   type EntityFile,
+  type EntityKind,
   type Invocation,
   label,
   type Note,
   PalmError,
+  type ScopeName,
   type Skill,
   settled,
   uniqueBy,
 } from "@palm/core/internal";
 import { createRealPath, exists } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
+import { placementsOf, switchesIn, type Target } from "@palm/targets";
 import type { Context } from "../context";
 import { summarise } from "../plan/items";
 import { renderAgain } from "../render/build";
 import { isTrusted } from "../render/locked-programs";
+import { subfoldersFor } from "../render/placing";
 import { presentPool } from "../resolve/pools";
 import { pathInside } from "../scope/paths";
 import { checkRequest } from "../scope/request";
-import { inScope, show } from "../scope/scope";
+import { inScope, locate, show, targetsOf } from "../scope/scope";
 import { parseSelector, select } from "../selector";
 import { type Condition, claimsOf, conditionOf } from "../workspace/claims";
+import { checkTargets } from "../workspace/targets";
 import { openWorkspace, type Workspace } from "../workspace/workspace";
 import type { Installed } from "./list";
 
@@ -83,7 +89,7 @@ async function describeEntry(workspace: Workspace, entry: LockEntry, item: Insta
     adopted: claim.locked.adopted ?? false,
   }));
   const { path, activation, members, variables, exec } = entry;
-  // The lock is enough for all but the notes and what follows them, so a source out of reach is no error.
+  // Only the source knows the last four fields. The lock is enough for the rest, so a source out of reach is no error.
   const rendered = await settled(renderAgain(workspace, [entry]));
   const { entity, notes = [] } = (rendered instanceof PalmError ? undefined : rendered.built[0]) ?? {};
   return {
@@ -111,4 +117,41 @@ function citedScripts({ files }: Skill): string[] {
   const isScript = ({ path, executable }: EntityFile): boolean =>
     executable || /\.(sh|bash|py|[cm]?js|ts|rb|ps1)$/.test(path);
   return files.filter((file) => isScript(file) && text.includes(baseOf(file.path))).map(({ path }) => path);
+}
+
+/** Where one harness keeps each kind. */
+export interface TargetDescription {
+  /** The id. */
+  name: string;
+  title: string;
+  checked: string;
+  /** `<n>` stands for an entity's name. */
+  places: { kind: EntityKind; scope: ScopeName; paths: string[]; skipped?: string }[];
+}
+
+/** Where a harness's files go on this machine, with every override applied. */
+export async function describeTarget(context: Context, id: string): Promise<TargetDescription> {
+  const { targets: ids } = checkRequest({ targets: [id] });
+  return inScope(context, { run: "describe target", targets: ids, anywhere: true }, (scope) => {
+    const target = targetsOf(scope, checkTargets(scope, ids))[0] as Target;
+    const { manifest } = openWorkspace(scope);
+    const targets = targetsOf(scope, [id, ...(manifest?.targets ?? [])]);
+    const places = (["project", "global"] as const).flatMap((scopeName) =>
+      ENTITY_KINDS.map((kind) => {
+        const where = { targets, kind, scope: scopeName };
+        const machine = {
+          switches: switchesIn(context.env, where),
+          subfolders: subfoldersFor({ ...scope, name: scopeName }, { entry: { kind }, targets: [id] }),
+          exists: (path: string) => exists(locate(scope, path)),
+        };
+        const { paths, skipped } = placementsOf(target, {
+          ...where,
+          machine,
+          bridgeHooks: manifest?.bridgeHooks,
+        });
+        return { kind, scope: scopeName, paths: paths.map((path) => show(scope, path)), skipped };
+      }),
+    );
+    return { name: id, title: target.name, checked: target.checked, places };
+  });
 }

@@ -9,7 +9,7 @@ import {
 } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import type { SharedEntry } from "@palm/merge";
-import type { OffFlag, Load, Target } from "@palm/targets";
+import type { Load, OffFlag, Target } from "@palm/targets";
 import type { DiskView } from "../scope/disk-view";
 
 /** The ending that makes a harness pass over a skill's file. */

@@ -1,6 +1,6 @@
 import { isObject, type Json } from "@palm/core/internal";
 import { valueAt } from "@palm/merge";
-import type { OffFlag, OffListSubject, OffList } from "@palm/targets";
+import type { OffFlag, OffList, OffListSubject } from "@palm/targets";
 import picomatch from "picomatch";
 import type { Scope } from "../scope/scope";
 import type { Workspace } from "../workspace/workspace";

@@ -102,10 +102,8 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
     const opened = (path: string, readTree: () => Promise<Tree>, pin?: Pin): OpenSource => {
       const read = async (): ReturnType<OpenSource["contents"]> => {
         const files = await openFiles(await readTree());
-        return {
-          files,
-          catalog: await discover(files, { name: baseOf(path), layout, formats: scope.adapters }),
-        };
+        const catalog = await discover(files, { name: baseOf(path), layout, formats: scope.adapters });
+        return { files, catalog };
       };
       const key = canonicalJson([origin, pin?.commit, layout]);
       return { name, origin, pin, contents: () => cached(contents, key, read) };

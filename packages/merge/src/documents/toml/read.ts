@@ -49,8 +49,10 @@ function dropHeaderless(place: TomlPlace, change: DocumentChange): DocumentChang
 
 function refuseNull({ path, changes, added }: NestedChange, file: string): void {
   const check = (value: Json, at: KeyPath) => {
-    const advice = `give ${nameOf(at)} a value or leave it out`;
-    if (value === null) throw new PalmError("E_PARSE", `${file}: TOML has no null, so ${advice}.`);
+    if (value === null) {
+      const message = `${file}: TOML has no null, so give ${nameOf(at)} a value or leave it out.`;
+      throw new PalmError("E_PARSE", message);
+    }
     if (isContainer(value)) for (const [key, member] of membersOf(value)) check(member, [...at, key]);
   };
   for (const [key, value] of added) check(value, typeof key === "string" ? [...path, key] : path);
