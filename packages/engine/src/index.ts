@@ -9,8 +9,7 @@ export { cleanCache } from "./commands/cache";
 export { type CheckReport, type CheckRequest, check } from "./commands/check/check";
 export type { Finding, FindingCode } from "./commands/check/finding";
 export { type CreateRequest, create } from "./commands/create";
-export { type Description, describe } from "./commands/describe";
-export { describeTarget, type TargetDescription } from "./commands/describe-target";
+export { type Description, describe, describeTarget, type TargetDescription } from "./commands/describe";
 export { diff, type Edited } from "./commands/diff";
 export { type ImportRequest, importManifest } from "./commands/import/import";
 export { type InitRequest, init } from "./commands/init";
@@ -28,10 +27,9 @@ export {
 } from "./commands/list";
 export { type Freshness, outdated, type Version } from "./commands/outdated";
 export { type Plan, plan } from "./commands/plan";
-export type { Preview, Previewed } from "./commands/preview/convert";
+export type { Outcome, Preview, Previewed } from "./commands/preview/convert";
 export type { PreviewFile } from "./commands/preview/files";
 export type { PreviewFinding } from "./commands/preview/findings";
-export type { Outcome } from "./commands/preview/outcome";
 export {
   type PreviewOptions,
   type PreviewRequest,

@@ -177,10 +177,8 @@ export function assertLockFits(scope: Scope, lock: Lock): void {
     const unknown = entry.targets.find((id) => !scope.adapters.some((target) => target.id === id));
     if (stray && unknown) throw new NewerLock(file, `the target "${printable(unknown)}"`);
     if (stray || escaping) {
-      throw new PalmError(
-        "E_UNSAFE",
-        `${file} names ${stray?.path ?? escaping} for ${label(entry)}, where palm never writes it.`,
-      );
+      const message = `${file} names ${stray?.path ?? escaping} for ${label(entry)}, where palm never writes it.`;
+      throw new PalmError("E_UNSAFE", message);
     }
   }
 }

@@ -1,7 +1,6 @@
-import { allInOrder, PalmError } from "@palm/core/internal";
-import { assertSafeUrl } from "../address";
-import { explainFailure } from "./failures";
-
+import { allInOrder, type ErrorCode, helpFor, type NextCommand, PalmError } from "@palm/core/internal";
+import { assertSafeUrl, withoutCredentials } from "../address";
+import type { GitCall } from "./run";
 import { DEFAULT_TIMEOUT_MS, GitFailure, type GitOptions, gitText } from "./run";
 
 export interface RemoteOptions extends GitOptions {
@@ -56,42 +55,36 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
 
   let isLocal: Promise<boolean> | undefined;
 
-  async function call(
-    args: string[],
-    cwd: string,
-    more: { input?: string; config?: object } = {},
-  ): Promise<string> {
+  async function call(args: string[], { cwd, input, config }: GitCall): Promise<string> {
     if (options.offline) {
       throw new PalmError("E_NETWORK", `The cache lacks what this needs from ${url}, and --offline is set.`);
     }
-    try {
-      return await gitText(
-        args,
-        { cwd, input: more.input, config: { ...settings, ...more.config } },
-        options,
-      );
-    } catch (error) {
-      throw explainFailure(error, url);
-    }
+    return gitText(args, { cwd, input, config: { ...settings, ...config } }, options).catch(
+      (error: unknown) => {
+        throw explainFailure(error, url);
+      },
+    );
   }
 
   /** Asked of git, since `insteadOf` can turn any URL into a local one. */
   function askIsLocal(cwd: string): Promise<boolean> {
-    isLocal ??= call(["ls-remote", "--get-url", "palm"], cwd).then((real) => /^(file:\/\/|\/)/.test(real));
+    isLocal ??= call(["ls-remote", "--get-url", "palm"], { cwd }).then((real) =>
+      /^(file:\/\/|\/)/.test(real),
+    );
     return isLocal;
   }
 
   async function fetch(args: string[], cwd: string, input?: string): Promise<void> {
     const config = (await askIsLocal(cwd)) ? LOCAL_SETTINGS : {};
     options.onProgress?.(`Fetching ${url}`);
-    await call([...FETCH, "--filter=blob:none", ...args], cwd, { input, config });
+    await call([...FETCH, "--filter=blob:none", ...args], { cwd, input, config });
   }
 
   return {
     url,
     async listRefs(cwd) {
       options.onProgress?.(`Asking ${url} for its versions`);
-      const listing = call(["ls-remote", "--symref", "palm", "HEAD", "refs/heads/*", "refs/tags/*"], cwd);
+      const listing = call(["ls-remote", "--symref", "palm", "HEAD", "refs/heads/*", "refs/tags/*"], { cwd });
       // A fetch usually follows, and need not wait for this answer then.
       await allInOrder<unknown>([listing, askIsLocal(cwd)]);
       return listing;
@@ -103,12 +96,9 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
       // One object that the server lacks fails the whole request, so the rest are asked for again.
       const lacking: string[] = [];
       while (lacking.length < ids.length) {
+        const input = ids.flatMap((id) => (lacking.includes(id) ? [] : `${id}\n`)).join("");
         try {
-          await fetch(
-            ["--stdin", "palm"],
-            cwd,
-            ids.flatMap((id) => (lacking.includes(id) ? [] : `${id}\n`)).join(""),
-          );
+          await fetch(["--stdin", "palm"], cwd, input);
           break;
         } catch (error) {
           const message = error instanceof PalmError ? error.message : "";
@@ -120,4 +110,41 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
       return lacking;
     },
   };
+}
+
+const CAUSES: readonly { pattern: RegExp; code: ErrorCode; says: string; next?: NextCommand }[] = [
+  {
+    pattern: /No space left|Out of diskspace|File too large|Disk quota|Read-only file system/i,
+    code: "E_IO",
+    says: "could not be saved in palm's cache",
+  },
+  {
+    pattern:
+      /could not read (Username|Password)|Authentication failed|Permission denied \(|error: 40[13]|Access denied/i,
+    code: "E_SOURCE",
+    says: "needs a login, or does not exist. Check the name, or give git a credential helper or an SSH key",
+  },
+  {
+    pattern: /not found|does not appear to be a git repository|does not exist|error: 404/i,
+    code: "E_NOT_FOUND",
+    says: "was not found. Check its spelling, and that you have access",
+    ...helpFor("install"),
+  },
+  {
+    pattern:
+      /resolve (host|proxy)|connect|timed out|unreachable|unable to access|hung up|early EOF|RPC failed|Empty reply/i,
+    code: "E_NETWORK",
+    says: "is unreachable. Check the network, or use --offline",
+  },
+];
+
+/** Says why talking to a repository failed: it is not there, it needs a login, or it cannot be reached. */
+function explainFailure(error: unknown, url: string): unknown {
+  if (!(error instanceof GitFailure)) return error;
+  if (error.isTimeout) return new PalmError("E_NETWORK", `${url} is unreachable: it stopped answering.`);
+  const lines = withoutCredentials(error.message).split(/[\r\n]+/);
+  const cause = CAUSES.find(({ pattern }) => lines.some((line) => pattern.test(line)));
+  const reason = lines.find((line) => (cause?.pattern ?? /^(fatal|error):/).test(line)) ?? lines.at(-1);
+  const message = `${url} ${cause?.says ?? "could not be fetched"}.\ngit: ${reason?.replace(/^fatal: /, "")}`;
+  return new PalmError(cause?.code ?? "E_SOURCE", message, { next: cause?.next });
 }
