@@ -9,7 +9,7 @@ import { assetFolders } from "../scope/assets";
 import { pathInside } from "../scope/paths";
 import { type Claim, claimsOf, conditionOf, directPath, isSameOutput, keyOf } from "../workspace/claims";
 import { isAbout } from "../workspace/mode";
-import { inputsOf, type Wanted } from "../workspace/wanted";
+import { hasInputs, type Wanted } from "../workspace/wanted";
 import { digestOf } from "./digests";
 import { examineOffer } from "./examine";
 import { isRefusal, type Job, offerFor, type Refusal, refusal } from "./job";
@@ -21,7 +21,7 @@ import { type Built, type Facts, installedName, oversizeOf, renderEntry } from "
 export async function buildEntities(job: Job, entries: readonly Wanted[]): Promise<(Built | Refusal)[]> {
   const { pin } = job.source;
   const results = new Map<Wanted, Built | Refusal | undefined>(
-    entries.map((wanted) => [wanted, pin && reuse(job, wanted, inputsOf(wanted, pin.commit))]),
+    entries.map((wanted) => [wanted, pin && reuse(job, wanted, pin.commit)]),
   );
   const stale = entries.filter((wanted) => !results.get(wanted));
   if (stale.length > 0) {
@@ -60,15 +60,15 @@ async function buildEntity(
   if (examined instanceof PalmError) return refusal(wanted, examined);
 
   const locked = job.locked.get(wanted.key);
-  const inputs = inputsOf(wanted, source.pin?.commit ?? digestOf(examined));
-  const standing = source.pin ? undefined : reuse(job, wanted, inputs);
+  const content = source.pin?.commit ?? digestOf(examined);
+  const standing = source.pin ? undefined : reuse(job, wanted, content);
   if (standing) return standing;
   const question = options.force || locked?.oversized ? undefined : oversizeOf(examined.entity);
   if (question) return refusal(wanted, question, { remedy: { force: true } });
   const scripts =
     inRepo === undefined ? assetFolderFor(job, wanted, examined) : { folder: inRepo, isCopy: false };
   const built = renderEntry(workspace.site, wanted, examined, {
-    inputs,
+    content,
     locked,
     scripts,
     isUsersOwn: author === "kit",
@@ -131,12 +131,18 @@ function overlapOf(
 function reuse(
   { workspace, locked, options, isRendered }: Job,
   wanted: Wanted,
-  inputs: string,
+  content: string,
 ): Built | undefined {
   const { scope, disk, last } = workspace;
   const entry = locked.get(wanted.key);
   const overwrites = options.force && options.mode !== undefined && isAbout(options.mode, wanted);
-  if (isRendered || entry?.inputs !== inputs || entry.enabled === false || !isTrusted(entry))
+  if (
+    isRendered ||
+    !entry ||
+    !hasInputs(entry, wanted, content) ||
+    entry.enabled === false ||
+    !isTrusted(entry)
+  )
     return undefined;
   // Renderer 1 recorded no digest, so only a fresh render shows lines that a merge has mixed.
   if (isFromRendererOne(entry) && overwrites) return undefined;

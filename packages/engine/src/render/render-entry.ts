@@ -17,7 +17,7 @@ import { digestOfEntry, type LockEntry } from "@palm/lock";
 import { handlerOf, isConfig, KIND_TABLE, REMOTE, type RenderedCommand, render } from "@palm/targets";
 import { guardsFor, pluginFolder } from "../scope/assets";
 import { renderOptions, type Site } from "../scope/site";
-import { RENDERER_REVISION, type Wanted } from "../workspace/wanted";
+import { hasInputs, inputsOf, RENDERER_REVISION, type Wanted } from "../workspace/wanted";
 import { lockOutputs } from "./digests";
 import { placingFor } from "./placing";
 import { portabilityNotes } from "./portability";
@@ -29,6 +29,8 @@ export interface Built {
   /** The rest is absent when the locked entry still stands. These are the contents of `entry.outputs`, in their order. */
   outputs?: Output[];
   entity?: Entity;
+  /** See `Facts`. */
+  content?: string;
   /** Present when it writes something that runs. Its entry is then written as trusted, so ask first. */
   program?: Program;
   runs?: RenderedCommand[];
@@ -38,7 +40,8 @@ export interface Built {
 }
 
 export interface Facts {
-  inputs: string;
+  /** The source's commit, or for a folder a digest of the entity's files. */
+  content: string;
   locked: LockEntry | undefined;
   /** Where the files that it needs from its source go, and whether that takes a copy. */
   scripts: { folder: string; isCopy: boolean };
@@ -90,7 +93,7 @@ export function renderEntry(site: Site, wanted: Wanted, examined: Examined, fact
     ...placing,
     activation: "activation" in entity ? entity.activation : undefined,
     oversized: oversizeOf(entity) !== undefined,
-    inputs: facts.inputs,
+    inputs: inputsOf(wanted, facts.content),
     renderer: RENDERER_REVISION,
     variables: outputs.length > 0 ? variablesOf(entity) : [],
     scripts: assets && (facts.scripts.folder || "."),
@@ -103,7 +106,13 @@ export function renderEntry(site: Site, wanted: Wanted, examined: Examined, fact
     ...note,
     entity: label(entry),
   }));
-  return { wanted, entry, outputs, entity, program, runs: rendered.runs, notes: [...own, ...rendered.notes] };
+  const { runs, notes } = rendered;
+  return { wanted, entry, outputs, entity, content: facts.content, program, runs, notes: [...own, ...notes] };
+}
+
+/** Whether a locked entry came from what a fresh one was built from. */
+export function hasSameInputs(locked: LockEntry, { wanted, entry, content }: Built): boolean {
+  return content === undefined ? locked.inputs === entry.inputs : hasInputs(locked, wanted, content);
 }
 
 /** An agent's hooks and servers are dropped in every format but its own. Code that is written nowhere needs no consent. */

@@ -1,6 +1,6 @@
-import { groupBy, isPlugin, label, own, unique, uniqueBy } from "@palm/core/internal";
+import { groupBy, isPlugin, label, own, pickBy, unique, uniqueBy } from "@palm/core/internal";
 import { hashValue } from "@palm/core/internal/hash";
-import type { Lock, LockEntry } from "@palm/lock";
+import { isFromRendererOne, type Lock, type LockEntry } from "@palm/lock";
 import { EMPTY_MANIFEST, type Entry, type Source } from "@palm/manifest";
 import { entryKeysFor, KIND_TABLE, type Options } from "@palm/targets";
 import { parseSelector, picksMember } from "../selector";
@@ -17,7 +17,7 @@ export interface Wanted {
   entry: Entry;
   /** Sorted, so that their order in the manifest changes nothing. */
   targets: string[];
-  /** The manifest's opt-in keys. */
+  /** The manifest's keys that change how it is written. */
   options: Options;
   layer: LayerId;
   /** The entry that asks for it, as a plugin does for its members, when no layer names it. */
@@ -104,7 +104,7 @@ export function byKey({ entries }: Lock): Map<string, LockEntry> {
 /** `content` is the source's commit, or for a folder a digest of the entity's files. */
 export function inputsOf({ source, entry, targets, options }: Wanted, content: string): string {
   const { kind, name, as, at, category } = entry;
-  const heeded = KIND_TABLE[kind].options.map((key) => [key, options[key] || undefined]);
+  const heeded = KIND_TABLE[kind].options.map((key) => [key, options[key]]);
   return hashValue({
     ...Object.fromEntries(heeded),
     content,
@@ -118,6 +118,12 @@ export function inputsOf({ source, entry, targets, options }: Wanted, content: s
     allowTools: entry.allowTools || undefined,
     targets,
   });
+}
+
+/** Whether an entry was rendered from these inputs. Renderer 1 hashed a key that is `false` as if it were not set. */
+export function hasInputs(entry: LockEntry, wanted: Wanted, content: string): boolean {
+  const options = isFromRendererOne(entry) ? pickBy({ ...wanted.options }, Boolean) : wanted.options;
+  return entry.inputs === inputsOf({ ...wanted, options }, content);
 }
 
 /** The entry that would say by itself what a plugin says of its member. */

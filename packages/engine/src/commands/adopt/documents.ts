@@ -30,6 +30,7 @@ import { folderOwnerOf } from "../../inventory/copies";
 import { skillFiles } from "../../inventory/documents";
 import type { LoadedItem } from "../../inventory/found";
 import { renderAgain } from "../../render/build";
+import { hasSameInputs } from "../../render/render-entry";
 import { pathInside } from "../../scope/paths";
 import { KIT } from "../../scope/scope";
 import { type Adoption, type AdoptionJob, movedFile, textFile } from "./kit";
@@ -104,7 +105,7 @@ export async function withSourceOf(
   const entity = label(owner);
   if (KIND_TABLE[owner.kind].form !== "file" && owner.source !== KIT) return adoption;
   const [built] = (await renderAgain(workspace, [owner])).built;
-  if (owner.source === KIT && built && built.entry.inputs !== owner.inputs) {
+  if (owner.source === KIT && built && !hasSameInputs(owner, built)) {
     const message = `${entity} was changed both in ${KIT} and in ${disk.show(real)}. Carry the edit over by hand, then:`;
     throw new PalmError("E_CONFLICT", message, {
       next: { run: "install", source: KIT, names: [entity], force: true },

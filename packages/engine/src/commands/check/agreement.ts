@@ -8,7 +8,7 @@ import { originOf } from "../../resolve/origin";
 import { isPinFor } from "../../resolve/sources";
 import { show } from "../../scope/scope";
 import { locationsFor } from "../../scope/site";
-import { byKey, inputsOf, lockedKey, type Wanted, wantedIn } from "../../workspace/wanted";
+import { byKey, hasInputs, lockedKey, type Wanted, wantedIn } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
 import { finding, INSTALL, type Problem, updating } from "./finding";
 
@@ -67,10 +67,7 @@ function disagreement(
   if (was.join() !== is.join())
     return [`It was placed before ${files} came or went, which changes what is read.`];
   const commit = lock.sources.get(entry.source)?.commit;
-  if (
-    entry.targets.join() === wanted.targets.join() &&
-    (!commit || entry.inputs === inputsOf(wanted, commit))
-  )
+  if (entry.targets.join() === wanted.targets.join() && (!commit || hasInputs(entry, wanted, commit)))
     return [];
   return ["The lock has it with other targets or options than palm.yaml, or from another commit."];
 }

@@ -129,7 +129,7 @@ const FIXES: Partial<Record<Note["code"], string>> = {
   "hidden-file":
     "Move the hidden file's text into the one that is read, or narrow the instructions with targets:.",
   "loaded-twice":
-    "Give the entry a targets: list, or set loadOnce: true if palm.yaml lacks it. Then run palm install.",
+    "Take loadOnce: false out of palm.yaml, or give the entry a targets: list. Then run palm install.",
 };
 
 function fromNote({ code, message, entity, target, path }: Note): Problem {

@@ -4,11 +4,12 @@ import { isFromRendererOne, type LockEntry, type LockedOutput } from "@palm/lock
 import { INLINE_SOURCE } from "@palm/manifest";
 import { renderAgain } from "../../render/build";
 import { outdatedBecause } from "../../render/outdated";
+import { hasSameInputs } from "../../render/render-entry";
 import { type Origin, originOf } from "../../resolve/origin";
 import { createSources } from "../../resolve/sources";
 import { bridgeAt } from "../../scope/bridges";
 import { type Scope, show } from "../../scope/scope";
-import { byKey, RENDERER_REVISION } from "../../workspace/wanted";
+import { byKey, lockedKey, RENDERER_REVISION } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
 import { FORCED_INSTALL, finding, INSTALL, type Problem, updating } from "./finding";
 
@@ -32,10 +33,11 @@ export async function sourceFindings(
   const { built, refusals } = await renderAgain(workspace, readable);
   const [locked, lockFile] = [byKey(lock), show(scope, scope.lockPath)];
 
-  const compared = built.flatMap(({ wanted, entry: fresh }): Problem | [] => {
+  const compared = built.flatMap((item): Problem | [] => {
+    const { wanted, entry: fresh } = item;
     const entry = locked.get(wanted.key) as LockEntry;
     const about = { entity: label(entry), fix: updating(entry), path: lockFile };
-    if (fresh.inputs === entry.inputs)
+    if (hasSameInputs(entry, item))
       return all ? renderFinding(entry, isSameRender(scope, fresh, entry), about) : [];
     if (lock.sources.has(entry.source) || fresh.targets.join() !== entry.targets.join()) return [];
     const inSource = joinPath(entry.source, entry.path).replace(/^\.\//, "");
@@ -99,8 +101,12 @@ export async function outdatedFindings(workspace: Workspace): Promise<Problem[]>
     const result = await settled(renderAgain(workspace, entries, createSources(scope, { readsIgnored })), [
       "E_SOURCE",
     ]);
-    const inputs = new Set(result instanceof PalmError ? [] : result.built.map(({ entry }) => entry.inputs));
-    return entries.filter((entry) => inputs.has(entry.inputs));
+    const built = result instanceof PalmError ? [] : result.built;
+    const fresh = new Map(built.map((item) => [item.wanted.key, item]));
+    return entries.filter((entry) => {
+      const item = fresh.get(lockedKey(entry));
+      return item && hasSameInputs(entry, item);
+    });
   };
   const withIgnored = new Set<LockEntry>();
   for (const [name, origin] of originsOf(workspace)) {

@@ -136,7 +136,7 @@ function renderOffer(job: PreviewJob, offer: Offer, examined: Examined): Built {
     options: { bridgeHooks },
   };
   const [folder] = assetFolders(scope, { source: source.name, kind, name: as ?? offer.name });
-  const facts = { inputs: "", locked: undefined, scripts: { folder, isCopy: true } };
+  const facts = { content: "", locked: undefined, scripts: { folder, isCopy: true } };
   return renderEntry(sites[scope], wanted, examined, facts);
 }
 
