@@ -227,14 +227,6 @@ describe("a skill's own keys", () => {
     return project.ok("install", "acme/kit", "tdd", "--json");
   }
 
-  test("get a note where a harness ignores that the model must not call the skill", async () => {
-    const result = await installWith("disable-model-invocation: true");
-    for (const target of ["gemini", "opencode"])
-      expect
-        .soft(noteText(result, { entity: "skill:tdd", target }), target)
-        .toContain("disable-model-invocation");
-  });
-
   test("get a warning when they pre-approve the shell", async () => {
     const result = await installWith("allowed-tools: Read Bash");
     expect(noteText(result, { entity: "skill:tdd", level: "warning" })).toMatch(/allowed-tools|shell/i);

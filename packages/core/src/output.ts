@@ -66,6 +66,8 @@ export interface Container {
   afterShift?: string;
   /** What the harness adds to the file's name for a backup, which it restores when the file shrinks by half. */
   backupSuffix?: string;
+  /** The key that a string stands for, where the harness takes one in place of the map at the first key of `at`. */
+  shorthand?: string;
   /** Top-level keys that a harness adds by itself. A file with nothing else counts as empty. */
   boilerplate?: readonly string[];
 }

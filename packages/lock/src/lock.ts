@@ -103,7 +103,7 @@ export interface SharedRecord {
   keep?: string[];
   /** For those that were null, how that was written: `null`, `~` or nothing. */
   nulls?: Record<string, string>;
-  /** Top-level keys that palm added for the harness's sake. */
+  /** Top-level keys that palm added for the harness's sake, and JSON Pointers to shorthands that it wrote out. */
   added?: string[];
   /** The file was there, with no value in it. */
   blank?: boolean;

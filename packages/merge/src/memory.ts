@@ -24,7 +24,7 @@ export interface EditMemory {
   keep?: string[];
   /** For those that were null, how that was written: `null`, `~` or nothing. */
   nulls?: Record<string, string>;
-  /** Top-level keys that were added for the harness's sake. */
+  /** Top-level keys that were added for the harness's sake, and JSON Pointers to shorthands that were written out. */
   added?: string[];
   /** The file was there, with no value in it. */
   blank?: boolean;

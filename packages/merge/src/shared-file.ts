@@ -31,6 +31,7 @@ import type { DataFile } from "./memory";
 import { type EditMemory, pathsTo, restoreEmpties, updateMemory } from "./memory";
 import { keepingPositions } from "./positions";
 import { levelByLevel, withEmptiedParents } from "./prune";
+import { expandShorthands, isShorthand, restoreShorthands } from "./shorthands";
 
 /** Names one entry of a shared file. @beta */
 export interface EntryAddress {
@@ -74,7 +75,7 @@ export function openShared(text: string, format: Format, file: string): SharedFi
   const blocks = options ? undefined : parseBlocks(text, file);
   const entries = (container: Container): SharedEntry[] =>
     blocks?.map(({ id, text: inner }) => entryOf({ container, key: id, value: inner }, [id])) ??
-    entriesIn(root, container, { file, text });
+    (isShorthand(root, container) ? [] : entriesIn(root, container, { file, text }));
   const indexes = new Map<string, Map<string, SharedEntry>>();
   const find = ({ container, id }: EntryAddress): SharedEntry | undefined => {
     // Of two entries with the same identity, the last is palm's, since palm appends.
@@ -89,8 +90,13 @@ export function openShared(text: string, format: Format, file: string): SharedFi
     find,
     valueAt: (at) => valueAt(root, at),
     listsIn: (at) => Object.keys(pickBy(asObject(valueAt(root, at)), Array.isArray)),
-    edit: (changes) =>
-      options ? editData({ text, root, options }, changes, find) : editMarkdown(text, changes, file),
+    edit(changes) {
+      if (!options) return editMarkdown(text, changes, file);
+      const data = { text, root, options };
+      const expanded = expandShorthands(data, changes);
+      if (expanded) return openShared(expanded.text, format, file).edit(expanded.changes);
+      return restoreShorthands(editData(data, changes, find), changes, options);
+    },
   };
 }
 

@@ -142,8 +142,13 @@ function* writtenPaths(
   target: Target,
 ): Iterable<{ kind: EntityKind; scope: ScopeName; path: string; isOwnFile: boolean }> {
   for (const kind of ENTITY_KINDS)
-    for (const { places, storage, isBridge } of storesOf(target, kind))
+    for (const { places, storage, isBridge, companion } of storesOf(target, kind))
       for (const scope of SCOPES)
         for (const place of placesIn(places[scope]))
-          yield { kind, scope, path: place.path, isOwnFile: !isBridge && storage(place).type !== "fragment" };
+          yield {
+            kind,
+            scope,
+            path: place.path,
+            isOwnFile: !isBridge && !companion && storage(place).type !== "fragment",
+          };
 }

@@ -26,6 +26,7 @@ export {
   type HookReply,
   isShipped,
 } from "./bridge/bridge";
+export type { Companion } from "./companions";
 export { type Converted, type ConvertOptions, convert, type SourceFile } from "./convert";
 export type { DefinedPlaces, TargetDefinition } from "./define";
 export { defineTarget } from "./define";
@@ -132,5 +133,6 @@ export type { Launch, ServerFile, ServerFormat } from "./servers/support";
 export * from "./shell/scan";
 export { PLUGIN_VARIABLES } from "./shell/spellings";
 export { preApprovedBy, preApprovedTools, withoutPreApprovals } from "./skills/allowed-tools";
-export type { SkillFlaw, SkillSupport } from "./skills/support";
+export { POLICY_FILE, POLICY_TEXT, wasOffered } from "./skills/manual";
+export type { ManualSkill, SkillFlaw, SkillSupport } from "./skills/support";
 export * from "./target";

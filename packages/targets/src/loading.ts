@@ -8,6 +8,7 @@ import {
   uniqueBy,
 } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
+import type { Companion } from "./companions";
 import type { LoadPaths } from "./loads/support";
 import {
   BLANK_PROBE,
@@ -22,7 +23,7 @@ import type { Placement } from "./rendered";
 import type { Machine, Target } from "./target";
 
 /** Somewhere an adapter can write for one entity. A hook's container is a map of events. @beta */
-export type Location = { target: Target; path: string } & PlaceStorage;
+export type Location = { target: Target; path: string; companion?: Companion } & PlaceStorage;
 
 /** An entity, as far as its paths depend on it. @beta */
 export interface EntityName {
@@ -43,11 +44,12 @@ export function locationsOf(
   scope: ScopeName,
 ): Location[] {
   return targets.flatMap((target) =>
-    storesOf(target, kind).flatMap(({ places, storage, nests }) =>
+    storesOf(target, kind).flatMap(({ places, storage, nests, companion }) =>
       placesFor(target, places[scope], subfolders).map((place) => ({
         target,
         path: joinPath(nests ? at : "", fillName(place.path, name)),
         ...storage(place),
+        ...(companion && { companion }),
       })),
     ),
   );

@@ -1,5 +1,6 @@
 import { type Container, type EntityKind, own, type ScopeName, unique } from "@palm/core/internal";
 import { filesOf } from "./bridge/bridge";
+import type { Companion } from "./companions";
 import { BLOCKS } from "./instructions/support";
 import type { RenderOptions } from "./render";
 import type { Machine, Options, Place, PlaceCondition, PlaceRule, Places, Probe, Target } from "./target";
@@ -31,6 +32,7 @@ interface Store {
   storage(place: Place): PlaceStorage;
   nests?: boolean;
   isBridge?: boolean;
+  companion?: Companion;
 }
 
 function storageOf(container: Container | undefined, place: Place): PlaceStorage {
@@ -54,8 +56,14 @@ const storeOf = (places: Places, container?: Container): Store => ({
   storage: (place) => storageOf(container, place),
 });
 
+const companionStores = (companions: readonly Companion[] = []): Store[] =>
+  companions.map((companion) => ({ ...storeOf(companion.places, companion.container), companion }));
+
 const STORES: Record<EntityKind, (target: Target) => (Store | undefined)[]> = {
-  skill: ({ skills }) => [skills && { places: skills.places, storage: () => ({ type: "folder" }) }],
+  skill: ({ skills }) => [
+    skills && { places: skills.places, storage: () => ({ type: "folder" }) },
+    ...companionStores(skills?.manualOnly),
+  ],
   agent: ({ agents }) => [agents && storeOf(agents.places)],
   instruction: ({ instructions }) => [
     instructions && {
@@ -143,7 +151,7 @@ export function placementsOf(
 /** Where a target keeps a kind, the main file first. @beta */
 export function rulesFor(target: Target, kind: EntityKind, scope: ScopeName): PlaceRule[] {
   return storesOf(target, kind)
-    .filter(({ isBridge }) => !isBridge)
+    .filter(({ isBridge, companion }) => !isBridge && !companion)
     .map(({ places }) => places[scope]);
 }
 

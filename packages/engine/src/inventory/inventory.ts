@@ -109,7 +109,8 @@ function createScanner(
       const entries = attempt(() =>
         offListFiles(workspace, [file]).flatMap((real) => configEntriesIn(disk, real, container)),
       );
-      return orNone(scope.expand(file), entries);
+      // palm lists a manual-only skill to keep it from the model. The user can still start it.
+      return orNone(scope.expand(file), entries).filter(({ real, entry }) => !reader.ownerOf(real, entry));
     });
   }
 

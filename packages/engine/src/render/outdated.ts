@@ -9,6 +9,8 @@ import { locationsFor, placedKind } from "../scope/site";
 import { type Claim, claimsOf, conditionOf, findFragment } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "./locked-programs";
+import { lostRestriction } from "./lost-restrictions";
+
 // What renderer revision 1 got wrong. Only an entry that shows one of these is rendered again, so that the others
 // still need no source.
 
@@ -19,11 +21,12 @@ export function outdatedBecause(workspace: Workspace, entry: LockEntry): string 
   const kind = placedKind(entry);
   const source = isFromRendererOne(entry) && manifest?.sources.find(({ name }) => name === entry.source);
   if (!source || !kind) return undefined;
+  const lost = lostRestriction(workspace, entry);
   if (isConfig(entry)) {
     const isSent = lockedPrograms(workspace, entry, entry.kind).configured.some((item) =>
       sendsMore(entry, item),
     );
-    return isSent ? "No hash covers what this server is sent, and where." : undefined;
+    return isSent ? "No hash covers what this server is sent, and where." : lost;
   }
   const author = authorOf(scope, originOf(scope, source));
   const claims = claimsOf(scope, disk, entry);
@@ -51,7 +54,7 @@ export function outdatedBecause(workspace: Workspace, entry: LockEntry): string 
     });
     return fault ?? [];
   });
-  return faults[0];
+  return faults[0] ?? lost;
 }
 
 function ownText(disk: DiskView, claim: Claim): string | undefined {

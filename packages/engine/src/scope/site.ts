@@ -64,8 +64,13 @@ export function variablesSet(
   return kind ? switchesIn(probe.env, { targets: targetsOf({ adapters }, ids), kind, scope: name }) : [];
 }
 
-/** Everywhere that these targets, or any, could have put an entry. */
-export function locationsFor(
+/** Everywhere that these targets, or any, could have put an entry itself. */
+export function locationsFor(...args: Parameters<typeof allLocationsFor>): Location[] {
+  return allLocationsFor(...args).filter(({ companion }) => !companion);
+}
+
+/** The same, and the places of its companions. */
+export function allLocationsFor(
   { name: scope, adapters }: Pick<Site, "name" | "adapters">,
   { name, at, subfolders, ...entry }: Pick<LockEntry, "kind" | "name" | "at" | "subfolders">,
   ids?: readonly string[],

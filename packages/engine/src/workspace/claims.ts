@@ -21,7 +21,7 @@ import { isExact, isOwnAsset, scriptsOf } from "../scope/assets";
 import type { DiskView } from "../scope/disk-view";
 import { splitToken } from "../scope/paths";
 import { type Homes, locate, type Scope, show } from "../scope/scope";
-import { locationsFor } from "../scope/site";
+import { allLocationsFor } from "../scope/site";
 
 /** One output of one entry, at the place on disk where it really is. */
 export interface Claim {
@@ -57,7 +57,9 @@ export function claimsOf(
   entry: LockEntry,
   from: { outputs?: readonly Output[]; homes?: Homes } = {},
 ): Claim[] {
-  const locations = entry.outputs.some(({ type }) => type === "fragment") ? locationsFor(scope, entry) : [];
+  const locations = entry.outputs.some(({ type }) => type === "fragment")
+    ? allLocationsFor(scope, entry)
+    : [];
   const hasScripts =
     entry.kind === "hook" && entry.scripts !== undefined && isAsset(entry.scripts) && !from.outputs;
   const ids = new Set(entry.outputs.flatMap((locked) => (locked.type === "fragment" ? locked.id : [])));
@@ -165,7 +167,7 @@ export function assertLockFits(scope: Scope, lock: Lock): void {
       throw new PalmError("E_PARSE", `${file} lists ${label(entry)} twice.`);
     }
     const outside = (outputs: readonly LockedOutput[], targets?: readonly string[]): LockedOutput[] => {
-      const locations = outputs.length > 0 ? locationsFor(scope, entry, targets) : [];
+      const locations = outputs.length > 0 ? allLocationsFor(scope, entry, targets) : [];
       return outputs.filter((locked) => !locations.some((location) => fits(location, entry, locked)));
     };
     const placed = entry.outputs.filter((locked) => !isOwnAsset(scope.name, entry, locked));
@@ -190,6 +192,8 @@ function fits(location: Location, entry: LockEntry, locked: LockedOutput): boole
   }
   if (location.type !== "fragment" || location.path !== locked.path) return false;
   const { at, holds, nameAt } = location.container;
+  const { isOwnKey } = location.companion ?? {};
+  if (isOwnKey) return toPointer(at) === locked.at && isOwnKey(locked.id, entry.name);
   // A hook's container lies one key further down, under its event.
   const pointer = entry.kind === "hook" && holds !== "keys" ? parentOf(locked.at) : locked.at;
   const name = holds === "blocks" ? label(entry) : holds === "keys" || nameAt ? entry.name : locked.id;

@@ -25,7 +25,7 @@ import { parseDocument } from "@palm/merge";
 import type { DiskView } from "../scope/disk-view";
 import { splitToken } from "../scope/paths";
 import { type Homes, locate, type Scope } from "../scope/scope";
-import { locationsFor } from "../scope/site";
+import { allLocationsFor } from "../scope/site";
 import { type WrittenCopy, withoutLostHomes } from "./copies";
 
 /** What `-g` has written on this machine. */
@@ -81,7 +81,7 @@ function isStoredRecord(value: unknown): value is StoredRecord {
 export function recordChange(scope: Scope, disk: DiskView, record: GlobalRecord): Change[] {
   // An entry that is switched off has no outputs, and must still know its profile.
   const pathsOf = (entry: LockEntry): readonly { path: string }[] =>
-    entry.enabled === false ? locationsFor(scope, entry, entry.targets) : entry.outputs;
+    entry.enabled === false ? allLocationsFor(scope, entry, entry.targets) : entry.outputs;
   const used = ({ entry, homes }: WrittenCopy): Homes =>
     Object.fromEntries(
       unique(pathsOf(entry).flatMap(({ path }) => splitToken(path)[0] ?? []))

@@ -3,7 +3,7 @@ import { exists } from "@palm/disk/internal";
 import { isFromRendererOne, type Lock, type LockEntry, type SharedRecord } from "@palm/lock";
 import type { DiskView } from "../scope/disk-view";
 import { locate, type Scope } from "../scope/scope";
-import { locationsFor } from "../scope/site";
+import { allLocationsFor } from "../scope/site";
 import { type Claim, claimsOf, findFragment, namesPath } from "./claims";
 import { isInProfile, type WrittenCopy } from "./copies";
 import { readGlobalRecord } from "./global-record";
@@ -68,7 +68,7 @@ function asFound(scope: Scope, disk: DiskView, { entry, homes }: WrittenCopy, cl
     const found = quietly(() => findFragment(candidate, disk));
     return found?.hash === locked.hash ? found.value : undefined;
   };
-  const renamed = (exists(claim.real) ? [] : locationsFor(scope, entry, entry.targets))
+  const renamed = (exists(claim.real) ? [] : allLocationsFor(scope, entry, entry.targets))
     .filter((location) => location.type === "fragment" && location.container.format === container?.format)
     .filter(({ path }) => parentOf(path) === parentOf(locked.path))
     .map(({ path }) => ({ ...claim, real: disk.real(locate(scope, path, homes)) }))

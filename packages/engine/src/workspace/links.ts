@@ -6,7 +6,7 @@ import { remotesOf } from "@palm/sources/internal";
 import type { DiskView } from "../scope/disk-view";
 import { ancestry, pathInside, repositoryOf } from "../scope/paths";
 import { locate } from "../scope/scope";
-import { locationsFor } from "../scope/site";
+import { allLocationsFor } from "../scope/site";
 import { type Claim, directPath, rootOf } from "./claims";
 import type { WrittenCopy } from "./copies";
 import type { Workspace } from "./workspace";
@@ -62,7 +62,9 @@ export function foreignLinks(
   // Renderer 1 recorded no links, and followed every one above an entity.
   const isUnrecorded = written !== undefined && isFromRendererOne(written);
   const targets = written && !isUnrecorded ? [...entry.targets, ...written.targets] : undefined;
-  const places = locationsFor(scope, entry, targets).map(({ path }) => directPath(scope, disk, path, homes));
+  const places = allLocationsFor(scope, entry, targets).map(({ path }) =>
+    directPath(scope, disk, path, homes),
+  );
   const folders = (written?.through ?? []).map((folder) => scope.expand(folder));
   const found = uniqueBy(linked, (claim) => `${rootOf(claim)}\n${zoneOf(disk, claim)}`).flatMap(
     (claim): ForeignLink[] => {

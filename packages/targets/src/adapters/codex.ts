@@ -48,6 +48,7 @@ export const codex: Target = {
     places: { project: ".agents/skills/<n>", global: "<home>/.agents/skills/<n>" },
     rejects: ["bom", "no-frontmatter", "odd-fence", "invalid-yaml", "other-name", "no-description"],
     ignoresManualOnly: true,
+    readsPolicyFile: true,
     commands: { noSlashCall: "write $name instead" },
   },
 

@@ -6,6 +6,7 @@ import { hooksConfigSwitches } from "../loads/hook-switches";
 import { nameList, OWN, skillsIn } from "../loads/support";
 import { BARE_VARIABLE, braced, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
+import { manualSkillsIn } from "./gemini-manual";
 import { START_IN_ROOT_STEP, trustStep } from "./shared";
 
 const TOOL_NAMES = {
@@ -61,6 +62,8 @@ export const gemini: Target = {
     },
     rejects: ["no-frontmatter", "odd-fence", "no-name", "other-name", "no-description"],
     ignoresManualOnly: true,
+    manualOnly: manualSkillsIn(SETTINGS),
+    commands: { expandsWhenManual: true },
   },
 
   agents: {

@@ -1,19 +1,23 @@
 import {
   asFlag,
+  asText,
   cached,
   decode,
   encode,
   type FileOutput,
   info,
   type Note,
+  type Output,
   type Skill,
   unique,
 } from "@palm/core/internal";
+import { companionOutputs } from "../companions";
 import { splitAtBody } from "../imports/rules";
 import type { RenderSetting } from "../places";
 import { fileOutput, noteFor, type Rendered, type SharedPlacements } from "../rendered";
 import { withoutStrayShell } from "../shell/inline";
 import type { Target } from "../target";
+import { isManualOnly, MANUAL_KEY, POLICY_FILE, withManualPolicy } from "./manual";
 import { flawsOf, readSkillFile, repairNote, repairSkill, type SkillFile } from "./repair";
 
 /** One skill is rendered for many folders. */
@@ -25,11 +29,8 @@ const SPACED_BANGS =
   "Put a space after each ! that ends a code span, since the harness would run the text that follows.";
 
 /** Copies a skill into one folder, which must suit every target that reads it. */
-export function renderSkill(
-  skill: Skill,
-  shared: SharedPlacements,
-  { name, targets }: RenderSetting,
-): Rendered {
+export function renderSkill(skill: Skill, shared: SharedPlacements, setting: RenderSetting): Rendered {
+  const { name, targets } = setting;
   const readers = shared.map(({ target }) => target);
   const original = skill.files.find(({ path }) => path === "SKILL.md")?.bytes ?? new Uint8Array();
   const file = cached(parsed, original, () => readSkillFile(original, skill.path));
@@ -39,25 +40,51 @@ export function renderSkill(
     flaws.filter((flaw) => target.skills?.rejects.includes(flaw)).map((flaw) => ({ target, flaw })),
   );
   const mended = rejections.map(({ flaw }) => flaw);
-  const repaired = mended.length > 0 || isRenamed ? repairSkill(file, name, mended) : original;
+  const isManual = isManualOnly(skill, file.data);
+  const gainsKey = isManual && !asFlag(file.data[MANUAL_KEY]);
+  const marked = gainsKey ? { ...file, data: { ...file.data, [MANUAL_KEY]: true } } : file;
+  const repaired = mended.length > 0 || isRenamed || gainsKey ? repairSkill(marked, name, mended) : original;
+  const needsPolicy = isManual && readers.some(({ skills }) => skills?.readsPolicyFile);
+  const withPolicy = needsPolicy ? withManualPolicy(skill.files) : undefined;
   const notes = [
     ...rejections
       .filter(({ flaw }) => !(isRenamed && flaw === "other-name"))
       .map(({ target, flaw }) => repairNote(target, flaw, file, name)),
-    ...unsupportedNotes(readers, file, name),
-    ...(skill.isCommand ? readers.flatMap((target) => commandNotes(target, file.body)) : []),
+    ...refusedNameNotes(readers, name),
+    ...(isManual ? stillOfferedNotes(readers, withPolicy !== undefined) : []),
+    ...(skill.isCommand ? readers.flatMap((target) => commandNotes(target, file.body, isManual)) : []),
   ];
   const runner = targets.find(({ skills }) => skills?.runsStrayShell);
   const bytes = runner ? withInertBangs(repaired, skill.path) : repaired;
   if (runner && bytes !== repaired) notes.push(info("repaired", SPACED_BANGS, { target: runner.id }));
   const outputs = unique(shared.map(({ path }) => path)).flatMap((folder) =>
-    skill.files.flatMap(({ path, bytes: own, executable }): FileOutput[] =>
+    (withPolicy ?? skill.files).flatMap(({ path, bytes: own, executable }): FileOutput[] =>
       isForeignTo(shared, path)
         ? []
         : [{ ...fileOutput(`${folder}/${path}`, path === "SKILL.md" ? bytes : own), executable, folder }],
     ),
   );
-  return { outputs, notes };
+  return { outputs: [...outputs, ...(isManual ? manualOutputs(skill, file, shared, setting) : [])], notes };
+}
+
+function manualOutputs(
+  { files }: Skill,
+  { data, body }: SkillFile,
+  shared: SharedPlacements,
+  setting: RenderSetting,
+): Output[] {
+  const { name, scope, machine } = setting;
+  const description = asText(data.description) ?? name;
+  const hasFiles = files.some(({ path }) => path !== "SKILL.md" && path !== POLICY_FILE);
+  return shared.flatMap(({ target, path }) => {
+    const folder = hasFiles ? (scope === "global" ? machine.homePath(path) : path) : undefined;
+    return companionOutputs(
+      target,
+      target.skills?.manualOnly,
+      { name, description, body, scope, folder },
+      setting,
+    );
+  });
 }
 
 function withInertBangs(bytes: Uint8Array, path: string): Uint8Array {
@@ -74,27 +101,33 @@ function isForeignTo(shared: SharedPlacements, file: string): boolean {
   return shared.every(({ path }) => declining.some((placement) => placement.path === path));
 }
 
-function unsupportedNotes(readers: readonly Target[], { data }: SkillFile, name: string): Note[] {
-  const key = "disable-model-invocation";
-  const refusing = readers.filter(({ skills }) => skills?.names?.test(name) === false);
-  const ignoring = readers.filter(({ skills }) => skills?.ignoresManualOnly && asFlag(data[key]));
+function refusedNameNotes(readers: readonly Target[], name: string): Note[] {
   const refused = "The harness does not allow its name; pick a plainer one with --as.";
-  const ignored = `${key} is ignored, so the model may use it unasked.`;
-  return [
-    ...refusing.map((target) => noteFor(target, "unsupported", refused)),
-    ...ignoring.map((target) => noteFor(target, "unsupported", ignored, [key])),
-  ];
+  return readers
+    .filter(({ skills }) => skills?.names?.test(name) === false)
+    .map((target) => noteFor(target, "unsupported", refused));
 }
 
-function commandNotes(target: Target, body: string): Note[] {
-  const { noSlashCall, expandsArguments } = target.skills?.commands ?? {};
+function stillOfferedNotes(readers: readonly Target[], hasPolicy: boolean): Note[] {
+  return readers.flatMap((target) => {
+    const { ignoresManualOnly, readsPolicyFile, manualOnly } = target.skills ?? {};
+    if (!ignoresManualOnly || manualOnly || (readsPolicyFile && hasPolicy)) return [];
+    const cause = readsPolicyFile
+      ? `Its ${POLICY_FILE} is no YAML map that can take a policy`
+      : `${MANUAL_KEY} is ignored`;
+    return noteFor(target, "unsupported", `${cause}, so the model may use it unasked.`, [MANUAL_KEY]);
+  });
+}
+
+function commandNotes(target: Target, body: string, isManual: boolean): Note[] {
+  const { noSlashCall, expandsArguments, expandsWhenManual } = target.skills?.commands ?? {};
   const unexpanded = "$ARGUMENTS is not expanded, so the model sees it as text.";
   return [
     // No wording of the command changes this, so it is no loss.
     ...(noSlashCall
       ? [info("unsupported", `There is no /name call for skills; ${noSlashCall}.`, { target: target.id })]
       : []),
-    ...(!expandsArguments && body.includes("$ARGUMENTS")
+    ...(!expandsArguments && !(isManual && expandsWhenManual) && body.includes("$ARGUMENTS")
       ? [noteFor(target, "unsupported", unexpanded, ["$ARGUMENTS"])]
       : []),
   ];

@@ -1,4 +1,5 @@
-import type { FrontmatterFlaw } from "@palm/core/internal";
+import type { FrontmatterFlaw, ScopeName } from "@palm/core/internal";
+import type { Companion } from "../companions";
 import type { Places } from "../target";
 
 /** Something in a `SKILL.md` that makes some harnesses pass over it. */
@@ -25,10 +26,24 @@ export interface SkillSupport {
   foreignFiles?: readonly string[];
   /** It offers a skill to the model even with `disable-model-invocation: true`. */
   ignoresManualOnly?: boolean;
+  /** It keeps such a skill from the model when the skill's `agents/openai.yaml` says so. */
+  readsPolicyFile?: boolean;
+  /** What else keeps such a skill from the model, and lets the user start it. */
+  manualOnly?: readonly Companion<ManualSkill>[];
   /** It runs the text between a code span that ends in `!` and the next one, in any folder that it loads. */
   runsStrayShell?: boolean;
   /** What differs when a command is installed here as a skill. */
-  commands?: { noSlashCall?: string; expandsArguments?: boolean };
+  commands?: { noSlashCall?: string; expandsArguments?: boolean; expandsWhenManual?: boolean };
+}
+
+/** A skill that only the user starts, as it is installed. @beta */
+export interface ManualSkill {
+  name: string;
+  description: string;
+  body: string;
+  scope: ScopeName;
+  /** Its folder, if that holds more than its text. */
+  folder?: string;
 }
 
 export const KEBAB_CASE = /^[a-z0-9]+(-[a-z0-9]+)*$/;

@@ -11,6 +11,7 @@ import {
   type NoteCode,
   own,
   readMarkdown,
+  toPointer,
 } from "@palm/core/internal";
 import type { Report } from "@palm/engine";
 import { type LockEntry, type LockedOutput, readLock } from "@palm/lock";
@@ -46,7 +47,10 @@ function readOutput(sandbox: Sandbox, entry: LockEntry, output: LockedOutput): I
   const written = { entity: label(entry), path: output.path, file, text: readFileSync(file, "utf8") };
   if (output.type === "file" || entry.kind === "plugin") return written;
   const location = locationsOf({ ...entry, kind: entry.kind }, [sandbox.target], sandbox.scope).find(
-    ({ path }) => path === output.path,
+    (one) =>
+      one.path === output.path &&
+      one.type === "fragment" &&
+      output.at.startsWith(toPointer(one.container.at)),
   );
   ok(location?.type === "fragment", `${output.path} is not one of the adapter's shared files`);
   const container = { ...location.container, at: fromPointer(output.at) };

@@ -43,6 +43,7 @@ export const codex = defineTarget({
     places: { project: ".agents/skills/<n>", global: "<home>/.agents/skills/<n>" },
     rejects: ["bom", "no-frontmatter", "odd-fence", "invalid-yaml", "other-name", "no-description"],
     ignoresManualOnly: true,
+    readsPolicyFile: true,
     commands: { noSlashCall: "write $name instead" },
   },
 

@@ -19,6 +19,8 @@ import {
   allPlaces,
   handlerOf,
   KIND_TABLE,
+  POLICY_FILE,
+  POLICY_TEXT,
   parseAgentFile,
   readAgent,
   readInstruction,
@@ -45,8 +47,11 @@ export function adoptSkill({ workspace, copy: [item], name }: AdoptionJob): Adop
   const all = skillFiles(dirname(real));
   // What no install copies, such as a `.env`, is for this machine alone.
   const left = all.map(({ path }) => path).filter((path) => path.split("/").some(isNeverCopied));
+  // palm writes this one from SKILL.md. In the kit it would keep the skill manual after the key is gone.
+  const isGenerated = ({ path, real: inside }: (typeof all)[number]): boolean =>
+    item.owner !== undefined && path === POLICY_FILE && workspace.disk.text(inside)?.text === POLICY_TEXT;
   const files = all
-    .filter(({ path }) => !left.includes(path))
+    .filter((inside) => !left.includes(inside.path) && !isGenerated(inside))
     .map((inside) => movedFile(workspace, inside.real, `skills/${name}/${inside.path}`));
   const message = `Left what palm never copies where it is: ${someOf(left)}.`;
   return { entry, files, notes: left.length > 0 ? [info("kept", message, { entity: label(entry) })] : [] };

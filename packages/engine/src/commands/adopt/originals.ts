@@ -31,9 +31,9 @@ export function removeOriginals(job: AdoptionJob, adoption: Adoption, targets: r
   const { scope, disk } = workspace;
   const [{ kind }] = job.copy;
   const served = targets.filter((target) => isServed(job, adoption, target));
-  const written = locationsOf({ kind, name }, served, scope.name).map(({ path }) =>
-    disk.realAnywhere(locate(scope, path)),
-  );
+  const written = locationsOf({ kind, name }, served, scope.name)
+    .filter(({ companion }) => !companion)
+    .map(({ path }) => disk.realAnywhere(locate(scope, path)));
   const notes = job.equals.flatMap((copy) => {
     const [{ real, path, owner, inConfig }] = copy;
     const readers = unique(copy.map(({ target }) => target));

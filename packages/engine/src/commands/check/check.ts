@@ -11,6 +11,7 @@ import { inScope } from "../../scope/scope";
 import { claimsOf } from "../../workspace/claims";
 import { openWorkspace, requireManifest, type Workspace } from "../../workspace/workspace";
 import { manifestFindings } from "./agreement";
+import { companionFindings } from "./companions";
 import { configFindings } from "./configs";
 import { type Finding, type FindingCode, finding, INSTALL, type Problem } from "./finding";
 import { hookSwitchFindings } from "./hook-switches";
@@ -90,6 +91,7 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
     return [
       ...outputFindings(workspace, item),
       ...programFindings(workspace, item, texts),
+      ...companionFindings(workspace, item),
       ...unicodeFindings(item.entry, texts),
     ];
   });

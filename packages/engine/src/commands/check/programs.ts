@@ -13,7 +13,7 @@ import {
 } from "@palm/core/internal";
 import { exists, readBytes } from "@palm/disk/internal";
 import { isFromRendererOne, type LockEntry } from "@palm/lock";
-import { isConfig, preApprovedBy, takes, wasGated } from "@palm/targets";
+import { isConfig, POLICY_FILE, preApprovedBy, takes, wasGated } from "@palm/targets";
 import { spell } from "../../hints";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../../render/locked-programs";
 import { pluginFolder, scriptsOf } from "../../scope/assets";
@@ -87,8 +87,8 @@ function scriptFindings({ site, disk }: Workspace, { entry, claims }: Claimed, e
   const inSkill = claims.filter(({ real, locked }) => {
     if (locked.type !== "file" || !locked.folder || isAsset(locked.path)) return false;
     const inside = below(locked.path, locked.folder);
-    // SKILL.md may be repaired on its way, so it is compared by its commands.
-    const bytes = inside === "SKILL.md" ? undefined : readBytes(real);
+    // palm may edit these two on their way, so they are compared by their commands.
+    const bytes = inside === "SKILL.md" || inside === POLICY_FILE ? undefined : readBytes(real);
     const hashes = bytes && [undefined, folder].map((other) => hashOfText({ path: inside, bytes }, other));
     return hashes && !hashes.includes(trusted.get(inside) ?? "");
   });

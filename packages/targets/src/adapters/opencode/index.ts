@@ -5,6 +5,7 @@ import { COMMON_EVENTS, rows, sameNames } from "../../hooks/support";
 import { CLAUDE_SKILLS, ENABLED, type LoadPaths, OWN, SHARED_SKILLS, skillsBelow } from "../../loads/support";
 import { serverMap } from "../../servers/formats";
 import type { Places, Target } from "../../target";
+import { MANUAL_SKILLS } from "./denials";
 import { permissionFormat } from "./permission";
 import PLUGIN from "./plugin.js?raw";
 
@@ -60,6 +61,7 @@ export const opencode: Target = {
     },
     rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "no-name", "other-name", "no-description"],
     ignoresManualOnly: true,
+    manualOnly: [MANUAL_SKILLS],
     runsStrayShell: true,
     commands: { expandsArguments: true },
   },

@@ -1,0 +1,50 @@
+import {
+  below,
+  type EntityFile,
+  isAsset,
+  isSkillFolder,
+  type Kind,
+  quietly,
+  uniqueBy,
+} from "@palm/core/internal";
+import { readBytes } from "@palm/disk/internal";
+import type { LockEntry } from "@palm/lock";
+import { POLICY_FILE, wasOffered } from "@palm/targets";
+import { targetsOf } from "../scope/scope";
+import { claimsOf, conditionOf } from "../workspace/claims";
+import type { Workspace } from "../workspace/workspace";
+
+const LOSSES: Partial<Record<Kind, [isLost: (workspace: Workspace, entry: LockEntry) => boolean, string]>> = {
+  skill: [isOffered, "Only you should start it, and a harness offers it to the model."],
+};
+
+/** The restriction that an entry of renderer 1 lacks in some harness, as a sentence, where its files show that. */
+export function lostRestriction(workspace: Workspace, entry: LockEntry): string | undefined {
+  const [isLost, reason] = LOSSES[entry.kind] ?? [];
+  return quietly(() => isLost?.(workspace, entry)) ? reason : undefined;
+}
+
+/** Those of an entry's files that are as palm wrote them. A path in a skill starts at its folder. */
+function intactFiles(
+  { scope, disk }: Workspace,
+  entry: LockEntry,
+  isWanted: (path: string) => boolean,
+): EntityFile[] {
+  return claimsOf(scope, disk, entry).flatMap((claim) => {
+    const { locked, real } = claim;
+    if (locked.type !== "file" || locked.adopted || isAsset(locked.path)) return [];
+    const path = locked.folder ? below(locked.path, locked.folder) : locked.path;
+    const bytes = isWanted(path) && conditionOf(claim, disk) === "intact" ? readBytes(real) : undefined;
+    return bytes ? { path, bytes, executable: false } : [];
+  });
+}
+
+function isOffered(workspace: Workspace, entry: LockEntry): boolean {
+  const copies = intactFiles(workspace, entry, (path) => path === "SKILL.md" || path === POLICY_FILE);
+  const skill = {
+    path: entry.path,
+    isCommand: !isSkillFolder(entry),
+    files: uniqueBy(copies, ({ path }) => path),
+  };
+  return wasOffered(skill, targetsOf(workspace.scope, entry.targets));
+}

@@ -1,0 +1,62 @@
+import {
+  asFlag,
+  decode,
+  type EntityFile,
+  encode,
+  type Json,
+  type JsonObject,
+  loadYaml,
+  quietly,
+  readMarkdown,
+  type Skill,
+} from "@palm/core/internal";
+import { editDocument, valueAt } from "@palm/merge/documents";
+import type { Target } from "../target";
+
+/** The key by which a `SKILL.md` says that only the user starts it. */
+export const MANUAL_KEY = "disable-model-invocation";
+
+/** The file in a skill's folder that says the same to Codex. @beta */
+export const POLICY_FILE = "agents/openai.yaml";
+
+const POLICY_KEYS = ["policy", "allow_implicit_invocation"];
+
+/** The whole of `POLICY_FILE`, for a skill that ships none. @beta */
+export const POLICY_TEXT = "policy:\n  allow_implicit_invocation: false\n";
+
+type SkillFiles = Pick<Skill, "files" | "isCommand" | "path">;
+
+/** Whether only the user starts a skill in the harness that it was written for. `data` is its frontmatter. */
+export function isManualOnly({ files }: SkillFiles, data: JsonObject): boolean {
+  return asFlag(data[MANUAL_KEY]) || hasManualPolicy(files);
+}
+
+function hasManualPolicy(files: readonly EntityFile[]): boolean {
+  const file = files.find(({ path }) => path === POLICY_FILE);
+  const data = file && quietly(() => loadYaml(decode(file.bytes), POLICY_FILE) as Json);
+  return valueAt(data, POLICY_KEYS) === false;
+}
+
+/** A skill's files with a policy that keeps it from the model. Undefined when the file that it ships cannot take one. */
+export function withManualPolicy(files: readonly EntityFile[]): readonly EntityFile[] | undefined {
+  if (hasManualPolicy(files)) return files;
+  const shipped = files.find(({ path }) => path === POLICY_FILE);
+  const edit = { op: "set", path: POLICY_KEYS, value: false } as const;
+  const text = shipped
+    ? quietly(() => editDocument(decode(shipped.bytes), [edit], { format: "yaml", file: POLICY_FILE }))
+    : POLICY_TEXT;
+  if (text === undefined) return undefined;
+  const others = files.filter((file) => file !== shipped);
+  return [...others, { executable: false, ...shipped, path: POLICY_FILE, bytes: encode(text) }];
+}
+
+/** Whether a manual-only skill, as renderer 1 installed it, is offered to the model by one of these targets. @beta */
+export function wasOffered(skill: SkillFiles, targets: readonly Target[]): boolean {
+  const main = skill.files.find(({ path }) => path === "SKILL.md");
+  const { data } = readMarkdown(main ? decode(main.bytes) : "", skill.path);
+  const needsMore = ({ skills }: Target): unknown =>
+    skills?.manualOnly || (skills?.readsPolicyFile && !hasManualPolicy(skill.files));
+  return (
+    main !== undefined && isManualOnly(skill, data) && (!asFlag(data[MANUAL_KEY]) || targets.some(needsMore))
+  );
+}
