@@ -24,11 +24,15 @@ const POLICY_KEYS = ["policy", "allow_implicit_invocation"];
 /** The whole of `POLICY_FILE`, for a skill that ships none. @beta */
 export const POLICY_TEXT = "policy:\n  allow_implicit_invocation: false\n";
 
+/** Of the harnesses with command files, only Claude Code lets the model start one. These paths are the others'. */
+const USERS_COMMAND = /\.toml$|\.prompt\.md$|(?:^|\/)(?:prompts|command|\.(?:cursor|opencode)\/commands)\//;
+
 type SkillFiles = Pick<Skill, "files" | "isCommand" | "path">;
 
 /** Whether only the user starts a skill in the harness that it was written for. `data` is its frontmatter. */
-export function isManualOnly({ files }: SkillFiles, data: JsonObject): boolean {
-  return asFlag(data[MANUAL_KEY]) || hasManualPolicy(files);
+export function isManualOnly({ files, isCommand, path }: SkillFiles, data: JsonObject): boolean {
+  const byDefault = isCommand && data[MANUAL_KEY] === undefined && USERS_COMMAND.test(path);
+  return byDefault || asFlag(data[MANUAL_KEY]) || hasManualPolicy(files);
 }
 
 function hasManualPolicy(files: readonly EntityFile[]): boolean {

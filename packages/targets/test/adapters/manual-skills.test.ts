@@ -1,6 +1,7 @@
 import { encode } from "@palm/core/internal";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { read } from "../../src";
 import { parseToml } from "../../src/toml";
 import { headOf, markdown, renderFor } from "./support";
 
@@ -73,4 +74,20 @@ describe("in Gemini CLI a manual-only skill", () => {
   test("says where its other files are", () => {
     expect(promptOf(skillOf([MANUAL], { files: { "steps.md": "" } }))).toContain("`.agents/skills/ship`");
   });
+});
+
+test.each([
+  ["commands/ship.toml", true],
+  [".github/prompts/ship.prompt.md", true],
+  ["prompts/ship.md", true],
+  [".cursor/commands/ship.md", true],
+  [".opencode/commands/ship.md", true],
+  [".opencode/command/ship.md", true],
+  ["commands/ship.md", undefined],
+  [".claude/commands/ship.md", undefined],
+])("the command %s is manual-only: %s", (path, expected) => {
+  const [{ entity }] = read({ path, bytes: encode(path.endsWith(".toml") ? 'prompt = "Ship."' : "Ship.\n") });
+  expect(headOf(renderFor("claude", entity).only)["disable-model-invocation"]).toBe(expected);
+  // A trusted hash covers the files as they were read.
+  expect(new TextDecoder().decode(entity.files[0].bytes)).not.toContain("disable-model-invocation");
 });
