@@ -246,7 +246,7 @@ describe("an edit of something installed", () => {
 
   test("a block's and a converted agent's reach the other targets", async () => {
     const { project } = withKit(TRIO, "claude,codex");
-    await project.ok("install", "acme/kit", "--all");
+    await project.write({ "CLAUDE.md": "Ours.\n" }).ok("install", "acme/kit", "--all");
     project.write({
       "AGENTS.md": `# Ours\n\n${project.read("AGENTS.md").replace("short", "tiny")}`,
       ".codex/agents/reviewer.toml": project
@@ -395,19 +395,21 @@ describe("what adopt leaves alone", () => {
     const { project } = withKit(
       {
         "agents/scout.md": agent("scout", "tools: Read", "model: opus"),
-        "rules/sql.md": "---\npaths: [db/**]\n---\nMigrate.\n",
+        "rules/sql.md": "---\npaths: [db/**]\nowner: db\n---\nMigrate.\n",
       },
-      "claude,codex",
+      "claude,codex,cursor",
     );
     await project.ok("install", "acme/kit", "--all");
     project.write({
       ".codex/agents/scout.toml": project.read(".codex/agents/scout.toml").replace("Be scout", "Be quick"),
-      "AGENTS.md": project.read("AGENTS.md").replace("Migrate", "Always migrate"),
+      ".cursor/rules/sql.mdc": project.read(".cursor/rules/sql.mdc").replace("Migrate", "Always migrate"),
     });
     await project.ok("adopt", "*");
     expect(project.read(".claude/agents/scout.md")).toBe(
       agent("scout", "tools: Read", "model: opus").replace("Be scout", "Be quick"),
     );
-    expect(project.read(".claude/rules/sql.md")).toBe("---\npaths: [db/**]\n---\nAlways migrate.\n");
+    expect(project.read(".claude/rules/sql.md")).toBe(
+      "---\npaths: [db/**]\nowner: db\n---\nAlways migrate.\n",
+    );
   });
 });

@@ -211,7 +211,10 @@ describe("check warns about", () => {
       },
       "codex,opencode",
     );
-    project.write({ "CLAUDE.md": "Our rules.\n" });
+    project.write({
+      "CLAUDE.md": "Our rules.\n",
+      "palm.yaml": "targets: [codex, opencode]\nloadOnce: false\n",
+    });
     await project.ok("install", "acme/kit", "--all");
     const { code, found } = await checked(project);
     expect(found).toEqual(

@@ -50,6 +50,7 @@ const SKILL = "skills/tdd/SKILL.md";
 describe("paths", () => {
   test("in a project, where a harness without that scope points to -g", async () => {
     const { project } = withKit(KIT, TWELVE);
+    project.write({ "palm.yaml": `targets: [${TWELVE}]\nloadOnce: false\n` });
     const result = await allowing(project, "install", ...EVERYTHING, "--json");
     expect(written(project)).toEqual(
       paths({
@@ -332,9 +333,7 @@ describe("shared files", () => {
 
     await project.ok("init", "--target", "pi,devin", "--force");
     await project.ok("install");
-    expect(written(project)).toEqual(
-      paths({ ".": "AGENTS.md CLAUDE.md", ".devin": `${SKILL} rules/style.md`, ".pi": SKILL }),
-    );
+    expect(written(project)).toEqual(paths({ ".": "AGENTS.md CLAUDE.md", ".devin": SKILL, ".pi": SKILL }));
     await project.ok("remove", "acme/kit", "--all");
     expect(written(project)).toEqual(["CLAUDE.md"]);
   });

@@ -19,9 +19,10 @@ const LISTED = ".opencode/instructions/style.md";
 const rule = (body, ...lines) => `---\n${lines.join("\n")}\n---\n${body}\n`;
 const textOf = (bytes) => `${"x".repeat(63)}\n`.repeat(bytes / 64);
 
-/** Installs every rule for six targets. The readers give the frontmatter of a rule's file. */
+/** Installs every rule at the own place of each of six targets. The readers give the frontmatter of a rule's file. */
 async function install(files) {
   const { project } = withKit(files);
+  project.write({ "palm.yaml": `${project.read("palm.yaml")}loadOnce: false\n` });
   const result = await project.ok("install", "acme/kit", "instruction:*", "--json");
   const head = (path) => markdown(project.read(path)).head;
   return {
@@ -40,7 +41,7 @@ async function install(files) {
   };
 }
 
-describe("activation", () => {
+describe("formats and activation", () => {
   test("an always-on rule reaches each harness's place", async () => {
     const { project, claude, copilot, cursor, noticed } = await install(STYLE);
     const places = [
@@ -83,7 +84,7 @@ describe("activation", () => {
     ]).toContainEqual(listOf(claude("braces").paths));
   });
 
-  test("on-request and manual rules are always-on but in Cursor, with one notice per rule", async () => {
+  test("with loadOnce off, on-request and manual rules are always-on but in Cursor, with one notice per rule", async () => {
     const { project, result, claude, cursor, noticed } = await install({
       "rules/asked.mdc": rule("Asked.", "description: For migrations", "alwaysApply: false"),
       "rules/named.mdc": rule("Named.", "description:", "globs:", "alwaysApply: false"),
@@ -210,7 +211,7 @@ describe("managed blocks", () => {
   });
 
   test("warn when one instruction file hides another", async () => {
-    const { project } = withKit(STYLE, "codex,opencode");
+    const { project } = withKit(STYLE, "codex,pi");
     project.write({ "AGENTS.override.md": "Mine.\n", "CLAUDE.md": "Mine.\n" });
     const warnings = noteText(await project.ok("install", "acme/kit", "style", "--json"), {
       level: "warning",
@@ -259,7 +260,7 @@ describe("text stays text", () => {
     const { project, source } = withKit(STYLE, "codex");
     await project.write({ "AGENTS.md": "Mine.\n" }).ok("install", "acme/kit", "style");
     const before = project.read("AGENTS.md");
-    const markers = before.match(/<!--.*-->/g);
+    const markers = before.match(/<!-- palm:.*-->/g);
     expect(markers).toHaveLength(2);
     const quoted = [...markers.map((marker) => marker.replace("style", "docs")).reverse(), ...markers];
     source("acme/docs", { "rules/docs.md": `${quoted.join("\nOutside?\n")}\n\`\`\`\nAn open fence\n` });

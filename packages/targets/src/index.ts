@@ -45,8 +45,15 @@ export {
   sameNames,
 } from "./hooks/support";
 export { filesWithoutImports, withoutImports } from "./imports/entity";
-export { withoutScopeLine } from "./instructions/render";
-export { BLOCKS, type InstructionSupport, type RuleFormat, type Trigger } from "./instructions/support";
+export { isRuleLink, skillNamesFor } from "./instructions/stand-ins";
+export {
+  BLOCKS,
+  type InstructionSupport,
+  isAskedFor,
+  type RuleFormat,
+  type Trigger,
+} from "./instructions/support";
+export { isConvertedRule, withoutAddedLines, withoutSourceComment } from "./instructions/text";
 export * from "./kinds";
 export { isSourceFormat, parseConfig, SOURCE_FORMATS, safeName, stemOf } from "./kinds/formats";
 export type {
@@ -62,7 +69,6 @@ export type {
 export { DIALECT_KEY, hookName, setNameOf } from "./kinds/hook";
 export { definitionAt, readDefinition, readServer } from "./kinds/mcp";
 export {
-  displacingFiles,
   type EntityName,
   type ForeignFile,
   foreignFiles,

@@ -4,11 +4,13 @@ import {
   joinPath,
   matchesGlob,
   own,
+  quietly,
   type ScopeName,
   uniqueBy,
 } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
 import type { Companion } from "./companions";
+import { skillNamesFor } from "./instructions/stand-ins";
 import type { LoadPaths } from "./loads/support";
 import {
   BLANK_PROBE,
@@ -19,11 +21,17 @@ import {
   type RenderSetting,
   storesOf,
 } from "./places";
-import type { Placement } from "./rendered";
+
 import type { Machine, Target } from "./target";
 
 /** Somewhere an adapter can write for one entity. A hook's container is a map of events. @beta */
-export type Location = { target: Target; path: string; companion?: Companion } & PlaceStorage;
+export type Location = PlaceStorage & {
+  target: Target;
+  path: string;
+  companion?: Companion;
+  /** For the skill that stands in for a rule: its name. */
+  standIn?: string;
+};
 
 /** An entity, as far as its paths depend on it. @beta */
 export interface EntityName {
@@ -43,16 +51,22 @@ export function locationsOf(
   targets: readonly Target[],
   scope: ScopeName,
 ): Location[] {
-  return targets.flatMap((target) =>
+  const asSkill = (standIn: string): Location[] =>
+    locationsOf({ kind: "skill", name: standIn, subfolders }, targets, scope).map((location) => ({
+      ...location,
+      standIn,
+    }));
+  const located = targets.flatMap((target) =>
     storesOf(target, kind).flatMap(({ places, storage, nests, companion }) =>
       placesFor(target, places[scope], subfolders).map((place) => ({
         target,
         path: joinPath(nests ? at : "", fillName(place.path, name)),
-        ...storage(place),
         ...(companion && { companion }),
+        ...storage(place),
       })),
     ),
   );
+  return kind === "instruction" ? [...located, ...skillNamesFor(name).flatMap(asSkill)] : located;
 }
 
 /** The scope and the machine in which a harness loads. @beta */
@@ -108,8 +122,8 @@ function atDefaultHome(path: string, { homes }: Target): string {
 }
 
 /** Whether a harness passes over a file here, since one that it prefers is there. */
-function isDisplaced({ path, unless = [] }: ForeignFile, { exists, realPath }: Machine): boolean {
-  return unless.some((other) => exists(other) && realPath(other) !== realPath(path));
+export function isDisplaced({ path, unless = [] }: ForeignFile, { exists, realPath }: Machine): boolean {
+  return unless.some((other) => exists(other) && quietly(() => realPath(other) === realPath(path)) !== true);
 }
 
 /**
@@ -141,36 +155,4 @@ export function loadedBy(
     paths.filter((path) => written.includes(path)),
     where.machine.realPath,
   );
-}
-
-/** Leaves out each placement whose target gets the entity from another that has to stay. No target ends with none. */
-export function withoutDuplicates(
-  placements: readonly Placement[],
-  subject: EntityName,
-  where: LoadSetting,
-): Placement[] {
-  const pathsOf = (some: readonly Placement[]): string[] => some.map(({ path }) => path);
-  const readersOf = ({ path }: Placement): number =>
-    placements.filter(({ target }) => loadedBy(target, subject, pathsOf(placements), where).includes(path))
-      .length;
-  let kept = [...placements];
-  // The file with the fewest readers is dropped first, so that those with many remain.
-  for (const candidate of placements.toSorted((a, b) => readersOf(a) - readersOf(b))) {
-    const rest = kept.filter((placement) => placement !== candidate);
-    if (placements.every(({ target }) => loadedBy(target, subject, pathsOf(rest), where).length > 0))
-      kept = rest;
-  }
-  return kept;
-}
-
-/** The files whose presence decides what `loadOnce` can leave out, and that are there. @beta */
-export function displacingFiles(
-  targets: readonly Target[],
-  kind: EntityKind,
-  { scope, machine }: LoadSetting,
-): string[] {
-  return targets
-    .flatMap((target) => foreignFiles(target, kind, scope))
-    .filter((file) => isDisplaced(file, machine))
-    .flatMap(({ unless = [] }) => unless.filter(machine.exists));
 }

@@ -1,6 +1,7 @@
 import { type Container, type EntityKind, own, type ScopeName, unique } from "@palm/core/internal";
 import { filesOf } from "./bridge/bridge";
 import type { Companion } from "./companions";
+import { RULE_TEXT } from "./instructions/stand-ins";
 import { BLOCKS } from "./instructions/support";
 import type { RenderOptions } from "./render";
 import type { Machine, Options, Place, PlaceCondition, PlaceRule, Places, Probe, Target } from "./target";
@@ -72,6 +73,7 @@ const STORES: Record<EntityKind, (target: Target) => (Store | undefined)[]> = {
       nests: instructions.nests,
     },
     instructions?.listedIn && storeOf(instructions.listedIn.places, instructions.listedIn.container),
+    ...companionStores(instructions && [RULE_TEXT, ...(instructions.keepsFallback ?? [])]),
   ],
   hook: ({ hooks }) => [
     hooks && storeOf(hooks.places, hooks.container),

@@ -13,9 +13,9 @@ import {
 import { TARGETS } from "./adapters";
 import { checkArguments, targetOf } from "./arguments";
 import { handlerOf, takes } from "./kinds";
-import { withoutDuplicates } from "./loading";
-import { choosePlace, fillName, isShared, noPlaceReason, type RenderSetting, ruleFor } from "./places";
-import { combine, noteFor, type Placement, type Rendered, type SharedPlacements, skipped } from "./rendered";
+import type { Part } from "./kinds/handler";
+import { choosePlace, fillName, noPlaceReason, type RenderSetting, ruleFor } from "./places";
+import { combine, type Placement, type Rendered, type SharedPlacements, skipped } from "./rendered";
 import type { Machine, Options, Target } from "./target";
 
 /** For whom and where to render an entity. */
@@ -34,6 +34,12 @@ export interface RenderOptions extends Options {
   machine?: Machine;
   /** The user wrote it, so an agent keeps the approvals in its own format. */
   isUsersOwn?: boolean;
+  /** Where its source is, for a converted rule to say. */
+  origin?: string;
+  /** All the harnesses in use, where these are more than `targets`. No file of theirs gets hidden. */
+  readers?: readonly Target[];
+  /** The name of the skill that stands in for a rule. The rule's own unless given. */
+  skillName?: string;
 }
 
 /** Converts an entity to the files and fragments of the given targets. It touches no disk. */
@@ -63,21 +69,12 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
     else unplaced.push(skipped(target, noPlaceReason(target, entity.kind, scope)));
   }
 
-  // `loadOnce` drops no copy of a hook: one bad entry can void a shared file.
-  // Each harness keeps its own copy, and a marker variable makes the other's exit early.
-  const dropsDuplicates = options.loadOnce && entity.kind === "instruction";
-  const kept = dropsDuplicates
-    ? withoutDuplicates(placements, { kind: entity.kind, name, at, subfolders: machine.subfolders }, setting)
-    : placements;
-  const parts = [...groupBy(kept, ({ path }) => machine.realPath(path)).values()].map((shared) => {
-    const rendered = handlerOf(entity).render(entity, shared, setting);
-    return {
-      ...rendered,
-      notes: [...rendered.notes, ...stepsFor(shared, rendered.outputs, entity.kind, scope)],
-    };
-  });
-  const { outputs, notes, runs } = combine([...parts, ...unplaced]);
-  notes.push(...unscopedNotes(entity, placements, kept));
+  const { parts, ...beside } = handlerOf(entity).arrange?.(entity, placements, setting) ?? {
+    parts: [{ entity, placements, setting }],
+    outputs: [],
+    notes: [],
+  };
+  const { outputs, notes, runs } = combine([...parts.flatMap(renderPart), beside, ...unplaced]);
   return {
     // Two harnesses that read one file get one entry in it.
     outputs: uniqueBy(outputs, (output) =>
@@ -93,6 +90,14 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
   };
 }
 
+function renderPart({ entity, placements, setting }: Part): Rendered[] {
+  return [...groupBy(placements, ({ path }) => setting.machine.realPath(path)).values()].map((shared) => {
+    const rendered = handlerOf(entity).render(entity, shared, setting);
+    const steps = stepsFor(shared, rendered.outputs, entity.kind, setting.scope);
+    return { ...rendered, notes: [...rendered.notes, ...steps] };
+  });
+}
+
 /** What the user must do in each harness that got something. */
 function stepsFor(shared: SharedPlacements, outputs: Output[], kind: EntityKind, scope: ScopeName): Note[] {
   const served = shared.filter(({ path }) =>
@@ -103,16 +108,6 @@ function stepsFor(shared: SharedPlacements, outputs: Output[], kind: EntityKind,
       .filter((step) => step.kinds.includes(kind) && (step.scope ?? scope) === scope)
       .map(({ text, code = "manual-step" }) => info(code, text, { target: target.id })),
   );
-}
-
-/** A target that `loadOnce` serves from another's block loads the rule always, as it did beside its own copy. */
-function unscopedNotes(entity: Entity, placements: readonly Placement[], kept: readonly Placement[]): Note[] {
-  const isInBlock = kept.some(({ place }) => isShared(place));
-  if (entity.kind !== "instruction" || entity.activation === "always" || !isInBlock) return [];
-  const message = "Always-on, since the harness also reads the block that another target needs.";
-  return placements
-    .filter((placement) => !kept.includes(placement))
-    .map(({ target }) => noteFor(target, "activation", message));
 }
 
 /** A machine with no variables, files or links. */

@@ -4,6 +4,7 @@ import {
   encode,
   type FileOutput,
   type Handler,
+  type JsonObject,
   type Note,
   type NoteCode,
   type Output,
@@ -34,6 +35,8 @@ export interface Placement {
   path: string;
   /** The adapter's place that gave the path. */
   place: Place;
+  /** Frontmatter to add to a rule file, for the sake of another harness that reads it. */
+  fields?: JsonObject;
 }
 
 /** The placements that are one file or folder on disk, and so must get the same bytes. @beta */

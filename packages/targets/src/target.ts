@@ -155,6 +155,8 @@ export interface Machine {
   exists(path: string): boolean;
   /** Paths that give the same answer are one file, through a symlink. */
   realPath(path: string): string;
+  /** The user's own text in a Markdown file, without palm's blocks. */
+  text?(path: string): string | undefined;
   /** A global path as a config file can name it, such as `~/.config/x`. */
   homePath(path: string): string;
 }

@@ -62,8 +62,10 @@ describe("convert", () => {
         content: "---\npaths:\n  - db/**\n---\n\nMigrate.\n",
         executable: false,
       },
+      { path: "~/.palm/rules/sql.md", content: "Migrate.\n", executable: false },
     ]);
-    expect(fragments).toMatchObject([{ path: "~/.codex/AGENTS.md", key: "instruction:sql" }]);
+    const value = expect.stringMatching(/`~\/\.palm\/rules\/sql\.md`.*`db\/\*\*`/);
+    expect(fragments).toMatchObject([{ path: "~/.codex/AGENTS.md", key: "instruction:sql", value }]);
     expect(notes).toMatchObject([{ code: "activation", target: "codex" }]);
   });
 

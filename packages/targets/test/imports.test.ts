@@ -60,7 +60,7 @@ describe("a rule", () => {
 
   test("has no import in any file of any target, and a note names the word", () => {
     const { entity, notes } = withoutImports(ruleOf("See @.env now.\n"));
-    const { outputs } = renderFor(TARGETS.map(({ id }) => id).join(), entity);
+    const outputs = TARGETS.flatMap(({ id }) => renderFor(id, entity).outputs);
     expect(outputs.length).toBeGreaterThan(10);
     for (const { text, value } of outputs.filter(({ path }) => !path.endsWith(".json")))
       expect(text ?? value).toContain("See `@.env` now.");
@@ -69,7 +69,11 @@ describe("a rule", () => {
 
   test("cannot import from a glob, which a block names in backticks", () => {
     const { entity } = withoutImports(ruleOf(markdown(['paths: ["a\\x60 \\x40.env \\x60"]'])));
-    expect(renderFor("codex", entity).only.value).not.toContain("@.env");
+    for (const loadOnce of [true, false]) {
+      const block = renderFor("codex", entity, { loadOnce }).outputs.find(({ path }) => path === "AGENTS.md");
+      expect(block.value).toContain("files that match");
+      expect(block.value).not.toContain("@.env");
+    }
   });
 
   test("leaves no backtick open for Gemini CLI to pair with the next block's", () => {

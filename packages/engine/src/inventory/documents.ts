@@ -2,7 +2,7 @@ import { basename, dirname, relative } from "node:path";
 import { asText, baseOf, decode, type EntityKind, isLitter, toLf } from "@palm/core/internal";
 import { hashText, hashValue } from "@palm/core/internal/hash";
 import { filesBelow, readBytes } from "@palm/disk/internal";
-import { BLOCKS, isFolderKind, readAs, shapeOf, stemOf } from "@palm/targets";
+import { BLOCKS, isFolderKind, readAs, shapeOf, stemOf, withoutSourceComment } from "@palm/targets";
 import type { DiskView } from "../scope/disk-view";
 import { configEntriesIn } from "./configs";
 import { type InventoryItem, type InventoryReader, withoutSuffix } from "./found";
@@ -18,7 +18,9 @@ export function readDocument(
 ): InventoryItem[] {
   const { disk, formats } = reader;
   const name = basename(withoutSuffix(file));
-  if (reader.skipsOwned && reader.ownerOf(real)) return [];
+  const owner = reader.ownerOf(real);
+  if (owner && (reader.skipsOwned || (owner.kind === "instruction" && reader.isCompanion(real, owner))))
+    return [];
   const bytes = readBytes(real);
   const isNamedByPattern = baseOf(pattern).includes("*");
   const isSetAside = name !== basename(file) && !isFolderKind({ kind });
@@ -35,12 +37,12 @@ export function readDocument(
   const declared = isRule ? undefined : asText(data.name);
   const calls = reading?.invocations.map(commandText) ?? [];
   const secrets = calls.flatMap((call) => call.secrets);
-  const owner = reader.ownerOf(real);
   // A harness knows a skill by its folder or file, whatever it declares.
   const byPlace = isNamedByPattern ? stemOf(name) : isRule ? name : basename(dirname(file));
   const item: InventoryItem = {
     key: real,
-    kind,
+    // The skill that stands in for a rule is shown as that rule.
+    kind: owner?.kind === "instruction" ? owner.kind : kind,
     name: owner?.name ?? ((!isFolderKind({ kind }) && declared) || byPlace),
     declared,
     real,
@@ -50,7 +52,8 @@ export function readDocument(
     secrets: secretsShown(secrets, text),
     fields: data,
     formatId: reading && "format" in reading.entity ? reading.entity.format : undefined,
-    digest: () => (name === "SKILL.md" ? folderDigest(dirname(real)) : hashValue(toLf(body).trim())),
+    digest: () =>
+      name === "SKILL.md" ? folderDigest(dirname(real)) : hashValue(withoutSourceComment(toLf(body)).trim()),
   };
   return [item, ...blocks];
 }
@@ -60,7 +63,11 @@ function ownedBlocks(real: string, { disk, ownerOf }: InventoryReader): Inventor
     const { entry } = inConfig;
     const owner = ownerOf(real, entry);
     if (!owner) return [];
-    const content = { commands: [], secrets: [], digest: () => hashValue(String(entry.value)) };
+    const content = {
+      commands: [],
+      secrets: [],
+      digest: () => hashValue(withoutSourceComment(String(entry.value))),
+    };
     return {
       ...content,
       key: `${real}\n${entry.id}`,

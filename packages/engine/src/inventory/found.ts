@@ -88,6 +88,8 @@ export interface InventoryReader {
   /** Leaves out the skills, agents and rules that palm wrote. */
   skipsOwned?: boolean;
   disk: DiskView;
+  /** Whether palm wrote a file beside its owner, and not as a copy of it. */
+  isCompanion(real: string, owner: LockEntry): boolean;
   formats: readonly Target[];
   /** The entry of the lock that wrote a file, or an entry in it. */
   ownerOf(real: string, entry?: SharedEntry): LockEntry | undefined;

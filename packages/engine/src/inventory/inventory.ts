@@ -13,6 +13,7 @@ import {
 import type { LockEntry } from "@palm/lock";
 import type { Load, OffList, Target } from "@palm/targets";
 import { findFragment } from "../workspace/claims";
+import { companionsOf } from "../workspace/companions";
 import { showsIn } from "../workspace/targets";
 import type { Workspace } from "../workspace/workspace";
 import { configEntriesIn, readConfig } from "./configs";
@@ -83,7 +84,7 @@ function createScanner(
   skipsOwned?: boolean,
 ): (target: Target) => Omit<Inventory, "targets"> {
   const { scope, disk } = workspace;
-  const reader = { disk, ownerOf: ownersIn(workspace), formats: scope.adapters, skipsOwned };
+  const reader = { disk, ...ownersIn(workspace), formats: scope.adapters, skipsOwned };
   const documents = new Map<string, InventoryItem[] | PalmError>();
   const paths = new Map<string, string>();
   let errors: Pick<Note, "message" | "path">[] = [];
@@ -143,7 +144,7 @@ function createScanner(
   };
 }
 
-function ownersIn({ disk, last }: Workspace): InventoryReader["ownerOf"] {
+function ownersIn({ scope, disk, last }: Workspace): Pick<InventoryReader, "ownerOf" | "isCompanion"> {
   const owners = new Map<string, LockEntry>();
   for (const entry of last.lock.entries) {
     // A file that cannot be read here gets its warning when it is scanned.
@@ -153,7 +154,12 @@ function ownersIn({ disk, last }: Workspace): InventoryReader["ownerOf"] {
       else if (fragment) owners.set(entryKey(claim.real, fragment), entry);
     }
   }
-  return (real, entry) => owners.get(real) ?? (entry && owners.get(entryKey(real, entry)));
+  const isCompanion = (real: string, owner: LockEntry): boolean =>
+    last.claims(owner).some((claim) => claim.real === real && companionsOf(scope, owner)(claim.locked));
+  return {
+    ownerOf: (real, entry) => owners.get(real) ?? (entry && owners.get(entryKey(real, entry))),
+    isCompanion,
+  };
 }
 
 /** An inventory's problems as a report shows them. Each message names its file already. */

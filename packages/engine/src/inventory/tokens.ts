@@ -45,7 +45,9 @@ function alwaysOnLength({ scope, disk }: Workspace, entry: LockEntry): number {
     .map(({ id }) => id);
   const paths = locationsFor(scope, entry, loadsAlways).map(({ path }) => path);
   const lengths = claimsOf(scope, disk, entry)
-    .filter(({ locked }) => paths.includes(locked.path))
+    .filter(
+      ({ locked, container }) => paths.includes(locked.path) && (!container || container.holds === "blocks"),
+    )
     .map((claim) => {
       if (claim.locked.type === "file") return decode(readBytes(claim.real) ?? new Uint8Array()).length;
       return String(findFragment(claim, disk)?.value ?? "").length;

@@ -2,8 +2,8 @@ import { decode, encode, isObject, omit, PalmError, unique } from "@palm/core/in
 import { type Change, modeOf, readBytes, type Transaction } from "@palm/disk/internal";
 import { identityOf, type Toggle } from "@palm/merge";
 import type { OffFlag } from "@palm/targets";
-import { splitBlocks, withBlocks } from "../inventory/blocks";
 import type { ConfigEntry } from "../inventory/found";
+import { splitBlocks, withBlocks } from "../scope/blocks";
 import type { Workspace } from "../workspace/workspace";
 import { backupName, hashIn } from "./changes";
 

@@ -3,7 +3,7 @@ import type { Examined } from "@palm/consent";
 import { canonicalJson, isAsset, label, PalmError } from "@palm/core/internal";
 import { type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
 import { isFromRendererOne } from "@palm/lock";
-import { isConfig } from "@palm/targets";
+import { isAskedFor, isConfig } from "@palm/targets";
 import { authorOf } from "../resolve/origin";
 import { assetFolders } from "../scope/assets";
 import { pathInside } from "../scope/paths";
@@ -17,6 +17,7 @@ import { isIncomplete, isTrusted } from "./locked-programs";
 import { outdatedBecause } from "./outdated";
 import { placingFor } from "./placing";
 import { type Built, type Facts, installedName, oversizeOf, renderEntry } from "./render-entry";
+import { isMisplaced, skillNameFor } from "./rule-placing";
 
 export async function buildEntities(job: Job, entries: readonly Wanted[]): Promise<(Built | Refusal)[]> {
   const { pin } = job.source;
@@ -72,6 +73,7 @@ async function buildEntity(
     locked,
     scripts,
     isUsersOwn: author === "kit",
+    skillName: standInName(job, wanted, examined, contents.catalog.offers),
   });
   return (
     overlapOf(job, built, inRepo) ?? {
@@ -79,6 +81,21 @@ async function buildEntity(
       needs: siblingsOf((loaded as Loaded).entity, offer, contents),
     }
   );
+}
+
+function standInName(
+  { workspace, locked }: Job,
+  wanted: Wanted,
+  { entity }: Examined,
+  offers: readonly Offer[],
+): string | undefined {
+  if (!("activation" in entity) || !isAskedFor(entity.activation)) return undefined;
+  const rule = {
+    name: installedName(wanted, entity),
+    targets: wanted.targets,
+    locked: locked.get(wanted.key),
+  };
+  return skillNameFor(workspace, rule, offers.map(label));
 }
 
 /** A source's path in the project, when its scripts can run in place. */
@@ -150,6 +167,7 @@ function reuse(
   const { switches, subfolders } = placingFor(workspace.site, wanted, entry);
   if (canonicalJson([switches, subfolders]) !== canonicalJson([entry.switches, entry.subfolders]))
     return undefined;
+  if (!isFromRendererOne(entry) && isMisplaced(workspace, wanted, entry)) return undefined;
   const isUsersEdit = (claim: Claim): boolean => {
     const written = last.lock.entries.filter((other) => label(other) === label(entry)).flatMap(last.claims);
     return written.some((other) => keyOf(other) === keyOf(claim) && isSameOutput(other, claim));

@@ -25,7 +25,9 @@ export function hiddenFileNotes(
   // A project's files are read by every harness, and a home's by its own.
   const possible = scope.name === "project" ? targetsOf(scope, manifest?.targets ?? []) : readers;
   const hidden = (isOurs ? possible : []).flatMap(({ id, instructions }) => {
-    const other = beside(instructions?.fallbacks?.[baseOf(path)]);
+    // At the root, palm lists the hidden file in the config of a harness that has such a list.
+    const isListed = instructions?.listedIn && manifest?.loadOnce !== false && path === baseOf(path);
+    const other = isListed ? undefined : beside(instructions?.fallbacks?.[baseOf(path)]);
     const message = `The new ${file} hides your ${other}, which is read only where there is no ${file}.`;
     return other ? [warning("hidden-file", message, { target: id, path: file })] : [];
   });

@@ -1,6 +1,7 @@
 import { hashOfExec, unexplainedIn, unsealed } from "@palm/consent";
 import {
   attempt,
+  baseOf,
   decode,
   type Invocation,
   isAsset,
@@ -138,7 +139,8 @@ export function unexplainedInText(
 ): Invocation[] {
   if (isFolderKind({ kind }) && !isLoadedInSkill(path)) return [];
   return unexplainedIn(exec, {
-    kind,
+    // The skill that stands in for a rule could run what any skill can.
+    kind: baseOf(path) === "SKILL.md" ? "skill" : kind,
     path,
     text,
     pluginFolder: scripts && pluginFolder(site, scripts, exec?.root ?? ""),

@@ -32,6 +32,9 @@ export function outdatedBecause(workspace: Workspace, entry: LockEntry): string 
   const claims = claimsOf(scope, disk, entry);
   const inside = ({ locked }: Claim): string =>
     locked.type === "file" && locked.folder ? below(locked.path, locked.folder) : locked.path;
+  const isUntouched = claims.every((claim) => attempt(() => conditionOf(claim, disk)) !== "changed");
+  if (kind === "instruction" && manifest?.loadOnce !== false && isUntouched && claims.length > 0)
+    return "A harness may load it twice, or outside its scope.";
   const locations = locationsFor(scope, entry, entry.targets);
   const faults = uniqueBy(claims, (claim) => `${inside(claim)} ${claim.locked.hash}`).flatMap((claim) => {
     const text = ownText(disk, claim);

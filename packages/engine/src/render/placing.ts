@@ -1,17 +1,24 @@
 import { defined, filled, isSafePath, own, unique } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import type { Entry } from "@palm/manifest";
-import { decidingFolders, displacingFiles, isConfig, type Target, usesSubfolder } from "@palm/targets";
+import { decidingFolders, isAskedFor, type Target, usesSubfolder } from "@palm/targets";
 import { targetsOf } from "../scope/scope";
-import { type Placing, placedKind, renderOptions, type Site, variablesSet } from "../scope/site";
+import { type Placing, placedKind, type Site, variablesSet } from "../scope/site";
 import type { Wanted } from "../workspace/wanted";
 
-export function placingFor(site: Site, wanted: Wanted, locked: LockEntry | undefined): Placing {
+export function placingFor(
+  site: Site,
+  wanted: Wanted,
+  locked: LockEntry | undefined,
+  activation = locked?.activation,
+): Placing {
   // A project is shared, so a path that a variable chose on one machine stays on those without it.
   const inherited = site.name === "project" ? (locked?.switches ?? []).filter(isVariable) : [];
   const switches = [
     ...inherited,
     ...variablesSet(site, wanted.entry, wanted.targets),
+    // A rule that waits to be asked for is a skill in most harnesses.
+    ...(isAskedFor(activation) ? variablesSet(site, { kind: "skill" }, wanted.targets) : []),
     ...fileSwitches(site, wanted),
   ];
   return {
@@ -39,18 +46,16 @@ export function subfoldersFor(
   return defined(Object.fromEntries(targetsOf(site, targets).map((target) => [target.id, choose(target)])));
 }
 
-export function isVariable(name: string): boolean {
+function isVariable(name: string): boolean {
   return /^\w+$/.test(name);
 }
 
-/** The files whose presence chooses an entry's paths. */
-export function fileSwitches(site: Site, { entry, targets: ids, options }: Wanted): string[] {
+/** The folders that could choose an entry's paths by being there. */
+export function decidingPaths(site: Site, { entry, targets }: Wanted): string[] {
   const kind = placedKind(entry);
-  if (!kind) return [];
-  const where = renderOptions(site, ids);
-  const displacing = options.loadOnce && !isConfig(entry) ? displacingFiles(where.targets, kind, where) : [];
-  return unique([
-    ...displacing,
-    ...decidingFolders(where.targets, kind, site.name).filter(site.machine.exists),
-  ]).sort();
+  return kind ? decidingFolders(targetsOf(site, targets), kind, site.name).sort() : [];
+}
+
+export function fileSwitches(site: Site, wanted: Wanted): string[] {
+  return decidingPaths(site, wanted).filter(site.machine.exists);
 }

@@ -3,6 +3,7 @@ import {
   type Entity,
   type FileOutput,
   formatBytes,
+  joinPath,
   type Kind,
   label,
   type Note,
@@ -21,6 +22,7 @@ import { hasInputs, inputsOf, RENDERER_REVISION, type Wanted } from "../workspac
 import { lockOutputs } from "./digests";
 import { placingFor } from "./placing";
 import { portabilityNotes } from "./portability";
+import { ruleOptions } from "./rule-placing";
 
 /** An entry as it should be after this run. */
 export interface Built {
@@ -46,6 +48,8 @@ export interface Facts {
   /** Where the files that it needs from its source go, and whether that takes a copy. */
   scripts: { folder: string; isCopy: boolean };
   isUsersOwn?: boolean;
+  /** For a rule that becomes a skill. */
+  skillName?: string;
 }
 
 const USUAL_SKILL = { files: 200, bytes: 5 * 1024 * 1024 };
@@ -66,15 +70,17 @@ export function renderEntry(site: Site, wanted: Wanted, examined: Examined, fact
   };
   const entity = place ? withPluginFolder(examined.entity, place) : examined.entity;
   const { at } = wanted.entry;
+  const activation = "activation" in entity ? entity.activation : undefined;
   const name = installedName(wanted, entity);
-  const placing = placingFor(site, wanted, facts.locked);
+  const placing = placingFor(site, wanted, facts.locked, activation);
   const rendered = render(entity, {
-    ...wanted.options,
+    ...ruleOptions(site, wanted),
     ...renderOptions(site, wanted.targets, placing),
     files: examined.assets ? facts.scripts.folder : undefined,
     isUsersOwn: facts.isUsersOwn,
     as: name,
-    at,
+    origin: originText(wanted, entity.path),
+    skillName: facts.skillName,
   });
   const program = reachesAHarness(examined, wanted, rendered) ? examined.program : undefined;
   // A hook or server that runs nowhere needs no files. An agent's text may still name some.
@@ -91,7 +97,7 @@ export function renderEntry(site: Site, wanted: Wanted, examined: Examined, fact
     targets: wanted.targets,
     at,
     ...placing,
-    activation: "activation" in entity ? entity.activation : undefined,
+    activation,
     oversized: oversizeOf(entity) !== undefined,
     inputs: inputsOf(wanted, facts.content),
     renderer: RENDERER_REVISION,
@@ -113,6 +119,11 @@ export function renderEntry(site: Site, wanted: Wanted, examined: Examined, fact
 /** Whether a locked entry came from what a fresh one was built from. */
 export function hasSameInputs(locked: LockEntry, { wanted, entry, content }: Built): boolean {
   return content === undefined ? locked.inputs === entry.inputs : hasInputs(locked, wanted, content);
+}
+
+/** Where a reader finds an entity's source: a path in the scope, or a source's name and the path in it. */
+function originText({ source }: Wanted, path: string): string {
+  return source.name.startsWith("./") ? joinPath(source.name.slice(2), path) : `${path} in ${source.name}`;
 }
 
 /** An agent's hooks and servers are dropped in every format but its own. Code that is written nowhere needs no consent. */

@@ -31,6 +31,8 @@ export interface DiskView {
   stage(change: Change): void;
   /** Whether what the view shows of a file is not on the disk yet, so that no backup could hold it. */
   isStaged(real: string): boolean;
+  /** Whether a staged change deletes the file. */
+  isRemoved(real: string): boolean;
 }
 
 export function viewDisk(scope: Scope): DiskView {
@@ -62,6 +64,7 @@ export function viewDisk(scope: Scope): DiskView {
       staged.set(path, bytes !== undefined);
     },
     isStaged: (real) => staged.get(real) === true,
+    isRemoved: (real) => staged.get(real) === false,
     show: (real) => showPath(scope, real),
     state: (real) => cached(states, real, () => fileState(real)),
     text: (real) => cached(texts, real, () => readText(real, view.show(real))),

@@ -1,4 +1,4 @@
-import type { EntityKind, Kind, ScopeName } from "@palm/core/internal";
+import { cached, type EntityKind, type Kind, quietly, type ScopeName } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import {
   BLANK_PROBE,
@@ -10,6 +10,7 @@ import {
   switchesIn,
   type Target,
 } from "@palm/targets";
+import { splitBlocks } from "./blocks";
 import type { DiskView } from "./disk-view";
 import { type Scope, show, targetsOf } from "./scope";
 
@@ -21,7 +22,16 @@ export interface Site extends Pick<Scope, "name" | "adapters" | "probe"> {
 export function siteOf(scope: Scope, disk: DiskView): Site {
   const { name, adapters, probe, pathInRepository } = scope;
   const homePath = (path: string): string => show(scope, path);
-  const machine = { switches: [], pathInRepository, exists: probe.exists, realPath: disk.real, homePath };
+  const ownTexts = new WeakMap<object, string>();
+  // A link that leaves the project, or a file that is no text, is read as no file.
+  const text = (path: string): string | undefined =>
+    quietly(() => {
+      const file = disk.text(disk.real(path));
+      return file && cached(ownTexts, file, () => splitBlocks(file.text, path).own.trim());
+    });
+  const exists = (path: string): boolean =>
+    probe.exists(path) && !quietly(() => disk.isRemoved(disk.real(path)));
+  const machine = { switches: [], pathInRepository, exists, realPath: disk.real, homePath, text };
   return { name, adapters, probe, machine };
 }
 
@@ -66,10 +76,10 @@ export function variablesSet(
 
 /** Everywhere that these targets, or any, could have put an entry itself. */
 export function locationsFor(...args: Parameters<typeof allLocationsFor>): Location[] {
-  return allLocationsFor(...args).filter(({ companion }) => !companion);
+  return allLocationsFor(...args).filter(({ companion, standIn }) => !companion && !standIn);
 }
 
-/** The same, and the places of its companions. */
+/** The same, and the places of its companions and of what stands in for it. */
 export function allLocationsFor(
   { name: scope, adapters }: Pick<Site, "name" | "adapters">,
   { name, at, subfolders, ...entry }: Pick<LockEntry, "kind" | "name" | "at" | "subfolders">,

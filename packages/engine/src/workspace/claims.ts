@@ -196,6 +196,11 @@ function fits(location: Location, entry: LockEntry, locked: LockedOutput): boole
   if (isOwnKey) return toPointer(at) === locked.at && isOwnKey(locked.id, entry.name);
   // A hook's container lies one key further down, under its event.
   const pointer = entry.kind === "hook" && holds !== "keys" ? parentOf(locked.at) : locked.at;
-  const name = holds === "blocks" ? label(entry) : holds === "keys" || nameAt ? entry.name : locked.id;
+  const name =
+    holds === "blocks"
+      ? label(entry)
+      : holds === "keys" || nameAt
+        ? (location.standIn ?? entry.name)
+        : locked.id;
   return toPointer(at) === pointer && locked.id === name;
 }

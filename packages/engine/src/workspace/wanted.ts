@@ -17,6 +17,8 @@ export interface Wanted {
   entry: Entry;
   /** Sorted, so that their order in the manifest changes nothing. */
   targets: string[];
+  /** All the manifest's targets, which may read what is written for others. */
+  readers?: readonly string[];
   /** The manifest's keys that change how it is written. */
   options: Options;
   layer: LayerId;
@@ -47,6 +49,7 @@ export function declaredIn(layers: readonly Layer[]): Wanted[] {
       source,
       entry,
       options: { loadOnce, bridgeHooks },
+      readers: targets,
       targets: targets
         .filter((id) => (entry.targets?.includes(id) ?? true) && !entry.disabledFor?.includes(id))
         .sort(),

@@ -49,6 +49,7 @@ export const codex: Target = {
     rejects: ["bom", "no-frontmatter", "odd-fence", "invalid-yaml", "other-name", "no-description"],
     ignoresManualOnly: true,
     readsPolicyFile: true,
+    listsNamesOnly: true,
     commands: { noSlashCall: "write $name instead" },
   },
 

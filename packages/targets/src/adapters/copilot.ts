@@ -2,7 +2,7 @@ import { asList, type JsonObject, own, type Tool, type ToolRule, writeFields } f
 import { toolListFormat } from "../agents/tool-list";
 import { BLOCK_REPLY, toolReply, verdict } from "../bridge/bridge";
 import { COMMON_EVENTS, HOOK_FILE, rows, sameNames } from "../hooks/support";
-import { ALWAYS, globsOrRequest } from "../instructions/support";
+import { ALWAYS, globsOrRequest, MUTED } from "../instructions/support";
 import { offByFolder, offUnless, versionSwitch } from "../loads/hook-switches";
 import { CLAUDE_SKILLS, OWN, SHARED_SKILLS, skillsIn } from "../loads/support";
 import { BARE_VARIABLE, EDITOR_VARIABLES, MCP_JSON, serverMap, writeTyped } from "../servers/formats";
@@ -141,6 +141,8 @@ export const copilot: Target = {
         applyTo: own({ always: "**", glob: globs.join(",") }, activation),
       }),
     activations: ["always", "glob"],
+    importsIn: { project: ["CLAUDE.md", ".github/copilot-instructions.md"] },
+    mutedBy: MUTED,
   },
 
   hooks: {

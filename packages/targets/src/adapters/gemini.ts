@@ -109,6 +109,7 @@ export const gemini: Target = {
     activations: ["always"],
     nests: true,
     expandsImports: true,
+    importsIn: { project: ["GEMINI.md"], global: ["<gemini>/GEMINI.md"] },
     pairsBackticks: true,
   },
 

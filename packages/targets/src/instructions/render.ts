@@ -9,10 +9,11 @@ import {
   type Output,
   oneLine,
   truncate,
+  writeFields,
 } from "@palm/core/internal";
 import { escapeRuleText } from "../imports/rules";
 import { closeBackticks, closeFences, tidyBody } from "../markdown";
-import { choosePlace, isShared, type RenderSetting } from "../places";
+import { choosePlace, isShared, type RenderSetting, ruleFor } from "../places";
 import {
   combine,
   droppedFields,
@@ -25,7 +26,9 @@ import {
   skipped,
 } from "../rendered";
 import type { Target } from "../target";
+import { honours, isClaudeFile, triggerFor } from "./layout";
 import { BLOCKS, type InstructionSupport, type Trigger } from "./support";
+import { scopeLine, sourceComment, withPlainLinks, withRebasedImports } from "./text";
 
 const ACTIVATION_NAMES: Record<Activation, string> = {
   always: "always-on",
@@ -42,8 +45,7 @@ export function renderInstruction(
   setting: RenderSetting,
 ): Rendered {
   const [{ path }] = shared;
-  // CLAUDE.md is the user's own, whatever name leads to it.
-  if (baseOf(setting.machine.realPath(path).replaceAll("\\", "/")).toUpperCase() === "CLAUDE.MD") {
+  if (isClaudeFile(shared[0], setting)) {
     return combine(
       shared.map(({ target }) => skipped(target, `${path} is a link to CLAUDE.md, which palm never edits`)),
     );
@@ -51,14 +53,41 @@ export function renderInstruction(
   // Under `loadOnce` a block serves other harnesses too, and some read two files as one only if they are equal.
   const isForAll = setting.loadOnce && isShared(shared[0].place);
   const readers = isForAll ? setting.targets : shared.map(({ target }) => target);
-  const expandsImports = readers.some(
-    (target) => target.instructions?.expandsImports && target.id !== rule.format,
-  );
-  const body = expandsImports ? escapeRuleText(tidyBody(rule.body)).text : tidyBody(rule.body);
+  const isConverted = rule.format !== shared[0].target.id && setting.loadOnce;
+  const text = isConverted
+    ? withPlainLinks(movedText(rule, path, setting), path, setting)
+    : tidyBody(rule.body);
+  const body = readers.some((reader) => wouldImport(reader, rule, shared, setting))
+    ? escapeRuleText(text).text
+    : text;
   const pairsBackticks = readers.some(({ instructions }) => instructions?.pairsBackticks);
   return renderShared(shared, (placement) =>
     renderOne({ ...rule, body }, placement, setting, pairsBackticks),
   );
+}
+
+/** A rule's imports keep leading to the same files when their harness gets the rule from a block. */
+function movedText(rule: Instruction, path: string, setting: RenderSetting): string {
+  const { targets, scope, at } = setting;
+  const source = targets.find(({ id }) => id === rule.format);
+  const home = source?.instructions?.expandsImports && ruleFor(source, "instruction", scope);
+  const isMoved = scope === "project" && typeof home === "string";
+  return tidyBody(isMoved ? withRebasedImports(rule, joinPath(at ?? "", home), path) : rule.body);
+}
+
+/** Whether a harness would take `@word` in this file for an import, which the rule's own harness would not. */
+function wouldImport(
+  reader: Target,
+  rule: Instruction,
+  shared: SharedPlacements,
+  setting: RenderSetting,
+): boolean {
+  if (!reader.instructions?.expandsImports || reader.id === rule.format) return false;
+  // Where the rule's own harness reads this file too, an import in it is meant.
+  const isMeant =
+    setting.loadOnce &&
+    setting.targets.some(({ id, instructions }) => id === rule.format && instructions?.expandsImports);
+  return !isMeant || shared.some(({ target }) => target === reader);
 }
 
 function renderOne(
@@ -67,12 +96,12 @@ function renderOne(
   setting: RenderSetting,
   pairsBackticks: boolean,
 ): Rendered {
-  const { target, path, place } = placement;
+  const { target, path, place, fields: added = {} } = placement;
   const { name, at } = setting;
   const isBlock = isShared(place);
   const support = target.instructions as InstructionSupport;
-  const trigger = at === undefined || support.nests ? rule : narrowTo(at, rule);
-  const isHonoured = (isBlock ? ["always"] : support.activations).includes(trigger.activation);
+  const trigger = triggerFor(target, rule, at);
+  const isHonoured = honours(placement, trigger);
   const notes = isHonoured ? [] : [activationNote(target, trigger)];
   const asFile = (content: string | Uint8Array): Rendered => {
     const file = fileOutput(path, content);
@@ -86,13 +115,16 @@ function renderOne(
   const source = setting.formats.find(({ id }) => id === rule.format)?.instructions;
   const isAlike =
     support.format !== undefined && support.format === source?.format && !support.expandsImports;
-  if ((rule.format === target.id || isAlike) && trigger === rule && !isBlock) return asFile(rule.original);
+  const muting = writeFields(added);
+  if ((rule.format === target.id || isAlike) && trigger === rule && !isBlock && !muting)
+    return asFile(rule.original);
 
-  const scopeLine = `Apply this to files that match ${trigger.globs.map((glob) => `\`${glob.replaceAll("`", "?")}\``).join(", ")}.\n\n`;
-  const body = trigger.activation === "glob" && !isHonoured ? scopeLine + rule.body : rule.body;
+  const isUnscoped = trigger.activation === "glob" && !isHonoured;
+  const body = sourceComment(setting) + (isUnscoped ? scopeLine(trigger.globs) : "") + rule.body;
   const { activation, globs } = trigger;
   const fields =
-    (!isBlock && support.write?.({ activation, globs, name, description: rule.description })) || "";
+    ((!isBlock && support.write?.({ activation, globs, name, description: rule.description })) || "") +
+    muting;
   const losesDescription = rule.description !== undefined && !/^description:/m.test(fields);
   notes.push(
     ...droppedFields(target, [...(losesDescription ? ["description"] : []), ...Object.keys(rule.extra)]),
@@ -107,19 +139,7 @@ function renderOne(
     const value = pairsBackticks ? closeBackticks(blockText(body)) : blockText(body);
     return { outputs: [{ type: "fragment", path, container: BLOCKS, key, value }], notes };
   }
-  return asFile(fields || body.startsWith("---") ? `---\n${fields}---\n\n${body}` : body);
-}
-
-/** A rendered text without its leading blanks, and without the line that `renderOne` adds for a rule's globs. @beta */
-export function withoutScopeLine(body: string): string {
-  return body.replace(/^\s*(Apply this to files that match .*\n\n)?/, "");
-}
-
-/** For a harness that reads rules at the root alone, a subfolder becomes part of the globs. */
-function narrowTo(folder: string, trigger: Trigger): Trigger {
-  if (trigger.activation === "request" || trigger.activation === "manual") return trigger;
-  const globs = trigger.activation === "glob" ? trigger.globs : ["**"];
-  return { activation: "glob", globs: globs.map((glob) => joinPath(folder, glob)) };
+  return asFile(fields || rule.body.startsWith("---") ? `---\n${fields}---\n\n${body}` : body);
 }
 
 function activationNote(target: Target, { activation }: Trigger): Note {
@@ -128,7 +148,8 @@ function activationNote(target: Target, { activation }: Trigger): Note {
   return noteFor(target, "activation", message, TRIGGER_KEYS);
 }
 
-function listingFor(file: string, target: Target, setting: RenderSetting): Output[] {
+/** The entry by which a harness that loads only listed files gets this one. */
+export function listingFor(file: string, target: Target, setting: RenderSetting): Output[] {
   const listedIn = target.instructions?.listedIn;
   const path = listedIn && choosePlace(target, listedIn.places[setting.scope], setting)?.path;
   if (!listedIn || !path) return [];

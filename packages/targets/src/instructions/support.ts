@@ -1,4 +1,5 @@
 import type { Activation, Container, JsonObject, ScopeName } from "@palm/core/internal";
+import type { Companion } from "../companions";
 import type { Places } from "../target";
 
 /** When a rule applies. */
@@ -23,6 +24,12 @@ export interface InstructionSupport {
   listedIn?: { places: Places; container: Container };
   /** Whether it reads `@path` in the text as a file to import. */
   expandsImports?: boolean;
+  /** The user's files in which it follows imports. What they bring in, or link to, it has already. */
+  importsIn?: Partial<Record<ScopeName, readonly string[]>>;
+  /** What keeps it loading another harness's file, which it would pass over once the user adds one of its own. */
+  keepsFallback?: readonly Companion<undefined>[];
+  /** Frontmatter that keeps it from loading a rule file of another harness. */
+  mutedBy?: JsonObject;
   /** It tells code from text by pairing backticks through the whole file. */
   pairsBackticks?: boolean;
   /** The size of a file past which it drops the rest. */
@@ -47,6 +54,14 @@ export interface RuleFormat {
 }
 
 export const ALWAYS: Trigger = { activation: "always", globs: [] };
+
+/** Frontmatter that scopes a rule to a file that never exists. Copilot heeds it, and Claude Code does not know the key. */
+export const MUTED = { applyTo: ".palm/none" };
+
+/** Whether a rule waits for the model or the user to ask for it. @beta */
+export function isAskedFor(activation: string | undefined): boolean {
+  return activation === "request" || activation === "manual";
+}
 
 /** For formats in which a rule without globs is offered by its description, or else waits to be named. */
 export function globsOrRequest(globs: string[], data: JsonObject): Trigger {

@@ -4,14 +4,19 @@ import {
   type Instruction,
   type JsonObject,
   leftOver,
+  type Markdown,
   oneLine,
   readMarkdown,
 } from "@palm/core/internal";
+import { arrangeRule } from "../instructions/arrange";
 import { renderInstruction } from "../instructions/render";
-import { ALWAYS } from "../instructions/support";
+import { ALWAYS, MUTED } from "../instructions/support";
 import type { Target } from "../target";
 import { formatsFor, ownerOfFolder, safeName, stemOf } from "./formats";
 import { type KindHandler, soleFile, textFile } from "./handler";
+
+/** A harness loads these always, though a rule file of its own without frontmatter would wait to be named. */
+const ALWAYS_ON = /(?:^|\/)(?:\.cursorrules|\.windsurfrules|copilot-instructions\.md|AGENTS\.md)$/;
 
 export const instruction: KindHandler<Instruction> = {
   form: "file",
@@ -29,11 +34,11 @@ export const instruction: KindHandler<Instruction> = {
     },
   ],
   read(file, { format, formats }) {
-    const markdown = readMarkdown(decode(file.bytes), file.path);
+    const markdown = unmuted(readMarkdown(decode(file.bytes), file.path));
     const { data, body } = markdown;
     const target = format ?? ruleFormatOf(file.path, data, formatsFor(file.path, "instruction", formats));
     const own = target.instructions?.format;
-    const { activation, globs } = own?.read(data) ?? ALWAYS;
+    const { activation, globs } = (!ALWAYS_ON.test(file.path) && own?.read(data)) || ALWAYS;
     const entity: Instruction = {
       kind: "instruction",
       name: safeName(stemOf(file.path)),
@@ -48,6 +53,7 @@ export const instruction: KindHandler<Instruction> = {
     };
     return [{ entity, notes: [], markdown, invocations: [] }];
   },
+  arrange: arrangeRule,
   render: renderInstruction,
   invocations: () => [],
   files: soleFile,
@@ -57,6 +63,12 @@ export const instruction: KindHandler<Instruction> = {
     ),
   }),
 };
+
+/** A rule that palm wrote, without the key that is there for another harness's sake. */
+function unmuted(markdown: Markdown): Markdown {
+  const { applyTo, ...data } = markdown.data;
+  return applyTo === MUTED.applyTo ? { ...markdown, data } : markdown;
+}
 
 function ruleFormatOf(path: string, data: JsonObject, formats: readonly Target[]): Target {
   const keysIn = ({ instructions }: Target): number => {

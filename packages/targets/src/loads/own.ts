@@ -1,7 +1,16 @@
-import { ENTITY_KINDS, type EntityKind, own, parentOf, type ScopeName, unique } from "@palm/core/internal";
+import {
+  asText,
+  ENTITY_KINDS,
+  type EntityKind,
+  own,
+  parentOf,
+  type ScopeName,
+  unique,
+} from "@palm/core/internal";
 import { HOOK_FILE } from "../hooks/support";
 import { placesIn, SCOPES, storesOf } from "../places";
 import type { Probe, Target } from "../target";
+import { importedFrom } from "./imports";
 import { type Load, OWN } from "./support";
 
 /**
@@ -29,11 +38,16 @@ function inScope({ project, global, ...load }: Load, target: Target, scope: Scop
   const templates = places.map(({ path }) => path.replace("<sub>", "**"));
   const expand = (path: string): string[] =>
     path.startsWith(OWN) ? unique(templates.map((template) => fromOwn(path, template, kind))) : [path];
-  const probed = (probe: Probe): string[] =>
-    (typeof stated === "function" ? stated(probe) : stated)
+  const importing = kind === "instruction" ? importingFiles(target, scope) : [];
+  const probed = (probe: Probe): string[] => {
+    const listed = (typeof stated === "function" ? stated(probe) : stated)
       .flatMap(expand)
       .filter((path) => !own(unless, path)?.some(probe.exists));
-  const paths = typeof stated === "function" || unless ? probed : stated.flatMap(expand);
+    const imported = importedFrom(importing, (path) => asText(probe.config(path, "markdown")));
+    return unique([...listed, ...imported.filter((path) => SHARED_INSTRUCTIONS.test(path))]);
+  };
+  const paths =
+    typeof stated === "function" || unless || importing.length > 0 ? probed : stated.flatMap(expand);
   if (load.container || (kind !== "hook" && kind !== "mcp")) return [{ ...load, [scope]: paths }];
 
   const storage = places[0] && main?.storage(places[0]);
@@ -42,6 +56,14 @@ function inScope({ project, global, ...load }: Load, target: Target, scope: Scop
     storage?.type === "fragment" ? storage.container : HOOK_FILE;
   const { read, codeIn } = (kind === "mcp" && target.servers?.[0]?.format) || {};
   return [{ read, codeIn, ...load, container, [scope]: paths }];
+}
+
+/** Of the files that instructions import, these are instructions themselves. The others are the project's documents. */
+const SHARED_INSTRUCTIONS = /(?:^|\/)(?:AGENTS|CLAUDE|GEMINI)\.md$/;
+
+function importingFiles({ instructions }: Target, scope: ScopeName): string[] {
+  const palms = (instructions?.keepsFallback ?? []).flatMap(({ places }) => placesIn(places[scope]));
+  return [...(instructions?.importsIn?.[scope] ?? []), ...palms.map(({ path }) => path)];
 }
 
 function fromOwn(path: string, template: string, kind: EntityKind): string {

@@ -30,6 +30,8 @@ export interface SkillSupport {
   readsPolicyFile?: boolean;
   /** What else keeps such a skill from the model, and lets the user start it. */
   manualOnly?: readonly Companion<ManualSkill>[];
+  /** The model gets a list of names, without the descriptions. */
+  listsNamesOnly?: boolean;
   /** It runs the text between a code span that ends in `!` and the next one, in any folder that it loads. */
   runsStrayShell?: boolean;
   /** What differs when a command is installed here as a skill. */

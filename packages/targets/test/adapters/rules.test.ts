@@ -16,8 +16,10 @@ const triggered = (key) => [
   { trigger: "manual" },
 ];
 const ALWAYS_ON = { alwaysApply: true };
+const MATRIX = { loadOnce: false };
 
-// The frontmatter of an always-on, a path-scoped, an on-request and a manual rule, and which of them are widened.
+// The frontmatter of an always-on, a path-scoped, an on-request and a manual rule, and which of them are widened
+// with loadOnce off.
 test.each([
   ["antigravity", triggered("globs"), []],
   ["windsurf", triggered("globs"), []],
@@ -36,14 +38,14 @@ test.each([
   ["omp", [ALWAYS_ON, ALWAYS_ON, { description }, ALWAYS_ON], ["glob", "manual"]],
   ["grok", [{}, {}, {}, {}], ["glob", "request", "manual"]],
 ])("%s gets each activation in its own words", (id, heads, widened) => {
-  const rendered = SOURCES.map((rule) => renderFor(id, rule));
+  const rendered = SOURCES.map((rule) => renderFor(id, rule, MATRIX));
   expect(rendered.map(({ only }) => headOf(only))).toEqual(heads);
   const noted = SOURCES.filter((_, index) => rendered[index].said("activation"));
   expect(noted.map(({ activation }) => activation)).toEqual(widened);
 });
 
-test.each(["hermes", "dsh", "pi"])("%s gets a block that names a rule's files", (id) => {
-  const { only, said } = renderFor(id, SOURCES[1]);
+test.each(["hermes", "dsh", "pi"])("%s gets a block that names a rule's files, with loadOnce off", (id) => {
+  const { only, said } = renderFor(id, SOURCES[1], MATRIX);
   expect(only).toMatchObject({ path: "AGENTS.md", key: "instruction:style" });
   expect(only.value).toMatch(/`src\/\*\*`, `\*\.md`.*The text\./s);
   expect(said("activation")).toContain("always-on");
@@ -81,7 +83,7 @@ describe("a source's rule", () => {
   test.each(["trigger: model_decision", "inclusion: auto"])(
     "with %s and no description still reaches Oh My Pi",
     (line) => {
-      expect(headOf(renderFor("omp", ruleAt("rules/style.md", line)).only)).toEqual(ALWAYS_ON);
+      expect(headOf(renderFor("omp", ruleAt("rules/style.md", line), MATRIX).only)).toEqual(ALWAYS_ON);
     },
   );
 });

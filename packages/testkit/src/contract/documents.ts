@@ -63,20 +63,37 @@ export const DOCUMENT_CLAUSES: Record<string, ContractClause> = {
     const report = await sandbox.install(Object.fromEntries(kit));
     for (const activation of Object.keys(RULES)) {
       const entity = `instruction:${activation}`;
-      const [written] = writtenOrSkipped(sandbox, report, entity);
+      const outputs = writtenOrSkipped(sandbox, report, entity);
+      const [written] = outputs;
       if (!written) continue;
+      if (hasNote(sandbox, report, entity, "activation")) {
+        assertWaits(outputs, entity);
+        continue;
+      }
       const rule = written.fragment
         ? { activation: "always", globs: [], body: String(written.fragment.value) }
         : readBack(sandbox, written, readInstruction);
       ok(rule.body.includes(BODY), `${entity} lost its text`);
-      const isWidened = rule.activation === "always" && hasNote(sandbox, report, entity, "activation");
-      const expected = isWidened ? "always" : activation;
-      equal(rule.activation, expected, `${entity} reads back as ${rule.activation}, not ${expected}`);
-      deepEqual(rule.globs, expected === "glob" ? GLOBS : []);
+      equal(rule.activation, activation, `${entity} reads back as ${rule.activation}`);
+      deepEqual(rule.globs, activation === "glob" ? GLOBS : []);
       if (!written.fragment) assertStays(sandbox, written, readInstruction);
     }
   },
 };
+
+/** Where a harness has no such rule, the text must wait in a skill, or in a file that a pointer names. */
+function assertWaits(outputs: readonly InstalledOutput[], entity: string): void {
+  const textOf = ({ fragment, text }: InstalledOutput): string => (fragment ? String(fragment.value) : text);
+  const holders = outputs.filter((output) => textOf(output).includes(BODY));
+  const isPointedAt = ({ path }: InstalledOutput): boolean =>
+    outputs.some((output) => textOf(output).includes(`${path.replace(/^<\w+>/, "")}\``));
+  const isSkill = holders.some(({ path }) => path.endsWith("/SKILL.md"));
+  ok(holders.length > 0, `${entity} lost its text`);
+  ok(
+    holders.every((one) => !one.fragment && (isSkill || isPointedAt(one))),
+    `${entity} is always on`,
+  );
+}
 
 function document(path: string, fields: JsonObject): [path: string, text: string] {
   return [path, writeMarkdown(fields, `${BODY}\n`)];

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isObject, JS_TAG, type JsonObject, writeMarkdown } from "@palm/core/internal";
 import { openShared } from "@palm/merge";
-import { BLOCKS, readAgent, readInstruction } from "@palm/targets";
+import { BLOCKS, readAgent, readInstruction, withoutAddedLines } from "@palm/targets";
 import { readBack } from "./documents";
 import { hookKit, serversKit } from "./kits";
 import type { ContractClause } from "./sandbox";
@@ -47,7 +47,10 @@ export const TEXT_CLAUSES: Record<string, ContractClause> = {
       );
     } else if (rule) {
       const { description = DESCRIPTION, body, activation, extra } = readBack(sandbox, rule, readInstruction);
-      deepEqual([description, body.trim(), activation, extra], [DESCRIPTION, BODY, "always", {}]);
+      deepEqual(
+        [description, withoutAddedLines(body).trim(), activation, extra],
+        [DESCRIPTION, BODY, "always", {}],
+      );
     }
   },
 

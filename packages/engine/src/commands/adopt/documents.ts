@@ -5,6 +5,7 @@ import {
   info,
   isNeverCopied,
   isSameJson,
+  joinPath,
   label,
   PalmError,
   parentOf,
@@ -18,6 +19,8 @@ import type { Entry } from "@palm/manifest";
 import {
   allPlaces,
   handlerOf,
+  isConvertedRule,
+  isRuleLink,
   KIND_TABLE,
   POLICY_FILE,
   POLICY_TEXT,
@@ -25,14 +28,15 @@ import {
   readAgent,
   readInstruction,
   type Target,
-  withoutScopeLine,
+  withoutAddedLines,
+  withoutSourceComment,
 } from "@palm/targets";
-import { splitBlocks } from "../../inventory/blocks";
 import { folderOwnerOf } from "../../inventory/copies";
 import { skillFiles } from "../../inventory/documents";
 import type { LoadedItem } from "../../inventory/found";
 import { renderAgain } from "../../render/build";
 import { hasSameInputs } from "../../render/render-entry";
+import { splitBlocks } from "../../scope/blocks";
 import { pathInside } from "../../scope/paths";
 import { KIT } from "../../scope/scope";
 import { type Adoption, type AdoptionJob, movedFile, textFile } from "./kit";
@@ -76,7 +80,10 @@ export function adoptInstruction({ workspace: { scope, disk }, copy, name }: Ado
   const text = inConfig
     ? `${inConfig.entry.value}\n`
     : splitBlocks(disk.text(real)?.text ?? "", disk.show(real)).own;
-  const file = textFile(`rules/${name}${format?.instructions?.format?.suffix ?? ".md"}`, text);
+  const file = textFile(
+    `rules/${name}${format?.instructions?.format?.suffix ?? ".md"}`,
+    withoutSourceComment(text),
+  );
   const triggerOf = (target?: Target): string => {
     const { activation, globs } = readInstruction(file, { format: target });
     return canonicalJson([activation, globs]);
@@ -119,20 +126,28 @@ export async function withSourceOf(
   const { entity: source, outputs = [], notes = [] } = built ?? {};
   const output = outputs.find(({ path }) => disk.real(path) === real);
   if (!source || !("original" in source) || !output) return adoption;
-  if (output.type === "file" && source.format === target.id) return adoption;
+  const written = output.type === "file" ? decode(output.bytes) : String(output.value);
+  if (output.type === "file" && source.format === target.id && !isConvertedRule(written)) return adoption;
 
   // Where only the text was edited, it goes under the source's own frontmatter, and no conversion's loss is kept.
   const read = (bytes: Uint8Array = new Uint8Array()): ReturnType<typeof parseAgentFile> =>
     parseAgentFile({ path: output.path, bytes });
   const edited = inConfig ? { data: {}, body: `${inConfig.entry.value}\n` } : read(readBytes(real));
   const isTextOnly = output.type === "fragment" || isSameJson(read(output.bytes).data, edited.data);
+  const isStandIn = output.type === "file" && output.folder !== undefined;
+  if (isRuleLink(written) || (isStandIn && !isTextOnly)) {
+    const message = `${disk.show(real)} only stands in for ${entity}. Make the edit in ${joinPath(owner.source, owner.path)}, then:`;
+    throw new PalmError("E_CONFLICT", message, {
+      next: { run: "install", source: owner.source, names: [entity], force: true },
+    });
+  }
   if (isTextOnly && !source.path.endsWith(".toml")) {
     const original = decode(source.original);
     const head = original.slice(0, original.length - readMarkdown(original, source.path).body.length);
     const suffix = /(\.(agent|instructions))?\.mdc?$/.exec(source.path)?.[0] ?? ".md";
     const folder = handlerOf(source).conventions[0]?.folders[0];
     const path = owner.source === KIT ? owner.path : `${folder}/${adoption.entry.name}${suffix}`;
-    return { ...adoption, files: [textFile(path, head + withoutScopeLine(edited.body))] };
+    return { ...adoption, files: [textFile(path, head + withoutAddedLines(edited.body))] };
   }
   const lead = `Every target now gets the copy for ${target.id}.`;
   const lost = notes

@@ -32,7 +32,7 @@ export function removeOriginals(job: AdoptionJob, adoption: Adoption, targets: r
   const [{ kind }] = job.copy;
   const served = targets.filter((target) => isServed(job, adoption, target));
   const written = locationsOf({ kind, name }, served, scope.name)
-    .filter(({ companion }) => !companion)
+    .filter(({ companion, standIn }) => !companion && !standIn)
     .map(({ path }) => disk.realAnywhere(locate(scope, path)));
   const notes = job.equals.flatMap((copy) => {
     const [{ real, path, owner, inConfig }] = copy;

@@ -1,9 +1,10 @@
 import { isPlugin, label, type NextCommand } from "@palm/core/internal";
-import type { LockEntry } from "@palm/lock";
+import { isFromRendererOne, type LockEntry } from "@palm/lock";
 import type { Manifest, Source } from "@palm/manifest";
 import { isFolderKind } from "@palm/targets";
 import { isIncomplete } from "../../render/locked-programs";
-import { fileSwitches, isVariable } from "../../render/placing";
+import { decidingPaths, fileSwitches } from "../../render/placing";
+import { isMisplaced } from "../../render/rule-placing";
 import { originOf } from "../../resolve/origin";
 import { isPinFor } from "../../resolve/sources";
 import { show } from "../../scope/scope";
@@ -50,10 +51,11 @@ export function manifestFindings(workspace: Workspace, { sources }: Manifest): P
 }
 
 function disagreement(
-  { scope, site, lock }: Workspace,
+  workspace: Workspace,
   wanted: Wanted,
   entry: LockEntry,
 ): [message?: string, fix?: NextCommand] {
+  const { scope, site, lock } = workspace;
   if (!isPlugin(entry) && (entry.enabled ?? true) !== (wanted.entry.enabled ?? true))
     return ["It is switched on in one of palm.yaml and the lock, and off in the other."];
   if (entry.enabled === false) return [];
@@ -62,12 +64,15 @@ function disagreement(
     isFolderKind(entry) && locationsFor(scope, { kind: entry.kind, name: "" }, wanted.targets).length > 0;
   if (hasFolder && !entry.outputs.some(({ path }) => path.endsWith("/SKILL.md")))
     return ["The lock lists no files for it.", updating(entry)];
-  const [was, is] = [entry.switches?.filter((name) => !isVariable(name)) ?? [], fileSwitches(site, wanted)];
+  const was = decidingPaths(site, wanted).filter((path) => entry.switches?.includes(path));
+  const is = fileSwitches(site, wanted);
   const files = [...was, ...is].map((path) => show(scope, path)).join(", ");
   if (was.join() !== is.join())
     return [`It was placed before ${files} came or went, which changes what is read.`];
   const commit = lock.sources.get(entry.source)?.commit;
-  if (entry.targets.join() === wanted.targets.join() && (!commit || hasInputs(entry, wanted, commit)))
-    return [];
-  return ["The lock has it with other targets or options than palm.yaml, or from another commit."];
+  if (entry.targets.join() !== wanted.targets.join() || (commit && !hasInputs(entry, wanted, commit)))
+    return ["The lock has it with other targets or options than palm.yaml, or from another commit."];
+  const moved =
+    "Your own instruction files or skills changed since it was placed, so a harness may miss it or load it twice.";
+  return !isFromRendererOne(entry) && isMisplaced(workspace, wanted, entry) ? [moved] : [];
 }

@@ -10,11 +10,11 @@ import type { Claimed } from "./outputs";
 export function companionFindings({ scope, disk }: Workspace, { entry, claims }: Claimed): Problem[] {
   const companionAt = companionsOf(scope, entry);
   return claims.flatMap((claim) => {
-    const companion = companionAt(claim.locked);
+    const { companion, standIn = entry.name } = companionAt(claim.locked) ?? {};
     // Any other condition has its finding already.
     if (!companion || quietly(() => conditionOf(claim, disk)) !== "intact") return [];
     const value = claim.container ? findFragment(claim, disk)?.value : disk.text(claim.real)?.text;
-    if (companion.isOwnValue(value ?? null, entry.name)) return [];
+    if (companion.isOwnValue(value ?? null, standIn)) return [];
     const path = show(scope, claim.locked.path);
     const details = { entity: label(entry), path, fix: { ...updating(entry), force: true } };
     return finding("other-command", `${path} holds something for it that palm does not write.`, details);

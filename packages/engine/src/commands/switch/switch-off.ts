@@ -4,7 +4,6 @@ import { sha256 } from "@palm/core/internal/hash";
 import { LINK_MODE, modeOf, readBytes, readLink } from "@palm/disk/internal";
 import { applyToggle, type Toggle } from "@palm/merge";
 import { isFolderKind } from "@palm/targets";
-import { splitBlocks } from "../../inventory/blocks";
 import { folderOrFile } from "../../inventory/documents";
 import { DISABLED_SUFFIX, isOn, type LoadedCopy, type LoadedItem } from "../../inventory/found";
 import { asListed, offListFiles } from "../../inventory/off-lists";
@@ -20,6 +19,7 @@ import {
 } from "../../plan/edits";
 import { shiftNotes } from "../../plan/shifts";
 import { localSources } from "../../resolve/origin";
+import { splitBlocks } from "../../scope/blocks";
 import type { DiskView } from "../../scope/disk-view";
 import { pathInside, repositoryOf } from "../../scope/paths";
 import { describeLink, linkOnWay, sourceBehind } from "../../workspace/links";

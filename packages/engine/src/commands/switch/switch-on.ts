@@ -3,7 +3,6 @@ import { encode, groupBy, label, PalmError, unique, warning } from "@palm/core/i
 import { sha256 } from "@palm/core/internal/hash";
 import { LINK_MODE, readLink } from "@palm/disk/internal";
 import { applyPermanently, undoToggles } from "@palm/merge";
-import { splitBlocks, withBlocks } from "../../inventory/blocks";
 import { isOn, type LoadedItem, type OffCause, withoutSuffix } from "../../inventory/found";
 import { hashIn } from "../../plan/changes";
 import {
@@ -15,6 +14,7 @@ import {
   stage,
   takeToggle,
 } from "../../plan/edits";
+import { splitBlocks, withBlocks } from "../../scope/blocks";
 import { type SwitchResult, sharingNotes } from "./notes";
 import { type Snapshot, type SnapshotSubject, saveSnapshot } from "./snapshots";
 

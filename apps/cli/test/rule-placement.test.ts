@@ -1,0 +1,164 @@
+import { describe, expect, test } from "vitest";
+import { contents, followHint, notesOf, refuses, written } from "./support/checks";
+import { createWorld, link, SIX, skill, withKit } from "./support/world";
+
+const RULES = {
+  "rules/style.md": "ALWAYS\n",
+  "rules/db.md": "---\npaths: [db/**]\n---\nSCOPED\n",
+  "rules/release.mdc": "---\nalwaysApply: false\n---\nMANUAL\n",
+  "rules/sql.mdc": "---\ndescription: For queries\n---\nREQUESTED\n",
+};
+
+const holders = (project, word) => written(project).filter((path) => project.read(path).includes(word));
+
+describe("a default install of rules", () => {
+  test.each([
+    ["no CLAUDE.md", {}],
+    ["a CLAUDE.md", { "CLAUDE.md": "Ours\n" }],
+    ["a CLAUDE.md that imports AGENTS.md", { "CLAUDE.md": "\uFEFF@AGENTS.md\r\n", "AGENTS.md": "Ours\n" }],
+    ["a CLAUDE.md that is a link", { "CLAUDE.md": link("AGENTS.md"), "AGENTS.md": "Ours\n" }],
+    ["a CLAUDE.md that leads out of the project", { "CLAUDE.md": link("../gitconfig") }],
+  ])("with %s has no warning, passes check --strict, and leaves nothing behind", async (_, files) => {
+    const { project } = withKit(RULES);
+    const before = contents(project.write(files));
+    const result = await project.ok("install", "acme/kit", "--all", "--json");
+    expect(notesOf(result, { level: "warning" })).toEqual([]);
+    await project.ok("check", "--strict", "--sources");
+    await project.ok("remove", "acme/kit", "--all");
+    expect(contents(project)).toEqual(before);
+  });
+
+  test("works in the home folder, and follows the user's import of Codex's file there", async () => {
+    const { project, home } = withKit(RULES);
+    home.write({ ".claude/CLAUDE.md": "@~/.codex/AGENTS.md\n" });
+    await project.ok("install", "-g", "acme/kit", "--all", "--target", "claude,codex");
+    expect(home.has(".claude/rules/style.md")).toBe(false);
+    expect(home.read(".codex/AGENTS.md")).toMatch(/`~\/\.palm\/rules\/db\.md`.*ALWAYS/s);
+    expect(home.read(".palm/rules/db.md")).toContain("SCOPED");
+    await project.ok("check", "-g", "--strict");
+    await project.ok("remove", "-g", "acme/kit", "--all");
+    expect(home.has(".palm/rules/db.md")).toBe(false);
+  });
+
+  test("says in each converted file where the source is", async () => {
+    const { project } = withKit(RULES);
+    await project.ok("install", "acme/kit", "db");
+    expect(project.read(".cursor/rules/db.mdc")).toContain("rules/db.md in acme/kit");
+    expect(project.read(".claude/rules/db.md")).toBe(RULES["rules/db.md"]);
+  });
+
+  test("with loadOnce: false goes to every target's own place, with a warning that names the key", async () => {
+    const { project } = withKit(RULES, "claude,copilot");
+    await project.ok("install", "acme/kit", "style");
+    project.write({ "palm.yaml": `${project.read("palm.yaml")}loadOnce: false\n` });
+    expect(await project.palm("check")).toMatchObject({ code: 1, hint: "palm install" });
+    const [warning] = notesOf(await project.ok("install", "--json"), { code: "loaded-twice" });
+    expect(warning).toMatchObject({ level: "warning", message: expect.stringContaining("loadOnce") });
+    expect(holders(project, "ALWAYS")).toEqual([
+      ".claude/rules/style.md",
+      ".github/instructions/style.instructions.md",
+    ]);
+  });
+});
+
+describe("when the user's own files change", () => {
+  test("a personal CLAUDE.local.md changes nothing", async () => {
+    const { project } = withKit(RULES);
+    await project.ok("install", "acme/kit", "--all");
+    const before = project.write({ "CLAUDE.local.md": "Mine\n" }).snapshot();
+    await project.ok("check", "--strict");
+    await project.ok("install");
+    expect(project.snapshot()).toEqual(before);
+  });
+
+  test("check says that a CLAUDE.md no longer imports AGENTS.md, and install gives Claude Code its copy", async () => {
+    const { project } = withKit(RULES, "claude,codex");
+    await project.write({ "CLAUDE.md": "@AGENTS.md\n" }).ok("install", "acme/kit", "style");
+    expect(holders(project, "ALWAYS")).toEqual(["AGENTS.md"]);
+    project.write({ "CLAUDE.md": "Ours\n" });
+    expect(await project.palm("check")).toMatchObject({ code: 1, hint: "palm install" });
+    await project.ok("install");
+    expect(holders(project, "ALWAYS")).toEqual([".claude/rules/style.md", "AGENTS.md"]);
+    await project.ok("check", "--strict");
+  });
+
+  test("scan credits AGENTS.md to Claude Code only where it loads it", async () => {
+    const { project } = createWorld();
+    const readers = async (files) => {
+      const { items } = (await project.write(files).ok("scan", "--json")).json();
+      return items.filter(({ path }) => path === "AGENTS.md").map(({ target }) => target);
+    };
+    project.write({ "AGENTS.md": "Ours\n", "palm.yaml": "targets: [claude, codex]\n" });
+    expect(await readers({ "CLAUDE.local.md": "Mine\n" })).toEqual(["codex"]);
+    expect(await readers({ "CLAUDE.md": "@AGENTS.md\n" })).toEqual(["claude", "codex"]);
+  });
+});
+
+describe("the skill that stands in for a rule", () => {
+  test("gives way to a skill of its name, and keeps its new name", async () => {
+    const { project, source } = withKit(RULES, "claude");
+    source("acme/other", { "skills/release/SKILL.md": skill("release") });
+    await project.ok("install", "acme/kit", "instruction:release");
+    expect(written(project)).toEqual([".claude/skills/release/SKILL.md"]);
+    await project.ok("install", "acme/other", "skill:release");
+    expect(project.read(".claude/skills/release/SKILL.md")).toBe(skill("release"));
+    await project.ok("remove", "skill:release");
+    await project.ok("check", "--strict");
+    expect(holders(project, "MANUAL")).toEqual([".claude/skills/release-rule/SKILL.md"]);
+  });
+
+  test.each([
+    ["a hand-made one", {}, { ".claude/skills/release/SKILL.md": skill("release") }],
+    ["one from the same source", { "skills/release/SKILL.md": skill("release") }, {}],
+  ])("leaves its name to %s", async (_, offered, own) => {
+    const { project } = withKit({ ...RULES, ...offered }, "claude");
+    await project.write(own).ok("install", "acme/kit", "--all");
+    expect(project.read(".claude/skills/release/SKILL.md")).toBe(skill("release"));
+    expect(holders(project, "MANUAL")).toEqual([".claude/skills/release-rule/SKILL.md"]);
+    await project.ok("check", "--strict");
+  });
+});
+
+describe("adopting", () => {
+  test("a team's rules leaves Claude Code's scoped rule as it was, and its always-on rule in one place", async () => {
+    const { project } = createWorld();
+    const own = { ".claude/rules/db.md": RULES["rules/db.md"], ".claude/rules/style.md": "ALWAYS\n" };
+    project.write({
+      ...own,
+      "CLAUDE.md": "@AGENTS.md\n",
+      "AGENTS.md": "Ours\n",
+      "palm.yaml": `targets: [${SIX}]\n`,
+    });
+    await project.ok("adopt", "db", "style");
+    expect(written(project).filter((path) => path.startsWith(".claude/"))).toEqual([".claude/rules/db.md"]);
+    expect(project.read(".claude/rules/db.md")).toBe(RULES["rules/db.md"]);
+    expect(project.read("AGENTS.md").match(/ALWAYS|SCOPED/g)).toEqual(["ALWAYS"]);
+    await project.ok("check", "--strict");
+  });
+
+  test("CLAUDE.md itself places the rule for a project without it", async () => {
+    const { project } = createWorld();
+    project.write({ "CLAUDE.md": "ALWAYS\n", "palm.yaml": `targets: [${SIX}]\n` });
+    await project.ok("adopt", "CLAUDE.md", "--as", "house");
+    await project.ok("check", "--strict");
+  });
+
+  test("an edit of a rule's skill keeps the rule manual", async () => {
+    const { project } = withKit(RULES, "claude");
+    await project.ok("install", "acme/kit", "release");
+    const path = ".claude/skills/release/SKILL.md";
+    await project.write({ [path]: project.read(path).replace("MANUAL", "EDITED") }).ok("adopt", "release");
+    expect(project.read("agent-kit/rules/release.mdc")).toBe("---\nalwaysApply: false\n---\nEDITED\n");
+    await project.ok("check", "--strict");
+  });
+
+  test("an edit of a pointer never replaces the rule's text", async () => {
+    const { project } = withKit(RULES, "claude,codex");
+    await project.ok("install", "acme/kit", "db");
+    project.write({ "AGENTS.md": project.read("AGENTS.md").replace("Read", "Do read") });
+    const error = await refuses(project, "E_CONFLICT", "adopt", "db");
+    expect(error.stderr).toContain("rules/db.md");
+    await followHint(project, error);
+    await project.ok("check", "--strict");
+  });
+});

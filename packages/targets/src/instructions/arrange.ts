@@ -1,0 +1,137 @@
+import {
+  baseOf,
+  type Instruction,
+  info,
+  type Note,
+  type Output,
+  own,
+  parentOf,
+  unique,
+} from "@palm/core/internal";
+import { companionOutputs } from "../companions";
+import { escapeRuleText } from "../imports/rules";
+import type { Arrangement, Part } from "../kinds/handler";
+import { tidyBody } from "../markdown";
+import { choosePlace, fillName, isShared, type RenderSetting, ruleFor } from "../places";
+import { fileOutput, noteFor, type Placement } from "../rendered";
+import type { Target } from "../target";
+import { isClaudeFile, layOutRule, type RuleLayout, triggerFor } from "./layout";
+import { listingFor } from "./render";
+import { pointerTo, RULE_TEXT, skillNamesFor, skillOf } from "./stand-ins";
+import { ALWAYS } from "./support";
+import { relativeTo, sourceComment, withPlainLinks } from "./text";
+
+/** Turns a rule's layout into the entities to render: the rule itself, and what stands in for it. */
+export function arrangeRule(
+  rule: Instruction,
+  placements: readonly Placement[],
+  setting: RenderSetting,
+): Arrangement {
+  if (!setting.loadOnce) return { parts: [{ entity: rule, placements, setting }], outputs: [], notes: [] };
+  const barred = placements.filter((placement) => isClaudeFile(placement, setting));
+  const layout = layOutRule(
+    rule,
+    placements.filter((placement) => !barred.includes(placement)),
+    setting,
+  );
+  const { texts, imports, pointers, fallingBack } = layout;
+  const skills = skillParts(rule, layout.skills, setting);
+
+  const ownFile = fillName(String(RULE_TEXT.places[setting.scope]), setting.name);
+  // A home's folders can move, so a global pointer names palm's own file.
+  const native = setting.scope === "project" ? texts.find(({ place }) => !isShared(place)) : undefined;
+  const skillFolders = skills.flatMap((part) => part.placements);
+  const fileFor = (target: Target): string => {
+    const folder = skillFolders.find((placement) => placement.target === target);
+    return folder ? `${folder.path}/SKILL.md` : (native?.path ?? ownFile);
+  };
+  const needsOwnFile = imports.length > 0 || pointers.some(({ target }) => fileFor(target) === ownFile);
+  const pointer = ({ target, place, path }: Placement): string => {
+    const from = isShared(place) ? parentOf(path) : "";
+    const file =
+      setting.scope === "global"
+        ? setting.machine.homePath(fileFor(target))
+        : relativeTo(from, fileFor(target));
+    return pointerTo(file, triggerFor(target, rule, setting.at), rule, setting.name);
+  };
+  return {
+    parts: [
+      { entity: rule, placements: [...texts, ...barred], setting },
+      ...imports.map((placement) => linkPart(rule, `@./${ownFile}\n`, placement, setting)),
+      ...pointers.map((placement) => linkPart(rule, pointer(placement), placement, setting)),
+      ...skills,
+    ],
+    outputs: [
+      ...(needsOwnFile ? [textFile(rule, ownFile, imports.length > 0, setting)] : []),
+      ...fallingBack.flatMap((target) =>
+        companionOutputs(target, target.instructions?.keepsFallback, undefined, setting),
+      ),
+      ...[...texts, ...pointers].flatMap((placement) => unhidingOutputs(placement, setting)),
+    ],
+    notes: notesOn(layout),
+  };
+}
+
+/** A line of palm's own, as an always-on rule in the format of the harness that gets it. */
+function linkPart(rule: Instruction, body: string, placement: Placement, setting: RenderSetting): Part {
+  const { target } = placement;
+  const format = isShared(placement.place) ? target.id : "";
+  return {
+    entity: { ...rule, ...ALWAYS, body, format, description: undefined, extra: {} },
+    placements: [placement],
+    setting: { ...setting, targets: [target], at: undefined, origin: undefined },
+  };
+}
+
+function skillParts(rule: Instruction, targets: readonly Target[], setting: RenderSetting): Part[] {
+  const name = setting.skillName ?? skillNamesFor(setting.name)[0];
+  const placements = targets.flatMap((target) => {
+    const place = choosePlace(target, ruleFor(target, "skill", setting.scope), setting);
+    return place ? { target, place, path: fillName(place.path, name) } : [];
+  });
+  const [first] = placements;
+  return first
+    ? [{ entity: skillOf(rule, name, first.path, setting), placements, setting: { ...setting, name } }]
+    : [];
+}
+
+function textFile(rule: Instruction, path: string, isImported: boolean, setting: RenderSetting): Output {
+  const body = withPlainLinks(tidyBody(rule.body), path, setting);
+  return fileOutput(path, sourceComment(setting) + (isImported ? escapeRuleText(body).text : body));
+}
+
+/** OpenCode reads the user's `CLAUDE.md` only while there is no `AGENTS.md`, so beside one of palm's it is listed by name. */
+function unhidingOutputs({ path }: Placement, setting: RenderSetting): Output[] {
+  const { machine, scope, readers = setting.targets } = setting;
+  return readers.flatMap((reader) => {
+    const hidden = scope === "project" && path === baseOf(path) && own(reader.instructions?.fallbacks, path);
+    const isHidden = hidden && machine.text?.(hidden) && !machine.text(path);
+    return isHidden ? listingFor(hidden, reader, setting) : [];
+  });
+}
+
+function notesOn({ pointers, skills, surplus }: RuleLayout): Note[] {
+  const pointed =
+    "The harness cannot tell when the rule applies, so one line tells the model when to read it.";
+  const asSkill = "The harness has no such rules, so it is installed as a skill.";
+  return [
+    ...pointers.map(({ target }) => info("activation", pointed, { target: target.id })),
+    ...skills.map(({ id }) => info("activation", asSkill, { target: id })),
+    ...surplus.map(({ target, paths, isUnscoped }) => {
+      const [first, second] = unique(paths);
+      if (isUnscoped)
+        return noteFor(
+          target,
+          "activation",
+          `Always on, since the harness also reads ${first}, which another target needs.`,
+        );
+      const cause = second
+        ? `${unique(paths).join(" and ")}, and another target needs each`
+        : `${first}, and again through your import of it or link to it`;
+      return info("loaded-twice", `Loaded more than once: the harness reads ${cause}.`, {
+        target: target.id,
+        path: first,
+      });
+    }),
+  ];
+}

@@ -1,0 +1,54 @@
+import { baseOf, quietly, unique } from "@palm/core/internal";
+import { type ForeignFile, foreignFiles, isDisplaced } from "../loading";
+import { importedFrom } from "../loads/imports";
+import { fillName, isShared, type RenderSetting } from "../places";
+import type { Placement } from "../rendered";
+import type { Target } from "../target";
+
+/** How a harness comes to load a file that holds a rule. */
+export interface Route {
+  placement: Placement;
+  /** As its own, as another harness's, only while it has no file of its own, or by the user's import or link. */
+  as: "own" | "foreign" | "fallback" | "imported";
+}
+
+/** The ways in which each harness loads the files that a rule could be written to. */
+export function routesOf(placements: readonly Placement[], setting: RenderSetting): Map<Target, Route[]> {
+  return new Map(setting.targets.map((target) => [target, routesTo(target, placements, setting)]));
+}
+
+function routesTo(target: Target, placements: readonly Placement[], setting: RenderSetting): Route[] {
+  const { scope, machine, name, at } = setting;
+  const ownPath = placements.find((placement) => placement.target === target)?.path;
+  // What a harness makes of another's files in a subfolder is not known.
+  const foreign = at === undefined ? foreignFiles(target, "instruction", scope) : [];
+  const brought = at === undefined ? broughtIn(target, ownPath, setting) : [];
+  const loaded = foreign.map(forTeam).filter((file) => !isDisplaced(file, machine));
+  return placements.flatMap((placement): Route[] => {
+    const { path, place } = placement;
+    if (path === ownPath) return [{ placement, as: "own" }];
+    const file = loaded.find((candidate) => fillName(candidate.path, name) === path);
+    const isImported = isShared(place) && brought.includes(machine.realPath(path));
+    const isFallback = file?.unless !== undefined;
+    return [
+      ...(isImported ? [{ placement, as: "imported" } as const] : []),
+      ...(file && !isFallback ? [{ placement, as: "foreign" } as const] : []),
+      ...(isFallback && !isImported ? [{ placement, as: "fallback" } as const] : []),
+    ];
+  });
+}
+
+/** The real files that a harness loads because one of its own imports them, or is a link to them. */
+function broughtIn(target: Target, ownPath: string | undefined, { scope, machine }: RenderSetting): string[] {
+  const roots = target.instructions?.importsIn?.[scope] ?? [];
+  const imported = importedFrom(roots, (path) => machine.text?.(path));
+  const realOf = (path: string): string[] => quietly(() => [machine.realPath(path)]) ?? [];
+  return unique(
+    [...roots.filter((root) => root === ownPath || machine.exists(root)), ...imported].flatMap(realOf),
+  );
+}
+
+/** A personal file, such as `CLAUDE.local.md`, is in no clone, so it must not decide what the team commits. */
+function forTeam(file: ForeignFile): ForeignFile {
+  return { ...file, unless: file.unless?.filter((path) => !baseOf(path).includes(".local.")) };
+}

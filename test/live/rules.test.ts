@@ -1,0 +1,146 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { DRIVERS } from "./drivers/index.js";
+import { type Mock, startMock } from "./mock/server.js";
+import { type Files, writeFiles } from "./support/files.js";
+import { isSkipped } from "./support/installs.js";
+import { createMachine, type Machine } from "./support/machine.js";
+import { runSession, type Session } from "./support/session.js";
+
+const MANIFEST = "targets: [claude, codex, copilot, cursor, gemini, opencode]\n";
+const FIVE = DRIVERS.filter(({ id }) => id !== "pi");
+
+const KIT = {
+  "rules/house.md": "CANARY_ALWAYS\n",
+  "rules/sources.md": '---\npaths: ["src/**"]\n---\nCANARY_SCOPED\n',
+  "rules/checklist.mdc": "---\nalwaysApply: false\n---\nCANARY_MANUAL\n",
+  "rules/queries.mdc": "---\ndescription: CANARY_TOPIC\n---\nCANARY_REQUESTED\n",
+};
+
+const OWN = "CANARY_USERS\n";
+
+interface Project {
+  name: string;
+  before?: Files;
+  isLinked?: boolean;
+  /** Written after the install. */
+  later?: Files;
+  /** The harnesses whose files differ from those of a project with no CLAUDE.md. */
+  harnesses: string[];
+  /** Copilot loads an imported AGENTS.md a second time, the user's own text included. */
+  inCopilot?: number;
+  /** From a subfolder, Claude Code follows an import only once the user has agreed to those from outside it. */
+  needsAgreement?: boolean;
+}
+
+const PROJECTS: Project[] = [
+  { name: "a CLAUDE.md", before: { "CLAUDE.md": OWN }, harnesses: ["claude", "copilot", "opencode"] },
+  {
+    name: "a CLAUDE.md that imports",
+    before: { "CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": OWN },
+    harnesses: ["claude", "copilot"],
+    inCopilot: 2,
+    needsAgreement: true,
+  },
+  {
+    name: "a CLAUDE.md that is a link",
+    before: { "AGENTS.md": OWN },
+    isLinked: true,
+    harnesses: ["claude", "copilot"],
+  },
+  {
+    name: "a CLAUDE.local.md added later",
+    later: { "CLAUDE.local.md": OWN },
+    harnesses: ["claude"],
+    needsAgreement: true,
+  },
+  {
+    name: "a GEMINI.md that imports",
+    before: { "GEMINI.md": "@AGENTS.md\n", "AGENTS.md": OWN },
+    harnesses: ["gemini", "copilot"],
+  },
+];
+
+let mock: Mock;
+beforeAll(async () => {
+  mock = await startMock();
+});
+afterAll(() => mock?.close());
+
+function installed({ before = {}, isLinked, later = {} }: Partial<Project>): () => Machine {
+  let machine: Machine;
+  beforeAll(async () => {
+    machine = await createMachine(KIT);
+    writeFiles(machine.project, { "palm.yaml": MANIFEST, ...before });
+    if (isLinked) symlinkSync("AGENTS.md", join(machine.project, "CLAUDE.md"));
+    for (const driver of FIVE) writeFiles(machine.home, driver.home ?? {});
+    await machine.installAll();
+    writeFiles(machine.project, later);
+    await machine.palm("check", "--strict");
+  });
+  afterAll(() => machine?.dispose());
+  return () => machine;
+}
+
+describe("rules for six targets, with no key set", () => {
+  const machine = installed({});
+
+  for (const driver of FIVE) {
+    describe.skipIf(isSkipped(driver))(driver.id, () => {
+      let session: Session;
+
+      beforeAll(async () => {
+        const read = driver.read?.(join(machine().project, "src/main.txt"));
+        session = await runSession(driver, machine(), mock, { calls: read ? [read] : [] });
+      });
+
+      test("check 7: an always-on rule reaches the model once", () => {
+        expect(session.first.count("CANARY_ALWAYS")).toBe(1);
+      });
+
+      test("check 8: a path-scoped rule comes with a matching file, or by a pointer", () => {
+        expect(session.first.count("CANARY_SCOPED")).toBe(0);
+        if (["claude", "copilot"].includes(driver.id)) expect(session.last.count("CANARY_SCOPED")).toBe(1);
+        else expect(session.first.count("Read the rule in `.claude/rules/sources.md`")).toBe(1);
+      });
+
+      test("an on-request rule is offered by its description alone", () => {
+        expect(session.first.count("CANARY_TOPIC")).toBeGreaterThan(0);
+        expect(session.last.count("CANARY_REQUESTED")).toBe(0);
+      });
+
+      test("a manual rule comes only when the user names it", async () => {
+        expect(session.last.count("CANARY_MANUAL")).toBe(0);
+        const called = await runSession(driver, machine(), mock, { skill: "checklist" });
+        expect(called.last.count("CANARY_MANUAL")).toBe(1);
+      });
+
+      test("an always-on rule reaches the model once from a subfolder", async () => {
+        const { first } = await runSession(driver, machine(), mock, { folder: "src" });
+        expect(first.count("CANARY_ALWAYS")).toBe(1);
+      });
+    });
+  }
+});
+
+describe.each(PROJECTS)("rules in a project with $name", (project) => {
+  const machine = installed(project);
+
+  for (const driver of FIVE.filter(({ id }) => project.harnesses.includes(id))) {
+    test.skipIf(isSkipped(driver)).for(["", "src"])(
+      `${driver.id} in ./%s gets the rules and the user's own text`,
+      async (folder) => {
+        const { home, project: root } = machine();
+        const agreed = { hasClaudeMdExternalIncludesApproved: Boolean(folder && project.needsAgreement) };
+        writeFiles(home, { ".claude.json": JSON.stringify({ projects: { [root]: agreed } }) });
+        const { first } = await runSession(driver, machine(), mock, { folder });
+        const times = (driver.id === "copilot" && project.inCopilot) || 1;
+        const counts = ["CANARY_ALWAYS", "CANARY_USERS", "CANARY_SCOPED"].map((canary) =>
+          first.count(canary),
+        );
+        expect(counts).toEqual([times, times, 0]);
+      },
+    );
+  }
+});
