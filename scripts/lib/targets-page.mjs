@@ -65,7 +65,7 @@ export function targetsPage(library) {
     "## Categories and agents",
     "Hermes sorts global skills into categories. `--category` or the key `category` picks one. Without it, a single\nskill gets a question on a terminal; otherwise palm takes the first that exists, or `local`. In PenguinHarness\neverything belongs to an agent, and palm installs for the first, by project and then by agent. Either way an\nentry stays where it was put.",
     "## Rule activation",
-    "Any other [activation](conversion.md#instructions) is installed always-on.",
+    "For any other activation, [something stands in](conversion.md#activation-carries-over).",
     table(
       ["Target", "Honours", "With `--at <folder>`"],
       TARGETS.filter(({ instructions }) => instructions).map(({ id, instructions }) => [

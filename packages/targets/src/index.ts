@@ -45,7 +45,6 @@ export {
   sameNames,
 } from "./hooks/support";
 export { filesWithoutImports, withoutImports } from "./imports/entity";
-export { isRuleLink, skillNamesFor } from "./instructions/stand-ins";
 export {
   BLOCKS,
   type InstructionSupport,
@@ -95,6 +94,7 @@ export {
   skillsBelow,
   skillsIn,
 } from "./loads/support";
+export { isRuleLink, skillNamesFor } from "./placement/stand-ins";
 export {
   allPlaces,
   BLANK_PROBE,

@@ -10,8 +10,8 @@ import {
 } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
 import type { Companion } from "./companions";
-import { skillNamesFor } from "./instructions/stand-ins";
 import type { LoadPaths } from "./loads/support";
+import { skillNamesFor } from "./placement/stand-ins";
 import {
   BLANK_PROBE,
   fillName,

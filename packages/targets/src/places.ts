@@ -1,8 +1,8 @@
 import { type Container, type EntityKind, own, type ScopeName, unique } from "@palm/core/internal";
 import { filesOf } from "./bridge/bridge";
 import type { Companion } from "./companions";
-import { RULE_TEXT } from "./instructions/stand-ins";
 import { BLOCKS } from "./instructions/support";
+import { RULE_TEXT } from "./placement/stand-ins";
 import type { RenderOptions } from "./render";
 import type { Machine, Options, Place, PlaceCondition, PlaceRule, Places, Probe, Target } from "./target";
 

@@ -13,9 +13,16 @@ import {
 import { TARGETS } from "./adapters";
 import { checkArguments, targetOf } from "./arguments";
 import { handlerOf, takes } from "./kinds";
-import type { Part } from "./kinds/handler";
+
 import { choosePlace, fillName, noPlaceReason, type RenderSetting, ruleFor } from "./places";
-import { combine, type Placement, type Rendered, type SharedPlacements, skipped } from "./rendered";
+import {
+  combine,
+  type Part,
+  type Placement,
+  type Rendered,
+  type SharedPlacements,
+  skipped,
+} from "./rendered";
 import type { Machine, Options, Target } from "./target";
 
 /** For whom and where to render an entity. */

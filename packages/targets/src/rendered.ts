@@ -1,6 +1,7 @@
 import {
   decode,
   droppedKeys,
+  type Entity,
   encode,
   type FileOutput,
   type Handler,
@@ -11,6 +12,7 @@ import {
   type Server,
   warning,
 } from "@palm/core/internal";
+import type { RenderSetting } from "./places";
 import type { Place, Target } from "./target";
 
 /** What an entity becomes, and what the user should know about it. */
@@ -41,6 +43,18 @@ export interface Placement {
 
 /** The placements that are one file or folder on disk, and so must get the same bytes. @beta */
 export type SharedPlacements = readonly [Placement, ...Placement[]];
+
+/** An entity, or one that stands in for it, with the places that get it. @beta */
+export interface Part {
+  entity: Entity;
+  placements: readonly Placement[];
+  setting: RenderSetting;
+}
+
+/** The parts to render, and what goes with them. @beta */
+export interface Arrangement extends Rendered {
+  parts: Part[];
+}
 
 export function fileOutput(path: string, content: string | Uint8Array): FileOutput {
   const bytes = typeof content === "string" ? encode(content) : content;

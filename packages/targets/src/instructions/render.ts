@@ -26,7 +26,7 @@ import {
   skipped,
 } from "../rendered";
 import type { Target } from "../target";
-import { honours, isClaudeFile, triggerFor } from "./layout";
+import { honours, triggerFor } from "./activation";
 import { BLOCKS, type InstructionSupport, type Trigger } from "./support";
 import { scopeLine, sourceComment, withPlainLinks, withRebasedImports } from "./text";
 
@@ -160,4 +160,9 @@ export function listingFor(file: string, target: Target, setting: RenderSetting)
 /** Text that can neither end its managed block early nor reach past it. */
 function blockText(body: string): string {
   return closeFences(body.trimEnd()).replace(/<!--(?=[ \t]{0,20}palm:)/g, "&lt;!--");
+}
+
+/** CLAUDE.md is the user's own, whatever name leads to it. */
+export function isClaudeFile({ path }: Placement, { machine }: RenderSetting): boolean {
+  return baseOf(machine.realPath(path).replaceAll("\\", "/")).toUpperCase() === "CLAUDE.MD";
 }

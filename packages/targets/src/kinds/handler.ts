@@ -14,7 +14,7 @@ import {
 import type { InputFile } from "../agents/read";
 import type { Load } from "../loads/support";
 import type { RenderSetting } from "../places";
-import type { Placement, Rendered, SharedPlacements } from "../rendered";
+import type { Arrangement, Placement, Rendered, SharedPlacements } from "../rendered";
 import type { Options, Target } from "../target";
 
 /** What a file in a source is taken for. A command is offered as a skill. @beta */
@@ -105,18 +105,6 @@ export interface KindHandler<E extends Entity = Entity> extends KindFacts {
   references?(entity: E): string[];
   /** Whether its source says that it is off. */
   isShippedOff?(entity: E): boolean;
-}
-
-/** An entity, or one that stands in for it, with the places that get it. @beta */
-export interface Part {
-  entity: Entity;
-  placements: readonly Placement[];
-  setting: RenderSetting;
-}
-
-/** The parts to render, and what goes with them. @beta */
-export interface Arrangement extends Rendered {
-  parts: Part[];
 }
 
 /** A file that `create` writes. @beta */

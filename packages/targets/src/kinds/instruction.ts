@@ -8,9 +8,9 @@ import {
   oneLine,
   readMarkdown,
 } from "@palm/core/internal";
-import { arrangeRule } from "../instructions/arrange";
 import { renderInstruction } from "../instructions/render";
 import { ALWAYS, MUTED } from "../instructions/support";
+import { arrangeRule } from "../placement/arrange";
 import type { Target } from "../target";
 import { formatsFor, ownerOfFolder, safeName, stemOf } from "./formats";
 import { type KindHandler, soleFile, textFile } from "./handler";

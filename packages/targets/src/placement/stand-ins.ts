@@ -10,12 +10,12 @@ import {
 import type { Companion } from "../companions";
 import { filesWithoutImports } from "../imports/entity";
 import { escapeRuleText } from "../imports/rules";
+import type { Trigger } from "../instructions/support";
+import { formatGlobs, sourceComment, withPlainLinks } from "../instructions/text";
 import { MAX_DESCRIPTION_LENGTH, tidyBody } from "../markdown";
 import type { RenderSetting } from "../places";
 import { withoutInlineShell } from "../shell/inline";
 import { MANUAL_KEY } from "../skills/manual";
-import type { Trigger } from "./support";
-import { formatGlobs, sourceComment, withPlainLinks } from "./text";
 // What stands in for a rule where a harness cannot hold it, or must not hold it a second time.
 
 /** The file with a rule's text, for pointers and imports that have no harness's file to name. */

@@ -10,16 +10,16 @@ import {
 } from "@palm/core/internal";
 import { companionOutputs } from "../companions";
 import { escapeRuleText } from "../imports/rules";
-import type { Arrangement, Part } from "../kinds/handler";
+import { triggerFor } from "../instructions/activation";
+import { isClaudeFile, listingFor } from "../instructions/render";
+import { ALWAYS } from "../instructions/support";
+import { relativeTo, sourceComment, withPlainLinks } from "../instructions/text";
 import { tidyBody } from "../markdown";
 import { choosePlace, fillName, isShared, type RenderSetting, ruleFor } from "../places";
-import { fileOutput, noteFor, type Placement } from "../rendered";
+import { type Arrangement, fileOutput, noteFor, type Part, type Placement } from "../rendered";
 import type { Target } from "../target";
-import { isClaudeFile, layOutRule, type RuleLayout, triggerFor } from "./layout";
-import { listingFor } from "./render";
+import { layOutRule, type RuleLayout } from "./layout";
 import { pointerTo, RULE_TEXT, skillNamesFor, skillOf } from "./stand-ins";
-import { ALWAYS } from "./support";
-import { relativeTo, sourceComment, withPlainLinks } from "./text";
 
 /** Turns a rule's layout into the entities to render: the rule itself, and what stands in for it. */
 export function arrangeRule(

@@ -1,10 +1,11 @@
-import { baseOf, type JsonObject, joinPath, uniqueBy } from "@palm/core/internal";
+import { type JsonObject, uniqueBy } from "@palm/core/internal";
+import { honours, triggerFor } from "../instructions/activation";
+import { isAskedFor, type Trigger } from "../instructions/support";
 import { foreignFiles } from "../loading";
 import { choosePlace, isShared, type RenderSetting, ruleFor } from "../places";
 import type { Placement } from "../rendered";
 import type { Target } from "../target";
 import { type Route, routesOf } from "./reach";
-import { isAskedFor, type Trigger } from "./support";
 
 /** What each harness gets of a rule, so that it loads the text once, and only when the rule's author meant. */
 export interface RuleLayout {
@@ -79,24 +80,6 @@ export function layOutRule(
   };
 }
 
-/** A rule's trigger in one harness. Where rules are read at the root alone, a subfolder becomes part of the globs. */
-export function triggerFor<T extends Trigger>(
-  target: Target,
-  rule: T,
-  folder: string | undefined,
-): T | Trigger {
-  if (folder === undefined || target.instructions?.nests || isAskedFor(rule.activation)) return rule;
-  const globs = rule.activation === "glob" ? rule.globs : ["**"];
-  return { activation: "glob", globs: globs.map((glob) => joinPath(folder, glob)) };
-}
-
-/** Whether a harness loads a rule in this place only when the rule says. A block is always loaded. */
-export function honours({ target, place }: Placement, { activation }: Trigger): boolean {
-  return isShared(place)
-    ? activation === "always"
-    : target.instructions?.activations.includes(activation) === true;
-}
-
 /** Leaves out each placement whose target is served by another that has to stay. No target ends with none. */
 function fewestOf(
   placements: readonly Placement[],
@@ -148,9 +131,4 @@ function isMuted(placement: Placement, reader: Target, routes: readonly Route[])
 
 function hasSkills(target: Target, setting: RenderSetting): boolean {
   return choosePlace(target, ruleFor(target, "skill", setting.scope), setting) !== undefined;
-}
-
-/** CLAUDE.md is the user's own, whatever name leads to it. */
-export function isClaudeFile({ path }: Placement, { machine }: RenderSetting): boolean {
-  return baseOf(machine.realPath(path).replaceAll("\\", "/")).toUpperCase() === "CLAUDE.MD";
 }
