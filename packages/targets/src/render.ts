@@ -17,9 +17,9 @@ import { handlerOf, takes } from "./kinds";
 import { choosePlace, fillName, noPlaceReason, type RenderSetting, ruleFor } from "./places";
 import {
   combine,
-  type Part,
   type Placement,
   type Rendered,
+  type RenderPart,
   type SharedPlacements,
   skipped,
 } from "./rendered";
@@ -97,7 +97,7 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
   };
 }
 
-function renderPart({ entity, placements, setting }: Part): Rendered[] {
+function renderPart({ entity, placements, setting }: RenderPart): Rendered[] {
   return [...groupBy(placements, ({ path }) => setting.machine.realPath(path)).values()].map((shared) => {
     const rendered = handlerOf(entity).render(entity, shared, setting);
     const steps = stepsFor(shared, rendered.outputs, entity.kind, setting.scope);

@@ -45,7 +45,7 @@ export interface Placement {
 export type SharedPlacements = readonly [Placement, ...Placement[]];
 
 /** An entity, or one that stands in for it, with the places that get it. @beta */
-export interface Part {
+export interface RenderPart {
   entity: Entity;
   placements: readonly Placement[];
   setting: RenderSetting;
@@ -53,7 +53,7 @@ export interface Part {
 
 /** The parts to render, and what goes with them. @beta */
 export interface Arrangement extends Rendered {
-  parts: Part[];
+  parts: RenderPart[];
 }
 
 export function fileOutput(path: string, content: string | Uint8Array): FileOutput {

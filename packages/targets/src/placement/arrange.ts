@@ -16,7 +16,7 @@ import { ALWAYS } from "../instructions/support";
 import { relativeTo, sourceComment, withPlainLinks } from "../instructions/text";
 import { tidyBody } from "../markdown";
 import { choosePlace, fillName, isShared, type RenderSetting, ruleFor } from "../places";
-import { type Arrangement, fileOutput, noteFor, type Part, type Placement } from "../rendered";
+import { type Arrangement, fileOutput, noteFor, type Placement, type RenderPart } from "../rendered";
 import type { Target } from "../target";
 import { layOutRule, type RuleLayout } from "./layout";
 import { pointerTo, RULE_TEXT, skillNamesFor, skillOf } from "./stand-ins";
@@ -73,7 +73,7 @@ export function arrangeRule(
 }
 
 /** A line of palm's own, as an always-on rule in the format of the harness that gets it. */
-function linkPart(rule: Instruction, body: string, placement: Placement, setting: RenderSetting): Part {
+function linkPart(rule: Instruction, body: string, placement: Placement, setting: RenderSetting): RenderPart {
   const { target } = placement;
   const format = isShared(placement.place) ? target.id : "";
   return {
@@ -83,7 +83,7 @@ function linkPart(rule: Instruction, body: string, placement: Placement, setting
   };
 }
 
-function skillParts(rule: Instruction, targets: readonly Target[], setting: RenderSetting): Part[] {
+function skillParts(rule: Instruction, targets: readonly Target[], setting: RenderSetting): RenderPart[] {
   const name = setting.skillName ?? skillNamesFor(setting.name)[0];
   const placements = targets.flatMap((target) => {
     const place = choosePlace(target, ruleFor(target, "skill", setting.scope), setting);

@@ -5,7 +5,7 @@ import { foreignFiles } from "../loading";
 import { choosePlace, isShared, type RenderSetting, ruleFor } from "../places";
 import type { Placement } from "../rendered";
 import type { Target } from "../target";
-import { type Route, routesOf } from "./reach";
+import { type LoadRoute, routesOf } from "./reach";
 
 /** What each harness gets of a rule, so that it loads the text once, and only when the rule's author meant. */
 export interface RuleLayout {
@@ -29,7 +29,7 @@ export function layOutRule(
   setting: RenderSetting,
 ): RuleLayout {
   const routes = routesOf(placements, setting);
-  const routesIn = (some: readonly Placement[], target: Target): Route[] =>
+  const routesIn = (some: readonly Placement[], target: Target): LoadRoute[] =>
     uniqueBy(
       (routes.get(target) ?? []).filter(({ placement }) => some.includes(placement)),
       ({ placement, as }) => `${as} ${placement.path}`,
@@ -98,8 +98,12 @@ function fewestOf(
 }
 
 /** Gemini CLI follows an import in `GEMINI.md`. Copilot, which reads that file too, does not. */
-function importsInstead(placement: Placement, routes: Map<Target, Route[]>, setting: RenderSetting): boolean {
-  const isOverheard = ([reader, own]: [Target, Route[]]): boolean =>
+function importsInstead(
+  placement: Placement,
+  routes: Map<Target, LoadRoute[]>,
+  setting: RenderSetting,
+): boolean {
+  const isOverheard = ([reader, own]: [Target, LoadRoute[]]): boolean =>
     own.some(
       (route) =>
         route.placement === placement && route.as === "foreign" && !isEqualCopy(route, reader, setting),
@@ -110,7 +114,7 @@ function importsInstead(placement: Placement, routes: Map<Target, Route[]>, sett
 
 /** Copilot reads two equal files as one. The same blocks in both keep the user's copies equal. */
 function isEqualCopy(
-  { placement: { path } }: Route,
+  { placement: { path } }: LoadRoute,
   reader: Target,
   { scope, machine, targets }: RenderSetting,
 ): boolean {
@@ -121,7 +125,7 @@ function isEqualCopy(
 }
 
 /** A harness that has the text from a shared file is kept from another's rule file, if it has a key for that. */
-function isMuted(placement: Placement, reader: Target, routes: readonly Route[]): boolean {
+function isMuted(placement: Placement, reader: Target, routes: readonly LoadRoute[]): boolean {
   const isForeignFile = routes.some((route) => route.placement === placement && route.as === "foreign");
   const hasBlock = routes.some((route) => isShared(route.placement.place));
   return (

@@ -6,25 +6,25 @@ import type { Placement } from "../rendered";
 import type { Target } from "../target";
 
 /** How a harness comes to load a file that holds a rule. */
-export interface Route {
+export interface LoadRoute {
   placement: Placement;
   /** As its own, as another harness's, only while it has no file of its own, or by the user's import or link. */
   as: "own" | "foreign" | "fallback" | "imported";
 }
 
 /** The ways in which each harness loads the files that a rule could be written to. */
-export function routesOf(placements: readonly Placement[], setting: RenderSetting): Map<Target, Route[]> {
+export function routesOf(placements: readonly Placement[], setting: RenderSetting): Map<Target, LoadRoute[]> {
   return new Map(setting.targets.map((target) => [target, routesTo(target, placements, setting)]));
 }
 
-function routesTo(target: Target, placements: readonly Placement[], setting: RenderSetting): Route[] {
+function routesTo(target: Target, placements: readonly Placement[], setting: RenderSetting): LoadRoute[] {
   const { scope, machine, name, at } = setting;
   const ownPath = placements.find((placement) => placement.target === target)?.path;
   // What a harness makes of another's files in a subfolder is not known.
   const foreign = at === undefined ? foreignFiles(target, "instruction", scope) : [];
   const brought = at === undefined ? broughtIn(target, ownPath, setting) : [];
   const loaded = foreign.map(forTeam).filter((file) => !isDisplaced(file, machine));
-  return placements.flatMap((placement): Route[] => {
+  return placements.flatMap((placement): LoadRoute[] => {
     const { path, place } = placement;
     if (path === ownPath) return [{ placement, as: "own" }];
     const file = loaded.find((candidate) => fillName(candidate.path, name) === path);
