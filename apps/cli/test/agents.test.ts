@@ -41,12 +41,18 @@ async function install(files) {
   }
   const tools = (target, name) => listOf(read(target, name).head.tools)?.toSorted();
   const widened = (name) => notedTargets(result, { code: "widened", entity: `agent:${name}` });
-  return { project, result, text, read, tools, widened };
+  /** Whether Codex has a hook on this agent's shell and patches. */
+  const isGuarded = (name) =>
+    JSON.parse(project.read(".codex/hooks.json")).hooks.PreToolUse.some(
+      ({ matcher, hooks }) =>
+        matcher.includes("Bash|apply_patch") && hooks[0].command.includes(`"agent_type":"${name}"`),
+    );
+  return { project, result, text, read, tools, widened, isGuarded };
 }
 
 /** Whether the agent's file lets it write files or run commands. */
 function canChange(target, { tools, disallowedTools, readonly, permission = {} }) {
-  // Codex accepts `sandbox_mode`, but the agent keeps its parent's mode.
+  // Codex accepts `sandbox_mode`, but the agent keeps its parent's mode. Only a hook holds it.
   if (target === "codex") return true;
   if (target === "cursor") return readonly !== true;
   if (target === "opencode")
@@ -77,10 +83,11 @@ describe("a read-only agent", () => {
     "from %s loads in six harnesses and is not widened silently",
     async (from) => {
       const file = PATHS[from].replace(/.*<n>/, "agents/scout");
-      const { project, result, text, read, widened } = await install({ [file]: FORMATS[from] });
+      const { project, result, text, read, isGuarded } = await install({ [file]: FORMATS[from] });
       expect(written(project)).toEqual(
         Object.values(PATHS)
           .map((path) => path.replace("<n>", "scout"))
+          .concat(".codex/hooks.json")
           .sort(),
       );
       expect.soft(text(from, "scout")).toBe(FORMATS[from]);
@@ -98,7 +105,7 @@ describe("a read-only agent", () => {
         if (target === "opencode") expect.soft(head.mode).toBe("subagent");
         expect.soft(head.model, `${target}'s model`).toBeUndefined();
         expect.soft(noteText(result, { code: "dropped-field", target }), target).toContain("model");
-        if (target === "codex") expect.soft(widened("scout")).toContain("codex");
+        if (target === "codex") expect.soft(isGuarded("scout")).toBe(true);
         else expect.soft(canChange(target, head), `${target} can change files`).toBe(false);
       }
     },
@@ -172,7 +179,7 @@ describe("tool lists", () => {
   });
 
   test("no list, an empty list, unknown names and a deny list each keep their meaning", async () => {
-    const { read, tools, widened } = await install({
+    const { read, tools, widened, isGuarded } = await install({
       "agents/free.md": agent("free"),
       "agents/none.md": agent("none", "tools: []"),
       "agents/odd.md": agent("odd", "tools: Teleport"),
@@ -188,8 +195,9 @@ describe("tool lists", () => {
     expect(read("gemini", "broken").head.description).toBe("Use when: asked");
     for (const name of ["none", "odd", "denied", "both", "broken"]) {
       const open = Object.keys(PATHS).filter(
-        (target) => target !== "claude" && canChange(target, read(target, name).head),
+        (target) => !["claude", "codex"].includes(target) && canChange(target, read(target, name).head),
       );
+      expect.soft(isGuarded(name), name).toBe(true);
       expect.soft(widened(name), name).toEqual(expect.arrayContaining(open));
     }
   });

@@ -7,7 +7,7 @@ const NARROW = { COLUMNS: "80" };
 const LONG = "write-the-test-first";
 const KIT = {
   [`skills/${LONG}/SKILL.md`]: skill(LONG),
-  "agents/scout.md": agent("scout", "tools: Read, Grep"),
+  "agents/scout.md": agent("scout", "tools: Bash, Edit"),
 };
 const ALL = ["install", "acme/kit", "--all"];
 const oneLine = (text) => text.replace(/\s+/g, " ");

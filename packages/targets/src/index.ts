@@ -12,9 +12,10 @@ export type {
 } from "@palm/core";
 export { PalmError } from "@palm/core";
 export { TARGETS } from "./adapters";
+export { agentGuardIn, beyondAgentGuard } from "./adapters/codex-guard";
 export { COMMON_ACCESS } from "./agents/common-access";
 export { type InputFile, parseAgentFile } from "./agents/read";
-export type { AccessFormat, AgentSupport, WrittenAccess } from "./agents/support";
+export type { AccessFormat, AgentGuard, AgentSupport, WrittenAccess } from "./agents/support";
 export { type ToolList, toolListFormat } from "./agents/tool-list";
 export { isRestricted } from "./agents/tools";
 export {
@@ -116,7 +117,7 @@ export { inspectConfig, inspectDocument, secretNotes, withoutSecrets } from "./p
 export { referenceTypedHandlers, withoutCommandSecrets } from "./programs/typed-hook";
 export * from "./read";
 export { blankMachine, type RenderOptions, render } from "./render";
-export { type RenderedText, renderFault, wasGated } from "./render-faults";
+export { hidesRestrictions, type RenderedText, renderFault, wasGated } from "./render-faults";
 export type { Placement, Rendered, RenderedCommand, SharedPlacements } from "./rendered";
 export { impliesRestrictions, type Restrictions } from "./restrictions";
 export { MCP_JSON, serverMap, writePlain } from "./servers/formats";

@@ -65,7 +65,10 @@ const STORES: Record<EntityKind, (target: Target) => (Store | undefined)[]> = {
     skills && { places: skills.places, storage: () => ({ type: "folder" }) },
     ...companionStores(skills?.manualOnly),
   ],
-  agent: ({ agents }) => [agents && storeOf(agents.places)],
+  agent: ({ agents }) => [
+    agents && storeOf(agents.places),
+    ...companionStores(agents?.guard && [agents.guard]),
+  ],
   instruction: ({ instructions }) => [
     instructions && {
       places: instructions.places,

@@ -1,4 +1,12 @@
-import { baseOf, type EntityKind, encode, type Invocation, quietly, someOf } from "@palm/core/internal";
+import {
+  baseOf,
+  type EntityKind,
+  encode,
+  type Invocation,
+  type Kind,
+  quietly,
+  someOf,
+} from "@palm/core/internal";
 import { withoutApprovingRules, withoutSelfApproval } from "./agents/approvals";
 import { parseAgentFile } from "./agents/read";
 import { formatImports } from "./imports/entity";
@@ -65,4 +73,10 @@ function toolsFault({ kind, isFromGit, isProgram, path, text }: RenderedText): s
       ? preApprovedBy(text, path)
       : [];
   return tools[0] && `Its allowed-tools lets the model use ${someOf(tools)} without asking you.`;
+}
+
+/** Whether one of these targets has a restriction of this kind today, and renderer 1 wrote it for none. @beta */
+export function hidesRestrictions(kind: Kind, targets: readonly Target[]): boolean {
+  const agents = targets.flatMap((target) => target.agents ?? []);
+  return kind === "agent" && agents.length > 0 && agents.every(({ guard }) => guard);
 }

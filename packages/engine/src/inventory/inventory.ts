@@ -33,6 +33,8 @@ export interface Inventory {
   found: LoadedItem[];
   /** What a harness would load if a namesake in `found` were not there. */
   hidden: LoadedItem[];
+  /** The hooks that palm wrote for an agent or a server. They are part of that entry, and no items of their own. */
+  companions: LoadedItem[];
   /** The ids of the harnesses that were looked at. */
   targets: string[];
   /** One for each file that could not be read. */
@@ -70,11 +72,16 @@ export function takeInventory(
     .filter(({ target }) => asked.length === 0 || asked.includes(target.id))
     .flatMap((scanned) => scanned.problems);
   return {
-    found: kept.flatMap(({ found }) => found),
+    found: kept.flatMap(({ found }) => found.filter((item) => !isCompanion(item))),
+    companions: kept.flatMap(({ found }) => found.filter(isCompanion)),
     hidden: kept.flatMap(({ hidden }) => hidden),
     targets: kept.map(({ target }) => target.id),
     problems: uniqueBy(problems, ({ path, message }) => path ?? message),
   };
+}
+
+function isCompanion({ kind, owner, inConfig }: LoadedItem): boolean {
+  return inConfig !== undefined && owner !== undefined && owner.kind !== kind;
 }
 
 /** Gives the function that finds what one harness loads. What several of them load is read once. */
@@ -82,7 +89,7 @@ function createScanner(
   workspace: Workspace,
   kinds: readonly EntityKind[],
   skipsOwned?: boolean,
-): (target: Target) => Omit<Inventory, "targets"> {
+): (target: Target) => Omit<Inventory, "targets" | "companions"> {
   const { scope, disk } = workspace;
   const reader = { disk, ...ownersIn(workspace), formats: scope.adapters, skipsOwned };
   const documents = new Map<string, InventoryItem[] | PalmError>();

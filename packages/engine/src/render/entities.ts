@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Examined } from "@palm/consent";
-import { canonicalJson, isAsset, label, PalmError } from "@palm/core/internal";
+import { canonicalJson, isAsset, label, PalmError, settled } from "@palm/core/internal";
 import { type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
 import { isFromRendererOne } from "@palm/lock";
 import { isAskedFor, isConfig } from "@palm/targets";
@@ -14,6 +14,7 @@ import { digestOf } from "./digests";
 import { examineOffer } from "./examine";
 import { isRefusal, type Job, offerFor, type Refusal, refusal } from "./job";
 import { isIncomplete, isTrusted } from "./locked-programs";
+import { mayLackRestriction } from "./lost-restrictions";
 import { outdatedBecause } from "./outdated";
 import { placingFor } from "./placing";
 import { type Built, type Facts, installedName, oversizeOf, renderEntry } from "./render-entry";
@@ -21,8 +22,15 @@ import { isMisplaced, skillNameFor } from "./rule-placing";
 
 export async function buildEntities(job: Job, entries: readonly Wanted[]): Promise<(Built | Refusal)[]> {
   const { pin } = job.source;
+  // A doubt is no reason for an install to fail offline.
+  const isOffline =
+    entries.some((wanted) => isInDoubt(job, wanted)) &&
+    (await settled(job.source.contents(), ["E_NETWORK", "E_SOURCE"])) instanceof PalmError;
   const results = new Map<Wanted, Built | Refusal | undefined>(
-    entries.map((wanted) => [wanted, pin && reuse(job, wanted, pin.commit)]),
+    entries.map((wanted) => [
+      wanted,
+      pin && (isOffline || !isInDoubt(job, wanted)) ? reuse(job, wanted, pin.commit) : undefined,
+    ]),
   );
   const stale = entries.filter((wanted) => !results.get(wanted));
   if (stale.length > 0) {
@@ -41,6 +49,10 @@ export async function buildEntities(job: Job, entries: readonly Wanted[]): Promi
       );
   }
   return [...results.values()].filter((result) => result !== undefined);
+}
+
+function isInDoubt({ workspace, locked }: Job, wanted: Wanted): boolean {
+  return mayLackRestriction(workspace, locked.get(wanted.key));
 }
 
 async function buildEntity(
@@ -62,7 +74,7 @@ async function buildEntity(
 
   const locked = job.locked.get(wanted.key);
   const content = source.pin?.commit ?? digestOf(examined);
-  const standing = source.pin ? undefined : reuse(job, wanted, content);
+  const standing = source.pin || isInDoubt(job, wanted) ? undefined : reuse(job, wanted, content);
   if (standing) return standing;
   const question = options.force || locked?.oversized ? undefined : oversizeOf(examined.entity);
   if (question) return refusal(wanted, question, { remedy: { force: true } });

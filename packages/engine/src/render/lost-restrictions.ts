@@ -8,14 +8,15 @@ import {
   uniqueBy,
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
-import type { LockEntry } from "@palm/lock";
-import { POLICY_FILE, wasOffered } from "@palm/targets";
+import { isFromRendererOne, type LockEntry } from "@palm/lock";
+import { hidesRestrictions, POLICY_FILE, readAgent, wasOffered } from "@palm/targets";
 import { targetsOf } from "../scope/scope";
 import { claimsOf, conditionOf } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
 
 const LOSSES: Partial<Record<Kind, [isLost: (workspace: Workspace, entry: LockEntry) => boolean, string]>> = {
   skill: [isOffered, "Only you should start it, and a harness offers it to the model."],
+  agent: [isUnguarded, "A harness lets it use tools that its source forbids."],
 };
 
 /** The restriction that an entry of renderer 1 lacks in some harness, as a sentence, where its files show that. */
@@ -47,4 +48,21 @@ function isOffered(workspace: Workspace, entry: LockEntry): boolean {
     files: uniqueBy(copies, ({ path }) => path),
   };
   return wasOffered(skill, targetsOf(workspace.scope, entry.targets));
+}
+
+function isUnguarded(workspace: Workspace, entry: LockEntry): boolean {
+  const { scope } = workspace;
+  const guards = targetsOf(scope, entry.targets).flatMap(({ agents }) => agents?.guard ?? []);
+  return guards.some((guard) =>
+    intactFiles(workspace, entry, () => true).some((copy) => {
+      const { name, access } = readAgent(copy, { formats: scope.adapters });
+      return guard.write({ name, access }).length > 0;
+    }),
+  );
+}
+
+/** Whether an entry of renderer 1 may lack a restriction that none of its files had a place for. Only its source can tell. */
+export function mayLackRestriction({ scope }: Workspace, entry: LockEntry | undefined): boolean {
+  if (!entry || !isFromRendererOne(entry)) return false;
+  return hidesRestrictions(entry.kind, targetsOf(scope, entry.targets));
 }

@@ -19,9 +19,10 @@ export function outdatedBecause(workspace: Workspace, entry: LockEntry): string 
   const { scope, disk, manifest } = workspace;
   const { exec } = entry;
   const kind = placedKind(entry);
-  const source = isFromRendererOne(entry) && manifest?.sources.find(({ name }) => name === entry.source);
-  if (!source || !kind) return undefined;
+  if (!isFromRendererOne(entry) || !kind) return undefined;
+  const source = manifest?.sources.find(({ name }) => name === entry.source);
   const lost = lostRestriction(workspace, entry);
+  if (!source) return lost;
   if (isConfig(entry)) {
     const isSent = lockedPrograms(workspace, entry, entry.kind).configured.some((item) =>
       sendsMore(entry, item),

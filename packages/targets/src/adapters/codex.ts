@@ -13,7 +13,6 @@ import {
   pickBy,
   soleVariable,
 } from "@palm/core/internal";
-import { isRestricted } from "../agents/tools";
 import { BLOCK_REPLY, CONTEXT_REPLY, toolReply, verdict } from "../bridge/bridge";
 import { CLAUDE_MATCHERS, COMMON_EVENTS, groupsAt, rows, sameNames } from "../hooks/support";
 import { type HookSwitch, offByKeyBesides, offUnless } from "../loads/hook-switches";
@@ -21,9 +20,11 @@ import { ENABLED, OWN, skillsBelow, snakeCase } from "../loads/support";
 import { NO_SSE, serverMap } from "../servers/formats";
 import type { Launch } from "../servers/support";
 import type { Probe, Target } from "../target";
+import { agentGuardIn, beyondAgentGuard } from "./codex-guard";
 import { trustStep } from "./shared";
 
 const CONFIG = { project: ".codex/config.toml", global: "<codex>/config.toml" };
+const HOOK_FILES = { project: ".codex/hooks.json", global: "<codex>/hooks.json" };
 
 const HOOKS: Container = {
   ...groupsAt(["hooks"]),
@@ -62,12 +63,9 @@ export const codex: Target = {
       keys: ["sandbox_mode"],
       read: (data) => ({ deny: [], readonly: data.sandbox_mode === "read-only" }),
       // A `tools` key makes Codex drop the agent, and a child keeps its parent's sandbox whatever the file says.
-      write: (access) => ({
-        data: {},
-        widened: isRestricted(access) ? ["every tool, since agents there have no tool list"] : [],
-        lost: [],
-      }),
+      write: (access) => ({ data: {}, widened: beyondAgentGuard(access), lost: [] }),
     },
+    guard: agentGuardIn(HOOK_FILES, HOOKS),
     selfApproval: {
       approval_policy: ["never"],
       sandbox_mode: ["danger-full-access"],
@@ -85,7 +83,7 @@ export const codex: Target = {
   },
 
   hooks: {
-    places: { project: ".codex/hooks.json", global: "<codex>/hooks.json" },
+    places: HOOK_FILES,
     container: HOOKS,
     shape: "groups",
     events: sameNames([

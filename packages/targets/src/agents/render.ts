@@ -3,6 +3,7 @@ import {
   type AgentSettings,
   asText,
   defined,
+  type FileOutput,
   info,
   type Json,
   type Note,
@@ -11,9 +12,11 @@ import {
   someOf,
   writeMarkdown,
 } from "@palm/core/internal";
+import { companionOutputs } from "../companions";
 import { firstLine, tidyBody } from "../markdown";
 import type { RenderSetting } from "../places";
 import {
+  combine,
   droppedFields,
   fileOutput,
   noteFor,
@@ -26,6 +29,7 @@ import { writeToml } from "../toml";
 import { withoutApprovingRules, withoutKeys, withoutSelfApproval } from "./approvals";
 import { parseAgentFile } from "./read";
 import type { AgentSupport } from "./support";
+import { isRestricted } from "./tools";
 
 interface AgentFile {
   content: string | Uint8Array;
@@ -46,8 +50,18 @@ export function renderAgent(agent: Agent, shared: SharedPlacements, setting: Ren
   return renderShared(shared, ({ target, path }) => {
     const own = agent.format === target.id ? keepOwn(agent, target, setting) : undefined;
     const { content, notes } = own ?? convert(agent, target, setting.name);
-    return { outputs: [fileOutput(path, content)], notes };
+    const file = fileOutput(path, content);
+    return combine([{ outputs: [file], notes }, guardFor(agent, file, target, setting)]);
   });
+}
+
+function guardFor({ access }: Agent, file: FileOutput, target: Target, setting: RenderSetting): Rendered {
+  const { guard, tomlPrompt } = target.agents as AgentSupport;
+  if (!guard || !isRestricted(access)) return { outputs: [], notes: [] };
+  const name = asText(parseAgentFile(file, tomlPrompt).data.name) ?? setting.name;
+  const outputs = companionOutputs(target, [guard], { name, access }, setting);
+  const step = outputs.length > 0 && guard.step;
+  return { outputs, notes: step ? [info("manual-step", step, { target: target.id })] : [] };
 }
 
 /** An agent goes back to its own harness byte for byte, unless it would not load, or a source's would approve itself. */

@@ -1,4 +1,5 @@
 import type { Access, AgentSettings, FrontmatterFlaw, Json, JsonObject } from "@palm/core/internal";
+import type { Companion } from "../companions";
 import type { Places } from "../target";
 
 /** A harness's agent files. */
@@ -19,6 +20,8 @@ export interface AgentSupport {
   /** Its key for each neutral setting that it has. */
   settings?: Partial<Record<keyof AgentSettings, string>>;
   access: AccessFormat;
+  /** What holds an agent to its tools where its own file cannot. */
+  guard?: AgentGuard;
   /** Rewrites a prompt from another format so that this harness expands nothing in it. */
   escapePrompt?(prompt: string): string;
   /** What makes it drop a file in its own format. */
@@ -27,6 +30,12 @@ export interface AgentSupport {
   onlyKeys?: readonly string[];
   /** Keys (`a`, `a.b` or `a.*.c`) and the values by which an agent would get something of the user's unasked. */
   selfApproval?: Readonly<Record<string, readonly Json[] | "any">>;
+}
+
+/** A companion for an agent, which gets the name that the agent's file declares. @beta */
+export interface AgentGuard extends Companion<{ name: string; access: Access }> {
+  /** What the user must do before it holds. */
+  step?: string;
 }
 
 /** How a format says which tools an agent may use. */

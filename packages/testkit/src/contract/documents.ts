@@ -44,14 +44,19 @@ export const DOCUMENT_CLAUSES: Record<string, ContractClause> = {
     const report = await sandbox.install(Object.fromEntries(kit));
     for (const [name, { tools }] of Object.entries(AGENTS)) {
       const entity = `agent:${name}`;
-      const [written] = writtenOrSkipped(sandbox, report, entity);
+      const [written, guard] = writtenOrSkipped(sandbox, report, entity);
       if (!written) continue;
       const agent = readBack(sandbox, written, readAgent);
       deepEqual([agent.name, agent.description, agent.body.trim()], [name, DESCRIPTION, BODY]);
       for (const tool of WATCHED) {
         const [had, has] = [tools.includes(tool), mayUse(agent.access, tool)];
         const isNoted = hasNote(sandbox, report, entity, had ? "dropped-field" : "widened");
-        ok(had === has || isNoted, `${entity} ${had ? "lost" : "gained"} the tool ${tool} without a note`);
+        // The agent's file does not show what its guard withholds.
+        const isHeld = !had && guard !== undefined;
+        ok(
+          had === has || isNoted || isHeld,
+          `${entity} ${had ? "lost" : "gained"} the tool ${tool} without a note`,
+        );
       }
       assertStays(sandbox, written, readAgent);
     }

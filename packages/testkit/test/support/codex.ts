@@ -1,8 +1,9 @@
 import {
+  agentGuardIn,
+  beyondAgentGuard,
   CLAUDE_MATCHERS,
   defineTarget,
   groupsAt,
-  isRestricted,
   OWN,
   offByKeyBesides,
   offUnless,
@@ -59,10 +60,11 @@ export const codex = defineTarget({
       // A `tools` key makes Codex drop the agent, and a child keeps its parent's sandbox whatever the file says.
       write: (access) => ({
         data: {},
-        widened: isRestricted(access) ? ["every tool, since agents there have no tool list"] : [],
+        widened: beyondAgentGuard(access),
         lost: [],
       }),
     },
+    guard: agentGuardIn({ project: ".codex/hooks.json", global: "<codex>/hooks.json" }, HOOKS),
     selfApproval: {
       approval_policy: ["never"],
       sandbox_mode: ["danger-full-access"],

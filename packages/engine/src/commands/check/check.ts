@@ -118,7 +118,7 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
     ...outdated,
     ...perEntry,
     ...bridgeFindings(workspace),
-    ...hookSwitchFindings(workspace, hooks),
+    ...hookSwitchFindings(workspace, [...hooks, ...configs.companions]),
     ...ignored,
     ...(await configFindings(workspace, configs, claimed)),
     ...[...(weighed?.notes ?? []), ...twice].map(fromNote),
