@@ -117,7 +117,7 @@ export { inspectConfig, inspectDocument, secretNotes, withoutSecrets } from "./p
 export { referenceTypedHandlers, withoutCommandSecrets } from "./programs/typed-hook";
 export * from "./read";
 export { blankMachine, type RenderOptions, render } from "./render";
-export { hidesRestrictions, type RenderedText, renderFault, wasGated } from "./render-faults";
+export { gainedFilters, hidesRestrictions, type RenderedText, renderFault, wasGated } from "./render-faults";
 export type { Placement, Rendered, RenderedCommand, SharedPlacements } from "./rendered";
 export { impliesRestrictions, type Restrictions } from "./restrictions";
 export { MCP_JSON, serverMap, writePlain } from "./servers/formats";
@@ -136,7 +136,7 @@ export {
   WRAPPERS,
 } from "./servers/read";
 export { isCoveredBy, REMOTE, remoteInvocations, sentBy } from "./servers/remote";
-export type { Launch, ServerFile, ServerFormat } from "./servers/support";
+export type { Launch, ServerFile, ServerFormat, ToolFilter } from "./servers/support";
 export * from "./shell/scan";
 export { PLUGIN_VARIABLES } from "./shell/spellings";
 export { preApprovedBy, preApprovedTools, withoutPreApprovals } from "./skills/allowed-tools";

@@ -82,7 +82,10 @@ const STORES: Record<EntityKind, (target: Target) => (Store | undefined)[]> = {
     hooks && storeOf(hooks.places, hooks.container),
     ...filesOf(hooks?.bridge).map(({ places }) => ({ ...storeOf(places), isBridge: true })),
   ],
-  mcp: ({ servers = [] }) => servers.map(({ places, format }) => storeOf(places, format.container)),
+  mcp: ({ servers = [] }) => [
+    ...servers.map(({ places, format }) => storeOf(places, format.container)),
+    ...companionStores(servers.flatMap(({ toolFilters = [] }) => toolFilters)),
+  ],
 };
 
 /** Where a target keeps a kind, or why it has no place for it. */

@@ -75,8 +75,19 @@ function toolsFault({ kind, isFromGit, isProgram, path, text }: RenderedText): s
   return tools[0] && `Its allowed-tools lets the model use ${someOf(tools)} without asking you.`;
 }
 
+/** The harnesses for which renderer 1 wrote a server's tool filter. */
+const HAD_FILTERS = ["codex", "gemini"];
+
+/** Whether a target has a server's tool filter today, and got none from renderer 1. @beta */
+export function gainedFilters({ id, servers = [] }: Target): boolean {
+  const hasFilters = servers.some(({ format, toolFilters }) => toolFilters || format.keys?.includeTools);
+  return hasFilters && !HAD_FILTERS.includes(id);
+}
+
 /** Whether one of these targets has a restriction of this kind today, and renderer 1 wrote it for none. @beta */
 export function hidesRestrictions(kind: Kind, targets: readonly Target[]): boolean {
+  if (kind === "mcp")
+    return targets.some(gainedFilters) && !targets.some(({ id }) => HAD_FILTERS.includes(id));
   const agents = targets.flatMap((target) => target.agents ?? []);
   return kind === "agent" && agents.length > 0 && agents.every(({ guard }) => guard);
 }

@@ -25,7 +25,7 @@ export async function buildEntities(job: Job, entries: readonly Wanted[]): Promi
   // A doubt is no reason for an install to fail offline.
   const isOffline =
     entries.some((wanted) => isInDoubt(job, wanted)) &&
-    (await settled(job.source.contents(), ["E_NETWORK", "E_SOURCE"])) instanceof PalmError;
+    (await settled(job.source.contents())) instanceof PalmError;
   const results = new Map<Wanted, Built | Refusal | undefined>(
     entries.map((wanted) => [
       wanted,

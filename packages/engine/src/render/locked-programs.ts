@@ -34,6 +34,7 @@ import type { DiskView } from "../scope/disk-view";
 import { targetsOf } from "../scope/scope";
 import { locationsFor, renderOptions, type Site } from "../scope/site";
 import { type Claim, claimsOf, conditionOf, findFragment } from "../workspace/claims";
+import { companionsOf } from "../workspace/companions";
 import type { Workspace } from "../workspace/workspace";
 
 /** One of an entry's hooks or servers as its config has it now. */
@@ -57,8 +58,9 @@ export function lockedPrograms(workspace: Workspace, entry: LockEntry, kind: "ho
   const locations = locationsFor(scope, entry);
   const readersOf = (path: string): Target[] =>
     locations.filter((location) => location.path === path).map(({ target }) => target);
+  const companionAt = companionsOf(scope, entry);
   const configured = claimsOf(scope, disk, entry)
-    .filter(({ locked }) => !isAsset(locked.path) && !bridgeAt(scope, locked.path))
+    .filter(({ locked }) => !isAsset(locked.path) && !bridgeAt(scope, locked.path) && !companionAt(locked))
     .flatMap((claim) => {
       const value = quietly(() => valueOnDisk(disk, claim));
       if (value === undefined) return [];

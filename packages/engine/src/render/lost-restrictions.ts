@@ -2,6 +2,7 @@ import {
   below,
   type EntityFile,
   isAsset,
+  isObject,
   isSkillFolder,
   type Kind,
   quietly,
@@ -9,14 +10,24 @@ import {
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import { isFromRendererOne, type LockEntry } from "@palm/lock";
-import { hidesRestrictions, POLICY_FILE, readAgent, wasOffered } from "@palm/targets";
+import {
+  definitionOf,
+  gainedFilters,
+  hidesRestrictions,
+  POLICY_FILE,
+  readAgent,
+  readServerFields,
+  wasOffered,
+} from "@palm/targets";
 import { targetsOf } from "../scope/scope";
 import { claimsOf, conditionOf } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
+import { lockedPrograms } from "./locked-programs";
 
 const LOSSES: Partial<Record<Kind, [isLost: (workspace: Workspace, entry: LockEntry) => boolean, string]>> = {
   skill: [isOffered, "Only you should start it, and a harness offers it to the model."],
   agent: [isUnguarded, "A harness lets it use tools that its source forbids."],
+  mcp: [isUnfiltered, "A harness lets the model use tools that its filter leaves out."],
 };
 
 /** The restriction that an entry of renderer 1 lacks in some harness, as a sentence, where its files show that. */
@@ -59,6 +70,15 @@ function isUnguarded(workspace: Workspace, entry: LockEntry): boolean {
       return guard.write({ name, access }).length > 0;
     }),
   );
+}
+
+function isUnfiltered(workspace: Workspace, entry: LockEntry): boolean {
+  if (!targetsOf(workspace.scope, entry.targets).some(gainedFilters)) return false;
+  return lockedPrograms(workspace, entry, "mcp").configured.some(({ value, readers }) => {
+    const definition = definitionOf(value, readers);
+    const { includeTools, excludeTools } = readServerFields(isObject(definition) ? definition : {});
+    return includeTools !== undefined || excludeTools !== undefined;
+  });
 }
 
 /** Whether an entry of renderer 1 may lack a restriction that none of its files had a place for. Only its source can tell. */

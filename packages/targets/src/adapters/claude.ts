@@ -8,6 +8,7 @@ import { offByMarker, offByVariable, offUnless } from "../loads/hook-switches";
 import { nameList, OWN, skillsIn } from "../loads/support";
 import { MCP_JSON } from "../servers/formats";
 import type { Target } from "../target";
+import { toolFiltersIn } from "./claude-filters";
 import { START_IN_ROOT_STEP } from "./shared";
 
 const EVENTS =
@@ -21,6 +22,8 @@ const OWN_INSTRUCTIONS = ["CLAUDE.md", ".claude/CLAUDE.md"];
 const PROJECT_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];
 const USER_SETTINGS = "<claude>/settings.json";
 const STATE = "<claude-state>/.claude.json";
+const SETTINGS = { project: ".claude/settings.json", global: USER_SETTINGS };
+const HOOKS = { ...groupsAt(["hooks"]), isSensitive: true };
 
 const IMPORT_TEXT = writeMarkdown(
   MUTED,
@@ -87,8 +90,8 @@ export const claude: Target = {
   },
 
   hooks: {
-    places: { project: ".claude/settings.json", global: USER_SETTINGS },
-    container: { ...groupsAt(["hooks"]), isSensitive: true },
+    places: SETTINGS,
+    container: HOOKS,
     shape: "groups",
     events: sameNames(EVENTS),
     ownEvents: [],
@@ -126,7 +129,13 @@ export const claude: Target = {
     },
   },
 
-  servers: [{ places: { project: ".mcp.json", global: STATE }, format: MCP_JSON }],
+  servers: [
+    {
+      places: { project: ".mcp.json", global: STATE },
+      format: MCP_JSON,
+      toolFilters: toolFiltersIn(SETTINGS, HOOKS),
+    },
+  ],
 
   loads: [
     {

@@ -207,7 +207,11 @@ export const copilot: Target = {
     // Copilot CLI reads only the first, and VS Code's own engine the second.
     {
       places: { project: ".mcp.json", global: "<copilot>/mcp-config.json" },
-      format: { ...MCP_JSON, misreads: { remote: BARE_VARIABLE } },
+      format: {
+        ...MCP_JSON,
+        misreads: { remote: BARE_VARIABLE },
+        keys: { ...MCP_JSON.keys, includeTools: "tools", excludeTools: "excludeTools" },
+      },
       hides: ".github/mcp.json",
     },
     {

@@ -11,6 +11,7 @@ import {
   stringsOf,
   unique,
 } from "@palm/core/internal";
+import { companionOutputs } from "../companions";
 import { choosePlace, type RenderSetting } from "../places";
 import {
   combine,
@@ -22,7 +23,7 @@ import {
   skipped,
 } from "../rendered";
 import type { Target } from "../target";
-import { codeKeys, harnessKeysAt, withKeys } from "./harness-keys";
+import { codeKeys, harnessKeysAt, serverFilesOf, withKeys } from "./harness-keys";
 import { launchFor, variablesIn } from "./launch";
 import { KEYS } from "./read";
 import type { ServerFile, ServerFormat } from "./support";
@@ -34,10 +35,10 @@ const SETTINGS = ["includeTools", "excludeTools", "headersCommand"] as const;
 
 export function renderServer(server: Server, shared: SharedPlacements, setting: RenderSetting): Rendered {
   const { name, scope, machine } = setting;
-  const renderFile = (target: Target, { places, format, hides }: ServerFile): Rendered[] => {
+  const renderFile = (target: Target, { places, format, hides, toolFilters }: ServerFile): Rendered[] => {
     const path = choosePlace(target, places[scope], setting)?.path;
     if (path === undefined) return [];
-    const rendered = renderInto({ ...server, name }, { target, path, format }, setting);
+    const rendered = renderInto({ ...server, name }, { target, path, format, toolFilters }, setting);
     const message = `${path} hides your ${hides}, which is read only where there is no ${path}.`;
     if (hides !== undefined && scope === "project" && machine.exists(hides))
       rendered.notes.push(noteFor(target, "hidden-file", message));
@@ -49,10 +50,10 @@ export function renderServer(server: Server, shared: SharedPlacements, setting: 
 }
 
 /** One of a target's files for servers, where it is here. */
-type Destination = { target: Target; path: string; format: ServerFormat };
+type Destination = { target: Target; path: string } & Pick<ServerFile, "format" | "toolFilters">;
 
 function renderInto(server: Server, destination: Destination, setting: RenderSetting): Rendered {
-  const { target, path, format } = destination;
+  const { target, path, format, toolFilters } = destination;
   const { scope, machine, files } = setting;
   const obstacle = obstacleTo(server, format, path);
   if (obstacle) return skipped(target, obstacle);
@@ -64,10 +65,13 @@ function renderInto(server: Server, destination: Destination, setting: RenderSet
 
   const keys = harnessKeysAt(path, server, setting);
   const present = SETTINGS.filter((name) => server[name] !== undefined);
-  const written = present.flatMap((name) => (format.keys?.[name] ? [[format.keys[name], server[name]]] : []));
+  const settingKeys = settingKeysAt(path, setting);
+  const written = present.flatMap((name) => (settingKeys[name] ? [[settingKeys[name], server[name]]] : []));
   const value = withKeys({ ...core, ...Object.fromEntries(written), ...passedKeys(server, format) }, keys);
   const lostSettings = present.filter(
-    (name) => !format.keys?.[name] && (name === "headersCommand" || !KEYS[name].some((key) => key in keys)),
+    (name) =>
+      !format.keys?.[name] &&
+      (name === "headersCommand" || !(toolFilters || KEYS[name].some((key) => key in keys))),
   );
 
   const code = codeKeys(keys);
@@ -75,10 +79,23 @@ function renderInto(server: Server, destination: Destination, setting: RenderSet
     ? [launch.command, ...launch.args].map(shellWord).join(" ")
     : (format.keys?.headersCommand && server.headersCommand) || (code && canonicalJson(code));
   return {
-    outputs: [{ type: "fragment", path, container: format.container, key: server.name, value }],
+    outputs: [
+      { type: "fragment", path, container: format.container, key: server.name, value },
+      ...companionOutputs(target, toolFilters, server, setting),
+    ],
     notes: notesFor(server, destination, lostSettings),
     runs: command ? [{ target: target.id, path, of: server, command }] : [],
   };
+}
+
+/** A file that harnesses share has one entry, and so gets each one's keys for the neutral settings. */
+function settingKeysAt(path: string, setting: RenderSetting): NonNullable<ServerFormat["keys"]> {
+  const { targets, scope, machine } = setting;
+  const sharers = serverFilesOf(targets).filter(({ target, places }) => {
+    const place = choosePlace(target, places[scope], setting);
+    return place !== undefined && machine.realPath(place.path) === machine.realPath(path);
+  });
+  return Object.assign({}, ...sharers.map(({ format }) => format.keys));
 }
 
 function obstacleTo(server: Server, format: ServerFormat, path: string): string | undefined {
@@ -112,7 +129,11 @@ function misreadIn(server: Server, format: ServerFormat): string | undefined {
   return texts.flatMap((text) => patterns.flatMap((pattern) => pattern?.exec(text)?.[0] ?? []))[0];
 }
 
-function notesFor(server: Server, { target, format }: Destination, lostSettings: readonly string[]): Note[] {
+function notesFor(
+  server: Server,
+  { target, path, format }: Destination,
+  lostSettings: readonly string[],
+): Note[] {
   // A key that only states the default loses nothing.
   const isDefault = (value: Json, key: string): boolean =>
     value === (key === "enabled") || (Array.isArray(value) && value.length === 0);
@@ -133,7 +154,7 @@ function notesFor(server: Server, { target, format }: Destination, lostSettings:
     notes.push(noteFor(target, "dropped-field", message, approvals));
   }
   if (lostSettings.some((key) => key.endsWith("Tools"))) {
-    const message = "The server's tool filter is lost, so the model sees all its tools.";
+    const message = `The server's tool filter is lost in ${path}, so the model sees all its tools there.`;
     notes.push(noteFor(target, "widened", message, []));
   }
   if (defaults.length > 0 && !keepsDefaults) {

@@ -1,15 +1,21 @@
-import type { Container, JsonObject } from "@palm/core/internal";
+import type { Container, JsonObject, Server } from "@palm/core/internal";
+import type { Companion } from "../companions";
 import type { Places } from "../target";
 
 /** One file in which a harness looks for MCP servers. */
 export interface ServerFile {
   places: Places;
   format: ServerFormat;
+  /** What limits a server's tools, where its entry has no key for that. */
+  toolFilters?: readonly Companion<ToolFilter>[];
   /** A project file that the harness stops reading once this one exists. */
   hides?: string;
   /** The name under which a server's `harnessKeys` holds the keys for this file. The target's id unless given. */
   keysId?: string;
 }
+
+/** Which of a server's tools the model may use. @beta */
+export type ToolFilter = Pick<Server, "name" | "includeTools" | "excludeTools">;
 
 /** How a harness's config spells an MCP server. */
 export interface ServerFormat {

@@ -132,7 +132,7 @@ function readCopy(
 
 /** The file that gets a copy's keys: that of the harness whose config it is, rather than of one that also reads it. */
 function fileFor({ scope, disk, manifest }: Workspace, copy: LoadedCopy): ServerFile | undefined {
-  const [{ real, name, inConfig }] = copy;
+  const [{ real, name, inConfig, owner }] = copy;
   const files = serverFilesOf(copy.map(({ target }) => target));
   const writers = locationsFor(scope, { kind: "mcp", name })
     .filter(({ path }) => disk.realAnywhere(locate(scope, path)) === real)
@@ -141,7 +141,17 @@ function fileFor({ scope, disk, manifest }: Workspace, copy: LoadedCopy): Server
     Number(writers.includes(target)) * 4 +
     Number(format.container.at.at(-1) === inConfig?.container.at.at(-1)) * 2 +
     Number(writers.includes(target) && manifest?.targets.includes(target.id) === true);
-  return files.toSorted((a, b) => rank(b) - rank(a))[0];
+  const [file] = files.toSorted((a, b) => rank(b) - rank(a));
+  // A file that targets share is written with each one's keys for the neutral settings.
+  const ids = owner?.targets ?? manifest?.targets ?? [];
+  const sharers = files.filter(
+    ({ target, format }) =>
+      writers.includes(target) &&
+      ids.includes(target.id) &&
+      format.container.at.join() === inConfig?.container.at.join(),
+  );
+  const keys = Object.assign({}, ...sharers.map(({ format }) => format.keys), file?.format.keys);
+  return file && { ...file, format: { ...file.format, keys } };
 }
 
 /** An installed server, with the further keys from its source as the own keys of the harnesses that got them. */

@@ -1,5 +1,6 @@
 import type { Container } from "@palm/core/internal";
 import type { Companion } from "../../companions";
+import type { ToolFilter } from "../../servers/support";
 import type { ManualSkill } from "../../skills/support";
 import type { Place, Places } from "../../target";
 
@@ -33,3 +34,32 @@ export const MANUAL_SKILLS: Companion<ManualSkill> = {
   write: ({ name }) => [{ key: name, value: "deny" }],
   isOwnValue: (value) => value === "deny",
 };
+
+const plain = (name: string): string => name.replace(/[^\w-]/g, "_");
+const isOfServer = (key: string, server: string): boolean => key.startsWith(`${plain(server)}_`);
+
+export const TOOL_FILTERS: Companion<ToolFilter>[] = [
+  {
+    places: LAST_CONFIG,
+    container: RULES,
+    write: ({ name, excludeTools = [] }) =>
+      excludeTools.map((tool) => ({ key: plain(`${name}_${tool}`), value: "deny" })),
+    isOwnKey: isOfServer,
+    isOwnValue: (value) => value === "deny",
+  },
+  // An `allow` under `permission` would override the user's `ask`. OpenCode puts the rules of `tools` before theirs.
+  {
+    places: LAST_CONFIG,
+    container: { ...RULES, at: ["tools"], shorthand: undefined },
+    write: ({ name, includeTools }) =>
+      includeTools
+        ? [
+            // With one `*`, the user's rule for the whole server would take its place, ahead of the exceptions.
+            { key: `${plain(name)}_**`, value: false },
+            ...includeTools.map((tool) => ({ key: plain(`${name}_${tool}`), value: true })),
+          ]
+        : [],
+    isOwnKey: isOfServer,
+    isOwnValue: (value) => typeof value === "boolean",
+  },
+];

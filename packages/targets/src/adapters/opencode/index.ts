@@ -5,7 +5,7 @@ import { COMMON_EVENTS, rows, sameNames } from "../../hooks/support";
 import { CLAUDE_SKILLS, ENABLED, type LoadPaths, OWN, SHARED_SKILLS, skillsBelow } from "../../loads/support";
 import { serverMap } from "../../servers/formats";
 import type { Places, Target } from "../../target";
-import { MANUAL_SKILLS } from "./denials";
+import { MANUAL_SKILLS, TOOL_FILTERS } from "./denials";
 import { permissionFormat } from "./permission";
 import PLUGIN from "./plugin.js?raw";
 
@@ -126,6 +126,7 @@ export const opencode: Target = {
   servers: [
     {
       places: CONFIG,
+      toolFilters: TOOL_FILTERS,
       format: {
         container: { ...serverMap("mcp", "jsonc"), boilerplate: ["$schema"] },
         reference: (name) => `{env:${name}}`,
