@@ -107,13 +107,6 @@ describe("references", () => {
     });
   });
 
-  test("a warning says that a new .mcp.json hides Copilot's other file", async () => {
-    const { project } = withKit({}, "copilot");
-    project.write({ ".github/mcp.json": json({ mcpServers: { ours: { url: URL } } }) });
-    const result = await project.ok("install", "mcp", "docs", "--url", URL, "--json");
-    expect(noteText(result, { level: "warning" })).toContain(".github/mcp.json");
-  });
-
   test("a source cannot make OpenCode send a file", async () => {
     const headers = { "X-Note": "{file:~/notes.txt}" };
     const { project } = withKit(servers({ docs: { type: "http", url: URL, headers } }), "claude,opencode");

@@ -2,6 +2,8 @@ import { info, label, type Note, PalmError, settled, unique } from "@palm/core/i
 import { sha256 } from "@palm/core/internal/hash";
 import { coalesce, type Transaction } from "@palm/disk/internal";
 import type { WriteOptions } from "../context";
+import { findHiddenServers } from "../inventory/hidden-servers";
+import { copiedServerNotes } from "../plan/copied-servers";
 import { conflictError, keptError, planNotes } from "../plan/explain";
 import { foldersToPrune } from "../plan/folders";
 import { itemsOf, movesOf, variableNotes } from "../plan/items";
@@ -66,10 +68,12 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
   const states = await statesOf(workspace, { built, lost, mode, sources: wanted.manifest?.sources ?? [] });
   const pairs = pairUp(states.wanted, states.last);
   const permissions = permissionsFor(run, mode, built, states);
+  const hidden = await findHiddenServers(workspace);
   const plan = makePlan(pairs, observe(workspace, pairs, permissions), {
     ...permissions,
     shared: states.shared,
     isPrivate: scope.name === "global",
+    hidden,
   });
   assertStaysOutOf(workspace, states.links, { ...plan, changes: [...plan.changes, ...files.changes] });
   const conflict = conflictError(plan, disk);
@@ -91,6 +95,9 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
       ...(goal.notes ?? []),
       ...notes,
       ...planNotes(plan, workspace),
+      ...hidden
+        .filter(({ real }) => plan.shared.get(real)?.created)
+        .flatMap((file) => copiedServerNotes(file, plan.changes, disk)),
       ...variableNotes(records.written, items),
     ],
     changes: changes

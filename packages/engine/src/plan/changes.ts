@@ -1,6 +1,7 @@
 import { encode, groupBy, unique } from "@palm/core/internal";
 import type { Change, FileState } from "@palm/disk/internal";
 import type { SharedRecord } from "@palm/lock";
+import { copiesFor, holdsOnlyCopies } from "./copied-servers";
 import type { FileOnDisk, OnDisk } from "./observe";
 import type { PlanOptions } from "./plan";
 import { isActing, type Step } from "./steps";
@@ -41,13 +42,17 @@ export function fileChanges(steps: readonly Step[], disk: OnDisk): Change[] {
 export function sharedChanges(
   steps: readonly Step[],
   disk: OnDisk,
-  { shared: known, isPrivate }: Pick<PlanOptions, "shared" | "isPrivate">,
+  { shared: known, isPrivate, hidden = [] }: Pick<PlanOptions, "shared" | "isPrivate" | "hidden">,
 ): { changes: Change[]; records: Map<string, SharedRecord> } {
   const records = new Map(known);
-  const acting = steps.filter((step) => step.claim.container && isActing(step));
-  const changes = [...groupBy(acting, ({ claim }) => claim.real)].map(([real, group]): Change => {
+  const onFragments = steps.filter(({ claim }) => claim.container);
+  const changes = [...groupBy(onFragments, ({ claim }) => claim.real)].flatMap(([real, all]): Change | [] => {
     const { state, shared } = disk.files.get(real) as Required<FileOnDisk>;
     const record = state.type === "file" ? (known.get(real) ?? {}) : { created: true };
+    const behind = record.created ? hidden.find((file) => file.real === real) : undefined;
+    const copies = behind ? copiesFor(behind, shared, all) : [];
+    const group = all.filter(isActing);
+    if (group.length + copies.length === 0) return [];
     const put = group.flatMap(({ claim: { output }, verdict }) =>
       verdict === "write" && output?.type === "fragment" ? [output] : [],
     );
@@ -59,8 +64,10 @@ export function sharedChanges(
         ? [{ container: claim.container, id: found.id }]
         : [];
     });
-    const { text, memory, isHollow } = shared.edit({ put, take, memory: record });
+    const { text, memory, isHollow } = shared.edit({ put: [...copies, ...put], take, memory: record });
     records.set(real, { created: record.created, ...memory });
+    const isUnneeded =
+      isHollow || (behind && !all.some(({ isWanted }) => isWanted) && holdsOnlyCopies(behind, text));
     const content = {
       bytes: encode(text),
       isPrivate: isPrivate && group.some(({ claim }) => claim.container?.isSensitive),
@@ -68,7 +75,7 @@ export function sharedChanges(
     return changeAt(
       disk,
       real,
-      isHollow && record.created ? undefined : content,
+      isUnneeded && record.created ? undefined : content,
       group.some(({ isForced }) => isForced),
     );
   });

@@ -1,5 +1,6 @@
 import type { Change } from "@palm/disk/internal";
 import type { SharedRecord } from "@palm/lock";
+import type { HiddenServers } from "../inventory/hidden-servers";
 import { changeAt, fileChanges, obstaclesTo, sharedChanges } from "./changes";
 import type { ClaimPair, OnDisk } from "./observe";
 import { withWholeSkills } from "./order";
@@ -11,6 +12,7 @@ export interface PlanOptions extends Permissions {
   shared: ReadonlyMap<string, SharedRecord>;
   /** Whether new files that can hold secrets are for their owner alone. */
   isPrivate: boolean;
+  hidden?: readonly HiddenServers[];
 }
 
 export interface ChangePlan {

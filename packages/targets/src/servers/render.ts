@@ -34,15 +34,11 @@ export const SELF_APPROVAL = ["autoApprove", "alwaysAllow", "trust", "default_to
 const SETTINGS = ["includeTools", "excludeTools", "headersCommand"] as const;
 
 export function renderServer(server: Server, shared: SharedPlacements, setting: RenderSetting): Rendered {
-  const { name, scope, machine } = setting;
-  const renderFile = (target: Target, { places, format, hides, toolFilters }: ServerFile): Rendered[] => {
+  const { name, scope } = setting;
+  const renderFile = (target: Target, { places, format, toolFilters }: ServerFile): Rendered[] => {
     const path = choosePlace(target, places[scope], setting)?.path;
     if (path === undefined) return [];
-    const rendered = renderInto({ ...server, name }, { target, path, format, toolFilters }, setting);
-    const message = `${path} hides your ${hides}, which is read only where there is no ${path}.`;
-    if (hides !== undefined && scope === "project" && machine.exists(hides))
-      rendered.notes.push(noteFor(target, "hidden-file", message));
-    return [rendered];
+    return [renderInto({ ...server, name }, { target, path, format, toolFilters }, setting)];
   };
   return renderShared(shared, ({ target }) =>
     combine((target.servers ?? []).flatMap((file) => renderFile(target, file))),

@@ -14,6 +14,7 @@ import { manifestFindings } from "./agreement";
 import { companionFindings } from "./companions";
 import { configFindings } from "./configs";
 import { type Finding, type FindingCode, finding, INSTALL, type Problem } from "./finding";
+import { hiddenServerFindings } from "./hidden-servers";
 import { hookSwitchFindings } from "./hook-switches";
 import { ignoreFindings, linkFindings, outputFindings, textsOf, unicodeFindings } from "./outputs";
 import { bridgeFindings, programFindings } from "./programs";
@@ -120,6 +121,7 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
     ...bridgeFindings(workspace),
     ...hookSwitchFindings(workspace, [...hooks, ...configs.companions]),
     ...ignored,
+    ...(await hiddenServerFindings(workspace)),
     ...(await configFindings(workspace, configs, claimed)),
     ...[...(weighed?.notes ?? []), ...twice].map(fromNote),
     ...unset,
