@@ -53,14 +53,43 @@ sources:
   "kit/hooks/log/run.log": "logged\n",
 };
 
+const server = (filter) => ({ command: "npx", args: ["helper@1.0.0"], ...filter });
+
+// An entry with `targets` has no copy that shows its restriction.
+const RESTRICTED = {
+  source: {
+    "skills/ship/SKILL.md": page("ship", "disable-model-invocation: true\n"),
+    "commands/sum.toml": 'prompt = "Sum it up."\n',
+    "agents/scout.md": page("scout", "tools: Read\n"),
+    "agents/spy.md": page("spy", "tools: Read\n"),
+    ".mcp.json": json({
+      mcpServers: { db: server({ excludeTools: ["drop"] }), fs: server({ excludeTools: ["rm"] }) },
+    }),
+  },
+  project: {
+    "palm.yaml": `targets: [claude, codex, copilot, gemini]
+sources:
+  acme/kit:
+    ref: main
+    skills: [ship, sum]
+    agents: [scout, { name: spy, targets: [codex] }]
+    mcp: [db, { name: fs, targets: [claude] }]
+mcp:
+  docs: { url: "https://docs.example/mcp", includeTools: [find] }
+`,
+    ".github/mcp.json": json({ mcpServers: { ours: { type: "http", url: "https://ours.example/mcp" } } }),
+  },
+};
+
 const [binary, name] = process.argv.slice(2);
 const out = fileURLToPath(new URL(`../apps/cli/test/stored/${name}`, import.meta.url));
 if (!name || existsSync(out)) throw new Error("Give a build, and a name that no recording has.");
 
+const recorded = name.endsWith("-restricted") ? RESTRICTED : { source: SOURCE, project: PROJECT };
 const root = temporaryFolder("palm-stored-");
 const { project, node } = createScratch(root);
-const stream = publish(root, SOURCE);
-writeAll(project, Object.entries(PROJECT));
+const stream = publish(root, recorded.source);
+writeAll(project, Object.entries(recorded.project));
 
 const { programs } = JSON.parse(node([resolve(binary), "install", "--dry-run", "--json"]).stdout);
 const pins = programs.map((one) => `${one.kind}:${one.name}@${one.source}=${one.hash}`);
