@@ -63,7 +63,7 @@ for (const { driver, scope, flags } of CASES) {
           expect(tools.filter((tool) => withheld.includes(tool) || tool.endsWith("_probe"))).toEqual([]);
         });
       } else {
-        test.for(AGENTS)("cannot limit the tools of $what, and palm says so", ({ name }) => {
+        test.for(AGENTS)("cannot withhold every tool from $what, and palm says so", ({ name }) => {
           expect(noteCodes(`agent:${name}`)).toContain("widened");
         });
       }

@@ -1,11 +1,17 @@
+import { fileURLToPath } from "node:url";
 import { type Driver, MADE_UP_KEY } from "./driver.js";
+
+const ACP = fileURLToPath(new URL("acp.mjs", import.meta.url));
 
 export const copilot: Driver = {
   id: "copilot",
-  launch: ({ installed, model, project, skill }) => ({
+  launch: ({ installed, node, model, project, skill }) => ({
     command: [
+      // With -p it takes `/name` for plain text.
+      ...(skill ? [node, ACP, `/${skill}`] : []),
       `${installed}/node_modules/@github/copilot-linux-${process.arch}/copilot`,
-      ...["-p", skill ? `/${skill}` : "hello", "--allow-all-tools", "--disable-client-telemetry"],
+      ...(skill ? ["--acp"] : ["-p", "hello"]),
+      ...["--allow-all-tools", "--disable-client-telemetry"],
     ],
     env: {
       COPILOT_OFFLINE: "true",

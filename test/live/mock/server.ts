@@ -38,15 +38,19 @@ export type Mock = Awaited<ReturnType<typeof startMock>>;
 export async function startMock() {
   let play: Play = { calls: [], agents: [] };
   let recording: Recording = { requests: [], headers: [] };
+  const finished = new Set<string>();
 
   async function nextCall({ agent, tools }: ModelRequest): Promise<Call | undefined> {
-    if (agent) return play.agents.find(({ canary }) => canary === agent)?.calls?.shift() ?? play.finish;
+    if (agent) {
+      const call = play.agents.find(({ canary }) => canary === agent)?.calls?.shift();
+      if (!call) finished.add(agent);
+      return call ?? play.finish;
+    }
     // Without tools, the harness only wants a title or a summary.
     if (tools.length === 0) return undefined;
     if (play.calls.length > 0) return play.calls.shift();
-    // Some harnesses run agents in the background and would exit before those have asked anything.
-    const heard = ({ canary }: { canary: string }) =>
-      recording.requests.some((request) => request.agent === canary);
+    // Some harnesses run agents in the background and would exit before those have made their calls.
+    const heard = ({ canary }: { canary: string }) => finished.has(canary);
     const deadline = Date.now() + AGENT_WAIT_MS;
     while (!play.agents.every(heard) && Date.now() < deadline) await sleep(50);
     return undefined;
@@ -84,6 +88,7 @@ export async function startMock() {
     /** Starts on a new script. The recording fills as the harness runs. */
     play(next: Play): Recording {
       play = structuredClone(next);
+      finished.clear();
       recording = { requests: [], headers: [] };
       return recording;
     },
