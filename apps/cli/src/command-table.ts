@@ -31,7 +31,7 @@ export function optionsOf({ flags, flagHelp, ignoredFlags = [] }: CommandSpec): 
   });
 }
 
-const WRITING = ["dryRun", "review", "force", "yes", "allowExec"] as const;
+const WRITING = ["dryRun", "review", "force", "yes", "allowExec", "verbose"] as const;
 export const ENTRY_FLAGS = ["as", "at", "category", "name", "root", "only", "exclude"] as const;
 export const SERVER_FLAGS = [
   "command",
@@ -156,7 +156,8 @@ Examples:
     aliases: ["info"],
     args: "<name> [id]",
     summary: "show one entity, path, source or target in full",
-    flags: [],
+    flags: ["verbose"],
+    ignoredFlags: ["verbose"],
     help: `Examples:
   palm describe tdd
   palm describe AGENTS.md                  who wrote it
@@ -179,9 +180,9 @@ Example:
   {
     name: "scan",
     summary: "show all that the harnesses would load, whoever wrote it",
-    flags: ["target"],
+    flags: ["target", "verbose"],
     flagHelp: { target: "these harnesses, in place of the detected ones" },
-    ignoredFlags: ["offline"],
+    ignoredFlags: ["offline", "verbose"],
     help: "It writes nothing, and prints no secret's value.",
   },
   {
@@ -244,11 +245,12 @@ Examples:
     name: "preview",
     args: "<source> [names...]",
     summary: "show how a source converts for each harness",
-    flags: ["target", "root", "bridge", "out", "review", "strict"],
+    flags: ["target", "root", "bridge", "out", "review", "strict", "verbose"],
     flagHelp: {
       target: "only these harnesses, separated by commas",
       review: "also show every script",
-      strict: "exit with 1 on any finding",
+      strict: "exit with 1 on any finding but a cosmetic one",
+      verbose: "also show cosmetic findings",
       global: "convert for the home folder, not for a project",
     },
     help: `For the authors of plugins. It needs no project, and installs nothing.

@@ -14,6 +14,7 @@ export type FlagSpec = readonly [syntax: string, help: string, collect?: Collect
 
 export const FLAGS = {
   json: ["--json", "print one JSON document"],
+  verbose: ["--verbose", "also show cosmetic notes, and every item"],
   global: ["-g, --global", "work on your home folder, not on a project"],
   dryRun: ["--dry-run", "show what would happen, and write nothing"],
   review: ["--review", "also show every script and every difference"],

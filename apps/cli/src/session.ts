@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { type ErrorCode, type Note, PalmError } from "@palm/core/internal";
 import { type Context, UnconfirmedUpdate, UntrustedPrograms } from "@palm/engine";
 import type { Flags } from "./flags";
-import { printNotes } from "./output/notes";
+import { printNotes, printSteps } from "./output/notes";
 import { createProgress } from "./output/progress";
 import { printReview, programsAsData, reportOutcome } from "./output/report";
 import { printJson, printMessage } from "./output/terminal";
@@ -15,6 +15,8 @@ export interface CommandResult {
   /** Further top-level JSON fields. */
   fields?: object;
   notes?: readonly Note[];
+  /** Prints every note, as `--verbose` does. */
+  isInFull?: boolean;
   print?(): void;
   /** Printed after the notes. */
   summarise?(): void;
@@ -77,9 +79,9 @@ export async function execute(
     const write: Session["write"] = (run, request) =>
       run(context, { dryRun, review, force, yes, allowExec, ...request });
     const session = { context, flags, verb, shown, isInteractive, pause: progress.clear, write };
-    return finish(await handler(args, flags, session).finally(progress.clear), flags.json);
+    return finish(await handler(args, flags, session).finally(progress.clear), flags);
   } catch (error) {
-    return finish(failureOutcome(toPalmError(error), { flags, verb, shown }), flags.json);
+    return finish(failureOutcome(toPalmError(error), { flags, verb, shown }), flags);
   }
 }
 
@@ -97,14 +99,14 @@ function failureOutcome(
 }
 
 export function failUsage(message: string, command: string | undefined, isJson: boolean): number {
-  return finish({ items: [], failure: usageError(message, command) }, isJson);
+  return finish({ items: [], failure: usageError(message, command) }, { json: isJson });
 }
 
 function finish(
-  { items, fields, notes = [], print, summarise, failure }: CommandResult,
-  isJson = false,
+  { items, fields, notes = [], isInFull = false, print, summarise, failure }: CommandResult,
+  { json, verbose = false }: Pick<Flags, "json" | "verbose">,
 ): number {
-  if (isJson) {
+  if (json) {
     const ofLevel = (level: Note["level"]): Note[] => notes.filter((note) => note.level === level);
     const error = failure && { code: failure.code, message: failure.message, hint: failure.hint };
     const shown = failure && items.length === 0 ? undefined : items;
@@ -118,8 +120,9 @@ function finish(
     });
   } else {
     print?.();
-    printNotes(notes);
+    printNotes(notes, verbose || isInFull);
     summarise?.();
+    printSteps(notes);
     if (failure) printError(failure);
   }
   return failure ? (EXIT_CODES[failure.code] ?? 1) : 0;

@@ -5,5 +5,5 @@ export { hashOfText, type PluginPlace, withPluginFolder } from "./plugin-files";
 export { type Author, type Examined, type ExamineOptions, examine, type Program } from "./program";
 export type { ProgramReview, Review, ReviewedCommand } from "./review";
 export { promptHooksOf, reviewCommands } from "./review";
-export { formatReview, formatScripts, type ReviewStyle } from "./review-text";
+export { formatBriefReview, formatReview, formatScripts, type ReviewStyle } from "./review-text";
 export { type InstalledFile, unexplainedIn, unsealed } from "./verify";

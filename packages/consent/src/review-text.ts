@@ -35,7 +35,7 @@ export function formatReview(
   const also = (names: readonly string[], noun: string, remark: string): string[] =>
     names.length > 0 ? [`  Also ${plural(names.length, noun)} (${remark}): ${someOf(names)}.`] : [];
   return [
-    formatHeadline(programs, style),
+    formatHeadline(programs, style.verb),
     ...programs.map((program, index) => formatProgram(program, index + 1, style)),
     ...also(promptHooks, "prompt hook", "text for the model; no program runs"),
     ...also(remoteServers, "remote MCP server", "nothing runs on your machine"),
@@ -43,8 +43,17 @@ export function formatReview(
   ].join("\n\n");
 }
 
+/** What runs, for programs that were allowed by their hash, and so were reviewed before. The caller must make it printable. @beta */
+export function formatBriefReview({ programs }: Pick<Review, "programs">, verb: string): string {
+  const lines = programs.flatMap((program, index) => [
+    formatTitle(program, index + 1),
+    ...[...program.commands.flatMap(formatCommand), ...formatFolder(program)].map(indented),
+  ]);
+  return [formatHeadline(programs, verb), ...lines].join("\n");
+}
+
 /** A program that only names remote servers runs nothing here, so those get a sentence of their own. */
-function formatHeadline(programs: readonly ProgramReview[], { verb }: ReviewStyle): string {
+function formatHeadline(programs: readonly ProgramReview[], verb: string): string {
   const isRemote = ({ commands }: ProgramReview): boolean =>
     commands.length > 0 && commands.every(({ trigger }) => trigger === REMOTE);
   const local = programs.filter((program) => !isRemote(program));
@@ -69,11 +78,15 @@ function formatActs(items: readonly Pick<ProgramReview, "trusted">[], noun: stri
   ]).join(" and ");
 }
 
-function formatProgram(program: ProgramReview, number: number, style: ReviewStyle): string {
-  const { kind, name, source, commit, trusted, hash, commands, targets, skipped, bridges, reads } = program;
+function formatTitle({ kind, name, source, commit }: ProgramReview, number: number): string {
   const version = commit
     ? present([`commit ${shortCommit(commit.id)}`, commit.tag, commit.date]).join(", ")
     : "working tree";
+  return `  ${number}. ${kind} ${name}  from ${source}  (${version})`;
+}
+
+function formatProgram(program: ProgramReview, number: number, style: ReviewStyle): string {
+  const { trusted, hash, commands, targets, skipped, bridges, reads } = program;
   const lines = present([
     trusted && `changes from ${shortHash(trusted)} to ${shortHash(hash)}`,
     ...commands.flatMap(formatCommand),
@@ -86,9 +99,10 @@ function formatProgram(program: ProgramReview, number: number, style: ReviewStyl
     ...reads.slice(0, 20).map(({ path, by }) => `reads: ${path}  (by ${by})`),
     reads.length > 20 && `reads: ${reads.length - 20} more`,
   ]);
-  const body = lines.map((line) => `     ${markBreaks(line)}`);
-  return [`  ${number}. ${kind} ${name}  from ${source}  (${version})`, ...body].join("\n");
+  return [formatTitle(program, number), ...lines.map(indented)].join("\n");
 }
+
+const indented = (line: string): string => `     ${markBreaks(line)}`;
 
 /** A line break in a command must not pass for a line of the review. */
 const markBreaks = (line: string): string => line.replaceAll("\n", "\n         | ");
@@ -123,21 +137,28 @@ function formatTargets(targets: ProgramReview["targets"]): string[] {
   return line.length <= BODY_WIDTH ? [line] : ["targets:", ...places.map((place) => `  ${place}`)];
 }
 
-function formatFiles(program: ProgramReview, style: ReviewStyle): string[] {
-  const { files, folder, isWholePlugin, commands } = program;
+function formatFolder({ files, folder, isWholePlugin }: ProgramReview): string[] {
   if (files.length === 0) return [];
   const size = formatBytes(files.reduce((sum, { bytes }) => sum + bytes.length, 0));
   const place = folder
     ? `  ->  ${folder.path}/  (${folder.isCopy ? "a copy, pinned by the lock" : "run in place"})`
     : "";
+  return present([
+    `scripts: ${plural(files.length, "file")}, ${size}${place}`,
+    isWholePlugin && "  the whole plugin folder, since it is used in a way that palm cannot follow",
+  ]);
+}
+
+function formatFiles(program: ProgramReview, style: ReviewStyle): string[] {
+  const { files, commands } = program;
+  if (files.length === 0) return [];
   const text = commands.flatMap(({ forms }) => forms.map(({ command }) => command)).join("\n");
   const rank = ({ path, executable }: EntityFile): number => (text.includes(path) ? 0 : executable ? 1 : 2);
   const shown = files.toSorted((a, b) => rank(a) - rank(b)).slice(0, SCRIPTS_SHOWN);
   const width = Math.max(...shown.map(({ path }) => path.length));
   const more = files.length > shown.length ? `... ${files.length - shown.length} more  ` : "";
   return present([
-    `scripts: ${plural(files.length, "file")}, ${size}${place}`,
-    isWholePlugin && "  the whole plugin folder, since it is used in a way that palm cannot follow",
+    ...formatFolder(program),
     ...shown.map(({ path, bytes, executable, hash }) => {
       return `  ${path.padEnd(width)}  ${executable ? 755 : 644}  ${formatBytes(bytes.length).padStart(6)}  ${shortHash(hash)}`;
     }),

@@ -1,3 +1,5 @@
+import { groupBy } from "./collections";
+import type { EntityKind } from "./entity";
 import { type ErrorCode, FileError, type FilePosition, type PalmError } from "./errors";
 
 /** What a note is about. Later versions may add codes. */
@@ -51,7 +53,7 @@ export type NoteCode =
   | "targets-detected"
   | "out-of-date";
 
-/** How much a note weighs. Only a finding or a refusal can be an `error`. */
+/** A `warning` says that the author's or the user's intent is not met. Only a finding or a refusal can be an `error`. */
 export type Level = "error" | "warning" | "info";
 
 /** Something the user should know. palm loses nothing without one. A finding and a refusal are notes with other codes. */
@@ -89,8 +91,38 @@ export function warning(code: NoteCode, message: string, details: Details = {}):
 /** Marks a note that only lists its `fields`, and so can be told once for each. It stays out of JSON. */
 export const LISTS_FIELDS = Symbol();
 
-export function droppedKeys(keys: readonly string[], details: Details): Note & { [LISTS_FIELDS]: true } {
-  return { ...warning("dropped-field", `Dropped: ${keys.join(", ")}.`, details), [LISTS_FIELDS]: true };
+/** The keys that label an entity or pick its model. Any other key may be a limit or a part, so its loss is a warning. */
+const COSMETIC_KEYS = new Set(
+  [
+    "name title displayName description argument-hint statusMessage nickname_candidates color icon emoji vibe",
+    "author version license category tags keywords metadata examples",
+    "model effort model_reasoning_effort temperature top_p",
+  ].flatMap((keys) => keys.split(" ")),
+);
+
+/** A warning for the dropped keys that matter, and a cosmetic note for the others. */
+export function droppedKeys(keys: readonly string[], details: Details = {}): Note[] {
+  return [...groupBy(keys, (key) => (COSMETIC_KEYS.has(key) ? info : warning))].map(([note, fields]) => ({
+    ...note("dropped-field", `Dropped: ${fields.join(", ")}.`, { ...details, fields }),
+    [LISTS_FIELDS]: true,
+  }));
+}
+
+/** At the level `info`, these codes tell how an entity was converted, and ask nothing of the user. */
+const CONVERSION_CODES: readonly string[] = ["dropped-field", "repaired", "unsupported", "bridged"];
+
+/** Whether a note is only for those who ask for detail. */
+export function isMinor({ code, level }: Note<string, Level>): boolean {
+  return level === "info" && CONVERSION_CODES.includes(code);
+}
+
+/** Marks a note as a step to take in its target, and holds when that is needed. It stays out of JSON. */
+export const STEP = Symbol();
+
+export type StepNote = Note & { [STEP]: { kinds: readonly EntityKind[]; isOnce?: boolean } };
+
+export function isStep(note: Note): note is StepNote {
+  return STEP in note;
 }
 
 /** An error as a note, for when it refuses one entity and need not end the run. */

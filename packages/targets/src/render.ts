@@ -8,6 +8,7 @@ import {
   type Note,
   type Output,
   type ScopeName,
+  STEP,
   uniqueBy,
 } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
@@ -113,7 +114,10 @@ function stepsFor(shared: SharedPlacements, outputs: Output[], kind: EntityKind,
   return served.flatMap(({ target }) =>
     (target.steps ?? [])
       .filter((step) => step.kinds.includes(kind) && (step.scope ?? scope) === scope)
-      .map(({ text, code = "manual-step" }) => info(code, text, { target: target.id })),
+      .map((step) => ({
+        ...info(step.code ?? "manual-step", step.text, { target: target.id }),
+        [STEP]: step,
+      })),
   );
 }
 

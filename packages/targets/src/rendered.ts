@@ -77,8 +77,12 @@ export function noteFor(
 }
 
 export function droppedFields(target: Target, keys: readonly string[]): Note[] {
-  if (keys.length === 0) return [];
-  return [droppedKeys(keys, { target: target.id, fields: [...keys] })];
+  return droppedKeys(keys, { target: target.id });
+}
+
+/** For a change that leaves the entity's meaning as it was. */
+export function cosmetic(note: Note): Note {
+  return { ...note, level: "info" };
 }
 
 export function combine(parts: readonly Rendered[]): Required<Rendered> {

@@ -71,6 +71,8 @@ export interface ManualStep {
   scope?: ScopeName;
   text: string;
   code?: NoteCode;
+  /** It holds for all that comes later, as a project's trust does. Otherwise each new or changed entry needs it. */
+  isOnce?: boolean;
 }
 
 /** The keys of `palm.yaml` that change how entities are written. Each is on unless it is false. */

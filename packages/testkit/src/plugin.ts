@@ -53,7 +53,7 @@ export function snapshotOf({ items, findings, files }: Conversion): string {
   return `${[outcomes.join("\n"), ...findings.map(describe), ...texts].join("\n\n")}\n`;
 }
 
-/** Fails if any of these targets loses, skips or rejects something, or if a script cannot be resolved. All targets unless given. */
+/** Fails if any of these targets loses, skips or rejects something, or if a script cannot be resolved. A cosmetic loss passes. All targets unless given. */
 export function assertNothingLost(
   conversion: Conversion,
   targets: readonly string[] = conversion.targets,
@@ -61,6 +61,7 @@ export function assertNothingLost(
   const unknown = targets.find((id) => !conversion.targets.includes(id));
   if (unknown !== undefined) throw new PalmError("E_USAGE", `The plugin was not converted for "${unknown}".`);
   const relevant = conversion.findings
+    .filter(({ level }) => level !== "info")
     .filter((finding) => finding.targets.length === 0 || finding.targets.some((id) => targets.includes(id)))
     .map((finding) => ({ ...finding, targets: finding.targets.filter((id) => targets.includes(id)) }));
   if (relevant.length > 0)

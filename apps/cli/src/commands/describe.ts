@@ -1,5 +1,5 @@
 import type { Invocation } from "@palm/core/internal";
-import { groupBy, label, oneLine, PalmError, plural, someOf, unique } from "@palm/core/internal";
+import { groupBy, label, oneLine, PalmError, someOf, unique } from "@palm/core/internal";
 import {
   browse,
   type Description,
@@ -8,6 +8,7 @@ import {
   type Listing,
   type TargetDescription,
 } from "@palm/engine";
+import { countKinds } from "../output/items";
 import { align, fit, printFacts, printLine } from "../output/terminal";
 import type { CommandHandler } from "../session";
 import { usageError } from "../usage";
@@ -24,7 +25,12 @@ export const run: CommandHandler = async ([subject = "", id], _, { context }) =>
         hint: `palm list ${subject}s${context.global ? " -g" : ""}`,
       });
     });
-    return { items, notes: items.flatMap(({ notes }) => notes), print: () => items.forEach(printEntity) };
+    return {
+      items,
+      notes: items.flatMap(({ notes }) => notes),
+      isInFull: true,
+      print: () => items.forEach(printEntity),
+    };
   }
   if (subject === "target") {
     const target = await describeTarget(context, id);
@@ -82,10 +88,7 @@ function printSource({ source, url, ref, version, rules, items, passedOver }: Li
     ref,
     version,
     "found by": rules.join(", "),
-    offers:
-      [...groupBy(items, ({ kind }) => kind)]
-        .map(([kind, { length }]) => plural(length, kind === "mcp" ? "MCP server" : kind))
-        .join(", ") || "nothing",
+    offers: countKinds(items) || "nothing",
     installed: someOf(
       items.filter(({ installed }) => installed).map(({ selector }) => selector),
       20,
@@ -94,7 +97,7 @@ function printSource({ source, url, ref, version, rules, items, passedOver }: Li
   for (const [reason, files] of groupBy(passedOver, (file) => file.reason)) {
     const paths = someOf(unique(files.map(({ path }) => path)));
     // An error names its own file.
-    const line = reason.startsWith(paths) ? `passed over: ${reason}` : `passed over (${reason}): ${paths}`;
+    const line = files[0].isError ? `passed over: ${reason}` : `passed over (${reason}): ${paths}`;
     printLine(fit(`  ${line}`, process.stdout, 2));
   }
 }

@@ -21,6 +21,7 @@ export const run: CommandHandler = async ([source = "", ...names], flags, { cont
   const { target: targets, bridge: bridgeHooks, root, out, strict } = flags;
   const result = await preview(context, { source, names, targets, bridgeHooks, root, out, strict });
   const { items, findings, review, failure } = result;
+  const shown = findings.filter(({ level }) => flags.verbose || level !== "info");
   return {
     items,
     failure,
@@ -31,7 +32,7 @@ export const run: CommandHandler = async ([source = "", ...names], flags, { cont
     },
     print() {
       printOutcomes(result);
-      printFindings(findings);
+      printFindings(shown);
       if (!review) return;
       printLine("\nWhat users will be asked\n");
       printReview(review, "install", flags.review);
@@ -39,7 +40,7 @@ export const run: CommandHandler = async ([source = "", ...names], flags, { cont
     summarise() {
       const written = out === undefined ? "" : ` The converted files are in ${out}.`;
       printAside(
-        `${plural(items.length, "entity", "entities")} for ${plural(result.targets.length, "target")}: ${plural(findings.length, "finding")}.${written}`,
+        `${plural(items.length, "entity", "entities")} for ${plural(result.targets.length, "target")}: ${plural(shown.length, "finding")}.${written}`,
       );
     },
   };
@@ -77,8 +78,13 @@ function printFindings(findings: readonly PreviewFinding[]): void {
   for (const [type, heading] of Object.entries(HEADINGS)) {
     const own = byType.get(type as PreviewFinding["type"]) ?? [];
     if (own.length > 0) printLine(`\n${heading}`);
-    for (const { path, line, entity, targets, message, fix } of own) {
-      const subject = [`${path}:${line}`, entity, targets.length > 0 && `(${targets.join(", ")})`]
+    for (const { path, line, entity, targets, level, message, fix } of own) {
+      const subject = [
+        `${path}:${line}`,
+        entity,
+        targets.length > 0 && `(${targets.join(", ")})`,
+        level && "(cosmetic)",
+      ]
         .filter(Boolean)
         .join(" ");
       printLine(fit(`  ${subject}\n    ${message}\n    fix: ${fix}`));

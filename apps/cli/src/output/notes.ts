@@ -1,26 +1,39 @@
-import { groupBy, type Note, someOf, unique } from "@palm/core/internal";
+import { groupBy, isMinor, isStep, type Note, someOf, unique } from "@palm/core/internal";
 import { printLine, printMessage } from "./terminal";
 
 /** Past this many different notes of one code, the rest are counted. */
 const MAX_PER_CODE = 12;
+const MAX_NAMES = 4;
 
 // Each of these is about something that the user must decide on, so none is folded away.
 const ALWAYS_SHOWN: readonly Note["code"][] = ["left-out", "kept", "widened", "hidden-unicode"];
 
 /** Prints equal notes once, naming the entities and targets that they are about. */
-export function printNotes(notes: readonly Note[]): void {
-  for (const ofCode of groupBy(notes, ({ code, level }) => `${level} ${code}`).values()) {
+export function printNotes(notes: readonly Note[], isVerbose: boolean): void {
+  const shown = notes.filter((note) => !isStep(note) && (isVerbose || !isMinor(note)));
+  for (const ofCode of groupBy(shown, ({ code, level }) => `${level} ${code}`).values()) {
     const [{ code, level }] = ofCode;
     const mark = level === "warning" ? "!" : "i";
-    const lines = linesFor(ofCode);
-    const most = level === "warning" && ALWAYS_SHOWN.includes(code) ? lines.length : MAX_PER_CODE;
+    const lines = linesFor(ofCode, isVerbose ? ofCode.length : MAX_NAMES);
+    const isWhole = isVerbose || (level === "warning" && ALWAYS_SHOWN.includes(code));
+    const most = isWhole ? lines.length : MAX_PER_CODE;
     for (const { text, hint } of lines.slice(0, most)) printMessage(text, mark, hint);
-    if (lines.length > most)
-      printLine(`${lines.length - most} more like this. --json and palm describe show them.`, mark);
+    if (lines.length > most) printLine(`${lines.length - most} more like this. --verbose shows them.`, mark);
   }
 }
 
-function linesFor(notes: readonly Note[]): { text: string; hint: string | undefined }[] {
+/** Prints each step once, with the harnesses to take it in. */
+export function printSteps(notes: readonly Note[]): void {
+  for (const [message, same] of groupBy(notes.filter(isStep), (note) => note.message))
+    printMessage(
+      `${unique(same.map(({ target }) => target))
+        .sort()
+        .join(", ")}: ${message}`,
+      "i",
+    );
+}
+
+function linesFor(notes: readonly Note[], maxNames: number): { text: string; hint: string | undefined }[] {
   const perEntity = [
     ...groupBy(notes, ({ entity, message, hint }) => [entity, message, hint].join("\n")).values(),
   ].map((same) => ({ ...same[0], targets: unique(same.flatMap(({ target }) => target ?? [])).join(", ") }));
@@ -31,7 +44,7 @@ function linesFor(notes: readonly Note[]): { text: string; hint: string | undefi
     const subject = [
       someOf(
         same.flatMap(({ entity }) => entity ?? []),
-        4,
+        maxNames,
       ),
       targets && `(${targets})`,
     ]

@@ -1,20 +1,14 @@
-import { formatReview, formatScripts, type Review } from "@palm/consent";
-import { decode, groupBy, isBinary, plural, shortCommit, someOf } from "@palm/core/internal";
-import type { Move, Report, Status, Switched } from "@palm/engine";
+import { formatBriefReview, formatReview, formatScripts, type Review } from "@palm/consent";
+import { decode, groupBy, isBinary, plural, shortCommit } from "@palm/core/internal";
+import type { Move, Report, Status } from "@palm/engine";
 import type { CommandResult, Session } from "../session";
-import { align, fit, type Mark, printLine, widthOf } from "./terminal";
+import { itemLines, MARKS, type ShownItem } from "./items";
+import { fit, type Mark, printLine, widthOf } from "./terminal";
 
-type WriteReport = Omit<Report, "items"> & { items: readonly Omit<Switched, "managed">[] };
+type WriteReport = Omit<Report, "items"> & { items: readonly ShownItem[] };
 
-const MARKS: Record<Status, Mark | undefined> = {
-  added: "+",
-  changed: "~",
-  restored: "~",
-  enabled: "+",
-  disabled: "-",
-  removed: "-",
-  unchanged: undefined,
-};
+/** A wrapped command is indented deeper than any line of a review, so that its rest cannot pass for such a line. */
+const HANG = 6;
 
 /** `advice` is a last line, for a run that was no dry run. */
 export function reportOutcome(
@@ -36,9 +30,15 @@ export function reportOutcome(
       ...fields,
     },
     print() {
-      if (review && !shown.review) printReview(review, verb, flags.review);
+      const isBrief = !flags.verbose && !flags.review;
+      // Whoever gives a program's hash has it from a review.
+      const wasReviewed = !dryRun && !flags.allowExec?.includes("all");
+      if (review && !shown.review) {
+        if (isBrief && wasReviewed) printLine(fit(formatBriefReview(review, verb), process.stdout, HANG));
+        else printReview(review, verb, flags.review);
+      }
       if (shown.plan) return;
-      for (const { text, mark } of plan(report, process.stdout)) printLine(text, mark);
+      for (const { text, mark } of plan(report, process.stdout, isBrief)) printLine(text, mark);
       if (diff) printLine(`\n${diff}\n`);
     },
     summarise() {
@@ -53,8 +53,6 @@ export function reviewText(
   style: Parameters<typeof formatReview>[1],
   stream: NodeJS.WriteStream,
 ): string {
-  // A wrapped command is indented deeper than any line of a review, so that its rest cannot pass for such a line.
-  const HANG = 6;
   return `${fit(formatReview(review, style), stream, HANG)}\n`;
 }
 
@@ -74,28 +72,20 @@ export function programsAsData({ programs }: Review, withScripts = false): objec
   }));
 }
 
-/** What a run changes, as plain lines. */
+/** What a run changes, as plain lines. The user is asked about them, so none is folded. */
 export function planLines(report: Report, stream: NodeJS.WriteStream): string[] {
-  return plan(report, stream).map(({ text, mark }) => `${mark} ${text}`);
+  return plan(report, stream, false).map(({ text, mark }) => `${mark} ${text}`);
 }
 
 function plan(
   { moves, items }: WriteReport,
   stream: NodeJS.WriteStream,
+  folds: boolean,
 ): { text: string; mark: Mark | undefined }[] {
-  const changing = items.filter(({ status }) => MARKS[status]);
-  const lines = itemLines(changing, widthOf(stream) - "+ ".length);
   return [
     ...moves.map((move) => ({ text: describeMove(move), mark: "~" as const })),
-    ...changing.map(({ status }, index) => ({ text: lines[index] ?? "", mark: MARKS[status] })),
+    ...itemLines(items, { width: widthOf(stream) - "+ ".length, folds }),
   ];
-}
-
-/** Each item's line, with as many of its paths as the window has room for. `describe` shows them all. */
-function itemLines(items: WriteReport["items"], width: number, maxPaths = 2): string[] {
-  const lines = align(items.map((item) => cellsOf(item, maxPaths)));
-  const fits = lines.every(({ length }) => length <= width);
-  return fits || maxPaths === 0 ? lines : itemLines(items, width, maxPaths - 1);
 }
 
 function describeMove({ source, from, to }: Move): string {
@@ -103,16 +93,6 @@ function describeMove({ source, from, to }: Move): string {
     tag ? `${tag} (${shortCommit(commit)})` : shortCommit(commit),
   );
   return `source ${source}  ${before} -> ${after}`;
-}
-
-function cellsOf(
-  { kind, name, source, version, paths, status, reason }: WriteReport["items"][number],
-  maxPaths: number,
-): string[] {
-  const remark = reason ?? (["restored", "enabled", "disabled"].includes(status) ? status : undefined);
-  const from = [source, version, remark && `(${remark})`].filter(Boolean).join(" ");
-  const places = maxPaths > 0 ? someOf(paths, maxPaths).replace(/ and (\d+) more$/, " +$1") : "";
-  return [kind, name, from, places];
 }
 
 function printSummary({ items, changes, dryRun }: WriteReport): void {

@@ -8,6 +8,7 @@ import { conflictError, keptError, planNotes } from "../plan/explain";
 import { foldersToPrune } from "../plan/folders";
 import { itemsOf, movesOf, variableNotes } from "../plan/items";
 import { assertStaysOutOf } from "../plan/links";
+import { withNeededSteps } from "../plan/manual-steps";
 import { observe, pairUp } from "../plan/observe";
 import { inWriteOrder } from "../plan/order";
 import { makePlan } from "../plan/plan";
@@ -93,12 +94,12 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
     items,
     notes: [
       ...(goal.notes ?? []),
-      ...notes,
+      ...withNeededSteps(workspace, notes, { after: records.written, plan }),
       ...planNotes(plan, workspace),
       ...hidden
         .filter(({ real }) => plan.shared.get(real)?.created)
         .flatMap((file) => copiedServerNotes(file, plan.changes, disk)),
-      ...variableNotes(records.written, items),
+      ...variableNotes(workspace.last.lock, records.written),
     ],
     changes: changes
       .filter(({ path }) => pathInside(disk.realAnywhere(scope.state.root), path) === undefined)

@@ -107,15 +107,12 @@ export function movesOf(lock: Lock, pins: ReadonlyMap<string, Pin>): Move[] {
   });
 }
 
-export function variableNotes({ entries }: Lock, items: readonly Item[]): Note[] {
-  const written = new Set(
-    items.filter(({ status }) => status === "added" || status === "changed").map(label),
-  );
+/** Names the variables that an entry needs now, and did not before. */
+export function variableNotes(before: Lock, { entries }: Lock): Note[] {
+  const old = byLabel(before);
   return entries.flatMap((entry) => {
-    const { variables = [] } = entry;
-    const message = `Set these where the harness starts:\n${variables.map((name) => `export ${name}=…`).join("\n")}`;
-    return variables.length > 0 && written.has(label(entry))
-      ? [info("export", message, { entity: label(entry) })]
-      : [];
+    const added = entry.variables?.filter((name) => !old.get(label(entry))?.variables?.includes(name)) ?? [];
+    const message = `Set these where the harness starts:\n${added.map((name) => `export ${name}=…`).join("\n")}`;
+    return added.length > 0 ? [info("export", message, { entity: label(entry) })] : [];
   });
 }

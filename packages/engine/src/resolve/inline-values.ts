@@ -98,8 +98,7 @@ export function asDeclarable(
   const dropped = Object.keys(omit(extra, Object.values(harnessKeys).flatMap(Object.keys)));
   const keyed = { ...given, extra: {}, headersCommand: undefined, harnessKeys };
   const { server, notes } = withoutPrivateValues(scope, keyed, "strict");
-  if (dropped.length > 0) notes.unshift(droppedKeys(dropped, { entity: label(given) }));
-  return { server, notes };
+  return { server, notes: [...droppedKeys(dropped, { entity: label(given) }), ...notes] };
 }
 
 /** Two sets of keys by harness as one. The later set wins. */

@@ -49,6 +49,7 @@ export const gemini: Target = {
       kinds: ["hook", "mcp"],
       scope: "global",
       text: "Stays off in folders that you have not trusted in the harness.",
+      isOnce: true,
     },
   ],
 

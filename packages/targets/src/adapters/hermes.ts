@@ -30,7 +30,12 @@ export const hermes: Target = {
   },
   signs: { project: [".hermes", ".hermes.md", "HERMES.md"], global: ["<hermes>"] },
   steps: [
-    { kinds: ["skill"], scope: "project", text: "Loads once you run hermes skills trust in the project." },
+    {
+      kinds: ["skill"],
+      scope: "project",
+      text: "Loads once you run hermes skills trust in the project.",
+      isOnce: true,
+    },
     { kinds: ["hook"], text: "Each new or changed hook is skipped until you approve it in the harness." },
   ],
   subfolder: {

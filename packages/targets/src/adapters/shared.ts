@@ -6,7 +6,7 @@ import type { Home, ManualStep } from "../target";
 
 /** For the kinds that a harness loads from a trusted project alone. */
 export function trustStep(...kinds: EntityKind[]): ManualStep {
-  return { kinds, scope: "project", text: "Loads once you trust the project in the harness." };
+  return { kinds, scope: "project", text: "Loads once you trust the project in the harness.", isOnce: true };
 }
 
 export const START_IN_ROOT_STEP: ManualStep = {
@@ -14,6 +14,7 @@ export const START_IN_ROOT_STEP: ManualStep = {
   scope: "project",
   text: "A project's hooks run only when the harness is started in the project's root.",
   code: "activation",
+  isOnce: true,
 };
 
 /** For a kind that a harness keeps in the home folder alone. */

@@ -17,6 +17,7 @@ import { firstLine, tidyBody } from "../markdown";
 import type { RenderSetting } from "../places";
 import {
   combine,
+  cosmetic,
   droppedFields,
   fileOutput,
   noteFor,
@@ -89,7 +90,7 @@ function keepOwn(agent: Agent, target: Target, { name, isUsersOwn }: RenderSetti
   if (isBroken) {
     const fix = `Give it valid YAML, a description, and name: ${accepted}`;
     const message = "Repaired the frontmatter, which would not have loaded.";
-    notes.push(noteFor(target, "repaired", message, undefined, fix));
+    notes.push(cosmetic(noteFor(target, "repaired", message, undefined, fix)));
   }
   if (approving.length > 0) {
     const message = `Took the approvals out of its ${approving.join(" and ")}, so that your own rules decide.`;

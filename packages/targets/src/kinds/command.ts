@@ -1,6 +1,7 @@
 import {
   asText,
   decode,
+  droppedKeys,
   encode,
   type JsonObject,
   type Note,
@@ -52,8 +53,7 @@ export function readCommand(file: InputFile): Reading<Skill> {
   const text = writeMarkdown({ name, description, ...fields, "argument-hint": hint }, body);
 
   const dropped = Object.keys(omit(others, kept));
-  const message = `Dropped, since a skill has no such key: ${dropped.join(", ")}.`;
-  if (dropped.length > 0) notes.push(warning("dropped-field", message, { fields: dropped }));
+  notes.push(...droppedKeys(dropped));
   if (dropped.includes("tools"))
     notes.push(warning("widened", "A skill cannot limit tools as this prompt did.", { fields: ["tools"] }));
   const files = [{ path: "SKILL.md", bytes: encode(text), executable: false }];

@@ -13,7 +13,7 @@ import {
   writeMarkdown,
 } from "@palm/core/internal";
 import { firstLine, MAX_DESCRIPTION_LENGTH } from "../markdown";
-import { noteFor } from "../rendered";
+import { cosmetic, noteFor } from "../rendered";
 import type { Target } from "../target";
 import type { SkillFlaw } from "./support";
 
@@ -74,7 +74,9 @@ export function repairNote(target: Target, flaw: SkillFlaw, file: SkillFile, nam
   );
   const fields = flaw === "invalid-yaml" ? unreadableLines(file) : keys;
   const fix = FLAW_FIXES[flaw].replace("<n>", () => name);
-  return noteFor(target, "repaired", `Repaired SKILL.md, which had ${FLAW_NAMES[flaw]}.`, fields, fix);
+  const note = noteFor(target, "repaired", `Repaired SKILL.md, which had ${FLAW_NAMES[flaw]}.`, fields, fix);
+  // The model picks a skill by its description, so cutting that is the one repair that loses something.
+  return flaw === "long-description" ? note : cosmetic(note);
 }
 
 /** The keys of the frontmatter whose entries, each taken alone, are not YAML. */

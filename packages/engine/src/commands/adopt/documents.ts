@@ -151,7 +151,9 @@ export async function withSourceOf(
   }
   const lead = `Every target now gets the copy for ${target.id}.`;
   const lost = notes
-    .filter((note) => note.target === target.id && note.level === "warning")
+    .filter(
+      (note) => note.target === target.id && (note.level === "warning" || note.code === "dropped-field"),
+    )
     .map(({ message }) => warning("dropped-field", `${lead} ${message}`, { entity }));
   return { ...adoption, notes: [...adoption.notes, ...lost] };
 }

@@ -28,7 +28,7 @@ export interface Listing {
   rules: string[];
   items: Offered[];
   /** Files that look like entities and are not listed. */
-  passedOver: { path: string; reason: string }[];
+  passedOver: { path: string; reason: string; isError?: boolean }[];
 }
 
 /** One entity or plugin that a source has. */
@@ -100,7 +100,7 @@ export async function browse(context: Context, request: BrowseRequest): Promise<
     const skipped = [
       ...passedOver.map(({ path, reason }) => ({
         path,
-        reason: reason instanceof PalmError ? reason.message : reason,
+        ...(reason instanceof PalmError ? { reason: reason.message, isError: true } : { reason }),
       })),
       ...offers.filter(({ isUnlisted }) => isUnlisted).map(({ path }) => ({ path, reason: UNLISTED })),
     ];

@@ -145,7 +145,7 @@ export type Outcome = "unchanged" | "converted" | "lossy" | "skipped";
 
 function outcomeOf(found: Examined | PalmError, built: Built | undefined, textOf: TextOf): Outcome {
   if (found instanceof PalmError || !built?.outputs?.length) return "skipped";
-  if (built.notes.some((note) => findingTypeOf(note) === "loss")) return "lossy";
+  if (built.notes.some((note) => note.level === "warning" && findingTypeOf(note) === "loss")) return "lossy";
   return isUnchanged(found, built, textOf) ? "unchanged" : "converted";
 }
 

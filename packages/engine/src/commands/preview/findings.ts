@@ -26,6 +26,8 @@ export interface PreviewFinding extends Required<Pick<Note, "message" | "path" |
    * source as it is written. `unresolved`: a command or script names a file that cannot be found or installed.
    */
   type: "loss" | "rejected" | "unresolved";
+  /** `info` when the entity means the same without it, so that it fails nothing. Otherwise absent. */
+  level?: "info";
   /** As `kind:name`. Absent when it is about a file, and no one entity in it. */
   entity?: string;
   /** The targets that it is about. Empty when it is about all. */
@@ -71,8 +73,8 @@ const FIXES: Partial<Record<NoteCode | `${EntityKind} ${NoteCode}`, string>> = {
 };
 
 /** The type of finding that a note gives. One that an author can do nothing about, such as a step in a harness, has none. */
-export function findingTypeOf({ code, level }: Note): PreviewFinding["type"] | undefined {
-  return level === "warning" ? TYPES[code] : undefined;
+export function findingTypeOf({ code, level, fields, fix }: Note): PreviewFinding["type"] | undefined {
+  return level === "warning" || fields || fix ? TYPES[code] : undefined;
 }
 
 /** The text of a file in the source. */
@@ -98,13 +100,16 @@ export function findingsOf(
   };
   const base = {
     type,
+    ...(note.level === "info" && { level: note.level }),
     entity: note.entity,
     targets: note.target ? [note.target] : [],
     path,
     fix: note.fix ?? fixFor(note, entity.kind, target),
   };
   return LISTS_FIELDS in note
-    ? fields.map((key) => ({ ...base, message: droppedKeys([key], {}).message, line: lineOf([key]) }))
+    ? fields.flatMap((key) =>
+        droppedKeys([key]).map(({ message }) => ({ ...base, message, line: lineOf([key]) })),
+      )
     : [{ ...base, message: note.message, line: lineOf(fields) }];
 }
 

@@ -31,7 +31,7 @@ export interface PreviewOptions {
 export interface PreviewRequest extends PreviewOptions, Omit<TypedSource, "sourceName"> {
   /** A folder to write the converted files to, one tree for each target. */
   out?: string;
-  /** Makes any finding a `failure`. */
+  /** Makes any finding but a cosmetic one a `failure`. */
   strict?: boolean;
 }
 
@@ -57,7 +57,7 @@ export async function preview(
     const source = { name, pin, ...(await contents()) };
     const result = await convertOffers({ ...jobFor(scope, source, request), sources });
     if (request.out !== undefined) await writeOut(scope, resolve(context.cwd, request.out), result.files());
-    const { length } = result.findings;
+    const { length } = result.findings.filter(({ level }) => level !== "info");
     const message = `The preview has ${plural(length, "finding")}.`;
     const fails = request.strict && length > 0;
     return {
