@@ -132,7 +132,8 @@ Examples:
   {
     name: "check",
     summary: "prove that nothing drifted; the gate for CI",
-    flags: ["strict", "sources"],
+    flags: ["strict", "sources", "verbose"],
+    flagHelp: { verbose: "also show the warnings that palm.yaml accepts" },
     help: "It writes nothing, and without --sources needs no cache or network.",
   },
   {

@@ -76,6 +76,8 @@ export interface Note<Code extends string = NoteCode, Weight extends Level = "in
   pin?: string;
   /** A command that deals with it. */
   hint?: string;
+  /** It was a warning, and `accept` in `palm.yaml` names it. */
+  accepted?: boolean;
 }
 
 type Details = Omit<Note, "code" | "level" | "message">;
@@ -112,8 +114,8 @@ export function droppedKeys(keys: readonly string[], details: Details = {}): Not
 const CONVERSION_CODES: readonly string[] = ["dropped-field", "repaired", "unsupported", "bridged"];
 
 /** Whether a note is only for those who ask for detail. */
-export function isMinor({ code, level }: Note<string, Level>): boolean {
-  return level === "info" && CONVERSION_CODES.includes(code);
+export function isMinor({ code, level, accepted }: Note<string, Level>): boolean {
+  return level === "info" && (accepted === true || CONVERSION_CODES.includes(code));
 }
 
 /** Marks a note as a step to take in its target, and holds when that is needed. It stays out of JSON. */

@@ -3,6 +3,7 @@ export type { Activation, EntityKind, Invocation, Kind, Level, Note, ScopeName, 
 export { PalmError } from "@palm/core";
 export type { FileSystem } from "@palm/disk";
 export type { Pin } from "@palm/lock";
+export type { Acceptance } from "@palm/manifest";
 export type { Adapter } from "@palm/targets";
 export { type AdoptRequest, adopt } from "./commands/adopt/adopt";
 export { cleanCache } from "./commands/cache";

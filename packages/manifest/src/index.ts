@@ -1,3 +1,4 @@
+export { type Acceptance, WARNING_CODES } from "./accept";
 export { manifestJsonSchema } from "./json-schema";
 export {
   type Entry,

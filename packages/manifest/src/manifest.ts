@@ -1,4 +1,5 @@
 import { groupBy, type JsonObject, type Kind, label } from "@palm/core/internal";
+import type { Acceptance } from "./accept";
 
 /** The manifest's file name. */
 export const MANIFEST_FILE = "palm.yaml";
@@ -8,6 +9,7 @@ export interface Manifest {
   targets: string[];
   loadOnce?: boolean;
   bridgeHooks?: boolean;
+  accept?: Acceptance[];
   sources: Source[];
 }
 

@@ -1,5 +1,6 @@
 import { isSafeName, isSafePath } from "@palm/core/internal";
 import * as z from "zod";
+import { WARNING_CODES } from "./accept";
 
 const safeName = z.string().refine(isSafeName, "must be letters, digits, dots, hyphens and underscores");
 
@@ -107,6 +108,15 @@ export function manifestSchema(targetIds: readonly string[]) {
       )
       .optional()
       .describe("MCP servers that come from no source"),
+    accept: z
+      .array(
+        z.strictObject({
+          code: z.enum(WARNING_CODES).describe("The warning's code. An error cannot be accepted"),
+          entry: z.string().min(1).describe("What it is about, as the warning gives it"),
+        }),
+      )
+      .optional()
+      .describe("Known warnings, which then pass a strict check"),
   });
 }
 

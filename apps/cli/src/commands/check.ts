@@ -6,11 +6,12 @@ import type { CommandHandler } from "../session";
 const MARKS = { error: "x", warning: "!", info: "i" } as const;
 const ANNOTATIONS = { error: "error", warning: "warning", info: "notice" };
 
-export const run: CommandHandler = async (_, { strict, sources, json }, { context }) => {
+export const run: CommandHandler = async (_, { strict, sources, json, verbose }, { context }) => {
   const { findings, entries, pathInRepository, failure } = await check(context, { strict, sources });
+  const open = findings.filter(({ accepted }) => !accepted);
   if (context.env.GITHUB_ACTIONS === "true") {
     // The runner reads both streams, and with --json the first is one document.
-    for (const found of findings)
+    for (const found of open)
       (json ? printAside : printLine)(annotation(found, pathInRepository, strict ?? false));
   }
   const warnings = findings.filter(({ level }) => level === "warning");
@@ -18,37 +19,52 @@ export const run: CommandHandler = async (_, { strict, sources, json }, { contex
     items: findings,
     fields: { warnings },
     failure,
-    print: () => printFindings(findings),
+    print: () => printFindings(verbose ? findings : open),
     summarise() {
       const verdict =
         warnings.length > 0 ? `no errors, ${plural(warnings.length, "warning")}` : "no problems";
-      if (!failure) printLine(`Checked ${plural(entries, "entry", "entries")}: ${verdict}.`);
+      const accepted = findings.length - open.length;
+      const rest = accepted > 0 ? `, and ${plural(accepted, "accepted warning")}` : "";
+      if (!failure) printLine(`Checked ${plural(entries, "entry", "entries")}: ${verdict}${rest}.`);
     },
   };
 };
 
 function printFindings(findings: readonly Finding[]): void {
-  for (const same of groupBy(findings, ({ message, fix }) => `${message}\n${fix}`).values()) {
+  for (const same of groupBy(
+    findings,
+    ({ level, message, fix }) => `${level}\n${message}\n${fix}`,
+  ).values()) {
     const [{ level, code, message, fix }] = same;
     const entities = someOf(unique(same.flatMap(({ entity }) => entity ?? [])), 4);
     const targets = unique(same.flatMap(({ target }) => target ?? [])).join(", ");
     const subject = [code, entities, targets && `(${targets})`].filter(Boolean).join(" ");
     const isSentence = /\w\.$/.test(fix);
-    if (isSentence) printMessage(`${subject}: ${message}\nfix: ${fix}`, MARKS[level]);
-    else printMessage(`${subject}: ${message}`, MARKS[level], `fix: ${fix}`);
+    const whole = [...(isSentence ? [] : [`fix: ${fix}`]), ...acceptLines(same)];
+    printMessage(
+      `${subject}: ${message}${isSentence ? `\nfix: ${fix}` : ""}`,
+      MARKS[level],
+      whole.join("\n"),
+    );
   }
 }
 
-function annotation(
-  { level, code, message, fix, entity, path, line }: Finding,
-  folder: string,
-  strict: boolean,
-): string {
+/** How to accept these warnings, as YAML to paste. */
+function acceptLines(findings: readonly Finding[]): string[] {
+  const items = findings.flatMap(({ accept, accepted }) =>
+    accept && !accepted ? `{ code: ${accept.code}, entry: ${JSON.stringify(accept.entry)} }` : [],
+  );
+  return items.length > 0 ? [`or add to palm.yaml:  accept: [${unique(items).join(", ")}]`] : [];
+}
+
+function annotation(found: Finding, folder: string, strict: boolean): string {
+  const { level, code, message, fix, entity, path, line } = found;
   const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
   const file = path && joinPath(folder, path);
   const properties = Object.entries({ file, line, title: `palm check: ${code}` })
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `${key}=${data(String(value)).replace(/[:,]/g, encodeURIComponent)}`);
   const command = strict && level === "warning" ? "error" : ANNOTATIONS[level];
-  return `::${command} ${properties.join(",")}::${data(`${entity ? `${entity}: ` : ""}${message}\nFix: ${fix}`)}`;
+  const lines = [`${entity ? `${entity}: ` : ""}${message}`, `Fix: ${fix}`, ...acceptLines([found])];
+  return `::${command} ${properties.join(",")}::${data(lines.join("\n"))}`;
 }

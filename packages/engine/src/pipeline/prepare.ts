@@ -25,6 +25,7 @@ import type { Consent } from "../review/consent";
 import { diffOf } from "../review/diffs";
 import { isPending, type Pending, reviewOf } from "../review/programs";
 import { pathInside } from "../scope/paths";
+import { unlessAccepted } from "../workspace/accepted";
 import { type ManifestEdit, withEdits } from "../workspace/edits";
 import type { Layer } from "../workspace/layers";
 import { isAbout, isNamed, isOptional, type Mode, removes, renders } from "../workspace/mode";
@@ -100,7 +101,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
         .filter(({ real }) => plan.shared.get(real)?.created)
         .flatMap((file) => copiedServerNotes(file, plan.changes, disk)),
       ...variableNotes(workspace.last.lock, records.written),
-    ],
+    ].map((note) => unlessAccepted(note, wanted.manifest)),
     changes: changes
       .filter(({ path }) => pathInside(disk.realAnywhere(scope.state.root), path) === undefined)
       .map(({ path, content }) => ({

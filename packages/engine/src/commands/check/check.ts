@@ -8,6 +8,7 @@ import { weighBlocks } from "../../render/block-sizes";
 import { doubleLoads } from "../../render/double-loads";
 import { checkRequest } from "../../scope/request";
 import { inScope } from "../../scope/scope";
+import { acceptanceOf, unlessAccepted } from "../../workspace/accepted";
 import { claimsOf } from "../../workspace/claims";
 import { openWorkspace, requireManifest, type Workspace } from "../../workspace/workspace";
 import { manifestFindings } from "./agreement";
@@ -46,10 +47,12 @@ export async function check(context: Context, request: CheckRequest = {}): Promi
   const call = { run: "check", strict, sources };
   return inScope(context, call, async (scope) => {
     const workspace = openWorkspace(scope);
-    const all = await findAll(workspace, sources ?? false);
+    const all = (await findAll(workspace, sources ?? false)).map((one) =>
+      unlessAccepted({ ...one, accept: acceptanceOf(one) }, workspace.manifest),
+    );
     const findings = uniqueBy(
       all.toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level)),
-      ({ entity, target, message }) => `${entity} ${target} ${message}`,
+      ({ entity, target, message, accept }) => `${entity} ${target} ${message} ${accept?.entry}`,
     );
     const failing = findings.filter(({ level }) => level === "error" || (level === "warning" && strict));
     const next = failing.map(({ fix }) => fix).find((fix) => typeof fix !== "string");

@@ -1,4 +1,5 @@
-import { groupBy, sortBy, truncate, uniqueBy } from "@palm/core/internal";
+import { canonicalJson, encode, groupBy, sortBy, truncate, uniqueBy } from "@palm/core/internal";
+import { sha256 } from "@palm/core/internal/hash";
 import { handlerOf } from "@palm/targets";
 import type { LoadedItem } from "../../inventory/found";
 import type { Inventory } from "../../inventory/inventory";
@@ -92,6 +93,9 @@ function foreignFindings(
     const server = inConfig ? `the server "${inConfig.entry.id}"` : "a server";
     const what = event ? `a ${event} hook` : server;
     const message = `${path} has ${what} that the lock does not explain: ${truncate(command, 120)}`;
-    return finding("foreign-program", message, { path, target: target.id, fix });
+    // Accepting one program must not accept the next that appears in its file, nor a change to it.
+    const hash = sha256(encode(canonicalJson([event, command, inConfig?.entry.value])));
+    const accept = { code: "foreign-program", entry: `${path}#${hash.slice(-16)}` };
+    return finding("foreign-program", message, { path, target: target.id, fix, accept });
   });
 }

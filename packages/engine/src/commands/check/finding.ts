@@ -1,5 +1,6 @@
 import type { Level, NextCommand, Note } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
+import { type Acceptance, WARNING_CODES } from "@palm/manifest";
 
 /** What a finding is about. Later versions may add codes. */
 export type FindingCode =
@@ -31,6 +32,8 @@ export type FindingCode =
 export interface Finding extends Note<FindingCode, Level> {
   /** A command, or else what to edit. */
   fix: string;
+  /** For a warning: the item of `accept` in `palm.yaml` with which it passes a strict check. */
+  accept?: Acceptance;
 }
 
 /** A finding whose command is not spelt yet. */
@@ -40,15 +43,9 @@ export const INSTALL: NextCommand = { run: "install" };
 export const FORCED_INSTALL: NextCommand = { run: "install", force: true };
 
 const LEVELS: Partial<Record<FindingCode, Level>> = {
-  "other-renderer": "warning",
-  "foreign-program": "warning",
-  incomplete: "warning",
-  "outdated-render": "warning",
-  "hook-off": "warning",
-  "loaded-twice": "warning",
-  "hidden-file": "warning",
-  "block-size": "warning",
-  "hidden-unicode": "warning",
+  ...Object.fromEntries(WARNING_CODES.map((code) => [code, "warning"])),
+  // It is a warning only for a file that palm did not write to.
+  unreadable: "error",
   "unset-variable": "info",
 };
 
