@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { type ErrorCode, type Note, PalmError } from "@palm/core/internal";
+import { type ErrorCode, filled, type Note, PalmError } from "@palm/core/internal";
 import { type Context, UnconfirmedUpdate, UntrustedPrograms } from "@palm/engine";
 import type { Flags } from "./flags";
 import { printNotes, printSteps } from "./output/notes";
@@ -108,7 +108,12 @@ function finish(
 ): number {
   if (json) {
     const ofLevel = (level: Note["level"]): Note[] => notes.filter((note) => note.level === level);
-    const error = failure && { code: failure.code, message: failure.message, hint: failure.hint };
+    const error = failure && {
+      code: failure.code,
+      message: failure.message,
+      hint: failure.hint,
+      alternatives: filled(failure.alternatives),
+    };
     const shown = failure && items.length === 0 ? undefined : items;
     printJson({
       ok: !failure,
@@ -135,7 +140,9 @@ function toPalmError(error: unknown): PalmError {
   return new PalmError("E_INTERNAL", message, { hint: "palm --version" });
 }
 
-/** The cause with its code, and on the last line the command to run next. */
-function printError({ code, message, hint }: PalmError): void {
-  printMessage(`${code}: ${message}`, "x", hint && `  ${hint.replaceAll("\n", "\n  ")}`);
+/** The cause with its code, and each command to run next on a line of its own. */
+function printError({ code, message, hint, alternatives }: PalmError): void {
+  const indented = (command: string): string => `  ${command.replaceAll("\n", "\n  ")}`;
+  const others = alternatives.flatMap((other) => [other.message, indented(other.hint)]);
+  printMessage(`${code}: ${message}`, "x", hint && [indented(hint), ...others].join("\n"));
 }

@@ -23,6 +23,14 @@ const ERROR_CODES = [
 /** What went wrong. The command line's manual lists the causes of each. */
 export type ErrorCode = (typeof ERROR_CODES)[number];
 
+/** Another way on than the `hint`. */
+export interface Alternative {
+  /** What it does. */
+  message: string;
+  /** The command, ready to paste. */
+  hint: string;
+}
+
 /** A failure that a user can cause and fix. Any other error is a bug in palm. */
 export class PalmError extends Error {
   override readonly name = "PalmError";
@@ -34,21 +42,29 @@ export class PalmError extends Error {
    * @beta
    */
   readonly next: readonly NextCommand[];
+  /** Other ways on. Where `hint` keeps the user's work, the last of these replaces it. */
+  readonly alternatives: readonly Alternative[];
 
   constructor(
     code: ErrorCode,
     message: string,
-    options: { hint?: string; next?: NextCommand | readonly NextCommand[]; cause?: unknown } = {},
+    options: {
+      hint?: string;
+      next?: NextCommand | readonly NextCommand[];
+      alternatives?: readonly Alternative[];
+      cause?: unknown;
+    } = {},
   ) {
     super(message, { cause: options.cause });
     this.code = code;
     this.hint = options.hint;
     this.next = [options.next ?? []].flat();
+    this.alternatives = options.alternatives ?? [];
   }
 
   /** The same error with a next command, for a caller that knows which command the user ran. */
   withHint(hint: string): PalmError {
-    return new PalmError(this.code, this.message, { hint, next: this.next, cause: this.cause });
+    return new PalmError(this.code, this.message, { ...this, hint, cause: this.cause });
   }
 }
 

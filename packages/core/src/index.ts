@@ -18,7 +18,7 @@ export type {
   Tool,
   ToolRule,
 } from "./entity";
-export { type ErrorCode, PalmError, Stopped } from "./errors";
+export { type Alternative, type ErrorCode, PalmError, Stopped } from "./errors";
 export type { FolderListing, ListedFile, Lookup, SourceFiles } from "./files";
 export type { FrontmatterFlaw, Markdown } from "./frontmatter/read";
 export type { Json, JsonObject } from "./json";

@@ -1,4 +1,12 @@
-import { helpFor, type NextCommand, own, PalmError, type ScopeName, shellWord } from "@palm/core/internal";
+import {
+  type Alternative,
+  helpFor,
+  type NextCommand,
+  own,
+  PalmError,
+  type ScopeName,
+  shellWord,
+} from "@palm/core/internal";
 import { withoutCredentials } from "@palm/sources/internal";
 
 // The one place that spells a palm command. Everywhere else a command is data.
@@ -102,12 +110,36 @@ export async function withHints<T>(caller: Caller, work: () => Promise<T> | T): 
     const failure = isRepeated
       ? new PalmError(error.code, `${error.message}\nThen try again:`, { next: AGAIN, cause: error })
       : error;
-    const hint = hintOf(caller, failure);
-    // A hint that follows a dry run must not write either.
-    const writes = ({ run = "", help, dryRun }: NextCommand): boolean => run in WRITING && !help && !dryRun;
-    const staysDry = caller.call.dryRun && failure.next.some((next) => writes(completed(caller, next)));
-    throw hint === undefined ? failure : failure.withHint(staysDry ? `${hint} --dry-run` : hint);
+    throw failure.next.length === 0 ? failure : failure.withHint(spellAfter(caller, failure.next));
   }
+}
+
+/** A hint that follows a dry run must not write either. */
+function spellAfter(caller: Caller, commands: readonly NextCommand[]): string {
+  const stayingDry = commands.map((next) => {
+    const { run = "" } = completed(caller, next);
+    return caller.call.dryRun && run in WRITING ? { ...next, dryRun: true } : next;
+  });
+  return spell(caller, ...stayingDry);
+}
+
+/** One way past an error: what it does, and its commands. */
+export interface Remedy {
+  message: string;
+  next: readonly NextCommand[];
+}
+
+/** The options of an error that has these ways past it. The error's message ends with that of the first. */
+export function offering(
+  caller: Caller,
+  first: Remedy,
+  ...others: readonly Remedy[]
+): { hint: string; next: readonly NextCommand[]; alternatives: Alternative[] } {
+  return {
+    hint: spellAfter(caller, first.next),
+    next: first.next,
+    alternatives: others.map(({ message, next }) => ({ message, hint: spellAfter(caller, next) })),
+  };
 }
 
 export function installUsage(message: string): PalmError {

@@ -1,5 +1,15 @@
 export type { Review } from "@palm/consent";
-export type { Activation, EntityKind, Invocation, Kind, Level, Note, ScopeName, Tree } from "@palm/core";
+export type {
+  Activation,
+  Alternative,
+  EntityKind,
+  Invocation,
+  Kind,
+  Level,
+  Note,
+  ScopeName,
+  Tree,
+} from "@palm/core";
 export { PalmError } from "@palm/core";
 export type { FileSystem } from "@palm/disk";
 export type { Pin } from "@palm/lock";

@@ -1,7 +1,7 @@
 import { once, PalmError, settled, type Tree } from "@palm/core/internal";
 import { openCache } from "./cache";
 import { readCommit } from "./git/objects";
-import { openRemote, type RemoteOptions } from "./git/remote";
+import { needsHistory, openRemote, type RemoteOptions } from "./git/remote";
 import { GitFailure, gitText } from "./git/run";
 import { parseRefs, type Refs } from "./refs";
 
@@ -38,8 +38,7 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
       const fill = (folder: string): Promise<string> => remote.fetchCommit(folder, commit).then(() => commit);
       const added = await settled(cache.add(commit.length, fill));
       if (!(added instanceof PalmError)) return added;
-      // Older servers give out only the tips of refs, and the simplest ones cannot cut history short.
-      if (!/not our ref|unadvertised|shallow|remote ref/.test(added.message)) throw added;
+      if (!needsHistory(added)) throw added;
     }
     return cache.add(commit.length, async (cwd) => {
       await remote.fetchHistory(cwd);

@@ -35,12 +35,16 @@ function printFindings(findings: readonly Finding[]): void {
     findings,
     ({ level, message, fix }) => `${level}\n${message}\n${fix}`,
   ).values()) {
-    const [{ level, code, message, fix }] = same;
+    const [{ level, code, message, fix, hint, discard }] = same;
     const entities = someOf(unique(same.flatMap(({ entity }) => entity ?? [])), 4);
     const targets = unique(same.flatMap(({ target }) => target ?? [])).join(", ");
     const subject = [code, entities, targets && `(${targets})`].filter(Boolean).join(" ");
-    const isSentence = /\w\.$/.test(fix);
-    const whole = [...(isSentence ? [] : [`fix: ${fix}`]), ...acceptLines(same)];
+    const isSentence = hint === undefined;
+    const whole = [
+      ...(isSentence ? [] : [`fix: ${fix}`]),
+      ...(discard ? [`or discard the edit:  ${discard}`] : []),
+      ...acceptLines(same),
+    ];
     printMessage(
       `${subject}: ${message}${isSentence ? `\nfix: ${fix}` : ""}`,
       MARKS[level],

@@ -78,7 +78,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
     hidden,
   });
   assertStaysOutOf(workspace, states.links, { ...plan, changes: [...plan.changes, ...files.changes] });
-  const conflict = conflictError(plan, disk);
+  const conflict = conflictError(wanted, built, plan);
   if (conflict) throw conflict;
 
   const records = recordsFor(workspace, { ...states, layers, built, mode, pins }, plan);
@@ -112,7 +112,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
     moves,
     review: pending.length > 0 ? await reviewOf(workspace, sources, { built, pending, pins }) : undefined,
     diff: options.review ? await diffOf(plan, disk, moves.length > 0) : undefined,
-    failure: mode.name === "sync" ? keptError(plan, scope) : undefined,
+    failure: mode.name === "sync" ? keptError(wanted, built, plan) : undefined,
   };
   const emptied = foldersToPrune(
     plan.vacated,

@@ -11,16 +11,18 @@ import {
   uniqueBy,
   warning,
 } from "@palm/core/internal";
-import { AGAIN, type Caller, spell } from "../hints";
+import { AGAIN, offering, type Remedy } from "../hints";
+import type { Built } from "../render/render-entry";
 import type { DiskView } from "../scope/disk-view";
 import { findFragment } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
 import type { ChangePlan } from "./plan";
+import { remedyFor, SHOW_EDITS } from "./remedies";
 import { shiftNotes } from "./shifts";
 import type { Step } from "./steps";
 import type { Stray } from "./strays";
 
-const FORCED = { ...AGAIN, force: true };
+const forced = (message: string): Remedy => ({ message, next: [{ ...AGAIN, force: true }] });
 
 function describeStep({ claim: { real, locked, container } }: Step, disk: DiskView): string {
   if (locked.type === "file") return disk.show(real);
@@ -33,23 +35,30 @@ function conflictReason({ last }: Step): string {
 }
 
 /** Every conflict of a plan in one error, or undefined when it has none. */
-export function conflictError({ steps, obstacles }: ChangePlan, disk: DiskView): PalmError | undefined {
+export function conflictError(
+  workspace: Workspace,
+  built: readonly Built[],
+  { steps, obstacles }: ChangePlan,
+): PalmError | undefined {
+  const { scope, disk } = workspace;
+  const conflicts = steps.filter(({ verdict }) => verdict === "conflict");
   const lines = [
-    ...steps
-      .filter(({ verdict }) => verdict === "conflict")
-      .map((step) => {
-        return `! could not ${step.isWanted ? "write" : "remove"} ${describeStep(step, disk)} (${step.claim.owner}): ${conflictReason(step)}`;
-      }),
+    ...conflicts.map((step) => {
+      return `! could not ${step.isWanted ? "write" : "remove"} ${describeStep(step, disk)} (${step.claim.owner}): ${conflictReason(step)}`;
+    }),
     ...obstacles.map((path) => `! ${disk.show(path)} is in the way`),
   ];
   if (lines.length === 0) return undefined;
+  const keeping = obstacles.length === 0 ? remedyFor(workspace, built, conflicts) : undefined;
+  const first = keeping ?? forced("To keep what is yours, move or rename it. To go ahead, with a backup:");
+  const others = keeping ? [forced("Or to go ahead, with a backup:")] : [];
   const say = (wasWritten: string): string =>
     [
       `${plural(lines.length, "conflict")} with files of yours. Nothing ${wasWritten}.`,
       ...lines,
-      "To go ahead, with a backup:",
+      first.message,
     ].join("\n");
-  return new Stopped("E_CONFLICT", say, { next: FORCED });
+  return new Stopped("E_CONFLICT", say, offering(scope, first, ...others));
 }
 
 const STEP_NOTES: Partial<Record<Step["verdict"], (what: string) => Note>> = {
@@ -123,8 +132,18 @@ function shrinkNotes({ steps, changes }: ChangePlan, disk: DiskView): Note[] {
 }
 
 /** For a run that was to make the disk match the lock, and left changes of the user's. */
-export function keptError({ steps, strays }: ChangePlan, caller: Caller): PalmError | undefined {
-  const kept = steps.filter(({ verdict }) => verdict === "keep").length + strays.length;
-  const message = `Kept ${plural(kept, "change")} of yours. To write palm's version again, with a backup:`;
-  return kept > 0 ? new PalmError("E_CONFLICT", message, { hint: spell(caller, FORCED) }) : undefined;
+export function keptError(
+  workspace: Workspace,
+  built: readonly Built[],
+  { steps, strays }: ChangePlan,
+): PalmError | undefined {
+  const kept = steps.filter(({ verdict }) => verdict === "keep");
+  const count = kept.length + strays.length;
+  if (count === 0) return undefined;
+  const keeping = (strays.length === 0 && remedyFor(workspace, built, kept)) || SHOW_EDITS;
+  return new PalmError(
+    "E_CONFLICT",
+    `Kept ${plural(count, "change")} of yours. ${keeping.message}`,
+    offering(workspace.scope, keeping, forced("Or to write palm's version again, with a backup:")),
+  );
 }

@@ -51,7 +51,10 @@ export function admit(workspace: Workspace, result: Build, { mode, leaveOut, for
           wanted,
           warning("left-out", `Left out. ${message}`, { entity: label(wanted.entry), hint }),
         );
-      } else throw cannotInstall(workspace, refused, installed !== undefined);
+      } else {
+        const later = refusals.filter((other) => other !== refused && !isOptional(mode, other.wanted));
+        throw cannotInstall(workspace, refused, { isInstalled: installed !== undefined, later });
+      }
     }
   };
 

@@ -17,18 +17,22 @@ export function nameClashes(workspace: Workspace, built: readonly Built[]): (Ref
     return group
       .filter((other) => other !== owner)
       .map(({ wanted, entry }) => {
-        const [qualifier, rest] = wanted.entry.name.split("/");
-        const prefix = rest ? qualifier : wanted.source.name.split("/").find((part) => portableName(part));
-        const other = portableName(`${prefix ?? baseOf(entry.source)}-${entry.name}`);
         const message = `The name is taken by ${label(owner.entry)} from ${owner.entry.source}. Pick another with --as, or remove that one:`;
         const isInline = wanted.source.name === INLINE_SOURCE;
         const next = isInline ? { run: "remove", names: [label(owner.entry)] } : undefined;
         return {
           ...refusal(wanted, new PalmError("E_CONFLICT", message, { next }), {
-            remedy: isInline ? undefined : { as: other },
+            remedy: isInline ? undefined : { as: otherName({ wanted, entry }) },
           }),
           owner,
         };
       });
   });
+}
+
+/** A name for an entry whose own is taken: with its folder or its source in front. */
+export function otherName({ wanted, entry }: Pick<Built, "wanted" | "entry">): string {
+  const [qualifier, rest] = wanted.entry.name.split("/");
+  const prefix = rest ? qualifier : wanted.source.name.split("/").find((part) => portableName(part));
+  return portableName(`${prefix ?? baseOf(entry.source)}-${entry.name}`);
 }

@@ -1,4 +1,4 @@
-import { helpFor, type Kind, label, type NextCommand, omit, PalmError } from "@palm/core/internal";
+import { helpFor, type Kind, label, type NextCommand, omit, PalmError, uniqueBy } from "@palm/core/internal";
 import { type Entry, INLINE_SOURCE, isSameEntry } from "@palm/manifest";
 import { takes } from "@palm/targets";
 import { AGAIN } from "../hints";
@@ -13,7 +13,7 @@ export function installNext(
   source: string,
   names: readonly string[] = [],
 ): NextCommand {
-  if (installing?.source !== source) return { run: "install", source, names };
+  if (installing?.source !== source || call.run !== "install") return { run: "install", source, names };
   const { sourceName, root } = call;
   const { at } = suitedTo(
     call,
@@ -46,41 +46,67 @@ export function nextAfterwards(
   return [{ ...installNext(workspace, wanted.source.name, [label(entry)]), ...remedy }];
 }
 
-/** The commands that do all that was typed, with a remedy for one entry alone. */
-function apart(
+/** The options with which one entry can go in. */
+export interface EntryRemedy {
+  entry: Entry;
+  remedy: Refusal["remedy"];
+}
+
+/** The commands that do all that was typed, with each remedy for its entry alone. */
+export function apart(
   call: NextCommand,
   installing: Installing,
-  entry: Entry,
-  remedy: Refusal["remedy"] = {},
+  remedies: readonly EntryRemedy[],
 ): NextCommand[] {
-  const picked = installing.picked.find((one) => isSameEntry(one.entry, entry));
-  const own = picked?.typed === undefined ? undefined : picked;
-  const others = installing.picked.filter((one) => one !== own).map((one) => one.entry.kind);
-  const first = { names: [label(entry)], all: false, as: picked && call.as, ...remedy };
-  const names = call.names?.filter((name) => name !== own?.typed);
-  const targets = installing.firstTargets;
+  const { picked, firstTargets } = installing;
+  const pickOf = (entry: Entry): Installing["picked"][number] | undefined =>
+    picked.find((one) => isSameEntry(one.entry, entry));
+  const own = remedies.map(({ entry }) => pickOf(entry)).filter((one) => one?.typed !== undefined);
+  const others = picked.filter((one) => !own.includes(one)).map(({ entry }) => entry.kind);
+  const names = (installing.names ?? call.names)?.filter((name) => !own.some((one) => one?.typed === name));
+  // A first install would take the narrower targets for the project's.
+  const startsFirst = firstTargets && remedies.some(({ remedy }) => remedy?.targets);
+  const later = laterTargets(call, installing);
   return [
-    // A first install would take the narrower targets for the project's.
-    ...(remedy.targets && targets ? [{ run: "init", targets, dryRun: call.dryRun }] : []),
-    { ...suitedTo(call, picked ? [picked.entry.kind] : []), ...first },
-    ...(others.length > 0
-      ? [{ ...suitedTo(call, others), names, targets: laterTargets(call, installing) }]
-      : []),
+    ...(startsFirst ? [{ run: "init", targets: firstTargets }] : []),
+    ...remedies.map(({ entry, remedy }, index) => {
+      const one = pickOf(entry);
+      return {
+        ...suitedTo(call, one ? [entry.kind] : []),
+        names: [(installing.names && one?.typed) || label(entry)],
+        all: false,
+        as: one && call.as,
+        targets: index === 0 ? call.targets : later,
+        ...remedy,
+      };
+    }),
+    ...(others.length > 0 ? [{ ...suitedTo(call, others), names, targets: later }] : []),
   ];
 }
 
-/** The error for a refusal that ends the run. Nothing of the command has been done, so its hint does all of it. */
-export function cannotInstall(workspace: Workspace, refused: Refusal, isInstalled: boolean): PalmError {
+/** The error for a refusal that ends the run. Nothing of the command has been done, so its hint does all of it, with the remedies for the `later` refusals too. */
+export function cannotInstall(
+  workspace: Workspace,
+  refused: Refusal,
+  { isInstalled, later }: { isInstalled: boolean; later: readonly Refusal[] },
+): PalmError {
   const { wanted, code, hint, isGone, remedy } = refused;
   const { entry, source, requiredBy: plugin } = wanted;
   const installing = workspace.installing?.source === source.name ? workspace.installing : undefined;
   const message = `Cannot install ${label(entry)} from ${source.name}. ${refused.message}`;
   const failure = (next: NextCommand | readonly NextCommand[], text = message): PalmError =>
     new PalmError(code, text, { next, hint });
-  const remedied = (subject: Wanted, options: Refusal["remedy"]): readonly NextCommand[] =>
-    installing
-      ? apart(workspace.scope.call, installing, subject.entry, options)
-      : nextAfterwards(workspace, { ...refused, wanted: subject, remedy: options });
+  const { call } = workspace.scope;
+  const further = later
+    .filter((other) => other.remedy && other.wanted.source.name === source.name)
+    .map((other) => ({ entry: other.wanted.entry, remedy: other.remedy }));
+  const remedied = (subject: Wanted, options: Refusal["remedy"]): readonly NextCommand[] => {
+    const all = uniqueBy([{ entry: subject.entry, remedy: options }, ...further], (one) => label(one.entry));
+    if (installing) return apart(call, installing, all);
+    // What `create` would have written is not there to install.
+    if (call.run === "create") return [{ ...AGAIN, ...options }];
+    return nextAfterwards(workspace, { ...refused, wanted: subject, remedy: options });
+  };
 
   const vanished = `${label(entry)} is no longer in ${source.name}. Put it back, or remove it:`;
   if (isGone && isInstalled) return failure({ run: "remove", names: [label(entry)] }, vanished);

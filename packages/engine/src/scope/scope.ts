@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { interrupted, joinPath, type NextCommand, own, PalmError } from "@palm/core/internal";
+import { helpFor, interrupted, joinPath, type NextCommand, own, PalmError } from "@palm/core/internal";
 import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk/internal";
 import { LOCK_FILE } from "@palm/lock";
 import { MANIFEST_FILE } from "@palm/manifest";
@@ -59,7 +59,8 @@ function openScope(context: Context, { anywhere, ...call }: Call): Scope {
   if (!context.global && notProjects.includes(root) && !anywhere) {
     const message =
       "The home folder is never a project. Change to a project's folder, or add -g for your own set-up:";
-    throw new PalmError("E_USAGE", message, { hint: spell({ name: "global", call }, { run: "list" }) });
+    const next = call.run ? { dryRun: call.dryRun, review: call.review } : helpFor("install").next;
+    throw new PalmError("E_USAGE", message, { hint: spell({ name: "global", call }, next) });
   }
   const base = context.global ? "<palm>" : "";
   const repository = context.global ? undefined : repositoryOf(root);

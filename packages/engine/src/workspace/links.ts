@@ -140,8 +140,12 @@ export function unlinkCommand(links: readonly { link: string }[]): string {
 }
 
 /** What to do about a link. One above the entity holds the user's other things too, so removing it is a last resort. */
-export function linkRemedy(disk: DiskView, link: ForeignLink, install: string): string {
-  return link.isAbove && !link.source
-    ? `If you only moved palm's files to ${disk.show(link.zone)}, delete them. Otherwise remove the link. Then run ${install}.`
-    : `${unlinkCommand([link])} && ${install}`;
+export function linkRemedy(
+  disk: DiskView,
+  link: ForeignLink,
+  install: string,
+): { fix: string; hint?: string } {
+  const hint = `${unlinkCommand([link])} && ${install}`;
+  const fix = `If you only moved palm's files to ${disk.show(link.zone)}, delete them. Otherwise remove the link. Then run ${install}.`;
+  return link.isAbove && !link.source ? { fix } : { fix: hint, hint };
 }

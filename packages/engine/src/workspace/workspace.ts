@@ -27,12 +27,14 @@ export interface Workspace {
   installing?: Installing;
 }
 
-/** What the running `install <source>` picked. Its hints repeat what was typed, since the source may never be saved. */
+/** What the running `install <source>` or `adopt` picked. Its hints repeat what was typed, since the source may never be saved. */
 export interface Installing {
   /** Its name in `palm.yaml`. */
   source: string;
   /** `typed` is the name that picked the entry, unless a glob or `--all` did. */
   picked: readonly { entry: Entry; typed: string | undefined }[];
+  /** The names to repeat, where what was typed would pick others once a part has been done. */
+  names?: readonly string[];
   /** The targets of the `palm.yaml` that the run would start, if there is none yet. */
   firstTargets?: readonly string[];
 }

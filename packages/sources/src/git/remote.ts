@@ -101,9 +101,9 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
           await fetch(["--stdin", "palm"], cwd, input);
           break;
         } catch (error) {
-          const message = error instanceof PalmError ? error.message : "";
-          if (DAMAGED_CACHE.test(message)) throw new GitFailure(message);
-          const id = /not our ref (\w+)/.exec(message)?.[1];
+          const said = gitsReason(error);
+          if (DAMAGED_CACHE.test(said)) throw new GitFailure(said);
+          const id = /not our ref (\w+)/.exec(said)?.[1];
           if (!id || lacking.push(id) === MAX_LACKING) throw error;
         }
       }
@@ -145,6 +145,20 @@ function explainFailure(error: unknown, url: string): unknown {
   const lines = withoutCredentials(error.message).split(/[\r\n]+/);
   const cause = CAUSES.find(({ pattern }) => lines.some((line) => pattern.test(line)));
   const reason = lines.find((line) => (cause?.pattern ?? /^(fatal|error):/).test(line)) ?? lines.at(-1);
-  const message = `${url} ${cause?.says ?? "could not be fetched"}.\ngit: ${reason?.replace(/^fatal: /, "")}`;
-  return new PalmError(cause?.code ?? "E_SOURCE", message, { next: cause?.next });
+  const said = reason?.replace(/^fatal: /, "") ?? "";
+  const message = `${url} ${cause?.says ?? "could not be fetched"}.\ngit: ${said}`;
+  return new PalmError(cause?.code ?? "E_SOURCE", message, {
+    next: cause?.next,
+    cause: new GitFailure(said),
+  });
+}
+
+/** git's own words, which are all that tells its failures apart. palm's message also has the URL, and may be reworded. */
+function gitsReason(error: unknown): string {
+  return error instanceof PalmError && error.cause instanceof GitFailure ? error.cause.message : "";
+}
+
+/** Older servers give out only the tips of refs, and the simplest ones cannot cut history short. */
+export function needsHistory(error: PalmError): boolean {
+  return /not our ref|unadvertised|shallow|remote ref/.test(gitsReason(error));
 }

@@ -11,7 +11,7 @@ import {
   warning,
 } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
-import { INLINE_SOURCE } from "@palm/manifest";
+import { type Entry, INLINE_SOURCE } from "@palm/manifest";
 import type { Context, WriteOptions } from "../../context";
 import { isOn, type LoadedCopy, type LoadedItem } from "../../inventory/found";
 import { takeInventory } from "../../inventory/inventory";
@@ -89,6 +89,7 @@ async function decide(workspace: StagedWorkspace, request: AdoptRequest): Promis
   }
 
   const [named, taken] = [new Set<string>(), new Set<string>()];
+  const picked: { entry: Entry; typed: string }[] = [];
   for (const choice of choices) {
     const [item] = choice.copy;
     const name = nameFor(workspace, item, { as, taken });
@@ -97,6 +98,7 @@ async function decide(workspace: StagedWorkspace, request: AdoptRequest): Promis
     const recorded = record(edited(workspace, edits), adoption, item.owner, narrowed);
     edits.push(...recorded.edits);
     named.add(recorded.key);
+    picked.push({ entry: adoption.entry, typed: label(item) });
     taken.add(label(adoption.entry));
     writeToKit(workspace, adoption, item.owner);
     notes.push(
@@ -105,7 +107,13 @@ async function decide(workspace: StagedWorkspace, request: AdoptRequest): Promis
     );
   }
   const mode: Mode = choices.length > 0 ? { name: "takeOver", named } : { name: "keep" };
-  return { edits, mode, files: transactionOf(workspace), notes };
+  const installing = {
+    source: KIT,
+    picked,
+    names: picked.map(({ typed }) => typed),
+    firstTargets: workspace.manifest ? undefined : targets,
+  };
+  return { edits, mode, files: transactionOf(workspace), notes, installing };
 }
 
 async function adoptionOf(job: AdoptionJob): Promise<Adoption> {

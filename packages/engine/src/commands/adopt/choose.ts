@@ -1,13 +1,17 @@
 import { basename, dirname, join } from "node:path";
-import { filled, groupBy, helpFor, isAsset, label, PalmError } from "@palm/core/internal";
+import { filled, groupBy, helpFor, isAsset, label, PalmError, portableName } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
 import { isFolderKind } from "@palm/targets";
+import { offering, type Remedy } from "../../hints";
 import { canReplace } from "../../inventory/copies";
 import { folderOrFile } from "../../inventory/documents";
 import { isOn, type LoadedCopy, type LoadedItem } from "../../inventory/found";
+import { SHOW_EDITS } from "../../plan/remedies";
 import { addedFiles } from "../../plan/strays";
 import { pathInside } from "../../scope/paths";
+import { locate } from "../../scope/scope";
+import { locationsFor } from "../../scope/site";
 import { conditionOf } from "../../workspace/claims";
 import type { Workspace } from "../../workspace/workspace";
 
@@ -41,7 +45,9 @@ export function chooseCopy(
         ? (["E_AMBIGUOUS", `The copies of ${entity} differ.`] as const)
         : (["E_NOT_FOUND", `${from} has no ${entity}.`] as const);
     const message = [`${cause} Name one of these with --from:`, ...paths].join("\n");
-    throw new PalmError(code, message, { next: { names: [entity], from: paths[0] } });
+    const [taken = namesakes] = filled(picked) ?? copies;
+    const [first, ...others] = waysToTake(workspace, taken, yours);
+    throw new PalmError(code, `${message}\n${first.message}`, offering(workspace.scope, first, ...others));
   }
   if (!copy.some(isOn)) {
     const next = { run: "enable", names: [entity] };
@@ -55,6 +61,36 @@ export function chooseCopy(
   const isEqual = (other: LoadedCopy): boolean =>
     yours.includes(other) && !whyImmovable(workspace, other) && canReplace(workspace.scope, copy, other);
   return { copy, equals: copies.filter((other) => other === copy || isEqual(other)) };
+}
+
+/** Adopting one copy writes it for every target, and so over any other that lies at a target's place. */
+function waysToTake(
+  workspace: Workspace,
+  copy: LoadedCopy,
+  yours: readonly LoadedCopy[],
+): [Remedy, ...Remedy[]] {
+  const { scope, disk, manifest } = workspace;
+  const [item] = copy;
+  const take = { names: [label(item)], from: item.path };
+  const places = locationsFor(scope, item, manifest?.targets).map(({ path }) =>
+    disk.realAnywhere(locate(scope, path)),
+  );
+  const isReplaced = (other: LoadedCopy): boolean =>
+    other !== copy &&
+    !canReplace(scope, copy, other) &&
+    places.some((place) => pathInside(place, other[0].real) !== undefined);
+  const replaced = yours.filter(isReplaced);
+  if (replaced.length === 0) return [{ message: "To take the first:", next: [take] }];
+  const as = portableName(`${item.name}-${item.target.id}`);
+  return [
+    [copy, ...replaced].some(([{ owner }]) => owner)
+      ? SHOW_EDITS
+      : { message: "To take the first under another name, and keep the others:", next: [{ ...take, as }] },
+    {
+      message: "Or to put the first in place of the others, with a backup:",
+      next: [{ ...take, force: true }],
+    },
+  ];
 }
 
 export function isFrom({ scope, disk }: Workspace, { target, real }: LoadedItem, from: string): boolean {

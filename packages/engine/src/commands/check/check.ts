@@ -1,13 +1,23 @@
-import { ENTITY_KINDS, label, type Note, PalmError, plural, quietly, uniqueBy } from "@palm/core/internal";
+import {
+  ENTITY_KINDS,
+  label,
+  type NextCommand,
+  type Note,
+  PalmError,
+  plural,
+  quietly,
+  uniqueBy,
+} from "@palm/core/internal";
 import { needsRecovery } from "@palm/disk/internal";
 import { isConfig, KIND_TABLE } from "@palm/targets";
 import type { Context } from "../../context";
-import { AGAIN, spell } from "../../hints";
+import { offering, type Remedy, spell } from "../../hints";
 import { takeInventory } from "../../inventory/inventory";
+import { SHOW_EDITS } from "../../plan/remedies";
 import { weighBlocks } from "../../render/block-sizes";
 import { doubleLoads } from "../../render/double-loads";
 import { checkRequest } from "../../scope/request";
-import { inScope } from "../../scope/scope";
+import { inScope, type Scope } from "../../scope/scope";
 import { acceptanceOf, unlessAccepted } from "../../workspace/accepted";
 import { claimsOf } from "../../workspace/claims";
 import { openWorkspace, requireManifest, type Workspace } from "../../workspace/workspace";
@@ -55,22 +65,38 @@ export async function check(context: Context, request: CheckRequest = {}): Promi
       ({ entity, target, message, accept }) => `${entity} ${target} ${message} ${accept?.entry}`,
     );
     const failing = findings.filter(({ level }) => level === "error" || (level === "warning" && strict));
-    const next = failing.map(({ fix }) => fix).find((fix) => typeof fix !== "string");
-    const hint = spell(scope, next ?? AGAIN);
-    const failure =
-      failing.length > 0
-        ? new PalmError("E_CHECK", `The check found ${plural(failing.length, "problem")}.`, { hint })
-        : undefined;
     return {
-      findings: findings.map((one) => ({
-        ...one,
-        fix: typeof one.fix === "string" ? one.fix : spell(scope, one.fix),
-      })),
+      findings: findings.map((one) => spelt(scope, one)),
       entries: workspace.lock.entries.length,
       pathInRepository: scope.pathInRepository,
-      failure,
+      failure: failing.length > 0 ? failureOf(scope, failing) : undefined,
     };
   });
+}
+
+function spelt(scope: Scope, { fix, discard, ...rest }: Problem): Finding {
+  if (typeof fix === "string") return { ...rest, fix };
+  const hint = spell(scope, fix);
+  return { ...rest, fix: hint, hint, discard: discard && spell(scope, discard) };
+}
+
+/** Its hint is the first fix that is a command, after a look at the edits that this would discard. */
+function failureOf(scope: Scope, failing: readonly Problem[]): PalmError {
+  const found = `The check found ${plural(failing.length, "problem")}.`;
+  const fail = (first: Remedy, ...others: Remedy[]): PalmError =>
+    new PalmError("E_CHECK", `${found} ${first.message}`.trim(), offering(scope, first, ...others));
+  const discarding = (next: NextCommand): Remedy => ({
+    message: "Or to discard your edits, with a backup:",
+    next: [next],
+  });
+  const { fix, discard, hint } = failing.find((one) => typeof one.fix !== "string" || one.hint) ?? {};
+  if (typeof fix === "string") return new PalmError("E_CHECK", found, { hint });
+  if (fix && discard) return fail({ message: "To keep your edit:", next: [fix] }, discarding(discard));
+  if (fix?.force && failing.some(({ code }) => code === "changed")) return fail(SHOW_EDITS, discarding(fix));
+  if (fix) return fail({ message: "", next: [fix] });
+  const entity = failing[0]?.entity;
+  const look = entity ? { run: "describe", names: [entity] } : { run: "scan" };
+  return fail({ message: "Each fix is an edit by hand. To look closer:", next: [look] });
 }
 
 async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Problem[]> {
@@ -92,8 +118,9 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
   ]);
   const perEntry = claimed.flatMap((item) => {
     const texts = textsOf(workspace, item);
+    const isSourceChanged = sourced.some(({ entity }) => entity === label(item.entry));
     return [
-      ...outputFindings(workspace, item),
+      ...outputFindings(workspace, item, isSourceChanged),
       ...programFindings(workspace, item, texts),
       ...companionFindings(workspace, item),
       ...unicodeFindings(item.entry, texts),
@@ -126,19 +153,19 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
     ...ignored,
     ...(await hiddenServerFindings(workspace)),
     ...(await configFindings(workspace, configs, claimed)),
-    ...[...(weighed?.notes ?? []), ...twice].map(fromNote),
+    ...[...(weighed?.notes ?? []), ...twice].map((note) => fromNote(scope, note)),
     ...unset,
   ];
 }
 
 const FIXES: Partial<Record<Note["code"], string>> = {
-  "block-size": "Give the larger instructions a targets: list in palm.yaml, then run palm install.",
+  "block-size": "Give the larger instructions a targets: list in palm.yaml.",
   "hidden-file":
     "Move the hidden file's text into the one that is read, or narrow the instructions with targets:.",
-  "loaded-twice":
-    "Take loadOnce: false out of palm.yaml, or give the entry a targets: list. Then run palm install.",
+  "loaded-twice": "Take loadOnce: false out of palm.yaml, or give the entry a targets: list.",
 };
 
-function fromNote({ code, message, entity, target, path }: Note): Problem {
-  return finding(code as FindingCode, message, { entity, target, path, fix: FIXES[code] ?? "" });
+function fromNote(scope: Scope, { code, message, entity, target, path }: Note): Problem {
+  const fix = `${FIXES[code] ?? ""} Then run ${spell(scope, INSTALL)}.`;
+  return finding(code as FindingCode, message, { entity, target, path, fix });
 }

@@ -32,12 +32,14 @@ export type FindingCode =
 export interface Finding extends Note<FindingCode, Level> {
   /** A command, or else what to edit. */
   fix: string;
+  /** Where `fix` keeps an edit: the command that discards it instead. */
+  discard?: string;
   /** For a warning: the item of `accept` in `palm.yaml` with which it passes a strict check. */
   accept?: Acceptance;
 }
 
-/** A finding whose command is not spelt yet. */
-export type Problem = Omit<Finding, "fix"> & { fix: string | NextCommand };
+/** A finding whose palm commands are not spelt yet. Where `fix` is text that holds a command, `hint` is that command. */
+export type Problem = Omit<Finding, "fix" | "discard"> & { fix: string | NextCommand; discard?: NextCommand };
 
 export const INSTALL: NextCommand = { run: "install" };
 export const FORCED_INSTALL: NextCommand = { run: "install", force: true };

@@ -18,6 +18,7 @@ import { findHiddenCharacters } from "@palm/guard/internal";
 import type { LockEntry } from "@palm/lock";
 import { ignoredByGit } from "@palm/sources/internal";
 import { spell } from "../../hints";
+import { adopting, type EditedEntry, SHOW_EDITS, sourceFileOf } from "../../plan/remedies";
 import { findStrays } from "../../plan/strays";
 import { localSources } from "../../resolve/origin";
 import { scriptsOf } from "../../scope/assets";
@@ -40,21 +41,23 @@ export interface InstalledText {
 }
 
 /** Whether each output is as the lock says. */
-export function outputFindings({ scope, disk }: Workspace, { entry, claims }: Claimed): Problem[] {
+export function outputFindings(
+  workspace: Workspace,
+  { entry, claims }: Claimed,
+  isSourceChanged: boolean,
+): Problem[] {
+  const { scope, disk } = workspace;
   const entity = label(entry);
-  const faults = claims.flatMap((claim): Problem | [] => {
-    const condition = attempt(() => conditionOf(claim, disk));
+  const conditions = claims.map((claim) => ({ claim, condition: attempt(() => conditionOf(claim, disk)) }));
+  const changed = conditions.flatMap(({ claim, condition }) => (condition === "changed" ? claim : []));
+  const faults = conditions.flatMap(({ claim, condition }): Problem | [] => {
     if (condition === "intact") return [];
     const path = show(scope, claim.locked.path);
     if (condition instanceof PalmError)
       return finding("unreadable", condition.message, { path, fix: `Repair ${path}.` });
     const what = claim.locked.type === "file" ? path : `Its entry in ${path}`;
     if (condition === "changed")
-      return finding("changed", `${what} was changed. palm diff shows how.`, {
-        entity,
-        path,
-        fix: FORCED_INSTALL,
-      });
+      return { ...editFinding(workspace, { entry, changed, isSourceChanged }, what), path };
     const code = entry.exec && isAsset(claim.locked.path) ? "script-missing" : "missing";
     return finding(code, `${what} is missing.`, { entity, path, fix: INSTALL });
   });
@@ -64,6 +67,16 @@ export function outputFindings({ scope, disk }: Workspace, { entry, claims }: Cl
     return isLitter ? [] : finding("script-changed", message, { entity, path, fix: FORCED_INSTALL });
   });
   return [...faults, ...strays];
+}
+
+function editFinding(workspace: Workspace, edited: EditedEntry, what: string): Problem {
+  const entity = label(edited.entry);
+  const lead = `${what} was changed. ${spell(workspace.scope, ...SHOW_EDITS.next)} shows how.`;
+  const { message, next: [adopt] = [] } = adopting(workspace, [edited]) ?? {};
+  if (adopt) return finding("changed", `${lead} ${message}`, { entity, fix: adopt, discard: FORCED_INSTALL });
+  const file = sourceFileOf(workspace, edited.entry);
+  const source = file ? ` To keep the edit, first make it in ${file}.` : "";
+  return finding("changed", lead + source, { entity, fix: FORCED_INSTALL });
 }
 
 /** A clone must work without palm, so everything that palm wrote has to be committed. */
@@ -84,10 +97,11 @@ export async function ignoreFindings(
   );
   return [...groupBy(ignored, ({ rule }) => rule)].map(([rule, files]) => {
     const paths = files.map(({ path }) => path);
-    const fix = `Narrow the rule at ${rule}, or: git add --force ${paths.slice(0, 20).map(shellWord).join(" ")}`;
+    const hint = `git add --force ${paths.slice(0, 20).map(shellWord).join(" ")}`;
     return finding("git-ignored", `Git ignores ${someOf(paths, 3)}, so a clone would not have it.`, {
       path: paths[0],
-      fix,
+      fix: `Narrow the rule at ${rule}, or: ${hint}`,
+      hint,
     });
   });
 }
@@ -134,11 +148,13 @@ export function linkFindings(workspace: Workspace): Problem[] {
     .flatMap((copy) =>
       foreignLinksOfWritten(workspace, copy, sources).filter((link) => holdsOwnOutput(copy, link)),
     )
-    .map((link) =>
-      finding("linked", describeLink(disk, link), {
+    .map((link) => {
+      const { fix, hint } = linkRemedy(disk, link, spell(scope, INSTALL));
+      return finding("linked", describeLink(disk, link), {
         entity: link.owner,
         path: disk.show(link.link),
-        fix: linkRemedy(disk, link, spell(scope, INSTALL)),
-      }),
-    );
+        fix,
+        hint,
+      });
+    });
 }

@@ -135,10 +135,8 @@ export function bridgeFindings({ scope, disk }: Workspace): Problem[] {
     const place = bridge.places[scope.name];
     const real = exists(locate(scope, place)) ? disk.real(place) : undefined;
     const path = show(scope, place);
-    const details = {
-      path,
-      fix: `rm ${shellWord(locate(scope, place))} && ${spell(scope, INSTALL)}`,
-    };
+    const hint = `rm ${shellWord(locate(scope, place))} && ${spell(scope, INSTALL)}`;
+    const details = { path, fix: hint, hint };
     return real && !holdsShipped(bridge, real)
       ? [finding("other-command", `${path} is not a bridge that palm has shipped.`, details)]
       : [];

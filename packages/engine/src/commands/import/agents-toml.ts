@@ -16,7 +16,7 @@ import {
 } from "./imported";
 
 const LOCK = "agents.lock";
-const NO_HOOKS = "palm installs hooks from a source. Start one with palm create hook.";
+const NO_HOOKS = "palm installs hooks from a source. Put it in one, such as ./agent-kit.";
 const NO_WAITING = "palm does not wait for a commit to age. It stays at the locked one until you update.";
 
 const FILE_KEYS: KnownKeys = {

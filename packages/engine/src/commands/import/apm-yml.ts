@@ -219,7 +219,10 @@ function readMcpItem(item: Json, position: string): ImportedItem | ImportedItem[
   const name = asText(fields.name);
   if (name === undefined) return leftOut(position, "it has no name.");
   if (fields.command === undefined && fields.url === undefined)
-    return leftOut(`mcp:${name}`, "it is a name in a registry. Give its command or URL to palm install mcp.");
+    return leftOut(
+      `mcp:${name}`,
+      "it is a name in a registry. Give its command or URL under mcp: in palm.yaml.",
+    );
   const definition = omit(fields, ["name", ...REGISTRY_KEYS]);
   const references = { env: withReferences(fields.env), headers: withReferences(fields.headers) };
   return [

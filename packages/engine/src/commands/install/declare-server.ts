@@ -72,8 +72,9 @@ export async function declareServer(context: Context, request: ServerRequest): P
     const scope = { ...unread, call };
     const command = { decide: (workspace: Workspace) => decide(workspace, given, wrapper, request) };
     return withHints(scope, () => runPipeline(scope, request, command)).catch((error: unknown) => {
-      if (needsCopy && error instanceof PalmError && error.next.some(({ run }) => !run))
-        saveLocal(scope.state, copyPath, copy);
+      const repeats =
+        error instanceof PalmError && (error.next.some(({ run }) => !run) || error.alternatives.length > 0);
+      if (needsCopy && repeats) saveLocal(scope.state, copyPath, copy);
       throw error;
     });
   });

@@ -61,9 +61,7 @@ export function fromSnippet(
     () => isObject(value) && ("command" in value || "url" in value),
   );
   if (unnamed.length > 0 && name === undefined)
-    throw installUsage(
-      "This snippet does not name its server. Give it a name: palm install mcp <name> --snippet …",
-    );
+    throw installUsage("This snippet does not name its server. Type a name for it before --snippet.");
   const found = unnamed.length > 0 ? unnamed : definitionsIn(value);
   const [only, ...others] = found;
   if (!only)
