@@ -58,6 +58,7 @@ const DEMO_FILES = [
   "AGENTS.md",
   "GEMINI.md",
   "opencode.json",
+  ".gitattributes",
   "palm.yaml",
   "palm.lock.yaml",
 ].sort();

@@ -91,6 +91,7 @@ describe("install", () => {
     await project.ok("install", "acme/kit", "reviewer", { cwd: "web/src" });
     expect(written(project)).toEqual([
       "web/.claude/agents/reviewer.md",
+      "web/.gitattributes",
       "web/palm.lock.yaml",
       "web/palm.yaml",
       "web/src/a.ts",

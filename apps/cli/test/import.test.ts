@@ -7,6 +7,7 @@ import {
   manifestOf,
   notesOf,
   noteText,
+  outputs,
   refuses,
   savedState,
 } from "./support/checks";
@@ -353,7 +354,7 @@ describe("taking over", () => {
     const { project } = setUp({ "agents.toml": agentsToml(TDD), [COPY]: NEWER, ...layout });
     const before = contents(project);
     const result = await project.ok("import", "--target", "claude,codex", "--json");
-    expect(contents(project)).toEqual(before);
+    expect(outputs(project)).toEqual(before);
     expect(notesOf(result, { code: "adopted" })).toEqual([]);
     await project.ok("check");
     await project.ok("remove", "tdd");

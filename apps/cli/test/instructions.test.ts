@@ -8,6 +8,7 @@ import {
   notedTargets,
   notesOf,
   noteText,
+  outputs,
   refuses,
   written,
 } from "./support/checks";
@@ -112,7 +113,7 @@ describe("formats and activation", () => {
     const { project } = withKit({ "rules/API_Style.md": text }, "claude");
     await project.write({ "CLAUDE.md": "Mine.\n" }).ok("install", "acme/kit", "API_Style");
     const plain = text.replace("@docs/api.md", "`@docs/api.md`");
-    expect(contents(project)).toEqual({ ".claude/rules/API_Style.md": plain, "CLAUDE.md": "Mine.\n" });
+    expect(outputs(project)).toEqual({ ".claude/rules/API_Style.md": plain, "CLAUDE.md": "Mine.\n" });
   });
 
   test("--at puts the block in a subfolder and records it", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { contents, followHint, refuses } from "./support/checks";
+import { followHint, outputs, refuses } from "./support/checks";
 import { allowing, GATE, group, json, onStop, ROOT } from "./support/programs";
 import { agent, createWorld, skill, TRIO, withKit } from "./support/world";
 
@@ -252,7 +252,7 @@ test("--out writes what an install would, and a kind with no project scope under
   const out = folder("out");
   await project.ok("preview", "acme/kit", "--target", "codex,hermes", "--out", out.path);
   await allowing(project, "install", "acme/kit", "plugin:gate");
-  expect(folder("out/codex").snapshot()).toEqual(contents(project));
+  expect(folder("out/codex").snapshot()).toEqual(outputs(project));
   expect(out.read("hermes/home/.hermes/config.yaml")).toContain("pre_tool_call");
 });
 

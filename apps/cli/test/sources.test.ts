@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { contents, followHint, itemsOf, lockOf, manifestOf, refuses, written } from "./support/checks";
+import { followHint, itemsOf, lockOf, manifestOf, outputs, refuses, written } from "./support/checks";
 import { serveMirror } from "./support/git-server";
 import { allowing, GATE } from "./support/programs";
 import { executable, skill, TRIO, withKit } from "./support/world";
@@ -205,7 +205,7 @@ describe("folders", () => {
     const edited = skill("tdd", "Edited.\n");
     project.write({ "agent-kit/skills/tdd/SKILL.md": edited, "agent-kit/skills/tdd/old.md": null });
     await project.ok("install");
-    expect(contents(project)).toEqual({ [COPY]: edited, "agent-kit/skills/tdd/SKILL.md": edited });
+    expect(outputs(project)).toEqual({ [COPY]: edited, "agent-kit/skills/tdd/SKILL.md": edited });
   });
 
   test("one outside the project is listed, but refused for an install", async () => {

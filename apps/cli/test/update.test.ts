@@ -1,12 +1,12 @@
 import { renameSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import {
-  contents,
   filesIn,
   followHint,
   itemsOf,
   lockOf,
   manifestOf,
+  outputs,
   refuses,
   savedState,
   written,
@@ -170,7 +170,7 @@ describe("update", () => {
     const manifest = project.read("palm.yaml");
     kit.commit({ "agents/reviewer.md": `${agent("reviewer")}And be kind.\n` });
     await project.ok("update", "-y");
-    expect(contents(project)).toEqual({
+    expect(outputs(project)).toEqual({
       ".cursor/agents/reviewer.md": expect.stringContaining("And be kind."),
     });
     expect(project.read("palm.yaml")).toBe(manifest);

@@ -23,7 +23,13 @@ export function contents(project) {
   return rest;
 }
 
-export const written = (project) => Object.keys(contents(project));
+/** The same without `.gitattributes`, which only describes the other files. */
+export function outputs(project) {
+  const { ".gitattributes": _marks, ...rest } = contents(project);
+  return rest;
+}
+
+export const written = (project) => Object.keys(outputs(project));
 
 /** The files below a folder, relative to it. */
 export const filesIn = (project, folder) =>

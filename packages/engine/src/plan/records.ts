@@ -20,6 +20,7 @@ import type { Layer, LayerId } from "../workspace/layers";
 import { type ForeignLink, linkedFolders } from "../workspace/links";
 import { type Mode, removes, renders } from "../workspace/mode";
 import type { Workspace } from "../workspace/workspace";
+import { attributesChange } from "./attributes";
 import { backupName } from "./changes";
 import type { ChangePlan } from "./plan";
 import type { States } from "./states";
@@ -36,7 +37,7 @@ interface Result extends Pick<States, "copies" | "links"> {
 export interface Records {
   /** What will be on this machine. */
   written: Lock;
-  /** To palm's own two files. They come last, so that they never describe what is not there yet. */
+  /** To palm's own two files, and its block in `.gitattributes`. They come last, so that they never describe what is not there yet. */
   changes: Change[];
   /** To this machine's state. */
   local: Change[];
@@ -79,14 +80,17 @@ export function recordsFor(workspace: Workspace, result: Result, plan: ChangePla
     return { sources: new Map(sources), entries: staying, shared: new Map(shared) };
   };
 
-  const changes = workspace.layers.flatMap(({ id, files, manifest, lock }, index) =>
-    files
-      ? [
-          ...manifestChange(workspace, files.manifest, manifest, layers[index]?.manifest),
-          ...lockChange(workspace, files.lock, lock, portable(scope, next(lock, id))),
-        ]
-      : [],
-  );
+  const changes = workspace.layers.flatMap(({ id, files, manifest, lock }, index) => {
+    if (!files) return [];
+    const after = next(lock, id);
+    const relocked = lockChange(workspace, files.lock, lock, portable(scope, after));
+    const isIdle = relocked.length + plan.changes.length === 0;
+    return [
+      ...(id === "main" && mode.name !== "keep" ? attributesChange(workspace, after, { isIdle }) : []),
+      ...manifestChange(workspace, files.manifest, manifest, layers[index]?.manifest),
+      ...relocked,
+    ];
+  });
   const written = next(last.lock);
   if (scope.name === "project") return { written, changes, local: [] };
 

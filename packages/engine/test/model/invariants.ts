@@ -44,6 +44,7 @@ function outputsAreAsModelled({ model }, files) {
 
 function nothingIsLeftOver({ model, own }, files) {
   const known = new Set([...presentIn(model).map(({ path }) => path), ...Object.keys(own)]);
+  if (Object.keys(model.outputs).length > 0) known.add(".gitattributes");
   const strays = Object.keys(files).filter((path) => !known.has(path) && !/^\.palm\/.*\.git\w+$/.test(path));
   expect(strays, "files that are no one's").toEqual([]);
 }

@@ -88,7 +88,10 @@ function asHandWritten(sandbox: Sandbox): FileTexts {
   const fragments = new Map(
     writtenIn(sandbox).map(({ file, fragment }) => [relative(sandbox.root, file), fragment]),
   );
-  const files = pickBy(sandbox.files(), (_, path) => !path.includes("/.palm/"));
+  const files = pickBy(
+    sandbox.files(),
+    (_, path) => !path.includes("/.palm/") && !path.endsWith("/.gitattributes"),
+  );
   return mapValues(files, (text, path) => {
     const format = fragments.get(path)?.container.format;
     return format ? BY_HAND[format](text) : text;

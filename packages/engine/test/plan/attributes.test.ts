@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { withGeneratedBlock } from "../../src/plan/attributes";
+
+test.each([
+  undefined,
+  "",
+  "\n",
+  "* text=auto",
+  "* text=auto\r\n\r\n",
+  "\uFEFF",
+  "\uFEFF*.png binary\n",
+  "/dist/** linguist-generated\n",
+])("a block that comes, changes and goes leaves %j as it was", (text) => {
+  const added = withGeneratedBlock(text, ["/a.md"]);
+  expect(added).toMatch(/^\/a\.md linguist-generated\r?$/m);
+  expect(withGeneratedBlock(withGeneratedBlock(added, ["/b.md"]), [])).toBe(text);
+});
+
+test("a checkout with CRLF needs no change", () => {
+  const text = withGeneratedBlock("* text=auto\n", ["/a.md"]).replaceAll("\n", "\r\n");
+  expect(withGeneratedBlock(text, ["/a.md"])).toBe(text);
+});
+
+test("a block stays where the user moved it, and a line of theirs inside it is kept", () => {
+  const block = withGeneratedBlock(undefined, ["/a.md"]);
+  const edited = `* text=auto\n${block.replace("/a.md", "*.png binary\n/a.md")}`;
+  expect(withGeneratedBlock(edited, ["/a.md"])).toBe(`* text=auto\n${block}*.png binary\n`);
+});
+
+test("two blocks, or conflict markers in one, become one block", () => {
+  const [a, b, both] = [["/a.md"], ["/b.md"], ["/a.md", "/b.md"]].map((one) =>
+    withGeneratedBlock(undefined, one),
+  );
+  const marked = both
+    .replace(/\/a\.md.*\n/, "<<<<<<< HEAD\n$&=======\n")
+    .replace(/\/b\.md.*\n/, "$&>>>>>>> other\n");
+  for (const merged of [a + b, marked]) expect(withGeneratedBlock(merged, ["/a.md", "/b.md"])).toBe(both);
+});
