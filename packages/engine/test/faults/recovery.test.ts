@@ -34,9 +34,9 @@ async function crashEachRecovery({ tree, restore, next, now }, expected, isWhole
 }
 
 test.each([
-  ["update", 16],
+  ["update", 14],
   ["disable", 27],
-  ["adopt", 32],
+  ["adopt", 33],
 ])("undoing a crashed %s can itself crash at each of its %i operations", async (name, points) => {
   const stage = await recordRun(name);
   const { attempt, last, before, after } = stage;

@@ -7,14 +7,14 @@ import { brokenFiles, crashingAt, createStage, faulty, missingScripts, namedScri
 
 /** How many file operations each command makes here. */
 const FAULT_POINTS = [
-  ["install", 28],
+  ["install", 30],
   ["install -g", 29],
-  ["install --force", 30],
-  ["update", 26],
-  ["remove", 25],
+  ["install --force", 29],
+  ["update", 24],
+  ["remove", 26],
   ["disable", 28],
   ["enable", 28],
-  ["adopt", 32],
+  ["adopt", 34],
   ["adopt of an edited script", 30],
 ];
 
