@@ -12,7 +12,8 @@ test("no file that is written for a git source imports the user's, and a note sa
   const { project } = withKit(FILES);
   const result = await allowing(project, "install", "acme/kit", "pry", "peek", "--json");
   const texts = Object.values(contents(project)).filter((text) => text.includes(".env"));
-  expect(texts.length).toBeGreaterThan(5);
+  // The rule is in AGENTS.md and in the file that GEMINI.md imports, and the skill in two folders.
+  expect(texts).toHaveLength(4);
   for (const text of texts) expect(text).toContain("See `@.env` now.");
   for (const entity of ["instruction:pry", "skill:peek"])
     expect(noteText(result, { entity, code: "repaired" })).toContain("@.env");

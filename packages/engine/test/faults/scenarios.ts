@@ -9,6 +9,7 @@ const kitWith = (name) => ({
 });
 
 const MINE = {
+  "CLAUDE.md": "My notes.\n",
   ".claude/settings.json": json({
     model: "mine",
     hooks: { Stop: [group('"$CLAUDE_PROJECT_DIR"/.claude/hooks/greet.sh')] },

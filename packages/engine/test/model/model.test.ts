@@ -17,7 +17,8 @@ function start({ targets, ownFiles }, count) {
   const model = createModel(targets);
   const own = ownFiles.map((path) => [path, ownFile(path)]);
   project.write({
-    "palm.yaml": `targets: [${targets.join(", ")}]\n`,
+    // The model knows each target's own files. placement.test.ts has what the two keys change about rules.
+    "palm.yaml": `targets: [${targets.join(", ")}]\nloadOnce: false\nbridgeHooks: false\n`,
     ...Object.fromEntries(own.map(([path, { text }]) => [path, text])),
   });
   const kits = SOURCES.map((name) => [
