@@ -41,7 +41,8 @@ describe("convert", () => {
       ".claude/settings.json",
       ".mcp.json",
     ]);
-    expect(JSON.parse(putFragments("", convert(file, { to: "claude", kind: "hook" }).fragments))).toEqual({
+    const { fragments } = convert(file, { to: "claude", kind: "hook", bridgeHooks: false });
+    expect(JSON.parse(putFragments("", fragments))).toEqual({
       hooks: { PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: "lint", timeout: 5 }] }] },
     });
   });

@@ -178,7 +178,7 @@ export const copilot: Target = {
     protocol: {
       mcp: { prefix: "", separator: "-" },
       dialect: {
-        input: { sessionId: "$session_id", toolName: "$tool", toolArgs: "$arguments" },
+        input: { sessionId: "$session_id", toolName: "$tool", toolArgs: "$tool_input" },
         fileKeys: { file_path: "path", content: "file_text", old_string: "old_str", new_string: "new_str" },
         blocksOnFailure: true,
       },

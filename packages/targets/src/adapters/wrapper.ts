@@ -79,12 +79,6 @@ function launcherFor(served: readonly Served[], dialects: readonly Served[]): st
     Object.entries(names).flatMap(([from, to]) =>
       from === to ? [] : `${target.id}:${from}) ${variable}=${to} ;;`,
     );
-  const settings = ({ target, protocol: { mcp, replies } }: Served): string => {
-    const reply = replies.find(({ on, json }) => !on && JSON.stringify(json).includes("$context"))?.json;
-    const values = { prefix: mcp?.prefix, separator: mcp?.separator, reply: JSON.stringify(reply) };
-    const assignments = Object.entries(values).map(([name, value = ""]) => `${name}=${shellWord(value)}`);
-    return `${target.id}) ${assignments.join(" ")} ;;`;
-  };
   const cases: Record<string, string[]> = {
     TOOLS: served.flatMap((one) =>
       renames(
@@ -93,12 +87,46 @@ function launcherFor(served: readonly Served[], dialects: readonly Served[]): st
         mapValues(one.tools, ([name = ""]) => name),
       ),
     ),
-    PROTOCOLS: served.map(settings),
+    PROTOCOLS: served.map(launcherSettings),
     DIALECTS: dialects.flatMap((one) => renames(one, "name", nativeNames(one.tools))),
   };
   return toLf(LAUNCHER).replace(/^ {2}# ([A-Z]+)\n/gm, (_, name: string) =>
     (cases[name] ?? []).map((line) => `    ${line}\n`).join(""),
   );
+}
+
+/** A harness's line in the launcher: how it names an MCP tool, its replies, and as arguments the files with its servers. */
+function launcherSettings({ target, protocol }: Served): string {
+  const { mcp, replies } = protocol;
+  const values = {
+    prefix: mcp?.prefix,
+    separator: mcp?.separator,
+    pass_reply: replyBeforeTool(protocol, []),
+    block_reply: replyBeforeTool(protocol, ["block", "reason"]),
+    input_reply: replies.some(({ when }) => when === "input") ? replyBeforeTool(protocol, ["input"]) : "",
+    context_reply: JSON.stringify(
+      replies.find(({ on, json }) => !on && JSON.stringify(json).includes("$context"))?.json,
+    ),
+  };
+  const assignments = Object.entries(values).map(([name, value = ""]) => `${name}=${shellWord(value)}`);
+  const configs = (mcp?.separator ? serverFiles(target) : []).map(({ path, home, variable }) => {
+    const inHome = variable ? `\${${variable}:-$HOME/${home}}` : `$HOME/${home}`;
+    return `"${home === undefined ? "$project" : inHome}/${path}"`;
+  });
+  return `${target.id}) ${assignments.join(" ")}; set -- ${configs.join(" ")} ;;`;
+}
+
+/** The reply to a hook that said just these things before a tool call, with their placeholders left in. */
+function replyBeforeTool({ replies, readsJsonOn }: HookProtocol, said: readonly string[]): string {
+  if (readsJsonOn?.includes("PreToolUse") === false) return "";
+  const fitting = replies.filter(
+    ({ on, when }) => (!on || on.includes("PreToolUse")) && (!when || said.includes(when)),
+  );
+  const json =
+    fitting.find(({ isWhole }) => isWhole)?.json ?? Object.assign({}, ...fitting.map((reply) => reply.json));
+  const isUnsaid = (value: unknown): boolean =>
+    typeof value === "string" && value[0] === "$" && !["event", ...said].includes(value.slice(1));
+  return JSON.stringify(json, (_, value) => (isUnsaid(value) ? undefined : value));
 }
 
 /** The last, since a harness that takes Claude Code's names too lists those first. */

@@ -16,6 +16,8 @@ export interface Bridge extends BridgeFile {
   wraps: boolean;
   /** The further files that it needs. */
   beside?: readonly BridgeFile[];
+  /** The words that start it, given its path and arguments. `sh` with all of them unless given. */
+  start?(path: string, args: readonly string[]): string[];
 }
 
 /** All of a bridge's files, the main one first. @beta */
@@ -27,7 +29,7 @@ export function filesOf(bridge: Bridge | undefined): BridgeFile[] {
 export interface BridgeOptions {
   /** The handler's matcher, from which the bridge takes the spelling of a tool's name. */
   matcher?: string;
-  /** A matcher that the harness has no equivalent of, so that the bridge applies it. */
+  /** A matcher that the harness has no equivalent of, so that the bridge applies it to the tool or the kind of start. */
   only?: string;
   if?: string;
   /** A pattern that a shell command must match. */
@@ -56,7 +58,7 @@ export interface HookProtocol {
 
 /** What a script that was written for a harness expects, beyond Claude Code's input. */
 export interface HookDialect {
-  /** `$tool` is its name for the tool, `$arguments` the input as text, and any other `$key` Claude Code's value. */
+  /** `$tool` is its name for the tool, and any other `$key` Claude Code's value. */
   input: JsonObject;
   /** Its names for a file tool's arguments, by Claude Code's. */
   fileKeys?: Readonly<Record<string, string>>;

@@ -104,7 +104,8 @@ export const mcpName = (native, { prefix, separator }, servers, hints) => {
   const rest = native.slice(prefix.length);
   if (!native.startsWith(prefix) || !rest.includes(separator ?? "")) return undefined;
   const named = [...hints.matchAll(/mcp__([\w-]+?)(?:__([\w-]*)|(?![\w-]))/g)];
-  if (separator === undefined) return named.find(([, , tool]) => tool === rest)?.[0] ?? `mcp__unknown__${rest}`;
+  if (separator === undefined)
+    return named.find(([, , tool]) => tool === rest)?.[0] ?? `mcp__unknown__${rest}`;
   const [known] = [...servers(), ...named.map(([, server = ""]) => server)]
     .filter((name) => flat(rest).startsWith(flat(name + separator)))
     .sort((a, b) => b.length - a.length);
@@ -119,7 +120,7 @@ export const mcpName = (native, { prefix, separator }, servers, hints) => {
 /** @type {(matcher: string, name: string) => boolean} A list of plain names is exact. Anything else is a pattern. */
 export const isMatch = (matcher, name) => {
   if (matcher === "*" || /^[\w|, -]+$/.test(matcher))
-    return matcher === "*" || matcher.split(/\s*[|,]\s*/).includes(name);
+    return matcher === "*" || matcher.split(/[|, ]/).includes(name);
   try {
     return new RegExp(matcher).test(name);
   } catch {
@@ -134,12 +135,18 @@ const globSource = (glob, star) =>
   );
 
 const SIMPLE_COMMAND = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|&>|[^;&|\n()`])+/gs;
-const LEAD = /^(?:(?:\w+=(?:'[^']*'|"[^"]*"|[^\s'"])*|[!{]|if|then|else|elif|while|until|do|time|nohup|timeout \S+)\s+)*/;
+const LEAD =
+  /^(?:(?:\w+=(?:'[^']*'|"[^"]*"|[^\s'"])*|[!{]|if|then|else|elif|while|until|do|time|nohup|timeout \S+)\s+)*/;
 
 /** @type {(line: string) => string[]} The simple commands of a shell line, those in substitutions included. */
 const commandsIn = (line) => {
   const quoted = (line.match(/'[^']*'|"(?:\\.|[^"\\])*"/gs) ?? []).filter((text) => text[0] === '"');
-  const inner = quoted.flatMap((text) => text.slice(1, -1).split(/\$\(|`/).slice(1));
+  const inner = quoted.flatMap((text) =>
+    text
+      .slice(1, -1)
+      .split(/\$\(|`/)
+      .slice(1),
+  );
   return [line, ...inner]
     .flatMap((text) => text.match(SIMPLE_COMMAND) ?? [])
     .map((command) => command.trim().replace(LEAD, "").replace(/\s+/g, " "));
@@ -167,5 +174,8 @@ export const meetsRule = (rule, { names, input }, { cwd, project, home }) => {
   }
   const domain = /^domain:(.*)/.exec(pattern)?.[1];
   // A rule that cannot be judged here leaves it to the hook.
-  return !domain || new RegExp(`^\\w+://(?:[^/]*@)?${globSource(domain, "[^/]*")}(?:[:/?#]|$)`).test(String(input.url));
+  return (
+    !domain ||
+    new RegExp(`^\\w+://(?:[^/]*@)?${globSource(domain, "[^/]*")}(?:[:/?#]|$)`).test(String(input.url))
+  );
 };

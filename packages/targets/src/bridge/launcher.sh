@@ -21,10 +21,19 @@ set -f
 edit() { text=$1; shift; printf '%s\n' "$text" | sed -E "$@"; }
 # The first string under this key, as JSON spells it.
 field() { edit "$1" -n -e "/\"$2\": *\"/!d" -e "s/\"$2\": *\"/\\$nl/" -e 's/.*\n((\\.|[^"\\])*)".*/\1/p' -e q; }
+# The first object under this key, if it nests no deeper than three.
+object() {
+  leaf='[^{}"]|"(\\.|[^"\\])*"'
+  edit "$(printf %s "$1" | tr -d '\n')" -n -e "/\"$2\": *\{/!d" -e "s/\"$2\": *\{/\\$nl{/" \
+    -e "s/.*\n(\{($leaf|\{($leaf|\{($leaf)*\})*\})*\}).*/\1/p"
+}
 as_json() { edit "$1" -e 's/[\\"]/\\&/g' -e 's/[[:cntrl:]]/ /g' -e '$!s/$/\\n/' | while IFS= read -r line; do printf %s "$line"; done; }
+# Puts $3 after the first match of the pattern $2. The shell's own patterns take minutes on a large file.
+insert() { edit "$1" -e "s/$2/&$(edit "$3" -e 's,[\\&/],\\&,g')/"; }
+flat() { printf %s "$1" | tr -c 'A-Za-z0-9' _; }
 matches() { [ -n "$(edit "$2" -n -e "\\#$1#p")" ]; }
 
-# Sets $tool to Claude Code's name, and how the harness names an MCP tool and takes context.
+# Sets $tool to Claude Code's name, and the harness's replies.
 name_tool() {
   case $harness:$tool in
   # TOOLS
@@ -32,6 +41,28 @@ name_tool() {
   case $harness in
   # PROTOCOLS
   esac
+  [ "$tool" = "$native" ] && [ -n "$separator" ] || return 0
+  case $native in "$prefix"*"$separator"*) name_mcp_tool "$@" ;; esac
+}
+
+# A harness's name does not show where the server's ends, or how either was spelt. That comes from the handler, and from
+# the config files that are given.
+name_mcp_tool() {
+  rest=${native#"$prefix"} server=''
+  hints=$(edit "$matcher $rule $command" -e "s/[^A-Za-z0-9_-]+/\\$nl/g")
+  known=$(
+    field "$input" server_name
+    edit "$hints" -n -e 's/^mcp__//' -e 's/__.*//p'
+    for config; do
+      [ ! -f "$config" ] || sed -E -e "s/^ *\[mcp_servers\.\"?([A-Za-z0-9_-]+).*/\"\1\":{/" -e "s/\": *\{/&\\$nl/g" "$config"
+    done | sed -nE 's/.*"([A-Za-z0-9_-]+)": *\{$/\1/p'
+  )
+  for name in $known; do
+    case $(flat "$rest") in "$(flat "$name$separator")"*) [ ${#name} -le ${#server} ] || server=$name ;; esac
+  done
+  server=${server:-${rest%%"$separator"*}}
+  tool=mcp__${server}__$(edit "$rest" -e "s/^.{$((${#server} + ${#separator}))}//")
+  for name in $hints; do [ "$(flat "$name")" != "$(flat "$tool")" ] || tool=$name; done
 }
 
 # Whether the call in $tool and $input meets the handler's "if".
@@ -43,65 +74,103 @@ meets_rule() {
     Read | Write | Edit) subjects=$(field "$input" file_path) glob=*/$(edit "$glob" -e 's,^[.~]?/+,,') ;;
     *) return 0 ;;
   esac
-  edit "$subjects" -e 's/^ *([A-Za-z_0-9]+=[^ ]* +)*//' -e 's/ +$//' | {
+  edit "$subjects" -e 's/^ *(([A-Za-z_0-9]+=[^ ]*|[!{]|if|then|else|elif|while|until|do|time|nohup) +)*//' -e 's/  +/ /g' -e 's/ +$//' | {
     while IFS= read -r subject; do case $subject in $glob | ${glob% \*}) exit 0 ;; esac; done
     exit 1
   }
 }
 
-# Runs the hook on $input. A refusal ends this script with exit code 2, which blocks in each harness.
+# Claude Code's input, with the keys that Cursor's and Copilot's scripts read.
+in_dialect() {
+  args=$(object "$1" tool_input) file_path=$(field "$1" file_path)
+  [ -z "$file_path" ] || args="{\"path\":\"$file_path\",${args#?}"
+  [ -n "$args" ] || args='{}'
+  printf '{"toolName":"%s","toolArgs":%s,"command":"%s","file_path":"%s",%s' \
+    "$name" "$args" "$(field "$1" command)" "$file_path" "${1#*\{}"
+}
+
+# Runs the hook on $input. A refusal ends this script.
 run_hook() {
   [ -z "$rule" ] || meets_rule || return 0
   [ -z "$commands" ] || matches "$commands" "$(field "$input" command)" || return 0
   name=$tool
+  [ "$event" != SessionStart ] || case $(field "$input" source) in new | '') name=startup ;; *) name=$(field "$input" source) ;; esac
   case ${from%:*}:$tool in
   # DIALECTS
   esac
   [ -z "$only" ] || matches "^($only)\$" "$name" || return 0
   named=$input
-  [ -z "$tool" ] || named=$(edit "$input" -e "s#\"tool_name\": *\"[^\"]*\"#\"tool_name\":\"$name\",\"toolName\":\"$name\"#")
-  said=$(printf '%s\n' "$named" | sh -c "$command")
-  code=$?
-  reason=$(field "$said" permissionDecisionReason)$(field "$said" reason)
-  if [ $code = 0 ] && matches '"(permissionDecision|permission|decision|behavior)": *"(deny|block|ask)"' "$said"; then code=2; fi
-  if [ $code = 2 ]; then printf '%s\n' "${reason:-A hook blocked this.}" >&2; exit 2; fi
+  [ -z "$tool" ] || named=$(edit "$input" -e "s#\"tool_name\": *\"[^\"]*\"#\"tool_name\":\"$name\"#")
+  [ -z "$from" ] || named=$(in_dialect "$named")
+  # A last line after the hook's output has its exit code and its standard error.
+  said=$({
+    errors=$(printf '%s\n' "$named" | sh -c "$command" 2>&1 >&3)
+    code=$?
+    [ $code = 2 ] || printf %s "$errors" >&2
+    printf '\n%s %s' $code "$(as_json "$errors")"
+  } 3>&1)
+  ending=${said##*"$nl"} said=$(printf %s "${said%"$nl"*}")
+  case $ending in
+    0\ *) matches '"(permissionDecision|permission|decision|behavior)": *"(deny|block|ask)"' "$said" || return 0 ;;
+    2\ *) said="{\"reason\":\"${ending#* }\"}" ;;
+    *) said=''; return 0 ;;
+  esac
+  reason=$(field "$said" permissionDecisionReason)$(field "$said" reason)$(field "$said" agent_message)
+  reason=${reason:-A hook blocked this.}
+  if [ "$event" = PreToolUse ] && [ -n "$block_reply" ]; then answer "$block_reply" "$reason" '$reason'; exit 0; fi
+  printf '%s\n' "$reason" >&2
+  exit 2
+}
+
+# Prints the reply $1 with $2 in place of each placeholder $3.
+answer() {
+  reply=$(edit "$1" -e "s/\\\$event/$event/")
+  while case $reply in *"$3"*) ;; *) false ;; esac; do
+    printf %s "${reply%%"$3"*}$2"
+    reply=${reply#*"$3"}
+  done
+  printf '%s\n' "$reply"
 }
 
 input=$(sed '')
-tool=$(field "$input" tool_name) cwd=$(field "$input" cwd) said='' prefix='' separator='' reply=''
-native=$tool
+call=$(object "$input" toolCall)
+[ -z "$call" ] || input="{\"tool_name\":\"$(field "$call" name)\",\"tool_input\":$(object "$call" args),${input#*\{}"
+tool=$(field "$input" tool_name) cwd=$(field "$input" cwd) said='' project=${0%/.palm/bridge/*}
+native=$tool given=$input cwd=${cwd:-$PWD}
 name_tool
-if [ "$tool" = "$native" ] && [ -n "$separator" ]; then
-  case $native in "$prefix"*"$separator"*)
-    # The handler's own spelling of the server comes first, since a name may hold the separator.
-    server=$(field "$input" server_name)
-    [ -n "$server" ] || server=$(edit "$matcher $rule" -n -e 's/.*mcp__([A-Za-z0-9_-]+)__.*/\1/p')
-    rest=${native#"$prefix"} own=$(edit "$server" -e 's/[_-]/[_-]/g')
-    case $rest in $own"$separator"*) ;; *) server=${rest%%"$separator"*} own=$server ;; esac
-    tool=mcp__${server}__${rest#$own"$separator"}
-  esac
-fi
 
-case $tool in Read | Write | Edit)
-  input=$(edit "$input" -e 's/([{,] *)"(path|target_file)":/\1"file_path":/' -e 's/([{,] *)"file_text":/\1"content":/' \
-    -e 's/([{,] *)"(old|new)_str":/\1"\2_string":/g')
+case $tool in
+  Bash) input=$(edit "$input" -e 's/([{,] *)"CommandLine":/\1"command":/') ;;
+  Read | Write | Edit)
+    input=$(edit "$input" -e 's/([{,] *)"(path|target_file|TargetFile|AbsolutePath)":/\1"file_path":/' \
+      -e 's/([{,] *)"(file_text|CodeContent)":/\1"content":/' -e 's/([{,] *)"(old|new)_str":/\1"\2_string":/g')
+    file=$(field "$input" file_path)
+    case $file in /* | '') ;; *) input=$(insert "$input" '"file_path": *"' "$cwd/") ;; esac
 esac
 files=''
 case $native:$input in apply_patch:*)
-  files=$(edit "$input" -e "s/\\\\n/\\$nl/g" | sed -nE 's/^ *\*\*\* ([A-Za-z]+ File|Move to): *//p')
+  files=$(edit "$input" -e "s/\\\\n/\\$nl/g" | sed -nE 's/^ *\*\*\* ([A-Za-z]+ File|Move to): */\1:/p')
 esac
 [ -n "$files" ] || run_hook
 patch=$input IFS=$nl
 for file in $files; do
+  case $file in Add*) tool=Write ;; *) tool=Edit ;; esac
+  # A handler for only one of the two tools gets every file, since a patch can do what either does.
+  case ${rule%%(*}:$matcher in Write:* | :Write) tool=Write ;; Edit:* | :Edit) tool=Edit ;; esac
+  file=${file#*:}
   case $file in /*) ;; *) file=$cwd/$file ;; esac
-  case $rule$matcher in Write*) tool=Write ;; esac
-  input="${patch%%\"tool_input\":*}\"tool_input\":{\"file_path\":\"$file\",${patch#*\"tool_input\":*\{}"
+  input=$(insert "$patch" '"tool_input": *\{' "\"file_path\":\"$file\",")
   run_hook
 done
 
+# A new input is passed on only where the harness has Claude Code's keys for it.
+updated=$(object "$said" updatedInput)
 context=$(field "$said" additionalContext)$(field "$said" additional_context)
-case $event:$said in *:*\{*) ;; SessionStart:?* | UserPromptSubmit:?*) context=$(as_json "$said") ;; esac
-if [ -n "$context" ] && [ -n "$reply" ]; then
-  reply=$(edit "$reply" -e "s/\\\$event/$event/")
-  printf '%s\n' "${reply%%\$context*}$context${reply#*\$context}"
+case $event:$said in *:*\{*) ;; SessionStart:?* | UserPromptSubmit:?*) context=$(as_json "$said") ;; *) printf %s "$said" >&2 ;; esac
+if [ -n "$updated" ] && [ -n "$input_reply" ] && [ "$event:$input" = "PreToolUse:$given" ]; then
+  answer "$input_reply" "$updated" '"$input"'
+elif [ -n "$context" ] && [ -n "$context_reply" ]; then
+  answer "$context_reply" "$context" '$context'
+elif [ "$event" = PreToolUse ]; then
+  printf '%s\n' "$pass_reply"
 fi

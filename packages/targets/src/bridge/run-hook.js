@@ -14,7 +14,8 @@ import { isMatch, meetsRule } from "./calls.js";
  * @typedef {import("./bridge").HookDialect & { tools: Record<string, string>, mcp?: import("./calls.js").McpNaming }} Dialect
  * @typedef {import("./bridge").BridgeOptions & { command: string, timeout?: number }} Handler
  * @typedef {Record<string, unknown> & { hook_event_name: string, cwd: string }} HookInput
- * @typedef {{ spawn: typeof import("node:child_process").spawn, env: NodeJS.ProcessEnv, cwd?: string }} Host
+ * @typedef {{ spawn: typeof import("node:child_process").spawn, env: NodeJS.ProcessEnv, cwd?: string,
+ *   log?: (text: string) => void }} Host `log` gets what a hook prints besides its answer.
  */
 
 /** @type {Record<string, Dialect>} By the harness that a script was written for. */
@@ -49,9 +50,13 @@ export const runHandler = async (host, handler, input, calls) => {
   /** @type {(fields: HookInput) => Promise<Answer>} */
   const run = async (fields) => {
     const result = await runCommand(host, handler, dialect ? inDialect(dialect, event, fields) : fields);
-    return readAnswer(input.hook_event_name, result, dialect);
+    const answer = readAnswer(input.hook_event_name, result, dialect);
+    const chatter = (answer.context || parse(result.stdout) ? "" : result.stdout) + result.stderr;
+    if (result.code === 0 && chatter) host.log?.(chatter);
+    return answer;
   };
-  if (!calls) return run(input);
+  const isOtherStart = input.source && handler.only && !isMatch(handler.only, String(input.source));
+  if (!calls) return isOtherStart ? {} : run(input);
   const { CLAUDE_PROJECT_DIR: project = input.cwd, HOME: home = "" } = host.env;
   const answers = [];
   for (const call of calls) {
@@ -76,16 +81,24 @@ const isPatch = (value) => typeof value === "string" && value.trimStart().starts
 /** @type {(answers: Answer[]) => Answer} */
 export const together = (answers) => {
   /** @type {(key: "block" | "ask" | "context" | "message") => string | undefined} */
-  const joined = (key) => [...new Set(answers.flatMap((answer) => answer[key] || []))].join("\n") || undefined;
-  const input = answers.findLast((answer) => answer.input)?.input;
-  return { block: joined("block"), ask: joined("ask"), context: joined("context"), message: joined("message"), input };
+  const joined = (key) =>
+    [...new Set(answers.flatMap((answer) => answer[key] || []))].join("\n") || undefined;
+  const input = answers.filter((answer) => answer.input).pop()?.input;
+  return {
+    block: joined("block"),
+    ask: joined("ask"),
+    context: joined("context"),
+    message: joined("message"),
+    input,
+  };
 };
 
 /** @type {(dialect: Dialect | undefined, name: string) => string} What a script in that dialect calls a tool. */
 const toolIn = (dialect, name) => {
   const [, server, tool] = /^mcp__(.+?)__(.+)/.exec(name) ?? [];
   const { prefix, separator } = dialect?.mcp ?? {};
-  if (tool && prefix !== undefined) return prefix + (separator === undefined ? "" : server + separator) + tool;
+  if (tool && prefix !== undefined)
+    return prefix + (separator === undefined ? "" : server + separator) + tool;
   return dialect && Object.hasOwn(dialect.tools, name) ? String(dialect.tools[name]) : name;
 };
 
@@ -96,7 +109,7 @@ const inDialect = (dialect, event, input) => {
     args[theirs] = args[claudes];
   }
   const tool = input.tool_name && toolIn(dialect, String(input.tool_name));
-  const call = tool ? { tool, arguments: JSON.stringify(args), tool_input: args } : {};
+  const call = tool ? { tool, tool_input: args } : {};
   const values = { ...args, ...input, ...call };
   return { ...input, tool_input: call.tool_input, ...fill(dialect.input, values), hook_event_name: event };
 };
@@ -148,6 +161,10 @@ const readAnswer = (event, { code, stdout, stderr }, dialect) => {
     ask: verdicts.includes("ask") ? reason : undefined,
     context: specific.additionalContext ?? json.additionalContext ?? json.additional_context,
     message: json.systemMessage,
-    input: specific.updatedInput ?? other.hookSpecificOutput?.tool_input ?? other.updated_input ?? other.modifiedArgs,
+    input:
+      specific.updatedInput ??
+      other.hookSpecificOutput?.tool_input ??
+      other.updated_input ??
+      other.modifiedArgs,
   };
 };

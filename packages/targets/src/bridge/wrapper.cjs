@@ -31,7 +31,7 @@ function serverNames({ serverFiles = [] }, cwd) {
   });
   return files.flatMap((file) => {
     const text = readFileSync(file, "utf8");
-    const tables = [...text.matchAll(/^\s*\[mcp_servers\.(?:"([^"]+)"|([\w-]+))/gm)];
+    const tables = [...text.matchAll(/^[ \t]*\[mcp_servers\.(?:"([^"]+)"|([\w-]+))/gm)];
     const json = /** @type {{ mcpServers?: object } | undefined} */ (parse(text));
     return [...Object.keys(json?.mcpServers ?? {}), ...tables.map(([, quoted, bare = ""]) => quoted ?? bare)];
   });
@@ -74,13 +74,20 @@ async function main() {
     }),
     tool_response: given.tool_response ?? given.tool_result ?? given.toolResult ?? given.tool_output,
   };
-  const names = toolNames(protocol, given, cwd, `${handler.matcher} ${handler.only} ${handler.if}`);
+  const names = toolNames(
+    protocol,
+    given,
+    cwd,
+    `${handler.matcher} ${handler.only} ${handler.if} ${command}`,
+  );
   const sent = given.tool_input ?? given.toolInput ?? given.toolArgs ?? given.toolCall?.args;
   const args = /** @type {Payload} */ (typeof sent === "string" ? (parse(sent) ?? sent) : sent);
 
   // A project's hook has moved to the project already.
   const mustMove = protocol.startsInConfigFolder && relative(process.cwd(), __dirname).startsWith("..");
-  const host = { spawn, env: process.env, cwd: mustMove ? cwd : undefined };
+  /** @param {string} text */
+  const log = (text) => process.stderr.write(text);
+  const host = { spawn, log, env: process.env, cwd: mustMove ? cwd : undefined };
   const answer = await runHandler(host, handler, input, names && callsOf(names, args, cwd));
   if (answer.message) console.error(answer.message);
   const updated = answer.input && asNativeInput(names?.[0] ?? "", Object(args), answer.input);

@@ -21,7 +21,7 @@ export function routeFor(handler: Handler, conversion: HookConversion): Route {
   const bridge = bridgeFor(handler, general ?? forTools?.[0] ?? "", conversion);
   const [event, matcher] = (bridge && forTools) || [general, handler.matcher];
   const isAboutTools = bridge !== undefined && TOOL_EVENTS.includes(event ?? "");
-  const converted = convertMatcher(event ?? "", matcher, { from, to, canFilter: isAboutTools });
+  const converted = convertMatcher(event ?? "", matcher, { from, to, canFilter: bridge !== undefined });
   const isFiltered = "matchers" in converted && converted.needsFilter;
   const options = defined({
     // A name in Claude Code's spelling is one that the bridge cannot work out from the harness's.

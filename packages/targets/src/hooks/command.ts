@@ -49,13 +49,14 @@ export function lineFor(handler: Handler, route: Route, conversion: HookConversi
   const quote = (text: string): string =>
     to.expandsAtLoad ? shellWord(text).replace(to.expandsAtLoad, "$$''") : shellWord(text);
   const plain = quote(command) === shellWord(command) ? command : `bash -c ${quote(command)}`;
-  const words = [
+  const args = [
+    target.id,
+    event ?? "",
     quote(command),
     ...Object.entries(options).map(([name, value]) => `${name}=${quote(value)}`),
   ];
-  const line = bridge?.wraps
-    ? `sh ${inScope(roots, bridge.places[roots.scope])} ${target.id} ${event} ${words.join(" ")}`
-    : plain;
+  const wrapper = bridge?.wraps && inScope(roots, bridge.places[roots.scope]);
+  const line = wrapper ? (bridge.start?.(wrapper, args) ?? ["sh", wrapper, ...args]).join(" ") : plain;
   const markers = markersFor(handler)
     .map((name) => `$${name}`)
     .join("");

@@ -9,7 +9,7 @@ export type ConvertedMatcher =
       /** They match more than the source's matcher, which the bridge must then apply. */
       needsFilter?: boolean;
       remark?: string;
-      /** The remark is about tools that the harness lacks, so no call gets past the hook. */
+      /** The remark is about tools or starts that the harness lacks, so none gets past the hook. */
       isHarmless?: boolean;
       fix?: string;
     }
@@ -43,7 +43,7 @@ export function convertMatcher(
   const { from, to } = dialects;
   if (matcher === undefined || UNFILTERED_EVENTS.includes(event)) return { matchers: [undefined] };
   if (TOOL_EVENTS.includes(event)) return convertTools(matcher, dialects);
-  if (event === "SessionStart") return convertSessionStart(matcher, to);
+  if (event === "SessionStart") return convertSessionStart(matcher, dialects);
   if (from.matchers.isNeutral && to.matchers.isNeutral) return { matchers: [matcher] };
   return noEquivalent(matcher);
 }
@@ -73,10 +73,12 @@ function convertTools(matcher: string, { from, to, canFilter }: Dialects): Conve
     return noEquivalent(matcher);
   }
   const pattern = natives.join("|");
+  const isHarmless = lost.every((name) => /^[A-Z]\w*$/.test(name));
+  const reason = isHarmless ? "the harness lacks" : "its matchers cannot name";
   return {
     matchers: [to.matchers.needsAnchors ? `^${natives.length > 1 ? `(${pattern})` : pattern}$` : pattern],
-    remark: lost.length > 0 ? `does not fire for ${lost.join(", ")}, which the harness lacks` : undefined,
-    isHarmless: lost.every((name) => /^[A-Z]\w*$/.test(name)),
+    remark: lost.length > 0 ? `does not fire for ${lost.join(", ")}, which ${reason}` : undefined,
+    isHarmless,
   };
 }
 
@@ -99,12 +101,13 @@ function splitMcpName(name: string, from: HookSupport): { server: string; tool: 
   return prefix === "mcp" && isPlain(server) && isPlain(tool) ? { server, tool } : undefined;
 }
 
-function convertSessionStart(matcher: string, to: HookSupport): ConvertedMatcher {
+function convertSessionStart(matcher: string, { to, canFilter }: Dialects): ConvertedMatcher {
   const { sessionStart } = to.matchers;
   if (sessionStart === "pattern") return { matchers: [matcher] };
   const sources = alternativesOf(matcher);
   if (sessionStart === undefined) {
     if (!sources.includes("startup")) return { skip: `its matcher "${matcher}" would be ignored` };
+    if (canFilter) return { matchers: [undefined], needsFilter: true };
     return {
       matchers: [undefined],
       fix: "Let the script test its input, and exit early.",
@@ -114,7 +117,8 @@ function convertSessionStart(matcher: string, to: HookSupport): ConvertedMatcher
   const known = sources.filter((source) => sessionStart.includes(source));
   const lost = sources.filter((source) => !known.includes(source));
   if (known.length === 0) return noEquivalent(matcher);
-  return { matchers: known, remark: lost.length > 0 ? `does not fire on ${lost.join(", ")}` : undefined };
+  const remark = lost.length > 0 ? `does not fire on ${lost.join(", ")}` : undefined;
+  return { matchers: known, remark, isHarmless: true };
 }
 
 /** `Bash(git commit*)` fires nowhere as a matcher. It means the tool `Bash` under that condition. */

@@ -1,32 +1,10 @@
-import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isShipped, TARGETS } from "@palm/targets";
-import { afterAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { bridgeInProject, WRAPPER } from "./bridge-support";
 
-const WRAPPER = TARGETS.find(({ id }) => id === "kiro").hooks.bridge;
-
-const root = realpathSync(mkdtempSync(join(tmpdir(), "palm-test-")));
-const bridge = join(root, WRAPPER.places.project);
-for (const folder of [".palm/bridge", ".gemini/config", "work"])
-  mkdirSync(join(root, folder), { recursive: true });
-writeFileSync(bridge, WRAPPER.text);
-afterAll(() => rmSync(root, { recursive: true }));
-
-function send(harness, event, command, input, cwd = root) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [bridge, harness, event, command], {
-    cwd,
-    env: { PATH: process.env.PATH, HOME: root },
-    input: JSON.stringify(input),
-    encoding: "utf8",
-  });
-  return {
-    status,
-    reply: stdout.startsWith("{") ? JSON.parse(stdout) : stdout.trim(),
-    stderr: stderr.trim(),
-  };
-}
+const { root, send } = bridgeInProject();
 
 const snakeCase = (event) => (tool_name, tool_input) => ({
   hook_event_name: event,
@@ -55,7 +33,16 @@ test.each([
   ["grok", "list_dir", {}, "Glob", {}],
   ["grok", "docs__find", {}, "mcp__docs__find", {}],
   ["kiro", "execute_bash", LS, "Bash", LS],
-  ["kiro", "fs_write", { path: "a.txt" }, "Write", { file_path: "a.txt" }],
+  ["kiro", "fs_write", { path: "a.txt" }, "Write", { file_path: `${root}/a.txt` }],
+  ["grok", "read_file", { target_file: "/a" }, "Read", { file_path: "/a" }],
+  [
+    "antigravity",
+    "write_to_file",
+    { TargetFile: "/a", CodeContent: "x" },
+    "Write",
+    { file_path: "/a", content: "x" },
+  ],
+  ["kiro", "@docs/find", {}, "mcp__docs__find", {}],
   ["kiro", "grep_search", {}, "Grep", {}],
 ])(
   "%s's %s reaches the script as Claude Code would send it",
@@ -122,7 +109,7 @@ test.each(["devin", "grok", "kiro"])("%s still gets what a session-start hook pr
 
 test("Antigravity's global hook runs in the workspace, and a project's stays in the project", () => {
   const input = { workspacePaths: [join(root, "work")] };
-  const folderFrom = (cwd) => send("antigravity", "Stop", "pwd >&2; exit 1", input, cwd).stderr;
+  const folderFrom = (cwd) => send("antigravity", "Stop", "pwd >&2; exit 1", input, { cwd }).stderr;
   expect([folderFrom(join(root, ".gemini/config")), folderFrom(root)]).toEqual([join(root, "work"), root]);
 });
 
@@ -140,17 +127,17 @@ test("a bridge counts as shipped by its text or by an earlier version's hash, wi
 
 test("the bridges of the first release still count as shipped", () => {
   const plugin = TARGETS.find(({ id }) => id === "opencode").hooks.bridge;
-  expect([WRAPPER.earlier[0], plugin.earlier[0]]).toEqual([
+  expect([WRAPPER.beside[0].earlier[0], plugin.earlier[0]]).toEqual([
     "sha256:c21a548969a4d8a3118128d3c48da48e9109483f4597c8012d089566cc69e980",
     "sha256:2ee246f0e18c6268502ac1fa3f0ffd89c6e9cffac673e97a6c0a12972612b1ce",
   ]);
 });
 
-test.each(["wrapper.cjs", "run-hook.js"])(
+test.each(["wrapper.cjs", "run-hook.js", "calls.js"])(
   "%s names no harness but Claude Code, whose hooks it runs",
   (name) => {
     const source = readFileSync(new URL(`../../src/bridge/${name}`, import.meta.url), "utf8");
     const named = TARGETS.filter(({ id }) => new RegExp(`\\b${id}\\b`, "i").test(source));
-    expect(named.map(({ id }) => id)).toEqual(["claude"]);
+    expect(named.filter(({ id }) => id !== "claude")).toEqual([]);
   },
 );

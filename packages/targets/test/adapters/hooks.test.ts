@@ -1,6 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { eventsIn } from "../../src/hooks/layouts";
-import { group, hookIn, renderFor } from "./support";
+import { group, hookIn, renderFor as renderByDefault } from "./support";
+
+/** Most of these tests are about a harness's own format, which shows best without the bridge. */
+const renderFor = (id, hook, options) => renderByDefault(id, hook, { bridgeHooks: false, ...options });
 
 const GATE = hookIn({
   hooks: { PostToolUse: [group("lint --all", "Bash|Edit", { timeout: 20 })], Stop: [group("say done")] },
@@ -27,8 +30,8 @@ test("Antigravity gets a foreign PreToolUse hook only through the bridge", () =>
   const hook = hookIn({ hooks: { PreToolUse: [group("true")] } });
   const plain = renderFor("antigravity", hook);
   expect([plain.outputs, plain.said("skipped-target")]).toEqual([[], expect.stringContaining("bridgeHooks")]);
-  const [, { value }] = renderFor("antigravity", hook, { bridgeHooks: true }).outputs;
-  expect(value.PreToolUse[0].hooks[0].command).toMatch(/claude-hook\.cjs antigravity PreToolUse true$/);
+  const { value } = renderByDefault("antigravity", hook).outputs.at(-1);
+  expect(value.PreToolUse[0].hooks[0].command).toMatch(/claude-hook\.sh antigravity PreToolUse true$/);
 });
 
 test("Windsurf gets an event for each tool, and no matcher or timeout", () => {
@@ -69,7 +72,7 @@ test("Kiro gets a list of named hooks", () => {
       {
         name: "gate-1",
         trigger: "PostToolUse",
-        matcher: "execute_bash|str_replace",
+        matcher: "execute_bash|execute_pwsh|str_replace|fs_append|delete_file",
         action: { type: "command", command: "lint --all" },
         timeout: 20,
       },

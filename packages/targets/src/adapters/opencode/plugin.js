@@ -92,7 +92,13 @@ export const PalmBridge = async ({ directory, worktree }) => {
     },
     /** @param {ToolUse} call @param {{ output: unknown }} result */
     async "tool.execute.after"({ tool, sessionID, args = {} }, result) {
-      const { block, context } = await fire("PostToolUse", sessionID, { tool_response: result.output }, tool, args);
+      const { block, context } = await fire(
+        "PostToolUse",
+        sessionID,
+        { tool_response: result.output },
+        tool,
+        args,
+      );
       const remarks = block ? [block, ...context] : context;
       if (typeof result.output === "string") result.output = [result.output, ...remarks].join("\n");
     },
