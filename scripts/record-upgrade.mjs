@@ -1,3 +1,4 @@
+// Usage: node scripts/record-upgrade.mjs <an earlier build> renderer-<revision>[-restricted | -guards | -bridged-guards]
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -81,15 +82,54 @@ mcp:
   },
 };
 
+const deny = (matcher, keys) => ({
+  matcher,
+  hooks: [{ type: "command", command: 'sh "${CLAUDE_PLUGIN_ROOT}/hooks/gate/deny.sh"', ...keys }],
+});
+
+const GUARDS = {
+  "hooks/gate/hooks.json": json({
+    hooks: {
+      PreToolUse: [
+        deny("Edit"),
+        deny("WebFetch"),
+        deny("mcp__my-db__drop"),
+        deny("Bash", { if: "Bash(git push*)" }),
+      ],
+    },
+  }),
+  "hooks/gate/deny.sh": "echo No >&2; exit 2\n",
+  "hooks/before/hooks.json": json({
+    hooks: { BeforeTool: [{ matcher: "read_file", hooks: [{ type: "command", command: "echo read" }] }] },
+  }),
+};
+
+const withGuards = (keys) => ({
+  "palm.yaml": `targets: [claude, codex, copilot, cursor, gemini, opencode]
+${keys}sources:
+  acme/kit:
+    ref: main
+    hooks: [gate, before]
+`,
+});
+
+/** A source and a project, by the end of the recording's name. */
+const SCENES = {
+  "": [SOURCE, PROJECT],
+  "-restricted": [RESTRICTED.source, RESTRICTED.project],
+  "-guards": [GUARDS, withGuards("")],
+  "-bridged-guards": [GUARDS, withGuards("loadOnce: true\nbridgeHooks: true\n")],
+};
+
 const [binary, name] = process.argv.slice(2);
 const out = fileURLToPath(new URL(`../apps/cli/test/stored/${name}`, import.meta.url));
 if (!name || existsSync(out)) throw new Error("Give a build, and a name that no recording has.");
 
-const recorded = name.endsWith("-restricted") ? RESTRICTED : { source: SOURCE, project: PROJECT };
+const [sourceFiles, projectFiles] = SCENES[name.replace(/^renderer-\d+/, "")];
 const root = temporaryFolder("palm-stored-");
 const { project, node } = createScratch(root);
-const stream = publish(root, recorded.source);
-writeAll(project, Object.entries(recorded.project));
+const stream = publish(root, sourceFiles);
+writeAll(project, Object.entries(projectFiles));
 
 const { programs } = JSON.parse(node([resolve(binary), "install", "--dry-run", "--json"]).stdout);
 const pins = programs.map((one) => `${one.kind}:${one.name}@${one.source}=${one.hash}`);

@@ -21,7 +21,7 @@ test("plain check passes with no source at hand, and warns about each entry that
   const warned = items.filter(({ level }) => level === "warning");
   expect(warned.map(({ code, entity, fix }) => `${code} ${entity} ${fix}`).sort()).toEqual(
     ["agent:scout", "instruction:style", ...NEVER_ASKED, "skill:mine", "skill:status", "skill:tidy"]
-      .concat("mcp:signed")
+      .concat("mcp:signed", "hook:gate", "hook:log")
       .sort()
       .map((entity) => `outdated-render ${entity} palm install`),
   );

@@ -49,7 +49,7 @@ interface Configured {
 export interface LockedPrograms {
   configured: (Configured & { programs: string[] })[];
   /** What `exec` renders to, once for each dialect that could be the one for targets without their own. */
-  renders(options: Options): { path: string; programs: string[] }[][];
+  renders(options: Options, adapt?: (target: Target) => Target): { path: string; programs: string[] }[][];
 }
 
 export function lockedPrograms(workspace: Workspace, entry: LockEntry, kind: "hook" | "mcp"): LockedPrograms {
@@ -71,10 +71,6 @@ export function lockedPrograms(workspace: Workspace, entry: LockEntry, kind: "ho
     exec?.commands ?? [],
     configured.map(({ value, readers }) => (kind === "mcp" ? definitionOf(value, readers) : value)),
   );
-  const setting = {
-    ...renderOptions(site, entry.targets, entry),
-    files: entry.scripts && undotted(entry.scripts),
-  };
   const programsOf = (output: Output): string[] => {
     const { path } = output;
     if (output.type === "fragment") return programsIn(kind, output.value, output.container, readersOf(path));
@@ -84,13 +80,20 @@ export function lockedPrograms(workspace: Workspace, entry: LockEntry, kind: "ho
   };
   return {
     configured,
-    renders: (options) =>
-      entitiesOf({ kind, name, root: exec?.root ?? "" }, invocations).map((entity) =>
-        render(entity, { ...setting, ...options }).outputs.map((output) => ({
+    renders: (options, adapt) => {
+      const adapted = adapt ? { ...site, adapters: site.adapters.map(adapt) } : site;
+      const setting = {
+        ...renderOptions(adapted, entry.targets, entry),
+        ...options,
+        files: entry.scripts && undotted(entry.scripts),
+      };
+      return entitiesOf({ kind, name, root: exec?.root ?? "" }, invocations).map((entity) =>
+        render(entity, setting).outputs.map((output) => ({
           path: output.path,
           programs: programsOf(output),
         })),
-      ),
+      );
+    },
   };
 }
 

@@ -8,7 +8,7 @@ import type { DiskView } from "../scope/disk-view";
 import { locationsFor, placedKind } from "../scope/site";
 import { type Claim, claimsOf, conditionOf, findFragment } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
-import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "./locked-programs";
+import { isIncomplete, isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "./locked-programs";
 import { lostRestriction } from "./lost-restrictions";
 
 // What renderer revision 1 got wrong. Only an entry that shows one of these is rendered again, so that the others
@@ -22,6 +22,11 @@ export function outdatedBecause(workspace: Workspace, entry: LockEntry): string 
   if (!isFromRendererOne(entry) || !kind) return undefined;
   const source = manifest?.sources.find(({ name }) => name === entry.source);
   const lost = lostRestriction(workspace, entry);
+  if (entry.kind === "hook") {
+    const { loadOnce, bridgeHooks } = manifest ?? {};
+    const differs = isIncomplete(workspace, entry, { loadOnce, bridgeHooks });
+    return differs ? "Its handlers may miss calls, or fire twice, in some harnesses." : undefined;
+  }
   if (!source) return lost;
   if (isConfig(entry)) {
     const isSent = lockedPrograms(workspace, entry, entry.kind).configured.some((item) =>

@@ -32,6 +32,8 @@ export function manifestFindings(workspace: Workspace, { sources }: Manifest): P
     if (!entry) return disagree("It is in palm.yaml, and not in the lock.", label(item.entry));
     const [message, fix] = disagreement(workspace, item, entry);
     if (message) return disagree(message, label(entry), fix);
+    // A hook from renderer 1 that lacks one of today's handlers is outdated, which has its own finding.
+    if (isFromRendererOne(entry) && entry.kind === "hook") return [];
     if (entry.enabled === false || !isIncomplete(workspace, entry, item.options)) return [];
     const lacking = "The lock does not list the outputs that it was rendered to, so one may be missing.";
     return finding("incomplete", lacking, {

@@ -13,7 +13,15 @@ import {
 } from "@palm/core/internal";
 import { exists, readBytes } from "@palm/disk/internal";
 import { isFromRendererOne, type LockEntry } from "@palm/lock";
-import { isConfig, POLICY_FILE, preApprovedBy, takes, wasGated } from "@palm/targets";
+import {
+  isConfig,
+  POLICY_FILE,
+  preApprovedBy,
+  takes,
+  wasGated,
+  withoutConditions,
+  withRendererOneWrapper,
+} from "@palm/targets";
 import { spell } from "../../hints";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../../render/locked-programs";
 import { pluginFolder, scriptsOf } from "../../scope/assets";
@@ -111,19 +119,23 @@ function unexplainedMarkdown(
 }
 
 // Consent does not depend on these, so a command is the trusted one under any of them.
-const OPT_INS = [false, true].flatMap((loadOnce) =>
+const OPTIONS = [false, true].flatMap((loadOnce) =>
   [false, true].map((bridgeHooks) => ({ loadOnce, bridgeHooks })),
 );
 
 /** Renders the lock's `exec` for each target, and looks for anything else in the entries that palm owns. */
 function unexplainedConfigs(workspace: Workspace, entry: LockEntry & Pick<Hook | Server, "kind">): string[] {
   const { configured, renders } = lockedPrograms(workspace, entry, entry.kind);
-  const expected = new Set(
-    OPT_INS.flatMap(renders).flatMap((outputs) => outputs.flatMap(({ programs }) => programs)),
+  // Where an old hook runs on other calls than today's would, it has the warning that it is outdated.
+  const isOldHook = isFromRendererOne(entry) && entry.kind === "hook";
+  const compared = isOldHook ? withoutConditions : String;
+  const outputs = OPTIONS.flatMap((options) =>
+    [...renders(options), ...(isOldHook ? renders(options, withRendererOneWrapper) : [])].flat(),
   );
+  const expected = new Set(outputs.flatMap(({ programs }) => programs.map(compared)));
   const strangers = configured.filter(
     (item) =>
-      item.programs.some((one) => !expected.has(one)) ||
+      item.programs.some((one) => !expected.has(compared(one))) ||
       (!isFromRendererOne(entry) && sendsMore(entry, item)),
   );
   return unique(strangers.map(({ claim }) => show(workspace.scope, claim.locked.path)));

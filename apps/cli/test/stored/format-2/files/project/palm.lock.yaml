@@ -13,11 +13,16 @@ entries:
     targets: [claude, codex, cursor]
     inputs: sha256:20483fbeab4633236e9cded12ad322529131c8c2a17c0aac2f0ecaf0747a1ab9
     renderer: 2
-    digest: sha256:d6529a718363476de6463f6e544452f0c4cdcb4699645c9a264b7719ec6a588f
+    digest: sha256:860958e6ff3389f24d73f4b51a84b4886b8616041de99f8df792782bf76dd7f7
     files:
       .claude/agents/scout.md: sha256:b6e80b94162bfb4be60a9a7342b4c1b0b08b209bee06b00824d657bd4b84bf97
       .codex/agents/scout.toml: sha256:e86895925fc00eacaf1dd6c7e255dff6f8c08a71ec035332a05094383558f81d
       .cursor/agents/scout.md: sha256:585fdcc77da9b1bb2b1a562365ada95c47f29c346124f91446e5d4b0e291424c
+    fragments:
+      - file: .codex/hooks.json
+        at: /hooks/PreToolUse
+        id: 9fcc39c4a7748645
+        hash: sha256:9e091d11ba8002e3d44ebe999ce1935f13bc41cd27e076d228f3f14c31700db5
   - kind: hook
     name: gate
     source: acme/kit
@@ -25,7 +30,7 @@ entries:
     targets: [claude, codex, cursor]
     inputs: sha256:2c5b05c8cc83f97d5d88b669d2f695b9d1d7a1f6866986071b2c9c4a447c357d
     renderer: 2
-    digest: sha256:9dcf2d1cb13bb89aab838b95043c92b3895cae4c92072223daaad792823fe360
+    digest: sha256:e74fcaf6273152c207e1263046eae9cf5af64d0940c7c0e3a85465bda66644b7
     scripts: .palm/assets/acme__kit/gate
     exec:
       version: 1
@@ -44,19 +49,22 @@ entries:
     trust: [sha256:c62fb3fcebbe65b663c23ee7207543ccfb0616968b01638802cd2a5a15042181]
     files:
       .palm/assets/.gitattributes: sha256:ee295f83c6108fa1d8029646c70e9868cd5f41d4bc1d9ea6901f2408604b43bd
+      .palm/bridge/.gitattributes: sha256:d250b477d35b613c4bcda22bd60b5534f45694389e0ef9c8e4c8bf4fbbb0364b
+      .palm/bridge/claude-hook.cjs: sha256:9fde61d18c30efb1f696a4f849711ffefd81b33ba09b6b742608e91085af19f7
+      .palm/bridge/claude-hook.sh: sha256:7407dcc1b0f084d4011d25b6ee53ea6b2f83eab037b685cf7cb34a4bc822fb00
     fragments:
       - file: .claude/settings.json
         at: /hooks/PreToolUse
-        id: 4d4e6fec7e43b6ac
-        hash: sha256:4231630483f2dfeb4cadc6736e35d792e3e683463f16d974fa1569a26c688b3d
+        id: 60c00a7182f09604
+        hash: sha256:c791f5138509ecfc839ddfd07d2e493b64f8e617ced69d5cd478467637d0d2c5
       - file: .codex/hooks.json
         at: /hooks/PreToolUse
-        id: d7fb1f31057dfb31
-        hash: sha256:24b7874b6125d6f025e105a8e770015c24ec1ffa9b10b421e4f8b99351c37b9d
+        id: bbd0b3dfbed46ae3
+        hash: sha256:a43cdd242520a857a55f9b63312ae31036ad0fc1b7cba9647a0fbebb92eed9d9
       - file: .cursor/hooks.json
         at: /hooks/preToolUse
-        id: 8a8a92fc4998580b
-        hash: sha256:14932eac428615bd9e28dbee34cf36d24914e629f5b3c8a4204ee0f3ce3946b7
+        id: e62d10555fbc8aba
+        hash: sha256:e24bafab1e168d96afaf6871be4d41fc1b0c1d1c80a3fe650109201652e4316a
   - kind: instruction
     name: sql
     source: acme/kit
@@ -66,14 +74,14 @@ entries:
     activation: glob
     inputs: sha256:3056b74089a5de362689e008b06d6c581d330dc2cd303b73dc0ac4a50e274851
     renderer: 2
-    digest: sha256:c6036351df85e5c99d0af65169d29d2fee666ac8c55e98096c6e6bc7d601e33c
+    digest: sha256:1929ab2c5da52cedb6a440cc056daaf31b8e4f9d4a23b0f4a4e7cd52083c668e
     files:
       db/.claude/rules/sql.md: sha256:4d459d2f7c47f1faf630be6e9cf9371cb02b563054f28dd9eae422d15ece1745
-      db/.cursor/rules/sql.mdc: sha256:99a4806f99976a0a35659d30fdb56854ba3e474cecda41c8a39a0b52187b7e91
+      db/.cursor/rules/sql.mdc: sha256:d97d6bfab51592bd9369a7cc706f7be27b58927f2586927204c986cb56ed1481
     fragments:
       - file: db/AGENTS.md
         id: instruction:sql
-        hash: sha256:8b5cf51078085ed57ac89ec34946a9cc02e7f35d341508d6e36b883680bea3e2
+        hash: sha256:1190e71aa32249eabb3eef5b6123ad61adba7bedefc124ff6afde153410c16a2
   - kind: mcp
     name: docs
     source: palm.yaml

@@ -1,0 +1,24 @@
+// Renderer revision 1 started the wrapper in another way, and wrote other matchers and early exits.
+import { canonicalJson, type JsonObject, omit } from "@palm/core/internal";
+import type { Target } from "../target";
+
+/** A target that starts the wrapper as renderer 1 did: with Node, and with no options. @beta */
+export function withRendererOneWrapper(target: Target): Target {
+  const { hooks } = target;
+  if (!hooks?.protocol || !hooks.bridge) return target;
+  const start = (path: string, args: readonly string[]): string[] => [
+    "node",
+    path.replace("claude-hook.sh", "claude-hook.cjs"),
+    ...args.slice(0, 3),
+  ];
+  return { ...target, hooks: { ...hooks, bridge: { ...hooks.bridge, start } } };
+}
+
+const EARLY_EXIT = /^\[ -z "(?:\$\w+)+" \] \|\| exit 0; /;
+
+/** One of a hook's `programsIn`, without the matcher and the early exit that say when it runs. @beta */
+export function withoutConditions(program: string): string {
+  const [event, handler]: [string, JsonObject] = JSON.parse(program);
+  const command = typeof handler.command === "string" ? handler.command.replace(EARLY_EXIT, "") : null;
+  return canonicalJson([event, { ...omit(handler, ["matcher", "bridge"]), command }]);
+}
