@@ -274,6 +274,18 @@ describe("an edit of something installed", () => {
     await project.ok("check");
   });
 
+  test("a hook's script is kept where every copy runs through the bridge, and stays in its own dialect", async () => {
+    const world = withKit(GATE, "gemini");
+    const { project } = world;
+    await allowing(project, "install", "acme/kit", "plugin:gate");
+    project.write({ ".palm/assets/acme__kit/gate/hooks/gate.sh": script("echo mine") });
+    await allowing(project, "adopt", "hook:gate");
+
+    expect(await fireAll(world, "gemini")).toEqual(["mine"]);
+    expect(project.read(".gemini/settings.json")).toContain("claude-hook.sh gemini PreToolUse");
+    await project.ok("check", "--strict");
+  });
+
   test("a hook's script and timeout are kept, asked about, and taken out of its plugin", async () => {
     const world = withKit(GATE, "claude,codex");
     const { project } = world;

@@ -2,6 +2,7 @@ import {
   baseOf,
   type Handler,
   type Hook,
+  type HookVariant,
   info,
   label,
   type Note,
@@ -12,16 +13,20 @@ import {
 } from "@palm/core/internal";
 import {
   DIALECT_KEY,
+  type HookSupport,
   isSourceFormat,
   referenceTypedHandlers,
+  type Target,
   withoutSecrets,
   writeHookFile,
 } from "@palm/targets";
 import { hookOf } from "../../inventory/configs";
 import { readerOf } from "../../inventory/copies";
+import { entityOf } from "../../render/build";
 import { keptKeyNotes, referenceNotes } from "../../resolve/inline-values";
 import { bridgeAt } from "../../scope/bridges";
 import { KIT } from "../../scope/scope";
+import { isEdited } from "./choose";
 import { assertKeysSurvive, joinHookCopies, keptKeysOf } from "./hook-keys";
 import { type Adoption, type AdoptionJob, jsonFile, rootInKit } from "./kit";
 import { withInstalledScripts, withOwnScripts } from "./scripts";
@@ -29,13 +34,8 @@ import { withInstalledScripts, withOwnScripts } from "./scripts";
 export async function adoptHook(job: AdoptionJob): Promise<Adoption> {
   const { workspace, copy, name } = job;
   const { scope } = workspace;
-  const { target, real, owner } = readerOf(copy);
-  const written = await joinHookCopies(job);
-  const bridge = owner?.outputs.find(({ path }) => bridgeAt(scope, path));
-  if (!target.hooks || (bridge && written.some(({ command }) => command?.includes(baseOf(bridge.path))))) {
-    const message = `This copy of hook:${name} runs through palm's bridge. Edit one that does not, and name it with --from.`;
-    throw new PalmError("E_CONFLICT", message);
-  }
+  const { real, owner } = readerOf(copy);
+  const { dialect, written } = await handlersToAdopt(job);
   const root = owner ? rootInKit(owner, name) : "";
   const folder = owner?.source === KIT ? parentOf(owner.path) : root ? `${root}/hooks` : `hooks/${name}`;
   const about = { entity: `hook:${name}` };
@@ -44,13 +44,13 @@ export async function adoptHook(job: AdoptionJob): Promise<Adoption> {
     : await withOwnScripts(workspace, written, { config: real, folder });
 
   // A file's name shows its dialect, where its events could be another's. One that is never guessed is stated inside.
-  const isGuessed = isSourceFormat(target.id);
-  const path = `${folder}/${target === scope.adapters[0] || !isGuessed ? "hooks" : `hooks.${target.id}`}.json`;
-  const { hook, variables } = withReferences(job, handlers, path);
+  const isGuessed = isSourceFormat(dialect.id);
+  const path = `${folder}/${dialect === scope.adapters[0] || !isGuessed ? "hooks" : `hooks.${dialect.id}`}.json`;
+  const { hook, variables } = withReferences(job, { handlers, path, format: dialect.id });
   assertKeysSurvive(job, hook);
   const file = jsonFile(path, {
-    ...(!isGuessed && { [DIALECT_KEY]: target.id }),
-    ...writeHookFile(hook.variants[0]?.handlers ?? [], target.hooks),
+    ...(!isGuessed && { [DIALECT_KEY]: dialect.id }),
+    ...writeHookFile(hook.variants[0]?.handlers ?? [], dialect.hooks as HookSupport),
   });
   return {
     entry: { kind: "hook", name },
@@ -65,17 +65,35 @@ export async function adoptHook(job: AdoptionJob): Promise<Adoption> {
   };
 }
 
+/** The chosen copy's handlers. A bridged copy stands for its source's, since its scripts expect that dialect. */
+async function handlersToAdopt(job: AdoptionJob): Promise<{ dialect: Target; written: Handler[] }> {
+  const { workspace, copy, name } = job;
+  const { scope } = workspace;
+  const { target, owner } = readerOf(copy);
+  const written = await joinHookCopies(job);
+  const isBridged = owner?.outputs.some(
+    ({ path }) =>
+      bridgeAt(scope, path) && written.some(({ command }) => command?.includes(`bridge/${baseOf(path)}`)),
+  );
+  if (target.hooks && !isBridged) return { dialect: target, written };
+  const hook = isEdited(workspace, copy[0]) ? undefined : await entityOf(workspace, owner, "hook");
+  const [variant] = hook?.variants ?? [];
+  const dialect = scope.adapters.find(({ id }) => id === variant?.format);
+  if (variant && dialect) return { dialect, written: variant.handlers };
+  const message = `This copy of hook:${name} runs through palm's bridge. Edit one that does not, and name it with --from. Or undo the edit, adopt the hook, and edit it in ${KIT}.`;
+  throw new PalmError("E_CONFLICT", message);
+}
+
 /** The hook for the file at `path`, with references in place of its secrets, and the variables that those name. */
 function withReferences(
   { workspace, copy, name, literal, isPrivate }: AdoptionJob,
-  handlers: Handler[],
-  path: string,
+  { handlers, path, format }: HookVariant,
 ): { hook: Hook; variables: string[] } {
-  const { target, real } = readerOf(copy);
+  const { real } = readerOf(copy);
   const shown = workspace.disk.show(real);
   const isPublished = workspace.scope.name === "project" && !isPrivate;
   const typed = referenceTypedHandlers(handlers, { name, path: shown, literal: [...literal], isPublished });
-  const { entity, variables } = withoutSecrets({ ...hookOf(name, typed.handlers, target.id, shown), path });
+  const { entity, variables } = withoutSecrets({ ...hookOf(name, typed.handlers, format, shown), path });
   const unkept = variables.filter((variable) =>
     literal.some((mark) => variableName(mark).endsWith(variable)),
   );
