@@ -29,7 +29,8 @@ test.each(folders)("%s keeps to its layer", (folder) => {
 const ORDERS = {
   engine:
     "report context hints selector scope workspace resolve render inventory plan review pipeline commands index",
-  targets: "shell imports bridge agents instructions hooks servers programs skills loads placement adapters kinds",
+  targets:
+    "shell imports bridge agents instructions hooks servers programs skills loads placement adapters kinds",
 };
 
 /** Each import within a package, as the paths of its two ends. */

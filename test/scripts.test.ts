@@ -61,6 +61,9 @@ const DEMO_FILES = [
   ".gitattributes",
   "palm.yaml",
   "palm.lock.yaml",
+  ".opencode/palm-hooks/no-force-push.json",
+  ".opencode/plugins/palm-bridge.js",
+  ...[".gitattributes", "claude-hook.cjs", "claude-hook.sh"].map((name) => `.palm/bridge/${name}`),
 ].sort();
 
 test("the demo installs the kit for six harnesses, shows what it wrote, and leaves the user's home alone", () => {

@@ -11,8 +11,8 @@ test("Claude Code gets all of it", async () => {
 
 test("with the bridge, the guard also works in Gemini CLI", async () => {
   const options = { names: ["hook:*"], targets: ["gemini"] };
-  assertNothingLost(await convertPlugin(PLUGIN, { ...options, bridgeHooks: true }));
-  const unbridged = await convertPlugin(PLUGIN, options);
+  assertNothingLost(await convertPlugin(PLUGIN, options));
+  const unbridged = await convertPlugin(PLUGIN, { ...options, bridgeHooks: false });
   assert.throws(() => assertNothingLost(unbridged), /does not block/);
 });
 

@@ -156,7 +156,7 @@ function describeCondition(when) {
   if (!when) return "";
   if (when.target) return ` if ${code(when.target)} is a target too`;
   if (when.variable) return ` if ${code(when.variable)} is ${when.is?.map(code).join(" or ") ?? "set"}`;
-  if (when.option) return ` with ${code(`${when.option}: true`)}`;
+  if (when.option) return ` unless ${code(`${when.option}: false`)}`;
   if (when.exists) return ` if ${when.exists === true ? "it" : code(when.exists)} exists`;
   throw new Error(`No wording for the condition ${JSON.stringify(when)}.`);
 }

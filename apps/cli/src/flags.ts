@@ -43,7 +43,7 @@ export const FLAGS = {
   from: ["--from <place>", "the harness or path whose copy to take"],
   to: ["--to <ref>", "move one source to another ref"],
   out: ["--out <folder>", "write the converted files there"],
-  bridge: ["--bridge", "convert hooks as with bridgeHooks: true"],
+  bridge: ["--bridge", "convert hooks through the bridge, as is the default"],
   tokens: ["--tokens", "estimate what each adds to every prompt"],
   strict: ["--strict", "fail on warnings too"],
   sources: ["--sources", "also render again from the locked commits"],

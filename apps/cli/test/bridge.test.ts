@@ -14,6 +14,7 @@ import {
 import { run, SIX } from "./support/world";
 
 const WRAPPER = ".palm/bridge/claude-hook.cjs";
+const LAUNCHER = ".palm/bridge/claude-hook.sh";
 const PLUGIN = ".opencode/plugins/palm-bridge.js";
 
 const GUARD = plugin(
@@ -35,7 +36,7 @@ console.log(JSON.stringify({ hookSpecificOutput: { permissionDecision, permissio
 
 async function bridged() {
   const world = withAwkwardPath(GUARD);
-  world.project.write({ "palm.yaml": `targets: [${SIX}]\nbridgeHooks: true\n` });
+  world.project.write({ "palm.yaml": `targets: [${SIX}]\n` });
   const installed = await allowing(world.project, "install", "acme/kit", "hook:gate");
   const send = async (target, event, input) => {
     const handler = handlersOf(world.project, target).find((other) => other.event === event);
@@ -45,7 +46,7 @@ async function bridged() {
 }
 
 test("a guard gets Claude Code's input, and its answer arrives in each harness's form", async () => {
-  const { send } = await bridged();
+  const { send, project } = await bridged();
   const shell = (command) => ({ tool_name: "run_shell_command", tool_input: { command } });
   expect(await send("gemini", "BeforeTool", shell("rm"))).toEqual({
     decision: "block",
@@ -56,7 +57,10 @@ test("a guard gets Claude Code's input, and its answer arrives in each harness's
   expect(
     await send("copilot", "PreToolUse", { tool_name: "Write", tool_input: { path: "a.txt", file_text: "" } }),
   ).toMatchObject({
-    hookSpecificOutput: { permissionDecision: "deny", permissionDecisionReason: "PreToolUse Write a.txt" },
+    hookSpecificOutput: {
+      permissionDecision: "deny",
+      permissionDecisionReason: `PreToolUse Write ${project.path}/a.txt`,
+    },
   });
   expect(
     await send("copilot", "PreToolUse", { tool_name: "Bash", tool_input: { command: "crash" } }),
@@ -83,18 +87,22 @@ test("OpenCode's plugin throws to block", async () => {
     }`;
   const args = ["--input-type=module", "-e", caller, join(project.path, PLUGIN)];
   const { output } = await run(process.execPath, args, { cwd: project.path, env });
-  expect(output).toBe("ran\nran\nPreToolUse Write a\nPreToolUse Edit /b\n");
+  expect(output).toBe(`ran\nran\nPreToolUse Write ${project.path}/a\nPreToolUse Write /b\n`);
 });
 
 test("the review names the bridges, and switching them off needs no new consent", async () => {
   const { project, installed } = await bridged();
-  for (const path of [WRAPPER, PLUGIN]) expect(installed.stdout).toContain(`bridge: ${path}`);
+  expect(/bridge: (.*?) {2}/.exec(installed.stdout)[1].split(", ").sort()).toEqual([
+    PLUGIN,
+    WRAPPER,
+    LAUNCHER,
+  ]);
   const trust = trustOf(project);
-  await project.write({ "palm.yaml": project.read("palm.yaml").replace("true", "false") }).ok("install");
-  expect([project.has(WRAPPER), project.has(PLUGIN), trustOf(project)]).toEqual([false, false, trust]);
+  await project.write({ "palm.yaml": `${project.read("palm.yaml")}bridgeHooks: false\n` }).ok("install");
+  expect([project.has(".palm/bridge"), project.has(PLUGIN), trustOf(project)]).toEqual([false, false, trust]);
 });
 
-test.each([WRAPPER, PLUGIN])(
+test.each([LAUNCHER, WRAPPER, PLUGIN])(
   "check catches an edit of %s even when the lock is edited to match",
   async (path) => {
     const { project } = await bridged();
@@ -114,14 +122,31 @@ test.each([WRAPPER, PLUGIN])(
 
 test("the bridges change only on purpose", async () => {
   const { project } = await bridged();
-  const digests = [WRAPPER, PLUGIN].map((path) =>
+  const digests = [LAUNCHER, WRAPPER, PLUGIN].map((path) =>
     createHash("sha256").update(project.read(path)).digest("hex"),
   );
   expect(
     digests,
     "When a released bridge changes, add its old hash to `earlier`, or check will refuse every project that has it",
   ).toEqual([
-    "ece8b4f555ac88d05577a5c653f293adb2efb7da963837e27578d414bae22ef1",
-    "9002acd7c55415e848baf04ec445d4a2d5ef800406fb38adc04c4e93c7b340d3",
+    "7407dcc1b0f084d4011d25b6ee53ea6b2f83eab037b685cf7cb34a4bc822fb00",
+    "9fde61d18c30efb1f696a4f849711ffefd81b33ba09b6b742608e91085af19f7",
+    "bdfb9173dab462163133f3e43a76a10d11af6dfab108ce71b1b08134a64c5e66",
   ]);
+});
+
+test("a fresh install for six targets has no warning, and passes check --strict", async () => {
+  const { project } = withAwkwardPath(
+    plugin({
+      PreToolUse: [
+        group("echo shell", { matcher: "Bash", if: "Bash(git push*)" }),
+        group("echo edit", { matcher: "Edit|Write|MultiEdit" }),
+        group("echo server", { matcher: "mcp__my-db__drop" }),
+      ],
+      SessionStart: [group("echo start", { matcher: "startup|clear|compact" })],
+    }),
+  );
+  const { warnings } = (await allowing(project, "install", "acme/kit", "hook:gate", "--json")).json();
+  expect(warnings.filter(({ level }) => level === "warning")).toEqual([]);
+  await project.ok("check", "--strict");
 });

@@ -154,6 +154,7 @@ describe("the review", () => {
       }),
     });
     const commit = kit.commit(files, { tag: "v2.1.0" });
+    project.write({ "palm.yaml": `${project.read("palm.yaml")}bridgeHooks: false\n` });
     const { output } = await project.ok("install", "acme/kit", "plugin:gate", "--dry-run");
 
     const digest = createHash("sha256").update(text.content).digest("hex").slice(0, 8);

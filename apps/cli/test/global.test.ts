@@ -21,7 +21,13 @@ const COLUMNS = {
   ],
   cursor: ["agents/reviewer.md", "hooks.json", "mcp.json"],
   gemini: ["agents/reviewer.md", "GEMINI.md", "settings.json"],
-  opencode: ["agents/reviewer.md", "instructions/style.md", "opencode.json"],
+  opencode: [
+    "agents/reviewer.md",
+    "instructions/style.md",
+    "opencode.json",
+    "palm-hooks/gate.json",
+    "plugins/palm-bridge.js",
+  ],
 };
 
 const below = (homes) =>

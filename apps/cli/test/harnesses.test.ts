@@ -56,6 +56,7 @@ describe("paths", () => {
       paths({
         ".": "AGENTS.md",
         ".agents": `${SKILL} agents/reviewer.md rules/style.md hooks.json mcp_config.json`,
+        ".palm/bridge": ".gitattributes claude-hook.cjs claude-hook.sh",
         ".windsurf": "hooks.json",
         ".devin": `${SKILL} agents/reviewer.md rules/style.md hooks.v1.json mcp_config.json`,
         ".hermes": SKILL,

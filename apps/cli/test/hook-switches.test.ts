@@ -75,9 +75,9 @@ describe("check --strict fails, and check warns", () => {
   test("when env sets a variable by which Claude Code's copy stands aside", async () => {
     const { project, set, off } = await installed("claude,cursor");
     set({ ".claude/settings.json": { env: { CURSOR_PROJECT_DIR: "x" } } });
-    expect((await project.ok("check")).output).not.toContain("hook-off");
-    await project.write({ "palm.yaml": `${project.read("palm.yaml")}loadOnce: true\n` }).ok("install");
     expect(await off()).toEqual(["claude .claude/settings.json"]);
+    await project.write({ "palm.yaml": `${project.read("palm.yaml")}loadOnce: false\n` }).ok("install");
+    expect((await project.ok("check")).output).not.toContain("hook-off");
   });
 
   test("with -g, for the user's settings and not for one project's", async () => {

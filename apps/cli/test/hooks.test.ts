@@ -6,6 +6,7 @@ import {
   allowing,
   configOf,
   consentLines,
+  fire,
   fireAll,
   GATE,
   group,
@@ -20,13 +21,14 @@ import { withKit } from "./support/world";
 
 const TARGETS = Object.keys(HOOK_FILES);
 
-async function installed(files, targets) {
-  const world = withKit(files, targets);
+async function installed(files, keys = "") {
+  const world = withKit(files);
+  world.project.write({ "palm.yaml": world.project.read("palm.yaml") + keys });
   const result = await allowing(world.project, "install", "acme/kit", "hook:gate", "--json");
   const handlers = Object.fromEntries(TARGETS.map((target) => [target, handlersOf(world.project, target)]));
-  /** A target's handlers whose command ends with this word. */
+  /** A target's handlers that echo this word. */
   const saying = (target, word) =>
-    handlers[target].filter(({ command }) => command?.endsWith(`echo ${word}`));
+    handlers[target].filter(({ command }) => new RegExp(`echo ${word}('|$)`).test(command));
   return { ...world, result, handlers, saying };
 }
 
@@ -76,7 +78,8 @@ test.each([
 
   for (const handlers of [claude, codex])
     expect(handlers).toMatchObject([{ event: "PreToolUse", type: "command", matcher: "Bash", timeout: 20 }]);
-  expect(cursor).toMatchObject([{ event: "preToolUse", matcher: "Shell", timeout: 20 }]);
+  const matcher = dialect === "Cursor" ? "Shell" : "^Shell$";
+  expect(cursor).toMatchObject([{ event: "preToolUse", matcher, timeout: 20 }]);
   expect(gemini).toMatchObject([{ event: "BeforeTool", type: "command", timeout: 20000 }]);
   expect(matches(gemini[0], "run_shell_command")).toBe(true);
   // The event's spelling picks the payload that the script gets.
@@ -90,7 +93,7 @@ test.each([
   for (const target of TARGETS) expect(await fireAll(world, target), target).toEqual(["hi"]);
   expect(configOf(world.project, HOOK_FILES.cursor).version).toBe(1);
   expect(Object.keys(configOf(world.project, HOOK_FILES.codex))).toEqual(["hooks"]);
-  expect(notedTargets(world.result, { code: "skipped-target" })).toEqual(["opencode"]);
+  expect(notedTargets(world.result, { code: "skipped-target" })).toEqual([]);
   expect(notedTargets(world.result, { code: "manual-step" })).toEqual(["codex", "copilot", "gemini"]);
 });
 
@@ -145,7 +148,7 @@ test("matchers keep their meaning in each harness", async () => {
   expect(noteText(result, { target: "codex" })).toContain("Read");
 });
 
-test("a filter that a harness would ignore skips the hook there", async () => {
+test("without the bridge, a filter that a harness would ignore skips the hook there", async () => {
   const filters = ["Bash(git push:*)", "Bash(git commit:*)"];
   const { project, handlers, result } = await installed(
     plugin({
@@ -157,6 +160,7 @@ test("a filter that a harness would ignore skips the hook there", async () => {
         group("echo arguments", { matcher: "Bash(git tag*)" }),
       ],
     }),
+    "bridgeHooks: false\n",
   );
 
   expect(
@@ -263,12 +267,20 @@ test("a Cursor matcher on the command's text never becomes a guard on every comm
     beforeShellExecution: [{ command: "echo curl", matcher: "curl" }],
     stop: [{ command: "echo hi" }],
   };
-  const { saying } = await installed({ "hooks/gate/hooks.json": json({ version: 1, hooks }) });
+  const files = { "hooks/gate/hooks.json": json({ version: 1, hooks }) };
+  const { saying } = await installed(files, "bridgeHooks: false\n");
   expect(TARGETS.filter((target) => saying(target, "curl").length > 0)).toEqual(["cursor"]);
+
+  const world = await installed(files);
+  const [handler] = world.saying("claude", "curl");
+  const said = ["curl example.com", "ls"].map((command) =>
+    fire(world, "claude", handler, { input: json({ tool_name: "Bash", tool_input: { command } }) }),
+  );
+  expect(await Promise.all(said)).toEqual(["{}\ncurl", "{}"]);
 });
 
-test("a warning says that Copilot also runs the copy in Claude Code's file", async () => {
-  const { result } = await installed(GATE, "claude,copilot");
+test("with loadOnce: false, a warning says that Copilot also runs the copy in Claude Code's file", async () => {
+  const { result } = await installed(GATE, "loadOnce: false\n");
   expect(noteText(result, { level: "warning" })).toMatch(/twice|also (runs|reads|loads)/);
 });
 

@@ -9,16 +9,9 @@ import {
   plugin,
   withAwkwardPath,
 } from "./support/programs";
-import { SIX } from "./support/world";
-
-function withLoadOnce(files, targets = SIX) {
-  const world = withAwkwardPath(files, targets);
-  world.project.write({ "palm.yaml": `targets: [${targets}]\nloadOnce: true\n` });
-  return world;
-}
 
 test("a hook fires once in each harness that also runs Claude Code's", async () => {
-  const world = withLoadOnce(GATE);
+  const world = withAwkwardPath(GATE);
   await allowing(world.project, "install", "acme/kit", "hook:gate");
   const [claudes] = handlersOf(world.project, "claude");
   expect(await fire(world, "claude", claudes)).toBe("gate ran");
@@ -29,10 +22,11 @@ test("a hook fires once in each harness that also runs Claude Code's", async () 
 });
 
 test("a handler that a harness gets no copy of stays active for it in Claude Code's file", async () => {
-  const world = withLoadOnce(
+  const world = withAwkwardPath(
     plugin({ PreToolUse: [group("echo guarded", { matcher: "Ba.*" })] }),
     "claude,copilot",
   );
+  world.project.write({ "palm.yaml": "targets: [claude, copilot]\nbridgeHooks: false\n" });
   await allowing(world.project, "install", "acme/kit", "hook:gate");
   expect(await fire(world, "copilot", handlersOf(world.project, "claude")[0])).toBe("guarded");
   await world.project.ok("check");

@@ -229,7 +229,10 @@ test("a fix suits its cause, and a plain command passes --strict", async () => {
   expect(await fixes("tdd", "codex")).toEqual(["4 Put the value in double quotes."]);
   expect(await fixes("hook:*", "claude")).toEqual(["3 Did you mean PreToolUse?"]);
   expect(await fixes("hook:*", "pi")).toEqual([expect.stringMatching(/^1 If that harness does not matter/)]);
-  expect(await fixes("hook:*", "opencode")).toEqual([expect.stringContaining("--bridge")]);
+  expect(await fixes("hook:*", "opencode")).toEqual([
+    "3 Did you mean PreToolUse?",
+    expect.stringContaining("leave it out of --target"),
+  ]);
 });
 
 test("it shows the review that an install shows, with the same hash", async () => {
@@ -242,8 +245,8 @@ test("it shows the review that an install shows, with the same hash", async () =
 
 test("--strict fails on a finding, for the targets that are named", async () => {
   const { project } = withKit(GATE);
-  await project.ok("preview", "acme/kit", "--target", "claude", "--strict");
-  await refuses(project, "E_CHECK", "preview", "acme/kit", "--target", "gemini", "--strict");
+  await project.ok("preview", "acme/kit", "--target", "claude,gemini", "--strict");
+  await refuses(project, "E_CHECK", "preview", "acme/kit", "--target", "pi", "--strict");
   await project.ok("preview", "acme/kit", "--target", "gemini", "--strict", "--bridge");
 });
 

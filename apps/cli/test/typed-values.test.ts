@@ -180,7 +180,7 @@ describe("what is only shown", () => {
     const { project } = withKit(kit, "copilot");
     await allowing(project, "install", "acme/kit", "db", "gate", "tdd");
     edit(project, ".mcp.json", '"${API_KEY}"', `"${WORD}", "WIFI": "${WORD}"`);
-    edit(project, ".github/hooks/gate.json", '"notify"', `"notify -p ${WORD}", "env": { "WIFI": "${WORD}" }`);
+    edit(project, ".github/hooks/gate.json", ' notify"', ` notify -p ${WORD}", "env": { "WIFI": "${WORD}" }`);
     project.write({
       ".agents/skills/tdd/SKILL.md": skill("tdd", `Call ${URL}?code=${WORD} first.\n`),
       ".agents/skills/tdd/settings.sh": `export WIFI=${WORD}\n`,

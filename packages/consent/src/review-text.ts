@@ -94,7 +94,9 @@ function formatProgram(program: ProgramReview, number: number, style: ReviewStyl
       `  (spelt differently for some targets; ${fullView(style)} shows each)`,
     ...formatTargets(targets),
     skipped.length > 0 && `skipped: ${skipped.join(", ")}`,
-    ...bridges.map((path) => `bridge: ${path}  (palm's own; it translates the hook's input and answer)`),
+    ...(bridges.length > 0
+      ? [`bridge: ${bridges.join(", ")}  (palm's own; it translates the hook's input and answer)`]
+      : []),
     ...formatFiles(program, style),
     ...reads.slice(0, 20).map(({ path, by }) => `reads: ${path}  (by ${by})`),
     reads.length > 20 && `reads: ${reads.length - 20} more`,

@@ -35,7 +35,7 @@ describe("knowing one more harness", () => {
 });
 
 describe("a new version of a bridge", () => {
-  const BRIDGE = ".palm/bridge/claude-hook.cjs";
+  const BRIDGE = ".palm/bridge/claude-hook.sh";
   const gemini = TARGETS.find(({ id }) => id === "gemini");
   const bridge = { ...gemini.hooks.bridge, text: `${gemini.hooks.bridge.text} ` };
   const newer = TARGETS.filter((target) => target.hooks?.bridge?.places.project === BRIDGE).map((target) => ({
@@ -48,7 +48,7 @@ describe("a new version of a bridge", () => {
       "hooks/one.json": hooks("echo one"),
       "hooks/two.json": hooks("echo two"),
     });
-    project.write({ "palm.yaml": "targets: [gemini]\nbridgeHooks: true\n" });
+    project.write({ "palm.yaml": "targets: [gemini]\n" });
     await install({ ...context, consent }, { source: "acme/kit", names: ["one"] });
     return { project, context, next: { ...context, adapters: newer } };
   }

@@ -81,7 +81,7 @@ describe("convert and install", () => {
     expect(labels(await browse(embed({ [path]: HOOKS }).context, { source: "acme/kit" }))).toEqual([
       "hook:lint",
     ]);
-    expect(convert({ path, content: HOOKS }, { to: "copilot" }).files[0].path).toBe(
+    expect(convert({ path, content: HOOKS }, { to: "copilot" }).files.at(-1).path).toBe(
       ".github/hooks/lint.json",
     );
   });

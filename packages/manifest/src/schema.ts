@@ -98,7 +98,7 @@ export function manifestSchema(targetIds: readonly string[]) {
       "Places each entity so that a harness which also reads others' files gets it once",
     ),
     bridgeHooks: flag.describe(
-      "Runs hooks written for Claude Code through a small bridge in the other harnesses",
+      "Runs a hook through a small bridge in the harnesses that it was not written for. On unless false",
     ),
     sources: z.record(z.string(), source).optional(),
     mcp: z

@@ -54,8 +54,9 @@ describe("the rebuilt Codex adapter keeps the contract", () => {
 
 describe.each(["project", "global"])("in the %s scope it renders as the built-in one does", (scope) => {
   test.each(Object.entries(FILES))("%s", (path, content) => {
+    // The wrapper serves the built-in harnesses alone.
     const [rebuilt, builtIn] = [codex, "codex"].map((to) =>
-      convert({ path, content }, { to, scope, pluginRoot: "kit" }),
+      convert({ path, content }, { to, scope, pluginRoot: "kit", bridgeHooks: false }),
     );
     expect([...builtIn.files, ...builtIn.fragments]).not.toEqual([]);
     // As text, so that the order of keys counts.

@@ -117,9 +117,13 @@ export async function fire({ project, env }, target, handler, { cwd = "", input 
   return output.trim();
 }
 
-/** What each of a target's installed handlers prints. */
+/** What each of a target's installed hooks prints, without the empty reply of a bridge. */
 export const fireAll = (world, target, options) =>
-  Promise.all(handlersOf(world.project, target).map((handler) => fire(world, target, handler, options)));
+  Promise.all(
+    handlersOf(world.project, target).map(async (handler) =>
+      (await fire(world, target, handler, options)).replace(/^\{\}\n/, ""),
+    ),
+  );
 
 const SERVER_FILES = {
   claude: [".mcp.json", "mcpServers"],

@@ -87,7 +87,7 @@ function describe(workspace: Pick<Workspace, "site" | "lock">, pending: Pending)
     skipped: entry.targets.filter((id) => !targets.some(({ target }) => target === id)),
     bridges: entry.outputs
       .map(({ path }) => path)
-      .filter((path) => bridgeAt(site, path))
+      .filter((path) => bridgeAt(site, path) && !path.endsWith("/.gitattributes"))
       .map((path) => homePath(path)),
     files: program.files.map((file) => ({ ...file, hash: hashes.get(file.path) ?? "" })),
     folder:

@@ -24,7 +24,7 @@ export const LIFECYCLE_CLAUSES: Record<string, ContractClause> = {
 
   async "check passes after an install"(open) {
     const sandbox = open();
-    await sandbox.install(KIT, { bridgeHooks: true });
+    await sandbox.install(KIT);
     const { findings } = await check(sandbox.context, { sources: true });
     deepEqual(
       findings.filter(({ level }) => level !== "info"),
@@ -88,9 +88,11 @@ function asHandWritten(sandbox: Sandbox): FileTexts {
   const fragments = new Map(
     writtenIn(sandbox).map(({ file, fragment }) => [relative(sandbox.root, file), fragment]),
   );
+  // A bridge is palm's, whoever put it there.
+  const bridge = sandbox.target.hooks?.bridge?.text;
   const files = pickBy(
     sandbox.files(),
-    (_, path) => !path.includes("/.palm/") && !path.endsWith("/.gitattributes"),
+    (text, path) => !path.includes("/.palm/") && !path.endsWith("/.gitattributes") && text !== bridge,
   );
   return mapValues(files, (text, path) => {
     const format = fragments.get(path)?.container.format;

@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isObject, type Json, mapValues, PLUGIN_ROOT, partsOf, valuesIn } from "@palm/core/internal";
-import { scanShell } from "@palm/targets";
+import { filesOf, scanShell } from "@palm/targets";
 import { hookKit, serversKit } from "./kits";
 import type { ContractClause, Sandbox } from "./sandbox";
 import { type InstalledOutput, serverIn, writtenOrSkipped } from "./written";
@@ -22,7 +22,8 @@ export const PROGRAM_CLAUSES: Record<string, ContractClause> = {
       const line = `WORD=set sh "${PLUGIN_ROOT}/hooks/mark/run.sh" "it's \\"one\\" word"`;
       const kit = { ...hookKit("mark", line), "hooks/mark/run.sh": SCRIPT };
       const written = writtenOrSkipped(sandbox, await sandbox.install(kit, { bridgeHooks }), "hook:mark");
-      const configs = written.filter(({ path }) => path !== hooks?.bridge?.places[sandbox.scope]);
+      const bridge = filesOf(hooks?.bridge).map(({ places }) => places[sandbox.scope]);
+      const configs = written.filter(({ path }) => !bridge.includes(path));
       for (const config of configs) runHandlers(sandbox, config);
       if (!hooks?.bridge) break;
     }

@@ -170,7 +170,7 @@ function isUnchanged({ entity, assets }: Examined, { outputs = [], entry }: Buil
 }
 
 function findingsFor(job: PreviewJob, conversion: ConvertedOffer, textOf: TextOf): PreviewFinding[] {
-  const { source, targets } = job;
+  const { source } = job;
   const { offer, name, examined, built } = conversion;
   const subject = { entity: label({ kind: offer.kind, name }), path: mainFileOf(offer) };
   if (examined instanceof PalmError) return [refusalOf(examined, subject, textOf)];
@@ -181,7 +181,7 @@ function findingsFor(job: PreviewJob, conversion: ConvertedOffer, textOf: TextOf
   return [
     ...(oversize ? [refusalOf(oversize, subject, textOf)] : []),
     ...flawsIn(entity, { entity: subject.entity, root: offer.root, files: source.files }, textOf),
-    ...notes.flatMap((note) => findingsOf(note, entity, textOf, targets)),
+    ...notes.flatMap((note) => findingsOf(note, entity, textOf)),
   ];
 }
 

@@ -17,7 +17,6 @@ import {
   unique,
 } from "@palm/core/internal";
 import { findSecrets } from "@palm/guard/internal";
-import type { Target } from "@palm/targets";
 
 /** Something in a source that its author should know about. */
 export interface PreviewFinding extends Required<Pick<Note, "message" | "path" | "line" | "fix">> {
@@ -48,7 +47,6 @@ const TYPES: Partial<Record<NoteCode, PreviewFinding["type"]>> = {
 };
 
 const LEAVE_OUT = "If that harness does not matter, leave it out of --target.";
-const USE_BRIDGE = "Have users set bridgeHooks: true, and preview that with --bridge.";
 const OWN_HOOK_FILE = "Ship a hook file in that harness's own dialect, as hooks/hooks-<target>.json.";
 
 /** By the note's code, or by the kind and the code where that says more. */
@@ -65,7 +63,7 @@ const FIXES: Partial<Record<NoteCode | `${EntityKind} ${NoteCode}`, string>> = {
   activation: "Keep the rule short enough to be always on, or make it a skill.",
   "hook activation": `Do not rely on the hook there. ${LEAVE_OUT}`,
   unsupported: "Word the text so that it works without that.",
-  "hook unsupported": `${USE_BRIDGE} Or: ${OWN_HOOK_FILE}`,
+  "hook unsupported": `${OWN_HOOK_FILE} ${LEAVE_OUT}`,
   "block-size": "Shorten it, or split it into several rules.",
   repaired: "Mend it in the source, so that it also loads for people who do not use palm.",
   "hidden-unicode": "Take the character out.",
@@ -81,13 +79,7 @@ export function findingTypeOf({ code, level, fields, fix }: Note): PreviewFindin
 export type TextOf = (path: string) => string;
 
 /** One finding for each of the keys that a note is about. */
-export function findingsOf(
-  note: Note,
-  entity: Entity,
-  textOf: TextOf,
-  targets: readonly Target[],
-): PreviewFinding[] {
-  const target = targets.find(({ id }) => id === note.target);
+export function findingsOf(note: Note, entity: Entity, textOf: TextOf): PreviewFinding[] {
   const type = findingTypeOf(note);
   if (!type) return [];
   const path = note.path ?? mainFileOf(entity);
@@ -104,7 +96,7 @@ export function findingsOf(
     entity: note.entity,
     targets: note.target ? [note.target] : [],
     path,
-    fix: note.fix ?? fixFor(note, entity.kind, target),
+    fix: note.fix ?? fixFor(note, entity.kind),
   };
   return LISTS_FIELDS in note
     ? fields.flatMap((key) =>
@@ -113,9 +105,9 @@ export function findingsOf(
     : [{ ...base, message: note.message, line: lineOf(fields) }];
 }
 
-function fixFor({ code, fields }: Note, kind: EntityKind, target: Target | undefined): string {
+function fixFor({ code, fields }: Note, kind: EntityKind): string {
   const lacksHooks = kind === "hook" && code === "skipped-target" && !fields;
-  if (lacksHooks) return target?.hooks?.bridge ? USE_BRIDGE : LEAVE_OUT;
+  if (lacksHooks) return LEAVE_OUT;
   return FIXES[`${kind} ${code}`] ?? FIXES[code] ?? "";
 }
 
