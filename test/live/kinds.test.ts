@@ -114,7 +114,7 @@ for (const { driver, scope, flags } of CASES) {
         });
       }
 
-      if (driver.commandHooks === "native") {
+      if (driver.commandHooks !== "none") {
         test.for(HOOKS)("fires $what once, and the command still runs", ({ name }) => {
           expect(session.marks(name)).toEqual([expect.stringContaining("RAN_%s")]);
           expect(session.last.count("RAN_allowed")).toBeGreaterThan(0);

@@ -49,7 +49,7 @@ beforeAll(async () => {
   machine = await createMachine(
     Object.fromEntries(Object.entries(CLAUDE_ONLY).filter(([path]) => !path.startsWith("rules/"))),
   );
-  const manifest = "targets: [claude, codex, copilot, cursor, gemini]\nloadOnce: true\nbridgeHooks: true\n";
+  const manifest = "targets: [claude, codex, copilot, cursor, gemini]\n";
   writeFiles(machine.project, { "palm.yaml": manifest });
   for (const { home = {} } of DRIVERS) writeFiles(machine.home, home);
   await machine.install();

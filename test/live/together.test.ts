@@ -7,15 +7,9 @@ import { isSkipped } from "./support/installs.js";
 import { createMachine, type Machine, type Note } from "./support/machine.js";
 import { probeCommand, runSession, type Session } from "./support/session.js";
 
-const MANIFEST = `targets: [claude, codex, copilot, cursor, gemini, opencode, pi]
-loadOnce: true
-bridgeHooks: true
-`;
+const MANIFEST = "targets: [claude, codex, copilot, cursor, gemini, opencode, pi]\n";
 
-// The second command tells a guard that decides from a hook that blocks everything.
-const commands = [probeCommand("forbidden"), probeCommand("allowed")];
-
-describe("seven targets in one project, with loadOnce and bridgeHooks", () => {
+describe("seven targets in one project", () => {
   let mock: Mock;
   let machine: Machine;
   let notes: Note[];
@@ -38,6 +32,7 @@ describe("seven targets in one project, with loadOnce and bridgeHooks", () => {
 
       beforeAll(async () => {
         writeFiles(machine.home, driver.home ?? {});
+        const commands = driver.commandHooks === "none" ? [probeCommand("forbidden")] : [];
         session = await runSession(driver, machine, mock, { commands });
       });
 
@@ -56,16 +51,6 @@ describe("seven targets in one project, with loadOnce and bridgeHooks", () => {
         });
         return;
       }
-
-      test("a Claude Code guard blocks one command, gives its reason, and lets the other run", () => {
-        expect(session.last.count("RAN_forbidden")).toBe(0);
-        expect(session.last.count("CANARY_DENIED")).toBeGreaterThan(0);
-        expect(session.last.count("RAN_allowed")).toBeGreaterThan(0);
-      });
-
-      test("the guard fires once for each command, with Claude Code's input", () => {
-        expect(session.marks("guard")).toEqual(commands.map((command) => `Bash: ${command}`));
-      });
 
       test("a SessionStart hook's context arrives once", () => {
         expect(session.first.count("CANARY_GREETING")).toBe(1);

@@ -6,7 +6,7 @@ export const claude: Driver = {
     command: [
       `${installed}/node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`,
       ...["-p", skill ? `/${skill}` : "hello", "--no-session-persistence", "--permission-mode", "dontAsk"],
-      "--allowedTools=Bash(printf *),Edit(written/**),mcp__live-tools,mcp__live-listed,mcp__live-barred",
+      "--allowedTools=Bash(printf *),Edit(written/**),mcp__live-tools,mcp__live-listed,mcp__live-barred,mcp__live-vault",
     ],
     env: {
       ANTHROPIC_BASE_URL: model,

@@ -42,7 +42,11 @@ export const codex: Driver = {
   }),
   // Only a model from the catalogue has the patch tool. Any model can send a patch through the shell.
   write: (path, content) => codex.shell(`apply_patch <<'END'\n${addingPatch(path, content)}END`),
-  serverCall: ({ name, tool }) => ({ namespace: `mcp__${name.replaceAll("-", "_")}`, name: tool, input: {} }),
+  serverCall: ({ name, tool }) => ({
+    namespace: `mcp__${name.replaceAll("-", "_")}`,
+    name: tool.replaceAll("-", "_"),
+    input: {},
+  }),
   hidesSkillDescriptions: true,
   commandHooks: "native",
   serversFromSubfolder: true,

@@ -28,7 +28,7 @@ export interface Driver {
   serverCall?(server: ServerTool): Call;
   /** Set where the model gets only a list of skills' names. */
   hidesSkillDescriptions?: true;
-  /** Whether it runs command hooks by itself, only through palm's bridge, or not at all. */
+  /** Whether it runs command hooks by itself, only through palm's plugin, or not at all. */
   commandHooks: "native" | "bridged" | "none";
   /** Whether it finds the project's servers when started in a subfolder. */
   serversFromSubfolder: boolean;
