@@ -1,9 +1,10 @@
-// Usage: node scripts/bench.mjs [--runs 7] [--source <git folder>] [peers | suite | scenario]...
+// Usage: node scripts/bench.mjs [--runs 7] [--source <git folder>] [peers | bridge | suite | scenario]...
 // Times the built binary. Every run gets a new project and a new home, so the cache starts cold.
 import { rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { measureBridge } from "./bench/bridge.mjs";
 import { EVERYDAY } from "./bench/everyday.mjs";
 import { GROWTH } from "./bench/growth.mjs";
 import { LIMITS } from "./bench/limits.mjs";
@@ -12,9 +13,11 @@ import { compareWithPeers } from "./bench/peers.mjs";
 import { BINARY, createScratch, temporaryFolder } from "./lib/scratch.mjs";
 
 const SUITES = { everyday: EVERYDAY, growth: GROWTH, limits: LIMITS };
+/** These print a table of their own. */
+const OWN_TABLES = ["peers", "bridge"];
 const SCENARIOS = Object.assign({}, ...Object.values(SUITES));
 
-function measure({ source, before, timed, verify, script = BINARY, refusal }, runs, root) {
+function measure({ source, before, timed, verify, refusal }, runs, root) {
   const files = source();
   const url = publish(join(root, "source"), files);
   const preload = join(root, "report-usage.cjs");
@@ -25,7 +28,7 @@ function measure({ source, before, timed, verify, script = BINARY, refusal }, ru
     const args = timed(url, scratch);
     const start = performance.now();
     const { output, stdout, stderr } = scratch.node(
-      ["--max-old-space-size=512", "--require", preload, script, ...args],
+      ["--max-old-space-size=512", "--require", preload, BINARY, ...args],
       {
         stdio: ["ignore", "pipe", "pipe", "pipe"],
         mayFail: refusal !== undefined,
@@ -60,10 +63,10 @@ const names = (positionals.length > 0 ? positionals : ["peers"]).flatMap((name) 
 );
 if (
   !/^[1-9]\d*$/.test(values.runs) ||
-  !names.every((name) => name === "peers" || Object.hasOwn(SCENARIOS, name))
+  !names.every((name) => OWN_TABLES.includes(name) || Object.hasOwn(SCENARIOS, name))
 ) {
   console.error(
-    `Usage: node scripts/bench.mjs [--runs 7] [--source <git folder>] [peers | ${Object.keys({ ...SUITES, ...SCENARIOS }).join(" | ")}]...`,
+    `Usage: node scripts/bench.mjs [--runs 7] [--source <git folder>] [${[...OWN_TABLES, ...Object.keys({ ...SUITES, ...SCENARIOS })].join(" | ")}]...`,
   );
   process.exit(2);
 }
@@ -73,8 +76,9 @@ try {
   const runs = Number(values.runs);
   console.log(`Node ${process.version}, ${availableParallelism()} x ${cpus()[0]?.model}, ${runs} runs`);
   if (names.includes("peers")) await compareWithPeers(join(root, "peers"), runs, values.source);
+  if (names.includes("bridge")) console.table(measureBridge(join(root, "bridge"), runs));
   const rows = names
-    .filter((name) => name !== "peers")
+    .filter((name) => !OWN_TABLES.includes(name))
     .map((name) => [name, summarise(measure(SCENARIOS[name], runs, join(root, name)))]);
   if (rows.length > 0) console.table(Object.fromEntries(rows));
   console.log(

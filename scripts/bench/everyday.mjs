@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { busyHome, mixedPlugin, PLUGIN, smallSkills, writeAll } from "./fixtures.mjs";
 
@@ -7,7 +7,7 @@ const SKILL_FOLDERS = [".claude", ".agents"];
 
 /**
  * `source` gives the repository's files. `before` is run untimed, `timed` gives the measured arguments
- * of palm or of `script`, and `verify` throws unless the work was done.
+ * of palm, and `verify` throws unless the work was done.
  */
 export const EVERYDAY = {
   "install-41-skills": {
@@ -54,17 +54,6 @@ export const EVERYDAY = {
       const { length } = JSON.parse(stdout).items;
       if (length !== 100) throw new Error(`The preview has ${length} entities.`);
     },
-  },
-  "bridged-hook": {
-    source: () => new Map([...smallSkills(1), ...PLUGIN]),
-    before: () => [["init", "--target", "gemini"]],
-    script: ".palm/bridge/claude-hook.cjs",
-    timed(url, { palm, project }) {
-      appendFileSync(join(project, "palm.yaml"), "bridgeHooks: true\n");
-      palm(pinnedPluginInstall(url, palm));
-      return ["gemini", "PreToolUse", "cat > input.json"];
-    },
-    verify: (project) => JSON.parse(readFileSync(join(project, "input.json"), "utf8")),
   },
 };
 
