@@ -37,12 +37,12 @@ console.log(JSON.stringify({ hookSpecificOutput: { permissionDecision, permissio
 async function bridged() {
   const world = withAwkwardPath(GUARD);
   world.project.write({ "palm.yaml": `targets: [${SIX}]\n` });
-  const installed = await allowing(world.project, "install", "acme/kit", "hook:gate");
+  await allowing(world.project, "install", "acme/kit", "hook:gate");
   const send = async (target, event, input) => {
     const handler = handlersOf(world.project, target).find((other) => other.event === event);
     return JSON.parse(await fire(world, target, handler, { input: JSON.stringify(input) }));
   };
-  return { ...world, installed, send };
+  return { ...world, send };
 }
 
 test("a guard gets Claude Code's input, and its answer arrives in each harness's form", async () => {
@@ -91,12 +91,9 @@ test("OpenCode's plugin throws to block", async () => {
 });
 
 test("the review names the bridges, and switching them off needs no new consent", async () => {
-  const { project, installed } = await bridged();
-  expect(/bridge: (.*?) {2}/.exec(installed.stdout)[1].split(", ").sort()).toEqual([
-    PLUGIN,
-    WRAPPER,
-    LAUNCHER,
-  ]);
+  const review = await withAwkwardPath(GUARD).project.ok("install", "acme/kit", "hook:gate", "--dry-run");
+  const { project } = await bridged();
+  expect(/bridge: (.*?) {2}/.exec(review.output)[1].split(", ").sort()).toEqual([PLUGIN, WRAPPER, LAUNCHER]);
   const trust = trustOf(project);
   await project.write({ "palm.yaml": `${project.read("palm.yaml")}bridgeHooks: false\n` }).ok("install");
   expect([project.has(".palm/bridge"), project.has(PLUGIN), trustOf(project)]).toEqual([false, false, trust]);
