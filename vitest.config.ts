@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -5,6 +6,8 @@ export default defineConfig({
   ssr: { resolve: { conditions: ["@palm/source", "node"] } },
   test: {
     include: ["{packages,apps}/*/test/**/*.test.ts", "test/*.test.ts"],
+    // Most tests wait for a child process, so the core that vitest keeps for itself would be idle.
+    maxWorkers: availableParallelism(),
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },

@@ -8,7 +8,7 @@ const KIT = fileURLToPath(new URL("../examples/team-kit", import.meta.url));
 
 const INSTALL_PROGRAMS = "install ./team-kit hook:no-force-push mcp:todos";
 
-const SHOWN = ["palm.yaml", ".cursor/rules/tests.mdc", ".github/instructions/tests.instructions.md"];
+const SHOWN = ["palm.yaml", ".cursor/rules/tests.mdc", "AGENTS.md"];
 
 const { project, palm } = createScratch(temporaryFolder("palm-demo-"));
 // A folder source must be inside the project, so that a clone has it too.

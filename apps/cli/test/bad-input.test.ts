@@ -124,7 +124,7 @@ describe("a broken file", () => {
   });
 
   test.each(['{ "theme": ', '{ "instructions": "a.md" }', "[]"])("opencode.json holding %s", async (text) => {
-    const { project } = withKit(TRIO);
+    const { project } = withKit(TRIO, "opencode");
     project.write({ "opencode.json": text });
     const error = await refuses(project, /E_PARSE|E_CONFLICT/, "install", "acme/kit", "--all");
     expect(error.stderr).toContain("opencode.json");

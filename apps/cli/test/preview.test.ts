@@ -36,7 +36,7 @@ test("it tells what each target makes of each entity, and writes nothing", async
 test("each loss has the line of its cause, and a fix", async () => {
   const { project } = withKit({
     "agents/scout.md": agent("scout", "color: red", "tools: Bash(git:*)"),
-    "rules/sql.md": "---\n# For the database\npaths: [db/**]\n---\nMigrate.\n",
+    "rules/sql.md": "---\n# For the database\npaths: [db/**]\nowner: db\n---\nMigrate.\n",
     "hooks/hooks.json": json({ hooks: { SessionEnd: [group("echo a")], PreCompact: [group("echo b")] } }),
     ".mcp.json": json({
       mcpServers: {
@@ -53,7 +53,7 @@ test("each loss has the line of its cause, and a fix", async () => {
       "agents/scout.md:4",
       "agents/scout.md:5",
       "hooks/hooks.json:13",
-      "rules/sql.md:3",
+      "rules/sql.md:4",
     ].map((place) => `${place} gemini`),
   );
   for (const { fix } of result.json().findings) expect(fix).not.toBe("");

@@ -17,7 +17,7 @@ const AGENT = ".claude/agents/reviewer.md";
 describe("the user's files", () => {
   test("in the way are all listed, and --force saves them first and says where", async () => {
     const { project, home } = withKit(TRIO);
-    const mine = { [COPY]: "My skill.\n", [AGENT]: "My agent.\n", ".cursor/rules/style.mdc": "My rule.\n" };
+    const mine = { [COPY]: "My skill.\n", [AGENT]: "My agent.\n", ".palm/rules/style.md": "My rule.\n" };
     const error = await refuses(project.write(mine), "E_CONFLICT", "install", "acme/kit", "--all");
     for (const path of Object.keys(mine)) expect(error.stderr).toContain(path);
     const forced = await followHint(project, error);
@@ -137,7 +137,8 @@ describe("install then remove", () => {
     const { project } = withKit(TRIO);
     const before = contents(project.write(files));
     await project.ok("install", "acme/kit", "--all");
-    expect(project.read("GEMINI.md")).toContain("short functions");
+    expect(project.read("AGENTS.md")).toContain("short functions");
+    expect(project.read("GEMINI.md")).toContain("instruction:style");
     await project.ok("remove", "acme/kit", "--all");
     expect(contents(project)).toEqual(before);
     expect(project.has(".agents/skills/tdd")).toBe(false);

@@ -57,7 +57,7 @@ test("a team installs, clones, checks, updates with review and removes", async (
   edit(project, ".claude/skills/tdd/SKILL.md", "Do tdd.", "Skip tests.");
   const drift = await checked(project);
   expect([drift.code, drift.found]).toEqual([1, ["error changed"]]);
-  await followHint(project, drift.json().error);
+  await followHint(project, { hint: drift.json().items[0].discard });
   expect(project.git("status", "--porcelain")).toBe("");
 
   await project.ok("remove", "acme/kit", "--all");

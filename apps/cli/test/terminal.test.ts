@@ -26,7 +26,8 @@ test("an install's lines and notes fit in 80 columns, and in a pipe stay whole",
 });
 
 test("check's advice fits in 80 columns", async () => {
-  const world = withKit(TRIO, "claude,codex,cursor");
+  const world = withKit(TRIO);
+  world.project.write({ "palm.yaml": "targets: [claude, codex, cursor]\nloadOnce: false\n" });
   await world.project.ok(...ALL);
   const { screen } = await onTerminal(world, ["check"], [], NARROW);
   expect(oneLine(screen)).toMatch(/fix: .*loadOnce.*Then run palm install\./);

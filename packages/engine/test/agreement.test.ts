@@ -1,6 +1,6 @@
 import { adopt, browse, check, install, preview, scan } from "@palm/engine";
 import { putFragments } from "@palm/merge";
-import { convert } from "@palm/targets";
+import { convert, withoutSourceComment } from "@palm/targets";
 import { describe, expect, test } from "vitest";
 import { group, json, servers } from "../../../apps/cli/test/support/programs";
 import { agent, SIX, skill } from "../../../apps/cli/test/support/world";
@@ -145,7 +145,8 @@ describe("scan, adopt and convert read a hand-made file alike", () => {
     const { files, fragments } = convert({ path, content }, { to });
     const merged = fragments.map((fragment) => ({ ...fragment, content: putFragments("", [fragment]) }));
     const [converted] = [...files, ...merged];
-    expect(project.read(converted.path)).toBe(converted.content);
+    // Only an install knows where the source lies, and says so.
+    expect(withoutSourceComment(project.read(converted.path))).toBe(converted.content);
   });
 });
 

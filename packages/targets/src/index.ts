@@ -119,7 +119,14 @@ export { referenceTypedHandlers, withoutCommandSecrets } from "./programs/typed-
 export * from "./read";
 export { blankMachine, type RenderOptions, render } from "./render";
 export { gainedFilters, hidesRestrictions, type RenderedText, renderFault, wasGated } from "./render-faults";
-export type { Placement, Rendered, RenderedCommand, SharedPlacements } from "./rendered";
+export type {
+  Arrangement,
+  Placement,
+  Rendered,
+  RenderedCommand,
+  RenderPart,
+  SharedPlacements,
+} from "./rendered";
 export { impliesRestrictions, type Restrictions } from "./restrictions";
 export { MCP_JSON, serverMap, writePlain } from "./servers/formats";
 export {

@@ -27,10 +27,11 @@ export const POLICY_TEXT = "policy:\n  allow_implicit_invocation: false\n";
 /** Of the harnesses with command files, only Claude Code lets the model start one. These paths are the others'. */
 const USERS_COMMAND = /\.toml$|\.prompt\.md$|(?:^|\/)(?:prompts|command|\.(?:cursor|opencode)\/commands)\//;
 
-type SkillFiles = Pick<Skill, "files" | "isCommand" | "path">;
-
 /** Whether only the user starts a skill in the harness that it was written for. `data` is its frontmatter. */
-export function isManualOnly({ files, isCommand, path }: SkillFiles, data: JsonObject): boolean {
+export function isManualOnly(
+  { files, isCommand, path }: Pick<Skill, "files" | "isCommand" | "path">,
+  data: JsonObject,
+): boolean {
   const byDefault = isCommand && data[MANUAL_KEY] === undefined && USERS_COMMAND.test(path);
   return byDefault || asFlag(data[MANUAL_KEY]) || hasManualPolicy(files);
 }
@@ -55,7 +56,10 @@ export function withManualPolicy(files: readonly EntityFile[]): readonly EntityF
 }
 
 /** Whether a manual-only skill, as renderer 1 installed it, is offered to the model by one of these targets. @beta */
-export function wasOffered(skill: SkillFiles, targets: readonly Target[]): boolean {
+export function wasOffered(
+  skill: Pick<Skill, "files" | "isCommand" | "path">,
+  targets: readonly Target[],
+): boolean {
   const main = skill.files.find(({ path }) => path === "SKILL.md");
   const { data } = readMarkdown(main ? decode(main.bytes) : "", skill.path);
   const needsMore = ({ skills }: Target): unknown =>
