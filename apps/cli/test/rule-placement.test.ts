@@ -107,6 +107,13 @@ describe("the skill that stands in for a rule", () => {
     expect(holders(project, "MANUAL")).toEqual([".claude/skills/release-rule/SKILL.md"]);
   });
 
+  test("passes check under its second name, also where a setting names it", async () => {
+    const { project } = withKit({ ...RULES, "skills/release/SKILL.md": skill("release") });
+    await project.ok("install", "acme/kit", "--all");
+    expect(JSON.parse(project.read(".gemini/settings.json")).skills.disabled).toEqual(["release-rule"]);
+    await project.ok("check", "--strict");
+  });
+
   test.each([
     ["a hand-made one", {}, { ".claude/skills/release/SKILL.md": skill("release") }],
     ["one from the same source", { "skills/release/SKILL.md": skill("release") }, {}],

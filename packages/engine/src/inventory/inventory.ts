@@ -162,7 +162,9 @@ function ownersIn({ scope, disk, last }: Workspace): Pick<InventoryReader, "owne
     }
   }
   const isCompanion = (real: string, owner: LockEntry): boolean =>
-    last.claims(owner).some((claim) => claim.real === real && companionsOf(scope, owner)(claim.locked));
+    last
+      .claims(owner)
+      .some((claim) => claim.real === real && companionsOf(scope, owner)(claim.locked).length > 0);
   return {
     ownerOf: (real, entry) => owners.get(real) ?? (entry && owners.get(entryKey(real, entry))),
     isCompanion,

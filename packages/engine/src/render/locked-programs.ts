@@ -58,9 +58,12 @@ export function lockedPrograms(workspace: Workspace, entry: LockEntry, kind: "ho
   const locations = locationsFor(scope, entry);
   const readersOf = (path: string): Target[] =>
     locations.filter((location) => location.path === path).map(({ target }) => target);
-  const companionAt = companionsOf(scope, entry);
+  const companionsAt = companionsOf(scope, entry);
   const configured = claimsOf(scope, disk, entry)
-    .filter(({ locked }) => !isAsset(locked.path) && !bridgeAt(scope, locked.path) && !companionAt(locked))
+    .filter(
+      ({ locked }) =>
+        !isAsset(locked.path) && !bridgeAt(scope, locked.path) && companionsAt(locked).length === 0,
+    )
     .flatMap((claim) => {
       const value = quietly(() => valueOnDisk(disk, claim));
       if (value === undefined) return [];

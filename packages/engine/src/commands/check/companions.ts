@@ -8,13 +8,14 @@ import type { Claimed } from "./outputs";
 
 /** A companion has no consent, and its hash can be edited with it, so it must be palm's own text. */
 export function companionFindings({ scope, disk }: Workspace, { entry, claims }: Claimed): Problem[] {
-  const companionAt = companionsOf(scope, entry);
+  const companionsAt = companionsOf(scope, entry);
   return claims.flatMap((claim) => {
-    const { companion, standIn = entry.name } = companionAt(claim.locked) ?? {};
+    const places = companionsAt(claim.locked);
     // Any other condition has its finding already.
-    if (!companion || quietly(() => conditionOf(claim, disk)) !== "intact") return [];
+    if (places.length === 0 || quietly(() => conditionOf(claim, disk)) !== "intact") return [];
     const value = claim.container ? findFragment(claim, disk)?.value : disk.text(claim.real)?.text;
-    if (companion.isOwnValue(value ?? null, standIn)) return [];
+    if (places.some(({ companion, standIn = entry.name }) => companion?.isOwnValue(value ?? null, standIn)))
+      return [];
     const path = show(scope, claim.locked.path);
     const details = { entity: label(entry), path, fix: { ...updating(entry), force: true } };
     return finding("other-command", `${path} holds something for it that palm does not write.`, details);
