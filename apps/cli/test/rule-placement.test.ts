@@ -159,6 +159,18 @@ describe("adopting", () => {
     await project.ok("check", "--strict");
   });
 
+  test.each([".palm/rules/style.md", ".claude/rules/palm-imports.md", ".gemini/commands/release.toml"])(
+    "is not offered for an edit of %s, which it cannot take",
+    async (path) => {
+      const { project } = withKit(RULES);
+      await project.ok("install", "acme/kit", "--all");
+      const result = await project.write({ [path]: `${project.read(path)}# Edited\n` }).palm("check");
+      expect(result.stdout + result.stderr).not.toContain("palm adopt");
+      await followHint(project, result);
+      await project.ok("check", "--strict");
+    },
+  );
+
   test("an edit of a pointer never replaces the rule's text", async () => {
     const { project } = withKit(RULES, "claude,codex");
     await project.ok("install", "acme/kit", "db");

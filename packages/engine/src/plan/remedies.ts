@@ -7,6 +7,7 @@ import { apart, installNext } from "../render/refusals";
 import type { Built } from "../render/render-entry";
 import { KIT, show } from "../scope/scope";
 import { type Claim, rootOf } from "../workspace/claims";
+import { companionsOf } from "../workspace/companions";
 import type { Workspace } from "../workspace/workspace";
 import type { Step } from "./steps";
 
@@ -50,17 +51,20 @@ export const SHOW_EDITS: Remedy = { message: "To see your edits:", next: [{ run:
 /** Undefined where `adopt` would have a question of its own about one of them. */
 export function adopting(workspace: Workspace, edited: readonly EditedEntry[]): Remedy | undefined {
   const [first, second] = edited;
-  if (!first || !edited.every(isAdoptable)) return undefined;
+  if (!first || !edited.every((one) => isAdoptable(workspace, one))) return undefined;
   const message = second
     ? `To keep your edits, with ${KIT} as their source:`
     : adoptMessage(workspace, first.entry);
   return { message, next: [{ run: "adopt", names: edited.map(({ entry }) => label(entry)) }] };
 }
 
-function isAdoptable({ entry, changed, isSourceChanged }: EditedEntry): boolean {
+function isAdoptable({ scope }: Workspace, { entry, changed, isSourceChanged }: EditedEntry): boolean {
+  const companionsAt = companionsOf(scope, entry);
   // The block of a rule that is not always on may only point to the rule.
   const holdsEntity = ({ locked, container }: Claim): boolean =>
-    !isAsset(locked.path) && (container?.holds !== "blocks" || entry.activation === "always");
+    !isAsset(locked.path) &&
+    companionsAt(locked).length === 0 &&
+    (container?.holds !== "blocks" || entry.activation === "always");
   const isInOnePlace = unique(changed.map(rootOf)).length === 1;
   return !entry.exec && isInOnePlace && changed.every(holdsEntity) && !(isSourceChanged && isOwn(entry));
 }
