@@ -147,3 +147,21 @@ test("a fresh install for six targets has no warning, and passes check --strict"
   expect(warnings.filter(({ level }) => level === "warning")).toEqual([]);
   await project.ok("check", "--strict");
 });
+
+test("an if that names a path from the project's root holds in a subfolder", async () => {
+  const world = withAwkwardPath(
+    plugin({ PreToolUse: [group("exit 2", { matcher: "Edit", if: "Edit(/secrets/**)" })] }),
+  );
+  const { project } = world;
+  project.write({ "palm.yaml": "targets: [codex]\n", "web/index.html": "" });
+  await allowing(project, "install", "acme/kit", "hook:gate");
+  const [handler] = handlersOf(project, "codex");
+  const edit = (file) => {
+    const command = `*** Begin Patch\n*** Update File: ${file}\n@@\n-a\n+b\n*** End Patch`;
+    const input = { tool_name: "apply_patch", cwd: join(project.path, "web"), tool_input: { command } };
+    return fire(world, "codex", handler, { cwd: "web", input: JSON.stringify(input) });
+  };
+  expect(await edit("../secrets/key")).toContain('"deny"');
+  expect(await edit("secrets/key")).toBe("{}");
+  await project.ok("check", "--strict");
+});

@@ -6,6 +6,7 @@ import type { Route } from "./bridging";
 import type { HookConversion } from "./handler";
 
 const BASH_ONLY = /\[\[|<<<|&>|<\(|\bsource\s/;
+const FROM_ROOT = /^\w+\(\/(?!\/)/;
 
 /**
  * A handler's command as one harness must run it. Its environment and working folder go into the
@@ -56,7 +57,10 @@ export function lineFor(handler: Handler, route: Route, conversion: HookConversi
     ...Object.entries(options).map(([name, value]) => `${name}=${quote(value)}`),
   ];
   const wrapper = bridge?.wraps && inScope(roots, bridge.places[roots.scope]);
-  const line = wrapper ? (bridge.start?.(wrapper, args) ?? ["sh", wrapper, ...args]).join(" ") : plain;
+  // The bridge reads a filter such as `Edit(/src/**)` from the project's root, and a harness may start in a subfolder.
+  const needsRoot = FROM_ROOT.test(options.if ?? "") && !to.setsProjectDir;
+  const root = needsRoot ? `${withRoots(`CLAUDE_PROJECT_DIR=${PROJECT_ROOT}`, roots)} ` : "";
+  const line = wrapper ? root + (bridge.start?.(wrapper, args) ?? ["sh", wrapper, ...args]).join(" ") : plain;
   const markers = markersFor(handler)
     .map((name) => `$${name}`)
     .join("");
