@@ -165,3 +165,20 @@ test("an if that names a path from the project's root holds in a subfolder", asy
   expect(await edit("secrets/key")).toBe("{}");
   await project.ok("check", "--strict");
 });
+
+test.each(["set -o pipefail; ! grep -q forbidden", 'x=$(cat); [ "${x/forbidden/}" == "$x" ]'])(
+  "the guard %s, written for a harness with bash, keeps it behind the bridge",
+  async (bash) => {
+    const hooks = { version: 1, hooks: { preToolUse: [{ type: "command", bash }] } };
+    const world = withAwkwardPath({ ".github/hooks/gate.json": JSON.stringify(hooks) });
+    const { project } = world;
+    await allowing(project.write({ "palm.yaml": "targets: [codex]\n" }), "install", "acme/kit", "hook:gate");
+    const [handler] = handlersOf(project, "codex");
+    const send = (command) =>
+      fire(world, "codex", handler, {
+        input: JSON.stringify({ tool_name: "Bash", tool_input: { command } }),
+      });
+    expect(await send("ls")).toBe("{}");
+    expect(await send("forbidden")).toContain('"deny"');
+  },
+);

@@ -16,6 +16,8 @@ export interface Bridge extends BridgeFile {
   wraps: boolean;
   /** The further files that it needs. */
   beside?: readonly BridgeFile[];
+  /** Whether a command that was written for bash gets it. All but plain words do, unless given. */
+  needsBash?(command: string): boolean;
   /** The words that start it, given its path and arguments. `sh` with all of them unless given. */
   start?(path: string, args: readonly string[]): string[];
 }

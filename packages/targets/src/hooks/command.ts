@@ -5,7 +5,8 @@ import { shellValue } from "../shell/spellings";
 import type { Route } from "./bridging";
 import type { HookConversion } from "./handler";
 
-const BASH_ONLY = /\[\[|<<<|&>|<\(|\bsource\s/;
+const PLAIN_WORDS = /^(?:[\w @%+=:,./"'-]|\$\w|\$\{\w+\})*$/;
+const BASH_BUILTIN = /^\s*(?:source|set|shopt|declare|let|echo|test)\b/;
 const FROM_ROOT = /^\w+\(\/(?!\/)/;
 
 /**
@@ -17,8 +18,8 @@ function commandFor(handler: Handler, { bridge }: Route, { from, to, roots }: Ho
   const wantsBash = from.hasBash || handler.call?.shell === "bash";
   // The wrapper runs a command with `sh`, whatever the harness has.
   const lacksBash = bridge?.wraps || (from !== to && !to.hasBash);
-  const command =
-    wantsBash && lacksBash && BASH_ONLY.test(written) ? `bash -c ${shellWord(written)}` : written;
+  const needsBash = bridge ? (bridge.needsBash ?? mayNeedBash)(written) : showsBash(written);
+  const command = wantsBash && lacksBash && needsBash ? `bash -c ${shellWord(written)}` : written;
 
   const hasFiles = roots.files !== undefined;
   const rootNames = [to, from].flatMap(({ pluginVariables = ["CLAUDE_PLUGIN_ROOT"] }) => pluginVariables);
@@ -35,6 +36,16 @@ function commandFor(handler: Handler, { bridge }: Route, { from, to, roots }: Ho
   const isSimple = scanShell(command).isSimple && !readsOwnVariable && !command.includes("$(");
   const setUp = assignments && (isSimple ? `${assignments} ` : `export ${assignments}; `);
   return withRoots(`${changeFolder(handler.cwd)}${setUp}${command}`, roots);
+}
+
+/** Whether a command has syntax that is plainly bash's. */
+export function showsBash(command: string): boolean {
+  return /\[\[|<<<|&>|<\(|\bsource\s/.test(command);
+}
+
+/** Only one program with plain words and variables for arguments is sure to mean the same to `sh`. */
+function mayNeedBash(command: string): boolean {
+  return !PLAIN_WORDS.test(command) || BASH_BUILTIN.test(command);
 }
 
 function changeFolder(cwd: string | undefined): string {

@@ -1,17 +1,18 @@
 // Renderer revision 1 started the wrapper in another way, and wrote other matchers and early exits.
 import { canonicalJson, type JsonObject, omit } from "@palm/core/internal";
+import { showsBash } from "../hooks/command";
 import type { Target } from "../target";
 
-/** A target that starts the wrapper as renderer 1 did: with Node, and with no options. @beta */
+/** A target that starts the wrapper as renderer 1 did: with Node, with no options, and seldom with bash. @beta */
 export function withRendererOneWrapper(target: Target): Target {
   const { hooks } = target;
-  if (!hooks?.protocol || !hooks.bridge) return target;
+  if (!hooks?.bridge) return target;
   const start = (path: string, args: readonly string[]): string[] => [
     "node",
     path.replace("claude-hook.sh", "claude-hook.cjs"),
     ...args.slice(0, 3),
   ];
-  return { ...target, hooks: { ...hooks, bridge: { ...hooks.bridge, start } } };
+  return { ...target, hooks: { ...hooks, bridge: { ...hooks.bridge, start, needsBash: showsBash } } };
 }
 
 const EARLY_EXIT = /^\[ -z "(?:\$\w+)+" \] \|\| exit 0; /;
