@@ -68,13 +68,11 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
     bridgeHooks,
   };
   const placements: Placement[] = [];
-  const unplaced: Rendered[] = [];
   for (const target of targets) {
     const rule = ruleFor(target, entity.kind, scope);
     const place = choosePlace(target, rule, setting);
     const folder = takes(entity, "at") && target.instructions?.nests ? at : undefined;
     if (place) placements.push({ target, place, path: joinPath(folder ?? "", fillName(place.path, name)) });
-    else unplaced.push(skipped(target, noPlaceReason(target, entity.kind, scope)));
   }
 
   const { parts, ...beside } = handlerOf(entity).arrange?.(entity, placements, setting) ?? {
@@ -82,6 +80,10 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
     outputs: [],
     notes: [],
   };
+  const placed = [...placements, ...parts.flatMap((part) => part.placements)].map(({ target }) => target);
+  const unplaced = targets
+    .filter((target) => !placed.includes(target))
+    .map((target) => skipped(target, noPlaceReason(target, entity.kind, scope)));
   const { outputs, notes, runs } = combine([...parts.flatMap(renderPart), beside, ...unplaced]);
   return {
     // Two harnesses that read one file get one entry in it.

@@ -169,3 +169,15 @@ describe("a converted rule", () => {
     expect(texts[".cursor/rules/a.mdc"]).toContain("[it](mdc:docs/a.md)");
   });
 });
+
+test.each([
+  ["codex", "project", { "AGENTS.md": "-> CLAUDE.md", "CLAUDE.md": "Ours" }],
+  ["cursor", "global", {}],
+])("%s, with no file for rules in this %s scope, still gets those that are skills", (id, scope, files) => {
+  for (const rule of [MANUAL, REQUESTED]) {
+    const { holders, said } = layOut(id, rule, files, { scope });
+    expect(holders).toEqual([expect.stringMatching(/skills\/style\/SKILL\.md$/)]);
+    expect(said("skipped-target")).toBe("");
+  }
+  expect(layOut(id, ALWAYS, files, { scope }).said("skipped-target")).toContain("Skipped");
+});

@@ -36,6 +36,7 @@ export function arrangeRule(
   );
   const { texts, imports, pointers, fallingBack } = layout;
   const skills = skillParts(rule, layout.skills, setting);
+  const skipped = barred.filter(({ target }) => !layout.skills.includes(target));
 
   const ownFile = fillName(String(RULE_TEXT.places[setting.scope]), setting.name);
   // A home's folders can move, so a global pointer names palm's own file.
@@ -56,7 +57,7 @@ export function arrangeRule(
   };
   return {
     parts: [
-      { entity: rule, placements: [...texts, ...barred], setting },
+      { entity: rule, placements: [...texts, ...skipped], setting },
       ...imports.map((placement) => linkPart(rule, `@./${ownFile}\n`, placement, setting)),
       ...pointers.map((placement) => linkPart(rule, pointer(placement), placement, setting)),
       ...skills,

@@ -45,9 +45,13 @@ export function layOutRule(
   const kept = fewest(able);
   const unable = placements.filter((placement) => !able.includes(placement));
   const unserved = unable.filter(({ target }) => !isServed(kept, target));
-  const skills = unserved
-    .map(({ target }) => target)
-    .filter((target) => isAskedFor(rule.activation) && hasSkills(target, setting));
+  // A harness with no place for rules can still have one for skills.
+  const placeless = setting.targets.filter(
+    (target) => !placements.some((placement) => placement.target === target) && !isServed(kept, target),
+  );
+  const skills = [...unserved.map(({ target }) => target), ...placeless].filter(
+    (target) => isAskedFor(rule.activation) && hasSkills(target, setting),
+  );
   const needsPointer = ({ target }: Placement): boolean =>
     !skills.includes(target) || (rule.activation === "request" && target.skills?.listsNamesOnly === true);
   const pointers = fewest(unserved.filter(needsPointer));
