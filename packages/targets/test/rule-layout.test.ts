@@ -34,6 +34,7 @@ describe("an always-on rule", () => {
     [SIX, {}, [".palm/rules/style.md", "AGENTS.md"]],
     [SIX, { "GEMINI.md": "@./AGENTS.md" }, ["AGENTS.md"]],
     [SIX, { "GEMINI.md": "-> AGENTS.md", "AGENTS.md": "Ours" }, ["AGENTS.md"]],
+    [SIX, { "CLAUDE.md": "-> AGENTS.md", "AGENTS.md": "Ours" }, [".palm/rules/style.md", "AGENTS.md"]],
     [SIX, { "GEMINI.md": "Ours", "AGENTS.md": "Ours" }, ["AGENTS.md", "GEMINI.md"]],
     [
       "claude,codex,cursor",

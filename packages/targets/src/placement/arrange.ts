@@ -128,7 +128,7 @@ function notesOn({ pointers, skills, surplus }: RuleLayout): Note[] {
         );
       const cause = second
         ? `${unique(paths).join(" and ")}, and another target needs each`
-        : `${first}, and again through your import of it or link to it`;
+        : `${first}, and again through your import of it`;
       return info("loaded-twice", `Loaded more than once: the harness reads ${cause}.`, {
         target: target.id,
         path: first,

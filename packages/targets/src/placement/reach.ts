@@ -1,4 +1,4 @@
-import { baseOf, quietly, unique } from "@palm/core/internal";
+import { baseOf, quietly } from "@palm/core/internal";
 import { type ForeignFile, foreignFiles, isDisplaced } from "../loading";
 import { importedFrom } from "../loads/imports";
 import { fillName, isShared, type RenderSetting } from "../places";
@@ -22,14 +22,16 @@ function routesTo(target: Target, placements: readonly Placement[], setting: Ren
   const ownPath = placements.find((placement) => placement.target === target)?.path;
   // What a harness makes of another's files in a subfolder is not known.
   const foreign = at === undefined ? foreignFiles(target, "instruction", scope) : [];
-  const brought = at === undefined ? broughtIn(target, ownPath, setting) : [];
+  const { linked = [], imported = [] } = at === undefined ? broughtIn(target, ownPath, setting) : {};
   const loaded = foreign.map(forTeam).filter((file) => !isDisplaced(file, machine));
   return placements.flatMap((placement): LoadRoute[] => {
     const { path, place } = placement;
     if (path === ownPath) return [{ placement, as: "own" }];
     const file = loaded.find((candidate) => fillName(candidate.path, name) === path);
-    const isImported = isShared(place) && brought.includes(machine.realPath(path));
     const isFallback = file?.unless !== undefined;
+    // Copilot loads a file once, however many links lead to it, and once more for an import.
+    const brought = file && !isFallback ? imported : [...linked, ...imported];
+    const isImported = isShared(place) && brought.includes(machine.realPath(path));
     return [
       ...(isImported ? [{ placement, as: "imported" } as const] : []),
       ...(file && !isFallback ? [{ placement, as: "foreign" } as const] : []),
@@ -39,13 +41,16 @@ function routesTo(target: Target, placements: readonly Placement[], setting: Ren
 }
 
 /** The real files that a harness loads because one of its own imports them, or is a link to them. */
-function broughtIn(target: Target, ownPath: string | undefined, { scope, machine }: RenderSetting): string[] {
+function broughtIn(
+  target: Target,
+  ownPath: string | undefined,
+  { scope, machine }: RenderSetting,
+): { linked?: string[]; imported?: string[] } {
   const roots = target.instructions?.importsIn?.[scope] ?? [];
   const imported = importedFrom(roots, (path) => machine.text?.(path));
   const realOf = (path: string): string[] => quietly(() => [machine.realPath(path)]) ?? [];
-  return unique(
-    [...roots.filter((root) => root === ownPath || machine.exists(root)), ...imported].flatMap(realOf),
-  );
+  const present = roots.filter((root) => root === ownPath || machine.exists(root));
+  return { linked: present.flatMap(realOf), imported: imported.flatMap(realOf) };
 }
 
 /** A personal file, such as `CLAUDE.local.md`, is in no clone, so it must not decide what the team commits. */
