@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { describe, expect, test } from "vitest";
 import { contents, followHint, notesOf, refuses, written } from "./support/checks";
 import { createWorld, link, SIX, skill, withKit } from "./support/world";
@@ -141,6 +142,24 @@ describe("adopting", () => {
     expect(project.read(".claude/rules/db.md")).toBe(RULES["rules/db.md"]);
     expect(project.read("AGENTS.md").match(/ALWAYS|SCOPED/g)).toEqual(["ALWAYS"]);
     await project.ok("check", "--strict");
+  });
+
+  test.each([
+    [".claude/rules/team/style.md", "@../../../docs/api.md"],
+    [".claude/rules/style.md", "@../../docs/api.md"],
+    [".claude/rules/style.md", "@api.txt", ".claude/rules/api.txt"],
+  ])("%s keeps %s leading to its file, also through an edit", async (path, word, file = "docs/api.md") => {
+    const { project } = createWorld();
+    const targets = "targets: [claude, codex]\n";
+    project.write({ [path]: `See ${word} and @types/node\n`, [file]: "API\n", "palm.yaml": targets });
+    expect(notesOf(await project.ok("adopt", "style", "--json"), { level: "warning" })).toEqual([]);
+    expect(project.read("AGENTS.md")).toContain(`See @${file} and @types/node`);
+    await project
+      .write({ "AGENTS.md": project.read("AGENTS.md").replace("See", "Read") })
+      .ok("adopt", "style");
+    await project.write({ "CLAUDE.md": "Ours\n" }).ok("install");
+    const [, imported] = /Read @(\S+)/.exec(project.read(".claude/rules/style.md"));
+    expect(posix.join(".claude/rules", imported)).toBe(file);
   });
 
   test("CLAUDE.md itself places the rule for a project without it", async () => {

@@ -53,7 +53,12 @@ export {
   type RuleFormat,
   type Trigger,
 } from "./instructions/support";
-export { isConvertedRule, withoutAddedLines, withoutSourceComment } from "./instructions/text";
+export {
+  isConvertedRule,
+  withMovedImports,
+  withoutAddedLines,
+  withoutSourceComment,
+} from "./instructions/text";
 export * from "./kinds";
 export { isSourceFormat, parseConfig, SOURCE_FORMATS, safeName, stemOf } from "./kinds/formats";
 export type {

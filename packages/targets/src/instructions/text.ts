@@ -60,3 +60,22 @@ export function withRebasedImports({ body }: Instruction, home: string, file: st
   });
   return replaceRanges(body, ranges);
 }
+
+/**
+ * A text with its imports of files that exist, which start at `from`, as imports that start at `folder`. They get
+ * `./` or `../`, by which `withRebasedImports` tells them from words such as `@types/node`.
+ * @beta
+ */
+export function withMovedImports(
+  text: string,
+  { from, folder, isFile }: { from: string; folder: string; isFile(path: string): boolean },
+): string {
+  const ranges = mentionsIn(text).flatMap(({ at, lead, word, context }) => {
+    const isRelative = lead === "" && !/^[/~]/.test(word) && context() === CONTEXT.prose;
+    const path = isRelative ? resolvePath(from, word) : undefined;
+    if (!path || !isFile(path)) return [];
+    const moved = relativeTo(folder, path);
+    return { start: at + 1, end: at + 1 + word.length, text: moved.startsWith("../") ? moved : `./${moved}` };
+  });
+  return replaceRanges(text, ranges);
+}

@@ -28,6 +28,7 @@ import {
   readAgent,
   readInstruction,
   type Target,
+  withMovedImports,
   withoutAddedLines,
   withoutSourceComment,
 } from "@palm/targets";
@@ -74,7 +75,12 @@ function entryFor({ kind, declared }: LoadedItem, name: string): Entry {
   return { kind, name, as: declared === undefined || declared === name ? undefined : name };
 }
 
-export function adoptInstruction({ workspace: { scope, disk }, copy, name }: AdoptionJob): Adoption {
+export function adoptInstruction(job: AdoptionJob): Adoption {
+  const {
+    workspace: { scope, disk },
+    copy,
+    name,
+  } = job;
   const [{ real, inConfig, owner, file: found }] = copy;
   const format = folderOwnerOf(scope, copy);
   const text = inConfig
@@ -95,8 +101,35 @@ export function adoptInstruction({ workspace: { scope, disk }, copy, name }: Ado
   const entry: Entry = { kind: "instruction", name, at };
   const message =
     "It imports files with @. From a rule's folder, or in another harness, those paths lead nowhere.";
-  const notes = FILE_IMPORT.test(text) ? [warning("unresolved", message, { entity: label(entry) })] : [];
-  return { entry, files: [{ ...file, path: path ?? file.path }], notes };
+  const moved = withKeptImports(
+    job,
+    withoutSourceComment(text),
+    readInstruction(file, { format }).format,
+    at,
+  );
+  const isLost = FILE_IMPORT.test(moved?.replace(/@\.\.?\//g, "") ?? text);
+  const notes = isLost ? [warning("unresolved", message, { entity: label(entry) })] : [];
+  return { entry, files: [textFile(path ?? file.path, moved ?? withoutSourceComment(text))], notes };
+}
+
+/**
+ * A rule's imports start at its harness's folder for rules, wherever the copy lay. Undefined where that harness, or
+ * each one that loads the copy, follows none.
+ */
+function withKeptImports(
+  { workspace: { scope, site }, copy }: AdoptionJob,
+  text: string,
+  formatId: string,
+  at: string | undefined,
+): string | undefined {
+  const expands = ({ instructions }: Target): boolean => instructions?.expandsImports === true;
+  const format = scope.adapters.find((target) => target.id === formatId && expands(target));
+  const home = format && ownPath(format, "instruction", "");
+  const found = scope.name === "project" ? pathInside(scope.root, copy[0].file) : undefined;
+  if (!home || !found || !copy.some(({ target }) => expands(target))) return undefined;
+  const folder = joinPath(at ?? "", parentOf(home));
+  const isFile = (path: string): boolean => site.machine.text?.(path) !== undefined;
+  return withMovedImports(text, { from: parentOf(found), folder, isFile });
 }
 
 const FILE_IMPORT = /(^|\s)@[\w./-]+\.\w+(\s|$)/;
@@ -108,10 +141,11 @@ function ownPath(target: Target, kind: "agent" | "instruction", name: string): s
 
 /** Compares the edit of an installed entity with its source, which may say more than the edited copy does. */
 export async function withSourceOf(
-  { workspace, copy }: AdoptionJob,
+  job: AdoptionJob,
   adoption: Adoption,
   owner: LockEntry,
 ): Promise<Adoption> {
+  const { workspace, copy } = job;
   const { disk } = workspace;
   const [{ real, inConfig, target }] = copy;
   const entity = label(owner);
@@ -147,7 +181,9 @@ export async function withSourceOf(
     const suffix = /(\.(agent|instructions))?\.mdc?$/.exec(source.path)?.[0] ?? ".md";
     const folder = handlerOf(source).conventions[0]?.folders[0];
     const path = owner.source === KIT ? owner.path : `${folder}/${adoption.entry.name}${suffix}`;
-    return { ...adoption, files: [textFile(path, head + withoutAddedLines(edited.body))] };
+    const body = withoutAddedLines(edited.body);
+    const moved = "activation" in source ? withKeptImports(job, body, source.format, owner.at) : undefined;
+    return { ...adoption, files: [textFile(path, head + (moved ?? body))] };
   }
   const lead = `Every target now gets the copy for ${target.id}.`;
   const lost = notes
