@@ -72,6 +72,20 @@ describe("when the user's own files change", () => {
     expect(project.snapshot()).toEqual(before);
   });
 
+  test.each(["Mine\n", "@AGENTS.md\n"])(
+    "a CLAUDE.md that git ignores, with %j, changes nothing",
+    async (text) => {
+      const { project } = withKit(RULES);
+      await project.write({ ".gitignore": "CLAUDE.md\n" }).ok("install", "acme/kit", "--all");
+      const before = project.write({ "CLAUDE.md": text }).snapshot();
+      // OpenCode alone passes over it, beside palm's AGENTS.md.
+      const { stdout, stderr } = await project.ok("check");
+      expect((stdout + stderr).match(/^! \S+ \S+/gm)).toEqual(["! hidden-file (opencode):"]);
+      await project.ok("install");
+      expect(project.snapshot()).toEqual(before);
+    },
+  );
+
   test("check says that a CLAUDE.md no longer imports AGENTS.md, and install gives Claude Code its copy", async () => {
     const { project } = withKit(RULES, "claude,codex");
     await project.write({ "CLAUDE.md": "@AGENTS.md\n" }).ok("install", "acme/kit", "style");

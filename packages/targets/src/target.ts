@@ -159,6 +159,8 @@ export interface Machine {
   realPath(path: string): string;
   /** The user's own text in a Markdown file, without palm's blocks. */
   text?(path: string): string | undefined;
+  /** The user's instruction files that git ignores, and that a clone therefore lacks. */
+  ignored?: readonly string[];
   /** A global path as a config file can name it, such as `~/.config/x`. */
   homePath(path: string): string;
 }

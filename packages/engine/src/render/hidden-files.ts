@@ -25,9 +25,10 @@ export function hiddenFileNotes(
   // A project's files are read by every harness, and a home's by its own.
   const possible = scope.name === "project" ? targetsOf(scope, manifest?.targets ?? []) : readers;
   const hidden = (isOurs ? possible : []).flatMap(({ id, instructions }) => {
-    // At the root, palm lists the hidden file in the config of a harness that has such a list.
+    // At the root, palm lists the hidden file in the config of a harness that has such a list, unless git ignores it.
+    const fallback = instructions?.fallbacks?.[baseOf(path)];
     const isListed = instructions?.listedIn && manifest?.loadOnce !== false && path === baseOf(path);
-    const other = isListed ? undefined : beside(instructions?.fallbacks?.[baseOf(path)]);
+    const other = isListed && !scope.ignored?.includes(fallback ?? "") ? undefined : beside(fallback);
     const message = `The new ${file} hides your ${other}, which is read only where there is no ${file}.`;
     return other ? [warning("hidden-file", message, { target: id, path: file })] : [];
   });

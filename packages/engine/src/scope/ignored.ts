@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { below, groupBy, joinPath, type Tree, withChanges } from "@palm/core/internal";
+import { below, groupBy, joinPath, type Tree, unique, withChanges } from "@palm/core/internal";
 import { isFolder } from "@palm/disk/internal";
 import { ignoredByGit } from "@palm/sources/internal";
 import { ancestry, pathInside, repositoryOf } from "./paths";
@@ -42,4 +42,12 @@ export async function ignoredAmong(scope: Scope, reals: readonly string[]): Prom
 export async function withoutIgnored(scope: Scope, folder: string, tree: Tree): Promise<Tree> {
   const ignored = await ignoredIn(scope, folder, [...tree.files.keys()]);
   return ignored.size > 0 ? withChanges(tree, new Map([...ignored].map((path) => [path, undefined]))) : tree;
+}
+
+/** Those of a project's instruction files that decide where a rule goes and that git ignores. */
+export async function ignoredInstructions(scope: Scope): Promise<string[]> {
+  const paths = scope.adapters.flatMap(({ instructions }) => instructions?.importsIn?.project ?? []);
+  const present = scope.name === "project" ? unique(paths).filter(scope.probe.exists) : [];
+  // A command that needs no git must work without one.
+  return present.length > 0 ? [...(await ignoredIn(scope, scope.root, present).catch(() => []))] : [];
 }

@@ -6,6 +6,7 @@ import { MANIFEST_FILE } from "@palm/manifest";
 import { asTarget, type Probe, TARGETS, type Target } from "@palm/targets";
 import type { Context } from "../context";
 import { type Caller, spell, withHints } from "../hints";
+import { ignoredInstructions } from "./ignored";
 import { ancestry, pathInside, repositoryOf, splitToken } from "./paths";
 import { openMachine } from "./probe";
 import { checkContext } from "./request";
@@ -27,6 +28,8 @@ export interface Scope extends Caller {
   /** The absolute form of a path as a harness's own config may spell it. */
   expand(path: string, from?: string): string;
   probe: Probe;
+  /** The user's instruction files that git ignores. */
+  ignored?: readonly string[];
   manifestPath: string;
   lockPath: string;
   state: ScopeState;
@@ -45,7 +48,7 @@ export async function inScope<T>(
   work: (scope: Scope) => Promise<T> | T,
 ): Promise<T> {
   const scope = openScope(context, call);
-  return withHints(scope, () => work(scope));
+  return withHints(scope, async () => work({ ...scope, ignored: await ignoredInstructions(scope) }));
 }
 
 function openScope(context: Context, { anywhere, ...call }: Call): Scope {

@@ -20,7 +20,7 @@ export interface Site extends Pick<Scope, "name" | "adapters" | "probe"> {
 }
 
 export function siteOf(scope: Scope, disk: DiskView): Site {
-  const { name, adapters, probe, pathInRepository } = scope;
+  const { name, adapters, probe, pathInRepository, ignored } = scope;
   const homePath = (path: string): string => show(scope, path);
   const ownTexts = new WeakMap<object, string>();
   // A link that leaves the project, or a file that is no text, is read as no file.
@@ -31,7 +31,7 @@ export function siteOf(scope: Scope, disk: DiskView): Site {
     });
   const exists = (path: string): boolean =>
     probe.exists(path) && !quietly(() => disk.isRemoved(disk.real(path)));
-  const machine = { switches: [], pathInRepository, exists, realPath: disk.real, homePath, text };
+  const machine = { switches: [], pathInRepository, exists, realPath: disk.real, homePath, text, ignored };
   return { name, adapters, probe, machine };
 }
 

@@ -19,14 +19,16 @@ import { choosePlace, fillName, isShared, type RenderSetting, ruleFor } from "..
 import { type Arrangement, fileOutput, noteFor, type Placement, type RenderPart } from "../rendered";
 import type { Target } from "../target";
 import { layOutRule, type RuleLayout } from "./layout";
+import { asInClone } from "./reach";
 import { pointerTo, RULE_TEXT, skillNamesFor, skillOf } from "./stand-ins";
 
 /** Turns a rule's layout into the entities to render: the rule itself, and what stands in for it. */
 export function arrangeRule(
   rule: Instruction,
   placements: readonly Placement[],
-  setting: RenderSetting,
+  given: RenderSetting,
 ): Arrangement {
+  const setting = { ...given, machine: asInClone(given.machine) };
   if (!setting.loadOnce) return { parts: [{ entity: rule, placements, setting }], outputs: [], notes: [] };
   const barred = placements.filter((placement) => isClaudeFile(placement, setting));
   const layout = layOutRule(

@@ -1,9 +1,9 @@
 import { baseOf, quietly } from "@palm/core/internal";
-import { type ForeignFile, foreignFiles, isDisplaced } from "../loading";
+import { foreignFiles, isDisplaced } from "../loading";
 import { importedFrom } from "../loads/imports";
 import { fillName, isShared, type RenderSetting } from "../places";
 import type { Placement } from "../rendered";
-import type { Target } from "../target";
+import type { Machine, Target } from "../target";
 
 /** How a harness comes to load a file that holds a rule. */
 export interface LoadRoute {
@@ -23,7 +23,7 @@ function routesTo(target: Target, placements: readonly Placement[], setting: Ren
   // What a harness makes of another's files in a subfolder is not known.
   const foreign = at === undefined ? foreignFiles(target, "instruction", scope) : [];
   const { linked = [], imported = [] } = at === undefined ? broughtIn(target, ownPath, setting) : {};
-  const loaded = foreign.map(forTeam).filter((file) => !isDisplaced(file, machine));
+  const loaded = foreign.filter((file) => !isDisplaced(file, machine));
   return placements.flatMap((placement): LoadRoute[] => {
     const { path, place } = placement;
     if (path === ownPath) return [{ placement, as: "own" }];
@@ -53,7 +53,13 @@ function broughtIn(
   return { linked: present.flatMap(realOf), imported: imported.flatMap(realOf) };
 }
 
-/** A personal file, such as `CLAUDE.local.md`, is in no clone, so it must not decide what the team commits. */
-function forTeam(file: ForeignFile): ForeignFile {
-  return { ...file, unless: file.unless?.filter((path) => !baseOf(path).includes(".local.")) };
+/** A personal file, such as `CLAUDE.local.md` or one that git ignores, is in no clone, so it must not decide what the team commits. */
+export function asInClone(machine: Machine): Machine {
+  const isTeams = (path: string): boolean =>
+    !baseOf(path).includes(".local.") && !machine.ignored?.includes(path);
+  return {
+    ...machine,
+    exists: (path) => isTeams(path) && machine.exists(path),
+    text: (path) => (isTeams(path) ? machine.text?.(path) : undefined),
+  };
 }
