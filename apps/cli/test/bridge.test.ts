@@ -127,8 +127,8 @@ test("the bridges change only on purpose", async () => {
     "When a released bridge changes, add its old hash to `earlier`, or check will refuse every project that has it",
   ).toEqual([
     "7407dcc1b0f084d4011d25b6ee53ea6b2f83eab037b685cf7cb34a4bc822fb00",
-    "9fde61d18c30efb1f696a4f849711ffefd81b33ba09b6b742608e91085af19f7",
-    "bdfb9173dab462163133f3e43a76a10d11af6dfab108ce71b1b08134a64c5e66",
+    "150796cdf53ec81a5c0c1cfc47e2162377acb210077d044a0284b3405a3d6c31",
+    "10bc68da467275b6837b821078a8b2ed62a1869b89dab83baa53716cf91277bb",
   ]);
 });
 

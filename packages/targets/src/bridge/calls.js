@@ -138,8 +138,11 @@ const SIMPLE_COMMAND = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|&>|[^;&|\n()`])+/
 const LEAD =
   /^(?:(?:\w+=(?:'[^']*'|"[^"]*"|[^\s'"])*|[!{]|if|then|else|elif|while|until|do|time|nohup|timeout \S+)\s+)*/;
 
-/** @type {(line: string) => string[]} The simple commands of a shell line, those in substitutions included. */
-const commandsIn = (line) => {
+/** @type {(written: string) => string[]} The simple commands of a shell line, those in substitutions included. */
+const commandsIn = (written) => {
+  const line = written.replace(/\\\n/g, "");
+  // A quote in a comment or a here-document opens nothing, and must not hide the lines after it.
+  const rows = /<<|(?:^|\s)#/.test(line) ? line.split("\n") : [];
   const quoted = (line.match(/'[^']*'|"(?:\\.|[^"\\])*"/gs) ?? []).filter((text) => text[0] === '"');
   const inner = quoted.flatMap((text) =>
     text
@@ -147,7 +150,7 @@ const commandsIn = (line) => {
       .split(/\$\(|`/)
       .slice(1),
   );
-  return [line, ...inner]
+  return [line, ...rows, ...inner]
     .flatMap((text) => text.match(SIMPLE_COMMAND) ?? [])
     .map((command) => command.trim().replace(LEAD, "").replace(/\s+/g, " "));
 };

@@ -30,7 +30,7 @@ entries:
     targets: [claude, codex, cursor]
     inputs: sha256:2c5b05c8cc83f97d5d88b669d2f695b9d1d7a1f6866986071b2c9c4a447c357d
     renderer: 2
-    digest: sha256:e74fcaf6273152c207e1263046eae9cf5af64d0940c7c0e3a85465bda66644b7
+    digest: sha256:a2059c880af4b83a32f4b00f4270d4d474fa3d81256e8d4869339d3df444f81a
     scripts: .palm/assets/acme__kit/gate
     exec:
       version: 1
@@ -50,7 +50,7 @@ entries:
     files:
       .palm/assets/.gitattributes: sha256:ee295f83c6108fa1d8029646c70e9868cd5f41d4bc1d9ea6901f2408604b43bd
       .palm/bridge/.gitattributes: sha256:d250b477d35b613c4bcda22bd60b5534f45694389e0ef9c8e4c8bf4fbbb0364b
-      .palm/bridge/claude-hook.cjs: sha256:9fde61d18c30efb1f696a4f849711ffefd81b33ba09b6b742608e91085af19f7
+      .palm/bridge/claude-hook.cjs: sha256:150796cdf53ec81a5c0c1cfc47e2162377acb210077d044a0284b3405a3d6c31
       .palm/bridge/claude-hook.sh: sha256:7407dcc1b0f084d4011d25b6ee53ea6b2f83eab037b685cf7cb34a4bc822fb00
     fragments:
       - file: .claude/settings.json
