@@ -62,6 +62,21 @@ describe("a default install of rules", () => {
   });
 });
 
+test("the hints for rules that Codex has no room for keep the names that tell them apart", async () => {
+  const { project } = withKit(
+    { "rules/go/testing.md": "Go.\n", "rules/ruby/testing.md": "Ruby.\n" },
+    "claude,codex",
+  );
+  project.write({ "AGENTS.md": `${"x".repeat(32_760)}\n` });
+  const leftOut = notesOf(await project.ok("install", "acme/kit", "--all", "--json"), { code: "left-out" });
+  expect(leftOut).toHaveLength(2);
+  for (const note of leftOut) await followHint(project, note);
+  expect(written(project).filter((path) => path.startsWith(".claude/"))).toEqual([
+    ".claude/rules/go-testing.md",
+    ".claude/rules/ruby-testing.md",
+  ]);
+});
+
 describe("when the user's own files change", () => {
   test("a personal CLAUDE.local.md changes nothing", async () => {
     const { project } = withKit(RULES);
@@ -174,6 +189,25 @@ describe("adopting", () => {
     await project.write({ "CLAUDE.md": "Ours\n" }).ok("install");
     const [, imported] = /Read @(\S+)/.exec(project.read(".claude/rules/style.md"));
     expect(posix.join(".claude/rules", imported)).toBe(file);
+  });
+
+  test("by a glob takes the rule files, and leaves the harnesses' main files", async () => {
+    const { project } = createWorld();
+    const main = {
+      "CLAUDE.md": "@AGENTS.md\n",
+      "AGENTS.md": "Ours\n",
+      ".github/copilot-instructions.md": "Theirs\n",
+    };
+    project.write({
+      ...main,
+      ".claude/rules/db.md": RULES["rules/db.md"],
+      "palm.yaml": "targets: [claude, copilot]\n",
+    });
+    await project.ok("adopt", "instruction:*");
+    expect(contents(project)).toMatchObject(main);
+    expect(project.files().filter((path) => path.startsWith("agent-kit/"))).toEqual([
+      "agent-kit/rules/db.md",
+    ]);
   });
 
   test("CLAUDE.md itself places the rule for a project without it", async () => {

@@ -2,13 +2,11 @@ import {
   type Entity,
   type EntityKind,
   groupBy,
-  info,
   joinPath,
   label,
   type Note,
   type Output,
   type ScopeName,
-  STEP,
   uniqueBy,
 } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
@@ -23,6 +21,7 @@ import {
   type RenderPart,
   type SharedPlacements,
   skipped,
+  stepNote,
 } from "./rendered";
 import type { Machine, Options, Target } from "./target";
 
@@ -116,10 +115,7 @@ function stepsFor(shared: SharedPlacements, outputs: Output[], kind: EntityKind,
   return served.flatMap(({ target }) =>
     (target.steps ?? [])
       .filter((step) => step.kinds.includes(kind) && (step.scope ?? scope) === scope)
-      .map((step) => ({
-        ...info(step.code ?? "manual-step", step.text, { target: target.id }),
-        [STEP]: step,
-      })),
+      .map((step) => stepNote(target, step)),
   );
 }
 

@@ -5,15 +5,18 @@ import {
   encode,
   type FileOutput,
   type Handler,
+  info,
   type JsonObject,
   type Note,
   type NoteCode,
   type Output,
   type Server,
+  STEP,
+  type StepNote,
   warning,
 } from "@palm/core/internal";
 import type { RenderSetting } from "./places";
-import type { Place, Target } from "./target";
+import type { ManualStep, Place, Target } from "./target";
 
 /** What an entity becomes, and what the user should know about it. */
 export interface Rendered {
@@ -74,6 +77,10 @@ export function noteFor(
     ...(fields && { fields: [...fields] }),
     ...(fix && { fix }),
   });
+}
+
+export function stepNote(target: Target, step: ManualStep): StepNote {
+  return { ...info(step.code ?? "manual-step", step.text, { target: target.id }), [STEP]: step };
 }
 
 export function droppedFields(target: Target, keys: readonly string[]): Note[] {

@@ -58,7 +58,7 @@ function acceptLines(findings: readonly Finding[]): string[] {
   const items = findings.flatMap(({ accept, accepted }) =>
     accept && !accepted ? `{ code: ${accept.code}, entry: ${JSON.stringify(accept.entry)} }` : [],
   );
-  return items.length > 0 ? [`or add to palm.yaml:  accept: [${unique(items).join(", ")}]`] : [];
+  return items.length > 0 ? ["or add to palm.yaml:", `  accept: [${unique(items).join(", ")}]`] : [];
 }
 
 function annotation(found: Finding, folder: string, strict: boolean): string {

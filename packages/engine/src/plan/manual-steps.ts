@@ -1,6 +1,6 @@
 import { groupBy, isStep, label, type Note, once, STEP, type StepNote } from "@palm/core/internal";
 import type { Lock, LockEntry } from "@palm/lock";
-import { locationsFor } from "../scope/site";
+import { allLocationsFor } from "../scope/site";
 import type { Workspace } from "../workspace/workspace";
 import type { ChangePlan } from "./plan";
 
@@ -21,8 +21,9 @@ export function withNeededSteps(
   );
   const reaches = (entry: LockEntry, target: string, outputs: readonly { path: string }[]): boolean =>
     entry.targets.includes(target) &&
-    locationsFor(scope, entry, [target]).some(({ path: place }) =>
-      outputs.some(({ path }) => path === place || path.startsWith(`${place}/`)),
+    allLocationsFor(scope, entry, [target]).some(
+      ({ path: place, companion }) =>
+        !companion && outputs.some(({ path }) => path === place || path.startsWith(`${place}/`)),
     );
   const isNeeded = ({ entity = "", target = "", [STEP]: { kinds, isOnce } }: StepNote): boolean => {
     const entry = entries.get(entity);

@@ -43,7 +43,7 @@ export function nextAfterwards(
 ): readonly NextCommand[] {
   if (next.length > 0 || !remedy) return next;
   const { entry } = remedy.force ? (wanted.requiredBy ?? wanted) : wanted;
-  return [{ ...installNext(workspace, wanted.source.name, [label(entry)]), ...remedy }];
+  return [{ ...installNext(workspace, wanted.source.name, [label(entry)]), as: entry.as, ...remedy }];
 }
 
 /** The options with which one entry can go in. */

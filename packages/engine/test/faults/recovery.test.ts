@@ -34,7 +34,7 @@ async function crashEachRecovery({ tree, restore, next, now }, expected, isWhole
 }
 
 test.each([
-  ["update", 14],
+  ["update", 16],
   ["disable", 27],
   ["adopt", 33],
 ])("undoing a crashed %s can itself crash at each of its %i operations", async (name, points) => {

@@ -9,8 +9,8 @@ import { brokenFiles, crashingAt, createStage, faulty, missingScripts, namedScri
 const FAULT_POINTS = [
   ["install", 30],
   ["install -g", 29],
-  ["install --force", 29],
-  ["update", 24],
+  ["install --force", 32],
+  ["update", 26],
   ["remove", 26],
   ["disable", 28],
   ["enable", 28],

@@ -24,6 +24,7 @@ import {
   type Rendered,
   renderShared,
   type SharedPlacements,
+  stepNote,
 } from "../rendered";
 import type { Target } from "../target";
 import { writeToml } from "../toml";
@@ -61,8 +62,8 @@ function guardFor({ access }: Agent, file: FileOutput, target: Target, setting: 
   if (!guard || !isRestricted(access)) return { outputs: [], notes: [] };
   const name = asText(parseAgentFile(file, tomlPrompt).data.name) ?? setting.name;
   const outputs = companionOutputs(target, [guard], { name, access }, setting);
-  const step = outputs.length > 0 && guard.step;
-  return { outputs, notes: step ? [info("manual-step", step, { target: target.id })] : [] };
+  const text = outputs.length > 0 && guard.step;
+  return { outputs, notes: text ? [stepNote(target, { kinds: ["agent"], text })] : [] };
 }
 
 /** An agent goes back to its own harness byte for byte, unless it would not load, or a source's would approve itself. */

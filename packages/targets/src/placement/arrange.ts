@@ -16,7 +16,14 @@ import { ALWAYS } from "../instructions/support";
 import { relativeTo, sourceComment, withPlainLinks } from "../instructions/text";
 import { tidyBody } from "../markdown";
 import { choosePlace, fillName, isShared, type RenderSetting, ruleFor } from "../places";
-import { type Arrangement, fileOutput, noteFor, type Placement, type RenderPart } from "../rendered";
+import {
+  type Arrangement,
+  droppedFields,
+  fileOutput,
+  noteFor,
+  type Placement,
+  type RenderPart,
+} from "../rendered";
 import type { Target } from "../target";
 import { layOutRule, type RuleLayout } from "./layout";
 import { asInClone } from "./reach";
@@ -71,7 +78,7 @@ export function arrangeRule(
       ),
       ...[...texts, ...pointers].flatMap((placement) => unhidingOutputs(placement, setting)),
     ],
-    notes: notesOn(layout),
+    notes: notesOn(rule, layout),
   };
 }
 
@@ -113,13 +120,16 @@ function unhidingOutputs({ path }: Placement, setting: RenderSetting): Output[] 
   });
 }
 
-function notesOn({ pointers, skills, surplus }: RuleLayout): Note[] {
+function notesOn({ extra }: Instruction, { imports, pointers, skills, surplus }: RuleLayout): Note[] {
   const pointed =
     "The harness cannot tell when the rule applies, so one line tells the model when to read it.";
   const asSkill = "The harness has no such rules, so it is installed as a skill.";
   return [
     ...pointers.map(({ target }) => info("activation", pointed, { target: target.id })),
     ...skills.map(({ id }) => info("activation", asSkill, { target: id })),
+    ...[...[...imports, ...pointers].map(({ target }) => target), ...skills].flatMap((target) =>
+      droppedFields(target, Object.keys(extra)),
+    ),
     ...surplus.map(({ target, paths, isUnscoped }) => {
       const [first, second] = unique(paths);
       if (isUnscoped)

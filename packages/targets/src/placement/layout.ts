@@ -29,20 +29,14 @@ export function layOutRule(
   setting: RenderSetting,
 ): RuleLayout {
   const routes = routesOf(placements, setting);
-  const routesIn = (some: readonly Placement[], target: Target): LoadRoute[] =>
-    uniqueBy(
-      (routes.get(target) ?? []).filter(({ placement }) => some.includes(placement)),
-      ({ placement, as }) => `${as} ${placement.path}`,
-    );
   const canImport = (placement: Placement): boolean => importsInstead(placement, routes, setting);
   const isServed = (some: readonly Placement[], target: Target): boolean =>
-    routesIn(some, target).some(({ placement, as }) => as !== "foreign" || !canImport(placement));
-  const fewest = (some: readonly Placement[]): Placement[] => fewestOf(some, isServed);
+    routesIn(routes, some, target).some(({ placement, as }) => as !== "foreign" || !canImport(placement));
 
   const able = placements.filter((placement) =>
     honours(placement, triggerFor(placement.target, rule, setting.at)),
   );
-  const kept = fewest(able);
+  const kept = fewestOf(able, isServed);
   const unable = placements.filter((placement) => !able.includes(placement));
   const unserved = unable.filter(({ target }) => !isServed(kept, target));
   // A harness with no place for rules can still have one for skills.
@@ -54,34 +48,59 @@ export function layOutRule(
   );
   const needsPointer = ({ target }: Placement): boolean =>
     !skills.includes(target) || (rule.activation === "request" && target.skills?.listsNamesOnly === true);
-  const pointers = fewest(unserved.filter(needsPointer));
 
   const imports = kept.filter(canImport);
   const written = kept.filter((placement) => !imports.includes(placement));
-  const mutes = (placement: Placement): Target[] =>
-    setting.targets.filter((target) => isMuted(placement, target, routesIn(written, target)));
-  const surplus = placements.flatMap(({ target }) => {
-    const heard = routesIn(written, target).filter(({ placement }) => !mutes(placement).includes(target));
-    const isUnscoped = heard.length > 0 && unable.some((placement) => placement.target === target);
-    const paths = heard
-      .filter((route) => !isEqualCopy(route, target, setting))
-      .map(({ placement }) => placement.path);
-    return isUnscoped || paths.length > 1 ? { target, paths, isUnscoped } : [];
-  });
-  const fieldsOf = (placement: Placement): JsonObject =>
-    Object.assign({}, ...mutes(placement).map(({ instructions }) => instructions?.mutedBy));
   const reliesOnFallback = (target: Target): boolean => {
-    const own = routesIn(kept, target);
+    const own = routesIn(routes, kept, target);
     return own.length > 0 && own.every(({ as }) => as === "fallback");
   };
   return {
-    texts: written.map((placement) => ({ ...placement, fields: fieldsOf(placement) })),
+    texts: written.map((placement) => ({ ...placement, fields: mutingFields(placement, written, routes) })),
     imports,
-    pointers,
+    pointers: fewestOf(unserved.filter(needsPointer), isServed),
     skills,
     fallingBack: setting.targets.filter(reliesOnFallback),
-    surplus,
+    surplus: placements.flatMap((placement) =>
+      surplusOf(
+        placement.target,
+        routesIn(routes, written, placement.target),
+        unable.includes(placement),
+        setting,
+      ),
+    ),
   };
+}
+
+type RouteTable = ReadonlyMap<Target, LoadRoute[]>;
+
+/** The ways in which a harness loads some of the placements. */
+function routesIn(routes: RouteTable, some: readonly Placement[], target: Target): LoadRoute[] {
+  const own = (routes.get(target) ?? []).filter(({ placement }) => some.includes(placement));
+  return uniqueBy(own, ({ placement, as }) => `${as} ${placement.path}`);
+}
+
+/** The frontmatter that keeps other harnesses from loading a rule file whose text they have already. */
+function mutingFields(placement: Placement, written: readonly Placement[], routes: RouteTable): JsonObject {
+  const muted = [...routes.keys()].filter((reader) =>
+    isMuted(placement, reader, routesIn(routes, written, reader)),
+  );
+  return Object.assign({}, ...muted.map(({ instructions }) => instructions?.mutedBy));
+}
+
+/** What a harness loads beyond the one copy that it should have, or beyond none if it cannot keep the rule's scope. */
+function surplusOf(
+  target: Target,
+  own: readonly LoadRoute[],
+  lacksScope: boolean,
+  setting: RenderSetting,
+): RuleLayout["surplus"] {
+  const heard = own.filter(({ placement }) => !isMuted(placement, target, own));
+  const paths = heard
+    .filter((route) => !isEqualCopy(route, target, setting))
+    .map(({ placement }) => placement.path);
+  const isUnscoped = lacksScope && heard.length > 0;
+  return isUnscoped || paths.length > 1 ? [{ target, paths, isUnscoped }] : [];
 }
 
 /** Leaves out each placement whose target is served by another that has to stay. No target ends with none. */
@@ -102,11 +121,7 @@ function fewestOf(
 }
 
 /** Gemini CLI follows an import in `GEMINI.md`. Copilot, which reads that file too, does not. */
-function importsInstead(
-  placement: Placement,
-  routes: Map<Target, LoadRoute[]>,
-  setting: RenderSetting,
-): boolean {
+function importsInstead(placement: Placement, routes: RouteTable, setting: RenderSetting): boolean {
   const isOverheard = ([reader, own]: [Target, LoadRoute[]]): boolean =>
     own.some(
       (route) =>

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import {
   type EntityKind,
   groupBy,
@@ -123,7 +124,10 @@ async function adoptionOf(job: AdoptionJob): Promise<Adoption> {
   return withoutIgnoredFiles(job, whole);
 }
 
-/** A glob is about what is hand-made or edited, and with `from`, about what is there. */
+/**
+ * A glob is about what is hand-made or edited, and with `from`, about what is there. It passes over a harness's main
+ * files, such as `CLAUDE.md`, which go by their whole file name.
+ */
 function pickCopies(
   workspace: Workspace,
   found: readonly LoadedItem[],
@@ -133,7 +137,7 @@ function pickCopies(
     (item) =>
       (from === undefined || isFrom(workspace, item, from)) &&
       isOn(item) &&
-      (!item.owner || isEdited(workspace, item, { withScripts: true })),
+      (item.owner ? isEdited(workspace, item, { withScripts: true }) : item.name !== basename(item.file)),
   );
   const picked = unique(
     names.flatMap((text) => selectHere(parseSelector(text).matches ? yours : found, text)),
