@@ -2,7 +2,15 @@ import { basename, dirname, relative } from "node:path";
 import { asText, baseOf, decode, type EntityKind, isLitter, toLf } from "@palm/core/internal";
 import { hashText, hashValue } from "@palm/core/internal/hash";
 import { filesBelow, readBytes } from "@palm/disk/internal";
-import { BLOCKS, isFolderKind, readAs, shapeOf, stemOf, withoutSourceComment } from "@palm/targets";
+import {
+  BLOCKS,
+  isFolderKind,
+  KIND_TABLE,
+  readAs,
+  shapeOf,
+  stemOf,
+  withoutSourceComment,
+} from "@palm/targets";
 import type { DiskView } from "../scope/disk-view";
 import { configEntriesIn } from "./configs";
 import { type InventoryItem, type InventoryReader, withoutSuffix } from "./found";
@@ -25,7 +33,7 @@ export function readDocument(
   const isNamedByPattern = baseOf(pattern).includes("*");
   const isSetAside = name !== basename(file) && !isFolderKind({ kind });
   if (!bytes || isSetAside || (isNamedByPattern && /^(README|SKILL)\.md$/i.test(name))) return [];
-  const isRule = kind === "instruction";
+  const isRule = KIND_TABLE[kind].sharesFiles;
   const text = decode(bytes);
   const blocks = isRule && text.includes("<!-- palm:") ? ownedBlocks(real, reader) : [];
   const take = blocks.map(({ inConfig }) => ({ container: BLOCKS, id: inConfig?.entry.id ?? "" }));

@@ -14,6 +14,11 @@ import { lostRestriction } from "./lost-restrictions";
 // What renderer revision 1 got wrong. Only an entry that shows one of these is rendered again, so that the others
 // still need no source.
 
+/** A hook from renderer 1, whose handlers may lack the bridge or the filters that it would get today. */
+export function isOldHook(entry: LockEntry): boolean {
+  return isFromRendererOne(entry) && entry.kind === "hook";
+}
+
 /** Why an entry must be rendered again, as a sentence, going by its files alone. An edited file is the user's. */
 export function outdatedBecause(workspace: Workspace, entry: LockEntry): string | undefined {
   const { scope, disk, manifest } = workspace;
@@ -22,7 +27,7 @@ export function outdatedBecause(workspace: Workspace, entry: LockEntry): string 
   if (!isFromRendererOne(entry) || !kind) return undefined;
   const source = manifest?.sources.find(({ name }) => name === entry.source);
   const lost = lostRestriction(workspace, entry);
-  if (entry.kind === "hook") {
+  if (isOldHook(entry)) {
     const { loadOnce, bridgeHooks } = manifest ?? {};
     const differs = isIncomplete(workspace, entry, { loadOnce, bridgeHooks });
     return differs ? "Its handlers may miss calls, or fire twice, in some harnesses." : undefined;

@@ -81,6 +81,8 @@ export interface KindFacts {
   entryKeys: readonly EntryKey[];
   /** The keys of `palm.yaml` that change how it is rendered. */
   options: readonly (keyof Options)[];
+  /** Its file may be one that the user shares, with blocks of palm's in it. */
+  sharesFiles?: boolean;
   /** Some harnesses load it only under a name of lower-case letters, digits and hyphens. */
   needsPortableName?: boolean;
   /** What one of its installed text files makes a harness run. Absent where text can run nothing. */

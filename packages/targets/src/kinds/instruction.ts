@@ -23,6 +23,7 @@ export const instruction: KindHandler<Instruction> = {
   synonyms: ["rule"],
   entryKeys: ["at"],
   options: ["loadOnce"],
+  sharesFiles: true,
   conventions: [
     {
       shape: "instruction",

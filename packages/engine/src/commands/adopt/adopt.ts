@@ -126,7 +126,7 @@ async function adoptionOf(job: AdoptionJob): Promise<Adoption> {
 
 /**
  * A glob is about what is hand-made or edited, and with `from`, about what is there. It passes over a harness's main
- * files, such as `CLAUDE.md`, which go by their whole file name.
+ * files, such as `AGENTS.md`, which go by their whole file name.
  */
 function pickCopies(
   workspace: Workspace,

@@ -13,7 +13,7 @@ import {
   warning,
 } from "@palm/core/internal";
 import { ignoredByGit } from "@palm/sources/internal";
-import { allPlaces, locationsOf, render, type Target } from "@palm/targets";
+import { allPlaces, KIND_TABLE, locationsOf, render, type Target } from "@palm/targets";
 import { skillFiles } from "../../inventory/documents";
 import type { LoadedCopy } from "../../inventory/found";
 import { removeFile, removeOwnText, type StagedWorkspace, setText, takeToggle } from "../../plan/edits";
@@ -83,7 +83,7 @@ function removeCopy(
       // A file that is there for one hook set would be invalid without it.
       setText(workspace, real, isHollow && container.boilerplate ? undefined : text, options);
     }
-  } else if (kind === "instruction") removeOwnText(workspace, real, options);
+  } else if (KIND_TABLE[kind].sharesFiles) removeOwnText(workspace, real, options);
   else if (basename(file) !== "SKILL.md") removeFile(workspace, real, options);
   else {
     const inKit = new Set(files.map(({ path }) => path));

@@ -3,6 +3,7 @@ import { isFromRendererOne, type LockEntry } from "@palm/lock";
 import type { Manifest, Source } from "@palm/manifest";
 import { isFolderKind } from "@palm/targets";
 import { isIncomplete } from "../../render/locked-programs";
+import { isOldHook } from "../../render/outdated";
 import { decidingPaths, fileSwitches } from "../../render/placing";
 import { isMisplaced } from "../../render/rule-placing";
 import { originOf } from "../../resolve/origin";
@@ -33,7 +34,7 @@ export function manifestFindings(workspace: Workspace, { sources }: Manifest): P
     const [message, fix] = disagreement(workspace, item, entry);
     if (message) return disagree(message, label(entry), fix);
     // A hook from renderer 1 that lacks one of today's handlers is outdated, which has its own finding.
-    if (isFromRendererOne(entry) && entry.kind === "hook") return [];
+    if (isOldHook(entry)) return [];
     if (entry.enabled === false || !isIncomplete(workspace, entry, item.options)) return [];
     const lacking = "The lock does not list the outputs that it was rendered to, so one may be missing.";
     return finding("incomplete", lacking, {

@@ -24,6 +24,7 @@ import {
 } from "@palm/targets";
 import { spell } from "../../hints";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../../render/locked-programs";
+import { isOldHook } from "../../render/outdated";
 import { pluginFolder, scriptsOf } from "../../scope/assets";
 import { bridgeFiles, holdsShipped } from "../../scope/bridges";
 import { locate, show } from "../../scope/scope";
@@ -127,10 +128,9 @@ const OPTIONS = [false, true].flatMap((loadOnce) =>
 function unexplainedConfigs(workspace: Workspace, entry: LockEntry & Pick<Hook | Server, "kind">): string[] {
   const { configured, renders } = lockedPrograms(workspace, entry, entry.kind);
   // Where an old hook runs on other calls than today's would, it has the warning that it is outdated.
-  const isOldHook = isFromRendererOne(entry) && entry.kind === "hook";
-  const compared = isOldHook ? withoutConditions : String;
+  const compared = isOldHook(entry) ? withoutConditions : String;
   const outputs = OPTIONS.flatMap((options) =>
-    [...renders(options), ...(isOldHook ? renders(options, withRendererOneWrapper) : [])].flat(),
+    [...renders(options), ...(isOldHook(entry) ? renders(options, withRendererOneWrapper) : [])].flat(),
   );
   const expected = new Set(outputs.flatMap(({ programs }) => programs.map(compared)));
   const strangers = configured.filter(

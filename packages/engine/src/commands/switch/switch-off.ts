@@ -3,7 +3,7 @@ import { decode, filled, groupBy, label, type Note, PalmError, unique, warning }
 import { sha256 } from "@palm/core/internal/hash";
 import { LINK_MODE, modeOf, readBytes, readLink } from "@palm/disk/internal";
 import { applyToggle, type Toggle } from "@palm/merge";
-import { isFolderKind } from "@palm/targets";
+import { isFolderKind, KIND_TABLE } from "@palm/targets";
 import { folderOrFile } from "../../inventory/documents";
 import { DISABLED_SUFFIX, isOn, type LoadedCopy, type LoadedItem } from "../../inventory/found";
 import { asListed, offListFiles } from "../../inventory/off-lists";
@@ -100,7 +100,7 @@ function takeAway(workspace: StagedWorkspace, item: LoadedItem, readers: readonl
   }
   const bytes = readBytes(real) ?? new Uint8Array();
   const links = readers.map(({ file }) => ownLink(disk, file));
-  const mayHoldBlocks = kind === "instruction";
+  const mayHoldBlocks = KIND_TABLE[kind].sharesFiles;
   const hasBlocks = mayHoldBlocks && splitBlocks(decode(bytes), disk.show(real)).blocks.length > 0;
   // A repository or source that the harnesses reach only through links is the user's work, so the links go instead.
   const isWork = repositoryOf(real) ?? sourceBehind(localSources(workspace), { real, direct: item.file });

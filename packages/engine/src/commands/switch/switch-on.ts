@@ -3,6 +3,7 @@ import { encode, groupBy, label, PalmError, unique, warning } from "@palm/core/i
 import { sha256 } from "@palm/core/internal/hash";
 import { LINK_MODE, readLink } from "@palm/disk/internal";
 import { applyPermanently, undoToggles } from "@palm/merge";
+import { KIND_TABLE } from "@palm/targets";
 import { isOn, type LoadedItem, type OffCause, withoutSuffix } from "../../inventory/found";
 import { hashIn } from "../../plan/changes";
 import {
@@ -52,7 +53,7 @@ function restoreFile(workspace: StagedWorkspace, path: string, file: NonNullable
   if (expect === sha256(bytes)) return;
   // palm's blocks may have stayed behind, come or gone since. The old text gets just those that are there now.
   const isFileOrFree = expect !== undefined || disk.state(path).type === "missing";
-  const mayHoldBlocks = subject.kind === "instruction" && isFileOrFree && isUtf8(bytes);
+  const mayHoldBlocks = KIND_TABLE[subject.kind].sharesFiles && isFileOrFree && isUtf8(bytes);
   const now = mayHoldBlocks ? splitBlocks(disk.text(path)?.text ?? "", disk.show(path)) : undefined;
   if (now?.own.trim() !== "") {
     createFile(workspace, path, { bytes, mode });
