@@ -137,7 +137,9 @@ describe("@palm/targets, bundled for a browser", () => {
         container: { at: ["hooks", "BeforeTool"] },
         value: {
           matcher: expect.stringContaining("run_shell_command"),
-          hooks: [{ type: "command", command: "guard" }],
+          hooks: [
+            { type: "command", command: expect.stringMatching(/claude-hook\.sh gemini PreToolUse guard$/) },
+          ],
         },
       },
     ]);

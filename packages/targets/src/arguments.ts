@@ -20,7 +20,8 @@ const relativePath = (key: string): z.ZodType =>
     (path) => path === "" || isSafePath(path.replace(/^<palm>\//, "")),
     `${key} is a relative path that does not lead upwards`,
   ).optional();
-const bytes = (rule: string): z.ZodType => z.instanceof(Uint8Array, { error: rule });
+/** Bytes from another realm, such as a frame of a page, are no instance of this one's `Uint8Array`. */
+const bytes = (rule: string): z.ZodType => z.custom((value) => ArrayBuffer.isView(value), rule);
 
 function schemas(): Record<"convert" | "read" | "render", z.ZodType> {
   const [fileRule, inputRule, toRule, entityRule] = [

@@ -11,6 +11,7 @@ import * as z from "zod";
 import { TARGETS } from "./adapters";
 import type { TargetDefinition } from "./define";
 import { OWN } from "./loads/support";
+import { RULE_TEXT } from "./placement/stand-ins";
 import { mainPlaces, placesIn, SCOPES, storesOf } from "./places";
 import type { Target } from "./target";
 
@@ -120,7 +121,8 @@ function checkPath({ homes, subfolder }: Target, path: string, scope: ScopeName)
 export function checkShorthandPaths(target: Target): Target {
   const { id, homes } = target;
   const rule = "A project path is relative, and a global one starts with <home> or one of its homes";
-  for (const { kind, scope, path, isOwnFile } of writtenPaths(target)) {
+  for (const { kind, scope, path, isOwnFile, isPalms } of writtenPaths(target)) {
+    if (isPalms) continue;
     const token = /^<([\w-]+)>/.exec(path)?.[1];
     const isRooted = scope === "project" ? !token : token === "home" || Object.hasOwn(homes, token ?? "");
     check(isRooted, `The target ${id} puts a ${kind} at "${path}". ${rule}.`);
@@ -140,7 +142,7 @@ export function checkAgentFormat(target: Target): void {
 /** Every path template that a target writes to. `isOwnFile` says that it holds one entity alone. */
 function* writtenPaths(
   target: Target,
-): Iterable<{ kind: EntityKind; scope: ScopeName; path: string; isOwnFile: boolean }> {
+): Iterable<{ kind: EntityKind; scope: ScopeName; path: string; isOwnFile: boolean; isPalms: boolean }> {
   for (const kind of ENTITY_KINDS)
     for (const { places, storage, isBridge, companion } of storesOf(target, kind))
       for (const scope of SCOPES)
@@ -150,5 +152,6 @@ function* writtenPaths(
             scope,
             path: place.path,
             isOwnFile: !isBridge && !companion && storage(place).type !== "fragment",
+            isPalms: companion === RULE_TEXT,
           };
 }

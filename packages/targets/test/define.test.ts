@@ -1,4 +1,4 @@
-import { defineTarget, foreignFiles, OWN, TARGETS } from "@palm/targets";
+import { convert, defineTarget, foreignFiles, OWN, TARGETS } from "@palm/targets";
 import { expect, test } from "vitest";
 
 const builtIn = (id) => TARGETS.find((target) => target.id === id);
@@ -58,4 +58,11 @@ test.each([
   expect(() => defineTarget({ ...ACME, ...fault })).toThrow(
     expect.objectContaining({ code: "E_USAGE", message: expect.stringMatching(message) }),
   );
+});
+
+test("the shorthand takes a place for rules in each scope", () => {
+  const instructions = { places: { project: ".acme/rules/<n>.md", global: "<home>/.acme/rules/<n>.md" } };
+  const acme = defineTarget({ id: "acme", name: "Acme", instructions });
+  const { files } = convert({ path: "rules/style.md", content: "Be brief.\n" }, { to: acme });
+  expect(files.map(({ path }) => path)).toEqual([".acme/rules/style.md"]);
 });

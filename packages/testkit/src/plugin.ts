@@ -5,6 +5,7 @@ import { decode, type InlineFile, isBinary, label, memoryTree, PalmError } from 
 import { sha256 } from "@palm/core/internal/hash";
 import { type Previewed, type PreviewFinding, type PreviewTreeOptions, previewTree } from "@palm/engine";
 import { folderTree } from "@palm/sources";
+import { withoutSourceComment } from "@palm/targets";
 
 /** How a plugin converts. It is plain data, the same on every machine. */
 export interface Conversion {
@@ -41,14 +42,16 @@ export async function convertPlugin(
   return { targets, items, findings, files: Object.fromEntries(targets.map((id) => [id, filesFor(id)])) };
 }
 
-/** A conversion as one text that reads well in a diff, for a snapshot. */
+/** A conversion as one text that reads well in a diff, for a snapshot. It leaves out the comment that names a rule's source, which changes with the plugin's folder. */
 export function snapshotOf({ items, findings, files }: Conversion): string {
   const outcomes = items.map((item) => {
     const byTarget = Object.entries(item.targets).map((pair) => pair.join(" "));
     return `${label(item)}: ${byTarget.join(", ")}`;
   });
   const texts = Object.entries(files).flatMap(([target, own]) =>
-    Object.entries(own).map(([path, text]) => `=== ${target} ${path}\n${text.replace(/\n$/, "")}`),
+    Object.entries(own).map(
+      ([path, text]) => `=== ${target} ${path}\n${withoutSourceComment(text).replace(/\n$/, "")}`,
+    ),
   );
   return `${[outcomes.join("\n"), ...findings.map(describe), ...texts].join("\n\n")}\n`;
 }
