@@ -51,11 +51,9 @@ export async function execute(
   args: string[],
   flags: Flags,
 ): Promise<number> {
-  // Node 24 lets its young generation grow to 64 MB, which takes an install of 400 skills from 130 MB to 170 or more.
-  // V8 refuses code that was compiled under other flags, so this waits until palm is loaded and first waits for git.
-  setImmediate(() =>
-    process.getBuiltinModule("v8").setFlagsFromString("--semi-space-growth-factor=1"),
-  ).unref();
+  // Left alone, V8 lets its heap grow in steps that take an install of 400 skills from 140 MB to 170 or more.
+  // It refuses code that was compiled under other flags, so this waits until palm is loaded.
+  process.getBuiltinModule("v8").setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
   const abort = new AbortController();
   // The first interrupt lets a transaction end cleanly. A second one ends the process as usual.
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => abort.abort());
