@@ -1,6 +1,6 @@
 import type { Entity, Kind, Note, PalmError } from "@palm/core/internal";
 import type { Shape } from "@palm/targets";
-import type { HostedAt } from "./plugins/find";
+import type { HostedAt, PluginManifest } from "./plugins/find";
 
 /** A file that may hold an entity. */
 export interface Candidate {
@@ -46,6 +46,8 @@ export interface Offer {
   /** The entity, where one file is all of it. A skill's folder is read when it is installed. */
   content?: Loaded;
   members?: Offer[];
+  /** For a plugin, what describes it, in order of authority. */
+  manifests?: PluginManifest[];
   /** For a plugin, what its manifests name and the source does not have. */
   lacks?: PalmError[];
   /** For a plugin that is hosted elsewhere, its source. */

@@ -31,7 +31,7 @@ export interface Plugin {
   hostedAt?: HostedAt;
 }
 
-interface PluginManifest {
+export interface PluginManifest {
   path: string;
   /** The id of the target that it is written for. */
   format?: string;

@@ -18,7 +18,7 @@ export function pluginOffers(
   );
 
   return plugins.map((declared) => {
-    const { name, root, description, hostedAt } = declared.plugin;
+    const { name, root, description, hostedAt, manifests } = declared.plugin;
     const base = { kind: "plugin" as const, name, path: root, root, description };
     if (hostedAt !== undefined) {
       const message = "It is hosted in another repository, and palm fetches only what you name:";
@@ -36,7 +36,7 @@ export function pluginOffers(
         ? undefined
         : new PalmError("E_NOT_FOUND", "It has no skill, agent, instruction, hook or MCP server.");
     const isProgram = members.some((member) => member.isProgram);
-    return newOffer({ ...base, members, isProgram, problem, lacks: declared.lacks });
+    return newOffer({ ...base, members, manifests, isProgram, problem, lacks: declared.lacks });
   });
 }
 
