@@ -1,17 +1,9 @@
-import {
-  decode,
-  type EntityFile,
-  formatBytes,
-  groupBy,
-  isBinary,
-  plural,
-  shortCommit,
-  someOf,
-  unique,
-} from "@palm/core/internal";
+import { plural, someOf } from "@palm/core/internal";
 import { REMOTE } from "@palm/targets";
-import { shortHash } from "./allow";
-import type { ProgramReview, Review, ReviewedCommand } from "./review";
+import type { ProgramReview, Review } from "./review";
+import { formatGroup, groupsOf } from "./wording/group";
+import { formatSections } from "./wording/pager";
+import { formatBriefProgram, formatProgram, narrowed, present } from "./wording/program";
 
 /** How a review is worded. */
 export interface ReviewStyle {
@@ -21,12 +13,6 @@ export interface ReviewStyle {
   isAsked: boolean;
 }
 
-const SCRIPTS_SHOWN = 5;
-/** What 80 columns leave after a program's indent. */
-const BODY_WIDTH = 75;
-
-const present = (parts: (string | false | undefined)[]): string[] => parts.flatMap((part) => part || []);
-
 /** The review as text. It comes from a source, so the caller must make it printable. */
 export function formatReview(
   { programs, promptHooks, remoteServers }: Review,
@@ -34,9 +20,14 @@ export function formatReview(
 ): string {
   const also = (names: readonly string[], noun: string, remark: string): string[] =>
     names.length > 0 ? [`  Also ${plural(names.length, noun)} (${remark}): ${someOf(names)}.`] : [];
+  const fullView = style.isAsked ? "v" : "--review";
   return [
     formatHeadline(programs, style.verb),
-    ...programs.map((program, index) => formatProgram(program, index + 1, style)),
+    ...groupsOf(programs.map(narrowed)).map((group) =>
+      group.programs.length > 1
+        ? formatGroup(group, fullView)
+        : formatProgram(group.programs[0], group.number, fullView),
+    ),
     ...also(promptHooks, "prompt hook", "text for the model; no program runs"),
     ...also(remoteServers, "remote MCP server", "nothing runs on your machine"),
     "palm itself runs none of this. A yes puts each hash in palm.lock.yaml, where it\nholds for teammates and CI too. Any change to a program asks again.",
@@ -45,11 +36,16 @@ export function formatReview(
 
 /** What runs, for programs that were allowed by their hash, and so were reviewed before. The caller must make it printable. @beta */
 export function formatBriefReview({ programs }: Pick<Review, "programs">, verb: string): string {
-  const lines = programs.flatMap((program, index) => [
-    formatTitle(program, index + 1),
-    ...[...program.commands.flatMap(formatCommand), ...formatFolder(program)].map(indented),
-  ]);
-  return [formatHeadline(programs, verb), ...lines].join("\n");
+  const blocks = groupsOf(programs.map(narrowed)).map((group) =>
+    group.programs.length > 1 ? formatGroup(group) : formatBriefProgram(group.programs[0], group.number),
+  );
+  return [formatHeadline(programs, verb), ...blocks].join("\n");
+}
+
+/** What the review leaves out: each target's spelling of the commands, and every file in full. */
+export function formatScripts({ programs }: Pick<Review, "programs">): string {
+  const sections = formatSections(groupsOf(programs.map(narrowed)));
+  return sections.join("\n") || "These programs have no scripts: their commands are all there is.";
 }
 
 /** A program that only names remote servers runs nothing here, so those get a sentence of their own. */
@@ -76,115 +72,4 @@ function formatActs(items: readonly Pick<ProgramReview, "trusted">[], noun: stri
     added > 0 && `adds ${plural(added, noun)}`,
     changed > 0 && `changes ${plural(changed, noun)}`,
   ]).join(" and ");
-}
-
-function formatTitle({ kind, name, source, commit }: ProgramReview, number: number): string {
-  const version = commit
-    ? present([`commit ${shortCommit(commit.id)}`, commit.tag, commit.date]).join(", ")
-    : "working tree";
-  return `  ${number}. ${kind} ${name}  from ${source}  (${version})`;
-}
-
-function formatProgram(program: ProgramReview, number: number, style: ReviewStyle): string {
-  const { trusted, hash, commands, targets, skipped, bridges, reads } = program;
-  const lines = present([
-    trusted && `changes from ${shortHash(trusted)} to ${shortHash(hash)}`,
-    ...commands.flatMap(formatCommand),
-    commands.some((command) => spellingsOf(command).length > 1) &&
-      `  (spelt differently for some targets; ${fullView(style)} shows each)`,
-    ...formatTargets(targets),
-    skipped.length > 0 && `skipped: ${skipped.join(", ")}`,
-    ...(bridges.length > 0
-      ? [`bridge: ${bridges.join(", ")}  (palm's own; it translates the hook's input and answer)`]
-      : []),
-    ...formatFiles(program, style),
-    ...reads.slice(0, 20).map(({ path, by }) => `reads: ${path}  (by ${by})`),
-    reads.length > 20 && `reads: ${reads.length - 20} more`,
-  ]);
-  return [formatTitle(program, number), ...lines.map(indented)].join("\n");
-}
-
-const indented = (line: string): string => `     ${markBreaks(line)}`;
-
-/** A line break in a command must not pass for a line of the review. */
-const markBreaks = (line: string): string => line.replaceAll("\n", "\n         | ");
-
-const fullView = ({ isAsked }: ReviewStyle): string => (isAsked ? "v" : "--review");
-
-/** A command's different spellings, the shortest first. They differ only in what palm adds for a harness. */
-function spellingsOf({ forms }: ReviewedCommand): { command: string; targets: string }[] {
-  return [...groupBy(forms, ({ command }) => command)]
-    .map(([command, same]) => ({
-      command,
-      targets: unique(same.flatMap(({ target }) => target ?? [])).join(", "),
-    }))
-    .sort((a, b) => a.command.length - b.command.length);
-}
-
-function formatCommand(reviewed: ReviewedCommand): string[] {
-  const { trigger, unusedVariant, env, cwd, unpinned } = reviewed;
-  const [first] = spellingsOf(reviewed);
-  const unused = unusedVariant ? `  (${unusedVariant} dialect; not written for your targets)` : "";
-  return present([
-    `${trigger}  ${first?.command}${unused}`,
-    cwd && `  cwd: ${cwd}`,
-    env && `  env: ${env.join(", ") || "none"}`,
-    unpinned && `! unpinned: ${unpinned} has no exact version, so it can change without a new question`,
-  ]);
-}
-
-function formatTargets(targets: ProgramReview["targets"]): string[] {
-  const places = targets.map(({ target, paths }) => `${target} (${paths.join(", ")})`);
-  const line = `targets: ${places.join(", ")}`;
-  return line.length <= BODY_WIDTH ? [line] : ["targets:", ...places.map((place) => `  ${place}`)];
-}
-
-function formatFolder({ files, folder, isWholePlugin }: ProgramReview): string[] {
-  if (files.length === 0) return [];
-  const size = formatBytes(files.reduce((sum, { bytes }) => sum + bytes.length, 0));
-  const place = folder
-    ? `  ->  ${folder.path}/  (${folder.isCopy ? "a copy, pinned by the lock" : "run in place"})`
-    : "";
-  return present([
-    `scripts: ${plural(files.length, "file")}, ${size}${place}`,
-    isWholePlugin && "  the whole plugin folder, since it is used in a way that palm cannot follow",
-  ]);
-}
-
-function formatFiles(program: ProgramReview, style: ReviewStyle): string[] {
-  const { files, commands } = program;
-  if (files.length === 0) return [];
-  const text = commands.flatMap(({ forms }) => forms.map(({ command }) => command)).join("\n");
-  const rank = ({ path, executable }: EntityFile): number => (text.includes(path) ? 0 : executable ? 1 : 2);
-  const shown = files.toSorted((a, b) => rank(a) - rank(b)).slice(0, SCRIPTS_SHOWN);
-  const width = Math.max(...shown.map(({ path }) => path.length));
-  const more = files.length > shown.length ? `... ${files.length - shown.length} more  ` : "";
-  return present([
-    ...formatFolder(program),
-    ...shown.map(({ path, bytes, executable, hash }) => {
-      return `  ${path.padEnd(width)}  ${executable ? 755 : 644}  ${formatBytes(bytes.length).padStart(6)}  ${shortHash(hash)}`;
-    }),
-    `  ${more}(${fullView(style)} shows every script)`,
-  ]);
-}
-
-/** What the review leaves out: each target's spelling of the commands, and every file in full. */
-export function formatScripts({ programs }: Pick<Review, "programs">): string {
-  const sections = programs.flatMap(({ kind, name, commands, files }) => [
-    ...commands.flatMap((command) => formatSpellings(`${kind} ${name}`, command)),
-    ...files.map(({ path, bytes, executable, hash }) => {
-      const body = isBinary(bytes)
-        ? `(binary, ${formatBytes(bytes.length)})`
-        : decode(bytes).replaceAll("\r\n", "\n");
-      return `==> ${kind} ${name}: ${path}  ${executable ? 755 : 644}  ${shortHash(hash)}\n${body}`;
-    }),
-  ]);
-  return sections.join("\n") || "These programs have no scripts: their commands are all there is.";
-}
-
-function formatSpellings(program: string, reviewed: ReviewedCommand): string[] {
-  const lines = spellingsOf(reviewed).map(({ targets, command }) => markBreaks(`${targets}: ${command}`));
-  return lines.length > 1
-    ? [`==> ${markBreaks(`${program}: ${reviewed.trigger}`)}\n${lines.join("\n")}\n`]
-    : [];
 }

@@ -29,12 +29,16 @@ export interface ProgramReview extends ProgramId {
   /** The files that its scripts read, each with the script that does. */
   reads: { path: string; by: string }[];
   isWholePlugin: boolean;
+  /** For a trusted program that only gains files: their paths, and any command that the earlier yes did not cover. */
+  added?: { files: string[]; commands: ReviewedCommand[] };
 }
 
 /** One thing that a program runs. */
 export interface ReviewedCommand {
   /** When it runs: an event and matcher, `stdio`, or `inline`. */
   trigger: string;
+  /** As the hash covers it, before palm spells it for a harness. */
+  written: string;
   /** As each target will run it. With no target here, as the source wrote it. */
   forms: { target?: string; command: string }[];
   /** The dialect, when no target here gets this one. A target that is added later will. */
@@ -71,11 +75,12 @@ export function reviewCommands(
 
   return program.invocations.map((invocation) => {
     const { type, event, matcher, command = "", args, env, cwd, call, variant } = invocation;
-    if (type === REMOTE) return { trigger: REMOTE, forms: [{ command: requestText(invocation) }] };
-    if (type === HARNESS_KEYS)
-      return { trigger: `keys for ${variant}`, forms: [{ command: canonicalJson(call) }] };
+    if (type === REMOTE) return sameEverywhere(REMOTE, requestText(invocation));
+    if (type === HARNESS_KEYS) return sameEverywhere(`keys for ${variant}`, canonicalJson(call));
     const written =
-      type === "stdio" ? [command, ...(args ?? [])].map(shellWord).join(" ") : command || canonicalJson(call);
+      type === "stdio" || args
+        ? [command, ...(args ?? [])].map(shellWord).join(" ")
+        : command || canonicalJson(call);
     const forms = runsOf(invocation).map((run) => ({ target: run.target, command: run.command }));
     const names = Object.entries(env ?? {}).map(([name, value]) =>
       soleVariable(value) ? name : `${name} (literal)`,
@@ -84,6 +89,7 @@ export function reviewCommands(
       trigger: [event, matcher, invocation.if && `if ${invocation.if}`, type !== "command" && type]
         .filter(Boolean)
         .join(" "),
+      written,
       forms: forms.length > 0 ? forms : [{ command: written }],
       unusedVariant: forms.length === 0 && entity.kind === "hook" ? variant : undefined,
       env: type === "stdio" || env ? names : undefined,
@@ -91,6 +97,10 @@ export function reviewCommands(
       unpinned: unpinnedIn(written),
     };
   });
+}
+
+function sameEverywhere(trigger: string, written: string): ReviewedCommand {
+  return { trigger, written, forms: [{ command: written }] };
 }
 
 /** Says which variables go to which host. The whole address follows, since a variable may be part of it. */

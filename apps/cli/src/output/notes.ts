@@ -4,6 +4,8 @@ import { printLine, printMessage } from "./terminal";
 /** Past this many different notes of one code, the rest are counted. */
 const MAX_PER_CODE = 12;
 const MAX_NAMES = 4;
+/** The review has just named each program, so past this many one line says that they are trusted. */
+const MAX_TRUSTED = 2;
 
 // Each of these is about something that the user must decide on, so none is folded away.
 const ALWAYS_SHOWN: readonly Note["code"][] = ["left-out", "kept", "widened", "hidden-unicode"];
@@ -14,6 +16,10 @@ export function printNotes(notes: readonly Note[], isVerbose: boolean): void {
   for (const ofCode of groupBy(shown, ({ code, level }) => `${level} ${code}`).values()) {
     const [{ code, level }] = ofCode;
     const mark = level === "warning" ? "!" : "i";
+    if (code === "trusted" && ofCode.length > MAX_TRUSTED && !isVerbose) {
+      printMessage(`${ofCode.length} programs are now trusted. palm.lock.yaml has their hashes.`, mark);
+      continue;
+    }
     const lines = linesFor(ofCode, isVerbose ? ofCode.length : MAX_NAMES);
     const isWhole = isVerbose || (level === "warning" && ALWAYS_SHOWN.includes(code));
     const most = isWhole ? lines.length : MAX_PER_CODE;

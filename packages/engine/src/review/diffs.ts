@@ -108,20 +108,30 @@ export async function programChanges(
   const linesOf = (commands: readonly unknown[] = []): Uint8Array =>
     encode(commands.map((command) => `${canonicalJson(command)}\n`).join(""));
   const files: Versions[] = [];
+  const listed = new Set<string>();
   for (const item of pending) {
     const before = predecessorOf(workspace, item);
     const old = new Map(before?.exec?.files.map((file) => [file.path, canonicalJson(file)]));
     const now = new Map(item.program.exec.files.map((file) => [file.path, canonicalJson(file)]));
     const changed = unique([...old.keys(), ...now.keys()]).filter((path) => old.get(path) !== now.get(path));
-    const trusted = before && (await trustedFiles(workspace, sources, item, before, changed));
+    // A file that the source always had may still be new to the program.
+    const replaced = changed.filter((path) => old.has(path));
+    const trusted =
+      before && replaced.length > 0
+        ? await trustedFiles(workspace, sources, item, before, replaced)
+        : undefined;
     const [was, is] = [linesOf(before?.exec?.commands), linesOf(item.program.exec.commands)];
     // An earlier command may hold the very secret that this change takes out.
     const shown = before?.exec?.commands.map((command) => createRedactor().value({ ...command }, "likely"));
     if (decode(was) !== decode(is))
       files.push({ path: `${label(item.entry)} commands`, before: linesOf(shown), after: is });
+    const contents = new Map(item.program.files.map(({ path, bytes }) => [path, bytes]));
     for (const path of changed) {
-      const after = item.program.files.find((file) => file.path === path)?.bytes;
-      files.push({ path, before: trusted?.get(path), after });
+      // The members of a plugin share its files, and one change to them is shown once.
+      const owner = isConfig(item.entry) || path.startsWith(OUTSIDE) ? item.entry.source : label(item.entry);
+      const key = [owner, path, old.get(path), now.get(path)].join("\n").replaceAll(OUTSIDE, "");
+      if (!listed.has(key)) files.push({ path, before: trusted?.get(path), after: contents.get(path) });
+      listed.add(key);
     }
   }
   return unifiedDiff(files);

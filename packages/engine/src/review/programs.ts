@@ -5,13 +5,24 @@ import {
   promptHooksOf,
   type Review,
   reviewCommands,
+  sealed,
 } from "@palm/consent";
-import { type Entity, groupBy, isAsset, label, unique } from "@palm/core/internal";
+import {
+  canonicalJson,
+  type Entity,
+  groupBy,
+  type Invocation,
+  isAsset,
+  isSameJson,
+  label,
+  unique,
+} from "@palm/core/internal";
 import type { LockEntry, Pin } from "@palm/lock";
 import { isTrusted } from "../render/locked-programs";
 import { hadAYes } from "../render/outdated";
 import type { Built } from "../render/render-entry";
 import type { Sources } from "../resolve/sources";
+import { scriptsOf } from "../scope/assets";
 import { bridgeAt } from "../scope/bridges";
 import { locationsFor, type Site } from "../scope/site";
 import { lockedKey } from "../workspace/wanted";
@@ -58,7 +69,7 @@ export async function reviewOf(
   return {
     programs: await Promise.all(
       run.pending.map(async (item) => ({
-        ...describe(workspace, item),
+        ...describe(workspace, item, run.pins.get(item.entry.source)),
         commit: await commitOf(run.pins.get(item.entry.source)),
       })),
     ),
@@ -69,7 +80,11 @@ export async function reviewOf(
   };
 }
 
-function describe(workspace: Pick<Workspace, "site" | "lock">, pending: Pending): ProgramReview {
+function describe(
+  workspace: Pick<Workspace, "site" | "lock">,
+  pending: Pending,
+  pin: Pin | undefined,
+): ProgramReview {
   const { site } = workspace;
   const { homePath } = site.machine;
   const { entry, entity, program, runs = [] } = pending;
@@ -79,10 +94,17 @@ function describe(workspace: Pick<Workspace, "site" | "lock">, pending: Pending)
     return { target, paths: unique(own.map(({ path }) => homePath(path))) };
   });
   const hashes = new Map(program.exec.files.map(({ path, hash }) => [path, hash]));
+  const trusted = before && isTrusted(before) ? before : undefined;
+  const isSameCommit = pin !== undefined && workspace.lock.sources.get(entry.source)?.commit === pin.commit;
+  const added = trusted && additionsTo(trusted, program, isSameCommit);
   return {
     ...idOf(pending),
-    trusted: before && isTrusted(before) ? before.exec?.hash : undefined,
+    trusted: trusted?.exec?.hash,
     commands: reviewCommands(entity, program, runs),
+    added: added && {
+      files: added.files,
+      commands: reviewCommands(entity, { ...program, invocations: added.invocations }, runs),
+    },
     targets,
     skipped: entry.targets.filter((id) => !targets.some(({ target }) => target === id)),
     bridges: entry.outputs
@@ -97,6 +119,29 @@ function describe(workspace: Pick<Workspace, "site" | "lock">, pending: Pending)
     reads: program.reads,
     isWholePlugin: program.isWholePlugin,
   };
+}
+
+/**
+ * What a program has beyond its trusted version, when it keeps every trusted file and gains others. Its commands may
+ * differ only at the same commit, where the difference is palm's own.
+ */
+function additionsTo(
+  trusted: LockEntry,
+  { exec, invocations, shipped = [] }: Program,
+  isSameCommit: boolean,
+): { files: string[]; invocations: Invocation[] } | undefined {
+  const before = trusted.exec;
+  // Under another root, the same commands would run other files.
+  if (!before || (before.root !== exec.root && scriptsOf(trusted).length > 0)) return undefined;
+  const kept = new Set([...exec.files, ...shipped].map(canonicalJson));
+  if (!before.files.every((file) => kept.has(canonicalJson(file)))) return undefined;
+  if (!isSameCommit && !isSameJson(before.commands, exec.commands)) return undefined;
+  const known = new Set(before.files.map(({ path }) => path));
+  const files = exec.files.map(({ path }) => path).filter((path) => !known.has(path));
+  const fresh = exec.commands.filter((command) => !before.commands.some((old) => isSameJson(old, command)));
+  const isFresh = (invocation: Invocation): boolean =>
+    fresh.some((command) => isSameJson(command, sealed(invocation)));
+  return files.length > 0 ? { files, invocations: invocations.filter(isFresh) } : undefined;
 }
 
 /** A skill's or agent's code lies in the entity's own file. */
