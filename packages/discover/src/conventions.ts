@@ -1,6 +1,7 @@
 import { baseOf, foldersAbove, joinPath, own, parentOf, type SourceFiles } from "@palm/core/internal";
 import { CONVENTIONS, conventionOf, type Shape } from "@palm/targets";
 import picomatch from "picomatch";
+import { matchCollection } from "./collections";
 import type { Candidate, Survey } from "./offer";
 
 const NOT_AN_ENTITY =
@@ -13,17 +14,32 @@ const IGNORED_FOLDERS: readonly (readonly [RegExp, string])[] = [
   [/^(node_modules|apm_modules|\.palm)$/, "a copy of another package"],
 ];
 
-/** Finds entities by where they lie and how they are named. */
-export function surveyByConvention({ tree }: SourceFiles, pluginRoots: ReadonlySet<string>): Survey {
-  const paths = [...tree.files.keys()];
+interface Match {
+  shape: Shape;
+  /** The folders that lead to the conventional one. Those below it are categories, whatever their names. */
+  above: string[];
+  isByFolder?: boolean;
+  isCollected?: boolean;
+}
+
+/** Finds entities by where they lie and how they are named. `listed` is the plugin roots that a marketplace names. */
+export function surveyByConvention(
+  source: SourceFiles,
+  pluginRoots: ReadonlySet<string>,
+  listed: ReadonlySet<string>,
+): Survey {
+  const paths = [...source.tree.files.keys()];
   // A skill at the root of the source or of a plugin has all of that as its folder, and hides nothing in it.
   const skillFolders = new Set(paths.filter((path) => path.endsWith("/SKILL.md")).map(parentOf));
   const hides = (folder: string): boolean => skillFolders.has(folder) && !pluginRoots.has(folder);
   const survey: Survey = { candidates: [], passedOver: [] };
   for (const file of paths) {
-    const match = matchConvention(file);
+    const match = matchConvention(file) ?? asCollected(source, file);
     if (!match) continue;
-    const { shape, above } = match;
+    const { shape, isCollected } = match;
+    const isOwnPlugin =
+      shape === "skill" && listed.has(parentOf(file)) && !pluginRoots.has(match.above.join("/"));
+    const above = isOwnPlugin ? file.split("/").slice(0, -1) : match.above;
     if (foldersAbove(shape === "skill" ? parentOf(file) : file).some(hides)) {
       if (shape === "skill") survey.passedOver.push({ path: file, reason: "part of another skill" });
       continue;
@@ -31,17 +47,23 @@ export function surveyByConvention({ tree }: SourceFiles, pluginRoots: ReadonlyS
     const reason =
       ignoredFolderReason(above.join("/"), pluginRoots) ??
       (match.isByFolder ? lookAlikeReason(file, above, pluginRoots) : undefined);
-    const dotFolder = above.findIndex((folder) => folder.startsWith("."));
+    // A dot folder on the way to a marketplace's plugin is not the repository's own set-up.
+    const start = above.findLastIndex((_, index) => listed.has(above.slice(0, index + 1).join("/")));
+    const dotFolder = above.findIndex((folder, index) => index > start && folder.startsWith("."));
     const home = above.slice(0, dotFolder === -1 ? undefined : dotFolder).join("/");
     const isSecondary = (dotFolder !== -1 && above[dotFolder] !== ".apm") || isTranslation(home, pluginRoots);
-    if (reason) survey.passedOver.push({ path: file, reason });
-    else survey.candidates.push({ shape, file, home, isSecondary });
+    if (!reason) survey.candidates.push({ shape, file, home, isSecondary, isCollected });
+    else if (!isCollected) survey.passedOver.push({ path: file, reason });
   }
   return survey;
 }
 
-/** `above` is the folders that lead to the conventional one. Those below it are categories, whatever their names. */
-function matchConvention(file: string): { shape: Shape; above: string[]; isByFolder?: boolean } | undefined {
+function asCollected(source: SourceFiles, file: string): Match | undefined {
+  const match = NOT_AN_ENTITY.test(baseOf(file)) ? undefined : matchCollection(source, file);
+  return match && { ...match, isByFolder: true, isCollected: true };
+}
+
+function matchConvention(file: string): Match | undefined {
   if (!/\.(mdc?|toml|json)$/.test(file) || NOT_AN_ENTITY.test(baseOf(file))) return undefined;
   const name = baseOf(file);
   const folders = file.split("/").slice(0, -1);

@@ -1,11 +1,9 @@
 import {
   baseOf,
-  cached,
   type EntityKind,
   foldersAbove,
   groupBy,
   KINDS,
-  label,
   parentOf,
   readFiles,
   type SourceFiles,
@@ -18,11 +16,12 @@ import { guessAgents, type LayoutGlobs, surveyByConvention, surveyByLayout } fro
 import { mergeCopies } from "./copies";
 import type { Candidate, Catalog, Offer, Survey } from "./offer";
 import { type Declared, declaredBy } from "./plugins/declared";
-import { findPlugins, type Plugin } from "./plugins/find";
+import { findPlugins, isInMarketplace, type Plugin } from "./plugins/find";
 import { pluginOffers } from "./plugins/members";
 import { readHookSets } from "./read-hooks";
 import { type Reader, readDocuments, readServers } from "./read-offer";
 import { qualify } from "./references";
+import { isExampleFolder, markExtras, markUnlisted, splitMirrors } from "./unlisted";
 
 interface DiscoverOptions {
   /** Names a skill or a hook set at the root that does not name itself. */
@@ -45,8 +44,8 @@ const READERS: Record<EntityKind, typeof readDocuments> = {
 export async function discover(source: SourceFiles, options: DiscoverOptions): Promise<Catalog> {
   const { name, layout, formats = TARGETS } = options;
   const found = layout ? { plugins: [], rules: [], passedOver: [] } : await findPlugins(source, name);
-  const { main, mirrors } = splitMirrors(found.plugins);
-  const declared = main.map((plugin) => declaredBy(plugin, source));
+  const { offered, mirrors } = splitMirrors(found.plugins);
+  const declared = offered.map((plugin) => declaredBy(plugin, source));
   const local = found.plugins.filter(({ hostedAt }) => hostedAt === undefined);
   const survey = layout ? surveyByLayout(source, layout) : surveyWithManifests(source, local, declared);
   const candidates = survey.candidates.filter(({ file }) =>
@@ -61,8 +60,13 @@ export async function discover(source: SourceFiles, options: DiscoverOptions): P
   const read = unique(Object.values(READERS)).flatMap((readAll) =>
     readAll(byReader.get(readAll) ?? [], reader),
   );
-  const entities = qualify(await mergeCopies(source, markUnlisted(read, mirrors), contents));
-  const offers = [...entities, ...qualify(pluginOffers(declared, candidates, entities))];
+  const marked = markUnlisted(markExtras(read, candidates, putForwardBy(declared)), mirrors);
+  const entities = qualify(await mergeCopies(source, marked, contents));
+  const plugins = pluginOffers(declared, candidates, entities).map((plugin) => {
+    const isExample = isExampleFolder(plugin.root) && plugin.members?.every(({ isUnlisted }) => isUnlisted);
+    return { ...plugin, isUnlisted: mirrors.has(plugin.root) || isExample === true };
+  });
+  const offers = [...entities, ...qualify(plugins)];
   const orderOf = ({ kind, name, path }: Offer): string =>
     `${KINDS.indexOf(kind)} ${name.toLowerCase()} ${path}`;
   return {
@@ -76,31 +80,31 @@ export async function discover(source: SourceFiles, options: DiscoverOptions): P
   };
 }
 
-/** A plugin that is kept once per harness has one name at several roots. The first is the plugin, and the rest mirror it. */
-function splitMirrors(plugins: readonly Plugin[]): { main: Plugin[]; mirrors: Set<string> } {
-  const formatOf = ({ manifests }: Plugin): string | undefined => manifests[0]?.format;
-  const firsts = groupBy(plugins, ({ name }) => name);
-  const main = plugins.filter((plugin) => {
-    const first = firsts.get(plugin.name)?.[0] ?? plugin;
-    return plugin === first || (formatOf(plugin) === formatOf(first) && plugin.root !== first.root);
-  });
-  const roots = new Set(main.map(({ root }) => root));
-  return { main, mirrors: new Set(plugins.map(({ root }) => root).filter((root) => !roots.has(root))) };
+/** Whether an offer lies in a marketplace's plugin, or is declared by a plugin that is no example itself. */
+function putForwardBy(declared: readonly Declared[]): (offer: Offer) => boolean {
+  const real = declared.filter(({ plugin }) => isInMarketplace(plugin) || !isExampleFolder(plugin.root));
+  const roots = new Set(real.map(({ plugin }) => plugin.root));
+  const files = new Set(real.flatMap(namedBy).map(({ file }) => file));
+  return ({ root, path }) => roots.has(root) || files.has(path) || files.has(`${path}/SKILL.md`);
+}
+
+function namedBy({ byManifest }: Declared): Candidate[] {
+  return byManifest.flatMap((shapes) => [...shapes.values()].flat());
 }
 
 function surveyWithManifests(source: SourceFiles, plugins: Plugin[], declared: Declared[]): Survey {
   const roots = new Set(plugins.map(({ root }) => root));
-  const survey = surveyByConvention(source, roots);
-  const named = declared.flatMap(({ byManifest }) =>
-    byManifest.flatMap((shapes) => [...shapes.values()].flat()),
-  );
+  const listed = new Set(plugins.filter(isInMarketplace).map(({ root }) => root));
+  const survey = surveyByConvention(source, roots, listed);
+  const named = declared.flatMap(namedBy);
   const keyOf = ({ shape, file, home }: Candidate): string =>
     `${shape} ${file} ${baseOf(file) === "marketplace.json" ? home : ""}`;
   const namedByKey = groupBy(named, keyOf);
   // A file that a manifest names is listed, even in a harness's own folder.
   const conventional = survey.candidates.map((candidate) => {
     const [declaration] = namedByKey.get(keyOf(candidate)) ?? [];
-    if (declaration && (candidate.shape === "hook" || candidate.isSecondary)) return declaration;
+    if (declaration && (candidate.shape === "hook" || candidate.isSecondary || candidate.isCollected))
+      return declaration;
     if (candidate.shape !== "skill" || roots.has(candidate.home)) return candidate;
     // A skill outside any `skills` folder belongs to the plugin that it lies directly in, if any.
     const nearest = foldersAbove(candidate.file).slice(0, 2);
@@ -112,7 +116,9 @@ function surveyWithManifests(source: SourceFiles, plugins: Plugin[], declared: D
   const agentFolders = new Set(
     named.filter(({ shape }) => shape === "agent").map(({ file }) => parentOf(file)),
   );
-  const isBare = ![...conventional, ...named].some(({ isSecondary }) => !isSecondary);
+  const isBare = ![...conventional, ...named].some(
+    ({ isSecondary, isCollected }) => !isSecondary && !isCollected,
+  );
   const guessed = guessAgents(
     source,
     (folder) => agentFolders.has(folder) || (isBare && !/(^|\/)\./.test(folder)),
@@ -121,24 +127,4 @@ function surveyWithManifests(source: SourceFiles, plugins: Plugin[], declared: D
     candidates: uniqueBy([...conventional, ...named, ...guessed], keyOf),
     passedOver: survey.passedOver.filter(({ path }) => !files.has(path)),
   };
-}
-
-/** Offers in a harness's folder are listed only when the source has nothing else, and a mirror's only under a new name. */
-function markUnlisted(offers: readonly Offer[], mirrors: ReadonlySet<string>): Offer[] {
-  const isMirror = ({ root }: Offer): boolean => mirrors.has(root);
-  const primary = offers.filter((offer) => !offer.isUnlisted && !isMirror(offer));
-  // The skills in a harness's folder stay listed when the rest of the source has only rules or servers.
-  const kinds = new Set(primary.map(({ kind }) => kind));
-  const hasPrimary = ({ kind }: Offer): boolean =>
-    kinds.has("skill") || kinds.has("agent") || kinds.has(kind);
-  const taken = new Set(primary.map(label));
-  const firstFolder = new Map<string, string>();
-  return offers.map((offer) => {
-    if (hasPrimary(offer) && offer.isUnlisted) return offer;
-    if (!offer.isUnlisted && !isMirror(offer)) return offer;
-    // Of one name in several harnesses' folders, the first is listed.
-    const folder = isMirror(offer) ? offer.root : (/(?:^|\/)\.[^/]+/.exec(offer.path)?.[0] ?? "");
-    const isFirst = cached(firstFolder, label(offer), () => folder) === folder;
-    return { ...offer, isUnlisted: taken.has(label(offer)) || !isFirst };
-  });
 }

@@ -2,5 +2,5 @@ export { discover } from "./discover";
 export { loadOffers } from "./load";
 export type { Catalog, Loaded, Offer } from "./offer";
 export { serverOffer } from "./read-offer";
-export { findOffers } from "./references";
+export { findNamesakes, findOffers } from "./references";
 export { type Needs, siblingsOf } from "./siblings";

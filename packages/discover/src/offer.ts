@@ -15,6 +15,8 @@ export interface Candidate {
   declaredFor?: string;
   /** Nothing but its frontmatter can show that it is an entity. */
   isGuess?: boolean;
+  /** A hook or server file in a collection. Only its keys show what it is, and no plugin loads it undeclared. */
+  isCollected?: boolean;
 }
 
 export interface Survey {
@@ -30,6 +32,10 @@ export interface Offer {
   reference: string;
   /** The name to install it under beside its namesakes: `backend-reviewer` for `backend/reviewer`. */
   distinctName?: string;
+  /** For a skill that keeps its name against a command: its `folder/name`, which tells the two apart among members. */
+  qualified?: string;
+  /** For a command: a skill has its name, so it is installed as `distinctName`. */
+  yieldsName?: boolean;
   /** Other names that find it, such as its file's. */
   aliases: string[];
   /** Its file; for a skill or a plugin, its folder. */
@@ -41,7 +47,7 @@ export interface Offer {
   description?: string;
   /** Whether it runs code, and so needs consent. For a plugin, whether a member does. */
   isProgram: boolean;
-  /** It is the repository's own harness config, or a mirror of a plugin, so it is installed only by name. */
+  /** It is the repository's own harness config, an example or a mirror of a plugin, so it is installed only by name. */
   isUnlisted: boolean;
   /** The entity, where one file is all of it. A skill's folder is read when it is installed. */
   content?: Loaded;

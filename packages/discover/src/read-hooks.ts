@@ -5,6 +5,7 @@ import {
   type Hook,
   type HookVariant,
   PalmError,
+  parentOf,
   sortBy,
   uniqueBy,
 } from "@palm/core/internal";
@@ -21,7 +22,7 @@ interface HookFile extends Candidate {
 /** One offer per hook set. A plugin's files for several harnesses are variants of one set, named after the plugin. */
 export function readHookSets(candidates: readonly Candidate[], reader: Reader): Offer[] {
   const files = candidates.flatMap((candidate) => readHookFile(candidate, reader));
-  return [...groupBy(files, (file) => `${file.home}\n${ownName(file) ?? ""}`).values()].map((set) => {
+  return [...groupBy(files, setOf).values()].map((set) => {
     const [main = set[0], ...others] = sortBy(set, precedence);
     const { home: root, file: path, description, problem, isSecondary } = main;
     const name = hookName(ownName(main) ?? reader.pluginAt(root)?.name ?? baseOf(root || reader.name));
@@ -58,7 +59,7 @@ function readHookFile(candidate: Candidate, { contents, pluginAt, formats }: Rea
     baseOf(file) === "hooks.json" ? manifests.find(({ format }) => format)?.format : declaredFor;
   const readings = attempt(() => readAs(fileIn(contents, file), { shape, formats, root, config, likeliest }));
   if (readings instanceof PalmError)
-    return /hooks/.test(baseOf(file)) ? [{ ...candidate, problem: readings }] : [];
+    return /hooks/.test(baseOf(file)) && !candidate.isCollected ? [{ ...candidate, problem: readings }] : [];
   return readings.map(({ entity }) => ({
     ...candidate,
     variant: (entity as Hook).variants[0],
@@ -66,8 +67,17 @@ function readHookFile(candidate: Candidate, { contents, pluginAt, formats }: Rea
   }));
 }
 
+/** Two categories of a collection may each have a set of one name. */
+function setOf(file: Candidate): string {
+  return `${file.isCollected ? parentOf(file.file) : file.home}\n${ownName(file) ?? ""}`;
+}
+
 /** A file that a manifest declares is part of its plugin's set, whatever its name. */
-function ownName({ file, declaredFor }: Candidate): string | undefined {
+function ownName({ file, declaredFor, isCollected }: Candidate): string | undefined {
+  if (isCollected) {
+    const stem = /^(hook|config|index)\.json$/.test(baseOf(file)) ? undefined : setNameOf(baseOf(file));
+    return stem ?? baseOf(parentOf(file));
+  }
   return declaredFor === undefined ? setNameOf(file) : undefined;
 }
 

@@ -4,10 +4,12 @@ import {
   baseOf,
   FileError,
   groupBy,
+  isObject,
   isSafePath,
   PalmError,
   parentOf,
   portableName,
+  quietly,
   type Server,
   unique,
 } from "@palm/core/internal";
@@ -16,11 +18,13 @@ import {
   type InputFile,
   kindOf,
   nameProblem,
+  parseConfig,
   type Reading,
   readAs,
   remoteInvocations,
   stemOf,
   type Target,
+  WRAPPERS,
 } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "./offer";
 import type { Plugin } from "./plugins/find";
@@ -79,7 +83,8 @@ function declaresAgent({ markdown: { data } = { data: {}, body: "" } }: Reading)
 /** One offer per server, or for a file that cannot be read. A plugin that defines a name once for each harness offers its first. */
 export function readServers(candidates: readonly Candidate[], reader: Reader): Offer[] {
   const { contents, pluginAt, formats } = reader;
-  const offers = candidates.flatMap(({ shape, file, home: root, isSecondary }) => {
+  const conventional = candidates.filter(({ isCollected }) => !isCollected);
+  const offers = conventional.flatMap(({ shape, file, home: root, isSecondary }) => {
     const manifest = pluginAt(root)?.manifests.find(({ path }) => path === file);
     const config = manifest && { mcpServers: manifest.data.mcpServers ?? {} };
     const readings = attempt(() => readAs(fileIn(contents, file), { shape, formats, root, config }));
@@ -90,10 +95,27 @@ export function readServers(candidates: readonly Candidate[], reader: Reader): O
     return found.map((offer) => ({ ...offer, isUnlisted: isSecondary }));
   });
   const namesakes = groupBy(offers, ({ root, name, isUnlisted }) => `${root} ${name} ${isUnlisted}`);
-  return [...namesakes.values()].map(([first, ...rest]) => ({
-    ...first,
-    copies: rest.map(({ path }) => path),
-  }));
+  return [
+    ...[...namesakes.values()].map(([first, ...rest]) => ({
+      ...first,
+      copies: rest.map(({ path }) => path),
+    })),
+    ...candidates
+      .filter(({ isCollected }) => isCollected)
+      .flatMap((candidate) => readCollectedServers(candidate, reader)),
+  ];
+}
+
+/** Much other JSON has maps with a `url`, so a file in a collection counts only if a key says that they are servers. */
+function readCollectedServers(
+  { shape, file, home: root, isSecondary }: Candidate,
+  { contents, formats }: Reader,
+): Offer[] {
+  const config = quietly(() => parseConfig(fileIn(contents, file)));
+  if (!WRAPPERS.some((key) => isObject(config?.[key]))) return [];
+  return readAs(fileIn(contents, file), { shape, formats, root, config })
+    .filter(({ problem }) => !problem)
+    .map((reading) => ({ ...serverOffer(reading as Reading<Server>), isUnlisted: isSecondary }));
 }
 
 export function serverOffer(reading: Reading<Server>): Offer {

@@ -1,4 +1,4 @@
-import { cached, groupBy, type Kind, portableName, unique } from "@palm/core/internal";
+import { cached, groupBy, isSkillFolder, type Kind, portableName, unique } from "@palm/core/internal";
 import type { Offer } from "./offer";
 
 /** Gives each offer whose name another has too, in any spelling, a reference and a name that tell them apart. */
@@ -17,13 +17,20 @@ export function qualify(offers: readonly Offer[]): Offer[] {
     const isFileOfItsOwn = !namesakes.some(({ path }) => path === offer.path);
     const reference =
       own !== undefined ? `${own}/${offer.name}` : isFileOfItsOwn ? `./${offer.path}` : offer.name;
+    if (namesakes.every((other) => keepsNameAgainst(offer, other))) return { ...offer, qualified: reference };
     const base = portableName(reference.replace(/\.(mdc?|toml)$/, ""));
     let distinctName = base;
     for (let count = 2; taken.has(`${offer.kind}:${distinctName}`); count++)
       distinctName = `${base.slice(0, 58)}-${count}`;
     taken.add(`${offer.kind}:${distinctName}`);
-    return { ...offer, reference, distinctName };
+    const yieldsName = namesakes.some((other) => keepsNameAgainst(other, offer));
+    return { ...offer, reference, distinctName, yieldsName };
   });
+}
+
+/** A command with a skill's name is as a rule a thin way to call that skill. */
+function keepsNameAgainst(skill: Offer, command: Offer): boolean {
+  return isSkillFolder(skill) && command.kind === "skill" && !isSkillFolder(command);
 }
 
 /** Each folder on the way to an offer, outermost first, then each run of them. */
@@ -40,6 +47,14 @@ const GENERIC_FOLDER = /^(?:plugins|packages|skills|agents|commands|prompts|rule
 
 /** The offers that a name picks: none, one, or several when it is ambiguous. */
 export function findOffers(offers: readonly Offer[], kind: Kind | undefined, reference: string): Offer[] {
+  const all = findNamesakes(offers, kind, reference);
+  const listed = all.filter(({ isUnlisted }) => !isUnlisted);
+  const found = listed.length > 0 ? listed : all;
+  return withoutWrappers(found.filter((offer) => !found.some((other) => keepsNameAgainst(other, offer))));
+}
+
+/** The offers that a name fits, also those that give way to another. One of them may be installed under it already. */
+export function findNamesakes(offers: readonly Offer[], kind: Kind | undefined, reference: string): Offer[] {
   const slash = reference.lastIndexOf("/");
   const [qualifier, name] = [reference.slice(0, Math.max(slash, 0)), reference.slice(slash + 1)];
   const isPlaced = (offer: Offer): boolean =>
@@ -58,8 +73,7 @@ export function findOffers(offers: readonly Offer[], kind: Kind | undefined, ref
   );
   for (const reading of readings) {
     const found = ofKind.filter(reading);
-    const listed = found.filter(({ isUnlisted }) => !isUnlisted);
-    if (found.length > 0) return withoutWrappers(listed.length > 0 ? listed : found);
+    if (found.length > 0) return found;
   }
   return [];
 }
@@ -84,9 +98,10 @@ function candidatesFor(offers: readonly Offer[], words: readonly string[]): Offe
   return positions.sort((a, b) => a - b).flatMap((position) => offers[position] ?? []);
 }
 
-/** A plugin whose only member was found too does not make the name ambiguous. */
+/** A plugin and a member of its name are not ambiguous. The name means the plugin, unless that has no other member. */
 function withoutWrappers(found: readonly Offer[]): Offer[] {
-  return found.filter(
+  const kept = found.filter(
     ({ members }) => !(members?.length === 1 && found.some((other) => other === members[0])),
   );
+  return kept.filter((offer) => !kept.some(({ members }) => members?.includes(offer)));
 }

@@ -173,3 +173,7 @@ function addressOf(place: Json | undefined): HostedAt {
   const address = `${repository ? joinPath(repository, folder) : url}${ref ? `#${ref}` : ""}`;
   return { source: address, root: (!repository && folder) || undefined };
 }
+
+export function isInMarketplace({ manifests }: Plugin): boolean {
+  return manifests[0]?.isMarketplaceEntry === true;
+}

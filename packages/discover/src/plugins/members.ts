@@ -1,4 +1,4 @@
-import { cached, groupBy, PalmError, parentOf, unique } from "@palm/core/internal";
+import { cached, groupBy, joinPath, PalmError, parentOf, unique } from "@palm/core/internal";
 import { kindOf, type Shape } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "../offer";
 import type { Declared } from "./declared";
@@ -13,7 +13,7 @@ export function pluginOffers(
   for (const offer of offers)
     for (const path of [offer.path, ...offer.copies]) cached(byPath, path, () => []).push(offer);
   const byHome = groupBy(
-    candidates.filter(({ isSecondary }) => !isSecondary),
+    candidates.filter(({ isSecondary, isCollected }) => !isSecondary && !isCollected),
     ({ home }) => home,
   );
 
@@ -25,8 +25,15 @@ export function pluginOffers(
       const next = { run: "install", ...hostedAt, global: false };
       return newOffer({ ...base, hostedAt, problem: new PalmError("E_SOURCE", message, { next }) });
     }
+    // The folder of a plugin can itself be a skill, which may lie in another plugin too.
+    const own: Candidate = {
+      shape: "skill",
+      file: joinPath(root, "SKILL.md"),
+      home: root,
+      isSecondary: false,
+    };
     const members = unique(
-      memberFiles(declared, byHome.get(root) ?? []).flatMap(({ shape, file }) => {
+      memberFiles(declared, [...(byHome.get(root) ?? []), own]).flatMap(({ shape, file }) => {
         const found = byPath.get(shape === "skill" ? parentOf(file) : file) ?? [];
         return found.filter(({ kind }) => kind === kindOf(shape));
       }),

@@ -7,7 +7,7 @@ import {
   noteOf,
   PalmError,
 } from "@palm/core/internal";
-import type { Offer } from "@palm/discover/internal";
+import { findNamesakes, type Offer } from "@palm/discover/internal";
 import type { LockEntry } from "@palm/lock";
 import { offerPool } from "../resolve/pools";
 import type { OpenSource } from "../resolve/sources";
@@ -63,7 +63,7 @@ export function offerFor(
   const { key, entry } = wanted;
   const pool = offerPool(source, offers, installNext(workspace, source.name));
   const selector = { text: label(entry), kind: entry.kind, name: entry.name };
-  const found = pool.find(selector);
+  const found = findNamesakes(offers, entry.kind, entry.name);
   // A namesake that arrives upstream must not take over, or block, what is installed.
   const offer =
     found.find(({ path }) => path === locked.get(key)?.path) ?? attempt(() => select(pool, selector)[0]);

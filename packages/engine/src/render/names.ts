@@ -1,4 +1,4 @@
-import { baseOf, groupBy, label, PalmError, portableName } from "@palm/core/internal";
+import { baseOf, groupBy, isSkillFolder, label, PalmError, portableName } from "@palm/core/internal";
 import { INLINE_SOURCE } from "@palm/manifest";
 import { lockedKey } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
@@ -13,7 +13,12 @@ export function nameClashes(workspace: Workspace, built: readonly Built[]): (Ref
   const installed = new Set(workspace.lock.entries.map((entry) => `${lockedKey(entry)} ${entry.name}`));
   const groups = groupBy(built, ({ entry }) => label({ kind: entry.kind, name: portableName(entry.name) }));
   return [...groups.values()].flatMap((group) => {
-    const owner = group.find(({ wanted, entry }) => installed.has(`${wanted.key} ${entry.name}`)) ?? group[0];
+    const [first] = group;
+    // A skill keeps its name against a command of its source.
+    const owner =
+      group.find(({ wanted, entry }) => installed.has(`${wanted.key} ${entry.name}`)) ??
+      group.find(({ entry }) => entry.source === first.entry.source && isSkillFolder(entry)) ??
+      first;
     return group
       .filter((other) => other !== owner)
       .map(({ wanted, entry }) => {

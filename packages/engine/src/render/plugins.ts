@@ -28,7 +28,9 @@ function listMembers({ source }: Job, wanted: Wanted, offer: Offer, offers: read
   const all = offer.members ?? [];
   const members = all
     .filter((member) => !isStub(member))
-    .map((member) => label({ kind: member.kind, name: spellings.get(member) ?? member.reference }))
+    .map((member) =>
+      label({ kind: member.kind, name: spellings.get(member) ?? member.qualified ?? member.reference }),
+    )
     .sort();
   const entry: LockEntry = {
     kind: "plugin",

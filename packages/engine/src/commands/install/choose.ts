@@ -44,7 +44,8 @@ export async function chooseOffers(
     (offer) => ({
       offer,
       typed: typed.get(offer),
-      needsDistinctName: !typed.has(offer) || namesakes.get(spelling(offer))?.length !== 1,
+      needsDistinctName:
+        !typed.has(offer) || offer.yieldsName === true || namesakes.get(spelling(offer))?.length !== 1,
     }),
   );
 }
