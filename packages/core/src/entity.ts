@@ -33,6 +33,8 @@ export interface Skill extends Described {
   kind: "skill";
   /** Everything to copy, `SKILL.md` included. */
   files: EntityFile[];
+  /** The licence of its source, where its folder has none. It is copied too, and is no part of what is trusted. */
+  licences?: EntityFile[];
   /** Whether the source wrote it as a command or prompt file. */
   isCommand: boolean;
 }

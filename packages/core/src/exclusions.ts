@@ -17,6 +17,20 @@ export function isNeverCopied(path: string): boolean {
   return NEVER_COPIED.has(baseOf(path)) || /^\.env|^\.[\w-]+-plugin$/.test(baseOf(path));
 }
 
+/** Of what `isNeverCopied` names, what can be a template that a skill hands out. A real `.env` is none. */
+export function isTemplateMaterial(path: string, isFolder: boolean): boolean {
+  return isFolder
+    ? HARNESS_FOLDERS.includes(baseOf(path))
+    : /^\.env(?:rc)?(?:[._-][\w-]+)*[._-](?:example|sample|template|tmpl|dist)$/.test(baseOf(path));
+}
+
+/** Whether a file states the terms on which its neighbours may be copied. */
+export function isLicence(path: string): boolean {
+  return /^(?:(?:un)?licen[cs]e|copying|notice)(?:[-_.](?:mit|apache|bsd|[al]?gpl|mpl|cc|isc|lesser|lib)[\w-]*(?:\.\d)?)?(?:\.(?:md|txt|rst))?$/i.test(
+    baseOf(path),
+  );
+}
+
 /** What a copy includes only when something points into it. */
 export function isTestMaterial(path: string, isFolder: boolean): boolean {
   return isFolder ? TEST_FOLDERS.has(baseOf(path)) : /.\.test\../.test(baseOf(path));

@@ -26,4 +26,4 @@ export type { NextCommand } from "./next-command";
 export type { Level, Note, NoteCode } from "./note";
 export type { Container, FileOutput, Format, Fragment, JsonExtension, Output, ScopeName } from "./output";
 export type { Exec, Invocation } from "./program";
-export { type FileMode, type InlineFile, memoryTree, type Tree } from "./tree";
+export { type FileMode, type InlineFile, memoryTree, type Submodule, type Tree } from "./tree";

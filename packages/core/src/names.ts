@@ -1,22 +1,66 @@
 import leven from "leven";
 import { compareText } from "./collections";
+import { encode } from "./text";
 
 const MAX_NAME_LENGTH = 64;
 
-/** The spelling that every harness accepts: lower-case letters, digits and single inner hyphens. */
+/** A file name has at most 255 bytes, and needs room for an ending. */
+const MAX_NAME_BYTES = 200;
+
+/** A run of letters in a script other than Latin, with their marks. Letters that show as nothing are no part of it. */
+const OTHER_SCRIPT = /((?:(?![\p{sc=Latin}\p{DI}])\p{L}(?:(?!\p{DI})\p{M})*)+)/u;
+
+/** A name in lower-case letters, digits and single inner hyphens. Latin letters lose their accents; other scripts stay. */
 export function portableName(name: string): string {
-  const words = name
+  if (!OTHER_SCRIPT.test(name)) return asciiName(name);
+  const pieces = name.normalize("NFKC").toLowerCase().split(OTHER_SCRIPT);
+  const letters = [
+    ...hyphenated(pieces.map((piece, index) => (index % 2 ? piece : asAscii(piece))).join("")),
+  ];
+  const kept = letters.slice(0, MAX_NAME_LENGTH);
+  while (encode(kept.join("")).length > MAX_NAME_BYTES) kept.pop();
+  return kept.join("").replace(/-$/, "");
+}
+
+/** `portableName` without the letters of other scripts. It may be empty. */
+export function asciiName(name: string): string {
+  return hyphenated(asAscii(name)).slice(0, MAX_NAME_LENGTH).replace(/-$/, "");
+}
+
+/** For where only ASCII is allowed: `portableName` with other scripts' letters as code points, so that names stay apart. */
+export function escapedName(name: string): string {
+  const escaped = portableName(name).replace(
+    /\P{ASCII}/gu,
+    (letter) => `-u${letter.codePointAt(0)?.toString(16)}-`,
+  );
+  return asciiName(escaped);
+}
+
+function asAscii(text: string): string {
+  return text
     .normalize("NFKD")
     .toLowerCase()
     .replaceAll("#", "-sharp-")
     .replaceAll("++", "pp")
     .replace(/\p{M}/gu, "")
-    .split(/[^a-z0-9]+/);
-  return words.filter(Boolean).join("-").slice(0, MAX_NAME_LENGTH).replace(/-$/, "");
+    .replace(/[^a-z0-9]+/g, "-");
+}
+
+function hyphenated(text: string): string {
+  return text.split("-").filter(Boolean).join("-");
 }
 
 /** Whether a name can be a file name on every system, and a word in a shell or a config, as it is. */
 export function isSafeName(name: string): boolean {
+  if (isPlainName(name)) return true;
+  const masked = name.split(OTHER_SCRIPT).map((piece, index) => (index % 2 ? "z" : piece));
+  return (
+    isPlainName(masked.join("")) && name === name.normalize("NFC") && encode(name).length <= MAX_NAME_BYTES
+  );
+}
+
+/** Whether a name is safe and all ASCII. */
+export function isPlainName(name: string): boolean {
   const isReservedOnWindows = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i.test(name);
   return /^[A-Za-z0-9][\w.-]{0,127}$/.test(name) && !name.endsWith(".") && !isReservedOnWindows;
 }

@@ -13,6 +13,17 @@ export interface Tree {
   readonly files: ReadonlyMap<string, FileMode>;
   /** The contents of many files in one batch. A symlink's content is its target. A file that the source has lost is absent. */
   read(paths: readonly string[]): Promise<Map<string, Uint8Array>>;
+  /** The other repositories that it has as folders. None of their files is in it. */
+  submodules?(): Promise<Submodule[]>;
+  /** For a tree that is one folder of a repository: all of that, and the folder. */
+  readonly partOf?: { tree: Tree; folder: string };
+}
+
+/** A folder that stands for a commit of another repository. */
+export interface Submodule {
+  path: string;
+  url: string;
+  commit: string;
 }
 
 /** A file's content, with its mode if that is not a plain file's. A symlink's content is its target. */
@@ -52,6 +63,13 @@ export function subtree(tree: Tree, folder: string): Tree {
       const contents = await tree.read(paths.map((path) => `${folder}/${path}`));
       return new Map([...contents].map(([path, bytes]) => [below(path, folder), bytes]));
     },
+    async submodules() {
+      const all = (await tree.submodules?.()) ?? [];
+      return all
+        .filter(({ path }) => isWithin(path, folder))
+        .map((one) => ({ ...one, path: below(one.path, folder) }));
+    },
+    partOf: { tree, folder },
   };
 }
 

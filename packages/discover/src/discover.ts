@@ -1,8 +1,10 @@
 import {
   baseOf,
+  cached,
   type EntityKind,
   foldersAbove,
   groupBy,
+  isSkillFolder,
   KINDS,
   parentOf,
   readFiles,
@@ -17,10 +19,11 @@ import { mergeCopies } from "./copies";
 import type { Candidate, Catalog, Offer, Survey } from "./offer";
 import { type Declared, declaredBy } from "./plugins/declared";
 import { findPlugins, isInMarketplace, type Plugin } from "./plugins/find";
-import { pluginOffers } from "./plugins/members";
+import { pluginOffers, withBrokenManifests } from "./plugins/members";
 import { readHookSets } from "./read-hooks";
 import { type Reader, readDocuments, readServers } from "./read-offer";
 import { qualify } from "./references";
+import { surveySubmodules } from "./submodules";
 import { isExampleFolder, markExtras, markUnlisted, splitMirrors } from "./unlisted";
 
 interface DiscoverOptions {
@@ -43,7 +46,9 @@ const READERS: Record<EntityKind, typeof readDocuments> = {
 /** Finds what a source offers. It reads the manifests in one batch, and then one file per entity in another. */
 export async function discover(source: SourceFiles, options: DiscoverOptions): Promise<Catalog> {
   const { name, layout, formats = TARGETS } = options;
-  const found = layout ? { plugins: [], rules: [], passedOver: [] } : await findPlugins(source, name);
+  const found = layout
+    ? { plugins: [], broken: [], rules: [], passedOver: [] }
+    : await findPlugins(source, name);
   const { offered, mirrors } = splitMirrors(found.plugins);
   const declared = offered.map((plugin) => declaredBy(plugin, source));
   const local = found.plugins.filter(({ hostedAt }) => hostedAt === undefined);
@@ -61,12 +66,16 @@ export async function discover(source: SourceFiles, options: DiscoverOptions): P
     readAll(byReader.get(readAll) ?? [], reader),
   );
   const marked = markUnlisted(markExtras(read, candidates, putForwardBy(declared)), mirrors);
-  const entities = qualify(await mergeCopies(source, marked, contents));
+  const here = await mergeCopies(source, withNested(marked), contents);
+  const submodules = (await source.tree.submodules?.()) ?? [];
+  const hosted = new Set(found.plugins.map(({ root }) => root).filter((root) => root !== ""));
+  const linked = surveySubmodules(layout ? [] : submodules.filter(({ path }) => !hosted.has(path)), here);
+  const entities = qualify([...here, ...linked.offers]);
   const plugins = pluginOffers(declared, candidates, entities).map((plugin) => {
     const isExample = isExampleFolder(plugin.root) && plugin.members?.every(({ isUnlisted }) => isUnlisted);
     return { ...plugin, isUnlisted: mirrors.has(plugin.root) || isExample === true };
   });
-  const offers = [...entities, ...qualify(plugins)];
+  const offers = [...entities, ...qualify(withBrokenManifests(plugins, found.broken))];
   const orderOf = ({ kind, name, path }: Offer): string =>
     `${KINDS.indexOf(kind)} ${name.toLowerCase()} ${path}`;
   return {
@@ -75,9 +84,22 @@ export async function discover(source: SourceFiles, options: DiscoverOptions): P
     passedOver: [
       ...found.passedOver,
       ...survey.passedOver,
+      ...linked.passedOver,
       ...declared.flatMap(({ lacks }) => lacks.map((reason) => ({ path: reason.position.path, reason }))),
     ],
   };
+}
+
+/** A skill at the root of the source or of a plugin can have other skills in its folder. */
+function withNested(offers: readonly Offer[]): Offer[] {
+  const paths = new Set(offers.filter(isSkillFolder).map(({ path }) => path));
+  const inside = new Map<string, string[]>();
+  for (const path of paths)
+    for (const folder of foldersAbove(path))
+      if (paths.has(folder)) cached(inside, folder, () => []).push(path);
+  return offers.map((offer) =>
+    isSkillFolder(offer) && inside.has(offer.path) ? { ...offer, nested: inside.get(offer.path) } : offer,
+  );
 }
 
 /** Whether an offer lies in a marketplace's plugin, or is declared by a plugin that is no example itself. */

@@ -1,32 +1,30 @@
 import {
   attempt,
+  baseOf,
   below,
   contentOf,
   decode,
   type EntityFile,
-  foldName,
-  groupBy,
   info,
-  isNeverCopied,
-  isTestMaterial,
+  isTemplateMaterial,
+  isWithin,
   joinPath,
-  type ListedFile,
   mapOf,
+  type Note,
   PalmError,
+  readFiles,
   type SourceFiles,
-  safeFiles,
   someOf,
+  unique,
+  warning,
 } from "@palm/core/internal";
 import { inspectFile } from "@palm/guard/internal";
 import { handlerOf, inspectDocument } from "@palm/targets";
+import { isApplication } from "./folder/application";
+import { type Licences, licencesAbove, licencesFor } from "./folder/licences";
+import { followCitations, type Listing, listFolder, type Selection } from "./folder/listing";
+import { pointerNotes, scanOptional } from "./folder/scan";
 import type { Loaded, Offer } from "./offer";
-
-interface Folder {
-  files: ListedFile[];
-  /** Test folders and files, which are copied only if the skill's text points into them. */
-  testPaths: string[];
-  leftOut: string[];
-}
 
 type Contents = ReadonlyMap<string, Uint8Array>;
 
@@ -35,87 +33,97 @@ export async function loadOffers(
   source: SourceFiles,
   offers: readonly Offer[],
 ): Promise<Map<Offer, Loaded | PalmError>> {
-  const folders = new Map<Offer, Folder>();
-  const refusals = new Map<Offer, PalmError>();
-  const contents = new Map<string, Uint8Array>();
-  const list = (offer: Offer, needed: readonly string[] = []): void => {
-    const folder = attempt(() => listFolder(source, offer.path, needed));
-    if (folder instanceof PalmError) refusals.set(offer, folder);
-    else folders.set(offer, folder);
-  };
-  const readListed = async (): Promise<void> => {
-    const paths = [...folders.values()].flatMap(({ files }) => files.map(({ real }) => real));
-    const unread = paths.filter((path) => !contents.has(path));
-    for (const [path, bytes] of await source.tree.read(unread)) contents.set(path, bytes);
-  };
-
-  for (const offer of offers) if (!offer.content && !offer.problem) list(offer);
-  await readListed();
-  for (const [offer, folder] of folders) {
-    const needed = referencedTestPaths(source, offer.path, folder, contents);
-    if (needed.length > 0) list(offer, needed);
-  }
-  await readListed();
-  const load = (offer: Offer): Loaded | PalmError =>
-    offer.problem ?? refusals.get(offer) ?? attempt(() => assemble(offer, folders.get(offer), contents));
-  return mapOf(offers, load);
-}
-
-function listFolder(source: SourceFiles, root: string, needed: readonly string[]): Folder {
-  const testPaths: string[] = [];
-  const leftOut: string[] = [];
-  const listing = source.list(root, (path, isFolder) => {
-    if (isNeverCopied(path)) return leftOut.push(path) > 0;
-    const isNeeded = needed.some((folder) => `${path}/`.startsWith(`${folder}/`));
-    return !isNeeded && isTestMaterial(path, isFolder) && testPaths.push(path) > 0;
-  });
-  const files = safeFiles(listing);
-  const collision = [...groupBy(files, ({ path }) => foldName(path)).values()].find(
-    ({ length }) => length > 1,
+  const skills = offers.filter(({ kind, problem }) => kind === "skill" && !problem);
+  const { listings, contents } = await readFolders(
+    source,
+    skills.filter(({ content }) => !content),
   );
-  if (collision) {
-    const names = collision.map(({ path }) => path).join(" and ");
-    throw new PalmError("E_UNSAFE", `${names} would be one file on macOS and Windows.`);
-  }
-  return { files, testPaths, leftOut };
+  const licences = await licencesAbove(
+    source.tree,
+    skills.map(({ path }) => path),
+  );
+  const submodules = listings.size > 0 ? ((await source.tree.submodules?.()) ?? []) : [];
+  const load = (offer: Offer): Loaded => {
+    const listing = listings.get(offer);
+    if (listing instanceof PalmError) throw listing;
+    if (!listing) return withLicences(scanned(offer), licences.get(offer.path));
+    const { entity, notes } = assemble(offer, listing, contents);
+    const absent = submodules
+      .filter(({ path }) => isWithin(path, offer.path))
+      .map(({ path, url }) =>
+        warning("left-out", `Not copied: ${path}, which is a submodule of ${url}.`, { path }),
+      );
+    return withLicences({ entity, notes: [...notes, ...absent] }, licences.get(offer.path));
+  };
+  return mapOf(offers, (offer) => offer.problem ?? attempt(() => load(offer)));
 }
 
-/** A text points into a folder when it links to it, or names something that is really in it. */
-function referencedTestPaths(
+/** Reads all folders in one batch, and then in one more for each round of what their texts cite. */
+async function readFolders(
   source: SourceFiles,
-  root: string,
-  folder: Folder,
-  contents: Contents,
-): string[] {
-  if (folder.testPaths.length === 0) return [];
-  const texts = folder.files.filter(({ path }) => /\.md$/i.test(path)).map(({ real }) => contents.get(real));
-  const text = texts.map((bytes) => (bytes ? decode(bytes) : "")).join("\n");
-  return folder.testPaths.filter((path) => {
-    const inside = below(path, root);
-    const children = source.names(path).map((name) => joinPath(inside, name));
-    const links = [`](${inside})`, `](${inside}/)`, `./${inside}/`, `\`${inside}/\``];
-    return (children.length > 0 ? [...children, ...links] : [inside]).some((mention) =>
-      text.includes(mention),
-    );
-  });
+  offers: readonly Offer[],
+): Promise<{ listings: Map<Offer, Listing | PalmError>; contents: Contents }> {
+  const listings = new Map<Offer, Listing | PalmError>();
+  const contents = new Map<string, Uint8Array>();
+  const hasRoot = offers.some(({ path }) => path === "");
+  const rootText = hasRoot ? (await readFiles(source, ["SKILL.md"])).get("SKILL.md") : undefined;
+  let open = offers.map((offer): [Offer, Selection] => [
+    offer,
+    {
+      root: offer.path,
+      nested: new Set(offer.nested),
+      isApplication: offer.path === "" && rootText !== undefined && isApplication(source, decode(rootText)),
+      cited: new Set(),
+      citedTests: new Set(),
+      followed: new Set(),
+    },
+  ]);
+  while (open.length > 0) {
+    const listed = open.flatMap(([offer, selection]) => {
+      const listing = attempt(() => listFolder(source, selection));
+      listings.set(offer, listing);
+      return listing instanceof PalmError ? [] : { offer, selection, listing };
+    });
+    const paths = unique(listed.flatMap(({ listing }) => listing.files.map(({ real }) => real)));
+    for (const [path, bytes] of await source.tree.read(paths.filter((one) => !contents.has(one))))
+      contents.set(path, bytes);
+    open = listed
+      .filter(({ selection, listing }) => followCitations(source, selection, listing, contents))
+      .map(({ offer, selection }) => [offer, selection]);
+  }
+  return { listings, contents };
 }
 
-function assemble(offer: Offer, folder: Folder | undefined, contents: Contents): Loaded {
-  if (offer.content) {
-    const { entity, notes } = offer.content;
-    const own = handlerOf(entity).files(entity);
-    return { entity, notes: [...notes, ...own.flatMap(({ bytes }) => inspectDocument(offer.path, bytes))] };
-  }
-  const files = (folder?.files ?? []).map(({ path, real, executable }): EntityFile => {
-    return { path: below(path, offer.path), bytes: contentOf(contents, real), executable };
+/** An entity that is one file. */
+function scanned({ path, content }: Offer): Loaded {
+  const { entity, notes } = content as Loaded;
+  const own = handlerOf(entity).files(entity);
+  return { entity, notes: [...notes, ...own.flatMap(({ bytes }) => inspectDocument(path, bytes))] };
+}
+
+function assemble(offer: Offer, listing: Listing, contents: Contents): Loaded {
+  const notes: Note[] = [];
+  const files = listing.files.flatMap(({ path, real, executable }): EntityFile | [] => {
+    const file = { path: below(path, offer.path), bytes: contentOf(contents, real), executable };
+    const isTemplate = file.path.split("/").some((name) => isTemplateMaterial(name, name !== baseOf(path)));
+    const scan = isTemplate
+      ? scanOptional(path, file.bytes)
+      : { isSafe: true, notes: (file.path === "SKILL.md" ? inspectDocument : inspectFile)(path, file.bytes) };
+    notes.push(...scan.notes);
+    return scan.isSafe ? file : [];
   });
-  const notes = files.flatMap(({ path, bytes }) =>
-    (path === "SKILL.md" ? inspectDocument : inspectFile)(joinPath(offer.path, path), bytes),
-  );
-  const leftOut = [...(folder?.leftOut ?? []), ...(folder?.testPaths ?? [])].map((path) =>
-    below(path, offer.path),
-  );
+  notes.push(...pointerNotes(files.map(({ path, bytes }) => ({ path: joinPath(offer.path, path), bytes }))));
+  const leftOut = [...listing.leftOut.keys()].map((path) => below(path, offer.path));
   if (leftOut.length > 0) notes.push(info("left-out", `Not copied: ${someOf(leftOut.sort())}.`));
   const { name, path, description } = offer;
   return { entity: { kind: "skill", name, path, description, files, isCommand: false }, notes };
+}
+
+function withLicences({ entity, notes }: Loaded, above: Licences | undefined): Loaded {
+  if (entity.kind !== "skill") return { entity, notes };
+  const taken = licencesFor(entity.files, above);
+  return {
+    entity: taken.files.length > 0 ? { ...entity, licences: taken.files } : entity,
+    notes: [...notes, ...taken.notes],
+  };
 }

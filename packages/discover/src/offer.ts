@@ -51,12 +51,16 @@ export interface Offer {
   isUnlisted: boolean;
   /** The entity, where one file is all of it. A skill's folder is read when it is installed. */
   content?: Loaded;
+  /** For a skill, the folders of the other skills that lie in its own. */
+  nested?: string[];
+  /** Its `problem` is one for which Claude Code loads nothing of its plugin. */
+  stopsPlugin?: boolean;
   members?: Offer[];
   /** For a plugin, what describes it, in order of authority. */
   manifests?: PluginManifest[];
-  /** For a plugin, what its manifests name and the source does not have. */
+  /** For a plugin, what its manifests name and the source does not have, and the parts that it goes without. */
   lacks?: PalmError[];
-  /** For a plugin that is hosted elsewhere, its source. */
+  /** For a plugin or a submodule that is hosted elsewhere, its source. */
   hostedAt?: HostedAt;
   /** Why it cannot be installed. */
   problem?: PalmError;

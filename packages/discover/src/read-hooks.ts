@@ -4,19 +4,27 @@ import {
   groupBy,
   type Hook,
   type HookVariant,
+  type Note,
+  noteOf,
   PalmError,
   parentOf,
+  quietly,
   sortBy,
   uniqueBy,
+  warning,
 } from "@palm/core/internal";
-import { hookName, readAs, runsCode, SOURCE_FORMATS, setNameOf } from "@palm/targets";
+import { hookName, parseConfig, readAs, runsCode, SOURCE_FORMATS, setNameOf } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "./offer";
+import { hookFaults } from "./plugins/faults";
 import { fileIn, type Reader } from "./read-offer";
 
 interface HookFile extends Candidate {
   variant?: HookVariant;
   description?: string;
   problem?: PalmError;
+  stopsPlugin?: boolean;
+  /** What is wrong in it and leaves the rest of use. */
+  faults?: PalmError[];
 }
 
 /** One offer per hook set. A plugin's files for several harnesses are variants of one set, named after the plugin. */
@@ -24,21 +32,32 @@ export function readHookSets(candidates: readonly Candidate[], reader: Reader): 
   const files = candidates.flatMap((candidate) => readHookFile(candidate, reader));
   return [...groupBy(files, setOf).values()].map((set) => {
     const [main = set[0], ...others] = sortBy(set, precedence);
-    const { home: root, file: path, description, problem, isSecondary } = main;
+    const { home: root, file: path, description, isSecondary } = main;
     const name = hookName(ownName(main) ?? reader.pluginAt(root)?.name ?? baseOf(root || reader.name));
     // Beside a plugin's hooks, a harness's settings file is the repository's own set-up.
     const files = [main, ...others.filter(({ file }) => isSecondary || baseOf(file) !== "settings.json")];
     const variants = mergeVariants(files);
     const base = { kind: "hook" as const, name, path, root, description };
+    // A file for another harness that cannot be read leaves the main one of use.
+    const failing = files.find(({ stopsPlugin }) => stopsPlugin) ?? main;
+    const faults = files
+      .filter((file) => file === main || !file.isSecondary)
+      .flatMap((file) => [...(file.faults ?? []), ...(file.problem ? [file.problem] : [])]);
     return newOffer({
       ...base,
       copies: files.slice(1).map(({ file }) => file),
       isProgram: variants.some(({ handlers }) => handlers.some(runsCode)),
       isUnlisted: isSecondary,
-      content: { entity: { ...base, variants }, notes: [] },
-      problem: problem ?? files.find((file) => !file.isSecondary && file.problem)?.problem,
+      content: { entity: { ...base, variants }, notes: faults.map(leftOut) },
+      problem: failing.problem,
+      stopsPlugin: failing.stopsPlugin,
     });
   });
+}
+
+function leftOut(fault: PalmError): Note {
+  const { path, line } = noteOf(fault);
+  return warning("left-out", `Left out. ${fault.message}`, { path, line });
 }
 
 /** Two files that a plugin declares for one harness both apply. Of two that it does not declare, only the first does. */
@@ -60,8 +79,16 @@ function readHookFile(candidate: Candidate, { contents, pluginAt, formats }: Rea
   const readings = attempt(() => readAs(fileIn(contents, file), { shape, formats, root, config, likeliest }));
   if (readings instanceof PalmError)
     return /hooks/.test(baseOf(file)) && !candidate.isCollected ? [{ ...candidate, problem: readings }] : [];
+  const [claude] = SOURCE_FORMATS;
+  const isClaudes = likeliest === claude?.id && !candidate.isSecondary && config === undefined;
+  const input = fileIn(contents, file);
+  const found = isClaudes ? hookFaults(input, quietly(() => parseConfig(input)) ?? {}) : [];
+  const guard = found.find(({ isGuard }) => isGuard);
+  const problem = guard ?? (readings.length === 0 ? found[0] : undefined);
+  if (problem) return [{ ...candidate, problem: problem.fault, stopsPlugin: problem.isGuard }];
   return readings.map(({ entity }) => ({
     ...candidate,
+    faults: found.map(({ fault }) => fault),
     variant: (entity as Hook).variants[0],
     description: entity.description,
   }));

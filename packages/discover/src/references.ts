@@ -1,4 +1,12 @@
-import { cached, groupBy, isSkillFolder, type Kind, portableName, unique } from "@palm/core/internal";
+import {
+  asciiName,
+  cached,
+  groupBy,
+  isSkillFolder,
+  type Kind,
+  portableName,
+  unique,
+} from "@palm/core/internal";
 import type { Offer } from "./offer";
 
 /** Gives each offer whose name another has too, in any spelling, a reference and a name that tell them apart. */
@@ -67,6 +75,8 @@ export function findNamesakes(offers: readonly Offer[], kind: Kind | undefined, 
     (offer) => offer.aliases.includes(reference) || (offer.aliases.includes(name) && isPlaced(offer)),
     (offer) =>
       [offer.name, ...offer.aliases].some((other) => loosely(other) === loosely(name)) && isPlaced(offer),
+    // An older manifest has `daily` for `daily-新闻`.
+    (offer) => name !== "" && asciiName(offer.name) === name && isPlaced(offer),
   ];
   const ofKind = candidatesFor(offers, [loosely(name), reference, reference.replace(/^\.\//, "")]).filter(
     (offer) => kind === undefined || offer.kind === kind,
@@ -90,7 +100,7 @@ function candidatesFor(offers: readonly Offer[], words: readonly string[]): Offe
   const index = cached(indexes, offers, () => {
     const positions = new Map<string, number[]>();
     for (const [position, { path, name, aliases }] of offers.entries())
-      for (const word of [path, ...aliases, ...[name, ...aliases].map(loosely)])
+      for (const word of [path, asciiName(name), ...aliases, ...[name, ...aliases].map(loosely)])
         cached(positions, word, () => []).push(position);
     return positions;
   });

@@ -1,4 +1,5 @@
-import { parse, satisfies, validRange } from "semver";
+import { satisfies, validRange } from "semver";
+import { readTag, type VersionTag, versionTags } from "./versions";
 
 /** What a repository advertises. Tags and branches map to commits. */
 export interface Refs {
@@ -45,24 +46,29 @@ export function resolveRef(refs: Refs, ref: string): Resolved | undefined {
   if (tip) return { commit: tip };
   if (/^[0-9a-f]{7,64}$/i.test(ref)) return { commit: ref.toLowerCase() };
   if (validRange(ref) === null) return undefined;
-  const tag = versionTags(refs).find((name) => satisfies(name, ref));
+  const tag = versionTags(refs.tags.keys()).find(({ version }) => satisfies(version, ref))?.tag;
   return tag === undefined ? undefined : resolveRef(refs, tag);
 }
 
 /** The newest tag that is a version and no pre-release. */
 export function latestRelease(refs: Refs): string | undefined {
-  return versionTags(refs).find((tag) => parse(tag)?.prerelease.length === 0);
+  return newestRelease(refs)?.tag;
 }
 
-/** False also where either tag is no version. */
+function newestRelease({ tags }: Refs): VersionTag | undefined {
+  return versionTags(tags.keys()).find(({ version }) => version.prerelease.length === 0);
+}
+
+/** False also where either tag is no version, or they are of different packages. */
 export function isNewer(tag: string | undefined, than: string | undefined): boolean {
-  const [version, other] = [parse(tag), parse(than)];
-  return version !== null && other !== null && version.compare(other) > 0;
+  const [one, other] = [readTag(tag ?? ""), readTag(than ?? "")];
+  if (!one || !other || ![one.family, ""].includes(other.family)) return false;
+  return one.version.compare(other.version) > 0;
 }
 
 /** A caret range on the newest release, else the default branch. Undefined for an empty repository. */
 export function defaultRef(refs: Refs): string | undefined {
-  const version = parse(latestRelease(refs));
+  const version = newestRelease(refs)?.version;
   if (!version) return refs.defaultBranch;
   const { major, minor, patch } = version;
   return major === 0 && minor === 0 ? `^0.0.${patch}` : `^${major}.${minor}`;
@@ -73,14 +79,4 @@ export function splitRefAndRoot(refs: Refs, path: string): { ref: string; root: 
   const names = [...refs.branches.keys(), ...refs.tags.keys()];
   const ref = names.find((name) => `${path}/`.startsWith(`${name}/`)) ?? path.split("/")[0] ?? "";
   return { ref, root: path.slice(ref.length + 1) };
-}
-
-function versionTags(refs: Refs): string[] {
-  return [...refs.tags.keys()]
-    .flatMap((tag) => {
-      const version = parse(tag);
-      return version ? [{ tag, version }] : [];
-    })
-    .sort((a, b) => b.version.compare(a.version))
-    .map(({ tag }) => tag);
 }

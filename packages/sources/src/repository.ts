@@ -71,7 +71,11 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
     fetch,
     async tree(commit) {
       const tree = await inCache(commit, (cwd) => readCommit(cwd, commit, remote, options));
-      return { files: tree.files, read: (paths) => inCache(commit, () => tree.read(paths)) };
+      return {
+        files: tree.files,
+        read: (paths) => inCache(commit, () => tree.read(paths)),
+        submodules: once(async () => (await tree.submodules?.()) ?? []),
+      };
     },
     date: (commit) =>
       inCache(commit, async (cwd) => {

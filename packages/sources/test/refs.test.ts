@@ -1,4 +1,4 @@
-import { defaultRef, resolveRef, splitRefAndRoot } from "@palm/sources/internal";
+import { defaultRef, isNewer, resolveRef, splitRefAndRoot } from "@palm/sources/internal";
 import { expect, test } from "vitest";
 
 const refsOf = (tags, branches = ["main"]) => ({
@@ -40,6 +40,12 @@ test.each([
   [["v1.9.0", "v1.10.2", "v2.0.0-rc.1"], "^1.10", "tag v1.10.2"],
   [["v0.3.1", "v0.2.0"], "^0.3", "tag v0.3.1"],
   [["0.0.4"], "^0.0.4", "tag 0.0.4"],
+  [["v0.20.0", "kit@0.21.0", "kit@0.43.1", "kit@0.44.0-rc.1", "editor@0.50.0"], "^0.43", "tag kit@0.43.1"],
+  [["v1.4.0", "kit-v1.5.0"], "^1.5", "tag kit-v1.5.0"],
+  [["@acme/kit@1.0.0", "@acme/kit@1.1.0"], "^1.1", "tag @acme/kit@1.1.0"],
+  [["v0.5.0", "sdk@1.0.0", "sdk@1.1.0"], "^0.5", "tag v0.5.0"],
+  [["v0.5.0", "sdk@0.2.0", "sdk@0.9.0"], "^0.5", "tag v0.5.0"],
+  [["a@1.0.0", "b@2.0.0"], "main", "branch main"],
   [["nightly", "v1.0.0-beta"], "main", "branch main"],
 ])("with the tags %j the default ref is %s", (tags, ref, commit) => {
   expect(defaultRef(refsOf(tags))).toBe(ref);
@@ -52,4 +58,17 @@ test.each([
   ["abc1234/skills", "abc1234", "skills"],
 ])("the link path %s is the ref %s and the folder %j", (path, ref, root) => {
   expect(splitRefAndRoot(REFS, path)).toEqual({ ref, root });
+});
+
+test("a range from before the tags took a package's name still leads to its tag", () => {
+  expect(resolveRef(refsOf(["v0.20.0", "kit@0.21.0"]), "^0.20").tag).toBe("v0.20.0");
+});
+
+test.each([
+  ["kit@0.21.0", "v0.20.0", true],
+  ["kit@0.21.0", "kit@0.20.0", true],
+  ["kit@0.21.0", "editor@0.20.0", false],
+  ["v2.0.0", "editor@0.20.0", false],
+])("whether %s is newer than %s is %s", (tag, than, expected) => {
+  expect(isNewer(tag, than)).toBe(expected);
 });

@@ -3,6 +3,7 @@ import {
   asText,
   attempt,
   baseOf,
+  decode,
   groupBy,
   isObject,
   isSafeName,
@@ -13,6 +14,7 @@ import {
   readFiles,
   resolvePath,
   type SourceFiles,
+  type Submodule,
   sortBy,
   uniqueBy,
 } from "@palm/core/internal";
@@ -20,6 +22,7 @@ import { parseConfig, SOURCE_FORMATS, safeName } from "@palm/targets";
 import { ignoredFolderReason } from "../conventions";
 import type { PassedOver } from "../offer";
 import { fileIn } from "../read-offer";
+import { manifestFault } from "./faults";
 
 export interface Plugin {
   name: string;
@@ -29,6 +32,16 @@ export interface Plugin {
   manifests: PluginManifest[];
   /** Its source, when it is not in this one. */
   hostedAt?: HostedAt;
+}
+
+/** A plugin's manifest that cannot be read. */
+export interface BrokenManifest {
+  root: string;
+  /** The name that its text seems to give. */
+  name: string;
+  fault: PalmError;
+  /** It is Claude Code's, which then loads nothing of the plugin. */
+  isFatal: boolean;
 }
 
 export interface PluginManifest {
@@ -55,6 +68,7 @@ interface ManifestFile extends PluginManifest {
 
 interface Plugins {
   plugins: Plugin[];
+  broken: BrokenManifest[];
   rules: string[];
   passedOver: PassedOver[];
 }
@@ -63,7 +77,9 @@ interface Plugins {
 export async function findPlugins(source: SourceFiles, sourceName: string): Promise<Plugins> {
   const paths = [...source.tree.files.keys()].filter((path) => MANIFEST.test(path) || MARKETPLACE.test(path));
   const contents = await readFiles(source, paths);
+  const submodules = (await source.tree.submodules?.()) ?? [];
   const passedOver: PassedOver[] = [];
+  const broken: BrokenManifest[] = [];
   const read = (pattern: RegExp, listed: ReadonlySet<string>): ManifestFile[] =>
     sortBy(
       paths.filter((path) => pattern.test(path)),
@@ -74,11 +90,25 @@ export async function findPlugins(source: SourceFiles, sourceName: string): Prom
       const data = attempt(() => parseConfig(fileIn(contents, path)));
       const reason = ignoredFolderReason(base, listed) ?? (data instanceof PalmError ? data : undefined);
       if (reason) passedOver.push({ path, reason });
+      const isClaudes = formatOf(path) === SOURCE_FORMATS[0]?.id;
+      const fault =
+        reason ?? (isClaudes ? manifestFault(fileIn(contents, path), data as JsonObject) : undefined);
+      if (pattern === MANIFEST && fault instanceof PalmError) {
+        const written = /"name"\s*:\s*"([^"\n]+)"/.exec(decode(contents.get(path) ?? new Uint8Array()))?.[1];
+        broken.push({
+          root: base,
+          name: safeName(written ?? baseOf(base || sourceName)),
+          fault,
+          isFatal: isClaudes,
+        });
+      }
       return reason || data instanceof PalmError ? [] : [{ path, base, data, format: formatOf(path) }];
     });
 
   const marketplaces = read(MARKETPLACE, new Set());
-  const entries = marketplaces.flatMap((marketplace) => entriesOf(marketplace, source, passedOver));
+  const entries = marketplaces.flatMap((marketplace) =>
+    entriesOf(marketplace, source, submodules, passedOver),
+  );
   const listed = new Set(entries.filter(({ hostedAt }) => hostedAt === undefined).map(({ root }) => root));
   const manifests = read(MANIFEST, listed).filter((manifest) => isPluginManifest(manifest, source));
   const byRoot = groupBy(manifests, ({ base }) => base);
@@ -109,7 +139,12 @@ export async function findPlugins(source: SourceFiles, sourceName: string): Prom
     ...marketplaces.map(({ path }) => path),
     ...kinds.map(([name, { length }]) => (length > 1 ? `${name} (${length})` : name)),
   ];
-  return { plugins: [...here, ...elsewhere].filter(({ name }) => isSafeName(name)), rules, passedOver };
+  return {
+    plugins: [...here, ...elsewhere].filter(({ name }) => isSafeName(name)),
+    broken,
+    rules,
+    passedOver,
+  };
 }
 
 function formatOf(path: string): string | undefined {
@@ -135,7 +170,12 @@ function isPluginManifest({ path, base, data }: ManifestFile, source: SourceFile
   );
 }
 
-function entriesOf(marketplace: ManifestFile, source: SourceFiles, passedOver: PassedOver[]): Plugin[] {
+function entriesOf(
+  marketplace: ManifestFile,
+  source: SourceFiles,
+  submodules: readonly Submodule[],
+  passedOver: PassedOver[],
+): Plugin[] {
   const { path, base, data, format } = marketplace;
   const pluginRoot = asText(asObject(data.metadata).pluginRoot) ?? "";
   return (Array.isArray(data.plugins) ? data.plugins : []).filter(isObject).flatMap((entry): Plugin[] => {
@@ -144,10 +184,14 @@ function entriesOf(marketplace: ManifestFile, source: SourceFiles, passedOver: P
     const shared = { name, description: asText(entry.description), manifests };
     const local = localPath(entry.source);
     if (local === undefined) return [{ ...shared, root: path, hostedAt: addressOf(entry.source) }];
-    const root = [joinPath(pluginRoot, local), local]
-      .flatMap((candidate) => resolvePath(base, candidate) ?? [])
-      .find((folder) => source.find(folder).type === "folder");
+    const folders = [joinPath(pluginRoot, local), local].flatMap(
+      (candidate) => resolvePath(base, candidate) ?? [],
+    );
+    const root = folders.find((folder) => source.find(folder).type === "folder");
     if (root !== undefined) return [{ ...shared, root }];
+    const linked = submodules.find((submodule) => folders.includes(submodule.path));
+    if (linked)
+      return [{ ...shared, root: linked.path, hostedAt: addressOf({ url: linked.url, sha: linked.commit }) }];
     passedOver.push({ path, reason: `it lists ${name} at ${local}, which is no folder of the source` });
     return [];
   });
@@ -162,7 +206,7 @@ function localPath(place: Json | undefined): string | undefined {
 }
 
 /** A marketplace's pointer to another repository, as palm's command line takes it. */
-function addressOf(place: Json | undefined): HostedAt {
+export function addressOf(place: Json | undefined): HostedAt {
   const fields: JsonObject = isObject(place) ? place : { url: place ?? "" };
   const url = asText(fields.repo) ?? asText(fields.url) ?? "";
   const repository = /^(?:https:\/\/github\.com\/|git@github\.com:)?([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(

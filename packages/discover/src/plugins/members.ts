@@ -1,7 +1,8 @@
-import { cached, groupBy, joinPath, PalmError, parentOf, unique } from "@palm/core/internal";
+import { cached, groupBy, isWithin, joinPath, PalmError, parentOf, unique } from "@palm/core/internal";
 import { kindOf, type Shape } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "../offer";
 import type { Declared } from "./declared";
+import type { BrokenManifest } from "./find";
 
 /** Each plugin as an offer of its members. */
 export function pluginOffers(
@@ -16,6 +17,8 @@ export function pluginOffers(
     candidates.filter(({ isSecondary, isCollected }) => !isSecondary && !isCollected),
     ({ home }) => home,
   );
+
+  const elsewhere = offers.filter(({ hostedAt }) => hostedAt);
 
   return plugins.map((declared) => {
     const { name, root, description, hostedAt, manifests } = declared.plugin;
@@ -38,13 +41,37 @@ export function pluginOffers(
         return found.filter(({ kind }) => kind === kindOf(shape));
       }),
     );
+    const submodules = elsewhere.filter(({ path }) => isWithin(path, joinPath(root, "skills")));
+    const lacks = [...declared.lacks, ...submodules.flatMap((offer) => offer.problem ?? [])];
     const problem =
       members.length > 0
         ? undefined
-        : new PalmError("E_NOT_FOUND", "It has no skill, agent, instruction, hook or MCP server.");
+        : (submodules[0]?.problem ??
+          new PalmError("E_NOT_FOUND", "It has no skill, agent, instruction, hook or MCP server."));
     const isProgram = members.some((member) => member.isProgram);
-    return newOffer({ ...base, members, manifests, isProgram, problem, lacks: declared.lacks });
+    return newOffer({ ...base, members, manifests, isProgram, problem, lacks });
   });
+}
+
+/** Tells each plugin of its manifests that cannot be read. One that has no other manifest is offered with the reason. */
+export function withBrokenManifests(plugins: readonly Offer[], broken: readonly BrokenManifest[]): Offer[] {
+  const told = plugins.map((plugin) => {
+    const own = broken.filter(({ root }) => root === plugin.root);
+    const lacks = [
+      ...(plugin.lacks ?? []),
+      ...own.filter(({ isFatal }) => !isFatal).map(({ fault }) => fault),
+    ];
+    return { ...plugin, lacks, problem: own.find(({ isFatal }) => isFatal)?.fault ?? plugin.problem };
+  });
+  const lost = broken
+    .filter(
+      ({ root, name, isFatal }) =>
+        isFatal && name && !plugins.some((plugin) => plugin.root === root || plugin.name === name),
+    )
+    .map(({ root, name, fault }) =>
+      newOffer({ kind: "plugin", name, path: root, root, members: [], problem: fault }),
+    );
+  return [...told, ...lost];
 }
 
 /** A kind that the marketplace entry or the first manifest declares is just those files. Any other is found by convention. */

@@ -1,7 +1,8 @@
-import { label, type Note, warning } from "@palm/core/internal";
+import { isPlainName, label, type Note, warning } from "@palm/core/internal";
 import { hashValue } from "@palm/core/internal/hash";
 import { findOffers, type Offer } from "@palm/discover/internal";
 import type { LockEntry } from "@palm/lock";
+import { hintOf } from "../hints";
 import { parseSelector, picksMember } from "../selector";
 import { inputsOf, RENDERER_REVISION, type Wanted } from "../workspace/wanted";
 import { isRefusal, type Job, offerFor, type Refusal, refusal } from "./job";
@@ -19,12 +20,27 @@ export async function buildPlugin(job: Job, wanted: Wanted): Promise<Built | Ref
   return offer.problem ? refusal(wanted, offer.problem) : listMembers(job, wanted, offer, offers);
 }
 
-function listMembers({ source }: Job, wanted: Wanted, offer: Offer, offers: readonly Offer[]): Built {
+function listMembers(
+  { source, locked, workspace }: Job,
+  wanted: Wanted,
+  offer: Offer,
+  offers: readonly Offer[],
+): Built {
   // A member that the manifest also names keeps the spelling that it has there, so that the two are one entry.
-  const spellings = new Map(
-    wanted.source.entries.map(({ kind, name }) => [findOffers(offers, kind, name)[0], name]),
-  );
-  const isStub = ({ kind, problem }: Offer): boolean => kind === "mcp" && problem?.code === "E_PARSE";
+  // So does one that the lock has without the letters of its script, since `exclude` and `rename` name it so.
+  const known = locked.get(wanted.key)?.members ?? [];
+  const spell = ({ kind, name }: { kind?: Offer["kind"]; name: string }) =>
+    [findOffers(offers, kind, name)[0], name] as const;
+  const spellings = new Map([
+    ...known
+      .map(parseSelector)
+      .map(spell)
+      .filter(([member]) => member && !isPlainName(member.name)),
+    ...wanted.source.entries.map(spell),
+  ]);
+  // A part that cannot be read is left out, as in Claude Code. One that is installed must not go over a typing error.
+  const isStub = (member: Offer): boolean =>
+    member.problem?.code === "E_PARSE" && !member.stopsPlugin && !known.includes(label(member));
   const all = offer.members ?? [];
   const members = all
     .filter((member) => !isStub(member))
@@ -47,8 +63,8 @@ function listMembers({ source }: Job, wanted: Wanted, offer: Offer, offers: read
   const stubs = all
     .filter(isStub)
     .map((stub) => warning("left-out", `Left out. ${stub.problem?.message}`, { entity: label(stub) }));
-  const lacks = (offer.lacks ?? []).map(({ message }) =>
-    warning("left-out", message, { entity: label(entry) }),
+  const lacks = (offer.lacks ?? []).map((lack) =>
+    warning("left-out", lack.message, { entity: label(entry), hint: hintOf(workspace.scope, lack) }),
   );
   return { wanted, entry, outputs: [], notes: [...stubs, ...lacks, ...unknownMembers(wanted, entry)] };
 }

@@ -27,7 +27,7 @@ export function offerPool(
   // A plugin only bundles what is offered by itself too, so it takes a glob for that kind.
   const isMatch = (selector: Selector, offer: Offer): boolean =>
     !offer.isUnlisted &&
-    !offer.hostedAt &&
+    !(offer.hostedAt && isPlugin(offer)) &&
     (selector.kind !== undefined || !isPlugin(offer)) &&
     fits(selector, offer.kind, [offer.name, offer.reference]);
   return {

@@ -92,6 +92,9 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
   async function readCommit(origin: { url: string; root: string }, pin: Pin): Promise<Tree> {
     const tree = subtree(await (await repository(origin)).tree(pin.commit), origin.root);
     if (tree.files.size > 0 || origin.root === "") return tree;
+    const [submodule] = (await tree.submodules?.()) ?? [];
+    // Discovery offers each submodule with the command that installs it.
+    if (submodule) return tree;
     throw new PalmError("E_NOT_FOUND", `${origin.url} has no folder ${origin.root} at ${versionOf(pin)}.`, {
       next: { run: "install", source: origin.url },
     });

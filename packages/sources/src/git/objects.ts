@@ -5,12 +5,14 @@ import {
   type FileMode,
   inBatches,
   mapOf,
+  type Submodule,
   sortBy,
   type Tree,
   unique,
 } from "@palm/core/internal";
 import type { Remote } from "./remote";
 import { GitFailure, type GitOptions, gitText } from "./run";
+import { submodulesIn } from "./submodules";
 
 const MODES: Record<string, FileMode> = { "100755": "executable", "120000": "symlink" };
 
@@ -28,11 +30,13 @@ export async function readCommit(
 ): Promise<Tree> {
   const rows = (await gitText(["ls-tree", "-r", "-z", commit], { cwd }, options)).split("\0");
   enforceLimit("sourceFiles", rows.length - 1, remote.url);
-  const blobs = rows.flatMap((row) => {
+  const entries = rows.map((row) => {
     const tab = row.indexOf("\t");
     const [mode = "", type, id = ""] = row.slice(0, tab).split(" ");
-    return type === "blob" ? [{ path: row.slice(tab + 1), mode: MODES[mode] ?? "file", id }] : [];
+    return { path: row.slice(tab + 1), mode: MODES[mode] ?? "file", id, type };
   });
+  const blobs = entries.filter(({ type }) => type === "blob");
+  const links = new Map(entries.filter(({ type }) => type === "commit").map(({ path, id }) => [path, id]));
   const ids = new Map(blobs.map(({ path, id }) => [path, id]));
   const contents = new Map<string, Uint8Array>();
 
@@ -78,7 +82,13 @@ export async function readCommit(
     return mapOf(paths, (path) => contents.get(ids.get(path) ?? ""));
   }
 
-  return { files: new Map(sortBy(blobs, ({ path }) => path).map(({ path, mode }) => [path, mode])), read };
+  async function submodules(): Promise<Submodule[]> {
+    const list = links.size > 0 ? (await read([".gitmodules"])).get(".gitmodules") : undefined;
+    return list ? submodulesIn(list, links, remote.url) : [];
+  }
+
+  const files = new Map(sortBy(blobs, ({ path }) => path).map(({ path, mode }) => [path, mode]));
+  return { files, read, submodules };
 }
 
 /** Each object comes as `<id> blob <size>`, a newline, its bytes and another newline. */

@@ -92,6 +92,7 @@ export const copilot: Target = {
       ],
     },
     rejects: ["no-frontmatter", "odd-fence", "invalid-yaml", "other-name", "long-description", "list-hint"],
+    names: /^[a-z0-9][\w.: -]*$/i,
     commands: { expandsArguments: true },
   },
 

@@ -3,12 +3,12 @@ import {
   type AgentSettings,
   asText,
   defined,
+  escapedName,
   type FileOutput,
   info,
   type Json,
   type Note,
   type NoteCode,
-  portableName,
   someOf,
   writeMarkdown,
 } from "@palm/core/internal";
@@ -146,7 +146,7 @@ function convert(agent: Agent, target: Target, name: string): AgentFile {
 }
 
 function acceptedName(name: string, { names }: AgentSupport): string | undefined {
-  const spellings = [name, portableName(name), `${portableName(name)}-agent`];
+  const spellings = [name, escapedName(name), `${escapedName(name)}-agent`];
   return names && (spellings.find((spelling) => names.test(spelling)) ?? name);
 }
 

@@ -3,7 +3,7 @@ import {
   asText,
   encode,
   type Invocation,
-  isSafeName,
+  isPlainName,
   type JsonObject,
 } from "@palm/core/internal";
 import { type InputFile, parseAgentFile, toAgent } from "../agents/read";
@@ -33,7 +33,7 @@ export const agent: KindHandler<Agent> = {
     const markdown = parseAgentFile(file);
     const target = format ?? agentFormatOf(file.path, markdown.data, formatsFor(file.path, "agent", formats));
     const declared = asText(markdown.data.name);
-    const name = declared !== undefined && isSafeName(declared) ? declared : safeName(stemOf(file.path));
+    const name = declared !== undefined && isPlainName(declared) ? declared : safeName(stemOf(file.path));
     const entity = toAgent(file, markdown, name, target as Target);
     return [{ entity, notes: [], declared, markdown, invocations: embeddedInvocations(markdown, "agent") }];
   },

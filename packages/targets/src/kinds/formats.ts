@@ -5,7 +5,7 @@ import {
   type EntityKind,
   FileError,
   isObject,
-  isSafeName,
+  isPlainName,
   type Json,
   type JsonObject,
   own,
@@ -47,7 +47,7 @@ export function stemOf(path: string): string {
 
 /** A name as it is, if that is one safe path segment, and otherwise its portable form. @beta */
 export function safeName(written: string): string {
-  return isSafeName(written) ? written : portableName(written);
+  return isPlainName(written) ? written : portableName(written);
 }
 
 export function ownerOfFolder(
@@ -64,7 +64,7 @@ export function parseConfig({ path, bytes }: InputFile): JsonObject {
   const format = configFormatOf(path) ?? "jsonc";
   const value = parseDocument(decode(bytes), { format, file: path }) ?? {};
   if (isObject(value)) return value;
-  throw new FileError("E_PARSE", `${path}: the top level must be a map.`, { path });
+  throw new FileError("E_PARSE", `${path}:1: the top level must be a map.`, { path, line: 1 });
 }
 
 const CONFIG_FORMATS = { toml: "toml", yaml: "yaml", yml: "yaml", jsonc: "jsonc", json5: "json5" } as const;

@@ -1,6 +1,7 @@
 import {
   asText,
   baseOf,
+  decode,
   type Hook,
   type HookVariant,
   isObject,
@@ -88,7 +89,8 @@ function variantIn(
   };
   if (format && load?.container)
     return { variant: inDialect(format.id, valueAt(parseLoaded(file, load.container), load.container.at)) };
-  const data = config ?? parseConfig(file);
+  // Authors write `[]` for no hooks.
+  const data = config ?? (/^\s*\[\s*\]\s*$/.test(decode(file.bytes)) ? {} : parseConfig(file));
   const written = eventsIn(data);
   // In a manifest, the events may be wrapped once more.
   const events = isObject(written?.hooks) ? written.hooks : written;

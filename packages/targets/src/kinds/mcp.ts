@@ -1,9 +1,12 @@
 import {
+  asciiName,
   asFlag,
   asText,
   decode,
+  escapedName,
   FileError,
   isObject,
+  isPlainName,
   type Json,
   type JsonObject,
   PLUGIN_ROOT,
@@ -15,7 +18,7 @@ import type { Load } from "../loads/support";
 import { harnessKeysText, invocationsOfKeys } from "../servers/harness-keys";
 import { definitionsIn, invocationsOfServer, readServerFields } from "../servers/read";
 import { renderServer } from "../servers/render";
-import { parseConfig, parseLoaded, safeName } from "./formats";
+import { parseConfig, parseLoaded } from "./formats";
 import { jsonFile, type KindHandler, type Reading, textFile } from "./handler";
 
 const serverScript = (
@@ -98,7 +101,9 @@ export function readDefinition(
   definition: JsonObject,
   place: { path: string; root: string },
 ): Reading<Server> {
-  const entity: Server = { kind: "mcp", name: safeName(declared), ...place, ...readServerFields(definition) };
+  // A server's name becomes part of its tools' names, which models take only in ASCII.
+  const name = isPlainName(declared) ? declared : asciiName(declared) || escapedName(declared);
+  const entity: Server = { kind: "mcp", name, ...place, ...readServerFields(definition) };
   const message = `${place.path}: the server "${declared}" has neither a command nor a URL.`;
   const problem =
     entity.command || entity.url

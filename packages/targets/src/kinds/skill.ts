@@ -1,8 +1,9 @@
 import {
+  asciiName,
   asText,
   baseOf,
   decode,
-  isSafeName,
+  isPlainName,
   parentOf,
   portableName,
   readMarkdown,
@@ -69,10 +70,10 @@ function readSkill({ path, bytes }: InputFile, rootName: string): Reading<Skill>
   const markdown = readMarkdown(decode(bytes), path);
   const declared = asText(markdown.data.name);
   const preferred =
-    declared !== undefined && isSafeName(declared) ? declared : baseOf(parentOf(path) || rootName);
+    declared !== undefined && isPlainName(declared) ? declared : baseOf(parentOf(path) || rootName);
   const entity: Skill = {
     kind: "skill",
-    name: portableName(preferred) || portableName(declared ?? ""),
+    name: (asciiName(preferred) ? "" : portableName(declared ?? "")) || portableName(preferred),
     path: parentOf(path),
     description: asText(markdown.data.description),
     files: [{ path: "SKILL.md", bytes, executable: false }],

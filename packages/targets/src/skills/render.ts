@@ -58,10 +58,11 @@ export function renderSkill(skill: Skill, shared: SharedPlacements, setting: Ren
   const bytes = runner ? withInertBangs(repaired, skill.path) : repaired;
   if (runner && bytes !== repaired) notes.push(info("repaired", SPACED_BANGS, { target: runner.id }));
   const outputs = unique(shared.map(({ path }) => path)).flatMap((folder) =>
-    (withPolicy ?? skill.files).flatMap(({ path, bytes: own, executable }): FileOutput[] =>
-      isForeignTo(shared, path)
-        ? []
-        : [{ ...fileOutput(`${folder}/${path}`, path === "SKILL.md" ? bytes : own), executable, folder }],
+    [...(withPolicy ?? skill.files), ...(skill.licences ?? [])].flatMap(
+      ({ path, bytes: own, executable }): FileOutput[] =>
+        isForeignTo(shared, path)
+          ? []
+          : [{ ...fileOutput(`${folder}/${path}`, path === "SKILL.md" ? bytes : own), executable, folder }],
     ),
   );
   return { outputs: [...outputs, ...(isManual ? manualOutputs(skill, file, shared, setting) : [])], notes };

@@ -6,6 +6,7 @@ import {
   type Exec,
   type Hook,
   isAsset,
+  isLicence,
   label,
   type Server,
   shellWord,
@@ -96,6 +97,9 @@ function scriptFindings({ site, disk }: Workspace, { entry, claims }: Claimed, e
   const inSkill = claims.filter(({ real, locked }) => {
     if (locked.type !== "file" || !locked.folder || isAsset(locked.path)) return false;
     const inside = below(locked.path, locked.folder);
+    // The licence that came from above the skill's folder is no part of the program.
+    if (!trusted.has(inside) && !inside.includes("/") && isLicence(inside) && !locked.executable)
+      return false;
     // palm may edit these two on their way, so they are compared by their commands.
     const bytes = inside === "SKILL.md" || inside === POLICY_FILE ? undefined : readBytes(real);
     const hashes = bytes && [undefined, folder].map((other) => hashOfText({ path: inside, bytes }, other));

@@ -1,4 +1,4 @@
-import { canonicalJson, joinPath, label, PalmError, settled } from "@palm/core/internal";
+import { canonicalJson, isLicence, joinPath, label, PalmError, settled } from "@palm/core/internal";
 import { isFolder } from "@palm/disk/internal";
 import { isFromRendererOne, type LockEntry, type LockedOutput } from "@palm/lock";
 import { INLINE_SOURCE } from "@palm/manifest";
@@ -38,7 +38,9 @@ export async function sourceFindings(
     const entry = locked.get(wanted.key) as LockEntry;
     const about = { entity: label(entry), fix: updating(entry), path: lockFile };
     if (hasSameInputs(entry, item))
-      return all ? renderFinding(entry, isSameRender(scope, fresh, entry), about) : [];
+      return all
+        ? renderFinding(entry, isSameRender(scope, fresh, entry, lock.sources.has(entry.source)), about)
+        : [];
     if (lock.sources.has(entry.source) || fresh.targets.join() !== entry.targets.join()) return [];
     const inSource = joinPath(entry.source, entry.path).replace(/^\.\//, "");
     const path = entry.source === INLINE_SOURCE ? show(scope, scope.manifestPath) : inSource;
@@ -77,7 +79,10 @@ function renderFinding(entry: LockEntry, isSame: boolean, about: Pick<Problem, "
   return { ...finding("other-renderer", message, details), level: isSame ? "warning" : "error" };
 }
 
-function isSameRender(scope: Scope, fresh: LockEntry, locked: LockEntry): boolean {
+function isSameRender(scope: Scope, fresh: LockEntry, locked: LockEntry, isPinned: boolean): boolean {
+  // Renderer 1 copied no licence from above a skill, and in a folder such a licence can change by itself.
+  const counts = ({ path }: LockedOutput): boolean =>
+    (isPinned && !isFromRendererOne(locked)) || !isLicence(path);
   // An adopted hook may differ from the render in its timeout.
   const adopted = new Set(
     locked.outputs.map((one) => locked.kind === "hook" && one.adopted && "id" in one && one.id),
@@ -89,7 +94,7 @@ function isSameRender(scope: Scope, fresh: LockEntry, locked: LockEntry): boolea
     return `${output.path.replace(/\.jsonc$/, ".json")} ${output.at} ${output.id} ${adopted.has(output.id) || output.hash}`;
   };
   const summary = ({ outputs, exec, members }: LockEntry): string =>
-    canonicalJson([outputs.map(lineOf).sort(), exec?.hash, members]);
+    canonicalJson([outputs.filter(counts).map(lineOf).sort(), exec?.hash, members]);
   return summary(fresh) === summary(locked);
 }
 

@@ -159,7 +159,10 @@ function isUnchanged({ entity, assets }: Examined, { outputs = [], entry }: Buil
     return outputs.every((output) => output.type === "fragment" && isWritten(output.value));
   }
   if ("isCommand" in entity && entity.isCommand) return false;
-  const originals = handlerOf(entity).files(entity);
+  const originals = [
+    ...handlerOf(entity).files(entity),
+    ...(("licences" in entity && entity.licences) || []),
+  ];
   const isOriginal = (output: Output): boolean =>
     output.type === "file" &&
     originals.some(({ bytes }) => bytes === output.bytes || Buffer.compare(bytes, output.bytes) === 0);

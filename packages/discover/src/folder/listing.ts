@@ -1,0 +1,157 @@
+import {
+  baseOf,
+  below,
+  decode,
+  foldersAbove,
+  foldName,
+  groupBy,
+  isBinary,
+  isNeverCopied,
+  isTemplateMaterial,
+  isTestMaterial,
+  isWithin,
+  type ListedFile,
+  PalmError,
+  parentOf,
+  type SourceFiles,
+  safeFiles,
+} from "@palm/core/internal";
+import { dependencyFiles, isSkillsOwn } from "./application";
+import { type Citation, citationsIn, citedTests, isProse } from "./citations";
+
+/** Which of the files in a skill's folder are the skill's. It grows until its texts cite nothing more. */
+export interface Selection {
+  root: string;
+  /** The folders of the other skills that lie in it. */
+  nested: ReadonlySet<string>;
+  isApplication: boolean;
+  /** What its texts ask for, of all that is copied only then. */
+  cited: Set<string>;
+  citedTests: Set<string>;
+  /** The files whose citations are known. */
+  followed: Set<string>;
+}
+
+/** Why something is not copied. All but `never` can be overcome by citing it. */
+type Reason = "never" | "test" | "template" | "other-skill" | "application";
+
+export interface Listing {
+  files: ListedFile[];
+  leftOut: Map<string, Reason>;
+}
+
+export function listFolder(source: SourceFiles, selection: Selection): Listing {
+  const leftOut = new Map<string, Reason>();
+  const ways = new Set([...selection.cited].flatMap((path) => [path, ...foldersAbove(path)]));
+  const listing = source.list(selection.root, (path, isFolder) => {
+    const reason = reasonsAgainst(source, selection, path, isFolder).find(
+      ([why, from]) => !isOvercome(selection, why, from, path, ways),
+    )?.[0];
+    if (reason) leftOut.set(path, reason);
+    return reason !== undefined;
+  });
+  const files = safeFiles(listing);
+  const collision = [...groupBy(files, ({ path }) => foldName(path)).values()].find(
+    ({ length }) => length > 1,
+  );
+  if (collision) {
+    const names = collision.map(({ path }) => path).join(" and ");
+    throw new PalmError("E_UNSAFE", `${names} would be one file on macOS and Windows.`);
+  }
+  return { files, leftOut };
+}
+
+/** Each with the file or folder that it is about, which may lie above `path`. */
+function reasonsAgainst(
+  source: SourceFiles,
+  { root, nested, isApplication }: Selection,
+  path: string,
+  isFolder: boolean,
+): [Reason, from: string][] {
+  const steps = [path, ...foldersAbove(path)].filter((step) => step.length > root.length);
+  const template = steps.find((step) => isTemplateMaterial(step, isFolder || step !== path));
+  // At a repository's root, a harness's folder is the repository's own set-up.
+  const isOwnSetUp = isFolder && parentOf(path) === "" && !source.tree.partOf;
+  if (isNeverCopied(path) && (template !== path || isOwnSetUp)) return [["never", path]];
+  if (template && /\.local\.\w+$/.test(path)) return [["never", path]];
+  const other = nested.size > 0 ? steps.find((step) => nested.has(realOf(source, step))) : undefined;
+  // A harness that finds a second SKILL.md lists that skill once more.
+  if (other && baseOf(path) === "SKILL.md") return [["never", path]];
+  const reasons: [Reason, string | undefined][] = [
+    ["other-skill", other],
+    ["application", isApplication && !isSkillsOwn(path) ? steps.at(-1) : undefined],
+    ["test", isTestMaterial(path, isFolder) ? path : undefined],
+    ["template", template],
+  ];
+  return reasons.filter((pair): pair is [Reason, string] => pair[1] !== undefined);
+}
+
+function realOf(source: SourceFiles, path: string): string {
+  const found = source.find(path);
+  return found.type === "folder" ? found.real : path;
+}
+
+function isOvercome(
+  { root, cited, citedTests }: Selection,
+  reason: Reason,
+  from: string,
+  path: string,
+  ways: ReadonlySet<string>,
+): boolean {
+  if (reason === "never") return false;
+  if (reason === "test") return [path, ...foldersAbove(path)].some((step) => citedTests.has(step));
+  // Citing `templates/` takes all that is in it, while citing `skills/` does not take the skills.
+  const top = reason === "template" ? root : from;
+  return ways.has(path) || foldersAbove(path).some((folder) => cited.has(folder) && isWithin(folder, top));
+}
+
+/** Adds to the selection what the listed files cite. True if that is anything new. */
+export function followCitations(
+  source: SourceFiles,
+  selection: Selection,
+  { files, leftOut }: Listing,
+  contents: ReadonlyMap<string, Uint8Array>,
+): boolean {
+  const { root, cited, followed, isApplication } = selection;
+  const before = cited.size + selection.citedTests.size;
+  const withheld = groupBy(leftOut.keys(), (path) => leftOut.get(path));
+  const tests = withheld.get("test") ?? [];
+  const mayCite = [...withheld.keys()].some((reason) => reason !== "never" && reason !== "test");
+  if (!mayCite && tests.length === 0) return false;
+  for (const { path, real } of files) {
+    const bytes = contents.get(real);
+    const isMarkdown = /\.md$/i.test(path);
+    // An application's other prose, such as its README, is about the application.
+    const speaks = isApplication ? isSkillsOwn(path) || isScript(source, path) : isMarkdown;
+    if (!bytes || isBinary(bytes) || !(speaks || isMarkdown)) continue;
+    const text = decode(bytes);
+    if (isMarkdown && (speaks || !isApplication))
+      for (const test of citedTests(source, root, tests, text)) selection.citedTests.add(test);
+    if (!mayCite) continue;
+    for (const template of withheld.get("template") ?? [])
+      if (speaks && baseOf(template).startsWith(".env") && text.includes(baseOf(template)))
+        cited.add(template);
+    if (followed.has(path)) continue;
+    followed.add(path);
+    for (const citation of citationsIn(source, root, path, text))
+      if (speaks || (isProse(citation.path) && !/^readme/i.test(path)))
+        for (const taken of takenBy(source, selection, citation)) cited.add(taken);
+  }
+  return cited.size + selection.citedTests.size > before;
+}
+
+function isScript({ tree }: SourceFiles, path: string): boolean {
+  return /\.(?:sh|bash|[cm]?[jt]s|py|rb)$/.test(path) || tree.files.get(path) === "executable";
+}
+
+function takenBy(
+  source: SourceFiles,
+  { root, isApplication }: Selection,
+  { path, isFolder, isRun }: Citation,
+): string[] {
+  // A text that speaks of `.claude/` means the user's.
+  if (isFolder && parentOf(path) === root && isTemplateMaterial(path, true)) return [];
+  if (!isApplication || !isRun || isFolder || !isScript(source, path)) return [path];
+  // A script may compute the paths of its neighbours.
+  return [parentOf(below(path, root)) || path, ...dependencyFiles(source)];
+}
