@@ -58,7 +58,15 @@ export function findOffers(offers: readonly Offer[], kind: Kind | undefined, ref
   const all = findNamesakes(offers, kind, reference);
   const listed = all.filter(({ isUnlisted }) => !isUnlisted);
   const found = listed.length > 0 ? listed : all;
-  return withoutWrappers(found.filter((offer) => !found.some((other) => keepsNameAgainst(other, offer))));
+  // A README names the marketplace's entry, so nothing outside that plugin contests its name.
+  const entries = found.filter(({ manifests, problem }) => manifests?.[0]?.isMarketplaceEntry && !problem);
+  const contenders = found.filter(
+    (offer) =>
+      entries.length === 0 || entries.some((entry) => entry === offer || entry.members?.includes(offer)),
+  );
+  return withoutWrappers(
+    contenders.filter((offer) => !contenders.some((other) => keepsNameAgainst(other, offer))),
+  );
 }
 
 /** The offers that a name fits, also those that give way to another. One of them may be installed under it already. */

@@ -51,16 +51,19 @@ export function markUnlisted(offers: readonly Offer[], mirrors: ReadonlySet<stri
     kinds.has("skill") || kinds.has("agent") || kinds.has(kind);
   const taken = new Set(primary.map(label));
   const skills = groupBy(offers.filter(isSkillFolder), ({ name }) => name);
+  // A harness without skills is given a skill as a rule, and the skill's references as further rules.
+  const isRetold = (offer: Offer): boolean =>
+    offer.kind === "instruction" &&
+    (skills.get(offer.name)?.every((skill) => dotFolderOf(skill) !== dotFolderOf(offer)) ?? false);
+  const retelling = new Set(offers.filter(isRetold).map(dotFolderOf).filter(Boolean));
   const firstFolder = new Map<string, string>();
   return offers.map((offer) => {
     if (hasPrimary(offer) && offer.isUnlisted) return offer;
     if (!offer.isUnlisted && !isMirror(offer)) return offer;
     // Of one name in several harnesses' folders, the first is listed.
     const folder = isMirror(offer) ? offer.root : dotFolderOf(offer);
-    // A harness without skills is given the skill as a rule.
-    const original = offer.kind === "instruction" && skills.get(offer.name)?.[0];
-    const isRetold = original && dotFolderOf(original) !== folder && dotFolderOf(offer) !== "";
-    const isFirst = !isRetold && cached(firstFolder, label(offer), () => folder) === folder;
+    const isCopy = offer.kind === "instruction" && retelling.has(dotFolderOf(offer));
+    const isFirst = !isCopy && cached(firstFolder, label(offer), () => folder) === folder;
     return { ...offer, isUnlisted: taken.has(label(offer)) || !isFirst };
   });
 }

@@ -25,7 +25,7 @@ describe("a skill at the root", () => {
   test("leaves out the skills in its folder, apart from files of theirs that it cites", async () => {
     const { paths } = await load(
       {
-        "SKILL.md": named("top", "See skills/a/SKILL.md, `skills/` and b/table.csv.\n"),
+        "SKILL.md": named("top", "See skills/a/SKILL.md, `skills/`, /b and b/table.csv.\n"),
         ...skills("skills/a", "b", ".agents/skills/c"),
         ...empty("skills/a/notes.md", "b/table.csv", "b/other.csv", "guide.md"),
         alias: { mode: "symlink", content: "b" },

@@ -28,6 +28,12 @@ describe("a marketplace's entry", () => {
     expect(picked(catalog, "recall")).toEqual(["skill plugin/skills/recall"]);
   });
 
+  test("wins its name against a rule outside it, which its kind still picks", async () => {
+    const catalog = await catalogOf({ ...twice, "assets/rules/mem.mdc": TEXT });
+    expect(picked(catalog, "mem")).toEqual(["plugin plugin"]);
+    expect(picked(catalog, "mem", "instruction")).toEqual(["instruction assets/rules/mem.mdc"]);
+  });
+
   test("leaves both plugins to be named by their paths", async () => {
     const catalog = await catalogOf(twice);
     expect(picked(catalog, "./plugin", "plugin")).toEqual(["plugin plugin"]);
@@ -124,6 +130,8 @@ describe("what is not put forward", () => {
     const { entities } = await catalogOf({
       ...skills(".claude/skills/look"),
       ".kiro/steering/look.md": TEXT,
+      ".qoder/rules/look.md": TEXT,
+      ".qoder/rules/colours.md": TEXT,
       ".cursor/rules/style.mdc": TEXT,
     });
     expect(entities).toEqual(["instruction:style", "skill:look"]);

@@ -4,11 +4,13 @@ import { below, isWithin, joinPath, parentOf, resolvePath, type SourceFiles } fr
 export interface Citation {
   path: string;
   isFolder: boolean;
-  /** The text runs or imports it, so the code around it is needed too. */
+  /** The text has the model run it. */
   isRun: boolean;
 }
 
 const URL = /\b[a-z]{2,10}:\/\/\S+/g;
+const CODE_COMMENT = /^[ \t]*(?:#|\/\/|\/?\*).*/gm;
+const PROSE_COMMENT = /<!--.{0,500}?-->/g;
 const WORD = /[\p{L}\p{N}_@+./-]{2,300}/gu;
 const RUNNER =
   /(?:\b(?:node|deno|bun|tsx|ts-node|python3?|ruby|perl|php|bash|sh|zsh|source|run)(?: -\S+)* ["']?\S*)$/;
@@ -19,8 +21,8 @@ export const isProse = (path: string): boolean => /\.(?:mdx?|txt|rst)$/i.test(pa
 
 /** What the text of `file` names in the skill at `root`. A path may have anything before it, such as where the skill is installed. */
 export function citationsIn(source: SourceFiles, root: string, file: string, written: string): Citation[] {
-  const text = written.replace(URL, "");
   const isCode = !isProse(file);
+  const text = written.replace(URL, "").replace(isCode ? CODE_COMMENT : PROSE_COMMENT, "");
   const names = new Set([root, parentOf(file)].flatMap((folder) => source.names(folder)));
   const lookUp = (word: string): string | undefined => {
     const steps = word.split("/");
@@ -39,23 +41,29 @@ export function citationsIn(source: SourceFiles, root: string, file: string, wri
     const path = lookUp(word);
     if (path === undefined) return [];
     const isFolder = source.find(path).type === "folder";
-    // In a sentence, a folder's bare name is just a word.
-    if (isFolder && !word.includes("/") && !/[`"']/.test(text[index - 1] ?? "")) return [];
+    if (isFolder && !namesFolder(word, below(path, root), text[index - 1] ?? "")) return [];
     const isCalled = RUNNER.test(text.slice(Math.max(0, index - 80), index));
     const isProgram =
       source.tree.files.get(path) === "executable" || /^(?:scripts|bin)\//.test(below(path, root));
-    return { path, isFolder, isRun: !isProse(path) && (isCode || isCalled || isProgram) };
+    return { path, isFolder, isRun: !isCode && (isCalled || isProgram) };
   });
   const modules = [...text.matchAll(MODULE)].flatMap(([, name = ""]) =>
     [name, `${name}.py`, `src/${name}`]
-      .map((inside) => joinPath(root, inside))
+      .flatMap((inside) => [root, parentOf(file)].map((folder) => joinPath(folder, inside)))
       .flatMap((path): Citation | [] => {
         const { type } = source.find(path);
         const isPython = path.endsWith(".py") || source.names(path).some((inner) => inner.endsWith(".py"));
-        return type !== "missing" && isPython ? { path, isFolder: type === "folder", isRun: true } : [];
+        return type !== "missing" && isPython ? { path, isFolder: type === "folder", isRun: false } : [];
       }),
   );
   return [...cited, ...modules];
+}
+
+/** In a sentence a folder's bare name is just a word, and `/name` is a command. */
+function namesFolder(word: string, folder: string, before: string): boolean {
+  const isQuoted = word === folder && /[`"']/.test(before);
+  const isFromVariable = word.includes("/") && /[$}]/.test(before);
+  return isQuoted || isFromVariable || folder.includes("/") || /^\.\.?\/|\/\.?$/.test(word);
 }
 
 /** The test folders and files that a text points into: it links to one, or names something that is really in it. */

@@ -1,6 +1,5 @@
 import {
   baseOf,
-  below,
   decode,
   foldersAbove,
   foldName,
@@ -28,6 +27,8 @@ export interface Selection {
   /** What its texts ask for, of all that is copied only then. */
   cited: Set<string>;
   citedTests: Set<string>;
+  /** The folders of the scripts that its text runs. A script may compute the paths of the files beside it. */
+  scriptFolders: Set<string>;
   /** The files whose citations are known. */
   followed: Set<string>;
 }
@@ -42,7 +43,9 @@ export interface Listing {
 
 export function listFolder(source: SourceFiles, selection: Selection): Listing {
   const leftOut = new Map<string, Reason>();
-  const ways = new Set([...selection.cited].flatMap((path) => [path, ...foldersAbove(path)]));
+  const ways = new Set(
+    [...selection.cited, ...selection.scriptFolders].flatMap((path) => [path, ...foldersAbove(path)]),
+  );
   const listing = source.list(selection.root, (path, isFolder) => {
     const reason = reasonsAgainst(source, selection, path, isFolder).find(
       ([why, from]) => !isOvercome(selection, why, from, path, ways),
@@ -92,7 +95,7 @@ function realOf(source: SourceFiles, path: string): string {
 }
 
 function isOvercome(
-  { root, cited, citedTests }: Selection,
+  { root, cited, citedTests, scriptFolders }: Selection,
   reason: Reason,
   from: string,
   path: string,
@@ -102,8 +105,17 @@ function isOvercome(
   if (reason === "test") return [path, ...foldersAbove(path)].some((step) => citedTests.has(step));
   // Citing `templates/` takes all that is in it, while citing `skills/` does not take the skills.
   const top = reason === "template" ? root : from;
-  return ways.has(path) || foldersAbove(path).some((folder) => cited.has(folder) && isWithin(folder, top));
+  return (
+    ways.has(path) ||
+    foldersAbove(path).some(
+      (folder) =>
+        (cited.has(folder) || (reason !== "template" && scriptFolders.has(folder))) && isWithin(folder, top),
+    )
+  );
 }
+
+/** A text that names one of these means the user's. */
+const USERS_FILE = /^(?:(?:CLAUDE|AGENTS|GEMINI|README|CHANGELOG)\.md|\.git(?:ignore|attributes))$/;
 
 /** Adds to the selection what the listed files cite. True if that is anything new. */
 export function followCitations(
@@ -113,45 +125,45 @@ export function followCitations(
   contents: ReadonlyMap<string, Uint8Array>,
 ): boolean {
   const { root, cited, followed, isApplication } = selection;
-  const before = cited.size + selection.citedTests.size;
+  const sizeOf = (): number => cited.size + selection.citedTests.size + selection.scriptFolders.size;
+  const before = sizeOf();
   const withheld = groupBy(leftOut.keys(), (path) => leftOut.get(path));
   const tests = withheld.get("test") ?? [];
+  const envFiles = (withheld.get("template") ?? []).filter((path) => baseOf(path).startsWith(".env"));
   const mayCite = [...withheld.keys()].some((reason) => reason !== "never" && reason !== "test");
   if (!mayCite && tests.length === 0) return false;
   for (const { path, real } of files) {
     const bytes = contents.get(real);
     const isMarkdown = /\.md$/i.test(path);
-    // An application's other prose, such as its README, is about the application.
-    const speaks = isApplication ? isSkillsOwn(path) || isScript(source, path) : isMarkdown;
+    const isCitedScript =
+      isScript(source, path) && [path, ...foldersAbove(path)].some((step) => cited.has(step));
+    // An application's other documents are about the application, and lead only to further documents.
+    const speaks = isApplication ? isSkillsOwn(path) || isCitedScript : isMarkdown;
     if (!bytes || isBinary(bytes) || !(speaks || isMarkdown)) continue;
     const text = decode(bytes);
-    if (isMarkdown && (speaks || !isApplication))
+    if (speaks && isMarkdown) {
       for (const test of citedTests(source, root, tests, text)) selection.citedTests.add(test);
-    if (!mayCite) continue;
-    for (const template of withheld.get("template") ?? [])
-      if (speaks && baseOf(template).startsWith(".env") && text.includes(baseOf(template)))
-        cited.add(template);
-    if (followed.has(path)) continue;
+      for (const file of envFiles) if (text.includes(baseOf(file))) cited.add(file);
+    }
+    if (!mayCite || followed.has(path)) continue;
     followed.add(path);
     for (const citation of citationsIn(source, root, path, text))
-      if (speaks || (isProse(citation.path) && !/^readme/i.test(path)))
-        for (const taken of takenBy(source, selection, citation)) cited.add(taken);
+      if (speaks || isProse(citation.path)) take(source, selection, citation);
   }
-  return cited.size + selection.citedTests.size > before;
+  return sizeOf() > before;
 }
 
 function isScript({ tree }: SourceFiles, path: string): boolean {
   return /\.(?:sh|bash|[cm]?[jt]s|py|rb)$/.test(path) || tree.files.get(path) === "executable";
 }
 
-function takenBy(
-  source: SourceFiles,
-  { root, isApplication }: Selection,
-  { path, isFolder, isRun }: Citation,
-): string[] {
-  // A text that speaks of `.claude/` means the user's.
-  if (isFolder && parentOf(path) === root && isTemplateMaterial(path, true)) return [];
-  if (!isApplication || !isRun || isFolder || !isScript(source, path)) return [path];
-  // A script may compute the paths of its neighbours.
-  return [parentOf(below(path, root)) || path, ...dependencyFiles(source)];
+function take(source: SourceFiles, selection: Selection, { path, isFolder, isRun }: Citation): void {
+  const { root, nested, isApplication, cited, scriptFolders } = selection;
+  const isUsers =
+    parentOf(path) === root && (isFolder ? isTemplateMaterial(path, true) : USERS_FILE.test(baseOf(path)));
+  if (isUsers || nested.has(realOf(source, path))) return;
+  cited.add(path);
+  if (!isRun || !isScript(source, path)) return;
+  if (parentOf(path) !== root) scriptFolders.add(parentOf(path));
+  if (isApplication) for (const file of dependencyFiles(source)) cited.add(file);
 }
