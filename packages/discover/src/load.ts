@@ -75,7 +75,7 @@ async function readFolders(
       isApplication: offer.path === "" && rootText !== undefined && isApplication(source, decode(rootText)),
       cited: new Set(),
       citedTests: new Set(),
-      scriptFolders: new Set(),
+      used: new Set(),
       followed: new Set(),
     },
   ]);

@@ -59,7 +59,9 @@ describe("a skill at the root", () => {
           "top",
           "Run `node ~/.claude/skills/top/tools/go.js` or `python -m kit`; see src/main.ts.\n",
         ),
-        "tools/go.js": 'require("../lib/x");\n',
+        "tools/go.js":
+          '// Like src/util.ts\nrequire("../lib/x");\nlog("docs");\nread(join(root, "tables"));\n',
+        "tables/a.csv": "x\n",
       },
       "top",
     );
@@ -70,6 +72,7 @@ describe("a skill at the root", () => {
       "lib/x.js",
       "package.json",
       "src/main.ts",
+      "tables/a.csv",
       "tools/data.json",
       "tools/go.js",
     ]);

@@ -6,6 +6,8 @@ export interface Citation {
   isFolder: boolean;
   /** The text has the model run it. */
   isRun: boolean;
+  /** A script only reads it, so what it names in turn is not needed. */
+  isData?: boolean;
 }
 
 const URL = /\b[a-z]{2,10}:\/\/\S+/g;
@@ -41,11 +43,20 @@ export function citationsIn(source: SourceFiles, root: string, file: string, wri
     const path = lookUp(word);
     if (path === undefined) return [];
     const isFolder = source.find(path).type === "folder";
-    if (isFolder && !namesFolder(word, below(path, root), text[index - 1] ?? "")) return [];
-    const isCalled = RUNNER.test(text.slice(Math.max(0, index - 80), index));
+    const before = text.slice(Math.max(0, index - 80), index);
+    const isMeant = isCode
+      ? namesInCode(word, path, file, before)
+      : !isFolder || namesFolder(word, below(path, root), before);
+    if (!isMeant) return [];
+    const isCalled = RUNNER.test(before);
     const isProgram =
       source.tree.files.get(path) === "executable" || /^(?:scripts|bin)\//.test(below(path, root));
-    return { path, isFolder, isRun: !isCode && (isCalled || isProgram) };
+    return {
+      path,
+      isFolder,
+      isRun: !isCode && (isCalled || isProgram),
+      isData: isCode && (isFolder ? !word.startsWith(".") : isProse(path)),
+    };
   });
   const modules = [...text.matchAll(MODULE)].flatMap(([, name = ""]) =>
     [name, `${name}.py`, `src/${name}`]
@@ -59,10 +70,21 @@ export function citationsIn(source: SourceFiles, root: string, file: string, wri
   return [...cited, ...modules];
 }
 
+/** Code is full of words, so only a path counts: a written one, a piece that is joined to one, or a neighbour's name. */
+function namesInCode(word: string, path: string, file: string, before: string): boolean {
+  const isJoined = /(?:(?:join|resolve|open|Path)\([^\n]*|\/ ?)["']$/.test(before);
+  return (
+    /\w\/|\.\//.test(word) ||
+    (/[})"]$/.test(before) && word.startsWith("/")) ||
+    isJoined ||
+    (parentOf(path) === parentOf(file) && /\w[.-]\w/.test(word))
+  );
+}
+
 /** In a sentence a folder's bare name is just a word, and `/name` is a command. */
 function namesFolder(word: string, folder: string, before: string): boolean {
-  const isQuoted = word === folder && /[`"']/.test(before);
-  const isFromVariable = word.includes("/") && /[$}]/.test(before);
+  const isQuoted = word === folder && /[`"']$/.test(before);
+  const isFromVariable = word.includes("/") && /[$}]$/.test(before);
   return isQuoted || isFromVariable || folder.includes("/") || /^\.\.?\/|\/\.?$/.test(word);
 }
 

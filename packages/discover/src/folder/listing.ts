@@ -27,8 +27,8 @@ export interface Selection {
   /** What its texts ask for, of all that is copied only then. */
   cited: Set<string>;
   citedTests: Set<string>;
-  /** The folders of the scripts that its text runs. A script may compute the paths of the files beside it. */
-  scriptFolders: Set<string>;
+  /** What its scripts read, and the folders that they lie in, since a script may compute paths. These cite nothing. */
+  used: Set<string>;
   /** The files whose citations are known. */
   followed: Set<string>;
 }
@@ -44,7 +44,7 @@ export interface Listing {
 export function listFolder(source: SourceFiles, selection: Selection): Listing {
   const leftOut = new Map<string, Reason>();
   const ways = new Set(
-    [...selection.cited, ...selection.scriptFolders].flatMap((path) => [path, ...foldersAbove(path)]),
+    [...selection.cited, ...selection.used].flatMap((path) => [path, ...foldersAbove(path)]),
   );
   const listing = source.list(selection.root, (path, isFolder) => {
     const reason = reasonsAgainst(source, selection, path, isFolder).find(
@@ -95,7 +95,7 @@ function realOf(source: SourceFiles, path: string): string {
 }
 
 function isOvercome(
-  { root, cited, citedTests, scriptFolders }: Selection,
+  { root, cited, citedTests, used }: Selection,
   reason: Reason,
   from: string,
   path: string,
@@ -108,8 +108,7 @@ function isOvercome(
   return (
     ways.has(path) ||
     foldersAbove(path).some(
-      (folder) =>
-        (cited.has(folder) || (reason !== "template" && scriptFolders.has(folder))) && isWithin(folder, top),
+      (folder) => (cited.has(folder) || (reason !== "template" && used.has(folder))) && isWithin(folder, top),
     )
   );
 }
@@ -125,7 +124,7 @@ export function followCitations(
   contents: ReadonlyMap<string, Uint8Array>,
 ): boolean {
   const { root, cited, followed, isApplication } = selection;
-  const sizeOf = (): number => cited.size + selection.citedTests.size + selection.scriptFolders.size;
+  const sizeOf = (): number => cited.size + selection.citedTests.size + selection.used.size;
   const before = sizeOf();
   const withheld = groupBy(leftOut.keys(), (path) => leftOut.get(path));
   const tests = withheld.get("test") ?? [];
@@ -135,11 +134,10 @@ export function followCitations(
   for (const { path, real } of files) {
     const bytes = contents.get(real);
     const isMarkdown = /\.md$/i.test(path);
-    const isCitedScript =
-      isScript(source, path) && [path, ...foldersAbove(path)].some((step) => cited.has(step));
+    const isCited = [path, ...foldersAbove(path)].some((step) => cited.has(step));
     // An application's other documents are about the application, and lead only to further documents.
-    const speaks = isApplication ? isSkillsOwn(path) || isCitedScript : isMarkdown;
-    if (!bytes || isBinary(bytes) || !(speaks || isMarkdown)) continue;
+    const speaks = isApplication ? isSkillsOwn(path) || (isCited && isScript(source, path)) : isMarkdown;
+    if (!bytes || isBinary(bytes) || !(speaks || (isMarkdown && isCited))) continue;
     const text = decode(bytes);
     if (speaks && isMarkdown) {
       for (const test of citedTests(source, root, tests, text)) selection.citedTests.add(test);
@@ -157,13 +155,13 @@ function isScript({ tree }: SourceFiles, path: string): boolean {
   return /\.(?:sh|bash|[cm]?[jt]s|py|rb)$/.test(path) || tree.files.get(path) === "executable";
 }
 
-function take(source: SourceFiles, selection: Selection, { path, isFolder, isRun }: Citation): void {
-  const { root, nested, isApplication, cited, scriptFolders } = selection;
+function take(source: SourceFiles, selection: Selection, { path, isFolder, isRun, isData }: Citation): void {
+  const { root, nested, isApplication, cited, used } = selection;
   const isUsers =
     parentOf(path) === root && (isFolder ? isTemplateMaterial(path, true) : USERS_FILE.test(baseOf(path)));
   if (isUsers || nested.has(realOf(source, path))) return;
-  cited.add(path);
+  (isData ? used : cited).add(path);
   if (!isRun || !isScript(source, path)) return;
-  if (parentOf(path) !== root) scriptFolders.add(parentOf(path));
+  if (parentOf(path) !== root) used.add(parentOf(path));
   if (isApplication) for (const file of dependencyFiles(source)) cited.add(file);
 }
