@@ -55,7 +55,9 @@ export function citationsIn(source: SourceFiles, root: string, file: string, wri
       path,
       isFolder,
       isRun: !isCode && (isCalled || isProgram),
-      isData: isCode && (isFolder ? !word.startsWith(".") : isProse(path)),
+      isData:
+        isCode &&
+        (isFolder ? !source.names(path).some((name) => /^index\.[cm]?[jt]s$/.test(name)) : isProse(path)),
     };
   });
   const modules = [...text.matchAll(MODULE)].flatMap(([, name = ""]) =>
