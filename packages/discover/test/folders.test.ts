@@ -45,8 +45,14 @@ describe("a skill at the root", () => {
   );
 
   test("of an application takes what it cites, and none of the source", async () => {
-    const body = "Read docs/a.md. The src folder has it all; https://git.example/kit/src/util.ts too.\n";
-    const files = { ...application, ...empty("references/r.md", "LICENSE"), "SKILL.md": named("top", body) };
+    const body =
+      "Run ./setup. Read docs/a.md. The src folder has it all; https://git.example/kit/src/util.ts too.\n";
+    const files = {
+      ...application,
+      ...empty("references/r.md", "LICENSE"),
+      setup: { mode: "executable", content: "cp -r ./src/ $1\n" },
+      "SKILL.md": named("top", body),
+    };
     expect((await load(files, "top")).paths).toEqual(["LICENSE", "SKILL.md", "docs/a.md", "references/r.md"]);
   });
 

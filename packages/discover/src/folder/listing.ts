@@ -116,6 +116,9 @@ function isOvercome(
 /** A text that names one of these means the user's. */
 const USERS_FILE = /^(?:(?:CLAUDE|AGENTS|GEMINI|README|CHANGELOG)\.md|\.git(?:ignore|attributes))$/;
 
+/** An installer names everything in its repository, and its job is palm's. */
+const INSTALLER = /^(?:setup|install)(?:\.sh)?$/;
+
 /** Adds to the selection what the listed files cite. True if that is anything new. */
 export function followCitations(
   source: SourceFiles,
@@ -159,7 +162,7 @@ function take(source: SourceFiles, selection: Selection, { path, isFolder, isRun
   const { root, nested, isApplication, cited, used } = selection;
   const isUsers =
     parentOf(path) === root && (isFolder ? isTemplateMaterial(path, true) : USERS_FILE.test(baseOf(path)));
-  if (isUsers || nested.has(realOf(source, path))) return;
+  if (isUsers || INSTALLER.test(path) || nested.has(realOf(source, path))) return;
   (isData ? used : cited).add(path);
   if (!isRun || !isScript(source, path)) return;
   if (parentOf(path) !== root) used.add(parentOf(path));

@@ -52,7 +52,7 @@ export interface Offered {
   problem?: string;
 }
 
-const UNLISTED = "a mirror, a translation or the repository's own set-up; it installs by name";
+const UNLISTED = "a mirror, an example, a translation or the repository's own set-up; it installs by name";
 
 /** Lists what a source offers. It writes nothing but the cache. */
 export async function browse(context: Context, request: BrowseRequest): Promise<Listing> {
