@@ -22,7 +22,7 @@ import { inspectFile } from "@palm/guard/internal";
 import { handlerOf, inspectDocument } from "@palm/targets";
 import { isApplication } from "./folder/application";
 import { type Licences, licencesAbove, licencesFor } from "./folder/licences";
-import { followCitations, type Listing, listFolder, type Selection } from "./folder/listing";
+import { followCitations, listFolder, type Selection, type SkillListing } from "./folder/listing";
 import { pointerNotes, scanOptional } from "./folder/scan";
 import type { Loaded, Offer } from "./offer";
 
@@ -62,8 +62,8 @@ export async function loadOffers(
 async function readFolders(
   source: SourceFiles,
   offers: readonly Offer[],
-): Promise<{ listings: Map<Offer, Listing | PalmError>; contents: Contents }> {
-  const listings = new Map<Offer, Listing | PalmError>();
+): Promise<{ listings: Map<Offer, SkillListing | PalmError>; contents: Contents }> {
+  const listings = new Map<Offer, SkillListing | PalmError>();
   const contents = new Map<string, Uint8Array>();
   const hasRoot = offers.some(({ path }) => path === "");
   const rootText = hasRoot ? (await readFiles(source, ["SKILL.md"])).get("SKILL.md") : undefined;
@@ -102,7 +102,7 @@ function scanned({ path, content }: Offer): Loaded {
   return { entity, notes: [...notes, ...own.flatMap(({ bytes }) => inspectDocument(path, bytes))] };
 }
 
-function assemble(offer: Offer, listing: Listing, contents: Contents): Loaded {
+function assemble(offer: Offer, listing: SkillListing, contents: Contents): Loaded {
   const notes: Note[] = [];
   const files = listing.files.flatMap(({ path, real, executable }): EntityFile | [] => {
     const file = { path: below(path, offer.path), bytes: contentOf(contents, real), executable };

@@ -36,12 +36,12 @@ export interface Selection {
 /** Why something is not copied. All but `never` can be overcome by citing it. */
 type Reason = "never" | "test" | "template" | "other-skill" | "application";
 
-export interface Listing {
+export interface SkillListing {
   files: ListedFile[];
   leftOut: Map<string, Reason>;
 }
 
-export function listFolder(source: SourceFiles, selection: Selection): Listing {
+export function listFolder(source: SourceFiles, selection: Selection): SkillListing {
   const leftOut = new Map<string, Reason>();
   const ways = new Set(
     [...selection.cited, ...selection.used].flatMap((path) => [path, ...foldersAbove(path)]),
@@ -123,7 +123,7 @@ const INSTALLER = /^(?:setup|install)(?:\.sh)?$/;
 export function followCitations(
   source: SourceFiles,
   selection: Selection,
-  { files, leftOut }: Listing,
+  { files, leftOut }: SkillListing,
   contents: ReadonlyMap<string, Uint8Array>,
 ): boolean {
   const { root, cited, followed, isApplication } = selection;

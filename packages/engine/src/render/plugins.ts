@@ -38,7 +38,7 @@ function listMembers(
       .filter(([member]) => member && !isPlainName(member.name)),
     ...wanted.source.entries.map(spell),
   ]);
-  // A part that cannot be read is left out, as in Claude Code. One that is installed must not go over a typing error.
+  // A part that cannot be read is left out. One that is installed must not go over a typing error.
   const isStub = (member: Offer): boolean =>
     member.problem?.code === "E_PARSE" && !member.stopsPlugin && !known.includes(label(member));
   const all = offer.members ?? [];
