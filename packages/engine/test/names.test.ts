@@ -1,4 +1,4 @@
-import { check, install, remove, sync } from "@palm/engine";
+import { check, install, remove, sync, update } from "@palm/engine";
 import { describe, expect, test } from "vitest";
 import { embed } from "./support";
 
@@ -72,6 +72,14 @@ describe("names in other scripts", () => {
     declare(project, { skills: ["daily"] });
     await sync(context);
     expect(Object.values(skillsIn(project))).toEqual(["Skill daily-新闻."]);
+  });
+
+  test("leave a skill under the shorter name that the lock has for it", async () => {
+    const { context, project, kit } = embed({ "skills/daily/SKILL.md": skill("daily") });
+    await install(context, { source, names: ["daily"] });
+    kit.commit({ "skills/daily": null, "skills/daily-新闻/SKILL.md": skill("daily-新闻") });
+    await update(context, { yes: true });
+    expect(skillsIn(project)).toEqual({ daily: "Skill daily-新闻." });
   });
 
   test("become ASCII for an agent in a harness that needs that", async () => {

@@ -13,7 +13,12 @@ describe("a plugin with a malformed part", () => {
   test.each(["[]", "{}", "", " \n", '{"hooks":{}}'])("has no hooks if its hooks file is %j", async (text) => {
     const { context, project } = embed({ ...BOX, "hooks/hooks.json": text });
     expect(warnings(await install(context, { source, names: ["plugin:box"] }))).toEqual([]);
-    expect(project.files()).toEqual([".claude/skills/a/SKILL.md", ".gitattributes", "palm.lock.yaml", "palm.yaml"]);
+    expect(project.files()).toEqual([
+      ".claude/skills/a/SKILL.md",
+      ".gitattributes",
+      "palm.lock.yaml",
+      "palm.yaml",
+    ]);
   });
 
   test.each([

@@ -1,6 +1,9 @@
 import {
+  asciiName,
   attempt,
   type ErrorCode,
+  isPlainName,
+  isSkillFolder,
   label,
   type NextCommand,
   type Note,
@@ -70,5 +73,11 @@ export function offerFor(
   // The name is in the manifest, so there is none in the command to correct.
   return offer instanceof PalmError
     ? refusal(wanted, offer, { isGone: found.length === 0, next: [pool.listing] })
-    : offer;
+    : withLockedName(offer, entry.as === undefined ? locked.get(key) : undefined);
+}
+
+/** A skill that was installed as `daily` does not become `daily-新闻`, which not every harness lists. */
+function withLockedName(offer: Offer, locked: LockEntry | undefined): Offer {
+  const wasShortened = locked && !isPlainName(offer.name) && locked.name === asciiName(offer.name);
+  return wasShortened && isSkillFolder(offer) ? { ...offer, name: locked.name } : offer;
 }
