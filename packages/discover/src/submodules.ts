@@ -3,12 +3,12 @@ import { ignoredFolderReason } from "./conventions";
 import { newOffer, type Offer, type PassedOver } from "./offer";
 import { addressOf, type HostedAt } from "./plugins/find";
 
-export function addressOfSubmodule({ url, commit }: Submodule): HostedAt {
+function addressOfSubmodule({ url, commit }: Submodule): HostedAt {
   return addressOf({ url, sha: commit });
 }
 
 /** Why a submodule's files are not there, with the command that installs them. */
-export function submoduleProblem(submodule: Submodule): PalmError {
+function submoduleProblem(submodule: Submodule): PalmError {
   const message = `${submodule.path || "It"} is a git submodule, and palm fetches only what you name:`;
   const next = { run: "install", ...addressOfSubmodule(submodule), all: true, global: false };
   return new PalmError("E_SOURCE", message, { next });
