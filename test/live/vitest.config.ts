@@ -1,11 +1,12 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   cacheDir: "../../node_modules/.vite/live",
   test: {
     include: ["*.test.ts"],
-    // A harness that is starved of processor time gives up on its servers and hooks.
-    fileParallelism: false,
+    // A harness waits for half of its run. With more at once than there are cores, it gives up on its servers and hooks.
+    maxWorkers: Math.min(availableParallelism(), 2),
     hookTimeout: 600_000,
   },
 });

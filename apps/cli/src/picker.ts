@@ -1,4 +1,4 @@
-import { autocompleteMultiselect, isCancel, select } from "@clack/prompts";
+import { autocompleteMultiselect, isCancel, select, text } from "@clack/prompts";
 import { interrupted, oneLine, PalmError, printable, truncate } from "@palm/core/internal";
 import type { KnownTarget, Listing } from "@palm/engine";
 
@@ -51,4 +51,10 @@ export async function pickOne(message: string, choices: readonly string[]): Prom
   });
   if (isCancel(picked)) throw interrupted();
   return picked;
+}
+
+export async function askText(message: string): Promise<string | undefined> {
+  const typed = await text({ message, output: process.stderr });
+  if (isCancel(typed)) throw interrupted();
+  return typed?.trim();
 }

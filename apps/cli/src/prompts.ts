@@ -11,7 +11,7 @@ export function createPrompts(
   verb: string,
   pause: () => void,
   withScripts = false,
-): Required<Pick<Context, "confirm" | "consent" | "chooseCategory">> & { shown: Shown } {
+): Required<Pick<Context, "confirm" | "consent" | "chooseCategory" | "askSetting">> & { shown: Shown } {
   const shown: Shown = { plan: false, review: false };
   return {
     shown,
@@ -21,6 +21,11 @@ export function createPrompts(
         `Which of ${harness}'s categories does it go in?`,
         categories,
       );
+    },
+    async askSetting(plugin, { key, description }) {
+      pause();
+      const question = `${plugin} needs the setting ${key}${description ? `: ${description}` : ""}`;
+      return (await import("./picker")).askText(printable(question));
     },
     confirm(plan) {
       pause();

@@ -1,7 +1,7 @@
 export { type ProgramId, parsePins, pinOf, shortHash } from "./allow";
 export type { Closure } from "./closure/closure";
 export { hashOfExec, OUTSIDE, sealed } from "./exec";
-export { hashOfText, type PluginPlace, withPluginFolder } from "./plugin-files";
+export { hashOfText } from "./plugin-files";
 export { type Author, type Examined, type ExamineOptions, examine, type Program } from "./program";
 export type { ProgramReview, Review, ReviewedCommand } from "./review";
 export { promptHooksOf, reviewCommands } from "./review";

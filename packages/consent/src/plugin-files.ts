@@ -3,102 +3,78 @@ import {
   type Entity,
   type EntityFile,
   encode,
+  INSTALLED_ROOT,
+  isLitter,
   isWithin,
   PLUGIN_ROOT,
-  PROJECT_ROOT,
   resolvePath,
-  type SourceFiles,
 } from "@palm/core/internal";
 import { hashText } from "@palm/core/internal/hash";
-import { PLUGIN_VARIABLES, replaceRanges } from "@palm/targets";
-import { noUsedPaths, type UsedPaths } from "./closure/used-paths";
+import { type EntityText, mapTexts, PLUGIN_VARIABLES, replaceRanges } from "@palm/targets";
+import { noUsedPaths, type PluginFolder, type UsedPaths } from "./closure/used-paths";
 
 // `PLUGIN_ROOT` alone is too often a shell variable of the text's own.
 const NAMES = PLUGIN_VARIABLES.filter((name) => name !== "PLUGIN_ROOT").join("|");
 const MENTION = new RegExp(
-  String.raw`\$(?:\{(?:${NAMES})(?::-[^{}]{0,40})?\}|(?:${NAMES})\b)(?=("?/[\w@%+./-]*)?)`,
+  String.raw`\$(?:\{(?:${NAMES})(?::-[^{}]{0,40})?\}|(?:${NAMES})\b)(?=("?/[\w@%+./-]*)?([$<{*[])?)`,
   "g",
 );
-const DOLLAR = 0x24;
-const USES_FOLDER = /(?:\bcd|--cwd|--directory|--project|--prefix|-C) "?$/;
+const LINK = /\$\{PALM_SOURCE_ROOT\}\/([^\s()#?`"'<>]*[^\s()#?`"'<>.,;:*])/g;
+const USES_FOLDER = /(?:\bcd |--cwd |--directory |--project |--prefix |-C |\w=)"?$/;
 
-/** The path that a mention names, or undefined when the text only talks about the variable, as a manual does. */
-function pathOf(match: RegExpExecArray, root: string, exists: (path: string) => boolean): string | undefined {
-  const { index, input } = match;
-  const suffix = match[1]?.replace(/^"/, "").replace(/(?<!\.)\.+$/, "");
-  if (suffix === undefined)
-    return USES_FOLDER.test(input.slice(Math.max(0, index - 20), index)) ? root : undefined;
-  const path = resolvePath(root, `.${suffix}`);
-  return path !== undefined && !isWithin(root, path) && exists(path) ? path : undefined;
+/** The path that a mention names: undefined if the source lacks it, and the root if there is no telling. */
+function pathOf(
+  [, written = "", computed]: RegExpExecArray,
+  { source, root }: PluginFolder,
+): string | undefined {
+  const suffix = written.replace(/^"/, "").replace(/(?<![./])\.+$/, "");
+  if (suffix.split("/").some(isLitter)) return root;
+  const path = resolvePath(root, `.${computed ? suffix.slice(0, suffix.lastIndexOf("/") + 1) : suffix}`);
+  return path !== undefined && source.find(path).type !== "missing" ? path : undefined;
 }
 
-function textsOf(entity: Entity): Uint8Array[] {
-  if (entity.kind === "skill")
-    return entity.files.filter(({ path }) => path.endsWith(".md")).map(({ bytes }) => bytes);
-  return entity.kind === "agent" ? [entity.original] : [];
+/** A text with the mentions of its plugin's folder that lead somewhere marked, and the paths that they name. */
+function followMentions(
+  text: string,
+  { isMain }: EntityText,
+  plugin: PluginFolder,
+): { text: string; paths: string[] } {
+  const { root, isPlugin } = plugin;
+  const mentions = [...text.matchAll(MENTION)].map((match) => ({ match, path: pathOf(match, plugin) }));
+  // A text that names files which its plugin lacks is a manual, and only talks about the variable.
+  const isManual = mentions.some(({ path }) => path === undefined);
+  const followed = mentions.flatMap(({ match: { 0: mention, index: start }, path }) => {
+    const isUsed = (): boolean => USES_FOLDER.test(text.slice(Math.max(0, start - 20), start));
+    const isMeant =
+      path !== undefined && (!isWithin(root, path) || (isPlugin && isMain && !isManual) || isUsed());
+    return isMeant ? { path, start, end: start + mention.length, text: INSTALLED_ROOT } : [];
+  });
+  const linked = [...text.matchAll(LINK)].flatMap(([, path = ""]) => resolvePath("", path) ?? []);
+  return { text: replaceRanges(text, followed), paths: [...followed.map(({ path }) => path), ...linked] };
 }
 
-/** The files of its plugin that a skill's, command's or agent's text names. */
-export function mentionedFiles(entity: Entity, source: SourceFiles, root: string): UsedPaths {
-  const exists = (path: string): boolean => source.find(path).type !== "missing";
-  const paths = textsOf(entity)
-    .filter((bytes) => bytes.includes(DOLLAR))
-    .flatMap((bytes) =>
-      [...decode(bytes).matchAll(MENTION)].flatMap((match) => pathOf(match, root, exists) ?? []),
-    );
-  return { ...noUsedPaths(), paths };
+/** The files of its source that a skill, agent or rule names, and the entity with those mentions as `INSTALLED_ROOT`. */
+export function mentionedFiles(entity: Entity, plugin: PluginFolder): { marked: Entity; used: UsedPaths } {
+  const used = noUsedPaths();
+  const marked = mapTexts(entity, (original, of) => {
+    const { text, paths } = followMentions(original, of, plugin);
+    used.paths.push(...paths);
+    return text;
+  });
+  return { marked, used };
 }
 
-/** Where a plugin's files are installed. @beta */
-export interface PluginPlace {
-  root: string;
-  /** The files that are installed for it, by their path in the source. */
-  files: readonly { path: string }[];
-  /** The plugin's folder as a path from the project's root, or from `$HOME`. */
-  folder: string;
+/** A text with one spelling for its plugin's folder. */
+export function withPluginRoot(text: string): string {
+  return text.replace(MENTION, () => PLUGIN_ROOT);
 }
 
-/** The entity with each mention that `mentionedFiles` followed pointing to where the file now is. @beta */
-export function withPluginFolder<T extends Entity>(entity: T, { root, files, folder }: PluginPlace): T {
-  const exists = (path: string): boolean => files.some((file) => isWithin(file.path, path));
-  const rewrite = (text: string): string => {
-    const ranges = [...text.matchAll(MENTION)].flatMap((match) => {
-      if (pathOf(match, root, exists) === undefined) return [];
-      const { 0: mention, index: start } = match;
-      // A hook runs wherever the harness was started, while the model works from the project's root.
-      const isHook = /(?:^|\n)[ \t-]*command:[^\n]*$/.test(text.slice(Math.max(0, start - 500), start));
-      return { start, end: start + mention.length, text: isHook ? anchored(folder) : folder };
-    });
-    return replaceRanges(text, ranges);
-  };
-  const rewriteBytes = (bytes: Uint8Array): Uint8Array => {
-    const text = decode(bytes);
-    const rewritten = rewrite(text);
-    return rewritten === text ? bytes : encode(rewritten);
-  };
-  if (entity.kind === "agent")
-    return { ...entity, original: rewriteBytes(entity.original), body: rewrite(entity.body) };
-  if (entity.kind !== "skill") return entity;
-  const rewriteFile = (file: EntityFile): EntityFile =>
-    file.path.endsWith(".md") ? { ...file, bytes: rewriteBytes(file.bytes) } : file;
-  return { ...entity, files: entity.files.map(rewriteFile) };
-}
-
-/** Undoes `withPluginFolder` in a command, to compare it with the one that was trusted. */
-export function withPluginRoot(command: string, folder: string | undefined): string {
-  const neutral = command.replace(MENTION, () => PLUGIN_ROOT);
-  return folder
-    ? neutral.replaceAll(anchored(folder), () => PLUGIN_ROOT).replaceAll(folder, () => PLUGIN_ROOT)
-    : neutral;
-}
-
-function anchored(folder: string): string {
-  return /^[$/]/.test(folder) ? folder : `${PROJECT_ROOT}/${folder}`;
-}
-
-/** The hash of a skill's or agent's own file: the same with CRLF, and wherever its plugin's folder is. @beta */
-export function hashOfText({ path, bytes }: Pick<EntityFile, "path" | "bytes">, folder?: string): string {
+/** The hash of a skill's or agent's own file: the same with CRLF, and after `restore` wherever it is installed. @beta */
+export function hashOfText(
+  { path, bytes }: Pick<EntityFile, "path" | "bytes">,
+  restore = (text: string): string => text,
+): string {
   const text = path.endsWith(".md") ? decode(bytes) : "";
-  const neutral = withPluginRoot(text, folder);
+  const neutral = withPluginRoot(restore(text));
   return hashText(neutral === text ? bytes : encode(neutral));
 }

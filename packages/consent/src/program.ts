@@ -1,27 +1,31 @@
 import {
   baseOf,
+  decode,
   type Entity,
   type EntityFile,
   type Exec,
   FileError,
-  filled,
   type Hook,
   type Invocation,
+  info,
+  isSkillFolder,
   isWithin,
+  joinPath,
   type Note,
+  PLUGIN_DATA,
   parentOf,
+  pickBy,
+  quietly,
   type Server,
   type SourceFiles,
   someOf,
   warning,
 } from "@palm/core/internal";
-import { sha256 } from "@palm/core/internal/hash";
-import { inspectFile } from "@palm/guard/internal";
 import {
-  filesWithoutImports,
   handlerOf,
   inspectConfig,
   isConfig,
+  mapHandlers,
   preApprovedTools,
   remoteInvocations,
   secretNotes,
@@ -29,28 +33,31 @@ import {
   withoutPreApprovals,
   withoutSecrets,
 } from "@palm/targets";
-import { anchorEntity, type CommandOrigin } from "./closure/anchor";
+import { anchorEntity, anchorLine, type CommandOrigin } from "./closure/anchor";
 import { type Closure, followClosure, isNeverInClosure } from "./closure/closure";
+import { escapedCopy, FOLDER_VARIABLES, folderVariablesIn, hashedCopy, inspectCopy } from "./closure/copies";
 import { noUsedPaths } from "./closure/used-paths";
-import { execOf, OUTSIDE } from "./exec";
+import { execOf, OUTSIDE, sealed } from "./exec";
 import { hashOfText, mentionedFiles } from "./plugin-files";
 
 /** An entity that runs code, as one unit to review and to trust. @beta */
 export interface Program extends Closure {
   exec: Exec;
   invocations: Invocation[];
-  /** For a skill or agent: its files as the source has them, before any import was made plain text. */
-  shipped?: Exec["files"];
+  /** Its files and commands as the source has them, before palm changed a name, a path or an import. */
+  shipped: Pick<Exec, "files" | "commands">;
 }
 
 /** An entity that is safe to write, with what it runs and the files that it needs. @beta */
 export interface Examined {
-  /** With its secrets as references, and its scripts named from `PLUGIN_ROOT`. */
+  /** With its secrets as references, and its scripts named from its plugin's root. */
   entity: Entity;
   /** Undefined when it runs nothing. */
   program?: Program;
   /** The files of its source that it needs where it is installed, by their path there. */
   assets?: EntityFile[];
+  /** Whether it needs a data folder. */
+  keepsData?: boolean;
   /** The folder of its plugin. */
   root: string;
   notes: Note[];
@@ -60,11 +67,17 @@ export interface Examined {
 export interface ExamineOptions {
   /** The folder of the plugin that the entity lies in. */
   root: string;
+  /** Whether that folder is one plugin, and not a repository of unrelated things. */
+  isPlugin?: boolean;
   /** The source's path in the project, when it has one. */
   inRepo?: string;
   author: Author;
   /** As the key of a skill's entry in `palm.yaml`. */
   allowTools?: boolean;
+  /** The entity as its source has it, if it has been changed since. */
+  shipped?: Entity;
+  /** What is written for a file of the source. It must give the same for every member of a plugin. */
+  copyOf?(file: EntityFile): EntityFile;
 }
 
 /** Where an entity comes from, least trusted first: a git source, any folder, the user's own kit, or `palm.yaml`. @beta */
@@ -83,17 +96,19 @@ async function examineConfig(
   original: Hook | Server,
   where: ExamineOptions,
 ): Promise<Examined> {
-  const { inRepo, author } = where;
+  const { inRepo, author, isPlugin = false, shipped = original } = where;
   const { root, path } = original;
   const { entity: cleaned, variables } = withoutSecrets(original);
   const origin: CommandOrigin = { source, root, definition: path, inRepo, used: noUsedPaths() };
-  const entity = anchorEntity(cleaned, origin);
-  const variants = entity.kind === "hook" ? entity.variants : [];
-  const notes = [...inspectConfig(entity), ...secretNotes(variables)];
-  // The user chose both the address and the variables of a server in the manifest.
-  const requests = entity.kind === "mcp" && author !== "manifest" ? remoteInvocations(entity) : [];
-  const invocations = [...handlerOf(entity).invocations(entity), ...requests];
-  if (invocations.length === 0) return { entity, root, notes };
+  const anchored = anchorEntity(cleaned, origin);
+  const variants = anchored.kind === "hook" ? anchored.variants : [];
+  const notes = [...inspectConfig(anchored), ...secretNotes(variables)];
+  const invocationsOf = (config: Hook | Server): Invocation[] => [
+    ...handlerOf(config).invocations(config),
+    // The user chose both the address and the variables of a server in the manifest.
+    ...(config.kind === "mcp" && author !== "manifest" ? remoteInvocations(config) : []),
+  ];
+  if (invocationsOf(anchored).length === 0) return { entity: anchored, root, notes };
 
   const { used } = origin;
   const lacking = [...used.unresolved, ...(inRepo === undefined ? used.paths.filter(isNeverInClosure) : [])];
@@ -107,16 +122,37 @@ async function examineConfig(
       throw new FileError("E_NOT_FOUND", problem, { path: file, word });
     notes.push(warning("unresolved", `${problem} Consent does not cover it.`, { path: file }));
   }
-  const definitions = entity.kind === "hook" ? variants.map((variant) => variant.path) : [path];
+  const definitions = anchored.kind === "hook" ? variants.map((variant) => variant.path) : [path];
   const hasFiles = used.paths.length > 0 || used.isOpaque;
-  const folders = hasFiles ? variants.map((variant) => parentOf(variant.path)) : [];
+  const folders = hasFiles
+    ? variants.flatMap(({ path, handlers }) => (handlers.length > 0 ? parentOf(path) : []))
+    : [];
   used.paths.push(...folders.filter((folder) => isOwnFolder(folder, root)));
   // A definition may hold the very secret that was just taken out of it.
-  const closure = await followClosure(source, root, used, variables.length > 0 ? definitions : []);
-  const exec = execOf(invocations, hasFiles ? root : "", hashed(closure.files));
-  const program = { ...closure, exec, invocations };
-  notes.push(...closureNotes(closure));
-  return { entity, root, notes, program, assets: hasFiles ? closure.files : undefined };
+  const reached = await followClosure(
+    { source, root, isPlugin },
+    used,
+    variables.length > 0 ? definitions : [],
+  );
+  const { closure, notes: copyNotes } = copied(reached, where);
+  const entity = author === "manifest" ? anchored : withFolderEnvironment(anchored, closure.files);
+  const invocations = invocationsOf(entity);
+  const exec = execOf(invocations, hasFiles ? root : "", closure.files.map(hashedCopy));
+  const asShipped = isConfig(shipped)
+    ? quietly(() => anchorEntity(withoutSecrets(shipped).entity, { ...origin, used: noUsedPaths() }))
+    : undefined;
+  const before = {
+    files: reached.files.map(hashedCopy),
+    commands: invocationsOf(asShipped ?? entity).map(sealed),
+  };
+  return {
+    entity,
+    root,
+    notes: [...notes, ...copyNotes],
+    program: { ...closure, exec, invocations, shipped: before },
+    assets: hasFiles ? closure.files : undefined,
+    keepsData: author !== "manifest" && JSON.stringify(invocations).includes(PLUGIN_DATA),
+  };
 }
 
 /** A definition at the plugin's root, or in a harness's folder, shares it with much that is not the program's. */
@@ -124,41 +160,88 @@ function isOwnFolder(folder: string, root: string): boolean {
   return !isWithin(root, folder) && !baseOf(folder).startsWith(".");
 }
 
+/** Gives a program the plugin's folders that its code asks the environment for. Every hook with files gets the root. */
+function withFolderEnvironment(entity: Hook | Server, files: readonly EntityFile[]): Hook | Server {
+  const inScripts = new Set(files.flatMap(folderVariablesIn));
+  const askedBy = (code: string): Record<string, string> =>
+    pickBy(
+      FOLDER_VARIABLES,
+      (spelt, name) => inScripts.has(name) || code.replaceAll(spelt, "").includes(name),
+    );
+  if (entity.kind === "mcp")
+    return entity.command ? { ...entity, env: { ...askedBy(entity.args.join(" ")), ...entity.env } } : entity;
+  return mapHandlers(entity, (handler) => {
+    const { CLAUDE_PLUGIN_DATA } = askedBy(handler.command ?? "");
+    return CLAUDE_PLUGIN_DATA && handler.type === "command"
+      ? { ...handler, env: { CLAUDE_PLUGIN_DATA, ...handler.env } }
+      : handler;
+  });
+}
+
 async function examineText(source: SourceFiles, original: Entity, where: ExamineOptions): Promise<Examined> {
-  const { root, author, allowTools } = where;
+  const { root, author, allowTools, isPlugin = false, shipped = original } = where;
   const { entity, notes } = author === "git" ? withoutImports(original) : { entity: original, notes: [] };
-  const reached = await followClosure(source, root, mentionedFiles(entity, source, root), []);
-  const copies = author === "git" ? filesWithoutImports(reached.files) : { files: reached.files, notes: [] };
-  const closure = { ...reached, files: copies.files };
-  const assets = filled(closure.files);
-  const examined = { entity, root, notes: [...notes, ...copies.notes, ...closureNotes(closure)], assets };
   const code = handlerOf(entity).invocations(entity);
+  if (author !== "kit") assertHooksHaveScripts(code, { ...where, source, definition: mainFileOf(entity) });
+  const plugin = { source, root, isPlugin };
+  const { marked, used } = mentionedFiles(entity, plugin);
+  const reached = await followClosure(plugin, used, []);
+  const { closure, notes: copyNotes } = copied(reached, where);
+  const assets = used.paths.length > 0 ? closure.files : undefined;
+  const keepsData = isPlugin && keepsDataIn(entity, code.some(({ event }) => event) ? closure.files : []);
+  const examined = { entity: marked, root, notes: [...notes, ...copyNotes], assets, keepsData };
   const tools = entity.kind === "skill" && (author === "git" || allowTools) ? preApprovedTools(entity) : [];
   if (code.length === 0 && tools.length === 0) return examined;
-  if (code.length === 0 && entity.kind === "skill" && !allowTools) {
-    return { ...examined, entity: withoutPreApprovals(entity), notes: [...examined.notes, toolsNote(tools)] };
+  if (code.length === 0 && marked.kind === "skill" && !allowTools) {
+    return { ...examined, entity: withoutPreApprovals(marked), notes: [...examined.notes, toolsNote(tools)] };
   }
   const approvals = tools.length > 0 ? [{ type: ALLOWED_TOOLS, command: tools.join(", ") }] : [];
   const invocations = [...code, ...approvals];
 
-  const files = filesOf(entity, closure);
-  // The hash of SKILL.md covers its tools, so beside commands they are only shown.
-  const exec = execOf(code.length > 0 ? code : approvals, assets ? root : "", hashedText(files));
-  const shipped = hashedText(filesOf(original, reached));
-  return { ...examined, program: { ...closure, files, exec, invocations, shipped } };
+  const files = [...handlerOf(entity).files(entity), ...closure.files.map(outside)];
+  // The hash of SKILL.md covers its tools and its commands, so beside commands the tools are only shown.
+  const exec = execOf(code.length > 0 ? code : approvals, assets ? root : "", hashedFiles(entity, closure));
+  const before = { files: hashedFiles(shipped, reached), commands: [] };
+  return { ...examined, program: { ...closure, files, exec, invocations, shipped: before } };
 }
 
-/** A skill's or agent's own files, and those of its plugin that it names. */
-function filesOf(entity: Entity, { files }: Closure): EntityFile[] {
+function mainFileOf(entity: Entity): string {
+  return isSkillFolder(entity) ? joinPath(entity.path, "SKILL.md") : entity.path;
+}
+
+/** A guard whose script is missing lets every call through. A relative path may be the project's own. */
+function assertHooksHaveScripts(code: readonly Invocation[], origin: Omit<CommandOrigin, "used">): void {
+  const used = noUsedPaths();
+  for (const { event, command } of code) if (event && command) anchorLine(command, { ...origin, used });
+  const word = used.unresolved.find((path) => /^[~$]|^\.\w+\/skills\//.test(path));
+  if (word === undefined) return;
+  const path = origin.definition;
+  throw new FileError("E_NOT_FOUND", `${path} runs ${word}, which palm cannot take from the source.`, {
+    path,
+    word,
+  });
+}
+
+/** Whether a skill's or agent's own text names the data folder, or a script of its hooks does. */
+function keepsDataIn(entity: Entity, scripts: readonly EntityFile[]): boolean {
+  const [main] = handlerOf(entity)
+    .files(entity)
+    .filter(({ path }) => !("files" in entity) || path === "SKILL.md");
+  const inScripts = scripts.flatMap(folderVariablesIn).includes("CLAUDE_PLUGIN_DATA");
+  return inScripts || (main !== undefined && decode(main.bytes).includes(PLUGIN_DATA));
+}
+
+function outside<T extends { path: string }>(file: T): T {
+  return { ...file, path: OUTSIDE + file.path };
+}
+
+/** A skill's or agent's own files are hashed as text, since they go to folders where git may change their line ends. */
+function hashedFiles(entity: Entity, { files }: Closure): Exec["files"] {
+  const own = handlerOf(entity).files(entity);
   return [
-    ...handlerOf(entity).files(entity),
-    ...files.map((file) => ({ ...file, path: OUTSIDE + file.path })),
+    ...own.map((file) => ({ path: file.path, hash: hashOfText(file), executable: file.executable })),
+    ...files.map(hashedCopy).map(outside),
   ];
-}
-
-/** A skill's or agent's own files are written as text, in folders where git may change their line ends. */
-function hashedText(files: readonly EntityFile[]): Exec["files"] {
-  return hashed(files, (file) => (file.path.startsWith(OUTSIDE) ? sha256(file.bytes) : hashOfText(file)));
 }
 
 function toolsNote(tools: readonly string[]): Note {
@@ -166,18 +249,26 @@ function toolsNote(tools: readonly string[]): Note {
   return warning("pre-approved", message, { fields: [ALLOWED_TOOLS] });
 }
 
-function hashed(
-  files: readonly EntityFile[],
-  hash = ({ bytes }: EntityFile): string => sha256(bytes),
-): Exec["files"] {
-  return files.map((file) => ({ path: file.path, hash: hash(file), executable: file.executable }));
-}
-
-function closureNotes({ files, unresolved }: Closure): Note[] {
-  return [
-    ...files.flatMap(({ path, bytes }) => inspectFile(path, bytes)),
-    ...unresolved.map(({ path, by }) =>
-      warning("unresolved", `${by} reads ${path}, which palm cannot copy from the source.`, { path: by }),
-    ),
-  ];
+/** A closure with its files as they are written. A source in the project is not copied, so its files stay as they are. */
+function copied(
+  reached: Closure,
+  { author, inRepo, copyOf }: ExamineOptions,
+): { closure: Closure; notes: Note[] } {
+  const { unresolved, refused = [] } = reached;
+  const named = copyOf && inRepo === undefined ? reached.files.map(copyOf) : reached.files;
+  const escaped = author === "git" ? named.map(escapedCopy) : [{ files: named, notes: [] }];
+  const notes = [...escaped.flatMap((copy) => copy.notes), ...reached.files.flatMap(inspectCopy)];
+  // Most of a whole plugin's files are no part of this one program.
+  const weigh = (note: Note): Note =>
+    reached.isWholePlugin && note.code === "repaired" ? { ...note, level: "info" } : note;
+  return {
+    closure: { ...reached, files: escaped.flatMap(({ files }) => files) },
+    notes: [
+      ...notes.map(weigh),
+      ...refused.map(({ message }) => info("left-out", `Left out of its plugin's files: ${message}`)),
+      ...unresolved.map(({ path, by }) =>
+        warning("unresolved", `${by} reads ${path}, which palm cannot copy from the source.`, { path: by }),
+      ),
+    ],
+  };
 }

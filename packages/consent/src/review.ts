@@ -4,11 +4,13 @@ import {
   type EntityFile,
   groupBy,
   type Invocation,
+  own,
   shellWord,
   soleVariable,
 } from "@palm/core/internal";
 import { HARNESS_KEYS, invocationOf, REMOTE, type RenderedCommand, runsCode, sentBy } from "@palm/targets";
 import type { ProgramId } from "./allow";
+import { FOLDER_VARIABLES } from "./closure/copies";
 import type { Program } from "./program";
 
 /** What a user sees of one program before they answer. */
@@ -82,9 +84,9 @@ export function reviewCommands(
         ? [command, ...(args ?? [])].map(shellWord).join(" ")
         : command || canonicalJson(call);
     const forms = runsOf(invocation).map((run) => ({ target: run.target, command: run.command }));
-    const names = Object.entries(env ?? {}).map(([name, value]) =>
-      soleVariable(value) ? name : `${name} (literal)`,
-    );
+    const names = Object.entries(env ?? {})
+      .filter(([name, value]) => own(FOLDER_VARIABLES, name) !== value)
+      .map(([name, value]) => (soleVariable(value) ? name : `${name} (literal)`));
     return {
       trigger: [event, matcher, invocation.if && `if ${invocation.if}`, type !== "command" && type]
         .filter(Boolean)

@@ -10,7 +10,7 @@ import {
   valuesIn,
 } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { KIND_TABLE, scanShell } from "@palm/targets";
+import { frontmatterCommand, KIND_TABLE, type Roots, scanShell, withFolderVariables } from "@palm/targets";
 import { sealed } from "./exec";
 import { withPluginRoot } from "./plugin-files";
 
@@ -38,7 +38,10 @@ export interface InstalledFile {
   kind: Kind;
   path: string;
   text: string;
-  pluginFolder?: string;
+  /** Where its plugin's files and data are. */
+  roots?: Roots;
+  /** For a skill, its folder. */
+  folder?: string;
   /** Whether one of the skill's targets runs stray inline shell. */
   runsStrays?: boolean;
 }
@@ -48,9 +51,19 @@ export function unexplainedIn(exec: Exec | undefined, file: InstalledFile): Invo
   const { runsInText } = KIND_TABLE[file.kind];
   if (!runsInText || !MAY_RUN_CODE.test(file.text)) return [];
   const found = attempt(() => runsInText(file));
-  const neutral = (invocation: Invocation): string =>
-    withPluginRoot(canonicalJson(invocation), file.pluginFolder);
-  const trusted = new Set(exec?.commands.map(neutral));
+  const { roots, folder } = file;
+  const restore = (text: string): string =>
+    withPluginRoot(roots ? withFolderVariables(text, roots, folder) : text);
+  const neutral = ({ command, ...rest }: Invocation): string =>
+    canonicalJson([restore(command ?? ""), restore(canonicalJson(rest))]);
+  const asInstalled = (invocation: Invocation): Invocation[] =>
+    roots && invocation.event && invocation.command
+      ? [
+          invocation,
+          { ...invocation, command: frontmatterCommand(withPluginRoot(invocation.command), roots) },
+        ]
+      : [invocation];
+  const trusted = new Set(exec?.commands.flatMap(asInstalled).map(neutral));
   if (found instanceof PalmError) return [{ type: "unreadable" }];
   return found.filter((invocation) => !trusted.has(neutral(sealed(invocation))));
 }

@@ -37,6 +37,8 @@ export function isTestMaterial(path: string, isFolder: boolean): boolean {
 }
 
 /** What tools leave behind in a folder. It is no change, and a clone would not have it. */
+export const LITTER = ["__pycache__", ".DS_Store", "node_modules", ".venv", ".pytest_cache", ".ruff_cache"];
+
 export function isLitter(name: string): boolean {
-  return ["__pycache__", ".DS_Store", "node_modules", ".venv", ".pytest_cache", ".ruff_cache"].includes(name);
+  return LITTER.includes(name);
 }

@@ -14,6 +14,8 @@ export type NoteCode =
   | "activation"
   /** palm changed a file that a target would have dropped or misread. */
   | "repaired"
+  /** An entity has another name than in its source. */
+  | "renamed"
   /** A target treats the text differently, as with `$ARGUMENTS`. */
   | "unsupported"
   /** The user must do something in the harness. */

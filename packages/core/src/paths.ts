@@ -49,6 +49,13 @@ export function resolvePath(folder: string, reference: string): string | undefin
   return segments.join("/");
 }
 
+/** The way from `folder` to `path`, which `resolvePath` follows back. */
+export function relativePath(folder: string, path: string): string {
+  const ups = [folder, ...foldersAbove(folder)];
+  const steps = ups.findIndex((above) => isWithin(path, above));
+  return joinPath(...Array<string>(steps).fill(".."), below(path, ups[steps] ?? "")) || ".";
+}
+
 /** Whether a relative path stays below its root and out of `.git`, on every system. */
 export function isSafePath(path: string): boolean {
   // macOS ignores some invisible characters.

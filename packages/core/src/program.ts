@@ -4,6 +4,16 @@ import type { JsonObject } from "./json";
 export const PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}";
 export const PROJECT_ROOT = "${CLAUDE_PROJECT_DIR}";
 
+/** The folder in which a plugin keeps what must outlive an update. */
+export const PLUGIN_DATA = "${CLAUDE_PLUGIN_DATA}";
+/** In a skill's text, the skill's own folder. */
+export const SKILL_FOLDER = "${CLAUDE_SKILL_DIR}";
+/** In a text, the source's root as a relative link reaches it. No harness sees this spelling. */
+export const SOURCE_ROOT = "${PALM_SOURCE_ROOT}";
+/** In a text, `PLUGIN_ROOT` where what it leads to is installed. No harness sees this spelling either. */
+export const INSTALLED_ROOT = "${PALM_PLUGIN_ROOT}";
+
+export const DATA = { project: ".palm/data", global: "<palm>/data" } as const;
 export const ASSETS = { project: ".palm/assets", global: "<palm>/assets" } as const;
 
 /** One way in which an entity makes a harness run something. */
@@ -36,7 +46,12 @@ export interface Exec {
   hash: string;
 }
 
-/** Whether a path in a scope is among the copies of programs' files, whose bytes are exact. */
+/** Whether a path in a scope is among the copies of programs' files, or in a plugin's data folder. */
 export function isAsset(path: string): boolean {
-  return path.startsWith(`${ASSETS.project}/`) || path.startsWith(`${ASSETS.global}/`);
+  return /^(?:\.palm|<palm>)\/(?:assets|data)\//.test(path);
+}
+
+/** Whether a path in a scope is in a plugin's data folder. */
+export function isData(path: string): boolean {
+  return /^(?:\.palm|<palm>)\/data\//.test(path);
 }

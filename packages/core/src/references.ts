@@ -1,11 +1,13 @@
 import type { Server } from "./entity";
-import { PLUGIN_ROOT, PROJECT_ROOT } from "./program";
+import { PLUGIN_DATA, PLUGIN_ROOT, PROJECT_ROOT } from "./program";
 
 /** A piece of a string that may name variables. */
 export type Part =
   | { type: "text"; text: string }
   | { type: "variable"; name: string; fallback?: string }
-  | { type: "plugin" | "project" };
+  | { type: keyof typeof FOLDERS };
+
+const FOLDERS = { plugin: PLUGIN_ROOT, project: PROJECT_ROOT, data: PLUGIN_DATA };
 
 const REFERENCE = /(\$\{[A-Za-z_]\w{0,200}(?::-[^{}]{0,1000})?\})/;
 
@@ -15,6 +17,7 @@ export function partsOf(value: string): Part[] {
     if (index % 2 === 0) return piece === "" ? [] : [{ type: "text", text: piece }];
     if (piece === PLUGIN_ROOT) return [{ type: "plugin" }];
     if (piece === PROJECT_ROOT) return [{ type: "project" }];
+    if (piece === PLUGIN_DATA) return [{ type: "data" }];
     const [name = "", fallback] = piece.slice(2, -1).split(/:-(.*)/s);
     return [{ type: "variable", name, fallback }];
   });
@@ -54,6 +57,6 @@ export function stringsOf({ command, args, cwd, env, url, headers }: Server): st
 /** A part as it was written. */
 export function textOf(part: Part): string {
   if (part.type === "text") return part.text;
-  if (part.type !== "variable") return part.type === "plugin" ? PLUGIN_ROOT : PROJECT_ROOT;
+  if (part.type !== "variable") return FOLDERS[part.type];
   return `\${${part.name}${part.fallback === undefined ? "" : `:-${part.fallback}`}}`;
 }

@@ -23,6 +23,7 @@ import { pluginOffers, withBrokenManifests } from "./plugins/members";
 import { readHookSets } from "./read-hooks";
 import { type Reader, readDocuments, readServers } from "./read-offer";
 import { qualify } from "./references";
+import { withPathHook } from "./runtime/parts";
 import { surveySubmodules } from "./submodules";
 import { isExampleFolder, markExtras, markUnlisted, splitMirrors } from "./unlisted";
 
@@ -73,9 +74,17 @@ export async function discover(source: SourceFiles, options: DiscoverOptions): P
   const entities = qualify([...here, ...linked.offers]);
   const plugins = pluginOffers(declared, candidates, entities).map((plugin) => {
     const isExample = isExampleFolder(plugin.root) && plugin.members?.every(({ isUnlisted }) => isUnlisted);
-    return { ...plugin, isUnlisted: mirrors.has(plugin.root) || isExample === true };
+    return withPathHook(
+      { ...plugin, isUnlisted: mirrors.has(plugin.root) || isExample === true },
+      source,
+      contents,
+    );
   });
-  const offers = [...entities, ...qualify(withBrokenManifests(plugins, found.broken))];
+  const members = plugins.flatMap((plugin) => plugin.members ?? []);
+  const offers = [
+    ...unique([...entities, ...members]),
+    ...qualify(withBrokenManifests(plugins, found.broken)),
+  ];
   const orderOf = ({ kind, name, path }: Offer): string =>
     `${KINDS.indexOf(kind)} ${name.toLowerCase()} ${path}`;
   return {

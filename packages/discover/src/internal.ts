@@ -1,6 +1,11 @@
 export { discover } from "./discover";
+export { licenceCopies } from "./folder/licences";
 export { loadOffers } from "./load";
 export type { Catalog, Loaded, Offer } from "./offer";
 export { serverOffer } from "./read-offer";
 export { findNamesakes, findOffers } from "./references";
-export { type Needs, siblingsOf } from "./siblings";
+export { otherPartNotes } from "./runtime/parts";
+export type { Contents } from "./runtime/plugin";
+export { type Setting, unsetSettings } from "./runtime/settings";
+export { type Choices, settingNotes, withRuntime } from "./runtime/supply";
+export { siblingsOf } from "./siblings";

@@ -9,7 +9,6 @@ import {
   label,
   parentOf,
   resolvePath,
-  type SourceFiles,
   unique,
 } from "@palm/core/internal";
 import { isConfig, isFolderKind } from "@palm/targets";
@@ -27,21 +26,11 @@ interface Index {
   plugins: Set<string>;
 }
 
-export interface Needs {
-  offers: Offer[];
-  /** Files outside it that it links to, and that are part of no entity. */
-  files: string[];
-}
-
 const indexes = new WeakMap<Catalog, Index>();
 
 /** The other entities of its source that a skill or agent links to, calls or preloads. */
-export function siblingsOf(
-  entity: Entity,
-  offer: Offer,
-  { catalog, files }: { catalog: Catalog; files: SourceFiles },
-): Needs {
-  if (entity.kind !== "skill" && entity.kind !== "agent") return { offers: [], files: [] };
+export function siblingsOf(entity: Entity, offer: Offer, catalog: Catalog): Offer[] {
+  if (entity.kind !== "skill" && entity.kind !== "agent") return [];
   const index = cached(indexes, catalog, () => indexOf(catalog));
   const main =
     entity.kind === "skill" ? entity.files.find(({ path }) => path === "SKILL.md")?.bytes : entity.original;
@@ -66,10 +55,7 @@ export function siblingsOf(
       (namesakes.length === 1 && preloaded.includes(name) ? namesakes : [])
     );
   });
-  return {
-    offers: unique([...linked, ...named]).filter((other) => label(other) !== label(offer)),
-    files: unique(paths.filter((path) => !ownerOf(path) && files.find(path).type === "file")),
-  };
+  return unique([...linked, ...named]).filter((other) => label(other) !== label(offer));
 }
 
 function indexOf({ offers }: Catalog): Index {

@@ -60,6 +60,14 @@ export interface LockEntry {
   members?: string[];
   /** The folder that holds the source's files for it: its asset folder, or an in-repo source itself. */
   scripts?: string;
+  /** The plugin that it lies in, whose asset folder it shares with the other members. */
+  plugin?: string;
+  /** The `plugin:member` that it also answers to. */
+  alias?: string;
+  /** For a hook: the targets to which its plugin's own manifests give none. */
+  withheld?: string[];
+  /** A digest of the names and settings in `palm.yaml` that its texts depend on. */
+  choices?: string;
   /** What it runs. */
   exec?: Exec;
   /** The hashes of `exec` that someone said yes to. */

@@ -1,8 +1,9 @@
-import { attempt, type Exec, joinPath, loadYaml, PalmError } from "@palm/core/internal";
+import { attempt, type Exec, joinPath, loadYaml, PalmError, sortBy } from "@palm/core/internal";
 import type { Lock } from "./lock";
 import { assetsOf, type LockEntry, type LockedFile, type LockedOutput } from "./lock";
 import { NewerLock, newerFeature } from "./newer";
 import { lockSchema, type StoredEntry } from "./schema";
+import { pathInExec, takenFrom } from "./shared-assets";
 
 /**
  * Reads the text of a lock, which errors call `file`. Throws `NewerLock`, or `E_PARSE` if it is damaged. It checks the
@@ -18,8 +19,12 @@ export function readLock(text: string, file: string): Lock {
     const where = issue?.path.join(".") || "the top level";
     throw new PalmError("E_PARSE", `${file} is damaged at ${where}: ${issue?.message}.`);
   }
-  const { sources = [], entries = [], shared = [] } = data;
-  return { sources: new Map(sources), entries: entries.map(toEntry), shared: new Map(shared) };
+  const { sources = [], entries = [], assets = [], shared = [] } = data;
+  const byFolder = new Map(assets);
+  const whole = entries.map(({ assets: paths, ...entry }) =>
+    toEntry(paths ? withAssets(entry, takenFrom(byFolder.get(entry.scripts ?? "") ?? {}, paths)) : entry),
+  );
+  return { sources: new Map(sources), entries: whole, shared: new Map(shared) };
 }
 
 /** Whether git has left the markers of a failed merge in a text. @beta */
@@ -50,6 +55,18 @@ function sideOf(text: string, opener: "<" | "="): string {
     return isKept && !marker;
   });
   return lines.join("\n");
+}
+
+/** An entry as it would be stored if it listed its plugin's shared files itself. */
+function withAssets(entry: StoredEntry, files: Record<string, string>): StoredEntry {
+  const { exec, scripts = "", folders = [] } = entry;
+  const isImplied = exec && pathInExec(entry, "") === "";
+  const listed = isImplied ? entry : { ...entry, folders: [{ at: [scripts], files }, ...folders] };
+  if (!exec) return listed;
+  const own = Object.entries(exec.closure?.files ?? {});
+  const shared = Object.entries(files).map(([path, record]) => [pathInExec(entry, path), record] as const);
+  const all = Object.fromEntries(sortBy([...own, ...shared], ([path]) => path));
+  return { ...listed, exec: { ...exec, closure: { root: exec.closure?.root ?? ".", files: all } } };
 }
 
 function toEntry({ folders = [], files = {}, fragments = [], exec, ...entry }: StoredEntry): LockEntry {

@@ -70,7 +70,12 @@ const entry = z.strictObject({
   through: z.array(z.string()).optional(),
   members: z.array(z.string()).optional(),
   variables: z.array(z.string()).optional(),
+  plugin: z.string().refine(isSafeName).optional(),
+  alias: z.string().optional(),
+  withheld: z.array(z.string()).optional(),
+  choices: hash.optional(),
   scripts: z.string().optional(),
+  assets: z.array(z.string()).optional(),
   exec: exec.optional(),
   trust: z.array(hash).optional(),
   folders: z.array(z.strictObject({ at: z.array(z.string()), files: fileRecords })).optional(),
@@ -99,6 +104,7 @@ export const lockSchema = z.strictObject({
     }),
   ).optional(),
   entries: z.array(entry).optional(),
+  assets: pairs(fileRecords).optional(),
   shared: pairs(
     z.strictObject({
       created: z.boolean().optional(),

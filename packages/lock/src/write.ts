@@ -9,17 +9,25 @@ import {
 } from "./lock";
 import { printYaml } from "./print";
 import { ENTRY_KEYS, type StoredEntry } from "./schema";
+import { pathInExec, type Share, sharedAssetsOf } from "./shared-assets";
 
 const HEADER = "# Written by palm. Commit it with palm.yaml, and do not edit it.\n";
 
 /** The text of a lock. The same lock gives the same bytes on every machine. @beta */
 export function writeLock({ sources, entries, shared }: Lock): string {
+  const { lists, shares } = sharedAssetsOf(entries);
   const stored = {
     lockfileVersion: LOCKFILE_VERSION,
     sources: sortedMap(
       [...sources].map(([name, { url, ref, tag, commit }]) => [name, { url, ref, tag, commit }]),
     ),
-    entries: filled(sortBy(entries, label).map(storeEntry)),
+    entries: filled(sortBy(entries, label).map((entry) => storeEntry(entry, shares.get(entry)))),
+    assets: sortedMap(
+      [...lists].map(([folder, files]) => [
+        folder,
+        sortedMap([...files].map(([path, file]) => [path, recordOf(file)])),
+      ]),
+    ),
     shared: sortedMap([...shared].map(([path, record]) => [path, storeShared(record)])),
   };
   return HEADER + printYaml(stored);
@@ -35,8 +43,10 @@ function storeShared({ created, keep = [], nulls = {}, added = [], blank }: Shar
   };
 }
 
-function storeEntry(entry: LockEntry): object {
-  const implied = new Set(assetsOf(entry).map(({ path }) => path));
+function storeEntry(entry: LockEntry, share: Share | undefined): object {
+  const { exec } = entry;
+  const implied = new Set([...assetsOf(entry), ...(share?.files.values() ?? [])].map(({ path }) => path));
+  const listedOnce = new Set([...(share?.files.keys() ?? [])].map((path) => pathInExec(entry, path)));
   const outputs = entry.outputs.filter(({ path }) => !implied.has(path));
   const files = outputs.filter((output) => output.type === "file");
   const fragments = outputs.filter((output) => output.type === "fragment");
@@ -48,7 +58,9 @@ function storeEntry(entry: LockEntry): object {
     oversized: entry.oversized || undefined,
     through: filled(entry.through ?? []),
     variables: filled(entry.variables ?? []),
-    exec: entry.exec && storeExec(entry.exec),
+    withheld: filled(entry.withheld ?? []),
+    assets: share?.paths,
+    exec: exec && storeExec({ ...exec, files: exec.files.filter(({ path }) => !listedOnce.has(path)) }),
     folders: filled(storeFolders(files.filter(({ folder }) => folder !== undefined))),
     files: sortedMap(loose.map((file) => [file.path, recordOf(file)])),
     fragments: filled(

@@ -51,6 +51,8 @@ export interface Entry {
   exclude?: string[];
   /** For a plugin: other names for members, by `kind:name`. */
   rename?: Record<string, string>;
+  /** For a plugin: values for the keys of its `userConfig`. */
+  settings?: Record<string, string | string[]>;
   /** For a server that is declared by hand. */
   definition?: JsonObject;
 }

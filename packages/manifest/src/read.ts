@@ -104,8 +104,9 @@ function normalise(value: unknown, path: readonly string[] = []): unknown {
       path.length === 1 || (ENTRY_FLAGS.includes(key) && path.length === (top === "mcp" ? 3 : 4));
     return isFlag && typeof value === "string" ? (own(FLAGS, value.toLowerCase()) ?? value) : value;
   }
-  // A server's variable or header may be empty.
+  // A server's variable or header may be empty, and so may a plugin's setting.
   if (top === "mcp" && path.length > 2 && (key === "env" || key === "headers")) return value;
+  if (top === "sources" && path.length === 4 && key === "settings") return value;
   const entries = Object.entries(value).flatMap(([name, item]) => {
     if (!BLANKS.includes(item)) return [[name, normalise(item, [...path, name])]];
     return top === "sources" && path.length === 1 ? [[name, {}]] : [];

@@ -66,6 +66,10 @@ export function manifestSchema(targetIds: readonly string[]) {
       only: members.describe("Installs these members only, each as [kind:]name"),
       exclude: members.describe("Leaves these members out, each as [kind:]name"),
       rename: z.record(z.string(), safeName).optional().describe("Other names for members, by kind:name"),
+      settings: z
+        .record(z.string(), z.union([z.string(), z.array(z.string())]))
+        .optional()
+        .describe("Values for the keys of its userConfig. Write ${NAME} for a secret"),
     }),
   });
 

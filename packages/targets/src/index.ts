@@ -31,6 +31,8 @@ export type { Companion } from "./companions";
 export { type Converted, type ConvertOptions, convert, type SourceFile } from "./convert";
 export type { DefinedPlaces, TargetDefinition } from "./define";
 export { defineTarget } from "./define";
+export { frontmatterCommand, withFolderVariables } from "./folders/spellings";
+export { type EntityText, mapTexts } from "./folders/texts";
 export * from "./hooks/harness-keys";
 export { eventsOf } from "./hooks/layouts";
 export { handlerName } from "./hooks/name";
@@ -46,6 +48,7 @@ export {
   sameNames,
 } from "./hooks/support";
 export { filesWithoutImports, withoutImports } from "./imports/entity";
+export { splitAtBody } from "./imports/rules";
 export {
   BLOCKS,
   type InstructionSupport,
@@ -100,6 +103,7 @@ export {
   skillsBelow,
   skillsIn,
 } from "./loads/support";
+export { splitAtFences } from "./markdown";
 export { isRuleLink, skillNamesFor } from "./placement/stand-ins";
 export {
   allPlaces,
@@ -150,6 +154,8 @@ export {
 } from "./servers/read";
 export { isCoveredBy, REMOTE, remoteInvocations, sentBy } from "./servers/remote";
 export type { Launch, ServerFile, ServerFormat, ToolFilter } from "./servers/support";
+export { withoutInlineShell } from "./shell/inline";
+export type { Roots } from "./shell/roots";
 export * from "./shell/scan";
 export { PLUGIN_VARIABLES } from "./shell/spellings";
 export { preApprovedBy, preApprovedTools, withoutPreApprovals } from "./skills/allowed-tools";

@@ -21,6 +21,7 @@ import {
   type RenderSetting,
   storesOf,
 } from "./places";
+import { aliasPath } from "./skills/alias";
 
 import type { Machine, Target } from "./target";
 
@@ -31,6 +32,7 @@ export type Location = PlaceStorage & {
   companion?: Companion;
   /** For the skill that stands in for a rule: its name. */
   standIn?: string;
+  isAlias?: boolean;
 };
 
 /** An entity, as far as its paths depend on it. @beta */
@@ -38,6 +40,7 @@ export interface EntityName {
   kind: EntityKind;
   name: string;
   at?: string;
+  alias?: string;
   subfolders?: Machine["subfolders"];
 }
 
@@ -47,7 +50,7 @@ export interface EntityName {
  * @beta
  */
 export function locationsOf(
-  { kind, name, at = "", subfolders }: EntityName,
+  { kind, name, at = "", alias, subfolders }: EntityName,
   targets: readonly Target[],
   scope: ScopeName,
 ): Location[] {
@@ -66,7 +69,11 @@ export function locationsOf(
       })),
     ),
   );
-  return kind === "instruction" ? [...located, ...skillNamesFor(name).flatMap(asSkill)] : located;
+  const aliases = (alias && kind === "skill" ? targets : []).flatMap((target): Location | [] => {
+    const path = aliasPath(target, alias, scope);
+    return path ? { type: "file", target, path, isAlias: true } : [];
+  });
+  return [...located, ...aliases, ...(kind === "instruction" ? skillNamesFor(name).flatMap(asSkill) : [])];
 }
 
 /** The scope and the machine in which a harness loads. @beta */

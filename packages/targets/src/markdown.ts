@@ -22,7 +22,7 @@ export function closeFences(text: string): string {
   return open ? `${text}\n${open}` : text;
 }
 
-/** A text as its fenced blocks and the single lines between them. `open` is the fence of a block that never ends. */
+/** A text as its fenced blocks and the single lines between them. `open` is the fence of a block that never ends. @beta */
 export function splitAtFences(text: string): { lines: string[]; isCode: boolean; open?: string }[] {
   const blocks: ReturnType<typeof splitAtFences> = [];
   for (const line of text.split("\n")) {

@@ -67,7 +67,7 @@ const STORES: Record<EntityKind, (target: Target) => (Store | undefined)[]> = {
   ],
   agent: ({ agents }) => [
     agents && storeOf(agents.places),
-    ...companionStores(agents?.guard && [agents.guard]),
+    ...companionStores([agents?.guard ?? [], agents?.alias ?? []].flat()),
   ],
   instruction: ({ instructions }) => [
     instructions && {

@@ -11,6 +11,7 @@ import {
 } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
 import { checkArguments, targetOf } from "./arguments";
+import { withPlacedFolders } from "./folders/place";
 import { handlerOf, takes } from "./kinds";
 
 import { choosePlace, fillName, noPlaceReason, type RenderSetting, ruleFor } from "./places";
@@ -36,6 +37,12 @@ export interface RenderOptions extends Options {
   at?: string;
   /** For a program with files: the folder in the scope that holds them, as the source's root did. */
   files?: string;
+  /** For a skill, agent or rule with `files`: its plugin's folder within them. */
+  root?: string;
+  /** For a program that keeps data: the folder in the scope for that. */
+  data?: string;
+  /** A second name, `plugin:member`, for the harnesses that can answer to one. */
+  alias?: string;
   /** The harnesses whose dialects the entity may be in. The built-in ones unless given. */
   formats?: readonly Target[];
   machine?: Machine;
@@ -101,7 +108,7 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
 
 function renderPart({ entity, placements, setting }: RenderPart): Rendered[] {
   return [...groupBy(placements, ({ path }) => setting.machine.realPath(path)).values()].map((shared) => {
-    const rendered = handlerOf(entity).render(entity, shared, setting);
+    const rendered = handlerOf(entity).render(withPlacedFolders(entity, shared, setting), shared, setting);
     const steps = stepsFor(shared, rendered.outputs, entity.kind, setting.scope);
     return { ...rendered, notes: [...rendered.notes, ...steps] };
   });

@@ -21,6 +21,7 @@ export const claude: Driver = {
     },
   }),
   shell: (command) => ({ name: "Bash", input: { command } }),
+  useSkill: (skill) => ({ name: "Skill", input: { skill } }),
   delegate: (agent) => ({
     name: "Agent",
     input: { subagent_type: agent, description: "Task", prompt: "Go" },

@@ -35,6 +35,12 @@ export const codex: Driver = {
     env: { MOCK_KEY: MADE_UP_KEY },
   }),
   shell: (cmd) => ({ name: "exec_command", input: { cmd, login: false } }),
+  // It has no tool for skills. It lists each one's file, below a short name for its folder.
+  useSkill(name, told) {
+    const [, root, file] = told.match(new RegExp(`^- ${name}:.*\\(file: (r\\d+)/(.+)\\)$`, "m")) ?? [];
+    const folder = told.match(new RegExp(`^- \`${root}\` = \`(.+)\`$`, "m"))?.[1];
+    return folder ? codex.shell(`cat "${folder}/${file}"`) : undefined;
+  },
   delegate: (agent) => ({
     namespace: "multi_agent_v1",
     name: "spawn_agent",

@@ -26,6 +26,7 @@ export const copilot: Driver = {
     approvals: { ".copilot/config.json": JSON.stringify({ trustedFolders: [project] }) },
   }),
   shell: (command) => ({ name: "bash", input: { command, description: "Probe" } }),
+  useSkill: (skill) => ({ name: "skill", input: { skill } }),
   delegate: (agent) => ({
     name: "task",
     input: { agent_type: agent, name: "task", description: "Task", prompt: "Go" },

@@ -12,6 +12,8 @@ export interface Driver {
   /** How to run one prompt without a terminal, in a trusted project. */
   launch(context: Context): Launch;
   shell(command: string): Call;
+  /** The call that loads a skill, given all that the model has been told. None if it has no way to that skill. */
+  useSkill?(name: string, told: string): Call | undefined;
   /** Absent where the harness has no agents. */
   delegate?(agent: string): Call;
   /** The call that uses a server's tool, where the model reaches those by script and not in its tool list. */

@@ -26,6 +26,7 @@ export const gemini: Driver = {
     },
   }),
   shell: (command) => ({ name: "run_shell_command", input: { command } }),
+  useSkill: (name) => ({ name: "activate_skill", input: { name } }),
   delegate: (agent) => ({ name: "invoke_agent", input: { agent_name: agent, prompt: "Go" } }),
   finish: { name: "complete_task", input: { result: "done" } },
   read: (path) => ({ name: "read_file", input: { file_path: path } }),

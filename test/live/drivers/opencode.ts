@@ -41,6 +41,11 @@ export const opencode: Driver = {
     },
   }),
   shell: (command) => ({ name: "bash", input: { command, description: "Probe" } }),
+  // Its skill tool fails without ripgrep, which it would download. So the model reads the file that it lists.
+  useSkill(name, told) {
+    const file = told.match(new RegExp(`<name>${name}</name>[^]*?<location>(.+)</location>`))?.[1];
+    return file ? opencode.shell(`cat "${file}"`) : undefined;
+  },
   delegate: (agent) => ({ name: "task", input: { subagent_type: agent, description: "Task", prompt: "Go" } }),
   read: (path) => ({ name: "read", input: { filePath: path } }),
   write: (filePath, content) => ({ name: "write", input: { filePath, content } }),

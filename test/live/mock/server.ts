@@ -13,16 +13,21 @@ const AGENT_WAIT_MS = 20_000;
 export interface ModelRequest {
   /** How often the body has this text. A test of the number keeps a long prompt out of its failure message. */
   count(text: string | RegExp): number;
+  /** Every string in the body, a line each, as the model would read it. */
+  text(): string;
   tools: string[];
   /** The canary of the agent that sent it, if one did. */
   agent: string | undefined;
 }
 
+/** A call, or a way to choose one from what the model has been told so far. Choosing none skips the step. */
+export type Step = Call | ((request: ModelRequest) => Call | undefined);
+
 interface Play {
   /** The main conversation's calls, one for each request. */
-  calls: Call[];
+  calls: Step[];
   /** The agents that those calls start: the canary in each one's prompt, and the calls that it makes. */
-  agents: { canary: string; calls?: Call[] }[];
+  agents: { canary: string; calls?: Step[] }[];
   /** The call that ends an agent's task, where plain text does not. */
   finish?: Call;
 }
@@ -40,15 +45,17 @@ export async function startMock() {
   let recording: Recording = { requests: [], headers: [] };
   const finished = new Set<string>();
 
-  async function nextCall({ agent, tools }: ModelRequest): Promise<Call | undefined> {
+  async function nextCall(request: ModelRequest): Promise<Call | undefined> {
+    const { agent, tools } = request;
     if (agent) {
-      const call = play.agents.find(({ canary }) => canary === agent)?.calls?.shift();
+      const call = takeCall(play.agents.find(({ canary }) => canary === agent)?.calls ?? [], request);
       if (!call) finished.add(agent);
       return call ?? play.finish;
     }
     // Without tools, the harness only wants a title or a summary.
     if (tools.length === 0) return undefined;
-    if (play.calls.length > 0) return play.calls.shift();
+    const call = takeCall(play.calls, request);
+    if (call) return call;
     // Some harnesses run agents in the background and would exit before those have made their calls.
     const heard = ({ canary }: { canary: string }) => finished.has(canary);
     const deadline = Date.now() + AGENT_WAIT_MS;
@@ -75,7 +82,8 @@ export async function startMock() {
 
     const agent = play.agents.find(({ canary }) => body.includes(canary))?.canary;
     const count = (wanted: string | RegExp) => body.split(wanted).length - 1;
-    const asked = { count, tools: toolNames(JSON.parse(body).tools), agent };
+    const sent = JSON.parse(body);
+    const asked = { count, text: () => stringsIn(sent).join("\n"), tools: toolNames(sent.tools), agent };
     const id = `mock_${recording.requests.push(asked)}`;
     const events = api.answer(await nextCall(asked), id).map(serverSentEvent);
     return response.writeHead(200, { "content-type": "text/event-stream" }).end(events.join(""));
@@ -87,13 +95,25 @@ export async function startMock() {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     /** Starts on a new script. The recording fills as the harness runs. */
     play(next: Play): Recording {
-      play = structuredClone(next);
+      const agents = next.agents.map((agent) => ({ ...agent, calls: [...(agent.calls ?? [])] }));
+      play = { ...next, calls: [...next.calls], agents };
       finished.clear();
       recording = { requests: [], headers: [] };
       return recording;
     },
     close: () => server.close().closeAllConnections(),
   };
+}
+
+/** Uses up steps until one makes a call. */
+function takeCall(steps: Step[], request: ModelRequest): Call | undefined {
+  const step = steps.shift();
+  return typeof step === "function" ? (step(request) ?? takeCall(steps, request)) : step;
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return value && typeof value === "object" ? Object.values(value).flatMap(stringsIn) : [];
 }
 
 function serverSentEvent(event: string | { type?: string }): string {

@@ -35,22 +35,31 @@ export async function createMachine(kit: Files) {
     await git(repository, "commit", "--message", "Start");
   }
 
+  const url = pathToFileURL(source).href;
+
+  /** Runs `palm install` with these words, consenting to its programs, and gives palm's notes. */
+  async function installAllowing(...words: string[]): Promise<Note[]> {
+    const { programs }: Plan = JSON.parse((await palm("install", ...words, "--dry-run", "--json")).stdout);
+    const pins = programs.map(({ kind, name, source, hash }) => `${kind}:${name}@${source}=${hash}`);
+    const consent = pins.length > 0 ? ["--allow-exec", pins.join()] : [];
+    return JSON.parse((await palm("install", ...words, ...consent, "--json")).stdout).warnings;
+  }
+
   return {
     home,
     project,
+    source,
+    url,
     env,
     palm,
+    installAllowing,
     /** Installs all of the kit, consenting to its programs, and gives palm's notes. */
     async install(...flags: string[]): Promise<Note[]> {
-      const url = pathToFileURL(source).href;
       const { items }: Listing = JSON.parse((await palm("install", url, "--json")).stdout);
-      const command = ["install", url, ...items.map(({ kind, name }) => `${kind}:${name}`), ...flags];
-      const { programs }: Plan = JSON.parse((await palm(...command, "--dry-run", "--json")).stdout);
-      const pins = programs.map(({ kind, name, source, hash }) => `${kind}:${name}@${source}=${hash}`);
-      return JSON.parse((await palm(...command, "--allow-exec", pins.join(), "--json")).stdout).warnings;
+      return installAllowing(url, ...items.map(({ kind, name }) => `${kind}:${name}`), ...flags);
     },
     /** Installs all of the kit that needs no consent. */
-    installAll: (...flags: string[]) => palm("install", pathToFileURL(source).href, "--all", ...flags),
+    installAll: (...flags: string[]) => palm("install", url, "--all", ...flags),
     remove: (...flags: string[]) => palm("remove", "kit", "--all", ...flags),
     dispose: () => rmSync(root, { recursive: true, force: true }),
   };
@@ -58,6 +67,7 @@ export async function createMachine(kit: Files) {
 
 export interface Note {
   code: string;
+  message: string;
   entity?: string;
   target?: string;
 }

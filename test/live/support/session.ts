@@ -3,8 +3,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { join } from "node:path";
 import type { Driver, ServerTool } from "../drivers/driver.js";
 import { SECRETS } from "../fixtures/kits.js";
-import type { Call } from "../mock/apis.js";
-import type { Mock, ModelRequest } from "../mock/server.js";
+import type { Mock, ModelRequest, Step } from "../mock/server.js";
 import { writeFiles } from "./files.js";
 import { locate } from "./installs.js";
 import type { Machine } from "./machine.js";
@@ -15,6 +14,8 @@ export interface Script {
   folder?: string;
   /** The skill that the user calls by name. */
   skill?: string;
+  /** Arguments to add to the harness's command line. */
+  args?: string[];
   /** Variables to add to the harness's environment. */
   env?: Record<string, string>;
   /** Leaves it to the harness's own record of which hooks the user has reviewed. */
@@ -22,11 +23,11 @@ export interface Script {
   /** Another model's name, for a harness that picks its tools by that. */
   modelName?: string;
   /** Calls that the model makes first, in the harness's own words. */
-  calls?: Call[];
+  calls?: Step[];
   /** Shell commands that the model asks for. */
   commands?: string[];
-  /** Agents that the model hands a task to. A request with the canary is that agent's. */
-  agents?: { name: string; canary: string; calls?: Call[] }[];
+  /** Agents that the model hands a task to. A request with the canary is that agent's. Without a name, `calls` starts it. */
+  agents?: { name?: string; canary: string; calls?: Step[] }[];
   /** Tools that the model calls, where it needs a script for that. */
   servers?: ServerTool[];
 }
@@ -65,15 +66,16 @@ export async function runSession(
   });
   writeFiles(home, { ...launch.approvals, "marks.jsonl": "" });
 
-  const calls: Call[] = [
+  const calls: Step[] = [
     ...(script.calls ?? []),
     ...commands.map(driver.shell),
-    ...agents.flatMap(({ name }) => driver.delegate?.(name) ?? []),
+    ...agents.flatMap(({ name }) => (name && driver.delegate?.(name)) || []),
     ...servers.flatMap((server) => driver.serverScript?.(server) ?? []),
   ];
   const recording = mock.play({ calls, agents, finish: driver.finish });
   const env = { ...machine.env, ...SECRETS, ...launch.env, ...script.env };
-  const { stdout, stderr } = await run(launch.command, { cwd: join(project, folder), env });
+  const command = [...launch.command, ...(script.args ?? [])];
+  const { stdout, stderr } = await run(command, { cwd: join(project, folder), env });
 
   const main = recording.requests.filter(({ agent, tools }) => !agent && tools.length > 0);
   const [first, last] = [main[0], main.at(-1)];

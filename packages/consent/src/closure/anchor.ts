@@ -3,7 +3,6 @@ import {
   below,
   type ErrorCode,
   FileError,
-  foldersAbove,
   type Handler,
   type Hook,
   isWithin,
@@ -12,6 +11,7 @@ import {
   PLUGIN_ROOT,
   PROJECT_ROOT,
   parentOf,
+  relativePath,
   resolvePath,
   type Server,
   type SourceFiles,
@@ -42,6 +42,9 @@ export interface CommandOrigin {
 
 const SCRIPT_NAME = /\.(sh|bash|zsh|py|js|mjs|cjs|ts|mts|rb|pl|php|ps1|cmd)$/;
 const INTERPRETER = /(^|\/)(sh|bash|zsh|python[\d.]*|node|bun|deno|tsx|ruby|perl|php|uv|source|\.)$/;
+
+/** Where an author expects a copy of the source, which palm does not make. */
+const INSTALLED_ELSEWHERE = /^(?:~|\$\{?HOME\}?)\/\.[\w-]+\/(?:skills|plugins)\//;
 
 const INLINE_CODE = /^(-e|-c|--eval)$/;
 
@@ -81,11 +84,14 @@ export function anchorLine(line: string, origin: CommandOrigin, depth = 0): stri
       ? [{ ...word, text: interpreter ? `${interpreter} ${text}` : text }]
       : [];
   });
-  // Inline code that asks the environment for the folder can do anything with it.
-  const rest = line.replaceAll(PLUGIN_ROOT, "");
-  if (PLUGIN_VARIABLES.some((name) => new RegExp(`\\b${name}\\b(?!=)`).test(rest)))
-    origin.used.isOpaque = true;
+  origin.used.isOpaque ||= readsRootVariable(line);
   return replaceRanges(line, ranges);
+}
+
+/** Inline code that asks the environment for the plugin's folder can do anything with it. */
+export function readsRootVariable(code: string): boolean {
+  const rest = code.replaceAll(PLUGIN_ROOT, "");
+  return PLUGIN_VARIABLES.some((name) => new RegExp(`\\b${name}\\b(?!=)`).test(rest));
 }
 
 /** One word or argument, and the file that it is, if it is one. */
@@ -104,7 +110,8 @@ function anchorWord(word: Pick<Word, "value" | "before" | "isOutput">, origin: C
       : before.every((other, at) => (at === 0 ? INTERPRETER.test(other) : /^(-|run$)/.test(other)));
   const file = isRun || SCRIPT_NAME.test(value) ? findUnrooted(value, origin) : undefined;
   if (file === undefined) {
-    if (isRun && SCRIPT_NAME.test(value) && /^[\w.]/.test(value)) origin.used.unresolved.push(value);
+    const isSources = (SCRIPT_NAME.test(value) && /^[\w.]/.test(value)) || INSTALLED_ELSEWHERE.test(value);
+    if (isRun && isSources) origin.used.unresolved.push(value);
     return { value };
   }
   origin.used.paths.push(file);
@@ -169,9 +176,7 @@ function findUnrooted(value: string, origin: CommandOrigin): string | undefined 
 }
 
 function rooted(file: string, root: string): string {
-  const ups = [root, ...foldersAbove(root)];
-  const steps = ups.findIndex((folder) => isWithin(file, folder));
-  return `${PLUGIN_ROOT}/${"../".repeat(steps)}${below(file, ups[steps] ?? "")}`;
+  return `${PLUGIN_ROOT}/${relativePath(root, file)}`;
 }
 
 function anchorValue(value: string, origin: CommandOrigin): string {
@@ -195,6 +200,7 @@ function anchorServer(server: Server, origin: CommandOrigin): Server {
     (value, index) => anchorWord({ value, before: written.slice(0, index), isOutput: false }, origin).value,
   );
   const env = mapValues(server.env, (value) => anchorValue(value, origin));
+  origin.used.isOpaque ||= written.some(readsRootVariable);
   // A server that runs one of the plugin's scripts means a relative `cwd` to start at the plugin.
   const isInPlugin = server.cwd !== undefined && !/^[/$]/.test(server.cwd) && origin.used.paths.length > 0;
   const cwd =

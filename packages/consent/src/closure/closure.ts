@@ -1,22 +1,24 @@
 import {
+  attempt,
   baseOf,
+  cached,
   contentOf,
   decode,
   type EntityFile,
-  isBinary,
   isNeverCopied,
   isTestMaterial,
   isWithin,
   type ListedFile,
+  PalmError,
   type SourceFiles,
   safeFiles,
   sortBy,
+  unique,
   uniqueBy,
 } from "@palm/core/internal";
-import { addFromCode } from "./code";
-import { addFromLiterals } from "./literals";
-import { addFromShell } from "./shell-script";
-import { noUsedPaths, type Script, type UsedPaths } from "./used-paths";
+import { inspectCopy } from "./copies";
+import { isScript, pathsUsedBy } from "./script";
+import type { PluginFolder, UsedPaths } from "./used-paths";
 
 /** Everything in a source that a program can run or read. @beta */
 export interface Closure {
@@ -27,44 +29,59 @@ export interface Closure {
   unresolved: { path: string; by: string }[];
   /** The plugin's folder is used in a way that cannot be followed, so all of it is included. */
   isWholePlugin: boolean;
+  /** The files of a whole plugin that nothing names and that must not be copied, each with the reason. */
+  refused?: PalmError[];
 }
 
 // A harness would load the first three as the project's own. Git would apply the others to the copy.
 const NEVER =
   /^(?:AGENTS\.md|CLAUDE\.md|GEMINI\.md|\.git(?:attributes|ignore|modules)?|node_modules|\.env.*)$/;
 const ONLY_WHEN_READ = /^(?:SKILL\.md|plugin\.json|marketplace\.json|gemini-extension\.json)$/;
-// A README's pictures are most of a plugin's bytes. One that a script names is still copied.
+/** A README's pictures are most of a plugin's bytes. */
 const MEDIA = /\.(?:gif|mp4|mov|webm|png|jpe?g|webp)$/i;
-const NOT_CODE = /\.(?:md|mdc|txt|json|ya?ml|toml|bats|html|css|svg|lock)$/i;
+/** Only compilers and debuggers read these, and a server's definition may hold a secret that its install takes out. */
+const NOT_FOR_RUNNING = /\.d\.[cm]?ts$|\.(?:[cm]?[jt]s|css)\.map$|(?:^|\/)\.?mcp\.json$/;
 
 export function isNeverInClosure(path: string): boolean {
   return path.split("/").some((name) => NEVER.test(name));
 }
 
+/** The members of a plugin reach the same files, which are read, followed and hashed once. */
+interface Known {
+  files: Map<string, EntityFile>;
+  used: Map<string, UsedPaths>;
+  whole: Map<string, Promise<Pick<Closure, "files" | "refused">>>;
+}
+
+const known = new WeakMap<SourceFiles, Known>();
+
+function knownOf(source: SourceFiles): Known {
+  return cached(known, source, () => ({ files: new Map(), used: new Map(), whole: new Map() }));
+}
+
 /** Follows `start`, which is what the commands name, through every script that it leads to. */
 export async function followClosure(
-  source: SourceFiles,
-  root: string,
+  plugin: PluginFolder,
   start: UsedPaths,
   omitted: readonly string[],
 ): Promise<Closure> {
+  const { source, root } = plugin;
   const closure: Closure = { files: [], reads: [], unresolved: [], isWholePlugin: false };
   const seen = new Set(omitted);
   const expanded = new Set<string>();
-  let pending: ListedFile[] = [];
+  const pending: ListedFile[] = [];
 
   const add = ({ paths, unresolved, isOpaque }: UsedPaths, by?: string): void => {
     closure.isWholePlugin ||= isOpaque || paths.some((path) => isWithin(root, path));
-    for (const path of [...paths, ...(isOpaque ? [root] : [])].filter((other) => !expanded.has(other))) {
+    for (const path of paths.filter((other) => other !== root)) {
+      if (expanded.has(path)) continue;
       expanded.add(path);
-      const fresh = expand(source, path).filter(
-        (file) => !seen.has(file.path) && !(path === root && MEDIA.test(file.path)),
-      );
+      const fresh = expand(plugin, path).filter((file) => !seen.has(file.path));
       for (const file of fresh) {
         seen.add(file.path);
         pending.push(file);
       }
-      if (by !== undefined && fresh.length > 0 && path !== root) closure.reads.push({ path, by });
+      if (by !== undefined && fresh.length > 0) closure.reads.push({ path, by });
     }
     const refused = paths.filter(isNeverInClosure);
     if (by !== undefined)
@@ -73,46 +90,81 @@ export async function followClosure(
 
   add(start);
   while (pending.length > 0) {
-    const batch = pending;
-    pending = [];
-    const contents = await source.tree.read(batch.map(({ real }) => real));
-    for (const { path, real, executable } of batch) {
-      const bytes = contentOf(contents, real);
-      closure.files.push({ path, bytes, executable });
-      if (!NOT_CODE.test(path) && !isBinary(bytes))
-        add(pathsUsedBy(path, decode(bytes), { root, source }), path);
+    const { used } = knownOf(source);
+    for (const file of await readListed(source, pending.splice(0))) {
+      closure.files.push(file);
+      add(
+        cached(used, `${root}\n${plugin.isPlugin}\n${file.path}`, () => pathsUsedBy(file, plugin)),
+        file.path,
+      );
     }
   }
+  const whole = closure.isWholePlugin
+    ? await cached(knownOf(source).whole, root, () => wholePlugin(plugin))
+    : undefined;
   return {
     ...closure,
-    files: sortBy(closure.files, ({ path }) => path),
+    files: sortBy(
+      [...closure.files, ...(whole?.files ?? []).filter(({ path }) => !seen.has(path))],
+      ({ path }) => path,
+    ),
+    refused: whole?.refused,
     // Among all of a plugin's scripts, most are not the program's, so only a named one's missing files count.
     unresolved: uniqueBy(closure.unresolved, ({ path }) => path).filter(
-      ({ by }) => !closure.isWholePlugin || start.paths.includes(by),
+      ({ path, by }) => !closure.isWholePlugin || (start.paths.includes(by) && !isNeverInClosure(path)),
     ),
   };
 }
 
-function pathsUsedBy(path: string, text: string, plugin: Pick<Script, "root" | "source">): UsedPaths {
-  const used = noUsedPaths();
-  const [firstLine = ""] = text.split("\n", 1);
-  const isShell = /\.(sh|bash|zsh|cmd)$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(firstLine);
-  const isCode = firstLine.startsWith("#!") || /\.([cm]?[jt]s|py|rb|pl|php)$/.test(path);
-  // A file without an ending may be a program, unless it is named as LICENSE is.
-  if (!isShell && !isCode && /\.|^[A-Z]+$/.test(baseOf(path))) return used;
-  const comment = /\.([cm]?[jt]s|php)$/.test(path) ? /^\s*(\/\/|\/\*(?!.*\*\/)|\* )/ : /^\s*#/;
-  // Very long lines are data.
-  const lines = text.split("\n").filter((line) => line.length <= 2000 && !comment.test(line));
-  for (const add of [isShell ? addFromShell : addFromCode, addFromLiterals])
-    add({ ...plugin, path, firstLine, lines }, used);
-  return used;
+/** All of a plugin, less the usual exclusions. A picture, a skill or a manifest comes if a script has its name. */
+async function wholePlugin({ source, root }: PluginFolder): Promise<Pick<Closure, "files" | "refused">> {
+  const isLeftOut = (path: string, isFolder: boolean): boolean =>
+    (isExcluded(path, isFolder) && !/^\.[\w-]+-plugin$/.test(baseOf(path))) || NOT_FOR_RUNNING.test(path);
+  const isOptional = ({ path }: ListedFile): boolean =>
+    ONLY_WHEN_READ.test(baseOf(path)) || MEDIA.test(path) || /(?:^|\/)\.[\w-]+-plugin\//.test(path);
+  const listed = safeFiles(source.list(root, isLeftOut));
+  const optional = listed.filter(isOptional);
+  const certain = await readListed(
+    source,
+    listed.filter((file) => !isOptional(file)),
+  );
+  let unnamed = unique(optional.map(({ path }) => baseOf(path)));
+  for (const { bytes } of certain.filter(isScript)) {
+    const text = unnamed.length > 0 ? decode(bytes) : "";
+    unnamed = unnamed.filter((name) => !text.includes(name));
+  }
+  const named = await readListed(
+    source,
+    optional.filter(({ path }) => !unnamed.includes(baseOf(path))),
+  );
+  const scanned = [...certain, ...named].map((file) => ({ file, scan: attempt(() => inspectCopy(file)) }));
+  return {
+    files: scanned.flatMap(({ file, scan }) => (scan instanceof PalmError ? [] : file)),
+    refused: scanned.flatMap(({ scan }) => (scan instanceof PalmError ? scan : [])),
+  };
 }
 
-function expand(source: SourceFiles, path: string): ListedFile[] {
+async function readListed(source: SourceFiles, listed: readonly ListedFile[]): Promise<EntityFile[]> {
+  const { files } = knownOf(source);
+  const contents = await source.tree.read(listed.flatMap(({ path, real }) => (files.has(path) ? [] : real)));
+  return listed.map(({ path, real, executable }) =>
+    cached(files, path, () => ({ path, bytes: contentOf(contents, real), executable })),
+  );
+}
+
+function isExcluded(path: string, isFolder: boolean): boolean {
+  return NEVER.test(baseOf(path)) || isNeverCopied(path) || isTestMaterial(path, isFolder);
+}
+
+function expand({ source, isPlugin }: PluginFolder, path: string): ListedFile[] {
   if (isNeverInClosure(path)) return [];
-  const isLeftOut = (inner: string, isFolder: boolean): boolean =>
-    [NEVER, ONLY_WHEN_READ].some((names) => names.test(baseOf(inner))) ||
-    isNeverCopied(inner) ||
-    isTestMaterial(inner, isFolder);
-  return safeFiles(source.list(path, isLeftOut));
+  return safeFiles(
+    source.list(
+      path,
+      (inner, isFolder) =>
+        isExcluded(inner, isFolder) ||
+        ONLY_WHEN_READ.test(baseOf(inner)) ||
+        (isPlugin && NOT_FOR_RUNNING.test(inner)),
+    ),
+  );
 }

@@ -2,13 +2,25 @@ import { firstExisting, parentOf } from "@palm/core/internal";
 import { PLUGIN_VARIABLES } from "@palm/targets";
 import { basesOf, type Script, type UsedPaths } from "./used-paths";
 
-const READS_ROOT = new RegExp(`(?:env|environ|getenv|get|ENV)\\W{1,3}(?:${PLUGIN_VARIABLES.join("|")})\\b`);
-const LOADS_BY_NAME = /\b(?:require|import_module|__import__)\(\s{0,20}[^\s"')]/;
-const KNOWS_OWN_FOLDER = /__dirname|__file__|__dir__|import\.meta/;
-const LISTS_FILES = /readdir|listdir|scandir|iterdir|glob\(|walk\(/;
+const READS_ROOT = new RegExp(
+  `(?:env|environ|getenv|get|ENV)\\W{1,3}(?:${PLUGIN_VARIABLES.join("|")})\\b|_PLUGIN_ROOT\\b`,
+);
+/** Every means that a script in another language than shell has to learn where it lies. */
+const LOCATES_ITSELF =
+  /__dirname|__filename|__file__|__FILE__|__dir__|__DIR__|__path__|__spec__|import\.meta|require\.(?:main|resolve)|module\.(?:path|filename)|process\.argv\[1\]|sys\.(?:argv\[0\]|path)|require_relative|FindBin|PSScriptRoot|Deno\.mainModule|Bun\.main|inspect\.(?:getfile|stack)|importlib\.resources/;
+const LOADS_BY_NAME = /\b(?:require|import|import_module|__import__)\(\s{0,20}[^\s"')]/;
 const PYTHON_IMPORT = /^[ \t]{0,40}(?:from (\.{0,9})(\w*)(?:\.[\w.]*)? import (.*)|import (.*))/gm;
 
-/** Adds what a script in another language than shell imports, and notes when it uses its plugin's folder as a whole. */
+export function locatesItself(code: string): boolean {
+  return LOCATES_ITSELF.test(code);
+}
+
+/** Whether a script asks the environment for its plugin's folder. */
+export function readsRoot(code: string): boolean {
+  return READS_ROOT.test(code);
+}
+
+/** Adds what a script in another language than shell imports. */
 export function addFromCode(script: Script, used: UsedPaths): void {
   const { path, source, firstLine, lines } = script;
   const code = lines.join("\n");
@@ -18,8 +30,8 @@ export function addFromCode(script: Script, used: UsedPaths): void {
   const manifest =
     !isPython && /\.[jt]s$/.test(path) && firstExisting(source, basesOf(script), ["package.json"]);
   if (manifest) used.paths.push(manifest);
-  if (KNOWS_OWN_FOLDER.test(code) && LISTS_FILES.test(code)) used.paths.push(parentOf(path));
-  used.isOpaque ||= READS_ROOT.test(code) || LOADS_BY_NAME.test(code);
+  if (locatesItself(code) && parentOf(path) !== script.root) used.paths.push(parentOf(path));
+  used.isOpaque ||= readsRoot(code) || LOADS_BY_NAME.test(code);
 }
 
 function pythonImports(script: Script, code: string): string[] {

@@ -1,4 +1,5 @@
-import { firstExisting, isWithin, parentOf } from "@palm/core/internal";
+import { firstExisting, isTestMaterial, isWithin, parentOf } from "@palm/core/internal";
+import { locatesItself } from "./code";
 import { basesOf, type Script, type UsedPaths } from "./used-paths";
 
 const PATH_WORD = /[\w.@+/-]+/g;
@@ -8,14 +9,15 @@ const MODULE_ENDINGS = ["", ".js", ".cjs", ".mjs", ".ts", ".json"];
 const AFTER_QUOTE = /["'`]$/;
 const AFTER_EXPRESSION = /[})]["']?$/;
 const AFTER_IMPORT = /(?:require\(|import\(|from |import )["']$/;
-const AFTER_JOIN = /(?:\/ ?|(?:__dirname|ROOT|root|DIR|dir), ?)["']$/;
-/** The user's project or home, or a URL, whatever the source happens to hold. */
-const AFTER_ELSEWHERE = /(?:PROJECT|project|HOME|home|CWD|cwd|PWD|TMP|tmp|REPO|repo)\w{0,20}\W{0,6}$|~$|:$/;
+/** The variables that the system or a harness sets to the user's folders, and a URL, whatever the source holds. */
+const AFTER_ELSEWHERE = /\b(?:HOME|PWD|TMPDIR|[A-Z]+_PROJECT_DIR)\W{0,6}$|~$|:$/;
 
 interface Literal {
   path: string;
   /** `module` may lack its ending. `path` is surely meant as one, and so may be a folder. `word` may be anything. */
   type: "module" | "path" | "word";
+  /** The shell variable that it starts from. */
+  variable?: string;
 }
 
 /**
@@ -24,7 +26,15 @@ interface Literal {
  */
 export function addFromLiterals(script: Script, used: UsedPaths): void {
   const bases = basesOf(script);
-  for (const { path, type } of withCallsJoined(script.lines).map(joinSegments).flatMap(literalsIn)) {
+  const code = script.lines.join("\n");
+  // Only a script that knows where it lies can make a word into one of its source's folders.
+  const isLocated = locatesItself(code);
+  // `addFromShell` follows what a script assigns. Any other variable comes from the script that called it.
+  const assigned = new Set(code.match(/\b\w+(?==)/g));
+  for (const { path, type, variable } of withCallsJoined(script.lines)
+    .map(joinSegments)
+    .flatMap(literalsIn)) {
+    if (variable && assigned.has(variable)) continue;
     const spellings = [...MODULE_ENDINGS.map((ending) => path + ending), path.replace(/\.js$/, ".ts")];
     const found =
       type === "module"
@@ -33,7 +43,10 @@ export function addFromLiterals(script: Script, used: UsedPaths): void {
     const isFolder = found !== undefined && script.source.find(found).type === "folder";
     if (found === undefined) {
       if (type === "module") used.unresolved.push(path);
-    } else if (!isFolder || (type !== "word" && !isWithin(script.path, found))) used.paths.push(found);
+      continue;
+    }
+    const isMeant = type !== "word" || (isLocated && !isTestMaterial(found, true));
+    if (!isFolder || (isMeant && !isWithin(script.path, found))) used.paths.push(found);
   }
 }
 
@@ -48,9 +61,8 @@ function literalsIn(line: string): Literal[] {
     const followsVariable = before.endsWith("$") || (variable === "" && AFTER_EXPRESSION.test(before));
     const path = followsVariable ? rest.join("/") : word;
     if (!/\w/.test(path) || (followsVariable && AFTER_ELSEWHERE.test(variable))) return [];
-    return [
-      { path, type: followsVariable || /^\.\.?\//.test(path) || AFTER_JOIN.test(before) ? "path" : "word" },
-    ];
+    if (!followsVariable) return [{ path, type: /^\.\.?\//.test(path) ? "path" : "word" }];
+    return [{ path, type: "path", variable: variable || /\$\{(\w+)\}"?$/.exec(before)?.[1] }];
   });
 }
 

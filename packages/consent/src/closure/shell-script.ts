@@ -14,8 +14,11 @@ const IDIOMS: readonly (readonly [RegExp, string])[] = [
 ];
 
 const VARIABLE_PATH =
-  /\$(?:\{(\w{1,80})(?::?[-?=][^{}]{0,200})?\}|(\w{1,80}))((?:\/[\w.@+-]+)*)([\w/.-]?[$*{])?/g;
+  /\$(?:\{(\w{1,80})(?:(?::?[-?=]|[%#/])[^{}]{0,200})?\}|(\w{1,80}))((?:\/[\w.@+-]+)*)([\w/.-]?[$*{])?/g;
 const ASSIGNMENT = /^\s*(?:(export|local|readonly|declare -r) )?(\w+)=$/;
+
+const CHANGES_FOLDER = /\b(?:cd|pushd)(?: -\w| --)* $/;
+const SOURCES_ANOTHER = /(?:^|[;&|]|\bthen|\bdo) *(?:source|\.) /;
 
 // Each line of `A=$A/x` would make the next one longer.
 const MAX_PATH_LENGTH = 512;
@@ -38,6 +41,9 @@ export function addFromShell(script: Script, used: UsedPaths): void {
       const type = path === undefined ? "missing" : script.source.find(path).type;
       const [, keyword, alias] = (!computed && ASSIGNMENT.exec(before)) || [];
       if (alias && path !== undefined && path.length <= MAX_PATH_LENGTH) folders.set(alias, path);
+      const isFollowed =
+        type !== "folder" || (alias ? !keyword?.startsWith("export") : !CHANGES_FOLDER.test(before));
+      used.isOpaque ||= script.isPlugin && (!isFollowed || isCut(match[0], before));
 
       if (path === undefined || type === "missing") {
         if (!/(>|mkdir( -p)?|touch|tee( -a)?|rm( -\w+)?)\s*$/.test(before))
@@ -48,6 +54,17 @@ export function addFromShell(script: Script, used: UsedPaths): void {
       } else if (alias ? isExported(keyword, alias) : !isOnlyLookedAt(before)) used.isOpaque = true;
     }
   }
+  // A script that is sourced shares its variables, and each script is followed by itself.
+  const keepsFolder = [...folders].some(
+    ([name, path]) => !PLUGIN_VARIABLES.includes(name) && script.source.find(path).type === "folder",
+  );
+  const sources = script.lines.some((line) => SOURCES_ANOTHER.test(line.trim()));
+  used.isOpaque ||= script.isPlugin && keepsFolder && sources;
+}
+
+/** Whether a folder's path is taken apart in a way that no idiom covers, and so may lead anywhere above it. */
+function isCut(reference: string, before: string): boolean {
+  return /^\$\{\w+[%#/]/.test(reference) || /\b(?:dirname|realpath|readlink)\b[^;|&)]*$/.test(before);
 }
 
 function simplify(line: string): string {

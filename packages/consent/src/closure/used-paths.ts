@@ -11,13 +11,18 @@ export interface UsedPaths {
 }
 
 /** A script that is searched for the files which it uses. */
-export interface Script {
+export interface Script extends PluginFolder {
   path: string;
   firstLine: string;
   /** Its lines of code, without comments. */
   lines: string[];
-  /** Its plugin's folder. */
+}
+
+/** The folder of a source that `PLUGIN_ROOT` stands for. */
+export interface PluginFolder {
   root: string;
+  /** Whether a manifest makes that folder a plugin. Otherwise it may be a whole repository of other things. */
+  isPlugin: boolean;
   source: SourceFiles;
 }
 

@@ -1,4 +1,4 @@
-import { groupBy, unique, uniqueBy } from "@palm/core/internal";
+import { groupBy, type Kind, unique, uniqueBy } from "@palm/core/internal";
 import { isConfig } from "@palm/targets";
 import { OUTSIDE } from "../exec";
 import type { ProgramReview } from "../review";
@@ -86,7 +86,7 @@ function bodyOf(program: ProgramReview, targets: readonly string[] | undefined):
 
 /** A file's path in its program's folder of scripts. A skill's or agent's own files have none. */
 export function pathInFolder(program: ProgramReview, { path }: ReviewedFile): string | undefined {
-  if (isConfig(program)) return path;
+  if (isConfig({ kind: program.kind as Kind })) return path;
   return path.startsWith(OUTSIDE) ? path.slice(OUTSIDE.length) : undefined;
 }
 

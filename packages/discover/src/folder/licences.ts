@@ -6,6 +6,7 @@ import {
   foldName,
   groupBy,
   isLicence,
+  isWithin,
   joinPath,
   type Note,
   parentOf,
@@ -65,4 +66,26 @@ export function licencesFor(own: readonly EntityFile[], above: Licences | undefi
   const taken = new Set(own.map(({ path }) => foldName(path.split("/")[0] ?? "")));
   const files = above.files.filter(({ path }) => !taken.has(foldName(path)) && taken.add(foldName(path)));
   return { files, notes: above.notes };
+}
+
+const copies = new WeakMap<Tree, Map<string, Promise<Map<string, Licences>>>>();
+
+/** The licence that covers the folder `root`, for a copy of that folder's files. */
+export async function licenceCopies(
+  tree: Tree,
+  root: string,
+  copied: readonly EntityFile[],
+): Promise<EntityFile[]> {
+  const inside = joinPath(root, "LICENSE");
+  const found = await cached(
+    cached(copies, tree, () => new Map<string, Promise<Map<string, Licences>>>()),
+    root,
+    () => licencesAbove(tree, [inside]),
+  );
+  const isFree = ({ path }: EntityFile): boolean =>
+    !copied.some((file) => baseOf(file.path) === path && isWithin(root, parentOf(file.path)));
+  return (found.get(inside)?.files ?? []).filter(isFree).map((file) => ({
+    ...file,
+    path: tree.files.has(joinPath(root, file.path)) ? joinPath(root, file.path) : file.path,
+  }));
 }

@@ -24,6 +24,7 @@ import type { Sources } from "../resolve/sources";
 import type { Consent } from "../review/consent";
 import { diffOf } from "../review/diffs";
 import { isPending, type Pending, reviewOf } from "../review/programs";
+import type { AskSettings } from "../review/settings";
 import { pathInside } from "../scope/paths";
 import { unlessAccepted } from "../workspace/accepted";
 import { type ManifestEdit, withEdits } from "../workspace/edits";
@@ -47,6 +48,7 @@ export interface Run {
   workspace: Workspace;
   sources: Sources;
   consent: Consent;
+  askSettings: AskSettings;
   options: WriteOptions;
 }
 
@@ -71,7 +73,8 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
   const pairs = pairUp(states.wanted, states.last);
   const permissions = permissionsFor(run, mode, built, states);
   const hidden = await findHiddenServers(workspace);
-  const plan = makePlan(pairs, observe(workspace, pairs, permissions), {
+  const held = states.wanted.filter(({ isHeld }) => isHeld);
+  const plan = makePlan(pairs, observe(workspace, pairs, { ...permissions, held }), {
     ...permissions,
     shared: states.shared,
     isPrivate: scope.name === "global",
@@ -124,7 +127,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
 
 /** Renders what the layers want, and gives the layers as that leaves them. */
 async function renderGoal(
-  { sources, consent, options: { force = false } }: Run,
+  { sources, consent, askSettings, options: { force = false } }: Run,
   start: Workspace,
   mode: Mode,
 ): Promise<Omit<Admitted, "edits"> & Pick<Build, "pins"> & Pick<Workspace, "layers">> {
@@ -132,8 +135,9 @@ async function renderGoal(
     build(workspace, sources, renders(mode) ? declaredIn(workspace.layers) : [], { force, mode });
   const first = await renderAll(start);
   const amended = amendments(start, first.built);
-  const workspace = edited(start, amended.edits);
-  const result = amended.edits.length > 0 ? await renderAll(workspace) : first;
+  const learnt = [...amended.edits, ...(await askSettings(first.built))];
+  const workspace = edited(start, learnt);
+  const result = learnt.length > 0 ? await renderAll(workspace) : first;
   const leaveOut = (built: Built): Note | undefined =>
     consent.leaveOut(workspace, built, isOptional(mode, built.wanted));
   const { built, gone, edits, notes } = admit(workspace, result, { mode, force, leaveOut });

@@ -17,6 +17,7 @@ import { createSources, type Sources } from "../resolve/sources";
 import { createConfirm } from "../review/confirm";
 import { createConsent } from "../review/consent";
 import { programChanges } from "../review/diffs";
+import { createAskSettings } from "../review/settings";
 import type { Scope } from "../scope/scope";
 import { openWorkspace, type Workspace } from "../workspace/workspace";
 import { type Goal, type Prepared, prepare, type Run } from "./prepare";
@@ -54,6 +55,7 @@ export async function runPipeline<Result = unknown>(
     command,
     sources: createSources(scope),
     consent: createConsent(scope),
+    askSettings: createAskSettings(scope),
     confirm: createConfirm(scope),
   };
   const { signal, onProgress } = scope.context;

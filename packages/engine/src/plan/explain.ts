@@ -1,7 +1,9 @@
+import { dirname } from "node:path";
 import {
   groupBy,
   info,
   isAsset,
+  isData,
   type Note,
   PalmError,
   plural,
@@ -70,7 +72,15 @@ const STEP_NOTES: Partial<Record<Step["verdict"], (what: string) => Note>> = {
 export function planNotes(plan: ChangePlan, { disk }: Workspace): Note[] {
   const isNews = ({ verdict, last, claim }: Step): boolean =>
     verdict !== "adopt" || !(last?.locked.adopted || isAsset(claim.locked.path));
-  const groups = groupBy(plan.steps.filter(isNews), ({ verdict, claim }) => `${verdict} ${claim.owner}`);
+  const holdsData = ({ verdict, claim }: Step): boolean => verdict === "leave" && isData(claim.locked.path);
+  const dataNotes = plan.steps.filter(holdsData).map(({ claim: { real, owner } }) => {
+    const path = disk.show(dirname(real));
+    return info("kept", `Left its data in ${path}.`, { entity: owner, path });
+  });
+  const groups = groupBy(
+    plan.steps.filter((step) => isNews(step) && !holdsData(step)),
+    ({ verdict, claim }) => `${verdict} ${claim.owner}`,
+  );
   const notes = [...groups.values()].flatMap((steps) => {
     const note = STEP_NOTES[steps[0].verdict]?.(someOf(steps.map((step) => describeStep(step, disk))));
     return note ? [{ ...note, entity: steps[0].claim.owner }] : [];
@@ -82,6 +92,7 @@ export function planNotes(plan: ChangePlan, { disk }: Workspace): Note[] {
     }));
   return [
     ...notes,
+    ...dataNotes,
     ...strayNotes(plan.strays, (paths) =>
       warning("kept", `Kept files that appeared among its scripts, and that no one reviewed: ${paths}.`),
     ),

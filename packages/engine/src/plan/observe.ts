@@ -2,7 +2,7 @@ import { decode, groupBy, unique } from "@palm/core/internal";
 import { type FileState, readBytes } from "@palm/disk/internal";
 import { hasConflictMarkers } from "@palm/lock";
 import type { SharedEntry, SharedFile } from "@palm/merge";
-import { type Claim, type Condition, conditionOf, findFragment, keyOf } from "../workspace/claims";
+import { type Claim, type Condition, conditionOf, findFragment, keyOf, rootOf } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
 import type { Permissions } from "./steps";
 import { findStrays, isDeleted, type Stray } from "./strays";
@@ -53,7 +53,7 @@ export function pairUp(wanted: readonly Claim[], last: readonly Claim[]): ClaimP
 export function observe(
   { disk, merge }: Workspace,
   pairs: readonly ClaimPair[],
-  permissions: Permissions,
+  { held, ...permissions }: Permissions & { held: readonly Claim[] },
 ): OnDisk {
   const claims = pairs.flatMap(({ wants, lasts }) => [...wants, ...lasts]);
   const observeClaim = (claim: Claim): ClaimOnDisk => {
@@ -72,11 +72,10 @@ export function observe(
   };
   const observed = new Map(claims.map((claim) => [claim, observeClaim(claim)]));
   const leaving = pairs.flatMap(({ wants, lasts }) => (wants.length > 0 ? [] : lasts));
-  const strays = findStrays(
-    pairs.map(({ wants, lasts }) => (wants[0] ?? lasts[0]) as Claim),
-    disk,
-    leaving,
-  );
+  const own = pairs.map(({ wants, lasts }) => (wants[0] ?? lasts[0]) as Claim);
+  // A plugin's members that the run leaves alone have files in the same folder as those that it changes.
+  const folders = new Set(own.map(rootOf));
+  const strays = findStrays([...own, ...held.filter((claim) => folders.has(rootOf(claim)))], disk, leaving);
 
   const files = new Map<string, FileOnDisk>();
   const look = ({ real, container }: Pick<Claim, "real" | "container">): void => {

@@ -1,3 +1,4 @@
+import { isData, isWithin, parentOf } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
 import type { SharedRecord } from "@palm/lock";
 import type { HiddenServers } from "../inventory/hidden-servers";
@@ -33,7 +34,7 @@ export interface ChangePlan {
 /** A pure function of three states: what is wanted and what palm last wrote, paired up, and what is on disk. */
 export function makePlan(pairs: readonly ClaimPair[], disk: OnDisk, options: PlanOptions): ChangePlan {
   const { force } = options;
-  const steps = pairs.map((pair) => decideStep(pair, disk, options));
+  const steps = pairs.map((pair) => withDataKept(decideStep(pair, disk, options), disk.strays));
   // Scripts, and the bridge that runs them.
   const isSupport = ({ claim }: Step): boolean => /^(\.palm|<palm>)\//.test(claim.locked.path);
   const assets = fileChanges(steps.filter(isSupport), disk);
@@ -66,7 +67,7 @@ export function makePlan(pairs: readonly ClaimPair[], disk: OnDisk, options: Pla
     steps,
     obstacles: force ? [] : obstacles,
     strays: staying.filter((stray) => stray.isInProgram && !stray.isAbandoned && !stray.isLitter),
-    leftovers: staying.filter((stray) => stray.isAbandoned),
+    leftovers: staying.filter((stray) => stray.isAbandoned && !isData(stray.path)),
     shared: shared.records,
     // A script lands before the config that names it, and leaves after it.
     changes: [
@@ -79,4 +80,12 @@ export function makePlan(pairs: readonly ClaimPair[], disk: OnDisk, options: Pla
     ],
     vacated: [...vacated, ...evicted, ...swept],
   };
+}
+
+/** A plugin's data outlives it, and so does the file that keeps the data out of git. */
+function withDataKept(step: Step, strays: readonly Stray[]): Step {
+  const { path } = step.claim.locked;
+  const hasData =
+    !step.isWanted && isData(path) && strays.some((stray) => isWithin(stray.path, parentOf(path)));
+  return hasData ? { ...step, verdict: "leave", isForced: false } : step;
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { groupBy, isAsset, isLitter, unique } from "@palm/core/internal";
-import type { LockEntry } from "@palm/lock";
+import { groupBy, isAsset, isData, isLitter, unique } from "@palm/core/internal";
+import type { Lock, LockEntry } from "@palm/lock";
 import type { DiskView } from "../scope/disk-view";
 import { pathInside } from "../scope/paths";
 import { type Claim, rootOf } from "../workspace/claims";
@@ -33,7 +33,7 @@ export function findStrays(
   return [...byFolder].flatMap(([direct, inside]) => {
     const [{ owner, isProgram }] = inside;
     const folder = folderOf(inside[0]);
-    const isInProgram = isAsset(folder) || isProgram;
+    const isInProgram = !isData(folder) && (isAsset(folder) || isProgram);
     const isAbandoned = inside.every((claim) => gone.has(claim));
     if (folder === "" || !(isInProgram || isAbandoned)) return [];
     const root = disk.real(direct);
@@ -49,16 +49,25 @@ export function findStrays(
 }
 
 /** The real paths of the files that someone put into an entry's folders. */
-export function addedFiles({ disk }: { disk: DiskView }, { outputs }: LockEntry): string[] {
-  const known = new Set(outputs.map(({ path }) => disk.real(path)));
+export function addedFiles(
+  { disk, lock }: { disk: DiskView; lock: Lock },
+  { outputs, scripts }: LockEntry,
+): string[] {
+  const sharing = lock.entries.filter((other) => scripts !== undefined && other.scripts === scripts);
+  const known = new Set(
+    [...outputs, ...sharing.flatMap((other) => other.outputs)].map(({ path }) => disk.real(path)),
+  );
   const folders = unique(
-    outputs.flatMap((output) => (output.type === "file" && output.folder ? [disk.real(output.folder)] : [])),
+    outputs.flatMap((output) =>
+      output.type === "file" && output.folder && !isData(output.path) ? [disk.real(output.folder)] : [],
+    ),
   );
   return folders.flatMap((folder) => disk.filesBelow(folder, isLitter).filter((real) => !known.has(real)));
 }
 
 /** Whether a stray goes: a cache with its folder, and what appeared in a program when that is forced back. */
 export function isDeleted(stray: Stray, { force, overwritten }: Permissions): boolean {
+  if (isData(stray.path)) return false;
   return stray.isAbandoned
     ? /\/(__pycache__\/[^/]+\.pyc|\.DS_Store)$/.test(stray.path)
     : force && overwritten.has(stray.owner) && stray.isInProgram && !stray.isLitter;

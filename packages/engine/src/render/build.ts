@@ -39,7 +39,9 @@ export async function build(
   const { mode, renderAll = false } = options;
   const locked = byKey(lock);
   const assetOwners = new Map(
-    [...locked].flatMap(([key, { scripts }]) => (scripts ? [[scripts.toLowerCase(), key] as const] : [])),
+    [...locked].flatMap(([key, { scripts, source }]) =>
+      scripts ? [[scripts.toLowerCase(), { key, source }] as const] : [],
+    ),
   );
   const jobs = new Map<Source, Promise<Job>>();
   const openJob = async (declared: Source): Promise<Job> => {

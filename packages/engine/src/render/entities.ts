@@ -10,8 +10,9 @@ import { pathInside } from "../scope/paths";
 import { type Claim, claimsOf, conditionOf, directPath, isSameOutput, keyOf } from "../workspace/claims";
 import { isAbout } from "../workspace/mode";
 import { hasInputs, type Wanted } from "../workspace/wanted";
+import { choicesFor, digestOfChoices } from "./choices";
 import { digestOf } from "./digests";
-import { examineOffer } from "./examine";
+import { examineOffer, type Member } from "./examine";
 import { isRefusal, type Job, offerFor, type Refusal, refusal } from "./job";
 import { isIncomplete, isTrusted } from "./locked-programs";
 import { mayLackRestriction } from "./lost-restrictions";
@@ -52,7 +53,11 @@ export async function buildEntities(job: Job, entries: readonly Wanted[]): Promi
 }
 
 function isInDoubt({ workspace, locked }: Job, wanted: Wanted): boolean {
-  return mayLackRestriction(workspace, locked.get(wanted.key));
+  const entry = locked.get(wanted.key);
+  // Renderer 1 gave a plugin no runtime, and only the source shows whether a member needs one.
+  const mayLackRuntime =
+    entry && isFromRendererOne(entry) && (wanted.requiredBy || isAsset(entry.scripts ?? ""));
+  return Boolean(mayLackRuntime) || mayLackRestriction(workspace, entry);
 }
 
 async function buildEntity(
@@ -65,10 +70,11 @@ async function buildEntity(
   const inRepo = inRepoPath(job);
   const contents = await source.contents();
   const author = authorOf(workspace.scope, source.origin);
-  const examined = await examineOffer(contents.files, [offer, loaded], {
+  const examined = await examineOffer(contents, [offer, loaded], {
     inRepo,
     author,
     allowTools: wanted.entry.allowTools,
+    choices: choicesFor(wanted.source, contents.catalog.offers, workspace.scope.adapters),
   });
   if (examined instanceof PalmError) return refusal(wanted, examined);
 
@@ -90,7 +96,7 @@ async function buildEntity(
   return (
     overlapOf(job, built, inRepo) ?? {
       ...built,
-      needs: siblingsOf((loaded as Loaded).entity, offer, contents),
+      needs: siblingsOf((loaded as Loaded).entity, offer, contents.catalog),
     }
   );
 }
@@ -119,20 +125,27 @@ function inRepoPath({ workspace: { scope }, source: { origin } }: Job): string |
 function assetFolderFor(
   { workspace, assetOwners, locked }: Job,
   wanted: Wanted,
-  { entity, assets }: Examined,
+  examined: Member,
 ): Facts["scripts"] {
+  const { entity, assets, plugin } = examined;
   const folders = assetFolders(workspace.scope.name, {
     source: wanted.source.name,
     kind: entity.kind,
-    name: installedName(wanted, entity),
+    name: installedName(wanted, examined),
+    plugin,
   });
-  const isFree = (folder: string): boolean =>
-    (assetOwners.get(folder.toLowerCase()) ?? wanted.key) === wanted.key;
+  // Copies keep their paths in the source, so those of one source never collide.
+  const isFree = (folder: string): boolean => {
+    const owner = assetOwners.get(folder.toLowerCase());
+    return (
+      !owner || owner.key === wanted.key || (plugin !== undefined && owner.source === wanted.source.name)
+    );
+  };
   const folder =
     folders.find((candidate) => candidate === locked.get(wanted.key)?.scripts) ??
     folders.find(isFree) ??
     folders[1];
-  if (assets) assetOwners.set(folder.toLowerCase(), wanted.key);
+  if (assets) assetOwners.set(folder.toLowerCase(), { key: wanted.key, source: wanted.source.name });
   return { folder, isCopy: true };
 }
 
@@ -173,6 +186,7 @@ function reuse(
     !isTrusted(entry)
   )
     return undefined;
+  if (entry.choices && entry.choices !== digestOfChoices(wanted.source)) return undefined;
   // Renderer 1 recorded no digest, so only a fresh render shows lines that a merge has mixed.
   if (isFromRendererOne(entry) && overwrites) return undefined;
   if (isIncomplete(workspace, entry, wanted.options) || outdatedBecause(workspace, entry)) return undefined;

@@ -1,19 +1,59 @@
 import { type Examined, type ExamineOptions, examine } from "@palm/consent";
-import { type ErrorCode, PalmError, type SourceFiles, settled } from "@palm/core/internal";
-import type { Loaded, Offer } from "@palm/discover/internal";
+import { type EntityFile, type ErrorCode, PalmError, settled } from "@palm/core/internal";
+import {
+  type Choices,
+  type Contents,
+  type Loaded,
+  licenceCopies,
+  type Offer,
+  withRuntime,
+} from "@palm/discover/internal";
 
 /** What concerns one entity's content refuses that entity. Anything else, such as the network, ends the run. */
 const REFUSING: readonly ErrorCode[] = ["E_UNSAFE", "E_SECRET", "E_NOT_FOUND", "E_LIMIT", "E_PARSE"];
 
+/** An examined entity, and how it stands to its plugin. */
+export interface Member extends Examined {
+  /** What it is installed as, unless the user picks a name. */
+  name: string;
+  plugin?: string;
+  alias?: string;
+  /** Whether names or settings in `palm.yaml` can change its texts. */
+  isTailored: boolean;
+  /** What is copied with its `assets`, and is no part of a program. */
+  licences: EntityFile[];
+}
+
 /** An offer that `loadOffers` has read, made safe to write and with what it runs; or why it is refused. */
 export async function examineOffer(
-  files: SourceFiles,
-  [{ root }, loaded]: [Offer, Loaded | PalmError],
-  options: Omit<ExamineOptions, "root">,
-): Promise<Examined | PalmError> {
+  contents: Contents,
+  [offer, loaded]: [Offer, Loaded | PalmError],
+  { choices, ...options }: Pick<ExamineOptions, "inRepo" | "author" | "allowTools"> & { choices: Choices },
+): Promise<Member | PalmError> {
   if (loaded instanceof PalmError) return loaded;
-  const examined = await settled(examine(files, loaded.entity, { ...options, root }), REFUSING);
-  return examined instanceof PalmError
-    ? examined
-    : { ...examined, notes: [...loaded.notes, ...examined.notes] };
+  const isUsersOwn = options.author === "kit" || options.author === "manifest";
+  const run = async (): Promise<Member> => {
+    const { entity, plugin, name, alias, isTailored, copyOf } = await withRuntime(loaded, offer, contents, {
+      choices,
+      isUsersOwn,
+    });
+    const where = {
+      ...options,
+      root: offer.root,
+      isPlugin: plugin !== undefined,
+      shipped: loaded.entity,
+      copyOf,
+    };
+    const examined = await examine(contents.files, entity, where);
+    return {
+      ...examined,
+      name,
+      plugin,
+      alias,
+      licences: examined.assets ? await licenceCopies(contents.files.tree, offer.root, examined.assets) : [],
+      isTailored: isTailored(),
+      notes: [...loaded.notes, ...examined.notes],
+    };
+  };
+  return settled(run(), REFUSING);
 }

@@ -34,8 +34,8 @@ export interface Job {
   source: OpenSource;
   /** By `Wanted.key`. */
   locked: ReadonlyMap<string, LockEntry>;
-  /** The key of the entry that has each asset folder. Shared by all jobs of a run. */
-  assetOwners: Map<string, string>;
+  /** The entry that has each asset folder. Shared by all jobs of a run. */
+  assetOwners: Map<string, { key: string; source: string }>;
   options: BuildOptions;
   /** Whether its entries are rendered again, whatever the lock says. */
   isRendered: boolean;

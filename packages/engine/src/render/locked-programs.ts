@@ -9,7 +9,6 @@ import {
   type Json,
   type Output,
   quietly,
-  undotted,
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import { hasValidDigest, type LockEntry } from "@palm/lock";
@@ -28,7 +27,7 @@ import {
   render,
   type Target,
 } from "@palm/targets";
-import { pluginFolder } from "../scope/assets";
+import { rootsOf } from "../scope/assets";
 import { bridgeAt } from "../scope/bridges";
 import type { DiskView } from "../scope/disk-view";
 import { targetsOf } from "../scope/scope";
@@ -85,12 +84,9 @@ export function lockedPrograms(workspace: Workspace, entry: LockEntry, kind: "ho
     configured,
     renders: (options, adapt) => {
       const adapted = adapt ? { ...site, adapters: site.adapters.map(adapt) } : site;
-      const setting = {
-        ...renderOptions(adapted, entry.targets, entry),
-        ...options,
-        files: entry.scripts && undotted(entry.scripts),
-      };
-      return entitiesOf({ kind, name, root: exec?.root ?? "" }, invocations).map((entity) =>
+      const { files, data, plugin: root } = rootsOf(site, entry);
+      const setting = { ...renderOptions(adapted, entry.targets, entry), ...options, files, data };
+      return entitiesOf({ kind, name, root, withheld: entry.withheld }, invocations).map((entity) =>
         render(entity, setting).outputs.map((output) => ({
           path: output.path,
           programs: programsOf(output),
@@ -142,16 +138,18 @@ export function sendsMore({ kind, source, exec }: LockEntry, { value, readers }:
 /** What one of a skill's or agent's installed files runs beyond `exec`. */
 export function unexplainedInText(
   site: Site,
-  { kind, exec, scripts, targets }: LockEntry,
-  { path, text }: { path: string; text: string },
+  entry: LockEntry,
+  { path, text, folder }: { path: string; text: string; folder?: string },
 ): Invocation[] {
-  if (isFolderKind({ kind }) && !isLoadedInSkill(path)) return [];
+  const { kind, exec, targets } = entry;
+  if (isFolderKind(entry) && !isLoadedInSkill(path)) return [];
   return unexplainedIn(exec, {
     // The skill that stands in for a rule could run what any skill can.
     kind: baseOf(path) === "SKILL.md" ? "skill" : kind,
     path,
     text,
-    pluginFolder: scripts && pluginFolder(site, scripts, exec?.root ?? ""),
+    roots: rootsOf(site, entry),
+    folder,
     runsStrays: targetsOf(site, targets).some(({ skills }) => skills?.runsStrayShell),
   });
 }

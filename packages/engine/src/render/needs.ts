@@ -1,4 +1,4 @@
-import { baseOf, label, type Note, someOf, warning } from "@palm/core/internal";
+import { label, type Note, someOf, warning } from "@palm/core/internal";
 import { spell } from "../hints";
 import { selectorFor } from "../resolve/pools";
 import type { Workspace } from "../workspace/workspace";
@@ -8,21 +8,15 @@ import type { Built } from "./render-entry";
 /** Says what an entity needs and the run leaves uninstalled. palm adds nothing that was not asked for. */
 export function needNotes(workspace: Workspace, built: readonly Built[]): Note[] {
   const present = new Set(built.flatMap(({ entry }) => [`${entry.source} ${entry.path}`, label(entry)]));
-  return built.flatMap(({ entry, needs: { offers = [], files = [] } = {} }) => {
+  return built.flatMap(({ entry, needs = [] }) => {
     const entity = label(entry);
-    const lacking = offers
+    const lacking = needs
       .filter((offer) => !present.has(`${entry.source} ${offer.path}`) && !present.has(label(offer)))
       .map(selectorFor);
-    if (lacking.length === 0) return linkNotes(entity, files);
+    if (lacking.length === 0) return [];
     const hint = spell(workspace.scope, installNext(workspace, entry.source, lacking));
     return [
       warning("needs", `It refers to ${someOf(lacking)}, which you do not have. To add:`, { entity, hint }),
-      ...linkNotes(entity, files),
     ];
   });
-}
-
-export function linkNotes(entity: string, files: readonly string[]): Note[] {
-  const message = `It links to ${someOf(files)} in its source, which is not installed with it.`;
-  return files.length > 0 ? [warning("unresolved", message, { entity, fields: files.map(baseOf) })] : [];
 }

@@ -50,7 +50,11 @@ export function outdatedBecause(workspace: Workspace, entry: LockEntry): string 
   const faults = uniqueBy(claims, (claim) => `${inside(claim)} ${claim.locked.hash}`).flatMap((claim) => {
     const text = ownText(disk, claim);
     if (text === undefined) return [];
-    const file = { path: inside(claim), text };
+    const file = {
+      path: inside(claim),
+      text,
+      folder: claim.locked.type === "file" ? claim.locked.folder : undefined,
+    };
     const isCopy = isAsset(claim.locked.path);
     if (
       !isCopy &&
@@ -90,10 +94,7 @@ export function hadAYes(
   const trusted = new Set([...before.exec.files, ...before.exec.commands].map(canonicalJson));
   const written = new Set(before.outputs.map(({ path, hash }) => `${path} ${hash}`));
   const isInPlace = entry.outputs.every(({ path, hash }) => written.has(`${path} ${hash}`));
-  const { files, commands } = program.exec;
-  const parts = program.shipped ?? [
-    ...files,
-    ...commands.filter(({ type }) => type !== REMOTE || !isInPlace),
-  ];
+  const { files, commands } = program.shipped;
+  const parts = [...files, ...commands.filter(({ type }) => type !== REMOTE || !isInPlace)];
   return parts.every((part) => trusted.has(canonicalJson(part)));
 }

@@ -1,6 +1,13 @@
 import { isPlainName, label, type Note, warning } from "@palm/core/internal";
 import { hashValue } from "@palm/core/internal/hash";
-import { findOffers, type Offer } from "@palm/discover/internal";
+import {
+  type Contents,
+  findOffers,
+  type Offer,
+  otherPartNotes,
+  settingNotes,
+  unsetSettings,
+} from "@palm/discover/internal";
 import type { LockEntry } from "@palm/lock";
 import { hintOf } from "../hints";
 import { parseSelector, picksMember } from "../selector";
@@ -14,17 +21,17 @@ export async function buildPlugin(job: Job, wanted: Wanted): Promise<Built | Ref
   const standing = locked.get(wanted.key);
   if (standing && source.pin && !isRendered && standing.inputs === inputsOf(wanted, source.pin.commit))
     return { wanted, entry: standing, notes: unknownMembers(wanted, standing) };
-  const { offers } = (await source.contents()).catalog;
-  const offer = offerFor(job, wanted, offers);
+  const contents = await source.contents();
+  const offer = offerFor(job, wanted, contents.catalog.offers);
   if (isRefusal(offer)) return offer;
-  return offer.problem ? refusal(wanted, offer.problem) : listMembers(job, wanted, offer, offers);
+  return offer.problem ? refusal(wanted, offer.problem) : listMembers(job, wanted, offer, contents);
 }
 
 function listMembers(
   { source, locked, workspace }: Job,
   wanted: Wanted,
   offer: Offer,
-  offers: readonly Offer[],
+  { files, catalog: { offers } }: Contents,
 ): Built {
   // A member that the manifest also names keeps the spelling that it has there, so that the two are one entry.
   // So does one that the lock has without the letters of its script, since `exclude` and `rename` name it so.
@@ -66,7 +73,19 @@ function listMembers(
   const lacks = (offer.lacks ?? []).map((lack) =>
     warning("left-out", lack.message, { entity: label(entry), hint: hintOf(workspace.scope, lack) }),
   );
-  return { wanted, entry, outputs: [], notes: [...stubs, ...lacks, ...unknownMembers(wanted, entry)] };
+  const { settings } = wanted.entry;
+  const own = [...settingNotes(offer, settings), ...otherPartNotes(offer, files)].map((note) => ({
+    ...note,
+    entity: label(entry),
+  }));
+  const unset = unsetSettings(offer, settings);
+  return {
+    wanted,
+    entry,
+    outputs: [],
+    unset,
+    notes: [...stubs, ...lacks, ...own, ...unknownMembers(wanted, entry)],
+  };
 }
 
 function unknownMembers({ entry: { only = [], exclude = [] } }: Wanted, plugin: LockEntry): Note[] {

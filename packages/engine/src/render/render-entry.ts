@@ -1,25 +1,28 @@
-import { type Examined, type Program, withPluginFolder } from "@palm/consent";
+import type { Examined, Program } from "@palm/consent";
 import {
   type Entity,
   type FileOutput,
+  filled,
   formatBytes,
+  type Hook,
+  info,
   joinPath,
-  type Kind,
   label,
   type Note,
   type Output,
   PalmError,
   partsOf,
-  portableName,
   unique,
 } from "@palm/core/internal";
-import type { Needs } from "@palm/discover/internal";
+import type { Offer, Setting } from "@palm/discover/internal";
 import { digestOfEntry, type LockEntry } from "@palm/lock";
-import { handlerOf, isConfig, KIND_TABLE, REMOTE, type RenderedCommand, render } from "@palm/targets";
-import { guardsFor, pluginFolder } from "../scope/assets";
+import { handlerOf, isConfig, REMOTE, type RenderedCommand, render, runsCode } from "@palm/targets";
+import { dataFolder, dataGuard, guardsFor } from "../scope/assets";
 import { renderOptions, type Site } from "../scope/site";
 import { hasInputs, inputsOf, RENDERER_REVISION, type Wanted } from "../workspace/wanted";
+import { chosenName, digestOfChoices } from "./choices";
 import { lockOutputs } from "./digests";
+import type { Member } from "./examine";
 import { placingFor } from "./placing";
 import { portabilityNotes } from "./portability";
 import { ruleOptions } from "./rule-placing";
@@ -37,7 +40,9 @@ export interface Built {
   program?: Program;
   runs?: RenderedCommand[];
   /** The other entities of its source that it calls or links to. */
-  needs?: Needs;
+  needs?: Offer[];
+  /** For a plugin: its settings that are required and have no value. */
+  unset?: Setting[];
   notes: Note[];
 }
 
@@ -54,29 +59,25 @@ export interface Facts {
 
 const USUAL_SKILL = { files: 200, bytes: 5 * 1024 * 1024 };
 
-export function installedName({ entry }: Wanted, entity: { kind: Kind; name: string }): string {
-  return entry.as === undefined
-    ? entity.name
-    : KIND_TABLE[entity.kind].needsPortableName
-      ? portableName(entry.as)
-      : entry.as;
+export function installedName({ entry }: Wanted, entity: { name: string }): string {
+  return chosenName(entry) ?? entity.name;
 }
 
-export function renderEntry(site: Site, wanted: Wanted, examined: Examined, facts: Facts): Built {
-  const place = examined.assets && {
-    root: examined.root,
-    files: examined.assets,
-    folder: pluginFolder(site, facts.scripts.folder, examined.root),
-  };
-  const entity = place ? withPluginFolder(examined.entity, place) : examined.entity;
+export function renderEntry(site: Site, wanted: Wanted, examined: Member, facts: Facts): Built {
+  const { entity, root, plugin, alias } = examined;
   const { at } = wanted.entry;
   const activation = "activation" in entity ? entity.activation : undefined;
-  const name = installedName(wanted, entity);
+  const name = installedName(wanted, examined);
+  const owner = { source: wanted.source.name, kind: entity.kind, name, plugin };
+  const data = examined.keepsData ? dataFolder(site.name, owner) : undefined;
   const placing = placingFor(site, wanted, facts.locked, activation);
   const rendered = render(entity, {
     ...ruleOptions(site, wanted),
     ...renderOptions(site, wanted.targets, placing),
     files: examined.assets ? facts.scripts.folder : undefined,
+    root,
+    data,
+    alias,
     isUsersOwn: facts.isUsersOwn,
     as: name,
     origin: originText(wanted, entity.path),
@@ -86,8 +87,13 @@ export function renderEntry(site: Site, wanted: Wanted, examined: Examined, fact
   // A hook or server that runs nowhere needs no files. An agent's text may still name some.
   const needsFiles = isConfig(entity) ? program !== undefined : rendered.outputs.length > 0;
   const assets = needsFiles ? examined.assets : undefined;
-  const copies = assets && facts.scripts.isCopy ? copyOf(assets, facts.scripts.folder) : [];
-  const outputs = [...copies, ...guardsFor(site.name, copies), ...rendered.outputs];
+  const copies =
+    assets && facts.scripts.isCopy ? copyOf([...assets, ...examined.licences], facts.scripts.folder) : [];
+  const guards = [
+    ...guardsFor(site.name, copies, plugin !== undefined),
+    ...(data && needsFiles ? [dataGuard(data)] : []),
+  ];
+  const outputs = [...copies, ...guards, ...rendered.outputs];
   const entry: LockEntry = {
     kind: entity.kind,
     name,
@@ -102,18 +108,37 @@ export function renderEntry(site: Site, wanted: Wanted, examined: Examined, fact
     inputs: inputsOf(wanted, facts.content),
     renderer: RENDERER_REVISION,
     variables: outputs.length > 0 ? variablesOf(entity) : [],
+    plugin: assets || data ? plugin : undefined,
+    alias,
+    withheld: "variants" in entity ? withheldIn(entity) : undefined,
+    choices: examined.isTailored ? digestOfChoices(wanted.source) : undefined,
     scripts: assets && (facts.scripts.folder || "."),
     exec: program?.exec,
     trust: program && [program.exec.hash],
     outputs: lockOutputs(outputs),
   };
   entry.digest = digestOfEntry(entry);
-  const own = [...examined.notes, ...portabilityNotes(outputs)].map((note) => ({
-    ...note,
-    entity: label(entry),
-  }));
+  const own = [...nameNotes(wanted, examined), ...examined.notes, ...portabilityNotes(outputs)].map(
+    (note) => ({
+      ...note,
+      entity: label(entry),
+    }),
+  );
   const { runs, notes } = rendered;
   return { wanted, entry, outputs, entity, content: facts.content, program, runs, notes: [...own, ...notes] };
+}
+
+/** A variant without handlers keeps its harness from getting another's. */
+function withheldIn({ variants }: Hook): string[] | undefined {
+  return filled(variants.flatMap(({ format, handlers }) => (handlers.some(runsCode) ? [] : format)));
+}
+
+function nameNotes({ entry }: Wanted, { entity, name }: Member): Note[] {
+  if (entry.as !== undefined || name === entity.name) return [];
+  const reason = isConfig(entity)
+    ? "its plugin's hooks or scripts call it so"
+    : `a harness has its own /${entity.name}`;
+  return [info("renamed", `Installed as ${name}, since ${reason}.`)];
 }
 
 /** Whether a locked entry came from what a fresh one was built from. */

@@ -1,4 +1,4 @@
-import { baseOf, type Instruction, label, portableName, unique } from "@palm/core/internal";
+import { baseOf, type Instruction, isAsset, label, portableName, unique } from "@palm/core/internal";
 import type { LockEntry, LockedOutput } from "@palm/lock";
 import { isAskedFor, isConvertedRule, type RenderOptions, render, skillNamesFor } from "@palm/targets";
 import { targetsOf } from "../scope/scope";
@@ -56,7 +56,7 @@ export function isMisplaced(workspace: Workspace, wanted: Wanted, entry: LockEnt
     ...renderOptions(site, targets, entry),
     skillName: isAskedFor(activation) ? skillNameFor(workspace, { name, targets, locked: entry }) : undefined,
   });
-  return placesOf(lockOutputs(outputs)) !== placesOf(entry.outputs);
+  return placesOf(lockOutputs(outputs)) !== placesOf(entry.outputs.filter(({ path }) => !isAsset(path)));
 }
 
 /** A config's entry counts by what it says, since the config may since have got a sibling that the harness prefers. */

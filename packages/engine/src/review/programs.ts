@@ -127,13 +127,13 @@ function describe(
  */
 function additionsTo(
   trusted: LockEntry,
-  { exec, invocations, shipped = [] }: Program,
+  { exec, invocations, shipped }: Program,
   isSameCommit: boolean,
 ): { files: string[]; invocations: Invocation[] } | undefined {
   const before = trusted.exec;
   // Under another root, the same commands would run other files.
   if (!before || (before.root !== exec.root && scriptsOf(trusted).length > 0)) return undefined;
-  const kept = new Set([...exec.files, ...shipped].map(canonicalJson));
+  const kept = new Set([...exec.files, ...shipped.files].map(canonicalJson));
   if (!before.files.every((file) => kept.has(canonicalJson(file)))) return undefined;
   if (!isSameCommit && !isSameJson(before.commands, exec.commands)) return undefined;
   const known = new Set(before.files.map(({ path }) => path));

@@ -76,17 +76,19 @@ export function variablesSet(
 
 /** Everywhere that these targets, or any, could have put an entry itself. */
 export function locationsFor(...args: Parameters<typeof allLocationsFor>): Location[] {
-  return allLocationsFor(...args).filter(({ companion, standIn }) => !companion && !standIn);
+  return allLocationsFor(...args).filter(
+    ({ companion, standIn, isAlias }) => !companion && !standIn && !isAlias,
+  );
 }
 
 /** The same, and the places of its companions and of what stands in for it. */
 export function allLocationsFor(
   { name: scope, adapters }: Pick<Site, "name" | "adapters">,
-  { name, at, subfolders, ...entry }: Pick<LockEntry, "kind" | "name" | "at" | "subfolders">,
+  { name, at, alias, subfolders, ...entry }: Pick<LockEntry, "kind" | "name" | "at" | "alias" | "subfolders">,
   ids?: readonly string[],
 ): Location[] {
   const kind = placedKind(entry);
   return kind
-    ? locationsOf({ kind, name, at, subfolders }, ids ? targetsOf({ adapters }, ids) : adapters, scope)
+    ? locationsOf({ kind, name, at, alias, subfolders }, ids ? targetsOf({ adapters }, ids) : adapters, scope)
     : [];
 }

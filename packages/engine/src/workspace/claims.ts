@@ -6,12 +6,16 @@ import {
   isAsset,
   isSafePath,
   type Json,
+  joinPath,
   label,
   type Output,
   PalmError,
+  PLUGIN_ROOT,
   parentOf,
   printable,
+  resolvePath,
   toPointer,
+  unique,
 } from "@palm/core/internal";
 import type { FileState } from "@palm/disk/internal";
 import { type Lock, type LockEntry, type LockedFile, type LockedOutput, NewerLock } from "@palm/lock";
@@ -43,8 +47,8 @@ export interface Claim {
   output?: Output;
   /** Its entry's categories and agents, whose folders stay when they are emptied. */
   subfolders: readonly string[];
-  /** For a locked hook: its asset folder, and the ids of all its handlers. */
-  hookScripts?: { folder: string; ids: ReadonlySet<string> };
+  /** For a locked hook: where its scripts are, and the ids of all its handlers. */
+  hookScripts?: { paths: readonly string[]; ids: ReadonlySet<string> };
 }
 
 /** How an output on disk compares with what palm wrote. */
@@ -63,7 +67,7 @@ export function claimsOf(
   const hasScripts =
     entry.kind === "hook" && entry.scripts !== undefined && isAsset(entry.scripts) && !from.outputs;
   const ids = new Set(entry.outputs.flatMap((locked) => (locked.type === "fragment" ? locked.id : [])));
-  const hookScripts = hasScripts ? { folder: entry.scripts ?? "", ids } : undefined;
+  const hookScripts = hasScripts ? { paths: scriptPaths(entry), ids } : undefined;
   const subfolders = Object.values(entry.subfolders ?? {});
   const owner = label(entry);
   return entry.outputs.map((locked, index) => {
@@ -82,6 +86,19 @@ export function claimsOf(
       hookScripts,
     };
   });
+}
+
+/** A hook's asset folder. Where a plugin's other hooks share that, the paths in it that its own commands name. */
+function scriptPaths({ scripts = "", plugin, exec }: LockEntry): string[] {
+  if (!plugin || !exec) return [scripts];
+  const tails = exec.commands.flatMap(({ command = "" }) => command.split(PLUGIN_ROOT).slice(1));
+  return unique(
+    tails.map(
+      (tail) =>
+        resolvePath(joinPath(scripts, exec.root), `.${/^"?(\/[\w@%+./-]*)?/.exec(tail)?.[1] ?? ""}`) ??
+        scripts,
+    ),
+  );
 }
 
 export function directPath(scope: Scope, disk: DiskView, path: string, homes?: Homes): string {
@@ -133,7 +150,7 @@ export function findFragment(
     container.holds !== "keys" &&
     hookScripts !== undefined &&
     !hookScripts.ids.has(id) &&
-    namesPath(value, hookScripts.folder);
+    hookScripts.paths.some((path) => namesPath(value, path));
   return (
     file.find({ container, id: locked.id }) ?? (hookScripts && file.entries(container).find(isEditedHandler))
   );

@@ -18,8 +18,8 @@ export type ManifestEdit = { layer?: LayerId } & (
   /** Adds the source's entries, each in place of one of its name. */
   | { op: "put"; source: Source }
   | { op: "drop"; source: string; entries: readonly Entry[] }
-  /** Adds to what a plugin's entry leaves out, or installs under another name. */
-  | ({ op: "amend"; source: string; plugin: Entry } & Pick<Entry, "exclude" | "rename">)
+  /** Adds to what a plugin's entry leaves out, installs under another name, or sets. */
+  | ({ op: "amend"; source: string; plugin: Entry } & Pick<Entry, "exclude" | "rename" | "settings">)
 );
 
 export function withEdits(layers: readonly Layer[], edits: readonly ManifestEdit[]): Layer[] {
@@ -52,6 +52,7 @@ function withEdit(manifest: Manifest, edit: ManifestEdit): Manifest {
     ...entry,
     ...(edit.exclude && { exclude: [...(entry.exclude ?? []), ...edit.exclude] }),
     ...(edit.rename && { rename: { ...entry.rename, ...edit.rename } }),
+    ...(edit.settings && { settings: { ...entry.settings, ...edit.settings } }),
   });
   const entries = source.entries.map((entry) => (isSameEntry(entry, edit.plugin) ? amended(entry) : entry));
   return withSource(manifest, { ...source, entries });

@@ -105,7 +105,7 @@ export function byKey({ entries }: Lock): Map<string, LockEntry> {
 }
 
 /** `content` is the source's commit, or for a folder a digest of the entity's files. */
-export function inputsOf({ source, entry, targets, options }: Wanted, content: string): string {
+export function inputsOf({ source, entry, targets, options, requiredBy }: Wanted, content: string): string {
   const { kind, name, as, at, category } = entry;
   const heeded = KIND_TABLE[kind].options.map((key) => [key, options[key]]);
   return hashValue({
@@ -119,6 +119,7 @@ export function inputsOf({ source, entry, targets, options }: Wanted, content: s
     at,
     category,
     allowTools: entry.allowTools || undefined,
+    settings: (requiredBy?.entry ?? entry).settings,
     targets,
   });
 }

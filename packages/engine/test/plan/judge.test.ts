@@ -59,7 +59,7 @@ test.each([
   ["old", "keep"],
   ["new", "conflict"],
 ])("a hook whose command was edited is not added again, when the %s one is wanted: %s", (state, verdict) => {
-  const last = claim("old", { hookScripts: { folder: ".palm/assets/kit/gate", ids: new Set() } });
+  const last = claim("old", { hookScripts: { paths: [".palm/assets/kit/gate"], ids: new Set() } });
   const onDisk = (which) => (which === last ? "changed" : "missing");
   expect(judge({ wanted: claim(state), last, onDisk })).toBe(verdict);
 });

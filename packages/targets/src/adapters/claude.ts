@@ -8,6 +8,7 @@ import { offByMarker, offByVariable, offUnless } from "../loads/hook-switches";
 import { nameList, OWN, skillsIn } from "../loads/support";
 import { MCP_JSON } from "../servers/formats";
 import type { Target } from "../target";
+import { agentAliasIn, SKILL_ALIAS } from "./claude-aliases";
 import { toolFiltersIn } from "./claude-filters";
 import { START_IN_ROOT_STEP } from "./shared";
 
@@ -59,6 +60,8 @@ export const claude: Target = {
     rejects: ["odd-fence"],
     foreignFiles: ["agents/openai.yaml"],
     commands: { expandsArguments: true },
+    expandsFolder: true,
+    alias: SKILL_ALIAS,
   },
 
   agents: {
@@ -70,6 +73,7 @@ export const claude: Target = {
     access: COMMON_ACCESS,
     rejects: ["odd-fence"],
     selfApproval: BYPASSING_MODES,
+    alias: agentAliasIn(SETTINGS, HOOKS),
   },
 
   instructions: {

@@ -53,7 +53,10 @@ export function renderAgent(agent: Agent, shared: SharedPlacements, setting: Ren
     const own = agent.format === target.id ? keepOwn(agent, target, setting) : undefined;
     const { content, notes } = own ?? convert(agent, target, setting.name);
     const file = fileOutput(path, content);
-    return combine([{ outputs: [file], notes }, guardFor(agent, file, target, setting)]);
+    const { name, alias } = setting;
+    const companion = target.agents?.alias;
+    const aliases = alias && companion ? companionOutputs(target, [companion], { name, alias }, setting) : [];
+    return combine([{ outputs: [file, ...aliases], notes }, guardFor(agent, file, target, setting)]);
   });
 }
 

@@ -22,6 +22,8 @@ export interface AgentSupport {
   access: AccessFormat;
   /** What holds an agent to its tools where its own file cannot. */
   guard?: AgentGuard;
+  /** What makes an agent answer to `plugin:member` too. */
+  alias?: Companion<{ name: string; alias: string }>;
   /** Rewrites a prompt from another format so that this harness expands nothing in it. */
   escapePrompt?(prompt: string): string;
   /** What makes it drop a file in its own format. */

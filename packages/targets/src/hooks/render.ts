@@ -68,8 +68,8 @@ function conversionFor(hook: Hook, target: Target, setting: RenderSetting): Hook
   const to = target.hooks as HookSupport;
   const variant = hook.variants.find(({ format }) => format === target.id) ?? hook.variants[0];
   const from = setting.formats.find(({ id }) => id === variant?.format)?.hooks ?? to;
-  const { scope, machine, files } = setting;
-  const roots: Roots = { scope, machine, files, plugin: hook.root, projectDir: to.projectDir };
+  const { scope, machine, files, data } = setting;
+  const roots: Roots = { scope, machine, files, data, plugin: hook.root, projectDir: to.projectDir };
   return {
     target,
     variant,

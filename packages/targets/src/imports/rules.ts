@@ -73,7 +73,7 @@ export function escapeRuleFile(text: string, path: string): EscapedText {
   return { text: rest.text, imports: [...fields.imports, ...rest.imports, ...prose.imports] };
 }
 
-/** The text before a file's body, if it has any. */
+/** The text before a file's body, if it has any. @beta */
 export function splitAtBody(text: string, path: string): { head?: string; body: string } {
   const { body, flaws } = readMarkdown(text, path);
   const start = flaws.includes("no-frontmatter") ? 0 : text.length - body.length;

@@ -19,10 +19,10 @@ import type { Target } from "../target";
 
 /** The entities that run just these invocations: a hook for each dialect, or a server. @beta */
 export function entitiesOf(
-  subject: { kind: "hook" | "mcp"; name: string; root: string },
+  subject: { kind: "hook" | "mcp"; name: string; root: string; withheld?: readonly string[] },
   invocations: readonly Invocation[],
 ): (Hook | Server)[] {
-  const { kind, name, root } = subject;
+  const { kind, name, root, withheld = [] } = subject;
   const base = { name, path: "", root };
   if (kind === "hook") {
     const variants = [...groupBy(invocations, ({ variant = "" }) => variant)].map(([format, own]) => {
@@ -33,7 +33,11 @@ export function entitiesOf(
     return variants.map((first) => ({
       ...base,
       kind,
-      variants: [first, ...variants.filter((other) => other !== first)],
+      variants: [
+        first,
+        ...variants.filter((other) => other !== first),
+        ...withheld.map((format) => ({ format, path: "", handlers: [] })),
+      ],
     }));
   }
   const harnessKeys = keysOfInvocations(invocations);

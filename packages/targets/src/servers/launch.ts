@@ -44,7 +44,8 @@ function spellPart(part: Part, format: ServerFormat, roots: Roots): string {
   }
   const { project = PROJECT_ROOT, home = "~" } = format.folders ?? {};
   if (part.type === "project") return project;
-  const path = pluginPath(roots, "");
+  const path = part.type === "data" ? roots.data : pluginPath(roots, "");
+  if (path === undefined) return textOf(part);
   return roots.scope === "project"
     ? joinPath(project, path)
     : roots.machine.homePath(path).replace(/^~/, () => home);

@@ -50,12 +50,12 @@ type Destination = { target: Target; path: string } & Pick<ServerFile, "format" 
 
 function renderInto(server: Server, destination: Destination, setting: RenderSetting): Rendered {
   const { target, path, format, toolFilters } = destination;
-  const { scope, machine, files } = setting;
+  const { scope, machine, files, data } = setting;
   const obstacle = obstacleTo(server, format, path);
   if (obstacle) return skipped(target, obstacle);
   // Sorted, so that the lock's `exec` renders to the same command.
   const env = Object.fromEntries(sortBy(Object.entries(server.env), ([name]) => name));
-  const launch = launchFor({ ...server, env }, format, { scope, machine, files, plugin: server.root });
+  const launch = launchFor({ ...server, env }, format, { scope, machine, files, data, plugin: server.root });
   const core = format.write(launch);
   if (typeof core === "string") return skipped(target, core);
 

@@ -52,7 +52,7 @@ export function withoutStrayShell(text: string): string {
   return replaceRanges(text, strays);
 }
 
-/** Text from a format without inline shell, with a space wherever a skill would take it for a command. */
+/** Text from a format without inline shell, with a space wherever a skill would take it for a command. @beta */
 export function withoutInlineShell(text: string): string {
   return withoutStrayShell(text)
     .replace(ANY_SHELL, "! `$1`")

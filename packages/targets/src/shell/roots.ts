@@ -1,5 +1,6 @@
 import {
   joinPath,
+  PLUGIN_DATA,
   PLUGIN_ROOT,
   PROJECT_ROOT,
   resolvePath,
@@ -9,7 +10,7 @@ import {
 import type { Machine } from "../target";
 import { isInnerScript, type Quote, type Range, replaceRanges, scanShell } from "./scan";
 
-/** Where a program's files are, and how a command can find them. */
+/** Where a program's files are, and how a command can find them. @beta */
 export interface Roots {
   scope: ScopeName;
   machine: Machine;
@@ -17,11 +18,13 @@ export interface Roots {
   files: string | undefined;
   /** The plugin's folder within that. */
   plugin: string;
+  /** The plugin's data folder in this scope. Without one, its variable is left to the shell. */
+  data?: string;
   /** A quoted shell expression for the project's folder, if the harness has one. */
   projectDir?: string;
 }
 
-const GIT_ROOT = '"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"';
+export const GIT_ROOT = '"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"';
 
 /** One shell word for a path in the project. It holds wherever the project is, and from any subfolder. */
 function inProject({ projectDir, machine, scope }: Roots, path: string): string {
@@ -45,9 +48,9 @@ function extend(expression: string, path: string): string {
   return path === "" ? expression : `${expression}${shellWord(`/${path}`)}`;
 }
 
-const REFERENCE = /(?<!\\)\$\{CLAUDE_(?:PLUGIN_ROOT|PROJECT_DIR)\}(\/[\w@%+./-]*)?/g;
+const REFERENCE = /(?<!\\)\$\{CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR)\}(\/[\w@%+./-]*)?/g;
 
-/** Replaces the two roots in a shell line by quoted paths, whatever quotes they stood in. */
+/** Replaces the roots in a shell line by quoted paths, whatever quotes they stood in. */
 export function withRoots(line: string, roots: Roots, depth = 0): string {
   const { words, quotes } = scanShell(line);
   // Pasted into an inner script, a path with a space in it would split. So that script is rewritten as one too.
@@ -55,11 +58,9 @@ export function withRoots(line: string, roots: Roots, depth = 0): string {
     .filter((word) => depth < MAX_DEPTH && isInnerScript(word) && hasRoot(word.value))
     .filter(({ start, value }) => line[start] === "'" || !value.includes("$()"))
     .map(({ start, end, value }) => ({ start, end, text: shellWord(withRoots(value, roots, depth + 1)) }));
-  const references = [...line.matchAll(REFERENCE)].map((match) => {
-    const path = (match[1] ?? "").slice(1);
-    const word = match[0].startsWith(PLUGIN_ROOT)
-      ? inScope(roots, pluginPath(roots, path))
-      : inProject(roots, path.replace(/\/$/, ""));
+  const references = [...line.matchAll(REFERENCE)].flatMap((match) => {
+    const word = wordFor(match[0], (match[1] ?? "").slice(1).replace(/\/$/, ""), roots);
+    if (word === undefined) return [];
     const slash = match[0].endsWith("/") ? "/" : "";
     return outsideQuotes(line, quotes, {
       start: match.index,
@@ -70,10 +71,16 @@ export function withRoots(line: string, roots: Roots, depth = 0): string {
   return replaceRanges(line, [...inner, ...references]);
 }
 
+function wordFor(reference: string, path: string, roots: Roots): string | undefined {
+  if (reference.startsWith(PLUGIN_ROOT)) return inScope(roots, pluginPath(roots, path));
+  if (reference.startsWith(PROJECT_ROOT)) return inProject(roots, path);
+  return roots.data && inScope(roots, joinPath(roots.data, path));
+}
+
 const MAX_DEPTH = 3;
 
 export function hasRoot(text: string): boolean {
-  return text.includes(PLUGIN_ROOT) || text.includes(PROJECT_ROOT);
+  return [PLUGIN_ROOT, PROJECT_ROOT, PLUGIN_DATA].some((root) => text.includes(root));
 }
 
 /** Closes the quote that is open around a range and opens it again after, without leaving an empty pair. */

@@ -17,6 +17,7 @@ import type { RenderSetting } from "../places";
 import { fileOutput, noteFor, type Rendered, type SharedPlacements } from "../rendered";
 import { withoutStrayShell } from "../shell/inline";
 import type { Target } from "../target";
+import { aliasPath } from "./alias";
 import { isManualOnly, MANUAL_KEY, POLICY_FILE, withManualPolicy } from "./manual";
 import { flawsOf, readSkillFile, repairNote, repairSkill, type SkillFile } from "./repair";
 
@@ -65,7 +66,20 @@ export function renderSkill(skill: Skill, shared: SharedPlacements, setting: Ren
           : [{ ...fileOutput(`${folder}/${path}`, path === "SKILL.md" ? bytes : own), executable, folder }],
     ),
   );
-  return { outputs: [...outputs, ...(isManual ? manualOutputs(skill, file, shared, setting) : [])], notes };
+  const beside = [
+    ...(isManual ? manualOutputs(skill, file, shared, setting) : []),
+    ...aliasOutputs(isManual, shared, setting),
+  ];
+  return { outputs: [...outputs, ...beside], notes };
+}
+
+function aliasOutputs(isManual: boolean, shared: SharedPlacements, setting: RenderSetting): Output[] {
+  const { name, alias, scope } = setting;
+  return shared.flatMap(({ target }) => {
+    const place = aliasPath(target, alias, scope);
+    const text = place && target.skills?.alias?.write({ name, isManual });
+    return place && text ? fileOutput(place, text) : [];
+  });
 }
 
 function manualOutputs(

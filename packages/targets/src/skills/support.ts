@@ -34,6 +34,13 @@ export interface SkillSupport {
   listsNamesOnly?: boolean;
   /** It runs the text between a code span that ends in `!` and the next one, in any folder that it loads. */
   runsStrayShell?: boolean;
+  /** It fills in `${CLAUDE_SKILL_DIR}` in a `SKILL.md`. */
+  expandsFolder?: boolean;
+  /** The file by which it answers to `plugin:member` too. In its places, `<n>` stands for `plugin/member`. */
+  alias?: {
+    places: Record<ScopeName, string>;
+    write(skill: { name: string; isManual: boolean }): string;
+  };
   /** What differs when a command is installed here as a skill. */
   commands?: { noSlashCall?: string; expandsArguments?: boolean; expandsWhenManual?: boolean };
 }

@@ -1,5 +1,6 @@
 import {
   ENTITY_KINDS,
+  isAsset,
   label,
   type NextCommand,
   type Note,
@@ -19,7 +20,7 @@ import { doubleLoads } from "../../render/double-loads";
 import { checkRequest } from "../../scope/request";
 import { inScope, type Scope } from "../../scope/scope";
 import { acceptanceOf, unlessAccepted } from "../../workspace/accepted";
-import { claimsOf } from "../../workspace/claims";
+import { type Claim, claimsOf } from "../../workspace/claims";
 import { openWorkspace, requireManifest, type Workspace } from "../../workspace/workspace";
 import { manifestFindings } from "./agreement";
 import { companionFindings } from "./companions";
@@ -27,7 +28,14 @@ import { configFindings } from "./configs";
 import { type Finding, type FindingCode, finding, INSTALL, type Problem } from "./finding";
 import { hiddenServerFindings } from "./hidden-servers";
 import { hookSwitchFindings } from "./hook-switches";
-import { ignoreFindings, linkFindings, outputFindings, textsOf, unicodeFindings } from "./outputs";
+import {
+  ignoreFindings,
+  linkFindings,
+  outputFindings,
+  strayFindings,
+  textsOf,
+  unicodeFindings,
+} from "./outputs";
 import { bridgeFindings, programFindings } from "./programs";
 import { outdatedFindings, sourceFindings } from "./sources";
 
@@ -116,8 +124,12 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
       rendersAll,
     ),
   ]);
+  // A copy that a plugin's members share is read once.
+  const read = new Set<string>();
+  const isUnread = ({ real, locked }: Claim): boolean =>
+    !isAsset(locked.path) || (!read.has(real) && Boolean(read.add(real)));
   const perEntry = claimed.flatMap((item) => {
-    const texts = textsOf(workspace, item);
+    const texts = textsOf(workspace, { ...item, claims: item.claims.filter(isUnread) });
     const isSourceChanged = sourced.some(({ entity }) => entity === label(item.entry));
     return [
       ...outputFindings(workspace, item, isSourceChanged),
@@ -148,6 +160,7 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
     ...sourced,
     ...outdated,
     ...perEntry,
+    ...strayFindings(workspace, claimed),
     ...bridgeFindings(workspace),
     ...hookSwitchFindings(workspace, [...hooks, ...configs.companions]),
     ...ignored,

@@ -38,6 +38,8 @@ export interface InstalledText {
   isFile: boolean;
   /** Whether the file is in an asset folder. */
   isCopy?: boolean;
+  /** The skill's or program's folder that it is in. */
+  folder?: string;
 }
 
 /** Whether each output is as the lock says. */
@@ -50,7 +52,7 @@ export function outputFindings(
   const entity = label(entry);
   const conditions = claims.map((claim) => ({ claim, condition: attempt(() => conditionOf(claim, disk)) }));
   const changed = conditions.flatMap(({ claim, condition }) => (condition === "changed" ? claim : []));
-  const faults = conditions.flatMap(({ claim, condition }): Problem | [] => {
+  return conditions.flatMap(({ claim, condition }): Problem | [] => {
     if (condition === "intact") return [];
     const path = show(scope, claim.locked.path);
     if (condition instanceof PalmError)
@@ -61,12 +63,18 @@ export function outputFindings(
     const code = entry.exec && isAsset(claim.locked.path) ? "script-missing" : "missing";
     return finding(code, `${what} is missing.`, { entity, path, fix: INSTALL });
   });
-  const strays = findStrays(claims, disk).flatMap(({ real, isLitter }) => {
+}
+
+/** The files that appeared among programs' own. A plugin's members share a folder, so all entries are taken together. */
+export function strayFindings({ disk }: Workspace, all: readonly Claimed[]): Problem[] {
+  return findStrays(
+    all.flatMap(({ claims }) => claims),
+    disk,
+  ).flatMap(({ real, owner, isLitter }) => {
     const path = disk.show(real);
     const message = `${path} appeared among its scripts, and no one reviewed it.`;
-    return isLitter ? [] : finding("script-changed", message, { entity, path, fix: FORCED_INSTALL });
+    return isLitter ? [] : finding("script-changed", message, { entity: owner, path, fix: FORCED_INSTALL });
   });
-  return [...faults, ...strays];
 }
 
 function editFinding(workspace: Workspace, edited: EditedEntry, what: string): Problem {
@@ -123,7 +131,7 @@ export function textsOf({ disk }: Workspace, { claims }: Claimed): InstalledText
     }
     const bytes = readBytes(real);
     return bytes && !isBinary(bytes)
-      ? [{ path, text: decode(bytes), isFile: true, isCopy: isAsset(locked.path) }]
+      ? [{ path, text: decode(bytes), isFile: true, isCopy: isAsset(locked.path), folder: locked.folder }]
       : [];
   });
 }

@@ -20,13 +20,14 @@ import {
   preApprovedBy,
   takes,
   wasGated,
+  withFolderVariables,
   withoutConditions,
   withRendererOneWrapper,
 } from "@palm/targets";
 import { spell } from "../../hints";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../../render/locked-programs";
 import { isOldHook } from "../../render/outdated";
-import { pluginFolder, scriptsOf } from "../../scope/assets";
+import { rootsOf, scriptsOf } from "../../scope/assets";
 import { bridgeFiles, holdsShipped } from "../../scope/bridges";
 import { locate, show } from "../../scope/scope";
 import { conditionOf } from "../../workspace/claims";
@@ -93,7 +94,7 @@ function scriptFindings({ site, disk }: Workspace, { entry, claims }: Claimed, e
   });
 
   const trusted = new Map(exec.files.map(({ path, hash }) => [path, hash]));
-  const folder = entry.scripts && pluginFolder(site, entry.scripts, exec.root);
+  const roots = rootsOf(site, entry);
   const inSkill = claims.filter(({ real, locked }) => {
     if (locked.type !== "file" || !locked.folder || isAsset(locked.path)) return false;
     const inside = below(locked.path, locked.folder);
@@ -102,7 +103,8 @@ function scriptFindings({ site, disk }: Workspace, { entry, claims }: Claimed, e
       return false;
     // palm may edit these two on their way, so they are compared by their commands.
     const bytes = inside === "SKILL.md" || inside === POLICY_FILE ? undefined : readBytes(real);
-    const hashes = bytes && [undefined, folder].map((other) => hashOfText({ path: inside, bytes }, other));
+    const restore = (text: string): string => withFolderVariables(text, roots, locked.folder);
+    const hashes = bytes && [undefined, restore].map((step) => hashOfText({ path: inside, bytes }, step));
     return hashes && !hashes.includes(trusted.get(inside) ?? "");
   });
   return [...scripts, ...inSkill.map(({ real }) => differs(real))];

@@ -14,12 +14,11 @@ import {
   type SourceFiles,
   unique,
 } from "@palm/core/internal";
-import { type Catalog, type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
+import { type Catalog, type Loaded, loadOffers, type Offer } from "@palm/discover/internal";
 import { EMPTY_LOCK, type Pin } from "@palm/lock";
 import { parseDocument } from "@palm/merge";
 import { allPlaces, definitionsIn, handlerOf, isConfig, type Target } from "@palm/targets";
-import { examineOffer } from "../../render/examine";
-import { linkNotes } from "../../render/needs";
+import { examineOffer, type Member } from "../../render/examine";
 import type { Built } from "../../render/render-entry";
 import { oversizeOf, renderEntry } from "../../render/render-entry";
 import type { Sources } from "../../resolve/sources";
@@ -79,7 +78,7 @@ export interface PreviewJob {
 interface ConvertedOffer {
   offer: Offer;
   name: string;
-  examined: Examined | PalmError;
+  examined: Member | PalmError;
   built: Built[];
 }
 
@@ -88,16 +87,26 @@ export async function convertOffers(job: PreviewJob): Promise<Preview> {
   const { source, faults, targets } = job;
   const loaded = await loadOffers(source.files, job.offers);
   const conversions: ConvertedOffer[] = [];
+  const choices = {
+    renameOf: ({ distinctName }: Offer) => distinctName,
+    settingsFor: () => undefined,
+    formats: job.sites.project.adapters,
+  };
   for (const offer of job.offers) {
     const found = loaded.get(offer) as Loaded | PalmError;
-    const examined = await examineOffer(source.files, [offer, found], { author: "git" });
+    const examined = await examineOffer(source, [offer, found], { author: "git", choices });
     const built = targets.flatMap((target) => {
       if (examined instanceof PalmError) return [];
       // A harness that keeps a kind in the home folder alone is previewed there.
       const scope = allPlaces(target, examined.entity.kind, job.scope).length > 0 ? job.scope : "global";
       return renderOffer({ ...job, scope, targets: [target] }, offer, examined);
     });
-    conversions.push({ offer, name: offer.distinctName ?? offer.name, examined, built });
+    conversions.push({
+      offer,
+      name: offer.distinctName ?? (examined instanceof PalmError ? offer : examined).name,
+      examined,
+      built,
+    });
   }
   const textOf = await readTexts(job, conversions);
   const { machine } = job.sites.global;
@@ -123,7 +132,7 @@ export async function convertOffers(job: PreviewJob): Promise<Preview> {
   };
 }
 
-function renderOffer(job: PreviewJob, offer: Offer, examined: Examined): Built {
+function renderOffer(job: PreviewJob, offer: Offer, examined: Member): Built {
   const { source, targets, scope, sites, bridgeHooks } = job;
   const { kind, reference, distinctName: as } = offer;
   const entry = { kind, name: reference, as, category: targets[0]?.subfolder?.defaultCategory };
@@ -135,7 +144,12 @@ function renderOffer(job: PreviewJob, offer: Offer, examined: Examined): Built {
     targets: targets.map(({ id }) => id),
     options: { bridgeHooks },
   };
-  const [folder] = assetFolders(scope, { source: source.name, kind, name: as ?? offer.name });
+  const [folder] = assetFolders(scope, {
+    source: source.name,
+    kind,
+    name: as ?? examined.name,
+    plugin: examined.plugin,
+  });
   const facts = { content: "", locked: undefined, scripts: { folder, isCopy: true } };
   return renderEntry(sites[scope], wanted, examined, facts);
 }
@@ -179,8 +193,7 @@ function findingsFor(job: PreviewJob, conversion: ConvertedOffer, textOf: TextOf
   if (examined instanceof PalmError) return [refusalOf(examined, subject, textOf)];
   const { entity } = examined;
   const oversize = oversizeOf(entity);
-  const links = built[0] ? linkNotes(label(built[0].entry), siblingsOf(entity, offer, source).files) : [];
-  const notes = [...built.flatMap((one) => one.notes), ...links];
+  const notes = built.flatMap((one) => one.notes);
   return [
     ...(oversize ? [refusalOf(oversize, subject, textOf)] : []),
     ...flawsIn(entity, { entity: subject.entity, root: offer.root, files: source.files }, textOf),

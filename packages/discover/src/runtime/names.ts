@@ -1,0 +1,104 @@
+import { cached, type Hook, isPlugin, portableName } from "@palm/core/internal";
+import { isConfig, isFolderKind, mapHandlers } from "@palm/targets";
+import type { Catalog, Offer } from "../offer";
+import { BUILT_IN_COMMANDS } from "./built-ins";
+import { nativeServerName, pluginOf, type ScriptedNames } from "./plugin";
+
+/** The name that an offer is installed under unless the user picks one. */
+export function defaultName(offer: Offer, catalog: Catalog, scripted?: ScriptedNames): string {
+  const plugin = pluginOf(offer, catalog);
+  if (!plugin) return offer.name;
+  if (offer.kind === "mcp" && scripted?.namesServers) return nativeServerName(plugin, offer);
+  return isFolderKind(offer) && BUILT_IN_COMMANDS.has(offer.name)
+    ? portableName(`${plugin.name}-${offer.name}`)
+    : offer.name;
+}
+
+const qualified = new WeakMap<Catalog, Map<string, Offer>>();
+
+/** The skills and agents of a source's plugins, by `plugin:member`. A skill wins over a command of its name. */
+function membersByName(catalog: Catalog): Map<string, Offer> {
+  return cached(qualified, catalog, () => {
+    const pairs = catalog.offers.filter(isPlugin).flatMap(({ name, members = [] }) =>
+      members
+        .filter((member) => !isConfig(member) && member.kind !== "instruction")
+        .toSorted(
+          (a, b) =>
+            Number(isFolderKind(a)) - Number(isFolderKind(b)) || Number(!a.content) - Number(!b.content),
+        )
+        .flatMap((member) => spellingsOf(member).map((own) => [`${name}:${own}`, member] as const)),
+    );
+    return new Map(pairs);
+  });
+}
+
+/** The `plugin:member` by which a plugin's scripts know an offer, if they do. */
+export function aliasOf(
+  offer: Offer,
+  catalog: Catalog,
+  scripted: ScriptedNames | undefined,
+): string | undefined {
+  const alias = `${pluginOf(offer, catalog)?.name}:${offer.name}`;
+  const isScripted = ["", offer.name].some((word) => scripted?.members.has(word));
+  return isScripted && membersByName(catalog).get(alias) === offer ? alias : undefined;
+}
+
+/** A command or agent in a category folder has that folder in its name: `kit:git:commit`. */
+function spellingsOf({ name, aliases, path, content }: Offer): string[] {
+  const categories = content && /(?:^|\/)(?:commands|agents)\/(.+)\/[^/]+$/.exec(path)?.[1];
+  const names = [...aliases, name];
+  return categories ? [...names, ...names.map((own) => `${categories.replaceAll("/", ":")}:${own}`)] : names;
+}
+
+const QUALIFIED_NAME = /(?<![\w.:@-])\w[\w.-]{0,63}(?::[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}){1,3}/gu;
+const SERVER_PREFIX = /mcp__(plugin_[\w-]{1,200}?)(?=__|(?![\w-]))/g;
+
+/** What a plugin's texts must call things. */
+export interface Naming {
+  catalog: Catalog;
+  plugin: Offer | undefined;
+  nameOf(offer: Offer): string;
+}
+
+/** A text with each `plugin:member`, and each tool of its plugin's servers, under the name that it is installed by. */
+export function withInstalledNames(text: string, naming: Naming): string {
+  const members = membersByName(naming.catalog);
+  if (members.size === 0 && !naming.plugin) return text;
+  const named = text.replace(QUALIFIED_NAME, (name) => {
+    const member = members.get(name);
+    return member ? naming.nameOf(member) : name;
+  });
+  return withServerNames(named, naming);
+}
+
+function withServerNames(text: string, { plugin, nameOf }: Naming): string {
+  return text.replace(SERVER_PREFIX, (whole, name: string) => {
+    const server = plugin?.members?.find(
+      (member) => member.kind === "mcp" && nativeServerName(plugin, member) === name,
+    );
+    return server ? `mcp__${nameOf(server).replace(/[^\w-]/g, "_")}` : whole;
+  });
+}
+
+/** A hook whose matchers and filters find the plugin's members under their installed names. */
+export function withMatchedNames(hook: Hook, naming: Naming): Hook {
+  const { catalog, plugin, nameOf } = naming;
+  if (!plugin) return hook;
+  const members = membersByName(catalog);
+  const everyAgent = (plugin.members ?? []).filter(({ kind }) => kind === "agent").map(nameOf);
+  // A matcher is a pattern, which may match part of a name.
+  const either = (written: string, names: readonly string[]): string =>
+    names.length > 0 ? `(?:${[written, ...names.map((name) => `^${name}$`)].join("|")})` : written;
+  const rewrite = (matcher: string): string =>
+    withServerNames(matcher, naming)
+      .replace(QUALIFIED_NAME, (name) => either(name, [members.get(name) ?? []].flat().map(nameOf)))
+      .replaceAll(`${plugin.name}:.*`, (all) => either(all, everyAgent));
+  return mapHandlers(hook, (handler) => ({
+    ...handler,
+    ...(handler.matcher && { matcher: rewrite(handler.matcher) }),
+    ...(handler.if && { if: withInstalledNames(handler.if, naming) }),
+    ...(typeof handler.options.prompt === "string" && {
+      options: { ...handler.options, prompt: withInstalledNames(handler.options.prompt, naming) },
+    }),
+  }));
+}

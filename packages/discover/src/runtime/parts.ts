@@ -1,0 +1,96 @@
+import {
+  decode,
+  type Hook,
+  type HookVariant,
+  joinPath,
+  type Note,
+  PLUGIN_ROOT,
+  resolvePath,
+  type SourceFiles,
+  warning,
+} from "@palm/core/internal";
+import { SOURCE_FORMATS } from "@palm/targets";
+import { newOffer, type Offer } from "../offer";
+import { commandsOf } from "./plugin";
+
+const ADD_TO_PATH = `[ -z "$CLAUDE_ENV_FILE" ] || printf 'export PATH="$PATH:%s"\\n' "${PLUGIN_ROOT}/bin" >> "$CLAUDE_ENV_FILE"`;
+
+/**
+ * A plugin with the hook that puts its `bin` on Claude Code's PATH, if a member's text names a program there. Many
+ * repositories have a `bin` that is no part of their plugin. `texts` has each member's main file.
+ */
+export function withPathHook(
+  plugin: Offer,
+  source: SourceFiles,
+  texts: ReadonlyMap<string, Uint8Array>,
+): Offer {
+  const { name, root, members = [] } = plugin;
+  const commands = commandsOf(root, source);
+  const namesOne = ({ path, content }: Offer): boolean => {
+    const bytes = texts.get(content ? path : joinPath(path, "SKILL.md"));
+    return decode(bytes ?? new Uint8Array())
+      .split(/[\s`"'(]/)
+      .some((word) => commands.includes(word));
+  };
+  if (
+    commands.length === 0 ||
+    !members.filter(({ kind }) => kind === "skill" || kind === "agent").some(namesOne)
+  )
+    return plugin;
+  const path = joinPath(root, "bin");
+  const handler = { type: "command", event: "SessionStart", command: ADD_TO_PATH, options: {} };
+  // Only the first format, Claude Code's, lets a hook change the PATH.
+  const variants = SOURCE_FORMATS.filter(({ hooks }) => hooks).map(
+    ({ id }, index): HookVariant => ({ format: id, path, handlers: index === 0 ? [handler] : [] }),
+  );
+  const base = {
+    kind: "hook",
+    name: `${name}-bin`,
+    path,
+    root,
+    description: "Puts the plugin's bin folder on the PATH",
+  } as const;
+  const hook = newOffer({ ...base, isProgram: true, content: { entity: { ...base, variants }, notes: [] } });
+  return { ...plugin, members: [...members, hook], isProgram: true };
+}
+
+/** A hook set with an empty variant for each harness whose own manifest declares hooks and gives it none. */
+export function withEmptyVariants(hook: Hook, plugin: Offer | undefined, source: SourceFiles): Hook {
+  const declaring = (plugin?.manifests ?? []).filter(
+    ({ format, data }) =>
+      format !== undefined && format !== SOURCE_FORMATS[0]?.id && data.hooks !== undefined,
+  );
+  const empty = declaring.flatMap(({ format = "", path, data }) => {
+    const named = [data.hooks]
+      .flat()
+      .flatMap((file) => (typeof file === "string" && resolvePath(hook.root, file)) || path);
+    const isServed = hook.variants.some(
+      (variant) => variant.format === format || named.includes(variant.path),
+    );
+    const isThere = named.every((file) => source.find(file).type === "file");
+    return isThere && !isServed ? { format, path, handlers: [] } : [];
+  });
+  return { ...hook, variants: [...hook.variants, ...empty] };
+}
+
+/** The parts of a plugin that are no entity, each with its manifest's key and its usual place. */
+const OTHER_PARTS = [
+  { what: "language servers", key: "lspServers", path: ".lsp.json" },
+  { what: "output styles", key: "outputStyles", path: "output-styles" },
+  { what: "monitors", key: "monitors", path: "monitors/monitors.json" },
+  { what: "themes", key: "themes", path: "themes" },
+  { what: "settings for the harness", key: "settings", path: "settings.json" },
+  { what: "dependencies", key: "dependencies" },
+];
+
+/** Names the parts of a plugin that palm does not install. */
+export function otherPartNotes({ root, manifests = [] }: Offer, source: SourceFiles): Note[] {
+  const own = manifests.filter(({ format }) => format === SOURCE_FORMATS[0]?.id);
+  return OTHER_PARTS.flatMap(({ what, key, path }) => {
+    const isDeclared = ({ data }: (typeof own)[number]): boolean =>
+      typeof data[key] === "string" || Object.keys(data[key] ?? {}).length > 0;
+    const usual = own.length > 0 && path && source.find(joinPath(root, path)).type !== "missing";
+    const file = own.find(isDeclared)?.path ?? (usual ? joinPath(root, path) : undefined);
+    return file ? warning("left-out", `Its ${what} are not installed: see ${file}.`, { path: file }) : [];
+  });
+}

@@ -1,0 +1,174 @@
+import {
+  below,
+  cached,
+  decode,
+  type EntityFile,
+  foldersAbove,
+  isSkillFolder,
+  isWithin,
+  joinPath,
+  PLUGIN_ROOT,
+  parentOf,
+  relativePath,
+  resolvePath,
+  SKILL_FOLDER,
+  SOURCE_ROOT,
+} from "@palm/core/internal";
+import { splitAtFences } from "@palm/targets";
+import type { Catalog, Offer } from "../offer";
+import type { Contents } from "./plugin";
+
+/** Whose text it is, and what its paths can mean. */
+export interface PathOrigin extends Contents {
+  offer: Offer;
+  /** The names by which its author may call the root's folder once that is installed. */
+  rootNames: readonly string[];
+  /** For a skill: the paths in its folder that are copied with it. */
+  own: ReadonlySet<string>;
+  nameOf(offer: Offer): string;
+}
+
+const skillsByFolder = new WeakMap<Catalog, Map<string, Offer>>();
+
+function skillsOf(catalog: Catalog): Map<string, Offer> {
+  return cached(skillsByFolder, catalog, () => {
+    const skills = catalog.offers.filter(
+      (offer) => isSkillFolder(offer) && offer.path !== "" && !offer.problem,
+    );
+    return new Map(
+      skills.flatMap((offer) => [offer.path, ...offer.copies].map((path) => [path, offer] as const)),
+    );
+  });
+}
+
+const exists = ({ files }: Contents, path: string | undefined): path is string =>
+  path !== undefined && ["file", "folder"].includes(files.find(path).type);
+
+/** A sentence's full stop is no part of a path. */
+const withoutStop = (path: string): [path: string, stop: string] => {
+  const bare = path.replace(/(?<![./])\.{1,3}$/, "");
+  return [bare, path.slice(bare.length)];
+};
+
+const rooted = (root: string, path: string): string =>
+  joinPath(PLUGIN_ROOT, path === root ? "" : relativePath(root, path));
+
+const INSTALL_PATH =
+  /(?<![\w./~-])(?:(?:~|\$HOME|\$\{HOME\}|\$CLAUDE_PROJECT_DIR|\$\{CLAUDE_PROJECT_DIR\}|\.)\/)?\.(?:claude|agents|codex|cursor|gemini|github)\/skills\/([\w.-]+)((?:\/[\w@%+.-]+)+)/g;
+
+/** Authors name their files by where they expect them to be installed. `inSkill` says whether the text can name its skill's folder. */
+export function withoutInstallPaths(
+  text: string,
+  origin: PathOrigin,
+  inSkill: (at: number) => boolean,
+): string {
+  const { offer, rootNames, own, catalog } = origin;
+  return text.replace(INSTALL_PATH, (whole, name: string, written: string, at: number) => {
+    const [rest, stop] = withoutStop(written.slice(1));
+    const isNamed = (skill: Offer): boolean => skill.name === name || skill.aliases.includes(name);
+    const skill =
+      isSkillFolder(offer) && isNamed(offer) ? offer : [...skillsOf(catalog).values()].find(isNamed);
+    if (skill?.path === offer.path && own.has(rest) && inSkill(at)) return `${SKILL_FOLDER}/${rest}${stop}`;
+    const folders = [...(skill ? [skill.path] : []), ...(rootNames.includes(name) ? [offer.root] : [])];
+    const path = folders.map((folder) => resolvePath(folder, rest)).find((one) => exists(origin, one));
+    return path === undefined ? whole : rooted(offer.root, path) + stop;
+  });
+}
+
+const FROM_SKILL_FOLDER = /\$(?:\{CLAUDE_SKILL_DIR\}|CLAUDE_SKILL_DIR\b)("?)((?:\/[\w@%+.-]+)*)/g;
+
+/** What a skill reaches from its own folder and does not have there, or must run inside its plugin, is named from the root. */
+export function withRootedReach(
+  text: string,
+  origin: PathOrigin,
+  outreaching: readonly string[],
+  inSkill: (at: number) => boolean,
+): string {
+  const { offer } = origin;
+  const reached = text.replace(FROM_SKILL_FOLDER, (whole, quote: string, written: string, at: number) => {
+    const [rest, stop] = withoutStop(written);
+    const path = resolvePath(offer.path, `.${rest}`);
+    if (!exists(origin, path)) return whole;
+    const isOwn = inSkill(at) && isWithin(path, offer.path) && !outreaching.includes(below(path, offer.path));
+    return isOwn ? whole : rooted(offer.root, path).replace(PLUGIN_ROOT, () => PLUGIN_ROOT + quote) + stop;
+  });
+  return outreaching.length === 0
+    ? reached
+    : reached.replace(/(?<![\w./}$-])(?:\.\/)?([\w-]+(?:\/[\w.-]+)*\.\w+)/g, (whole, path: string) =>
+        outreaching.includes(path) ? rooted(offer.root, joinPath(offer.path, path)) : whole,
+      );
+}
+
+const UPWARDS = /(?<![\w.])(?:\.\.\/)+[\w@+-][\w@+./-]*/g;
+
+/** Those of a skill's scripts that name a file of its source outside the skill, and so work only in their place there. */
+export function outreachingScripts(files: readonly EntityFile[], origin: PathOrigin): string[] {
+  const { offer } = origin;
+  const leaves = ({ path, bytes }: EntityFile): boolean => {
+    const joined = decode(bytes).replace(/["'] ?[,/] ?["']/g, "/");
+    return [...joined.matchAll(UPWARDS)].some(([way]) => {
+      const target = resolvePath(joinPath(offer.path, parentOf(path)), way);
+      return exists(origin, target) && !isWithin(target, offer.path) && !isWithin(offer.path, target);
+    });
+  };
+  return files
+    .filter((file) => /\.(?:sh|bash|[cm]?[jt]s|py|rb)$/.test(file.path) && leaves(file))
+    .map(({ path }) => path);
+}
+
+/** A Markdown link's target, or any other path that starts upwards. */
+const RELATIVE =
+  /(?<=\]\(|^\[[^\]\n]{1,200}\]: )(?![a-z]+:|[#/$~<])[^\s()#?]+|(?<![\w./}$)-])(?:\.\.\/)+[\w@+-][\w@+./-]*/gm;
+/** Outside a link, a path may be an example that happens to exist. These endings are what a text tells to read or run. */
+const TO_READ_OR_RUN = /\.(?:md|sh|py)$/;
+
+/** `file` is the text's path in the source. A link that would lead nowhere once installed is named from the source's root. */
+export function withRootedLinks(text: string, file: string, origin: PathOrigin): string {
+  if (!text.includes("../") && !text.includes("](")) return text;
+  const rewrite = (block: string, isCode: boolean): string =>
+    block.replace(RELATIVE, (written, at: number) => {
+      const isLink = /(?:\]\(|\]: )$/.test(block.slice(Math.max(0, at - 3), at));
+      const [way, stop] = withoutStop(written);
+      const isMeant = isCode ? !isLink && TO_READ_OR_RUN.test(way) : isLink || /\.\w{1,5}$/.test(way);
+      const moved = isMeant ? movedLink(way, file, origin) : undefined;
+      return moved === undefined ? written : moved + (way.endsWith("/") ? "/" : "") + stop;
+    });
+  return splitAtFences(text)
+    .map(({ lines, isCode }) => rewrite(lines.join("\n"), isCode))
+    .join("\n");
+}
+
+function movedLink(way: string, file: string, origin: PathOrigin): string | undefined {
+  const { offer, own, catalog, nameOf } = origin;
+  const path = resolvePath(parentOf(file), way);
+  if (!exists(origin, path) || isWithin(file, path)) return undefined;
+  if (!isSkillFolder(offer)) return `${SOURCE_ROOT}/${path}`;
+  const from = parentOf(below(file, offer.path));
+  // A link may leave its skill and come back by the folder's name, which can change.
+  if (isWithin(path, offer.path) && own.has(below(path, offer.path)))
+    return resolvePath(from, way) === undefined ? relativePath(from, below(path, offer.path)) : undefined;
+  // Installed skills lie side by side.
+  const folder = [path, ...foldersAbove(path)].find((above) => skillsOf(catalog).has(above));
+  const sibling = skillsOf(catalog).get(folder ?? "");
+  if (folder === undefined || !sibling) return `${SOURCE_ROOT}/${path}`;
+  if (sibling.path === offer.path) return undefined;
+  return relativePath(joinPath("self", from), joinPath(nameOf(sibling), below(path, folder)));
+}
+
+const COMMAND_WORD = /(?<=^[ \t]{0,20}(?:\$ )?|`|&& |\|\| |\| |; |\$\(|Bash\()[\w][\w.-]*(?=[\s`:;)]|$)/gm;
+
+/** Claude Code has a plugin's `bin` on the PATH. Where a text runs one of those programs, it gets the path. */
+export function withCommandPaths(text: string, commands: readonly string[]): string {
+  if (!commands.some((name) => text.includes(name))) return text;
+  const rewrite = (block: string, isCode: boolean): string =>
+    block.replace(COMMAND_WORD, (word, at: number) => {
+      if (!commands.includes(word)) return word;
+      const before = block.slice(0, at);
+      const isInSpan = before.split("`").length % 2 === 0;
+      const isRun = before.endsWith("Bash(") || ((isCode || isInSpan) && block[at + word.length] !== ":");
+      return isRun ? `${PLUGIN_ROOT}/bin/${word}` : word;
+    });
+  return splitAtFences(text)
+    .map(({ lines, isCode }) => rewrite(lines.join("\n"), isCode))
+    .join("\n");
+}

@@ -1,0 +1,99 @@
+import {
+  baseOf,
+  cached,
+  decode,
+  groupBy,
+  isNeverCopied,
+  isPlugin,
+  isTestMaterial,
+  joinPath,
+  readFiles,
+  type SourceFiles,
+} from "@palm/core/internal";
+import { isConfig } from "@palm/targets";
+import type { Catalog, Offer } from "../offer";
+
+/** A source's files and what they offer. */
+export interface Contents {
+  files: SourceFiles;
+  catalog: Catalog;
+}
+
+const pluginsByRoot = new WeakMap<Catalog, Map<string, Offer[]>>();
+
+/** The plugin whose folder an offer lies in. Of several in one folder, it is the first that lists the offer. */
+export function pluginOf(offer: Offer, catalog: Catalog): Offer | undefined {
+  const byRoot = cached(pluginsByRoot, catalog, () =>
+    groupBy(
+      catalog.offers.filter((other) => isPlugin(other) && other.members),
+      ({ root }) => root,
+    ),
+  );
+  const plugins = byRoot.get(offer.root) ?? [];
+  return plugins.find(({ members }) => members?.some(({ path }) => path === offer.path)) ?? plugins[0];
+}
+
+/** The programs that Claude Code puts on the PATH for a plugin. */
+export function commandsOf(root: string, source: SourceFiles): string[] {
+  const bin = joinPath(root, "bin");
+  return source.names(bin).filter((name) => {
+    const found = source.find(`${bin}/${name}`);
+    return (
+      /^\w[\w.-]*$/.test(name) && found.type === "file" && source.tree.files.get(found.real) === "executable"
+    );
+  });
+}
+
+/** How Claude Code spells a plugin's server in its tools' names. */
+export function nativeServerName(plugin: Offer, server: Offer): string {
+  return `plugin_${plugin.name}_${server.aliases[0] ?? server.name}`.replace(/[^\w-]/g, "_");
+}
+
+/** What a plugin's scripts call its members. palm never edits a script, so these names must go on working. */
+export interface ScriptedNames {
+  /** The words that follow `plugin:`. An empty one is computed, and so may be any member. */
+  members: ReadonlySet<string>;
+  /** Whether a script or a hook's matcher knows its servers as a plugin's. */
+  namesServers: boolean;
+}
+
+const SCRIPT = /\.(?:sh|bash|zsh|[cm]?js|py|rb|pl|php|ps1)$|(?<!\.d)\.[cm]?ts$|(?:^|\/)[^./A-Z]+$/;
+const scripted = new WeakMap<Offer, Promise<ScriptedNames>>();
+
+export function scriptedNames(plugin: Offer, source: SourceFiles): Promise<ScriptedNames> {
+  return cached(scripted, plugin, async () => {
+    const programs = plugin.members?.filter(isConfig) ?? [];
+    const isLeftOut = (path: string, isFolder: boolean): boolean =>
+      isNeverCopied(path) || isTestMaterial(path, isFolder);
+    // Only a hook or a server speaks to the model without being asked to.
+    const listed = programs.length > 0 ? source.list(plugin.root, isLeftOut).files : [];
+    const contents = await readFiles(
+      source,
+      listed.map(({ path }) => path).filter((path) => SCRIPT.test(baseOf(path))),
+    );
+    const matchers = JSON.stringify(programs.map(({ content }) => content?.entity));
+    const members = new Set<string>();
+    let namesServers = false;
+    const toolPrefix = `plugin_${plugin.name.replace(/[^\w-]/g, "_")}_`;
+    const scan = (text: string): void => {
+      namesServers ||= text.includes("mcp__plugin_") || text.includes(toolPrefix);
+    };
+    scan(matchers);
+    for (const bytes of contents.values()) {
+      const text = decode(bytes);
+      scan(text);
+      for (const name of wordsAfter(text, `${plugin.name}:`)) members.add(name);
+    }
+    return { members, namesServers };
+  });
+}
+
+function wordsAfter(text: string, prefix: string): string[] {
+  const words: string[] = [];
+  for (let at = text.indexOf(prefix); at !== -1; at = text.indexOf(prefix, at + 1)) {
+    const rest = text.slice(at + prefix.length, at + prefix.length + 130);
+    const word = /^(?:[\w-]+|(?=[$%{]|["'] ?\+))/.exec(rest)?.[0];
+    if (word !== undefined && !/[\w-]/.test(text[at - 1] ?? "")) words.push(word);
+  }
+  return words;
+}
