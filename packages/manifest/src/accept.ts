@@ -10,6 +10,9 @@ export const WARNING_CODES = [
   "outdated-render",
   "other-renderer",
   "unreadable",
+  "dead-name",
+  "dead-link",
+  "unexpanded-variable",
 ] as const;
 
 /** A warning that a team knows of, and that fails no check. */

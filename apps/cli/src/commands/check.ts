@@ -5,10 +5,14 @@ import type { CommandHandler } from "../session";
 
 const MARKS = { error: "x", warning: "!", info: "i" } as const;
 const ANNOTATIONS = { error: "error", warning: "warning", info: "notice" };
+/** As information, these may be about an example in a text, so they wait for `--verbose`. */
+const DOUBTFUL: readonly Finding["code"][] = ["dead-name", "dead-link", "unexpanded-variable"];
 
 export const run: CommandHandler = async (_, { strict, sources, json, verbose }, { context }) => {
   const { findings, entries, pathInRepository, failure } = await check(context, { strict, sources });
-  const open = findings.filter(({ accepted }) => !accepted);
+  const open = findings.filter(
+    ({ accepted, code, level }) => !accepted && !(level === "info" && DOUBTFUL.includes(code)),
+  );
   if (context.env.GITHUB_ACTIONS === "true") {
     // The runner reads both streams, and with --json the first is one document.
     for (const found of open)
@@ -23,7 +27,7 @@ export const run: CommandHandler = async (_, { strict, sources, json, verbose },
     summarise() {
       const verdict =
         warnings.length > 0 ? `no errors, ${plural(warnings.length, "warning")}` : "no problems";
-      const accepted = findings.length - open.length;
+      const accepted = findings.filter((found) => found.accepted).length;
       const rest = accepted > 0 ? `, and ${plural(accepted, "accepted warning")}` : "";
       if (!failure) printLine(`Checked ${plural(entries, "entry", "entries")}: ${verdict}${rest}.`);
     },

@@ -78,12 +78,13 @@ function printFindings(findings: readonly PreviewFinding[]): void {
   for (const [type, heading] of Object.entries(HEADINGS)) {
     const own = byType.get(type as PreviewFinding["type"]) ?? [];
     if (own.length > 0) printLine(`\n${heading}`);
-    for (const { path, line, entity, targets, level, message, fix } of own) {
+    for (const { path, line, entity, targets, level, code, message, fix } of own) {
       const subject = [
         `${path}:${line}`,
+        code,
         entity,
         targets.length > 0 && `(${targets.join(", ")})`,
-        level && "(cosmetic)",
+        level && (code ? "(doubtful)" : "(cosmetic)"),
       ]
         .filter(Boolean)
         .join(" ");

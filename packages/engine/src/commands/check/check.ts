@@ -37,6 +37,7 @@ import {
   unicodeFindings,
 } from "./outputs";
 import { bridgeFindings, programFindings } from "./programs";
+import { referenceFinder } from "./references";
 import { outdatedFindings, sourceFindings } from "./sources";
 
 /** How closely to check. */
@@ -128,6 +129,7 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
   const read = new Set<string>();
   const isUnread = ({ real, locked }: Claim): boolean =>
     !isAsset(locked.path) || (!read.has(real) && Boolean(read.add(real)));
+  const referenceFindings = referenceFinder(workspace);
   const perEntry = claimed.flatMap((item) => {
     const texts = textsOf(workspace, { ...item, claims: item.claims.filter(isUnread) });
     const isSourceChanged = sourced.some(({ entity }) => entity === label(item.entry));
@@ -136,6 +138,7 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
       ...programFindings(workspace, item, texts),
       ...companionFindings(workspace, item),
       ...unicodeFindings(item.entry, texts),
+      ...referenceFindings(item.entry, texts),
     ];
   });
   // A shared file that cannot be parsed has its finding already.

@@ -26,6 +26,9 @@ export type FindingCode =
   | "hidden-file"
   | "block-size"
   | "hidden-unicode"
+  | "dead-name"
+  | "dead-link"
+  | "unexpanded-variable"
   | "unset-variable";
 
 /** One thing that `check` found. */

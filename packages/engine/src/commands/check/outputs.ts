@@ -15,7 +15,7 @@ import {
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import { findHiddenCharacters } from "@palm/guard/internal";
-import type { LockEntry } from "@palm/lock";
+import type { LockEntry, LockedOutput } from "@palm/lock";
 import { ignoredByGit } from "@palm/sources/internal";
 import { spell } from "../../hints";
 import { adopting, type EditedEntry, SHOW_EDITS, sourceFileOf } from "../../plan/remedies";
@@ -36,6 +36,9 @@ export interface InstalledText {
   path: string;
   text: string;
   isFile: boolean;
+  locked: LockedOutput;
+  /** For a block of a shared Markdown file: its own lines, where `text` is their JSON. */
+  block?: string;
   /** Whether the file is in an asset folder. */
   isCopy?: boolean;
   /** The skill's or program's folder that it is in. */
@@ -127,11 +130,13 @@ export function textsOf({ disk }: Workspace, { claims }: Claimed): InstalledText
     if (locked.type === "fragment") {
       const found =
         container && quietly(() => disk.shared(real, container.format).find({ container, id: locked.id }));
-      return found ? [{ path, text: JSON.stringify(found.value), isFile: false }] : [];
+      if (!found) return [];
+      const block = typeof found.value === "string" ? found.value : undefined;
+      return [{ path, text: JSON.stringify(found.value), isFile: false, locked, block }];
     }
     const bytes = readBytes(real);
     return bytes && !isBinary(bytes)
-      ? [{ path, text: decode(bytes), isFile: true, isCopy: isAsset(locked.path), folder: locked.folder }]
+      ? [{ path, text: decode(bytes), isFile: true, locked, isCopy: isAsset(locked.path), folder: locked.folder }]
       : [];
   });
 }

@@ -37,6 +37,7 @@ import {
   type TextOf,
 } from "./findings";
 import { flawsIn } from "./flaws";
+import { referenceFindings } from "./references";
 
 /** One entity, and how each target takes it. */
 export interface Previewed {
@@ -110,6 +111,10 @@ export async function convertOffers(job: PreviewJob): Promise<Preview> {
   }
   const textOf = await readTexts(job, conversions);
   const { machine } = job.sites.global;
+  const renderings = targets.map((target, index) => ({
+    target,
+    built: conversions.flatMap(({ built }) => built[index] ?? []),
+  }));
   const outputsFor = (index: number): Output[] =>
     conversions.flatMap(({ built }) => built[index]?.outputs ?? []);
   return {
@@ -124,7 +129,8 @@ export async function convertOffers(job: PreviewJob): Promise<Preview> {
       ),
     })),
     findings: mergeFindings([
-      ...conversions.flatMap((conversion) => findingsFor(job, conversion, textOf)),
+      ...conversions.flatMap((conversion) => findingsFor(conversion, textOf)),
+      ...referenceFindings(renderings, { catalog: source.catalog, machine, textOf }),
       ...faults.map((fault) => refusalOf(fault, { path: "." }, textOf)),
     ]),
     review: await reviewFor(job, conversions),
@@ -186,8 +192,7 @@ function isUnchanged({ entity, assets }: Examined, { outputs = [], entry }: Buil
   );
 }
 
-function findingsFor(job: PreviewJob, conversion: ConvertedOffer, textOf: TextOf): PreviewFinding[] {
-  const { source } = job;
+function findingsFor(conversion: ConvertedOffer, textOf: TextOf): PreviewFinding[] {
   const { offer, name, examined, built } = conversion;
   const subject = { entity: label({ kind: offer.kind, name }), path: mainFileOf(offer) };
   if (examined instanceof PalmError) return [refusalOf(examined, subject, textOf)];
@@ -196,7 +201,7 @@ function findingsFor(job: PreviewJob, conversion: ConvertedOffer, textOf: TextOf
   const notes = built.flatMap((one) => one.notes);
   return [
     ...(oversize ? [refusalOf(oversize, subject, textOf)] : []),
-    ...flawsIn(entity, { entity: subject.entity, root: offer.root, files: source.files }, textOf),
+    ...flawsIn(entity, textOf),
     ...notes.flatMap((note) => findingsOf(note, entity, textOf)),
   ];
 }

@@ -22,10 +22,12 @@ import { findSecrets } from "@palm/guard/internal";
 export interface PreviewFinding extends Required<Pick<Note, "message" | "path" | "line" | "fix">> {
   /**
    * `loss`: a target gets less, or more, than the source says. `rejected`: a harness, or palm, would not take the
-   * source as it is written. `unresolved`: a command or script names a file that cannot be found or installed.
+   * source as it is written. `unresolved`: a text, command or script names something that cannot be found or installed.
    */
   type: "loss" | "rejected" | "unresolved";
-  /** `info` when the entity means the same without it, so that it fails nothing. Otherwise absent. */
+  /** For an `unresolved` one that `check` would report after an install: its code there. */
+  code?: "dead-name" | "dead-link" | "unexpanded-variable";
+  /** `info` when the entity means the same without it, or it may be an example, so that it fails nothing. Otherwise absent. */
   level?: "info";
   /** As `kind:name`. Absent when it is about a file, and no one entity in it. */
   entity?: string;

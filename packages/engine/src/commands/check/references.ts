@@ -1,0 +1,101 @@
+import { posix, resolve } from "node:path";
+import { ASSETS, baseOf, below, cached, groupBy, isAsset, isPlugin, label, lineAt } from "@palm/core/internal";
+import { exists } from "@palm/disk/internal";
+import { isFromRendererOne, type LockEntry } from "@palm/lock";
+import { isConfig } from "@palm/targets";
+import { type DeadReference, findDeadReferences, roleInSkill, SOURCE_FIXES } from "../../references/find";
+import type { Installed, Member, Referrer } from "../../references/reference";
+import { locationsFor } from "../../scope/site";
+import { parseSelector } from "../../selector";
+import type { Workspace } from "../../workspace/workspace";
+import { finding, type Problem, updating } from "./finding";
+import type { InstalledText } from "./outputs";
+
+type ReferenceFindings = (entry: LockEntry, texts: readonly InstalledText[]) => Problem[];
+
+/** Finds the dead names, dead links and unexpanded variables in an entry's texts, from the lock and the disk alone. */
+export function referenceFinder(workspace: Workspace): ReferenceFindings {
+  const installed = installedBySource(workspace);
+  return (entry, texts) => {
+    const around = installed.get(entry.source) as Installed;
+    const problems = texts.flatMap((text) => {
+      const referrer = referrerOf(workspace, entry, text);
+      return (referrer ? findDeadReferences(referrer, around) : []).map((dead) => ({
+        ...finding(dead.code, dead.message, { entity: label(entry), path: text.path, fix: fixFor(entry, dead) }),
+        level: dead.level,
+        line: text.isFile ? dead.line : lineInShared(workspace, text, dead),
+      }));
+    });
+    // Each harness's copy has the same fault, and one fix cures them all.
+    return [...groupBy(problems, ({ message }) => message).values()].map((same) => {
+      const first = same.find(({ level }) => level === "warning") ?? same[0];
+      return { ...first, message: `${first.path}:${first.line}: ${first.message}` };
+    });
+  };
+}
+
+function referrerOf({ scope, disk }: Workspace, entry: LockEntry, file: InstalledText): Referrer | undefined {
+  const { path, text, folder, locked, block } = file;
+  if (isAsset(locked.path)) return undefined;
+  if (isConfig(entry))
+    return file.isFile && !/\.(?:jsonc?|toml|ya?ml)$/.test(path)
+      ? undefined
+      : { path, text, role: "config", expandsFolder: () => false };
+  if (!folder) return { path, text: block ?? text, role: "main", expandsFolder: () => entry.kind === "skill" };
+  const role = roleInSkill(below(locked.path, folder));
+  // One text stands for all its equal copies, so each of their folders needs a harness that fills the variable in.
+  const expandsFolder = (): boolean => {
+    const expanding = locationsFor(scope, entry, entry.targets).filter(({ target }) => target.skills?.expandsFolder);
+    const copies = entry.outputs.filter(({ hash }) => hash === locked.hash);
+    const mains = expanding.map((location) => `${location.path}/SKILL.md`);
+    return copies.every((copy) => mains.includes(copy.path));
+  };
+  return role && { path, text, role, folder: disk.show(disk.real(folder)), expandsFolder };
+}
+
+function lineInShared({ disk }: Workspace, { locked, block }: InstalledText, dead: DeadReference): number {
+  const whole = disk.text(disk.real(locked.path))?.text ?? "";
+  return lineAt(whole, whole.indexOf(dead.written, block ? whole.indexOf(block) : 0));
+}
+
+function fixFor(entry: LockEntry, { code, needs }: DeadReference): Problem["fix"] {
+  if (isFromRendererOne(entry)) return updating(entry);
+  if (needs) return `If ${entry.source} offers ${label(needs)}, install that too.`;
+  return `This is for the author of ${entry.source} to mend. ${SOURCE_FIXES[code]}`;
+}
+
+function installedBySource({ scope, disk, lock }: Workspace): Map<string, Installed> {
+  const active = lock.entries.filter((entry) => entry.enabled !== false && !isPlugin(entry));
+  const names = new Set(active.flatMap(({ name, alias }) => (alias ? [name, alias] : name)));
+  const seen = new Map<string, boolean>();
+  const isThere = (path: string): boolean =>
+    // What lies above a project differs between machines.
+    !path.startsWith("../") &&
+    cached(seen, path, () =>
+      exists(path.startsWith("~/") ? resolve(scope.context.home, path.slice(2)) : resolve(scope.root, path)),
+    );
+  const assets = disk.show(disk.real(ASSETS[scope.name]));
+  const sources = [...groupBy(lock.entries, ({ source }) => source)].map(([source, entries]) => {
+    const siblings = entries
+      .filter((entry) => entry.enabled !== false && !isPlugin(entry))
+      .map(({ kind, name, from = name }): Member => ({ kind, name: baseOf(from) }));
+    const plugins = pluginsIn(entries);
+    const present = new Set(siblings.map(label));
+    const absent = [...plugins.values()].flat().filter((one) => !present.has(label(one)) && !names.has(one.name));
+    const url = lock.sources.get(source)?.url ?? source;
+    const likely = [posix.basename(url, ".git"), ...entries.flatMap(({ path }) => PLUGIN_FOLDER.exec(path)?.[1] ?? [])];
+    const likelyPlugins = new Set(likely.filter((name) => !plugins.has(name)));
+    return [source, { plugins, likelyPlugins, siblings, absent, names, assets, exists: isThere }] as const;
+  });
+  return new Map(sources);
+}
+
+/** A plugin is nearly always named as its repository is, or as the folder that holds its members. */
+const PLUGIN_FOLDER = /(?:^|\/)([\w-]{1,100})\/(?:skills|agents|commands|hooks|\.mcp\.json)(?:\/|$)/;
+
+/** Only a plugin that was installed as a whole has its members in the lock. */
+function pluginsIn(entries: readonly LockEntry[]): Map<string, Member[]> {
+  const membersOf = ({ members = [] }: LockEntry): Member[] =>
+    members.map(parseSelector).flatMap(({ kind, name }) => (kind ? { kind, name: baseOf(name) } : []));
+  return new Map(entries.filter(isPlugin).map((entry) => [entry.name, membersOf(entry)]));
+}
