@@ -1,11 +1,12 @@
-import { lineAt, uniqueBy } from "@palm/core/internal";
+import { isAsset, lineAt, uniqueBy } from "@palm/core/internal";
+import type { LockEntry } from "@palm/lock";
 import { placesIn } from "./context";
 import { deadLinks, deadPaths } from "./links";
 import { absentMembers, deadMembers, deadServers } from "./names";
-import type { Candidate, DeadCode, Installed, Referrer } from "./reference";
+import type { DeadCode, Referrer, Surroundings, Suspect } from "./reference";
 import { unexpandedVariables } from "./variables";
 
-export interface DeadReference extends Omit<Candidate, "offset" | "isCertain"> {
+export interface DeadReference extends Omit<Suspect, "offset" | "isCertain"> {
   level: "warning" | "info";
   line: number;
 }
@@ -13,10 +14,10 @@ export interface DeadReference extends Omit<Candidate, "offset" | "isCertain"> {
 const RULES = [deadMembers, absentMembers, deadServers, deadLinks, deadPaths, unexpandedVariables];
 
 /** What a text names in vain, each once. It reads nothing but what it is given. */
-export function findDeadReferences(referrer: Referrer, installed: Installed): DeadReference[] {
+export function findDeadReferences(referrer: Referrer, installed: Surroundings): DeadReference[] {
   const placeOf = placesIn(referrer.text);
-  const candidates = RULES.flatMap((rule) => rule(referrer, installed, placeOf));
-  const certainFirst = candidates.sort((a, b) => Number(b.isCertain) - Number(a.isCertain));
+  const suspects = RULES.flatMap((rule) => rule(referrer, installed, placeOf));
+  const certainFirst = suspects.sort((a, b) => Number(b.isCertain) - Number(a.isCertain));
   return uniqueBy(certainFirst, ({ written }) => written).map(({ offset, isCertain, ...found }) => ({
     ...found,
     level: isCertain ? "warning" : "info",
@@ -30,9 +31,19 @@ export function roleInSkill(path: string): Referrer["role"] | undefined {
   return path.endsWith(".md") ? "support" : undefined;
 }
 
+/** Whether an entry's single files are commands that repeat its `SKILL.md`, whose paths start from that one's folder. */
+export function repeatsSkill({ outputs }: Pick<LockEntry, "outputs">): boolean {
+  return outputs.some(({ path }) => path.endsWith("/SKILL.md") && !isAsset(path));
+}
+
+/** Whether a hook's or server's file is its config, and not a bridge that comes with it. */
+export function isConfigFile(path: string): boolean {
+  return /\.(?:jsonc?|toml|ya?ml)$/.test(path);
+}
+
 /** What the author of a source can do about each. */
 export const SOURCE_FIXES: Record<DeadCode, string> = {
-  "dead-name": "Correct the name, or add what it names to the plugin.",
+  "dead-name": "Name a skill, command, agent or server that the plugin has.",
   "dead-link": "Commit the file, or correct its path.",
-  "unexpanded-variable": "Commit the file that it leads to, or give the setting a default.",
+  "unexpanded-variable": "Name a committed file after it, or declare the setting with a default.",
 };

@@ -1,21 +1,22 @@
 import { posix } from "node:path";
 import { baseOf, isWithin, parentOf } from "@palm/core/internal";
 import { isExample, type PlaceOf } from "./context";
-import type { Candidate, Installed, Referrer } from "./reference";
+import type { Referrer, Surroundings, Suspect } from "./reference";
 
 /** The target of an inline link or of a link's definition. One with a scheme, a root or a placeholder does not match. */
 const LINK =
   /\](?:\(<([\p{L}\p{N}_.][\p{L}\p{N}_@+./ -]{0,300})(?=[>#])|(?:\(|: (?=\.))([\p{L}\p{N}_.][\p{L}\p{N}_@%+./-]{0,300})(?=[)#?\r\n]| "|$))/gu;
 const FILE_OR_FOLDER = /\.[a-z]\w{0,7}$|\w\/$/i;
-const PLACEHOLDER = /(?:^|[/_.-])(?:path\/to|foo|bar|my|your|some|other|example|name|file|x+)(?:$|[/_.-])|\.\.\./i;
+const PLACEHOLDER =
+  /(?:^|[/_.-])(?:path\/to|foo|bar|my|your|some|other|example|name|file|x+)(?:$|[/_.-])|\.\.\./i;
 /** Where a link is to the skill's own file, and not to one that the user's project is to have. */
 const OWN_FILE = /^(?:\.\.?\/|(?:references?|scripts|assets|templates|resources)\/|[a-z\d_-]+\.md$)/;
 
 /** The relative Markdown links that lead nowhere. */
-export function deadLinks(referrer: Referrer, installed: Installed, placeOf: PlaceOf): Candidate[] {
+export function deadLinks(referrer: Referrer, installed: Surroundings, placeOf: PlaceOf): Suspect[] {
   const { path: file, text, role, folder } = referrer;
   if (role === "config") return [];
-  return [...text.matchAll(LINK)].flatMap(({ 0: whole, 1: inAngles, 2: plain = "", index }): Candidate | [] => {
+  return [...text.matchAll(LINK)].flatMap(({ 0: whole, 1: inAngles, 2: plain = "", index }): Suspect | [] => {
     const written = inAngles ?? plain;
     const way = withoutEscapes(written);
     const path = posix.join(parentOf(file), way);
@@ -24,7 +25,7 @@ export function deadLinks(referrer: Referrer, installed: Installed, placeOf: Pla
     if (!FILE_OR_FOLDER.test(way) || tried.some(installed.exists)) return [];
     const offset = index + whole.length - written.length;
     const place = placeOf(offset, written.length);
-    if (place.setting !== "prose") return [];
+    if (place.markup !== "prose") return [];
     const found = { code: "dead-link", written, offset } as const;
     const message = `It links to ${written}, which is not there.`;
     if (isWithin(path, installed.assets)) return { ...found, message, isCertain: true };
@@ -56,7 +57,7 @@ const FOLDER_PATH = /(\.palm\/assets|\$\{CLAUDE_SKILL_DIR\})"?\/([\w@+./-]{1,300
 const TO_READ_OR_RUN = /\.(?:md|sh|py|[cm]?[jt]s|rb)$/;
 
 /** The paths into an asset folder, or from a skill's folder, that lead nowhere. */
-export function deadPaths(referrer: Referrer, installed: Installed, placeOf: PlaceOf): Candidate[] {
+export function deadPaths(referrer: Referrer, installed: Surroundings, placeOf: PlaceOf): Suspect[] {
   const { text, role, folder } = referrer;
   if (role === "config") return [];
   return [...text.matchAll(FOLDER_PATH)].flatMap(({ 1: start = "", 2: rest = "", index: offset }) => {

@@ -1,34 +1,35 @@
-import { isExample, type Place, type PlaceOf } from "./context";
-import type { Candidate, Installed, Member, Referrer } from "./reference";
+import { isExample, type PlaceOf, type TextPlace } from "./context";
+import type { NamedEntity, Referrer, Surroundings, Suspect } from "./reference";
 
-const isCallable = ({ kind }: Member): boolean => kind === "skill" || kind === "agent";
+const isCallable = ({ kind }: NamedEntity): boolean => kind === "skill" || kind === "agent";
 
 /** The `plugin:member` names of a text's own source that nothing answers to. */
-export function deadMembers({ text, role }: Referrer, installed: Installed, placeOf: PlaceOf): Candidate[] {
+export function deadMembers(
+  { text, role, isStale }: Referrer,
+  installed: Surroundings,
+  placeOf: PlaceOf,
+): Suspect[] {
   const { plugins, likelyPlugins, siblings, absent, names } = installed;
   // A hook's matcher keeps the old name beside the new one.
   if (role === "config") return [];
   return [...plugins.keys(), ...likelyPlugins].flatMap((plugin) =>
-    offsetsOf(text, `${plugin}:`).flatMap((offset): Candidate | [] => {
+    offsetsOf(text, `${plugin}:`).flatMap((offset): Suspect | [] => {
       const start = offset + plugin.length + 1;
       const [tail] = MEMBER.exec(text.slice(start, start + 200)) ?? [];
       if (!tail || /[\w.:@-]/.test(text[offset - 1] ?? "")) return [];
       const written = `${plugin}:${tail}`;
       if (names.has(written)) return [];
-      const isNamed = (one: Member): boolean => isCallable(one) && one.name === tail.split(":").at(-1);
-      const found = { code: "dead-name", written, offset } as const;
+      const isNamed = (one: NamedEntity): boolean => isCallable(one) && one.name === tail.split(":").at(-1);
+      const message = `It names ${written}, and nothing installed answers to that.`;
+      const found = { code: "dead-name", written, offset, message } as const;
       const place = placeOf(offset, written.length);
-      if (siblings.some(isNamed)) {
-        const message = `It names ${written}, and nothing is installed under that name.`;
-        return { ...found, message, isCertain: plugins.has(plugin) || isCall(place) };
-      }
+      if (siblings.some(isNamed))
+        return { ...found, isCertain: plugins.has(plugin) || isStale || isCall(place) };
       const needs = absent.find(isNamed);
-      if (needs)
-        return { ...found, message: `It names ${written}, which is not installed.`, isCertain: false, needs };
+      if (needs) return { ...found, isCertain: false, needs };
       // Labels and npm scripts are spelt the same way.
-      if (!plugins.has(plugin) || !isCall(place)) return [];
-      const message = `It names ${written}, which the plugin ${plugin} does not have.`;
-      return { ...found, message, isCertain: role === "main" && !isExample(place) };
+      if (!isCall(place)) return [];
+      return { ...found, isCertain: plugins.has(plugin) && role === "main" && !isExample(place) };
     }),
   );
 }
@@ -37,7 +38,11 @@ export function deadMembers({ text, role }: Referrer, installed: Installed, plac
 const MEMBER = /^\p{L}[\p{L}\p{N}_-]*(?::\p{L}[\p{L}\p{N}_-]*){0,2}(?![\p{L}\p{N}_*<{$/-]|\.\w)(?<!-)/u;
 
 /** The members that a text calls by the names that palm gave them, and that are not installed. */
-export function absentMembers({ text, role }: Referrer, { absent }: Installed, placeOf: PlaceOf): Candidate[] {
+export function absentMembers(
+  { text, role }: Referrer,
+  { absent }: Surroundings,
+  placeOf: PlaceOf,
+): Suspect[] {
   if (role !== "main") return [];
   return absent.filter(isCallable).flatMap((needs) => {
     const { name } = needs;
@@ -46,14 +51,16 @@ export function absentMembers({ text, role }: Referrer, { absent }: Installed, p
       return /[`"'/(]$/.test(place.before) && !/^(?:[\w/-]|\.\w)/.test(place.after) && isCall(place);
     });
     const message = `It names ${name}, which is not installed.`;
-    return offset === undefined ? [] : { code: "dead-name", written: name, offset, message, isCertain: false, needs };
+    return offset === undefined
+      ? []
+      : { code: "dead-name", written: name, offset, message, isCertain: false, needs };
   });
 }
 
 const CALL_LEAD = /(?:(?:^|[\s`"'(])\/|\b(?:subagent_type|agent|skill)\W{1,6})$/i;
 const CALL_TAIL = /^[`"'*]{0,3} (?:skill|agent|subagent|command)\b/;
 
-function isCall({ before, after }: Place): boolean {
+function isCall({ before, after }: TextPlace): boolean {
   return CALL_LEAD.test(before.slice(-40)) || CALL_TAIL.test(after);
 }
 
@@ -61,14 +68,14 @@ const PLUGIN_SERVER = /mcp__(plugin_[\w-]{1,200}?)__/g;
 const inToolName = (name: string): string => name.replace(/[^\w-]/g, "_");
 
 /** The tools that a text or a matcher names as those of its own plugin's server, which has another name here. */
-export function deadServers({ text, role }: Referrer, installed: Installed, placeOf: PlaceOf): Candidate[] {
+export function deadServers({ text, role }: Referrer, installed: Surroundings, placeOf: PlaceOf): Suspect[] {
   const { plugins, likelyPlugins, siblings, absent, names } = installed;
   return [...text.matchAll(PLUGIN_SERVER)].flatMap(({ 0: written, 1: server = "", index: offset }) => {
     const owner = [...plugins.keys(), ...likelyPlugins].find((name) =>
       server.startsWith(`plugin_${inToolName(name)}_`),
     );
     if (owner === undefined || names.has(server)) return [];
-    const isNamed = ({ kind, name }: Member): boolean =>
+    const isNamed = ({ kind, name }: NamedEntity): boolean =>
       kind === "mcp" && server === inToolName(`plugin_${owner}_${name}`);
     const needs = absent.find(isNamed);
     const isUsed = role === "config" || (role === "main" && !isExample(placeOf(offset, written.length)));

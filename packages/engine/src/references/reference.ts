@@ -3,7 +3,7 @@ import type { Kind } from "@palm/core/internal";
 /** What a text or config can name in vain. */
 export type DeadCode = "dead-name" | "dead-link" | "unexpanded-variable";
 
-/** One text, as a harness gets it. Its paths and those of `Installed` start from the same place. */
+/** One text, as a harness gets it. Its paths and those of `Surroundings` start from the same place. */
 export interface Referrer {
   path: string;
   text: string;
@@ -11,25 +11,27 @@ export interface Referrer {
   role: "main" | "support" | "config";
   /** The skill's folder that it lies in. */
   folder?: string;
+  /** Whether an earlier palm wrote it, which left a plugin's names as they were. */
+  isStale?: boolean;
   /** Whether a harness that reads it fills in `${CLAUDE_SKILL_DIR}`. */
   expandsFolder(): boolean;
 }
 
-export interface Member {
+export interface NamedEntity {
   kind: Kind;
   name: string;
 }
 
 /** What lies around the texts of one source. */
-export interface Installed {
+export interface Surroundings {
   /** The source's plugins by name, each with the members that it is known to offer. */
-  plugins: ReadonlyMap<string, readonly Member[]>;
+  plugins: ReadonlyMap<string, readonly NamedEntity[]>;
   /** What the source's plugins may be called, where the lock does not say. */
   likelyPlugins: ReadonlySet<string>;
   /** What is installed from the source, by its name there. */
-  siblings: readonly Member[];
+  siblings: readonly NamedEntity[];
   /** The members of its plugins that are not installed. */
-  absent: readonly Member[];
+  absent: readonly NamedEntity[];
   /** Every installed name and alias. */
   names: ReadonlySet<string>;
   /** The folder that holds the asset folders. */
@@ -38,7 +40,7 @@ export interface Installed {
 }
 
 /** Something that a text names, and that is not there. */
-export interface Candidate {
+export interface Suspect {
   code: DeadCode;
   /** The name, path or variable, as the text has it. */
   written: string;
@@ -47,5 +49,5 @@ export interface Candidate {
   /** False when it may be an example, or something that the user's project is to have. */
   isCertain: boolean;
   /** What would answer to it, if it were installed. */
-  needs?: Member;
+  needs?: NamedEntity;
 }

@@ -136,7 +136,16 @@ export function textsOf({ disk }: Workspace, { claims }: Claimed): InstalledText
     }
     const bytes = readBytes(real);
     return bytes && !isBinary(bytes)
-      ? [{ path, text: decode(bytes), isFile: true, locked, isCopy: isAsset(locked.path), folder: locked.folder }]
+      ? [
+          {
+            path,
+            text: decode(bytes),
+            isFile: true,
+            locked,
+            isCopy: isAsset(locked.path),
+            folder: locked.folder,
+          },
+        ]
       : [];
   });
 }

@@ -1,10 +1,27 @@
 import { posix, resolve } from "node:path";
-import { ASSETS, baseOf, below, cached, groupBy, isAsset, isPlugin, label, lineAt } from "@palm/core/internal";
+import {
+  ASSETS,
+  baseOf,
+  below,
+  cached,
+  groupBy,
+  isAsset,
+  isPlugin,
+  label,
+  lineAt,
+} from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
 import { isFromRendererOne, type LockEntry } from "@palm/lock";
 import { isConfig } from "@palm/targets";
-import { type DeadReference, findDeadReferences, roleInSkill, SOURCE_FIXES } from "../../references/find";
-import type { Installed, Member, Referrer } from "../../references/reference";
+import {
+  type DeadReference,
+  findDeadReferences,
+  isConfigFile,
+  repeatsSkill,
+  roleInSkill,
+  SOURCE_FIXES,
+} from "../../references/find";
+import type { NamedEntity, Referrer, Surroundings } from "../../references/reference";
 import { locationsFor } from "../../scope/site";
 import { parseSelector } from "../../selector";
 import type { Workspace } from "../../workspace/workspace";
@@ -17,11 +34,15 @@ type ReferenceFindings = (entry: LockEntry, texts: readonly InstalledText[]) => 
 export function referenceFinder(workspace: Workspace): ReferenceFindings {
   const installed = installedBySource(workspace);
   return (entry, texts) => {
-    const around = installed.get(entry.source) as Installed;
+    const around = installed.get(entry.source) as Surroundings;
     const problems = texts.flatMap((text) => {
       const referrer = referrerOf(workspace, entry, text);
       return (referrer ? findDeadReferences(referrer, around) : []).map((dead) => ({
-        ...finding(dead.code, dead.message, { entity: label(entry), path: text.path, fix: fixFor(entry, dead) }),
+        ...finding(dead.code, dead.message, {
+          entity: label(entry),
+          path: text.path,
+          fix: fixFor(entry, dead),
+        }),
         level: dead.level,
         line: text.isFile ? dead.line : lineInShared(workspace, text, dead),
       }));
@@ -37,20 +58,20 @@ export function referenceFinder(workspace: Workspace): ReferenceFindings {
 function referrerOf({ scope, disk }: Workspace, entry: LockEntry, file: InstalledText): Referrer | undefined {
   const { path, text, folder, locked, block } = file;
   if (isAsset(locked.path)) return undefined;
-  if (isConfig(entry))
-    return file.isFile && !/\.(?:jsonc?|toml|ya?ml)$/.test(path)
-      ? undefined
-      : { path, text, role: "config", expandsFolder: () => false };
-  if (!folder) return { path, text: block ?? text, role: "main", expandsFolder: () => entry.kind === "skill" };
+  const plain = { path, text: block ?? text, isStale: isFromRendererOne(entry), expandsFolder: () => false };
+  if (isConfig(entry)) return !file.isFile || isConfigFile(path) ? { ...plain, role: "config" } : undefined;
+  if (!folder) return repeatsSkill(entry) ? undefined : { ...plain, role: "main" };
   const role = roleInSkill(below(locked.path, folder));
   // One text stands for all its equal copies, so each of their folders needs a harness that fills the variable in.
   const expandsFolder = (): boolean => {
-    const expanding = locationsFor(scope, entry, entry.targets).filter(({ target }) => target.skills?.expandsFolder);
+    const expanding = locationsFor(scope, entry, entry.targets).filter(
+      ({ target }) => target.skills?.expandsFolder,
+    );
     const copies = entry.outputs.filter(({ hash }) => hash === locked.hash);
     const mains = expanding.map((location) => `${location.path}/SKILL.md`);
     return copies.every((copy) => mains.includes(copy.path));
   };
-  return role && { path, text, role, folder: disk.show(disk.real(folder)), expandsFolder };
+  return role && { ...plain, role, folder: disk.show(disk.real(folder)), expandsFolder };
 }
 
 function lineInShared({ disk }: Workspace, { locked, block }: InstalledText, dead: DeadReference): number {
@@ -60,11 +81,11 @@ function lineInShared({ disk }: Workspace, { locked, block }: InstalledText, dea
 
 function fixFor(entry: LockEntry, { code, needs }: DeadReference): Problem["fix"] {
   if (isFromRendererOne(entry)) return updating(entry);
-  if (needs) return `If ${entry.source} offers ${label(needs)}, install that too.`;
-  return `This is for the author of ${entry.source} to mend. ${SOURCE_FIXES[code]}`;
+  if (needs) return `Install ${label(needs)} from ${entry.source} too.`;
+  return `Have it mended in ${entry.source}, then update. ${SOURCE_FIXES[code]}`;
 }
 
-function installedBySource({ scope, disk, lock }: Workspace): Map<string, Installed> {
+function installedBySource({ scope, disk, lock }: Workspace): Map<string, Surroundings> {
   const active = lock.entries.filter((entry) => entry.enabled !== false && !isPlugin(entry));
   const names = new Set(active.flatMap(({ name, alias }) => (alias ? [name, alias] : name)));
   const seen = new Map<string, boolean>();
@@ -78,12 +99,14 @@ function installedBySource({ scope, disk, lock }: Workspace): Map<string, Instal
   const sources = [...groupBy(lock.entries, ({ source }) => source)].map(([source, entries]) => {
     const siblings = entries
       .filter((entry) => entry.enabled !== false && !isPlugin(entry))
-      .map(({ kind, name, from = name }): Member => ({ kind, name: baseOf(from) }));
+      .map(({ kind, name, from = name }): NamedEntity => ({ kind, name: baseOf(from) }));
     const plugins = pluginsIn(entries);
     const present = new Set(siblings.map(label));
-    const absent = [...plugins.values()].flat().filter((one) => !present.has(label(one)) && !names.has(one.name));
+    const absent = [...plugins.values()]
+      .flat()
+      .filter((one) => !present.has(label(one)) && !names.has(one.name));
     const url = lock.sources.get(source)?.url ?? source;
-    const likely = [posix.basename(url, ".git"), ...entries.flatMap(({ path }) => PLUGIN_FOLDER.exec(path)?.[1] ?? [])];
+    const likely = [baseOf(source), posix.basename(url, ".git"), ...entries.flatMap(pluginNamesOf)];
     const likelyPlugins = new Set(likely.filter((name) => !plugins.has(name)));
     return [source, { plugins, likelyPlugins, siblings, absent, names, assets, exists: isThere }] as const;
   });
@@ -93,9 +116,13 @@ function installedBySource({ scope, disk, lock }: Workspace): Map<string, Instal
 /** A plugin is nearly always named as its repository is, or as the folder that holds its members. */
 const PLUGIN_FOLDER = /(?:^|\/)([\w-]{1,100})\/(?:skills|agents|commands|hooks|\.mcp\.json)(?:\/|$)/;
 
+function pluginNamesOf({ plugin, alias, path }: LockEntry): string[] {
+  return [plugin, alias?.split(":")[0], PLUGIN_FOLDER.exec(path)?.[1]].filter((name) => name !== undefined);
+}
+
 /** Only a plugin that was installed as a whole has its members in the lock. */
-function pluginsIn(entries: readonly LockEntry[]): Map<string, Member[]> {
-  const membersOf = ({ members = [] }: LockEntry): Member[] =>
+function pluginsIn(entries: readonly LockEntry[]): Map<string, NamedEntity[]> {
+  const membersOf = ({ members = [] }: LockEntry): NamedEntity[] =>
     members.map(parseSelector).flatMap(({ kind, name }) => (kind ? { kind, name: baseOf(name) } : []));
   return new Map(entries.filter(isPlugin).map((entry) => [entry.name, membersOf(entry)]));
 }

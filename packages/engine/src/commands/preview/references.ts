@@ -15,8 +15,15 @@ import {
 } from "@palm/core/internal";
 import type { Catalog } from "@palm/discover/internal";
 import { isConfig, type Machine, type Target } from "@palm/targets";
-import { type DeadReference, findDeadReferences, roleInSkill, SOURCE_FIXES } from "../../references/find";
-import type { Installed, Referrer } from "../../references/reference";
+import {
+  type DeadReference,
+  findDeadReferences,
+  isConfigFile,
+  repeatsSkill,
+  roleInSkill,
+  SOURCE_FIXES,
+} from "../../references/find";
+import type { Referrer, Surroundings } from "../../references/reference";
 import type { Built } from "../../render/render-entry";
 import { mainFileOf, mergeFindings, type PreviewFinding, type TextOf } from "./findings";
 
@@ -44,7 +51,8 @@ export function referenceFindings(renderings: readonly Rendering[], source: Prev
         if (!role) return [];
         const find = (): DeadReference[] =>
           findDeadReferences(referrerOf(output, role, target, source.machine), installed);
-        const found = role === "support" && output.type === "file" ? cached(inDocuments, output.bytes, find) : find();
+        const found =
+          role === "support" && output.type === "file" ? cached(inDocuments, output.bytes, find) : find();
         return found.map((dead) => ({
           ...findingOf(dead, one),
           ...placeInSource(dead, one, role === "support" ? output : undefined, source.textOf),
@@ -54,12 +62,17 @@ export function referenceFindings(renderings: readonly Rendering[], source: Prev
     );
   });
   // The targets spell one path in several ways.
-  const byPlace = groupBy(findings, ({ entity, path, line, code, word }) => `${entity} ${path}:${line} ${code} ${word}`);
+  const byPlace = groupBy(
+    findings,
+    ({ entity, path, line, code, word }) => `${entity} ${path}:${line} ${code} ${word}`,
+  );
   const alike = [...byPlace.values()].flatMap((same) => {
     const { word: _, ...first } = same.find(({ level }) => !level) ?? same[0];
     return same.map(({ targets }) => ({ ...first, targets }));
   });
-  return mergeFindings(alike).map((one) => (one.targets.length === renderings.length ? { ...one, targets: [] } : one));
+  return mergeFindings(alike).map((one) =>
+    one.targets.length === renderings.length ? { ...one, targets: [] } : one,
+  );
 }
 
 function findingOf(
@@ -68,13 +81,22 @@ function findingOf(
 ): Omit<PreviewFinding, "path" | "line" | "targets"> & { word: string } {
   const fix = SOURCE_FIXES[code];
   const word = baseOf(written);
-  return { type: "unresolved", code, ...(level === "info" && { level }), entity: label(entry), message, fix, word };
+  return {
+    type: "unresolved",
+    code,
+    ...(level === "info" && { level }),
+    entity: label(entry),
+    message,
+    fix,
+    word,
+  };
 }
 
 function roleOf({ entry }: Built, output: Output): Referrer["role"] | undefined {
   if (isAsset(output.path)) return undefined;
-  if (isConfig(entry)) return output.type === "fragment" || /\.(?:jsonc?|toml|ya?ml)$/.test(output.path) ? "config" : undefined;
-  return output.type === "file" && output.folder ? roleInSkill(below(output.path, output.folder)) : "main";
+  if (isConfig(entry)) return output.type === "fragment" || isConfigFile(output.path) ? "config" : undefined;
+  if (output.type === "file" && output.folder) return roleInSkill(below(output.path, output.folder));
+  return repeatsSkill(entry) ? undefined : "main";
 }
 
 function referrerOf(output: Output, role: Referrer["role"], target: Target, { homePath }: Machine): Referrer {
@@ -100,11 +122,13 @@ function placeInSource(
     return { path: joinPath(inSource.path, below(document.path, document.folder ?? "")), line };
   const path = mainFileOf(inSource);
   const text = textOf(path);
-  const offset = [`](${written}`, written, baseOf(written)].map((word) => text.indexOf(word)).find((at) => at !== -1);
+  const offset = [`](${written}`, written, baseOf(written)]
+    .map((word) => text.indexOf(word))
+    .find((at) => at !== -1);
   return { path, line: lineAt(text, offset ?? 0) };
 }
 
-function installedBy(built: readonly Built[], { catalog, machine }: Previewing): Installed {
+function installedBy(built: readonly Built[], { catalog, machine }: Previewing): Surroundings {
   const files = built.flatMap(({ outputs = [] }) => outputs.map(({ path }) => machine.homePath(path)));
   const paths = new Set(files);
   for (const file of new Set(files)) for (const folder of foldersAbove(file)) paths.add(folder);
