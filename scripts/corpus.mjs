@@ -83,9 +83,10 @@ function sizesIn(project) {
 }
 
 /** Without a terminal, an install of programs prints its review and stops. */
-function countReviewLines(palm, source, pins) {
-  if (pins.length === 0) return 0;
-  const names = pins.map((pin) => pin.slice(0, pin.lastIndexOf("@")));
+function countReviewLines(palm, source, pending) {
+  if (pending.length === 0) return 0;
+  // A pin has the installed name, and only the hint has the one in the source.
+  const names = pending.map(({ hint }) => /palm install \S+ '?([^\s']+)/.exec(hint)[1]);
   const { stdout, stderr } = palm(["install", ...source, ...names], { mayFail: true });
   return stderr.includes("E_UNTRUSTED_EXEC") ? stdout.trim().split("\n").length : "no review";
 }
@@ -122,9 +123,9 @@ function tryRepository(repository, root) {
 
   // Programs are written, to test that too. Nothing here starts a harness, so none of them runs.
   const programs = offered.filter(({ program, kind, problem }) => program && kind !== "plugin" && !problem);
-  const pins = programs.length > 0 ? pinsFor(ask("install", ...source, "--all", "--dry-run")) : [];
-  const reviewLines = countReviewLines(palm, source, pins);
-  const allowing = pins.length > 0 ? ["--allow-exec", pins.join(",")] : [];
+  const pending = programs.length > 0 ? pendingIn(ask("install", ...source, "--all", "--dry-run")) : [];
+  const reviewLines = countReviewLines(palm, source, pending);
+  const allowing = pending.length > 0 ? ["--allow-exec", pending.map(({ pin }) => pin).join(",")] : [];
   const { items, warnings, peakBytes } = measureInstall(node, root, [...source, "--all", ...allowing]);
   const costs = { ...sizesIn(project), peakBytes, reviewLines };
   const checked = ask("check");
@@ -141,8 +142,8 @@ function tryRepository(repository, root) {
   };
 }
 
-function pinsFor({ warnings }) {
-  return warnings.flatMap(({ pin }) => pin ?? []);
+function pendingIn({ warnings }) {
+  return warnings.filter(({ pin }) => pin);
 }
 
 const { values, positionals } = parseArgs({
