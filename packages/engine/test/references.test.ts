@@ -114,6 +114,12 @@ test("a guessed plugin's name is certain only in a call, or in a text from an ea
   expect(found("Follow kit:tdd", { isStale: true }, guessed)).toEqual(["warning dead-name kit:tdd"]);
 });
 
+test("the tools of another plugin of the source may be an example", () => {
+  const text = "Call mcp__plugin_kit_db__query.";
+  expect(found(text, { owners: ["manual"] })).toEqual(["info dead-name mcp__plugin_kit_db__"]);
+  expect(found(text, { owners: ["kit"] })).toEqual(["warning dead-name mcp__plugin_kit_db__"]);
+});
+
 test("a config has a dead matcher, and a variable unless it sets that itself", () => {
   const inConfig = (value) => found(JSON.stringify(value), { role: "config" });
   const command = 'sh "${CLAUDE_PLUGIN_DATA}/a.sh"';

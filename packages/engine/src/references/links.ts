@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { baseOf, isWithin, parentOf } from "@palm/core/internal";
+import { baseOf, isWithin, parentOf, SKILL_FOLDER } from "@palm/core/internal";
 import { isExample, type PlaceOf } from "./context";
 import type { Referrer, Surroundings, Suspect } from "./reference";
 
@@ -15,14 +15,15 @@ const OWN_FILE = /^(?:\.\.?\/|(?:references?|scripts|assets|templates|resources)
 /** The relative Markdown links that lead nowhere. */
 export function deadLinks(referrer: Referrer, installed: Surroundings, placeOf: PlaceOf): Suspect[] {
   const { path: file, text, role, folder } = referrer;
-  if (role === "config") return [];
+  if (role === "config" || !text.includes("]")) return [];
   return [...text.matchAll(LINK)].flatMap(({ 0: whole, 1: inAngles, 2: plain = "", index }): Suspect | [] => {
     const written = inAngles ?? plain;
     const way = withoutEscapes(written);
     const path = posix.join(parentOf(file), way);
     // The model also tries a path from the skill's folder, and from the project's root.
-    const tried = [path, posix.join(folder ?? ".", way), posix.normalize(way)];
-    if (!FILE_OR_FOLDER.test(way) || tried.some(installed.exists)) return [];
+    const isReached = (from: string): boolean => installed.exists(posix.join(from, way));
+    if (!FILE_OR_FOLDER.test(way) || installed.exists(path) || [folder ?? ".", "."].some(isReached))
+      return [];
     const offset = index + whole.length - written.length;
     const place = placeOf(offset, written.length);
     if (place.markup !== "prose") return [];
@@ -52,19 +53,19 @@ function withoutEscapes(written: string): string {
   }
 }
 
-const FOLDER_PATH = /(\.palm\/assets|\$\{CLAUDE_SKILL_DIR\})"?\/([\w@+./-]{1,300})(?![\w@+./*{<[$%-])/g;
+const FOLDER_PATH = /(\.palm\/assets|\$\{[A-Z_]{1,40}\})"?\/([\w@+./-]{1,300})(?![\w@+./*{<[$%-])/g;
 /** A path with another ending may be one that a program is to write. */
 const TO_READ_OR_RUN = /\.(?:md|sh|py|[cm]?[jt]s|rb)$/;
 
 /** The paths into an asset folder, or from a skill's folder, that lead nowhere. */
 export function deadPaths(referrer: Referrer, installed: Surroundings, placeOf: PlaceOf): Suspect[] {
   const { text, role, folder } = referrer;
-  if (role === "config") return [];
+  if (role === "config" || !(text.includes(".palm/") || text.includes(SKILL_FOLDER))) return [];
   return [...text.matchAll(FOLDER_PATH)].flatMap(({ 1: start = "", 2: rest = "", index: offset }) => {
     const isAsset = start.startsWith(".");
     const way = rest.replace(/(?<![./])\.{1,3}$/, "");
-    const base = isAsset ? installed.assets : folder;
-    if (base === undefined || installed.exists(posix.join(base, way))) return [];
+    const base = isAsset ? installed.assets : start === SKILL_FOLDER && folder;
+    if (!base || installed.exists(posix.join(base, way))) return [];
     const written = `${start}/${way}`;
     const place = placeOf(offset, written.length);
     // A link and an unexpanded variable have their own findings.

@@ -68,8 +68,13 @@ const PLUGIN_SERVER = /mcp__(plugin_[\w-]{1,200}?)__/g;
 const inToolName = (name: string): string => name.replace(/[^\w-]/g, "_");
 
 /** The tools that a text or a matcher names as those of its own plugin's server, which has another name here. */
-export function deadServers({ text, role }: Referrer, installed: Surroundings, placeOf: PlaceOf): Suspect[] {
+export function deadServers(
+  { text, role, owners = [] }: Referrer,
+  installed: Surroundings,
+  placeOf: PlaceOf,
+): Suspect[] {
   const { plugins, likelyPlugins, siblings, absent, names } = installed;
+  if (!text.includes("mcp__plugin_")) return [];
   return [...text.matchAll(PLUGIN_SERVER)].flatMap(({ 0: written, 1: server = "", index: offset }) => {
     const owner = [...plugins.keys(), ...likelyPlugins].find((name) =>
       server.startsWith(`plugin_${inToolName(name)}_`),
@@ -80,7 +85,9 @@ export function deadServers({ text, role }: Referrer, installed: Surroundings, p
     const needs = absent.find(isNamed);
     const isUsed = role === "config" || (role === "main" && !isExample(placeOf(offset, written.length)));
     const message = `It names the tools ${written}*, and no server is installed under that name.`;
-    const isCertain = siblings.some(isNamed) || (!needs && plugins.has(owner) && isUsed);
+    // A manual takes its examples from the other plugins of its marketplace.
+    const isForeign = role !== "config" && owners.length > 0 && !owners.includes(owner);
+    const isCertain = !isForeign && (siblings.some(isNamed) || (!needs && plugins.has(owner) && isUsed));
     return { code: "dead-name", written, offset, message, isCertain, needs };
   });
 }

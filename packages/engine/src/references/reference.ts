@@ -11,9 +11,11 @@ export interface Referrer {
   role: "main" | "support" | "config";
   /** The skill's folder that it lies in. */
   folder?: string;
+  /** What its own plugin is or may be called. It is empty when nothing says. */
+  owners?: readonly string[];
   /** Whether an earlier palm wrote it, which left a plugin's names as they were. */
   isStale?: boolean;
-  /** Whether a harness that reads it fills in `${CLAUDE_SKILL_DIR}`. */
+  /** Whether a harness that reads it fills in `SKILL_FOLDER`. */
   expandsFolder(): boolean;
 }
 

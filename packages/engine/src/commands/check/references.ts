@@ -35,9 +35,11 @@ export function referenceFinder(workspace: Workspace): ReferenceFindings {
   const installed = installedBySource(workspace);
   return (entry, texts) => {
     const around = installed.get(entry.source) as Surroundings;
+    const listing = [...around.plugins].filter(([, members]) => members.some((one) => isEntry(one, entry)));
+    const owners = [...listing.map(([name]) => name), ...pluginNamesOf(entry)];
     const problems = texts.flatMap((text) => {
       const referrer = referrerOf(workspace, entry, text);
-      return (referrer ? findDeadReferences(referrer, around) : []).map((dead) => ({
+      return (referrer ? findDeadReferences({ ...referrer, owners }, around) : []).map((dead) => ({
         ...finding(dead.code, dead.message, {
           entity: label(entry),
           path: text.path,
@@ -55,7 +57,10 @@ export function referenceFinder(workspace: Workspace): ReferenceFindings {
   };
 }
 
-function referrerOf({ scope, disk }: Workspace, entry: LockEntry, file: InstalledText): Referrer | undefined {
+const isEntry = (member: NamedEntity, { kind, name, from = name }: LockEntry): boolean =>
+  member.kind === kind && member.name === from;
+
+function referrerOf({ scope }: Workspace, entry: LockEntry, file: InstalledText): Referrer | undefined {
   const { path, text, folder, locked, block } = file;
   if (isAsset(locked.path)) return undefined;
   const plain = { path, text: block ?? text, isStale: isFromRendererOne(entry), expandsFolder: () => false };
@@ -71,7 +76,7 @@ function referrerOf({ scope, disk }: Workspace, entry: LockEntry, file: Installe
     const mains = expanding.map((location) => `${location.path}/SKILL.md`);
     return copies.every((copy) => mains.includes(copy.path));
   };
-  return role && { ...plain, role, folder: disk.show(disk.real(folder)), expandsFolder };
+  return role && { ...plain, role, folder: path.slice(0, folder.length - locked.path.length), expandsFolder };
 }
 
 function lineInShared({ disk }: Workspace, { locked, block }: InstalledText, dead: DeadReference): number {

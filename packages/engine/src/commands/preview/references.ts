@@ -43,6 +43,13 @@ interface Previewing {
 export function referenceFindings(renderings: readonly Rendering[], source: Previewing): PreviewFinding[] {
   // A skill's other documents are mostly the same bytes for every target.
   const inDocuments = new Map<Uint8Array, DeadReference[]>();
+  const listings = groupBy(
+    source.catalog.offers
+      .filter(isPlugin)
+      .flatMap(({ name, members = [] }) => members.map(({ path }) => ({ name, path }))),
+    ({ path }) => path || ".",
+  );
+  const ownersOf = ({ entry }: Built): string[] => listings.get(entry.path)?.map(({ name }) => name) ?? [];
   const findings = renderings.flatMap(({ target, built }) => {
     const installed = installedBy(built, source);
     return built.flatMap((one) =>
@@ -50,7 +57,10 @@ export function referenceFindings(renderings: readonly Rendering[], source: Prev
         const role = roleOf(one, output);
         if (!role) return [];
         const find = (): DeadReference[] =>
-          findDeadReferences(referrerOf(output, role, target, source.machine), installed);
+          findDeadReferences(
+            { ...referrerOf(output, role, target, source.machine), owners: ownersOf(one) },
+            installed,
+          );
         const found =
           role === "support" && output.type === "file" ? cached(inDocuments, output.bytes, find) : find();
         return found.map((dead) => ({
