@@ -1,4 +1,4 @@
-// Usage: node scripts/record-upgrade.mjs <an earlier build> renderer-<revision>[-restricted | -guards | -bridged-guards]
+// Usage: node scripts/record-upgrade.mjs <an earlier build> renderer-<revision>[-restricted | -guards | -bridged-guards | -plugin]
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -113,10 +113,36 @@ ${keys}sources:
 `,
 });
 
+/** Of its programs, only the hook `gate` reads a file by a computed path. */
+const PLUGIN = {
+  ".claude-plugin/plugin.json": json({ name: "gate" }),
+  "hooks/hooks.json": json({
+    hooks: {
+      Stop: [{ hooks: [{ type: "command", command: 'node "${CLAUDE_PLUGIN_ROOT}/hooks/gate.mjs" stop' }] }],
+    },
+  }),
+  "hooks/gate.mjs": `import { readFileSync } from "node:fs";
+import path from "node:path";
+const baseDir = path.dirname(import.meta.dirname);
+console.log(readFileSync(path.join(baseDir, "texts", process.argv[2] + ".txt"), "utf8"));
+`,
+  "texts/stop.txt": "Review first.\n",
+  ".mcp.json": json({ mcpServers: { db: { command: "sh", args: ["${CLAUDE_PLUGIN_ROOT}/lib/db.sh"] } } }),
+  "lib/db.sh": 'echo "$CLAUDE_PLUGIN_DATA"\n',
+  "lib/state.sh": "echo fine\n",
+  "agents/helper.md": page("helper"),
+  "commands/status.md": 'Ask gate:helper about !`sh "${CLAUDE_PLUGIN_ROOT}/lib/state.sh"`\n',
+};
+
+const WITH_PLUGIN = {
+  "palm.yaml": "targets: [claude, codex]\nsources:\n  acme/kit:\n    ref: main\n    plugins: [gate]\n",
+};
+
 /** A source and a project, by the end of the recording's name. */
 const SCENES = {
   "": [SOURCE, PROJECT],
   "-restricted": [RESTRICTED.source, RESTRICTED.project],
+  "-plugin": [PLUGIN, WITH_PLUGIN],
   "-guards": [GUARDS, withGuards("")],
   "-bridged-guards": [GUARDS, withGuards("loadOnce: true\nbridgeHooks: true\n")],
 };

@@ -212,8 +212,7 @@ describe("commands and scripts", () => {
   };
   const follow = async (path, text, files = FILES) =>
     followClosure(
-      await openFiles(memoryTree({ ...files, [path]: text })),
-      "",
+      { source: await openFiles(memoryTree({ ...files, [path]: text })), root: "", isPlugin: false },
       { ...noUsedPaths(), paths: [path] },
       [],
     );

@@ -30,7 +30,7 @@ const ORDERS = {
   engine:
     "report context hints selector scope workspace resolve render inventory references plan review pipeline commands index",
   targets:
-    "shell imports bridge agents instructions hooks servers programs skills loads placement adapters kinds",
+    "shell imports bridge agents instructions hooks servers programs skills loads folders placement adapters kinds",
 };
 
 /** Each import within a package, as the paths of its two ends. */

@@ -5,21 +5,21 @@ import { filesIn } from "./support/checks";
 import { allowing, GATE, group, json, ROOT, script } from "./support/programs";
 import { skill, withKit } from "./support/world";
 
-/** `tdd` and the hook are in the default profile, and `plan` was then added in another. */
+/** `tdd` and the hook are in the default profile, and `draft` was then added in another. */
 async function withTwoProfiles() {
-  const world = withKit({ ...GATE, "skills/plan/SKILL.md": skill("plan") });
+  const world = withKit({ ...GATE, "skills/draft/SKILL.md": skill("draft") });
   const { project, home, folder } = world;
   const work = { env: { CLAUDE_CONFIG_DIR: join(home.path, ".claude-work") } };
   await allowing(project, "install", "-g", "acme/kit", "tdd", "hook:gate", "--target", "claude");
   const first = folder("home/.claude").snapshot();
-  await project.ok("install", "-g", "acme/kit", "plan", work);
+  await project.ok("install", "-g", "acme/kit", "draft", work);
   return { ...world, work, first };
 }
 
 test("a run in a second profile leaves the first as it is, and the other way round", async () => {
   const { project, home, folder, work, first } = await withTwoProfiles();
   expect(folder("home/.claude").snapshot()).toEqual(first);
-  const all = ["settings.json", "skills/plan/SKILL.md", "skills/tdd/SKILL.md"];
+  const all = ["settings.json", "skills/draft/SKILL.md", "skills/tdd/SKILL.md"];
   expect(filesIn(home, ".claude-work")).toEqual(all);
   await project.ok("install", "-g");
   expect([filesIn(home, ".claude"), filesIn(home, ".claude-work")]).toEqual([all, all]);
@@ -29,7 +29,7 @@ test("a run in a second profile leaves the first as it is, and the other way rou
 
 test.each(["remove", "disable"])("%s takes an entry out of every profile", async (command) => {
   const { project, home, work } = await withTwoProfiles();
-  await project.ok(command, "-g", "plan");
+  await project.ok(command, "-g", "draft");
   await project.ok(command, "-g", "tdd", "hook:gate", work);
   expect([filesIn(home, ".claude"), filesIn(home, ".claude-work")]).toEqual([[], []]);
 });

@@ -13,7 +13,8 @@ function oldProject() {
   return world;
 }
 
-const NEVER_ASKED = ["mcp:keyed", "skill:branch"];
+// Claude Code has its own /branch.
+const NEVER_ASKED = ["mcp:keyed", "skill:gate-branch"];
 
 test("plain check passes with no source at hand, and warns about each entry that was rendered wrongly", async () => {
   const { project } = oldProject();

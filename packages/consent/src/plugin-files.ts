@@ -38,7 +38,7 @@ function followMentions(
   text: string,
   { isMain }: EntityText,
   plugin: PluginFolder,
-): { text: string; paths: string[] } {
+): { text: string; paths: string[]; linked: string[] } {
   const { root, isPlugin } = plugin;
   const mentions = [...text.matchAll(MENTION)].map((match) => ({ match, path: pathOf(match, plugin) }));
   // A text that names files which its plugin lacks is a manual, and only talks about the variable.
@@ -50,18 +50,23 @@ function followMentions(
     return isMeant ? { path, start, end: start + mention.length, text: INSTALLED_ROOT } : [];
   });
   const linked = [...text.matchAll(LINK)].flatMap(([, path = ""]) => resolvePath("", path) ?? []);
-  return { text: replaceRanges(text, followed), paths: [...followed.map(({ path }) => path), ...linked] };
+  return { text: replaceRanges(text, followed), paths: followed.map(({ path }) => path), linked };
 }
 
 /** The files of its source that a skill, agent or rule names, and the entity with those mentions as `INSTALLED_ROOT`. */
-export function mentionedFiles(entity: Entity, plugin: PluginFolder): { marked: Entity; used: UsedPaths } {
+export function mentionedFiles(
+  entity: Entity,
+  plugin: PluginFolder,
+): { marked: Entity; used: UsedPaths; isOnlyLinked: boolean } {
   const used = noUsedPaths();
+  let isOnlyLinked = true;
   const marked = mapTexts(entity, (original, of) => {
-    const { text, paths } = followMentions(original, of, plugin);
-    used.paths.push(...paths);
+    const { text, paths, linked } = followMentions(original, of, plugin);
+    used.paths.push(...paths, ...linked);
+    isOnlyLinked &&= paths.length === 0;
     return text;
   });
-  return { marked, used };
+  return { marked, used, isOnlyLinked };
 }
 
 /** A text with one spelling for its plugin's folder. */

@@ -35,7 +35,14 @@ import {
 } from "@palm/targets";
 import { anchorEntity, anchorLine, type CommandOrigin } from "./closure/anchor";
 import { type Closure, followClosure, isNeverInClosure } from "./closure/closure";
-import { escapedCopy, FOLDER_VARIABLES, folderVariablesIn, hashedCopy, inspectCopy } from "./closure/copies";
+import {
+  escapedCopy,
+  FOLDER_VARIABLES,
+  folderVariablesIn,
+  hashedCopy,
+  inspectCopy,
+  withoutUnsafe,
+} from "./closure/copies";
 import { noUsedPaths } from "./closure/used-paths";
 import { execOf, OUTSIDE, sealed } from "./exec";
 import { hashOfText, mentionedFiles } from "./plugin-files";
@@ -184,8 +191,10 @@ async function examineText(source: SourceFiles, original: Entity, where: Examine
   const code = handlerOf(entity).invocations(entity);
   if (author !== "kit") assertHooksHaveScripts(code, { ...where, source, definition: mainFileOf(entity) });
   const plugin = { source, root, isPlugin };
-  const { marked, used } = mentionedFiles(entity, plugin);
-  const reached = await followClosure(plugin, used, []);
+  const { marked, used, isOnlyLinked } = mentionedFiles(entity, plugin);
+  const all = await followClosure(plugin, used, []);
+  // A text can do without what it merely links to.
+  const reached = isOnlyLinked ? { ...all, ...withoutUnsafe(all.files, all.refused), unresolved: [] } : all;
   const { closure, notes: copyNotes } = copied(reached, where);
   const assets = used.paths.length > 0 ? closure.files : undefined;
   const keepsData = isPlugin && keepsDataIn(entity, code.some(({ event }) => event) ? closure.files : []);
@@ -265,7 +274,7 @@ function copied(
     closure: { ...reached, files: escaped.flatMap(({ files }) => files) },
     notes: [
       ...notes.map(weigh),
-      ...refused.map(({ message }) => info("left-out", `Left out of its plugin's files: ${message}`)),
+      ...refused.map(({ message }) => info("left-out", `Not copied: ${message}`)),
       ...unresolved.map(({ path, by }) =>
         warning("unresolved", `${by} reads ${path}, which palm cannot copy from the source.`, { path: by }),
       ),

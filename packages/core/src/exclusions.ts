@@ -21,7 +21,7 @@ export function isNeverCopied(path: string): boolean {
 export function isTemplateMaterial(path: string, isFolder: boolean): boolean {
   return isFolder
     ? HARNESS_FOLDERS.includes(baseOf(path))
-    : /^\.env(?:rc)?(?:[._-][\w-]+)*[._-](?:example|sample|template|tmpl|dist)$/.test(baseOf(path));
+    : /^\.env(?:rc)?(?:[._-][\w.-]{1,60})?[._-](?:example|sample|template|tmpl|dist)$/.test(baseOf(path));
 }
 
 /** Whether a file states the terms on which its neighbours may be copied. */

@@ -7,5 +7,6 @@ export { findNamesakes, findOffers } from "./references";
 export { otherPartNotes } from "./runtime/parts";
 export type { Contents } from "./runtime/plugin";
 export { type Setting, unsetSettings } from "./runtime/settings";
+export { outputStylesOf } from "./runtime/styles";
 export { type Choices, settingNotes, withRuntime } from "./runtime/supply";
 export { siblingsOf } from "./siblings";

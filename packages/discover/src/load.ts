@@ -26,7 +26,7 @@ import { followCitations, listFolder, type Selection, type SkillListing } from "
 import { pointerNotes, scanOptional } from "./folder/scan";
 import type { Loaded, Offer } from "./offer";
 
-type Contents = ReadonlyMap<string, Uint8Array>;
+type FileContents = ReadonlyMap<string, Uint8Array>;
 
 /** Reads offers in full and scans them. Each gives its entity, or the reason it is refused. */
 export async function loadOffers(
@@ -62,7 +62,7 @@ export async function loadOffers(
 async function readFolders(
   source: SourceFiles,
   offers: readonly Offer[],
-): Promise<{ listings: Map<Offer, SkillListing | PalmError>; contents: Contents }> {
+): Promise<{ listings: Map<Offer, SkillListing | PalmError>; contents: FileContents }> {
   const listings = new Map<Offer, SkillListing | PalmError>();
   const contents = new Map<string, Uint8Array>();
   const hasRoot = offers.some(({ path }) => path === "");
@@ -102,7 +102,7 @@ function scanned({ path, content }: Offer): Loaded {
   return { entity, notes: [...notes, ...own.flatMap(({ bytes }) => inspectDocument(path, bytes))] };
 }
 
-function assemble(offer: Offer, listing: SkillListing, contents: Contents): Loaded {
+function assemble(offer: Offer, listing: SkillListing, contents: FileContents): Loaded {
   const notes: Note[] = [];
   const files = listing.files.flatMap(({ path, real, executable }): EntityFile | [] => {
     const file = { path: below(path, offer.path), bytes: contentOf(contents, real), executable };

@@ -58,6 +58,8 @@ export interface LockEntry {
   through?: string[];
   /** For a plugin: everything that it offers, as `kind:name`, whatever `palm.yaml` leaves out. */
   members?: string[];
+  /** For a plugin: the names of its output styles. */
+  styles?: string[];
   /** The folder that holds the source's files for it: its asset folder, or an in-repo source itself. */
   scripts?: string;
   /** The plugin that it lies in, whose asset folder it shares with the other members. */

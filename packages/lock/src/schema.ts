@@ -69,6 +69,7 @@ const entry = z.strictObject({
   digest: hash.optional(),
   through: z.array(z.string()).optional(),
   members: z.array(z.string()).optional(),
+  styles: z.array(z.string().refine(isSafeName)).optional(),
   variables: z.array(z.string()).optional(),
   plugin: z.string().refine(isSafeName).optional(),
   alias: z.string().optional(),

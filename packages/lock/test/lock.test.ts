@@ -141,3 +141,31 @@ test.each([
   expect(error.message).toContain("upgrade palm");
   expect(error.message).not.toContain("damaged");
 });
+
+test("a plugin's files are listed once, and each member gets back just its own", () => {
+  const folder = ".palm/assets/acme__kit/gate";
+  const names = (inside) => Array.from({ length: 25 }, (_, n) => `${inside}/${n + 10}.js`);
+  const member = (kind, name, paths, prefix) => {
+    const files = paths.map((path) => ({ path: prefix + path, hash: sha256(path), executable: false }));
+    return entry(kind, name, {
+      plugin: "gate",
+      scripts: folder,
+      ...(prefix !== undefined && {
+        exec: { version: 1, commands: [], root: "", files, hash: sha256(name) },
+      }),
+      outputs: paths.flatMap((path) => copies([folder], path)),
+    });
+  };
+  const entries = [
+    member("hook", "a", [...names("dist"), ...names("lib")], ""),
+    member("skill", "b", [...names("dist"), "lib/10.js"], "../"),
+    member("skill", "c", names("lib")),
+  ];
+  const text = writeLock({ ...EMPTY_LOCK, entries });
+  expect(text.split(sha256("dist/10.js"))).toHaveLength(2);
+  const summary = ({ exec, outputs }) => [
+    exec?.files,
+    outputs.map(({ path, hash }) => `${path} ${hash}`).sort(),
+  ];
+  expect(read(text).entries.map(summary)).toEqual(entries.map(summary));
+});

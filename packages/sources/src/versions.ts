@@ -8,7 +8,7 @@ export interface VersionTag {
   version: SemVer;
 }
 
-const PACKAGE_TAG = /^(.+?)(?:@v?|[-/]v)(\d+\.\d+\.\d+.*)$/;
+const PACKAGE_TAG = /^(.{1,100}?)(?:@v?|[-/]v)(\d{1,16}\.\d{1,16}\.\d.{0,100})$/;
 const FIRST_VERSION = /^(?:0\.0\.\d+|0\.1\.0|1\.0\.0)$/;
 
 export function readTag(tag: string): VersionTag | undefined {

@@ -57,6 +57,7 @@ function schemas(): Record<"shorthand" | "whole", z.ZodType> {
       checked: word,
       homes: z.record(token, z.object({ default: z.string() })),
       signs: perScope(z.array(word)),
+      outputStyles: z.object({ project: word, global: word }).optional(),
       skills: support({ rejects: list }),
       agents: support({ recognises: method, access: z.object({ keys: list, read: method, write: method }) }),
       instructions: support({ activations: list }),

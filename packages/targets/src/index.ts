@@ -84,6 +84,7 @@ export {
   type Location,
   loadedBy,
   locationsOf,
+  styleLocations,
 } from "./loading";
 export {
   type HookSwitch,

@@ -76,6 +76,13 @@ export function locationsOf(
   return [...located, ...aliases, ...(kind === "instruction" ? skillNamesFor(name).flatMap(asSkill) : [])];
 }
 
+/** Where these targets keep the output style of this name. @beta */
+export function styleLocations(name: string, targets: readonly Target[], scope: ScopeName): Location[] {
+  return targets.flatMap((target): Location | [] =>
+    target.outputStyles ? { type: "file", target, path: fillName(target.outputStyles[scope], name) } : [],
+  );
+}
+
 /** The scope and the machine in which a harness loads. @beta */
 export type LoadSetting = Pick<RenderSetting, "scope" | "machine">;
 

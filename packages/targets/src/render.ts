@@ -108,7 +108,11 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
 
 function renderPart({ entity, placements, setting }: RenderPart): Rendered[] {
   return [...groupBy(placements, ({ path }) => setting.machine.realPath(path)).values()].map((shared) => {
-    const rendered = handlerOf(entity).render(withPlacedFolders(entity, shared, setting), shared, setting);
+    const rendered = handlerOf(entity).render(
+      withPlacedFolders(entity, { path: shared[0].path, readers: shared }, setting),
+      shared,
+      setting,
+    );
     const steps = stepsFor(shared, rendered.outputs, entity.kind, setting.scope);
     return { ...rendered, notes: [...rendered.notes, ...steps] };
   });

@@ -42,6 +42,8 @@ export interface Target extends Adapter {
   signs: { project: readonly string[]; global: readonly string[] };
 
   steps?: readonly ManualStep[];
+  /** Where it takes a plugin's output styles, in Claude Code's format. */
+  outputStyles?: Record<ScopeName, string>;
   skills?: SkillSupport;
   agents?: AgentSupport;
   instructions?: InstructionSupport;

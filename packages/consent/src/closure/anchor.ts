@@ -89,7 +89,7 @@ export function anchorLine(line: string, origin: CommandOrigin, depth = 0): stri
 }
 
 /** Inline code that asks the environment for the plugin's folder can do anything with it. */
-export function readsRootVariable(code: string): boolean {
+function readsRootVariable(code: string): boolean {
   const rest = code.replaceAll(PLUGIN_ROOT, "");
   return PLUGIN_VARIABLES.some((name) => new RegExp(`\\b${name}\\b(?!=)`).test(rest));
 }

@@ -1,5 +1,4 @@
 import {
-  attempt,
   baseOf,
   cached,
   contentOf,
@@ -9,14 +8,14 @@ import {
   isTestMaterial,
   isWithin,
   type ListedFile,
-  PalmError,
+  type PalmError,
   type SourceFiles,
   safeFiles,
   sortBy,
   unique,
   uniqueBy,
 } from "@palm/core/internal";
-import { inspectCopy } from "./copies";
+import { withoutUnsafe } from "./copies";
 import { isScript, pathsUsedBy } from "./script";
 import type { PluginFolder, UsedPaths } from "./used-paths";
 
@@ -137,11 +136,7 @@ async function wholePlugin({ source, root }: PluginFolder): Promise<Pick<Closure
     source,
     optional.filter(({ path }) => !unnamed.includes(baseOf(path))),
   );
-  const scanned = [...certain, ...named].map((file) => ({ file, scan: attempt(() => inspectCopy(file)) }));
-  return {
-    files: scanned.flatMap(({ file, scan }) => (scan instanceof PalmError ? [] : file)),
-    refused: scanned.flatMap(({ scan }) => (scan instanceof PalmError ? scan : [])),
-  };
+  return withoutUnsafe([...certain, ...named]);
 }
 
 async function readListed(source: SourceFiles, listed: readonly ListedFile[]): Promise<EntityFile[]> {

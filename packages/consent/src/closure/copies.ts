@@ -1,4 +1,13 @@
-import { cached, decode, type EntityFile, type Note, PLUGIN_DATA, PLUGIN_ROOT } from "@palm/core/internal";
+import {
+  attempt,
+  cached,
+  decode,
+  type EntityFile,
+  type Note,
+  PalmError,
+  PLUGIN_DATA,
+  PLUGIN_ROOT,
+} from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { inspectFile } from "@palm/guard/internal";
 import { filesWithoutImports } from "@palm/targets";
@@ -32,3 +41,15 @@ export const folderVariablesIn = oncePerFile((file): string[] => {
   const code = isScript(file) ? decode(file.bytes) : "";
   return Object.keys(FOLDER_VARIABLES).filter((name) => code.includes(name));
 });
+
+/** Those of some files that may be copied, and the reasons why the others may not. */
+export function withoutUnsafe(
+  files: readonly EntityFile[],
+  earlier: readonly PalmError[] = [],
+): { files: EntityFile[]; refused: PalmError[] } {
+  const scanned = files.map((file) => ({ file, scan: attempt(() => inspectCopy(file)) }));
+  return {
+    files: scanned.flatMap(({ file, scan }) => (scan instanceof PalmError ? [] : file)),
+    refused: [...earlier, ...scanned.flatMap(({ scan }) => (scan instanceof PalmError ? scan : []))],
+  };
+}

@@ -76,7 +76,7 @@ export function withEmptyVariants(hook: Hook, plugin: Offer | undefined, source:
 /** The parts of a plugin that are no entity, each with its manifest's key and its usual place. */
 const OTHER_PARTS = [
   { what: "language servers", key: "lspServers", path: ".lsp.json" },
-  { what: "output styles", key: "outputStyles", path: "output-styles" },
+  { what: "workflows", key: "workflows", path: "workflows" },
   { what: "monitors", key: "monitors", path: "monitors/monitors.json" },
   { what: "themes", key: "themes", path: "themes" },
   { what: "settings for the harness", key: "settings", path: "settings.json" },

@@ -4,6 +4,7 @@ import {
   decode,
   type EntityFile,
   foldersAbove,
+  isNeverCopied,
   isSkillFolder,
   isWithin,
   joinPath,
@@ -63,16 +64,29 @@ export function withoutInstallPaths(
   inSkill: (at: number) => boolean,
 ): string {
   const { offer, rootNames, own, catalog } = origin;
-  return text.replace(INSTALL_PATH, (whole, name: string, written: string, at: number) => {
-    const [rest, stop] = withoutStop(written.slice(1));
-    const isNamed = (skill: Offer): boolean => skill.name === name || skill.aliases.includes(name);
-    const skill =
-      isSkillFolder(offer) && isNamed(offer) ? offer : [...skillsOf(catalog).values()].find(isNamed);
-    if (skill?.path === offer.path && own.has(rest) && inSkill(at)) return `${SKILL_FOLDER}/${rest}${stop}`;
-    const folders = [...(skill ? [skill.path] : []), ...(rootNames.includes(name) ? [offer.root] : [])];
-    const path = folders.map((folder) => resolvePath(folder, rest)).find((one) => exists(origin, one));
-    return path === undefined ? whole : rooted(offer.root, path) + stop;
-  });
+  return withoutCachePaths(text, origin).replace(
+    INSTALL_PATH,
+    (whole, name: string, written: string, at: number) => {
+      const [rest, stop] = withoutStop(written.slice(1));
+      const isNamed = (skill: Offer): boolean => skill.name === name || skill.aliases.includes(name);
+      const skill =
+        isSkillFolder(offer) && isNamed(offer) ? offer : [...skillsOf(catalog).values()].find(isNamed);
+      if (skill?.path === offer.path && own.has(rest) && inSkill(at)) return `${SKILL_FOLDER}/${rest}${stop}`;
+      const folders = [...(skill ? [skill.path] : []), ...(rootNames.includes(name) ? [offer.root] : [])];
+      const path = folders.map((folder) => resolvePath(folder, rest)).find((one) => exists(origin, one));
+      return path === undefined ? whole : rooted(offer.root, path) + stop;
+    },
+  );
+}
+
+const PLUGIN_CACHE =
+  /(?<![\w./~-])(?:(?:~|\$HOME|\$\{HOME\})\/\.claude|\$\{CLAUDE_CONFIG_DIR:-(?:~|\$HOME)\/\.claude\})("?)\/plugins\/cache\/[\w.*-]+\/([\w.-]+)\/(?:\*|\d[\w.-]*)(?=[/\s"'`]|$)/g;
+
+/** Claude Code keeps a plugin in its cache by marketplace, name and version, and some plugins look for themselves there. */
+function withoutCachePaths(text: string, { rootNames }: PathOrigin): string {
+  return text.replace(PLUGIN_CACHE, (whole, quote: string, name: string) =>
+    rootNames.includes(name) ? PLUGIN_ROOT + quote : whole,
+  );
 }
 
 const FROM_SKILL_FOLDER = /\$(?:\{CLAUDE_SKILL_DIR\}|CLAUDE_SKILL_DIR\b)("?)((?:\/[\w@%+.-]+)*)/g;
@@ -120,7 +134,9 @@ export function outreachingScripts(files: readonly EntityFile[], origin: PathOri
 const RELATIVE =
   /(?<=\]\(|^\[[^\]\n]{1,200}\]: )(?![a-z]+:|[#/$~<])[^\s()#?]+|(?<![\w./}$)-])(?:\.\.\/)+[\w@+-][\w@+./-]*/gm;
 /** Outside a link, a path may be an example that happens to exist. These endings are what a text tells to read or run. */
-const TO_READ_OR_RUN = /\.(?:md|sh|py)$/;
+const TO_READ_OR_RUN = /\.(?:md|sh|py|[cm]?js)$/;
+/** In a code block, any other path may be part of a template. */
+const STARTS_USE = /(?:\b(?:sh|bash|source|python3?|node|run|cat|[Rr]ead) ["']?|\n[ \t]*)$/;
 
 /** `file` is the text's path in the source. A link that would lead nowhere once installed is named from the source's root. */
 export function withRootedLinks(text: string, file: string, origin: PathOrigin): string {
@@ -129,7 +145,9 @@ export function withRootedLinks(text: string, file: string, origin: PathOrigin):
     block.replace(RELATIVE, (written, at: number) => {
       const isLink = /(?:\]\(|\]: )$/.test(block.slice(Math.max(0, at - 3), at));
       const [way, stop] = withoutStop(written);
-      const isMeant = isCode ? !isLink && TO_READ_OR_RUN.test(way) : isLink || /\.\w{1,5}$/.test(way);
+      const isMeant = isCode
+        ? TO_READ_OR_RUN.test(way) && STARTS_USE.test(block.slice(Math.max(0, at - 40), at))
+        : isLink || /\.\w{1,5}$/.test(way);
       const moved = isMeant ? movedLink(way, file, origin) : undefined;
       return moved === undefined ? written : moved + (way.endsWith("/") ? "/" : "") + stop;
     });
@@ -142,7 +160,8 @@ function movedLink(way: string, file: string, origin: PathOrigin): string | unde
   const { offer, own, catalog, nameOf } = origin;
   const path = resolvePath(parentOf(file), way);
   if (!exists(origin, path) || isWithin(file, path)) return undefined;
-  if (!isSkillFolder(offer)) return `${SOURCE_ROOT}/${path}`;
+  const copy = isWorthACopy(path, origin) ? `${SOURCE_ROOT}/${path}` : undefined;
+  if (!isSkillFolder(offer)) return copy;
   const from = parentOf(below(file, offer.path));
   // A link may leave its skill and come back by the folder's name, which can change.
   if (isWithin(path, offer.path) && own.has(below(path, offer.path)))
@@ -150,9 +169,19 @@ function movedLink(way: string, file: string, origin: PathOrigin): string | unde
   // Installed skills lie side by side.
   const folder = [path, ...foldersAbove(path)].find((above) => skillsOf(catalog).has(above));
   const sibling = skillsOf(catalog).get(folder ?? "");
-  if (folder === undefined || !sibling) return `${SOURCE_ROOT}/${path}`;
+  if (folder === undefined || !sibling) return copy;
   if (sibling.path === offer.path) return undefined;
   return relativePath(joinPath("self", from), joinPath(nameOf(sibling), below(path, folder)));
+}
+
+const MAX_LINKED_FILES = 50;
+
+/** A link to a large folder shows the way round a repository, and one to its main instructions means the user's own. */
+function isWorthACopy(path: string, { files }: Contents): boolean {
+  const isBarred = path
+    .split("/")
+    .some((name) => isNeverCopied(name) || /^\.git|^(?:AGENTS|CLAUDE|GEMINI)\.md$/.test(name));
+  return !isBarred && files.list(path, () => false).files.length <= MAX_LINKED_FILES;
 }
 
 const COMMAND_WORD = /(?<=^[ \t]{0,20}(?:\$ )?|`|&& |\|\| |\| |; |\$\(|Bash\()[\w][\w.-]*(?=[\s`:;)]|$)/gm;

@@ -1,7 +1,7 @@
 import { splitAtFences } from "@palm/targets";
 
 /** What a place in a Markdown text is part of. `inline` is shell that the harness runs, and `shell` a fence of commands. */
-export type Markup = "prose" | "span" | "inline" | "shell" | "fence";
+type Markup = "prose" | "span" | "inline" | "shell" | "fence";
 
 /** A place in a text, with the rest of its line. */
 export interface TextPlace {

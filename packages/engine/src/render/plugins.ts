@@ -1,30 +1,88 @@
-import { isPlainName, label, type Note, warning } from "@palm/core/internal";
+import { filled, isPlainName, label, type Note, type Output, unique, warning } from "@palm/core/internal";
 import { hashValue } from "@palm/core/internal/hash";
 import {
   type Contents,
   findOffers,
   type Offer,
   otherPartNotes,
+  outputStylesOf,
   settingNotes,
   unsetSettings,
 } from "@palm/discover/internal";
-import type { LockEntry } from "@palm/lock";
+import { digestOfEntry, type LockEntry } from "@palm/lock";
+import { styleLocations } from "@palm/targets";
 import { hintOf } from "../hints";
+import { targetsOf } from "../scope/scope";
 import { parseSelector, picksMember } from "../selector";
+import { claimsOf, conditionOf } from "../workspace/claims";
 import { inputsOf, RENDERER_REVISION, type Wanted } from "../workspace/wanted";
+import { lockOutputs } from "./digests";
 import { isRefusal, type Job, offerFor, type Refusal, refusal } from "./job";
 import type { Built } from "./render-entry";
 
-/** A plugin's entry only lists its members, so that later commands know them without the source. */
+/** A plugin's entry lists its members, so that later commands know them without the source, and has its output styles. */
 export async function buildPlugin(job: Job, wanted: Wanted): Promise<Built | Refusal> {
   const { source, locked, isRendered } = job;
   const standing = locked.get(wanted.key);
-  if (standing && source.pin && !isRendered && standing.inputs === inputsOf(wanted, source.pin.commit))
+  if (
+    standing &&
+    source.pin &&
+    !isRendered &&
+    standing.inputs === inputsOf(wanted, source.pin.commit) &&
+    hasItsStyles(job, wanted, standing)
+  )
     return { wanted, entry: standing, notes: unknownMembers(wanted, standing) };
   const contents = await source.contents();
   const offer = offerFor(job, wanted, contents.catalog.offers);
   if (isRefusal(offer)) return offer;
-  return offer.problem ? refusal(wanted, offer.problem) : listMembers(job, wanted, offer, contents);
+  if (offer.problem) return refusal(wanted, offer.problem);
+  return withStyles(
+    job,
+    listMembers(job, wanted, offer, contents),
+    await outputStylesOf(offer, contents.files),
+  );
+}
+
+function hasItsStyles({ workspace: { scope, disk } }: Job, { entry }: Wanted, locked: LockEntry): boolean {
+  if (!locked.styles) return true;
+  const claims = claimsOf(scope, disk, locked);
+  const isOff = entry.enabled === false;
+  return isOff
+    ? claims.length === 0
+    : claims.length > 0 && claims.every((claim) => conditionOf(claim, disk) === "intact");
+}
+
+function withStyles(
+  { workspace: { site } }: Job,
+  built: Built,
+  { styles, notes }: Awaited<ReturnType<typeof outputStylesOf>>,
+): Built {
+  const {
+    entry: { only, enabled },
+    targets,
+  } = built.wanted;
+  const placed = (only ? [] : styles).flatMap(({ name, bytes }) =>
+    styleLocations(name, targetsOf(site, targets), site.name).map(({ path }) => ({ name, path, bytes })),
+  );
+  const outputs = (enabled === false ? [] : placed).map(
+    ({ path, bytes }): Output => ({ type: "file", path, bytes, executable: false }),
+  );
+  const entry = {
+    ...built.entry,
+    styles: filled(unique(placed.map(({ name }) => name))),
+    outputs: lockOutputs(outputs),
+  };
+  const isLost = styles.length > 0 && placed.length === 0 && !only;
+  const lost = isLost
+    ? [warning("left-out", "Its output styles are not installed, since none of its targets has those.")]
+    : [];
+  const own = [...notes, ...lost].map((note) => ({ ...note, entity: label(entry) }));
+  return {
+    ...built,
+    entry: { ...entry, digest: digestOfEntry(entry) },
+    outputs,
+    notes: [...built.notes, ...own],
+  };
 }
 
 function listMembers(

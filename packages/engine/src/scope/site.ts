@@ -7,6 +7,7 @@ import {
   locationsOf,
   type Machine,
   type RenderOptions,
+  styleLocations,
   switchesIn,
   type Target,
 } from "@palm/targets";
@@ -84,11 +85,12 @@ export function locationsFor(...args: Parameters<typeof allLocationsFor>): Locat
 /** The same, and the places of its companions and of what stands in for it. */
 export function allLocationsFor(
   { name: scope, adapters }: Pick<Site, "name" | "adapters">,
-  { name, at, alias, subfolders, ...entry }: Pick<LockEntry, "kind" | "name" | "at" | "alias" | "subfolders">,
+  entry: Pick<LockEntry, "kind" | "name" | "at" | "alias" | "subfolders" | "styles">,
   ids?: readonly string[],
 ): Location[] {
-  const kind = placedKind(entry);
+  const { name, at, alias, subfolders, styles = [] } = entry;
+  const [kind, targets] = [placedKind(entry), ids ? targetsOf({ adapters }, ids) : adapters];
   return kind
-    ? locationsOf({ kind, name, at, alias, subfolders }, ids ? targetsOf({ adapters }, ids) : adapters, scope)
-    : [];
+    ? locationsOf({ kind, name, at, alias, subfolders }, targets, scope)
+    : styles.flatMap((style) => styleLocations(style, targets, scope));
 }

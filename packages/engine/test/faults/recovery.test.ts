@@ -35,7 +35,7 @@ async function crashEachRecovery({ tree, restore, next, now }, expected, isWhole
 
 test.each([
   ["update", 16],
-  ["disable", 27],
+  ["disable", 29],
   ["adopt", 33],
 ])("undoing a crashed %s can itself crash at each of its %i operations", async (name, points) => {
   const stage = await recordRun(name);

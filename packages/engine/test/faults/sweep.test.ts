@@ -7,15 +7,15 @@ import { brokenFiles, crashingAt, createStage, faulty, missingScripts, namedScri
 
 /** How many file operations each command makes here. */
 const FAULT_POINTS = [
-  ["install", 30],
-  ["install -g", 29],
-  ["install --force", 32],
+  ["install", 32],
+  ["install -g", 31],
+  ["install --force", 34],
   ["update", 26],
-  ["remove", 26],
-  ["disable", 28],
-  ["enable", 28],
+  ["remove", 27],
+  ["disable", 29],
+  ["enable", 30],
   ["adopt", 34],
-  ["adopt of an edited script", 30],
+  ["adopt of an edited script", 31],
 ];
 
 test.each(FAULT_POINTS)(

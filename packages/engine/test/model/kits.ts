@@ -105,7 +105,7 @@ export function outputsOf(id, versions, targets) {
     return [...at("text", inFolders("SKILL.md")), ...at("notes", inFolders("docs/notes.md"))];
   }
   const places = targets.flatMap((target) => PLACES[kind][target]);
-  const asset = (path) => (places.length > 0 ? [`.palm/assets/acme__${source}/<n>/${path}`] : []);
+  const asset = (path) => (places.length > 0 ? [`.palm/assets/acme__${source}/${source}/${path}`] : []);
   return [
     ...at("text", places),
     ...at("entry", kind === "hook" ? [...places, ...asset("hooks/hooks.json")] : places),

@@ -7,7 +7,7 @@ export function submodulesIn(
   parent: string,
 ): Submodule[] {
   return decode(gitmodules)
-    .split(/^\s*\[submodule /m)
+    .split(/^[ \t]*\[submodule /m)
     .flatMap((section) => {
       const [path = "", url] = ["path", "url"].map((key) =>
         new RegExp(`^[ \\t]*${key}[ \\t]*=[ \\t]*"?([^"\\r\\n]*)`, "im").exec(section)?.[1]?.trim(),
@@ -22,6 +22,6 @@ export function submodulesIn(
 function absolute(url: string, parent: string): string {
   if (url.startsWith("./")) return `${parent.replace(/\/$/, "")}/${url.slice(2)}`;
   if (!url.startsWith("../")) return url;
-  const above = parent.replace(/[^/:]+\/?$/, "");
+  const above = parent.replace(/(?<![^/:])[^/:]+\/?$/, "");
   return url.startsWith("../../") ? absolute(url.slice(3), above) : above + url.slice(3);
 }

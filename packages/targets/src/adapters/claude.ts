@@ -64,6 +64,8 @@ export const claude: Target = {
     alias: SKILL_ALIAS,
   },
 
+  outputStyles: { project: ".claude/output-styles/<n>.md", global: "<claude>/output-styles/<n>.md" },
+
   agents: {
     places: { project: ".claude/agents/<n>.md", global: "<claude>/agents/<n>.md" },
     recognises: (_, data) => "disallowedTools" in data || "permissionMode" in data,

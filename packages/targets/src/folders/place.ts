@@ -19,7 +19,7 @@ import {
 import { splitAtBody } from "../imports/rules";
 import { splitAtFences } from "../markdown";
 import type { RenderSetting } from "../places";
-import type { SharedPlacements } from "../rendered";
+import type { Placement } from "../rendered";
 import { pluginPath, type Roots } from "../shell/roots";
 import {
   frontmatterCommand,
@@ -29,7 +29,7 @@ import {
   plainPath,
   shellPath,
 } from "./spellings";
-import { type EntityText, endsInQuotes, mapTexts, usageAt } from "./texts";
+import { type EntityText, endsInQuotes, mapTexts, namesDocument, usageAt } from "./texts";
 
 const VARIABLE =
   /(\$\{(?:PALM_(?:PLUGIN|SOURCE)_ROOT|CLAUDE_PLUGIN_DATA|CLAUDE_SKILL_DIR)\})(?=((?:"?\/[\w@%+./-]*)?))/g;
@@ -46,23 +46,26 @@ interface Destination extends EntityText {
   reachesRoot: boolean;
 }
 
-/** A skill, agent or rule whose texts name each folder in a way that works from where these placements put them. */
-export function withPlacedFolders(entity: Entity, shared: SharedPlacements, setting: RenderSetting): Entity {
+/** A skill, agent or rule whose texts name each folder in a way that works from `path`, for the harnesses that read it there. */
+export function withPlacedFolders<T extends Entity>(
+  entity: T,
+  { path, readers }: { path: string; readers: readonly Placement[] },
+  setting: RenderSetting,
+): T {
   const { scope, machine, files, data, root = "" } = setting;
-  const [{ path }] = shared;
   const roots: Roots = { scope, machine, files, data, plugin: root };
   const depthOf = (inScope: string): number => machine.realPath(inScope).split(/[/\\]/).length;
   return mapTexts(entity, (text, of) => {
     if (text.search(VARIABLE) === -1) return text;
     const skill =
       "files" in entity ? { folder: path, paths: entity.files.map((file) => file.path) } : undefined;
-    const expanding = shared.filter(({ target }) => skill && of.isMain && target.skills?.expandsFolder);
+    const expanding = readers.filter(({ target }) => skill && of.isMain && target.skills?.expandsFolder);
     return placed(text, {
       ...of,
       roots,
       skill,
       folder: parentOf(skill ? joinPath(path, of.path) : path),
-      expandedBy: expanding.length === 0 ? "none" : expanding.length === shared.length ? "all" : "some",
+      expandedBy: expanding.length === 0 ? "none" : expanding.length === readers.length ? "all" : "some",
       reachesRoot:
         scope === "project" &&
         expanding.length > 0 &&
@@ -113,8 +116,12 @@ function inBlock(block: string, isFenced: boolean, to: Destination): string {
     const isExpanded = expandedBy === "all" || (expandedBy === "some" && usage === "inline");
     if (variable === SOURCE_ROOT && !isRun) return linkPath(roots, to.folder, path);
     if (isExpanded && variable === SKILL_FOLDER) return variable;
-    if (isExpanded && reachesRoot) return pathFromSkill(path);
     const line = block.slice(block.lastIndexOf("\n", at) + 1, at);
+    // Every harness tells the model where a skill's folder is, and to read its documents from there.
+    const isReference =
+      !isRun && to.skill && to.isMain && !line.endsWith("@") && namesDocument(block.slice(at));
+    if (isReference && roots.scope === "project") return linkPath(roots, to.folder, path);
+    if (isExpanded && reachesRoot) return pathFromSkill(path);
     // `withFolderVariables` could not tell a plain path to the skill or to the project's root from the author's own.
     const isAmbiguous = !to.isMain && (variable === SKILL_FOLDER || path === "");
     const isForShell = (isRun && !/['@]$/.test(line)) || isAmbiguous;

@@ -37,8 +37,10 @@ export function mapTexts<T extends Entity>(entity: T, rewrite: (text: string, of
 /** Where a path stands in a text: in a command that the harness runs, in other code, in a link or in prose. */
 export type Usage = "inline" | "code" | "link" | "prose";
 
-/** A code span that is one document's path tells the model what to read. */
-const DOCUMENT = /^[^\s`]*\.(?:md|txt|json|ya?ml|toml|html)(?:#[\w-]*)?`/;
+/** Whether a text starts with the path of something to read. */
+export function namesDocument(text: string): boolean {
+  return /^[^\s`]*\.(?:md|txt|json|ya?ml|toml|html)(?![\w/-])/.test(text);
+}
 
 /** `block` is a fenced block or one line, and `at` the start of a path in it. */
 export function usageAt(block: string, at: number, isFenced: boolean): Usage {
@@ -52,7 +54,8 @@ export function usageAt(block: string, at: number, isFenced: boolean): Usage {
       : "prose";
   }
   if (lead.endsWith("!")) return "inline";
-  return before === "" && DOCUMENT.test(block.slice(at)) ? "prose" : "code";
+  const rest = block.slice(at);
+  return before === "" && /^\S*`/.test(rest) && namesDocument(rest) ? "prose" : "code";
 }
 
 /** Whether the start of a line leaves a double quote open. A code span and a `$(…)` each have quotes of their own. */

@@ -1,4 +1,13 @@
-import { type Handler, PLUGIN_ROOT, PROJECT_ROOT, shellWord, sortBy, unique } from "@palm/core/internal";
+import {
+  type Handler,
+  PLUGIN_ROOT,
+  PROJECT_ROOT,
+  partsOf,
+  shellWord,
+  sortBy,
+  textOf,
+  unique,
+} from "@palm/core/internal";
 import { inScope, withRoots } from "../shell/roots";
 import { scanShell } from "../shell/scan";
 import { shellValue } from "../shell/spellings";
@@ -31,11 +40,19 @@ function commandFor(handler: Handler, { bridge }: Route, { from, to, roots }: Ho
       /^[A-Za-z_]\w*$/.test(name),
     ),
   ];
-  const assignments = variables.map(([name, value]) => `${name}=${shellValue(value)}`).join(" ");
+  const assignments = variables.map(([name, value]) => `${name}=${literalValue(value)}`).join(" ");
   const readsOwnVariable = Object.keys(handler.env ?? {}).some((name) => command.includes(name));
   const isSimple = scanShell(command).isSimple && !readsOwnVariable && !command.includes("$(");
   const setUp = assignments && (isSimple ? `${assignments} ` : `export ${assignments}; `);
   return withRoots(`${changeFolder(handler.cwd)}${setUp}${command}`, roots);
+}
+
+/** Gemini CLI fills in `$NAME` when it loads its settings, even in single quotes, unless an empty pair splits it. */
+function literalValue(value: string): string {
+  const pieces = partsOf(value).map((part) =>
+    part.type === "text" ? shellWord(part.text).replace(/\$(?=[\w{])/g, "$$''") : shellValue(textOf(part)),
+  );
+  return pieces.join("") || "''";
 }
 
 /** Whether a command has syntax that is plainly bash's. */

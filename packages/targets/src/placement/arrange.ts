@@ -9,6 +9,7 @@ import {
   unique,
 } from "@palm/core/internal";
 import { companionOutputs } from "../companions";
+import { withPlacedFolders } from "../folders/place";
 import { escapeRuleText } from "../imports/rules";
 import { triggerFor } from "../instructions/activation";
 import { isClaudeFile, listingFor } from "../instructions/render";
@@ -106,7 +107,8 @@ function skillParts(rule: Instruction, targets: readonly Target[], setting: Rend
 }
 
 function textFile(rule: Instruction, path: string, isImported: boolean, setting: RenderSetting): Output {
-  const body = withPlainLinks(tidyBody(rule.body), path, setting);
+  const placed = withPlacedFolders(rule, { path, readers: [] }, setting);
+  const body = withPlainLinks(tidyBody(placed.body), path, setting);
   return fileOutput(path, sourceComment(setting) + (isImported ? escapeRuleText(body).text : body));
 }
 
