@@ -14,8 +14,8 @@ test("an earlier palm's plugin gets its runtime, and only the hook that gains fi
   const { programs } = (await project.ok("install", "--dry-run", "--json")).json();
   expect(programs.map(({ kind, name }) => `${kind}:${name}`)).toEqual(["hook:gate"]);
   const asked = await project.palm("install");
-  expect(asked.output).toContain("texts/stop.txt");
-  expect(asked.output).not.toContain("gate.mjs");
+  expect(asked.output).toMatch(/texts\/stop.txt +644/);
+  expect(asked.output).not.toMatch(/gate.mjs +644/);
 
   await project.ok("install", "--allow-exec", consentLines(asked).pins);
   await project.ok("check", "--strict", "--sources");

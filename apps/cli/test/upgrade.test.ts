@@ -13,8 +13,7 @@ function oldProject() {
   return world;
 }
 
-// Claude Code has its own /branch.
-const NEVER_ASKED = ["mcp:keyed", "skill:gate-branch"];
+const NEVER_ASKED = ["mcp:keyed", "skill:branch"];
 
 test("plain check passes with no source at hand, and warns about each entry that was rendered wrongly", async () => {
   const { project } = oldProject();

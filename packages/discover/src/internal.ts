@@ -5,7 +5,7 @@ export type { Catalog, Loaded, Offer } from "./offer";
 export { serverOffer } from "./read-offer";
 export { findNamesakes, findOffers } from "./references";
 export { otherPartNotes } from "./runtime/parts";
-export type { Contents } from "./runtime/plugin";
+export type { Offering } from "./runtime/plugin";
 export { type Setting, unsetSettings } from "./runtime/settings";
 export { outputStylesOf } from "./runtime/styles";
 export { type Choices, settingNotes, withRuntime } from "./runtime/supply";

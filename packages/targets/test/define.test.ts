@@ -52,7 +52,16 @@ test.each([
   [{ loads: [{ kind: "skill", project: ["../*.md"] }] }, /not a safe path/],
   [{ offLists: [{ files: ["<acme>/../off.json"] }] }, /not a safe path/],
   [{ mcp: [] }, /mcp/],
-  [{ agents: { ...builtIn("claude").agents, places: { project: "a/<n>.toml", global: [] } } }, /tomlPrompt/],
+  [
+    {
+      agents: {
+        ...builtIn("claude").agents,
+        alias: undefined,
+        places: { project: "a/<n>.toml", global: [] },
+      },
+    },
+    /tomlPrompt/,
+  ],
   [{ hooks: { ...builtIn("kiro").hooks, places: { project: "a/<n>.json", global: [] } } }, /wrapper/],
 ])("refuses a whole target that is not sound (%#)", (fault, message) => {
   expect(() => defineTarget({ ...ACME, ...fault })).toThrow(

@@ -17,10 +17,10 @@ import {
 } from "@palm/core/internal";
 import { splitAtFences } from "@palm/targets";
 import type { Catalog, Offer } from "../offer";
-import type { Contents } from "./plugin";
+import type { Offering } from "./plugin";
 
 /** Whose text it is, and what its paths can mean. */
-export interface PathOrigin extends Contents {
+export interface PathOrigin extends Offering {
   offer: Offer;
   /** The names by which its author may call the root's folder once that is installed. */
   rootNames: readonly string[];
@@ -42,7 +42,7 @@ function skillsOf(catalog: Catalog): Map<string, Offer> {
   });
 }
 
-const exists = ({ files }: Contents, path: string | undefined): path is string =>
+const exists = ({ files }: Offering, path: string | undefined): path is string =>
   path !== undefined && ["file", "folder"].includes(files.find(path).type);
 
 /** A sentence's full stop is no part of a path. */
@@ -177,7 +177,7 @@ function movedLink(way: string, file: string, origin: PathOrigin): string | unde
 const MAX_LINKED_FILES = 50;
 
 /** A link to a large folder shows the way round a repository, and one to its main instructions means the user's own. */
-function isWorthACopy(path: string, { files }: Contents): boolean {
+function isWorthACopy(path: string, { files }: Offering): boolean {
   const isBarred = path
     .split("/")
     .some((name) => isNeverCopied(name) || /^\.git|^(?:AGENTS|CLAUDE|GEMINI)\.md$/.test(name));

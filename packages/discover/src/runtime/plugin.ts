@@ -14,7 +14,7 @@ import { isConfig } from "@palm/targets";
 import type { Catalog, Offer } from "../offer";
 
 /** A source's files and what they offer. */
-export interface Contents {
+export interface Offering {
   files: SourceFiles;
   catalog: Catalog;
 }

@@ -17,7 +17,7 @@ import {
   variableName,
   warning,
 } from "@palm/core/internal";
-import { isConfig, mapHandlers, readAs, splitAtBody, type Target } from "@palm/targets";
+import { isConfig, isFolderKind, mapHandlers, readAs, splitAtBody, type Target } from "@palm/targets";
 import type { Loaded, Offer } from "../offer";
 import { aliasOf, defaultName, type Naming, withInstalledNames, withMatchedNames } from "./names";
 import { withEmptyVariants } from "./parts";
@@ -29,7 +29,7 @@ import {
   withRootedLinks,
   withRootedReach,
 } from "./paths";
-import { type Contents, commandsOf, pluginOf, scriptedNames } from "./plugin";
+import { commandsOf, type Offering, pluginOf, scriptedNames } from "./plugin";
 import {
   type GivenSettings,
   hookWithSettings,
@@ -72,7 +72,7 @@ const copies = new WeakMap<Choices, Map<string, EntityFile>>();
 export async function withRuntime(
   loaded: Loaded,
   offer: Offer,
-  contents: Contents,
+  contents: Offering,
   { choices, isUsersOwn }: { choices: Choices; isUsersOwn: boolean },
 ): Promise<Loaded & Membership> {
   const { catalog, files } = contents;
@@ -104,7 +104,7 @@ export async function withRuntime(
     entity,
     plugin:
       rootNames[0] && (isSafeName(rootNames[0]) ? rootNames[0] : portableName(rootNames[0]) || "plugin"),
-    name: defaultName(offer, catalog, scripted),
+    name: (isFolderKind(offer) && choices.renameOf(offer)) || defaultName(offer, catalog, scripted),
     alias: aliasOf(offer, catalog, scripted),
     isTailored: () => namesSiblings || settings.length > 0,
     copyOf(file) {

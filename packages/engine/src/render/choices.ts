@@ -2,8 +2,10 @@ import { cached, isPlugin, label, portableName } from "@palm/core/internal";
 import { hashValue } from "@palm/core/internal/hash";
 import { type Choices, findOffers, type Offer } from "@palm/discover/internal";
 import type { Entry, Source } from "@palm/manifest";
-import { KIND_TABLE, type Target } from "@palm/targets";
+import { isFolderKind, KIND_TABLE } from "@palm/targets";
 import { parseSelector } from "../selector";
+import { wantedKey } from "../workspace/wanted";
+import type { Job } from "./job";
 
 /** Every other name that a source's entries give, each with what it is for. */
 function renamesIn({ entries }: Source): Pick<Entry, "kind" | "name" | "as">[] {
@@ -18,12 +20,22 @@ function renamesIn({ entries }: Source): Pick<Entry, "kind" | "name" | "as">[] {
 
 const known = new WeakMap<Source, Choices>();
 
-/** The names and settings that `palm.yaml` gives a source's offers. */
-export function choicesFor(source: Source, offers: readonly Offer[], formats: readonly Target[]): Choices {
+/**
+ * The names and settings that `palm.yaml` gives a source's offers. A skill that it names by itself keeps the name that it
+ * is installed under, since people call it so.
+ */
+export function choicesFor({ workspace, locked }: Job, source: Source, offers: readonly Offer[]): Choices {
+  const formats = workspace.scope.adapters;
   return cached(known, source, () => {
     const offerOf = ({ kind, name }: Pick<Entry, "kind" | "name">): Offer | undefined =>
       findOffers(offers, kind, name)[0];
-    const renames = new Map(renamesIn(source).map((entry) => [offerOf(entry), chosenName(entry)]));
+    const kept = source.entries.filter(isFolderKind).flatMap((entry) => {
+      const { name, from } = locked.get(wantedKey(source.name, entry)) ?? {};
+      return name !== undefined && from === undefined ? { ...entry, as: name } : [];
+    });
+    const renames = new Map(
+      [...kept, ...renamesIn(source)].map((entry) => [offerOf(entry), chosenName(entry)]),
+    );
     const settings = new Map(
       source.entries.filter(isPlugin).map((entry) => [offerOf(entry), entry.settings]),
     );

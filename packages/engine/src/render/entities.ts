@@ -74,7 +74,7 @@ async function buildEntity(
     inRepo,
     author,
     allowTools: wanted.entry.allowTools,
-    choices: choicesFor(wanted.source, contents.catalog.offers, workspace.scope.adapters),
+    choices: choicesFor(job, wanted.source, contents.catalog.offers),
   });
   if (examined instanceof PalmError) return refusal(wanted, examined);
 

@@ -2,10 +2,10 @@ import { type Examined, type ExamineOptions, examine } from "@palm/consent";
 import { type EntityFile, type ErrorCode, PalmError, settled } from "@palm/core/internal";
 import {
   type Choices,
-  type Contents,
   type Loaded,
   licenceCopies,
   type Offer,
+  type Offering,
   withRuntime,
 } from "@palm/discover/internal";
 
@@ -26,7 +26,7 @@ export interface Member extends Examined {
 
 /** An offer that `loadOffers` has read, made safe to write and with what it runs; or why it is refused. */
 export async function examineOffer(
-  contents: Contents,
+  contents: Offering,
   [offer, loaded]: [Offer, Loaded | PalmError],
   { choices, ...options }: Pick<ExamineOptions, "inRepo" | "author" | "allowTools"> & { choices: Choices },
 ): Promise<Member | PalmError> {

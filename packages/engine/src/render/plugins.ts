@@ -1,9 +1,9 @@
 import { filled, isPlainName, label, type Note, type Output, unique, warning } from "@palm/core/internal";
 import { hashValue } from "@palm/core/internal/hash";
 import {
-  type Contents,
   findOffers,
   type Offer,
+  type Offering,
   otherPartNotes,
   outputStylesOf,
   settingNotes,
@@ -89,7 +89,7 @@ function listMembers(
   { source, locked, workspace }: Job,
   wanted: Wanted,
   offer: Offer,
-  { files, catalog: { offers } }: Contents,
+  { files, catalog: { offers } }: Offering,
 ): Built {
   // A member that the manifest also names keeps the spelling that it has there, so that the two are one entry.
   // So does one that the lock has without the letters of its script, since `exclude` and `rename` name it so.
