@@ -110,3 +110,26 @@ describe("the closure", () => {
     expect(copied).toEqual(["Makefile", "lib/a.js"]);
   });
 });
+
+describe("in a plugin, a script that finds out where it lies", () => {
+  const reading = (name) =>
+    `import path from "node:path";\nconst ${name} = path.dirname(import.meta.dirname);\nread(path.join(${name}, process.argv[2]), path.join(process.cwd(), ".github"));\n`;
+
+  test.each(["dir", "baseDir", "x"])(
+    "gets all of the plugin, less the usual exclusions, with %s for a variable",
+    async (name) => {
+      const files = {
+        ...onStop(`node ${ROOT}/lib/run.mjs texts/a.txt`),
+        "lib/run.mjs": reading(name),
+        "texts/a.txt": "",
+        "lib/run.d.mts": "",
+        "tests/run.mjs": "",
+        "logo.png": "",
+        ".github/ci.yml": "",
+      };
+      const { copied, program } = await examineHook(files, "", { isPlugin: true });
+      expect(copied).toEqual(["lib/run.mjs", "texts/a.txt"]);
+      expect(program.isWholePlugin).toBe(true);
+    },
+  );
+});

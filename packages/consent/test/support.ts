@@ -16,14 +16,14 @@ export const onStop = (command) => ({
  * Examines the `hooks.json` among these files of a git source, which lie in the plugin folder `root`.
  * `copied` has the paths of its closure within that folder, less the hook file itself.
  */
-export async function examineHook(files, root = "") {
+export async function examineHook(files, root = "", options = {}) {
   const source = Object.fromEntries(
     Object.entries(files).map(([path, file]) => [joinPath(root, path), file]),
   );
   const path = Object.keys(source).find((path) => path.endsWith("/hooks.json"));
   const [{ entity }] = read({ path, bytes: encode(source[path]) }, { kind: "hook" });
   const tree = await openFiles(memoryTree(source));
-  const examined = await examine(tree, { ...entity, root }, { root, author: "git" });
+  const examined = await examine(tree, { ...entity, root }, { root, author: "git", ...options });
   const closure = examined.program.files.filter((file) => file.path !== path);
   return {
     ...examined,

@@ -1,4 +1,4 @@
-import { firstExisting, isTestMaterial, isWithin, parentOf } from "@palm/core/internal";
+import { firstExisting, isNeverCopied, isTestMaterial, isWithin, parentOf } from "@palm/core/internal";
 import { locatesItself } from "./code";
 import { basesOf, type Script, type UsedPaths } from "./used-paths";
 
@@ -45,6 +45,8 @@ export function addFromLiterals(script: Script, used: UsedPaths): void {
       if (type === "module") used.unresolved.push(path);
       continue;
     }
+    // A bare `.github` or `.claude` is the project's, though the source has one too.
+    if (type === "word" && isNeverCopied(found) && !/-plugin$/.test(found)) continue;
     const isMeant = type !== "word" || (isLocated && !isTestMaterial(found, true));
     if (!isFolder || (isMeant && !isWithin(script.path, found))) used.paths.push(found);
   }

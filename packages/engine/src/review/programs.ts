@@ -122,8 +122,8 @@ function describe(
 }
 
 /**
- * What a program has beyond its trusted version, when it keeps every trusted file and gains others. Its commands may
- * differ only at the same commit, where the difference is palm's own.
+ * What a program has beyond its trusted version, when it keeps every trusted file and gains others. It may lose files,
+ * or differ in its commands, only at the same commit, where the difference is palm's own.
  */
 function additionsTo(
   trusted: LockEntry,
@@ -134,7 +134,9 @@ function additionsTo(
   // Under another root, the same commands would run other files.
   if (!before || (before.root !== exec.root && scriptsOf(trusted).length > 0)) return undefined;
   const kept = new Set([...exec.files, ...shipped.files].map(canonicalJson));
-  if (!before.files.every((file) => kept.has(canonicalJson(file)))) return undefined;
+  const paths = new Set(exec.files.map(({ path }) => path));
+  const isDropped = ({ path }: { path: string }): boolean => isSameCommit && !paths.has(path);
+  if (!before.files.every((file) => kept.has(canonicalJson(file)) || isDropped(file))) return undefined;
   if (!isSameCommit && !isSameJson(before.commands, exec.commands)) return undefined;
   const known = new Set(before.files.map(({ path }) => path));
   const files = exec.files.map(({ path }) => path).filter((path) => !known.has(path));
