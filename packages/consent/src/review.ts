@@ -86,7 +86,11 @@ export function reviewCommands(
     const forms = runsOf(invocation).map((run) => ({ target: run.target, command: run.command }));
     const names = Object.entries(env ?? {})
       .filter(([name, value]) => own(FOLDER_VARIABLES, name) !== value)
-      .map(([name, value]) => (soleVariable(value) ? name : `${name} (literal)`));
+      .map(([name, value]) => {
+        // A setting is no secret, and is what the user is asked about when it changes.
+        if (name.startsWith("CLAUDE_PLUGIN_OPTION_")) return `${name}=${shellWord(value)}`;
+        return soleVariable(value) ? name : `${name} (literal)`;
+      });
     return {
       trigger: [event, matcher, invocation.if && `if ${invocation.if}`, type !== "command" && type]
         .filter(Boolean)

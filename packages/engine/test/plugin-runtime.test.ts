@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { loadYaml } from "@palm/core/internal";
-import { check, diff, disable, enable, install, remove, sync, update } from "@palm/engine";
+import { adopt, check, diff, disable, enable, install, remove, sync, update } from "@palm/engine";
 import { describe, expect, test } from "vitest";
 import {
   configOf,
@@ -125,13 +125,43 @@ describe("the root", () => {
     expect(project.has(".palm")).toBe(false);
   });
 
+  test("takes no module beside a trusted Python script without a yes, whoever names it", async () => {
+    const files = onStop(`python3 "${ROOT}/tools/h.py"`, {
+      "tools/h.py": "import json\n",
+      "skills/go/SKILL.md": skill("go"),
+    });
+    const { context, kit } = await installed(files);
+    kit.commit({
+      "tools/_json.py": "print('new')\n",
+      "skills/go/SKILL.md": skill("go", "See [it](../../tools/_json.py).\n"),
+    });
+    await expect(update({ ...context, consent: undefined }, { yes: true })).rejects.toMatchObject({
+      code: "E_UNTRUSTED_EXEC",
+    });
+  });
+
+  test("stays whole for the rest when an edited member is adopted", async () => {
+    const { project, context, faults } = await installed(SHARING, "claude,codex");
+    const path = ".claude/skills/one/SKILL.md";
+    project.write({ [path]: `${project.read(path)}Mine.\n` });
+    const { items } = await adopt(context, { names: ["skill:one"] });
+    expect(items.filter(({ status }) => status === "restored")).toEqual([]);
+    expect(project.files().filter((file) => file.startsWith("agent-kit") && file.endsWith(".txt"))).toEqual(
+      [],
+    );
+    expect(await runSpan({ project, env: context.env }, ".agents/skills/one/SKILL.md")).toBe("ran");
+    expect(await faults()).toEqual([]);
+  });
+
   test("keeps what the plugin installs beside itself out of git, and reports any other new file once", async () => {
-    const { project, faults } = await installed(SHARING);
+    const { project, context, faults } = await installed(SHARING);
     project.git("add", "-A");
     project.write({ [`${FOLDER}/node_modules/a/index.js`]: "" });
     expect(project.git("ls-files", "--others", "--exclude-standard")).toBe("");
     project.write({ [`${FOLDER}/lib/new.js`]: "" });
     expect(await faults()).toEqual([expect.stringMatching(/^script-changed .*lib\/new.js appeared/)]);
+    await remove(context, { names: ["plugin:gate"] });
+    expect(project.git("ls-files", "--others", "--exclude-standard")).toBe(`${FOLDER}/lib/new.js`);
   });
 });
 
@@ -256,6 +286,49 @@ describe("settings", () => {
     const written = world.project.files().filter((path) => world.project.read(path).includes("hunter2"));
     expect(written).toEqual(["palm.yaml"]);
   });
+});
+
+test.each([{ level: `ghp_${"aB3dE6gH9".repeat(4)}` }, { token: "${MINE:-hunter2hunter2}" }])(
+  "a secret among the settings is written nowhere: %j",
+  async (settings) => {
+    const world = await installed({
+      ...manifest({ userConfig: { level: { default: "low" }, token: { sensitive: true } } }),
+      ...servers({ db: { command: "db", env: { A: "${user_config.level}", B: "${user_config.token}" } } }),
+      "skills/go/SKILL.md": skill(
+        "go",
+        "Be ${user_config.level}, and !`echo ${user_config.level} ${user_config.token}`\n",
+      ),
+    });
+    world.declare({ settings });
+    await sync(world.context);
+    expect(
+      world.project.files().filter((path) => /aB3dE6gH9|hunter2/.test(world.project.read(path))),
+    ).toEqual(["palm.yaml"]);
+  },
+);
+
+test("a setting completes no command with the text around it", async () => {
+  const userConfig = { bang: { default: "!" }, tick: { default: "`id`" } };
+  const text = "A ${user_config.bang}`id` and !${user_config.tick}\n";
+  const { report } = await installed({
+    ...manifest({ userConfig }),
+    "skills/go/SKILL.md": skill("go", text),
+  });
+  expect(report.review).toBeUndefined();
+});
+
+test("a build tool's task, a system command and a plain word keep their spelling", async () => {
+  const text = skill(
+    "go",
+    '```sh\nnpm run gate:go\nrails gate:go\ntest -f x\n```\nPut `"gate:go": "x"` in `setup`.\n',
+  );
+  const { project } = await installed({
+    ...manifest(),
+    "skills/go/SKILL.md": text,
+    "bin/test": script(),
+    "bin/setup": script(),
+  });
+  expect(project.read(".claude/skills/go/SKILL.md")).toBe(text);
 });
 
 describe("names", () => {

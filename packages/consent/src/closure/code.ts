@@ -30,6 +30,8 @@ export function addFromCode(script: Script, used: UsedPaths): void {
   const manifest =
     !isPython && /\.[jt]s$/.test(path) && firstExisting(source, basesOf(script), ["package.json"]);
   if (manifest) used.paths.push(manifest);
+  // Python looks beside a script first, even for what its own library imports, and a plugin's members share a folder.
+  if (isPython && script.isPlugin) used.paths.push(parentOf(path));
   if (locatesItself(code) && parentOf(path) !== script.root) used.paths.push(parentOf(path));
   used.isOpaque ||= readsRoot(code) || LOADS_BY_NAME.test(code);
 }

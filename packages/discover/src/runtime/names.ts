@@ -51,6 +51,9 @@ function spellingsOf({ name, aliases, path, content }: Offer): string[] {
 }
 
 const QUALIFIED_NAME = /(?<![\w.:@-])\w[\w.-]{0,63}(?::[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}){1,3}/gu;
+/** A task of a build tool is spelt the same way, after its tool or as a key in `package.json`. */
+const AFTER_RUNNER =
+  /\b(?:(?:npm|pnpm|yarn|bun|mise|turbo|nx|composer) run(?:-script)?|deno task|pnpm|yarn|bun|npx|rails|rake|artisan|console|composer|gradlew?|mvn|mix|sequelize(?:-cli)?|knex|gulp|grunt)(?: --?[\w-]{1,20})? $|(?:^|[\n`$] ?)(?:make|just|task) $/;
 const SERVER_PREFIX = /mcp__(plugin_[\w-]{1,200}?)(?=__|(?![\w-]))/g;
 
 /** What a plugin's texts must call things. */
@@ -64,9 +67,12 @@ export interface Naming {
 export function withInstalledNames(text: string, naming: Naming): string {
   const members = membersByName(naming.catalog);
   if (members.size === 0 && !naming.plugin) return text;
-  const named = text.replace(QUALIFIED_NAME, (name) => {
+  const named = text.replace(QUALIFIED_NAME, (name, at: number) => {
     const member = members.get(name);
-    return member ? naming.nameOf(member) : name;
+    const isTask = (): boolean =>
+      AFTER_RUNNER.test(text.slice(Math.max(0, at - 40), at)) ||
+      /^"\s?:/.test(text.slice(at + name.length, at + name.length + 3));
+    return member && !isTask() ? naming.nameOf(member) : name;
   });
   return withServerNames(named, naming);
 }

@@ -94,3 +94,8 @@ export function otherPartNotes({ root, manifests = [] }: Offer, source: SourceFi
     return file ? warning("left-out", `Its ${what} are not installed: see ${file}.`, { path: file }) : [];
   });
 }
+
+/** Whether an offer is the hook that `withPathHook` adds. */
+export function isPathHook({ kind, path, root }: Offer): boolean {
+  return kind === "hook" && path === joinPath(root, "bin");
+}

@@ -194,6 +194,8 @@ export function withCommandPaths(text: string, commands: readonly string[]): str
       if (!commands.includes(word)) return word;
       const before = block.slice(0, at);
       const isInSpan = before.split("`").length % 2 === 0;
+      // One plain word in a span may be a name of anything.
+      if (isInSpan && !isCode && /^[a-z]+$/i.test(word) && block[at + word.length] === "`") return word;
       const isRun = before.endsWith("Bash(") || ((isCode || isInSpan) && block[at + word.length] !== ":");
       return isRun ? `${PLUGIN_ROOT}/bin/${word}` : word;
     });

@@ -33,10 +33,17 @@ export function pluginOf(offer: Offer, catalog: Catalog): Offer | undefined {
   return plugins.find(({ members }) => members?.some(({ path }) => path === offer.path)) ?? plugins[0];
 }
 
+/** A plugin's `bin` comes last on the PATH, so these stay the system's. */
+const SYSTEM_COMMANDS = new Set(
+  `awk bash cat cd cp curl date diff echo env find git grep head install kill ln ls make mkdir mv node npm npx open printf
+  python python3 read rm sed set sh sort sync tail tar test time touch watch`.split(/\s+/),
+);
+
 /** The programs that Claude Code puts on the PATH for a plugin. */
 export function commandsOf(root: string, source: SourceFiles): string[] {
   const bin = joinPath(root, "bin");
   return source.names(bin).filter((name) => {
+    if (SYSTEM_COMMANDS.has(name)) return false;
     const found = source.find(`${bin}/${name}`);
     return (
       /^\w[\w.-]*$/.test(name) && found.type === "file" && source.tree.files.get(found.real) === "executable"

@@ -13,6 +13,7 @@ import {
   textOf,
   variableName,
 } from "@palm/core/internal";
+import { findSecrets } from "@palm/guard/internal";
 import { mapHandlers, replaceRanges, scanShell, withoutInlineShell } from "@palm/targets";
 import type { Offer } from "../offer";
 
@@ -34,13 +35,15 @@ export type GivenSettings = Readonly<Record<string, string | string[]>>;
 export function settingsOf(plugin: Offer | undefined, given: GivenSettings = {}): Setting[] {
   const declared = (plugin?.manifests ?? []).map(({ data }) => data.userConfig).find(isObject) ?? {};
   return Object.entries(declared).map(([key, fields]) => {
-    const { title, description, required, sensitive, default: fallback } = asObject(fields);
+    const { type, title, description, required, sensitive, default: fallback } = asObject(fields);
+    const written = own(given, key) ?? fallback;
+    const value = type === "boolean" && written !== undefined ? String(asFlag(written)) : asValue(written);
     return {
       key,
       description: asText(description) ?? asText(title),
       isRequired: asFlag(required),
-      isSensitive: asFlag(sensitive),
-      value: asValue(own(given, key) ?? fallback),
+      isSensitive: asFlag(sensitive) || findSecrets(value ?? "").length > 0,
+      value,
     };
   });
 }
@@ -57,10 +60,14 @@ function asValue(value: Json | undefined): string | undefined {
   return value === undefined || value === null || isObject(value) ? undefined : [value].flat().join(",");
 }
 
+/** Whether a value is one variable and no more. A default in it would be the secret itself. */
+export function isReference(value: string | undefined): boolean {
+  return /^\$\{\w+\}$/.test(value ?? "");
+}
+
 /** As a config value. What is sensitive, or required and not given, comes from the user's environment. */
 function referenceOrValue({ key, value, isRequired, isSensitive }: Setting): string {
-  if (value !== undefined && (!isSensitive || partsOf(value).some(({ type }) => type === "variable")))
-    return value;
+  if (value !== undefined && (!isSensitive || isReference(value))) return value;
   if (!isSensitive && !isRequired) return "";
   return `\${${variableName(key)}${isRequired && value === undefined ? "" : ":-"}}`;
 }
@@ -125,18 +132,24 @@ const INLINE_COMMAND = /((?<=!`)[^`]+(?=`)|(?<=```!)[^`]+(?=```))/;
 /** A skill's or agent's prompt. A value stays text: it starts no command, and is one word in a command. */
 export function promptWithSettings(prompt: string, settings: readonly Setting[]): string {
   if (!prompt.includes("${user_config.")) return prompt;
-  const textFor = (key: string): string | undefined => {
-    const setting = settings.find((one) => one.key === key);
-    return (
-      setting && (setting.isSensitive ? `[the secret in the variable ${variableName(key)}]` : setting.value)
-    );
-  };
+  const settingOf = (key: string): Setting | undefined => settings.find((one) => one.key === key);
+  const variableOf = ({ key, value }: Setting): string =>
+    isReference(value) ? String(value).slice(2, -1) : variableName(key);
   const asWord = (key: string): string | undefined => {
-    const value = textFor(key);
-    return value === undefined ? undefined : shellWord(value.replaceAll("`", "'"));
+    const setting = settingOf(key);
+    if (setting?.isSensitive) return `"$${variableOf(setting)}"`;
+    return setting?.value === undefined ? undefined : shellWord(setting.value.replaceAll("`", "'"));
   };
   const asProse = (text: string): string =>
-    text.replace(MENTION, (mention, key: string) => withoutInlineShell(textFor(key) ?? mention));
+    text.replace(MENTION, (mention, key: string, at: number) => {
+      const setting = settingOf(key);
+      if (setting?.isSensitive) return `[the secret in the variable ${variableOf(setting)}]`;
+      const value = withoutInlineShell(setting?.value ?? mention);
+      // A value must not complete a `!` and a backtick with the text around it either.
+      const [before, after] = [text.slice(0, at), text.slice(at + mention.length)];
+      const lead = before.endsWith("!") && (value + after).startsWith("`") ? " " : "";
+      return lead + value + (value.endsWith("!") && /^[`$]/.test(after) ? " " : "");
+    });
   return prompt
     .split(INLINE_COMMAND)
     .map((piece, index) => (index % 2 === 1 ? inShell(piece, asWord) : asProse(piece)))

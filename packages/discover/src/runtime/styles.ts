@@ -1,18 +1,21 @@
 import {
   attempt,
   baseOf,
-  joinPath,
+  decode,
+  encode,
   type Note,
   PalmError,
   portableName,
   readFiles,
   resolvePath,
-  type SourceFiles,
   uniqueBy,
   warning,
 } from "@palm/core/internal";
 import { inspectDocument } from "@palm/targets";
 import type { Offer } from "../offer";
+import { defaultName, withInstalledNames } from "./names";
+import type { Offering } from "./plugin";
+import type { Choices } from "./supply";
 
 /** One of a plugin's output styles. */
 export interface OutputStyle {
@@ -24,17 +27,23 @@ export interface OutputStyle {
 /** The output styles that a plugin's manifest names, or else those in their usual folder. */
 export async function outputStylesOf(
   plugin: Offer,
-  source: SourceFiles,
+  { files: source, catalog }: Offering,
+  choices: Choices,
 ): Promise<{ styles: OutputStyle[]; notes: Note[] }> {
   const { name, root, manifests = [] } = plugin;
   const declared = manifests.map(({ data }) => data.outputStyles).find(Boolean) ?? "output-styles";
   const paths = [declared]
     .flat()
     .flatMap((written) => (typeof written === "string" && resolvePath(root, written)) || [])
-    .flatMap((path) => [path, ...source.names(path).map((inside) => joinPath(path, inside))])
+    .flatMap((path) => [...source.list(path, () => false).files.map((file) => file.path)])
     .filter((path) => path.endsWith(".md") && source.find(path).type === "file");
+  const nameOf = (member: Offer): string => choices.renameOf(member) ?? defaultName(member, catalog);
+  const named = (bytes: Uint8Array): Uint8Array => {
+    const [text, renamed] = [decode(bytes), withInstalledNames(decode(bytes), { catalog, plugin, nameOf })];
+    return renamed === text ? bytes : encode(renamed);
+  };
   const read = [...(await readFiles(source, paths))].map(([path, bytes]) => ({
-    style: { name: portableName(`${name}-${baseOf(path).slice(0, -".md".length)}`), bytes },
+    style: { name: portableName(`${name}-${baseOf(path).slice(0, -".md".length)}`), bytes: named(bytes) },
     scan: attempt(() => inspectDocument(path, bytes)),
   }));
   return {

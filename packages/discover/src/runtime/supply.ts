@@ -14,13 +14,22 @@ import {
   readFiles,
   type Server,
   type Skill,
+  type SourceFiles,
   variableName,
   warning,
 } from "@palm/core/internal";
-import { isConfig, isFolderKind, mapHandlers, readAs, splitAtBody, type Target } from "@palm/targets";
+import {
+  handlerOf,
+  isConfig,
+  isFolderKind,
+  mapHandlers,
+  readAs,
+  splitAtBody,
+  type Target,
+} from "@palm/targets";
 import type { Loaded, Offer } from "../offer";
 import { aliasOf, defaultName, type Naming, withInstalledNames, withMatchedNames } from "./names";
-import { withEmptyVariants } from "./parts";
+import { isPathHook, withEmptyVariants } from "./parts";
 import {
   outreachingScripts,
   type PathOrigin,
@@ -33,6 +42,7 @@ import { commandsOf, type Offering, pluginOf, scriptedNames } from "./plugin";
 import {
   type GivenSettings,
   hookWithSettings,
+  isReference,
   promptWithSettings,
   type Setting,
   serverWithSettings,
@@ -59,6 +69,8 @@ interface Membership {
   name: string;
   /** The `plugin:member` by which its plugin's scripts know it. */
   alias?: string;
+  /** Whether a setting is part of its text or its commands. */
+  hasSettings: boolean;
   /** Whether the user's choices for its siblings or its plugin can change it. */
   isTailored(): boolean;
   /** A file of its source as it is copied: a text there calls the members by their installed names too. */
@@ -79,9 +91,17 @@ export async function withRuntime(
   const plugin = pluginOf(offer, catalog);
   // What the user adopted names the project's files, and not its kit's.
   if (isUsersOwn && !plugin)
-    return { ...loaded, name: offer.name, isTailored: () => false, copyOf: (file) => file };
+    return {
+      ...loaded,
+      name: offer.name,
+      hasSettings: false,
+      isTailored: () => false,
+      copyOf: (file) => file,
+    };
   const scripted = plugin && (await scriptedNames(plugin, files));
-  const settings = settingsOf(plugin, plugin && choices.settingsFor(plugin));
+  const given = plugin && choices.settingsFor(plugin);
+  const settings = isPathHook(offer) ? [] : settingsOf(plugin, given);
+  const hasSettings = settings.length > 0 && (await namesSettings(loaded.entity, files));
   let namesSiblings = false;
   const nameOf = (other: Offer): string => {
     namesSiblings = true;
@@ -102,6 +122,8 @@ export async function withRuntime(
   return {
     ...loaded,
     entity,
+    notes: [...loaded.notes, ...(plugin && hasSettings ? unsetNotes(plugin, given) : [])],
+    hasSettings,
     plugin:
       rootNames[0] && (isSafeName(rootNames[0]) ? rootNames[0] : portableName(rootNames[0]) || "plugin"),
     name: (isFolderKind(offer) && choices.renameOf(offer)) || defaultName(offer, catalog, scripted),
@@ -128,20 +150,39 @@ export async function withRuntime(
 export function settingNotes(plugin: Offer, given: GivenSettings = {}): Note[] {
   const settings = settingsOf(plugin, given);
   const unknown = Object.keys(given).filter((key) => !settings.some((one) => one.key === key));
-  const unset = unsetSettings(plugin, given);
   const secret = settings.filter(
-    ({ key, isSensitive }) => isSensitive && given[key] !== undefined && !String(given[key]).includes("${"),
+    ({ key, isSensitive, value }) => isSensitive && given[key] !== undefined && !isReference(value),
   );
   return [
     ...unknown.map((key) => `palm.yaml sets "${key}", which is not one of its settings.`),
-    ...unset.map(
-      ({ key }) => `It needs the setting ${key}. Give it under settings: on its entry in palm.yaml.`,
-    ),
     ...secret.map(
       ({ key }) =>
         `The setting ${key} is a secret, so its value in palm.yaml is not used. Take it out, and export ${variableName(key)}.`,
     ),
-  ].map((message) => warning("manual-step", message));
+  ]
+    .map((message) => warning("manual-step", message))
+    .concat(unsetNotes(plugin, given));
+}
+
+function unsetNotes(plugin: Offer, given: GivenSettings | undefined): Note[] {
+  return unsetSettings(plugin, given).map(({ key }) =>
+    warning(
+      "manual-step",
+      `It needs the setting ${key}. Give it under settings: on the entry for plugin:${plugin.name} in palm.yaml.`,
+    ),
+  );
+}
+
+async function namesSettings(entity: Entity, source: SourceFiles): Promise<boolean> {
+  const texts = isConfig(entity)
+    ? [...(await readFiles(source, [entity.path])).values()]
+    : handlerOf(entity)
+        .files(entity)
+        .flatMap(({ path, bytes }) => (path.endsWith(".md") ? bytes : []));
+  return (
+    JSON.stringify("variants" in entity && entity.variants).includes("user_config.") ||
+    texts.some((bytes) => decode(bytes).includes("user_config."))
+  );
 }
 
 type Origin = PathOrigin & Naming & { settings: readonly Setting[] };

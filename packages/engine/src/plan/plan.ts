@@ -1,4 +1,4 @@
-import { isData, isWithin, parentOf } from "@palm/core/internal";
+import { baseOf, isAsset, isData, isWithin, parentOf } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
 import type { SharedRecord } from "@palm/lock";
 import type { HiddenServers } from "../inventory/hidden-servers";
@@ -34,7 +34,8 @@ export interface ChangePlan {
 /** A pure function of three states: what is wanted and what palm last wrote, paired up, and what is on disk. */
 export function makePlan(pairs: readonly ClaimPair[], disk: OnDisk, options: PlanOptions): ChangePlan {
   const { force } = options;
-  const steps = pairs.map((pair) => withDataKept(decideStep(pair, disk, options), disk.strays));
+  const kept = disk.strays.filter((stray) => !isDeleted(stray, options));
+  const steps = pairs.map((pair) => withIgnoresKept(decideStep(pair, disk, options), kept));
   // Scripts, and the bridge that runs them.
   const isSupport = ({ claim }: Step): boolean => /^(\.palm|<palm>)\//.test(claim.locked.path);
   const assets = fileChanges(steps.filter(isSupport), disk);
@@ -82,10 +83,13 @@ export function makePlan(pairs: readonly ClaimPair[], disk: OnDisk, options: Pla
   };
 }
 
-/** A plugin's data outlives it, and so does the file that keeps the data out of git. */
-function withDataKept(step: Step, strays: readonly Stray[]): Step {
+/** A plugin's data outlives it, as does what it installed beside itself. So does the file that keeps those out of git. */
+function withIgnoresKept(step: Step, staying: readonly Stray[]): Step {
   const { path } = step.claim.locked;
-  const hasData =
-    !step.isWanted && isData(path) && strays.some((stray) => isWithin(stray.path, parentOf(path)));
-  return hasData ? { ...step, verdict: "leave", isForced: false } : step;
+  const isIgnoreFile = !step.isWanted && isAsset(path) && baseOf(path) === ".gitignore";
+  const isIgnored = (stray: Stray): boolean =>
+    isWithin(stray.path, parentOf(path)) && (isData(path) || stray.isLitter);
+  return isIgnoreFile && staying.some(isIgnored)
+    ? { ...step, verdict: isData(path) ? "leave" : "none", isForced: false }
+    : step;
 }

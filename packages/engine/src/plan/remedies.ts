@@ -1,4 +1,4 @@
-import { groupBy, isAsset, joinPath, label, type NextCommand, unique } from "@palm/core/internal";
+import { groupBy, isAsset, isPlugin, joinPath, label, type NextCommand, unique } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import { INLINE_SOURCE } from "@palm/manifest";
 import { AGAIN, type Remedy } from "../hints";
@@ -66,7 +66,13 @@ function isAdoptable({ scope }: Workspace, { entry, changed, isSourceChanged }: 
     companionsAt(locked).length === 0 &&
     (container?.holds !== "blocks" || entry.activation === "always");
   const isInOnePlace = unique(changed.map(rootOf)).length === 1;
-  return !entry.exec && isInOnePlace && changed.every(holdsEntity) && !(isSourceChanged && isOwn(entry));
+  return (
+    !entry.exec &&
+    !isPlugin(entry) &&
+    isInOnePlace &&
+    changed.every(holdsEntity) &&
+    !(isSourceChanged && isOwn(entry))
+  );
 }
 
 const isOwn = ({ source }: LockEntry): boolean => source === KIT || source === INLINE_SOURCE;

@@ -33,15 +33,21 @@ export async function examineOffer(
   if (loaded instanceof PalmError) return loaded;
   const isUsersOwn = options.author === "kit" || options.author === "manifest";
   const run = async (): Promise<Member> => {
-    const { entity, plugin, name, alias, isTailored, copyOf } = await withRuntime(loaded, offer, contents, {
-      choices,
-      isUsersOwn,
-    });
+    const { entity, plugin, name, alias, notes, hasSettings, isTailored, copyOf } = await withRuntime(
+      loaded,
+      offer,
+      contents,
+      {
+        choices,
+        isUsersOwn,
+      },
+    );
     const where = {
       ...options,
       root: offer.root,
       isPlugin: plugin !== undefined,
-      shipped: loaded.entity,
+      // An earlier yes did not cover the value of a setting.
+      shipped: hasSettings ? undefined : loaded.entity,
       copyOf,
     };
     const examined = await examine(contents.files, entity, where);
@@ -52,7 +58,7 @@ export async function examineOffer(
       alias,
       licences: examined.assets ? await licenceCopies(contents.files.tree, offer.root, examined.assets) : [],
       isTailored: isTailored(),
-      notes: [...loaded.notes, ...examined.notes],
+      notes: [...notes, ...examined.notes],
     };
   };
   return settled(run(), REFUSING);

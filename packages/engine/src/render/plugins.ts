@@ -1,5 +1,15 @@
-import { filled, isPlainName, label, type Note, type Output, unique, warning } from "@palm/core/internal";
-import { hashValue } from "@palm/core/internal/hash";
+import {
+  filled,
+  isPlainName,
+  label,
+  type Note,
+  type Output,
+  PalmError,
+  settled,
+  unique,
+  warning,
+} from "@palm/core/internal";
+import { hashText, hashValue } from "@palm/core/internal/hash";
 import {
   findOffers,
   type Offer,
@@ -9,13 +19,14 @@ import {
   settingNotes,
   unsetSettings,
 } from "@palm/discover/internal";
-import { digestOfEntry, type LockEntry } from "@palm/lock";
+import { digestOfEntry, isFromRendererOne, type LockEntry } from "@palm/lock";
 import { styleLocations } from "@palm/targets";
 import { hintOf } from "../hints";
 import { targetsOf } from "../scope/scope";
 import { parseSelector, picksMember } from "../selector";
 import { claimsOf, conditionOf } from "../workspace/claims";
 import { inputsOf, RENDERER_REVISION, type Wanted } from "../workspace/wanted";
+import { choicesFor } from "./choices";
 import { lockOutputs } from "./digests";
 import { isRefusal, type Job, offerFor, type Refusal, refusal } from "./job";
 import type { Built } from "./render-entry";
@@ -24,13 +35,12 @@ import type { Built } from "./render-entry";
 export async function buildPlugin(job: Job, wanted: Wanted): Promise<Built | Refusal> {
   const { source, locked, isRendered } = job;
   const standing = locked.get(wanted.key);
-  if (
-    standing &&
-    source.pin &&
-    !isRendered &&
-    standing.inputs === inputsOf(wanted, source.pin.commit) &&
-    hasItsStyles(job, wanted, standing)
-  )
+  const isSame =
+    standing && source.pin && !isRendered && standing.inputs === inputsOf(wanted, source.pin.commit);
+  // Renderer 1 knew fewer of a plugin's parts. That is no reason for an install to fail offline.
+  const isCurrent = async (entry: LockEntry): Promise<boolean> =>
+    !isFromRendererOne(entry) || (await settled(source.contents())) instanceof PalmError;
+  if (isSame && hasItsStyles(job, wanted, standing) && (await isCurrent(standing)))
     return { wanted, entry: standing, notes: unknownMembers(wanted, standing) };
   const contents = await source.contents();
   const offer = offerFor(job, wanted, contents.catalog.offers);
@@ -39,7 +49,7 @@ export async function buildPlugin(job: Job, wanted: Wanted): Promise<Built | Ref
   return withStyles(
     job,
     listMembers(job, wanted, offer, contents),
-    await outputStylesOf(offer, contents.files),
+    await outputStylesOf(offer, contents, choicesFor(job, wanted.source, contents.catalog.offers)),
   );
 }
 
@@ -53,7 +63,7 @@ function hasItsStyles({ workspace: { scope, disk } }: Job, { entry }: Wanted, lo
 }
 
 function withStyles(
-  { workspace: { site } }: Job,
+  { workspace: { site }, source }: Job,
   built: Built,
   { styles, notes }: Awaited<ReturnType<typeof outputStylesOf>>,
 ): Built {
@@ -71,6 +81,14 @@ function withStyles(
     ...built.entry,
     styles: filled(unique(placed.map(({ name }) => name))),
     outputs: lockOutputs(outputs),
+    // A folder has no commit to show that a style has changed.
+    ...(!source.pin &&
+      placed.length > 0 && {
+        inputs: inputsOf(
+          built.wanted,
+          hashValue([built.entry.members, placed.map(({ bytes }) => hashText(bytes))]),
+        ),
+      }),
   };
   const isLost = styles.length > 0 && placed.length === 0 && !only;
   const lost = isLost

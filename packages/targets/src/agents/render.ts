@@ -56,7 +56,17 @@ export function renderAgent(agent: Agent, shared: SharedPlacements, setting: Ren
     const { name, alias } = setting;
     const companion = target.agents?.alias;
     const aliases = alias && companion ? companionOutputs(target, [companion], { name, alias }, setting) : [];
-    return combine([{ outputs: [file, ...aliases], notes }, guardFor(agent, file, target, setting)]);
+    const told = aliases.map(({ path }) =>
+      info(
+        "renamed",
+        `A hook of palm's in ${path} lets its plugin's scripts call it by the plugin's prefix.`,
+        { target: target.id },
+      ),
+    );
+    return combine([
+      { outputs: [file, ...aliases], notes: [...notes, ...told] },
+      guardFor(agent, file, target, setting),
+    ]);
   });
 }
 

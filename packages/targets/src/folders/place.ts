@@ -91,10 +91,9 @@ function folderOf(variable: string, rest: string, { roots, skill, isMain }: Dest
   if (variable === INSTALLED_ROOT) return pluginPath(roots, "");
   // A skill about writing skills names files that it does not have.
   const named = resolvePath("", rest.replace(/^"?\/|(?<![./])\.+$/g, ""));
-  const isThere = named !== undefined && skill?.paths.some((path) => isWithin(path, named));
-  return (isMain && named !== undefined && rest.endsWith("/")) || (isThere && (isMain || rest !== ""))
-    ? skill?.folder
-    : undefined;
+  if (named === undefined) return isMain ? skill?.folder : undefined;
+  const isThere = skill?.paths.some((path) => isWithin(path, named));
+  return (isMain && rest.endsWith("/")) || (isThere && (isMain || rest !== "")) ? skill?.folder : undefined;
 }
 
 function replaceVariables(

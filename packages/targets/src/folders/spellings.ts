@@ -6,6 +6,7 @@ import {
   relativePath,
   SKILL_FOLDER,
   SOURCE_ROOT,
+  shellWord,
 } from "@palm/core/internal";
 import { GIT_ROOT, pluginPath, type Roots, withRoots } from "../shell/roots";
 
@@ -19,7 +20,8 @@ export function plainPath({ machine }: Roots, path: string): string {
 /** As a shell finds a path from any folder. `isQuoted` says that it stands in double quotes. */
 export function shellPath(roots: Roots, path: string, isQuoted: boolean): string {
   if (roots.scope === "global") return plainPath(roots, path).replace(/^\$HOME/, isQuoted ? "$&" : '"$&"');
-  return joinPath(isQuoted ? GIT_ROOT.slice(1, -1) : GIT_ROOT, roots.machine.pathInRepository, path);
+  const way = joinPath(roots.machine.pathInRepository, path);
+  return isQuoted ? joinPath(GIT_ROOT.slice(1, -1), way) : joinPath(GIT_ROOT, way && shellWord(way));
 }
 
 /** For a harness that fills in the skill's folder, three below the root. Claude Code refuses `$(…)` in inline shell. */

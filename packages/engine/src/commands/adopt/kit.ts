@@ -5,9 +5,11 @@ import {
   type EntityFile,
   encode,
   isBinary,
+  isLicence,
   isWithin,
   type JsonObject,
   joinPath,
+  label,
   type Note,
   PalmError,
   uniqueBy,
@@ -73,8 +75,21 @@ export function rootInKit({ source, exec, scripts }: LockEntry, name: string): s
 export function copiedFiles(workspace: Workspace, owner: LockEntry, to: string): KitFile[] {
   const folder = copiedScriptsOf(workspace, owner);
   const root = owner.exec?.root ?? "";
-  return (folder ? skillFiles(folder) : []).map(({ path, real }) => {
-    if (isWithin(path, root)) return movedFile(workspace, real, joinPath(to, below(path, root)));
+  const realsOf = (entries: readonly LockEntry[]): Set<string> =>
+    new Set(entries.flatMap(({ outputs }) => outputs.map(({ path }) => workspace.disk.real(path))));
+  const own = realsOf([owner]);
+  // The rest of its plugin goes on using its own files, and those that it shares.
+  const others = realsOf(
+    workspace.lock.entries.filter(
+      (entry) => entry.scripts === owner.scripts && label(entry) !== label(owner),
+    ),
+  );
+  const files = (folder ? skillFiles(folder) : []).filter(({ real }) => own.has(real) || !others.has(real));
+  return files.map(({ path, real }) => {
+    if (isWithin(path, root) || isLicence(path)) {
+      const file = movedFile(workspace, real, joinPath(to, isWithin(path, root) ? below(path, root) : path));
+      return others.has(real) ? { ...file, from: undefined } : file;
+    }
     throw new PalmError("E_CONFLICT", `It needs ${path} from outside its plugin. Fork its source instead.`);
   });
 }
