@@ -251,7 +251,7 @@ describe("what a skill refers to", () => {
     const citing = project.files().filter((path) => / first\./.test(project.read(path)));
     expect(citing).toHaveLength(8);
     for (const path of citing) {
-      const cited = /Read (\S+) first/.exec(project.read(path))[1];
+      const cited = /Read (\S+) first/.exec(project.read(path))[1].replace("${CLAUDE_SKILL_DIR}/", "");
       const places = [cited, join(dirname(path), cited)].filter(project.has);
       expect(places.map(project.read), `${path} cites ${cited}`).toEqual(["The guide.\n"]);
     }

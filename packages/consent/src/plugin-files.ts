@@ -19,7 +19,7 @@ const MENTION = new RegExp(
   String.raw`\$(?:\{(?:${NAMES})(?::-[^{}]{0,40})?\}|(?:${NAMES})\b)(?=("?/[\w@%+./-]*)?([$<{*[])?)`,
   "g",
 );
-const LINK = /\$\{PALM_SOURCE_ROOT\}\/([^\s()#?`"'<>]*[^\s()#?`"'<>.,;:*])/g;
+const LINK = /\$\{PALM_SOURCE_ROOT\}"?\/([^\s()#?`"'<>]*[^\s()#?`"'<>.,;:*])/g;
 const USES_FOLDER = /(?:\bcd |--cwd |--directory |--project |--prefix |-C |\w=)"?$/;
 
 /** The path that a mention names: undefined if the source lacks it, and the root if there is no telling. */

@@ -115,7 +115,12 @@ function readCollectedServers(
   if (!WRAPPERS.some((key) => isObject(config?.[key]))) return [];
   return readAs(fileIn(contents, file), { shape, formats, root, config })
     .filter(({ problem }) => !problem)
-    .map((reading) => ({ ...serverOffer(reading as Reading<Server>), isUnlisted: isSecondary }));
+    .map((reading) => serverOffer(reading as Reading<Server>))
+    .map((offer, _, all) => {
+      // A collection's README calls a server by its file.
+      const byFile = all.length === 1 ? [baseOf(file).replace(/\.\w+$/, "")] : [];
+      return { ...offer, aliases: [...offer.aliases, ...byFile], isUnlisted: isSecondary };
+    });
 }
 
 export function serverOffer(reading: Reading<Server>): Offer {

@@ -418,3 +418,79 @@ test("output styles are installed and switched with their plugin, and other part
   await remove(context, { names: ["plugin:gate"] });
   expect(project.has(path)).toBe(false);
 });
+
+test("the skills inside a root skill find its files, and each other's, at the path where it would be cloned", async () => {
+  const hook =
+    "hooks:\n  PreToolUse:\n    - hooks: [{ type: command, command: sh $HOME/.claude/skills/stack/care/no.sh }]";
+  const world = embed(
+    {
+      "SKILL.md": skill("stack"),
+      "bin/x.sh": script("echo ran"),
+      "care/SKILL.md": skill("care").replace("\n---", `\n${hook}\n---`),
+      "care/no.sh": script("echo no"),
+      "ship/SKILL.md": skill(
+        "ship",
+        "Run `sh ~/.claude/skills/stack/bin/x.sh; sh .claude/skills/care/no.sh`.\n",
+      ),
+    },
+    "claude,codex",
+  );
+  await install(
+    { ...world.context, consent: async () => true },
+    { source: "acme/kit", names: ["care", "ship"] },
+  );
+  expect(await runSpan(world, ".agents/skills/ship/SKILL.md")).toBe("ran\nno");
+  expect(world.project.read(".claude/skills/care/SKILL.md")).toContain(
+    ".palm/assets/acme__kit/stack/care/no.sh",
+  );
+});
+
+test("a skill that is in no plugin reaches a sibling's file by its install path", async () => {
+  const world = embed(
+    {
+      "a/SKILL.md": skill("a", "Run `cat .claude/skills/b/f.md`.\n"),
+      "b/SKILL.md": skill("b"),
+      "b/f.md": "found\n",
+    },
+    "codex",
+  );
+  await install(world.context, { source: "acme/kit", names: ["a"] });
+  expect(await runSpan(world, ".agents/skills/a/SKILL.md")).toBe("found");
+});
+
+test("a collection's hook finds the script beside it", async () => {
+  const world = embed({
+    "components/hooks/git/stop.json": json({ hooks: { Stop: [group("sh .claude/hooks/stop.sh")] } }),
+    "components/hooks/git/stop.sh": script("echo ran"),
+  });
+  await install(
+    { ...world.context, consent: async () => true },
+    { source: "acme/kit", names: ["hook:stop"] },
+  );
+  expect(await fireAll(world, "claude")).toEqual(["ran"]);
+});
+
+test("a collection's server is found by its file's name", async () => {
+  const { context, project } = embed({
+    "components/mcps/git/hub-integration.json": json({
+      mcpServers: { hub: { url: "https://hub.example/mcp" } },
+    }),
+  });
+  await install(context, { source: "acme/kit", names: ["hub-integration"] });
+  expect(Object.keys(configOf(project, ".mcp.json").mcpServers)).toEqual(["hub"]);
+});
+
+test("a plugin has the servers beside an empty mcpServers, and no collection of rules", async () => {
+  const { report } = await installed({
+    ...manifest({ mcpServers: {} }),
+    ...servers({ db: { command: "db" } }),
+    "rules/go/style.md": "Use gofmt.\n",
+  });
+  expect(report.items.map(({ kind }) => kind)).toEqual(["mcp", "plugin"]);
+});
+
+test("a pattern or a call with an at sign in code stays as it is", async () => {
+  const text = skill("go", '```\nRegex(".+@.+\\\\..+")\n@Environment(\\.locale) var locale\n```\n');
+  const { project } = await installed({ ...manifest(), "skills/go/SKILL.md": text });
+  expect(project.read(".claude/skills/go/SKILL.md")).toBe(text);
+});

@@ -34,7 +34,7 @@ function mainFamily(newestFirst: readonly VersionTag[]): string | undefined {
   if (!lastPlain) return families.length === 1 ? families[0]?.[0].family : undefined;
   const successors = families.filter((releases) => {
     const { version } = releases.at(-1) ?? releases[0];
-    return version.compare(lastPlain.version) > 0 && !FIRST_VERSION.test(version.version);
+    return version.compare(lastPlain.version) >= 0 && !FIRST_VERSION.test(version.version);
   });
   return successors.sort((a, b) => b.length - a.length)[0]?.[0].family;
 }

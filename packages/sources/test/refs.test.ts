@@ -60,6 +60,10 @@ test.each([
   expect(splitRefAndRoot(REFS, path)).toEqual({ ref, root });
 });
 
+test("a package's tags take over from plain ones that end at their first version", () => {
+  expect(resolveRef(refsOf(["v2.4.0", "kit-v2.4.0", "kit-v3.1.0"]), "*").tag).toBe("kit-v3.1.0");
+});
+
 test("a range from before the tags took a package's name still leads to its tag", () => {
   expect(resolveRef(refsOf(["v0.20.0", "kit@0.21.0"]), "^0.20").tag).toBe("v0.20.0");
 });

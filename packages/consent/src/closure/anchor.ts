@@ -6,6 +6,7 @@ import {
   type Handler,
   type Hook,
   isWithin,
+  joinPath,
   mapValues,
   own,
   PLUGIN_ROOT,
@@ -169,6 +170,8 @@ function findUnrooted(value: string, origin: CommandOrigin): string | undefined 
       ? []
       : [root, parentOf(definition)].map((base) => resolvePath(base, path))),
     /^\.\w/.test(plain) ? resolvePath(root, plain.slice(plain.indexOf("/") + 1)) : undefined,
+    // A collection keeps a hook's script beside it, for the user to copy into the harness's folder.
+    /^\.\w+\/(?:hooks|scripts)\//.test(plain) ? joinPath(parentOf(definition), baseOf(plain)) : undefined,
   ];
   return candidates.find(
     (file) => file !== undefined && baseOf(file) !== "" && source.find(file).type === "file",

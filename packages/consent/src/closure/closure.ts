@@ -9,6 +9,7 @@ import {
   isWithin,
   type ListedFile,
   type PalmError,
+  parentOf,
   type SourceFiles,
   safeFiles,
   sortBy,
@@ -38,8 +39,8 @@ const NEVER =
 const ONLY_WHEN_READ = /^(?:SKILL\.md|plugin\.json|marketplace\.json|gemini-extension\.json)$/;
 /** A README's pictures are most of a plugin's bytes. */
 const MEDIA = /\.(?:gif|mp4|mov|webm|png|jpe?g|webp)$/i;
-/** Only compilers and debuggers read these, and a server's definition may hold a secret that its install takes out. */
-const NOT_FOR_RUNNING = /\.d\.[cm]?ts$|\.(?:[cm]?[jt]s|css)\.map$|(?:^|\/)\.?mcp\.json$/;
+/** Only compilers, test runners and debuggers read these, and a server's definition may hold a secret that its install takes out. */
+const NOT_FOR_RUNNING = /\.d\.[cm]?ts$|\.(?:[cm]?[jt]s|css)\.map$|_test\.(?:go|py)$|(?:^|\/)\.?mcp\.json$/;
 
 export function isNeverInClosure(path: string): boolean {
   return path.split("/").some((name) => NEVER.test(name));
@@ -110,9 +111,14 @@ export async function followClosure(
     refused: whole?.refused,
     // Among all of a plugin's scripts, most are not the program's, so only a named one's missing files count.
     unresolved: uniqueBy(closure.unresolved, ({ path }) => path).filter(
-      ({ path, by }) => !closure.isWholePlugin || (start.paths.includes(by) && !isNeverInClosure(path)),
+      ({ path, by }) => !closure.isWholePlugin || (start.paths.includes(by) && !isProjects(path)),
     ),
   };
+}
+
+/** A script that names a `CLAUDE.md` or a `.gitignore` with no folder means the project's, though the plugin has one too. */
+function isProjects(path: string): boolean {
+  return parentOf(path) === "" && isNeverInClosure(path);
 }
 
 /** All of a plugin, less the usual exclusions. A picture, a skill or a manifest comes if a script has its name. */

@@ -1,4 +1,14 @@
-import { cached, groupBy, isWithin, joinPath, PalmError, parentOf, unique } from "@palm/core/internal";
+import {
+  below,
+  cached,
+  groupBy,
+  isObject,
+  isWithin,
+  joinPath,
+  PalmError,
+  parentOf,
+  unique,
+} from "@palm/core/internal";
 import { kindOf, type Shape } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "../offer";
 import type { Declared } from "./declared";
@@ -78,14 +88,26 @@ export function withBrokenManifests(plugins: readonly Offer[], broken: readonly 
 function memberFiles({ plugin, byManifest }: Declared, conventional: readonly Candidate[]): Candidate[] {
   const deciding = byManifest.slice(0, plugin.manifests[0]?.isMarketplaceEntry ? 2 : 1);
   const listed = new Map([...deciding].reverse().flatMap((declared) => [...declared]));
+  const loadsRules = plugin.manifests.some(({ format }) => format === "cursor");
   // A hook file that a manifest names comes on top of the usual one, and a folder that is not there declares nothing.
   const replaces = (shape: Shape): boolean =>
-    listed.has(shape) && shape !== "hook" && (shape === "mcp" || listed.get(shape)?.length !== 0);
+    listed.has(shape) &&
+    shape !== "hook" &&
+    (shape === "mcp" ? !hasNoServers(plugin) : listed.get(shape)?.length !== 0);
+  // Only Cursor loads a plugin's rules. For the others, rules in category folders are a collection to pick from.
+  const isInCollection = ({ shape, file, home }: Candidate): boolean =>
+    !loadsRules && shape === "instruction" && /^rules\/[^/]+\//.test(below(file, home));
   const isSubset = plugin.manifests[0]?.data.strict === false && (byManifest[0]?.size ?? 0) > 0;
   const found = isSubset
     ? []
     : conventional.filter(
         ({ shape, declaredFor }) => !replaces(shape) && (declaredFor === undefined || shape === "hook"),
       );
-  return [...[...listed.values()].flat(), ...found];
+  return [...[...listed.values()].flat(), ...found.filter((candidate) => !isInCollection(candidate))];
+}
+
+/** Claude Code still loads `.mcp.json` beside a manifest with `"mcpServers": {}`. */
+function hasNoServers({ manifests }: Declared["plugin"]): boolean {
+  const { mcpServers } = manifests.find(({ data }) => data.mcpServers !== undefined)?.data ?? {};
+  return manifests[0]?.format === "claude" && isObject(mcpServers) && Object.keys(mcpServers).length === 0;
 }

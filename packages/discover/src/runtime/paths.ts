@@ -74,7 +74,12 @@ export function withoutInstallPaths(
       if (skill?.path === offer.path && own.has(rest) && inSkill(at)) return `${SKILL_FOLDER}/${rest}${stop}`;
       const folders = [...(skill ? [skill.path] : []), ...(rootNames.includes(name) ? [offer.root] : [])];
       const path = folders.map((folder) => resolvePath(folder, rest)).find((one) => exists(origin, one));
-      return path === undefined ? whole : rooted(offer.root, path) + stop;
+      if (path === undefined) return whole;
+      // A way up from the root would lead through a folder that may not be installed.
+      return (
+        (inSkill(at) && !isWithin(path, offer.root) ? `${SOURCE_ROOT}/${path}` : rooted(offer.root, path)) +
+        stop
+      );
     },
   );
 }
@@ -104,6 +109,8 @@ export function withRootedReach(
     const path = resolvePath(offer.path, `.${rest}`);
     if (!exists(origin, path)) return whole;
     const isOwn = inSkill(at) && isWithin(path, offer.path) && !outreaching.includes(below(path, offer.path));
+    if (inSkill(at) && !isWithin(path, offer.root) && !isWithin(offer.root, path))
+      return `${SOURCE_ROOT}${quote}/${path}${stop}`;
     return isOwn ? whole : rooted(offer.root, path).replace(PLUGIN_ROOT, () => PLUGIN_ROOT + quote) + stop;
   });
   return outreaching.length === 0

@@ -2,6 +2,7 @@ import {
   baseOf,
   cached,
   decode,
+  foldersAbove,
   groupBy,
   isNeverCopied,
   isPlugin,
@@ -103,4 +104,13 @@ function wordsAfter(text: string, prefix: string): string[] {
     if (word !== undefined && !/[\w-]/.test(text[at - 1] ?? "")) words.push(word);
   }
   return words;
+}
+
+/** The skill whose folder is an offer's root, or failing a plugin holds that. Its README has it cloned as one folder. */
+export function rootSkillOf(offer: Offer, { files, catalog }: Offering): Offer | undefined {
+  const folders = pluginOf(offer, catalog) ? [offer.root] : [offer.root, ...foldersAbove(offer.root)];
+  const folder = folders.findLast((path) => files.find(joinPath(path, "SKILL.md")).type === "file");
+  return folder === undefined
+    ? undefined
+    : catalog.offers.find(({ kind, path }) => kind === "skill" && path === folder);
 }

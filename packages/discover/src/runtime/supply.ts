@@ -38,7 +38,7 @@ import {
   withRootedLinks,
   withRootedReach,
 } from "./paths";
-import { commandsOf, type Offering, pluginOf, scriptedNames } from "./plugin";
+import { commandsOf, type Offering, pluginOf, rootSkillOf, scriptedNames } from "./plugin";
 import {
   type GivenSettings,
   hookWithSettings,
@@ -63,6 +63,8 @@ export interface Choices {
 
 /** How an entity stands to its plugin. */
 interface Membership {
+  /** The folder that `PLUGIN_ROOT` stands for. */
+  root: string;
   /** The name of the folder that it shares with the rest of its plugin, or of its root skill. */
   plugin?: string;
   /** What it is installed as, unless the user picks a name. */
@@ -83,16 +85,20 @@ const copies = new WeakMap<Choices, Map<string, EntityFile>>();
 /** An entity that works outside its plugin, and away from its place in the source. */
 export async function withRuntime(
   loaded: Loaded,
-  offer: Offer,
+  found: Offer,
   contents: Offering,
   { choices, isUsersOwn }: { choices: Choices; isUsersOwn: boolean },
 ): Promise<Loaded & Membership> {
   const { catalog, files } = contents;
-  const plugin = pluginOf(offer, catalog);
+  const plugin = pluginOf(found, catalog);
+  const rootSkill = rootSkillOf(found, contents);
+  // The skills inside a root skill are installed with it, so their paths start at its folder.
+  const offer = !plugin && rootSkill && !isConfig(found) ? { ...found, root: rootSkill.path } : found;
   // What the user adopted names the project's files, and not its kit's.
   if (isUsersOwn && !plugin)
     return {
       ...loaded,
+      root: offer.root,
       name: offer.name,
       hasSettings: false,
       isTailored: () => false,
@@ -107,10 +113,6 @@ export async function withRuntime(
     namesSiblings = true;
     return choices.renameOf(other) ?? defaultName(other, catalog, scripted);
   };
-  const hasRootSkill = files.find(joinPath(offer.root, "SKILL.md")).type === "file";
-  const rootSkill = hasRootSkill
-    ? catalog.offers.find(({ kind, path }) => kind === "skill" && path === offer.root)
-    : undefined;
   const rootNames = [plugin, rootSkill].flatMap((owner) => (owner ? [owner.name, ...owner.aliases] : []));
   const own = new Set(
     "files" in loaded.entity ? loaded.entity.files.flatMap(({ path }) => [path, ...foldersAbove(path)]) : [],
@@ -122,12 +124,13 @@ export async function withRuntime(
   return {
     ...loaded,
     entity,
+    root: offer.root,
     notes: [...loaded.notes, ...(plugin && hasSettings ? unsetNotes(plugin, given) : [])],
     hasSettings,
     plugin:
       rootNames[0] && (isSafeName(rootNames[0]) ? rootNames[0] : portableName(rootNames[0]) || "plugin"),
-    name: (isFolderKind(offer) && choices.renameOf(offer)) || defaultName(offer, catalog, scripted),
-    alias: aliasOf(offer, catalog, scripted),
+    name: (isFolderKind(offer) && choices.renameOf(found)) || defaultName(found, catalog, scripted),
+    alias: aliasOf(found, catalog, scripted),
     isTailored: () => namesSiblings || settings.length > 0,
     copyOf(file) {
       if (!plugin || !file.path.endsWith(".md")) return file;

@@ -33,7 +33,7 @@ export async function examineOffer(
   if (loaded instanceof PalmError) return loaded;
   const isUsersOwn = options.author === "kit" || options.author === "manifest";
   const run = async (): Promise<Member> => {
-    const { entity, plugin, name, alias, notes, hasSettings, isTailored, copyOf } = await withRuntime(
+    const { entity, root, plugin, name, alias, notes, hasSettings, isTailored, copyOf } = await withRuntime(
       loaded,
       offer,
       contents,
@@ -44,7 +44,7 @@ export async function examineOffer(
     );
     const where = {
       ...options,
-      root: offer.root,
+      root,
       isPlugin: plugin !== undefined,
       // An earlier yes did not cover the value of a setting.
       shipped: hasSettings ? undefined : loaded.entity,
@@ -56,7 +56,7 @@ export async function examineOffer(
       name,
       plugin,
       alias,
-      licences: examined.assets ? await licenceCopies(contents.files.tree, offer.root, examined.assets) : [],
+      licences: examined.assets ? await licenceCopies(contents.files.tree, root, examined.assets) : [],
       isTailored: isTailored(),
       notes: [...notes, ...examined.notes],
     };

@@ -29,7 +29,7 @@ import {
   plainPath,
   shellPath,
 } from "./spellings";
-import { type EntityText, endsInQuotes, mapTexts, namesDocument, usageAt } from "./texts";
+import { type EntityText, endsInQuotes, mapTexts, usageAt } from "./texts";
 
 const VARIABLE =
   /(\$\{(?:PALM_(?:PLUGIN|SOURCE)_ROOT|CLAUDE_PLUGIN_DATA|CLAUDE_SKILL_DIR)\})(?=((?:"?\/[\w@%+./-]*)?))/g;
@@ -116,10 +116,6 @@ function inBlock(block: string, isFenced: boolean, to: Destination): string {
     if (variable === SOURCE_ROOT && !isRun) return linkPath(roots, to.folder, path);
     if (isExpanded && variable === SKILL_FOLDER) return variable;
     const line = block.slice(block.lastIndexOf("\n", at) + 1, at);
-    // Every harness tells the model where a skill's folder is, and to read its documents from there.
-    const isReference =
-      !isRun && to.skill && to.isMain && !line.endsWith("@") && namesDocument(block.slice(at));
-    if (isReference && roots.scope === "project") return linkPath(roots, to.folder, path);
     if (isExpanded && reachesRoot) return pathFromSkill(path);
     // `withFolderVariables` could not tell a plain path to the skill or to the project's root from the author's own.
     const isAmbiguous = !to.isMain && (variable === SKILL_FOLDER || path === "");

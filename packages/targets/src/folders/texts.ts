@@ -37,9 +37,9 @@ export function mapTexts<T extends Entity>(entity: T, rewrite: (text: string, of
 /** Where a path stands in a text: in a command that the harness runs, in other code, in a link or in prose. */
 export type Usage = "inline" | "code" | "link" | "prose";
 
-/** Whether a text starts with the path of something to read. */
-export function namesDocument(text: string): boolean {
-  return /^[^\s`]*\.(?:md|txt|json|ya?ml|toml|html)(?![\w/-])/.test(text);
+/** Whether a text starts with the path of something to read, or of a folder. */
+function namesDocument(text: string): boolean {
+  return /^[^\s`]*\.(?:md|txt|json|ya?ml|toml|html)(?![\w/-])|^[^\s`]*\/`/.test(text);
 }
 
 /** `block` is a fenced block or one line, and `at` the start of a path in it. */

@@ -33,7 +33,10 @@ export function leavesRoot(path: string, folder = ""): boolean {
 /** A path that climbs, goes through a dotfile, or is named for a secret. */
 export function isSensitive(path: string): boolean {
   const isNamed = (name: string): boolean => SECRET_NAME.test(name.slice(-40)) || SECRET_FILE.test(name);
-  return segmentsOf(path).some((name) => (name !== "." && name.startsWith(".")) || isNamed(name));
+  const segments = segmentsOf(path);
+  // `@Environment(\.locale)` is a call, and `.+` part of a pattern.
+  if (/^\w+\(/.test(path) && !segments.includes("..")) return false;
+  return segments.some((name) => (name !== "." && /^\.(?!\.?[+*])/.test(name)) || isNamed(name));
 }
 
 /** A path at which a project may keep something that is not for others' eyes. */

@@ -71,25 +71,24 @@ export function rootInKit({ source, exec, scripts }: LockEntry, name: string): s
   return source === KIT ? (exec?.root ?? "") : scripts === undefined ? "" : `plugins/${name}`;
 }
 
+/** The real paths of what the other members of an entry's plugin have in the folder that they share. */
+export function filesOfSiblings({ lock, disk }: Workspace, owner: LockEntry): Set<string> {
+  const siblings = lock.entries.filter(
+    (entry) => entry.scripts === owner.scripts && label(entry) !== label(owner),
+  );
+  return new Set(siblings.flatMap(({ outputs }) => outputs.map(({ path }) => disk.real(path))));
+}
+
 /** An installed entry's copied files as they are now, edits included, for the folder `to` in the kit. */
 export function copiedFiles(workspace: Workspace, owner: LockEntry, to: string): KitFile[] {
   const folder = copiedScriptsOf(workspace, owner);
   const root = owner.exec?.root ?? "";
-  const realsOf = (entries: readonly LockEntry[]): Set<string> =>
-    new Set(entries.flatMap(({ outputs }) => outputs.map(({ path }) => workspace.disk.real(path))));
-  const own = realsOf([owner]);
-  // The rest of its plugin goes on using its own files, and those that it shares.
-  const others = realsOf(
-    workspace.lock.entries.filter(
-      (entry) => entry.scripts === owner.scripts && label(entry) !== label(owner),
-    ),
-  );
+  const own = new Set(owner.outputs.map(({ path }) => workspace.disk.real(path)));
+  const others = filesOfSiblings(workspace, owner);
   const files = (folder ? skillFiles(folder) : []).filter(({ real }) => own.has(real) || !others.has(real));
   return files.map(({ path, real }) => {
-    if (isWithin(path, root) || isLicence(path)) {
-      const file = movedFile(workspace, real, joinPath(to, isWithin(path, root) ? below(path, root) : path));
-      return others.has(real) ? { ...file, from: undefined } : file;
-    }
+    if (isWithin(path, root)) return movedFile(workspace, real, joinPath(to, below(path, root)));
+    if (isLicence(path)) return movedFile(workspace, real, joinPath(to, path));
     throw new PalmError("E_CONFLICT", `It needs ${path} from outside its plugin. Fork its source instead.`);
   });
 }

@@ -23,7 +23,7 @@ import { locate, type Scope } from "../../scope/scope";
 import { renderOptions } from "../../scope/site";
 import { showsIn } from "../../workspace/targets";
 import { copiedScriptsOf } from "./choose";
-import type { Adoption, AdoptionJob } from "./kit";
+import { type Adoption, type AdoptionJob, filesOfSiblings } from "./kit";
 
 /** Takes out the copies that palm's files will stand in for. One that some harness would miss stays, with a note. */
 export function removeOriginals(job: AdoptionJob, adoption: Adoption, targets: readonly Target[]): Note[] {
@@ -103,8 +103,9 @@ function removeCopiedScripts({ workspace, copy: [{ owner }] }: AdoptionJob, { fi
     ...files.map(({ from }) => from),
     ...workspace.last.claims(owner).map(({ real }) => real),
   ]);
+  const shared = filesOfSiblings(workspace, owner);
   for (const real of workspace.disk.filesBelow(folder, isLitter))
-    if (known.has(real)) removeFile(workspace, real);
+    if (known.has(real) && !shared.has(real)) removeFile(workspace, real);
 }
 
 /** Of some real paths, those that a project's team does not have: outside it, local by their name, or ignored by git. */
