@@ -11,7 +11,8 @@ const LACKS: Record<string, Need[]> = {
   codex: ["Claude Code"],
   copilot: ["Claude Code", "names in any script", "a stop hook that blocks"],
   gemini: ["Claude Code"],
-  opencode: ["Claude Code", "a stop hook that blocks"],
+  // An agent's `allow` would override the user's rules, so palm writes `ask`, and this run has no one to ask.
+  opencode: ["Claude Code", "a stop hook that blocks", "a listed tool that runs unasked"],
 };
 
 /** Copilot asks before it reads above the folder that it starts in. */

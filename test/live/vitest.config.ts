@@ -7,6 +7,7 @@ export default defineConfig({
     include: ["*.test.ts"],
     // A harness waits for half of its run. With more at once than there are cores, it gives up on its servers and hooks.
     maxWorkers: Math.min(availableParallelism(), 2),
+    testTimeout: 150_000,
     hookTimeout: 600_000,
   },
 });

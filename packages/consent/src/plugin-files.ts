@@ -1,10 +1,12 @@
 import {
+  baseOf,
   decode,
   type Entity,
   type EntityFile,
   encode,
   INSTALLED_ROOT,
   isLitter,
+  isTestMaterial,
   isWithin,
   PLUGIN_ROOT,
   resolvePath,
@@ -49,8 +51,17 @@ function followMentions(
       path !== undefined && (!isWithin(root, path) || (isPlugin && isMain && !isManual) || isUsed());
     return isMeant ? { path, start, end: start + mention.length, text: INSTALLED_ROOT } : [];
   });
+  // A folder's copy leaves out each SKILL.md, unless it is a template that the text sends the model to.
+  const templates = followed
+    .filter(({ end }) => /^\S*\/SKILL\.md/.test(text.slice(end, end + 200)))
+    .flatMap(({ path }) => plugin.source.list(path, isTestMaterial).files.map((file) => file.path))
+    .filter((path) => baseOf(path) === "SKILL.md");
   const linked = [...text.matchAll(LINK)].flatMap(([, path = ""]) => resolvePath("", path) ?? []);
-  return { text: replaceRanges(text, followed), paths: followed.map(({ path }) => path), linked };
+  return {
+    text: replaceRanges(text, followed),
+    paths: [...followed.map(({ path }) => path), ...templates],
+    linked,
+  };
 }
 
 /** The files of its source that a skill, agent or rule names, and the entity with those mentions as `INSTALLED_ROOT`. */

@@ -1,10 +1,12 @@
 import {
+  baseOf,
   below,
   canonicalJson,
   decode,
   groupBy,
   label,
   mapOf,
+  parentOf,
   readFiles,
   type SourceFiles,
   toLf,
@@ -39,7 +41,10 @@ export async function mergeCopies(
   const replaced = new Map<Offer, Offer[]>();
   for (const group of groups.values()) {
     const [kept = group[0], ...copies] = group.toSorted(
-      (a, b) => Number(a.isUnlisted) - Number(b.isUnlisted) || depthOf(a) - depthOf(b),
+      (a, b) =>
+        Number(a.isUnlisted) - Number(b.isUnlisted) ||
+        depthOf(a) - depthOf(b) ||
+        Number(isInSkills(b)) - Number(isInSkills(a)),
     );
     const copyPaths = copies.flatMap((copy) => [copy.path, ...copy.copies]);
     for (const copy of copies) replaced.set(copy, []);
@@ -50,6 +55,11 @@ export async function mergeCopies(
 
 function withDuplicateKeys(offers: readonly Offer[], keyOf: (offer: Offer) => unknown): Offer[] {
   return [...groupBy(offers, keyOf).values()].filter(({ length }) => length > 1).flat();
+}
+
+/** The copy in a `skills` folder is its plugin's, and the others mirror it. */
+function isInSkills({ path }: Offer): boolean {
+  return baseOf(parentOf(path)) === "skills";
 }
 
 function depthOf({ path }: Offer): number {

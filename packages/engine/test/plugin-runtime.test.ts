@@ -494,3 +494,50 @@ test("a pattern or a call with an at sign in code stays as it is", async () => {
   const { project } = await installed({ ...manifest(), "skills/go/SKILL.md": text });
   expect(project.read(".claude/skills/go/SKILL.md")).toBe(text);
 });
+
+describe("a skill's text", () => {
+  test("runs a script that looks for the root from its place in the plugin, whatever stands for the skill's folder", async () => {
+    const world = await installed(
+      {
+        ...manifest(),
+        "core.txt": "found",
+        "skills/go/SKILL.md": skill("go", "Run `node <SKILL_DIR>/scan.cjs`.\n"),
+        "skills/go/scan.cjs":
+          'const root = require("path").resolve(__dirname, "../..");\nconsole.log(require("fs").readFileSync(root + "/core" + ".txt", "utf8"));\n',
+      },
+      "codex",
+    );
+    expect(await runSpan(world, ".agents/skills/go/SKILL.md")).toBe("found");
+  });
+
+  test("gets the templates that it names, though they are called SKILL.md", async () => {
+    const { project } = await installed({
+      ...manifest({ skills: "./skills" }),
+      "skills/go/SKILL.md": skill("go", `Read \`${ROOT}/forms/[name]/SKILL.md\`.\n`),
+      "forms/a/SKILL.md": skill("a"),
+    });
+    expect(project.has(`${FOLDER}/forms/a/SKILL.md`)).toBe(true);
+  });
+
+  test("leads to its own installed document, whose paths are rewritten too", async () => {
+    const world = await installed(
+      {
+        ...manifest(),
+        "lib/x.sh": script("echo ran"),
+        "skills/go/SKILL.md": skill("go", "Run `cat ~/.claude/skills/gate/skills/go/more.md`.\n"),
+        "skills/go/more.md": "Run `sh ~/.claude/skills/gate/lib/x.sh`.\n",
+      },
+      "codex",
+    );
+    expect(await runSpan(world, ".agents/skills/go/SKILL.md")).toContain(`${FOLDER}/lib/x.sh`);
+  });
+});
+
+test("a command with a built-in's name installs beside a skill that has the prefixed one", async () => {
+  const { report } = await installed({
+    ...manifest(),
+    "commands/plan.md": "Plan.\n",
+    "skills/gate-plan/SKILL.md": skill("gate-plan"),
+  });
+  expect(report.items.map(({ name }) => name)).toEqual(["gate", "gate-plan", "gate-plan-command"]);
+});

@@ -125,8 +125,12 @@ function isProjects(path: string): boolean {
 async function wholePlugin({ source, root }: PluginFolder): Promise<Pick<Closure, "files" | "refused">> {
   const isLeftOut = (path: string, isFolder: boolean): boolean =>
     (isExcluded(path, isFolder) && !/^\.[\w-]+-plugin$/.test(baseOf(path))) || NOT_FOR_RUNNING.test(path);
+  const isTemplate = (path: string): boolean =>
+    /(?:^|\/)[\w-]*(?:templates?|sources?)\/.*SKILL\.md$/.test(path);
   const isOptional = ({ path }: ListedFile): boolean =>
-    ONLY_WHEN_READ.test(baseOf(path)) || MEDIA.test(path) || /(?:^|\/)\.[\w-]+-plugin\//.test(path);
+    (ONLY_WHEN_READ.test(baseOf(path)) && !isTemplate(path)) ||
+    MEDIA.test(path) ||
+    /(?:^|\/)\.[\w-]+-plugin\//.test(path);
   const listed = safeFiles(source.list(root, isLeftOut));
   const optional = listed.filter(isOptional);
   const certain = await readListed(

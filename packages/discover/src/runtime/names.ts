@@ -9,9 +9,10 @@ export function defaultName(offer: Offer, catalog: Catalog, scripted?: ScriptedN
   const plugin = pluginOf(offer, catalog);
   if (!plugin) return offer.name;
   if (offer.kind === "mcp" && scripted?.namesServers) return nativeServerName(plugin, offer);
-  return isFolderKind(offer) && BUILT_IN_COMMANDS.has(offer.name)
-    ? portableName(`${plugin.name}-${offer.name}`)
-    : offer.name;
+  if (!isFolderKind(offer) || !BUILT_IN_COMMANDS.has(offer.name)) return offer.name;
+  const prefixed = portableName(`${plugin.name}-${offer.name}`);
+  const isTaken = catalog.offers.some((other) => isFolderKind(other) && other.name === prefixed);
+  return isTaken ? portableName(`${prefixed}-command`) : prefixed;
 }
 
 const qualified = new WeakMap<Catalog, Map<string, Offer>>();

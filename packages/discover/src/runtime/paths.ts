@@ -75,6 +75,10 @@ export function withoutInstallPaths(
       const folders = [...(skill ? [skill.path] : []), ...(rootNames.includes(name) ? [offer.root] : [])];
       const path = folders.map((folder) => resolvePath(folder, rest)).find((one) => exists(origin, one));
       if (path === undefined) return whole;
+      // The skill's own documents have their paths rewritten too, which the plugin's copies have not.
+      const inside = below(path, offer.path);
+      if (path.endsWith(".md") && isWithin(path, offer.path) && own.has(inside) && inSkill(at))
+        return `${SKILL_FOLDER}/${inside}${stop}`;
       // A way up from the root would lead through a folder that may not be installed.
       return (
         (inSkill(at) && !isWithin(path, offer.root) ? `${SOURCE_ROOT}/${path}` : rooted(offer.root, path)) +
@@ -96,6 +100,10 @@ function withoutCachePaths(text: string, { rootNames }: PathOrigin): string {
 
 const FROM_SKILL_FOLDER = /\$(?:\{CLAUDE_SKILL_DIR\}|CLAUDE_SKILL_DIR\b)("?)((?:\/[\w@%+.-]+)*)/g;
 
+/** A file by its path in its skill, which may follow what the model is to fill in: `<SKILL_DIR>/`, `{baseDir}/`. */
+const OWN_SCRIPT =
+  /(?<![\w./}$-])(?:\.\/|(?:<|\$?\{|\$)(?:skill|base)[\w -]{0,20}[>}]?\/)?([\w-]+(?:\/[\w.-]+)*\.\w+)/gi;
+
 /** What a skill reaches from its own folder and does not have there, or must run inside its plugin, is named from the root. */
 export function withRootedReach(
   text: string,
@@ -115,21 +123,22 @@ export function withRootedReach(
   });
   return outreaching.length === 0
     ? reached
-    : reached.replace(/(?<![\w./}$-])(?:\.\/)?([\w-]+(?:\/[\w.-]+)*\.\w+)/g, (whole, path: string) =>
+    : reached.replace(OWN_SCRIPT, (whole, path: string) =>
         outreaching.includes(path) ? rooted(offer.root, joinPath(offer.path, path)) : whole,
       );
 }
 
-const UPWARDS = /(?<![\w.])(?:\.\.\/)+[\w@+-][\w@+./-]*/g;
+const UPWARDS = /(?<![\w.])(?:\.\.\/)+(?:[\w@+-][\w@+./-]*|\.\.)/g;
 
 /** Those of a skill's scripts that name a file of its source outside the skill, and so work only in their place there. */
 export function outreachingScripts(files: readonly EntityFile[], origin: PathOrigin): string[] {
-  const { offer } = origin;
+  const { offer, rootNames } = origin;
   const leaves = ({ path, bytes }: EntityFile): boolean => {
     const joined = decode(bytes).replace(/["'] ?[,/] ?["']/g, "/");
     return [...joined.matchAll(UPWARDS)].some(([way]) => {
       const target = resolvePath(joinPath(offer.path, parentOf(path)), way);
-      return exists(origin, target) && !isWithin(target, offer.path) && !isWithin(offer.path, target);
+      if (!exists(origin, target) || isWithin(target, offer.path)) return false;
+      return !isWithin(offer.path, target) || (target === offer.root && rootNames.length > 0);
     });
   };
   return files

@@ -22,7 +22,7 @@ import {
   SOURCE_FIXES,
 } from "../../references/find";
 import type { NamedEntity, Referrer, Surroundings } from "../../references/reference";
-import { locationsFor } from "../../scope/site";
+import { allLocationsFor } from "../../scope/site";
 import { parseSelector } from "../../selector";
 import type { Workspace } from "../../workspace/workspace";
 import { finding, type Problem, updating } from "./finding";
@@ -69,7 +69,7 @@ function referrerOf({ scope }: Workspace, entry: LockEntry, file: InstalledText)
   const role = roleInSkill(below(locked.path, folder));
   // One text stands for all its equal copies, so each of their folders needs a harness that fills the variable in.
   const expandsFolder = (): boolean => {
-    const expanding = locationsFor(scope, entry, entry.targets).filter(
+    const expanding = allLocationsFor(scope, entry, entry.targets).filter(
       ({ target }) => target.skills?.expandsFolder,
     );
     const copies = entry.outputs.filter(({ hash }) => hash === locked.hash);
