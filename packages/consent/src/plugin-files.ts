@@ -22,7 +22,7 @@ const MENTION = new RegExp(
   "g",
 );
 const LINK = /\$\{PALM_SOURCE_ROOT\}"?\/([^\s()#?`"'<>]*[^\s()#?`"'<>.,;:*])/g;
-const USES_FOLDER = /(?:\bcd |--cwd |--directory |--project |--prefix |-C |\w=)"?$/;
+const USES_FOLDER = /(?:\bcd |\bfind (?:-L )?|--cwd |--directory |--project |--prefix |-C |\w=)"?$/;
 
 /** The path that a mention names: undefined if the source lacks it, and the root if there is no telling. */
 function pathOf(

@@ -66,6 +66,7 @@ describe("the root", () => {
     'sh "${CLAUDE_SKILL_DIR}/up.sh"',
     'sh "$HOME/.claude/skills/gate/lib/x.sh"',
     'sh ".claude/skills/go/own.sh"',
+    'sh "$(find ~/.claude -name x.sh 2>/dev/null | head -1)"',
     'sh "$(ls -d ~/.claude/plugins/cache/market/gate/*/)lib/x.sh"',
   ])("holds from a subfolder in %s", async (command) => {
     const world = await installed(
@@ -540,4 +541,32 @@ test("a command with a built-in's name installs beside a skill that has the pref
     "skills/gate-plan/SKILL.md": skill("gate-plan"),
   });
   expect(report.items.map(({ name }) => name)).toEqual(["gate", "gate-plan", "gate-plan-command"]);
+});
+
+test("a relative argument of the plugin's own script keeps its spelling, and its file is copied", async () => {
+  const files = { "run.sh": script('exec sh "$CLAUDE_PLUGIN_ROOT/$1"'), "lib/no.sh": script("echo ran") };
+  expect(await fireAll(await installed(onStop(`sh "${ROOT}/run.sh" lib/no.sh`, files)), "claude")).toEqual([
+    "ran",
+  ]);
+});
+
+test("a path in a block of data has no shell syntax", async () => {
+  const text = skill("go", `\`\`\`json\n{ "args": ["${ROOT}/run.sh"] }\n\`\`\`\n`);
+  const { project } = await installed(
+    { ...manifest(), "run.sh": script(), "skills/go/SKILL.md": text },
+    "codex",
+  );
+  expect(project.read(".agents/skills/go/SKILL.md")).toContain(`["${FOLDER}/run.sh"]`);
+});
+
+test("a plugin that its marketplace lists by URL keeps its name, though another marketplace renames it", async () => {
+  const { project } = await installed({
+    ...manifest(),
+    ".claude-plugin/marketplace.json": json({
+      plugins: [{ name: "gate", source: { source: "url", url: "https://example.com/kit.git" } }],
+    }),
+    ".agents/plugins/marketplace.json": json({ plugins: [{ name: "other", source: "./" }] }),
+    "skills/go/SKILL.md": skill("go"),
+  });
+  expect(project.has(".claude/skills/go/SKILL.md")).toBe(true);
 });

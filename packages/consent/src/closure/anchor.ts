@@ -116,6 +116,9 @@ function anchorWord(word: Pick<Word, "value" | "before" | "isOutput">, origin: C
     return { value };
   }
   origin.used.paths.push(file);
+  // The plugin's own script decides where its arguments start from.
+  if (!isRun && before.some((other) => other.includes(PLUGIN_ROOT) && SCRIPT_NAME.test(other)))
+    return { value };
   return { value: rooted(file, origin.root), file };
 }
 

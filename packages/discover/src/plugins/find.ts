@@ -118,8 +118,9 @@ export async function findPlugins(source: SourceFiles, sourceName: string): Prom
     const description = entry.description ?? asText(own[0]?.data.description);
     return { ...entry, description, manifests: [...entry.manifests, ...own] };
   });
+  const hosted = new Set(entries.flatMap(({ hostedAt, name }) => (hostedAt === undefined ? [] : name)));
   const onDisk = [...byRoot]
-    .filter(([root]) => !listed.has(root))
+    .filter(([root, own]) => !listed.has(root) || hosted.has(asText(own[0].data.name) ?? ""))
     .map(([root, own]): Plugin => {
       const name = asText(own[0].data.name) ?? baseOf(root || sourceName);
       return { name: safeName(name), root, description: asText(own[0].data.description), manifests: own };

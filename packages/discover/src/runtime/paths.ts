@@ -1,4 +1,5 @@
 import {
+  baseOf,
   below,
   cached,
   decode,
@@ -96,6 +97,17 @@ function withoutCachePaths(text: string, { rootNames }: PathOrigin): string {
   return text.replace(PLUGIN_CACHE, (whole, quote: string, name: string) =>
     rootNames.includes(name) ? PLUGIN_ROOT + quote : whole,
   );
+}
+
+const SEARCH =
+  /(?<=\bfind (?:-L )?)(?="?(?:~|\$HOME|\$\{HOME\})\/\.claude\b[^|;]{0,400}? -name ["']?([\w.-]{1,80}))/g;
+
+/** A text that searches Claude Code's home for a file of its plugin searches the plugin's root first. */
+export function withRootedSearches(text: string, { offer, files, rootNames }: PathOrigin): string {
+  if (rootNames.length === 0 || !text.includes("find ")) return text;
+  const has = (name: string): boolean =>
+    [...files.tree.files.keys()].some((path) => baseOf(path) === name && isWithin(path, offer.root));
+  return text.replace(SEARCH, (_, name: string) => (has(name) ? `"${PLUGIN_ROOT}" ` : ""));
 }
 
 const FROM_SKILL_FOLDER = /\$(?:\{CLAUDE_SKILL_DIR\}|CLAUDE_SKILL_DIR\b)("?)((?:\/[\w@%+.-]+)*)/g;

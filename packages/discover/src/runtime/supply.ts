@@ -37,6 +37,7 @@ import {
   withoutInstallPaths,
   withRootedLinks,
   withRootedReach,
+  withRootedSearches,
 } from "./paths";
 import { commandsOf, type Offering, pluginOf, rootSkillOf, scriptedNames } from "./plugin";
 import {
@@ -250,6 +251,7 @@ function rewritten(
     (text: string) => withoutInstallPaths(text, origin, isOutsideHooks(text)),
     (text: string) =>
       offer.content ? text : withRootedReach(text, origin, outreaching, isOutsideHooks(text)),
+    (text: string) => withRootedSearches(text, origin),
     (text: string) => withRootedLinks(text, path, origin),
     (text: string) => withCommandPaths(text, plugin ? commandsOf(plugin.root, files) : []),
     (text: string) => withInstalledNames(text, origin),

@@ -39,7 +39,7 @@ export function offerPool(
     ambiguous({ text }, found) {
       const choices = found.map((offer) => `${selectorFor(offer)}  (${offer.path})`).join("\n");
       const message = `${source.name} has more than one "${text}". Name one of these:\n${choices}`;
-      return [message, selectorFor(found[0])];
+      return [message, selectorFor(found.find(isPlugin) ?? found[0])];
     },
     missing({ text, kind, name, matches }) {
       if (text === "**") return [`${source.name} offers nothing to install.`];

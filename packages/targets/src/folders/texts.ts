@@ -44,6 +44,8 @@ function namesDocument(text: string): boolean {
 
 /** `block` is a fenced block or one line, and `at` the start of a path in it. */
 export function usageAt(block: string, at: number, isFenced: boolean): Usage {
+  // No shell reads a block of data.
+  if (isFenced && /^\s*(?:```|~~~) ?(?:jsonc?|ya?ml|toml)\b/.test(block)) return "prose";
   if (isFenced) return /^\s*```!/.test(block) || /!`[^`]*$/.test(block.slice(0, at)) ? "inline" : "code";
   const pieces = block.slice(0, at).split(/`+/);
   const [lead = "", before = ""] = [pieces.at(-2), pieces.at(-1)];

@@ -1,4 +1,12 @@
-import { type Entity, type EntityFile, type Note, someOf, truncate, warning } from "@palm/core/internal";
+import {
+  type Entity,
+  type EntityFile,
+  type Note,
+  SOURCE_ROOT,
+  someOf,
+  truncate,
+  warning,
+} from "@palm/core/internal";
 import { escapeRule } from "./rules";
 import { escapeFolder } from "./skills";
 
@@ -24,7 +32,7 @@ export function filesWithoutImports(original: readonly EntityFile[]): { files: E
 }
 
 export function formatImports(imports: readonly string[]): string {
-  const shortened = imports.map((word) => truncate(word, 60));
+  const shortened = imports.map((word) => truncate(word.replace(`${SOURCE_ROOT}/`, ""), 60));
   return someOf(shortened, 3);
 }
 
