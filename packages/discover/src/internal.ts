@@ -1,5 +1,5 @@
 export { discover } from "./discover";
-export { licenceCopies } from "./folder/licences";
+export { licenceCopies } from "./folder/terms";
 export { loadOffers } from "./load";
 export type { Catalog, Loaded, Offer } from "./offer";
 export { serverOffer } from "./read-offer";

@@ -21,9 +21,9 @@ import {
 import { inspectFile } from "@palm/guard/internal";
 import { handlerOf, inspectDocument } from "@palm/targets";
 import { isApplication } from "./folder/application";
-import { type Licences, licencesAbove, licencesFor } from "./folder/licences";
 import { followCitations, listFolder, type Selection, type SkillListing } from "./folder/listing";
 import { pointerNotes, scanOptional } from "./folder/scan";
+import { type Licences, licencesAbove, licencesFor } from "./folder/terms";
 import type { Loaded, Offer } from "./offer";
 
 type FileContents = ReadonlyMap<string, Uint8Array>;

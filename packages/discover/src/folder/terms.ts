@@ -15,6 +15,8 @@ import {
 } from "@palm/core/internal";
 import { scanOptional } from "./scan";
 
+// pnpm leaves palm's own licence out of a tarball that has a file named like one, hence this file's name.
+
 export interface Licences {
   files: EntityFile[];
   notes: Note[];
