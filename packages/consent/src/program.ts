@@ -8,9 +8,8 @@ import {
   type Hook,
   type Invocation,
   info,
-  isSkillFolder,
   isWithin,
-  joinPath,
+  mainFileOf,
   type Note,
   PLUGIN_DATA,
   parentOf,
@@ -212,10 +211,6 @@ async function examineText(source: SourceFiles, original: Entity, where: Examine
   const exec = execOf(code.length > 0 ? code : approvals, assets ? root : "", hashedFiles(entity, closure));
   const before = { files: hashedFiles(shipped, reached), commands: [] };
   return { ...examined, program: { ...closure, files, exec, invocations, shipped: before } };
-}
-
-function mainFileOf(entity: Entity): string {
-  return isSkillFolder(entity) ? joinPath(entity.path, "SKILL.md") : entity.path;
 }
 
 /** A guard whose script is missing lets every call through. A relative path may be the project's own. */

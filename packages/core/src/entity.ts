@@ -1,4 +1,5 @@
 import type { JsonObject } from "./json";
+import { joinPath } from "./paths";
 import type { Invocation } from "./program";
 
 export const ENTITY_KINDS = ["skill", "agent", "instruction", "hook", "mcp"] as const;
@@ -170,4 +171,9 @@ export function isSkillFolder({ kind, path }: { kind: Kind; path: string }): boo
 
 export function isPlugin({ kind }: { kind: Kind }): boolean {
   return kind === "plugin";
+}
+
+/** The file in its source that defines an entity: for a skill's folder, its `SKILL.md`. */
+export function mainFileOf(entity: { kind: Kind; path: string }): string {
+  return isSkillFolder(entity) ? joinPath(entity.path, "SKILL.md") : entity.path;
 }

@@ -104,7 +104,7 @@ export {
   skillsBelow,
   skillsIn,
 } from "./loads/support";
-export { splitAtFences } from "./markdown";
+export { mapBlocks, splitAtFences } from "./markdown";
 export { isRuleLink, skillNamesFor } from "./placement/stand-ins";
 export {
   allPlaces,

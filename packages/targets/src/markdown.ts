@@ -50,3 +50,10 @@ export function closeBackticks(text: string): string {
   }
   return text;
 }
+
+/** A text with each of its fenced blocks, and each line between them, rewritten. @beta */
+export function mapBlocks(text: string, rewrite: (block: string, isCode: boolean) => string): string {
+  return splitAtFences(text)
+    .map(({ lines, isCode }) => rewrite(lines.join("\n"), isCode))
+    .join("\n");
+}

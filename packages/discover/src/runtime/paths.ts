@@ -16,7 +16,7 @@ import {
   SKILL_FOLDER,
   SOURCE_ROOT,
 } from "@palm/core/internal";
-import { splitAtFences } from "@palm/targets";
+import { mapBlocks } from "@palm/targets";
 import type { Catalog, Offer } from "../offer";
 import type { Offering } from "./plugin";
 
@@ -179,9 +179,7 @@ export function withRootedLinks(text: string, file: string, origin: PathOrigin):
       const moved = isMeant ? movedLink(way, file, origin) : undefined;
       return moved === undefined ? written : moved + (way.endsWith("/") ? "/" : "") + stop;
     });
-  return splitAtFences(text)
-    .map(({ lines, isCode }) => rewrite(lines.join("\n"), isCode))
-    .join("\n");
+  return mapBlocks(text, rewrite);
 }
 
 function movedLink(way: string, file: string, origin: PathOrigin): string | undefined {
@@ -227,7 +225,5 @@ export function withCommandPaths(text: string, commands: readonly string[]): str
       const isRun = before.endsWith("Bash(") || ((isCode || isInSpan) && block[at + word.length] !== ":");
       return isRun ? `${PLUGIN_ROOT}/bin/${word}` : word;
     });
-  return splitAtFences(text)
-    .map(({ lines, isCode }) => rewrite(lines.join("\n"), isCode))
-    .join("\n");
+  return mapBlocks(text, rewrite);
 }

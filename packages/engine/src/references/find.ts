@@ -1,5 +1,6 @@
-import { isAsset, lineAt, uniqueBy } from "@palm/core/internal";
-import type { LockEntry } from "@palm/lock";
+import { below, isAsset, lineAt, type Output, uniqueBy } from "@palm/core/internal";
+import type { LockEntry, LockedOutput } from "@palm/lock";
+import { isConfig } from "@palm/targets";
 import { placesIn } from "./context";
 import { deadLinks, deadPaths } from "./links";
 import { absentMembers, deadMembers, deadServers } from "./names";
@@ -25,19 +26,31 @@ export function findDeadReferences(referrer: Referrer, installed: Surroundings):
   }));
 }
 
+/** The role of one of an entry's outputs, if it has one. `file` is where a link leads it. */
+export function roleOf(
+  entry: LockEntry,
+  output: Output | LockedOutput,
+  file = output.path,
+): Referrer["role"] | undefined {
+  if (isAsset(output.path)) return undefined;
+  if (isConfig(entry)) return output.type === "fragment" || isConfigFile(file) ? "config" : undefined;
+  if (output.type === "file" && output.folder) return roleInSkill(below(output.path, output.folder));
+  return repeatsSkill(entry) ? undefined : "main";
+}
+
 /** The role of a file of a skill, by its path in the skill's folder. A file that is no document has none. */
-export function roleInSkill(path: string): Referrer["role"] | undefined {
+function roleInSkill(path: string): Referrer["role"] | undefined {
   if (path === "SKILL.md") return "main";
   return path.endsWith(".md") ? "support" : undefined;
 }
 
 /** Whether an entry's single files are commands that repeat its `SKILL.md`, whose paths start from that one's folder. */
-export function repeatsSkill({ outputs }: Pick<LockEntry, "outputs">): boolean {
+function repeatsSkill({ outputs }: Pick<LockEntry, "outputs">): boolean {
   return outputs.some(({ path }) => path.endsWith("/SKILL.md") && !isAsset(path));
 }
 
 /** Whether a hook's or server's file is its config, and not a bridge that comes with it. */
-export function isConfigFile(path: string): boolean {
+function isConfigFile(path: string): boolean {
   return /\.(?:jsonc?|toml|ya?ml)$/.test(path);
 }
 

@@ -17,7 +17,7 @@ import {
   writeMarkdown,
 } from "@palm/core/internal";
 import { splitAtBody } from "../imports/rules";
-import { splitAtFences } from "../markdown";
+import { mapBlocks } from "../markdown";
 import type { RenderSetting } from "../places";
 import type { Placement } from "../rendered";
 import { pluginPath, type Roots } from "../shell/roots";
@@ -78,10 +78,7 @@ function placed(text: string, to: Destination): string {
   if (to.path !== "" && !/\.mdc?$/.test(to.path))
     return replaceVariables(text, to, (path) => plainPath(to.roots, path));
   const head = to.isMain && to.path !== "" ? (quietly(() => splitAtBody(text, to.path).head) ?? "") : "";
-  const blocks = splitAtFences(text.slice(head.length)).map(({ lines, isCode }) =>
-    inBlock(lines.join("\n"), isCode, to),
-  );
-  return inHead(head, to) + blocks.join("\n");
+  return inHead(head, to) + mapBlocks(text.slice(head.length), (block, isCode) => inBlock(block, isCode, to));
 }
 
 /** The folder in the scope that a variable stands for, if palm is to spell it out. `rest` is the path after it. */

@@ -34,8 +34,8 @@ export function mapTexts<T extends Entity>(entity: T, rewrite: (text: string, of
   return { ...entity, files };
 }
 
-/** Where a path stands in a text: in a command that the harness runs, in other code, in a link or in prose. */
-export type Usage = "inline" | "code" | "link" | "prose";
+/** Where a path stands in a text: in a command that the harness runs, in other code, or in prose or a link. */
+export type Usage = "inline" | "code" | "prose";
 
 /** Whether a text starts with the path of something to read, or of a folder. */
 function namesDocument(text: string): boolean {
@@ -50,7 +50,7 @@ export function usageAt(block: string, at: number, isFenced: boolean): Usage {
   const pieces = block.slice(0, at).split(/`+/);
   const [lead = "", before = ""] = [pieces.at(-2), pieces.at(-1)];
   if (pieces.length % 2 === 1) {
-    if (/\]\(<?$|\]: $/.test(before)) return "link";
+    if (/\]\(<?$|\]: $/.test(before)) return "prose";
     return /^(?: {4}|\t)\s*[\w$]|\b(?:sh|bash|node|python3?|uv run|npx|bun|source|cd) "?$/.test(before)
       ? "code"
       : "prose";

@@ -1,26 +1,8 @@
 import { posix, resolve } from "node:path";
-import {
-  ASSETS,
-  baseOf,
-  below,
-  cached,
-  groupBy,
-  isAsset,
-  isPlugin,
-  label,
-  lineAt,
-} from "@palm/core/internal";
+import { ASSETS, baseOf, cached, groupBy, isPlugin, label, lineAt } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
 import { isFromRendererOne, type LockEntry } from "@palm/lock";
-import { isConfig } from "@palm/targets";
-import {
-  type DeadReference,
-  findDeadReferences,
-  isConfigFile,
-  repeatsSkill,
-  roleInSkill,
-  SOURCE_FIXES,
-} from "../../references/find";
+import { type DeadReference, findDeadReferences, roleOf, SOURCE_FIXES } from "../../references/find";
 import type { NamedEntity, Referrer, Surroundings } from "../../references/reference";
 import { allLocationsFor } from "../../scope/site";
 import { parseSelector } from "../../selector";
@@ -62,11 +44,10 @@ const isEntry = (member: NamedEntity, { kind, name, from = name }: LockEntry): b
 
 function referrerOf({ scope }: Workspace, entry: LockEntry, file: InstalledText): Referrer | undefined {
   const { path, text, folder, locked, block } = file;
-  if (isAsset(locked.path)) return undefined;
+  const role = roleOf(entry, locked, path);
+  if (!role) return undefined;
   const plain = { path, text: block ?? text, isStale: isFromRendererOne(entry), expandsFolder: () => false };
-  if (isConfig(entry)) return !file.isFile || isConfigFile(path) ? { ...plain, role: "config" } : undefined;
-  if (!folder) return repeatsSkill(entry) ? undefined : { ...plain, role: "main" };
-  const role = roleInSkill(below(locked.path, folder));
+  if (role === "config" || !folder) return { ...plain, role };
   // One text stands for all its equal copies, so each of their folders needs a harness that fills the variable in.
   const expandsFolder = (): boolean => {
     const expanding = allLocationsFor(scope, entry, entry.targets).filter(
@@ -76,7 +57,7 @@ function referrerOf({ scope }: Workspace, entry: LockEntry, file: InstalledText)
     const mains = expanding.map((location) => `${location.path}/SKILL.md`);
     return copies.every((copy) => mains.includes(copy.path));
   };
-  return role && { ...plain, role, folder: path.slice(0, folder.length - locked.path.length), expandsFolder };
+  return { ...plain, role, folder: path.slice(0, folder.length - locked.path.length), expandsFolder };
 }
 
 function lineInShared({ disk }: Workspace, { locked, block }: InstalledText, dead: DeadReference): number {

@@ -6,6 +6,7 @@ import {
   isSameJson,
   type Json,
   label,
+  mainFileOf,
   type Output,
   PalmError,
   quietly,
@@ -30,7 +31,6 @@ import { filesOf, type PreviewFile } from "./files";
 import {
   findingsOf,
   findingTypeOf,
-  mainFileOf,
   mergeFindings,
   type PreviewFinding,
   refusalOf,

@@ -4,11 +4,9 @@ import {
   type Entity,
   type EntityKind,
   groupBy,
-  isSkillFolder,
-  joinPath,
-  type Kind,
   LISTS_FIELDS,
   lineAt,
+  mainFileOf,
   type Note,
   type NoteCode,
   noteOf,
@@ -144,10 +142,6 @@ function offsetOfWhole(text: string, path: string): number {
     }
   }
   return 0;
-}
-
-export function mainFileOf(entity: { kind: Kind; path: string }): string {
-  return isSkillFolder(entity) ? joinPath(entity.path, "SKILL.md") : entity.path;
 }
 
 /** Where a word first stands as a key of JSON, YAML or TOML; failing that, anywhere. */

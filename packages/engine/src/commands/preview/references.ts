@@ -6,26 +6,19 @@ import {
   decode,
   foldersAbove,
   groupBy,
-  isAsset,
   isPlugin,
   joinPath,
   label,
   lineAt,
+  mainFileOf,
   type Output,
 } from "@palm/core/internal";
 import type { Catalog } from "@palm/discover/internal";
-import { isConfig, type Machine, type Target } from "@palm/targets";
-import {
-  type DeadReference,
-  findDeadReferences,
-  isConfigFile,
-  repeatsSkill,
-  roleInSkill,
-  SOURCE_FIXES,
-} from "../../references/find";
+import type { Machine, Target } from "@palm/targets";
+import { type DeadReference, findDeadReferences, roleOf, SOURCE_FIXES } from "../../references/find";
 import type { Referrer, Surroundings } from "../../references/reference";
 import type { Built } from "../../render/render-entry";
-import { mainFileOf, mergeFindings, type PreviewFinding, type TextOf } from "./findings";
+import { mergeFindings, type PreviewFinding, type TextOf } from "./findings";
 
 /** Everything that one target gets. */
 interface Rendering {
@@ -54,7 +47,7 @@ export function referenceFindings(renderings: readonly Rendering[], source: Prev
     const installed = installedBy(built, source);
     return built.flatMap((one) =>
       (one.outputs ?? []).flatMap((output) => {
-        const role = roleOf(one, output);
+        const role = roleOf(one.entry, output);
         if (!role) return [];
         const find = (): DeadReference[] =>
           findDeadReferences(
@@ -100,13 +93,6 @@ function findingOf(
     fix,
     word,
   };
-}
-
-function roleOf({ entry }: Built, output: Output): Referrer["role"] | undefined {
-  if (isAsset(output.path)) return undefined;
-  if (isConfig(entry)) return output.type === "fragment" || isConfigFile(output.path) ? "config" : undefined;
-  if (output.type === "file" && output.folder) return roleInSkill(below(output.path, output.folder));
-  return repeatsSkill(entry) ? undefined : "main";
 }
 
 function referrerOf(output: Output, role: Referrer["role"], target: Target, { homePath }: Machine): Referrer {
