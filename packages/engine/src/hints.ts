@@ -8,13 +8,14 @@ import {
   shellWord,
 } from "@palm/core/internal";
 import { withoutCredentials } from "@palm/sources/internal";
+import type { WriteOptions } from "./context";
 
 // The one place that spells a palm command. Everywhere else a command is data.
 
 /** The command that is running, and its scope. */
 export interface Caller {
   name: ScopeName;
-  call: NextCommand;
+  call: NextCommand & WriteOptions;
 }
 
 /** The words of each writing command, in their order: a request's fields, and its flags. */
@@ -86,7 +87,7 @@ function wordsOf(command: NextCommand): string[] {
 function completed({ name, call }: Caller, next: NextCommand): NextCommand {
   const global = name === "global";
   if (next.run) return { global, ...next };
-  const { force, yes, allowExec, dryRun: _, review: __, ...request } = call;
+  const { force, yes, allowExec, dryRun: _, review: __, expect: ___, ...request } = call;
   // A hint with a guessed name drops `--force`, unless the command only adds.
   const { swap, keepsAnswers = call.run === "install" } = next;
   const names = call.names?.map((typed) => (typed === swap?.typed ? swap.meant : typed));

@@ -46,7 +46,7 @@ export async function create(
       const message = "A name that every harness accepts has lower-case letters, digits and hyphens.";
       throw new PalmError("E_USAGE", message, creating(kind, portableName(name) || `my-${kind}`));
     }
-    return runPipeline(scope, request, {
+    return runPipeline(scope, {
       decide: (workspace) => decide(workspace, { kind, name }, request.targets),
     });
   });

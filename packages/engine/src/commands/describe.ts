@@ -19,18 +19,18 @@ import { createRealPath, exists } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
 import { placementsOf, switchesIn, type Target } from "@palm/targets";
 import type { Context } from "../context";
-import { summarise } from "../plan/items";
+import { summariser } from "../plan/items";
 import { renderAgain } from "../render/build";
 import { isTrusted } from "../render/locked-programs";
 import { subfoldersFor } from "../render/placing";
 import { presentPool } from "../resolve/pools";
-import { pathInside } from "../scope/paths";
+import { isInside } from "../scope/paths";
 import { checkRequest } from "../scope/request";
 import { inScope, locate, show, targetsOf } from "../scope/scope";
 import { parseSelector, select } from "../selector";
 import { type Condition, claimsOf, conditionOf } from "../workspace/claims";
 import { checkTargets } from "../workspace/targets";
-import { openWorkspace, type Workspace } from "../workspace/workspace";
+import { inWorkspace, openWorkspace, type Workspace } from "../workspace/workspace";
 import type { Installed } from "./list";
 
 /** One installed entity in full. */
@@ -55,14 +55,9 @@ export interface Description extends Installed {
 /** Describes an installed entity by its name, or those that wrote a path. */
 export async function describe(context: Context, subject: string): Promise<Description[]> {
   checkRequest({ name: subject }, "name");
-  return inScope(context, { run: "describe", names: [subject] }, (scope) => {
-    const workspace = openWorkspace(scope);
-    const summaries = summarise(scope, workspace.lock, workspace.layers);
-    const items = new Map(summaries.map(({ entry, item }) => [entry, item]));
+  return inWorkspace(context, { run: "describe", names: [subject] }, (workspace) => {
     const entries = findEntries(workspace, subject);
-    return Promise.all(
-      entries.map((entry) => describeEntry(workspace, entry, items.get(entry) as Installed)),
-    );
+    return Promise.all(entries.map((entry) => describeEntry(workspace, entry)));
   });
 }
 
@@ -70,7 +65,7 @@ function findEntries({ scope, disk, lock }: Workspace, subject: string): LockEnt
   const path = createRealPath()(resolve(scope.context.cwd, subject));
   const isName = lock.entries.some((entry) => entry.name === subject || label(entry) === subject);
   const writers = lock.entries.filter(({ outputs }) =>
-    outputs.some((output) => pathInside(path, disk.real(output.path)) !== undefined),
+    outputs.some((output) => isInside(path, disk.real(output.path))),
   );
   if (!isName && writers.length > 0) return writers;
   if (!isName && exists(path)) {
@@ -81,9 +76,9 @@ function findEntries({ scope, disk, lock }: Workspace, subject: string): LockEnt
   return select(presentPool(lock.entries), parseSelector(subject));
 }
 
-async function describeEntry(workspace: Workspace, entry: LockEntry, item: Installed): Promise<Description> {
+async function describeEntry(workspace: Workspace, entry: LockEntry): Promise<Description> {
   const { scope, disk, lock } = workspace;
-  const outputs = claimsOf(scope, disk, entry).map((claim) => ({
+  const outputs = claimsOf(workspace, entry).map((claim) => ({
     path: show(scope, claim.locked.path),
     state: conditionOf(claim, disk),
     adopted: claim.locked.adopted ?? false,
@@ -93,7 +88,7 @@ async function describeEntry(workspace: Workspace, entry: LockEntry, item: Insta
   const rendered = await settled(renderAgain(workspace, [entry]));
   const { entity, notes = [] } = (rendered instanceof PalmError ? undefined : rendered.built[0]) ?? {};
   return {
-    ...item,
+    ...summariser(workspace)(entry),
     path,
     commit: lock.sources.get(entry.source)?.commit,
     activation,

@@ -8,10 +8,9 @@ import type { Versions } from "../review/diffs";
 import { unifiedDiff, versionsOf } from "../review/diffs";
 import { redactFile } from "../review/redact";
 import { checkRequest } from "../scope/request";
-import { inScope } from "../scope/scope";
 import { parseSelector, select } from "../selector";
 import { claimsOf, conditionOf, keyOf } from "../workspace/claims";
-import { openWorkspace, requireManifest } from "../workspace/workspace";
+import { inWorkspace, requireManifest } from "../workspace/workspace";
 
 /** An entity that is not as palm wrote it. */
 export interface Edited {
@@ -26,8 +25,7 @@ export interface Edited {
 /** Shows the user's edits. Only entities that have any are rendered again, so with none it needs no source. */
 export async function diff(context: Context, name?: string): Promise<Edited[]> {
   checkRequest({ name });
-  return inScope(context, { run: "diff", names: name ? [name] : [] }, async (scope) => {
-    const workspace = openWorkspace(scope);
+  return inWorkspace(context, { run: "diff", names: name ? [name] : [] }, async (workspace) => {
     requireManifest(workspace);
     const { disk, lock } = workspace;
 
@@ -38,7 +36,7 @@ export async function diff(context: Context, name?: string): Promise<Edited[]> {
         picked.includes(entry) || members.includes(label({ ...entry, name: entry.from ?? entry.name })),
     );
     const edits = entries.map((entry) => {
-      const altered = claimsOf(scope, disk, entry).filter((claim) => conditionOf(claim, disk) !== "intact");
+      const altered = claimsOf(workspace, entry).filter((claim) => conditionOf(claim, disk) !== "intact");
       const added = addedFiles(workspace, entry).map((real): Versions => {
         const bytes = readBytes(real);
         return { path: disk.show(real), before: undefined, after: bytes && redactFile(real, bytes) };
@@ -57,7 +55,7 @@ export async function diff(context: Context, name?: string): Promise<Edited[]> {
       (edit) => edit.altered.size + edit.added.length > 0,
     )) {
       const fresh = built.find((item) => label(item.entry) === label(entry));
-      const claims = fresh ? claimsOf(scope, disk, fresh.entry, { outputs: fresh.outputs }) : [];
+      const claims = fresh ? claimsOf(workspace, fresh.entry, { outputs: fresh.outputs }) : [];
       const changed = claims
         .filter((claim) => altered.has(keyOf(claim)))
         .map((claim) => ({ ...claim, hookScripts: altered.get(keyOf(claim))?.hookScripts }))
@@ -65,13 +63,8 @@ export async function diff(context: Context, name?: string): Promise<Edited[]> {
         .map(({ path, before, after }) => ({ path, before: after, after: before }));
       const files = [...changed, ...added];
       const paths = unique(files.map(({ path }) => path));
-      results.push({
-        kind: entry.kind,
-        name: entry.name,
-        source: entry.source,
-        paths,
-        diff: await unifiedDiff(files),
-      });
+      const { kind, name, source } = entry;
+      results.push({ kind, name, source, paths, diff: await unifiedDiff(files) });
     }
     return results;
   });

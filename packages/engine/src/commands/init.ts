@@ -1,10 +1,9 @@
 import { PalmError } from "@palm/core/internal";
 import type { Context, WriteOptions } from "../context";
 import type { Goal } from "../pipeline/prepare";
-import { runPipeline } from "../pipeline/run";
+import { runCommand } from "../pipeline/run";
 import type { Report } from "../report";
 import { checkRequest } from "../scope/request";
-import { inScope } from "../scope/scope";
 import { firstTargets } from "../workspace/targets";
 import type { Workspace } from "../workspace/workspace";
 
@@ -29,7 +28,5 @@ export async function init(
     const message = `palm.yaml already has the targets ${manifest.targets.join(", ")}. To change them and keep its sources:`;
     throw new PalmError("E_CONFLICT", message, { next: { force: true } });
   };
-  return inScope(context, { ...checkRequest(request), run: "init" }, (scope) =>
-    runPipeline(scope, request, { decide }),
-  );
+  return runCommand(context, { ...checkRequest(request), run: "init" }, { decide });
 }

@@ -1,14 +1,14 @@
 import { KINDS, nearest, PalmError } from "@palm/core/internal";
 import type { Context } from "../context";
 import { tokensOf } from "../inventory/tokens";
-import { summarise } from "../plan/items";
+import { summariser } from "../plan/items";
 import type { Item } from "../report";
 import { versionOf } from "../resolve/sources";
 import { checkRequest } from "../scope/request";
 import { inScope } from "../scope/scope";
 import { parseKind } from "../selector";
 import { detectedTargets } from "../workspace/targets";
-import { openWorkspace } from "../workspace/workspace";
+import { inWorkspace, openWorkspace } from "../workspace/workspace";
 
 /** An entity as the lock has it. */
 export interface Installed extends Omit<Item, "status"> {
@@ -33,9 +33,10 @@ export async function listInstalled(
     }
 
     const workspace = openWorkspace(scope);
-    return summarise(scope, workspace.lock, workspace.layers)
-      .filter(({ item }) => (kind ?? item.kind) === item.kind)
-      .map(({ entry, item }) => (tokens ? { ...item, tokens: tokensOf(workspace, entry) } : item));
+    const summarise = summariser(workspace);
+    return workspace.lock.entries
+      .filter((entry) => (kind ?? entry.kind) === entry.kind)
+      .map((entry) => ({ ...summarise(entry), ...(tokens && { tokens: tokensOf(workspace, entry) }) }));
   });
 }
 
@@ -52,8 +53,7 @@ export interface DeclaredSource {
 
 /** The sources in `palm.yaml`, with their pins. */
 export async function listSources(context: Context): Promise<DeclaredSource[]> {
-  return inScope(context, { run: "list sources" }, (scope) => {
-    const { manifest, lock } = openWorkspace(scope);
+  return inWorkspace(context, { run: "list sources" }, ({ manifest, lock }) => {
     return (manifest?.sources ?? []).map(({ name, ref }) => {
       const pin = lock.sources.get(name);
       const entries = lock.entries.filter(({ source }) => source === name).length;
@@ -74,8 +74,8 @@ export interface KnownTarget {
 
 /** Every harness that palm knows, and whether it is in use here. */
 export async function listTargets(context: Context): Promise<KnownTarget[]> {
-  return inScope(context, { run: "list targets", anywhere: true }, (scope) => {
-    const enabled = openWorkspace(scope).manifest?.targets ?? [];
+  return inWorkspace(context, { run: "list targets", anywhere: true }, ({ scope, manifest }) => {
+    const enabled = manifest?.targets ?? [];
     const { ids } = detectedTargets(scope);
     return scope.adapters.map(({ id, name }) => ({
       name: id,

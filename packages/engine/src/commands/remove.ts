@@ -2,13 +2,12 @@ import { helpFor, nearest, PalmError, unique, uniqueBy } from "@palm/core/intern
 import { parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../context";
 import type { Goal } from "../pipeline/prepare";
-import { runPipeline } from "../pipeline/run";
+import { runCommand } from "../pipeline/run";
 import type { Report } from "../report";
 import type { Present } from "../resolve/pools";
 import { presentPool } from "../resolve/pools";
 import { findDeclared } from "../resolve/typed-source";
 import { checkRequest } from "../scope/request";
-import { inScope } from "../scope/scope";
 import { parseSelector, select } from "../selector";
 import { dropping, type ManifestEdit, withEdits } from "../workspace/edits";
 import { lockedKey, wantedIn } from "../workspace/wanted";
@@ -26,8 +25,10 @@ type Candidate = Present & { key: string; source: string };
 
 /** Takes out exactly what palm wrote for some entities. It needs no source, cache or network. */
 export async function remove(context: Context, request: RemoveRequest): Promise<Report> {
-  return inScope(context, { ...checkRequest(request, "names"), run: "remove" }, (scope) =>
-    runPipeline(scope, request, { decide: (workspace) => decide(workspace, request) }),
+  return runCommand(
+    context,
+    { ...checkRequest(request, "names"), run: "remove" },
+    { decide: (workspace) => decide(workspace, request) },
   );
 }
 

@@ -125,22 +125,9 @@ function loadedItems(scope: Scope, found: readonly LoadedItem[]): Scanned[] {
       return same.map((item): Scanned => {
         const { kind, name, path, target, owner, event, commands, url, secrets } = item;
         const sharedWith = same.filter((other) => other !== item).map((other) => other.target.id);
-        return {
-          kind,
-          name,
-          target: target.id,
-          path,
-          enabled: isOn(item),
-          managed: owner !== undefined,
-          source: owner?.source,
-          sharedWith,
-          event,
-          program: commands.length > 0,
-          commands,
-          url,
-          secrets,
-          differsFrom,
-        };
+        const state = { enabled: isOn(item), managed: owner !== undefined, source: owner?.source };
+        const runs = { event, program: commands.length > 0, commands, url, secrets };
+        return { kind, name, target: target.id, path, ...state, sharedWith, ...runs, differsFrom };
       });
     });
   });

@@ -3,12 +3,11 @@ import { INLINE_SOURCE, type Source } from "@palm/manifest";
 import { assertSafeRef, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../context";
 import type { Goal } from "../pipeline/prepare";
-import { runPipeline } from "../pipeline/run";
+import { runCommand } from "../pipeline/run";
 import type { Report } from "../report";
 import { originOf } from "../resolve/origin";
 import { findDeclared } from "../resolve/typed-source";
 import { checkRequest } from "../scope/request";
-import { inScope } from "../scope/scope";
 import type { Mode } from "../workspace/mode";
 import { requireManifest, type Workspace } from "../workspace/workspace";
 
@@ -23,11 +22,13 @@ export interface UpdateRequest extends WriteOptions {
 /** Moves sources to the newest commit that their ref allows, and renders their entries again. */
 export async function update(context: Context, request: UpdateRequest = {}): Promise<Report> {
   const { sources: names = [], to } = checkRequest(request);
-  return inScope(context, { ...request, ...checkRequest({ names }), run: "update" }, (scope) =>
-    runPipeline(scope, request, {
+  return runCommand(
+    context,
+    { ...request, ...checkRequest({ names }), run: "update" },
+    {
       needsYes: ({ changes }) => changes.length > 0,
       decide: (workspace) => decide(workspace, names, to),
-    }),
+    },
   );
 }
 

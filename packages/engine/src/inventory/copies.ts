@@ -7,7 +7,7 @@ import {
   type Target,
   takes,
 } from "@palm/targets";
-import { pathInside } from "../scope/paths";
+import { isInside, pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
 import type { LoadedCopy, LoadedItem } from "./found";
 
@@ -51,7 +51,7 @@ function subfolderOf(scope: Scope, item: LoadedItem): string {
 export function folderOwnerOf(scope: Scope, copy: readonly LoadedItem[]): Target | undefined {
   const isOwn = ({ target, kind, file }: LoadedItem): boolean =>
     allPlaces(target, kind, scope.name).some(
-      (place) => !isShared(place) && pathInside(scope.expand(parentOf(place.path)), file) !== undefined,
+      (place) => !isShared(place) && isInside(scope.expand(parentOf(place.path)), file),
     );
   return copy.find(isOwn)?.target;
 }

@@ -71,20 +71,9 @@ function ownedBlocks(real: string, { disk, ownerOf }: InventoryReader): Inventor
     const { entry } = inConfig;
     const owner = ownerOf(real, entry);
     if (!owner) return [];
-    const content = {
-      commands: [],
-      secrets: [],
-      digest: () => hashValue(withoutSourceComment(String(entry.value))),
-    };
-    return {
-      ...content,
-      key: `${real}\n${entry.id}`,
-      kind: "instruction",
-      name: owner.name,
-      real,
-      inConfig,
-      owner,
-    };
+    const digest = (): string => hashValue(withoutSourceComment(String(entry.value)));
+    const place = { key: `${real}\n${entry.id}`, real, inConfig, owner };
+    return { ...place, kind: "instruction", name: owner.name, commands: [], secrets: [], digest };
   });
 }
 

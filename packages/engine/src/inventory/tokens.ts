@@ -1,10 +1,10 @@
-import { asText, baseOf, decode, isAsset, type Kind, quietly } from "@palm/core/internal";
+import { asText, baseOf, isAsset, type Kind, quietly } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
 import { isFolderKind, parseAgentFile } from "@palm/targets";
 import { targetsOf } from "../scope/scope";
 import { locationsFor } from "../scope/site";
-import { claimsOf, findFragment } from "../workspace/claims";
+import { claimsOf, textOnDisk } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
 
 const CHARACTERS_PER_TOKEN = 4;
@@ -38,19 +38,17 @@ function summaryLength({ disk }: Workspace, { kind, name, outputs }: LockEntry):
     : 0;
 }
 
-function alwaysOnLength({ scope, disk }: Workspace, entry: LockEntry): number {
+function alwaysOnLength(workspace: Workspace, entry: LockEntry): number {
+  const { scope, disk } = workspace;
   const { activation = "always" } = entry;
   const loadsAlways = targetsOf(scope, entry.targets)
     .filter(({ instructions }) => activation === "always" || !instructions?.activations.includes(activation))
     .map(({ id }) => id);
   const paths = locationsFor(scope, entry, loadsAlways).map(({ path }) => path);
-  const lengths = claimsOf(scope, disk, entry)
+  const lengths = claimsOf(workspace, entry)
     .filter(
       ({ locked, container }) => paths.includes(locked.path) && (!container || container.holds === "blocks"),
     )
-    .map((claim) => {
-      if (claim.locked.type === "file") return decode(readBytes(claim.real) ?? new Uint8Array()).length;
-      return String(findFragment(claim, disk)?.value ?? "").length;
-    });
+    .map((claim) => textOnDisk(claim, disk).length);
   return Math.max(0, ...lengths);
 }

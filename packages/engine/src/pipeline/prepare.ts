@@ -1,7 +1,6 @@
 import { info, label, type Note, PalmError, settled, unique } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { coalesce, type Transaction } from "@palm/disk/internal";
-import type { WriteOptions } from "../context";
 import { findHiddenServers } from "../inventory/hidden-servers";
 import { copiedServerNotes } from "../plan/copied-servers";
 import { conflictError, keptError, planNotes } from "../plan/explain";
@@ -25,7 +24,7 @@ import type { Consent } from "../review/consent";
 import { diffOf } from "../review/diffs";
 import { isPending, type Pending, reviewOf } from "../review/programs";
 import type { AskSettings } from "../review/settings";
-import { pathInside } from "../scope/paths";
+import { isInside } from "../scope/paths";
 import { unlessAccepted } from "../workspace/accepted";
 import { type ManifestEdit, withEdits } from "../workspace/edits";
 import type { Layer } from "../workspace/layers";
@@ -49,7 +48,6 @@ export interface Run {
   sources: Sources;
   consent: Consent;
   askSettings: AskSettings;
-  options: WriteOptions;
 }
 
 export interface Prepared {
@@ -61,8 +59,9 @@ export interface Prepared {
 
 /** Everything up to the point of asking and writing. Throws if the run cannot go ahead as a whole. */
 export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
-  const { workspace, sources, options } = run;
+  const { workspace, sources } = run;
   const { scope, disk } = workspace;
+  const options = scope.call;
   const { mode, files = { changes: [], prune: [] } } = goal;
   sources.stage(files.changes);
   const wanted = edited({ ...workspace, installing: goal.installing }, goal.edits);
@@ -71,7 +70,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
   const lost = await renderLost(run, wanted.layers);
   const states = await statesOf(workspace, { built, lost, mode, sources: wanted.manifest?.sources ?? [] });
   const pairs = pairUp(states.wanted, states.last);
-  const permissions = permissionsFor(run, mode, built, states);
+  const permissions = permissionsFor(workspace, mode, built, states);
   const hidden = await findHiddenServers(workspace);
   const held = states.wanted.filter(({ isHeld }) => isHeld);
   const plan = makePlan(pairs, observe(workspace, pairs, { ...permissions, held }), {
@@ -106,7 +105,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
       ...variableNotes(workspace.last.lock, records.written),
     ].map((note) => unlessAccepted(note, wanted.manifest)),
     changes: changes
-      .filter(({ path }) => pathInside(disk.realAnywhere(scope.state.root), path) === undefined)
+      .filter(({ path }) => !isInside(disk.realAnywhere(scope.state.root), path))
       .map(({ path, content }) => ({
         path: disk.show(path),
         action: content ? "write" : "delete",
@@ -127,10 +126,11 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
 
 /** Renders what the layers want, and gives the layers as that leaves them. */
 async function renderGoal(
-  { sources, consent, askSettings, options: { force = false } }: Run,
+  { sources, consent, askSettings }: Run,
   start: Workspace,
   mode: Mode,
 ): Promise<Omit<Admitted, "edits"> & Pick<Build, "pins"> & Pick<Workspace, "layers">> {
+  const { force = false } = start.scope.call;
   const renderAll = (workspace: Workspace): Promise<Build> =>
     build(workspace, sources, renders(mode) ? declaredIn(workspace.layers) : [], { force, mode });
   const first = await renderAll(start);
@@ -172,14 +172,15 @@ async function renderLost({ workspace, sources }: Run, after: readonly Layer[]):
 }
 
 function permissionsFor(
-  { workspace, options: { force = false } }: Run,
+  { scope, last }: Workspace,
   mode: Mode,
   built: readonly Built[],
   { links }: States,
 ): Permissions {
+  const { force = false } = scope.call;
   const labelsOf = (test: typeof isNamed): string[] =>
     built.filter(({ wanted }) => test(mode, wanted)).map(({ entry }) => label(entry));
-  const leaving = workspace.last.lock.entries.filter((entry) => force && removes(mode, entry)).map(label);
+  const leaving = last.lock.entries.filter((entry) => force && removes(mode, entry)).map(label);
   const named = force || mode.name === "takeOver" ? labelsOf(isNamed) : [];
   return {
     force,

@@ -9,7 +9,7 @@ import {
   warning,
 } from "@palm/core/internal";
 import { commit, needsRecovery, type Recovery, recover, StalePlan, withLock } from "@palm/disk/internal";
-import type { WriteOptions } from "../context";
+import type { Context } from "../context";
 import { spell } from "../hints";
 import { withMergedPins } from "../render/merged-pins";
 import type { Report } from "../report";
@@ -19,6 +19,7 @@ import { createConsent } from "../review/consent";
 import { programChanges } from "../review/diffs";
 import { createAskSettings } from "../review/settings";
 import type { Scope } from "../scope/scope";
+import { inScope } from "../scope/scope";
 import { openWorkspace, type Workspace } from "../workspace/workspace";
 import { type Goal, type Prepared, prepare, type Run } from "./prepare";
 
@@ -43,15 +44,22 @@ interface Pass<Result = unknown> extends Omit<Run, "workspace"> {
   confirm(plan: Report): Promise<void>;
 }
 
+/** `runPipeline` for a command that needs nothing of its scope beforehand. */
+export function runCommand<Result>(
+  context: Context,
+  call: Scope["call"],
+  command: Command<Result>,
+): Promise<Report & Result> {
+  return inScope(context, call, (scope) => runPipeline(scope, command));
+}
+
 /** The one way by which palm changes anything: resolve, discover, render, plan, review, apply. */
 export async function runPipeline<Result = unknown>(
   scope: Scope,
-  options: WriteOptions,
   command: Command<Result>,
 ): Promise<Report & Result> {
   const pass = {
     scope,
-    options,
     command,
     sources: createSources(scope),
     consent: createConsent(scope),
@@ -61,19 +69,16 @@ export async function runPipeline<Result = unknown>(
   const { signal, onProgress } = scope.context;
   const onWait = (pid: number): void =>
     onProgress?.({ step: "wait", message: `Waiting for another palm (process ${pid})` });
-  const report = options.dryRun
+  const report = scope.call.dryRun
     ? dryRun(pass)
     : withLock(scope.state, { signal, onWait }, () => recoverAndWrite(pass));
   return report as Promise<Report & Result>;
 }
 
 async function plan(pass: Pass): Promise<Prepared & Pick<Run, "workspace"> & Pick<Goal, "mode">> {
-  const { scope, options, command, sources } = pass;
+  const { scope, command, sources } = pass;
   scope.context.onProgress?.({ step: "plan", message: "Planning" });
-  const workspace = await withMergedPins(
-    openWorkspace(scope, { ...options, mendLock: command.mendLock }),
-    sources,
-  );
+  const workspace = await withMergedPins(openWorkspace(scope, command), sources);
   const goal = await command.decide(workspace, sources);
   const prepared = await prepare({ ...pass, workspace }, goal);
   if (scope.context.signal?.aborted) throw interrupted();
@@ -130,7 +135,7 @@ async function withNotes(notes: readonly Note[], work: () => Promise<Report>): P
 /** Plans again when an answer changes the plan, or another program changes a file meanwhile. */
 async function write(pass: Pass): Promise<Report> {
   const { scope, consent } = pass;
-  let { expect } = pass.options;
+  let { expect } = scope.call;
   for (let tries = 1; ; ) {
     const prepared = await plan(pass);
     if (expect && canonicalJson(expect) !== canonicalJson(prepared.report.changes)) {

@@ -1,10 +1,12 @@
 import { join } from "node:path";
-import { encode, groupBy, isAsset, lineEndOf, quietly, unique } from "@palm/core/internal";
+import { groupBy, isAsset, lineEndOf, quietly, unique } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
 import type { Lock, LockEntry } from "@palm/lock";
 import { isConfig } from "@palm/targets";
+import { folderOf } from "../scope/outputs";
 import { pathInside } from "../scope/paths";
 import type { Workspace } from "../workspace/workspace";
+import { textChange } from "./changes";
 
 const FILE = ".gitattributes";
 const BEGIN = "# palm:begin Generated files, which a pull request folds. Lines below this block override it.";
@@ -32,19 +34,15 @@ export function attributesChange(
   const { old, isReadable } = quietly(() => ({ old: disk.text(path), isReadable: true })) ?? {};
   if (!isReadable || (isIdle && !old?.text.includes(END))) return [];
   const patterns = unique(lock.entries.flatMap((entry) => patternsOf(workspace, entry))).sort();
-  const text = withGeneratedBlock(old?.text, patterns);
-  if (text === old?.text) return [];
-  return [{ path, expect: old?.hash, content: text === undefined ? undefined : { bytes: encode(text) } }];
+  return textChange(disk, path, withGeneratedBlock(old?.text, patterns));
 }
 
 /** A reviewer must see all that runs, all that a person wrote, and each file that others write to as well. */
 function patternsOf({ scope, disk }: Workspace, entry: LockEntry): string[] {
   if (entry.exec || isConfig(entry)) return [];
-  const files = entry.outputs.flatMap((output) =>
-    output.type === "file" && !isAsset(output.path) ? output : [],
-  );
+  const files = entry.outputs.filter(({ type, path }) => type === "file" && !isAsset(path));
   const patternFor = (path: string): string => `/${escaped(pathInside(scope.root, disk.real(path)) ?? path)}`;
-  return [...groupBy(files, ({ folder }) => folder)].flatMap(([folder, own]) => {
+  return [...groupBy(files, folderOf)].flatMap(([folder, own]) => {
     const written = own.filter(({ adopted }) => !adopted);
     const isWhole = folder !== undefined && written.length === own.length;
     return isWhole ? `${patternFor(folder)}/**` : written.map(({ path }) => patternFor(path));

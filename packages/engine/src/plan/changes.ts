@@ -1,6 +1,7 @@
 import { encode, groupBy, unique } from "@palm/core/internal";
 import type { Change, FileState } from "@palm/disk/internal";
 import type { SharedRecord } from "@palm/lock";
+import type { DiskView } from "../scope/disk-view";
 import { copiesFor, holdsOnlyCopies } from "./copied-servers";
 import type { FileOnDisk, OnDisk } from "./observe";
 import type { PlanOptions } from "./plan";
@@ -72,12 +73,8 @@ export function sharedChanges(
       bytes: encode(text),
       isPrivate: isPrivate && group.some(({ claim }) => claim.container?.isSensitive),
     };
-    return changeAt(
-      disk,
-      real,
-      isUnneeded && record.created ? undefined : content,
-      group.some(({ isForced }) => isForced),
-    );
+    const isForced = group.some((step) => step.isForced);
+    return changeAt(disk, real, isUnneeded && record.created ? undefined : content, isForced);
   });
   return { changes, records };
 }
@@ -86,4 +83,11 @@ export function sharedChanges(
 export function obstaclesTo(changes: readonly Change[], disk: OnDisk): string[] {
   const states = changes.map(({ path, content }) => content && disk.files.get(path)?.state);
   return unique(states.flatMap((state) => (state?.type === "blocked" ? state.by : [])));
+}
+
+/** The change that gives a file this text, if it has another. Undefined stands for no file. */
+export function textChange(disk: DiskView, path: string, text: string | undefined): Change[] {
+  const old = disk.text(path);
+  const content = text === undefined ? undefined : { bytes: encode(text) };
+  return text === old?.text ? [] : [{ path, expect: old?.hash, content }];
 }

@@ -1,11 +1,12 @@
-import { decode, encode, isObject, omit, PalmError, unique } from "@palm/core/internal";
+import { isObject, omit, PalmError, unique } from "@palm/core/internal";
 import { type Change, modeOf, readBytes, type Transaction } from "@palm/disk/internal";
 import { identityOf, type Toggle } from "@palm/merge";
 import type { OffFlag } from "@palm/targets";
 import type { ConfigEntry } from "../inventory/found";
 import { splitBlocks, withBlocks } from "../scope/blocks";
+import { textAt } from "../scope/disk-view";
 import type { Workspace } from "../workspace/workspace";
-import { backupName, hashIn } from "./changes";
+import { backupName, hashIn, textChange } from "./changes";
 
 /** A workspace with one-off changes to files that palm does not own. Each is staged, so whatever is planned next sees its result. */
 export interface StagedWorkspace extends Workspace {
@@ -35,9 +36,7 @@ export function stage({ disk, changes }: StagedWorkspace, change: Change, option
 
 /** Undefined deletes the file. */
 export function setText(staged: StagedWorkspace, path: string, text?: string, options?: EditOptions): void {
-  const old = staged.disk.text(path);
-  const content = text === undefined ? undefined : { bytes: encode(text) };
-  if (text !== old?.text) stage(staged, { path, expect: old?.hash, content }, options);
+  for (const change of textChange(staged.disk, path, text)) stage(staged, change, options);
 }
 
 export function createFile(
@@ -59,7 +58,7 @@ export function removeFile(staged: StagedWorkspace, path: string, options?: Edit
 /** Removes an instruction file, or where palm has blocks in it, all but those. */
 export function removeOwnText(staged: StagedWorkspace, path: string, options?: EditOptions): void {
   const shown = staged.disk.show(path);
-  const { blocks } = splitBlocks(decode(readBytes(path) ?? new Uint8Array()), shown);
+  const { blocks } = splitBlocks(textAt(path), shown);
   if (blocks.length > 0) setText(staged, path, withBlocks("", blocks, shown), options);
   else removeFile(staged, path, options);
 }

@@ -16,6 +16,7 @@ import {
 import { AGAIN, offering, type Remedy } from "../hints";
 import type { Built } from "../render/render-entry";
 import type { DiskView } from "../scope/disk-view";
+import { folderOf, foldersOf } from "../scope/outputs";
 import { findFragment } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
 import type { ChangePlan } from "./plan";
@@ -105,12 +106,10 @@ export function planNotes(plan: ChangePlan, { disk }: Workspace): Note[] {
 
 /** An item's line names only its folder, which would hide that a file goes from a folder that stays. */
 function pruneNotes({ steps }: ChangePlan, disk: DiskView): Note[] {
-  const folderOf = ({ claim: { locked } }: Step): string | undefined =>
-    locked.type === "file" ? locked.folder : undefined;
-  const deleted = steps.filter((step) => step.verdict === "delete" && folderOf(step) !== undefined);
-  if (deleted.length === 0) return [];
-  const staying = new Set(steps.filter(({ isWanted }) => isWanted).map(folderOf));
-  const pruned = deleted.filter((step) => staying.has(folderOf(step)));
+  const staying = new Set(foldersOf(steps.flatMap(({ isWanted, claim }) => (isWanted ? claim.locked : []))));
+  const pruned = steps.filter(
+    ({ verdict, claim }) => verdict === "delete" && staying.has(folderOf(claim.locked) ?? ""),
+  );
   return [...groupBy(pruned, ({ claim }) => claim.owner)].map(([entity, own]) => {
     const paths = someOf(own.map((step) => describeStep(step, disk)));
     return info("pruned", `No longer part of it, so deleted: ${paths}.`, { entity });

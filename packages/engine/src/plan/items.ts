@@ -2,10 +2,11 @@ import { groupBy, info, isAsset, isPlugin, label, type Note, sortBy, unique } fr
 import type { Lock, LockEntry, Pin } from "@palm/lock";
 import type { Item, Move, Status } from "../report";
 import { versionOf } from "../resolve/sources";
-import { type Scope, show } from "../scope/scope";
+import { folderOf, foldersOf } from "../scope/outputs";
+import { show } from "../scope/scope";
 import { isSameOutput } from "../workspace/claims";
 import type { Layer } from "../workspace/layers";
-import { lockedKey, wantedIn } from "../workspace/wanted";
+import { byLabel, lockedKey, wantedIn } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 import type { ChangePlan } from "./plan";
 import { isActing, type Step } from "./steps";
@@ -25,28 +26,24 @@ export function itemsOf(
     ({ owner }) => owner,
   );
 
-  const present = summarise(scope, after, result.layers).map(({ entry, item }): Item => {
+  const asItIs = summariser({ scope, lock: after, layers: result.layers });
+  const asItWas = summariser({ ...workspace, lock: last.lock });
+  const present = after.entries.map((entry): Item => {
+    const item = asItIs(entry);
     const steps = acts.get(label(entry))?.map(({ step }) => step) ?? [];
-    const isNew = isLackedBy(old.get(`plugin:${item.plugin}`), entry);
-    return {
-      ...item,
-      status: statusOf(old.get(label(entry)), entry, steps),
-      reason: isNew ? "new in its plugin" : undefined,
-    };
+    const reason = isLackedBy(old.get(`plugin:${item.plugin}`), entry) ? "new in its plugin" : undefined;
+    return { ...item, status: statusOf(old.get(label(entry)), entry, steps), reason };
   });
-  const removed = summarise(scope, last.lock, workspace.layers)
-    .filter(({ entry }) => !now.has(label(entry)))
-    .map(({ entry, item }): Item => {
+  const removed = last.lock.entries
+    .filter((entry) => !now.has(label(entry)))
+    .map((entry): Item => {
+      const item = asItWas(entry);
       const dropped = isLackedBy(now.get(`plugin:${item.plugin}`), entry)
         ? "dropped from its plugin"
         : undefined;
       return { ...item, status: "removed", reason: gone.has(label(entry)) ? "gone upstream" : dropped };
     });
   return sortBy([...present, ...removed], label);
-}
-
-function byLabel({ entries }: Lock): Map<string, LockEntry> {
-  return new Map(entries.map((entry) => [label(entry), entry]));
 }
 
 function statusOf(before: LockEntry | undefined, entry: LockEntry, steps: readonly Step[]): Status {
@@ -65,41 +62,6 @@ function isLackedBy(plugin: LockEntry | undefined, { kind, name, from = name }: 
   return plugin?.members?.includes(label({ kind, name: from })) === false;
 }
 
-/** Each entry of a lock as commands show it. */
-export function summarise(
-  scope: Scope,
-  lock: Lock,
-  layers: readonly Layer[],
-): { entry: LockEntry; item: Omit<Item, "status"> }[] {
-  const wanted = wantedIn(layers, lock);
-  return lock.entries.map((entry) => {
-    const { kind, name, source, targets, outputs, exec } = entry;
-    const folders = unique(outputs.flatMap((output) => (output.type === "file" && output.folder) || []));
-    const files = outputs.filter(
-      (output) => output.type === "fragment" || !(output.folder || isAsset(output.path)),
-    );
-    const paths = [
-      ...folders.map((folder) => `${show(scope, folder)}/`),
-      ...unique(files.map(({ path }) => show(scope, path))),
-    ].sort();
-    const version = versionOf(lock.sources.get(source));
-    return {
-      entry,
-      item: {
-        kind,
-        name,
-        source,
-        version,
-        targets,
-        paths,
-        program: exec !== undefined,
-        enabled: (isPlugin(entry) ? wanted.get(lockedKey(entry))?.entry : entry)?.enabled ?? true,
-        plugin: wanted.get(lockedKey(entry))?.requiredBy?.entry.name,
-      },
-    };
-  });
-}
-
 export function movesOf(lock: Lock, pins: ReadonlyMap<string, Pin>): Move[] {
   return sortBy(pins, ([source]) => source).flatMap(([source, to]) => {
     const from = lock.sources.get(source);
@@ -112,7 +74,33 @@ export function variableNotes(before: Lock, { entries }: Lock): Note[] {
   const old = byLabel(before);
   return entries.flatMap((entry) => {
     const added = entry.variables?.filter((name) => !old.get(label(entry))?.variables?.includes(name)) ?? [];
-    const message = `Set these where the harness starts:\n${added.map((name) => `export ${name}=…`).join("\n")}`;
-    return added.length > 0 ? [info("export", message, { entity: label(entry) })] : [];
+    return exportNotes(added, label(entry));
   });
+}
+
+export function exportNotes(variables: readonly string[], entity: string): Note[] {
+  const message = `Set these where the harness starts:\n${variables.map((name) => `export ${name}=…`).join("\n")}`;
+  return variables.length > 0 ? [info("export", message, { entity })] : [];
+}
+
+/** Gives the function that shows a lock's entry as commands do. */
+export function summariser({
+  scope,
+  lock,
+  layers,
+}: Pick<Workspace, "scope" | "lock" | "layers">): (entry: LockEntry) => Omit<Item, "status"> {
+  const wanted = wantedIn(layers, lock);
+  return (entry) => {
+    const { kind, name, source, targets, outputs, exec } = entry;
+    const files = outputs.filter((output) => !folderOf(output) && !isAsset(output.path));
+    const paths = [
+      ...foldersOf(outputs).map((folder) => `${show(scope, folder)}/`),
+      ...unique(files.map(({ path }) => show(scope, path))),
+    ].sort();
+    const { entry: declared, requiredBy } = wanted.get(lockedKey(entry)) ?? {};
+    const version = versionOf(lock.sources.get(source));
+    const enabled = (isPlugin(entry) ? declared : entry)?.enabled ?? true;
+    const [program, plugin] = [exec !== undefined, requiredBy?.entry.name];
+    return { kind, name, source, version, targets, paths, program, enabled, plugin };
+  };
 }

@@ -1,7 +1,7 @@
 import { Stopped, uniqueBy } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
 import { AGAIN, spell } from "../hints";
-import { pathInside } from "../scope/paths";
+import { isInside } from "../scope/paths";
 import { describeLink, type ForeignLink, unlinkCommand } from "../workspace/links";
 import type { Workspace } from "../workspace/workspace";
 import type { Step } from "./steps";
@@ -20,7 +20,7 @@ export function assertStaysOutOf(
       ...changes.map(({ path }) => path),
       ...steps.filter(matters).map(({ claim }) => claim.real),
     ];
-    return paths.some((path) => pathInside(zone, path) !== undefined);
+    return paths.some((path) => isInside(zone, path));
   });
   if (hit.length === 0) return;
   const lines = uniqueBy(hit, ({ link }) => link).map((link) => `! ${describeLink(disk, link)}`);

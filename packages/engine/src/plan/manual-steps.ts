@@ -1,6 +1,7 @@
-import { groupBy, isStep, label, type Note, once, STEP, type StepNote } from "@palm/core/internal";
+import { groupBy, isStep, type Note, once, STEP, type StepNote } from "@palm/core/internal";
 import type { Lock, LockEntry } from "@palm/lock";
 import { allLocationsFor } from "../scope/site";
+import { byLabel } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 import type { ChangePlan } from "./plan";
 
@@ -10,7 +11,7 @@ export function withNeededSteps(
   notes: readonly Note[],
   { after, plan }: { after: Lock; plan: ChangePlan },
 ): Note[] {
-  const entries = new Map(after.entries.map((entry) => [label(entry), entry]));
+  const entries = byLabel(after);
   const writes = once(() =>
     groupBy(
       plan.steps.flatMap(({ verdict, owners, claim }) =>

@@ -1,8 +1,16 @@
-import { decode, groupBy, unique } from "@palm/core/internal";
-import { type FileState, readBytes } from "@palm/disk/internal";
+import { groupBy, unique } from "@palm/core/internal";
+import type { FileState } from "@palm/disk/internal";
 import { hasConflictMarkers } from "@palm/lock";
 import type { SharedEntry, SharedFile } from "@palm/merge";
-import { type Claim, type Condition, conditionOf, findFragment, keyOf, rootOf } from "../workspace/claims";
+import {
+  type Claim,
+  type Condition,
+  conditionOf,
+  findFragment,
+  keyOf,
+  rootOf,
+  textOnDisk,
+} from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
 import type { Permissions } from "./steps";
 import { findStrays, isDeleted, type Stray } from "./strays";
@@ -57,18 +65,13 @@ export function observe(
 ): OnDisk {
   const claims = pairs.flatMap(({ wants, lasts }) => [...wants, ...lasts]);
   const observeClaim = (claim: Claim): ClaimOnDisk => {
-    const { real, locked, container } = claim;
+    const { locked, container } = claim;
     const [condition, found] = [conditionOf(claim, disk), findFragment(claim, disk)];
-    const text = (): string =>
-      container ? String(found?.value) : decode(readBytes(real) ?? new Uint8Array());
+
     const equivalentHash =
       container?.identity && locked.type === "fragment" && found?.id === locked.id ? found.hash : undefined;
-    return {
-      condition,
-      found,
-      equivalentHash,
-      isUnmerged: merge !== undefined && hasConflictMarkers(text()),
-    };
+    const isUnmerged = merge !== undefined && hasConflictMarkers(textOnDisk(claim, disk));
+    return { condition, found, equivalentHash, isUnmerged };
   };
   const observed = new Map(claims.map((claim) => [claim, observeClaim(claim)]));
   const leaving = pairs.flatMap(({ wants, lasts }) => (wants.length > 0 ? [] : lasts));

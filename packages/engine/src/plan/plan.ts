@@ -39,12 +39,8 @@ export function makePlan(pairs: readonly ClaimPair[], disk: OnDisk, options: Pla
   // Scripts, and the bridge that runs them.
   const isSupport = ({ claim }: Step): boolean => /^(\.palm|<palm>)\//.test(claim.locked.path);
   const assets = fileChanges(steps.filter(isSupport), disk);
-  const files = withWholeSkills(
-    fileChanges(
-      steps.filter((step) => !isSupport(step)),
-      disk,
-    ),
-  );
+  const others = steps.filter((step) => !isSupport(step));
+  const files = withWholeSkills(fileChanges(others, disk));
   const shared = sharedChanges(steps, disk, options);
   const isWrite = ({ content }: Change): boolean => content !== undefined;
   const clear = (path: string, isBackedUp = true): Change => changeAt(disk, path, undefined, isBackedUp);

@@ -25,7 +25,7 @@ export function otherProfiles({ scope, disk, last }: Workspace, built: readonly 
         return hasSamePaths ? [{ entry: { ...now.entry }, homes, claims: [] }] : [];
       const sharesScripts = isAsset(entry.scripts ?? "") && now.entry.inputs !== entry.inputs;
       if (now.outputs && hasSamePaths && (sharesScripts || entry.enabled === false))
-        return [{ entry: now.entry, homes, claims: claimsOf(scope, disk, now.entry, { ...now, homes }) }];
+        return [{ entry: now.entry, homes, claims: claimsOf({ scope, disk }, now.entry, { ...now, homes }) }];
       const own = last
         .claims(entry)
         .filter(({ real, locked }) => !hasSamePaths || real !== disk.real(locked.path));

@@ -5,7 +5,8 @@ import { committedVersions } from "@palm/sources/internal";
 import { takeInventory } from "../inventory/inventory";
 import type { Built } from "../render/render-entry";
 import { originOf } from "../resolve/origin";
-import { pathInside } from "../scope/paths";
+import { foldersOf } from "../scope/outputs";
+import { isInside } from "../scope/paths";
 import {
   type Claim,
   claimsOf,
@@ -42,7 +43,7 @@ export async function reclaimed(
   let committed: Promise<Set<string>> | undefined;
 
   const found = built.map(async ({ wanted, entry, outputs }) => {
-    const unknown = claimsOf(scope, disk, entry, { outputs }).filter(
+    const unknown = claimsOf(workspace, entry, { outputs }).filter(
       (claim) => !known.has(keyOf(claim)) && !adopted.has(claim.locked),
     );
     const inPlace = unknown.filter((claim) => conditionOf(claim, disk) === "intact");
@@ -87,7 +88,7 @@ export function danglingClaims(
 ): Claim[] {
   const { scope, disk } = workspace;
   const staying = new Set(wanted.map(keyOf));
-  const folders = new Set(wanted.map(({ locked }) => locked.type === "file" && locked.folder));
+  const folders = new Set(foldersOf(wanted.map(({ locked }) => locked)));
   const leaving = last.flatMap(({ owner, locked, real }) => {
     if (locked.type !== "file" || !locked.folder || !isAsset(locked.path) || staying.has(real)) return [];
     return { owner, path: folders.has(locked.folder) ? locked.path : locked.folder };
@@ -107,32 +108,14 @@ export function danglingClaims(
   const hashes = new Set(claimed.map(({ locked }) => locked.hash));
   const { found, hidden } = takeInventory(workspace, [], { kinds: ["hook", "mcp"] });
   return uniqueBy([...found, ...hidden], ({ key }) => key).flatMap(({ inConfig, real }): Claim[] => {
-    const isElsewhere = scope.name === "project" && pathInside(scope.root, real) === undefined;
+    const isElsewhere = scope.name === "project" && !isInside(scope.root, real);
     if (!inConfig || isElsewhere || reals.has(real) || taken.has(`${real}\n${inConfig.entry.path}`))
       return [];
     const { container, entry } = inConfig;
     const script = scripts.find(({ path }) => namesPath(entry.value, path));
-    const locked = {
-      type: "fragment",
-      path: real,
-      at: toPointer(container.at),
-      id: entry.id,
-      hash: entry.hash,
-    } as const;
-    const isUsers = !hashes.has(entry.hash);
-    return script
-      ? [
-          {
-            owner: script.owner,
-            isProgram: true,
-            real,
-            direct: real,
-            locked,
-            container,
-            subfolders: [],
-            isUsers,
-          },
-        ]
-      : [];
+    const { id, hash } = entry;
+    const locked = { type: "fragment", path: real, at: toPointer(container.at), id, hash } as const;
+    const claim = { isProgram: true, real, direct: real, locked, container, subfolders: [] };
+    return script ? [{ ...claim, owner: script.owner, isUsers: !hashes.has(hash) }] : [];
   });
 }

@@ -12,16 +12,15 @@ import {
 import { EMPTY_MANIFEST, writeManifest } from "@palm/manifest";
 import type { Built } from "../render/render-entry";
 import type { DiskView } from "../scope/disk-view";
-import { pathInside } from "../scope/paths";
 import { type Scope, show } from "../scope/scope";
 import { type Claim, claimsOf, keyOf } from "../workspace/claims";
 import { recordChange } from "../workspace/global-record";
 import type { Layer, LayerId } from "../workspace/layers";
-import { type ForeignLink, linkedFolders } from "../workspace/links";
+import { type ForeignLink, isBehind, linkedFolders } from "../workspace/links";
 import { type Mode, removes, renders } from "../workspace/mode";
 import type { Workspace } from "../workspace/workspace";
 import { attributesChange } from "./attributes";
-import { backupName } from "./changes";
+import { backupName, textChange } from "./changes";
 import type { ChangePlan } from "./plan";
 import type { States } from "./states";
 import type { Step } from "./steps";
@@ -48,7 +47,7 @@ export function recordsFor(workspace: Workspace, result: Result, plan: ChangePla
   const { layers, built, mode, pins, copies, links } = result;
   const steps = new Map(plan.steps.map((step) => [keyOf(step.claim), step]));
   const settled = built.map(({ entry }) =>
-    settleEntry(disk, { entry, claims: claimsOf(scope, disk, entry) }, { steps, links }),
+    settleEntry(disk, { entry, claims: claimsOf(workspace, entry) }, { steps, links }),
   );
   const kept = copies.map((copy) =>
     copy.claims.every(({ isHeld }) => isHeld)
@@ -62,7 +61,7 @@ export function recordsFor(workspace: Workspace, result: Result, plan: ChangePla
       .flatMap((entry) =>
         !renders(mode) && homes.has(entry)
           ? last.claims(entry)
-          : claimsOf(scope, disk, entry, { homes: homes.get(entry) }),
+          : claimsOf(workspace, entry, { homes: homes.get(entry) }),
       )
       .filter(({ container }) => container);
   const next = (before: Lock, layer?: LayerId): Lock => {
@@ -121,10 +120,7 @@ function settleEntry(
   { steps, links }: { steps: ReadonlyMap<string, Step>; links: readonly ForeignLink[] },
 ): LockEntry {
   const outputs = claims.map((claim) => settle(claim, steps.get(keyOf(claim))));
-  const followed = claims.filter(
-    ({ real }, index) =>
-      !outputs[index]?.adopted && !links.some(({ zone }) => pathInside(zone, real) !== undefined),
-  );
+  const followed = claims.filter(({ real }, index) => !outputs[index]?.adopted && !isBehind(links, real));
   const through = isFromRendererOne(entry) ? [] : linkedFolders(disk, followed);
   const isSame = outputs.every((output, index) => output === entry.outputs[index]);
   if (isSame && through.join() === (entry.through ?? []).join()) return entry;
@@ -150,7 +146,7 @@ function manifestChange(
   const path = disk.real(file);
   const old = disk.text(path);
   const text = writeManifest(old?.text ?? "", before, manifest, show(scope, file));
-  return text === (old?.text ?? "") ? [] : [{ path, expect: old?.hash, content: { bytes: encode(text) } }];
+  return text === (old?.text ?? "") ? [] : textChange(disk, path, text);
 }
 
 /** Saves printing a large lock only to find it the same. */
@@ -177,13 +173,6 @@ function lockChange(
   const text = writeLock(lock);
   if (old ? text === toLf(old.text) : lock.entries.length === 0) return [];
   const bytes = encode(text.replaceAll("\n", lineEndOf(old?.text ?? "")));
-  return [
-    {
-      path,
-      expect: old?.hash,
-      content: { bytes },
-      backupAs: isRebuilding ? backupName(disk.show(path)) : undefined,
-      isRecord: true,
-    },
-  ];
+  const backupAs = isRebuilding ? backupName(disk.show(path)) : undefined;
+  return [{ path, expect: old?.hash, content: { bytes }, backupAs, isRecord: true }];
 }

@@ -4,10 +4,10 @@ import type { Source } from "@palm/manifest";
 import type { Built } from "../render/render-entry";
 import { localSources } from "../resolve/origin";
 import type { DiskView } from "../scope/disk-view";
-import { pathInside } from "../scope/paths";
-import { type Claim, claimsOf, keyOf } from "../workspace/claims";
-import { type ForeignLink, foreignLinks, foreignLinksOfWritten } from "../workspace/links";
+import { type Claim, claimsOf, keyOf, slotOf } from "../workspace/claims";
+import { type ForeignLink, foreignLinks, foreignLinksOfWritten, isBehind } from "../workspace/links";
 import { type Mode, removes, renders } from "../workspace/mode";
+import { byLabel } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 import { shippedBridge, withTodaysBridge } from "./bridges";
 import { held, type KeptCopy, otherProfiles } from "./profiles";
@@ -45,7 +45,7 @@ export async function statesOf(
         .map((copy) => ({ ...copy, claims: last.claims(copy.entry).map(held) }));
   const fresh = [...built, ...lost].map(({ entry, outputs }) => ({
     entry,
-    claims: claimsOf(scope, disk, entry, { outputs }),
+    claims: claimsOf(workspace, entry, { outputs }),
   }));
   const wanted = [...fresh.slice(0, built.length), ...copies]
     .flatMap(({ claims }) => claims)
@@ -53,7 +53,7 @@ export async function statesOf(
   const locked = last.copies.flatMap(({ entry }) => last.claims(entry));
 
   const sources = localSources(workspace, declared);
-  const entries = new Map(last.lock.entries.map((entry) => [label(entry), entry]));
+  const entries = byLabel(last.lock);
   const writtenIn = ({ entry, homes }: KeptCopy): LockEntry | undefined =>
     last.copies.find((copy) => copy.homes === homes && label(copy.entry) === label(entry))?.entry;
   const links = [
@@ -66,7 +66,7 @@ export async function statesOf(
     ),
   ];
   const own = (await reclaimed(workspace, [...built, ...lost], new Set(locked.map(keyOf)))).filter(
-    ({ real }) => !links.some(({ zone }) => pathInside(zone, real) !== undefined),
+    ({ real }) => !isBehind(links, real),
   );
   const written = [...locked, ...own, ...wanted.flatMap((claim) => shippedBridge(workspace, claim))];
   const unlocked = fresh.map(({ entry }) => entry).filter((entry) => !entries.has(label(entry)));
@@ -81,10 +81,7 @@ export async function statesOf(
 
 /** A shared file that holds nothing but reclaimed entries was made by palm. */
 function createdFiles(disk: DiskView, claims: readonly Claim[]): [string, SharedRecord][] {
-  const slots = claims.flatMap(({ real, container, locked }) =>
-    container && locked.type === "fragment" ? { real, container, id: locked.id } : [],
-  );
-  return [...groupBy(slots, ({ real }) => real)]
+  return [...groupBy(claims.flatMap(slotOf), ({ real }) => real)]
     .filter(([real, take]) => disk.shared(real, take[0].container.format).edit({ put: [], take }).isHollow)
     .map(([real]) => [real, { created: true }]);
 }

@@ -1,9 +1,11 @@
 import { join } from "node:path";
-import { groupBy, isAsset, isData, isLitter, unique } from "@palm/core/internal";
-import type { Lock, LockEntry } from "@palm/lock";
+import { groupBy, isAsset, isData, isLitter, label, unique } from "@palm/core/internal";
+import type { LockEntry } from "@palm/lock";
 import type { DiskView } from "../scope/disk-view";
+import { folderOf, foldersOf } from "../scope/outputs";
 import { pathInside } from "../scope/paths";
 import { type Claim, rootOf } from "../workspace/claims";
+import type { Workspace } from "../workspace/workspace";
 import type { Permissions } from "./steps";
 
 /** A file that palm did not write, in a folder that it did. */
@@ -28,11 +30,11 @@ export function findStrays(
   leaving: readonly Claim[] = [],
 ): Stray[] {
   const [known, gone] = [new Set(claims.map(({ real }) => real)), new Set(leaving)];
-  const folderOf = ({ locked }: Claim): string => (locked.type === "file" && locked.folder) || "";
-  const byFolder = groupBy(claims, (claim) => folderOf(claim) && rootOf(claim));
+
+  const byFolder = groupBy(claims, (claim) => (folderOf(claim.locked) ? rootOf(claim) : ""));
   return [...byFolder].flatMap(([direct, inside]) => {
     const [{ owner, isProgram }] = inside;
-    const folder = folderOf(inside[0]);
+    const folder = folderOf(inside[0].locked) ?? "";
     const isInProgram = !isData(folder) && (isAsset(folder) || isProgram);
     const isAbandoned = inside.every((claim) => gone.has(claim));
     if (folder === "" || !(isInProgram || isAbandoned)) return [];
@@ -48,27 +50,30 @@ export function findStrays(
   });
 }
 
-/** The real paths of the files that someone put into an entry's folders. */
-export function addedFiles(
-  { disk, lock }: { disk: DiskView; lock: Lock },
-  { outputs, scripts }: LockEntry,
-): string[] {
-  const sharing = lock.entries.filter((other) => scripts !== undefined && other.scripts === scripts);
-  const known = new Set(
-    [...outputs, ...sharing.flatMap((other) => other.outputs)].map(({ path }) => disk.real(path)),
-  );
-  const folders = unique(
-    outputs.flatMap((output) =>
-      output.type === "file" && output.folder && !isData(output.path) ? [disk.real(output.folder)] : [],
-    ),
-  );
-  return folders.flatMap((folder) => disk.filesBelow(folder, isLitter).filter((real) => !known.has(real)));
-}
-
 /** Whether a stray goes: a cache with its folder, and what appeared in a program when that is forced back. */
 export function isDeleted(stray: Stray, { force, overwritten }: Permissions): boolean {
   if (isData(stray.path)) return false;
   return stray.isAbandoned
     ? /\/(__pycache__\/[^/]+\.pyc|\.DS_Store)$/.test(stray.path)
     : force && overwritten.has(stray.owner) && stray.isInProgram && !stray.isLitter;
+}
+
+/** The real paths of what the other members of an entry's plugin have in the folder that they share. */
+export function filesOfSiblings({ lock, disk }: Workspace, owner: LockEntry): Set<string> {
+  const siblings = lock.entries.filter(
+    (entry) =>
+      owner.scripts !== undefined && entry.scripts === owner.scripts && label(entry) !== label(owner),
+  );
+  return new Set(siblings.flatMap(({ outputs }) => outputs.map(({ path }) => disk.real(path))));
+}
+
+/** The real paths of the files that someone put into an entry's folders. */
+export function addedFiles(workspace: Workspace, entry: LockEntry): string[] {
+  const { disk } = workspace;
+  const known = new Set([
+    ...entry.outputs.map(({ path }) => disk.real(path)),
+    ...filesOfSiblings(workspace, entry),
+  ]);
+  const folders = unique(foldersOf(entry.outputs.filter(({ path }) => !isData(path))).map(disk.real));
+  return folders.flatMap((folder) => disk.filesBelow(folder, isLitter).filter((real) => !known.has(real)));
 }

@@ -11,12 +11,12 @@ import {
   uniqueBy,
   warning,
 } from "@palm/core/internal";
-import type { LockEntry } from "@palm/lock";
 import { openShared } from "@palm/merge";
 import type { Target } from "@palm/targets";
+import { BLOCKS } from "@palm/targets";
 import { show } from "../scope/scope";
-import { locationsFor } from "../scope/site";
-import { type Claim, claimsOf, keyOf } from "../workspace/claims";
+import { locationsFor, readersAmong } from "../scope/site";
+import { type Claim, claimsOf, keyOf, slotOf } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
 import { hiddenFileNotes } from "./hidden-files";
 import { type Refusal, refusal } from "./job";
@@ -39,30 +39,29 @@ interface Block extends Claim {
 export function weighBlocks(workspace: Workspace, built: readonly Block["built"][], force: boolean): Weighed {
   const blocksOf = (item: Block["built"]): Block[] => {
     if (!item.entry.outputs.some(({ type }) => type === "fragment")) return [];
-    const claims = claimsOf(workspace.scope, workspace.disk, item.entry, item);
+    const claims = claimsOf(workspace, item.entry, item);
     return claims.flatMap((claim) => (claim.container?.holds === "blocks" ? { ...claim, built: item } : []));
   };
   const last = workspace.last.lock.entries.flatMap((entry) => blocksOf({ entry }));
   const files = [...groupBy(built.flatMap(blocksOf), ({ real }) => real).values()];
-  const results = files.map((blocks) => weighFile(workspace, blocks, last, force));
-  return {
-    refusals: results.flatMap(({ refusals }) => refusals),
-    notes: results.flatMap(({ notes }) => notes),
-    texts: new Map(results.flatMap(({ texts }) => [...texts])),
-  };
+  const weighed: Weighed = { refusals: [], notes: [], texts: new Map() };
+  for (const blocks of files) weighFile(workspace, blocks, { last, force }, weighed);
+  return weighed;
 }
 
 function weighFile(
   workspace: Workspace,
   blocks: readonly [Block, ...Block[]],
-  last: readonly Block[],
-  force: boolean,
-): Weighed {
+  { last, force }: { last: readonly Block[]; force: boolean },
+  { refusals, notes, texts }: Weighed,
+): void {
   const { scope, disk } = workspace;
-  const [{ real, locked, container }] = blocks;
+  const [{ real, locked }] = blocks;
   const file = show(scope, locked.path);
   const readers = uniqueBy(
-    blocks.flatMap(({ built, locked: { path } }) => readersOf(workspace, built.entry, path)),
+    blocks.flatMap(({ built: { entry }, locked: { path } }) =>
+      readersAmong(locationsFor(scope, entry, entry.targets))(path),
+    ),
     ({ id }) => id,
   );
   const capOf = ({ instructions }: Target): number =>
@@ -72,12 +71,9 @@ function weighFile(
   const room = cap - (capped && scope.name === "project" ? bytesAbove(workspace, locked.path) : 0);
 
   const wantedKeys = new Set(blocks.map(keyOf));
-  const take = last.filter((old) => old.real === real && !wantedKeys.has(keyOf(old)));
-  const slots = take.flatMap((old) =>
-    container && old.locked.type === "fragment" ? [{ container, id: old.locked.id }] : [],
-  );
+  const slots = last.filter((old) => old.real === real && !wantedKeys.has(keyOf(old))).flatMap(slotOf);
   let text = disk.shared(real, "markdown").edit({ put: [], take: slots }).text;
-  const refusals: Refusal[] = [];
+
   const distinct = uniqueBy(blocks, keyOf);
   const put = distinct.flatMap(({ output }) => (output?.type === "fragment" ? [output] : []));
   const whole = openShared(text, "markdown", file).edit({ put, take: [] }).text;
@@ -99,25 +95,19 @@ function weighFile(
     } else text = next;
   }
 
-  const managed = container ? openShared(text, "markdown", file).entries(container) : [];
+  const managed = openShared(text, "markdown", file).entries(BLOCKS);
   const managedBytes = managed.reduce((sum, { value }) => sum + size(String(value)), 0);
-  const notes = hiddenFileNotes(workspace, locked.path, readers);
+  notes.push(...hiddenFileNotes(workspace, locked.path, readers));
   if (managedBytes > WARN_BYTES || size(text) > room) {
     const cut = size(text) > room ? ` ${capped?.name} cuts the file off at ${formatBytes(cap)}.` : "";
     const message = `${file} holds ${formatBytes(managedBytes)} of managed blocks, which every prompt carries.${cut} Narrow entries with targets: to keep it under 24 KB.`;
     notes.push(warning("block-size", message, { path: file }));
   }
-  return { refusals, notes, texts: new Map([[real, text]]) };
+  texts.set(real, text);
 }
 
 function size(text: string): number {
   return encode(text).length;
-}
-
-function readersOf({ scope }: Workspace, entry: LockEntry, path: string): Target[] {
-  return locationsFor(scope, entry, entry.targets)
-    .filter((location) => location.path === path)
-    .map(({ target }) => target);
 }
 
 /** A cap counts the files of the same name in the folders above as well. */

@@ -46,22 +46,13 @@ export async function build(
   const jobs = new Map<Source, Promise<Job>>();
   const openJob = async (declared: Source): Promise<Job> => {
     const isRefreshed = mode?.name === "update" && mode.sources.has(declared.name);
-    const source = await sources.open(
-      declared,
-      isRefreshed ? undefined : lock.sources.get(declared.name),
-      manifest?.targets,
-    );
+    const pin = isRefreshed ? undefined : lock.sources.get(declared.name);
+    const source = await sources.open(declared, pin, manifest?.targets);
     assertReachable(workspace, source);
     // After a merge, its entries may have lines from two versions of it.
     const isMixed = merge !== undefined && (!source.pin || merge.rivals.has(source.name));
-    return {
-      workspace,
-      source,
-      locked,
-      assetOwners,
-      options,
-      isRendered: isRefreshed || isMixed || renderAll,
-    };
+    const isRendered = isRefreshed || isMixed || renderAll;
+    return { workspace, source, locked, assetOwners, options, isRendered };
   };
 
   const known = [...wanted];
@@ -94,15 +85,10 @@ export async function build(
 async function buildAll(job: Job, entries: readonly Wanted[]): Promise<(Built | Refusal)[]> {
   if (entries.some(({ entry }) => isPlugin(entry)))
     return allInOrder(entries.map((wanted) => buildPlugin(job, wanted)));
-  const isOff = ({ entry }: Wanted): boolean => entry.enabled === false;
-  const disabled = await allInOrder(entries.filter(isOff).map((wanted) => buildDisabled(job, wanted)));
-  return [
-    ...disabled,
-    ...(await buildEntities(
-      job,
-      entries.filter((wanted) => !isOff(wanted)),
-    )),
-  ];
+  const off = entries.filter(({ entry }) => entry.enabled === false);
+  const on = entries.filter(({ entry }) => entry.enabled !== false);
+  const disabled = await allInOrder(off.map((wanted) => buildDisabled(job, wanted)));
+  return [...disabled, ...(await buildEntities(job, on))];
 }
 
 export function assertReachable(

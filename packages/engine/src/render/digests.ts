@@ -11,16 +11,9 @@ const hashes = new WeakMap<Uint8Array, string>();
 /** Outputs as the lock records them: by hash, never by content. */
 export function lockOutputs(outputs: readonly Output[]): LockedOutput[] {
   return outputs.map((output) => {
-    const { path } = output;
-    if (output.type === "fragment") {
-      return {
-        type: "fragment",
-        path,
-        at: toPointer(output.container.at),
-        id: identityOf(output),
-        hash: hashOf(output),
-      };
-    }
+    const { type, path } = output;
+    if (type === "fragment")
+      return { type, path, at: toPointer(output.container.at), id: identityOf(output), hash: hashOf(output) };
     const { bytes, executable, folder } = output;
     const isCrlfCheckout = (): boolean =>
       outputs.some(

@@ -30,10 +30,6 @@ export async function buildDisabled(job: Job, wanted: Wanted): Promise<Built | R
     trust: locked?.trust,
     outputs: [],
   };
-  return {
-    wanted,
-    entry: locked && hashValue(locked) === hashValue(entry) ? locked : entry,
-    outputs: [],
-    notes: [],
-  };
+  const isSame = locked && hashValue(locked) === hashValue(entry);
+  return { wanted, entry: isSame ? locked : entry, outputs: [], notes: [] };
 }

@@ -6,13 +6,13 @@ import { isFromRendererOne } from "@palm/lock";
 import { isAskedFor, isConfig } from "@palm/targets";
 import { authorOf } from "../resolve/origin";
 import { assetFolders } from "../scope/assets";
-import { pathInside } from "../scope/paths";
+import { isInside, pathInside } from "../scope/paths";
 import { type Claim, claimsOf, conditionOf, directPath, isSameOutput, keyOf } from "../workspace/claims";
 import { isAbout } from "../workspace/mode";
 import { hasInputs, type Wanted } from "../workspace/wanted";
 import { choicesFor, digestOfChoices } from "./choices";
 import { digestOf } from "./digests";
-import { examineOffer, type Member } from "./examine";
+import { examineOffer, type LoadedOffers, type Member } from "./examine";
 import { isRefusal, type Job, offerFor, type Refusal, refusal } from "./job";
 import { isIncomplete, isTrusted } from "./locked-programs";
 import { mayLackRestriction } from "./lost-restrictions";
@@ -42,12 +42,7 @@ export async function buildEntities(job: Job, entries: readonly Wanted[]): Promi
       [...offers.values()].filter((offer): offer is Offer => !isRefusal(offer)),
     );
     for (const [wanted, offer] of offers)
-      results.set(
-        wanted,
-        isRefusal(offer)
-          ? offer
-          : await buildEntity(job, wanted, offer, loaded.get(offer) as Loaded | PalmError),
-      );
+      results.set(wanted, isRefusal(offer) ? offer : await buildEntity(job, wanted, offer, loaded));
   }
   return [...results.values()].filter((result) => result !== undefined);
 }
@@ -64,13 +59,13 @@ async function buildEntity(
   job: Job,
   wanted: Wanted,
   offer: Offer,
-  loaded: Loaded | PalmError,
+  all: LoadedOffers,
 ): Promise<Built | Refusal> {
   const { workspace, source, options } = job;
   const inRepo = inRepoPath(job);
   const contents = await source.contents();
   const author = authorOf(workspace.scope, source.origin);
-  const examined = await examineOffer(contents, [offer, loaded], {
+  const examined = await examineOffer(contents, [offer, all], {
     inRepo,
     author,
     allowTools: wanted.entry.allowTools,
@@ -96,7 +91,7 @@ async function buildEntity(
   return (
     overlapOf(job, built, inRepo) ?? {
       ...built,
-      needs: siblingsOf((loaded as Loaded).entity, offer, contents.catalog),
+      needs: siblingsOf((all.get(offer) as Loaded).entity, offer, contents.catalog),
     }
   );
 }
@@ -128,12 +123,13 @@ function assetFolderFor(
   examined: Member,
 ): Facts["scripts"] {
   const { entity, assets, plugin } = examined;
-  const folders = assetFolders(workspace.scope.name, {
+  const member = {
     source: wanted.source.name,
     kind: entity.kind,
     name: installedName(wanted, examined),
     plugin,
-  });
+  };
+  const folders = assetFolders(workspace.scope.name, member);
   // Copies keep their paths in the source, so those of one source never collide.
   const isFree = (folder: string): boolean => {
     const owner = assetOwners.get(folder.toLowerCase());
@@ -159,7 +155,7 @@ function overlapOf(
   const own = join(origin.folder, entry.path);
   // The plan deals with a link into the source.
   const output = entry.outputs.find(
-    ({ path }) => !isAsset(path) && pathInside(own, directPath(scope, disk, path)) !== undefined,
+    ({ path }) => !isAsset(path) && isInside(own, directPath(scope, disk, path)),
   );
   if (!output) return undefined;
   const advice = inRepo === undefined ? "" : " Move the source to a folder of its own, such as ./agent-kit.";
@@ -175,7 +171,7 @@ function reuse(
   wanted: Wanted,
   content: string,
 ): Built | undefined {
-  const { scope, disk, last } = workspace;
+  const { disk, last } = workspace;
   const entry = locked.get(wanted.key);
   const overwrites = options.force && options.mode !== undefined && isAbout(options.mode, wanted);
   if (
@@ -198,7 +194,7 @@ function reuse(
     const written = last.lock.entries.filter((other) => label(other) === label(entry)).flatMap(last.claims);
     return written.some((other) => keyOf(other) === keyOf(claim) && isSameOutput(other, claim));
   };
-  const stands = claimsOf(scope, disk, entry).every((claim) => {
+  const stands = claimsOf(workspace, entry).every((claim) => {
     const condition = conditionOf(claim, disk);
     return condition === "intact" || (condition === "changed" && !overwrites && isUsersEdit(claim));
   });

@@ -24,24 +24,20 @@ export interface Member extends Examined {
   licences: EntityFile[];
 }
 
+export type LoadedOffers = ReadonlyMap<Offer, Loaded | PalmError>;
+
 /** An offer that `loadOffers` has read, made safe to write and with what it runs; or why it is refused. */
 export async function examineOffer(
   contents: Offering,
-  [offer, loaded]: [Offer, Loaded | PalmError],
+  [offer, all]: [Offer, LoadedOffers],
   { choices, ...options }: Pick<ExamineOptions, "inRepo" | "author" | "allowTools"> & { choices: Choices },
 ): Promise<Member | PalmError> {
+  const loaded = all.get(offer) as Loaded | PalmError;
   if (loaded instanceof PalmError) return loaded;
   const isUsersOwn = options.author === "kit" || options.author === "manifest";
   const run = async (): Promise<Member> => {
-    const { entity, root, plugin, name, alias, notes, hasSettings, isTailored, copyOf } = await withRuntime(
-      loaded,
-      offer,
-      contents,
-      {
-        choices,
-        isUsersOwn,
-      },
-    );
+    const supplied = await withRuntime(loaded, offer, contents, { choices, isUsersOwn });
+    const { entity, root, plugin, name, alias, notes, hasSettings, isTailored, copyOf } = supplied;
     const where = {
       ...options,
       root,

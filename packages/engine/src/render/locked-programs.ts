@@ -1,6 +1,5 @@
 import { hashOfExec, unexplainedIn, unsealed } from "@palm/consent";
 import {
-  attempt,
   baseOf,
   decode,
   type Invocation,
@@ -31,8 +30,8 @@ import { rootsOf } from "../scope/assets";
 import { bridgeAt } from "../scope/bridges";
 import type { DiskView } from "../scope/disk-view";
 import { targetsOf } from "../scope/scope";
-import { locationsFor, renderOptions, type Site } from "../scope/site";
-import { type Claim, claimsOf, conditionOf, findFragment } from "../workspace/claims";
+import { locationsFor, readersAmong, renderOptions, type Site } from "../scope/site";
+import { type Claim, claimsOf, findFragment, hasCondition } from "../workspace/claims";
 import { companionsOf } from "../workspace/companions";
 import type { Workspace } from "../workspace/workspace";
 
@@ -54,11 +53,9 @@ export interface LockedPrograms {
 export function lockedPrograms(workspace: Workspace, entry: LockEntry, kind: "hook" | "mcp"): LockedPrograms {
   const { scope, disk, site } = workspace;
   const { name, exec } = entry;
-  const locations = locationsFor(scope, entry);
-  const readersOf = (path: string): Target[] =>
-    locations.filter((location) => location.path === path).map(({ target }) => target);
+  const readersOf = readersAmong(locationsFor(scope, entry));
   const companionsAt = companionsOf(scope, entry);
-  const configured = claimsOf(scope, disk, entry)
+  const configured = claimsOf(workspace, entry)
     .filter(
       ({ locked }) =>
         !isAsset(locked.path) && !bridgeAt(scope, locked.path) && companionsAt(locked).length === 0,
@@ -101,11 +98,11 @@ export function lockedPrograms(workspace: Workspace, entry: LockEntry, kind: "ho
  * for any kind. A hook is also held against its `exec`, which no one can change without a new yes.
  */
 export function isIncomplete(workspace: Workspace, entry: LockEntry, options: Options): boolean {
-  const { scope, disk } = workspace;
+  const { disk } = workspace;
   if (!hasValidDigest(entry)) return true;
   if (entry.kind !== "hook" || !entry.exec || entry.enabled === false) return false;
-  const claims = claimsOf(scope, disk, entry);
-  if (claims.some((claim) => attempt(() => conditionOf(claim, disk)) !== "intact")) return false;
+  const claims = claimsOf(workspace, entry);
+  if (!claims.every(hasCondition("intact", disk))) return false;
   const { configured, renders } = lockedPrograms(workspace, entry, entry.kind);
   const present = new Set([
     ...claims.map(({ real }) => real),

@@ -1,5 +1,4 @@
 import {
-  below,
   type EntityFile,
   isAsset,
   isObject,
@@ -19,6 +18,7 @@ import {
   readServerFields,
   wasOffered,
 } from "@palm/targets";
+import { pathInFolder } from "../scope/outputs";
 import { targetsOf } from "../scope/scope";
 import { claimsOf, conditionOf } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
@@ -38,15 +38,16 @@ export function lostRestriction(workspace: Workspace, entry: LockEntry): string 
 
 /** Those of an entry's files that are as palm wrote them. A path in a skill starts at its folder. */
 function intactFiles(
-  { scope, disk }: Workspace,
+  workspace: Workspace,
   entry: LockEntry,
   isWanted: (path: string) => boolean,
 ): EntityFile[] {
-  return claimsOf(scope, disk, entry).flatMap((claim) => {
+  return claimsOf(workspace, entry).flatMap((claim) => {
     const { locked, real } = claim;
     if (locked.type !== "file" || locked.adopted || isAsset(locked.path)) return [];
-    const path = locked.folder ? below(locked.path, locked.folder) : locked.path;
-    const bytes = isWanted(path) && conditionOf(claim, disk) === "intact" ? readBytes(real) : undefined;
+    const path = pathInFolder(locked);
+    const bytes =
+      isWanted(path) && conditionOf(claim, workspace.disk) === "intact" ? readBytes(real) : undefined;
     return bytes ? { path, bytes, executable: false } : [];
   });
 }

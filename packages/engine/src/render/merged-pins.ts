@@ -21,7 +21,7 @@ function newestFirst(a: Ranked, b: Ranked): number {
 
 /** Gives each source of a merged lock one commit. Git joins the sides line by line, so no entry says for certain which commit it came from. */
 export async function withMergedPins(workspace: Workspace, sources: Sources): Promise<Workspace> {
-  const { scope, disk, manifest, lock, merge } = workspace;
+  const { scope, manifest, lock, merge } = workspace;
   if (!merge) return workspace;
   const pins = new Map(lock.sources);
   for (const source of manifest?.sources ?? []) {
@@ -32,7 +32,7 @@ export async function withMergedPins(workspace: Workspace, sources: Sources): Pr
       const pinned = { ...workspace, lock: { ...lock, sources: new Map([[source.name, pin]]) } };
       const own = lock.entries.filter((entry) => entry.source === source.name);
       const { built } = await renderAgain(pinned, own, sources);
-      const fit = built.reduce((sum, { entry }) => sum + intactShare(scope, disk, entry), 0);
+      const fit = built.reduce((sum, { entry }) => sum + intactShare(workspace, entry), 0);
       return { pin, time: (await (await sources.repository(pin)).date(pin.commit)).getTime(), fit };
     };
     // A commit that upstream no longer has cannot win.

@@ -1,12 +1,12 @@
 import type { Program } from "@palm/consent";
-import { attempt, below, canonicalJson, decode, isAsset, uniqueBy } from "@palm/core/internal";
-import { readBytes } from "@palm/disk/internal";
+import { canonicalJson, isAsset, uniqueBy } from "@palm/core/internal";
 import { isFromRendererOne, type LockEntry } from "@palm/lock";
 import { isConfig, REMOTE, renderFault, wasGated } from "@palm/targets";
 import { authorOf, originOf } from "../resolve/origin";
-import type { DiskView } from "../scope/disk-view";
-import { locationsFor, placedKind } from "../scope/site";
-import { type Claim, claimsOf, conditionOf, findFragment } from "../workspace/claims";
+import { folderOf, pathInFolder } from "../scope/outputs";
+import { locationsFor, placedKind, readersAmong } from "../scope/site";
+import { type Claim, claimsOf, hasCondition, textOnDisk } from "../workspace/claims";
+import { sourceNamed } from "../workspace/layers";
 import type { Workspace } from "../workspace/workspace";
 import { isIncomplete, isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "./locked-programs";
 import { lostRestriction } from "./lost-restrictions";
@@ -25,7 +25,7 @@ export function outdatedBecause(workspace: Workspace, entry: LockEntry): string 
   const { exec } = entry;
   const kind = placedKind(entry);
   if (!isFromRendererOne(entry) || !kind) return undefined;
-  const source = manifest?.sources.find(({ name }) => name === entry.source);
+  const source = sourceNamed(manifest, entry.source);
   const lost = lostRestriction(workspace, entry);
   if (isOldHook(entry)) {
     const { loadOnce, bridgeHooks } = manifest ?? {};
@@ -40,22 +40,19 @@ export function outdatedBecause(workspace: Workspace, entry: LockEntry): string 
     return isSent ? "No hash covers what this server is sent, and where." : lost;
   }
   const author = authorOf(scope, originOf(scope, source));
-  const claims = claimsOf(scope, disk, entry);
-  const inside = ({ locked }: Claim): string =>
-    locked.type === "file" && locked.folder ? below(locked.path, locked.folder) : locked.path;
-  const isUntouched = claims.every((claim) => attempt(() => conditionOf(claim, disk)) !== "changed");
+  const claims = claimsOf(workspace, entry);
+  const inside = ({ locked }: Claim): string => pathInFolder(locked);
+  const isUntouched = !claims.some(hasCondition("changed", disk));
   if (kind === "instruction" && manifest?.loadOnce !== false && isUntouched && claims.length > 0)
     return "A harness may load it twice, or outside its scope.";
-  const locations = locationsFor(scope, entry, entry.targets);
+  const readersOf = readersAmong(locationsFor(scope, entry, entry.targets));
   const faults = uniqueBy(claims, (claim) => `${inside(claim)} ${claim.locked.hash}`).flatMap((claim) => {
-    const text = ownText(disk, claim);
-    if (text === undefined) return [];
-    const file = {
-      path: inside(claim),
-      text,
-      folder: claim.locked.type === "file" ? claim.locked.folder : undefined,
-    };
-    const isCopy = isAsset(claim.locked.path);
+    const { locked } = claim;
+    const isText = /\.(mdc?|ya?ml|toml)$/i.test(locked.path);
+    if (!isText || locked.adopted || !hasCondition("intact", disk)(claim)) return [];
+    const text = textOnDisk(claim, disk);
+    const file = { path: inside(claim), text, folder: folderOf(locked) };
+    const isCopy = isAsset(locked.path);
     if (
       !isCopy &&
       unexplainedInText(workspace.site, entry, file).some((invocation) => !wasGated(invocation, text))
@@ -64,7 +61,7 @@ export function outdatedBecause(workspace: Workspace, entry: LockEntry): string 
     const fault = renderFault({
       ...file,
       kind: isCopy ? "skill" : kind,
-      targets: locations.filter(({ path }) => path === claim.locked.path).map(({ target }) => target),
+      targets: readersOf(locked.path),
       isFromGit: author === "git",
       isUsersOwn: author === "kit",
       isProgram: isCopy || exec !== undefined,
@@ -73,13 +70,6 @@ export function outdatedBecause(workspace: Workspace, entry: LockEntry): string 
     return fault ?? [];
   });
   return faults[0] ?? lost;
-}
-
-function ownText(disk: DiskView, claim: Claim): string | undefined {
-  const { real, locked, container } = claim;
-  const isText = /\.(mdc?|ya?ml|toml)$/i.test(locked.path);
-  if (!isText || locked.adopted || attempt(() => conditionOf(claim, disk)) !== "intact") return undefined;
-  return container ? String(findFragment(claim, disk)?.value) : decode(readBytes(real) ?? new Uint8Array());
 }
 
 /**

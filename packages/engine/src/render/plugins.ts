@@ -24,7 +24,7 @@ import { styleLocations } from "@palm/targets";
 import { hintOf } from "../hints";
 import { targetsOf } from "../scope/scope";
 import { parseSelector, picksMember } from "../selector";
-import { claimsOf, conditionOf } from "../workspace/claims";
+import { claimsOf, hasCondition } from "../workspace/claims";
 import { inputsOf, RENDERER_REVISION, type Wanted } from "../workspace/wanted";
 import { choicesFor } from "./choices";
 import { lockOutputs } from "./digests";
@@ -53,13 +53,13 @@ export async function buildPlugin(job: Job, wanted: Wanted): Promise<Built | Ref
   );
 }
 
-function hasItsStyles({ workspace: { scope, disk } }: Job, { entry }: Wanted, locked: LockEntry): boolean {
+function hasItsStyles({ workspace }: Job, { entry }: Wanted, locked: LockEntry): boolean {
   if (!locked.styles) return true;
-  const claims = claimsOf(scope, disk, locked);
+  const claims = claimsOf(workspace, locked);
   const isOff = entry.enabled === false;
   return isOff
     ? claims.length === 0
-    : claims.length > 0 && claims.every((claim) => conditionOf(claim, disk) === "intact");
+    : claims.length > 0 && claims.every(hasCondition("intact", workspace.disk));
 }
 
 function withStyles(

@@ -7,6 +7,7 @@ import {
   type Hook,
   info,
   joinPath,
+  type Kind,
   label,
   type Note,
   type Output,
@@ -118,12 +119,7 @@ export function renderEntry(site: Site, wanted: Wanted, examined: Member, facts:
     outputs: lockOutputs(outputs),
   };
   entry.digest = digestOfEntry(entry);
-  const own = [...nameNotes(wanted, examined), ...examined.notes, ...portabilityNotes(outputs)].map(
-    (note) => ({
-      ...note,
-      entity: label(entry),
-    }),
-  );
+  const own = about(entry, [...nameNotes(wanted, examined), ...examined.notes, ...portabilityNotes(outputs)]);
   const { runs, notes } = rendered;
   return { wanted, entry, outputs, entity, content: facts.content, program, runs, notes: [...own, ...notes] };
 }
@@ -163,13 +159,9 @@ function reachesAHarness(
 }
 
 function copyOf(files: NonNullable<Examined["assets"]>, folder: string): FileOutput[] {
-  return files.map(({ path, bytes, executable }) => ({
-    type: "file",
-    path: `${folder}/${path}`,
-    bytes,
-    executable,
-    folder,
-  }));
+  return files.map(({ path, bytes, executable }) => {
+    return { type: "file", path: `${folder}/${path}`, bytes, executable, folder };
+  });
 }
 
 function variablesOf(entity: Entity): string[] {
@@ -191,4 +183,8 @@ export function oversizeOf(entity: Entity): PalmError | undefined {
     "E_LIMIT",
     `It has ${size}; a skill past ${USUAL_SKILL.files} files or ${USUAL_SKILL.bytes / 1024 / 1024} MB needs --force.`,
   );
+}
+
+export function about(entity: { kind: Kind; name: string }, notes: readonly Note[]): Note[] {
+  return notes.map((note) => ({ ...note, entity: label(entity) }));
 }

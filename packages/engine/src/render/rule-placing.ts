@@ -1,6 +1,7 @@
 import { baseOf, type Instruction, isAsset, label, portableName, unique } from "@palm/core/internal";
 import type { LockEntry, LockedOutput } from "@palm/lock";
 import { isAskedFor, isConvertedRule, type RenderOptions, render, skillNamesFor } from "@palm/targets";
+import { foldersOf } from "../scope/outputs";
 import { targetsOf } from "../scope/scope";
 import { locationsFor, renderOptions, type Site } from "../scope/site";
 import { type Wanted, wantedIn } from "../workspace/wanted";
@@ -25,7 +26,7 @@ export function skillNameFor(
   offered: readonly string[] = [],
 ): string {
   const [plain, suffixed] = skillNamesFor(name);
-  const held = (locked?.outputs ?? []).flatMap((output) => (output.type === "file" && output.folder) || []);
+  const held = foldersOf(locked?.outputs ?? []);
   const wanted = [...wantedIn(layers).values()].map(({ entry }) =>
     label({ kind: entry.kind, name: portableName(entry.as ?? entry.name) }),
   );

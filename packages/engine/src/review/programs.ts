@@ -24,6 +24,7 @@ import type { Built } from "../render/render-entry";
 import type { Sources } from "../resolve/sources";
 import { scriptsOf } from "../scope/assets";
 import { bridgeAt } from "../scope/bridges";
+import { folderOf } from "../scope/outputs";
 import { locationsFor, type Site } from "../scope/site";
 import { lockedKey } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
@@ -149,9 +150,7 @@ function additionsTo(
 /** A skill's or agent's code lies in the entity's own file. */
 function markdownPlaces(site: Site, { entry, entity }: Pending): { target: string; path: string }[] {
   const ids = "format" in entity ? [entity.format] : entry.targets;
-  const written = new Set(
-    entry.outputs.map((output) => (output.type === "file" && output.folder) || output.path),
-  );
+  const written = new Set(entry.outputs.map((output) => folderOf(output) || output.path));
   return locationsFor(site, entry, ids)
     .filter(({ path }) => written.has(path))
     .map(({ target, path }) => ({ target: target.id, path }));

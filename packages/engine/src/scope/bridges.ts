@@ -1,7 +1,7 @@
-import { cached, decode, unique } from "@palm/core/internal";
+import { cached, unique } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
-import { readBytes } from "@palm/disk/internal";
 import { type BridgeFile, filesOf, isShipped } from "@palm/targets";
+import { textAt } from "./disk-view";
 import type { Site } from "./site";
 
 /** A bridge belongs to palm. An entry's line for one says only that the entry needs it. */
@@ -23,5 +23,5 @@ export function bridgeFiles(adapters: Site["adapters"]): BridgeFile[] {
 
 /** Whether a file is a version of a bridge that palm has shipped. A lock can be edited to match any other. */
 export function holdsShipped(bridge: BridgeFile, real: string): boolean {
-  return isShipped(bridge, decode(readBytes(real) ?? new Uint8Array()), sha256);
+  return isShipped(bridge, textAt(real), sha256);
 }

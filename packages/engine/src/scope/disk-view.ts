@@ -1,3 +1,4 @@
+import { basename, dirname, join } from "node:path";
 import { cached, decode, type Format, isSafePath, PalmError } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import {
@@ -6,6 +7,7 @@ import {
   type FileState,
   fileState,
   filesBelow,
+  readBytes,
   readText,
   stateOf,
   type TextFile,
@@ -20,6 +22,10 @@ export interface DiskView {
   real(path: string): string;
   /** The same for an absolute path that an adapter gave, such as a harness's settings in the home folder. */
   realAnywhere(path: string): string;
+  /** `realAnywhere` for a path as outputs and the lock write it. */
+  locate(path: string): string;
+  /** An absolute path with the links above it followed, and not one at the path itself. */
+  unfollowed(path: string): string;
   /** A real path, for messages. */
   show(real: string): string;
   state(real: string): FileState;
@@ -55,6 +61,8 @@ export function viewDisk(scope: Scope): DiskView {
   const view: DiskView = {
     real: (path) => cached(reals, path, () => confine(path)),
     realAnywhere: realPath,
+    locate: (path) => realPath(locate(scope, path)),
+    unfollowed: (path) => join(realPath(dirname(path)), basename(path)),
     filesBelow: (real, skip) => filesBelow(real, skip).filter((path) => staged.get(path) !== false),
     stage({ path, content }) {
       const bytes = content?.bytes;
@@ -72,4 +80,9 @@ export function viewDisk(scope: Scope): DiskView {
       cached(sharedFiles, real, () => openShared(view.text(real)?.text ?? "", format, view.show(real))),
   };
   return view;
+}
+
+/** A file's bytes as text, whatever they are. A missing file is empty. */
+export function textAt(real: string): string {
+  return decode(readBytes(real) ?? new Uint8Array());
 }

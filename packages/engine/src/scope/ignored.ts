@@ -51,3 +51,11 @@ export async function ignoredInstructions(scope: Scope): Promise<string[]> {
   // A command that needs no git must work without one.
   return present.length > 0 ? [...(await ignoredIn(scope, scope.root, present).catch(() => []))] : [];
 }
+
+/** Those of some real paths in a project that git ignores, each with its rule. */
+export function ignoredInProject(
+  { root, context }: Scope,
+  reals: readonly string[],
+): ReturnType<typeof ignoredByGit> {
+  return ignoredByGit(root, unique(reals.flatMap((real) => pathInside(root, real) ?? [])), context);
+}

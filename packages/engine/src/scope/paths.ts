@@ -24,3 +24,8 @@ export function ancestry(folder: string): string[] {
 export function repositoryOf(path: string): string | undefined {
   return ancestry(path).find((folder) => exists(join(folder, ".git")));
 }
+
+/** Whether `path` is `folder` or lies below it. */
+export function isInside(folder: string, path: string): boolean {
+  return pathInside(folder, path) !== undefined;
+}

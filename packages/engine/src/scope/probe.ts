@@ -4,7 +4,7 @@ import { createRealPath, exists, isFolder, namesIn, readText } from "@palm/disk/
 import { parseDocument, valueAt } from "@palm/merge";
 import type { Home, Probe, Target } from "@palm/targets";
 import type { Context } from "../context";
-import { pathInside, splitToken } from "./paths";
+import { isInside, splitToken } from "./paths";
 import type { Scope } from "./scope";
 
 /** What adapters may learn of this machine: where their homes are, and what is in them. */
@@ -34,7 +34,7 @@ export function openMachine(
 
   function readConfig(path: string, format: Format): Json | undefined {
     const real = createRealPath()(expand(path));
-    const leavesProject = !/^[<~]/.test(path) && !isAbsolute(path) && pathInside(root, real) === undefined;
+    const leavesProject = !/^[<~]/.test(path) && !isAbsolute(path) && !isInside(root, real);
     const text = leavesProject ? undefined : readText(real)?.text;
     return text === undefined || format === "markdown" ? text : parseDocument(text, { format, file: path });
   }

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { helpFor, interrupted, joinPath, type NextCommand, own, PalmError } from "@palm/core/internal";
+import { helpFor, interrupted, joinPath, own, PalmError } from "@palm/core/internal";
 import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk/internal";
 import { LOCK_FILE } from "@palm/lock";
 import { MANIFEST_FILE } from "@palm/manifest";
@@ -39,7 +39,7 @@ export interface Scope extends Caller {
 }
 
 /** With `anywhere`, the command needs no project, and so also runs in the home folder. */
-type Call = NextCommand & { anywhere?: boolean };
+export type Call = Caller["call"] & { anywhere?: boolean };
 
 /** Runs a command in its scope, and gives whatever it throws a hint. */
 export async function inScope<T>(

@@ -94,3 +94,8 @@ export function allLocationsFor(
     ? locationsOf({ kind, name, at, alias, subfolders }, targets, scope)
     : styles.flatMap((style) => styleLocations(style, targets, scope));
 }
+
+/** Gives the function that finds the harnesses which read a path. */
+export function readersAmong(locations: readonly Location[]): (path: string) => Target[] {
+  return (path) => locations.filter((location) => location.path === path).map(({ target }) => target);
+}

@@ -1,5 +1,6 @@
 import { join, sep } from "node:path";
 import {
+  attempt,
   type Container,
   cached,
   fromPointer,
@@ -23,6 +24,8 @@ import type { SharedEntry } from "@palm/merge";
 import type { Location } from "@palm/targets";
 import { isExact, isOwnAsset, scriptsOf } from "../scope/assets";
 import type { DiskView } from "../scope/disk-view";
+import { textAt } from "../scope/disk-view";
+import { folderOf } from "../scope/outputs";
 import { splitToken } from "../scope/paths";
 import { type Homes, locate, type Scope, show } from "../scope/scope";
 import { allLocationsFor } from "../scope/site";
@@ -51,13 +54,15 @@ export interface Claim {
   hookScripts?: { paths: readonly string[]; ids: ReadonlySet<string> };
 }
 
+/** As much of a workspace as claims need. */
+export type ScopeOnDisk = { scope: Scope; disk: DiskView };
+
 /** How an output on disk compares with what palm wrote. */
 export type Condition = "intact" | "missing" | "changed";
 
 /** `outputs` are the contents of `entry.outputs`. `homes` are those that it was written under, if not today's. */
 export function claimsOf(
-  scope: Scope,
-  disk: DiskView,
+  { scope, disk }: ScopeOnDisk,
   entry: LockEntry,
   from: { outputs?: readonly Output[]; homes?: Homes } = {},
 ): Claim[] {
@@ -110,9 +115,8 @@ export function directPath(scope: Scope, disk: DiskView, path: string, homes?: H
 
 /** The `direct` path of the skill's or program's folder that a file is in, or else of the file. */
 export function rootOf({ direct, locked }: Claim): string {
-  return locked.type === "file" && locked.folder
-    ? direct.slice(0, locked.folder.length - locked.path.length)
-    : direct;
+  const folder = folderOf(locked);
+  return folder ? direct.slice(0, folder.length - locked.path.length) : direct;
 }
 
 /** Claims with one key are one thing on disk. */
@@ -220,4 +224,23 @@ function fits(location: Location, entry: LockEntry, locked: LockedOutput): boole
         ? (location.standIn ?? entry.name)
         : locked.id;
   return toPointer(at) === pointer && locked.id === name;
+}
+
+/** What a claim's file or block says now. */
+export function textOnDisk(claim: Claim, disk: DiskView): string {
+  return claim.container ? String(findFragment(claim, disk)?.value ?? "") : textAt(claim.real);
+}
+
+/** `conditionOf`, for where a shared file that cannot be parsed has its finding elsewhere. */
+export function hasCondition(condition: Condition, disk: DiskView): (claim: Claim) => boolean {
+  return (claim) => attempt(() => conditionOf(claim, disk)) === condition;
+}
+
+/** A fragment's place in its shared file. A whole file has none. */
+export function slotOf({
+  real,
+  container,
+  locked,
+}: Claim): { real: string; container: Container; id: string } | [] {
+  return container && locked.type === "fragment" ? { real, container, id: locked.id } : [];
 }

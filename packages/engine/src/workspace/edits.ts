@@ -7,7 +7,7 @@ import {
   type Source,
   withSource,
 } from "@palm/manifest";
-import { type Layer, type LayerId, withPut } from "./layers";
+import { type Layer, type LayerId, sourceNamed, withPut } from "./layers";
 import type { Wanted } from "./wanted";
 
 /** One change to a manifest. It goes to the highest layer unless it names another. */
@@ -35,7 +35,7 @@ export function withEdits(layers: readonly Layer[], edits: readonly ManifestEdit
 function withEdit(manifest: Manifest, edit: ManifestEdit): Manifest {
   if (edit.op === "setTargets") return { ...manifest, targets: edit.targets };
   if (edit.op === "put") return withPut(manifest, edit.source);
-  const source = manifest.sources.find(({ name }) => name === edit.source);
+  const source = sourceNamed(manifest, edit.source);
   if (!source) return manifest;
   if (edit.op === "setRef") {
     const sources = manifest.sources.map((other) =>
@@ -64,10 +64,7 @@ export function putting(
   source: Source | string,
   entries: Entry[],
 ): ManifestEdit {
-  const declared =
-    typeof source === "string"
-      ? (manifest?.sources.find(({ name }) => name === source) ?? { name: source })
-      : source;
+  const declared = typeof source === "string" ? (sourceNamed(manifest, source) ?? { name: source }) : source;
   return { op: "put", source: { ...declared, entries } };
 }
 

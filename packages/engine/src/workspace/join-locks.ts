@@ -1,8 +1,6 @@
 import { canonicalJson, filled, groupBy, label, unique, uniqueBy } from "@palm/core/internal";
 import type { Lock, LockEntry, Pin } from "@palm/lock";
-import type { DiskView } from "../scope/disk-view";
-import type { Scope } from "../scope/scope";
-import { claimsOf, conditionOf } from "./claims";
+import { claimsOf, conditionOf, type ScopeOnDisk } from "./claims";
 
 /** What two locks that git could not merge leave open. */
 export interface Merge {
@@ -14,14 +12,10 @@ export interface Merge {
  * One lock out of the sides of a git conflict. Where both have an entry, the one that the merged files match
  * says what is on disk. A hash that either side trusted stays trusted, since it names one exact program.
  */
-export function joinLocks(
-  sides: readonly Lock[],
-  scope: Scope,
-  disk: DiskView,
-): { lock: Lock; merge: Merge } {
+export function joinLocks(sides: readonly Lock[], workspace: ScopeOnDisk): { lock: Lock; merge: Merge } {
   const locked = sides.flatMap(({ entries }) => entries);
   const entries = [...groupBy(locked, label).values()].map((same) => {
-    const share = (entry: LockEntry): number => intactShare(scope, disk, entry);
+    const share = (entry: LockEntry): number => intactShare(workspace, entry);
     const best = same.reduce((leader, other) => (share(other) > share(leader) ? other : leader));
     const trust = same.flatMap((other) => (other.source === best.source && other.trust) || []);
     return { ...best, trust: filled(unique(trust)) };
@@ -39,7 +33,10 @@ export function joinLocks(
 }
 
 /** How much of an entry is on disk as it says, from 0 to 1. */
-export function intactShare(scope: Scope, disk: DiskView, entry: LockEntry): number {
-  const claims = claimsOf(scope, disk, entry);
-  return claims.filter((claim) => conditionOf(claim, disk) === "intact").length / Math.max(1, claims.length);
+export function intactShare(workspace: ScopeOnDisk, entry: LockEntry): number {
+  const claims = claimsOf(workspace, entry);
+  return (
+    claims.filter((claim) => conditionOf(claim, workspace.disk) === "intact").length /
+    Math.max(1, claims.length)
+  );
 }

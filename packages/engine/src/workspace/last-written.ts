@@ -33,7 +33,7 @@ export function lastWritten(scope: Scope, disk: DiskView, lock: Lock): LastWritt
   const homes = new Map(all.map((copy: WrittenCopy) => [copy.entry, copy.homes]));
   const known = new Map<LockEntry, Claim[]>();
   const found = (entry: LockEntry): Claim[] =>
-    claimsOf(scope, disk, entry, { homes: homes.get(entry) }).map((claim) =>
+    claimsOf({ scope, disk }, entry, { homes: homes.get(entry) }).map((claim) =>
       claim.container ? asFound(scope, disk, { entry, homes: homes.get(entry) }, claim) : claim,
     );
   // After a lost lock, renderer 1 called all of palm's own outputs adopted. One that marks itself as palm's shows that.

@@ -35,6 +35,10 @@ export function effectiveLock(layers: readonly Layer[]): Lock {
 
 /** The manifest with a source declared so, and with its entries added to those that it has. */
 export function withPut(manifest: Manifest, source: Source): Manifest {
-  const { entries = [] } = manifest.sources.find(({ name }) => name === source.name) ?? {};
+  const { entries = [] } = sourceNamed(manifest, source.name) ?? {};
   return withSource(manifest, withEntries({ ...source, entries }, source.entries));
+}
+
+export function sourceNamed(manifest: Manifest | undefined, name: string): Source | undefined {
+  return manifest?.sources.find((source) => source.name === name);
 }

@@ -4,11 +4,12 @@ import { LINK_MODE, modeOf } from "@palm/disk/internal";
 import { isFromRendererOne, type LockEntry } from "@palm/lock";
 import { remotesOf } from "@palm/sources/internal";
 import type { DiskView } from "../scope/disk-view";
-import { ancestry, pathInside, repositoryOf } from "../scope/paths";
+import { ancestry, isInside, pathInside, repositoryOf } from "../scope/paths";
 import { locate } from "../scope/scope";
 import { allLocationsFor } from "../scope/site";
 import { type Claim, directPath, rootOf } from "./claims";
 import type { WrittenCopy } from "./copies";
+import { sourceNamed } from "./layers";
 import type { Workspace } from "./workspace";
 
 /** An output that a link has put among the user's own files. */
@@ -27,7 +28,7 @@ export interface ForeignLink {
 /** The link nearest to a path, out of those on the way to it. Each folder above it is real. */
 export function linkOnWay(disk: DiskView, path: string): string | undefined {
   return ancestry(path)
-    .map((step) => join(disk.realAnywhere(dirname(step)), basename(step)))
+    .map(disk.unfollowed)
     .find((step) => modeOf(step) === LINK_MODE);
 }
 
@@ -73,7 +74,7 @@ export function foreignLinks(
       if (!link) return [];
       const [root, zone] = [rootOf(claim), zoneOf(disk, claim)];
       const source = sourceBehind(sources, { real, direct }) ?? clonedSource(workspace, entry, real);
-      const isAbove = zone === join(disk.realAnywhere(dirname(root)), basename(root));
+      const isAbove = zone === disk.unfollowed(root);
       const isOwnPlace = [...places, ...folders.map((folder) => join(folder, basename(root)))].some(
         (place) => foldName(join(place, pathInside(root, direct) ?? "")) === foldName(real),
       );
@@ -100,8 +101,8 @@ export function foreignLinksOfWritten(
 function clonedSource({ manifest, lock }: Workspace, entry: LockEntry, real: string): string | undefined {
   const [url, clone] = [lock.sources.get(entry.source)?.url, repositoryOf(dirname(real))];
   if (url === undefined || clone === undefined) return undefined;
-  const root = manifest?.sources.find(({ name }) => name === entry.source)?.root ?? "";
-  const isOriginal = pathInside(join(clone, root, entry.path), real) !== undefined;
+  const root = sourceNamed(manifest, entry.source)?.root ?? "";
+  const isOriginal = isInside(join(clone, root, entry.path), real);
   // A clone often uses SSH, or a fork, where the source is named by its HTTPS URL.
   const nameOf = (address: string): string => foldName(basename(address, ".git"));
   return isOriginal && remotesOf(clone).some((remote) => nameOf(remote) === nameOf(url))
@@ -122,8 +123,7 @@ export function sourceBehind(
   sources: readonly LocalSource[],
   { real, direct }: { real: string; direct: string },
 ): string | undefined {
-  const isEntered = (folder: string): boolean =>
-    pathInside(folder, real) !== undefined && pathInside(folder, direct) === undefined;
+  const isEntered = (folder: string): boolean => isInside(folder, real) && !isInside(folder, direct);
   return sources.find(({ folder, entities }) => [folder, ...entities].some(isEntered))?.name;
 }
 
@@ -148,4 +148,9 @@ export function linkRemedy(
   const hint = `${unlinkCommand([link])} && ${install}`;
   const fix = `If you only moved palm's files to ${disk.show(link.zone)}, delete them. Otherwise remove the link. Then run ${install}.`;
   return link.isAbove && !link.source ? { fix } : { fix: hint, hint };
+}
+
+/** Whether a real path lies behind one of these links. */
+export function isBehind(links: readonly ForeignLink[], real: string): boolean {
+  return links.some(({ zone }) => isInside(zone, real));
 }

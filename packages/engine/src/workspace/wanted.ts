@@ -136,3 +136,7 @@ export function asOwnEntry({ entry, requiredBy }: Wanted): Entry {
     ? { ...entry, targets: requiredBy.entry.targets, disabledFor: requiredBy.entry.disabledFor }
     : entry;
 }
+
+export function byLabel({ entries }: Lock): Map<string, LockEntry> {
+  return new Map(entries.map((entry) => [label(entry), entry]));
+}

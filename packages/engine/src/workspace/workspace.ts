@@ -1,8 +1,9 @@
 import { attempt, PalmError } from "@palm/core/internal";
 import { EMPTY_LOCK, hasConflictMarkers, type Lock, NewerLock, readLockSides } from "@palm/lock";
 import { type Entry, type Manifest, readManifest } from "@palm/manifest";
+import type { Context } from "../context";
 import { type DiskView, viewDisk } from "../scope/disk-view";
-import { type Scope, show } from "../scope/scope";
+import { type Call, inScope, type Scope, show } from "../scope/scope";
 import { type Site, siteOf } from "../scope/site";
 import { assertLockFits } from "./claims";
 import { type ManifestEdit, withEdits } from "./edits";
@@ -39,13 +40,8 @@ export interface Installing {
   firstTargets?: readonly string[];
 }
 
-interface OpenOptions {
-  /** Resolves conflict markers in the lock; with `force`, also starts a damaged one anew. */
-  mendLock?: boolean;
-  force?: boolean;
-}
-
-export function openWorkspace(scope: Scope, options: OpenOptions = {}): Workspace {
+/** `mendLock` resolves conflict markers in the lock, and in a forced run starts a damaged one anew. */
+export function openWorkspace(scope: Scope, { mendLock = false }: { mendLock?: boolean } = {}): Workspace {
   const disk = viewDisk(scope);
   const manifestText = disk.text(disk.real(scope.manifestPath))?.text;
   const targetIds = scope.adapters.map(({ id }) => id);
@@ -54,7 +50,7 @@ export function openWorkspace(scope: Scope, options: OpenOptions = {}): Workspac
       ? undefined
       : readManifest(manifestText, { file: show(scope, scope.manifestPath), targetIds });
 
-  const { lock, ...state } = openLock(scope, disk, options);
+  const { lock, ...state } = openLock(scope, disk, mendLock);
   const files = { manifest: scope.manifestPath, lock: scope.lockPath };
   const opened = withLayers(scope, disk, [{ id: "main", manifest, lock, files }]);
   return { ...opened, ...state, last: lastWritten(scope, disk, opened.lock) };
@@ -81,7 +77,7 @@ export function bareWorkspace(scope: Scope): Workspace {
 function openLock(
   scope: Scope,
   disk: DiskView,
-  { mendLock, force }: OpenOptions,
+  mendLock: boolean,
 ): Pick<Workspace, "lock" | "isRebuilding" | "merge"> {
   const text = disk.text(disk.real(scope.lockPath))?.text;
   const file = show(scope, scope.lockPath);
@@ -97,9 +93,9 @@ function openLock(
     return sides;
   });
   if (!(lock instanceof PalmError))
-    return wasMerged ? joinLocks(lock, scope, disk) : { lock: lock[0] as Lock };
+    return wasMerged ? joinLocks(lock, { scope, disk }) : { lock: lock[0] as Lock };
   if (lock instanceof NewerLock) throw lock;
-  if (mendLock && force) return { lock: EMPTY_LOCK, isRebuilding: true };
+  if (mendLock && scope.call.force) return { lock: EMPTY_LOCK, isRebuilding: true };
   const advice = "Restore it from git, or make it anew at the newest commits that palm.yaml allows:";
   throw new PalmError(lock.code, `${lock.message}\n${advice}`, {
     next: { run: "install", force: true },
@@ -111,4 +107,13 @@ export function requireManifest({ scope, manifest }: Workspace): Manifest {
   const targets = [scope.adapters[0]?.id ?? ""];
   const message = `There is no palm.yaml in ${scope.root}. Start one, naming your harnesses:`;
   throw new PalmError("E_NOT_FOUND", message, { next: { run: "init", targets } });
+}
+
+/** Runs a command that only reads. */
+export function inWorkspace<T>(
+  context: Context,
+  call: Call,
+  work: (workspace: Workspace) => Promise<T> | T,
+): Promise<T> {
+  return inScope(context, call, (scope) => work(openWorkspace(scope)));
 }

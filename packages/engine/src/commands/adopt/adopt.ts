@@ -62,7 +62,7 @@ const ADOPTERS: Record<EntityKind, (job: AdoptionJob) => Adoption | Promise<Adop
 export async function adopt(context: Context, request: AdoptRequest): Promise<Report> {
   return inScope(context, { ...checkRequest(request, "names"), run: "adopt" }, (scope) => {
     checkMarks(request.literal);
-    return runPipeline(scope, request, { decide: (workspace) => decide(startStaging(workspace), request) });
+    return runPipeline(scope, { decide: (workspace) => decide(startStaging(workspace), request) });
   });
 }
 

@@ -1,4 +1,4 @@
-import { basename, dirname, join } from "node:path";
+import { join } from "node:path";
 import { filled, groupBy, helpFor, isAsset, label, PalmError, portableName } from "@palm/core/internal";
 import { exists } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
@@ -9,8 +9,7 @@ import { folderOrFile } from "../../inventory/documents";
 import { isOn, type LoadedCopy, type LoadedItem } from "../../inventory/found";
 import { SHOW_EDITS } from "../../plan/remedies";
 import { addedFiles } from "../../plan/strays";
-import { pathInside } from "../../scope/paths";
-import { locate } from "../../scope/scope";
+import { isInside } from "../../scope/paths";
 import { locationsFor } from "../../scope/site";
 import { conditionOf } from "../../workspace/claims";
 import type { Workspace } from "../../workspace/workspace";
@@ -72,13 +71,11 @@ function waysToTake(
   const { scope, disk, manifest } = workspace;
   const [item] = copy;
   const take = { names: [label(item)], from: item.path };
-  const places = locationsFor(scope, item, manifest?.targets).map(({ path }) =>
-    disk.realAnywhere(locate(scope, path)),
-  );
+  const places = locationsFor(scope, item, manifest?.targets).map(({ path }) => disk.locate(path));
   const isReplaced = (other: LoadedCopy): boolean =>
     other !== copy &&
     !canReplace(scope, copy, other) &&
-    places.some((place) => pathInside(place, other[0].real) !== undefined);
+    places.some((place) => isInside(place, other[0].real));
   const replaced = yours.filter(isReplaced);
   if (replaced.length === 0) return [{ message: "To take the first:", next: [take] }];
   const as = portableName(`${item.name}-${item.target.id}`);
@@ -94,10 +91,7 @@ function waysToTake(
 }
 
 export function isFrom({ scope, disk }: Workspace, { target, real }: LoadedItem, from: string): boolean {
-  return (
-    target.id === from ||
-    pathInside(disk.realAnywhere(scope.expand(from, scope.context.cwd)), real) !== undefined
-  );
+  return target.id === from || isInside(disk.realAnywhere(scope.expand(from, scope.context.cwd)), real);
 }
 
 /** palm moves no git repository, and nothing that a harness's folder only links to. */
@@ -105,7 +99,7 @@ function whyImmovable({ disk }: Workspace, copy: LoadedCopy): string | undefined
   const [{ real, inConfig, owner }] = copy;
   if (inConfig || owner) return undefined;
   const place = folderOrFile(real);
-  const isLink = (path: string): boolean => join(disk.realAnywhere(dirname(path)), basename(path)) !== place;
+  const isLink = (path: string): boolean => disk.unfollowed(path) !== place;
   if (copy.every(({ file }) => isLink(folderOrFile(file)))) return `is a link to ${disk.show(place)}`;
   return exists(join(place, ".git")) ? "is a git repository" : undefined;
 }
@@ -119,12 +113,12 @@ export function isEdited(
   const { disk, last } = workspace;
   if (!owner) return false;
   const scripts = withScripts ? copiedScriptsOf(workspace, owner) : undefined;
-  const isInside = (path: string): boolean =>
-    [folderOrFile(real), scripts].some((own) => own && pathInside(own, path) !== undefined);
+  const isOwn = (path: string): boolean =>
+    [folderOrFile(real), scripts].some((own) => own && isInside(own, path));
   const isChanged = last
     .claims(owner)
-    .some((claim) => isInside(claim.real) && conditionOf(claim, disk) !== "intact");
-  return isChanged || (isFolderKind(owner) && addedFiles(workspace, owner).some(isInside));
+    .some((claim) => isOwn(claim.real) && conditionOf(claim, disk) !== "intact");
+  return isChanged || (isFolderKind(owner) && addedFiles(workspace, owner).some(isOwn));
 }
 
 /** The real folder into which palm copied an entry's scripts, unless they run where they are. */

@@ -3,9 +3,6 @@ import {
   type Handler,
   type Hook,
   type HookVariant,
-  info,
-  label,
-  type Note,
   PalmError,
   parentOf,
   unique,
@@ -22,6 +19,7 @@ import {
 } from "@palm/targets";
 import { hookOf } from "../../inventory/configs";
 import { readerOf } from "../../inventory/copies";
+import { exportNotes } from "../../plan/items";
 import { entityOf } from "../../render/build";
 import { keptKeyNotes, referenceNotes } from "../../resolve/inline-values";
 import { bridgeAt } from "../../scope/bridges";
@@ -48,6 +46,9 @@ export async function adoptHook(job: AdoptionJob): Promise<Adoption> {
   const path = `${folder}/${dialect === scope.adapters[0] || !isGuessed ? "hooks" : `hooks.${dialect.id}`}.json`;
   const { hook, variables } = withReferences(job, { handlers, path, format: dialect.id });
   assertKeysSurvive(job, hook);
+  // The plan names the variables in a hook's `env`, and cannot tell which of those in a command the user must set.
+  const inEnv = hook.variants[0]?.handlers.flatMap(({ env = {} }) => Object.values(env)) ?? [];
+  const inCommands = variables.filter((variable) => !inEnv.includes(`\${${variable}}`));
   const file = jsonFile(path, {
     ...(!isGuessed && { [DIALECT_KEY]: dialect.id }),
     ...writeHookFile(hook.variants[0]?.handlers ?? [], dialect.hooks as HookSupport),
@@ -58,7 +59,7 @@ export async function adoptHook(job: AdoptionJob): Promise<Adoption> {
     entity: hook,
     notes: [
       ...referenceNotes(variables, about.entity),
-      ...exportNotes(hook, variables),
+      ...exportNotes(inCommands, about.entity),
       ...keptKeyNotes(keptKeysOf(workspace, handlers), about.entity),
       ...notes.map((note) => ({ ...note, ...about })),
     ],
@@ -101,12 +102,4 @@ function withReferences(
     return { hook: entity as Hook, variables: unique([...typed.variables, ...variables]) };
   const message = `--literal cannot keep ${unkept.join(", ")} in hook:${name}: palm takes it for a secret in any hook file, at each install.`;
   throw new PalmError("E_SECRET", message);
-}
-
-/** The plan names the variables in a hook's `env`, and cannot tell which of those in a command the user must set. */
-function exportNotes(hook: Hook, variables: readonly string[]): Note[] {
-  const inEnv = hook.variants[0]?.handlers.flatMap(({ env = {} }) => Object.values(env)) ?? [];
-  const lines = variables.filter((name) => !inEnv.includes(`\${${name}}`)).map((name) => `export ${name}=…`);
-  const message = `Set these where the harness starts:\n${lines.join("\n")}`;
-  return lines.length > 0 ? [info("export", message, { entity: label(hook) })] : [];
 }

@@ -9,7 +9,6 @@ import {
   isWithin,
   type JsonObject,
   joinPath,
-  label,
   type Note,
   PalmError,
   uniqueBy,
@@ -20,6 +19,7 @@ import type { Entry } from "@palm/manifest";
 import { isFolderKind } from "@palm/targets";
 import { skillFiles } from "../../inventory/documents";
 import { createFile, removeFile, type StagedWorkspace } from "../../plan/edits";
+import { filesOfSiblings } from "../../plan/strays";
 import { pluginFolder } from "../../scope/assets";
 import { pathInside } from "../../scope/paths";
 import { KIT } from "../../scope/scope";
@@ -69,14 +69,6 @@ export function jsonFile(path: string, value: JsonObject): KitFile {
 /** Scripts find their files from their plugin's folder, so each plugin gets one of its own. */
 export function rootInKit({ source, exec, scripts }: LockEntry, name: string): string {
   return source === KIT ? (exec?.root ?? "") : scripts === undefined ? "" : `plugins/${name}`;
-}
-
-/** The real paths of what the other members of an entry's plugin have in the folder that they share. */
-export function filesOfSiblings({ lock, disk }: Workspace, owner: LockEntry): Set<string> {
-  const siblings = lock.entries.filter(
-    (entry) => entry.scripts === owner.scripts && label(entry) !== label(owner),
-  );
-  return new Set(siblings.flatMap(({ outputs }) => outputs.map(({ path }) => disk.real(path))));
 }
 
 /** An installed entry's copied files as they are now, edits included, for the folder `to` in the kit. */

@@ -12,18 +12,18 @@ import {
   uniqueBy,
   warning,
 } from "@palm/core/internal";
-import { ignoredByGit } from "@palm/sources/internal";
 import { allPlaces, KIND_TABLE, locationsOf, render, type Target } from "@palm/targets";
 import { skillFiles } from "../../inventory/documents";
 import type { LoadedCopy } from "../../inventory/found";
 import { removeFile, removeOwnText, type StagedWorkspace, setText, takeToggle } from "../../plan/edits";
-import { ignoredAmong } from "../../scope/ignored";
-import { pathInside } from "../../scope/paths";
-import { locate, type Scope } from "../../scope/scope";
+import { filesOfSiblings } from "../../plan/strays";
+import { ignoredAmong, ignoredInProject } from "../../scope/ignored";
+import { isInside, pathInside } from "../../scope/paths";
+import type { Scope } from "../../scope/scope";
 import { renderOptions } from "../../scope/site";
 import { showsIn } from "../../workspace/targets";
 import { copiedScriptsOf } from "./choose";
-import { type Adoption, type AdoptionJob, filesOfSiblings } from "./kit";
+import type { Adoption, AdoptionJob } from "./kit";
 
 /** Takes out the copies that palm's files will stand in for. One that some harness would miss stays, with a note. */
 export function removeOriginals(job: AdoptionJob, adoption: Adoption, targets: readonly Target[]): Note[] {
@@ -33,14 +33,14 @@ export function removeOriginals(job: AdoptionJob, adoption: Adoption, targets: r
   const served = targets.filter((target) => isServed(job, adoption, target));
   const written = locationsOf({ kind, name }, served, scope.name)
     .filter(({ companion, standIn }) => !companion && !standIn)
-    .map(({ path }) => disk.realAnywhere(locate(scope, path)));
+    .map(({ path }) => disk.locate(path));
   const notes = job.equals.flatMap((copy) => {
     const [{ real, path, owner, inConfig }] = copy;
     const readers = unique(copy.map(({ target }) => target));
     const unserved = readers.filter(
       (target) => !served.includes(target) && showsIn(scope, target, scope.name),
     );
-    const isOverwritten = written.some((place) => pathInside(place, real) !== undefined);
+    const isOverwritten = written.some((place) => isInside(place, real));
     const isMissed = unserved.length > 0 || !readers.some((target) => served.includes(target));
     const about = { entity: label({ kind, name }), path };
     if (!owner && !isOverwritten && isMissed) {
@@ -111,8 +111,7 @@ function removeCopiedScripts({ workspace, copy: [{ owner }] }: AdoptionJob, { fi
 /** Of some real paths, those that a project's team does not have: outside it, local by their name, or ignored by git. */
 export async function privateAmong(scope: Scope, reals: readonly string[]): Promise<Set<string>> {
   if (scope.name === "global") return new Set();
-  const inside = reals.flatMap((real) => pathInside(scope.root, real) ?? []);
-  const ignored = new Set((await ignoredByGit(scope.root, inside, scope.context)).map(({ path }) => path));
+  const ignored = new Set((await ignoredInProject(scope, reals)).map(({ path }) => path));
   const isPrivate = (path: string | undefined): boolean =>
     path === undefined || /\.local\.\w+$/.test(path) || ignored.has(path);
   return new Set(reals.filter((real) => isPrivate(pathInside(scope.root, real))));

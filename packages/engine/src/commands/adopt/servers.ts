@@ -27,7 +27,7 @@ import type { ConfigEntry, LoadedCopy } from "../../inventory/found";
 import { entityOf } from "../../render/build";
 import { asWritten, inlineDefinition } from "../../resolve/inline-definition";
 import { mergeHarnessKeys, withoutPrivateValues } from "../../resolve/inline-values";
-import { KIT, locate, type Scope, targetsOf } from "../../scope/scope";
+import { KIT, type Scope, targetsOf } from "../../scope/scope";
 import { locationsFor } from "../../scope/site";
 import type { Workspace } from "../../workspace/workspace";
 import { isEdited } from "./choose";
@@ -135,7 +135,7 @@ function fileFor({ scope, disk, manifest }: Workspace, copy: LoadedCopy): Server
   const [{ real, name, inConfig, owner }] = copy;
   const files = serverFilesOf(copy.map(({ target }) => target));
   const writers = locationsFor(scope, { kind: "mcp", name })
-    .filter(({ path }) => disk.realAnywhere(locate(scope, path)) === real)
+    .filter(({ path }) => disk.locate(path) === real)
     .map(({ target }) => target);
   const rank = ({ target, format }: ServerFile): number =>
     Number(writers.includes(target)) * 4 +

@@ -109,21 +109,17 @@ function failureOf(scope: Scope, failing: readonly Problem[]): PalmError {
 }
 
 async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Problem[]> {
-  const { scope, disk, lock } = workspace;
+  const { scope, lock } = workspace;
   const manifest = requireManifest(workspace);
   // Any other finding would blame the user for what palm left half written.
   if (needsRecovery(scope.state))
     return [finding("out-of-sync", "A run was cut short, and is not recovered yet.", { fix: INSTALL })];
-  const claimed = lock.entries.map((entry) => ({ entry, claims: claimsOf(scope, disk, entry) }));
+  const claimed = lock.entries.map((entry) => ({ entry, claims: claimsOf(workspace, entry) }));
   const outdated = await outdatedFindings(workspace);
   const current = claimed.filter(({ entry }) => !outdated.some(({ entity }) => entity === label(entry)));
   const [ignored, sourced] = await Promise.all([
     ignoreFindings(workspace, current),
-    sourceFindings(
-      workspace,
-      current.map(({ entry }) => entry),
-      rendersAll,
-    ),
+    sourceFindings(workspace, current, rendersAll),
   ]);
   // A copy that a plugin's members share is read once.
   const read = new Set<string>();

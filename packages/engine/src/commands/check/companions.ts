@@ -1,6 +1,6 @@
-import { label, quietly } from "@palm/core/internal";
+import { label } from "@palm/core/internal";
 import { show } from "../../scope/scope";
-import { conditionOf, findFragment } from "../../workspace/claims";
+import { findFragment, hasCondition } from "../../workspace/claims";
 import { companionsOf } from "../../workspace/companions";
 import type { Workspace } from "../../workspace/workspace";
 import { finding, type Problem, updating } from "./finding";
@@ -12,7 +12,7 @@ export function companionFindings({ scope, disk }: Workspace, { entry, claims }:
   return claims.flatMap((claim) => {
     const places = companionsAt(claim.locked);
     // Any other condition has its finding already.
-    if (places.length === 0 || quietly(() => conditionOf(claim, disk)) !== "intact") return [];
+    if (places.length === 0 || !hasCondition("intact", disk)(claim)) return [];
     const value = claim.container ? findFragment(claim, disk)?.value : disk.text(claim.real)?.text;
     if (places.some(({ companion, standIn = entry.name }) => companion?.isOwnValue(value ?? null, standIn)))
       return [];

@@ -4,7 +4,7 @@ import { handlerOf } from "@palm/targets";
 import type { LoadedItem } from "../../inventory/found";
 import type { Inventory } from "../../inventory/inventory";
 import { ignoredAmong } from "../../scope/ignored";
-import { pathInside } from "../../scope/paths";
+import { isInside } from "../../scope/paths";
 import { type Claim, conditionOf, findFragment } from "../../workspace/claims";
 import type { Workspace } from "../../workspace/workspace";
 import { finding, type Problem } from "./finding";
@@ -21,21 +21,17 @@ export async function configFindings(
   const isTarget = (id = ""): boolean => manifest?.targets.includes(id) ?? false;
   // A project's check is the team's, so what one person's home or ignored files add to it does not count.
   const isHere = (path: string): boolean =>
-    scope.name === "global" || pathInside(scope.root, scope.expand(path)) !== undefined;
+    scope.name === "global" || isInside(scope.root, scope.expand(path));
   const items = uniqueBy(
     [...found, ...hidden].filter(({ target, file }) => isTarget(target.id) && isHere(file)),
     ({ key }) => key,
   );
   const managed = new Set(claimed.flatMap(({ claims }) => claims.map(({ real }) => real)));
   const declared = declaredServers(workspace);
-  const unmanaged = items.filter(({ real, commands }) => commands.length > 0 && !managed.has(real));
-  const ignored =
-    scope.name === "project"
-      ? await ignoredAmong(
-          scope,
-          unmanaged.map(({ real }) => real),
-        )
-      : new Set();
+  const unmanaged = items.flatMap(({ real, commands }) =>
+    commands.length > 0 && !managed.has(real) ? real : [],
+  );
+  const ignored = await ignoredAmong(scope, scope.name === "project" ? unmanaged : []);
 
   const byFile = groupBy(
     sortBy(items, ({ kind }) => kind),

@@ -10,19 +10,18 @@ import {
   quietly,
   shellWord,
   someOf,
-  unique,
   uniqueBy,
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
 import { findHiddenCharacters } from "@palm/guard/internal";
 import type { LockEntry, LockedOutput } from "@palm/lock";
-import { ignoredByGit } from "@palm/sources/internal";
 import { spell } from "../../hints";
 import { adopting, type EditedEntry, SHOW_EDITS, sourceFileOf } from "../../plan/remedies";
 import { findStrays } from "../../plan/strays";
 import { localSources } from "../../resolve/origin";
 import { scriptsOf } from "../../scope/assets";
-import { pathInside } from "../../scope/paths";
+import { ignoredInProject } from "../../scope/ignored";
+import { isInside } from "../../scope/paths";
 import { show } from "../../scope/scope";
 import { type Claim, conditionOf, keyOf } from "../../workspace/claims";
 import type { WrittenCopy } from "../../workspace/copies";
@@ -35,14 +34,10 @@ export type Claimed = { entry: LockEntry; claims: Claim[] };
 export interface InstalledText {
   path: string;
   text: string;
-  isFile: boolean;
+
   locked: LockedOutput;
   /** For a block of a shared Markdown file: its own lines, where `text` is their JSON. */
   block?: string;
-  /** Whether the file is in an asset folder. */
-  isCopy?: boolean;
-  /** The skill's or program's folder that it is in. */
-  folder?: string;
 }
 
 /** Whether each output is as the lock says. */
@@ -101,11 +96,7 @@ export async function ignoreFindings(
     ...[scope.manifestPath, scope.lockPath, ...scripts].map(disk.real),
     ...all.flatMap(({ claims }) => claims.map(({ real }) => real)),
   ];
-  const ignored = await ignoredByGit(
-    scope.root,
-    unique(reals).map((real) => pathInside(scope.root, real) ?? ""),
-    scope.context,
-  );
+  const ignored = await ignoredInProject(scope, reals);
   return [...groupBy(ignored, ({ rule }) => rule)].map(([rule, files]) => {
     const paths = files.map(({ path }) => path);
     const hint = `git add --force ${paths.slice(0, 20).map(shellWord).join(" ")}`;
@@ -132,29 +123,18 @@ export function textsOf({ disk }: Workspace, { claims }: Claimed): InstalledText
         container && quietly(() => disk.shared(real, container.format).find({ container, id: locked.id }));
       if (!found) return [];
       const block = typeof found.value === "string" ? found.value : undefined;
-      return [{ path, text: JSON.stringify(found.value), isFile: false, locked, block }];
+      return [{ path, text: JSON.stringify(found.value), locked, block }];
     }
     const bytes = readBytes(real);
-    return bytes && !isBinary(bytes)
-      ? [
-          {
-            path,
-            text: decode(bytes),
-            isFile: true,
-            locked,
-            isCopy: isAsset(locked.path),
-            folder: locked.folder,
-          },
-        ]
-      : [];
+    return bytes && !isBinary(bytes) ? [{ path, text: decode(bytes), locked }] : [];
   });
 }
 
 export function unicodeFindings(entry: LockEntry, texts: readonly InstalledText[]): Problem[] {
   const fix = "Have it taken out of the source, or remove the entity.";
-  return texts.flatMap(({ path, text, isFile }) =>
+  return texts.flatMap(({ path, text, locked }) =>
     findHiddenCharacters(text).map(({ type, codePoint, line }) => {
-      const details = { entity: label(entry), path, line: isFile ? line : undefined, fix };
+      const details = { entity: label(entry), path, line: locked.type === "file" ? line : undefined, fix };
       return finding("hidden-unicode", `${path} holds the hidden character ${codePoint} (${type}).`, details);
     }),
   );
@@ -165,18 +145,17 @@ export function linkFindings(workspace: Workspace): Problem[] {
   const { scope, disk, last } = workspace;
   const sources = localSources(workspace);
   const holdsOwnOutput = ({ entry }: WrittenCopy, { zone }: ForeignLink): boolean =>
-    last.claims(entry).some(({ real, locked }) => !locked.adopted && pathInside(zone, real) !== undefined);
+    last.claims(entry).some(({ real, locked }) => !locked.adopted && isInside(zone, real));
   return last.copies
     .flatMap((copy) =>
       foreignLinksOfWritten(workspace, copy, sources).filter((link) => holdsOwnOutput(copy, link)),
     )
     .map((link) => {
-      const { fix, hint } = linkRemedy(disk, link, spell(scope, INSTALL));
-      return finding("linked", describeLink(disk, link), {
+      const details = {
         entity: link.owner,
         path: disk.show(link.link),
-        fix,
-        hint,
-      });
+        ...linkRemedy(disk, link, spell(scope, INSTALL)),
+      };
+      return finding("linked", describeLink(disk, link), details);
     });
 }

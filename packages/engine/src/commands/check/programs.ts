@@ -1,8 +1,6 @@
 import { hashOfText } from "@palm/consent";
 import {
-  attempt,
   baseOf,
-  below,
   type Exec,
   type Hook,
   isAsset,
@@ -29,8 +27,9 @@ import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../../r
 import { isOldHook } from "../../render/outdated";
 import { rootsOf, scriptsOf } from "../../scope/assets";
 import { bridgeFiles, holdsShipped } from "../../scope/bridges";
+import { folderOf, pathInFolder } from "../../scope/outputs";
 import { locate, show } from "../../scope/scope";
-import { conditionOf } from "../../workspace/claims";
+import { hasCondition } from "../../workspace/claims";
 import type { Workspace } from "../../workspace/workspace";
 import { FORCED_INSTALL, finding, INSTALL, type Problem, updating } from "./finding";
 import type { Claimed, InstalledText } from "./outputs";
@@ -48,9 +47,7 @@ export function programFindings(
   const { entry } = claimed;
   const entity = label(entry);
   // Where the lock was edited to match, nothing looks changed, and only rendering again helps.
-  const isEdited = claimed.claims.some(
-    (claim) => attempt(() => conditionOf(claim, workspace.disk)) === "changed",
-  );
+  const isEdited = claimed.claims.some(hasCondition("changed", workspace.disk));
   const rewrite = isEdited ? FORCED_INSTALL : { ...updating(entry), force: true };
   const strangers = isConfig(entry)
     ? unexplainedConfigs(workspace, entry)
@@ -97,7 +94,7 @@ function scriptFindings({ site, disk }: Workspace, { entry, claims }: Claimed, e
   const roots = rootsOf(site, entry);
   const inSkill = claims.filter(({ real, locked }) => {
     if (locked.type !== "file" || !locked.folder || isAsset(locked.path)) return false;
-    const inside = below(locked.path, locked.folder);
+    const inside = pathInFolder(locked);
     // The licence that came from above the skill's folder is no part of the program.
     if (!trusted.has(inside) && !inside.includes("/") && isLicence(inside) && !locked.executable)
       return false;
@@ -121,8 +118,10 @@ function unexplainedMarkdown(
   const needsYes = !isOld && takes(entry, "allowTools") && !exec && lock.sources.has(source);
   const isStranger = (file: InstalledText): boolean =>
     (needsYes && baseOf(file.path) === "SKILL.md" && preApprovedBy(file.text, file.path).length > 0) ||
-    unexplainedInText(site, entry, file).some((invocation) => !isOld || wasGated(invocation, file.text));
-  return texts.filter((file) => !file.isCopy && isStranger(file)).map(({ path }) => path);
+    unexplainedInText(site, entry, { ...file, folder: folderOf(file.locked) }).some(
+      (invocation) => !isOld || wasGated(invocation, file.text),
+    );
+  return texts.filter((file) => !isAsset(file.locked.path) && isStranger(file)).map(({ path }) => path);
 }
 
 // Consent does not depend on these, so a command is the trusted one under any of them.

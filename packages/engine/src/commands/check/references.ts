@@ -4,6 +4,7 @@ import { exists } from "@palm/disk/internal";
 import { isFromRendererOne, type LockEntry } from "@palm/lock";
 import { type DeadReference, findDeadReferences, roleOf, SOURCE_FIXES } from "../../references/find";
 import type { NamedEntity, Referrer, Surroundings } from "../../references/reference";
+import { folderOf } from "../../scope/outputs";
 import { allLocationsFor } from "../../scope/site";
 import { parseSelector } from "../../selector";
 import type { Workspace } from "../../workspace/workspace";
@@ -28,7 +29,7 @@ export function referenceFinder(workspace: Workspace): ReferenceFindings {
           fix: fixFor(entry, dead),
         }),
         level: dead.level,
-        line: text.isFile ? dead.line : lineInShared(workspace, text, dead),
+        line: text.locked.type === "file" ? dead.line : lineInShared(workspace, text, dead),
       }));
     });
     // Each harness's copy has the same fault, and one fix cures them all.
@@ -43,7 +44,8 @@ const isEntry = (member: NamedEntity, { kind, name, from = name }: LockEntry): b
   member.kind === kind && member.name === from;
 
 function referrerOf({ scope }: Workspace, entry: LockEntry, file: InstalledText): Referrer | undefined {
-  const { path, text, folder, locked, block } = file;
+  const { path, text, locked, block } = file;
+  const folder = folderOf(locked);
   const role = roleOf(entry, locked, path);
   if (!role) return undefined;
   const plain = { path, text: block ?? text, isStale: isFromRendererOne(entry), expandsFolder: () => false };

@@ -12,6 +12,7 @@ import { INLINE_SOURCE } from "@palm/manifest";
 import { spell } from "../../hints";
 import { readDeclared } from "../../resolve/inline-definition";
 import { locate, show } from "../../scope/scope";
+import { sourceNamed } from "../../workspace/layers";
 import type { Workspace } from "../../workspace/workspace";
 import { finding, INSTALL, type Problem } from "./finding";
 
@@ -19,7 +20,7 @@ const FIX = "Replace it with a reference to an environment variable, and revoke 
 
 /** The servers that `palm.yaml` declares by itself. */
 export function declaredServers({ manifest }: Workspace): Server[] {
-  const { entries = [] } = manifest?.sources.find(({ name }) => name === INLINE_SOURCE) ?? {};
+  const { entries = [] } = sourceNamed(manifest, INLINE_SOURCE) ?? {};
   return entries
     .map(({ name, definition = {} }) => readDeclared(name, definition, ""))
     .flatMap(({ entity, problem }) => (problem ? [] : entity));

@@ -12,16 +12,18 @@ import { type Scope, show } from "../../scope/scope";
 import { byKey, lockedKey, RENDERER_REVISION } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
 import { FORCED_INSTALL, finding, INSTALL, type Problem, updating } from "./finding";
+import type { Claimed } from "./outputs";
 
 /** Renders entries again and compares: always those from the working tree, and with `all` those from git too. */
 export async function sourceFindings(
   workspace: Workspace,
-  entries: readonly LockEntry[],
+  claimed: readonly Claimed[],
   all: boolean,
 ): Promise<Problem[]> {
   const { scope, lock } = workspace;
   const origins = originsOf(workspace);
   const lost = [...origins].flatMap(([name, origin]) => (isGone(origin) ? name : []));
+  const entries = claimed.map(({ entry }) => entry);
   const readable = entries.filter(({ source, enabled }) => {
     const origin = origins.get(source);
     const isAtHand =
@@ -118,11 +120,8 @@ export async function outdatedFindings(workspace: Workspace): Promise<Problem[]>
     if (origin.type === "git" || isGone(origin)) continue;
     const old = lock.entries.filter((entry) => entry.source === name && isFromRendererOne(entry));
     const current = await isRenderedFrom(old, false);
-    for (const entry of await isRenderedFrom(
-      old.filter((one) => !current.includes(one)),
-      true,
-    ))
-      withIgnored.add(entry);
+    const others = old.filter((entry) => !current.includes(entry));
+    for (const entry of await isRenderedFrom(others, true)) withIgnored.add(entry);
   }
   return lock.entries.flatMap((entry) => {
     const reason = withIgnored.has(entry)

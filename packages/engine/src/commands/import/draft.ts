@@ -17,7 +17,7 @@ import { inlineDefinition } from "../../resolve/inline-definition";
 import { asDeclarable } from "../../resolve/inline-values";
 import type { Sources } from "../../resolve/sources";
 import type { Scope } from "../../scope/scope";
-import { withPut } from "../../workspace/layers";
+import { sourceNamed, withPut } from "../../workspace/layers";
 import { detectedTargets, type Start, startingPoint, startWith } from "../../workspace/targets";
 import { wantedKey } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
@@ -56,7 +56,7 @@ export function addEntry(
     draft.leftOut.push(leftOut(what, `the name is taken by the one from ${owner}.`));
     return false;
   }
-  const source = draft.manifest.sources.find((other) => other.name === declared.name) ?? declared;
+  const source = sourceNamed(draft.manifest, declared.name) ?? declared;
   const put = { ...source, entries: [entry] };
   draft.edits.push({ op: "put", source: put });
   draft.manifest = withPut(draft.manifest, put);
@@ -80,7 +80,7 @@ export function addServer(draft: ImportDraft, imported: ImportedServer, literal:
   if (cleaned instanceof PalmError) return leftOut(label(read), cleaned.message);
   const { server, notes } = cleaned;
   const definition = inlineDefinition(server);
-  const source = draft.manifest.sources.find((other) => other.name === INLINE_SOURCE);
+  const source = sourceNamed(draft.manifest, INLINE_SOURCE);
   const existing = source?.entries.find((entry) => entry.name === server.name);
   if (existing && isSameJson(existing.definition, definition)) return undefined;
   if (existing) return leftOut(label(server), "palm.yaml has another server of that name.");

@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { helpFor, PalmError, unique } from "@palm/core/internal";
 import { createRealPath, exists, isFolder } from "@palm/disk/internal";
 import type { DiskView } from "../../scope/disk-view";
-import { pathInside } from "../../scope/paths";
+import { isInside, pathInside } from "../../scope/paths";
 import { type Scope, showPath } from "../../scope/scope";
 import { readAgentsToml } from "./agents-toml";
 import { APM_FOLDER, APM_MANIFEST, readApmYml } from "./apm-yml";
@@ -72,7 +72,7 @@ export function readImported(scope: Scope, disk: DiskView, path: string): Import
   if (!format) throw new PalmError("E_USAGE", `palm imports ${NAMES}, and ${file} is none of them.`, HELP);
   const folder = dirname(path);
   // A file that the user names may lie anywhere. One in the project must not be a link out of it.
-  const real = pathInside(scope.root, folder) === undefined ? createRealPath() : disk.real;
+  const real = !isInside(scope.root, folder) ? createRealPath() : disk.real;
   const read = (name: string): string | undefined => disk.text(real(join(folder, name)))?.text;
   const has = (name: string): boolean => exists(join(folder, name));
   return format.read({ text: read(basename(path)) ?? "", file, read, has });

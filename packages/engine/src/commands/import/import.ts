@@ -15,14 +15,14 @@ import {
 } from "@palm/core/internal";
 import { exists, filesBelow, isFolder } from "@palm/disk/internal";
 import { cleanTypedText } from "@palm/guard/internal";
-import { ignoredByGit, withoutCredentials } from "@palm/sources/internal";
+import { withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../../context";
 import type { Goal } from "../../pipeline/prepare";
 import { runPipeline } from "../../pipeline/run";
 import { build } from "../../render/build";
 import type { Report } from "../../report";
 import type { Sources } from "../../resolve/sources";
-import { pathInside } from "../../scope/paths";
+import { ignoredInProject } from "../../scope/ignored";
 import { checkMarks, checkRequest } from "../../scope/request";
 import { inScope, showPath } from "../../scope/scope";
 import { withEdits } from "../../workspace/edits";
@@ -52,7 +52,7 @@ export async function importManifest(
   return inScope(context, call, async (scope) => {
     checkMarks(literal);
     const path = findManifest(scope, given);
-    const { added, installed, ...report } = await runPipeline(scope, request, {
+    const { added, installed, ...report } = await runPipeline(scope, {
       decide: (workspace, sources) => decide(workspace, sources, path, request),
     });
     if (report.dryRun) return report;
@@ -117,8 +117,10 @@ function redact(text: string): string {
 async function ignoredNotes({ scope, last }: Workspace, keys: ReadonlySet<string>): Promise<Note[]> {
   if (scope.name === "global") return [];
   const claims = last.lock.entries.filter((entry) => keys.has(lockedKey(entry))).flatMap(last.claims);
-  const paths = unique(claims.flatMap(({ real }) => pathInside(scope.root, real) ?? []));
-  const ignored = await ignoredByGit(scope.root, paths, scope.context);
+  const ignored = await ignoredInProject(
+    scope,
+    claims.map(({ real }) => real),
+  );
   return [...groupBy(ignored, ({ rule }) => rule.replace(/:\d+$/, ""))].map(([file, files]) => {
     const own = files.map(({ path }) => path);
     const message = `Git ignores ${someOf(own, 3)}, which palm now owns, so a clone would lack it. Take the rules out of ${file}.`;

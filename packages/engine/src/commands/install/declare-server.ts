@@ -23,6 +23,7 @@ import { asDeclarable, mergeHarnessKeys, withoutPrivateValues } from "../../reso
 import { checkMarks, checkRequest } from "../../scope/request";
 import { inScope } from "../../scope/scope";
 import { putting } from "../../workspace/edits";
+import { sourceNamed } from "../../workspace/layers";
 import { startingPoint } from "../../workspace/targets";
 import { wantedKey } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
@@ -66,12 +67,11 @@ export async function declareServer(context: Context, request: ServerRequest): P
     const needsCopy = snippet ? snippet.file === "-" : literal.length > 0 || servers.some(hasLiteralValue);
     const typed = snippet ? { name, snippetFile: snippet.file } : fieldsOf(servers[0] as Server);
     const fields = needsCopy ? { snippetFile: copyPath } : typed;
-    const { targets, force, yes, allowExec, dryRun } = request;
-    const call = { run: "install mcp", ...fields, literal, targets, force, yes, allowExec, dryRun };
-
-    const scope = { ...unread, call };
+    const { targets, force, yes, allowExec, dryRun, review, expect } = request;
+    const options = { literal, targets, force, yes, allowExec, dryRun, review, expect };
+    const scope = { ...unread, call: { run: "install mcp", ...fields, ...options } };
     const command = { decide: (workspace: Workspace) => decide(workspace, given, wrapper, request) };
-    return withHints(scope, () => runPipeline(scope, request, command)).catch((error: unknown) => {
+    return withHints(scope, () => runPipeline(scope, command)).catch((error: unknown) => {
       const repeats =
         error instanceof PalmError && (error.next.some(({ run }) => !run) || error.alternatives.length > 0);
       if (needsCopy && repeats) saveLocal(scope.state, copyPath, copy);
@@ -87,9 +87,7 @@ function decide(workspace: Workspace, given: Server[], wrapper: string, request:
   // A snippet is a stranger's text, so it neither approves itself nor says whether it is on.
   const refused = [...approvalKeys(scope.adapters), "enabled", "disabled"];
   const declared = given.map((original) => {
-    const before = manifest?.sources
-      .find(({ name }) => name === INLINE_SOURCE)
-      ?.entries.find(({ name }) => name === original.name);
+    const before = sourceNamed(manifest, INLINE_SOURCE)?.entries.find(({ name }) => name === original.name);
     const narrowed = start.narrowed ?? before?.targets;
     const options = { targets: narrowed ?? start.targets, wrapper, refused };
     const { server, notes } = asDeclarable(scope, original, options);
@@ -99,13 +97,8 @@ function decide(workspace: Workspace, given: Server[], wrapper: string, request:
       harnessKeys: mergeHarnessKeys(oldKeys, server.harnessKeys),
     });
     const { name, literal: marks = [] } = server;
-    const entry: Entry = {
-      kind: "mcp",
-      name,
-      targets: narrowed,
-      disabledFor: before?.disabledFor,
-      definition,
-    };
+    const { disabledFor } = before ?? {};
+    const entry: Entry = { kind: "mcp", name, targets: narrowed, disabledFor, definition };
     return { entry, marks, notes };
   });
   const unused = literal.filter((mark) => !declared.some(({ marks }) => marks.includes(mark)));

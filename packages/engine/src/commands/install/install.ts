@@ -15,7 +15,7 @@ import { type EntryKey, isFolderKind, takes, usesSubfolder } from "@palm/targets
 import type { Context, WriteOptions } from "../../context";
 import { installUsage } from "../../hints";
 import type { Goal } from "../../pipeline/prepare";
-import { runPipeline } from "../../pipeline/run";
+import { runCommand, runPipeline } from "../../pipeline/run";
 import { assertReachable } from "../../render/build";
 import type { Report } from "../../report";
 import { selectorFor } from "../../resolve/pools";
@@ -25,6 +25,7 @@ import { pathInside } from "../../scope/paths";
 import { checkRequest } from "../../scope/request";
 import { inScope, type Scope, targetsOf } from "../../scope/scope";
 import { putting } from "../../workspace/edits";
+import { sourceNamed } from "../../workspace/layers";
 import { startingPoint } from "../../workspace/targets";
 import { byKey, wantedKey } from "../../workspace/wanted";
 import { requireManifest, type Workspace } from "../../workspace/workspace";
@@ -53,16 +54,14 @@ export async function sync(context: Context, options: WriteOptions = {}): Promis
     requireManifest(workspace);
     return { edits: [], mode: { name: "sync" } };
   };
-  return inScope(context, { ...checkRequest(options), run: "install" }, (scope) =>
-    runPipeline(scope, options, { mendLock: true, decide }),
-  );
+  return runCommand(context, { ...checkRequest(options), run: "install" }, { mendLock: true, decide });
 }
 
 /** Installs entities from a source, and records them. */
 export async function install(context: Context, request: InstallRequest): Promise<Report> {
   return inScope(context, { ...checkRequest(request, "source"), run: "install" }, (scope) => {
     const askCategory = createCategoryQuestion(scope);
-    return runPipeline(scope, request, {
+    return runPipeline(scope, {
       needsYes: ({ moves }) => moves.length > 0,
       decide: (workspace, sources) => decide(workspace, sources, request, askCategory),
     });
@@ -149,7 +148,7 @@ function withoutExclusions({ entries }: Source, choices: readonly Choice[]): Ent
 }
 
 function assertNameIsFree(manifest: Manifest | undefined, source: Source): void {
-  const owner = manifest?.sources.find(({ name }) => name === source.name);
+  const owner = sourceNamed(manifest, source.name);
   if (!owner || (owner.url === source.url && owner.root === source.root)) return;
   const message = `The source name ${source.name} is taken by ${withoutCredentials(owner.url ?? owner.name)}. Pick another:`;
   throw new PalmError("E_CONFLICT", message, { next: { sourceName: `${portableName(source.name)}-2` } });

@@ -64,12 +64,8 @@ export function fromSnippet(
     throw installUsage("This snippet does not name its server. Type a name for it before --snippet.");
   const found = unnamed.length > 0 ? unnamed : definitionsIn(value);
   const [only, ...others] = found;
-  if (!only)
-    throw new PalmError(
-      "E_PARSE",
-      "The snippet defines no server with a command or a URL.",
-      helpFor("install"),
-    );
+  const none = "The snippet defines no server with a command or a URL.";
+  if (!only) throw new PalmError("E_PARSE", none, helpFor("install"));
   const wrapper =
     WRAPPERS.find((key) => isObject(value) && key in value && !found.some(([other]) => other === key)) ??
     "mcpServers";

@@ -15,7 +15,7 @@ import {
   type SourceFiles,
   unique,
 } from "@palm/core/internal";
-import { type Catalog, type Loaded, loadOffers, type Offer } from "@palm/discover/internal";
+import { type Catalog, loadOffers, type Offer } from "@palm/discover/internal";
 import { EMPTY_LOCK, type Pin } from "@palm/lock";
 import { parseDocument } from "@palm/merge";
 import { allPlaces, definitionsIn, handlerOf, isConfig, type Target } from "@palm/targets";
@@ -31,12 +31,13 @@ import { filesOf, type PreviewFile } from "./files";
 import {
   findingsOf,
   findingTypeOf,
+  flawsIn,
   mergeFindings,
   type PreviewFinding,
   refusalOf,
   type TextOf,
 } from "./findings";
-import { flawsIn } from "./flaws";
+
 import { referenceFindings } from "./references";
 
 /** One entity, and how each target takes it. */
@@ -94,20 +95,15 @@ export async function convertOffers(job: PreviewJob): Promise<Preview> {
     formats: job.sites.project.adapters,
   };
   for (const offer of job.offers) {
-    const found = loaded.get(offer) as Loaded | PalmError;
-    const examined = await examineOffer(source, [offer, found], { author: "git", choices });
+    const examined = await examineOffer(source, [offer, loaded], { author: "git", choices });
     const built = targets.flatMap((target) => {
       if (examined instanceof PalmError) return [];
       // A harness that keeps a kind in the home folder alone is previewed there.
       const scope = allPlaces(target, examined.entity.kind, job.scope).length > 0 ? job.scope : "global";
       return renderOffer({ ...job, scope, targets: [target] }, offer, examined);
     });
-    conversions.push({
-      offer,
-      name: offer.distinctName ?? (examined instanceof PalmError ? offer : examined).name,
-      examined,
-      built,
-    });
+    const name = offer.distinctName ?? (examined instanceof PalmError ? offer : examined).name;
+    conversions.push({ offer, name, examined, built });
   }
   const textOf = await readTexts(job, conversions);
   const { machine } = job.sites.global;
@@ -115,8 +111,7 @@ export async function convertOffers(job: PreviewJob): Promise<Preview> {
     target,
     built: conversions.flatMap(({ built }) => built[index] ?? []),
   }));
-  const outputsFor = (index: number): Output[] =>
-    conversions.flatMap(({ built }) => built[index]?.outputs ?? []);
+
   return {
     targets: targets.map(({ id }) => id),
     items: conversions.map(({ offer, name, examined, built }) => ({
@@ -134,7 +129,7 @@ export async function convertOffers(job: PreviewJob): Promise<Preview> {
       ...faults.map((fault) => refusalOf(fault, { path: "." }, textOf)),
     ]),
     review: await reviewFor(job, conversions),
-    files: () => targets.flatMap(({ id }, index) => filesOf(machine, id, outputsFor(index))),
+    files: () => renderings.flatMap(({ target, built }) => filesOf(machine, target.id, built)),
   };
 }
 
@@ -150,12 +145,8 @@ function renderOffer(job: PreviewJob, offer: Offer, examined: Member): Built {
     targets: targets.map(({ id }) => id),
     options: { bridgeHooks },
   };
-  const [folder] = assetFolders(scope, {
-    source: source.name,
-    kind,
-    name: as ?? examined.name,
-    plugin: examined.plugin,
-  });
+  const member = { source: source.name, kind, name: as ?? examined.name, plugin: examined.plugin };
+  const [folder] = assetFolders(scope, member);
   const facts = { content: "", locked: undefined, scripts: { folder, isCopy: true } };
   return renderEntry(sites[scope], wanted, examined, facts);
 }

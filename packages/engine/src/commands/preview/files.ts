@@ -5,7 +5,6 @@ import {
   groupBy,
   isObject,
   isSafePath,
-  type Output,
   PalmError,
   plural,
   sortBy,
@@ -26,6 +25,7 @@ import { parseDocument, putFragments } from "@palm/merge";
 import type { Machine } from "@palm/targets";
 import { hashIn } from "../../plan/changes";
 import { transactionOf } from "../../plan/edits";
+import type { Built } from "../../render/render-entry";
 import { pathInside } from "../../scope/paths";
 import type { Scope } from "../../scope/scope";
 
@@ -39,7 +39,8 @@ export interface PreviewFile {
 }
 
 /** Everything that one target gets, with the fragments of each shared file put together. */
-export function filesOf({ homePath }: Machine, target: string, outputs: readonly Output[]): PreviewFile[] {
+export function filesOf({ homePath }: Machine, target: string, built: readonly Built[]): PreviewFile[] {
+  const outputs = built.flatMap((one) => one.outputs ?? []);
   const files = [...groupBy(outputs, ({ path }) => path)].map(([path, own]) => {
     const [first] = own;
     const fragments = own.filter((output) => output.type === "fragment");

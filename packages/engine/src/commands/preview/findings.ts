@@ -15,6 +15,7 @@ import {
   unique,
 } from "@palm/core/internal";
 import { findSecrets } from "@palm/guard/internal";
+import { isConfig } from "@palm/targets";
 
 /** Something in a source that its author should know about. */
 export interface PreviewFinding extends Required<Pick<Note, "message" | "path" | "line" | "fix">> {
@@ -163,4 +164,19 @@ export function mergeFindings(findings: readonly PreviewFinding[]): PreviewFindi
     targets: unique(same.flatMap(({ targets }) => targets)),
   }));
   return sortBy(all, ({ path, line }) => `${path}\n${String(line).padStart(9)}`);
+}
+
+/** What is wrong with a source for every harness, though an install mends it. */
+export function flawsIn(entity: Entity, textOf: TextOf): PreviewFinding[] {
+  if (!isConfig(entity)) return [];
+  const { path } = entity;
+  // Several servers share a file, so a secret is reported for the file.
+  return findSecrets(textOf(path)).map(({ line }) => ({
+    type: "rejected",
+    targets: [],
+    path,
+    line,
+    message: "The file holds a secret, which palm replaces with a reference.",
+    fix: "Revoke the secret, and write ${NAME} in its place.",
+  }));
 }

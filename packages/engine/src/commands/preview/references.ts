@@ -1,7 +1,6 @@
 import {
   ASSETS,
   baseOf,
-  below,
   cached,
   decode,
   foldersAbove,
@@ -18,6 +17,7 @@ import type { Machine, Target } from "@palm/targets";
 import { type DeadReference, findDeadReferences, roleOf, SOURCE_FIXES } from "../../references/find";
 import type { Referrer, Surroundings } from "../../references/reference";
 import type { Built } from "../../render/render-entry";
+import { pathInFolder } from "../../scope/outputs";
 import { mergeFindings, type PreviewFinding, type TextOf } from "./findings";
 
 /** Everything that one target gets. */
@@ -57,7 +57,13 @@ export function referenceFindings(renderings: readonly Rendering[], source: Prev
         const found =
           role === "support" && output.type === "file" ? cached(inDocuments, output.bytes, find) : find();
         return found.map((dead) => ({
-          ...findingOf(dead, one),
+          type: "unresolved" as const,
+          code: dead.code,
+          ...(dead.level === "info" && { level: dead.level }),
+          entity: label(one.entry),
+          message: dead.message,
+          fix: SOURCE_FIXES[dead.code],
+          word: baseOf(dead.written),
           ...placeInSource(dead, one, role === "support" ? output : undefined, source.textOf),
           targets: [target.id],
         }));
@@ -76,23 +82,6 @@ export function referenceFindings(renderings: readonly Rendering[], source: Prev
   return mergeFindings(alike).map((one) =>
     one.targets.length === renderings.length ? { ...one, targets: [] } : one,
   );
-}
-
-function findingOf(
-  { code, level, message, written }: DeadReference,
-  { entry }: Built,
-): Omit<PreviewFinding, "path" | "line" | "targets"> & { word: string } {
-  const fix = SOURCE_FIXES[code];
-  const word = baseOf(written);
-  return {
-    type: "unresolved",
-    code,
-    ...(level === "info" && { level }),
-    entity: label(entry),
-    message,
-    fix,
-    word,
-  };
 }
 
 function referrerOf(output: Output, role: Referrer["role"], target: Target, { homePath }: Machine): Referrer {
@@ -114,8 +103,7 @@ function placeInSource(
   textOf: TextOf,
 ): Pick<PreviewFinding, "path" | "line"> {
   const inSource = { kind: entry.kind, path: entry.path === "." ? "" : entry.path };
-  if (document?.type === "file")
-    return { path: joinPath(inSource.path, below(document.path, document.folder ?? "")), line };
+  if (document?.type === "file") return { path: joinPath(inSource.path, pathInFolder(document)), line };
   const path = mainFileOf(inSource);
   const text = textOf(path);
   const offset = [`](${written}`, written, baseOf(written)]

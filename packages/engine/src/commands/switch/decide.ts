@@ -5,8 +5,7 @@ import type { Goal } from "../../pipeline/prepare";
 import { type StagedWorkspace, startStaging, transactionOf } from "../../plan/edits";
 import type { Item } from "../../report";
 import { selectHere } from "../../resolve/pools";
-import { pathInside } from "../../scope/paths";
-import { locate } from "../../scope/scope";
+import { isInside } from "../../scope/paths";
 import { locationsFor } from "../../scope/site";
 import type { ManifestEdit } from "../../workspace/edits";
 import { byKey, type Wanted, wantedIn } from "../../workspace/wanted";
@@ -113,7 +112,7 @@ function enableOthers(run: SwitchRun, own: readonly OwnEntry[]): SwitchedRows {
     placesOf(workspace, entry).map((place) => ({ place, entity: label(entry) })),
   );
   const isDisplaced = (item: KindAndName, file: string): boolean =>
-    places.some(({ place, entity }) => entity === label(item) && pathInside(place, file) !== undefined);
+    places.some(({ place, entity }) => entity === label(item) && isInside(place, file));
   const isRestored = (subject: SnapshotSubject): boolean =>
     isWanted(subject) && !isDisplaced(subject, subject.file);
   const { snapshots, subjects } = readSnapshots(workspace);
@@ -165,5 +164,5 @@ function placesOf({ scope, disk, lock }: Workspace, { kind, name, wanted }: OwnE
   if (kind === "hook") return [];
   const { at, subfolders } = byKey(lock).get(wanted.key) ?? {};
   const locations = locationsFor(scope, { kind, name, at, subfolders }, wanted.targets);
-  return locations.map(({ path }) => disk.realAnywhere(locate(scope, path)));
+  return locations.map(({ path }) => disk.locate(path));
 }

@@ -1,6 +1,7 @@
 import { canonicalJson, filled, isPlugin, unique } from "@palm/core/internal";
 import { EMPTY_MANIFEST, type Entry } from "@palm/manifest";
 import { type ManifestEdit, putting, withEdits } from "../../workspace/edits";
+import { sourceNamed } from "../../workspace/layers";
 import { asOwnEntry, type Wanted, wantedIn, wantedKey } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
 
@@ -11,7 +12,7 @@ export function switchEdits(
   { on, only }: { on: boolean; only?: readonly string[] },
 ): ManifestEdit[] {
   const { layers, manifest = EMPTY_MANIFEST } = workspace;
-  const source = manifest.sources.find(({ name }) => name === wanted.source.name) ?? wanted.source;
+  const source = sourceNamed(manifest, wanted.source.name) ?? wanted.source;
   // A plugin's member gets an entry of its own, which wins over the plugin's.
   const current = asOwnEntry(wanted);
   const all = current.targets ?? manifest.targets;

@@ -1,4 +1,4 @@
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import { decode, filled, groupBy, label, type Note, PalmError, unique, warning } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { LINK_MODE, modeOf, readBytes, readLink } from "@palm/disk/internal";
@@ -21,7 +21,7 @@ import { shiftNotes } from "../../plan/shifts";
 import { localSources } from "../../resolve/origin";
 import { splitBlocks } from "../../scope/blocks";
 import type { DiskView } from "../../scope/disk-view";
-import { pathInside, repositoryOf } from "../../scope/paths";
+import { isInside, repositoryOf } from "../../scope/paths";
 import { describeLink, linkOnWay, sourceBehind } from "../../workspace/links";
 import type { Workspace } from "../../workspace/workspace";
 import { type SwitchResult, sharingNotes } from "./notes";
@@ -63,7 +63,7 @@ function switchNatively(workspace: StagedWorkspace, item: LoadedItem): Note[] {
   for (const toggle of [...toggles, ...forced])
     applyAndSave(workspace, toggle, subjectOf(workspace, [item], false));
   // A list in the home folder knows a project's item by its name alone.
-  const list = toggles.find(({ real }) => pathInside(scope.root, real) === undefined);
+  const list = toggles.find(({ real }) => !isInside(scope.root, real));
   if (!list || scope.name === "global") return [];
   const path = disk.show(list.real);
   const message = `Its switch is in ${path}, so one of that name is off in every project.`;
@@ -126,9 +126,7 @@ function takeAway(workspace: StagedWorkspace, item: LoadedItem, readers: readonl
 
 /** The link that is a skill's folder, or else the file itself. */
 function ownLink(disk: DiskView, file: string): string | undefined {
-  return [folderOrFile(file), file]
-    .map((path) => join(disk.realAnywhere(dirname(path)), basename(path)))
-    .find((path) => modeOf(path) === LINK_MODE);
+  return [folderOrFile(file), file].map(disk.unfollowed).find((path) => modeOf(path) === LINK_MODE);
 }
 
 function assertOutsideSources(workspace: Workspace, readers: readonly LoadedItem[]): void {

@@ -33,7 +33,7 @@ async function setSwitch(context: Context, request: SwitchRequest, on: boolean):
   const call = { ...checkRequest(request, "names"), run: on ? "enable" : "disable" };
   const { picked, others, loaded, ...report } = await inScope(context, call, (scope) => {
     if (request.targets) checkTargets(scope, request.targets);
-    return runPipeline(scope, request, { decide: (workspace) => decideSwitch(workspace, request, on) });
+    return runPipeline(scope, { decide: (workspace) => decideSwitch(workspace, request, on) });
   });
   const own = report.items.filter((item) => item.status !== "unchanged" || picked.has(label(item)));
   const isIdle = (entity: string): boolean =>
