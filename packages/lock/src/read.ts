@@ -1,6 +1,5 @@
-import { attempt, type Exec, joinPath, loadYaml, PalmError, sortBy } from "@palm/core/internal";
-import type { Lock } from "./lock";
-import { assetsOf, type LockEntry, type LockedFile, type LockedOutput } from "./lock";
+import { attempt, type Exec, joinPath, loadYaml, PalmError, sortBy, undotted } from "@palm/core/internal";
+import { assetsOf, type Lock, type LockEntry, type LockedFile, type LockedOutput } from "./lock";
 import { NewerLock, newerFeature } from "./newer";
 import { lockSchema, type StoredEntry } from "./schema";
 import { pathInExec, takenFrom } from "./shared-assets";
@@ -93,7 +92,7 @@ function toExec({ version, commands, closure, hash }: NonNullable<StoredEntry["e
   return {
     version,
     commands: commands.map(({ id: _, ...command }) => command),
-    root: closure?.root === "." ? "" : (closure?.root ?? ""),
+    root: undotted(closure?.root ?? ""),
     files: files.map(({ path, hash: own, executable }) => ({ path, hash: own, executable })),
     hash,
   };

@@ -1,4 +1,4 @@
-import { below, foldersAbove, groupBy, isAsset, undotted, unique } from "@palm/core/internal";
+import { below, foldersAbove, groupBy, isAsset, pickBy, undotted, unique } from "@palm/core/internal";
 import type { LockEntry, LockedFile } from "./lock";
 
 // The members of a plugin often need the same hundreds of files. The lock lists those once, under `assets`, and each
@@ -72,5 +72,5 @@ export function takenFrom(
 ): Record<string, string> {
   const named = new Set(paths.map(undotted));
   const isTaken = (path: string): boolean => [path, ...foldersAbove(path)].some((one) => named.has(one));
-  return Object.fromEntries(Object.entries(list).filter(([path]) => isTaken(path)));
+  return pickBy(list, (_, path) => isTaken(path));
 }

@@ -22,12 +22,7 @@ export function writeLock({ sources, entries, shared }: Lock): string {
       [...sources].map(([name, { url, ref, tag, commit }]) => [name, { url, ref, tag, commit }]),
     ),
     entries: filled(sortBy(entries, label).map((entry) => storeEntry(entry, shares.get(entry)))),
-    assets: sortedMap(
-      [...lists].map(([folder, files]) => [
-        folder,
-        sortedMap([...files].map(([path, file]) => [path, recordOf(file)])),
-      ]),
-    ),
+    assets: sortedMap([...lists].map(([folder, files]) => [folder, recordsOf(files)])),
     shared: sortedMap([...shared].map(([path, record]) => [path, storeShared(record)])),
   };
   return HEADER + printYaml(stored);
@@ -62,7 +57,7 @@ function storeEntry(entry: LockEntry, share: Share | undefined): object {
     assets: share?.paths,
     exec: exec && storeExec({ ...exec, files: exec.files.filter(({ path }) => !listedOnce.has(path)) }),
     folders: filled(storeFolders(files.filter(({ folder }) => folder !== undefined))),
-    files: sortedMap(loose.map((file) => [file.path, recordOf(file)])),
+    files: recordsOf(loose.map((file) => [file.path, file])),
     fragments: filled(
       sortBy(fragments, ({ path, at, id }) => `${path}\n${at}\n${id}`).map(
         ({ path, at, id, hash, adopted }) => {
@@ -109,14 +104,18 @@ function storeFolders(files: readonly LockedFile[]): object[] {
   const copies = [...groupBy(sorted, (file) => `${inside(file)}\n${recordOf(file)}`).values()].map(
     (same) => ({
       at: uniqueBy(same, ({ path }) => path).map(({ folder }) => folder),
-      file: [inside(same[0]), recordOf(same[0])] as const,
+      file: [inside(same[0]), same[0]] as const,
     }),
   );
   const groups = groupBy(copies, ({ at }) => at.join("\n"));
   return sortBy(groups, ([key]) => key).map(([, group]) => ({
     at: group[0].at,
-    files: sortedMap(group.map(({ file }) => file)),
+    files: recordsOf(group.map(({ file }) => file)),
   }));
+}
+
+function recordsOf(files: Iterable<readonly [path: string, LockedFile]>): Map<string, string> | undefined {
+  return sortedMap([...files].map(([path, file]) => [path, recordOf(file)]));
 }
 
 function recordOf({ hash, executable, adopted }: Omit<LockedFile, "type">): string {

@@ -1,4 +1,5 @@
 import {
+  asObject,
   defined,
   filled,
   isObject,
@@ -8,6 +9,7 @@ import {
   own,
   PalmError,
   parseYaml,
+  pickBy,
   unique,
   yamlValue,
 } from "@palm/core/internal";
@@ -75,7 +77,7 @@ function harnessKeysIn(text: string, file: string): Map<string, JsonObject | und
   });
   const { mcp } = yamlValue(document) as { mcp: Record<string, JsonObject> };
   const filledMaps = (keys: Json | undefined): JsonObject | undefined =>
-    filled(Object.fromEntries(Object.entries(isObject(keys) ? keys : {}).filter(([, own]) => isObject(own))));
+    filled(pickBy(asObject(keys), isObject));
   return new Map(Object.entries(mcp).map(([name, server]) => [name, filledMaps(server?.harnessKeys)]));
 }
 

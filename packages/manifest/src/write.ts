@@ -1,7 +1,7 @@
 import {
-  canonicalJson,
   defined,
   groupBy,
+  isSameJson,
   type Json,
   type JsonObject,
   KINDS,
@@ -52,21 +52,17 @@ function serversEdits(
 }
 
 function changed(path: KeyPath, before: Json | undefined, after: Json | undefined): Edit[] {
-  if (canonicalJson(before) === canonicalJson(after)) return [];
+  if (isSameJson(before, after)) return [];
   return [after === undefined ? { op: "remove", path } : { op: "set", path, value: after }];
 }
 
 function sourcesEdits(before: readonly Source[], after: readonly Source[]): Edit[] {
   if (after.length === 0) return before.length === 0 ? [] : [{ op: "remove", path: ["sources"] }];
+  const known = groupBy(before, ({ name }) => name);
   const gone = before.filter((old) => !after.some(({ name }) => name === old.name));
   return [
     ...gone.map(({ name }): Edit => ({ op: "remove", path: ["sources", name] })),
-    ...after.flatMap((source) =>
-      sourceEdits(
-        before.find(({ name }) => name === source.name),
-        source,
-      ),
-    ),
+    ...after.flatMap((source) => sourceEdits(known.get(source.name)?.[0], source)),
   ];
 }
 

@@ -74,8 +74,3 @@ export function replaceEdit({ container, value }: Placed, { path, value: old }: 
   const saved = pickBy(asObject(old), (_, name) => container.saved?.includes(name));
   return { op: "set", path, value: isObject(value) ? { ...value, ...saved } : value };
 }
-
-export function sizeOf(value: Json | undefined): number | undefined {
-  if (Array.isArray(value)) return value.length;
-  return isObject(value) ? Object.keys(value).length : undefined;
-}

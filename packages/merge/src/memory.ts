@@ -15,8 +15,7 @@ import { editDocument, read } from "./documents";
 import { replaceSpan, type Span } from "./documents/lines";
 import { applyChange, planEdits } from "./documents/plan";
 import type { DocumentFormat, DocumentOptions, KeyPath, ParsedText } from "./documents/types";
-import { sameValue, valueAt } from "./documents/values";
-import { sizeOf } from "./entries";
+import { sameValue, sizeOf, valueAt } from "./documents/values";
 
 /** What a removal must know to give back the bytes that were there before. @beta */
 export interface EditMemory {

@@ -1,8 +1,7 @@
 import { type Container, groupBy, type Json, type JsonObject } from "@palm/core/internal";
 import type { Edit, KeyPath } from "./documents";
 import { membersKey } from "./documents/containers";
-import { sameValue, valueAt } from "./documents/values";
-import { sizeOf } from "./entries";
+import { sameValue, sizeOf, valueAt } from "./documents/values";
 
 /** The placeholder that keeps the position of a removed group. */
 export function emptyGroup(container: Container): JsonObject {

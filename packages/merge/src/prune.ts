@@ -1,7 +1,6 @@
 import { groupBy, type Json, toPointer, uniqueBy } from "@palm/core/internal";
 import type { KeyPath } from "./documents";
-import { valueAt } from "./documents/values";
-import { sizeOf } from "./entries";
+import { sizeOf, valueAt } from "./documents/values";
 
 /** Replaces removals that would empty a container by the removal of that container, except those in `keep`. */
 export function withEmptiedParents(

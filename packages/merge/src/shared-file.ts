@@ -27,8 +27,7 @@ import {
   replaceEdit,
   type SharedEntry,
 } from "./entries";
-import type { DataFile } from "./memory";
-import { type EditMemory, pathsTo, restoreEmpties, updateMemory } from "./memory";
+import { type DataFile, type EditMemory, pathsTo, restoreEmpties, updateMemory } from "./memory";
 import { keepingPositions } from "./positions";
 import { levelByLevel, withEmptiedParents } from "./prune";
 import { expandShorthands, isShorthand, restoreShorthands } from "./shorthands";

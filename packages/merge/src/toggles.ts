@@ -1,6 +1,6 @@
 import { attempt, type Container, isObject, type Json, omit, PalmError, quietly } from "@palm/core/internal";
 import { type DocumentOptions, type Edit, editDocument, parseDocument } from "./documents";
-import { sameValue, valueAt } from "./documents/values";
+import { isContainer, sameValue, valueAt } from "./documents/values";
 import { addEdit, entriesIn, identityOf, type SharedEntry } from "./entries";
 import type { EditMemory } from "./memory";
 import { emptyGroup } from "./positions";
@@ -121,7 +121,7 @@ function editForToggle(text: string, toggle: Toggle, file: string): ToggledText 
 
 function membersIn(text: string, toggle: Toggle, file: string): [key: string, value: Json][] {
   const held = valueAt(parseDocument(text, optionsOf(toggle, file)), toggle.container.at);
-  return typeof held === "object" && held !== null ? Object.entries(held) : [];
+  return isContainer(held) ? Object.entries(held) : [];
 }
 
 /**

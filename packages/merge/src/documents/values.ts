@@ -14,6 +14,10 @@ export function membersOf(container: Json[] | JsonObject): [string | number, Jso
   return Array.isArray(container) ? [...container.entries()] : Object.entries(container);
 }
 
+export function sizeOf(value: Json | undefined): number | undefined {
+  return isContainer(value) ? Object.keys(value).length : undefined;
+}
+
 /** Assignment that treats `__proto__` as an ordinary key. */
 export function put(container: Json[] | JsonObject, key: string | number, value: Json): void {
   if (key !== "__proto__") Reflect.set(container, key, value);
