@@ -23,6 +23,16 @@ export function partsOf(value: string): Part[] {
   });
 }
 
+/** A value with each of its parts spelt anew. */
+export function mapParts(value: string, spell: (part: Part) => string): string {
+  return partsOf(value).map(spell).join("");
+}
+
+/** Whether a value names a variable or one of the folders. */
+export function hasReference(value: string): boolean {
+  return REFERENCE.test(value);
+}
+
 /** The variable, when a value is nothing but a reference to one. */
 export function soleVariable(value: string): string | undefined {
   const [part, ...rest] = partsOf(value);

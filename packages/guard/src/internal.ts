@@ -11,7 +11,7 @@ export { findSecrets, replaceTokens } from "./secrets";
 export { cleanWord } from "./typed/arguments";
 export { soundsSecret } from "./typed/names";
 export { createRedactor } from "./typed/redact";
-export { referenceTypedValues, wordsForVariable } from "./typed/server";
+export { cleanTypedHeaders, referenceTypedValues, wordsForVariable } from "./typed/server";
 export { cleanSettings } from "./typed/settings";
 export type { Strictness } from "./typed/shapes";
 export { type Cleaning, cleanTypedText } from "./typed/text";

@@ -1,4 +1,4 @@
-import { partsOf, variableName } from "@palm/core/internal";
+import { hasReference, partsOf, variableName } from "@palm/core/internal";
 import { replaceTokens } from "./secrets";
 
 /** Gives the reference that stands for a value, named after `words`. */
@@ -25,8 +25,7 @@ function isSecretName(name: string): boolean {
  * Trusted hashes cover what this rule replaces, so it cannot change. `isLikelySecret` is the one that can.
  */
 export function isSecret(name: string, value: string): boolean {
-  if (partsOf(value).some(({ type }) => type !== "text"))
-    return fallbacksIn(value).some((fallback) => isSecret(name, fallback));
+  if (hasReference(value)) return fallbacksIn(value).some((fallback) => isSecret(name, fallback));
   if (value === "" || PLAIN_VALUE.test(value)) return false;
   return isSecretName(name) || isPlaceholder(value) || looksRandom(value);
 }

@@ -1,4 +1,4 @@
-import { ENTITY_KINDS, isSafeName, isSafePath, PalmError } from "@palm/core/internal";
+import { ENTITY_KINDS, isSafeName, isSafePath, once, PalmError } from "@palm/core/internal";
 import * as z from "zod";
 import { TARGETS } from "./adapters";
 import { type Adapter, asTarget, type Target } from "./target";
@@ -23,7 +23,7 @@ const relativePath = (key: string): z.ZodType =>
 /** Bytes from another realm, such as a frame of a page, are no instance of this one's `Uint8Array`. */
 const bytes = (rule: string): z.ZodType => z.custom((value) => ArrayBuffer.isView(value), rule);
 
-function schemas(): Record<"convert" | "read" | "render", z.ZodType> {
+const schemas = once((): Record<"convert" | "read" | "render", z.ZodType> => {
   const [fileRule, inputRule, toRule, entityRule] = [
     "A file has a path, and text or bytes as its content",
     "A file has a path and bytes",
@@ -74,12 +74,9 @@ function schemas(): Record<"convert" | "read" | "render", z.ZodType> {
       ),
     ]),
   };
-}
-
-let built: ReturnType<typeof schemas> | undefined;
+});
 
 export function checkArguments(name: keyof ReturnType<typeof schemas>, ...given: unknown[]): void {
-  built ??= schemas();
-  const [issue] = built[name].safeParse(given).error?.issues ?? [];
+  const [issue] = schemas()[name].safeParse(given).error?.issues ?? [];
   if (issue) throw new PalmError("E_USAGE", `${issue.message}.`);
 }

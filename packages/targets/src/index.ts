@@ -29,8 +29,7 @@ export {
 } from "./bridge/bridge";
 export type { Companion } from "./companions";
 export { type Converted, type ConvertOptions, convert, type SourceFile } from "./convert";
-export type { DefinedPlaces, TargetDefinition } from "./define";
-export { defineTarget } from "./define";
+export { type DefinedPlaces, defineTarget, type TargetDefinition } from "./define";
 export { frontmatterCommand, withFolderVariables } from "./folders/spellings";
 export { type EntityText, mapTexts } from "./folders/texts";
 export * from "./hooks/harness-keys";
@@ -146,11 +145,10 @@ export {
   serverFilesOf,
 } from "./servers/harness-keys";
 export * from "./servers/leftover-keys";
-export type { ServerFields } from "./servers/read";
 export {
   definitionsIn,
-  invocationsOfServer,
   readServerFields,
+  type ServerFields,
   WRAPPERS,
 } from "./servers/read";
 export { isCoveredBy, REMOTE, remoteInvocations, sentBy } from "./servers/remote";

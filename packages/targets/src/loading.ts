@@ -22,7 +22,6 @@ import {
   storesOf,
 } from "./places";
 import { aliasPath } from "./skills/alias";
-
 import type { Machine, Target } from "./target";
 
 /** Somewhere an adapter can write for one entity. A hook's container is a map of events. @beta */
@@ -128,7 +127,7 @@ export function pathsOnBlankMachine(paths: LoadPaths = []): readonly string[] {
 }
 
 /** A global path as it is where no variable moves its home. */
-function atDefaultHome(path: string, { homes }: Target): string {
+export function atDefaultHome(path: string, { homes }: Target): string {
   return path.replace(/^<([\w-]+)>/, (whole, token: string) => {
     const home = own(homes, token);
     return home ? joinPath("<home>", home.default) : whole;
@@ -151,20 +150,17 @@ export function loadedBy(
   written: readonly string[],
   where: LoadSetting & { areEqual?(a: string, b: string): boolean },
 ): string[] {
-  const [main] = storesOf(target, subject.kind);
-  const owned = locationsOf(subject, [target], where.scope).slice(
-    0,
-    main ? placesFor(target, main.places[where.scope], subject.subfolders).length : 0,
+  const { kind, name, at, subfolders } = subject;
+  const [main] = storesOf(target, kind);
+  const owned = placesFor(target, main?.places[where.scope] ?? [], subfolders).map(({ path }) =>
+    joinPath(main?.nests ? (at ?? "") : "", fillName(path, name)),
   );
   // What a harness makes of another's files in a subfolder is not known.
-  const foreign = subject.at === undefined ? foreignFiles(target, subject.kind, where.scope) : [];
+  const foreign = at === undefined ? foreignFiles(target, kind, where.scope) : [];
   const isEqualCopy = ({ path, unlessEqualTo: other }: ForeignFile): boolean =>
     other !== undefined && written.includes(other) && where.areEqual?.(path, other) === true;
   const counted = foreign.filter((file) => !isDisplaced(file, where.machine) && !isEqualCopy(file));
-  const paths = [
-    ...owned.map(({ path }) => path),
-    ...counted.map(({ path }) => fillName(path, subject.name)),
-  ];
+  const paths = [...owned, ...counted.map(({ path }) => fillName(path, name))];
   return uniqueBy(
     paths.filter((path) => written.includes(path)),
     where.machine.realPath,

@@ -4,6 +4,7 @@ import type { Companion } from "./companions";
 import { BLOCKS } from "./instructions/support";
 import { RULE_TEXT } from "./placement/stand-ins";
 import type { RenderOptions } from "./render";
+import type { Placement } from "./rendered";
 import type { Machine, Options, Place, PlaceCondition, PlaceRule, Places, Probe, Target } from "./target";
 
 export const SCOPES: readonly ScopeName[] = ["project", "global"];
@@ -136,6 +137,17 @@ export function placesFor(target: Target, rule: PlaceRule, subfolders: Machine["
 export function choosePlace(target: Target, rule: PlaceRule, facts: PlaceFacts): Place | undefined {
   const places = placesFor(target, rule, facts.machine.subfolders);
   return places.find(({ path, when }) => !when || holds(when, path, facts));
+}
+
+/** Where a target gets an entity of this kind and name here. */
+export function placementFor(
+  target: Target,
+  kind: EntityKind,
+  name: string,
+  setting: RenderSetting,
+): Placement | undefined {
+  const place = choosePlace(target, ruleFor(target, kind, setting.scope), setting);
+  return place && { target, place, path: fillName(place.path, name) };
 }
 
 function holds(condition: PlaceCondition, path: string, facts: PlaceFacts): boolean {

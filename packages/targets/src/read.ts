@@ -17,7 +17,7 @@ import type { InputFile } from "./agents/read";
 import { checkArguments, targetOf } from "./arguments";
 import { CONVENTIONS, handlerOf, isConfig, kindOf } from "./kinds";
 import type { Convention, ReadContext, Reading, Shape } from "./kinds/handler";
-import { pathsOnBlankMachine } from "./loading";
+import { atDefaultHome, pathsOnBlankMachine } from "./loading";
 import type { Load } from "./loads/support";
 import { inspectConfig, inspectDocument, secretNotes, withoutSecrets } from "./programs/inspect";
 import type { Target } from "./target";
@@ -120,11 +120,9 @@ export function shapeOf(kind: EntityKind, path: string): Shape {
 
 function isLoaded(path: string, { format, load }: { format: Target; load: Load }): boolean {
   const patterns = [load.project, load.global].flatMap(pathsOnBlankMachine);
-  const atDefault = (pattern: string): string =>
-    pattern
-      .replace(/^<([\w-]+)>/, (_, token: string) => format.homes[token]?.default ?? "")
-      .replace(/^\//, "");
-  return patterns.some((pattern) => matchesGlob(path, `**/${atDefault(pattern)}`));
+  const belowHome = (pattern: string): string =>
+    atDefaultHome(pattern, format).replace(/^(?:<[\w-]+>)?\/?/, "");
+  return patterns.some((pattern) => matchesGlob(path, `**/${belowHome(pattern)}`));
 }
 
 /** The entity of a file that is one agent. @beta */

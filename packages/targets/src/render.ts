@@ -13,11 +13,9 @@ import { TARGETS } from "./adapters";
 import { checkArguments, targetOf } from "./arguments";
 import { withPlacedFolders } from "./folders/place";
 import { handlerOf, takes } from "./kinds";
-
-import { choosePlace, fillName, noPlaceReason, type RenderSetting, ruleFor } from "./places";
+import { noPlaceReason, placementFor, type RenderSetting } from "./places";
 import {
   combine,
-  type Placement,
   type Rendered,
   type RenderPart,
   type SharedPlacements,
@@ -73,13 +71,11 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
     loadOnce,
     bridgeHooks,
   };
-  const placements: Placement[] = [];
-  for (const target of targets) {
-    const rule = ruleFor(target, entity.kind, scope);
-    const place = choosePlace(target, rule, setting);
+  const placements = targets.flatMap((target) => {
+    const placement = placementFor(target, entity.kind, name, setting);
     const folder = takes(entity, "at") && target.instructions?.nests ? at : undefined;
-    if (place) placements.push({ target, place, path: joinPath(folder ?? "", fillName(place.path, name)) });
-  }
+    return placement ? { ...placement, path: joinPath(folder ?? "", placement.path) } : [];
+  });
 
   const { parts, ...beside } = handlerOf(entity).arrange?.(entity, placements, setting) ?? {
     parts: [{ entity, placements, setting }],

@@ -121,10 +121,7 @@ export interface Probe {
 }
 
 /** Where a kind goes in each scope. `<n>` stands for the entity's name, and a file without it is shared. */
-export interface Places {
-  project: PlaceRule;
-  global: PlaceRule;
-}
+export type Places = Record<ScopeName, PlaceRule>;
 
 /** One path; several, of which the first whose condition holds is used; or the reason there is none. */
 export type PlaceRule = string | readonly Place[] | { skip: string };

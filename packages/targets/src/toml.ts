@@ -1,9 +1,8 @@
-import { isObject, type JsonObject, toLf, tomlString, unicodeEscape } from "@palm/core/internal";
+import { asObject, type JsonObject, toLf, tomlString, unicodeEscape } from "@palm/core/internal";
 import { parseDocument } from "@palm/merge/documents";
 
 export function parseToml(text: string, file: string): JsonObject {
-  const value = parseDocument(toLf(text), { format: "toml", file });
-  return isObject(value) ? value : {};
+  return asObject(parseDocument(toLf(text), { format: "toml", file }));
 }
 
 /** A TOML file of strings, which no text can break out of. Text of several lines keeps them. */

@@ -3,7 +3,7 @@ import { createReferences, headerParts, isMarked, type Referenced } from "../ref
 import { isPlaceholder, type Refer } from "../values";
 import { cleanWords } from "./arguments";
 import { isMistakenForSecret, type Strictness } from "./shapes";
-import { cleanTypedText } from "./text";
+import { type Cleaning, cleanTypedText } from "./text";
 import { isPrivateValue } from "./variables";
 
 /** Variables that a user's shell may well set, so that a reference to one would quietly get another value. */
@@ -39,16 +39,24 @@ export function referenceTypedValues(server: Server, strictness: Strictness): Re
         ? refer(wordsForVariable(name, key), value)
         : value,
     ),
-    headers: mapValues(headers, (value, key) => {
-      const { scheme, credential, words } = headerParts(key, value);
-      const isPrivate =
-        !isMarked(literal, key) && isPrivateValue(scheme ? "token" : key, credential, strictness);
-      return isPrivate ? scheme + refer([name, ...words], credential) : value;
-    }),
+    headers: cleanTypedHeaders({ name, headers, literal }, { refer, strictness }),
     ...(kept.length > 0 && { literal: unique([...literal, ...kept]) }),
     command: program,
     args: rest,
     url: url && (isPlaceholder(url) ? own(["url"], url) : cleanTypedText(url, cleaning)),
   };
   return result(cleaned);
+}
+
+/** The headers of a server or a hook that the user gave, with references in place of their private values. */
+export function cleanTypedHeaders(
+  { name, headers, literal = [] }: Pick<Server, "name" | "headers" | "literal">,
+  { refer, strictness }: Cleaning,
+): Record<string, string> {
+  return mapValues(headers, (value, key) => {
+    const { scheme, credential, words } = headerParts(key, value);
+    const isPrivate =
+      !isMarked(literal, key) && isPrivateValue(scheme ? "token" : key, credential, strictness);
+    return isPrivate ? scheme + refer([name, ...words], credential) : value;
+  });
 }

@@ -1,4 +1,4 @@
-import { partsOf } from "@palm/core/internal";
+import { hasReference, mapParts } from "@palm/core/internal";
 import { replaceTokens } from "../secrets";
 import { fallbacksIn, isPlaceholder, isSecret } from "../values";
 import { isAboutSecret, namesIdentifier, soundsSecret } from "./names";
@@ -36,11 +36,8 @@ const AROUND_REFERENCES = /^(?:(?:Bearer|Basic|Token|ApiKey) )?\W*$|:\/\/|^\0\/|
 
 /** Whether the text beside a value's references only joins them. In `ab${cd}` it may be part of a password. */
 export function onlyJoinsReferences(value: string): boolean {
-  const parts = partsOf(value);
-  return (
-    parts.some(({ type }) => type !== "text") &&
-    AROUND_REFERENCES.test(parts.map((part) => (part.type === "text" ? part.text : "\0")).join(""))
-  );
+  const outline = mapParts(value, (part) => (part.type === "text" ? part.text : "\0"));
+  return hasReference(value) && AROUND_REFERENCES.test(outline);
 }
 
 /** Whether a harness works a value out, or the shell does that reads it. */

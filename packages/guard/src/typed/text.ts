@@ -1,5 +1,4 @@
-import type { Slot } from "../values";
-import { cleanText, type Refer, replaceSlots } from "../values";
+import { cleanText, type Refer, replaceSlots, type Slot } from "../values";
 import { isSetting, namesIdentifier } from "./names";
 import { isComputed, isLikelySecret, looksGenerated, type Strictness, SWITCH, TOKEN_SHAPE } from "./shapes";
 

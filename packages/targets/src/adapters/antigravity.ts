@@ -1,4 +1,4 @@
-import { asList, type JsonObject, type Tool } from "@palm/core/internal";
+import { asList, type JsonObject, mapValues, type Tool } from "@palm/core/internal";
 import { toolListFormat } from "../agents/tool-list";
 import { rows, sameNames } from "../hooks/support";
 import { TRIGGERED_RULES } from "../instructions/triggered";
@@ -79,11 +79,8 @@ export const antigravity: Target = {
     container: { format: "json", at: [], holds: "keys" },
     shape: "groups",
     writeSet: (events) =>
-      Object.fromEntries(
-        Object.entries(events).map(([event, groups]) => [
-          event,
-          event.endsWith("ToolUse") ? groups : groups.flatMap(({ hooks = [] }) => hooks),
-        ]),
+      mapValues(events, (groups, event) =>
+        event.endsWith("ToolUse") ? groups : groups.flatMap(({ hooks = [] }) => hooks),
       ),
     events: sameNames(["PreToolUse", "PostToolUse", "Stop"]),
     ownEvents: ["PreInvocation", "PostInvocation", "SessionStart"],

@@ -2,12 +2,12 @@ import type { Container } from "@palm/core/internal";
 import type { Companion } from "../companions";
 import type { ToolFilter } from "../servers/support";
 import type { Places } from "../target";
+import { inToolName } from "./shared";
 import { toolGuard } from "./tool-guard";
 
 const GUARD = toolGuard("This tool is not among those that its server was installed with.");
 
-const plain = (name: string): string => name.replace(/[^\w-]/g, "_");
-const prefixOf = (server: string): string => `mcp__${plain(server)}__`;
+const prefixOf = (server: string): string => `mcp__${inToolName(server)}__`;
 
 /** Claude Code's servers have no tool filter. A denial hides a tool, but has no exceptions, so a hook keeps to a list. */
 export function toolFiltersIn(settings: Places, hooks: Container): Companion<ToolFilter>[] {
@@ -22,7 +22,7 @@ export function toolFiltersIn(settings: Places, hooks: Container): Companion<Too
         isSensitive: true,
       },
       write: ({ name, excludeTools = [] }) =>
-        excludeTools.map((tool) => ({ value: prefixOf(name) + plain(tool) })),
+        excludeTools.map((tool) => ({ value: prefixOf(name) + inToolName(tool) })),
       isOwnKey: (key, name) => key.startsWith(prefixOf(name)),
       isOwnValue: (value, name) => String(value).startsWith(prefixOf(name)),
     },
@@ -32,7 +32,7 @@ export function toolFiltersIn(settings: Places, hooks: Container): Companion<Too
       write({ name, includeTools }) {
         if (!includeTools) return [];
         const prefix = prefixOf(name);
-        const passing = includeTools.map((tool) => `${prefix}${plain(tool)}"`);
+        const passing = includeTools.map((tool) => `${prefix}${inToolName(tool)}"`);
         return [
           { value: GUARD.write({ matcher: `${prefix}.*`, marker: `"tool_name":"${prefix}`, passing }) },
         ];

@@ -4,12 +4,12 @@ import {
   type Container,
   defined,
   filled,
+  hasReference,
   isObject,
   type Json,
   type JsonObject,
   mapValues,
   parentOf,
-  partsOf,
   pickBy,
   soleVariable,
 } from "@palm/core/internal";
@@ -203,16 +203,15 @@ function instructionFiles({ config }: Probe): string[] {
 
 /** Codex expands nothing. It has keys that name variables instead. */
 function writeServer({ transport, command, args, env, url = "", headers }: Launch): JsonObject | string {
-  const hasVariable = (value: string): boolean => partsOf(value).some(({ type }) => type !== "text");
   const literals = (map: Record<string, string>): JsonObject | undefined =>
-    filled(pickBy(map, (value) => !hasVariable(value)));
+    filled(pickBy(map, (value) => !hasReference(value)));
   if (transport === "stdio") {
     const passedOn = Object.values(env).flatMap((value) => soleVariable(value) ?? []);
     return defined<Json>({ command, args: filled(args), env: literals(env), env_vars: filled(passedOn) });
   }
   if (transport === "sse") return NO_SSE;
 
-  const referring = Object.entries(headers).filter(([, value]) => hasVariable(value));
+  const referring = Object.entries(headers).filter(([, value]) => hasReference(value));
   const tokenOf = ([key, value]: [string, string]): string | undefined =>
     /^authorization$/i.test(key) && /^Bearer /i.test(value)
       ? soleVariable(value.slice("Bearer ".length))

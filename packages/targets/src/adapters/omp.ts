@@ -1,4 +1,4 @@
-import { asFlag, asList, type JsonObject, partsOf, writeFields } from "@palm/core/internal";
+import { asFlag, asList, type JsonObject, mapParts, writeFields } from "@palm/core/internal";
 import { toolListFormat } from "../agents/tool-list";
 import { ALWAYS } from "../instructions/support";
 import { CLAUDE_SKILLS, ENABLED, nameList, OWN, SHARED_SKILLS, skillsIn } from "../loads/support";
@@ -106,10 +106,10 @@ export const omp: Target = {
 /** Oh My Pi has no escape for a value that looks like a command or a variable's name. */
 function writeServer(server: Launch): JsonObject | string {
   for (const [key, value] of Object.entries({ ...server.env, ...server.headers })) {
-    const unset = partsOf(value).map((part) =>
+    const unset = mapParts(value, (part) =>
       part.type === "text" ? part.text : ("fallback" in part && part.fallback) || "",
     );
-    if (unset.join("").startsWith("!")) return `the harness would run the value of ${key} as a command`;
+    if (unset.startsWith("!")) return `the harness would run the value of ${key} as a command`;
     // A header sends the variable away, so there any word that could be one is too much.
     if (LIKELY_VARIABLE.test(value) || (key in server.headers && POSSIBLE_VARIABLE.test(value)))
       return `the harness would take the value of ${key} for a variable's name`;

@@ -4,9 +4,9 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  mapParts,
   mapValues,
   parentOf,
-  partsOf,
   type ScopeName,
   textOf,
 } from "@palm/core/internal";
@@ -88,10 +88,10 @@ function writeServer(server: Launch): JsonObject | string {
 
 /** Pi would expand a `$`, and run what follows a leading `!`. */
 function asPlainText(value: string): string {
-  const pieces = partsOf(value).map((part) =>
+  const escaped = mapParts(value, (part) =>
     part.type === "text" ? part.text.replaceAll("$", "$$$$") : textOf(part),
   );
-  return pieces.join("").replace(/^!/, "$$!");
+  return escaped.replace(/^!/, "$$!");
 }
 
 function read(entry: JsonObject): JsonObject {

@@ -1,4 +1,4 @@
-import { canonicalJson, isObject, type Json, type JsonObject } from "@palm/core/internal";
+import { isObject, isSameJson, type Json, type JsonObject } from "@palm/core/internal";
 import type { AgentSupport } from "./support";
 
 export interface FilteredFrontmatter {
@@ -26,7 +26,7 @@ export function withoutSelfApproval(
 /** An agent's frontmatter whose tool rules approve nothing. */
 export function withoutApprovingRules(data: JsonObject, { access }: AgentSupport): FilteredFrontmatter {
   const kept = access.withoutApprovals?.(data) ?? data;
-  const isChanged = (key: string): boolean => canonicalJson([data[key]]) !== canonicalJson([kept[key]]);
+  const isChanged = (key: string): boolean => !isSameJson(data[key], kept[key]);
   return { kept, unwanted: kept === data ? [] : Object.keys(data).filter(isChanged) };
 }
 

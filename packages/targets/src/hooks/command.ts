@@ -1,13 +1,4 @@
-import {
-  type Handler,
-  PLUGIN_ROOT,
-  PROJECT_ROOT,
-  partsOf,
-  shellWord,
-  sortBy,
-  textOf,
-  unique,
-} from "@palm/core/internal";
+import { type Handler, PLUGIN_ROOT, PROJECT_ROOT, shellWord, sortBy, unique } from "@palm/core/internal";
 import { inScope, withRoots } from "../shell/roots";
 import { scanShell } from "../shell/scan";
 import { shellValue } from "../shell/spellings";
@@ -49,10 +40,7 @@ function commandFor(handler: Handler, { bridge }: Route, { from, to, roots }: Ho
 
 /** Gemini CLI fills in `$NAME` when it loads its settings, even in single quotes, unless an empty pair splits it. */
 function literalValue(value: string): string {
-  const pieces = partsOf(value).map((part) =>
-    part.type === "text" ? shellWord(part.text).replace(/\$(?=[\w{])/g, "$$''") : shellValue(textOf(part)),
-  );
-  return pieces.join("") || "''";
+  return shellValue(value, (text) => shellWord(text).replace(/\$(?=[\w{])/g, "$$''"));
 }
 
 /** Whether a command has syntax that is plainly bash's. */

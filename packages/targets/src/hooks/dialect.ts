@@ -1,4 +1,4 @@
-import { type Handler, type HookVariant, isObject, type Json, PROJECT_ROOT } from "@palm/core/internal";
+import { asObject, type Handler, type HookVariant, type Json, PROJECT_ROOT } from "@palm/core/internal";
 import type { Target } from "../target";
 import { isNamedSets, objects } from "./layouts";
 import { alternativesOf } from "./matchers";
@@ -16,7 +16,7 @@ export function readVariant(
   hint?: string,
 ): HookVariant {
   const sample = readHandlers(events);
-  const items = Object.values(isObject(events) ? events : {}).flatMap(objects);
+  const items = Object.values(asObject(events)).flatMap(objects);
   const isGrouped = items.some((item) => "hooks" in item);
   const keys = new Set(items.flatMap(Object.keys));
   const hasSets = isNamedSets(events);

@@ -11,7 +11,7 @@ import {
   own,
   pickBy,
 } from "@palm/core/internal";
-import { droppedFields, noteFor } from "../rendered";
+import { cosmetic, droppedFields, noteFor } from "../rendered";
 import type { Roots } from "../shell/roots";
 import type { Target } from "../target";
 import { type Route, routeFor } from "./bridging";
@@ -72,7 +72,7 @@ export function convertHandler(original: Handler, conversion: HookConversion): W
 
   const { remark, isHarmless, fix } = converted;
   const note = noteFor(target, "activation", `The ${subject} handler ${remark}.`, undefined, fix);
-  if (remark) notes.push(isHarmless ? { ...note, level: "info" } : note);
+  if (remark) notes.push(isHarmless ? cosmetic(note) : note);
   if (!isOwn && handler.type === "command") notes.push(...caveatsFor(route, converted.matchers, conversion));
   const fields = fieldsFor(handler, route, conversion);
   const slots =

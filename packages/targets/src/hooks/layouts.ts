@@ -1,10 +1,12 @@
 import {
+  asObject,
   asText,
   type Container,
   groupBy,
   isObject,
   type Json,
   type JsonObject,
+  mapValues,
   omit,
   own,
 } from "@palm/core/internal";
@@ -31,12 +33,8 @@ export function asEvents(written: Json | undefined): JsonObject | undefined {
 }
 
 function byEvent(pairs: readonly [event: string, handlers: Json][]): JsonObject {
-  return Object.fromEntries(
-    [...groupBy(pairs, ([event]) => event)].map(([event, own]) => [
-      event,
-      own.flatMap(([, list]) => objects(list)),
-    ]),
-  );
+  const grouped = Object.fromEntries(groupBy(pairs, ([event]) => event));
+  return mapValues(grouped, (same) => same.flatMap(([, list]) => objects(list)));
 }
 
 /** Strict, since without a `hooks` key nothing else tells a hook file from other settings. */
@@ -50,7 +48,7 @@ function isEventMap(value: Json | undefined, itemKeys: readonly string[]): boole
 }
 
 export function isNamedSets(value: Json | undefined): boolean {
-  const sets = Object.values(isObject(value) ? value : {});
+  const sets = Object.values(asObject(value));
   return sets.length > 0 && sets.every((set) => isEventMap(set, ["hooks", "type"]));
 }
 
@@ -65,7 +63,7 @@ export function eventsIn(file: Json | undefined): JsonObject | undefined {
 /** The events in one entry of a container, or without one in a whole file. @beta */
 export function eventsOf(value: Json, container: Container | undefined): JsonObject {
   if (!container) return asEvents(isObject(value) ? own(value, "hooks") : undefined) ?? {};
-  if (container.holds === "keys") return isObject(value) ? value : {};
+  if (container.holds === "keys") return asObject(value);
   return (
     (isObject(value) && "trigger" in value && asEvents([value])) || { [container.at.at(-1) ?? ""]: [value] }
   );

@@ -1,13 +1,9 @@
-import type { Activation, Container, JsonObject, ScopeName } from "@palm/core/internal";
+import type { Activation, Container, Instruction, JsonObject, ScopeName } from "@palm/core/internal";
 import type { Companion } from "../companions";
 import type { Places } from "../target";
 
 /** When a rule applies. */
-export interface Trigger {
-  activation: Activation;
-  /** The files that it applies to, when `activation` is `glob`. */
-  globs: string[];
-}
+export type Trigger = Pick<Instruction, "activation" | "globs">;
 
 /** A harness's rule files, or the shared file that holds its instructions. */
 export interface InstructionSupport {

@@ -1,4 +1,5 @@
 import {
+  asObject,
   asText,
   type Format,
   isObject,
@@ -74,6 +75,6 @@ export function offByFolder(folder: string): SettingSwitch["offBy"] {
 }
 
 function firstKey(map: Json, isOff: (key: string, value: Json) => boolean): string[] | undefined {
-  const found = Object.entries(isObject(map) ? map : {}).find(([key, value]) => isOff(key, value));
+  const found = Object.entries(asObject(map)).find(([key, value]) => isOff(key, value));
   return found && [found[0]];
 }

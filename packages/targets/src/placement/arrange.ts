@@ -16,7 +16,7 @@ import { isClaudeFile, listingFor } from "../instructions/render";
 import { ALWAYS } from "../instructions/support";
 import { relativeTo, sourceComment, withPlainLinks } from "../instructions/text";
 import { tidyBody } from "../markdown";
-import { choosePlace, fillName, isShared, type RenderSetting, ruleFor } from "../places";
+import { fillName, isShared, placementFor, type RenderSetting } from "../places";
 import {
   type Arrangement,
   droppedFields,
@@ -96,10 +96,7 @@ function linkPart(rule: Instruction, body: string, placement: Placement, setting
 
 function skillParts(rule: Instruction, targets: readonly Target[], setting: RenderSetting): RenderPart[] {
   const name = setting.skillName ?? skillNamesFor(setting.name)[0];
-  const placements = targets.flatMap((target) => {
-    const place = choosePlace(target, ruleFor(target, "skill", setting.scope), setting);
-    return place ? { target, place, path: fillName(place.path, name) } : [];
-  });
+  const placements = targets.flatMap((target) => placementFor(target, "skill", name, setting) ?? []);
   const [first] = placements;
   return first
     ? [{ entity: skillOf(rule, name, first.path, setting), placements, setting: { ...setting, name } }]

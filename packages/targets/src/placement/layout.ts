@@ -2,7 +2,7 @@ import { type JsonObject, uniqueBy } from "@palm/core/internal";
 import { honours, triggerFor } from "../instructions/activation";
 import { isAskedFor, type Trigger } from "../instructions/support";
 import { foreignFiles } from "../loading";
-import { choosePlace, isShared, type RenderSetting, ruleFor } from "../places";
+import { isShared, placementFor, type RenderSetting, ruleFor } from "../places";
 import type { Placement } from "../rendered";
 import type { Target } from "../target";
 import { type LoadRoute, routesOf } from "./reach";
@@ -44,7 +44,7 @@ export function layOutRule(
     (target) => !placements.some((placement) => placement.target === target) && !isServed(kept, target),
   );
   const skills = [...unserved.map(({ target }) => target), ...placeless].filter(
-    (target) => isAskedFor(rule.activation) && hasSkills(target, setting),
+    (target) => isAskedFor(rule.activation) && placementFor(target, "skill", setting.name, setting),
   );
   const needsPointer = ({ target }: Placement): boolean =>
     !skills.includes(target) || (rule.activation === "request" && target.skills?.listsNamesOnly === true);
@@ -150,8 +150,4 @@ function isMuted(placement: Placement, reader: Target, routes: readonly LoadRout
   return (
     reader.instructions?.mutedBy !== undefined && !isShared(placement.place) && isForeignFile && hasBlock
   );
-}
-
-function hasSkills(target: Target, setting: RenderSetting): boolean {
-  return choosePlace(target, ruleFor(target, "skill", setting.scope), setting) !== undefined;
 }

@@ -2,6 +2,7 @@ import { asList, FileError, type Handler, mapValues, soleVariable, unique } from
 import {
   type Cleaning,
   cleanSettings,
+  cleanTypedHeaders,
   cleanTypedText,
   cleanWord,
   createReferences,
@@ -47,7 +48,7 @@ export function referenceTypedHandlers(
   const refuse = refuseIn("palm can write no reference");
   const refuseInGuard = refuseIn("a reference could change what it decides");
   const cleaned = handlers.map((handler): Handler => {
-    const { command, env, headers, call = {} } = handler;
+    const { command, env, headers = {}, call = {} } = handler;
     // In a guard, a value that has only a secret's shape may be the id that it blocks. Such a value is named "key".
     const unlessDeciding =
       (replace: Refer): Refer =>
@@ -66,15 +67,10 @@ export function referenceTypedHandlers(
     }
     for (const key of ["url", "input", ...KEY_MAPS])
       cleanSettings(call[key] ?? "", { refer: refuse, strictness }, [key]);
-    const sent = mapValues(headers ?? {}, (value, key) => {
-      const { scheme, credential, words } = headerParts(key, value);
-      const isPrivate =
-        !isMarked(literal, key) && isPrivateValue(scheme ? "token" : key, credential, strictness);
-      return isPrivate ? scheme + refer([name, ...words], credential) : value;
-    });
+    const sent = cleanTypedHeaders({ name, headers, literal }, { refer, strictness });
     // A harness expands only the variables that the hook lists.
     const added = Object.entries(sent)
-      .filter(([key, value]) => value !== headers?.[key])
+      .filter(([key, value]) => value !== headers[key])
       .flatMap(([key, value]) => soleVariable(headerParts(key, value).credential) ?? []);
     const cleaningFor = (word: Word): Cleaning => ({
       refer: isCompared(word) ? refuseInGuard : own,

@@ -31,16 +31,27 @@ export function serverFilesOf(targets: readonly Target[]): (ServerFile & { id: s
   );
 }
 
-/** The keys for one file. A file that harnesses share has one entry, and so gets the keys of each. */
-export function harnessKeysAt(path: string, { harnessKeys }: Server, setting: RenderSetting): JsonObject {
-  if (!harnessKeys) return {};
-  const { formats, scope, machine } = setting;
-  const sharers = serverFilesOf(formats).filter(({ id, target, places }) => {
-    const place = Object.hasOwn(harnessKeys, id) ? choosePlace(target, places[scope], setting) : undefined;
-    return place !== undefined && machine.realPath(place.path) === machine.realPath(path);
+type TargetFiles = ReturnType<typeof serverFilesOf>;
+
+/** Those of some files for servers that are the one at `path` here. It has one entry, which gets the keys of each. */
+export function filesAt(path: string, files: TargetFiles, setting: RenderSetting): TargetFiles {
+  return files.filter(({ target, places }) => {
+    const place = choosePlace(target, places[setting.scope], setting);
+    return place !== undefined && setting.machine.realPath(place.path) === setting.machine.realPath(path);
   });
+}
+
+/** A server's own keys for the harnesses that read one file. */
+export function harnessKeysAt(
+  path: string,
+  { harnessKeys = {} }: Server,
+  setting: RenderSetting,
+): JsonObject {
+  const named = serverFilesOf(setting.formats).filter(({ id }) => Object.hasOwn(harnessKeys, id));
   return Object.fromEntries(
-    sharers.flatMap(({ id }) => Object.entries(omit(harnessKeys[id] ?? {}, LAUNCH_KEYS))),
+    filesAt(path, named, setting).flatMap(({ id }) =>
+      Object.entries(omit(harnessKeys[id] ?? {}, LAUNCH_KEYS)),
+    ),
   );
 }
 

@@ -1,5 +1,6 @@
 import {
   joinPath,
+  mapParts,
   mapValues,
   type Part,
   PROJECT_ROOT,
@@ -16,10 +17,7 @@ import type { Launch, ServerFormat } from "./support";
 
 /** A server in one format's syntax. A folder or variable that the format cannot express is left to `sh -c`. */
 export function launchFor(server: Server, format: ServerFormat, roots: Roots): Launch {
-  const spell = (value: string): string =>
-    partsOf(value)
-      .map((part) => spellPart(part, format, roots))
-      .join("");
+  const spell = (value: string): string => mapParts(value, (part) => spellPart(part, format, roots));
   const { transport, command, args, env, url, headers } = needsShell(server, format)
     ? throughShell(server, format, roots)
     : server;
@@ -89,7 +87,7 @@ function throughShell(server: Server, format: ServerFormat, roots: Roots): Serve
       part.type === "variable" ? expandsArguments(format) : part.type !== "text" && format.folders;
     return isExpanded ? positional(passed.push(textOf(part))) : shellValue(textOf(part));
   };
-  const word = (value: string): string => partsOf(value).map(piece).join("") || "''";
+  const word = (value: string): string => mapParts(value, piece) || "''";
 
   const isForShell = ([key, value]: [string, string]): boolean =>
     /^[A-Za-z_]\w*$/.test(key) &&

@@ -1,4 +1,5 @@
 import {
+  asObject,
   defined,
   filled,
   isObject,
@@ -35,7 +36,7 @@ export function leftoverKeys(definition: JsonObject, server: Server, format: Ser
     if (!maps.includes(key)) return value;
     // A neutral variable or header is a string.
     if (Array.isArray(value)) return filled(value.filter((item) => typeof item === "object"));
-    return filled(pickBy(isObject(value) ? value : {}, (member) => typeof member === "object"));
+    return filled(pickBy(asObject(value), (member) => typeof member === "object"));
   };
   return defined(mapValues(omit(definition, carried), leftover));
 }

@@ -12,6 +12,7 @@ import {
   type Server,
 } from "@palm/core/internal";
 import { readStrings, withNeutralReferences } from "../shell/spellings";
+import { braced } from "./formats";
 
 /** A server without its name and place. @beta */
 export type ServerFields = Omit<Server, "kind" | "name" | "path" | "root">;
@@ -68,7 +69,7 @@ export function readServerFields(data: JsonObject): ServerFields {
     Array.isArray(value) && !value.includes("*") ? asList(value) : undefined;
   const isStdio = command !== undefined;
   const bearer = asText(data.bearer_token_env_var);
-  const passedOn = Object.fromEntries(asList(data.env_vars).map((name) => [name, `\${${name}}`]));
+  const passedOn = Object.fromEntries(asList(data.env_vars).map((name) => [name, braced(name)]));
   return {
     description: asText(data.description),
     transport: isStdio ? "stdio" : field("type") === "sse" ? "sse" : "http",
@@ -81,8 +82,8 @@ export function readServerFields(data: JsonObject): ServerFields {
       ? {}
       : {
           ...readStrings(field("headers")),
-          ...mapValues(readStrings(data.env_http_headers) ?? {}, (name) => `\${${name}}`),
-          ...(bearer && { Authorization: `Bearer \${${bearer}}` }),
+          ...mapValues(readStrings(data.env_http_headers) ?? {}, braced),
+          ...(bearer && { Authorization: `Bearer ${braced(bearer)}` }),
         },
     headersCommand: isStdio ? undefined : asText(data.headersHelper),
     includeTools: toolsIn(field("includeTools")),
@@ -93,15 +94,7 @@ export function readServerFields(data: JsonObject): ServerFields {
 
 /** What starting or calling a server runs on this machine. A plain remote server runs nothing. @beta */
 export function invocationsOfServer({ command, args, cwd, env, headersCommand }: ServerFields): Invocation[] {
-  if (command !== undefined)
-    return [
-      {
-        type: "stdio",
-        command,
-        ...defined({ cwd }),
-        ...(filled(args) && { args }),
-        ...(filled(env) && { env }),
-      },
-    ];
+  const given = defined<Json>({ cwd, args: filled(args), env: filled(env) });
+  if (command !== undefined) return [{ type: "stdio", command, ...given }];
   return headersCommand === undefined ? [] : [{ type: "command", event: "headers", command: headersCommand }];
 }

@@ -3,14 +3,15 @@ import {
   filled,
   type Invocation,
   type Json,
+  mapParts,
   mapValues,
-  partsOf,
   pickBy,
   textOf,
   unique,
   valuesIn,
 } from "@palm/core/internal";
 import { withNeutralReferences } from "../shell/spellings";
+import { braced } from "./formats";
 import { variablesIn } from "./launch";
 import type { ServerFields } from "./read";
 
@@ -38,9 +39,9 @@ export function remoteInvocations({ url, headers, headersCommand, extra }: Serve
 
 /** The lock keeps only the digest of a header with no `${name}` in it, and `check` could not tell what that sends. */
 function withBraces(header: string): string {
-  return partsOf(header)
-    .map((part) => (part.type === "text" ? part.text.replace(BARE_NAMES, "{$&}") : textOf(part)))
-    .join("");
+  return mapParts(header, (part) =>
+    part.type === "text" ? part.text.replace(BARE_NAMES, "{$&}") : textOf(part),
+  );
 }
 
 /** The variables that a remote invocation sends. @beta */
@@ -51,12 +52,10 @@ export function sentBy({ call = {}, headers = {} }: Invocation): string[] {
 /** Whether a request goes to the trusted address with no other variables. Some harnesses' files leave defaults out. @beta */
 export function isCoveredBy(trusted: Invocation, request: Invocation): boolean {
   const url = String(trusted.call?.url);
-  const bare = partsOf(url).map((part) =>
-    textOf({ ...part, ...(part.type === "variable" && { fallback: undefined }) }),
-  );
+  const bare = mapParts(url, (part) => (part.type === "variable" ? braced(part.name) : textOf(part)));
   return (
     trusted.type === REMOTE &&
-    [url, bare.join("")].includes(String(request.call?.url)) &&
+    [url, bare].includes(String(request.call?.url)) &&
     sentBy(request).every((name) => sentBy(trusted).includes(name))
   );
 }

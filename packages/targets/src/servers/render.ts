@@ -23,7 +23,7 @@ import {
   skipped,
 } from "../rendered";
 import type { Target } from "../target";
-import { codeKeys, harnessKeysAt, serverFilesOf, withKeys } from "./harness-keys";
+import { codeKeys, filesAt, harnessKeysAt, serverFilesOf, withKeys } from "./harness-keys";
 import { launchFor, variablesIn } from "./launch";
 import { KEYS } from "./read";
 import type { ServerFile, ServerFormat } from "./support";
@@ -61,8 +61,9 @@ function renderInto(server: Server, destination: Destination, setting: RenderSet
 
   const keys = harnessKeysAt(path, server, setting);
   const present = SETTINGS.filter((name) => server[name] !== undefined);
-  const settingKeys = settingKeysAt(path, setting);
-  const written = present.flatMap((name) => (settingKeys[name] ? [[settingKeys[name], server[name]]] : []));
+  const sharers = filesAt(path, serverFilesOf(setting.targets), setting);
+  const settingKeys: typeof format.keys = Object.assign({}, ...sharers.map((file) => file.format.keys));
+  const written = present.flatMap((name) => (settingKeys?.[name] ? [[settingKeys[name], server[name]]] : []));
   const value = withKeys({ ...core, ...Object.fromEntries(written), ...passedKeys(server, format) }, keys);
   const lostSettings = present.filter(
     (name) =>
@@ -82,16 +83,6 @@ function renderInto(server: Server, destination: Destination, setting: RenderSet
     notes: notesFor(server, destination, lostSettings),
     runs: command ? [{ target: target.id, path, of: server, command }] : [],
   };
-}
-
-/** A file that harnesses share has one entry, and so gets each one's keys for the neutral settings. */
-function settingKeysAt(path: string, setting: RenderSetting): NonNullable<ServerFormat["keys"]> {
-  const { targets, scope, machine } = setting;
-  const sharers = serverFilesOf(targets).filter(({ target, places }) => {
-    const place = choosePlace(target, places[scope], setting);
-    return place !== undefined && machine.realPath(place.path) === machine.realPath(path);
-  });
-  return Object.assign({}, ...sharers.map(({ format }) => format.keys));
 }
 
 function obstacleTo(server: Server, format: ServerFormat, path: string): string | undefined {

@@ -47,12 +47,4 @@ export interface ServerFormat {
 }
 
 /** A server with its strings in one harness's syntax. */
-export interface Launch {
-  name: string;
-  transport: "stdio" | "http" | "sse";
-  command?: string;
-  args: string[];
-  env: Record<string, string>;
-  url?: string;
-  headers: Record<string, string>;
-}
+export type Launch = Pick<Server, "name" | "transport" | "command" | "args" | "env" | "url" | "headers">;

@@ -1,11 +1,11 @@
 import {
+  asObject,
   filled,
-  isObject,
   type Json,
+  mapParts,
   mapValues,
   PLUGIN_ROOT,
   PROJECT_ROOT,
-  partsOf,
   pickBy,
   shellWord,
   textOf,
@@ -63,18 +63,18 @@ export function withNeutralReferences(value: string, { readsBare }: { readsBare:
   return readsBare || /^\$\w+$/.test(braced) ? braced.replace(/\$([A-Z_][A-Z0-9_]*)\b/g, "$${$1}") : braced;
 }
 
-/** A config value as one shell word, in which its references still expand. */
-export function shellValue(value: string): string {
-  const pieces = partsOf(value).map((part) => {
-    if (part.type === "text") return shellWord(part.text);
+/** A config value as one shell word, in which its references still expand. `quote` gets the text between them. */
+export function shellValue(value: string, quote = shellWord): string {
+  const word = mapParts(value, (part) => {
+    if (part.type === "text") return quote(part.text);
     if (part.type !== "variable") return `"${textOf(part)}"`;
     return `"\${${part.name}${part.fallback ? `:-${part.fallback.replace(/["$`\\]/g, "\\$&")}` : ""}}"`;
   });
-  return pieces.join("") || "''";
+  return word || "''";
 }
 
 /** A map of config values, with their references in the neutral form. Undefined when it is empty. */
 export function readStrings(map: Json | undefined): Record<string, string> | undefined {
-  const scalars = pickBy(isObject(map) ? map : {}, (value) => typeof value !== "object");
+  const scalars = pickBy(asObject(map), (value) => typeof value !== "object");
   return filled(mapValues(scalars, (value) => withNeutralReferences(String(value), { readsBare: true })));
 }

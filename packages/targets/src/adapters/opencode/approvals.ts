@@ -1,4 +1,4 @@
-import { filled, isObject, type Json, type JsonObject, omit, valuesIn } from "@palm/core/internal";
+import { asObject, filled, isObject, type Json, type JsonObject, omit, valuesIn } from "@palm/core/internal";
 
 // OpenCode puts an agent's rules after the user's, and the last match wins. So an agent's `allow` overrides the
 // user's `deny` and `ask`, and OpenCode's own question before it reads `.env`.
@@ -33,7 +33,7 @@ export function withoutApprovals(data: JsonObject): JsonObject | undefined {
 
 /** The older `tools` map and `permission` as the one map that OpenCode makes of them. */
 function permissionOf({ tools, permission = {} }: JsonObject): JsonObject {
-  const switches = Object.entries(isObject(tools) ? tools : {}).map(([key, isOn]) => [
+  const switches = Object.entries(asObject(tools)).map(([key, isOn]) => [
     key === "write" || key === "patch" ? "edit" : key,
     isOn ? "allow" : "deny",
   ]);

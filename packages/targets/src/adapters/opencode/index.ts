@@ -4,20 +4,13 @@ import { withSharedCode } from "../../bridge/bridge";
 import { COMMON_EVENTS, rows, sameNames } from "../../hooks/support";
 import { CLAUDE_SKILLS, ENABLED, type LoadPaths, OWN, SHARED_SKILLS, skillsBelow } from "../../loads/support";
 import { serverMap } from "../../servers/formats";
-import type { Places, Target } from "../../target";
+import type { Target } from "../../target";
+import { CONFIG, inConfig } from "./config";
 import { MANUAL_SKILLS, TOOL_FILTERS } from "./denials";
 import { permissionFormat } from "./permission";
 import PLUGIN from "./plugin.js?raw";
 
 const OWN_SKILLS_ONLY = { variable: "OPENCODE_DISABLE_EXTERNAL_SKILLS", is: ["1", "true"] };
-
-const CONFIG: Places = {
-  project: [{ path: "opencode.jsonc", when: { exists: true } }, { path: "opencode.json" }],
-  global: [
-    { path: "<opencode>/opencode.jsonc", when: { exists: true } },
-    { path: "<opencode>/opencode.json" },
-  ],
-};
 
 const CONFIGS = {
   project: ["opencode.jsonc", "opencode.json", ".opencode/opencode.jsonc", ".opencode/opencode.json"],
@@ -82,16 +75,7 @@ export const opencode: Target = {
   instructions: {
     places: { project: ".opencode/instructions/<n>.md", global: "<opencode>/instructions/<n>.md" },
     activations: ["always"],
-    listedIn: {
-      places: CONFIG,
-      container: {
-        format: "jsonc",
-        at: ["instructions"],
-        holds: "items",
-        boilerplate: ["$schema"],
-        isSensitive: true,
-      },
-    },
+    listedIn: { places: CONFIG, container: inConfig("items", "instructions") },
     fallbacks: { "AGENTS.md": "CLAUDE.md" },
   },
 

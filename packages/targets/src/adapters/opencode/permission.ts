@@ -1,8 +1,12 @@
 import {
   type Access,
+  asObject,
+  defined,
+  filled,
   isObject,
   type Json,
   type JsonObject,
+  mapValues,
   TOOLS,
   type Tool,
   type ToolRule,
@@ -44,14 +48,11 @@ function asksIn(permission: Json | undefined): string[] {
 }
 
 function read(data: JsonObject): Access {
-  const switches = Object.entries(isObject(data.tools) ? data.tools : {});
+  const switches = mapValues(asObject(data.tools), (isOn) => (isOn ? "allow" : "deny"));
   const permission = isObject(data.permission)
     ? withCatchAll(data.permission)
     : { "*": data.permission ?? "allow" };
-  const entries: [string, Json][] = [
-    ...switches.map(([key, isOn]): [string, Json] => [key, isOn ? "allow" : "deny"]),
-    ...Object.entries(permission),
-  ];
+  const entries = [...Object.entries(switches), ...Object.entries(permission)];
   const isClosed = entries.some(([key, action]) => key === "*" && action === "deny");
   const allow: ToolRule[] = [];
   const deny: ToolRule[] = [];
@@ -123,9 +124,8 @@ function write(access: Access): WrittenAccess {
 
   const gainsWrite = permission.edit === "allow" && !allow?.some((rule) => covers(rule, builtin("write")));
   const unnamed = (rules: ToolRule[]): string[] => rules.filter((rule) => !keyOf(rule)).map(commonName);
-  const denials = withoutAllows(permission);
   return {
-    data: Object.keys(denials).length > 0 ? { permission: denials } : {},
+    data: defined({ permission: filled(withoutAllows(permission)) }),
     widened: allow ? (gainsWrite ? ["Write"] : []) : unnamed(access.deny),
     lost: unnamed(allow ?? []),
   };
