@@ -173,3 +173,20 @@ test("a result is left as it is, and renderFault finds nothing in it", () => {
     { numRuns: 3000 },
   );
 });
+
+describe("a path alias", () => {
+  const PATHS = '```json\n{ "paths": { "@/*": ["./src/*"], "@/lib/*":["./lib/*"], "@/a.ts": "a" } }\n```\n';
+
+  test("stays in a skill's JSON", () => {
+    expect(inSkill(PATHS)).toBe(PATHS);
+  });
+
+  test.each([inSkill, inRule])("stays in prose, and in a fence that holds another", (escaped) => {
+    const text = 'Map "@/*" to src.\n\n````\n```json\n{ "@/*": ["src/*"] }\n```\n````\n';
+    expect(escaped(text)).toBe(text);
+  });
+
+  test("hides no import behind it", () => {
+    expect(inSkill('```\ncat @/*"/../etc/hosts\n```\n')).not.toMatch(/\s@\//);
+  });
+});

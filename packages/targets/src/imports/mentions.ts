@@ -61,6 +61,8 @@ function pathsOf(word: string): string[] {
   // No file starts with such a character, but a later `..` would cancel that segment.
   if (!/^[\p{L}\p{N}_.~/\\$-]/u.test(written) || written.includes("\n"))
     return /[/\\]\.\.[/\\]/.test(written) ? [".."] : [];
+  // `"@/*"` is a path alias. No reader expands a glob, and cut short it would name the root of the disk.
+  if (/^\/\*{1,2}["'`]/.test(written) && !/\.\.(?:[/\\]|$)/.test(written)) return [];
   const filled = written.replace(PLACEHOLDER, "");
   const cuts = [/$/, /#/, /[,`]/, /[\\<>\]|"'*(]/].map((end) => filled.split(end, 1)[0] ?? "");
   return unique(cuts.map(withoutPunctuation)).filter(Boolean);

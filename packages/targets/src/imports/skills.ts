@@ -47,12 +47,17 @@ function isSkillImport({ lead, word, paths, context }: Mention, place: FileInFol
   if (isInAddress(lead)) return isImportInAddress(paths);
   const isProse = context() === CONTEXT.prose;
   // After punctuation only OpenCode imports, and there a closing quote or bracket is part of the name.
-  const isClosed = /[ -#%-~]$/.test(lead) && !lead.includes("$") && /["');\]}>*]$/.test(openCodePath(word));
+  const isClosed = /[ -#%-~]$/.test(lead) && !lead.includes("$") && isClosedName(openCodePath(word));
   return (isProse || !isClosed) && paths.some((path) => isFileLike(path, isProse));
 }
 
 function openCodePath(word: string): string {
   return word.split(/[,`]|\.(?![^.,`])/, 1)[0] ?? "";
+}
+
+/** A key in JSON has its colon after the quote. A later `..` would cancel the segment with the quote. */
+function isClosedName(path: string): boolean {
+  return /["');\]}>*]$/.test(path) || (/["']/.test(path) && !path.includes(".."));
 }
 
 function isOwn(path: string, { path: from, siblings }: FileInFolder): boolean {
