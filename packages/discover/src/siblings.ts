@@ -20,15 +20,22 @@ const PARENT_LINK = /(?<![\w./-])\.\.\/[\w@+./-]{1,300}/g;
 const CALL =
   /[/:](?<=(?:^|[\s`(*"])(?:\/|([a-z][\w-]{0,63}):))(?:(?<=\/)[a-z][\w-]{0,63}:)?([a-z][a-z0-9-]{0,63})(?![\w/-]|\.\w)/gm;
 
+// A bare name is a member's where the text says so: `subagent_type: name`, `Task(name)`, or the name beside its kind.
+const DISPATCH =
+  /\b(?:(?:sub)?agent_?[tT]ype["']?\s?[:=]? ?|(?:Task|Agent)\(|@agent-)["'`]?([a-z][a-z0-9-]{0,63})(?![\w:-])/g;
+const BEFORE_KIND = /(?<![\w/.:-])([`"*]{0,3})([a-z][a-z0-9-]{0,63})[`"*]{0,3} (?:sub-?)?(agent|skill)\b/g;
+const AFTER_KIND = /\b(?:sub-?)?([Aa]gent|[Ss]kill):? [`"*]{1,3}([a-z][a-z0-9-]{0,63})[`"*]/g;
+
 interface Index {
   byPath: Map<string, Offer>;
   skills: Map<string, Offer[]>;
+  agents: Map<string, Offer[]>;
   plugins: Set<string>;
 }
 
 const indexes = new WeakMap<Catalog, Index>();
 
-/** The other entities of its source that a skill or agent links to, calls or preloads. */
+/** The other entities of its source that a skill or agent links to, calls, dispatches to or preloads. */
 export function siblingsOf(entity: Entity, offer: Offer, catalog: Catalog): Offer[] {
   if (entity.kind !== "skill" && entity.kind !== "agent") return [];
   const index = cached(indexes, catalog, () => indexOf(catalog));
@@ -43,8 +50,17 @@ export function siblingsOf(entity: Entity, offer: Offer, catalog: Catalog): Offe
   const ownerOf = (path: string): Offer | undefined =>
     [path, ...foldersAbove(path)].map((other) => (other ? index.byPath.get(other) : undefined)).find(Boolean);
   const linked = paths.flatMap((path) => ownerOf(path) ?? []);
-  const called = [...text.matchAll(CALL)].flatMap(([, plugin, name = ""]) =>
-    plugin === undefined || index.plugins.has(plugin) ? name : [],
+  const calls = [...text.matchAll(CALL)];
+  const prefixed = calls.flatMap(([, plugin = "", name = ""]) => (index.plugins.has(plugin) ? name : []));
+  const commands = calls.flatMap(([, plugin, name = ""]) => (plugin === undefined ? name : []));
+  const called = [...prefixed, ...commands, ...namedAs("skill", text)];
+  const dispatched = [
+    ...prefixed,
+    ...[...text.matchAll(DISPATCH)].map(([, name = ""]) => name),
+    ...namedAs("agent", text),
+  ];
+  const agents = dispatched.flatMap(
+    (name) => index.agents.get(name)?.find(({ root }) => root === offer.root) ?? [],
   );
   const preloaded =
     entity.kind === "agent" ? asList(entity.extra.skills).map((name) => name.split(":").at(-1) ?? "") : [];
@@ -55,7 +71,19 @@ export function siblingsOf(entity: Entity, offer: Offer, catalog: Catalog): Offe
       (namesakes.length === 1 && preloaded.includes(name) ? namesakes : [])
     );
   });
-  return unique([...linked, ...named]).filter((other) => label(other) !== label(offer));
+  return unique([...linked, ...named, ...agents]).filter((other) => label(other) !== label(offer));
+}
+
+/** The names that stand beside the word for a kind. One plain word may be any adjective, as in "a new agent". */
+function namedAs(kind: "skill" | "agent", text: string): string[] {
+  if (!text.includes(kind.slice(1))) return [];
+  const before = [...text.matchAll(BEFORE_KIND)].flatMap(([, mark, name = "", word]) =>
+    word === kind && (mark || name.includes("-")) ? name : [],
+  );
+  const after = [...text.matchAll(AFTER_KIND)].flatMap(([, word = "", name = ""]) =>
+    word.toLowerCase() === kind ? name : [],
+  );
+  return [...before, ...after];
 }
 
 function indexOf({ offers }: Catalog): Index {
@@ -66,6 +94,10 @@ function indexOf({ offers }: Catalog): Index {
       files.flatMap((offer) => [offer.path, ...offer.copies].map((path) => [path, offer] as const)),
     ),
     skills: groupBy(usable.filter(isFolderKind), ({ name }) => name),
+    agents: groupBy(
+      usable.filter(({ kind }) => kind === "agent"),
+      ({ name }) => name,
+    ),
     plugins: new Set(usable.filter(isPlugin).map(({ name }) => name)),
   };
 }
