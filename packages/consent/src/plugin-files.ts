@@ -64,6 +64,11 @@ function followMentions(
   };
 }
 
+/** The paths that a document which no harness loads by itself names from its plugin's root. */
+export function pathsMentionedIn(text: string, path: string, plugin: PluginFolder): string[] {
+  return followMentions(text, { path, isMain: false }, plugin).paths;
+}
+
 /** The files of its source that a skill, agent or rule names, and the entity with those mentions as `INSTALLED_ROOT`. */
 export function mentionedFiles(
   entity: Entity,

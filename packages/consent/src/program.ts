@@ -33,7 +33,7 @@ import {
   withoutSecrets,
 } from "@palm/targets";
 import { anchorEntity, anchorLine, type CommandOrigin } from "./closure/anchor";
-import { type Closure, followClosure, isNeverInClosure } from "./closure/closure";
+import { type Closure, followClosure, isBarred } from "./closure/closure";
 import {
   escapedCopy,
   FOLDER_VARIABLES,
@@ -43,6 +43,7 @@ import {
   withoutUnsafe,
 } from "./closure/copies";
 import { noUsedPaths } from "./closure/used-paths";
+import { withFurtherFiles } from "./documents";
 import { execOf, OUTSIDE, sealed } from "./exec";
 import { hashOfText, mentionedFiles } from "./plugin-files";
 
@@ -117,7 +118,9 @@ async function examineConfig(
   if (invocationsOf(anchored).length === 0) return { entity: anchored, root, notes };
 
   const { used } = origin;
-  const lacking = [...used.unresolved, ...(inRepo === undefined ? used.paths.filter(isNeverInClosure) : [])];
+  const plugin = { source, root, isPlugin };
+  const barred = inRepo === undefined ? used.paths.filter((path) => isBarred(path, plugin)) : [];
+  const lacking = [...used.unresolved, ...barred];
   const [word] = lacking;
   if (word !== undefined) {
     const names = ({ command }: Invocation): boolean => command?.includes(baseOf(word)) ?? false;
@@ -135,11 +138,7 @@ async function examineConfig(
     : [];
   used.paths.push(...folders.filter((folder) => isOwnFolder(folder, root)));
   // A definition may hold the very secret that was just taken out of it.
-  const reached = await followClosure(
-    { source, root, isPlugin },
-    used,
-    variables.length > 0 ? definitions : [],
-  );
+  const reached = await followClosure(plugin, used, variables.length > 0 ? definitions : []);
   const { closure, notes: copyNotes } = copied(reached, where);
   const entity = author === "manifest" ? anchored : withFolderEnvironment(anchored, closure.files);
   const invocations = invocationsOf(entity);
@@ -191,9 +190,12 @@ async function examineText(source: SourceFiles, original: Entity, where: Examine
   if (author !== "kit") assertHooksHaveScripts(code, { ...where, source, definition: mainFileOf(entity) });
   const plugin = { source, root, isPlugin };
   const { marked, used, isOnlyLinked } = mentionedFiles(entity, plugin);
-  const all = await followClosure(plugin, used, []);
+  const named = await followClosure(plugin, used, []);
   // A text can do without what it merely links to.
-  const reached = isOnlyLinked ? { ...all, ...withoutUnsafe(all.files, all.refused), unresolved: [] } : all;
+  const direct = isOnlyLinked
+    ? { ...named, ...withoutUnsafe(named.files, named.refused), unresolved: [] }
+    : named;
+  const reached = await withFurtherFiles(direct, used.paths, plugin);
   const { closure, notes: copyNotes } = copied(reached, where);
   const assets = used.paths.length > 0 ? closure.files : undefined;
   const keepsData = isPlugin && keepsDataIn(entity, code.some(({ event }) => event) ? closure.files : []);

@@ -17,6 +17,7 @@ import {
   uniqueBy,
 } from "@palm/core/internal";
 import { withoutUnsafe } from "./copies";
+import { isDataRule, isFolderRule, isInTemplates, isReadableRule, mayHideFiles } from "./folder-rules";
 import { isScript, pathsUsedBy } from "./script";
 import type { PluginFolder, UsedPaths } from "./used-paths";
 
@@ -33,7 +34,7 @@ export interface Closure {
   refused?: PalmError[];
 }
 
-// A harness would load the first three as the project's own. Git would apply the others to the copy.
+// A harness would load the first three as the project's own. Git would apply the others to the copy. `folder-rules.ts` has the exceptions.
 const NEVER =
   /^(?:AGENTS\.md|CLAUDE\.md|GEMINI\.md|\.git(?:attributes|ignore|modules)?|node_modules|\.env.*)$/;
 const ONLY_WHEN_READ = /^(?:SKILL\.md|plugin\.json|marketplace\.json|gemini-extension\.json)$/;
@@ -44,6 +45,11 @@ const NOT_FOR_RUNNING = /\.d\.[cm]?ts$|\.(?:[cm]?[jt]s|css)\.map$|_test\.(?:go|p
 
 export function isNeverInClosure(path: string): boolean {
   return path.split("/").some((name) => NEVER.test(name));
+}
+
+/** Whether a path is not copied even for a command or script that names it. */
+export function isBarred(path: string, plugin: PluginFolder): boolean {
+  return isNeverInClosure(isReadableRule(path, plugin) ? parentOf(path) : path);
 }
 
 /** The members of a plugin reach the same files, which are read, followed and hashed once. */
@@ -83,7 +89,7 @@ export async function followClosure(
       }
       if (by !== undefined && fresh.length > 0) closure.reads.push({ path, by });
     }
-    const refused = paths.filter(isNeverInClosure);
+    const refused = paths.filter((path) => isBarred(path, plugin));
     if (by !== undefined)
       for (const path of [...unresolved, ...refused]) closure.unresolved.push({ path, by });
   };
@@ -92,7 +98,9 @@ export async function followClosure(
   while (pending.length > 0) {
     const { used } = knownOf(source);
     for (const file of await readListed(source, pending.splice(0))) {
-      closure.files.push(file);
+      if (mayHideFiles(file, plugin))
+        closure.unresolved.push(...closure.reads.filter(({ path }) => path === file.path));
+      else closure.files.push(file);
       add(
         cached(used, `${root}\n${plugin.isPlugin}\n${file.path}`, () => pathsUsedBy(file, plugin)),
         file.path,
@@ -121,14 +129,17 @@ function isProjects(path: string): boolean {
   return parentOf(path) === "" && isNeverInClosure(path);
 }
 
-/** All of a plugin, less the usual exclusions. A picture, a skill or a manifest comes if a script has its name. */
-async function wholePlugin({ source, root }: PluginFolder): Promise<Pick<Closure, "files" | "refused">> {
+/** All of a plugin, less the usual exclusions. A picture, a skill, a manifest or a folder rule comes if a script has its name. */
+async function wholePlugin(plugin: PluginFolder): Promise<Pick<Closure, "files" | "refused">> {
+  const { source, root } = plugin;
   const isLeftOut = (path: string, isFolder: boolean): boolean =>
-    (isExcluded(path, isFolder) && !/^\.[\w-]+-plugin$/.test(baseOf(path))) || NOT_FOR_RUNNING.test(path);
+    (isExcluded(path, isFolder, plugin) && !/^\.[\w-]+-plugin$/.test(baseOf(path))) ||
+    NOT_FOR_RUNNING.test(path);
   const isTemplate = (path: string): boolean =>
     /(?:^|\/)[\w-]*(?:templates?|sources?)\/.*SKILL\.md$/.test(path);
   const isOptional = ({ path }: ListedFile): boolean =>
     (ONLY_WHEN_READ.test(baseOf(path)) && !isTemplate(path)) ||
+    (isFolderRule(path) && !isInTemplates(path, plugin)) ||
     MEDIA.test(path) ||
     /(?:^|\/)\.[\w-]+-plugin\//.test(path);
   const listed = safeFiles(source.list(root, isLeftOut));
@@ -146,7 +157,7 @@ async function wholePlugin({ source, root }: PluginFolder): Promise<Pick<Closure
     source,
     optional.filter(({ path }) => !unnamed.includes(baseOf(path))),
   );
-  return withoutUnsafe([...certain, ...named]);
+  return withoutUnsafe([...certain, ...named].filter((file) => !mayHideFiles(file, plugin)));
 }
 
 async function readListed(source: SourceFiles, listed: readonly ListedFile[]): Promise<EntityFile[]> {
@@ -157,17 +168,19 @@ async function readListed(source: SourceFiles, listed: readonly ListedFile[]): P
   );
 }
 
-function isExcluded(path: string, isFolder: boolean): boolean {
+function isExcluded(path: string, isFolder: boolean, plugin: PluginFolder): boolean {
+  if (isDataRule(path, plugin)) return false;
   return NEVER.test(baseOf(path)) || isNeverCopied(path) || isTestMaterial(path, isFolder);
 }
 
-function expand({ source, isPlugin }: PluginFolder, path: string): ListedFile[] {
-  if (isNeverInClosure(path)) return [];
+function expand(plugin: PluginFolder, path: string): ListedFile[] {
+  const { source, isPlugin } = plugin;
+  if (isBarred(path, plugin)) return [];
   return safeFiles(
     source.list(
       path,
       (inner, isFolder) =>
-        isExcluded(inner, isFolder) ||
+        isExcluded(inner, isFolder, plugin) ||
         ONLY_WHEN_READ.test(baseOf(inner)) ||
         (isPlugin && NOT_FOR_RUNNING.test(inner)),
     ),

@@ -1,5 +1,6 @@
 import { firstExisting, isNeverCopied, isTestMaterial, isWithin, parentOf } from "@palm/core/internal";
 import { locatesItself } from "./code";
+import { isFolderRule } from "./folder-rules";
 import { basesOf, type Script, type UsedPaths } from "./used-paths";
 
 const PATH_WORD = /[\w.@+/-]+/g;
@@ -47,6 +48,8 @@ export function addFromLiterals(script: Script, used: UsedPaths): void {
     }
     // A bare `.github` or `.claude` is the project's, though the source has one too.
     if (type === "word" && isNeverCopied(found) && !/-plugin$/.test(found)) continue;
+    // So is a `CLAUDE.md` with no folder.
+    if (type === "word" && script.isPlugin && isFolderRule(path) && !path.includes("/")) continue;
     const isMeant = type !== "word" || (isLocated && !isTestMaterial(found, true));
     if (!isFolder || (isMeant && !isWithin(script.path, found))) used.paths.push(found);
   }
