@@ -33,6 +33,8 @@ interface DiscoverOptions {
   layout?: LayoutGlobs;
   /** The harnesses whose formats its files may be in. The built-in ones unless given. */
   formats?: readonly Target[];
+  /** Whether palm installs into the source's own folder, so that the harnesses' folders there hold palm's output. */
+  isProject?: boolean;
 }
 
 /** How each kind's files become offers. Several files can be one hook set, and one file several servers. */
@@ -46,7 +48,7 @@ const READERS: Record<EntityKind, typeof readDocuments> = {
 
 /** Finds what a source offers. It reads the manifests in one batch, and then one file per entity in another. */
 export async function discover(source: SourceFiles, options: DiscoverOptions): Promise<Catalog> {
-  const { name, layout, formats = TARGETS } = options;
+  const { name, layout, formats = TARGETS, isProject } = options;
   const found = layout
     ? { plugins: [], broken: [], rules: [], passedOver: [] }
     : await findPlugins(source, name);
@@ -61,7 +63,7 @@ export async function discover(source: SourceFiles, options: DiscoverOptions): P
   const contents = await readFiles(source, files);
 
   const byRoot = groupBy(local, ({ root }) => root);
-  const reader: Reader = { contents, name, formats, pluginAt: (root) => byRoot.get(root)?.[0] };
+  const reader: Reader = { contents, name, formats, isProject, pluginAt: (root) => byRoot.get(root)?.[0] };
   const byReader = groupBy(candidates, ({ shape }) => READERS[kindOf(shape)]);
   const read = unique(Object.values(READERS)).flatMap((readAll) =>
     readAll(byReader.get(readAll) ?? [], reader),

@@ -34,8 +34,10 @@ export function readHookSets(candidates: readonly Candidate[], reader: Reader): 
     const [main = set[0], ...others] = sortBy(set, precedence);
     const { home: root, file: path, description, isSecondary } = main;
     const name = hookName(ownName(main) ?? reader.pluginAt(root)?.name ?? baseOf(root || reader.name));
-    // Beside a plugin's hooks, a harness's settings file is the repository's own set-up.
-    const files = [main, ...others.filter(({ file }) => isSecondary || baseOf(file) !== "settings.json")];
+    // Beside a plugin's hooks, a harness's settings file is the repository's own set-up, as is all that palm writes there.
+    const isSetUp = (other: HookFile): boolean =>
+      baseOf(other.file) === "settings.json" || (reader.isProject === true && other.isSecondary);
+    const files = [main, ...others.filter((other) => isSecondary || !isSetUp(other))];
     const variants = mergeVariants(files);
     const base = { kind: "hook" as const, name, path, root, description };
     // A file for another harness that cannot be read leaves the main one of use.

@@ -36,6 +36,8 @@ export interface Reader {
   /** The source's name. */
   name: string;
   formats: readonly Target[];
+  /** Whether palm installs into the source's own folder. */
+  isProject?: boolean;
 }
 
 /** A file that the source lists, which a link may have kept out of reach. */

@@ -118,14 +118,22 @@ export async function findPlugins(source: SourceFiles, sourceName: string): Prom
     const description = entry.description ?? asText(own[0]?.data.description);
     return { ...entry, description, manifests: [...entry.manifests, ...own] };
   });
-  const hosted = new Set(entries.flatMap(({ hostedAt, name }) => (hostedAt === undefined ? [] : name)));
+  const hosted = groupBy(
+    entries.filter(({ hostedAt }) => hostedAt !== undefined),
+    ({ name }) => name,
+  );
   const onDisk = [...byRoot]
     .filter(([root, own]) => !listed.has(root) || hosted.has(asText(own[0].data.name) ?? ""))
     .map(([root, own]): Plugin => {
       const name = asText(own[0].data.name) ?? baseOf(root || sourceName);
       return { name: safeName(name), root, description: asText(own[0].data.description), manifests: own };
+    })
+    .map((plugin, _, all): Plugin => {
+      // A marketplace may list its own repository as if it were another. The entry then describes the plugin that is here.
+      const isFirst = all.find(({ name }) => name === plugin.name) === plugin;
+      const entry = isFirst ? hosted.get(plugin.name)?.[0] : undefined;
+      return entry ? { ...plugin, manifests: [...entry.manifests, ...plugin.manifests] } : plugin;
     });
-  // A marketplace may list its own repository as if it were another; the plugin that is here wins.
   const here = uniqueBy(
     [...inMarketplace, ...onDisk].filter(({ hostedAt }) => hostedAt === undefined),
     ({ name, root }) => `${name} ${root}`,

@@ -89,6 +89,22 @@ export function withoutInstallPaths(
   );
 }
 
+const DOCUMENT_FROM_ROOT =
+  /\$(?:\{CLAUDE_PLUGIN_ROOT\}|CLAUDE_PLUGIN_ROOT\b)("?)\/([\w@%+./-]{1,300}\.md)(?![\w/-]|\.\w)/g;
+
+/** A skill that names one of its own documents from the plugin's root gets the installed one, whose paths are rewritten. */
+export function withOwnDocuments(
+  text: string,
+  { offer, own }: PathOrigin,
+  inSkill: (at: number) => boolean,
+): string {
+  return text.replace(DOCUMENT_FROM_ROOT, (whole, quote: string, rest: string, at: number) => {
+    const path = resolvePath(offer.root, rest);
+    const inside = path !== undefined && isWithin(path, offer.path) ? below(path, offer.path) : "";
+    return own.has(inside) && inSkill(at) ? `${SKILL_FOLDER}${quote}/${inside}` : whole;
+  });
+}
+
 const PLUGIN_CACHE =
   /(?<![\w./~-])(?:(?:~|\$HOME|\$\{HOME\})\/\.claude|\$\{CLAUDE_CONFIG_DIR:-(?:~|\$HOME)\/\.claude\})("?)\/plugins\/cache\/[\w.*-]+\/([\w.-]+)\/(?:\*|\d[\w.-]*)(?=[/\s"'`]|$)/g;
 

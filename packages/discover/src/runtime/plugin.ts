@@ -11,7 +11,7 @@ import {
   readFiles,
   type SourceFiles,
 } from "@palm/core/internal";
-import { isConfig } from "@palm/targets";
+import { isConfig, SOURCE_FORMATS } from "@palm/targets";
 import type { Catalog, Offer } from "../offer";
 
 /** A source's files and what they offer. */
@@ -22,16 +22,22 @@ export interface Offering {
 
 const pluginsByRoot = new WeakMap<Catalog, Map<string, Offer[]>>();
 
-/** The plugin whose folder an offer lies in. Of several in one folder, it is the first that lists the offer. */
+/** The plugin whose folder an offer lies in. Of several in one folder, it is the first that lists the offer, Claude Code's before others. */
 export function pluginOf(offer: Offer, catalog: Catalog): Offer | undefined {
   const byRoot = cached(pluginsByRoot, catalog, () =>
     groupBy(
-      catalog.offers.filter((other) => isPlugin(other) && other.members),
+      catalog.offers
+        .filter((other) => isPlugin(other) && other.members)
+        .toSorted((a, b) => Number(isClaudes(b)) - Number(isClaudes(a))),
       ({ root }) => root,
     ),
   );
   const plugins = byRoot.get(offer.root) ?? [];
   return plugins.find(({ members }) => members?.some(({ path }) => path === offer.path)) ?? plugins[0];
+}
+
+function isClaudes({ manifests }: Offer): boolean {
+  return manifests?.[0]?.format === SOURCE_FORMATS[0]?.id;
 }
 
 /** A plugin's `bin` comes last on the PATH, so these stay the system's. */

@@ -34,6 +34,7 @@ import {
   outreachingScripts,
   type PathOrigin,
   withCommandPaths,
+  withOwnDocuments,
   withoutInstallPaths,
   withRootedLinks,
   withRootedReach,
@@ -50,6 +51,7 @@ import {
   settingsOf,
   unsetSettings,
 } from "./settings";
+import { withWhereabouts } from "./whereabouts";
 
 // Claude Code gives a plugin a root, settings, a `bin` on the PATH and a name prefix. palm takes the plugin apart, so
 // each member's text is made to do without them. What is left to place is named from `PLUGIN_ROOT` or `SOURCE_ROOT`.
@@ -251,10 +253,14 @@ function rewritten(
     (text: string) => withoutInstallPaths(text, origin, isOutsideHooks(text)),
     (text: string) =>
       offer.content ? text : withRootedReach(text, origin, outreaching, isOutsideHooks(text)),
+    (text: string) => (offer.content ? text : withOwnDocuments(text, origin, isOutsideHooks(text))),
     (text: string) => withRootedSearches(text, origin),
     (text: string) => withRootedLinks(text, path, origin),
     (text: string) => withCommandPaths(text, plugin ? commandsOf(plugin.root, files) : []),
     (text: string) => withInstalledNames(text, origin),
+    ...(plugin && path === joinPath(offer.path, "SKILL.md")
+      ? [inBody((body) => withWhereabouts(body, origin))]
+      : []),
     ...(settings.length > 0 ? [inBody((body) => promptWithSettings(body, settings))] : []),
   ];
   const text = steps.reduce((before, step) => step(before), original);

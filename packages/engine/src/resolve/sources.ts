@@ -16,7 +16,7 @@ import {
 } from "@palm/core/internal";
 import { type Catalog, discover } from "@palm/discover/internal";
 import { type Change, isFolder } from "@palm/disk/internal";
-import type { Pin } from "@palm/lock";
+import { LOCK_FILE, type Pin } from "@palm/lock";
 import type { Source } from "@palm/manifest";
 import {
   defaultRef,
@@ -115,7 +115,8 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
     const opened = (path: string, readTree: () => Promise<Tree>, pin?: Pin): OpenSource => {
       const read = async (): ReturnType<OpenSource["contents"]> => {
         const files = await openFiles(await readTree());
-        const catalog = await discover(files, { name: baseOf(path), layout, formats });
+        const isProject = !pin && (pathInside(path, scope.root) === "" || files.tree.files.has(LOCK_FILE));
+        const catalog = await discover(files, { name: baseOf(path), layout, formats, isProject });
         return { files, catalog };
       };
       const key = canonicalJson([origin, pin?.commit, layout, scope.adapters.map(isRead)]);

@@ -1,0 +1,95 @@
+import { check, install } from "@palm/engine";
+import { describe, expect, test } from "vitest";
+import { group, json, plugin, ROOT, script } from "../../../apps/cli/test/support/programs";
+import { agent, SIX, skill } from "../../../apps/cli/test/support/world";
+import { embed } from "./support";
+
+const FOLDER = ".palm/assets/acme__kit/gate";
+const MANIFEST = { ".claude-plugin/plugin.json": json({ name: "gate" }) };
+const INSTALLED = ".agents/skills/go/SKILL.md";
+
+async function installed(files, name = "plugin:gate") {
+  const world = embed({ ...MANIFEST, ...files }, "codex");
+  await install({ ...world.context, consent: async () => true }, { source: "acme/kit", names: [name] });
+  return world.project;
+}
+
+describe("a skill that leaves it to the model to find its plugin", () => {
+  const withBody = (body) =>
+    installed({
+      "scripts/core.sh": script(),
+      "data/words.txt": "Words.\n",
+      "skills/go/SKILL.md": skill("go", body),
+      "skills/go/scripts/own.sh": script(),
+    });
+
+  test.each(["$KIT_HOME", "<plugin root>", "{root}", "/path/to/gate"])(
+    "is told the root that %s stands for",
+    async (root) => {
+      const project = await withBody(`Go up from this folder, and run \`${root}/scripts/core.sh\`.\n`);
+      expect(project.read(INSTALLED)).toMatch(/The plugin's root is `.*\/\.palm\/assets\/acme__kit\/gate`/);
+      expect(project.has(`${FOLDER}/data/words.txt`)).toBe(true);
+    },
+  );
+
+  test("is told where a file is that it names by a bare path", async () => {
+    const project = await withBody("Run `sh scripts/core.sh`, two folders up.\n");
+    expect(project.read(INSTALLED)).toContain(`${FOLDER}/scripts/core.sh`);
+    expect(project.files().filter((path) => path.startsWith(FOLDER))).toEqual([`${FOLDER}/scripts/core.sh`]);
+  });
+
+  test("stays as it is where the files are its own, or the user's", async () => {
+    const body = "Run `scripts/own.sh`, `$PROJECT_DIR/scripts/core.sh` and `$DIR/scripts/yours.sh`.\n";
+    expect((await withBody(body)).read(INSTALLED)).toBe(skill("go", body));
+  });
+});
+
+describe("a document that a text names", () => {
+  test("is the skill's own installed one, with its paths rewritten", async () => {
+    const project = await installed({
+      "lib/x.sh": script(),
+      "skills/go/SKILL.md": skill("go", `Read ${ROOT}/skills/go/references/more.md.\n`),
+      "skills/go/references/more.md": `Run \`sh ${ROOT}/lib/x.sh\`.\n`,
+    });
+    expect(project.read(INSTALLED)).toContain("Read .agents/skills/go/references/more.md.");
+    expect(project.read(".agents/skills/go/references/more.md")).toContain(`${FOLDER}/lib/x.sh`);
+  });
+
+  test("brings the files that it names in turn", async () => {
+    const project = await installed({
+      "agents/helper.md": `${agent("helper")}Read ${ROOT}/guides/first.md.\n`,
+      "guides/first.md": "Go on with [the second](second.md), and see [the project](../README.md).\n",
+      "guides/second.md": `Run \`${ROOT}/lib/x.sh\`, then go back to ./first.md.\n`,
+      "README.md": "See [the rest](guides/unused.md).\n",
+      "guides/unused.md": "Unused.\n",
+      "lib/x.sh": script(),
+    });
+    expect(project.files().filter((path) => path.startsWith(FOLDER))).toEqual(
+      ["README.md", "guides/first.md", "guides/second.md", "lib/x.sh"].map((path) => `${FOLDER}/${path}`),
+    );
+  });
+});
+
+test("the bare name of a plugin that its marketplace lists by URL means that plugin", async () => {
+  const project = await installed(
+    {
+      ".claude-plugin/marketplace.json": json({
+        plugins: [{ name: "gate", source: { source: "url", url: "https://example.com/kit.git" } }],
+      }),
+      "extras/commands/gate.md": "---\ndescription: Another\n---\nNo member.\n",
+      "skills/go/SKILL.md": skill("go"),
+      "skills/stop/SKILL.md": skill("stop"),
+    },
+    "gate",
+  );
+  expect(project.has(INSTALLED)).toBe(true);
+});
+
+test("a plugin at the project's root does not take the hook files that palm writes there for its own", async () => {
+  const { project, context } = embed({}, SIX);
+  project.write(plugin({ Stop: [group(`sh "${ROOT}/hooks/stop.sh"`)] }, { "hooks/stop.sh": script() }));
+  await install({ ...context, consent: async () => true }, { source: ".", names: ["plugin:gate"] });
+  expect(project.has(".codex/hooks.json")).toBe(true);
+  const { findings } = await check(context, { sources: true });
+  expect(findings.filter(({ level }) => level === "error")).toEqual([]);
+});
