@@ -1,5 +1,6 @@
-import { homedir } from "node:os";
-import { type ErrorCode, filled, type Note, PalmError } from "@palm/core/internal";
+import { devNull, homedir } from "node:os";
+import { isAbsolute } from "node:path";
+import { type ErrorCode, filled, type Note, PalmError, systemCode } from "@palm/core/internal";
 import { type Context, UnconfirmedUpdate, UntrustedPrograms } from "@palm/engine";
 import type { Flags } from "./flags";
 import { printNotes, printSteps } from "./output/notes";
@@ -64,7 +65,7 @@ export async function execute(
   try {
     const context: Context = {
       cwd: process.cwd(),
-      home: homedir(),
+      home: homeFolder(),
       env: process.env,
       platform: process.platform,
       global: flags.global,
@@ -80,6 +81,15 @@ export async function execute(
     return finish(await handler(args, flags, session).finally(progress.clear), flags);
   } catch (error) {
     return finish(failureOutcome(toPalmError(error), { flags, verb, shown }), flags);
+  }
+}
+
+/** A container may run as a user that has no home. */
+function homeFolder(): string {
+  try {
+    return isAbsolute(homedir()) ? homedir() : devNull;
+  } catch {
+    return devNull;
   }
 }
 
@@ -133,6 +143,13 @@ function finish(
 
 function toPalmError(error: unknown): PalmError {
   if (error instanceof PalmError) return error;
+  if (error instanceof Error && systemCode(error) !== undefined) {
+    const isCwdGone = "syscall" in error && error.syscall === "uv_cwd";
+    return new PalmError(
+      "E_IO",
+      isCwdGone ? "The working folder has been deleted. Change to another." : `${error.message}.`,
+    );
+  }
   const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
   const message = `This is a bug in palm. Please report it, with the version.\n${detail}`;
   return new PalmError("E_INTERNAL", message, { hint: "palm --version" });

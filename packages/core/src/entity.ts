@@ -131,6 +131,8 @@ export interface HookVariant {
 export interface Handler extends Invocation {
   event: string;
   timeoutSeconds?: number;
+  /** A timeout that is no number, as written. */
+  badTimeout?: string;
   /** The keys that change nothing about what runs, as written. */
   options: JsonObject;
 }

@@ -1,3 +1,4 @@
+import { hunksIn } from "./merge-markers";
 import type { NextCommand } from "./next-command";
 import { lineAt } from "./text";
 
@@ -79,6 +80,9 @@ export class Stopped extends PalmError {
   }
 }
 
+/** This machine lacks what a run needs in order to write, such as git or a writable home. A run with nothing to do goes without. */
+export class Unavailable extends PalmError {}
+
 /** The option of an error whose next step is to read a command's help. */
 export function helpFor(run: string): { next: NextCommand } {
   return { next: { run, help: true } };
@@ -102,10 +106,23 @@ export class FileError extends PalmError {
   }
 }
 
+/** A parser names the symptom. Where the text shows a cause that an editor hides or that git left, the error names that. */
 export function malformed(path: string, text: string, offset: number, reason: string): FileError {
-  const line = lineAt(text, offset);
-  return new FileError("E_PARSE", `${path}:${line}: ${reason}.`, { path, line });
+  const near = lineAt(text, offset);
+  const [hunk] = hunksIn(text);
+  const blank = text
+    .split("\n")
+    .findIndex((row, index) => Math.abs(index + 1 - near) <= 1 && STRAY_SPACE.test(row));
+  const [line, cause] = hunk
+    ? [hunk.line, "git left a merge conflict here. Resolve it"]
+    : blank === -1
+      ? [near, reason]
+      : [blank + 1, "a no-break space stands where a plain space belongs"];
+  return new FileError("E_PARSE", `${path}:${line}: ${cause}.`, { path, line });
 }
+
+/** A no-break space in an indent or beside a key's colon or equals sign, as comes with text from a web page. */
+const STRAY_SPACE = /^[ \t-]*\u00A0|[:=]\u00A0|\u00A0[:=]/;
 
 /** Runs `work` and returns its coded error instead of throwing it, so that one bad file hides no other. */
 export function attempt<T>(work: () => T): T | PalmError {

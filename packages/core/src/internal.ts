@@ -8,6 +8,7 @@ export * from "./frontmatter/values";
 export * from "./frontmatter/write";
 export * from "./json";
 export * from "./limits";
+export * from "./merge-markers";
 export * from "./names";
 export * from "./next-command";
 export * from "./note";

@@ -36,6 +36,8 @@ export type NoteCode =
   | "needs"
   /** A file has a name that another system cannot hold. */
   | "not-portable"
+  /** Git ignores a file that palm wrote. */
+  | "git-ignored"
   | "hidden-unicode"
   | "block-size"
   | "loaded-twice"

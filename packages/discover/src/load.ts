@@ -114,6 +114,13 @@ function assemble(offer: Offer, listing: SkillListing, contents: FileContents): 
     return scan.isSafe ? file : [];
   });
   notes.push(...pointerNotes(files.map(({ path, bytes }) => ({ path: joinPath(offer.path, path), bytes }))));
+  const text = files.find(({ path }) => path === "SKILL.md")?.bytes;
+  if (text && decode(text).trim() === "")
+    notes.push(
+      warning("unreadable", "Its SKILL.md is empty, so it tells the model nothing.", {
+        path: joinPath(offer.path, "SKILL.md"),
+      }),
+    );
   const leftOut = [...listing.leftOut.keys()].map((path) => below(path, offer.path));
   if (leftOut.length > 0) notes.push(info("left-out", `Not copied: ${someOf(leftOut.sort())}.`));
   const { name, path, description } = offer;

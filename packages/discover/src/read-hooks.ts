@@ -10,6 +10,7 @@ import {
   parentOf,
   quietly,
   sortBy,
+  unique,
   uniqueBy,
   warning,
 } from "@palm/core/internal";
@@ -50,11 +51,24 @@ export function readHookSets(candidates: readonly Candidate[], reader: Reader): 
       copies: files.slice(1).map(({ file }) => file),
       isProgram: variants.some(({ handlers }) => handlers.some(runsCode)),
       isUnlisted: isSecondary,
-      content: { entity: { ...base, variants }, notes: faults.map(leftOut) },
+      content: {
+        entity: { ...base, variants },
+        notes: [...faults.map(leftOut), ...variants.flatMap(timeoutNotes)],
+      },
       problem: failing.problem,
       stopsPlugin: failing.stopsPlugin,
     });
   });
+}
+
+function timeoutNotes({ path, handlers }: HookVariant): Note[] {
+  return unique(handlers.flatMap(({ badTimeout }) => badTimeout ?? [])).map((written) =>
+    warning(
+      "dropped-field",
+      `${path}: the timeout ${written} is no number, so the harness's default applies.`,
+      { path, fields: ["timeout"] },
+    ),
+  );
 }
 
 function leftOut(fault: PalmError): Note {

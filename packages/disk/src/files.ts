@@ -49,7 +49,7 @@ export const realFileSystem: FileSystem = {
       fs.closeSync(file);
     }
   },
-  rename: fs.renameSync,
+  rename: renameOver,
   // A read-only file system refuses even to remove what is not there.
   removeFile: (path) => void ignoringCodes(ABSENT, () => fs.lstatSync(path) && fs.unlinkSync(path)),
   makeFolder,
@@ -59,6 +59,40 @@ export const realFileSystem: FileSystem = {
       () => fs.lstatSync(path) && fs.rmdirSync(path),
     ),
 };
+
+/**
+ * A rename puts another file in the place of the old one. Where that would lose its owner or its other names, or where
+ * it is mounted and cannot be replaced, the bytes go into the old file instead.
+ */
+function renameOver(from: string, to: string): void {
+  const old = fs.lstatSync(to, { throwIfNoEntry: false });
+  const fresh = old?.isFile() ? fs.lstatSync(from) : undefined;
+  if (!old || !fresh?.isFile()) return void fs.renameSync(from, to);
+  const succeeds = (codes: readonly string[], work: () => void): boolean =>
+    ignoringCodes(codes, () => [work()]) !== undefined;
+  const hasOwner =
+    (old.uid === fresh.uid && old.gid === fresh.gid) ||
+    succeeds(["EPERM", "EINVAL", "ENOTSUP"], () => fs.chownSync(from, old.uid, old.gid));
+  if ((!hasOwner || old.nlink > 1) && succeeds(["EACCES", "ETXTBSY"], () => moveInto(from, to))) return;
+  // On Windows the same code means that another program has the file open.
+  if (!succeeds(process.platform === "win32" ? [] : ["EBUSY"], () => fs.renameSync(from, to)))
+    moveInto(from, to);
+}
+
+function moveInto(from: string, to: string): void {
+  const [bytes, { mode }] = [fs.readFileSync(from), fs.statSync(from)];
+  const file = fs.openSync(to, "r+");
+  try {
+    // The file is never empty meanwhile, since a harness may read it.
+    fs.writeFileSync(file, bytes);
+    fs.ftruncateSync(file, bytes.length);
+    if (fs.fstatSync(file).mode !== mode) fs.fchmodSync(file, mode);
+    fs.fsyncSync(file);
+  } finally {
+    fs.closeSync(file);
+  }
+  fs.unlinkSync(from);
+}
 
 /** One level at a time, since Node's recursive form reports a read-only or full disk as a missing folder. */
 export function makeFolder(path: string, mode?: number): void {
@@ -75,6 +109,10 @@ export function makeFolder(path: string, mode?: number): void {
 /** Where a file is written before it is renamed into place. The name is fixed, so that recovery finds it. */
 export function temporaryPath(path: string): string {
   return join(dirname(path), `.palm-${shortKey(basename(path))}.tmp`);
+}
+
+export function isTemporaryName(name: string): boolean {
+  return /^\.palm-[0-9a-f]{16}\.tmp$/.test(name);
 }
 
 export function writeTemporary(

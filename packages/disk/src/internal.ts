@@ -1,4 +1,4 @@
-export { type FileSystem, realFileSystem, StalePlan } from "./files";
+export { type FileSystem, isTemporaryName, realFileSystem, StalePlan } from "./files";
 export { withLock } from "./lock";
 export {
   exists,

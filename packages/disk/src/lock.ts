@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { attempt, guarded, interrupted, systemCode } from "@palm/core/internal";
+import { attempt, guarded, interrupted, systemCode, Unavailable } from "@palm/core/internal";
 import { ABSENT, ignoringCodes, namesIn } from "./read";
 import { prepareState, type ScopeState } from "./state";
 
@@ -23,12 +23,11 @@ export async function withLock<T>(
   options: WaitOptions,
   work: () => Promise<T>,
 ): Promise<T> {
-  prepareState(state);
   const name = [process.pid, startTime(process.pid) ?? "", randomUUID()].join("_");
   const ticket = join(state.turns, name);
   try {
     for (let tries = 0; ; tries++) {
-      guarded("write", ticket, () => writeFileSync(ticket, ""));
+      leaveTicket(state, ticket);
       const rival = liveTickets(state.turns).find((other) => other !== name);
       if (rival === undefined) return await work();
       discard(ticket);
@@ -40,6 +39,14 @@ export async function withLock<T>(
     // A ticket that cannot be deleted expires with this process, so that failure must not replace the result.
     attempt(() => discard(ticket));
   }
+}
+
+function leaveTicket(state: ScopeState, ticket: string): void {
+  const failure = attempt(() => {
+    prepareState(state);
+    guarded("write", state.root, () => writeFileSync(ticket, ""));
+  });
+  if (failure) throw new Unavailable(failure.code, failure.message, { cause: failure.cause });
 }
 
 export function isLocked(state: ScopeState): boolean {

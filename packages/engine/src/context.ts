@@ -7,7 +7,7 @@ import type { FileChange, Report } from "./report";
 export interface Context {
   /** The folder that the command is run in. Absolute. */
   cwd: string;
-  /** The user's home folder. Absolute. */
+  /** The user's home folder. Absolute. Where there is none, `os.devNull`. */
   home: string;
   /** For the variables that move harnesses' homes, and for git, which needs `PATH`. */
   env: Readonly<Record<string, string | undefined>>;

@@ -12,6 +12,6 @@ export {
   type SharedRecord,
 } from "./lock";
 export { NewerLock } from "./newer";
-export { hasConflictMarkers, readLock, readLockSides } from "./read";
+export { readLock, readLockSides } from "./read";
 export { type LockSummary, summariseLock } from "./summary";
 export { writeLock } from "./write";

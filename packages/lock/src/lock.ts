@@ -43,6 +43,8 @@ export interface LockEntry {
   switches?: string[];
   /** By target: the category or agent folder that it was put in. */
   subfolders?: Record<string, string>;
+  /** For an entry with scripts: the way from the git root to the project, which its commands spell out. */
+  within?: string;
   /** When the source declared that an instruction applies. */
   activation?: Activation;
   /** The user agreed to a skill past the usual size. */

@@ -1,4 +1,14 @@
-import { attempt, type Exec, joinPath, loadYaml, PalmError, sortBy, undotted } from "@palm/core/internal";
+import {
+  attempt,
+  type Exec,
+  hasConflictMarkers,
+  joinPath,
+  loadYaml,
+  PalmError,
+  sideOf,
+  sortBy,
+  undotted,
+} from "@palm/core/internal";
 import { assetsOf, type Lock, type LockEntry, type LockedFile, type LockedOutput } from "./lock";
 import { NewerLock, newerFeature } from "./newer";
 import { lockSchema, type StoredEntry } from "./schema";
@@ -26,34 +36,18 @@ export function readLock(text: string, file: string): Lock {
   return { sources: new Map(sources), entries: whole, shared: new Map(shared) };
 }
 
-/** Whether git has left the markers of a failed merge in a text. @beta */
-export function hasConflictMarkers(text: string): boolean {
-  return /^<{7}( |\r?$)/m.test(text);
-}
-
 /**
  * The lock in a text, or the two that git could not merge: ours, then theirs.
  * @beta
  */
 export function readLockSides(text: string, file: string): Lock[] {
-  const texts = hasConflictMarkers(text) ? [sideOf(text, "<"), sideOf(text, "=")] : [text];
+  const texts = hasConflictMarkers(text) ? [sideOf(text, "ours"), sideOf(text, "theirs")] : [text];
   const sides = texts.map((side) => attempt(() => readLock(side, file)));
   return sides.map((side) => {
     // Damage on one side must not hide a newer palm on the other, since a damaged lock may be rebuilt.
     if (side instanceof PalmError) throw sides.find((other) => other instanceof NewerLock) ?? side;
     return side;
   });
-}
-
-/** The lines outside any conflict, and those that follow a marker made of `opener`. */
-function sideOf(text: string, opener: "<" | "="): string {
-  let isKept = true;
-  const lines = text.split("\n").filter((line) => {
-    const marker = /^([<|=>])\1{6}(?= |\r?$)/.exec(line)?.[1];
-    if (marker) isKept = marker === opener || marker === ">";
-    return isKept && !marker;
-  });
-  return lines.join("\n");
 }
 
 /** An entry as it would be stored if it listed its plugin's shared files itself. */

@@ -62,6 +62,7 @@ const entry = z.strictObject({
   enabled: z.literal(false).optional(),
   switches: z.array(z.string()).optional(),
   subfolders: z.record(z.string(), z.string().refine(isSafePath)).optional(),
+  within: z.string().optional(),
   activation: z.enum(["always", "glob", "request", "manual"]).optional(),
   oversized: z.boolean().optional(),
   inputs: hash,

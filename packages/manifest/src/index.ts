@@ -12,4 +12,5 @@ export {
   withSource,
 } from "./manifest";
 export { type ReadOptions, readManifest } from "./read";
+export { type ResolveOptions, resolveManifest } from "./resolve";
 export { EMPTY_MANIFEST, writeManifest } from "./write";

@@ -10,22 +10,27 @@ import {
 } from "@palm/core/internal";
 import { type Edit, editDocument, type KeyPath } from "@palm/merge";
 import { type Entry, INLINE_SOURCE, LIST_KEYS, type Manifest, type Source } from "./manifest";
+import { withSortedAdditions } from "./order";
 
 /** What an empty text stands for in `writeManifest`. */
 export const EMPTY_MANIFEST: Manifest = { targets: [], sources: [] };
 
-const SOURCE_SETTINGS = ["url", "ref", "root"] as const;
+const SOURCE_SETTINGS = ["url", "ref", "root", "layout"] as const;
 
-/** Changes `text`, which reads as `before`, just enough to read as `after`. Comments, order and style stay. */
+/**
+ * Changes `text`, which reads as `before`, just enough to read as `after`. Comments, order and style stay. A new entry
+ * gets a line of its own, in its sorted place.
+ */
 export function writeManifest(text: string, before: Manifest, after: Manifest, file: string): string {
   const edits = [
     ...changed(["targets"], before.targets, after.targets),
     ...sourcesEdits(declared(before), declared(after)),
     ...serversEdits(inline(before), inline(after)),
   ];
-  return edits.length === 0
-    ? text
-    : editDocument(text, edits, { format: "yaml", file, yamlSchema: "failsafe" });
+  if (edits.length === 0) return text;
+  const longLists = Object.values(LIST_KEYS);
+  const edited = editDocument(text, edits, { format: "yaml", file, yamlSchema: "failsafe", longLists });
+  return withSortedAdditions(text, edited, file);
 }
 
 function declared({ sources }: Manifest): Source[] {

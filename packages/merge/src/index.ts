@@ -1,3 +1,4 @@
+export { type OwnEntry, type Resolution, resolveShared, type Versions } from "./conflicts";
 export {
   type DocumentFormat,
   type DocumentOptions,
@@ -8,8 +9,10 @@ export {
   valueAt,
 } from "./documents";
 export { jsonExtensionsIn } from "./documents/json/parse";
+export { reorderYaml } from "./documents/yaml/reorder";
 export { hashOf, identityOf, type Placed, type SharedEntry } from "./entries";
 export type { EditMemory } from "./memory";
+export { inOrder } from "./order";
 export {
   type EditedFile,
   type EntryAddress,

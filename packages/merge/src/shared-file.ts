@@ -56,6 +56,7 @@ export interface EditedFile {
 
 /** A parsed file that palm shares with the user. @beta */
 export interface SharedFile {
+  text: string;
   entries(container: Container): SharedEntry[];
   /** The keys of the map at a path that hold lists, such as a hook file's events. */
   listsIn(at: KeyPath): string[];
@@ -85,6 +86,7 @@ export function openShared(text: string, format: Format, file: string): SharedFi
     return cached(indexes, JSON.stringify([at, holds, members, nameAt, identity]), index).get(id);
   };
   return {
+    text,
     entries,
     find,
     valueAt: (at) => valueAt(root, at),

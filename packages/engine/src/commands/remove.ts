@@ -9,7 +9,7 @@ import { presentPool } from "../resolve/pools";
 import { findDeclared } from "../resolve/typed-source";
 import { checkRequest } from "../scope/request";
 import { parseSelector, select } from "../selector";
-import { dropping, type ManifestEdit, withEdits } from "../workspace/edits";
+import { droppingAll, withEdits } from "../workspace/edits";
 import { lockedKey, wantedIn } from "../workspace/wanted";
 import { requireManifest, type Workspace } from "../workspace/workspace";
 
@@ -51,17 +51,10 @@ function decide(workspace: Workspace, request: RemoveRequest): Goal {
   );
   const named = new Set(pick(workspace, candidates, request).map(({ key }) => key));
 
-  // Once its own entry is gone, a name may still come with one plugin after another.
-  const edits: ManifestEdit[] = [];
-  for (;;) {
-    const remaining = wantedIn(withEdits(layers, edits));
-    const asked = [...named].flatMap((key) => remaining.get(key) ?? []);
-    const own = asked.filter(({ requiredBy }) => !requiredBy);
-    edits.push(...dropping(own.length > 0 ? own : asked));
-    if (asked.length > 0) continue;
-    const members = wanted.map(({ key }) => key).filter((key) => !remaining.has(key));
-    return { edits, mode: { name: "remove", removed: new Set([...named, ...members]) } };
-  }
+  const edits = droppingAll(layers, named);
+  const remaining = wantedIn(withEdits(layers, edits));
+  const members = wanted.map(({ key }) => key).filter((key) => !remaining.has(key));
+  return { edits, mode: { name: "remove", removed: new Set([...named, ...members]) } };
 }
 
 function pick(workspace: Workspace, candidates: readonly Candidate[], request: RemoveRequest): Candidate[] {

@@ -12,7 +12,6 @@ import {
   unique,
   warning,
 } from "@palm/core/internal";
-import { isFolder } from "@palm/disk/internal";
 import type { Context } from "../context";
 import { keepsRestrictions } from "../inventory/copies";
 import { shownPath } from "../inventory/documents";
@@ -24,7 +23,7 @@ import { placedKind } from "../scope/site";
 import { checkTargets } from "../workspace/targets";
 import { lockedKey, wantedIn } from "../workspace/wanted";
 import { bareWorkspace, openWorkspace, type Workspace } from "../workspace/workspace";
-import { readSnapshots, type SnapshotSubject } from "./switch/snapshots";
+import { isStranded, readSnapshots, type SnapshotSubject } from "./switch/snapshots";
 
 /** Whose files to scan. */
 export interface ScanRequest {
@@ -174,11 +173,8 @@ function disabledEntries({ scope, layers, lock }: Workspace): Scanned[] {
   });
 }
 
-/** A snapshot is found by its file's path, so a project that has moved no longer shows what was taken out of it. */
 function strandedNotes({ scope, disk }: Workspace, subjects: readonly SnapshotSubject[]): Note[] {
-  const stranded = subjects.filter(
-    (subject) => subject.isTakenOut && subject.scope !== scope.root && !isFolder(subject.scope),
-  );
+  const stranded = subjects.filter((subject) => isStranded(scope, subject));
   return [...groupBy(stranded, (subject) => subject.scope)].map(([folder, own]) =>
     warning(
       "kept",

@@ -10,7 +10,7 @@ import { assertStaysOutOf } from "../plan/links";
 import { withNeededSteps } from "../plan/manual-steps";
 import { observe, pairUp } from "../plan/observe";
 import { inWriteOrder } from "../plan/order";
-import { makePlan } from "../plan/plan";
+import { type ChangePlan, makePlan } from "../plan/plan";
 import { recordsFor } from "../plan/records";
 import { type States, statesOf } from "../plan/states";
 import type { Permissions } from "../plan/steps";
@@ -18,12 +18,14 @@ import { type Admitted, admit, amendments } from "../render/admit";
 import { type Build, build } from "../render/build";
 import { mergeNotes } from "../render/merged-pins";
 import type { Built } from "../render/render-entry";
+import { strandedTemporaries } from "../repair/temporaries";
 import type { Report } from "../report";
 import type { Sources } from "../resolve/sources";
 import type { Consent } from "../review/consent";
 import { diffOf } from "../review/diffs";
 import { isPending, type Pending, reviewOf } from "../review/programs";
 import type { AskSettings } from "../review/settings";
+import { ignoredNotes } from "../scope/ignored";
 import { isInside } from "../scope/paths";
 import { unlessAccepted } from "../workspace/accepted";
 import { type ManifestEdit, withEdits } from "../workspace/edits";
@@ -85,6 +87,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
 
   const records = recordsFor(workspace, { ...states, layers, built, mode, pins }, plan);
   const changes = coalesce([
+    ...strandedTemporaries(workspace, plan.changes),
     ...inWriteOrder(files.changes, plan.changes),
     ...records.changes,
     ...records.local,
@@ -102,6 +105,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
       ...hidden
         .filter(({ real }) => plan.shared.get(real)?.created)
         .flatMap((file) => copiedServerNotes(file, plan.changes, disk)),
+      ...(await newlyIgnored(workspace, plan)),
       ...variableNotes(workspace.last.lock, records.written),
     ].map((note) => unlessAccepted(note, wanted.manifest)),
     changes: changes
@@ -122,6 +126,19 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
     unique(states.last.flatMap(({ subfolders }) => subfolders)),
   );
   return { transaction: { changes, prune: [...files.prune, ...emptied] }, report, pending };
+}
+
+/** Where git ignores `palm.yaml` too, the whole set-up is one person's. */
+async function newlyIgnored({ scope, disk, last }: Workspace, { changes }: ChangePlan): Promise<Note[]> {
+  const written = changes.flatMap(({ path, content }) => (content ? path : []));
+  const known = new Set(
+    written.length > 0 ? last.lock.entries.flatMap(last.claims).map(({ real }) => real) : [],
+  );
+  const fresh = written.filter((path) => !known.has(path));
+  if (fresh.length === 0) return [];
+  const [relaxed, manifest] = [{ ...scope, isGitOptional: true }, disk.real(scope.manifestPath)];
+  const notes = await ignoredNotes(relaxed, [manifest, ...fresh]);
+  return notes.some(({ path }) => path === scope.manifestPath) ? [] : notes;
 }
 
 /** Renders what the layers want, and gives the layers as that leaves them. */

@@ -1,3 +1,4 @@
+import { devNull } from "node:os";
 import {
   canonicalJson,
   info,
@@ -6,12 +7,15 @@ import {
   PalmError,
   plural,
   Stopped,
+  settled,
+  Unavailable,
   warning,
 } from "@palm/core/internal";
 import { commit, needsRecovery, type Recovery, recover, StalePlan, withLock } from "@palm/disk/internal";
 import type { Context } from "../context";
-import { spell } from "../hints";
+import { AGAIN, spell } from "../hints";
 import { withMergedPins } from "../render/merged-pins";
+import { openRepaired } from "../repair/open";
 import type { Report } from "../report";
 import { createSources, type Sources } from "../resolve/sources";
 import { createConfirm } from "../review/confirm";
@@ -20,7 +24,7 @@ import { programChanges } from "../review/diffs";
 import { createAskSettings } from "../review/settings";
 import type { Scope } from "../scope/scope";
 import { inScope } from "../scope/scope";
-import { openWorkspace, type Workspace } from "../workspace/workspace";
+import type { Workspace } from "../workspace/workspace";
 import { type Goal, type Prepared, prepare, type Run } from "./prepare";
 
 /** A writing command. All it does by itself is state its goal, and what it adds to the report. */
@@ -29,7 +33,7 @@ export interface Command<Result> {
     workspace: Workspace,
     sources: Sources,
   ): Promise<Goal & { result?: Result }> | (Goal & { result?: Result });
-  /** Whether the command resolves conflict markers in the lock, and with `force` starts a damaged one anew. */
+  /** Whether the command resolves merge conflicts, and with `force` starts a damaged lock anew. */
   mendLock?: boolean;
   /** Whether this plan is an update, which is shown and asked about first. */
   needsYes?(plan: Report): boolean;
@@ -58,7 +62,27 @@ export async function runPipeline<Result = unknown>(
   scope: Scope,
   command: Command<Result>,
 ): Promise<Report & Result> {
-  const pass = {
+  const pass = startPass(scope, command);
+  const { signal, onProgress } = scope.context;
+  const onWait = (pid: number): void =>
+    onProgress?.({ step: "wait", message: `Waiting for another palm (process ${pid})` });
+  let hasTurn = scope.call.dryRun;
+  const report = scope.call.dryRun
+    ? dryRun(pass)
+    : withLock(scope.state, { signal, onWait }, () => {
+        hasTurn = true;
+        return recoverAndWrite(pass);
+      });
+  return report.catch(async (error: unknown) => {
+    if (!(error instanceof Unavailable)) throw error;
+    return (
+      (await idleReport(scope, command)) ?? Promise.reject(hasTurn ? error : unwritableHome(scope, error))
+    );
+  }) as Promise<Report & Result>;
+}
+
+function startPass(scope: Scope, command: Command<unknown>): Pass {
+  return {
     scope,
     command,
     sources: createSources(scope),
@@ -66,21 +90,49 @@ export async function runPipeline<Result = unknown>(
     askSettings: createAskSettings(scope),
     confirm: createConfirm(scope),
   };
-  const { signal, onProgress } = scope.context;
-  const onWait = (pid: number): void =>
-    onProgress?.({ step: "wait", message: `Waiting for another palm (process ${pid})` });
-  const report = scope.call.dryRun
-    ? dryRun(pass)
-    : withLock(scope.state, { signal, onWait }, () => recoverAndWrite(pass));
-  return report as Promise<Report & Result>;
+}
+
+/** The report of an install that turns out to have nothing to write, and so needs no git, cache or turn. */
+async function idleReport(scope: Scope, command: Command<unknown>): Promise<Report | undefined> {
+  if (scope.call.run !== "install" || needsRecovery(scope.state)) return undefined;
+  const bare = {
+    ...scope,
+    isGitOptional: true,
+    cacheFolder: devNull,
+    context: { ...scope.context, offline: true },
+  };
+  const prepared = await settled(plan(startPass(bare, command)));
+  if (prepared instanceof PalmError) return undefined;
+  return prepared.report.changes.length + prepared.pending.length === 0 ? prepared.report : undefined;
+}
+
+function unwritableHome(scope: Scope, { message, cause }: PalmError): PalmError {
+  const lead = scope.context.home === devNull ? "There is no home folder here." : message;
+  if (scope.name === "global")
+    return new PalmError("E_IO", `${lead} With -g, palm needs a home that it can write to.`);
+  const advice = "palm needs a folder for its cache, journal and backups. Name one with PALM_HOME:";
+  return new PalmError("E_IO", `${lead}\n${advice}`, {
+    hint: `export PALM_HOME="$(mktemp -d)" && ${spell(scope, AGAIN)}`,
+    cause,
+  });
 }
 
 async function plan(pass: Pass): Promise<Prepared & Pick<Run, "workspace"> & Pick<Goal, "mode">> {
   const { scope, command, sources } = pass;
   scope.context.onProgress?.({ step: "plan", message: "Planning" });
-  const workspace = await withMergedPins(openWorkspace(scope, command), sources);
+  const { repairs, workspace: opened } = await openRepaired(scope, command);
+  sources.stage(repairs.changes);
+  const workspace = await withMergedPins(opened, sources);
   const goal = await command.decide(workspace, sources);
-  const prepared = await prepare({ ...pass, workspace }, goal);
+  const { files: { changes = [], prune = [] } = {}, notes = [] } = goal;
+  const prepared = await prepare(
+    { ...pass, workspace },
+    {
+      ...goal,
+      files: { changes: [...repairs.changes, ...changes], prune },
+      notes: [...repairs.notes, ...notes],
+    },
+  );
   if (scope.context.signal?.aborted) throw interrupted();
   return { ...prepared, report: Object.assign(prepared.report, goal.result), workspace, mode: goal.mode };
 }

@@ -1,7 +1,9 @@
-import { encode, groupBy, unique } from "@palm/core/internal";
+import { encode, type Fragment, groupBy, sortBy, toPointer, unique } from "@palm/core/internal";
 import type { Change, FileState } from "@palm/disk/internal";
 import type { SharedRecord } from "@palm/lock";
+import { type EditedFile, inOrder } from "@palm/merge";
 import type { DiskView } from "../scope/disk-view";
+import { slotOf } from "../workspace/claims";
 import { copiesFor, holdsOnlyCopies } from "./copied-servers";
 import type { FileOnDisk, OnDisk } from "./observe";
 import type { PlanOptions } from "./plan";
@@ -54,9 +56,7 @@ export function sharedChanges(
     const copies = behind ? copiesFor(behind, shared, all) : [];
     const group = all.filter(isActing);
     if (group.length + copies.length === 0) return [];
-    const put = group.flatMap(({ claim: { output }, verdict }) =>
-      verdict === "write" && output?.type === "fragment" ? [output] : [],
-    );
+    const put = outputsOf(group);
     // An edited hook has another identity, so writing palm's again also takes that one out.
     const take = group.flatMap(({ claim, last, verdict }) => {
       const found = last && disk.claims.get(last)?.found;
@@ -65,7 +65,8 @@ export function sharedChanges(
         ? [{ container: claim.container, id: found.id }]
         : [];
     });
-    const { text, memory, isHollow } = shared.edit({ put: [...copies, ...put], take, memory: record });
+    const { memory, isHollow, ...edited } = shared.edit({ put: [...copies, ...put], take, memory: record });
+    const text = sortedText(all, disk, { text: edited.text, memory });
     records.set(real, { created: record.created, ...memory });
     const isUnneeded =
       isHollow || (behind && !all.some(({ isWanted }) => isWanted) && holdsOnlyCopies(behind, text));
@@ -77,6 +78,35 @@ export function sharedChanges(
     return changeAt(disk, real, isUnneeded && record.created ? undefined : content, isForced);
   });
   return { changes, records };
+}
+
+/** What the steps write into one shared file, in the order that `inOrder` keeps. */
+function outputsOf(steps: readonly Step[]): Fragment[] {
+  const orderOf = ({ claim: { container, owner } }: Step): string =>
+    `${toPointer(container?.at ?? [])}\0${owner}`;
+  return sortBy(steps, orderOf).flatMap(({ claim: { output }, verdict }) =>
+    verdict === "write" && output?.type === "fragment" ? [output] : [],
+  );
+}
+
+/** Where new entries join some of palm's, the file is as if all had come in one run. */
+function sortedText(
+  steps: readonly Step[],
+  disk: OnDisk,
+  { text, memory }: Omit<EditedFile, "isHollow">,
+): string {
+  const own = steps.filter(
+    ({ isWanted, verdict }) => isWanted && (verdict === "write" || verdict === "none"),
+  );
+  const added = own.filter(({ claim }) => !disk.claims.get(claim)?.found);
+  const { real = "", container } = own[0]?.claim ?? {};
+  if (!container || added.length === 0 || added.length === own.length) return text;
+  const { shown: file, shared } = disk.files.get(real) as Required<FileOnDisk>;
+  const ranked = own.flatMap(({ claim }) =>
+    [slotOf(claim)].flat().map((slot) => ({ ...slot, rank: claim.owner })),
+  );
+  const options = { format: container.format, file, own: ranked, added: outputsOf(added), memory };
+  return inOrder({ before: shared.text, after: text }, options);
 }
 
 /** The files that stand where a write needs a folder, or inside a folder that stands where it needs a file. */

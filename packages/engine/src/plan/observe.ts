@@ -1,6 +1,5 @@
-import { groupBy, unique } from "@palm/core/internal";
+import { groupBy, hasConflictMarkers, unique } from "@palm/core/internal";
 import type { FileState } from "@palm/disk/internal";
-import { hasConflictMarkers } from "@palm/lock";
 import type { SharedEntry, SharedFile } from "@palm/merge";
 import {
   type Claim,

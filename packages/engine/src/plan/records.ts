@@ -19,11 +19,11 @@ import type { Layer, LayerId } from "../workspace/layers";
 import { type ForeignLink, isBehind, linkedFolders } from "../workspace/links";
 import { type Mode, removes, renders } from "../workspace/mode";
 import type { Workspace } from "../workspace/workspace";
-import { attributesChange } from "./attributes";
 import { backupName, textChange } from "./changes";
 import type { ChangePlan } from "./plan";
 import type { States } from "./states";
 import type { Step } from "./steps";
+import { toolFileChanges } from "./tool-files";
 
 interface Result extends Pick<States, "copies" | "links"> {
   /** As the run leaves their manifests. */
@@ -36,7 +36,7 @@ interface Result extends Pick<States, "copies" | "links"> {
 export interface Records {
   /** What will be on this machine. */
   written: Lock;
-  /** To palm's own two files, and its block in `.gitattributes`. They come last, so that they never describe what is not there yet. */
+  /** To palm's own two files, and its blocks for git and Prettier. They come last, so that they never describe what is not there yet. */
   changes: Change[];
   /** To this machine's state. */
   local: Change[];
@@ -85,7 +85,7 @@ export function recordsFor(workspace: Workspace, result: Result, plan: ChangePla
     const relocked = lockChange(workspace, files.lock, lock, portable(scope, after));
     const isIdle = relocked.length + plan.changes.length === 0;
     return [
-      ...(id === "main" && mode.name !== "keep" ? attributesChange(workspace, after, { isIdle }) : []),
+      ...(id === "main" && mode.name !== "keep" ? toolFileChanges(workspace, after, { isIdle }) : []),
       ...manifestChange(workspace, files.manifest, manifest, layers[index]?.manifest),
       ...relocked,
     ];

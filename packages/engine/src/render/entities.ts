@@ -17,7 +17,7 @@ import { isRefusal, type Job, offerFor, type Refusal, refusal } from "./job";
 import { isIncomplete, isTrusted } from "./locked-programs";
 import { mayLackRestriction } from "./lost-restrictions";
 import { outdatedBecause } from "./outdated";
-import { placingFor } from "./placing";
+import { hasMoved, placingFor } from "./placing";
 import { type Built, type Facts, installedName, oversizeOf, renderEntry } from "./render-entry";
 import { isMisplaced, skillNameFor } from "./rule-placing";
 
@@ -189,6 +189,7 @@ function reuse(
   const { switches, subfolders } = placingFor(workspace.site, wanted, entry);
   if (canonicalJson([switches, subfolders]) !== canonicalJson([entry.switches, entry.subfolders]))
     return undefined;
+  if (hasMoved(workspace.site, entry)) return undefined;
   if (!isFromRendererOne(entry) && isMisplaced(workspace, wanted, entry)) return undefined;
   const isUsersEdit = (claim: Claim): boolean => {
     const written = last.lock.entries.filter((other) => label(other) === label(entry)).flatMap(last.claims);

@@ -1,5 +1,5 @@
 import { defined, filled, isSafePath, own, unique } from "@palm/core/internal";
-import type { LockEntry } from "@palm/lock";
+import { isFromRendererOne, type LockEntry } from "@palm/lock";
 import type { Entry } from "@palm/manifest";
 import { decidingFolders, isAskedFor, type Target, usesSubfolder } from "@palm/targets";
 import { targetsOf } from "../scope/scope";
@@ -58,4 +58,19 @@ export function decidingPaths(site: Site, { entry, targets }: Wanted): string[] 
 
 export function fileSwitches(site: Site, wanted: Wanted): string[] {
   return decidingPaths(site, wanted).filter(site.machine.exists);
+}
+
+/** The project's place in its repository, for an entry whose outputs may find their files from the git root. */
+export function placeInRepository(
+  { machine }: Site,
+  { exec, scripts, plugin }: LockEntry,
+): string | undefined {
+  return ((exec || scripts || plugin) && machine.pathInRepository) || undefined;
+}
+
+/** Whether the project has moved within its repository since an entry was rendered. Renderer 1 did not record that. */
+export function hasMoved(site: Site, entry: LockEntry): boolean {
+  return (
+    !isFromRendererOne(entry) && entry.enabled !== false && entry.within !== placeInRepository(site, entry)
+  );
 }

@@ -24,7 +24,7 @@ import { hasInputs, inputsOf, RENDERER_REVISION, type Wanted } from "../workspac
 import { chosenName, digestOfChoices } from "./choices";
 import { lockOutputs } from "./digests";
 import type { Member } from "./examine";
-import { placingFor } from "./placing";
+import { placeInRepository, placingFor } from "./placing";
 import { portabilityNotes } from "./portability";
 import { ruleOptions } from "./rule-placing";
 
@@ -119,6 +119,7 @@ export function renderEntry(site: Site, wanted: Wanted, examined: Member, facts:
     outputs: lockOutputs(outputs),
   };
   entry.digest = digestOfEntry(entry);
+  entry.within = placeInRepository(site, entry);
   const own = about(entry, [...nameNotes(wanted, examined), ...examined.notes, ...portabilityNotes(outputs)]);
   const { runs, notes } = rendered;
   return { wanted, entry, outputs, entity, content: facts.content, program, runs, notes: [...own, ...notes] };

@@ -1,5 +1,17 @@
 import { dirname, join } from "node:path";
-import { below, groupBy, joinPath, type Tree, unique, withChanges } from "@palm/core/internal";
+import {
+  below,
+  groupBy,
+  joinPath,
+  type Note,
+  shellWord,
+  someOf,
+  type Tree,
+  Unavailable,
+  unique,
+  warning,
+  withChanges,
+} from "@palm/core/internal";
 import { isFolder } from "@palm/disk/internal";
 import { ignoredByGit } from "@palm/sources/internal";
 import { ancestry, pathInside, repositoryOf } from "./paths";
@@ -19,13 +31,20 @@ export async function ignoredIn(
   const from = ancestry(folder).find(isFolder) ?? folder;
   const way = pathInside(from, folder) ?? "";
   const asked = paths.map((path) => joinPath(way, path));
-  const ignored = await ignoredByGit(from, asked, scope.context);
+  const ignored = await askGit(scope, from, asked);
   const isAll = ignored.length > 0 && ignored.length === paths.length && (await isPrivate(scope));
   return new Set(isAll ? [] : ignored.map(({ path }) => below(path, way)));
 }
 
-async function isPrivate({ name, root, manifestPath, context }: Scope): Promise<boolean> {
-  return name === "global" || (await ignoredByGit(root, [manifestPath], context)).length > 0;
+async function isPrivate(scope: Scope): Promise<boolean> {
+  return scope.name === "global" || (await askGit(scope, scope.root, [scope.manifestPath])).length > 0;
+}
+
+function askGit(scope: Scope, folder: string, paths: readonly string[]): ReturnType<typeof ignoredByGit> {
+  return ignoredByGit(folder, paths, scope.context).catch((error: unknown) => {
+    if (scope.isGitOptional && error instanceof Unavailable) return [];
+    throw error;
+  });
 }
 
 /** The same for real paths anywhere. Each is asked about in its own repository. */
@@ -52,10 +71,24 @@ export async function ignoredInstructions(scope: Scope): Promise<string[]> {
   return present.length > 0 ? [...(await ignoredIn(scope, scope.root, present).catch(() => []))] : [];
 }
 
-/** Those of some real paths in a project that git ignores, each with its rule. */
-export function ignoredInProject(
-  { root, context }: Scope,
+/** A clone must work without palm, so all that palm writes has to be committed. One note for each rule that prevents that. */
+export async function ignoredNotes(
+  scope: Scope,
   reals: readonly string[],
-): ReturnType<typeof ignoredByGit> {
-  return ignoredByGit(root, unique(reals.flatMap((real) => pathInside(root, real) ?? [])), context);
+): Promise<(Note & { fix: string })[]> {
+  const ignored = scope.name === "project" ? await ignoredInProject(scope, reals) : [];
+  return [...groupBy(ignored, ({ rule }) => rule)].map(([rule, files]) => {
+    const paths = files.map(({ path }) => path);
+    const hint = `git add --force ${paths.slice(0, 20).map(shellWord).join(" ")}`;
+    const message = `Git ignores ${someOf(paths, 3)}, so a clone would not have it.`;
+    return {
+      ...warning("git-ignored", message, { path: paths[0], hint }),
+      fix: `Narrow the rule at ${rule}, or: ${hint}`,
+    };
+  });
+}
+
+/** Those of some real paths in a project that git ignores, each with its rule. */
+export function ignoredInProject(scope: Scope, reals: readonly string[]): ReturnType<typeof ignoredByGit> {
+  return askGit(scope, scope.root, unique(reals.flatMap((real) => pathInside(scope.root, real) ?? [])));
 }

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { helpFor, interrupted, joinPath, own, PalmError } from "@palm/core/internal";
+import { helpFor, interrupted, joinPath, own, PalmError, quietly } from "@palm/core/internal";
 import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk/internal";
 import { LOCK_FILE } from "@palm/lock";
 import { MANIFEST_FILE } from "@palm/manifest";
@@ -30,6 +30,8 @@ export interface Scope extends Caller {
   probe: Probe;
   /** The user's instruction files that git ignores. */
   ignored?: readonly string[];
+  /** Nothing will be written, so where git cannot say what it ignores, nothing counts as ignored. */
+  isGitOptional?: boolean;
   manifestPath: string;
   lockPath: string;
   state: ScopeState;
@@ -57,8 +59,9 @@ function openScope(context: Context, { anywhere, ...call }: Call): Scope {
   const realPath = createRealPath();
   const adapters = adaptersOf(context);
   const palmHome = resolve(context.cwd, context.env.PALM_HOME || join(context.home, ".palm"));
-  const notProjects = [realPath(context.home), realPath(palmHome)];
-  const root = context.global ? realPath(palmHome) : findRoot(realPath(resolve(context.cwd)), notProjects);
+  const [cwd, home] = [realPath(resolve(context.cwd)), realPath(context.home)];
+  const notProjects = [...(isCheckout(home, cwd) ? [] : [home]), realPath(palmHome)];
+  const root = context.global ? realPath(palmHome) : findRoot(cwd, notProjects);
   if (!context.global && notProjects.includes(root) && !anywhere) {
     const message =
       "The home folder is never a project. Change to a project's folder, or add -g for your own set-up:";
@@ -87,6 +90,12 @@ export function adaptersOf({ adapters = [] }: Pick<Context, "adapters">): Target
     throw new PalmError("E_USAGE", "adapters must be a list of targets from defineTarget.");
   }
   return [...new Map([...TARGETS, ...adapters.map(asTarget)].map((target) => [target.id, target])).values()];
+}
+
+/** Some CI systems point HOME at the checkout. palm starts no manifest in a home, so one that is there shows that. */
+function isCheckout(home: string, cwd: string): boolean {
+  const has = (name: string): boolean => quietly(() => exists(join(home, name))) ?? false;
+  return has(MANIFEST_FILE) && has(LOCK_FILE) && (cwd === home || has(".git"));
 }
 
 /** The nearest folder with a manifest. A repository inside another project is a project of its own. */

@@ -175,7 +175,9 @@ function isAsLocked(
     const skillFile = disk.state(disk.real(`${locked.folder}/SKILL.md`));
     return skillFile.type === "file" && skillFile.hash !== skillFile.textHash;
   };
-  const hash = state.hash === state.textHash || isExact(locked, isCrlfCheckout) ? state.hash : state.textHash;
+  const isByBytes =
+    state.hash === locked.hash || state.hash === state.textHash || isExact(locked, isCrlfCheckout);
+  const hash = isByBytes ? state.hash : state.textHash;
   return hash === locked.hash && (state.executable ?? locked.executable) === locked.executable;
 }
 

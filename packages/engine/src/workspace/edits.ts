@@ -8,7 +8,7 @@ import {
   withSource,
 } from "@palm/manifest";
 import { type Layer, type LayerId, sourceNamed, withPut } from "./layers";
-import type { Wanted } from "./wanted";
+import { type Wanted, wantedIn } from "./wanted";
 
 /** One change to a manifest. It goes to the highest layer unless it names another. */
 export type ManifestEdit = { layer?: LayerId } & (
@@ -66,6 +66,14 @@ export function putting(
 ): ManifestEdit {
   const declared = typeof source === "string" ? (sourceNamed(manifest, source) ?? { name: source }) : source;
   return { op: "put", source: { ...declared, entries } };
+}
+
+/** Takes entries out for good. Once its own entry is gone, a name may still come with one plugin after another. */
+export function droppingAll(layers: readonly Layer[], keys: ReadonlySet<string>): ManifestEdit[] {
+  const asked = [...wantedIn(layers).values()].filter(({ key }) => keys.has(key));
+  const own = asked.filter(({ requiredBy }) => !requiredBy);
+  const edits = dropping(own.length > 0 ? own : asked);
+  return asked.length > 0 ? [...edits, ...droppingAll(withEdits(layers, edits), keys)] : [];
 }
 
 /** Takes entries out of their layers. A plugin's member goes into the plugin's `exclude`. */

@@ -77,3 +77,12 @@ export function startingPoint({ scope, manifest }: Workspace, given: readonly st
   const targets = unique([...manifest.targets, ...(narrowed ?? [])]);
   throw new PalmError("E_USAGE", message, { next: { run: "init", targets, force: true } });
 }
+
+/** An entry's own targets after a command. Naming all that it has already, as a repeated first install does, narrows nothing. */
+export function narrowing(
+  { targets, narrowed }: Pick<Start, "targets" | "narrowed">,
+  existing: { targets?: string[] } | undefined,
+): string[] | undefined {
+  const isRepeated = existing && !existing.targets && targets.every((id) => narrowed?.includes(id));
+  return isRepeated ? undefined : (narrowed ?? existing?.targets);
+}

@@ -1,6 +1,6 @@
-import { attempt, PalmError } from "@palm/core/internal";
-import { EMPTY_LOCK, hasConflictMarkers, type Lock, NewerLock, readLockSides } from "@palm/lock";
-import { type Entry, type Manifest, readManifest } from "@palm/manifest";
+import { attempt, type Hunk, hunksIn, PalmError } from "@palm/core/internal";
+import { EMPTY_LOCK, type Lock, NewerLock, readLockSides } from "@palm/lock";
+import { type Entry, type Manifest, type ReadOptions, readManifest } from "@palm/manifest";
 import type { Context } from "../context";
 import { type DiskView, viewDisk } from "../scope/disk-view";
 import { type Call, inScope, type Scope, show } from "../scope/scope";
@@ -40,20 +40,41 @@ export interface Installing {
   firstTargets?: readonly string[];
 }
 
-/** `mendLock` resolves conflict markers in the lock, and in a forced run starts a damaged one anew. */
-export function openWorkspace(scope: Scope, { mendLock = false }: { mendLock?: boolean } = {}): Workspace {
-  const disk = viewDisk(scope);
-  const manifestText = disk.text(disk.real(scope.manifestPath))?.text;
-  const targetIds = scope.adapters.map(({ id }) => id);
-  const manifest =
-    manifestText === undefined
-      ? undefined
-      : readManifest(manifestText, { file: show(scope, scope.manifestPath), targetIds });
+/** One of the files that palm writes to holds a merge conflict, which a bare `install` takes up. */
+export class UnresolvedMerge extends PalmError {
+  constructor(file: string, { line }: Hunk) {
+    super("E_PARSE", `${file}:${line}: git left a merge conflict here. To resolve it:`, {
+      next: { run: "install" },
+    });
+  }
+}
 
-  const { lock, ...state } = openLock(scope, disk, mendLock);
+interface OpenOptions {
+  /** In a forced run, a damaged lock is started anew. */
+  mendLock?: boolean;
+  /** After a failed merge: the disk with its other files resolved, and the two locks to join, if they could be read. */
+  merged?: { disk: DiskView; sides: Lock[] | undefined };
+}
+
+export function openWorkspace(scope: Scope, { mendLock = false, merged }: OpenOptions = {}): Workspace {
+  const disk = merged?.disk ?? viewDisk(scope);
+  for (const path of merged ? [] : [scope.manifestPath, scope.lockPath]) {
+    const [hunk] = hunksIn(disk.text(disk.real(path))?.text ?? "");
+    if (hunk) throw new UnresolvedMerge(show(scope, path), hunk);
+  }
+  const manifestText = disk.text(disk.real(scope.manifestPath))?.text;
+  const manifest = manifestText === undefined ? undefined : readManifest(manifestText, readOptions(scope));
+
+  const { lock, ...state } = merged?.sides
+    ? joinLocks(merged.sides, { scope, disk })
+    : openLock(scope, disk, mendLock);
   const files = { manifest: scope.manifestPath, lock: scope.lockPath };
   const opened = withLayers(scope, disk, [{ id: "main", manifest, lock, files }]);
   return { ...opened, ...state, last: lastWritten(scope, disk, opened.lock) };
+}
+
+export function readOptions(scope: Scope): ReadOptions {
+  return { file: show(scope, scope.manifestPath), targetIds: scope.adapters.map(({ id }) => id) };
 }
 
 function withLayers(scope: Scope, disk: DiskView, layers: Layer[]): Omit<Workspace, "last"> {
@@ -74,26 +95,22 @@ export function bareWorkspace(scope: Scope): Workspace {
   return { ...withLayers(scope, viewDisk(scope), [empty]), last };
 }
 
+/** The lock, or the two that git could not merge. */
+export function lockSides(scope: Scope, text: string | undefined): Lock[] {
+  const sides = text === undefined ? [EMPTY_LOCK] : readLockSides(text, show(scope, scope.lockPath));
+  for (const side of sides) assertLockFits(scope, side);
+  return sides;
+}
+
 function openLock(
   scope: Scope,
   disk: DiskView,
   mendLock: boolean,
 ): Pick<Workspace, "lock" | "isRebuilding" | "merge"> {
   const text = disk.text(disk.real(scope.lockPath))?.text;
-  const file = show(scope, scope.lockPath);
-  const wasMerged = text !== undefined && hasConflictMarkers(text);
-  if (wasMerged && !mendLock) {
-    throw new PalmError("E_PARSE", `${file} holds git's conflict markers. To resolve them:`, {
-      next: { run: "install" },
-    });
-  }
-  const lock = attempt(() => {
-    const sides = text === undefined ? [EMPTY_LOCK] : readLockSides(text, file);
-    for (const side of sides) assertLockFits(scope, side);
-    return sides;
-  });
+  const lock = attempt(() => lockSides(scope, text));
   if (!(lock instanceof PalmError))
-    return wasMerged ? joinLocks(lock, { scope, disk }) : { lock: lock[0] as Lock };
+    return lock.length > 1 ? joinLocks(lock, { scope, disk }) : { lock: lock[0] as Lock };
   if (lock instanceof NewerLock) throw lock;
   if (mendLock && scope.call.force) return { lock: EMPTY_LOCK, isRebuilding: true };
   const advice = "Restore it from git, or make it anew at the newest commits that palm.yaml allows:";

@@ -23,6 +23,8 @@ export interface DocumentOptions {
   file: string;
   /** The default is `core`. */
   yamlSchema?: "core" | "failsafe";
+  /** In YAML, the keys whose new lists get a line for each item, however short they are. */
+  longLists?: readonly string[];
 }
 
 /** `failsafe` reads every scalar as text. `core` is for other programs' files. */

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { PalmError } from "@palm/core/internal";
+import { PalmError, Unavailable } from "@palm/core/internal";
 import { GitFailure, type GitOptions, gitText } from "./run";
 
 /** The URLs that a clone fetches from. */
@@ -25,7 +25,7 @@ export async function committedVersions(
     const commits = (await ask(...log, "--no-show-signature", "--", path)).split("\n").filter(Boolean);
     return await Promise.all(commits.map((commit) => ask("cat-file", "blob", `${commit}:./${path}`)));
   } catch (error) {
-    if (error instanceof GitFailure) return [];
+    if (error instanceof GitFailure || (error instanceof PalmError && error.code === "E_SOURCE")) return [];
     throw error;
   }
 }
@@ -55,8 +55,10 @@ export async function ignoredByGit(
   } catch (error) {
     // Outside a repository nothing is ignored.
     if (error instanceof GitFailure && /not a git repository/.test(error.message)) return [];
-    throw error instanceof GitFailure
-      ? new PalmError("E_IO", `Could not ask git what it ignores.\ngit: ${error.message}`)
+    if (error instanceof GitFailure)
+      throw new Unavailable("E_IO", `Could not ask git what it ignores.\ngit: ${error.message}`);
+    throw error instanceof PalmError && error.code === "E_SOURCE"
+      ? new Unavailable(error.code, error.message)
       : error;
   }
 }

@@ -51,7 +51,8 @@ export function readHandler({ event, group, data }: HandlerEntry, timeoutPerSeco
   const program = asText(data.command) ?? asText(data.bash) ?? asText(data.exec);
   // With `args` there is no shell, so each word is quoted to mean the same in one.
   const words = Array.isArray(data.args) && program ? [program, ...data.args.map(String)] : undefined;
-  const timeout = Number(data.timeoutSec ?? data.timeout) / timeoutPerSecond;
+  const written = data.timeoutSec ?? data.timeout ?? 0;
+  const timeout = Number(written) / timeoutPerSecond;
   const call = defined(Object.fromEntries(CALL_KEYS.map((key) => [key, data[key]])));
   const cwd = asText(data.cwd ?? data.working_directory);
   return {
@@ -68,6 +69,7 @@ export function readHandler({ event, group, data }: HandlerEntry, timeoutPerSeco
     ...defined({ env: readStrings(data.env), headers: readStrings(data.headers) }),
     ...(Object.keys(call).length > 0 && { call }),
     ...(timeout > 0 && { timeoutSeconds: timeout }),
+    ...(!(timeout >= 0) && { badTimeout: JSON.stringify(written) }),
     options: omit(data, [...DEFINING_KEYS, "headers", ...TIMEOUT_KEYS, ...CALL_KEYS]),
   };
 }
@@ -79,7 +81,7 @@ export function runsCode({ type }: Invocation): boolean {
 
 /** A handler without the keys that change nothing about what runs. @beta */
 export function invocationOf(
-  { timeoutSeconds: _, options: __, ...invocation }: Handler,
+  { timeoutSeconds: _, options: __, badTimeout: ___, ...invocation }: Handler,
   variant: string,
 ): Invocation {
   return { ...invocation, variant };

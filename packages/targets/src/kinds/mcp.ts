@@ -26,17 +26,25 @@ const serverScript = (
 ): string => `// An MCP server over stdio, with one tool and no dependencies.
 import { createInterface } from "node:readline";
 
+const name = "${name}";
+
+const hello = {
+  name: "hello",
+  description: "Says hello",
+  inputSchema: { type: "object" },
+};
+
 const methods = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
     capabilities: { tools: {} },
-    serverInfo: { name: "${name}", version: "0.1.0" },
+    serverInfo: { name, version: "0.1.0" },
   }),
   ping: () => ({}),
-  "tools/list": () => ({
-    tools: [{ name: "hello", description: "Says hello", inputSchema: { type: "object" } }],
+  "tools/list": () => ({ tools: [hello] }),
+  "tools/call": () => ({
+    content: [{ type: "text", text: \`Hello from \${name}\` }],
   }),
-  "tools/call": () => ({ content: [{ type: "text", text: "Hello from ${name}" }] }),
 };
 
 for await (const line of createInterface({ input: process.stdin })) {

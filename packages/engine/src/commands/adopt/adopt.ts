@@ -24,7 +24,7 @@ import { selectHere } from "../../resolve/pools";
 import { checkMarks, checkRequest } from "../../scope/request";
 import { inScope, KIT, targetsOf } from "../../scope/scope";
 import { parseSelector } from "../../selector";
-import { dropping, type ManifestEdit, putting } from "../../workspace/edits";
+import { droppingAll, type ManifestEdit, putting } from "../../workspace/edits";
 import type { Mode } from "../../workspace/mode";
 import { startingPoint } from "../../workspace/targets";
 import { lockedKey, wantedIn, wantedKey } from "../../workspace/wanted";
@@ -179,5 +179,6 @@ function record(
   const source = entry.definition ? INLINE_SOURCE : KIT;
   const key = wantedKey(source, entry);
   const put = putting(workspace, source, [{ ...entry, targets, category, disabledFor }]);
-  return { edits: [...dropping(before && before.key !== key ? [before] : []), put], key, targets };
+  const replaced = new Set(before && before.key !== key ? [before.key] : []);
+  return { edits: [...droppingAll(workspace.layers, replaced), put], key, targets };
 }

@@ -4,7 +4,7 @@ import type { Manifest, Source } from "@palm/manifest";
 import { isFolderKind } from "@palm/targets";
 import { isIncomplete } from "../../render/locked-programs";
 import { isOldHook } from "../../render/outdated";
-import { decidingPaths, fileSwitches } from "../../render/placing";
+import { decidingPaths, fileSwitches, hasMoved } from "../../render/placing";
 import { isMisplaced } from "../../render/rule-placing";
 import { originOf } from "../../resolve/origin";
 import { isPinFor } from "../../resolve/sources";
@@ -67,6 +67,8 @@ function disagreement(
     isFolderKind(entry) && locationsFor(scope, { kind: entry.kind, name: "" }, wanted.targets).length > 0;
   if (hasFolder && !entry.outputs.some(({ path }) => path.endsWith("/SKILL.md")))
     return ["The lock lists no files for it.", updating(entry)];
+  if (hasMoved(site, entry))
+    return ["The project has moved in its repository, so its commands miss their files."];
   const was = decidingPaths(site, wanted).filter((path) => entry.switches?.includes(path));
   const is = fileSwitches(site, wanted);
   const files = [...was, ...is].map((path) => show(scope, path)).join(", ");

@@ -17,6 +17,8 @@ import { takeInventory } from "../../inventory/inventory";
 import { SHOW_EDITS } from "../../plan/remedies";
 import { weighBlocks } from "../../render/block-sizes";
 import { doubleLoads } from "../../render/double-loads";
+import { markedSharedFiles } from "../../repair/markers";
+import { restoredModes } from "../../repair/modes";
 import { checkRequest } from "../../scope/request";
 import { inScope, type Scope } from "../../scope/scope";
 import { acceptanceOf, unlessAccepted } from "../../workspace/accepted";
@@ -65,7 +67,7 @@ export async function check(context: Context, request: CheckRequest = {}): Promi
   const { strict, sources } = checkRequest(request);
   const call = { run: "check", strict, sources };
   return inScope(context, call, async (scope) => {
-    const workspace = openWorkspace(scope);
+    const workspace = openWorkspace({ ...scope, isGitOptional: true });
     const all = (await findAll(workspace, sources ?? false)).map((one) =>
       unlessAccepted({ ...one, accept: acceptanceOf(one) }, workspace.manifest),
     );
@@ -109,11 +111,27 @@ function failureOf(scope: Scope, failing: readonly Problem[]): PalmError {
 }
 
 async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Problem[]> {
-  const { scope, lock } = workspace;
+  const { scope, disk, lock } = workspace;
   const manifest = requireManifest(workspace);
-  // Any other finding would blame the user for what palm left half written.
+  // Beside each of these three, other findings would blame the user for what a crash, git or a zip file did.
   if (needsRecovery(scope.state))
     return [finding("out-of-sync", "A run was cut short, and is not recovered yet.", { fix: INSTALL })];
+  const marked = (await markedSharedFiles(workspace, [lock])).flatMap(({ real, hunks }) =>
+    hunks.map(({ line }) => {
+      const path = disk.show(real);
+      return finding("merge-conflict", `${path}:${line} holds a merge conflict.`, {
+        path,
+        line,
+        fix: INSTALL,
+      });
+    }),
+  );
+  if (marked.length > 0) return marked;
+  const modes = restoredModes(workspace).map(({ path: real }) => {
+    const path = disk.show(real);
+    return finding("not-executable", `${path} has lost its executable bit.`, { path, fix: INSTALL });
+  });
+  if (modes.length > 0) return modes;
   const claimed = lock.entries.map((entry) => ({ entry, claims: claimsOf(workspace, entry) }));
   const outdated = await outdatedFindings(workspace);
   const current = claimed.filter(({ entry }) => !outdated.some(({ entity }) => entity === label(entry)));

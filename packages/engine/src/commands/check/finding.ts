@@ -5,6 +5,8 @@ import { type Acceptance, WARNING_CODES } from "@palm/manifest";
 /** What a finding is about. Later versions may add codes. */
 export type FindingCode =
   | "out-of-sync"
+  | "merge-conflict"
+  | "not-executable"
   | "missing"
   | "changed"
   | "source-changed"

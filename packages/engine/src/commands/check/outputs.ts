@@ -2,14 +2,11 @@ import {
   attempt,
   baseOf,
   decode,
-  groupBy,
   isAsset,
   isBinary,
   label,
   PalmError,
   quietly,
-  shellWord,
-  someOf,
   uniqueBy,
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
@@ -20,7 +17,7 @@ import { adopting, type EditedEntry, SHOW_EDITS, sourceFileOf } from "../../plan
 import { findStrays } from "../../plan/strays";
 import { localSources } from "../../resolve/origin";
 import { scriptsOf } from "../../scope/assets";
-import { ignoredInProject } from "../../scope/ignored";
+import { ignoredNotes } from "../../scope/ignored";
 import { isInside } from "../../scope/paths";
 import { show } from "../../scope/scope";
 import { type Claim, conditionOf, keyOf } from "../../workspace/claims";
@@ -85,7 +82,6 @@ function editFinding(workspace: Workspace, edited: EditedEntry, what: string): P
   return finding("changed", lead + source, { entity, fix: FORCED_INSTALL });
 }
 
-/** A clone must work without palm, so everything that palm wrote has to be committed. */
 export async function ignoreFindings(
   { scope, disk }: Workspace,
   all: readonly Claimed[],
@@ -96,16 +92,9 @@ export async function ignoreFindings(
     ...[scope.manifestPath, scope.lockPath, ...scripts].map(disk.real),
     ...all.flatMap(({ claims }) => claims.map(({ real }) => real)),
   ];
-  const ignored = await ignoredInProject(scope, reals);
-  return [...groupBy(ignored, ({ rule }) => rule)].map(([rule, files]) => {
-    const paths = files.map(({ path }) => path);
-    const hint = `git add --force ${paths.slice(0, 20).map(shellWord).join(" ")}`;
-    return finding("git-ignored", `Git ignores ${someOf(paths, 3)}, so a clone would not have it.`, {
-      path: paths[0],
-      fix: `Narrow the rule at ${rule}, or: ${hint}`,
-      hint,
-    });
-  });
+  return (await ignoredNotes(scope, reals)).map(({ message, path, fix, hint }) =>
+    finding("git-ignored", message, { path, fix, hint }),
+  );
 }
 
 /** The text of each distinct file among an entry's outputs, and of its blocks. */

@@ -24,7 +24,7 @@ import { checkMarks, checkRequest } from "../../scope/request";
 import { inScope } from "../../scope/scope";
 import { putting } from "../../workspace/edits";
 import { sourceNamed } from "../../workspace/layers";
-import { startingPoint } from "../../workspace/targets";
+import { narrowing, startingPoint } from "../../workspace/targets";
 import { wantedKey } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
 import { fromFlags, fromSnippet } from "./typed-server";
@@ -88,7 +88,7 @@ function decide(workspace: Workspace, given: Server[], wrapper: string, request:
   const refused = [...approvalKeys(scope.adapters), "enabled", "disabled"];
   const declared = given.map((original) => {
     const before = sourceNamed(manifest, INLINE_SOURCE)?.entries.find(({ name }) => name === original.name);
-    const narrowed = start.narrowed ?? before?.targets;
+    const narrowed = narrowing(start, before);
     const options = { targets: narrowed ?? start.targets, wrapper, refused };
     const { server, notes } = asDeclarable(scope, original, options);
     const oldKeys = before?.definition?.harnessKeys as Server["harnessKeys"];

@@ -26,7 +26,7 @@ import { checkRequest } from "../../scope/request";
 import { inScope, type Scope, targetsOf } from "../../scope/scope";
 import { putting } from "../../workspace/edits";
 import { sourceNamed } from "../../workspace/layers";
-import { startingPoint } from "../../workspace/targets";
+import { narrowing, startingPoint } from "../../workspace/targets";
 import { byKey, wantedKey } from "../../workspace/wanted";
 import { requireManifest, type Workspace } from "../../workspace/workspace";
 import { type Choice, chooseOffers } from "./choose";
@@ -92,9 +92,14 @@ async function decide(
   const [{ offer: first } = {}, other] = choices;
   const isOneNewSkill = first && isFolderKind(first) && !other && !existing.has(first);
   const category = options.category ?? (isOneNewSkill ? await askCategory(targets ?? all) : undefined);
-  const entries = choices.map((choice) =>
-    toEntry(choice, existing.get(choice.offer), { ...options, targets, category }),
-  );
+  const entries = choices.map((choice) => {
+    const before = existing.get(choice.offer);
+    return toEntry(choice, before, {
+      ...options,
+      targets: narrowing({ targets: all, narrowed: targets }, before),
+      category,
+    });
+  });
   const installed = byKey(lock);
   const keys = entries.map((entry) => wantedKey(declared.name, entry));
   const optional = keys.filter(
@@ -196,7 +201,7 @@ function toEntry(
     name: existing?.name ?? offer.reference,
     as: as === offer.name ? undefined : as,
     at: given("at") || undefined,
-    targets: options.targets ?? existing?.targets,
+    targets: options.targets,
     category: given("category"),
     // Asking for it by name switches it on again.
     enabled: typed === undefined ? existing?.enabled : undefined,

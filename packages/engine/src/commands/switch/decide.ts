@@ -1,4 +1,15 @@
-import { baseOf, groupBy, type Kind, label, type Note, unique, warning } from "@palm/core/internal";
+import {
+  baseOf,
+  groupBy,
+  type Kind,
+  label,
+  type Note,
+  PalmError,
+  shellWord,
+  unique,
+  warning,
+} from "@palm/core/internal";
+import { AGAIN, spell } from "../../hints";
 import { isOn, type LoadedItem } from "../../inventory/found";
 import { type Inventory, takeInventory, unreadableNotes } from "../../inventory/inventory";
 import type { Goal } from "../../pipeline/prepare";
@@ -11,7 +22,7 @@ import type { ManifestEdit } from "../../workspace/edits";
 import { byKey, type Wanted, wantedIn } from "../../workspace/wanted";
 import { edited, type Workspace } from "../../workspace/workspace";
 import { switchEdits } from "./own-entries";
-import { readSnapshots, type SnapshotSubject, subjectsOf } from "./snapshots";
+import { isStranded, readSnapshots, type SnapshotSubject, subjectsOf } from "./snapshots";
 import { switchOff } from "./switch-off";
 import { restoreSnapshot, switchOn } from "./switch-on";
 
@@ -61,6 +72,7 @@ export function decideSwitch(
     ...inventory.found.filter(({ target }) => isAsked([target.id])),
     ...readSnapshots(workspace).subjects.filter(isHere).flatMap(namesOf),
   ];
+  if (on) assertNotStranded(workspace, names, candidates);
   const picked = new Set(names.flatMap((text) => selectHere(candidates, text)));
   const isPicked = (item: KindAndName): boolean => picked.has(label(item));
   const own = entries.filter(isPicked);
@@ -91,6 +103,24 @@ export function decideSwitch(
     notes: [...unreadableNotes(inventory), ...notes],
     result: { picked, loaded, others },
   };
+}
+
+/** What was taken out of a project is kept under the path that the project had then. */
+function assertNotStranded(
+  workspace: Workspace,
+  names: readonly string[],
+  here: readonly KindAndName[],
+): void {
+  const isNamed = (item: KindAndName): boolean => names.includes(item.name) || names.includes(label(item));
+  const subject = readSnapshots(workspace).subjects.find(
+    (one) =>
+      isStranded(workspace.scope, one) && isNamed(one) && !here.some((item) => label(item) === label(one)),
+  );
+  if (!subject) return;
+  const [now, then] = [workspace.scope.root, subject.scope].map(shellWord);
+  const message = `${label(subject)} was disabled in ${subject.scope}, which is gone. If that is this project, enable it there:`;
+  const hint = `mv ${now} ${then} && (cd ${then} && ${spell(workspace.scope, AGAIN)}); mv ${then} ${now}`;
+  throw new PalmError("E_NOT_FOUND", message, { hint });
 }
 
 function disableOthers({ workspace, inventory, isChosen }: SwitchRun): SwitchedRows {

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { attempt, ENTITY_KINDS, encode, type Json, PalmError } from "@palm/core/internal";
 import { shortKey } from "@palm/core/internal/hash";
-import { exists, namesIn } from "@palm/disk/internal";
+import { exists, isFolder, namesIn } from "@palm/disk/internal";
 import { parseDocument } from "@palm/merge";
 import * as z from "zod";
 import { type StagedWorkspace, stage } from "../../plan/edits";
@@ -130,4 +130,9 @@ export function saveSnapshot(workspace: StagedWorkspace, snapshot: Snapshot): vo
   const bytes = encode(`${JSON.stringify(snapshotFormat.parse(snapshot), undefined, 2)}\n`);
   const content = subjectsOf(snapshot).length > 0 ? { bytes, isPrivate: true, isPrecious: true } : undefined;
   stage(workspace, { path, expect: workspace.disk.text(path)?.hash, content });
+}
+
+/** A snapshot is found by its file's path, so a project that has moved no longer shows what was taken out of it. */
+export function isStranded({ root }: Workspace["scope"], { isTakenOut, scope }: SnapshotSubject): boolean {
+  return Boolean(isTakenOut) && scope !== root && !isFolder(scope);
 }

@@ -8,7 +8,7 @@ import { addedAsValue, editBlock, editFlow, type YamlText } from "./edit";
 import { blockStart, isBlock, spanAt, valueEnd } from "./locate";
 import { writeFlow, writeRoot, type YamlStyle } from "./write";
 
-export const readYaml: DocumentReader = (text, { file, yamlSchema = "core" }) => {
+export const readYaml: DocumentReader = (text, { file, yamlSchema = "core", longLists }) => {
   const document = parseYaml(text, file, yamlSchema);
   const { contents } = document;
   const root = contents && contents.range[0] < contents.range[1] ? contents : undefined;
@@ -18,7 +18,8 @@ export const readYaml: DocumentReader = (text, { file, yamlSchema = "core" }) =>
     value,
     isVacant: (member) => member === null || (isFailsafe && member === ""),
     spanAt: (path) => root && spanAt(text, root, path),
-    splice: (change) => splice({ text, file, style: styleOf(text, root, yamlSchema) }, root, change),
+    splice: (change) =>
+      splice({ text, file, style: { ...styleOf(text, root, yamlSchema), longLists } }, root, change),
     expected(change) {
       const after = applyChange(value, change);
       return isFailsafe && after !== undefined ? copy(after, String) : after;

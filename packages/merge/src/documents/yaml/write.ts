@@ -10,6 +10,7 @@ export interface YamlStyle {
   /** How many columns a nested map, and a nested list, stand to the right of their key. */
   mapIndent: number;
   listIndent: number;
+  longLists?: readonly string[];
 }
 
 /** Where a value is written: after a key or a dash that begins at `column`. */
@@ -50,7 +51,8 @@ export function writeAfterHead(value: Json, position: ValuePosition, style: Yaml
   if (!isFilled(value, style)) return ` ${writeOneLine(value, style)}`;
   const isItem = head === "-";
   const fits = (member: Json): boolean => isFlat(member, style);
-  if (isObject(value) ? isItem && !asBlock && Object.values(value).every(fits) : fits(value)) {
+  const isLong = style.longLists?.includes(head.slice(0, -1));
+  if (isObject(value) ? isItem && !asBlock && Object.values(value).every(fits) : !isLong && fits(value)) {
     const flow = ` ${writeFlow(value, style)}`;
     if (column + head.length + flow.length <= WIDTH) return flow;
   }

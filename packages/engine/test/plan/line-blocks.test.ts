@@ -1,5 +1,14 @@
 import { expect, test } from "vitest";
-import { withGeneratedBlock } from "../../src/plan/attributes";
+import { withBlock } from "../../src/plan/line-blocks";
+import { GENERATED } from "../../src/plan/tool-files";
+
+const withGeneratedBlock = (text, paths) =>
+  withBlock(
+    text,
+    GENERATED,
+    paths.map((path) => `${path} linguist-generated`),
+  );
+const LAST = { title: "Other lines.", place: "last", ownLine: /^own/ };
 
 test.each([
   undefined,
@@ -14,6 +23,10 @@ test.each([
   const added = withGeneratedBlock(text, ["/a.md"]);
   expect(added).toMatch(/^\/a\.md linguist-generated\r?$/m);
   expect(withGeneratedBlock(withGeneratedBlock(added, ["/b.md"]), [])).toBe(text);
+
+  const both = withGeneratedBlock(withBlock(text, LAST, ["own 1"]), ["/a.md"]);
+  expect(both).toMatch(/\nown 1\r?\n# palm:end.*\r?\n$/);
+  expect(withGeneratedBlock(withBlock(withBlock(both, LAST, ["own 2"]), LAST, []), [])).toBe(text);
 });
 
 test("a checkout with CRLF needs no change", () => {

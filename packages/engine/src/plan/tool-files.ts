@@ -1,0 +1,139 @@
+import { join } from "node:path";
+import { groupBy, isAsset, quietly, unique } from "@palm/core/internal";
+import { type Change, namesIn } from "@palm/disk/internal";
+import type { Lock, LockEntry, LockedOutput } from "@palm/lock";
+import { isConfig } from "@palm/targets";
+import { scriptsOf } from "../scope/assets";
+import { textAt } from "../scope/disk-view";
+import { folderOf } from "../scope/outputs";
+import { ancestry, pathInside, repositoryOf } from "../scope/paths";
+import type { Scope } from "../scope/scope";
+import type { Workspace } from "../workspace/workspace";
+import { textChange } from "./changes";
+import { hasBlock, type LineBlock, withBlock } from "./line-blocks";
+
+// What palm tells git and Prettier about its files.
+
+export const GENERATED: LineBlock = {
+  title: "Generated files, which a pull request folds. Lines below this block override it.",
+  place: "first",
+  ownLine: /^\/\.(gitattributes|prettierignore) merge=union$|^\/\S+ linguist-generated$/,
+};
+
+const SCRIPTS: LineBlock = {
+  title: "Scripts run only with their own line ends, so git must not convert them.",
+  place: "last",
+  ownLine: /^\/\S+ -text$/,
+};
+
+const UNFORMATTED: LineBlock = {
+  title: "Generated files, which palm checks by their hashes.",
+  place: "first",
+  ownLine: /^\//,
+};
+
+const [ATTRIBUTES, PRETTIER_IGNORE] = [".gitattributes", ".prettierignore"];
+
+/** Brings palm's blocks in a project's `.gitattributes` and `.prettierignore` into line with the lock. */
+export function toolFileChanges(
+  workspace: Workspace,
+  { entries }: Lock,
+  { isIdle }: { isIdle: boolean },
+): Change[] {
+  const { scope, disk } = workspace;
+  if (scope.name !== "project") return [];
+  const patterns = (paths: readonly string[], escaped: (path: string) => string): string[] =>
+    unique(
+      paths.map((path) => {
+        const real = disk.real(path.replace(/\/$/, ""));
+        return `/${escaped(pathInside(scope.root, real) ?? path)}${path.endsWith("/") ? "/**" : ""}`;
+      }),
+    ).sort();
+  const edit = (name: string, write: (text: string | undefined) => string | undefined): Change[] => {
+    const path = join(scope.root, name);
+    // Git reads no attributes through a link, and the marks are not worth failing a run for.
+    const { old, isReadable } = quietly(() => ({ old: disk.text(path), isReadable: true })) ?? {};
+    return isReadable && disk.realAnywhere(path) === path ? textChange(disk, path, write(old?.text)) : [];
+  };
+
+  const hasPrettier = entries.length > 0 && usesPrettier(scope);
+  const unformatted = hasPrettier
+    ? patterns([scope.lockPath, ...entries.flatMap(unformattedPaths)], forIgnore)
+    : [];
+  const generated = patterns(entries.flatMap(foldedPaths), forAttributes).map(
+    (one) => `${one} linguist-generated`,
+  );
+  const scripts = patterns(entries.flatMap(scriptPaths), forAttributes).map((one) => `${one} -text`);
+  // With these, git keeps both sides' lines where two branches add some at one place.
+  const unions = [
+    ...(hasPrettier || generated.length + scripts.length > 0 ? [ATTRIBUTES] : []),
+    ...(hasPrettier ? [PRETTIER_IGNORE] : []),
+  ].map((name) => `/${name} merge=union`);
+  const ignoring = edit(PRETTIER_IGNORE, (text) => withBlock(text, UNFORMATTED, unformatted));
+  const attributes = edit(ATTRIBUTES, (text) =>
+    // A run that writes nothing else starts no block.
+    isIdle && ignoring.length === 0 && !hasBlock(text)
+      ? text
+      : withBlock(withBlock(text, SCRIPTS, scripts), GENERATED, [...unions, ...generated]),
+  );
+  return [...ignoring, ...attributes];
+}
+
+/** A reviewer must see all that runs, all that a person wrote, and each file that others write to as well. */
+function foldedPaths(entry: LockEntry): string[] {
+  return entry.exec || isConfig(entry)
+    ? []
+    : writtenPaths(entry.outputs.filter(({ type }) => type === "file"));
+}
+
+/** An entry in a config is compared by its value, so only Markdown among the shared files must keep its form. */
+function unformattedPaths({ outputs }: LockEntry): string[] {
+  const own = outputs.filter(({ type, path }) => type === "file" || path.endsWith(".md"));
+  const isInPalm = ({ path }: LockedOutput): boolean => path.startsWith(".palm/");
+  return [...(own.some(isInPalm) ? [".palm/"] : []), ...writtenPaths(own.filter((one) => !isInPalm(one)))];
+}
+
+/** The scripts outside `.palm/assets`, which has attributes of its own. */
+function scriptPaths(entry: LockEntry): string[] {
+  const copies = entry.outputs.filter((one) => one.type === "file" && one.executable).map(({ path }) => path);
+  return [...scriptsOf(entry).map(({ inScope }) => inScope), ...copies].filter((path) => !isAsset(path));
+}
+
+/** What palm wrote of these outputs, outside its assets. A folder that is all palm's stands for its files, and ends in a slash. */
+function writtenPaths(outputs: readonly LockedOutput[]): string[] {
+  return [
+    ...groupBy(
+      outputs.filter(({ path }) => !isAsset(path)),
+      folderOf,
+    ),
+  ].flatMap(([folder, own]) => {
+    const written = own.filter(({ adopted }) => !adopted);
+    return folder !== undefined && written.length === own.length
+      ? `${folder}/`
+      : written.map(({ path }) => path);
+  });
+}
+
+function forIgnore(path: string): string {
+  return path.replace(/[\\*?[]/g, "\\$&").replace(/[\r\n]| $/g, "?");
+}
+
+/** A space would end the pattern. */
+function forAttributes(path: string): string {
+  return path.replace(/[\\*?[]/g, "\\$&").replace(/[ \t\r\n]/g, "[[:space:]]");
+}
+
+const PRETTIER_FILE = /^(\.prettier(rc|ignore)|prettier\.config\.)/;
+const MAY_NAME_PRETTIER = ["package.json", ".pre-commit-config.yaml", ".vscode/settings.json", "Makefile"];
+
+/** Whether the project, or the repository around it, shows that Prettier runs over it. */
+function usesPrettier({ root }: Scope): boolean {
+  const top = repositoryOf(root) ?? root;
+  return ancestry(root)
+    .filter((folder) => pathInside(top, folder) !== undefined)
+    .some(
+      (folder) =>
+        namesIn(folder).some((name) => PRETTIER_FILE.test(name)) ||
+        MAY_NAME_PRETTIER.some((name) => quietly(() => textAt(join(folder, name)))?.includes("prettier")),
+    );
+}
