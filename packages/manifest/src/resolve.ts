@@ -80,7 +80,7 @@ function mergeSources([base, ours, theirs]: Three<Source>, { laterRef }: Resolve
   const byLabel = (source: Source | undefined): Record<string, Entry> =>
     Object.fromEntries(source?.entries.map((entry) => [label(entry), entry]) ?? []);
   const entries = Object.values(mergeValue("", [base, ours, theirs].map(byLabel)) as Record<string, Entry>);
-  if (entries.length === 0 && !(ours && theirs) && base) return [];
+  if (entries.length === 0 && base?.entries.length) return [];
   // A side that took out a source's last entry has no opinion on its ref.
   const sides = [base, ours ?? theirs, theirs ?? ours];
   const refs = sides.map((one) => one?.ref);

@@ -28,11 +28,11 @@ export function resolveShared(
     memory,
   }: { format: Format; file: string; own: readonly OwnEntry[]; memory?: EditMemory },
 ): Resolution {
-  const resolution = attempt((): Resolution => {
+  const resolveWithout = (isLeftOut: (hashes: (string | undefined)[]) => boolean): Resolution => {
     const open = (text: string): SharedFile => openShared(text, format, file);
     const [left, right] = [open(ours), open(theirs)];
     const old = open(toLf(base ?? "").replaceAll("\n", lineEndOf(ours)));
-    const differing = own.filter((entry) => left.find(entry)?.hash !== right.find(entry)?.hash);
+    const differing = own.filter((entry) => isLeftOut([left, right].map((side) => side.find(entry)?.hash)));
     const without = (version: SharedFile): { text: string; isHollow: boolean } => {
       // An entry that someone edited on one side is theirs, and stays.
       const isAsWritten = (entry: OwnEntry): boolean =>
@@ -48,6 +48,11 @@ export function resolveShared(
     if (merged === undefined) return { disputed: unsharedLines(mine.text, other.text) };
     open(merged);
     return { text: merged };
+  };
+  const resolution = attempt(() => {
+    const first = resolveWithout(([left, right]) => left !== right);
+    // The sides can also differ in where they have an entry.
+    return "text" in first ? first : resolveWithout(() => true);
   });
   return resolution instanceof PalmError ? { disputed: [] } : resolution;
 }

@@ -11,7 +11,7 @@ export {
 } from "./address";
 export { clearCache } from "./cache";
 export { folderTree } from "./folder";
-export { type Unmerged, unmergedIn } from "./git/unmerged";
+export { type StoppedMerge, stoppedMerge } from "./git/unmerged";
 export { committedVersions, ignoredByGit, remotesOf } from "./git/work-tree";
 export { defaultRef, isNewer, latestRelease, type Refs, resolveRef, splitRefAndRoot } from "./refs";
 export { openRepository, type Repository } from "./repository";

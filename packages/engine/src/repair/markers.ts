@@ -1,82 +1,89 @@
-import { basename, dirname } from "node:path";
-import { groupBy, type Hunk, hunksIn, lineEndOf, quietly, sideOf, toLf } from "@palm/core/internal";
+import { relative, sep } from "node:path";
+import { groupBy, type Hunk, hunksIn, lineEndOf, quietly, toLf } from "@palm/core/internal";
 import type { Lock } from "@palm/lock";
 import type { Versions } from "@palm/merge";
-import { unmergedIn } from "@palm/sources/internal";
+import { type StoppedMerge, stoppedMerge } from "@palm/sources/internal";
 import { BLOCKS, splitAtFences } from "@palm/targets";
 import { type Claim, claimsOf, hasCondition, type ScopeOnDisk, textOnDisk } from "../workspace/claims";
 
-/** A file in which git left conflicts. */
-export interface MarkedFile {
+/** A file as a merge has left it. */
+export interface MergedFile {
   real: string;
-  hunks: [Hunk, ...Hunk[]];
-  /** The ways to read what the sides had, the most reliable first. There is none where a marker is damaged. */
-  readings: Versions[];
+  text: string;
+  /** Its conflicts. Markers that it only quotes are none. */
+  hunks: Hunk[];
   /** The locks' claims on entries in it. */
   claims: readonly Claim[];
+  /** As git has them while the merge is stopped, with this file's line ends. */
+  versions: Versions | undefined;
+  /** Whether it is still what git made of those. */
+  isUnedited: boolean;
 }
 
-/** The files with conflicts among those that these locks share with the user. */
-export async function markedSharedFiles(
-  workspace: ScopeOnDisk,
-  locks: readonly Lock[],
-): Promise<MarkedFile[]> {
+/** By real path, the claims of these locks on the files that they share with the user. */
+export function sharedClaims(workspace: ScopeOnDisk, locks: readonly Lock[]): Map<string, Claim[]> {
   const claims = locks
     .flatMap(({ entries }) => entries)
     .filter(({ outputs }) => outputs.some(({ type }) => type === "fragment"))
     .flatMap((entry) => claimsOf(workspace, entry))
     .filter(({ container }) => container);
-  const files = [...groupBy(claims, ({ real }) => real)].map(([real, own]) =>
-    markedFile(workspace, real, own),
-  );
-  return (await Promise.all(files)).filter((file) => file !== undefined);
+  return groupBy(claims, ({ real }) => real);
 }
 
-export async function markedFile(
-  { scope, disk }: ScopeOnDisk,
+/** The conflicts in the shared files of a lock. Git is asked only where there are markers. */
+export async function sharedConflicts(
+  workspace: ScopeOnDisk,
+  lock: Lock,
+): Promise<{ path: string; hunk: Hunk }[]> {
+  const { scope, disk } = workspace;
+  const marked = [...sharedClaims(workspace, [lock])].filter(
+    ([real]) => hunksIn(textOf(workspace, real)).length > 0,
+  );
+  if (marked.length === 0) return [];
+  const merge = await stoppedMerge(scope.root, scope.context);
+  const files = await Promise.all(marked.map(([real, claims]) => mergedFile(workspace, merge, real, claims)));
+  return files.flatMap(({ real, hunks }) => hunks.map((hunk) => ({ path: disk.show(real), hunk })));
+}
+
+function textOf({ disk }: ScopeOnDisk, real: string): string {
+  return quietly(() => disk.text(real)?.text) ?? "";
+}
+
+export async function mergedFile(
+  workspace: ScopeOnDisk,
+  merge: StoppedMerge,
   real: string,
   claims: readonly Claim[] = [],
-): Promise<MarkedFile | undefined> {
-  const text = quietly(() => disk.text(real)?.text) ?? "";
-  const all = hunksIn(text);
-  if (all.length === 0) return undefined;
-  const unmerged = await unmergedIn(dirname(real), scope.context);
-  const inGit = await unmerged.find(({ path }) => path === basename(real))?.versions();
+): Promise<MergedFile> {
+  const { scope, disk } = workspace;
+  const [text, path] = [textOf(workspace, real), relative(scope.root, real).replaceAll(sep, "/")];
   const asHere = (version: string): string => toLf(version).replaceAll("\n", lineEndOf(text));
-  const staged = inGit && {
+  const inGit = await merge.versions(path);
+  const versions = inGit && {
     base: asHere(inGit.base),
     ours: asHere(inGit.ours),
     theirs: asHere(inGit.theirs),
   };
-  const base = staged?.base;
+  const result = versions && (await merge.result(path));
+
   // A text about git may show markers. It does so in a code block, or in a block that is just as palm wrote it.
   const blocks = claims.filter(
     (claim) => claim.container?.holds === BLOCKS.holds && hasCondition("intact", disk)(claim),
   );
-  const quoted = [...Object.values(staged ?? {}), ...blocks.map((claim) => textOnDisk(claim, disk))].map(
+  const quoted = [...Object.values(versions ?? {}), ...blocks.map((claim) => textOnDisk(claim, disk))].map(
     toLf,
   );
   const isFenced = ({ start }: Hunk): boolean =>
     splitAtFences(text.slice(0, start)).at(-1)?.open !== undefined;
   const isExample = (hunk: Hunk): boolean =>
-    quoted.some((known) => known.includes(toLf(hunk.text).trim())) || (base === undefined && isFenced(hunk));
-  const [first, ...rest] = all.filter((hunk) => !isExample(hunk));
-  if (!first) return undefined;
-  const hunks: MarkedFile["hunks"] = [first, ...rest];
-  const marked = { base, ours: sideOf(text, "ours", hunks), theirs: sideOf(text, "theirs", hunks) };
-  // Git pairs up alike lines of different entries, so the sides between its markers can be mixtures.
-  const readings = [...(staged && isUnedited(marked, staged) ? [staged] : []), marked];
-  return { real, hunks, readings: hunks.every(({ sides }) => sides) ? readings : [], claims };
-}
-
-/** Whether no one has added a line to a file, or taken one out, since git failed to merge it. */
-function isUnedited(marked: Versions, staged: Required<Versions>): boolean {
-  const linesOf = (...texts: string[]): Set<string> => new Set(texts.flatMap((text) => text.split(/\r?\n/)));
-  const [present, known] = [linesOf(marked.ours, marked.theirs), linesOf(staged.ours, staged.theirs)];
-  const [base, ours, theirs] = [linesOf(staged.base), linesOf(staged.ours), linesOf(staged.theirs)];
-  const isKept = (line: string): boolean => !base.has(line) || (ours.has(line) && theirs.has(line));
-  return (
-    [...present].every((line) => known.has(line)) &&
-    [...known].filter(isKept).every((line) => present.has(line))
-  );
+    quoted.some((known) => known.includes(toLf(hunk.text).trim())) || (!versions && isFenced(hunk));
+  const hunks = hunksIn(text).filter((hunk) => !isExample(hunk));
+  return {
+    real,
+    text,
+    hunks,
+    claims,
+    versions,
+    isUnedited: result !== undefined && asHere(result) === asHere(text),
+  };
 }

@@ -8,51 +8,60 @@ import {
   plural,
   quietly,
   Stopped,
+  sideOf,
+  unique,
 } from "@palm/core/internal";
-import { type Change, isFolder } from "@palm/disk/internal";
+import type { Change } from "@palm/disk/internal";
 import type { Lock } from "@palm/lock";
 import { resolveManifest } from "@palm/manifest";
 import { type OwnEntry, type Resolution, resolveShared, type Versions } from "@palm/merge";
-import { isNewer, unmergedIn } from "@palm/sources/internal";
+import { isNewer, type StoppedMerge, stoppedMerge } from "@palm/sources/internal";
 import { localSources } from "../resolve/origin";
 import { textAt, viewDisk } from "../scope/disk-view";
 import { isInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
 import { keyOf, type ScopeOnDisk, slotOf } from "../workspace/claims";
 import { lockSides, openWorkspace, readOptions, type Workspace } from "../workspace/workspace";
-import { type MarkedFile, markedFile, markedSharedFiles } from "./markers";
+import { type MergedFile, mergedFile, sharedClaims } from "./markers";
 
 /**
  * Opens a workspace in which git left conflicts, with those resolved that lie between palm's own entries. The entries
  * in question are then missing from the shared files, so the run writes them again. Throws for any other conflict.
+ *
+ * Git pairs up alike lines of different entries. So the sides between its markers can be mixtures, and a file that it
+ * merged without a conflict can hold an entry twice. Where git still has the whole versions, those are merged anew.
  */
 export async function openMerged(scope: Scope): Promise<{ workspace: Workspace; changes: Change[] }> {
   const disk = viewDisk(scope);
-  const sides = await locksInGit({ scope, disk });
+  const merge = await stoppedMerge(scope.root, scope.context);
+  const open = (real: string, claims?: MergedFile["claims"]): Promise<MergedFile> =>
+    mergedFile({ scope, disk }, merge, real, claims);
+  const [manifest, lock] = [await open(disk.real(scope.manifestPath)), await open(disk.real(scope.lockPath))];
+  const sides = locksInGit(scope, lock);
   // Opening the workspace says what is wrong with a lock.
-  const locks = sides ?? quietly(() => lockSides(scope, disk.text(disk.real(scope.lockPath))?.text)) ?? [];
-  const manifest = await markedFile({ scope, disk }, disk.real(scope.manifestPath));
-  const files = [...(manifest ? [manifest] : []), ...(await markedSharedFiles({ scope, disk }, locks))];
-  const results = files.map((file) => ({
-    file,
-    resolution: file === manifest ? ofManifest(scope, file, locks) : ofShared({ scope, disk }, file, locks),
-  }));
+  const locks = sides ?? quietly(() => lockSides(scope, lock.text)) ?? [];
+  const results = [{ file: manifest, resolution: ofManifest(scope, manifest, locks) }];
+  for (const [real, claims] of sharedClaims({ scope, disk }, locks)) {
+    const file = await open(real, claims);
+    results.push({ file, resolution: ofShared({ scope, disk }, file, locks) });
+  }
   assertNone(
     results.flatMap(({ file: { real, hunks }, resolution }) => {
       if (!("disputed" in resolution)) return [];
-      const isDisputed = ({ text, sides }: Hunk): boolean =>
-        !sides || resolution.disputed.some((piece) => text.includes(piece));
-      return `${disk.show(real)}:${(hunks.find(isDisputed) ?? hunks[0]).line}`;
+      const isDisputed = ({ text, sides: both }: Hunk): boolean =>
+        !both || resolution.disputed.some((piece) => text.includes(piece));
+      const hunk = hunks.find(isDisputed) ?? hunks[0];
+      return hunk ? `${disk.show(real)}:${hunk.line}` : [];
     }),
   );
-  const changes = results.flatMap(({ file: { real }, resolution }): Change | [] => {
-    if (!("text" in resolution)) return [];
+  const changes = results.flatMap(({ file: { real, text }, resolution }): Change | [] => {
+    if (!("text" in resolution) || resolution.text === text) return [];
     const content = resolution.isHollow ? undefined : { bytes: encode(resolution.text) };
     return { path: real, expect: disk.text(real)?.hash, content };
   });
   for (const change of changes) disk.stage(change);
   const workspace = openWorkspace(scope, { mendLock: true, merged: { disk, sides } });
-  assertNone(await conflictsInSources(workspace, files));
+  assertNone(conflictsInSources(workspace, merge));
   return { workspace, changes };
 }
 
@@ -67,18 +76,28 @@ function assertNone(places: readonly string[]): void {
   throw new Stopped("E_CONFLICT", say, { next: { run: "install" } });
 }
 
-function resolving({ readings }: MarkedFile, resolve: (versions: Versions) => Resolution): Resolution {
-  const results = readings.map(resolve);
-  return results.find((result) => "text" in result) ?? results.at(-1) ?? { disputed: [] };
+/** Whether both sides changed a file, each in its own way. */
+function isContested({ versions }: MergedFile): boolean {
+  return unique(Object.values(versions ?? {})).length === 3;
 }
 
-/** The two locks as git has them. A pin that only one side has moved is the pin of both. */
-async function locksInGit(workspace: ScopeOnDisk): Promise<Lock[] | undefined> {
-  const { scope, disk } = workspace;
-  const [{ base = "", ours, theirs } = { ours: "", theirs: "" }] =
-    (await markedFile(workspace, disk.real(scope.lockPath)))?.readings ?? [];
+function resolving(file: MergedFile, resolve: (versions: Versions) => Resolution): Resolution {
+  const { text, hunks, versions, isUnedited } = file;
+  const anew = versions && isUnedited && isContested(file) ? resolve(versions) : { disputed: [] };
+  if ("text" in anew || hunks.length === 0 || hunks.some(({ sides }) => !sides)) return anew;
+  return resolve({
+    base: versions?.base,
+    ours: sideOf(text, "ours", hunks),
+    theirs: sideOf(text, "theirs", hunks),
+  });
+}
+
+/** The two locks as git has them, unless someone has settled the lock by hand. A pin that only one side has moved is the pin of both. */
+function locksInGit(scope: Scope, file: MergedFile): Lock[] | undefined {
+  const { versions, hunks, isUnedited } = file;
+  if (!versions || !isContested(file) || (hunks.length === 0 && !isUnedited)) return undefined;
   const read = (text: string): Lock | undefined => quietly(() => lockSides(scope, text)[0]);
-  const [old, left, right] = [base, ours, theirs].map(read);
+  const [old, left, right] = [versions.base ?? "", versions.ours, versions.theirs].map(read);
   if (!left || !right) return undefined;
   const withMoves = (lock: Lock, other: Lock): Lock => {
     const moves = [...other.sources].filter(
@@ -89,7 +108,7 @@ async function locksInGit(workspace: ScopeOnDisk): Promise<Lock[] | undefined> {
   return [withMoves(left, right), withMoves(right, left)];
 }
 
-function ofManifest(scope: Scope, file: MarkedFile, locks: readonly Lock[]): Resolution {
+function ofManifest(scope: Scope, file: MergedFile, locks: readonly Lock[]): Resolution {
   const laterRef = (source: string, ...refs: [string, string]): string | undefined => {
     const pins = locks.flatMap(({ sources }) => sources.get(source) ?? []);
     const tagOf = (ref: string): string | undefined => pins.find((pin) => pin.ref === ref)?.tag;
@@ -98,7 +117,7 @@ function ofManifest(scope: Scope, file: MarkedFile, locks: readonly Lock[]): Res
   return resolving(file, (versions) => resolveManifest(versions, { ...readOptions(scope), laterRef }));
 }
 
-function ofShared({ disk }: ScopeOnDisk, file: MarkedFile, locks: readonly Lock[]): Resolution {
+function ofShared({ disk }: ScopeOnDisk, file: MergedFile, locks: readonly Lock[]): Resolution {
   const { real, claims } = file;
   const written = claims.filter(({ locked }) => !locked.adopted);
   const own = [...groupBy(written, keyOf).values()].flatMap((same): OwnEntry[] =>
@@ -116,22 +135,18 @@ function ofShared({ disk }: ScopeOnDisk, file: MarkedFile, locks: readonly Lock[
 }
 
 /** Rendering a folder source with a conflict in it would copy the markers to every target. */
-async function conflictsInSources(workspace: Workspace, resolved: readonly MarkedFile[]): Promise<string[]> {
+function conflictsInSources(workspace: Workspace, { unmerged }: StoppedMerge): string[] {
   const { scope, disk } = workspace;
-  const found = localSources(workspace)
-    .filter(({ folder }) => isFolder(folder))
-    .map(async ({ folder, entities }) => {
-      const reals = (await unmergedIn(folder, scope.context)).map(({ path }) => join(folder, path));
-      // A source that is the project itself holds palm's own files too.
-      const isInSource = (real: string): boolean =>
-        folder !== scope.root || entities.some((entity) => entity !== folder && isInside(entity, real));
-      return reals
-        .filter((real) => isInSource(real) && !resolved.some((file) => file.real === real))
-        .flatMap((real) =>
-          hunksIn(textAt(real))
-            .slice(0, 1)
-            .map(({ line }) => `${disk.show(real)}:${line}`),
-        );
-    });
-  return (await Promise.all(found)).flat();
+  // A source that is the project itself holds palm's own files too.
+  const folders = localSources(workspace)
+    .flatMap(({ folder, entities }) => (folder === scope.root ? entities : folder))
+    .filter((folder) => folder !== scope.root);
+  return unmerged
+    .map((path) => join(scope.root, path))
+    .filter((real) => folders.some((folder) => isInside(folder, real)) && !disk.isStaged(real))
+    .flatMap((real) =>
+      hunksIn(textAt(real))
+        .slice(0, 1)
+        .map(({ line }) => `${disk.show(real)}:${line}`),
+    );
 }

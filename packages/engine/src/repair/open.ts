@@ -2,7 +2,7 @@ import { info, type Note, plural, settled, someOf } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
 import type { Scope } from "../scope/scope";
 import { openWorkspace, UnresolvedMerge, type Workspace } from "../workspace/workspace";
-import { markedSharedFiles } from "./markers";
+import { sharedConflicts } from "./markers";
 import { openMerged } from "./merge";
 import { restoredModes } from "./modes";
 
@@ -37,7 +37,7 @@ export async function openRepaired(
         ]
       : [];
   const notes = [
-    ...told(merged, "Resolved the merge conflicts in"),
+    ...told(merged, "Merged both sides of"),
     ...told(modes, `Gave back the executable bit of ${plural(modes.length, "file")}:`),
   ];
   return { workspace, repairs: { changes: [...merged, ...modes], notes } };
@@ -45,7 +45,7 @@ export async function openRepaired(
 
 async function openUnmarked(scope: Scope, mendLock: boolean | undefined): Promise<Workspace> {
   const workspace = openWorkspace(scope, { mendLock });
-  const [marked] = await markedSharedFiles(workspace, [workspace.lock]);
-  if (marked) throw new UnresolvedMerge(workspace.disk.show(marked.real), marked.hunks[0]);
+  const [conflict] = await sharedConflicts(workspace, workspace.lock);
+  if (conflict) throw new UnresolvedMerge(conflict.path, conflict.hunk);
   return workspace;
 }

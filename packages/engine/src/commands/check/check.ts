@@ -17,7 +17,7 @@ import { takeInventory } from "../../inventory/inventory";
 import { SHOW_EDITS } from "../../plan/remedies";
 import { weighBlocks } from "../../render/block-sizes";
 import { doubleLoads } from "../../render/double-loads";
-import { markedSharedFiles } from "../../repair/markers";
+import { sharedConflicts } from "../../repair/markers";
 import { restoredModes } from "../../repair/modes";
 import { checkRequest } from "../../scope/request";
 import { inScope, type Scope } from "../../scope/scope";
@@ -116,15 +116,8 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
   // Beside each of these three, other findings would blame the user for what a crash, git or a zip file did.
   if (needsRecovery(scope.state))
     return [finding("out-of-sync", "A run was cut short, and is not recovered yet.", { fix: INSTALL })];
-  const marked = (await markedSharedFiles(workspace, [lock])).flatMap(({ real, hunks }) =>
-    hunks.map(({ line }) => {
-      const path = disk.show(real);
-      return finding("merge-conflict", `${path}:${line} holds a merge conflict.`, {
-        path,
-        line,
-        fix: INSTALL,
-      });
-    }),
+  const marked = (await sharedConflicts(workspace, lock)).map(({ path, hunk: { line } }) =>
+    finding("merge-conflict", `${path}:${line} holds a merge conflict.`, { path, line, fix: INSTALL }),
   );
   if (marked.length > 0) return marked;
   const modes = restoredModes(workspace).map(({ path: real }) => {
