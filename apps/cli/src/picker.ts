@@ -1,5 +1,5 @@
 import { autocompleteMultiselect, isCancel, select, text } from "@clack/prompts";
-import { interrupted, oneLine, PalmError, printable, truncate } from "@palm/core/internal";
+import { interrupted, oneLine, PalmError, printable, spaced, truncate } from "@palm/core/internal";
 import type { KnownTarget, Listing } from "@palm/engine";
 
 export function pickTargets(targets: readonly KnownTarget[]): Promise<string[]> {
@@ -17,10 +17,7 @@ export function pick({ source, version, items }: Listing): Promise<string[]> {
     const hint = truncate(printable(oneLine(description)), Math.max(10, width - label.length - 14));
     return { value: selector, label, hint, text: `${selector} ${description}` };
   });
-  return pickMany(
-    printable(`${items.length} offered by ${[source, version].filter(Boolean).join(" ")}`),
-    options,
-  );
+  return pickMany(printable(`${items.length} offered by ${spaced(source, version)}`), options);
 }
 
 /** `text` is what a search looks in. */

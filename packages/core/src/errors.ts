@@ -2,27 +2,24 @@ import { hunksIn } from "./merge-markers";
 import type { NextCommand } from "./next-command";
 import { lineAt } from "./text";
 
-const ERROR_CODES = [
-  "E_NOT_FOUND",
-  "E_AMBIGUOUS",
-  "E_CONFLICT",
-  "E_SOURCE",
-  "E_NETWORK",
-  "E_PARSE",
-  "E_IO",
-  "E_LIMIT",
-  "E_UNSAFE",
-  "E_SECRET",
-  "E_UNTRUSTED_EXEC",
-  "E_NON_INTERACTIVE",
-  "E_CHECK",
-  "E_INTERNAL",
-  "E_USAGE",
-  "E_CANCELLED",
-] as const;
-
 /** What went wrong. The command line's manual lists the causes of each. */
-export type ErrorCode = (typeof ERROR_CODES)[number];
+export type ErrorCode =
+  | "E_NOT_FOUND"
+  | "E_AMBIGUOUS"
+  | "E_CONFLICT"
+  | "E_SOURCE"
+  | "E_NETWORK"
+  | "E_PARSE"
+  | "E_IO"
+  | "E_LIMIT"
+  | "E_UNSAFE"
+  | "E_SECRET"
+  | "E_UNTRUSTED_EXEC"
+  | "E_NON_INTERACTIVE"
+  | "E_CHECK"
+  | "E_INTERNAL"
+  | "E_USAGE"
+  | "E_CANCELLED";
 
 /** Another way on than the `hint`. */
 export interface Alternative {

@@ -69,3 +69,34 @@ export function fromPointer(pointer: string): string[] {
 export function filled<T extends object>(collection: T): T | undefined {
   return Object.keys(collection).length > 0 ? collection : undefined;
 }
+
+/** A value as the whole of a JSON file that palm writes. */
+export function jsonText(value: unknown): string {
+  return `${JSON.stringify(value, undefined, 2)}\n`;
+}
+
+export interface FilteredMap {
+  kept: JsonObject;
+  /** The keys that went or changed, as dotted paths. */
+  unwanted: string[];
+}
+
+/** Takes keys out at any depth. `isUnwanted` gets each with the keys that lead to it. */
+export function withoutKeys(
+  data: JsonObject,
+  isUnwanted: (path: readonly string[], value: Json) => boolean,
+  above: readonly string[] = [],
+): FilteredMap {
+  const unwanted: string[] = [];
+  const entries = Object.entries(data).flatMap(([key, value]): [string, Json][] => {
+    const path = [...above, key];
+    if (isUnwanted(path, value)) {
+      unwanted.push(path.join("."));
+      return [];
+    }
+    const inner = isObject(value) ? withoutKeys(value, isUnwanted, path) : undefined;
+    unwanted.push(...(inner?.unwanted ?? []));
+    return [[key, inner?.kept ?? value]];
+  });
+  return { kept: Object.fromEntries(entries), unwanted };
+}

@@ -86,3 +86,6 @@ export function nearest(word: string, candidates: Iterable<string>, most = 3): s
 export function foldName(name: string): string {
   return name.normalize("NFC").toLowerCase();
 }
+
+/** A server's or a tool's name as Claude Code and OpenCode put it in the name that the model calls. */
+export const inToolName = (name: string): string => name.replace(/[^\w-]/g, "_");

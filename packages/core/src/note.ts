@@ -1,5 +1,5 @@
 import { groupBy } from "./collections";
-import type { EntityKind } from "./entity";
+import { type EntityKind, label } from "./entity";
 import { type ErrorCode, FileError, type FilePosition, type PalmError } from "./errors";
 
 /** What a note is about. Later versions may add codes. */
@@ -137,4 +137,8 @@ export function noteOf(error: PalmError): Note<ErrorCode, "error"> & Pick<PalmEr
   const { path, line, word } = error instanceof FileError ? error.position : ({} as Partial<FilePosition>);
   const fields = word === undefined ? undefined : [word];
   return { code, level: "error", message, hint, next, path, line, fields };
+}
+
+export function notesAbout(entity: { kind: string; name: string }, notes: readonly Note[]): Note[] {
+  return notes.map((note) => ({ ...note, entity: label(entity) }));
 }

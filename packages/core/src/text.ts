@@ -86,3 +86,16 @@ export function unicodeEscape(character: string): string {
 
 /** Stands in for a value that must not be shown. */
 export const REDACTED = "<redacted>";
+
+/** The words that are there, with a space between them. A list of them stands in brackets, unless it is empty. */
+export function spaced(...words: (string | false | undefined | readonly string[])[]): string {
+  const spelt = words.map((word) => (Array.isArray(word) ? word.length > 0 && `(${word.join(", ")})` : word));
+  return spelt.filter(Boolean).join(" ");
+}
+
+/** Every offset at which a word starts in a text. With a `step` of its length, no two overlap. */
+export function offsetsOf(text: string, word: string, step = 1): number[] {
+  const offsets: number[] = [];
+  for (let at = text.indexOf(word); at !== -1; at = text.indexOf(word, at + step)) offsets.push(at);
+  return offsets;
+}

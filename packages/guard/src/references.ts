@@ -1,13 +1,4 @@
-import {
-  cached,
-  isObject,
-  type Json,
-  type JsonObject,
-  mapValues,
-  pickBy,
-  type Server,
-  variableName,
-} from "@palm/core/internal";
+import { cached, mapValues, pickBy, type Server, variableName, withoutKeys } from "@palm/core/internal";
 import { cleanText, holdsSecret, isPlaceholder, isSecret, type Refer } from "./values";
 
 export interface Referenced {
@@ -94,7 +85,14 @@ export function referenceSecrets(server: Server): Referenced {
   // A variable of the server's own keeps its name, and is replaced whole if any part of it is secret.
   const cleanVariable = (value: string, key: string): string =>
     !isMarked(literal, key) && holdsSecret(key, value) ? refer([key], value) : value;
+  // Settings with no neutral form take no reference, so a secret among them is left out.
   const dropped: string[] = [];
+  const { kept: extra } = withoutKeys(server.extra, (path, value) => {
+    const key = path.at(-1) ?? "";
+    if (typeof value !== "string" || !holdsSecret(key, value)) return false;
+    if (!isPlaceholder(value)) dropped.push(variableName(server.name, key));
+    return true;
+  });
   const cleaned: Server = {
     ...server,
     env: mapValues(server.env, cleanVariable),
@@ -104,7 +102,7 @@ export function referenceSecrets(server: Server): Referenced {
     command: server.command && cleanText(server.command, own),
     args: server.args.map((arg, index) => cleanArgument(arg, server.args[index - 1] ?? "", own)),
     url: server.url && (isPlaceholder(server.url) ? own(["url"], server.url) : cleanText(server.url, own)),
-    extra: withoutSecrets(server.extra, (key) => dropped.push(variableName(server.name, key))),
+    extra,
   };
   return result(cleaned, dropped);
 }
@@ -140,15 +138,4 @@ function cleanArgument(arg: string, previous: string, refer: Refer): string {
   if (!isSecret(name, value)) return cleanText(arg, refer);
   const reference = refer([name.length > 2 ? name : "key"], value);
   return key === undefined ? reference : `${key}=${reference}`;
-}
-
-/** Settings with no neutral form take no reference, so a secret among them is left out. */
-function withoutSecrets(settings: JsonObject, onSecret: (key: string) => void): JsonObject {
-  const entries = Object.entries(settings).flatMap(([key, value]): [string, Json][] => {
-    if (isObject(value)) return [[key, withoutSecrets(value, onSecret)]];
-    if (typeof value !== "string" || !holdsSecret(key, value)) return [[key, value]];
-    if (!isPlaceholder(value)) onSecret(key);
-    return [];
-  });
-  return Object.fromEntries(entries);
 }

@@ -22,4 +22,4 @@ export {
   type SharedFile,
 } from "./shared-file";
 export type { Splice } from "./splice";
-export { type AppliedToggle, applyPermanently, applyToggle, type Toggle, undoToggles } from "./toggles";
+export { type AppliedToggle, applyToggle, type Toggle, undoToggles } from "./toggles";

@@ -62,11 +62,6 @@ export function undoToggles<T extends AppliedToggle>(
   return { text: again.text, left: [...rest.left, { ...last, ...again.toggled }] };
 }
 
-/** Sets an entry's key, or takes the entry out, with no record to undo it by. @beta */
-export function applyPermanently(text: string, toggle: Toggle, file: string): string {
-  return editForToggle(text, toggle, file).text;
-}
-
 function optionsOf({ container: { format } }: Toggle, file: string): DocumentOptions {
   return { format: format === "markdown" ? "lines" : format, file };
 }

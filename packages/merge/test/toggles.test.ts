@@ -1,4 +1,4 @@
-import { applyPermanently, applyToggle, openShared, parseDocument, undoToggles } from "@palm/merge";
+import { applyToggle, openShared, parseDocument, undoToggles } from "@palm/merge";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { failure } from "./documents/helpers";
@@ -191,9 +191,9 @@ test("an item comes back as it was spelt, though a neighbour that began alike ha
   expect(toggled(original, [{ op: "take", container: off, id }]).undo([0], "{}\n")).toContain(item("a"));
 });
 
-test("a permanent toggle changes only its key", () => {
+test("setting a key changes only that key", () => {
   const toggle = { op: "set", container: containersOf("yaml").servers, id: "a", key: "enabled", value: true };
-  expect(applyPermanently("servers:\n  a: {enabled: false}  # mine\n", toggle, file)).toBe(
+  expect(applyToggle("servers:\n  a: {enabled: false}  # mine\n", toggle, file).text).toBe(
     "servers:\n  a: {enabled: true}  # mine\n",
   );
 });

@@ -63,16 +63,7 @@ export {
 } from "./instructions/text";
 export * from "./kinds";
 export { isSourceFormat, parseConfig, SOURCE_FORMATS, safeName, stemOf } from "./kinds/formats";
-export type {
-  Convention,
-  EntryKey,
-  KindFacts,
-  KindHandler,
-  ReadContext,
-  Reading,
-  Shape,
-  TemplateFile,
-} from "./kinds/handler";
+export type * from "./kinds/handler";
 export { DIALECT_KEY, hookName, setNameOf } from "./kinds/hook";
 export { definitionAt, readDefinition, readServer } from "./kinds/mcp";
 export {

@@ -3,8 +3,8 @@ import {
   type EntityKind,
   groupBy,
   joinPath,
-  label,
   type Note,
+  notesAbout,
   type Output,
   type ScopeName,
   uniqueBy,
@@ -87,6 +87,7 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
     .filter((target) => !placed.includes(target))
     .map((target) => skipped(target, noPlaceReason(target, entity.kind, scope)));
   const { outputs, notes, runs } = combine([...parts.flatMap(renderPart), beside, ...unplaced]);
+  const distinct = uniqueBy(notes, ({ target, message }) => `${target} ${message}`);
   return {
     // Two harnesses that read one file get one entry in it.
     outputs: uniqueBy(outputs, (output) =>
@@ -94,10 +95,7 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
         ? output.path
         : JSON.stringify([output.path, output.container.at, output.key ?? output.value]),
     ),
-    notes: uniqueBy(notes, ({ target, message }) => `${target} ${message}`).map((note) => ({
-      ...note,
-      entity: label({ kind: entity.kind, name }),
-    })),
+    notes: notesAbout({ kind: entity.kind, name }, distinct),
     runs,
   };
 }

@@ -1,7 +1,7 @@
 import { AssertionError } from "node:assert";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
-import { decode, type InlineFile, isBinary, label, memoryTree, PalmError } from "@palm/core/internal";
+import { decode, type InlineFile, isBinary, label, memoryTree, PalmError, spaced } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { type Previewed, type PreviewFinding, type PreviewTreeOptions, previewTree } from "@palm/engine";
 import { folderTree } from "@palm/sources";
@@ -74,8 +74,5 @@ export function assertNothingLost(
 }
 
 function describe({ path, line, entity, targets, message, fix }: PreviewFinding): string {
-  const subject = [`${path}:${line}`, entity, targets.length > 0 && `(${targets.join(", ")})`]
-    .filter(Boolean)
-    .join(" ");
-  return `${subject}\n  ${message}\n  fix: ${fix}`;
+  return `${spaced(`${path}:${line}`, entity, targets)}\n  ${message}\n  fix: ${fix}`;
 }

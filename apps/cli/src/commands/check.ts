@@ -1,4 +1,4 @@
-import { groupBy, joinPath, plural, someOf, unique } from "@palm/core/internal";
+import { groupBy, joinPath, plural, someOf, spaced, unique } from "@palm/core/internal";
 import { check, type Finding } from "@palm/engine";
 import { printAside, printLine, printMessage } from "../output/terminal";
 import type { CommandHandler } from "../session";
@@ -41,8 +41,7 @@ function printFindings(findings: readonly Finding[]): void {
   ).values()) {
     const [{ level, code, message, fix, hint, discard }] = same;
     const entities = someOf(unique(same.flatMap(({ entity }) => entity ?? [])), 4);
-    const targets = unique(same.flatMap(({ target }) => target ?? [])).join(", ");
-    const subject = [code, entities, targets && `(${targets})`].filter(Boolean).join(" ");
+    const subject = spaced(code, entities, unique(same.flatMap(({ target }) => target ?? [])));
     const isSentence = hint === undefined;
     const whole = [
       ...(isSentence ? [] : [`fix: ${fix}`]),

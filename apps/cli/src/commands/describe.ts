@@ -1,5 +1,13 @@
-import type { Invocation } from "@palm/core/internal";
-import { groupBy, label, oneLine, PalmError, someOf, unique } from "@palm/core/internal";
+import {
+  groupBy,
+  type Invocation,
+  label,
+  oneLine,
+  PalmError,
+  someOf,
+  spaced,
+  unique,
+} from "@palm/core/internal";
 import {
   browse,
   type Description,
@@ -48,7 +56,7 @@ function printEntity(entity: Description): void {
   printLine(label(entity));
   printFacts({
     description: description && oneLine(description),
-    source: [source, version].filter(Boolean).join(" "),
+    source: spaced(source, version),
     path,
     targets: targets.join(", "),
     activation: activation && [ACTIVATIONS[activation], globs.join(", ")].filter(Boolean).join(": "),
@@ -65,8 +73,7 @@ function printEntity(entity: Description): void {
 }
 
 function invocationLine({ type, event, matcher, call, command, args = [] }: Invocation): string {
-  const trigger = [event ?? type, matcher].filter(Boolean).join(" ");
-  return `${trigger}  ${[command ?? JSON.stringify(call ?? ""), ...args].join(" ")}`;
+  return `${spaced(event ?? type, matcher)}  ${[command ?? JSON.stringify(call ?? ""), ...args].join(" ")}`;
 }
 
 function printTarget({ name, title, checked, places }: TargetDescription): void {

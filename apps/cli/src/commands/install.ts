@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
-import { oneLine, PalmError, plural, systemCode } from "@palm/core/internal";
+import { oneLine, PalmError, plural, spaced, systemCode } from "@palm/core/internal";
 import { browse, declareServer, install, type Listing, listTargets, type Offered, sync } from "@palm/engine";
 import { ENTRY_FLAGS, SERVER_FLAGS } from "../command-table";
 import type { Flags } from "../flags";
@@ -84,7 +84,7 @@ function listingOutcome(
   { items, passedOver: _, ...source }: Listing,
   grep: string | undefined,
 ): CommandResult {
-  const from = [source.source, source.version].filter(Boolean).join(" ");
+  const from = spaced(source.source, source.version);
   return {
     items,
     fields: source,

@@ -1,4 +1,4 @@
-import { groupBy, label, plural } from "@palm/core/internal";
+import { groupBy, label, plural, spaced } from "@palm/core/internal";
 import { type Outcome, type Preview, type PreviewFinding, preview } from "@palm/engine";
 import { printReview, programsAsData } from "../output/report";
 import { fit, printAside, printLine, printTable } from "../output/terminal";
@@ -79,15 +79,13 @@ function printFindings(findings: readonly PreviewFinding[]): void {
     const own = byType.get(type as PreviewFinding["type"]) ?? [];
     if (own.length > 0) printLine(`\n${heading}`);
     for (const { path, line, entity, targets, level, code, message, fix } of own) {
-      const subject = [
+      const subject = spaced(
         `${path}:${line}`,
         code,
         entity,
-        targets.length > 0 && `(${targets.join(", ")})`,
-        level && (code ? "(doubtful)" : "(cosmetic)"),
-      ]
-        .filter(Boolean)
-        .join(" ");
+        targets,
+        level && [code ? "doubtful" : "cosmetic"],
+      );
       printLine(fit(`  ${subject}\n    ${message}\n    fix: ${fix}`));
     }
   }

@@ -1,4 +1,4 @@
-import { groupBy, isPlugin, type Kind, plural, someOf } from "@palm/core/internal";
+import { groupBy, isPlugin, type Kind, plural, someOf, spaced } from "@palm/core/internal";
 import type { Status, Switched } from "@palm/engine";
 import { align, type Mark } from "./terminal";
 
@@ -63,7 +63,7 @@ function pluginOf(
 
 function originOf({ source, version, status, reason }: ShownItem): string {
   const remark = reason ?? (["restored", "enabled", "disabled"].includes(status) ? status : undefined);
-  return [source, version, remark && `(${remark})`].filter(Boolean).join(" ");
+  return spaced(source, version, remark && [remark]);
 }
 
 function detailOf({ paths }: ShownItem, members: Items | undefined, maxPaths: number): string {

@@ -1,4 +1,4 @@
-import { groupBy, isMinor, isStep, type Note, someOf, unique } from "@palm/core/internal";
+import { groupBy, isMinor, isStep, type Note, someOf, spaced, unique } from "@palm/core/internal";
 import { printLine, printMessage } from "./terminal";
 
 /** Past this many different notes of one code, the rest are counted. */
@@ -42,20 +42,13 @@ export function printSteps(notes: readonly Note[]): void {
 function linesFor(notes: readonly Note[], maxNames: number): { text: string; hint: string | undefined }[] {
   const perEntity = [
     ...groupBy(notes, ({ entity, message, hint }) => [entity, message, hint].join("\n")).values(),
-  ].map((same) => ({ ...same[0], targets: unique(same.flatMap(({ target }) => target ?? [])).join(", ") }));
+  ].map((same) => ({ ...same[0], targets: unique(same.flatMap(({ target }) => target ?? [])) }));
   return [
     ...groupBy(perEntity, ({ message, hint, targets }) => [message, hint, targets].join("\n")).values(),
   ].map((same) => {
     const [{ message, hint, targets }] = same;
-    const subject = [
-      someOf(
-        same.flatMap(({ entity }) => entity ?? []),
-        maxNames,
-      ),
-      targets && `(${targets})`,
-    ]
-      .filter(Boolean)
-      .join(" ");
+    const entities = same.flatMap(({ entity }) => entity ?? []);
+    const subject = spaced(someOf(entities, maxNames), targets);
     return { text: `${subject && `${subject}: `}${message}`, hint };
   });
 }

@@ -62,8 +62,8 @@ function decide(
   const { scope, disk, lock } = workspace;
   const { kind, name } = entry;
   const { edits, narrowed, notes } = startingPoint(workspace, targets);
-  const changes = Object.entries(KIND_TABLE[kind].template(name)).map(([path, file]): Change => {
-    const content = { bytes: encode(file.content), executable: file.executable ?? false };
+  const changes = Object.entries(KIND_TABLE[kind].template(name)).map(([path, text]): Change => {
+    const content = { bytes: encode(text), executable: text.startsWith("#!") };
     return { path: disk.real(`${KIT}/${path}`), expect: undefined, content };
   });
   const taken = changes.find(({ path }) => exists(path) || disk.state(path).type !== "missing");

@@ -1,3 +1,4 @@
+import { inToolName, offsetsOf } from "@palm/core/internal";
 import { isExample, type PlaceOf, type TextPlace } from "./context";
 import type { NamedEntity, Referrer, Surroundings, Suspect } from "./reference";
 
@@ -65,7 +66,6 @@ function isCall({ before, after }: TextPlace): boolean {
 }
 
 const PLUGIN_SERVER = /mcp__(plugin_[\w-]{1,200}?)__/g;
-const inToolName = (name: string): string => name.replace(/[^\w-]/g, "_");
 
 /** The tools that a text or a matcher names as those of its own plugin's server, which has another name here. */
 export function deadServers(
@@ -90,10 +90,4 @@ export function deadServers(
     const isCertain = !isForeign && (siblings.some(isNamed) || (!needs && plugins.has(owner) && isUsed));
     return { code: "dead-name", written, offset, message, isCertain, needs };
   });
-}
-
-function offsetsOf(text: string, word: string): number[] {
-  const offsets: number[] = [];
-  for (let at = text.indexOf(word); at !== -1; at = text.indexOf(word, at + 1)) offsets.push(at);
-  return offsets;
 }

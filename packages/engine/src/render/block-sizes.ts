@@ -1,6 +1,5 @@
 import {
   baseOf,
-  encode,
   foldersAbove,
   formatBytes,
   groupBy,
@@ -12,8 +11,7 @@ import {
   warning,
 } from "@palm/core/internal";
 import { openShared } from "@palm/merge";
-import type { Target } from "@palm/targets";
-import { BLOCKS } from "@palm/targets";
+import { BLOCKS, type Target } from "@palm/targets";
 import { show } from "../scope/scope";
 import { locationsFor, readersAmong } from "../scope/site";
 import { type Claim, claimsOf, keyOf, slotOf } from "../workspace/claims";
@@ -23,6 +21,7 @@ import { type Refusal, refusal } from "./job";
 import type { Built } from "./render-entry";
 
 const WARN_BYTES = 24 * 1024;
+const size = Buffer.byteLength;
 
 export interface Weighed {
   refusals: Refusal[];
@@ -104,10 +103,6 @@ function weighFile(
     notes.push(warning("block-size", message, { path: file }));
   }
   texts.set(real, text);
-}
-
-function size(text: string): number {
-  return encode(text).length;
 }
 
 /** A cap counts the files of the same name in the folders above as well. */

@@ -3,6 +3,7 @@ import {
   isPlainName,
   label,
   type Note,
+  notesAbout,
   type Output,
   PalmError,
   settled,
@@ -94,7 +95,7 @@ function withStyles(
   const lost = isLost
     ? [warning("left-out", "Its output styles are not installed, since none of its targets has those.")]
     : [];
-  const own = [...notes, ...lost].map((note) => ({ ...note, entity: label(entry) }));
+  const own = notesAbout(entry, [...notes, ...lost]);
   return {
     ...built,
     entry: { ...entry, digest: digestOfEntry(entry) },
@@ -150,10 +151,7 @@ function listMembers(
     warning("left-out", lack.message, { entity: label(entry), hint: hintOf(workspace.scope, lack) }),
   );
   const { settings } = wanted.entry;
-  const own = [...settingNotes(offer, settings), ...otherPartNotes(offer, files)].map((note) => ({
-    ...note,
-    entity: label(entry),
-  }));
+  const own = notesAbout(entry, [...settingNotes(offer, settings), ...otherPartNotes(offer, files)]);
   const unset = unsetSettings(offer, settings);
   return {
     wanted,

@@ -7,9 +7,8 @@ import {
   type Hook,
   info,
   joinPath,
-  type Kind,
-  label,
   type Note,
+  notesAbout,
   type Output,
   PalmError,
   partsOf,
@@ -24,7 +23,7 @@ import { hasInputs, inputsOf, RENDERER_REVISION, type Wanted } from "../workspac
 import { chosenName, digestOfChoices } from "./choices";
 import { lockOutputs } from "./digests";
 import type { Member } from "./examine";
-import { placeInRepository, placingFor } from "./placing";
+import { placingFor } from "./placing";
 import { portabilityNotes } from "./portability";
 import { ruleOptions } from "./rule-placing";
 
@@ -120,9 +119,9 @@ export function renderEntry(site: Site, wanted: Wanted, examined: Member, facts:
   };
   entry.digest = digestOfEntry(entry);
   entry.within = placeInRepository(site, entry);
-  const own = about(entry, [...nameNotes(wanted, examined), ...examined.notes, ...portabilityNotes(outputs)]);
-  const { runs, notes } = rendered;
-  return { wanted, entry, outputs, entity, content: facts.content, program, runs, notes: [...own, ...notes] };
+  const own = [...nameNotes(wanted, examined), ...examined.notes, ...portabilityNotes(outputs)];
+  const notes = [...notesAbout(entry, own), ...rendered.notes];
+  return { wanted, entry, outputs, entity, content: facts.content, program, runs: rendered.runs, notes };
 }
 
 /** A variant without handlers keeps its harness from getting another's. */
@@ -184,8 +183,4 @@ export function oversizeOf(entity: Entity): PalmError | undefined {
     "E_LIMIT",
     `It has ${size}; a skill past ${USUAL_SKILL.files} files or ${USUAL_SKILL.bytes / 1024 / 1024} MB needs --force.`,
   );
-}
-
-export function about(entity: { kind: Kind; name: string }, notes: readonly Note[]): Note[] {
-  return notes.map((note) => ({ ...note, entity: label(entity) }));
 }

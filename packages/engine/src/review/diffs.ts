@@ -8,6 +8,7 @@ import {
   isBinary,
   type Json,
   joinPath,
+  jsonText,
   label,
   mapOf,
   REDACTED,
@@ -89,9 +90,7 @@ export function versionsOf(
     return versions(readBytes(real), wanted?.type === "file" ? wanted.bytes : undefined);
 
   const shown = (value: Json | undefined): Uint8Array | undefined =>
-    value === undefined
-      ? undefined
-      : encode(`${typeof value === "string" ? value : JSON.stringify(value, undefined, 2)}\n`);
+    value === undefined ? undefined : encode(typeof value === "string" ? `${value}\n` : jsonText(value));
   const found = findFragment(claim, disk)?.value;
   const rendered = wanted?.type === "fragment" ? wanted.value : undefined;
   if (typeof (found ?? rendered) === "string") return versions(shown(found), shown(rendered));

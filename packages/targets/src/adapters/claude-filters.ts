@@ -1,8 +1,7 @@
-import type { Container } from "@palm/core/internal";
+import { type Container, inToolName } from "@palm/core/internal";
 import type { Companion } from "../companions";
 import type { ToolFilter } from "../servers/support";
 import type { Places } from "../target";
-import { inToolName } from "./shared";
 import { toolGuard } from "./tool-guard";
 
 const GUARD = toolGuard("This tool is not among those that its server was installed with.");

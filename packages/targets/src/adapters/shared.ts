@@ -55,6 +55,3 @@ export function onWindows(variable: string, folder: string): Home["moved"] {
       platform === "win32" && env[variable] ? `${env[variable]}/${folder}` : undefined,
   };
 }
-
-/** A server's or a tool's name as Claude Code and OpenCode put it in the name that the model calls. */
-export const inToolName = (name: string): string => name.replace(/[^\w-]/g, "_");

@@ -10,6 +10,7 @@ import {
   type Note,
   type NoteCode,
   someOf,
+  withoutKeys,
   writeMarkdown,
 } from "@palm/core/internal";
 import { companionOutputs } from "../companions";
@@ -28,7 +29,7 @@ import {
 } from "../rendered";
 import type { Target } from "../target";
 import { writeToml } from "../toml";
-import { withoutApprovingRules, withoutKeys, withoutSelfApproval } from "./approvals";
+import { withoutApprovingRules, withoutSelfApproval } from "./approvals";
 import { parseAgentFile } from "./read";
 import type { AgentSupport } from "./support";
 import { isRestricted } from "./tools";

@@ -10,6 +10,7 @@ import {
   omit,
   own,
   pickBy,
+  spaced,
 } from "@palm/core/internal";
 import { cosmetic, droppedFields, noteFor } from "../rendered";
 import type { Roots } from "../shell/roots";
@@ -41,7 +42,7 @@ const BLOCKING_EVENTS = ["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"
 /** What a target gets for one handler. Nothing, with a note, when it cannot run it. */
 export function convertHandler(original: Handler, conversion: HookConversion): WrittenHandler[] {
   const { target, from, to, notes } = conversion;
-  const subject = [original.event, original.matcher].filter(Boolean).join(" ");
+  const subject = spaced(original.event, original.matcher);
   const skip = (reason: string, fields = [original.event], fix?: string): WrittenHandler[] => {
     notes.push(noteFor(target, "skipped-target", `Skipped the ${subject} handler: ${reason}.`, fields, fix));
     return [];

@@ -4,6 +4,7 @@ import {
   type Handler,
   type Json,
   type JsonObject,
+  jsonText,
   mapValues,
   type Output,
 } from "@palm/core/internal";
@@ -38,9 +39,7 @@ export function outputsFor(written: readonly WrittenHandler[], name: string, pla
   if (written.length === 0) return [];
   const value = writeSet(eventMap(written, support), name);
   return [
-    container
-      ? { type: "fragment", path, container, key: name, value }
-      : fileOutput(path, `${JSON.stringify(value, undefined, 2)}\n`),
+    container ? { type: "fragment", path, container, key: name, value } : fileOutput(path, jsonText(value)),
   ];
 }
 

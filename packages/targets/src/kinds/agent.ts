@@ -10,8 +10,8 @@ import { type InputFile, parseAgentFile, toAgent } from "../agents/read";
 import { renderAgent } from "../agents/render";
 import { embeddedInvocations } from "../programs/embedded";
 import type { Target } from "../target";
-import { formatsFor, ownerOfFolder, safeName, stemOf } from "./formats";
-import { type KindHandler, soleFile, textFile } from "./handler";
+import { formatsFor, ownerOfFolder, safeName, soleFile, stemOf } from "./formats";
+import type { KindHandler } from "./handler";
 
 export const agent: KindHandler<Agent> = {
   form: "file",
@@ -42,7 +42,7 @@ export const agent: KindHandler<Agent> = {
   runsInText: ({ path, text }) => invocationsIn({ path, bytes: encode(text) }),
   files: soleFile,
   template: (name) => ({
-    [`agents/${name}.md`]: textFile(`---
+    [`agents/${name}.md`]: `---
 name: ${name}
 description: Say what this agent is for. The model hands work to it by this line.
 # Without a tools line it may use every tool.
@@ -50,7 +50,7 @@ description: Say what this agent is for. The model hands work to it by this line
 ---
 
 Write the agent's instructions here.
-`),
+`,
   }),
 };
 

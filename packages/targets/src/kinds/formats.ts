@@ -1,9 +1,12 @@
 import {
+  type Agent,
   baseOf,
   type Container,
   decode,
+  type EntityFile,
   type EntityKind,
   FileError,
+  type Instruction,
   isObject,
   isPlainName,
   type Json,
@@ -77,4 +80,9 @@ export function configFormatOf(path: string): DocumentFormat | undefined {
 /** A config in the format of the harness that loads it. */
 export function parseLoaded({ path, bytes }: InputFile, { format }: Container): Json | undefined {
   return parseDocument(decode(bytes), { format: format as DocumentFormat, file: path });
+}
+
+/** For an entity that is one file. */
+export function soleFile({ path, original }: Agent | Instruction): EntityFile[] {
+  return [{ path: baseOf(path), bytes: original, executable: false }];
 }

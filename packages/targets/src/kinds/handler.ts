@@ -1,15 +1,12 @@
-import {
-  type Agent,
-  baseOf,
-  type Entity,
-  type EntityFile,
-  type EntityKind,
-  type Instruction,
-  type Invocation,
-  type JsonObject,
-  type Markdown,
-  type Note,
-  type PalmError,
+import type {
+  Entity,
+  EntityFile,
+  EntityKind,
+  Invocation,
+  JsonObject,
+  Markdown,
+  Note,
+  PalmError,
 } from "@palm/core/internal";
 import type { InputFile } from "../agents/read";
 import type { Load } from "../loads/support";
@@ -87,8 +84,8 @@ export interface KindFacts {
   needsPortableName?: boolean;
   /** What one of its installed text files makes a harness run. Absent where text can run nothing. */
   runsInText?(file: { path: string; text: string; runsStrays?: boolean }): Invocation[];
-  /** The files of a new, working one, by their path in a source. */
-  template(name: string): Record<string, TemplateFile>;
+  /** The files of a new, working one, by their path in a source. One that starts with `#!` is executable. */
+  template(name: string): Record<string, string>;
 }
 
 /** Everything that depends on an entity's kind. @beta */
@@ -107,19 +104,4 @@ export interface KindHandler<E extends Entity = Entity> extends KindFacts {
   references?(entity: E): string[];
   /** Whether its source says that it is off. */
   isShippedOff?(entity: E): boolean;
-}
-
-/** A file that `create` writes. @beta */
-export interface TemplateFile {
-  content: string;
-  executable?: boolean;
-}
-
-export const textFile = (content: string): TemplateFile => ({ content });
-
-export const jsonFile = (value: object): TemplateFile => textFile(`${JSON.stringify(value, undefined, 2)}\n`);
-
-/** For an entity that is one file. */
-export function soleFile({ path, original }: Agent | Instruction): EntityFile[] {
-  return [{ path: baseOf(path), bytes: original, executable: false }];
 }

@@ -6,6 +6,7 @@ import {
   type HookVariant,
   isObject,
   type Json,
+  jsonText,
   PLUGIN_ROOT,
   parentOf,
 } from "@palm/core/internal";
@@ -17,7 +18,7 @@ import { invocationOf, readHandlers, runsCode } from "../hooks/read";
 import { renderHook } from "../hooks/render";
 import { combine } from "../rendered";
 import { isSourceFormat, parseConfig, parseLoaded, SOURCE_FORMATS, safeName } from "./formats";
-import { jsonFile, type KindHandler, type ReadContext } from "./handler";
+import type { KindHandler, ReadContext } from "./handler";
 
 const HOOK_SCRIPT = `#!/bin/sh
 # Runs before each shell command, with the event as JSON on standard input.
@@ -72,8 +73,8 @@ export const hook: KindHandler<Hook> = {
   template(name) {
     const hooks = [{ type: "command", command: `sh "${PLUGIN_ROOT}/hooks/${name}/run.sh"` }];
     return {
-      [`hooks/${name}/hooks.json`]: jsonFile({ hooks: { PreToolUse: [{ matcher: "Bash", hooks }] } }),
-      [`hooks/${name}/run.sh`]: { content: HOOK_SCRIPT, executable: true },
+      [`hooks/${name}/hooks.json`]: jsonText({ hooks: { PreToolUse: [{ matcher: "Bash", hooks }] } }),
+      [`hooks/${name}/run.sh`]: HOOK_SCRIPT,
     };
   },
 };

@@ -3,19 +3,13 @@ import {
   type Entity,
   type EntityKind,
   type Hook,
+  jsonText,
   type Kind,
   pickBy,
   type Server,
 } from "@palm/core/internal";
 import { agent } from "./agent";
-import {
-  type Convention,
-  type EntryKey,
-  jsonFile,
-  type KindFacts,
-  type KindHandler,
-  type Shape,
-} from "./handler";
+import type { Convention, EntryKey, KindFacts, KindHandler, Shape } from "./handler";
 import { hook } from "./hook";
 import { instruction } from "./instruction";
 import { mcp } from "./mcp";
@@ -27,7 +21,7 @@ const plugin: KindFacts = {
   entryKeys: ["category", "allowTools", "only", "exclude"],
   options: [],
   template: (name) => ({
-    [`plugins/${name}/.claude-plugin/plugin.json`]: jsonFile({
+    [`plugins/${name}/.claude-plugin/plugin.json`]: jsonText({
       name,
       version: "0.1.0",
       description: "Say what this plugin is for.",

@@ -12,8 +12,8 @@ import { renderInstruction } from "../instructions/render";
 import { ALWAYS, MUTED } from "../instructions/support";
 import { arrangeRule } from "../placement/arrange";
 import type { Target } from "../target";
-import { formatsFor, ownerOfFolder, safeName, stemOf } from "./formats";
-import { type KindHandler, soleFile, textFile } from "./handler";
+import { formatsFor, ownerOfFolder, safeName, soleFile, stemOf } from "./formats";
+import type { KindHandler } from "./handler";
 
 /** A harness loads these always, though a rule file of its own without frontmatter would wait to be named. */
 const ALWAYS_ON = /(?:^|\/)(?:\.cursorrules|\.windsurfrules|copilot-instructions\.md|AGENTS\.md)$/;
@@ -59,9 +59,7 @@ export const instruction: KindHandler<Instruction> = {
   invocations: () => [],
   files: soleFile,
   template: (name) => ({
-    [`rules/${name}.md`]: textFile(
-      `# ${name}\n\nWrite the rule here. It is always on, unless frontmatter gives it \`paths\`.\n`,
-    ),
+    [`rules/${name}.md`]: `# ${name}\n\nWrite the rule here. It is always on, unless frontmatter gives it \`paths\`.\n`,
   }),
 };
 

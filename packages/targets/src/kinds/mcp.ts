@@ -9,6 +9,7 @@ import {
   isPlainName,
   type Json,
   type JsonObject,
+  jsonText,
   PLUGIN_ROOT,
   type Server,
   stringsOf,
@@ -19,12 +20,11 @@ import { harnessKeysText, invocationsOfKeys } from "../servers/harness-keys";
 import { definitionsIn, invocationsOfServer, readServerFields } from "../servers/read";
 import { renderServer } from "../servers/render";
 import { parseConfig, parseLoaded } from "./formats";
-import { jsonFile, type KindHandler, type Reading, textFile } from "./handler";
+import type { KindHandler, Reading } from "./handler";
 
 const serverScript = (
   name: string,
 ): string => `// An MCP server over stdio, with one tool and no dependencies.
-import { createInterface } from "node:readline";
 
 const name = "${name}";
 
@@ -91,10 +91,10 @@ export const mcp: KindHandler<Server> = {
   references: (entity) => [...stringsOf(entity), harnessKeysText(entity)],
   isShippedOff: ({ extra: { disabled, enabled } }) => asFlag(disabled) || asText(enabled) === "false",
   template: (name) => ({
-    [`mcp/${name}/mcp.json`]: jsonFile({
+    [`mcp/${name}/mcp.json`]: jsonText({
       mcpServers: { [name]: { command: "node", args: [`${PLUGIN_ROOT}/mcp/${name}/server.mjs`] } },
     }),
-    [`mcp/${name}/server.mjs`]: textFile(serverScript(name)),
+    [`mcp/${name}/server.mjs`]: serverScript(name),
   }),
 };
 

@@ -13,10 +13,9 @@ import type { InputFile } from "../agents/read";
 import { embeddedInvocations, isLoadedInSkill, skillInvocations } from "../programs/embedded";
 import { renderSkill } from "../skills/render";
 import { readCommand } from "./command";
-import { type KindHandler, type Reading, type TemplateFile, textFile } from "./handler";
+import type { KindHandler, Reading } from "./handler";
 
-export const skillTemplate = (name: string): TemplateFile =>
-  textFile(`---
+export const skillTemplate = (name: string): string => `---
 name: ${name}
 description: Say what this does and when to use it. The model picks a skill by this line.
 ---
@@ -24,7 +23,7 @@ description: Say what this does and when to use it. The model picks a skill by t
 # ${name}
 
 Write the steps here. Files in this folder are installed with it.
-`);
+`;
 
 export const skill: KindHandler<Skill> = {
   form: "folder",

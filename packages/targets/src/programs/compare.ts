@@ -12,9 +12,8 @@ import {
   type Server,
 } from "@palm/core/internal";
 import { eventsOf, objects } from "../hooks/layouts";
-import { codeKeys, HARNESS_KEYS, keysOfInvocations } from "../servers/harness-keys";
+import { codeKeys, HARNESS_KEYS, keysOfInvocations, serverFilesOf } from "../servers/harness-keys";
 import { invocationsOfServer, readServerFields } from "../servers/read";
-import type { ServerFormat } from "../servers/support";
 import type { Target } from "../target";
 
 /** The entities that run just these invocations: a hook for each dialect, or a server. @beta */
@@ -83,21 +82,18 @@ export function programsIn(
 
 /** A server's entry as a plain definition, for the harnesses that read its file. @beta */
 export function definitionOf(entry: Json, readers: readonly Target[]): Json {
-  const read = formatsOf(readers).find((format) => format.read)?.read;
+  const read = serverFilesOf(readers).find(({ format }) => format.read)?.format.read;
   return (isObject(entry) && read?.(entry)) || entry;
-}
-
-function formatsOf(targets: readonly Target[]): ServerFormat[] {
-  return targets.flatMap(({ servers = [] }) => servers.map(({ format }) => format));
 }
 
 function serverPrograms(entry: Json, readers: readonly Target[]): string[] {
   const definition = definitionOf(entry, readers);
   if (!isObject(entry) || !isObject(definition)) return [];
-  const code = formatsOf(readers).flatMap(({ codeIn }) => codeIn?.(entry) ?? []);
+  const formats = serverFilesOf(readers).map(({ format }) => format);
+  const code = formats.flatMap(({ codeIn }) => codeIn?.(entry) ?? []);
   const fields = readServerFields(definition);
   const [invocation] = invocationsOfServer(fields);
-  const harmless = formatsOf(readers).flatMap(({ passes = [], keys = {}, container }) => [
+  const harmless = formats.flatMap(({ passes = [], keys = {}, container }) => [
     ...passes,
     ...Object.values(keys),
     ...(container.saved ?? []),

@@ -7,15 +7,8 @@ export function serverMap(key: string, format: Container["format"] = "json"): Co
 }
 
 /** The shape that most harnesses share. `type` is always written, since several guess wrong without it. */
-export function writeTyped({ transport, command, args, env, url, headers }: Launch): JsonObject {
-  return defined<Json>({
-    type: transport,
-    command,
-    args: filled(args),
-    env: filled(env),
-    url,
-    headers: filled(headers),
-  });
+export function writeTyped(server: Launch): JsonObject {
+  return { type: server.transport, ...writePlain(server, { url: server.url }) };
 }
 
 /** `${NAME}`, as most harnesses spell a reference. */

@@ -1,12 +1,8 @@
-import { type Json, type JsonObject, PLUGIN_ROOT, writeMarkdown } from "@palm/core/internal";
+import { type JsonObject, jsonText, PLUGIN_ROOT, writeMarkdown } from "@palm/core/internal";
 import type { FileTexts } from "./sandbox";
 
-function json(value: Json): string {
-  return `${JSON.stringify(value, undefined, 2)}\n`;
-}
-
 export function serversKit(mcpServers: JsonObject): FileTexts {
-  return { ".mcp.json": json({ mcpServers }) };
+  return { ".mcp.json": jsonText({ mcpServers }) };
 }
 
 /** A hook set in Claude Code's dialect that runs one command on the events which most harnesses have. */
@@ -14,7 +10,7 @@ export function hookKit(name: string, command: string): FileTexts {
   const hooks = [{ type: "command", command }];
   const onShell = [{ matcher: "Bash", hooks }];
   const events = { PreToolUse: onShell, PostToolUse: onShell, SessionStart: [{ hooks }], Stop: [{ hooks }] };
-  return { [`hooks/${name}/hooks.json`]: json({ hooks: events }) };
+  return { [`hooks/${name}/hooks.json`]: jsonText({ hooks: events }) };
 }
 
 /** One entity of each kind, and a server for each transport. `entitiesOf` lists them. */

@@ -2,7 +2,7 @@ import { deepEqual, ok } from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isObject, type Json, mapValues, PLUGIN_ROOT, partsOf, valuesIn } from "@palm/core/internal";
+import { isObject, type Json, mapParts, mapValues, PLUGIN_ROOT, valuesIn } from "@palm/core/internal";
 import { filesOf, scanShell } from "@palm/targets";
 import { hookKit, serversKit } from "./kits";
 import type { ContractClause, Sandbox } from "./sandbox";
@@ -43,12 +43,10 @@ export const PROGRAM_CLAUSES: Record<string, ContractClause> = {
     });
     const variables: Variables = { GIVEN: ARGUMENT, OTHER: "set", HOME: sandbox.home };
     const expand = (value: string): string =>
-      partsOf(value)
-        .map((part) => {
-          if (part.type === "text") return part.text;
-          return part.type === "variable" ? variables[part.name] : sandbox.project;
-        })
-        .join("");
+      mapParts(value, (part) => {
+        if (part.type === "text") return part.text;
+        return part.type === "variable" ? (variables[part.name] ?? "") : sandbox.project;
+      });
     for (const name of ["plain", "moved", "referring"]) {
       for (const written of writtenOrSkipped(sandbox, report, `mcp:${name}`)) {
         const { command = "", args: words, env } = serverIn(sandbox.target, written);

@@ -3,6 +3,8 @@ import {
   type Handler,
   type Hook,
   type HookVariant,
+  jsonText,
+  notesAbout,
   PalmError,
   parentOf,
   unique,
@@ -26,7 +28,7 @@ import { bridgeAt } from "../../scope/bridges";
 import { KIT } from "../../scope/scope";
 import { isEdited } from "./choose";
 import { assertKeysSurvive, joinHookCopies, keptKeysOf } from "./hook-keys";
-import { type Adoption, type AdoptionJob, jsonFile, rootInKit } from "./kit";
+import { type Adoption, type AdoptionJob, rootInKit, textFile } from "./kit";
 import { withInstalledScripts, withOwnScripts } from "./scripts";
 
 export async function adoptHook(job: AdoptionJob): Promise<Adoption> {
@@ -36,7 +38,7 @@ export async function adoptHook(job: AdoptionJob): Promise<Adoption> {
   const { dialect, written } = await handlersToAdopt(job);
   const root = owner ? rootInKit(owner, name) : "";
   const folder = owner?.source === KIT ? parentOf(owner.path) : root ? `${root}/hooks` : `hooks/${name}`;
-  const about = { entity: `hook:${name}` };
+  const entity = `hook:${name}`;
   const { handlers, files, notes } = owner
     ? withInstalledScripts(workspace, written, owner, { root, folder })
     : await withOwnScripts(workspace, written, { config: real, folder });
@@ -49,19 +51,19 @@ export async function adoptHook(job: AdoptionJob): Promise<Adoption> {
   // The plan names the variables in a hook's `env`, and cannot tell which of those in a command the user must set.
   const inEnv = hook.variants[0]?.handlers.flatMap(({ env = {} }) => Object.values(env)) ?? [];
   const inCommands = variables.filter((variable) => !inEnv.includes(`\${${variable}}`));
-  const file = jsonFile(path, {
+  const config = {
     ...(!isGuessed && { [DIALECT_KEY]: dialect.id }),
     ...writeHookFile(hook.variants[0]?.handlers ?? [], dialect.hooks as HookSupport),
-  });
+  };
   return {
     entry: { kind: "hook", name },
-    files: [...files, file],
+    files: [...files, textFile(path, jsonText(config))],
     entity: hook,
     notes: [
-      ...referenceNotes(variables, about.entity),
-      ...exportNotes(inCommands, about.entity),
-      ...keptKeyNotes(keptKeysOf(workspace, handlers), about.entity),
-      ...notes.map((note) => ({ ...note, ...about })),
+      ...referenceNotes(variables, entity),
+      ...exportNotes(inCommands, entity),
+      ...keptKeyNotes(keptKeysOf(workspace, handlers), entity),
+      ...notesAbout(hook, notes),
     ],
   };
 }

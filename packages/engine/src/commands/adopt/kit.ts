@@ -7,7 +7,6 @@ import {
   isBinary,
   isLicence,
   isWithin,
-  type JsonObject,
   joinPath,
   type Note,
   PalmError,
@@ -60,10 +59,6 @@ export function movedFile({ disk }: Workspace, real: string, path: string): KitF
 
 export function textFile(path: string, text: string): KitFile {
   return { path, bytes: encode(text), executable: false };
-}
-
-export function jsonFile(path: string, value: JsonObject): KitFile {
-  return textFile(path, `${JSON.stringify(value, undefined, 2)}\n`);
 }
 
 /** Scripts find their files from their plugin's folder, so each plugin gets one of its own. */

@@ -2,6 +2,7 @@ import {
   filled,
   isSameJson,
   type JsonObject,
+  jsonText,
   label,
   omit,
   PalmError,
@@ -31,7 +32,7 @@ import { KIT, type Scope, targetsOf } from "../../scope/scope";
 import { locationsFor } from "../../scope/site";
 import type { Workspace } from "../../workspace/workspace";
 import { isEdited } from "./choose";
-import { type Adoption, type AdoptionJob, copiedFiles, jsonFile, rootInKit } from "./kit";
+import { type Adoption, type AdoptionJob, copiedFiles, rootInKit, textFile } from "./kit";
 
 export async function adoptServer(job: AdoptionJob): Promise<Adoption> {
   const { workspace, copy, name, isPrivate } = job;
@@ -57,7 +58,7 @@ function adoptPackagedServer(
   }
   const root = rootInKit(owner, name);
   const mcpServers = { [name]: { ...extraKeys(entity), ...inlineDefinition(entity) } };
-  const file = jsonFile(owner.source === KIT ? owner.path : `${root}/.mcp.json`, { mcpServers });
+  const file = textFile(owner.source === KIT ? owner.path : `${root}/.mcp.json`, jsonText({ mcpServers }));
   const files = [...copiedFiles(workspace, owner, root), file];
   return { entry: { kind: "mcp", name }, files, entity, notes: [] };
 }

@@ -1,4 +1,13 @@
-import { asList, asObject, isObject, type JsonObject, parentOf, portableName } from "@palm/core/internal";
+import {
+  asList,
+  asObject,
+  asText,
+  isObject,
+  type JsonObject,
+  mapValues,
+  parentOf,
+  portableName,
+} from "@palm/core/internal";
 import { parseDocument } from "@palm/merge";
 import {
   folderAddress,
@@ -10,7 +19,6 @@ import {
   type NamedSelection,
   notThisFormat,
   otherKeys,
-  textFields,
 } from "./imported";
 
 const FILE_KEYS: KnownKeys = { read: ["version", "skills", "lastSelectedAgents", "dismissed"] };
@@ -45,7 +53,7 @@ export function readSkillsLock({ text, file }: ManifestInput): Imported {
 
 function readSkill(name: string, entry: JsonObject): ImportedItem | ImportedItem[] {
   const what = `skill:${name}`;
-  const { source, sourceUrl, sourceType: type, skillPath, ref } = textFields(entry);
+  const { source, sourceUrl, sourceType: type, skillPath, ref } = mapValues(entry, asText);
   if (source === undefined) return leftOut(what, "it has no source.");
   if (type === undefined) return leftOut(what, "it has no sourceType.");
   if (!SOURCE_TYPES.includes(type))

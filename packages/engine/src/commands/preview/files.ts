@@ -5,6 +5,7 @@ import {
   groupBy,
   isObject,
   isSafePath,
+  jsonText,
   PalmError,
   plural,
   sortBy,
@@ -87,7 +88,7 @@ export async function writeOut(scope: Scope, folder: string, files: readonly Pre
       {
         path: join(root, RECORD),
         expect: record?.hash,
-        content: { bytes: encode(`${JSON.stringify(Object.fromEntries(hashes), undefined, 2)}\n`) },
+        content: { bytes: encode(jsonText(Object.fromEntries(hashes))) },
       },
     ];
     const gone = acting.filter(({ path }) => !wanted.has(path));

@@ -10,6 +10,7 @@ import {
   type Note,
   type NoteCode,
   noteOf,
+  offsetsOf,
   type PalmError,
   sortBy,
   unique,
@@ -137,12 +138,9 @@ export function refusalOf(
 
 /** The offset of a path, or else of its last part, where that does not merely begin a longer one. Failing that, 0. */
 function offsetOfWhole(text: string, path: string): number {
-  for (const word of [path, baseOf(path)].filter(Boolean)) {
-    for (let at = text.indexOf(word); at !== -1; at = text.indexOf(word, at + 1)) {
-      if (!/^[\w.-][\w./-]/.test(text.slice(at + word.length - 1, at + word.length + 1))) return at;
-    }
-  }
-  return 0;
+  const wholeOffsets = (word: string): number[] =>
+    offsetsOf(text, word).filter((at) => !/^[\w.-][\w./-]/.test(text.slice(at + word.length - 1)));
+  return [path, baseOf(path)].filter(Boolean).flatMap(wholeOffsets)[0] ?? 0;
 }
 
 /** Where a word first stands as a key of JSON, YAML or TOML; failing that, anywhere. */

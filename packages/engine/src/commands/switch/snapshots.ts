@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { attempt, ENTITY_KINDS, encode, type Json, PalmError } from "@palm/core/internal";
+import { attempt, ENTITY_KINDS, encode, type Json, jsonText, PalmError } from "@palm/core/internal";
 import { shortKey } from "@palm/core/internal/hash";
 import { exists, isFolder, namesIn } from "@palm/disk/internal";
 import { parseDocument } from "@palm/merge";
@@ -127,7 +127,7 @@ export function subjectsOf({ toggles, file }: Snapshot): SnapshotSubject[] {
 /** Stores a snapshot, or deletes one that has nothing left to give back. */
 export function saveSnapshot(workspace: StagedWorkspace, snapshot: Snapshot): void {
   const path = snapshotPath(workspace, snapshot.path);
-  const bytes = encode(`${JSON.stringify(snapshotFormat.parse(snapshot), undefined, 2)}\n`);
+  const bytes = encode(jsonText(snapshotFormat.parse(snapshot)));
   const content = subjectsOf(snapshot).length > 0 ? { bytes, isPrivate: true, isPrecious: true } : undefined;
   stage(workspace, { path, expect: workspace.disk.text(path)?.hash, content });
 }

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { encode, groupBy, label, PalmError, unique, warning } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { LINK_MODE, readLink } from "@palm/disk/internal";
-import { applyPermanently, undoToggles } from "@palm/merge";
+import { applyToggle, undoToggles } from "@palm/merge";
 import { KIND_TABLE } from "@palm/targets";
 import { isOn, type LoadedItem, type OffCause, withoutSuffix } from "../../inventory/found";
 import { hashIn } from "../../plan/changes";
@@ -120,6 +120,6 @@ function clearCause(workspace: StagedWorkspace, item: LoadedItem, cause: OffCaus
     const { inConfig, flag } = cause;
     const { real } = inConfig;
     const toggle = flag ? flagToggle(inConfig, flag, !flag.off) : takeToggle(inConfig);
-    setText(workspace, real, applyPermanently(disk.text(real)?.text ?? "", toggle, disk.show(real)));
+    setText(workspace, real, applyToggle(disk.text(real)?.text ?? "", toggle, disk.show(real)).text);
   }
 }

@@ -1,9 +1,8 @@
-import type { Container } from "@palm/core/internal";
+import { type Container, inToolName } from "@palm/core/internal";
 import type { Companion } from "../../companions";
 import type { ToolFilter } from "../../servers/support";
 import type { ManualSkill } from "../../skills/support";
 import type { Places } from "../../target";
-import { inToolName } from "../shared";
 import { CONFIG, existing, inConfig } from "./config";
 
 /** The last rule that matches wins, so a denial goes at the end of the config that OpenCode loads last. */
