@@ -30,7 +30,9 @@ export function createPrompts(
     confirm(plan) {
       pause();
       shown.plan = true;
-      printAside([...planLines(plan, process.stderr), ...(plan.diff ? ["", plan.diff] : []), ""].join("\n"));
+      // The user is asked about these lines, so none is folded.
+      const lines = planLines(plan, process.stderr, false).map(({ text, mark }) => `${mark} ${text}`);
+      printAside([...lines, ...(plan.diff ? ["", plan.diff] : []), ""].join("\n"));
       return ask("Apply this update?", {});
     },
     consent(review, changes) {

@@ -93,9 +93,9 @@ export function spaced(...words: (string | false | undefined | readonly string[]
   return spelt.filter(Boolean).join(" ");
 }
 
-/** Every offset at which a word starts in a text. With a `step` of its length, no two overlap. */
-export function offsetsOf(text: string, word: string, step = 1): number[] {
+/** Every offset at which a word starts in a text.  */
+export function offsetsOf(text: string, word: string): number[] {
   const offsets: number[] = [];
-  for (let at = text.indexOf(word); at !== -1; at = text.indexOf(word, at + step)) offsets.push(at);
+  for (let at = text.indexOf(word); at !== -1; at = text.indexOf(word, at + 1)) offsets.push(at);
   return offsets;
 }

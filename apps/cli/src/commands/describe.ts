@@ -1,13 +1,4 @@
-import {
-  groupBy,
-  type Invocation,
-  label,
-  oneLine,
-  PalmError,
-  someOf,
-  spaced,
-  unique,
-} from "@palm/core/internal";
+import { groupBy, type Invocation, label, oneLine, PalmError, someOf, unique } from "@palm/core/internal";
 import {
   browse,
   type Description,
@@ -56,7 +47,7 @@ function printEntity(entity: Description): void {
   printLine(label(entity));
   printFacts({
     description: description && oneLine(description),
-    source: spaced(source, version),
+    source: [source, version].filter(Boolean).join(" "),
     path,
     targets: targets.join(", "),
     activation: activation && [ACTIVATIONS[activation], globs.join(", ")].filter(Boolean).join(": "),
@@ -73,7 +64,8 @@ function printEntity(entity: Description): void {
 }
 
 function invocationLine({ type, event, matcher, call, command, args = [] }: Invocation): string {
-  return `${spaced(event ?? type, matcher)}  ${[command ?? JSON.stringify(call ?? ""), ...args].join(" ")}`;
+  const trigger = [event ?? type, matcher].filter(Boolean).join(" ");
+  return `${trigger}  ${[command ?? JSON.stringify(call ?? ""), ...args].join(" ")}`;
 }
 
 function printTarget({ name, title, checked, places }: TargetDescription): void {

@@ -30,13 +30,10 @@ export function printNotes(notes: readonly Note[], isVerbose: boolean): void {
 
 /** Prints each step once, with the harnesses to take it in. */
 export function printSteps(notes: readonly Note[]): void {
-  for (const [message, same] of groupBy(notes.filter(isStep), (note) => note.message))
-    printMessage(
-      `${unique(same.map(({ target }) => target))
-        .sort()
-        .join(", ")}: ${message}`,
-      "i",
-    );
+  for (const [message, same] of groupBy(notes.filter(isStep), (note) => note.message)) {
+    const targets = unique(same.map(({ target }) => target)).sort();
+    printMessage(`${targets.join(", ")}: ${message}`, "i");
+  }
 }
 
 function linesFor(notes: readonly Note[], maxNames: number): { text: string; hint: string | undefined }[] {

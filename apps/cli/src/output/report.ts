@@ -38,7 +38,7 @@ export function reportOutcome(
         else printReview(review, verb, flags.review);
       }
       if (shown.plan) return;
-      for (const { text, mark } of plan(report, process.stdout, isBrief)) printLine(text, mark);
+      for (const { text, mark } of planLines(report, process.stdout, isBrief)) printLine(text, mark);
       if (diff) printLine(`\n${diff}\n`);
     },
     summarise() {
@@ -72,12 +72,8 @@ export function programsAsData({ programs }: Review, withScripts = false): objec
   }));
 }
 
-/** What a run changes, as plain lines. The user is asked about them, so none is folded. */
-export function planLines(report: Report, stream: NodeJS.WriteStream): string[] {
-  return plan(report, stream, false).map(({ text, mark }) => `${mark} ${text}`);
-}
-
-function plan(
+/** What a run changes, a line for each source or item. */
+export function planLines(
   { moves, items }: WriteReport,
   stream: NodeJS.WriteStream,
   folds: boolean,

@@ -4,8 +4,7 @@ import type { Context } from "../context";
 import { addedFiles } from "../plan/strays";
 import { renderAgain } from "../render/build";
 import { presentPool } from "../resolve/pools";
-import type { Versions } from "../review/diffs";
-import { unifiedDiff, versionsOf } from "../review/diffs";
+import { unifiedDiff, type Versions, versionsOf } from "../review/diffs";
 import { redactFile } from "../review/redact";
 import { checkRequest } from "../scope/request";
 import { parseSelector, select } from "../selector";
@@ -51,9 +50,8 @@ export async function diff(context: Context, name?: string): Promise<Edited[]> {
       throw new PalmError(code, `Cannot render ${label(wanted.entry)} to compare. ${message}`);
     }
     const results: Edited[] = [];
-    for (const { entry, altered, added } of edits.filter(
-      (edit) => edit.altered.size + edit.added.length > 0,
-    )) {
+    for (const { entry, altered, added } of edits) {
+      if (altered.size + added.length === 0) continue;
       const fresh = built.find((item) => label(item.entry) === label(entry));
       const claims = fresh ? claimsOf(workspace, fresh.entry, { outputs: fresh.outputs }) : [];
       const changed = claims

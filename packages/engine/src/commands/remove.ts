@@ -4,8 +4,7 @@ import type { Context, WriteOptions } from "../context";
 import type { Goal } from "../pipeline/prepare";
 import { runCommand } from "../pipeline/run";
 import type { Report } from "../report";
-import type { Present } from "../resolve/pools";
-import { presentPool } from "../resolve/pools";
+import { type Present, presentPool } from "../resolve/pools";
 import { findDeclared } from "../resolve/typed-source";
 import { checkRequest } from "../scope/request";
 import { parseSelector, select } from "../selector";
@@ -25,11 +24,8 @@ type Candidate = Present & { key: string; source: string };
 
 /** Takes out exactly what palm wrote for some entities. It needs no source, cache or network. */
 export async function remove(context: Context, request: RemoveRequest): Promise<Report> {
-  return runCommand(
-    context,
-    { ...checkRequest(request, "names"), run: "remove" },
-    { decide: (workspace) => decide(workspace, request) },
-  );
+  const call = { ...checkRequest(request, "names"), run: "remove" };
+  return runCommand(context, call, { decide: (workspace) => decide(workspace, request) });
 }
 
 function decide(workspace: Workspace, request: RemoveRequest): Goal {

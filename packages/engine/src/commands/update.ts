@@ -22,14 +22,11 @@ export interface UpdateRequest extends WriteOptions {
 /** Moves sources to the newest commit that their ref allows, and renders their entries again. */
 export async function update(context: Context, request: UpdateRequest = {}): Promise<Report> {
   const { sources: names = [], to } = checkRequest(request);
-  return runCommand(
-    context,
-    { ...request, ...checkRequest({ names }), run: "update" },
-    {
-      needsYes: ({ changes }) => changes.length > 0,
-      decide: (workspace) => decide(workspace, names, to),
-    },
-  );
+  const call = { ...request, ...checkRequest({ names }), run: "update" };
+  return runCommand(context, call, {
+    needsYes: ({ changes }) => changes.length > 0,
+    decide: (workspace) => decide(workspace, names, to),
+  });
 }
 
 function decide(workspace: Workspace, names: readonly string[], to: string | undefined): Goal {

@@ -1,3 +1,4 @@
+import { once } from "@palm/core/internal";
 import { splitAtFences } from "@palm/targets";
 
 /** What a place in a Markdown text is part of. `inline` is shell that the harness runs, and `shell` a fence of commands. */
@@ -20,16 +21,15 @@ interface Fence {
 
 /** Most texts name nothing that is missing, so the fences are found only when a place is asked for. */
 export function placesIn(text: string): PlaceOf {
-  let fences: Fence[] | undefined;
+  const fences = once(() => fencesIn(text));
   return (offset, length) => {
-    fences ??= fencesIn(text);
     const before =
       text
         .slice(Math.max(0, offset - 2000), offset)
         .split("\n")
         .at(-1) ?? "";
     const [after = ""] = text.slice(offset + length, offset + length + 200).split("\n");
-    const fence = fences.find(({ start, end }) => start <= offset && offset < end);
+    const fence = fences().find(({ start, end }) => start <= offset && offset < end);
     return { markup: fence?.markup ?? markupInLine(before), before, after };
   };
 }

@@ -26,11 +26,11 @@ import { hintOf } from "../hints";
 import { targetsOf } from "../scope/scope";
 import { parseSelector, picksMember } from "../selector";
 import { claimsOf, hasCondition } from "../workspace/claims";
-import { inputsOf, RENDERER_REVISION, type Wanted } from "../workspace/wanted";
+import { inputsOf, type Wanted } from "../workspace/wanted";
 import { choicesFor } from "./choices";
 import { lockOutputs } from "./digests";
 import { isRefusal, type Job, offerFor, type Refusal, refusal } from "./job";
-import type { Built } from "./render-entry";
+import { type Built, bareEntry } from "./render-entry";
 
 /** A plugin's entry lists its members, so that later commands know them without the source, and has its output styles. */
 export async function buildPlugin(job: Job, wanted: Wanted): Promise<Built | Refusal> {
@@ -68,28 +68,25 @@ function withStyles(
   built: Built,
   { styles, notes }: Awaited<ReturnType<typeof outputStylesOf>>,
 ): Built {
-  const {
-    entry: { only, enabled },
-    targets,
-  } = built.wanted;
+  const { wanted } = built;
+  const { only, enabled } = wanted.entry;
   const placed = (only ? [] : styles).flatMap(({ name, bytes }) =>
-    styleLocations(name, targetsOf(site, targets), site.name).map(({ path }) => ({ name, path, bytes })),
+    styleLocations(name, targetsOf(site, wanted.targets), site.name).map(({ path }) => ({
+      name,
+      path,
+      bytes,
+    })),
   );
   const outputs = (enabled === false ? [] : placed).map(
     ({ path, bytes }): Output => ({ type: "file", path, bytes, executable: false }),
   );
+  const digest = hashValue([built.entry.members, placed.map(({ bytes }) => hashText(bytes))]);
   const entry = {
     ...built.entry,
     styles: filled(unique(placed.map(({ name }) => name))),
     outputs: lockOutputs(outputs),
     // A folder has no commit to show that a style has changed.
-    ...(!source.pin &&
-      placed.length > 0 && {
-        inputs: inputsOf(
-          built.wanted,
-          hashValue([built.entry.members, placed.map(({ bytes }) => hashText(bytes))]),
-        ),
-      }),
+    ...(!source.pin && placed.length > 0 && { inputs: inputsOf(wanted, digest) }),
   };
   const isLost = styles.length > 0 && placed.length === 0 && !only;
   const lost = isLost
@@ -132,17 +129,9 @@ function listMembers(
       label({ kind: member.kind, name: spellings.get(member) ?? member.qualified ?? member.reference }),
     )
     .sort();
-  const entry: LockEntry = {
-    kind: "plugin",
-    name: offer.name,
-    source: source.name,
-    from: wanted.entry.name === offer.name ? undefined : wanted.entry.name,
-    path: offer.path || ".",
-    targets: wanted.targets,
-    inputs: inputsOf(wanted, source.pin?.commit ?? hashValue(members)),
-    renderer: RENDERER_REVISION,
+  const entry = {
+    ...bareEntry(wanted, offer.name, offer, source.pin?.commit ?? hashValue(members)),
     members,
-    outputs: [],
   };
   const stubs = all
     .filter(isStub)

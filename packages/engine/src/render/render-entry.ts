@@ -65,7 +65,7 @@ export function installedName({ entry }: Wanted, entity: { name: string }): stri
 
 export function renderEntry(site: Site, wanted: Wanted, examined: Member, facts: Facts): Built {
   const { entity, root, plugin, alias } = examined;
-  const { at } = wanted.entry;
+
   const activation = "activation" in entity ? entity.activation : undefined;
   const name = installedName(wanted, examined);
   const owner = { source: wanted.source.name, kind: entity.kind, name, plugin };
@@ -95,18 +95,11 @@ export function renderEntry(site: Site, wanted: Wanted, examined: Member, facts:
   ];
   const outputs = [...copies, ...guards, ...rendered.outputs];
   const entry: LockEntry = {
-    kind: entity.kind,
-    name,
-    source: wanted.source.name,
-    from: wanted.entry.name === name ? undefined : wanted.entry.name,
-    path: entity.path || ".",
-    targets: wanted.targets,
-    at,
+    ...bareEntry(wanted, name, entity, facts.content),
+    at: wanted.entry.at,
     ...placing,
     activation,
     oversized: oversizeOf(entity) !== undefined,
-    inputs: inputsOf(wanted, facts.content),
-    renderer: RENDERER_REVISION,
     variables: outputs.length > 0 ? variablesOf(entity) : [],
     plugin: assets || data ? plugin : undefined,
     alias,
@@ -159,9 +152,7 @@ function reachesAHarness(
 }
 
 function copyOf(files: NonNullable<Examined["assets"]>, folder: string): FileOutput[] {
-  return files.map(({ path, bytes, executable }) => {
-    return { type: "file", path: `${folder}/${path}`, bytes, executable, folder };
-  });
+  return files.map((file) => ({ ...file, type: "file", path: `${folder}/${file.path}`, folder }));
 }
 
 function variablesOf(entity: Entity): string[] {
@@ -183,4 +174,24 @@ export function oversizeOf(entity: Entity): PalmError | undefined {
     "E_LIMIT",
     `It has ${size}; a skill past ${USUAL_SKILL.files} files or ${USUAL_SKILL.bytes / 1024 / 1024} MB needs --force.`,
   );
+}
+
+/** What every lock entry says: which entry of the manifest it is, and what it was made from. See `Facts` for `content`. */
+export function bareEntry(
+  wanted: Wanted,
+  name: string,
+  { path }: { path: string },
+  content: string,
+): LockEntry {
+  return {
+    kind: wanted.entry.kind,
+    name,
+    source: wanted.source.name,
+    from: wanted.entry.name === name ? undefined : wanted.entry.name,
+    path: path || ".",
+    targets: wanted.targets,
+    inputs: inputsOf(wanted, content),
+    renderer: RENDERER_REVISION,
+    outputs: [],
+  };
 }

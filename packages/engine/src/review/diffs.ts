@@ -37,21 +37,14 @@ export interface Versions {
 
 /** A unified diff. Files with the same change, as a skill's copies have, are shown once. */
 export async function unifiedDiff(files: readonly Versions[]): Promise<string> {
-  const { structuredPatch } = await import("diff");
-  const range = (start: number, lines: number): string => `${lines === 0 ? start - 1 : start},${lines}`;
+  const { createPatch, OMIT_HEADERS } = await import("diff");
+  const options = { context: 3, timeout: 5000, headerOptions: OMIT_HEADERS };
   const textOf = (bytes: Uint8Array | undefined): string => (bytes ? toLf(decode(bytes)) : "");
   const bodyOf = ({ before, after }: Versions): string => {
     if ([before, after].some((bytes) => bytes && isBinary(bytes))) return "Binary files differ";
-    const patch = structuredPatch("", "", textOf(before), textOf(after), "", "", {
-      context: 3,
-      timeout: 5000,
-    });
-    if (!patch) return "Too different to compare";
-    const lines = patch.hunks.flatMap((hunk) => [
-      `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-      ...hunk.lines,
-    ]);
-    return lines.join("\n") || "Only the mode or the line ends differ";
+    const patch = createPatch("", textOf(before), textOf(after), "", "", options);
+    if (patch === undefined) return "Too different to compare";
+    return patch.slice(0, -1) || "Only the mode or the line ends differ";
   };
   const patches = files.map((file) => ({ ...file, body: bodyOf(file) }));
   const alike = groupBy(patches, ({ path, body }) => `${baseOf(path)}\n${body}`);

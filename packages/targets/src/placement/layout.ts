@@ -5,7 +5,7 @@ import { foreignFiles } from "../loading";
 import { isShared, placementFor, type RenderSetting, ruleFor } from "../places";
 import type { Placement } from "../rendered";
 import type { Target } from "../target";
-import { type LoadRoute, routesOf } from "./reach";
+import { type LoadRoute, routesTo } from "./reach";
 
 /** What each harness gets of a rule, so that it loads the text once, and only when the rule's author meant. */
 export interface RuleLayout {
@@ -28,7 +28,7 @@ export function layOutRule(
   placements: readonly Placement[],
   setting: RenderSetting,
 ): RuleLayout {
-  const routes = routesOf(placements, setting);
+  const routes = new Map(setting.targets.map((target) => [target, routesTo(target, placements, setting)]));
   const canImport = (placement: Placement): boolean => importsInstead(placement, routes, setting);
   const isServed = (some: readonly Placement[], target: Target): boolean =>
     routesIn(routes, some, target).some(({ placement, as }) => as !== "foreign" || !canImport(placement));

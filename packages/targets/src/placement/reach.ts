@@ -12,12 +12,12 @@ export interface LoadRoute {
   as: "own" | "foreign" | "fallback" | "imported";
 }
 
-/** The ways in which each harness loads the files that a rule could be written to. */
-export function routesOf(placements: readonly Placement[], setting: RenderSetting): Map<Target, LoadRoute[]> {
-  return new Map(setting.targets.map((target) => [target, routesTo(target, placements, setting)]));
-}
-
-function routesTo(target: Target, placements: readonly Placement[], setting: RenderSetting): LoadRoute[] {
+/** The ways in which a harness loads the files that a rule could be written to. */
+export function routesTo(
+  target: Target,
+  placements: readonly Placement[],
+  setting: RenderSetting,
+): LoadRoute[] {
   const { scope, machine, name, at } = setting;
   const ownPath = placements.find((placement) => placement.target === target)?.path;
   // What a harness makes of another's files in a subfolder is not known.

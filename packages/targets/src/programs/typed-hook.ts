@@ -1,12 +1,4 @@
-import {
-  asList,
-  FileError,
-  type Handler,
-  mapValues,
-  offsetsOf,
-  soleVariable,
-  unique,
-} from "@palm/core/internal";
+import { asList, FileError, type Handler, mapValues, soleVariable, unique } from "@palm/core/internal";
 import {
   type Cleaning,
   cleanSettings,
@@ -130,7 +122,7 @@ function cleanTypedCommand(command: string, cleaningFor: (word: Word) => Cleanin
     const found = secretsIn(word, /^[\w-]*=?'[^']*'$/.test(written), cleaningFor(word), variable);
     if (found.every(({ value }) => written.includes(value))) {
       return found.flatMap(({ value, reference }) =>
-        wholeOffsetsOf(value, written).map((offset) => {
+        offsetsOf(value, written).map((offset) => {
           const start = word.start + offset;
           return { start, end: start + value.length, text: IN_QUOTES[quotes[start] ?? ""](reference) };
         }),
@@ -150,8 +142,9 @@ function cleanTypedCommand(command: string, cleaningFor: (word: Word) => Cleanin
 }
 
 /** A short password can also be a part of its own name, so it counts only between delimiters. */
-function wholeOffsetsOf(value: string, text: string): number[] {
-  const offsets = offsetsOf(text, value, value.length);
+function offsetsOf(value: string, text: string): number[] {
+  const offsets: number[] = [];
+  for (let at = text.indexOf(value); at !== -1; at = text.indexOf(value, at + value.length)) offsets.push(at);
   const whole = offsets.filter(
     (at) => !/\w/.test(text[at - 1] ?? "") && !/[\w=]/.test(text[at + value.length] ?? ""),
   );

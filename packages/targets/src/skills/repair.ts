@@ -17,30 +17,23 @@ import { cosmetic, noteFor } from "../rendered";
 import type { Target } from "../target";
 import type { SkillFlaw } from "./support";
 
-const FLAW_NAMES: Record<SkillFlaw, string> = {
-  bom: "a byte order mark",
-  "no-frontmatter": "no frontmatter",
-  "odd-fence": "a comment or spaces around the frontmatter's fences",
-  "invalid-yaml": "frontmatter that is not valid YAML",
-  "no-name": "no name",
-  "other-name": "a name that is not its folder's",
-  "no-description": "no description",
-  "long-description": `a description over ${MAX_DESCRIPTION_LENGTH} characters`,
-  "folded-description": "a description over several lines",
-  "list-hint": "an argument-hint that YAML reads as a list",
-};
-
-const FLAW_FIXES: Record<SkillFlaw, string> = {
-  bom: "Save the file as UTF-8 without a byte order mark.",
-  "no-frontmatter": "Start the file with a name and a description between two lines of ---.",
-  "odd-fence": "Make --- the whole of the first line, and of the line that ends the frontmatter.",
-  "invalid-yaml": "Put the value in double quotes.",
-  "no-name": "Add name: <n>",
-  "other-name": "Write name: <n>",
-  "no-description": "Add a description that says when to use it.",
-  "long-description": "Shorten the description.",
-  "folded-description": "Put the description on one line.",
-  "list-hint": "Put the hint in double quotes.",
+const FLAWS: Record<SkillFlaw, readonly [words: string, fix: string]> = {
+  bom: ["a byte order mark", "Save the file as UTF-8 without a byte order mark."],
+  "no-frontmatter": [
+    "no frontmatter",
+    "Start the file with a name and a description between two lines of ---.",
+  ],
+  "odd-fence": [
+    "a comment or spaces around the frontmatter's fences",
+    "Make --- the whole of the first line, and of the line that ends the frontmatter.",
+  ],
+  "invalid-yaml": ["frontmatter that is not valid YAML", "Put the value in double quotes."],
+  "no-name": ["no name", "Add name: <n>"],
+  "other-name": ["a name that is not its folder's", "Write name: <n>"],
+  "no-description": ["no description", "Add a description that says when to use it."],
+  "long-description": [`a description over ${MAX_DESCRIPTION_LENGTH} characters`, "Shorten the description."],
+  "folded-description": ["a description over several lines", "Put the description on one line."],
+  "list-hint": ["an argument-hint that YAML reads as a list", "Put the hint in double quotes."],
 };
 
 export interface SkillFile extends Markdown {
@@ -73,8 +66,9 @@ export function repairNote(target: Target, flaw: SkillFlaw, file: SkillFile, nam
     flaw.endsWith(key.split("-").at(-1) ?? ""),
   );
   const fields = flaw === "invalid-yaml" ? unreadableLines(file) : keys;
-  const fix = FLAW_FIXES[flaw].replace("<n>", () => name);
-  const note = noteFor(target, "repaired", `Repaired SKILL.md, which had ${FLAW_NAMES[flaw]}.`, fields, fix);
+  const [words, advice] = FLAWS[flaw];
+  const fix = advice.replace("<n>", () => name);
+  const note = noteFor(target, "repaired", `Repaired SKILL.md, which had ${words}.`, fields, fix);
   // The model picks a skill by its description, so cutting that is the one repair that loses something.
   return flaw === "long-description" ? note : cosmetic(note);
 }

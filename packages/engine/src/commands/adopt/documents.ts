@@ -76,20 +76,15 @@ function entryFor({ kind, declared }: LoadedItem, name: string): Entry {
 }
 
 export function adoptInstruction(job: AdoptionJob): Adoption {
-  const {
-    workspace: { scope, disk },
-    copy,
-    name,
-  } = job;
+  const { workspace, copy, name } = job;
+  const { scope, disk } = workspace;
   const [{ real, inConfig, owner, file: found }] = copy;
   const format = folderOwnerOf(scope, copy);
   const text = inConfig
     ? `${inConfig.entry.value}\n`
     : splitBlocks(disk.text(real)?.text ?? "", disk.show(real)).own;
-  const file = textFile(
-    `rules/${name}${format?.instructions?.format?.suffix ?? ".md"}`,
-    withoutSourceComment(text),
-  );
+  const own = withoutSourceComment(text);
+  const file = textFile(`rules/${name}${format?.instructions?.format?.suffix ?? ".md"}`, own);
   const triggerOf = (target?: Target): string => {
     const { activation, globs } = readInstruction(file, { format: target });
     return canonicalJson([activation, globs]);
@@ -101,15 +96,10 @@ export function adoptInstruction(job: AdoptionJob): Adoption {
   const entry: Entry = { kind: "instruction", name, at };
   const message =
     "It imports files with @. From a rule's folder, or in another harness, those paths lead nowhere.";
-  const moved = withKeptImports(
-    job,
-    withoutSourceComment(text),
-    readInstruction(file, { format }).format,
-    at,
-  );
+  const moved = withKeptImports(job, own, readInstruction(file, { format }).format, at);
   const isLost = FILE_IMPORT.test(moved?.replace(/@\.\.?\//g, "") ?? text);
   const notes = isLost ? [warning("unresolved", message, { entity: label(entry) })] : [];
-  return { entry, files: [textFile(path ?? file.path, moved ?? withoutSourceComment(text))], notes };
+  return { entry, files: [textFile(path ?? file.path, moved ?? own)], notes };
 }
 
 /**

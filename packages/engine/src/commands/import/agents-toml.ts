@@ -1,14 +1,4 @@
-import {
-  asList,
-  asObject,
-  asText,
-  filled,
-  isObject,
-  type JsonObject,
-  mapValues,
-  omit,
-  own,
-} from "@palm/core/internal";
+import { asList, asObject, asText, filled, isObject, type JsonObject, omit, own } from "@palm/core/internal";
 import { parseDocument } from "@palm/merge";
 import { isFolderKind } from "@palm/targets";
 import {
@@ -22,6 +12,7 @@ import {
   notThisFormat,
   otherKeys,
   readToolLock,
+  textFields,
 } from "./imported";
 
 const LOCK = "agents.lock";
@@ -77,7 +68,7 @@ function readEntity(
   { data, lock }: Record<"data" | "lock", JsonObject>,
 ): ImportedItem | ImportedItem[] {
   const { kind, keys } = LISTS[list];
-  const { name, source, path } = mapValues(item, asText);
+  const { name, source, path } = textFields(item);
   if (name === undefined) return leftOut(`item ${index + 1} of ${list}`, "it has no name.");
   const what = `${kind}:${name}`;
   if (source === undefined) return leftOut(what, "it has no source.");

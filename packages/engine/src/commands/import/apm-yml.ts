@@ -34,6 +34,7 @@ import {
   notThisFormat,
   otherKeys,
   readToolLock,
+  textFields,
 } from "./imported";
 
 export const APM_MANIFEST = "apm.yml";
@@ -151,7 +152,7 @@ function readSection(key: string, section: Json | undefined, context: PackageCon
 
 function readPackage(item: Json, position: string, context: PackageContext): ImportedItem | ImportedItem[] {
   const fields = isObject(item) ? item : { git: item };
-  const { git, path, id, name } = mapValues(fields, asText);
+  const { git, path, id, name } = textFields(fields);
   const title = git ?? id ?? name ?? path;
   if (title === undefined) return leftOut(position, "it names no package.");
   const what = `the package ${title}`;

@@ -1,10 +1,12 @@
 import {
   asObject,
+  asText,
   attempt,
   helpFor,
   type Json,
   type JsonObject,
   type Kind,
+  mapValues,
   type Note,
   own,
   PalmError,
@@ -111,4 +113,9 @@ export function notThisFormat(file: string, tool: string, lack: string): PalmErr
 export function folderAddress(path: string): string {
   const forward = path.replaceAll("\\", "/");
   return /^(\.{1,2}(\/|$)|[/~]|[A-Za-z]:)/.test(forward) ? forward : `./${forward}`;
+}
+
+/** Each field as text, where it is a scalar that is not blank. */
+export function textFields(data: JsonObject): Record<string, string | undefined> {
+  return mapValues(data, asText);
 }

@@ -1,13 +1,4 @@
-import {
-  asList,
-  asObject,
-  asText,
-  isObject,
-  type JsonObject,
-  mapValues,
-  parentOf,
-  portableName,
-} from "@palm/core/internal";
+import { asList, asObject, isObject, type JsonObject, parentOf, portableName } from "@palm/core/internal";
 import { parseDocument } from "@palm/merge";
 import {
   folderAddress,
@@ -19,6 +10,7 @@ import {
   type NamedSelection,
   notThisFormat,
   otherKeys,
+  textFields,
 } from "./imported";
 
 const FILE_KEYS: KnownKeys = { read: ["version", "skills", "lastSelectedAgents", "dismissed"] };
@@ -53,7 +45,7 @@ export function readSkillsLock({ text, file }: ManifestInput): Imported {
 
 function readSkill(name: string, entry: JsonObject): ImportedItem | ImportedItem[] {
   const what = `skill:${name}`;
-  const { source, sourceUrl, sourceType: type, skillPath, ref } = mapValues(entry, asText);
+  const { source, sourceUrl, sourceType: type, skillPath, ref } = textFields(entry);
   if (source === undefined) return leftOut(what, "it has no source.");
   if (type === undefined) return leftOut(what, "it has no sourceType.");
   if (!SOURCE_TYPES.includes(type))

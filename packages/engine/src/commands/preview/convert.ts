@@ -20,8 +20,7 @@ import { EMPTY_LOCK, type Pin } from "@palm/lock";
 import { parseDocument } from "@palm/merge";
 import { allPlaces, definitionsIn, handlerOf, isConfig, type Target } from "@palm/targets";
 import { examineOffer, type Member } from "../../render/examine";
-import type { Built } from "../../render/render-entry";
-import { oversizeOf, renderEntry } from "../../render/render-entry";
+import { type Built, oversizeOf, renderEntry } from "../../render/render-entry";
 import type { Sources } from "../../resolve/sources";
 import { isPending, reviewOf } from "../../review/programs";
 import { assetFolders } from "../../scope/assets";
@@ -37,7 +36,6 @@ import {
   refusalOf,
   type TextOf,
 } from "./findings";
-
 import { referenceFindings } from "./references";
 
 /** One entity, and how each target takes it. */

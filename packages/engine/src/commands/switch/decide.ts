@@ -1,19 +1,11 @@
-import {
-  baseOf,
-  groupBy,
-  type Kind,
-  label,
-  type Note,
-  PalmError,
-  shellWord,
-  unique,
-  warning,
-} from "@palm/core/internal";
+import { baseOf, groupBy, label, type Note, PalmError, shellWord, unique, warning } from "@palm/core/internal";
 import { AGAIN, spell } from "../../hints";
+
 import { isOn, type LoadedItem } from "../../inventory/found";
 import { type Inventory, takeInventory, unreadableNotes } from "../../inventory/inventory";
 import type { Goal } from "../../pipeline/prepare";
 import { type StagedWorkspace, startStaging, transactionOf } from "../../plan/edits";
+import type { NamedEntity } from "../../references/reference";
 import type { Item } from "../../report";
 import { selectHere } from "../../resolve/pools";
 import { isInside } from "../../scope/paths";
@@ -39,9 +31,8 @@ export interface SwitchDecision {
   loaded: LoadedItem[];
 }
 
-type KindAndName = { kind: Kind; name: string };
-type OwnEntry = KindAndName & { wanted: Wanted };
-type SwitchedRow = KindAndName & { targets: string[]; path: string };
+type OwnEntry = NamedEntity & { wanted: Wanted };
+type SwitchedRow = NamedEntity & { targets: string[]; path: string };
 type SwitchedRows = { rows: SwitchedRow[]; notes: Note[] };
 
 /** One run of `enable` or `disable`, once its names are resolved. */
@@ -74,7 +65,7 @@ export function decideSwitch(
   ];
   if (on) assertNotStranded(workspace, names, candidates);
   const picked = new Set(names.flatMap((text) => selectHere(candidates, text)));
-  const isPicked = (item: KindAndName): boolean => picked.has(label(item));
+  const isPicked = (item: NamedEntity): boolean => picked.has(label(item));
   const own = entries.filter(isPicked);
   const edits: ManifestEdit[] = [];
   for (const { wanted } of own) edits.push(...switchEdits(edited(workspace, edits), wanted, { on, only }));
@@ -141,7 +132,7 @@ function enableOthers(run: SwitchRun, own: readonly OwnEntry[]): SwitchedRows {
   const places = own.flatMap((entry) =>
     placesOf(workspace, entry).map((place) => ({ place, entity: label(entry) })),
   );
-  const isDisplaced = (item: KindAndName, file: string): boolean =>
+  const isDisplaced = (item: NamedEntity, file: string): boolean =>
     places.some(({ place, entity }) => entity === label(item) && isInside(place, file));
   const isRestored = (subject: SnapshotSubject): boolean =>
     isWanted(subject) && !isDisplaced(subject, subject.file);
@@ -172,7 +163,7 @@ function rowOf({ kind, name, target, path }: LoadedItem): SwitchedRow {
   return { kind, name, targets: [target.id], path };
 }
 
-function namesOf({ kind, name, aliases = [] }: SnapshotSubject): KindAndName[] {
+function namesOf({ kind, name, aliases = [] }: SnapshotSubject): NamedEntity[] {
   return [name, ...aliases].map((spelling) => ({ kind, name: spelling }));
 }
 
