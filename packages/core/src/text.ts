@@ -93,7 +93,7 @@ export function spaced(...words: (string | false | undefined | readonly string[]
   return spelt.filter(Boolean).join(" ");
 }
 
-/** Every offset at which a word starts in a text.  */
+/** Every offset at which a word starts in a text. */
 export function offsetsOf(text: string, word: string): number[] {
   const offsets: number[] = [];
   for (let at = text.indexOf(word); at !== -1; at = text.indexOf(word, at + 1)) offsets.push(at);

@@ -17,7 +17,6 @@ export { COMMON_ACCESS } from "./agents/common-access";
 export { type InputFile, parseAgentFile } from "./agents/read";
 export type { AccessFormat, AgentGuard, AgentSupport, WrittenAccess } from "./agents/support";
 export { type ToolList, toolListFormat } from "./agents/tool-list";
-export { isRestricted } from "./agents/tools";
 export {
   type Bridge,
   type BridgeFile,

@@ -19,8 +19,7 @@ import {
 import { readBytes } from "@palm/disk/internal";
 import type { LockEntry } from "@palm/lock";
 import { folderTree } from "@palm/sources/internal";
-import type { Word } from "@palm/targets";
-import { replaceRanges, scanShell } from "@palm/targets";
+import { replaceRanges, scanShell, type Word } from "@palm/targets";
 import { hookOf } from "../../inventory/configs";
 import { ignoredIn } from "../../scope/ignored";
 import { pathInside } from "../../scope/paths";
