@@ -23,7 +23,7 @@ import { hasInputs, inputsOf, RENDERER_REVISION, type Wanted } from "../workspac
 import { chosenName, digestOfChoices } from "./choices";
 import { lockOutputs } from "./digests";
 import type { Member } from "./examine";
-import { placingFor } from "./placing";
+import { placeInRepository, placingFor } from "./placing";
 import { portabilityNotes } from "./portability";
 import { ruleOptions } from "./rule-placing";
 

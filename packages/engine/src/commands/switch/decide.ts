@@ -1,6 +1,14 @@
-import { baseOf, groupBy, label, type Note, PalmError, shellWord, unique, warning } from "@palm/core/internal";
+import {
+  baseOf,
+  groupBy,
+  label,
+  type Note,
+  PalmError,
+  shellWord,
+  unique,
+  warning,
+} from "@palm/core/internal";
 import { AGAIN, spell } from "../../hints";
-
 import { isOn, type LoadedItem } from "../../inventory/found";
 import { type Inventory, takeInventory, unreadableNotes } from "../../inventory/inventory";
 import type { Goal } from "../../pipeline/prepare";
@@ -100,9 +108,9 @@ export function decideSwitch(
 function assertNotStranded(
   workspace: Workspace,
   names: readonly string[],
-  here: readonly KindAndName[],
+  here: readonly NamedEntity[],
 ): void {
-  const isNamed = (item: KindAndName): boolean => names.includes(item.name) || names.includes(label(item));
+  const isNamed = (item: NamedEntity): boolean => names.includes(item.name) || names.includes(label(item));
   const subject = readSnapshots(workspace).subjects.find(
     (one) =>
       isStranded(workspace.scope, one) && isNamed(one) && !here.some((item) => label(item) === label(one)),
