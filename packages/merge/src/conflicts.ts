@@ -1,10 +1,10 @@
-import { attempt, type Format, lineEndOf, PalmError, type Side, toLf } from "@palm/core/internal";
+import { attempt, type Format, lineEndOf, PalmError, toLf } from "@palm/core/internal";
 import { diff3Merge } from "node-diff3";
 import type { EditMemory } from "./memory";
 import { type EntryAddress, openShared, type SharedFile } from "./shared-file";
 
 /** A file as two branches have it. `base` is what they started from: empty for a new file, and undefined if unknown. @beta */
-export type Versions = Record<Side, string> & { base?: string };
+export type Versions = { ours: string; theirs: string; base?: string };
 
 /** The text that two versions come to, or else pieces of what they disagree on. @beta */
 export type Resolution = { text: string; isHollow?: boolean } | { disputed: string[] };
