@@ -7,6 +7,7 @@ export * from "./frontmatter/read";
 export * from "./frontmatter/values";
 export * from "./frontmatter/write";
 export * from "./json";
+export * from "./lfs";
 export * from "./limits";
 export * from "./merge-markers";
 export * from "./names";

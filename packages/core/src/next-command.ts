@@ -28,4 +28,8 @@ export interface NextCommand {
   only?: readonly string[];
   exclude?: readonly string[];
   from?: string;
+  to?: string;
 }
+
+/** The running command once more, as it was typed. */
+export const AGAIN: NextCommand = { keepsAnswers: true };

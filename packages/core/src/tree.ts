@@ -1,6 +1,7 @@
 import { sortBy } from "./collections";
 import { PalmError } from "./errors";
 import { isObject } from "./json";
+import { assertNoPointer } from "./lfs";
 import { below, isWithin, resolvePath } from "./paths";
 import { encode } from "./text";
 
@@ -95,5 +96,6 @@ export function withChanges(
 export function contentOf(contents: ReadonlyMap<string, Uint8Array>, path: string): Uint8Array {
   const bytes = contents.get(path);
   if (!bytes) throw new PalmError("E_NOT_FOUND", `The source lists ${path}, but does not have its content.`);
+  assertNoPointer(path, bytes);
   return bytes;
 }

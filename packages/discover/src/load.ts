@@ -8,7 +8,6 @@ import {
   info,
   isTemplateMaterial,
   isWithin,
-  joinPath,
   mapOf,
   type Note,
   PalmError,
@@ -22,7 +21,7 @@ import { inspectFile } from "@palm/guard/internal";
 import { handlerOf, inspectDocument } from "@palm/targets";
 import { isApplication } from "./folder/application";
 import { followCitations, listFolder, type Selection, type SkillListing } from "./folder/listing";
-import { pointerNotes, scanOptional } from "./folder/scan";
+import { scanOptional } from "./folder/scan";
 import { type Licences, licencesAbove, licencesFor } from "./folder/terms";
 import type { Loaded, Offer } from "./offer";
 
@@ -113,7 +112,6 @@ function assemble(offer: Offer, listing: SkillListing, contents: FileContents): 
     notes.push(...scan.notes);
     return scan.isSafe ? file : [];
   });
-  notes.push(...pointerNotes(files.map(({ path, bytes }) => ({ path: joinPath(offer.path, path), bytes }))));
   const text = files.find(({ path }) => path === "SKILL.md")?.bytes;
   if (text && decode(text).trim() === "")
     notes.push(

@@ -2,6 +2,7 @@ import {
   asText,
   attempt,
   baseOf,
+  contentOf,
   FileError,
   groupBy,
   isObject,
@@ -42,8 +43,7 @@ export interface Reader {
 
 /** A file that the source lists, which a link may have kept out of reach. */
 export function fileIn(contents: Reader["contents"], path: string, alsoBecause = ""): InputFile {
-  const bytes = contents.get(path);
-  if (bytes) return { path, bytes };
+  if (contents.has(path)) return { path, bytes: contentOf(contents, path) };
   throw new FileError("E_UNSAFE", `${path} is a symlink that leaves the source${alsoBecause}.`, { path });
 }
 

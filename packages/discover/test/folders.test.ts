@@ -130,10 +130,21 @@ describe("templates", () => {
   });
 });
 
-test("a Git LFS pointer is named", async () => {
+test("a Git LFS pointer refuses its entity by name, and no other", async () => {
   const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${"0".repeat(64)}\nsize 9\n`;
-  const { warnings } = await load({ ...skills("a"), "a/logo.png": pointer, "a/v.txt": "version 1\n" }, "a");
-  expect(warnings).toEqual([expect.stringContaining("Git LFS holds the content of a/logo.png,")]);
+  const files = {
+    ...skills("a", "b"),
+    "a/logo.png": pointer,
+    "b/v.txt": "version 1\n",
+    "rules/c.md": pointer,
+  };
+  const source = await openFiles(memoryTree(files));
+  const loaded = await loadOffers(source, (await discover(source, { name: "kit" })).offers);
+  expect(Object.fromEntries([...loaded].map(([{ name }, { message }]) => [name, message]))).toEqual({
+    a: expect.stringContaining("a/logo.png is stored in Git LFS"),
+    b: undefined,
+    c: expect.stringContaining("rules/c.md is stored in Git LFS"),
+  });
 });
 
 describe("a source's licence", () => {

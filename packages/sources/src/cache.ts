@@ -15,7 +15,14 @@ export interface RepositoryCache {
   find(commit: string): string | undefined;
   /** Lets `fill` fetch into a new repository, and files it under the full commit id that `fill` returns. */
   add(idLength: number, fill: (folder: string) => Promise<string>): Promise<string>;
+  /** Lets `fill` fetch into a new repository, and adds its packs to a commit's own. */
+  extend(commit: string, fill: (folder: string) => Promise<unknown>): Promise<void>;
+  /** Lends `work` an empty repository, which is deleted afterwards. */
+  borrow<T>(idLength: number, work: (folder: string) => Promise<T>): Promise<T>;
   drop(commit: string): void;
+  /** The content of a Git LFS file, by its SHA-256. */
+  savedLargeFile(id: string): Uint8Array | undefined;
+  saveLargeFile(id: string, bytes: Uint8Array): void;
   savedRefs(): string | undefined;
   saveRefs(listing: string): void;
 }
@@ -87,8 +94,27 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
     return fs.existsSync(join(folder, name)) ? join(folder, name) : undefined;
   };
 
+  async function borrow<T>(idLength: number, work: (folder: string) => Promise<T>): Promise<T> {
+    const path = writing(() => create(idLength));
+    try {
+      return await work(path);
+    } finally {
+      erase(path);
+    }
+  }
+
+  function save(file: string, content: string | Uint8Array): void {
+    const path = temporary();
+    writing(() => {
+      fs.writeFileSync(path, content);
+      fs.renameSync(path, file);
+      sweep(folder);
+    });
+  }
+
   return {
     find,
+    borrow,
     scratch() {
       const path = join(folder, "empty");
       writing(() => {
@@ -97,27 +123,36 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
       });
       return path;
     },
-    async add(idLength, fill) {
-      const path = writing(() => create(idLength));
-      try {
+    add: (idLength, fill) =>
+      borrow(idLength, async (path) => {
         const commit = await fill(path);
         writing(() => publish(path, commit));
         return commit;
-      } finally {
-        erase(path);
-      }
-    },
+      }),
+    extend: (commit, fill) =>
+      borrow(commit.length, async (path) => {
+        await fill(path);
+        writing(() => movePacks(path, join(folder, commit)));
+      }),
     drop: (commit) => writing(() => erase(join(folder, commit))),
     savedRefs: () => writing(() => textAt(refsFile)),
-    saveRefs(listing) {
-      const path = temporary();
-      writing(() => {
-        fs.writeFileSync(path, listing);
-        fs.renameSync(path, refsFile);
-        sweep(folder);
-      });
-    },
+    saveRefs: (listing) => save(refsFile, listing),
+    savedLargeFile: (id) =>
+      writing(() => (find(`lfs-${id}`) ? fs.readFileSync(join(folder, `lfs-${id}`)) : undefined)),
+    saveLargeFile: (id, bytes) => save(join(folder, `lfs-${id}`), bytes),
   };
+}
+
+/** git sees a pack once its index is there, so the indexes go last. */
+function movePacks(from: string, to: string): void {
+  const packs = join("objects", "pack");
+  for (const repository of [from, to]) fs.mkdirSync(join(repository, packs), { recursive: true });
+  const names = fs.readdirSync(join(from, packs));
+  for (const ending of [".pack", ".idx"]) {
+    for (const name of names.filter((one) => one.endsWith(ending)))
+      if (!fs.existsSync(join(to, packs, name)))
+        fs.renameSync(join(from, packs, name), join(to, packs, name));
+  }
 }
 
 /** Deletes every cached repository, and gives the bytes that they took. */

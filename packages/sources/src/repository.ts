@@ -1,7 +1,10 @@
-import { once, PalmError, settled, type Tree } from "@palm/core/internal";
+import { once, PalmError, type Tree } from "@palm/core/internal";
 import { openCache } from "./cache";
+import type { RemoteOptions } from "./git/connection";
+import { MissingCommit } from "./git/failures";
+import { withLargeFiles } from "./git/lfs";
 import { readCommit } from "./git/objects";
-import { needsHistory, openRemote, type RemoteOptions } from "./git/remote";
+import { type Extent, openRemote } from "./git/remote";
 import { GitFailure, gitText } from "./git/run";
 import { parseRefs, type Refs } from "./refs";
 
@@ -23,6 +26,8 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
   const remote = openRemote(url, options);
   const cache = openCache(options.cacheFolder, url);
 
+  const refs = once(listRefs);
+
   async function listRefs(): Promise<Refs> {
     const saved = options.offline ? cache.savedRefs() : undefined;
     if (saved !== undefined) return parseRefs(saved);
@@ -34,20 +39,29 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
   async function fetch(commit: string): Promise<string> {
     if (!/^[0-9a-f]{7,64}$/.test(commit)) throw new PalmError("E_UNSAFE", `${commit} is not a commit id.`);
     if (cache.find(commit)) return commit;
-    if (commit.length === 40 || commit.length === 64) {
-      const fill = (folder: string): Promise<string> => remote.fetchCommit(folder, commit).then(() => commit);
-      const added = await settled(cache.add(commit.length, fill));
-      if (!(added instanceof PalmError)) return added;
-      if (!needsHistory(added)) throw added;
-    }
-    return cache.add(commit.length, async (cwd) => {
-      await remote.fetchHistory(cwd);
-      const input = `${commit}^{commit}\n`;
-      const found = await gitText(["cat-file", "--batch-check"], { cwd, input }, options);
-      const [id = "", type] = found.split(" ");
-      if (type !== "commit") throw new PalmError("E_NOT_FOUND", `${url} has no commit ${commit}.`);
-      return id;
-    });
+    return cache.add(commit.length, (cwd) => fill(cwd, commit, { withBlobs: false }));
+  }
+
+  /** Fetches a commit in the cheapest way that the server allows, and gives its full id. */
+  async function fill(cwd: string, commit: string, extent: Extent): Promise<string> {
+    const isFullId = commit.length === 40 || commit.length === 64;
+    if (isFullId && (await remote.fetchCommit(cwd, commit, extent))) return commit;
+    await remote.fetchHistory(cwd, extent);
+    const input = `${commit}^{commit}\n`;
+    const found = await gitText(["cat-file", "--batch-check"], { cwd, input }, options);
+    const [id = "", type] = found.split(" ");
+    if (type === "commit") return id;
+    // A sign-in page looks like an empty history, and the listing tells the two apart.
+    await refs();
+    throw new MissingCommit(url, commit);
+  }
+
+  async function fetchBlobs(cwd: string, commit: string, ids: readonly string[]): Promise<string[]> {
+    const lacking = await remote.fetchBlobs(cwd, ids);
+    if (lacking?.length === 0) return lacking;
+    // The server refuses single files, or has lost them. Asking for the commit again shows if that has gone too.
+    await cache.extend(commit, (folder) => fill(folder, commit, { withBlobs: lacking === undefined }));
+    return lacking ?? [];
   }
 
   /** The cache is only a copy, so whatever git cannot read there is fetched once more. */
@@ -67,13 +81,15 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
   }
 
   return {
-    refs: once(listRefs),
+    refs,
     fetch,
     async tree(commit) {
-      const tree = await inCache(commit, (cwd) => readCommit(cwd, commit, remote, options));
+      const tree = await inCache(commit, (cwd) =>
+        readCommit(cwd, commit, { url, fetchBlobs: (ids) => fetchBlobs(cwd, commit, ids) }, options),
+      );
       return {
         files: tree.files,
-        read: (paths) => inCache(commit, () => tree.read(paths)),
+        read: async (paths) => withLargeFiles(await inCache(commit, () => tree.read(paths)), remote, cache),
         submodules: once(async () => (await tree.submodules?.()) ?? []),
       };
     },

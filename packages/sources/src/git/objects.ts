@@ -10,7 +10,6 @@ import {
   type Tree,
   unique,
 } from "@palm/core/internal";
-import type { Remote } from "./remote";
 import { GitFailure, type GitOptions, gitText } from "./run";
 import { submodulesIn } from "./submodules";
 
@@ -21,11 +20,18 @@ const BATCH_BYTES = 8 * 1024 * 1024;
 const BATCHES_AT_ONCE = 2;
 const MAX_HEADER_BYTES = 100;
 
+/** Where a commit's missing contents come from. */
+interface BlobSource {
+  url: string;
+  /** Gives the ids that the repository turns out not to have. */
+  fetchBlobs(ids: readonly string[]): Promise<string[]>;
+}
+
 /** The files of a commit in a cached repository. Contents that the cache lacks are fetched in bulk. */
 export async function readCommit(
   cwd: string,
   commit: string,
-  remote: Remote,
+  remote: BlobSource,
   options: GitOptions,
 ): Promise<Tree> {
   const rows = (await gitText(["ls-tree", "-r", "-z", commit], { cwd }, options)).split("\0");
@@ -54,7 +60,7 @@ export async function readCommit(
     let sizes = await sizesOf(wanted);
     if (sizes.size < wanted.length) {
       const absent = wanted.filter((id) => !sizes.has(id));
-      const lacking = await remote.fetchBlobs(cwd, absent);
+      const lacking = await remote.fetchBlobs(absent);
       sizes = await sizesOf(wanted);
       const lost = wanted.find((id) => !sizes.has(id) && !lacking.includes(id));
       if (lost) throw new GitFailure(`object ${lost} was fetched, and cannot be read`);
@@ -84,7 +90,7 @@ export async function readCommit(
 
   async function submodules(): Promise<Submodule[]> {
     const list = links.size > 0 ? (await read([".gitmodules"])).get(".gitmodules") : undefined;
-    return list ? submodulesIn(list, links, remote.url) : [];
+    return submodulesIn(list ?? new Uint8Array(), links, remote.url);
   }
 
   const files = new Map(sortBy(blobs, ({ path }) => path).map(({ path, mode }) => [path, mode]));

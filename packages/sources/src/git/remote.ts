@@ -1,42 +1,46 @@
-import { allInOrder, type ErrorCode, helpFor, type NextCommand, PalmError } from "@palm/core/internal";
-import { assertSafeUrl, withoutCredentials } from "../address";
-import type { GitCall } from "./run";
-import { DEFAULT_TIMEOUT_MS, GitFailure, type GitOptions, gitText } from "./run";
+import { join } from "node:path";
+import { allInOrder, type LfsPointer } from "@palm/core/internal";
+import { assertSafeUrl } from "../address";
+import { connect, type RemoteOptions } from "./connection";
+import { gitSaid, REFUSED_REQUEST, webPageError } from "./failures";
+import { GitFailure } from "./run";
 
-export interface RemoteOptions extends GitOptions {
-  /** The URL with its credentials, if the user typed any. */
-  login?: string;
-  offline?: boolean;
-  onProgress?: (message: string) => void;
+/** Without `withBlobs`, file contents are left out where the server allows that. */
+export interface Extent {
+  withBlobs: boolean;
 }
 
-/** A repository somewhere else. Every call that can reach the network goes through here. */
+/** The requests that palm makes of a repository somewhere else. */
 export interface Remote {
   readonly url: string;
   listRefs(cwd: string): Promise<string>;
-  /** Fetches one commit with its trees, and without file contents where the server allows that. */
-  fetchCommit(cwd: string, commit: string): Promise<void>;
+  /** Fetches one commit with its trees. False if the server does not give it out by its id. */
+  fetchCommit(cwd: string, commit: string, extent: Extent): Promise<boolean>;
   /** Fetches all of history, for a commit that cannot be asked for by its id. */
-  fetchHistory(cwd: string): Promise<void>;
-  /** Gives the ids that the repository turns out not to have. */
-  fetchBlobs(cwd: string, ids: readonly string[]): Promise<string[]>;
+  fetchHistory(cwd: string, extent: Extent): Promise<void>;
+  /** Gives the ids that the repository turns out not to have, or undefined if it does not give these out singly. */
+  fetchBlobs(cwd: string, ids: readonly string[]): Promise<string[] | undefined>;
+  fetchLargeFile(cwd: string, pointer: LfsPointer): Promise<Uint8Array>;
 }
 
 // `--progress` keeps a slow fetch from looking silent, and spares simple-git's pause after a quiet command.
 const FETCH = ["fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+const ALL_REFS = ["palm", "+refs/heads/*:refs/all/heads/*", "+refs/tags/*:refs/all/tags/*"];
+
+// A filtered fetch from a dumb server starts further fetches without end. With any depth it is refused at once.
+const ANY_DEPTH = "--depth=2147483647";
 
 const MAX_LACKING = 20;
 const DAMAGED_CACHE = /index file|packfile/;
 
-const SETTINGS = {
-  "remote.palm.promisor": "true",
-  "remote.palm.partialclonefilter": "blob:none",
-  "protocol.ext.allow": "never",
+const FETCH_SETTINGS = {
   "fetch.negotiationAlgorithm": "noop",
   "fetch.unpackLimit": "1",
   "gc.auto": "0",
   "maintenance.auto": "false",
 };
+
+const FILTER_SETTINGS = { "remote.palm.promisor": "true", "remote.palm.partialclonefilter": "blob:none" };
 
 // A repository on this machine is served by our own child process, which can be told to filter.
 const LOCAL_SETTINGS = {
@@ -44,41 +48,29 @@ const LOCAL_SETTINGS = {
     "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true -c pack.window=0 -c pack.compression=1 upload-pack",
 };
 
+// Each of these undoes a setting with which git-lfs would hand the pointer back.
+const LFS_SETTINGS = { "lfs.fetchinclude": "", "lfs.fetchexclude": "", "lfs.skipdownloaderrors": "false" };
+const LFS_VARIABLES = { GIT_LFS_SKIP_SMUDGE: "0", GIT_LFS_SKIP_DOWNLOAD_ERRORS: "0" };
+
 export function openRemote(url: string, options: RemoteOptions): Remote {
   assertSafeUrl(url);
-  // An HTTP helper that git leaves behind ends by itself this way.
-  const httpTimeouts = {
-    "http.lowSpeedLimit": "1",
-    "http.lowSpeedTime": String(Math.ceil((options.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 1000) + 5),
-  };
-  const settings = { ...SETTINGS, ...httpTimeouts, "remote.palm.url": options.login ?? url };
+  const { call, isLocal } = connect(url, options);
 
-  let isLocal: Promise<boolean> | undefined;
-
-  async function call(args: string[], { cwd, input, config }: GitCall): Promise<string> {
-    if (options.offline) {
-      throw new PalmError("E_NETWORK", `The cache lacks what this needs from ${url}, and --offline is set.`);
-    }
-    return gitText(args, { cwd, input, config: { ...settings, ...config } }, options).catch(
-      (error: unknown) => {
-        throw explainFailure(error, url);
-      },
-    );
-  }
-
-  /** Asked of git, since `insteadOf` can turn any URL into a local one. */
-  function askIsLocal(cwd: string): Promise<boolean> {
-    isLocal ??= call(["ls-remote", "--get-url", "palm"], { cwd }).then((real) =>
-      /^(file:\/\/|\/)/.test(real),
-    );
-    return isLocal;
-  }
-
-  async function fetch(args: string[], cwd: string, input?: string): Promise<void> {
-    const config = (await askIsLocal(cwd)) ? LOCAL_SETTINGS : {};
+  async function fetch(args: string[], cwd: string, { withBlobs }: Extent, input?: string): Promise<void> {
+    const config = {
+      ...FETCH_SETTINGS,
+      ...(!withBlobs && FILTER_SETTINGS),
+      ...((await isLocal(cwd)) && LOCAL_SETTINGS),
+    };
     options.onProgress?.(`Fetching ${url}`);
-    await call([...FETCH, "--filter=blob:none", ...args], { cwd, input, config });
+    await call([...FETCH, ...(withBlobs ? [] : ["--filter=blob:none"]), ...args], { cwd, input, config });
   }
+
+  const isGranted = (request: Promise<void>): Promise<boolean> =>
+    request.then(
+      () => true,
+      (error: unknown) => (gitSaid(error, REFUSED_REQUEST) ? false : Promise.reject(error)),
+    );
 
   return {
     url,
@@ -86,79 +78,45 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
       options.onProgress?.(`Asking ${url} for its versions`);
       const listing = call(["ls-remote", "--symref", "palm", "HEAD", "refs/heads/*", "refs/tags/*"], { cwd });
       // A fetch usually follows, and need not wait for this answer then.
-      await allInOrder<unknown>([listing, askIsLocal(cwd)]);
-      return listing;
+      await allInOrder<unknown>([listing, isLocal(cwd)]);
+      const { output, exchange } = await listing;
+      if (exchange.gotWebPage && !output.includes("\trefs/")) throw webPageError(url);
+      return output.toString();
     },
-    fetchCommit: (cwd, commit) => fetch(["--depth=1", "palm", commit], cwd),
-    fetchHistory: (cwd) =>
-      fetch(["palm", "+refs/heads/*:refs/all/heads/*", "+refs/tags/*:refs/all/tags/*"], cwd),
+    fetchCommit: (cwd, commit, extent) => isGranted(fetch(["--depth=1", "palm", commit], cwd, extent)),
+    async fetchHistory(cwd, extent) {
+      if (!extent.withBlobs && (await isGranted(fetch([ANY_DEPTH, ...ALL_REFS], cwd, extent)))) return;
+      await fetch(ALL_REFS, cwd, { withBlobs: true });
+    },
     async fetchBlobs(cwd, ids) {
       // One object that the server lacks fails the whole request, so the rest are asked for again.
       const lacking: string[] = [];
       while (lacking.length < ids.length) {
         const input = ids.flatMap((id) => (lacking.includes(id) ? [] : `${id}\n`)).join("");
         try {
-          await fetch(["--stdin", "palm"], cwd, input);
+          await fetch(["--stdin", "palm"], cwd, { withBlobs: false }, input);
           break;
         } catch (error) {
-          const said = gitsReason(error);
-          if (DAMAGED_CACHE.test(said)) throw new GitFailure(said);
-          const id = /not our ref (\w+)/.exec(said)?.[1];
-          if (!id || lacking.push(id) === MAX_LACKING) throw error;
+          if (gitSaid(error, DAMAGED_CACHE) && !error.isTransient) throw new GitFailure(error.said);
+          if (!gitSaid(error, REFUSED_REQUEST)) throw error;
+          const id = /not our ref (\w+)/.exec(error.said)?.[1];
+          if (!id || lacking.push(id) === MAX_LACKING) return undefined;
         }
       }
       return lacking;
     },
+    async fetchLargeFile(cwd, { id, size }) {
+      options.onProgress?.(`Fetching a Git LFS file of ${url}`);
+      const { output } = await call(["lfs", "smudge"], {
+        cwd,
+        input: `version https://git-lfs.github.com/spec/v1\noid sha256:${id}\nsize ${size}\n`,
+        // git-lfs installs its hooks wherever it runs, which must not be the user's own hooks folder.
+        config: { ...LFS_SETTINGS, "remote.lfsdefault": "palm", "core.hooksPath": join(cwd, "hooks") },
+        env: LFS_VARIABLES,
+        // git-lfs prints nothing while it downloads, and gives up on a silent server by itself.
+        isSilenceExpected: () => true,
+      });
+      return output;
+    },
   };
-}
-
-const CAUSES: readonly { pattern: RegExp; code: ErrorCode; says: string; next?: NextCommand }[] = [
-  {
-    pattern: /No space left|Out of diskspace|File too large|Disk quota|Read-only file system/i,
-    code: "E_IO",
-    says: "could not be saved in palm's cache",
-  },
-  {
-    pattern:
-      /could not read (Username|Password)|Authentication failed|Permission denied \(|error: 40[13]|Access denied/i,
-    code: "E_SOURCE",
-    says: "needs a login, or does not exist. Check the name, or give git a credential helper or an SSH key",
-  },
-  {
-    pattern: /not found|does not appear to be a git repository|does not exist|error: 404/i,
-    code: "E_NOT_FOUND",
-    says: "was not found. Check its spelling, and that you have access",
-    ...helpFor("install"),
-  },
-  {
-    pattern:
-      /resolve (host|proxy)|connect|timed out|unreachable|unable to access|hung up|early EOF|RPC failed|Empty reply/i,
-    code: "E_NETWORK",
-    says: "is unreachable. Check the network, or use --offline",
-  },
-];
-
-/** Says why talking to a repository failed: it is not there, it needs a login, or it cannot be reached. */
-function explainFailure(error: unknown, url: string): unknown {
-  if (!(error instanceof GitFailure)) return error;
-  if (error.isTimeout) return new PalmError("E_NETWORK", `${url} is unreachable: it stopped answering.`);
-  const lines = withoutCredentials(error.message).split(/[\r\n]+/);
-  const cause = CAUSES.find(({ pattern }) => lines.some((line) => pattern.test(line)));
-  const reason = lines.find((line) => (cause?.pattern ?? /^(fatal|error):/).test(line)) ?? lines.at(-1);
-  const said = reason?.replace(/^fatal: /, "") ?? "";
-  const message = `${url} ${cause?.says ?? "could not be fetched"}.\ngit: ${said}`;
-  return new PalmError(cause?.code ?? "E_SOURCE", message, {
-    next: cause?.next,
-    cause: new GitFailure(said),
-  });
-}
-
-/** git's own words, which are all that tells its failures apart. palm's message also has the URL, and may be reworded. */
-function gitsReason(error: unknown): string {
-  return error instanceof PalmError && error.cause instanceof GitFailure ? error.cause.message : "";
-}
-
-/** Older servers give out only the tips of refs, and the simplest ones cannot cut history short. */
-export function needsHistory(error: PalmError): boolean {
-  return /not our ref|unadvertised|shallow|remote ref/.test(gitsReason(error));
 }

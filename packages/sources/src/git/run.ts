@@ -1,7 +1,10 @@
+import type { ChildProcess } from "node:child_process";
 import { existsSync } from "node:fs";
+import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { defined, interrupted, PalmError } from "@palm/core/internal";
+import { AGAIN, defined, interrupted, PalmError } from "@palm/core/internal";
 import type { SimpleGit } from "simple-git";
+import { endProcessTree, watchChildren } from "./processes";
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -22,6 +25,11 @@ export interface GitCall {
 
   /** Settings for this call. They travel in the environment, so no file or process list shows a login. */
   config?: Readonly<Record<string, string>>;
+  env?: Readonly<Record<string, string>>;
+  /** Gets each line of standard error as it comes. */
+  onLine?: (line: string) => void;
+  /** Whether git has a reason to be silent just now, such as a login. It then gets ten times as long. */
+  isSilenceExpected?: () => boolean;
 }
 
 /** git ran and failed. The message is what it printed. */
@@ -35,6 +43,7 @@ export class GitFailure extends Error {
 }
 
 export const DEFAULT_TIMEOUT_MS = 30_000;
+const MAX_EXPECTED_SILENCES = 10;
 
 // A git hook sets these for its own repository, where they would send palm's fetches too.
 const REPOSITORY_VARIABLE =
@@ -51,12 +60,21 @@ export async function gitText(
   const { simpleGit } = await import("simple-git");
   const env = {
     ...environmentFor(options.env, call.config ?? {}),
+    ...call.env,
     // Named outright, so that git never searches upwards from a damaged cache into some other repository.
     ...(!call.isWorkTree && { GIT_DIR: call.cwd }),
   };
   const silence = new AbortController();
-  const timer = setTimeout(() => silence.abort(), options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  let silences = 0;
+  const timer = setInterval(() => {
+    if (++silences === MAX_EXPECTED_SILENCES || !call.isSilenceExpected?.()) silence.abort();
+  }, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   const stop = AbortSignal.any([silence.signal, ...(options.signal ? [options.signal] : [])]);
+  const children = watchChildren();
+  let git: ChildProcess | undefined;
+  // Added before simple-git's own listener: once git has gone, nothing shows which processes were below it.
+  const endAll = (): void => git && endProcessTree(git);
+  stop.addEventListener("abort", endAll);
   const open = (): SimpleGit =>
     simpleGit({
       baseDir: call.cwd,
@@ -76,10 +94,15 @@ export async function gitText(
     })
       .env(env)
       .outputHandler((_, ...[stdout, stderr]) => {
+        git = children.withOutput(stdout);
+        if (call.onLine) createInterface(stderr).on("line", call.onLine);
         if (onOutput) stdout.removeAllListeners("data").on("data", onOutput);
         for (const stream of [stdout, stderr] as Readable[]) {
-          stream.on("data", () => timer.refresh());
-          // git's own children outlive it when it is stopped, and would hold these open.
+          stream.on("data", () => {
+            silences = 0;
+            timer.refresh();
+          });
+          // A process that git left in the background, as ssh's shared connection, would hold these open.
           stop.addEventListener("abort", () => stream.destroy());
         }
       });
@@ -90,26 +113,28 @@ export async function gitText(
     const message = cause instanceof Error ? cause.message : String(cause);
     // Node says the same of a working folder that has gone.
     if (/spawn git ENOENT/.test(message) && existsSync(call.cwd)) {
-      throw new PalmError("E_SOURCE", "palm needs git, and found none on the PATH. Install git.", { cause });
+      throw new PalmError("E_SOURCE", "palm needs git, and found none on the PATH. Install git.", {
+        cause,
+        next: AGAIN,
+      });
     }
     throw new GitFailure(message.trim(), silence.signal.aborted);
   } finally {
-    clearTimeout(timer);
+    clearInterval(timer);
+    children.close();
+    stop.removeEventListener("abort", endAll);
   }
 }
 
 function environmentFor(user: Environment, config: Readonly<Record<string, string>>): Record<string, string> {
   const inherited = Object.entries(defined(user)).filter(([name]) => !REPOSITORY_VARIABLE.test(name));
-  const first = Number(user.GIT_CONFIG_COUNT) || 0;
-  const settings = Object.entries(config).flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${first + index}`, key],
-    [`GIT_CONFIG_VALUE_${first + index}`, value],
-  ]);
+  const settings = Object.entries(config).map(([key, value]) => `'${key}=${value.replaceAll("'", "'\\''")}'`);
   return {
     // Several fetches run side by side, and their prompts would run into each other.
     GIT_TERMINAL_PROMPT: "0",
-    ...Object.fromEntries([...inherited, ...settings]),
-    GIT_CONFIG_COUNT: String(first + Object.keys(config).length),
+    ...Object.fromEntries(inherited),
+    // This is how `git -c` passes settings on. GIT_CONFIG_COUNT would need git 2.31.
+    GIT_CONFIG_PARAMETERS: [user.GIT_CONFIG_PARAMETERS, ...settings].filter(Boolean).join(" "),
     // Failures are told apart by their English wording.
     LC_ALL: "C",
   };

@@ -1,0 +1,52 @@
+import { type ChildProcess, spawnSync } from "node:child_process";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { readdirSync, readFileSync } from "node:fs";
+
+/** Collects the processes that Node starts until `close`, since simple-git gives out only their streams. */
+export function watchChildren(): { withOutput(stdout: unknown): ChildProcess | undefined; close(): void } {
+  const children: ChildProcess[] = [];
+  const add = (message: unknown): void => void children.push((message as { process: ChildProcess }).process);
+  subscribe("child_process", add);
+  return {
+    withOutput: (stdout) => children.find((child) => child.stdout === stdout),
+    close: () => void unsubscribe("child_process", add),
+  };
+}
+
+/**
+ * Ends a process and all below it. git leaves its HTTP helper, ssh and credential helpers running when it is stopped.
+ * A process group would be simpler, but Node makes one only by giving up the terminal, where ssh asks for a passphrase.
+ */
+export function endProcessTree({ pid, exitCode, signalCode }: ChildProcess): void {
+  if (pid === undefined || exitCode !== null || signalCode !== null) return;
+  if (process.platform === "win32") {
+    spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
+    return;
+  }
+  const table = processTable();
+  const tree = new Set([pid]);
+  for (const member of tree) for (const [id, parent] of table) if (parent === member && id) tree.add(id);
+  for (const id of tree) ifAlive(() => process.kill(id));
+}
+
+/** Each process's id and its parent's. Slim Linux images have no `ps`. */
+function processTable(): number[][] {
+  if (process.platform !== "linux") {
+    const { stdout } = spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8" });
+    return (stdout ?? "").split("\n").map((line) => line.trim().split(/\s+/).map(Number));
+  }
+  const ids = ifAlive(() => readdirSync("/proc"))?.filter((name) => /^\d+$/.test(name)) ?? [];
+  return ids.map((id) => {
+    const status = ifAlive(() => readFileSync(`/proc/${id}/status`, "latin1")) ?? "";
+    return [Number(id), Number(/^PPid:\t(\d+)/m.exec(status)?.[1])];
+  });
+}
+
+/** A process can end at any moment, and a call about it then fails. */
+function ifAlive<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
