@@ -1,4 +1,5 @@
 import {
+  AGAIN,
   type Alternative,
   helpFor,
   type NextCommand,
@@ -94,8 +95,7 @@ function completed({ name, call }: Caller, next: NextCommand): NextCommand {
   return { ...request, names, global, ...(keepsAnswers && { force, yes, allowExec }), ...next };
 }
 
-/** The running command once more, as it was typed. */
-export const AGAIN: NextCommand = { keepsAnswers: true };
+export { AGAIN };
 
 export function hintOf(caller: Caller, { hint, next }: Pick<PalmError, "hint" | "next">): string | undefined {
   return hint ?? (next.length > 0 ? spell(caller, ...next) : undefined);
@@ -107,6 +107,8 @@ export async function withHints<T>(caller: Caller, work: () => Promise<T> | T): 
     return await work();
   } catch (error) {
     if (!(error instanceof PalmError) || error.hint !== undefined) throw error;
+    // A caller that is no command has none to repeat.
+    if (caller.call.run === undefined && error.next.includes(AGAIN)) throw error;
     const isRepeated = error.next.length === 0 && caller.call.run !== undefined;
     const failure = isRepeated
       ? new PalmError(error.code, `${error.message}\nThen try again:`, { next: AGAIN, cause: error })

@@ -1,5 +1,6 @@
 export {
   type Address,
+  asGitSpellsIt,
   assertSafeRef,
   assertSafeUrl,
   type GitAddress,
@@ -12,6 +13,15 @@ export {
 export { clearCache } from "./cache";
 export { folderTree } from "./folder";
 export { type StoppedMerge, stoppedMerge } from "./git/unmerged";
+export { MissingCommit } from "./git/failures";
 export { committedVersions, ignoredByGit, remotesOf } from "./git/work-tree";
-export { defaultRef, isNewer, latestRelease, type Refs, resolveRef, splitRefAndRoot } from "./refs";
+export {
+  defaultRef,
+  isNewer,
+  latestRelease,
+  type Refs,
+  rangesByPackage,
+  resolveRef,
+  splitPlace,
+} from "./refs";
 export { openRepository, type Repository } from "./repository";

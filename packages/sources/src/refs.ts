@@ -1,5 +1,7 @@
+import { unique } from "@palm/core/internal";
 import { satisfies, validRange } from "semver";
-import { readTag, type VersionTag, versionTags } from "./versions";
+import type { Place } from "./links";
+import { familyOfFolder, isRelease, readTag, type VersionTag, versionsOf, versionTags } from "./versions";
 
 /** What a repository advertises. Tags and branches map to commits. */
 export interface Refs {
@@ -11,6 +13,14 @@ export interface Refs {
 export interface Resolved {
   /** A full commit id, or the abbreviation that the ref gave. */
   commit: string;
+  tag?: string;
+}
+
+/** What shows which package a source is, in a repository that tags each by itself. */
+export interface PackageClues {
+  /** The source's folder in the repository. */
+  root?: string;
+  /** The tag that it is at. */
   tag?: string;
 }
 
@@ -39,24 +49,45 @@ export function parseRefs(listing: string): Refs {
 }
 
 /** A tag wins over a branch, a branch over a commit, and a commit over a semver range. */
-export function resolveRef(refs: Refs, ref: string): Resolved | undefined {
+export function resolveRef(refs: Refs, ref: string, clues: PackageClues = {}): Resolved | undefined {
   const tagged = refs.tags.get(ref);
   if (tagged) return { commit: tagged, tag: ref };
   const tip = refs.branches.get(ref === "HEAD" ? (refs.defaultBranch ?? "") : ref);
   if (tip) return { commit: tip };
   if (/^[0-9a-f]{7,64}$/i.test(ref)) return { commit: ref.toLowerCase() };
-  if (validRange(ref) === null) return undefined;
-  const tag = versionTags(refs.tags.keys()).find(({ version }) => satisfies(version, ref))?.tag;
+  const [, family, range = ref] = /^(.+)@(.+)$/.exec(ref) ?? [];
+  if (validRange(range) === null) return undefined;
+  const all = versionTags(refs.tags.keys());
+  const candidates = family ? all.filter((tag) => tag.family === family) : candidatesForRange(all, clues);
+  const tag = candidates.find(({ version }) => satisfies(version, range))?.tag;
   return tag === undefined ? undefined : resolveRef(refs, tag);
 }
 
-/** The newest tag that is a version and no pre-release. */
-export function latestRelease(refs: Refs): string | undefined {
-  return newestRelease(refs)?.tag;
+/** A range that names no package means the plain tags where one fits, unless the source is at a tag of its folder's. */
+function candidatesForRange(all: readonly VersionTag[], { root = "", tag = "" }: PackageClues): VersionTag[] {
+  const family = familyOfFolder(all, root);
+  if (family === undefined) return versionsOf(all, "");
+  const own = versionsOf(all, family);
+  if (readTag(tag)?.family === family) return own;
+  const plain = all.filter((one) => one.family === "");
+  return own.some((one) => one.family === "") ? own : [...plain, ...own];
 }
 
-function newestRelease({ tags }: Refs): VersionTag | undefined {
-  return versionTags(tags.keys()).find(({ version }) => version.prerelease.length === 0);
+/** A range that fits only packages' tags, spelt for each of them: `a@^1` and `b@^1` for `^1`. */
+export function rangesByPackage(refs: Refs, range: string): string[] {
+  if (validRange(range) === null) return [];
+  const fitting = versionTags(refs.tags.keys()).filter((tag) => tag.family && satisfies(tag.version, range));
+  return unique(fitting.map(({ family }) => `${family}@${range}`)).sort();
+}
+
+/** The newest tag that is a version of the source and no pre-release. */
+export function latestRelease(refs: Refs, clues: PackageClues = {}): string | undefined {
+  return newestRelease(refs, clues)?.tag;
+}
+
+function newestRelease({ tags }: Refs, { root = "", tag = "" }: PackageClues): VersionTag | undefined {
+  const all = versionTags(tags.keys());
+  return versionsOf(all, readTag(tag)?.family ?? familyOfFolder(all, root) ?? "").find(isRelease);
 }
 
 /** False also where either tag is no version, or they are of different packages. */
@@ -67,16 +98,23 @@ export function isNewer(tag: string | undefined, than: string | undefined): bool
 }
 
 /** A caret range on the newest release, else the default branch. Undefined for an empty repository. */
-export function defaultRef(refs: Refs): string | undefined {
-  const version = newestRelease(refs)?.version;
-  if (!version) return refs.defaultBranch;
-  const { major, minor, patch } = version;
-  return major === 0 && minor === 0 ? `^0.0.${patch}` : `^${major}.${minor}`;
+export function defaultRef(refs: Refs, clues: PackageClues = {}): string | undefined {
+  const release = newestRelease(refs, clues);
+  if (!release) return refs.defaultBranch;
+  const { major, minor, patch } = release.version;
+  const range = major === 0 && minor === 0 ? `^0.0.${patch}` : `^${major}.${minor}`;
+  const isClear = !release.family || resolveRef(refs, range, { root: clues.root })?.tag === release.tag;
+  return isClear ? range : `${release.family}@${range}`;
 }
 
-/** Splits `feature/x/skills/a` of a GitHub link into its ref and its folder. */
-export function splitRefAndRoot(refs: Refs, path: string): { ref: string; root: string } {
-  const names = [...refs.branches.keys(), ...refs.tags.keys()];
-  const ref = names.find((name) => `${path}/`.startsWith(`${name}/`)) ?? path.split("/")[0] ?? "";
-  return { ref, root: path.slice(ref.length + 1) };
+/** Tells the ref in a link from its path, as in `feature/x/skills/a`. */
+export function splitPlace(refs: Refs, place: Place): { ref?: string; path: string } {
+  if ("path" in place) return { ref: place.ref ?? refs.defaultBranch, path: place.path };
+  const { refAndPath, ref: named } = place;
+  const [ref = refAndPath.split("/")[0] ?? ""] = [...refs.branches.keys(), ...refs.tags.keys()]
+    .filter((name) => `${refAndPath}/`.startsWith(`${name}/`))
+    .sort((a, b) => b.length - a.length);
+  // A link to an older commit of a branch stays with that commit.
+  const isTip = named !== undefined && resolveRef(refs, named)?.commit.startsWith(ref);
+  return { ref: isTip ? named : ref, path: refAndPath.slice(ref.length + 1) };
 }

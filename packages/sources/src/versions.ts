@@ -1,4 +1,4 @@
-import { groupBy } from "@palm/core/internal";
+import { baseOf, foldersAbove, groupBy, unique } from "@palm/core/internal";
 import { parse, type SemVer } from "semver";
 
 export interface VersionTag {
@@ -8,7 +8,7 @@ export interface VersionTag {
   version: SemVer;
 }
 
-const PACKAGE_TAG = /^(.{1,100}?)(?:@v?|[-/]v)(\d{1,16}\.\d{1,16}\.\d.{0,100})$/;
+const PACKAGE_TAG = /^(.{1,100}?)(?:@v?|(?:--?|\/)v)(\d{1,16}\.\d{1,16}\.\d.{0,100})$/;
 const FIRST_VERSION = /^(?:0\.0\.\d+|0\.1\.0|1\.0\.0)$/;
 
 export function readTag(tag: string): VersionTag | undefined {
@@ -17,11 +17,27 @@ export function readTag(tag: string): VersionTag | undefined {
   return version ? { tag, family, version } : undefined;
 }
 
-/** The tags that are versions of the repository itself, newest first. */
+/** Every tag that is a version of something, newest first. */
 export function versionTags(tags: Iterable<string>): VersionTag[] {
-  const all = [...tags].flatMap((tag) => readTag(tag) ?? []).sort((a, b) => b.version.compare(a.version));
-  const main = mainFamily(all.filter(({ version }) => version.prerelease.length === 0));
-  return all.filter(({ family }) => family === "" || family === main);
+  return [...tags].flatMap((tag) => readTag(tag) ?? []).sort((a, b) => b.version.compare(a.version));
+}
+
+export const isRelease = ({ version }: VersionTag): boolean => version.prerelease.length === 0;
+
+/** One package's versions. The plain tags, whose family is empty, go with those of the repository's main package. */
+export function versionsOf(all: readonly VersionTag[], family: string): VersionTag[] {
+  const own = ["", mainFamily(all.filter(isRelease))];
+  return all.filter((tag) => (own.includes(family) ? own : [family]).includes(tag.family));
+}
+
+/** The package that a folder is, or lies in: `a`, `@acme/a` or `packages/a` for `packages/a/skills`. */
+export function familyOfFolder(all: readonly VersionTag[], folder: string): string | undefined {
+  const families = unique(all.map(({ family }) => family)).filter(Boolean);
+  const deepestFirst = [folder, ...foldersAbove(folder)].sort((a, b) => b.length - a.length);
+  return deepestFirst.flatMap((path) => [
+    ...families.filter((family) => family === path),
+    ...families.filter((family) => baseOf(family) === baseOf(path)),
+  ])[0];
 }
 
 /**

@@ -1,5 +1,5 @@
-import { defaultRef, isNewer, resolveRef, splitRefAndRoot } from "@palm/sources/internal";
-import { expect, test } from "vitest";
+import { defaultRef, isNewer, latestRelease, resolveRef, splitPlace } from "@palm/sources/internal";
+import { describe, expect, test } from "vitest";
 
 const refsOf = (tags, branches = ["main"]) => ({
   tags: new Map(tags.map((tag) => [tag, `tag ${tag}`])),
@@ -57,7 +57,7 @@ test.each([
   ["trunk", "trunk", ""],
   ["abc1234/skills", "abc1234", "skills"],
 ])("the link path %s is the ref %s and the folder %j", (path, ref, root) => {
-  expect(splitRefAndRoot(REFS, path)).toEqual({ ref, root });
+  expect(splitPlace(REFS, { refAndPath: path })).toEqual({ ref, path: root });
 });
 
 test("a package's tags take over from plain ones that end at their first version", () => {
@@ -75,4 +75,35 @@ test.each([
   ["v2.0.0", "editor@0.20.0", false],
 ])("whether %s is newer than %s is %s", (tag, than, expected) => {
   expect(isNewer(tag, than)).toBe(expected);
+});
+
+test("of a tag and a branch that both start a link's path, the longer is its ref", () => {
+  expect(splitPlace(refsOf(["v1"], ["v1/fix"]), { refAndPath: "v1/fix/a" })).toEqual({
+    ref: "v1/fix",
+    path: "a",
+  });
+});
+
+describe.each(["-v", "@", "--v", "/v"])("with tags such as a%s1.0.0", (mark) => {
+  const [a1, a2, a3, b] = ["a:1.0.0", "a:1.1.0", "a:2.0.0", "b:1.5.0"].map((tag) => tag.replace(":", mark));
+  const refs = refsOf([a1, a2, a3, b]);
+
+  test.each(["packages/a", "plugins/a/skills/x"])("the folder %s has a's versions", (root) => {
+    expect(resolveRef(refs, "^1", { root }).tag).toBe(a2);
+    expect(defaultRef(refs, { root })).toBe("^2.0");
+  });
+
+  test("a range can name its package, and a pinned tag names it too", () => {
+    expect(resolveRef(refs, "^1")).toBeUndefined();
+    expect(resolveRef(refs, "a@^1").tag).toBe(a2);
+    expect(latestRelease(refs, { tag: a1 })).toBe(a3);
+    expect(defaultRef(refs, { tag: a1 })).toBe("a@^2.0");
+  });
+});
+
+test("a range that a plain tag fits keeps that meaning, unless the source is at its package's tag", () => {
+  const [refs, root] = [refsOf(["v1.2.0", "a@1.0.0", "a@1.1.0", "b@1.0.0"]), "packages/a"];
+  expect(resolveRef(refs, "^1", { root }).tag).toBe("v1.2.0");
+  expect(resolveRef(refs, "^1", { root, tag: "a@1.0.0" }).tag).toBe("a@1.1.0");
+  expect(defaultRef(refs, { root })).toBe("a@^1.1");
 });

@@ -1,7 +1,16 @@
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { oneLine, PalmError, plural, spaced, systemCode } from "@palm/core/internal";
-import { browse, declareServer, install, type Listing, listTargets, type Offered, sync } from "@palm/engine";
+import {
+  browse,
+  declareServer,
+  install,
+  type Listing,
+  listTargets,
+  type Offered,
+  sync,
+  withTypedName,
+} from "@palm/engine";
 import { ENTRY_FLAGS, SERVER_FLAGS } from "../command-table";
 import type { Flags } from "../flags";
 import { reportOutcome } from "../output/report";
@@ -16,7 +25,9 @@ function refuseFlags(flags: Flags, names: readonly (keyof Flags)[], reason: stri
   if (stray) throw usageError(`--${stray} ${reason}.`, "install");
 }
 
-export const run: CommandHandler = async ([source, ...typed], flags, session) => {
+export const run: CommandHandler = async ([first, ...rest], flags, session) => {
+  const { source, names: typed } =
+    first === undefined ? { names: rest } : withTypedName({ source: first, names: rest });
   const { context, isInteractive, pause } = session;
   if (source === "mcp") {
     refuseFlags(flags, FOR_A_SOURCE, "needs a source");

@@ -16,12 +16,11 @@ export const run: CommandHandler = async (sources, _, { context }) => {
     items,
     print() {
       if (rows.length > 0) printTable([["source", "ref", ...COLUMNS], ...rows]);
-      printAside(
-        behind > 0
-          ? `palm update${scopeFlag} would move ${plural(behind, "source")}.`
-          : "Every source is at the newest commit that its ref allows.",
-      );
-      for (const { name, newerRef } of items) {
+      if (behind > 0) printAside(`palm update${scopeFlag} would move ${plural(behind, "source")}.`);
+      else if (!items.some(({ problem }) => problem))
+        printAside("Every source is at the newest commit that its ref allows.");
+      for (const { name, newerRef, problem } of items) {
+        if (problem) printAside(`${problem.message}\n  ${problem.hint}`);
         if (newerRef)
           printAside(`Past its ref: palm update ${shellWord(name)} --to ${shellWord(newerRef)}${scopeFlag}`);
       }

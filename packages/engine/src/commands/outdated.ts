@@ -1,7 +1,9 @@
 import { allInOrder } from "@palm/core/internal";
 import { defaultRef, isNewer, latestRelease, resolveRef } from "@palm/sources/internal";
 import type { Context } from "../context";
+import { spell } from "../hints";
 import { originOf } from "../resolve/origin";
+import { isPinFor, missingRef } from "../resolve/pins";
 import { createSources } from "../resolve/sources";
 import { checkRequest } from "../scope/request";
 import { inScope } from "../scope/scope";
@@ -28,6 +30,8 @@ export interface Freshness {
   outdated: boolean;
   /** For a newer release outside its ref: that tag if the ref is one, and else a range from there. */
   newerRef?: string;
+  /** Why its ref leads nowhere, with the command that sets one that does. */
+  problem?: { message: string; hint: string };
 }
 
 /** Compares each git source's pin with what its repository has now. It fetches no content. */
@@ -43,15 +47,22 @@ export async function outdated(context: Context, names: readonly string[] = []):
       const pin = workspace.lock.sources.get(source.name);
       const ref = source.ref ?? pin?.ref;
       const locked = pin && { commit: pin.commit, tag: pin.tag };
-      const resolved = ref === undefined ? undefined : resolveRef(refs, ref);
+      const clues = { root: origin.root, tag: isPinFor(pin, origin.url, ref) ? pin.tag : undefined };
+      const resolved = ref === undefined ? undefined : resolveRef(refs, ref, clues);
       const wanted =
         resolved && locked?.commit.startsWith(resolved.commit)
           ? { ...resolved, commit: locked.commit }
           : resolved;
-      const latest = resolveRef(refs, latestRelease(refs) ?? "HEAD");
+      const own = { root: origin.root, tag: wanted?.tag ?? clues.tag };
+      const latest = resolveRef(refs, latestRelease(refs, own) ?? "HEAD");
+      if (ref !== undefined && !wanted) {
+        const error = missingRef({ ...origin, name: source.name, ref, locked: pin }, refs);
+        const problem = { message: error.message, hint: spell(scope, ...error.next) };
+        return [{ name: source.name, ref, locked, latest, outdated: false, problem }];
+      }
       const outdated = wanted?.commit !== locked?.commit;
       const isHeldBack = latest?.commit !== wanted?.commit && isNewer(latest?.tag, wanted?.tag);
-      const alike = ref === wanted?.tag ? latest?.tag : defaultRef(refs);
+      const alike = ref === wanted?.tag ? latest?.tag : defaultRef(refs, own);
       const newerRef = isHeldBack ? alike : undefined;
       return [{ name: source.name, ref, locked, wanted, latest, outdated, newerRef }];
     });

@@ -4,7 +4,13 @@ import type { Author } from "@palm/consent";
 import { isSafePath, joinPath, PalmError, quietly } from "@palm/core/internal";
 import { createRealPath } from "@palm/disk/internal";
 import { INLINE_SOURCE, type Source } from "@palm/manifest";
-import { assertSafeRef, assertSafeUrl, parseAddress, withoutCredentials } from "@palm/sources/internal";
+import {
+  asGitSpellsIt,
+  assertSafeRef,
+  assertSafeUrl,
+  parseAddress,
+  withoutCredentials,
+} from "@palm/sources/internal";
 import { pathInside } from "../scope/paths";
 import { KIT, type Scope } from "../scope/scope";
 import type { LocalSource } from "../workspace/links";
@@ -20,14 +26,15 @@ export function originOf(scope: Scope, { name, url, ref, root = "" }: Source): O
   if (name === INLINE_SOURCE) return { type: "inline" };
   if (ref !== undefined) assertSafeRef(ref);
   if (url !== undefined) {
-    const clean = withoutCredentials(url);
+    const login = asGitSpellsIt(url);
+    const clean = withoutCredentials(login);
     assertSafeUrl(clean);
-    return { type: "git", url: clean, root, login: clean === url ? undefined : url };
+    return { type: "git", url: clean, root, login: clean === login ? undefined : login };
   }
   const address = parseAddress(name);
   if (address?.type === "folder")
     return { type: "folder", folder: realFolder(scope, scope.root, joinPath(name, root)) };
-  if (address?.isShorthand && !name.includes("#") && address.refAndRoot === undefined) {
+  if (address?.isShorthand && !name.includes("#") && address.place === undefined) {
     return { type: "git", url: address.url, root: joinPath(address.root ?? "", root) };
   }
   const shown = withoutCredentials(name);

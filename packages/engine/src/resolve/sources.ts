@@ -4,12 +4,9 @@ import {
   canonicalJson,
   helpFor,
   memoryTree,
-  nearest,
   openFiles,
   PalmError,
   type SourceFiles,
-  shortCommit,
-  someOf,
   subtree,
   type Tree,
   withChanges,
@@ -18,20 +15,14 @@ import { type Catalog, discover } from "@palm/discover/internal";
 import { type Change, isFolder } from "@palm/disk/internal";
 import { LOCK_FILE, type Pin } from "@palm/lock";
 import type { Source } from "@palm/manifest";
-import {
-  defaultRef,
-  folderTree,
-  openRepository,
-  type Refs,
-  type Repository,
-  resolveRef,
-} from "@palm/sources/internal";
+import { folderTree, MissingCommit, openRepository, type Repository } from "@palm/sources/internal";
 import { isSourceFormat, type Target } from "@palm/targets";
 import { withoutIgnored } from "../scope/ignored";
 import { pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
 import { inlineContents } from "./inline";
 import { type Origin, originOf } from "./origin";
+import { type Followed, isPinFor, lostCommit, missingCommitRef, newestPin, versionOf } from "./pins";
 
 /** A source at one commit, or a folder as it is now. Nothing is fetched until its contents are asked for. */
 export interface OpenSource {
@@ -47,9 +38,11 @@ export interface Sources {
   /** Opens at the `locked` pin if that is still for this URL and ref; otherwise at the newest that the ref allows. */
   open(source: Source, locked: Pin | undefined, targets?: readonly string[]): Promise<OpenSource>;
   repository(origin: { url: string; login?: string }): Promise<Repository>;
+  /** The newest commit that a git source's ref allows. */
+  newest(source: Followed & { login?: string }): Promise<Pin>;
   /** Makes folders read as these changes will leave them. */
   stage(changes: readonly Change[]): void;
-  /** Makes a source that the lock does not have yet open at this pin. */
+  /** Makes a source open at this pin when it is given none. */
   hold(name: string, pin: Pin): void;
 }
 
@@ -89,8 +82,20 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
     throw new PalmError("E_SOURCE", message);
   }
 
-  async function readCommit(origin: { url: string; root: string }, pin: Pin): Promise<Tree> {
-    const tree = subtree(await (await repository(origin)).tree(pin.commit), origin.root);
+  async function newest(source: Followed): Promise<Pin> {
+    const remote = await repository(source);
+    return newestPin(source, remote).catch(async (error: unknown) => {
+      throw error instanceof MissingCommit ? missingCommitRef(source, await remote.refs()) : error;
+    });
+  }
+
+  async function readCommit(origin: Followed, pin: Pin): Promise<Tree> {
+    const remote = await repository(origin);
+    const explain = async (error: unknown): Promise<never> => {
+      throw error instanceof MissingCommit ? lostCommit(scope, origin, pin, await remote.refs()) : error;
+    };
+    const whole = await remote.tree(pin.commit).catch(explain);
+    const tree = subtree({ ...whole, read: (paths) => whole.read(paths).catch(explain) }, origin.root);
     if (tree.files.size > 0 || origin.root === "") return tree;
     const [submodule] = (await tree.submodules?.()) ?? [];
     // Discovery offers each submodule with the command that installs it.
@@ -126,12 +131,14 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
       return { name, origin, pin: undefined, contents: () => inlineContents(scope, source, filter) };
     if (origin.type === "folder") return opened(origin.folder, () => readFolder(name, origin.folder));
     const { url, root } = origin;
-    const pin = isPinFor(locked, url, ref) ? locked : await newestPin(source, url, await repository(origin));
-    return opened(root || url.replace(/(\.git)?\/?$/, ""), () => readCommit(origin, pin), pin);
+    const followed = { ...origin, name, ref, locked };
+    const pin = isPinFor(locked, url, ref) ? locked : await newest(followed);
+    return opened(root || url.replace(/(\.git)?\/?$/, ""), () => readCommit(followed, pin), pin);
   }
 
   return {
     open,
+    newest,
     repository,
     stage(changes) {
       staged = changes;
@@ -140,31 +147,4 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
   };
 }
 
-export function isPinFor(pin: Pin | undefined, url: string, ref: string | undefined): pin is Pin {
-  return pin !== undefined && pin.url === url && (ref ?? pin.ref) === pin.ref;
-}
-
-async function newestPin(source: Source, url: string, repository: Repository): Promise<Pin> {
-  const refs = await repository.refs();
-  const ref = source.ref ?? defaultRef(refs);
-  if (ref === undefined) throw new PalmError("E_SOURCE", `${url} is empty: it has no commits.`);
-  const resolved = resolveRef(refs, ref);
-  if (!resolved) throw missingRef(source, url, refs);
-  const isAbbreviated = resolved.commit.length < 40;
-  const commit = isAbbreviated ? await repository.fetch(resolved.commit) : resolved.commit;
-  return { url, ref, tag: resolved.tag, commit };
-}
-
-function missingRef({ name, ref = "", url: declaredUrl }: Source, url: string, refs: Refs): PalmError {
-  const names = [...refs.branches.keys(), ...[...refs.tags.keys()].reverse()];
-  const [guess = refs.defaultBranch ?? ""] = nearest(ref, names, 1);
-  const message = `${name} has no tag, branch or version "${ref}". It has ${someOf(names, 8)}.`;
-  return new PalmError("E_NOT_FOUND", message, {
-    next: { run: "install", source: `${declaredUrl ? url : name}#${guess}` },
-  });
-}
-
-/** How messages name a pin: by its tag, or by the start of its commit. */
-export function versionOf(pin: Pin | undefined): string | undefined {
-  return pin && (pin.tag ?? shortCommit(pin.commit));
-}
+export { isPinFor, versionOf };

@@ -1,4 +1,5 @@
 import {
+  baseOf,
   defined,
   isSafeName,
   joinPath,
@@ -7,21 +8,24 @@ import {
   portableName,
   resolvePath,
 } from "@palm/core/internal";
+import type { Lock } from "@palm/lock";
 import type { Manifest, Source } from "@palm/manifest";
 import {
   type Address,
   type GitAddress,
+  isFolderAddress,
   isSameRepository,
   parseAddress,
   shorthand,
-  splitRefAndRoot,
   withoutCredentials,
 } from "@palm/sources/internal";
 import { installUsage } from "../hints";
 import { pathInside } from "../scope/paths";
 import { type Scope, tilde } from "../scope/scope";
 import { isInProject, originOf, realFolder } from "./origin";
-import type { Sources } from "./sources";
+import { followLink } from "./pasted-link";
+import { MissingRef } from "./pins";
+import type { OpenSource, Sources } from "./sources";
 
 /** A source as the command line takes it: `owner/repo`, a URL, a folder, or a name in `palm.yaml`. */
 export interface TypedSource {
@@ -32,33 +36,66 @@ export interface TypedSource {
   root?: string;
 }
 
+const WITH_NAME =
+  /^((?:(?:https:\/\/)?github\.com\/)?[A-Za-z0-9][\w-]*\/[\w.-]+|[^#]*:[^#]*\.git)@([^@#/]+)(#.*)?$/;
+
+/**
+ * Reads `acme/kit@tdd` as the source `acme/kit` and the name `tdd`.
+ * @beta
+ */
+export function withTypedName<Request extends { source: string; names?: readonly string[] }>(
+  request: Request,
+): Request {
+  const [, source, name, ref = ""] =
+    (!isFolderAddress(request.source) && WITH_NAME.exec(request.source)) || [];
+  return name ? { ...request, source: source + ref, names: [name, ...(request.names ?? [])] } : request;
+}
+
 /** The declaration that a source on the command line stands for: one in the manifest, or a new one. */
 export async function declareSource(
   scope: Scope,
   manifest: Manifest | undefined,
   typed: TypedSource,
   sources: Sources,
-): Promise<Source> {
-  const declared = manifest?.sources ?? [];
+): Promise<{ declared: Source; linked?: string }> {
+  const all = manifest?.sources ?? [];
   const [name = "", typedRef] = typed.source.split(/#(.*)/s);
   const address = parseAddress(typed.source);
   if (address?.type === "folder") {
-    const same = findDeclared(scope, declared, address) ?? declared.find((source) => source.name === name);
-    return (
-      same ?? { name: folderName(scope, realFolder(scope, scope.context.cwd, address.path)), entries: [] }
-    );
+    const same = findDeclared(scope, all, address) ?? all.find((source) => source.name === name);
+    const folder = realFolder(scope, scope.context.cwd, address.path);
+    return { declared: same ?? { name: folderName(scope, folder), entries: [] } };
   }
 
-  const byName = declared.find((source) => source.name === name);
+  const byName = all.find((source) => source.name === name);
   if (byName && typed.root === undefined && (!address || (typed.sourceName ?? name) === name))
-    return { ...byName, ref: typedRef || byName.ref };
-  if (!address) throw unknownSource(name, declared);
-  // Opened now, so that every later use of this URL has the login.
-  if (address.login) await sources.repository(address);
-  const wanted = withRoot(await withRootOfLink(address, sources), typed.root);
-  const candidates = declared.filter((source) => (typed.sourceName ?? source.name) === source.name);
+    return { declared: { ...byName, ref: typedRef || byName.ref } };
+  if (!address) throw unknownSource(name, all);
+  const { linked, ...followed } = await followLink(address, sources);
+  const wanted = withRoot(followed, typed.root);
+  const candidates = all.filter((source) => (typed.sourceName ?? source.name) === source.name);
   const same = findDeclared(scope, candidates, wanted);
-  return same ? { ...same, ref: wanted.ref ?? same.ref } : newSource(wanted, typed.sourceName);
+  if (same) return { declared: { ...same, ref: wanted.ref ?? same.ref }, linked };
+  // Links to two folders of one repository are two sources, and each needs a name.
+  const isTaken = followed.root !== undefined && all.some((source) => source.name === wanted.name);
+  const named = isTaken && !wanted.isShorthand ? `${wanted.name}-${baseOf(wanted.root ?? "")}` : wanted.name;
+  return { declared: newSource({ ...wanted, name: named }, typed.sourceName), linked };
+}
+
+/** Opens the source that was typed. A ref that it lacks is corrected in the command, since `palm.yaml` may not have it. */
+export async function openTyped(
+  scope: Scope,
+  lock: Lock,
+  declared: Source,
+  sources: Sources,
+): Promise<OpenSource> {
+  const { name, url, root } = declared;
+  return sources.open(declared, lock.sources.get(name)).catch((error: unknown) => {
+    if (!(error instanceof MissingRef)) throw error;
+    const isNamed = url === undefined || scope.call.source?.split("#")[0] === name;
+    const next = { source: `${isNamed ? name : url}#${error.instead}`, root: isNamed ? undefined : root };
+    throw new PalmError(error.code, error.message, { next });
+  });
 }
 
 /** The declared source that an address leads to, whatever its name. */
@@ -68,17 +105,23 @@ export function findDeclared(
   address: Address | undefined,
 ): Source | undefined {
   if (!address) return undefined;
-  return declared.find((source) => {
-    const origin = originOf(scope, source);
-    if (address.type === "folder") {
-      return origin.type === "folder" && origin.folder === realFolder(scope, scope.context.cwd, address.path);
-    }
-    return (
-      origin.type === "git" &&
-      isSameRepository(origin.url, address.url) &&
-      origin.root === (address.root ?? "")
-    );
-  });
+  const other = address.type === "git" ? findDeclared(scope, declared, address.otherwise) : undefined;
+  return (
+    other ??
+    declared.find((source) => {
+      const origin = originOf(scope, source);
+      if (address.type === "folder") {
+        return (
+          origin.type === "folder" && origin.folder === realFolder(scope, scope.context.cwd, address.path)
+        );
+      }
+      return (
+        origin.type === "git" &&
+        isSameRepository(origin.url, address.url) &&
+        origin.root === (address.root ?? "")
+      );
+    })
+  );
 }
 
 function folderName(scope: Scope, folder: string): string {
@@ -91,12 +134,6 @@ function withRoot(address: GitAddress, typed: string | undefined): GitAddress {
   if (typed !== undefined && !root) throw installUsage("--root takes a folder inside the repository.");
   if (!root || typed === undefined) return address;
   return address.isShorthand ? { ...shorthand(address.name, typed), ref: address.ref } : { ...address, root };
-}
-
-async function withRootOfLink(address: GitAddress, sources: Sources): Promise<GitAddress> {
-  if (address.refAndRoot === undefined) return address;
-  const { ref, root } = splitRefAndRoot(await (await sources.repository(address)).refs(), address.refAndRoot);
-  return { ...shorthand(address.name, root), ref: address.ref ?? ref };
 }
 
 function newSource({ name, url, root, ref, isShorthand }: GitAddress, chosenName?: string): Source {
@@ -112,7 +149,7 @@ function newSource({ name, url, root, ref, isShorthand }: GitAddress, chosenName
 function unknownSource(name: string, declared: readonly Source[]): PalmError {
   const names = declared.map((source) => source.name);
   const [guess] = nearest(name, names, 1);
-  const forms = "A source is owner/repo, a git URL, ./folder or a name in palm.yaml.";
+  const forms = "A source is owner/repo, a git URL or link, ./folder or a name in palm.yaml.";
   return new PalmError("E_NOT_FOUND", `"${withoutCredentials(name)}" is not a source. ${forms}`, {
     next: { run: "install", source: guess, help: guess === undefined },
   });

@@ -62,12 +62,12 @@ async function declare(draft: ImportDraft, { address, root: path = "" }: Importe
     const real = realFolder(scope, folder, `${address}/${root}`);
     if (scope.name === "project" && !isInProject(scope, real))
       throw new PalmError("E_UNSAFE", `${address} is outside the project, so a clone would not have it.`);
-    return declareSource(scope, manifest, { source: real }, sources);
+    return (await declareSource(scope, manifest, { source: real }, sources)).declared;
   }
   if (address.includes("?"))
     throw new PalmError("E_UNSAFE", "its URL has a query, which may hold a token that palm.yaml must not.");
   const typed = { source: GITHUB.exec(address)?.[1] ?? address, root: root || undefined };
-  const declared = await declareSource(scope, manifest, typed, sources);
+  const { declared } = await declareSource(scope, manifest, typed, sources);
   // Two URLs can end in the same name.
   const isFree = (name: string): boolean =>
     manifest.sources.every(
@@ -89,7 +89,7 @@ async function pinOf(
   const refs = await repository.refs();
   const ref = line.ref ?? refs.defaultBranch;
   if (ref === undefined) throw new PalmError("E_SOURCE", `${url} is empty: it has no commits.`);
-  const newest = resolveRef(refs, ref);
+  const newest = resolveRef(refs, ref, { root: line.root });
   const fetched = line.commit && (await settled(repository.fetch(line.commit), ["E_NOT_FOUND", "E_UNSAFE"]));
   const commit = fetched instanceof PalmError ? undefined : fetched;
   if (commit && !newest) {

@@ -3,9 +3,10 @@ import type { Offer } from "@palm/discover/internal";
 import { replaceTokens } from "@palm/guard/internal";
 import type { Context } from "../../context";
 import { hintOf } from "../../hints";
+import { isLinked } from "../../resolve/pasted-link";
 import { selectorFor } from "../../resolve/pools";
 import { createSources, versionOf } from "../../resolve/sources";
-import { declareSource, type TypedSource } from "../../resolve/typed-source";
+import { declareSource, openTyped, type TypedSource, withTypedName } from "../../resolve/typed-source";
 import { checkRequest } from "../../scope/request";
 import { inWorkspace } from "../../workspace/workspace";
 
@@ -54,56 +55,60 @@ export interface Offered {
 const UNLISTED = "a mirror, an example, a translation or the repository's own set-up; it installs by name";
 
 /** Lists what a source offers. It writes nothing but the cache. */
-export async function browse(context: Context, request: BrowseRequest): Promise<Listing> {
-  const { source } = checkRequest(request, "source");
-  const call = { run: "install", source, anywhere: true };
-  return inWorkspace(context, call, async ({ scope, manifest, lock }) => {
-    const sources = createSources(scope);
-    const declared = await declareSource(scope, manifest, request, sources);
-    const { name, origin, pin, contents } = await sources.open(declared, lock.sources.get(declared.name));
-    const { offers, passedOver, rules } = (await contents()).catalog;
-    // One file can hold several servers, and one folder be several plugins.
-    const placeOf = ({ kind, path }: Pick<Offer, "kind" | "path">, own: string): string =>
-      `${kind} ${path || "."} ${kind === "mcp" || isPlugin({ kind }) ? baseOf(own) : ""}`;
-    const installed = new Set(
-      lock.entries
-        .filter((entry) => entry.source === name)
-        .map((entry) => placeOf(entry, entry.from ?? entry.name)),
-    );
-    const isChosenTag = pin?.tag !== undefined && declared.ref === undefined && !lock.sources.has(name);
-    const refs =
-      isChosenTag && origin.type === "git" ? await (await sources.repository(origin)).refs() : undefined;
-    const newerBranch =
-      refs?.branches.get(refs.defaultBranch ?? "") === pin?.commit ? undefined : refs?.defaultBranch;
-    const needle = request.grep?.toLowerCase() ?? "";
-    const matches = (offer: Offer): boolean =>
-      [offer.reference, ...offer.aliases, offer.description ?? ""].some((text) =>
-        text.toLowerCase().includes(needle),
+export async function browse(context: Context, typed: BrowseRequest): Promise<Listing> {
+  const request = withTypedName(checkRequest(typed, "source"));
+  const { source, sourceName, root } = request;
+  return inWorkspace(
+    context,
+    { run: "install", source, sourceName, root, anywhere: true },
+    async ({ scope, manifest, lock }) => {
+      const sources = createSources(scope);
+      const { declared, linked } = await declareSource(scope, manifest, request, sources);
+      const { name, origin, pin, contents } = await openTyped(scope, lock, declared, sources);
+      const { offers, passedOver, rules } = (await contents()).catalog;
+      // One file can hold several servers, and one folder be several plugins.
+      const placeOf = ({ kind, path }: Pick<Offer, "kind" | "path">, own: string): string =>
+        `${kind} ${path || "."} ${kind === "mcp" || isPlugin({ kind }) ? baseOf(own) : ""}`;
+      const installed = new Set(
+        lock.entries
+          .filter((entry) => entry.source === name)
+          .map((entry) => placeOf(entry, entry.from ?? entry.name)),
       );
+      const isChosenTag = pin?.tag !== undefined && declared.ref === undefined && !lock.sources.has(name);
+      const refs =
+        isChosenTag && origin.type === "git" ? await (await sources.repository(origin)).refs() : undefined;
+      const newerBranch =
+        refs?.branches.get(refs.defaultBranch ?? "") === pin?.commit ? undefined : refs?.defaultBranch;
+      const needle = request.grep?.toLowerCase() ?? "";
+      const matches = (offer: Offer): boolean =>
+        [offer.reference, ...offer.aliases, offer.description ?? ""].some((text) =>
+          text.toLowerCase().includes(needle),
+        );
 
-    const items = offers
-      .filter((offer) => !offer.isUnlisted && matches(offer))
-      .map((offer) => ({
-        kind: offer.kind,
-        name: offer.name,
-        source: name,
-        selector: selectorFor(offer),
-        path: offer.path || ".",
-        description: offer.description && replaceTokens(offer.description, () => REDACTED),
-        program: offer.isProgram,
-        members: offer.members?.map(selectorFor),
-        install: offer.hostedAt && offer.problem && hintOf(scope, offer.problem),
-        installed: installed.has(placeOf(offer, offer.name)),
-        problem: offer.problem?.message,
-      }));
-    const skipped = [
-      ...passedOver.map(({ path, reason }) => ({
-        path,
-        ...(reason instanceof PalmError ? { reason: reason.message, isError: true } : { reason }),
-      })),
-      ...offers.filter(({ isUnlisted }) => isUnlisted).map(({ path }) => ({ path, reason: UNLISTED })),
-    ];
-    const at = { url: pin?.url, ref: pin?.ref, version: versionOf(pin) };
-    return { source: name, ...at, newerBranch, rules, items, passedOver: skipped };
-  });
+      const items = offers
+        .filter((offer) => (linked ? isLinked(offer, linked) : !offer.isUnlisted) && matches(offer))
+        .map((offer) => ({
+          kind: offer.kind,
+          name: offer.name,
+          source: name,
+          selector: selectorFor(offer),
+          path: offer.path || ".",
+          description: offer.description && replaceTokens(offer.description, () => REDACTED),
+          program: offer.isProgram,
+          members: offer.members?.map(selectorFor),
+          install: offer.hostedAt && offer.problem && hintOf(scope, offer.problem),
+          installed: installed.has(placeOf(offer, offer.name)),
+          problem: offer.problem?.message,
+        }));
+      const skipped = [
+        ...passedOver.map(({ path, reason }) => ({
+          path,
+          ...(reason instanceof PalmError ? { reason: reason.message, isError: true } : { reason }),
+        })),
+        ...offers.filter(({ isUnlisted }) => isUnlisted).map(({ path }) => ({ path, reason: UNLISTED })),
+      ];
+      const at = { url: pin?.url, ref: pin?.ref, version: versionOf(pin) };
+      return { source: name, ...at, newerBranch, rules, items, passedOver: skipped };
+    },
+  );
 }

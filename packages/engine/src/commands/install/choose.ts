@@ -1,9 +1,11 @@
-import { cached, groupBy, label, PalmError, portableName, uniqueBy } from "@palm/core/internal";
+import { cached, groupBy, label, PalmError, portableName, settled, uniqueBy } from "@palm/core/internal";
 import { findOffers, type Offer } from "@palm/discover/internal";
 import type { Source } from "@palm/manifest";
+import { resolveRef } from "@palm/sources/internal";
+import { isLinked } from "../../resolve/pasted-link";
 import { offerPool } from "../../resolve/pools";
 import type { OpenSource, Sources } from "../../resolve/sources";
-import { parseSelector, type Selector, select } from "../../selector";
+import { fits, parseSelector, type Selector, select } from "../../selector";
 
 export interface Choice {
   offer: Offer;
@@ -18,6 +20,8 @@ interface Offering {
   declared: Source;
   source: OpenSource;
   offers: readonly Offer[];
+  /** The file or folder that a pasted link showed. Globs keep to it. */
+  linked?: string;
 }
 
 /** The offers that the names, globs and `--all` of a command pick. */
@@ -25,19 +29,31 @@ export async function chooseOffers(
   offering: Offering,
   { source: address, names = [], all }: { source: string; names?: readonly string[]; all?: boolean },
 ): Promise<Choice[]> {
-  const { source, offers } = offering;
+  const { source, offers, linked } = offering;
   const pool = offerPool(source, offers, { run: "install", source: address });
   const selectors = [...names, ...(all ? ["**"] : [])].map(parseSelector);
   const typed = new Map<Offer, string>();
   for (const selector of selectors.filter(({ matches }) => !matches)) {
-    const branch = pool.find(selector).length === 0 ? await branchThatHas(offering, selector) : undefined;
+    const isMissing = pool.find(selector).length === 0;
+    if (isMissing && (await isRef(offering, selector.text))) {
+      const message = `"${selector.text}" is a version of ${source.name}, and a version goes after a #:`;
+      const others = names.filter((name) => name !== selector.text);
+      const next = { source: `${address.split("#")[0]}#${selector.text}`, names: others };
+      throw new PalmError("E_NOT_FOUND", message, { next });
+    }
+    const branch = isMissing ? await branchThatHas(offering, selector) : undefined;
     if (branch !== undefined) {
       const message = `${source.name} has no "${selector.text}" at ${source.pin?.tag}, but has it on ${branch}:`;
       throw new PalmError("E_NOT_FOUND", message, { next: { source: `${address.split("#")[0]}#${branch}` } });
     }
     cached(typed, select(pool, selector)[0], () => selector.text);
   }
-  const matched = selectors.filter(({ matches }) => matches).flatMap((selector) => select(pool, selector));
+  const globs = selectors.filter(({ matches }) => matches);
+  const matched = linked
+    ? offers.filter(
+        (offer) => isLinked(offer, linked) && globs.some((glob) => fits(glob, offer.kind, [offer.name])),
+      )
+    : globs.flatMap((glob) => select(pool, glob));
   const spelling = ({ kind, name }: Offer): string => label({ kind, name: portableName(name) });
   const namesakes = groupBy(typed.keys(), spelling);
   return uniqueBy([...typed.keys(), ...matched], ({ kind, path, name }) => `${kind} ${path} ${name}`).map(
@@ -48,6 +64,13 @@ export async function chooseOffers(
         !typed.has(offer) || offer.yieldsName === true || namesakes.get(spelling(offer))?.length !== 1,
     }),
   );
+}
+
+/** npm and GitHub Actions write a version as `acme/kit@v1`, where palm reads a name. */
+async function isRef({ sources, source: { origin } }: Offering, text: string): Promise<boolean> {
+  if (origin.type !== "git") return false;
+  const refs = await settled((await sources.repository(origin)).refs());
+  return !(refs instanceof PalmError) && resolveRef(refs, text, origin) !== undefined;
 }
 
 /** A repository's newest tag is often far behind, so a name that it lacks is looked for on the default branch. */

@@ -20,7 +20,7 @@ import { assertReachable } from "../../render/build";
 import type { Report } from "../../report";
 import { selectorFor } from "../../resolve/pools";
 import type { Sources } from "../../resolve/sources";
-import { declareSource, type TypedSource } from "../../resolve/typed-source";
+import { declareSource, openTyped, type TypedSource, withTypedName } from "../../resolve/typed-source";
 import { pathInside } from "../../scope/paths";
 import { checkRequest } from "../../scope/request";
 import { inScope, type Scope, targetsOf } from "../../scope/scope";
@@ -58,8 +58,9 @@ export async function sync(context: Context, options: WriteOptions = {}): Promis
 }
 
 /** Installs entities from a source, and records them. */
-export async function install(context: Context, request: InstallRequest): Promise<Report> {
-  return inScope(context, { ...checkRequest(request, "source"), run: "install" }, (scope) => {
+export async function install(context: Context, typed: InstallRequest): Promise<Report> {
+  const request = withTypedName(checkRequest(typed, "source"));
+  return inScope(context, { ...request, run: "install" }, (scope) => {
     const askCategory = createCategoryQuestion(scope);
     return runPipeline(scope, {
       needsYes: ({ moves }) => moves.length > 0,
@@ -76,14 +77,14 @@ async function decide(
 ): Promise<Goal> {
   const { scope, manifest, lock } = workspace;
   const { edits, targets: all, narrowed: targets, notes } = startingPoint(workspace, request.targets);
-  const declared = await declareSource(scope, manifest, request, sources);
+  const { declared, linked } = await declareSource(scope, manifest, request, sources);
   assertNameIsFree(manifest, declared);
-  const source = await sources.open(declared, lock.sources.get(declared.name));
+  const source = await openTyped(scope, lock, declared, sources);
   // A first install with -g needs targets too.
   const globalTargets = scope.probe.exists(`<palm>/${MANIFEST_FILE}`) ? undefined : (targets ?? all);
   assertReachable(workspace, source, { targets: globalTargets });
   const { offers } = (await source.contents()).catalog;
-  const choices = await chooseOffers({ sources, declared, source, offers }, request);
+  const choices = await chooseOffers({ sources, declared, source, offers, linked }, request);
   const options = entryOptions(scope, request, choices);
 
   const existing = new Map(

@@ -5,9 +5,10 @@ import { parseAddress } from "@palm/sources/internal";
 import type { Target } from "@palm/targets";
 import type { Context } from "../../context";
 import { AGAIN, spell, withHints } from "../../hints";
-import { offerPool } from "../../resolve/pools";
+import { isLinked } from "../../resolve/pasted-link";
+import { offerPool, selectorFor } from "../../resolve/pools";
 import { createSources } from "../../resolve/sources";
-import { declareSource, type TypedSource } from "../../resolve/typed-source";
+import { declareSource, openTyped, type TypedSource, withTypedName } from "../../resolve/typed-source";
 import { checkRequest } from "../../scope/request";
 import { adaptersOf, inScope, type Scope, targetsOf } from "../../scope/scope";
 import { blankSite } from "../../scope/site";
@@ -44,18 +45,21 @@ export interface PreviewTreeOptions extends PreviewOptions, Pick<Context, "adapt
 /** Shows how a source converts for each harness. It needs no project, and installs nothing. */
 export async function preview(
   context: Context,
-  request: PreviewRequest,
+  typed: PreviewRequest,
 ): Promise<Preview & { failure?: PalmError }> {
-  const call = { ...checkRequest(request, "source"), run: "preview", anywhere: true };
+  const request = withTypedName(checkRequest(typed, "source"));
+  const call = { ...request, run: "preview", anywhere: true };
   return inScope(context, call, async (scope) => {
     const sources = createSources(scope);
     // Only a name needs palm.yaml, so a broken one does not stop the preview of a folder.
     const { manifest, lock } =
       parseAddress(request.source)?.type === "folder" ? bareWorkspace(scope) : openWorkspace(scope);
-    const declared = await declareSource(scope, manifest, request, sources);
-    const { name, pin, contents } = await sources.open(declared, lock.sources.get(declared.name));
+    const { declared, linked } = await declareSource(scope, manifest, request, sources);
+    const { name, pin, contents } = await openTyped(scope, lock, declared, sources);
     const source = { name, pin, ...(await contents()) };
-    const result = await convertOffers({ ...jobFor(scope, source, request), sources });
+    const shown = source.catalog.offers.filter((offer) => linked && isLinked(offer, linked));
+    const names = request.names?.length ? request.names : shown.map(selectorFor);
+    const result = await convertOffers({ ...jobFor(scope, source, { ...request, names }), sources });
     if (request.out !== undefined) await writeOut(scope, resolve(context.cwd, request.out), result.files());
     const { length } = result.findings.filter(({ level }) => level !== "info");
     const message = `The preview has ${plural(length, "finding")}.`;
