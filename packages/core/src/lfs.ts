@@ -10,7 +10,7 @@ export interface LfsPointer {
 }
 
 /** A pointer's bytes, with the reason that they were not replaced. One such file must not fail a whole batch. */
-export type UnfetchedPointer = Uint8Array & { reason?: string };
+export type UnfetchedPointer = Uint8Array & { reason?: string; isLost?: boolean };
 
 const MAX_POINTER_BYTES = 1024;
 const POINTER =
@@ -25,6 +25,8 @@ export function readLfsPointer(bytes: Uint8Array): LfsPointer | undefined {
 /** Refuses a pointer, which would be installed as if it were the file. */
 export function assertNoPointer(path: string, bytes: UnfetchedPointer): void {
   if (!readLfsPointer(bytes)) return;
-  const { reason = "the folder has only its pointer. Run git lfs pull there" } = bytes;
-  throw new PalmError("E_NOT_FOUND", `${path} is stored in Git LFS, and ${reason}.`, { next: AGAIN });
+  const { reason = "the folder has only its pointer. Run git lfs pull there", isLost } = bytes;
+  throw new PalmError("E_NOT_FOUND", `${path} is stored in Git LFS, and ${reason}.`, {
+    next: isLost ? [] : AGAIN,
+  });
 }

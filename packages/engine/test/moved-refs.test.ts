@@ -1,4 +1,4 @@
-import { install, outdated, update } from "@palm/engine";
+import { browse, install, outdated, update } from "@palm/engine";
 import { expect, test } from "vitest";
 import { followHint, lockOf, manifestOf } from "../../../apps/cli/test/support/checks";
 import { skill, TRIO } from "../../../apps/cli/test/support/world";
@@ -20,6 +20,18 @@ test("a package's tags are its folder's versions", async () => {
   ]);
   await update(context, { yes: true });
   expect(project.read(".claude/skills/a/SKILL.md")).toBe(skill("a", "1.1"));
+});
+
+test("a folder's package.json says which tags are its own", async () => {
+  const { context, kit } = embed({
+    "cli/SKILL.md": skill("a"),
+    "cli/package.json": '{ "name": "@acme/tool" }',
+  });
+  for (const tag of ["@acme/tool@0.3.0", "web@2.0.0"]) kit.git("tag", tag);
+  expect(await browse(context, { source, root: "cli" })).toMatchObject({
+    ref: "@acme/tool@^0.3",
+    version: "@acme/tool@0.3.0",
+  });
 });
 
 test("a renamed branch and a deleted tag are named, and stop no other source", async () => {

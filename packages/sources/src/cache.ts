@@ -28,6 +28,8 @@ export interface RepositoryCache {
 }
 
 const FOLDERS = ["objects", "refs"];
+// A fetch from a dumb server does not make this folder by itself.
+const PACKS = join("objects", "pack");
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 
 /** The files of an empty repository. */
@@ -70,7 +72,7 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
   function create(idLength: number): string {
     const path = temporary();
     // Written by hand, which saves starting `git init` and keeps the user's templates and hooks out.
-    for (const name of FOLDERS) fs.mkdirSync(join(path, name), { recursive: true });
+    for (const name of [...FOLDERS, PACKS]) fs.mkdirSync(join(path, name), { recursive: true });
     for (const [name, text] of skeleton(idLength)) fs.writeFileSync(join(path, name), text);
     const ignore = join(cacheFolder, ".gitignore");
     if (!fs.statSync(ignore, { throwIfNoEntry: false })?.size) fs.writeFileSync(ignore, "*\n");
@@ -145,13 +147,12 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
 
 /** git sees a pack once its index is there, so the indexes go last. */
 function movePacks(from: string, to: string): void {
-  const packs = join("objects", "pack");
-  for (const repository of [from, to]) fs.mkdirSync(join(repository, packs), { recursive: true });
-  const names = fs.readdirSync(join(from, packs));
+  fs.mkdirSync(join(to, PACKS), { recursive: true });
+  const names = fs.readdirSync(join(from, PACKS));
   for (const ending of [".pack", ".idx"]) {
     for (const name of names.filter((one) => one.endsWith(ending)))
-      if (!fs.existsSync(join(to, packs, name)))
-        fs.renameSync(join(from, packs, name), join(to, packs, name));
+      if (!fs.existsSync(join(to, PACKS, name)))
+        fs.renameSync(join(from, PACKS, name), join(to, PACKS, name));
   }
 }
 

@@ -19,6 +19,7 @@ export {
   defaultRef,
   isNewer,
   latestRelease,
+  needsPackageNames,
   type Refs,
   rangesByPackage,
   resolveRef,

@@ -20,6 +20,8 @@ export interface Resolved {
 export interface PackageClues {
   /** The source's folder in the repository. */
   root?: string;
+  /** What the manifests in that folder and above it call their packages, nearest first. */
+  names?: readonly string[];
   /** The tag that it is at. */
   tag?: string;
 }
@@ -63,14 +65,30 @@ export function resolveRef(refs: Refs, ref: string, clues: PackageClues = {}): R
   return tag === undefined ? undefined : resolveRef(refs, tag);
 }
 
-/** A range that names no package means the plain tags where one fits, unless the source is at a tag of its folder's. */
-function candidatesForRange(all: readonly VersionTag[], { root = "", tag = "" }: PackageClues): VersionTag[] {
-  const family = familyOfFolder(all, root);
-  if (family === undefined) return versionsOf(all, "");
-  const own = versionsOf(all, family);
-  if (readTag(tag)?.family === family) return own;
-  const plain = all.filter((one) => one.family === "");
-  return own.some((one) => one.family === "") ? own : [...plain, ...own];
+/** A range that names no package means the plain tags where one fits, unless the source is at a package's tag. */
+function candidatesForRange(all: readonly VersionTag[], clues: PackageClues): VersionTag[] {
+  const current = readTag(clues.tag ?? "")?.family;
+  const own = versionsOf(all, current || familyOf(all, clues));
+  const plain = all.filter(({ family }) => family === "");
+  return current || own.some((tag) => plain.includes(tag)) ? own : [...plain, ...own];
+}
+
+/** The package that a source's folder is. Empty for the repository itself. */
+function familyOf(all: readonly VersionTag[], { root = "", names = [] }: PackageClues): string {
+  return familyOfFolder(all, root) ?? names.find((name) => all.some(({ family }) => family === name)) ?? "";
+}
+
+/** Whether only a package's manifest can tell which tags a ref, or the lack of one, is about. */
+export function needsPackageNames(
+  refs: Refs,
+  ref: string | undefined,
+  { root = "", tag }: PackageClues,
+): boolean {
+  const all = versionTags(refs.tags.keys());
+  const isRange =
+    ref === undefined || (validRange(ref) !== null && !refs.tags.has(ref) && !refs.branches.has(ref));
+  const isOpen = root !== "" && tag === undefined && familyOfFolder(all, root) === undefined;
+  return isRange && isOpen && all.some(({ family }) => family !== "");
 }
 
 /** A range that fits only packages' tags, spelt for each of them: `a@^1` and `b@^1` for `^1`. */
@@ -85,9 +103,9 @@ export function latestRelease(refs: Refs, clues: PackageClues = {}): string | un
   return newestRelease(refs, clues)?.tag;
 }
 
-function newestRelease({ tags }: Refs, { root = "", tag = "" }: PackageClues): VersionTag | undefined {
+function newestRelease({ tags }: Refs, clues: PackageClues): VersionTag | undefined {
   const all = versionTags(tags.keys());
-  return versionsOf(all, readTag(tag)?.family ?? familyOfFolder(all, root) ?? "").find(isRelease);
+  return versionsOf(all, readTag(clues.tag ?? "")?.family ?? familyOf(all, clues)).find(isRelease);
 }
 
 /** False also where either tag is no version, or they are of different packages. */

@@ -19,6 +19,8 @@ export async function served(answer, files = {}) {
   const world = createWorld();
   const kit = world.source("kit", { "a.md": "first\n", ...files });
   const first = kit.git("rev-parse", "HEAD");
+  // A dumb server then has both a pack and loose objects.
+  kit.git("repack", "-adq");
   const tip = kit.commit({ "a.md": "second\n" });
   kit.git("update-server-info");
   const requests = [];

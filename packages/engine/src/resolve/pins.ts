@@ -3,12 +3,14 @@ import type { Pin } from "@palm/lock";
 import {
   defaultRef,
   latestRelease,
+  needsPackageNames,
   type Refs,
   type Repository,
   rangesByPackage,
   resolveRef,
 } from "@palm/sources/internal";
 import type { Scope } from "../scope/scope";
+import { packageNames } from "./package-name";
 
 /** A git source, and the pin that the lock has for it. */
 export interface Followed {
@@ -43,13 +45,16 @@ export function versionOf(pin: Pin | undefined): string | undefined {
 export async function newestPin(source: Followed, repository: Repository): Promise<Pin> {
   const { url, root, locked } = source;
   const refs = await repository.refs();
+  const known = { root, tag: isPinFor(locked, url, source.ref) && source.ref ? locked.tag : undefined };
+  const names = needsPackageNames(refs, source.ref, known) ? await packageNames(repository, refs, root) : [];
+  const clues = { ...known, names };
   const isEmpty = refs.branches.size + refs.tags.size === 0;
-  const ref = isEmpty ? undefined : (source.ref ?? defaultRef(refs, { root }));
+  const ref = isEmpty ? undefined : (source.ref ?? defaultRef(refs, clues));
   if (ref === undefined) {
     const message = `${url} is empty: it has no commits. Push one, or name another source.`;
     throw new PalmError("E_SOURCE", message, { next: { run: "install", help: true } });
   }
-  const resolved = resolveRef(refs, ref, { root, tag: isPinFor(locked, url, ref) ? locked.tag : undefined });
+  const resolved = resolveRef(refs, ref, clues);
   if (!resolved) throw missingRef({ ...source, ref }, refs);
   // No listing shows whether a commit is there, nor the rest of a short id.
   const commit =

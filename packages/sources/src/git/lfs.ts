@@ -15,12 +15,14 @@ import type { Remote } from "./remote";
 const FILES_AT_ONCE = 4;
 
 /** The failures that concern only the entities with such a file. Any other ends the run. */
-const REASONS: readonly [said: RegExp, reason: string][] = [
-  [/'lfs' is not a git command/, "git-lfs is not installed. Install it"],
-  [
-    /\[404\]|\[410\]|does not exist|not found|missing object/i,
-    "the repository's LFS server does not have it. Ask its author to push it, or name the right server in git's lfs.url",
-  ],
+const REASONS: readonly { said: RegExp; reason: string; isLost?: boolean }[] = [
+  { said: /'lfs' is not a git command/, reason: "git-lfs is not installed. Install it" },
+  {
+    said: /\[404\]|\[410\]|does not exist|not found|missing object/i,
+    reason:
+      "the repository's LFS server does not have it. Ask its author to push it, or name the right server in git's lfs.url",
+    isLost: true,
+  },
 ];
 
 /** Puts the content in place of each Git LFS pointer. A pointer that has to stay refuses its entity later. */
@@ -42,8 +44,8 @@ export async function withLargeFiles(
       cache.saveLargeFile(pointer.id, bytes);
       return bytes;
     } catch (error) {
-      const [, reason] = REASONS.find(([said]) => gitSaid(error, said)) ?? [];
-      if (reason) return Object.assign(Uint8Array.from(text), { reason });
+      const { reason, isLost } = REASONS.find(({ said }) => gitSaid(error, said)) ?? {};
+      if (reason) return Object.assign(Uint8Array.from(text), { reason, isLost });
       if (!(error instanceof RemoteError)) throw error;
       throw new PalmError(error.code, `Git LFS could not fetch ${path}. ${error.message}`, error);
     }

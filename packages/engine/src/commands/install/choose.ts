@@ -3,7 +3,7 @@ import { findOffers, type Offer } from "@palm/discover/internal";
 import type { Source } from "@palm/manifest";
 import { resolveRef } from "@palm/sources/internal";
 import { isLinked } from "../../resolve/pasted-link";
-import { offerPool } from "../../resolve/pools";
+import { offerPool, selectorFor } from "../../resolve/pools";
 import type { OpenSource, Sources } from "../../resolve/sources";
 import { fits, parseSelector, type Selector, select } from "../../selector";
 
@@ -54,6 +54,9 @@ export async function chooseOffers(
         (offer) => isLinked(offer, linked) && globs.some((glob) => fits(glob, offer.kind, [offer.name])),
       )
     : globs.flatMap((glob) => select(pool, glob));
+  // A link to one file names it.
+  for (const offer of matched.filter(({ path }) => path === linked))
+    cached(typed, offer, () => selectorFor(offer));
   const spelling = ({ kind, name }: Offer): string => label({ kind, name: portableName(name) });
   const namesakes = groupBy(typed.keys(), spelling);
   return uniqueBy([...typed.keys(), ...matched], ({ kind, path, name }) => `${kind} ${path} ${name}`).map(
