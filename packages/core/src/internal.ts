@@ -20,4 +20,5 @@ export * from "./references";
 export * from "./text";
 export * from "./toml";
 export * from "./tree";
+export * from "./typed-name";
 export * from "./yaml";

@@ -56,7 +56,7 @@ export { disable, enable, type SwitchReport, type SwitchRequest } from "./comman
 export { type UpdateRequest, update } from "./commands/update";
 export type { Context, Progress, WriteOptions } from "./context";
 export type { FileChange, Item, Move, Report, Status } from "./report";
-export { type TypedSource, withTypedName } from "./resolve/typed-source";
+export type { TypedSource } from "./resolve/typed-source";
 export { UnconfirmedUpdate } from "./review/confirm";
 export { UntrustedPrograms } from "./review/consent";
 export type { Condition } from "./workspace/claims";

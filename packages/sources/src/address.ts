@@ -1,5 +1,5 @@
 import { helpFor, isSafePath, KINDS, PalmError, printable } from "@palm/core/internal";
-import { decodePath, type Place, readLink } from "./links";
+import { decodePath, type LinkPlace, readLink } from "./links";
 
 /** Where a source is, as typed on the command line or used as a key in `palm.yaml`. */
 export type Address = GitAddress | { type: "folder"; path: string };
@@ -17,7 +17,7 @@ export interface GitAddress {
   /** The URL as typed, when that held credentials. It is used for this run and never saved. */
   login?: string;
   /** For a link to a page of the repository: what that page shows. */
-  place?: Place;
+  place?: LinkPlace;
   /** Whether `ref` came from a `#` that may only point into a page, as `#readme` does. */
   mayBeAnchor?: boolean;
   /** What the text means if no repository is at `url`. A clone URL can have the shape of a link. */

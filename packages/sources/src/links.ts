@@ -3,16 +3,16 @@ export interface Link {
   /** The URL to clone. */
   url: string;
   /** Undefined for a repository's front page. */
-  place?: Place;
+  place?: LinkPlace;
 }
 
 /** A file or folder at some ref. Most hosts join the two, and only the repository's refs can tell them apart. */
-export type Place = { refAndPath: string; ref?: string } | { ref?: string; path: string };
+export type LinkPlace = { refAndPath: string; ref?: string } | { ref?: string; path: string };
 
 interface LinkForm {
   /** Matches `host/path`. Its groups are passed to `read`. */
   pattern: RegExp;
-  read(groups: string[], query: URLSearchParams): { repository: string; place?: Place };
+  read(groups: string[], query: URLSearchParams): { repository: string; place?: LinkPlace };
 }
 
 function joined([repository = "", refAndPath = ""]: string[]): ReturnType<LinkForm["read"]> {
@@ -82,7 +82,7 @@ export function readLink(text: string): Link {
   return { url: scheme + page };
 }
 
-function placeOf(ref: string | null | undefined, path: string | null): Place | undefined {
+function placeOf(ref: string | null | undefined, path: string | null): LinkPlace | undefined {
   if (!ref && !path) return undefined;
   return { ref: ref ? shortRef(ref) : undefined, path: path?.replace(/^\/|\/$/g, "") ?? "" };
 }

@@ -1,6 +1,6 @@
 import { unique } from "@palm/core/internal";
 import { satisfies, validRange } from "semver";
-import type { Place } from "./links";
+import type { LinkPlace } from "./links";
 import { familyOfFolder, isRelease, readTag, type VersionTag, versionsOf, versionTags } from "./versions";
 
 /** What a repository advertises. Tags and branches map to commits. */
@@ -57,7 +57,7 @@ export function resolveRef(refs: Refs, ref: string, clues: PackageClues = {}): R
   const tip = refs.branches.get(ref === "HEAD" ? (refs.defaultBranch ?? "") : ref);
   if (tip) return { commit: tip };
   if (/^[0-9a-f]{7,64}$/i.test(ref)) return { commit: ref.toLowerCase() };
-  const [, family, range = ref] = /^(.+)@(.+)$/.exec(ref) ?? [];
+  const [, family, range = ref] = /^(.+)@([^@]+)$/.exec(ref) ?? [];
   if (validRange(range) === null) return undefined;
   const all = versionTags(refs.tags.keys());
   const candidates = family ? all.filter((tag) => tag.family === family) : candidatesForRange(all, clues);
@@ -126,7 +126,7 @@ export function defaultRef(refs: Refs, clues: PackageClues = {}): string | undef
 }
 
 /** Tells the ref in a link from its path, as in `feature/x/skills/a`. */
-export function splitPlace(refs: Refs, place: Place): { ref?: string; path: string } {
+export function splitPlace(refs: Refs, place: LinkPlace): { ref?: string; path: string } {
   if ("path" in place) return { ref: place.ref ?? refs.defaultBranch, path: place.path };
   const { refAndPath, ref: named } = place;
   const [ref = refAndPath.split("/")[0] ?? ""] = [...refs.branches.keys(), ...refs.tags.keys()]

@@ -1,3 +1,4 @@
+import { withTypedName } from "@palm/core/internal";
 import { isSameRepository, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import { expect, test } from "vitest";
 
@@ -130,4 +131,15 @@ test.each(["HTTPS://me:hunter2@example.com/kit", "htps://me:hunter2@example.com/
 test("a trailing .git or slash names the same repository", () => {
   const urls = [`${KIT}.git`, `${KIT}/`, `${KIT}-2`];
   expect(urls.map((url) => isSameRepository(url, KIT))).toEqual([true, true, false]);
+});
+
+test.each([
+  ["acme/kit@tdd#v1", { source: "acme/kit#v1", names: ["tdd"] }],
+  ["git@example.com:kit.git@tdd", { source: "git@example.com:kit.git", names: ["tdd"] }],
+  ["acme/kit#a@1.0.0", {}],
+  ["acme/kit/packs/web@2", {}],
+  ["./kit@2", {}],
+  ["git@example.com:kit.git", {}],
+])("in %s, an @ gives %j", (source, expected) => {
+  expect(withTypedName({ source })).toEqual({ source, ...expected });
 });

@@ -1,16 +1,7 @@
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
-import { oneLine, PalmError, plural, spaced, systemCode } from "@palm/core/internal";
-import {
-  browse,
-  declareServer,
-  install,
-  type Listing,
-  listTargets,
-  type Offered,
-  sync,
-  withTypedName,
-} from "@palm/engine";
+import { oneLine, PalmError, plural, systemCode, withTypedName } from "@palm/core/internal";
+import { browse, declareServer, install, type Listing, listTargets, type Offered, sync } from "@palm/engine";
 import { ENTRY_FLAGS, SERVER_FLAGS } from "../command-table";
 import type { Flags } from "../flags";
 import { reportOutcome } from "../output/report";
@@ -95,7 +86,7 @@ function listingOutcome(
   { items, passedOver: _, ...source }: Listing,
   grep: string | undefined,
 ): CommandResult {
-  const from = spaced(source.source, source.version);
+  const from = [source.source, source.version].filter(Boolean).join(" ");
   return {
     items,
     fields: source,

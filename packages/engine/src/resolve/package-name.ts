@@ -1,9 +1,9 @@
 import { asText, foldersAbove, joinPath, quietly } from "@palm/core/internal";
 import { type Refs, type Repository, resolveRef } from "@palm/sources/internal";
-import { parseConfig } from "@palm/targets";
+import { parseConfig, TARGETS } from "@palm/targets";
 
 /** The files whose `name` release tools put in a package's tags. */
-const MANIFESTS = [".claude-plugin/plugin.json", "package.json"];
+const MANIFESTS = [...TARGETS.flatMap(({ pluginManifest }) => pluginManifest ?? []), "package.json"];
 
 /** The names of the packages that a folder lies in on the default branch, nearest first. The repository's own is none of them. */
 export async function packageNames(repository: Repository, refs: Refs, root: string): Promise<string[]> {

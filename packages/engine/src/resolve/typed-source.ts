@@ -13,7 +13,6 @@ import type { Manifest, Source } from "@palm/manifest";
 import {
   type Address,
   type GitAddress,
-  isFolderAddress,
   isSameRepository,
   parseAddress,
   shorthand,
@@ -34,21 +33,6 @@ export interface TypedSource {
   sourceName?: string;
   /** The subfolder to read, for a URL. */
   root?: string;
-}
-
-const WITH_NAME =
-  /^((?:(?:https:\/\/)?github\.com\/)?[A-Za-z0-9][\w-]*\/[\w.-]+|[^#]*:[^#]*\.git)@([^@#/]+)(#.*)?$/;
-
-/**
- * Reads `acme/kit@tdd` as the source `acme/kit` and the name `tdd`.
- * @beta
- */
-export function withTypedName<Request extends { source: string; names?: readonly string[] }>(
-  request: Request,
-): Request {
-  const [, source, name, ref = ""] =
-    (!isFolderAddress(request.source) && WITH_NAME.exec(request.source)) || [];
-  return name ? { ...request, source: source + ref, names: [name, ...(request.names ?? [])] } : request;
 }
 
 /** The declaration that a source on the command line stands for: one in the manifest, or a new one. */

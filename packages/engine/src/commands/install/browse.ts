@@ -1,4 +1,4 @@
-import { baseOf, isPlugin, type Kind, PalmError, REDACTED } from "@palm/core/internal";
+import { baseOf, isPlugin, type Kind, PalmError, REDACTED, withTypedName } from "@palm/core/internal";
 import type { Offer } from "@palm/discover/internal";
 import { replaceTokens } from "@palm/guard/internal";
 import type { Context } from "../../context";
@@ -6,7 +6,7 @@ import { hintOf } from "../../hints";
 import { isLinked } from "../../resolve/pasted-link";
 import { selectorFor } from "../../resolve/pools";
 import { createSources, versionOf } from "../../resolve/sources";
-import { declareSource, openTyped, type TypedSource, withTypedName } from "../../resolve/typed-source";
+import { declareSource, openTyped, type TypedSource } from "../../resolve/typed-source";
 import { checkRequest } from "../../scope/request";
 import { inWorkspace } from "../../workspace/workspace";
 

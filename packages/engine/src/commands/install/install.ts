@@ -7,6 +7,7 @@ import {
   PalmError,
   portableName,
   resolvePath,
+  withTypedName,
 } from "@palm/core/internal";
 import { findOffers } from "@palm/discover/internal";
 import { type Entry, MANIFEST_FILE, type Manifest, type Source } from "@palm/manifest";
@@ -20,7 +21,7 @@ import { assertReachable } from "../../render/build";
 import type { Report } from "../../report";
 import { selectorFor } from "../../resolve/pools";
 import type { Sources } from "../../resolve/sources";
-import { declareSource, openTyped, type TypedSource, withTypedName } from "../../resolve/typed-source";
+import { declareSource, openTyped, type TypedSource } from "../../resolve/typed-source";
 import { pathInside } from "../../scope/paths";
 import { checkRequest } from "../../scope/request";
 import { inScope, type Scope, targetsOf } from "../../scope/scope";

@@ -1,5 +1,13 @@
 import { resolve } from "node:path";
-import { helpFor, isPlugin, openFiles, PalmError, plural, type Tree } from "@palm/core/internal";
+import {
+  helpFor,
+  isPlugin,
+  openFiles,
+  PalmError,
+  plural,
+  type Tree,
+  withTypedName,
+} from "@palm/core/internal";
 import { discover } from "@palm/discover/internal";
 import { parseAddress } from "@palm/sources/internal";
 import type { Target } from "@palm/targets";
@@ -8,7 +16,7 @@ import { AGAIN, spell, withHints } from "../../hints";
 import { isLinked } from "../../resolve/pasted-link";
 import { offerPool, selectorFor } from "../../resolve/pools";
 import { createSources } from "../../resolve/sources";
-import { declareSource, openTyped, type TypedSource, withTypedName } from "../../resolve/typed-source";
+import { declareSource, openTyped, type TypedSource } from "../../resolve/typed-source";
 import { checkRequest } from "../../scope/request";
 import { adaptersOf, inScope, type Scope, targetsOf } from "../../scope/scope";
 import { blankSite } from "../../scope/site";
