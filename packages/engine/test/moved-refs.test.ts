@@ -34,6 +34,12 @@ test("a folder's package.json says which tags are its own", async () => {
   });
 });
 
+test("another folder's tags are not a folder's releases", async () => {
+  const { context, kit } = embed({ "packages/a/SKILL.md": skill("a"), "packages/b/SKILL.md": skill("b") });
+  kit.git("tag", "b-v1.0.0");
+  expect(await browse(context, { source, root: "packages/a" })).toMatchObject({ ref: "main" });
+});
+
 test("a renamed branch and a deleted tag are named, and stop no other source", async () => {
   const { context, project, kit, source: create } = embed(TRIO);
   const [tagged, other] = ["tagged", "other"].map((name) =>

@@ -39,6 +39,8 @@ test("a link to an agent's file, or to a folder of rules, offers just that", asy
   expect(manifestOf(project).sources).toEqual({ "acme/kit": { ref: "main", agents: ["reviewer"] } });
   const { items } = await browse(context, { source: "github.com/acme/kit/tree/main/rules" });
   expect(items.map(({ selector }) => selector)).toEqual(["instruction:style"]);
+  const inSkill = await browse(context, { source: "github.com/acme/kit/tree/main/skills/tdd/notes" });
+  expect(inSkill.source).toBe("acme/kit/skills/tdd");
 });
 
 test("a clone URL that has a link's shape is still that repository", async () => {

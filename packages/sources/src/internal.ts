@@ -26,3 +26,4 @@ export {
   splitPlace,
 } from "./refs";
 export { openRepository, type Repository } from "./repository";
+export { readTag } from "./versions";

@@ -55,7 +55,7 @@ export async function followLink(address: GitAddress, sources: Sources): Promise
   if ((await offersOf(wanted, sources)).some((offer) => isLinked(offer, path)))
     return { ...wanted, linked: path };
   const folder = isFile ? parentOf(path) : path;
-  return atRoot(wanted, /^\.\w+-plugin$/.test(baseOf(folder)) ? parentOf(folder) : folder);
+  return atRoot(wanted, /^\.\w+-plugin$/.test(baseOf(folder)) ? parentOf(folder) : (skill ?? folder));
 }
 
 /** The ref after the `#`, unless that only points into the page. */

@@ -10,7 +10,7 @@ import {
   resolveRef,
 } from "@palm/sources/internal";
 import type { Scope } from "../scope/scope";
-import { packageNames } from "./package-name";
+import { isOfOtherFolder, packageNames } from "./package-tags";
 
 /** A git source, and the pin that the lock has for it. */
 export interface Followed {
@@ -46,10 +46,12 @@ export async function newestPin(source: Followed, repository: Repository): Promi
   const { url, root, locked } = source;
   const refs = await repository.refs();
   const known = { root, tag: isPinFor(locked, url, source.ref) && source.ref ? locked.tag : undefined };
-  const names = needsPackageNames(refs, source.ref, known) ? await packageNames(repository, refs, root) : [];
-  const clues = { ...known, names };
-  const isEmpty = refs.branches.size + refs.tags.size === 0;
-  const ref = isEmpty ? undefined : (source.ref ?? defaultRef(refs, clues));
+  const isUnclear = needsPackageNames(refs, source.ref, known);
+  const clues = { ...known, names: isUnclear ? await packageNames(repository, refs, root) : [] };
+  const release = isUnclear && source.ref === undefined ? latestRelease(refs, clues) : undefined;
+  const isUnreleased = release !== undefined && (await isOfOtherFolder(repository, refs, root, release));
+  const usual = isUnreleased ? refs.defaultBranch : defaultRef(refs, clues);
+  const ref = refs.branches.size + refs.tags.size === 0 ? undefined : (source.ref ?? usual);
   if (ref === undefined) {
     const message = `${url} is empty: it has no commits. Push one, or name another source.`;
     throw new PalmError("E_SOURCE", message, { next: { run: "install", help: true } });

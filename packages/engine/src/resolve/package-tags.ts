@@ -1,5 +1,5 @@
-import { asText, foldersAbove, joinPath, quietly } from "@palm/core/internal";
-import { type Refs, type Repository, resolveRef } from "@palm/sources/internal";
+import { asText, baseOf, foldersAbove, isWithin, joinPath, quietly, unique } from "@palm/core/internal";
+import { type Refs, type Repository, readTag, resolveRef } from "@palm/sources/internal";
 import { parseConfig, TARGETS } from "@palm/targets";
 
 /** The files whose `name` release tools put in a package's tags. */
@@ -15,4 +15,20 @@ export async function packageNames(repository: Repository, refs: Refs, root: str
   return [...contents].flatMap(
     ([path, bytes]) => asText(quietly(() => parseConfig({ path, bytes }))?.name) ?? [],
   );
+}
+
+/** Whether a tag is of a package whose folder lies apart from `root`, so that its releases say nothing about `root`. */
+export async function isOfOtherFolder(
+  repository: Repository,
+  refs: Refs,
+  root: string,
+  tag: string,
+): Promise<boolean> {
+  const [family, tip] = [readTag(tag)?.family, resolveRef(refs, "HEAD")];
+  if (!family || !tip) return false;
+  const { files } = await repository.tree(tip.commit);
+  const folders = unique([...files.keys()].flatMap(foldersAbove)).filter(
+    (folder) => baseOf(folder) === baseOf(family),
+  );
+  return folders.length > 0 && !folders.some((folder) => isWithin(folder, root) || isWithin(root, folder));
 }
