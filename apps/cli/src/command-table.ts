@@ -1,7 +1,7 @@
 import { KINDS } from "@palm/core/internal";
 import { Option } from "commander";
 import type * as handlers from "./commands";
-import { FLAGS, type FlagSpec, type Flags } from "./flags";
+import { FLAGS, type FlagSpec } from "./flags";
 
 export interface CommandSpec {
   name: keyof typeof handlers;
@@ -9,11 +9,11 @@ export interface CommandSpec {
   /** In commander's notation. */
   args?: string;
   summary: string;
-  flags: readonly (keyof Flags)[];
+  flags: readonly (keyof typeof FLAGS)[];
   /** For the flags that mean something else here. */
-  flagHelp?: Partial<Record<keyof Flags, string>>;
+  flagHelp?: Partial<Record<keyof typeof FLAGS, string>>;
   /** Flags that it accepts, so that a script can give all commands the same ones, but that do nothing here. */
-  ignoredFlags?: readonly (keyof Flags)[];
+  ignoredFlags?: readonly (keyof typeof FLAGS)[];
   /** What the shell offers for its arguments: a list that palm prints, or fixed words. */
   completes?: "installed" | "scanned" | "sources" | readonly string[];
   /** Shown at the end of its `--help`. */
@@ -90,6 +90,7 @@ Examples:
   palm install owner/repo 'skill:*'        install by glob
   palm install owner/repo plugin:name      install a plugin's members
   palm install mcp docs --url https://docs.example.com/mcp
+  palm install mcp files -- npx -y some-server
   palm install mcp --snippet server.json
   palm install                             make the disk match palm.yaml`,
     completes: "sources",

@@ -50,7 +50,10 @@ export const FLAGS = {
 } as const satisfies Record<string, FlagSpec>;
 
 /** Every flag, as commander hands it over. A command sees only those that it declares. */
-export type Flags = { -readonly [Name in keyof typeof FLAGS]?: FlagValue<(typeof FLAGS)[Name]> };
+export type Flags = { -readonly [Name in keyof typeof FLAGS]?: FlagValue<(typeof FLAGS)[Name]> } & {
+  /** The words after `--`. */
+  commandLine?: string[];
+};
 
 type FlagValue<Spec extends FlagSpec> = Spec[2] extends Collector
   ? string[]

@@ -6,6 +6,7 @@ import type { Flags } from "./flags";
 /** Runs one command line and gives its exit code. */
 export async function run(argv: readonly string[]): Promise<number> {
   let exitCode = 0;
+  const commandLine = argv.includes("--") ? argv.slice(argv.indexOf("--") + 1) : [];
   const program = new Command("palm")
     .description(PROGRAM.summary)
     .version(version, "-v, --version", "print palm's version")
@@ -16,7 +17,10 @@ export async function run(argv: readonly string[]): Promise<number> {
   for (const spec of COMMANDS) {
     register(program, spec).action(async function (this: Command) {
       const [{ execute }, handlers] = await Promise.all([import("./session"), import("./commands")]);
-      exitCode = await execute(handlers[spec.name], spec.name, this.args, this.opts<Flags>());
+      exitCode = await execute(handlers[spec.name], spec.name, this.args, {
+        ...this.opts<Flags>(),
+        commandLine,
+      });
     });
   }
 

@@ -504,3 +504,18 @@ test("no login or secret is saved or printed", async () => {
   project.write({ "agents.toml": `version = 1\nsource = "${login}/acme/kit\n` });
   expect((await refuses(project, "E_PARSE", "import")).output).not.toContain("hunter2");
 });
+
+test("a skill from the autoskills registry comes from the repository that it names", async () => {
+  const skills = { tdd: locked("tdd", { sourceType: "autoskills-registry", skillPath: undefined }) };
+  const { project } = setUp({ "skills-lock.json": JSON.stringify({ version: 1, skills }) });
+  await project.ok("import", "--target", "claude");
+  expect(manifestOf(project).sources["acme/kit"].skills).toEqual(["tdd"]);
+});
+
+test("APM's target agent-skills alone gives the skills in .agents/skills", async () => {
+  const { project } = setUp({
+    "apm.yml": "name: a\ntarget: agent-skills\ndependencies:\n  apm: [acme/kit/skills/tdd]\n",
+  });
+  await project.ok("import");
+  expect(project.has(".agents/skills/tdd/SKILL.md")).toBe(true);
+});

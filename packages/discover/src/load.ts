@@ -8,6 +8,7 @@ import {
   info,
   isTemplateMaterial,
   isWithin,
+  joinPath,
   mapOf,
   type Note,
   PalmError,

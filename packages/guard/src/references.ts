@@ -1,4 +1,5 @@
 import { cached, mapValues, pickBy, type Server, variableName, withoutKeys } from "@palm/core/internal";
+import { findSecrets } from "./secrets";
 import { cleanText, holdsSecret, isPlaceholder, isSecret, type Refer } from "./values";
 
 export interface Referenced {
@@ -90,6 +91,9 @@ export function referenceSecrets(server: Server): Referenced {
   const { kept: extra } = withoutKeys(server.extra, (path, value) => {
     const key = path.at(-1) ?? "";
     if (typeof value !== "string" || !holdsSecret(key, value)) return false;
+    // These keep a harness's own spelling of a reference. An OAuth client's id looks random, and is public.
+    if (/^\$?\{env:\w+\}$/.test(value) || (/client_?id$/i.test(key) && findSecrets(value).length === 0))
+      return false;
     if (!isPlaceholder(value)) dropped.push(variableName(server.name, key));
     return true;
   });

@@ -10,7 +10,7 @@ import {
   sortBy,
   unique,
 } from "@palm/core/internal";
-import type { Resolution, Versions } from "@palm/merge";
+import type { MergeVersions, Resolution } from "@palm/merge";
 import { Lexer } from "yaml";
 import type { Entry, Manifest, Source } from "./manifest";
 import { type ReadOptions, readManifest } from "./read";
@@ -34,7 +34,7 @@ class Dispute extends PalmError {
  * only if that loses no comment or setting of the other's. Without a base, what either side has stays.
  * @beta
  */
-export function resolveManifest(versions: Versions, options: ResolveOptions): Resolution {
+export function resolveManifest(versions: MergeVersions, options: ResolveOptions): Resolution {
   const read = (text: string): Manifest => readManifest(text, options);
   const resolution = attempt((): Resolution => {
     const [ours, theirs] = [read(versions.ours), read(versions.theirs)];

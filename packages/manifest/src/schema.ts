@@ -10,6 +10,10 @@ const folder = z
   .refine((path) => path === "." || isSafePath(path), "must be a relative path that does not lead upwards");
 
 const globs = z.array(z.string());
+const number = z
+  .string()
+  .refine((text) => Number(text) > 0, "must be a number above 0")
+  .transform(Number);
 const flag = z.boolean().optional();
 const members = z.array(z.string()).optional();
 const strings = z.record(z.string(), z.string()).optional().describe("Write ${NAME} for a variable");
@@ -83,6 +87,23 @@ export function manifestSchema(targetIds: readonly string[]) {
     type: z.enum(["stdio", "http", "sse"]).optional(),
     includeTools: z.array(z.string()).optional(),
     excludeTools: z.array(z.string()).optional(),
+    oauth: z
+      .strictObject({
+        clientId: z.string(),
+        clientSecret: z.string().describe("A reference, such as ${NAME}"),
+        scopes: z.array(z.string()),
+        callbackPort: number,
+        redirectUri: z.string(),
+        authServerMetadataUrl: z.string(),
+        authorizationUrl: z.string(),
+        tokenUrl: z.string(),
+        resource: z.string(),
+      })
+      .partial()
+      .optional()
+      .describe("For a remote server that needs a registered client"),
+    timeoutSeconds: number.optional().describe("How long a tool call may take"),
+    startupSeconds: number.optional().describe("How long the server may take to start"),
     literal: z
       .array(z.string())
       .optional()

@@ -29,7 +29,10 @@ targets: [claude]   # more later
 
 test("a new entry joins its list in that list's style, and nothing else changes", () => {
   expect(add(TEXT, { kind: "skill", name: "plan" })).toBe(
-    TEXT.replace("as: sort\n", "as: sort\n            - plan\n"),
+    TEXT.replace("skills:\n", "skills:\n            - plan\n"),
+  );
+  expect(add(TEXT, { kind: "skill", name: "verify" })).toBe(
+    TEXT.replace("as: sort\n", "as: sort\n            - verify\n"),
   );
   expect(add(TEXT, { kind: "agent", name: "plan" })).toBe(TEXT.replace("'reviewer' ]", "'reviewer', plan ]"));
 });
@@ -69,7 +72,7 @@ test.each([...LAYOUTS, ["no sources", "targets: [claude] # ours\n"]])(
     const source = { name: "./kit", entries: [{ kind: "skill", name: "a" }] };
     const added = edit(text, (manifest) => withSource(manifest, source));
 
-    expect(read(added).sources.at(-1)).toEqual(source);
+    expect(read(added).sources[0]).toEqual(source);
     expect(edit(added, (manifest) => withSource(manifest, { ...source, entries: [] }))).toBe(text);
   },
 );
@@ -80,6 +83,6 @@ test("a new file keeps names and refs that look like other values as text, for a
 
   expect(parse(writeManifest("", EMPTY_MANIFEST, manifest, "palm.yaml"))).toEqual({
     targets: ["codex"],
-    sources: { "acme/kit": { ref: "1.10", skills: ["null", "007"] } },
+    sources: { "acme/kit": { ref: "1.10", skills: ["007", "null"] } },
   });
 });

@@ -4,7 +4,7 @@ import type { EditMemory } from "./memory";
 import { type EntryAddress, openShared, type SharedFile } from "./shared-file";
 
 /** A file as two branches have it. `base` is what they started from: empty for a new file, and undefined if unknown. @beta */
-export type Versions = { ours: string; theirs: string; base?: string };
+export type MergeVersions = { ours: string; theirs: string; base?: string };
 
 /** The text that two versions come to, or else pieces of what they disagree on. @beta */
 export type Resolution = { text: string; isHollow?: boolean } | { disputed: string[] };
@@ -20,7 +20,7 @@ export interface OwnEntry extends EntryAddress {
  * @beta
  */
 export function resolveShared(
-  { ours, theirs, base }: Versions,
+  { ours, theirs, base }: MergeVersions,
   {
     format,
     file,

@@ -1,4 +1,4 @@
-export { type OwnEntry, type Resolution, resolveShared, type Versions } from "./conflicts";
+export { type MergeVersions, type OwnEntry, type Resolution, resolveShared } from "./conflicts";
 export {
   type DocumentFormat,
   type DocumentOptions,

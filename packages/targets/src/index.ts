@@ -142,7 +142,15 @@ export {
   WRAPPERS,
 } from "./servers/read";
 export { isCoveredBy, REMOTE, remoteInvocations, sentBy } from "./servers/remote";
-export type { Launch, ServerFile, ServerFormat, ToolFilter } from "./servers/support";
+export { splitSettings } from "./servers/settings";
+export type {
+  Launch,
+  ServerFile,
+  ServerFormat,
+  ServerSetting,
+  SettingKey,
+  ToolFilter,
+} from "./servers/support";
 export { withoutInlineShell } from "./shell/inline";
 export type { Roots } from "./shell/roots";
 export * from "./shell/scan";

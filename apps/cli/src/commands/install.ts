@@ -44,8 +44,20 @@ export const run: CommandHandler = async ([first, ...rest], flags, session) => {
 };
 
 const installServer: CommandHandler = async ([name, ...rest], flags, session) => {
-  if (rest.length > 0) throw usageError("Give each argument with --arg.", "install");
-  const { command, arg: args, env, url, header: headers, transport, target: targets, literal } = flags;
+  const { commandLine = [] } = flags;
+  const words = rest.slice(0, rest.length - commandLine.length);
+  const address =
+    words.length === 1 && /^https?:\/\//.test(words[0] ?? "") && !flags.url ? words[0] : undefined;
+  // Without the dashes, palm would take a word such as -y for a flag of its own.
+  if (
+    (words.length > 0 && !address) ||
+    commandLine.length > rest.length ||
+    (commandLine.length > 0 && (flags.command || flags.arg))
+  )
+    throw usageError("Give the server's name, and then its whole command after --.", "install");
+  const [command = flags.command, ...after] = commandLine;
+  const [args, url] = [flags.arg ?? after, flags.url ?? address];
+  const { env, header: headers, transport, target: targets, literal } = flags;
   const file = flags.snippet;
   const snippet = file === undefined ? undefined : { file, text: await readSnippet(file) };
   const request = { name, command, args, env, url, headers, transport, targets, snippet, literal };

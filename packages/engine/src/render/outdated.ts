@@ -19,6 +19,17 @@ export function isOldHook(entry: LockEntry): boolean {
   return isFromRendererOne(entry) && entry.kind === "hook";
 }
 
+const DEFAULT = /(?<=\$\{\w{1,200}):-[^{}]{1,1000}(?=\})/g;
+
+/** Whether a server's command has a `${NAME:-default}`. */
+export function hasDefaults({ kind, exec }: LockEntry): boolean {
+  return kind === "mcp" && JSON.stringify(exec?.commands ?? []).search(DEFAULT) !== -1;
+}
+
+export function withoutDefaults(entry: LockEntry): LockEntry {
+  return { ...entry, exec: entry.exec && JSON.parse(JSON.stringify(entry.exec).replace(DEFAULT, "")) };
+}
+
 /** Why an entry must be rendered again, as a sentence, going by its files alone. An edited file is the user's. */
 export function outdatedBecause(workspace: Workspace, entry: LockEntry): string | undefined {
   const { scope, disk, manifest } = workspace;
@@ -37,7 +48,8 @@ export function outdatedBecause(workspace: Workspace, entry: LockEntry): string 
     const isSent = lockedPrograms(workspace, entry, entry.kind).configured.some((item) =>
       sendsMore(entry, item),
     );
-    return isSent ? "No hash covers what this server is sent, and where." : lost;
+    if (isSent) return "No hash covers what this server is sent, and where.";
+    return hasDefaults(entry) ? "Some harnesses start this server without the default of a variable." : lost;
   }
   const author = authorOf(scope, originOf(scope, source));
   const claims = claimsOf(workspace, entry);

@@ -1,7 +1,7 @@
 import { relative, sep } from "node:path";
 import { groupBy, type Hunk, hunksIn, lineEndOf, quietly, toLf } from "@palm/core/internal";
 import type { Lock } from "@palm/lock";
-import type { Versions } from "@palm/merge";
+import type { MergeVersions } from "@palm/merge";
 import { type StoppedMerge, stoppedMerge } from "@palm/sources/internal";
 import { BLOCKS, splitAtFences } from "@palm/targets";
 import { type Claim, claimsOf, hasCondition, type ScopeOnDisk, textOnDisk } from "../workspace/claims";
@@ -15,7 +15,7 @@ export interface MergedFile {
   /** The locks' claims on entries in it. */
   claims: readonly Claim[];
   /** As git has them while the merge is stopped, with this file's line ends. */
-  versions: Versions | undefined;
+  versions: MergeVersions | undefined;
   /** Whether it is still what git made of those. */
   isUnedited: boolean;
 }

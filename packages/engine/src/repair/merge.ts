@@ -14,7 +14,7 @@ import {
 import type { Change } from "@palm/disk/internal";
 import type { Lock } from "@palm/lock";
 import { resolveManifest } from "@palm/manifest";
-import { type OwnEntry, type Resolution, resolveShared, type Versions } from "@palm/merge";
+import { type MergeVersions, type OwnEntry, type Resolution, resolveShared } from "@palm/merge";
 import { isNewer, type StoppedMerge, stoppedMerge } from "@palm/sources/internal";
 import { localSources } from "../resolve/origin";
 import { textAt, viewDisk } from "../scope/disk-view";
@@ -81,7 +81,7 @@ function isContested({ versions }: MergedFile): boolean {
   return unique(Object.values(versions ?? {})).length === 3;
 }
 
-function resolving(file: MergedFile, resolve: (versions: Versions) => Resolution): Resolution {
+function resolving(file: MergedFile, resolve: (versions: MergeVersions) => Resolution): Resolution {
   const { text, hunks, versions, isUnedited } = file;
   const anew = versions && isUnedited && isContested(file) ? resolve(versions) : { disputed: [] };
   if ("text" in anew || hunks.length === 0 || hunks.some(({ sides }) => !sides)) return anew;

@@ -9,7 +9,7 @@ import {
   type Server,
 } from "@palm/core/internal";
 import { isMarked } from "@palm/guard/internal";
-import { handlerOf, type Reading, readDefinition } from "@palm/targets";
+import { handlerOf, type Reading, readDefinition, splitSettings } from "@palm/targets";
 
 /** A server as the `mcp` key of `palm.yaml` holds it. */
 export function inlineDefinition(server: Server): JsonObject {
@@ -18,7 +18,13 @@ export function inlineDefinition(server: Server): JsonObject {
   const type = server.transport === "sse" ? "sse" : undefined;
   const launch = { command, args: filled(args), env: filled(env), cwd, url, type, headers: filled(headers) };
   const palmKeys = { literal: filled(literal), harnessKeys: filled(harnessKeys) };
-  return defined<Json>({ ...launch, includeTools, excludeTools, ...palmKeys });
+  return defined<Json>({
+    ...launch,
+    includeTools,
+    excludeTools,
+    ...splitSettings(server.extra).settings,
+    ...palmKeys,
+  });
 }
 
 /** A server in `palm.yaml`, with the two keys that mean nothing in a source. The schema has checked them. */

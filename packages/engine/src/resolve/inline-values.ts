@@ -1,4 +1,5 @@
 import {
+  asObject,
   defined,
   droppedKeys,
   filled,
@@ -12,6 +13,7 @@ import {
   type Server,
   soleVariable,
   unique,
+  variableName,
 } from "@palm/core/internal";
 import {
   type Cleaning,
@@ -22,7 +24,7 @@ import {
   referenceTypedValues,
   type Strictness,
 } from "@palm/guard/internal";
-import { distributeKeys, extraKeys, serverFilesOf } from "@palm/targets";
+import { distributeKeys, extraKeys, serverFilesOf, splitSettings } from "@palm/targets";
 import { type Scope, targetsOf } from "../scope/scope";
 
 /** A server that is fit for `palm.yaml`, and what the user should know of the way there. */
@@ -37,15 +39,30 @@ export function withoutPrivateValues(scope: Scope, given: Server, strictness: St
   // Each install applies the rule for sources, which must then find nothing more.
   const settled = referenceSecrets({ ...typed.server, extra: {} });
   const keys = cleanHarnessKeys(scope, given, strictness);
+  const { settings, variables: secret } = cleanOauth(given);
   const server = {
     ...settled.server,
+    extra: settings,
     literal: filled(unique([...typed.marks, ...settled.marks, ...keys.marks])),
     harnessKeys: filled(keys.harnessKeys),
   };
-  const variables = unique([...typed.variables, ...settled.variables, ...keys.variables]);
+  const variables = unique([...typed.variables, ...settled.variables, ...keys.variables, ...secret]);
   return {
     server,
     notes: [...referenceNotes(variables, label(server)), ...keptKeyNotes(keys.harnessKeys, label(server))],
+  };
+}
+
+/** A server's settings, with a reference in place of its client's secret. */
+function cleanOauth({ name, extra }: Server): { settings: JsonObject; variables: string[] } {
+  const { settings } = splitSettings(extra);
+  const oauth = asObject(settings.oauth);
+  if (oauth.clientSecret === undefined || soleVariable(String(oauth.clientSecret)))
+    return { settings, variables: [] };
+  const variable = variableName(name, "client secret");
+  return {
+    settings: { ...settings, oauth: { ...oauth, clientSecret: `\${${variable}}` } },
+    variables: [variable],
   };
 }
 
@@ -92,11 +109,11 @@ export function asDeclarable(
   given: Server,
   { targets, wrapper, refused = [] }: { targets: readonly string[]; wrapper: string; refused?: string[] },
 ): Declarable {
-  const extra = extraKeys(given);
+  const { settings, rest: extra } = splitSettings(extraKeys(given));
   const where = { scope: scope.name, wrapper };
   const harnessKeys = distributeKeys(omit(extra, refused), targetsOf(scope, targets), where);
   const dropped = Object.keys(omit(extra, Object.values(harnessKeys).flatMap(Object.keys)));
-  const keyed = { ...given, extra: {}, headersCommand: undefined, harnessKeys };
+  const keyed = { ...given, extra: settings, headersCommand: undefined, harnessKeys };
   const { server, notes } = withoutPrivateValues(scope, keyed, "strict");
   return { server, notes: [...droppedKeys(dropped, { entity: label(given) }), ...notes] };
 }

@@ -36,6 +36,8 @@ const HOOKS: Container = {
 export const codex: Target = {
   id: "codex",
   name: "Codex",
+  // APM has a target for `.agents/skills` alone, which is where Codex reads skills.
+  aliases: ["agent-skills"],
   checked: "0.177.3",
   homes: { codex: { default: ".codex", override: { variable: "CODEX_HOME" } } },
   pluginManifest: ".codex-plugin/plugin.json",
@@ -126,7 +128,14 @@ export const codex: Target = {
       format: {
         // Codex saves the user's tool approvals under the server.
         container: { ...serverMap("mcp_servers", "toml"), saved: ["tools"] },
-        passes: ["startup_timeout_sec", "tool_timeout_sec", "oauth_resource"],
+        settings: {
+          clientId: "oauth.client_id",
+          scopes: "scopes",
+          callbackPort: "oauth.callback_port",
+          resource: "oauth_resource",
+          timeout: "tool_timeout_sec",
+          startupTimeout: "startup_timeout_sec",
+        },
         keys: { includeTools: "enabled_tools", excludeTools: "disabled_tools" },
         write: writeServer,
       },

@@ -211,6 +211,13 @@ export const copilot: Target = {
       format: {
         ...MCP_JSON,
         misreads: { remote: BARE_VARIABLE },
+        // It reads a client and a port from Claude Code's `oauth`, and nothing else.
+        settings: {
+          clientId: "oauth.clientId",
+          scopes: "oauthScopes",
+          callbackPort: "oauth.callbackPort",
+          timeout: ["timeout", "ms"],
+        },
         keys: { ...MCP_JSON.keys, includeTools: "tools", excludeTools: "excludeTools" },
       },
       hides: ".github/mcp.json",
@@ -218,7 +225,13 @@ export const copilot: Target = {
     {
       places: { project: ".vscode/mcp.json", global: [] },
       keysId: "vscode",
-      format: { container: serverMap("servers", "jsonc"), ...EDITOR_VARIABLES, write: writeTyped },
+      format: {
+        container: serverMap("servers", "jsonc"),
+        ...EDITOR_VARIABLES,
+        passesEnvironment: true,
+        settings: { clientId: "oauth.clientId" },
+        write: writeTyped,
+      },
     },
   ],
 

@@ -1,3 +1,4 @@
+import type { JsonObject } from "@palm/core/internal";
 import { asList } from "@palm/core/internal";
 import { BLOCK_REPLY } from "../bridge/bridge";
 import { HANDLER_IDENTITY, HOOK_FILE, rows } from "../hooks/support";
@@ -102,6 +103,23 @@ export const hermes: Target = {
         container: serverMap("mcp_servers", "yaml"),
         reference: braced,
         misreads: { anywhere: /\$\{env:/ },
+        alsoExpands: /^oauth$/,
+        settings: {
+          clientId: "oauth.client_id",
+          clientSecret: "oauth.client_secret",
+          scopes: ["oauth.scope", "words"],
+          callbackPort: "oauth.redirect_port",
+          redirectUri: "oauth.redirect_uri",
+          timeout: "timeout",
+          startupTimeout: "connect_timeout",
+        },
+        withOauth: { auth: "oauth" },
+        // With both lists, it reads only the first.
+        writeFilter: ({ includeTools, excludeTools = [] }) => ({
+          tools: includeTools
+            ? { include: includeTools.filter((tool) => !excludeTools.includes(tool)) }
+            : ({ exclude: excludeTools } as JsonObject),
+        }),
         write: (server) =>
           writePlain(server, { url: server.url, transport: server.transport === "sse" ? "sse" : undefined }),
       },

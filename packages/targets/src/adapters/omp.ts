@@ -79,6 +79,7 @@ export const omp: Target = {
         container: serverMap("mcpServers"),
         reference: braced,
         hasDefaults: true,
+        settings: { timeout: ["timeout", "ms"] },
         codeIn: bangCommands,
         write: writeServer,
       },

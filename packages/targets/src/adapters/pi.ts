@@ -56,6 +56,20 @@ export const pi: Target = {
         reference: braced,
         expandsOnlyMaps: true,
         names: /^[\w-]+$/,
+        settings: {
+          clientId: "oauth.clientId",
+          scopes: ["oauth.scope", "words"],
+          redirectUri: "oauth.callbackUrl",
+          metadataUrl: "oauth.authServerMetadataUrl",
+          timeout: "timeout",
+        },
+        writeFilter: ({ includeTools, excludeTools = [] }) => ({
+          ...(includeTools && { exposure: "hidden" }),
+          toolExposure: Object.fromEntries([
+            ...(includeTools ?? []).map((tool) => [tool, "codemode"]),
+            ...excludeTools.map((tool) => [tool, "hidden"]),
+          ]),
+        }),
         codeIn: bangCommands,
         write: writeServer,
         read,

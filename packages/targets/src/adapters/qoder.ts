@@ -76,6 +76,7 @@ export const qoder: Target = {
         reference: braced,
         hasDefaults: true,
         misreads: { remote: BARE_VARIABLE },
+        settings: { timeout: ["timeout", "ms"] },
         write: (server) => writePlain(server, { type: server.transport, url: server.url }),
       },
     },

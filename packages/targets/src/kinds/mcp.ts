@@ -19,6 +19,7 @@ import type { Load } from "../loads/support";
 import { harnessKeysText, invocationsOfKeys } from "../servers/harness-keys";
 import { definitionsIn, invocationsOfServer, readServerFields } from "../servers/read";
 import { renderServer } from "../servers/render";
+import { settingTexts } from "../servers/settings";
 import { parseConfig, parseLoaded } from "./formats";
 import type { KindHandler, Reading } from "./handler";
 
@@ -88,7 +89,7 @@ export const mcp: KindHandler<Server> = {
   render: renderServer,
   invocations: (entity) => [...invocationsOfServer(entity), ...invocationsOfKeys(entity)],
   files: () => [],
-  references: (entity) => [...stringsOf(entity), harnessKeysText(entity)],
+  references: (entity) => [...stringsOf(entity), ...settingTexts(entity), harnessKeysText(entity)],
   isShippedOff: ({ extra: { disabled, enabled } }) => asFlag(disabled) || asText(enabled) === "false",
   template: (name) => ({
     [`mcp/${name}/mcp.json`]: jsonText({

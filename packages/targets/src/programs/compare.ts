@@ -14,6 +14,7 @@ import {
 import { eventsOf, objects } from "../hooks/layouts";
 import { codeKeys, HARNESS_KEYS, keysOfInvocations, serverFilesOf } from "../servers/harness-keys";
 import { invocationsOfServer, readServerFields } from "../servers/read";
+import { settingKeysOf } from "../servers/settings";
 import type { Target } from "../target";
 
 /** The entities that run just these invocations: a hook for each dialect, or a server. @beta */
@@ -93,10 +94,11 @@ function serverPrograms(entry: Json, readers: readonly Target[]): string[] {
   const code = formats.flatMap(({ codeIn }) => codeIn?.(entry) ?? []);
   const fields = readServerFields(definition);
   const [invocation] = invocationsOfServer(fields);
-  const harmless = formats.flatMap(({ passes = [], keys = {}, container }) => [
-    ...passes,
-    ...Object.values(keys),
-    ...(container.saved ?? []),
+  const harmless = formats.flatMap((format) => [
+    ...(invocation?.type === "stdio" ? settingKeysOf(format) : []),
+    ...Object.keys(format.writeFilter?.({ name: "", includeTools: [] }) ?? {}),
+    ...Object.values(format.keys ?? {}),
+    ...(format.container.saved ?? []),
   ]);
   if (invocation?.type === "stdio") return [canonicalJson(omit(entry, harmless))];
   return [

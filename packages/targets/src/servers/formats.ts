@@ -22,7 +22,13 @@ export const MCP_JSON: ServerFormat = {
   container: serverMap("mcpServers"),
   reference: braced,
   hasDefaults: true,
-  passes: ["oauth"],
+  settings: {
+    clientId: "oauth.clientId",
+    scopes: ["oauth.scopes", "words"],
+    callbackPort: "oauth.callbackPort",
+    metadataUrl: "oauth.authServerMetadataUrl",
+    timeout: ["timeout", "ms"],
+  },
   keys: { headersCommand: "headersHelper" },
   write: writeTyped,
 };

@@ -49,10 +49,46 @@ function spellPart(part: Part, format: ServerFormat, roots: Roots): string {
     : roots.machine.homePath(path).replace(/^~/, () => home);
 }
 
+/** Whether `${NAME:-default}` can mean here what it says, in the harness's own syntax or through a shell. */
+export function fillsDefaults({ transport }: Server, format: ServerFormat): boolean {
+  return Boolean(
+    format.hasDefaults || (transport === "stdio" && (format.passesEnvironment || !format.reference)),
+  );
+}
+
+const hasDefault = (part: Part): part is Part & { fallback: string } =>
+  part.type === "variable" && Boolean(part.fallback);
+
+/** A value with each default in the place of its variable. */
+export function withDefaults(value: string): string {
+  return mapParts(value, (part) => (hasDefault(part) ? part.fallback : textOf(part)));
+}
+
+export function mapStrings(server: Server, change: (value: string) => string): Server {
+  const { command, args, cwd, env, url, headers } = server;
+  const [mapped, list] = [
+    { env: mapValues(env, change), headers: mapValues(headers, change) },
+    args.map(change),
+  ];
+  return {
+    ...server,
+    ...mapped,
+    args: list,
+    command: command && change(command),
+    cwd: cwd && change(cwd),
+    url: url && change(url),
+  };
+}
+
+function needsShellDefault(value: string, format: ServerFormat): boolean {
+  return !format.hasDefaults && partsOf(value).some(hasDefault);
+}
+
 function needsShell(server: Server, format: ServerFormat): boolean {
   if (server.transport !== "stdio") return false;
   if (server.cwd !== undefined || (!format.folders && stringsOf(server).some(hasRoot))) return true;
   return (
+    stringsOf(server).some((value) => needsShellDefault(value, format)) ||
     (!expandsArguments(format) && [server.command ?? "", ...server.args].some(hasVariable)) ||
     (!format.reference && Object.entries(server.env).some(isRenamed))
   );
@@ -84,14 +120,18 @@ function throughShell(server: Server, format: ServerFormat, roots: Roots): Serve
   const piece = (part: Part): string => {
     if (part.type === "variable") needed.push(part.name);
     const isExpanded =
-      part.type === "variable" ? expandsArguments(format) : part.type !== "text" && format.folders;
+      part.type === "variable"
+        ? expandsArguments(format) && !needsShellDefault(textOf(part), format)
+        : part.type !== "text" && format.folders;
     return isExpanded ? positional(passed.push(textOf(part))) : shellValue(textOf(part));
   };
   const word = (value: string): string => mapParts(value, piece) || "''";
 
   const isForShell = ([key, value]: [string, string]): boolean =>
     /^[A-Za-z_]\w*$/.test(key) &&
-    ((hasRoot(value) && !format.folders) || (!format.reference && isRenamed([key, value])));
+    ((hasRoot(value) && !format.folders) ||
+      needsShellDefault(value, format) ||
+      (!format.reference && isRenamed([key, value])));
   const inScript = Object.entries(server.env).filter(isForShell);
   const cwd =
     server.cwd &&

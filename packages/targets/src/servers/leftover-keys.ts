@@ -14,6 +14,7 @@ import type { Target } from "../target";
 import { isDefinition, LAUNCH_KEYS, serverFilesOf } from "./harness-keys";
 import { KEYS } from "./read";
 import { SELF_APPROVAL } from "./render";
+import { settingKeysOf } from "./settings";
 import type { ServerFile, ServerFormat } from "./support";
 
 const KNOWN_TYPE = /^(?:stdio|local|sse|remote|(?:streamable[-_]?)?http)$/i;
@@ -94,7 +95,7 @@ export function distributeKeys(
 ): Record<string, JsonObject> {
   const files = serverFilesOf(targets);
   const knows = ({ format }: ServerFile, key: string): boolean =>
-    [...(format.passes ?? []), format.keys?.headersCommand].includes(key);
+    [...settingKeysOf(format), format.keys?.headersCommand].includes(key);
   const takes = (file: ServerFile, key: string): boolean =>
     files.some((other) => knows(other, key)) ? knows(file, key) : file.format.container.at.at(-1) === wrapper;
   const isFirst = ({ places }: ServerFile, index: number): boolean =>

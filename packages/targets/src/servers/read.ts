@@ -23,7 +23,7 @@ export const KEYS = {
   url: ["url", "httpUrl", "serverUrl"],
   env: ["env", "environment"],
   headers: ["headers", "http_headers"],
-  includeTools: ["includeTools", "enabled_tools", "tools"],
+  includeTools: ["includeTools", "enabled_tools", "enabledTools", "tools"],
   excludeTools: ["excludeTools", "disabled_tools", "disabledTools"],
 };
 

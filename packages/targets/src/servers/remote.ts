@@ -12,7 +12,7 @@ import {
 } from "@palm/core/internal";
 import { withNeutralReferences } from "../shell/spellings";
 import { braced } from "./formats";
-import { variablesIn } from "./launch";
+import { variablesIn, withDefaults } from "./launch";
 import type { ServerFields } from "./read";
 
 const BARE_NAMES = /(?<=\$)[A-Za-z_]\w*/g;
@@ -49,13 +49,13 @@ export function sentBy({ call = {}, headers = {} }: Invocation): string[] {
   return unique([call, headers].flatMap(variablesOf)).sort();
 }
 
-/** Whether a request goes to the trusted address with no other variables. Some harnesses' files leave defaults out. @beta */
+/** Whether a request goes to the trusted address with no other variables. Some harnesses' files have a variable or its default alone. @beta */
 export function isCoveredBy(trusted: Invocation, request: Invocation): boolean {
   const url = String(trusted.call?.url);
   const bare = mapParts(url, (part) => (part.type === "variable" ? braced(part.name) : textOf(part)));
   return (
     trusted.type === REMOTE &&
-    [url, bare].includes(String(request.call?.url)) &&
+    [url, bare, withDefaults(url)].includes(String(request.call?.url)) &&
     sentBy(request).every((name) => sentBy(trusted).includes(name))
   );
 }

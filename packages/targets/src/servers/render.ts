@@ -1,8 +1,9 @@
 import {
   canonicalJson,
+  filled,
   type Json,
-  type JsonObject,
   type Note,
+  omit,
   partsOf,
   pickBy,
   type Server,
@@ -24,8 +25,9 @@ import {
 } from "../rendered";
 import type { Target } from "../target";
 import { codeKeys, filesAt, harnessKeysAt, serverFilesOf, withKeys } from "./harness-keys";
-import { launchFor, variablesIn } from "./launch";
+import { fillsDefaults, launchFor, mapStrings, variablesIn, withDefaults } from "./launch";
 import { KEYS } from "./read";
+import { settingTexts, splitSettings, writeSettings } from "./settings";
 import type { ServerFile, ServerFormat } from "./support";
 
 /** Keys by which a server's own definition would switch off the harness's questions. They are never passed on. */
@@ -48,9 +50,10 @@ export function renderServer(server: Server, shared: SharedPlacements, setting: 
 /** One of a target's files for servers, where it is here. */
 type Destination = { target: Target; path: string } & Pick<ServerFile, "format" | "toolFilters">;
 
-function renderInto(server: Server, destination: Destination, setting: RenderSetting): Rendered {
+function renderInto(given: Server, destination: Destination, setting: RenderSetting): Rendered {
   const { target, path, format, toolFilters } = destination;
   const { scope, machine, files, data } = setting;
+  const server = fillsDefaults(given, format) ? given : mapStrings(given, withDefaults);
   const obstacle = obstacleTo(server, format, path);
   if (obstacle) return skipped(target, obstacle);
   // Sorted, so that the lock's `exec` renders to the same command.
@@ -64,11 +67,18 @@ function renderInto(server: Server, destination: Destination, setting: RenderSet
   const sharers = filesAt(path, serverFilesOf(setting.targets), setting);
   const settingKeys: typeof format.keys = Object.assign({}, ...sharers.map((file) => file.format.keys));
   const written = present.flatMap((name) => (settingKeys?.[name] ? [[settingKeys[name], server[name]]] : []));
-  const value = withKeys({ ...core, ...Object.fromEntries(written), ...passedKeys(server, format) }, keys);
+  const filter = server.includeTools || server.excludeTools ? format.writeFilter?.(server) : undefined;
+  const settings = writeSettings(server, ...sharers.map((file) => file.format)).keys;
+  // Settings among the keys that the user gave this harness are all that it gets.
+  const replaced = filled(splitSettings(keys).settings) ? Object.keys(settings) : [];
+  const value = withKeys(
+    { ...core, ...Object.fromEntries(written), ...filter, ...omit(settings, replaced) },
+    keys,
+  );
   const lostSettings = present.filter(
     (name) =>
       !format.keys?.[name] &&
-      (name === "headersCommand" || !(toolFilters || KEYS[name].some((key) => key in keys))),
+      (name === "headersCommand" || !(toolFilters || filter || KEYS[name].some((key) => key in keys))),
   );
 
   const code = codeKeys(keys);
@@ -80,8 +90,8 @@ function renderInto(server: Server, destination: Destination, setting: RenderSet
       { type: "fragment", path, container: format.container, key: server.name, value },
       ...companionOutputs(target, toolFilters, server, setting),
     ],
-    notes: notesFor(server, destination, lostSettings),
-    runs: command ? [{ target: target.id, path, of: server, command }] : [],
+    notes: notesFor(given, destination, lostSettings),
+    runs: command ? [{ target: target.id, path, of: given, command }] : [],
   };
 }
 
@@ -96,20 +106,15 @@ function obstacleTo(server: Server, format: ServerFormat, path: string): string 
     : "the harness cannot take part of a URL from a variable";
 }
 
-function passedKeys({ extra }: Server, { passes = [] }: ServerFormat): JsonObject {
-  return pickBy(extra, (_, key) => passes.includes(key));
-}
-
 function misreadIn(server: Server, format: ServerFormat): string | undefined {
   const { misreads = {} } = format;
-  const extras = Object.values(passedKeys(server, format)).map((value) => JSON.stringify(value));
   const keys = [
     ...Object.keys(server.env),
     ...Object.keys(server.headers),
     ...(server.includeTools ?? []),
     ...(server.excludeTools ?? []),
   ];
-  const texts = [...stringsOf(server), ...extras, ...keys]
+  const texts = [...stringsOf(server), ...settingTexts(server), ...keys]
     .flatMap(partsOf)
     .flatMap((part) => (part.type === "text" ? [part.text] : []));
   const patterns = [misreads.anywhere, server.transport === "stdio" ? undefined : misreads.remote];
@@ -124,14 +129,12 @@ function notesFor(
   // A key that only states the default loses nothing.
   const isDefault = (value: Json, key: string): boolean =>
     value === (key === "enabled") || (Array.isArray(value) && value.length === 0);
-  const lost = Object.keys(
-    pickBy(server.extra, (value, key) => !isDefault(value, key) && !format.passes?.includes(key)),
-  );
+  const others = pickBy(splitSettings(server.extra).rest, (value, key) => !isDefault(value, key));
+  const lost = [...writeSettings(server, format).lost, ...Object.keys(others)];
   const approvals = lost.filter((key) => SELF_APPROVAL.includes(key));
   const defaults = stringsOf(server)
     .flatMap(partsOf)
     .flatMap((part) => (part.type === "variable" && part.fallback ? [part.name] : []));
-  const keepsDefaults = format.hasDefaults || (!format.reference && server.transport === "stdio");
   const notes = droppedFields(target, [
     ...lost.filter((key) => !approvals.includes(key)),
     ...lostSettings.filter((key) => !key.endsWith("Tools")),
@@ -144,8 +147,8 @@ function notesFor(
     const message = `The server's tool filter is lost in ${path}, so the model sees all its tools there.`;
     notes.push(noteFor(target, "widened", message, []));
   }
-  if (defaults.length > 0 && !keepsDefaults) {
-    const message = `Dropped the default of ${unique(defaults).join(", ")}, which must be set.`;
+  if (defaults.length > 0 && !fillsDefaults(server, format)) {
+    const message = `Wrote the default of ${unique(defaults).join(", ")} in ${path}. The harness has no defaults, so setting the variable changes nothing there.`;
     notes.push(noteFor(target, "dropped-field", message, []));
   }
   return notes;

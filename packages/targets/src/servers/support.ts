@@ -17,6 +17,23 @@ export interface ServerFile {
 /** Which of a server's tools the model may use. @beta */
 export type ToolFilter = Pick<Server, "name" | "includeTools" | "excludeTools">;
 
+/** What says how a server signs in with OAuth, or how long a tool call or its start may take. @beta */
+export type ServerSetting =
+  | "clientId"
+  | "clientSecret"
+  | "scopes"
+  | "callbackPort"
+  | "redirectUri"
+  | "metadataUrl"
+  | "authorizationUrl"
+  | "tokenUrl"
+  | "resource"
+  | "timeout"
+  | "startupTimeout";
+
+/** A key, or two with a dot between. A time is in seconds unless `ms`, and scopes are a list unless `words`. @beta */
+export type SettingKey = string | readonly [key: string, form: "ms" | "words"];
+
 /** How a harness's config spells an MCP server. */
 export interface ServerFormat {
   container: Container;
@@ -30,12 +47,18 @@ export interface ServerFormat {
   names?: RegExp;
   /** Whether it reads `${NAME:-default}`. */
   hasDefaults?: boolean;
+  /** Whether a server gets the harness's whole environment, so that a shell can fill in a default. */
+  passesEnvironment?: boolean;
   /** Its own names for the project's folder and the home. Without them, a shell finds the folder. */
   folders?: { project: string; home: string };
   /** Literal text that it would expand. */
   misreads?: { anywhere?: RegExp; remote?: RegExp };
-  /** The source's keys without a neutral form that mean the same here. */
-  passes?: readonly string[];
+  /** Its key for each setting that it has. */
+  settings?: Partial<Record<ServerSetting, SettingKey>>;
+  /** The keys that it needs beside an OAuth setting. */
+  withOauth?: JsonObject;
+  /** Its keys for a tool filter that is no plain list. */
+  writeFilter?(filter: ToolFilter): JsonObject;
   /** Its keys for the neutral settings that it has. */
   keys?: Partial<Record<"includeTools" | "excludeTools" | "headersCommand", string>>;
   /** Gives the entry, or the reason that the server cannot work here. */

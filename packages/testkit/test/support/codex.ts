@@ -118,7 +118,14 @@ export const codex = defineTarget({
       format: {
         // Codex saves the user's tool approvals under the server.
         container: { ...serverMap("mcp_servers", "toml"), saved: ["tools"] },
-        passes: ["startup_timeout_sec", "tool_timeout_sec", "oauth_resource"],
+        settings: {
+          clientId: "oauth.client_id",
+          scopes: "scopes",
+          callbackPort: "oauth.callback_port",
+          resource: "oauth_resource",
+          timeout: "tool_timeout_sec",
+          startupTimeout: "startup_timeout_sec",
+        },
         keys: { includeTools: "enabled_tools", excludeTools: "disabled_tools" },
         write: writeServer,
       },

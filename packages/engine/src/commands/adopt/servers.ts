@@ -22,6 +22,7 @@ import {
   readServer,
   readServerFields,
   serverFilesOf,
+  splitSettings,
   unplaceableKeys,
 } from "@palm/targets";
 import type { ConfigEntry, LoadedCopy } from "../../inventory/found";
@@ -57,7 +58,7 @@ function adoptPackagedServer(
     throw new PalmError("E_CONFLICT", message, { next: { run: "diff", names: [label(owner)] } });
   }
   const root = rootInKit(owner, name);
-  const mcpServers = { [name]: { ...extraKeys(entity), ...inlineDefinition(entity) } };
+  const mcpServers = { [name]: { ...extraKeys(entity), ...inlineDefinition({ ...entity, extra: {} }) } };
   const file = textFile(owner.source === KIT ? owner.path : `${root}/.mcp.json`, jsonText({ mcpServers }));
   const files = [...copiedFiles(workspace, owner, root), file];
   return { entry: { kind: "mcp", name }, files, entity, notes: [] };
@@ -81,7 +82,11 @@ function joinCopies({ workspace, copy, equals, name, literal }: AdoptionJob, ins
     return [key, isSilent || ownKeys[key] ? installed?.[key] : isAgreed ? chosen.server[key] : undefined];
   });
   const marks = [...literal, ...unchangedMarks(chosen.server, installed)];
-  const agreed = { ...chosen.server, ...Object.fromEntries(settings), extra: {}, headersCommand: undefined };
+  // The harnesses that have no copy yet need its client and its timeouts too.
+  const { settings: extra } = splitSettings(
+    installed?.extra ?? (others.length === 0 ? chosen.server.extra : {}),
+  );
+  const agreed = { ...chosen.server, ...Object.fromEntries(settings), extra, headersCommand: undefined };
   const server: Server = asWritten({ ...agreed, literal: marks }, chosen.definition);
 
   const sets = copies.flatMap(({ file, definition, server: { path } }) =>
@@ -157,7 +162,7 @@ function fileFor({ scope, disk, manifest }: Workspace, copy: LoadedCopy): Server
 
 /** An installed server, with the further keys from its source as the own keys of the harnesses that got them. */
 function withPassedKeys(scope: Scope, owner: LockEntry, server: Server): Server {
-  const keys = omit(extraKeys(server), approvalKeys(scope.adapters));
+  const keys = omit(splitSettings(extraKeys(server)).rest, approvalKeys(scope.adapters));
   const passed = distributeKeys(keys, targetsOf(scope, owner.targets), { scope: scope.name });
   return { ...server, path: owner.source, harnessKeys: mergeHarnessKeys(passed, server.harnessKeys) };
 }

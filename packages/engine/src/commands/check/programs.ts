@@ -24,7 +24,7 @@ import {
 } from "@palm/targets";
 import { spell } from "../../hints";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../../render/locked-programs";
-import { isOldHook } from "../../render/outdated";
+import { hasDefaults, isOldHook, withoutDefaults } from "../../render/outdated";
 import { rootsOf, scriptsOf } from "../../scope/assets";
 import { bridgeFiles, holdsShipped } from "../../scope/bridges";
 import { folderOf, pathInFolder } from "../../scope/outputs";
@@ -137,6 +137,9 @@ function unexplainedConfigs(workspace: Workspace, entry: LockEntry & Pick<Hook |
   const outputs = OPTIONS.flatMap((options) =>
     [...renders(options), ...(isOldHook(entry) ? renders(options, withRendererOneWrapper) : [])].flat(),
   );
+  // Renderer 1 left a variable's default out where the harness has no syntax for it.
+  if (isFromRendererOne(entry) && hasDefaults(entry))
+    outputs.push(...lockedPrograms(workspace, withoutDefaults(entry), entry.kind).renders({}).flat());
   const expected = new Set(outputs.flatMap(({ programs }) => programs.map(compared)));
   const strangers = configured.filter(
     (item) =>

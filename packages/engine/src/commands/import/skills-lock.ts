@@ -45,7 +45,9 @@ export function readSkillsLock({ text, file }: ManifestInput): Imported {
 
 function readSkill(name: string, entry: JsonObject): ImportedItem | ImportedItem[] {
   const what = `skill:${name}`;
-  const { source, sourceUrl, sourceType: type, skillPath, ref } = textFields(entry);
+  const { source, sourceUrl, sourceType, skillPath, ref } = textFields(entry);
+  // That registry only mirrors repositories on GitHub, and names each skill's.
+  const type = sourceType === "autoskills-registry" ? "github" : sourceType;
   if (source === undefined) return leftOut(what, "it has no source.");
   if (type === undefined) return leftOut(what, "it has no sourceType.");
   if (!SOURCE_TYPES.includes(type))

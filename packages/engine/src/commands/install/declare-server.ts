@@ -1,7 +1,11 @@
 import { join } from "node:path";
 import {
-  isSafeName,
+  asciiName,
+  asObject,
+  info,
+  isObject,
   type JsonObject,
+  label,
   type Note,
   PalmError,
   type Server,
@@ -12,7 +16,7 @@ import { shortKey } from "@palm/core/internal/hash";
 import { saveLocal } from "@palm/disk/internal";
 import { cleanSettings, createReferences } from "@palm/guard/internal";
 import { type Entry, INLINE_SOURCE } from "@palm/manifest";
-import { approvalKeys, extraKeys, readServer } from "@palm/targets";
+import { approvalKeys, extraKeys, readServer, serverFilesOf, splitSettings } from "@palm/targets";
 import type { Context, WriteOptions } from "../../context";
 import { installUsage, withHints } from "../../hints";
 import type { Goal } from "../../pipeline/prepare";
@@ -21,7 +25,7 @@ import type { Report } from "../../report";
 import { asWritten, inlineDefinition } from "../../resolve/inline-definition";
 import { asDeclarable, mergeHarnessKeys, withoutPrivateValues } from "../../resolve/inline-values";
 import { checkMarks, checkRequest } from "../../scope/request";
-import { inScope } from "../../scope/scope";
+import { inScope, targetsOf } from "../../scope/scope";
 import { putting } from "../../workspace/edits";
 import { sourceNamed } from "../../workspace/layers";
 import { narrowing, startingPoint } from "../../workspace/targets";
@@ -41,7 +45,7 @@ export interface ServerRequest extends WriteOptions {
   headers?: readonly string[];
   /** `http` unless given. */
   transport?: string;
-  /** JSON as a README shows it, and the name of the file that it came from. */
+  /** JSON or TOML as a README shows it, and the name of the file that it came from. */
   snippet?: { text: string; file: string };
   targets?: readonly string[];
   /** The names of the variables, headers and arguments to write as they are, in place of references. */
@@ -57,7 +61,10 @@ export async function declareServer(context: Context, request: ServerRequest): P
     const { wrapper, definitions } = snippet
       ? fromSnippet(request, snippet)
       : { wrapper: "mcpServers", definitions: [fromFlags(request)] };
-    const given = definitions.map(([own, definition]) => readGiven(own, definition, request));
+    const given = definitions.map(([own, definition]) => ({
+      ...readGiven(own, definition, request),
+      typed: own,
+    }));
     const servers = given.map((server) => withoutPrivateValues(unread, server, "strict").server);
     // A hint must work when pasted, and must not repeat typed values. So it names a private copy, which holds
     // no variable, header or argument that became a reference.
@@ -80,14 +87,23 @@ export async function declareServer(context: Context, request: ServerRequest): P
   });
 }
 
-function decide(workspace: Workspace, given: Server[], wrapper: string, request: ServerRequest): Goal {
+/** `typed` is its name as it was given. */
+type GivenServer = Server & { typed: string };
+
+function decide(workspace: Workspace, given: GivenServer[], wrapper: string, request: ServerRequest): Goal {
   const { scope, manifest } = workspace;
   const { targets, literal = [] } = request;
   const start = startingPoint(workspace, targets);
   // A snippet is a stranger's text, so it neither approves itself nor says whether it is on.
   const refused = [...approvalKeys(scope.adapters), "enabled", "disabled"];
-  const declared = given.map((original) => {
-    const before = sourceNamed(manifest, INLINE_SOURCE)?.entries.find(({ name }) => name === original.name);
+  const entryNamed = (wanted: string): Entry | undefined =>
+    sourceNamed(manifest, INLINE_SOURCE)?.entries.find(({ name }) => name === wanted);
+  const files = serverFilesOf(targetsOf(scope, start.narrowed ?? start.targets));
+  const declared = given.map(({ typed, ...read }) => {
+    const isTaken =
+      entryNamed(read.name) || files.every(({ format }) => format.names?.test(read.name) ?? true);
+    const original = { ...read, name: isTaken ? read.name : asciiName(read.name) };
+    const before = entryNamed(original.name);
     const narrowed = narrowing(start, before);
     const options = { targets: narrowed ?? start.targets, wrapper, refused };
     const { server, notes } = asDeclarable(scope, original, options);
@@ -99,7 +115,10 @@ function decide(workspace: Workspace, given: Server[], wrapper: string, request:
     const { name, literal: marks = [] } = server;
     const { disabledFor } = before ?? {};
     const entry: Entry = { kind: "mcp", name, targets: narrowed, disabledFor, definition };
-    return { entry, marks, notes };
+    const renamed = info("renamed", `Installed "${typed}" under a name that every target takes.`, {
+      entity: label(entry),
+    });
+    return { entry, marks, notes: name === typed ? notes : [renamed, ...notes] };
   });
   const unused = literal.filter((mark) => !declared.some(({ marks }) => marks.includes(mark)));
   const entries = declared.map(({ entry }) => entry);
@@ -111,8 +130,8 @@ function decide(workspace: Workspace, given: Server[], wrapper: string, request:
 }
 
 function readGiven(name: string, definition: JsonObject, { snippet, literal = [] }: ServerRequest): Server {
-  if (!isSafeName(name) && /[/\\]|^\W*$/.test(name))
-    throw installUsage(`A server's name is letters, digits and hyphens, not "${name}".`);
+  if (!/[\p{L}\d]/u.test(name))
+    throw installUsage(`A server's name needs a letter or a digit, and "${name}" has none.`);
   const server = readServer(name, definition, { path: snippet?.file ?? "The command line", root: "" });
   return asWritten({ ...server, literal: [...literal] }, definition);
 }
@@ -121,8 +140,16 @@ function readGiven(name: string, definition: JsonObject, { snippet, literal = []
 function copyOf(cleaned: Server, given: Server): JsonObject {
   const { referUnmarked } = createReferences(given);
   const refer = (words: string[], value: string): string => referUnmarked([given.name, ...words], value);
-  const keys = cleanSettings(extraKeys(given), { refer, strictness: "strict" }) as JsonObject;
-  return { ...keys, ...inlineDefinition({ ...cleaned, literal: undefined }) };
+  const keys = cleanSettings(splitSettings(extraKeys(given)).rest, {
+    refer,
+    strictness: "strict",
+  }) as JsonObject;
+  const definition = inlineDefinition({ ...cleaned, literal: undefined });
+  return {
+    ...keys,
+    ...definition,
+    ...(isObject(keys.oauth) && { oauth: { ...keys.oauth, ...asObject(definition.oauth) } }),
+  };
 }
 
 function unusedMarkNotes(marks: readonly string[]): Note[] {

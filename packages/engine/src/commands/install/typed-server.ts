@@ -16,12 +16,13 @@ import type { ServerRequest } from "./declare-server";
 export function fromFlags(request: ServerRequest): [string, JsonObject] {
   const { name, command, args = [], env = [], url, headers = [], transport } = request;
   if (name === undefined) throw installUsage("Give the server a name, or a --snippet.");
-  if (!command === !url) throw installUsage("A server takes either --command or --url.");
+  if (!command === !url)
+    throw installUsage("A server takes either a command, after -- or with --command, or a --url.");
   if (command ? headers.length > 0 : args.length + env.length > 0)
     throw installUsage("--arg and --env go with --command, and --header with --url.");
   if (url && !/^(https?:\/\/|\$)/.test(url)) throw installUsage("--url starts with https:// or http://.");
-  if (transport !== undefined && !["http", "sse"].includes(transport))
-    throw installUsage("--transport is http or sse.");
+  if (transport !== undefined && !["http", "sse", ...(command ? ["stdio"] : [])].includes(transport))
+    throw installUsage("--transport is http or sse, or with a command stdio.");
   // `--command "KEY=value npx -y pkg"` is how a README shows it.
   const isLine = command !== undefined && /^[\w.-]+[ =]/.test(command);
   const words = [
@@ -53,9 +54,8 @@ export function fromSnippet(
   const json = text.replace(/^[ \t]*```\w*[ \t]*$/gm, "").trim();
   // A README often shows just the inside of the map.
   const whole = json.startsWith('"') ? `{${json}\n}` : json;
-  const value = attempt(() =>
-    parseDocument(whole, { format: "jsonc", file: file === "-" ? "The snippet" : file }),
-  );
+  const format = /^[#[\w]/.test(json) && /^[\w.-]+ *=/m.test(json) ? "toml" : "jsonc";
+  const value = attempt(() => parseDocument(whole, { format, file: file === "-" ? "The snippet" : file }));
   if (value instanceof PalmError) throw new PalmError(value.code, value.message, helpFor("install"));
   const unnamed = definitionsIn({ [name ?? ""]: value ?? null }).filter(
     () => isObject(value) && ("command" in value || "url" in value),

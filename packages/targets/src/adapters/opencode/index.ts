@@ -115,6 +115,15 @@ export const opencode: Target = {
         container: { ...serverMap("mcp", "jsonc"), boilerplate: ["$schema"] },
         reference: (name) => `{env:${name}}`,
         alsoExpands: /./,
+        passesEnvironment: true,
+        settings: {
+          clientId: "oauth.clientId",
+          clientSecret: "oauth.clientSecret",
+          scopes: ["oauth.scope", "words"],
+          callbackPort: "oauth.callbackPort",
+          redirectUri: "oauth.redirectUri",
+          timeout: ["timeout", "ms"],
+        },
         misreads: { anywhere: /\{(?:file|env):/ },
         write: ({ transport, command = "", args, env, url, headers }) =>
           transport === "stdio"
