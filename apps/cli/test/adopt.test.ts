@@ -345,7 +345,7 @@ test("a file's own text is switched, and adopted, apart from palm's blocks in it
 
   await project.ok("adopt", "AGENTS.md", "--as", "ours");
   expect(project.read("agent-kit/rules/ours.md")).toBe("# Ours\n\nMore of ours.\n");
-  expect(project.read("AGENTS.md").match(/# Ours|short functions/g)).toEqual(["short functions", "# Ours"]);
+  expect(project.read("AGENTS.md").match(/# Ours|short functions/g)).toEqual(["# Ours", "short functions"]);
 });
 
 describe("what adopt leaves alone", () => {

@@ -319,7 +319,7 @@ scripts: { start: make }
           url: "https://docs.example.com/mcp",
           type: "sse",
           headers: { "X-Team": "${TEAM}", "X-Zone": "${ZONE}" },
-          harnessKeys: { claude: { oauth: { clientId: "app" } } },
+          oauth: { clientId: "app" },
         },
       },
     });
@@ -440,7 +440,7 @@ describe("finding the file", () => {
     const inside = folder("my project/src");
     await followHint(inside, await refuses(inside, "E_AMBIGUOUS", "import", "--target", "claude"));
     await inside.ok("import", "../agents.toml");
-    expect(manifestOf(project).sources["acme/kit"].skills).toEqual(["triage", "tdd"]);
+    expect(manifestOf(project).sources["acme/kit"].skills).toEqual(["tdd", "triage"]);
   });
 
   test.each([
