@@ -42,6 +42,7 @@ import {
   inspectCopy,
   withoutUnsafe,
 } from "./closure/copies";
+import { anchorPowerShell } from "./closure/powershell";
 import { noUsedPaths } from "./closure/used-paths";
 import { withFurtherFiles } from "./documents";
 import { execOf, OUTSIDE, sealed } from "./exec";
@@ -107,7 +108,8 @@ async function examineConfig(
   const { root, path } = original;
   const { entity: cleaned, variables } = withoutSecrets(original);
   const origin: CommandOrigin = { source, root, definition: path, inRepo, used: noUsedPaths() };
-  const anchored = anchorEntity(cleaned, origin);
+  const posix = anchorEntity(cleaned, origin);
+  const anchored = posix.kind === "hook" ? anchorPowerShell(posix, origin) : posix;
   const variants = anchored.kind === "hook" ? anchored.variants : [];
   const notes = [...inspectConfig(anchored), ...secretNotes(variables)];
   const invocationsOf = (config: Hook | Server): Invocation[] => [

@@ -1,4 +1,5 @@
 import {
+  asText,
   canonicalJson,
   type Entity,
   type EntityFile,
@@ -45,6 +46,8 @@ export interface ReviewedCommand {
   forms: { target?: string; command: string }[];
   /** The dialect, when no target here gets this one. A target that is added later will. */
   unusedVariant?: string;
+  /** The PowerShell line that its author wrote to run in its place on Windows. */
+  onWindows?: string;
   /** Names, each marked when its value is written out. */
   env?: string[];
   cwd?: string;
@@ -82,7 +85,7 @@ export function reviewCommands(
     const written =
       type === "stdio" || args
         ? [command, ...(args ?? [])].map(shellWord).join(" ")
-        : command || canonicalJson(call);
+        : command || asText(call?.powershell) || canonicalJson(call);
     const forms = runsOf(invocation).map((run) => ({ target: run.target, command: run.command }));
     const names = Object.entries(env ?? {})
       .filter(([name, value]) => own(FOLDER_VARIABLES, name) !== value)
@@ -96,6 +99,7 @@ export function reviewCommands(
         .filter(Boolean)
         .join(" "),
       written,
+      onWindows: command ? asText(call?.powershell) : undefined,
       forms: forms.length > 0 ? forms : [{ command: written }],
       unusedVariant: forms.length === 0 && entity.kind === "hook" ? variant : undefined,
       env: type === "stdio" || env ? names : undefined,

@@ -79,6 +79,26 @@ export function shellWord(word: string): string {
   return /^[\w@%+=:,./-][\w@%+=:,./#-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
+/** Text as a PowerShell string in which nothing expands. PowerShell takes curly quotes for straight ones. */
+export function powerShellText(text: string): string {
+  return `'${text.replace(/['\u2018-\u201b]/g, "$&$&")}'`;
+}
+
+/**
+ * One word of a command that a person pastes. On Windows, double quotes mean the same to PowerShell, cmd and Git Bash.
+ * A word that one of them would expand there is quoted for PowerShell.
+ */
+export function hintWord(word: string, platform: string | undefined): string {
+  if (platform !== "win32") return shellWord(word);
+  if (/^[\w+=:./-][\w@+=:./#-]*$/.test(word)) return word;
+  return /[$`%"\u201c-\u201e]|\\$|^$/.test(word) ? powerShellText(word) : `"${word}"`;
+}
+
+/** Commands to paste and run in turn. Windows PowerShell has no `&&`, so there each has a line of its own. */
+export function inTurn(commands: readonly string[], platform: string | undefined): string {
+  return commands.join(platform === "win32" ? "\n" : " && ");
+}
+
 /** A character as JSON, YAML and TOML all escape it. */
 export function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { decode, enforceLimit, guarded, PalmError, shellWord, sortBy, systemCode } from "@palm/core/internal";
+import { decode, enforceLimit, guarded, hintWord, PalmError, sortBy, systemCode } from "@palm/core/internal";
 import { hashText, sha256 } from "@palm/core/internal/hash";
 
 /** What stands at a real path. */
@@ -74,7 +74,7 @@ export function readText(path: string, shownAs = path): TextFile | undefined {
   const stats = entryAt(path);
   if (!stats) return undefined;
   if (!stats.isFile()) {
-    const hint = `mv ${shellWord(path)} ${shellWord(`${path}.old`)}`;
+    const hint = `mv ${hintWord(path, process.platform)} ${hintWord(`${path}.old`, process.platform)}`;
     const message = `${shownAs} is in the way: palm needs a file there. Move it first:`;
     throw new PalmError("E_CONFLICT", message, { hint });
   }

@@ -1,14 +1,15 @@
 import {
   type Alternative,
   helpFor,
+  hintWord,
+  inTurn,
   type NextCommand,
   own,
   PalmError,
   type ScopeName,
-  shellWord,
 } from "@palm/core/internal";
 import { withoutCredentials } from "@palm/sources/internal";
-import type { WriteOptions } from "./context";
+import type { Context, WriteOptions } from "./context";
 
 // The one place that spells a palm command. Everywhere else a command is data.
 
@@ -16,6 +17,7 @@ import type { WriteOptions } from "./context";
 export interface Caller {
   name: ScopeName;
   call: NextCommand & WriteOptions;
+  context?: Pick<Context, "platform">;
 }
 
 /** The words of each writing command, in their order: a request's fields, and its flags. */
@@ -60,9 +62,20 @@ const REPEATED = ["--env", "--header"];
 
 /** Commands for this scope, ready to paste. */
 export function spell(caller: Caller, ...commands: readonly NextCommand[]): string {
-  return commands
-    .map((next) => ["palm", ...wordsOf(completed(caller, next))].map(shellWord).join(" "))
-    .join(" && ");
+  return pasted(caller, ...commands.map((next) => ["palm", ...wordsOf(completed(caller, next))]));
+}
+
+/** Commands for this system's shell, to run in turn. Each is a list of words, or is spelt already. */
+export function pasted(
+  { context }: Pick<Caller, "context">,
+  ...commands: readonly (string | readonly string[])[]
+): string {
+  const lineOf = (words: readonly string[]): string =>
+    words.map((word) => hintWord(word, context?.platform)).join(" ");
+  return inTurn(
+    commands.map((command) => (typeof command === "string" ? command : lineOf(command))),
+    context?.platform,
+  );
 }
 
 function wordsOf(command: NextCommand): string[] {

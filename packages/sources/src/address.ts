@@ -20,7 +20,7 @@ export interface GitAddress {
 }
 
 const GITHUB = "https://github.com";
-const FOLDER = /^(?:\.{1,2}(?:[/\\]|$)|[/~]|[A-Za-z]:[/\\])/;
+const FOLDER = /^(?:\.{1,2}(?:[/\\]|$)|[/~\\]|[A-Za-z]:[/\\])/;
 const SHORTHAND = /^([A-Za-z0-9][\w-]*\/[\w.-]+?)(?:\.git)?(?:\/(.*))?$/;
 const TREE_LINK = /^https:\/\/github\.com\/([\w-]+\/[\w.-]+)\/(?:tree|blob)\/([^?]+)/;
 const URL_FORM = /^(?:(?:https?|ssh|git):\/\/(?:[^/]*@)?[\w[]|file:\/\/|\w[\w.-]*@\w[\w.-]*:(?![-:]))/;

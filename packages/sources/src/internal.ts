@@ -12,6 +12,6 @@ export {
 export { clearCache } from "./cache";
 export { folderTree } from "./folder";
 export { type StoppedMerge, stoppedMerge } from "./git/unmerged";
-export { committedVersions, ignoredByGit, remotesOf } from "./git/work-tree";
+export { committedVersions, executablesInIndex, ignoredByGit, remotesOf } from "./git/work-tree";
 export { defaultRef, isNewer, latestRelease, type Refs, resolveRef, splitRefAndRoot } from "./refs";
 export { openRepository, type Repository } from "./repository";

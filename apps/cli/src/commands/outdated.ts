@@ -1,4 +1,4 @@
-import { plural, shellWord, shortCommit } from "@palm/core/internal";
+import { hintWord, plural, shortCommit } from "@palm/core/internal";
 import { outdated, type Version } from "@palm/engine";
 import { printAside, printTable } from "../output/terminal";
 import type { CommandHandler } from "../session";
@@ -23,7 +23,9 @@ export const run: CommandHandler = async (sources, _, { context }) => {
       );
       for (const { name, newerRef } of items) {
         if (newerRef)
-          printAside(`Past its ref: palm update ${shellWord(name)} --to ${shellWord(newerRef)}${scopeFlag}`);
+          printAside(
+            `Past its ref: palm update ${hintWord(name, process.platform)} --to ${hintWord(newerRef, process.platform)}${scopeFlag}`,
+          );
       }
     },
   };

@@ -51,7 +51,11 @@ export function withAwkwardPath(files, targets = SIX) {
 export function consentLines({ stderr }) {
   const line = (label) => new RegExp(`^ +${label}: +(palm .+)$`, "m").exec(stderr)?.[1];
   const allow = line("then");
-  return { review: line("review"), allow, pins: /--allow-exec '?([^\s']+)/.exec(allow)?.[1] };
+  return {
+    review: line("review"),
+    allow,
+    pins: /--allow-exec (?:'([^']+)|"([^"]+)|(\S+))/.exec(allow)?.slice(1).join(""),
+  };
 }
 
 /** Runs palm, which must ask for consent, and gives the result of running it again with that consent. */

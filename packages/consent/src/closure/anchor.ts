@@ -98,7 +98,10 @@ function readsRootVariable(code: string): boolean {
 /** One word or argument, and the file that it is, if it is one. */
 type AnchoredWord = { value: string; file?: string };
 
-function anchorWord(word: Pick<Word, "value" | "before" | "isOutput">, origin: CommandOrigin): AnchoredWord {
+export function anchorWord(
+  word: Pick<Word, "value" | "before" | "isOutput">,
+  origin: CommandOrigin,
+): AnchoredWord {
   const { value, before, isOutput } = word;
   if (isOutput) return { value };
   if (value.includes(PLUGIN_ROOT)) return followRooted(value, origin);

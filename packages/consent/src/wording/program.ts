@@ -93,10 +93,11 @@ export function formatCommand(
   reviewed: ReviewedCommand,
   spelling = spellingsOf(reviewed)[0]?.command,
 ): string[] {
-  const { trigger, unusedVariant, env, cwd, unpinned } = reviewed;
+  const { trigger, unusedVariant, onWindows, env, cwd, unpinned } = reviewed;
   const unused = unusedVariant ? `  (${unusedVariant} dialect; not written for your targets)` : "";
   return present([
     `${trigger}  ${spelling}${unused}`,
+    onWindows && `  on Windows: ${onWindows}`,
     cwd && `  cwd: ${cwd}`,
     env && `  env: ${env.join(", ") || "none"}`,
     unpinned && `! unpinned: ${unpinned} has no exact version, so it can change without a new question`,

@@ -8,6 +8,7 @@ import { foldersToPrune } from "../plan/folders";
 import { itemsOf, movesOf, variableNotes } from "../plan/items";
 import { assertStaysOutOf } from "../plan/links";
 import { withNeededSteps } from "../plan/manual-steps";
+import { unmarkedScriptNotes } from "../plan/modes";
 import { observe, pairUp } from "../plan/observe";
 import { inWriteOrder } from "../plan/order";
 import { type ChangePlan, makePlan } from "../plan/plan";
@@ -106,6 +107,7 @@ export async function prepare(run: Run, goal: Goal): Promise<Prepared> {
         .filter(({ real }) => plan.shared.get(real)?.created)
         .flatMap((file) => copiedServerNotes(file, plan.changes, disk)),
       ...(await newlyIgnored(workspace, plan)),
+      ...unmarkedScriptNotes(workspace, changes),
       ...variableNotes(workspace.last.lock, records.written),
     ].map((note) => unlessAccepted(note, wanted.manifest)),
     changes: changes

@@ -2,6 +2,7 @@ import { devNull } from "node:os";
 import {
   canonicalJson,
   info,
+  inTurn,
   interrupted,
   type Note,
   PalmError,
@@ -111,8 +112,11 @@ function unwritableHome(scope: Scope, { message, cause }: PalmError): PalmError 
   if (scope.name === "global")
     return new PalmError("E_IO", `${lead} With -g, palm needs a home that it can write to.`);
   const advice = "palm needs a folder for its cache, journal and backups. Name one with PALM_HOME:";
+  const { platform } = scope.context;
+  const setHome =
+    platform === "win32" ? '$env:PALM_HOME = "$env:TEMP/palm"' : 'export PALM_HOME="$(mktemp -d)"';
   return new PalmError("E_IO", `${lead}\n${advice}`, {
-    hint: `export PALM_HOME="$(mktemp -d)" && ${spell(scope, AGAIN)}`,
+    hint: inTurn([setHome, spell(scope, AGAIN)], platform),
     cause,
   });
 }
@@ -122,6 +126,7 @@ async function plan(pass: Pass): Promise<Prepared & Pick<Run, "workspace"> & Pic
   scope.context.onProgress?.({ step: "plan", message: "Planning" });
   const { repairs, workspace: opened } = await openRepaired(scope, command);
   sources.stage(repairs.changes);
+  sources.recall(opened.lock.entries);
   const workspace = await withMergedPins(opened, sources);
   const goal = await command.decide(workspace, sources);
   const { files: { changes = [], prune = [] } = {}, notes = [] } = goal;

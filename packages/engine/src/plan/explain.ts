@@ -8,12 +8,11 @@ import {
   PalmError,
   plural,
   Stopped,
-  shellWord,
   someOf,
   uniqueBy,
   warning,
 } from "@palm/core/internal";
-import { AGAIN, offering, type Remedy } from "../hints";
+import { AGAIN, offering, pasted, type Remedy } from "../hints";
 import type { Built } from "../render/render-entry";
 import type { DiskView } from "../scope/disk-view";
 import { folderOf, foldersOf } from "../scope/outputs";
@@ -70,7 +69,8 @@ const STEP_NOTES: Partial<Record<Step["verdict"], (what: string) => Note>> = {
   leave: (what) => info("kept", `Left what was there before palm: ${what}.`),
 };
 
-export function planNotes(plan: ChangePlan, { disk }: Workspace): Note[] {
+export function planNotes(plan: ChangePlan, workspace: Workspace): Note[] {
+  const { disk } = workspace;
   const isNews = ({ verdict, last, claim }: Step): boolean =>
     verdict !== "adopt" || !(last?.locked.adopted || isAsset(claim.locked.path));
   const holdsData = ({ verdict, claim }: Step): boolean => verdict === "leave" && isData(claim.locked.path);
@@ -100,7 +100,7 @@ export function planNotes(plan: ChangePlan, { disk }: Workspace): Note[] {
     ...strayNotes(plan.leftovers, (paths) => info("kept", `Left files that palm did not write: ${paths}.`)),
     ...pruneNotes(plan, disk),
     ...shiftNotes(disk, takenEntries(plan, disk)),
-    ...shrinkNotes(plan, disk),
+    ...shrinkNotes(plan, workspace),
   ];
 }
 
@@ -124,7 +124,7 @@ function takenEntries({ steps }: ChangePlan, disk: DiskView): Parameters<typeof 
 }
 
 /** For a harness that takes a config which has lost half its size for damaged, and restores its own backup. */
-function shrinkNotes({ steps, changes }: ChangePlan, disk: DiskView): Note[] {
+function shrinkNotes({ steps, changes }: ChangePlan, { scope, disk }: Workspace): Note[] {
   const guarded = uniqueBy(
     steps.filter(({ claim }) => claim.container?.backupSuffix),
     ({ claim }) => claim.real,
@@ -134,7 +134,7 @@ function shrinkNotes({ steps, changes }: ChangePlan, disk: DiskView): Note[] {
     const backup = `${real}${container?.backupSuffix}`;
     const isHalved = change && (change.content?.bytes.length ?? 0) * 2 < (disk.text(real)?.text.length ?? 0);
     const message = `The harness may restore ${disk.show(real)} from its backup, and so undo this. Move the backup aside:`;
-    const hint = `mv ${shellWord(backup)} ${shellWord(`${backup}.old`)}`;
+    const hint = pasted(scope, ["mv", backup, `${backup}.old`]);
     return isHalved && disk.state(backup).type === "file"
       ? [warning("manual-step", message, { path: disk.show(real), hint })]
       : [];

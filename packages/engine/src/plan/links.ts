@@ -1,6 +1,6 @@
 import { Stopped, uniqueBy } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
-import { AGAIN, spell } from "../hints";
+import { AGAIN, pasted, spell } from "../hints";
 import { isInside } from "../scope/paths";
 import { describeLink, type ForeignLink, unlinkCommand } from "../workspace/links";
 import type { Workspace } from "../workspace/workspace";
@@ -35,5 +35,8 @@ export function assertStaysOutOf(
       "Remove the link, which keeps what it leads to:",
     ].join("\n");
   const next = { ...AGAIN, dryRun: scope.call.dryRun };
-  throw new Stopped("E_CONFLICT", say, { hint: `${unlinkCommand(hit)} && ${spell(scope, next)}`, next });
+  throw new Stopped("E_CONFLICT", say, {
+    hint: pasted(scope, unlinkCommand(scope, hit), spell(scope, next)),
+    next,
+  });
 }

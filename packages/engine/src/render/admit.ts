@@ -11,6 +11,7 @@ import { doubleLoads } from "./double-loads";
 import type { Refusal } from "./job";
 import { nameClashes } from "./names";
 import { needNotes } from "./needs";
+import { missingShellNotes } from "./portability";
 import { cannotInstall, nextAfterwards } from "./refusals";
 import type { Built } from "./render-entry";
 
@@ -73,6 +74,7 @@ export function admit(workspace: Workspace, result: Build, { mode, leaveOut, for
     ...weighed.notes,
     ...built.flatMap(({ entry, outputs }) => (outputs ? doubleLoads(workspace, entry, weighed.texts) : [])),
     ...needNotes(workspace, built),
+    ...missingShellNotes(workspace.site, built),
   ];
   return { built, edits: dropping([...dropped.keys()]), gone, notes };
 }

@@ -107,6 +107,7 @@ export async function renderAgain(
   entries: readonly LockEntry[],
   sources = createSources(workspace.scope),
 ): Promise<Build> {
+  sources.recall(workspace.lock.entries);
   const keys = new Set(entries.map(lockedKey));
   const refs = [...workspace.lock.sources].map(
     ([source, { ref }]): ManifestEdit => ({ op: "setRef", source, ref }),

@@ -18,6 +18,7 @@ import { isIncomplete, isTrusted } from "./locked-programs";
 import { mayLackRestriction } from "./lost-restrictions";
 import { outdatedBecause } from "./outdated";
 import { hasMoved, placingFor } from "./placing";
+import { unwritableNames } from "./portability";
 import { type Built, type Facts, installedName, oversizeOf, renderEntry } from "./render-entry";
 import { isMisplaced, skillNameFor } from "./rule-placing";
 
@@ -88,6 +89,8 @@ async function buildEntity(
     isUsersOwn: author === "kit",
     skillName: standInName(job, wanted, examined, contents.catalog.offers),
   });
+  const unwritable = unwritableNames(workspace.site, built.outputs);
+  if (unwritable) return refusal(wanted, unwritable);
   return (
     overlapOf(job, built, inRepo) ?? {
       ...built,

@@ -26,7 +26,10 @@ export function originOf(scope: Scope, { name, url, ref, root = "" }: Source): O
   }
   const address = parseAddress(name);
   if (address?.type === "folder")
-    return { type: "folder", folder: realFolder(scope, scope.root, joinPath(name, root)) };
+    return {
+      type: "folder",
+      folder: realFolder(scope, scope.root, joinPath(name, root).replaceAll("\\", "/")),
+    };
   if (address?.isShorthand && !name.includes("#") && address.refAndRoot === undefined) {
     return { type: "git", url: address.url, root: joinPath(address.root ?? "", root) };
   }

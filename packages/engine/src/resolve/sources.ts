@@ -16,7 +16,7 @@ import {
 } from "@palm/core/internal";
 import { type Catalog, discover } from "@palm/discover/internal";
 import { type Change, isFolder } from "@palm/disk/internal";
-import { LOCK_FILE, type Pin } from "@palm/lock";
+import { LOCK_FILE, type LockEntry, type Pin } from "@palm/lock";
 import type { Source } from "@palm/manifest";
 import {
   defaultRef,
@@ -31,6 +31,7 @@ import { withoutIgnored } from "../scope/ignored";
 import { pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
 import { inlineContents } from "./inline";
+import { withKnownModes } from "./modes";
 import { type Origin, originOf } from "./origin";
 
 /** A source at one commit, or a folder as it is now. Nothing is fetched until its contents are asked for. */
@@ -49,14 +50,26 @@ export interface Sources {
   repository(origin: { url: string; login?: string }): Promise<Repository>;
   /** Makes folders read as these changes will leave them. */
   stage(changes: readonly Change[]): void;
+  /** Makes folders on Windows read with the executable bits that these entries record. */
+  recall(entries: readonly LockEntry[]): void;
   /** Makes a source that the lock does not have yet open at this pin. */
   hold(name: string, pin: Pin): void;
 }
 
 /** `readsIgnored` is for telling whether a locked entry was rendered from files that git ignores. */
 export function createSources(scope: Scope, { readsIgnored = false } = {}): Sources {
-  const filter = async (folder: string, tree: Tree): Promise<Tree> =>
-    readsIgnored ? tree : withoutIgnored(scope, folder, tree);
+  let recalled: readonly LockEntry[] = [];
+  const asCloned =
+    (name: string) =>
+    async (folder: string, tree: Tree): Promise<Tree> => {
+      const locked = recalled.filter(({ source }) => source === name);
+      return withKnownModes(
+        scope,
+        folder,
+        readsIgnored ? tree : await withoutIgnored(scope, folder, tree),
+        locked,
+      );
+    };
   const { env, offline, signal, onProgress } = scope.context;
   let staged: readonly Change[] = [];
   const held = new Map<string, Pin>();
@@ -83,7 +96,7 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
     const onDisk = isFolder(folder) ? folderTree(folder) : undefined;
     const all = changes.size > 0 ? withChanges(onDisk ?? memoryTree({}), changes) : onDisk;
     if (!all) throw new PalmError("E_NOT_FOUND", `There is no folder ${name}.`, helpFor("install"));
-    const tree = await filter(folder, all);
+    const tree = await asCloned(name)(folder, all);
     if (tree.files.size > 0 || all.files.size === 0) return tree;
     const message = `Git ignores all of ${name}, and palm copies no ignored file to a place that git tracks. Narrow the rule, or install it for yourself with -g.`;
     throw new PalmError("E_SOURCE", message);
@@ -123,7 +136,7 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
       return { name, origin, pin, contents: () => cached(contents, key, read) };
     };
     if (origin.type === "inline")
-      return { name, origin, pin: undefined, contents: () => inlineContents(scope, source, filter) };
+      return { name, origin, pin: undefined, contents: () => inlineContents(scope, source, asCloned(name)) };
     if (origin.type === "folder") return opened(origin.folder, () => readFolder(name, origin.folder));
     const { url, root } = origin;
     const pin = isPinFor(locked, url, ref) ? locked : await newestPin(source, url, await repository(origin));
@@ -135,6 +148,9 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
     repository,
     stage(changes) {
       staged = changes;
+    },
+    recall(entries) {
+      recalled = entries;
     },
     hold: (name, pin) => void held.set(name, pin),
   };

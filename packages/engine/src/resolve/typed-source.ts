@@ -87,7 +87,7 @@ function folderName(scope: Scope, folder: string): string {
 }
 
 function withRoot(address: GitAddress, typed: string | undefined): GitAddress {
-  const root = typed === undefined ? undefined : resolvePath(address.root ?? "", typed);
+  const root = typed === undefined ? undefined : resolvePath(address.root ?? "", typed.replaceAll("\\", "/"));
   if (typed !== undefined && !root) throw installUsage("--root takes a folder inside the repository.");
   if (!root || typed === undefined) return address;
   return address.isShorthand ? { ...shorthand(address.name, typed), ref: address.ref } : { ...address, root };

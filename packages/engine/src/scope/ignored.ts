@@ -4,7 +4,6 @@ import {
   groupBy,
   joinPath,
   type Note,
-  shellWord,
   someOf,
   type Tree,
   Unavailable,
@@ -14,6 +13,7 @@ import {
 } from "@palm/core/internal";
 import { isFolder } from "@palm/disk/internal";
 import { ignoredByGit } from "@palm/sources/internal";
+import { pasted } from "../hints";
 import { ancestry, pathInside, repositoryOf } from "./paths";
 import type { Scope } from "./scope";
 
@@ -79,7 +79,7 @@ export async function ignoredNotes(
   const ignored = scope.name === "project" ? await ignoredInProject(scope, reals) : [];
   return [...groupBy(ignored, ({ rule }) => rule)].map(([rule, files]) => {
     const paths = files.map(({ path }) => path);
-    const hint = `git add --force ${paths.slice(0, 20).map(shellWord).join(" ")}`;
+    const hint = pasted(scope, ["git", "add", "--force", ...paths.slice(0, 20)]);
     const message = `Git ignores ${someOf(paths, 3)}, so a clone would not have it.`;
     return {
       ...warning("git-ignored", message, { path: paths[0], hint }),
@@ -89,6 +89,10 @@ export async function ignoredNotes(
 }
 
 /** Those of some real paths in a project that git ignores, each with its rule. */
-export function ignoredInProject(scope: Scope, reals: readonly string[]): ReturnType<typeof ignoredByGit> {
+export async function ignoredInProject(
+  scope: Scope,
+  reals: readonly string[],
+): ReturnType<typeof ignoredByGit> {
+  if (repositoryOf(scope.root) === undefined) return [];
   return askGit(scope, scope.root, unique(reals.flatMap((real) => pathInside(scope.root, real) ?? [])));
 }

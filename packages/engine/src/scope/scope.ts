@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { helpFor, interrupted, joinPath, own, PalmError, quietly } from "@palm/core/internal";
 import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk/internal";
 import { LOCK_FILE } from "@palm/lock";
@@ -66,7 +66,7 @@ function openScope(context: Context, { anywhere, ...call }: Call): Scope {
     const message =
       "The home folder is never a project. Change to a project's folder, or add -g for your own set-up:";
     const next = call.run ? { dryRun: call.dryRun, review: call.review } : helpFor("install").next;
-    throw new PalmError("E_USAGE", message, { hint: spell({ name: "global", call }, next) });
+    throw new PalmError("E_USAGE", message, { hint: spell({ name: "global", call, context }, next) });
   }
   const base = context.global ? "<palm>" : "";
   const repository = context.global ? undefined : repositoryOf(root);
@@ -112,10 +112,10 @@ export function locate(scope: Scope, path: string, homes?: Homes): string {
   return join(own(homes, token) ?? scope.home(token) ?? scope.root, rest);
 }
 
-/** An absolute path as the user would type it. */
+/** An absolute path as the user would type it. It may go into a manifest or a command, so it has forward slashes. */
 export function tilde(scope: Scope, path: string): string {
   const inHome = pathInside(scope.context.home, path);
-  return inHome === undefined ? path : `~/${inHome}`;
+  return inHome === undefined ? path.replaceAll(sep, "/") : `~/${inHome}`;
 }
 
 /** An absolute path for messages: from the project's root where it lies inside. */

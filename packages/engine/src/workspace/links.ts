@@ -1,10 +1,12 @@
 import { basename, dirname, join } from "node:path";
-import { foldName, shellWord, unique, uniqueBy } from "@palm/core/internal";
+import { foldName, unique, uniqueBy } from "@palm/core/internal";
 import { LINK_MODE, modeOf } from "@palm/disk/internal";
 import { isFromRendererOne, type LockEntry } from "@palm/lock";
 import { remotesOf } from "@palm/sources/internal";
+import { pasted } from "../hints";
 import type { DiskView } from "../scope/disk-view";
 import { ancestry, isInside, pathInside, repositoryOf } from "../scope/paths";
+import type { Scope } from "../scope/scope";
 import { locate } from "../scope/scope";
 import { allLocationsFor } from "../scope/site";
 import { type Claim, directPath, rootOf } from "./claims";
@@ -135,17 +137,22 @@ export function describeLink(
 }
 
 /** The command that takes links out, and so keeps what they lead to. */
-export function unlinkCommand(links: readonly { link: string }[]): string {
-  return `rm ${unique(links.map(({ link }) => shellWord(link))).join(" ")}`;
+export function unlinkCommand(scope: Scope, links: readonly { link: string }[]): string {
+  const paths = unique(links.map(({ link }) => link));
+  // PowerShell's `rm` takes one path.
+  return pasted(
+    scope,
+    ...(scope.context.platform === "win32" ? paths.map((path) => ["rm", path]) : [["rm", ...paths]]),
+  );
 }
 
 /** What to do about a link. One above the entity holds the user's other things too, so removing it is a last resort. */
 export function linkRemedy(
-  disk: DiskView,
+  { scope, disk }: { scope: Scope; disk: DiskView },
   link: ForeignLink,
   install: string,
 ): { fix: string; hint?: string } {
-  const hint = `${unlinkCommand([link])} && ${install}`;
+  const hint = pasted(scope, unlinkCommand(scope, [link]), install);
   const fix = `If you only moved palm's files to ${disk.show(link.zone)}, delete them. Otherwise remove the link. Then run ${install}.`;
   return link.isAbove && !link.source ? { fix } : { fix: hint, hint };
 }

@@ -62,3 +62,15 @@ export async function ignoredByGit(
       : error;
   }
 }
+
+/** The files below a folder that git tracks as executable. None where there is no git or no repository to ask. */
+export async function executablesInIndex(folder: string, options: GitOptions): Promise<string[]> {
+  try {
+    const listing = await gitText(["ls-files", "--stage", "-z"], { cwd: folder, isWorkTree: true }, options);
+    const executables = listing.split("\0").filter((line) => line.startsWith("100755 "));
+    return executables.map((line) => line.slice(line.indexOf("\t") + 1));
+  } catch (error) {
+    if (error instanceof GitFailure || (error instanceof PalmError && error.code === "E_SOURCE")) return [];
+    throw error;
+  }
+}

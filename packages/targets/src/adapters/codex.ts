@@ -101,7 +101,13 @@ export const codex: Target = {
       ...rows({ edit: "apply_patch", write: "apply_patch" }),
     ],
     matchers: { ...CLAUDE_MATCHERS, mcp: (server, tool) => `mcp__${server}__${tool}`.replaceAll("-", "_") },
-    keys: { command: "command", timeout: "timeout", typed: true, options: ["async", "statusMessage"] },
+    keys: {
+      command: "command",
+      windows: "commandWindows",
+      timeout: "timeout",
+      typed: true,
+      options: ["async", "statusMessage"],
+    },
     hasBash: true,
     editCaveat:
       "A file edit arrives as apply_patch with no file_path, so a script that looks for one sees nothing.",

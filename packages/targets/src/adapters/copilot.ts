@@ -173,7 +173,7 @@ export const copilot: Target = {
     ],
     matchers: { mcp: (server, tool) => (server === ".*" ? undefined : `${server}-${tool}`) },
     types: ["http"],
-    keys: { command: "bash", timeout: "timeoutSec", typed: true, options: [] },
+    keys: { command: "bash", windows: "powershell", timeout: "timeoutSec", typed: true, options: [] },
     hasBash: true,
     setsProjectDir: true,
     protocol: {

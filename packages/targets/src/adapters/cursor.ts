@@ -109,6 +109,7 @@ export const cursor: Target = {
     keys: { command: "command", timeout: "timeout", typed: false, options: ["failClosed", "loop_limit"] },
     projectDir: '"$CURSOR_PROJECT_DIR"',
     setsProjectDir: true,
+    sharesLineWithPowerShell: true,
     pluginVariables: ["CURSOR_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"],
     protocol: {
       mcp: { prefix: "MCP:" },

@@ -138,6 +138,7 @@ export const gemini: Target = {
     timeoutPerSecond: 1000,
     expandsAtLoad: /\$(?=\{\w+:-)/g,
     hasBash: true,
+    sharesLineWithPowerShell: true,
     // Without the braces Gemini CLI pastes a quoted path between the quotes, which breaks at a space.
     projectDir: '"${GEMINI_PROJECT_DIR}"',
     setsProjectDir: true,

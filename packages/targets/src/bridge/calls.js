@@ -30,18 +30,27 @@ const OTHER_KEYS = { CommandLine: "command", Url: "url", Pattern: "pattern", tar
 const renamedKeys = (tool = "") =>
   tool.startsWith("mcp__") ? [] : Object.entries(/^(Read|Write|Edit)$/.test(tool) ? FILE_KEYS : OTHER_KEYS);
 
+/** A path that starts with a drive or a share. */
+const ON_WINDOWS = /^(?:[A-Za-z]:[/\\]|\\\\)/;
+
 /** @type {(cwd: string, file: string) => string} A guard compares paths, so `a/../.env` must not get past it. */
 const absolute = (cwd, file) => {
-  if (/^([A-Za-z]:)?\\|^[A-Za-z]:\//.test(file)) return file;
-  const parts = (file.startsWith("/") ? file : `${cwd}/${file}`).split("/");
+  const isOnWindows = ON_WINDOWS.test(file) || ON_WINDOWS.test(cwd);
+  const full = file.startsWith("/") || ON_WINDOWS.test(file) ? file : `${cwd}/${file}`;
+  const [share = ""] = /^\\(?=\\)/.exec(full) ?? [];
+  const parts = full.split(isOnWindows ? /[/\\]/ : "/");
   /** @type {string[]} */
   const kept = [];
   for (const part of parts.filter((name, index) => name !== "." && (name !== "" || index === 0))) {
     if (part !== "..") kept.push(part);
     else if (kept.length > 1) kept.pop();
   }
-  return kept.join("/");
+  return share + kept.join(isOnWindows ? "\\" : "/");
 };
+
+/** @type {(path: string) => string} Permission rules name `C:\\a` as `/c/a`. */
+const asInRules = (path) =>
+  ON_WINDOWS.test(path) ? path.replaceAll("\\", "/").replace(/^(\w):/, "/$1") : path;
 
 /** @type {(names: string[], args: Fields | string | undefined, cwd: string) => ToolCall[]} */
 export const callsOf = (names, args, cwd) => {
@@ -170,10 +179,11 @@ export const meetsRule = (rule, { names, input }, { cwd, project, home }) => {
   }
   if (typeof input.file_path === "string") {
     const [, start = "", glob = ""] = /^(\/\/|~\/|\/|\.\/)?(.*?)\/?$/s.exec(pattern) ?? [];
-    const base = { "//": "", "~/": home, "/": project }[start] ?? cwd;
+    const base = asInRules({ "//": "", "~/": home, "/": project }[start] ?? cwd);
     const anyDepth = start === "" && !glob.includes("/");
     const source = `${anyDepth ? "" : globSource(base, "\\*")}/${globSource(glob, "[^/]*")}`;
-    return new RegExp(`${anyDepth ? "" : "^"}${source}(?:/|$)`).test(input.file_path);
+    const flags = ON_WINDOWS.test(input.file_path) ? "i" : "";
+    return new RegExp(`${anyDepth ? "" : "^"}${source}(?:/|$)`, flags).test(asInRules(input.file_path));
   }
   const domain = /^domain:(.*)/.exec(pattern)?.[1];
   // A rule that cannot be judged here leaves it to the hook.

@@ -24,7 +24,8 @@ const DIALECTS = {};
 /** @type {<T extends object>(text: string) => T | undefined} */
 export const parse = (text) => {
   try {
-    const value = JSON.parse(text);
+    // PowerShell puts a byte order mark before what it pipes.
+    const value = JSON.parse(text.trim());
     return typeof value === "object" && value !== null ? value : undefined;
   } catch {
     return undefined;
@@ -57,7 +58,7 @@ export const runHandler = async (host, handler, input, calls) => {
   };
   const isOtherStart = input.source && handler.only && !isMatch(handler.only, String(input.source));
   if (!calls) return isOtherStart ? {} : run(input);
-  const { CLAUDE_PROJECT_DIR: project = input.cwd, HOME: home = "" } = host.env;
+  const { CLAUDE_PROJECT_DIR: project = input.cwd, USERPROFILE = "", HOME: home = USERPROFILE } = host.env;
   const answers = [];
   for (const call of calls) {
     const { matcher, only = matcher } = handler;
@@ -114,12 +115,23 @@ const inDialect = (dialect, event, input) => {
   return { ...input, tool_input: call.tool_input, ...fill(dialect.input, values), hook_event_name: event };
 };
 
+/**
+ * Git for Windows keeps `sh` off the PATH, but runs an alias with it, from the repository's root.
+ * @type {(host: Host, command: string) => import("node:child_process").ChildProcessWithoutNullStreams}
+ */
+const startShell = ({ spawn, env, cwd }, command) => {
+  if (process.platform !== "win32") return spawn("sh", ["-c", command], { env, cwd });
+  const PALM_HOOK = `!cd "./$GIT_PREFIX"; unset GIT_DIR; ${command}`;
+  const args = ["--config-env=alias.palm-hook=PALM_HOOK", "palm-hook"];
+  return spawn("git", args, { env: { ...env, PALM_HOOK }, cwd, windowsHide: true });
+};
+
 /** @typedef {{ code: number | null, stdout: string, stderr: string }} Result */
 
 /** @type {(host: Host, handler: Handler, input: object) => Promise<Result>} */
-const runCommand = ({ spawn, env, cwd }, { command, timeout }, input) =>
+const runCommand = (host, { command, timeout }, input) =>
   new Promise((done) => {
-    const child = spawn("sh", ["-c", command], { env, cwd });
+    const child = startShell(host, command);
     const timer = timeout && setTimeout(() => finish(null), timeout * 1000);
     let [stdout, stderr] = ["", ""];
     /** @param {number | null} code */

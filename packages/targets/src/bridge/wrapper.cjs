@@ -26,7 +26,9 @@ const upFrom = (folder) => (dirname(folder) === folder ? [folder] : [folder, ...
 function serverNames({ serverFiles = [] }, cwd) {
   const files = serverFiles.flatMap(({ path, home, variable = "" }) => {
     const folders =
-      home === undefined ? upFrom(cwd) : [process.env[variable] || join(process.env.HOME ?? "", home)];
+      home === undefined
+        ? upFrom(cwd)
+        : [process.env[variable] || join(process.env.HOME ?? process.env.USERPROFILE ?? "", home)];
     return folders.map((folder) => join(folder, path)).filter((file) => existsSync(file));
   });
   return files.flatMap((file) => {

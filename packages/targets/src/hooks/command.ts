@@ -4,6 +4,7 @@ import { scanShell } from "../shell/scan";
 import { shellValue } from "../shell/spellings";
 import type { Route } from "./bridging";
 import type { HookConversion } from "./handler";
+import { pathForBothShells, wordForBothShells } from "./windows";
 
 const PLAIN_WORDS = /^(?:[\w @%+=:,./"'-]|\$\w|\$\{\w+\})*$/;
 const BASH_BUILTIN = /^\s*(?:source|set|shopt|declare|let|echo|test)\b/;
@@ -60,25 +61,30 @@ function changeFolder(cwd: string | undefined): string {
 
 /** The whole line that a target gets: the command, through any bridge, after any early exit. */
 export function lineFor(handler: Handler, route: Route, conversion: HookConversion): string {
-  const { target, from, to, roots, markersFor } = conversion;
+  const { target, from, to, roots, othersFor } = conversion;
   const { bridge, event, options } = route;
   const command = commandFor(handler, route, conversion);
   const quote = (text: string): string =>
     to.expandsAtLoad ? shellWord(text).replace(to.expandsAtLoad, "$$''") : shellWord(text);
   const plain = quote(command) === shellWord(command) ? command : `bash -c ${quote(command)}`;
+  const isShared = to.sharesLineWithPowerShell;
+  const word = (text: string): string => (isShared ? wordForBothShells(text, to.expandsAtLoad) : quote(text));
   const args = [
     target.id,
     event ?? "",
-    quote(command),
-    ...Object.entries(options).map(([name, value]) => `${name}=${quote(value)}`),
+    word(command),
+    ...Object.entries(options).map(([name, value]) => `${name}=${word(value)}`),
   ];
-  const wrapper = bridge?.wraps && inScope(roots, bridge.places[roots.scope]);
+  const path = bridge?.wraps && inScope(roots, bridge.places[roots.scope]);
+  const wrapper = path && isShared ? pathForBothShells(path) : path;
   // The bridge reads a filter such as `Edit(/src/**)` from the project's root, and a harness may start in a subfolder.
   const needsRoot = FROM_ROOT.test(options.if ?? "") && !to.setsProjectDir;
   const root = needsRoot ? `${withRoots(`CLAUDE_PROJECT_DIR=${PROJECT_ROOT}`, roots)} ` : "";
-  const line = wrapper ? root + (bridge.start?.(wrapper, args) ?? ["sh", wrapper, ...args]).join(" ") : plain;
-  const markers = markersFor(handler)
-    .map((name) => `$${name}`)
+  const line = wrapper
+    ? root + (bridge?.start?.(wrapper, args) ?? ["sh", wrapper, ...args]).join(" ")
+    : plain;
+  const markers = othersFor(handler)
+    .map(({ marker }) => `$${marker}`)
     .join("");
   const startsOutsideProject = to.toProject && roots.scope === "project" && from !== to;
   const whole = `${markers && `[ -z "${markers}" ] || exit 0; `}${startsOutsideProject ? `cd ${to.toProject}; ` : ""}${line}`;

@@ -31,9 +31,8 @@ export function readVariant(
     // Many dialects look alike, and a file that names none is written for a harness that has plugins.
     if (pluginManifest === undefined && id !== likeliest) return known * 8 - 1;
     const hasShape = (hooks.shape === "groups") === isGrouped;
-    return (
-      known * 8 + Number(hasShape) * 4 + Number(keys.has(hooks.keys.command)) * 2 + Number(id === likeliest)
-    );
+    const hasKey = keys.has(hooks.keys.command) || keys.has(hooks.keys.windows ?? "");
+    return known * 8 + Number(hasShape) * 4 + Number(hasKey) * 2 + Number(id === likeliest);
   };
   const { id, hooks } = formats.reduce((best, target) => (score(target) > score(best) ? target : best));
   const placeholder = hooks?.projectPlaceholder;

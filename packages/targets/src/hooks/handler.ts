@@ -21,6 +21,7 @@ import { KEY_MAPS, keysFor } from "./harness-keys";
 import { type ConvertedMatcher, splitArguments, TOOL_EVENTS } from "./matchers";
 import type { WrittenHandler } from "./outputs";
 import { eventNames, type HookSupport } from "./support";
+import { authorsPowerShell, EARLY_EXIT_ON_WINDOWS, throughGitBash, withPowerShellSetUp } from "./windows";
 
 /** How one hook gets from the dialect it was written in to a target's. */
 export interface HookConversion {
@@ -32,8 +33,8 @@ export interface HookConversion {
   roots: Roots;
   /** Whether a handler that needs a bridge gets one. */
   isBridging: boolean;
-  /** The marker variables of the other harnesses that load this file and must not run this handler from it. */
-  markersFor(handler: Handler): string[];
+  /** The other harnesses that load this file and must not run this handler from it, with the variable that marks each. */
+  othersFor(handler: Handler): { marker: string; windowsKey?: string }[];
   notes: Note[];
 }
 
@@ -120,8 +121,9 @@ function caveatsFor(
 function obstacleTo(
   handler: Handler,
   { event = "", bridge }: Route,
-  { from, to }: HookConversion,
+  conversion: HookConversion,
 ): string | undefined {
+  const { from, to } = conversion;
   const { type, command, options, call } = handler;
   if (handler.if !== undefined && !to.keys.condition && !(bridge && TOOL_EVENTS.includes(event)))
     return `the harness would ignore its filter ${handler.if}, and run it on every call`;
@@ -133,9 +135,28 @@ function obstacleTo(
     { command, prompt: options.prompt, agent: options.prompt, http: call?.url, mcp_tool: call?.tool },
     type,
   );
-  if (typeof content !== "string")
+  if (typeof (content ?? authorsPowerShell(handler, conversion)) !== "string")
     return `it has no ${type === "command" ? "command for a POSIX shell" : "content"}`;
   return call?.shell === "powershell" ? "its command is for PowerShell" : undefined;
+}
+
+/** A handler's line for each system, by the key that holds it. */
+function linesFor(handler: Handler, route: Route, conversion: HookConversion): JsonObject {
+  const { to, isBridging, othersFor } = conversion;
+  const line = handler.command === undefined ? undefined : lineFor(handler, route, conversion);
+  const authors = authorsPowerShell(handler, conversion);
+  const generated = isBridging && line !== undefined ? throughGitBash(line) : undefined;
+  // PowerShell cannot read the line's own early exit, and Copilot takes that failure for a refusal of every tool.
+  const exits = othersFor(handler).flatMap(({ windowsKey }) =>
+    windowsKey ? [[windowsKey, EARLY_EXIT_ON_WINDOWS]] : [],
+  );
+  return defined<Json>({
+    [to.keys.command]: line,
+    ...Object.fromEntries(exits),
+    ...(to.keys.windows && {
+      [to.keys.windows]: authors ? withPowerShellSetUp(authors, handler, conversion) : generated,
+    }),
+  });
 }
 
 /** A handler's keys and values as the target spells them. */
@@ -151,14 +172,15 @@ function fieldsFor(handler: Handler, route: Route, conversion: HookConversion): 
   const seconds = to.timeoutFor?.(timeoutSeconds) ?? timeoutSeconds;
   const ownKeys = keysFor(handler, "harnessKeys", target.id);
   if (seconds && !to.keys.timeout && !ownKeys.timeout) lost.push("timeout");
+  // The other harnesses run the POSIX line on Windows too, so only one with a key for PowerShell loses anything.
+  if (call.powershell && to.keys.windows === "powershell" && !authorsPowerShell(handler, conversion))
+    lost.push("powershell");
   notes.push(...droppedFields(target, lost));
   const cut = `Cut a timeout to ${seconds} seconds, the most that the harness takes.`;
   if (timeoutSeconds && seconds !== timeoutSeconds) notes.push(noteFor(target, "repaired", cut));
   return defined<Json>({
     type: to.keys.typed || !isCommand ? type : undefined,
-    ...(isCommand
-      ? { [to.keys.command]: lineFor(handler, route, conversion) }
-      : { ...omit(call, KEY_MAPS), headers }),
+    ...(isCommand ? linesFor(handler, route, conversion) : { ...omit(call, KEY_MAPS), headers }),
     if: to.keys.condition ? handler.if : undefined,
     // A bridge that finds the commands itself reads its options beside them.
     bridge: route.bridge?.wraps === false ? filled({ ...route.options }) : undefined,

@@ -61,7 +61,11 @@ export function readConfiguredHandlers(events: Json, dialect: HookSupport): Conf
     const harnessKeys = omit(rest, [...keys.options, ...(keys.timeout ? TIMEOUT_KEYS : [])]);
     const dropped = Object.keys(harnessKeys);
     return {
-      handler: { ...handler, options: omit(handler.options, dropped) },
+      handler: {
+        ...handler,
+        options: omit(handler.options, dropped),
+        call: filled(omit(handler.call ?? {}, ["powershell"])),
+      },
       harnessKeys,
       groupKeys: omit(group ?? {}, ["matcher", "hooks"]),
       settings: omit(rest, dropped),

@@ -11,7 +11,17 @@ import {
 import { readStrings, shellValue, withNeutralRoots } from "../shell/spellings";
 import { asEvents, objects } from "./layouts";
 
-const CALL_KEYS = ["url", "allowedEnvVars", "server", "tool", "input", "shell", "harnessKeys", "groupKeys"];
+const CALL_KEYS = [
+  "url",
+  "allowedEnvVars",
+  "server",
+  "tool",
+  "input",
+  "shell",
+  "powershell",
+  "harnessKeys",
+  "groupKeys",
+];
 
 /** What a handler is and runs. */
 export const DEFINING_KEYS = [

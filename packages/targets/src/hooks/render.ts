@@ -13,7 +13,10 @@ import type { HookSupport } from "./support";
 
 export function renderHook(hook: Hook, placement: Placement, setting: RenderSetting): Rendered {
   const { target, path } = placement;
-  const conversion = { ...conversionFor(hook, target, setting), markersFor: markersOf(hook, path, setting) };
+  const conversion = {
+    ...conversionFor(hook, target, setting),
+    othersFor: otherReaders(hook, path, setting),
+  };
   const { variant, to } = conversion;
   const notes: Note[] = [];
   const all = (variant?.handlers ?? []).flatMap((handler) => {
@@ -30,7 +33,9 @@ export function renderHook(hook: Hook, placement: Placement, setting: RenderSett
   const runs = written
     .filter(({ handler }) => runsCode(handler))
     .map(({ handler, fields, group }): RenderedCommand => {
-      const line = String(fields[to.keys.command] ?? fields.url ?? fields.tool);
+      const line = String(
+        fields[to.keys.command] ?? fields.url ?? fields.tool ?? fields[to.keys.windows ?? ""],
+      );
       const keys = filled({ ...group, ...keysFor(handler, "harnessKeys", target.id) });
       const command = keys ? `${line}  with ${canonicalJson(keys)}` : line;
       return { target: target.id, path, of: handler, command };
@@ -49,7 +54,7 @@ export function renderHook(hook: Hook, placement: Placement, setting: RenderSett
  * Copilot and others also run Claude Code's hooks. Under `loadOnce`, a handler exits early under such a harness if that
  * has a copy of its own, or would ignore the handler's filter. Otherwise this copy is the only one that it could run.
  */
-function markersOf(hook: Hook, path: string, setting: RenderSetting): HookConversion["markersFor"] {
+function otherReaders(hook: Hook, path: string, setting: RenderSetting): HookConversion["othersFor"] {
   const readers = (setting.loadOnce ? setting.targets : []).flatMap((target) =>
     foreignFiles(target, "hook", setting.scope).flatMap(({ path: read, marker }) =>
       read === path && marker ? [{ marker, own: conversionFor(hook, target, setting) }] : [],
@@ -60,7 +65,7 @@ function markersOf(hook: Hook, path: string, setting: RenderSetting): HookConver
       own.from === own.to || convertHandler(handler, own).length > 0;
     return readers
       .filter((reader) => handler.if !== undefined || isServed(reader))
-      .map(({ marker }) => marker);
+      .map(({ marker, own }) => ({ marker, windowsKey: own.to.keys.windows }));
   };
 }
 
@@ -77,7 +82,7 @@ function conversionFor(hook: Hook, target: Target, setting: RenderSetting): Hook
     to,
     roots,
     isBridging: setting.bridgeHooks,
-    markersFor: () => [],
+    othersFor: () => [],
     notes: [],
   };
 }

@@ -33,6 +33,8 @@ export interface HookSupport {
   types?: readonly string[];
   keys: {
     command: string;
+    /** The key whose line it runs on Windows in place of the command, with PowerShell. */
+    windows?: string;
     timeout?: string;
     /** Whether a command handler says `type: "command"`. */
     typed: boolean;
@@ -45,6 +47,8 @@ export interface HookSupport {
   timeoutPerSecond?: number;
   /** The timeout to write, in seconds, where that is not always the source's. */
   timeoutFor?(seconds: number | undefined): number | undefined;
+  /** On Windows it gives the one command to PowerShell, and has no key for another. */
+  sharesLineWithPowerShell?: boolean;
   /** It splits a command into words, and starts no shell. */
   lacksShell?: boolean;
   /** Whether a command from another dialect works here only inside `sh -c`. */

@@ -3,7 +3,7 @@ import { canonicalJson, type JsonObject, omit } from "@palm/core/internal";
 import { showsBash } from "../hooks/command";
 import type { Target } from "../target";
 
-/** A target that starts the wrapper as renderer 1 did: with Node, with no options, and seldom with bash. @beta */
+/** A target that starts the wrapper as renderer 1 did: with Node, with no options, seldom with bash, and with no line for Windows. @beta */
 export function withRendererOneWrapper(target: Target): Target {
   const { hooks } = target;
   if (!hooks?.bridge) return target;
@@ -12,7 +12,11 @@ export function withRendererOneWrapper(target: Target): Target {
     path.replace("claude-hook.sh", "claude-hook.cjs"),
     ...args.slice(0, 3),
   ];
-  return { ...target, hooks: { ...hooks, bridge: { ...hooks.bridge, start, needsBash: showsBash } } };
+  const bridge = { ...hooks.bridge, start, needsBash: showsBash };
+  return {
+    ...target,
+    hooks: { ...hooks, bridge, sharesLineWithPowerShell: false, keys: { ...hooks.keys, windows: undefined } },
+  };
 }
 
 const EARLY_EXIT = /^\[ -z "(?:\$\w+)+" \] \|\| exit 0; /;

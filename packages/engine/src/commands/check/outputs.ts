@@ -143,7 +143,7 @@ export function linkFindings(workspace: Workspace): Problem[] {
       const details = {
         entity: link.owner,
         path: disk.show(link.link),
-        ...linkRemedy(disk, link, spell(scope, INSTALL)),
+        ...linkRemedy({ scope, disk }, link, spell(scope, INSTALL)),
       };
       return finding("linked", describeLink(disk, link), details);
     });

@@ -7,7 +7,6 @@ import {
   isLicence,
   label,
   type Server,
-  shellWord,
   unique,
 } from "@palm/core/internal";
 import { exists, readBytes } from "@palm/disk/internal";
@@ -22,7 +21,7 @@ import {
   withoutConditions,
   withRendererOneWrapper,
 } from "@palm/targets";
-import { spell } from "../../hints";
+import { pasted, spell } from "../../hints";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../../render/locked-programs";
 import { isOldHook } from "../../render/outdated";
 import { rootsOf, scriptsOf } from "../../scope/assets";
@@ -152,7 +151,7 @@ export function bridgeFindings({ scope, disk }: Workspace): Problem[] {
     const place = bridge.places[scope.name];
     const real = exists(locate(scope, place)) ? disk.real(place) : undefined;
     const path = show(scope, place);
-    const hint = `rm ${shellWord(locate(scope, place))} && ${spell(scope, INSTALL)}`;
+    const hint = pasted(scope, ["rm", locate(scope, place)], spell(scope, INSTALL));
     const details = { path, fix: hint, hint };
     return real && !holdsShipped(bridge, real)
       ? [finding("other-command", `${path} is not a bridge that palm has shipped.`, details)]

@@ -180,7 +180,7 @@ function entryOptions(
   if (scope.name === "global" || !choices.some(({ offer }) => takes(offer, "at"))) {
     throw installUsage("--at places a project's instructions in a subfolder, and there are none to place.");
   }
-  const folder = resolvePath(pathInside(scope.root, scope.context.cwd) ?? "", at);
+  const folder = resolvePath(pathInside(scope.root, scope.context.cwd) ?? "", at.replaceAll("\\", "/"));
   if (folder === undefined || (folder !== "" && !isSafePath(folder)))
     throw installUsage(`--at ${at} is not inside the project.`);
   return { ...options, at: folder };

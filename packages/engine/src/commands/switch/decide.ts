@@ -8,7 +8,7 @@ import {
   unique,
   warning,
 } from "@palm/core/internal";
-import { AGAIN, spell } from "../../hints";
+import { AGAIN, pasted, spell } from "../../hints";
 import { isOn, type LoadedItem } from "../../inventory/found";
 import { type Inventory, takeInventory, unreadableNotes } from "../../inventory/inventory";
 import type { Goal } from "../../pipeline/prepare";
@@ -116,10 +116,8 @@ function assertNotStranded(
       isStranded(workspace.scope, one) && isNamed(one) && !here.some((item) => label(item) === label(one)),
   );
   if (!subject) return;
-  const [now, then] = [workspace.scope.root, subject.scope].map(shellWord);
   const message = `${label(subject)} was disabled in ${subject.scope}, which is gone. If that is this project, enable it there:`;
-  const hint = `mv ${now} ${then} && (cd ${then} && ${spell(workspace.scope, AGAIN)}); mv ${then} ${now}`;
-  throw new PalmError("E_NOT_FOUND", message, { hint });
+  throw new PalmError("E_NOT_FOUND", message, { hint: againAt(workspace.scope, subject.scope) });
 }
 
 function disableOthers({ workspace, inventory, isChosen }: SwitchRun): SwitchedRows {
@@ -194,4 +192,24 @@ function placesOf({ scope, disk, lock }: Workspace, { kind, name, wanted }: OwnE
   const { at, subfolders } = byKey(lock).get(wanted.key) ?? {};
   const locations = locationsFor(scope, { kind, name, at, subfolders }, wanted.targets);
   return locations.map(({ path }) => disk.locate(path));
+}
+
+/** The commands that move the project to a folder, run this command there, and move it back. */
+function againAt(scope: Workspace["scope"], folder: string): string {
+  const { root, context } = scope;
+  const again = spell(scope, AGAIN);
+  // Windows will not move the folder that a shell is in.
+  if (context.platform === "win32")
+    return pasted(
+      scope,
+      "cd /",
+      ["mv", root, folder],
+      ["cd", folder],
+      again,
+      "cd /",
+      ["mv", folder, root],
+      ["cd", root],
+    );
+  const [now, then] = [root, folder].map(shellWord);
+  return `mv ${now} ${then} && (cd ${then} && ${again}); mv ${then} ${now}`;
 }
