@@ -1,4 +1,4 @@
-// Usage: node scripts/record-upgrade.mjs <an earlier build> renderer-<revision>[-restricted | -guards | -bridged-guards | -plugin]
+// Usage: node scripts/record-upgrade.mjs <an earlier build> renderer-<revision>[-restricted | -guards | -bridged-guards | -plugin | -powershell]
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -138,11 +138,23 @@ const WITH_PLUGIN = {
   "palm.yaml": "targets: [claude, codex]\nsources:\n  acme/kit:\n    ref: main\n    plugins: [gate]\n",
 };
 
+const POWERSHELL = {
+  "hooks/gate/hooks.json": json({
+    version: 1,
+    hooks: { sessionEnd: [{ type: "command", bash: "echo told", powershell: "Write-Output told" }] },
+  }),
+};
+
+const WITH_COPILOT = {
+  "palm.yaml": "targets: [codex, copilot]\nsources:\n  acme/kit:\n    ref: main\n    hooks: [gate]\n",
+};
+
 /** A source and a project, by the end of the recording's name. */
 const SCENES = {
   "": [SOURCE, PROJECT],
   "-restricted": [RESTRICTED.source, RESTRICTED.project],
   "-plugin": [PLUGIN, WITH_PLUGIN],
+  "-powershell": [POWERSHELL, WITH_COPILOT],
   "-guards": [GUARDS, withGuards("")],
   "-bridged-guards": [GUARDS, withGuards("loadOnce: true\nbridgeHooks: true\n")],
 };

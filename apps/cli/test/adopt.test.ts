@@ -282,7 +282,7 @@ describe("an edit of something installed", () => {
     await allowing(project, "adopt", "hook:gate");
 
     expect(await fireAll(world, "gemini")).toEqual(["mine"]);
-    expect(project.read(".gemini/settings.json")).toContain("claude-hook.sh gemini PreToolUse");
+    expect(project.read(".gemini/settings.json")).toContain('claude-hook.sh\\" gemini PreToolUse');
     await project.ok("check", "--strict");
   });
 

@@ -127,8 +127,8 @@ test("the bridges change only on purpose", async () => {
     "When a released bridge changes, add its old hash to `earlier`, or check will refuse every project that has it",
   ).toEqual([
     "7407dcc1b0f084d4011d25b6ee53ea6b2f83eab037b685cf7cb34a4bc822fb00",
-    "150796cdf53ec81a5c0c1cfc47e2162377acb210077d044a0284b3405a3d6c31",
-    "10bc68da467275b6837b821078a8b2ed62a1869b89dab83baa53716cf91277bb",
+    "96ba505c0c5236455c93d06e8e7967166e396e4756115125d053decf6eb58ff1",
+    "6fb72ac89ca9cbdbfbfed0797e1adf3f768df6b4c656ffdf2ce165b7b423bf80",
   ]);
 });
 

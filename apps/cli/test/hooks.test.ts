@@ -182,9 +182,10 @@ test("each harness gets only the keys and types that it accepts", async () => {
     plugin({ Stop: [{ ...group("echo hi", keys), id: "a" }, prompt] }),
   );
   const ACCEPTED = {
-    claude: "type command prompt timeout async statusMessage",
-    codex: "type command timeout async statusMessage",
-    copilot: "type command timeoutSec timeout",
+    // Claude Code passes over `powershell`, which is for Copilot, since that reads the file too.
+    claude: "type command powershell prompt timeout async statusMessage",
+    codex: "type command commandWindows timeout async statusMessage",
+    copilot: "type command powershell timeoutSec timeout",
     cursor: "type command prompt timeout loop_limit",
     gemini: "type command name description timeout",
   };

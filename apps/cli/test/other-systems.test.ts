@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
+import { notesOf } from "./support/checks";
 import { allowing, GATE } from "./support/programs";
 import { executable, skill, TRIO, withKit } from "./support/world";
 
@@ -103,6 +104,16 @@ test("a disk without mode bits gives the same lock, and passes check", async () 
   expect(other.mode(".claude/skills/tdd/run.sh") & 0o100).toBe(0);
   expect(other.read("palm.lock.yaml")).toBe(project.read("palm.lock.yaml"));
   await other.ok("check", "--strict", on("no-modes"));
+});
+
+test("without mode bits, a folder source has those of git's index, and a hint marks the copies", async () => {
+  const { project } = withKit({}, "claude");
+  project.commit({ "kit/skills/tdd/SKILL.md": skill("tdd"), "kit/skills/tdd/run.sh": executable("echo\n") });
+  project.git("config", "core.fileMode", "false");
+  project.write({ "kit/skills/tdd/run.sh": "echo\n" });
+  const result = await project.ok("install", "./kit", "tdd", "--json", on("no-modes"));
+  await project.paste(notesOf(result, { code: "manual-step" })[0].hint);
+  expect(project.git("ls-files", "--stage", ".claude/skills/tdd/run.sh")).toMatch(/^100755 /);
 });
 
 test("a clone made with autocrlf passes check, and removal leaves the user's lines", async () => {

@@ -29,6 +29,11 @@ function restore(name) {
   return { ...world, machine, publish, users: JSON.parse(read("users.json")) };
 }
 
+/** An install puts this palm's bridge in the place of an earlier one, and its hash and the digest over it in the lock. */
+function withoutBridge({ ".palm/bridge/claude-hook.cjs": _, "palm.lock.yaml": lock, ...files }) {
+  return { ...files, lock: lock.replace(/(claude-hook\.cjs|digest): sha256:\w+/g, "$1") };
+}
+
 describe.each(FORMATS)("what %s stored", (name) => {
   test("is whole, with no source at hand", async () => {
     const { project } = restore(name);
@@ -46,7 +51,7 @@ describe.each(FORMATS)("what %s stored", (name) => {
     // Renderer 1's hook has no bridge, so an install renders it again, from its source.
     const installs = name === "format-1" ? ["install -g"] : ["install", "install -g"];
     for (const command of ["check", "check -g", ...installs]) await project.ok(...command.split(" "));
-    expect(project.snapshot()).toEqual(before);
+    expect(withoutBridge(project.snapshot())).toEqual(withoutBridge(before));
   });
 
   test("still trusts its programs when they are written anew", async () => {

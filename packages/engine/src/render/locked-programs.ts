@@ -10,7 +10,7 @@ import {
   quietly,
 } from "@palm/core/internal";
 import { readBytes } from "@palm/disk/internal";
-import { hasValidDigest, type LockEntry } from "@palm/lock";
+import { hasValidDigest, isFromRendererOne, type LockEntry } from "@palm/lock";
 import { INLINE_SOURCE } from "@palm/manifest";
 import { parseDocument } from "@palm/merge";
 import {
@@ -25,6 +25,7 @@ import {
   remoteInvocations,
   render,
   type Target,
+  withoutWindowsLines,
 } from "@palm/targets";
 import { rootsOf } from "../scope/assets";
 import { bridgeAt } from "../scope/bridges";
@@ -110,7 +111,10 @@ export function isIncomplete(workspace: Workspace, entry: LockEntry, options: Op
   ]);
   const isThere = ({ path, programs }: { path: string; programs: string[] }): boolean =>
     present.has(disk.real(path)) && programs.every((program) => present.has(`${disk.real(path)} ${program}`));
-  return !renders(options).some((outputs) => outputs.every(isThere));
+  const isWhole = (adapt?: (target: Target) => Target): boolean =>
+    renders(options, adapt).some((outputs) => outputs.every(isThere));
+  // An entry from before the lines for Windows gets them with its next update. One from renderer 1 gets them at once.
+  return !isWhole() && (isFromRendererOne(entry) || !isWhole(withoutWindowsLines));
 }
 
 function valueOnDisk(disk: DiskView, claim: Claim): Json | undefined {

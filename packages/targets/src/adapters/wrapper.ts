@@ -48,7 +48,10 @@ export function withWrapper(targets: readonly Target[]): Target[] {
       {
         places: inBridgeFolder("claude-hook.cjs"),
         text: withDialects(script),
-        earlier: ["sha256:c21a548969a4d8a3118128d3c48da48e9109483f4597c8012d089566cc69e980"],
+        earlier: [
+          "sha256:c21a548969a4d8a3118128d3c48da48e9109483f4597c8012d089566cc69e980",
+          "sha256:150796cdf53ec81a5c0c1cfc47e2162377acb210077d044a0284b3405a3d6c31",
+        ],
       },
       {
         places: inBridgeFolder(".gitattributes"),

@@ -72,7 +72,8 @@ export function lineFor(handler: Handler, route: Route, conversion: HookConversi
   const args = [
     target.id,
     event ?? "",
-    word(command),
+    // PowerShell joins the parts of a word only if that starts unquoted.
+    word(isShared && /^[^\w./].*'/s.test(command) ? `:; ${command}` : command),
     ...Object.entries(options).map(([name, value]) => `${name}=${word(value)}`),
   ];
   const path = bridge?.wraps && inScope(roots, bridge.places[roots.scope]);

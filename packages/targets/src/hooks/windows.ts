@@ -46,7 +46,7 @@ export function pathForBothShells(word: string): string {
 export function wordForBothShells(text: string, expandsAtLoad: RegExp | undefined): string {
   const quoted = text.replace(/['\u2018-\u201b]/g, `'"$&"'`);
   const parts = expandsAtLoad ? quoted.replace(expandsAtLoad, `$$'""'`) : quoted;
-  return parts === text ? shellWord(text) : `${parts.replace(/^[\w=./]*/, "$&'")}'`;
+  return parts === text ? shellWord(text) : `${parts.replace(/^[\w=:./]*/, "$&'")}'`;
 }
 
 /** The PowerShell line that a handler's author wrote, if it is for this target. It expects that harness's own input. */

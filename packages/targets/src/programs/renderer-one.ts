@@ -13,9 +13,16 @@ export function withRendererOneWrapper(target: Target): Target {
     ...args.slice(0, 3),
   ];
   const bridge = { ...hooks.bridge, start, needsBash: showsBash };
+  return withoutWindowsLines({ ...target, hooks: { ...hooks, bridge } });
+}
+
+/** A target that writes hooks for POSIX shells alone, as some entries of renderer 2 have them too. @beta */
+export function withoutWindowsLines(target: Target): Target {
+  const { hooks } = target;
+  if (!hooks) return target;
   return {
     ...target,
-    hooks: { ...hooks, bridge, sharesLineWithPowerShell: false, keys: { ...hooks.keys, windows: undefined } },
+    hooks: { ...hooks, sharesLineWithPowerShell: false, keys: { ...hooks.keys, windows: undefined } },
   };
 }
 

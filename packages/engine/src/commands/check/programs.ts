@@ -19,6 +19,7 @@ import {
   wasGated,
   withFolderVariables,
   withoutConditions,
+  withoutWindowsLines,
   withRendererOneWrapper,
 } from "@palm/targets";
 import { pasted, spell } from "../../hints";
@@ -133,8 +134,9 @@ function unexplainedConfigs(workspace: Workspace, entry: LockEntry & Pick<Hook |
   const { configured, renders } = lockedPrograms(workspace, entry, entry.kind);
   // Where an old hook runs on other calls than today's would, it has the warning that it is outdated.
   const compared = isOldHook(entry) ? withoutConditions : String;
+  const earlier = isOldHook(entry) ? withRendererOneWrapper : entry.kind === "hook" && withoutWindowsLines;
   const outputs = OPTIONS.flatMap((options) =>
-    [...renders(options), ...(isOldHook(entry) ? renders(options, withRendererOneWrapper) : [])].flat(),
+    [...renders(options), ...(earlier ? renders(options, earlier) : [])].flat(),
   );
   const expected = new Set(outputs.flatMap(({ programs }) => programs.map(compared)));
   const strangers = configured.filter(

@@ -99,7 +99,10 @@ export const opencode: Target = {
       places: { project: ".opencode/plugins/palm-bridge.js", global: "<opencode>/plugins/palm-bridge.js" },
       wraps: false,
       text: withSharedCode(PLUGIN),
-      earlier: ["sha256:2ee246f0e18c6268502ac1fa3f0ffd89c6e9cffac673e97a6c0a12972612b1ce"],
+      earlier: [
+        "sha256:2ee246f0e18c6268502ac1fa3f0ffd89c6e9cffac673e97a6c0a12972612b1ce",
+        "sha256:10bc68da467275b6837b821078a8b2ed62a1869b89dab83baa53716cf91277bb",
+      ],
     },
     caveats: {
       Stop: "A stop hook runs, but cannot make the model go on.",
