@@ -25,7 +25,7 @@ export interface GitAddress {
 }
 
 const GITHUB = "https://github.com";
-const FOLDER = /^(?:\.{1,2}(?:[/\\]|$)|[/~]|[A-Za-z]:[/\\])/;
+const FOLDER = /^(?:\.{1,2}(?:[/\\]|$)|[/~\\]|[A-Za-z]:[/\\])/;
 const SHORTHAND = /^([A-Za-z0-9][\w-]*\/[\w.-]+?)(?:\.git)?(?:\/(.*))?$/;
 const WITHOUT_SCHEME = /^[\w-]+(?:\.[\w-]+)+(?::\d+)?\/(?:[^/]+\/[^/]|[^/]+\.git$)/;
 const URL_FORM = /^(?:(?:https?|ssh|git):\/\/(?:[^/]*@)?[\w[]|file:\/\/|\w[\w.-]*@\w[\w.-]*:(?![-:]))/;

@@ -12,9 +12,9 @@ export {
 } from "./address";
 export { clearCache } from "./cache";
 export { folderTree } from "./folder";
-export { type StoppedMerge, stoppedMerge } from "./git/unmerged";
 export { MissingCommit } from "./git/failures";
-export { committedVersions, ignoredByGit, remotesOf } from "./git/work-tree";
+export { type StoppedMerge, stoppedMerge } from "./git/unmerged";
+export { committedVersions, executablesInIndex, ignoredByGit, remotesOf } from "./git/work-tree";
 export {
   defaultRef,
   isNewer,

@@ -7,7 +7,6 @@ import {
   isLicence,
   label,
   type Server,
-  shellWord,
   unique,
 } from "@palm/core/internal";
 import { exists, readBytes } from "@palm/disk/internal";
@@ -20,9 +19,10 @@ import {
   wasGated,
   withFolderVariables,
   withoutConditions,
+  withoutWindowsLines,
   withRendererOneWrapper,
 } from "@palm/targets";
-import { spell } from "../../hints";
+import { pasted, spell } from "../../hints";
 import { isTrusted, lockedPrograms, sendsMore, unexplainedInText } from "../../render/locked-programs";
 import { hasDefaults, isOldHook, withoutDefaults } from "../../render/outdated";
 import { rootsOf, scriptsOf } from "../../scope/assets";
@@ -134,8 +134,9 @@ function unexplainedConfigs(workspace: Workspace, entry: LockEntry & Pick<Hook |
   const { configured, renders } = lockedPrograms(workspace, entry, entry.kind);
   // Where an old hook runs on other calls than today's would, it has the warning that it is outdated.
   const compared = isOldHook(entry) ? withoutConditions : String;
+  const earlier = isOldHook(entry) ? withRendererOneWrapper : entry.kind === "hook" && withoutWindowsLines;
   const outputs = OPTIONS.flatMap((options) =>
-    [...renders(options), ...(isOldHook(entry) ? renders(options, withRendererOneWrapper) : [])].flat(),
+    [...renders(options), ...(earlier ? renders(options, earlier) : [])].flat(),
   );
   // Renderer 1 left a variable's default out where the harness has no syntax for it.
   if (isFromRendererOne(entry) && hasDefaults(entry))
@@ -155,7 +156,7 @@ export function bridgeFindings({ scope, disk }: Workspace): Problem[] {
     const place = bridge.places[scope.name];
     const real = exists(locate(scope, place)) ? disk.real(place) : undefined;
     const path = show(scope, place);
-    const hint = `rm ${shellWord(locate(scope, place))} && ${spell(scope, INSTALL)}`;
+    const hint = pasted(scope, ["rm", locate(scope, place)], spell(scope, INSTALL));
     const details = { path, fix: hint, hint };
     return real && !holdsShipped(bridge, real)
       ? [finding("other-command", `${path} is not a bridge that palm has shipped.`, details)]
