@@ -57,7 +57,7 @@ export async function execute(
   process.getBuiltinModule("v8").setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
   const abort = new AbortController();
   // The first interrupt lets a transaction end cleanly. A second one ends the process as usual.
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => abort.abort());
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => abort.abort());
   const progress = createProgress();
   const verb = command === "update" ? command : "install";
   const isInteractive = !flags.json && process.stderr.isTTY && process.stdin.isTTY;

@@ -123,6 +123,34 @@ test("two branches that each add a hook keep both, with no new question", async 
   expect(project.read(".claude/settings.json").match(/echo \w/g)).toEqual(["echo a", "echo c"]);
 });
 
+test("an entry that both branches added, one of them for fewer targets, is there for all", async () => {
+  const { project, configureGit } = withKit(KIT, "claude,codex");
+  project.write({ ".git/info/attributes": "* conflict-marker-size=32\n" });
+  configureGit("merge.conflictStyle", "diff3");
+  const install =
+    (...flags) =>
+    () =>
+      project.ok("install", "acme/kit", "skill-a", ...flags);
+  await merge(project, install(), install("--target", "codex"));
+  await project.ok("install", "acme/kit", "skill-b");
+  expect(manifestOf(project).sources["acme/kit"].skills).toEqual(["skill-a", "skill-b"]);
+  await project.ok("check", "--strict");
+});
+
+test.each(["kit/skills/own/SKILL.md", ".claude/skills/own/SKILL.md"])(
+  "a conflict in %s alone is copied nowhere",
+  async (path) => {
+    const { project } = withKit({}, "claude");
+    await project.write({ "kit/skills/own/SKILL.md": skill("own") }).ok("install", "./kit", "own");
+    const append = (line) => () => edit(project, path, /$/g, line);
+    await merge(project, append("Ours.\n"), append("Theirs.\n"));
+    project.commit();
+    expect((await refuses(project, "E_CONFLICT", "install")).stderr).toMatch(/merge conflict at .*\b6\b/);
+    expect((await refuses(project, "E_CHECK", "check")).output).toContain("merge conflict");
+    if (path.startsWith(".")) await refuses(project, "E_CONFLICT", "adopt", "own");
+  },
+);
+
 test("two branches that took a source at two releases follow the later", async () => {
   const { project, kit } = withKit(KIT, "claude");
   const at = (tag, name) => () => {
@@ -161,7 +189,7 @@ describe("a conflict in the user's own text", () => {
       const marked = project.read(path);
       const line = lineOf(marked.slice(0, marked.indexOf("b-side")), "<<<<<<<");
       const result = await refuses(project, "E_CONFLICT", "install");
-      expect(result.stderr).toContain(`merge conflict at ${path}:${line}\n`);
+      expect(result.stderr).toMatch(new RegExp(`merge conflict at ${path}:${line}\\b`));
 
       edit(project, path, "c-side", "b-side");
       if (path.startsWith("kit/")) edit(project, path, /^[<=>]{7}.*\n/gm, "");

@@ -48,9 +48,9 @@ describe("check fails when", () => {
     const { project } = await withTrio();
     const manifest = project.read("palm.yaml");
     for (const [from, to] of [
-      ["[tdd]", "[tdd, other]"],
-      ["[tdd]", "[]"],
-      ["[tdd]", "[{ name: tdd, as: mine }]"],
+      ["- tdd", "- tdd\n      - other"],
+      ["      - tdd\n", ""],
+      ["- tdd", "- { name: tdd, as: mine }"],
       ["[claude]", "[claude, codex]"],
       ["ref: main", "ref: next"],
     ]) {

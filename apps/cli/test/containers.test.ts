@@ -109,3 +109,21 @@ describe("a config that palm writes to", () => {
     expect(home.read("twin.json")).toContain("notes.example");
   });
 });
+
+test("a hard-linked snapshot of the project keeps its copies and its lock through an update", async () => {
+  const { project, kit, folder } = withKit(TRIO, "claude");
+  await project.ok("install", "acme/kit", "tdd");
+  const snapshot = folder("snapshot");
+  execFileSync("cp", ["-al", `${project.path}/.`, snapshot.path]);
+  const before = snapshot.snapshot();
+  kit.commit({ "skills/tdd/SKILL.md": skill("tdd", "Newer.\n") });
+  await project.ok("update", "--yes");
+  expect(snapshot.snapshot()).toEqual(before);
+});
+
+test("a command that only needs the cache names PALM_HOME too", async () => {
+  const { project } = withKit(TRIO, "claude");
+  await project.ok("install", "acme/kit", "tdd");
+  const { hint } = await project.palm("check", "--sources", { env: { HOME: "" } });
+  expect(hint).toMatch(/^export PALM_HOME=.* && palm check --sources$/);
+});

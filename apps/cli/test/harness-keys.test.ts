@@ -196,9 +196,27 @@ test("a snippet's keys go to the harnesses that know them or share its form, les
   const asked = await refuses(project, "E_UNTRUSTED_EXEC", "install", "mcp", "--snippet", "-", { input });
   const done = await project.paste(`${consentLines(asked).allow} --json`);
 
-  expect(serverIn(project)).toEqual({ ...REMOTE, oauth: OAUTH, headersHelper: "print-headers", timeout: 9 });
-  expect(serverIn(project, ".gemini/settings.json")).toEqual({ ...REMOTE, timeout: 9 });
-  expect(serverIn(project, "opencode.json")).toEqual({ type: "remote", url: URL });
+  expect(serverIn(project)).toEqual({
+    ...REMOTE,
+    oauth: OAUTH,
+    headersHelper: "print-headers",
+    timeout: 9000,
+  });
+  const [oauth, timeout] = [
+    { clientId: OAUTH.clientId, redirectUri: "http://localhost:8080/callback" },
+    9000,
+  ];
+  expect(serverIn(project, ".gemini/settings.json")).toEqual({
+    ...REMOTE,
+    oauth: { ...oauth, enabled: true },
+    timeout,
+  });
+  expect(serverIn(project, "opencode.json")).toEqual({
+    type: "remote",
+    url: URL,
+    oauth: { ...OAUTH, ...oauth },
+    timeout,
+  });
   expect(noteText(done, { code: "dropped-field" })).toContain("trust");
 });
 

@@ -45,6 +45,14 @@ test("a TOML snippet installs with its timeouts, and a target that comes later g
   await project.ok("check", "--strict", "--sources");
 });
 
+test("a snippet's command that is a whole line is split", async () => {
+  const { project } = withKit({}, "claude");
+  await allowing(project, "install", "mcp", "--snippet", "-", {
+    input: json({ context_servers: { x: { command: "npx -y 'a b'" } } }),
+  });
+  expect(manifestOf(project).mcp.x).toEqual({ command: "npx", args: ["-y", "a b"] });
+});
+
 test("any name is made into one that every target takes", async () => {
   const { project } = withKit({}, "claude,pi");
   const names = ["@acme/notes", "github.com/acme/wiki", "My Mail", "labs.core"];

@@ -72,6 +72,16 @@ describe("executable bits that a zip file has dropped", () => {
   });
 });
 
+test("a disk that shows every file as executable is no edit", async () => {
+  const { project } = await withScripts();
+  project.commit();
+  project.git("config", "core.fileMode", "false");
+  for (const path of project.files()) chmodSync(join(project.path, path), 0o777);
+  await project.ok("check", "--strict");
+  await project.ok("install");
+  expect(project.git("status", "--porcelain")).toBe("");
+});
+
 describe("Prettier", () => {
   const PRETTIER = fileURLToPath(import.meta.resolve("prettier/bin/prettier.cjs"));
   const LIST = "* one\n* two\n";
@@ -100,6 +110,9 @@ describe("Prettier", () => {
     const { project } = withKit(UNTIDY, "claude");
     await project.ok("install", "acme/kit", "tdd");
     expect(project.has(".prettierignore")).toBe(false);
+    project.write({ ".claude/skills/tdd/SKILL.md": skill("tdd", "- one\n- two\n") });
+    await project.ok("install", "--force");
+    expect(project.has(".prettierignore")).toBe(true);
     project.write({ ".prettierignore": "/dist" });
     await project.ok("install");
     expect(project.read(".prettierignore")).toContain("\n/.claude/skills/tdd/**\n");

@@ -78,7 +78,7 @@ describe("a bare install", () => {
     const { project, kit } = withKit({ ...TRIO, "skills/lint/SKILL.md": skill("lint") }, "claude");
     await project.ok("install", "acme/kit", "tdd");
     kit.commit({ "skills/lint/SKILL.md": skill("lint", "Newer.\n"), "agents/reviewer.md": null });
-    const manifest = project.read("palm.yaml").replace("tdd", "tdd, lint");
+    const manifest = project.read("palm.yaml").replace("- tdd", "- tdd\n      - lint");
     await project.write({ "palm.yaml": manifest }).ok("install");
     expect(project.read(".claude/skills/lint/SKILL.md")).toBe(skill("lint"));
     expect(project.read("palm.yaml")).toBe(manifest);
@@ -88,7 +88,7 @@ describe("a bare install", () => {
 
   test("removes an entry, then a source, that was deleted by hand", async () => {
     const { project, edit, before } = await installed();
-    await edit("palm.yaml", /^ +skills:.*\n/m, "").ok("install");
+    await edit("palm.yaml", /^ +skills:\n +- tdd\n/m, "").ok("install");
     expect(project.files()).toEqual(Object.keys(before).filter((path) => !path.includes("/tdd/")));
     expect(project.has(".claude/skills/tdd")).toBe(false);
     await edit("palm.yaml", /^sources:.*/ms, "").ok("install");
@@ -195,7 +195,7 @@ describe("an edited file", () => {
 
   test("stops a removal that was asked for in palm.yaml", async () => {
     const { project, edit } = await installed("claude");
-    edit("palm.yaml", /^ +skills:.*\n/m, "").write({ [COPY]: "My edit.\n" });
+    edit("palm.yaml", /^ +skills:\n +- tdd\n/m, "").write({ [COPY]: "My edit.\n" });
     expect((await refuses(project, "E_CONFLICT", "install")).stderr).toContain(COPY);
   });
 });

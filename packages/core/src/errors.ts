@@ -78,7 +78,21 @@ export class Stopped extends PalmError {
 }
 
 /** This machine lacks what a run needs in order to write, such as git or a writable home. A run with nothing to do goes without. */
-export class Unavailable extends PalmError {}
+export class Unavailable extends PalmError {
+  constructor(
+    readonly what: "git" | "home",
+    { code, message, cause }: Pick<PalmError, "code" | "message" | "cause">,
+  ) {
+    super(code, message, { cause });
+  }
+}
+
+/** `guarded` for a write to palm's own folder in the home. */
+export function writingHome<T>(path: string, work: () => T): T {
+  const result = attempt(() => guarded("write", path, work));
+  if (result instanceof PalmError) throw result.code === "E_IO" ? new Unavailable("home", result) : result;
+  return result;
+}
 
 /** The option of an error whose next step is to read a command's help. */
 export function helpFor(run: string): { next: NextCommand } {
@@ -144,6 +158,7 @@ const REASONS: Record<string, string> = {
   ENOSPC: "the disk is full",
   EDQUOT: "the disk quota is used up",
   EFBIG: "the file is larger than the system allows",
+  EBUSY: "it is mounted here, or another program holds it",
   EISDIR: "it is a folder",
   ENOTDIR: "a file stands where a folder should be",
   EEXIST: "a file is in the way",

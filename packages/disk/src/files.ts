@@ -26,7 +26,8 @@ export interface FileSystem {
     bytes: Uint8Array,
     options: { mode: number; exactMode?: boolean; durable?: boolean },
   ): void;
-  rename(from: string, to: string): void;
+  /** With `keepsLinks`, the other hard links of `to` get the new bytes too. */
+  rename(from: string, to: string, options?: { keepsLinks?: boolean }): void;
   removeFile(path: string): void;
   makeFolder(path: string): void;
   /** Does nothing to a folder that is not empty. */
@@ -64,7 +65,7 @@ export const realFileSystem: FileSystem = {
  * A rename puts another file in the place of the old one. Where that would lose its owner or its other names, or where
  * it is mounted and cannot be replaced, the bytes go into the old file instead.
  */
-function renameOver(from: string, to: string): void {
+function renameOver(from: string, to: string, { keepsLinks = false } = {}): void {
   const old = fs.lstatSync(to, { throwIfNoEntry: false });
   const fresh = old?.isFile() ? fs.lstatSync(from) : undefined;
   if (!old || !fresh?.isFile()) return void fs.renameSync(from, to);
@@ -73,7 +74,11 @@ function renameOver(from: string, to: string): void {
   const hasOwner =
     (old.uid === fresh.uid && old.gid === fresh.gid) ||
     succeeds(["EPERM", "EINVAL", "ENOTSUP"], () => fs.chownSync(from, old.uid, old.gid));
-  if ((!hasOwner || old.nlink > 1) && succeeds(["EACCES", "ETXTBSY"], () => moveInto(from, to))) return;
+  if (
+    (!hasOwner || (keepsLinks && old.nlink > 1)) &&
+    succeeds(["EACCES", "ETXTBSY"], () => moveInto(from, to))
+  )
+    return;
   // On Windows the same code means that another program has the file open.
   if (!succeeds(process.platform === "win32" ? [] : ["EBUSY"], () => fs.renameSync(from, to)))
     moveInto(from, to);
@@ -132,14 +137,14 @@ export function writeTemporary(
  */
 export function replaceFile(
   files: FileSystem,
-  { path, expect }: { path: string; expect: string | undefined },
+  { path, expect, keepsLinks }: { path: string; expect: string | undefined; keepsLinks?: boolean },
   temporary: string | undefined,
 ): void {
   retryWhileBusy(() => {
     // Writing, and waiting, take long enough for another program to save the file meanwhile.
     verify(path, expect);
     if (temporary === undefined) files.removeFile(path);
-    else files.rename(temporary, path);
+    else files.rename(temporary, path, { keepsLinks });
   });
 }
 

@@ -22,7 +22,8 @@ export interface JournalStep {
    */
   staged?: string;
   isBackup?: boolean;
-  /** These two are copied from its `Change`. */
+  /** These three are copied from its `Change`. */
+  keepsLinks?: boolean;
   isPrecious?: boolean;
   isRecord?: boolean;
 }

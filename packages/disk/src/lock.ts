@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { attempt, guarded, interrupted, systemCode, Unavailable } from "@palm/core/internal";
+import { attempt, guarded, interrupted, systemCode, writingHome } from "@palm/core/internal";
 import { ABSENT, ignoringCodes, namesIn } from "./read";
 import { prepareState, type ScopeState } from "./state";
 
@@ -27,7 +27,10 @@ export async function withLock<T>(
   const ticket = join(state.turns, name);
   try {
     for (let tries = 0; ; tries++) {
-      leaveTicket(state, ticket);
+      writingHome(state.root, () => {
+        prepareState(state);
+        writeFileSync(ticket, "");
+      });
       const rival = liveTickets(state.turns).find((other) => other !== name);
       if (rival === undefined) return await work();
       discard(ticket);
@@ -39,14 +42,6 @@ export async function withLock<T>(
     // A ticket that cannot be deleted expires with this process, so that failure must not replace the result.
     attempt(() => discard(ticket));
   }
-}
-
-function leaveTicket(state: ScopeState, ticket: string): void {
-  const failure = attempt(() => {
-    prepareState(state);
-    guarded("write", state.root, () => writeFileSync(ticket, ""));
-  });
-  if (failure) throw new Unavailable(failure.code, failure.message, { cause: failure.cause });
 }
 
 export function isLocked(state: ScopeState): boolean {

@@ -167,11 +167,15 @@ function undo(files: FileSystem, steps: readonly ObservedStep[], contents: Conte
   dropTemporaries(files, steps);
   // A backup may be the last copy of a file that cannot be put back.
   const unrestored = new Set(steps.flatMap(({ before, editedFrom }) => (editedFrom ? [before] : [])));
-  for (const { path, before, after, now, mode = 0o644, isBackup } of steps.toReversed()) {
+  for (const { path, before, after, now, mode = 0o644, isBackup, keepsLinks } of steps.toReversed()) {
     if (now !== after || (isBackup && unrestored.has(after))) continue;
     // A step that only changes the mode may not have been reached.
     if (now === before && modeOf(path) === mode) continue;
-    put(files, { path, expect: now }, contents.get(before ?? ""), { mode, exactMode: true, durable: true });
+    put(files, { path, expect: now, keepsLinks }, contents.get(before ?? ""), {
+      mode,
+      exactMode: true,
+      durable: true,
+    });
   }
 }
 
@@ -182,7 +186,7 @@ function finish(files: FileSystem, steps: readonly ObservedStep[], contents: Con
     const { path, before, after, now, options = { mode: 0o644 } } = step;
     isBehind ||= isMissed(step) && now !== undefined;
     if (now !== before || (isBehind && after === undefined)) continue;
-    put(files, { path, expect: now }, contents.get(after ?? ""), options);
+    put(files, { path, expect: now, keepsLinks: step.keepsLinks }, contents.get(after ?? ""), options);
   }
   // Last, so that a recovery which is itself killed still knows how far the run came.
   dropTemporaries(files, steps);
@@ -198,7 +202,7 @@ function dropTemporaries(files: FileSystem, steps: readonly JournalStep[]): void
 
 function put(
   files: FileSystem,
-  file: { path: string; expect: string | undefined },
+  file: Parameters<typeof replaceFile>[1],
   bytes: Uint8Array | undefined,
   options: FileOptions,
 ): void {

@@ -48,6 +48,8 @@ interface Content {
   mode?: number;
   /** It may become the only copy of something of the user's, so it must reach the device before the run goes on. */
   isPrecious?: boolean;
+  /** The file is the user's, so a hard link to it is meant. One to a generated file is a snapshot's, and must not change. */
+  keepsLinks?: boolean;
 }
 
 export interface Transaction {
@@ -114,8 +116,17 @@ function journalFor(
     if (!content) return { path, before, mode };
     const after = cached(hashes, content.bytes, () => sha256(content.bytes));
     contents.set(after, content.bytes);
-    const { isPrecious } = content;
-    return { path, before, after, mode, options: optionsFor(mode, content), isPrecious, isRecord };
+    const { isPrecious, keepsLinks } = content;
+    return {
+      path,
+      before,
+      after,
+      mode,
+      options: optionsFor(mode, content),
+      isPrecious,
+      keepsLinks,
+      isRecord,
+    };
   });
   const steps = [...backups, ...edits];
   return { journal: { ...withStaging(steps), prune }, contents };
@@ -147,12 +158,12 @@ function apply(files: FileSystem, { steps, folders }: Journal, contents: Content
       guarded("write", path, () => writeTemporary(files, staged, bytes, options));
   };
   stageNext();
-  for (const { path, before, staged } of steps) {
+  for (const { path, before, staged, keepsLinks } of steps) {
     if (staged) stageNext();
     guarded("write", path, () => {
       if (staged && pendingFolders.delete(dirname(path))) files.makeFolder(dirname(path));
       if (staged && before === undefined) removeEmptyTree(files, path);
-      replaceFile(files, { path, expect: before }, staged);
+      replaceFile(files, { path, expect: before, keepsLinks }, staged);
     });
   }
 }

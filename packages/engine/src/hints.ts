@@ -1,3 +1,4 @@
+import { devNull } from "node:os";
 import {
   AGAIN,
   type Alternative,
@@ -8,6 +9,7 @@ import {
   own,
   PalmError,
   type ScopeName,
+  Unavailable,
 } from "@palm/core/internal";
 import { withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "./context";
@@ -18,7 +20,7 @@ import type { Context, WriteOptions } from "./context";
 export interface Caller {
   name: ScopeName;
   call: NextCommand & WriteOptions;
-  context?: Pick<Context, "platform">;
+  context?: Partial<Pick<Context, "platform" | "home">>;
 }
 
 /** The words of each writing command, in their order: a request's fields, and its flags. */
@@ -119,6 +121,7 @@ export async function withHints<T>(caller: Caller, work: () => Promise<T> | T): 
   try {
     return await work();
   } catch (error) {
+    if (error instanceof Unavailable && error.what === "home") throw unwritableHome(caller, error);
     if (!(error instanceof PalmError) || error.hint !== undefined) throw error;
     // A caller that is no command has none to repeat.
     if (caller.call.run === undefined && error.next.includes(AGAIN)) throw error;
@@ -128,6 +131,18 @@ export async function withHints<T>(caller: Caller, work: () => Promise<T> | T): 
       : error;
     throw failure.next.length === 0 ? failure : failure.withHint(spellAfter(caller, failure.next));
   }
+}
+
+function unwritableHome(caller: Caller, { message, cause }: PalmError): PalmError {
+  const { home, platform } = caller.context ?? {};
+  const lead = home === devNull ? "There is no home folder here." : message;
+  if (caller.name === "global")
+    return new PalmError("E_IO", `${lead} With -g, palm needs a home that it can write to.`, { cause });
+  const advice = "palm needs a folder for its cache, journal and backups. Name one with PALM_HOME:";
+  const setHome =
+    platform === "win32" ? '$env:PALM_HOME = "$env:TEMP/palm"' : 'export PALM_HOME="$(mktemp -d)"';
+  const again = caller.call.run === undefined ? [] : [spellAfter(caller, [AGAIN])];
+  return new PalmError("E_IO", `${lead}\n${advice}`, { hint: pasted(caller, setHome, ...again), cause });
 }
 
 /** A hint that follows a dry run must not write either. */

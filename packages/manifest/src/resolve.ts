@@ -2,9 +2,11 @@ import {
   attempt,
   canonicalJson,
   defined,
+  filled,
   isObject,
   isSameJson,
   label,
+  mapValues,
   PalmError,
   quietly,
   sortBy,
@@ -79,7 +81,11 @@ function mergeSources([base, ours, theirs]: Three<Source>, { laterRef }: Resolve
   if (!present) return [];
   const byLabel = (source: Source | undefined): Record<string, Entry> =>
     Object.fromEntries(source?.entries.map((entry) => [label(entry), entry]) ?? []);
-  const entries = Object.values(mergeValue("", [base, ours, theirs].map(byLabel)) as Record<string, Entry>);
+  const [old = {}, ...both] = [base, ours, theirs].map(byLabel);
+  const widened = both.map((own, index) =>
+    mapValues(own, (entry, key) => (old[key] ? entry : asWideAs(entry, both[1 - index]?.[key]))),
+  );
+  const entries = Object.values(mergeValue("", [old, ...widened]) as Record<string, Entry>);
   if (entries.length === 0 && base?.entries.length) return [];
   // A side that took out a source's last entry has no opinion on its ref.
   const sides = [base, ours ?? theirs, theirs ?? ours];
@@ -92,6 +98,21 @@ function mergeSources([base, ours, theirs]: Three<Source>, { laterRef }: Resolve
     sides.map((one) => one && { ...one, entries: undefined, ref: undefined }),
   );
   return { ...(rest as Source), ref: ref as string | undefined, entries };
+}
+
+/** Where both sides added an entry, it is installed wherever either has it. A key that is absent narrows nothing. */
+function asWideAs(entry: Entry, other: Entry | undefined): Entry {
+  if (!other) return entry;
+  const inBoth = (key: "exclude" | "disabledFor"): string[] | undefined =>
+    filled(entry[key]?.filter((item) => other[key]?.includes(item)) ?? []);
+  return {
+    ...entry,
+    only: other.only && entry.only,
+    targets: other.targets && entry.targets,
+    enabled: other.enabled === entry.enabled ? entry.enabled : undefined,
+    exclude: inBoth("exclude"),
+    disabledFor: inBoth("disabledFor"),
+  };
 }
 
 /** Lists are sets, but for a command's arguments. */

@@ -91,7 +91,8 @@ function webAddress(typed: string, fragment: string | undefined): GitAddress {
     ref,
     place,
     mayBeAnchor:
-      ref !== undefined && (LINE_ANCHOR.test(ref) || /\btab=/.test(query ?? "") || /\.md$/i.test(page)),
+      ref !== undefined &&
+      (place !== undefined || LINE_ANCHOR.test(ref) || /\btab=/.test(query ?? "") || /\.md$/i.test(page)),
     otherwise: isLink ? { ...asTyped, ref: fragment } : undefined,
   };
 }

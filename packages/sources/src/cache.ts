@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { guarded } from "@palm/core/internal";
+import { guarded, writingHome } from "@palm/core/internal";
 import { shortKey } from "@palm/core/internal/hash";
 
 /**
@@ -91,7 +91,7 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
     }
   }
 
-  const writing = <T>(work: () => T): T => guarded("write", cacheFolder, work);
+  const writing = <T>(work: () => T): T => writingHome(cacheFolder, work);
   const find = (name: string): string | undefined => {
     return fs.existsSync(join(folder, name)) ? join(folder, name) : undefined;
   };

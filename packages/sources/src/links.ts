@@ -67,6 +67,12 @@ const FORMS: readonly LinkForm[] = [
       place: { refAndPath: shortRef(decodePath(rest)), ref: query.get("at") ?? undefined },
     }),
   },
+  // GitHub's archives, and the pages about a repository. Elsewhere such a path may be a repository's own.
+  { pattern: /^(github\.com\/[^/]+\/[^/]+)\/archive\/(.+)\.(?:zip|tar\.gz)$/, read: joined },
+  {
+    pattern: /^(github\.com\/[^/]+\/[^/]+)\/(?:releases|tags|branches|pulls?|issues|wiki|actions)(?:\/.*)?$/,
+    read: joined,
+  },
   { pattern: /^(bitbucket\.org\/[^/]+\/[^/]+)\/src$/, read: joined },
 ];
 

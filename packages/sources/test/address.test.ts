@@ -9,6 +9,8 @@ test.each([
   ["acme/kit.git#^1.2", { name: "acme/kit", url: KIT, ref: "^1.2" }],
   ["acme/kit.js", { url: `${KIT}.js` }],
   ["acme/kit/sub/dir/#feature/x", { name: "acme/kit/sub/dir", url: KIT, root: "sub/dir", ref: "feature/x" }],
+  [`${KIT}/pull/3/files`, { url: KIT }],
+  [`${KIT}/archive/refs/tags/v1.0.0.zip`, { url: KIT, place: { refAndPath: "v1.0.0" } }],
   [`${KIT}/tree/main/my%20skills/`, { url: KIT, place: { refAndPath: "main/my skills" } }],
   [`${KIT}/blob/v1/skills/a/SKILL.md?plain=1`, { url: KIT, place: { refAndPath: "v1/skills/a/SKILL.md" } }],
   ["github.com/acme/kit", { name: "acme/kit", url: KIT, isShorthand: true }],

@@ -2,7 +2,6 @@ import { devNull } from "node:os";
 import {
   canonicalJson,
   info,
-  inTurn,
   interrupted,
   type Note,
   PalmError,
@@ -14,7 +13,7 @@ import {
 } from "@palm/core/internal";
 import { commit, needsRecovery, type Recovery, recover, StalePlan, withLock } from "@palm/disk/internal";
 import type { Context } from "../context";
-import { AGAIN, spell } from "../hints";
+import { spell } from "../hints";
 import { withMergedPins } from "../render/merged-pins";
 import { openRepaired } from "../repair/open";
 import type { Report } from "../report";
@@ -34,8 +33,8 @@ export interface Command<Result> {
     workspace: Workspace,
     sources: Sources,
   ): Promise<Goal & { result?: Result }> | (Goal & { result?: Result });
-  /** Whether the command resolves merge conflicts, and with `force` starts a damaged lock anew. */
-  mendLock?: boolean;
+  /** Whether the command starts a damaged lock anew, given `force`. */
+  rebuildsLock?: boolean;
   /** Whether this plan is an update, which is shown and asked about first. */
   needsYes?(plan: Report): boolean;
 }
@@ -67,19 +66,13 @@ export async function runPipeline<Result = unknown>(
   const { signal, onProgress } = scope.context;
   const onWait = (pid: number): void =>
     onProgress?.({ step: "wait", message: `Waiting for another palm (process ${pid})` });
-  let hasTurn = scope.call.dryRun;
   const report = scope.call.dryRun
     ? dryRun(pass)
-    : withLock(scope.state, { signal, onWait }, () => {
-        hasTurn = true;
-        return recoverAndWrite(pass);
-      });
-  return report.catch(async (error: unknown) => {
-    if (!(error instanceof Unavailable)) throw error;
-    return (
-      (await idleReport(scope, command)) ?? Promise.reject(hasTurn ? error : unwritableHome(scope, error))
-    );
-  }) as Promise<Report & Result>;
+    : withLock(scope.state, { signal, onWait }, () => recoverAndWrite(pass));
+  return report.catch(
+    async (error: unknown) =>
+      (error instanceof Unavailable && (await idleReport(scope, command))) || Promise.reject(error),
+  ) as Promise<Report & Result>;
 }
 
 function startPass(scope: Scope, command: Command<unknown>): Pass {
@@ -105,20 +98,6 @@ async function idleReport(scope: Scope, command: Command<unknown>): Promise<Repo
   const prepared = await settled(plan(startPass(bare, command)));
   if (prepared instanceof PalmError) return undefined;
   return prepared.report.changes.length + prepared.pending.length === 0 ? prepared.report : undefined;
-}
-
-function unwritableHome(scope: Scope, { message, cause }: PalmError): PalmError {
-  const lead = scope.context.home === devNull ? "There is no home folder here." : message;
-  if (scope.name === "global")
-    return new PalmError("E_IO", `${lead} With -g, palm needs a home that it can write to.`);
-  const advice = "palm needs a folder for its cache, journal and backups. Name one with PALM_HOME:";
-  const { platform } = scope.context;
-  const setHome =
-    platform === "win32" ? '$env:PALM_HOME = "$env:TEMP/palm"' : 'export PALM_HOME="$(mktemp -d)"';
-  return new PalmError("E_IO", `${lead}\n${advice}`, {
-    hint: inTurn([setHome, spell(scope, AGAIN)], platform),
-    cause,
-  });
 }
 
 async function plan(pass: Pass): Promise<Prepared & Pick<Run, "workspace"> & Pick<Goal, "mode">> {

@@ -72,6 +72,8 @@ export function sharedChanges(
       isHollow || (behind && !all.some(({ isWanted }) => isWanted) && holdsOnlyCopies(behind, text));
     const content = {
       bytes: encode(text),
+      // Two names of one file, such as AGENTS.md and GEMINI.md, cannot each take their own edit.
+      keepsLinks: all[0].claim.container?.holds !== "blocks",
       isPrivate: isPrivate && group.some(({ claim }) => claim.container?.isSensitive),
     };
     const isForced = group.some((step) => step.isForced);

@@ -31,7 +31,8 @@ function describeStep({ claim: { real, locked, container } }: Step, disk: DiskVi
   return `${container?.holds === "blocks" ? "the block" : "the entry"} in ${disk.show(real)}`;
 }
 
-function conflictReason({ last }: Step): string {
+function conflictReason({ last, conflictLine }: Step): string {
+  if (conflictLine) return `it has a merge conflict at line ${conflictLine}`;
   if (last?.isUsers) return "it runs a script that would be deleted";
   return last && !last.locked.adopted ? "it was changed after palm wrote it" : "palm did not write it";
 }
@@ -51,7 +52,12 @@ export function conflictError(
     ...obstacles.map((path) => `! ${disk.show(path)} is in the way`),
   ];
   if (lines.length === 0) return undefined;
-  const keeping = obstacles.length === 0 ? remedyFor(workspace, built, conflicts) : undefined;
+  const isMarked = conflicts.some(({ conflictLine }) => conflictLine);
+  const keeping = isMarked
+    ? { message: "Resolve that by hand, then:", next: [AGAIN] }
+    : obstacles.length === 0
+      ? remedyFor(workspace, built, conflicts)
+      : undefined;
   const first = keeping ?? forced("To keep what is yours, move or rename it. To go ahead, with a backup:");
   const others = keeping ? [forced("Or to go ahead, with a backup:")] : [];
   const say = (wasWritten: string): string =>

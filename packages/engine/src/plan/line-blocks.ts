@@ -6,8 +6,6 @@ export interface LineBlock {
   title: string;
   /** Where a new block goes. A later line wins over an earlier one. */
   place: "first" | "last";
-  /** Any other line was put there by the user, and stays. */
-  ownLine: RegExp;
 }
 
 const END = "# palm:end";
@@ -20,23 +18,28 @@ export function hasBlock(text = ""): boolean {
   return text.includes(END);
 }
 
-/** The file's text with a block of these lines, and for none without one. Undefined stands for no file. */
+/**
+ * The file's text with a block of these lines, and for none without one. Undefined stands for no file. `earlier` are
+ * the lines that palm may have written before. Any other line in the block is the user's, and stays.
+ */
 export function withBlock(
   text: string | undefined,
-  { title, place, ownLine }: LineBlock,
+  { title, place }: LineBlock,
   lines: readonly string[],
+  earlier: readonly string[] = [],
 ): string | undefined {
+  const known = new Set([...lines, ...earlier]);
   const mark = text?.startsWith(BOM) ? BOM : "";
   const body = text?.slice(mark.length) ?? "";
   const lineEnd = lineEndOf(body);
   const asText = (all: readonly string[]): string => all.map((line) => line + lineEnd).join("");
-  // A merge can leave several blocks, or two ends to one.
+  // A merge can leave several blocks, or several ends to one.
   const block = new RegExp(
-    String.raw`^# palm:begin ${title.split(" ", 1)[0]} .*\r?\n(?:.*\r?\n)*?(?:${END}.*(?:\r?\n|$))+`,
+    String.raw`^# palm:begin ${title.split(" ", 1)[0]} .*\r?\n(?:(?!# palm:begin).*\r?\n)*${END}.*(?:\r?\n|$)`,
     "gm",
   );
   const usersLines = (found: string): string =>
-    asText(found.split(/\r?\n/).filter((line) => !MARKER_OR_BLANK.test(line) && !ownLine.test(line)));
+    asText(found.split(/\r?\n/).filter((line) => !MARKER_OR_BLANK.test(line) && !known.has(line)));
   const rest = body.replace(block, usersLines);
   const own = body.match(block)?.join("") ?? "";
   const wasEmpty = text === "" || body.includes(END + WAS_EMPTY);

@@ -1,6 +1,7 @@
 import { groupBy, hasConflictMarkers, unique } from "@palm/core/internal";
 import type { FileState } from "@palm/disk/internal";
 import type { SharedEntry, SharedFile } from "@palm/merge";
+import { conflictLine } from "../scope/conflicts";
 import {
   type Claim,
   type Condition,
@@ -29,6 +30,8 @@ export interface ClaimOnDisk {
   equivalentHash?: string;
   /** Whether the output holds git's conflict markers, after a merge that left some in the lock too. */
   isUnmerged: boolean;
+  /** For an edited file: the line of a merge conflict in it. */
+  conflictLine?: number;
 }
 
 export interface FileOnDisk {
@@ -70,7 +73,8 @@ export function observe(
     const equivalentHash =
       container?.identity && locked.type === "fragment" && found?.id === locked.id ? found.hash : undefined;
     const isUnmerged = merge !== undefined && hasConflictMarkers(textOnDisk(claim, disk));
-    return { condition, found, equivalentHash, isUnmerged };
+    const line = condition === "changed" && !container ? conflictLine(textOnDisk(claim, disk)) : undefined;
+    return { condition, found, equivalentHash, isUnmerged, conflictLine: line };
   };
   const observed = new Map(claims.map((claim) => [claim, observeClaim(claim)]));
   const leaving = pairs.flatMap(({ wants, lasts }) => (wants.length > 0 ? [] : lasts));

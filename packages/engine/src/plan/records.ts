@@ -85,7 +85,9 @@ export function recordsFor(workspace: Workspace, result: Result, plan: ChangePla
     const relocked = lockChange(workspace, files.lock, lock, portable(scope, after));
     const isIdle = relocked.length + plan.changes.length === 0;
     return [
-      ...(id === "main" && mode.name !== "keep" ? toolFileChanges(workspace, after, { isIdle }) : []),
+      ...(id === "main" && mode.name !== "keep"
+        ? toolFileChanges(workspace, after, { isIdle, steps: plan.steps })
+        : []),
       ...manifestChange(workspace, files.manifest, manifest, layers[index]?.manifest),
       ...relocked,
     ];

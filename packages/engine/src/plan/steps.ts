@@ -14,6 +14,8 @@ export interface Step {
   verdict: Verdict;
   /** What the step replaces is the user's, so it is backed up first. */
   isForced: boolean;
+  /** Where git left a merge conflict in the file. */
+  conflictLine?: number;
   /** The hash of a hand-written entry that is adopted although it differs from the render. */
   adoptedHash?: string;
 }
@@ -57,12 +59,21 @@ export function decideStep(
     (verdict === "leave" && takenOver.has(claim.owner));
   const isUnmerged = last !== undefined && (verdict === "conflict" || couldRewrite) && seen(last).isUnmerged;
   const isForced = (force && !isStaged && isInTheWay) || isUnmerged;
+  // The lock merged cleanly, so one side of this conflict is an edit by hand.
+  const conflictLine = last && !isUnmerged && !force ? seen(last).conflictLine : undefined;
   return {
     claim,
+    conflictLine,
     owners: unique((want ? wants : lasts).map(({ owner }) => owner)),
     last,
     isWanted: want !== undefined,
-    verdict: isForced ? (want ? "write" : "delete") : verdict,
+    verdict: isForced
+      ? want
+        ? "write"
+        : "delete"
+      : conflictLine && verdict === "keep"
+        ? "conflict"
+        : verdict,
     isForced,
     adoptedHash: isTaken ? undefined : adoptedHash,
   };

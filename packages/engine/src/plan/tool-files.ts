@@ -1,35 +1,32 @@
 import { join } from "node:path";
 import { groupBy, isAsset, quietly, unique } from "@palm/core/internal";
-import { type Change, namesIn } from "@palm/disk/internal";
+import type { Change } from "@palm/disk/internal";
 import type { Lock, LockEntry, LockedOutput } from "@palm/lock";
 import { isConfig } from "@palm/targets";
 import { scriptsOf } from "../scope/assets";
-import { textAt } from "../scope/disk-view";
 import { folderOf } from "../scope/outputs";
-import { ancestry, pathInside, repositoryOf } from "../scope/paths";
-import type { Scope } from "../scope/scope";
+import { pathInside } from "../scope/paths";
 import type { Workspace } from "../workspace/workspace";
 import { textChange } from "./changes";
 import { hasBlock, type LineBlock, withBlock } from "./line-blocks";
+import { showsPrettier, wasReformatted } from "./prettier";
+import type { Step } from "./steps";
 
 // What palm tells git and Prettier about its files.
 
 export const GENERATED: LineBlock = {
   title: "Generated files, which a pull request folds. Lines below this block override it.",
   place: "first",
-  ownLine: /^\/\.(gitattributes|prettierignore) merge=union$|^\/\S+ linguist-generated$/,
 };
 
 const SCRIPTS: LineBlock = {
   title: "Scripts run only with their own line ends, so git must not convert them.",
   place: "last",
-  ownLine: /^\/\S+ -text$/,
 };
 
 const UNFORMATTED: LineBlock = {
   title: "Generated files, which palm checks by their hashes.",
   place: "first",
-  ownLine: /^\//,
 };
 
 const [ATTRIBUTES, PRETTIER_IGNORE] = [".gitattributes", ".prettierignore"];
@@ -38,45 +35,60 @@ const [ATTRIBUTES, PRETTIER_IGNORE] = [".gitattributes", ".prettierignore"];
 export function toolFileChanges(
   workspace: Workspace,
   { entries }: Lock,
-  { isIdle }: { isIdle: boolean },
+  { isIdle, steps }: { isIdle: boolean; steps: readonly Step[] },
 ): Change[] {
-  const { scope, disk } = workspace;
+  const { scope, disk, lock } = workspace;
   if (scope.name !== "project") return [];
-  const patterns = (paths: readonly string[], escaped: (path: string) => string): string[] =>
-    unique(
-      paths.map((path) => {
-        const real = disk.real(path.replace(/\/$/, ""));
-        return `/${escaped(pathInside(scope.root, real) ?? path)}${path.endsWith("/") ? "/**" : ""}`;
-      }),
-    ).sort();
   const edit = (name: string, write: (text: string | undefined) => string | undefined): Change[] => {
     const path = join(scope.root, name);
     // Git reads no attributes through a link, and the marks are not worth failing a run for.
     const { old, isReadable } = quietly(() => ({ old: disk.text(path), isReadable: true })) ?? {};
     return isReadable && disk.realAnywhere(path) === path ? textChange(disk, path, write(old?.text)) : [];
   };
+  const hasPrettier = entries.length > 0 && (showsPrettier(scope) || steps.some(wasReformatted));
+  const [now, before] = [linesFor(workspace, entries, hasPrettier), linesFor(workspace, lock.entries, true)];
+  const ignoring = edit(PRETTIER_IGNORE, (text) =>
+    withBlock(text, UNFORMATTED, now.unformatted, before.unformatted),
+  );
+  const attributes = edit(ATTRIBUTES, (text) =>
+    // A run that writes nothing else starts no block.
+    isIdle && ignoring.length === 0 && !hasBlock(text)
+      ? text
+      : withBlock(
+          withBlock(text, SCRIPTS, now.scripts, before.scripts),
+          GENERATED,
+          now.generated,
+          before.generated,
+        ),
+  );
+  return [...ignoring, ...attributes];
+}
 
-  const hasPrettier = entries.length > 0 && usesPrettier(scope);
-  const unformatted = hasPrettier
-    ? patterns([scope.lockPath, ...entries.flatMap(unformattedPaths)], forIgnore)
-    : [];
-  const generated = patterns(entries.flatMap(foldedPaths), forAttributes).map(
+function linesFor(
+  { scope, disk }: Workspace,
+  entries: readonly LockEntry[],
+  hasPrettier: boolean,
+): Record<"generated" | "scripts" | "unformatted", string[]> {
+  const patterns = (paths: readonly string[], escaped: (path: string) => string): string[] =>
+    unique(
+      paths.map((path) => {
+        const real = disk.locate(path.replace(/\/$/, ""));
+        return `/${escaped(pathInside(scope.root, real) ?? path)}${path.endsWith("/") ? "/**" : ""}`;
+      }),
+    ).sort();
+  const folded = patterns(entries.flatMap(foldedPaths), forAttributes).map(
     (one) => `${one} linguist-generated`,
   );
   const scripts = patterns(entries.flatMap(scriptPaths), forAttributes).map((one) => `${one} -text`);
   // With these, git keeps both sides' lines where two branches add some at one place.
   const unions = [
-    ...(hasPrettier || generated.length + scripts.length > 0 ? [ATTRIBUTES] : []),
+    ...(hasPrettier || folded.length + scripts.length > 0 ? [ATTRIBUTES] : []),
     ...(hasPrettier ? [PRETTIER_IGNORE] : []),
   ].map((name) => `/${name} merge=union`);
-  const ignoring = edit(PRETTIER_IGNORE, (text) => withBlock(text, UNFORMATTED, unformatted));
-  const attributes = edit(ATTRIBUTES, (text) =>
-    // A run that writes nothing else starts no block.
-    isIdle && ignoring.length === 0 && !hasBlock(text)
-      ? text
-      : withBlock(withBlock(text, SCRIPTS, scripts), GENERATED, [...unions, ...generated]),
-  );
-  return [...ignoring, ...attributes];
+  const unformatted = hasPrettier
+    ? patterns([scope.lockPath, ...entries.flatMap(unformattedPaths)], forIgnore)
+    : [];
+  return { generated: [...unions, ...folded], scripts, unformatted };
 }
 
 /** A reviewer must see all that runs, all that a person wrote, and each file that others write to as well. */
@@ -121,19 +133,4 @@ function forIgnore(path: string): string {
 /** A space would end the pattern. */
 function forAttributes(path: string): string {
   return path.replace(/[\\*?[]/g, "\\$&").replace(/[ \t\r\n]/g, "[[:space:]]");
-}
-
-const PRETTIER_FILE = /^(\.prettier(rc|ignore)|prettier\.config\.)/;
-const MAY_NAME_PRETTIER = ["package.json", ".pre-commit-config.yaml", ".vscode/settings.json", "Makefile"];
-
-/** Whether the project, or the repository around it, shows that Prettier runs over it. */
-function usesPrettier({ root }: Scope): boolean {
-  const top = repositoryOf(root) ?? root;
-  return ancestry(root)
-    .filter((folder) => pathInside(top, folder) !== undefined)
-    .some(
-      (folder) =>
-        namesIn(folder).some((name) => PRETTIER_FILE.test(name)) ||
-        MAY_NAME_PRETTIER.some((name) => quietly(() => textAt(join(folder, name)))?.includes("prettier")),
-    );
 }

@@ -21,6 +21,7 @@ import { hasMoved, placingFor } from "./placing";
 import { unwritableNames } from "./portability";
 import { type Built, type Facts, installedName, oversizeOf, renderEntry } from "./render-entry";
 import { isMisplaced, skillNameFor } from "./rule-placing";
+import { conflictInSource } from "./unmerged-source";
 
 export async function buildEntities(job: Job, entries: readonly Wanted[]): Promise<(Built | Refusal)[]> {
   const { pin } = job.source;
@@ -78,6 +79,8 @@ async function buildEntity(
   const content = source.pin?.commit ?? digestOf(examined);
   const standing = source.pin || isInDoubt(job, wanted) ? undefined : reuse(job, wanted, content);
   if (standing) return standing;
+  const conflict = await conflictInSource(job, examined);
+  if (conflict) return refusal(wanted, conflict);
   const question = options.force || locked?.oversized ? undefined : oversizeOf(examined.entity);
   if (question) return refusal(wanted, question, { remedy: { force: true } });
   const scripts =

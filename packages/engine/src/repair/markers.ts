@@ -3,7 +3,8 @@ import { groupBy, type Hunk, hunksIn, lineEndOf, quietly, toLf } from "@palm/cor
 import type { Lock } from "@palm/lock";
 import type { MergeVersions } from "@palm/merge";
 import { type StoppedMerge, stoppedMerge } from "@palm/sources/internal";
-import { BLOCKS, splitAtFences } from "@palm/targets";
+import { BLOCKS } from "@palm/targets";
+import { isQuoted } from "../scope/conflicts";
 import { type Claim, claimsOf, hasCondition, type ScopeOnDisk, textOnDisk } from "../workspace/claims";
 
 /** A file as a merge has left it. */
@@ -73,10 +74,9 @@ export async function mergedFile(
   const quoted = [...Object.values(versions ?? {}), ...blocks.map((claim) => textOnDisk(claim, disk))].map(
     toLf,
   );
-  const isFenced = ({ start }: Hunk): boolean =>
-    splitAtFences(text.slice(0, start)).at(-1)?.open !== undefined;
+
   const isExample = (hunk: Hunk): boolean =>
-    quoted.some((known) => known.includes(toLf(hunk.text).trim())) || (!versions && isFenced(hunk));
+    quoted.some((known) => known.includes(toLf(hunk.text).trim())) || (!versions && isQuoted(text, hunk));
   const hunks = hunksIn(text).filter((hunk) => !isExample(hunk));
   return {
     real,

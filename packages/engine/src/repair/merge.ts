@@ -1,9 +1,7 @@
-import { join } from "node:path";
 import {
   encode,
   groupBy,
   type Hunk,
-  hunksIn,
   isSameJson,
   plural,
   quietly,
@@ -15,10 +13,8 @@ import type { Change } from "@palm/disk/internal";
 import type { Lock } from "@palm/lock";
 import { resolveManifest } from "@palm/manifest";
 import { type MergeVersions, type OwnEntry, type Resolution, resolveShared } from "@palm/merge";
-import { isNewer, type StoppedMerge, stoppedMerge } from "@palm/sources/internal";
-import { localSources } from "../resolve/origin";
-import { textAt, viewDisk } from "../scope/disk-view";
-import { isInside } from "../scope/paths";
+import { isNewer, stoppedMerge } from "@palm/sources/internal";
+import { viewDisk } from "../scope/disk-view";
 import type { Scope } from "../scope/scope";
 import { keyOf, type ScopeOnDisk, slotOf } from "../workspace/claims";
 import { lockSides, openWorkspace, readOptions, type Workspace } from "../workspace/workspace";
@@ -31,7 +27,10 @@ import { type MergedFile, mergedFile, sharedClaims } from "./markers";
  * Git pairs up alike lines of different entries. So the sides between its markers can be mixtures, and a file that it
  * merged without a conflict can hold an entry twice. Where git still has the whole versions, those are merged anew.
  */
-export async function openMerged(scope: Scope): Promise<{ workspace: Workspace; changes: Change[] }> {
+export async function openMerged(
+  scope: Scope,
+  rebuildsLock = false,
+): Promise<{ workspace: Workspace; changes: Change[] }> {
   const disk = viewDisk(scope);
   const merge = await stoppedMerge(scope.root, scope.context);
   const open = (real: string, claims?: MergedFile["claims"]): Promise<MergedFile> =>
@@ -60,8 +59,7 @@ export async function openMerged(scope: Scope): Promise<{ workspace: Workspace; 
     return { path: real, expect: disk.text(real)?.hash, content };
   });
   for (const change of changes) disk.stage(change);
-  const workspace = openWorkspace(scope, { mendLock: true, merged: { disk, sides } });
-  assertNone(conflictsInSources(workspace, merge));
+  const workspace = openWorkspace(scope, { rebuildsLock, merged: { disk, sides } });
   return { workspace, changes };
 }
 
@@ -132,21 +130,4 @@ function ofShared({ disk }: ScopeOnDisk, file: MergedFile, locks: readonly Lock[
   );
   // Only a file that palm made goes with its last entry.
   return "text" in resolution && !memory?.created ? { text: resolution.text } : resolution;
-}
-
-/** Rendering a folder source with a conflict in it would copy the markers to every target. */
-function conflictsInSources(workspace: Workspace, { unmerged }: StoppedMerge): string[] {
-  const { scope, disk } = workspace;
-  // A source that is the project itself holds palm's own files too.
-  const folders = localSources(workspace)
-    .flatMap(({ folder, entities }) => (folder === scope.root ? entities : folder))
-    .filter((folder) => folder !== scope.root);
-  return unmerged
-    .map((path) => join(scope.root, path))
-    .filter((real) => folders.some((folder) => isInside(folder, real)) && !disk.isStaged(real))
-    .flatMap((real) =>
-      hunksIn(textAt(real))
-        .slice(0, 1)
-        .map(({ line }) => `${disk.show(real)}:${line}`),
-    );
 }

@@ -12,15 +12,22 @@ export interface Repairs {
   notes: Note[];
 }
 
-/** The workspace for a writing command, as its repairs will leave it. Only `mendLock` takes up a merge. */
+/** The commands that render, and so can write again what resolving a merge leaves out. */
+const MERGING = ["install", "install mcp", "update"];
+
+/** The workspace for a writing command, as its repairs will leave it. */
 export async function openRepaired(
   scope: Scope,
-  { mendLock }: { mendLock?: boolean },
+  { rebuildsLock }: { rebuildsLock?: boolean },
 ): Promise<{ workspace: Workspace; repairs: Repairs }> {
-  const opened = await settled(openUnmarked(scope, mendLock));
-  if (opened instanceof Error && !(mendLock && opened instanceof UnresolvedMerge)) throw opened;
+  const opened = await settled(openUnmarked(scope, rebuildsLock));
+  if (
+    opened instanceof Error &&
+    !(opened instanceof UnresolvedMerge && MERGING.includes(scope.call.run ?? ""))
+  )
+    throw opened;
   const { workspace, changes: merged } =
-    opened instanceof Error ? await openMerged(scope) : { workspace: opened, changes: [] };
+    opened instanceof Error ? await openMerged(scope, rebuildsLock) : { workspace: opened, changes: [] };
   const { disk } = workspace;
   const modes = restoredModes(workspace);
   for (const change of modes) disk.stage(change);
@@ -43,8 +50,8 @@ export async function openRepaired(
   return { workspace, repairs: { changes: [...merged, ...modes], notes } };
 }
 
-async function openUnmarked(scope: Scope, mendLock: boolean | undefined): Promise<Workspace> {
-  const workspace = openWorkspace(scope, { mendLock });
+async function openUnmarked(scope: Scope, rebuildsLock: boolean | undefined): Promise<Workspace> {
+  const workspace = openWorkspace(scope, { rebuildsLock });
   const [conflict] = await sharedConflicts(workspace, workspace.lock);
   if (conflict) throw new UnresolvedMerge(conflict.path, conflict.hunk);
   return workspace;

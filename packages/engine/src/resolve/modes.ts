@@ -8,20 +8,20 @@ import { repositoryOf } from "../scope/paths";
 import type { Scope } from "../scope/scope";
 
 /**
- * A folder source with the executable bits that Windows does not keep. A file has the bit if the lock or git's index
+ * A folder source with the executable bits that its disk does not keep. A file has the bit if the lock or git's index
  * says so. Any other has none, even with a `#!` line: git commits it so, and that is how other systems will find it.
  */
 export async function withKnownModes(
-  { context }: Scope,
+  { context, hasModes }: Scope,
   folder: string,
   tree: Tree,
   locked: readonly LockEntry[],
 ): Promise<Tree> {
-  if (context.platform !== "win32") return tree;
+  if (hasModes) return tree;
   const tracked = repositoryOf(folder) ? await executablesInIndex(folder, context) : [];
   const executables = new Set([...tracked, ...locked.flatMap(lockedExecutables)]);
   const modeOf = (path: string, mode: FileMode): FileMode =>
-    mode === "file" && executables.has(path) ? "executable" : mode;
+    mode !== "file" && mode !== "executable" ? mode : executables.has(path) ? "executable" : "file";
   return { ...tree, files: new Map([...tree.files].map(([path, mode]) => [path, modeOf(path, mode)])) };
 }
 

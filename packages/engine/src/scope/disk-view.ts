@@ -74,7 +74,11 @@ export function viewDisk(scope: Scope): DiskView {
     isStaged: (real) => staged.get(real) === true,
     isRemoved: (real) => staged.get(real) === false,
     show: (real) => showPath(scope, real),
-    state: (real) => cached(states, real, () => fileState(real)),
+    state: (real) =>
+      cached(states, real, () => {
+        const state = fileState(real);
+        return state.type === "file" && !scope.hasModes ? { ...state, executable: undefined } : state;
+      }),
     text: (real) => cached(texts, real, () => readText(real, view.show(real))),
     shared: (real, format) =>
       cached(sharedFiles, real, () => openShared(view.text(real)?.text ?? "", format, view.show(real))),

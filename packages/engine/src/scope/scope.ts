@@ -1,6 +1,6 @@
 import { join, resolve, sep } from "node:path";
 import { helpFor, interrupted, joinPath, own, PalmError, quietly } from "@palm/core/internal";
-import { createRealPath, exists, type ScopeState, scopeState } from "@palm/disk/internal";
+import { createRealPath, exists, modeOf, type ScopeState, scopeState } from "@palm/disk/internal";
 import { LOCK_FILE } from "@palm/lock";
 import { MANIFEST_FILE } from "@palm/manifest";
 import { asTarget, type Probe, TARGETS, type Target } from "@palm/targets";
@@ -28,6 +28,8 @@ export interface Scope extends Caller {
   /** The absolute form of a path as a harness's own config may spell it. */
   expand(path: string, from?: string): string;
   probe: Probe;
+  /** False on Windows, and on a disk that shows every file as executable. */
+  hasModes: boolean;
   /** The user's instruction files that git ignores. */
   ignored?: readonly string[];
   /** Nothing will be written, so where git cannot say what it ignores, nothing counts as ignored. */
@@ -76,6 +78,7 @@ function openScope(context: Context, { anywhere, ...call }: Call): Scope {
     root,
     pathInRepository: pathInside(repository ?? root, root) ?? "",
     ...openMachine(context, { adapters, root, palmHome }),
+    hasModes: context.platform !== "win32" && !showsAllAsExecutable(root),
     manifestPath: joinPath(base, MANIFEST_FILE),
     lockPath: joinPath(base, LOCK_FILE),
     state: scopeState(palmHome, root),
@@ -90,6 +93,13 @@ export function adaptersOf({ adapters = [] }: Pick<Context, "adapters">): Target
     throw new PalmError("E_USAGE", "adapters must be a list of targets from defineTarget.");
   }
   return [...new Map([...TARGETS, ...adapters.map(asTarget)].map((target) => [target.id, target])).values()];
+}
+
+/** No one makes palm's two files executable, so where both are, the disk does that. */
+function showsAllAsExecutable(root: string): boolean {
+  return [MANIFEST_FILE, LOCK_FILE].every(
+    (name) => ((quietly(() => modeOf(join(root, name))) ?? 0) & 0o100) !== 0,
+  );
 }
 
 /** Some CI systems point HOME at the checkout. palm starts no manifest in a home, so one that is there shows that. */

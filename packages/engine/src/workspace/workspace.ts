@@ -40,7 +40,7 @@ export interface Installing {
   firstTargets?: readonly string[];
 }
 
-/** One of the files that palm writes to holds a merge conflict, which a bare `install` takes up. */
+/** One of the files that palm writes to holds a merge conflict, which `install` takes up. */
 export class UnresolvedMerge extends PalmError {
   constructor(file: string, { line }: Hunk) {
     super("E_PARSE", `${file}:${line}: git left a merge conflict here. To resolve it:`, {
@@ -51,12 +51,12 @@ export class UnresolvedMerge extends PalmError {
 
 interface OpenOptions {
   /** In a forced run, a damaged lock is started anew. */
-  mendLock?: boolean;
+  rebuildsLock?: boolean;
   /** After a failed merge: the disk with its other files resolved, and the two locks to join, if they could be read. */
   merged?: { disk: DiskView; sides: Lock[] | undefined };
 }
 
-export function openWorkspace(scope: Scope, { mendLock = false, merged }: OpenOptions = {}): Workspace {
+export function openWorkspace(scope: Scope, { rebuildsLock = false, merged }: OpenOptions = {}): Workspace {
   const disk = merged?.disk ?? viewDisk(scope);
   for (const path of merged ? [] : [scope.manifestPath, scope.lockPath]) {
     const [hunk] = hunksIn(disk.text(disk.real(path))?.text ?? "");
@@ -67,7 +67,7 @@ export function openWorkspace(scope: Scope, { mendLock = false, merged }: OpenOp
 
   const { lock, ...state } = merged?.sides
     ? joinLocks(merged.sides, { scope, disk })
-    : openLock(scope, disk, mendLock);
+    : openLock(scope, disk, rebuildsLock);
   const files = { manifest: scope.manifestPath, lock: scope.lockPath };
   const opened = withLayers(scope, disk, [{ id: "main", manifest, lock, files }]);
   return { ...opened, ...state, last: lastWritten(scope, disk, opened.lock) };
@@ -105,14 +105,14 @@ export function lockSides(scope: Scope, text: string | undefined): Lock[] {
 function openLock(
   scope: Scope,
   disk: DiskView,
-  mendLock: boolean,
+  rebuildsLock: boolean,
 ): Pick<Workspace, "lock" | "isRebuilding" | "merge"> {
   const text = disk.text(disk.real(scope.lockPath))?.text;
   const lock = attempt(() => lockSides(scope, text));
   if (!(lock instanceof PalmError))
     return lock.length > 1 ? joinLocks(lock, { scope, disk }) : { lock: lock[0] as Lock };
   if (lock instanceof NewerLock) throw lock;
-  if (mendLock && scope.call.force) return { lock: EMPTY_LOCK, isRebuilding: true };
+  if (rebuildsLock && scope.call.force) return { lock: EMPTY_LOCK, isRebuilding: true };
   const advice = "Restore it from git, or make it anew at the newest commits that palm.yaml allows:";
   throw new PalmError(lock.code, `${lock.message}\n${advice}`, {
     next: { run: "install", force: true },

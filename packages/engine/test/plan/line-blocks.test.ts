@@ -7,8 +7,9 @@ const withGeneratedBlock = (text, paths) =>
     text,
     GENERATED,
     paths.map((path) => `${path} linguist-generated`),
+    ["/a.md linguist-generated", "/b.md linguist-generated"],
   );
-const LAST = { title: "Other lines.", place: "last", ownLine: /^own/ };
+const LAST = { title: "Other lines.", place: "last" };
 
 test.each([
   undefined,
@@ -26,7 +27,9 @@ test.each([
 
   const both = withGeneratedBlock(withBlock(text, LAST, ["own 1"]), ["/a.md"]);
   expect(both).toMatch(/\nown 1\r?\n# palm:end.*\r?\n$/);
-  expect(withGeneratedBlock(withBlock(withBlock(both, LAST, ["own 2"]), LAST, []), [])).toBe(text);
+  expect(
+    withGeneratedBlock(withBlock(withBlock(both, LAST, ["own 2"], ["own 1"]), LAST, [], ["own 2"]), []),
+  ).toBe(text);
 });
 
 test("a checkout with CRLF needs no change", () => {
@@ -36,8 +39,8 @@ test("a checkout with CRLF needs no change", () => {
 
 test("a block stays where the user moved it, and a line of theirs inside it is kept", () => {
   const block = withGeneratedBlock(undefined, ["/a.md"]);
-  const edited = `* text=auto\n${block.replace("/a.md", "*.png binary\n/a.md")}`;
-  expect(withGeneratedBlock(edited, ["/a.md"])).toBe(`* text=auto\n${block}*.png binary\n`);
+  const edited = `* text=auto\n${block.replace("/a.md", "/gen.ts linguist-generated\n/a.md")}`;
+  expect(withGeneratedBlock(edited, ["/a.md"])).toBe(`* text=auto\n${block}/gen.ts linguist-generated\n`);
 });
 
 test("two blocks, or conflict markers in one, become one block", () => {
@@ -48,4 +51,11 @@ test("two blocks, or conflict markers in one, become one block", () => {
     .replace(/\/a\.md.*\n/, "<<<<<<< HEAD\n$&=======\n")
     .replace(/\/b\.md.*\n/, "$&>>>>>>> other\n");
   for (const merged of [a + b, marked]) expect(withGeneratedBlock(merged, ["/a.md", "/b.md"])).toBe(both);
+});
+
+test("the end that a union merge leaves of a second block goes, with palm's lines before it", () => {
+  const merged = `${withGeneratedBlock(undefined, ["/a.md"])}ours\n/b.md linguist-generated\n# palm:end\ntheirs\n`;
+  expect(withGeneratedBlock(merged, ["/a.md"])).toBe(
+    `${withGeneratedBlock(undefined, ["/a.md"])}ours\ntheirs\n`,
+  );
 });

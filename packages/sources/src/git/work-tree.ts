@@ -56,10 +56,11 @@ export async function ignoredByGit(
     // Outside a repository nothing is ignored.
     if (error instanceof GitFailure && /not a git repository/.test(error.message)) return [];
     if (error instanceof GitFailure)
-      throw new Unavailable("E_IO", `Could not ask git what it ignores.\ngit: ${error.message}`);
-    throw error instanceof PalmError && error.code === "E_SOURCE"
-      ? new Unavailable(error.code, error.message)
-      : error;
+      throw new Unavailable("git", {
+        code: "E_IO",
+        message: `Could not ask git what it ignores.\ngit: ${error.message}`,
+      });
+    throw error instanceof PalmError && error.code === "E_SOURCE" ? new Unavailable("git", error) : error;
   }
 }
 

@@ -34,7 +34,7 @@ const OTHER_KEYS = ["command", "args", "cwd", "description", "headersHelper"];
 const READ_KEYS = [...Object.values(KEYS).flat(), ...VARIABLE_KEYS, ...OTHER_KEYS];
 
 /** The keys under which harnesses keep their servers. @beta */
-export const WRAPPERS = ["mcpServers", "servers", "mcp_servers", "mcp"];
+export const WRAPPERS = ["mcpServers", "servers", "mcp_servers", "mcp", "context_servers"];
 
 /** The definitions in a config or a README's snippet, by name: wrapped in any harness's key, or bare. @beta */
 export function definitionsIn(

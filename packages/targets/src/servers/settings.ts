@@ -33,6 +33,9 @@ const SPELLINGS: Record<ServerSetting, readonly string[]> = {
   startupTimeout: ["startupSeconds", "startup_timeout_sec", "connect_timeout", "startup_timeout_ms"],
 };
 
+/** The settings that are not about OAuth. */
+const TIMES: readonly ServerSetting[] = ["timeout", "startupTimeout"];
+
 const SETTINGS = Object.keys(SPELLINGS) as ServerSetting[];
 
 /** A setting with the key that it was written under. Times are in seconds. */
@@ -50,11 +53,10 @@ function readValue(
   const number = Number(written);
   if (setting === "callbackPort")
     return Number.isInteger(number) && number > 0 && number < 65536 ? number : undefined;
-  if (!/timeout/i.test(setting))
+  if (!TIMES.includes(setting))
     return withNeutralReferences(String(written), { readsBare: false }) || undefined;
-  // Harnesses disagree on the unit of `timeout`. No one means less than a second, or 1.2, 1.8 or 3.6 of them.
-  const isInSeconds =
-    key === "timeout" ? number < 1000 || [1200, 1800, 3600].includes(number) : !key.endsWith("_ms");
+  // Harnesses disagree on the unit of `timeout`. Milliseconds come in whole seconds, and in doubt a longer wait does less harm.
+  const isInSeconds = key === "timeout" ? number % 1000 !== 0 && number < 100_000 : !key.endsWith("_ms");
   return number > 0 && Number.isFinite(number) ? number / (isInSeconds ? 1 : 1000) : undefined;
 }
 
@@ -134,11 +136,11 @@ export function writeSettings(
 ): { keys: JsonObject; lost: string[] } {
   const found = settingsIn(extra);
   const written = withBothCallbacks(found)
-    .filter(({ setting }) => transport !== "stdio" || /timeout/i.test(setting))
+    .filter(({ setting }) => transport !== "stdio" || TIMES.includes(setting))
     .flatMap((one) =>
       formats.map((format) => spelt(one, format)).flatMap((pair) => (pair ? { ...one, pair } : [])),
     );
-  const signsIn = written.some(({ setting }) => !/timeout/i.test(setting));
+  const signsIn = written.some(({ setting }) => !TIMES.includes(setting));
   const keys = nested([
     ...(signsIn ? formats.flatMap(({ withOauth = {} }) => Object.entries(withOauth)) : []),
     ...written.map(({ pair }) => pair),

@@ -82,10 +82,7 @@ function joinCopies({ workspace, copy, equals, name, literal }: AdoptionJob, ins
     return [key, isSilent || ownKeys[key] ? installed?.[key] : isAgreed ? chosen.server[key] : undefined];
   });
   const marks = [...literal, ...unchangedMarks(chosen.server, installed)];
-  // The harnesses that have no copy yet need its client and its timeouts too.
-  const { settings: extra } = splitSettings(
-    installed?.extra ?? (others.length === 0 ? chosen.server.extra : {}),
-  );
+  const { settings: extra } = splitSettings(installed?.extra ?? {});
   const agreed = { ...chosen.server, ...Object.fromEntries(settings), extra, headersCommand: undefined };
   const server: Server = asWritten({ ...agreed, literal: marks }, chosen.definition);
 

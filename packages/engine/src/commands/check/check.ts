@@ -122,7 +122,10 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
   if (marked.length > 0) return marked;
   const modes = restoredModes(workspace).map(({ path: real }) => {
     const path = disk.show(real);
-    return finding("not-executable", `${path} has lost its executable bit.`, { path, fix: INSTALL });
+    return finding(isAsset(path) ? "script-changed" : "changed", `${path} has lost its executable bit.`, {
+      path,
+      fix: INSTALL,
+    });
   });
   if (modes.length > 0) return modes;
   const claimed = lock.entries.map((entry) => ({ entry, claims: claimsOf(workspace, entry) }));

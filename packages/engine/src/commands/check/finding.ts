@@ -6,7 +6,6 @@ import { type Acceptance, WARNING_CODES } from "@palm/manifest";
 export type FindingCode =
   | "out-of-sync"
   | "merge-conflict"
-  | "not-executable"
   | "missing"
   | "changed"
   | "source-changed"

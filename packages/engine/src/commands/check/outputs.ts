@@ -17,6 +17,8 @@ import { adopting, type EditedEntry, SHOW_EDITS, sourceFileOf } from "../../plan
 import { findStrays } from "../../plan/strays";
 import { localSources } from "../../resolve/origin";
 import { scriptsOf } from "../../scope/assets";
+import { conflictLine } from "../../scope/conflicts";
+import { textAt } from "../../scope/disk-view";
 import { ignoredNotes } from "../../scope/ignored";
 import { isInside } from "../../scope/paths";
 import { show } from "../../scope/scope";
@@ -53,6 +55,14 @@ export function outputFindings(
     if (condition instanceof PalmError)
       return finding("unreadable", condition.message, { path, fix: `Repair ${path}.` });
     const what = claim.locked.type === "file" ? path : `Its entry in ${path}`;
+    const line = condition === "changed" && !claim.container ? conflictLine(textAt(claim.real)) : undefined;
+    if (line)
+      return finding("merge-conflict", `${path}:${line} holds a merge conflict.`, {
+        entity,
+        path,
+        line,
+        fix: "Resolve it by hand.",
+      });
     if (condition === "changed")
       return { ...editFinding(workspace, { entry, changed, isSourceChanged }, what), path };
     const code = entry.exec && isAsset(claim.locked.path) ? "script-missing" : "missing";

@@ -120,6 +120,11 @@ function decide(workspace: Workspace, given: GivenServer[], wrapper: string, req
     });
     return { entry, marks, notes: name === typed ? notes : [renamed, ...notes] };
   });
+  const twin = declared.find(
+    ({ entry }, index) => declared.findIndex((other) => other.entry.name === entry.name) < index,
+  );
+  if (twin)
+    throw installUsage(`Two of the snippet's servers would both be ${label(twin.entry)}. Rename one there.`);
   const unused = literal.filter((mark) => !declared.some(({ marks }) => marks.includes(mark)));
   const entries = declared.map(({ entry }) => entry);
   return {

@@ -55,7 +55,7 @@ export async function sync(context: Context, options: WriteOptions = {}): Promis
     requireManifest(workspace);
     return { edits: [], mode: { name: "sync" } };
   };
-  return runCommand(context, { ...checkRequest(options), run: "install" }, { mendLock: true, decide });
+  return runCommand(context, { ...checkRequest(options), run: "install" }, { rebuildsLock: true, decide });
 }
 
 /** Installs entities from a source, and records them. */

@@ -69,9 +69,18 @@ export function fromSnippet(
   const wrapper =
     WRAPPERS.find((key) => isObject(value) && key in value && !found.some(([other]) => other === key)) ??
     "mcpServers";
-  if (name === undefined) return { wrapper, definitions: found };
+  if (name === undefined)
+    return { wrapper, definitions: found.map(([own, definition]) => [own, withSplitCommand(definition)]) };
   const picked = others.length === 0 ? only : found.find(([other]) => other === name);
   const names = found.map(([other]) => other).join(", ");
   if (!picked) throw installUsage(`The snippet has no server "${name}". It has ${names}.`);
-  return { wrapper, definitions: [[name, picked[1]]] };
+  return { wrapper, definitions: [[name, withSplitCommand(picked[1])]] };
+}
+
+/** Some editors take a whole line for `command`. The others would look for a program of that name. */
+function withSplitCommand(definition: JsonObject): JsonObject {
+  const { command, args } = definition;
+  if (typeof command !== "string" || !/^[\w.-]+ /.test(command)) return definition;
+  const [program = "", ...words] = scanShell(command).words.map(({ value }) => value);
+  return { ...definition, command: program, args: [...words, ...(Array.isArray(args) ? args : [])] };
 }
