@@ -4,6 +4,7 @@ import {
   contentOf,
   decode,
   type EntityFile,
+  isLitter,
   isNeverCopied,
   isTestMaterial,
   isWithin,
@@ -170,6 +171,8 @@ async function readListed(source: SourceFiles, listed: readonly ListedFile[]): P
 
 function isExcluded(path: string, isFolder: boolean, plugin: PluginFolder): boolean {
   if (isDataRule(path, plugin)) return false;
+  // Git ignores litter in a plugin's copy, so a clone would lack it.
+  if (plugin.isPlugin && isLitter(baseOf(path))) return true;
   return NEVER.test(baseOf(path)) || isNeverCopied(path) || isTestMaterial(path, isFolder);
 }
 

@@ -100,7 +100,8 @@ export function withOwnDocuments(
 ): string {
   return text.replace(DOCUMENT_FROM_ROOT, (whole, quote: string, rest: string, at: number) => {
     const path = resolvePath(offer.root, rest);
-    const inside = path !== undefined && isWithin(path, offer.path) ? below(path, offer.path) : "";
+    if (path === undefined || !isWithin(path, offer.path)) return whole;
+    const inside = below(path, offer.path);
     return own.has(inside) && inSkill(at) ? `${SKILL_FOLDER}${quote}/${inside}` : whole;
   });
 }
