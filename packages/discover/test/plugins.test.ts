@@ -114,3 +114,12 @@ test("a plugin that is hosted elsewhere is offered with its address, and without
   expect({ entities, plugins }).toEqual({ entities: ["skill:near"], plugins: { far: [] } });
   expect(JSON.stringify(offers.find(({ name }) => name === "far").hostedAt)).toContain(url);
 });
+
+test("a plain plugin.json beside Claude Code's manifest adds no server", async () => {
+  const { plugins } = await catalogOf({
+    ".claude-plugin/plugin.json": json({ name: "kit" }),
+    "plugin.json": json({ name: "kit", mcpServers: { extra: { command: "extra" } } }),
+    ...skills("skills/go"),
+  });
+  expect(plugins).toEqual({ kit: ["skill:go"] });
+});

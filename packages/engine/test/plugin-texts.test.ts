@@ -19,16 +19,19 @@ describe("a skill that leaves it to the model to find its plugin", () => {
     installed({
       "scripts/core.sh": script(),
       "data/words.txt": "Words.\n",
+      "data/.DS_Store": "Litter.\n",
+      "src/index.ts": "export {};\n",
       "skills/go/SKILL.md": skill("go", body),
       "skills/go/scripts/own.sh": script(),
     });
 
-  test.each(["$KIT_HOME", "<plugin root>", "{root}", "/path/to/gate"])(
+  test.each(["$KIT_HOME", "<plugin root>", "{root}", "/path/to/gate", "/absolute/product/root"])(
     "is told the root that %s stands for",
     async (root) => {
       const project = await withBody(`Go up from this folder, and run \`${root}/scripts/core.sh\`.\n`);
       expect(project.read(INSTALLED)).toMatch(/The plugin's root is `.*\/\.palm\/assets\/acme__kit\/gate`/);
       expect(project.has(`${FOLDER}/data/words.txt`)).toBe(true);
+      expect(project.has(`${FOLDER}/data/.DS_Store`)).toBe(false);
     },
   );
 
@@ -38,8 +41,14 @@ describe("a skill that leaves it to the model to find its plugin", () => {
     expect(project.files().filter((path) => path.startsWith(FOLDER))).toEqual([`${FOLDER}/scripts/core.sh`]);
   });
 
+  test("is told of a file in any folder of its plugin", async () => {
+    const project = await withBody("Read `data/words.txt`.\n");
+    expect(project.read(INSTALLED)).toContain(`${FOLDER}/data/words.txt`);
+  });
+
   test("stays as it is where the files are its own, or the user's", async () => {
-    const body = "Run `scripts/own.sh`, `$PROJECT_DIR/scripts/core.sh` and `$DIR/scripts/yours.sh`.\n";
+    const body =
+      "Run `scripts/own.sh`, `$PROJECT_DIR/scripts/core.sh` and `$DIR/scripts/yours.sh` on src/index.ts.\n";
     expect((await withBody(body)).read(INSTALLED)).toBe(skill("go", body));
   });
 });
@@ -53,6 +62,15 @@ describe("a document that a text names", () => {
     });
     expect(project.read(INSTALLED)).toContain("Read .agents/skills/go/references/more.md.");
     expect(project.read(".agents/skills/go/references/more.md")).toContain(`${FOLDER}/lib/x.sh`);
+  });
+
+  test("is the plugin's copy if it lies outside the skill", async () => {
+    const project = await installed({
+      "guides/first.md": "First.\n",
+      "skills/go/SKILL.md": skill("go", `Read ${ROOT}/guides/first.md.\n`),
+    });
+    expect(project.read(INSTALLED)).toContain(`Read ${FOLDER}/guides/first.md.`);
+    expect(project.read(`${FOLDER}/guides/first.md`)).toBe("First.\n");
   });
 
   test("brings the files that it names in turn", async () => {
@@ -92,4 +110,30 @@ test("a plugin at the project's root does not take the hook files that palm writ
   expect(project.has(".codex/hooks.json")).toBe(true);
   const { findings } = await check(context, { sources: true });
   expect(findings.filter(({ level }) => level === "error")).toEqual([]);
+});
+
+test("a member is called by the names that its plugin's manifest and its own frontmatter give", async () => {
+  const project = await installed({
+    ".claude-plugin/marketplace.json": json({ plugins: [{ name: "gate-plugin", source: "./" }] }),
+    "commands/gate-shut.md": "---\nname: shut\ndescription: Shuts\n---\nShut it.\n",
+    "commands/status.md": "---\ndescription: Tells\n---\nTell it.\n",
+    "skills/go/SKILL.md": skill("go", "Run /gate:shut, /gate:status and /gate-plugin:status.\n"),
+  });
+  expect(project.read(INSTALLED)).toContain("Run /gate-shut, /gate-status and /gate-status.");
+});
+
+test("an agent with Claude Code's own keys reaches it whole, though one key is Cursor's", async () => {
+  const text = "---\nname: helper\ndescription: Helps\nreadonly: true\nmemory: project\n---\nHelp.\n";
+  const { project, context } = embed({ ...MANIFEST, "agents/helper.md": text });
+  await install(context, { source: "acme/kit", names: ["plugin:gate"] });
+  expect(project.read(".claude/agents/helper.md")).toBe(text);
+});
+
+test.each([
+  ["workflows/ship.js", 1],
+  ["workflows/ship.md", 0],
+])("a plugin with %s gets %i warnings of its workflows", async (path, count) => {
+  const { context } = embed({ ...MANIFEST, [path]: "\n", "skills/go/SKILL.md": skill("go") });
+  const { notes } = await install(context, { source: "acme/kit", names: ["plugin:gate"] });
+  expect(notes.filter(({ message }) => message.includes("workflows"))).toHaveLength(count);
 });

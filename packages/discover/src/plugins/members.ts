@@ -11,6 +11,7 @@ import {
 } from "@palm/core/internal";
 import { kindOf, type Shape } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "../offer";
+import { prefixOf } from "../runtime/plugin";
 import type { Declared } from "./declared";
 import type { BrokenManifest } from "./find";
 
@@ -59,7 +60,8 @@ export function pluginOffers(
         : (submodules[0]?.problem ??
           new PalmError("E_NOT_FOUND", "It has no skill, agent, instruction, hook or MCP server."));
     const isProgram = members.some((member) => member.isProgram);
-    return newOffer({ ...base, members, manifests, isProgram, problem, lacks });
+    const offer = newOffer({ ...base, members, manifests, isProgram, problem, lacks });
+    return { ...offer, aliases: prefixOf(offer) === name ? [] : [prefixOf(offer)] };
   });
 }
 
@@ -98,12 +100,20 @@ function memberFiles({ plugin, byManifest }: Declared, conventional: readonly Ca
   const isInCollection = ({ shape, file, home }: Candidate): boolean =>
     !loadsRules && shape === "instruction" && /^rules\/[^/]+\//.test(below(file, home));
   const isSubset = plugin.manifests[0]?.data.strict === false && (byManifest[0]?.size ?? 0) > 0;
+  // A plain `plugin.json` is for no harness that palm knows, and Claude Code does not read it beside its own.
+  const unread = plugin.manifests.some(({ format }) => format === "claude")
+    ? byManifest.slice(deciding.length)
+    : [];
+  const servers = unread.flatMap((declared) => declared.get("mcp") ?? []);
   const found = isSubset
     ? []
     : conventional.filter(
         ({ shape, declaredFor }) => !replaces(shape) && (declaredFor === undefined || shape === "hook"),
       );
-  return [...[...listed.values()].flat(), ...found.filter((candidate) => !isInCollection(candidate))];
+  return [
+    ...[...listed.values()].flat(),
+    ...found.filter((candidate) => !isInCollection(candidate) && !servers.includes(candidate)),
+  ];
 }
 
 /** Claude Code still loads `.mcp.json` beside a manifest with `"mcpServers": {}`. */

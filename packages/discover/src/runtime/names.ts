@@ -2,7 +2,7 @@ import { cached, type Hook, isPlugin, portableName } from "@palm/core/internal";
 import { isConfig, isFolderKind, mapHandlers } from "@palm/targets";
 import type { Catalog, Offer } from "../offer";
 import { BUILT_IN_COMMANDS } from "./built-ins";
-import { nativeServerName, pluginOf, type ScriptedNames } from "./plugin";
+import { nativeServerName, pluginOf, prefixOf, type ScriptedNames } from "./plugin";
 
 /** The name that an offer is installed under unless the user picks one. */
 export function defaultName(offer: Offer, catalog: Catalog, scripted?: ScriptedNames): string {
@@ -10,7 +10,7 @@ export function defaultName(offer: Offer, catalog: Catalog, scripted?: ScriptedN
   if (!plugin) return offer.name;
   if (offer.kind === "mcp" && scripted?.namesServers) return nativeServerName(plugin, offer);
   if (!isFolderKind(offer) || !BUILT_IN_COMMANDS.has(offer.name)) return offer.name;
-  const prefixed = portableName(`${plugin.name}-${offer.name}`);
+  const prefixed = portableName(`${prefixOf(plugin)}-${offer.name}`);
   const isTaken = catalog.offers.some((other) => isFolderKind(other) && other.name === prefixed);
   return isTaken ? portableName(`${prefixed}-command`) : prefixed;
 }
@@ -20,14 +20,18 @@ const qualified = new WeakMap<Catalog, Map<string, Offer>>();
 /** The skills and agents of a source's plugins, by `plugin:member`. A skill wins over a command of its name. */
 function membersByName(catalog: Catalog): Map<string, Offer> {
   return cached(qualified, catalog, () => {
-    const pairs = catalog.offers.filter(isPlugin).flatMap(({ name, members = [] }) =>
-      members
+    const pairs = catalog.offers.filter(isPlugin).flatMap((plugin) =>
+      (plugin.members ?? [])
         .filter((member) => !isConfig(member) && member.kind !== "instruction")
         .toSorted(
           (a, b) =>
             Number(isFolderKind(a)) - Number(isFolderKind(b)) || Number(!a.content) - Number(!b.content),
         )
-        .flatMap((member) => spellingsOf(member).map((own) => [`${name}:${own}`, member] as const)),
+        .flatMap((member) =>
+          [plugin.name, prefixOf(plugin)].flatMap((prefix) =>
+            spellingsOf(member).map((own) => [`${prefix}:${own}`, member] as const),
+          ),
+        ),
     );
     return new Map(pairs);
   });
@@ -39,7 +43,8 @@ export function aliasOf(
   catalog: Catalog,
   scripted: ScriptedNames | undefined,
 ): string | undefined {
-  const alias = `${pluginOf(offer, catalog)?.name}:${offer.name}`;
+  const plugin = pluginOf(offer, catalog);
+  const alias = `${plugin && prefixOf(plugin)}:${offer.name}`;
   const isScripted = ["", offer.name].some((word) => scripted?.members.has(word));
   return isScripted && membersByName(catalog).get(alias) === offer ? alias : undefined;
 }
@@ -99,7 +104,7 @@ export function withMatchedNames(hook: Hook, naming: Naming): Hook {
   const rewrite = (matcher: string): string =>
     withServerNames(matcher, naming)
       .replace(QUALIFIED_NAME, (name) => either(name, [members.get(name) ?? []].flat().map(nameOf)))
-      .replaceAll(`${plugin.name}:.*`, (all) => either(all, everyAgent));
+      .replaceAll(`${prefixOf(plugin)}:.*`, (all) => either(all, everyAgent));
   return mapHandlers(hook, (handler) => ({
     ...handler,
     ...(handler.matcher && { matcher: rewrite(handler.matcher) }),

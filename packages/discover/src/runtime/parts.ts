@@ -76,7 +76,7 @@ export function withEmptyVariants(hook: Hook, plugin: Offer | undefined, source:
 /** The parts of a plugin that are no entity, each with its manifest's key and its usual place. */
 const OTHER_PARTS = [
   { what: "language servers", key: "lspServers", path: ".lsp.json" },
-  { what: "workflows", key: "workflows", path: "workflows" },
+  { what: "workflows", key: "workflows", path: "workflows", holds: /\.[cm]?js$/ },
   { what: "monitors", key: "monitors", path: "monitors/monitors.json" },
   { what: "themes", key: "themes", path: "themes" },
   { what: "settings for the harness", key: "settings", path: "settings.json" },
@@ -86,10 +86,13 @@ const OTHER_PARTS = [
 /** Names the parts of a plugin that palm does not install. */
 export function otherPartNotes({ root, manifests = [] }: Offer, source: SourceFiles): Note[] {
   const own = manifests.filter(({ format }) => format === SOURCE_FORMATS[0]?.id);
-  return OTHER_PARTS.flatMap(({ what, key, path }) => {
+  return OTHER_PARTS.flatMap(({ what, key, path, holds }) => {
     const isDeclared = ({ data }: (typeof own)[number]): boolean =>
       typeof data[key] === "string" || Object.keys(data[key] ?? {}).length > 0;
-    const usual = own.length > 0 && path && source.find(joinPath(root, path)).type !== "missing";
+    // Many plugins keep plain documents in a folder of that name.
+    const isThere = (place: string): boolean =>
+      holds ? source.names(place).some((name) => holds.test(name)) : source.find(place).type !== "missing";
+    const usual = own.length > 0 && path && isThere(joinPath(root, path));
     const file = own.find(isDeclared)?.path ?? (usual ? joinPath(root, path) : undefined);
     return file ? warning("left-out", `Its ${what} are not installed: see ${file}.`, { path: file }) : [];
   });

@@ -1,4 +1,5 @@
 import {
+  asText,
   baseOf,
   cached,
   decode,
@@ -6,6 +7,7 @@ import {
   groupBy,
   isNeverCopied,
   isPlugin,
+  isSafeName,
   isTestMaterial,
   joinPath,
   readFiles,
@@ -40,6 +42,13 @@ function isClaudes({ manifests }: Offer): boolean {
   return manifests?.[0]?.format === SOURCE_FORMATS[0]?.id;
 }
 
+/** What Claude Code puts before a member's name. That is the name in the plugin's manifest, whatever its marketplace calls it. */
+export function prefixOf({ name, manifests = [] }: Offer): string {
+  const own = manifests.find((one) => !one.isMarketplaceEntry && one.format === SOURCE_FORMATS[0]?.id);
+  const declared = asText(own?.data.name);
+  return declared !== undefined && isSafeName(declared) ? declared : name;
+}
+
 /** A plugin's `bin` comes last on the PATH, so these stay the system's. */
 const SYSTEM_COMMANDS = new Set(
   `awk bash cat cd cp curl date diff echo env find git grep head install kill ln ls make mkdir mv node npm npx open printf
@@ -60,7 +69,7 @@ export function commandsOf(root: string, source: SourceFiles): string[] {
 
 /** How Claude Code spells a plugin's server in its tools' names. */
 export function nativeServerName(plugin: Offer, server: Offer): string {
-  return `plugin_${plugin.name}_${server.aliases[0] ?? server.name}`.replace(/[^\w-]/g, "_");
+  return `plugin_${prefixOf(plugin)}_${server.aliases[0] ?? server.name}`.replace(/[^\w-]/g, "_");
 }
 
 /** What a plugin's scripts call its members. palm never edits a script, so these names must go on working. */
@@ -88,7 +97,7 @@ export function scriptedNames(plugin: Offer, source: SourceFiles): Promise<Scrip
     const matchers = JSON.stringify(programs.map(({ content }) => content?.entity));
     const members = new Set<string>();
     let namesServers = false;
-    const toolPrefix = `plugin_${plugin.name.replace(/[^\w-]/g, "_")}_`;
+    const toolPrefix = `plugin_${prefixOf(plugin).replace(/[^\w-]/g, "_")}_`;
     const scan = (text: string): void => {
       namesServers ||= text.includes("mcp__plugin_") || text.includes(toolPrefix);
     };
@@ -96,7 +105,7 @@ export function scriptedNames(plugin: Offer, source: SourceFiles): Promise<Scrip
     for (const bytes of contents.values()) {
       const text = decode(bytes);
       scan(text);
-      for (const name of wordsAfter(text, `${plugin.name}:`)) members.add(name);
+      for (const name of wordsAfter(text, `${prefixOf(plugin)}:`)) members.add(name);
     }
     return { members, namesServers };
   });

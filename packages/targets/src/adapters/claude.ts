@@ -68,7 +68,8 @@ export const claude: Target = {
 
   agents: {
     places: { project: ".claude/agents/<n>.md", global: "<claude>/agents/<n>.md" },
-    recognises: (_, data) => "disallowedTools" in data || "permissionMode" in data,
+    recognises: (_, data) =>
+      ["disallowedTools", "permissionMode", "maxTurns", "memory"].some((key) => key in data),
     names: /./,
     models: /^(sonnet|opus|haiku|inherit)$/,
     settings: { maxTurns: "maxTurns", background: "background" },

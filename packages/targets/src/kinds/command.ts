@@ -3,6 +3,7 @@ import {
   decode,
   droppedKeys,
   encode,
+  isPlainName,
   type JsonObject,
   type Note,
   omit,
@@ -52,6 +53,8 @@ export function readCommand(file: InputFile): Reading<Skill> {
   const hint = hintText(fields["argument-hint"]);
   const text = writeMarkdown({ name, description, ...fields, "argument-hint": hint }, body);
 
+  // Claude Code also answers to this name.
+  const declared = asText(data.name) ?? "";
   const dropped = Object.keys(omit(others, kept));
   notes.push(...droppedKeys(dropped));
   if (dropped.includes("tools"))
@@ -60,6 +63,7 @@ export function readCommand(file: InputFile): Reading<Skill> {
   return {
     entity: { kind: "skill", name, path: file.path, description, files, isCommand: true },
     notes,
+    declared: isPlainName(declared) ? declared : undefined,
     markdown: { data, body },
     invocations: embeddedInvocations({ data: fields, body }, "skill"),
   };
