@@ -43,6 +43,7 @@ import {
   withoutUnsafe,
 } from "./closure/copies";
 import { noUsedPaths } from "./closure/used-paths";
+import { withUsableVariants } from "./closure/variants";
 import { withFurtherFiles } from "./documents";
 import { execOf, OUTSIDE, sealed } from "./exec";
 import { hashOfText, mentionedFiles } from "./plugin-files";
@@ -105,11 +106,12 @@ async function examineConfig(
 ): Promise<Examined> {
   const { inRepo, author, isPlugin = false, shipped = original } = where;
   const { root, path } = original;
-  const { entity: cleaned, variables } = withoutSecrets(original);
   const origin: CommandOrigin = { source, root, definition: path, inRepo, used: noUsedPaths() };
+  const usable = withUsableVariants(original, origin);
+  const { entity: cleaned, variables } = withoutSecrets(usable.entity);
   const anchored = anchorEntity(cleaned, origin);
   const variants = anchored.kind === "hook" ? anchored.variants : [];
-  const notes = [...inspectConfig(anchored), ...secretNotes(variables)];
+  const notes = [...usable.notes, ...inspectConfig(anchored), ...secretNotes(variables)];
   const invocationsOf = (config: Hook | Server): Invocation[] => [
     ...handlerOf(config).invocations(config),
     // The user chose both the address and the variables of a server in the manifest.

@@ -47,6 +47,8 @@ const INTERPRETER = /(^|\/)(sh|bash|zsh|python[\d.]*|node|bun|deno|tsx|ruby|perl
 /** Where an author expects a copy of the source, which palm does not make. */
 const INSTALLED_ELSEWHERE = /^(?:~|\$\{?HOME\}?)\/\.[\w-]+\/(?:skills|plugins)\//;
 
+const ASSIGNMENT = /^[A-Za-z_]\w*=(.*)/s;
+
 const INLINE_CODE = /^(-e|-c|--eval)$/;
 
 const INTERPRETERS: Record<string, string> = {
@@ -105,6 +107,12 @@ function anchorWord(word: Pick<Word, "value" | "before" | "isOutput">, origin: C
   // Inline code decides by itself what its arguments mean.
   if (before.some((other) => INLINE_CODE.test(other)) && before.some((other) => INTERPRETER.test(other)))
     return { value };
+  // An assignment runs nothing, but palm cannot follow a script of the source through a variable.
+  const assigned = before.length === 0 ? ASSIGNMENT.exec(value)?.[1] : undefined;
+  if (assigned !== undefined) {
+    if (SCRIPT_NAME.test(assigned) && findUnrooted(assigned, origin)) origin.used.unresolved.push(assigned);
+    return { value };
+  }
   const isRun =
     before.length === 0
       ? value.includes("/")

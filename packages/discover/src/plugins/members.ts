@@ -9,9 +9,9 @@ import {
   parentOf,
   unique,
 } from "@palm/core/internal";
-import { kindOf, type Shape } from "@palm/targets";
+import { kindOf, type Shape, setNameOf } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "../offer";
-import { prefixOf } from "../runtime/plugin";
+import { claudesManifestOf, prefixOf } from "../runtime/plugin";
 import type { Declared } from "./declared";
 import type { BrokenManifest } from "./find";
 
@@ -100,11 +100,15 @@ function memberFiles({ plugin, byManifest }: Declared, conventional: readonly Ca
   const isInCollection = ({ shape, file, home }: Candidate): boolean =>
     !loadsRules && shape === "instruction" && /^rules\/[^/]+\//.test(below(file, home));
   const isSubset = plugin.manifests[0]?.data.strict === false && (byManifest[0]?.size ?? 0) > 0;
-  // A plain `plugin.json` is for no harness that palm knows, and Claude Code does not read it beside its own.
-  const unread = plugin.manifests.some(({ format }) => format === "claude")
-    ? byManifest.slice(deciding.length)
-    : [];
-  const servers = unread.flatMap((declared) => declared.get("mcp") ?? []);
+  // Beside its own manifest, Claude Code reads no plain `plugin.json`, nor a spare file such as `hooks/hooks-template.json`.
+  const servers = byManifest.slice(deciding.length).flatMap((declared) => declared.get("mcp") ?? []);
+  const isSpare = ({ shape, file, home, declaredFor }: Candidate): boolean =>
+    shape === "hook" &&
+    !declaredFor &&
+    parentOf(file) === joinPath(home, "hooks") &&
+    setNameOf(file) !== undefined;
+  const isUnread = (candidate: Candidate): boolean =>
+    claudesManifestOf(plugin) !== undefined && (servers.includes(candidate) || isSpare(candidate));
   const found = isSubset
     ? []
     : conventional.filter(
@@ -112,7 +116,7 @@ function memberFiles({ plugin, byManifest }: Declared, conventional: readonly Ca
       );
   return [
     ...[...listed.values()].flat(),
-    ...found.filter((candidate) => !isInCollection(candidate) && !servers.includes(candidate)),
+    ...found.filter((candidate) => !isInCollection(candidate) && !isUnread(candidate)),
   ];
 }
 

@@ -11,7 +11,8 @@ import {
 } from "@palm/core/internal";
 import { SOURCE_FORMATS } from "@palm/targets";
 import { newOffer, type Offer } from "../offer";
-import { commandsOf } from "./plugin";
+import type { PluginManifest } from "../plugins/find";
+import { claudesManifestOf, commandsOf } from "./plugin";
 
 const ADD_TO_PATH = `[ -z "$CLAUDE_ENV_FILE" ] || printf 'export PATH="$PATH:%s"\\n' "${PLUGIN_ROOT}/bin" >> "$CLAUDE_ENV_FILE"`;
 
@@ -61,9 +62,7 @@ export function withEmptyVariants(hook: Hook, plugin: Offer | undefined, source:
       format !== undefined && format !== SOURCE_FORMATS[0]?.id && data.hooks !== undefined,
   );
   const empty = declaring.flatMap(({ format = "", path, data }) => {
-    const named = [data.hooks]
-      .flat()
-      .flatMap((file) => (typeof file === "string" && resolvePath(hook.root, file)) || path);
+    const named = hookFilesOf({ path, data }, hook.root);
     const isServed = hook.variants.some(
       (variant) => variant.format === format || named.includes(variant.path),
     );
@@ -71,6 +70,32 @@ export function withEmptyVariants(hook: Hook, plugin: Offer | undefined, source:
     return isThere && !isServed ? { format, path, handlers: [] } : [];
   });
   return { ...hook, variants: [...hook.variants, ...empty] };
+}
+
+/** A hook set that only other harnesses' manifests declare, as theirs alone: Claude Code would load none of it. */
+export function withoutForeignHooks(hook: Hook, plugin: Offer | undefined): Hook {
+  const claude = SOURCE_FORMATS[0]?.id ?? "";
+  const manifests = plugin?.manifests ?? [];
+  const declarersOf = ({ path }: HookVariant): string[] =>
+    path === joinPath(hook.root, "hooks/hooks.json")
+      ? [claude]
+      : manifests.flatMap((one) =>
+          one.format && hookFilesOf(one, hook.root).includes(path) ? one.format : [],
+        );
+  const isForeign = (variant: HookVariant): boolean =>
+    declarersOf(variant).length > 0 && !declarersOf(variant).includes(claude);
+  if (!plugin || !claudesManifestOf(plugin) || !hook.variants.every(isForeign)) return hook;
+  const variants = hook.variants.map((variant) =>
+    variant.format === claude ? { ...variant, format: declarersOf(variant)[0] ?? claude } : variant,
+  );
+  return { ...hook, variants: [...variants, { format: claude, path: hook.path, handlers: [] }] };
+}
+
+/** The hook files that a manifest names, or the manifest itself if it has them written out. */
+function hookFilesOf({ path, data }: PluginManifest, root: string): string[] {
+  return [data.hooks ?? []]
+    .flat()
+    .map((file) => (typeof file === "string" && resolvePath(root, file)) || path);
 }
 
 /** The parts of a plugin that are no entity, each with its manifest's key and its usual place. */

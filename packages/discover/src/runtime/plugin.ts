@@ -15,6 +15,7 @@ import {
 } from "@palm/core/internal";
 import { isConfig, SOURCE_FORMATS } from "@palm/targets";
 import type { Catalog, Offer } from "../offer";
+import type { PluginManifest } from "../plugins/find";
 
 /** A source's files and what they offer. */
 export interface Offering {
@@ -43,10 +44,14 @@ function isClaudes({ manifests }: Offer): boolean {
 }
 
 /** What Claude Code puts before a member's name. That is the name in the plugin's manifest, whatever its marketplace calls it. */
-export function prefixOf({ name, manifests = [] }: Offer): string {
-  const own = manifests.find((one) => !one.isMarketplaceEntry && one.format === SOURCE_FORMATS[0]?.id);
-  const declared = asText(own?.data.name);
-  return declared !== undefined && isSafeName(declared) ? declared : name;
+export function prefixOf(plugin: Offer): string {
+  const declared = asText(claudesManifestOf(plugin)?.data.name);
+  return declared !== undefined && isSafeName(declared) ? declared : plugin.name;
+}
+
+/** A plugin's own manifest for Claude Code. */
+export function claudesManifestOf({ manifests = [] }: Pick<Offer, "manifests">): PluginManifest | undefined {
+  return manifests.find((one) => !one.isMarketplaceEntry && one.format === SOURCE_FORMATS[0]?.id);
 }
 
 /** A plugin's `bin` comes last on the PATH, so these stay the system's. */

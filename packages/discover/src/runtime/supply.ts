@@ -29,7 +29,7 @@ import {
 } from "@palm/targets";
 import type { Loaded, Offer } from "../offer";
 import { aliasOf, defaultName, type Naming, withInstalledNames, withMatchedNames } from "./names";
-import { isPathHook, withEmptyVariants } from "./parts";
+import { isPathHook, withEmptyVariants, withoutForeignHooks } from "./parts";
 import {
   outreachingScripts,
   type PathOrigin,
@@ -201,7 +201,13 @@ async function supplyConfig(entity: Hook | Server, origin: Origin): Promise<Enti
     return definition ? serverWithSettings(entity, settings, decode(definition)) : entity;
   }
   return mapHandlers(
-    hookWithSettings(withMatchedNames(withEmptyVariants(entity, origin.plugin, files), origin), settings),
+    hookWithSettings(
+      withMatchedNames(
+        withEmptyVariants(withoutForeignHooks(entity, origin.plugin), origin.plugin, files),
+        origin,
+      ),
+      settings,
+    ),
     (handler) =>
       handler.command
         ? { ...handler, command: withoutInstallPaths(handler.command, origin, () => false) }
