@@ -1,7 +1,7 @@
 import { check, install } from "@palm/engine";
 import { expect, test } from "vitest";
 import { group, json, onStop, ROOT, script } from "../../../apps/cli/test/support/programs";
-import { skill } from "../../../apps/cli/test/support/world";
+import { agent, skill } from "../../../apps/cli/test/support/world";
 import { embed } from "./support";
 
 const stop = (command) => json({ hooks: { Stop: [group(command)] } });
@@ -40,4 +40,14 @@ test("Claude Code gets neither a spare hook file nor one that only another manif
   expect(project.read(".codex/hooks.json")).toContain("echo declared");
   expect(project.read(".codex/hooks.json")).not.toContain("echo spare");
   expect(project.has(".claude/settings.json")).toBe(false);
+});
+
+test("an agent goes without the hooks for which Claude Code would drop it", async () => {
+  const hooks = { PreToolUse: [{ matcher: "Bash", command: "echo flat" }], Stop: [group("echo grouped")] };
+  const project = await installed({
+    ".claude-plugin/plugin.json": json({ name: "gate" }),
+    "agents/helper.md": agent("helper", `hooks: ${JSON.stringify(hooks)}`),
+  });
+  expect(project.read(".claude/agents/helper.md")).toContain("echo grouped");
+  expect(project.read(".claude/agents/helper.md")).not.toContain("echo flat");
 });

@@ -1,4 +1,4 @@
-import { asList, toLf, writeFields, writeMarkdown } from "@palm/core/internal";
+import { asList, asObject, toLf, writeFields, writeMarkdown } from "@palm/core/internal";
 import { BYPASSING_MODES, COMMON_ACCESS } from "../agents/common-access";
 import { BLOCK_REPLY, CONTEXT_REPLY, toolReply, verdict } from "../bridge/bridge";
 import type { Companion } from "../companions";
@@ -75,6 +75,12 @@ export const claude: Target = {
     settings: { maxTurns: "maxTurns", background: "background" },
     access: COMMON_ACCESS,
     rejects: ["odd-fence"],
+    // A handler must stand in a group. In a plugin's agent it does no harm, since Claude Code ignores the hooks there.
+    refusesValue: ([key, event, inner], value) =>
+      key === "hooks" &&
+      event !== undefined &&
+      inner === undefined &&
+      !(Array.isArray(value) && value.every((group) => Array.isArray(asObject(group).hooks))),
     selfApproval: BYPASSING_MODES,
     alias: agentAliasIn(SETTINGS, HOOKS),
   },

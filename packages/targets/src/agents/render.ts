@@ -87,7 +87,11 @@ function keepOwn(agent: Agent, target: Target, { name, isUsersOwn }: RenderSetti
   const declared = asText(data.name);
   const isNameRefused = support.names !== undefined && !support.names.test(declared ?? "");
   const needsName = isNameRefused || (isRenamed && declared !== undefined);
-  const known = withoutKeys(data, ([key = ""]) => support.onlyKeys?.includes(key) === false);
+  const known = withoutKeys(
+    data,
+    (path, value) =>
+      support.onlyKeys?.includes(path[0] ?? "") === false || support.refusesValue?.(path, value) === true,
+  );
   const asItIs = { kept: known.kept, unwanted: [] };
   const keys = isUsersOwn ? asItIs : withoutSelfApproval(known.kept, support);
   const { kept, unwanted: approving } = isUsersOwn ? asItIs : withoutApprovingRules(keys.kept, support);

@@ -30,6 +30,8 @@ export interface AgentSupport {
   rejects?: readonly FrontmatterFlaw[];
   /** Every key it defines, when it refuses others or passes them on to the model. */
   onlyKeys?: readonly string[];
+  /** Whether it drops a whole file for this value at this path of keys. */
+  refusesValue?(path: readonly string[], value: Json): boolean;
   /** Keys (`a`, `a.b` or `a.*.c`) and the values by which an agent would get something of the user's unasked. */
   selfApproval?: Readonly<Record<string, readonly Json[] | "any">>;
 }
