@@ -30,6 +30,7 @@ import { startingPoint } from "../../workspace/targets";
 import { byKey, wantedKey } from "../../workspace/wanted";
 import { requireManifest, type Workspace } from "../../workspace/workspace";
 import { type Choice, chooseOffers } from "./choose";
+import { withPluginRef } from "./plugin-ref";
 
 /** What to install from a source. */
 export interface InstallRequest extends TypedSource, WriteOptions {
@@ -76,8 +77,11 @@ async function decide(
 ): Promise<Goal> {
   const { scope, manifest, lock } = workspace;
   const { edits, targets: all, narrowed: targets, notes } = startingPoint(workspace, request.targets);
-  const declared = await declareSource(scope, manifest, request, sources);
-  assertNameIsFree(manifest, declared);
+  const typed = await declareSource(scope, manifest, request, sources);
+  assertNameIsFree(manifest, typed);
+  const { declared, notes: refNotes } = lock.sources.has(typed.name)
+    ? { declared: typed, notes: [] }
+    : await withPluginRef(sources, typed, request.names);
   const source = await sources.open(declared, lock.sources.get(declared.name));
   // A first install with -g needs targets too.
   const globalTargets = scope.probe.exists(`<palm>/${MANIFEST_FILE}`) ? undefined : (targets ?? all);
@@ -107,7 +111,7 @@ async function decide(
       ...[withoutExclusions(declared, choices), entries].map((own) => putting(workspace, declared, own)),
     ],
     mode: { name: "add", named: new Set(keys), optional: new Set(optional) },
-    notes,
+    notes: [...notes, ...refNotes],
     installing: {
       source: declared.name,
       picked: entries.map((entry, index) => ({ entry, typed: choices[index]?.typed })),
