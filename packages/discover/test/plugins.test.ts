@@ -123,3 +123,13 @@ test("a plain plugin.json beside Claude Code's manifest adds no server", async (
   });
   expect(plugins).toEqual({ kit: ["skill:go"] });
 });
+
+test("another harness's list of agents hides none from a plugin in Claude Code's marketplace", async () => {
+  const { plugins } = await catalogOf({
+    [CLAUDE]: market([{ name: "kit", source: "./kit" }]),
+    "kit/plugin.json": json({ name: "kit", agents: ["./agents/one.md"] }),
+    "kit/agents/one.md": named("one"),
+    "kit/agents/two.md": named("two"),
+  });
+  expect(plugins).toEqual({ kit: ["agent:one", "agent:two"] });
+});

@@ -137,3 +137,13 @@ test.each([
   const { notes } = await install(context, { source: "acme/kit", names: ["plugin:gate"] });
   expect(notes.filter(({ message }) => message.includes("workflows"))).toHaveLength(count);
 });
+
+test("a skill's script with no ending that goes up to its plugin runs from the plugin's copy", async () => {
+  const project = await installed({
+    "data/words.txt": "Words.\n",
+    "skills/go/SKILL.md": skill("go", "Run `<skill>/scripts/tool`.\n"),
+    "skills/go/scripts/tool": script('cd "$(dirname "$0")/../../.." && cat data/words.txt'),
+  });
+  expect(project.read(INSTALLED)).toContain(`${FOLDER}/skills/go/scripts/tool`);
+  expect(project.has(`${FOLDER}/data/words.txt`)).toBe(true);
+});

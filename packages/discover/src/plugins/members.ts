@@ -11,7 +11,7 @@ import {
 } from "@palm/core/internal";
 import { kindOf, type Shape, setNameOf } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "../offer";
-import { claudesManifestOf, prefixOf } from "../runtime/plugin";
+import { prefixOf } from "../runtime/plugin";
 import type { Declared } from "./declared";
 import type { BrokenManifest } from "./find";
 
@@ -90,17 +90,23 @@ export function withBrokenManifests(plugins: readonly Offer[], broken: readonly 
 function memberFiles({ plugin, byManifest }: Declared, conventional: readonly Candidate[]): Candidate[] {
   const deciding = byManifest.slice(0, plugin.manifests[0]?.isMarketplaceEntry ? 2 : 1);
   const listed = new Map([...deciding].reverse().flatMap((declared) => [...declared]));
+  // Claude Code goes by convention where only another harness's manifest has a list.
+  const isClaudes = plugin.manifests[0]?.format === "claude";
+  const isListed = (shape: Shape): boolean =>
+    deciding.some(
+      (declared, at) => declared.has(shape) && (!isClaudes || plugin.manifests[at]?.format === "claude"),
+    );
   const loadsRules = plugin.manifests.some(({ format }) => format === "cursor");
   // A hook file that a manifest names comes on top of the usual one, and a folder that is not there declares nothing.
   const replaces = (shape: Shape): boolean =>
-    listed.has(shape) &&
+    isListed(shape) &&
     shape !== "hook" &&
     (shape === "mcp" ? !hasNoServers(plugin) : listed.get(shape)?.length !== 0);
   // Only Cursor loads a plugin's rules. For the others, rules in category folders are a collection to pick from.
   const isInCollection = ({ shape, file, home }: Candidate): boolean =>
     !loadsRules && shape === "instruction" && /^rules\/[^/]+\//.test(below(file, home));
   const isSubset = plugin.manifests[0]?.data.strict === false && (byManifest[0]?.size ?? 0) > 0;
-  // Beside its own manifest, Claude Code reads no plain `plugin.json`, nor a spare file such as `hooks/hooks-template.json`.
+  // Claude Code reads no further `plugin.json`, nor a spare file such as `hooks/hooks-template.json`.
   const servers = byManifest.slice(deciding.length).flatMap((declared) => declared.get("mcp") ?? []);
   const isSpare = ({ shape, file, home, declaredFor }: Candidate): boolean =>
     shape === "hook" &&
@@ -108,7 +114,7 @@ function memberFiles({ plugin, byManifest }: Declared, conventional: readonly Ca
     parentOf(file) === joinPath(home, "hooks") &&
     setNameOf(file) !== undefined;
   const isUnread = (candidate: Candidate): boolean =>
-    claudesManifestOf(plugin) !== undefined && (servers.includes(candidate) || isSpare(candidate));
+    isClaudes && (servers.includes(candidate) || isSpare(candidate));
   const found = isSubset
     ? []
     : conventional.filter(

@@ -131,7 +131,7 @@ const FROM_SKILL_FOLDER = /\$(?:\{CLAUDE_SKILL_DIR\}|CLAUDE_SKILL_DIR\b)("?)((?:
 
 /** A file by its path in its skill, which may follow what the model is to fill in: `<SKILL_DIR>/`, `{baseDir}/`. */
 const OWN_SCRIPT =
-  /(?<![\w./}$-])(?:\.\/|(?:<|\$?\{|\$)(?:skill|base)[\w -]{0,20}[>}]?\/)?([\w-]+(?:\/[\w.-]+)*\.\w+)/gi;
+  /(?<![\w./}$-])(?:\.\/|(?:<|\$?\{|\$)(?:skill|base)[\w -]{0,20}[>}]?\/)?([\w-]+(?:(?:\/[\w.-]+)*\.\w+|(?:\/[\w-]+)+))/gi;
 
 /** What a skill reaches from its own folder and does not have there, or must run inside its plugin, is named from the root. */
 export function withRootedReach(
@@ -170,9 +170,9 @@ export function outreachingScripts(files: readonly EntityFile[], origin: PathOri
       return !isWithin(offer.path, target) || (target === offer.root && rootNames.length > 0);
     });
   };
-  return files
-    .filter((file) => /\.(?:sh|bash|[cm]?[jt]s|py|rb)$/.test(file.path) && leaves(file))
-    .map(({ path }) => path);
+  const isScript = ({ path, bytes }: EntityFile): boolean =>
+    /\.(?:sh|bash|[cm]?[jt]s|py|rb)$/.test(path) || decode(bytes.subarray(0, 2)) === "#!";
+  return files.filter((file) => isScript(file) && leaves(file)).map(({ path }) => path);
 }
 
 /** A Markdown link's target, or any other path that starts upwards. */
