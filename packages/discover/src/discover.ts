@@ -5,6 +5,7 @@ import {
   foldersAbove,
   groupBy,
   isSkillFolder,
+  isWithin,
   KINDS,
   parentOf,
   readFiles,
@@ -138,7 +139,11 @@ function surveyWithManifests(source: SourceFiles, plugins: Plugin[], declared: D
     const [declaration] = namedByKey.get(keyOf(candidate)) ?? [];
     if (declaration && (candidate.shape === "hook" || candidate.isSecondary || candidate.isCollected))
       return declaration;
-    if (candidate.shape !== "skill" || roots.has(candidate.home)) return candidate;
+    if (roots.has(candidate.home)) return candidate;
+    // A member belongs to the plugin that declares it, in whichever of that plugin's folders it lies.
+    if (declaration && isWithin(candidate.file, declaration.home))
+      return { ...candidate, home: declaration.home };
+    if (candidate.shape !== "skill") return candidate;
     // A skill outside any `skills` folder belongs to the plugin that it lies directly in, if any.
     const nearest = foldersAbove(candidate.file).slice(0, 2);
     const home = nearest.find((folder) => folder !== "" && roots.has(folder)) ?? candidate.home;

@@ -147,3 +147,13 @@ test("a skill's script with no ending that goes up to its plugin runs from the p
   expect(project.read(INSTALLED)).toContain(`${FOLDER}/skills/go/scripts/tool`);
   expect(project.has(`${FOLDER}/data/words.txt`)).toBe(true);
 });
+
+test("a skill that the manifest declares in a folder of any name has its plugin's root", async () => {
+  const project = await installed({
+    ".claude-plugin/plugin.json": json({ name: "gate", skills: ["./research/go", "./research/stop"] }),
+    "lib/x.sh": script(),
+    "research/go/SKILL.md": skill("go", `Run \`sh ${ROOT}/lib/x.sh\`.\n`),
+    "research/stop/SKILL.md": skill("stop"),
+  });
+  expect(project.read(INSTALLED)).toContain(`${FOLDER}/lib/x.sh`);
+});
