@@ -20,6 +20,7 @@ describe("a skill that leaves it to the model to find its plugin", () => {
       "scripts/core.sh": script(),
       "data/words.txt": "Words.\n",
       "data/.DS_Store": "Litter.\n",
+      "data/forms/one.md": "One.\n",
       "src/index.ts": "export {};\n",
       "skills/go/SKILL.md": skill("go", body),
       "skills/go/scripts/own.sh": script(),
@@ -44,6 +45,12 @@ describe("a skill that leaves it to the model to find its plugin", () => {
   test("is told of a file in any folder of its plugin", async () => {
     const project = await withBody("Read `data/words.txt`.\n");
     expect(project.read(INSTALLED)).toContain(`${FOLDER}/data/words.txt`);
+  });
+
+  test("is told of a folder that it names", async () => {
+    const project = await withBody("Copy what is in the plugin's `data/forms/`.\n");
+    expect(project.read(INSTALLED)).toContain(`${FOLDER}/data/forms`);
+    expect(project.has(`${FOLDER}/data/forms/one.md`)).toBe(true);
   });
 
   test("stays as it is where the files are its own, or the user's", async () => {
@@ -156,4 +163,10 @@ test("a skill that the manifest declares in a folder of any name has its plugin'
     "research/stop/SKILL.md": skill("stop"),
   });
   expect(project.read(INSTALLED)).toContain(`${FOLDER}/lib/x.sh`);
+});
+
+test("a plugin's skill is on offer before any file of its paths is read", async () => {
+  const head = "---\nname: go\ndescription: Goes\n";
+  const project = await installed({ "skills/go/SKILL.md": `${head}paths:\n  - "*.go"\n---\nGo.\n` });
+  expect(project.read(INSTALLED)).toBe(`${head}---\nGo.\n`);
 });

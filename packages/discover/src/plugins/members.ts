@@ -11,7 +11,7 @@ import {
 } from "@palm/core/internal";
 import { kindOf, type Shape, setNameOf } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "../offer";
-import { prefixOf } from "../runtime/plugin";
+import { isClaudes, prefixOf } from "../runtime/plugin";
 import type { Declared } from "./declared";
 import type { BrokenManifest } from "./find";
 
@@ -91,10 +91,10 @@ function memberFiles({ plugin, byManifest }: Declared, conventional: readonly Ca
   const deciding = byManifest.slice(0, plugin.manifests[0]?.isMarketplaceEntry ? 2 : 1);
   const listed = new Map([...deciding].reverse().flatMap((declared) => [...declared]));
   // Claude Code goes by convention where only another harness's manifest has a list.
-  const isClaudes = plugin.manifests[0]?.format === "claude";
   const isListed = (shape: Shape): boolean =>
     deciding.some(
-      (declared, at) => declared.has(shape) && (!isClaudes || plugin.manifests[at]?.format === "claude"),
+      (declared, at) =>
+        declared.has(shape) && (!isClaudes(plugin) || plugin.manifests[at]?.format === "claude"),
     );
   const loadsRules = plugin.manifests.some(({ format }) => format === "cursor");
   // A hook file that a manifest names comes on top of the usual one, and a folder that is not there declares nothing.
@@ -114,7 +114,7 @@ function memberFiles({ plugin, byManifest }: Declared, conventional: readonly Ca
     parentOf(file) === joinPath(home, "hooks") &&
     setNameOf(file) !== undefined;
   const isUnread = (candidate: Candidate): boolean =>
-    isClaudes && (servers.includes(candidate) || isSpare(candidate));
+    isClaudes(plugin) && (servers.includes(candidate) || isSpare(candidate));
   const found = isSubset
     ? []
     : conventional.filter(

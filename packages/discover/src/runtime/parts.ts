@@ -1,18 +1,23 @@
 import {
   decode,
+  encode,
   type Hook,
   type HookVariant,
+  info,
   joinPath,
   type Note,
+  omit,
   PLUGIN_ROOT,
+  readMarkdown,
   resolvePath,
   type SourceFiles,
   warning,
+  writeMarkdown,
 } from "@palm/core/internal";
 import { SOURCE_FORMATS } from "@palm/targets";
-import { newOffer, type Offer } from "../offer";
+import { type Loaded, newOffer, type Offer } from "../offer";
 import type { PluginManifest } from "../plugins/find";
-import { claudesManifestOf, commandsOf } from "./plugin";
+import { claudesManifestOf, commandsOf, isClaudes } from "./plugin";
 
 const ADD_TO_PATH = `[ -z "$CLAUDE_ENV_FILE" ] || printf 'export PATH="$PATH:%s"\\n' "${PLUGIN_ROOT}/bin" >> "$CLAUDE_ENV_FILE"`;
 
@@ -96,6 +101,22 @@ function hookFilesOf({ path, data }: PluginManifest, root: string): string[] {
   return [data.hooks ?? []]
     .flat()
     .map((file) => (typeof file === "string" && resolvePath(root, file)) || path);
+}
+
+/** Claude Code ignores `paths` in a plugin's skill. In any other, it hides the skill until such a file is read. */
+export function withoutPathScope(loaded: Loaded, plugin: Offer | undefined): Loaded {
+  const { entity, notes } = loaded;
+  if (entity.kind !== "skill" || !plugin || !isClaudes(plugin)) return loaded;
+  const main = entity.files.find(({ path }) => path === "SKILL.md");
+  const text = main ? decode(main.bytes) : "";
+  const { data, body } = /^paths:/m.test(text) ? readMarkdown(text, entity.path) : { data: {}, body: "" };
+  if (!("paths" in data)) return loaded;
+  const bytes = encode(writeMarkdown(omit(data, ["paths"]), body));
+  const message = "Dropped paths, so that it is always on offer, as a plugin's skill is.";
+  return {
+    entity: { ...entity, files: entity.files.map((file) => (file === main ? { ...file, bytes } : file)) },
+    notes: [...notes, info("dropped-field", message, { fields: ["paths"] })],
+  };
 }
 
 /** The parts of a plugin that are no entity, each with its manifest's key and its usual place. */

@@ -220,7 +220,7 @@ function movedLink(way: string, file: string, origin: PathOrigin): string | unde
 const MAX_LINKED_FILES = 50;
 
 /** A link to a large folder shows the way round a repository, and one to its main instructions means the user's own. */
-function isWorthACopy(path: string, { files }: Offering): boolean {
+export function isWorthACopy(path: string, { files }: Offering): boolean {
   const isBarred = path
     .split("/")
     .some((name) => isNeverCopied(name) || /^\.git|^(?:AGENTS|CLAUDE|GEMINI)\.md$/.test(name));

@@ -39,7 +39,8 @@ export function pluginOf(offer: Offer, catalog: Catalog): Offer | undefined {
   return plugins.find(({ members }) => members?.some(({ path }) => path === offer.path)) ?? plugins[0];
 }
 
-function isClaudes({ manifests }: Offer): boolean {
+/** Whether what describes a plugin with most authority is for Claude Code. */
+export function isClaudes({ manifests }: Pick<Offer, "manifests">): boolean {
   return manifests?.[0]?.format === SOURCE_FORMATS[0]?.id;
 }
 

@@ -29,7 +29,7 @@ import {
 } from "@palm/targets";
 import type { Loaded, Offer } from "../offer";
 import { aliasOf, defaultName, type Naming, withInstalledNames, withMatchedNames } from "./names";
-import { isPathHook, withEmptyVariants, withoutForeignHooks } from "./parts";
+import { isPathHook, withEmptyVariants, withoutForeignHooks, withoutPathScope } from "./parts";
 import {
   outreachingScripts,
   type PathOrigin,
@@ -87,13 +87,14 @@ const copies = new WeakMap<Choices, Map<string, EntityFile>>();
 
 /** An entity that works outside its plugin, and away from its place in the source. */
 export async function withRuntime(
-  loaded: Loaded,
+  shipped: Loaded,
   found: Offer,
   contents: Offering,
   { choices, isUsersOwn }: { choices: Choices; isUsersOwn: boolean },
 ): Promise<Loaded & Membership> {
   const { catalog, files } = contents;
   const plugin = pluginOf(found, catalog);
+  const loaded = withoutPathScope(shipped, plugin);
   const rootSkill = rootSkillOf(found, contents);
   // The skills inside a root skill are installed with it, so their paths start at its folder.
   const offer = !plugin && rootSkill && !isConfig(found) ? { ...found, root: rootSkill.path } : found;

@@ -1,5 +1,5 @@
-import { isNeverCopied, isTestMaterial, joinPath, PLUGIN_ROOT, unique } from "@palm/core/internal";
-import type { PathOrigin } from "./paths";
+import { isTestMaterial, isWithin, joinPath, PLUGIN_ROOT, unique } from "@palm/core/internal";
+import { isWorthACopy, type PathOrigin } from "./paths";
 
 // Claude Code tells the model a skill's folder, from which the model can go up to the plugin's files. An installed skill
 // lies elsewhere. Words cannot be rewritten, so such a skill is told where its plugin is.
@@ -12,13 +12,18 @@ const NO_PLACEHOLDER = /CLAUDE_|PALM_|^\W*(?:HOME|PWD|\w*(?:project|workspace|ta
 const PROJECTS_FOLDER = /^(?:\.|(?:src|app|docs?|public|config)\/)/;
 
 /** A skill's main text, with a last paragraph if it names files that only its plugin has, and no way to them. */
-export function withWhereabouts(text: string, { offer, files, own }: PathOrigin): string {
+export function withWhereabouts(text: string, origin: PathOrigin): string {
+  const { offer, files, own } = origin;
+  const isToCopy = (path: string): boolean =>
+    ["file", "folder"].includes(files.find(path).type) &&
+    !isWithin(offer.path, path) &&
+    isWorthACopy(path, origin);
   const isPluginsOnly = (path: string): boolean =>
     path.includes("/") &&
     !own.has(path) &&
-    !path.split("/").some((name) => name === ".." || isNeverCopied(name) || isTestMaterial(name, true)) &&
+    !path.split("/").some((name) => name === ".." || isTestMaterial(name, true)) &&
     !isTestMaterial(path, false) &&
-    files.find(joinPath(offer.root, path)).type === "file";
+    isToCopy(joinPath(offer.root, path));
   const paths = [...text.matchAll(PATH)].map(([, start, path = ""]) => ({ start, path }));
   const needsRoot = paths.some(
     ({ start = "", path }) =>
