@@ -133,3 +133,12 @@ test("another harness's list of agents hides none from a plugin in Claude Code's
   });
   expect(plugins).toEqual({ kit: ["agent:one", "agent:two"] });
 });
+
+test("an entry that is not strict still has the kinds that it does not list, as in Claude Code", async () => {
+  const { plugins } = await catalogOf({
+    [CLAUDE]: market([{ name: "kit", source: "./", strict: false, skills: ["./skills/one"] }]),
+    ...skills("skills/one", "skills/two"),
+    "agents/helper.md": named("helper"),
+  });
+  expect(plugins).toEqual({ kit: ["agent:helper", "skill:one"] });
+});

@@ -170,3 +170,12 @@ test("a plugin's skill is on offer before any file of its paths is read", async 
   const project = await installed({ "skills/go/SKILL.md": `${head}paths:\n  - "*.go"\n---\nGo.\n` });
   expect(project.read(INSTALLED)).toBe(`${head}---\nGo.\n`);
 });
+
+test("a command that looks for its plugin among the installed ones is told the root", async () => {
+  const project = await installed({
+    "commands/go.md": "---\ndescription: Goes\n---\nLook in `~/.claude/plugins/*/gate/forms/`.\n",
+    "forms/one.md": "One.\n",
+  });
+  expect(project.read(INSTALLED)).toMatch(/The plugin's root is `.*acme__kit\/gate`/);
+  expect(project.has(`${FOLDER}/forms/one.md`)).toBe(true);
+});

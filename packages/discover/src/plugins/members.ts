@@ -105,7 +105,9 @@ function memberFiles({ plugin, byManifest }: Declared, conventional: readonly Ca
   // Only Cursor loads a plugin's rules. For the others, rules in category folders are a collection to pick from.
   const isInCollection = ({ shape, file, home }: Candidate): boolean =>
     !loadsRules && shape === "instruction" && /^rules\/[^/]+\//.test(below(file, home));
-  const isSubset = plugin.manifests[0]?.data.strict === false && (byManifest[0]?.size ?? 0) > 0;
+  // Claude Code finds the other kinds by convention even for an entry that is not `strict`.
+  const isSubset =
+    !isClaudes(plugin) && plugin.manifests[0]?.data.strict === false && (byManifest[0]?.size ?? 0) > 0;
   // Claude Code reads no further `plugin.json`, nor a spare file such as `hooks/hooks-template.json`.
   const servers = byManifest.slice(deciding.length).flatMap((declared) => declared.get("mcp") ?? []);
   const isSpare = ({ shape, file, home, declaredFor }: Candidate): boolean =>

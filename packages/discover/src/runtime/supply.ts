@@ -265,7 +265,7 @@ function rewritten(
     (text: string) => withRootedLinks(text, path, origin),
     (text: string) => withCommandPaths(text, plugin ? commandsOf(plugin.root, files) : []),
     (text: string) => withInstalledNames(text, origin),
-    ...(plugin && path === joinPath(offer.path, "SKILL.md")
+    ...(plugin && isFolderKind(offer) && [offer.path, joinPath(offer.path, "SKILL.md")].includes(path)
       ? [inBody((body) => withWhereabouts(body, origin))]
       : []),
     ...(settings.length > 0 ? [inBody((body) => promptWithSettings(body, settings))] : []),

@@ -7,13 +7,14 @@ import { isWorthACopy, type PathOrigin } from "./paths";
 /** A path, and what it starts from if the model is to fill that in: `$HOME_OF_KIT`, `<plugin root>` or `{root}`. */
 const PATH =
   /(?<![\w./:~}>$-])(\$\w{1,40}|\$?\{\w[\w -]{0,40}\}|<\w[\w -]{0,40}>|\[\w[\w -]{0,40}\])?"?([\w./-]{1,300}\w)/g;
+const AMONG_PLUGINS = /\.claude\/plugins\/([\w.*/-]{1,300})/g;
 const NO_PLACEHOLDER = /CLAUDE_|PALM_|^\W*(?:HOME|PWD|\w*(?:project|workspace|target|cwd)[\w -]*)\W*$/i;
 /** A bare path in one of these folders is the project's, though the plugin has such a file too. */
 const PROJECTS_FOLDER = /^(?:\.|(?:src|app|docs?|public|config)\/)/;
 
 /** A skill's main text, with a last paragraph if it names files that only its plugin has, and no way to them. */
 export function withWhereabouts(text: string, origin: PathOrigin): string {
-  const { offer, files, own } = origin;
+  const { offer, files, own, rootNames } = origin;
   const isToCopy = (path: string): boolean =>
     ["file", "folder"].includes(files.find(path).type) &&
     !isWithin(offer.path, path) &&
@@ -24,11 +25,19 @@ export function withWhereabouts(text: string, origin: PathOrigin): string {
     !path.split("/").some((name) => name === ".." || isTestMaterial(name, true)) &&
     !isTestMaterial(path, false) &&
     isToCopy(joinPath(offer.root, path));
-  const paths = [...text.matchAll(PATH)].map(([, start, path = ""]) => ({ start, path }));
-  const needsRoot = paths.some(
-    ({ start = "", path }) =>
-      path.startsWith("/") && !NO_PLACEHOLDER.test(start) && endingsOf(path).some(isPluginsOnly),
+  // Claude Code tells a command no folder, so all that it can do is look among the installed plugins.
+  const paths = offer.content
+    ? []
+    : [...text.matchAll(PATH)].map(([, start, path = ""]) => ({ start, path }));
+  const looksForItself = [...text.matchAll(AMONG_PLUGINS)].some(([, path = ""]) =>
+    path.split("/").some((name) => rootNames.includes(name)),
   );
+  const needsRoot =
+    looksForItself ||
+    paths.some(
+      ({ start = "", path }) =>
+        path.startsWith("/") && !NO_PLACEHOLDER.test(start) && endingsOf(path).some(isPluginsOnly),
+    );
   const bare = unique(paths.flatMap(({ start, path }) => (start ? [] : path.replace(/^\.\//, ""))))
     .filter((path) => !path.startsWith("/") && !PROJECTS_FOLDER.test(path) && isPluginsOnly(path))
     .filter((path) => !text.includes(`${PLUGIN_ROOT}/${path}`))
