@@ -64,7 +64,7 @@ export async function discover(source: SourceFiles, options: DiscoverOptions): P
   const contents = await readFiles(source, files);
 
   const byRoot = groupBy(local, ({ root }) => root);
-  const reader: Reader = { contents, name, formats, isProject, pluginAt: (root) => byRoot.get(root)?.[0] };
+  const reader: Reader = { contents, name, formats, isProject, pluginsAt: (root) => byRoot.get(root) ?? [] };
   const byReader = groupBy(candidates, ({ shape }) => READERS[kindOf(shape)]);
   const read = unique(Object.values(READERS)).flatMap((readAll) =>
     readAll(byReader.get(readAll) ?? [], reader),

@@ -33,7 +33,7 @@ export function readHookSets(candidates: readonly Candidate[], reader: Reader): 
   return [...groupBy(files, setOf).values()].map((set) => {
     const [main = set[0], ...others] = sortBy(set, precedence);
     const { home: root, file: path, description, isSecondary } = main;
-    const name = hookName(ownName(main) ?? reader.pluginAt(root)?.name ?? baseOf(root || reader.name));
+    const name = hookName(ownName(main) ?? reader.pluginsAt(root)[0]?.name ?? baseOf(root || reader.name));
     // Beside a plugin's hooks, a harness's settings file is the repository's own set-up, as is all that palm writes there.
     const isSetUp = (other: HookFile): boolean =>
       baseOf(other.file) === "settings.json" || (reader.isProject === true && other.isSecondary);
@@ -72,9 +72,9 @@ function mergeVariants(files: readonly HookFile[]): HookVariant[] {
   });
 }
 
-function readHookFile(candidate: Candidate, { contents, pluginAt, formats }: Reader): HookFile[] {
+function readHookFile(candidate: Candidate, { contents, pluginsAt, formats }: Reader): HookFile[] {
   const { shape, file, home: root, declaredFor } = candidate;
-  const manifests = pluginAt(root)?.manifests ?? [];
+  const manifests = pluginsAt(root)[0]?.manifests ?? [];
   const config = manifests.find(({ path }) => path === file)?.data;
   const likeliest =
     baseOf(file) === "hooks.json" ? manifests.find(({ format }) => format)?.format : declaredFor;

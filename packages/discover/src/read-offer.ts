@@ -1,4 +1,5 @@
 import {
+  asObject,
   asText,
   attempt,
   baseOf,
@@ -32,7 +33,8 @@ import type { Plugin } from "./plugins/find";
 /** What reading a source's files needs to know of it. */
 export interface Reader {
   contents: ReadonlyMap<string, Uint8Array>;
-  pluginAt(root: string): Plugin | undefined;
+  /** Several entries of a marketplace may share a folder. */
+  pluginsAt(root: string): readonly Plugin[];
   /** The source's name. */
   name: string;
   formats: readonly Target[];
@@ -84,11 +86,12 @@ function declaresAgent({ markdown: { data } = { data: {}, body: "" } }: Reading)
 
 /** One offer per server, or for a file that cannot be read. A plugin that defines a name once for each harness offers its first. */
 export function readServers(candidates: readonly Candidate[], reader: Reader): Offer[] {
-  const { contents, pluginAt, formats } = reader;
+  const { contents, pluginsAt, formats } = reader;
   const conventional = candidates.filter(({ isCollected }) => !isCollected);
   const offers = conventional.flatMap(({ shape, file, home: root, isSecondary }) => {
-    const manifest = pluginAt(root)?.manifests.find(({ path }) => path === file);
-    const config = manifest && { mcpServers: manifest.data.mcpServers ?? {} };
+    const written = pluginsAt(root).flatMap(({ manifests }) => manifests.filter(({ path }) => path === file));
+    const servers = written.toReversed().flatMap(({ data }) => Object.entries(asObject(data.mcpServers)));
+    const config = written.length > 0 ? { mcpServers: Object.fromEntries(servers) } : undefined;
     const readings = attempt(() => readAs(fileIn(contents, file), { shape, formats, root, config }));
     const found =
       readings instanceof PalmError

@@ -142,3 +142,13 @@ test("an entry that is not strict still has the kinds that it does not list, as 
   });
   expect(plugins).toEqual({ kit: ["agent:helper", "skill:one"] });
 });
+
+test("each entry of a marketplace has only the servers that are written in it", async () => {
+  const entry = (name, source) => ({ name, source, mcpServers: { [`${name}-server`]: { command: name } } });
+  const { plugins } = await catalogOf({
+    [CLAUDE]: market([entry("a", "./a"), entry("b", "./shared"), entry("c", "./shared")]),
+    "a/README.md": "A.\n",
+    "shared/README.md": "Shared.\n",
+  });
+  expect(plugins).toEqual({ a: ["mcp:a-server"], b: ["mcp:b-server"], c: ["mcp:c-server"] });
+});

@@ -1,4 +1,5 @@
 import {
+  asObject,
   below,
   cached,
   groupBy,
@@ -13,7 +14,7 @@ import { kindOf, type Shape, setNameOf } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "../offer";
 import { isClaudes, prefixOf } from "../runtime/plugin";
 import type { Declared } from "./declared";
-import type { BrokenManifest } from "./find";
+import type { BrokenManifest, PluginManifest } from "./find";
 
 /** Each plugin as an offer of its members. */
 export function pluginOffers(
@@ -49,7 +50,10 @@ export function pluginOffers(
     const members = unique(
       memberFiles(declared, [...(byHome.get(root) ?? []), own]).flatMap(({ shape, file }) => {
         const found = byPath.get(shape === "skill" ? parentOf(file) : file) ?? [];
-        return found.filter(({ kind }) => kind === kindOf(shape));
+        const entry = manifests.find(({ path, isMarketplaceEntry }) => isMarketplaceEntry && path === file);
+        return found.filter(
+          (offer) => offer.kind === kindOf(shape) && (!entry || isWrittenIn(entry, root, offer)),
+        );
       }),
     );
     const submodules = elsewhere.filter(({ path }) => isWithin(path, joinPath(root, "skills")));
@@ -63,6 +67,14 @@ export function pluginOffers(
     const offer = newOffer({ ...base, members, manifests, isProgram, problem, lacks });
     return { ...offer, aliases: prefixOf(offer) === name ? [] : [prefixOf(offer)] };
   });
+}
+
+/** Whether a hook or server in a marketplace's file is this entry's. */
+function isWrittenIn({ data }: PluginManifest, root: string, offer: Offer): boolean {
+  const servers = Object.keys(asObject(data.mcpServers));
+  return offer.kind === "mcp"
+    ? [offer.name, ...offer.aliases].some((name) => servers.includes(name))
+    : offer.root === root;
 }
 
 /** Tells each plugin of its manifests that cannot be read. One that has no other manifest is offered with the reason. */

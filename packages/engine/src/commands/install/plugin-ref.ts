@@ -4,7 +4,7 @@ import type { Source } from "@palm/manifest";
 import type { Sources } from "../../resolve/sources";
 import { parseSelector, type Selector } from "../../selector";
 
-// Claude Code takes a plugin from the default branch, and a release is a new version in its manifest. Many authors
+// A plugin marketplace takes a plugin from the default branch, and a release is a new version in its manifest. Many authors
 // stop tagging, or tag something else in the repository, so the newest tag can be far from what the README describes.
 
 /** A new source, on its default branch if that has a named plugin which the newest tag lacks or has in another version. */
