@@ -114,3 +114,41 @@ test("a plugin that is hosted elsewhere is offered with its address, and without
   expect({ entities, plugins }).toEqual({ entities: ["skill:near"], plugins: { far: [] } });
   expect(JSON.stringify(offers.find(({ name }) => name === "far").hostedAt)).toContain(url);
 });
+
+test("a plain plugin.json beside Claude Code's manifest adds no server", async () => {
+  const { plugins } = await catalogOf({
+    ".claude-plugin/plugin.json": json({ name: "kit" }),
+    "plugin.json": json({ name: "kit", mcpServers: { extra: { command: "extra" } } }),
+    ...skills("skills/go"),
+  });
+  expect(plugins).toEqual({ kit: ["skill:go"] });
+});
+
+test("another harness's list of agents hides none from a plugin in Claude Code's marketplace", async () => {
+  const { plugins } = await catalogOf({
+    [CLAUDE]: market([{ name: "kit", source: "./kit" }]),
+    "kit/plugin.json": json({ name: "kit", agents: ["./agents/one.md"] }),
+    "kit/agents/one.md": named("one"),
+    "kit/agents/two.md": named("two"),
+  });
+  expect(plugins).toEqual({ kit: ["agent:one", "agent:two"] });
+});
+
+test("an entry that is not strict still has the kinds that it does not list, as in Claude Code", async () => {
+  const { plugins } = await catalogOf({
+    [CLAUDE]: market([{ name: "kit", source: "./", strict: false, skills: ["./skills/one"] }]),
+    ...skills("skills/one", "skills/two"),
+    "agents/helper.md": named("helper"),
+  });
+  expect(plugins).toEqual({ kit: ["agent:helper", "skill:one"] });
+});
+
+test("each entry of a marketplace has only the servers that are written in it", async () => {
+  const entry = (name, source) => ({ name, source, mcpServers: { [`${name}-server`]: { command: name } } });
+  const { plugins } = await catalogOf({
+    [CLAUDE]: market([entry("a", "./a"), entry("b", "./shared"), entry("c", "./shared")]),
+    "a/README.md": "A.\n",
+    "shared/README.md": "Shared.\n",
+  });
+  expect(plugins).toEqual({ a: ["mcp:a-server"], b: ["mcp:b-server"], c: ["mcp:c-server"] });
+});

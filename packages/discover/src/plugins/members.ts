@@ -1,4 +1,5 @@
 import {
+  asObject,
   below,
   cached,
   groupBy,
@@ -9,10 +10,11 @@ import {
   parentOf,
   unique,
 } from "@palm/core/internal";
-import { kindOf, type Shape } from "@palm/targets";
+import { kindOf, type Shape, setNameOf } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "../offer";
+import { isClaudes, prefixOf } from "../runtime/plugin";
 import type { Declared } from "./declared";
-import type { BrokenManifest } from "./find";
+import type { BrokenManifest, PluginManifest } from "./find";
 
 /** Each plugin as an offer of its members. */
 export function pluginOffers(
@@ -48,7 +50,10 @@ export function pluginOffers(
     const members = unique(
       memberFiles(declared, [...(byHome.get(root) ?? []), own]).flatMap(({ shape, file }) => {
         const found = byPath.get(shape === "skill" ? parentOf(file) : file) ?? [];
-        return found.filter(({ kind }) => kind === kindOf(shape));
+        const entry = manifests.find(({ path, isMarketplaceEntry }) => isMarketplaceEntry && path === file);
+        return found.filter(
+          (offer) => offer.kind === kindOf(shape) && (!entry || isWrittenIn(entry, root, offer)),
+        );
       }),
     );
     const submodules = elsewhere.filter(({ path }) => isWithin(path, joinPath(root, "skills")));
@@ -59,8 +64,17 @@ export function pluginOffers(
         : (submodules[0]?.problem ??
           new PalmError("E_NOT_FOUND", "It has no skill, agent, instruction, hook or MCP server."));
     const isProgram = members.some((member) => member.isProgram);
-    return newOffer({ ...base, members, manifests, isProgram, problem, lacks });
+    const offer = newOffer({ ...base, members, manifests, isProgram, problem, lacks });
+    return { ...offer, aliases: prefixOf(offer) === name ? [] : [prefixOf(offer)] };
   });
+}
+
+/** Whether a hook or server in a marketplace's file is this entry's. */
+function isWrittenIn({ data }: PluginManifest, root: string, offer: Offer): boolean {
+  const servers = Object.keys(asObject(data.mcpServers));
+  return offer.kind === "mcp"
+    ? [offer.name, ...offer.aliases].some((name) => servers.includes(name))
+    : offer.root === root;
 }
 
 /** Tells each plugin of its manifests that cannot be read. One that has no other manifest is offered with the reason. */
@@ -88,22 +102,42 @@ export function withBrokenManifests(plugins: readonly Offer[], broken: readonly 
 function memberFiles({ plugin, byManifest }: Declared, conventional: readonly Candidate[]): Candidate[] {
   const deciding = byManifest.slice(0, plugin.manifests[0]?.isMarketplaceEntry ? 2 : 1);
   const listed = new Map([...deciding].reverse().flatMap((declared) => [...declared]));
+  // Claude Code goes by convention where only another harness's manifest has a list.
+  const isListed = (shape: Shape): boolean =>
+    deciding.some(
+      (declared, at) =>
+        declared.has(shape) && (!isClaudes(plugin) || plugin.manifests[at]?.format === "claude"),
+    );
   const loadsRules = plugin.manifests.some(({ format }) => format === "cursor");
   // A hook file that a manifest names comes on top of the usual one, and a folder that is not there declares nothing.
   const replaces = (shape: Shape): boolean =>
-    listed.has(shape) &&
+    isListed(shape) &&
     shape !== "hook" &&
     (shape === "mcp" ? !hasNoServers(plugin) : listed.get(shape)?.length !== 0);
   // Only Cursor loads a plugin's rules. For the others, rules in category folders are a collection to pick from.
   const isInCollection = ({ shape, file, home }: Candidate): boolean =>
     !loadsRules && shape === "instruction" && /^rules\/[^/]+\//.test(below(file, home));
-  const isSubset = plugin.manifests[0]?.data.strict === false && (byManifest[0]?.size ?? 0) > 0;
+  // Claude Code finds the other kinds by convention even for an entry that is not `strict`.
+  const isSubset =
+    !isClaudes(plugin) && plugin.manifests[0]?.data.strict === false && (byManifest[0]?.size ?? 0) > 0;
+  // Claude Code reads no further `plugin.json`, nor a spare file such as `hooks/hooks-template.json`.
+  const servers = byManifest.slice(deciding.length).flatMap((declared) => declared.get("mcp") ?? []);
+  const isSpare = ({ shape, file, home, declaredFor }: Candidate): boolean =>
+    shape === "hook" &&
+    !declaredFor &&
+    parentOf(file) === joinPath(home, "hooks") &&
+    setNameOf(file) !== undefined;
+  const isUnread = (candidate: Candidate): boolean =>
+    isClaudes(plugin) && (servers.includes(candidate) || isSpare(candidate));
   const found = isSubset
     ? []
     : conventional.filter(
         ({ shape, declaredFor }) => !replaces(shape) && (declaredFor === undefined || shape === "hook"),
       );
-  return [...[...listed.values()].flat(), ...found.filter((candidate) => !isInCollection(candidate))];
+  return [
+    ...[...listed.values()].flat(),
+    ...found.filter((candidate) => !isInCollection(candidate) && !isUnread(candidate)),
+  ];
 }
 
 /** Claude Code still loads `.mcp.json` beside a manifest with `"mcpServers": {}`. */

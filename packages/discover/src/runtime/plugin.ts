@@ -1,4 +1,5 @@
 import {
+  asText,
   baseOf,
   cached,
   decode,
@@ -6,6 +7,7 @@ import {
   groupBy,
   isNeverCopied,
   isPlugin,
+  isSafeName,
   isTestMaterial,
   joinPath,
   readFiles,
@@ -13,6 +15,7 @@ import {
 } from "@palm/core/internal";
 import { isConfig, SOURCE_FORMATS } from "@palm/targets";
 import type { Catalog, Offer } from "../offer";
+import type { PluginManifest } from "../plugins/find";
 
 /** A source's files and what they offer. */
 export interface Offering {
@@ -36,8 +39,20 @@ export function pluginOf(offer: Offer, catalog: Catalog): Offer | undefined {
   return plugins.find(({ members }) => members?.some(({ path }) => path === offer.path)) ?? plugins[0];
 }
 
-function isClaudes({ manifests }: Offer): boolean {
+/** Whether what describes a plugin with most authority is for Claude Code. */
+export function isClaudes({ manifests }: Pick<Offer, "manifests">): boolean {
   return manifests?.[0]?.format === SOURCE_FORMATS[0]?.id;
+}
+
+/** What Claude Code puts before a member's name. That is the name in the plugin's manifest, whatever its marketplace calls it. */
+export function prefixOf(plugin: Offer): string {
+  const declared = asText(claudesManifestOf(plugin)?.data.name);
+  return declared !== undefined && isSafeName(declared) ? declared : plugin.name;
+}
+
+/** A plugin's own manifest for Claude Code. */
+export function claudesManifestOf({ manifests = [] }: Pick<Offer, "manifests">): PluginManifest | undefined {
+  return manifests.find((one) => !one.isMarketplaceEntry && one.format === SOURCE_FORMATS[0]?.id);
 }
 
 /** A plugin's `bin` comes last on the PATH, so these stay the system's. */
@@ -60,7 +75,7 @@ export function commandsOf(root: string, source: SourceFiles): string[] {
 
 /** How Claude Code spells a plugin's server in its tools' names. */
 export function nativeServerName(plugin: Offer, server: Offer): string {
-  return `plugin_${plugin.name}_${server.aliases[0] ?? server.name}`.replace(/[^\w-]/g, "_");
+  return `plugin_${prefixOf(plugin)}_${server.aliases[0] ?? server.name}`.replace(/[^\w-]/g, "_");
 }
 
 /** What a plugin's scripts call its members. palm never edits a script, so these names must go on working. */
@@ -88,7 +103,7 @@ export function scriptedNames(plugin: Offer, source: SourceFiles): Promise<Scrip
     const matchers = JSON.stringify(programs.map(({ content }) => content?.entity));
     const members = new Set<string>();
     let namesServers = false;
-    const toolPrefix = `plugin_${plugin.name.replace(/[^\w-]/g, "_")}_`;
+    const toolPrefix = `plugin_${prefixOf(plugin).replace(/[^\w-]/g, "_")}_`;
     const scan = (text: string): void => {
       namesServers ||= text.includes("mcp__plugin_") || text.includes(toolPrefix);
     };
@@ -96,7 +111,7 @@ export function scriptedNames(plugin: Offer, source: SourceFiles): Promise<Scrip
     for (const bytes of contents.values()) {
       const text = decode(bytes);
       scan(text);
-      for (const name of wordsAfter(text, `${plugin.name}:`)) members.add(name);
+      for (const name of wordsAfter(text, `${prefixOf(plugin)}:`)) members.add(name);
     }
     return { members, namesServers };
   });

@@ -31,6 +31,7 @@ import { narrowing, startingPoint } from "../../workspace/targets";
 import { byKey, wantedKey } from "../../workspace/wanted";
 import { requireManifest, type Workspace } from "../../workspace/workspace";
 import { type Choice, chooseOffers } from "./choose";
+import { withPluginRef } from "./plugin-ref";
 
 /** What to install from a source. */
 export interface InstallRequest extends TypedSource, WriteOptions {
@@ -78,8 +79,11 @@ async function decide(
 ): Promise<Goal> {
   const { scope, manifest, lock } = workspace;
   const { edits, targets: all, narrowed: targets, notes } = startingPoint(workspace, request.targets);
-  const { declared, linked } = await declareSource(scope, manifest, request, sources);
-  assertNameIsFree(manifest, declared);
+  const { declared: typed, linked } = await declareSource(scope, manifest, request, sources);
+  assertNameIsFree(manifest, typed);
+  const { declared, notes: refNotes } = lock.sources.has(typed.name)
+    ? { declared: typed, notes: [] }
+    : await withPluginRef(sources, typed, request.names);
   const source = await openTyped(scope, lock, declared, sources);
   // A first install with -g needs targets too.
   const globalTargets = scope.probe.exists(`<palm>/${MANIFEST_FILE}`) ? undefined : (targets ?? all);
@@ -114,7 +118,7 @@ async function decide(
       ...[withoutExclusions(declared, choices), entries].map((own) => putting(workspace, declared, own)),
     ],
     mode: { name: "add", named: new Set(keys), optional: new Set(optional) },
-    notes,
+    notes: [...notes, ...refNotes],
     installing: {
       source: declared.name,
       picked: entries.map((entry, index) => ({ entry, typed: choices[index]?.typed })),
