@@ -138,7 +138,7 @@ describe("@palm/targets, bundled for a browser", () => {
         value: {
           matcher: expect.stringContaining("run_shell_command"),
           hooks: [
-            { type: "command", command: expect.stringMatching(/claude-hook\.sh gemini PreToolUse guard$/) },
+            { type: "command", command: expect.stringMatching(/claude-hook\.sh" gemini PreToolUse guard$/) },
           ],
         },
       },

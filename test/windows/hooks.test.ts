@@ -11,7 +11,7 @@ import {
   script,
   withAwkwardPath,
 } from "../../apps/cli/test/support/programs";
-import { run } from "../../apps/cli/test/support/world";
+import { agent, run } from "../../apps/cli/test/support/world";
 import { below, onBothSystems, onWindows } from "./support/windows";
 
 const { powerShell } = inject("windows");
@@ -48,6 +48,15 @@ describe("the line for Windows", () => {
       permissionDecisionReason: 'no: it\'s \u2019 "so"',
     });
     expect(await fire("ls")).toMatchObject({ code: 0, stdout: "{}\n" });
+  });
+
+  test("holds a read-only agent in Codex to its tools", async () => {
+    const world = withAwkwardPath({ "agents/scout.md": agent("scout", "tools: Read") }, "codex");
+    await world.project.ok("install", "acme/kit", "agent:scout");
+    const [{ commandWindows }] = handlersOf(world.project, "codex");
+    const codeOf = async (command) =>
+      (await inPowerShell(world, commandWindows, { input: { agent_type: "scout", ...call(command) } })).code;
+    expect([await codeOf("rm x"), await codeOf("cat x")]).toEqual([2, 0]);
   });
 
   test("keeps the working folder and exit code 2", async () => {

@@ -1,6 +1,7 @@
 import { type Access, type Container, type Tool, type ToolRule, unique } from "@palm/core/internal";
 import type { AgentGuard } from "../agents/support";
 import { builtin, commonName, covers, isRestricted, permitted } from "../agents/tools";
+import { throughGitBash } from "../hooks/windows";
 import type { Places } from "../target";
 import { ONLY_READS, READING_PROGRAMS } from "./reading-commands";
 import { toolGuard } from "./tool-guard";
@@ -10,7 +11,7 @@ import { toolGuard } from "./tool-guard";
 
 const GUARD = toolGuard(
   `This agent may not do that. Shell commands that only read are allowed, without redirection or variables: ${READING_PROGRAMS}.`,
-  ONLY_READS,
+  { exemption: ONLY_READS, onWindows: (command) => ({ commandWindows: throughGitBash(command) }) },
 );
 
 /** The tools that a hook sees, with the neutral ones of which any gives an agent that tool. */

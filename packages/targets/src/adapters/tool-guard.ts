@@ -18,8 +18,17 @@ interface GuardedCalls {
 
 const WORDS = /^(?: (?:[\w@%+=:,./-]|'[^']*'|\\')+)+$/;
 
-/** `exemption` is a shell condition on `$call`, the hook's input, by which a call passes too. It gets `$1` and so on. */
-export function toolGuard(reason: string, exemption?: { test: string; args: readonly string[] }): ToolGuard {
+interface GuardOptions {
+  /** A shell condition on `$call`, the hook's input, by which a call passes too. It gets `$1` and so on. */
+  exemption?: { test: string; args: readonly string[] };
+  /** The handler's keys for Windows, given its command. */
+  onWindows?(command: string): JsonObject;
+}
+
+export function toolGuard(
+  reason: string,
+  { exemption, onWindows = () => ({}) }: GuardOptions = {},
+): ToolGuard {
   const { args = [] } = exemption ?? {};
   const script = [
     // The model writes `tool_input`, so nothing in it may pass for the agent's or the tool's name.
@@ -31,15 +40,19 @@ export function toolGuard(reason: string, exemption?: { test: string; args: read
     `echo "${reason}" >&2; exit 2`,
   ].join("; ");
   const start = ["sh", "-c", script, "palm", ...args].map(shellWord).join(" ");
-  const groupOf = (matcher: Json | undefined, command: string): JsonObject =>
-    defined<Json>({ matcher, hooks: [{ type: "command", command }] });
+  const groupOf = (matcher: Json | undefined, command: string, more = onWindows(command)): JsonObject =>
+    defined<Json>({ matcher, hooks: [{ type: "command", command, ...more }] });
   return {
     write: ({ matcher, marker, passing }) =>
       groupOf(matcher, [start, ...[marker, ...passing].map(shellWord)].join(" ")),
     isOwnValue(group) {
       const command = asText(valueAt(group, ["hooks", 0, "command"])) ?? "";
       const isOwn = command.startsWith(start) && WORDS.test(command.slice(start.length));
-      return isOwn && isSameJson(group, groupOf(valueAt(group, ["matcher"]), command));
+      // An earlier palm wrote no line for Windows.
+      const forms = [onWindows(command), {}].map((more) =>
+        groupOf(valueAt(group, ["matcher"]), command, more),
+      );
+      return isOwn && forms.some((form) => isSameJson(group, form));
     },
   };
 }
