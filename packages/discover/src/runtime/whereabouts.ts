@@ -8,7 +8,7 @@ import { isWorthACopy, type PathOrigin } from "./paths";
 const PATH =
   /(?<![\w./:~}>$-])(\$\w{1,40}|\$?\{\w[\w -]{0,40}\}|<\w[\w -]{0,40}>|\[\w[\w -]{0,40}\])?"?([\w./-]{1,300}\w)/g;
 const AMONG_PLUGINS = /\.claude\/plugins\/([\w.*/-]{1,300})/g;
-const NO_PLACEHOLDER = /CLAUDE_|PALM_|^\W*(?:HOME|PWD|\w*(?:project|workspace|target|cwd)[\w -]*)\W*$/i;
+const NO_PLACEHOLDER = /CLAUDE_|PALM_|project|workspace|target|cwd|^\W{0,2}(?:HOME|PWD)\W?$/i;
 /** A bare path in one of these folders is the project's, though the plugin has such a file too. */
 const PROJECTS_FOLDER = /^(?:\.|(?:src|app|docs?|public|config)\/)/;
 
