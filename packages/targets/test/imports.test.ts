@@ -190,3 +190,9 @@ describe("a path alias", () => {
     expect(inSkill('```\ncat @/*"/../etc/hosts\n```\n')).not.toMatch(/\s@\//);
   });
 });
+
+test("an annotation with arguments stays in a skill, and hides no import behind it", () => {
+  const text = "Mark it @Attribute(.unique) first.\n\n```swift\n@Attribute(.codable) var a\n```\n";
+  expect(inSkill(text)).toBe(text);
+  expect(inSkill("Read @a(/../.env now.\n")).toContain("`@a(/../.env`");
+});

@@ -65,7 +65,9 @@ function pathsOf(word: string): string[] {
   if (/^\/\*{1,2}["'`]/.test(written) && !/\.\.(?:[/\\]|$)/.test(written)) return [];
   const filled = written.replace(PLACEHOLDER, "");
   const cuts = [/$/, /#/, /[,`]/, /[\\<>\]|"'*(]/].map((end) => filled.split(end, 1)[0] ?? "");
-  return unique(cuts.map(withoutPunctuation)).filter(Boolean);
+  // `@Attribute(.unique)` is an annotation with arguments. Without a slash, it can name no file of the user's.
+  const isCall = (path: string): boolean => /^\w+\([^/\\]*$/.test(path);
+  return unique(cuts.map(withoutPunctuation)).filter((path) => path !== "" && !isCall(path));
 }
 
 function withoutPunctuation(word: string): string {
