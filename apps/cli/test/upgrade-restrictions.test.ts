@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { configOf } from "./support/programs";
+import { configOf, handlersOf } from "./support/programs";
 import { publishStored, readStored } from "./support/stored";
 import { createWorld } from "./support/world";
 
@@ -24,7 +24,9 @@ test("one install brings every restriction, and asks nothing", async () => {
   publishStored(world, RECORDING);
   await project.ok("install");
   expect(configOf(project, ".gemini/settings.json").skills.disabled).toEqual(["ship", "sum"]);
-  expect(project.read(".codex/hooks.json").match(/scout|spy/g)).toEqual(["scout", "spy"]);
+  const guards = handlersOf(project, "codex");
+  for (const key of ["command", "commandWindows"])
+    expect(guards.flatMap((guard) => guard[key].match(/scout|spy/g))).toEqual(["scout", "spy"]);
   const { permissions, hooks } = configOf(project, ".claude/settings.json");
   expect(permissions.deny).toEqual(["mcp__db__drop", "mcp__fs__rm"]);
   expect(hooks.PreToolUse.map(({ matcher }) => matcher)).toEqual(["mcp__docs__.*"]);
