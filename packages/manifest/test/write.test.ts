@@ -72,7 +72,7 @@ test.each([...LAYOUTS, ["no sources", "targets: [claude] # ours\n"]])(
     const source = { name: "./kit", entries: [{ kind: "skill", name: "a" }] };
     const added = edit(text, (manifest) => withSource(manifest, source));
 
-    expect(read(added).sources[0]).toEqual(source);
+    expect(read(added).sources.find(({ name }) => name === source.name)).toEqual(source);
     expect(edit(added, (manifest) => withSource(manifest, { ...source, entries: [] }))).toBe(text);
   },
 );

@@ -37,8 +37,9 @@ export function launchFor(server: Server, format: ServerFormat, roots: Roots): L
 function spellPart(part: Part, format: ServerFormat, roots: Roots): string {
   if (part.type === "text") return part.text;
   if (part.type === "variable") {
-    if (format.hasDefaults && part.fallback !== undefined) return textOf(part);
-    return format.reference?.(part.name) ?? braced(part.name);
+    const reference = format.reference?.(part.name) ?? braced(part.name);
+    // Where a harness has a spelling of its own, an unset variable is empty already.
+    return format.hasDefaults && (part.fallback || reference === braced(part.name)) ? textOf(part) : reference;
   }
   const { project = PROJECT_ROOT, home = "~" } = format.folders ?? {};
   if (part.type === "project") return project;

@@ -127,10 +127,10 @@ test.each([
   ["omp", "${PORT:-80}"],
   ["grok", "${PORT:-80}"],
   ["qoder", "${PORT:-80}"],
-  ["hermes", "${PORT}"],
-  ["openclaw", "${PORT}"],
-  ["pi", "${PORT}"],
-])("%s keeps a default, or says that it is lost", (id, value) => {
+  ["hermes", "80"],
+  ["openclaw", "80"],
+  ["pi", "80"],
+])("%s keeps a default, and says if the variable is lost", (id, value) => {
   const { only, said } = written(id, { command: "uvx", env: { P: "${PORT:-80}" } });
   expect([only.value.env.P, said("dropped-field") === ""]).toEqual([value, value.includes(":-")]);
 });
