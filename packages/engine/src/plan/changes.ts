@@ -72,7 +72,7 @@ export function sharedChanges(
       isHollow || (behind && !all.some(({ isWanted }) => isWanted) && holdsOnlyCopies(behind, text));
     const content = {
       bytes: encode(text),
-      // Two names of one file, such as AGENTS.md and GEMINI.md, cannot each take their own edit.
+      // Two names of one file, as instruction files often are, cannot each take their own edit.
       keepsLinks: all[0].claim.container?.holds !== "blocks",
       isPrivate: isPrivate && group.some(({ claim }) => claim.container?.isSensitive),
     };

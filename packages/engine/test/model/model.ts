@@ -41,7 +41,12 @@ const GOALS = {
   },
   install(next, { source, ids, only }) {
     next.pinned[source] ??= structuredClone(next.upstream[source]);
-    for (const id of ids) next.wanted[id] = { ...next.wanted[id], ...(only && { only }), off: false };
+    for (const id of ids) {
+      const before = next.wanted[id];
+      // Naming every target that an entry has already narrows nothing.
+      const isRepeated = before && !before.only && next.targets.every((target) => only?.includes(target));
+      next.wanted[id] = { ...before, ...(only && !isRepeated && { only }), off: false };
+    }
     return ids;
   },
   update(next, { sources }) {
