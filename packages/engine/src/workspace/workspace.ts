@@ -43,7 +43,7 @@ export interface Installing {
 /** One of the files that palm writes to holds a merge conflict, which `install` takes up. */
 export class UnresolvedMerge extends PalmError {
   constructor(file: string, { line }: Hunk) {
-    super("E_PARSE", `${file}:${line}: git left a merge conflict here. To resolve it:`, {
+    super("E_PARSE", `${file}:${line} holds git's conflict markers. To resolve the merge conflict:`, {
       next: { run: "install" },
     });
   }

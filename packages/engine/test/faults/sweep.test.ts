@@ -15,7 +15,7 @@ const FAULT_POINTS = [
   ["disable", 29],
   ["enable", 30],
   ["adopt", 34],
-  ["adopt of an edited script", 31],
+  ["adopt of an edited script", 33],
 ];
 
 test.each(FAULT_POINTS)(
