@@ -39,7 +39,9 @@ function spellPart(part: Part, format: ServerFormat, roots: Roots): string {
   if (part.type === "variable") {
     const reference = format.reference?.(part.name) ?? braced(part.name);
     // Where a harness has a spelling of its own, an unset variable is empty already.
-    return format.hasDefaults && (part.fallback || reference === braced(part.name)) ? textOf(part) : reference;
+    return format.hasDefaults && (part.fallback || reference === braced(part.name))
+      ? textOf(part)
+      : reference;
   }
   const { project = PROJECT_ROOT, home = "~" } = format.folders ?? {};
   if (part.type === "project") return project;
