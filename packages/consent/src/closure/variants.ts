@@ -1,11 +1,14 @@
 import {
   attempt,
+  baseOf,
   type Hook,
   type HookVariant,
-  info,
+  mapOf,
   type Note,
+  noteOf,
   PalmError,
   type Server,
+  warning,
 } from "@palm/core/internal";
 import { anchorEntity, type CommandOrigin } from "./anchor";
 import { noUsedPaths } from "./used-paths";
@@ -16,18 +19,24 @@ export function withUsableVariants(
   origin: CommandOrigin,
 ): { entity: Hook | Server; notes: Note[] } {
   if (entity.kind !== "hook" || origin.inRepo !== undefined) return { entity, notes: [] };
-  const lacksScripts = (variant: HookVariant): boolean => {
+  const missingScript = (variant: HookVariant): string | undefined => {
     const used = noUsedPaths();
     const anchored = attempt(() => anchorEntity({ ...entity, variants: [variant] }, { ...origin, used }));
-    return anchored instanceof PalmError ? anchored.code === "E_NOT_FOUND" : used.unresolved.length > 0;
+    if (!(anchored instanceof PalmError)) return used.unresolved[0];
+    return anchored.code === "E_NOT_FOUND" ? (noteOf(anchored).fields?.[0] ?? "a script") : undefined;
   };
-  const unusable = entity.variants.slice(1).filter(lacksScripts);
+  const unusable = mapOf(entity.variants.slice(1), missingScript);
   return {
-    entity: { ...entity, variants: entity.variants.filter((variant) => !unusable.includes(variant)) },
-    notes: unusable.map(({ path }) =>
-      info("left-out", `${path} runs scripts that palm cannot find, so ${entity.path} stands in for it.`, {
-        path,
-      }),
+    entity: { ...entity, variants: entity.variants.filter((variant) => !unusable.has(variant)) },
+    notes: [...unusable].map(([{ path }, script]) =>
+      warning(
+        "unresolved",
+        `${path} runs ${script}, which palm cannot find, so ${entity.path} stands in for it.`,
+        {
+          path,
+          fields: [baseOf(script)],
+        },
+      ),
     ),
   };
 }

@@ -1,6 +1,7 @@
 import { decode, hunksIn, isBinary, joinPath, mainFileOf, PalmError, parentOf } from "@palm/core/internal";
 import { stoppedMerge } from "@palm/sources/internal";
 import { handlerOf } from "@palm/targets";
+import { AGAIN } from "../hints";
 import { conflictLine } from "../scope/conflicts";
 import type { Member } from "./examine";
 import type { Job } from "./job";
@@ -32,5 +33,7 @@ export async function conflictInSource(
   });
   return place === undefined
     ? undefined
-    : new PalmError("E_CONFLICT", `There is a merge conflict at ${place}. Resolve it by hand.`);
+    : new PalmError("E_CONFLICT", `There is a merge conflict at ${place}. Resolve it by hand.`, {
+        next: AGAIN,
+      });
 }
