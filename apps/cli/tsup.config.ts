@@ -19,5 +19,7 @@ export default defineConfig({
   esbuildOptions(options) {
     options.conditions = ["@palm/source", "module"];
     options.lineLimit = 500;
+    // NOTICES.txt has each licence in full.
+    options.legalComments = "none";
   },
 });

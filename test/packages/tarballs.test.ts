@@ -33,9 +33,10 @@ describe.each(PACKAGES)("$name", ({ tarball }) => {
 
 test("the CLI carries the licence of each library that it bundles", async () => {
   const { stdout } = await run(newFolder(), ["tar", "-xzOf", CLI.tarball, "package/dist/NOTICES.txt"]);
-  const notices = stdout.split(/^== /m).slice(1);
+  // Libraries with the same text have their headings one below the other.
+  const notices = stdout.split(/(?<=\n\n)(?=== )/);
 
-  expect(notices.map((notice) => notice.split(" ")[0])).toEqual(
+  expect(stdout.match(/(?<=^== )\S+/gm)).toEqual(
     expect.arrayContaining(["@clack/prompts", "commander", "simple-git", "yaml", "zod"]),
   );
   expect(notices.filter((notice) => !/copyright/i.test(notice))).toEqual([]);

@@ -38,10 +38,20 @@ function noticesOf(libraries: readonly Library[]): string {
   const END = "END OF TERMS AND CONDITIONS";
   const apache = libraries.find(({ licence, text }) => licence === "Apache-2.0" && text.includes(END))?.text;
   const terms = apache?.slice(0, apache.indexOf(END) + END.length);
-  const notices = libraries.map(({ title, licence, text }) => {
+  // A text stands once, also for the libraries whose own is a start of it. So the longest come first.
+  const notices = new Map<string, { titles: string[]; text: string }>();
+  for (const { title, licence, text } of libraries.toSorted(
+    (a, b) => b.text.length - a.text.length || (a.title < b.title ? -1 : 1),
+  )) {
     const whole = text || (licence === "Apache-2.0" && terms);
     if (!whole) throw new Error(`${title} comes without its licence.`);
-    return `== ${title} (${licence})\n\n${whole}\n`;
-  });
-  return notices.sort().join("\n");
+    const words = whole.replace(/\s+/g, " ");
+    const notice = [...notices].find(([known]) => known.startsWith(words))?.[1] ?? {
+      titles: [],
+      text: whole,
+    };
+    if (notice.titles.length === 0) notices.set(words, notice);
+    notice.titles.push(`== ${title} (${licence})`);
+  }
+  return [...notices.values()].map(({ titles, text }) => `${titles.join("\n")}\n\n${text}\n`).join("\n");
 }

@@ -12,7 +12,7 @@ import {
   textOf,
   withoutKeys,
 } from "@palm/core/internal";
-import { valueAt } from "@palm/merge";
+import { valueAt } from "@palm/merge/documents";
 import { withNeutralReferences } from "../shell/spellings";
 import type { ServerFormat, ServerSetting, SettingKey } from "./support";
 
