@@ -10,6 +10,7 @@ test.each([
     /palm.yaml:3: a no-break space/,
   ],
   ["palm.yaml", "targets: [codex]\rsources:\r", /palm.yaml has lines that end in CR alone/],
+  [".codex/config.toml", "a = 1\rb = 2\r", /config.toml has lines that end in CR alone/],
   [".codex/config.toml", 'a = 1\nmodel\u00A0= "x"\n', /config.toml:2: a no-break space/],
   [
     ".codex/config.toml",

@@ -119,6 +119,12 @@ export class FileError extends PalmError {
 
 /** A parser names the symptom. Where the text shows a cause that an editor hides or that git left, the error names that. */
 export function malformed(path: string, text: string, offset: number, reason: string): FileError {
+  if (/\r./.test(text) && !text.includes("\n"))
+    return new FileError(
+      "E_PARSE",
+      `${path} has lines that end in CR alone. Save it with LF or CRLF line ends.`,
+      { path },
+    );
   const near = lineAt(text, offset);
   const [hunk] = hunksIn(text);
   const blank = text
