@@ -22,6 +22,7 @@ test("a command after -- keeps its own flags, and the hint installs it", async (
   await followHint(project, { hint: hint.replace(/^then: +/, "") });
   expect(manifestOf(project).mcp.x).toEqual({ command: "npx", args: line.slice(1) });
   await refuses(project, "E_USAGE", "install", "mcp", "y", "npx", "-y", "srv");
+  await refuses(project, "E_USAGE", "install", "mcp", "y", "--", "srv", "--allow-exec", "all");
 });
 
 test("an address may follow the name", async () => {

@@ -55,6 +55,11 @@ const installServer: CommandHandler = async ([name, ...rest], flags, session) =>
     (commandLine.length > 0 && (flags.command || flags.arg))
   )
     throw usageError("Give the server's name, and then its whole command after --.", "install");
+  if (commandLine.includes("--allow-exec"))
+    throw usageError(
+      "All that follows -- is the server's command, so put --allow-exec before it.",
+      "install",
+    );
   const [command = flags.command, ...after] = commandLine;
   const [args, url] = [flags.arg ?? after, flags.url ?? address];
   const { env, header: headers, transport, target: targets, literal } = flags;
