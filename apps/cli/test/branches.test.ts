@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { followHint, manifestOf, refuses } from "./support/checks";
 import { allowing, group, json } from "./support/programs";
-import { edit } from "./support/team";
+import { edit, mergeInConflict } from "./support/team";
 import { createWorld, SIX, skill, withKit } from "./support/world";
 
 const NAMES = ["a", "b", "c"];
@@ -22,18 +22,6 @@ async function add(project, name) {
   await project.ok("install", "mcp", `server-${name}`, "--url", `https://${name}.example/mcp`);
 }
 
-/** Makes each change on a branch of its own, and merges them, which must fail. */
-async function merge(project, ours, theirs, how = "merge") {
-  project.commit();
-  project.git("switch", "-qc", "theirs");
-  await theirs();
-  project.commit();
-  project.git("switch", "-q", "main");
-  await ours();
-  project.commit();
-  expect(() => project.git(how, "theirs")).toThrow();
-}
-
 const lineOf = (text, start) => text.split("\n").findLastIndex((line) => line.startsWith(start)) + 1;
 
 describe("two branches that each add a skill, a rule and a server", () => {
@@ -45,7 +33,7 @@ describe("two branches that each add a skill, a rule and a server", () => {
     const { project, configureGit, folder } = withKit(KIT);
     configureGit("merge.conflictStyle", style);
     for (const name of common) await add(project, name);
-    await merge(
+    await mergeInConflict(
       project,
       () => add(project, "c"),
       () => add(project, "b"),
@@ -66,7 +54,7 @@ describe("two branches that each add a skill, a rule and a server", () => {
   test("are merged after the markers were committed, and with CRLF", async () => {
     const { project, configureGit } = withKit(KIT);
     configureGit("core.autocrlf", "true");
-    await merge(
+    await mergeInConflict(
       project,
       () => add(project, "b"),
       () => add(project, "c"),
@@ -95,7 +83,7 @@ describe("two branches that each add a skill, a rule and a server", () => {
         '"mine": { "url": "https://mine.example" },\n    "server-c"',
       );
     };
-    await merge(project, ours, theirs);
+    await mergeInConflict(project, ours, theirs);
     await project.ok("install");
     await project.ok("check", "--strict");
     expect(project.read("palm.yaml")).toContain("- skill-b\n      - skill-c # for the docs team\n");
@@ -117,7 +105,7 @@ describe("two branches that each add a skill, a rule and a server", () => {
 test("two branches that each add a hook keep both, with no new question", async () => {
   const { project } = withKit(KIT);
   const hook = (name) => () => allowing(project, "install", "acme/kit", `hook:hook-${name}`);
-  await merge(project, hook("a"), hook("c"));
+  await mergeInConflict(project, hook("a"), hook("c"));
   await project.ok("install");
   await project.ok("check", "--strict", "--sources");
   expect(project.read(".claude/settings.json").match(/echo \w/g)).toEqual(["echo a", "echo c"]);
@@ -131,7 +119,7 @@ test("an entry that both branches added, one of them for fewer targets, is there
     (...flags) =>
     () =>
       project.ok("install", "acme/kit", "skill-a", ...flags);
-  await merge(project, install(), install("--target", "codex"));
+  await mergeInConflict(project, install(), install("--target", "codex"));
   await project.ok("install", "acme/kit", "skill-b");
   expect(manifestOf(project).sources["acme/kit"].skills).toEqual(["skill-a", "skill-b"]);
   await project.ok("check", "--strict");
@@ -143,7 +131,7 @@ test.each(["kit/skills/own/SKILL.md", ".claude/skills/own/SKILL.md"])(
     const { project } = withKit({}, "claude");
     await project.write({ "kit/skills/own/SKILL.md": skill("own") }).ok("install", "./kit", "own");
     const append = (line) => () => edit(project, path, /$/g, line);
-    await merge(project, append("Ours.\n"), append("Theirs.\n"));
+    await mergeInConflict(project, append("Ours.\n"), append("Theirs.\n"));
     project.commit();
     expect((await refuses(project, "E_CONFLICT", "install")).stderr).toMatch(/merge conflict at .*\b6\b/);
     expect((await refuses(project, "E_CHECK", "check")).output).toContain("merge conflict");
@@ -157,7 +145,7 @@ test("two branches that took a source at two releases follow the later", async (
     kit.commit({ version: tag }, { tag });
     return project.ok("install", "acme/kit", name);
   };
-  await merge(project, at("v2.0.0", "skill-a"), at("v1.0.0", "skill-b"));
+  await mergeInConflict(project, at("v2.0.0", "skill-a"), at("v1.0.0", "skill-b"));
   await project.ok("install");
   expect(manifestOf(project).sources["acme/kit"]).toEqual({ ref: "^2.0", skills: ["skill-a", "skill-b"] });
   await project.ok("check", "--strict", "--sources");
@@ -185,7 +173,7 @@ describe("a conflict in the user's own text", () => {
         edit(project, path, word, `${name}-side.example`);
         await add(project, name);
       };
-      await merge(project, side("b"), side("c"));
+      await mergeInConflict(project, side("b"), side("c"));
       const marked = project.read(path);
       const line = lineOf(marked.slice(0, marked.indexOf("b-side")), "<<<<<<<");
       const result = await refuses(project, "E_CONFLICT", "install");

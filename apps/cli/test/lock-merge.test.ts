@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { lockOf, noteText, refuses } from "./support/checks";
 import { allowing, GATE, script, trustOf } from "./support/programs";
-import { edit, LOCK } from "./support/team";
+import { edit, LOCK, mergeInConflict } from "./support/team";
 import { skill, TRIO, withKit } from "./support/world";
 
 const page = (name, version) => ({ [`skills/${name}/SKILL.md`]: skill(name, `Version ${version}.\n`) });
@@ -80,14 +80,7 @@ test("a side whose commit upstream no longer has loses", async () => {
 
 describe("conflict markers in the lock", () => {
   async function merged(project, ours, theirs) {
-    project.commit();
-    project.git("switch", "-qc", "theirs");
-    await theirs();
-    project.commit();
-    project.git("switch", "-q", "main");
-    await ours();
-    project.commit();
-    expect(() => project.git("merge", "theirs")).toThrow();
+    await mergeInConflict(project, ours, theirs);
     expect(project.read(LOCK)).toContain("<<<<<<<");
   }
 

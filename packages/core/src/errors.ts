@@ -117,14 +117,14 @@ export class FileError extends PalmError {
   }
 }
 
+export function loneCrMessage(path: string): string {
+  return `${path} has lines that end in CR alone. Save it with LF or CRLF line ends.`;
+}
+
 /** A parser names the symptom. Where the text shows a cause that an editor hides or that git left, the error names that. */
 export function malformed(path: string, text: string, offset: number, reason: string): FileError {
   if (/\r./.test(text) && !text.includes("\n"))
-    return new FileError(
-      "E_PARSE",
-      `${path} has lines that end in CR alone. Save it with LF or CRLF line ends.`,
-      { path },
-    );
+    return new FileError("E_PARSE", loneCrMessage(path), { path });
   const near = lineAt(text, offset);
   const [hunk] = hunksIn(text);
   const blank = text

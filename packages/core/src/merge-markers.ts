@@ -1,3 +1,5 @@
+import { lineAt } from "./text";
+
 /** Lines that git could not merge, with their markers. */
 export interface Hunk {
   /** Of its first marker, from 1. */
@@ -35,7 +37,7 @@ export function hunksIn(text: string): Hunk[] {
     const closer = isOpener(index) && !isOpener(index + 1) ? edges[index + 1] : undefined;
     const [start, end] = [edge.index, (closer ?? edge).index + (closer ?? edge)[0].length];
     const sides = closer && sidesOf(text.slice(start + edge[0].length, closer.index), size);
-    return { line: text.slice(0, start).split("\n").length, start, end, text: text.slice(start, end), sides };
+    return { line: lineAt(text, start), start, end, text: text.slice(start, end), sides };
   });
 }
 

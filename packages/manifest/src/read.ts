@@ -6,6 +6,7 @@ import {
   type Json,
   type JsonObject,
   KINDS,
+  loneCrMessage,
   own,
   PalmError,
   parseYaml,
@@ -27,11 +28,7 @@ export interface ReadOptions {
 
 /** Throws `E_PARSE` with the line, and for a wrong key the nearest right one. */
 export function readManifest(text: string, { file, targetIds }: ReadOptions): Manifest {
-  if (/\r(?!\n)/.test(text.trimEnd()))
-    throw new PalmError(
-      "E_PARSE",
-      `${file} has lines that end in CR alone. Save it with LF or CRLF line ends.`,
-    );
+  if (/\r(?!\n)/.test(text.trimEnd())) throw new PalmError("E_PARSE", loneCrMessage(file));
   const schema = manifestSchema(targetIds);
   const document = parseYaml(text, file, "failsafe");
   const value = normalise(yamlValue(document) || {});

@@ -19,6 +19,18 @@ export function commitAll(folder) {
   folder.git("commit", "-q", "--allow-empty", "-m", "change");
 }
 
+/** Makes each change on a branch of its own, and merges them, which must fail. */
+export async function mergeInConflict(project, ours, theirs, how = "merge") {
+  project.commit();
+  project.git("switch", "-qc", "theirs");
+  await theirs();
+  project.commit();
+  project.git("switch", "-q", "main");
+  await ours();
+  project.commit();
+  expect(() => project.git(how, "theirs")).toThrow();
+}
+
 /** A clone of a repository on another machine: a world of its own, which sees the same sources. */
 export function cloneOn(machine, { env }, repository) {
   machine.env.GIT_CONFIG_GLOBAL = env.GIT_CONFIG_GLOBAL;

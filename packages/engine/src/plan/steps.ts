@@ -61,19 +61,15 @@ export function decideStep(
   const isForced = (force && !isStaged && isInTheWay) || isUnmerged;
   // The lock merged cleanly, so one side of this conflict is an edit by hand.
   const conflictLine = last && !isUnmerged && !force ? seen(last).conflictLine : undefined;
+  const forced = want ? "write" : "delete";
+  const unforced = conflictLine && verdict === "keep" ? "conflict" : verdict;
   return {
     claim,
     conflictLine,
     owners: unique((want ? wants : lasts).map(({ owner }) => owner)),
     last,
     isWanted: want !== undefined,
-    verdict: isForced
-      ? want
-        ? "write"
-        : "delete"
-      : conflictLine && verdict === "keep"
-        ? "conflict"
-        : verdict,
+    verdict: isForced ? forced : unforced,
     isForced,
     adoptedHash: isTaken ? undefined : adoptedHash,
   };

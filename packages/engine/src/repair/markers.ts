@@ -1,5 +1,13 @@
 import { relative, sep } from "node:path";
-import { groupBy, type Hunk, hunksIn, lineEndOf, quietly, toLf } from "@palm/core/internal";
+import {
+  groupBy,
+  type Hunk,
+  hasConflictMarkers,
+  hunksIn,
+  lineEndOf,
+  quietly,
+  toLf,
+} from "@palm/core/internal";
 import type { Lock } from "@palm/lock";
 import type { MergeVersions } from "@palm/merge";
 import { type StoppedMerge, stoppedMerge } from "@palm/sources/internal";
@@ -37,8 +45,8 @@ export async function sharedConflicts(
   lock: Lock,
 ): Promise<{ path: string; hunk: Hunk }[]> {
   const { scope, disk } = workspace;
-  const marked = [...sharedClaims(workspace, [lock])].filter(
-    ([real]) => hunksIn(textOf(workspace, real)).length > 0,
+  const marked = [...sharedClaims(workspace, [lock])].filter(([real]) =>
+    hasConflictMarkers(textOf(workspace, real)),
   );
   if (marked.length === 0) return [];
   const merge = await stoppedMerge(scope.root, scope.context);

@@ -10,6 +10,11 @@ export function remotesOf(clone: string): string[] {
   return [...config.matchAll(/^[ \t]*url = (\S.*)$/gm)].map(([, url = ""]) => url.trim());
 }
 
+/** Whether git failed, as outside a repository, or is not installed. */
+function hasNoAnswer(error: unknown): boolean {
+  return error instanceof GitFailure || (error instanceof PalmError && error.code === "E_SOURCE");
+}
+
 const MAX_VERSIONS = 10;
 
 /** A file's latest committed versions, on any branch. Outside a repository it has none. */
@@ -25,7 +30,7 @@ export async function committedVersions(
     const commits = (await ask(...log, "--no-show-signature", "--", path)).split("\n").filter(Boolean);
     return await Promise.all(commits.map((commit) => ask("cat-file", "blob", `${commit}:./${path}`)));
   } catch (error) {
-    if (error instanceof GitFailure || (error instanceof PalmError && error.code === "E_SOURCE")) return [];
+    if (hasNoAnswer(error)) return [];
     throw error;
   }
 }
@@ -71,7 +76,7 @@ export async function executablesInIndex(folder: string, options: GitOptions): P
     const executables = listing.split("\0").filter((line) => line.startsWith("100755 "));
     return executables.map((line) => line.slice(line.indexOf("\t") + 1));
   } catch (error) {
-    if (error instanceof GitFailure || (error instanceof PalmError && error.code === "E_SOURCE")) return [];
+    if (hasNoAnswer(error)) return [];
     throw error;
   }
 }
