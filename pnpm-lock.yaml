@@ -179,6 +179,9 @@ importers:
       diff:
         specifier: ^8.0.2
         version: 8.0.4
+      node-diff3:
+        specifier: ^4.0.0
+        version: 4.0.0
       picomatch:
         specifier: ^4.0.0
         version: 4.0.7

@@ -14,6 +14,7 @@ export type ErrorCode =
   | "E_LIMIT"
   | "E_UNSAFE"
   | "E_SECRET"
+  | "E_POLICY"
   | "E_UNTRUSTED_EXEC"
   | "E_NON_INTERACTIVE"
   | "E_CHECK"

@@ -12,6 +12,7 @@ export interface NextCommand {
   /** Whether `--force`, `--yes` and `--allow-exec` are repeated as they were given. */
   keepsAnswers?: boolean;
   global?: boolean;
+  local?: boolean;
   force?: boolean;
   yes?: boolean;
   allowExec?: readonly string[];
@@ -29,6 +30,8 @@ export interface NextCommand {
   exclude?: readonly string[];
   from?: string;
   to?: string;
+  drop?: boolean;
+  ours?: boolean;
 }
 
 /** The running command once more, as it was typed. */

@@ -30,6 +30,10 @@ export type NoteCode =
   | "unresolved"
   /** A skill lost the tools that it let the model use without asking. */
   | "pre-approved"
+  /** A higher layer has an entity of this name, or for a personal one the team has. */
+  | "overridden"
+  /** What became of a patch. */
+  | "patch"
   | "trusted"
   | "bridged"
   /** It calls or links to another entity, which is not installed. */

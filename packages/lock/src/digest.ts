@@ -1,6 +1,6 @@
 import { unique } from "@palm/core/internal";
-import { sha256 } from "@palm/core/internal/hash";
-import type { LockEntry } from "./lock";
+import { hashValue, sha256 } from "@palm/core/internal/hash";
+import type { LockEntry, LockedBaseline } from "./lock";
 
 /** Renderer revision 1 recorded no `digest`, nor the links that an entry was written `through`. @beta */
 export function isFromRendererOne({ renderer }: Pick<LockEntry, "renderer">): boolean {
@@ -20,4 +20,16 @@ export function digestOfEntry({ inputs, renderer, outputs }: LockEntry): string 
 /** Whether an entry lists just the outputs that were rendered from its inputs. @beta */
 export function hasValidDigest(entry: LockEntry): boolean {
   return entry.digest === digestOfEntry(entry);
+}
+
+/** The `digest` that a baseline's other fields call for. @beta */
+export function digestOfBaseline({
+  name,
+  chain,
+  pin,
+  root,
+  manifest,
+  patches,
+}: Omit<LockedBaseline, "digest">): string {
+  return hashValue({ name, chain, pin, root, manifest, patches });
 }

@@ -1,13 +1,16 @@
-export { digestOfEntry, hasValidDigest, isFromRendererOne } from "./digest";
+export { digestOfBaseline, digestOfEntry, hasValidDigest, isFromRendererOne } from "./digest";
 export {
   EMPTY_LOCK,
+  LOCAL_LOCK_FILE,
   LOCK_FILE,
   type Lock,
   type LockEntry,
+  type LockedBaseline,
   type LockedFile,
   type LockedFragment,
   type LockedOutput,
   type LockedPath,
+  type LockedSwitch,
   type Pin,
   type SharedRecord,
 } from "./lock";

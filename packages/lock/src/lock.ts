@@ -2,6 +2,8 @@ import { type Activation, type Exec, isAsset, type Kind } from "@palm/core/inter
 
 /** The lock's file name. */
 export const LOCK_FILE = "palm.lock.yaml";
+/** The file name of the personal layer's lock. */
+export const LOCAL_LOCK_FILE = "palm.local.lock.yaml";
 export const LOCKFILE_VERSION = 1;
 
 /**
@@ -14,6 +16,33 @@ export interface Lock {
   entries: readonly LockEntry[];
   /** By path. */
   shared: ReadonlyMap<string, SharedRecord>;
+  /** From the lowest layer up. */
+  baselines?: readonly LockedBaseline[];
+  /** In a personal lock: what switches the team's things off. */
+  off?: readonly LockedSwitch[];
+}
+
+/** A baseline as it was read, so that no later command needs its repository. @beta */
+export interface LockedBaseline {
+  name: string;
+  /** The items of `extends` that lead to it, from the project's down. */
+  chain: string[];
+  /** A folder has none. */
+  pin?: Pin;
+  /** Its folder: in its repository, or without a pin from the project. */
+  root: string;
+  /** The text of its `palm.yaml`. */
+  manifest: string;
+  /** The hash of each patch that it names, by path. */
+  patches?: Record<string, string>;
+  /** Of all the above, so that an edit shows. */
+  digest: string;
+}
+
+/** An entry in a harness's settings that switches one of the team's things off. @beta */
+export interface LockedSwitch extends LockedFragment {
+  /** As `kind:name`. */
+  entity: string;
 }
 
 /** The commit that a source's ref led to. */
@@ -72,6 +101,10 @@ export interface LockEntry {
   withheld?: string[];
   /** A digest of the names and settings in `palm.yaml` that its texts depend on. */
   choices?: string;
+  /** The hash of the patch that it was rendered with. */
+  patch?: string;
+  /** The commit that it stays at, since its patch overlaps what its source has changed since. */
+  held?: string;
   /** What it runs. */
   exec?: Exec;
   /** The hashes of `exec` that someone said yes to. */

@@ -9,9 +9,16 @@ import {
   sortBy,
   undotted,
 } from "@palm/core/internal";
-import { assetsOf, type Lock, type LockEntry, type LockedFile, type LockedOutput } from "./lock";
+import {
+  assetsOf,
+  type Lock,
+  type LockEntry,
+  type LockedFile,
+  type LockedFragment,
+  type LockedOutput,
+} from "./lock";
 import { NewerLock, newerFeature } from "./newer";
-import { lockSchema, type StoredEntry } from "./schema";
+import { lockSchema, type StoredEntry, type StoredFragment } from "./schema";
 import { pathInExec, takenFrom } from "./shared-assets";
 
 /**
@@ -28,12 +35,18 @@ export function readLock(text: string, file: string): Lock {
     const where = issue?.path.join(".") || "the top level";
     throw new PalmError("E_PARSE", `${file} is damaged at ${where}: ${issue?.message}.`);
   }
-  const { sources = [], entries = [], assets = [], shared = [] } = data;
+  const { sources = [], entries = [], assets = [], shared = [], baselines, off } = data;
   const byFolder = new Map(assets);
   const whole = entries.map(({ assets: paths, ...entry }) =>
     toEntry(paths ? withAssets(entry, takenFrom(byFolder.get(entry.scripts ?? "") ?? {}, paths)) : entry),
   );
-  return { sources: new Map(sources), entries: whole, shared: new Map(shared) };
+  return {
+    sources: new Map(sources),
+    entries: whole,
+    shared: new Map(shared),
+    ...(baselines && { baselines }),
+    ...(off && { off: off.map(({ entity, ...fragment }) => ({ entity, ...toFragment(fragment) })) }),
+  };
 }
 
 /**
@@ -70,15 +83,14 @@ function toEntry({ folders = [], files = {}, fragments = [], exec, ...entry }: S
       ),
     ),
     ...Object.entries(files).map(([path, record]) => toFile(path, record)),
-    ...fragments.map(({ file, at = "", ...rest }) => ({
-      type: "fragment" as const,
-      path: file,
-      at,
-      ...rest,
-    })),
+    ...fragments.map(toFragment),
   ];
   const program = { ...entry, ...(exec && { exec: toExec(exec) }) };
   return { ...program, outputs: [...assetsOf(program), ...outputs] };
+}
+
+function toFragment({ file, at = "", ...rest }: StoredFragment): LockedFragment {
+  return { type: "fragment", path: file, at, ...rest };
 }
 
 function toExec({ version, commands, closure, hash }: NonNullable<StoredEntry["exec"]>): Exec {

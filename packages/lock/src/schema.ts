@@ -51,6 +51,28 @@ const exec = z.strictObject({
   hash,
 });
 
+const commit = z.string().regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/);
+
+const pin = z.strictObject({ url: z.string(), ref: z.string(), tag: z.string().optional(), commit });
+
+const fragment = z.strictObject({
+  file: z.string(),
+  at: z.string().optional(),
+  id: z.string(),
+  hash,
+  adopted: z.boolean().optional(),
+});
+
+const baseline = z.strictObject({
+  name: z.string(),
+  chain: z.array(z.string()).min(1),
+  pin: pin.optional(),
+  root: z.string().default(""),
+  patches: strings,
+  digest: hash,
+  manifest: z.string(),
+});
+
 const entry = z.strictObject({
   kind: z.enum(KINDS),
   name: z.string().refine(isSafeName),
@@ -76,36 +98,23 @@ const entry = z.strictObject({
   alias: z.string().optional(),
   withheld: z.array(z.string()).optional(),
   choices: hash.optional(),
+  patch: hash.optional(),
+  held: commit.optional(),
   scripts: z.string().optional(),
   assets: z.array(z.string()).optional(),
   exec: exec.optional(),
   trust: z.array(hash).optional(),
   folders: z.array(z.strictObject({ at: z.array(z.string()), files: fileRecords })).optional(),
   files: fileRecords.optional(),
-  fragments: z
-    .array(
-      z.strictObject({
-        file: z.string(),
-        at: z.string().optional(),
-        id: z.string(),
-        hash,
-        adopted: z.boolean().optional(),
-      }),
-    )
-    .optional(),
+  fragments: z.array(fragment).optional(),
 });
 
 export const lockSchema = z.strictObject({
   lockfileVersion: z.literal(LOCKFILE_VERSION),
-  sources: pairs(
-    z.strictObject({
-      url: z.string(),
-      ref: z.string(),
-      tag: z.string().optional(),
-      commit: z.string().regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/),
-    }),
-  ).optional(),
+  baselines: z.array(baseline).optional(),
+  sources: pairs(pin).optional(),
   entries: z.array(entry).optional(),
+  off: z.array(fragment.extend({ entity: z.string() })).optional(),
   assets: pairs(fileRecords).optional(),
   shared: pairs(
     z.strictObject({
@@ -117,6 +126,8 @@ export const lockSchema = z.strictObject({
     }),
   ).optional(),
 });
+
+export type StoredFragment = z.infer<typeof fragment>;
 
 export type StoredEntry = z.infer<typeof entry>;
 

@@ -4,28 +4,52 @@ import {
   LOCKFILE_VERSION,
   type Lock,
   type LockEntry,
+  type LockedBaseline,
   type LockedFile,
+  type LockedFragment,
+  type Pin,
   type SharedRecord,
 } from "./lock";
 import { printYaml } from "./print";
-import { ENTRY_KEYS, type StoredEntry } from "./schema";
+import { ENTRY_KEYS, type StoredEntry, type StoredFragment } from "./schema";
 import { pathInExec, type Share, sharedAssetsOf } from "./shared-assets";
 
 const HEADER = "# Written by palm. Commit it with palm.yaml, and do not edit it.\n";
+const PERSONAL_HEADER = "# Written by palm, for you alone. Do not commit or edit it.\n";
 
 /** The text of a lock. The same lock gives the same bytes on every machine. @beta */
-export function writeLock({ sources, entries, shared }: Lock): string {
+export function writeLock(
+  { sources, entries, shared, baselines = [], off = [] }: Lock,
+  { isPersonal = false } = {},
+): string {
   const { lists, shares } = sharedAssetsOf(entries);
   const stored = {
     lockfileVersion: LOCKFILE_VERSION,
-    sources: sortedMap(
-      [...sources].map(([name, { url, ref, tag, commit }]) => [name, { url, ref, tag, commit }]),
-    ),
+    baselines: filled(baselines.map(storeBaseline)),
+    sources: sortedMap([...sources].map(([name, pin]) => [name, storePin(pin)])),
     entries: filled(sortBy(entries, label).map((entry) => storeEntry(entry, shares.get(entry)))),
+    off: filled(inOrder(off).map((one) => ({ entity: one.entity, ...storeFragment(one) }))),
     assets: sortedMap([...lists].map(([folder, files]) => [folder, recordsOf(files)])),
     shared: sortedMap([...shared].map(([path, record]) => [path, storeShared(record)])),
   };
-  return HEADER + printYaml(stored);
+  return (isPersonal ? PERSONAL_HEADER : HEADER) + printYaml(stored);
+}
+
+function storePin({ url, ref, tag, commit }: Pin): Pin {
+  return { url, ref, tag, commit };
+}
+
+function storeBaseline({ name, chain, pin, root, patches = {}, digest, manifest }: LockedBaseline): object {
+  const place = { pin: pin && storePin(pin), root: root || undefined };
+  return { name, chain, ...place, patches: sortedMap(Object.entries(patches)), digest, manifest };
+}
+
+function inOrder<T extends LockedFragment>(fragments: readonly T[]): T[] {
+  return sortBy(fragments, ({ path, at, id }) => `${path}\n${at}\n${id}`);
+}
+
+function storeFragment({ path, at, id, hash, adopted }: LockedFragment): StoredFragment {
+  return { file: path, at: at || undefined, id, hash, adopted: adopted || undefined };
 }
 
 function storeShared({ created, keep = [], nulls = {}, added = [], blank }: SharedRecord): object {
@@ -58,13 +82,7 @@ function storeEntry(entry: LockEntry, share: Share | undefined): object {
     exec: exec && storeExec({ ...exec, files: exec.files.filter(({ path }) => !listedOnce.has(path)) }),
     folders: filled(storeFolders(files.filter(({ folder }) => folder !== undefined))),
     files: recordsOf(loose.map((file) => [file.path, file])),
-    fragments: filled(
-      sortBy(fragments, ({ path, at, id }) => `${path}\n${at}\n${id}`).map(
-        ({ path, at, id, hash, adopted }) => {
-          return { file: path, at: at || undefined, id, hash, adopted: adopted || undefined };
-        },
-      ),
-    ),
+    fragments: filled(inOrder(fragments).map(storeFragment)),
   };
   return new Map(ENTRY_KEYS.map((key) => [key, stored[key]]));
 }

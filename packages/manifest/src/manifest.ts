@@ -4,13 +4,44 @@ import type { Acceptance } from "./accept";
 /** The manifest's file name. */
 export const MANIFEST_FILE = "palm.yaml";
 
+/** The file name of one person's manifest, beside the project's. */
+export const LOCAL_MANIFEST_FILE = "palm.local.yaml";
+
 /** What the user wants installed. */
 export interface Manifest {
   targets: string[];
   loadOnce?: boolean;
   bridgeHooks?: boolean;
   accept?: Acceptance[];
+  extends?: Extension[];
+  policy?: Policy;
+  /** In the personal manifest: the team's things that are off. */
+  disable?: PersonalSwitch[];
   sources: Source[];
+}
+
+/** A baseline whose manifest is inherited. */
+export interface Extension {
+  /** In any form that `install` takes. */
+  source: string;
+  /** What is not inherited, each as `[kind:]name` or a glob. */
+  exclude?: string[];
+}
+
+/** What may be used. A list that is absent allows everything, and an empty one nothing. */
+export interface Policy {
+  /** Globs on a repository's host and path. */
+  sources?: string[];
+  /** Globs on a remote server's host. */
+  servers?: string[];
+}
+
+/** One of the team's things that one person has switched off. */
+export interface PersonalSwitch {
+  /** As `kind:name`. */
+  name: string;
+  /** All of them unless given. */
+  targets?: string[];
 }
 
 /** A source, and what is wanted from it. */
@@ -46,6 +77,8 @@ export interface Entry {
   category?: string;
   /** For skills: keeps what their `allowed-tools` pre-approves, which makes them programs. */
   allowTools?: boolean;
+  /** The file that holds the user's changes to it, from the manifest's folder. */
+  patch?: string;
   /** For a plugin: the members to install, each as `[kind:]name`. */
   only?: string[];
   exclude?: string[];

@@ -2,7 +2,17 @@ import { asObject, isObject, isSameJson, type Json, quietly, sortBy } from "@pal
 import { type KeyPath, parseDocument, reorderYaml, valueAt } from "@palm/merge";
 import { LIST_KEYS } from "./manifest";
 
-const TOP_KEYS = ["targets", "loadOnce", "bridgeHooks", "sources", "mcp", "accept"];
+const TOP_KEYS = [
+  "targets",
+  "loadOnce",
+  "bridgeHooks",
+  "extends",
+  "policy",
+  "disable",
+  "sources",
+  "mcp",
+  "accept",
+];
 const SOURCE_KEYS = ["url", "ref", "root", "layout", ...Object.values(LIST_KEYS)];
 
 /** A map or list of the manifest. Its members are sorted as in `keys`, or else by name. */

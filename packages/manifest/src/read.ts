@@ -17,19 +17,21 @@ import {
 import { isScalar, visit } from "yaml";
 import { explainIssue } from "./issues";
 import { type Entry, INLINE_SOURCE, LIST_KEYS, type Manifest, type Source } from "./manifest";
-import { type ManifestData, manifestSchema } from "./schema";
+import { type ManifestData, type ManifestRole, roleSchema } from "./schema";
 
 /** What `readManifest` must know. */
 export interface ReadOptions {
   /** How to name the file in errors. */
   file: string;
   targetIds: readonly string[];
+  /** A project's or the user's own, unless given. */
+  role?: ManifestRole;
 }
 
 /** Throws `E_PARSE` with the line, and for a wrong key the nearest right one. */
-export function readManifest(text: string, { file, targetIds }: ReadOptions): Manifest {
+export function readManifest(text: string, { file, targetIds, role }: ReadOptions): Manifest {
   if (/\r(?!\n)/.test(text.trimEnd())) throw new PalmError("E_PARSE", loneCrMessage(file));
-  const schema = manifestSchema(targetIds);
+  const schema = roleSchema(targetIds, role);
   const document = parseYaml(text, file, "failsafe");
   const value = normalise(yamlValue(document) || {});
   const { data, error } = schema.safeParse(value, { reportInput: true });
@@ -39,7 +41,14 @@ export function readManifest(text: string, { file, targetIds }: ReadOptions): Ma
   if (reserved)
     throw new PalmError("E_PARSE", `${file}: ${reserved} cannot be the name of a source or server.`);
 
-  const { targets, sources = {}, mcp = {}, ...options } = data;
+  const {
+    targets = [],
+    sources = {},
+    mcp = {},
+    extends: baselines,
+    disable,
+    ...options
+  }: ManifestData = data;
   const typed = Object.values(mcp).some(({ harnessKeys }) => harnessKeys)
     ? harnessKeysIn(text, file)
     : undefined;
@@ -60,6 +69,10 @@ export function readManifest(text: string, { file, targetIds }: ReadOptions): Ma
   return {
     targets: unique(targets),
     ...options,
+    ...(baselines && {
+      extends: [baselines].flat().map((item) => (typeof item === "string" ? { source: item } : item)),
+    }),
+    ...(disable && { disable: disable.map((item) => (typeof item === "string" ? { name: item } : item)) }),
     sources: [
       ...Object.entries(sources).map(([name, data]) => toSource(name, data)),
       ...(servers.length > 0 ? [{ name: INLINE_SOURCE, entries: servers }] : []),

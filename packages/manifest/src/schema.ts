@@ -1,6 +1,7 @@
 import { isSafeName, isSafePath } from "@palm/core/internal";
 import * as z from "zod";
 import { WARNING_CODES } from "./accept";
+import type { PersonalSwitch } from "./manifest";
 
 const safeName = z.string().refine(isSafeName, "must be letters, digits, dots, hyphens and underscores");
 
@@ -17,6 +18,26 @@ const number = z
 const flag = z.boolean().optional();
 const members = z.array(z.string()).optional();
 const strings = z.record(z.string(), z.string()).optional().describe("Write ${NAME} for a variable");
+
+const extension = z.strictObject({
+  source: z.string().min(1).describe("The repository or folder that has the baseline's palm.yaml"),
+  exclude: members.describe("Does not inherit these, each as [kind:]name"),
+});
+
+const patterns = z.array(z.string().min(1)).optional();
+
+/** A baseline or one person's manifest takes its targets from the project's. */
+export type ManifestRole = "baseline" | "personal";
+
+/** The schema of a manifest in one of the other roles. */
+export function roleSchema(targetIds: readonly string[], role: ManifestRole | undefined) {
+  const schema = manifestSchema(targetIds);
+  const targets = schema.shape.targets.optional();
+  if (role !== "personal") return role ? schema.extend({ targets }) : schema;
+  const name = z.string().min(1);
+  const disable = z.array(z.union([name, z.strictObject({ name, targets })])).optional();
+  return schema.omit({ extends: true, loadOnce: true, bridgeHooks: true }).extend({ targets, disable });
+}
 
 /** The schema of `palm.yaml`, for a given set of target ids. */
 export function manifestSchema(targetIds: readonly string[]) {
@@ -36,6 +57,7 @@ export function manifestSchema(targetIds: readonly string[]) {
       .min(1)
       .describe("Its name in the source, or folder/name where the source has the name twice"),
     as: safeName.optional().describe("Installs it under this name"),
+    patch: folder.optional().describe("The file with your changes to it, which palm patch writes"),
     ...switches,
   };
   const listOf = <Shape extends z.ZodRawShape>(shape: Shape) =>
@@ -125,6 +147,17 @@ export function manifestSchema(targetIds: readonly string[]) {
     bridgeHooks: flag.describe(
       "Runs a hook through a small bridge in the harnesses that it was not written for. On unless false",
     ),
+    extends: z
+      .union([z.string().min(1), z.array(z.union([z.string().min(1), extension]))])
+      .optional()
+      .describe("Baselines whose palm.yaml this one inherits. A later one wins"),
+    policy: z
+      .strictObject({
+        sources: patterns.describe("The repositories that may be used, as globs on host/path"),
+        servers: patterns.describe("The hosts that remote MCP servers may use, as globs"),
+      })
+      .optional()
+      .describe("What may be used here, and in whatever extends this"),
     sources: z.record(z.string(), source).optional(),
     mcp: z
       .record(
@@ -145,7 +178,9 @@ export function manifestSchema(targetIds: readonly string[]) {
   });
 }
 
-export type ManifestData = z.infer<ReturnType<typeof manifestSchema>>;
+export type ManifestData = Partial<z.infer<ReturnType<typeof manifestSchema>>> & {
+  disable?: (string | PersonalSwitch)[];
+};
 
 /** Every key of the schema, for suggesting the one that a typo meant. */
 export function keysAt(schema: z.ZodType, path: readonly PropertyKey[]): string[] {

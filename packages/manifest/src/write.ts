@@ -1,5 +1,6 @@
 import {
   defined,
+  filled,
   groupBy,
   isSameJson,
   type Json,
@@ -24,14 +25,43 @@ const SOURCE_SETTINGS = ["url", "ref", "root", "layout"] as const;
 export function writeManifest(text: string, before: Manifest, after: Manifest, file: string): string {
   const edits = [
     ...changed(["targets"], before.targets, after.targets),
+    ...itemsEdits("extends", "source", before.extends, after.extends),
+    ...itemsEdits("disable", "name", before.disable, after.disable),
     ...sourcesEdits(declared(before), declared(after)),
     ...serversEdits(inline(before), inline(after)),
   ];
   if (edits.length === 0) return text;
-  const longLists = Object.values(LIST_KEYS);
+  const longLists = [...Object.values(LIST_KEYS), "extends", "disable"];
   const edited = editDocument(text, edits, { format: "yaml", file, yamlSchema: "failsafe", longLists });
   return withSortedAdditions(text, edited, file);
 }
+
+/** For a top-level list whose items are written as their `main` key alone, where they have no other. */
+function itemsEdits(
+  key: string,
+  main: string,
+  before: readonly object[] = [],
+  after: readonly object[] = [],
+): Edit[] {
+  const [old, now] = [before, after].map((items) =>
+    items.map((item) => {
+      const given = defined<Json>({ ...item });
+      return Object.keys(given).length === 1 ? String(given[main]) : given;
+    }),
+  ) as [Item[], Item[]];
+  // A single item may stand without a list.
+  if (old.length <= 1 || now.length === 0) return changed([key], filled(old), filled(now));
+  if (old.length === now.length)
+    return old.flatMap((item, index) => entryEdits([key, index], item, now[index]));
+  const isIn = (items: readonly Item[], item: Item): boolean =>
+    items.some((other) => isSameJson(item, other));
+  return [
+    ...old.flatMap((item, index) => (isIn(now, item) ? [] : changed([key, index], item, undefined))),
+    ...now.filter((item) => !isIn(old, item)).map((value): Edit => ({ op: "append", path: [key], value })),
+  ];
+}
+
+type Item = string | JsonObject;
 
 function declared({ sources }: Manifest): Source[] {
   return sources.filter(({ name }) => name !== INLINE_SOURCE);

@@ -52,6 +52,7 @@ function schemas(): Record<"shorthand" | "whole", z.ZodType> {
     "prompt",
     "plugins",
     "hookSwitches",
+    "personal",
     "lacks",
     "pluginManifest",
   ];

@@ -98,6 +98,7 @@ export {
 } from "./loads/support";
 export { mapBlocks, splitAtFences } from "./markdown";
 export type * from "./native-plugins/support";
+export { asPersonal, type PersonalOff, type PersonalSupport, personalFiles } from "./personal";
 export { isRuleLink, skillNamesFor } from "./placement/stand-ins";
 export {
   allPlaces,

@@ -11,6 +11,7 @@ import {
 import { TARGETS } from "./adapters";
 import type { Companion } from "./companions";
 import type { LoadPaths } from "./loads/support";
+import { asPersonal } from "./personal";
 import { skillNamesFor } from "./placement/stand-ins";
 import {
   BLANK_PROBE,
@@ -110,7 +111,8 @@ function findForeignFiles(target: Target, kind: EntityKind, scope: ScopeName): F
   const placesOf = (owner: Target): [path: string, inHome: string][] =>
     mainPlaces(owner, kind, scope).map(({ path }) => [path, atDefaultHome(path, owner)]);
   const owned = placesOf(target).map(([, inHome]) => inHome);
-  const others = TARGETS.flatMap(placesOf).filter(([, inHome]) => !owned.includes(inHome));
+  const builtIn = target.isPersonal ? TARGETS.map((other) => asPersonal(other)) : TARGETS;
+  const others = builtIn.flatMap(placesOf).filter(([, inHome]) => !owned.includes(inHome));
   const loads = target.loads.filter((load) => load.kind === kind);
   const files = loads.flatMap(({ [scope]: paths, unless = {}, unlessEqualTo = {}, marker }) =>
     pathsOnBlankMachine(paths)

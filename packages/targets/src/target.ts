@@ -15,6 +15,7 @@ import type { OffRule } from "./loads/off-rules";
 import type { PromptShape } from "./loads/prompt";
 import type { Load, OffList } from "./loads/support";
 import type { NativePluginSupport } from "./native-plugins/support";
+import type { PersonalSupport } from "./personal";
 import type { ServerFile } from "./servers/support";
 import type { SkillSupport } from "./skills/support";
 
@@ -81,6 +82,11 @@ export interface Target extends Adapter {
   /** The settings that keep it from running hooks. */
   hookSwitches?: readonly HookSwitch[];
 
+  /** Without it, the personal layer has only the places that the team does not use, and no switch. */
+  personal?: PersonalSupport;
+  /** `asPersonal` made it. */
+  isPersonal?: boolean;
+
   /** Why it has no place for a kind, where there is more to say than that. */
   lacks?: Partial<Record<EntityKind, string>>;
   /** The manifest, below a plugin's folder, by which its own plugins declare themselves. */
@@ -88,7 +94,10 @@ export interface Target extends Adapter {
 }
 
 /** The part of an adapter that says what the harness loads, whoever wrote it. */
-export type Loading = Pick<Target, "loads" | "offLists" | "offRules" | "namesakes" | "prompt" | "plugins">;
+export type Loading = Pick<
+  Target,
+  "loads" | "offLists" | "offRules" | "namesakes" | "personal" | "prompt" | "plugins"
+>;
 
 /** How a harness's kinds are tested, and with which of its versions. */
 export interface Tested {

@@ -2,9 +2,11 @@ import { asList, asObject, asText, type Container } from "@palm/core/internal";
 import { dropsOver, LOOSE_SKILLS, layersOf, type OffRule } from "../loads/off-rules";
 import type { PromptShape } from "../loads/prompt";
 import { nameList, type OffList } from "../loads/support";
+import type { PersonalSupport } from "../personal";
 
+const LOCAL_SETTINGS = ".claude/settings.local.json";
 /** The layers of its settings, with the one that wins first. */
-const files = [".claude/settings.local.json", ".claude/settings.json", "<claude>/settings.json"];
+const files = [LOCAL_SETTINGS, ".claude/settings.json", "<claude>/settings.json"];
 const STATE = "<claude-state>/.claude.json";
 
 const list = (...at: string[]): Container => ({ format: "json", at, holds: "items" });
@@ -61,6 +63,44 @@ export const CLAUDE_OFF_LISTS: OffList[] = [
     names: ({ value }, { name }) => asObject(value).serverName === name,
   },
 ];
+
+const local = { files: [LOCAL_SETTINGS] };
+
+export const CLAUDE_PERSONAL: PersonalSupport = {
+  ...local,
+  instead: {
+    ".claude/settings.json": [{ path: LOCAL_SETTINGS }],
+    // Where `claude mcp add --scope local` saves a server.
+    ".mcp.json": [{ path: STATE, at: ["projects", "<project>", "mcpServers"] }],
+  },
+  switches: [
+    {
+      ...local,
+      kind: "skill",
+      container: { ...list("skillOverrides"), holds: "keys" },
+      write: ({ name }) => ({ key: name, value: "off" }),
+    },
+    {
+      ...local,
+      kind: "agent",
+      container: list("permissions", "deny"),
+      write: ({ name }) => ({ value: `Agent(${name})` }),
+    },
+    {
+      ...local,
+      kind: "instruction",
+      container: list("claudeMdExcludes"),
+      // Claude Code takes each for a glob, and turns a backslash into a slash first.
+      write: ({ file }) => (file ? { value: file.replace(/[*?[\]{}()!+@]/g, "?") } : undefined),
+    },
+    {
+      ...local,
+      kind: "mcp",
+      container: list("disabledMcpjsonServers"),
+      write: ({ name }) => ({ value: name }),
+    },
+  ],
+};
 
 export const CLAUDE_OFF_RULES: OffRule[] = [
   LOOSE_SKILLS,

@@ -11,7 +11,7 @@ import type { Place, Target } from "../target";
 import { agentAliasIn, SKILL_ALIAS } from "./claude-aliases";
 import { toolFiltersIn } from "./claude-filters";
 import { CLAUDE_PLUGINS } from "./claude-plugins";
-import { CLAUDE_OFF_LISTS, CLAUDE_OFF_RULES, CLAUDE_PROMPT } from "./claude-switches";
+import { CLAUDE_OFF_LISTS, CLAUDE_OFF_RULES, CLAUDE_PERSONAL, CLAUDE_PROMPT } from "./claude-switches";
 import { START_IN_ROOT_STEP } from "./shared";
 
 const EVENTS =
@@ -186,6 +186,7 @@ export const claude: Target = {
   offLists: CLAUDE_OFF_LISTS,
   offRules: CLAUDE_OFF_RULES,
   namesakes: { skill: "global", agent: "project", mcp: "project" },
+  personal: CLAUDE_PERSONAL,
   prompt: CLAUDE_PROMPT,
   plugins: CLAUDE_PLUGINS,
   hookSwitches: [

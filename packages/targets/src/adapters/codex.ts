@@ -212,6 +212,17 @@ export const codex: Target = {
     { kind: "instruction", why: whyPassedOver },
   ],
   namesakes: { agent: "project", mcp: "project" },
+  personal: {
+    switches: [
+      // A path names this project's copy alone. A server's switch there goes by its name, and so holds everywhere.
+      {
+        kind: "skill",
+        files: [CONFIG.global],
+        container: { format: "toml", at: ["skills", "config"], holds: "items", identity: ["path"] },
+        write: ({ file }) => (file ? { value: { path: file, enabled: false } } : undefined),
+      },
+    ],
+  },
   prompt: {
     skill: { each: 25, names: 2, keys: [] },
     agent: { each: 8, once: 1900 },

@@ -7,7 +7,8 @@ import type { Loading, Probe } from "../target";
 import { COPILOT_PLUGINS } from "./copilot-plugins";
 import { CLAUDE_HOOKS } from "./shared";
 
-const PROJECT_SETTINGS = [".github/copilot/settings.local.json", ".github/copilot/settings.json"];
+const LOCAL_SETTINGS = ".github/copilot/settings.local.json";
+const PROJECT_SETTINGS = [LOCAL_SETTINGS, ".github/copilot/settings.json"];
 const USER_SETTINGS = "<copilot>/settings.json";
 const EDITOR = "VS Code";
 
@@ -88,6 +89,17 @@ export const COPILOT_LOADING: Loading = {
     dropsOver("agent", ["invalid-yaml", "no-description"]),
   ],
   namesakes: { skill: "project", agent: "global", mcp: "project" },
+  personal: {
+    files: [LOCAL_SETTINGS],
+    switches: [
+      {
+        kind: "mcp",
+        files: [LOCAL_SETTINGS],
+        container: { format: "jsonc", at: ["disabledMcpServers"], holds: "items" },
+        write: ({ name }) => ({ value: name }),
+      },
+    ],
+  },
   prompt: {
     skill: { each: 95, maxAll: 16_500 },
     agent: { each: 11, names: 2, once: 30 },

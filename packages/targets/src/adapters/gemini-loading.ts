@@ -1,6 +1,7 @@
-import { asList, unique } from "@palm/core/internal";
+import { asList, type Container, unique } from "@palm/core/internal";
 import { dropsOver, LOOSE_SKILLS, layersOf, offWhenFalse } from "../loads/off-rules";
 import { ENABLED, nameList, OWN, saysByFlag, skillsIn } from "../loads/support";
+import type { PersonalOff } from "../personal";
 import type { Loading, Probe } from "../target";
 import { extensionsIn } from "./gemini-extensions";
 
@@ -11,6 +12,10 @@ const SETTINGS = { files: [".gemini/settings.json", "<gemini>/settings.json"], f
 function contextFiles(probe: Probe): string[] {
   const [setting] = layersOf(probe, { ...SETTINGS, at: ["context", "fileName"] });
   return unique(["GEMINI.md", ...asList(setting?.value)]).filter((name) => /^[^/\\*]+$/.test(name));
+}
+
+function inProject(holds: Container["holds"], ...at: string[]): Pick<PersonalOff, "files" | "container"> {
+  return { files: [SETTINGS.files[0]], container: { format: SETTINGS.format, at, holds } };
 }
 
 /** What Gemini CLI loads, and what keeps it from that. */
@@ -81,6 +86,17 @@ export const GEMINI_LOADING: Loading = {
     },
   ],
   namesakes: { skill: "project", agent: "project", mcp: "project" },
+  // It has no personal file, and the user's settings hold for every project.
+  personal: {
+    switches: [
+      { ...inProject("items", "skills", "disabled"), kind: "skill", write: ({ name }) => ({ value: name }) },
+      {
+        ...inProject("keys", "agents", "overrides"),
+        kind: "agent",
+        write: ({ name }) => ({ key: name, value: { enabled: false } }),
+      },
+    ],
+  },
   prompt: {
     skill: { each: 98, names: 3, paths: 1 },
     agent: { each: 8 },

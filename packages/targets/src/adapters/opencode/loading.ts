@@ -11,6 +11,7 @@ import {
   skillsBelow,
 } from "../../loads/support";
 import type { Loading, Probe } from "../../target";
+import { inConfig } from "./config";
 
 export const OWN_SKILLS_ONLY = { variable: "OPENCODE_DISABLE_EXTERNAL_SKILLS", is: ["1", "true"] };
 
@@ -19,6 +20,8 @@ const CONFIGS = {
   project: [".opencode/opencode.jsonc", ".opencode/opencode.json", "opencode.jsonc", "opencode.json"],
   global: ["<opencode>/opencode.jsonc", "<opencode>/opencode.json"],
 };
+/** The configs that are merged over the one in the project's root. */
+const OVERRIDES = [".opencode/opencode.json", ".opencode/opencode.jsonc"];
 const files = [...CONFIGS.project, ...CONFIGS.global];
 const FOLDERS = { project: ".opencode", global: "<opencode>" };
 const CLAUDES_GLOBAL = "<home>/.claude/CLAUDE.md";
@@ -85,6 +88,7 @@ export const OPENCODE_LOADING: Loading = {
   ],
   offLists: [
     denials("skill", "skill"),
+    denials("skill", "skill**"),
     denials("agent", "task"),
     {
       kind: "agent",
@@ -105,6 +109,30 @@ export const OPENCODE_LOADING: Loading = {
   ],
   offRules: [LOOSE_SKILLS, dropsOver("skill", ["no-frontmatter", "no-name"])],
   namesakes: { skill: "either", agent: "project", mcp: "project" },
+  personal: {
+    instead: { "opencode.json": OVERRIDES.map((path) => ({ path })) },
+    switches: [
+      // A map under `skill` would replace the team's `"skill": "ask"`, so the key is a wildcard of its own.
+      {
+        kind: "skill",
+        files: OVERRIDES,
+        container: { ...inConfig("keys", "permission", "skill**"), shorthand: "*" },
+        write: ({ name }) => ({ key: name, value: "deny" }),
+      },
+      {
+        kind: "agent",
+        files: OVERRIDES,
+        container: inConfig("keys", "agent"),
+        write: ({ name }) => ({ key: name, value: { disable: true } }),
+      },
+      {
+        kind: "mcp",
+        files: OVERRIDES,
+        container: inConfig("keys", "mcp"),
+        write: ({ name }) => ({ key: name, value: { enabled: false } }),
+      },
+    ],
+  },
   prompt: {
     skill: { each: 95, paths: 1 },
     agent: { each: 5, shows: ({ frontmatter }) => (frontmatter?.mode === "primary" ? "nothing" : undefined) },
