@@ -58,7 +58,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     name: "init",
     summary: "start a palm.yaml with the given or detected targets",
-    flags: ["target", ...WRITING],
+    flags: ["target", "extends", ...WRITING],
     flagHelp: {
       target: "the harnesses to write for, separated by commas",
       force: "change the targets of an existing palm.yaml",
@@ -68,6 +68,7 @@ export const COMMANDS: readonly CommandSpec[] = [
 
 Examples:
   palm init --target claude,codex
+  palm init --extends acme/baseline                 inherit a baseline
   palm init --target claude,codex,cursor --force    add a harness later`,
   },
   {
@@ -75,7 +76,7 @@ Examples:
     aliases: ["add", "i"],
     args: "[source] [names...]",
     summary: "install from a source, list it, or match palm.yaml",
-    flags: ["all", "grep", "target", ...ENTRY_FLAGS, ...SERVER_FLAGS, ...WRITING],
+    flags: ["all", "grep", "target", ...ENTRY_FLAGS, ...SERVER_FLAGS, ...WRITING, "local"],
     flagHelp: {
       all: "everything from the source that runs no code",
       literal: "mcp: write this value as it is; repeat for more",
@@ -89,6 +90,7 @@ Examples:
   palm install owner/repo tdd agent:lint   install by [kind:]name
   palm install owner/repo 'skill:*'        install by glob
   palm install owner/repo plugin:name      install a plugin's members
+  palm install --local owner/repo tdd      for you alone
   palm install mcp docs --url https://docs.example.com/mcp
   palm install mcp files -- npx -y some-server
   palm install mcp --snippet server.json
@@ -100,7 +102,7 @@ Examples:
     aliases: ["uninstall", "rm"],
     args: "<names...>",
     summary: "take out exactly what palm wrote",
-    flags: ["all", ...WRITING],
+    flags: ["all", ...WRITING, "local"],
     flagHelp: {
       all: "all that came from the named source",
       review: "also show every difference",
@@ -115,7 +117,7 @@ Examples:
     aliases: ["up"],
     args: "[sources...]",
     summary: "move sources to the newest commit that their ref allows",
-    flags: ["to", ...WRITING],
+    flags: ["to", ...WRITING, "local"],
     help: `It shows the plan and asks first.
 
 Examples:
@@ -133,15 +135,33 @@ Examples:
   {
     name: "check",
     summary: "prove that nothing drifted; the gate for CI",
-    flags: ["strict", "sources", "verbose"],
-    flagHelp: { verbose: "also show the warnings that palm.yaml accepts" },
+    flags: ["strict", "sources", "verbose", "local"],
+    flagHelp: {
+      local: "check your personal layer",
+      verbose: "also show the warnings that palm.yaml accepts",
+    },
     help: "It writes nothing, and without --sources needs no cache or network.",
   },
   {
     name: "diff",
     args: "[name]",
     summary: "show your edits against what palm wrote",
-    flags: [],
+    flags: ["local"],
+    flagHelp: { local: "in your personal layer" },
+    completes: "installed",
+  },
+  {
+    name: "patch",
+    args: "<names...>",
+    summary: "keep your edit of something installed, through updates",
+    flags: ["drop", "ours", ...WRITING, "local"],
+    ignoredFlags: ["yes"],
+    help: `Edit an installed skill, agent or rule first. The edit is saved as a patch
+against its source, and reaches every target.
+
+Examples:
+  palm patch tdd
+  palm patch tdd --drop                    back to the source's text`,
     completes: "installed",
   },
   {
@@ -149,7 +169,8 @@ Examples:
     aliases: ["get", "ls"],
     args: "[kind]",
     summary: "show what is installed, or the sources or targets",
-    flags: ["tokens"],
+    flags: ["tokens", "local"],
+    flagHelp: { local: "only your personal layer" },
     help: "Examples:\n  palm list\n  palm list skills\n  palm list sources\n  palm list targets",
     completes: [...KINDS, "sources", "targets"],
   },
@@ -158,7 +179,8 @@ Examples:
     aliases: ["info"],
     args: "<name> [id]",
     summary: "show one entity, path, source or target in full",
-    flags: ["verbose"],
+    flags: ["verbose", "local"],
+    flagHelp: { local: "in your personal layer" },
     ignoredFlags: ["verbose"],
     help: `Examples:
   palm describe tdd
@@ -195,13 +217,14 @@ Examples:
     name: "disable",
     args: "[names...]",
     summary: "switch something off, whoever wrote it",
-    flags: ["target", ...WRITING],
+    flags: ["target", ...WRITING, "local"],
     flagHelp: { target: "switch it off in these harnesses only" },
     ignoredFlags: ["yes"],
     help: `Names are as palm scan shows them. With none, you pick from a list.
 
 Examples:
   palm disable tdd mcp:docs
+  palm disable --local tdd                 for you alone
   palm disable -g plugin:superpowers       one that a harness installed
   palm disable -g hook:notify --target cursor`,
     completes: "scanned",
@@ -210,7 +233,7 @@ Examples:
     name: "enable",
     args: "[names...]",
     summary: "switch something on again",
-    flags: ["target", ...WRITING],
+    flags: ["target", ...WRITING, "local"],
     flagHelp: {
       target: "switch it on in these harnesses only",
       force: "for what palm installed, replace files in the way",

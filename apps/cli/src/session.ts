@@ -69,6 +69,7 @@ export async function execute(
       env: process.env,
       platform: process.platform,
       global: flags.global,
+      local: flags.local,
       offline: flags.offline,
       signal: abort.signal,
       onProgress: ({ message }) => progress.show(message),

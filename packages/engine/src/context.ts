@@ -15,6 +15,8 @@ export interface Context {
   platform?: string;
   /** Works on the user's own set-up, and not on a project. */
   global?: boolean;
+  /** Works on the project's personal layer, `palm.local.yaml`, and changes nothing that git tracks. */
+  local?: boolean;
   /** Uses only what the cache has. */
   offline?: boolean;
   /** Harnesses from `defineTarget`, beside the built-in ones. One with a built-in id takes that one's place. */

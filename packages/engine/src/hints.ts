@@ -20,16 +20,17 @@ import type { Context, WriteOptions } from "./context";
 export interface Caller {
   name: ScopeName;
   call: NextCommand & WriteOptions;
-  context?: Partial<Pick<Context, "platform" | "home">>;
+  context?: Partial<Pick<Context, "platform" | "home" | "local">>;
 }
 
 /** The words of each writing command, in their order: a request's fields, and its flags. */
 const WRITING: Record<string, string> = {
-  init: "--target",
+  init: "--target --extends",
   install: "source names --all --target --as --at --category --name --root --only --exclude",
   "install mcp": "name --snippet --command --arg= --url --transport --env --header --literal= --target",
   remove: "names --all",
   update: "names --to",
+  patch: "names --drop --ours",
   create: "names --target",
   enable: "names --target",
   disable: "names --target",
@@ -45,7 +46,13 @@ const READING: Record<string, string> = {
   preview: "source names --target --root --bridge --out",
 };
 
-const SHARED = "--force --yes --allow-exec --dry-run --review -g";
+const SHARED = "--force --yes --allow-exec --dry-run --review --local -g";
+
+/** The commands that work on the personal layer too. */
+export const LOCAL_COMMANDS: readonly string[] = [
+  ...["install", "install mcp", "remove", "update", "patch", "enable", "disable"],
+  ...["outdated", "check", "diff", "describe", "list", "list sources"],
+];
 
 /** The flags that are not named as their fields are. */
 const FIELDS: Record<string, string> = {
@@ -61,7 +68,7 @@ const FIELDS: Record<string, string> = {
 };
 
 /** The flags that are given once for each value. One that ends in `=` is too. */
-const REPEATED = ["--env", "--header"];
+const REPEATED = ["--extends", "--env", "--header"];
 
 /** Commands for this scope, ready to paste. */
 export function spell(caller: Caller, ...commands: readonly NextCommand[]): string {
@@ -100,14 +107,16 @@ function wordsOf(command: NextCommand): string[] {
   return [...run.split(" "), ...words];
 }
 
-function completed({ name, call }: Caller, next: NextCommand): NextCommand {
+function completed({ name, call, context }: Caller, next: NextCommand): NextCommand {
   const global = name === "global";
-  if (next.run) return { global, ...next };
+  const local =
+    context?.local && !global && !next.global && LOCAL_COMMANDS.includes(next.run ?? call.run ?? "");
+  if (next.run) return { global, local, ...next };
   const { force, yes, allowExec, dryRun: _, review: __, expect: ___, ...request } = call;
   // A hint with a guessed name drops `--force`, unless the command only adds.
   const { swap, keepsAnswers = call.run === "install" } = next;
   const names = call.names?.map((typed) => (typed === swap?.typed ? swap.meant : typed));
-  return { ...request, names, global, ...(keepsAnswers && { force, yes, allowExec }), ...next };
+  return { ...request, names, global, local, ...(keepsAnswers && { force, yes, allowExec }), ...next };
 }
 
 export { AGAIN };

@@ -37,6 +37,7 @@ export {
   listTargets,
 } from "./commands/list";
 export { type Freshness, outdated, type Version } from "./commands/outdated";
+export { type PatchRequest, patch } from "./commands/patch/patch";
 export { type Plan, plan } from "./commands/plan";
 export type { Outcome, Preview, Previewed } from "./commands/preview/convert";
 export type { PreviewFile } from "./commands/preview/files";
@@ -56,7 +57,7 @@ export type { Switched } from "./commands/switch/decide";
 export { disable, enable, type SwitchReport, type SwitchRequest } from "./commands/switch/switch";
 export { type UpdateRequest, update } from "./commands/update";
 export type { Context, Progress, WriteOptions } from "./context";
-export type { FileChange, Item, Move, Report, Status } from "./report";
+export type { FileChange, InLayer, Item, Move, Report, Status } from "./report";
 export type { TypedSource } from "./resolve/typed-source";
 export { UnconfirmedUpdate } from "./review/confirm";
 export { UntrustedPrograms } from "./review/consent";

@@ -37,8 +37,16 @@ export interface Move {
 /** What a run did to an entity. */
 export type Status = "added" | "changed" | "restored" | "enabled" | "disabled" | "removed" | "unchanged";
 
+/** Which manifest asks for something. */
+export interface InLayer {
+  /** `local` is the personal layer, and `global` the user's own set-up. */
+  layer: "baseline" | "project" | "local" | "global";
+  /** The name of the baseline. */
+  baseline?: string;
+}
+
 /** One entity after a run. */
-export interface Item {
+export interface Item extends InLayer {
   kind: Kind;
   name: string;
   source: string;
@@ -53,6 +61,8 @@ export interface Item {
   enabled: boolean;
   /** The plugin that it came with. */
   plugin?: string;
+  /** The file with the changes that it is installed with. */
+  patch?: string;
   status: Status;
   /** Why it was added or removed, when no one asked for that by name. */
   reason?: "new in its plugin" | "dropped from its plugin" | "gone upstream";

@@ -70,6 +70,8 @@ export interface LockEntry {
   enabled?: false;
   /** The environment variables and files whose presence chose its paths. */
   switches?: string[];
+  /** For a personal entry: the shared files that it stays out of, since they are the team's. */
+  avoids?: string[];
   /** By target: the category or agent folder that it was put in. */
   subfolders?: Record<string, string>;
   /** For an entry with scripts: the way from the git root to the project, which its commands spell out. */

@@ -83,6 +83,7 @@ const entry = z.strictObject({
   at: z.string().refine(isSafePath).optional(),
   enabled: z.literal(false).optional(),
   switches: z.array(z.string()).optional(),
+  avoids: z.array(z.string()).optional(),
   subfolders: z.record(z.string(), z.string().refine(isSafePath)).optional(),
   within: z.string().optional(),
   activation: z.enum(["always", "glob", "request", "manual"]).optional(),

@@ -20,7 +20,7 @@ const PERSONAL_HEADER = "# Written by palm, for you alone. Do not commit or edit
 /** The text of a lock. The same lock gives the same bytes on every machine. @beta */
 export function writeLock(
   { sources, entries, shared, baselines = [], off = [] }: Lock,
-  { isPersonal = false } = {},
+  { isPersonal }: { isPersonal?: boolean } = {},
 ): string {
   const { lists, shares } = sharedAssetsOf(entries);
   const stored = {

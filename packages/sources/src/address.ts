@@ -141,3 +141,23 @@ export function isSameRepository(a: string, b: string): boolean {
 export function isFolderAddress(text: string): boolean {
   return FOLDER.test(text);
 }
+
+/**
+ * A repository as `host/path`, the same for each way of spelling its URL. A file URL has only its path. Undefined for a
+ * URL that git, curl and a server may each read in their own way.
+ */
+export function hostAndPath(url: string): string | undefined {
+  const spelt = asGitSpellsIt(url);
+  const [, host, rest = ""] =
+    /^file:\/\/[^/]*()(\/.*)$/.exec(spelt) ??
+    /^\w+:\/\/(?:[^/@]*@)?([^/:@]+)(?::\d*)?(\/.*)$/.exec(spelt) ??
+    /^(?:[^/@:]*@)?([^/:@]+):(?!\/\/)(.*)$/.exec(spelt) ??
+    [];
+  const names = decodePath(rest).split("/").filter(Boolean);
+  if (host === undefined || /[\\?#[]/.test(spelt) || names.some((name) => /^\.\.?$|\\/.test(name)))
+    return undefined;
+  const path = names.join("/").replace(/\/?\.git$/i, "");
+  return host
+    ? `${host.replace(/^(?:www|ssh)\.(?=github\.com)|\.$/gi, "")}/${path}`.toLowerCase()
+    : `/${path}`;
+}

@@ -4,6 +4,7 @@ export {
   assertSafeRef,
   assertSafeUrl,
   type GitAddress,
+  hostAndPath,
   isFolderAddress,
   isSameRepository,
   parseAddress,
@@ -14,7 +15,15 @@ export { clearCache } from "./cache";
 export { folderTree } from "./folder";
 export { MissingCommit } from "./git/failures";
 export { type StoppedMerge, stoppedMerge } from "./git/unmerged";
-export { committedVersions, executablesInIndex, headOf, ignoredByGit, remotesOf } from "./git/work-tree";
+export {
+  committedVersions,
+  executablesInIndex,
+  gitFolders,
+  headOf,
+  ignoredByGit,
+  remotesOf,
+  visibleToGit,
+} from "./git/work-tree";
 export {
   defaultRef,
   isNewer,

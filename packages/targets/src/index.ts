@@ -117,7 +117,7 @@ export {
   usualPlace,
 } from "./places";
 export { definitionOf, entitiesOf, programsIn } from "./programs/compare";
-export { isLoadedInSkill } from "./programs/embedded";
+export { embeddedAddresses, isLoadedInSkill } from "./programs/embedded";
 export { inspectConfig, inspectDocument, secretNotes, withoutSecrets } from "./programs/inspect";
 export {
   withoutConditions,
@@ -146,12 +146,7 @@ export {
   serverFilesOf,
 } from "./servers/harness-keys";
 export * from "./servers/leftover-keys";
-export {
-  definitionsIn,
-  readServerFields,
-  type ServerFields,
-  WRAPPERS,
-} from "./servers/read";
+export { addressesOf, definitionsIn, readServerFields, type ServerFields, WRAPPERS } from "./servers/read";
 export { isCoveredBy, REMOTE, remoteInvocations, sentBy } from "./servers/remote";
 export { splitSettings } from "./servers/settings";
 export type {

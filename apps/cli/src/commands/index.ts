@@ -8,4 +8,14 @@ export { run as outdated } from "./outdated";
 export { run as preview } from "./preview";
 export { run as scan } from "./scan";
 export { cache, diff, schema } from "./utilities";
-export { adopt, create, disable, enable, importManifest as import, init, remove, update } from "./writing";
+export {
+  adopt,
+  create,
+  disable,
+  enable,
+  importManifest as import,
+  init,
+  patch,
+  remove,
+  update,
+} from "./writing";

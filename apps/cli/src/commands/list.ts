@@ -1,15 +1,17 @@
 import { plural } from "@palm/core/internal";
 import { type Installed, listInstalled, listSources, listTargets } from "@palm/engine";
+import { layerText } from "../output/items";
 import { printAside, printTable } from "../output/terminal";
 import type { CommandHandler, CommandResult } from "../session";
 
 export const run: CommandHandler = async ([subject], flags, { context }) => {
   if (subject === "sources") {
-    return table(await listSources(context), ({ name, ref, version, entries }) => [
+    return table(await listSources(context), ({ name, ref, version, entries, baseline }) => [
       name,
       ref ?? "",
       version ?? "",
       plural(entries, "entity", "entities"),
+      ...(baseline ? ["baseline"] : []),
     ]);
   }
   if (subject === "targets") {
@@ -17,17 +19,21 @@ export const run: CommandHandler = async ([subject], flags, { context }) => {
       return [name, title, enabled ? "in palm.yaml" : detected ? "detected" : ""];
     });
   }
+  const items = await listInstalled(context, subject, flags);
+  const hasLayers = items.some(({ layer }) => layer === "baseline" || layer === "local");
   const installedRow =
     ({ namesTargets = false, hasVersion = false }) =>
-    ({ kind, name, source, version, targets, enabled, tokens }: Installed): string[] => [
+    ({ kind, name, source, version, targets, enabled, tokens, ...rest }: Installed): string[] => [
       kind,
       name,
       source,
       ...(hasVersion ? [version ?? ""] : []),
+      ...(hasLayers ? [layerText(rest)] : []),
       ...(flags.tokens ? [tokens === undefined ? "" : `~${tokens} tokens`] : []),
       !enabled ? "(disabled)" : namesTargets ? targets.join(",") : plural(targets.length, "target"),
+      ...(rest.patch ? ["patched"] : []),
+      ...(rest.offForYou ? [`off for you in ${rest.offForYou.join(",") || "none"}`] : []),
     ];
-  const items = await listInstalled(context, subject, flags);
   const shorter = [installedRow({ hasVersion: true }), installedRow({})];
   return table(items, installedRow({ hasVersion: true, namesTargets: true }), shorter);
 };

@@ -1,5 +1,6 @@
 import { groupBy, plural } from "@palm/core/internal";
 import { type Scanned, scan } from "@palm/engine";
+import { layerText } from "../output/items";
 import { align, fit, fold, printAside, printLine, printTable, widthOf } from "../output/terminal";
 import { printTokens } from "../output/tokens";
 import type { CommandHandler } from "../session";
@@ -48,11 +49,13 @@ function cellsOf(same: ScanRow): string[] {
 
 function remarksOn(same: ScanRow): string[] {
   const [{ event, commands, url, secrets, differsFrom, offBecause, plugin, version, kind }] = same;
+  const layer = same[0].layer === "baseline" || same[0].layer === "local";
   return [
     ...commands.map((command) => `runs${event ? ` on ${event}` : ""}: ${command}`),
     ...(url ? [`calls: ${url}`] : []),
     ...secrets.map((secret) => `secret: ${secret}`),
     ...(differsFrom.length > 0 ? [`differs from: ${differsFrom.join(", ")}`] : []),
+    ...(layer ? [`layer: ${layerText(same[0])}`] : []),
     ...(offBecause ? [`off: ${offBecause}`] : []),
     ...same.flatMap(({ target, onlyIn }) => (onlyIn ? `${target}: only in ${onlyIn}` : [])),
     ...(plugin ? [`plugin: ${plugin}${kind === "plugin" && version ? ` ${version}` : ""}`] : []),

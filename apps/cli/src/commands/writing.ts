@@ -15,6 +15,9 @@ export const adopt: CommandHandler = async (typed, { all, from, as, target: targ
 export const remove: CommandHandler = async (names, { all }, session) =>
   reportOutcome(await session.write(engine.remove, { names, all }), session);
 
+export const patch: CommandHandler = async (names, { drop, ours }, session) =>
+  reportOutcome(await session.write(engine.patch, { names, drop, ours }), session);
+
 export const update: CommandHandler = async (sources, { to }, session) =>
   reportOutcome(await session.write(engine.update, { sources, to }), session);
 
@@ -48,7 +51,10 @@ export const importManifest: CommandHandler = async ([given], { target: targets,
 };
 
 export const init: CommandHandler = async (_, flags, session) => {
-  const { targets, ...report } = await session.write(engine.init, { targets: flags.target });
+  const { targets, ...report } = await session.write(engine.init, {
+    targets: flags.target,
+    extends: flags.extends,
+  });
   const verb = report.changes.length === 0 ? "has" : report.dryRun ? "would have" : "now has";
   return {
     ...reportOutcome(report, session, { fields: { targets } }),

@@ -1,5 +1,5 @@
 import { groupBy, isPlugin, type Kind, plural, someOf, spaced } from "@palm/core/internal";
-import type { Status, Switched } from "@palm/engine";
+import type { InLayer, Status, Switched } from "@palm/engine";
 import { align, type Mark } from "./terminal";
 
 export type ShownItem = Omit<Switched, "managed">;
@@ -61,9 +61,9 @@ function pluginOf(
   );
 }
 
-function originOf({ source, version, status, reason }: ShownItem): string {
+function originOf({ source, version, status, reason, layer }: ShownItem): string {
   const remark = reason ?? (["restored", "enabled", "disabled"].includes(status) ? status : undefined);
-  return spaced(source, version, remark && [remark]);
+  return spaced(source, version, layer === "local" && [layer], remark && [remark]);
 }
 
 function detailOf({ paths }: ShownItem, members: Items | undefined, maxPaths: number): string {
@@ -85,4 +85,8 @@ function runLine(run: Items, width: number): string {
     [countKinds(run), originOf(run[0]), count > 0 && someOf(names, count)].filter(Boolean).join("  ");
   if (lineWith(names.length).length <= width) return lineWith(names.length);
   return lineWith(names.findIndex((_, index) => lineWith(index + 1).length > width));
+}
+
+export function layerText({ layer, baseline }: Partial<InLayer>): string {
+  return spaced(layer, baseline);
 }

@@ -12,7 +12,7 @@ import { type Change, exists } from "@palm/disk/internal";
 import type { Entry } from "@palm/manifest";
 import { KIND_TABLE } from "@palm/targets";
 import type { Context, WriteOptions } from "../context";
-import type { Goal } from "../pipeline/prepare";
+import type { Goal } from "../pipeline/goal";
 import { runPipeline } from "../pipeline/run";
 import type { Report } from "../report";
 import { checkRequest } from "../scope/request";

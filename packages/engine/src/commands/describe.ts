@@ -29,8 +29,9 @@ import { checkRequest } from "../scope/request";
 import { inScope, locate, show, targetsOf } from "../scope/scope";
 import { parseSelector, select } from "../selector";
 import { type Condition, claimsOf, conditionOf } from "../workspace/claims";
+import { inWorkspace } from "../workspace/personal";
 import { checkTargets } from "../workspace/targets";
-import { inWorkspace, openWorkspace, type Workspace } from "../workspace/workspace";
+import { openWorkspace, type Workspace } from "../workspace/workspace";
 import type { Installed } from "./list";
 
 /** One installed entity in full. */

@@ -9,7 +9,8 @@ import { redactFile } from "../review/redact";
 import { checkRequest } from "../scope/request";
 import { parseSelector, select } from "../selector";
 import { claimsOf, conditionOf, keyOf } from "../workspace/claims";
-import { inWorkspace, requireManifest } from "../workspace/workspace";
+import { inWorkspace } from "../workspace/personal";
+import { requireManifest } from "../workspace/workspace";
 
 /** An entity that is not as palm wrote it. */
 export interface Edited {

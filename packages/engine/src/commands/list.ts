@@ -1,17 +1,23 @@
-import { KINDS, nearest, PalmError } from "@palm/core/internal";
+import { KINDS, label, nearest, PalmError, unique } from "@palm/core/internal";
 import type { Context } from "../context";
 import { tokensOf } from "../inventory/tokens";
 import { summariser } from "../plan/items";
+import { personalSwitches, type SwitchOutcome } from "../plan/personal-switches";
 import type { Item } from "../report";
 import { versionOf } from "../resolve/sources";
 import { checkRequest } from "../scope/request";
 import { inScope } from "../scope/scope";
 import { parseKind } from "../selector";
+import { baselinesOf } from "../workspace/layers";
+import { inWorkspace, openPersonal } from "../workspace/personal";
+import { hasPersonalLayer } from "../workspace/personal-outputs";
 import { detectedTargets } from "../workspace/targets";
-import { inWorkspace, openWorkspace } from "../workspace/workspace";
+import { openWorkspace, type Workspace } from "../workspace/workspace";
 
 /** An entity as the lock has it. */
 export interface Installed extends Omit<Item, "status"> {
+  /** Set when the personal layer switches it off: the targets in which that holds. */
+  offForYou?: string[];
   /** When asked for: roughly how many tokens it adds to every prompt. */
   tokens?: number;
 }
@@ -24,7 +30,7 @@ export async function listInstalled(
 ): Promise<Installed[]> {
   checkRequest({ kind: kindWord });
   const kind = kindWord === undefined ? undefined : parseKind(kindWord);
-  return inScope(context, { run: "list" }, (scope) => {
+  return inScope(context, { run: "list" }, async (scope) => {
     if (kindWord !== undefined && kind === undefined) {
       const words = [...KINDS, "sources", "targets"];
       throw new PalmError("E_USAGE", `There is no kind "${kindWord}". Use one of: ${words.join(", ")}.`, {
@@ -32,12 +38,32 @@ export async function listInstalled(
       });
     }
 
-    const workspace = openWorkspace(scope);
-    const summarise = summariser(workspace);
-    return workspace.lock.entries
-      .filter((entry) => (kind ?? entry.kind) === entry.kind)
-      .map((entry) => ({ ...summarise(entry), ...(tokens && { tokens: tokensOf(workspace, entry) }) }));
+    const project = openWorkspace(scope);
+    const personal = context.local || hasPersonalLayer(scope) ? await openPersonal(project) : undefined;
+    const off = personal ? personalSwitches(personal) : [];
+    const listed = (workspace: Workspace): Installed[] => {
+      const summarise = summariser(workspace);
+      return workspace.lock.entries
+        .filter((entry) => (kind ?? entry.kind) === entry.kind)
+        .map((entry) => ({
+          ...summarise(entry),
+          offForYou: workspace === project ? offIn(off, label(entry)) : undefined,
+          ...(tokens && { tokens: tokensOf(workspace, entry) }),
+        }));
+    };
+    const teams = listed(project).filter(({ offForYou }) => !context.local || offForYou);
+    return [...teams, ...(personal ? listed(personal) : [])];
   });
+}
+
+function offIn(outcomes: readonly SwitchOutcome[], entity: string): string[] | undefined {
+  const own = outcomes.filter(({ item, claim, note }) =>
+    [item.name, claim?.owner, note?.entity].includes(entity),
+  );
+  const staysOn = own.flatMap(({ target, note }) => (note ? target : []));
+  return own.length > 0
+    ? unique(own.map(({ target }) => target)).filter((id) => !staysOn.includes(id))
+    : undefined;
 }
 
 /** A source in `palm.yaml`. */
@@ -49,16 +75,33 @@ export interface DeclaredSource {
   commit?: string;
   /** How many entities are installed from it. */
   entries: number;
+  /** It is a baseline, and `entries` is how many it names. */
+  baseline?: boolean;
 }
 
 /** The sources in `palm.yaml`, with their pins. */
 export async function listSources(context: Context): Promise<DeclaredSource[]> {
-  return inWorkspace(context, { run: "list sources" }, ({ manifest, lock }) => {
-    return (manifest?.sources ?? []).map(({ name, ref }) => {
-      const pin = lock.sources.get(name);
-      const entries = lock.entries.filter(({ source }) => source === name).length;
-      return { name, url: pin?.url, ref, version: versionOf(pin), commit: pin?.commit, entries };
+  return inWorkspace(context, { run: "list sources" }, ({ scope, manifest, lock, layers }) => {
+    const baselines = baselinesOf(layers).map(({ locked: { name, pin } }, index) => {
+      const entries = layers[index]?.manifest?.sources.flatMap((source) => source.entries).length ?? 0;
+      return {
+        name,
+        url: pin?.url,
+        ref: pin?.ref,
+        version: versionOf(pin),
+        commit: pin?.commit,
+        entries,
+        baseline: true,
+      };
     });
+    const declared = (manifest?.sources ?? [])
+      .filter(({ entries }) => !scope.isPersonal || entries.length > 0)
+      .map(({ name, ref }) => {
+        const pin = lock.sources.get(name);
+        const entries = lock.entries.filter(({ source }) => source === name).length;
+        return { name, url: pin?.url, ref, version: versionOf(pin), commit: pin?.commit, entries };
+      });
+    return [...baselines, ...declared];
   });
 }
 

@@ -1,4 +1,4 @@
-import { allInOrder } from "@palm/core/internal";
+import { allInOrder, uniqueBy } from "@palm/core/internal";
 import { defaultRef, isNewer, latestRelease, resolveRef } from "@palm/sources/internal";
 import type { Context } from "../context";
 import { spell } from "../hints";
@@ -6,9 +6,10 @@ import { originOf } from "../resolve/origin";
 import { isPinFor, missingRef } from "../resolve/pins";
 import { createSources } from "../resolve/sources";
 import { checkRequest } from "../scope/request";
-import { inScope } from "../scope/scope";
-import { openWorkspace, requireManifest } from "../workspace/workspace";
-import { pickSources } from "./update";
+import { baselineOwning, baselinesOf } from "../workspace/layers";
+import { inWorkspace } from "../workspace/personal";
+import { requireManifest } from "../workspace/workspace";
+import { pickBaselines, pickSources } from "./update";
 
 /** A commit, with the tag that led to it. */
 export interface Version {
@@ -36,15 +37,27 @@ export interface Freshness {
 
 /** Compares each git source's pin with what its repository has now. It fetches no content. */
 export async function outdated(context: Context, names: readonly string[] = []): Promise<Freshness[]> {
-  return inScope(context, { ...checkRequest({ names }), run: "outdated" }, async (scope) => {
-    const workspace = openWorkspace(scope);
+  return inWorkspace(context, { ...checkRequest({ names }), run: "outdated" }, async (workspace) => {
+    const { scope, layers, lock } = workspace;
     requireManifest(workspace);
     const sources = createSources(scope);
-    const pending = pickSources(workspace, names).map(async (source): Promise<Freshness[]> => {
+    const picked = pickBaselines(workspace, names);
+    const baselines = baselinesOf(layers).flatMap(({ locked: { name, pin, root } }) =>
+      pin && (names.length === 0 || picked.names.includes(name))
+        ? { source: { name, ...pin, root, entries: [] }, pin }
+        : [],
+    );
+    const declared = (
+      names.length === 0 || picked.others.length > 0 ? pickSources(workspace, picked.others) : []
+    )
+      .filter(({ name }) => !baselineOwning(layers, name))
+      .map((source) => ({ source, pin: lock.sources.get(source.name) }));
+    const all = uniqueBy([...baselines, ...declared], ({ source }) => source.name);
+    const pending = all.map(async ({ source, pin }): Promise<Freshness[]> => {
       const origin = originOf(scope, source);
       if (origin.type !== "git") return [];
       const refs = await (await sources.repository(origin)).refs();
-      const pin = workspace.lock.sources.get(source.name);
+
       const ref = source.ref ?? pin?.ref;
       const locked = pin && { commit: pin.commit, tag: pin.tag };
       const clues = { root: origin.root, tag: isPinFor(pin, origin.url, ref) ? pin.tag : undefined };

@@ -1,7 +1,7 @@
 import { helpFor, nearest, PalmError, unique, uniqueBy } from "@palm/core/internal";
 import { parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../context";
-import type { Goal } from "../pipeline/prepare";
+import type { Goal } from "../pipeline/goal";
 import { runCommand } from "../pipeline/run";
 import type { Report } from "../report";
 import { type Present, presentPool } from "../resolve/pools";
@@ -9,6 +9,7 @@ import { findDeclared } from "../resolve/typed-source";
 import { checkRequest } from "../scope/request";
 import { parseSelector, select } from "../selector";
 import { droppingAll, withEdits } from "../workspace/edits";
+import { assertInLayer } from "../workspace/personal-outputs";
 import { lockedKey, wantedIn } from "../workspace/wanted";
 import { requireManifest, type Workspace } from "../workspace/workspace";
 
@@ -29,6 +30,7 @@ export async function remove(context: Context, request: RemoveRequest): Promise<
 }
 
 function decide(workspace: Workspace, request: RemoveRequest): Goal {
+  assertInLayer(workspace, request.all ? [] : request.names);
   requireManifest(workspace);
   const { layers, lock } = workspace;
   const wanted = [...wantedIn(layers).values()];

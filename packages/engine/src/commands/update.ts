@@ -1,18 +1,22 @@
 import { allInOrder, info, nearest, PalmError, unique } from "@palm/core/internal";
-import { INLINE_SOURCE, type Source } from "@palm/manifest";
+import { type Extension, INLINE_SOURCE, type Source } from "@palm/manifest";
 import { assertSafeRef, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../context";
 import { spell } from "../hints";
-import type { Goal } from "../pipeline/prepare";
+import type { Goal } from "../pipeline/goal";
 import { runCommand } from "../pipeline/run";
 import type { Report } from "../report";
+import { expandBaselines } from "../resolve/baselines";
 import { originOf } from "../resolve/origin";
 import { isPinFor, MissingRef } from "../resolve/pins";
+import { assertAllowed } from "../resolve/policy";
 import type { Sources } from "../resolve/sources";
 import { findDeclared } from "../resolve/typed-source";
 import { checkRequest } from "../scope/request";
+import type { ManifestEdit } from "../workspace/edits";
+import { baselineOwning, baselinesOf, sourceNamed } from "../workspace/layers";
 import type { Mode } from "../workspace/mode";
-import { requireManifest, type Workspace } from "../workspace/workspace";
+import { edited, requireManifest, type Workspace } from "../workspace/workspace";
 
 /** What to update. */
 export interface UpdateRequest extends WriteOptions {
@@ -35,22 +39,87 @@ export async function update(context: Context, request: UpdateRequest = {}): Pro
 type Outcome = Goal & { result?: Pick<Report, "failure"> };
 
 async function decide(
-  workspace: Workspace,
+  start: Workspace,
   sources: Sources,
   names: readonly string[],
   to: string | undefined,
 ): Promise<Outcome> {
-  requireManifest(workspace);
-  const chosen = pickSources(workspace, names);
-  if (to === undefined) return withoutLostRefs(workspace, sources, chosen);
-  assertSafeRef(to);
+  requireManifest(start);
+  if (to !== undefined) assertSafeRef(to);
+  const picked = pickBaselines(start, names);
+  const edits = to !== undefined && picked.names.length > 0 ? [baselineRefEdit(start, picked, to)] : [];
+  const baselines = { moves: (name: string) => names.length === 0 || picked.names.includes(name) };
+  const workspace = await expandBaselines(edited(start, edits), sources, baselines);
+  const inherited = picked.names.length > 0 ? sourcesFrom(workspace, picked.names) : [];
+  const chosen = unique([
+    ...inherited,
+    ...(names.length === 0 || picked.others.length > 0 ? pickSources(workspace, picked.others) : []),
+  ]);
+  if (to === undefined || edits.length > 0)
+    return { ...(await withoutLostRefs(workspace, sources, chosen)), edits, baselines };
   const [moved, ...others] = chosen.filter((source) => originOf(workspace.scope, source).type === "git");
   if (!moved || others.length > 0) {
     const next = moved ? { names: [moved.name] } : { run: "list sources" };
     throw new PalmError("E_USAGE", "--to sets the ref of one git source, so name exactly one.", { next });
   }
+  if (!sourceNamed(workspace.layers.at(-1)?.manifest, moved.name)) {
+    const message = `The ref of ${moved.name} is inherited. To follow another, declare the source here, with a ref and one of its entries.`;
+    throw new PalmError("E_USAGE", message, { next: { run: "install", source: `${moved.name}#${to}` } });
+  }
   const notes = moved.ref === to ? [] : [info("ref-saved", `Saved ref: ${to} for ${moved.name}.`)];
   return { edits: [{ op: "setRef", source: moved.name, ref: to }], mode: updating(chosen), notes };
+}
+
+/** Splits some names or addresses into those of baselines, and the others. */
+export function pickBaselines(
+  { layers, manifest }: Workspace,
+  typed: readonly string[],
+): { names: string[]; others: string[] } {
+  const nameOf = (text: string): string | undefined => {
+    const found = baselinesOf(layers).find(({ locked: { name, chain } }) =>
+      [name, chain.at(-1)?.split("#")[0]].includes(text),
+    );
+    return (found ?? baselineOwning(layers, text))?.locked.name;
+  };
+  const isSource = (text: string): boolean =>
+    sourceNamed(manifest, text) !== undefined && !baselineOwning(layers, text);
+  return {
+    names: typed.flatMap((text) => nameOf(text) ?? []),
+    others: typed.filter((text) => !nameOf(text) || isSource(text)),
+  };
+}
+
+/** What these baselines, and those that they extend, install from. What they add may need a newer commit of it. */
+function sourcesFrom({ layers, manifest }: Workspace, names: readonly string[]): Source[] {
+  const chains = baselinesOf(layers).flatMap(({ locked }) =>
+    names.includes(locked.name) ? `${locked.chain.join("\n")}\n` : [],
+  );
+  const own = layers.filter(({ baseline }) =>
+    chains.some((chain) => `${baseline?.locked.chain.join("\n")}\n`.startsWith(chain)),
+  );
+  return (manifest?.sources ?? []).filter(({ name }) =>
+    own.some((layer) => sourceNamed(layer.manifest, name)),
+  );
+}
+
+function baselineRefEdit(
+  { layers, manifest }: Workspace,
+  { names, others }: ReturnType<typeof pickBaselines>,
+  ref: string,
+): ManifestEdit {
+  const { chain = [], pin } =
+    baselinesOf(layers).findLast(({ locked }) => locked.name === names[0])?.locked ?? {};
+  if (names.length + others.length > 1 || chain.length > 1 || !pin)
+    throw new PalmError(
+      "E_USAGE",
+      "--to sets the ref of one git source, or of one baseline that palm.yaml names.",
+      { next: { run: "list sources" } },
+    );
+  const moved = (item: Extension): Extension =>
+    withoutCredentials(item.source) === chain[0]
+      ? { ...item, source: `${item.source.split("#")[0]}#${ref}` }
+      : item;
+  return { op: "setExtends", extends: (manifest?.extends ?? []).map(moved) };
 }
 
 function updating(chosen: readonly Source[]): Mode {
@@ -59,14 +128,17 @@ function updating(chosen: readonly Source[]): Mode {
 
 /** A source whose ref has gone stays as it is locked. The others move, and the run then fails with the way to mend it. */
 async function withoutLostRefs(
-  { scope, lock }: Workspace,
+  workspace: Workspace,
   sources: Sources,
   chosen: readonly Source[],
 ): Promise<Outcome> {
+  const { scope, lock, layers } = workspace;
   const pending = chosen.map(async (source): Promise<MissingRef | undefined> => {
     const { name, ref } = source;
     const [origin, locked] = [originOf(scope, source), lock.sources.get(name)];
-    if (origin.type !== "git" || source.entries.length === 0) return undefined;
+    if (origin.type !== "git" || source.entries.length === 0 || baselineOwning(layers, name))
+      return undefined;
+    assertAllowed(workspace, source);
     try {
       sources.hold(name, await sources.newest({ ...origin, name, ref, locked }));
       return undefined;
@@ -89,7 +161,8 @@ async function withoutLostRefs(
 
 /** The declared sources that some names or addresses mean; with none, all. */
 export function pickSources({ scope, manifest, lock }: Workspace, names: readonly string[]): Source[] {
-  const declared = manifest?.sources ?? [];
+  // The personal layer knows the team's sources too.
+  const declared = (manifest?.sources ?? []).filter(({ entries }) => !scope.isPersonal || entries.length > 0);
   if (names.length === 0) return declared;
   return unique(
     names.map((name) => {

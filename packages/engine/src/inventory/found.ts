@@ -60,6 +60,8 @@ export interface InventoryItem {
 export interface LoadedItem extends InventoryItem {
   target: Target;
   load: Load;
+  /** Its `owner` is in the personal lock. */
+  isPersonal?: boolean;
   scope: ScopeName;
   /** The way by which the harness comes to `real`: absolute, and with its symlinks. */
   file: string;
@@ -95,6 +97,7 @@ export interface InventoryReader {
   disk: DiskView;
   /** Whether palm wrote a file beside its owner, and not as a copy of it. */
   isCompanion(real: string, owner: LockEntry): boolean;
+  isPersonal(owner: LockEntry): boolean;
   formats: readonly Target[];
   /** The entry of the lock that wrote a file, or an entry in it. */
   ownerOf(real: string, entry?: SharedEntry): LockEntry | undefined;

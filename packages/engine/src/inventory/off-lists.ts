@@ -4,6 +4,7 @@ import type { OffFlag, OffList, OffListSubject } from "@palm/targets";
 import picomatch from "picomatch";
 import { isInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
+import { containerIn } from "../scope/scope";
 import type { Workspace } from "../workspace/workspace";
 import { configEntriesIn } from "./configs";
 import {
@@ -28,11 +29,6 @@ export function offListFiles({ scope, disk }: Workspace, files: OffList["files"]
     if (file.startsWith("<")) return disk.realAnywhere(scope.expand(file));
     return scope.name === "project" ? disk.real(file) : [];
   });
-}
-
-/** An adapter's container as it is in this scope. */
-export function containerIn({ root }: Scope, container: Container): Container {
-  return { ...container, at: container.at.map((key) => (key === "<project>" ? root : key)) };
 }
 
 export function asListed(

@@ -11,13 +11,15 @@ import {
 } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import type { Load, Probe, Target } from "@palm/targets";
-import { findFragment } from "../workspace/claims";
+import { containerIn } from "../scope/scope";
+import { type Claim, findFragment } from "../workspace/claims";
 import { companionsOf } from "../workspace/companions";
+import { personalOutputs } from "../workspace/personal-outputs";
 import type { Workspace } from "../workspace/workspace";
 import { readConfig } from "./configs";
 import { readDocument, shownPath } from "./documents";
 import { entryKey, type InventoryItem, type InventoryReader, type LoadedItem } from "./found";
-import { containerIn, createSwitchReader, type ItemInHarness } from "./off-lists";
+import { createSwitchReader, type ItemInHarness } from "./off-lists";
 import { createWalk, type PathMatch } from "./walk";
 
 /** Reads what harnesses load in one scope. What several of them load is read once. */
@@ -35,7 +37,7 @@ export interface Scanner {
 
 export function createScanner(workspace: Workspace, skipsOwned?: boolean): Scanner {
   const { scope, disk } = workspace;
-  const reader = { disk, ...ownersIn(workspace), formats: scope.adapters, skipsOwned };
+  const reader = { disk, ...ownersIn(workspace, !skipsOwned), formats: scope.adapters, skipsOwned };
   const documents = new Map<string, InventoryItem[] | PalmError>();
   const paths = new Map<string, string>();
   let problems: Note[] = [];
@@ -79,6 +81,7 @@ export function createScanner(workspace: Workspace, skipsOwned?: boolean): Scann
           const path = cached(paths, file, () => shownPath(disk, file));
           return readFile(load, pattern, match).map((item) => ({
             ...item,
+            isPersonal: item.owner && reader.isPersonal(item.owner),
             target,
             load,
             scope: scope.name,
@@ -117,22 +120,35 @@ export function scanTarget(
   return { found, hidden };
 }
 
-function ownersIn({ scope, disk, last }: Workspace): Pick<InventoryReader, "ownerOf" | "isCompanion"> {
+/** The personal lock is in no one's review, so it explains nothing to the team's `check`. */
+function ownersIn(
+  workspace: Workspace,
+  withPersonal: boolean,
+): Pick<InventoryReader, "ownerOf" | "isCompanion" | "isPersonal"> {
+  const { scope, disk, last } = workspace;
   const owners = new Map<string, LockEntry>();
-  for (const entry of last.lock.entries) {
-    // A file that cannot be read here gets its warning when it is scanned.
-    for (const claim of quietly(() => last.claims(entry)) ?? []) {
+  const personal = new Map(
+    (withPersonal ? personalOutputs(workspace) : []).flatMap(({ entry, claims }) =>
+      entry ? [[entry, claims] as const] : [],
+    ),
+  );
+  // A file that cannot be read here gets its warning when it is scanned.
+  const claimsOf = (entry: LockEntry): Claim[] =>
+    personal.get(entry) ?? quietly(() => last.claims(entry)) ?? [];
+  for (const entry of [...personal.keys(), ...last.lock.entries]) {
+    for (const claim of claimsOf(entry)) {
       const fragment = quietly(() => findFragment(claim, disk));
       if (claim.locked.type === "file") owners.set(claim.real, entry);
       else if (fragment) owners.set(entryKey(claim.real, fragment), entry);
     }
   }
   const isCompanion = (real: string, owner: LockEntry): boolean =>
-    last
-      .claims(owner)
-      .some((claim) => claim.real === real && companionsOf(scope, owner)(claim.locked).length > 0);
+    claimsOf(owner).some(
+      (claim) => claim.real === real && companionsOf(scope, owner)(claim.locked).length > 0,
+    );
   return {
     ownerOf: (real, entry) => owners.get(real) ?? (entry && owners.get(entryKey(real, entry))),
     isCompanion,
+    isPersonal: (owner) => personal.has(owner),
   };
 }

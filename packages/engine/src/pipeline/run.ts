@@ -1,6 +1,7 @@
 import { devNull } from "node:os";
 import {
   canonicalJson,
+  helpFor,
   info,
   interrupted,
   type Note,
@@ -13,19 +14,20 @@ import {
 } from "@palm/core/internal";
 import { commit, needsRecovery, type Recovery, recover, StalePlan, withLock } from "@palm/disk/internal";
 import type { Context } from "../context";
-import { spell } from "../hints";
+import { LOCAL_COMMANDS, spell } from "../hints";
 import { withMergedPins } from "../render/merged-pins";
 import { openRepaired } from "../repair/open";
 import type { Report } from "../report";
 import { createSources, type Sources } from "../resolve/sources";
 import { createConfirm } from "../review/confirm";
 import { createConsent } from "../review/consent";
-import { programChanges } from "../review/diffs";
+
 import { createAskSettings } from "../review/settings";
 import type { Scope } from "../scope/scope";
-import { inScope } from "../scope/scope";
+import { inScope, personalScope } from "../scope/scope";
 import type { Workspace } from "../workspace/workspace";
-import { type Goal, type Prepared, prepare, type Run } from "./prepare";
+import type { Goal, Run } from "./goal";
+import { type Prepared, prepare } from "./prepare";
 
 /** A writing command. All it does by itself is state its goal, and what it adds to the report. */
 export interface Command<Result> {
@@ -45,6 +47,8 @@ const MAX_TRIES = 4;
 interface Pass<Result = unknown> extends Omit<Run, "workspace"> {
   scope: Scope;
   command: Command<Result>;
+  /** A folder that git ignores can be a personal source, and no other. */
+  personalSources: Sources;
   confirm(plan: Report): Promise<void>;
 }
 
@@ -62,6 +66,9 @@ export async function runPipeline<Result = unknown>(
   scope: Scope,
   command: Command<Result>,
 ): Promise<Report & Result> {
+  const { run = "" } = scope.call;
+  if (scope.context.local && !LOCAL_COMMANDS.includes(run))
+    throw new PalmError("E_USAGE", `${run} is for the whole team, and takes no --local.`, helpFor(run));
   const pass = startPass(scope, command);
   const { signal, onProgress } = scope.context;
   const onWait = (pid: number): void =>
@@ -80,6 +87,7 @@ function startPass(scope: Scope, command: Command<unknown>): Pass {
     scope,
     command,
     sources: createSources(scope),
+    personalSources: createSources(personalScope(scope)),
     consent: createConsent(scope),
     askSettings: createAskSettings(scope),
     confirm: createConfirm(scope),
@@ -100,25 +108,30 @@ async function idleReport(scope: Scope, command: Command<unknown>): Promise<Repo
   return prepared.report.changes.length + prepared.pending.length === 0 ? prepared.report : undefined;
 }
 
-async function plan(pass: Pass): Promise<Prepared & Pick<Run, "workspace"> & Pick<Goal, "mode">> {
-  const { scope, command, sources } = pass;
+async function plan(pass: Pass): Promise<Prepared & Pick<Goal, "mode">> {
+  const { scope, command, personalSources } = pass;
+  const sources = scope.context.local ? personalSources : pass.sources;
   scope.context.onProgress?.({ step: "plan", message: "Planning" });
   const { repairs, workspace: opened } = await openRepaired(scope, command);
   sources.stage(repairs.changes);
   sources.recall(opened.lock.entries);
+  // A personal entry starts at the commit that the team has of its source.
+  if (scope.call.run !== "update")
+    for (const [name, pin] of opened.team?.workspace.lock.sources ?? []) sources.hold(name, pin);
   const workspace = await withMergedPins(opened, sources);
   const goal = await command.decide(workspace, sources);
   const { files: { changes = [], prune = [] } = {}, notes = [] } = goal;
   const prepared = await prepare(
-    { ...pass, workspace },
+    { ...pass, workspace, sources },
     {
       ...goal,
       files: { changes: [...repairs.changes, ...changes], prune },
       notes: [...repairs.notes, ...notes],
     },
+    personalSources,
   );
   if (scope.context.signal?.aborted) throw interrupted();
-  return { ...prepared, report: Object.assign(prepared.report, goal.result), workspace, mode: goal.mode };
+  return { ...prepared, report: Object.assign(prepared.report, goal.result), mode: goal.mode };
 }
 
 async function dryRun(pass: Pass): Promise<Report> {
@@ -199,14 +212,14 @@ async function write(pass: Pass): Promise<Report> {
 
 /** Throws when the run must end, and gives false when it goes on without what was declined. */
 async function isApproved(
-  { command, sources, consent, confirm }: Pass,
-  { report, workspace, pending, mode }: Awaited<ReturnType<typeof plan>>,
+  { command, consent, confirm }: Pass,
+  { report, pending, mode, changes }: Awaited<ReturnType<typeof plan>>,
 ): Promise<boolean> {
   const { review } = report;
   const needsYes = command.needsYes?.(report) ?? false;
   if (review) consent.assertAskable(review, needsYes);
   if (needsYes) await confirm(report);
-  const changes = (): Promise<string> => programChanges(workspace, sources, pending);
+
   return review ? consent.ask(review, pending, { mode, changes }) : true;
 }
 

@@ -45,7 +45,7 @@ export function fileChanges(steps: readonly Step[], disk: OnDisk): Change[] {
 export function sharedChanges(
   steps: readonly Step[],
   disk: OnDisk,
-  { shared: known, isPrivate, hidden = [] }: Pick<PlanOptions, "shared" | "isPrivate" | "hidden">,
+  { shared: known, hidden = [] }: Pick<PlanOptions, "shared" | "hidden">,
 ): { changes: Change[]; records: Map<string, SharedRecord> } {
   const records = new Map(known);
   const onFragments = steps.filter(({ claim }) => claim.container);
@@ -74,7 +74,7 @@ export function sharedChanges(
       bytes: encode(text),
       // Two names of one file, as instruction files often are, cannot each take their own edit.
       keepsLinks: all[0].claim.container?.holds !== "blocks",
-      isPrivate: isPrivate && group.some(({ claim }) => claim.container?.isSensitive),
+      isPrivate: group.some(({ claim }) => claim.locked.path.startsWith("<") && claim.container?.isSensitive),
     };
     const isForced = group.some((step) => step.isForced);
     return changeAt(disk, real, isUnneeded && record.created ? undefined : content, isForced);

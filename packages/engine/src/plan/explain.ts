@@ -19,7 +19,7 @@ import { folderOf, foldersOf } from "../scope/outputs";
 import { findFragment } from "../workspace/claims";
 import type { Workspace } from "../workspace/workspace";
 import type { ChangePlan } from "./plan";
-import { remedyFor, SHOW_EDITS } from "./remedies";
+import { remediesFor, SHOW_EDITS } from "./remedies";
 import { shiftNotes } from "./shifts";
 import type { Step } from "./steps";
 import type { Stray } from "./strays";
@@ -53,13 +53,13 @@ export function conflictError(
   ];
   if (lines.length === 0) return undefined;
   const isMarked = conflicts.some(({ conflictLine }) => conflictLine);
-  const keeping = isMarked
-    ? { message: "Resolve that by hand, then:", next: [AGAIN] }
+  const [keeping, ...more] = isMarked
+    ? [{ message: "Resolve that by hand, then:", next: [AGAIN] }]
     : obstacles.length === 0
-      ? remedyFor(workspace, built, conflicts)
-      : undefined;
+      ? remediesFor(workspace, built, conflicts)
+      : [];
   const first = keeping ?? forced("To keep what is yours, move or rename it. To go ahead, with a backup:");
-  const others = keeping ? [forced("Or to go ahead, with a backup:")] : [];
+  const others = keeping ? [...more, forced("Or to go ahead, with a backup:")] : [];
   const say = (wasWritten: string): string =>
     [
       `${plural(lines.length, "conflict")} with files of yours. Nothing ${wasWritten}.`,
@@ -156,10 +156,10 @@ export function keptError(
   const kept = steps.filter(({ verdict }) => verdict === "keep");
   const count = kept.length + strays.length;
   if (count === 0) return undefined;
-  const keeping = (strays.length === 0 && remedyFor(workspace, built, kept)) || SHOW_EDITS;
+  const [keeping = SHOW_EDITS, ...more] = strays.length === 0 ? remediesFor(workspace, built, kept) : [];
   return new PalmError(
     "E_CONFLICT",
     `Kept ${plural(count, "change")} of yours. ${keeping.message}`,
-    offering(workspace.scope, keeping, forced("Or to write palm's version again, with a backup:")),
+    offering(workspace.scope, keeping, ...more, forced("Or to write palm's version again, with a backup:")),
   );
 }

@@ -1,12 +1,22 @@
-import { groupBy, info, isAsset, isPlugin, label, type Note, sortBy, unique } from "@palm/core/internal";
+import {
+  groupBy,
+  info,
+  isAsset,
+  isPlugin,
+  label,
+  type Note,
+  shortCommit,
+  sortBy,
+  unique,
+} from "@palm/core/internal";
 import type { Lock, LockEntry, Pin } from "@palm/lock";
 import type { Item, Move, Status } from "../report";
 import { versionOf } from "../resolve/sources";
 import { folderOf, foldersOf } from "../scope/outputs";
 import { show } from "../scope/scope";
 import { isSameOutput } from "../workspace/claims";
-import type { Layer } from "../workspace/layers";
-import { byLabel, lockedKey, wantedIn } from "../workspace/wanted";
+import { baselineOwning, baselinesOf, type Layer } from "../workspace/layers";
+import { byLabel, layerOf, lockedKey, wantedIn } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 import type { ChangePlan } from "./plan";
 import { isActing, type Step } from "./steps";
@@ -62,9 +72,17 @@ function isLackedBy(plugin: LockEntry | undefined, { kind, name, from = name }: 
   return plugin?.members?.includes(label({ kind, name: from })) === false;
 }
 
-export function movesOf(lock: Lock, pins: ReadonlyMap<string, Pin>): Move[] {
+export function baselineMoves({ baselines = [] }: Lock, layers: readonly Layer[]): Move[] {
+  return baselinesOf(layers).flatMap(({ locked: { name, pin: to } }) => {
+    const from = baselines.find((old) => old.name === name)?.pin;
+    return from && to && from.commit !== to.commit ? [{ source: name, from, to }] : [];
+  });
+}
+
+/** A baseline's own folders move with it, and are not told apart. */
+export function movesOf(lock: Lock, pins: ReadonlyMap<string, Pin>, layers: readonly Layer[]): Move[] {
   return sortBy(pins, ([source]) => source).flatMap(([source, to]) => {
-    const from = lock.sources.get(source);
+    const from = baselineOwning(layers, source) ? undefined : lock.sources.get(source);
     return from && from.commit !== to.commit ? [{ source, from, to }] : [];
   });
 }
@@ -97,10 +115,23 @@ export function summariser({
       ...foldersOf(outputs).map((folder) => `${show(scope, folder)}/`),
       ...unique(files.map(({ path }) => show(scope, path))),
     ].sort();
-    const { entry: declared, requiredBy } = wanted.get(lockedKey(entry)) ?? {};
-    const version = versionOf(lock.sources.get(source));
+    const item = wanted.get(lockedKey(entry));
+    const { entry: declared, requiredBy } = item ?? {};
+    const version = entry.held ? shortCommit(entry.held) : versionOf(lock.sources.get(source));
     const enabled = (isPlugin(entry) ? declared : entry)?.enabled ?? true;
     const [program, plugin] = [exec !== undefined, requiredBy?.entry.name];
-    return { kind, name, source, version, targets, paths, program, enabled, plugin };
+    return {
+      kind,
+      name,
+      source,
+      version,
+      targets,
+      paths,
+      program,
+      enabled,
+      plugin,
+      ...layerOf(scope, item),
+      patch: item?.patch?.path,
+    };
   };
 }

@@ -53,3 +53,8 @@ export function withBlock(
   const written = asText([...(isUnended ? [""] : []), `# palm:begin ${title}`, ...lines, END + remark]);
   return mark + rest.slice(0, at) + written + rest.slice(at);
 }
+
+/** A path as a line of an ignore file. */
+export function forIgnore(path: string): string {
+  return path.replace(/[\\*?[]/g, "\\$&").replace(/[\r\n]| $/g, "?");
+}

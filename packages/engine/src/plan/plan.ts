@@ -11,8 +11,7 @@ import { isDeleted, type Stray } from "./strays";
 export interface PlanOptions extends Permissions {
   /** What palm remembers of each shared file, by real path. */
   shared: ReadonlyMap<string, SharedRecord>;
-  /** Whether new files that can hold secrets are for their owner alone. */
-  isPrivate: boolean;
+
   hidden?: readonly HiddenServers[];
 }
 

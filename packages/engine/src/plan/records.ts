@@ -1,4 +1,4 @@
-import { canonicalJson, encode, filled, isAsset, lineEndOf, toLf } from "@palm/core/internal";
+import { canonicalJson, encode, filled, isAsset, lineEndOf, toLf, uniqueBy } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
 import {
   digestOfEntry,
@@ -6,16 +6,18 @@ import {
   type Lock,
   type LockEntry,
   type LockedOutput,
+  type LockedSwitch,
   type Pin,
   writeLock,
 } from "@palm/lock";
 import { EMPTY_MANIFEST, writeManifest } from "@palm/manifest";
+import { patchPath } from "../patches/files";
 import type { Built } from "../render/render-entry";
 import type { DiskView } from "../scope/disk-view";
 import { type Scope, show } from "../scope/scope";
 import { type Claim, claimsOf, keyOf } from "../workspace/claims";
 import { recordChange } from "../workspace/global-record";
-import type { Layer, LayerId } from "../workspace/layers";
+import { baselinesOf, type Layer } from "../workspace/layers";
 import { type ForeignLink, isBehind, linkedFolders } from "../workspace/links";
 import { type Mode, removes, renders } from "../workspace/mode";
 import type { Workspace } from "../workspace/workspace";
@@ -31,6 +33,8 @@ interface Result extends Pick<States, "copies" | "links"> {
   built: readonly Built[];
   mode: Mode;
   pins: ReadonlyMap<string, Pin>;
+  /** For the personal layer: what switches the team's things off. */
+  switches?: readonly Claim[];
 }
 
 export interface Records {
@@ -44,7 +48,7 @@ export interface Records {
 
 export function recordsFor(workspace: Workspace, result: Result, plan: ChangePlan): Records {
   const { scope, disk, last } = workspace;
-  const { layers, built, mode, pins, copies, links } = result;
+  const { layers, built, mode, pins, copies, links, switches = [] } = result;
   const steps = new Map(plan.steps.map((step) => [keyOf(step.claim), step]));
   const settled = built.map(({ entry }) =>
     settleEntry(disk, { entry, claims: claimsOf(workspace, entry) }, { steps, links }),
@@ -64,11 +68,9 @@ export function recordsFor(workspace: Workspace, result: Result, plan: ChangePla
           : claimsOf(workspace, entry, { homes: homes.get(entry) }),
       )
       .filter(({ container }) => container);
-  const next = (before: Lock, layer?: LayerId): Lock => {
-    const staying = renders(mode)
-      ? settled.filter((_, index) => layer === undefined || built[index]?.wanted.layer === layer)
-      : before.entries.filter((entry) => !removes(mode, entry));
-    const shared = fragmentsOf(staying).flatMap(({ real, locked }) => {
+  const next = (before: Lock): Lock => {
+    const staying = renders(mode) ? settled : before.entries.filter((entry) => !removes(mode, entry));
+    const shared = [...fragmentsOf(staying), ...switches].flatMap(({ real, locked }) => {
       const record = plan.shared.get(real);
       return record?.created || record?.blank || record?.keep?.length || record?.added?.length
         ? [[locked.path, record] as const]
@@ -79,19 +81,25 @@ export function recordsFor(workspace: Workspace, result: Result, plan: ChangePla
     return { sources: new Map(sources), entries: staying, shared: new Map(shared) };
   };
 
-  const changes = workspace.layers.flatMap(({ id, files, manifest, lock }, index) => {
-    if (!files) return [];
-    const after = next(lock, id);
-    const relocked = lockChange(workspace, files.lock, lock, portable(scope, after));
-    const isIdle = relocked.length + plan.changes.length === 0;
-    return [
-      ...(id === "main" && mode.name !== "keep"
-        ? toolFileChanges(workspace, after, { isIdle, steps: plan.steps })
-        : []),
-      ...manifestChange(workspace, files.manifest, manifest, layers[index]?.manifest),
-      ...relocked,
-    ];
-  });
+  const after: Lock = {
+    ...next(workspace.lock),
+    baselines: filled(baselinesOf(layers).map(({ locked }) => locked)),
+    off: filled(
+      uniqueBy(switches, keyOf).map((claim) => settle(claim, steps.get(keyOf(claim))) as LockedSwitch),
+    ),
+  };
+  const relocked = lockChange(workspace, portable(scope, after));
+  const isIdle = relocked.length + plan.changes.length === 0;
+  const changes = [
+    ...(mode.name === "keep" || scope.isPersonal
+      ? []
+      : toolFileChanges(workspace, after, { isIdle, steps: plan.steps })),
+    ...built.flatMap(({ wanted: { patch }, movedPatch }) =>
+      patch && movedPatch ? textChange(disk, disk.real(patchPath(scope, patch.path)), movedPatch) : [],
+    ),
+    ...manifestChange(workspace, workspace.layers.at(-1)?.manifest, layers.at(-1)?.manifest),
+    ...relocked,
+  ];
   const written = next(last.lock);
   if (scope.name === "project") return { written, changes, local: [] };
 
@@ -141,10 +149,10 @@ function settle({ locked }: Claim, step: Step | undefined): LockedOutput {
 
 function manifestChange(
   { scope, disk }: Workspace,
-  file: string,
   before = EMPTY_MANIFEST,
   manifest = EMPTY_MANIFEST,
 ): Change[] {
+  const file = scope.manifestPath;
   const path = disk.real(file);
   const old = disk.text(path);
   const text = writeManifest(old?.text ?? "", before, manifest, show(scope, file));
@@ -154,8 +162,8 @@ function manifestChange(
 /** Saves printing a large lock only to find it the same. */
 function isUntouched(before: Lock, after: Lock): boolean {
   const standing = new Set(before.entries);
-  const rest = ({ sources, shared }: Lock): string =>
-    canonicalJson([Object.fromEntries(sources), Object.fromEntries(shared)]);
+  const rest = ({ sources, shared, baselines, off }: Lock): string =>
+    canonicalJson([Object.fromEntries(sources), Object.fromEntries(shared), baselines, off]);
   return (
     after.entries.length === standing.size &&
     after.entries.every((entry) => standing.has(entry)) &&
@@ -163,17 +171,12 @@ function isUntouched(before: Lock, after: Lock): boolean {
   );
 }
 
-function lockChange(
-  { disk, isRebuilding, merge }: Workspace,
-  file: string,
-  before: Lock,
-  lock: Lock,
-): Change[] {
+function lockChange({ scope, disk, lock: before, isRebuilding, merge }: Workspace, lock: Lock): Change[] {
   if (!isRebuilding && !merge && isUntouched(before, lock)) return [];
-  const path = disk.real(file);
+  const path = disk.real(scope.lockPath);
   const old = disk.text(path);
-  const text = writeLock(lock);
-  if (old ? text === toLf(old.text) : lock.entries.length === 0) return [];
+  const text = writeLock(lock, scope);
+  if (old ? text === toLf(old.text) : lock.entries.length === 0 && !lock.baselines && !lock.off) return [];
   const bytes = encode(text.replaceAll("\n", lineEndOf(old?.text ?? "")));
   const backupAs = isRebuilding ? backupName(disk.show(path)) : undefined;
   return [{ path, expect: old?.hash, content: { bytes }, backupAs, isRecord: true }];

@@ -1,11 +1,12 @@
 import { groupBy, isAsset, isPlugin, joinPath, label, type NextCommand, unique } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import { INLINE_SOURCE } from "@palm/manifest";
+import { isConfig } from "@palm/targets";
 import { AGAIN, type Remedy } from "../hints";
 import { otherName } from "../render/names";
 import { apart, installNext } from "../render/refusals";
 import type { Built } from "../render/render-entry";
-import { KIT, show } from "../scope/scope";
+import { KIT, type Scope, show } from "../scope/scope";
 import { type Claim, rootOf } from "../workspace/claims";
 import { companionsOf } from "../workspace/companions";
 import type { Workspace } from "../workspace/workspace";
@@ -21,35 +22,67 @@ export interface EditedEntry {
   isSourceChanged: boolean;
 }
 
-/** The remedy for these steps, each a conflict or a kept change. `workspace` is as the run wants it. */
-export function remedyFor(
-  workspace: Workspace,
-  built: readonly Built[],
-  steps: readonly Step[],
-): Remedy | undefined {
+/** The remedies for these steps, each a conflict or a kept change. `workspace` is as the run wants it. */
+export function remediesFor(workspace: Workspace, built: readonly Built[], steps: readonly Step[]): Remedy[] {
   const locked = groupBy(workspace.last.lock.entries, label);
   const rendered = groupBy(built, ({ entry }) => label(entry));
   const edits = steps.filter(({ last }) => last && !last.locked.adopted && !last.isUsers);
   if (edits.length === 0) {
     const owners = unique(steps.map(({ claim }) => claim.owner));
     const arriving = owners.flatMap((owner) => (locked.has(owner) ? [] : (rendered.get(owner) ?? [])));
-    return arriving.length > 0 && arriving.length === owners.length
-      ? keepingBoth(workspace, arriving)
-      : undefined;
+    const both = arriving.length > 0 && arriving.length === owners.length && keepingBoth(workspace, arriving);
+    return both ? [both] : [];
   }
   const edited = [...groupBy(edits, ({ claim }) => claim.owner)].flatMap(([owner, own]) => {
     const [entry] = locked.get(owner) ?? [];
     const isSourceChanged = rendered.get(owner)?.some((item) => item.entry.inputs !== entry?.inputs) ?? false;
     return entry ? { entry, changed: own.map(({ claim }) => claim), isSourceChanged } : [];
   });
-  const canAdopt = edits.length === steps.length && workspace.scope.call.run !== "adopt";
-  return (canAdopt && adopting(workspace, edited)) || SHOW_EDITS;
+
+  const keeping = edits.length === steps.length ? keepingEdits(workspace, edited) : [];
+  return keeping.length > 0 ? keeping : [SHOW_EDITS];
+}
+
+/** The commands that keep these edits, the best first. */
+export function keepingEdits(workspace: Workspace, edited: readonly EditedEntry[]): Remedy[] {
+  const { call, isPersonal } = workspace.scope;
+  if (call.run === "adopt" || call.run === "patch") return [];
+  const patch = call.run === "remove" ? undefined : patching(workspace, edited);
+  const adopt = isPersonal ? undefined : adopting(workspace, edited);
+  const second = adopt && patch ? { ...adopt, message: adopt.message.replace(/^To/, "Or to") } : adopt;
+  return [patch, second].filter((remedy) => remedy !== undefined);
+}
+
+/** A patch is for the text of what comes from git. A folder's is best edited where it is. */
+function patching({ scope, lock }: Workspace, edited: readonly EditedEntry[]): Remedy | undefined {
+  const isPatchable = (one: EditedEntry): boolean =>
+    lock.sources.has(one.entry.source) &&
+    !isPlugin(one.entry) &&
+    !isConfig(one.entry) &&
+    holdsEntity(scope, one);
+  if (edited.length === 0 || !edited.every(isPatchable)) return undefined;
+  const names = edited.map(({ entry }) => label(entry));
+  return {
+    message: "To keep your edit as a patch, which reaches every target and outlives updates:",
+    next: [{ run: "patch", names }],
+  };
+}
+
+/** The block of a rule that is not always on may only point to the rule. */
+function holdsEntity(scope: Scope, { entry, changed }: EditedEntry): boolean {
+  const companionsAt = companionsOf(scope, entry);
+  return changed.every(
+    ({ locked, container }) =>
+      !isAsset(locked.path) &&
+      companionsAt(locked).length === 0 &&
+      (container?.holds !== "blocks" || entry.activation === "always"),
+  );
 }
 
 export const SHOW_EDITS: Remedy = { message: "To see your edits:", next: [{ run: "diff" }] };
 
 /** Undefined where `adopt` would have a question of its own about one of them. */
-export function adopting(workspace: Workspace, edited: readonly EditedEntry[]): Remedy | undefined {
+function adopting(workspace: Workspace, edited: readonly EditedEntry[]): Remedy | undefined {
   const [first, second] = edited;
   if (!first || !edited.every((one) => isAdoptable(workspace, one))) return undefined;
   const message = second
@@ -58,19 +91,14 @@ export function adopting(workspace: Workspace, edited: readonly EditedEntry[]): 
   return { message, next: [{ run: "adopt", names: edited.map(({ entry }) => label(entry)) }] };
 }
 
-function isAdoptable({ scope }: Workspace, { entry, changed, isSourceChanged }: EditedEntry): boolean {
-  const companionsAt = companionsOf(scope, entry);
-  // The block of a rule that is not always on may only point to the rule.
-  const holdsEntity = ({ locked, container }: Claim): boolean =>
-    !isAsset(locked.path) &&
-    companionsAt(locked).length === 0 &&
-    (container?.holds !== "blocks" || entry.activation === "always");
+function isAdoptable({ scope }: Workspace, edited: EditedEntry): boolean {
+  const { entry, changed, isSourceChanged } = edited;
   const isInOnePlace = unique(changed.map(rootOf)).length === 1;
   return (
     !entry.exec &&
     !isPlugin(entry) &&
     isInOnePlace &&
-    changed.every(holdsEntity) &&
+    holdsEntity(scope, edited) &&
     !(isSourceChanged && isOwn(entry))
   );
 }
@@ -96,6 +124,7 @@ export function sourceFileOf({ scope, lock }: Workspace, { source, path }: LockE
 function keepingBoth(workspace: Workspace, arriving: readonly Built[]): Remedy | undefined {
   const { call } = workspace.scope;
   const names = arriving.map(({ entry }) => label(entry));
+  if (call.run === "install mcp" && workspace.scope.isPersonal) return undefined;
   if (call.run === "create" || call.run === "install mcp")
     return { message: "To keep yours, and have palm manage it:", next: [{ run: "adopt", names }] };
   if (call.run === "adopt") {

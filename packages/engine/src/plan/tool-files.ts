@@ -8,7 +8,7 @@ import { folderOf } from "../scope/outputs";
 import { pathInside } from "../scope/paths";
 import type { Workspace } from "../workspace/workspace";
 import { textChange } from "./changes";
-import { hasBlock, type LineBlock, withBlock } from "./line-blocks";
+import { forIgnore, hasBlock, type LineBlock, withBlock } from "./line-blocks";
 import { showsPrettier, wasReformatted } from "./prettier";
 import type { Step } from "./steps";
 
@@ -124,10 +124,6 @@ function writtenPaths(outputs: readonly LockedOutput[]): string[] {
       ? `${folder}/`
       : written.map(({ path }) => path);
   });
-}
-
-function forIgnore(path: string): string {
-  return path.replace(/[\\*?[]/g, "\\$&").replace(/[\r\n]| $/g, "?");
 }
 
 /** A space would end the pattern. */

@@ -86,12 +86,10 @@ export function amendments(
 ): { edits: ManifestEdit[]; notes: Note[] } {
   // A plugin's member that clashes with another of its own source gets a name of its own.
   const renames = nameClashes(workspace, built).flatMap(({ wanted, owner }): ManifestEdit[] => {
-    const { requiredBy: plugin, entry, source, layer } = wanted;
+    const { requiredBy: plugin, entry, source } = wanted;
     if (!plugin || entry.as !== undefined || owner.entry.source !== source.name) return [];
     const name = portableName(entry.name.includes("/") ? entry.name : `${plugin.entry.name}-${entry.name}`);
-    return [
-      { op: "amend", layer, source: source.name, plugin: plugin.entry, rename: { [label(entry)]: name } },
-    ];
+    return [{ op: "amend", source: source.name, plugin: plugin.entry, rename: { [label(entry)]: name } }];
   });
   // What its source ships switched off starts so. From then on the user decides.
   const installed = byKey(workspace.lock);
@@ -105,10 +103,9 @@ export function amendments(
   return {
     edits: [
       ...renames,
-      ...off.map(({ wanted }) => ({
-        ...putting(workspace, wanted.source, [{ ...asOwnEntry(wanted), enabled: false }]),
-        layer: wanted.layer,
-      })),
+      ...off.map(({ wanted }) =>
+        putting(workspace, wanted.source, [{ ...asOwnEntry(wanted), enabled: false }]),
+      ),
     ],
     notes: off.map(({ entry }) =>
       info("manual-step", "Its source ships it disabled, so it is installed that way. To switch it on:", {

@@ -12,9 +12,11 @@ import {
 import type { LockEntry, Pin } from "@palm/lock";
 import type { Source } from "@palm/manifest";
 import { isInProject } from "../resolve/origin";
+import { assertAllowed } from "../resolve/policy";
 import { createSources, type OpenSource, type Sources } from "../resolve/sources";
 import { type ManifestEdit, withEdits } from "../workspace/edits";
-import { byKey, lockedKey, requirementsOf, type Wanted, wantedIn } from "../workspace/wanted";
+import { baselineOwning } from "../workspace/layers";
+import { byKey, isOff, lockedKey, requirementsOf, type Wanted, wantedIn } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 import { buildDisabled } from "./disabled";
 import { buildEntities } from "./entities";
@@ -46,13 +48,16 @@ export async function build(
   const jobs = new Map<Source, Promise<Job>>();
   const openJob = async (declared: Source): Promise<Job> => {
     const isRefreshed = mode?.name === "update" && mode.sources.has(declared.name);
-    const pin = isRefreshed ? undefined : lock.sources.get(declared.name);
+    const pin =
+      baselineOwning(workspace.layers, declared.name)?.locked.pin ??
+      (isRefreshed ? undefined : lock.sources.get(declared.name));
+    if (mode) assertAllowed(workspace, declared);
     const source = await sources.open(declared, pin, manifest?.targets);
     assertReachable(workspace, source);
     // After a merge, its entries may have lines from two versions of it.
     const isMixed = merge !== undefined && (!source.pin || merge.rivals.has(source.name));
     const isRendered = isRefreshed || isMixed || renderAll;
-    return { workspace, source, locked, assetOwners, options, isRendered };
+    return { workspace, sources, source, locked, assetOwners, options, isRendered };
   };
 
   const known = [...wanted];
@@ -85,18 +90,20 @@ export async function build(
 async function buildAll(job: Job, entries: readonly Wanted[]): Promise<(Built | Refusal)[]> {
   if (entries.some(({ entry }) => isPlugin(entry)))
     return allInOrder(entries.map((wanted) => buildPlugin(job, wanted)));
-  const off = entries.filter(({ entry }) => entry.enabled === false);
-  const on = entries.filter(({ entry }) => entry.enabled !== false);
+  const off = entries.filter(isOff);
+  const on = entries.filter((wanted) => !isOff(wanted));
   const disabled = await allInOrder(off.map((wanted) => buildDisabled(job, wanted)));
   return [...disabled, ...(await buildEntities(job, on))];
 }
 
 export function assertReachable(
-  { scope }: Workspace,
+  { scope, layers }: Workspace,
   { name, origin }: OpenSource,
   next: NextCommand = { run: "install", source: name },
 ): void {
   if (origin.type !== "folder" || scope.name === "global" || isInProject(scope, origin.folder)) return;
+  // No clone has the personal layer, and each has a baseline's folder.
+  if (scope.isPersonal || baselineOwning(layers, name)) return;
   const message = `${name} is outside the project, so a clone would not have it. Copy it in, name its git URL, or install it for yourself with -g:`;
   throw new PalmError("E_USAGE", message, { next: { ...next, global: true } });
 }

@@ -18,7 +18,7 @@ function renamesIn({ entries }: Source): Pick<Entry, "kind" | "name" | "as">[] {
   ]);
 }
 
-const known = new WeakMap<Source, Choices>();
+const known = new WeakMap<readonly Offer[], WeakMap<Source, Choices>>();
 
 /**
  * The names and settings that `palm.yaml` gives a source's offers. A skill that it names by itself keeps the name that it
@@ -26,25 +26,29 @@ const known = new WeakMap<Source, Choices>();
  */
 export function choicesFor({ workspace, locked }: Job, source: Source, offers: readonly Offer[]): Choices {
   const formats = workspace.scope.adapters;
-  return cached(known, source, () => {
-    const offerOf = ({ kind, name }: Pick<Entry, "kind" | "name">): Offer | undefined =>
-      findOffers(offers, kind, name)[0];
-    const kept = source.entries.filter(isFolderKind).flatMap((entry) => {
-      const { name, from } = locked.get(wantedKey(source.name, entry)) ?? {};
-      return name !== undefined && from === undefined ? { ...entry, as: name } : [];
-    });
-    const renames = new Map(
-      [...kept, ...renamesIn(source)].map((entry) => [offerOf(entry), chosenName(entry)]),
-    );
-    const settings = new Map(
-      source.entries.filter(isPlugin).map((entry) => [offerOf(entry), entry.settings]),
-    );
-    return {
-      renameOf: (offer) => renames.get(offer),
-      settingsFor: (plugin) => settings.get(plugin),
-      formats,
-    };
-  });
+  return cached(
+    cached(known, offers, () => new WeakMap()),
+    source,
+    () => {
+      const offerOf = ({ kind, name }: Pick<Entry, "kind" | "name">): Offer | undefined =>
+        findOffers(offers, kind, name)[0];
+      const kept = source.entries.filter(isFolderKind).flatMap((entry) => {
+        const { name, from } = locked.get(wantedKey(source.name, entry)) ?? {};
+        return name !== undefined && from === undefined ? { ...entry, as: name } : [];
+      });
+      const renames = new Map(
+        [...kept, ...renamesIn(source)].map((entry) => [offerOf(entry), chosenName(entry)]),
+      );
+      const settings = new Map(
+        source.entries.filter(isPlugin).map((entry) => [offerOf(entry), entry.settings]),
+      );
+      return {
+        renameOf: (offer) => renames.get(offer),
+        settingsFor: (plugin) => settings.get(plugin),
+        formats,
+      };
+    },
+  );
 }
 
 /** The name that an entry's `as` installs it under. */

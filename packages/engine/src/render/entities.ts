@@ -4,6 +4,7 @@ import { canonicalJson, isAsset, label, PalmError, settled } from "@palm/core/in
 import { type Loaded, loadOffers, type Offer, siblingsOf } from "@palm/discover/internal";
 import { isFromRendererOne } from "@palm/lock";
 import { isAskedFor, isConfig } from "@palm/targets";
+import { hasSamePatch } from "../patches/files";
 import { authorOf } from "../resolve/origin";
 import { assetFolders } from "../scope/assets";
 import { isInside, pathInside } from "../scope/paths";
@@ -12,15 +13,17 @@ import { isAbout } from "../workspace/mode";
 import { hasInputs, type Wanted } from "../workspace/wanted";
 import { choicesFor, digestOfChoices } from "./choices";
 import { digestOf } from "./digests";
-import { examineOffer, type LoadedOffers, type Member } from "./examine";
+import { examineOffer, type Member } from "./examine";
 import { isRefusal, type Job, offerFor, type Refusal, refusal } from "./job";
 import { isIncomplete, isTrusted } from "./locked-programs";
 import { mayLackRestriction } from "./lost-restrictions";
 import { outdatedBecause } from "./outdated";
+import { type Loading, loadPatched } from "./patched";
 import { hasMoved, placingFor } from "./placing";
 import { unwritableNames } from "./portability";
 import { type Built, type Facts, installedName, oversizeOf, renderEntry } from "./render-entry";
 import { isMisplaced, skillNameFor } from "./rule-placing";
+import { hasOtherPlaces, withTakenFiles } from "./taken-files";
 import { conflictInSource } from "./unmerged-source";
 
 export async function buildEntities(job: Job, entries: readonly Wanted[]): Promise<(Built | Refusal)[]> {
@@ -37,14 +40,21 @@ export async function buildEntities(job: Job, entries: readonly Wanted[]): Promi
   );
   const stale = entries.filter((wanted) => !results.get(wanted));
   if (stale.length > 0) {
-    const { files, catalog } = await job.source.contents();
+    const contents = await job.source.contents();
+    const { files, catalog } = contents;
     const offers = new Map(stale.map((wanted) => [wanted, offerFor(job, wanted, catalog.offers)]));
     const loaded = await loadOffers(
       files,
       [...offers.values()].filter((offer): offer is Offer => !isRefusal(offer)),
     );
+    const buildOne = async (wanted: Wanted, offer: Offer): Promise<Built | Refusal> => {
+      const loading = wanted.patch
+        ? await settled(loadPatched(job, wanted, offer), ["E_PARSE", "E_UNSAFE", "E_CONFLICT", "E_NOT_FOUND"])
+        : { contents, offer, all: loaded, finish: (built: Built) => built };
+      return loading instanceof PalmError ? refusal(wanted, loading) : buildEntity(job, wanted, loading);
+    };
     for (const [wanted, offer] of offers)
-      results.set(wanted, isRefusal(offer) ? offer : await buildEntity(job, wanted, offer, loaded));
+      results.set(wanted, isRefusal(offer) ? offer : await buildOne(wanted, offer));
   }
   return [...results.values()].filter((result) => result !== undefined);
 }
@@ -60,12 +70,11 @@ function isInDoubt({ workspace, locked }: Job, wanted: Wanted): boolean {
 async function buildEntity(
   job: Job,
   wanted: Wanted,
-  offer: Offer,
-  all: LoadedOffers,
+  { contents, offer, all, finish }: Loading,
 ): Promise<Built | Refusal> {
   const { workspace, source, options } = job;
-  const inRepo = inRepoPath(job);
-  const contents = await source.contents();
+  // A patched script cannot run in place.
+  const inRepo = wanted.patch && isConfig(offer) ? undefined : inRepoPath(job);
   const author = authorOf(workspace.scope, source.origin);
   const examined = await examineOffer(contents, [offer, all], {
     inRepo,
@@ -85,13 +94,14 @@ async function buildEntity(
   if (question) return refusal(wanted, question, { remedy: { force: true } });
   const scripts =
     inRepo === undefined ? assetFolderFor(job, wanted, examined) : { folder: inRepo, isCopy: false };
-  const built = renderEntry(workspace.site, wanted, examined, {
+  const rendered = renderEntry(workspace.site, wanted, examined, {
     content,
     locked,
     scripts,
     isUsersOwn: author === "kit",
     skillName: standInName(job, wanted, examined, contents.catalog.offers),
   });
+  const built = finish(withTakenFiles(workspace, rendered));
   const unwritable = unwritableNames(workspace.site, built.outputs);
   if (unwritable) return refusal(wanted, unwritable);
   return (
@@ -135,7 +145,7 @@ function assetFolderFor(
     name: installedName(wanted, examined),
     plugin,
   };
-  const folders = assetFolders(workspace.scope.name, member);
+  const folders = assetFolders(workspace.scope, member);
   // Copies keep their paths in the source, so those of one source never collide.
   const isFree = (folder: string): boolean => {
     const owner = assetOwners.get(folder.toLowerCase());
@@ -185,7 +195,9 @@ function reuse(
     !entry ||
     !hasInputs(entry, wanted, content) ||
     entry.enabled === false ||
-    !isTrusted(entry)
+    !isTrusted(entry) ||
+    !hasSamePatch(workspace, wanted, entry) ||
+    hasOtherPlaces(workspace, wanted, entry)
   )
     return undefined;
   if (entry.choices && entry.choices !== digestOfChoices(wanted.source)) return undefined;

@@ -13,7 +13,7 @@ import {
 import { findNamesakes, type Offer } from "@palm/discover/internal";
 import type { LockEntry } from "@palm/lock";
 import { offerPool } from "../resolve/pools";
-import type { OpenSource } from "../resolve/sources";
+import type { OpenSource, Sources } from "../resolve/sources";
 import { select } from "../selector";
 import type { Mode } from "../workspace/mode";
 import type { Wanted } from "../workspace/wanted";
@@ -31,6 +31,7 @@ export interface BuildOptions {
 /** The building of one source's entries. */
 export interface Job {
   workspace: Workspace;
+  sources: Sources;
   source: OpenSource;
   /** By `Wanted.key`. */
   locked: ReadonlyMap<string, LockEntry>;
@@ -59,7 +60,7 @@ export function isRefusal(result: object): result is Refusal {
 }
 
 export function offerFor(
-  { workspace, source, locked }: Job,
+  { workspace, source, locked }: Pick<Job, "workspace" | "source" | "locked">,
   wanted: Wanted,
   offers: readonly Offer[],
 ): Offer | Refusal {

@@ -41,6 +41,10 @@ export interface Built {
   runs?: RenderedCommand[];
   /** The other entities of its source that it calls or links to. */
   needs?: Offer[];
+  /** Its patch, made anew against the commit that its source has moved to. */
+  movedPatch?: string;
+  /** Both sides, where its patch overlaps what upstream has changed. */
+  overlap?: string;
   /** For a plugin: its settings that are required and have no value. */
   unset?: Setting[];
   notes: Note[];

@@ -1,6 +1,7 @@
 import { info, type Note, plural, settled, someOf } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
 import type { Scope } from "../scope/scope";
+import { openPersonal } from "../workspace/personal";
 import { openWorkspace, UnresolvedMerge, type Workspace } from "../workspace/workspace";
 import { sharedConflicts } from "./markers";
 import { openMerged } from "./merge";
@@ -20,6 +21,12 @@ export async function openRepaired(
   scope: Scope,
   { rebuildsLock }: { rebuildsLock?: boolean },
 ): Promise<{ workspace: Workspace; repairs: Repairs }> {
+  // A repair would change the team's files.
+  if (scope.context.local)
+    return {
+      workspace: await openPersonal(openWorkspace(scope), rebuildsLock),
+      repairs: { changes: [], notes: [] },
+    };
   const opened = await settled(openUnmarked(scope, rebuildsLock));
   if (
     opened instanceof Error &&

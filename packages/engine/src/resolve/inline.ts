@@ -11,7 +11,7 @@ import {
   type Tree,
 } from "@palm/core/internal";
 import { type Catalog, serverOffer } from "@palm/discover/internal";
-import type { Source } from "@palm/manifest";
+import { MANIFEST_FILE, type Source } from "@palm/manifest";
 import { folderTree } from "@palm/sources/internal";
 import { LAUNCH_KEYS, serverFilesOf } from "@palm/targets";
 import type { Scope } from "../scope/scope";
@@ -20,13 +20,11 @@ import { readDeclared } from "./inline-definition";
 /** The servers that `palm.yaml` declares by itself. Their source is the part of the project that they name. */
 export async function inlineContents(
   scope: Scope,
-  { name: path, entries }: Source,
+  source: Source,
   filter: (folder: string, tree: Tree) => Promise<Tree>,
 ): Promise<{ files: SourceFiles; catalog: Catalog }> {
-  const readings = entries.map(({ name, definition = {} }) => readDeclared(name, definition, path));
-  const offers = readings.map(serverOffer);
-  const servers = readings.flatMap(({ entity }, index) => (offers[index]?.problem ? [] : entity));
-  for (const server of servers) assertKeysFit(scope, server);
+  const catalog = declaredCatalog(scope, source);
+  const servers = serversIn(catalog.offers);
   const words = servers.flatMap(({ command = "", args }) => [command, ...args]);
   const scripts = words.flatMap(
     (word) => (/\.\w+$|^\.\/./.test(word) && resolvePath("", word.replace(`${PROJECT_ROOT}/`, ""))) || [],
@@ -36,8 +34,21 @@ export async function inlineContents(
   const tree = folders.length > 0 ? folderTree(scope.root, folders) : memoryTree({});
   return {
     files: await openFiles(await filter(scope.root, tree)),
-    catalog: { offers, rules: [], passedOver: [] },
+    catalog,
   };
+}
+
+/** What the `mcp` key of a manifest offers. */
+export function declaredCatalog(scope: Scope, { entries }: Source): Catalog {
+  const offers = entries.flatMap(({ name, definition }) =>
+    definition ? serverOffer(readDeclared(name, definition, MANIFEST_FILE)) : [],
+  );
+  for (const server of serversIn(offers)) assertKeysFit(scope, server);
+  return { offers, rules: [], passedOver: [] };
+}
+
+function serversIn(offers: Catalog["offers"]): Server[] {
+  return offers.flatMap(({ content }) => (content?.entity.kind === "mcp" ? content.entity : []));
 }
 
 function assertKeysFit({ adapters }: Scope, { name, path, harnessKeys = {} }: Server): void {

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Author } from "@palm/consent";
-import { isSafePath, joinPath, PalmError, quietly } from "@palm/core/internal";
+import { baseOf, isSafePath, joinPath, PalmError, parentOf, quietly } from "@palm/core/internal";
 import { createRealPath } from "@palm/disk/internal";
 import { INLINE_SOURCE, type Source } from "@palm/manifest";
 import {
@@ -35,7 +35,12 @@ export function originOf(scope: Scope, { name, url, ref, root = "" }: Source): O
   if (address?.type === "folder")
     return {
       type: "folder",
-      folder: realFolder(scope, scope.root, joinPath(name, root).replaceAll("\\", "/")),
+      // A baseline's own servers lie in the folder of its manifest.
+      folder: realFolder(
+        scope,
+        scope.root,
+        baseOf(name) === INLINE_SOURCE ? parentOf(name) : joinPath(name, root).replaceAll("\\", "/"),
+      ),
     };
   if (address?.isShorthand && !name.includes("#") && address.place === undefined) {
     return { type: "git", url: address.url, root: joinPath(address.root ?? "", root) };

@@ -14,13 +14,13 @@ import {
 import { type Catalog, discover } from "@palm/discover/internal";
 import { type Change, isFolder } from "@palm/disk/internal";
 import { LOCK_FILE, type LockEntry, type Pin } from "@palm/lock";
-import type { Source } from "@palm/manifest";
+import { MANIFEST_FILE, type Source } from "@palm/manifest";
 import { folderTree, MissingCommit, openRepository, type Repository } from "@palm/sources/internal";
 import { isSourceFormat, type Target } from "@palm/targets";
 import { withoutIgnored } from "../scope/ignored";
 import { pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
-import { inlineContents } from "./inline";
+import { declaredCatalog, inlineContents } from "./inline";
 import { withKnownModes } from "./modes";
 import { type Origin, originOf } from "./origin";
 import { type Followed, isPinFor, lostCommit, missingCommitRef, newestPin, versionOf } from "./pins";
@@ -31,7 +31,8 @@ export interface OpenSource {
   origin: Origin;
   /** Undefined for a folder. */
   pin: Pin | undefined;
-  contents(): Promise<{ files: SourceFiles; catalog: Catalog }>;
+  /** With `changes`, as a patch leaves it. */
+  contents(changes?: Parameters<typeof withChanges>[1]): Promise<{ files: SourceFiles; catalog: Catalog }>;
 }
 
 /** The sources of one command. Each is resolved, fetched and read once, however often the plan is made. */
@@ -39,6 +40,8 @@ export interface Sources {
   /** Opens at the `locked` pin if that is still for this URL and ref; otherwise at the newest that the ref allows. */
   open(source: Source, locked: Pin | undefined, targets?: readonly string[]): Promise<OpenSource>;
   repository(origin: { url: string; login?: string }): Promise<Repository>;
+  /** A git source's files at one commit, without a look at what they offer. */
+  tree(source: Followed, pin: Pin): Promise<Tree>;
   /** The newest commit that a git source's ref allows. */
   newest(source: Followed & { login?: string }): Promise<Pin>;
   /** Makes folders read as these changes will leave them. */
@@ -131,14 +134,27 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
       isRead(target) ? target : { ...target, agents: undefined, instructions: undefined },
     );
     const opened = (path: string, readTree: () => Promise<Tree>, pin?: Pin): OpenSource => {
-      const read = async (): ReturnType<OpenSource["contents"]> => {
-        const files = await openFiles(await readTree());
+      const read: OpenSource["contents"] = async (changes) => {
+        const tree = await readTree();
+        const files = await openFiles(changes ? { ...tree, ...withChanges(tree, changes) } : tree);
+        if (baseOf(name) === MANIFEST_FILE) return { files, catalog: declaredCatalog(scope, source) };
         const isProject = !pin && (pathInside(path, scope.root) === "" || files.tree.files.has(LOCK_FILE));
         const catalog = await discover(files, { name: baseOf(path), layout, formats, isProject });
         return { files, catalog };
       };
-      const key = canonicalJson([origin, pin?.commit, layout, scope.adapters.map(isRead)]);
-      return { name, origin, pin, contents: () => cached(contents, key, read) };
+      const key = canonicalJson([
+        origin,
+        pin?.commit,
+        layout,
+        scope.adapters.map(isRead),
+        baseOf(name) === MANIFEST_FILE,
+      ]);
+      return {
+        name,
+        origin,
+        pin,
+        contents: (changes) => (changes ? read(changes) : cached(contents, key, () => read())),
+      };
     };
     if (origin.type === "inline")
       return { name, origin, pin: undefined, contents: () => inlineContents(scope, source, asCloned(name)) };
@@ -153,6 +169,7 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
     open,
     newest,
     repository,
+    tree: readCommit,
     stage(changes) {
       staged = changes;
     },

@@ -11,13 +11,12 @@ export function createAskSettings({ context, call }: Scope): AskSettings {
   return async (built) => {
     const edits: ManifestEdit[] = [];
     for (const { wanted, unset = [] } of call.dryRun ? [] : built) {
-      const { layer, source, entry: plugin } = wanted;
+      const { source, entry: plugin } = wanted;
       for (const { key, description } of unset) {
         const id = `${wanted.key} ${key}`;
         if (!answers.has(id)) answers.set(id, await context.askSetting?.(plugin.name, { key, description }));
         const value = answers.get(id);
-        if (value)
-          edits.push({ op: "amend", layer, source: source.name, plugin, settings: { [key]: value } });
+        if (value) edits.push({ op: "amend", source: source.name, plugin, settings: { [key]: value } });
       }
     }
     return edits;

@@ -17,6 +17,7 @@ import {
 } from "@palm/core/internal";
 import type { LockEntry, LockedFile, LockedOutput } from "@palm/lock";
 import { isConfig, type Roots } from "@palm/targets";
+import type { Scope } from "./scope";
 import type { Site } from "./site";
 
 /** Files beside the asset folders, which every entry that needs one owns. */
@@ -56,9 +57,15 @@ function folderName({ source, name, plugin }: FolderOwner): string {
   return `${key}/${plugin ?? name}`;
 }
 
-/** The folders that an entry's files may go to. The second is for when another has the first. */
-export function assetFolders(scope: ScopeName, owner: FolderOwner): [string, string] {
-  const folder = `${ASSETS[scope]}/${folderName(owner)}`;
+/**
+ * The folders that an entry's files may go to. The second is for when another has the first. A personal entry's files
+ * would be strays in a folder of the team's.
+ */
+export function assetFolders(
+  { name, isPersonal }: Pick<Scope, "name" | "isPersonal">,
+  owner: FolderOwner,
+): [string, string] {
+  const folder = `${ASSETS[name]}/${folderName(owner)}${isPersonal ? "+local" : ""}`;
   return [folder, `${folder}+${owner.plugin ? "plugin" : owner.kind}`];
 }
 
@@ -73,12 +80,14 @@ export function dataGuard(folder: string): FileOutput {
   return { type: "file", path: `${folder}/.gitignore`, bytes, executable: false, folder };
 }
 
-export function isOwnAsset(scope: ScopeName, entry: LockEntry, locked: LockedOutput): boolean {
+export function isOwnAsset(scope: Scope, entry: LockEntry, locked: LockedOutput): boolean {
   if (locked.type !== "file" || !isSafePath(locked.path)) return false;
-  if (isData(locked.path)) return locked.path === `${dataFolder(scope, entry)}/.gitignore`;
+  if (isData(locked.path)) return locked.path === `${dataFolder(scope.name, entry)}/.gitignore`;
   if (locked.folder !== undefined)
     return locked.folder === entry.scripts && assetFolders(scope, entry).includes(locked.folder);
-  return parentOf(locked.path) === ASSETS[scope] && GUARDS.some(({ name }) => name === baseOf(locked.path));
+  return (
+    parentOf(locked.path) === ASSETS[scope.name] && GUARDS.some(({ name }) => name === baseOf(locked.path))
+  );
 }
 
 /**

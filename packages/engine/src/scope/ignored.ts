@@ -37,7 +37,11 @@ export async function ignoredIn(
 }
 
 async function isPrivate(scope: Scope): Promise<boolean> {
-  return scope.name === "global" || (await askGit(scope, scope.root, [scope.manifestPath])).length > 0;
+  return (
+    scope.name === "global" ||
+    scope.isPersonal ||
+    (await askGit(scope, scope.root, [scope.manifestPath])).length > 0
+  );
 }
 
 function askGit(scope: Scope, folder: string, paths: readonly string[]): ReturnType<typeof ignoredByGit> {

@@ -1,9 +1,9 @@
 import { join, resolve, sep } from "node:path";
-import { helpFor, interrupted, joinPath, own, PalmError, quietly } from "@palm/core/internal";
+import { type Container, helpFor, interrupted, joinPath, own, PalmError, quietly } from "@palm/core/internal";
 import { createRealPath, exists, modeOf, type ScopeState, scopeState } from "@palm/disk/internal";
-import { LOCK_FILE } from "@palm/lock";
-import { MANIFEST_FILE } from "@palm/manifest";
-import { asTarget, type Probe, TARGETS, type Target } from "@palm/targets";
+import { LOCAL_LOCK_FILE, LOCK_FILE } from "@palm/lock";
+import { LOCAL_MANIFEST_FILE, MANIFEST_FILE } from "@palm/manifest";
+import { asPersonal, asTarget, type Probe, TARGETS, type Target } from "@palm/targets";
 import type { Context } from "../context";
 import { type Caller, spell, withHints } from "../hints";
 import { ignoredInstructions } from "./ignored";
@@ -34,6 +34,8 @@ export interface Scope extends Caller {
   ignored?: readonly string[];
   /** Nothing will be written, so where git cannot say what it ignores, nothing counts as ignored. */
   isGitOptional?: boolean;
+  /** Its two files and its adapters are those of the personal layer. */
+  isPersonal?: boolean;
   manifestPath: string;
   lockPath: string;
   state: ScopeState;
@@ -70,6 +72,12 @@ function openScope(context: Context, { anywhere, ...call }: Call): Scope {
     const next = call.run ? { dryRun: call.dryRun, review: call.review } : helpFor("install").next;
     throw new PalmError("E_USAGE", message, { hint: spell({ name: "global", call, context }, next) });
   }
+  if (context.local && context.global)
+    throw new PalmError(
+      "E_USAGE",
+      "--local is for one project, and -g for your home folder. Give one of them.",
+      helpFor(call.run ?? "install"),
+    );
   const base = context.global ? "<palm>" : "";
   const repository = context.global ? undefined : repositoryOf(root);
   return {
@@ -85,6 +93,18 @@ function openScope(context: Context, { anywhere, ...call }: Call): Scope {
     cacheFolder: join(palmHome, "cache"),
     adapters,
     context,
+  };
+}
+
+/** A project as its personal layer sees it. */
+export function personalScope(scope: Scope): Scope {
+  return {
+    ...scope,
+    isPersonal: true,
+    manifestPath: LOCAL_MANIFEST_FILE,
+    lockPath: LOCAL_LOCK_FILE,
+    adapters: scope.adapters.map((target) => asPersonal(target)),
+    context: { ...scope.context, local: true },
   };
 }
 
@@ -111,7 +131,8 @@ function isCheckout(home: string, cwd: string): boolean {
 /** The nearest folder with a manifest. A repository inside another project is a project of its own. */
 function findRoot(cwd: string, notProjects: readonly string[]): string {
   const isRoot = (folder: string): boolean =>
-    !notProjects.includes(folder) && [MANIFEST_FILE, ".git"].some((name) => exists(join(folder, name)));
+    !notProjects.includes(folder) &&
+    [MANIFEST_FILE, LOCAL_MANIFEST_FILE, ".git"].some((name) => exists(join(folder, name)));
   return ancestry(cwd).find(isRoot) ?? cwd;
 }
 
@@ -141,4 +162,9 @@ export function show(scope: Scope, path: string): string {
 /** The adapters of the given ids, in the adapters' own order. */
 export function targetsOf({ adapters }: Pick<Scope, "adapters">, ids: readonly string[]): Target[] {
   return adapters.filter(({ id }) => ids.includes(id));
+}
+
+/** An adapter's container as it is in this scope. */
+export function containerIn({ root }: Scope, container: Container): Container {
+  return { ...container, at: container.at.map((key) => (key === "<project>" ? root : key)) };
 }

@@ -20,7 +20,12 @@ export interface Site extends Pick<Scope, "name" | "adapters" | "probe"> {
   machine: Machine;
 }
 
-export function siteOf(scope: Scope, disk: DiskView): Site {
+/** `isHidden` tells the real files that must not decide where anything goes. */
+export function siteOf(
+  scope: Scope,
+  disk: DiskView,
+  isHidden: (real: string) => boolean = () => false,
+): Site {
   const { name, adapters, probe, pathInRepository, ignored } = scope;
   const homePath = (path: string): string => show(scope, path);
   const ownTexts = new WeakMap<object, string>();
@@ -28,10 +33,12 @@ export function siteOf(scope: Scope, disk: DiskView): Site {
   const text = (path: string): string | undefined =>
     quietly(() => {
       const file = disk.text(disk.real(path));
-      return file && cached(ownTexts, file, () => splitBlocks(file.text, path).own.trim());
+      return !file || isHidden(disk.real(path))
+        ? undefined
+        : cached(ownTexts, file, () => splitBlocks(file.text, path).own.trim());
     });
   const exists = (path: string): boolean =>
-    probe.exists(path) && !quietly(() => disk.isRemoved(disk.real(path)));
+    probe.exists(path) && !quietly(() => disk.isRemoved(disk.real(path)) || isHidden(disk.real(path)));
   const machine = { switches: [], pathInRepository, exists, realPath: disk.real, homePath, text, ignored };
   return { name, adapters, probe, machine };
 }

@@ -27,13 +27,14 @@ import type { DiskView } from "../scope/disk-view";
 import { textAt } from "../scope/disk-view";
 import { folderOf } from "../scope/outputs";
 import { splitToken } from "../scope/paths";
-import { type Homes, locate, type Scope, show } from "../scope/scope";
+import { containerIn, type Homes, locate, type Scope, show } from "../scope/scope";
 import { allLocationsFor } from "../scope/site";
 
 /** One output of one entry, at the place on disk where it really is. */
 export interface Claim {
   /** Its entry, as `kind:name`. */
   owner: string;
+  isPersonal?: boolean;
   /** Whether its entry runs code. */
   isProgram: boolean;
   real: string;
@@ -79,14 +80,20 @@ export function claimsOf(
     const location =
       locked.type === "fragment" ? locations.find((candidate) => fits(candidate, entry, locked)) : undefined;
     const isShared = location?.type === "fragment" && locked.type === "fragment";
+    const container = isShared
+      ? containerIn(scope, { ...location.container, at: fromPointer(locked.at) })
+      : undefined;
+    const output = from.outputs?.[index];
     return {
       owner,
+      isPersonal: scope.isPersonal,
       isProgram: entry.exec !== undefined,
       real: disk.real(from.homes ? locate(scope, locked.path, from.homes) : locked.path),
       direct: directPath(scope, disk, locked.path, from.homes),
       locked,
-      container: isShared ? { ...location.container, at: fromPointer(locked.at) } : undefined,
-      output: from.outputs?.[index],
+      container,
+      output:
+        output?.type === "fragment" ? { ...output, container: containerIn(scope, output.container) } : output,
       subfolders,
       hookScripts,
     };
@@ -193,7 +200,7 @@ export function assertLockFits(scope: Scope, lock: Lock): void {
       const locations = outputs.length > 0 ? allLocationsFor(scope, entry, targets) : [];
       return outputs.filter((locked) => !locations.some((location) => fits(location, entry, locked)));
     };
-    const placed = entry.outputs.filter((locked) => !isOwnAsset(scope.name, entry, locked));
+    const placed = entry.outputs.filter((locked) => !isOwnAsset(scope, entry, locked));
     // The entry's own targets are tried first, since they nearly always account for every output.
     const [stray] = outside(outside(placed, entry.targets));
     const escaping = scriptsOf(entry)

@@ -1,41 +1,77 @@
-import { groupBy, label } from "@palm/core/internal";
+import { groupBy, isSameJson, label, unique } from "@palm/core/internal";
 import {
   EMPTY_MANIFEST,
   type Entry,
+  type Extension,
   isSameEntry,
   type Manifest,
+  type PersonalSwitch,
   type Source,
   withSource,
 } from "@palm/manifest";
-import { type Layer, type LayerId, sourceNamed, withPut } from "./layers";
+import { withoutCredentials } from "@palm/sources/internal";
+import { baselineOwning, effectiveManifest, type Layer, sourceNamed, withPut } from "./layers";
 import { type Wanted, wantedIn } from "./wanted";
 
-/** One change to a manifest. It goes to the highest layer unless it names another. */
-export type ManifestEdit = { layer?: LayerId } & (
+/** One change to the highest layer's manifest. */
+export type ManifestEdit =
   | { op: "setRef"; source: string; ref: string }
   /** Starts the manifest if there is none. */
   | { op: "setTargets"; targets: string[] }
   /** Adds the source's entries, each in place of one of its name. */
   | { op: "put"; source: Source }
   | { op: "drop"; source: string; entries: readonly Entry[] }
+  | { op: "setExtends"; extends: Extension[] }
+  /** Adds to what is not inherited from a baseline, which is given as `extends` has it. */
+  | { op: "exclude"; baseline: string; entries: readonly Entry[] }
+  | { op: "setDisable"; disable: PersonalSwitch[] }
   /** Adds to what a plugin's entry leaves out, installs under another name, or sets. */
-  | ({ op: "amend"; source: string; plugin: Entry } & Pick<Entry, "exclude" | "rename" | "settings">)
-);
+  | ({ op: "amend"; source: string; plugin: Entry; declared?: Source } & Pick<
+      Entry,
+      "exclude" | "rename" | "settings"
+    >);
 
 export function withEdits(layers: readonly Layer[], edits: readonly ManifestEdit[]): Layer[] {
-  const top = layers.at(-1)?.id;
-  return layers.map((layer) => {
-    const own = edits.filter(({ layer: id = top }) => id === layer.id);
-    return own.length > 0
-      ? { ...layer, manifest: own.reduce(withEdit, layer.manifest ?? EMPTY_MANIFEST) }
-      : layer;
-  });
+  if (edits.length === 0) return [...layers];
+  const [lower, top] = [layers.slice(0, -1), layers.at(-1)];
+  const manifest = edits.map((edit) => above(lower, edit)).reduce(withEdit, top?.manifest ?? EMPTY_MANIFEST);
+  return [...lower, { ...top, manifest }];
+}
+
+/** An edit that repeats no more of the lower layers than it must, so that what they change later still arrives. */
+function above(lower: readonly Layer[], edit: ManifestEdit): ManifestEdit {
+  if (edit.op !== "put" && edit.op !== "amend") return edit;
+  const name = edit.op === "put" ? edit.source.name : edit.source;
+  const inherited = sourceNamed(effectiveManifest(lower), name);
+  if (!inherited) return edit;
+  const source = edit.op === "put" ? edit.source : { ...inherited, entries: [edit.plugin] };
+  const differing = <Key extends keyof Source>(key: Key): Source[Key] | undefined =>
+    isSameJson(source[key], inherited[key]) ? undefined : source[key];
+  const entries = source.entries.map(({ definition: _, ...entry }) => entry);
+  const declared = { ...(!baselineOwning(lower, name) && source), name, ref: differing("ref"), entries };
+  return edit.op === "put" ? { ...edit, source: declared } : { ...edit, declared };
 }
 
 function withEdit(manifest: Manifest, edit: ManifestEdit): Manifest {
   if (edit.op === "setTargets") return { ...manifest, targets: edit.targets };
   if (edit.op === "put") return withPut(manifest, edit.source);
+  if (edit.op === "setExtends") return { ...manifest, extends: edit.extends };
+  if (edit.op === "setDisable") return { ...manifest, disable: edit.disable };
+  if (edit.op === "exclude") {
+    const excluding = (item: Extension): Extension =>
+      withoutCredentials(item.source) === edit.baseline
+        ? { ...item, exclude: unique([...(item.exclude ?? []), ...edit.entries.map(label)]) }
+        : item;
+    return { ...manifest, extends: manifest.extends?.map(excluding) };
+  }
   const source = sourceNamed(manifest, edit.source);
+  // An inherited plugin gets an entry of its own first.
+  if (
+    edit.op === "amend" &&
+    edit.declared &&
+    !source?.entries.some((entry) => isSameEntry(entry, edit.plugin))
+  )
+    return withEdit(withPut(manifest, { ...edit.declared, ...source, entries: [edit.plugin] }), edit);
   if (!source) return manifest;
   if (edit.op === "setRef") {
     const sources = manifest.sources.map((other) =>
@@ -76,17 +112,23 @@ export function droppingAll(layers: readonly Layer[], keys: ReadonlySet<string>)
   return asked.length > 0 ? [...edits, ...droppingAll(withEdits(layers, edits), keys)] : [];
 }
 
-/** Takes entries out of their layers. A plugin's member goes into the plugin's `exclude`. */
+/** Takes entries out. A plugin's member goes into the plugin's `exclude`, and what is inherited into its baseline's. */
 export function dropping(unwanted: readonly Wanted[]): ManifestEdit[] {
   const groups = groupBy(
     unwanted,
-    ({ layer, source, requiredBy }) => `${layer} ${source.name} ${requiredBy?.key}`,
+    ({ baselines, isInherited, source, requiredBy }) =>
+      `${baselines.map(({ locked }) => locked.chain)} ${isInherited} ${source.name} ${requiredBy?.key}`,
   );
-  return [...groups.values()].map((same): ManifestEdit => {
-    const [{ layer, source, requiredBy }] = same;
+  return [...groups.values()].flatMap((same): ManifestEdit[] => {
+    const [{ baselines, isInherited, source, requiredBy }] = same;
     const entries = same.map(({ entry }) => entry);
-    return requiredBy
-      ? { op: "amend", layer, source: source.name, plugin: requiredBy.entry, exclude: entries.map(label) }
-      : { op: "drop", layer, source: source.name, entries };
+    if (requiredBy && !isInherited)
+      return [{ op: "amend", source: source.name, plugin: requiredBy.entry, exclude: entries.map(label) }];
+    return [
+      { op: "drop", source: source.name, entries },
+      ...baselines.map(
+        ({ locked }): ManifestEdit => ({ op: "exclude", baseline: locked.chain[0] ?? "", entries }),
+      ),
+    ];
   });
 }

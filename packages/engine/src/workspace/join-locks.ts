@@ -1,5 +1,6 @@
 import { canonicalJson, filled, groupBy, label, unique, uniqueBy } from "@palm/core/internal";
 import type { Lock, LockEntry, Pin } from "@palm/lock";
+import { isNewer } from "@palm/sources/internal";
 import { claimsOf, conditionOf, type ScopeOnDisk } from "./claims";
 
 /** What two locks that git could not merge leave open. */
@@ -29,7 +30,18 @@ export function joinLocks(sides: readonly Lock[], workspace: ScopeOnDisk): { loc
     if (distinct.length > 1) rivals.set(name, distinct);
   }
   const shared = new Map(sides.flatMap((side) => [...side.shared]));
-  return { lock: { sources, entries, shared }, merge: { rivals } };
+  const chains = groupBy(
+    sides.flatMap(({ baselines = [] }) => baselines),
+    ({ chain }) => chain.join("\n"),
+  );
+  // Of two commits that no tag puts in order, neither stays, and the baseline is read again.
+  const baselines = [...chains.values()].flatMap(
+    (same) =>
+      same.find((one) =>
+        same.every((other) => other.digest === one.digest || isNewer(one.pin?.tag, other.pin?.tag)),
+      ) ?? [],
+  );
+  return { lock: { sources, entries, shared, baselines }, merge: { rivals } };
 }
 
 /** How much of an entry is on disk as it says, from 0 to 1. */

@@ -82,11 +82,22 @@ export interface Start {
 }
 
 /** `--target` gives a new manifest its targets, and narrows the entries in an old one. */
-export function startingPoint({ scope, manifest }: Workspace, given: readonly string[] | undefined): Start {
+export function startingPoint(
+  { scope, manifest, layers }: Workspace,
+  given: readonly string[] | undefined,
+): Start {
   if (!manifest) return firstTargets(scope, given);
   const narrowed = given && checkTargets(scope, given);
   const stranger = narrowed?.find((id) => !manifest.targets.includes(id));
   if (stranger === undefined) return { edits: [], targets: manifest.targets, narrowed, notes: [] };
+  // One person may use a harness that the team does not.
+  if (scope.isPersonal) {
+    const own = unique([
+      ...(layers.at(-1)?.manifest?.targets ?? []),
+      ...(narrowed ?? []).filter((id) => !manifest.targets.includes(id)),
+    ]);
+    return { ...startWith(own), targets: unique([...manifest.targets, ...own]), narrowed };
+  }
   const message = `--target narrows the targets in palm.yaml, and ${stranger} is not one. Add it first:`;
   const targets = unique([...manifest.targets, ...(narrowed ?? [])]);
   throw new PalmError("E_USAGE", message, { next: { run: "init", targets, force: true } });

@@ -1,10 +1,19 @@
-import { groupBy, isPlugin, label, own, pickBy, unique, uniqueBy } from "@palm/core/internal";
+import { baseOf, groupBy, isPlugin, label, own, pickBy, unique, uniqueBy } from "@palm/core/internal";
 import { hashValue } from "@palm/core/internal/hash";
-import { isFromRendererOne, type Lock, type LockEntry } from "@palm/lock";
+import { EMPTY_LOCK, isFromRendererOne, type Lock, type LockEntry } from "@palm/lock";
 import { EMPTY_MANIFEST, type Entry, type Source } from "@palm/manifest";
 import { entryKeysFor, KIND_TABLE, type Options } from "@palm/targets";
+import type { InLayer } from "../report";
+import type { Scope } from "../scope/scope";
 import { parseSelector, picksMember } from "../selector";
-import { effectiveLock, effectiveManifest, type Layer, type LayerId } from "./layers";
+import {
+  type Baseline,
+  effectiveManifest,
+  exclusionsOf,
+  inheritedManifests,
+  isExcluded,
+  type Layer,
+} from "./layers";
 
 /** The revision of the rules by which entities become files. Raise it when the same input gives other bytes. */
 export const RENDERER_REVISION = 2;
@@ -21,9 +30,33 @@ export interface Wanted {
   readers?: readonly string[];
   /** The manifest's keys that change how it is written. */
   options: Options;
-  layer: LayerId;
+  /** The baselines that have it, or its plugin, from the lowest. */
+  baselines: readonly Baseline[];
+  /** Whether only they do. */
+  isInherited: boolean;
+  /** Its patch, which is a baseline's unless the highest layer names one. */
+  patch?: { path: string; baseline?: Baseline };
+  /** What the layers say of a plugin's members. */
+  stack: Stack;
   /** The entry that asks for it, as a plugin does for its members, when no layer names it. */
   requiredBy?: Wanted;
+}
+
+/** What holds for each entry that an entry requires, as it does for itself. */
+interface Stack {
+  exclude: readonly string[];
+  teamHas?: Layer["has"];
+}
+
+/** A personal entry stands aside while the team has a thing of its name. It keeps its pin and its trust. */
+export function standsAside({ entry, stack }: Wanted): boolean {
+  return (
+    !isPlugin(entry) && (stack.teamHas?.({ kind: entry.kind, name: entry.as ?? baseOf(entry.name) }) ?? false)
+  );
+}
+
+export function isOff(wanted: Wanted): boolean {
+  return wanted.entry.enabled === false || standsAside(wanted);
 }
 
 export function wantedKey(source: string, entry: Pick<Entry, "kind" | "name">): string {
@@ -37,23 +70,36 @@ export function lockedKey({ source, kind, name, from }: LockEntry): string {
 /** The entries that the layers name. */
 export function declaredIn(layers: readonly Layer[]): Wanted[] {
   const { sources, targets, loadOnce, bridgeHooks } = effectiveManifest(layers) ?? EMPTY_MANIFEST;
-  const keysIn = ({ id, manifest = EMPTY_MANIFEST }: Layer): [string, LayerId][] =>
-    manifest.sources.flatMap(({ name, entries }) =>
-      entries.map((entry): [string, LayerId] => [wantedKey(name, entry), id]),
-    );
-  const layerOf = new Map(layers.flatMap(keysIn));
+  const keysByLayer = inheritedManifests(layers).map(
+    (manifest) =>
+      new Set(
+        manifest?.sources.flatMap(({ name, entries }) => entries.map((entry) => wantedKey(name, entry))),
+      ),
+  );
+  const teamHas = layers.find(({ has }) => has)?.has;
   const all = sources.flatMap((source) =>
-    source.entries.map((entry) => ({
-      key: wantedKey(source.name, entry),
-      layer: layerOf.get(wantedKey(source.name, entry)) as LayerId,
-      source,
-      entry,
-      options: { loadOnce, bridgeHooks },
-      readers: targets,
-      targets: targets
-        .filter((id) => (entry.targets?.includes(id) ?? true) && !entry.disabledFor?.includes(id))
-        .sort(),
-    })),
+    source.entries.map((entry): Wanted => {
+      const key = wantedKey(source.name, entry);
+      const baselines = layers.flatMap(({ baseline }, index) =>
+        baseline && keysByLayer[index]?.has(key) ? baseline : [],
+      );
+      const baseline = entry.patch ? undefined : baselines.findLast(({ patches }) => patches.has(key));
+      const path = entry.patch ?? baseline?.patches.get(key);
+      return {
+        key,
+        baselines,
+        isInherited: !keysByLayer.at(-1)?.has(key),
+        patch: path === undefined ? undefined : { path, baseline },
+        stack: { exclude: baselines.flatMap((one) => exclusionsOf(layers, one)), teamHas },
+        source,
+        entry,
+        options: { loadOnce, bridgeHooks },
+        readers: targets,
+        targets: targets
+          .filter((id) => (entry.targets?.includes(id) ?? true) && !entry.disabledFor?.includes(id))
+          .sort(),
+      };
+    }),
   );
   return uniqueBy(all, ({ key }) => key);
 }
@@ -67,7 +113,8 @@ function membersOf(plugin: Wanted, members: readonly string[]): Wanted[] {
     const inherited = entryKeysFor(kind, { category, allowTools });
     const entry = { kind, name, as: own(rename, text), enabled, ...inherited };
     const isPicked = (selector: string): boolean => picksMember(selector, entry);
-    if (exclude.some(isPicked) || !(only?.some(isPicked) ?? true)) return [];
+    if (exclude.some(isPicked) || isExcluded(entry, plugin.stack.exclude) || !(only?.some(isPicked) ?? true))
+      return [];
     return { ...plugin, key: wantedKey(plugin.source.name, entry), entry, requiredBy: plugin };
   });
 }
@@ -89,7 +136,10 @@ export function requirementsOf(
 }
 
 /** Everything that the layers ask for, by key, with what their entries require as the lock knows it. */
-export function wantedIn(layers: readonly Layer[], lock = effectiveLock(layers)): Map<string, Wanted> {
+export function wantedIn(
+  layers: readonly Layer[],
+  lock = layers.at(-1)?.lock ?? EMPTY_LOCK,
+): Map<string, Wanted> {
   const locked = byKey(lock);
   const all: Wanted[] = [];
   for (let work = declaredIn(layers); work.length > 0; ) {
@@ -139,4 +189,13 @@ export function asOwnEntry({ entry, requiredBy }: Wanted): Entry {
 
 export function byLabel({ entries }: Lock): Map<string, LockEntry> {
   return new Map(entries.map((entry) => [label(entry), entry]));
+}
+
+/** The layer that asks for an entry, as reports name it. */
+export function layerOf(
+  { name, isPersonal }: Pick<Scope, "name" | "isPersonal">,
+  wanted: Wanted | undefined,
+): InLayer {
+  const baseline = wanted?.isInherited ? wanted.baselines.at(-1)?.locked.name : undefined;
+  return baseline ? { layer: "baseline", baseline } : { layer: isPersonal ? "local" : name };
 }

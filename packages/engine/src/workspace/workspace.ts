@@ -1,15 +1,17 @@
 import { attempt, type Hunk, hunksIn, PalmError } from "@palm/core/internal";
 import { EMPTY_LOCK, type Lock, NewerLock, readLockSides } from "@palm/lock";
 import { type Entry, type Manifest, type ReadOptions, readManifest } from "@palm/manifest";
-import type { Context } from "../context";
+
 import { type DiskView, viewDisk } from "../scope/disk-view";
-import { type Call, inScope, type Scope, show } from "../scope/scope";
+import { type Scope, show } from "../scope/scope";
 import { type Site, siteOf } from "../scope/site";
+import { baselineLayers } from "./baselines";
 import { assertLockFits } from "./claims";
 import { type ManifestEdit, withEdits } from "./edits";
 import { joinLocks, type Merge } from "./join-locks";
 import { type LastWritten, lastWritten } from "./last-written";
-import { effectiveLock, effectiveManifest, type Layer } from "./layers";
+import { effectiveManifest, type Layer } from "./layers";
+import { personalFileTest } from "./personal-outputs";
 
 /** A scope with its layers, read once. */
 export interface Workspace {
@@ -26,6 +28,19 @@ export interface Workspace {
   merge?: Merge;
   last: LastWritten;
   installing?: Installing;
+  /** The baselines that `extends` names and the lock does not have. */
+  missingBaselines: readonly string[];
+  /** For the personal layer. */
+  team?: Team;
+}
+
+/** The project as the personal layer must leave it. */
+export interface Team {
+  workspace: Workspace;
+  /** The real paths, among those that a harness reads, that git tracks. */
+  tracked: ReadonlySet<string>;
+  /** Whether a file that several entities share is the team's. */
+  isTaken(path: string): boolean;
 }
 
 /** What the running `install <source>` or `adopt` picked. Its hints repeat what was typed, since the source may never be saved. */
@@ -44,7 +59,7 @@ export interface Installing {
 export class UnresolvedMerge extends PalmError {
   constructor(file: string, { line }: Hunk) {
     super("E_PARSE", `${file}:${line} holds git's conflict markers. To resolve the merge conflict:`, {
-      next: { run: "install" },
+      next: { run: "install", local: false },
     });
   }
 }
@@ -54,10 +69,13 @@ interface OpenOptions {
   rebuildsLock?: boolean;
   /** After a failed merge: the disk with its other files resolved, and the two locks to join, if they could be read. */
   merged?: { disk: DiskView; sides: Lock[] | undefined };
+  disk?: DiskView;
 }
 
-export function openWorkspace(scope: Scope, { rebuildsLock = false, merged }: OpenOptions = {}): Workspace {
-  const disk = merged?.disk ?? viewDisk(scope);
+export function openWorkspace(
+  scope: Scope,
+  { rebuildsLock = false, merged, disk = merged?.disk ?? viewDisk(scope) }: OpenOptions = {},
+): Workspace {
   for (const path of merged ? [] : [scope.manifestPath, scope.lockPath]) {
     const [hunk] = hunksIn(disk.text(disk.real(path))?.text ?? "");
     if (hunk) throw new UnresolvedMerge(show(scope, path), hunk);
@@ -68,18 +86,28 @@ export function openWorkspace(scope: Scope, { rebuildsLock = false, merged }: Op
   const { lock, ...state } = merged?.sides
     ? joinLocks(merged.sides, { scope, disk })
     : openLock(scope, disk, rebuildsLock);
-  const files = { manifest: scope.manifestPath, lock: scope.lockPath };
-  const opened = withLayers(scope, disk, [{ id: "main", manifest, lock, files }]);
-  return { ...opened, ...state, last: lastWritten(scope, disk, opened.lock) };
+  const site = siteOf(scope, disk, personalFileTest(scope, disk));
+  const opened = { scope, disk, site, lock, ...state, last: lastWritten(scope, disk, lock) };
+  return withBaselines({ ...opened, layers: [{ manifest, lock }] }, lock.baselines);
 }
 
 export function readOptions(scope: Scope): ReadOptions {
-  return { file: show(scope, scope.manifestPath), targetIds: scope.adapters.map(({ id }) => id) };
+  return {
+    file: show(scope, scope.manifestPath),
+    targetIds: scope.adapters.map(({ id }) => id),
+    role: scope.isPersonal ? "personal" : undefined,
+  };
 }
 
-function withLayers(scope: Scope, disk: DiskView, layers: Layer[]): Omit<Workspace, "last"> {
-  const site = siteOf(scope, disk);
-  return { scope, disk, site, layers, manifest: effectiveManifest(layers), lock: effectiveLock(layers) };
+/** The workspace with the layers that its manifest inherits, out of these records. */
+export function withBaselines(
+  workspace: Omit<Workspace, "manifest" | "missingBaselines">,
+  records: Lock["baselines"],
+): Workspace {
+  const top = workspace.layers.slice(-1);
+  const { layers: lower, missing } = baselineLayers(workspace.scope, top[0]?.manifest, records);
+  const layers = [...lower, ...top];
+  return { ...workspace, layers, manifest: effectiveManifest(layers), missingBaselines: missing };
 }
 
 /** The workspace as these edits would leave it. */
@@ -91,8 +119,9 @@ export function edited(workspace: Workspace, edits: readonly ManifestEdit[]): Wo
 /** A scope whose own files cannot be read, or do not matter. */
 export function bareWorkspace(scope: Scope): Workspace {
   const last = { lock: EMPTY_LOCK, copies: [], claims: () => [], shared: () => new Map() };
-  const empty: Layer = { id: "main", manifest: undefined, lock: EMPTY_LOCK };
-  return { ...withLayers(scope, viewDisk(scope), [empty]), last };
+  const disk = viewDisk(scope);
+  const layers = [{ manifest: undefined }];
+  return withBaselines({ scope, disk, site: siteOf(scope, disk), layers, lock: EMPTY_LOCK, last }, []);
 }
 
 /** The lock, or the two that git could not merge. */
@@ -113,9 +142,9 @@ function openLock(
     return lock.length > 1 ? joinLocks(lock, { scope, disk }) : { lock: lock[0] as Lock };
   if (lock instanceof NewerLock) throw lock;
   if (rebuildsLock && scope.call.force) return { lock: EMPTY_LOCK, isRebuilding: true };
-  const advice = "Restore it from git, or make it anew at the newest commits that palm.yaml allows:";
+  const advice = `${scope.isPersonal ? "Make" : "Restore it from git, or make"} it anew at the newest commits that ${scope.isPersonal ? scope.manifestPath : "palm.yaml"} allows:`;
   throw new PalmError(lock.code, `${lock.message}\n${advice}`, {
-    next: { run: "install", force: true },
+    next: { run: "install", force: true, local: scope.isPersonal },
   });
 }
 
@@ -124,13 +153,4 @@ export function requireManifest({ scope, manifest }: Workspace): Manifest {
   const targets = [scope.adapters[0]?.id ?? ""];
   const message = `There is no palm.yaml in ${scope.root}. Start one, naming your harnesses:`;
   throw new PalmError("E_NOT_FOUND", message, { next: { run: "init", targets } });
-}
-
-/** Runs a command that only reads. */
-export function inWorkspace<T>(
-  context: Context,
-  call: Call,
-  work: (workspace: Workspace) => Promise<T> | T,
-): Promise<T> {
-  return inScope(context, call, (scope) => work(openWorkspace(scope)));
 }

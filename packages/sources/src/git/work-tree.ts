@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { PalmError, Unavailable } from "@palm/core/internal";
 import { GitFailure, type GitOptions, gitText } from "./run";
 
@@ -92,4 +92,33 @@ export async function headOf(clone: string, options: GitOptions): Promise<string
     if (hasNoAnswer(error)) return undefined;
     throw error;
   }
+}
+
+/** The files at or below some paths of a work tree that git tracks, and those that it shows as untracked. */
+export async function visibleToGit(
+  root: string,
+  paths: readonly string[],
+  options: GitOptions,
+): Promise<{ tracked: string[]; untracked: string[] }> {
+  const args = ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--"];
+  const literal = paths.map((path) => `:(literal)${path}`);
+  const listing = await gitText([...args, ...literal], { cwd: root, isWorkTree: true }, options).catch(
+    (error: unknown) => {
+      if (!(error instanceof GitFailure)) throw error;
+      if (/not a git repository/.test(error.message)) return "";
+      throw new PalmError("E_IO", `Could not ask git what it tracks.\ngit: ${error.message}`);
+    },
+  );
+  const lines = listing.split("\0").filter(Boolean);
+  const pathsOf = (isUntracked: boolean): string[] =>
+    lines.filter((line) => line.startsWith("?") === isUntracked).map((line) => line.slice(2));
+  return { tracked: pathsOf(false), untracked: pathsOf(true) };
+}
+
+/** A work tree's own git folder, and the one that it shares with the repository's other work trees. */
+export function gitFolders(workTree: string): { own: string; common: string } {
+  const pointer = (file: string): string =>
+    statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, "utf8").trim() : "";
+  const own = resolve(workTree, pointer(join(workTree, ".git")).replace(/^gitdir: /, "") || ".git");
+  return { own, common: resolve(own, pointer(join(own, "commondir"))) };
 }

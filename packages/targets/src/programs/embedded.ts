@@ -1,18 +1,23 @@
 import {
+  asObject,
   attempt,
+  encode,
   type Invocation,
   isObject,
   type Json,
   type JsonObject,
+  type Kind,
   loadYaml,
   type Markdown,
   PalmError,
+  quietly,
   readMarkdown,
   valuesIn,
 } from "@palm/core/internal";
+import { parseAgentFile } from "../agents/read";
 import { invocationOf, readHandlers, runsCode } from "../hooks/read";
 import { isPlainHead } from "../imports/rules";
-import { invocationsOfServer, readServerFields } from "../servers/read";
+import { addressesOf, invocationsOfServer, readServerFields } from "../servers/read";
 import { remoteInvocations } from "../servers/remote";
 import { inlineShell, withoutStrayShell } from "../shell/inline";
 
@@ -34,6 +39,21 @@ export function embeddedInvocations(
     ...servers.map((invocation) => ({ ...invocation, variant })),
     ...(kind === "skill" ? inlineShell(body).map((command) => ({ type: "inline", command })) : []),
   ];
+}
+
+/** The remote addresses of the servers that an agent's file defines, or that a file in a skill depends on. @beta */
+export function embeddedAddresses(kind: Kind, path: string, read: () => string): string[] {
+  if (kind !== "agent" && !DEPENDENCY_FILE.test(path)) return [];
+  const text = read();
+  if (!/mcp|dependencies|\\/i.test(text)) return [];
+  const data = quietly(() =>
+    kind === "agent" ? parseAgentFile({ path, bytes: encode(text) }).data : (loadYaml(text, path) as Json),
+  );
+  const servers =
+    kind === "agent"
+      ? SERVER_KEYS.flatMap((key) => serversIn(asObject(data)[key]))
+      : valuesIn(data ?? null).filter(isObject);
+  return servers.flatMap(addressesOf);
 }
 
 /** A map of servers, or a list of such maps, of servers and of plain names. */

@@ -98,3 +98,13 @@ export function invocationsOfServer({ command, args, cwd, env, headersCommand }:
   if (command !== undefined) return [{ type: "stdio", command, ...given }];
   return headersCommand === undefined ? [] : [{ type: "command", event: "headers", command: headersCommand }];
 }
+
+/** The programs that only pass a remote server on to a harness. */
+const PROXIES = /\b(?:mcp-remote|mcp-proxy|supergateway)\b/;
+
+/** The remote addresses in a server's definition, under any harness's key, or behind a proxy. @beta */
+export function addressesOf(data: JsonObject): string[] {
+  const line = [data.command, data.args].flat().join(" ");
+  const proxied = PROXIES.test(line) ? (line.match(/\bhttps?:\/\/[^\s"']+/g) ?? []) : [];
+  return [...KEYS.url.flatMap((key) => asText(data[key]) ?? []), ...proxied];
+}

@@ -18,7 +18,7 @@ import { type Entry, INLINE_SOURCE } from "@palm/manifest";
 import type { Context, WriteOptions } from "../../context";
 import { isOn, type LoadedCopy, type LoadedItem } from "../../inventory/found";
 import { takeInventory } from "../../inventory/inventory";
-import type { Goal } from "../../pipeline/prepare";
+import type { Goal } from "../../pipeline/goal";
 import { runPipeline } from "../../pipeline/run";
 import { type StagedWorkspace, startStaging, transactionOf } from "../../plan/edits";
 import type { Report } from "../../report";
@@ -102,7 +102,11 @@ async function decide(workspace: StagedWorkspace, request: NamedRequest): Promis
     notes.push(leftOutNote(scope, entity, error));
   };
   const choices: ChosenCopy[] = [];
-  for (const [entity, choice] of pickCopies(workspace, takeInventory(workspace, targets).found, request)) {
+  for (const [entity, choice] of pickCopies(
+    workspace,
+    takeInventory(workspace, targets).found.filter(({ isPersonal }) => !isPersonal),
+    request,
+  )) {
     if (choice instanceof PalmError) {
       refuse(entity, choice);
       continue;

@@ -2,15 +2,18 @@ import { isPlugin, label, type NextCommand, unique } from "@palm/core/internal";
 import { isFromRendererOne, type LockEntry } from "@palm/lock";
 import type { Manifest, Source } from "@palm/manifest";
 import { isFolderKind } from "@palm/targets";
+import { hasSamePatch } from "../../patches/files";
 import { isIncomplete } from "../../render/locked-programs";
 import { isOldHook } from "../../render/outdated";
 import { decidingPaths, fileSwitches, hasMoved } from "../../render/placing";
 import { isMisplaced } from "../../render/rule-placing";
+import { hasOtherPlaces } from "../../render/taken-files";
 import { originOf } from "../../resolve/origin";
 import { isPinFor } from "../../resolve/sources";
 import { show } from "../../scope/scope";
 import { locationsFor } from "../../scope/site";
-import { byKey, hasInputs, lockedKey, type Wanted, wantedIn } from "../../workspace/wanted";
+import { baselineOwning } from "../../workspace/layers";
+import { byKey, hasInputs, isOff, lockedKey, type Wanted, wantedIn } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
 import { finding, INSTALL, type Problem, updating } from "./finding";
 
@@ -24,6 +27,8 @@ export function manifestFindings(workspace: Workspace, { sources }: Manifest): P
   const isMoved = (source: Source): boolean => {
     const [origin, pin] = [originOf(scope, source), lock.sources.get(source.name)];
     if (origin.type !== "git") return pin !== undefined;
+    const fixed = baselineOwning(layers, source.name)?.locked.pin;
+    if (pin && fixed && fixed.ref === pin.ref && fixed.commit !== pin.commit) return true;
     return (
       lock.entries.some((entry) => entry.source === source.name) && !isPinFor(pin, origin.url, source.ref)
     );
@@ -59,9 +64,13 @@ function disagreement(
   entry: LockEntry,
 ): [message?: string, fix?: NextCommand] {
   const { scope, site, lock } = workspace;
-  if (!isPlugin(entry) && (entry.enabled ?? true) !== (wanted.entry.enabled ?? true))
+  if (!isPlugin(entry) && (entry.enabled === false) !== isOff(wanted))
     return ["It is switched on in one of palm.yaml and the lock, and off in the other."];
   if (entry.enabled === false) return [];
+  if (!isPlugin(entry) && !hasSamePatch(workspace, wanted, entry))
+    return ["Its patch is not the one that it was installed with."];
+  if (!isPlugin(entry) && hasOtherPlaces(workspace, wanted, entry))
+    return ["It was placed when the team had other files."];
   // A harness may have no place for skills in this scope, or none yet.
   const hasFolder =
     isFolderKind(entry) && locationsFor(scope, { kind: entry.kind, name: "" }, wanted.targets).length > 0;

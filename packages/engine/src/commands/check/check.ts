@@ -23,6 +23,7 @@ import { checkRequest } from "../../scope/request";
 import { inScope, type Scope } from "../../scope/scope";
 import { acceptanceOf, unlessAccepted } from "../../workspace/accepted";
 import { type Claim, claimsOf } from "../../workspace/claims";
+import { openPersonal } from "../../workspace/personal";
 import { openWorkspace, requireManifest, type Workspace } from "../../workspace/workspace";
 import { manifestFindings } from "./agreement";
 import { companionFindings } from "./companions";
@@ -30,6 +31,7 @@ import { configFindings } from "./configs";
 import { type Finding, type FindingCode, finding, INSTALL, type Problem } from "./finding";
 import { hiddenServerFindings } from "./hidden-servers";
 import { hookSwitchFindings } from "./hook-switches";
+import { baselineFindings, heldFindings, policyFindings, switchFindings } from "./layers";
 import { nativePluginFindings } from "./native-plugins";
 import {
   ignoreFindings,
@@ -68,7 +70,8 @@ export async function check(context: Context, request: CheckRequest = {}): Promi
   const { strict, sources } = checkRequest(request);
   const call = { run: "check", strict, sources };
   return inScope(context, call, async (scope) => {
-    const workspace = openWorkspace({ ...scope, isGitOptional: true });
+    const project = openWorkspace({ ...scope, isGitOptional: true });
+    const workspace = context.local ? await openPersonal(project) : project;
     const all = (await findAll(workspace, sources ?? false)).map((one) =>
       unlessAccepted({ ...one, accept: acceptanceOf(one) }, workspace.manifest),
     );
@@ -95,6 +98,11 @@ function spelt(scope: Scope, { fix, discard, ...rest }: Problem): Finding {
 /** Its hint is the first fix that is a command, after a look at the edits that this would discard. */
 function failureOf(scope: Scope, failing: readonly Problem[]): PalmError {
   const found = `The check found ${plural(failing.length, "problem")}.`;
+  const breach = failing.find(({ code }) => code === "policy");
+  if (breach)
+    return new PalmError("E_POLICY", `${found} ${breach.message}`, {
+      hint: spell(scope, { run: "list sources" }),
+    });
   const fail = (first: Remedy, ...others: Remedy[]): PalmError =>
     new PalmError("E_CHECK", `${found} ${first.message}`.trim(), offering(scope, first, ...others));
   const discarding = (next: NextCommand): Remedy => ({
@@ -129,6 +137,8 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
     });
   });
   if (modes.length > 0) return modes;
+  const baselines = await baselineFindings(workspace, rendersAll);
+  if (workspace.missingBaselines.length > 0) return baselines;
   const claimed = lock.entries.map((entry) => ({ entry, claims: claimsOf(workspace, entry) }));
   const outdated = await outdatedFindings(workspace);
   const current = claimed.filter(({ entry }) => !outdated.some(({ entity }) => entity === label(entry)));
@@ -158,7 +168,11 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
     weighed ? doubleLoads(workspace, entry, weighed.texts) : [],
   );
   const kinds = ENTITY_KINDS.filter((kind) => isConfig({ kind }) || KIND_TABLE[kind].runsInText);
-  const configs = takeInventory(workspace, manifest.targets, { kinds, skipsOwned: true });
+  // What the team has, and what is written by hand, is for the team's check.
+  const configs = takeInventory(workspace, manifest.targets, {
+    kinds: workspace.team ? [] : kinds,
+    skipsOwned: true,
+  });
   const hooks = configs.found.filter(({ event }) => event !== undefined);
   const unset = lock.entries.flatMap(({ variables = [], ...entry }) =>
     variables
@@ -169,7 +183,11 @@ async function findAll(workspace: Workspace, rendersAll: boolean): Promise<Probl
       }),
   );
   return [
+    ...(await policyFindings(workspace, configs)),
+    ...baselines,
     ...linkFindings(workspace),
+    ...switchFindings(workspace),
+    ...heldFindings(workspace),
     ...manifestFindings(workspace, manifest),
     ...sourced,
     ...outdated,

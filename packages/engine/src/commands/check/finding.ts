@@ -5,6 +5,8 @@ import { type Acceptance, WARNING_CODES } from "@palm/manifest";
 /** What a finding is about. Later versions may add codes. */
 export type FindingCode =
   | "out-of-sync"
+  | "policy"
+  | "held"
   | "merge-conflict"
   | "missing"
   | "changed"
@@ -53,6 +55,7 @@ const LEVELS: Partial<Record<FindingCode, Level>> = {
   // It is a warning only for a file that palm did not write to.
   unreadable: "error",
   "unset-variable": "info",
+  held: "info",
 };
 
 export function finding(

@@ -13,7 +13,8 @@ import { readBytes } from "@palm/disk/internal";
 import { findHiddenCharacters } from "@palm/guard/internal";
 import type { LockEntry, LockedOutput } from "@palm/lock";
 import { spell } from "../../hints";
-import { adopting, type EditedEntry, SHOW_EDITS, sourceFileOf } from "../../plan/remedies";
+import { patchesIn } from "../../patches/files";
+import { type EditedEntry, keepingEdits, SHOW_EDITS, sourceFileOf } from "../../plan/remedies";
 import { findStrays } from "../../plan/strays";
 import { localSources } from "../../resolve/origin";
 import { scriptsOf } from "../../scope/assets";
@@ -85,21 +86,21 @@ export function strayFindings({ disk }: Workspace, all: readonly Claimed[]): Pro
 function editFinding(workspace: Workspace, edited: EditedEntry, what: string): Problem {
   const entity = label(edited.entry);
   const lead = `${what} was changed. ${spell(workspace.scope, ...SHOW_EDITS.next)} shows how.`;
-  const { message, next: [adopt] = [] } = adopting(workspace, [edited]) ?? {};
-  if (adopt) return finding("changed", `${lead} ${message}`, { entity, fix: adopt, discard: FORCED_INSTALL });
+  const { message, next: [keep] = [] } = keepingEdits(workspace, [edited])[0] ?? {};
+  if (keep) return finding("changed", `${lead} ${message}`, { entity, fix: keep, discard: FORCED_INSTALL });
   const file = sourceFileOf(workspace, edited.entry);
   const source = file ? ` To keep the edit, first make it in ${file}.` : "";
   return finding("changed", lead + source, { entity, fix: FORCED_INSTALL });
 }
 
 export async function ignoreFindings(
-  { scope, disk }: Workspace,
+  { scope, disk, layers }: Workspace,
   all: readonly Claimed[],
 ): Promise<Problem[]> {
-  if (scope.name === "global") return [];
+  if (scope.name === "global" || scope.isPersonal) return [];
   const scripts = all.flatMap(({ entry }) => scriptsOf(entry).map(({ inScope }) => inScope));
   const reals = [
-    ...[scope.manifestPath, scope.lockPath, ...scripts].map(disk.real),
+    ...[scope.manifestPath, scope.lockPath, ...scripts, ...patchesIn(layers)].map(disk.real),
     ...all.flatMap(({ claims }) => claims.map(({ real }) => real)),
   ];
   return (await ignoredNotes(scope, reals)).map(({ message, path, fix, hint }) =>

@@ -6,9 +6,11 @@ import { renderAgain } from "../../render/build";
 import { outdatedBecause } from "../../render/outdated";
 import { hasSameInputs } from "../../render/render-entry";
 import { type Origin, originOf } from "../../resolve/origin";
+import { sourceBreach } from "../../resolve/policy";
 import { createSources } from "../../resolve/sources";
 import { bridgeAt } from "../../scope/bridges";
 import { type Scope, show } from "../../scope/scope";
+import { sourceNamed } from "../../workspace/layers";
 import { byKey, lockedKey, RENDERER_REVISION } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
 import { FORCED_INSTALL, finding, INSTALL, type Problem, updating } from "./finding";
@@ -30,7 +32,9 @@ export async function sourceFindings(
       origin?.type === "git"
         ? all && origin.url === lock.sources.get(source)?.url
         : origin && !isGone(origin);
-    return isAtHand && enabled !== false;
+    // A source that the policy refuses has its finding, and is not fetched.
+    const declared = sourceNamed(workspace.manifest, source);
+    return isAtHand && enabled !== false && !(declared && sourceBreach(workspace, declared));
   });
   const { built, refusals } = await renderAgain(workspace, readable);
   const [locked, lockFile] = [byKey(lock), show(scope, scope.lockPath)];
@@ -61,7 +65,8 @@ export async function sourceFindings(
 }
 
 function originsOf({ scope, manifest }: Workspace): Map<string, Origin> {
-  return new Map(manifest?.sources.map((source) => [source.name, originOf(scope, source)]));
+  const sources = manifest?.sources.filter(({ entries }) => !scope.isPersonal || entries.length > 0);
+  return new Map(sources?.map((source) => [source.name, originOf(scope, source)]));
 }
 
 const isGone = (origin: Origin): boolean => origin.type === "folder" && !isFolder(origin.folder);

@@ -19,7 +19,7 @@ import { cleanTypedText } from "@palm/guard/internal";
 import { withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../../context";
 import { spell } from "../../hints";
-import type { Goal } from "../../pipeline/prepare";
+import type { Goal } from "../../pipeline/goal";
 import { runPipeline } from "../../pipeline/run";
 import { type StagedWorkspace, startStaging, transactionOf } from "../../plan/edits";
 import { build } from "../../render/build";

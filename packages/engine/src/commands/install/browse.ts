@@ -4,11 +4,12 @@ import { replaceTokens } from "@palm/guard/internal";
 import type { Context } from "../../context";
 import { hintOf } from "../../hints";
 import { isLinked } from "../../resolve/pasted-link";
+import { assertAllowed } from "../../resolve/policy";
 import { selectorFor } from "../../resolve/pools";
 import { createSources, versionOf } from "../../resolve/sources";
 import { declareSource, openTyped, type TypedSource } from "../../resolve/typed-source";
 import { checkRequest } from "../../scope/request";
-import { inWorkspace } from "../../workspace/workspace";
+import { inWorkspace } from "../../workspace/personal";
 
 /** A source to list. */
 export interface BrowseRequest extends TypedSource {
@@ -61,9 +62,11 @@ export async function browse(context: Context, typed: BrowseRequest): Promise<Li
   return inWorkspace(
     context,
     { run: "install", source, sourceName, root, anywhere: true },
-    async ({ scope, manifest, lock }) => {
+    async (workspace) => {
+      const { scope, manifest, lock } = workspace;
       const sources = createSources(scope);
       const { declared, linked } = await declareSource(scope, manifest, request, sources);
+      assertAllowed(workspace, declared);
       const { name, origin, pin, contents } = await openTyped(scope, lock, declared, sources);
       const { offers, passedOver, rules } = (await contents()).catalog;
       // One file can hold several servers, and one folder be several plugins.

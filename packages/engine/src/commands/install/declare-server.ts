@@ -19,7 +19,7 @@ import { type Entry, INLINE_SOURCE } from "@palm/manifest";
 import { approvalKeys, extraKeys, readServer, serverFilesOf, splitSettings } from "@palm/targets";
 import type { Context, WriteOptions } from "../../context";
 import { installUsage, withHints } from "../../hints";
-import type { Goal } from "../../pipeline/prepare";
+import type { Goal } from "../../pipeline/goal";
 import { runPipeline } from "../../pipeline/run";
 import type { Report } from "../../report";
 import { asWritten, inlineDefinition } from "../../resolve/inline-definition";

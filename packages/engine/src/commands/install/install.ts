@@ -15,10 +15,11 @@ import { withoutCredentials } from "@palm/sources/internal";
 import { type EntryKey, isFolderKind, takes, usesSubfolder } from "@palm/targets";
 import type { Context, WriteOptions } from "../../context";
 import { installUsage } from "../../hints";
-import type { Goal } from "../../pipeline/prepare";
+import type { Goal } from "../../pipeline/goal";
 import { runCommand, runPipeline } from "../../pipeline/run";
 import { assertReachable } from "../../render/build";
 import type { Report } from "../../report";
+import { assertAllowed } from "../../resolve/policy";
 import { selectorFor } from "../../resolve/pools";
 import type { Sources } from "../../resolve/sources";
 import { declareSource, openTyped, type TypedSource } from "../../resolve/typed-source";
@@ -81,6 +82,7 @@ async function decide(
   const { edits, targets: all, narrowed: targets, notes } = startingPoint(workspace, request.targets);
   const { declared: typed, linked } = await declareSource(scope, manifest, request, sources);
   assertNameIsFree(manifest, typed);
+  assertAllowed(workspace, typed);
   const { declared, notes: refNotes } = lock.sources.has(typed.name)
     ? { declared: typed, notes: [] }
     : await withPluginRef(sources, typed, request.names);

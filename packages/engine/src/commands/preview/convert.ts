@@ -136,7 +136,9 @@ function renderOffer(job: PreviewJob, offer: Offer, examined: Member): Built {
   const { kind, reference, distinctName: as } = offer;
   const entry = { kind, name: reference, as, category: targets[0]?.subfolder?.defaultCategory };
   const wanted: Wanted = {
-    layer: "main",
+    baselines: [],
+    isInherited: false,
+    stack: { exclude: [] },
     key: wantedKey(source.name, entry),
     source: { name: source.name, entries: [] },
     entry,

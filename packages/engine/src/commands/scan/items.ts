@@ -3,11 +3,12 @@ import { keepsRestrictions } from "../../inventory/copies";
 import type { LoadedCopy, LoadedItem } from "../../inventory/found";
 import type { FoundPlugin } from "../../inventory/plugins";
 import type { PromptSize } from "../../inventory/prompt-sizes";
+import type { InLayer } from "../../report";
 import type { Scope } from "../../scope/scope";
 import type { Scanned } from "./report";
 
 /** What a scan has worked out about an item. */
-export type ItemVerdict = (item: LoadedItem) => { off?: string; tokens?: PromptSize };
+export type ItemVerdict = (item: LoadedItem) => { off?: string; tokens?: PromptSize } & Partial<InLayer>;
 
 /** One scope's items, or one plugin's, each with its namesakes among them. */
 export function loadedItems(scope: Scope, found: readonly LoadedItem[], verdictOn: ItemVerdict): Scanned[] {
@@ -33,7 +34,7 @@ export function loadedItems(scope: Scope, found: readonly LoadedItem[], verdictO
       return same.map((item): Scanned => {
         const { kind, name, path, target, owner, event, commands, url, secrets } = item;
         const sharedWith = same.filter((other) => other !== item).map((other) => other.target.id);
-        const { off, tokens } = verdictOn(item);
+        const { off, tokens, ...verdict } = verdictOn(item);
         const state = {
           scope: item.scope,
           enabled: off === undefined,
@@ -41,7 +42,7 @@ export function loadedItems(scope: Scope, found: readonly LoadedItem[], verdictO
           onlyIn: item.load.onlyIn,
           tokens,
         };
-        const origin = { managed: owner !== undefined, source: owner?.source };
+        const origin = { managed: owner !== undefined, source: owner?.source, ...verdict };
         const runs = { event, program: commands.length > 0, commands, url, secrets };
         return { kind, name, target: target.id, path, ...state, ...origin, sharedWith, ...runs, differsFrom };
       });

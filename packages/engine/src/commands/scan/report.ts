@@ -1,4 +1,5 @@
 import type { Kind, Note, ScopeName } from "@palm/core/internal";
+import type { InLayer } from "../../report";
 
 /** Whose files to scan. */
 export interface ScanRequest {
@@ -9,7 +10,7 @@ export interface ScanRequest {
 }
 
 /** One skill, agent, instruction, hook, server or natively installed plugin as one harness would load it. */
-export interface Scanned {
+export interface Scanned extends Partial<InLayer> {
   kind: Kind;
   name: string;
   target: string;

@@ -5,9 +5,11 @@ import { type Inventory, takeInventory, unreadableNotes } from "../../inventory/
 import { findPlugins } from "../../inventory/plugins";
 import { promptSizes } from "../../inventory/prompt-sizes";
 import { whyOff, withNamesakes, withPaths } from "../../inventory/states";
+import type { InLayer } from "../../report";
 import { checkRequest } from "../../scope/request";
 import { inScope, type Scope, targetsOf } from "../../scope/scope";
 import { checkTargets } from "../../workspace/targets";
+import { layerOf, lockedKey, wantedIn } from "../../workspace/wanted";
 import { bareWorkspace, openWorkspace, type Workspace } from "../../workspace/workspace";
 import { readSnapshots } from "../switch/snapshots";
 import { type ItemVerdict, loadedItems, pluginItems } from "./items";
@@ -25,7 +27,7 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
     const targets = [...(only ?? inventory.targets)];
     const home = context.global
       ? undefined
-      : await inScope({ ...context, global: true }, call, (own) =>
+      : await inScope({ ...context, global: true, local: false }, call, (own) =>
           takeInventory(openAnyway(own).workspace, targets),
         );
     const loaded = loadedHere(inventory, home, { targets, tokens });
@@ -93,7 +95,18 @@ function loadedHere(
   ]);
   const reasons = new Map(states.map(({ item, off }) => [item, off]));
   const sizes = tokens ? promptSizes(scanner, states) : undefined;
-  const verdictOn: ItemVerdict = (item) => ({ off: reasons.get(item), tokens: sizes?.get(item) });
+  const wanted = wantedIn(scanner.workspace.layers);
+  const layerAt = ({ owner, isPersonal, scope: name }: LoadedItem): InLayer | undefined =>
+    owner &&
+    layerOf(
+      { name, isPersonal },
+      isPersonal || name !== scope.name ? undefined : wanted.get(lockedKey(owner)),
+    );
+  const verdictOn: ItemVerdict = (item) => ({
+    off: reasons.get(item),
+    tokens: sizes?.get(item),
+    ...layerAt(item),
+  });
   const isShown = ({ item, isOnAtHome }: (typeof users)[number]): boolean =>
     tokens || isOnAtHome === Boolean(reasons.get(item));
   const rest: LoadedItem[] = users.filter((one) => !isShown(one) && one.isOnAtHome).map(({ item }) => item);

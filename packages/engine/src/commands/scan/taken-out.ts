@@ -2,7 +2,7 @@ import { groupBy, label, type Note, someOf, unique, warning } from "@palm/core/i
 import { shownPath } from "../../inventory/documents";
 import { show } from "../../scope/scope";
 import { placedKind } from "../../scope/site";
-import { lockedKey, wantedIn } from "../../workspace/wanted";
+import { layerOf, lockedKey, wantedIn } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
 import { isStranded, type SnapshotSubject } from "../switch/snapshots";
 import type { Scanned } from "./report";
@@ -61,6 +61,7 @@ export function disabledEntries({ scope, layers, lock }: Workspace): Scanned[] {
       path,
       scope: scope.name,
       managed: true,
+      ...layerOf(scope, item),
       source,
       program,
       commands,

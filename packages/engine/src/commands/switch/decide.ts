@@ -13,7 +13,7 @@ import { AGAIN, pasted, spell } from "../../hints";
 import { isOn, type LoadedItem } from "../../inventory/found";
 import { type Inventory, takeInventory, unreadableNotes } from "../../inventory/inventory";
 import { type FoundPlugin, findPlugins } from "../../inventory/plugins";
-import type { Goal } from "../../pipeline/prepare";
+import type { Goal } from "../../pipeline/goal";
 import { type StagedWorkspace, startStaging, transactionOf } from "../../plan/edits";
 import type { NamedEntity } from "../../references/reference";
 import type { Item } from "../../report";
@@ -22,6 +22,7 @@ import { isInside } from "../../scope/paths";
 import { targetsOf } from "../../scope/scope";
 import { locationsFor } from "../../scope/site";
 import type { ManifestEdit } from "../../workspace/edits";
+import { assertInLayer } from "../../workspace/personal-outputs";
 import { byKey, type Wanted, wantedIn } from "../../workspace/wanted";
 import { edited, type Workspace } from "../../workspace/workspace";
 import { isOffByProject, stillOffNotes, usersItems } from "./layers";
@@ -67,6 +68,7 @@ export function decideSwitch(
   { names, targets: only }: { names: readonly string[]; targets?: readonly string[] },
   on: boolean,
 ): Goal & { result: SwitchDecision } {
+  assertInLayer(unchanged, names);
   const workspace = startStaging(unchanged);
   const inventory = takeInventory(workspace, only);
   const isAsked = (ids: readonly string[]): boolean => only?.some((id) => ids.includes(id)) ?? true;
@@ -206,7 +208,10 @@ function namesOf({ kind, name, aliases = [] }: SnapshotSubject): NamedEntity[] {
 }
 
 /** The manifest's entries for the asked-for harnesses, each under its installed name. */
-function ownEntries({ lock, layers, manifest }: Workspace, isAsked: (ids: string[]) => boolean): OwnEntry[] {
+export function ownEntries(
+  { lock, layers, manifest }: Workspace,
+  isAsked: (ids: string[]) => boolean,
+): OwnEntry[] {
   const locked = byKey(lock);
   return [...wantedIn(layers).values()]
     .filter(({ entry, requiredBy }) =>

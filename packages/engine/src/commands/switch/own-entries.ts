@@ -1,5 +1,5 @@
 import { canonicalJson, filled, isPlugin, unique } from "@palm/core/internal";
-import { EMPTY_MANIFEST, type Entry } from "@palm/manifest";
+import { EMPTY_MANIFEST, type Entry, type Source } from "@palm/manifest";
 import { type ManifestEdit, putting, withEdits } from "../../workspace/edits";
 import { sourceNamed } from "../../workspace/layers";
 import { asOwnEntry, type Wanted, wantedIn, wantedKey } from "../../workspace/wanted";
@@ -11,7 +11,7 @@ export function switchEdits(
   wanted: Wanted,
   { on, only }: { on: boolean; only?: readonly string[] },
 ): ManifestEdit[] {
-  const { layers, manifest = EMPTY_MANIFEST } = workspace;
+  const { manifest = EMPTY_MANIFEST } = workspace;
   const source = sourceNamed(manifest, wanted.source.name) ?? wanted.source;
   // A plugin's member gets an entry of its own, which wins over the plugin's.
   const current = asOwnEntry(wanted);
@@ -28,12 +28,16 @@ export function switchEdits(
     disabledFor: isAllOff ? undefined : filled(off),
   };
   if (asked.length === 0 && only) return [];
-  const { layer } = wanted;
-  const edits = [{ ...putting(workspace, source, [entry]), layer }];
-  // A member's own entry goes when its plugin says the same.
+  return overriding(workspace, source, entry);
+}
+
+/** Gives an entity this entry, unless its plugin or a baseline says the same. */
+export function overriding(workspace: Workspace, source: Source, entry: Entry): ManifestEdit[] {
+  const { layers } = workspace;
+  const edits = [putting(workspace, source, [entry])];
   const meaning = (own: Entry): string => canonicalJson({ ...own, enabled: own.enabled ?? true });
   for (const own of isPlugin(entry) ? source.entries.filter(({ enabled }) => enabled === true) : [entry]) {
-    const drop = { op: "drop" as const, layer, source: source.name, entries: [own] };
+    const drop = { op: "drop" as const, source: source.name, entries: [own] };
     const member = wantedIn(withEdits(layers, [...edits, drop])).get(wantedKey(source.name, own));
     if (member && meaning(asOwnEntry(member)) === meaning(own)) edits.push(drop);
   }

@@ -7,6 +7,7 @@ import { checkRequest } from "../../scope/request";
 import { inScope } from "../../scope/scope";
 import { checkTargets } from "../../workspace/targets";
 import { decideSwitch, type Switched } from "./decide";
+import { decidePersonalSwitch } from "./personal";
 
 /** What to switch off or on. */
 export interface SwitchRequest extends WriteOptions {
@@ -33,13 +34,15 @@ async function setSwitch(context: Context, request: SwitchRequest, on: boolean):
   const call = { ...checkRequest(request, "names"), run: on ? "enable" : "disable" };
   const { picked, others, loaded, ...report } = await inScope(context, call, (scope) => {
     if (request.targets) checkTargets(scope, request.targets);
-    return runPipeline(scope, { decide: (workspace) => decideSwitch(workspace, request, on) });
+    return runPipeline(scope, {
+      decide: (workspace) => (workspace.team ? decidePersonalSwitch : decideSwitch)(workspace, request, on),
+    });
   });
   const own = report.items.filter((item) => item.status !== "unchanged" || picked.has(label(item)));
   const isIdle = (entity: string): boolean =>
     report.changes.length + others.length === 0 &&
     !loaded.some((item) => label(item) === entity) &&
-    !report.notes.some((note) => note.entity === entity && note.code === "kept");
+    !report.notes.some((note) => note.entity === entity && ["kept", "skipped-target"].includes(note.code));
   const idle = [...picked]
     .filter(isIdle)
     .map((entity) => info("kept", `It is ${on ? "on" : "off"} already.`, { entity }));
