@@ -127,7 +127,7 @@ Examples:
     name: "outdated",
     args: "[sources...]",
     summary: "show each source's locked, wanted and latest version",
-    flags: [],
+    flags: ["exitCode"],
     completes: "sources",
   },
   {

@@ -45,6 +45,7 @@ export const FLAGS = {
   out: ["--out <folder>", "write the converted files there"],
   bridge: ["--bridge", "convert hooks through the bridge, as is the default"],
   tokens: ["--tokens", "estimate what each adds to every prompt"],
+  exitCode: ["--exit-code", "exit with 1 if a source is behind or lost its ref"],
   strict: ["--strict", "fail on warnings too"],
   sources: ["--sources", "also render again from the locked commits"],
 } as const satisfies Record<string, FlagSpec>;

@@ -117,6 +117,25 @@ describe("update", () => {
     expect((await project.ok("outdated", "--json")).json().items[0]).not.toHaveProperty("newerRef");
   });
 
+  test("outdated --exit-code fails for a source that is behind or has lost its ref, and keeps the items", async () => {
+    const { project, kit } = await installed();
+    kit.commit(NEWER, { tag: "v2.0.0" });
+    await project.ok("outdated", "--exit-code");
+
+    kit.commit({}, { tag: "v1.1.0" });
+    const behind = await project.palm("outdated", "--exit-code", "--json");
+    expect(behind.code).toBe(1);
+    expect(behind.json()).toMatchObject({
+      ok: false,
+      error: { code: "E_CHECK", hint: "palm update" },
+      items: [{ name: "acme/kit", outdated: true }],
+    });
+
+    kit.git("tag", "-d", "v1.0.0", "v1.1.0");
+    const lost = await project.palm("outdated", "--exit-code");
+    expect(lost).toMatchObject({ code: 1, hint: expect.stringContaining("palm update acme/kit --to") });
+  });
+
   test("keeps your edit, and overwrites or deletes it only with --force", async () => {
     const { project, kit, home } = await installed();
     const notes = ".claude/skills/tdd/notes/steps.md";

@@ -1,11 +1,11 @@
-import { hintWord, plural, shortCommit } from "@palm/core/internal";
-import { outdated, type Version } from "@palm/engine";
+import { hintWord, PalmError, plural, shortCommit, someOf } from "@palm/core/internal";
+import { type Freshness, outdated, type Version } from "@palm/engine";
 import { printAside, printTable } from "../output/terminal";
 import type { CommandHandler } from "../session";
 
 const COLUMNS = ["locked", "wanted", "latest"] as const;
 
-export const run: CommandHandler = async (sources, _, { context }) => {
+export const run: CommandHandler = async (sources, { exitCode }, { context }) => {
   const items = await outdated(context, sources);
   const behind = items.filter((item) => item.outdated).length;
   const shown = (version: Version | undefined): string =>
@@ -14,6 +14,7 @@ export const run: CommandHandler = async (sources, _, { context }) => {
   const scopeFlag = context.global ? " -g" : "";
   return {
     items,
+    failure: exitCode ? failureOf(items, scopeFlag) : undefined,
     print() {
       if (rows.length > 0) printTable([["source", "ref", ...COLUMNS], ...rows]);
       if (behind > 0) printAside(`palm update${scopeFlag} would move ${plural(behind, "source")}.`);
@@ -29,3 +30,11 @@ export const run: CommandHandler = async (sources, _, { context }) => {
     },
   };
 };
+
+/** A release outside a source's ref is no failure, since the ref was chosen to keep it out. */
+function failureOf(items: readonly Freshness[], scopeFlag: string): PalmError | undefined {
+  const failing = items.filter((item) => item.outdated || item.problem);
+  if (failing.length === 0) return undefined;
+  const hint = failing.find(({ problem }) => problem)?.problem?.hint ?? `palm update${scopeFlag}`;
+  return new PalmError("E_CHECK", `Not up to date: ${someOf(failing.map(({ name }) => name))}.`, { hint });
+}
