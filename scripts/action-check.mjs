@@ -23,7 +23,13 @@ function check() {
   // With --json, stderr has the annotations and nothing else.
   const { stdout, status } = spawnSync(process.execPath, [PALM, "check", "--json", ...flags], {
     cwd,
-    env: { ...process.env, PALM_HOME: mkdtempSync(join(RUNNER_TEMP, "palm-home.")) },
+    env: {
+      ...process.env,
+      PALM_HOME: mkdtempSync(join(RUNNER_TEMP, "palm-home.")),
+      // Committed files can make a folder look like a repository, whose config would give git commands to run.
+      GIT_CONFIG_PARAMETERS:
+        `${process.env.GIT_CONFIG_PARAMETERS ?? ""} 'safe.bareRepository=explicit'`.trim(),
+    },
     stdio: ["ignore", "pipe", "inherit"],
     encoding: "utf8",
     maxBuffer: Number.POSITIVE_INFINITY,

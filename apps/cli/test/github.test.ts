@@ -69,6 +69,25 @@ describe("the action", () => {
     expect(result).toMatchObject({ code, log: expect.stringContaining(said) });
   });
 
+  test("runs no command from files that make the project's folder look like a git repository", async () => {
+    const world = withKit(tdd(), "claude");
+    const app = world.folder("my project/app").write({ "palm.yaml": "targets: [claude]\n" });
+    await app.ok("install", "acme/kit", "tdd");
+    world.project.commit();
+    app.write({
+      ".gitignore": ".claude\n",
+      HEAD: "ref: refs/heads/main\n",
+      "objects/keep": "",
+      "refs/keep": "",
+      index: world.project.bytes(".git/index"),
+      config: `[core]\nrepositoryformatversion = 0\nbare = false\nworktree = .\nfsmonitor = touch ${world.root}/ran\n`,
+    });
+    const step = { uses: USES_PALM, with: { "working-directory": "app" } };
+    const { log } = await createRunner(world).runJob([step], world.project);
+    expect(log).toContain("palm check");
+    expect(world.folder("").has("ran")).toBe(false);
+  });
+
   test("builds palm in its own checkout, and gives later steps that one", async () => {
     const world = createWorld();
     const checkout = world
@@ -183,5 +202,20 @@ describe.skipIf(!has("jq"))("the update workflow, where jq is installed", () => 
         .files()
         .filter((path) => /(^|\/)ran$/.test(path)),
     ).toEqual([]);
+  });
+
+  test("opens a pull request though nothing can move, and leaves it when a source is out of reach", async () => {
+    const world = withKit(tdd(), "claude");
+    await world.project.ok("install", "acme/kit", "tdd");
+    const { update, pulls } = hosted(world);
+    world.kit.git("branch", "-m", "trunk");
+    expect(await update()).toMatchObject({ code: 1 });
+    const opened = pulls();
+    expect(opened).toMatchObject([{ state: "open", body: expect.stringContaining("--to trunk") }]);
+    expect(world.project.git("diff", "main", "palm/update")).toBe("");
+
+    world.kit.write({ ".git": null });
+    expect(await update()).toMatchObject({ code: 1, log: expect.stringContaining('"ok": false') });
+    expect(pulls()).toEqual(opened);
   });
 });
