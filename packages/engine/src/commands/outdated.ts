@@ -1,4 +1,4 @@
-import { allInOrder, uniqueBy } from "@palm/core/internal";
+import { allInOrder, filled, label, uniqueBy } from "@palm/core/internal";
 import { defaultRef, isNewer, latestRelease, resolveRef } from "@palm/sources/internal";
 import type { Context } from "../context";
 import { spell } from "../hints";
@@ -27,8 +27,10 @@ export interface Freshness {
   wanted?: Version;
   /** Its newest release, or without one the tip of its default branch. */
   latest?: Version;
-  /** Whether `palm update` would move it. */
+  /** Whether `palm update` would move it, or one of its entities is `held`. */
   outdated: boolean;
+  /** The entities that stay behind it, since their patches overlap what it has changed. */
+  held?: string[];
   /** For a newer release outside its ref: that tag if the ref is one, and else a range from there. */
   newerRef?: string;
   /** Why its ref leads nowhere, with the command that sets one that does. */
@@ -73,11 +75,14 @@ export async function outdated(context: Context, names: readonly string[] = []):
         const problem = { message: error.message, hint: spell(scope, ...error.next) };
         return [{ name: source.name, ref, locked, latest, outdated: false, problem }];
       }
-      const outdated = wanted?.commit !== locked?.commit;
+      const held = filled(
+        lock.entries.filter((entry) => entry.held && entry.source === source.name).map(label),
+      );
+      const outdated = wanted?.commit !== locked?.commit || held !== undefined;
       const isHeldBack = latest?.commit !== wanted?.commit && isNewer(latest?.tag, wanted?.tag);
       const alike = ref === wanted?.tag ? latest?.tag : defaultRef(refs, own);
       const newerRef = isHeldBack ? alike : undefined;
-      return [{ name: source.name, ref, locked, wanted, latest, outdated, newerRef }];
+      return [{ name: source.name, ref, locked, wanted, latest, outdated, newerRef, held }];
     });
     return (await allInOrder(pending)).flat();
   });

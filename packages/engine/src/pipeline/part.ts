@@ -110,9 +110,10 @@ function permissionsFor(
   const labelsOf = (test: typeof isNamed): string[] =>
     built.filter(({ wanted }) => test(mode, wanted)).map(({ entry }) => label(entry));
   const leaving = last.lock.entries.filter((entry) => force && removes(mode, entry)).map(label);
-  const named = force || mode.name === "takeOver" ? labelsOf(isNamed) : [];
+  const named = force || mode.name === "takeOver" || mode.name === "patch" ? labelsOf(isNamed) : [];
   return {
     force,
+    merged: new Set(labelsOf((_, { key }) => mode.name === "patch" && mode.merged.has(key))),
     overwritten: new Set([...(force ? labelsOf(isAbout) : []), ...leaving]),
     takenOver: new Set([
       ...named.filter((entity) => !links.some(({ owner }) => owner === entity)),

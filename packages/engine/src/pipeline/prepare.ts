@@ -11,6 +11,7 @@ import { unmarkedScriptNotes } from "../plan/modes";
 import { observe, pairUp } from "../plan/observe";
 import { inWriteOrder } from "../plan/order";
 import { type ChangePlan, makePlan } from "../plan/plan";
+import type { Permissions } from "../plan/steps";
 import { strandedTemporaries } from "../repair/temporaries";
 import type { Report } from "../report";
 import type { Sources } from "../resolve/sources";
@@ -107,9 +108,14 @@ function planOf(parts: readonly Part[], hidden: HiddenServers[]): ChangePlan {
     parts.flatMap(({ states }) => states.wanted),
     parts.flatMap(({ states }) => states.last),
   ];
-  const all = (key: "overwritten" | "takenOver"): Set<string> =>
-    new Set(parts.flatMap(({ permissions }) => [...permissions[key]]));
-  const permissions = { force: first.force, overwritten: all("overwritten"), takenOver: all("takenOver") };
+  const all = (key: Exclude<keyof Permissions, "force">): Set<string> =>
+    new Set(parts.flatMap(({ permissions }) => [...(permissions[key] ?? [])]));
+  const permissions = {
+    force: first.force,
+    overwritten: all("overwritten"),
+    takenOver: all("takenOver"),
+    merged: all("merged"),
+  };
   const pairs = pairUp(wanted, last);
   const held = wanted.filter(({ isHeld }) => isHeld);
   const shared = new Map(parts.toReversed().flatMap(({ states }) => [...states.shared]));

@@ -31,12 +31,14 @@ export interface Permissions {
   overwritten: ReadonlySet<string>;
   /** The entries that own what they find in place, and do not merely adopt it. */
   takenOver: ReadonlySet<string>;
+  /** The entries whose edits are in their patch now, and so may be replaced without `force`. */
+  merged?: ReadonlySet<string>;
 }
 
 export function decideStep(
   { wants, lasts }: ClaimPair,
   disk: OnDisk,
-  { force, overwritten, takenOver }: Permissions,
+  { force, overwritten, takenOver, merged }: Permissions,
 ): Step {
   const seen = (claim: Claim): ClaimOnDisk => disk.claims.get(claim) as ClaimOnDisk;
   const onDisk = (claim: Claim): Condition => seen(claim).condition;
@@ -58,7 +60,8 @@ export function decideStep(
     (couldRewrite && overwritten.has(claim.owner)) ||
     (verdict === "leave" && takenOver.has(claim.owner));
   const isUnmerged = last !== undefined && (verdict === "conflict" || couldRewrite) && seen(last).isUnmerged;
-  const isForced = (force && !isStaged && isInTheWay) || isUnmerged;
+  const isRecorded = verdict === "conflict" && last !== undefined && merged?.has(claim.owner) === true;
+  const isForced = (force && !isStaged && isInTheWay) || isUnmerged || isRecorded;
   // The lock merged cleanly, so one side of this conflict is an edit by hand.
   const conflictLine = last && !isUnmerged && !force ? seen(last).conflictLine : undefined;
   const forced = want ? "write" : "delete";

@@ -117,7 +117,7 @@ export function directPath(scope: Scope, disk: DiskView, path: string, homes?: H
   const [token, rest] = splitToken(path);
   // A locked path is already plain, and there are thousands.
   if (token === undefined) return `${scope.root}/${path}`.replaceAll("/", sep);
-  return join(disk.real(locate(scope, `<${token}>`, homes)), rest);
+  return join(disk.realAnywhere(locate(scope, `<${token}>`, homes)), rest);
 }
 
 /** The `direct` path of the skill's or program's folder that a file is in, or else of the file. */

@@ -11,6 +11,8 @@ export type Mode =
   | { name: "add"; named: Keys; optional?: Keys }
   /** The same, and what the named entries find in place, already as wanted, becomes palm's own. */
   | { name: "takeOver"; named: Keys; optional?: Keys }
+  /** `takeOver` after edits went into patches. Where a `merged` entry comes out otherwise than its edits, those are replaced. */
+  | { name: "patch"; named: Keys; merged: Keys }
   /** Moves these sources to the newest commit that their ref allows, and renders their entries again. */
   | { name: "update"; sources: Keys }
   /** Renders only what the edits have changed. */

@@ -49,6 +49,9 @@ const MAX_EXPECTED_SILENCES = 10;
 const REPOSITORY_VARIABLE =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|SHALLOW_FILE|GRAFT_FILE|REPLACE_REF_BASE)$/;
 
+/** Committed files can make a folder look like a bare repository, whose config would then name a command to run. */
+const WORK_TREE_CONFIG = { "safe.bareRepository": "explicit", "core.fsmonitor": "" };
+
 /** Runs git and gives what it printed, unless `onOutput` takes that piece by piece. */
 export async function gitText(
   args: string[],
@@ -59,7 +62,7 @@ export async function gitText(
   // Loaded on first use, so that a run which needs no git does not pay for it.
   const { simpleGit } = await import("simple-git");
   const env = {
-    ...environmentFor(options.env, call.config ?? {}),
+    ...environmentFor(options.env, { ...(call.isWorkTree && WORK_TREE_CONFIG), ...call.config }),
     ...call.env,
     // Named outright, so that git never searches upwards from a damaged cache into some other repository.
     ...(!call.isWorkTree && { GIT_DIR: call.cwd }),

@@ -38,12 +38,13 @@ const SETTINGS = ["includeTools", "excludeTools", "headersCommand"] as const;
 export function renderServer(server: Server, shared: SharedPlacements, setting: RenderSetting): Rendered {
   const { name, scope } = setting;
   const renderFile = (target: Target, { places, format, toolFilters }: ServerFile): Rendered[] => {
-    const path = choosePlace(target, places[scope], setting)?.path;
+    const { path, at = format.container.at } = choosePlace(target, places[scope], setting) ?? {};
     if (path === undefined) return [];
+    const container = { ...format.container, at };
     return [
       renderInto(
         { ...server, name },
-        { target, path, format: formatIn(scope, format), toolFilters },
+        { target, path, format: { ...formatIn(scope, format), container }, toolFilters },
         setting,
       ),
     ];

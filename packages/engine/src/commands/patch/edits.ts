@@ -37,7 +37,7 @@ export async function withInstalledEdits(
   workspace: Workspace,
   built: Built,
   patched: Patched,
-): Promise<Patched | undefined> {
+): Promise<(Patched & { isFromSeveral: boolean }) | undefined> {
   const { files } = await patched.source.contents();
   const edits = editsOf(workspace, built, { files, patched });
   if (edits.length === 0) return undefined;
@@ -63,7 +63,8 @@ export async function withInstalledEdits(
     ...patched.executables,
     ...edits.filter(isExecutable).map(({ path }) => path),
   ]);
-  return { ...patched, before, after, executables };
+  const isFromSeveral = edits.some((edit) => inSource(edit, current.get(edit.path)) !== after.get(edit.path));
+  return { ...patched, before, after, executables, isFromSeveral };
 }
 
 function refusal(shown: string, reason: string): PalmError {

@@ -61,11 +61,13 @@ async function decide(workspace: StagedWorkspace, sources: Sources, request: Pat
   );
   const entries = unique(request.names.flatMap((text) => select(pool, parseSelector(text))));
   const [edits, notes]: [ManifestEdit[], Note[]] = [[], []];
+  const merged = new Set<string>();
   for (const entry of entries) {
     const wanted = all.get(lockedKey(entry)) as Wanted;
-    const { path, message } = request.drop
+    const { path, message, isMerged } = request.drop
       ? dropPatch(workspace, wanted, entry)
       : await record(workspace, sources, { wanted, entry }, request.ours);
+    if (isMerged) merged.add(wanted.key);
     notes.push(info("patch", message, { entity: label(entry) }));
     if (path !== wanted.entry.patch)
       edits.push(
@@ -75,13 +77,13 @@ async function decide(workspace: StagedWorkspace, sources: Sources, request: Pat
   return {
     edits,
     notes,
-    mode: { name: "takeOver", named: new Set(entries.map(lockedKey)) },
+    mode: { name: "patch", named: new Set(entries.map(lockedKey)), merged },
     files: transactionOf(workspace),
   };
 }
 
-/** The path that the entry names afterwards. */
-type Result = { path: string | undefined; message: string };
+/** `path` is what the entry names afterwards. `isMerged` when the patch has more than any one copy does. */
+type Result = { path: string | undefined; message: string; isMerged?: boolean };
 
 function dropPatch(workspace: StagedWorkspace, wanted: Wanted, entry: LockEntry): Result {
   const { scope, disk } = workspace;
@@ -166,5 +168,9 @@ async function record(
     isBackedUp:
       wanted.entry.patch === undefined && disk.text(disk.real(patchPath(scope, path))) !== undefined,
   });
-  return { path, message: `Recorded your edit in ${disk.show(disk.real(patchPath(scope, path)))}.` };
+  return {
+    path,
+    isMerged: settles || changed?.isFromSeveral,
+    message: `Recorded your edit in ${disk.show(disk.real(patchPath(scope, path)))}.`,
+  };
 }

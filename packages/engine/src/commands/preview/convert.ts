@@ -146,7 +146,7 @@ function renderOffer(job: PreviewJob, offer: Offer, examined: Member): Built {
     options: { bridgeHooks },
   };
   const member = { source: source.name, kind, name: as ?? examined.name, plugin: examined.plugin };
-  const [folder] = assetFolders(scope, member);
+  const [folder] = assetFolders({ name: scope }, member);
   const facts = { content: "", locked: undefined, scripts: { folder, isCopy: true } };
   return renderEntry(sites[scope], wanted, examined, facts);
 }
