@@ -22,6 +22,26 @@ export const EVERYDAY = {
     timed: () => ["install"],
     verify: assertSkillsCopied,
   },
+  // The same 41 skills as above: 40 from a baseline with a policy, one of them off, and one personal.
+  "nothing-to-do-with-layers": {
+    source() {
+      const skills = smallSkills(41);
+      const names = [...skills.keys()].flatMap((path) => /^skills\/(.*)\/SKILL\.md$/.exec(path)?.[1] ?? []);
+      const manifest = `policy:\n  sources: ["**"]\n  servers: []\nsources:\n  ./:\n    skills: [${names.slice(1)}]\n`;
+      return new Map([...skills, ["palm.yaml", manifest]]);
+    },
+    before: (url) => [[...INIT, "--extends", url]],
+    timed(url, { palm }) {
+      const { items } = JSON.parse(palm(["install", url, "--json"]).stdout);
+      const [inherited, personal] = [true, false].map((is) =>
+        items.find(({ installed }) => installed === is),
+      );
+      palm(["install", "--local", url, personal.name]);
+      palm(["disable", "--local", inherited.name]);
+      return ["install"];
+    },
+    verify: (project, files) => assertSkillsCopied(project, [...files].slice(0, -1)),
+  },
   "install-plugin": {
     source: () => new Map([...smallSkills(14), ...PLUGIN]),
     before: () => [["init", "--target", "claude,codex,copilot,cursor,gemini,opencode"]],

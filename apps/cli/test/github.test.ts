@@ -204,6 +204,24 @@ describe.skipIf(!has("jq"))("the update workflow, where jq is installed", () => 
     ).toEqual([]);
   });
 
+  test("brings the rest of a baseline's update when a patch overlaps, and says so", async () => {
+    const world = withKit({ ...tdd(), ...plan() }, "claude");
+    const { project, kit } = world;
+    const listing = (names) => ({ "palm.yaml": `sources:\n  acme/kit:\n    skills: [${names}]\n` });
+    const base = world.source("acme/base", listing("tdd"));
+    await project.ok("init", "--extends", "acme/base");
+    await project.write({ [TDD]: skill("tdd", "Mine.\n") }).ok("patch", "tdd");
+    const { update, pulls, onBranch } = hosted(world);
+    kit.commit(tdd("Theirs.\n"));
+    base.commit(listing("plan, tdd"));
+    expect(await update()).toMatchObject({ code: 1 });
+    expect([onBranch(TDD), onBranch(PLAN)]).toEqual([
+      skill("tdd", "Mine.\n"),
+      plan()["skills/plan/SKILL.md"],
+    ]);
+    expect(pulls()[0].body).toMatch(/## Updated in part.*Mine\..*Theirs\./s);
+  });
+
   test("opens a pull request though nothing can move, and leaves it when a source is out of reach", async () => {
     const world = withKit(tdd(), "claude");
     await world.project.ok("install", "acme/kit", "tdd");

@@ -11,6 +11,7 @@ export {
   type Manifest,
   type PersonalSwitch,
   type Policy,
+  patchesOf,
   type Source,
   withEntries,
   withSource,

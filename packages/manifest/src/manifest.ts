@@ -84,6 +84,8 @@ export interface Entry {
   exclude?: string[];
   /** For a plugin: other names for members, by `kind:name`. */
   rename?: Record<string, string>;
+  /** For a plugin: the patches of members, by `kind:name`. */
+  patches?: Record<string, string>;
   /** For a plugin: values for the keys of its `userConfig`. */
   settings?: Record<string, string | string[]>;
   /** For a server that is declared by hand. */
@@ -123,4 +125,9 @@ export function withEntries(source: Source, entries: readonly Entry[]): Source {
   const updated = source.entries.map((old) => given.get(label(old))?.[0] ?? old);
   const placed = new Set(updated);
   return { ...source, entries: [...updated, ...entries.filter((entry) => !placed.has(entry))] };
+}
+
+/** The patches that an entry names, for itself or its members, each after its `kind:name`. @beta */
+export function patchesOf(entry: Entry): [string, string][] {
+  return entry.patch ? [[label(entry), entry.patch]] : Object.entries(entry.patches ?? {});
 }

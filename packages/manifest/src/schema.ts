@@ -92,6 +92,10 @@ export function manifestSchema(targetIds: readonly string[]) {
       only: members.describe("Installs these members only, each as [kind:]name"),
       exclude: members.describe("Leaves these members out, each as [kind:]name"),
       rename: z.record(z.string(), safeName).optional().describe("Other names for members, by kind:name"),
+      patches: z
+        .record(z.string(), folder)
+        .optional()
+        .describe("The files with your changes to members, by kind:name"),
       settings: z
         .record(z.string(), z.union([z.string(), z.array(z.string())]))
         .optional()

@@ -1,6 +1,7 @@
 import { encode, joinPath, own } from "@palm/core/internal";
 import { hashText } from "@palm/core/internal/hash";
 import type { LockEntry } from "@palm/lock";
+import { patchesOf } from "@palm/manifest";
 import { type Scope, show } from "../scope/scope";
 import { baselineFile } from "../workspace/baselines";
 import type { Wanted } from "../workspace/wanted";
@@ -42,6 +43,6 @@ export function hasSamePatch({ scope, disk }: Workspace, { patch }: Wanted, entr
 /** The patches that the highest layer names. */
 export function patchesIn(layers: Workspace["layers"]): string[] {
   return (layers.at(-1)?.manifest?.sources ?? []).flatMap(({ entries }) =>
-    entries.flatMap(({ patch }) => patch ?? []),
+    entries.flatMap(patchesOf).map(([, path]) => path),
   );
 }

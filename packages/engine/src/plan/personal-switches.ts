@@ -92,9 +92,10 @@ function loadedFrom({ scope, disk }: Workspace, entry: LockEntry): Loaded[] {
   return targetsOf(scope, entry.targets).flatMap((target) => {
     const thing = { entity: label(entry), target, kind, name: entry.name };
     const places = allLocationsFor(scope, entry, [target.id]).filter(
-      ({ path, companion, isAlias }) => !companion && !isAlias && written.has(path),
+      ({ path, companion }) => !companion && written.has(path),
     );
-    const own = places.flatMap(({ type, path }): Loaded | [] => {
+    const own = places.flatMap(({ type, path, isAlias }): Loaded | [] => {
+      if (isAlias) return { ...thing, name: entry.alias ?? "" };
       const real = slashed(disk.real(path));
       if (type === "folder") return { ...thing, kind: "skill", name: baseOf(path), file: `${real}/SKILL.md` };
       return { ...thing, file: type === "file" ? real : undefined };

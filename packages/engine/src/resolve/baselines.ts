@@ -17,7 +17,7 @@ import { hashText } from "@palm/core/internal/hash";
 import { isFolder } from "@palm/disk/internal";
 import { findSecrets } from "@palm/guard/internal";
 import { digestOfBaseline, type LockedBaseline } from "@palm/lock";
-import { MANIFEST_FILE, type Manifest } from "@palm/manifest";
+import { MANIFEST_FILE, type Manifest, patchesOf } from "@palm/manifest";
 import { folderTree, hostAndPath, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import { isInside, pathInside, repositoryOf } from "../scope/paths";
 import { type Scope, show } from "../scope/scope";
@@ -182,7 +182,7 @@ async function read(scope: Scope, sources: Sources, place: Place, chain: string[
       `${baselineFile(place)}:${secret.line} holds a secret (${secret.name}), which the lock would copy. Write \${NAME} there.`,
     );
   const { sources: declared } = readBaseline(scope, place, manifest);
-  const paths = unique(declared.flatMap(({ entries }) => entries.flatMap(({ patch }) => patch ?? [])));
+  const paths = unique(declared.flatMap(({ entries }) => entries.flatMap(patchesOf).map(([, path]) => path)));
   const contents = paths.length > 0 ? await baselineFiles(scope, sources, place, paths) : [];
   const patches = filled(
     Object.fromEntries(contents.map((patch, index) => [paths[index] ?? "", hashText(patch)])),

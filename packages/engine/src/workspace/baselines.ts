@@ -9,7 +9,14 @@ import {
   warning,
 } from "@palm/core/internal";
 import { digestOfBaseline, type LockedBaseline } from "@palm/lock";
-import { INLINE_SOURCE, MANIFEST_FILE, type Manifest, readManifest, type Source } from "@palm/manifest";
+import {
+  INLINE_SOURCE,
+  MANIFEST_FILE,
+  type Manifest,
+  patchesOf,
+  readManifest,
+  type Source,
+} from "@palm/manifest";
 import { isFolderAddress, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Scope } from "../scope/scope";
 import {
@@ -20,7 +27,6 @@ import {
   isExcluded,
   type Layer,
 } from "./layers";
-import { wantedKey } from "./wanted";
 
 type Place = Pick<LockedBaseline, "name" | "pin" | "root">;
 
@@ -84,13 +90,11 @@ function asLayer(baseline: Baseline, higher: readonly Source[]): Layer {
   });
   const own = renamed.flatMap(({ isOwn, source }) => (isOwn ? source.name : []));
   const patches = renamed.flatMap(({ source }) =>
-    source.entries.flatMap((entry) =>
-      entry.patch ? [[wantedKey(source.name, entry), entry.patch] as const] : [],
-    ),
+    source.entries.flatMap(patchesOf).map(([entity, path]) => [`${entity}@${source.name}`, path] as const),
   );
   const sources = renamed.map(({ source }) => ({
     ...source,
-    entries: source.entries.map(({ patch: _, ...entry }) => entry),
+    entries: source.entries.map(({ patch: _, patches: __, ...entry }) => entry),
   }));
   return {
     manifest: { targets: [], accept: written.accept, sources },

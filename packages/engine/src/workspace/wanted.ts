@@ -8,6 +8,7 @@ import type { Scope } from "../scope/scope";
 import { parseSelector, picksMember } from "../selector";
 import {
   type Baseline,
+  baselinesOf,
   effectiveManifest,
   exclusionsOf,
   inheritedManifests,
@@ -46,6 +47,13 @@ export interface Wanted {
 interface Stack {
   exclude: readonly string[];
   teamHas?: Layer["has"];
+  inherited: readonly Baseline[];
+}
+
+function patchFor(key: string, { patch }: Entry, inherited: readonly Baseline[]): Wanted["patch"] {
+  const baseline = patch ? undefined : inherited.findLast(({ patches }) => patches.has(key));
+  const path = patch ?? baseline?.patches.get(key);
+  return path === undefined ? undefined : { path, baseline };
 }
 
 /** A personal entry stands aside while the team has a thing of its name. It keeps its pin and its trust. */
@@ -76,6 +84,7 @@ export function declaredIn(layers: readonly Layer[]): Wanted[] {
         manifest?.sources.flatMap(({ name, entries }) => entries.map((entry) => wantedKey(name, entry))),
       ),
   );
+  const inherited = baselinesOf(layers);
   const teamHas = layers.find(({ has }) => has)?.has;
   const all = sources.flatMap((source) =>
     source.entries.map((entry): Wanted => {
@@ -83,14 +92,13 @@ export function declaredIn(layers: readonly Layer[]): Wanted[] {
       const baselines = layers.flatMap(({ baseline }, index) =>
         baseline && keysByLayer[index]?.has(key) ? baseline : [],
       );
-      const baseline = entry.patch ? undefined : baselines.findLast(({ patches }) => patches.has(key));
-      const path = entry.patch ?? baseline?.patches.get(key);
+
       return {
         key,
         baselines,
         isInherited: !keysByLayer.at(-1)?.has(key),
-        patch: path === undefined ? undefined : { path, baseline },
-        stack: { exclude: baselines.flatMap((one) => exclusionsOf(layers, one)), teamHas },
+        patch: patchFor(key, entry, inherited),
+        stack: { exclude: baselines.flatMap((one) => exclusionsOf(layers, one)), teamHas, inherited },
         source,
         entry,
         options: { loadOnce, bridgeHooks },
@@ -106,16 +114,17 @@ export function declaredIn(layers: readonly Layer[]): Wanted[] {
 
 /** The members that a plugin entry installs, out of all that it has. */
 function membersOf(plugin: Wanted, members: readonly string[]): Wanted[] {
-  const { only, exclude = [], rename, enabled, category, allowTools } = plugin.entry;
+  const { only, exclude = [], rename, patches, enabled, category, allowTools } = plugin.entry;
   return members.flatMap((text) => {
     const { kind, name } = parseSelector(text);
     if (kind === undefined || isPlugin({ kind })) return [];
     const inherited = entryKeysFor(kind, { category, allowTools });
-    const entry = { kind, name, as: own(rename, text), enabled, ...inherited };
+    const entry = { kind, name, as: own(rename, text), patch: own(patches, text), enabled, ...inherited };
     const isPicked = (selector: string): boolean => picksMember(selector, entry);
     if (exclude.some(isPicked) || isExcluded(entry, plugin.stack.exclude) || !(only?.some(isPicked) ?? true))
       return [];
-    return { ...plugin, key: wantedKey(plugin.source.name, entry), entry, requiredBy: plugin };
+    const key = wantedKey(plugin.source.name, entry);
+    return { ...plugin, key, entry, patch: patchFor(key, entry, plugin.stack.inherited), requiredBy: plugin };
   });
 }
 

@@ -211,6 +211,16 @@ test("check sees a patch that was edited by hand, install applies it, and remove
   expect(project.has(PATCH)).toBe(true);
 });
 
+test("a plugin's patched member still goes with its plugin", async () => {
+  const { project, context } = layered("targets: [claude]\n", { "acme/kit": GATE });
+  await install(context, { source: "acme/kit", names: ["plugin:gate"] });
+  edit(project, COPY, "Do tdd.", "Do mine.");
+  await patch(context, { names: ["tdd"] });
+  expect(await clean(context)).toEqual([]);
+  await remove(context, { names: ["plugin:gate"] });
+  expect(project.files()).toEqual([PATCH, "palm.lock.yaml", "palm.yaml"]);
+});
+
 describe("needs a yes for its new bytes", () => {
   test("when it makes a skill run a command", async () => {
     const { project, context } = await installed(tdd("Red."));

@@ -1,4 +1,6 @@
 import {
+  defined,
+  filled,
   foldersAbove,
   helpFor,
   info,
@@ -28,8 +30,8 @@ import { KIT } from "../../scope/scope";
 import { parseSelector, select } from "../../selector";
 import type { ManifestEdit } from "../../workspace/edits";
 import { assertInLayer } from "../../workspace/personal-outputs";
-import { asOwnEntry, byKey, lockedKey, type Wanted, wantedIn } from "../../workspace/wanted";
-import { edited, requireManifest } from "../../workspace/workspace";
+import { byKey, lockedKey, type Wanted, wantedIn } from "../../workspace/wanted";
+import { edited, requireManifest, type Workspace } from "../../workspace/workspace";
 import { overriding } from "../switch/own-entries";
 
 /** Whose edits to record. */
@@ -69,10 +71,7 @@ async function decide(workspace: StagedWorkspace, sources: Sources, request: Pat
       : await record(workspace, sources, { wanted, entry }, request.ours);
     if (isMerged) merged.add(wanted.key);
     notes.push(info("patch", message, { entity: label(entry) }));
-    if (path !== wanted.entry.patch)
-      edits.push(
-        ...overriding(edited(workspace, edits), wanted.source, { ...asOwnEntry(wanted), patch: path }),
-      );
+    if (path !== wanted.entry.patch) edits.push(...naming(edited(workspace, edits), wanted.key, path));
   }
   return {
     edits,
@@ -80,6 +79,17 @@ async function decide(workspace: StagedWorkspace, sources: Sources, request: Pat
     mode: { name: "patch", named: new Set(entries.map(lockedKey)), merged },
     files: transactionOf(workspace),
   };
+}
+
+/** A member's patch is named in its plugin's entry, so that it still comes and goes with the plugin. */
+function naming(workspace: Workspace, key: string, path: string | undefined): ManifestEdit[] {
+  const { source, entry, requiredBy } = wantedIn(workspace.layers).get(key) as Wanted;
+  const patches = filled(defined({ ...requiredBy?.entry.patches, [label(entry)]: path }));
+  return overriding(
+    workspace,
+    source,
+    requiredBy ? { ...requiredBy.entry, patches } : { ...entry, patch: path },
+  );
 }
 
 /** `path` is what the entry names afterwards. `isMerged` when the patch has more than any one copy does. */
@@ -161,7 +171,7 @@ async function record(
     ? (await mergedInto(source, offer, changed ?? current)).patched
     : (changed as Patched);
   // An empty patch still takes the place of a baseline's.
-  if (isAbsorbed(result) && wanted.baselines.every(({ patches }) => !patches.has(wanted.key)))
+  if (isAbsorbed(result) && wanted.stack.inherited.every(({ patches }) => !patches.has(wanted.key)))
     return dropPatch(workspace, wanted, entry);
   const path = wanted.entry.patch ?? newPatchPath(scope, entry);
   setText(workspace, disk.real(patchPath(scope, path)), textOfPatch(wanted, result), {

@@ -138,7 +138,7 @@ function renderOffer(job: PreviewJob, offer: Offer, examined: Member): Built {
   const wanted: Wanted = {
     baselines: [],
     isInherited: false,
-    stack: { exclude: [] },
+    stack: { exclude: [], inherited: [] },
     key: wantedKey(source.name, entry),
     source: { name: source.name, entries: [] },
     entry,

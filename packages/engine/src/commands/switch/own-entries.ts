@@ -36,7 +36,10 @@ export function overriding(workspace: Workspace, source: Source, entry: Entry): 
   const { layers } = workspace;
   const edits = [putting(workspace, source, [entry])];
   const meaning = (own: Entry): string => canonicalJson({ ...own, enabled: own.enabled ?? true });
-  for (const own of isPlugin(entry) ? source.entries.filter(({ enabled }) => enabled === true) : [entry]) {
+  for (const own of [
+    entry,
+    ...(isPlugin(entry) ? source.entries.filter(({ enabled }) => enabled === true) : []),
+  ]) {
     const drop = { op: "drop" as const, source: source.name, entries: [own] };
     const member = wantedIn(withEdits(layers, [...edits, drop])).get(wantedKey(source.name, own));
     if (member && meaning(asOwnEntry(member)) === meaning(own)) edits.push(drop);
