@@ -32,7 +32,7 @@ export function optionsOf({ flags, flagHelp, ignoredFlags = [] }: CommandSpec): 
 }
 
 const WRITING = ["dryRun", "review", "force", "yes", "allowExec", "verbose"] as const;
-export const ENTRY_FLAGS = ["as", "at", "category", "name", "root", "only", "exclude"] as const;
+export const ENTRY_FLAGS = ["as", "at", "category", "name", "root", "only", "exclude", "withDeps"] as const;
 export const SERVER_FLAGS = [
   "command",
   "arg",

@@ -36,6 +36,7 @@ export const FLAGS = {
   root: ["--root <folder>", "read only this folder of the repository"],
   only: ["--only <members>", "install just these members of a plugin", commaList],
   exclude: ["--exclude <members>", "leave these members of a plugin out", commaList],
+  withDeps: ["--with-deps", "also install the siblings that these call"],
   command: ["--command <program>", "mcp: the program of a stdio server"],
   arg: ["--arg <value>", "mcp: one argument; repeat for more", repeated],
   env: ["--env <NAME=value>", "mcp: one variable; repeat for more", repeated],

@@ -4,14 +4,16 @@ import { formatScripts } from "@palm/consent";
 import { interrupted, plural, printable } from "@palm/core/internal";
 import type { Context } from "@palm/engine";
 import { planLines, reviewText } from "./output/report";
-import { printAside } from "./output/terminal";
+import { fit, printAside } from "./output/terminal";
 
 /** The questions that the engine may ask on a terminal. Each goes to stderr, and its default is no. */
 export function createPrompts(
   verb: string,
   pause: () => void,
   withScripts = false,
-): Required<Pick<Context, "confirm" | "consent" | "chooseCategory" | "askSetting">> & { shown: Shown } {
+): Required<Pick<Context, "confirm" | "consent" | "chooseCategory" | "askSetting" | "confirmSiblings">> & {
+  shown: Shown;
+} {
   const shown: Shown = { plan: false, review: false };
   return {
     shown,
@@ -26,6 +28,11 @@ export function createPrompts(
       pause();
       const question = `${plugin} needs the setting ${key}${description ? `: ${description}` : ""}`;
       return (await import("./picker")).askText(printable(question));
+    },
+    confirmSiblings(names) {
+      pause();
+      printAside(fit(`What you picked calls ${names.join(", ")}, which you do not have.`, process.stderr));
+      return ask(`Install ${names.length === 1 ? "it" : "them"} too?`, {});
     },
     confirm(plan) {
       pause();

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { filesIn, followHint, refuses } from "./support/checks";
+import { filesIn } from "./support/checks";
 import { json } from "./support/programs";
 import { offered } from "./support/team";
 import { agent, link, skill, withKit } from "./support/world";
@@ -28,17 +28,16 @@ describe("a plugin hosted elsewhere", () => {
   test.each([
     ["GitHub", "https://github.com/acme/far.git"],
     ["another host", "https://git.example.com/acme/far.git"],
-  ])("on %s comes with a command that lists just its folder", async (_host, url) => {
+  ])("on %s installs in one step, from just its folder", async (_host, url) => {
     const world = withKit(far({ source: "git-subdir", url, path: "p", ref: "main" }), "claude");
     const { project } = world;
     world.configureGit(`url.file://${world.mirror}/acme/far.insteadOf`, url);
     await project.ok("install", "acme/kit", "--all");
     expect(filesIn(project, ".claude/skills")).toEqual(["near/SKILL.md"]);
-    const refusal = await refuses(project, "E_SOURCE", "install", "acme/kit", "plugin:far");
     world.source("acme/far", skills("p/skills/inside", "q/skills/outside"));
-    const { stdout } = await followHint(project, refusal);
-    expect(stdout).toContain("inside");
-    expect(stdout).not.toContain("outside");
+    const { stdout } = await project.ok("install", "acme/kit", "plugin:far");
+    expect(stdout).toMatch(/inside\s.*acme\/far\/p/);
+    expect(filesIn(project, ".claude/skills")).toEqual(["inside/SKILL.md", "near/SKILL.md"]);
   });
 });
 

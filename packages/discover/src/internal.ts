@@ -2,6 +2,7 @@ export { discover } from "./discover";
 export { licenceCopies } from "./folder/terms";
 export { loadOffers } from "./load";
 export type { Catalog, Loaded, Offer } from "./offer";
+export { type Dependency, dependenciesOf } from "./plugins/dependencies";
 export { serverOffer } from "./read-offer";
 export { findNamesakes, findOffers } from "./references";
 export { otherPartNotes } from "./runtime/parts";

@@ -62,6 +62,8 @@ export interface Offer {
   lacks?: PalmError[];
   /** For a plugin or a submodule that is hosted elsewhere, its source. */
   hostedAt?: HostedAt;
+  /** For such a plugin, its marketplace's entry. */
+  listedBy?: PluginManifest;
   /** Why it cannot be installed. */
   problem?: PalmError;
 }

@@ -33,6 +33,8 @@ export interface Context {
   consent?(review: Review, changes: () => Promise<string>): Promise<boolean>;
   /** Asks which of a harness's categories one skill goes into. Without it, the first is used. */
   chooseCategory?(harness: string, categories: readonly string[]): Promise<string>;
+  /** Asks whether to install the siblings too that the chosen entities call, each given as `kind:name`. Without it, a warning names them. */
+  confirmSiblings?(names: readonly string[]): Promise<boolean>;
   /** Asks for a plugin's required setting, which is then saved in `palm.yaml`. Without it, or an answer, a warning names it. */
   askSetting?(plugin: string, setting: { key: string; description?: string }): Promise<string | undefined>;
   /** The operations that change the disk. The real ones unless given. */

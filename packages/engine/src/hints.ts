@@ -26,7 +26,7 @@ export interface Caller {
 /** The words of each writing command, in their order: a request's fields, and its flags. */
 const WRITING: Record<string, string> = {
   init: "--target --extends",
-  install: "source names --all --target --as --at --category --name --root --only --exclude",
+  install: "source names --all --target --as --at --category --name --root --only --exclude --with-deps",
   "install mcp": "name --snippet --command --arg= --url --transport --env --header --literal= --target",
   remove: "names --all",
   update: "names --to",
@@ -64,6 +64,7 @@ const FIELDS: Record<string, string> = {
   "--bridge": "bridgeHooks",
   "--allow-exec": "allowExec",
   "--dry-run": "dryRun",
+  "--with-deps": "withDeps",
   "-g": "global",
 };
 

@@ -61,6 +61,12 @@ export interface Item extends InLayer {
   enabled: boolean;
   /** The plugin that it came with. */
   plugin?: string;
+  /** The catalogue that lists that plugin, where `source` is the repository that it points to. */
+  catalog?: string;
+  /** For such a plugin, that repository. */
+  hostedAt?: string;
+  /** The entries that depend on it, each as `kind:name`. */
+  neededBy?: string[];
   /** The file with the changes that it is installed with. */
   patch?: string;
   status: Status;

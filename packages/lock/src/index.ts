@@ -8,6 +8,8 @@ export {
   type LockedBaseline,
   type LockedFile,
   type LockedFragment,
+  type LockedHost,
+  type LockedNeed,
   type LockedOutput,
   type LockedPath,
   type LockedSwitch,

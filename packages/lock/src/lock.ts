@@ -91,6 +91,12 @@ export interface LockEntry {
   through?: string[];
   /** For a plugin: everything that it offers, as `kind:name`, whatever `palm.yaml` leaves out. */
   members?: string[];
+  /** For a plugin that its marketplace points to: where its members come from. */
+  host?: LockedHost;
+  /** For a plugin: the dependencies that it declares. */
+  needs?: LockedNeed[];
+  /** The dependency that it meets, with its version and its source's folder. */
+  meets?: { id: string; version?: string; root?: string };
   /** For a plugin: the names of its output styles. */
   styles?: string[];
   /** The folder that holds the source's files for it: its asset folder, or an in-repo source itself. */
@@ -113,6 +119,24 @@ export interface LockEntry {
   trust?: string[];
   /** The environment variables that it needs. */
   variables?: string[];
+}
+
+/** Another repository, as a source. `text` is a marketplace that lists the plugin there, and `path` is that file's. @beta */
+export interface LockedHost {
+  source: string;
+  url: string;
+  root?: string;
+  ref: string;
+  listing: { path: string; text: string };
+}
+
+/** A dependency, by what makes it the same for all who need it. @beta */
+export interface LockedNeed {
+  id: string;
+  /** A range, or a ref. */
+  version?: string;
+  /** Only these skills of it. */
+  skills?: string[];
 }
 
 /** Something that an entry wrote. @beta */

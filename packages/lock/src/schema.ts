@@ -93,6 +93,31 @@ const entry = z.strictObject({
   digest: hash.optional(),
   through: z.array(z.string()).optional(),
   members: z.array(z.string()).optional(),
+  host: z
+    .strictObject({
+      source: z.string(),
+      url: z.string(),
+      root: z.string().refine(isSafePath).optional(),
+      ref: z.string(),
+      listing: z.strictObject({ path: z.string().refine(isSafePath), text: z.string() }),
+    })
+    .optional(),
+  needs: z
+    .array(
+      z.strictObject({
+        id: z.string(),
+        version: z.string().optional(),
+        skills: z.array(z.string()).optional(),
+      }),
+    )
+    .optional(),
+  meets: z
+    .strictObject({
+      id: z.string(),
+      version: z.string().optional(),
+      root: z.string().refine(isSafePath).optional(),
+    })
+    .optional(),
   styles: z.array(z.string().refine(isSafeName)).optional(),
   variables: z.array(z.string()).optional(),
   plugin: z.string().refine(isSafeName).optional(),

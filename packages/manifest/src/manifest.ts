@@ -79,11 +79,15 @@ export interface Entry {
   allowTools?: boolean;
   /** The file that holds the user's changes to it, from the manifest's folder. */
   patch?: string;
+  /** The siblings that it calls, each as `kind:name`. They come and go with it. */
+  needs?: string[];
   /** For a plugin: the members to install, each as `[kind:]name`. */
   only?: string[];
   exclude?: string[];
   /** For a plugin: other names for members, by `kind:name`. */
   rename?: Record<string, string>;
+  /** For a plugin: the members that are off, by `kind:name`, each with the targets. An empty list is all. */
+  off?: Record<string, string[]>;
   /** For a plugin: the patches of members, by `kind:name`. */
   patches?: Record<string, string>;
   /** For a plugin: values for the keys of its `userConfig`. */

@@ -57,6 +57,7 @@ export function manifestSchema(targetIds: readonly string[]) {
       .min(1)
       .describe("Its name in the source, or folder/name where the source has the name twice"),
     as: safeName.optional().describe("Installs it under this name"),
+    needs: members.describe("The siblings that come and go with it, each as kind:name"),
     patch: folder.optional().describe("The file with your changes to it, which palm patch writes"),
     ...switches,
   };
@@ -92,6 +93,10 @@ export function manifestSchema(targetIds: readonly string[]) {
       only: members.describe("Installs these members only, each as [kind:]name"),
       exclude: members.describe("Leaves these members out, each as [kind:]name"),
       rename: z.record(z.string(), safeName).optional().describe("Other names for members, by kind:name"),
+      off: z
+        .record(z.string(), targets)
+        .optional()
+        .describe("The members that are off, by kind:name, each for these targets or all"),
       patches: z
         .record(z.string(), folder)
         .optional()

@@ -35,4 +35,4 @@ export {
   splitPlace,
 } from "./refs";
 export { openRepository, type Repository } from "./repository";
-export { readTag } from "./versions";
+export { isInAll, rangeIn, readTag, tagsOfPackage } from "./versions";

@@ -1,5 +1,5 @@
 import { baseOf, foldersAbove, groupBy, unique } from "@palm/core/internal";
-import { parse, type SemVer } from "semver";
+import { parse, type SemVer, satisfies, validRange } from "semver";
 
 export interface VersionTag {
   tag: string;
@@ -53,4 +53,23 @@ function mainFamily(newestFirst: readonly VersionTag[]): string | undefined {
     return version.compare(lastPlain.version) >= 0 && !FIRST_VERSION.test(version.version);
   });
   return successors.sort((a, b) => b.length - a.length)[0]?.[0].family;
+}
+
+/** What a dependency's ref asks of a version. A tag asks for just its own, and a branch or a commit for none. */
+export function rangeIn(ref: string): string | undefined {
+  return (
+    readTag(ref)?.version.version ??
+    (/^[0-9a-f]{7,}$/i.test(ref) ? undefined : (validRange(ref) ?? undefined))
+  );
+}
+
+export function isInAll(version: string, ranges: readonly string[]): boolean {
+  return ranges.every((range) => satisfies(version, range));
+}
+
+/** A package's tags, newest first: its own, or with `orPlain` and for lack of those, the repository's. */
+export function tagsOfPackage(tags: Iterable<string>, name: string, orPlain: boolean): VersionTag[] {
+  const all = versionTags(tags);
+  const own = all.filter(({ family }) => family === name);
+  return own.length > 0 || !orPlain ? own : versionsOf(all, "");
 }

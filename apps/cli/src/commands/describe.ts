@@ -7,7 +7,7 @@ import {
   type Listing,
   type TargetDescription,
 } from "@palm/engine";
-import { countKinds } from "../output/items";
+import { countKinds, layerText } from "../output/items";
 import { align, fit, printFacts, printLine } from "../output/terminal";
 import type { CommandHandler } from "../session";
 import { usageError } from "../usage";
@@ -51,7 +51,11 @@ function printEntity(entity: Description): void {
     path,
     targets: targets.join(", "),
     activation: activation && [ACTIVATIONS[activation], globs.join(", ")].filter(Boolean).join(": "),
-    plugin: entity.plugin,
+    plugin: entity.plugin && [entity.plugin, entity.catalog].filter(Boolean).join(", listed in "),
+    "hosted in": entity.hostedAt,
+    "needed by": entity.neededBy?.join(", "),
+    layer: entity.layer === "baseline" || entity.layer === "local" ? layerText(entity) : undefined,
+    patch: entity.patch,
     members: entity.members?.join(", "),
     scripts: entity.scripts?.join(", "),
     variables: entity.variables?.join(", "),

@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { oneLine, PalmError, plural, systemCode, withTypedName } from "@palm/core/internal";
 import { browse, declareServer, install, type Listing, listTargets, type Offered, sync } from "@palm/engine";
 import { ENTRY_FLAGS, SERVER_FLAGS } from "../command-table";
-import type { Flags } from "../flags";
+import { FLAGS, type Flags } from "../flags";
 import { reportOutcome } from "../output/report";
 import { fit, printAside, printTable } from "../output/terminal";
 import type { CommandHandler, CommandResult, Session } from "../session";
@@ -13,7 +13,7 @@ const FOR_A_SOURCE = ["all", "grep", ...ENTRY_FLAGS] as const;
 
 function refuseFlags(flags: Flags, names: readonly (keyof Flags)[], reason: string): void {
   const stray = names.find((name) => flags[name] !== undefined);
-  if (stray) throw usageError(`--${stray} ${reason}.`, "install");
+  if (stray) throw usageError(`${FLAGS[stray as keyof typeof FLAGS][0].split(" ")[0]} ${reason}.`, "install");
 }
 
 export const run: CommandHandler = async ([first, ...rest], flags, session) => {
@@ -39,7 +39,20 @@ export const run: CommandHandler = async ([first, ...rest], flags, session) => {
     pause();
     ({ names, targets } = await askWhatToInstall(listing, session));
   } else refuseFlags(flags, ["grep"], "filters a listing, so give it no names");
-  const request = { source, sourceName, root, names, all, as, at, category, only, exclude, targets };
+  const request = {
+    source,
+    sourceName,
+    root,
+    names,
+    all,
+    as,
+    at,
+    category,
+    only,
+    exclude,
+    targets,
+    withDeps: flags.withDeps,
+  };
   return reportOutcome(await session.write(install, request), session);
 };
 
@@ -86,7 +99,7 @@ async function askWhatToInstall(
   const known = await listTargets(context);
   const items = listing.items.filter(({ problem }) => !problem);
   const others = listing.items.length - items.length;
-  const notShown = `Not shown: ${others} more, hosted elsewhere or unusable. To list all, end this command with | cat.`;
+  const notShown = `Not shown: ${others} more, which palm cannot install. To list all, end this command with | cat.`;
   if (others > 0) printAside(fit(notShown, process.stderr));
   printNewerBranch(listing);
   const names = await pick({ ...listing, items });
@@ -119,11 +132,20 @@ function listingOutcome(
   };
 }
 
-function remarkOn({ description = "", installed, program, problem, members, install }: Offered): string {
-  if (install) return `[hosted elsewhere] ${install}`;
+function remarkOn({
+  description = "",
+  installed,
+  program,
+  problem,
+  members,
+  install,
+  hostedAt,
+}: Offered): string {
+  if (install && problem) return `[hosted elsewhere] ${install}`;
   if (problem) return `[cannot be installed] ${problem}`;
   const tags = [
     installed && "installed",
+    hostedAt && `in ${hostedAt.split("#")[0]}`,
     program && "runs code",
     members && plural(members.length, "member"),
   ];

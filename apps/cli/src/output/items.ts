@@ -61,8 +61,10 @@ function pluginOf(
   );
 }
 
-function originOf({ source, version, status, reason, layer }: ShownItem): string {
-  const remark = reason ?? (["restored", "enabled", "disabled"].includes(status) ? status : undefined);
+function originOf({ source, version, status, reason, layer, neededBy }: ShownItem): string {
+  const needed = neededBy && status === "added" ? `needed by ${someOf(neededBy, 2)}` : undefined;
+  const remark =
+    reason ?? needed ?? (["restored", "enabled", "disabled"].includes(status) ? status : undefined);
   return spaced(source, version, layer === "local" && [layer], remark && [remark]);
 }
 

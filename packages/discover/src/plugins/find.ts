@@ -1,8 +1,10 @@
 import {
+  asList,
   asObject,
   asText,
   attempt,
   baseOf,
+  below,
   decode,
   groupBy,
   isObject,
@@ -10,6 +12,7 @@ import {
   type Json,
   type JsonObject,
   joinPath,
+  omit,
   PalmError,
   readFiles,
   resolvePath,
@@ -50,12 +53,18 @@ export interface PluginManifest {
   format?: string;
   data: JsonObject;
   isMarketplaceEntry?: boolean;
+  /** For such an entry: its marketplace's name, and the others whose plugins it may depend on. */
+  marketplace?: { name?: string; trusts: string[] };
 }
 
 /** Another repository, as `palm install` takes it. */
 export interface HostedAt {
   source: string;
   root?: string;
+  /** For a marketplace's entry: a marketplace that lists just it, as the root of that source, and that file's path. */
+  listing?: { path: string; text: string };
+  /** Where it comes from, if that is no git repository. */
+  other?: string;
 }
 
 const MANIFEST = /(?:^|\/)((?:\.[\w-]+\/(?:plugin\/)?)?plugin\.json|gemini-extension\.json|apm\.ya?ml)$/;
@@ -179,6 +188,12 @@ function isPluginManifest({ path, base, data }: ManifestFile, source: SourceFile
   );
 }
 
+const GIT_TYPES = ["github", "url", "git", "git-subdir"];
+/** The keys of a marketplace's entry that change nothing that is installed. */
+const DESCRIBING = "description author category homepage repository license tags keywords displayName".split(
+  " ",
+);
+
 function entriesOf(
   marketplace: ManifestFile,
   source: SourceFiles,
@@ -186,13 +201,20 @@ function entriesOf(
   passedOver: PassedOver[],
 ): Plugin[] {
   const { path, base, data, format } = marketplace;
+  const about = { name: asText(data.name), trusts: asList(data.allowCrossMarketplaceDependenciesOn) };
   const pluginRoot = asText(asObject(data.metadata).pluginRoot) ?? "";
   return (Array.isArray(data.plugins) ? data.plugins : []).filter(isObject).flatMap((entry): Plugin[] => {
     const name = safeName(asText(entry.name) ?? asText(entry.id) ?? "");
-    const manifests = [{ path, format, data: entry, isMarketplaceEntry: true }];
+    const manifests = [{ path, format, data: entry, isMarketplaceEntry: true, marketplace: about }];
     const shared = { name, description: asText(entry.description), manifests };
     const local = localPath(entry.source);
-    if (local === undefined) return [{ ...shared, root: path, hostedAt: addressOf(entry.source) }];
+    const hosted = (place: Json | undefined): HostedAt => {
+      const type = asText(asObject(place).source) ?? "url";
+      const plugins = [{ ...omit(entry, DESCRIBING), name, source: "./" }];
+      const listing = { path: below(path, base), text: JSON.stringify({ plugins }) };
+      return GIT_TYPES.includes(type) ? { ...addressOf(place), listing } : { source: "", other: type };
+    };
+    if (local === undefined) return [{ ...shared, root: path, hostedAt: hosted(entry.source) }];
     const folders = [joinPath(pluginRoot, local), local].flatMap(
       (candidate) => resolvePath(base, candidate) ?? [],
     );
@@ -200,7 +222,7 @@ function entriesOf(
     if (root !== undefined) return [{ ...shared, root }];
     const linked = submodules.find((submodule) => folders.includes(submodule.path));
     if (linked)
-      return [{ ...shared, root: linked.path, hostedAt: addressOf({ url: linked.url, sha: linked.commit }) }];
+      return [{ ...shared, root: linked.path, hostedAt: hosted({ url: linked.url, sha: linked.commit }) }];
     passedOver.push({ path, reason: `it lists ${name} at ${local}, which is no folder of the source` });
     return [];
   });

@@ -14,7 +14,8 @@ import { kindOf, type Shape, setNameOf } from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "../offer";
 import { isClaudes, prefixOf } from "../runtime/plugin";
 import type { Declared } from "./declared";
-import type { BrokenManifest, PluginManifest } from "./find";
+import { dependenciesOf } from "./dependencies";
+import type { BrokenManifest, HostedAt, PluginManifest } from "./find";
 
 /** Each plugin as an offer of its members. */
 export function pluginOffers(
@@ -35,11 +36,8 @@ export function pluginOffers(
   return plugins.map((declared) => {
     const { name, root, description, hostedAt, manifests } = declared.plugin;
     const base = { kind: "plugin" as const, name, path: root, root, description };
-    if (hostedAt !== undefined) {
-      const message = "It is hosted in another repository, and palm fetches only what you name:";
-      const next = { run: "install", ...hostedAt, global: false };
-      return newOffer({ ...base, hostedAt, problem: new PalmError("E_SOURCE", message, { next }) });
-    }
+    if (hostedAt !== undefined)
+      return newOffer({ ...base, hostedAt, listedBy: manifests[0], problem: hostedProblem(hostedAt) });
     // The folder of a plugin can itself be a skill, which may lie in another plugin too.
     const own: Candidate = {
       shape: "skill",
@@ -59,13 +57,25 @@ export function pluginOffers(
     const submodules = elsewhere.filter(({ path }) => isWithin(path, joinPath(root, "skills")));
     const lacks = [...declared.lacks, ...submodules.flatMap((offer) => offer.problem ?? [])];
     const problem =
-      members.length > 0
+      members.length > 0 || dependenciesOf({ manifests }).length > 0
         ? undefined
         : (submodules[0]?.problem ??
           new PalmError("E_NOT_FOUND", "It has no skill, agent, instruction, hook or MCP server."));
     const isProgram = members.some((member) => member.isProgram);
     const offer = newOffer({ ...base, members, manifests, isProgram, problem, lacks });
     return { ...offer, aliases: prefixOf(offer) === name ? [] : [prefixOf(offer)] };
+  });
+}
+
+/** Only `install` follows a marketplace to another repository. */
+function hostedProblem({ source, root, other }: HostedAt): PalmError {
+  if (other !== undefined || source === "")
+    return new PalmError(
+      "E_SOURCE",
+      `Its source is of the type "${other ?? "none"}", and palm fetches only git repositories.`,
+    );
+  return new PalmError("E_SOURCE", "It is hosted in another repository. To see what that has:", {
+    next: { run: "install", source, root, global: false },
   });
 }
 

@@ -126,7 +126,6 @@ const OTHER_PARTS = [
   { what: "monitors", key: "monitors", path: "monitors/monitors.json" },
   { what: "themes", key: "themes", path: "themes" },
   { what: "settings for the harness", key: "settings", path: "settings.json" },
-  { what: "dependencies", key: "dependencies" },
 ];
 
 /** Names the parts of a plugin that palm does not install. */

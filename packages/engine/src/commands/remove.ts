@@ -1,4 +1,4 @@
-import { helpFor, nearest, PalmError, unique, uniqueBy } from "@palm/core/internal";
+import { helpFor, info, label, nearest, PalmError, unique, uniqueBy } from "@palm/core/internal";
 import { parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../context";
 import type { Goal } from "../pipeline/goal";
@@ -52,7 +52,21 @@ function decide(workspace: Workspace, request: RemoveRequest): Goal {
   const edits = droppingAll(layers, named);
   const remaining = wantedIn(withEdits(layers, edits));
   const members = wanted.map(({ key }) => key).filter((key) => !remaining.has(key));
-  return { edits, mode: { name: "remove", removed: new Set([...named, ...members]) } };
+  const needed = [...remaining.values()].filter(({ key }) => named.has(key));
+  const [stuck] = needed.filter(({ key }) => wanted.find((one) => one.key === key)?.isDependency);
+  if (stuck)
+    throw new PalmError(
+      "E_CONFLICT",
+      `${label(stuck.entry)} is needed by ${stuck.neededBy?.join(", ")}, and goes when nothing needs it:`,
+      {
+        next: { names: stuck.neededBy },
+      },
+    );
+  const notes = needed.map(({ entry, neededBy = [] }) =>
+    info("kept", `It stays, since ${neededBy.join(", ")} needs it.`, { entity: label(entry) }),
+  );
+  const removed = [...named, ...members].filter((key) => !remaining.has(key));
+  return { edits, notes, mode: { name: "remove", removed: new Set(removed) } };
 }
 
 function pick(workspace: Workspace, candidates: readonly Candidate[], request: RemoveRequest): Candidate[] {

@@ -16,6 +16,7 @@ import { checkRequest } from "../scope/request";
 import type { ManifestEdit } from "../workspace/edits";
 import { baselineOwning, baselinesOf, sourceNamed } from "../workspace/layers";
 import type { Mode } from "../workspace/mode";
+import { lockedKey, type Wanted, wantedIn } from "../workspace/wanted";
 import { edited, requireManifest, type Workspace } from "../workspace/workspace";
 
 /** What to update. */
@@ -160,7 +161,10 @@ async function withoutLostRefs(
 }
 
 /** The declared sources that some names or addresses mean; with none, all. */
-export function pickSources({ scope, manifest, lock }: Workspace, names: readonly string[]): Source[] {
+export function pickSources(
+  { scope, manifest, lock, layers }: Workspace,
+  names: readonly string[],
+): Source[] {
   // The personal layer knows the team's sources too.
   const declared = (manifest?.sources ?? []).filter(({ entries }) => !scope.isPersonal || entries.length > 0);
   if (names.length === 0) return declared;
@@ -171,10 +175,21 @@ export function pickSources({ scope, manifest, lock }: Workspace, names: readonl
       if (source) return source;
       const known = declared.map((other) => other.name).filter((other) => other !== INLINE_SOURCE);
       // A source has one commit, so an entity cannot move without the others from there.
-      const guess = lock.entries.find((entry) => entry.name === name)?.source ?? nearest(name, known, 1)[0];
+      const installed = lock.entries.find((entry) => entry.name === name || entry.source === name);
+      const guess =
+        (installed && declaredSourceOf(wantedIn(layers), lockedKey(installed))) ?? nearest(name, known, 1)[0];
       const next = guess ? { swap: { typed: name, meant: guess } } : { run: "list sources" };
       const message = `"${withoutCredentials(name)}" is not a source in palm.yaml.`;
       throw new PalmError("E_NOT_FOUND", guess ? `${message} Did you mean ${guess}?` : message, { next });
     }),
   );
+}
+
+/** The source in the manifest that leads to an entry, and that moves it. */
+function declaredSourceOf(all: ReadonlyMap<string, Wanted>, key: string): string | undefined {
+  const wanted = all.get(key);
+  const root = wanted?.requiredBy ?? wanted;
+  const needer =
+    root?.isDependency && [...all.values()].find((one) => !one.isDependency && !one.requiredBy && one.needs);
+  return (needer || root)?.source.name;
 }

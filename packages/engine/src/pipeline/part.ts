@@ -7,9 +7,11 @@ import { mergeNotes } from "../render/merged-pins";
 import type { Built } from "../render/render-entry";
 import { serverBreaches } from "../render/server-policy";
 import { expandBaselines } from "../resolve/baselines";
+import { resolveGraph } from "../resolve/graph";
 import { policyError, sourceBreaches } from "../resolve/policy";
 import { overriddenNotes } from "../workspace/baselines";
 import type { Claim } from "../workspace/claims";
+import { withDependencies } from "../workspace/dependencies";
 import type { Layer } from "../workspace/layers";
 import { sourceNamed } from "../workspace/layers";
 import { isAbout, isNamed, isOptional, type Mode, removes, renders } from "../workspace/mode";
@@ -59,8 +61,14 @@ async function renderGoal(
   mode: Mode,
 ): Promise<Omit<Admitted, "edits"> & Pick<Part, "pins" | "wanted">> {
   const { force = false } = start.scope.call;
-  const renderAll = (workspace: Workspace): Promise<Build> =>
-    build(workspace, sources, renders(mode) ? declaredIn(workspace.layers) : [], { force, mode });
+  const renderAll = async (workspace: Workspace): Promise<Build & { notes: Note[] }> => {
+    const declared = renders(mode) ? declaredIn(workspace.layers) : [];
+    const graph = await resolveGraph(workspace, sources, declared, mode);
+    return {
+      ...(await build(workspace, sources, withDependencies(declared, graph), { force, mode })),
+      notes: graph.notes,
+    };
+  };
   const first = await renderAll(start);
   const amended = amendments(start, first.built);
   const learnt = [...amended.edits, ...(await askSettings(first.built))];
@@ -85,7 +93,7 @@ async function renderGoal(
       `Saved ref: ${ref} for ${source}, since ${why}. Edit ${start.scope.isPersonal ? start.scope.manifestPath : "palm.yaml"} to follow another.`,
     );
   });
-  const all = [...refNotes, ...mergeNotes(start, pins), ...amended.notes, ...notes];
+  const all = [...refNotes, ...mergeNotes(start, pins), ...amended.notes, ...notes, ...result.notes];
   return { built, gone, pins, wanted: edited(admitted, chosen), notes: all };
 }
 

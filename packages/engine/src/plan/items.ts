@@ -131,6 +131,9 @@ export function summariser({
       enabled,
       plugin,
       ...layerOf(scope, item),
+      neededBy: item?.neededBy,
+      catalog: requiredBy?.host && requiredBy.source.name,
+      hostedAt: item?.host?.name,
       patch: item?.patch?.path,
     };
   };

@@ -1,7 +1,7 @@
 import { info, label, type Note, portableName, warning } from "@palm/core/internal";
 import { handlerOf } from "@palm/targets";
 import { hintOf, spell } from "../hints";
-import { dropping, type ManifestEdit, putting } from "../workspace/edits";
+import { dropping, type ManifestEdit, memberSwitch, putting } from "../workspace/edits";
 import { isOptional, type Mode } from "../workspace/mode";
 import { asOwnEntry, byKey, type Wanted } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
@@ -89,7 +89,7 @@ export function amendments(
     const { requiredBy: plugin, entry, source } = wanted;
     if (!plugin || entry.as !== undefined || owner.entry.source !== source.name) return [];
     const name = portableName(entry.name.includes("/") ? entry.name : `${plugin.entry.name}-${entry.name}`);
-    return [{ op: "amend", source: source.name, plugin: plugin.entry, rename: { [label(entry)]: name } }];
+    return [{ op: "amend", source: plugin.source, plugin: plugin.entry, rename: { [label(entry)]: name } }];
   });
   // What its source ships switched off starts so. From then on the user decides.
   const installed = byKey(workspace.lock);
@@ -103,8 +103,10 @@ export function amendments(
   return {
     edits: [
       ...renames,
-      ...off.map(({ wanted }) =>
-        putting(workspace, wanted.source, [{ ...asOwnEntry(wanted), enabled: false }]),
+      ...off.map(
+        ({ wanted }) =>
+          memberSwitch(wanted, []) ??
+          putting(workspace, wanted.source, [{ ...asOwnEntry(wanted), enabled: false }]),
       ),
     ],
     notes: off.map(({ entry }) =>

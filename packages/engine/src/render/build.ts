@@ -5,15 +5,17 @@ import {
   type EntityKind,
   groupBy,
   isPlugin,
+  isSameJson,
   type NextCommand,
   PalmError,
   unique,
 } from "@palm/core/internal";
 import type { LockEntry, Pin } from "@palm/lock";
 import type { Source } from "@palm/manifest";
+import { isRefreshed, openWanted } from "../resolve/indirect";
 import { isInProject } from "../resolve/origin";
-import { assertAllowed } from "../resolve/policy";
 import { createSources, type OpenSource, type Sources } from "../resolve/sources";
+import { lockedHost } from "../workspace/dependencies";
 import { type ManifestEdit, withEdits } from "../workspace/edits";
 import { baselineOwning } from "../workspace/layers";
 import { byKey, isOff, lockedKey, requirementsOf, type Wanted, wantedIn } from "../workspace/wanted";
@@ -37,7 +39,7 @@ export async function build(
   wanted: readonly Wanted[],
   options: BuildOptions,
 ): Promise<Build> {
-  const { lock, merge, manifest } = workspace;
+  const { lock, merge } = workspace;
   const { mode, renderAll = false } = options;
   const locked = byKey(lock);
   const assetOwners = new Map(
@@ -47,18 +49,15 @@ export async function build(
   );
   const jobs = new Map<Source, Promise<Job>>();
   const openJob = async (declared: Source): Promise<Job> => {
-    const isRefreshed = mode?.name === "update" && mode.sources.has(declared.name);
-    const pin =
-      baselineOwning(workspace.layers, declared.name)?.locked.pin ??
-      (isRefreshed ? undefined : lock.sources.get(declared.name));
-    if (mode) assertAllowed(workspace, declared);
-    const source = await sources.open(declared, pin, manifest?.targets);
+    const source = await openWanted({ workspace, sources, mode }, declared);
     assertReachable(workspace, source);
     // After a merge, its entries may have lines from two versions of it.
     const isMixed = merge !== undefined && (!source.pin || merge.rivals.has(source.name));
-    const isRendered = isRefreshed || isMixed || renderAll;
+    const isRendered = isRefreshed(mode, declared) || isMixed || renderAll;
     return { workspace, sources, source, locked, assetOwners, options, isRendered };
   };
+
+  const jobFor = (source: Source): Promise<Job> => cached(jobs, source, () => openJob(source));
 
   const known = [...wanted];
   const results: (Built | Refusal)[] = [];
@@ -68,9 +67,9 @@ export async function build(
       ? work.filter(({ entry }) => isPlugin(entry))
       : work;
     const bySource = [...groupBy(batch, ({ source }) => source)].map(async ([source, entries]) =>
-      buildAll(await cached(jobs, source, () => openJob(source)), entries),
+      buildAll(await jobFor(source), entries, jobFor),
     );
-    const done = (await allInOrder(bySource)).flat();
+    const done = (await allInOrder(bySource)).flat().map(withGraph);
     const required = requirementsOf(done, known);
     results.push(...done);
     known.push(...required);
@@ -87,9 +86,25 @@ export async function build(
   };
 }
 
-async function buildAll(job: Job, entries: readonly Wanted[]): Promise<(Built | Refusal)[]> {
+/** An entry with its place among the dependencies. It is the same object if that is as locked. */
+function withGraph(result: Built | Refusal): Built | Refusal {
+  if (isRefusal(result)) return result;
+  const { wanted, entry } = result;
+  const { needs, meets } = wanted;
+  const host = wanted.host && lockedHost(wanted.host);
+  const isSame = isSameJson([needs, meets, host], [entry.needs, entry.meets, entry.host]);
+  return isSame ? result : { ...result, entry: { ...entry, needs, meets, host } };
+}
+
+async function buildAll(
+  job: Job,
+  entries: readonly Wanted[],
+  jobFor: (source: Source) => Promise<Job>,
+): Promise<(Built | Refusal)[]> {
   if (entries.some(({ entry }) => isPlugin(entry)))
-    return allInOrder(entries.map((wanted) => buildPlugin(job, wanted)));
+    return allInOrder(
+      entries.map(async (wanted) => buildPlugin(job, wanted, wanted.host && (await jobFor(wanted.host)))),
+    );
   const off = entries.filter(isOff);
   const on = entries.filter((wanted) => !isOff(wanted));
   const disabled = await allInOrder(off.map((wanted) => buildDisabled(job, wanted)));

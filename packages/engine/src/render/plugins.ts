@@ -23,6 +23,7 @@ import {
 import { digestOfEntry, isFromRendererOne, type LockEntry } from "@palm/lock";
 import { styleLocations } from "@palm/targets";
 import { hintOf } from "../hints";
+import { hostedPlugin, isHostedIn } from "../resolve/indirect";
 import { targetsOf } from "../scope/scope";
 import { parseSelector, picksMember } from "../selector";
 import { claimsOf, hasCondition } from "../workspace/claims";
@@ -33,24 +34,42 @@ import { isRefusal, type Job, offerFor, type Refusal, refusal } from "./job";
 import { type Built, bareEntry } from "./render-entry";
 
 /** A plugin's entry lists its members, so that later commands know them without the source, and has its output styles. */
-export async function buildPlugin(job: Job, wanted: Wanted): Promise<Built | Refusal> {
+export async function buildPlugin(job: Job, wanted: Wanted, host?: Job): Promise<Built | Refusal> {
   const { source, locked, isRendered } = job;
   const standing = locked.get(wanted.key);
+  const hasMoved =
+    host && host.source.pin?.commit !== job.workspace.lock.sources.get(host.source.name)?.commit;
   const isSame =
-    standing && source.pin && !isRendered && standing.inputs === inputsOf(wanted, source.pin.commit);
+    standing &&
+    source.pin &&
+    !isRendered &&
+    !hasMoved &&
+    standing.inputs === inputsOf(wanted, source.pin.commit);
   // Renderer 1 knew fewer of a plugin's parts. That is no reason for an install to fail offline.
   const isCurrent = async (entry: LockEntry): Promise<boolean> =>
     !isFromRendererOne(entry) || (await settled(source.contents())) instanceof PalmError;
   if (isSame && hasItsStyles(job, wanted, standing) && (await isCurrent(standing)))
     return { wanted, entry: standing, notes: unknownMembers(wanted, standing) };
-  const contents = await source.contents();
-  const offer = offerFor(job, wanted, contents.catalog.offers);
-  if (isRefusal(offer)) return offer;
+  const listed = offerFor(job, wanted, (await source.contents()).catalog.offers);
+  if (isRefusal(listed)) return listed;
+  const contents = await (host ?? job).source.contents();
+  const offer = wanted.host
+    ? isHostedIn(listed, wanted.host) && hostedPlugin(contents.catalog.offers, listed.name)
+    : listed;
+  if (!offer)
+    return refusal(
+      wanted,
+      new PalmError("E_SOURCE", `${source.name} does not list it in ${wanted.host?.name}.`),
+    );
   if (offer.problem) return refusal(wanted, offer.problem);
   return withStyles(
     job,
     listMembers(job, wanted, offer, contents),
-    await outputStylesOf(offer, contents, choicesFor(job, wanted.source, contents.catalog.offers)),
+    await outputStylesOf(
+      offer,
+      contents,
+      choicesFor(job, wanted.host ?? wanted.source, contents.catalog.offers),
+    ),
   );
 }
 
@@ -117,7 +136,7 @@ function listMembers(
       .map(parseSelector)
       .map(spell)
       .filter(([member]) => member && !isPlainName(member.name)),
-    ...wanted.source.entries.map(spell),
+    ...(wanted.host ?? wanted.source).entries.map(spell),
   ]);
   // A part that cannot be read is left out. One that is installed must not go over a typing error.
   const isStub = (member: Offer): boolean =>

@@ -45,7 +45,9 @@ export function offerPool(
     missing({ text, kind, name, matches }) {
       if (text === "**") return [`${source.name} offers nothing to install.`];
       if (matches) return [`${source.name} has nothing that matches "${text}".`];
-      const usable = offers.filter(({ isUnlisted, problem }) => !isUnlisted && !problem);
+      const usable = offers.filter(
+        ({ isUnlisted, problem, hostedAt }) => !isUnlisted && (!problem || hostedAt?.listing),
+      );
       const byName = groupBy(usable, (offer) => offer.name);
       const guesses = nearest(name, byName.keys())
         .flatMap(

@@ -2,6 +2,7 @@ import {
   baseOf,
   cached,
   canonicalJson,
+  encode,
   helpFor,
   memoryTree,
   openFiles,
@@ -14,12 +15,13 @@ import {
 import { type Catalog, discover } from "@palm/discover/internal";
 import { type Change, isFolder } from "@palm/disk/internal";
 import { LOCK_FILE, type LockEntry, type Pin } from "@palm/lock";
-import { MANIFEST_FILE, type Source } from "@palm/manifest";
+import { MANIFEST_FILE } from "@palm/manifest";
 import { folderTree, MissingCommit, openRepository, type Repository } from "@palm/sources/internal";
 import { isSourceFormat, type Target } from "@palm/targets";
 import { withoutIgnored } from "../scope/ignored";
 import { pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
+import type { IndirectSource } from "../workspace/dependencies";
 import { declaredCatalog, inlineContents } from "./inline";
 import { withKnownModes } from "./modes";
 import { type Origin, originOf } from "./origin";
@@ -38,7 +40,7 @@ export interface OpenSource {
 /** The sources of one command. Each is resolved, fetched and read once, however often the plan is made. */
 export interface Sources {
   /** Opens at the `locked` pin if that is still for this URL and ref; otherwise at the newest that the ref allows. */
-  open(source: Source, locked: Pin | undefined, targets?: readonly string[]): Promise<OpenSource>;
+  open(source: IndirectSource, locked: Pin | undefined, targets?: readonly string[]): Promise<OpenSource>;
   repository(origin: { url: string; login?: string }): Promise<Repository>;
   /** A git source's files at one commit, without a look at what they offer. */
   tree(source: Followed, pin: Pin): Promise<Tree>;
@@ -122,11 +124,11 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
   }
 
   async function open(
-    source: Source,
+    source: IndirectSource,
     locked = held.get(source.name),
     targets: readonly string[] = [],
   ): Promise<OpenSource> {
-    const { name, ref, layout } = source;
+    const { name, ref, layout, listing } = source;
     const origin = originOf(scope, source);
     // Merely knowing one more harness must not change how a source's agents and rules are read.
     const isRead = ({ id }: Target): boolean => isSourceFormat(id) || targets.includes(id);
@@ -136,7 +138,11 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
     const opened = (path: string, readTree: () => Promise<Tree>, pin?: Pin): OpenSource => {
       const read: OpenSource["contents"] = async (changes) => {
         const tree = await readTree();
-        const files = await openFiles(changes ? { ...tree, ...withChanges(tree, changes) } : tree);
+        const all = new Map([
+          ...(listing ? [[listing.path, { bytes: encode(listing.text) }] as const] : []),
+          ...(changes ?? []),
+        ]);
+        const files = await openFiles(all.size > 0 ? { ...tree, ...withChanges(tree, all) } : tree);
         if (baseOf(name) === MANIFEST_FILE) return { files, catalog: declaredCatalog(scope, source) };
         const isProject = !pin && (pathInside(path, scope.root) === "" || files.tree.files.has(LOCK_FILE));
         const catalog = await discover(files, { name: baseOf(path), layout, formats, isProject });
@@ -146,6 +152,7 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
         origin,
         pin?.commit,
         layout,
+        listing,
         scope.adapters.map(isRead),
         baseOf(name) === MANIFEST_FILE,
       ]);

@@ -16,7 +16,7 @@ export function createAskSettings({ context, call }: Scope): AskSettings {
         const id = `${wanted.key} ${key}`;
         if (!answers.has(id)) answers.set(id, await context.askSetting?.(plugin.name, { key, description }));
         const value = answers.get(id);
-        if (value) edits.push({ op: "amend", source: source.name, plugin, settings: { [key]: value } });
+        if (value) edits.push({ op: "amend", source, plugin, settings: { [key]: value } });
       }
     }
     return edits;

@@ -1,4 +1,4 @@
-import { groupBy, isSameJson, label, unique } from "@palm/core/internal";
+import { defined, filled, groupBy, label, unique } from "@palm/core/internal";
 import {
   EMPTY_MANIFEST,
   type Entry,
@@ -20,13 +20,14 @@ export type ManifestEdit =
   | { op: "setTargets"; targets: string[] }
   /** Adds the source's entries, each in place of one of its name. */
   | { op: "put"; source: Source }
-  | { op: "drop"; source: string; entries: readonly Entry[] }
+  /** With `isSibling`, also out of the `needs` of the source's other entries. */
+  | { op: "drop"; source: string; entries: readonly Entry[]; isSibling?: boolean }
   | { op: "setExtends"; extends: Extension[] }
   /** Adds to what is not inherited from a baseline, which is given as `extends` has it. */
   | { op: "exclude"; baseline: string; entries: readonly Entry[] }
   | { op: "setDisable"; disable: PersonalSwitch[] }
   /** Adds to what a plugin's entry leaves out, installs under another name, or sets. */
-  | ({ op: "amend"; source: string; plugin: Entry; declared?: Source } & Pick<
+  | ({ op: "amend"; source: Source; plugin: Entry; off?: Record<string, string[] | undefined> } & Pick<
       Entry,
       "exclude" | "rename" | "settings"
     >);
@@ -41,15 +42,14 @@ export function withEdits(layers: readonly Layer[], edits: readonly ManifestEdit
 /** An edit that repeats no more of the lower layers than it must, so that what they change later still arrives. */
 function above(lower: readonly Layer[], edit: ManifestEdit): ManifestEdit {
   if (edit.op !== "put" && edit.op !== "amend") return edit;
-  const name = edit.op === "put" ? edit.source.name : edit.source;
+  const { name, url, root, layout, ref, entries: given } = edit.source;
   const inherited = sourceNamed(effectiveManifest(lower), name);
-  if (!inherited) return edit;
-  const source = edit.op === "put" ? edit.source : { ...inherited, entries: [edit.plugin] };
-  const differing = <Key extends keyof Source>(key: Key): Source[Key] | undefined =>
-    isSameJson(source[key], inherited[key]) ? undefined : source[key];
-  const entries = source.entries.map(({ definition: _, ...entry }) => entry);
-  const declared = { ...(!baselineOwning(lower, name) && source), name, ref: differing("ref"), entries };
-  return edit.op === "put" ? { ...edit, source: declared } : { ...edit, declared };
+  const place = baselineOwning(lower, name) ? {} : { url, root, layout };
+  const entries = inherited ? given.map(({ definition: _, ...entry }) => entry) : given;
+  return {
+    ...edit,
+    source: { name, ...place, ref: inherited && ref === inherited.ref ? undefined : ref, entries },
+  };
 }
 
 function withEdit(manifest: Manifest, edit: ManifestEdit): Manifest {
@@ -64,14 +64,8 @@ function withEdit(manifest: Manifest, edit: ManifestEdit): Manifest {
         : item;
     return { ...manifest, extends: manifest.extends?.map(excluding) };
   }
+  if (edit.op === "amend") return amended(manifest, edit);
   const source = sourceNamed(manifest, edit.source);
-  // An inherited plugin gets an entry of its own first.
-  if (
-    edit.op === "amend" &&
-    edit.declared &&
-    !source?.entries.some((entry) => isSameEntry(entry, edit.plugin))
-  )
-    return withEdit(withPut(manifest, { ...edit.declared, ...source, entries: [edit.plugin] }), edit);
   if (!source) return manifest;
   if (edit.op === "setRef") {
     const sources = manifest.sources.map((other) =>
@@ -79,19 +73,39 @@ function withEdit(manifest: Manifest, edit: ManifestEdit): Manifest {
     );
     return { ...manifest, sources };
   }
-  if (edit.op === "drop") {
-    const dropped = new Set(edit.entries.map(label));
-    const entries = source.entries.filter((entry) => !dropped.has(label(entry)));
-    return withSource(manifest, { ...source, entries });
-  }
-  const amended = (entry: Entry): Entry => ({
+  const dropped = new Set(edit.entries.map(label));
+  const entries = source.entries
+    .filter((entry) => !dropped.has(label(entry)))
+    .map((entry) =>
+      edit.isSibling && entry.needs
+        ? { ...entry, needs: filled(entry.needs.filter((one) => !dropped.has(one))) }
+        : entry,
+    );
+  return withSource(manifest, { ...source, entries });
+}
+
+/** A plugin that is inherited, or is only a dependency, gets an entry of its own for this. */
+function amended(manifest: Manifest, edit: Extract<ManifestEdit, { op: "amend" }>): Manifest {
+  const source = sourceNamed(manifest, edit.source.name);
+  const entry = source?.entries.find((one) => isSameEntry(one, edit.plugin)) ?? edit.plugin;
+  const changed = {
     ...entry,
     ...(edit.exclude && { exclude: [...(entry.exclude ?? []), ...edit.exclude] }),
     ...(edit.rename && { rename: { ...entry.rename, ...edit.rename } }),
     ...(edit.settings && { settings: { ...entry.settings, ...edit.settings } }),
-  });
-  const entries = source.entries.map((entry) => (isSameEntry(entry, edit.plugin) ? amended(entry) : entry));
-  return withSource(manifest, { ...source, entries });
+    ...(edit.off && { off: filled(defined({ ...entry.off, ...edit.off })) }),
+  };
+  return withPut(manifest, { ...(source ?? edit.source), entries: [changed] });
+}
+
+/** Switches a member off for some targets, for none, or with an empty list for all. Undefined where an entry of its own can say that. */
+export function memberSwitch(
+  { entry, requiredBy: plugin }: Wanted,
+  targets: string[] | undefined,
+): ManifestEdit | undefined {
+  // Such a member's source is in no manifest.
+  if (!plugin || !(plugin.host || plugin.isDependency || plugin.entry.off)) return undefined;
+  return { op: "amend", source: plugin.source, plugin: plugin.entry, off: { [label(entry)]: targets } };
 }
 
 /** Adds entries to a source. One that is given by its name stays declared as it is. */
@@ -106,7 +120,9 @@ export function putting(
 
 /** Takes entries out for good. Once its own entry is gone, a name may still come with one plugin after another. */
 export function droppingAll(layers: readonly Layer[], keys: ReadonlySet<string>): ManifestEdit[] {
-  const asked = [...wantedIn(layers).values()].filter(({ key }) => keys.has(key));
+  const asked = [...wantedIn(layers).values()].filter(
+    ({ key, isDependency, meets }) => keys.has(key) && !(isDependency && meets),
+  );
   const own = asked.filter(({ requiredBy }) => !requiredBy);
   const edits = dropping(own.length > 0 ? own : asked);
   return asked.length > 0 ? [...edits, ...droppingAll(withEdits(layers, edits), keys)] : [];
@@ -123,9 +139,11 @@ export function dropping(unwanted: readonly Wanted[]): ManifestEdit[] {
     const [{ baselines, isInherited, source, requiredBy }] = same;
     const entries = same.map(({ entry }) => entry);
     if (requiredBy && !isInherited)
-      return [{ op: "amend", source: source.name, plugin: requiredBy.entry, exclude: entries.map(label) }];
+      return [
+        { op: "amend", source: requiredBy.source, plugin: requiredBy.entry, exclude: entries.map(label) },
+      ];
     return [
-      { op: "drop", source: source.name, entries },
+      { op: "drop", source: source.name, entries, isSibling: true },
       ...baselines.map(
         ({ locked }): ManifestEdit => ({ op: "exclude", baseline: locked.chain[0] ?? "", entries }),
       ),

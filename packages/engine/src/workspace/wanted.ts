@@ -1,4 +1,4 @@
-import { baseOf, groupBy, isPlugin, label, own, pickBy, unique, uniqueBy } from "@palm/core/internal";
+import { baseOf, filled, groupBy, isPlugin, label, own, pickBy, unique, uniqueBy } from "@palm/core/internal";
 import { hashValue } from "@palm/core/internal/hash";
 import { EMPTY_LOCK, isFromRendererOne, type Lock, type LockEntry } from "@palm/lock";
 import { EMPTY_MANIFEST, type Entry, type Source } from "@palm/manifest";
@@ -6,6 +6,7 @@ import { entryKeysFor, KIND_TABLE, type Options } from "@palm/targets";
 import type { InLayer } from "../report";
 import type { Scope } from "../scope/scope";
 import { parseSelector, picksMember } from "../selector";
+import { graphIn, type IndirectSource, withDependencies } from "./dependencies";
 import {
   type Baseline,
   baselinesOf,
@@ -23,7 +24,7 @@ export const RENDERER_REVISION = 2;
 export interface Wanted {
   /** What ties it to its lock entry. */
   key: string;
-  source: Source;
+  source: IndirectSource;
   entry: Entry;
   /** Sorted, so that their order in the manifest changes nothing. */
   targets: string[];
@@ -41,6 +42,14 @@ export interface Wanted {
   stack: Stack;
   /** The entry that asks for it, as a plugin does for its members, when no layer names it. */
   requiredBy?: Wanted;
+  /** For a plugin that its marketplace points to: the source of its members. */
+  host?: IndirectSource;
+  /** The entries that need it, each as `kind:name`. */
+  neededBy?: string[];
+  /** Whether it is wanted for that alone. */
+  isDependency?: boolean;
+  needs?: LockEntry["needs"];
+  meets?: LockEntry["meets"];
 }
 
 /** What holds for each entry that an entry requires, as it does for itself. */
@@ -114,18 +123,39 @@ export function declaredIn(layers: readonly Layer[]): Wanted[] {
 
 /** The members that a plugin entry installs, out of all that it has. */
 function membersOf(plugin: Wanted, members: readonly string[]): Wanted[] {
-  const { only, exclude = [], rename, patches, enabled, category, allowTools } = plugin.entry;
+  const { only, exclude = [], rename, patches, off, category, allowTools } = plugin.entry;
   return members.flatMap((text) => {
     const { kind, name } = parseSelector(text);
     if (kind === undefined || isPlugin({ kind })) return [];
     const inherited = entryKeysFor(kind, { category, allowTools });
-    const entry = { kind, name, as: own(rename, text), patch: own(patches, text), enabled, ...inherited };
+    const disabledFor = own(off, text);
+    const enabled = disabledFor?.length === 0 ? false : plugin.entry.enabled;
+    const entry = {
+      kind,
+      name,
+      disabledFor: filled(disabledFor ?? []),
+      as: own(rename, text),
+      patch: own(patches, text),
+      enabled,
+      ...inherited,
+    };
     const isPicked = (selector: string): boolean => picksMember(selector, entry);
     if (exclude.some(isPicked) || isExcluded(entry, plugin.stack.exclude) || !(only?.some(isPicked) ?? true))
       return [];
-    const key = wantedKey(plugin.source.name, entry);
-    return { ...plugin, key, entry, patch: patchFor(key, entry, plugin.stack.inherited), requiredBy: plugin };
+    const targets = plugin.targets.filter((id) => !disabledFor?.includes(id));
+    return { ...wantedAs(plugin, plugin.host ?? plugin.source, entry), targets, requiredBy: plugin };
   });
+}
+
+/** An entry that another brings, in that one's layer. */
+export function wantedAs(
+  { targets, readers, options, baselines, isInherited, stack }: Wanted,
+  source: Source,
+  entry: Entry,
+): Wanted {
+  const key = wantedKey(source.name, entry);
+  const patch = patchFor(key, entry, stack.inherited);
+  return { key, source, entry, patch, targets, readers, options, baselines, isInherited, stack };
 }
 
 /** What entries require and is not `known` yet. A member of two plugins serves the targets of both. */
@@ -151,7 +181,10 @@ export function wantedIn(
 ): Map<string, Wanted> {
   const locked = byKey(lock);
   const all: Wanted[] = [];
-  for (let work = declaredIn(layers); work.length > 0; ) {
+  for (
+    let work = withDependencies(declaredIn(layers), graphIn(lock, effectiveManifest(layers)));
+    work.length > 0;
+  ) {
     all.push(...work);
     const resolved = work.map((wanted) => ({ wanted, entry: locked.get(wanted.key) }));
     work = requirementsOf(resolved, all);
@@ -164,7 +197,10 @@ export function byKey({ entries }: Lock): Map<string, LockEntry> {
 }
 
 /** `content` is the source's commit, or for a folder a digest of the entity's files. */
-export function inputsOf({ source, entry, targets, options, requiredBy }: Wanted, content: string): string {
+export function inputsOf(
+  { source, entry, targets, options, requiredBy, host }: Wanted,
+  content: string,
+): string {
   const { kind, name, as, at, category } = entry;
   const heeded = KIND_TABLE[kind].options.map((key) => [key, options[key]]);
   return hashValue({
@@ -172,6 +208,8 @@ export function inputsOf({ source, entry, targets, options, requiredBy }: Wanted
     content,
     root: source.root,
     layout: source.layout,
+    listing: source.listing,
+    host: host && [host.url, host.root, host.ref, host.listing],
     kind,
     name,
     as,
@@ -192,7 +230,11 @@ export function hasInputs(entry: LockEntry, wanted: Wanted, content: string): bo
 /** The entry that would say by itself what a plugin says of its member. */
 export function asOwnEntry({ entry, requiredBy }: Wanted): Entry {
   return requiredBy
-    ? { ...entry, targets: requiredBy.entry.targets, disabledFor: requiredBy.entry.disabledFor }
+    ? {
+        ...entry,
+        targets: requiredBy.entry.targets,
+        disabledFor: filled(unique([...(requiredBy.entry.disabledFor ?? []), ...(entry.disabledFor ?? [])])),
+      }
     : entry;
 }
 

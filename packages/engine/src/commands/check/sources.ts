@@ -1,7 +1,7 @@
-import { canonicalJson, isLicence, joinPath, label, PalmError, settled } from "@palm/core/internal";
+import { canonicalJson, isLicence, joinPath, label, PalmError, settled, uniqueBy } from "@palm/core/internal";
 import { isFolder } from "@palm/disk/internal";
 import { isFromRendererOne, type LockEntry, type LockedOutput } from "@palm/lock";
-import { INLINE_SOURCE } from "@palm/manifest";
+import { INLINE_SOURCE, type Source } from "@palm/manifest";
 import { renderAgain } from "../../render/build";
 import { outdatedBecause } from "../../render/outdated";
 import { hasSameInputs } from "../../render/render-entry";
@@ -10,8 +10,7 @@ import { sourceBreach } from "../../resolve/policy";
 import { createSources } from "../../resolve/sources";
 import { bridgeAt } from "../../scope/bridges";
 import { type Scope, show } from "../../scope/scope";
-import { sourceNamed } from "../../workspace/layers";
-import { byKey, lockedKey, RENDERER_REVISION } from "../../workspace/wanted";
+import { byKey, lockedKey, RENDERER_REVISION, wantedIn } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
 import { FORCED_INSTALL, finding, INSTALL, type Problem, updating } from "./finding";
 import type { Claimed } from "./outputs";
@@ -26,6 +25,9 @@ export async function sourceFindings(
   const origins = originsOf(workspace);
   const lost = [...origins].flatMap(([name, origin]) => (isGone(origin) ? name : []));
   const entries = claimed.map(({ entry }) => entry);
+  const forbidden = new Set(
+    sourcesOf(workspace).flatMap((source) => (sourceBreach(workspace, source) ? source.name : [])),
+  );
   const readable = entries.filter(({ source, enabled }) => {
     const origin = origins.get(source);
     const isAtHand =
@@ -33,8 +35,8 @@ export async function sourceFindings(
         ? all && origin.url === lock.sources.get(source)?.url
         : origin && !isGone(origin);
     // A source that the policy refuses has its finding, and is not fetched.
-    const declared = sourceNamed(workspace.manifest, source);
-    return isAtHand && enabled !== false && !(declared && sourceBreach(workspace, declared));
+
+    return isAtHand && enabled !== false && !forbidden.has(source);
   });
   const { built, refusals } = await renderAgain(workspace, readable);
   const [locked, lockFile] = [byKey(lock), show(scope, scope.lockPath)];
@@ -64,9 +66,16 @@ export async function sourceFindings(
   return [...vanished, ...compared, ...refused];
 }
 
-function originsOf({ scope, manifest }: Workspace): Map<string, Origin> {
-  const sources = manifest?.sources.filter(({ entries }) => !scope.isPersonal || entries.length > 0);
-  return new Map(sources?.map((source) => [source.name, originOf(scope, source)]));
+function sourcesOf({ scope, manifest, layers }: Workspace): Source[] {
+  const declared = manifest?.sources.filter(({ entries }) => !scope.isPersonal || entries.length > 0) ?? [];
+  return uniqueBy(
+    [...declared, ...[...wantedIn(layers).values()].map(({ source }) => source)],
+    ({ name }) => name,
+  );
+}
+
+function originsOf(workspace: Workspace): Map<string, Origin> {
+  return new Map(sourcesOf(workspace).map((source) => [source.name, originOf(workspace.scope, source)]));
 }
 
 const isGone = (origin: Origin): boolean => origin.type === "folder" && !isFolder(origin.folder);

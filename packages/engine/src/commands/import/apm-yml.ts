@@ -20,8 +20,8 @@ import {
   yamlValue,
 } from "@palm/core/internal";
 import { isFolderAddress } from "@palm/sources/internal";
+import { isUrl, kindOfFile, type PackageAddress, packageKey, parsePackage } from "../../resolve/apm-address";
 import type { OpenSource } from "../../resolve/sources";
-import { isUrl, kindOfFile, type PackageAddress, packageKey, parsePackage } from "./apm-address";
 import {
   asItems,
   folderAddress,

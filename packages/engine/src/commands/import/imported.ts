@@ -113,11 +113,7 @@ export function notThisFormat(file: string, tool: string, lack: string): PalmErr
   return new PalmError("E_PARSE", `${file} is not a manifest of ${tool}: ${lack}.`, helpFor("import"));
 }
 
-/** A path from a manifest in a form that no one takes for `owner/repo`. */
-export function folderAddress(path: string): string {
-  const forward = path.replaceAll("\\", "/");
-  return /^(\.{1,2}(\/|$)|[/~]|[A-Za-z]:)/.test(forward) ? forward : `./${forward}`;
-}
+export { folderAddress } from "../../resolve/apm-address";
 
 /** Each field as text, where it is a scalar that is not blank. */
 export function textFields(data: JsonObject): Record<string, string | undefined> {

@@ -2,7 +2,7 @@ import { baseOf, isPlugin, type Kind, PalmError, REDACTED, withTypedName } from 
 import type { Offer } from "@palm/discover/internal";
 import { replaceTokens } from "@palm/guard/internal";
 import type { Context } from "../../context";
-import { hintOf } from "../../hints";
+import { hintOf, spell } from "../../hints";
 import { isLinked } from "../../resolve/pasted-link";
 import { assertAllowed } from "../../resolve/policy";
 import { selectorFor } from "../../resolve/pools";
@@ -47,7 +47,8 @@ export interface Offered {
   installed: boolean;
   /** For a plugin. */
   members?: string[];
-  /** For a plugin that is hosted elsewhere, the command that opens its source. */
+  /** For what is hosted elsewhere: that source, and the command that installs it. */
+  hostedAt?: string;
   install?: string;
   /** Why it cannot be installed. */
   problem?: string;
@@ -99,9 +100,14 @@ export async function browse(context: Context, typed: BrowseRequest): Promise<Li
           description: offer.description && replaceTokens(offer.description, () => REDACTED),
           program: offer.isProgram,
           members: offer.members?.map(selectorFor),
-          install: offer.hostedAt && offer.problem && hintOf(scope, offer.problem),
-          installed: installed.has(placeOf(offer, offer.name)),
-          problem: offer.problem?.message,
+          hostedAt: offer.hostedAt?.source || undefined,
+          install: offer.hostedAt?.listing
+            ? spell(scope, { names: [selectorFor(offer)] })
+            : offer.hostedAt && offer.problem && hintOf(scope, offer.problem),
+          installed: installed.has(
+            placeOf(offer.hostedAt?.listing ? { ...offer, path: "" } : offer, offer.name),
+          ),
+          problem: offer.hostedAt?.listing ? undefined : offer.problem?.message,
         }));
       const skipped = [
         ...passedOver.map(({ path, reason }) => ({

@@ -7,6 +7,7 @@ import {
   PalmError,
   portableName,
   resolvePath,
+  unique,
   withTypedName,
 } from "@palm/core/internal";
 import { findOffers } from "@palm/discover/internal";
@@ -19,6 +20,7 @@ import type { Goal } from "../../pipeline/goal";
 import { runCommand, runPipeline } from "../../pipeline/run";
 import { assertReachable } from "../../render/build";
 import type { Report } from "../../report";
+import { originOf } from "../../resolve/origin";
 import { assertAllowed } from "../../resolve/policy";
 import { selectorFor } from "../../resolve/pools";
 import type { Sources } from "../../resolve/sources";
@@ -29,10 +31,11 @@ import { inScope, type Scope, targetsOf } from "../../scope/scope";
 import { putting } from "../../workspace/edits";
 import { sourceNamed } from "../../workspace/layers";
 import { narrowing, startingPoint } from "../../workspace/targets";
-import { byKey, wantedKey } from "../../workspace/wanted";
+import { byKey, lockedKey, wantedIn, wantedKey } from "../../workspace/wanted";
 import { requireManifest, type Workspace } from "../../workspace/workspace";
 import { type Choice, chooseOffers } from "./choose";
 import { withPluginRef } from "./plugin-ref";
+import { createSiblingQuestion, lackingSiblings, type SiblingQuestion } from "./siblings";
 
 /** What to install from a source. */
 export interface InstallRequest extends TypedSource, WriteOptions {
@@ -49,6 +52,8 @@ export interface InstallRequest extends TypedSource, WriteOptions {
   /** For a plugin: the members to install, or to leave out. */
   only?: readonly string[];
   exclude?: readonly string[];
+  /** Also installs the siblings that these entities call or link to. */
+  withDeps?: boolean;
 }
 
 /** Makes the disk match `palm.yaml` and the lock, at the locked commits. */
@@ -65,9 +70,10 @@ export async function install(context: Context, typed: InstallRequest): Promise<
   const request = withTypedName(checkRequest(typed, "source"));
   return inScope(context, { ...request, run: "install" }, (scope) => {
     const askCategory = createCategoryQuestion(scope);
+    const askSiblings = createSiblingQuestion(scope, request.withDeps);
     return runPipeline(scope, {
       needsYes: ({ moves }) => moves.length > 0,
-      decide: (workspace, sources) => decide(workspace, sources, request, askCategory),
+      decide: (workspace, sources) => decide(workspace, sources, request, { askCategory, askSiblings }),
     });
   });
 }
@@ -76,11 +82,12 @@ async function decide(
   workspace: Workspace,
   sources: Sources,
   request: InstallRequest,
-  askCategory: CategoryQuestion,
+  { askCategory, askSiblings }: { askCategory: CategoryQuestion; askSiblings?: SiblingQuestion },
 ): Promise<Goal> {
   const { scope, manifest, lock } = workspace;
   const { edits, targets: all, narrowed: targets, notes } = startingPoint(workspace, request.targets);
-  const { declared: typed, linked } = await declareSource(scope, manifest, request, sources);
+  const { declared: given, linked } = await declareSource(scope, manifest, request, sources);
+  const typed = apartFromIndirect(workspace, given);
   assertNameIsFree(manifest, typed);
   assertAllowed(workspace, typed);
   const { declared, notes: refNotes } = lock.sources.has(typed.name)
@@ -100,9 +107,22 @@ async function decide(
   const [{ offer: first } = {}, other] = choices;
   const isOneNewSkill = first && isFolderKind(first) && !other && !existing.has(first);
   const category = options.category ?? (isOneNewSkill ? await askCategory(targets ?? all) : undefined);
+  const siblings =
+    askSiblings &&
+    (await lackingSiblings(
+      workspace,
+      source,
+      choices.map(({ offer }) => offer),
+    ));
+  const called = unique([...(siblings?.values() ?? [])].flat().map(selectorFor));
+  const lacking = called.filter(
+    (name) => !lock.entries.some((entry) => lockedKey(entry) === `${name}@${declared.name}`),
+  );
+  const bringsSiblings = lacking.length > 0 ? await askSiblings?.(lacking) : request.withDeps;
   const entries = choices.map((choice) => {
     const before = existing.get(choice.offer);
     return toEntry(choice, before, {
+      needs: bringsSiblings ? filled(siblings?.get(choice.offer)?.map(selectorFor).sort() ?? []) : undefined,
       ...options,
       targets: narrowing({ targets: all, narrowed: targets }, before),
       category,
@@ -160,6 +180,17 @@ function withoutExclusions({ entries }: Source, choices: readonly Choice[]): Ent
     }));
 }
 
+/** A catalogue or a dependency may hold a repository at a commit of its own, and keeps the name that it has for it. */
+function apartFromIndirect({ scope, layers }: Workspace, source: Source): Source {
+  const isHeld = [...wantedIn(layers).values()].some(
+    ({ source: other, requiredBy, isDependency }) =>
+      other.name === source.name && (requiredBy?.host || isDependency),
+  );
+  const origin = originOf(scope, source);
+  if (!isHeld || source.entries.length > 0 || origin.type !== "git") return source;
+  return { ...source, name: portableName(source.name), url: origin.url, root: origin.root || undefined };
+}
+
 function assertNameIsFree(manifest: Manifest | undefined, source: Source): void {
   const owner = sourceNamed(manifest, source.name);
   if (!owner || (owner.url === source.url && owner.root === source.root)) return;
@@ -210,6 +241,7 @@ function toEntry(
     as: as === offer.name ? undefined : as,
     at: given("at") || undefined,
     targets: options.targets,
+    needs: options.needs ?? existing?.needs,
     category: given("category"),
     // Asking for it by name switches it on again.
     enabled: typed === undefined ? existing?.enabled : undefined,

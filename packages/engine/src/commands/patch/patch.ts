@@ -87,7 +87,7 @@ function naming(workspace: Workspace, key: string, path: string | undefined): Ma
   const patches = filled(defined({ ...requiredBy?.entry.patches, [label(entry)]: path }));
   return overriding(
     workspace,
-    source,
+    requiredBy?.source ?? source,
     requiredBy ? { ...requiredBy.entry, patches } : { ...entry, patch: path },
   );
 }

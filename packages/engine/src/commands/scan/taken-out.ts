@@ -2,7 +2,7 @@ import { groupBy, label, type Note, someOf, unique, warning } from "@palm/core/i
 import { shownPath } from "../../inventory/documents";
 import { show } from "../../scope/scope";
 import { placedKind } from "../../scope/site";
-import { layerOf, lockedKey, wantedIn } from "../../workspace/wanted";
+import { asOwnEntry, layerOf, lockedKey, wantedIn } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
 import { isStranded, type SnapshotSubject } from "../switch/snapshots";
 import type { Scanned } from "./report";
@@ -51,7 +51,7 @@ export function disabledEntries({ scope, layers, lock }: Workspace): Scanned[] {
     const item = wanted.get(lockedKey(entry));
     const off = [
       ...(entry.enabled === false ? entry.targets : []),
-      ...((item?.requiredBy ?? item)?.entry.disabledFor ?? []),
+      ...((item && asOwnEntry(item).disabledFor) ?? []),
     ];
     const commands = (exec?.commands ?? []).map(({ command, args = [] }) => [command, ...args].join(" "));
     const program = exec !== undefined;

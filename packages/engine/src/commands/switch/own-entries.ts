@@ -1,6 +1,6 @@
 import { canonicalJson, filled, isPlugin, unique } from "@palm/core/internal";
 import { EMPTY_MANIFEST, type Entry, type Source } from "@palm/manifest";
-import { type ManifestEdit, putting, withEdits } from "../../workspace/edits";
+import { type ManifestEdit, memberSwitch, putting, withEdits } from "../../workspace/edits";
 import { sourceNamed } from "../../workspace/layers";
 import { asOwnEntry, type Wanted, wantedIn, wantedKey } from "../../workspace/wanted";
 import type { Workspace } from "../../workspace/workspace";
@@ -28,7 +28,8 @@ export function switchEdits(
     disabledFor: isAllOff ? undefined : filled(off),
   };
   if (asked.length === 0 && only) return [];
-  return overriding(workspace, source, entry);
+  const inPlugin = memberSwitch(wanted, isAllOff ? [] : filled(off));
+  return inPlugin ? [inPlugin] : overriding(workspace, source, entry);
 }
 
 /** Gives an entity this entry, unless its plugin or a baseline says the same. */

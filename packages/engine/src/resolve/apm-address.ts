@@ -1,6 +1,5 @@
 import { joinPath, type Kind } from "@palm/core/internal";
 import { isFolderAddress } from "@palm/sources/internal";
-import { folderAddress } from "./imported";
 
 /** Where an APM package is. */
 export interface PackageAddress {
@@ -58,4 +57,10 @@ function urlOf(host: string, parts: readonly string[]): string {
 export function packageKey({ address, path }: PackageAddress): string {
   const bare = address.replace(/^\w+:\/\/([^/]*@)?|^[^/]+@/, "").replace(/:\d+\/|:|\/_git\//g, "/");
   return joinPath(bare.replace(/(\.git)?\/?$/, ""), path?.replace(/^\.?\/|\/$/g, "") ?? "").toLowerCase();
+}
+
+/** A path from a manifest in a form that no one takes for `owner/repo`. */
+export function folderAddress(path: string): string {
+  const forward = path.replaceAll("\\", "/");
+  return /^(\.{1,2}(\/|$)|[/~]|[A-Za-z]:)/.test(forward) ? forward : `./${forward}`;
 }
