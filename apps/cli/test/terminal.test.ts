@@ -68,7 +68,7 @@ test("the picker asks for the harnesses where palm finds none", async () => {
 });
 
 test("the picker says what it does not show", async () => {
-  const plugins = [{ name: "far", source: { source: "github", repo: "acme/far" } }];
+  const plugins = [{ name: "far", source: { source: "npm", package: "far" } }];
   const world = withKit({
     ...TRIO,
     ".claude-plugin/marketplace.json": JSON.stringify({ name: "kit", plugins }),
@@ -76,7 +76,7 @@ test("the picker says what it does not show", async () => {
   world.kit.commit({}, { tag: "v1.0.0" });
   world.kit.commit();
   const { screen } = await onTerminal(world, ["install", "acme/kit"], [], NARROW);
-  expect(oneLine(screen)).toMatch(/1 more, hosted elsewhere.*Add #main to the source/);
+  expect(oneLine(screen)).toMatch(/1 more, which palm cannot install.*Add #main to the source/);
 });
 
 test("list counts the targets where their names would be cut off", async () => {
