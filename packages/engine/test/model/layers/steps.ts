@@ -159,13 +159,14 @@ const STEPS = {
     repos.base.commit(baselineFiles(model.baseline));
   },
   /** Mostly changes a thing that has a patch: another line, the same line, or that line to what the patch has. */
-  upstream({ model, repos, trace, count }, { pick, line, flag }) {
-    const patches = [model.team, model.local].flatMap((layer) =>
+  upstream({ model, repos, trace, count }, { pick, line, flag, isLocal }) {
+    const layers = isLocal ? [model.local] : [model.team, model.local];
+    const patches = layers.flatMap((layer) =>
       idsIn(layer, (entry) => entry.patch).map((id) => [id, layer.entries[id].patch.lines]),
     );
     const [id, lines] = (pick % 4 > 0 && nth(patches, pick)) || [nth(IDS, pick + line), {}];
     const part = nth([...Object.keys(lines), ...partsOf(id)], line);
-    const isAbsorbing = flag && part in lines;
+    const isAbsorbing = flag && pick % 3 > 0 && part in lines;
     model.upstream[id][part] = isAbsorbing ? lines[part] : `up${trace.length}`;
     trace.push(`upstream sets ${id} ${part} to ${model.upstream[id][part]}`);
     const { source } = thingOf(id);
@@ -185,8 +186,20 @@ const weighted = (weights) =>
 const number = fc.noBias(fc.nat(119));
 const stepOf = (type, name) => fc.record({ type, name, pick: number, line: number, flag: fc.boolean() });
 const step = stepOf(
-  fc.noBias(weighted({ team: 5, local: 6, pull: 2, commit: 1, baseline: 2, upstream: 6 })),
-  fc.noBias(weighted({ install: 3, remove: 2, disable: 2, enable: 2, update: 4, patch: 5 })),
+  fc.noBias(weighted({ team: 5, local: 6, pull: 2, commit: 1, baseline: 2, upstream: 2 })),
+  fc.noBias(weighted({ install: 3, remove: 2, disable: 4, enable: 3, update: 3, patch: 2 })),
+);
+
+/** Chance alone seldom lines up a patch, a change upstream, an update and the answer to it. */
+const episode = fc.tuple(step, fc.constantFrom("team", "local"), number).map(([one, type, line]) => [
+  { ...one, type, name: "patch", flag: false },
+  { ...one, type: "upstream", line: line % 3, isLocal: type === "local" },
+  { ...one, type, name: "update" },
+  { ...one, type, name: "patch", line },
+]);
+const stretch = fc.oneof(
+  { arbitrary: step.map((one) => [one]), weight: 6 },
+  { arbitrary: episode, weight: 1 },
 );
 
 export const sequences = fc.record({
@@ -198,9 +211,9 @@ export const sequences = fc.record({
   baseline: fc.subarray(IDS, { minLength: 1, maxLength: 4 }),
   hasDefaults: fc.boolean(),
   first: fc.tuple(
-    ...["local install", "local install", "team patch", "local patch"].map((words) =>
+    ...["local install", "local install"].map((words) =>
       stepOf(...words.split(" ").map((word) => fc.constant(word))),
     ),
   ),
-  steps: fc.array(step, { minLength: 14, maxLength: 22 }),
+  steps: fc.array(stretch, { minLength: 10, maxLength: 14 }).map((some) => some.flat()),
 });
