@@ -10,7 +10,8 @@ import { baselineFiles, kitFiles } from "./kits";
 import { createModel } from "./model";
 import { sequences, takeStep } from "./steps";
 
-const { PALM_MODEL_RUNS = "1", PALM_MODEL_SEED = "1", PALM_MODEL_SHRINK } = process.env;
+// A sequence takes seconds, so one is played by default. This seed has overlaps, a pull and a personal switch.
+const { PALM_MODEL_RUNS = "1", PALM_MODEL_SEED = "8", PALM_MODEL_SHRINK } = process.env;
 
 /** Two checkouts of one project, each with a home of its own. Only the user's gets a personal layer. */
 function start({ others, ownFiles, baseline, hasDefaults }, count) {
