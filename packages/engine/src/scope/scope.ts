@@ -3,6 +3,7 @@ import { type Container, helpFor, interrupted, joinPath, own, PalmError, quietly
 import { createRealPath, exists, modeOf, type ScopeState, scopeState } from "@palm/disk/internal";
 import { LOCAL_LOCK_FILE, LOCK_FILE } from "@palm/lock";
 import { LOCAL_MANIFEST_FILE, MANIFEST_FILE } from "@palm/manifest";
+import { gitFolders } from "@palm/sources/internal";
 import { asPersonal, asTarget, type Probe, TARGETS, type Target } from "@palm/targets";
 import type { Context } from "../context";
 import { type Caller, spell, withHints } from "../hints";
@@ -166,5 +167,13 @@ export function targetsOf({ adapters }: Pick<Scope, "adapters">, ids: readonly s
 
 /** An adapter's container as it is in this scope. */
 export function containerIn({ root }: Scope, container: Container): Container {
-  return { ...container, at: container.at.map((key) => (key === "<project>" ? root : key)) };
+  return { ...container, at: container.at.map((key) => (key === "<project>" ? projectKey(root) : key)) };
+}
+
+/** A harness keeps one record for all work trees and folders of a repository, under its main checkout or its bare folder. */
+function projectKey(root: string): string {
+  const repository = repositoryOf(root);
+  const { own, common } = (repository && quietly(() => gitFolders(repository))) || {};
+  const main = common && own !== common ? common.replace(/[/\\]\.git$/, "") : repository;
+  return (main ?? root).replaceAll(sep, "/");
 }

@@ -91,7 +91,7 @@ export const CLAUDE_PERSONAL: PersonalSupport = {
       kind: "instruction",
       container: list("claudeMdExcludes"),
       // Claude Code takes each for a glob, and turns a backslash into a slash first.
-      write: ({ file }) => (file ? { value: file.replace(/[*?[\]{}()!+@]/g, "?") } : undefined),
+      write: ({ file }) => (file ? { value: file.replace(/[*?[\]{}()!+@|"$^]/g, "?") } : undefined),
     },
     {
       ...local,

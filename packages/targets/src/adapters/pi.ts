@@ -1,5 +1,6 @@
 import {
   baseOf,
+  type Container,
   defined,
   isObject,
   type Json,
@@ -24,6 +25,7 @@ import type { Target } from "../target";
 import { trustStep } from "./shared";
 
 const INSTRUCTIONS = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
+const SKILL_FILTERS: Container = { format: "json", at: ["skills"], holds: "items" };
 
 export const pi: Target = {
   id: "pi",
@@ -92,7 +94,23 @@ export const pi: Target = {
     { ...skillFilter(scope, "+"), forcesOn: true },
     { ...skillFilter(scope, "-"), forcesOff: true },
   ]),
+  personal: {
+    switches: [
+      // A folder's name covers the copy in `.pi` and the one in `.agents`. A path would leave the other on.
+      {
+        kind: "skill",
+        files: [".pi/settings.json"],
+        container: SKILL_FILTERS,
+        write: ({ name, file }) => ({ value: `!${file ? filterName(file) : name}` }),
+      },
+    ],
+  },
 };
+
+/** A filter knows a skill by its folder, or by its file where it has none. */
+function filterName(file: string): string {
+  return baseOf(baseOf(file) === "SKILL.md" ? parentOf(file) : file);
+}
 
 function writeServer(server: Launch): JsonObject | string {
   if (server.transport === "sse") return NO_SSE;
@@ -134,7 +152,7 @@ function skillFilter(scope: ScopeName, sign: string): OffList {
   return {
     kind: "skill",
     files: [`${folder}/settings.json`],
-    container: { format: "json", at: ["skills"], holds: "items" },
+    container: SKILL_FILTERS,
     names: ({ value }, skill) =>
       skill.scope === scope &&
       typeof value === "string" &&
