@@ -19,6 +19,8 @@ export interface PersonalOff {
   /** The first that is free is used. */
   files: readonly string[];
   container: Container;
+  /** The harness reads the file only at the root of a repository. */
+  isAtGitRoot?: boolean;
   /** `file` is absolute, and has forward slashes. A block or a server has none. Undefined where there is no way. */
   write(thing: { name: string; file?: string }): { key?: string; value: Json } | undefined;
 }

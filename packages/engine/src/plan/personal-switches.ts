@@ -107,7 +107,13 @@ function loadedFrom({ scope, disk }: Workspace, entry: LockEntry): Loaded[] {
 
 function switchFor(workspace: Workspace, team: Team, thing: Loaded): Pick<SwitchOutcome, "claim" | "note"> {
   const { entity, target, kind } = thing;
-  const { files = [], container, write } = target.personal?.switches?.find((one) => one.kind === kind) ?? {};
+  const {
+    files = [],
+    container,
+    write,
+  } = target.personal?.switches?.find(
+    (one) => one.kind === kind && !(one.isAtGitRoot && workspace.scope.pathInRepository),
+  ) ?? {};
   const [entry, path] = [write?.(thing), files.find((file) => !team.isTaken(file))];
   if (!entry || !container || path === undefined) {
     const reason = entry

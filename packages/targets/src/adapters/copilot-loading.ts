@@ -95,6 +95,7 @@ export const COPILOT_LOADING: Loading = {
       {
         kind: "mcp",
         files: [LOCAL_SETTINGS],
+        isAtGitRoot: true,
         container: { format: "jsonc", at: ["disabledMcpServers"], holds: "items" },
         write: ({ name }) => ({ value: name }),
       },
