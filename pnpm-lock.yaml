@@ -77,6 +77,9 @@ importers:
 
   apps/cli:
     devDependencies:
+      '@clack/core':
+        specifier: 1.6.0
+        version: 1.6.0
       '@clack/prompts':
         specifier: 1.9.0
         version: 1.9.0

@@ -1,20 +1,22 @@
-import { autocompleteMultiselect, isCancel, select, text } from "@clack/prompts";
-import { interrupted, oneLine, PalmError, printable, spaced, truncate } from "@palm/core/internal";
+import { AutocompletePrompt } from "@clack/core";
+import { isCancel, select, text } from "@clack/prompts";
+import { interrupted, isPlugin, PalmError, plural, printable, someOf, spaced } from "@palm/core/internal";
 import type { KnownTarget, Listing } from "@palm/engine";
+import { type Choice, matching, pickerLines } from "./output/choices";
 
 export function pickTargets(targets: readonly KnownTarget[]): Promise<string[]> {
-  return pickMany(
-    "palm found no harness here. Which do you use?",
-    targets.map(({ name, title }) => ({ value: name, label: title, text: `${name} ${title}` })),
-  );
+  const choices = targets.map(({ name, title }) => ({ value: name, label: name, remark: title }));
+  return pickMany("palm found no harness here. Which do you use?", choices);
 }
 
-/** Lets the user search a listing and tick what to install. */
+/** Lets the user search a listing and tick what to install. Plugins come first, since an author means those to be installed. */
 export function pick({ source, version, items }: Listing): Promise<string[]> {
-  const choices = items.map(({ selector, description = "", installed, program }) => {
-    const tags = `${installed ? " [installed]" : ""}${program ? " [runs code]" : ""}`;
-    return { name: selector, tags, remark: description };
-  });
+  const ordered = [...items.filter(isPlugin), ...items.filter((item) => !isPlugin(item))];
+  const choices = ordered.map(({ selector, description, installed, program, members }) => ({
+    name: selector,
+    tags: `${installed ? " [installed]" : ""}${program ? " [runs code]" : ""}`,
+    remark: spaced(members && `${plural(members.length, "member")}.`, description),
+  }));
   return pickNames(`${items.length} offered by ${spaced(source, version)}`, choices);
 }
 
@@ -23,32 +25,46 @@ export function pickNames(
   title: string,
   choices: { name: string; tags?: string; remark: string }[],
 ): Promise<string[]> {
-  const width = process.stderr.columns || 80;
-  const options = choices.map(({ name, tags = "", remark }) => {
-    const label = printable(name + tags);
-    const hint = truncate(printable(oneLine(remark)), Math.max(10, width - label.length - 14));
-    return { value: name, label, hint, text: `${name} ${remark}` };
-  });
-  return pickMany(printable(title), options);
+  return pickMany(
+    title,
+    choices.map(({ name, tags = "", remark }) => ({ value: name, label: name + tags, remark })),
+  );
 }
 
-/** `text` is what a search looks in. */
-async function pickMany(
-  title: string,
-  options: { value: string; label: string; hint?: string; text: string }[],
-): Promise<string[]> {
-  const texts = new Map(options.map(({ value, text }) => [value, text.toLowerCase()]));
-  const picked = await autocompleteMultiselect({
-    message: `${title} (Tab ticks, Esc leaves)`,
-    options,
-    filter: (search, { value }) => texts.get(value)?.includes(search.toLowerCase()) ?? false,
+async function pickMany(title: string, choices: Choice[]): Promise<string[]> {
+  const output = process.stderr;
+  let found = { search: "", choices };
+  const prompt: AutocompletePrompt<Choice> = new AutocompletePrompt<Choice>({
+    options() {
+      if (this.userInput === found.search) return found.choices;
+      // A new search starts at its best match.
+      this.focusedValue = undefined;
+      found = { search: this.userInput, choices: matching(choices, this.userInput) };
+      return found.choices;
+    },
+    multiple: true,
+    output,
     // Enter on a search's only match looks like choosing it, and must not throw the search away.
-    required: true,
-    maxItems: 12,
-    output: process.stderr,
+    validate: () => (prompt.selectedValues.length === 0 ? "Use Tab to select at least one." : undefined),
+    render() {
+      const { state, userInput: search, filteredOptions: shown, cursor, selectedValues: ticked } = this;
+      if (state === "submit" || state === "cancel")
+        return printable(`◇ ${title}: ${state === "submit" ? someOf(ticked) : "nothing"}`);
+      const view = {
+        title,
+        search,
+        shown,
+        total: choices.length,
+        cursor,
+        ticked,
+        error: state === "error" ? this.error : undefined,
+      };
+      return pickerLines(view, { columns: output.columns || 80, rows: output.rows || 24 }).join("\n");
+    },
   });
+  const picked: unknown = await prompt.prompt();
   if (isCancel(picked)) throw new PalmError("E_CANCELLED", "Nothing was picked, so nothing was written.");
-  return picked;
+  return prompt.selectedValues;
 }
 
 export async function pickOne(message: string, choices: readonly string[]): Promise<string> {

@@ -159,14 +159,16 @@ describe("an installed file was edited", () => {
     expect(stdout).toContain("+Be kind.");
   });
 
-  test("an update says that adopting leaves the source behind", async () => {
+  test("an update offers a patch first, and says that adopting leaves the source behind", async () => {
     const { project, kit } = withKit(PLUGIN, "claude,codex");
     await project.ok("install", "acme/kit", "tdd");
     project.write({ ".claude/skills/tdd/SKILL.md": skill("tdd", "Mine.\n") });
     kit.commit({ "skills/tdd/SKILL.md": skill("tdd", "Newer.\n") });
     const result = await refuses(project, "E_CONFLICT", "update", "--yes");
     expect(result.stderr).toContain("no longer follows acme/kit");
-    await keepWork(project, result, /^palm adopt skill:tdd$/);
+    const hints = hintsOf(result);
+    expect(hints).toEqual(["palm patch skill:tdd", "palm adopt skill:tdd", "palm update --force --yes"]);
+    await followHint(project, { hint: hints[1] });
     expect(project.read(".agents/skills/tdd/SKILL.md")).toContain("Mine.");
   });
 });

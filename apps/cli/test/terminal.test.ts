@@ -53,6 +53,35 @@ test("the picker installs what is ticked", async () => {
   expect([code, written(world.project)], screen).toEqual([0, [".claude/agents/reviewer.md"]]);
 });
 
+test("the picker fills the window with 900 items, plugins first, each described, and counts the ticks", async () => {
+  const agents = Array.from({ length: 899 }, (_, index) => [`agents/a${index}.md`, agent(`a${index}`)]);
+  const world = withKit(
+    { ...Object.fromEntries(agents), ".claude-plugin/plugin.json": '{ "name": "zoo" }' },
+    "claude",
+  );
+  const { code, screen } = await onTerminal(world, ["install", "acme/kit"], ["a898\t"], NARROW);
+  expect([code, written(world.project)], screen).toEqual([0, [".claude/agents/a898.md"]]);
+  const rows = screen
+    .split("└")[0]
+    .split("\n")
+    .filter((line) => line.includes("◻"));
+  expect(rows).toHaveLength(34);
+  expect(rows.slice(0, 2)).toEqual([
+    expect.stringMatching(/plugin:zoo +899 members/),
+    expect.stringMatching(/agent:a0 +About a0$/),
+  ]);
+  expect(screen).toContain("1 ticked, 1 of 900 shown");
+});
+
+test("a terminal offers the sibling that a skill calls", async () => {
+  const world = withKit(
+    { "skills/ask/SKILL.md": skill("ask", "Run /probe.\n"), "skills/probe/SKILL.md": skill("probe") },
+    "claude",
+  );
+  const { questions } = await onTerminal(world, ["install", "acme/kit", "ask"], ["y"]);
+  expect([questions, world.project.has(".claude/skills/probe")]).toEqual([["Install it too?  [y/N]"], true]);
+});
+
 test("the picker stays open when Enter comes before any tick", async () => {
   const world = withKit(TRIO, "claude");
   const { code, screen } = await onTerminal(world, ["install", "acme/kit"], [`review\r${CTRL_C}`], NARROW);

@@ -9,6 +9,7 @@ import {
   label,
   parentOf,
   resolvePath,
+  toLf,
   unique,
 } from "@palm/core/internal";
 import { isConfig, isFolderKind } from "@palm/targets";
@@ -26,11 +27,21 @@ const DISPATCH =
 const BEFORE_KIND = /(?<![\w/.:-])([`"*]{0,3})([a-z][a-z0-9-]{0,63})[`"*]{0,3} (?:sub-?)?(agent|skill)\b/g;
 const AFTER_KIND = /\b(?:sub-?)?([Aa]gent|[Ss]kill):? [`"*]{1,3}([a-z][a-z0-9-]{0,63})[`"*]/g;
 
+// A name of several words is seldom anything else, once it is marked as a name or follows an order.
+const MARKED = /`([a-z0-9]{1,30}-[a-z0-9-]{1,60})(?=`)/g;
+const ORDERED =
+  /\b(?:invoke|run|execute|use|load|call|apply|dispatch|spawn|launch|skill:) (?:the )?([a-z0-9]{1,30}-[a-z0-9-]{1,60})(?![\w:/-]|\.\w)/gi;
+
+/** A section or a phrase that names further reading, which the text does not call. A link there would still lead nowhere. */
+const RELATED =
+  /^#{1,4} (?:related|see also|cross-ref).*(?:\n(?!#).*)*|\bsee:? (?:also )?(?:the )?\S{1,200}/gim;
+
 interface Index {
   byPath: Map<string, Offer>;
   skills: Map<string, Offer[]>;
   agents: Map<string, Offer[]>;
-  plugins: Set<string>;
+  /** Each plugin's members, by its name. */
+  plugins: Map<string, Offer[]>;
 }
 
 const indexes = new WeakMap<Catalog, Index>();
@@ -41,10 +52,11 @@ export function siblingsOf(entity: Entity, offer: Offer, catalog: Catalog): Offe
   const index = cached(indexes, catalog, () => indexOf(catalog));
   const main =
     entity.kind === "skill" ? entity.files.find(({ path }) => path === "SKILL.md")?.bytes : entity.original;
-  const text = main ? decode(main) : "";
+  const whole = main ? toLf(decode(main)) : "";
+  const text = whole.replace(RELATED, "");
   const folder = offer.content ? parentOf(offer.path) : offer.path;
 
-  const paths = [...text.matchAll(PARENT_LINK)].flatMap(
+  const paths = [...whole.matchAll(PARENT_LINK)].flatMap(
     ([link]) => resolvePath(folder, link.replace(/(?<!\.)\.+$/, "")) ?? [],
   );
   const ownerOf = (path: string): Offer | undefined =>
@@ -53,11 +65,19 @@ export function siblingsOf(entity: Entity, offer: Offer, catalog: Catalog): Offe
   const calls = [...text.matchAll(CALL)];
   const prefixed = calls.flatMap(([, plugin = "", name = ""]) => (index.plugins.has(plugin) ? name : []));
   const commands = calls.flatMap(([, plugin, name = ""]) => (plugin === undefined ? name : []));
-  const called = [...prefixed, ...commands, ...namedAs("skill", text)];
+  const members = calls.flatMap(([call, plugin, name]) => {
+    const prefix = plugin ?? /^\/([\w-]+):/.exec(call)?.[1] ?? "";
+    return index.plugins.get(prefix)?.find((member) => member.name === name && !isConfig(member)) ?? [];
+  });
+  const hyphenated = [MARKED, ORDERED].flatMap((pattern) =>
+    [...text.matchAll(pattern)].map(([, name = ""]) => name),
+  );
+  const called = [...prefixed, ...commands, ...namedAs("skill", text), ...hyphenated];
   const dispatched = [
     ...prefixed,
     ...[...text.matchAll(DISPATCH)].map(([, name = ""]) => name),
     ...namedAs("agent", text),
+    ...hyphenated,
   ];
   const agents = dispatched.flatMap(
     (name) => index.agents.get(name)?.find(({ root }) => root === offer.root) ?? [],
@@ -71,7 +91,10 @@ export function siblingsOf(entity: Entity, offer: Offer, catalog: Catalog): Offe
       (namesakes.length === 1 && preloaded.includes(name) ? namesakes : [])
     );
   });
-  return unique([...linked, ...named, ...agents]).filter((other) => label(other) !== label(offer));
+  // A plugin's copy of a sibling counts only where the caller's own folder has none.
+  const near = [...linked, ...named, ...agents];
+  const far = members.filter((member) => !near.some((other) => label(other) === label(member)));
+  return unique([...near, ...far]).filter((other) => label(other) !== label(offer));
 }
 
 /** The names that stand beside the word for a kind. One plain word may be any adjective, as in "a new agent". */
@@ -98,6 +121,6 @@ function indexOf({ offers }: Catalog): Index {
       usable.filter(({ kind }) => kind === "agent"),
       ({ name }) => name,
     ),
-    plugins: new Set(usable.filter(isPlugin).map(({ name }) => name)),
+    plugins: new Map(usable.filter(isPlugin).map(({ name, members = [] }) => [name, members])),
   };
 }

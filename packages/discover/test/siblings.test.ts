@@ -24,6 +24,10 @@ test.each([
   ["Launch the test-runner subagent.", ["agent:test-runner"]],
   ["Ask the agent `new`.", ["agent:new"]],
   ["Use the **plan** skill first.", ["skill:plan"]],
+  ["Invoke test-runner, and wait.", ["agent:test-runner"]],
+  ["It goes to `test-runner` next.", ["agent:test-runner"]],
+  ["Do it.\n\n## Related skills\n\n- `test-runner`\n- /plan\n", []],
+  ["For more, see the `plan` skill.", []],
   ["Start a new agent, and plan with other:test-runner.", []],
 ])("a skill that says %j needs %j", async (body, needs) => {
   expect(await needsOf(body)).toEqual(needs);

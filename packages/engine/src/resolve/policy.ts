@@ -121,8 +121,7 @@ export function serverBreach(workspace: Workspace, url: string): string | undefi
   const [, authority = "$"] = /^[a-z]+:\/\/([^/?#]*)/i.exec(url) ?? [];
   const host =
     /[${}\\%]/.test(authority) || !URL.canParse(url) ? undefined : new URL(url).hostname.replace(/\.$/, "");
-  const hostOf = (pattern: string): string =>
-    pattern.replace(/^[a-z]+:\/\//, "").replace(/(?::\d+)?(?:\/.*)?$/, "");
+  const hostOf = (pattern: string): string => pattern.replace(/^[a-z]+:\/\//, "").split(/[:/]/)[0] ?? "";
   const rule = rulesOf(workspace).find(
     ({ policy }) => policy.servers && !allowsPlace(policy.servers.map(hostOf), host),
   );
