@@ -32,6 +32,8 @@ export type NoteCode =
   | "pre-approved"
   /** A higher layer has an entity of this name, or for a personal one the team has. */
   | "overridden"
+  /** A baseline is new, or has changed in a way that no installed file shows. */
+  | "baseline"
   /** What became of a patch. */
   | "patch"
   | "trusted"

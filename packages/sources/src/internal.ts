@@ -18,6 +18,7 @@ export { type StoppedMerge, stoppedMerge } from "./git/unmerged";
 export {
   committedVersions,
   executablesInIndex,
+  exposedDespite,
   gitFolders,
   headOf,
   ignoredByGit,

@@ -9,6 +9,7 @@ import { findDeclared } from "../resolve/typed-source";
 import { checkRequest } from "../scope/request";
 import { parseSelector, select } from "../selector";
 import { droppingAll, withEdits } from "../workspace/edits";
+import { baselinesOf } from "../workspace/layers";
 import { assertInLayer } from "../workspace/personal-outputs";
 import { lockedKey, wantedIn } from "../workspace/wanted";
 import { requireManifest, type Workspace } from "../workspace/workspace";
@@ -33,6 +34,8 @@ function decide(workspace: Workspace, request: RemoveRequest): Goal {
   assertInLayer(workspace, request.all ? [] : request.names);
   requireManifest(workspace);
   const { layers, lock } = workspace;
+  const unextended = withoutBaseline(workspace, request);
+  if (unextended) return unextended;
   const wanted = [...wantedIn(layers).values()];
   // What is only in the manifest, such as an entry that cannot be installed, can be removed too.
   const candidates = uniqueBy<Candidate>(
@@ -67,6 +70,20 @@ function decide(workspace: Workspace, request: RemoveRequest): Goal {
   );
   const removed = [...named, ...members].filter((key) => !remaining.has(key));
   return { edits, notes, mode: { name: "remove", removed: new Set(removed) } };
+}
+
+/** `--all` of a baseline takes it out of `extends`, and so all that only it brings. */
+function withoutBaseline({ layers, manifest }: Workspace, { names, all }: RemoveRequest): Goal | undefined {
+  const [first] = names;
+  const { chain: [source] = [] } =
+    baselinesOf(layers).find(
+      ({ locked: { name, chain } }) => chain.length === 1 && [name, chain[0]].includes(first),
+    )?.locked ?? {};
+  if (source === undefined || names.length > 1) return undefined;
+  if (!all)
+    throw new PalmError("E_USAGE", `${first} is a baseline. To stop inheriting it:`, { next: { all: true } });
+  const rest = (manifest?.extends ?? []).filter((item) => withoutCredentials(item.source) !== source);
+  return { edits: [{ op: "setExtends", extends: rest }], mode: { name: "reconcile" } };
 }
 
 function pick(workspace: Workspace, candidates: readonly Candidate[], request: RemoveRequest): Candidate[] {

@@ -57,7 +57,15 @@ async function decide(
     ...(names.length === 0 || picked.others.length > 0 ? pickSources(workspace, picked.others) : []),
   ]);
   if (to === undefined || edits.length > 0)
-    return { ...(await withoutLostRefs(workspace, sources, chosen)), edits, baselines };
+    return {
+      ...(await withoutLostRefs(
+        workspace,
+        sources,
+        chosen.map((source) => withChosenRef(start, source)),
+      )),
+      edits,
+      baselines,
+    };
   const [moved, ...others] = chosen.filter((source) => originOf(workspace.scope, source).type === "git");
   if (!moved || others.length > 0) {
     const next = moved ? { names: [moved.name] } : { run: "list sources" };
@@ -121,6 +129,13 @@ function baselineRefEdit(
       ? { ...item, source: `${item.source.split("#")[0]}#${ref}` }
       : item;
   return { op: "setExtends", extends: (manifest?.extends ?? []).map(moved) };
+}
+
+/** A baseline's source that never had a ref keeps the range that palm chose for it, which only the lock records. */
+function withChosenRef({ scope, manifest, lock }: Workspace, source: Source): Source {
+  const [origin, pin] = [originOf(scope, source), lock.sources.get(source.name)];
+  const hadNone = sourceNamed(manifest, source.name)?.ref === undefined && source.ref === undefined;
+  return hadNone && origin.type === "git" && pin?.url === origin.url ? { ...source, ref: pin.ref } : source;
 }
 
 function updating(chosen: readonly Source[]): Mode {

@@ -1,7 +1,9 @@
 import {
+  allInOrder,
   below,
   decode,
   encode,
+  hasConflictMarkers,
   isWithin,
   joinPath,
   label,
@@ -16,8 +18,17 @@ import type { OpenSource, Sources } from "../resolve/sources";
 import { show } from "../scope/scope";
 import type { Wanted } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
+import { joined, sidesOf } from "./branches";
 import { patchFile, patchPath } from "./files";
-import { changedPaths, type Patch, patchedTexts, printPatch, readPatch, type Texts } from "./format";
+import {
+  addedLines,
+  changedPaths,
+  type Patch,
+  patchedTexts,
+  printPatch,
+  readPatch,
+  type Texts,
+} from "./format";
 import { mergeTexts, type Overlap } from "./merge";
 
 /** An entity's files at one commit, and as its patch leaves them. */
@@ -35,6 +46,8 @@ export interface PatchOutcome {
   /** The patch as it is saved. */
   saved: string;
   overlaps: Overlap[];
+  /** Whether it is two branches' patches, between which git left a conflict. */
+  isMerged?: boolean;
 }
 
 /** A source that is open, with what it takes to open it at another commit. */
@@ -44,25 +57,58 @@ export interface PatchJob {
   source: OpenSource;
 }
 
-/** Applies an entry's patch to its source, three ways if the source has moved since. */
-export async function applyEntryPatch(job: PatchJob, wanted: Wanted, offer: Offer): Promise<PatchOutcome> {
-  const { source } = job;
+/** Applies an entry's patch to its source, three ways if the source has moved since. Without an `offer`, upstream has deleted it. */
+export async function applyEntryPatch(
+  job: PatchJob,
+  wanted: Wanted,
+  offer: Offer | undefined,
+): Promise<PatchOutcome> {
   const saved = await savedPatch(job, wanted);
-  const patch = readPatch(saved, patchFile(job.workspace, wanted));
-  const earlier =
-    patch.base && source.pin && patch.base !== source.pin.commit
-      ? await atBase(job, wanted, patch)
-      : undefined;
-  if (earlier) {
+  if (!offer || !hasConflictMarkers(saved)) return applySaved(job, wanted, offer, saved);
+  const sides = await sidesOf(job.workspace, wanted, saved);
+  const outcomes = await allInOrder(sides.map((side) => applySaved(job, wanted, offer, side)));
+  const patched = joined(
+    outcomes.map((outcome) => outcome.patched),
+    patchFile(job.workspace, wanted),
+  );
+  return { patched, saved, overlaps: outcomes.flatMap(({ overlaps }) => overlaps), isMerged: true };
+}
+
+/** The lines of context that may differ where the commit that a patch was made against has gone. */
+const FUZZ = 2;
+
+async function applySaved(
+  job: PatchJob,
+  wanted: Wanted,
+  offer: Offer | undefined,
+  saved: string,
+): Promise<PatchOutcome> {
+  const { source, workspace } = job;
+  const file = patchFile(workspace, wanted);
+  const patch = readPatch(saved, file);
+  const hasMoved = patch.base !== undefined && source.pin !== undefined && patch.base !== source.pin.commit;
+  const earlier = hasMoved ? await atBase(job, wanted, patch) : undefined;
+  if (earlier && !offer) {
+    const overlaps = patch.files.map(({ path, diff }) => ({ path, line: 1, ours: addedLines(diff) }));
+    return { patched: earlier, saved, overlaps };
+  }
+  if (earlier && offer) {
     const { patched, overlaps } = await mergedInto(source, offer, earlier);
     return { patched: overlaps.length > 0 ? earlier : patched, saved, overlaps };
   }
-  const patched = await applied(source, offer, patch);
+  const patched =
+    offer &&
+    ((await applied(source, offer, patch)) ??
+      (hasMoved ? await applied(source, offer, patch, FUZZ) : undefined));
   if (patched) return { patched, saved, overlaps: [] };
-  const message = `${patchFile(job.workspace, wanted)} does not fit the source, and names no commit that it fits. Mend it by hand, or drop it:`;
-  throw new PalmError("E_CONFLICT", message, {
-    next: { run: "patch", names: [label(wanted.entry)], drop: true },
-  });
+  const names = [label(wanted.entry)];
+  const message = `${file} does not fit the source, and names no commit that it fits. Mend it by hand, or`;
+  // `--drop` renders at the locked commit, which may be the one that has gone.
+  if (hasMoved && patch.base === workspace.lock.sources.get(source.name)?.commit)
+    throw new PalmError("E_CONFLICT", `${message} start again from upstream's text. The file stays:`, {
+      next: [{ run: "remove", names }, { run: "update" }, { run: "install", source: source.name, names }],
+    });
+  throw new PalmError("E_CONFLICT", `${message} drop it:`, { next: { run: "patch", names, drop: true } });
 }
 
 async function savedPatch({ workspace, sources }: PatchJob, wanted: Wanted): Promise<string> {
@@ -77,13 +123,18 @@ async function savedPatch({ workspace, sources }: PatchJob, wanted: Wanted): Pro
   });
 }
 
-async function applied(source: OpenSource, offer: Offer, patch: Patch): Promise<Patched | undefined> {
+async function applied(
+  source: OpenSource,
+  offer: Offer,
+  patch: Patch,
+  fuzz = 0,
+): Promise<Patched | undefined> {
   const { files } = await source.contents();
   const before = await textsIn(
     files,
     patch.files.map(({ path }) => path),
   );
-  const after = patchedTexts(patch, before);
+  const after = patchedTexts(patch, before, fuzz);
   const executables = patch.files.filter(
     ({ path, isExecutable }) => isExecutable || files.tree.files.get(path) === "executable",
   );

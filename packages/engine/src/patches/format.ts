@@ -19,6 +19,7 @@ export function readPatch(saved: string, file: string): Patch {
     ([, path]) => path,
   );
   const diffs = parsed(text, file).filter(({ oldFileName }) => oldFileName !== undefined);
+  if (text.trim() === "") throw new PalmError("E_PARSE", `${file} is empty. Restore it from git.`);
   if (diffs.length === 0 && /^[^#\n]/m.test(text))
     throw new PalmError("E_PARSE", `${file} is no patch: it has no line that starts with "--- ".`);
   const files = diffs.map((diff) => {
@@ -71,13 +72,16 @@ export function changedPaths(before: Texts, after: Texts): string[] {
   return [...after.keys()].filter((path) => plain(before.get(path)) !== plain(after.get(path)));
 }
 
-/** The patched files, or undefined where a hunk does not fit. A file that has the changes already stays as it is. */
-export function patchedTexts({ files }: Patch, texts: Texts): Texts | undefined {
+/**
+ * The patched files, or undefined where a hunk does not fit. A file that has the changes already stays as it is.
+ * `fuzzFactor` is how many lines around a change may differ.
+ */
+export function patchedTexts({ files }: Patch, texts: Texts, fuzzFactor = 0): Texts | undefined {
   const patched = files.map(({ path, isDeleted, diff }): [string, string | undefined | false] => {
     const old = texts.get(path);
     if (old === undefined && diff.oldFileName !== NO_FILE) return [path, isDeleted && undefined];
     const plain = toLf(old ?? "");
-    const [forward, back] = [diff, reversePatch(diff)].map((one) => applyPatch(plain, one));
+    const [forward, back] = [diff, reversePatch(diff)].map((one) => applyPatch(plain, one, { fuzzFactor }));
     // An addition fits a second time, where a removal would not.
     const isDone =
       !isDeleted &&
@@ -92,4 +96,8 @@ export function patchedTexts({ files }: Patch, texts: Texts): Texts | undefined 
   return patched.some(([, text]) => text === false)
     ? undefined
     : new Map(patched as [string, string | undefined][]);
+}
+
+export function addedLines({ hunks }: StructuredPatch): string[] {
+  return hunks.flatMap(({ lines }) => lines.flatMap((line) => (line.startsWith("+") ? line.slice(1) : [])));
 }

@@ -39,11 +39,11 @@ function linesOf(text: string | undefined): string[] | undefined {
 const MAX_LINES = 20;
 
 /** Both sides of an overlap, for a message. */
-export function describeOverlap({ path, line, ours, theirs }: Overlap): string {
+export function describeOverlap({ path, line, ours, theirs }: Overlap, other = "upstream"): string {
   const side = (name: string, lines: string[] | undefined): string[] => {
     if (!lines?.length) return [`  ${name}: ${lines ? "no lines" : "no file"}`];
     const more = lines.length > MAX_LINES ? [`    and ${lines.length - MAX_LINES} more lines`] : [];
     return [`  ${name}:`, ...lines.slice(0, MAX_LINES).map((text) => `    | ${text}`), ...more];
   };
-  return [`${path}:${line}`, ...side("yours", ours), ...side("upstream", theirs)].join("\n");
+  return [`${path}:${line}`, ...side("yours", ours), ...side(other, theirs)].join("\n");
 }

@@ -20,12 +20,20 @@ export function transplant({ written, edited, source, isSameSyntax }: EditedCopy
   ) as [string[], string[], string[]];
   const places = placesIn(lines, before, isSameSyntax);
   const result = [...lines];
+  // What follows a closing paragraph of palm's goes at the end of the source.
+  const endsInMadeLine = places[before.findLastIndex((text) => text.trim() !== "")] === undefined;
   for (const {
     buffer1: [start, length],
     buffer2: [line],
     buffer2Content,
   } of diffIndices(before, after).reverse()) {
     const previous = places[start - 1];
+    const isAppended = isSameSyntax && length === 0 && before.slice(start).join("").trim() === "";
+    if (isAppended && endsInMadeLine) {
+      const text = `${result.join("\n").trimEnd()}\n\n${buffer2Content.join("\n").replace(/^\n+|\n+$/g, "")}\n`;
+      result.splice(0, result.length, ...text.split("\n"));
+      continue;
+    }
     const at = length === 0 && previous !== undefined ? previous + 1 : places[start];
     if (at === undefined || places.slice(start, start + length).some((place, index) => place !== at + index))
       return { line: line + 1 };

@@ -12,10 +12,10 @@ import type { Report } from "../report";
 import { programChanges } from "../review/diffs";
 import { isPending, type Pending, reviewOf } from "../review/programs";
 import { show } from "../scope/scope";
-import type { Part } from "./part";
+import type { LayerPart } from "./part";
 
 /** What a plan means for one lock. */
-export interface Outcome extends Pick<Report, "items" | "moves" | "notes" | "review" | "failure"> {
+export interface LockOutcome extends Pick<Report, "items" | "moves" | "notes" | "review" | "failure"> {
   /** To palm's own files. */
   changes: Change[];
   /** The notes on variables to set, which come last. */
@@ -25,7 +25,7 @@ export interface Outcome extends Pick<Report, "items" | "moves" | "notes" | "rev
 }
 
 /** Throws if the plan would lose something of the user's there. */
-export async function outcomeOf(part: Part, whole: ChangePlan): Promise<Outcome> {
+export async function outcomeOf(part: LayerPart, whole: ChangePlan): Promise<LockOutcome> {
   const { workspace, sources, wanted, mode, built, pins, gone, states, switches } = part;
   const { layers } = wanted;
   // An edit of a personal file is in the way of the team's too, and is dealt with in the personal layer.
@@ -62,7 +62,7 @@ export async function outcomeOf(part: Part, whole: ChangePlan): Promise<Outcome>
 }
 
 /** A patch is the user's work, so it outlives its entry. */
-function leftPatchNotes({ workspace: { scope, disk, layers }, wanted }: Part): Note[] {
+function leftPatchNotes({ workspace: { scope, disk, layers }, wanted }: LayerPart): Note[] {
   const staying = patchesIn(wanted.layers);
   return patchesIn(layers)
     .filter((path) => !staying.includes(path) && disk.text(disk.real(patchPath(scope, path))))

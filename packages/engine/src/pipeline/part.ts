@@ -9,7 +9,7 @@ import { serverBreaches } from "../render/server-policy";
 import { expandBaselines } from "../resolve/baselines";
 import { resolveGraph } from "../resolve/graph";
 import { policyError, sourceBreaches } from "../resolve/policy";
-import { overriddenNotes } from "../workspace/baselines";
+import { baselineNotes } from "../workspace/baseline-notes";
 import type { Claim } from "../workspace/claims";
 import { withDependencies } from "../workspace/dependencies";
 import type { Layer } from "../workspace/layers";
@@ -20,7 +20,7 @@ import { edited, type Workspace } from "../workspace/workspace";
 import type { Goal, Run } from "./goal";
 
 /** What a run wants of one lock: the project's, or the personal one. */
-export interface Part
+export interface LayerPart
   extends Pick<Run, "workspace" | "sources">,
     Omit<Admitted, "edits">,
     Pick<Build, "pins"> {
@@ -34,7 +34,7 @@ export interface Part
 }
 
 /** Resolves and renders a goal. Throws if the policy or a refusal stops it. */
-export async function renderPart(run: Run, goal: Goal): Promise<Part> {
+export async function renderPart(run: Run, goal: Goal): Promise<LayerPart> {
   const { workspace, sources } = run;
   const { mode } = goal;
   const asked = edited({ ...workspace, installing: goal.installing }, goal.edits);
@@ -46,7 +46,7 @@ export async function renderPart(run: Run, goal: Goal): Promise<Part> {
   const lost = await renderLost(run, wanted.layers);
   const states = await statesOf(workspace, { built, lost, mode, sources: wanted.manifest?.sources ?? [] });
   const permissions = permissionsFor(workspace, mode, built, states);
-  const notes = [...overriddenNotes(workspace.layers, wanted.layers), ...rendered.notes];
+  const notes = [...baselineNotes(workspace.layers, wanted.layers), ...rendered.notes];
   return { ...rendered, workspace, sources, wanted, mode, states, permissions, notes };
 }
 
@@ -59,7 +59,7 @@ async function renderGoal(
   { sources, consent, askSettings }: Run,
   start: Workspace,
   mode: Mode,
-): Promise<Omit<Admitted, "edits"> & Pick<Part, "pins" | "wanted">> {
+): Promise<Omit<Admitted, "edits"> & Pick<LayerPart, "pins" | "wanted">> {
   const { force = false } = start.scope.call;
   const renderAll = async (workspace: Workspace): Promise<Build & { notes: Note[] }> => {
     const declared = renders(mode) ? declaredIn(workspace.layers) : [];
@@ -82,8 +82,9 @@ async function renderGoal(
   const { pins } = result;
   const admitted = edited(workspace, edits);
   const chosen = (admitted.manifest?.sources ?? []).flatMap(({ name, ref }) => {
-    const isDeclared = sourceNamed(admitted.layers.at(-1)?.manifest, name) !== undefined;
-    const pin = ref === undefined && isDeclared ? pins.get(name) : undefined;
+    // A ref here would hold against the one that a baseline sets later.
+    const lowest = admitted.layers.find(({ manifest }) => sourceNamed(manifest, name));
+    const pin = ref === undefined && !lowest?.baseline ? pins.get(name) : undefined;
     return pin ? { op: "setRef" as const, source: name, ...pin } : [];
   });
   const refNotes = chosen.map(({ source, ref, tag }) => {

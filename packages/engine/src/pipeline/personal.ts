@@ -1,25 +1,29 @@
-import { PalmError, someOf } from "@palm/core/internal";
+import { PalmError, someOf, warning } from "@palm/core/internal";
 import type { Change } from "@palm/disk/internal";
 import { visibleToGit } from "@palm/sources/internal";
 import { withHints } from "../hints";
 import { patchesIn } from "../patches/files";
-import { excludeChange } from "../plan/git-exclude";
+import type { Hidden } from "../plan/git-exclude";
 import { personalSwitches, switchNotes } from "../plan/personal-switches";
 import type { Sources } from "../resolve/sources";
 import { folderOf } from "../scope/outputs";
 import { pathInside, repositoryOf } from "../scope/paths";
 import { personalScope } from "../scope/scope";
-import { type Claim, rootOf } from "../workspace/claims";
+import { type Claim, conditionOf, keyOf, rootOf } from "../workspace/claims";
 import { type Mode, removes, renders } from "../workspace/mode";
 import { openPersonal } from "../workspace/personal";
 import { hasPersonalLayer } from "../workspace/personal-outputs";
 import { lockedSwitchClaims } from "../workspace/switch-claims";
 import type { Team, Workspace } from "../workspace/workspace";
 import type { Goal, Run } from "./goal";
-import { type Part, renderPart } from "./part";
+import { type LayerPart, renderPart } from "./part";
 
 /** After a command of the team's, the personal layer fits itself to what that leaves. */
-export async function followingPart(run: Run, team: Part, sources: Sources): Promise<Part | undefined> {
+export async function followingPart(
+  run: Run,
+  team: LayerPart,
+  sources: Sources,
+): Promise<LayerPart | undefined> {
   const { workspace, wanted, mode, built, pins } = team;
   if (!hasPersonalLayer(workspace.scope)) return undefined;
   const entries = renders(mode)
@@ -38,7 +42,7 @@ export async function followingPart(run: Run, team: Part, sources: Sources): Pro
 }
 
 /** Renders a goal for the personal layer. What the team wants, or git tracks, is then none of its business. */
-export async function personalPart(run: Run, goal: Goal, team: Part): Promise<Part> {
+export async function personalPart(run: Run, goal: Goal, team: LayerPart): Promise<LayerPart> {
   const { workspace, sources } = run;
   const { tracked, workspace: project } = workspace.team as Team;
   const [missing] = renders(goal.mode) ? project.missingBaselines : [];
@@ -58,9 +62,25 @@ export async function personalPart(run: Run, goal: Goal, team: Part): Promise<Pa
     (claims) => new Set(claims.map(({ real }) => real)),
   ) as [Set<string>, Set<string>];
   const isTeams = ({ real }: Claim): boolean => tracked.has(real) || wanted.has(real);
-  // Entries in a file that the team is taking up go, unless that is another commit's doing.
-  const isLeftAlone = ({ real }: Claim): boolean =>
-    tracked.has(real) && !(last.has(real) && team.mode.name !== "keep");
+  // A tracked file may have come with a pull, and hold the team's equal entries. So palm edits it only while a command of
+  // the team's is changing it anyway, or to take out a block, whose markers show that it is personal.
+  const teams = new Set([...team.states.wanted, ...team.states.last].map(keyOf));
+  const isStranded = (claim: Claim): boolean =>
+    claim.container !== undefined &&
+    !teams.has(keyOf(claim)) &&
+    conditionOf(claim, workspace.disk) === "intact";
+  const isOwnBlock = (claim: Claim): boolean => claim.container?.holds === "blocks" && isStranded(claim);
+  const isLeftAlone = (claim: Claim): boolean =>
+    tracked.has(claim.real) && !(team.mode.name !== "keep" && (last.has(claim.real) || isOwnBlock(claim)));
+  const stranded = part.states.last
+    .filter((claim) => isLeftAlone(claim) && isStranded(claim))
+    .map(({ owner, real }) =>
+      warning(
+        "kept",
+        `It is in ${workspace.disk.show(real)}, which git now tracks. Take it out there, unless the team wants it.`,
+        { entity: owner },
+      ),
+    );
   const switched = lockedSwitchClaims(workspace, workspace.lock);
   const records = switched.flatMap(({ real, locked }) => {
     const record = workspace.lock.shared.get(locked.path);
@@ -74,18 +94,26 @@ export async function personalPart(run: Run, goal: Goal, team: Part): Promise<Pa
     last: [...part.states.last, ...switched].filter((claim) => !isLeftAlone(claim)),
     shared: new Map([...part.states.shared, ...records].filter(([real]) => !tracked.has(real))),
   };
-  return { ...part, states, switches, notes: [...part.notes, ...switchNotes(workspace, outcomes)] };
+  return {
+    ...part,
+    states,
+    switches,
+    notes: [...part.notes, ...stranded, ...switchNotes(workspace, outcomes)],
+  };
 }
 
-/** The change that hides the personal layer's files from git. */
-export function hidingChange({ workspace, wanted, states }: Part, team: Part): Change[] {
+/** The personal layer's files, which git must not show. */
+export function hiddenOf({ workspace, wanted, states }: LayerPart, team: LayerPart): Hidden {
   const { scope, disk } = workspace;
   const teams = new Set(team.states.wanted.map(({ real }) => real));
   const own = states.wanted.filter(({ real }) => !teams.has(real) && !workspace.team?.tracked.has(real));
-  return excludeChange(workspace, [
-    ...[scope.manifestPath, scope.lockPath, ...patchesIn(wanted.layers)].map(disk.real),
-    ...own.map((claim) => (folderOf(claim.locked) ? `${disk.realAnywhere(rootOf(claim))}/` : claim.real)),
-  ]);
+  return {
+    names: [scope.manifestPath, scope.lockPath],
+    reals: [
+      ...patchesIn(wanted.layers).map(disk.real),
+      ...own.map((claim) => (folderOf(claim.locked) ? `${disk.realAnywhere(rootOf(claim))}/` : claim.real)),
+    ],
+  };
 }
 
 /** The last guard of a command with `--local`, for a file that no adapter's place accounts for. */

@@ -1,11 +1,12 @@
 import type { Review } from "@palm/consent";
-import { allInOrder, type Note, unique } from "@palm/core/internal";
+import { allInOrder, type Note, quietly, unique } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import { coalesce, type Transaction } from "@palm/disk/internal";
 import { findHiddenServers, type HiddenServers } from "../inventory/hidden-servers";
 import { copiedServerNotes } from "../plan/copied-servers";
 import { planNotes } from "../plan/explain";
 import { foldersToPrune } from "../plan/folders";
+import { assertHideable, excludeChange } from "../plan/git-exclude";
 import { assertStaysOutOf } from "../plan/links";
 import { unmarkedScriptNotes } from "../plan/modes";
 import { observe, pairUp } from "../plan/observe";
@@ -22,8 +23,8 @@ import { isInside } from "../scope/paths";
 import { unlessAccepted } from "../workspace/accepted";
 import type { Goal, Run } from "./goal";
 import { outcomeOf } from "./outcome";
-import { type Part, renderPart } from "./part";
-import { assertUntracked, followingPart, hidingChange, personalPart } from "./personal";
+import { type LayerPart, renderPart } from "./part";
+import { assertUntracked, followingPart, hiddenOf, personalPart } from "./personal";
 
 export interface Prepared {
   transaction: Transaction;
@@ -58,13 +59,23 @@ export async function prepare(run: Run, goal: Goal, personalSources: Sources): P
   );
 
   const outcomes = await allInOrder((below ? parts.slice(1) : parts).map((part) => outcomeOf(part, plan)));
+  const unseen = personal && hiddenOf(personal, team);
   const changes = coalesce([
     ...strandedTemporaries(workspace, plan.changes),
-    ...(personal ? hidingChange(personal, team) : []),
+    ...(unseen
+      ? excludeChange(workspace, unseen)
+      : (quietly(() => excludeChange(workspace, undefined)) ?? [])),
     ...inWriteOrder(files.changes, plan.changes),
     ...outcomes.flatMap((outcome) => outcome.changes),
   ]);
-  if (below) await assertUntracked(workspace, changes);
+  if (below && unseen) {
+    await assertUntracked(workspace, changes);
+    await assertHideable(
+      workspace,
+      unseen,
+      changes.flatMap(({ path, content, expect }) => (content && !expect ? path : [])),
+    );
+  }
   const moves = outcomes.flatMap((outcome) => outcome.moves);
   const report: Report = {
     dryRun: options.dryRun ?? false,
@@ -102,8 +113,8 @@ export async function prepare(run: Run, goal: Goal, personalSources: Sources): P
   };
 }
 
-function planOf(parts: readonly Part[], hidden: HiddenServers[]): ChangePlan {
-  const [{ workspace, permissions: first }] = parts as [Part];
+function planOf(parts: readonly LayerPart[], hidden: HiddenServers[]): ChangePlan {
+  const [{ workspace, permissions: first }] = parts as [LayerPart];
   const [wanted, last] = [
     parts.flatMap(({ states }) => states.wanted),
     parts.flatMap(({ states }) => states.last),
@@ -127,13 +138,13 @@ function planOf(parts: readonly Part[], hidden: HiddenServers[]): ChangePlan {
 }
 
 /** The team's new files that git ignores. Where it ignores `palm.yaml` too, the whole set-up is one person's. */
-async function newlyIgnored(parts: readonly Part[], { changes }: ChangePlan): Promise<Note[]> {
+async function newlyIgnored(parts: readonly LayerPart[], { changes }: ChangePlan): Promise<Note[]> {
   const [
     {
       workspace: { scope, disk, last },
     },
     personal,
-  ] = parts as [Part, Part?];
+  ] = parts as [LayerPart, LayerPart?];
   const written = changes.flatMap(({ path, content }) => (content ? path : []));
   const claims =
     written.length > 0

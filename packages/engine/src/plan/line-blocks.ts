@@ -35,7 +35,7 @@ export function withBlock(
   const asText = (all: readonly string[]): string => all.map((line) => line + lineEnd).join("");
   // A merge can leave several blocks, or several ends to one.
   const block = new RegExp(
-    String.raw`^# palm:begin ${title.split(" ", 1)[0]} .*\r?\n(?:(?!# palm:begin).*\r?\n)*${END}.*(?:\r?\n|$)`,
+    String.raw`^# palm:begin ${title.split(" ", 1)[0]?.replace(/\W/g, "\\$&")} .*\r?\n(?:(?!# palm:begin).*\r?\n)*${END}.*(?:\r?\n|$)`,
     "gm",
   );
   const usersLines = (found: string): string =>

@@ -18,7 +18,7 @@ import { isRefusal, type Job, offerFor, type Refusal, refusal } from "./job";
 import { isIncomplete, isTrusted } from "./locked-programs";
 import { mayLackRestriction } from "./lost-restrictions";
 import { outdatedBecause } from "./outdated";
-import { type Loading, loadPatched } from "./patched";
+import { type LoadedEntry, loadPatched } from "./patched";
 import { hasMoved, placingFor } from "./placing";
 import { unwritableNames } from "./portability";
 import { type Built, type Facts, installedName, oversizeOf, renderEntry } from "./render-entry";
@@ -53,8 +53,16 @@ export async function buildEntities(job: Job, entries: readonly Wanted[]): Promi
         : { contents, offer, all: loaded, finish: (built: Built) => built };
       return loading instanceof PalmError ? refusal(wanted, loading) : buildEntity(job, wanted, loading);
     };
+    // A deletion overlaps any patch, so the entity stays where its patch still has a commit to stand on.
+    const buildGone = async (wanted: Wanted, gone: Refusal): Promise<Built | Refusal> => {
+      const isPatched = gone.isGone && wanted.patch && !wanted.patch.baseline && job.locked.has(wanted.key);
+      const loading =
+        isPatched &&
+        (await settled(loadPatched(job, wanted, undefined), ["E_PARSE", "E_CONFLICT", "E_NOT_FOUND"]));
+      return !loading || loading instanceof PalmError ? gone : buildEntity(job, wanted, loading);
+    };
     for (const [wanted, offer] of offers)
-      results.set(wanted, isRefusal(offer) ? offer : await buildOne(wanted, offer));
+      results.set(wanted, isRefusal(offer) ? await buildGone(wanted, offer) : await buildOne(wanted, offer));
   }
   return [...results.values()].filter((result) => result !== undefined);
 }
@@ -70,7 +78,7 @@ function isInDoubt({ workspace, locked }: Job, wanted: Wanted): boolean {
 async function buildEntity(
   job: Job,
   wanted: Wanted,
-  { contents, offer, all, finish }: Loading,
+  { contents, offer, all, finish }: LoadedEntry,
 ): Promise<Built | Refusal> {
   const { workspace, source, options } = job;
   // A patched script cannot run in place.

@@ -11,36 +11,39 @@ import type { Job } from "./job";
 import type { Built } from "./render-entry";
 
 /** What to render for an entry, and what its patch adds to the result. */
-export interface Loading {
+export interface LoadedEntry {
   contents: Offering;
   offer: Offer;
   all: LoadedOffers;
   finish(built: Built): Built;
 }
 
-/** Loads an entity with its patch applied. */
-export async function loadPatched(job: Job, wanted: Wanted, offer: Offer): Promise<Loading> {
+/** Loads an entity with its patch applied. Without an `offer`, upstream has deleted it, and it stays as it was. */
+export async function loadPatched(job: Job, wanted: Wanted, offer: Offer | undefined): Promise<LoadedEntry> {
   const { workspace, source } = job;
   const { applyEntryPatch, isAbsorbed, patchedContents, textOfPatch } = await import("../patches/apply");
   const { describeOverlap } = await import("../patches/merge");
-  const { patched, saved, overlaps } = await applyEntryPatch(job, wanted, offer);
+  const { patched, saved, overlaps, isMerged } = await applyEntryPatch(job, wanted, offer);
   const own = await patchedContents(patched);
   const all = await loadOffers(own.contents.files, [own.offer]);
   const held = overlaps.length > 0 ? patched.source.pin?.commit : undefined;
   const isMoved =
-    !held && !wanted.patch?.baseline && source.pin !== undefined && !saved.includes(source.pin.commit);
+    isMerged ||
+    (!held && !wanted.patch?.baseline && source.pin !== undefined && !saved.includes(source.pin.commit));
   const text = isMoved ? textOfPatch(wanted, patched) : saved;
   const finish = (built: Built): Built => {
     const entity = label(built.entry);
     return {
       ...built,
       entry: { ...built.entry, patch: hashOfPatch(text), held },
+      isDeleted: !offer,
       movedPatch: isMoved ? text : undefined,
-      overlap: held && replaceTokens(overlaps.map(describeOverlap).join("\n"), () => "<redacted>"),
+      overlap:
+        held && replaceTokens(overlaps.map((one) => describeOverlap(one)).join("\n"), () => "<redacted>"),
       notes: [...built.notes, ...(isAbsorbed(patched) ? [absorbedNote(workspace, wanted, entity)] : [])],
     };
   };
-  if (isConfig(offer)) return { ...own, all, finish };
+  if (!offer || isConfig(offer)) return { ...own, all, finish };
   // What a text reaches outside its own files, it shares with its plugin's other members. So that stays as the source has it.
   return {
     contents: await source.contents(),
@@ -58,6 +61,15 @@ function absorbedNote(workspace: Workspace, wanted: Wanted, entity: string): Not
 }
 
 function waysOn(held: readonly Built[]): [Remedy, ...Remedy[]] {
+  const names = held.flatMap(({ entry, isDeleted }) => (isDeleted ? label(entry) : []));
+  if (names.length > 0)
+    return [
+      {
+        message: `Upstream has deleted ${names.join(", ")}. To keep yours as the project's own:`,
+        next: [{ run: "adopt", names }],
+      },
+      { message: "Or to let it go:", next: [{ run: "remove", names }] },
+    ];
   const each = (some: readonly Built[], flag: "ours" | "drop") =>
     some.map(({ entry }) => ({ run: "patch", names: [label(entry)], [flag]: true }));
   const own = held.filter(({ wanted }) => !wanted.patch?.baseline);

@@ -45,6 +45,8 @@ export interface Built {
   movedPatch?: string;
   /** Both sides, where its patch overlaps what upstream has changed. */
   overlap?: string;
+  /** Whether that is since upstream has deleted it. */
+  isDeleted?: boolean;
   /** For a plugin: its settings that are required and have no value. */
   unset?: Setting[];
   notes: Note[];

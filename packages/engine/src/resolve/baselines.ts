@@ -32,7 +32,7 @@ const MAX_DEPTH = 5;
 type Place = Pick<LockedBaseline, "name" | "pin" | "root">;
 
 /** Which baselines to read from their repositories, beside those that the lock lacks. A folder is always read. */
-export interface Reading {
+export interface BaselineReading {
   /** Whether one moves to the newest commit that its ref allows. Those that it extends move with it. */
   moves?(name: string): boolean;
   /** Reads the others too, at their locked commits. */
@@ -43,7 +43,7 @@ export interface Reading {
 export async function expandBaselines(
   workspace: Workspace,
   sources: Sources,
-  reading: Reading = {},
+  reading: BaselineReading = {},
 ): Promise<Workspace> {
   const { scope, lock, layers } = workspace;
   const manifest = layers.at(-1)?.manifest;
@@ -67,7 +67,8 @@ export async function expandBaselines(
       const place = await located(scope, sources, {
         source,
         parent: above.at(-1),
-        locked: moves ? undefined : before,
+        locked: before,
+        moves,
       }).catch(explain);
       assertEnds(above, place);
       const stands =
@@ -86,7 +87,12 @@ export async function expandBaselines(
 async function located(
   scope: Scope,
   sources: Sources,
-  { source, parent, locked }: { source: string; parent?: Place; locked?: LockedBaseline },
+  {
+    source,
+    parent,
+    locked,
+    moves,
+  }: { source: string; parent?: Place; locked?: LockedBaseline; moves: boolean },
 ): Promise<Place> {
   const address = parseAddress(source);
   if (!address) throw new PalmError("E_PARSE", "A baseline is owner/repo, a git URL or link, or ./folder.");
@@ -105,7 +111,8 @@ async function located(
   const isPinned = [address, address.otherwise].some(
     (one) => one?.url === locked?.pin?.url && (one?.ref ?? locked?.pin?.ref) === locked?.pin?.ref,
   );
-  if (locked?.pin && isPinned && address.place) return locked;
+  const pinned = isPinned ? locked?.pin : undefined;
+  if (locked && pinned && !moves && address.place) return locked;
   const {
     name,
     url,
@@ -113,7 +120,11 @@ async function located(
     root = "",
     ref,
   } = address.place || address.otherwise ? await followLink(address, sources) : address;
-  const pin = locked?.pin && isPinned ? locked.pin : await sources.newest({ name, url, login, root, ref });
+  // Without a ref in `extends`, the range that palm once chose holds, as it does for a source.
+  const pin =
+    pinned && !moves
+      ? pinned
+      : await sources.newest({ name, url, login, root, ref: ref ?? pinned?.ref, locked: pinned });
   return { name, pin, root };
 }
 

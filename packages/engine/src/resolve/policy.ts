@@ -1,4 +1,4 @@
-import { PalmError, someOf } from "@palm/core/internal";
+import { isWithin, PalmError, someOf } from "@palm/core/internal";
 import type { LockedBaseline } from "@palm/lock";
 import type { Policy, Source } from "@palm/manifest";
 import { hostAndPath, withoutCredentials } from "@palm/sources/internal";
@@ -6,7 +6,7 @@ import picomatch from "picomatch";
 import { isInside, repositoryOf } from "../scope/paths";
 import { show } from "../scope/scope";
 import { baselineFile } from "../workspace/baselines";
-import { type Baseline, baselinesOf } from "../workspace/layers";
+import { type Baseline, baselineOwning, baselinesOf } from "../workspace/layers";
 import type { Workspace } from "../workspace/workspace";
 import { originOf } from "./origin";
 
@@ -73,9 +73,18 @@ function allowsPlace(patterns: readonly string[], place: string | undefined): bo
   );
 }
 
-function breachAt(rules: readonly Rule[], place: string | undefined, shown: string): string | undefined {
-  const isVouchedFor = ({ pin }: LockedBaseline): boolean =>
-    pin !== undefined && place !== undefined && hostAndPath(pin.url) === place;
+/** With `folder`, a baseline vouches only for what lies in its own folder of that repository. */
+function breachAt(
+  rules: readonly Rule[],
+  place: string | undefined,
+  shown: string,
+  folder?: string,
+): string | undefined {
+  const isVouchedFor = ({ pin, root }: LockedBaseline): boolean =>
+    pin !== undefined &&
+    place !== undefined &&
+    hostAndPath(pin.url) === place &&
+    isWithin(folder ?? root, root);
   const rule = rules.find(
     ({ policy, vouchesFor }) =>
       policy.sources && !allowsPlace(policy.sources, place) && !vouchesFor.some(isVouchedFor),
@@ -93,7 +102,15 @@ export function sourceBreach(workspace: Workspace, source: Source): string | und
   const { scope } = workspace;
   if (!rulesOf(workspace).some(({ policy }) => policy.sources)) return undefined;
   const origin = originOf(scope, source);
-  if (origin.type === "git") return urlBreach(workspace, origin.login ?? origin.url);
+  if (origin.type === "git") {
+    const folder = baselineOwning(workspace.layers, source.name) ? undefined : origin.root;
+    return breachAt(
+      rulesOf(workspace),
+      hostAndPath(origin.login ?? origin.url),
+      withoutCredentials(origin.url),
+      folder,
+    );
+  }
   if (origin.type === "inline" || isInside(repositoryOf(scope.root) ?? scope.root, origin.folder))
     return undefined;
   return breachAt(rulesOf(workspace), origin.folder.replaceAll("\\", "/"), source.name);

@@ -44,7 +44,7 @@ export interface Declarer {
 }
 
 /** `hostRef` is the tag for a plugin that its marketplace points to. `catalog` is where its own dependencies are. */
-export type Chosen = Provider & { catalog: IndirectSource; hostRef?: string };
+type Chosen = Provider & { catalog: IndirectSource; hostRef?: string };
 
 /** A dependency that can be looked for. */
 export interface Findable {
@@ -98,7 +98,7 @@ export async function findable(
   );
 }
 
-export function rangesOf(demands: readonly Demand[]): string[] {
+function rangesOf(demands: readonly Demand[]): string[] {
   return demands.flatMap(({ version }) => (version && rangeIn(version)) || []);
 }
 
@@ -140,7 +140,7 @@ async function tagFor(
 
 const versionIn = (tag: string | undefined): string | undefined => readTag(tag ?? "")?.version.version;
 
-/** As in Claude Code, a range is over the tags `<name>--v<version>`, and without a match the marketplace's own copy must suit. */
+/** A range is over the tags `<name>--v<version>`, and without a match the marketplace's own copy must suit. */
 async function findPlugin(
   resolver: Resolver,
   { catalog, offer, isDeclared }: { catalog: IndirectSource; offer: Offer; isDeclared: boolean },

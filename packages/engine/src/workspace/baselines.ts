@@ -1,13 +1,5 @@
 import { posix } from "node:path";
-import {
-  isSameJson,
-  joinPath,
-  type Note,
-  PalmError,
-  resolvePath,
-  shortCommit,
-  warning,
-} from "@palm/core/internal";
+import { isSameJson, joinPath, PalmError, resolvePath, shortCommit } from "@palm/core/internal";
 import { digestOfBaseline, type LockedBaseline } from "@palm/lock";
 import {
   INLINE_SOURCE,
@@ -19,14 +11,7 @@ import {
 } from "@palm/manifest";
 import { isFolderAddress, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Scope } from "../scope/scope";
-import {
-  type Baseline,
-  exclusionsOf,
-  inheritedManifests,
-  installedLabel,
-  isExcluded,
-  type Layer,
-} from "./layers";
+import type { Baseline, Layer } from "./layers";
 
 type Place = Pick<LockedBaseline, "name" | "pin" | "root">;
 
@@ -141,30 +126,4 @@ function apartFrom(higher: readonly Source[], baseline: Place, source: Source): 
   if (!higher.some(isRival)) return source;
   const root = joinPath(short?.root ?? "", source.root ?? "") || undefined;
   return { ...source, name: `${baseline.name}/${source.name}`, url, root };
-}
-
-/** Names each inherited entry whose name a higher layer takes, when that is new. */
-export function overriddenNotes(before: readonly Layer[], after: readonly Layer[]): Note[] {
-  const known = new Set(overriddenIn(before).map(({ entity, message }) => `${entity} ${message}`));
-  return overriddenIn(after).filter(({ entity, message }) => !known.has(`${entity} ${message}`));
-}
-
-function overriddenIn(layers: readonly Layer[]): Note[] {
-  const inherited = inheritedManifests(layers);
-  return layers.flatMap(({ manifest, baseline }, index) => {
-    if (!baseline) return [];
-    const kept = new Set(inherited[index]?.sources.flatMap(({ entries }) => entries));
-    const exclude = exclusionsOf(layers, baseline);
-    return (manifest?.sources ?? []).flatMap(({ name, entries }) =>
-      entries
-        .filter((entry) => !kept.has(entry) && !isExcluded(entry, exclude))
-        .map((entry) =>
-          warning(
-            "overridden",
-            `It takes the place of the one that ${baseline.locked.name} has from ${name}.`,
-            { entity: installedLabel(entry) },
-          ),
-        ),
-    );
-  });
 }

@@ -7,6 +7,7 @@ import {
   install,
   listInstalled,
   outdated,
+  patch,
   remove,
   sync,
   update,
@@ -238,4 +239,62 @@ describe("fails closed, and writes nothing", () => {
     const { project } = await started("targets: [claude]\nextends: [acme/b1]\n", deep);
     expect(lockOf(project).baselines).toHaveLength(5);
   });
+});
+
+test("without a ref, update keeps a baseline and its source within the major version that they started at", async () => {
+  const { context, repos } = layered(EXTENDING, { "acme/kit": KIT, "acme/base": BASE });
+  const release = (tag) => Object.values(repos).map((repo) => repo.commit({}, { tag }));
+  release("v1.0.0");
+  await sync(context);
+  release("v1.1.0");
+  release("v2.0.0");
+  const { moves } = await update(context, { yes: true });
+  expect(moves.map(({ source, to }) => `${source} ${to.tag}`).sort()).toEqual([
+    "acme/base v1.1.0",
+    "acme/kit v1.1.0",
+  ]);
+});
+
+test("after a patch of an inherited skill, the baseline still sets the source's ref, and update says that it dropped the skill", async () => {
+  const { project, context, repos } = await started();
+  edit(project, ".claude/skills/tdd/SKILL.md", "Do tdd.", "Do it.");
+  await patch(context, { names: ["tdd"] });
+  const good = repos["acme/kit"].commit({}, { tag: "v1.0.0" });
+  repos["acme/kit"].commit({}, { tag: "v1.1.0" });
+  repos["acme/base"].commit({ "palm.yaml": "sources:\n  acme/kit:\n    ref: v1.0.0\n    skills: [plan]\n" });
+  const { notes } = await update(context, { yes: true });
+  expect(lockOf(project).sources["acme/kit"].commit).toBe(good);
+  expect(notes).toContainEqual(
+    expect.objectContaining({ code: "baseline", level: "warning", entity: "skill:tdd" }),
+  );
+});
+
+test("an update's plan says that a baseline has dropped its policy", async () => {
+  const { context, repos } = await started(EXTENDING, {
+    "acme/base": { "palm.yaml": "policy:\n  sources: [github.com/acme/*]\n" },
+  });
+  repos["acme/base"].commit({ "palm.yaml": "sources: {}\n" });
+  const { notes } = await update(context, { dryRun: true });
+  expect(notes.map(({ message }) => message).join()).toContain("allows all, and allowed github.com/acme/*");
+});
+
+test("a baseline in a folder does not vouch for the rest of its repository", async () => {
+  const mono = {
+    "web/palm.yaml": "policy:\n  sources: [github.com/acme/kit]\n",
+    "other/skills/odd/SKILL.md": skill("odd"),
+  };
+  const { context } = await started("targets: [claude]\nextends: [acme/mono/web]\n", { "acme/mono": mono });
+  expect((await thrown(install(context, { source: "acme/mono/other", names: ["odd"] }))).code).toBe(
+    "E_POLICY",
+  );
+});
+
+test("removing all of a baseline ends the inheritance", async () => {
+  const { project, context } = await started();
+  await remove(context, { names: ["acme/base"], all: true });
+  expect([skillsIn(project), manifestOf(project).extends, lockOf(project).baselines]).toEqual([
+    [],
+    undefined,
+    undefined,
+  ]);
 });

@@ -1,4 +1,5 @@
-import { check, install, listInstalled, outdated, patch, remove, sync, update } from "@palm/engine";
+import { rmSync } from "node:fs";
+import { adopt, check, install, listInstalled, outdated, patch, remove, sync, update } from "@palm/engine";
 import { describe, expect, test } from "vitest";
 import { manifestOf, savedState } from "../../../../apps/cli/test/support/checks";
 import { GATE } from "../../../../apps/cli/test/support/programs";
@@ -266,4 +267,68 @@ test("a baseline's patch comes from its commit, is merged with a newer source, a
   expect(app.read(COPY)).toBe(steps("tdd", "Red first.", "Green, with make test.", "Tidy."));
   await patch(here, { names: ["tdd"], drop: true });
   expect((await listInstalled(here)).at(-1)).toMatchObject({ name: "tdd", layer: "baseline", patch: PATCH });
+});
+
+test("a line that is added below palm's own closing paragraph goes to the end of the source", async () => {
+  const { project, context, kit } = await installed(
+    {
+      ".claude-plugin/plugin.json": '{ "name": "kit" }',
+      ...tdd("Read guides/style.md."),
+      "guides/style.md": "Be brief.\n",
+    },
+    "claude",
+  );
+  expect(project.read(COPY)).toContain("apart from its plugin");
+  project.write({ [COPY]: `${project.read(COPY)}\nRun make.\n` });
+  await patch(context, { names: ["tdd"] });
+  kit.git("apply", `${project.path}/${PATCH}`);
+  expect(kit.read(SOURCE)).toBe(steps("tdd", "Read guides/style.md.", "Run make."));
+  expect(await clean(context)).toEqual([]);
+});
+
+test("an emptied patch file is refused, and does not undo the edit", async () => {
+  const { project, context } = await patched();
+  project.write({ [PATCH]: "" });
+  expect((await thrown(sync(context))).message).toContain(`${PATCH} is empty`);
+  expect(project.read(COPY)).toContain("make test");
+});
+
+test("install joins the patches of two branches", async () => {
+  const { project, context } = await installed(tdd("One.", "Two.", "Three.", "Four."), "claude");
+  const tweak = async (from, to) => {
+    edit(project, COPY, from, to);
+    await patch(context, { names: ["tdd"] });
+    project.commit();
+  };
+  project.commit();
+  project.git("checkout", "-qb", "other");
+  await tweak("One.", "First.");
+  project.git("checkout", "-q", "main");
+  await tweak("Four.", "Last.");
+  expect(() => project.git("merge", "other")).toThrow();
+  await sync(context);
+  expect(project.read(COPY)).toBe(steps("tdd", "First.", "Two.", "Three.", "Last."));
+  expect(project.read(PATCH)).not.toContain("<<<<<<<");
+  expect(await clean(context)).toEqual([]);
+});
+
+test("a patch outlives a force-push that takes its commit away", async () => {
+  const { project, context, kit, home } = await patched();
+  kit.write(tdd("Red.", "Green.", "Tidy up.")).git("commit", "-qam", "again", "--amend");
+  kit.git("reflog", "expire", "--expire=now", "--all");
+  kit.git("gc", "-q", "--prune=now");
+  rmSync(`${home.path}/.palm`, { recursive: true });
+  await update(context, { yes: true });
+  expect(project.read(COPY)).toBe(steps("tdd", "Red.", "Green, with make test.", "Tidy up."));
+});
+
+test("a patched skill that upstream deletes stays while the rest moves, until it is adopted", async () => {
+  const { project, context, kit } = await patched();
+  kit.commit({ [SOURCE]: null, "skills/plan/SKILL.md": skill("plan", "Newer.\n") });
+  const { failure } = await update(context, { yes: true });
+  expect([failure.code, failure.hint]).toEqual(["E_CONFLICT", "palm adopt skill:tdd"]);
+  expect(project.read(".claude/skills/plan/SKILL.md")).toContain("Newer.");
+  await adopt(context, { names: ["skill:tdd"] });
+  expect(project.read(COPY)).toContain("make test");
+  expect(await clean(context)).toEqual([]);
 });

@@ -285,3 +285,39 @@ test("a personal program needs a yes, and a personal layer that someone has comm
   home.write({ ".claude.json": null });
   expect([(await thrown(sync(context))).code, home.has(".claude.json")]).toEqual(["E_UNSAFE", false]);
 });
+
+test("a skill that a .gitignore line would show is refused with that line, and nothing is written", async () => {
+  const { project, local } = await team("claude", ["team"]);
+  project.commit({ ".gitignore": ".claude/*\n!.claude/skills/\n!.claude/skills/**\n" });
+  const { code, message } = await thrown(install(local, { source: "me/kit", names: ["mine"] }));
+  expect([code, statusOf(project), project.has("palm.local.yaml")]).toEqual(["E_CONFLICT", "", false]);
+  expect(message).toContain(".gitignore:3");
+});
+
+test("what a work tree hid is no longer hidden once that is removed", async () => {
+  const { project, context, local, root } = await team("claude", ["team"]);
+  project.git("worktree", "add", "-q", "--detach", `${root}/second tree`);
+  await install({ ...local, cwd: `${root}/second tree` }, { source: "me/kit", names: ["mine"] });
+  project.git("worktree", "remove", `${root}/second tree`);
+  await sync(context);
+  project.write({ ".claude/skills/mine/SKILL.md": skill("mine") });
+  expect(statusOf(project)).toBe("?? .claude/skills/mine/");
+});
+
+test("a personal rule leaves an AGENTS.md that someone adds to git", async () => {
+  const { project, context, local } = await team("codex", ["team"]);
+  await install(local, { source: "me/kit", names: ["mine-rule"] });
+  project
+    .write({ "AGENTS.md": `${project.read("AGENTS.md")}\n# Team notes\n` })
+    .git("add", "-f", "AGENTS.md");
+  await sync(context);
+  expect(project.read("AGENTS.md").trim()).toBe("# Team notes");
+});
+
+test("enable without --local leaves a personal switch alone, and gives the command that reaches it", async () => {
+  const { home, context, local } = await team("claude, codex", ["team"]);
+  await disable(local, { names: ["team"] });
+  const before = home.read(".codex/config.toml");
+  expect((await thrown(enable(context, { names: ["team"] }))).hint).toBe("palm enable team --local");
+  expect(home.read(".codex/config.toml")).toBe(before);
+});

@@ -1,4 +1,5 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { PalmError, Unavailable } from "@palm/core/internal";
 import { GitFailure, type GitOptions, gitText } from "./run";
@@ -66,6 +67,44 @@ export async function ignoredByGit(
         message: `Could not ask git what it ignores.\ngit: ${error.message}`,
       });
     throw error instanceof PalmError && error.code === "E_SOURCE" ? new Unavailable("git", error) : error;
+  }
+}
+
+/** Those of some paths that git would show as untracked even with these lines in its exclude file, each with the rule that says so. */
+export async function exposedDespite(
+  root: string,
+  lines: readonly string[],
+  paths: readonly string[],
+  options: GitOptions,
+): Promise<{ path: string; rule?: string }[]> {
+  const folder = mkdtempSync(join(tmpdir(), "palm-exclude-"));
+  try {
+    // This file ranks below every `.gitignore`, as the exclude file does.
+    const file = join(folder, "exclude");
+    writeFileSync(file, lines.join("\n"));
+    const args = [
+      "-c",
+      `core.excludesFile=${file}`,
+      "check-ignore",
+      "--no-index",
+      "--verbose",
+      "--non-matching",
+      "-z",
+      "--stdin",
+    ];
+    const input = paths.map((path) => `./${path}\0`).join("");
+    const fields = (await gitText(args, { cwd: root, input, isWorkTree: true }, options)).split("\0");
+    return paths.flatMap((path, index) => {
+      const [source, line, pattern] = fields.slice(index * 4, index * 4 + 3);
+      return pattern && !pattern.startsWith("!")
+        ? []
+        : { path, rule: pattern ? `${source}:${line}` : undefined };
+    });
+  } catch (error) {
+    if (hasNoAnswer(error)) return [];
+    throw error;
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
   }
 }
 

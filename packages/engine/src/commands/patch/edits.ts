@@ -37,7 +37,7 @@ export async function withInstalledEdits(
   workspace: Workspace,
   built: Built,
   patched: Patched,
-): Promise<(Patched & { isFromSeveral: boolean }) | undefined> {
+): Promise<(Patched & { differsFromCopies: boolean }) | undefined> {
   const { files } = await patched.source.contents();
   const edits = editsOf(workspace, built, { files, patched });
   if (edits.length === 0) return undefined;
@@ -63,8 +63,18 @@ export async function withInstalledEdits(
     ...patched.executables,
     ...edits.filter(isExecutable).map(({ path }) => path),
   ]);
-  const isFromSeveral = edits.some((edit) => inSource(edit, current.get(edit.path)) !== after.get(edit.path));
-  return { ...patched, before, after, executables, isFromSeveral };
+  const differsFromCopies = edits.some(
+    (edit) =>
+      inSource(edit, current.get(edit.path)) !== after.get(edit.path) ||
+      isBelowMadeLine(edit, current.get(edit.path)),
+  );
+  return { ...patched, before, after, executables, differsFromCopies };
+}
+
+/** Whether an edit adds text below a closing paragraph of palm's, which the next render puts last again. */
+function isBelowMadeLine({ written = "", edited = "" }: Edit, source = ""): boolean {
+  const lastLine = (text: string): string | undefined => text.trimEnd().split(/\r?\n/).at(-1);
+  return lastLine(written) !== lastLine(source) && lastLine(written) !== lastLine(edited);
 }
 
 function refusal(shown: string, reason: string): PalmError {

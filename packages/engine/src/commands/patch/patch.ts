@@ -21,6 +21,7 @@ import { runCommand } from "../../pipeline/run";
 import { removeFile, type StagedWorkspace, setText, startStaging, transactionOf } from "../../plan/edits";
 import { renderAgain } from "../../render/build";
 import { offerFor } from "../../render/job";
+import { overlapError } from "../../render/patched";
 import { hasSameInputs } from "../../render/render-entry";
 import type { Report } from "../../report";
 import { presentPool } from "../../resolve/pools";
@@ -138,6 +139,7 @@ async function record(
   if (refused) throw new PalmError(refused.code, refused.message, { next: refused.next });
   if (entry.enabled === false)
     return { path: wanted.entry.patch, message: "It is off, and so has no edit to record." };
+  if (built?.isDeleted) throw overlapError(workspace, [built]);
   // Otherwise what has changed there would be recorded as undone.
   if (!built || !hasSameInputs(entry, built) || !hasSamePatch(workspace, wanted, entry))
     throw new PalmError(
@@ -180,7 +182,7 @@ async function record(
   });
   return {
     path,
-    isMerged: settles || changed?.isFromSeveral,
-    message: `Recorded your edit in ${disk.show(disk.real(patchPath(scope, path)))}.`,
+    isMerged: settles || changed?.differsFromCopies,
+    message: `${scope.call.dryRun ? "Would record" : "Recorded"} your edit in ${disk.show(disk.real(patchPath(scope, path)))}.`,
   };
 }

@@ -22,7 +22,7 @@ import { isInside } from "../../scope/paths";
 import { targetsOf } from "../../scope/scope";
 import { locationsFor } from "../../scope/site";
 import type { ManifestEdit } from "../../workspace/edits";
-import { assertInLayer } from "../../workspace/personal-outputs";
+import { assertInLayer, personalOutputs } from "../../workspace/personal-outputs";
 import { byKey, type Wanted, wantedIn } from "../../workspace/wanted";
 import { edited, type Workspace } from "../../workspace/workspace";
 import { isOffByProject, stillOffNotes, usersItems } from "./layers";
@@ -104,7 +104,9 @@ export function decideSwitch(
   const edits: ManifestEdit[] = [];
   for (const { wanted } of own) edits.push(...switchEdits(edited(workspace, edits), wanted, { on, only }));
 
-  const isChosen = (item: LoadedItem): boolean => isAsked([item.target.id]) && isPicked(item);
+  const personal = on ? personallyOff(workspace, picked, own) : [];
+  const isChosen = (item: LoadedItem): boolean =>
+    isAsked([item.target.id]) && isPicked(item) && !personal.includes(label(item));
   const isWanted = (subject: SnapshotSubject): boolean => isHere(subject) && namesOf(subject).some(isPicked);
   const run = { workspace, inventory, users, only, isChosen, isWanted };
   const { rows, notes } = on ? enableOthers(run, own) : disableOthers(run);
@@ -249,4 +251,24 @@ function againAt(scope: Workspace["scope"], folder: string): string {
     );
   const [now, then] = [root, folder].map(shellWord);
   return `mv ${now} ${then} && (cd ${then} && ${again}); mv ${then} ${now}`;
+}
+
+/** Those of some names that the personal layer switches off, which only `--local` undoes. Throws if the team has one on. */
+function personallyOff(
+  workspace: Workspace,
+  picked: ReadonlySet<string>,
+  own: readonly OwnEntry[],
+): string[] {
+  const switches = personalOutputs(workspace).flatMap(({ entry, claims }) => (entry ? [] : claims));
+  const names = unique(switches.map(({ owner }) => owner)).filter((name) => picked.has(name));
+  const isOffForTeam = (name: string): boolean =>
+    own.some(
+      (one) => label(one) === name && (one.wanted.entry.enabled === false || one.wanted.entry.disabledFor),
+    );
+  const name = names.find((one) => !isOffForTeam(one));
+  if (name)
+    throw new PalmError("E_USAGE", `${name} is off in your personal layer, so add --local:`, {
+      next: { local: true },
+    });
+  return names;
 }
