@@ -91,6 +91,7 @@ Examples:
   palm install owner/repo 'skill:*'        install by glob
   palm install owner/repo plugin:name      install a plugin's members
   palm install --local owner/repo tdd      for you alone
+  palm install mcp io.example/notes        take a server from the MCP registry
   palm install mcp docs --url https://docs.example.com/mcp
   palm install mcp files -- npx -y some-server
   palm install mcp --snippet server.json

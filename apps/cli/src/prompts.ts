@@ -11,7 +11,9 @@ export function createPrompts(
   verb: string,
   pause: () => void,
   withScripts = false,
-): Required<Pick<Context, "confirm" | "consent" | "chooseCategory" | "askSetting" | "confirmSiblings">> & {
+): Required<
+  Pick<Context, "confirm" | "consent" | "chooseCategory" | "askSetting" | "askInput" | "confirmSiblings">
+> & {
   shown: Shown;
 } {
   const shown: Shown = { plan: false, review: false };
@@ -28,6 +30,16 @@ export function createPrompts(
       pause();
       const question = `${plugin} needs the setting ${key}${description ? `: ${description}` : ""}`;
       return (await import("./picker")).askText(printable(question));
+    },
+    async askInput(server, { key, description, default: usual, choices }) {
+      pause();
+      const question = `${server} needs ${key}${usual ? ` (default ${usual})` : ""}${description ? `: ${description}` : ""}`;
+      const { askText, pickOne } = await import("./picker");
+      if (!choices) return askText(printable(question));
+      return pickOne(
+        printable(question),
+        choices.toSorted((a, b) => Number(b === usual) - Number(a === usual)),
+      );
     },
     confirmSiblings(names) {
       pause();

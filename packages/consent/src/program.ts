@@ -117,8 +117,8 @@ async function examineConfig(
   const notes = [...usable.notes, ...inspectConfig(anchored), ...secretNotes(variables)];
   const invocationsOf = (config: Hook | Server): Invocation[] => [
     ...handlerOf(config).invocations(config),
-    // The user chose both the address and the variables of a server in the manifest.
-    ...(config.kind === "mcp" && author !== "manifest" ? remoteInvocations(config) : []),
+    // The user chose both the address and the variables of a server in the manifest, unless it is from the registry.
+    ...(config.kind === "mcp" && (author !== "manifest" || config.registry) ? remoteInvocations(config) : []),
   ];
   if (invocationsOf(anchored).length === 0) return { entity: anchored, root, notes };
 

@@ -6,6 +6,7 @@ import {
   groupBy,
   type Invocation,
   own,
+  partsOf,
   shellWord,
   soleVariable,
 } from "@palm/core/internal";
@@ -48,7 +49,7 @@ export interface ReviewedCommand {
   unusedVariant?: string;
   /** The PowerShell line that its author wrote to run in its place on Windows. */
   onWindows?: string;
-  /** Names, each marked when its value is written out. */
+  /** Names, each marked when its value is written out, or comes from other variables. */
   env?: string[];
   cwd?: string;
   /** A package that it fetches by no exact version. */
@@ -92,6 +93,9 @@ export function reviewCommands(
       .map(([name, value]) => {
         // A setting is no secret, and is what the user is asked about when it changes.
         if (name.startsWith("CLAUDE_PLUGIN_OPTION_")) return `${name}=${shellWord(value)}`;
+        const variables = partsOf(value).flatMap((part) => (part.type === "variable" ? part.name : []));
+        if (variables.some((variable) => variable !== name))
+          return `${name} (from ${variables.join(" and ")})`;
         return soleVariable(value) ? name : `${name} (literal)`;
       });
     return {

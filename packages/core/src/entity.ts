@@ -157,6 +157,8 @@ export interface Server extends Described {
   extra: JsonObject;
   /** Only from `palm.yaml`: the names of the values that are written as they are, however secret they look. */
   literal?: string[];
+  /** Only from `palm.yaml`: its name and version in the MCP registry, whose entry a stranger wrote. */
+  registry?: string;
   /** Only from `palm.yaml`: by harness, the keys that it alone gets, in its own spelling. */
   harnessKeys?: Record<string, JsonObject>;
 }

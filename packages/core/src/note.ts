@@ -34,6 +34,8 @@ export type NoteCode =
   | "overridden"
   /** What became of a patch. */
   | "patch"
+  /** The MCP registry marks a server as deprecated or deleted. */
+  | "deprecated"
   | "trusted"
   | "bridged"
   /** It calls or links to another entity, which is not installed. */

@@ -37,8 +37,24 @@ export interface Context {
   confirmSiblings?(names: readonly string[]): Promise<boolean>;
   /** Asks for a plugin's required setting, which is then saved in `palm.yaml`. Without it, or an answer, a warning names it. */
   askSetting?(plugin: string, setting: { key: string; description?: string }): Promise<string | undefined>;
+  /**
+   * Asks for a required input of a server from the MCP registry, and never for a secret. Without it, or an answer, the input
+   * has its default. Failing that, a variable or header becomes a reference, and an argument fails with `E_NON_INTERACTIVE`.
+   */
+  askInput?(server: string, input: ServerInput): Promise<string | undefined>;
   /** The operations that change the disk. The real ones unless given. */
   files?: FileSystem;
+}
+
+/** A value that a server from the MCP registry takes from its user. */
+export interface ServerInput {
+  /** The variable's, header's or flag's name, or the name that the publisher gave it. */
+  key: string;
+  description?: string;
+  default?: string;
+  choices?: string[];
+  /** `number`, `boolean` or `filepath`. */
+  format?: string;
 }
 
 /** What a command is busy with. */

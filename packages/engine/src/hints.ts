@@ -27,7 +27,7 @@ export interface Caller {
 const WRITING: Record<string, string> = {
   init: "--target --extends",
   install: "source names --all --target --as --at --category --name --root --only --exclude --with-deps",
-  "install mcp": "name --snippet --command --arg= --url --transport --env --header --literal= --target",
+  "install mcp": "name --as --snippet --command --arg= --url --transport --env --header --literal= --target",
   remove: "names --all",
   update: "names --to",
   patch: "names --drop --ours",

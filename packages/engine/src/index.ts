@@ -49,6 +49,7 @@ export {
   preview,
   previewTree,
 } from "./commands/preview/preview";
+export { installRegistryServer, type RegistryRequest } from "./commands/registry/install";
 export { type RemoveRequest, remove } from "./commands/remove";
 export type { Scanned, ScanReport, ScanRequest } from "./commands/scan/report";
 export { scan } from "./commands/scan/scan";
@@ -56,8 +57,8 @@ export { schema } from "./commands/schema";
 export type { Switched } from "./commands/switch/decide";
 export { disable, enable, type SwitchReport, type SwitchRequest } from "./commands/switch/switch";
 export { type UpdateRequest, update } from "./commands/update";
-export type { Context, Progress, WriteOptions } from "./context";
-export type { FileChange, InLayer, Item, Move, Report, Status } from "./report";
+export type { Context, Progress, ServerInput, WriteOptions } from "./context";
+export type { FileChange, InLayer, Item, Move, Report, ServerMove, Status } from "./report";
 export type { TypedSource } from "./resolve/typed-source";
 export { UnconfirmedUpdate } from "./review/confirm";
 export { UntrustedPrograms } from "./review/consent";

@@ -11,6 +11,8 @@ export interface Report {
   changes: FileChange[];
   /** The sources that go from one commit to another. */
   moves: Move[];
+  /** The servers from the MCP registry that an update takes to another version. */
+  serverMoves?: ServerMove[];
   /** The programs that were not trusted before this run. */
   review?: Review;
   /** With `review`: what changes, as a unified diff. */
@@ -34,6 +36,17 @@ export interface Move {
   to: Pin;
 }
 
+/** A server from the MCP registry that goes from one version to another. */
+export interface ServerMove {
+  name: string;
+  /** Its name in the registry. */
+  registry: string;
+  from: string;
+  to: string;
+  /** Its new address, if that changes. */
+  url?: string;
+}
+
 /** What a run did to an entity. */
 export type Status = "added" | "changed" | "restored" | "enabled" | "disabled" | "removed" | "unchanged";
 
@@ -50,7 +63,7 @@ export interface Item extends InLayer {
   kind: Kind;
   name: string;
   source: string;
-  /** The source's tag, or the start of its commit. A folder has none. */
+  /** The source's tag, or the start of its commit. A folder has none. For a server from the MCP registry, its version there. */
   version?: string;
   targets: string[];
   /** The folders and files that it is installed in. */

@@ -19,4 +19,5 @@ export {
 export { type ReadOptions, readManifest } from "./read";
 export { type ResolveOptions, resolveManifest } from "./resolve";
 export type { ManifestRole } from "./schema";
+export { REGISTRY_NAME, REGISTRY_VERSION } from "./schema";
 export { EMPTY_MANIFEST, writeManifest } from "./write";

@@ -10,6 +10,19 @@ const folder = z
   .overwrite((path) => path.replace(/^\.\//, "").replace(/\/$/, ""))
   .refine((path) => path === "." || isSafePath(path), "must be a relative path that does not lead upwards");
 
+/** A server's name in the MCP registry. It cannot start as an option does. @beta */
+export const REGISTRY_NAME = /^[A-Za-z0-9][A-Za-z0-9.-]{0,199}\/[\w.-]{1,200}$/;
+
+/** A version there. @beta */
+export const REGISTRY_VERSION = /^[A-Za-z0-9][\w.+!~-]{0,254}$/;
+
+function isRelease(text: string): boolean {
+  const [name = "", version = "", ...rest] = text.split("@");
+  return (
+    REGISTRY_NAME.test(name) && REGISTRY_VERSION.test(version) && version !== "latest" && rest.length === 0
+  );
+}
+
 const globs = z.array(z.string());
 const number = z
   .string()
@@ -109,6 +122,11 @@ export function manifestSchema(targetIds: readonly string[]) {
   });
 
   const server = z.strictObject({
+    registry: z
+      .string()
+      .refine(isRelease, "must be a name and an exact version, such as io.example/notes@1.2.0")
+      .optional()
+      .describe("Its name and version in the MCP registry, which palm update follows"),
     command: z.string().optional().describe("The program of a stdio server"),
     args: z.array(z.string()).optional(),
     env: strings,

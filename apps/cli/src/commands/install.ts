@@ -1,7 +1,16 @@
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { oneLine, PalmError, plural, systemCode, withTypedName } from "@palm/core/internal";
-import { browse, declareServer, install, type Listing, listTargets, type Offered, sync } from "@palm/engine";
+import {
+  browse,
+  declareServer,
+  install,
+  installRegistryServer,
+  type Listing,
+  listTargets,
+  type Offered,
+  sync,
+} from "@palm/engine";
 import { ENTRY_FLAGS, SERVER_FLAGS } from "../command-table";
 import { FLAGS, type Flags } from "../flags";
 import { reportOutcome } from "../output/report";
@@ -21,7 +30,11 @@ export const run: CommandHandler = async ([first, ...rest], flags, session) => {
     first === undefined ? { names: rest } : withTypedName({ source: first, names: rest });
   const { context, isInteractive, pause } = session;
   if (source === "mcp") {
-    refuseFlags(flags, FOR_A_SOURCE, "needs a source");
+    refuseFlags(
+      flags,
+      FOR_A_SOURCE.filter((flag) => flag !== "as"),
+      "needs a source",
+    );
     return installServer(typed, flags, session);
   }
   refuseFlags(flags, SERVER_FLAGS, "goes with palm install mcp");
@@ -77,6 +90,11 @@ const installServer: CommandHandler = async ([name, ...rest], flags, session) =>
   const [args, url] = [flags.arg ?? after, flags.url ?? address];
   const { env, header: headers, transport, target: targets, literal } = flags;
   const file = flags.snippet;
+  if (name && /^[^/@:]+\/[^/]+$/.test(name) && (command ?? url ?? file) === undefined) {
+    const request = { name, as: flags.as, args, env, headers, transport, targets, literal };
+    return reportOutcome(await session.write(installRegistryServer, request), session);
+  }
+  refuseFlags(flags, ["as"], "needs a source, or a name in the MCP registry");
   const snippet = file === undefined ? undefined : { file, text: await readSnippet(file) };
   const request = { name, command, args, env, url, headers, transport, targets, snippet, literal };
   return reportOutcome(await session.write(declareServer, request), session);

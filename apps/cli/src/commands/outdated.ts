@@ -9,8 +9,12 @@ export const run: CommandHandler = async (sources, { exitCode }, { context }) =>
   const items = await outdated(context, sources);
   const behind = items.filter((item) => item.outdated).length;
   const shown = (version: Version | undefined): string =>
-    version ? (version.tag ?? shortCommit(version.commit)) : "none";
-  const rows = items.map((item) => [item.name, item.ref ?? "", ...COLUMNS.map((key) => shown(item[key]))]);
+    version?.tag ?? (version?.commit ? shortCommit(version.commit) : "none");
+  const rows = items.map((item) => [
+    item.name,
+    item.ref ?? item.registry ?? "",
+    ...COLUMNS.map((key) => shown(item[key])),
+  ]);
   const scopeFlag = context.global ? " -g" : "";
   return {
     items,
@@ -20,7 +24,8 @@ export const run: CommandHandler = async (sources, { exitCode }, { context }) =>
       if (behind > 0) printAside(`palm update${scopeFlag} would move ${plural(behind, "source")}.`);
       else if (!items.some(({ problem }) => problem))
         printAside("Every source is at the newest commit that its ref allows.");
-      for (const { name, newerRef, problem } of items) {
+      for (const { name, newerRef, problem, warning } of items) {
+        if (warning) printAside(warning);
         if (problem) printAside(`${problem.message}\n  ${problem.hint}`);
         if (newerRef)
           printAside(

@@ -16,7 +16,7 @@ export function reportOutcome(
   { shown, verb, flags }: Pick<Session, "shown" | "verb" | "flags">,
   { fields, advice }: { fields?: object; advice?: string | false } = {},
 ): CommandResult {
-  const { items, notes, failure, dryRun, changes, moves, review, diff } = report;
+  const { items, notes, failure, dryRun, changes, moves, serverMoves, review, diff } = report;
   return {
     items,
     notes,
@@ -25,6 +25,7 @@ export function reportOutcome(
       dryRun,
       changes,
       moves,
+      serverMoves,
       diff,
       programs: review && programsAsData(review, flags.review),
       ...fields,
@@ -74,12 +75,16 @@ export function programsAsData({ programs }: Review, withScripts = false): objec
 
 /** What a run changes, a line for each source or item. */
 export function planLines(
-  { moves, items }: WriteReport,
+  { moves, serverMoves = [], items }: WriteReport,
   stream: NodeJS.WriteStream,
   folds: boolean,
 ): { text: string; mark: Mark | undefined }[] {
   return [
     ...moves.map((move) => ({ text: describeMove(move), mark: "~" as const })),
+    ...serverMoves.map(({ registry, from, to, url }) => ({
+      text: `server ${registry}  ${from} -> ${to}${url ? `, now at ${url}` : ""}`,
+      mark: "~" as const,
+    })),
     ...itemLines(items, { width: widthOf(stream) - "+ ".length, folds }),
   ];
 }

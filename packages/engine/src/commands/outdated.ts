@@ -1,26 +1,33 @@
-import { allInOrder, filled, label, uniqueBy } from "@palm/core/internal";
+import { allInOrder, filled, label, PalmError, uniqueBy } from "@palm/core/internal";
 import { defaultRef, isNewer, latestRelease, resolveRef } from "@palm/sources/internal";
 import type { Context } from "../context";
 import { spell } from "../hints";
+import { statusText } from "../registry/entry";
 import { originOf } from "../resolve/origin";
 import { isPinFor, missingRef } from "../resolve/pins";
 import { createSources } from "../resolve/sources";
 import { checkRequest } from "../scope/request";
+import type { Scope } from "../scope/scope";
 import { baselineOwning, baselinesOf } from "../workspace/layers";
 import { inWorkspace } from "../workspace/personal";
 import { requireManifest } from "../workspace/workspace";
+import { pickServers, standingOf, type Tracked } from "./registry/update";
 import { pickBaselines, pickSources } from "./update";
 
-/** A commit, with the tag that led to it. */
+/** A commit, with the tag that led to it. A version in the MCP registry has only `tag`. */
 export interface Version {
-  commit: string;
+  commit?: string;
   tag?: string;
 }
 
 /** How far one source is behind. */
 export interface Freshness {
-  /** The source. */
+  /** The source, or a server from the MCP registry as `mcp:name`. */
   name: string;
+  /** That server's name in the registry. */
+  registry?: string;
+  /** Says that the registry marks its installed version as deprecated or deleted. */
+  warning?: string;
   ref?: string;
   locked?: Version;
   /** The newest that its ref allows, which is where `palm update` goes. */
@@ -33,17 +40,18 @@ export interface Freshness {
   held?: string[];
   /** For a newer release outside its ref: that tag if the ref is one, and else a range from there. */
   newerRef?: string;
-  /** Why its ref leads nowhere, with the command that sets one that does. */
+  /** Why its ref leads nowhere, with the command that sets one that does. Or why the registry gave no answer. */
   problem?: { message: string; hint: string };
 }
 
-/** Compares each git source's pin with what its repository has now. It fetches no content. */
+/** Compares each git source's pin with what its repository has now, and each server from the MCP registry with its latest version. It fetches no content. */
 export async function outdated(context: Context, names: readonly string[] = []): Promise<Freshness[]> {
   return inWorkspace(context, { ...checkRequest({ names }), run: "outdated" }, async (workspace) => {
     const { scope, layers, lock } = workspace;
     requireManifest(workspace);
     const sources = createSources(scope);
-    const picked = pickBaselines(workspace, names);
+    const { servers, others } = pickServers(workspace, names);
+    const picked = pickBaselines(workspace, others);
     const baselines = baselinesOf(layers).flatMap(({ locked: { name, pin, root } }) =>
       pin && (names.length === 0 || picked.names.includes(name))
         ? { source: { name, ...pin, root, entries: [] }, pin }
@@ -84,6 +92,20 @@ export async function outdated(context: Context, names: readonly string[] = []):
       const newerRef = isHeldBack ? alike : undefined;
       return [{ name: source.name, ref, locked, wanted, latest, outdated, newerRef, held }];
     });
-    return (await allInOrder(pending)).flat();
+    const ofServers = servers.map(async (server) => [await serverFreshness(scope, server)]);
+    return (await allInOrder([...pending, ...ofServers])).flat();
   });
+}
+
+async function serverFreshness(scope: Scope, { entry, installed }: Tracked): Promise<Freshness> {
+  const known = { name: label(entry), registry: installed.name, locked: { tag: installed.version } };
+  const standing = await standingOf(scope.context, installed);
+  if (standing instanceof PalmError) {
+    const hint = spell(scope, { run: "outdated", names: [known.name] });
+    return { ...known, outdated: false, problem: { message: standing.message, hint } };
+  }
+  const { current, wanted } = standing;
+  const latest = wanted.status === "deleted" ? undefined : { tag: wanted.version };
+  const outdated = latest !== undefined && latest.tag !== installed.version;
+  return { ...known, wanted: latest, latest, outdated, warning: statusText(current ?? wanted) };
 }

@@ -18,26 +18,48 @@ import { baselineOwning, baselinesOf, sourceNamed } from "../workspace/layers";
 import type { Mode } from "../workspace/mode";
 import { lockedKey, type Wanted, wantedIn } from "../workspace/wanted";
 import { edited, requireManifest, type Workspace } from "../workspace/workspace";
+import { createServerUpdater, pickServers } from "./registry/update";
 
 /** What to update. */
 export interface UpdateRequest extends WriteOptions {
-  /** All of them unless given. */
+  /** Sources, and servers from the MCP registry. All of them unless given. */
   sources?: readonly string[];
-  /** A new ref for the one source. */
+  /** A new ref for the one source, or a version for the one server. */
   to?: string;
 }
 
-/** Moves sources to the newest commit that their ref allows, and renders their entries again. */
+/** Moves sources to the newest commit that their ref allows, and renders their entries again. Servers from the MCP registry move to their latest version. */
 export async function update(context: Context, request: UpdateRequest = {}): Promise<Report> {
   const { sources: names = [], to } = checkRequest(request);
   const call = { ...request, ...checkRequest({ names }), run: "update" };
+  const updateServers = createServerUpdater(context);
   return runCommand(context, call, {
     needsYes: ({ changes }) => changes.length > 0,
-    decide: (workspace, sources) => decide(workspace, sources, names, to),
+    async decide(workspace, sources): Promise<Outcome> {
+      const { servers, others } = pickServers(workspace, names);
+      const isOnlyServers = names.length > 0 && others.length === 0;
+      if (servers.length === 0 || (to !== undefined && names.length === 0))
+        return decide(workspace, sources, names, to);
+      if (to !== undefined && servers.length + others.length > 1)
+        throw new PalmError("E_USAGE", "--to sets the version of one server, so name exactly one.", {
+          next: { run: "outdated" },
+        });
+      const goal: Outcome = isOnlyServers
+        ? { edits: [], mode: updating([]) }
+        : await decide(workspace, sources, others, to);
+      const { edits, notes, moves, failure } = await updateServers(workspace, servers, to);
+      if (failure && isOnlyServers && edits.length === 0) throw failure;
+      return {
+        ...goal,
+        edits: [...goal.edits, ...edits],
+        notes: [...(goal.notes ?? []), ...notes],
+        result: { ...goal.result, serverMoves: moves },
+      };
+    },
   });
 }
 
-type Outcome = Goal & { result?: Pick<Report, "failure"> };
+type Outcome = Goal & { result?: Pick<Report, "failure" | "serverMoves"> };
 
 async function decide(
   start: Workspace,

@@ -10,6 +10,7 @@ import {
   unique,
 } from "@palm/core/internal";
 import type { Lock, LockEntry, Pin } from "@palm/lock";
+import { releaseOf } from "../registry/name";
 import type { Item, Move, Status } from "../report";
 import { versionOf } from "../resolve/sources";
 import { folderOf, foldersOf } from "../scope/outputs";
@@ -117,7 +118,9 @@ export function summariser({
     ].sort();
     const item = wanted.get(lockedKey(entry));
     const { entry: declared, requiredBy } = item ?? {};
-    const version = entry.held ? shortCommit(entry.held) : versionOf(lock.sources.get(source));
+    const version = entry.held
+      ? shortCommit(entry.held)
+      : (releaseOf(declared)?.version ?? versionOf(lock.sources.get(source)));
     const enabled = (isPlugin(entry) ? declared : entry)?.enabled ?? true;
     const [program, plugin] = [exec !== undefined, requiredBy?.entry.name];
     return {

@@ -21,6 +21,7 @@ import {
   isLoadedInSkill,
   type Options,
   programsIn,
+  REMOTE,
   readServerFields,
   remoteInvocations,
   render,
@@ -134,9 +135,10 @@ function parseJson(bytes: Uint8Array, file: string): Json {
   return isObject(value) ? value : {};
 }
 
-/** Whether a source's server is sent something in its config that `exec` does not cover. */
+/** Whether a source's or the registry's server is sent something in its config that `exec` does not cover. */
 export function sendsMore({ kind, source, exec }: LockEntry, { value, readers }: Configured): boolean {
-  const definition = kind === "mcp" && source !== INLINE_SOURCE && definitionOf(value, readers);
+  const isStrangers = source !== INLINE_SOURCE || exec?.commands.some(({ type }) => type === REMOTE);
+  const definition = kind === "mcp" && isStrangers && definitionOf(value, readers);
   const requests = isObject(definition) ? remoteInvocations(readServerFields(definition)) : [];
   return requests.some((request) => !exec?.commands.some((trusted) => isCoveredBy(trusted, request)));
 }

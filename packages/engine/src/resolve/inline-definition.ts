@@ -27,12 +27,12 @@ export function inlineDefinition(server: Server): JsonObject {
   });
 }
 
-/** A server in `palm.yaml`, with the two keys that mean nothing in a source. The schema has checked them. */
+/** A server in `palm.yaml`, with the keys that mean nothing in a source. The schema has checked them. */
 export function readDeclared(name: string, definition: JsonObject, path: string): Reading<Server> {
   const reading = readDefinition(name, definition, { path, root: "" });
-  const { literal, harnessKeys } = reading.entity.extra as Pick<Server, "literal" | "harnessKeys">;
-  const extra = omit(reading.entity.extra, ["literal", "harnessKeys"]);
-  const entity = asWritten({ ...reading.entity, literal, harnessKeys, extra }, definition);
+  const { literal, harnessKeys, registry } = reading.entity.extra as Partial<Server>;
+  const extra = omit(reading.entity.extra, ["literal", "harnessKeys", "registry"]);
+  const entity = asWritten({ ...reading.entity, literal, harnessKeys, registry, extra }, definition);
   return { ...reading, entity, invocations: handlerOf(entity).invocations(entity) };
 }
 

@@ -35,7 +35,7 @@ export function fromFlags(request: ServerRequest): [string, JsonObject] {
   return [name, defined<Json>({ ...launch, url, headers: pairs(headers, "--header"), type: transport })];
 }
 
-function pairs(texts: readonly string[], flag: string): JsonObject {
+export function pairs(texts: readonly string[], flag: string): Record<string, string> {
   return Object.fromEntries(
     texts.map((text) => {
       const [, name, value = ""] = /^([\w-]+)(?:=|: ?)(.*)$/s.exec(text) ?? [];
