@@ -53,7 +53,10 @@ export function readFields(place: Field["place"], fields: readonly RegistryField
 }
 
 function readField(place: Field["place"], field: RegistryField, fallbackKey: string): Field | [] {
-  const { value, valueHint = "", isRequired, isRepeated, format } = field;
+  const { valueHint = "", isRequired, isRepeated, format } = field;
+  // What a publisher writes for a secret can only be an example.
+  const isExample = field.isSecret && !PLACEHOLDER.test(field.value ?? "");
+  const value = isExample ? /^Bearer /i.exec(field.value ?? "")?.[0].concat("{token}") : field.value;
   const isPositional = place === "url" || (field.type === "positional" && NAMES[place] === FLAG);
   const name = isPositional ? undefined : (field.name ?? "");
   if (name !== undefined && place !== "url" && !NAMES[place].test(name)) {

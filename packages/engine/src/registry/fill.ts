@@ -21,6 +21,8 @@ export interface Filled {
   definition: JsonObject;
   /** The inputs that are needed, are no secret, and were not given. Each has its default, or else a reference. */
   open: { input: Input; field: Field; variable?: string }[];
+  /** The secrets that are needed and were not given, each with the variable that stands for it. */
+  secrets: { input: Input; field: Field; variable: string }[];
   /** The optional inputs that were left out. */
   unset: Input[];
   /** The variables that stand for secrets which the user gave. */
@@ -34,7 +36,7 @@ const FORMATS: Record<string, [RegExp, string]> = {
 
 /** `name` is what the server is installed as, and `literal` names the secrets to write as they are. */
 export function fill(launch: Launch, given: Given, name: string, literal: readonly string[] = []): Filled {
-  const result: Omit<Filled, "definition"> = { open: [], unset: [], replaced: [] };
+  const result: Omit<Filled, "definition"> = { open: [], secrets: [], unset: [], replaced: [] };
 
   function usersValue(field: Field, input: Input, value: string): string {
     if (hasReference(value) || /^(?:Bearer )?\$[A-Z_][A-Z0-9_]*$/.test(value)) return value;
@@ -48,6 +50,7 @@ export function fill(launch: Launch, given: Given, name: string, literal: readon
 
   function missingValue(field: Field, input: Input): string {
     const variable = input.default === undefined ? variableFor(name, field, input) : undefined;
+    if (input.isSecret && variable) result.secrets.push({ input, field, variable });
     if (!input.isSecret && (input.isRequired || variable)) result.open.push({ input, field, variable });
     return input.default ?? `\${${variable}}`;
   }
@@ -140,6 +143,7 @@ export function fill(launch: Launch, given: Given, name: string, literal: readon
   return {
     definition,
     open: uniqueBy(result.open, ({ input }) => input.key),
+    secrets: uniqueBy(result.secrets, ({ variable }) => variable),
     unset: uniqueBy(result.unset, ({ key }) => key),
     replaced: unique(result.replaced),
   };

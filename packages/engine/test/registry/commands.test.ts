@@ -58,6 +58,30 @@ test("a server is asked about once, and then needs only palm.yaml and the lock",
   ]);
 });
 
+test("a publisher's text stays however secret it looks, and what the user types in its place does not", async () => {
+  const id = "3f2b8c1e-5a47-4d09-9b6e-7c1d2e8f4a60";
+  const environmentVariables = [
+    { name: "API_KEY", value: id },
+    { name: "OTHER_KEY", value: "YOUR_API_KEY" },
+    { name: "THIRD", value: "sample", ...SECRET },
+  ];
+  const pypi = { registryType: "pypi", identifier: "secret-token", version: "1.0", environmentVariables };
+  const { context, server, project } = await withRegistry([
+    { packages: [pypi] },
+    { name: "io.example/open", remotes: [remote(`https://a.example/mcp?key=${id}`)] },
+  ]);
+  await installRegistryServer(context, { name: NAME });
+  await installRegistryServer(context, { name: "io.example/open" });
+  expect(server()).toMatchObject({
+    args: ["secret-token==1.0"],
+    env: { API_KEY: id, OTHER_KEY: "${OTHER_KEY}", THIRD: "${THIRD}" },
+  });
+  expect(server("open").url).toBe(`https://a.example/mcp?key=${id}`);
+  expect(await problems(check(context, { strict: true }))).toEqual([]);
+  await installRegistryServer(context, { name: NAME, env: ["API_KEY=k9Qz7Lm2Xv8Rt4Wp"] });
+  expect(JSON.stringify(project.snapshot())).not.toContain("k9Qz7Lm2Xv8Rt4Wp");
+});
+
 test("the review names a variable that reaches a server under another name", async () => {
   const value = { name: "LOGIN", value: "me:{token}", variables: { token: SECRET } };
   const { context, reviews } = await withRegistry([release("1.0.0", { environmentVariables: [value] })]);
@@ -131,7 +155,7 @@ test("another server of the same name is not replaced unasked", async () => {
   await declareServer(context, { name: "notes", url: "https://mine.example" });
   expect(await thrown(installRegistryServer(context, request))).toMatchObject({
     code: "E_CONFLICT",
-    hint: `palm install mcp ${NAME}@1.0.0 --as example-notes --arg=team=red --env 'NOTES_KEY=\${NOTES_KEY}'`,
+    hint: `palm install mcp ${NAME}@1.0.0 --as example-notes --arg=team=red`,
   });
   expect(server().url).toBe("https://mine.example");
 });

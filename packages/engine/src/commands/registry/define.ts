@@ -1,4 +1,5 @@
 import {
+  asObject,
   defined,
   info,
   type Json,
@@ -21,6 +22,7 @@ import { type Filled, fill } from "../../registry/fill";
 import { type Given, givenIn, nothingGiven } from "../../registry/given";
 import { type Launch, launchesOf } from "../../registry/launches";
 import { serverNameFor, spellRelease } from "../../registry/name";
+import { publicMarks } from "../../registry/public-values";
 import { inlineDefinition, readDeclared } from "../../resolve/inline-definition";
 import { referenceNotes, withoutPrivateValues } from "../../resolve/inline-values";
 import type { Scope } from "../../scope/scope";
@@ -73,7 +75,11 @@ export async function define(scope: Scope, draft: Draft, ask: AskInput): Promise
   const result = fill(launch, given, name, literal);
   const raw = readDeclared(name, { ...result.definition, literal: [...literal] }, MANIFEST_FILE).entity;
   // The publisher has said which inputs are secrets, so any other stays unless it looks like one.
-  const { server, notes } = withoutPrivateValues(scope, raw, "likely");
+  const { server, notes } = withoutPrivateValues(
+    scope,
+    { ...raw, literal: [...literal, ...publicMarks(launch, raw)] },
+    "likely",
+  );
   const secrets = launch.fields.flatMap((field) =>
     inputsOf(field).flatMap(({ key, isSecret }) => (isSecret ? [key, field.name ?? key] : [])),
   );
@@ -86,7 +92,7 @@ export async function define(scope: Scope, draft: Draft, ask: AskInput): Promise
   });
   const entry: Entry = { ...before, kind: "mcp", name, definition };
   const entity = label(entry);
-  const command = commandFor({ ...draft, literal: marks }, server);
+  const command = commandFor({ ...draft, literal: literal.filter((mark) => marks.includes(mark)) }, server);
   return {
     entry,
     url: server.url,
@@ -98,17 +104,21 @@ export async function define(scope: Scope, draft: Draft, ask: AskInput): Promise
 
 const LAUNCH_KEYS = ["command", "args", "env", "url", "type", "headers"];
 
-function commandFor({ name, release, launch, literal }: Draft, server: Server): NextCommand {
+function commandFor({ name, release, launch, literal, before }: Draft, server: Server): NextCommand {
   const { inputs, env, headers, args } = givenIn(launch, server) ?? nothingGiven();
-  const pairs = (map: Record<string, string>): string[] => Object.entries(map).map((pair) => pair.join("="));
+  const usual = before ? {} : fill(launch, nothingGiven(), name).definition;
+  const pairs = (map: Record<string, string>, implied: Json | undefined): string[] =>
+    Object.entries(map).flatMap(([key, value]) =>
+      asObject(implied)[key] === value ? [] : `${key}=${value}`,
+    );
   const request = {
     run: "install mcp",
     name: spellRelease(release),
     as: name === serverNameFor(release.name) ? undefined : name,
     transport: launch.type === launchesOf(release)[0].type ? undefined : launch.type,
     args: [...[...inputs].flatMap(([key, values]) => values.map((value) => `${key}=${value}`)), ...args],
-    env: pairs(env),
-    headers: pairs(headers),
+    env: pairs(env, usual.env),
+    headers: pairs(headers, usual.headers),
     literal,
   };
   return request;
@@ -130,11 +140,22 @@ function missingArguments(
   return new PalmError("E_NON_INTERACTIVE", message, { next });
 }
 
-function entryNotes({ release, launch, given, before }: Draft, { unset }: Filled, entity: string): Note[] {
+function entryNotes(
+  { release, launch, given, before }: Draft,
+  { unset, secrets }: Filled,
+  entity: string,
+): Note[] {
   const keys = new Set(launch.fields.flatMap(inputsOf).map(({ key }) => key));
   const lost = [...given.inputs.keys()].filter((key) => !keys.has(key));
   const status = statusText(release);
+  const known = JSON.stringify(before?.definition ?? {});
+  const explained = secrets.flatMap(({ variable, field, input: { description } }) => {
+    const header = field.place === "header" && field.parts.length === 1 && `the whole ${field.name} header`;
+    const meaning = [header, description && `"${description}"`].filter(Boolean).join(": ");
+    return meaning && !known.includes(`{${variable}}`) ? `${variable} is for ${meaning}` : [];
+  });
   const notes = [
+    explained.length > 0 && info("secret", explained.join("\n")),
     status && warning("deprecated", status),
     launch.start?.hasChecksum &&
       warning(

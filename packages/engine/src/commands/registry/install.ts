@@ -17,6 +17,7 @@ import {
   someOf,
   unique,
 } from "@palm/core/internal";
+import { isMarked } from "@palm/guard/internal";
 import { type Entry, INLINE_SOURCE } from "@palm/manifest";
 import type { Context, WriteOptions } from "../../context";
 import { AGAIN, installUsage, withHints } from "../../hints";
@@ -146,7 +147,7 @@ async function draftOf(
   const name = as ?? (same.length === 1 ? same[0]?.name : undefined) ?? usual;
   const before = same.find((entry) => entry.name === name);
   const server = before && serverOf(before);
-  const literal = unique([...(server?.literal ?? []), ...marks]);
+
   const asked = transport ?? (Object.keys(typed.headers).length > 0 ? "remote" : undefined);
   const installed = releaseOf(before);
   const keepsForm =
@@ -159,7 +160,12 @@ async function draftOf(
     carried && !(carried instanceof PalmError)
       ? carried
       : { launch: allowedAmong(workspace, launchesOf(release, asked), name), given: nothingGiven() };
-  const { given, notes } = readTyped(workspace.scope, { name, launch, literal }, typed);
+  const { given, notes } = readTyped(workspace.scope, { name, launch, literal: marks }, typed);
+  // A mark was given for the old value, and says nothing of a new one.
+  const retyped = [...given.inputs.keys(), ...Object.keys({ ...given.env, ...given.headers }), ...given.args];
+  const isRetyped = (mark: string): boolean =>
+    isMarked([...retyped, ...retyped.map((key) => `${name} ${key}`)], mark);
+  const literal = unique([...(server?.literal ?? []).filter((mark) => !isRetyped(mark)), ...marks]);
   return { name, release, launch, given: overlaid(launch, kept, given), literal, before, notes };
 }
 
