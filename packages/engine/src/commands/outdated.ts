@@ -11,7 +11,7 @@ import type { Scope } from "../scope/scope";
 import { baselineOwning, baselinesOf } from "../workspace/layers";
 import { inWorkspace } from "../workspace/personal";
 import { requireManifest } from "../workspace/workspace";
-import { pickServers, standingOf, type Tracked } from "./registry/update";
+import { knownVersions, pickServers, type Tracked } from "./registry/update";
 import { pickBaselines, pickSources } from "./update";
 
 /** A commit, with the tag that led to it. A version in the MCP registry has only `tag`. */
@@ -99,7 +99,7 @@ export async function outdated(context: Context, names: readonly string[] = []):
 
 async function serverFreshness(scope: Scope, { entry, installed }: Tracked): Promise<Freshness> {
   const known = { name: label(entry), registry: installed.name, locked: { tag: installed.version } };
-  const standing = await standingOf(scope.context, installed);
+  const standing = await knownVersions(scope.context, installed);
   if (standing instanceof PalmError) {
     const hint = spell(scope, { run: "outdated", names: [known.name] });
     return { ...known, outdated: false, problem: { message: standing.message, hint } };

@@ -14,7 +14,7 @@ import { headerParts, isMarked, wordsForVariable } from "@palm/guard/internal";
 import { shown } from "./entry";
 import { type Field, type Input, inputsOf, isPlain } from "./fields";
 import { fieldsAt, type Given, valuesIn } from "./given";
-import type { Launch } from "./launches";
+import type { RegistryLaunch } from "./launches";
 
 /** A launch with the user's part in it. */
 export interface Filled {
@@ -35,7 +35,12 @@ const FORMATS: Record<string, [RegExp, string]> = {
 };
 
 /** `name` is what the server is installed as, and `literal` names the secrets to write as they are. */
-export function fill(launch: Launch, given: Given, name: string, literal: readonly string[] = []): Filled {
+export function fill(
+  launch: RegistryLaunch,
+  given: Given,
+  name: string,
+  literal: readonly string[] = [],
+): Filled {
   const result: Omit<Filled, "definition"> = { open: [], secrets: [], unset: [], replaced: [] };
 
   function usersValue(field: Field, input: Input, value: string): string {
@@ -129,7 +134,7 @@ export function fill(launch: Launch, given: Given, name: string, literal: readon
     return defined<Json>({ url, type: launch.type === "sse" ? "sse" : undefined, headers });
   }
 
-  function local({ runner, words }: NonNullable<Launch["start"]>): JsonObject {
+  function local({ runner, words }: NonNullable<RegistryLaunch["start"]>): JsonObject {
     const env = mapOf("env", given.env);
     const passed = runner.valueOptions.includes("-e") ? Object.keys(env).flatMap((key) => ["-e", key]) : [];
     const before = [...runner.lead, ...wordsOf("runtime", given.runtime), ...passed];

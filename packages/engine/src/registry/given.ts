@@ -1,7 +1,7 @@
 import { own, type Server, variableName } from "@palm/core/internal";
 import { type Field, fixedText, inputsOf } from "./fields";
-import type { Launch } from "./launches";
-import { namesPackage, type Start } from "./packages";
+import type { RegistryLaunch } from "./launches";
+import { namesPackage, type PackageStart } from "./packages";
 
 /** What is the user's in a server from the registry. */
 export interface Given {
@@ -22,12 +22,12 @@ export function nothingGiven(): Given {
   return { inputs: new Map(), env: {}, headers: {}, runtime: [], args: [] };
 }
 
-export function fieldsAt({ fields }: Launch, place: Field["place"]): Field[] {
+export function fieldsAt({ fields }: RegistryLaunch, place: Field["place"]): Field[] {
   return fields.filter((field) => field.place === place);
 }
 
 /** Reads what was typed. An argument is `key=value` for any input, or is written as the server takes it. */
-export function givenByFlags(launch: Launch, { args, env, headers }: Values): Given {
+export function givenByFlags(launch: RegistryLaunch, { args, env, headers }: Values): Given {
   const given = nothingGiven();
   const keys = launch.fields.flatMap(inputsOf).map(({ key }) => key);
   const take = (typed: string, value: string): boolean => {
@@ -52,7 +52,7 @@ export function givenByFlags(launch: Launch, { args, env, headers }: Values): Gi
 }
 
 /** What a server has beyond the launch that it was made from, edits by hand included. Undefined if it is no longer that package. */
-export function givenIn(launch: Launch, server: Server): Given | undefined {
+export function givenIn(launch: RegistryLaunch, server: Server): Given | undefined {
   const given = nothingGiven();
   for (const [place, key] of [
     ["env", "env"],
@@ -74,7 +74,7 @@ export function givenIn(launch: Launch, server: Server): Given | undefined {
 }
 
 /** The later one wins. */
-export function overlaid(launch: Launch, earlier: Given, later: Given): Given {
+export function overlaid(launch: RegistryLaunch, earlier: Given, later: Given): Given {
   const kept = (place: Field["place"], values: Record<string, string>): Record<string, string> => {
     const isRetyped = (name: string): boolean =>
       fieldsAt(launch, place).some(
@@ -183,7 +183,10 @@ function takePositionals(given: Given, fields: readonly Field[], words: readonly
 }
 
 /** The runner's arguments and the package's own, without those that palm adds. */
-function splitAtPackage(start: Start, server: Server): { before: string[]; after: string[] } | undefined {
+function splitAtPackage(
+  start: PackageStart,
+  server: Server,
+): { before: string[]; after: string[] } | undefined {
   const { runner, identifier, words } = start;
   const { command, args, env } = server;
   const exact = args.findIndex((word) => words.includes(word) && word.includes(identifier));

@@ -2,13 +2,13 @@ import { attempt, own, PalmError } from "@palm/core/internal";
 import { type RegistryEntry, type RegistryRemote, shown } from "./entry";
 import { type Field, readFields, unusable, withDistinctKeys } from "./fields";
 import { spellRelease } from "./name";
-import { readPackage, type Start } from "./packages";
+import { type PackageStart, readPackage } from "./packages";
 
 /** One way to have a server: a package to start, or an address. */
-export interface Launch {
+export interface RegistryLaunch {
   /** The type of package, or `http` or `sse`. */
   type: string;
-  start?: Start;
+  start?: PackageStart;
   fields: Field[];
 }
 
@@ -18,7 +18,7 @@ const TRANSPORTS: Record<string, string> = { "streamable-http": "http", sse: "ss
  * The ways that palm can use, best first: the packages in their publisher's order, since only those stay at a version,
  * then the addresses. `type` keeps one type of package or one transport. Throws with the reasons where none is left.
  */
-export function launchesOf(entry: RegistryEntry, type?: string): [Launch, ...Launch[]] {
+export function launchesOf(entry: RegistryEntry, type?: string): [RegistryLaunch, ...RegistryLaunch[]] {
   const packages = entry.packages.map((item) => {
     const own = shown(item.registryType ?? "unnamed", 20);
     return { types: [own, "stdio"], noun: "package", read: () => readPackage(item) };
@@ -32,7 +32,7 @@ export function launchesOf(entry: RegistryEntry, type?: string): [Launch, ...Lau
   const all = [...packages, ...remotes];
   const tried = all
     .filter(({ types }) => type === undefined || types.includes(type))
-    .map(({ types: [own = ""], noun, read }): Launch | string => {
+    .map(({ types: [own = ""], noun, read }): RegistryLaunch | string => {
       const result = attempt(read);
       return result instanceof PalmError ? `Its ${own} ${noun} ${result.message}.` : { ...result, type: own };
     });

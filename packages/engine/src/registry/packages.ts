@@ -1,10 +1,10 @@
-import { own } from "@palm/core/internal";
+import { baseOf, own } from "@palm/core/internal";
 import { type RegistryField, type RegistryPackage, shown } from "./entry";
 import { type Field, fixedText, isPlain, readFields, unusable, withDistinctKeys } from "./fields";
 import { RUNNERS, type Runner } from "./runners";
 
 /** How a package is started: its runner, `runtime` fields, `words`, the runner's tail, and `argument` fields. */
-export interface Start {
+export interface PackageStart {
   runner: Runner;
   /** The package without its version. */
   identifier: string;
@@ -13,7 +13,7 @@ export interface Start {
   hasChecksum: boolean;
 }
 
-export function readPackage(item: RegistryPackage): { start: Start; fields: Field[] } {
+export function readPackage(item: RegistryPackage): { start: PackageStart; fields: Field[] } {
   const runner = own(RUNNERS, item.registryType ?? "");
   if (!runner) throw unusable("is of a type that palm cannot start");
   if ((item.transport?.type ?? "stdio") !== "stdio")
@@ -45,9 +45,14 @@ export function readPackage(item: RegistryPackage): { start: Start; fields: Fiel
 /** An image's tag or digest is in its identifier. Older entries have it apart, and the host too. */
 function imageOf(item: RegistryPackage): { identifier: string; version?: string } {
   const { identifier = "", registryBaseUrl: base = "" } = item;
-  const [, name = identifier, version] = /^([^@]*?)(?::|(?=@))([^/]*)$/.exec(identifier) ?? [];
-  const host = URL.canParse(base) && !/^[^/]*[.:][^/]*\//.test(name) ? `${new URL(base).host}/` : "";
-  return { identifier: host + name, version: version ?? item.version };
+  // A colon before the last slash is a port's.
+  const last = identifier.lastIndexOf("/") + 1;
+  const mark = identifier.slice(last).search(/[:@]/);
+  const name = mark < 0 ? identifier : identifier.slice(0, last + mark);
+  const hasHost = last > 0 && /[.:]/.test(name.split("/")[0] ?? "");
+  const host = URL.canParse(base) && !hasHost ? `${new URL(base).host}/` : "";
+  const version = mark < 0 ? item.version : identifier.slice(name.length).replace(/^:/, "");
+  return { identifier: host + name, version };
 }
 
 function indexWords({ index }: Runner, base: string | undefined): string[] {
@@ -73,7 +78,7 @@ function readRuntime(
     const word = name ?? value ?? "";
     if (runner.ignored.includes(word) || word === runner.command || isThisPackage(word)) continue;
     if (runner.packageOptions.includes(word) && isThisPackage(value)) {
-      [program, extras] = [identifier.replace(/.*\//, ""), /\[[\w,-]+\]/.exec(value ?? "")?.[0] ?? ""];
+      [program, extras] = [baseOf(identifier), /\[[\w,-]+\]/.exec(value ?? "")?.[0] ?? ""];
     } else if (program && name === undefined && /^\w[\w.-]*$/.test(word)) program = word;
     else if (runner.valueOptions.includes(word)) options.push(...readOption(item));
     else if (runner.switches.includes(word)) {

@@ -1,13 +1,13 @@
 import { type Server, stringsOf, unique } from "@palm/core/internal";
 import { referenceSecrets, referenceTypedValues } from "@palm/guard/internal";
 import { fixedText } from "./fields";
-import type { Launch } from "./launches";
+import type { RegistryLaunch } from "./launches";
 
 /**
  * The `literal` marks that keep a publisher's own text, which is public however secret it looks: the version in
  * `token-mcp==1.0`, or an id in an address. No mark frees a placeholder, or a value of the user's.
  */
-export function publicMarks({ fields, start }: Launch, server: Server): string[] {
+export function publicMarks({ fields, start }: RegistryLaunch, server: Server): string[] {
   const published = new Set([...fields.map(fixedText), ...(start?.words ?? [])]);
   const clean = (marks: readonly string[]): { server: Server; secrets: string[] } => {
     const typed = referenceTypedValues(

@@ -4,7 +4,7 @@ import type { RegistryEntry } from "../../registry/entry";
 import { type Field, inputsOf } from "../../registry/fields";
 import { variableFor } from "../../registry/fill";
 import { fieldsAt, type Given, givenIn, valuesIn } from "../../registry/given";
-import { type Launch, launchesOf } from "../../registry/launches";
+import { launchesOf, type RegistryLaunch } from "../../registry/launches";
 import { spellRelease } from "../../registry/name";
 import { RUNNERS } from "../../registry/runners";
 import { readDeclared } from "../../resolve/inline-definition";
@@ -27,12 +27,12 @@ export function carriedOver(
   before: Entry,
   old: RegistryEntry | undefined,
   release: RegistryEntry,
-): { launch: Launch; given: Given } {
+): { launch: RegistryLaunch; given: Given } {
   const server = serverOf(before);
   const type = typeOf(server) ?? "stdio";
   const launches = launchesOf(release, type);
   const olds = (old && quietly(() => launchesOf(old, type))) ?? launches;
-  const fits = (launch: Launch): boolean =>
+  const fits = (launch: RegistryLaunch): boolean =>
     launch.start
       ? givenIn(launch, server) !== undefined
       : fieldsAt(launch, "url").some((field) => valuesIn(field, server.url ?? ""));

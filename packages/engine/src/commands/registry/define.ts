@@ -20,7 +20,7 @@ import { type RegistryEntry, statusText } from "../../registry/entry";
 import { inputsOf } from "../../registry/fields";
 import { type Filled, fill } from "../../registry/fill";
 import { type Given, givenIn, nothingGiven } from "../../registry/given";
-import { type Launch, launchesOf } from "../../registry/launches";
+import { launchesOf, type RegistryLaunch } from "../../registry/launches";
 import { serverNameFor, spellRelease } from "../../registry/name";
 import { publicMarks } from "../../registry/public-values";
 import { inlineDefinition, readDeclared } from "../../resolve/inline-definition";
@@ -31,7 +31,7 @@ import type { Scope } from "../../scope/scope";
 export interface Draft {
   name: string;
   release: RegistryEntry;
-  launch: Launch;
+  launch: RegistryLaunch;
   given: Given;
   literal: readonly string[];
   /** The entry that it follows. Whatever that has besides a command or an address stays. */

@@ -27,7 +27,7 @@ import { fetchEntry, type RegistryEntry } from "../../registry/entry";
 import { inputsOf } from "../../registry/fields";
 import { fill } from "../../registry/fill";
 import { type Given, givenByFlags, nothingGiven, overlaid } from "../../registry/given";
-import { type Launch, launchesOf } from "../../registry/launches";
+import { launchesOf, type RegistryLaunch } from "../../registry/launches";
 import { parseRelease, type Release, releaseOf, serverNameFor } from "../../registry/name";
 import { RUNNERS } from "../../registry/runners";
 import type { Report } from "../../report";
@@ -170,8 +170,12 @@ async function draftOf(
 }
 
 /** Where the policy refuses every address, the pipeline says so. */
-function allowedAmong(workspace: Workspace, launches: readonly [Launch, ...Launch[]], name: string): Launch {
-  const isAllowed = (launch: Launch): boolean =>
+function allowedAmong(
+  workspace: Workspace,
+  launches: readonly [RegistryLaunch, ...RegistryLaunch[]],
+  name: string,
+): RegistryLaunch {
+  const isAllowed = (launch: RegistryLaunch): boolean =>
     launch.start !== undefined ||
     !serverBreach(workspace, String(quietly(() => fill(launch, nothingGiven(), name).definition.url)));
   return launches.find(isAllowed) ?? launches[0];

@@ -46,7 +46,7 @@ export function pickServers(
 }
 
 /** What the registry has of an installed server. */
-export interface Standing {
+export interface KnownVersions {
   /** Undefined where the registry has lost the installed version. */
   current?: RegistryEntry;
   /** Where an update goes, which may be the installed version. */
@@ -66,11 +66,11 @@ const FAILURES = [
 ] as const;
 
 /** Asks for both versions at once, so that a slow registry costs one timeout. */
-export async function standingOf(
+export async function knownVersions(
   context: Context,
   installed: Release,
   version = "latest",
-): Promise<Standing | PalmError> {
+): Promise<KnownVersions | PalmError> {
   const [current, asked] = await Promise.all([
     settled(fetchEntry(context, installed), FAILURES),
     settled(fetchEntry(context, { ...installed, version }), FAILURES),
@@ -94,7 +94,7 @@ export interface ServerUpdates {
 export function createServerUpdater(
   context: Context,
 ): (workspace: Workspace, servers: readonly Tracked[], to?: string) => Promise<ServerUpdates> {
-  const standings = new Map<string, Promise<Standing | PalmError>>();
+  const standings = new Map<string, Promise<KnownVersions | PalmError>>();
   const ask = createAskInput(context);
   return async (workspace, servers, to) => {
     if (to !== undefined && servers.some(({ installed }) => !parseRelease(`${installed.name}@${to}`)))
@@ -103,13 +103,13 @@ export function createServerUpdater(
       });
     const found = await allInOrder(
       servers.map(({ installed }) =>
-        cached(standings, spellRelease(installed), () => standingOf(context, installed, to)),
+        cached(standings, spellRelease(installed), () => knownVersions(context, installed, to)),
       ),
     );
     const updates: ServerUpdates = { edits: [], notes: [], moves: [] };
     for (const [index, server] of servers.entries()) {
       const { entry, installed } = server;
-      const standing = found[index] as Standing | PalmError;
+      const standing = found[index] as KnownVersions | PalmError;
       const entity = label(entry);
       const staying = (error: PalmError): void => {
         const hint = error.next.length > 0 ? spell(workspace.scope, ...error.next) : undefined;
@@ -146,7 +146,7 @@ export function createServerUpdater(
 async function moved(
   workspace: Workspace,
   { entry: before, installed }: Tracked,
-  { current, wanted: release }: Standing,
+  { current, wanted: release }: KnownVersions,
   ask: AskInput,
 ): Promise<Defined> {
   assertNotDeleted(release);
