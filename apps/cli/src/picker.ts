@@ -2,7 +2,7 @@ import { AutocompletePrompt } from "@clack/core";
 import { isCancel, select, text } from "@clack/prompts";
 import { interrupted, isPlugin, PalmError, plural, printable, someOf, spaced } from "@palm/core/internal";
 import type { KnownTarget, Listing } from "@palm/engine";
-import { type Choice, matching, pickerLines } from "./output/choices";
+import { matching, type PickerRow, pickerLines } from "./output/choices";
 
 export function pickTargets(targets: readonly KnownTarget[]): Promise<string[]> {
   const choices = targets.map(({ name, title }) => ({ value: name, label: name, remark: title }));
@@ -31,10 +31,10 @@ export function pickNames(
   );
 }
 
-async function pickMany(title: string, choices: Choice[]): Promise<string[]> {
+async function pickMany(title: string, choices: PickerRow[]): Promise<string[]> {
   const output = process.stderr;
   let found = { search: "", choices };
-  const prompt: AutocompletePrompt<Choice> = new AutocompletePrompt<Choice>({
+  const prompt: AutocompletePrompt<PickerRow> = new AutocompletePrompt<PickerRow>({
     options() {
       if (this.userInput === found.search) return found.choices;
       // A new search starts at its best match.
@@ -47,7 +47,11 @@ async function pickMany(title: string, choices: Choice[]): Promise<string[]> {
     // Enter on a search's only match looks like choosing it, and must not throw the search away.
     validate: () => (prompt.selectedValues.length === 0 ? "Use Tab to select at least one." : undefined),
     render() {
-      const { state, userInput: search, filteredOptions: shown, cursor, selectedValues: ticked } = this;
+      const { state, userInput: search, filteredOptions: shown, focusedValue, selectedValues: ticked } = this;
+      const focus = Math.max(
+        0,
+        shown.findIndex(({ value }) => value === focusedValue),
+      );
       if (state === "submit" || state === "cancel")
         return printable(`◇ ${title}: ${state === "submit" ? someOf(ticked) : "nothing"}`);
       const view = {
@@ -55,7 +59,7 @@ async function pickMany(title: string, choices: Choice[]): Promise<string[]> {
         search,
         shown,
         total: choices.length,
-        cursor,
+        focus,
         ticked,
         error: state === "error" ? this.error : undefined,
       };

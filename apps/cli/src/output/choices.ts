@@ -1,7 +1,7 @@
 import { oneLine, printable, truncate } from "@palm/core/internal";
 
 /** One row of a picker. */
-export interface Choice {
+export interface PickerRow {
   value: string;
   label: string;
   remark?: string;
@@ -11,18 +11,18 @@ export interface Choice {
 export interface PickerView {
   title: string;
   search: string;
-  shown: readonly Choice[];
+  shown: readonly PickerRow[];
   total: number;
-  cursor: number;
+  focus: number;
   ticked: readonly string[];
   error?: string;
 }
 
-/** The title, the search, the focused row's description in full, the last line, and one for the terminal's cursor. */
+/** The title, the search, the focused row's description in full, the last line, and one for the terminal's focus. */
 const FRAME_LINES = 6;
 
 /** The choices that have every word of a search, and first those that have them in their names. */
-export function matching(choices: readonly Choice[], search: string): Choice[] {
+export function matching(choices: readonly PickerRow[], search: string): PickerRow[] {
   const words = search.toLowerCase().split(/\s+/);
   const hasAll = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
   const found = choices.filter(({ value, label, remark = "" }) => hasAll(`${value} ${label} ${remark}`));
@@ -34,18 +34,18 @@ export function pickerLines(
   view: PickerView,
   { columns, rows }: { columns: number; rows: number },
 ): string[] {
-  const { title, search, shown, total, cursor, ticked, error } = view;
+  const { title, search, shown, total, focus, ticked, error } = view;
   const height = Math.max(1, rows - FRAME_LINES);
-  const first = Math.max(0, Math.min(cursor - Math.floor(height / 2), shown.length - height));
+  const first = Math.max(0, Math.min(focus - Math.floor(height / 2), shown.length - height));
   const inView = shown.slice(first, first + height);
   const width = Math.min(Math.max(0, ...inView.map(({ label }) => label.length)), Math.floor(columns / 2));
   const plain = (text = ""): string => printable(oneLine(text));
   const lines = inView.map(({ value, label, remark }, index) => {
-    const marks = `${first + index === cursor ? ">" : "│"} ${ticked.includes(value) ? "◼" : "◻"}`;
+    const marks = `${first + index === focus ? ">" : "│"} ${ticked.includes(value) ? "◼" : "◻"}`;
     return `${marks} ${plain(label).padEnd(width)}  ${plain(remark)}`.trimEnd();
   });
-  const focused = plain(shown[cursor]?.remark);
-  const isCut = (lines[cursor - first]?.length ?? 0) >= columns;
+  const focused = plain(shown[focus]?.remark);
+  const isCut = (lines[focus - first]?.length ?? 0) >= columns;
   const rest = isCut ? [focused.slice(0, columns - 3), focused.slice(columns - 3)].filter(Boolean) : [];
   const count = `${ticked.length} ticked, ${shown.length} of ${total} shown.`;
   return [

@@ -30,7 +30,7 @@ export function transplant({ written, edited, source, isSameSyntax }: EditedCopy
     const previous = places[start - 1];
     const isAppended = isSameSyntax && length === 0 && before.slice(start).join("").trim() === "";
     if (isAppended && endsInMadeLine) {
-      const text = `${result.join("\n").trimEnd()}\n\n${buffer2Content.join("\n").replace(/^\n+|\n+$/g, "")}\n`;
+      const text = `${result.join("\n").trimEnd()}\n\n${buffer2Content.join("\n").replace(/^\n+/, "").trimEnd()}\n`;
       result.splice(0, result.length, ...text.split("\n"));
       continue;
     }

@@ -1,6 +1,6 @@
 import type { Note } from "@palm/core/internal";
 import type { Transaction } from "@palm/disk/internal";
-import type { Reading } from "../resolve/baselines";
+import type { BaselineReading } from "../resolve/baselines";
 import type { Sources } from "../resolve/sources";
 import type { Consent } from "../review/consent";
 import type { AskSettings } from "../review/settings";
@@ -17,7 +17,7 @@ export interface Goal {
   notes?: readonly Note[];
   installing?: Installing;
   /** The baselines to read again. */
-  baselines?: Reading;
+  baselines?: BaselineReading;
 }
 
 export interface Run {
