@@ -8,6 +8,8 @@ export default defineConfig({
     include: ["{packages,apps}/*/test/**/*.test.ts", "test/*.test.ts"],
     // Most tests wait for a child process, so the core that vitest keeps for itself would be idle.
     maxWorkers: availableParallelism(),
+    // No test changes a module, so a worker loads the libraries once for all its files.
+    isolate: false,
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },

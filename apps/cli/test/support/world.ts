@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { onTestFinished } from "vitest";
+import { canRunWarm, runWarm } from "./warm";
 
 export const BINARY = fileURLToPath(new URL("../../dist/palm.js", import.meta.url));
 
@@ -149,13 +150,17 @@ function snapshot(root, folder) {
   return Object.fromEntries(pairs.sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-function runPalm(cwd, env, args) {
-  const options = typeof args.at(-1) === "object" ? args.pop() : {};
-  return run(process.execPath, [BINARY, ...args], {
-    ...options,
-    cwd: join(cwd, options.cwd ?? ""),
-    env: { ...env, ...options.env },
-  });
+async function runPalm(folder, usual, args) {
+  const { input, cwd = "", env } = typeof args.at(-1) === "object" ? args.pop() : {};
+  const options = { input, cwd: join(folder, cwd), env: { ...usual, ...env } };
+  return canRunWarm(options)
+    ? resultOf(await runWarm(BINARY, args, options))
+    : run(process.execPath, [BINARY, ...args], options);
+}
+
+function resultOf({ code, stdout, stderr }) {
+  const hint = stderr.trim().split("\n").at(-1).trim();
+  return { code, stdout, stderr, output: stdout + stderr, hint, json: () => JSON.parse(stdout) };
 }
 
 /** Runs a program to its end. `hint` is the last line of stderr, where an error puts the next command. */
@@ -169,10 +174,6 @@ export function run(program, args, { cwd, env, input = "" }) {
       });
     }
     child.stdin.on("error", () => {}).end(input);
-    child.on("error", reject).on("close", (code) => {
-      const { stdout, stderr } = printed;
-      const hint = stderr.trim().split("\n").at(-1).trim();
-      resolve({ code, stdout, stderr, output: stdout + stderr, hint, json: () => JSON.parse(stdout) });
-    });
+    child.on("error", reject).on("close", (code) => resolve(resultOf({ code, ...printed })));
   });
 }

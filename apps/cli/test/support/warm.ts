@@ -1,0 +1,34 @@
+import { fork } from "node:child_process";
+import { fileURLToPath } from "node:url";
+
+// Starting Node and compiling palm take most of a short run, so the tests keep processes that have done both.
+
+const SCRIPT = fileURLToPath(new URL("warm-process.mjs", import.meta.url));
+/** Node reads these once, when it starts. */
+const START_VARIABLE = /^(NODE_|LD_|LC_|LANG|TZ$)/;
+
+/** On `globalThis`, so that they outlive a test file. */
+const IDLE = Symbol.for("palm.idle-processes");
+globalThis[IDLE] ??= [];
+
+/** Whether a run can do without a process of its own. `PALM_TEST_COLD` gives every run one. */
+export const canRunWarm = ({ env, input }) =>
+  !process.env.PALM_TEST_COLD &&
+  input === undefined &&
+  !Object.keys(env).some((name) => START_VARIABLE.test(name));
+
+/** Runs the binary in an idle process, or in a new one while all are busy. Gives its exit code and what it printed. */
+export function runWarm(binary, args, { cwd, env }) {
+  const child =
+    globalThis[IDLE].pop() ??
+    fork(SCRIPT, [binary], { env: {}, execArgv: [], stdio: ["ignore", "ignore", "inherit", "ipc"] });
+  return new Promise((resolve, reject) => {
+    const onExit = (code, signal) =>
+      reject(new Error(`palm ${args.join(" ")} ended its process with ${signal ?? code}.`));
+    child.once("exit", onExit).once("message", (result) => {
+      globalThis[IDLE].push(child.off("exit", onExit));
+      resolve(result);
+    });
+    child.send({ args, cwd, env });
+  });
+}
