@@ -10,11 +10,18 @@ import {
   parentOf,
   quietly,
   sortBy,
-  unique,
   uniqueBy,
   warning,
 } from "@palm/core/internal";
-import { hookName, parseConfig, readAs, runsCode, SOURCE_FORMATS, setNameOf } from "@palm/targets";
+import {
+  hookName,
+  parseConfig,
+  readAs,
+  runsCode,
+  SOURCE_FORMATS,
+  setNameOf,
+  timeoutNotes,
+} from "@palm/targets";
 import { type Candidate, newOffer, type Offer } from "./offer";
 import { hookFaults } from "./plugins/faults";
 import { fileIn, type Reader } from "./read-offer";
@@ -59,16 +66,6 @@ export function readHookSets(candidates: readonly Candidate[], reader: Reader): 
       stopsPlugin: failing.stopsPlugin,
     });
   });
-}
-
-function timeoutNotes({ path, handlers }: HookVariant): Note[] {
-  return unique(handlers.flatMap(({ badTimeout }) => badTimeout ?? [])).map((written) =>
-    warning(
-      "dropped-field",
-      `${path}: the timeout ${written} is no number, so the harness's default applies.`,
-      { path, fields: ["timeout"] },
-    ),
-  );
 }
 
 function leftOut(fault: PalmError): Note {

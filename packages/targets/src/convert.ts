@@ -14,7 +14,7 @@ import {
 import { TARGETS } from "./adapters";
 import { checkArguments, targetOf } from "./arguments";
 import { isConfig } from "./kinds";
-import { read } from "./read";
+import { readFile } from "./read";
 import { blankMachine, render } from "./render";
 import { combine } from "./rendered";
 import type { Adapter, Options } from "./target";
@@ -62,7 +62,7 @@ export function convert(file: SourceFile, options: ConvertOptions): Converted {
   const from = options.from === undefined ? undefined : targetOf(options.from);
   const formats = unique([...TARGETS, ...targets, ...(from ? [from] : [])]);
   const bytes = typeof file.content === "string" ? encode(file.content) : file.content;
-  const readings = read({ path: file.path, bytes }, { kind, from, formats });
+  const { readings, unread } = readFile({ path: file.path, bytes }, { kind, from, formats });
   if (as !== undefined && readings.length > 1)
     throw new PalmError("E_USAGE", `${file.path} holds several entities, so "as" cannot name it.`);
 
@@ -83,7 +83,7 @@ export function convert(file: SourceFile, options: ConvertOptions): Converted {
         : [],
     ),
     fragments: outputs.filter((output) => output.type === "fragment"),
-    notes,
+    notes: [...unread, ...notes],
   };
 }
 

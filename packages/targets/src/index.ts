@@ -35,7 +35,7 @@ export * from "./hooks/harness-keys";
 export { eventsOf } from "./hooks/layouts";
 export { handlerName } from "./hooks/name";
 export { writeHookFile } from "./hooks/outputs";
-export { invocationOf, mapHandlers, readHandlers, runsCode } from "./hooks/read";
+export { invocationOf, mapHandlers, readHandlers, runsCode, timeoutNotes } from "./hooks/read";
 export {
   CLAUDE_MATCHERS,
   groupsAt,
@@ -126,7 +126,16 @@ export {
   withRendererOneWrapper,
 } from "./programs/renderer-one";
 export { referenceTypedHandlers, withoutCommandSecrets } from "./programs/typed-hook";
-export * from "./read";
+export {
+  conventionOf,
+  nameProblem,
+  type ReadFileOptions,
+  read,
+  readAgent,
+  readAs,
+  readInstruction,
+  shapeOf,
+} from "./read";
 export { blankMachine, type RenderOptions, render } from "./render";
 export { gainedFilters, hidesRestrictions, type RenderedText, renderFault, wasGated } from "./render-faults";
 export type {

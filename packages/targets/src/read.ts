@@ -15,12 +15,14 @@ import {
 import { TARGETS } from "./adapters";
 import type { InputFile } from "./agents/read";
 import { checkArguments, targetOf } from "./arguments";
+import { timeoutNotes } from "./hooks/read";
 import { CONVENTIONS, handlerOf, isConfig, kindOf } from "./kinds";
 import type { Convention, ReadContext, Reading, Shape } from "./kinds/handler";
 import { atDefaultHome, pathsOnBlankMachine } from "./loading";
 import type { Load } from "./loads/support";
 import { inspectConfig, inspectDocument, secretNotes, withoutSecrets } from "./programs/inspect";
 import type { Target } from "./target";
+import { type ConfigWay, unreadNotes } from "./unread";
 
 // The one way from a file to entities. Discovery, `convert`, `scan`, `check` and `adopt` all come through `readAs`.
 
@@ -70,10 +72,20 @@ export interface ReadFileOptions {
 
 /**
  * Reads one file in any harness's format, as an install would. A config can hold several entities, of two kinds. Secrets in
- * hooks and servers become references. Any other secret, and any character that can hide text, is refused.
+ * hooks and servers become references. Any other secret, and any character that can hide text, is refused. The first
+ * entity also has the notes about the rest of a config.
  */
 export function read(given: InputFile, options: ReadFileOptions = {}): { entity: Entity; notes: Note[] }[] {
   checkArguments("read", given, options);
+  const { readings, unread } = readFile(given, options);
+  return readings.map((one, index) => (index === 0 ? { ...one, notes: [...one.notes, ...unread] } : one));
+}
+
+/** `read`, with the notes about what is in no entity apart, since a config may hold none. */
+export function readFile(
+  given: InputFile,
+  options: ReadFileOptions,
+): { readings: { entity: Entity; notes: Note[] }[]; unread: Note[] } {
   const file = { ...given, path: given.path.replaceAll("\\", "/") };
   const { kind, formats = TARGETS } = options;
   const from = options.from === undefined ? undefined : targetOf(options.from);
@@ -106,13 +118,20 @@ export function read(given: InputFile, options: ReadFileOptions = {}): { entity:
       formats: known,
     }),
   );
-  return readings.map(({ entity, notes, problem }) => {
-    if (problem) throw problem;
-    if (!isConfig(entity)) return { entity, notes: [...notes, ...inspectDocument(file.path, file.bytes)] };
-    const { entity: safe, variables } = withoutSecrets(entity);
-    const replaced = secretNotes(variables, { entity: label(entity) });
-    return { entity: safe, notes: [...inspectConfig(safe), ...replaced] };
-  });
+  const configs = ways.filter((way): way is typeof way & ConfigWay => isConfig(way));
+  return {
+    readings: readings.map((reading) => inspected(file, reading)),
+    unread: configs.length > 0 ? unreadNotes(file, configs) : [],
+  };
+}
+
+function inspected(file: InputFile, { entity, notes, problem }: Reading): { entity: Entity; notes: Note[] } {
+  if (problem) throw problem;
+  if (!isConfig(entity)) return { entity, notes: [...notes, ...inspectDocument(file.path, file.bytes)] };
+  const { entity: safe, variables } = withoutSecrets(entity);
+  const replaced = secretNotes(variables, { entity: label(entity) });
+  const timeouts = "variants" in entity ? entity.variants.flatMap(timeoutNotes) : [];
+  return { entity: safe, notes: [...inspectConfig(safe), ...replaced, ...timeouts] };
 }
 
 /** A skill that is one file is a command. @beta */

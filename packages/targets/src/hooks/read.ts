@@ -3,10 +3,14 @@ import {
   defined,
   type Handler,
   type Hook,
+  type HookVariant,
   type Invocation,
   type Json,
   type JsonObject,
+  type Note,
   omit,
+  unique,
+  warning,
 } from "@palm/core/internal";
 import { readStrings, shellValue, withNeutralRoots } from "../shell/spellings";
 import { asEvents, objects } from "./layouts";
@@ -82,6 +86,17 @@ export function readHandler({ event, group, data }: HandlerEntry, timeoutPerSeco
     ...(!(timeout >= 0) && { badTimeout: JSON.stringify(written) }),
     options: omit(data, [...DEFINING_KEYS, "headers", ...TIMEOUT_KEYS, ...CALL_KEYS]),
   };
+}
+
+/** A warning for each timeout that could not be read. @beta */
+export function timeoutNotes({ path, handlers }: HookVariant): Note[] {
+  return unique(handlers.flatMap(({ badTimeout }) => badTimeout ?? [])).map((written) =>
+    warning(
+      "dropped-field",
+      `${path}: the timeout ${written} is no number, so the harness's default applies.`,
+      { path, fields: ["timeout"] },
+    ),
+  );
 }
 
 /** A `prompt` or `agent` handler only sends text to the model. @beta */

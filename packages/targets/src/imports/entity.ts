@@ -39,5 +39,10 @@ export function formatImports(imports: readonly string[]): string {
 function importNotes(imports: string[]): Note[] {
   if (imports.length === 0) return [];
   const message = `Made ${formatImports(imports)} plain text, since a harness would send the model your file of that name.`;
-  return [warning("repaired", message, { fields: imports, fix: "Put the word in backticks." })];
+  return [
+    warning("repaired", message, {
+      fields: imports,
+      fix: "Put the word in backticks, or if it is meant as an import, put the file's text in its place.",
+    }),
+  ];
 }

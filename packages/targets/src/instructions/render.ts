@@ -9,6 +9,7 @@ import {
   type Note,
   type Output,
   oneLine,
+  readMarkdown,
   truncate,
   unicodeEscape,
   writeFields,
@@ -129,7 +130,8 @@ function renderOne(
     trigger === rule &&
     !isBlock &&
     !muting &&
-    !isMovedAside(placement)
+    !isMovedAside(placement) &&
+    !isOnByNameAlone(rule, support)
   ) {
     if (!support.misreads?.(decode(rule.original))) return asFile(rule.original);
     notes.push(misreadNote(target));
@@ -159,6 +161,15 @@ function renderOne(
     return { outputs: [{ type: "fragment", path, container: BLOCKS, key, value }], notes };
   }
   return asFile(fields || rule.body.startsWith("---") ? `---\n${fields}---\n\n${body}` : body);
+}
+
+/** A file such as `.cursorrules` is always on for its name. Under a rule's name, it needs the keys that say so. */
+function isOnByNameAlone(
+  { activation, original, path }: Instruction,
+  { format }: InstructionSupport,
+): boolean {
+  if (activation !== "always" || !format) return false;
+  return format.read(readMarkdown(decode(original), path).data).activation !== "always";
 }
 
 function activationNote(target: Target, { activation }: Trigger): Note {

@@ -1,5 +1,6 @@
 import {
   asText,
+  baseOf,
   decode,
   type Instruction,
   type JsonObject,
@@ -10,6 +11,8 @@ import {
 } from "@palm/core/internal";
 import { renderInstruction } from "../instructions/render";
 import { ALWAYS, MUTED } from "../instructions/support";
+import { pathsOnBlankMachine } from "../loading";
+import type { Load } from "../loads/support";
 import { arrangeRule } from "../placement/arrange";
 import type { Target } from "../target";
 import { formatsFor, ownerOfFolder, safeName, soleFile, stemOf } from "./formats";
@@ -32,14 +35,15 @@ export const instruction: KindHandler<Instruction> = {
       anywhere: /\.(instructions\.md|mdc)$/,
       folders: ["rules", "instructions", "steering"],
       inFolder: /\.md$/,
+      alone: /^copilot-instructions\.md$/,
     },
   ],
-  read(file, { format, formats }) {
+  read(file, { format, formats, load }) {
     const markdown = unmuted(readMarkdown(decode(file.bytes), file.path));
     const { data, body } = markdown;
     const target = format ?? ruleFormatOf(file.path, data, formatsFor(file.path, "instruction", formats));
     const own = target.instructions?.format;
-    const { activation, globs } = (!ALWAYS_ON.test(file.path) && own?.read(data)) || ALWAYS;
+    const { activation, globs } = (!isAlwaysOn(file.path, load) && own?.read(data)) || ALWAYS;
     const entity: Instruction = {
       kind: "instruction",
       name: safeName(stemOf(file.path)),
@@ -62,6 +66,12 @@ export const instruction: KindHandler<Instruction> = {
     [`rules/${name}.md`]: `# ${name}\n\nWrite the rule here. It is always on, unless frontmatter gives it \`paths\`.\n`,
   }),
 };
+
+/** So does any file that a harness loads by its very name, such as `GEMINI.md`. */
+function isAlwaysOn(path: string, load: Load | undefined): boolean {
+  const patterns = [load?.project, load?.global].flatMap(pathsOnBlankMachine);
+  return ALWAYS_ON.test(path) || patterns.some((pattern) => baseOf(pattern) === baseOf(path));
+}
 
 /** A rule that palm wrote, without the key that is there for another harness's sake. */
 function unmuted(markdown: Markdown): Markdown {

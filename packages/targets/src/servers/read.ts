@@ -92,6 +92,14 @@ export function readServerFields(data: JsonObject): ServerFields {
   };
 }
 
+/** The keys of a definition that no harness gets: its description, and those of the transport that it does not use. */
+export function unusedKeysOf(data: JsonObject): string[] {
+  const remote = [...KEYS.url, ...KEYS.headers, "env_http_headers", "bearer_token_env_var", "headersHelper"];
+  const local = [...KEYS.env, "env_vars", "args", "cwd"];
+  const isSet = (value: Json | undefined): boolean => Object.keys(value ?? {}).length > 0;
+  return ["description", ...(data.command ? remote : local)].filter((key) => isSet(data[key]));
+}
+
 /** What starting or calling a server runs on this machine. A plain remote server runs nothing. @beta */
 export function invocationsOfServer({ command, args, cwd, env, headersCommand }: ServerFields): Invocation[] {
   const given = defined<Json>({ cwd, args: filled(args), env: filled(env) });
