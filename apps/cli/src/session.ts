@@ -100,11 +100,30 @@ function failureOutcome(
   session: Pick<Session, "flags" | "verb" | "shown">,
 ): CommandResult {
   if (failure instanceof UnconfirmedUpdate)
-    return { ...reportOutcome(failure.plan, session), summarise: undefined, failure };
+    return {
+      ...reportOutcome(failure.plan, session),
+      summarise: undefined,
+      failure: unasked(failure, session.flags),
+    };
   if (!(failure instanceof UntrustedPrograms)) return { items: [], failure };
   const { verb, flags } = session;
   const fields = { programs: programsAsData(failure.review, flags.review) };
-  return { items: [], fields, print: () => printReview(failure.review, verb, flags.review), failure };
+  return {
+    items: [],
+    fields,
+    print: () => printReview(failure.review, verb, flags.review),
+    failure: unasked(failure, session.flags),
+  };
+}
+
+/** The engine knows only that it could not ask. Here the cause is known. */
+function unasked(failure: PalmError, { allowExec }: Flags): PalmError {
+  const aboutAll = allowExec?.includes("all") ? " --allow-exec all works only on a terminal." : "";
+  return new PalmError(
+    failure.code,
+    `${failure.message} There is no terminal to ask on.${aboutAll}`,
+    failure,
+  );
 }
 
 export function failUsage(message: string, command: string | undefined, isJson: boolean): number {

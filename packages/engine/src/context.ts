@@ -9,7 +9,7 @@ export interface Context {
   cwd: string;
   /** The user's home folder. Absolute. Where there is none, `os.devNull`. */
   home: string;
-  /** For the variables that move harnesses' homes, and for git, which needs `PATH`. */
+  /** For the variables that move harnesses' homes, and for git, which needs `PATH`. Without `HOME`, git gets `home`. */
   env: Readonly<Record<string, string | undefined>>;
   /** As Node names it. It decides where a few harnesses keep their files. `linux` unless given. */
   platform?: string;

@@ -36,6 +36,30 @@ describe("a plan", () => {
   });
 });
 
+test("an error for want of a callback does not speak of a terminal", async () => {
+  const { context, kit } = embed({ ...GATE, ...TRIO });
+  const messageOf = (run) => run.catch(({ code, message }) => `${code} ${message}`);
+  const program = { source: "acme/kit", names: ["hook:gate"], allowExec: ["all"] };
+  expect(await messageOf(install(context, program))).toBe(
+    "E_UNTRUSTED_EXEC 1 program needs your consent, and none was given.",
+  );
+  await install(context, { source: "acme/kit", names: ["style"] });
+  kit.commit({ "rules/style.md": "Something else.\n" });
+  expect(await messageOf(engine.update(context, {}))).toBe(
+    "E_NON_INTERACTIVE This update needs a yes, and none was given. Nothing was written.",
+  );
+});
+
+test("git reads the settings in the context's home, where the environment names none", async () => {
+  const { project, home, context, kit } = embed(TRIO);
+  // Without the setting, the address is a missing folder, so the test can reach no network.
+  const source = `${kit.url}-elsewhere`;
+  home.write({ ".gitconfig": `[url "${kit.url}"]\ninsteadOf = ${source}\n` });
+  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
+  await install({ ...context, env }, { source, names: ["tdd"] });
+  expect(project.has(".claude/skills/tdd/SKILL.md")).toBe(true);
+});
+
 test.each([
   ["no callback", undefined, "E_UNTRUSTED_EXEC"],
   ["a no", async () => false, "E_CANCELLED"],

@@ -11,7 +11,7 @@ export class UnconfirmedUpdate extends Stopped {
   ) {
     super(
       "E_NON_INTERACTIVE",
-      (wasWritten) => `This update needs a yes, and there is no terminal to ask on. Nothing ${wasWritten}.`,
+      (wasWritten) => `This update needs a yes, and none was given. Nothing ${wasWritten}.`,
       { hint },
     );
   }

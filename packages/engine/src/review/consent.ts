@@ -76,8 +76,7 @@ export function createConsent(scope: Scope): Consent {
         `review:  ${spell(scope, { ...again, allowExec: [], dryRun: true, review: true })}`,
         `then:    ${spell(scope, { ...again, allowExec: review.programs.map(pinOf) })}`,
       ];
-      const aboutAll = allowExec.includes("all") ? " --allow-exec all works only on a terminal." : "";
-      const message = `${plural(count, "program needs", "programs need")} your consent, and there is no terminal to ask on.${aboutAll}`;
+      const message = `${plural(count, "program needs", "programs need")} your consent, and none was given.`;
       throw new UntrustedPrograms(message, hint.join("\n"), review);
     },
 

@@ -1,3 +1,4 @@
+import { devNull } from "node:os";
 import { join, resolve, sep } from "node:path";
 import { type Container, helpFor, interrupted, joinPath, own, PalmError, quietly } from "@palm/core/internal";
 import { createRealPath, exists, modeOf, type ScopeState, scopeState } from "@palm/disk/internal";
@@ -93,8 +94,14 @@ function openScope(context: Context, { anywhere, ...call }: Call): Scope {
     state: scopeState(palmHome, root),
     cacheFolder: join(palmHome, "cache"),
     adapters,
-    context,
+    context: withHome(context),
   };
+}
+
+/** Git finds the user's settings, and so their logins and proxies, by `HOME`. */
+function withHome(context: Context): Context {
+  const { env, home } = context;
+  return env.HOME || home === devNull ? context : { ...context, env: { ...env, HOME: home } };
 }
 
 /** A project as its personal layer sees it. */
