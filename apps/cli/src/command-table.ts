@@ -282,9 +282,9 @@ Examples:
     flags: ["target", "root", "bridge", "out", "review", "strict", "verbose"],
     flagHelp: {
       target: "only these harnesses, separated by commas",
-      review: "also show every script",
+      review: "also show what users are asked, and every script",
       strict: "exit with 1 on any finding but a cosmetic one",
-      verbose: "also show cosmetic findings",
+      verbose: "show every row and finding, and the review",
       global: "convert for the home folder, not for a project",
     },
     help: `For the authors of plugins. It needs no project, and installs nothing.

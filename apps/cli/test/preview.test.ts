@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { followHint, outputs, refuses } from "./support/checks";
 import { allowing, GATE, group, json, onStop, ROOT } from "./support/programs";
 import { agent, createWorld, skill, TRIO, withKit } from "./support/world";
@@ -31,6 +31,48 @@ test("it tells what each target makes of each entity, and writes nothing", async
   expect((await plugin.ok("preview", ".", "scout", "--target", "codex,pi")).stdout).toMatch(
     /^entity\tcodex\tpi\nagent:scout\tloses something\tskipped\n/,
   );
+});
+
+describe("with no option", () => {
+  const FIVE = {
+    ...onStop(["echo done"]),
+    "skills/tdd/SKILL.md": skill("tdd"),
+    "commands/fix.md": "Fix $ARGUMENTS.\n",
+    "agents/scout.md": agent("scout", "color: blue", "tools: Read, Grep, Glob"),
+    ".mcp.json": json({ mcpServers: { docs: { command: "docs", env: { TOKEN: "${TOKEN}" } } } }),
+  };
+  const heightOf = ({ output }) =>
+    output
+      .trimEnd()
+      .split("\n")
+      .reduce((sum, { length }) => sum + (Math.ceil(length / 80) || 1), 0);
+
+  test("it is one screen, and --verbose has the rest", async () => {
+    const plugin = createWorld().folder("plugin").write(FIVE);
+    const [short, long] = await Promise.all([
+      plugin.ok("preview", "."),
+      plugin.ok("preview", ".", "--verbose"),
+    ]);
+    expect(heightOf(short)).toBeLessThanOrEqual(40);
+    expect(short.stdout).toMatch(/^entity +claude +codex +copilot +cursor +gemini +opencode +\d+ more$/m);
+    expect(short.stdout).toMatch(/^agent:scout += +! +~ +! +~ +~ +~!-$/m);
+    expect(short.stdout).toMatch(/^commands\/fix.md:1 \(codex, .*\n {2}\$ARGUMENTS .*\n {2}fix: /m);
+    for (const detail of ["Dropped: color", "has no agent files", "echo done"]) {
+      expect(short.output).not.toContain(detail);
+      expect(long.stdout).toContain(detail);
+    }
+  });
+
+  test("a large source is one screen too, which counts what it leaves out", async () => {
+    const agents = Array.from({ length: 30 }, (_, n) => [`agents/a${n}.md`, agent(`a${n}`, `limit${n}: 1`)]);
+    const plugin = createWorld()
+      .folder("plugin")
+      .write({ ...FIVE, ...Object.fromEntries(agents) });
+    const result = await plugin.ok("preview", ".");
+    expect(heightOf(result)).toBeLessThanOrEqual(40);
+    expect(result.stdout).toMatch(/^agent \(30\) += +! /m);
+    expect(result.stdout).toMatch(/^--verbose shows \d+ more findings/m);
+  });
 });
 
 test("each loss has the line of its cause, and a fix", async () => {
@@ -245,8 +287,10 @@ test("it shows the review that an install shows, with the same hash", async () =
 
 test("--strict fails on a finding, for the targets that are named", async () => {
   const { project } = withKit(GATE);
-  await project.ok("preview", "acme/kit", "--target", "claude,gemini", "--strict");
-  await refuses(project, "E_CHECK", "preview", "acme/kit", "--target", "pi", "--strict");
+  const strict = ["preview", "acme/kit", "--target", "claude,gemini,pi", "--strict"];
+  const refused = await refuses(project, "E_CHECK", ...strict);
+  expect(refused.output).toContain("palm preview acme/kit --target claude,gemini --strict");
+  await followHint(project, refused);
   await project.ok("preview", "acme/kit", "--target", "gemini", "--strict", "--bridge");
 });
 

@@ -103,18 +103,26 @@ export function warning(code: NoteCode, message: string, details: Details = {}):
 /** Marks a note that only lists its `fields`, and so can be told once for each. It stays out of JSON. */
 export const LISTS_FIELDS = Symbol();
 
-/** The keys that label an entity or pick its model. Any other key may be a limit or a part, so its loss is a warning. */
+/**
+ * The keys that label an entity, tell its history or pick its model, without case or separators. Any other key may be a
+ * limit or a part, so its loss is a warning.
+ */
 const COSMETIC_KEYS = new Set(
   [
-    "name title displayName description argument-hint statusMessage nickname_candidates color icon emoji vibe",
-    "author version license category tags keywords metadata examples",
-    "model effort model_reasoning_effort temperature top_p",
+    "name id title displayname description shortdescription summary purpose argumenthint usage example examples",
+    "statusmessage nicknamecandidates color colour icon emoji vibe comment $comment $schema",
+    "author authors maintainer maintainers email version license homepage repository source docs documentation",
+    "category categories domain complexity impact impactdescription tags keywords metadata",
+    "date created createdat updated updatedat lastupdated",
+    "model effort reasoningeffort modelreasoningeffort modelverbosity temperature topp topk",
   ].flatMap((keys) => keys.split(" ")),
 );
 
+const isCosmetic = (key: string): boolean => COSMETIC_KEYS.has(key.toLowerCase().replace(/[-_]/g, ""));
+
 /** A warning for the dropped keys that matter, and a cosmetic note for the others. */
 export function droppedKeys(keys: readonly string[], details: Details = {}): Note[] {
-  return [...groupBy(keys, (key) => (COSMETIC_KEYS.has(key) ? info : warning))].map(([note, fields]) => ({
+  return [...groupBy(keys, (key) => (isCosmetic(key) ? info : warning))].map(([note, fields]) => ({
     ...note("dropped-field", `Dropped: ${fields.join(", ")}.`, { ...details, fields }),
     [LISTS_FIELDS]: true,
   }));

@@ -43,7 +43,7 @@ const READING: Record<string, string> = {
   check: "--strict --sources",
   scan: "--target --tokens",
   "describe target": "targets",
-  preview: "source names --target --root --bridge --out",
+  preview: "source names --target --root --bridge --out --strict",
 };
 
 const SHARED = "--force --yes --allow-exec --dry-run --review --local -g";

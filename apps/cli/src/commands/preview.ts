@@ -1,27 +1,22 @@
-import { groupBy, label, plural, spaced } from "@palm/core/internal";
-import { type Outcome, type Preview, type PreviewFinding, preview } from "@palm/engine";
+import { plural, sortBy } from "@palm/core/internal";
+import { type Preview, type PreviewFinding, preview } from "@palm/engine";
+import { printAllFindings, printFirstFindings } from "../output/preview/findings";
+import { printOutcomes } from "../output/preview/outcomes";
 import { printReview, programsAsData } from "../output/report";
-import { fit, printAside, printLine, printTable } from "../output/terminal";
+import { fit, printAside, printLine } from "../output/terminal";
 import type { CommandHandler } from "../session";
 
-const CELLS: Record<Outcome, readonly [sign: string, words: string]> = {
-  unchanged: ["=", "unchanged"],
-  converted: ["~", "converted"],
-  lossy: ["!", "loses something"],
-  skipped: ["-", "skipped"],
-};
-
-const HEADINGS: Record<PreviewFinding["type"], string> = {
-  loss: "Lost in conversion",
-  rejected: "Rejected as written",
-  unresolved: "Cannot be resolved",
-};
+/** The table and the findings share these lines, which leaves a few of a screen of 40 for the summary. */
+const SCREEN_LINES = 33;
+/** Unless targets are named, this many of the first have a column of their own. */
+const MAIN_TARGETS = 6;
 
 export const run: CommandHandler = async ([source = "", ...names], flags, { context }) => {
-  const { target: targets, bridge: bridgeHooks, root, out, strict } = flags;
+  const { target: targets, bridge: bridgeHooks, root, out, strict, verbose } = flags;
   const result = await preview(context, { source, names, targets, bridgeHooks, root, out, strict });
   const { items, findings, review, failure } = result;
-  const shown = findings.filter(({ level }) => flags.verbose || level !== "info");
+  const counted = findings.filter(({ level }) => verbose || level !== "info");
+  const showsReview = verbose || flags.review;
   return {
     items,
     failure,
@@ -31,62 +26,40 @@ export const run: CommandHandler = async ([source = "", ...names], flags, { cont
       programs: review ? programsAsData(review, flags.review) : [],
     },
     print() {
-      printOutcomes(result);
-      printFindings(shown);
-      if (!review) return;
+      if (verbose) {
+        printOutcomes(result);
+        printAllFindings(findings);
+      } else printScreen(result, counted, targets ? result.targets : result.targets.slice(0, MAIN_TARGETS));
+      if (!review || !showsReview) return;
       printLine("\nWhat users will be asked\n");
       printReview(review, "install", flags.review);
     },
     summarise() {
-      const written = out === undefined ? "" : ` The converted files are in ${out}.`;
-      printAside(
-        `${plural(items.length, "entity", "entities")} for ${plural(result.targets.length, "target")}: ${plural(shown.length, "finding")}.${written}`,
-      );
+      const sentences = [
+        `${plural(items.length, "entity", "entities")} for ${plural(result.targets.length, "target")}: ${plural(counted.length, "finding")}.`,
+        review &&
+          !showsReview &&
+          `Users will be asked about ${plural(review.programs.length, "program")}; see --review.`,
+        out !== undefined && `The converted files are in ${out}.`,
+      ];
+      printAside(fit(sentences.filter(Boolean).join(" "), process.stderr));
     },
   };
 };
 
-/** In words where they fit, and otherwise in signs, under names that step to the right. */
-function printOutcomes({ items, targets }: Preview): void {
-  const width = Math.max(...items.map((item) => label(item).length)) + 2;
-  const cellsOf = (index: 0 | 1): string[][] =>
-    items.map((item) => [
-      label(item),
-      ...Object.values(item.targets).map((outcome) => CELLS[outcome][index]),
-    ]);
-  const { isTTY, columns } = process.stdout;
-  if (!isTTY || width + targets.length * "loses something  ".length <= columns) {
-    printTable([["entity", ...targets], ...cellsOf(1)]);
-    return;
-  }
-  const indent = Math.min(width, 32);
-  for (const [column, id] of targets.entries()) printLine(`${" ".repeat(indent)}${"| ".repeat(column)}${id}`);
-  for (const [name = "", ...signs] of cellsOf(0)) {
-    printLine(
-      (name.length < indent ? name.padEnd(indent) : `${name}\n${" ".repeat(indent)}`) + signs.join(" "),
-    );
-  }
-  printLine(
-    `\n${Object.values(CELLS)
-      .map((cell) => cell.join(" "))
-      .join("   ")}`,
-  );
-}
-
-function printFindings(findings: readonly PreviewFinding[]): void {
-  const byType = groupBy(findings, ({ type }) => type);
-  for (const [type, heading] of Object.entries(HEADINGS)) {
-    const own = byType.get(type as PreviewFinding["type"]) ?? [];
-    if (own.length > 0) printLine(`\n${heading}`);
-    for (const { path, line, entity, targets, level, code, message, fix } of own) {
-      const subject = spaced(
-        `${path}:${line}`,
-        code,
-        entity,
-        targets,
-        level && [code ? "doubtful" : "cosmetic"],
-      );
-      printLine(fit(`  ${subject}\n    ${message}\n    fix: ${fix}`));
-    }
-  }
+/** The table, then the findings that matter most. A limit of a harness that has no column asks nothing of the author. */
+function printScreen(result: Preview, findings: readonly PreviewFinding[], shown: readonly string[]): void {
+  const isShown = ({ targets }: PreviewFinding): boolean =>
+    targets.length === 0 || targets.some((id) => shown.includes(id));
+  const rankOf = (finding: PreviewFinding): string =>
+    [!isShown(finding), finding.harnessLimit === true, finding.type === "loss"].map(Number).join("");
+  const pressing = findings.filter((finding) => isShown(finding) || !finding.harnessLimit);
+  const height = printOutcomes(result, shown);
+  const told = printFirstFindings(sortBy(pressing, rankOf), Math.max(SCREEN_LINES - height, 0));
+  const [untold, limits] = [pressing.length - told, findings.length - pressing.length];
+  const rest = [
+    untold > 0 && plural(untold, "more finding"),
+    limits > 0 && `${plural(limits, "limit")} of the other harnesses`,
+  ].filter(Boolean);
+  if (rest.length > 0) printLine(fit(`\n--verbose shows ${rest.join(", and ")}.`));
 }

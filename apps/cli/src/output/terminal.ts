@@ -27,6 +27,18 @@ export function widthOf({ isTTY, columns }: Stream): number {
   return isTTY ? columns || 80 : Number.POSITIVE_INFINITY;
 }
 
+/** The width at which output is read. That of a pipe is taken to be 80. */
+export function screenWidth(): number {
+  return (process.stdout.isTTY && process.stdout.columns) || 80;
+}
+
+/** The lines that a text takes on the screen. */
+export function heightOf(text: string): number {
+  const width = screenWidth();
+  const lines = wrap(text, width).split("\n");
+  return lines.reduce((sum, { length }) => sum + Math.max(1, Math.ceil(length / width)), 0);
+}
+
 /** Breaks long lines at spaces. What follows a break keeps the line's indent, and gets `hang` more. */
 function wrap(text: string, width: number, hang = 0): string {
   const wrapLine = (line: string): string[] => {

@@ -96,8 +96,7 @@ export async function convertOffers(job: PreviewJob): Promise<Preview> {
     const examined = await examineOffer(source, [offer, loaded], { author: "git", choices });
     const built = targets.flatMap((target) => {
       if (examined instanceof PalmError) return [];
-      // A harness that keeps a kind in the home folder alone is previewed there.
-      const scope = allPlaces(target, examined.entity.kind, job.scope).length > 0 ? job.scope : "global";
+      const scope = scopeFor(job, target, examined.entity.kind);
       return renderOffer({ ...job, scope, targets: [target] }, offer, examined);
     });
     const name = offer.distinctName ?? (examined instanceof PalmError ? offer : examined).name;
@@ -122,13 +121,18 @@ export async function convertOffers(job: PreviewJob): Promise<Preview> {
       ),
     })),
     findings: mergeFindings([
-      ...conversions.flatMap((conversion) => findingsFor(conversion, textOf)),
+      ...conversions.flatMap((conversion) => findingsFor(job, conversion, textOf)),
       ...referenceFindings(renderings, { catalog: source.catalog, machine, textOf }),
       ...faults.map((fault) => refusalOf(fault, { path: "." }, textOf)),
     ]),
     review: await reviewFor(job, conversions),
     files: () => renderings.flatMap(({ target, built }) => filesOf(machine, target.id, built)),
   };
+}
+
+/** A harness that keeps a kind in the home folder alone is previewed there. */
+function scopeFor({ scope }: PreviewJob, target: Target, kind: EntityKind): ScopeName {
+  return allPlaces(target, kind, scope).length > 0 ? scope : "global";
 }
 
 function renderOffer(job: PreviewJob, offer: Offer, examined: Member): Built {
@@ -183,17 +187,25 @@ function isUnchanged({ entity, assets }: Examined, { outputs = [], entry }: Buil
   );
 }
 
-function findingsFor(conversion: ConvertedOffer, textOf: TextOf): PreviewFinding[] {
+function findingsFor(job: PreviewJob, conversion: ConvertedOffer, textOf: TextOf): PreviewFinding[] {
   const { offer, name, examined, built } = conversion;
   const subject = { entity: label({ kind: offer.kind, name }), path: mainFileOf(offer) };
   if (examined instanceof PalmError) return [refusalOf(examined, subject, textOf)];
   const { entity } = examined;
   const oversize = oversizeOf(entity);
-  const notes = built.flatMap((one) => one.notes);
+  const ofTarget = (target: Target, index: number): PreviewFinding[] => {
+    const setting = {
+      entity,
+      target,
+      scope: scopeFor(job, target, entity.kind),
+      bridgeHooks: job.bridgeHooks,
+    };
+    return (built[index]?.notes ?? []).flatMap((note) => findingsOf(note, setting, textOf));
+  };
   return [
     ...(oversize ? [refusalOf(oversize, subject, textOf)] : []),
     ...flawsIn(entity, textOf),
-    ...notes.flatMap((note) => findingsOf(note, entity, textOf)),
+    ...job.targets.flatMap(ofTarget),
   ];
 }
 

@@ -2,7 +2,6 @@ import {
   baseOf,
   droppedKeys,
   type Entity,
-  type EntityKind,
   groupBy,
   LISTS_FIELDS,
   lineAt,
@@ -17,6 +16,7 @@ import {
 } from "@palm/core/internal";
 import { findSecrets } from "@palm/guard/internal";
 import { isConfig } from "@palm/targets";
+import { adviceFor, type NoteOrigin, RESOLVE_FIX } from "./fixes";
 
 /** Something in a source that its author should know about. */
 export interface PreviewFinding extends Required<Pick<Note, "message" | "path" | "line" | "fix">> {
@@ -29,6 +29,8 @@ export interface PreviewFinding extends Required<Pick<Note, "message" | "path" |
   code?: "dead-name" | "dead-link" | "unexpanded-variable";
   /** `info` when the entity means the same without it, or it may be an example, so that it fails nothing. Otherwise absent. */
   level?: "info";
+  /** The harness lacks the means, and palm knows no change to the source that would help. Otherwise absent. */
+  harnessLimit?: true;
   /** As `kind:name`. Absent when it is about a file, and no one entity in it. */
   entity?: string;
   /** The targets that it is about. Empty when it is about all. */
@@ -48,30 +50,6 @@ const TYPES: Partial<Record<NoteCode, PreviewFinding["type"]>> = {
   unresolved: "unresolved",
 };
 
-const LEAVE_OUT = "If that harness does not matter, leave it out of --target.";
-const OWN_HOOK_FILE = "Ship a hook file in that harness's own dialect, as hooks/hooks-<target>.json.";
-
-/** By the note's code, or by the kind and the code where that says more. */
-const FIXES: Partial<Record<NoteCode | `${EntityKind} ${NoteCode}`, string>> = {
-  "dropped-field": "Take the key out, or say it in the text, which every harness gets.",
-  "hook dropped-field": `Make the script do without it. Or: ${OWN_HOOK_FILE}`,
-  "mcp dropped-field": "Take the key out, or make it an argument or variable of the server.",
-  "skipped-target": LEAVE_OUT,
-  "agent skipped-target": `Offer it as a skill too. ${LEAVE_OUT}`,
-  "hook skipped-target": `Use an event, tool and filter that the harness has, and test the rest in the script. ${LEAVE_OUT}`,
-  "mcp skipped-target": `Use stdio or plain HTTP, and pass variables whole, in env or a header. ${LEAVE_OUT}`,
-  widened: "Do not rely on the limit alone: state it in the text too, or enforce it with a hook.",
-  "mcp widened": "Give the server an argument that limits its tools.",
-  activation: "Keep the rule short enough to be always on, or make it a skill.",
-  "hook activation": `Do not rely on the hook there. ${LEAVE_OUT}`,
-  unsupported: "Word the text so that it works without that.",
-  "hook unsupported": `${OWN_HOOK_FILE} ${LEAVE_OUT}`,
-  "block-size": "Shorten it, or split it into several rules.",
-  repaired: "Mend it in the source, so that it also loads for people who do not use palm.",
-  "hidden-unicode": "Take the character out.",
-  unresolved: "Name the file by a literal path inside the plugin or skill, and commit it.",
-};
-
 /** The type of finding that a note gives. One that an author can do nothing about, such as a step in a harness, has none. */
 export function findingTypeOf({ code, level, fields, fix }: Note): PreviewFinding["type"] | undefined {
   return level === "warning" || fields || fix ? TYPES[code] : undefined;
@@ -81,7 +59,8 @@ export function findingTypeOf({ code, level, fields, fix }: Note): PreviewFindin
 export type TextOf = (path: string) => string;
 
 /** One finding for each of the keys that a note is about. */
-export function findingsOf(note: Note, entity: Entity, textOf: TextOf): PreviewFinding[] {
+export function findingsOf(note: Note, conversion: NoteOrigin, textOf: TextOf): PreviewFinding[] {
+  const { entity } = conversion;
   const type = findingTypeOf(note);
   if (!type) return [];
   const path = note.path ?? mainFileOf(entity);
@@ -98,19 +77,13 @@ export function findingsOf(note: Note, entity: Entity, textOf: TextOf): PreviewF
     entity: note.entity,
     targets: note.target ? [note.target] : [],
     path,
-    fix: note.fix ?? fixFor(note, entity.kind),
+    ...adviceFor(note, conversion),
   };
   return LISTS_FIELDS in note
     ? fields.flatMap((key) =>
         droppedKeys([key]).map(({ message }) => ({ ...base, message, line: lineOf([key]) })),
       )
     : [{ ...base, message: note.message, line: lineOf(fields) }];
-}
-
-function fixFor({ code, fields }: Note, kind: EntityKind): string {
-  const lacksHooks = kind === "hook" && code === "skipped-target" && !fields;
-  if (lacksHooks) return LEAVE_OUT;
-  return FIXES[`${kind} ${code}`] ?? FIXES[code] ?? "";
 }
 
 /** For something that cannot be installed at all. */
@@ -130,9 +103,7 @@ export function refusalOf(
     message: error.message,
     path,
     line: line ?? secret?.line ?? lineAt(text, offsetOfWhole(text, word ?? "")),
-    fix: isScript
-      ? (FIXES.unresolved ?? "")
-      : "Mend it in the source. Until then palm refuses to install it.",
+    fix: isScript ? RESOLVE_FIX : "Mend it in the source. Until then palm refuses to install it.",
   };
 }
 
@@ -154,8 +125,8 @@ function offsetOf(text: string, dotted: string, from: number): number {
 
 /** What several targets have in common is one finding. */
 export function mergeFindings(findings: readonly PreviewFinding[]): PreviewFinding[] {
-  const groups = groupBy(findings, ({ entity, path, line, message }) =>
-    [entity, path, line, message].join("\n"),
+  const groups = groupBy(findings, ({ entity, path, line, message, fix }) =>
+    [entity, path, line, message, fix].join("\n"),
   );
   const all = [...groups.values()].map((same) => ({
     ...same[0],

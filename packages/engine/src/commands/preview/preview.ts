@@ -69,14 +69,23 @@ export async function preview(
     const names = request.names?.length ? request.names : shown.map(selectorFor);
     const result = await convertOffers({ ...jobFor(scope, source, { ...request, names }), sources });
     if (request.out !== undefined) await writeOut(scope, resolve(context.cwd, request.out), result.files());
-    const { length } = result.findings.filter(({ level }) => level !== "info");
-    const message = `The preview has ${plural(length, "finding")}.`;
-    const fails = request.strict && length > 0;
-    return {
-      ...result,
-      failure: fails ? new PalmError("E_CHECK", message, { hint: spell(scope, AGAIN) }) : undefined,
-    };
+    return { ...result, failure: request.strict ? strictFailure(scope, result) : undefined };
   });
+}
+
+/** Some harness lacks most kinds, so the way to a gate that passes is to name those that get everything. */
+function strictFailure(scope: Scope, { findings, targets }: Preview): PalmError | undefined {
+  const faults = findings.filter(({ level }) => level !== "info");
+  if (faults.length === 0) return undefined;
+  const whole = targets.filter((id) =>
+    faults.every((fault) => fault.targets.length > 0 && !fault.targets.includes(id)),
+  );
+  const [advice, next] =
+    whole.length > 0
+      ? [" To check only the targets that have none:", { ...AGAIN, targets: whole }]
+      : [" Once the source is mended:", AGAIN];
+  const message = `The preview has ${plural(faults.length, "finding")}.${advice}`;
+  return new PalmError("E_CHECK", message, { hint: spell(scope, next) });
 }
 
 /** The same for files that are already at hand. It touches no disk. */

@@ -52,7 +52,7 @@ export function referenceFindings(renderings: readonly Rendering[], source: Prev
         const find = (): DeadReference[] =>
           findDeadReferences(
             { ...referrerOf(output, role, target, source.machine), owners: ownersOf(one) },
-            installed,
+            { ...installed, assets: assetsOf(output, source.machine) },
           );
         const found =
           role === "support" && output.type === "file" ? cached(inDocuments, output.bytes, find) : find();
@@ -112,11 +112,18 @@ function placeInSource(
   return { path, line: lineAt(text, offset ?? 0) };
 }
 
-function installedBy(built: readonly Built[], { catalog, machine }: Previewing): Surroundings {
+/** One target's entities may be in both scopes, where it keeps some kinds in the home folder alone. */
+function assetsOf({ path }: Output, { homePath }: Machine): string {
+  return homePath(ASSETS[path.startsWith("<") ? "global" : "project"]);
+}
+
+function installedBy(
+  built: readonly Built[],
+  { catalog, machine }: Previewing,
+): Omit<Surroundings, "assets"> {
   const files = built.flatMap(({ outputs = [] }) => outputs.map(({ path }) => machine.homePath(path)));
   const paths = new Set(files);
   for (const file of new Set(files)) for (const folder of foldersAbove(file)) paths.add(folder);
-  const isGlobal = files.some((path) => path.startsWith(machine.homePath(ASSETS.global)));
   return {
     plugins: new Map(catalog.offers.filter(isPlugin).map(({ name, members = [] }) => [name, members])),
     likelyPlugins: new Set(),
@@ -124,7 +131,6 @@ function installedBy(built: readonly Built[], { catalog, machine }: Previewing):
     // What was left out of the preview is no fault of the source.
     absent: [],
     names: new Set(built.flatMap(({ entry: { name, alias } }) => (alias ? [name, alias] : name))),
-    assets: machine.homePath(ASSETS[isGlobal ? "global" : "project"]),
     exists: (path) => paths.has(path.replace(/\/$/, "")),
   };
 }
