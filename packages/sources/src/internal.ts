@@ -35,4 +35,5 @@ export {
   splitPlace,
 } from "./refs";
 export { openRepository, type Repository } from "./repository";
+export { getJson, type Service, serviceError } from "./service/get-json";
 export { readTag } from "./versions";
