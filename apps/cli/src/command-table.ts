@@ -72,6 +72,20 @@ Examples:
   palm init --target claude,codex,cursor --force    add a harness later`,
   },
   {
+    name: "search",
+    args: "<words...>",
+    summary: "find something to install",
+    flags: ["kind", "all", "local", "verbose"],
+    flagHelp: { all: "every hit, not only the best", local: "give commands for your personal layer" },
+    help: `It looks in the catalogs of palm.yaml, the public marketplaces and the cache,
+and sends your words to the skills.sh index and the MCP registry.
+
+Examples:
+  palm search code review
+  palm search postgres --kind mcp
+  palm search terraform --offline          send nothing`,
+  },
+  {
     name: "install",
     aliases: ["add", "i"],
     args: "[source] [names...]",

@@ -29,6 +29,7 @@ export const FLAGS = {
   all: ["--all", "everything from the source"],
   target: ["--target <ids>", "install for these harnesses, separated by commas", commaList],
   grep: ["--grep <text>", "list only names and descriptions with this text"],
+  kind: ["--kind <kind>", "only this kind, such as skill, mcp or plugin"],
   as: ["--as <name>", "install one entity under another name"],
   at: ["--at <folder>", "place instructions in a subfolder"],
   category: ["--category <name>", "the skills' folder, where a harness has categories"],

@@ -111,11 +111,21 @@ export function failUsage(message: string, command: string | undefined, isJson: 
   return finish({ items: [], failure: usageError(message, command) }, { json: isJson });
 }
 
-function finish(
-  { items, fields, notes = [], isInFull = false, print, summarise, failure }: CommandResult,
-  { json, verbose = false }: Pick<Flags, "json" | "verbose">,
-): number {
-  if (json) {
+/** Prints a result as text. A command that goes on to ask something calls this itself. */
+export function printResult(
+  { notes = [], isInFull = false, print, summarise, failure }: CommandResult,
+  { verbose = false }: Pick<Flags, "verbose">,
+): void {
+  print?.();
+  printNotes(notes, verbose || isInFull);
+  summarise?.();
+  printSteps(notes);
+  if (failure) printError(failure);
+}
+
+function finish(result: CommandResult, flags: Pick<Flags, "json" | "verbose">): number {
+  const { items, fields, notes = [], failure } = result;
+  if (flags.json) {
     const ofLevel = (level: Note["level"]): Note[] => notes.filter((note) => note.level === level);
     const error = failure && {
       code: failure.code,
@@ -132,13 +142,7 @@ function finish(
       notes: ofLevel("info"),
       ...fields,
     });
-  } else {
-    print?.();
-    printNotes(notes, verbose || isInFull);
-    summarise?.();
-    printSteps(notes);
-    if (failure) printError(failure);
-  }
+  } else printResult(result, flags);
   return failure ? (EXIT_CODES[failure.code] ?? 1) : 0;
 }
 

@@ -20,6 +20,7 @@ export interface NextCommand {
   review?: boolean;
   source?: string;
   names?: readonly string[];
+  kind?: string;
   all?: boolean;
   targets?: readonly string[];
   as?: string;

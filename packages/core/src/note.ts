@@ -53,6 +53,8 @@ export type NoteCode =
   | "unreadable"
   /** A link in a harness's folder leads nowhere. */
   | "dead-link"
+  /** A search went without a catalogue or a service, or without its newest state. */
+  | "not-searched"
   | "adopted"
   | "kept"
   /** Files go from an entity that stays. */

@@ -2,6 +2,7 @@ export { discover } from "./discover";
 export { licenceCopies } from "./folder/terms";
 export { loadOffers } from "./load";
 export type { Catalog, Loaded, Offer } from "./offer";
+export { PUBLIC_CATALOGS } from "./public-catalogs";
 export { serverOffer } from "./read-offer";
 export { findNamesakes, findOffers } from "./references";
 export { otherPartNotes } from "./runtime/parts";

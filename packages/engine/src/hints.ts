@@ -41,6 +41,7 @@ const WRITING: Record<string, string> = {
 /** The same for the commands that only read. One that is not listed takes only names. */
 const READING: Record<string, string> = {
   check: "--strict --sources",
+  search: "names --kind",
   scan: "--target --tokens",
   "describe target": "targets",
   preview: "source names --target --root --bridge --out",
@@ -51,7 +52,7 @@ const SHARED = "--force --yes --allow-exec --dry-run --review --local -g";
 /** The commands that work on the personal layer too. */
 export const LOCAL_COMMANDS: readonly string[] = [
   ...["install", "install mcp", "remove", "update", "patch", "enable", "disable"],
-  ...["outdated", "check", "diff", "describe", "list", "list sources"],
+  ...["outdated", "check", "diff", "describe", "list", "list sources", "search"],
 ];
 
 /** The flags that are not named as their fields are. */

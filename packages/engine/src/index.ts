@@ -53,6 +53,8 @@ export { type RemoveRequest, remove } from "./commands/remove";
 export type { Scanned, ScanReport, ScanRequest } from "./commands/scan/report";
 export { scan } from "./commands/scan/scan";
 export { schema } from "./commands/schema";
+export type { FoundIn, HitRequest } from "./commands/search/candidate";
+export { type Hit, type SearchRequest, type SearchResult, search } from "./commands/search/search";
 export type { Switched } from "./commands/switch/decide";
 export { disable, enable, type SwitchReport, type SwitchRequest } from "./commands/switch/switch";
 export { type UpdateRequest, update } from "./commands/update";

@@ -15,6 +15,8 @@ export interface Manifest {
   accept?: Acceptance[];
   extends?: Extension[];
   policy?: Policy;
+  /** The sources that `search` looks in first. */
+  catalogs?: string[];
   /** In the personal manifest: the team's things that are off. */
   disable?: PersonalSwitch[];
   sources: Source[];

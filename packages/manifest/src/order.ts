@@ -8,6 +8,7 @@ const TOP_KEYS = [
   "bridgeHooks",
   "extends",
   "policy",
+  "catalogs",
   "disable",
   "sources",
   "mcp",

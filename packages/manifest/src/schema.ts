@@ -162,6 +162,10 @@ export function manifestSchema(targetIds: readonly string[]) {
       })
       .optional()
       .describe("What may be used here, and in whatever extends this"),
+    catalogs: z
+      .array(z.string().min(1))
+      .optional()
+      .describe("Sources that palm search looks in, before the built-in ones"),
     sources: z.record(z.string(), source).optional(),
     mcp: z
       .record(

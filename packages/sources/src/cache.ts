@@ -25,6 +25,11 @@ export interface RepositoryCache {
   saveLargeFile(id: string, bytes: Uint8Array): void;
   savedRefs(): string | undefined;
   saveRefs(listing: string): void;
+  /** How long ago the refs were saved. */
+  refsAgeMs(): number | undefined;
+  /** What a caller has worked out about the repository, as JSON. Undefined when it is absent or damaged. */
+  savedRecord(name: string): unknown;
+  saveRecord(name: string, value: object): void;
 }
 
 const FOLDERS = ["objects", "refs"];
@@ -139,10 +144,36 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
     drop: (commit) => writing(() => erase(join(folder, commit))),
     savedRefs: () => writing(() => textAt(refsFile)),
     saveRefs: (listing) => save(refsFile, listing),
+    refsAgeMs: () => orNothing(() => Date.now() - fs.statSync(refsFile).mtimeMs),
+    savedRecord: (name) => recordAt(join(folder, `${name}.json`)),
+    saveRecord: (name, value) => save(join(folder, `${name}.json`), JSON.stringify(value)),
     savedLargeFile: (id) =>
       writing(() => (find(`lfs-${id}`) ? fs.readFileSync(join(folder, `lfs-${id}`)) : undefined)),
     saveLargeFile: (id, bytes) => save(join(folder, `lfs-${id}`), bytes),
   };
+}
+
+/** The records of every repository whose names start so. */
+export function cachedRecords(cacheFolder: string, prefix: string): unknown[] {
+  const pathsIn = (folder: string, start = ""): string[] =>
+    (orNothing(() => fs.readdirSync(folder)) ?? [])
+      .filter((name) => name.startsWith(start))
+      .sort()
+      .map((name) => join(folder, name));
+  return pathsIn(join(cacheFolder, "git")).flatMap((folder) => pathsIn(folder, prefix).map(recordAt));
+}
+
+function recordAt(path: string): unknown {
+  return orNothing(() => JSON.parse(fs.readFileSync(path, "utf8")));
+}
+
+/** For what can be worked out again, or done without. */
+function orNothing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
 }
 
 /** git sees a pack once its index is there, so the indexes go last. */

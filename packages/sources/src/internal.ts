@@ -11,7 +11,7 @@ export {
   shorthand,
   withoutCredentials,
 } from "./address";
-export { clearCache } from "./cache";
+export { cachedRecords, clearCache, openCache } from "./cache";
 export { folderTree } from "./folder";
 export { MissingCommit } from "./git/failures";
 export { type StoppedMerge, stoppedMerge } from "./git/unmerged";

@@ -7,6 +7,7 @@ export { run as list } from "./list";
 export { run as outdated } from "./outdated";
 export { run as preview } from "./preview";
 export { run as scan } from "./scan";
+export { run as search } from "./search";
 export { cache, diff, schema } from "./utilities";
 export {
   adopt,

@@ -24,6 +24,7 @@ import { declaredCatalog, inlineContents } from "./inline";
 import { withKnownModes } from "./modes";
 import { type Origin, originOf } from "./origin";
 import { type Followed, isPinFor, lostCommit, missingCommitRef, newestPin, versionOf } from "./pins";
+import { rememberSource } from "./remembered";
 
 /** A source at one commit, or a folder as it is now. Nothing is fetched until its contents are asked for. */
 export interface OpenSource {
@@ -140,6 +141,7 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
         if (baseOf(name) === MANIFEST_FILE) return { files, catalog: declaredCatalog(scope, source) };
         const isProject = !pin && (pathInside(path, scope.root) === "" || files.tree.files.has(LOCK_FILE));
         const catalog = await discover(files, { name: baseOf(path), layout, formats, isProject });
+        if (pin && origin.type === "git" && !changes && !layout) rememberSource(scope, origin.root, pin);
         return { files, catalog };
       };
       const key = canonicalJson([

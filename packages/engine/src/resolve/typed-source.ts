@@ -134,7 +134,11 @@ function unknownSource(name: string, declared: readonly Source[]): PalmError {
   const names = declared.map((source) => source.name);
   const [guess] = nearest(name, names, 1);
   const forms = "A source is owner/repo, a git URL or link, ./folder or a name in palm.yaml.";
-  return new PalmError("E_NOT_FOUND", `"${withoutCredentials(name)}" is not a source. ${forms}`, {
-    next: { run: "install", source: guess, help: guess === undefined },
+  const isWord = guess === undefined && /^[\p{L}\p{N}][\p{L}\p{N} ._+-]*$/u.test(name);
+  const message = `"${withoutCredentials(name)}" is not a source. ${forms}`;
+  return new PalmError("E_NOT_FOUND", isWord ? `${message} To look for it:` : message, {
+    next: isWord
+      ? { run: "search", names: [name] }
+      : { run: "install", source: guess, help: guess === undefined },
   });
 }

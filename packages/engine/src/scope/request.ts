@@ -8,7 +8,8 @@ import { installUsage } from "../hints";
 
 const text = z.string("must be a string");
 const texts = z.array(z.string("must be a list of strings"), "must be a list of strings");
-const STRINGS = "source sourceName root as at category from to file name kind grep out command url transport";
+const STRINGS =
+  "source sourceName root as at category from to file name kind grep query out command url transport";
 const LISTS = "names targets only exclude allowExec extends args env headers literal";
 
 /** A field means the same in every request that has it. */
