@@ -36,4 +36,4 @@ export {
 } from "./refs";
 export { openRepository, type Repository } from "./repository";
 export { getJson, type Service, serviceError } from "./service/get-json";
-export { readTag } from "./versions";
+export { isInAll, rangeIn, readTag, tagsOfPackage } from "./versions";
