@@ -5,10 +5,13 @@ import type { Candidate, FoundIn } from "./candidate";
 
 const MAX_WORDS = 12;
 const MAX_WORD_LENGTH = 64;
-/** A word that this many candidates have is spelt right, and what is merely like it is noise. */
+/** A word that a name has, or this many descriptions, is spelt right, and what is merely like it is noise. */
 const SPELT_RIGHT_FROM = 3;
 /** A match in a description, beside the same in a name. */
 const DESCRIPTION_WEIGHT = 0.4;
+
+/** Words of a question. Some are rare in descriptions, and would outweigh its subject. */
+const FILLERS = new Set("a an and do for help how i in me my of on or the to with".split(" "));
 
 const PLACE_WEIGHTS: Record<FoundIn, number> = {
   catalog: 2,
@@ -32,7 +35,8 @@ type Reading = [matcher: uFuzzy, needle: string, weight: number];
 /** The words of a query. `c++` and `c#` keep their ends. */
 export function wordsOf(query: string): string[] {
   const words = query.toLowerCase().match(/[\p{L}\p{M}\p{N}]+[+#]*/gu) ?? [];
-  return unique(words.map((word) => word.slice(0, MAX_WORD_LENGTH))).slice(0, MAX_WORDS);
+  const telling = words.filter((word) => !FILLERS.has(word));
+  return unique((telling.length > 0 ? telling : words).map((word) => word.slice(0, MAX_WORD_LENGTH))).slice(0, MAX_WORDS);
 }
 
 /** The ways in which a text can have a word, the best first. In quotes, a needle is taken as it is. */
@@ -44,7 +48,7 @@ function readingsOf(word: string): Reading[] {
   const stem = stemmer(word);
   const readings: (Reading | false)[] = [
     [WHOLE, word, 1],
-    [START, word, word.length > 3 ? 0.8 : 0.4],
+    [START, word, word.length > 3 ? 0.9 : 0.4],
     stem !== word && stem.length > 3 && [START, stem, 0.6],
     word.length > 3 && [ANYWHERE, word, 0.3],
   ];
@@ -73,7 +77,7 @@ function matchWord(word: string, names: string[], descriptions: string[]): WordM
     return { inName, inDescription, count: new Set([...inName.keys(), ...inDescription.keys()]).size };
   };
   const asTyped = read(readingsOf(word));
-  const mayBeTypo = asTyped.count < SPELT_RIGHT_FROM && /^[a-z\d]{4,}$/.test(word);
+  const mayBeTypo = asTyped.inName.size === 0 && asTyped.count < SPELT_RIGHT_FROM && /^[a-z\d]{4,}$/.test(word);
   const { count, ...found } = mayBeTypo ? read([...readingsOf(word), [TYPO, word, 0.25]]) : asTyped;
   return { ...found, length: word.length, rarity: Math.log(2 + names.length / Math.max(count, 1)) };
 }
@@ -93,7 +97,7 @@ function relevance(words: readonly WordMatches[], at: number, name: string): num
   // `terraform` is more about Terraform than `terraform-azure-planning` is.
   const inName = sum(had.map((word) => (word.inName.has(at) ? word.length : 0)));
   const fit = Math.min(1, inName / (name.replace(/[\s\p{P}]/gu, "").length || 1));
-  return (sum(strengths) / whole) * share ** 2 * (1 + fit / 2);
+  return (sum(strengths) / whole) * share ** 2 * (1 + fit);
 }
 
 function weightOf({ foundIn, problem, deprecated, installs = 0 }: Candidate): number {
