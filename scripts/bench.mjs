@@ -10,9 +10,10 @@ import { GROWTH } from "./bench/growth.mjs";
 import { LIMITS } from "./bench/limits.mjs";
 import { median, publish, REPORT_USAGE } from "./bench/measure.mjs";
 import { compareWithPeers } from "./bench/peers.mjs";
+import { SEARCH } from "./bench/search.mjs";
 import { BINARY, createScratch, temporaryFolder } from "./lib/scratch.mjs";
 
-const SUITES = { everyday: EVERYDAY, growth: GROWTH, limits: LIMITS };
+const SUITES = { everyday: EVERYDAY, growth: GROWTH, limits: LIMITS, search: SEARCH };
 /** These print a table of their own. */
 const OWN_TABLES = ["peers", "bridge"];
 const SCENARIOS = Object.assign({}, ...Object.values(SUITES));

@@ -34,7 +34,7 @@ export function createScratch(root) {
   }
 
   const palm = (args, settings) => node([BINARY, ...args], settings);
-  return { home, project, git, node, palm };
+  return { home, project, env: options.env, git, node, palm };
 }
 
 /** The relative paths of the files below a folder, sorted, without those of `.git`. */

@@ -13,7 +13,7 @@ export const run: CommandHandler = async (words, flags, session) => {
   const isShort = process.stdout.isTTY && !flags.json;
   const limit = flags.all ? Number.POSITIVE_INFINITY : isShort ? MAX_ON_TERMINAL : undefined;
   const result = await search(session.context, { query: words.join(" "), kind: flags.kind, limit });
-  const listing = listingOf(result, words.join(" "));
+  const listing = listingOf(result, words.join(" "), flags);
   const open = result.items.filter(({ request, installed }) => request && !installed);
   if (!session.isInteractive || !process.stdout.isTTY || open.length === 0) return listing;
   session.pause();
@@ -22,17 +22,23 @@ export const run: CommandHandler = async (words, flags, session) => {
   return installHits(picked, flags, inScopeOf(result, session));
 };
 
-function listingOf({ items, total, searched, notes }: SearchResult, query: string): CommandResult {
+function listingOf(
+  { items, total, searched, notes }: SearchResult,
+  query: string,
+  { json }: Flags,
+): CommandResult {
   const isComplete = !notes.some(({ code }) => code === "not-searched");
   const failure = new PalmError("E_NETWORK", "No catalogue or service could be searched.");
   return {
     items: items.map(({ request: _, ...hit }) => hit),
     fields: { total, complete: isComplete },
-    notes,
+    // Only hits go to stdout.
+    notes: notes.filter(({ level }) => json || level === "warning"),
     failure: searched === 0 ? failure : undefined,
     print: () => (process.stdout.isTTY ? items.forEach(printHit) : printTable(items.map(rowOf))),
     summarise() {
       const say = (text: string): void => printAside(fit(text, process.stderr));
+      for (const { level, message } of notes) if (level === "info") say(message);
       if (total > items.length) say(`The best ${items.length} of ${total} hits. --all shows the rest.`);
       if (total > 0 || searched === 0) return;
       say(

@@ -51,6 +51,9 @@ export function createWorld({ projectName = "my project" } = {}) {
     HOME: home.path,
     GIT_CONFIG_GLOBAL: gitConfig,
     GIT_CONFIG_NOSYSTEM: "1",
+    // A test that needs one of these services names a server of its own.
+    PALM_SKILLS_API: "off",
+    PALM_MCP_REGISTRY: "off",
   };
 
   function folder(path) {

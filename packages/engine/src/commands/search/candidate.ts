@@ -1,5 +1,14 @@
 import type { Kind, Note } from "@palm/core/internal";
 import type { TypedSource } from "../../resolve/typed-source";
+import type { Workspace } from "../../workspace/workspace";
+
+/** Where a search runs. */
+export interface SearchScope {
+  /** The one that `install` would work on. */
+  workspace: Workspace;
+  /** The personal layer, if there is one, and the project. */
+  all: readonly Workspace[];
+}
 
 /** Where a hit was found: in one of `catalogs:`, a built-in catalogue, a source in the cache, or a service. */
 export type FoundIn = "catalog" | "public" | "cache" | "skills-index" | "mcp-registry";

@@ -3,8 +3,7 @@ import { serviceError } from "@palm/sources/internal";
 import * as z from "zod";
 import { mcpRegistry } from "../../registry/service";
 import { serverBreach } from "../../resolve/policy";
-import type { Candidate, Harvest } from "./candidate";
-import type { SearchScope } from "./catalogs";
+import type { Candidate, Harvest, SearchScope } from "./candidate";
 import { type Inquiry, inquire } from "./services";
 
 /** The largest that the registry allows. */

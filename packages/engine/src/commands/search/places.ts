@@ -2,8 +2,9 @@ import { relative, sep } from "node:path";
 import { joinPath, quietly } from "@palm/core/internal";
 import { PUBLIC_CATALOGS } from "@palm/discover/internal";
 import type { LockedBaseline, Pin } from "@palm/lock";
-import { isFolderAddress, parseAddress } from "@palm/sources/internal";
-import { originOf, realFolder } from "../../resolve/origin";
+import type { Source } from "@palm/manifest";
+import { hostAndPath, isFolderAddress, parseAddress, withoutCredentials } from "@palm/sources/internal";
+import { type Origin, originOf, realFolder } from "../../resolve/origin";
 import { rememberedSources } from "../../resolve/remembered";
 import type { TypedSource } from "../../resolve/typed-source";
 import type { Scope } from "../../scope/scope";
@@ -17,6 +18,21 @@ export interface SearchPlace {
   foundIn: FoundIn;
   /** For a source in the cache, the commit that is there. */
   pin?: Pin;
+}
+
+/** A place, once its address has been read. */
+export interface Catalogue extends SearchPlace {
+  declared: Source;
+  origin: Origin;
+}
+
+export const nameOf = ({ typed }: SearchPlace): string => withoutCredentials(typed.source);
+
+/** The same for each way of spelling one repository's folder. */
+export function originKey(origin: Origin): string {
+  return origin.type === "git"
+    ? `${hostAndPath(origin.url) ?? origin.url} ${origin.root}`
+    : JSON.stringify(origin);
 }
 
 /** The catalogues, from the highest layer's down to the built-in ones. */

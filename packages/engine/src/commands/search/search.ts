@@ -22,8 +22,8 @@ import { parseKind } from "../../selector";
 import { openPersonal } from "../../workspace/personal";
 import { hasPersonalLayer } from "../../workspace/personal-outputs";
 import { openWorkspace } from "../../workspace/workspace";
-import type { Candidate, FoundIn, Harvest, HitRequest } from "./candidate";
-import { openCatalogs, type SearchScope } from "./catalogs";
+import type { Candidate, FoundIn, Harvest, HitRequest, SearchScope } from "./candidate";
+import { openCatalogs } from "./catalogs";
 import { searchMcpRegistry } from "./mcp-registry";
 import { searchSkillsIndex } from "./skills-index";
 

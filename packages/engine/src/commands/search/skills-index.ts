@@ -2,9 +2,9 @@ import { baseOf, isSafeName, label, portableName, quietly } from "@palm/core/int
 import { parseAddress, type Service } from "@palm/sources/internal";
 import * as z from "zod";
 import { urlBreach } from "../../resolve/policy";
-import type { Candidate, Harvest } from "./candidate";
-import { lockedFrom, type SearchScope } from "./catalogs";
+import type { Candidate, Harvest, SearchScope } from "./candidate";
 import { inquire } from "./services";
+import { lockedFrom } from "./standing";
 
 const LIMIT = 20;
 
