@@ -36,4 +36,5 @@ export {
 } from "./refs";
 export { openRepository, type Repository } from "./repository";
 export { getJson, type Service, serviceError } from "./service/get-json";
+export { nextPageQuery } from "./service/paging";
 export { isInAll, rangeIn, readTag, tagsOfPackage } from "./versions";

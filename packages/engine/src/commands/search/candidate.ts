@@ -21,7 +21,7 @@ export interface HitRequest extends TypedSource {
 }
 
 /** Something that may be a hit. A search has thousands, so what takes work to know is asked only of the best. */
-export interface Candidate {
+export interface SearchCandidate {
   kind: Kind;
   name: string;
   /** What the words are matched against, where that is not all of `name`. */
@@ -48,7 +48,7 @@ export interface Standing {
 
 /** What one catalogue or service gave. */
 export interface Harvest {
-  candidates: Candidate[];
+  candidates: SearchCandidate[];
   notes: Note[];
   /** False when it gave nothing because it could not be read. */
   wasSearched: boolean;

@@ -1,28 +1,29 @@
-import { allInOrder, baseOf } from "@palm/core/internal";
-import { serviceError } from "@palm/sources/internal";
+import { allInOrder, asText, baseOf } from "@palm/core/internal";
+import { nextPageQuery, serviceError } from "@palm/sources/internal";
 import * as z from "zod";
 import { mcpRegistry } from "../../registry/service";
 import { serverBreach } from "../../resolve/policy";
-import type { Candidate, Harvest, SearchScope } from "./candidate";
+import type { Harvest, SearchCandidate, SearchScope } from "./candidate";
 import { type Inquiry, inquire } from "./services";
 
 /** The largest that the registry allows. */
 const PAGE_SIZE = 100;
 const MAX_PAGES = 30;
 const MAX_TERMS = 3;
+const RUNNABLE = ["npm", "pypi", "oci", "nuget"];
 const OFFICIAL = "io.modelcontextprotocol.registry/official";
 
 /** Go writes an empty list as `null`. */
 const page = z.object({
   servers: z.array(z.unknown()).nullable(),
-  metadata: z.object({ nextCursor: z.string().max(1000).nullish() }).nullish(),
+  metadata: z.unknown().optional(),
 });
 
 const item = z.object({
   server: z.object({
     name: z.string().regex(/^[A-Za-z0-9][A-Za-z0-9.-]{0,199}\/[\w.-]{1,200}$/),
     title: z.string().max(200).optional().catch(undefined),
-    description: z.string().optional(),
+    description: z.string().nullish(),
     packages: z.array(z.object({ registryType: z.string().optional() })).nullish(),
     remotes: z.array(z.object({ url: z.string() })).nullish(),
   }),
@@ -44,20 +45,15 @@ export function searchMcpRegistry(here: SearchScope, words: readonly string[]): 
     .slice(0, MAX_TERMS);
 
   async function readPages(search: string, { get, valid, add }: Inquiry): Promise<void> {
-    let cursor: string | null | undefined;
+    let query = new URLSearchParams({ search, version: "latest", limit: `${PAGE_SIZE}` });
     for (let count = 0; count < MAX_PAGES; count++) {
-      const query = new URLSearchParams({
-        search,
-        version: "latest",
-        limit: `${PAGE_SIZE}`,
-        ...(cursor && { cursor }),
-      });
       const { servers, metadata } = await get(`/v0.1/servers?${query}`, page);
       add(
         valid((servers ?? []).slice(0, 10 * PAGE_SIZE), item).flatMap((one) => candidateOf(here, one) ?? []),
       );
-      cursor = metadata?.nextCursor;
-      if (!cursor) return;
+      const next = nextPageQuery(query, metadata);
+      if (!next) return;
+      query = next;
     }
     throw serviceError(service, "E_LIMIT", `has more than ${MAX_PAGES} pages for "${search}"`);
   }
@@ -67,7 +63,10 @@ export function searchMcpRegistry(here: SearchScope, words: readonly string[]): 
   });
 }
 
-function candidateOf(here: SearchScope, { server, _meta }: z.infer<typeof item>): Candidate | undefined {
+function candidateOf(
+  here: SearchScope,
+  { server, _meta }: z.infer<typeof item>,
+): SearchCandidate | undefined {
   const { status, isLatest } = _meta?.[OFFICIAL] ?? {};
   if (status === "deleted" || isLatest === false) return undefined;
   const { name, title } = server;
@@ -89,10 +88,18 @@ function candidateOf(here: SearchScope, { server, _meta }: z.infer<typeof item>)
       const breaches = remotes.map(({ url }) => serverBreach(here.workspace, url));
       return {
         request: { source: "mcp", names: [name] },
-        installed: false,
+        installed: isInstalled(here, name),
         forbidden: !hasPackage && breaches.every(Boolean) ? breaches[0] : undefined,
       };
     },
   };
 }
-const RUNNABLE = ["npm", "pypi", "oci", "nuget"];
+
+/** `palm.yaml` notes the release that a server came from, as `name@version`. */
+function isInstalled({ all }: SearchScope, name: string): boolean {
+  return all.some(({ manifest }) =>
+    manifest?.sources.some(({ entries }) =>
+      entries.some(({ definition }) => asText(definition?.registry)?.startsWith(`${name}@`)),
+    ),
+  );
+}

@@ -1,9 +1,8 @@
-import { canonicalJson, isPlugin, KINDS, oneLine, quietly, truncate } from "@palm/core/internal";
+import { canonicalJson, isPlugin, oneLine, quietly, truncate } from "@palm/core/internal";
 import { shortKey } from "@palm/core/internal/hash";
 import type { Offer } from "@palm/discover/internal";
 import type { Source } from "@palm/manifest";
 import { openCache } from "@palm/sources/internal";
-import * as z from "zod";
 import type { OpenSource } from "../../resolve/sources";
 import type { Scope } from "../../scope/scope";
 
@@ -11,20 +10,11 @@ import type { Scope } from "../../scope/scope";
 const REVISION = 1;
 const MAX_DESCRIPTION = 600;
 
-const listing = z.array(
-  z.object({
-    kind: z.enum(KINDS),
-    name: z.string(),
-    reference: z.string(),
-    path: z.string(),
-    description: z.string().optional(),
-    hostedAt: z.string().optional(),
-    problem: z.string().optional(),
-  }),
-);
-
 /** What a search keeps of an offer. */
-export type ListedOffer = z.infer<typeof listing>[number];
+export interface ListedOffer extends Pick<Offer, "kind" | "name" | "reference" | "path" | "description"> {
+  hostedAt?: string;
+  problem?: string;
+}
 
 /** What a source offers. A commit is read once, and its listing then comes from the cache without git. */
 export async function listedOffers(
@@ -36,8 +26,9 @@ export async function listedOffers(
   const cache = pin && openCache(scope.cacheFolder, pin.url);
   const root = origin.type === "git" ? origin.root : "";
   const key = `offers-${shortKey(canonicalJson([REVISION, pin?.commit, root, layout]))}`;
-  const saved = listing.safeParse(cache?.savedRecord(key)).data;
-  if (saved) return saved;
+  // palm wrote the record whole, under this revision, so its thousands of items are not checked again.
+  const saved = cache?.savedRecord(key);
+  if (Array.isArray(saved)) return saved;
   scope.context.onProgress?.({ step: "fetch", message: `Reading what ${name} offers` });
   const { offers } = (await source.contents()).catalog;
   const fresh = offers.filter(({ isUnlisted }) => !isUnlisted).map(listed);

@@ -1,7 +1,7 @@
 import uFuzzy from "@leeoniya/ufuzzy";
 import { compareText, unique } from "@palm/core/internal";
 import { stemmer } from "stemmer";
-import type { Candidate, FoundIn } from "./candidate";
+import type { FoundIn, SearchCandidate } from "./candidate";
 
 const MAX_WORDS = 12;
 const MAX_WORD_LENGTH = 64;
@@ -36,7 +36,10 @@ type Reading = [matcher: uFuzzy, needle: string, weight: number];
 export function wordsOf(query: string): string[] {
   const words = query.toLowerCase().match(/[\p{L}\p{M}\p{N}]+[+#]*/gu) ?? [];
   const telling = words.filter((word) => !FILLERS.has(word));
-  return unique((telling.length > 0 ? telling : words).map((word) => word.slice(0, MAX_WORD_LENGTH))).slice(0, MAX_WORDS);
+  return unique((telling.length > 0 ? telling : words).map((word) => word.slice(0, MAX_WORD_LENGTH))).slice(
+    0,
+    MAX_WORDS,
+  );
 }
 
 /** The ways in which a text can have a word, the best first. In quotes, a needle is taken as it is. */
@@ -77,7 +80,8 @@ function matchWord(word: string, names: string[], descriptions: string[]): WordM
     return { inName, inDescription, count: new Set([...inName.keys(), ...inDescription.keys()]).size };
   };
   const asTyped = read(readingsOf(word));
-  const mayBeTypo = asTyped.inName.size === 0 && asTyped.count < SPELT_RIGHT_FROM && /^[a-z\d]{4,}$/.test(word);
+  const mayBeTypo =
+    asTyped.inName.size === 0 && asTyped.count < SPELT_RIGHT_FROM && /^[a-z\d]{4,}$/.test(word);
   const { count, ...found } = mayBeTypo ? read([...readingsOf(word), [TYPO, word, 0.25]]) : asTyped;
   return { ...found, length: word.length, rarity: Math.log(2 + names.length / Math.max(count, 1)) };
 }
@@ -100,13 +104,13 @@ function relevance(words: readonly WordMatches[], at: number, name: string): num
   return (sum(strengths) / whole) * share ** 2 * (1 + fit);
 }
 
-function weightOf({ foundIn, problem, deprecated, installs = 0 }: Candidate): number {
+function weightOf({ foundIn, problem, deprecated, installs = 0 }: SearchCandidate): number {
   const popularity = 1 + Math.min(Math.log10(1 + installs), 6) / 20;
   return PLACE_WEIGHTS[foundIn] * popularity * (problem || deprecated ? 0.5 : 1);
 }
 
 /** The candidates that fit the words, the best first. Equal ones keep their order. */
-export function rank<T extends Candidate>(candidates: readonly T[], words: readonly string[]): T[] {
+export function rank<T extends SearchCandidate>(candidates: readonly T[], words: readonly string[]): T[] {
   const names = candidates.map(({ name, title = name }) => title);
   const descriptions = candidates.map(({ name, title, description = "" }) =>
     // Every other name in the registry starts so, which says nothing of GitHub.

@@ -22,7 +22,7 @@ import { parseKind } from "../../selector";
 import { openPersonal } from "../../workspace/personal";
 import { hasPersonalLayer } from "../../workspace/personal-outputs";
 import { openWorkspace } from "../../workspace/workspace";
-import type { Candidate, FoundIn, Harvest, HitRequest, SearchScope } from "./candidate";
+import type { FoundIn, Harvest, HitRequest, SearchCandidate, SearchScope } from "./candidate";
 import { openCatalogs } from "./catalogs";
 import { searchMcpRegistry } from "./mcp-registry";
 import { searchSkillsIndex } from "./skills-index";
@@ -137,10 +137,10 @@ async function gather(
 }
 
 /** A service can give one thing twice, or point to what was read through git, which says more of it. */
-function withoutRepeats(candidates: readonly Candidate[]): Candidate[] {
-  const isPointer = ({ foundIn }: Candidate): boolean =>
+function withoutRepeats(candidates: readonly SearchCandidate[]): SearchCandidate[] {
+  const isPointer = ({ foundIn }: SearchCandidate): boolean =>
     foundIn === "skills-index" || foundIn === "mcp-registry";
-  const keyOf = ({ kind, source, name }: Candidate): string =>
+  const keyOf = ({ kind, source, name }: SearchCandidate): string =>
     `${kind} ${source.toLowerCase()} ${kind === "mcp" ? name : portableName(name)}`;
   const [read, pointers] = [candidates.filter((one) => !isPointer(one)), candidates.filter(isPointer)];
   const sources = new Set(pointers.map(({ source }) => source.toLowerCase()));
@@ -148,7 +148,7 @@ function withoutRepeats(candidates: readonly Candidate[]): Candidate[] {
   return [...read, ...uniqueBy(pointers, keyOf).filter((one) => !known.has(keyOf(one)))];
 }
 
-async function hitOf(scope: Scope, { standing, title: _, ...candidate }: Candidate): Promise<Hit> {
+async function hitOf(scope: Scope, { standing, title: _, ...candidate }: SearchCandidate): Promise<Hit> {
   const { request, ...state } = await standing();
   const { needsUpdate, ...typed } = request;
   const update = needsUpdate ? [{ run: "update", names: [request.source] }] : [];

@@ -2,7 +2,7 @@ import { info, type Json, type Note, PalmError, plural, settled, warning } from 
 import { getJson, type Service, serviceError } from "@palm/sources/internal";
 import type * as z from "zod";
 import type { Context } from "../../context";
-import { type Candidate, type Harvest, PATIENCE_MS } from "./candidate";
+import { type Harvest, PATIENCE_MS, type SearchCandidate } from "./candidate";
 
 /** One search's talk with one service. */
 export interface Inquiry {
@@ -11,7 +11,7 @@ export interface Inquiry {
   /** The items of a reply that have this shape. The others are counted in a warning. */
   valid<T>(items: readonly unknown[], shape: z.ZodType<T>): T[];
   /** Keeps candidates, even if a later page fails. */
-  add(candidates: readonly Candidate[]): void;
+  add(candidates: readonly SearchCandidate[]): void;
 }
 
 /** Runs `ask`, and turns whatever goes wrong with the service into a warning that names it. */
@@ -26,7 +26,7 @@ export async function inquire(
     return { candidates: [], notes: [note], wasSearched: false };
   }
   const deadline = Date.now() + PATIENCE_MS;
-  const candidates: Candidate[] = [];
+  const candidates: SearchCandidate[] = [];
   let invalid = 0;
   const failure = await settled(
     ask({

@@ -2,7 +2,7 @@ import { baseOf, isSafeName, label, portableName, quietly } from "@palm/core/int
 import { parseAddress, type Service } from "@palm/sources/internal";
 import * as z from "zod";
 import { urlBreach } from "../../resolve/policy";
-import type { Candidate, Harvest, SearchScope } from "./candidate";
+import type { Harvest, SearchCandidate, SearchScope } from "./candidate";
 import { inquire } from "./services";
 import { lockedFrom } from "./standing";
 
@@ -42,7 +42,10 @@ export function searchSkillsIndex(here: SearchScope, query: string): Promise<Har
   });
 }
 
-function candidateOf(here: SearchScope, { name, source, installs }: z.infer<typeof pointer>): Candidate {
+function candidateOf(
+  here: SearchScope,
+  { name, source, installs }: z.infer<typeof pointer>,
+): SearchCandidate {
   const address = quietly(() => parseAddress(source));
   const url = address?.type === "git" ? address.url : undefined;
   const kind = "skill";

@@ -7,7 +7,7 @@ import { isPinFor, type OpenSource, type Sources } from "../../resolve/sources";
 import type { TypedSource } from "../../resolve/typed-source";
 import { sourceNamed } from "../../workspace/layers";
 import type { Workspace } from "../../workspace/workspace";
-import type { Candidate, SearchScope, Standing } from "./candidate";
+import type { SearchCandidate, SearchScope, Standing } from "./candidate";
 import { type ListedOffer, listedOffers } from "./offers";
 import { type Catalogue, nameOf, originKey } from "./places";
 
@@ -19,7 +19,7 @@ export async function candidatesOf(
   catalogue: Catalogue,
   source: OpenSource,
   offline: Sources,
-): Promise<Candidate[]> {
+): Promise<SearchCandidate[]> {
   const { workspace } = here;
   const { declared, origin, foundIn } = catalogue;
   const isOwn = isInManifest(workspace, catalogue);
