@@ -1,4 +1,4 @@
-import { install } from "@palm/engine";
+import { install, installRegistryServer } from "@palm/engine";
 import { expect, test } from "vitest";
 import { described, mcpRegistry, said, searching, serve, skillsIndex } from "./support";
 
@@ -64,6 +64,23 @@ test("the registry is read to its last page, without deleted or older entries", 
     { name: "io.example/notes-d", forbidden: expect.stringContaining("other.example is not allowed") },
     { name: "io.example/notes-a", deprecated: true },
     { name: "io.example/notes-c", problem: expect.any(String) },
+  ]);
+});
+
+test("a server from the registry counts as installed, under any name", async () => {
+  const server = {
+    name: "io.example/notes",
+    version: "1.0.0",
+    remotes: [{ type: "sse", url: "https://mcp.example/" }],
+  };
+  const list = mcpRegistry([server, { name: "io.other/notes" }]);
+  const registry = (request, response) =>
+    (request.url.includes("/versions/") ? json({ server }) : list)(request, response);
+  const { context, find } = await withServices(skillsIndex([]), registry);
+  await installRegistryServer(context, { name: "io.example/notes", as: "jot" });
+  expect((await find("notes")).items).toMatchObject([
+    { name: "io.example/notes", installed: true },
+    { name: "io.other/notes", installed: false },
   ]);
 });
 
@@ -135,14 +152,14 @@ test("a reply can put no option, path, second command or control character into 
       (source) => ({ source, skillId: "notes" }),
     ),
   ];
-  const remotes = [{ url: "https://mcp.example/" }];
+  const usable = { version: "1.0.0", remotes: [{ type: "sse", url: "https://mcp.example/" }] };
   const servers = [
-    ...bad.map((text) => ({ server: { name: `${text}/notes`, remotes } })),
+    ...bad.map((text) => ({ server: { name: `${text}/notes`, ...usable } })),
     {
       server: {
         name: "io.example/notes",
         description: "One\r\npalm install x\u001b]0;t\u0007\u202e",
-        remotes,
+        ...usable,
       },
     },
   ];

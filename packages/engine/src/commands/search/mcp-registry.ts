@@ -1,6 +1,12 @@
-import { allInOrder, asText, baseOf } from "@palm/core/internal";
+import { allInOrder, attempt, baseOf, PalmError, quietly } from "@palm/core/internal";
+import { REGISTRY_NAME } from "@palm/manifest";
 import { nextPageQuery, serviceError } from "@palm/sources/internal";
 import * as z from "zod";
+import { entrySchema } from "../../registry/entry";
+import { fill } from "../../registry/fill";
+import { nothingGiven } from "../../registry/given";
+import { type Launch, launchesOf } from "../../registry/launches";
+import { releaseOf, serverNameFor } from "../../registry/name";
 import { mcpRegistry } from "../../registry/service";
 import { serverBreach } from "../../resolve/policy";
 import type { Harvest, SearchCandidate, SearchScope } from "./candidate";
@@ -10,7 +16,6 @@ import { type Inquiry, inquire } from "./services";
 const PAGE_SIZE = 100;
 const MAX_PAGES = 30;
 const MAX_TERMS = 3;
-const RUNNABLE = ["npm", "pypi", "oci", "nuget"];
 const OFFICIAL = "io.modelcontextprotocol.registry/official";
 
 /** Go writes an empty list as `null`. */
@@ -19,13 +24,12 @@ const page = z.object({
   metadata: z.unknown().optional(),
 });
 
+/** What a hit shows. The rest is kept, to be read as `install` would. */
 const item = z.object({
-  server: z.object({
-    name: z.string().regex(/^[A-Za-z0-9][A-Za-z0-9.-]{0,199}\/[\w.-]{1,200}$/),
+  server: z.looseObject({
+    name: z.string().regex(REGISTRY_NAME),
     title: z.string().max(200).optional().catch(undefined),
     description: z.string().nullish(),
-    packages: z.array(z.object({ registryType: z.string().optional() })).nullish(),
-    remotes: z.array(z.object({ url: z.string() })).nullish(),
   }),
   _meta: z
     .object({
@@ -70,8 +74,10 @@ function candidateOf(
   const { status, isLatest } = _meta?.[OFFICIAL] ?? {};
   if (status === "deleted" || isLatest === false) return undefined;
   const { name, title } = server;
-  const [packages, remotes] = [server.packages ?? [], server.remotes ?? []];
-  const hasPackage = packages.some(({ registryType = "" }) => RUNNABLE.includes(registryType));
+  const entry = entrySchema.safeParse({ server }).data;
+  const launches = entry
+    ? attempt(() => launchesOf(entry))
+    : new PalmError("E_PARSE", "Its entry is malformed.");
   return {
     kind: "mcp",
     name,
@@ -80,26 +86,31 @@ function candidateOf(
     source: "MCP registry",
     foundIn: "mcp-registry",
     deprecated: status === "deprecated" || undefined,
-    problem:
-      hasPackage || remotes.length > 0
-        ? undefined
-        : "It has no remote address, and no package that palm can run.",
-    standing() {
-      const breaches = remotes.map(({ url }) => serverBreach(here.workspace, url));
-      return {
-        request: { source: "mcp", names: [name] },
-        installed: isInstalled(here, name),
-        forbidden: !hasPackage && breaches.every(Boolean) ? breaches[0] : undefined,
-      };
-    },
+    problem: launches instanceof PalmError ? launches.message : undefined,
+    standing: () => ({
+      request: { source: "mcp", names: [name] },
+      installed: isInstalled(here, name),
+      forbidden: launches instanceof PalmError ? undefined : breachOfAll(here, launches, name),
+    }),
   };
 }
 
-/** `palm.yaml` notes the release that a server came from, as `name@version`. */
+/** `install` takes any form that the policy allows, and a policy limits only addresses. */
+function breachOfAll(
+  { workspace }: SearchScope,
+  launches: readonly Launch[],
+  name: string,
+): string | undefined {
+  const addressOf = (launch: Launch): string =>
+    String(quietly(() => fill(launch, nothingGiven(), serverNameFor(name)).definition.url));
+  const breaches = launches.map((launch) =>
+    launch.start ? undefined : serverBreach(workspace, addressOf(launch)),
+  );
+  return breaches.every(Boolean) ? breaches[0] : undefined;
+}
+
 function isInstalled({ all }: SearchScope, name: string): boolean {
   return all.some(({ manifest }) =>
-    manifest?.sources.some(({ entries }) =>
-      entries.some(({ definition }) => asText(definition?.registry)?.startsWith(`${name}@`)),
-    ),
+    manifest?.sources.some(({ entries }) => entries.some((entry) => releaseOf(entry)?.name === name)),
   );
 }
