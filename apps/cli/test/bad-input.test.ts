@@ -9,7 +9,6 @@ describe("a mistake on the command line writes nothing, names its cause and ends
     ["install acme/kit#v9 tdd", /E_SOURCE|E_NOT_FOUND/, "v9"],
     ["install acme/kit/nowhere tdd", /E_SOURCE|E_NOT_FOUND/, "nowhere"],
     ["install ./nowhere tdd", /E_SOURCE|E_NOT_FOUND/, "nowhere"],
-    ["install tdd", /E_SOURCE|E_NOT_FOUND|E_USAGE/, "tdd"],
     ["install acme/kit agent:tdd", "E_NOT_FOUND", "tdd"],
     ["install acme/kit zebra*", "E_NOT_FOUND", "zebra*"],
     ["install acme/kit skil:tdd", /E_USAGE|E_NOT_FOUND/, "skil"],
@@ -29,6 +28,14 @@ describe("a mistake on the command line writes nothing, names its cause and ends
     expect(error.stderr).toContain(cause);
     expect(error.stdout).toBe("");
     await followHint(project, error);
+  });
+
+  test("palm install tdd, which leads to the search", async () => {
+    const { project } = withKit(TRIO, "claude");
+    project.write({ "palm.yaml": "targets: [claude]\ncatalogs: [acme/kit]\n" });
+    const error = await refuses(project, "E_NOT_FOUND", "install", "tdd");
+    expect(error.stdout).toBe("");
+    expect((await followHint(project, error)).stdout).toContain("palm install acme/kit skill:tdd");
   });
 });
 
