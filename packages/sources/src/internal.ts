@@ -11,7 +11,7 @@ export {
   shorthand,
   withoutCredentials,
 } from "./address";
-export { clearCache } from "./cache";
+export { cachedRecords, clearCache, openCache } from "./cache";
 export { folderTree } from "./folder";
 export { MissingCommit } from "./git/failures";
 export { type StoppedMerge, stoppedMerge } from "./git/unmerged";
@@ -37,4 +37,5 @@ export {
 } from "./refs";
 export { openRepository, type Repository } from "./repository";
 export { getJson, type Service, serviceError } from "./service/get-json";
+export { nextPageQuery } from "./service/paging";
 export { isInAll, rangeIn, readTag, tagsOfPackage } from "./versions";
