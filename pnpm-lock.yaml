@@ -182,6 +182,9 @@ importers:
       diff:
         specifier: ^8.0.2
         version: 8.0.4
+      ignore:
+        specifier: ^7.0.18
+        version: 7.0.18
       node-diff3:
         specifier: ^4.0.0
         version: 4.0.0
@@ -1681,6 +1684,10 @@ packages:
 
   ignore@5.3.2:
     resolution: {integrity: sha512-hsBTNUqQTDwkWtcdYI2i06Y/nUBEsNEDJKjWdigLvegy8kDuJAS8uRlpkkcQpyEXL0Z/pjDy5HBmMjRCJ2gq+g==}
+    engines: {node: '>= 4'}
+
+  ignore@7.0.18:
+    resolution: {integrity: sha512-bI/oTzsM5+A0ZoAToYlhqkGAsbmxf8P2umUxhZXW12h2OzBYmy5BqRITFzd7FIzbS7fK15X4t6JmyzXgzdel+g==}
     engines: {node: '>= 4'}
 
   import-lazy@4.0.0:
@@ -3636,6 +3643,8 @@ snapshots:
       safer-buffer: 2.1.2
 
   ignore@5.3.2: {}
+
+  ignore@7.0.18: {}
 
   import-lazy@4.0.0: {}
 

@@ -31,7 +31,7 @@ const ORDERS = {
   engine:
     "report context hints selector scope workspace resolve patches repair render inventory references plan review pipeline commands index",
   targets:
-    "shell imports bridge agents instructions hooks servers programs skills loads native-plugins folders placement adapters kinds",
+    "shell imports bridge agents instructions hooks servers programs skills loads native-plugins folders export placement adapters kinds",
 };
 
 /** Each import within a package, as the paths of its two ends. */

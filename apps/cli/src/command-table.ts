@@ -296,6 +296,23 @@ Examples:
     completes: "sources",
   },
   {
+    name: "export",
+    args: "<folder>",
+    summary: "write your plugin as each harness's own manager installs it",
+    flags: ["out", "target", "check", "verbose"],
+    ignoredFlags: ["global", "offline"],
+    flagHelp: {
+      out: "where to write a folder for each harness (required)",
+      target: "only these harnesses, separated by commas",
+      verbose: "also show cosmetic notes, and every file",
+    },
+    help: `For the authors of plugins. Its users need no palm.
+
+Examples:
+  palm export . --out dist            Claude Code, Codex, Copilot, Cursor, Gemini
+  palm export . --out dist --check    in CI: fail if dist is stale`,
+  },
+  {
     name: "cache",
     args: "<clean>",
     summary: "empty the cache of git sources",

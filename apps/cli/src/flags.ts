@@ -48,6 +48,7 @@ export const FLAGS = {
   from: ["--from <place>", "the harness or path whose copy to take"],
   to: ["--to <ref>", "move one source to another ref"],
   out: ["--out <folder>", "write the converted files there"],
+  check: ["--check", "write nothing, and exit with 1 if --out is stale"],
   bridge: ["--bridge", "convert hooks through the bridge, as is the default"],
   tokens: ["--tokens", "estimate what each adds to every prompt"],
   exitCode: ["--exit-code", "exit with 1 if a source is behind or lost its ref"],

@@ -17,6 +17,7 @@ import {
 import { kindOf, TARGETS, type Target } from "@palm/targets";
 import { guessAgents, type LayoutGlobs, surveyByConvention, surveyByLayout } from "./conventions";
 import { mergeCopies } from "./copies";
+import { withoutExports } from "./exports";
 import type { Candidate, Catalog, Offer, Survey } from "./offer";
 import { type Declared, declaredBy } from "./plugins/declared";
 import { findPlugins, isInMarketplace, type Plugin } from "./plugins/find";
@@ -48,7 +49,8 @@ const READERS: Record<EntityKind, typeof readDocuments> = {
 };
 
 /** Finds what a source offers. It reads the manifests in one batch, and then one file per entity in another. */
-export async function discover(source: SourceFiles, options: DiscoverOptions): Promise<Catalog> {
+export async function discover(all: SourceFiles, options: DiscoverOptions): Promise<Catalog> {
+  const source = options.layout ? all : await withoutExports(all);
   const { name, layout, formats = TARGETS, isProject } = options;
   const found = layout
     ? { plugins: [], broken: [], rules: [], passedOver: [] }

@@ -1,12 +1,15 @@
 export { discover } from "./discover";
+export { EXPORT_RECORD, exportedFolders } from "./exports";
 export { licenceCopies } from "./folder/terms";
 export { loadOffers } from "./load";
 export type { Catalog, Loaded, Offer } from "./offer";
+export { MEMBER_KEYS } from "./plugins/declared";
 export { type Dependency, dependenciesOf } from "./plugins/dependencies";
+export type { PluginManifest } from "./plugins/find";
 export { serverOffer } from "./read-offer";
 export { findNamesakes, findOffers } from "./references";
-export { otherPartNotes } from "./runtime/parts";
-export type { Offering } from "./runtime/plugin";
+export { isPathHook, otherPartNotes } from "./runtime/parts";
+export { type Offering, prefixOf } from "./runtime/plugin";
 export { type Setting, unsetSettings } from "./runtime/settings";
 export { outputStylesOf } from "./runtime/styles";
 export { type Choices, settingNotes, withRuntime } from "./runtime/supply";

@@ -43,6 +43,7 @@ const READING: Record<string, string> = {
   check: "--strict --sources",
   scan: "--target --tokens",
   "describe target": "targets",
+  export: "source --out --target",
   preview: "source names --target --root --bridge --out",
 };
 

@@ -22,12 +22,12 @@ export type { Finding, FindingCode } from "./commands/check/finding";
 export { type CreateRequest, create } from "./commands/create";
 export { type Description, describe, describeTarget, type TargetDescription } from "./commands/describe";
 export { diff, type Edited } from "./commands/diff";
+export { type Exported, type ExportReport, type ExportRequest, exportPlugin } from "./commands/export/export";
 export { type ImportRequest, type ImportResult, importManifest } from "./commands/import/import";
 export { type InitRequest, init } from "./commands/init";
 export { type BrowseRequest, browse, type Listing, type Offered } from "./commands/install/browse";
 export { declareServer, type ServerRequest } from "./commands/install/declare-server";
 export { type InstallRequest, install, sync } from "./commands/install/install";
-
 export {
   type DeclaredSource,
   type Installed,

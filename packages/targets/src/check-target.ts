@@ -55,6 +55,7 @@ function schemas(): Record<"shorthand" | "whole", z.ZodType> {
     "personal",
     "lacks",
     "pluginManifest",
+    "pluginFormat",
   ];
   return {
     shorthand: z.strictObject({

@@ -29,6 +29,13 @@ export {
 export type { Companion } from "./companions";
 export { type Converted, type ConvertOptions, convert, type SourceFile } from "./convert";
 export { type DefinedPlaces, defineTarget, type TargetDefinition } from "./define";
+export type {
+  PluginContents,
+  PluginFormat,
+  PluginIdentity,
+  PluginMarketplace,
+  PluginRoot,
+} from "./export/format";
 export { frontmatterCommand, withFolderVariables } from "./folders/spellings";
 export { type EntityText, mapTexts } from "./folders/texts";
 export * from "./hooks/harness-keys";
@@ -129,6 +136,7 @@ export { referenceTypedHandlers, withoutCommandSecrets } from "./programs/typed-
 export * from "./read";
 export { blankMachine, type RenderOptions, render } from "./render";
 export { gainedFilters, hidesRestrictions, type RenderedText, renderFault, wasGated } from "./render-faults";
+export { type ExportOptions, renderInPlugin } from "./render-in-plugin";
 export type {
   Arrangement,
   Placement,

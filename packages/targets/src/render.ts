@@ -11,6 +11,7 @@ import {
 } from "@palm/core/internal";
 import { TARGETS } from "./adapters";
 import { checkArguments, targetOf } from "./arguments";
+import { withPluginFolders } from "./export/texts";
 import { withPlacedFolders } from "./folders/place";
 import { withInertReferences } from "./inert-references";
 import { handlerOf, takes } from "./kinds";
@@ -103,11 +104,11 @@ export function render(entity: Entity, options: RenderOptions): Required<Rendere
 
 function renderPart({ entity, placements, setting }: RenderPart): Rendered[] {
   return [...groupBy(placements, ({ path }) => setting.machine.realPath(path)).values()].map((shared) => {
-    const rendered = handlerOf(entity).render(
-      withPlacedFolders(entity, { path: shared[0].path, readers: shared }, setting),
-      shared,
-      setting,
-    );
+    const { plugin } = setting.machine;
+    const placed = plugin
+      ? withPluginFolders(entity, shared[0], plugin)
+      : withPlacedFolders(entity, { path: shared[0].path, readers: shared }, setting);
+    const rendered = handlerOf(entity).render(placed, shared, setting);
     const inert = withInertReferences(rendered, entity, shared, setting);
     const steps = stepsFor(shared, rendered.outputs, entity.kind, setting.scope);
     return { ...inert, notes: [...inert.notes, ...steps] };

@@ -8,6 +8,7 @@ import {
   type ScopeName,
 } from "@palm/core/internal";
 import type { AgentSupport } from "./agents/support";
+import type { PluginFormat, PluginRoot } from "./export/format";
 import type { HookSupport } from "./hooks/support";
 import type { InstructionSupport } from "./instructions/support";
 import type { HookSwitch } from "./loads/hook-switches";
@@ -91,6 +92,8 @@ export interface Target extends Adapter {
   lacks?: Partial<Record<EntityKind, string>>;
   /** The manifest, below a plugin's folder, by which its own plugins declare themselves. */
   pluginManifest?: string;
+  /** How `export` writes such a plugin. */
+  pluginFormat?: PluginFormat;
 }
 
 /** The part of an adapter that says what the harness loads, whoever wrote it. */
@@ -211,4 +214,6 @@ export interface Machine {
   ignored?: readonly string[];
   /** A global path as a config file can name it, such as `~/.config/x`. */
   homePath(path: string): string;
+  /** For a plugin that is exported: the scope is that plugin's folder, wherever a harness will put it. */
+  plugin?: PluginRoot;
 }

@@ -2,6 +2,7 @@
 export { run as check } from "./check";
 export { run as completion } from "./completion";
 export { run as describe } from "./describe";
+export { run as export } from "./export";
 export { run as install } from "./install";
 export { run as list } from "./list";
 export { run as outdated } from "./outdated";

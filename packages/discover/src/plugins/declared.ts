@@ -29,6 +29,8 @@ const KEYS: Record<Shape, readonly string[]> = {
   mcp: ["mcpServers"],
 };
 
+export const MEMBER_KEYS = Object.values(KEYS).flat();
+
 const DECLARING = Object.entries(KEYS).flatMap(([shape, keys]) =>
   keys.map((key) => [key, shape as Shape] as const),
 );

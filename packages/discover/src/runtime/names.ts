@@ -1,4 +1,4 @@
-import { cached, type Hook, isPlugin, portableName } from "@palm/core/internal";
+import { cached, type EntityKind, type Hook, isPlugin, isSafeName, portableName } from "@palm/core/internal";
 import { isConfig, isFolderKind, mapHandlers } from "@palm/targets";
 import type { Catalog, Offer } from "../offer";
 import { BUILT_IN_COMMANDS } from "./built-ins";
@@ -13,6 +13,12 @@ export function defaultName(offer: Offer, catalog: Catalog, scripted?: ScriptedN
   const prefixed = portableName(`${prefixOf(plugin)}-${offer.name}`);
   const isTaken = catalog.offers.some((other) => isFolderKind(other) && other.name === prefixed);
   return isTaken ? portableName(`${prefixed}-command`) : prefixed;
+}
+
+/** What its own plugin calls an offer. A server's name in that plugin's file may be none that palm can install under. */
+export function ownName({ kind, name, aliases }: Offer): string {
+  const [written = name] = kind === "mcp" ? aliases : [];
+  return isSafeName(written) ? written : name;
 }
 
 const qualified = new WeakMap<Catalog, Map<string, Offer>>();
@@ -67,6 +73,15 @@ export interface Naming {
   catalog: Catalog;
   plugin: Offer | undefined;
   nameOf(offer: Offer): string;
+  /** For a plugin that stays whole: the kinds that its harness calls by the plugin's name too. */
+  host?: { prefixes: readonly EntityKind[] };
+}
+
+/** The name by which the model or a matcher calls an offer. */
+function callOf(offer: Offer, { catalog, nameOf, host }: Naming): string {
+  const plugin = host?.prefixes.includes(offer.kind as EntityKind) && pluginOf(offer, catalog);
+  if (!plugin) return nameOf(offer);
+  return offer.kind === "mcp" ? nativeServerName(plugin, offer) : `${prefixOf(plugin)}:${nameOf(offer)}`;
 }
 
 /** A text with each `plugin:member`, and each tool of its plugin's servers, under the name that it is installed by. */
@@ -78,29 +93,33 @@ export function withInstalledNames(text: string, naming: Naming): string {
     const isTask = (): boolean =>
       AFTER_RUNNER.test(text.slice(Math.max(0, at - 40), at)) ||
       /^"\s?:/.test(text.slice(at + name.length, at + name.length + 3));
-    return member && !isTask() ? naming.nameOf(member) : name;
+    return member && !isTask() ? callOf(member, naming) : name;
   });
   return withServerNames(named, naming);
 }
 
-function withServerNames(text: string, { plugin, nameOf }: Naming): string {
+function withServerNames(text: string, naming: Naming): string {
+  const { plugin } = naming;
   return text.replace(SERVER_PREFIX, (whole, name: string) => {
     const server = plugin?.members?.find(
       (member) => member.kind === "mcp" && nativeServerName(plugin, member) === name,
     );
-    return server ? `mcp__${nameOf(server).replace(/[^\w-]/g, "_")}` : whole;
+    return server ? `mcp__${callOf(server, naming).replace(/[^\w-]/g, "_")}` : whole;
   });
 }
 
 /** A hook whose matchers and filters find the plugin's members under their installed names. */
 export function withMatchedNames(hook: Hook, naming: Naming): Hook {
-  const { catalog, plugin, nameOf } = naming;
+  const { catalog, plugin } = naming;
   if (!plugin) return hook;
+  const nameOf = (offer: Offer): string => callOf(offer, naming);
   const members = membersByName(catalog);
   const everyAgent = (plugin.members ?? []).filter(({ kind }) => kind === "agent").map(nameOf);
   // A matcher is a pattern, which may match part of a name.
   const either = (written: string, names: readonly string[]): string =>
-    names.length > 0 ? `(?:${[written, ...names.map((name) => `^${name}$`)].join("|")})` : written;
+    names.some((name) => name !== written)
+      ? `(?:${[written, ...names.map((name) => `^${name}$`)].join("|")})`
+      : written;
   const rewrite = (matcher: string): string =>
     withServerNames(matcher, naming)
       .replace(QUALIFIED_NAME, (name) => either(name, [members.get(name) ?? []].flat().map(nameOf)))

@@ -128,8 +128,12 @@ const OTHER_PARTS = [
   { what: "settings for the harness", key: "settings", path: "settings.json" },
 ];
 
-/** Names the parts of a plugin that palm does not install. */
-export function otherPartNotes({ root, manifests = [] }: Offer, source: SourceFiles): Note[] {
+/** Names the parts of a plugin that palm does not install or, as `verb` says, export. */
+export function otherPartNotes(
+  { root, manifests = [] }: Offer,
+  source: SourceFiles,
+  verb = "installed",
+): Note[] {
   const own = manifests.filter(({ format }) => format === SOURCE_FORMATS[0]?.id);
   return OTHER_PARTS.flatMap(({ what, key, path, holds }) => {
     const isDeclared = ({ data }: (typeof own)[number]): boolean =>
@@ -139,7 +143,7 @@ export function otherPartNotes({ root, manifests = [] }: Offer, source: SourceFi
       holds ? source.names(place).some((name) => holds.test(name)) : source.find(place).type !== "missing";
     const usual = own.length > 0 && path && isThere(joinPath(root, path));
     const file = own.find(isDeclared)?.path ?? (usual ? joinPath(root, path) : undefined);
-    return file ? warning("left-out", `Its ${what} are not installed: see ${file}.`, { path: file }) : [];
+    return file ? warning("left-out", `Its ${what} are not ${verb}: see ${file}.`, { path: file }) : [];
   });
 }
 

@@ -3,6 +3,7 @@ import {
   decode,
   type Entity,
   type EntityFile,
+  type EntityKind,
   encode,
   foldersAbove,
   type Hook,
@@ -23,12 +24,13 @@ import {
   isConfig,
   isFolderKind,
   mapHandlers,
+  type PluginFormat,
   readAs,
   splitAtBody,
   type Target,
 } from "@palm/targets";
 import type { Loaded, Offer } from "../offer";
-import { aliasOf, defaultName, type Naming, withInstalledNames, withMatchedNames } from "./names";
+import { aliasOf, defaultName, type Naming, ownName, withInstalledNames, withMatchedNames } from "./names";
 import { isPathHook, withEmptyVariants, withoutForeignHooks, withoutPathScope } from "./parts";
 import {
   outreachingScripts,
@@ -62,6 +64,8 @@ export interface Choices {
   renameOf(offer: Offer): string | undefined;
   settingsFor(plugin: Offer): GivenSettings | undefined;
   formats: readonly Target[];
+  /** For an export: the plugin stays whole, and its harness supplies this much of its runtime. */
+  host?: Pick<PluginFormat, "prefixes" | "hasRuntime">;
 }
 
 /** How an entity stands to its plugin. */
@@ -93,8 +97,9 @@ export async function withRuntime(
   { choices, isUsersOwn }: { choices: Choices; isUsersOwn: boolean },
 ): Promise<Loaded & Membership> {
   const { catalog, files } = contents;
+  const { host } = choices;
   const plugin = pluginOf(found, catalog);
-  const loaded = withoutPathScope(shipped, plugin);
+  const loaded = host?.hasRuntime ? shipped : withoutPathScope(shipped, plugin);
   const rootSkill = rootSkillOf(found, contents);
   // The skills inside a root skill are installed with it, so their paths start at its folder.
   const offer = !plugin && rootSkill && !isConfig(found) ? { ...found, root: rootSkill.path } : found;
@@ -111,17 +116,21 @@ export async function withRuntime(
   const scripted = plugin && (await scriptedNames(plugin, files));
   const given = plugin && choices.settingsFor(plugin);
   const settings = isPathHook(offer) ? [] : settingsOf(plugin, given);
-  const hasSettings = settings.length > 0 && (await namesSettings(loaded.entity, files));
+  const hasSettings = !host?.hasRuntime && settings.length > 0 && (await namesSettings(loaded.entity, files));
+  const usualName = (other: Offer): string =>
+    host?.prefixes.includes(other.kind as EntityKind)
+      ? ownName(other)
+      : defaultName(other, catalog, scripted);
   let namesSiblings = false;
   const nameOf = (other: Offer): string => {
     namesSiblings = true;
-    return choices.renameOf(other) ?? defaultName(other, catalog, scripted);
+    return choices.renameOf(other) ?? usualName(other);
   };
   const rootNames = [plugin, rootSkill].flatMap((owner) => (owner ? [owner.name, ...owner.aliases] : []));
   const own = new Set(
     "files" in loaded.entity ? loaded.entity.files.flatMap(({ path }) => [path, ...foldersAbove(path)]) : [],
   );
-  const origin: Origin = { ...contents, offer, plugin, settings, rootNames, own, nameOf };
+  const origin: Origin = { ...contents, offer, plugin, settings, rootNames, own, nameOf, host };
   const entity = isConfig(loaded.entity)
     ? await supplyConfig(loaded.entity, origin)
     : supplyText(loaded.entity, origin, choices.formats);
@@ -129,11 +138,11 @@ export async function withRuntime(
     ...loaded,
     entity,
     root: offer.root,
-    notes: [...loaded.notes, ...(plugin && hasSettings ? unsetNotes(plugin, given) : [])],
+    notes: [...loaded.notes, ...(plugin && hasSettings && !host ? unsetNotes(plugin, given) : [])],
     hasSettings,
     plugin:
       rootNames[0] && (isSafeName(rootNames[0]) ? rootNames[0] : portableName(rootNames[0]) || "plugin"),
-    name: (isFolderKind(offer) && choices.renameOf(found)) || defaultName(found, catalog, scripted),
+    name: (isFolderKind(offer) && choices.renameOf(found)) || usualName(found),
     alias: aliasOf(found, catalog, scripted),
     isTailored: () => namesSiblings || settings.length > 0,
     copyOf(file) {
@@ -192,11 +201,16 @@ async function namesSettings(entity: Entity, source: SourceFiles): Promise<boole
   );
 }
 
-type Origin = PathOrigin & Naming & { settings: readonly Setting[] };
+type Origin = PathOrigin & Naming & Pick<Choices, "host"> & { settings: readonly Setting[] };
 
 async function supplyConfig(entity: Hook | Server, origin: Origin): Promise<Entity> {
-  const { settings, files } = origin;
+  const { files, host } = origin;
+  // A harness that has settings of its own gives a hook each as a variable, and fills in a server's.
+  const settings = host?.hasRuntime
+    ? origin.settings.map(({ key }) => ({ key, isRequired: false, isSensitive: false }))
+    : origin.settings;
   if (entity.kind === "mcp") {
+    if (host?.hasRuntime) return entity;
     const definition =
       settings.length > 0 ? (await readFiles(files, [entity.path])).get(entity.path) : undefined;
     return definition ? serverWithSettings(entity, settings, decode(definition)) : entity;
@@ -247,7 +261,7 @@ function rewritten(
   origin: Origin,
   outreaching: readonly string[],
 ): Uint8Array {
-  const { offer, plugin, settings, files } = origin;
+  const { offer, plugin, settings, files, host } = origin;
   const original = decode(bytes);
   // A hook in the frontmatter is given no skill's folder.
   const isOutsideHooks = (text: string) => (at: number) =>
@@ -263,12 +277,15 @@ function rewritten(
     (text: string) => (offer.content ? text : withOwnDocuments(text, origin, isOutsideHooks(text))),
     (text: string) => withRootedSearches(text, origin),
     (text: string) => withRootedLinks(text, path, origin),
-    (text: string) => withCommandPaths(text, plugin ? commandsOf(plugin.root, files) : []),
+    (text: string) =>
+      withCommandPaths(text, plugin && !host?.hasRuntime ? commandsOf(plugin.root, files) : []),
     (text: string) => withInstalledNames(text, origin),
     ...(plugin && isFolderKind(offer) && [offer.path, joinPath(offer.path, "SKILL.md")].includes(path)
-      ? [inBody((body) => withWhereabouts(body, origin))]
+      ? [inBody((body) => withWhereabouts(body, origin, host === undefined))]
       : []),
-    ...(settings.length > 0 ? [inBody((body) => promptWithSettings(body, settings))] : []),
+    ...(settings.length > 0 && !host?.hasRuntime
+      ? [inBody((body) => promptWithSettings(body, settings))]
+      : []),
   ];
   const text = steps.reduce((before, step) => step(before), original);
   return text === original ? bytes : encode(text);

@@ -13,7 +13,7 @@ const NO_PLACEHOLDER = /CLAUDE_|PALM_|project|workspace|target|cwd|^\W{0,2}(?:HO
 const PROJECTS_FOLDER = /^(?:\.|(?:src|app|docs?|public|config)\/)/;
 
 /** A skill's main text, with a last paragraph if it names files that only its plugin has, and no way to them. */
-export function withWhereabouts(text: string, origin: PathOrigin): string {
+export function withWhereabouts(text: string, origin: PathOrigin, isApart: boolean): string {
   const { offer, files, own, rootNames } = origin;
   const isToCopy = (path: string): boolean =>
     ["file", "folder"].includes(files.find(path).type) &&
@@ -48,7 +48,8 @@ export function withWhereabouts(text: string, origin: PathOrigin): string {
     needsRoot && !hasRoot
       ? `The plugin's root is \`${PLUGIN_ROOT}\`.`
       : bare.length > 0 && `Of the files named above, the plugin has ${bare.join(", ")}.`;
-  return where ? `${text.trimEnd()}\n\nThis skill is installed apart from its plugin. ${where}\n` : text;
+  const lead = isApart ? "This skill is installed apart from its plugin. " : "";
+  return where ? `${text.trimEnd()}\n\n${lead}${where}\n` : text;
 }
 
 /** Any start of an absolute path may stand for the plugin's root, as `/path/to/kit` does. */

@@ -12,6 +12,7 @@ import { agentAliasIn, SKILL_ALIAS } from "./claude-aliases";
 import { toolFiltersIn } from "./claude-filters";
 import { CLAUDE_PLUGINS } from "./claude-plugins";
 import { CLAUDE_OFF_LISTS, CLAUDE_OFF_RULES, CLAUDE_PERSONAL, CLAUDE_PROMPT } from "./claude-switches";
+import { CLAUDE_EXPORT } from "./exports/claude";
 import { START_IN_ROOT_STEP } from "./shared";
 
 const EVENTS =
@@ -61,6 +62,7 @@ export const claude: Target = {
     "claude-state": { default: "", override: { variable: "CLAUDE_CONFIG_DIR" } },
   },
   pluginManifest: ".claude-plugin/plugin.json",
+  pluginFormat: CLAUDE_EXPORT,
   signs: { project: [".claude", "CLAUDE.md", ".mcp.json"], global: ["<claude>"] },
   steps: [START_IN_ROOT_STEP],
 

@@ -32,6 +32,7 @@ import type { Launch } from "../servers/support";
 import type { Probe, Target } from "../target";
 import { agentGuardIn, beyondAgentGuard } from "./codex-guard";
 import { CODEX_PLUGINS } from "./codex-plugins";
+import { CODEX_EXPORT } from "./exports/codex";
 import { trustStep } from "./shared";
 
 const CONFIG = { project: ".codex/config.toml", global: "<codex>/config.toml" };
@@ -52,6 +53,7 @@ export const codex: Target = {
   tested: { version: "0.177.3", live: ["skill", "agent", "instruction", "hook", "mcp"] },
   homes: { codex: { default: ".codex", override: { variable: "CODEX_HOME" } } },
   pluginManifest: ".codex-plugin/plugin.json",
+  pluginFormat: CODEX_EXPORT,
   signs: { project: [".codex", "AGENTS.md"], global: ["<codex>"] },
   steps: [
     trustStep("agent", "hook", "mcp"),

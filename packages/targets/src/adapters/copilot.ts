@@ -7,6 +7,7 @@ import { offByFolder, offUnless, versionSwitch } from "../loads/hook-switches";
 import { BARE_VARIABLE, EDITOR_VARIABLES, MCP_JSON, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
 import { COPILOT_LOADING } from "./copilot-loading";
+import { COPILOT_EXPORT } from "./exports/copilot";
 import { trustStep } from "./shared";
 
 // VS Code's finer names, old and new. They may follow their tool set, as in `edit/editFiles`.
@@ -72,6 +73,7 @@ export const copilot: Target = {
   tested: { version: "1.0.102", live: ["skill", "agent", "instruction", "hook", "mcp"] },
   homes: { copilot: { default: ".copilot", override: { variable: "COPILOT_HOME" } } },
   pluginManifest: ".github/plugin/plugin.json",
+  pluginFormat: COPILOT_EXPORT,
   signs: {
     project: [
       ".github/copilot-instructions.md",

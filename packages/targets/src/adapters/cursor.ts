@@ -9,6 +9,7 @@ import { EDITOR_VARIABLES, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
 import { misreadsAgent, misreadsRule, writeAgentFields, writeRuleDescription } from "./cursor-frontmatter";
 import { CURSOR_PLUGINS } from "./cursor-plugins";
+import { CURSOR_EXPORT } from "./exports/cursor";
 import { CLAUDE_HOOKS } from "./shared";
 
 // It reads these, and Claude Code's other files, only while its setting for third-party configs is on.
@@ -27,6 +28,7 @@ export const cursor: Target = {
   homes: { cursor: { default: ".cursor" } },
   plugins: CURSOR_PLUGINS,
   pluginManifest: ".cursor-plugin/plugin.json",
+  pluginFormat: CURSOR_EXPORT,
   signs: { project: [".cursor", ".cursorrules"], global: ["<cursor>"] },
 
   skills: {

@@ -17,15 +17,19 @@ export function manualSkillsIn(settings: Places): Companion<ManualSkill>[] {
       write: ({ name }) => [{ value: name }],
       isOwnValue: (value, name) => value === name,
     },
-    {
-      places: { project: ".gemini/commands/<n>.toml", global: "<gemini>/commands/<n>.toml" },
-      write: (skill) => [{ value: writeToml({ description: skill.description, prompt: promptOf(skill) }) }],
-      isOwnValue(text) {
-        const prompt = quietly(() => asText(parseToml(String(text), "").prompt));
-        return prompt !== undefined && !/@\{|!\{(?!\})/.test(prompt);
-      },
-    },
+    manualCommandsIn({ project: ".gemini/commands/<n>.toml", global: "<gemini>/commands/<n>.toml" }),
   ];
+}
+
+export function manualCommandsIn(places: Places): Companion<ManualSkill> {
+  return {
+    places,
+    write: (skill) => [{ value: writeToml({ description: skill.description, prompt: promptOf(skill) }) }],
+    isOwnValue(text) {
+      const prompt = quietly(() => asText(parseToml(String(text), "").prompt));
+      return prompt !== undefined && !/@\{|!\{(?!\})/.test(prompt);
+    },
+  };
 }
 
 function promptOf({ body, description, folder, scope }: ManualSkill): string {

@@ -5,6 +5,7 @@ import { groupsAt, rows, sameNames } from "../hooks/support";
 import { hooksConfigSwitches } from "../loads/hook-switches";
 import { BARE_VARIABLE, braced, serverMap, writeTyped } from "../servers/formats";
 import type { Target } from "../target";
+import { GEMINI_EXPORT } from "./exports/gemini";
 import { GEMINI_LOADING } from "./gemini-loading";
 import { manualSkillsIn } from "./gemini-manual";
 import { START_IN_ROOT_STEP, trustStep } from "./shared";
@@ -41,6 +42,7 @@ export const gemini: Target = {
   tested: { version: "0.72.0", live: ["skill", "agent", "instruction", "hook", "mcp"] },
   homes: { gemini: { default: ".gemini", override: { variable: "GEMINI_CLI_HOME", suffix: ".gemini" } } },
   pluginManifest: "gemini-extension.json",
+  pluginFormat: GEMINI_EXPORT,
   signs: { project: [".gemini", "GEMINI.md"], global: ["<gemini>"] },
   steps: [
     START_IN_ROOT_STEP,

@@ -44,7 +44,7 @@ function commandFor(handler: Handler, { bridge }: Route, { from, to, roots }: Ho
     ...sortBy(Object.entries(handler.env ?? {}), ([name]) => name).filter(([name]) =>
       /^[A-Za-z_]\w*$/.test(name),
     ),
-  ];
+  ].filter(([name]) => !roots.machine.plugin?.variables.includes(name));
   const assignments = variables.map(([name, value]) => `${name}=${literalValue(value)}`).join(" ");
   const readsOwnVariable = [...borrowed, ...Object.keys(handler.env ?? {})].some((name) =>
     command.includes(name),
@@ -98,7 +98,7 @@ export function lineFor(handler: Handler, route: Route, conversion: HookConversi
     ...Object.entries(options).map(([name, value]) => `${name}=${word(value)}`),
   ];
   const path = bridge?.wraps && inScope(roots, bridge.places[roots.scope]);
-  const wrapper = path && isShared ? pathForBothShells(path) : path;
+  const wrapper = path && isShared ? pathForBothShells(path, roots.machine.plugin !== undefined) : path;
   // The bridge reads a filter such as `Edit(/src/**)` from the project's root, and a harness may start in a subfolder.
   const needsRoot = FROM_ROOT.test(options.if ?? "") && !to.setsProjectDir;
   const root = needsRoot ? `${withRoots(`CLAUDE_PROJECT_DIR=${PROJECT_ROOT}`, roots)} ` : "";

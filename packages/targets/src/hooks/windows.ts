@@ -32,10 +32,12 @@ export function throughGitBash(line: string): string {
 /**
  * The bridge's path as a word that PowerShell reads too. That ends a word at its closing quote, and has `$HOME` but none
  * of the harness's variables. So to it the project's folder and the slash are empty, and the harness starts it there.
+ * A plugin's root is replaced before either shell reads the line.
  */
-export function pathForBothShells(word: string): string {
+export function pathForBothShells(word: string, isInPlugin: boolean): string {
   const [, name, path] = /^"\$\{?(\w+)\}?"\/([\w./-]+)$/.exec(word) ?? [];
   if (name === undefined) return word;
+  if (isInPlugin) return `"\${${name}}/${path}"`;
   return name === "HOME" ? `"$HOME/${path}"` : `"\${${name}}\${${name}+/}${path}"`;
 }
 

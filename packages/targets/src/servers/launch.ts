@@ -51,6 +51,7 @@ function spellPart(part: Part, format: ServerFormat, roots: Roots): string {
   }
   const { project = PROJECT_ROOT, home = "~" } = format.folders ?? format.editorFolders ?? {};
   if (part.type === "project") return project;
+  if (part.type === "plugin" && format.folders?.plugin) return format.folders.plugin;
   const path = part.type === "data" ? roots.data : pluginPath(roots, "");
   if (path === undefined) return textOf(part);
   return roots.scope === "project"

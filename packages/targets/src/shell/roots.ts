@@ -39,6 +39,7 @@ export function pluginPath({ files = "", plugin }: Roots, path: string): string 
 
 /** One shell word for a path in the scope. */
 export function inScope(roots: Roots, full: string): string {
+  if (roots.machine.plugin) return extend(`"${roots.machine.plugin.inHooks}"`, full);
   if (roots.scope === "project") return inProject(roots, full);
   const inHome = roots.machine.homePath(full);
   return inHome.startsWith("~/") ? extend('"$HOME"', inHome.slice(2)) : shellWord(inHome);

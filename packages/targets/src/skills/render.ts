@@ -6,6 +6,7 @@ import {
   type FileOutput,
   filled,
   info,
+  joinPath,
   type Note,
   type Output,
   type Skill,
@@ -110,7 +111,8 @@ function manualOutputs(
   const description = asText(data.description) ?? name;
   const hasFiles = files.some(({ path }) => path !== "SKILL.md" && path !== POLICY_FILE);
   return shared.flatMap(({ target, path }) => {
-    const folder = hasFiles ? (scope === "global" ? machine.homePath(path) : path) : undefined;
+    const inScope = scope === "global" ? machine.homePath(path) : path;
+    const folder = hasFiles ? joinPath(machine.plugin?.inTexts ?? "", inScope) : undefined;
     return companionOutputs(
       target,
       target.skills?.manualOnly,

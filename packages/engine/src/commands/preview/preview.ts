@@ -24,7 +24,7 @@ import { parseSelector, select } from "../../selector";
 import { checkTargets } from "../../workspace/targets";
 import { bareWorkspace, openWorkspace } from "../../workspace/workspace";
 import { convertOffers, type Preview, type PreviewJob } from "./convert";
-import { writeOut } from "./files";
+import { writePreview } from "./files";
 
 /** What to preview, and for whom. */
 export interface PreviewOptions {
@@ -68,7 +68,8 @@ export async function preview(
     const shown = source.catalog.offers.filter((offer) => linked && isLinked(offer, linked));
     const names = request.names?.length ? request.names : shown.map(selectorFor);
     const result = await convertOffers({ ...jobFor(scope, source, { ...request, names }), sources });
-    if (request.out !== undefined) await writeOut(scope, resolve(context.cwd, request.out), result.files());
+    if (request.out !== undefined)
+      await writePreview(scope, resolve(context.cwd, request.out), result.files());
     const { length } = result.findings.filter(({ level }) => level !== "info");
     const message = `The preview has ${plural(length, "finding")}.`;
     const fails = request.strict && length > 0;

@@ -1,0 +1,147 @@
+import {
+  asObject,
+  below,
+  decode,
+  type EntityFile,
+  encode,
+  isWithin,
+  type JsonObject,
+  joinPath,
+  jsonText,
+  type Note,
+  notesAbout,
+  type SourceFiles,
+  unique,
+  uniqueBy,
+  warning,
+} from "@palm/core/internal";
+import { dependenciesOf, otherPartNotes } from "@palm/discover/internal";
+import { inspectFile } from "@palm/guard/internal";
+import { parseDocument } from "@palm/merge";
+import { isConfig, type PluginFormat, type PluginIdentity, renderInPlugin, type Target } from "@palm/targets";
+import { variablesOf } from "../../render/render-entry";
+import { wholeFiles } from "../out-folder";
+import { isLoaded, ownFiles } from "./copies";
+import type { ExportedMember } from "./members";
+import type { AuthoredPlugin } from "./plugins";
+
+/** One plugin for one harness. */
+export interface Assembled {
+  /** From the plugin's folder. */
+  files: EntityFile[];
+  /** The members that the harness gets. */
+  carried: ExportedMember[];
+  notes: Note[];
+}
+
+interface Assembly {
+  source: SourceFiles;
+  plugin: AuthoredPlugin;
+  identity: PluginIdentity;
+  members: readonly ExportedMember[];
+  target: Target;
+  formats: readonly Target[];
+}
+
+export function jsonFile(path: string, value: JsonObject): EntityFile {
+  const bytes = encode(jsonText(value));
+  inspectFile(path, bytes);
+  return { path, bytes, executable: false };
+}
+
+/** Renders a plugin's members, and puts its manifest and the files that they need beside them. */
+export async function assemble(assembly: Assembly): Promise<Assembled> {
+  const { source, plugin, identity, members, target, formats } = assembly;
+  const format = target.pluginFormat as PluginFormat;
+  const namesOf = (kind: string): string[] =>
+    members.flatMap(({ entity, name }) => (entity.kind === kind ? name : []));
+  const [skills, servers] = [namesOf("skill"), namesOf("mcp")];
+  const rendered = members.map((member) => {
+    const { entity, name, assets } = member;
+    // The plugin has the licence once, at its root.
+    const bare = "licences" in entity ? { ...entity, licences: undefined } : entity;
+    const options = {
+      target,
+      plugin: identity,
+      formats,
+      name,
+      skills,
+      servers,
+      hasFiles: assets !== undefined,
+    };
+    return { member, ...renderInPlugin(bare, options) };
+  });
+  const carried = rendered.filter(({ outputs }) => outputs.length > 0).map(({ member }) => member);
+  const written = wholeFiles(rendered.flatMap(({ outputs }) => outputs));
+  const manifestPath = target.pluginManifest ?? "";
+  const inline = written.find(({ path }) => path === manifestPath);
+  const manifest = format.manifest(identity, {
+    paths: written.map(({ path }) => path),
+    inline: asObject(
+      parseDocument(inline ? decode(inline.bytes) : "", { format: "json", file: manifestPath }),
+    ),
+    variables: unique(carried.flatMap(({ entity }) => variablesOf(entity))).sort(),
+  });
+
+  const own = await ownFiles(source, plugin, identity, format);
+  const definitions = definitionsOf(members);
+  const copies = [...carried.flatMap(({ assets = [] }) => assets), ...own.files].filter(
+    ({ path }) => !isLoaded(path, format) && !definitions.includes(path),
+  );
+  const notes = [
+    ...rendered.flatMap(({ member, notes }) => [
+      ...notesAbout({ ...member.entity, ...member }, member.notes),
+      ...notes,
+    ]),
+    ...own.notes,
+    ...notesAbout({ kind: "plugin", name: plugin.name }, lostParts(assembly)),
+  ];
+  return {
+    files: uniqueBy([jsonFile(manifestPath, manifest), ...written, ...copies], ({ path }) => path),
+    carried,
+    notes,
+  };
+}
+
+/**
+ * The files that are replaced by what is rendered from them. A hook's or server's may hold a secret that its rendered form
+ * has not. An agent's or a command's stays if a script reads it, and a rule's always does, since hooks often print those.
+ */
+function definitionsOf(members: readonly ExportedMember[]): string[] {
+  const read = members.flatMap(({ program }) => program?.reads.map(({ path }) => path) ?? []);
+  return members
+    .filter(({ offer }) => offer.content && offer.kind !== "instruction")
+    .filter(({ offer }) => isConfig(offer) || !read.some((path) => isWithin(offer.path, path)))
+    .flatMap(({ offer }) => [offer.path, ...offer.copies].map((path) => below(path, offer.root)))
+    .filter((path) => !/(?:plugin|extension)\.json$/.test(path));
+}
+
+/** What a plugin has beside its members, and this harness's plugins cannot carry. */
+function lostParts({ source, plugin: { offer, root }, target, formats }: Assembly): Note[] {
+  if (!offer) return [];
+  const { hasRuntime, ownParts = [] } = target.pluginFormat as PluginFormat;
+  const has = (part: string): boolean => source.find(joinPath(root, part)).type !== "missing";
+  const claimed = formats
+    .filter(({ id }) => offer.manifests?.some(({ format }) => format === id))
+    .flatMap(({ pluginFormat }) =>
+      pluginFormat?.hasRuntime ? ["output-styles"] : (pluginFormat?.ownParts ?? []),
+    )
+    .filter((part) => has(part) && !ownParts.includes(part));
+  const needed = hasRuntime ? [] : dependenciesOf(offer);
+  const hasSettings = !hasRuntime && offer.manifests?.some(({ data }) => data.userConfig);
+  return [
+    ...(hasRuntime ? [] : otherPartNotes(offer, source, "exported")),
+    ...claimed.map((part) => warning("left-out", `The harness's plugins cannot carry ${part}.`)),
+    ...(needed.length > 0
+      ? [warning("left-out", "The harness installs no dependencies, so its users must add them.")]
+      : []),
+    ...(hasSettings
+      ? [
+          warning(
+            "left-out",
+            "The harness does not ask for userConfig. A setting has its default, and a secret or required one comes from a variable of its name.",
+          ),
+        ]
+      : []),
+  ].map((note) => ({ ...note, target: target.id }));
+}

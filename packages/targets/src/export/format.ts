@@ -1,0 +1,62 @@
+import type { EntityKind, JsonObject } from "@palm/core/internal";
+import type { Target } from "../target";
+
+/** How to write a plugin that a harness's own manager installs. @beta */
+export interface PluginFormat {
+  /** The harness as it is for a plugin: its project is the plugin's folder, and a kind that plugins lack is left out. */
+  within(target: Target, plugin: PluginIdentity): Target;
+  root: PluginRoot;
+  /** The kinds that it calls by the plugin's name too, as in `plugin:member`. */
+  prefixes: readonly EntityKind[];
+  /** What it calls a plugin's server in the names of its tools, where that is not the server's own name. */
+  serverName?(plugin: string, server: string): string;
+  /** It gives a plugin what Claude Code does: settings, a data folder, dependencies and its `bin` on the PATH. */
+  hasRuntime?: boolean;
+  /** The paths that it loads by itself. Only what palm renders may lie there. */
+  loads: RegExp;
+  /** The files and folders of parts that only it can load, which are copied as they are. */
+  ownParts?: readonly string[];
+  /** The fields that its manifest needs, each with the values that it takes. */
+  requires: Readonly<Record<string, RegExp>>;
+  /** The text of its `pluginManifest`. */
+  manifest(plugin: PluginIdentity, contents: PluginContents): JsonObject;
+  /** Absent where it installs a plugin's folder directly. */
+  marketplace?: { path: string; write(marketplace: PluginMarketplace): JsonObject };
+}
+
+/** How a plugin's files name the folder that it is installed in. @beta */
+export interface PluginRoot {
+  /** What stands for it in a hook's command. */
+  inHooks: string;
+  /** The variables that hold it when a hook starts. */
+  variables: readonly string[];
+  /** What the harness replaces by it in the text of a skill or an agent. */
+  inTexts?: string;
+}
+
+/** What a plugin says of itself, in any harness. @beta */
+export interface PluginIdentity {
+  name: string;
+  /** Its `version`, `description`, `author`, `homepage`, `repository`, `license` and `keywords`. */
+  about: JsonObject;
+  /** The other keys of the manifest that its author wrote for this harness, less those that declare members. */
+  own: JsonObject;
+}
+
+/** What was rendered for a plugin. @beta */
+export interface PluginContents {
+  paths: readonly string[];
+  /** What its members have put into the manifest itself. */
+  inline: JsonObject;
+  /** The variables of the user's that its servers and hooks name. */
+  variables: readonly string[];
+}
+
+/** A list of plugins. @beta */
+export interface PluginMarketplace {
+  name: string;
+  owner: JsonObject;
+  description?: string;
+  /** `source` is a folder from the marketplace's, and starts with `./`. */
+  plugins: { name: string; source: string; description?: string }[];
+}
