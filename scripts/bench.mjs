@@ -2,7 +2,7 @@
 // Times the built binary. Every run gets a new project and a new home, so the cache starts cold.
 import { rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { measureBridge } from "./bench/bridge.mjs";
 import { EVERYDAY } from "./bench/everyday.mjs";
@@ -17,7 +17,7 @@ const SUITES = { everyday: EVERYDAY, growth: GROWTH, limits: LIMITS };
 const OWN_TABLES = ["peers", "bridge"];
 const SCENARIOS = Object.assign({}, ...Object.values(SUITES));
 
-function measure({ source, before, timed, verify, refusal }, runs, root) {
+function measure({ source, before, timed, verify, refusal }, runs, root, folder) {
   const files = source();
   const url = publish(join(root, "source"), files);
   const preload = join(root, "report-usage.cjs");
@@ -25,7 +25,7 @@ function measure({ source, before, timed, verify, refusal }, runs, root) {
   return Array.from({ length: runs }, (_, run) => {
     const scratch = createScratch(join(root, `run-${run}`));
     for (const step of before(url)) scratch.palm(step);
-    const args = timed(url, scratch);
+    const args = timed(url, scratch, folder && resolve(folder));
     const start = performance.now();
     const { output, stdout, stderr } = scratch.node(
       ["--max-old-space-size=512", "--require", preload, BINARY, ...args],
@@ -79,7 +79,7 @@ try {
   if (names.includes("bridge")) console.table(measureBridge(join(root, "bridge"), runs));
   const rows = names
     .filter((name) => !OWN_TABLES.includes(name))
-    .map((name) => [name, summarise(measure(SCENARIOS[name], runs, join(root, name)))]);
+    .map((name) => [name, summarise(measure(SCENARIOS[name], runs, join(root, name), values.source))]);
   if (rows.length > 0) console.table(Object.fromEntries(rows));
   console.log(
     "Time includes Node's start and git. CPU time and the resident peak are those of the tool's own process.",

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { busyHome, homeWithPlugins, mixedPlugin, PLUGIN, smallSkills, writeAll } from "./fixtures.mjs";
 
@@ -78,6 +78,22 @@ export const EVERYDAY = {
         JSON.parse(stdout).items.map(({ kind, name, path }) => `${kind} ${name} ${path}`),
       );
       if (size !== 500) throw new Error(`The scan found ${size} things.`);
+    },
+  },
+  // With `--source`, that folder takes the place of the generated plugin.
+  export: {
+    source: () => new Map(),
+    before: () => [],
+    timed(_url, { project }, folder) {
+      const manifest = [".claude-plugin/plugin.json", '{ "name": "kit", "version": "1.0.0" }'];
+      if (!folder) writeAll(project, new Map([...mixedPlugin(), manifest]));
+      return ["export", folder ?? ".", "--out", "dist", "--json"];
+    },
+    verify(project, _files, stdout) {
+      const { items, changes } = JSON.parse(stdout);
+      const isWhole = items.length === 5 && items.every(({ entities }) => entities.length > 0);
+      if (!isWhole || !changes.every(({ path }) => existsSync(join(project, "dist", path))))
+        throw new Error("The export is not whole.");
     },
   },
   "preview-100-entities": {

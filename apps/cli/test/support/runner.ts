@@ -12,9 +12,9 @@ export const USES_PALM = "your-org/palm@COMMIT";
 export const ACTION_TEXT = read("action.yml");
 export const ACTION = parse(ACTION_TEXT);
 
-/** The text of the workflow of this name in docs/ci.md. */
-export const documented = (name) =>
-  new RegExp(`^\`\`\`yaml\\n(name: ${name}\\n.*?)^\`\`\`$`, "ms").exec(read("docs/ci.md"))[1];
+/** The text of the workflow of this name in a page of the manual. */
+export const documented = (name, page = "docs/ci.md") =>
+  new RegExp(`^\`\`\`yaml\\n(name: ${name}\\n.*?)^\`\`\`$`, "ms").exec(read(page))[1];
 
 /** A stand-in for `gh pr`, which keeps the pull requests in a file. Like `gh`, it lists a fork's too. */
 const GH = `#!/usr/bin/env node

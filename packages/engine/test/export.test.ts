@@ -1,0 +1,279 @@
+import { chmodSync } from "node:fs";
+import { browse, exportPlugin } from "@palm/engine";
+import { describe, expect, test } from "vitest";
+import { configOf, group, json, ROOT, script, servers } from "../../../apps/cli/test/support/programs";
+import { agent, createWorld, run, skill } from "../../../apps/cli/test/support/world";
+import { thrown } from "./layers/support";
+
+const ABOUT = { name: "kit", version: "1.2.0", author: { name: "Acme" }, license: "MIT" };
+const MANIFEST = ".claude-plugin/plugin.json";
+const TOKEN = ["ghp", "R7kq2Zp9XvB4mNc8TdL3hWy6FsJ1aGe5UoQ0"].join("_");
+const KIT = {
+  [MANIFEST]: json(ABOUT),
+  LICENSE: "Some terms.\n",
+  "skills/deploy/SKILL.md": skill("deploy", `Run \`sh ${ROOT}/scripts/go.sh\`, then ask kit:reviewer.\n`),
+  "agents/reviewer.md": agent("reviewer", "tools: Read, Grep"),
+  "hooks/hooks.json": json({
+    hooks: { PreToolUse: [group(`${ROOT}/scripts/guard.sh`, { matcher: "Bash" })] },
+  }),
+  "scripts/guard.sh": script("echo 'Not here.' >&2", "exit 2"),
+  "scripts/go.sh": script("echo go"),
+  "scripts/server.sh": script('echo "started with $1"'),
+  ...servers({ notes: { command: "sh", args: [`${ROOT}/scripts/server.sh`, "care"] } }),
+};
+const MANIFESTS = {
+  claude: MANIFEST,
+  codex: ".codex-plugin/plugin.json",
+  copilot: ".github/plugin/plugin.json",
+  cursor: ".cursor-plugin/plugin.json",
+  gemini: "gemini-extension.json",
+};
+const TARGETS = Object.keys(MANIFESTS);
+
+function author(files = KIT) {
+  const world = createWorld();
+  world.project.write(files);
+  const context = { cwd: world.project.path, home: world.home.path, env: world.env };
+  const out = world.folder("the export");
+  const exporting = (more) => exportPlugin(context, { source: ".", out: out.path, ...more });
+  return { ...world, context, out, exporting };
+}
+
+async function exported(files, more) {
+  const world = author(files);
+  return { ...world, report: await world.exporting(more) };
+}
+
+const warningsOf = ({ notes }) =>
+  notes.filter(({ level }) => level === "warning").map(({ entity, target }) => `${entity} ${target}`);
+
+test("each harness gets its manifest with the author's name, version and licence, and a marketplace where it needs one", async () => {
+  const { out } = await exported();
+  for (const [target, path] of Object.entries(MANIFESTS)) {
+    expect(configOf(out, `${target}/${path}`)).toMatchObject(ABOUT);
+    expect(out.read(`${target}/LICENSE`)).toBe(KIT.LICENSE);
+  }
+  expect(
+    out
+      .files()
+      .filter((path) => path.endsWith("marketplace.json"))
+      .sort(),
+  ).toEqual([
+    "claude/.claude-plugin/marketplace.json",
+    "codex/.agents/plugins/marketplace.json",
+    "copilot/.github/plugin/marketplace.json",
+    "cursor/.cursor-plugin/marketplace.json",
+  ]);
+});
+
+test("the same input gives the same bytes in another folder, and names neither", async () => {
+  const [first, second] = [await exported(), await exported()];
+  expect(first.out.snapshot()).toEqual(second.out.snapshot());
+  expect(first.out.files().filter((path) => first.out.read(path).includes(first.root))).toEqual([]);
+});
+
+test("palm finds the same entities in each export, apart from what the harness cannot carry", async () => {
+  const { context, out, report } = await exported();
+  const all = ["agent:reviewer", "hook:kit", "mcp:notes", "plugin:kit", "skill:deploy"];
+  for (const target of TARGETS) {
+    const { items } = await browse({ ...context, global: true }, { source: `${out.path}/${target}` });
+    expect(items.map(({ kind, name }) => `${kind}:${name}`).sort()).toEqual(
+      target === "codex" ? all.slice(1) : all,
+    );
+  }
+  expect(warningsOf(report)).toContain("agent:reviewer codex");
+});
+
+describe("the harnesses' traps", () => {
+  test("a plugin with hooks for Gemini CLI in the usual file gives Claude Code only its own", async () => {
+    const { out } = await exported({
+      ...KIT,
+      [MANIFEST]: json({ ...ABOUT, hooks: "./hooks/claude.json" }),
+      "gemini-extension.json": json(ABOUT),
+      "hooks/claude.json": KIT["hooks/hooks.json"],
+      "hooks/hooks.json": json({ hooks: { BeforeTool: [group("echo gemini")] } }),
+    });
+    const eventsOf = (target) => Object.keys(configOf(out, `${target}/hooks/hooks.json`).hooks);
+    expect([eventsOf("claude"), eventsOf("gemini")]).toEqual([["PreToolUse"], ["BeforeTool"]]);
+    expect(out.read("claude/hooks/hooks.json")).not.toContain("echo gemini");
+  });
+
+  test("Codex's server starts without a variable for the root", async () => {
+    const { out, env } = await exported();
+    const { command, args, cwd } = configOf(out, "codex/.mcp.json").mcpServers.notes;
+    expect((await run(command, args, { cwd: `${out.path}/codex/${cwd}`, env })).stdout).toBe(
+      "started with care\n",
+    );
+  });
+
+  test("a root plugin.json is in no export, even where a script reaches all of the plugin", async () => {
+    const { out } = await exported({
+      ...KIT,
+      "plugin.json": json(ABOUT),
+      "scripts/guard.sh": script('cat "$CLAUDE_PLUGIN_ROOT/$1" "$CLAUDE_PLUGIN_ROOT/plugin.json"'),
+      "data/list.txt": "a\n",
+    });
+    expect(
+      TARGETS.map((target) => [out.has(`${target}/plugin.json`), out.has(`${target}/data/list.txt`)]),
+    ).toEqual(TARGETS.map(() => [false, true]));
+  });
+
+  test("Gemini CLI gets an agent's tools under its own names", async () => {
+    const { out } = await exported();
+    expect(out.read("gemini/agents/reviewer.md")).toContain("tools:\n  - read_file\n  - grep_search\n");
+  });
+});
+
+test("Claude Code gets its own skills and agents unchanged, with the parts that only it loads", async () => {
+  const own = {
+    userConfig: { level: { type: "string", title: "Level", description: "How strict" } },
+    dependencies: ["lib"],
+  };
+  const files = { ...KIT, [MANIFEST]: json({ ...ABOUT, ...own }), ".lsp.json": "{}\n" };
+  const { out, report } = await exported(files, { targets: ["claude", "codex"] });
+  for (const path of ["skills/deploy/SKILL.md", "agents/reviewer.md", ".lsp.json"])
+    expect(out.read(`claude/${path}`)).toBe(files[path]);
+  expect(configOf(out, `claude/${MANIFEST}`)).toEqual({ ...ABOUT, ...own });
+  const lost = report.notes.filter(({ entity }) => entity === "plugin:kit");
+  expect(lost.map(({ target, message }) => `${target} ${message}`)).toEqual(
+    ["language servers", "dependencies", "userConfig"].map((part) =>
+      expect.stringMatching(`^codex .*${part}`),
+    ),
+  );
+});
+
+test("a rule reaches the harnesses whose plugins have rules, and is named for the others", async () => {
+  const { out, report } = await exported({ [MANIFEST]: json(ABOUT), "rules/kind.md": "Be kind.\n" });
+  const [context] = configOf(out, "gemini/gemini-extension.json").contextFileName;
+  expect([out.read(`gemini/${context}`), out.read("cursor/rules/kind.mdc")]).toEqual([
+    "Be kind.\n",
+    "---\nalwaysApply: true\n---\n\nBe kind.\n",
+  ]);
+  expect(warningsOf(report)).toEqual(
+    expect.arrayContaining(["instruction:kind claude", "instruction:kind codex"]),
+  );
+});
+
+test("a Gemini CLI extension becomes a plugin whose agent has its server's tools under Claude Code's prefix", async () => {
+  const { out } = await exported({
+    "gemini-extension.json": json({
+      ...ABOUT,
+      mcpServers: { notes: { command: "sh", args: ["${extensionPath}/server.sh"] } },
+    }),
+    "server.sh": script("cat"),
+    "agents/reader.md": agent("reader", "tools: [read_file, mcp_notes_list]"),
+  });
+  expect(out.read("claude/agents/reader.md")).toContain("mcp__plugin_kit_notes__list");
+  expect(configOf(out, "claude/.mcp.json").mcpServers.notes.args).toEqual([`${ROOT}/server.sh`]);
+});
+
+test("several plugins of a marketplace each get a folder, and bare skills become one plugin", async () => {
+  const plugins = ["one", "two"].map((name) => ({ name, source: `./${name}`, version: "1.0.0" }));
+  const shop = await exported({
+    ".claude-plugin/marketplace.json": json({ name: "shop", plugins }),
+    "one/skills/go/SKILL.md": skill("go", "First.\n"),
+    "two/skills/go/SKILL.md": skill("go", "Second.\n"),
+  });
+  expect(configOf(shop.out, "claude/.claude-plugin/marketplace.json")).toMatchObject({
+    name: "shop",
+    plugins: [{ source: "./plugins/one" }, { source: "./plugins/two" }],
+  });
+  expect(shop.out.read("gemini/plugins/two/skills/go/SKILL.md")).toBe(skill("go", "Second.\n"));
+  const bare = await exported({ "skills/go/SKILL.md": skill("go") });
+  expect(configOf(bare.out, "gemini/gemini-extension.json").name).toBe("my-project");
+});
+
+describe("what is private", () => {
+  const PRIVATE = {
+    ...KIT,
+    ".gitignore": "*.local\n",
+    "skills/deploy/notes.local": "Private.\n",
+    "scripts/.env": "KEY=Private.\n",
+    ...servers({ notes: { command: "notes", env: { GITHUB_TOKEN: TOKEN } } }),
+  };
+  const leaksIn = (out) => out.files().filter((path) => /Private\.|ghp_/.test(out.read(path)));
+
+  test("stays out of the export", async () => {
+    expect(leaksIn((await exported(PRIVATE)).out)).toEqual([]);
+  });
+
+  test("stays out before git init too", async () => {
+    const { folder, exporting, out } = author({});
+    await exporting({ source: folder("plain").write(PRIVATE).path });
+    expect([leaksIn(out), out.has("claude/skills/deploy/SKILL.md")]).toEqual([[], true]);
+  });
+});
+
+test.each([
+  ["no name", { [MANIFEST]: json({ version: "1.0.0" }) }, "E_PARSE", '"name"'],
+  ["no version", { [MANIFEST]: json({ name: "kit" }) }, "E_PARSE", '"version"'],
+  ["a name that a harness refuses", { [MANIFEST]: json({ ...ABOUT, name: "My_Kit" }) }, "E_PARSE", '"name"'],
+  ["a secret in a skill", { "skills/deploy/key.txt": TOKEN }, "E_SECRET", "skills/deploy/key.txt"],
+  [
+    "a hook without its script",
+    { "hooks/hooks.json": json({ hooks: { Stop: [group(`${ROOT}/gone.sh`)] } }) },
+    "E_NOT_FOUND",
+    "gone.sh",
+  ],
+])("a plugin with %s is refused, and nothing is written", async (_, files, code, named) => {
+  const { exporting, out } = author({ ...KIT, ...files });
+  expect(await thrown(exporting())).toMatchObject({ code, message: expect.stringContaining(named) });
+  expect(out.files()).toEqual([]);
+});
+
+test("a text with the author's own folder is refused", async () => {
+  const { exporting, project } = author();
+  project.write({ "skills/deploy/SKILL.md": skill("deploy", `Run "${project.path}/scripts/go.sh".\n`) });
+  expect((await thrown(exporting())).code).toBe("E_UNSAFE");
+});
+
+describe("a later export", () => {
+  const AGENT = "claude/agents/reviewer.md";
+
+  test("removes what it no longer needs, and leaves other files and other targets", async () => {
+    const { project, out, exporting } = await exported();
+    out.write({ "claude/NOTES.md": "Mine.\n" });
+    project.write({ "agents/reviewer.md": null });
+    await exporting({ targets: ["claude"] });
+    expect(["claude/agents", "claude/NOTES.md", "gemini/agents/reviewer.md"].map(out.has)).toEqual([
+      false,
+      true,
+      true,
+    ]);
+    await exporting();
+    expect(out.has("gemini/agents")).toBe(false);
+  });
+
+  test("overwrites no edited file", async () => {
+    const { out, exporting } = await exported();
+    const before = out.write({ [AGENT]: "Mine.\n" }).snapshot();
+    expect(await thrown(exporting())).toMatchObject({
+      code: "E_CONFLICT",
+      message: expect.stringContaining(AGENT),
+    });
+    expect(out.snapshot()).toEqual(before);
+  });
+
+  test.each([
+    ["a changed source", ({ project }) => project.write({ "scripts/go.sh": script("echo new") })],
+    ["a removed member", ({ project }) => project.write({ "agents/reviewer.md": null })],
+    ["an edited file", ({ out }) => out.write({ [AGENT]: "Mine.\n" })],
+    ["a missing file", ({ out }) => out.write({ [AGENT]: null })],
+    ["a lost executable bit", ({ out }) => chmodSync(`${out.path}/claude/scripts/guard.sh`, 0o644)],
+  ])("with check fails over %s, and writes nothing", async (_, change) => {
+    const world = await exported();
+    expect((await world.exporting({ check: true })).failure).toBeUndefined();
+    change(world);
+    const before = world.out.snapshot();
+    expect((await world.exporting({ check: true })).failure.code).toBe("E_CHECK");
+    expect(world.out.snapshot()).toEqual(before);
+  });
+
+  test("inside the plugin's folder is no part of the plugin, for export or for an install", async () => {
+    const { context, exporting } = await exported(KIT, { out: "dist" });
+    expect((await exporting({ out: "dist" })).changes).toEqual([]);
+    const { items } = await browse(context, { source: "./" });
+    expect(items.filter(({ path }) => path.startsWith("dist"))).toEqual([]);
+    expect(items).toHaveLength(5);
+  });
+});
