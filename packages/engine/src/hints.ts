@@ -44,6 +44,7 @@ const READING: Record<string, string> = {
   search: "names --kind",
   scan: "--target --tokens",
   "describe target": "targets",
+  export: "source --out --target",
   preview: "source names --target --root --bridge --out --strict",
 };
 

@@ -51,11 +51,11 @@ export interface Defined {
 /** Asks for a required input, at most once in a command, since a plan may be made again. */
 export type AskInput = NonNullable<Context["askInput"]>;
 
-export function createAskInput({ askInput }: Context): AskInput {
+export function createAskInput(context: Context): AskInput {
   const answers = new Map<string, string | undefined>();
   return async (server, input) => {
     const id = `${server} ${input.key}`;
-    if (!answers.has(id)) answers.set(id, await askInput?.(server, input));
+    if (!answers.has(id)) answers.set(id, await context.askInput?.(server, input));
     return answers.get(id);
   };
 }
