@@ -68,7 +68,8 @@ export async function preview(
     const shown = source.catalog.offers.filter((offer) => linked && isLinked(offer, linked));
     const names = request.names?.length ? request.names : shown.map(selectorFor);
     const result = await convertOffers({ ...jobFor(scope, source, { ...request, names }), sources });
-    if (request.out !== undefined) await writePreview(scope, resolve(context.cwd, request.out), result.files());
+    if (request.out !== undefined)
+      await writePreview(scope, resolve(context.cwd, request.out), result.files());
     return { ...result, failure: request.strict ? strictFailure(scope, result) : undefined };
   });
 }
