@@ -76,7 +76,7 @@ const root = temporaryFolder("palm-bench-");
 try {
   const runs = Number(values.runs);
   console.log(`Node ${process.version}, ${availableParallelism()} x ${cpus()[0]?.model}, ${runs} runs`);
-  if (names.includes("peers")) await compareWithPeers(join(root, "peers"), runs, values.source);
+  if (names.includes("peers")) compareWithPeers(join(root, "peers"), runs, values.source);
   if (names.includes("bridge")) console.table(measureBridge(join(root, "bridge"), runs));
   const rows = names
     .filter((name) => !OWN_TABLES.includes(name))

@@ -1,3 +1,5 @@
+import { isAbsolute } from "node:path";
+import type { HeadStart } from "@palm/engine/internal/head-start";
 import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
 import { COMMANDS, type CommandSpec, optionsOf, PROGRAM } from "./command-table";
@@ -16,11 +18,19 @@ export async function run(argv: readonly string[]): Promise<number> {
     .exitOverride();
   for (const spec of COMMANDS) {
     register(program, spec).action(async function (this: Command) {
-      const [{ execute }, handlers] = await Promise.all([import("./session"), import("./commands")]);
-      exitCode = await execute(handlers[spec.name], spec.name, this.args, {
-        ...this.opts<Flags>(),
-        commandLine,
-      });
+      const flags = { ...this.opts<Flags>(), commandLine };
+      const started = spec.name === "install" && !flags.offline ? await startEarly(this.args[0]) : undefined;
+      try {
+        const [{ execute }, handlers] = await Promise.all([import("./session"), import("./commands")]);
+        exitCode = await execute(handlers[spec.name], {
+          command: spec.name,
+          args: this.args,
+          flags,
+          started,
+        });
+      } finally {
+        started?.stop();
+      }
     });
   }
 
@@ -35,6 +45,17 @@ export async function run(argv: readonly string[]): Promise<number> {
     const message = error.message.replace(/^error: /, "").replace(/=[^']*('?)/, "=…$1");
     return failUsage(message, named?.name, argv.includes("--json"));
   }
+}
+
+/** Loading the commands takes about as long as a first request, so the two overlap. */
+async function startEarly(source: string | undefined): Promise<HeadStart | undefined> {
+  const { HOME: home } = process.env;
+  if (source === undefined || !home || !isAbsolute(home)) return undefined;
+  const { headStart } = await import("@palm/engine/internal/head-start");
+  // The command itself says what is wrong, such as a working folder that has gone.
+  return Promise.resolve()
+    .then(() => headStart({ cwd: process.cwd(), home, env: process.env }, source))
+    .catch(() => undefined);
 }
 
 function register(program: Command, spec: CommandSpec): Command {

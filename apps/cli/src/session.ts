@@ -2,6 +2,7 @@ import { devNull, homedir } from "node:os";
 import { isAbsolute } from "node:path";
 import { type ErrorCode, filled, type Note, PalmError, systemCode } from "@palm/core/internal";
 import { type Context, UnconfirmedUpdate, UntrustedPrograms } from "@palm/engine";
+import type { HeadStart } from "@palm/engine/internal/head-start";
 import type { Flags } from "./flags";
 import { printNotes, printSteps } from "./output/notes";
 import { createProgress } from "./output/progress";
@@ -48,9 +49,7 @@ const EXIT_CODES: Partial<Record<ErrorCode, number>> = { E_USAGE: 2, E_CANCELLED
 
 export async function execute(
   handler: CommandHandler,
-  command: string,
-  args: string[],
-  flags: Flags,
+  { command, args, flags, started }: { command: string; args: string[]; flags: Flags; started?: HeadStart },
 ): Promise<number> {
   // Left alone, V8 lets its heap grow in steps that take an install of 400 skills from 140 MB to 170 or more.
   // It refuses code that was compiled under other flags, so this waits until palm is loaded.
@@ -58,6 +57,7 @@ export async function execute(
   const abort = new AbortController();
   // The first interrupt lets a transaction end cleanly. A second one ends the process as usual.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => abort.abort());
+  abort.signal.addEventListener("abort", () => started?.stop());
   const progress = createProgress();
   const verb = command === "update" ? command : "install";
   const isInteractive = !flags.json && process.stderr.isTTY && process.stdin.isTTY;
@@ -72,6 +72,7 @@ export async function execute(
       local: flags.local,
       offline: flags.offline,
       signal: abort.signal,
+      headStart: started,
       onProgress: ({ message }) => progress.show(message),
       ...(isInteractive && prompts),
     };

@@ -42,6 +42,8 @@ export interface Context {
    * has its default. Failing that, a variable or header becomes a reference, and an argument fails with `E_NON_INTERACTIVE`.
    */
   askInput?(server: string, input: ServerInput): Promise<string | undefined>;
+  /** For the binary alone. @internal */
+  headStart?: { url: string; repository: object };
   /** The operations that change the disk. The real ones unless given. */
   files?: FileSystem;
 }

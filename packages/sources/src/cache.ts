@@ -13,8 +13,8 @@ export interface RepositoryCache {
   /** An empty repository to run git in, so that the settings of no other repository apply. */
   scratch(): string;
   find(commit: string): string | undefined;
-  /** Lets `fill` fetch into a new repository, and files it under the full commit id that `fill` returns. */
-  add(idLength: number, fill: (folder: string) => Promise<string>): Promise<string>;
+  /** Lets `fill` fetch into a new repository, and files it under the full commit id that `fill` returns, if any. */
+  add<Id extends string | undefined>(idLength: number, fill: (folder: string) => Promise<Id>): Promise<Id>;
   /** Lets `fill` fetch into a new repository, and adds its packs to a commit's own. */
   extend(commit: string, fill: (folder: string) => Promise<unknown>): Promise<void>;
   /** Lends `work` an empty repository, which is deleted afterwards. */
@@ -133,7 +133,7 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
     add: (idLength, fill) =>
       borrow(idLength, async (path) => {
         const commit = await fill(path);
-        writing(() => publish(path, commit));
+        if (commit) writing(() => publish(path, commit));
         return commit;
       }),
     extend: (commit, fill) =>

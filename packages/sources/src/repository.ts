@@ -1,7 +1,7 @@
 import { once, PalmError, type Tree } from "@palm/core/internal";
 import { openCache } from "./cache";
 import type { RemoteOptions } from "./git/connection";
-import { MissingCommit } from "./git/failures";
+import { gitSaid, MissingCommit } from "./git/failures";
 import { withLargeFiles } from "./git/lfs";
 import { readCommit } from "./git/objects";
 import { type Extent, openRemote } from "./git/remote";
@@ -13,8 +13,11 @@ export interface RepositoryOptions extends RemoteOptions {
 }
 
 export interface Repository {
-  /** Its tags and branches as they are now; offline, as they were last seen. */
-  refs(): Promise<Refs>;
+  /**
+   * Its tags and branches as they are now; offline, as they were last seen. With `withTip`, a repository that is new to the
+   * cache gives its default branch's commit in the same conversation.
+   */
+  refs(options?: { withTip?: boolean }): Promise<Refs>;
   /** Makes sure that the cache has a commit, and gives its full id. */
   fetch(commit: string): Promise<string>;
   tree(commit: string): Promise<Tree>;
@@ -26,20 +29,35 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
   const remote = openRemote(url, options);
   const cache = openCache(options.cacheFolder, url);
 
-  const refs = once(listRefs);
+  let listed: Promise<Refs> | undefined;
+  const refs: Repository["refs"] = ({ withTip = false } = {}) => {
+    listed ??= listRefs(withTip);
+    return listed;
+  };
 
-  async function listRefs(): Promise<Refs> {
+  async function listRefs(withTip: boolean): Promise<Refs> {
     const saved = options.offline ? cache.savedRefs() : undefined;
     if (saved !== undefined) return parseRefs(saved);
-    const listing = await remote.listRefs(cache.scratch());
+    const isNew = withTip && cache.savedRefs() === undefined;
+    const listing = (isNew ? await fetchTip() : undefined) ?? (await remote.listRefs(cache.scratch()));
     cache.saveRefs(listing);
     return parseRefs(listing);
+  }
+
+  async function fetchTip(): Promise<string | undefined> {
+    let listing: string | undefined;
+    await cache.add(40, async (cwd) => {
+      listing = await remote.fetchTip(cwd);
+      // After a retry, the last answer is the one that was fetched.
+      return [...(listing ?? "").matchAll(/^(\w+)\tHEAD$/gm)].at(-1)?.[1];
+    });
+    return listing;
   }
 
   async function fetch(commit: string): Promise<string> {
     if (!/^[0-9a-f]{7,64}$/.test(commit)) throw new PalmError("E_UNSAFE", `${commit} is not a commit id.`);
     if (cache.find(commit)) return commit;
-    return cache.add(commit.length, (cwd) => fill(cwd, commit, { withBlobs: false }));
+    return cache.add(commit.length, (cwd) => fill(cwd, commit, "none"));
   }
 
   /** Fetches a commit in the cheapest way that the server allows, and gives its full id. */
@@ -60,8 +78,17 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
     const lacking = await remote.fetchBlobs(cwd, ids);
     if (lacking?.length === 0) return lacking;
     // The server refuses single files, or has lost them. Asking for the commit again shows if that has gone too.
-    await cache.extend(commit, (folder) => fill(folder, commit, { withBlobs: lacking === undefined }));
+    await cache.extend(commit, (folder) => fill(folder, commit, lacking ? "none" : "all"));
     return lacking ?? [];
+  }
+
+  /** It only saves requests, so a server that refuses it is asked for each file as usual. */
+  async function fetchSmall(commit: string): Promise<void> {
+    await cache
+      .extend(commit, (cwd) => remote.fetchCommit(cwd, commit, "small"))
+      .catch((error: unknown) => {
+        if (!gitSaid(error, /filter/)) throw error;
+      });
   }
 
   /** The cache is only a copy, so whatever git cannot read there is fetched once more. */
@@ -85,7 +112,12 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
     fetch,
     async tree(commit) {
       const tree = await inCache(commit, (cwd) =>
-        readCommit(cwd, commit, { url, fetchBlobs: (ids) => fetchBlobs(cwd, commit, ids) }, options),
+        readCommit(
+          cwd,
+          commit,
+          { url, fetchBlobs: (ids) => fetchBlobs(cwd, commit, ids), fetchSmall: () => fetchSmall(commit) },
+          options,
+        ),
       );
       return {
         files: tree.files,

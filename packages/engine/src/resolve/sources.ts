@@ -16,7 +16,13 @@ import { type Catalog, discover } from "@palm/discover/internal";
 import { type Change, isFolder } from "@palm/disk/internal";
 import { LOCK_FILE, type LockEntry, type Pin } from "@palm/lock";
 import { MANIFEST_FILE } from "@palm/manifest";
-import { folderTree, MissingCommit, openRepository, type Repository } from "@palm/sources/internal";
+import {
+  folderTree,
+  MissingCommit,
+  openRepository,
+  
+  type Repository,
+} from "@palm/sources/internal";
 import { isSourceFormat, type Target } from "@palm/targets";
 import { withoutIgnored } from "../scope/ignored";
 import { pathInside } from "../scope/paths";
@@ -69,7 +75,7 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
         locked,
       );
     };
-  const { env, offline, signal, onProgress } = scope.context;
+  const { env, offline, signal, onProgress, headStart } = scope.context;
   let staged: readonly Change[] = [];
   const held = new Map<string, Pin>();
   const timeoutMs = Number(env.PALM_GIT_TIMEOUT) * 1000 || undefined;
@@ -77,7 +83,7 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
   const contents = new Map<string, ReturnType<OpenSource["contents"]>>();
 
   const repository: Sources["repository"] = ({ url, login }) =>
-    cached(repositories, url, async () =>
+    cached(repositories, url, async () => headStart?.url === url ? (headStart.repository as Repository) :
       openRepository(url, {
         cacheFolder: scope.cacheFolder,
         env,
@@ -85,6 +91,7 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
         offline,
         signal,
         timeoutMs,
+        
         onProgress: (message) => onProgress?.({ step: "fetch", message }),
       }),
     );
@@ -102,6 +109,7 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
   }
 
   async function newest(source: Followed): Promise<Pin> {
+    if (headStart?.url === source.url) onProgress?.({ step: "fetch", message: `Fetching ${source.url}` });
     const remote = await repository(source);
     return newestPin(source, remote).catch(async (error: unknown) => {
       throw error instanceof MissingCommit ? missingCommitRef(source, await remote.refs()) : error;

@@ -10,6 +10,7 @@ import {
   type Tree,
   unique,
 } from "@palm/core/internal";
+import { SMALL_BYTES } from "./remote";
 import { GitFailure, type GitOptions, gitText } from "./run";
 import { submodulesIn } from "./submodules";
 
@@ -20,11 +21,16 @@ const BATCH_BYTES = 8 * 1024 * 1024;
 const BATCHES_AT_ONCE = 2;
 const MAX_HEADER_BYTES = 100;
 
+/** Up to this many files, one request for all the small ones costs less than several for those that are needed. */
+const FEW_FILES = 500;
+
 /** Where a commit's missing contents come from. */
 interface BlobSource {
   url: string;
   /** Gives the ids that the repository turns out not to have. */
   fetchBlobs(ids: readonly string[]): Promise<string[]>;
+  /** Fetches every file of up to `SMALL_BYTES`. */
+  fetchSmall(): Promise<void>;
 }
 
 /** The files of a commit in a cached repository. Contents that the cache lacks are fetched in bulk. */
@@ -34,7 +40,13 @@ export async function readCommit(
   remote: BlobSource,
   options: GitOptions,
 ): Promise<Tree> {
-  const rows = (await gitText(["ls-tree", "-r", "-z", commit], { cwd }, options)).split("\0");
+  let sizes = new Map<string, number>();
+  // A failure here shows again, with its cause, when a file is read.
+  const [listing] = await Promise.all([
+    gitText(["ls-tree", "-r", "-z", commit], { cwd }, options),
+    findSizes().catch(() => {}),
+  ]);
+  const rows = listing.split("\0");
   enforceLimit("sourceFiles", rows.length - 1, remote.url);
   const entries = rows.map((row) => {
     const tab = row.indexOf("\t");
@@ -46,29 +58,48 @@ export async function readCommit(
   const ids = new Map(blobs.map(({ path, id }) => [path, id]));
   const contents = new Map<string, Uint8Array>();
 
-  async function sizesOf(wanted: readonly string[]): Promise<Map<string, number>> {
-    const input = `${wanted.join("\n")}\n`;
-    const output = await gitText(["cat-file", "--batch-check", "--buffer"], { cwd, input }, options);
-    const lines = output.split("\n");
-    const found = lines.map((line) => line.split(" ")).filter(([, type]) => type === "blob");
-    return new Map(found.map(([id = "", , size]) => [id, Number(size)]));
+  const isFew = blobs.length <= FEW_FILES;
+  let small: Promise<void> | undefined;
+
+  /** Learns which contents the cache has. */
+  async function findSizes(): Promise<void> {
+    const output = await gitText(
+      ["cat-file", "--batch-check", "--batch-all-objects", "--unordered"],
+      { cwd },
+      options,
+    );
+    sizes = new Map(
+      [...output.matchAll(/^(\w+) blob (\d+)$/gm)].map(([, id = "", size]) => [id, Number(size)]),
+    );
+  }
+
+  async function fetchAbsent(wanted: readonly string[]): Promise<void> {
+    const absent = (): string[] => wanted.filter((id) => !sizes.has(id));
+    // A cache with any contents has had its small files.
+    if (isFew && sizes.size === 0) small ??= remote.fetchSmall().then(findSizes);
+    await small;
+    if (absent().length === 0) return;
+    const lacking = await remote.fetchBlobs(absent());
+    await findSizes();
+    const lost = absent().find((id) => !lacking.includes(id));
+    if (lost) throw new GitFailure(`object ${lost} was fetched, and cannot be read`);
   }
 
   async function load(paths: readonly string[]): Promise<void> {
     const wanted = unique(paths.flatMap((path) => ids.get(path) ?? [])).filter((id) => !contents.has(id));
     if (wanted.length === 0) return;
-    let sizes = await sizesOf(wanted);
-    if (sizes.size < wanted.length) {
-      const absent = wanted.filter((id) => !sizes.has(id));
-      const lacking = await remote.fetchBlobs(absent);
-      sizes = await sizesOf(wanted);
-      const lost = wanted.find((id) => !sizes.has(id) && !lacking.includes(id));
-      if (lost) throw new GitFailure(`object ${lost} was fetched, and cannot be read`);
-    }
+    await fetchAbsent(wanted);
     for (const path of paths) enforceLimit("fileBytes", sizes.get(ids.get(path) ?? "") ?? 0, path);
-    const batches = inBatches(sizes, BATCH_BYTES, ([, size]) => size);
+    // Reading a few more files costs less than starting git again for them.
+    const ahead = isFew
+      ? [...ids.values()].filter((id) => !contents.has(id) && (sizes.get(id) ?? 0) <= SMALL_BYTES)
+      : [];
+    const present = mapOf([...wanted, ...ahead], (id) => sizes.get(id));
+    const batches = inBatches(present, BATCH_BYTES, ([, size]) => size);
     for (const together of inBatches(batches, BATCHES_AT_ONCE, () => 1))
       await allInOrder(together.map(loadBatch));
+    const lost = wanted.find((id) => present.has(id) && !contents.has(id));
+    if (lost) throw new GitFailure(`object ${lost} has gone from the cache`);
   }
 
   async function loadBatch(batch: readonly (readonly [id: string, size: number])[]): Promise<void> {
@@ -84,7 +115,11 @@ export async function readCommit(
   }
 
   async function read(paths: readonly string[]): Promise<Map<string, Uint8Array>> {
-    await load(paths);
+    await load(paths).catch((error: unknown) => {
+      // The caller may fetch the commit anew, and ask again.
+      [sizes, small] = [new Map(), undefined];
+      throw error;
+    });
     return mapOf(paths, (path) => contents.get(ids.get(path) ?? ""));
   }
 

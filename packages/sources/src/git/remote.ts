@@ -1,19 +1,30 @@
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { allInOrder, type LfsPointer } from "@palm/core/internal";
 import { assertSafeUrl } from "../address";
+import { listingIn } from "./advertised";
 import { connect, type RemoteOptions } from "./connection";
 import { gitSaid, REFUSED_REQUEST, webPageError } from "./failures";
-import { GitFailure } from "./run";
+import { type GitCall, GitFailure } from "./run";
 
-/** Without `withBlobs`, file contents are left out where the server allows that. */
-export interface Extent {
-  withBlobs: boolean;
-}
+/** Which file contents come with a commit, where the server lets palm choose. */
+export type Extent = "none" | "small" | "all";
+
+/** The largest file that counts as small. Nearly every skill's text is. */
+export const SMALL_BYTES = 32 * 1024;
+
+const FILTERS: Record<Extent, string | undefined> = {
+  none: "blob:none",
+  small: `blob:limit=${SMALL_BYTES}`,
+  all: undefined,
+};
 
 /** The requests that palm makes of a repository somewhere else. */
 export interface Remote {
   readonly url: string;
   listRefs(cwd: string): Promise<string>;
+  /** Fetches the default branch's newest commit with its trees, and gives what `listRefs` would. Undefined if the server allows only one of the two. */
+  fetchTip(cwd: string): Promise<string | undefined>;
   /** Fetches one commit with its trees. False if the server does not give it out by its id. */
   fetchCommit(cwd: string, commit: string, extent: Extent): Promise<boolean>;
   /** Fetches all of history, for a commit that cannot be asked for by its id. */
@@ -40,7 +51,8 @@ const FETCH_SETTINGS = {
   "maintenance.auto": "false",
 };
 
-const FILTER_SETTINGS = { "remote.palm.promisor": "true", "remote.palm.partialclonefilter": "blob:none" };
+// These match no ref. They make git ask the server for all its branches and tags.
+const ASKING = ["refs/heads/*.palm-none:refs/none/heads/*", "refs/tags/*.palm-none:refs/none/tags/*"];
 
 // A repository on this machine is served by our own child process, which can be told to filter.
 const LOCAL_SETTINGS = {
@@ -56,14 +68,20 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
   assertSafeUrl(url);
   const { call, isLocal } = connect(url, options);
 
-  async function fetch(args: string[], cwd: string, { withBlobs }: Extent, input?: string): Promise<void> {
+  async function fetch(
+    args: string[],
+    cwd: string,
+    extent: Extent,
+    more?: Pick<GitCall, "input" | "env">,
+  ): Promise<void> {
+    const filter = FILTERS[extent];
     const config = {
       ...FETCH_SETTINGS,
-      ...(!withBlobs && FILTER_SETTINGS),
+      ...(filter && { "remote.palm.promisor": "true", "remote.palm.partialclonefilter": filter }),
       ...((await isLocal(cwd)) && LOCAL_SETTINGS),
     };
     options.onProgress?.(`Fetching ${url}`);
-    await call([...FETCH, ...(withBlobs ? [] : ["--filter=blob:none"]), ...args], { cwd, input, config });
+    await call([...FETCH, ...(filter ? [`--filter=${filter}`] : []), ...args], { cwd, config, ...more });
   }
 
   const isGranted = (request: Promise<void>): Promise<boolean> =>
@@ -83,10 +101,24 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
       if (exchange.gotWebPage && !output.includes("\trefs/")) throw webPageError(url);
       return output.toString();
     },
+    async fetchTip(cwd) {
+      const trace = join(cwd, "packets.txt");
+      try {
+        await fetch(["--depth=1", "palm", "HEAD", ...ASKING], cwd, "none", {
+          env: { GIT_TRACE_PACKET: trace },
+        });
+        return existsSync(trace) ? listingIn(readFileSync(trace, "latin1")) : undefined;
+      } catch (error) {
+        if (gitSaid(error, REFUSED_REQUEST) || gitSaid(error, /algorithm|object.format/)) return undefined;
+        throw error;
+      } finally {
+        rmSync(trace, { force: true });
+      }
+    },
     fetchCommit: (cwd, commit, extent) => isGranted(fetch(["--depth=1", "palm", commit], cwd, extent)),
     async fetchHistory(cwd, extent) {
-      if (!extent.withBlobs && (await isGranted(fetch([ANY_DEPTH, ...ALL_REFS], cwd, extent)))) return;
-      await fetch(ALL_REFS, cwd, { withBlobs: true });
+      if (extent !== "all" && (await isGranted(fetch([ANY_DEPTH, ...ALL_REFS], cwd, extent)))) return;
+      await fetch(ALL_REFS, cwd, "all");
     },
     async fetchBlobs(cwd, ids) {
       // One object that the server lacks fails the whole request, so the rest are asked for again.
@@ -94,7 +126,7 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
       while (lacking.length < ids.length) {
         const input = ids.flatMap((id) => (lacking.includes(id) ? [] : `${id}\n`)).join("");
         try {
-          await fetch(["--stdin", "palm"], cwd, { withBlobs: false }, input);
+          await fetch(["--stdin", "palm"], cwd, "none", { input });
           break;
         } catch (error) {
           if (gitSaid(error, DAMAGED_CACHE) && !error.isTransient) throw new GitFailure(error.said);
