@@ -5,7 +5,7 @@ import * as z from "zod";
 import { entrySchema } from "../../registry/entry";
 import { fill } from "../../registry/fill";
 import { nothingGiven } from "../../registry/given";
-import { type Launch, launchesOf } from "../../registry/launches";
+import { launchesOf, type RegistryLaunch } from "../../registry/launches";
 import { releaseOf, serverNameFor } from "../../registry/name";
 import { mcpRegistry } from "../../registry/service";
 import { serverBreach } from "../../resolve/policy";
@@ -98,10 +98,10 @@ function candidateOf(
 /** `install` takes any form that the policy allows, and a policy limits only addresses. */
 function breachOfAll(
   { workspace }: SearchScope,
-  launches: readonly Launch[],
+  launches: readonly RegistryLaunch[],
   name: string,
 ): string | undefined {
-  const addressOf = (launch: Launch): string =>
+  const addressOf = (launch: RegistryLaunch): string =>
     String(quietly(() => fill(launch, nothingGiven(), serverNameFor(name)).definition.url));
   const breaches = launches.map((launch) =>
     launch.start ? undefined : serverBreach(workspace, addressOf(launch)),
