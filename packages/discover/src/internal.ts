@@ -2,7 +2,7 @@ export { discover } from "./discover";
 export { EXPORT_RECORD, exportedFolders } from "./exports";
 export { licenceCopies } from "./folder/terms";
 export { loadOffers } from "./load";
-export type { Catalog, Loaded, Offer } from "./offer";
+export { brokenManifestIn, type Catalog, type Loaded, type Offer } from "./offer";
 export { MEMBER_KEYS } from "./plugins/declared";
 export { type Dependency, dependenciesOf } from "./plugins/dependencies";
 export type { PluginManifest } from "./plugins/find";

@@ -90,3 +90,14 @@ export interface PassedOver {
 export function newOffer(fields: Pick<Offer, "kind" | "name" | "path" | "root"> & Partial<Offer>): Offer {
   return { reference: fields.name, aliases: [], copies: [], isProgram: false, isUnlisted: false, ...fields };
 }
+
+/** Why a source's list of plugins, or its package's manifest, cannot be read. What that would offer is then missing. */
+export function brokenManifestIn({ passedOver, offers }: Catalog): PalmError | undefined {
+  const reasons = passedOver
+    .filter(({ path }) => /^(?:\.[\w/-]+\/marketplace\.json|apm\.ya?ml)$/.test(path))
+    .map(({ reason }) => reason);
+  const isListed = offers.some(({ listedBy, manifests }) => listedBy ?? manifests?.[0]?.isMarketplaceEntry);
+  return isListed
+    ? undefined
+    : reasons.find((reason): reason is PalmError => typeof reason !== "string" && reason.code === "E_PARSE");
+}

@@ -7,8 +7,10 @@ import {
   enable,
   install,
   listInstalled,
+  outdated,
   patch,
   remove,
+  search,
   sync,
   update,
 } from "@palm/engine";
@@ -336,4 +338,87 @@ describe("the siblings that an entity calls", () => {
     await add({ ...context, confirmSiblings: async (names) => asked.push(names) && answer }, "ask");
     expect([asked, (await installed(context)).length]).toEqual([[["skill:probe", "skill:note"]], count]);
   });
+});
+
+test("a plugin does not get its dependency from another marketplace that has one of that name", async () => {
+  const shop = (app) => ({
+    ...market(local(app), local("lib")),
+    ...plugin(app, "1.0.0", ["lib"]),
+    ...plugin("lib", "1.0.0"),
+  });
+  const { context } = world({ "acme/shop": shop("app"), "acme/other": shop("tool") });
+  await add(context, "plugin:app");
+  const error = await thrown(install(context, { source: "acme/other", names: ["plugin:tool"] }));
+  expect([error.code, error.message]).toEqual(["E_CONFLICT", expect.stringContaining("acme/shop")]);
+});
+
+test("one plugin's tags do not hold its marketplace back, and outdated sees a dependency's new tag", async () => {
+  const files = {
+    ...market(local("app"), local("lib")),
+    ...plugin("app", "1.0.0", [{ name: "lib", version: "^1" }]),
+    ...plugin("lib", "1.0.0"),
+  };
+  const { context, project, repos } = world({ "acme/shop": files });
+  const shop = repos["acme/shop"];
+  shop.commit({}, { tag: "lib--v1.0.0" });
+  await add(context, "plugin:app");
+  expect(manifestOf(project).sources["acme/shop"].ref).toBe("main");
+  expect(await outdated(context)).toMatchObject([{ outdated: false }]);
+  shop.git("checkout", "-qb", "release");
+  shop.commit(plugin("lib", "1.1.0"), { tag: "lib--v1.1.0" });
+  shop.git("checkout", "-q", "main");
+  expect(await outdated(context)).toMatchObject([{ name: "acme/shop", outdated: true }]);
+  await update(context, { yes: true });
+  expect(textOf(project, "lib-skill")).toContain("1.1.0");
+});
+
+describe("a package that needs one skill of a repository", () => {
+  const SOURCES = {
+    "acme/pack": {
+      "apm.yml": "name: pack\ndependencies:\n  apm: [acme/kit/skills/extra]\n",
+      ".apm/skills/own/SKILL.md": skill("own"),
+    },
+    "acme/kit": { "skills/extra/SKILL.md": skill("extra") },
+  };
+  const requests = [
+    { source: "acme/kit", names: ["extra"] },
+    { source: "acme/pack", names: ["plugin:pack"] },
+  ];
+
+  test.each([[requests], [requests.toReversed()]])(
+    "takes the one that the project has, in either order",
+    async (inTurn) => {
+      const one = world(SOURCES);
+      for (const request of inTurn) await install(one.context, request);
+      expect((await installed(one.context)).sort()).toEqual(["plugin:pack", "skill:extra", "skill:own"]);
+      await expectSettled(one);
+    },
+  );
+
+  test("brings it with --all too", async () => {
+    const { context } = world(SOURCES);
+    await install(context, { source: "acme/pack", all: true });
+    expect(await installed(context)).toContain("skill:extra");
+  });
+});
+
+test("withDeps brings what the one chosen member of a plugin calls", async () => {
+  const { context } = world({
+    "acme/shop": {
+      ".claude-plugin/plugin.json": json({ name: "kit" }),
+      "skills/caller/SKILL.md": skill("caller", "Run /helper.\n"),
+      "skills/helper/SKILL.md": skill("helper"),
+      "skills/other/SKILL.md": skill("other"),
+    },
+  });
+  await install(context, { source: "acme/shop", names: ["plugin:kit"], only: ["caller"], withDeps: true });
+  expect((await installed(context)).sort()).toEqual(["plugin:kit", "skill:caller", "skill:helper"]);
+});
+
+test("a marketplace that cannot be read is named, with its line, where its plugin is asked for or searched", async () => {
+  const files = { ".claude-plugin/marketplace.json": '{\n"name": "shop"\n"plugins": []\n}' };
+  const { context } = world({ "acme/shop": files }, "catalogs: [acme/shop]\n");
+  expect((await thrown(add(context, "plugin:far"))).message).toContain("marketplace.json:3");
+  const { notes } = await search(context, { query: "far" });
+  expect(notes.map(({ message }) => message).join()).toContain("marketplace.json:3");
 });

@@ -121,7 +121,7 @@ const withExec = (good, novel) => `${EXEC.replace(good, novel)}\n    oversized:`
 
 test.each([
   ["a higher version", /lockfileVersion.*/s, "lockfileVersion: 2\nnovelty: true\n", "lockfileVersion 2"],
-  ["a top-level key", "entries:", "baselines: {}\nentries:", "baselines"],
+  ["a top-level key", "entries:", "signatures: {}\nentries:", "signatures"],
   ["a key in a pin", "tag:", "signer: me\n    tag:", "signer"],
   ["a key in an entry", "oversized:", "requiredBy: [a]\n    oversized:", "requiredBy"],
   ["a key in a fragment", "- file:", "- layer: local\n        file:", "layer"],

@@ -100,6 +100,7 @@ export function manifestSchema(targetIds: readonly string[]) {
     mcp: listOf(common),
     plugins: listOf({
       name: common.name,
+      needs: common.needs,
       ...switches,
       category,
       allowTools,

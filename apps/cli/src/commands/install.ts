@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
-import { oneLine, PalmError, plural, systemCode, withTypedName } from "@palm/core/internal";
+import { oneLine, PalmError, plural, systemCode, warning, withTypedName } from "@palm/core/internal";
 import {
   browse,
   declareServer,
@@ -130,14 +130,14 @@ function printNewerBranch({ newerBranch }: Pick<Listing, "newerBranch">): void {
   if (newerBranch) printAside(fit(advice, process.stderr));
 }
 
-function listingOutcome(
-  { items, passedOver: _, ...source }: Listing,
-  grep: string | undefined,
-): CommandResult {
+function listingOutcome({ items, passedOver, ...source }: Listing, grep: string | undefined): CommandResult {
   const from = [source.source, source.version].filter(Boolean).join(" ");
   return {
     items,
     fields: source,
+    notes: passedOver
+      .filter(({ path, isError }) => isError && /marketplace\.json$|apm\.ya?ml$/.test(path))
+      .map(({ reason }) => warning("left-out", reason)),
     print() {
       printTable(
         items.map((item) => [item.kind, item.selector.slice(item.kind.length + 1), oneLine(remarkOn(item))]),

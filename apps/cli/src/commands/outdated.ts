@@ -24,7 +24,8 @@ export const run: CommandHandler = async (sources, { exitCode }, { context }) =>
       if (behind > 0) printAside(`palm update${scopeFlag} would move ${plural(behind, "source")}.`);
       else if (!items.some(({ problem }) => problem))
         printAside("Every source is at the newest commit that its ref allows.");
-      for (const { name, newerRef, problem, warning } of items) {
+      for (const { name, newerRef, problem, warning, behind: others } of items) {
+        if (others) printAside(`${name} brings ${someOf(others)}, which an update would move.`);
         if (warning) printAside(warning);
         if (problem) printAside(`${problem.message}\n  ${problem.hint}`);
         if (newerRef)

@@ -13,7 +13,16 @@ export type Dependency =
 export function dependenciesOf({ manifests = [] }: Pick<Offer, "manifests">): Dependency[] {
   const all = manifests.flatMap(({ path, data: { dependencies } }): Dependency[] => {
     if (Array.isArray(dependencies)) return dependencies.map(pluginIn);
-    const { apm, ...others } = /apm\.ya?ml$/.test(path) ? asObject(dependencies) : {};
+    // People also write one name by itself, and npm's map of names to ranges.
+    if (!/apm\.ya?ml$/.test(path))
+      return isObject(dependencies)
+        ? Object.entries(dependencies).map(([name, version]) =>
+            typeof version === "string"
+              ? pluginIn({ name, version })
+              : { type: "other", what: `dependencies.${name} in ${path}` },
+          )
+        : asList(dependencies).map(pluginIn);
+    const { apm, ...others } = asObject(dependencies);
     const rest = Object.keys(others).filter((key) => [others[key] ?? []].flat().length > 0);
     return [
       ...[apm ?? []].flat().map(packageIn),

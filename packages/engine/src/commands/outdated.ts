@@ -3,6 +3,7 @@ import { defaultRef, isNewer, latestRelease, resolveRef } from "@palm/sources/in
 import type { Context } from "../context";
 import { spell } from "../hints";
 import { statusText } from "../registry/entry";
+import { indirectBehind } from "../resolve/needs/behind";
 import { originOf } from "../resolve/origin";
 import { isPinFor, missingRef } from "../resolve/pins";
 import { createSources } from "../resolve/sources";
@@ -38,6 +39,8 @@ export interface Freshness {
   outdated: boolean;
   /** The entities that stay behind it, since their patches overlap what it has changed. */
   held?: string[];
+  /** The repositories of its hosted plugins and dependencies that have moved on. */
+  behind?: string[];
   /** For a newer release outside its ref: that tag if the ref is one, and else a range from there. */
   newerRef?: string;
   /** Why its ref leads nowhere, with the command that sets one that does. Or why the registry gave no answer. */
@@ -86,11 +89,12 @@ export async function outdated(context: Context, names: readonly string[] = []):
       const held = filled(
         lock.entries.filter((entry) => entry.held && entry.source === source.name).map(label),
       );
-      const outdated = wanted?.commit !== locked?.commit || held !== undefined;
+      const behind = await indirectBehind(workspace, sources, source.name);
+      const outdated = wanted?.commit !== locked?.commit || (held ?? behind) !== undefined;
       const isHeldBack = latest?.commit !== wanted?.commit && isNewer(latest?.tag, wanted?.tag);
       const alike = ref === wanted?.tag ? latest?.tag : defaultRef(refs, own);
       const newerRef = isHeldBack ? alike : undefined;
-      return [{ name: source.name, ref, locked, wanted, latest, outdated, newerRef, held }];
+      return [{ name: source.name, ref, locked, wanted, latest, outdated, newerRef, held, behind }];
     });
     const ofServers = servers.map(async (server) => [await serverFreshness(scope, server)]);
     return (await allInOrder([...pending, ...ofServers])).flat();

@@ -2,11 +2,13 @@ import { allInOrder, isPlugin, isSameJson, label, type Note, notesAbout } from "
 import { dependenciesOf, findOffers } from "@palm/discover/internal";
 import type { Entry } from "@palm/manifest";
 import { type Graph, graphIn, type IndirectSource } from "../workspace/dependencies";
+import { installedLabel, sourceNamed } from "../workspace/layers";
 import type { Mode } from "../workspace/mode";
 import { byKey, type Wanted, wantedKey } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 import { hostedPlugin, hostOf, isRefreshed, openWanted, type Resolver } from "./indirect";
-import { type Demand, type Findable, findable, impossible, meetsAll } from "./providers";
+import { type Demand, type FindableNeed, impossible, meetsAll } from "./needs/demands";
+import { findable } from "./needs/findable";
 import type { Sources } from "./sources";
 
 /** Each walk can only learn of further ranges, so a few are enough. */
@@ -26,7 +28,7 @@ interface Walk extends Graph {
   notes: Note[];
 }
 
-/** Follows marketplaces to their plugins' repositories, and plugins to their dependencies. What stands as locked needs no source. */
+/** Follows marketplaces to their plugins' repositories, and plugins to their dependencies. If none of them has changed, the lock has the answer. */
 export async function resolveGraph(
   workspace: Workspace,
   sources: Sources,
@@ -56,7 +58,7 @@ export async function resolveGraph(
   }
 }
 
-/** A choice that was made before every demand was known may not suit them all. */
+/** Whether a dependency is settled. A walk picks its version at the first plugin that asks, before it has met the others. */
 function isMet({ providers }: Graph, id: string, demands: Demand[], known: Map<string, Demand[]>): boolean {
   const isSameAsk = ({ version, skills }: Demand): boolean =>
     isSameJson([version, skills], [demands[0]?.version, demands[0]?.skills]);
@@ -76,7 +78,19 @@ async function standingGraph(resolver: Resolver, roots: readonly Visit[]): Promi
   const isShadowed = [...graph.hosts.values()].some(({ name }) =>
     manifest?.sources.some((source) => source.name === name),
   );
-  return stands.every(Boolean) && !isLocal && !isMoved && !isShadowed && !resolver.workspace.merge
+  // An entry of the manifest with a dependency's name may be that very thing.
+  const names = new Set(
+    lock.entries.filter(({ meets, source }) => meets && !sourceNamed(manifest, source)).map(label),
+  );
+  const isDoubled = manifest?.sources.some(({ entries }) =>
+    entries.some((entry) => names.has(installedLabel(entry))),
+  );
+  return stands.every(Boolean) &&
+    !isDoubled &&
+    !isLocal &&
+    !isMoved &&
+    !isShadowed &&
+    !resolver.workspace.merge
     ? graph
     : undefined;
 }
@@ -158,7 +172,7 @@ function keepingLocked({ providers }: Graph, demands: Demand[]): Demand[] {
 async function readPlugin(
   resolver: Resolver,
   { source, entry, catalog, hostRef }: Visit,
-): Promise<{ host?: IndirectSource; found: (Findable | Note)[] }> {
+): Promise<{ host?: IndirectSource; found: (FindableNeed | Note)[] }> {
   const offersIn = async (one: IndirectSource) =>
     (await (await openWanted(resolver, one)).contents()).catalog.offers;
   // Building the plugin says why it is not there.

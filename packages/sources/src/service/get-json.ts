@@ -39,6 +39,8 @@ const STATUSES: Record<number, string> = {
 export async function getJson(service: Service, path: string, options: ServiceOptions): Promise<Json> {
   const { timeoutMs = 5000, maxBytes = 4 * 1024 * 1024 } = options;
   if (options.offline) throw serviceError(service, "E_NETWORK", "cannot be asked with --offline");
+  if (service.url === "off")
+    throw new PalmError("E_USAGE", `${service.name} is switched off, since ${service.variable} is "off".`);
   const url = webUrl(service.url.replace(/\/$/, "") + path);
   if (!url) throw new PalmError("E_USAGE", `${service.variable} must be a URL that starts with https://.`);
   const stop = new AbortController();

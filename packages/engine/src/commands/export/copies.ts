@@ -1,6 +1,6 @@
+import { isNeverInClosure } from "@palm/consent";
 import {
   attempt,
-  baseOf,
   below,
   type EntityFile,
   isNeverCopied,
@@ -58,9 +58,7 @@ export async function ownFiles(
     ...(reachesAll ? [root] : []),
   ];
   const isLeftOut = (path: string, isFolder: boolean): boolean =>
-    isNeverCopied(path) ||
-    isTestMaterial(path, isFolder) ||
-    /^(?:\.git|(?:AGENTS|CLAUDE|GEMINI)\.md$)/.test(baseOf(path));
+    isNeverCopied(path) || isTestMaterial(path, isFolder) || isNeverInClosure(path);
   const listed = uniqueBy(
     starts
       .filter((path) => !isLeftOut(path, false))

@@ -11,6 +11,7 @@ import {
   label,
   type Note,
   PalmError,
+  PLUGIN_ROOT,
   plural,
   someOf,
   sortBy,
@@ -206,7 +207,7 @@ function refuseOwnPath(files: readonly EntityFile[], folder: string): void {
     Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(folder),
   );
   if (!leaking) return;
-  const message = `${leaking.path} would name ${folder}, which only this machine has. Write \${CLAUDE_PLUGIN_ROOT} in its place. Nothing was written.`;
+  const message = `${leaking.path} would name ${folder}, which only this machine has. Write ${PLUGIN_ROOT} in its place. Nothing was written.`;
   throw new PalmError("E_UNSAFE", message);
 }
 

@@ -1,5 +1,5 @@
 import { cached, groupBy, label, PalmError, portableName, settled, uniqueBy } from "@palm/core/internal";
-import { findOffers, type Offer } from "@palm/discover/internal";
+import { brokenManifestIn, dependenciesOf, findOffers, type Offer } from "@palm/discover/internal";
 import type { Source } from "@palm/manifest";
 import { resolveRef } from "@palm/sources/internal";
 import { isLinked } from "../../resolve/pasted-link";
@@ -41,6 +41,13 @@ export async function chooseOffers(
       const next = { source: `${address.split("#")[0]}#${selector.text}`, names: others };
       throw new PalmError("E_NOT_FOUND", message, { next });
     }
+    const broken = isMissing ? brokenManifestIn((await source.contents()).catalog) : undefined;
+    if (broken)
+      throw new PalmError(
+        broken.code,
+        `${source.name} has no "${selector.text}" that palm can read. ${broken.message}`,
+        { next: pool.listing },
+      );
     const branch = isMissing ? await branchThatHas(offering, selector) : undefined;
     if (branch !== undefined) {
       const message = `${source.name} has no "${selector.text}" at ${source.pin?.tag}, but has it on ${branch}:`;
@@ -53,7 +60,13 @@ export async function chooseOffers(
     ? offers.filter(
         (offer) => isLinked(offer, linked) && globs.some((glob) => fits(glob, offer.kind, [offer.name])),
       )
-    : globs.flatMap((glob) => select(pool, glob));
+    : [
+        ...globs.flatMap((glob) => select(pool, glob)),
+        // All of a package includes what it depends on.
+        ...offers.filter(
+          (offer) => all && offer.root === "" && !offer.problem && dependenciesOf(offer).length > 0,
+        ),
+      ];
   // A link to one file names it.
   for (const offer of matched.filter(({ path }) => path === linked))
     cached(typed, offer, () => selectorFor(offer));

@@ -113,6 +113,7 @@ async function decide(
       workspace,
       source,
       choices.map(({ offer }) => offer),
+      request,
     ));
   const called = unique([...(siblings?.values() ?? [])].flat().map(selectorFor));
   const lacking = called.filter(

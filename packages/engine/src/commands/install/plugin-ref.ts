@@ -1,6 +1,7 @@
-import { asText, info, type Note, PalmError, settled } from "@palm/core/internal";
+import { asText, info, isPlugin, type Note, PalmError, settled } from "@palm/core/internal";
 import { findOffers, type Offer } from "@palm/discover/internal";
 import type { Source } from "@palm/manifest";
+import { readTag } from "@palm/sources/internal";
 import type { Sources } from "../../resolve/sources";
 import { parseSelector, type Selector } from "../../selector";
 
@@ -18,13 +19,18 @@ export async function withPluginRef(
   const { origin, pin, contents } = await sources.open(declared, undefined);
   if (origin.type !== "git" || pin?.tag === undefined) return unchanged;
   const { offers: tagged } = (await contents()).catalog;
+  const { defaultBranch: ref } = await (await sources.repository(origin)).refs();
+  const [family, plugins] = [readTag(pin.tag)?.family, tagged.filter(isPlugin)];
+  if (plugins.length > 1 && plugins.some(({ name, root }) => name === family && root !== "")) {
+    const message = `Saved ref: ${ref} for ${declared.name}, since ${pin.tag} is a release of only one of its plugins. Edit palm.yaml to follow another.`;
+    return { declared: { ...declared, ref }, notes: [info("ref-saved", message)] };
+  }
   const selectors = names
     .map(parseSelector)
     .filter(({ kind, matches }) => !matches && (kind ?? "plugin") === "plugin")
     .filter((one) => pluginNamed(tagged, one) || findOffers(tagged, one.kind, one.name).length === 0);
   if (selectors.length === 0) return unchanged;
 
-  const { defaultBranch: ref } = await (await sources.repository(origin)).refs();
   // Offline, the cache may have only the tag.
   const newest = await settled(sources.open({ ...declared, ref }, undefined).then((one) => one.contents()));
   if (newest instanceof PalmError) return unchanged;

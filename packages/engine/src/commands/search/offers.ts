@@ -1,6 +1,6 @@
 import { canonicalJson, isPlugin, oneLine, quietly, truncate } from "@palm/core/internal";
 import { shortKey } from "@palm/core/internal/hash";
-import type { Offer } from "@palm/discover/internal";
+import { brokenManifestIn, type Offer } from "@palm/discover/internal";
 import type { Source } from "@palm/manifest";
 import { openCache } from "@palm/sources/internal";
 import type { OpenSource } from "../../resolve/sources";
@@ -30,8 +30,10 @@ export async function listedOffers(
   const saved = cache?.savedRecord(key);
   if (Array.isArray(saved)) return saved;
   scope.context.onProgress?.({ step: "fetch", message: `Reading what ${name} offers` });
-  const { offers } = (await source.contents()).catalog;
-  const fresh = offers.filter(({ isUnlisted }) => !isUnlisted).map(listed);
+  const { catalog } = await source.contents();
+  const broken = brokenManifestIn(catalog);
+  if (broken) throw broken;
+  const fresh = catalog.offers.filter(({ isUnlisted }) => !isUnlisted).map(listed);
   quietly(() => cache?.saveRecord(key, fresh));
   return fresh;
 }
