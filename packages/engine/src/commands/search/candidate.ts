@@ -47,7 +47,7 @@ export interface Standing {
 }
 
 /** What one catalogue or service gave. */
-export interface Harvest {
+export interface SearchResults {
   candidates: SearchCandidate[];
   notes: Note[];
   /** False when it gave nothing because it could not be read. */
@@ -55,4 +55,4 @@ export interface Harvest {
 }
 
 /** For all the network's answers together. With palm's own start, a silent service then costs under five seconds. */
-export const PATIENCE_MS = 4000;
+export const DEADLINE_MS = 4000;

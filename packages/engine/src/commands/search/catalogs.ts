@@ -7,8 +7,8 @@ import { originOf } from "../../resolve/origin";
 import { createSources, type Sources } from "../../resolve/sources";
 import { declareSource } from "../../resolve/typed-source";
 import type { Scope } from "../../scope/scope";
-import { type Harvest, PATIENCE_MS, type SearchScope } from "./candidate";
-import { type Catalogue, cachedSourcesOf, catalogsOf, nameOf, originKey, type SearchPlace } from "./places";
+import { DEADLINE_MS, type SearchResults, type SearchScope } from "./candidate";
+import { cachedSourcesOf, catalogsOf, nameOf, type OpenedPlace, originKey, type SearchPlace } from "./places";
 import { candidatesOf } from "./standing";
 
 /** A built-in catalogue is asked for its newest commit this often. One of `catalogs:` is asked every time. */
@@ -23,7 +23,7 @@ interface Routes {
   offline: Sources;
 }
 
-type Reader = () => Promise<Harvest>;
+type Reader = () => Promise<SearchResults>;
 
 /**
  * Asks each catalogue for its newest commit, and gives what reads them. Reading a new commit keeps the processor busy,
@@ -32,7 +32,7 @@ type Reader = () => Promise<Harvest>;
 export async function openCatalogs(here: SearchScope): Promise<Reader[]> {
   const { scope, manifest } = here.workspace;
   const routes = routesOf(scope);
-  const declare = async (place: SearchPlace): Promise<Catalogue> => {
+  const declare = async (place: SearchPlace): Promise<OpenedPlace> => {
     const sources = place.pin ? routes.offline : routes.hurried;
     const { declared } = await declareSource(scope, manifest, place.typed, sources);
     return { ...place, declared, origin: originOf(scope, declared) };
@@ -59,10 +59,10 @@ function routesOf(scope: Scope): Routes {
   const { context } = scope;
   const sourcesWith = (changes: Partial<Context>): Sources =>
     createSources({ ...scope, context: { ...context, ...changes } });
-  const signal = AbortSignal.any([
-    AbortSignal.timeout(PATIENCE_MS),
-    ...(context.signal ? [context.signal] : []),
-  ]);
+  // Node 20 may collect an `AbortSignal.timeout` that only `any` holds, and it then never fires.
+  const deadline = new AbortController();
+  setTimeout(() => deadline.abort(), DEADLINE_MS).unref();
+  const signal = AbortSignal.any([deadline.signal, ...(context.signal ? [context.signal] : [])]);
   return {
     hurried: sourcesWith({ signal }),
     patient: createSources(scope),
@@ -83,16 +83,16 @@ async function inTime<T>(scope: Scope, { typed }: SearchPlace, work: Promise<T>)
 async function openCatalog(
   here: SearchScope,
   routes: Routes,
-  catalogue: Catalogue,
+  catalogue: OpenedPlace,
   cachedPins: readonly Pin[],
 ): Promise<Reader> {
   const { scope } = here.workspace;
   const { declared, origin, foundIn, pin } = catalogue;
-  const read = async (sources: Sources, at: Pin | undefined): Promise<Harvest> => {
+  const read = async (sources: Sources, at: Pin | undefined): Promise<SearchResults> => {
     const candidates = await candidatesOf(here, catalogue, await sources.open(declared, at), routes.offline);
     return { candidates, notes: [], wasSearched: true };
   };
-  const orCached = async (failure: PalmError): Promise<Harvest> => {
+  const orCached = async (failure: PalmError): Promise<SearchResults> => {
     for (const at of cachedPins) {
       const harvest = await settled(read(routes.offline, at));
       if (harvest instanceof PalmError) continue;
@@ -127,7 +127,7 @@ function failureNote(scope: Scope, place: SearchPlace, outcome: string, error: P
 }
 
 /** A locked source that the cache lacks is just not among those in the cache, and gets no note. */
-function unsearched(scope: Scope, place: SearchPlace, error: PalmError): Harvest {
+function unsearched(scope: Scope, place: SearchPlace, error: PalmError): SearchResults {
   const uncached = `The catalogue ${nameOf(place)} was not searched, since the cache lacks it.`;
   const note =
     scope.context.offline && error.code === "E_NETWORK"

@@ -9,7 +9,7 @@ import { launchesOf, type RegistryLaunch } from "../../registry/launches";
 import { releaseOf, serverNameFor } from "../../registry/name";
 import { mcpRegistry } from "../../registry/service";
 import { serverBreach } from "../../resolve/policy";
-import type { Harvest, SearchCandidate, SearchScope } from "./candidate";
+import type { SearchCandidate, SearchResults, SearchScope } from "./candidate";
 import { type Inquiry, inquire } from "./services";
 
 /** The largest that the registry allows. */
@@ -39,7 +39,7 @@ const item = z.object({
 });
 
 /** The registry finds one substring of a name. So it is asked for each of the longest words, and palm ranks the rest. */
-export function searchMcpRegistry(here: SearchScope, words: readonly string[]): Promise<Harvest> {
+export function searchMcpRegistry(here: SearchScope, words: readonly string[]): Promise<SearchResults> {
   const { context } = here.workspace.scope;
   const service = mcpRegistry(context);
   // Nearly every name has these.

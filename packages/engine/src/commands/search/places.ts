@@ -21,7 +21,7 @@ export interface SearchPlace {
 }
 
 /** A place, once its address has been read. */
-export interface Catalogue extends SearchPlace {
+export interface OpenedPlace extends SearchPlace {
   declared: Source;
   origin: Origin;
 }

@@ -22,7 +22,7 @@ import { parseKind } from "../../selector";
 import { openPersonal } from "../../workspace/personal";
 import { hasPersonalLayer } from "../../workspace/personal-outputs";
 import { openWorkspace } from "../../workspace/workspace";
-import type { FoundIn, Harvest, HitRequest, SearchCandidate, SearchScope } from "./candidate";
+import type { FoundIn, HitRequest, SearchCandidate, SearchResults, SearchScope } from "./candidate";
 import { openCatalogs } from "./catalogs";
 import { searchMcpRegistry } from "./mcp-registry";
 import { searchSkillsIndex } from "./skills-index";
@@ -123,14 +123,14 @@ async function searchScope(scope: Scope): Promise<SearchScope> {
 async function gather(
   here: SearchScope,
   { query, words, kind }: { query: string; words: readonly string[]; kind: Kind | undefined },
-): Promise<Harvest[]> {
+): Promise<SearchResults[]> {
   here.workspace.scope.context.onProgress?.({ step: "fetch", message: "Searching" });
   const [readers, ...services] = await Promise.all([
     openCatalogs(here),
     ...((kind ?? "skill") === "skill" ? [searchSkillsIndex(here, oneLine(query))] : []),
     ...((kind ?? "mcp") === "mcp" ? [searchMcpRegistry(here, words)] : []),
   ]);
-  const harvests: Harvest[] = [];
+  const harvests: SearchResults[] = [];
   // One at a time, so that memory holds one repository's files and the progress line names it.
   for (const read of readers) harvests.push(await read());
   return [...harvests, ...services];

@@ -2,7 +2,7 @@ import { info, type Json, type Note, PalmError, plural, settled, warning } from 
 import { getJson, type Service, serviceError } from "@palm/sources/internal";
 import type * as z from "zod";
 import type { Context } from "../../context";
-import { type Harvest, PATIENCE_MS, type SearchCandidate } from "./candidate";
+import { DEADLINE_MS, type SearchCandidate, type SearchResults } from "./candidate";
 
 /** One search's talk with one service. */
 export interface Inquiry {
@@ -19,13 +19,13 @@ export async function inquire(
   context: Context,
   service: Service,
   ask: (inquiry: Inquiry) => Promise<void>,
-): Promise<Harvest> {
+): Promise<SearchResults> {
   if (service.url === "off") return { candidates: [], notes: [], wasSearched: false };
   if (context.offline) {
     const note = info("not-searched", `${service.name} was not searched, since --offline is set.`);
     return { candidates: [], notes: [note], wasSearched: false };
   }
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + DEADLINE_MS;
   const candidates: SearchCandidate[] = [];
   let invalid = 0;
   const failure = await settled(

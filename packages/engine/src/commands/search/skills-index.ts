@@ -2,7 +2,7 @@ import { baseOf, isSafeName, label, portableName, quietly } from "@palm/core/int
 import { parseAddress, type Service } from "@palm/sources/internal";
 import * as z from "zod";
 import { urlBreach } from "../../resolve/policy";
-import type { Harvest, SearchCandidate, SearchScope } from "./candidate";
+import type { SearchCandidate, SearchResults, SearchScope } from "./candidate";
 import { inquire } from "./services";
 import { lockedFrom } from "./standing";
 
@@ -29,7 +29,7 @@ const pointer = z
   .refine(({ name }) => name.length < 200 && name.split(":").every(isSafeName));
 
 /** The index knows only names, so its hits are pointers that `install` looks up in the repository. */
-export function searchSkillsIndex(here: SearchScope, query: string): Promise<Harvest> {
+export function searchSkillsIndex(here: SearchScope, query: string): Promise<SearchResults> {
   const { context } = here.workspace.scope;
   const url = context.env.PALM_SKILLS_API || "https://skills.sh";
   const service: Service = { name: "The skills.sh index", url, variable: "PALM_SKILLS_API" };

@@ -9,14 +9,14 @@ import { sourceNamed } from "../../workspace/layers";
 import type { Workspace } from "../../workspace/workspace";
 import type { SearchCandidate, SearchScope, Standing } from "./candidate";
 import { type ListedOffer, listedOffers } from "./offers";
-import { type Catalogue, nameOf, originKey } from "./places";
+import { nameOf, type OpenedPlace, originKey } from "./places";
 
 const selectorOf = ({ kind, reference }: ListedOffer): string => label({ kind, name: reference });
 
 /** A source's offers, each of which can tell how it stands in this scope. */
 export async function candidatesOf(
   here: SearchScope,
-  catalogue: Catalogue,
+  catalogue: OpenedPlace,
   source: OpenSource,
   offline: Sources,
 ): Promise<SearchCandidate[]> {
@@ -50,7 +50,7 @@ export async function candidatesOf(
 }
 
 /** Whether `palm.yaml` has this repository at this ref, so that its name there stands for it. */
-function isInManifest({ scope, manifest }: Workspace, { declared, origin }: Catalogue): boolean {
+function isInManifest({ scope, manifest }: Workspace, { declared, origin }: OpenedPlace): boolean {
   const own = sourceNamed(manifest, declared.name);
   return (
     origin.type === "git" &&
@@ -61,7 +61,7 @@ function isInManifest({ scope, manifest }: Workspace, { declared, origin }: Cata
 }
 
 /** A source may be in the cache at another ref than `install` would choose. */
-async function withCachedRef({ typed, declared, pin }: Catalogue, offline: Sources): Promise<TypedSource> {
+async function withCachedRef({ typed, declared, pin }: OpenedPlace, offline: Sources): Promise<TypedSource> {
   if (!pin) return typed;
   const usual = await settled(offline.open(declared, undefined));
   return !(usual instanceof PalmError) && usual.pin?.ref === pin.ref
@@ -72,7 +72,7 @@ async function withCachedRef({ typed, declared, pin }: Catalogue, offline: Sourc
 /** What the locked commit offers, since `install` stays there. Undefined when that is the commit which was searched. */
 async function lockedSelectors(
   { scope, lock }: Workspace,
-  { declared }: Catalogue,
+  { declared }: OpenedPlace,
   { pin }: OpenSource,
   offline: Sources,
 ): Promise<Set<string> | undefined> {
