@@ -3,8 +3,19 @@ import { Option } from "commander";
 import type * as handlers from "./commands";
 import { FLAGS, type FlagSpec } from "./flags";
 
+/** The headings of the top-level help. They appear in the order of their first commands. */
+export const JOBS = {
+  install: "Find and install:",
+  update: "Stay current:",
+  customise: "Change or write your own:",
+  existing: "Manage what is already there:",
+  publish: "Publish a plugin:",
+  other: "Other commands:",
+};
+
 export interface CommandSpec {
   name: keyof typeof handlers;
+  job: keyof typeof JOBS;
   aliases?: readonly string[];
   /** In commander's notation. */
   args?: string;
@@ -49,7 +60,8 @@ export const PROGRAM: Pick<CommandSpec, "summary" | "help"> = {
     "Installs skills, agents, instructions, hooks and MCP servers from git repositories into AI coding harnesses.",
   help: `To start, in a project:
   palm init --target claude,codex    choose the harnesses to write for
-  palm install owner/repo            pick from what a repository offers
+  palm search code review            find something to install
+  palm install obra/superpowers      pick from what a repository offers
 
 palm <command> --help shows a command's options.`,
 };
@@ -57,6 +69,7 @@ palm <command> --help shows a command's options.`,
 export const COMMANDS: readonly CommandSpec[] = [
   {
     name: "init",
+    job: "install",
     summary: "start a palm.yaml with the given or detected targets",
     flags: ["target", "extends", ...WRITING],
     flagHelp: {
@@ -73,23 +86,30 @@ Examples:
   },
   {
     name: "search",
+    job: "install",
     args: "<words...>",
     summary: "find something to install",
     flags: ["kind", "all", "local", "verbose"],
-    flagHelp: { all: "every hit, not only the best", local: "give commands for your personal layer" },
-    help: `It looks in the catalogs of palm.yaml, the public marketplaces and the cache,
+    flagHelp: {
+      all: "every hit, not only the best",
+      local: "give commands for your personal layer",
+      global: "give commands for your home folder",
+      offline: "search only the cache, and send nothing",
+    },
+    help: `It looks in the catalogues in palm.yaml, the public marketplaces and the cache,
 and sends your words to the skills.sh index and the MCP registry.
 
 Examples:
   palm search code review
   palm search postgres --kind mcp
-  palm search terraform --offline          send nothing`,
+  palm search terraform --offline`,
   },
   {
     name: "install",
+    job: "install",
     aliases: ["add", "i"],
     args: "[source] [names...]",
-    summary: "install from a source, list it, or match palm.yaml",
+    summary: "install from a source, or all that palm.yaml lists",
     flags: ["all", "grep", "target", ...ENTRY_FLAGS, ...SERVER_FLAGS, ...WRITING, "local"],
     flagHelp: {
       all: "everything from the source that runs no code",
@@ -114,6 +134,7 @@ Examples:
   },
   {
     name: "remove",
+    job: "install",
     aliases: ["uninstall", "rm"],
     args: "<names...>",
     summary: "take out exactly what palm wrote",
@@ -129,10 +150,12 @@ Examples:
   },
   {
     name: "update",
+    job: "update",
     aliases: ["up"],
     args: "[sources...]",
     summary: "move sources to the newest commit that their ref allows",
     flags: ["to", ...WRITING, "local"],
+    flagHelp: { local: "the sources of your personal layer" },
     help: `It shows the plan and asks first.
 
 Examples:
@@ -142,13 +165,16 @@ Examples:
   },
   {
     name: "outdated",
+    job: "update",
     args: "[sources...]",
     summary: "show each source's locked, wanted and latest version",
-    flags: ["exitCode"],
+    flags: ["exitCode", "local"],
+    flagHelp: { local: "the sources of your personal layer" },
     completes: "sources",
   },
   {
     name: "check",
+    job: "update",
     summary: "prove that nothing drifted; the gate for CI",
     flags: ["strict", "sources", "verbose", "local"],
     flagHelp: {
@@ -159,6 +185,7 @@ Examples:
   },
   {
     name: "diff",
+    job: "customise",
     args: "[name]",
     summary: "show your edits against what palm wrote",
     flags: ["local"],
@@ -167,12 +194,13 @@ Examples:
   },
   {
     name: "patch",
+    job: "customise",
     args: "<names...>",
     summary: "keep your edit of something installed, through updates",
     flags: ["drop", "ours", ...WRITING, "local"],
     ignoredFlags: ["yes"],
-    help: `Edit an installed skill, agent or rule first. The edit is saved as a patch
-against its source, and reaches every target.
+    help: `Edit an installed skill, agent, rule or script first. The edit is saved as a
+patch against its source, and reaches every target.
 
 Examples:
   palm patch tdd
@@ -181,6 +209,7 @@ Examples:
   },
   {
     name: "list",
+    job: "install",
     aliases: ["get", "ls"],
     args: "[kind]",
     summary: "show what is installed, or the sources or targets",
@@ -191,6 +220,7 @@ Examples:
   },
   {
     name: "describe",
+    job: "install",
     aliases: ["info"],
     args: "<name> [id]",
     summary: "show one entity, path, source or target in full",
@@ -206,6 +236,7 @@ Examples:
   },
   {
     name: "create",
+    job: "customise",
     args: "<kind> <name>",
     summary: "write a template into ./agent-kit, and install it",
     flags: ["target", ...WRITING],
@@ -218,6 +249,7 @@ Example:
   },
   {
     name: "scan",
+    job: "existing",
     summary: "show all that the harnesses would load, whoever wrote it",
     flags: ["target", "tokens", "verbose"],
     flagHelp: { target: "these harnesses, in place of the detected ones" },
@@ -230,6 +262,7 @@ Examples:
   },
   {
     name: "disable",
+    job: "existing",
     args: "[names...]",
     summary: "switch something off, whoever wrote it",
     flags: ["target", ...WRITING, "local"],
@@ -246,6 +279,7 @@ Examples:
   },
   {
     name: "enable",
+    job: "existing",
     args: "[names...]",
     summary: "switch something on again",
     flags: ["target", ...WRITING, "local"],
@@ -260,6 +294,7 @@ you pick from a list.`,
   },
   {
     name: "adopt",
+    job: "existing",
     args: "[names...]",
     summary: "make something hand-made, or your edit, your own source",
     flags: ["all", "from", "as", "target", "literal", ...WRITING],
@@ -276,6 +311,7 @@ Examples:
   },
   {
     name: "import",
+    job: "existing",
     args: "[file|plugin:name]",
     summary: "turn another tool's manifest into palm.yaml, and install it",
     flags: ["target", "literal", ...WRITING],
@@ -292,6 +328,7 @@ Examples:
   },
   {
     name: "preview",
+    job: "publish",
     args: "<source> [names...]",
     summary: "show how a source converts for each harness",
     flags: ["target", "root", "bridge", "out", "review", "strict", "verbose"],
@@ -312,6 +349,7 @@ Examples:
   },
   {
     name: "export",
+    job: "publish",
     args: "<folder>",
     summary: "write your plugin as each harness's own manager installs it",
     flags: ["out", "target", "check", "verbose"],
@@ -321,16 +359,18 @@ Examples:
       target: "only these harnesses, separated by commas",
       verbose: "also show cosmetic notes, and every file",
     },
-    help: `For the authors of plugins. Its users need no palm.
+    help: `It writes for Claude Code, Codex, Copilot, Cursor and Gemini CLI, so that your
+plugin's users need no palm.
 
 Examples:
-  palm export . --out dist            Claude Code, Codex, Copilot, Cursor, Gemini
-  palm export . --out dist --check    in CI: fail if dist is stale`,
+  palm export . --out dist                 write dist/claude, dist/codex, ...
+  palm export . --out dist --check         in CI: fail if dist is stale`,
   },
   {
     name: "cache",
+    job: "other",
     args: "<clean>",
-    summary: "empty the cache of git sources",
+    summary: "empty the cache of git sources, with cache clean",
     flags: ["dryRun"],
     ignoredFlags: ["global", "offline"],
     help: "Example:\n  palm cache clean",
@@ -338,6 +378,7 @@ Examples:
   },
   {
     name: "completion",
+    job: "other",
     args: "<shell>",
     summary: "print the completion script for bash, zsh or fish",
     flags: [],
@@ -347,6 +388,7 @@ Examples:
   },
   {
     name: "schema",
+    job: "other",
     summary: "print the JSON Schema of palm.yaml",
     flags: [],
     ignoredFlags: ["global", "offline"],

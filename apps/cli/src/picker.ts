@@ -3,6 +3,7 @@ import { isCancel, select, text } from "@clack/prompts";
 import { interrupted, isPlugin, PalmError, plural, printable, someOf, spaced } from "@palm/core/internal";
 import type { KnownTarget, Listing } from "@palm/engine";
 import { matching, type PickerRow, pickerLines } from "./output/choices";
+import { fit } from "./output/terminal";
 
 export function pickTargets(targets: readonly KnownTarget[]): Promise<string[]> {
   const choices = targets.map(({ name, title }) => ({ value: name, label: name, remark: title }));
@@ -53,7 +54,9 @@ async function pickMany(title: string, choices: PickerRow[]): Promise<string[]> 
         shown.findIndex(({ value }) => value === focusedValue),
       );
       if (state === "submit" || state === "cancel")
-        return printable(`◇ ${title}: ${state === "submit" ? someOf(ticked) : "nothing"}`);
+        return printable(
+          `◇ ${title}\n${fit(`  ${state === "submit" ? someOf(ticked) : "Nothing picked."}`, output)}`,
+        );
       const view = {
         title,
         search,

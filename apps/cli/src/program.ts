@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
-import { COMMANDS, type CommandSpec, optionsOf, PROGRAM } from "./command-table";
+import { COMMANDS, type CommandSpec, JOBS, optionsOf, PROGRAM } from "./command-table";
 import type { Flags } from "./flags";
 
 /** Runs one command line and gives its exit code. */
@@ -10,6 +10,9 @@ export async function run(argv: readonly string[]): Promise<number> {
   const program = new Command("palm")
     .description(PROGRAM.summary)
     .version(version, "-v, --version", "print palm's version")
+    .helpOption("-h, --help", "show this help")
+    .commandsGroup(JOBS.other)
+    .helpCommand("help [command]", "show a command's options and examples")
     .configureHelp({ subcommandTerm: (command) => command.name() })
     .addHelpText("after", `\n${PROGRAM.help}`)
     .configureOutput({ outputError: () => {} })
@@ -41,6 +44,7 @@ function register(program: Command, spec: CommandSpec): Command {
   const command = program
     .command(spec.name)
     .description(spec.summary)
+    .helpGroup(JOBS[spec.job])
     .aliases(spec.aliases ?? []);
   if (spec.args) command.arguments(spec.args);
   for (const option of optionsOf(spec)) command.addOption(option);

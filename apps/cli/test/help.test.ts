@@ -10,6 +10,29 @@ test.each(["", ...COMMANDS.map(({ name }) => name)])("palm %s --help fits in 80 
   expect(stdout.split("\n").filter((line) => line.length > 80)).toEqual([]);
 });
 
+test("the top-level help groups the commands by job", async () => {
+  const { stdout } = await createWorld().project.ok("--help");
+  const groups = [...stdout.matchAll(/^(\w.*):\n((?: {2}[a-z]+ {2}.*\n)+)/gm)].map(
+    ([, heading, lines]) => `${heading}: ${lines.match(/(?<=^ {2})\w+/gm).join(" ")}`,
+  );
+  expect(groups).toEqual([
+    "Find and install: init search install remove list describe",
+    "Stay current: update outdated check",
+    "Change or write your own: diff patch create",
+    "Manage what is already there: scan disable enable adopt import",
+    "Publish a plugin: preview export",
+    "Other commands: cache completion schema help",
+  ]);
+});
+
+test("outdated takes --local, and its hint stays in that layer", async () => {
+  const { project, kit } = withKit(TRIO, "claude");
+  await project.ok("install", "--local", "acme/kit", "tdd");
+  kit.commit();
+  const { code, hint } = await project.palm("outdated", "--local", "--exit-code");
+  expect([code, hint]).toEqual([1, "palm update --local"]);
+});
+
 test("a shared flag is worded for its command, in the help and in fish's completions", async () => {
   const { project } = createWorld();
   const words = "change the targets of an existing palm.yaml";

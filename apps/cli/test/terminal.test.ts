@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { pickerLines } from "../src/output/choices";
 import { written } from "./support/checks";
 import { CLEAR_LINE, CTRL_C, onTerminal, settled } from "./support/terminal";
 import { agent, skill, TRIO, withKit } from "./support/world";
@@ -73,6 +74,15 @@ test("the picker fills the window with 900 items, plugins first, each described,
   expect(screen).toContain("1 ticked, 1 of 900 shown");
 });
 
+test("the picker breaks the focused row's description between words", () => {
+  const shown = [{ value: "tdd", label: "tdd", remark: "Writes a failing test before any implementation" }];
+  const view = { title: "Pick", search: "", shown, total: 1, focus: 0, ticked: [] };
+  expect(pickerLines(view, { columns: 40, rows: 24 }).slice(3, -1)).toEqual([
+    "│ Writes a failing test before any",
+    "│ implementation",
+  ]);
+});
+
 test("a terminal offers the sibling that a skill calls", async () => {
   const world = withKit(
     { "skills/ask/SKILL.md": skill("ask", "Run /probe.\n"), "skills/probe/SKILL.md": skill("probe") },
@@ -115,6 +125,13 @@ test("list counts the targets where their names would be cut off", async () => {
     /^skill +write-the-test-first .* 6 targets$/m,
   );
   expect((await world.project.ok("list")).stdout).toContain("claude,codex,copilot,cursor,gemini,opencode");
+});
+
+test("list drops the source before it cuts off where a thing is off for you", async () => {
+  const world = withKit(KIT, "claude,codex");
+  await world.project.ok(...ALL);
+  await world.project.ok("disable", "--local", LONG);
+  expect((await onTerminal(world, ["list"], [], NARROW)).screen).toMatch(/off for you in claude,codex$/m);
 });
 
 test("a review breaks a long command between words, and loses none", async () => {

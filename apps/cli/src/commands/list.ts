@@ -22,11 +22,11 @@ export const run: CommandHandler = async ([subject], flags, { context }) => {
   const items = await listInstalled(context, subject, flags);
   const hasLayers = items.some(({ layer }) => layer === "baseline" || layer === "local");
   const installedRow =
-    ({ namesTargets = false, hasVersion = false }) =>
+    ({ namesTargets = false, hasVersion = false, hasSource = true }) =>
     ({ kind, name, source, version, targets, enabled, tokens, ...rest }: Installed): string[] => [
       kind,
       name,
-      source,
+      ...(hasSource ? [source] : []),
       ...(hasVersion ? [version ?? ""] : []),
       ...(hasLayers ? [layerText(rest)] : []),
       ...(flags.tokens ? [tokens === undefined ? "" : `~${tokens} tokens`] : []),
@@ -34,7 +34,7 @@ export const run: CommandHandler = async ([subject], flags, { context }) => {
       ...(rest.patch ? ["patched"] : []),
       ...(rest.offForYou ? [`off for you in ${rest.offForYou.join(",") || "none"}`] : []),
     ];
-  const shorter = [installedRow({ hasVersion: true }), installedRow({})];
+  const shorter = [installedRow({ hasVersion: true }), installedRow({}), installedRow({ hasSource: false })];
   return table(items, installedRow({ hasVersion: true, namesTargets: true }), shorter);
 };
 

@@ -15,7 +15,7 @@ export const run: CommandHandler = async (sources, { exitCode }, { context }) =>
     item.ref ?? item.registry ?? "",
     ...COLUMNS.map((key) => shown(item[key])),
   ]);
-  const scopeFlag = context.global ? " -g" : "";
+  const scopeFlag = context.global ? " -g" : context.local ? " --local" : "";
   return {
     items,
     failure: exitCode ? failureOf(items, scopeFlag) : undefined,

@@ -1,4 +1,5 @@
 import { oneLine, printable, truncate } from "@palm/core/internal";
+import { wrap } from "./terminal";
 
 /** One row of a picker. */
 export interface PickerRow {
@@ -46,7 +47,8 @@ export function pickerLines(
   });
   const focused = plain(shown[focus]?.remark);
   const isCut = (lines[focus - first]?.length ?? 0) >= columns;
-  const rest = isCut ? [focused.slice(0, columns - 3), focused.slice(columns - 3)].filter(Boolean) : [];
+  const [start = "", ...more] = wrap(focused, columns - 3).split("\n");
+  const rest = isCut ? [start, more.join(" ")].filter(Boolean) : [];
   const count = `${ticked.length} ticked, ${shown.length} of ${total} shown.`;
   return [
     `◆ ${plain(title)}`,

@@ -40,7 +40,7 @@ export function heightOf(text: string): number {
 }
 
 /** Breaks long lines at spaces. What follows a break keeps the line's indent, and gets `hang` more. */
-function wrap(text: string, width: number, hang = 0): string {
+export function wrap(text: string, width: number, hang = 0): string {
   const wrapLine = (line: string): string[] => {
     if (line.length <= width) return [line];
     const indent = line.length - line.trimStart().length;
