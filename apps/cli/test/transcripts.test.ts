@@ -10,7 +10,6 @@ const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 
 /** The pages that have transcripts, each with what its project holds beside `team-kit`. */
 const PAGES = {
-  "README.md": async () => {},
   "docs/getting-started.md": async () => {},
   "docs/cli.md": (project) => project.ok("init", "--target", "claude"),
   "docs/existing-setup.md": async (project) => {

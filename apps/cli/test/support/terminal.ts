@@ -35,8 +35,12 @@ export const CTRL_C = "\x03";
  * to pick from, which ends with `└`. A question too many gets Ctrl-C. Gives the exit code, the screen's text and the
  * questions. `COLUMNS` in `moreEnv` sets the width.
  */
-export async function onTerminal({ project, env }, args, answers = [], moreEnv = {}) {
-  const command = ["-c", DRIVER, JSON.stringify(answers), process.execPath, BINARY, ...args];
+export const onTerminal = (world, args, answers, moreEnv) =>
+  programOnTerminal(world, [process.execPath, BINARY, ...args], answers, moreEnv);
+
+/** `onTerminal` for any program, given by its full path. */
+export async function programOnTerminal({ project, env }, argv, answers = [], moreEnv = {}) {
+  const command = ["-c", DRIVER, JSON.stringify(answers), ...argv];
   const { code, output } = await run("python3", command, {
     cwd: project.path,
     env: { ...env, TERM: "xterm", NO_COLOR: "1", PAGER: "cat", COLUMNS: "120", ...moreEnv },
