@@ -6,9 +6,11 @@ import {
   INSTALLED_ROOT,
   type Instruction,
   info,
+  type JsonObject,
   notesAbout,
   PLUGIN_DATA,
   PLUGIN_ROOT,
+  pickBy,
   type Server,
 } from "@palm/core/internal";
 import type { PluginFormat, PluginIdentity } from "./export/format";
@@ -20,6 +22,7 @@ import { skillNamesFor, skillOf } from "./placement/stand-ins";
 import type { RenderSetting } from "./places";
 import { blankMachine, render } from "./render";
 import { combine, noteFor, type Rendered, skipped } from "./rendered";
+import { braced } from "./servers/formats";
 import { mapStrings } from "./servers/launch";
 import type { Target } from "./target";
 
@@ -52,7 +55,7 @@ export function renderInPlugin(given: Entity, options: ExportOptions): Rendered 
       other.id === target.id ? { ...other, hooks: target.hooks } : other,
     ),
     scope: "project",
-    machine: { ...blankMachine(options.formats), plugin: format.root },
+    machine: { ...blankMachine(options.formats), plugin: format.root(plugin) },
     files: hasFiles ? "" : undefined,
     name,
     as: name,
@@ -61,7 +64,7 @@ export function renderInPlugin(given: Entity, options: ExportOptions): Rendered 
     bridgeHooks: true,
   };
   const rooted = "root" in given ? { ...given, root: "" } : given;
-  const entity = format.hasRuntime ? rooted : withDataInHome(rooted, plugin.name);
+  const entity = format.hasRuntime ? withoutOwnVariables(rooted) : withDataInHome(rooted, plugin.name);
   const { outputs, notes } = combine([renderKind(entity, setting, options.skills)]);
   return { outputs, notes: notesAbout({ kind: given.kind, name }, notes) };
 }
@@ -78,7 +81,7 @@ function renderKind(entity: Entity, setting: RenderSetting, skills: readonly str
     "original" in entity &&
     rendered.outputs.length > 0 &&
     decode(entity.original).includes(INSTALLED_ROOT) &&
-    !(entity.kind === "agent" && setting.machine.plugin?.inTexts);
+    !setting.machine.plugin?.inTexts[entity.kind];
   const message = "It names files of its plugin, and the harness does not tell it where those are.";
   return isLost
     ? combine([rendered, { outputs: [], notes: [noteFor(target, "unsupported", message)] }])
@@ -111,23 +114,38 @@ function withoutSwitchedOff(rendered: Rendered): Rendered {
 
 function renderServer(server: Server, target: Target, setting: RenderSetting): Rendered {
   const namesRoot = target.servers?.[0]?.format.folders?.plugin !== undefined;
-  if (namesRoot || !namesFolder(server, PLUGIN_ROOT)) return render(server, setting);
+  if (namesRoot || !namesFolder(server, PLUGIN_ROOT))
+    return withKeys(render(server, setting), server.command ? target.pluginFormat?.serverInProject : {});
   const moved = startedInPlugin(server);
   if (typeof moved === "string") return skipped(target, moved);
-  const { outputs, notes } = render(moved.server, setting);
+  const { outputs, notes } = withKeys(render(moved.server, setting), { cwd: moved.cwd });
   const message =
     "It starts in the plugin's folder, since the harness has no other way to lead it to its files.";
   return {
-    outputs: outputs.map((output) =>
-      output.type === "fragment"
-        ? { ...output, value: { ...asObject(output.value), cwd: moved.cwd } }
-        : output,
-    ),
+    outputs,
     notes: [...notes, ...(server.cwd ? [] : [info("activation", message, { target: target.id })])],
   };
 }
 
-/** Where a harness gives a plugin no data folder, its programs make one in the home, which outlives an update. */
+function withKeys(rendered: Rendered, keys: JsonObject = {}): Rendered {
+  const outputs = rendered.outputs.map((output) =>
+    output.type === "fragment" ? { ...output, value: { ...asObject(output.value), ...keys } } : output,
+  );
+  return { ...rendered, outputs };
+}
+
+/** Claude Code sets a plugin's folders for its servers. Named under their own keys in `env`, they arrive as plain text. */
+function withoutOwnVariables(entity: Entity): Entity {
+  if (entity.kind !== "mcp") return entity;
+  const isOwn = (value: string, key: string): boolean =>
+    value === braced(key) && [PLUGIN_ROOT, PLUGIN_DATA].includes(value);
+  return { ...entity, env: pickBy(entity.env, (value, key) => !isOwn(value, key)) };
+}
+
+/** Codex and Copilot paste their own data folder, which no server is told of, over the plain reference in a hook. */
+const DATA_FROM_SHELL = "${CLAUDE_PLUGIN_DATA-}";
+
+/** Where a harness gives a plugin's servers no data folder, its programs share one in the home, which outlives an update. */
 function withDataInHome(entity: Entity, plugin: string): Entity {
   const folder = `\${HOME}/.agents/plugin-data/${plugin}`;
   const moved = (text: string): string => text.replaceAll(PLUGIN_DATA, () => folder);
@@ -142,7 +160,7 @@ function withDataInHome(entity: Entity, plugin: string): Entity {
       return handler;
     return {
       ...handler,
-      command: `mkdir -p "$CLAUDE_PLUGIN_DATA"; ${command}`,
+      command: `mkdir -p "$CLAUDE_PLUGIN_DATA"; ${command.replaceAll(PLUGIN_DATA, () => DATA_FROM_SHELL)}`,
       env: { ...env, CLAUDE_PLUGIN_DATA: folder },
     };
   });

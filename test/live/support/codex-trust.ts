@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { codex } from "../drivers/codex.js";
 import { writeFiles } from "./files.js";
@@ -7,9 +9,12 @@ import { locate } from "./installs.js";
 import type { Machine } from "./machine.js";
 
 /** Saves what the user's review in `/hooks` would: the hash that Codex has for each hook, under its position. */
-export async function trustCodexHooks({ home, project, env }: Machine): Promise<void> {
+export async function trustCodexHooks({ home, project, env }: Machine, withPlugins = false): Promise<void> {
   const { installed, node } = locate(codex);
-  const trusted = `[features]\nplugins = false\n[projects.${JSON.stringify(project)}]\ntrust_level = "trusted"\n`;
+  const plugins = withPlugins
+    ? `${readFileSync(join(home, ".codex/config.toml"), "utf8")}\n[features]\nremote_plugin = false`
+    : "[features]\nplugins = false";
+  const trusted = `${plugins}\n[projects.${JSON.stringify(project)}]\ntrust_level = "trusted"\n`;
   writeFiles(home, { ".codex/config.toml": trusted });
   const program = `${installed}/node_modules/@openai/codex/bin/codex.js`;
   const server = spawn(node, [program, "app-server"], {

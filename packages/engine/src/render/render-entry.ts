@@ -161,8 +161,7 @@ function copyOf(files: NonNullable<Examined["assets"]>, folder: string): FileOut
   return files.map((file) => ({ ...file, type: "file", path: `${folder}/${file.path}`, folder }));
 }
 
-/** The variables of the user's that an entity needs. */
-export function variablesOf(entity: Entity): string[] {
+function variablesOf(entity: Entity): string[] {
   const names = (handlerOf(entity).references?.(entity) ?? [])
     .flatMap(partsOf)
     .flatMap((part) => (part.type === "variable" && part.fallback === undefined ? [part.name] : []));

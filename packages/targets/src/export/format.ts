@@ -5,13 +5,15 @@ import type { Target } from "../target";
 export interface PluginFormat {
   /** The harness as it is for a plugin: its project is the plugin's folder, and a kind that plugins lack is left out. */
   within(target: Target, plugin: PluginIdentity): Target;
-  root: PluginRoot;
+  root(plugin: PluginIdentity): PluginRoot;
   /** The kinds that it calls by the plugin's name too, as in `plugin:member`. */
   prefixes: readonly EntityKind[];
   /** What it calls a plugin's server in the names of its tools, where that is not the server's own name. */
   serverName?(plugin: string, server: string): string;
   /** It gives a plugin what Claude Code does: settings, a data folder, dependencies and its `bin` on the PATH. */
   hasRuntime?: boolean;
+  /** The keys that a local server needs to start in the project's folder. */
+  serverInProject?: JsonObject;
   /** The paths that it loads by itself. Only what palm renders may lie there. */
   loads: RegExp;
   /** The files and folders of parts that only it can load, which are copied as they are. */
@@ -30,8 +32,8 @@ export interface PluginRoot {
   inHooks: string;
   /** The variables that hold it when a hook starts. */
   variables: readonly string[];
-  /** What the harness replaces by it in the text of a skill or an agent. */
-  inTexts?: string;
+  /** What leads the model to it from the text of each kind, for the kinds where something does. */
+  inTexts: Partial<Record<EntityKind, string>>;
 }
 
 /** What a plugin says of itself, in any harness. @beta */
@@ -48,8 +50,6 @@ export interface PluginContents {
   paths: readonly string[];
   /** What its members have put into the manifest itself. */
   inline: JsonObject;
-  /** The variables of the user's that its servers and hooks name. */
-  variables: readonly string[];
 }
 
 /** A list of plugins. @beta */

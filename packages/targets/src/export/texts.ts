@@ -26,19 +26,20 @@ export function withPluginFolders<T extends Entity>(
   root: PluginRoot,
 ): T {
   const isSkill = "files" in entity;
+  const inText = root.inTexts[entity.kind];
   return mapTexts(entity, (text, { isMain, path: inSkill }) => {
     if (text.search(VARIABLE) === -1) return text;
     const folder = parentOf(isSkill ? joinPath(path, inSkill) : path);
     const fromSkill = isSkill ? `${SKILL_PLACEHOLDER}/${relativePath(path, "")}` : PLUGIN_ROOT;
-    const plugin = (isMain && root.inTexts) || fromSkill;
-    const skill = isMain && root.inTexts ? `${root.inTexts}/${path}` : SKILL_PLACEHOLDER;
+    const plugin = (isMain && inText) || fromSkill;
+    const skill = isMain && inText ? `${inText}/${path}` : SKILL_PLACEHOLDER;
     const placed = mapBlocks(text, (block, isFenced) =>
       block.replace(VARIABLE, (variable, at: number) => {
         if (variable === SKILL_FOLDER) return !isSkill || target.skills?.expandsFolder ? variable : skill;
         const isLink = variable === SOURCE_ROOT && usageAt(block, at, isFenced) === "prose";
         if (isLink) return relativePath(folder, "");
         // The author's own harness gets the author's own words.
-        return variable === INSTALLED_ROOT && root.inTexts === PLUGIN_ROOT ? PLUGIN_ROOT : plugin;
+        return variable === INSTALLED_ROOT && inText === PLUGIN_ROOT ? PLUGIN_ROOT : plugin;
       }),
     );
     const isNew = placed.includes(SKILL_PLACEHOLDER) && !text.includes(SKILL_PLACEHOLDER);

@@ -49,7 +49,7 @@ function spellPart(part: Part, format: ServerFormat, roots: Roots): string {
       ? textOf(part)
       : reference;
   }
-  const { project = PROJECT_ROOT, home = "~" } = format.folders ?? format.editorFolders ?? {};
+  const { project = PROJECT_ROOT, home = "~" } = { ...format.editorFolders, ...format.folders };
   if (part.type === "project") return project;
   if (part.type === "plugin" && format.folders?.plugin) return format.folders.plugin;
   const path = part.type === "data" ? roots.data : pluginPath(roots, "");
@@ -94,9 +94,14 @@ function needsShellDefault(value: string, format: ServerFormat): boolean {
   return !format.hasDefaults && partsOf(value).some(hasDefault);
 }
 
+function needsShellFolder(value: string, { folders }: ServerFormat): boolean {
+  return folders ? folders.project === undefined && value.includes(PROJECT_ROOT) : hasRoot(value);
+}
+
 function needsShell(server: Server, format: ServerFormat): boolean {
   if (server.transport !== "stdio") return false;
-  if (server.cwd !== undefined || (!format.folders && stringsOf(server).some(hasRoot))) return true;
+  if (server.cwd !== undefined || stringsOf(server).some((value) => needsShellFolder(value, format)))
+    return true;
   return (
     stringsOf(server).some((value) => needsShellDefault(value, format)) ||
     (!expandsArguments(format) && [server.command ?? "", ...server.args].some(hasVariable)) ||
@@ -132,14 +137,14 @@ function throughShell(server: Server, format: ServerFormat, roots: Roots): Serve
     const isExpanded =
       part.type === "variable"
         ? expandsArguments(format) && !needsShellDefault(textOf(part), format)
-        : part.type !== "text" && format.folders;
+        : part.type !== "text" && !needsShellFolder(textOf(part), format);
     return isExpanded ? positional(passed.push(textOf(part))) : shellValue(textOf(part));
   };
   const word = (value: string): string => mapParts(value, piece) || "''";
 
   const isForShell = ([key, value]: [string, string]): boolean =>
     /^[A-Za-z_]\w*$/.test(key) &&
-    ((hasRoot(value) && !format.folders) ||
+    (needsShellFolder(value, format) ||
       needsShellDefault(value, format) ||
       (!format.reference && isRenamed([key, value])));
   const inScript = Object.entries(server.env).filter(isForShell);

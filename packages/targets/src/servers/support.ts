@@ -51,8 +51,8 @@ export interface ServerFormat {
   hasDefaults?: boolean;
   /** Whether a server gets the harness's whole environment, so that no variable need be passed on, and a shell can fill in a default. */
   passesEnvironment?: boolean;
-  /** Its own names for the project's folder, the home and, in a plugin's file, that plugin. Without them, a shell finds the folder. */
-  folders?: { project: string; home: string; plugin?: string };
+  /** Its own names for the project's folder, the home and, in a plugin's file, that plugin. Without one, a shell finds the folder. */
+  folders?: { project?: string; home: string; plugin?: string };
   /** Names that only its editor fills in. A shell finds the folder then, starting from the project if it was given that. */
   editorFolders?: { project: string; home: string };
   /** Literal text that it would expand. */

@@ -112,7 +112,7 @@ function manualOutputs(
   const hasFiles = files.some(({ path }) => path !== "SKILL.md" && path !== POLICY_FILE);
   return shared.flatMap(({ target, path }) => {
     const inScope = scope === "global" ? machine.homePath(path) : path;
-    const folder = hasFiles ? joinPath(machine.plugin?.inTexts ?? "", inScope) : undefined;
+    const folder = hasFiles ? joinPath(machine.plugin?.inTexts.skill ?? "", inScope) : undefined;
     return companionOutputs(
       target,
       target.skills?.manualOnly,

@@ -11,7 +11,6 @@ import {
   type Note,
   notesAbout,
   type SourceFiles,
-  unique,
   uniqueBy,
   warning,
 } from "@palm/core/internal";
@@ -19,7 +18,6 @@ import { dependenciesOf, otherPartNotes } from "@palm/discover/internal";
 import { inspectFile } from "@palm/guard/internal";
 import { parseDocument } from "@palm/merge";
 import { isConfig, type PluginFormat, type PluginIdentity, renderInPlugin, type Target } from "@palm/targets";
-import { variablesOf } from "../../render/render-entry";
 import { wholeFiles } from "../out-folder";
 import { isLoaded, ownFiles } from "./copies";
 import type { ExportedMember } from "./members";
@@ -80,7 +78,6 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     inline: asObject(
       parseDocument(inline ? decode(inline.bytes) : "", { format: "json", file: manifestPath }),
     ),
-    variables: unique(carried.flatMap(({ entity }) => variablesOf(entity))).sort(),
   });
 
   const own = await ownFiles(source, plugin, identity, format);

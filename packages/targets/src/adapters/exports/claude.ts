@@ -18,11 +18,11 @@ export const CLAUDE_EXPORT: PluginFormat = {
       servers: [{ places: inPlugin(".mcp.json"), format: { ...MCP_JSON, reference, folders } }],
     };
   },
-  root: {
+  root: () => ({
     inHooks: PLUGIN_ROOT,
     variables: ["CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"],
-    inTexts: PLUGIN_ROOT,
-  },
+    inTexts: { skill: PLUGIN_ROOT, agent: PLUGIN_ROOT },
+  }),
   prefixes: ["skill", "agent", "mcp"],
   serverName: (plugin, server) => `plugin_${plugin}_${server}`.replace(/[^\w-]/g, "_"),
   hasRuntime: true,

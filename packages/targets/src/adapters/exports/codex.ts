@@ -8,13 +8,16 @@ const SERVERS = ".mcp.json";
 export const CODEX_EXPORT: PluginFormat = {
   within: (target) => ({
     ...pluginBase(target),
+    steps: [
+      { kinds: ["hook"], text: "Each new or changed hook stays off until its user trusts it in /hooks." },
+    ],
     // Codex fills in no root here, so the format has no `folders`.
     servers: target.servers?.map(({ format }) => ({
       places: inPlugin(SERVERS),
       format: { ...format, container: serverMap("mcpServers") },
     })),
   }),
-  root: { inHooks: "${PLUGIN_ROOT}", variables: ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"] },
+  root: () => ({ inHooks: "${PLUGIN_ROOT}", variables: ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"], inTexts: {} }),
   prefixes: ["skill"],
   // It makes skills of a plugin's commands.
   loads: /^commands\/.*\.md$/,

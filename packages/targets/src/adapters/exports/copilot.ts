@@ -1,3 +1,4 @@
+import { writeFields } from "@palm/core/internal";
 import type { PluginFormat } from "../../export/format";
 import { agentsIn, declared, HOOKS_IN_PLUGIN, inPlugin, listPlugins, pluginBase } from "../../export/layout";
 import { HANDLER_IDENTITY, HOOK_FILE } from "../../hooks/support";
@@ -8,10 +9,17 @@ const PROJECT = '"$CLAUDE_PROJECT_DIR"';
 export const COPILOT_EXPORT: PluginFormat = {
   within(target) {
     const base = pluginBase(target);
-    const folders = { project: "${PWD}", home: "${HOME}", plugin: "${PLUGIN_ROOT}" };
+    const folders = { home: "${HOME}", plugin: "${PLUGIN_ROOT}" };
     return {
       ...base,
       agents: agentsIn("agents/<n>.agent.md", target),
+      // A plugin's rules are in Cursor's format, and only those that are always on reach the model.
+      instructions: {
+        places: inPlugin("rules/<n>.mdc"),
+        write: ({ name, description = name }) => writeFields({ description, alwaysApply: true }),
+        misreads: () => true,
+        activations: ["always"],
+      },
       hooks: base.hooks && {
         ...base.hooks,
         container: { ...HOOK_FILE, identity: [...HANDLER_IDENTITY, "bash"], required: { version: 1 } },
@@ -24,12 +32,15 @@ export const COPILOT_EXPORT: PluginFormat = {
         .map(({ format }) => ({ places: inPlugin(SERVERS), format: { ...format, folders } })),
     };
   },
-  root: {
+  root: () => ({
     inHooks: "${PLUGIN_ROOT}",
     variables: ["CLAUDE_PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT", "PLUGIN_ROOT"],
-  },
+    inTexts: {},
+  }),
   prefixes: ["agent"],
-  loads: /^(?:agents|commands)\/.*\.md$/,
+  // Without the key it takes the plugin's folder, but a relative one starts at the session's.
+  serverInProject: { cwd: "." },
+  loads: /^(?:agents|commands)\/.*\.md$|^rules\/[^/]*\.mdc$/,
   requires: { name: /^[A-Za-z0-9-]+$/ },
   manifest: ({ name, about, own }, contents) => ({
     name,

@@ -20,7 +20,7 @@ export const CURSOR_EXPORT: PluginFormat = {
   within(target) {
     const { instructions, servers } = target;
     const base = pluginBase(target);
-    const folders = { project: "${workspaceFolder}", home: "${userHome}", plugin: ROOT };
+    const folders = { home: "${env:HOME}", plugin: ROOT };
     return {
       ...base,
       agents: agentsIn("agents/<n>.md", target),
@@ -29,11 +29,16 @@ export const CURSOR_EXPORT: PluginFormat = {
       hooks: base.hooks && { ...base.hooks, toProject: base.hooks.projectDir },
       servers: servers?.map(({ format }) => ({
         places: inPlugin(SERVERS),
-        format: { ...format, folders, editorFolders: undefined },
+        format: { ...format, folders },
       })),
     };
   },
-  root: { inHooks: ROOT, variables: ["CLAUDE_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT"] },
+  root: () => ({
+    inHooks: ROOT,
+    variables: ["CLAUDE_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT"],
+    // The model reads a skill from its file, where nothing is filled in.
+    inTexts: { agent: ROOT, instruction: ROOT },
+  }),
   prefixes: [],
   loads: /^(?:agents|commands|rules)\/.*\.mdc?$/,
   requires: { name: /^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/ },

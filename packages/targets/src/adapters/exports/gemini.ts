@@ -1,12 +1,28 @@
-import { asObject, defined, filled, type Json } from "@palm/core/internal";
-import type { PluginFormat } from "../../export/format";
+import { defined, filled, type Json } from "@palm/core/internal";
+import type { Companion } from "../../companions";
+import type { PluginFormat, PluginIdentity } from "../../export/format";
 import { agentsIn, inPlugin, pluginBase } from "../../export/layout";
+import type { ManualSkill } from "../../skills/support";
 import { manualCommandsIn } from "../gemini-manual";
 
 const ROOT = "${extensionPath}";
 
+/** Gemini CLI fills in no root in a command or a context file, so those name the folder that it installs to. */
+const installedAt = ({ name }: PluginIdentity): string =>
+  `\${GEMINI_CLI_HOME:-$HOME}/.gemini/extensions/${name}`;
+
+function commandsOf(plugin: PluginIdentity): Companion<ManualSkill> {
+  const commands = manualCommandsIn(inPlugin("commands/<n>.toml"));
+  const placed = (text: string): string => text.replaceAll(ROOT, () => installedAt(plugin));
+  return {
+    ...commands,
+    write: ({ body, folder, ...skill }) =>
+      commands.write({ ...skill, body: placed(body), folder: folder && placed(folder), scope: "global" }),
+  };
+}
+
 export const GEMINI_EXPORT: PluginFormat = {
-  within(target) {
+  within(target, plugin) {
     const { instructions, servers } = target;
     const base = pluginBase(target);
     const agents = agentsIn("agents/<n>.md", target);
@@ -15,7 +31,7 @@ export const GEMINI_EXPORT: PluginFormat = {
       ...base,
       skills: base.skills && {
         ...base.skills,
-        manualOnly: [manualCommandsIn(inPlugin("commands/<n>.toml"))],
+        manualOnly: [commandsOf(plugin)],
       },
       // It fills in the root before it looks for an agent's inputs.
       agents: agents && {
@@ -33,24 +49,22 @@ export const GEMINI_EXPORT: PluginFormat = {
       })),
     };
   },
-  root: { inHooks: ROOT, variables: [], inTexts: ROOT },
+  root: (plugin) => ({
+    inHooks: ROOT,
+    variables: [],
+    inTexts: { skill: ROOT, agent: ROOT, instruction: installedAt(plugin) },
+  }),
   prefixes: [],
   loads: /^agents\/[^/]*\.md$|^commands\/.*\.toml$/,
   ownParts: ["policies"],
   requires: { name: /^[A-Za-z0-9-]+$/, version: /./ },
-  manifest({ name, about, own }, { paths, inline, variables }) {
-    // An extension gets only those of the user's variables that it declares.
-    const declared = [own.settings ?? []].flat();
-    const added = variables
-      .filter((variable) => !declared.some((setting) => asObject(setting).envVar === variable))
-      .map((envVar) => ({ name: envVar, description: `The value of ${envVar}`, envVar, sensitive: true }));
-    return defined<Json>({
+  // A server's `${NAME}` comes from the user's environment. A setting for it would make the install wait for an answer.
+  manifest: ({ name, about, own }, { paths, inline }) =>
+    defined<Json>({
       name,
       ...about,
       ...own,
       contextFileName: filled(paths.filter((path) => path.startsWith("rules/"))),
-      settings: filled([...declared, ...added]),
       ...inline,
-    });
-  },
+    }),
 };
