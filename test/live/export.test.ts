@@ -27,6 +27,9 @@ interface Manager {
   /** It tells a server either its plugin's folder or the project's, and that only as the working folder. */
   hasOneServerFolder?: true;
   needsHookTrust?: true;
+  lacksMarketplaces?: true;
+  /** It takes a call of a plugin's skill for text, both with `-p` and over ACP. */
+  cannotCallSkill?: true;
   args?: string[];
 }
 
@@ -42,9 +45,16 @@ const MANAGERS: Record<string, Manager> = {
     skill: "other",
     agent: "kit:reviewer",
     hasRules: true,
+    cannotCallSkill: true,
     rootless: ["agent:reviewer", "instruction:style"],
   },
-  gemini: { skill: "other", agent: "reviewer", validate: ["extensions", "validate"], hasRules: true },
+  gemini: {
+    skill: "other",
+    agent: "reviewer",
+    validate: ["extensions", "validate"],
+    hasRules: true,
+    lacksMarketplaces: true,
+  },
 };
 
 const GIVEN = { TOKEN: SECRETS.LIVE_STDIO_TOKEN, TONE: "dry", LEVEL: "low" };
@@ -66,6 +76,9 @@ async function follow({ project, env }: ExportMachine, told: string, word: strin
   const [, command = "false"] = told.match(new RegExp(`\`(sh "[^\`]*" ${word})\``)) ?? [];
   return (await run(["sh", "-c", command.replace("<skill-dir>", skillFolder)], { cwd: project, env })).stdout;
 }
+
+const folderOf = (skill: string, request: ModelRequest) =>
+  request.text().match(new RegExp(`/[^\n"\`<>:]*/skills/${skill}\\b`))?.[0];
 
 const warnedOf = ({ warnings }: ExportMachine, text: string) =>
   warnings.flatMap(({ entity, message }) => (message.includes(text) ? entity : [])).sort();
@@ -111,18 +124,9 @@ describe.for(DRIVERS.filter(({ id }) => id in MANAGERS))("$id", (driver) => {
   test("a skill is offered, finds the plugin's script, and names its sibling as the harness does", async () => {
     expect(session.first.count(driver.listedSkill?.(skillName("tidy")) ?? "CANARY_SKILL")).toBe(1);
     const told = session.last.text();
-    const [folder] = told.match(/\/[^\n"`<>:]*\/skills\/tidy\b/) ?? [];
-    expect(await follow(machine, told, "skill", folder)).toBe("RAN_skill");
+    expect(await follow(machine, told, "skill", folderOf("tidy", session.last))).toBe("RAN_skill");
     expect(told).toContain(`the skill \`${manager.skill}\``);
     expect(told).toContain("CANARY_OTHER");
-  });
-
-  test("a manual skill is not offered, and finds the plugin's script when the user calls it", async () => {
-    expect(session.first.count(/CANARY_MANUAL|kit:deploy/)).toBe(0);
-    const called = await runSession(driver, machine, mock, { ...script, skill: skillName("deploy") });
-    const told = called.last.text();
-    const [folder] = told.match(/\/[^\n"`<>:]*\/skills\/deploy\b/) ?? [];
-    expect(await follow(machine, told, "manual", folder)).toBe("RAN_manual");
   });
 
   test.runIf(agent)("the agent answers to the name in the skill, with only its own tools", () => {
@@ -207,14 +211,23 @@ describe.for(DRIVERS.filter(({ id }) => id in MANAGERS))("$id", (driver) => {
     }
   });
 
-  test("one plugin of an exported marketplace installs alone", async () => {
+  test("one plugin of a marketplace installs alone, and its manual skill waits for the user", async () => {
     const shop = await machineWithExport(AUTHORED_MARKETPLACE, driver.id);
     onTestFinished(shop.dispose);
-    // Gemini CLI has no marketplaces, and installs a plugin's own folder.
-    const folder = driver.id === "gemini" ? join(shop.exported, "plugins/two") : shop.exported;
-    await install(driver, shop, folder, "two", "shop");
-    const { first } = await runSession(driver, shop, mock, { withPlugins: true });
+    await install(
+      driver,
+      shop,
+      join(shop.exported, manager.lacksMarketplaces ? "plugins/two" : ""),
+      "two",
+      "shop",
+    );
+    const skill = manager.cannotCallSkill
+      ? undefined
+      : manager.skill.replace("kit", "two").replace("other", "deploy");
+    const { first, last } = await runSession(driver, shop, mock, { withPlugins: true, skill });
     expect(["skill-one", "skill-two"].filter(first.count)).toEqual(["skill-two"]);
+    expect(first.count(/- (?:two:)?deploy:|<name>deploy</)).toBe(0);
+    if (skill) expect(await follow(shop, last.text(), "manual", folderOf("deploy", last))).toBe("RAN_manual");
   });
 });
 
@@ -226,10 +239,17 @@ describe.skipIf(isSkipped({ id: "cursor" }))("cursor", () => {
 
   beforeAll(async () => {
     machine = await machineWithExport(authoredPlugin(`${mock.url}/mcp`), "cursor");
-    cpSync(machine.exported, join(machine.home, ".cursor/plugins/local/kit"), { recursive: true });
+    const root = join(machine.home, ".cursor/plugins/local/kit");
+    cpSync(machine.exported, root, { recursive: true });
+    // The SDK loads all of a plugin but its hooks. So they are the user's here, with the root as a plugin's would get it.
+    const hooks = readFileSync(join(root, "hooks/hooks.json"), "utf8").replaceAll(
+      "${CURSOR_PLUGIN_ROOT}",
+      root,
+    );
+    writeFiles(machine.home, { ".cursor/hooks.json": hooks });
     const recording = mock.play({ calls: [], agents: [] });
     session = await runCursor(
-      { ...machine, env: { ...machine.env, LIVE_TONE: GIVEN.TONE } },
+      { ...machine, env: { ...machine.env, LIVE_TONE: GIVEN.TONE, CLAUDE_PLUGIN_ROOT: root } },
       {
         allowed: ORDERS.shell(probeCommand("allowed")),
         forbidden: ORDERS.shell(probeCommand("forbidden")),

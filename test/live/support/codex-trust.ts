@@ -8,7 +8,10 @@ import { writeFiles } from "./files.js";
 import { locate } from "./installs.js";
 import type { Machine } from "./machine.js";
 
-/** Saves what the user's review in `/hooks` would: the hash that Codex has for each hook, under its position. */
+/**
+ * Does what the user's review in `/hooks` does: it has Codex save the hash that it has for each hook. A plugin's hook has
+ * one of two parts, which Codex saves under two keys.
+ */
 export async function trustCodexHooks({ home, project, env }: Machine, withPlugins = false): Promise<void> {
   const { installed, node } = locate(codex);
   const plugins = withPlugins
@@ -24,18 +27,17 @@ export async function trustCodexHooks({ home, project, env }: Machine, withPlugi
   });
   const send = (message: object) => server.stdin.write(`${JSON.stringify(message)}\n`);
   send({ id: 1, method: "initialize", params: { clientInfo: { name: "live", version: "1" } } });
-  let hooks: { key: string; currentHash: string }[] = [];
   for await (const line of createInterface({ input: server.stdout })) {
     const { id, result } = JSON.parse(line);
     if (id === 1) send({ id: 2, method: "hooks/list", params: { cwds: [project] } });
-    if (id !== 2) continue;
-    hooks = result.data[0].hooks;
-    break;
+    if (id === 2) send({ id: 3, method: "config/batchWrite", params: trusting(result.data[0].hooks) });
+    if (id === 3) break;
   }
   server.stdin.end();
   await once(server, "exit");
-  const states = hooks.map(
-    ({ key, currentHash }) => `[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`,
-  );
-  writeFiles(home, { ".codex/config.toml": trusted + states.join("") });
+}
+
+function trusting(hooks: { key: string; currentHash: string }[]) {
+  const value = Object.fromEntries(hooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
+  return { edits: [{ keyPath: "hooks.state", value, mergeStrategy: "upsert" }] };
 }
