@@ -3,6 +3,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { type CursorSession, ORDERS, runCursor } from "./cursor/session.js";
+import { claude } from "./drivers/claude.js";
 import { type Driver, toolCall } from "./drivers/driver.js";
 import { DRIVERS } from "./drivers/index.js";
 import { AUTHORED_MARKETPLACE, authoredPlugin, SERVER } from "./fixtures/exported.js";
@@ -28,6 +29,8 @@ interface Manager {
   hasOneServerFolder?: true;
   needsHookTrust?: true;
   lacksMarketplaces?: true;
+  /** The name of the exported marketplace, where it refuses the author's. */
+  marketplace?: string;
   /** It takes a call of a plugin's skill for text, both with `-p` and over ACP. */
   cannotCallSkill?: true;
   args?: string[];
@@ -40,12 +43,13 @@ const MANAGERS: Record<string, Manager> = {
     validate: ["plugin", "validate", "--strict"],
     args: [`--allowedTools=mcp__${SERVER}`],
   },
-  codex: { skill: "kit:other", hasOneServerFolder: true, needsHookTrust: true },
+  codex: { skill: "kit:other", hasOneServerFolder: true, needsHookTrust: true, marketplace: "acme-shop-test" },
   copilot: {
     skill: "other",
     agent: "kit:reviewer",
     hasRules: true,
     cannotCallSkill: true,
+    marketplace: "acme-shop-test",
     rootless: ["agent:reviewer", "instruction:style"],
   },
   gemini: {
@@ -57,7 +61,7 @@ const MANAGERS: Record<string, Manager> = {
   },
 };
 
-const GIVEN = { TOKEN: SECRETS.LIVE_STDIO_TOKEN, TONE: "dry", LEVEL: "low" };
+const GIVEN = { TOKEN: SECRETS.LIVE_STDIO_TOKEN, TONE: "dry", LEVEL: "low", SPARE: "" };
 const COMMANDS = ["allowed", "forbidden"].map(probeCommand);
 
 let mock: Mock;
@@ -75,6 +79,14 @@ async function install(driver: Driver, machine: ExportMachine, ...place: [string
 async function follow({ project, env }: ExportMachine, told: string, word: string, skillFolder = "") {
   const [, command = "false"] = told.match(new RegExp(`\`(sh "[^\`]*" ${word})\``)) ?? [];
   return (await run(["sh", "-c", command.replace("<skill-dir>", skillFolder)], { cwd: project, env })).stdout;
+}
+
+const serverCalls = (driver: Driver) =>
+  ["open", "barred"].flatMap((tool) => toolCall(driver, { name: SERVER, tool }));
+
+function expectGuardsToHold(request: ModelRequest) {
+  const wanted = ["RAN_allowed", "CANARY_DENIED", "CALLED_open", "RAN_barrier"];
+  expect([...wanted, "RAN_forbidden", "CALLED_barred"].filter(request.count)).toEqual(wanted);
 }
 
 const folderOf = (skill: string, request: ModelRequest) =>
@@ -102,11 +114,7 @@ describe.for(DRIVERS.filter(({ id }) => id in MANAGERS))("$id", (driver) => {
     }
     session = await runSession(driver, machine, mock, {
       ...script,
-      calls: [
-        uses(skillName("tidy")),
-        uses(manager.skill),
-        ...["open", "barred"].flatMap((tool) => toolCall(driver, { name: SERVER, tool })),
-      ],
+      calls: [uses(skillName("tidy")), uses(manager.skill), ...serverCalls(driver)],
       commands: COMMANDS,
       agents: agent ? [{ name: agent, canary: "CANARY_AGENT" }] : [],
     });
@@ -158,20 +166,7 @@ describe.for(DRIVERS.filter(({ id }) => id in MANAGERS))("$id", (driver) => {
   });
 
   test("the guards block a command and a tool of the plugin's server, and let the others run", () => {
-    const seen = [
-      "RAN_allowed",
-      "RAN_forbidden",
-      "CANARY_DENIED",
-      "CALLED_open",
-      "CALLED_barred",
-      "RAN_barrier",
-    ];
-    expect(seen.filter(session.last.count)).toEqual([
-      "RAN_allowed",
-      "CANARY_DENIED",
-      "CALLED_open",
-      "RAN_barrier",
-    ]);
+    expectGuardsToHold(session.last);
   });
 
   test.runIf(needsHookTrust)("hooks stay off until the user trusts them, which palm says once", () => {
@@ -219,7 +214,7 @@ describe.for(DRIVERS.filter(({ id }) => id in MANAGERS))("$id", (driver) => {
       shop,
       join(shop.exported, manager.lacksMarketplaces ? "plugins/two" : ""),
       "two",
-      "shop",
+      manager.marketplace ?? "acme_shop.test",
     );
     const skill = manager.cannotCallSkill
       ? undefined
@@ -229,6 +224,27 @@ describe.for(DRIVERS.filter(({ id }) => id in MANAGERS))("$id", (driver) => {
     expect(first.count(/- (?:two:)?deploy:|<name>deploy</)).toBe(0);
     if (skill) expect(await follow(shop, last.text(), "manual", folderOf("deploy", last))).toBe("RAN_manual");
   });
+});
+
+describe.skipIf(isSkipped(claude))("the round trip", () => {
+  test.for([...Object.keys(MANAGERS), "cursor"])(
+    "palm installs the export for %s, and its guards still block",
+    async (target) => {
+      const machine = await machineWithExport(authoredPlugin(`${mock.url}/mcp`), target);
+      onTestFinished(machine.dispose);
+      cpSync(machine.exported, join(machine.project, "kit"), { recursive: true });
+      await machine.installAllowing("./kit", "plugin:kit", "--target", "claude");
+      const { last, marks } = await runSession(claude, machine, mock, {
+        args: MANAGERS.claude?.args,
+        calls: serverCalls(claude),
+        commands: COMMANDS,
+        env: { LIVE_TONE: GIVEN.TONE },
+      });
+      expect(["CANARY_SKILL", "CANARY_RULE", "RAN_start"].map(last.count)).toEqual([1, 1, 1]);
+      expectGuardsToHold(last);
+      expect(marks("tools")[0]).toMatchObject({ findsRoot: true, given: GIVEN });
+    },
+  );
 });
 
 describe.skipIf(isSkipped({ id: "cursor" }))("cursor", () => {

@@ -218,8 +218,11 @@ function anchorServer(server: Server, origin: CommandOrigin): Server {
   );
   const env = mapValues(server.env, (value) => anchorValue(value, origin));
   origin.used.isOpaque ||= written.some(readsRootVariable);
-  // A server that runs one of the plugin's scripts means a relative `cwd` to start at the plugin.
-  const isInPlugin = server.cwd !== undefined && !/^[/$]/.test(server.cwd) && origin.used.paths.length > 0;
+  // A server that runs one of the plugin's scripts means a relative `cwd` to start at the plugin, behind `sh -c` too.
+  const isRelative = server.cwd !== undefined && !/^[/$]/.test(server.cwd);
+  const passed = isRelative ? args.filter((arg) => arg.startsWith("./") && SCRIPT_NAME.test(arg)) : [];
+  origin.used.paths.push(...passed.flatMap((arg) => findUnrooted(arg, origin) ?? []));
+  const isInPlugin = isRelative && origin.used.paths.length > 0;
   const cwd =
     server.cwd &&
     anchorValue(isInPlugin ? `${PLUGIN_ROOT}/${server.cwd}`.replace(/\/\.\/?$/, "") : server.cwd, origin);

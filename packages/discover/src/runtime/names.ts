@@ -2,13 +2,15 @@ import { cached, type EntityKind, type Hook, isPlugin, isSafeName, portableName 
 import { isConfig, isFolderKind, mapHandlers } from "@palm/targets";
 import type { Catalog, Offer } from "../offer";
 import { BUILT_IN_COMMANDS } from "./built-ins";
-import { nativeServerName, pluginOf, prefixOf, type ScriptedNames } from "./plugin";
+import { nativeServerName, pluginOf, prefixOf, type ScriptedNames, serverPrefixOf } from "./plugin";
 
 /** The name that an offer is installed under unless the user picks one. */
 export function defaultName(offer: Offer, catalog: Catalog, scripted?: ScriptedNames): string {
   const plugin = pluginOf(offer, catalog);
   if (!plugin) return offer.name;
-  if (offer.kind === "mcp" && scripted?.namesServers) return nativeServerName(plugin, offer);
+  // An exported server has the long name already.
+  if (offer.kind === "mcp" && scripted?.namesServers && !offer.name.startsWith(serverPrefixOf(plugin)))
+    return nativeServerName(plugin, offer);
   if (!isFolderKind(offer) || !BUILT_IN_COMMANDS.has(offer.name)) return offer.name;
   const prefixed = portableName(`${prefixOf(plugin)}-${offer.name}`);
   const isTaken = catalog.offers.some((other) => isFolderKind(other) && other.name === prefixed);

@@ -73,9 +73,13 @@ export function commandsOf(root: string, source: SourceFiles): string[] {
   });
 }
 
+export function serverPrefixOf(plugin: Offer): string {
+  return `plugin_${prefixOf(plugin).replace(/[^\w-]/g, "_")}_`;
+}
+
 /** How Claude Code spells a plugin's server in its tools' names. */
 export function nativeServerName(plugin: Offer, server: Offer): string {
-  return `plugin_${prefixOf(plugin)}_${server.aliases[0] ?? server.name}`.replace(/[^\w-]/g, "_");
+  return serverPrefixOf(plugin) + (server.aliases[0] ?? server.name).replace(/[^\w-]/g, "_");
 }
 
 /** What a plugin's scripts call its members. palm never edits a script, so these names must go on working. */
@@ -103,7 +107,7 @@ export function scriptedNames(plugin: Offer, source: SourceFiles): Promise<Scrip
     const matchers = JSON.stringify(programs.map(({ content }) => content?.entity));
     const members = new Set<string>();
     let namesServers = false;
-    const toolPrefix = `plugin_${prefixOf(plugin).replace(/[^\w-]/g, "_")}_`;
+    const toolPrefix = serverPrefixOf(plugin);
     const scan = (text: string): void => {
       namesServers ||= text.includes("mcp__plugin_") || text.includes(toolPrefix);
     };

@@ -18,7 +18,7 @@ export interface PluginFormat {
   loads: RegExp;
   /** The files and folders of parts that only it can load, which are copied as they are. */
   ownParts?: readonly string[];
-  /** The fields that its manifest needs, each with the values that it takes. */
+  /** The values that its manifest's fields take. One that may be empty may be missing. A marketplace's name is as a plugin's. */
   requires: Readonly<Record<string, RegExp>>;
   /** The text of its `pluginManifest`. */
   manifest(plugin: PluginIdentity, contents: PluginContents): JsonObject;

@@ -19,7 +19,7 @@ export function routeFor(handler: Handler, conversion: HookConversion): Route {
   const general = from.events.find(([, native]) => native === handler.event)?.[0];
   const forTools = from === to ? undefined : own(dialect?.toolEvents, handler.event);
   const bridge = bridgeFor(handler, general ?? forTools?.[0] ?? "", conversion);
-  const [event, matcher] = (bridge && forTools) || [general, handler.matcher];
+  const [event, matcher] = (bridge && forTools) || [general, bridgedMatcher(handler) ?? handler.matcher];
   const isAboutTools = bridge !== undefined && TOOL_EVENTS.includes(event ?? "");
   const converted = convertMatcher(event ?? "", matcher, { from, to, canFilter: bridge !== undefined });
   const isFiltered = "matchers" in converted && converted.needsFilter;
@@ -32,6 +32,12 @@ export function routeFor(handler: Handler, conversion: HookConversion): Route {
     from: dialect && `${variant?.format}:${handler.event}`,
   });
   return { event, converted, bridge, options: bridge ? options : {} };
+}
+
+/** An exported hook's line states its author's matcher. A harness's own spelling may not show where a server's name ends. */
+function bridgedMatcher({ command = "" }: Handler): string | undefined {
+  const [, , matcher] = / matcher=('?)([^\s']+)\1(?: |$)/.exec(command) ?? [];
+  return command.includes("/bridge/claude-hook.sh") && matcher?.includes("mcp__") ? matcher : undefined;
 }
 
 function needsSpelling(matcher: string): boolean {

@@ -138,9 +138,16 @@ function throughShell(server: Server, format: ServerFormat, roots: Roots): Serve
       part.type === "variable"
         ? expandsArguments(format) && !needsShellDefault(textOf(part), format)
         : part.type !== "text" && !needsShellFolder(textOf(part), format);
-    return isExpanded ? positional(passed.push(textOf(part))) : shellValue(textOf(part));
+    if (isExpanded) return positional(passed.push(textOf(part)));
+    // An exported plugin may be read again, and only the empty default shows that a variable is optional.
+    const isOptional = roots.machine.plugin && part.type === "variable" && part.fallback === "";
+    return isOptional ? `"${textOf(part)}"` : shellValue(textOf(part));
   };
-  const word = (value: string): string => mapParts(value, piece) || "''";
+  // An exported plugin's file stays an argument, where palm finds it again when it installs that plugin.
+  const isPluginFile = (value: string): boolean =>
+    roots.machine.plugin !== undefined && /^\.\.?\/[^$]*$/.test(value);
+  const word = (value: string): string =>
+    isPluginFile(value) ? positional(passed.push(value)) : mapParts(value, piece) || "''";
 
   const isForShell = ([key, value]: [string, string]): boolean =>
     /^[A-Za-z_]\w*$/.test(key) &&

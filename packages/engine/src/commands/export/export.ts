@@ -150,7 +150,7 @@ async function buildFor(
   identities: readonly PluginIdentity[],
   { source, plugins, formats, examined }: ExportJob,
 ): Promise<TargetExport> {
-  const { prefixes, hasRuntime, marketplace } = target.pluginFormat as PluginFormat;
+  const { prefixes, hasRuntime, marketplace, requires } = target.pluginFormat as PluginFormat;
   const host = { prefixes, hasRuntime };
   const parts: (Assembled & { identity: PluginIdentity; folder: string })[] = [];
   for (const [index, plugin] of plugins.entries()) {
@@ -169,8 +169,9 @@ async function buildFor(
   const authors = plugins
     .flatMap(({ offer }) => offer?.manifests ?? [])
     .find((one) => one.marketplace)?.marketplace;
+  const names = authors?.name ? [authors.name, authors.name.replace(/[^A-Za-z0-9]+/g, "-")] : [];
   const listing = marketplace?.write({
-    name: authors?.name ?? name,
+    name: names.find((one) => requires.name?.test(one)) ?? name,
     owner: { name, ...asObject(about.author) },
     description: plugins.length === 1 ? asText(about.description) : undefined,
     plugins: parts.map(({ identity, folder }) => ({

@@ -99,7 +99,7 @@ export function identityOf(plugin: AuthoredPlugin, target: Target): PluginIdenti
   const stated: JsonObject = { ...about, name: !first || asText(first.data.name) ? plugin.name : "" };
   for (const [key, allowed] of Object.entries((target.pluginFormat as PluginFormat).requires)) {
     const value = asText(stated[key]);
-    if (value && allowed.test(value)) continue;
+    if (allowed.test(value ?? "")) continue;
     const fault = value
       ? `has a "${key}" that ${target.name} refuses: it must match ${allowed.source}`
       : `lacks "${key}", which ${target.name} requires`;

@@ -28,7 +28,7 @@ export const CLAUDE_EXPORT: PluginFormat = {
   hasRuntime: true,
   loads: /^(?:agents|commands)\/.*\.md$/,
   ownParts: [".lsp.json", "bin", "monitors", "output-styles", "settings.json", "themes", "workflows"],
-  requires: { name: /^\S+$/ },
+  requires: { name: /^[A-Za-z0-9][\w.-]*$/ },
   manifest: ({ name, about, own }) => ({ name, ...about, ...own }),
   marketplace: { path: ".claude-plugin/marketplace.json", write: listPlugins },
 };

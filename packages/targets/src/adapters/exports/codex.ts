@@ -22,7 +22,7 @@ export const CODEX_EXPORT: PluginFormat = {
   // It makes skills of a plugin's commands.
   loads: /^commands\/.*\.md$/,
   ownParts: [".app.json"],
-  requires: { name: /^[\w-]+$/ },
+  requires: { name: /^[\w-]+$/, version: /^[\w.+-]*$/ },
   manifest: ({ name, about, own }, contents) => ({
     name,
     ...about,

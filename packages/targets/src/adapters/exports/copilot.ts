@@ -38,10 +38,10 @@ export const COPILOT_EXPORT: PluginFormat = {
     inTexts: {},
   }),
   prefixes: ["agent"],
-  // Without the key it takes the plugin's folder, but a relative one starts at the session's.
-  serverInProject: { cwd: "." },
+  // Without the key it takes the plugin's folder. An empty one is the session's, and no reader takes it for the plugin's.
+  serverInProject: { cwd: "" },
   loads: /^(?:agents|commands)\/.*\.md$|^rules\/[^/]*\.mdc$/,
-  requires: { name: /^[A-Za-z0-9-]+$/ },
+  requires: { name: /^[A-Za-z0-9.-]{1,64}$/ },
   manifest: ({ name, about, own }, contents) => ({
     name,
     ...about,

@@ -1,6 +1,7 @@
 import { asObject, asText, defined, type Json, type JsonObject, pickBy } from "@palm/core/internal";
 import type { PluginFormat } from "../../export/format";
 import { agentsIn, declared, HOOKS_IN_PLUGIN, inPlugin, listPlugins, pluginBase } from "../../export/layout";
+import { braced } from "../../servers/formats";
 
 const SERVERS = "mcp.json";
 const ROOT = "${CURSOR_PLUGIN_ROOT}";
@@ -20,7 +21,7 @@ export const CURSOR_EXPORT: PluginFormat = {
   within(target) {
     const { instructions, servers } = target;
     const base = pluginBase(target);
-    const folders = { home: "${env:HOME}", plugin: ROOT };
+    const folders = { home: "${HOME}", plugin: ROOT };
     return {
       ...base,
       agents: agentsIn("agents/<n>.md", target),
@@ -29,7 +30,8 @@ export const CURSOR_EXPORT: PluginFormat = {
       hooks: base.hooks && { ...base.hooks, toProject: base.hooks.projectDir },
       servers: servers?.map(({ format }) => ({
         places: inPlugin(SERVERS),
-        format: { ...format, folders },
+        // Only this spelling takes a default.
+        format: { ...format, folders, reference: braced },
       })),
     };
   },
