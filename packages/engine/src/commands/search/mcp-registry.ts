@@ -5,11 +5,11 @@ import * as z from "zod";
 import { entrySchema } from "../../registry/entry";
 import { fill } from "../../registry/fill";
 import { nothingGiven } from "../../registry/given";
-import { type Launch, launchesOf } from "../../registry/launches";
+import { launchesOf, type RegistryLaunch } from "../../registry/launches";
 import { releaseOf, serverNameFor } from "../../registry/name";
 import { mcpRegistry } from "../../registry/service";
 import { serverBreach } from "../../resolve/policy";
-import type { Harvest, SearchCandidate, SearchScope } from "./candidate";
+import type { SearchCandidate, SearchResults, SearchScope } from "./candidate";
 import { type Inquiry, inquire } from "./services";
 
 /** The largest that the registry allows. */
@@ -39,7 +39,7 @@ const item = z.object({
 });
 
 /** The registry finds one substring of a name. So it is asked for each of the longest words, and palm ranks the rest. */
-export function searchMcpRegistry(here: SearchScope, words: readonly string[]): Promise<Harvest> {
+export function searchMcpRegistry(here: SearchScope, words: readonly string[]): Promise<SearchResults> {
   const { context } = here.workspace.scope;
   const service = mcpRegistry(context);
   // Nearly every name has these.
@@ -98,10 +98,10 @@ function candidateOf(
 /** `install` takes any form that the policy allows, and a policy limits only addresses. */
 function breachOfAll(
   { workspace }: SearchScope,
-  launches: readonly Launch[],
+  launches: readonly RegistryLaunch[],
   name: string,
 ): string | undefined {
-  const addressOf = (launch: Launch): string =>
+  const addressOf = (launch: RegistryLaunch): string =>
     String(quietly(() => fill(launch, nothingGiven(), serverNameFor(name)).definition.url));
   const breaches = launches.map((launch) =>
     launch.start ? undefined : serverBreach(workspace, addressOf(launch)),
