@@ -43,7 +43,12 @@ const MANAGERS: Record<string, Manager> = {
     validate: ["plugin", "validate", "--strict"],
     args: [`--allowedTools=mcp__${SERVER}`],
   },
-  codex: { skill: "kit:other", hasOneServerFolder: true, needsHookTrust: true, marketplace: "acme-shop-test" },
+  codex: {
+    skill: "kit:other",
+    hasOneServerFolder: true,
+    needsHookTrust: true,
+    marketplace: "acme-shop-test",
+  },
   copilot: {
     skill: "other",
     agent: "kit:reviewer",

@@ -9,8 +9,8 @@ import { locate } from "./installs.js";
 import type { Machine } from "./machine.js";
 
 /**
- * Does what the user's review in `/hooks` does: it has Codex save the hash that it has for each hook. A plugin's hook has
- * one of two parts, which Codex saves under two keys.
+ * Does what the user's review in `/hooks` does: it has Codex save the hash that it has for each hook. For a plugin's hook
+ * that hash has two parts, which Codex saves under two keys.
  */
 export async function trustCodexHooks({ home, project, env }: Machine, withPlugins = false): Promise<void> {
   const { installed, node } = locate(codex);
