@@ -269,8 +269,9 @@ describe.skipIf(isSkipped({ id: "cursor" }))("cursor", () => {
     );
     writeFiles(machine.home, { ".cursor/hooks.json": hooks });
     const recording = mock.play({ calls: [], agents: [] });
+    const env = { ...machine.env, LIVE_TONE: GIVEN.TONE, CLAUDE_PLUGIN_ROOT: root };
     session = await runCursor(
-      { ...machine, env: { ...machine.env, LIVE_TONE: GIVEN.TONE, CLAUDE_PLUGIN_ROOT: root } },
+      { ...machine, env },
       {
         allowed: ORDERS.shell(probeCommand("allowed")),
         forbidden: ORDERS.shell(probeCommand("forbidden")),

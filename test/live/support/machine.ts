@@ -22,12 +22,7 @@ export async function createMachine(kit: Files) {
     return join(root, name);
   };
   const [home, project, source] = [folder("my home"), folder("my project"), folder("kit")];
-  const env: Record<string, string> = {
-    PATH: process.env.PATH ?? "",
-    HOME: home,
-    TMPDIR: folder("tmp"),
-    GIT_CONFIG_NOSYSTEM: "1",
-  };
+  const env = { PATH: process.env.PATH ?? "", HOME: home, TMPDIR: folder("tmp"), GIT_CONFIG_NOSYSTEM: "1" };
   const git = (cwd: string, ...args: string[]) => run(["git", ...args], { cwd, env });
   const palm = (...args: string[]) => run([process.execPath, PALM, ...args], { cwd: project, env });
 
