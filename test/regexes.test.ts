@@ -39,6 +39,8 @@ async function built() {
     if (file) found.push({ file, source: pattern.source, flags: pattern.flags });
     return pattern;
   };
+  // An earlier test file may have loaded the libraries already.
+  vi.resetModules();
   vi.stubGlobal("RegExp", new Proxy(RegExp, { construct }));
   try {
     await import("../packages/engine/src/index");

@@ -216,6 +216,7 @@ export const cursor: Target = {
       marker: "CURSOR_PROJECT_DIR",
     },
   ],
+  namesakes: { skill: "either" },
   hookSwitches: [{ refuses: "trailing comma" }, { refuses: "unescaped //" }],
 };
 

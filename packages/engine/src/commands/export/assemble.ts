@@ -4,14 +4,15 @@ import {
   decode,
   type EntityFile,
   encode,
+  info,
   isWithin,
   type JsonObject,
   joinPath,
   jsonText,
+  label,
   type Note,
   notesAbout,
   type SourceFiles,
-  unique,
   uniqueBy,
   warning,
 } from "@palm/core/internal";
@@ -19,7 +20,6 @@ import { dependenciesOf, otherPartNotes } from "@palm/discover/internal";
 import { inspectFile } from "@palm/guard/internal";
 import { parseDocument } from "@palm/merge";
 import { isConfig, type PluginFormat, type PluginIdentity, renderInPlugin, type Target } from "@palm/targets";
-import { variablesOf } from "../../render/render-entry";
 import { wholeFiles } from "../out-folder";
 import { isLoaded, ownFiles } from "./copies";
 import type { ExportedMember } from "./members";
@@ -80,11 +80,10 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     inline: asObject(
       parseDocument(inline ? decode(inline.bytes) : "", { format: "json", file: manifestPath }),
     ),
-    variables: unique(carried.flatMap(({ entity }) => variablesOf(entity))).sort(),
   });
 
   const own = await ownFiles(source, plugin, identity, format);
-  const definitions = definitionsOf(members);
+  const definitions = definitionsOf(members, carried);
   const copies = [...carried.flatMap(({ assets = [] }) => assets), ...own.files].filter(
     ({ path }) => !isLoaded(path, format) && !definitions.includes(path),
   );
@@ -93,6 +92,14 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
       ...notesAbout({ ...member.entity, ...member }, member.notes),
       ...notes,
     ]),
+    ...rendered
+      .filter(({ outputs, notes }) => outputs.length + notes.length === 0)
+      .map(({ member: { entity, name } }) =>
+        info("skipped-target", "Left out, as the plugin's manifest for this harness says.", {
+          entity: label({ kind: entity.kind, name }),
+          target: target.id,
+        }),
+      ),
     ...own.notes,
     ...notesAbout({ kind: "plugin", name: plugin.name }, lostParts(assembly)),
   ];
@@ -105,12 +112,14 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
 
 /**
  * The files that are replaced by what is rendered from them. A hook's or server's may hold a secret that its rendered form
- * has not. An agent's or a command's stays if a script reads it, and a rule's always does, since hooks often print those.
+ * has not. Any other stays if a script reads it. So does a rule that the harness cannot carry, since hooks often print those.
  */
-function definitionsOf(members: readonly ExportedMember[]): string[] {
+function definitionsOf(members: readonly ExportedMember[], carried: readonly ExportedMember[]): string[] {
   const read = members.flatMap(({ program }) => program?.reads.map(({ path }) => path) ?? []);
   return members
-    .filter(({ offer }) => offer.content && offer.kind !== "instruction")
+    .filter(
+      (member) => member.offer.content && (member.offer.kind !== "instruction" || carried.includes(member)),
+    )
     .filter(({ offer }) => isConfig(offer) || !read.some((path) => isWithin(offer.path, path)))
     .flatMap(({ offer }) => [offer.path, ...offer.copies].map((path) => below(path, offer.root)))
     .filter((path) => !/(?:plugin|extension)\.json$/.test(path));
