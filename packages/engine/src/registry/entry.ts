@@ -6,7 +6,8 @@ import type { Context } from "../context";
 import { type Release, spellRelease } from "./name";
 import { mcpRegistry } from "./service";
 
-const OFFICIAL = "io.modelcontextprotocol.registry/official";
+/** The key of `_meta` under which the registry states an entry's status. */
+export const OFFICIAL = "io.modelcontextprotocol.registry/official";
 
 // The registry is written in Go, where an empty text, `null` and an absent key all mean "none".
 const text = z

@@ -2,7 +2,7 @@ import { allInOrder, attempt, baseOf, PalmError, quietly } from "@palm/core/inte
 import { REGISTRY_NAME } from "@palm/manifest";
 import { nextPageQuery, serviceError } from "@palm/sources/internal";
 import * as z from "zod";
-import { entrySchema } from "../../registry/entry";
+import { entrySchema, OFFICIAL } from "../../registry/entry";
 import { fill } from "../../registry/fill";
 import { nothingGiven } from "../../registry/given";
 import { launchesOf, type RegistryLaunch } from "../../registry/launches";
@@ -16,7 +16,6 @@ import { type Inquiry, inquire } from "./services";
 const PAGE_SIZE = 100;
 const MAX_PAGES = 30;
 const MAX_TERMS = 3;
-const OFFICIAL = "io.modelcontextprotocol.registry/official";
 
 /** Go writes an empty list as `null`. */
 const page = z.object({
