@@ -11,6 +11,7 @@ import {
   label,
   type Note,
   PalmError,
+  PLUGIN_ROOT,
   plural,
   someOf,
   sortBy,
@@ -150,7 +151,7 @@ async function buildFor(
   identities: readonly PluginIdentity[],
   { source, plugins, formats, examined }: ExportJob,
 ): Promise<TargetExport> {
-  const { prefixes, hasRuntime, marketplace } = target.pluginFormat as PluginFormat;
+  const { prefixes, hasRuntime, marketplace, requires } = target.pluginFormat as PluginFormat;
   const host = { prefixes, hasRuntime };
   const parts: (Assembled & { identity: PluginIdentity; folder: string })[] = [];
   for (const [index, plugin] of plugins.entries()) {
@@ -169,8 +170,9 @@ async function buildFor(
   const authors = plugins
     .flatMap(({ offer }) => offer?.manifests ?? [])
     .find((one) => one.marketplace)?.marketplace;
+  const names = authors?.name ? [authors.name, authors.name.replace(/[^A-Za-z0-9]+/g, "-")] : [];
   const listing = marketplace?.write({
-    name: authors?.name ?? name,
+    name: names.find((one) => requires.name?.test(one)) ?? name,
     owner: { name, ...asObject(about.author) },
     description: plugins.length === 1 ? asText(about.description) : undefined,
     plugins: parts.map(({ identity, folder }) => ({
@@ -206,7 +208,7 @@ function refuseOwnPath(files: readonly EntityFile[], folder: string): void {
     Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(folder),
   );
   if (!leaking) return;
-  const message = `${leaking.path} would name ${folder}, which only this machine has. Write \${CLAUDE_PLUGIN_ROOT} in its place. Nothing was written.`;
+  const message = `${leaking.path} would name ${folder}, which only this machine has. Write ${PLUGIN_ROOT} in its place. Nothing was written.`;
   throw new PalmError("E_UNSAFE", message);
 }
 

@@ -99,12 +99,16 @@ export function identityOf(plugin: AuthoredPlugin, target: Target): PluginIdenti
   const stated: JsonObject = { ...about, name: !first || asText(first.data.name) ? plugin.name : "" };
   for (const [key, allowed] of Object.entries((target.pluginFormat as PluginFormat).requires)) {
     const value = asText(stated[key]);
-    if (value && allowed.test(value)) continue;
+    if (allowed.test(value ?? "")) continue;
     const fault = value
       ? `has a "${key}" that ${target.name} refuses: it must match ${allowed.source}`
       : `lacks "${key}", which ${target.name} requires`;
     const path = first?.path ?? ".";
-    throw new FileError("E_PARSE", `${path} ${fault}. Nothing was written.`, { path, word: key });
+    throw new FileError(
+      "E_PARSE",
+      `${path} ${fault}. Mend that, or leave ${target.id} out with --target. Nothing was written.`,
+      { path, word: key },
+    );
   }
   const own = manifests
     .filter(({ format }) => format === target.id)
@@ -116,7 +120,9 @@ export function identityOf(plugin: AuthoredPlugin, target: Target): PluginIdenti
 /** Some manifests take npm's forms, or YAML's number for a version. */
 function inCommonForm(fields: JsonObject): JsonObject {
   const { version, author, repository } = fields;
-  const [, name, email] = /^([^<(]+?)\s*(?:<([^>]+)>)?\s*(?:\(.*\))?$/.exec(asText(author) ?? "") ?? [];
+  const [name, email] = [/^[^<(]+/, /(?<=<)[^<>]+/].map((part) =>
+    part.exec(asText(author) ?? "")?.[0].trim(),
+  );
   return defined<Json>({
     ...fields,
     version: version === undefined ? undefined : String(version),

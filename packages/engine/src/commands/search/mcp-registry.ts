@@ -2,21 +2,20 @@ import { allInOrder, attempt, baseOf, PalmError, quietly } from "@palm/core/inte
 import { REGISTRY_NAME } from "@palm/manifest";
 import { nextPageQuery, serviceError } from "@palm/sources/internal";
 import * as z from "zod";
-import { entrySchema } from "../../registry/entry";
+import { entrySchema, OFFICIAL } from "../../registry/entry";
 import { fill } from "../../registry/fill";
 import { nothingGiven } from "../../registry/given";
 import { launchesOf, type RegistryLaunch } from "../../registry/launches";
 import { releaseOf, serverNameFor } from "../../registry/name";
 import { mcpRegistry } from "../../registry/service";
 import { serverBreach } from "../../resolve/policy";
-import type { Harvest, SearchCandidate, SearchScope } from "./candidate";
+import type { SearchCandidate, SearchResults, SearchScope } from "./candidate";
 import { type Inquiry, inquire } from "./services";
 
 /** The largest that the registry allows. */
 const PAGE_SIZE = 100;
 const MAX_PAGES = 30;
 const MAX_TERMS = 3;
-const OFFICIAL = "io.modelcontextprotocol.registry/official";
 
 /** Go writes an empty list as `null`. */
 const page = z.object({
@@ -39,7 +38,7 @@ const item = z.object({
 });
 
 /** The registry finds one substring of a name. So it is asked for each of the longest words, and palm ranks the rest. */
-export function searchMcpRegistry(here: SearchScope, words: readonly string[]): Promise<Harvest> {
+export function searchMcpRegistry(here: SearchScope, words: readonly string[]): Promise<SearchResults> {
   const { context } = here.workspace.scope;
   const service = mcpRegistry(context);
   // Nearly every name has these.
