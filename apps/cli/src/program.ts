@@ -22,7 +22,8 @@ export async function run(argv: readonly string[]): Promise<number> {
   for (const spec of COMMANDS) {
     register(program, spec).action(async function (this: Command) {
       const flags = { ...this.opts<Flags>(), commandLine };
-      const started = spec.name === "install" && !flags.offline ? await startEarly(this.args[0]) : undefined;
+      const started =
+        spec.name === "install" && !flags.offline ? await startEarly(this.args, flags) : undefined;
       try {
         const [{ execute }, handlers] = await Promise.all([import("./session"), import("./commands")]);
         exitCode = await execute(handlers[spec.name], {
@@ -51,13 +52,21 @@ export async function run(argv: readonly string[]): Promise<number> {
 }
 
 /** Loading the commands takes about as long as a first request, so the two overlap. */
-async function startEarly(source: string | undefined): Promise<HeadStart | undefined> {
+async function startEarly(
+  [source, ...names]: string[],
+  { all, root }: Flags,
+): Promise<HeadStart | undefined> {
   const { HOME: home } = process.env;
   if (source === undefined || !home || !isAbsolute(home)) return undefined;
   const { headStart } = await import("@palm/engine/internal/head-start");
   // The command itself says what is wrong, such as a working folder that has gone.
   return Promise.resolve()
-    .then(() => headStart({ cwd: process.cwd(), home, env: process.env }, source))
+    .then(() =>
+      headStart(
+        { cwd: process.cwd(), home, env: process.env },
+        { source, names: root ? [] : names, all: all && !root },
+      ),
+    )
     .catch(() => undefined);
 }
 

@@ -22,7 +22,7 @@ interface Surroundings {
 /** Starts to fetch what `install <source>` will ask for first, and resolves once git is on its way. */
 export async function headStart(
   { cwd, home, env }: Surroundings,
-  typed: string,
+  { source: typed, names, all }: { source: string; names: readonly string[]; all?: boolean },
 ): Promise<HeadStart | undefined> {
   const address = quietly(() => parseAddress(withTypedName({ source: typed }).source));
   if (address?.type !== "git" || address.ref || address.place || address.otherwise) return undefined;
@@ -30,6 +30,8 @@ export async function headStart(
   if (quietly(() => [palmHome, ...ancestry(cwd)].some((folder) => mayHaveASay(folder, address.name))) ?? true)
     return undefined;
 
+  // For all that a repository offers, most of its small files are needed, so they come at once.
+  const wantsAll = all || names.some((name) => /^(?:\w+:)?\*+$/.test(name));
   const stopping = new AbortController();
   return new Promise((started) => {
     const repository = openRepository(address.url, {
@@ -41,7 +43,7 @@ export async function headStart(
       onProgress: () => setImmediate(done),
     });
     const done = (): void => started({ url: address.url, repository, stop: () => stopping.abort() });
-    repository.refs({ withTip: true }).then(done, done);
+    repository.refs({ tip: wantsAll && !address.root ? "small" : "none" }).then(done, done);
   });
 }
 

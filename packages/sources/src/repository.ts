@@ -14,10 +14,10 @@ export interface RepositoryOptions extends RemoteOptions {
 
 export interface Repository {
   /**
-   * Its tags and branches as they are now; offline, as they were last seen. With `withTip`, a repository that is new to the
-   * cache gives its default branch's commit in the same conversation.
+   * Its tags and branches as they are now; offline, as they were last seen. With `tip`, a repository that is new to the
+   * cache gives its default branch's commit in the same conversation, with that much of its contents.
    */
-  refs(options?: { withTip?: boolean }): Promise<Refs>;
+  refs(options?: { tip?: Extent }): Promise<Refs>;
   /** Makes sure that the cache has a commit, and gives its full id. */
   fetch(commit: string): Promise<string>;
   tree(commit: string): Promise<Tree>;
@@ -30,24 +30,24 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
   const cache = openCache(options.cacheFolder, url);
 
   let listed: Promise<Refs> | undefined;
-  const refs: Repository["refs"] = ({ withTip = false } = {}) => {
-    listed ??= listRefs(withTip);
+  const refs: Repository["refs"] = ({ tip } = {}) => {
+    listed ??= listRefs(tip);
     return listed;
   };
 
-  async function listRefs(withTip: boolean): Promise<Refs> {
+  async function listRefs(tip: Extent | undefined): Promise<Refs> {
     const saved = options.offline ? cache.savedRefs() : undefined;
     if (saved !== undefined) return parseRefs(saved);
-    const isNew = withTip && cache.savedRefs() === undefined;
-    const listing = (isNew ? await fetchTip() : undefined) ?? (await remote.listRefs(cache.scratch()));
+    const isNew = tip && cache.savedRefs() === undefined;
+    const listing = (isNew ? await fetchTip(tip) : undefined) ?? (await remote.listRefs(cache.scratch()));
     cache.saveRefs(listing);
     return parseRefs(listing);
   }
 
-  async function fetchTip(): Promise<string | undefined> {
+  async function fetchTip(extent: Extent): Promise<string | undefined> {
     let listing: string | undefined;
     await cache.add(40, async (cwd) => {
-      listing = await remote.fetchTip(cwd);
+      listing = await remote.fetchTip(cwd, extent);
       // After a retry, the last answer is the one that was fetched.
       return [...(listing ?? "").matchAll(/^(\w+)\tHEAD$/gm)].at(-1)?.[1];
     });

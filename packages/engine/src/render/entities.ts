@@ -115,7 +115,10 @@ async function buildEntity(
   return (
     overlapOf(job, built, inRepo) ?? {
       ...built,
-      needs: siblingsOf((all.get(offer) as Loaded).entity, offer, contents.catalog),
+      siblings: {
+        all: contents.catalog.offers,
+        called: () => siblingsOf((all.get(offer) as Loaded).entity, offer, contents.catalog),
+      },
     }
   );
 }

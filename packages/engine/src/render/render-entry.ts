@@ -39,8 +39,8 @@ export interface Built {
   /** Present when it writes something that runs. Its entry is then written as trusted, so ask first. */
   program?: Program;
   runs?: RenderedCommand[];
-  /** The other entities of its source that it calls or links to. */
-  needs?: Offer[];
+  /** What its source offers, and the part of that which it calls or links to. Finding that takes a search of its text. */
+  siblings?: { all: readonly Offer[]; called(): Offer[] };
   /** Its patch, made anew against the commit that its source has moved to. */
   movedPatch?: string;
   /** Both sides, where its patch overlaps what upstream has changed. */

@@ -44,7 +44,7 @@ export function versionOf(pin: Pin | undefined): string | undefined {
 /** The newest commit that a source's ref allows. */
 export async function newestPin(source: Followed, repository: Repository): Promise<Pin> {
   const { url, root, locked } = source;
-  const refs = await repository.refs({ withTip: source.ref === undefined });
+  const refs = await repository.refs({ tip: source.ref === undefined ? "none" : undefined });
   const known = { root, tag: isPinFor(locked, url, source.ref) && source.ref ? locked.tag : undefined };
   const isUnclear = needsPackageNames(refs, source.ref, known);
   const clues = { ...known, names: isUnclear ? await packageNames(repository, refs, root) : [] };

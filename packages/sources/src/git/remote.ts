@@ -24,7 +24,7 @@ export interface Remote {
   readonly url: string;
   listRefs(cwd: string): Promise<string>;
   /** Fetches the default branch's newest commit with its trees, and gives what `listRefs` would. Undefined if the server allows only one of the two. */
-  fetchTip(cwd: string): Promise<string | undefined>;
+  fetchTip(cwd: string, extent: Extent): Promise<string | undefined>;
   /** Fetches one commit with its trees. False if the server does not give it out by its id. */
   fetchCommit(cwd: string, commit: string, extent: Extent): Promise<boolean>;
   /** Fetches all of history, for a commit that cannot be asked for by its id. */
@@ -101,15 +101,16 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
       if (exchange.gotWebPage && !output.includes("\trefs/")) throw webPageError(url);
       return output.toString();
     },
-    async fetchTip(cwd) {
+    async fetchTip(cwd, extent) {
       const trace = join(cwd, "packets.txt");
       try {
-        await fetch(["--depth=1", "palm", "HEAD", ...ASKING], cwd, "none", {
+        await fetch(["--depth=1", "palm", "HEAD", ...ASKING], cwd, extent, {
           env: { GIT_TRACE_PACKET: trace },
         });
         return existsSync(trace) ? listingIn(readFileSync(trace, "latin1")) : undefined;
       } catch (error) {
-        if (gitSaid(error, REFUSED_REQUEST) || gitSaid(error, /algorithm|object.format/)) return undefined;
+        if (gitSaid(error, REFUSED_REQUEST) || gitSaid(error, /algorithm|object.format|filter .blob/))
+          return undefined;
         throw error;
       } finally {
         rmSync(trace, { force: true });
