@@ -21,20 +21,7 @@ export async function run(argv: readonly string[]): Promise<number> {
     .exitOverride();
   for (const spec of COMMANDS) {
     register(program, spec).action(async function (this: Command) {
-      const flags = { ...this.opts<Flags>(), commandLine };
-      const started =
-        spec.name === "install" && !flags.offline ? await startEarly(this.args, flags) : undefined;
-      try {
-        const [{ execute }, handlers] = await Promise.all([import("./session"), import("./commands")]);
-        exitCode = await execute(handlers[spec.name], {
-          command: spec.name,
-          args: this.args,
-          flags,
-          started,
-        });
-      } finally {
-        started?.stop();
-      }
+      exitCode = await runCommand(spec, this.args, { ...this.opts<Flags>(), commandLine });
     });
   }
 
@@ -51,23 +38,36 @@ export async function run(argv: readonly string[]): Promise<number> {
   }
 }
 
+async function runCommand({ name }: CommandSpec, args: string[], flags: Flags): Promise<number> {
+  const abort = new AbortController();
+  // The first interrupt lets a transaction end cleanly. A second one ends the process as usual.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => abort.abort());
+  const { signal } = abort;
+  const headStart = name === "install" && !flags.offline ? await startEarly(args, flags, signal) : undefined;
+  try {
+    const [{ execute }, handlers] = await Promise.all([import("./session"), import("./commands")]);
+    return await execute(handlers[name], { command: name, args, flags }, { signal, headStart });
+  } finally {
+    // A run that ended early has not waited for its head start.
+    abort.abort();
+  }
+}
+
 /** Loading the commands takes about as long as a first request, so the two overlap. */
 async function startEarly(
   [source, ...names]: string[],
   { all, root }: Flags,
+  signal: AbortSignal,
 ): Promise<HeadStart | undefined> {
-  const { HOME: home } = process.env;
-  if (source === undefined || !home || !isAbsolute(home)) return undefined;
-  const { headStart } = await import("@palm/engine/internal/head-start");
-  // The command itself says what is wrong, such as a working folder that has gone.
-  return Promise.resolve()
-    .then(() =>
-      headStart(
-        { cwd: process.cwd(), home, env: process.env },
-        { source, names: root ? [] : names, all: all && !root },
-      ),
-    )
-    .catch(() => undefined);
+  const { env } = process;
+  if (source === undefined || !env.HOME || !isAbsolute(env.HOME)) return undefined;
+  try {
+    const { headStart } = await import("@palm/engine/internal/head-start");
+    return await headStart({ cwd: process.cwd(), home: env.HOME, env, signal }, { source, names, all, root });
+  } catch {
+    // The command itself says what is wrong, such as a working folder that has gone.
+    return undefined;
+  }
 }
 
 function register(program: Command, spec: CommandSpec): Command {

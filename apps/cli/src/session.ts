@@ -49,15 +49,13 @@ const EXIT_CODES: Partial<Record<ErrorCode, number>> = { E_USAGE: 2, E_CANCELLED
 
 export async function execute(
   handler: CommandHandler,
-  { command, args, flags, started }: { command: string; args: string[]; flags: Flags; started?: HeadStart },
+  { command, args, flags }: { command: string; args: string[]; flags: Flags },
+  underWay: { signal: AbortSignal; headStart?: HeadStart },
 ): Promise<number> {
   // Left alone, V8 lets its heap grow in steps that take an install of 400 skills from 140 MB to 170 or more.
   // It refuses code that was compiled under other flags, so this waits until palm is loaded.
   process.getBuiltinModule("v8").setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
-  const abort = new AbortController();
-  // The first interrupt lets a transaction end cleanly. A second one ends the process as usual.
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => abort.abort());
-  abort.signal.addEventListener("abort", () => started?.stop());
+
   const progress = createProgress();
   const verb = command === "update" ? command : "install";
   const isInteractive = !flags.json && process.stderr.isTTY && process.stdin.isTTY;
@@ -71,8 +69,7 @@ export async function execute(
       global: flags.global,
       local: flags.local,
       offline: flags.offline,
-      signal: abort.signal,
-      headStart: started,
+      ...underWay,
       onProgress: ({ message }) => progress.show(message),
       ...(isInteractive && prompts),
     };

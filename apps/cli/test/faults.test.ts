@@ -233,6 +233,8 @@ describe("the cache", () => {
     const { project, home, kit } = world;
     kit.git("config", "uploadpack.allowFilter", "true");
     kit.git("config", "uploadpack.allowAnySHA1InWant", "true");
+    // Small files would all come with the first install.
+    kit.commit({ "skills/tdd/notes/long.md": "Test first.\n".repeat(4000) });
     const url = `http://${await serveMirror(world)}/acme/kit`;
     await project.ok("install", url, "style");
     const earlier = below(home, /\.(pack|idx)$/);
@@ -241,7 +243,8 @@ describe("the cache", () => {
     expect(added).not.toEqual([]);
     added.forEach(overwrite(() => ""));
     await project.write({ ".claude": null }).ok("install");
-    expect(project.read(".claude/skills/tdd/notes/steps.md")).toBe(TRIO["skills/tdd/notes/steps.md"]);
+    for (const path of ["skills/tdd/notes/steps.md", "skills/tdd/notes/long.md"])
+      expect(project.read(`.claude/${path}`)).toBe(kit.read(path));
   });
 
   test("loses what a killed fetch left, once no run can still be filling it", async () => {

@@ -10,19 +10,24 @@ import { ancestry } from "./scope/paths";
 export interface HeadStart {
   url: string;
   repository: Repository;
-  stop(): void;
 }
 
 interface Surroundings {
   cwd: string;
   home: string;
   env: Readonly<Record<string, string | undefined>>;
+  signal: AbortSignal;
 }
 
 /** Starts to fetch what `install <source>` will ask for first, and resolves once git is on its way. */
 export async function headStart(
-  { cwd, home, env }: Surroundings,
-  { source: typed, names, all }: { source: string; names: readonly string[]; all?: boolean },
+  { cwd, home, env, signal }: Surroundings,
+  {
+    source: typed,
+    names,
+    all,
+    root,
+  }: { source: string; names: readonly string[]; all?: boolean; root?: string },
 ): Promise<HeadStart | undefined> {
   const address = quietly(() => parseAddress(withTypedName({ source: typed }).source));
   if (address?.type !== "git" || address.ref || address.place || address.otherwise) return undefined;
@@ -32,18 +37,17 @@ export async function headStart(
 
   // For all that a repository offers, most of its small files are needed, so they come at once.
   const wantsAll = all || names.some((name) => /^(?:\w+:)?\*+$/.test(name));
-  const stopping = new AbortController();
   return new Promise((started) => {
     const repository = openRepository(address.url, {
       cacheFolder: join(palmHome, "cache"),
       env,
       login: address.login,
-      signal: stopping.signal,
+      signal,
       timeoutMs: Number(env.PALM_GIT_TIMEOUT) * 1000 || undefined,
       onProgress: () => setImmediate(done),
     });
-    const done = (): void => started({ url: address.url, repository, stop: () => stopping.abort() });
-    repository.refs({ tip: wantsAll && !address.root ? "small" : "none" }).then(done, done);
+    const done = (): void => started({ url: address.url, repository });
+    repository.refs({ tip: wantsAll && !address.root && !root ? "small" : "none" }).then(done, done);
   });
 }
 
