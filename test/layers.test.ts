@@ -29,7 +29,7 @@ test.each(folders)("%s keeps to its layer", (folder) => {
 /** From the bottom up, as the architecture page lists them. The engine's list has its loose files too. */
 const ORDERS = {
   engine:
-    "report context hints selector scope workspace registry resolve patches repair render inventory references plan review pipeline commands index",
+    "report context hints selector scope head-start workspace registry resolve patches repair render inventory references plan review pipeline commands index",
   targets:
     "shell imports bridge agents instructions hooks servers programs skills loads native-plugins folders export placement adapters kinds",
 };

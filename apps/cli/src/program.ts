@@ -50,6 +50,7 @@ async function runCommand({ name }: CommandSpec, args: string[], flags: Flags): 
   } finally {
     // A run that ended early has not waited for its head start.
     abort.abort();
+    await headStart?.ended;
   }
 }
 

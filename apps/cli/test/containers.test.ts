@@ -51,6 +51,12 @@ test.each(["", "/proc/none"])(
   },
 );
 
+test("a listing names PALM_HOME too, when the cache cannot be made", async () => {
+  const { project } = withKit(TRIO, "claude");
+  const result = await project.palm("install", "acme/kit", { env: { PALM_HOME: "/proc/none" } });
+  expect(result.stderr).toMatch(/E_IO[\s\S]*PALM_HOME/);
+});
+
 test("without git, a changed folder source is not copied, since git may ignore a part of it", async () => {
   const { project, folder } = withKit({}, "claude");
   await project.write({ "kit/skills/own/SKILL.md": skill("own") }).ok("install", "./kit", "own");

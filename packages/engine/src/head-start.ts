@@ -10,6 +10,8 @@ import { ancestry } from "./scope/paths";
 export interface HeadStart {
   url: string;
   repository: Repository;
+  /** Resolves once git has ended, however it went. */
+  ended: Promise<unknown>;
 }
 
 interface Surroundings {
@@ -46,8 +48,10 @@ export async function headStart(
       timeoutMs: Number(env.PALM_GIT_TIMEOUT) * 1000 || undefined,
       onProgress: () => setImmediate(done),
     });
-    const done = (): void => started({ url: address.url, repository });
-    repository.refs({ tip: wantsAll && !address.root && !root ? "small" : "none" }).then(done, done);
+    const done = (): void => started({ url: address.url, repository, ended });
+    const ended: Promise<void> = repository
+      .refs({ tip: wantsAll && !address.root && !root ? "small" : "none" })
+      .then(done, done);
   });
 }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { guarded, writingHome } from "@palm/core/internal";
 import { shortKey } from "@palm/core/internal/hash";
 
@@ -65,6 +65,18 @@ function sweep(folder: string): void {
   }
 }
 
+/** Node's recursive `mkdirSync` never returns where a folder is there but takes no new one, as below /proc. */
+function makeFolder(path: string): void {
+  if (fs.existsSync(path)) return;
+  if (dirname(path) !== path) makeFolder(dirname(path));
+  try {
+    fs.mkdirSync(path);
+  } catch (error) {
+    // Another run may have made it meanwhile.
+    if (!fs.existsSync(path)) throw error;
+  }
+}
+
 function erase(path: string): void {
   fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 });
 }
@@ -77,7 +89,7 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
   function create(idLength: number): string {
     const path = temporary();
     // Written by hand, which saves starting `git init` and keeps the user's templates and hooks out.
-    for (const name of [...FOLDERS, PACKS]) fs.mkdirSync(join(path, name), { recursive: true });
+    for (const name of [...FOLDERS, PACKS]) makeFolder(join(path, name));
     for (const [name, text] of skeleton(idLength)) fs.writeFileSync(join(path, name), text);
     const ignore = join(cacheFolder, ".gitignore");
     if (!fs.statSync(ignore, { throwIfNoEntry: false })?.size) fs.writeFileSync(ignore, "*\n");
@@ -178,7 +190,7 @@ function orNothing<T>(read: () => T): T | undefined {
 
 /** git sees a pack once its index is there, so the indexes go last. */
 function movePacks(from: string, to: string): void {
-  fs.mkdirSync(join(to, PACKS), { recursive: true });
+  makeFolder(join(to, PACKS));
   const names = fs.readdirSync(join(from, PACKS));
   for (const ending of [".pack", ".idx"]) {
     for (const name of names.filter((one) => one.endsWith(ending)))

@@ -41,7 +41,7 @@ if (held) {
   let refusals = Number(held[2]);
   for (const verb of ["renameSync", "unlinkSync"]) {
     fs[verb] = (...paths) => {
-      if (basename(paths.at(-1)) === held[1] && refusals-- > 0)
+      if (basename(String(paths.at(-1))) === held[1] && refusals-- > 0)
         throw Object.assign(new Error("EPERM"), { code: "EPERM", errno: -1, syscall: verb });
       return real[verb](...paths);
     };
