@@ -65,3 +65,19 @@ function namedBy(document: string, text: string, plugin: PluginFolder): string[]
     .filter((path) => isWithin(path, plugin.root) && !isNeverInClosure(path));
   return [...pathsMentionedIn(text, document, plugin), ...linked];
 }
+
+/** Some files and folders of a plugin, with all that their scripts reach and that they or `text` name from its root. @beta */
+export async function filesReachedFrom(
+  paths: readonly string[],
+  text: string,
+  plugin: PluginFolder,
+): Promise<Pick<Closure, "files" | "refused">> {
+  const follow = (all: readonly string[]): Promise<Closure> =>
+    followClosure(plugin, { ...noUsedPaths(), paths: [...all] }, []);
+  const configs = (await follow(paths)).files.filter(({ path }) => path.endsWith(".json"));
+  const named = [text, ...configs.map(({ bytes }) => decode(bytes))].flatMap((one) =>
+    pathsMentionedIn(one, "", plugin),
+  );
+  const { files, refused } = await follow([...paths, ...named]);
+  return withoutUnsafe(files, refused);
+}

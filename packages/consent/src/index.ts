@@ -1,5 +1,7 @@
 export { type ProgramId, parsePins, pinOf, shortHash } from "./allow";
-export { type Closure, isNeverInClosure } from "./closure/closure";
+export type { Closure } from "./closure/closure";
+export type { PluginFolder } from "./closure/used-paths";
+export { filesReachedFrom } from "./documents";
 export { hashOfExec, OUTSIDE, sealed } from "./exec";
 export { hashOfText } from "./plugin-files";
 export { type Author, type Examined, type ExamineOptions, examine, type Program } from "./program";

@@ -277,3 +277,102 @@ describe("a later export", () => {
     expect(items).toHaveLength(5);
   });
 });
+
+test("a part that only one harness loads brings what it names, and no login or other manifest", async () => {
+  const { out } = await exported({
+    ...KIT,
+    [MANIFEST]: json({
+      ...ABOUT,
+      repository: "https://me:Private.@git.example.com/kit.git",
+      userConfig: { key: { type: "string", sensitive: true, default: "Private." } },
+    }),
+    ".lsp.json": json({ go: { command: `${ROOT}/lsp/start.sh` } }),
+    "lsp/start.sh": script("cat"),
+    "bin/tool": script('ls "$CLAUDE_PLUGIN_ROOT"'),
+    ".npmrc": "//npm.example.com/:_authToken=Private.\n",
+    "gemini-extension.json": json({
+      ...ABOUT,
+      mcpServers: { db: { command: "db", env: { DB_PASSWORD: "Private." } } },
+    }),
+  });
+  expect(out.files().filter((path) => out.read(path).includes("Private."))).toEqual([]);
+  expect(["claude/lsp/start.sh", "claude/bin/tool"].map(out.has)).toEqual([true, true]);
+});
+
+test("a member's file that a hook reads stays in its place, or the harness that cannot have it is named", async () => {
+  const manual = "---\nname: brief\ndescription: Be brief\ndisable-model-invocation: true\n---\nBe brief.\n";
+  const { out, report } = await exported({
+    [MANIFEST]: json(ABOUT),
+    "hooks/hooks.json": json({ hooks: { SessionStart: [group(`${ROOT}/hooks/start.sh`)] } }),
+    "hooks/start.sh": script(
+      'cat "$CLAUDE_PLUGIN_ROOT/commands/go.md" "$CLAUDE_PLUGIN_ROOT/skills/brief/SKILL.md"',
+    ),
+    "commands/go.md": "---\ndescription: Go\n---\nGo on.\n",
+    "skills/brief/SKILL.md": manual,
+  });
+  const named = report.notes.filter(({ code }) => code === "unresolved").map(({ target }) => target);
+  expect(TARGETS.filter((target) => !out.has(`${target}/commands/go.md`))).toEqual(named);
+  expect([named, out.has("claude/skills/go")]).toEqual([["codex", "copilot", "cursor"], false]);
+  expect(TARGETS.filter((target) => !out.has(`${target}/skills/brief/SKILL.md`))).toEqual([]);
+});
+
+test("what an extension's context imports reaches the model", async () => {
+  const { out } = await exported({
+    "gemini-extension.json": json({ ...ABOUT, contextFileName: "GEMINI.md" }),
+    "GEMINI.md": "Be kind.\n\n@./guides/more.md\n",
+    "guides/more.md": "Be brief.\n",
+  });
+  const [context] = configOf(out, "gemini/gemini-extension.json").contextFileName;
+  expect(out.read(`gemini/${context}`)).toBe("Be kind.\n\nBe brief.\n");
+});
+
+test("a checkout with CRLF gives the same export", async () => {
+  const crlf = (text) => text.replaceAll("\n", "\r\n");
+  const files = Object.entries(KIT).map(([path, file]) => [
+    path,
+    file.content ? { ...file, content: crlf(file.content) } : crlf(file),
+  ]);
+  expect((await exported(Object.fromEntries(files))).out.snapshot()).toEqual(
+    (await exported()).out.snapshot(),
+  );
+});
+
+test("a file may become a folder between two exports, and a file again", async () => {
+  const { project, out, exporting } = await exported({ ...KIT, "skills/deploy/notes": "One.\n" });
+  project.write({ "skills/deploy/notes": null, "skills/deploy/notes/a.md": "Two.\n" });
+  await exporting();
+  expect(out.read("claude/skills/deploy/notes/a.md")).toBe("Two.\n");
+  project.write({ "skills/deploy/notes": "Three.\n" });
+  await exporting();
+  expect(out.read("claude/skills/deploy/notes")).toBe("Three.\n");
+});
+
+test("a server in the author's home is refused, and a stray file in the export is named", async () => {
+  const { project, home, out, exporting } = await exported();
+  out.write({ "claude/skills/old/SKILL.md": skill("old") });
+  const { notes } = await exporting({ check: true });
+  expect(notes.find(({ code }) => code === "kept").message).toContain("claude/skills/old/SKILL.md");
+  project.write(servers({ notes: { command: `${home.path}/bin/notes` } }));
+  expect((await thrown(exporting())).code).toBe("E_UNSAFE");
+});
+
+test("an author's PowerShell hook finds its script in the plugin", async () => {
+  const hook = { type: "command", bash: "./scripts/g.sh", powershell: "./scripts/g.ps1" };
+  const files = {
+    ".github/plugin/plugin.json": json({ ...ABOUT, hooks: "hooks.json" }),
+    "hooks.json": json({ version: 1, hooks: { preToolUse: [hook] } }),
+    "scripts/g.sh": script("exit 1"),
+    "scripts/g.ps1": "exit 1\n",
+  };
+  const { out } = await exported(files, { targets: ["copilot"] });
+  const [{ powershell }] = configOf(out, "copilot/hooks/hooks.json").hooks.preToolUse;
+  expect(powershell).toContain("= $env:CLAUDE_PLUGIN_ROOT;");
+  expect(powershell).not.toContain("git rev-parse");
+});
+
+test("a folder that git ignores whole is refused with that cause", async () => {
+  const { project, out, exporting } = author({ ".gitignore": "kit/\n", "kit/skills/a/SKILL.md": skill("a") });
+  project.git("init");
+  expect((await thrown(exporting({ source: "./kit" }))).message).toContain("Git ignores all of kit");
+  expect(out.files()).toEqual([]);
+});

@@ -10,11 +10,13 @@ import {
   notesAbout,
   PLUGIN_DATA,
   PLUGIN_ROOT,
+  parentOf,
   pickBy,
   type Server,
 } from "@palm/core/internal";
 import type { PluginFormat, PluginIdentity } from "./export/format";
-import { after, namesFolder, startedInPlugin, withServerNames } from "./export/servers";
+import { inPlugin } from "./export/layout";
+import { afterShellLine, namesFolder, startedInPlugin, withServerNames } from "./export/servers";
 import { mapTexts } from "./folders/texts";
 import { mapHandlers } from "./hooks/read";
 import { isAskedFor } from "./instructions/support";
@@ -34,6 +36,9 @@ export interface ExportOptions {
   /** The harnesses whose dialects the entity may be in. */
   formats: readonly Target[];
   name: string;
+  /** Its main file in the author's plugin, and whether a script there reads that. */
+  path: string;
+  isRead: boolean;
   /** Whether it names files of its plugin. Their paths are from the plugin's folder. */
   hasFiles: boolean;
   /** The names of the plugin's skills and servers. */
@@ -47,7 +52,7 @@ export function renderInPlugin(given: Entity, options: ExportOptions): Rendered 
   const format = options.target.pluginFormat as PluginFormat;
   const serverName = (server: string): string =>
     (options.servers.includes(server) && format.serverName?.(plugin.name, server)) || server;
-  const target = withServerNames(format.within(options.target, plugin), serverName);
+  const target = withSkillPlace(withServerNames(format.within(options.target, plugin), serverName), options);
   const setting: RenderSetting = {
     targets: [target],
     // A hook counts as the harness's own when its dialect is the very object.
@@ -66,7 +71,25 @@ export function renderInPlugin(given: Entity, options: ExportOptions): Rendered 
   const rooted = "root" in given ? { ...given, root: "" } : given;
   const entity = format.hasRuntime ? withoutOwnVariables(rooted) : withDataInHome(rooted, plugin.name);
   const { outputs, notes } = combine([renderKind(entity, setting, options.skills)]);
-  return { outputs, notes: notesAbout({ kind: given.kind, name }, notes) };
+  const placed = isKeptCommand(options)
+    ? outputs.map((output) => ({ ...output, path: options.path }))
+    : outputs;
+  return { outputs: placed, notes: notesAbout({ kind: given.kind, name }, notes) };
+}
+
+function isKeptCommand({ target, path, name }: ExportOptions): boolean {
+  return path === `${target.pluginFormat?.commands}/${name}.md`;
+}
+
+/** A skill's text stays where its plugin's other files look for it. */
+function withSkillPlace(target: Target, options: ExportOptions): Target {
+  const { skills } = target;
+  if (!skills) return target;
+  const places = isKeptCommand(options) ? inPlugin(parentOf(options.path)) : skills.places;
+  return {
+    ...target,
+    skills: { ...skills, places, manualOnly: options.isRead ? undefined : skills.manualOnly },
+  };
 }
 
 function renderKind(entity: Entity, setting: RenderSetting, skills: readonly string[]): Rendered {
@@ -151,7 +174,7 @@ function withDataInHome(entity: Entity, plugin: string): Entity {
   const moved = (text: string): string => text.replaceAll(PLUGIN_DATA, () => folder);
   if (entity.kind === "mcp") {
     if (!entity.command || !namesFolder(entity, PLUGIN_DATA)) return entity;
-    return mapStrings(after('mkdir -p "$1" && shift', entity, PLUGIN_DATA), moved);
+    return mapStrings(afterShellLine('mkdir -p "$1" && shift', entity, PLUGIN_DATA), moved);
   }
   if (entity.kind !== "hook") return mapTexts(entity, (text, { isMain }) => (isMain ? moved(text) : text));
   return mapHandlers(entity, (handler) => {

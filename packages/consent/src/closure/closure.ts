@@ -44,7 +44,6 @@ const MEDIA = /\.(?:gif|mp4|mov|webm|png|jpe?g|webp)$/i;
 /** Only compilers, test runners and debuggers read these, and a server's definition may hold a secret that its install takes out. */
 const NOT_FOR_RUNNING = /\.d\.[cm]?ts$|\.(?:[cm]?[jt]s|css)\.map$|_test\.(?:go|py)$|(?:^|\/)\.?mcp\.json$/;
 
-/** Whether a path is one that no copy of a plugin's files has, since a harness or git would act on it. @beta */
 export function isNeverInClosure(path: string): boolean {
   return path.split("/").some((name) => NEVER.test(name));
 }

@@ -8,14 +8,11 @@ import {
   isSafePath,
   isWithin,
   jsonText,
-  type Note,
   type Output,
   PalmError,
   plural,
-  someOf,
   sortBy,
   unique,
-  warning,
 } from "@palm/core/internal";
 import { sha256 } from "@palm/core/internal/hash";
 import {
@@ -61,7 +58,7 @@ export async function writeOut(
   folder: string,
   files: readonly EntityFile[],
   options: OutOptions,
-): Promise<{ changes: FileChange[]; notes: Note[] }> {
+): Promise<{ changes: FileChange[] }> {
   const root = createRealPath()(folder);
   if (options.isDryRun) return planOut(scope, root, files, options);
   const state = scopeState(dirname(scope.state.root), root);
@@ -88,7 +85,7 @@ function planOut(
   root: string,
   files: readonly EntityFile[],
   { record: recordName, within = [""] }: OutOptions,
-): { changes: FileChange[]; notes: Note[]; writes: Change[]; inTheWay: string[] } {
+): { changes: FileChange[]; writes: Change[]; inTheWay: string[] } {
   const realPath = createRealPath();
   const wanted = new Map(files.map((file) => [file.path, file]));
   const hashes = new Map(files.map(({ path, bytes }) => [path, sha256(bytes)]));
@@ -99,6 +96,11 @@ function planOut(
   const isInRun = ([path]: [string, unknown]): boolean => within.some((folder) => isWithin(path, folder));
   const last = new Map(recorded.filter(isInRun));
 
+  // A file may become a folder, and a folder a file.
+  const isLeaving = (real: string): boolean => {
+    const path = pathInside(root, real) ?? "";
+    return !wanted.has(path) && last.has(path) && hashIn(fileState(real)) === last.get(path);
+  };
   const steps = unique([...last.keys(), ...wanted.keys()]).map((path) => {
     const real = realPath(join(root, path));
     const found = fileState(real);
@@ -106,7 +108,8 @@ function planOut(
     const content = wanted.get(path);
     const isWritten = hash !== undefined && [last.get(path), hashes.get(path)].includes(hash);
     // Behind a link, a safe path can still lead out of the folder or into `.git`.
-    const isOurs = (found.type === "missing" || isWritten) && isSafePath(pathInside(root, real) ?? "..");
+    const isFree = found.type === "missing" || (found.type === "blocked" && found.by.every(isLeaving));
+    const isOurs = (isFree || isWritten) && isSafePath(pathInside(root, real) ?? "..");
     const hasOtherMode = hasModes && found.type === "file" && found.executable === !content?.executable;
     return {
       path,
@@ -118,16 +121,11 @@ function planOut(
     };
   });
   const acting = steps.filter(({ differs, isOurs, content }) => (isOurs ? differs : content));
-  const kept = steps.filter(({ isOurs, content }) => !isOurs && !content).map(({ path }) => path);
   const text = jsonText(
     Object.fromEntries(sortBy([...recorded.filter((one) => !isInRun(one)), ...hashes], ([path]) => path)),
   );
   return {
     changes: acting.map(({ path, content }) => ({ path, action: content ? "write" : "delete" })),
-    notes:
-      kept.length > 0
-        ? [warning("kept", `Kept ${someOf(kept)}, which you changed and palm no longer writes.`)]
-        : [],
     inTheWay: acting.filter(({ isOurs }) => !isOurs).map(({ path }) => path),
     writes: [
       ...acting.map(({ real, hash, content }) => ({ path: real, expect: hash, content })),

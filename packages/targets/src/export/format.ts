@@ -14,9 +14,11 @@ export interface PluginFormat {
   hasRuntime?: boolean;
   /** The keys that a local server needs to start in the project's folder. */
   serverInProject?: JsonObject;
+  /** The folder in which a Markdown command stays a command. Without one, or from any other place, it becomes a skill. */
+  commands?: string;
   /** The paths that it loads by itself. Only what palm renders may lie there. */
   loads: RegExp;
-  /** The files and folders of parts that only it can load, which are copied as they are. */
+  /** The files, folders and manifest keys of parts that only it can load, which stay as they are. */
   ownParts?: readonly string[];
   /** The values that its manifest's fields take. One that may be empty may be missing. A marketplace's name is as a plugin's. */
   requires: Readonly<Record<string, RegExp>>;

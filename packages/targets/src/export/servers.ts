@@ -17,7 +17,7 @@ export function namesFolder(server: Server, folder: string): boolean {
 }
 
 /** A server that runs a line of shell first. Its own words stay arguments, so that none is read as shell. */
-export function after(line: string, server: Server, ...words: string[]): Server {
+export function afterShellLine(line: string, server: Server, ...words: string[]): Server {
   const args = ["-c", `${line} && exec "$@"`, "sh", ...words, server.command ?? "", ...server.args];
   return { ...server, command: "sh", args };
 }
@@ -47,7 +47,7 @@ export function startedInPlugin(server: Server): { server: Server; cwd: string }
   const rest = { ...server, cwd: undefined, env: pickBy(server.env, (_, key) => !(key in rooted)) };
   const relative = mapStrings(rest, (value) => value.replaceAll(PLUGIN_ROOT, up));
   return {
-    server: exports.length > 0 ? after(exports.join(" && "), relative) : relative,
+    server: exports.length > 0 ? afterShellLine(exports.join(" && "), relative) : relative,
     cwd: [".", ...below].join("/"),
   };
 }

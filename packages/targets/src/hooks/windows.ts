@@ -96,6 +96,7 @@ function foldersOf(roots: Roots): Record<string, string> {
   const inProject = (path: string): string =>
     `"$PWD/$(git rev-parse --show-cdup)" + ${powerShellText(joinPath(scope === "project" ? machine.pathInRepository : "", path))}`;
   const inScope = (path: string): string => {
+    if (machine.plugin) return `$env:CLAUDE_PLUGIN_ROOT${path && ` + ${powerShellText(`/${path}`)}`}`;
     if (scope === "project") return inProject(path);
     const inHome = machine.homePath(path);
     return inHome.startsWith("~/") ? `$HOME + ${powerShellText(inHome.slice(1))}` : powerShellText(inHome);

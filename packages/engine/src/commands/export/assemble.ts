@@ -5,23 +5,22 @@ import {
   type EntityFile,
   encode,
   info,
-  isWithin,
   type JsonObject,
   joinPath,
   jsonText,
   label,
+  mainFileOf,
   type Note,
   notesAbout,
   type SourceFiles,
-  uniqueBy,
   warning,
 } from "@palm/core/internal";
 import { dependenciesOf, otherPartNotes } from "@palm/discover/internal";
 import { inspectFile } from "@palm/guard/internal";
 import { parseDocument } from "@palm/merge";
-import { isConfig, type PluginFormat, type PluginIdentity, renderInPlugin, type Target } from "@palm/targets";
+import { type PluginFormat, type PluginIdentity, renderInPlugin, type Target } from "@palm/targets";
 import { wholeFiles } from "../out-folder";
-import { isLoaded, ownFiles } from "./copies";
+import { namedIn, ownFiles, scriptsAmong, withCopies } from "./copies";
 import type { ExportedMember } from "./members";
 import type { AuthoredPlugin } from "./plugins";
 
@@ -56,8 +55,10 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
   const namesOf = (kind: string): string[] =>
     members.flatMap(({ entity, name }) => (entity.kind === kind ? name : []));
   const [skills, servers] = [namesOf("skill"), namesOf("mcp")];
+  const isRead = namedIn(scriptsAmong(members.flatMap(({ assets = [] }) => assets)));
   const rendered = members.map((member) => {
-    const { entity, name, assets } = member;
+    const { entity, name, assets, offer } = member;
+    const path = below(mainFileOf(offer), offer.root);
     // The plugin has the licence once, at its root.
     const bare = "licences" in entity ? { ...entity, licences: undefined } : entity;
     const options = {
@@ -67,6 +68,8 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
       name,
       skills,
       servers,
+      path,
+      isRead: isRead(path),
       hasFiles: assets !== undefined,
     };
     return { member, ...renderInPlugin(bare, options) };
@@ -83,9 +86,10 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
   });
 
   const own = await ownFiles(source, plugin, identity, format);
-  const definitions = definitionsOf(members, carried);
-  const copies = [...carried.flatMap(({ assets = [] }) => assets), ...own.files].filter(
-    ({ path }) => !isLoaded(path, format) && !definitions.includes(path),
+  const { files, notes: copyNotes } = withCopies(
+    [jsonFile(manifestPath, manifest), ...written.filter((file) => file !== inline)],
+    [...carried.flatMap(({ assets = [] }) => assets), ...own.files],
+    { members, carried, format },
   );
   const notes = [
     ...rendered.flatMap(({ member, notes }) => [
@@ -100,49 +104,32 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
           target: target.id,
         }),
       ),
-    ...own.notes,
+    ...[...own.notes, ...copyNotes].map((note) => ({ ...note, target: target.id })),
     ...notesAbout({ kind: "plugin", name: plugin.name }, lostParts(assembly)),
   ];
-  return {
-    files: uniqueBy([jsonFile(manifestPath, manifest), ...written, ...copies], ({ path }) => path),
-    carried,
-    notes,
-  };
-}
-
-/**
- * The files that are replaced by what is rendered from them. A hook's or server's may hold a secret that its rendered form
- * has not. Any other stays if a script reads it. So does a rule that the harness cannot carry, since hooks often print those.
- */
-function definitionsOf(members: readonly ExportedMember[], carried: readonly ExportedMember[]): string[] {
-  const read = members.flatMap(({ program }) => program?.reads.map(({ path }) => path) ?? []);
-  return members
-    .filter(
-      (member) => member.offer.content && (member.offer.kind !== "instruction" || carried.includes(member)),
-    )
-    .filter(({ offer }) => isConfig(offer) || !read.some((path) => isWithin(offer.path, path)))
-    .flatMap(({ offer }) => [offer.path, ...offer.copies].map((path) => below(path, offer.root)))
-    .filter((path) => !/(?:plugin|extension)\.json$/.test(path));
+  return { files, carried, notes };
 }
 
 /** What a plugin has beside its members, and this harness's plugins cannot carry. */
-function lostParts({ source, plugin: { offer, root }, target, formats }: Assembly): Note[] {
+function lostParts({ source, plugin: { offer, root }, identity, target, formats }: Assembly): Note[] {
   if (!offer) return [];
   const { hasRuntime, ownParts = [] } = target.pluginFormat as PluginFormat;
-  const has = (part: string): boolean => source.find(joinPath(root, part)).type !== "missing";
+  const has = (part: string): boolean =>
+    source.find(joinPath(root, part)).type !== "missing" ||
+    (offer.manifests ?? []).some(({ data }) => part in data);
   const claimed = formats
     .filter(({ id }) => offer.manifests?.some(({ format }) => format === id))
     .flatMap(({ pluginFormat }) =>
       pluginFormat?.hasRuntime ? ["output-styles"] : (pluginFormat?.ownParts ?? []),
     )
     .filter((part) => has(part) && !ownParts.includes(part));
-  const needed = hasRuntime ? [] : dependenciesOf(offer);
+  const needed = hasRuntime && identity.own.dependencies ? [] : dependenciesOf(offer);
   const hasSettings = !hasRuntime && offer.manifests?.some(({ data }) => data.userConfig);
   return [
     ...(hasRuntime ? [] : otherPartNotes(offer, source, "exported")),
     ...claimed.map((part) => warning("left-out", `The harness's plugins cannot carry ${part}.`)),
     ...(needed.length > 0
-      ? [warning("left-out", "The harness installs no dependencies, so its users must add them.")]
+      ? [warning("left-out", "The harness does not install its dependencies, so its users must add them.")]
       : []),
     ...(hasSettings
       ? [

@@ -1,26 +1,29 @@
-import { isNeverInClosure } from "@palm/consent";
+import { filesReachedFrom } from "@palm/consent";
 import {
-  attempt,
+  baseOf,
   below,
+  decode,
   type EntityFile,
-  isNeverCopied,
-  isTestMaterial,
+  isBinary,
   isWithin,
   type Json,
   joinPath,
   type Note,
-  PalmError,
-  readFiles,
   resolvePath,
   type SourceFiles,
-  safeFiles,
   uniqueBy,
   warning,
 } from "@palm/core/internal";
 import { licenceCopies } from "@palm/discover/internal";
-import { inspectFile } from "@palm/guard/internal";
-import type { PluginFormat, PluginIdentity } from "@palm/targets";
+import { isConfig, type PluginFormat, type PluginIdentity } from "@palm/targets";
+import type { ExportedMember } from "./members";
 import type { AuthoredPlugin } from "./plugins";
+
+/** Files with their notes. */
+interface Copies {
+  files: EntityFile[];
+  notes: Note[];
+}
 
 /**
  * What every harness would load by itself from a copy: a second skill, a manifest that switches the real one off, or
@@ -29,9 +32,8 @@ import type { AuthoredPlugin } from "./plugins";
 const LOADED_BY_ALL =
   /^(?:skills\/.*\/)?SKILL\.md$|^(?:\.plugin\/)?plugin\.json$|^(?:hooks\/)?hooks\.json$|^\.?mcp\.json$|(?:^|\/)marketplace\.json$/;
 
-export function isLoaded(path: string, { loads }: PluginFormat): boolean {
-  return LOADED_BY_ALL.test(path) || loads.test(path);
-}
+/** A password in one of these has no shape by which a scan would know it. */
+const LOGIN_FILE = /^(?:[._]netrc|\.npmrc|\.yarnrc(?:\.yml)?|\.pypirc|\.pgpass|\.git-credentials)$/;
 
 function stringsIn(value: Json): string[] {
   if (typeof value === "string") return [value];
@@ -44,41 +46,87 @@ export async function ownFiles(
   { root }: AuthoredPlugin,
   { own }: PluginIdentity,
   { ownParts = [] }: PluginFormat,
-): Promise<{ files: EntityFile[]; notes: Note[] }> {
+): Promise<Copies> {
   const isThere = (path: string | undefined): path is string =>
     path !== undefined && path !== root && isWithin(path, root) && source.find(path).type !== "missing";
-  const parts = ownParts.map((part) => joinPath(root, part)).filter(isThere);
-  const named = stringsIn(own).map((text) => (/[/.]/.test(text) ? resolvePath(root, text) : undefined));
-  const readmes = source.names(root).filter((name) => /^readme(?:\.\w+)?$/i.test(name));
-  // Nothing tells what such a part reaches, so all of the plugin comes with it.
-  const reachesAll = parts.length > 0 || JSON.stringify(own).includes("PLUGIN_ROOT");
-  const starts = [
-    ...named.filter(isThere),
-    ...readmes.map((name) => joinPath(root, name)),
-    ...(reachesAll ? [root] : []),
+  const paths = [
+    ...[...ownParts, ...source.names(root).filter((name) => /^readme(?:\.\w+)?$/i.test(name))].map((name) =>
+      joinPath(root, name),
+    ),
+    ...stringsIn(own).map((text) => (/[/.]/.test(text) ? resolvePath(root, text) : undefined)),
   ];
-  const isLeftOut = (path: string, isFolder: boolean): boolean =>
-    isNeverCopied(path) || isTestMaterial(path, isFolder) || isNeverInClosure(path);
-  const listed = uniqueBy(
-    starts
-      .filter((path) => !isLeftOut(path, false))
-      .flatMap((path) => safeFiles(source.list(path, isLeftOut))),
-    ({ path }) => path,
-  );
-  const contents = await readFiles(
+  const { files, refused = [] } = await filesReachedFrom(paths.filter(isThere), JSON.stringify(own), {
     source,
-    listed.map(({ path }) => path),
-  );
-  const scanned = listed.map(({ path, executable }) => {
-    const bytes = contents.get(path) ?? new Uint8Array();
-    return { file: { path, bytes, executable }, scan: attempt(() => inspectFile(path, bytes)) };
+    root,
+    isPlugin: true,
   });
-  const files = scanned.flatMap(({ file, scan }) => (scan instanceof PalmError ? [] : file));
   const all = [...files, ...(await licenceCopies(source.tree, root, files))];
   return {
     files: all.map((file) => (isWithin(file.path, root) ? { ...file, path: below(file.path, root) } : file)),
-    notes: scanned.flatMap(({ scan }) =>
-      scan instanceof PalmError ? warning("left-out", `Not copied: ${scan.message}`) : [],
-    ),
+    notes: refused.map(({ message }) => warning("left-out", `Not copied: ${message}`)),
+  };
+}
+
+/** Gives the test for a path that one of these files names. */
+export function namedIn(files: readonly EntityFile[]): (path: string) => boolean {
+  const texts = files.flatMap(({ bytes }) => (isBinary(bytes) ? [] : decode(bytes)));
+  return (path) => path.includes("/") && texts.some((text) => text.includes(path));
+}
+
+/** The copies that are no document. A README names many files that nothing needs. */
+export function scriptsAmong(copies: readonly EntityFile[]): EntityFile[] {
+  return copies.filter(({ path }) => !/\.(?:mdc?|txt|json)$/.test(path));
+}
+
+/** A plugin's rendered files, and those of the copies that may lie beside them. */
+export function withCopies(
+  written: readonly EntityFile[],
+  reached: readonly EntityFile[],
+  {
+    members,
+    carried,
+    format,
+  }: { members: readonly ExportedMember[]; carried: readonly ExportedMember[]; format: PluginFormat },
+): Copies {
+  const taken = new Set(written.map(({ path }) => path));
+  const copies = uniqueBy(reached, ({ path }) => path).filter(({ path }) => !taken.has(path));
+  const originalsOf = (some: readonly ExportedMember[]): Set<string> =>
+    new Set(
+      some.flatMap(({ offer }) =>
+        offer.content ? [offer.path, ...offer.copies].map((path) => below(path, offer.root)) : [],
+      ),
+    );
+  // A definition may hold a secret that its rendered form has not. A rule that is not carried may be printed by a hook.
+  const definitions = originalsOf(members.filter(({ offer }) => isConfig(offer)));
+  const replaced = originalsOf(
+    members.filter((member) => member.offer.kind !== "instruction" || carried.includes(member)),
+  );
+  const isNamed = namedIn([
+    ...written.filter(({ path }) => !isWithin(path, "hooks/bridge")),
+    ...scriptsAmong(copies),
+  ]);
+  const isLoaded = ({ path }: EntityFile): boolean => LOADED_BY_ALL.test(path) || format.loads.test(path);
+  const isDefinition = ({ path, bytes }: EntityFile): boolean =>
+    definitions.has(path) ||
+    (/(?:plugin|extension)\.json$/.test(path) && decode(bytes).includes('"mcpServers"'));
+  const kept = copies.filter(
+    (file) => !isLoaded(file) && !isDefinition(file) && (!replaced.has(file.path) || isNamed(file.path)),
+  );
+  const missed = copies.filter((file) => isLoaded(file) && /\.mdc?$/.test(file.path) && isNamed(file.path));
+  const all = [...written, ...kept];
+  const logins = all.filter(
+    ({ path, bytes }) => LOGIN_FILE.test(baseOf(path)) && /auth|passw|:.*[:@]/i.test(decode(bytes)),
+  );
+  return {
+    files: all.filter((file) => !logins.includes(file)),
+    notes: [
+      ...logins.map(({ path }) => warning("left-out", `Not copied: ${path}, which may hold a login.`)),
+      ...missed.map(({ path }) =>
+        warning(
+          "unresolved",
+          `The plugin reads ${path}, which the harness would load a second time, so it is not copied. Move what is read to a file of its own.`,
+        ),
+      ),
+    ],
   };
 }

@@ -1,6 +1,5 @@
 import { basename, join, resolve } from "node:path";
 import {
-  asObject,
   asText,
   cached,
   canonicalJson,
@@ -11,7 +10,6 @@ import {
   label,
   type Note,
   PalmError,
-  PLUGIN_ROOT,
   plural,
   someOf,
   sortBy,
@@ -31,6 +29,8 @@ import { checkTargets } from "../../workspace/targets";
 import { writeOut } from "../out-folder";
 import { type Assembled, assemble, jsonFile } from "./assemble";
 import { openFolder } from "./folder";
+import { folderNotes, refuseOwnPaths } from "./inspect";
+import { marketplaceOf } from "./marketplace";
 import { type ExportedMember, examineMembers } from "./members";
 import { type AuthoredPlugin, identityOf, pluginsIn } from "./plugins";
 
@@ -109,10 +109,14 @@ export async function exportPlugin(context: Context, request: ExportRequest): Pr
     const files = built.flatMap(({ files, item }) =>
       files.map((file) => ({ ...file, path: `${item.path}/${file.path}` })),
     );
-    refuseOwnPath(files, folder);
+    refuseOwnPaths(files, folder, context.home);
     const within = targets.map(({ id }) => id);
     const written = await writeOut(scope, out, files, { record: EXPORT_RECORD, within, isDryRun: check });
-    const all = [...notes, ...built.flatMap((one) => one.notes), ...written.notes];
+    const all = [
+      ...notes,
+      ...built.flatMap((one) => one.notes),
+      ...(await folderNotes(scope, { out, within }, [...files, ...written.changes])),
+    ];
     return {
       items: built.map(({ item }) => item),
       changes: written.changes,
@@ -166,15 +170,8 @@ async function buildFor(
       ...(await assemble({ source: source.files, plugin, identity, members, target, formats })),
     });
   }
-  const [{ name, about }] = identities as [PluginIdentity];
-  const authors = plugins
-    .flatMap(({ offer }) => offer?.manifests ?? [])
-    .find((one) => one.marketplace)?.marketplace;
-  const names = authors?.name ? [authors.name, authors.name.replace(/[^A-Za-z0-9]+/g, "-")] : [];
   const listing = marketplace?.write({
-    name: names.find((one) => requires.name?.test(one)) ?? name,
-    owner: { name, ...asObject(about.author) },
-    description: plugins.length === 1 ? asText(about.description) : undefined,
+    ...(await marketplaceOf(source.files, plugins, identities, requires.name)),
     plugins: parts.map(({ identity, folder }) => ({
       name: identity.name,
       source: `./${folder}`,
@@ -199,17 +196,6 @@ async function buildFor(
     ),
     notes: parts.flatMap(({ notes }) => notes),
   };
-}
-
-/** The author's folder exists on no user's machine. One directly below the root, as in a container, may be any word. */
-function refuseOwnPath(files: readonly EntityFile[], folder: string): void {
-  if (folder.split(/[/\\]/).length <= 2) return;
-  const leaking = files.find(({ bytes }) =>
-    Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(folder),
-  );
-  if (!leaking) return;
-  const message = `${leaking.path} would name ${folder}, which only this machine has. Write ${PLUGIN_ROOT} in its place. Nothing was written.`;
-  throw new PalmError("E_UNSAFE", message);
 }
 
 function staleness(scope: Scope, out: string, changes: readonly FileChange[]): PalmError | undefined {

@@ -3,11 +3,14 @@ import {
   baseOf,
   below,
   decode,
+  isBinary,
   isWithin,
   joinPath,
   openFiles,
+  PalmError,
   parentOf,
   type Tree,
+  toLf,
   withChanges,
 } from "@palm/core/internal";
 import { discover, EXPORT_RECORD, exportedFolders, type Offering } from "@palm/discover/internal";
@@ -29,12 +32,28 @@ export async function openFolder(
   const tree = repositoryOf(folder)
     ? await withoutIgnored(scope, folder, all)
     : without(all, await ignoredByRules(all));
+  if (tree.files.size === 0 && all.files.size > 0)
+    throw new PalmError(
+      "E_SOURCE",
+      `Git ignores all of ${basename(folder)}, and an export holds no ignored file.`,
+    );
   const paths = [...tree.files.keys(), ...(out === undefined ? [] : [joinPath(out, EXPORT_RECORD)])];
   const exported = exportedFolders(paths);
   const isWritten = (path: string): boolean =>
     baseOf(path) === EXPORT_RECORD || exported.some((other) => isWithin(path, other));
-  const files = await openFiles(without(tree, paths.filter(isWritten)));
+  const files = await openFiles(withLf(without(tree, paths.filter(isWritten))));
   return { files, catalog: await discover(files, { name: basename(folder), formats }) };
+}
+
+/** A checkout on Windows gives the same export, and scripts that a shell can run. Windows' own scripts keep their line ends. */
+function withLf(tree: Tree): Tree {
+  const plain = ([path, bytes]: [string, Uint8Array]): [string, Uint8Array] => [
+    path,
+    /\.(?:bat|cmd)$/i.test(path) || !bytes.includes(0x0d) || isBinary(bytes)
+      ? bytes
+      : Buffer.from(toLf(Buffer.from(bytes).toString("latin1")), "latin1"),
+  ];
+  return { ...tree, read: async (paths) => new Map([...(await tree.read(paths))].map(plain)) };
 }
 
 function without(tree: Tree, paths: readonly string[]): Tree {

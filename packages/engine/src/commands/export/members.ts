@@ -10,6 +10,7 @@ import {
 import type { Choices, Offer, Offering } from "@palm/discover/internal";
 import { mapTexts } from "@palm/targets";
 import { examineOffer, type LoadedOffers, type Member } from "../../render/examine";
+import { withImportsInlined } from "./imports";
 import type { AuthoredPlugin } from "./plugins";
 
 /** A member with its paths, and those of the files that it needs, from its plugin's folder. */
@@ -37,7 +38,9 @@ export async function examineMembers(
     });
     if (member instanceof PalmError)
       throw new PalmError(member.code, `${label(offer)}: ${member.message} Nothing was written.`);
-    members.push(inPluginFolder({ ...member, name: renameOf(offer) ?? member.name }, offer));
+    const { entity } = member;
+    const whole = entity.kind === "instruction" ? await withImportsInlined(entity, source.files) : entity;
+    members.push(inPluginFolder({ ...member, entity: whole, name: renameOf(offer) ?? member.name }, offer));
   }
   return members;
 }

@@ -1,4 +1,5 @@
 import {
+  asFlag,
   asObject,
   asText,
   defined,
@@ -9,6 +10,7 @@ import {
   type Json,
   type JsonObject,
   label,
+  mapValues,
   type Note,
   omit,
   PalmError,
@@ -24,6 +26,7 @@ import {
   type PluginManifest,
   prefixOf,
 } from "@palm/discover/internal";
+import { withoutCredentials } from "@palm/sources/internal";
 import type { PluginFormat, PluginIdentity, Target } from "@palm/targets";
 
 /** One plugin of the folder that is exported. */
@@ -68,7 +71,7 @@ export function pluginsIn({ offers }: Catalog, folder: string): { plugins: Autho
   const notes = [
     ...leftOut(
       entities.filter((offer) => !members.has(offer)),
-      "since no plugin has them",
+      "since no plugin's first manifest has them",
     ),
     ...leftOut(
       listed.filter(({ hostedAt }) => hostedAt),
@@ -96,7 +99,7 @@ export function identityOf(plugin: AuthoredPlugin, target: Target): PluginIdenti
   const about = plugin.offer ? inCommonForm(fields) : { version: UNVERSIONED };
   const [first] = manifests;
   // A harness reads one manifest, so the name must stand in the one that counts most.
-  const stated: JsonObject = { ...about, name: !first || asText(first.data.name) ? plugin.name : "" };
+  const stated: JsonObject = { ...about, name: first ? (asText(first.data.name) ?? "") : plugin.name };
   for (const [key, allowed] of Object.entries((target.pluginFormat as PluginFormat).requires)) {
     const value = asText(stated[key]);
     if (allowed.test(value ?? "")) continue;
@@ -106,7 +109,7 @@ export function identityOf(plugin: AuthoredPlugin, target: Target): PluginIdenti
     const path = first?.path ?? ".";
     throw new FileError(
       "E_PARSE",
-      `${path} ${fault}. Mend that, or leave ${target.id} out with --target. Nothing was written.`,
+      `${path} ${fault}. ${key === "name" ? "" : `Mend that, or leave ${target.id} out with --target. `}Nothing was written.`,
       { path, word: key },
     );
   }
@@ -114,12 +117,26 @@ export function identityOf(plugin: AuthoredPlugin, target: Target): PluginIdenti
     .filter(({ format }) => format === target.id)
     .map(({ data, isMarketplaceEntry }) => omit(data, isMarketplaceEntry ? LISTING : []));
   const merged: JsonObject = Object.assign({}, ...own.toReversed());
-  return { name: plugin.name, about, own: omit(merged, ["$schema", "name", ...ABOUT, ...MEMBER_KEYS]) };
+  return {
+    name: plugin.name,
+    about,
+    own: withoutSecretDefaults(omit(merged, ["$schema", "name", ...ABOUT, ...MEMBER_KEYS])),
+  };
+}
+
+/** The default of a sensitive setting is the author's own secret. */
+function withoutSecretDefaults(manifest: JsonObject): JsonObject {
+  const { userConfig } = manifest;
+  const cleaned = (setting: Json): Json =>
+    isObject(setting) && asFlag(setting.sensitive) ? omit(setting, ["default"]) : setting;
+  return isObject(userConfig) ? { ...manifest, userConfig: mapValues(userConfig, cleaned) } : manifest;
 }
 
 /** Some manifests take npm's forms, or YAML's number for a version. */
 function inCommonForm(fields: JsonObject): JsonObject {
-  const { version, author, repository } = fields;
+  const { version, author, repository, homepage } = fields;
+  const address = (url: Json | undefined): string | undefined =>
+    asText(url) && withoutCredentials(String(url));
   const [name, email] = [/^[^<(]+/, /(?<=<)[^<>]+/].map((part) =>
     part.exec(asText(author) ?? "")?.[0].trim(),
   );
@@ -127,6 +144,7 @@ function inCommonForm(fields: JsonObject): JsonObject {
     ...fields,
     version: version === undefined ? undefined : String(version),
     author: isObject(author) ? author : name && defined({ name, email }),
-    repository: asText(repository) ?? asObject(repository).url,
+    repository: address(asText(repository) ?? asObject(repository).url),
+    homepage: address(homepage),
   });
 }

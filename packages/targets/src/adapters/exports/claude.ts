@@ -26,6 +26,7 @@ export const CLAUDE_EXPORT: PluginFormat = {
   prefixes: ["skill", "agent", "mcp"],
   serverName: (plugin, server) => `plugin_${plugin}_${server}`.replace(/[^\w-]/g, "_"),
   hasRuntime: true,
+  commands: "commands",
   loads: /^(?:agents|commands)\/.*\.md$/,
   ownParts: [".lsp.json", "bin", "monitors", "output-styles", "settings.json", "themes", "workflows"],
   requires: { name: /^[A-Za-z0-9][\w.-]*$/ },

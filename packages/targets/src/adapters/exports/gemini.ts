@@ -56,7 +56,7 @@ export const GEMINI_EXPORT: PluginFormat = {
   }),
   prefixes: [],
   loads: /^agents\/[^/]*\.md$|^commands\/.*\.toml$/,
-  ownParts: ["policies"],
+  ownParts: ["policies", "excludeTools"],
   requires: { name: /^[A-Za-z0-9-]+$/, version: /./ },
   // A server's `${NAME}` comes from the user's environment. A setting for it would make the install wait for an answer.
   manifest: ({ name, about, own }, { paths, inline }) =>
