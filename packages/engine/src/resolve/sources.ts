@@ -16,13 +16,7 @@ import { type Catalog, discover } from "@palm/discover/internal";
 import { type Change, isFolder } from "@palm/disk/internal";
 import { LOCK_FILE, type LockEntry, type Pin } from "@palm/lock";
 import { MANIFEST_FILE } from "@palm/manifest";
-import {
-  folderTree,
-  MissingCommit,
-  openRepository,
-  
-  type Repository,
-} from "@palm/sources/internal";
+import { folderTree, MissingCommit, openRepository, type Repository } from "@palm/sources/internal";
 import { isSourceFormat, type Target } from "@palm/targets";
 import { withoutIgnored } from "../scope/ignored";
 import { pathInside } from "../scope/paths";
@@ -83,17 +77,19 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
   const contents = new Map<string, ReturnType<OpenSource["contents"]>>();
 
   const repository: Sources["repository"] = ({ url, login }) =>
-    cached(repositories, url, async () => headStart?.url === url ? (headStart.repository as Repository) :
-      openRepository(url, {
-        cacheFolder: scope.cacheFolder,
-        env,
-        login,
-        offline,
-        signal,
-        timeoutMs,
-        
-        onProgress: (message) => onProgress?.({ step: "fetch", message }),
-      }),
+    cached(repositories, url, async () =>
+      headStart?.url === url
+        ? (headStart.repository as Repository)
+        : openRepository(url, {
+            cacheFolder: scope.cacheFolder,
+            env,
+            login,
+            offline,
+            signal,
+            timeoutMs,
+
+            onProgress: (message) => onProgress?.({ step: "fetch", message }),
+          }),
     );
 
   async function readFolder(name: string, folder: string): Promise<Tree> {
