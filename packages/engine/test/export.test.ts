@@ -376,3 +376,30 @@ test("a folder that git ignores whole is refused with that cause", async () => {
   expect((await thrown(exporting({ source: "./kit" }))).message).toContain("Git ignores all of kit");
   expect(out.files()).toEqual([]);
 });
+
+test("a password in a plugin's own settings stops the export, and a plain setting does not", async () => {
+  const settings = (env) => ({ ...KIT, "settings.json": json({ agent: "reviewer", env }) });
+  const { out, exporting } = author(settings({ DB_PASSWORD: "correct-horse-9" }));
+  const error = await thrown(exporting());
+  expect([error.code, out.files()]).toEqual(["E_SECRET", []]);
+  expect(error.message).toMatch(/^settings\.json .*DB_PASSWORD/);
+  const plain = await exported(settings({ REGION: "eu-west-1", API_TOKEN: "${API_TOKEN}" }));
+  expect(configOf(plain.out, "claude/settings.json").env.REGION).toBe("eu-west-1");
+});
+
+test("a version keeps its digits, and an entry its category for its own harness", async () => {
+  const yaml = await exported({
+    "apm.yml": "name: kit\nversion: 1.10\n",
+    ".apm/skills/go/SKILL.md": skill("go"),
+  });
+  expect(configOf(yaml.out, "gemini/gemini-extension.json").version).toBe("1.10");
+  const entry = { name: "kit", source: "./", category: "testing", tags: ["tdd"] };
+  const { out } = await exported({
+    ...KIT,
+    ".claude-plugin/marketplace.json": json({ name: "shop", plugins: [entry] }),
+  });
+  expect(configOf(out, "claude/.claude-plugin/marketplace.json").plugins).toEqual([entry]);
+  expect(configOf(out, "cursor/.cursor-plugin/marketplace.json").plugins).toEqual([
+    { name: "kit", source: "./" },
+  ]);
+});

@@ -14,6 +14,7 @@ import {
   joinPath,
   omit,
   PalmError,
+  parseYaml,
   readFiles,
   resolvePath,
   type SourceFiles,
@@ -21,7 +22,7 @@ import {
   sortBy,
   uniqueBy,
 } from "@palm/core/internal";
-import { parseConfig, SOURCE_FORMATS, safeName } from "@palm/targets";
+import { type InputFile, parseConfig, SOURCE_FORMATS, safeName } from "@palm/targets";
 import { ignoredFolderReason } from "../conventions";
 import type { PassedOver } from "../offer";
 import { fileIn } from "../read-offer";
@@ -82,6 +83,13 @@ interface Plugins {
   passedOver: PassedOver[];
 }
 
+/** A version is text, which YAML would take for a number: `1.10` is not `1.1`. */
+function parseManifest(file: InputFile): JsonObject {
+  const data = parseConfig(file);
+  if (typeof data.version !== "number" || !/\.ya?ml$/.test(file.path)) return data;
+  return { ...data, version: String(parseYaml(decode(file.bytes), file.path, "failsafe").get("version")) };
+}
+
 /** Reads every marketplace and plugin manifest of a source. */
 export async function findPlugins(source: SourceFiles, sourceName: string): Promise<Plugins> {
   const paths = [...source.tree.files.keys()].filter((path) => MANIFEST.test(path) || MARKETPLACE.test(path));
@@ -96,7 +104,7 @@ export async function findPlugins(source: SourceFiles, sourceName: string): Prom
     ).flatMap((path) => {
       const name = pattern.exec(path)?.[1] ?? "";
       const base = path.slice(0, -name.length).replace(/\/$/, "");
-      const data = attempt(() => parseConfig(fileIn(contents, path)));
+      const data = attempt(() => parseManifest(fileIn(contents, path)));
       const reason = ignoredFolderReason(base, listed) ?? (data instanceof PalmError ? data : undefined);
       if (reason) passedOver.push({ path, reason });
       const isClaudes = formatOf(path) === SOURCE_FORMATS[0]?.id;

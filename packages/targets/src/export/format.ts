@@ -59,6 +59,6 @@ export interface PluginMarketplace {
   name: string;
   owner: JsonObject;
   description?: string;
-  /** `source` is a folder from the marketplace's, and starts with `./`. */
+  /** `source` is a folder from the marketplace's, and starts with `./`. Further keys are from the author's own entry. */
   plugins: { name: string; source: string; description?: string }[];
 }

@@ -4,17 +4,21 @@ import {
   below,
   decode,
   type EntityFile,
+  FileError,
   isBinary,
   isWithin,
   type Json,
   joinPath,
   type Note,
+  quietly,
   resolvePath,
   type SourceFiles,
   uniqueBy,
   warning,
 } from "@palm/core/internal";
 import { licenceCopies } from "@palm/discover/internal";
+import { cleanSettings, createReferences, secretsAmong } from "@palm/guard/internal";
+import { parseDocument } from "@palm/merge";
 import { isConfig, type PluginFormat, type PluginIdentity } from "@palm/targets";
 import type { ExportedMember } from "./members";
 import type { AuthoredPlugin } from "./plugins";
@@ -60,11 +64,25 @@ export async function ownFiles(
     root,
     isPlugin: true,
   });
+  for (const file of files)
+    if (file.path.endsWith(".json") && ownParts.some((part) => isWithin(file.path, joinPath(root, part))))
+      refuseSecretSettings(file);
   const all = [...files, ...(await licenceCopies(source.tree, root, files))];
   return {
     files: all.map((file) => (isWithin(file.path, root) ? { ...file, path: below(file.path, root) } : file)),
     notes: refused.map(({ message }) => warning("left-out", `Not copied: ${message}`)),
   };
+}
+
+/** A harness's own config is copied as it is, so no reference can take a secret's place. */
+function refuseSecretSettings({ path, bytes }: EntityFile): void {
+  const { referUnmarked, values } = createReferences({});
+  const settings = quietly(() => parseDocument(decode(bytes), { format: "jsonc", file: path }));
+  cleanSettings(settings ?? {}, { refer: referUnmarked, strictness: "likely" });
+  const names = secretsAmong(values);
+  if (names.length === 0) return;
+  const message = `${path} seems to hold a secret: ${names.join(", ")}. Take it out. Nothing was written.`;
+  throw new FileError("E_SECRET", message, { path });
 }
 
 /** Gives the test for a path that one of these files names. */

@@ -6,6 +6,7 @@ import {
   type EntityFile,
   encode,
   helpFor,
+  type JsonObject,
   joinPath,
   label,
   type Note,
@@ -32,7 +33,7 @@ import { openFolder } from "./folder";
 import { folderNotes, refuseOwnPaths } from "./inspect";
 import { marketplaceOf } from "./marketplace";
 import { type ExportedMember, examineMembers } from "./members";
-import { type AuthoredPlugin, identityOf, pluginsIn } from "./plugins";
+import { type AuthoredPlugin, identityOf, listingOf, pluginsIn } from "./plugins";
 
 /** A folder to export, and where to. Both paths may start from the context's `cwd`. */
 export interface ExportRequest {
@@ -157,7 +158,7 @@ async function buildFor(
 ): Promise<TargetExport> {
   const { prefixes, hasRuntime, marketplace, requires } = target.pluginFormat as PluginFormat;
   const host = { prefixes, hasRuntime };
-  const parts: (Assembled & { identity: PluginIdentity; folder: string })[] = [];
+  const parts: (Assembled & { identity: PluginIdentity; folder: string; listed: JsonObject })[] = [];
   for (const [index, plugin] of plugins.entries()) {
     const identity = identities[index] as PluginIdentity;
     const members = await cached(examined, canonicalJson([index, host]), () =>
@@ -167,15 +168,17 @@ async function buildFor(
     parts.push({
       identity,
       folder,
+      listed: listingOf(plugin, target),
       ...(await assemble({ source: source.files, plugin, identity, members, target, formats })),
     });
   }
   const listing = marketplace?.write({
     ...(await marketplaceOf(source.files, plugins, identities, requires.name)),
-    plugins: parts.map(({ identity, folder }) => ({
+    plugins: parts.map(({ identity, folder, listed }) => ({
       name: identity.name,
       source: `./${folder}`,
       description: asText(identity.about.description),
+      ...listed,
     })),
   });
   const files = [

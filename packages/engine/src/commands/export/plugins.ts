@@ -14,6 +14,7 @@ import {
   type Note,
   omit,
   PalmError,
+  pickBy,
   portableName,
   someOf,
   warning,
@@ -40,7 +41,7 @@ export interface AuthoredPlugin {
 
 const ABOUT = ["version", "description", "author", "homepage", "repository", "license", "keywords"];
 /** These keys of a marketplace's entry are about the listing, and no plugin's manifest takes them. */
-const LISTING = ["source", "strict", "category", "tags"];
+const LISTING = ["category", "tags", "policy"];
 const UNVERSIONED = "0.0.0";
 
 /** The plugins of a folder. One without a manifest is a plugin of all that it offers, under the folder's name. */
@@ -115,13 +116,23 @@ export function identityOf(plugin: AuthoredPlugin, target: Target): PluginIdenti
   }
   const own = manifests
     .filter(({ format }) => format === target.id)
-    .map(({ data, isMarketplaceEntry }) => omit(data, isMarketplaceEntry ? LISTING : []));
+    .map(({ data, isMarketplaceEntry }) =>
+      omit(data, isMarketplaceEntry ? ["source", "strict", ...LISTING] : []),
+    );
   const merged: JsonObject = Object.assign({}, ...own.toReversed());
   return {
     name: plugin.name,
     about,
     own: withoutSecretDefaults(omit(merged, ["$schema", "name", ...ABOUT, ...MEMBER_KEYS])),
   };
+}
+
+/** How the author's marketplace for this harness lists a plugin. */
+export function listingOf(plugin: AuthoredPlugin, target: Target): JsonObject {
+  const entry = manifestsOf(plugin).find(
+    ({ isMarketplaceEntry, format }) => isMarketplaceEntry && format === target.id,
+  );
+  return pickBy(entry?.data ?? {}, (_, key) => LISTING.includes(key));
 }
 
 /** The default of a sensitive setting is the author's own secret. */
