@@ -1,16 +1,34 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
+/** These sweep many inputs or faults through one rule. */
+const SWEEPS = [
+  "packages/engine/test/{faults,model}/**/*.test.ts",
+  "apps/cli/test/faults.test.ts",
+  "packages/testkit/test/built-in.test.ts",
+  "test/fuzz.test.ts",
+];
+
 export default defineConfig({
   // Libraries are tested from source, so a test run needs no build unless it drives the binary.
   ssr: { resolve: { conditions: ["@palm/source", "node"] } },
   test: {
-    include: ["{packages,apps}/*/test/**/*.test.ts", "test/*.test.ts"],
     // Most tests wait for a child process, so the core that vitest keeps for itself would be idle.
     maxWorkers: availableParallelism(),
     // No test changes a module, so a worker loads the libraries once for all its files.
     isolate: false,
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "quick",
+          include: ["{packages,apps}/*/test/**/*.test.ts", "test/*.test.ts"],
+          exclude: SWEEPS,
+        },
+      },
+      { extends: true, test: { name: "slow", include: SWEEPS } },
+    ],
   },
 });

@@ -7,6 +7,9 @@ const SCRIPT = fileURLToPath(new URL("warm-process.mjs", import.meta.url));
 /** Node reads these once, when it starts. */
 const START_VARIABLE = /^(NODE_|LD_|LC_|LANG|TZ$)/;
 
+/** A process takes longer to start git the larger it is, so one that has grown past this is let go. */
+const MAX_BYTES = 250e6;
+
 /** On `globalThis`, so that they outlive a test file. */
 const IDLE = Symbol.for("palm.idle-processes");
 globalThis[IDLE] ??= [];
@@ -26,7 +29,9 @@ export function runWarm(binary, args, { cwd, env }) {
     const onExit = (code, signal) =>
       reject(new Error(`palm ${args.join(" ")} ended its process with ${signal ?? code}.`));
     child.once("exit", onExit).once("message", (result) => {
-      globalThis[IDLE].push(child.off("exit", onExit));
+      child.off("exit", onExit);
+      if (result.bytes < MAX_BYTES) globalThis[IDLE].push(child);
+      else child.disconnect();
       resolve(result);
     });
     child.send({ args, cwd, env });

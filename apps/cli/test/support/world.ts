@@ -43,6 +43,8 @@ export function createWorld({ projectName = "my project" } = {}) {
   fs.writeFileSync(
     gitConfig,
     `[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[url "${pathToFileURL(mirror)}/"]\ninsteadOf = https://github.com/\n` +
+      // Otherwise each commit starts a second git.
+      "[maintenance]\nauto = false\n" +
       // A URL that misses the mirror fails instead of reaching the network.
       '[protocol]\nallow = never\n[protocol "file"]\nallow = always\n',
   );
@@ -84,11 +86,7 @@ export function createWorld({ projectName = "my project" } = {}) {
         return result;
       },
       /** Runs a printed command through a real shell, as if it were pasted. */
-      paste: (line) =>
-        run("sh", ["-c", `palm() { "$NODE" "$PALM" "$@"; }; ${line}`], {
-          cwd: path,
-          env: { ...env, NODE: process.execPath, PALM: BINARY },
-        }),
+      paste: (line) => paste(line, { cwd: path, env }),
     };
     return self;
   }
@@ -159,6 +157,30 @@ async function runPalm(folder, usual, args) {
   return canRunWarm(options)
     ? resultOf(await runWarm(BINARY, args, options))
     : run(process.execPath, [BINARY, ...args], options);
+}
+
+/** Whether a line only calls palm, once or joined by `&&`. The shell then has nothing to do but split it into words. */
+const onlyCallsPalm = (line) =>
+  line
+    .replace(/'[^']*'/g, "")
+    .split(" && ")
+    .every((command) => /^palm [\w @#:=,./~^+-]*$/.test(command));
+
+async function paste(line, { cwd, env }) {
+  const inShell = (palm) =>
+    run("sh", ["-c", `palm() { ${palm}; }; ${line}`], {
+      cwd,
+      env: { ...env, NODE: process.execPath, PALM: BINARY },
+    });
+  if (!onlyCallsPalm(line) || !canRunWarm({ env })) return inShell('"$NODE" "$PALM" "$@"');
+  const { stdout } = await inShell(String.raw`printf '%s\0' "$@"; printf '\1'`);
+  let all = { code: 0, stdout: "", stderr: "" };
+  for (const call of stdout.split("\x01").slice(0, -1)) {
+    if (all.code !== 0) break;
+    const last = await runWarm(BINARY, call.split("\0").slice(0, -1), { cwd, env });
+    all = { code: last.code, stdout: all.stdout + last.stdout, stderr: all.stderr + last.stderr };
+  }
+  return resultOf(all);
 }
 
 function resultOf({ code, stdout, stderr }) {
