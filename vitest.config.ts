@@ -1,4 +1,5 @@
-import { availableParallelism } from "node:os";
+import { existsSync, readFileSync, statfsSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** These sweep many inputs or faults through one rule. */
@@ -8,6 +9,15 @@ const SWEEPS = [
   "packages/testkit/test/built-in.test.ts",
   "test/fuzz.test.ts",
 ];
+
+/** Throwaway projects cost a sixth less in memory. A container's /dev/shm is often small, or runs no scripts. */
+function quickFolder(): string {
+  const mounts = existsSync("/proc/mounts") ? readFileSync("/proc/mounts", "utf8") : "";
+  const options = mounts.match(/ \/dev\/shm tmpfs \S+/g)?.at(-1);
+  if (!options || options.includes("noexec")) return tmpdir();
+  const { bavail, bsize } = statfsSync("/dev/shm");
+  return bavail * bsize > 2e9 ? "/dev/shm" : tmpdir();
+}
 
 export default defineConfig({
   // Libraries are tested from source, so a test run needs no build unless it drives the binary.
@@ -26,6 +36,7 @@ export default defineConfig({
           name: "quick",
           include: ["{packages,apps}/*/test/**/*.test.ts", "test/*.test.ts"],
           exclude: SWEEPS,
+          env: { TMPDIR: quickFolder() },
         },
       },
       { extends: true, test: { name: "slow", include: SWEEPS } },
