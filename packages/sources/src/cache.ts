@@ -3,6 +3,7 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { guarded, writingHome } from "@palm/core/internal";
 import { shortKey } from "@palm/core/internal/hash";
+import { orNothing } from "./or-nothing";
 
 /**
  * One repository's part of the cache. Each commit has a bare repository of its own, which is filled
@@ -177,15 +178,6 @@ export function cachedRecords(cacheFolder: string, prefix: string): unknown[] {
 
 function recordAt(path: string): unknown {
   return orNothing(() => JSON.parse(fs.readFileSync(path, "utf8")));
-}
-
-/** For what can be worked out again, or done without. */
-function orNothing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
 
 /** git sees a pack once its index is there, so the indexes go last. */

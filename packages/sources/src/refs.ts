@@ -103,6 +103,12 @@ export function latestRelease(refs: Refs, clues: PackageClues = {}): string | un
   return newestRelease(refs, clues)?.tag;
 }
 
+/** Whether the newest release is at another commit than the default branch. */
+export function hasReleaseElsewhere(refs: Refs): boolean {
+  const release = latestRelease(refs);
+  return release !== undefined && refs.tags.get(release) !== resolveRef(refs, "HEAD")?.commit;
+}
+
 function newestRelease({ tags }: Refs, clues: PackageClues): VersionTag | undefined {
   const all = versionTags(tags.keys());
   return versionsOf(all, readTag(clues.tag ?? "")?.family ?? familyOf(all, clues)).find(isRelease);

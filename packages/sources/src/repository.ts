@@ -1,12 +1,12 @@
 import { once, PalmError, type Tree } from "@palm/core/internal";
 import { openCache } from "./cache";
 import type { RemoteOptions } from "./git/connection";
-import { gitSaid, MissingCommit } from "./git/failures";
+import { MissingCommit } from "./git/failures";
 import { withLargeFiles } from "./git/lfs";
-import { readCommit } from "./git/objects";
+import { hasFewFiles, readCommit } from "./git/objects";
 import { type Extent, openRemote } from "./git/remote";
 import { GitFailure, gitText } from "./git/run";
-import { parseRefs, type Refs } from "./refs";
+import { hasReleaseElsewhere, parseRefs, type Refs } from "./refs";
 
 export interface RepositoryOptions extends RemoteOptions {
   cacheFolder: string;
@@ -15,7 +15,8 @@ export interface RepositoryOptions extends RemoteOptions {
 export interface Repository {
   /**
    * Its tags and branches as they are now; offline, as they were last seen. With `tip`, a repository that is new to the
-   * cache gives its default branch's commit in the same conversation, with that much of its contents.
+   * cache gives its default branch's commit in the same conversation, with that much of its contents. Where it has a
+   * release at another commit, `small` applies to that one.
    */
   refs(options?: { tip?: Extent }): Promise<Refs>;
   /** Makes sure that the cache has a commit, and gives its full id. */
@@ -29,6 +30,8 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
   const remote = openRemote(url, options);
   const cache = openCache(options.cacheFolder, url);
 
+  /** Whether a commit is fetched together with its small files. */
+  let wantsSmall = false;
   let listed: Promise<Refs> | undefined;
   const refs: Repository["refs"] = ({ tip } = {}) => {
     listed ??= listRefs(tip);
@@ -46,17 +49,27 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
 
   async function fetchTip(extent: Extent): Promise<string | undefined> {
     let listing: string | undefined;
-    await cache.add(40, async (cwd) => {
-      listing = await remote.fetchTip(cwd, extent);
+    const commit = await cache.add(40, async (cwd) => {
+      const tip = await remote.fetchTip(cwd, extent, (refs) => !hasReleaseElsewhere(parseRefs(refs)));
+      listing = tip?.listing;
       // After a retry, the last answer is the one that was fetched.
-      return [...(listing ?? "").matchAll(/^(\w+)\tHEAD$/gm)].at(-1)?.[1];
+      return tip?.hasCommit ? [...tip.listing.matchAll(/^(\w+)\tHEAD$/gm)].at(-1)?.[1] : undefined;
     });
+    // A release is much like the tip, so the tip shows whether its small files can come with it.
+    if (hasReleaseElsewhere(parseRefs(listing ?? "")))
+      wantsSmall =
+        extent === "small" ||
+        (commit !== undefined && (await hasFewFiles(cache.find(commit) ?? "", commit, options)));
     return listing;
   }
 
   async function fetch(commit: string): Promise<string> {
     if (!/^[0-9a-f]{7,64}$/.test(commit)) throw new PalmError("E_UNSAFE", `${commit} is not a commit id.`);
     if (cache.find(commit)) return commit;
+    if (wantsSmall && commit.length === 40) {
+      await cache.add(40, async (cwd) => ((await remote.fetchSmall(cwd, commit)) ? commit : undefined));
+      if (cache.find(commit)) return commit;
+    }
     return cache.add(commit.length, (cwd) => fill(cwd, commit, "none"));
   }
 
@@ -82,13 +95,8 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
     return lacking ?? [];
   }
 
-  /** It only saves requests, so a server that refuses it is asked for each file as usual. */
   async function fetchSmall(commit: string): Promise<void> {
-    await cache
-      .extend(commit, (cwd) => remote.fetchCommit(cwd, commit, "small"))
-      .catch((error: unknown) => {
-        if (!gitSaid(error, /filter/)) throw error;
-      });
+    await cache.extend(commit, (cwd) => remote.fetchSmall(cwd, commit));
   }
 
   /** The cache is only a copy, so whatever git cannot read there is fetched once more. */

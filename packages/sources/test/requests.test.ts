@@ -1,20 +1,23 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { served, textAt } from "./support";
 
-async function filtering(files) {
-  const world = await served(({ smart }) => smart(), files);
+function withFilters(world) {
   for (const key of ["allowFilter", "allowAnySHA1InWant"])
     world.kit.git("config", `uploadpack.${key}`, "true");
   return world;
 }
 
+const filtering = async (files) => withFilters(await served(({ smart }) => smart(), files));
+
 test("a new repository gives its refs, its tip and its small files in one conversation", async () => {
   const { kit, open, first, tip, requests } = await filtering({ "b.md": "other\n" });
-  kit.git("tag", "-a", "-m", "One", "v1.0.0", first);
+  kit.git("tag", "-a", "-m", "One", "first-draft", first);
   kit.git("branch", "feature/x", first);
   const repository = open();
   expect(await repository.refs({ tip: "small" })).toEqual({
-    tags: new Map([["v1.0.0", first]]),
+    tags: new Map([["first-draft", first]]),
     branches: new Map([
       ["feature/x", first],
       ["main", tip],
@@ -39,6 +42,55 @@ test("a repository of few files gives all small ones at the first read, and a la
   expect(await textAt(repository, tip, "large.md")).toBe(large);
   expect(requests.length).toBeGreaterThan(length);
 });
+
+test.each(["none", "small"])(
+  "with %s of the tip, a release elsewhere comes with its small files",
+  async (extent) => {
+    const { kit, open, first, requests } = await filtering();
+    kit.git("tag", "-a", "-m", "One", "v1.0.0", first);
+    const repository = open();
+    expect((await repository.refs({ tip: extent })).tags.get("v1.0.0")).toBe(first);
+    expect(await textAt(repository, first)).toBe("first\n");
+    // Each conversation starts by asking for the capabilities.
+    expect(requests.filter((url) => url.includes("/info/refs"))).toHaveLength(2);
+  },
+);
+
+test.each([
+  ["it has a release elsewhere", {}, ["v1.0.0"]],
+  [
+    "it has thousands",
+    Object.fromEntries(Array.from({ length: 2100 }, (_, at) => [`${at}.md`, `${at}`])),
+    [],
+  ],
+])("the tip's small files are not waited for when %s", async (_, files, tags) => {
+  // The pack never ends, so only giving it up lets the refs through.
+  const world = await served(
+    ({ smart, response, count }) =>
+      count === 3 ? smart((body) => response.write(body.subarray(0, -40))) : smart(),
+    files,
+  );
+  const { kit, open, first, tip } = withFilters(world);
+  for (const tag of tags) kit.git("tag", tag, first);
+  const repository = open();
+  expect((await repository.refs({ tip: "small" })).branches.get("main")).toBe(tip);
+  expect(await textAt(repository, tip)).toBe("second\n");
+});
+
+test.each(["none", "small"])(
+  "with %s of the tip, a file that the server has lost keeps no other away",
+  async (extent) => {
+    const { kit, open } = await filtering();
+    const tip = kit.commit({ "lost.md": "Long.\n".repeat(10_000) });
+    const id = kit.git("rev-parse", "HEAD:lost.md");
+    rmSync(join(kit.path, ".git/objects", id.slice(0, 2), id.slice(2)));
+    const messages = [];
+    const repository = open({ onProgress: (message) => messages.push(message) });
+    await repository.refs({ tip: extent });
+    expect(await textAt(repository, tip)).toBe("second\n");
+    expect(messages.filter((message) => message.endsWith("again"))).toEqual([]);
+  },
+);
 
 test("a branch whose name is not ASCII is listed as it is", async () => {
   const { kit, open, tip } = await filtering();

@@ -1,3 +1,5 @@
+import { existsSync, readFileSync } from "node:fs";
+
 // `git fetch` is told a repository's refs, and prints them only in its trace of the protocol's packets.
 
 const REF = /^packet: +fetch< ([0-9a-f]{40}) (\S+)(?: symref-target:(\S+))?(?: peeled:([0-9a-f]{40}))?$/gm;
@@ -12,4 +14,14 @@ export function listingIn(trace: string): string | undefined {
   ]);
   // The trace escapes what is not ASCII, in a form that cannot always be read back.
   return lines.some((line) => line.includes("\\")) ? undefined : lines.join("");
+}
+
+/** Reads a trace that git is still writing. Undefined until git has had all the refs, and asks for a pack. */
+export function followTrace(path: string): () => string | undefined {
+  let trace: string | undefined;
+  return () => {
+    const text = trace === undefined && existsSync(path) ? readFileSync(path, "latin1") : "";
+    if (/^packet: +[\w-]+> want /m.test(text)) trace = text;
+    return trace;
+  };
 }

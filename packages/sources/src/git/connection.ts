@@ -13,9 +13,14 @@ export interface RemoteOptions extends GitOptions {
   retryDelayMs?: number;
 }
 
+export interface RemoteCall extends GitCall {
+  /** Whether palm can go on without what is still to come, so that a failure is worth no retry. */
+  isOptional?: () => boolean;
+}
+
 /** Runs git with the remote `palm` set to one repository. Every call that can reach the network goes through here. */
 export interface Connection {
-  call(args: string[], call: GitCall): Promise<{ output: Buffer; exchange: Exchange }>;
+  call(args: string[], call: RemoteCall): Promise<{ output: Buffer; exchange: Exchange }>;
   /** Asked of git, since `insteadOf` can turn any URL into a local one. */
   isLocal(cwd: string): Promise<boolean>;
 }
@@ -35,7 +40,7 @@ export function connect(url: string, options: RemoteOptions): Connection {
   let realUrl = url;
   let isLocal: Promise<boolean> | undefined;
 
-  async function call(args: string[], own: GitCall, retries = 0): ReturnType<Connection["call"]> {
+  async function call(args: string[], own: RemoteCall, retries = 0): ReturnType<Connection["call"]> {
     if (options.offline) {
       const message = `The cache lacks what this needs from ${url}, and --offline is set. Without it:`;
       throw new PalmError("E_NETWORK", message, { next: AGAIN });
@@ -51,6 +56,7 @@ export function connect(url: string, options: RemoteOptions): Connection {
       env: { ...TRACE_HEADERS, ...own.env },
       onLine(line) {
         exchange = afterLine(exchange, line);
+        own.onLine?.(line);
       },
     };
     try {
@@ -60,8 +66,8 @@ export function connect(url: string, options: RemoteOptions): Connection {
       if (!(failure instanceof GitFailure)) throw failure;
       const error = explainFailure(failure, url, current());
       const delayMs = Math.max(retryDelayMs * 2 ** retries, exchange.retryAfterMs ?? 0);
-      if (!error.isTransient || retries === MAX_RETRIES || delayMs > Math.max(timeoutMs, DEFAULT_TIMEOUT_MS))
-        throw error;
+      const isLast = retries === MAX_RETRIES || delayMs > Math.max(timeoutMs, DEFAULT_TIMEOUT_MS);
+      if (!error.isTransient || isLast || own.isOptional?.()) throw error;
       options.onProgress?.(`Asking ${url} again`);
       await sleep(delayMs, undefined, { signal }).catch(() => Promise.reject(interrupted()));
       return call(args, own, retries + 1);

@@ -33,6 +33,14 @@ interface BlobSource {
   fetchSmall(): Promise<void>;
 }
 
+export async function hasFewFiles(cwd: string, commit: string, options: GitOptions): Promise<boolean> {
+  // A failure here shows again, with its cause, if the commit is read.
+  const names = await gitText(["ls-tree", "-r", "-z", "--name-only", commit], { cwd }, options).catch(
+    () => "",
+  );
+  return names !== "" && names.split("\0", FEW_FILES + 2).length <= FEW_FILES + 1;
+}
+
 /** The files of a commit in a cached repository. Contents that the cache lacks are fetched in bulk. */
 export async function readCommit(
   cwd: string,

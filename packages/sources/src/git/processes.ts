@@ -1,6 +1,7 @@
 import { type ChildProcess, spawnSync } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readdirSync, readFileSync } from "node:fs";
+import { orNothing } from "../or-nothing";
 
 /** Collects the processes that Node starts until `close`, since simple-git gives out only their streams. */
 export function watchChildren(): { withOutput(stdout: unknown): ChildProcess | undefined; close(): void } {
@@ -26,7 +27,7 @@ export function endProcessTree({ pid, exitCode, signalCode }: ChildProcess): voi
   const table = processTable();
   const tree = new Set([pid]);
   for (const member of tree) for (const [id, parent] of table) if (parent === member && id) tree.add(id);
-  for (const id of tree) ifAlive(() => process.kill(id));
+  for (const id of tree) orNothing(() => process.kill(id));
 }
 
 /** Each process's id and its parent's. Slim Linux images have no `ps`. */
@@ -35,18 +36,9 @@ function processTable(): number[][] {
     const { stdout } = spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8" });
     return (stdout ?? "").split("\n").map((line) => line.trim().split(/\s+/).map(Number));
   }
-  const ids = ifAlive(() => readdirSync("/proc"))?.filter((name) => /^\d+$/.test(name)) ?? [];
+  const ids = orNothing(() => readdirSync("/proc"))?.filter((name) => /^\d+$/.test(name)) ?? [];
   return ids.map((id) => {
-    const status = ifAlive(() => readFileSync(`/proc/${id}/status`, "latin1")) ?? "";
+    const status = orNothing(() => readFileSync(`/proc/${id}/status`, "latin1")) ?? "";
     return [Number(id), Number(/^PPid:\t(\d+)/m.exec(status)?.[1])];
   });
-}
-
-/** A process can end at any moment, and a call about it then fails. */
-function ifAlive<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

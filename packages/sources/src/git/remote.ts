@@ -1,11 +1,11 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { allInOrder, type LfsPointer } from "@palm/core/internal";
+import { allInOrder, type LfsPointer, once } from "@palm/core/internal";
 import { assertSafeUrl } from "../address";
-import { listingIn } from "./advertised";
-import { connect, type RemoteOptions } from "./connection";
+import { followTrace, listingIn } from "./advertised";
+import { connect, type RemoteCall, type RemoteOptions } from "./connection";
 import { gitSaid, REFUSED_REQUEST, webPageError } from "./failures";
-import { type GitCall, GitFailure } from "./run";
+import { GitFailure } from "./run";
 
 /** Which file contents come with a commit, where the server lets palm choose. */
 export type Extent = "none" | "small" | "all";
@@ -19,12 +19,35 @@ const FILTERS: Record<Extent, string | undefined> = {
   all: undefined,
 };
 
+/** This many small files take about as long to download as the requests that they save. */
+const MAX_SMALL_OBJECTS = 2000;
+
+interface SmallFetch extends Pick<RemoteCall, "env" | "isOptional"> {
+  isWanted?: () => boolean;
+}
+
+/** What one conversation with a new repository gave. */
+interface Tip {
+  /** What `listRefs` would give. */
+  listing: string;
+  /** Whether the default branch's newest commit came too. */
+  hasCommit: boolean;
+}
+
 /** The requests that palm makes of a repository somewhere else. */
 export interface Remote {
   readonly url: string;
   listRefs(cwd: string): Promise<string>;
-  /** Fetches the default branch's newest commit with its trees, and gives what `listRefs` would. Undefined if the server allows only one of the two. */
-  fetchTip(cwd: string, extent: Extent): Promise<string | undefined>;
+  /**
+   * Lists the refs and fetches the default branch's newest commit. Undefined if the server allows only one of the two. With
+   * `small`, the download is given up as in `fetchSmall`, or if `isWanted` says so of the listing.
+   */
+  fetchTip(cwd: string, extent: Extent, isWanted: (listing: string) => boolean): Promise<Tip | undefined>;
+  /**
+   * Fetches one commit with its trees and small files. That only saves requests, so it is false where they are too many, or
+   * the server fails at it: to tell their sizes, it must have every file.
+   */
+  fetchSmall(cwd: string, commit: string): Promise<boolean>;
   /** Fetches one commit with its trees. False if the server does not give it out by its id. */
   fetchCommit(cwd: string, commit: string, extent: Extent): Promise<boolean>;
   /** Fetches all of history, for a commit that cannot be asked for by its id. */
@@ -72,7 +95,7 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
     args: string[],
     cwd: string,
     extent: Extent,
-    more?: Pick<GitCall, "input" | "env">,
+    more?: Omit<RemoteCall, "cwd" | "config">,
   ): Promise<void> {
     const filter = FILTERS[extent];
     const config = {
@@ -82,6 +105,27 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
     };
     options.onProgress?.(`Fetching ${url}`);
     await call([...FETCH, ...(filter ? [`--filter=${filter}`] : []), ...args], { cwd, config, ...more });
+  }
+
+  /** False where the download was given up or failed, once `isOptional`. */
+  async function trySmall(
+    args: string[],
+    cwd: string,
+    { isWanted = () => true, isOptional = () => true, env }: SmallFetch = {},
+  ): Promise<boolean> {
+    const waste = new AbortController();
+    const onLine = (line: string): void => {
+      const objects = Number(/^remote: Enumerating objects: (\d+)/.exec(line)?.[1]);
+      if (objects > MAX_SMALL_OBJECTS || !isWanted()) waste.abort();
+    };
+    try {
+      await fetch(args, cwd, "small", { env, onLine, isOptional, signal: waste.signal });
+      return true;
+    } catch (error) {
+      // A server that has gone silent would only be waited for a second time.
+      if (gitSaid(error, /./) && isOptional()) return false;
+      throw error;
+    }
   }
 
   const isGranted = (request: Promise<void>): Promise<boolean> =>
@@ -101,21 +145,29 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
       if (exchange.gotWebPage && !output.includes("\trefs/")) throw webPageError(url);
       return output.toString();
     },
-    async fetchTip(cwd, extent) {
-      const trace = join(cwd, "packets.txt");
+    async fetchTip(cwd, extent, isWanted) {
+      const file = join(cwd, "packets.txt");
+      const [args, env] = [["--depth=1", "palm", "HEAD", ...ASKING], { GIT_TRACE_PACKET: file }];
+      const trace = followTrace(file);
+      const listing = once(() => listingIn(trace() ?? ""));
+      const isTipWanted = once(() => isWanted(listing() ?? ""));
+      const isOptional = (): boolean => trace() !== undefined;
       try {
-        await fetch(["--depth=1", "palm", "HEAD", ...ASKING], cwd, extent, {
-          env: { GIT_TRACE_PACKET: trace },
-        });
-        return existsSync(trace) ? listingIn(readFileSync(trace, "latin1")) : undefined;
+        const hasCommit =
+          extent === "small"
+            ? await trySmall(args, cwd, { env, isOptional, isWanted: () => !isOptional() || isTipWanted() })
+            : await fetch(args, cwd, extent, { env }).then(() => true);
+        const refs = listing();
+        return refs === undefined ? undefined : { listing: refs, hasCommit };
       } catch (error) {
         if (gitSaid(error, REFUSED_REQUEST) || gitSaid(error, /algorithm|object.format|filter .blob/))
           return undefined;
         throw error;
       } finally {
-        rmSync(trace, { force: true });
+        rmSync(file, { force: true });
       }
     },
+    fetchSmall: (cwd, commit) => trySmall(["--depth=1", "palm", commit], cwd),
     fetchCommit: (cwd, commit, extent) => isGranted(fetch(["--depth=1", "palm", commit], cwd, extent)),
     async fetchHistory(cwd, extent) {
       if (extent !== "all" && (await isGranted(fetch([ANY_DEPTH, ...ALL_REFS], cwd, extent)))) return;

@@ -28,6 +28,8 @@ export interface GitCall {
   env?: Readonly<Record<string, string>>;
   /** Gets each line of standard error as it comes. */
   onLine?: (line: string) => void;
+  /** Ends this call alone, as a `GitFailure`. */
+  signal?: AbortSignal;
   /** Whether git has a reason to be silent just now, such as a login. It then gets ten times as long. */
   isSilenceExpected?: () => boolean;
 }
@@ -72,7 +74,7 @@ export async function gitText(
   const timer = setInterval(() => {
     if (++silences === MAX_EXPECTED_SILENCES || !call.isSilenceExpected?.()) silence.abort();
   }, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
-  const stop = AbortSignal.any([silence.signal, ...(options.signal ? [options.signal] : [])]);
+  const stop = AbortSignal.any([silence.signal, call.signal ?? [], options.signal ?? []].flat());
   const children = watchChildren();
   let git: ChildProcess | undefined;
   // Added before simple-git's own listener: once git has gone, nothing shows which processes were below it.
