@@ -1,5 +1,5 @@
 import { readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { filesIn } from "../../scripts/lib/scratch.mjs";
@@ -78,7 +78,10 @@ test("a git URL installs, and a release that Changesets versioned then replaces 
   // A major change gives the same version whatever other changesets are waiting.
   const next = `${Number.parseInt(CLI.version, 10) + 1}.0.0`;
   writeFileSync(join(folder, ".changeset/sample.md"), '---\n"@palm/testkit": major\n---\n\nA sample.\n');
-  await run(folder, [toolPath("changeset"), "version"]);
+  await run(folder, ["npm", "run", "release"], {
+    variables: { PATH: `${dirname(toolPath("changeset"))}:${process.env.PATH}` },
+  });
+  expect(manifestIn(folder).version).toBe(next);
   for (const each of PACKAGES) expect(manifestIn(join(folder, each.folder)).version, each.name).toBe(next);
 
   await commitAll(folder);

@@ -53,10 +53,8 @@ async function pickMany(title: string, choices: PickerRow[]): Promise<string[]> 
         0,
         shown.findIndex(({ value }) => value === focusedValue),
       );
-      if (state === "submit" || state === "cancel")
-        return printable(
-          `◇ ${title}\n${fit(`  ${state === "submit" ? someOf(ticked) : "Nothing picked."}`, output)}`,
-        );
+      if (state === "cancel") return printable(`◇ ${title}`);
+      if (state === "submit") return printable(`◇ ${title}\n${fit(`  ${someOf(ticked)}`, output)}`);
       const view = {
         title,
         search,

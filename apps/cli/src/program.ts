@@ -4,6 +4,7 @@ import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
 import { COMMANDS, type CommandSpec, JOBS, optionsOf, PROGRAM } from "./command-table";
 import type { Flags } from "./flags";
+import type { UnderWay } from "./session";
 
 /** Runs one command line and gives its exit code. */
 export async function run(argv: readonly string[]): Promise<number> {
@@ -21,7 +22,7 @@ export async function run(argv: readonly string[]): Promise<number> {
     .exitOverride();
   for (const spec of COMMANDS) {
     register(program, spec).action(async function (this: Command) {
-      exitCode = await runCommand(spec, this.args, { ...this.opts<Flags>(), commandLine });
+      exitCode = await runSpec(spec, this.args, { ...this.opts<Flags>(), commandLine });
     });
   }
 
@@ -38,15 +39,17 @@ export async function run(argv: readonly string[]): Promise<number> {
   }
 }
 
-async function runCommand({ name }: CommandSpec, args: string[], flags: Flags): Promise<number> {
+async function runSpec({ name }: CommandSpec, args: string[], flags: Flags): Promise<number> {
+  const { createProgress } = await import("./output/progress");
   const abort = new AbortController();
   // The first interrupt lets a transaction end cleanly. A second one ends the process as usual.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => abort.abort());
-  const { signal } = abort;
-  const headStart = name === "install" && !flags.offline ? await startEarly(args, flags, signal) : undefined;
+  const underWay = { signal: abort.signal, progress: createProgress() };
+  const headStart =
+    name === "install" && !flags.offline ? await startEarly(args, flags, underWay) : undefined;
   try {
     const [{ execute }, handlers] = await Promise.all([import("./session"), import("./commands")]);
-    return await execute(handlers[name], { command: name, args, flags }, { signal, headStart });
+    return await execute(handlers[name], { command: name, args, flags }, { ...underWay, headStart });
   } finally {
     // A run that ended early has not waited for its head start.
     abort.abort();
@@ -58,13 +61,17 @@ async function runCommand({ name }: CommandSpec, args: string[], flags: Flags): 
 async function startEarly(
   [source, ...names]: string[],
   { all, root }: Flags,
-  signal: AbortSignal,
+  { signal, progress }: UnderWay,
 ): Promise<HeadStart | undefined> {
   const { env } = process;
   if (source === undefined || !env.HOME || !isAbsolute(env.HOME)) return undefined;
   try {
     const { headStart } = await import("@palm/engine/internal/head-start");
-    return await headStart({ cwd: process.cwd(), home: env.HOME, env, signal }, { source, names, all, root });
+    const context = { cwd: process.cwd(), home: env.HOME, env, platform: process.platform, signal };
+    return await headStart(
+      { ...context, onProgress: ({ message }) => progress.show(message) },
+      { source, names, all, root },
+    );
   } catch {
     // The command itself says what is wrong, such as a working folder that has gone.
     return undefined;

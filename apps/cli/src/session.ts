@@ -5,7 +5,7 @@ import { type Context, UnconfirmedUpdate, UntrustedPrograms } from "@palm/engine
 import type { HeadStart } from "@palm/engine/internal/head-start";
 import type { Flags } from "./flags";
 import { printNotes, printSteps } from "./output/notes";
-import { createProgress } from "./output/progress";
+import type { ProgressLine } from "./output/progress";
 import { printReview, programsAsData, reportOutcome } from "./output/report";
 import { printJson, printMessage } from "./output/terminal";
 import { createPrompts, type Shown } from "./prompts";
@@ -45,18 +45,24 @@ export interface Session {
 
 export type CommandHandler = (args: string[], flags: Flags, session: Session) => Promise<CommandResult>;
 
+/** What a run has begun before its command is loaded. */
+export interface UnderWay {
+  signal: AbortSignal;
+  progress: ProgressLine;
+  headStart?: HeadStart;
+}
+
 const EXIT_CODES: Partial<Record<ErrorCode, number>> = { E_USAGE: 2, E_CANCELLED: 130 };
 
 export async function execute(
   handler: CommandHandler,
   { command, args, flags }: { command: string; args: string[]; flags: Flags },
-  underWay: { signal: AbortSignal; headStart?: HeadStart },
+  { progress, ...underWay }: UnderWay,
 ): Promise<number> {
   // Left alone, V8 lets its heap grow in steps that take an install of 400 skills from 140 MB to 170 or more.
   // It refuses code that was compiled under other flags, so this waits until palm is loaded.
   process.getBuiltinModule("v8").setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
 
-  const progress = createProgress();
   const verb = command === "update" ? command : "install";
   const isInteractive = !flags.json && process.stderr.isTTY && process.stdin.isTTY;
   const { shown, ...prompts } = createPrompts(verb, progress.clear, flags.review);

@@ -128,7 +128,7 @@ test("a tidied home gives both harnesses what is still on", async () => {
     }),
   });
 
-  await follow(world, SCRIPTS[HOME], ["y"], home);
+  expect(await follow(world, SCRIPTS[HOME], ["y"], home)).not.toContain("Switch it on");
   for (const folder of [".claude", ".agents"]) {
     const loads = (name) => home.has(`${folder}/skills/${name}/SKILL.md`);
     expect(["brainstorming", "old-notes", "standup"].filter(loads)).toEqual(["brainstorming", "standup"]);

@@ -1,4 +1,4 @@
-import { adopt } from "@palm/engine";
+import { adopt, disable } from "@palm/engine";
 import { expect, test } from "vitest";
 import { savedState } from "../../../apps/cli/test/support/checks";
 import { group, json } from "../../../apps/cli/test/support/programs";
@@ -47,4 +47,15 @@ test("from settles differing copies with a backup of the other, and with all lea
   expect(project.read(".agents/skills/split/SKILL.md")).toContain("Claude's.");
   expect(project.has(".agents/skills/split/extra.md")).toBe(false);
   expect(JSON.stringify(savedState(home))).toMatch(/Codex's\..*Only here\.|Only here\..*Codex's\./);
+});
+
+test("all leaves what is switched off, and does not warn of it", async () => {
+  const { project, context } = embed({}, "claude");
+  project.write({ ".claude/skills/tdd/SKILL.md": skill("tdd"), ".claude/skills/old/SKILL.md": skill("old") });
+  await disable(context, { names: ["old"] });
+  const report = await adopt(context, { all: true });
+  expect(labels(report)).toEqual(["skill:tdd"]);
+  expect(report.notes.filter(({ entity }) => entity === "skill:old")).toMatchObject([
+    { level: "info", code: "kept" },
+  ]);
 });

@@ -61,3 +61,12 @@ test("a name may follow an @, and a version there gets the command with a #", as
   expect((await project.paste(`${hint} && palm install acme/kit@reviewer`)).code).toBe(0);
   expect(written(project)).toEqual([".claude/agents/reviewer.md", ".claude/rules/style.md"]);
 });
+
+test.each(["kit", "tools/kit"])("the folder %s, typed without its ./, is offered with it", async (folder) => {
+  const { project, context } = embed({}, "claude");
+  project.write({ [`${folder}/skills/tdd/SKILL.md`]: skill("tdd") });
+  await expect(install(context, { source: folder, names: ["tdd"] })).rejects.toMatchObject({
+    code: "E_NOT_FOUND",
+    hint: `palm install ./${folder} tdd`,
+  });
+});

@@ -126,7 +126,7 @@ async function askWhatToInstall(
 }
 
 function printNewerBranch({ newerBranch }: Pick<Listing, "newerBranch">): void {
-  const advice = `Its branch ${newerBranch} has moved on since its last release. Add #${newerBranch} to the source to see that.`;
+  const advice = `The branch ${newerBranch} has moved on since the last release. Add #${newerBranch} to the source to see that.`;
   if (newerBranch) printAside(fit(advice, process.stderr));
 }
 

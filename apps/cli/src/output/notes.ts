@@ -45,7 +45,8 @@ function linesFor(notes: readonly Note[], maxNames: number): { text: string; hin
   ].map((same) => {
     const [{ message, hint, targets }] = same;
     const entities = same.flatMap(({ entity }) => entity ?? []);
-    const subject = spaced(someOf(entities, maxNames), targets);
+    const isNamed = entities.length === 1 && targets.length === 0 && message.startsWith(`${entities[0]} `);
+    const subject = isNamed ? "" : spaced(someOf(entities, maxNames), targets);
     return { text: `${subject && `${subject}: `}${message}`, hint };
   });
 }

@@ -3,7 +3,12 @@ import { printable, truncate } from "@palm/core/internal";
 const CLEAR_LINE = "\r\u001b[2K";
 
 /** One line on stderr that says what palm is waiting for. It shows on a terminal only. */
-export function createProgress(): { show(message: string): void; clear(): void } {
+export interface ProgressLine {
+  show(message: string): void;
+  clear(): void;
+}
+
+export function createProgress(): ProgressLine {
   const { stderr } = process;
   let shown: string | undefined;
   return {

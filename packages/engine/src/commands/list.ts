@@ -4,7 +4,7 @@ import { tokensOf } from "../inventory/tokens";
 import { summariser } from "../plan/items";
 import { personalSwitches, type SwitchOutcome } from "../plan/personal-switches";
 import type { Item } from "../report";
-import { versionOf } from "../resolve/sources";
+import { versionOf } from "../resolve/pins";
 import { checkRequest } from "../scope/request";
 import { inScope } from "../scope/scope";
 import { parseKind } from "../selector";

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { baseOf, isPlugin, type Note, portableName, quietly, uniqueBy } from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
-import { parseAddress } from "@palm/sources/internal";
+import { hostAndPath, parseAddress } from "@palm/sources/internal";
 import { type NativePlugin, type PluginMachine, placesIn, type Target } from "@palm/targets";
 import type { Workspace } from "../workspace/workspace";
 import type { LoadedItem } from "./found";
@@ -88,13 +88,10 @@ function modules({ workspace, walk }: Scanner, target: Target): FoundPlugin[] {
 }
 
 /** Equal for the addresses of one repository or folder, however they are spelt. */
-export function originKey(address: string): string {
+export function addressKey(address: string): string {
   const parsed = quietly(() => parseAddress(address));
   const place = parsed && parsed.type !== "folder" ? parsed.url : address;
-  return place
-    .replace(/^\w+:\/\/(?:[^@/]*@)?|^[^@/]*@|(?:\.git)?\/?$/g, "")
-    .replace(":", "/")
-    .toLowerCase();
+  return hostAndPath(place) ?? place.replace(/(?:\/?\.git)?\/?$/, "");
 }
 
 /** The plugin that palm has installed under the same name, from the same repository or folder. */
@@ -108,6 +105,6 @@ export function installedTwin(
       isPlugin(entry) &&
       portableName(baseOf(entry.from ?? entry.name)) === portableName(name) &&
       origin !== undefined &&
-      originKey(addressOf(entry.source)) === originKey(origin.address),
+      addressKey(addressOf(entry.source)) === addressKey(origin.address),
   );
 }

@@ -12,7 +12,7 @@ import {
 import type { Lock, LockEntry, Pin } from "@palm/lock";
 import { releaseOf } from "../registry/name";
 import type { Item, Move, Status } from "../report";
-import { versionOf } from "../resolve/sources";
+import { versionOf } from "../resolve/pins";
 import { folderOf, foldersOf } from "../scope/outputs";
 import { show } from "../scope/scope";
 import { isSameOutput } from "../workspace/claims";

@@ -2,7 +2,8 @@ import { allInOrder, info, type Note, PalmError, settled, unique } from "@palm/c
 import type { Pin } from "@palm/lock";
 import { isNewer } from "@palm/sources/internal";
 import { originOf } from "../resolve/origin";
-import { isPinFor, type Sources, versionOf } from "../resolve/sources";
+import { isPinFor, versionOf } from "../resolve/pins";
+import type { Sources } from "../resolve/sources";
 import { intactShare } from "../workspace/join-locks";
 import type { Workspace } from "../workspace/workspace";
 import { renderAgain } from "./build";

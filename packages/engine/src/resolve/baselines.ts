@@ -21,6 +21,7 @@ import { MANIFEST_FILE, type Manifest, patchesOf } from "@palm/manifest";
 import { folderTree, hostAndPath, parseAddress, withoutCredentials } from "@palm/sources/internal";
 import { isInside, pathInside, repositoryOf } from "../scope/paths";
 import { type Scope, show } from "../scope/scope";
+import type { BaselinePlace } from "../workspace/baselines";
 import { baselineFile, folderIn, lockedAt, readBaseline } from "../workspace/baselines";
 import { type Workspace, withBaselines } from "../workspace/workspace";
 import { realFolder } from "./origin";
@@ -28,8 +29,6 @@ import { followLink } from "./pasted-link";
 import type { Sources } from "./sources";
 
 const MAX_DEPTH = 5;
-
-type Place = Pick<LockedBaseline, "name" | "pin" | "root">;
 
 /** Which baselines to read from their repositories, beside those that the lock lacks. A folder is always read. */
 export interface BaselineReading {
@@ -92,8 +91,8 @@ async function located(
     parent,
     locked,
     moves,
-  }: { source: string; parent?: Place; locked?: LockedBaseline; moves: boolean },
-): Promise<Place> {
+  }: { source: string; parent?: BaselinePlace; locked?: LockedBaseline; moves: boolean },
+): Promise<BaselinePlace> {
   const address = parseAddress(source);
   if (!address) throw new PalmError("E_PARSE", "A baseline is owner/repo, a git URL or link, or ./folder.");
   if (address.type === "folder") {
@@ -147,7 +146,7 @@ function unreadable(
   return new PalmError(error.code, message, { hint: error.hint, cause: error });
 }
 
-function folderOf(scope: Scope, typed: string): Place {
+function folderOf(scope: Scope, typed: string): BaselinePlace {
   const root = posix.normalize(typed.replaceAll("\\", "/")).replace(/(?<=.)\/$/, "");
   return {
     name: pathInside(scope.root, realFolder(scope, scope.root, root)) ? joinPath(".", root) : root,
@@ -155,8 +154,9 @@ function folderOf(scope: Scope, typed: string): Place {
   };
 }
 
-function assertEnds(above: readonly Place[], place: Place): void {
-  const idOf = ({ pin, root }: Place): string => `${pin ? (hostAndPath(pin.url) ?? pin.url) : ""} ${root}`;
+function assertEnds(above: readonly BaselinePlace[], place: BaselinePlace): void {
+  const idOf = ({ pin, root }: BaselinePlace): string =>
+    `${pin ? (hostAndPath(pin.url) ?? pin.url) : ""} ${root}`;
   const chain = [MANIFEST_FILE, ...[...above, place].map(({ name }) => name)].join(" -> ");
   if (above.some((other) => idOf(other) === idOf(place)) || (!place.pin && place.root === "."))
     throw new PalmError("E_PARSE", `The baselines extend each other in a cycle: ${chain}.`);
@@ -168,7 +168,7 @@ function assertEnds(above: readonly Place[], place: Place): void {
 export async function baselineFiles(
   scope: Scope,
   sources: Sources,
-  place: Place,
+  place: BaselinePlace,
   paths: readonly string[],
 ): Promise<Uint8Array[]> {
   const { name, pin, root } = place;
@@ -183,7 +183,12 @@ export async function baselineFiles(
   return paths.map((path) => contentOf(contents, path));
 }
 
-async function read(scope: Scope, sources: Sources, place: Place, chain: string[]): Promise<LockedBaseline> {
+async function read(
+  scope: Scope,
+  sources: Sources,
+  place: BaselinePlace,
+  chain: string[],
+): Promise<LockedBaseline> {
   const [bytes = new Uint8Array()] = await baselineFiles(scope, sources, place, [MANIFEST_FILE]);
   const manifest = withoutCredentials(toLf(withoutBom(decode(bytes))));
   const [secret] = findSecrets(manifest);

@@ -12,7 +12,8 @@ import {
 import { findOffers, type Offer } from "@palm/discover/internal";
 import { stemOf } from "@palm/targets";
 import { fits, type Pool, parseSelector, type Selector, select } from "../selector";
-import { type OpenSource, versionOf } from "./sources";
+import { versionOf } from "./pins";
+import type { OpenSource } from "./sources";
 
 /** How a command names exactly this offer. */
 export function selectorFor({ kind, reference }: Offer): string {

@@ -16,9 +16,10 @@ import { type Catalog, discover } from "@palm/discover/internal";
 import { type Change, isFolder } from "@palm/disk/internal";
 import { LOCK_FILE, type LockEntry, type Pin } from "@palm/lock";
 import { MANIFEST_FILE } from "@palm/manifest";
-import { folderTree, MissingCommit, openRepository, type Repository } from "@palm/sources/internal";
+import { folderTree, MissingCommit, type Repository } from "@palm/sources/internal";
 import { isSourceFormat, type Target } from "@palm/targets";
 import { withoutIgnored } from "../scope/ignored";
+import { openGitSource } from "../scope/palm-home";
 import { pathInside } from "../scope/paths";
 import type { Scope } from "../scope/scope";
 import type { IndirectSource } from "../workspace/dependencies";
@@ -69,10 +70,9 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
         locked,
       );
     };
-  const { env, offline, signal, onProgress, headStart } = scope.context;
+  const { headStart } = scope.context;
   let staged: readonly Change[] = [];
   const held = new Map<string, Pin>();
-  const timeoutMs = Number(env.PALM_GIT_TIMEOUT) * 1000 || undefined;
   const repositories = new Map<string, Promise<Repository>>();
   const contents = new Map<string, ReturnType<OpenSource["contents"]>>();
 
@@ -80,16 +80,7 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
     cached(repositories, url, async () =>
       headStart?.url === url
         ? (headStart.repository as Repository)
-        : openRepository(url, {
-            cacheFolder: scope.cacheFolder,
-            env,
-            login,
-            offline,
-            signal,
-            timeoutMs,
-
-            onProgress: (message) => onProgress?.({ step: "fetch", message }),
-          }),
+        : openGitSource(scope.context, { url, login }),
     );
 
   async function readFolder(name: string, folder: string): Promise<Tree> {
@@ -105,7 +96,6 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
   }
 
   async function newest(source: Followed): Promise<Pin> {
-    if (headStart?.url === source.url) onProgress?.({ step: "fetch", message: `Fetching ${source.url}` });
     const remote = await repository(source);
     return newestPin(source, remote).catch(async (error: unknown) => {
       throw error instanceof MissingCommit ? missingCommitRef(source, await remote.refs()) : error;
@@ -193,5 +183,3 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
     hold: (name, pin) => void held.set(name, pin),
   };
 }
-
-export { isPinFor, versionOf };

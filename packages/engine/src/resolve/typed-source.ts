@@ -1,13 +1,17 @@
+import { join } from "node:path";
 import {
   baseOf,
   defined,
+  type ErrorCode,
   isSafeName,
   joinPath,
   nearest,
   PalmError,
   portableName,
   resolvePath,
+  settled,
 } from "@palm/core/internal";
+import { isFolder } from "@palm/disk/internal";
 import type { Lock } from "@palm/lock";
 import type { Manifest, Source } from "@palm/manifest";
 import {
@@ -54,12 +58,17 @@ export async function declareSource(
   const byName = all.find((source) => source.name === name);
   if (byName && typed.root === undefined && (!address || (typed.sourceName ?? name) === name))
     return { declared: { ...byName, ref: typedRef || byName.ref } };
-  if (!address) throw unknownSource(name, all);
+  const isAlsoFolder = name !== "" && isFolder(join(scope.context.cwd, name));
+  if (!address)
+    throw isAlsoFolder ? meantAsFolder(name, `"${name}" is not a source.`) : unknownSource(name, all);
   const { linked, ...followed } = await followLink(address, sources);
   const wanted = withRoot(followed, typed.root);
   const candidates = all.filter((source) => (typed.sourceName ?? source.name) === source.name);
   const same = findDeclared(scope, candidates, wanted);
   if (same) return { declared: { ...same, ref: wanted.ref ?? same.ref }, linked };
+  const refs =
+    isAlsoFolder && wanted.isShorthand && (await settled((await sources.repository(wanted)).refs()));
+  if (refs instanceof PalmError) throw meantAsFolder(name, refs.message, refs.code);
   // Links to two folders of one repository are two sources, and each needs a name.
   const isTaken = followed.root !== undefined && all.some((source) => source.name === wanted.name);
   const named = isTaken && !wanted.isShorthand ? `${wanted.name}-${baseOf(wanted.root ?? "")}` : wanted.name;
@@ -141,4 +150,10 @@ function unknownSource(name: string, declared: readonly Source[]): PalmError {
       ? { run: "search", names: [name] }
       : { run: "install", source: guess, help: guess === undefined },
   });
+}
+
+/** Without its `./`, a folder reads as `owner/repo` or a name in `palm.yaml`. */
+function meantAsFolder(name: string, cause: string, code: ErrorCode = "E_NOT_FOUND"): PalmError {
+  const next = { source: `./${name}` };
+  return new PalmError(code, `${cause}\nFor the folder of that name here:`, { next });
 }

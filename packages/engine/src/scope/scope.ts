@@ -9,6 +9,7 @@ import { asPersonal, asTarget, type Probe, TARGETS, type Target } from "@palm/ta
 import type { Context } from "../context";
 import { type Caller, spell, withHints } from "../hints";
 import { ignoredInstructions } from "./ignored";
+import { cacheFolderOf, palmHomeOf } from "./palm-home";
 import { ancestry, pathInside, repositoryOf, splitToken } from "./paths";
 import { openMachine } from "./probe";
 import { checkContext } from "./request";
@@ -64,7 +65,7 @@ function openScope(context: Context, { anywhere, ...call }: Call): Scope {
   if (context.signal?.aborted) throw interrupted();
   const realPath = createRealPath();
   const adapters = adaptersOf(context);
-  const palmHome = resolve(context.cwd, context.env.PALM_HOME || join(context.home, ".palm"));
+  const palmHome = palmHomeOf(context);
   const [cwd, home] = [realPath(resolve(context.cwd)), realPath(context.home)];
   const notProjects = [...(isCheckout(home, cwd) ? [] : [home]), realPath(palmHome)];
   const root = context.global ? realPath(palmHome) : findRoot(cwd, notProjects);
@@ -92,7 +93,7 @@ function openScope(context: Context, { anywhere, ...call }: Call): Scope {
     manifestPath: joinPath(base, MANIFEST_FILE),
     lockPath: joinPath(base, LOCK_FILE),
     state: scopeState(palmHome, root),
-    cacheFolder: join(palmHome, "cache"),
+    cacheFolder: cacheFolderOf(context),
     adapters,
     context: withHome(context),
   };

@@ -13,7 +13,7 @@ import { isFolderAddress, parseAddress, withoutCredentials } from "@palm/sources
 import type { Scope } from "../scope/scope";
 import type { Baseline, Layer } from "./layers";
 
-type Place = Pick<LockedBaseline, "name" | "pin" | "root">;
+export type BaselinePlace = Pick<LockedBaseline, "name" | "pin" | "root">;
 
 /** The layers that a manifest inherits, as a lock has them. `missing` are those that it lacks, or has in an edited form. */
 export function baselineLayers(
@@ -53,7 +53,7 @@ export function lockedAt(
   );
 }
 
-export function readBaseline({ adapters }: Scope, place: Place, text: string): Manifest {
+export function readBaseline({ adapters }: Scope, place: BaselinePlace, text: string): Manifest {
   return readManifest(text, {
     file: baselineFile(place),
     targetIds: adapters.map(({ id }) => id),
@@ -62,7 +62,7 @@ export function readBaseline({ adapters }: Scope, place: Place, text: string): M
 }
 
 /** How messages name a file of a baseline. */
-export function baselineFile({ name, pin }: Place, path: string = MANIFEST_FILE): string {
+export function baselineFile({ name, pin }: BaselinePlace, path: string = MANIFEST_FILE): string {
   return `${name}${pin ? `#${pin.tag ?? shortCommit(pin.commit)}` : ""}/${path}`;
 }
 
@@ -88,7 +88,7 @@ function asLayer(baseline: Baseline, higher: readonly Source[]): Layer {
 }
 
 /** One of a baseline's folders, or its own servers, as a source of the project. */
-function ownSource(baseline: Place, source: Source): Source {
+function ownSource(baseline: BaselinePlace, source: Source): Source {
   const isInline = source.name === INLINE_SOURCE;
   const { name, pin, root } = folderIn(baseline, isInline ? "." : joinPath(source.name, source.root ?? ""));
   const place = pin && { url: pin.url, ref: pin.ref, root: root || undefined };
@@ -101,7 +101,7 @@ function ownSource(baseline: Place, source: Source): Source {
 }
 
 /** A folder that a baseline names. It lies in the same commit. */
-export function folderIn(baseline: Place, typed: string): Place {
+export function folderIn(baseline: BaselinePlace, typed: string): BaselinePlace {
   const { name, pin, root } = baseline;
   const path = typed.replaceAll("\\", "/");
   const inside = pin ? resolvePath(root, path) : posix.join(root, path).replace(/\/$/, "");
@@ -115,7 +115,7 @@ export function folderIn(baseline: Place, typed: string): Place {
 }
 
 /** Two layers may give one name to two repositories. The lower one's then gets its baseline's name in front. */
-function apartFrom(higher: readonly Source[], baseline: Place, source: Source): Source {
+function apartFrom(higher: readonly Source[], baseline: BaselinePlace, source: Source): Source {
   const address = source.url === undefined ? parseAddress(source.name) : undefined;
   const short = address?.type === "git" ? address : undefined;
   const url = source.url ?? short?.url;

@@ -76,9 +76,12 @@ export async function adopt(context: Context, request: AdoptRequest): Promise<Re
         decide: (workspace) => decide(startStaging(workspace), { ...request, names: picked }),
       });
     if (!all) return run(scope, names);
-    const handMade = handMadeIn(scope, request.targets).all;
-    const report = await runForAccepted(scope, handMade, run);
-    return handMade.length > 0 ? report : { ...report, notes: [info("kept", "Nothing here is hand-made.")] };
+    const { on, off } = handMadeIn(scope, request.targets);
+    const report = await runForAccepted(scope, on, run);
+    const kept = off.map((entity) => info("kept", "It is switched off, and stays where it is.", { entity }));
+    const notes =
+      on.length + off.length > 0 ? [...report.notes, ...kept] : [info("kept", "Nothing here is hand-made.")];
+    return { ...report, notes };
   });
 }
 

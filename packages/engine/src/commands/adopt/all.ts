@@ -11,7 +11,8 @@ export function isHandMade(item: LoadedItem): boolean {
 }
 
 /** As `kind:name`. */
-export function handMadeIn(scope: Scope, targets?: readonly string[]): { on: string[]; all: string[] } {
+export function handMadeIn(scope: Scope, targets?: readonly string[]): { on: string[]; off: string[] } {
   const items = takeInventory(openWorkspace(scope), targets).found.filter(isHandMade);
-  return { on: unique(items.filter(isOn).map(label)), all: unique(items.map(label)) };
+  const on = unique(items.filter(isOn).map(label));
+  return { on, off: unique(items.map(label)).filter((entity) => !on.includes(entity)) };
 }

@@ -9,7 +9,7 @@ import { decidingPaths, fileSwitches, hasMoved } from "../../render/placing";
 import { isMisplaced } from "../../render/rule-placing";
 import { hasOtherPlaces } from "../../render/taken-files";
 import { originOf } from "../../resolve/origin";
-import { isPinFor } from "../../resolve/sources";
+import { isPinFor } from "../../resolve/pins";
 import { show } from "../../scope/scope";
 import { locationsFor } from "../../scope/site";
 import { baselineOwning } from "../../workspace/layers";

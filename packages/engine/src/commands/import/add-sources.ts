@@ -11,8 +11,9 @@ import {
 import { findOffers, type Offer } from "@palm/discover/internal";
 import type { Source } from "@palm/manifest";
 import { spell } from "../../hints";
+import { versionOf } from "../../resolve/pins";
 import { selectorFor } from "../../resolve/pools";
-import { type OpenSource, versionOf } from "../../resolve/sources";
+import type { OpenSource } from "../../resolve/sources";
 import { unmetDependencies } from "./apm-yml";
 import { addEntry, type ImportDraft, mapTargets } from "./draft";
 import { type Imported, type ImportedSource, leftOut } from "./imported";

@@ -12,7 +12,7 @@ import {
 import { headOf, withoutCredentials } from "@palm/sources/internal";
 import { spell } from "../../hints";
 import { takeInventory } from "../../inventory/inventory";
-import { type FoundPlugin, findPlugins, installedTwin, originKey } from "../../inventory/plugins";
+import { addressKey, type FoundPlugin, findPlugins, installedTwin } from "../../inventory/plugins";
 import type { Scanner } from "../../inventory/scanner";
 import { whyOff } from "../../inventory/states";
 import type { StagedWorkspace } from "../../plan/edits";
@@ -49,7 +49,7 @@ function pluginsHere(workspace: Workspace): { scanner: Scanner; all: FoundPlugin
 const copiesAmong = (plugins: readonly FoundPlugin[]): Copies[] => [
   ...groupBy(
     plugins,
-    ({ name, origin, id }) => `${portableName(name)} ${origin ? originKey(origin.address) : id}`,
+    ({ name, origin, id }) => `${portableName(name)} ${origin ? addressKey(origin.address) : id}`,
   ).values(),
 ];
 

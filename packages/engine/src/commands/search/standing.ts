@@ -2,8 +2,9 @@ import { baseOf, isPlugin, label, once, PalmError, quietly, settled } from "@pal
 import type { LockEntry } from "@palm/lock";
 import { parseAddress, withoutCredentials } from "@palm/sources/internal";
 import { type Origin, originOf } from "../../resolve/origin";
+import { isPinFor } from "../../resolve/pins";
 import { sourceBreach, urlBreach } from "../../resolve/policy";
-import { isPinFor, type OpenSource, type Sources } from "../../resolve/sources";
+import type { OpenSource, Sources } from "../../resolve/sources";
 import type { TypedSource } from "../../resolve/typed-source";
 import { sourceNamed } from "../../workspace/layers";
 import type { Workspace } from "../../workspace/workspace";
