@@ -1,15 +1,5 @@
-import { ACP, type Driver, MADE_UP_KEY } from "./driver.js";
-
-const models = (model: string) => ({
-  providers: {
-    mock: {
-      baseUrl: `${model}/v1`,
-      api: "openai-completions",
-      apiKey: MADE_UP_KEY,
-      models: [{ id: "model" }],
-    },
-  },
-});
+import { ACP, type Driver } from "./driver.js";
+import { models } from "./pi.js";
 
 export const omp: Driver = {
   id: "omp",

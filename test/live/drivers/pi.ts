@@ -1,6 +1,6 @@
 import { type Driver, MADE_UP_KEY } from "./driver.js";
 
-const models = (model: string) => ({
+export const models = (model: string) => ({
   providers: {
     mock: {
       baseUrl: `${model}/v1`,

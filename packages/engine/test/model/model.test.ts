@@ -1,15 +1,13 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
 import { test } from "vitest";
 import { createWorld } from "../../../../apps/cli/test/support/world";
 import { assertInvariants } from "./invariants";
 import { filesOf, markOf, SOURCES, thingOf } from "./kits";
 import { createModel } from "./model";
+import { playSequences } from "./play";
 import { command, sequences, switchOwn, takeStep } from "./steps";
 import { ownFile } from "./user-files";
-
-const { PALM_MODEL_RUNS = "14", PALM_MODEL_SEED = "1", PALM_MODEL_SHRINK } = process.env;
 
 function start({ targets, ownFiles }, count) {
   const world = createWorld();
@@ -51,43 +49,19 @@ function start({ targets, ownFiles }, count) {
   return run;
 }
 
-async function play(sequence, count) {
-  const run = start(sequence, count);
-  try {
-    for (const step of [...sequence.first, ...sequence.steps]) {
-      const before = run.trace.length;
-      await takeStep(run, step);
-      await assertInvariants(run);
-      if (run.trace.length > before) count("steps");
-    }
-    const ids = Object.keys(run.model.wanted);
-    if (ids.length > 0) await command(run, "remove", { ids, force: true }, { names: ids });
-    if (run.ownOff.length > 0) await switchOwn(run, {});
+async function play(run, steps) {
+  for (const step of steps) {
+    const before = run.trace.length;
+    await takeStep(run, step);
     await assertInvariants(run);
-    count("sequences");
-  } catch (error) {
-    error.message = `${error.message}\n\n${run.trace.join("\n")}`;
-    throw error;
-  } finally {
-    rmSync(run.root, { recursive: true, force: true });
+    if (run.trace.length > before) run.count("steps");
   }
+  const ids = Object.keys(run.model.wanted);
+  if (ids.length > 0) await command(run, "remove", { ids, force: true }, { names: ids });
+  if (run.ownOff.length > 0) await switchOwn(run, {});
+  await assertInvariants(run);
 }
 
 test("any sequence of commands, hand edits and upstream changes keeps the promises", async () => {
-  const counts = {};
-  const count = (what) => {
-    counts[what] = (counts[what] ?? 0) + 1;
-  };
-  // Shrinking plays a sequence hundreds of times, so it waits to be asked for. A failure lists its steps anyway.
-  const options = {
-    seed: Number(PALM_MODEL_SEED),
-    numRuns: Number(PALM_MODEL_RUNS),
-    endOnFailure: !PALM_MODEL_SHRINK,
-  };
-  const { failed, errorInstance } = await fc.check(
-    fc.asyncProperty(sequences, (sequence) => play(sequence, count)),
-    options,
-  );
-  if (process.env.PALM_MODEL_RUNS) console.log(`Seed ${options.seed}`, JSON.stringify(counts));
-  if (failed) throw errorInstance;
+  await playSequences({ sequences, start, play, runs: 14, seed: 1 });
 }, 0);

@@ -18,6 +18,7 @@ import type { Target } from "../target";
 import { opencode } from "./opencode";
 import { existing } from "./opencode/config";
 import { manualSkillsIn, toolFiltersIn } from "./opencode/denials";
+import { inFolders } from "./opencode/loading";
 
 // Kilo is a fork of OpenCode.
 const hooks = opencode.hooks as HookSupport;
@@ -53,10 +54,7 @@ function instructionFiles(scope: ScopeName, ...own: string[]): LoadPaths {
   };
 }
 
-function inFolders(name: string, pattern: string): Record<ScopeName, string[]> {
-  const below = (folder: string): string[] => [`${name}s`, name].map((one) => `${folder}/${one}/${pattern}`);
-  return { project: below(".kilo"), global: below("<kilo>") };
-}
+const FOLDERS = { project: ".kilo", global: "<kilo>" };
 
 export const kilo: Target = {
   id: "kilo",
@@ -112,10 +110,10 @@ export const kilo: Target = {
       project: skillsBelow(".kilo/skills", ".kilocode/skills", SHARED_SKILLS.project, CLAUDE_SKILLS.project),
       global: skillsBelow("<kilo>/skills", "<home>/.kilo/skills", SHARED_SKILLS.global, CLAUDE_SKILLS.global),
     },
-    { kind: "skill", ...inFolders("command", "**/*.md"), joinsFolders: "/", isOnDemand: true },
+    { kind: "skill", ...inFolders(FOLDERS, "command", "**/*.md"), joinsFolders: "/", isOnDemand: true },
     {
       kind: "agent",
-      ...inFolders("agent", "**/*.md"),
+      ...inFolders(FOLDERS, "agent", "**/*.md"),
       flag: { key: "disable", off: true },
     },
     {
@@ -138,5 +136,5 @@ export const kilo: Target = {
   offLists: opencode.offLists?.map((list) => ({ ...list, files: Object.values(OWN_CONFIGS).flat() })),
   namesakes: opencode.namesakes,
   prompt: opencode.prompt,
-  plugins: { modules: inFolders("plugin", "*.{js,ts}") },
+  plugins: { modules: inFolders(FOLDERS, "plugin", "*.{js,ts}") },
 };

@@ -1,17 +1,13 @@
-import { rmSync } from "node:fs";
 import { sync } from "@palm/engine";
-import fc from "fast-check";
 import { test } from "vitest";
 import { createWorld } from "../../../../../apps/cli/test/support/world";
 import { SOURCES } from "../kits";
+import { playSequences } from "../play";
 import { ownFile } from "../user-files";
 import { assertInvariants } from "./invariants";
 import { baselineFiles, kitFiles } from "./kits";
 import { createModel } from "./model";
 import { sequences, takeStep } from "./steps";
-
-// A sequence takes seconds, so one is played by default. This seed has overlaps, a pull and a personal switch.
-const { PALM_MODEL_RUNS = "1", PALM_MODEL_SEED = "8", PALM_MODEL_SHRINK } = process.env;
 
 /** Two checkouts of one project, each with a home of its own. Only the user's gets a personal layer. */
 function start({ others, ownFiles, baseline, hasDefaults }, count) {
@@ -60,38 +56,16 @@ function start({ others, ownFiles, baseline, hasDefaults }, count) {
   };
 }
 
-async function play(sequence, count) {
-  const run = start(sequence, count);
-  try {
-    for (const { context } of [run.user, run.twin]) await sync(context);
-    for (const step of [...sequence.first, ...sequence.steps]) {
-      await takeStep(run, step);
-      await assertInvariants(run);
-    }
-    await takeStep(run, { type: "commit" });
-    count("sequences");
-  } catch (error) {
-    error.message = `${error.message}\n\n${run.trace.join("\n")}`;
-    throw error;
-  } finally {
-    rmSync(run.root, { recursive: true, force: true });
+async function play(run, steps) {
+  for (const { context } of [run.user, run.twin]) await sync(context);
+  for (const step of steps) {
+    await takeStep(run, step);
+    await assertInvariants(run);
   }
+  await takeStep(run, { type: "commit" });
 }
 
 test("any sequence of changes to a baseline, patches and a personal layer keeps the promises", async () => {
-  const counts = {};
-  const count = (what) => {
-    counts[what] = (counts[what] ?? 0) + 1;
-  };
-  const options = {
-    seed: Number(PALM_MODEL_SEED),
-    numRuns: Number(PALM_MODEL_RUNS),
-    endOnFailure: !PALM_MODEL_SHRINK,
-  };
-  const { failed, errorInstance } = await fc.check(
-    fc.asyncProperty(sequences, (sequence) => play(sequence, count)),
-    options,
-  );
-  if (process.env.PALM_MODEL_RUNS) console.log(`Seed ${options.seed}`, JSON.stringify(counts));
-  if (failed) throw errorInstance;
+  // A sequence takes seconds, so one is played by default. This seed has overlaps, a pull and a personal switch.
+  await playSequences({ sequences, start, play, runs: 1, seed: 8 });
 }, 0);

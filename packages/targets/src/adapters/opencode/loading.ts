@@ -50,11 +50,15 @@ function skillFolders(scope: ScopeName): LoadPaths {
   };
 }
 
-/** It takes a folder's name in the plural and in the singular. */
-function inFolders(name: string, ...patterns: string[]): Record<ScopeName, string[]> {
+/** OpenCode and its forks take a folder's name in the plural and in the singular. */
+export function inFolders(
+  folders: Record<ScopeName, string>,
+  name: string,
+  ...patterns: string[]
+): Record<ScopeName, string[]> {
   const below = (folder: string): string[] =>
     patterns.flatMap((pattern) => [`${folder}/${name}s/${pattern}`, `${folder}/${name}/${pattern}`]);
-  return { project: below(FOLDERS.project), global: below(FOLDERS.global) };
+  return { project: below(folders.project), global: below(folders.global) };
 }
 
 /** A permission's map of names, with wildcards, to actions. The last that fits decides. */
@@ -73,9 +77,9 @@ function denials(kind: OffList["kind"], permission: string): OffList {
 export const OPENCODE_LOADING: Loading = {
   loads: [
     { kind: "skill", project: skillFolders("project"), global: skillFolders("global") },
-    { kind: "skill", ...inFolders("command", "**/*.md"), joinsFolders: "/", isOnDemand: true },
+    { kind: "skill", ...inFolders(FOLDERS, "command", "**/*.md"), joinsFolders: "/", isOnDemand: true },
     { kind: "skill", ...CONFIGS, container: mapAt("command"), isOnDemand: true },
-    { kind: "agent", ...inFolders("agent", "**/*.md"), flag: DISABLE },
+    { kind: "agent", ...inFolders(FOLDERS, "agent", "**/*.md"), flag: DISABLE },
     { kind: "agent", ...CONFIGS, container: mapAt("agent") },
     {
       kind: "instruction",
@@ -138,5 +142,5 @@ export const OPENCODE_LOADING: Loading = {
     agent: { each: 5, shows: ({ frontmatter }) => (frontmatter?.mode === "primary" ? "nothing" : undefined) },
     instruction: { each: 22, names: 0, paths: 1 },
   },
-  plugins: { modules: inFolders("plugin", "*.js", "*.ts") },
+  plugins: { modules: inFolders(FOLDERS, "plugin", "*.js", "*.ts") },
 };
