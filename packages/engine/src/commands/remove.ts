@@ -1,8 +1,9 @@
-import { helpFor, info, label, nearest, PalmError, unique, uniqueBy } from "@palm/core/internal";
+import { filled, helpFor, info, label, nearest, PalmError, unique, uniqueBy } from "@palm/core/internal";
 import { parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../context";
 import type { Goal } from "../pipeline/goal";
 import { runCommand } from "../pipeline/run";
+import { releaseOf } from "../registry/name";
 import type { Report } from "../report";
 import { type Present, presentPool } from "../resolve/pools";
 import { findDeclared } from "../resolve/typed-source";
@@ -50,7 +51,8 @@ function decide(workspace: Workspace, request: RemoveRequest): Goal {
     ],
     ({ key }) => key,
   );
-  const named = new Set(pick(workspace, candidates, request).map(({ key }) => key));
+  const names = request.names.flatMap((text) => filled(serversNamed(layers, text)) ?? text);
+  const named = new Set(pick(workspace, candidates, { ...request, names }).map(({ key }) => key));
 
   const edits = droppingAll(layers, named);
   const remaining = wantedIn(withEdits(layers, edits));
@@ -70,6 +72,13 @@ function decide(workspace: Workspace, request: RemoveRequest): Goal {
   );
   const removed = [...named, ...members].filter((key) => !remaining.has(key));
   return { edits, notes, mode: { name: "remove", removed: new Set(removed) } };
+}
+
+/** A server from the MCP registry also goes by the name that installed it. */
+function serversNamed(layers: Workspace["layers"], text: string): string[] {
+  return [...wantedIn(layers).values()].flatMap(({ entry }) =>
+    releaseOf(entry)?.name === text ? label(entry) : [],
+  );
 }
 
 /** `--all` of a baseline takes it out of `extends`, and so all that only it brings. */

@@ -1,4 +1,13 @@
-import { check, declareServer, install, installRegistryServer, outdated, sync, update } from "@palm/engine";
+import {
+  check,
+  declareServer,
+  install,
+  installRegistryServer,
+  outdated,
+  remove,
+  sync,
+  update,
+} from "@palm/engine";
 import { expect, test } from "vitest";
 import { edit, layered, problems, skill, thrown } from "../layers/support";
 import { NAME, named, npm, positional, remote, SECRET, serveRegistry } from "./support";
@@ -238,4 +247,12 @@ test.each([
   await update(context, { yes: true });
   expect(world[folder].read(file)).toContain(`registry: ${NAME}@2.0.0`);
   expect(world.project.read("palm.yaml")).toBe("targets: [claude]\n");
+});
+
+test("a server is removed by the name that installed it", async () => {
+  const { context } = await withRegistry([release("1.0.0")]);
+  await installRegistryServer(context, request);
+  expect((await remove(context, { names: [NAME] })).items).toMatchObject([
+    { name: "notes", status: "removed" },
+  ]);
 });
