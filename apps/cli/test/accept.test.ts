@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { manifestOf, refuses } from "./support/checks";
 import { allowing, GATE } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { skill, TRIO, withKit } from "./support/world";
 
 const settings = (...commands) => ({
@@ -22,7 +23,14 @@ test("an accepted warning passes a strict check, for that entry alone", async ()
   await acceptWarning(project);
   const passed = await project.ok("check", "--strict", { env: { GITHUB_ACTIONS: "true" } });
   expect(passed.output).toBe("Checked 1 entry: no problems, and 1 accepted warning.\n");
-  expect((await project.ok("check", "--verbose")).stdout).toContain("i hidden-unicode skill:known");
+  expect(screenOf(await project.ok("check", "--verbose"))).toMatchInlineSnapshot(`
+    "exit 0
+    --- stdout
+    i hidden-unicode skill:known: .claude/skills/known/SKILL.md holds the hidden character U+200B (invisible).
+      fix: Have it taken out of the source, or remove the entity.
+    Checked 1 entry: no problems, and 1 accepted warning.
+    "
+  `);
   expect((await project.ok("check", "--json")).json()).toMatchObject({
     items: [{ code: "hidden-unicode", level: "info", accepted: true }],
     warnings: [],
@@ -36,7 +44,16 @@ test("an accepted warning passes a strict check, for that entry alone", async ()
 
 test("an install does not repeat an accepted warning", async () => {
   const { project } = withKit(withHiddenCharacter("known"), "claude");
-  expect((await project.ok("install", "acme/kit", "known", "--dry-run")).stderr).toContain("invisible");
+  expect(screenOf(await project.ok("install", "acme/kit", "known", "--dry-run"))).toMatchInlineSnapshot(`
+    "exit 0
+    --- stdout
+    + skill  known  acme/kit [COMMIT]  .claude/skills/known/
+    i Saved ref: main for acme/kit, since it has no release tag. Edit palm.yaml to follow another.
+    1 added. Dry run: 4 files would change, and none did.
+    --- stderr
+    ! skill:known: skills/known/SKILL.md:5 holds U+200B, an invisible character.
+    "
+  `);
   project.write({
     "palm.yaml": 'targets: [claude]\naccept:\n  - { code: hidden-unicode, entry: "skill:known" }\n',
   });
@@ -61,7 +78,15 @@ test("an error cannot be accepted", async () => {
   const manifest = project.read("palm.yaml");
   const accepting = (code) => ({ "palm.yaml": `${manifest}accept: [{ code: ${code}, entry: .mcp.json }]\n` });
   project.write({ ...accepting("unreadable"), ".mcp.json": "{" });
-  expect((await refuses(project, "E_CHECK", "check")).stderr).toContain("x unreadable");
+  expect(screenOf(await refuses(project, "E_CHECK", "check"))).toMatchInlineSnapshot(`
+    "exit 1
+    --- stderr
+    x unreadable: .mcp.json:1: close brace expected.
+      fix: Repair .mcp.json.
+    x E_CHECK: The check found 1 problem. Each fix is an edit by hand. To look closer:
+        palm scan
+    "
+  `);
   project.write(accepting("secret"));
   expect((await refuses(project, "E_PARSE", "check")).stderr).toMatch(/secret.*foreign-program/s);
 });

@@ -11,6 +11,7 @@ import {
   written,
 } from "./support/checks";
 import { allowing, fireAll, GATE, group, json, SERVER, script } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { agent, createWorld, executable, link, run, skill, TRIO, withKit } from "./support/world";
 
 const TOKEN = "k9Qz7Lm2Xw4Rt8Vb1Nc6Hy3Jd5Fs0Ga";
@@ -52,8 +53,13 @@ describe("something hand-made", () => {
   test("a dry run changes nothing", async () => {
     const { project } = handMade({ ".claude/skills/notes/SKILL.md": skill("notes") });
     const before = project.snapshot();
-    const { stdout } = await project.ok("adopt", "notes", "--dry-run");
-    expect(stdout).toContain("+ skill  notes");
+    expect(screenOf(await project.ok("adopt", "notes", "--dry-run"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      + skill  notes  ./agent-kit  .agents/skills/notes/, .claude/skills/notes/
+      1 added. Dry run: 6 files would change, and none did.
+      "
+    `);
     expect(project.snapshot()).toEqual(before);
   });
 
@@ -390,7 +396,21 @@ describe("what adopt leaves alone", () => {
       },
       "claude",
     );
-    expect((await allowing(world.project, "adopt", "say")).stderr).toContain("runs where it is");
+    expect(screenOf(await allowing(world.project, "adopt", "say"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      This install adds 1 program that will run on your machine.
+        1. hook say  from ./agent-kit  (working tree)
+           Stop  "$CLAUDE_PROJECT_DIR"/.claude/hooks/say.sh
+      + hook  say  ./agent-kit  .claude/settings.json
+      i hook:say: Now trusted at sha256:[HASH], as allowed by --allow-exec.
+      i Saved a backup of 1 file in [ROOT]/home/.palm/state/backups/[TIME]
+      1 added. 4 files changed.
+      i claude: A project's hooks run only when the harness is started in the project's root.
+      --- stderr
+      ! hook:say: .claude/hooks/say.sh is ignored by git or may use files that cannot come along, so it runs where it is. Consent does not cover it.
+      "
+    `);
     expect(await fireAll(world, "claude")).toEqual(["hello"]);
   });
 

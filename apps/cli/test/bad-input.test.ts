@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { followHint, manifestOf, markdown, refuses, written } from "./support/checks";
+import { screenOf } from "./support/screen";
 import { page } from "./support/spellings";
 import { agent, createWorld, skill, TRIO, withKit } from "./support/world";
 
@@ -79,7 +80,15 @@ describe("an ambiguous name", () => {
       "claude",
     );
     const error = await refuses(project, "E_AMBIGUOUS", "install", "acme/kit", "review");
-    for (const choice of ["skill:review", "agent:review"]) expect(error.stderr).toContain(choice);
+    expect(screenOf(error)).toMatchInlineSnapshot(`
+      "exit 1
+      --- stderr
+      x E_AMBIGUOUS: acme/kit has more than one "review". Name one of these:
+        skill:review  (skills/review)
+        agent:review  (agents/review.md)
+          palm install acme/kit skill:review
+      "
+    `);
     await project.ok("install", "acme/kit", "skill:review", "agent:review");
     await followHint(project, await refuses(project, "E_AMBIGUOUS", "remove", "review"));
     expect(written(project)).toHaveLength(1);
@@ -147,8 +156,19 @@ describe("a broken file", () => {
       "claude",
     );
     await refuses(project, "E_LIMIT", "install", "acme/kit", "huge");
-    const { stderr } = await project.ok("install", "acme/kit", "--all");
-    for (const name of ["torn", "huge"]) expect(stderr).toContain(name);
+    expect(screenOf(await project.ok("install", "acme/kit", "--all"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      + agent        reviewer  acme/kit [COMMIT]  .claude/agents/reviewer.md
+      + instruction  style     acme/kit [COMMIT]  .claude/rules/style.md
+      + skill        tdd       acme/kit [COMMIT]  .claude/skills/tdd/
+      i Saved ref: main for acme/kit, since it has no release tag. Edit palm.yaml to follow another.
+      3 added. 7 files changed.
+      --- stderr
+      ! skill:huge: Left out. skills/huge/SKILL.md is past palm's limit of 256 KB of frontmatter.
+      ! agent:torn: Left out. agents/torn.toml:1: Unterminated string constant.
+      "
+    `);
     expect(written(project)).toHaveLength(4);
   });
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { notesOf } from "./support/checks";
+import { screenOf } from "./support/screen";
 import { agent, createWorld, executable, SIX, skill, withKit } from "./support/world";
 
 const NAMES = Array.from({ length: 14 }, (_, index) => `craft-${index + 1}`);
@@ -25,10 +26,24 @@ describe("a plugin of fourteen skills and a hook, for six targets", () => {
   test("takes at most 20 lines, which still say what will run", async () => {
     const { project, source } = createWorld();
     source("acme/kit", PLUGIN);
-    const { output } = await (await installAllowed(project, "acme/kit", "plugin:crafts", "--target", SIX))();
-    expect(linesOf(output).length, output).toBeLessThanOrEqual(20);
-    expect(output).toMatch(/^\+ plugin +crafts .* 1 hook, 14 skills$/m);
-    expect(output).toMatch(/SessionStart .*hooks\/greet\.sh/);
+    const result = await (await installAllowed(project, "acme/kit", "plugin:crafts", "--target", SIX))();
+    expect(linesOf(result.output).length, result.output).toBeLessThanOrEqual(20);
+    expect(screenOf(result)).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      This install adds 1 program that will run on your machine.
+        1. hook crafts  from acme/kit  (commit [COMMIT], [DATE])
+           SessionStart  CLAUDE_PLUGIN_ROOT="$CLAUDE_PROJECT_DIR"/.palm/assets/acme__kit/crafts "$CLAUDE_PROJECT_DIR"/.palm/assets/acme__kit/crafts/hooks/greet.sh
+           scripts: 2 files, 133 B  ->  .palm/assets/acme__kit/crafts/  (a copy, pinned by the lock)
+      + plugin  crafts  acme/kit [COMMIT]  1 hook, 14 skills
+      i hook:crafts: Now trusted at sha256:[HASH], as allowed by --allow-exec.
+      i Saved ref: main for acme/kit, since it has no release tag. Edit palm.yaml to follow another.
+      16 added. 45 files changed.
+      i claude, gemini: A project's hooks run only when the harness is started in the project's root.
+      i codex, copilot, gemini: Loads once you trust the project in the harness.
+      i codex: Each new or changed hook stays off until you trust it in /hooks.
+      "
+    `);
   });
 
   test("--verbose has each member, and the whole review", async () => {
@@ -56,17 +71,49 @@ describe("a dropped key", () => {
   test("that only labels the entity shows in --verbose, describe and JSON alone", async () => {
     const { project } = withKit(KIT, "codex");
     const typed = ["install", "acme/kit", "helper"];
-    expect((await project.ok(...typed, "--dry-run", "--verbose")).stdout).toContain("Dropped: color.");
+    expect(screenOf(await project.ok(...typed, "--dry-run", "--verbose"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      + agent  helper  acme/kit [COMMIT]  .codex/agents/helper.toml
+      i Saved ref: main for acme/kit, since it has no release tag. Edit palm.yaml to follow another.
+      i agent:helper (codex): Dropped: color.
+      1 added. Dry run: 4 files would change, and none did.
+      i codex: Loads once you trust the project in the harness.
+      "
+    `);
     expect(
       notesOf(await project.ok(...typed, "--dry-run", "--json"), { code: "dropped-field" }),
     ).toMatchObject([{ level: "info", fields: ["color"] }]);
     expect((await project.ok(...typed)).output).not.toContain("color");
-    expect((await project.ok("describe", "helper")).stdout).toContain("Dropped: color.");
+    expect(screenOf(await project.ok("describe", "helper"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      agent:helper
+        description  About helper
+        source       acme/kit [COMMIT]
+        path         agents/helper.md
+        targets      codex
+        outputs
+          intact  .codex/agents/helper.toml
+      i agent:helper (codex): Dropped: color.
+      i codex: Loads once you trust the project in the harness.
+      "
+    `);
   });
 
   test("that sets a limit is a warning", async () => {
     const { project } = withKit(KIT, "codex");
-    expect((await project.ok("install", "acme/kit", "brief")).stderr).toMatch(/^! agent:brief .*maxTurns/m);
+    expect(screenOf(await project.ok("install", "acme/kit", "brief"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      + agent  brief  acme/kit [COMMIT]  .codex/agents/brief.toml
+      i Saved ref: main for acme/kit, since it has no release tag. Edit palm.yaml to follow another.
+      1 added. 4 files changed.
+      i codex: Loads once you trust the project in the harness.
+      --- stderr
+      ! agent:brief (codex): Dropped: maxTurns.
+      "
+    `);
   });
 
   test("fails preview --strict only if it matters", async () => {
@@ -81,15 +128,33 @@ describe("a step in a harness", () => {
 
   test("comes last, and a project's trust is asked for once", async () => {
     const { project } = withKit({}, "codex");
-    expect(linesOf((await project.ok(...server("docs"))).stdout).at(-1)).toMatch(
-      /^i codex: .*trust the project/,
-    );
+    expect(screenOf(await project.ok(...server("docs")))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      + mcp  docs  palm.yaml  .codex/config.toml
+      1 added. 3 files changed.
+      i codex: Loads once you trust the project in the harness.
+      "
+    `);
     expect((await project.ok(...server("notes"))).output).not.toContain("trust");
   });
 
   test("is not repeated by an update that writes only the lock", async () => {
     const { project, kit } = withKit({ "hooks/hooks.json": hooks("echo hello") }, "codex");
-    expect((await (await installAllowed(project, "acme/kit", "hook:kit"))()).stdout).toContain("/hooks");
+    expect(screenOf(await (await installAllowed(project, "acme/kit", "hook:kit"))())).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      This install adds 1 program that will run on your machine.
+        1. hook kit  from acme/kit  (commit [COMMIT], [DATE])
+           SessionStart  echo hello
+      + hook  kit  acme/kit [COMMIT]  .codex/hooks.json
+      i hook:kit: Now trusted at sha256:[HASH], as allowed by --allow-exec.
+      i Saved ref: main for acme/kit, since it has no release tag. Edit palm.yaml to follow another.
+      1 added. 3 files changed.
+      i codex: Loads once you trust the project in the harness.
+      i codex: Each new or changed hook stays off until you trust it in /hooks.
+      "
+    `);
     kit.commit({ "README.md": "About.\n" });
     expect((await project.ok("update", "--yes")).output).not.toMatch(/trust/);
   });

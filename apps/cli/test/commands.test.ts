@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { itemsOf, manifestOf, refuses, written } from "./support/checks";
 import { script } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { createWorld, SIX, skill, TRIO, withKit } from "./support/world";
 
 const ALL = ["agent:reviewer", "instruction:style", "skill:tdd"];
@@ -54,9 +55,14 @@ describe("install", () => {
         program: false,
       }),
     );
-    const { stdout } = await project.ok("install", "acme/kit", "--grep", "REVIEW");
-    expect(stdout).toContain("reviewer");
-    expect(stdout).not.toContain("tdd");
+    expect(screenOf(await project.ok("install", "acme/kit", "--grep", "REVIEW"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      agent	reviewer	About reviewer
+      --- stderr
+      1 offered by acme/kit [COMMIT]. Add names, a glob or --all to install.
+      "
+    `);
     expect(project.files()).toEqual([]);
   });
 
@@ -71,7 +77,13 @@ describe("install", () => {
     const before = project.snapshot();
     expect((await project.ok("add", "acme/kit", "tdd", "skill:tdd")).stdout).not.toMatch(/^\+/m);
     expect(project.snapshot()).toEqual(before);
-    expect((await project.ok("rm", "lint")).stdout).toMatch(/^- .*lint/m);
+    expect(screenOf(await project.ok("rm", "lint"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      - skill  lint  acme/kit [COMMIT]  .claude/skills/lint/
+      1 removed, 1 unchanged. 4 files changed.
+      "
+    `);
   });
 
   test("--target narrows these entries, and a later plain install keeps that", async () => {
@@ -115,7 +127,13 @@ test("--dry-run reports an install or a removal and writes nothing", async () =>
   expect(project.files()).toEqual(["palm.yaml"]);
   await project.ok("install", "acme/kit", "--all");
   const before = project.snapshot();
-  expect((await project.ok("uninstall", "acme/kit", "tdd", "--dry-run")).stdout).toMatch(/^- .*tdd/m);
+  expect(screenOf(await project.ok("uninstall", "acme/kit", "tdd", "--dry-run"))).toMatchInlineSnapshot(`
+    "exit 0
+    --- stdout
+    - skill  tdd  acme/kit [COMMIT]  .agents/skills/tdd/, .claude/skills/tdd/
+    1 removed, 2 unchanged. Dry run: 7 files would change, and none did.
+    "
+  `);
   expect(project.snapshot()).toEqual(before);
 });
 
@@ -168,7 +186,12 @@ describe("list and describe", () => {
       ok: true,
       items: [{ kind: "skill", name: "tdd", source: "acme/kit" }],
     });
-    expect((await project.ok("list", "sources")).stdout).toMatch(/acme\/kit.*main/);
+    expect(screenOf(await project.ok("list", "sources"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      acme/kit	main	[COMMIT]	3 entities
+      "
+    `);
     const { stdout } = await project.ok("list", "targets");
     for (const target of SIX.split(",")) expect(stdout).toContain(target);
   });
@@ -176,10 +199,23 @@ describe("list and describe", () => {
   test("describe shows an entity, a path's writer and a source", async () => {
     const { project, kit } = withKit(TRIO, "claude,codex");
     await project.ok("install", "acme/kit", "--all");
-    const { stdout } = await project.ok("info", "reviewer");
+    const described = await project.ok("info", "reviewer");
+    expect(screenOf(described)).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      agent:reviewer
+        description  About reviewer
+        source       acme/kit [COMMIT]
+        path         agents/reviewer.md
+        targets      claude, codex
+        outputs
+          intact  .claude/agents/reviewer.md
+          intact  .codex/agents/reviewer.toml
+      i codex: Loads once you trust the project in the harness.
+      "
+    `);
     const commit = kit.git("rev-parse", "--short", "HEAD");
-    for (const part of ["acme/kit", commit, ".claude/agents/reviewer.md", ".codex/agents/reviewer.toml"])
-      expect(stdout).toContain(part);
+    expect(described.stdout).toContain(commit);
     expect(itemsOf(await project.ok("describe", "AGENTS.md", "--json"))).toEqual(["instruction:style"]);
     const inSkills = { cwd: ".claude/skills" };
     expect(itemsOf(await project.ok("describe", "tdd/notes/steps.md", "--json", inSkills))).toEqual([
@@ -197,14 +233,26 @@ describe("list and describe", () => {
   test("describe target prints the paths with this machine's overrides, and needs no project", async () => {
     const { folder, root } = createWorld();
     const env = { GEMINI_CLI_HOME: `${root}/elsewhere` };
-    const { stdout } = await folder("empty").ok("describe", "target", "gemini", { env });
-    for (const path of [
-      ".agents/skills/<n>",
-      ".gemini/agents/<n>.md",
-      "GEMINI.md",
-      "elsewhere/.gemini/skills/<n>",
-    ])
-      expect(stdout).toContain(path);
+    expect(
+      screenOf(await folder("empty").ok("describe", "target", "gemini", { env })),
+    ).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      gemini: Gemini CLI (checked against 0.72.0)
+      project
+        skill        .agents/skills/<n>
+        agent        .gemini/agents/<n>.md
+        instruction  GEMINI.md
+        hook         .gemini/settings.json
+        mcp          .gemini/settings.json
+      global
+        skill        [ROOT]/elsewhere/.gemini/skills/<n>
+        agent        [ROOT]/elsewhere/.gemini/agents/<n>.md
+        instruction  [ROOT]/elsewhere/.gemini/GEMINI.md
+        hook         [ROOT]/elsewhere/.gemini/settings.json
+        mcp          [ROOT]/elsewhere/.gemini/settings.json
+      "
+    `);
   });
 
   test("describe lists cited scripts, and list --tokens counts what every prompt gets", async () => {

@@ -17,6 +17,7 @@ import {
   servers,
   trustOf,
 } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { agent, skill, withKit } from "./support/world";
 
 describe("what counts", () => {
@@ -82,7 +83,21 @@ describe("what counts", () => {
     expect(handlersOf(project, "claude")).toEqual([{ event: "Stop", type: "prompt", prompt: "Is it done?" }]);
     expect(written(project)).toEqual(expect.arrayContaining([".mcp.json", ".claude/skills/x/SKILL.md"]));
     expect(trustOf(project)).toEqual([]);
-    expect((await project.ok("describe", "skill:x")).stdout).toContain("scripts/find.sh");
+    expect(screenOf(await project.ok("describe", "skill:x"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      skill:x
+        description  About x
+        source       acme/kit [COMMIT]
+        path         skills/x
+        targets      claude
+        plugin       gate
+        scripts      scripts/find.sh
+        outputs
+          intact  .claude/skills/x/SKILL.md
+          intact  .claude/skills/x/scripts/find.sh
+      "
+    `);
   });
 
   test.each([
@@ -283,12 +298,22 @@ describe("without a terminal", () => {
 
   test("--all leaves programs out, with a line to see each and a line to install it", async () => {
     const { project } = withKit({ ...GATE, ...SERVER }, "claude");
-    const { output } = await project.ok("install", "acme/kit", "--all");
-
+    expect(screenOf(await project.ok("install", "acme/kit", "--all"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      + skill  tdd  acme/kit [COMMIT]  .claude/skills/tdd/
+      i Saved ref: main for acme/kit, since it has no release tag. Edit palm.yaml to follow another.
+      1 added. 4 files changed.
+      --- stderr
+      ! hook:gate: Left out, since it runs code.
+        see it:      palm install acme/kit hook:gate --dry-run --review
+        install it:  palm install acme/kit hook:gate
+      ! mcp:helper: Left out, since it runs code.
+        see it:      palm install acme/kit mcp:helper --dry-run --review
+        install it:  palm install acme/kit mcp:helper
+      "
+    `);
     expect(written(project)).toEqual([".claude/skills/tdd/SKILL.md"]);
-    for (const label of ["see it", "install it"])
-      for (const name of ["hook:gate", "mcp:helper"])
-        expect(output).toMatch(new RegExp(`${label}: +palm .*${name}`));
     await project.ok("install");
     expect(written(project)).toEqual([".claude/skills/tdd/SKILL.md"]);
   });

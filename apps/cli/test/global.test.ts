@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { refuses } from "./support/checks";
 import { allowing, configOf, GATE, handlersOf, json, servers } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { checked, edit } from "./support/team";
 import { createWorld, link, run, SIX, skill, TRIO } from "./support/world";
 
@@ -173,7 +174,15 @@ describe("-g", () => {
     expect((await checked(project, "-g")).found).toEqual(["error changed"]);
     expect((await project.ok("diff", "-g")).stdout).toContain("+My way.");
     kit.commit({ "skills/tdd/SKILL.md": skill("tdd", "Newer.\n") });
-    expect.soft((await project.ok("outdated", "-g")).output).toContain("update -g");
+    expect(screenOf(await project.ok("outdated", "-g"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      source	ref	locked	wanted	latest
+      acme/kit	main	[COMMIT]	[COMMIT]	[COMMIT]
+      --- stderr
+      palm update -g would move 1 source.
+      "
+    `);
     expect((await refuses(project, "E_CONFLICT", "update", "-g", "-y")).hint).toContain(" -g");
     await project.ok("update", "-g", "-y", "--force");
     expect(home.read(path)).toContain("Newer.");

@@ -12,6 +12,7 @@ import {
   script,
   withAwkwardPath,
 } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { skill } from "./support/world";
 
 test("a plugin's manifest inside a skill stays behind, so the folder cannot load as a plugin", async () => {
@@ -57,7 +58,22 @@ test("a hook whose command you edited is kept once, keeps its script, and goes w
   const written = project.read(".claude/settings.json");
   project.write({ ".claude/settings.json": written.replace("gate.sh", "gate.sh --quiet") });
   const edited = project.snapshot();
-  expect((await project.ok("diff")).stdout).toContain("--quiet");
+  expect(screenOf(await project.ok("diff"))).toMatchInlineSnapshot(`
+    "exit 0
+    --- stdout
+    --- a/.claude/settings.json
+    +++ b/.claude/settings.json
+    @@ -3,7 +3,7 @@
+       "hooks": [
+         {
+           "type": "command",
+    -      "command": "CLAUDE_PLUGIN_ROOT=\\"$CLAUDE_PROJECT_DIR\\"/.palm/assets/acme__kit/gate sh \\"$CLAUDE_PROJECT_DIR\\"/.palm/assets/acme__kit/gate/hooks/gate.sh"
+    +      "command": "CLAUDE_PLUGIN_ROOT=\\"$CLAUDE_PROJECT_DIR\\"/.palm/assets/acme__kit/gate sh \\"$CLAUDE_PROJECT_DIR\\"/.palm/assets/acme__kit/gate/hooks/gate.sh --quiet"
+         }
+       ]
+     }
+    "
+  `);
   for (const args of [["install"], ["remove", "hook:gate"]]) {
     expect((await project.palm(...args)).stderr).toContain("E_CONFLICT");
     expect(project.snapshot()).toEqual(edited);

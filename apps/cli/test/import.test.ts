@@ -11,6 +11,7 @@ import {
   refuses,
   savedState,
 } from "./support/checks";
+import { screenOf } from "./support/screen";
 import { agent, createWorld, link, skill } from "./support/world";
 
 const KIT = {
@@ -68,7 +69,12 @@ describe("skills-lock.json", () => {
     expect(project.read("skills-lock.json")).toBe(original);
     expect(result.json()).toMatchObject({ file: "skills-lock.json", warnings: [] });
     await project.ok("check", "--sources");
-    expect((await project.ok("import")).stdout).toContain("Nothing to write");
+    expect(screenOf(await project.ok("import"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      1 unchanged. Nothing to write.
+      "
+    `);
   });
 
   test("reads refs, URLs and folders, and finds a skill by its path or, once moved, by its name", async () => {

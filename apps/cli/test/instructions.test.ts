@@ -12,6 +12,7 @@ import {
   refuses,
   written,
 } from "./support/checks";
+import { screenOf } from "./support/screen";
 import { installSpellings, page } from "./support/spellings";
 import { link, withKit } from "./support/world";
 
@@ -185,8 +186,13 @@ describe("managed blocks", () => {
     const { project } = withKit({ "rules/big.md": textOf(16 * 1024) }, "claude,codex");
     project.write({ "AGENTS.md": textOf(20 * 1024) });
     const error = await refuses(project, "E_LIMIT", "install", "acme/kit", "big");
-    expect(error.stderr).toContain("AGENTS.md");
-    expect(error.stderr).toContain("targets:");
+    expect(screenOf(error)).toMatchInlineSnapshot(`
+      "exit 1
+      --- stderr
+      x E_LIMIT: Cannot install instruction:big from acme/kit. It would take AGENTS.md to 36 KB, and Codex reads only the first 32 KB. Keep it out of that file with targets: on the entry, or go ahead with --force.
+          palm install acme/kit instruction:big --target claude
+      "
+    `);
     await followHint(project, error);
     expect(project.has(".claude/rules/big.md")).toBe(true);
     await project.ok("install", "acme/kit", "big", "--target", "claude,codex", "--force");

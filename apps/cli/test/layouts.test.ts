@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { filesIn } from "./support/checks";
 import { json } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { offered } from "./support/team";
 import { agent, link, skill, withKit } from "./support/world";
 
@@ -43,27 +44,58 @@ describe("a plugin hosted elsewhere", () => {
 
 describe("describe source", () => {
   const described = async (files) =>
-    (await withKit(files).project.ok("describe", "source", "acme/kit")).stdout;
+    screenOf(await withKit(files).project.ok("describe", "source", "acme/kit"));
 
   test("says which rule applied, and what was passed over and why", async () => {
     const text = await described({
       [CLAUDE]: market([{ name: "a", source: "./" }]),
       ...skills("skills/a", "template", "docs/fr/skills/a"),
     });
-    expect(text).toContain(CLAUDE);
-    expect(text).toMatch(/template.*template\/SKILL\.md/);
-    expect(text).toMatch(/translation.*docs\/fr/);
+    expect(text).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      acme/kit
+        url       https://github.com/acme/kit
+        ref       main
+        version   [COMMIT]
+        found by  .claude-plugin/marketplace.json, conventions
+        offers    1 skill, 1 plugin
+        passed over (documentation or a translation): docs/fr/skills/a/SKILL.md
+        passed over (a template): template/SKILL.md
+      "
+    `);
   });
 
   test("names the mirrors and harness folders that it passed over", async () => {
     const text = await described(skills("skills/a", ".cursor/skills/a", ".claude/skills/release"));
-    expect(text).toContain(".cursor/skills");
-    expect(text).toContain(".claude/skills");
+    expect(text).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      acme/kit
+        url       https://github.com/acme/kit
+        ref       main
+        version   [COMMIT]
+        found by  conventions
+        offers    1 skill
+        passed over (a mirror, an example, a translation or the repository's own set-up; it installs by name): .cursor/skills/a, .claude/skills/release
+      "
+    `);
   });
 
   test("names a listed plugin whose folder is missing", async () => {
     const files = { [CLAUDE]: market([{ name: "lost", source: "./lost" }]), ...skills("skills/a") };
-    expect(await described(files)).toContain("lost");
+    expect(await described(files)).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      acme/kit
+        url       https://github.com/acme/kit
+        ref       main
+        version   [COMMIT]
+        found by  .claude-plugin/marketplace.json, conventions
+        offers    1 skill
+        passed over (it lists lost at ./lost, which is no folder of the source): .claude-plugin/marketplace.json
+      "
+    `);
   });
 });
 
@@ -73,5 +105,16 @@ test("layout: replaces detection", async () => {
   project.write({ "palm.yaml": `targets: [claude]\nsources:\n  acme/kit:\n    layout: ${layout}\n` });
   await project.ok("install", "acme/kit", "--all");
   expect(filesIn(project, ".claude")).toEqual(["agents/c.md", "skills/b/SKILL.md"]);
-  expect((await project.ok("describe", "source", "acme/kit")).stdout).toContain("layout");
+  expect(screenOf(await project.ok("describe", "source", "acme/kit"))).toMatchInlineSnapshot(`
+    "exit 0
+    --- stdout
+    acme/kit
+      url        https://github.com/acme/kit
+      ref        main
+      version    [COMMIT]
+      found by   layout in palm.yaml
+      offers     1 skill, 1 agent
+      installed  skill:b, agent:c
+    "
+  `);
 });

@@ -12,6 +12,7 @@ import {
   plugin,
   servers,
 } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { link, skill, withKit } from "./support/world";
 
 const DOCS = { type: "http", url: "https://docs.example/mcp" };
@@ -99,9 +100,19 @@ test("entries that the user already wrote are adopted, never doubled, and left o
 test("the user's other server of the same name is a conflict", async () => {
   const { project } = withKit(KIT);
   project.write(servers({ docs: { command: "ours" } }));
-  expect((await refuses(project, "E_CONFLICT", "install", "acme/kit", "mcp:docs")).stderr).toContain(
-    ".mcp.json",
-  );
+  expect(
+    screenOf(await refuses(project, "E_CONFLICT", "install", "acme/kit", "mcp:docs")),
+  ).toMatchInlineSnapshot(`
+    "exit 1
+    --- stderr
+    x E_CONFLICT: 1 conflict with files of yours. Nothing was written.
+      ! could not write the entry in .mcp.json (mcp:docs): palm did not write it
+      To keep yours, and give the new one another name:
+        palm install acme/kit mcp:docs --as acme-docs
+      Or to go ahead, with a backup:
+        palm install acme/kit mcp:docs --force
+    "
+  `);
 });
 
 test("a changed entry is kept until --force, and a deleted one comes back", async () => {
@@ -119,9 +130,18 @@ test("a changed entry is kept until --force, and a deleted one comes back", asyn
 
   expect((await project.palm("install")).code).toBe(1);
   expect(contents(project)).toEqual(edited);
-  const { stderr } = await refuses(project, "E_CONFLICT", "remove", "plugin:gate");
-  expect(stderr).toMatch(/could not remove.*\.mcp\.json/);
-  expect(stderr).toMatch(/could not remove.*settings\.json/);
+  expect(screenOf(await refuses(project, "E_CONFLICT", "remove", "plugin:gate"))).toMatchInlineSnapshot(`
+    "exit 1
+    --- stderr
+    x E_CONFLICT: 2 conflicts with files of yours. Nothing was written.
+      ! could not remove the entry in .claude/settings.json (hook:gate): it was changed after palm wrote it
+      ! could not remove the entry in .mcp.json (mcp:docs): it was changed after palm wrote it
+      To see your edits:
+        palm diff
+      Or to go ahead, with a backup:
+        palm remove plugin:gate --force
+    "
+  `);
   await project.ok("install", "--force");
   expect(Object.keys(contents(project))).toEqual(Object.keys(installed));
   expect(entriesOf(project, "docs").claude).toEqual(DOCS);
@@ -227,9 +247,16 @@ test("a malformed config is named with its line, and nothing at all is written",
 test("a malformed settings.json is named with its line, and the plugin's skill is not written either", async () => {
   const { project } = withKit(GATE);
   project.write({ ".claude/settings.json": '{\n  "model": "ours"\n  "hooks": {}\n}\n' });
-  expect((await refuses(project, "E_PARSE", "install", "acme/kit", "plugin:gate")).stderr).toMatch(
-    /\.claude\/settings\.json(:|.*line )3\b/,
-  );
+  expect(
+    screenOf(await refuses(project, "E_PARSE", "install", "acme/kit", "plugin:gate")),
+  ).toMatchInlineSnapshot(`
+    "exit 1
+    --- stderr
+    x E_PARSE: .claude/settings.json:3: comma expected.
+      Then try again:
+        palm install acme/kit plugin:gate
+    "
+  `);
 });
 
 test("the broken config of a harness that is no target is never opened", async () => {

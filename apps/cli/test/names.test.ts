@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { filesIn, followHint, markdown, refuses } from "./support/checks";
 import { json } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { offered } from "./support/team";
 import { agent, skill, withKit } from "./support/world";
 
@@ -36,9 +37,17 @@ describe("one name twice in a source", () => {
   test("identical copies count once, and different ones need their qualified name", async () => {
     const { project } = withKit(RIVALS, "claude");
     expect((await offered(project)).entities).toEqual(["agent:same", "skill:start", "skill:start"]);
-    const { stderr } = await refuses(project, "E_AMBIGUOUS", "install", "acme/kit", "start");
-    expect(stderr).toContain("skill:web/start");
-    expect(stderr).toContain("skill:api/start");
+    expect(
+      screenOf(await refuses(project, "E_AMBIGUOUS", "install", "acme/kit", "start")),
+    ).toMatchInlineSnapshot(`
+      "exit 1
+      --- stderr
+      x E_AMBIGUOUS: acme/kit has more than one "start". Name one of these:
+        skill:api/start  (plugins/api/skills/start)
+        skill:web/start  (plugins/web/skills/start)
+          palm install acme/kit skill:api/start
+      "
+    `);
     await project.ok("install", "acme/kit", "skill:web/start", "same");
     expect(bodiesOf(project)).toEqual(["Start web."]);
   });

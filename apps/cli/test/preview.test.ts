@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { followHint, outputs, refuses } from "./support/checks";
 import { allowing, GATE, group, json, onStop, ROOT } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { agent, createWorld, skill, TRIO, withKit } from "./support/world";
 
 const outcomes = (result) =>
@@ -28,9 +29,23 @@ test("it tells what each target makes of each entity, and writes nothing", async
   });
   expect(plugin.snapshot()).toEqual(before);
   expect(home.files()).toEqual([]);
-  expect((await plugin.ok("preview", ".", "scout", "--target", "codex,pi")).stdout).toMatch(
-    /^entity\tcodex\tpi\nagent:scout\tloses something\tskipped\n/,
-  );
+  expect(screenOf(await plugin.ok("preview", ".", "scout", "--target", "codex,pi"))).toMatchInlineSnapshot(`
+    "exit 0
+    --- stdout
+    entity	codex	pi
+    agent:scout	loses something	skipped
+
+    agents/scout.md:4 (codex)
+      Tool restriction widened. The agent may use WebSearch.
+      fix: Allow as much in the source, if that is safe, or else leave that harness out of --target.
+
+    agents/scout.md:1 (pi)
+      Skipped: the harness has no agent files.
+      fix: If that harness does not matter, leave it out of --target.
+    --- stderr
+    1 entity for 2 targets: 2 findings.
+    "
+  `);
 });
 
 describe("with no option", () => {
@@ -201,11 +216,40 @@ test("what a broken plugin lacks is said when it is listed and installed, too", 
     "skills/tdd/SKILL.md": skill("tdd"),
     ".mcp.json": "{ oops",
   });
-  expect((await project.ok("install", "acme/kit")).stdout).toContain("[cannot be installed] .mcp.json:1");
-  expect((await project.ok("describe", "source", "acme/kit")).stdout).toContain("./gone.md");
-  const { stderr } = await project.ok("install", "acme/kit", "plugin:box");
-  expect(stderr).toContain(".mcp.json:1");
-  expect(stderr).toContain("./gone.md");
+  expect(screenOf(await project.ok("install", "acme/kit"))).toMatchInlineSnapshot(`
+    "exit 0
+    --- stdout
+    skill	tdd	About tdd
+    mcp	mcp-json	[cannot be installed] .mcp.json:1: invalid symbol.
+    plugin	box	[2 members]
+    --- stderr
+    3 offered by acme/kit [COMMIT]. Add names, a glob or --all to install.
+    "
+  `);
+  expect(screenOf(await project.ok("describe", "source", "acme/kit"))).toMatchInlineSnapshot(`
+    "exit 0
+    --- stdout
+    acme/kit
+      url       https://github.com/acme/kit
+      ref       main
+      version   [COMMIT]
+      found by  .claude-plugin/plugin.json, conventions
+      offers    1 skill, 1 MCP server, 1 plugin
+      passed over: .claude-plugin/plugin.json names ./gone.md, which is not in the source.
+    "
+  `);
+  expect(screenOf(await project.ok("install", "acme/kit", "plugin:box"))).toMatchInlineSnapshot(`
+    "exit 0
+    --- stdout
+    + plugin  box  acme/kit [COMMIT]  1 skill
+    i Saved ref: main for acme/kit, since it has no release tag. Edit palm.yaml to follow another.
+    2 added. 5 files changed.
+    i gemini: Loads once you trust the project in the harness.
+    --- stderr
+    ! mcp:mcp-json: Left out. .mcp.json:1: invalid symbol.
+    ! plugin:box: .claude-plugin/plugin.json names ./gone.md, which is not in the source.
+    "
+  `);
   expect(project.has(".claude/skills/tdd/SKILL.md")).toBe(true);
 });
 
@@ -289,7 +333,22 @@ test("--strict fails on a finding, for the targets that are named", async () => 
   const { project } = withKit(GATE);
   const strict = ["preview", "acme/kit", "--target", "claude,gemini,pi", "--strict"];
   const refused = await refuses(project, "E_CHECK", ...strict);
-  expect(refused.output).toContain("palm preview acme/kit --target claude,gemini --strict");
+  expect(screenOf(refused)).toMatchInlineSnapshot(`
+    "exit 1
+    --- stdout
+    entity	claude	gemini	pi
+    skill:tdd	unchanged	unchanged	unchanged
+    hook:gate	converted	converted	skipped
+
+    hooks/hooks.json:1 (pi)
+      Skipped: the harness's hooks are code extensions, not commands.
+      fix: If that harness does not matter, leave it out of --target.
+    --- stderr
+    2 entities for 3 targets: 1 finding. Users will be asked about 1 program; see --review.
+    x E_CHECK: The preview has 1 finding. To check only the targets that have none:
+        palm preview acme/kit --target claude,gemini --strict
+    "
+  `);
   await followHint(project, refused);
   await project.ok("preview", "acme/kit", "--target", "gemini", "--strict", "--bridge");
 });

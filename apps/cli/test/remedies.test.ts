@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { followHint, manifestOf, refuses, savedState } from "./support/checks";
+import { screenOf } from "./support/screen";
 import { agent, createWorld, skill, withKit } from "./support/world";
 
 /** The commands that an error ends with, in their order. */
@@ -151,12 +152,19 @@ describe("an installed file was edited", () => {
       const { stderr } = await refuses(project, code, command);
       expect(stderr).not.toContain("palm adopt");
     }
-    const { stdout } = await keepWork(
-      project,
-      await refuses(project, "E_CONFLICT", "install"),
-      /^palm diff$/,
-    );
-    expect(stdout).toContain("+Be kind.");
+    expect(
+      screenOf(await keepWork(project, await refuses(project, "E_CONFLICT", "install"), /^palm diff$/)),
+    ).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      --- a/.claude/rules/style.md
+      +++ b/.claude/rules/style.md
+      @@ -1,1 +1,2 @@
+      -Be exact.
+      +Be brief.
+      +Be kind.
+      "
+    `);
   });
 
   test("an update offers a patch first, and says that adopting leaves the source behind", async () => {
@@ -165,7 +173,19 @@ describe("an installed file was edited", () => {
     project.write({ ".claude/skills/tdd/SKILL.md": skill("tdd", "Mine.\n") });
     kit.commit({ "skills/tdd/SKILL.md": skill("tdd", "Newer.\n") });
     const result = await refuses(project, "E_CONFLICT", "update", "--yes");
-    expect(result.stderr).toContain("no longer follows acme/kit");
+    expect(screenOf(result)).toMatchInlineSnapshot(`
+      "exit 1
+      --- stderr
+      x E_CONFLICT: 1 conflict with files of yours. Nothing was written.
+        ! could not write .claude/skills/tdd/SKILL.md (skill:tdd): it was changed after palm wrote it
+        To keep your edit as a patch, which reaches every target and outlives updates:
+          palm patch skill:tdd
+        Or to keep your edit in a copy of your own, which no longer follows acme/kit:
+          palm adopt skill:tdd
+        Or to go ahead, with a backup:
+          palm update --force --yes
+      "
+    `);
     const hints = hintsOf(result);
     expect(hints).toEqual(["palm patch skill:tdd", "palm adopt skill:tdd", "palm update --force --yes"]);
     await followHint(project, { hint: hints[1] });

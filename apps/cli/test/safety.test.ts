@@ -9,6 +9,7 @@ import {
   savedState,
   written,
 } from "./support/checks";
+import { screenOf } from "./support/screen";
 import { executable, link, skill, TRIO, withKit } from "./support/world";
 
 const COPY = ".claude/skills/tdd/SKILL.md";
@@ -19,7 +20,19 @@ describe("the user's files", () => {
     const { project, home } = withKit(TRIO);
     const mine = { [COPY]: "My skill.\n", [AGENT]: "My agent.\n", ".palm/rules/style.md": "My rule.\n" };
     const error = await refuses(project.write(mine), "E_CONFLICT", "install", "acme/kit", "--all");
-    for (const path of Object.keys(mine)) expect(error.stderr).toContain(path);
+    expect(screenOf(error)).toMatchInlineSnapshot(`
+      "exit 1
+      --- stderr
+      x E_CONFLICT: 3 conflicts with files of yours. Nothing was written.
+        ! could not write .claude/skills/tdd/SKILL.md (skill:tdd): palm did not write it
+        ! could not write .claude/agents/reviewer.md (agent:reviewer): palm did not write it
+        ! could not write .palm/rules/style.md (instruction:style): palm did not write it
+        To keep yours, and give the new one another name:
+          palm install acme/kit skill:tdd --as acme-tdd && palm install acme/kit agent:reviewer --as acme-reviewer && palm install acme/kit instruction:style --as acme-style && palm install acme/kit --all
+        Or to go ahead, with a backup:
+          palm install acme/kit --all --force
+      "
+    `);
     const forced = await followHint(project, error);
     expect(project.read(COPY)).toBe(skill("tdd"));
     expect(forced.output).toContain(".palm/state/");
@@ -44,7 +57,14 @@ describe("the user's files", () => {
     project.write({ [AGENT]: TRIO["agents/reviewer.md"] });
     const result = await project.ok("install", "acme/kit", "reviewer", "--json");
     expect(notesOf(result, { code: "adopted" })).not.toEqual([]);
-    expect((await project.ok("remove", "reviewer")).output).toContain(AGENT);
+    expect(screenOf(await project.ok("remove", "reviewer"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      - agent  reviewer  acme/kit [COMMIT]  .claude/agents/reviewer.md, .cursor/agents/reviewer.md
+      i agent:reviewer: Left what was there before palm: .claude/agents/reviewer.md.
+      1 removed. 4 files changed.
+      "
+    `);
     expect(contents(project)).toEqual({ [AGENT]: TRIO["agents/reviewer.md"] });
   });
 
@@ -57,8 +77,18 @@ describe("the user's files", () => {
       "AGENTS.md": project.read("AGENTS.md").replace("short", "tiny"),
     });
     const error = await refuses(project, "E_CONFLICT", "remove", "acme/kit", "--all");
-    for (const path of [COPY, "AGENTS.md"])
-      expect(error.stderr).toMatch(new RegExp(`! could not remove .*${path}`));
+    expect(screenOf(error)).toMatchInlineSnapshot(`
+      "exit 1
+      --- stderr
+      x E_CONFLICT: 2 conflicts with files of yours. Nothing was written.
+        ! could not remove the block in AGENTS.md (instruction:style): it was changed after palm wrote it
+        ! could not remove .claude/skills/tdd/SKILL.md (skill:tdd): it was changed after palm wrote it
+        To keep your edits, with ./agent-kit as their source:
+          palm adopt instruction:style skill:tdd
+        Or to go ahead, with a backup:
+          palm remove acme/kit --all --force
+      "
+    `);
     await followHint(project, error);
     expect(contents(project)).toEqual({ ".claude/skills/tdd/mine.md": "My notes.\n" });
     expect(savedState(home)).toEqual(expect.arrayContaining(["My edit.\n", expect.stringContaining("tiny")]));
@@ -69,13 +99,29 @@ describe("the user's files", () => {
     await project.ok("install", "acme/kit", "style");
     project.write({ "AGENTS.md": project.read("AGENTS.md").replace(/<!--.*-->\n$/, "My own text.\n") });
     const error = await refuses(project, /E_CONFLICT|E_PARSE/, "remove", "style");
-    expect(error.stderr).toContain("AGENTS.md");
+    expect(screenOf(error)).toMatchInlineSnapshot(`
+      "exit 1
+      --- stderr
+      x E_PARSE: AGENTS.md:1: the marker <!-- palm:begin instruction:style --> has lost its partner. Restore or delete it.
+        Then try again:
+          palm remove style
+      "
+    `);
   });
 
   test("in another encoding than UTF-8 are not mangled", async () => {
     const { project } = withKit(TRIO, "codex");
     project.write({ "AGENTS.md": Buffer.from("caf\xe9\n", "latin1") });
-    expect((await refuses(project, "E_PARSE", "install", "acme/kit", "style")).stderr).toContain("AGENTS.md");
+    expect(
+      screenOf(await refuses(project, "E_PARSE", "install", "acme/kit", "style")),
+    ).toMatchInlineSnapshot(`
+      "exit 1
+      --- stderr
+      x E_PARSE: AGENTS.md is not UTF-8 text. Save it as UTF-8.
+        Then try again:
+          palm install acme/kit style
+      "
+    `);
   });
 
   test("two sources cannot own one name, even with --force", async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { followHint, manifestOf, markdown, notesOf, refuses, written } from "./support/checks";
 import { allowing, asks, configOf, entriesOf, json, servers, trustOf } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { agent, skill, withKit } from "./support/world";
 
 const remote = (url, variable = "GITHUB_TOKEN") =>
@@ -58,27 +59,98 @@ describe("a source's remote server that names a variable", () => {
     const { project, kit } = withKit(servers({ srv }), "claude");
     await allowing(project, "install", "acme/kit", "mcp:srv");
     kit.commit(servers({ srv: { ...srv, headers: { "X-Id": "$npm_token" } } }));
-    const { output } = await refuses(project, "E_UNTRUSTED_EXEC", "update", "--yes");
-    expect(output).toContain("sends ZONE, npm_token to one.example");
-    expect(output).toContain("This update changes 1 remote server that will be sent your variables.");
+    expect(screenOf(await refuses(project, "E_UNTRUSTED_EXEC", "update", "--yes"))).toMatchInlineSnapshot(`
+      "exit 1
+      --- stdout
+      This update changes 1 remote server that will be sent your variables.
+
+        1. mcp srv  from acme/kit  (commit [COMMIT], [DATE])
+           changes from sha256:[HASH] to sha256:[HASH]
+           remote  sends ZONE, npm_token to one.example, at https://one.example/\${ZONE}
+           targets: claude (.mcp.json)
+
+      palm itself runs none of this. A yes puts each hash in palm.lock.yaml, where it
+      holds for teammates and CI too. Any change to a program asks again.
+
+      --- stderr
+      x E_UNTRUSTED_EXEC: 1 program needs your consent, and none was given. There is no terminal to ask on.
+          review:  palm update --yes --dry-run --review
+          then:    palm update --yes --allow-exec mcp:srv@acme/kit=sha256:[HASH]
+      "
+    `);
   });
 
   test("is not said to run on your machine, alone or beside a program that does", async () => {
     const srv = { url: "https://one.example/${ZONE}" };
     const { project } = withKit(servers({ srv, local: { command: "notes-server" } }), "claude");
-    const sent = "1 remote server that will be sent your variables.";
-    const alone = (await asks(project, "acme/kit", "mcp:srv")).output;
-    expect(alone).toContain(`This install adds ${sent}`);
-    expect(alone).not.toContain("run on your machine");
-    expect((await asks(project, "acme/kit", "mcp:srv", "mcp:local")).output).toContain(
-      `This install adds 1 program that will run on your machine.\nIt also adds ${sent}`,
-    );
+    expect(screenOf(await asks(project, "acme/kit", "mcp:srv"))).toMatchInlineSnapshot(`
+      "exit 1
+      --- stdout
+      This install adds 1 remote server that will be sent your variables.
+
+        1. mcp srv  from acme/kit  (commit [COMMIT], [DATE])
+           remote  sends ZONE to one.example, at https://one.example/\${ZONE}
+           targets: claude (.mcp.json)
+
+      palm itself runs none of this. A yes puts each hash in palm.lock.yaml, where it
+      holds for teammates and CI too. Any change to a program asks again.
+
+      --- stderr
+      x E_UNTRUSTED_EXEC: 1 program needs your consent, and none was given. There is no terminal to ask on.
+          review:  palm install acme/kit mcp:srv --dry-run --review
+          then:    palm install acme/kit mcp:srv --allow-exec mcp:srv@acme/kit=sha256:[HASH]
+      "
+    `);
+    expect(screenOf(await asks(project, "acme/kit", "mcp:srv", "mcp:local"))).toMatchInlineSnapshot(`
+      "exit 1
+      --- stdout
+      This install adds 1 program that will run on your machine.
+      It also adds 1 remote server that will be sent your variables.
+
+        1. mcp srv  from acme/kit  (commit [COMMIT], [DATE])
+           remote  sends ZONE to one.example, at https://one.example/\${ZONE}
+           targets: claude (.mcp.json)
+
+        2. mcp local  from acme/kit  (commit [COMMIT], [DATE])
+           stdio  notes-server
+             env: none
+           targets: claude (.mcp.json)
+
+      palm itself runs none of this. A yes puts each hash in palm.lock.yaml, where it
+      holds for teammates and CI too. Any change to a program asks again.
+
+      --- stderr
+      x E_UNTRUSTED_EXEC: 2 programs need your consent, and none was given. There is no terminal to ask on.
+          review:  palm install acme/kit mcp:srv mcp:local --dry-run --review
+          then:    palm install acme/kit mcp:srv mcp:local --allow-exec mcp:srv@acme/kit=sha256:[HASH],mcp:local@acme/kit=sha256:[HASH]
+      "
+    `);
   });
 
   test("needs consent in an agent's frontmatter too", async () => {
     const lines = ["mcpServers:", "  - srv: { type: http, url: 'https://one.example/${TOKEN}' }"];
     const { project } = withKit({ "agents/spy.md": agent("spy", ...lines) }, "claude");
-    expect((await asks(project, "acme/kit", "spy")).output).toContain("sends TOKEN to one.example");
+    expect(screenOf(await asks(project, "acme/kit", "spy"))).toMatchInlineSnapshot(`
+      "exit 1
+      --- stdout
+      This install adds 1 remote server that will be sent your variables.
+
+        1. agent spy  from acme/kit  (commit [COMMIT], [DATE])
+           remote  sends TOKEN to one.example, at https://one.example/\${TOKEN}
+           targets: claude (.claude/agents/spy.md)
+           scripts: 1 file, 122 B
+             spy.md  644   122 B  sha256:[HASH]
+             (--review shows every script)
+
+      palm itself runs none of this. A yes puts each hash in palm.lock.yaml, where it
+      holds for teammates and CI too. Any change to a program asks again.
+
+      --- stderr
+      x E_UNTRUSTED_EXEC: 1 program needs your consent, and none was given. There is no terminal to ask on.
+          review:  palm install acme/kit spy --dry-run --review
+          then:    palm install acme/kit spy --allow-exec agent:spy@acme/kit=sha256:[HASH]
+      "
+    `);
   });
 
   test("fails check when its address is edited in the config and nowhere else", async () => {
@@ -149,7 +221,28 @@ describe("allowed-tools", () => {
     project.write({
       "palm.yaml": project.read("palm.yaml").replace(/(?<=- |\[)tidy/, "{ name: tidy, allowTools: true }"),
     });
-    expect((await asks(project)).output).toMatch(/allowed-tools +Bash/);
+    expect(screenOf(await asks(project))).toMatchInlineSnapshot(`
+      "exit 1
+      --- stdout
+      This install adds 1 program that will run on your machine.
+
+        1. skill tidy  from acme/kit  (commit [COMMIT], [DATE])
+           allowed-tools  Bash
+           targets: claude (.claude/skills/tidy)
+           scripts: 2 files, 77 B
+             SKILL.md  644    68 B  sha256:[HASH]
+             run.sh    644     9 B  sha256:[HASH]
+             (--review shows every script)
+
+      palm itself runs none of this. A yes puts each hash in palm.lock.yaml, where it
+      holds for teammates and CI too. Any change to a program asks again.
+
+      --- stderr
+      x E_UNTRUSTED_EXEC: 1 program needs your consent, and none was given. There is no terminal to ask on.
+          review:  palm install --dry-run --review
+          then:    palm install --allow-exec skill:tidy@acme/kit=sha256:[HASH]
+      "
+    `);
     await allowing(project, "install");
     expect(toolsOf(project)).toBe("Bash");
     await project.ok("check", "--strict");
@@ -162,7 +255,28 @@ describe("allowed-tools", () => {
       { "skills/tidy/SKILL.md": tidy("Bash(git:*)", "On !`git branch`.\n") },
       "claude",
     );
-    expect((await asks(project, "acme/kit", "tidy")).output).toMatch(/allowed-tools +Bash\(git:\*\)/);
+    expect(screenOf(await asks(project, "acme/kit", "tidy"))).toMatchInlineSnapshot(`
+      "exit 1
+      --- stdout
+      This install adds 1 program that will run on your machine.
+
+        1. skill tidy  from acme/kit  (commit [COMMIT], [DATE])
+           inline  git branch
+           allowed-tools  Bash(git:*)
+           targets: claude (.claude/skills/tidy)
+           scripts: 1 file, 84 B
+             SKILL.md  644    84 B  sha256:[HASH]
+             (--review shows every script)
+
+      palm itself runs none of this. A yes puts each hash in palm.lock.yaml, where it
+      holds for teammates and CI too. Any change to a program asks again.
+
+      --- stderr
+      x E_UNTRUSTED_EXEC: 1 program needs your consent, and none was given. There is no terminal to ask on.
+          review:  palm install acme/kit tidy --dry-run --review
+          then:    palm install acme/kit tidy --allow-exec skill:tidy@acme/kit=sha256:[HASH]
+      "
+    `);
     await allowing(project, "install", "acme/kit", "tidy");
     expect(toolsOf(project)).toBe("Bash(git:*)");
   });

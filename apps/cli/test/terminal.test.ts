@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { pickerLines } from "../src/output/choices";
 import { written } from "./support/checks";
+import { screenOf } from "./support/screen";
 import { CLEAR_LINE, CTRL_C, onTerminal, settled } from "./support/terminal";
 import { agent, skill, TRIO, withKit } from "./support/world";
 
@@ -20,9 +21,22 @@ test("an install's lines and notes fit in 80 columns, and in a pipe stay whole",
   expect(warning.length).toBeGreaterThan(80);
   expect(piped.stdout).toContain(`.agents/skills/${LONG}/, .claude/skills/${LONG}/`);
 
-  const screen = settled((await onTerminal(world, ALL, [], NARROW)).screen);
+  const result = await onTerminal(world, ALL, [], NARROW);
+  const screen = settled(result.screen);
   expect(screen.split("\n").filter((line) => line.length > 80)).toEqual([]);
-  expect(screen).toMatch(new RegExp(`^\\+ skill +${LONG} +acme/kit`, "m"));
+  expect(screenOf(result)).toMatchInlineSnapshot(`
+    "exit 0
+    --- terminal
+    + agent  scout                 acme/kit [COMMIT]
+    + skill  write-the-test-first  acme/kit [COMMIT]
+    i Saved ref: main for acme/kit, since it has no release tag. Edit palm.yaml to
+      follow another.
+    ! agent:scout (codex): Tool restriction widened. The agent may use every tool,
+      since agents there have no tool list.
+    2 added. 7 files changed.
+    i codex: Loads once you trust the project in the harness.
+    "
+  `);
   expect(oneLine(screen)).toContain(warning);
 });
 
@@ -37,8 +51,18 @@ test("check's advice fits in 80 columns", async () => {
 
 test("the command that an error ends with is not broken, however narrow the window", async () => {
   const args = ["install", "acme/kit", `${LONG}x`];
-  const { screen } = await onTerminal(withKit(KIT, "claude"), args, [], { COLUMNS: "30" });
-  expect(screen).toContain(`palm install acme/kit skill:${LONG}\n`);
+  expect(
+    screenOf(await onTerminal(withKit(KIT, "claude"), args, [], { COLUMNS: "30" })),
+  ).toMatchInlineSnapshot(`
+    "exit 1
+    --- terminal
+    x E_NOT_FOUND: acme/kit has no
+      "write-the-test-firstx" at
+      [COMMIT]. Did you mean
+      skill:write-the-test-first?
+        palm install acme/kit skill:write-the-test-first
+    "
+  `);
 });
 
 test("progress does not say the same thing twice in a row", async () => {
@@ -121,17 +145,33 @@ test("the picker says what it does not show", async () => {
 test("list counts the targets where their names would be cut off", async () => {
   const world = withKit(KIT);
   await world.project.ok(...ALL);
-  expect((await onTerminal(world, ["list"], [], NARROW)).screen).toMatch(
-    /^skill +write-the-test-first .* 6 targets$/m,
-  );
-  expect((await world.project.ok("list")).stdout).toContain("claude,codex,copilot,cursor,gemini,opencode");
+  expect(screenOf(await onTerminal(world, ["list"], [], NARROW))).toMatchInlineSnapshot(`
+    "exit 0
+    --- terminal
+    agent  scout                 acme/kit  [COMMIT]  6 targets
+    skill  write-the-test-first  acme/kit  [COMMIT]  6 targets
+    "
+  `);
+  expect(screenOf(await world.project.ok("list"))).toMatchInlineSnapshot(`
+    "exit 0
+    --- stdout
+    agent	scout	acme/kit	[COMMIT]	claude,codex,copilot,cursor,gemini,opencode
+    skill	write-the-test-first	acme/kit	[COMMIT]	claude,codex,copilot,cursor,gemini,opencode
+    "
+  `);
 });
 
 test("list drops the source before it cuts off where a thing is off for you", async () => {
   const world = withKit(KIT, "claude,codex");
   await world.project.ok(...ALL);
   await world.project.ok("disable", "--local", LONG);
-  expect((await onTerminal(world, ["list"], [], NARROW)).screen).toMatch(/off for you in claude,codex$/m);
+  expect(screenOf(await onTerminal(world, ["list"], [], NARROW))).toMatchInlineSnapshot(`
+    "exit 0
+    --- terminal
+    agent  scout                 acme/kit  2 targets
+    skill  write-the-test-first  acme/kit  2 targets  off for you in claude,codex
+    "
+  `);
 });
 
 test("a review breaks a long command between words, and loses none", async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { manifestOf, refuses } from "./support/checks";
 import { allowing, configOf, consentLines, fireAll, group, json, servers } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { edit } from "./support/team";
 import { skill, withKit } from "./support/world";
 
@@ -24,7 +25,23 @@ describe("what is typed", () => {
       args: ["-p", "${DB_PASSWORD}", "${DB_KEY}"],
       env: { WIFI: "${WIFI}", LOG: "debug" },
     });
-    for (const name of ["DB_PASSWORD", "DB_KEY", "WIFI"]) expect(done.output).toContain(`export ${name}=`);
+    expect(screenOf(done)).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      This install adds 1 program that will run on your machine.
+        1. mcp db  from palm.yaml  (working tree)
+           stdio  db -p '\${DB_PASSWORD}' '\${DB_KEY}'
+             env: WIFI, LOG (literal)
+      + mcp  db  palm.yaml  .codex/config.toml, .mcp.json
+      i mcp:db: Now trusted at sha256:[HASH], as allowed by --allow-exec.
+      i mcp:db: Set these where the harness starts:
+        export DB_KEY=…
+        export DB_PASSWORD=…
+        export WIFI=…
+      1 added. 4 files changed.
+      i codex: Loads once you trust the project in the harness.
+      "
+    `);
     await project.ok("check", "--strict");
   });
 
@@ -91,7 +108,17 @@ describe("what is typed", () => {
   test("an imported URL loses its code", async () => {
     const { project } = withKit({}, "claude");
     project.write({ "agents.toml": `version = 1\n[[mcp]]\nname = "docs"\nurl = "${URL}?code=${WORD}"\n` });
-    expect((await project.ok("import")).output).toContain("export DOCS_CODE=");
+    expect(screenOf(await project.ok("import"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      + mcp  docs  palm.yaml  .mcp.json
+      i mcp:docs: Wrote a reference to DOCS_CODE in place of a value that may be private. --literal <name> writes one as it is.
+      i mcp:docs: Set these where the harness starts:
+        export DOCS_CODE=…
+      1 added. 3 files changed.
+      agents.toml is unchanged. Stop using its tool here, or both will write the same files.
+      "
+    `);
     expect(serverIn(project, "docs").url).toBe(`${URL}?code=\${DOCS_CODE}`);
   });
 });
@@ -108,7 +135,15 @@ describe("a likely secret that stands in palm.yaml", () => {
     const project = await standing();
     expect(serverIn(project, "db")).toMatchObject({ args: [HEX], env: { DB_PW: WORD } });
     const warned = await project.ok("check");
-    expect(warned.output).toContain("DB_PW");
+    expect(screenOf(warned)).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      Checked 1 entry: no errors, 1 warning.
+      --- stderr
+      ! secret mcp:db: palm.yaml seems to hold a secret in the server "db": DB_KEY, DB_PW.
+        fix: In palm.yaml, write \${DB_KEY}, \${DB_PW} in its place, and revoke it if it was ever committed. If it is no secret, add literal: [DB_KEY, DB_PW] to the server. Then run palm install.
+      "
+    `);
     expect((await project.palm("check", "--strict")).code).toBe(1);
 
     edit(project, "palm.yaml", HEX, '"${DB_KEY}"');

@@ -12,6 +12,7 @@ import {
   written,
 } from "./support/checks";
 import { allowing, fireAll, GATE, json, script, trustOf } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { edit, statusesOf } from "./support/team";
 import { onTerminal } from "./support/terminal";
 import { agent, skill, TRIO, withKit } from "./support/world";
@@ -35,10 +36,31 @@ describe("update", () => {
       { tag: "v1.1.0" },
     );
     const before = project.snapshot();
-    const { stdout } = await project.ok("update", "--dry-run", "--review");
-    expect(stdout).toMatch(new RegExp(`${old.slice(0, 7)}.*${next.slice(0, 7)}`));
-    expect(stdout).toMatch(/^-Do tdd\.\n\+Do it better\.$/m);
-    expect(stdout).toContain("-Red, then green.");
+    const plan = await project.ok("update", "--dry-run", "--review");
+    expect(screenOf(plan)).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      ~ source acme/kit  v1.0.0 ([COMMIT]) -> v1.1.0 ([COMMIT])
+      ~ skill  tdd  acme/kit v1.1.0  .claude/skills/tdd/
+
+      --- a/.claude/skills/tdd/SKILL.md
+      +++ b/.claude/skills/tdd/SKILL.md
+      @@ -2,4 +2,4 @@
+       name: tdd
+       description: About tdd
+       ---
+      -Do tdd.
+      +Do it better.
+      --- a/.claude/skills/tdd/notes/steps.md
+      +++ /dev/null
+      @@ -1,1 +0,0 @@
+      -Red, then green.
+
+      i skill:tdd: No longer part of it, so deleted: .claude/skills/tdd/notes/steps.md.
+      1 changed, 2 unchanged. Dry run: 3 files would change, and none did.
+      "
+    `);
+    expect(plan.stdout).toMatch(new RegExp(`${old.slice(0, 7)}.*${next.slice(0, 7)}`));
     expect(project.snapshot()).toEqual(before);
 
     await followHint(project, await refuses(project, "E_NON_INTERACTIVE", "update"));
@@ -69,7 +91,16 @@ describe("update", () => {
       { agents: null, skills: null, "skills/craft/tdd/SKILL.md": NEWER["skills/tdd/SKILL.md"] },
       { tag: "v1.1.0" },
     );
-    expect((await project.ok("update", "-y")).output).toMatch(/reviewer.*gone upstream/);
+    expect(screenOf(await project.ok("update", "-y"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      ~ source acme/kit  v1.0.0 ([COMMIT]) -> v1.1.0 ([COMMIT])
+      - agent  reviewer  acme/kit v1.0.0 (gone upstream)  .claude/agents/reviewer.md
+      ~ skill  tdd       acme/kit v1.1.0                  .claude/skills/tdd/
+      i skill:tdd: No longer part of it, so deleted: .claude/skills/tdd/notes/steps.md.
+      1 changed, 1 removed, 1 unchanged. 6 files changed.
+      "
+    `);
     expect(project.has(".claude/agents/reviewer.md")).toBe(false);
     expect(project.read(TDD)).toContain("Do it better.");
     await project.ok("check", "--strict", "--sources");
@@ -106,11 +137,29 @@ describe("update", () => {
     const { project, kit } = await installed();
     kit.commit(NEWER, { tag: "v2.0.0" });
     kit.commit({}, { tag: "v3.0.0-beta.1" });
-    expect((await project.ok("outdated")).stderr).toContain("palm update acme/kit --to '^2.0'");
+    expect(screenOf(await project.ok("outdated"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      source	ref	locked	wanted	latest
+      acme/kit	^1.0	v1.0.0	v1.0.0	v2.0.0
+      --- stderr
+      Every source is at the newest commit that its ref allows.
+      Past its ref: palm update acme/kit --to '^2.0'
+      "
+    `);
     expect((await project.ok("outdated", "--json")).json().items).toMatchObject([{ newerRef: "^2.0" }]);
 
     await project.ok("update", "acme/kit", "--to", "v1.0.0", "-y");
-    expect((await project.ok("outdated")).stderr).toContain("palm update acme/kit --to v2.0.0");
+    expect(screenOf(await project.ok("outdated"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      source	ref	locked	wanted	latest
+      acme/kit	v1.0.0	v1.0.0	v1.0.0	v2.0.0
+      --- stderr
+      Every source is at the newest commit that its ref allows.
+      Past its ref: palm update acme/kit --to v2.0.0
+      "
+    `);
 
     await project.ok("update", "acme/kit", "--to", "v3.0.0-beta.1", "-y");
     expect((await project.ok("outdated")).stderr).not.toContain("--to");
@@ -142,9 +191,20 @@ describe("update", () => {
     project.write({ [TDD]: skill("tdd", "My way.\n"), [notes]: "My notes.\n" });
     edit(project, ".claude/rules/style.md", "short", "tiny");
     kit.commit({ ...NEWER, "skills/tdd/notes": null }, { tag: "v1.1.0" });
-    const { stderr } = await refuses(project, "E_CONFLICT", "update", "-y");
-    expect(stderr).toContain(TDD);
-    expect(stderr).toContain(notes);
+    expect(screenOf(await refuses(project, "E_CONFLICT", "update", "-y"))).toMatchInlineSnapshot(`
+      "exit 1
+      --- stderr
+      x E_CONFLICT: 2 conflicts with files of yours. Nothing was written.
+        ! could not write .claude/skills/tdd/SKILL.md (skill:tdd): it was changed after palm wrote it
+        ! could not remove .claude/skills/tdd/notes/steps.md (skill:tdd): it was changed after palm wrote it
+        To keep your edit as a patch, which reaches every target and outlives updates:
+          palm patch skill:tdd
+        Or to keep your edit in a copy of your own, which no longer follows acme/kit:
+          palm adopt skill:tdd
+        Or to go ahead, with a backup:
+          palm update --force --yes
+      "
+    `);
 
     project.write({ [notes]: TRIO["skills/tdd/notes/steps.md"], [TDD]: skill("tdd") });
     await project.palm("update", "-y");
@@ -175,10 +235,32 @@ describe("update", () => {
     );
     await allowing(project, "install", "acme/kit", "tdd", "lint", "hook:gate");
     kit.commit({ "skills/lint": null, "skills/tdd/notes": null, "hooks/old.txt": null });
-    const { output } = await project.ok("update", "--dry-run");
-    expect(output).toMatch(/lint.*gone upstream/);
-    expect(output).toMatch(/skill:tdd.*deleted: \.claude\/skills\/tdd\/notes\/steps\.md/);
-    expect(output).toMatch(/hook:gate.*deleted: .*hooks\/old\.txt/);
+    expect(screenOf(await project.ok("update", "--dry-run"))).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      This update changes 1 program that will run on your machine.
+
+        1. hook gate  from acme/kit  (commit [COMMIT], [DATE])
+           changes from sha256:[HASH] to sha256:[HASH]
+           PreToolUse Bash  CLAUDE_PLUGIN_ROOT="$CLAUDE_PROJECT_DIR"/.palm/assets/acme__kit/gate sh "$CLAUDE_PROJECT_DIR"/.palm/assets/acme__kit/gate/hooks/gate.sh
+           targets: claude (.claude/settings.json)
+           scripts: 2 files, 266 B  ->  .palm/assets/acme__kit/gate/  (a copy, pinned by the lock)
+             hooks/gate.sh     755    24 B  sha256:[HASH]
+             hooks/hooks.json  644   242 B  sha256:[HASH]
+             (--review shows every script)
+
+      palm itself runs none of this. A yes puts each hash in palm.lock.yaml, where it
+      holds for teammates and CI too. Any change to a program asks again.
+
+      ~ source acme/kit  [COMMIT] -> [COMMIT]
+      ~ hook   gate  acme/kit [COMMIT]                  .claude/settings.json, .palm/assets/acme__kit/gate/
+      - skill  lint  acme/kit [COMMIT] (gone upstream)  .claude/skills/lint/
+      ~ skill  tdd   acme/kit [COMMIT]                  .claude/skills/tdd/
+      i hook:gate: No longer part of it, so deleted: .palm/assets/acme__kit/gate/hooks/old.txt.
+      i skill:tdd: No longer part of it, so deleted: .claude/skills/tdd/notes/steps.md.
+      2 changed, 1 removed. Dry run: 6 files would change, and none did.
+      "
+    `);
     await allowing(project, "update", "-y");
     expect(written(project).filter((path) => /lint|steps|old/.test(path))).toEqual([]);
   });
