@@ -3,6 +3,7 @@ import { chownSync, linkSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { allowing, GATE, json } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { BINARY, run, skill, TRIO, withKit } from "./support/world";
 
 const SERVER = ["install", "mcp", "notes", "--url", "https://notes.example/mcp"];
@@ -62,7 +63,14 @@ test("without git, a changed folder source is not copied, since git may ignore a
   await project.write({ "kit/skills/own/SKILL.md": skill("own") }).ok("install", "./kit", "own");
   project.write({ ".gitignore": "token.json\n", "kit/skills/own/token.json": "{}" });
   const result = await project.palm("install", { env: { PATH: folder("empty").path } });
-  expect(result.stderr).toContain("palm needs git");
+  expect(screenOf(result)).toMatchInlineSnapshot(`
+    "exit 1
+    --- stderr
+    x E_SOURCE: palm needs git, and found none on the PATH. Install git.
+      Then try again:
+        palm install
+    "
+  `);
   expect(project.has(".claude/skills/own/token.json")).toBe(false);
 });
 

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { refuses } from "./support/checks";
 import { allowing, group, json, ROOT, script, servers } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { agent, skill, withKit } from "./support/world";
 
 const KIT = {
@@ -64,7 +65,12 @@ test("check names each dead reference once, with its line, and a team can accept
   const { stderr } = await refuses(project, "E_CHECK", "check", "--strict");
   const items = stderr.match(/\{ code: .*?\}/g);
   project.write({ "palm.yaml": `${project.read("palm.yaml")}accept: [${items.join(", ")}]\n` });
-  expect((await project.ok("check", "--strict")).output).toContain("3 accepted warnings");
+  expect(screenOf(await project.ok("check", "--strict"))).toMatchInlineSnapshot(`
+    "exit 0
+    --- stdout
+    Checked 4 entries: no problems, and 3 accepted warnings.
+    "
+  `);
 });
 
 test("preview gives the same codes at their lines in the source", async () => {
@@ -88,7 +94,14 @@ test("a member that was left out shows only with --verbose, and its fix works", 
   );
   await project.ok("install", "acme/kit", "plugin:kit", "--exclude", "tdd");
   expect((await project.ok("check", "--strict")).output).not.toContain("dead-name");
-  expect((await project.ok("check", "--verbose")).output).toContain("Install skill:tdd from acme/kit");
+  expect(screenOf(await project.ok("check", "--verbose"))).toMatchInlineSnapshot(`
+    "exit 0
+    --- stdout
+    i dead-name skill:draft: .claude/skills/draft/SKILL.md:5: It names tdd, which is not installed.
+      fix: Install skill:tdd from acme/kit too.
+    Checked 3 entries: no problems.
+    "
+  `);
   await project.ok("install", "acme/kit", "skill:tdd");
   expect(await findingsOf(project)).toEqual([]);
 });

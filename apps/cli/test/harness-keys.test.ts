@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { manifestOf, noteText, refuses } from "./support/checks";
 import { allowing, configOf, consentLines, group, json, servers } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { edit } from "./support/team";
 import { withKit } from "./support/world";
 
@@ -105,9 +106,25 @@ describe("an adopted server", () => {
   test("needs a yes for a key that runs code, and again when that changes", async () => {
     const docs = { ...REMOTE, headersHelper: "print-headers --fresh" };
     const project = handMade(servers({ docs }), "claude,codex");
-    expect((await refuses(project, "E_UNTRUSTED_EXEC", "adopt", "docs")).output).toContain(
-      docs.headersHelper,
-    );
+    expect(screenOf(await refuses(project, "E_UNTRUSTED_EXEC", "adopt", "docs"))).toMatchInlineSnapshot(`
+      "exit 1
+      --- stdout
+      This install adds 1 program that will run on your machine.
+
+        1. mcp docs  from palm.yaml  (working tree)
+           keys for claude  {"headersHelper":"print-headers --fresh"}
+           targets: claude (.mcp.json)
+           skipped: codex
+
+      palm itself runs none of this. A yes puts each hash in palm.lock.yaml, where it
+      holds for teammates and CI too. Any change to a program asks again.
+
+      --- stderr
+      x E_UNTRUSTED_EXEC: 1 program needs your consent, and none was given. There is no terminal to ask on.
+          review:  palm adopt docs --dry-run --review
+          then:    palm adopt docs --allow-exec mcp:docs@palm.yaml=sha256:[HASH]
+      "
+    `);
     await allowing(project, "adopt", "docs");
     await reinstall(project);
     expect(serverIn(project)).toEqual(docs);
@@ -149,7 +166,14 @@ describe("an adopted server", () => {
     const path = ".dsh/cordis.patch.yml";
     const grouped = row("      group: mine\n");
     const refused = await home.write({ [path]: grouped }).palm("adopt", "-g", "docs", "--target", "dsh");
-    expect(refused.stderr).toMatch(/E_CONFLICT.*group/);
+    expect(screenOf(refused)).toMatchInlineSnapshot(`
+      "exit 1
+      --- stderr
+      x E_CONFLICT: palm cannot keep group of mcp:docs in ~/.dsh/cordis.patch.yml. Take that out, or leave the server where it is.
+        Then try again:
+          palm adopt docs --target dsh -g
+      "
+    `);
     expect(home.read(path)).toBe(grouped);
     await home.write({ [path]: row("") }).ok("adopt", "-g", "docs", "--target", "dsh");
     expect(home.read(path)).toContain("        toolCallTimeoutMs: 9\n");
@@ -248,9 +272,24 @@ describe("an adopted hook", () => {
     const handler = { type: "command", bash: "./tell.sh", powershell: "Write-Host done" };
     const file = json({ version: 1, hooks: { sessionEnd: [handler] } });
     const project = handMade({ ".github/hooks/mine.json": file }, "copilot");
-    expect((await refuses(project, "E_UNTRUSTED_EXEC", "adopt", "hook:tell")).output).toContain(
-      "Write-Host done",
-    );
+    expect(screenOf(await refuses(project, "E_UNTRUSTED_EXEC", "adopt", "hook:tell"))).toMatchInlineSnapshot(`
+      "exit 1
+      --- stdout
+      This install adds 1 program that will run on your machine.
+
+        1. hook tell  from ./agent-kit  (working tree)
+           sessionEnd  ./tell.sh  with {"powershell":"Write-Host done"}
+           targets: copilot (.github/hooks/tell.json)
+
+      palm itself runs none of this. A yes puts each hash in palm.lock.yaml, where it
+      holds for teammates and CI too. Any change to a program asks again.
+
+      --- stderr
+      x E_UNTRUSTED_EXEC: 1 program needs your consent, and none was given. There is no terminal to ask on.
+          review:  palm adopt hook:tell --dry-run --review
+          then:    palm adopt hook:tell --allow-exec hook:tell@./agent-kit=sha256:[HASH]
+      "
+    `);
     await allowing(project, "adopt", "hook:tell");
     await reinstall(project);
     expect(configOf(project, ".github/hooks/tell.json").hooks.sessionEnd).toEqual([handler]);

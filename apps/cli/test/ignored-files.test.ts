@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { filesIn, noteText, refuses } from "./support/checks";
 import { allowing, group, json, script } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { skill, withKit } from "./support/world";
 
 const PRIVATE = "only for me\n";
@@ -61,7 +62,14 @@ describe("a folder source", () => {
   test("that git ignores as a whole is refused for a project, and installs with -g", async () => {
     const { project, home } = withKit({}, "claude");
     project.write({ ".gitignore": "/mine/\n", "mine/skills/m/SKILL.md": skill("m", PRIVATE) });
-    expect((await refuses(project, "E_SOURCE", "install", "./mine", "m")).stderr).toContain("Git ignores");
+    expect(screenOf(await refuses(project, "E_SOURCE", "install", "./mine", "m"))).toMatchInlineSnapshot(`
+      "exit 1
+      --- stderr
+      x E_SOURCE: Git ignores all of ./mine, and palm copies no ignored file to a place that git tracks. Narrow the rule, or install it for yourself with -g.
+        Then try again:
+          palm install ./mine m
+      "
+    `);
     await project.ok("install", "./mine", "m", "-g", "--target", "claude");
     expect(home.has(".claude/skills/m/SKILL.md")).toBe(true);
   });

@@ -12,6 +12,7 @@ import {
   written,
 } from "./support/checks";
 import { json, ROOT } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { agent, executable, skill, withKit } from "./support/world";
 
 const CLAUDE = ".claude/skills";
@@ -133,11 +134,27 @@ describe("the copy", () => {
       "claude",
     );
     const all = await project.ok("install", "acme/kit", "--all");
-    expect(all.stderr).toContain("tdd");
+    expect(screenOf(all)).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      + skill  full  acme/kit [COMMIT]  .claude/skills/full/
+      i Saved ref: main for acme/kit, since it has no release tag. Edit palm.yaml to follow another.
+      1 added. 203 files changed.
+      --- stderr
+      ! skill:tdd: Left out. It has 201 files, 1.0 KB; a skill past 200 files or 5 MB needs --force.
+        palm install acme/kit skill:tdd --force
+      "
+    `);
     expect(manifestOf(project).sources["acme/kit"].skills).toEqual(["full"]);
 
     const error = await refuses(project, "E_LIMIT", "install", "acme/kit", "tdd");
-    expect(error.stderr).toContain("201");
+    expect(screenOf(error)).toMatchInlineSnapshot(`
+      "exit 1
+      --- stderr
+      x E_LIMIT: Cannot install skill:tdd from acme/kit. It has 201 files, 1.0 KB; a skill past 200 files or 5 MB needs --force.
+          palm install acme/kit tdd --force
+      "
+    `);
     await followHint(project, error);
     await project.write({ [`${CLAUDE}/tdd`]: null }).ok("install");
     expect(filesIn(project, `${CLAUDE}/tdd`)).toHaveLength(201);

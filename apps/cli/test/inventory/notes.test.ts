@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { json, servers } from "../support/programs";
+import { screenOf } from "../support/screen";
 import { skill } from "../support/world";
 import { CODEX, DSH, groupedHooks, jsonServers, OPENCLAW } from "./configs";
 import { everything, linesOf, node, pathsOf, place, scanned, statesOf, worldWith } from "./support";
@@ -290,9 +291,14 @@ describe("a harness's own switch for a skill", () => {
       "skill:b .pi/skills/b",
       "skill:draft-a .pi/skills/draft-a off",
     ]);
-    expect((await world.project.palm("enable", "draft-a")).stderr).toMatch(
-      /E_CONFLICT.*\.pi\/settings\.json/,
-    );
+    expect(screenOf(await world.project.palm("enable", "draft-a"))).toMatchInlineSnapshot(`
+      "exit 1
+      --- stderr
+      x E_CONFLICT: skill:draft-a is switched off by a line in .pi/settings.json that palm does not edit. Change that.
+        Then try again:
+          palm enable draft-a
+      "
+    `);
     expect(everything(world)).toEqual(before);
   });
 });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { noteText, refuses, savedState } from "../support/checks";
 import { configOf, group, json, servers } from "../support/programs";
+import { screenOf } from "../support/screen";
 import { edit } from "../support/team";
 import { agent, link, skill, TRIO, withKit } from "../support/world";
 import { everything, linesOf, node, place, scanned, statesOf, worldWith } from "./support";
@@ -148,7 +149,13 @@ test("a name must mean one thing, and switching twice changes nothing", async ()
   await refuses(world.project, "E_NOT_FOUND", "disable", "mcp:docs", "missing");
   await world.project.ok("disable", "mcp:docs");
   const off = everything(world);
-  expect((await world.project.ok("disable", "mcp:docs")).output).toContain("off already");
+  expect(screenOf(await world.project.ok("disable", "mcp:docs"))).toMatchInlineSnapshot(`
+    "exit 0
+    --- stdout
+    i mcp:docs: It is off already.
+    Nothing to write.
+    "
+  `);
   expect(everything(world)).toEqual(off);
 });
 
@@ -320,7 +327,17 @@ describe("what was switched off by hand", () => {
     await world.project.ok("disable", "docs", "tidy", "-g");
     const on = await world.project.ok("enable", "docs", "tidy", "-g");
     expect(everything(world)).toEqual(files);
-    expect(on.output).toMatch(/still off for qoder/i);
+    expect(screenOf(on)).toMatchInlineSnapshot(`
+      "exit 0
+      --- stdout
+      + mcp    docs  (enabled)  ~/.kiro/settings/mcp.json
+      + skill  tidy  (enabled)  ~/.agents/skills/tidy
+      2 enabled. 3 files changed.
+      --- stderr
+      ! mcp:docs: Still off for codex, by a switch that palm did not set. Enable it again to change that too.
+      ! skill:tidy: Still off for qoder, by a switch that palm did not set. Enable it again to change that too.
+      "
+    `);
 
     await world.project.ok("enable", "docs", "tidy", "-g");
     expect(Object.values(statesOf(await scanned(world, "-g")))).not.toContain(false);
