@@ -31,6 +31,31 @@ export const TRIO = {
   "rules/style.md": "Write short functions.\n",
 };
 
+// A large process, as a test worker is, takes several times as long to start a program as git takes to run.
+// So a commit is one script, and only the first repository is made by `git init`.
+const COMMIT = `git add -A --force
+git commit -q --allow-empty -m change
+[ -z "$1" ] || git tag -a -m "$1" "$1"
+git rev-parse HEAD`;
+
+/** The paths in the first repository's `.git`, each file with its bytes. */
+let emptyRepository;
+
+function initRepository({ path, git }) {
+  const at = (name = "") => join(path, ".git", name);
+  if (!emptyRepository) {
+    git("init", "-q");
+    emptyRepository = fs
+      .readdirSync(at(), { recursive: true })
+      .filter((name) => !name.endsWith(".sample"))
+      .map((name) => [name, fs.statSync(at(name)).isFile() && fs.readFileSync(at(name))]);
+  }
+  for (const [name, bytes] of emptyRepository) {
+    if (bytes) writeFile(at(name), bytes);
+    else fs.mkdirSync(at(name), { recursive: true });
+  }
+}
+
 /**
  * A throwaway machine for one test: a home, a project whose path has a space in it, and a mirror that
  * stands in for GitHub. Nothing of the real environment reaches palm or git but PATH.
@@ -93,15 +118,14 @@ export function createWorld({ projectName = "my project" } = {}) {
 
   function repository(path) {
     const self = folder(path);
-    self.git("init", "-q");
+    if (!self.has(".git")) initRepository(self);
     return Object.assign(self, {
       url: pathToFileURL(path).href,
       /** Commits the given changes and gives the commit's id. */
       commit(files = {}, { tag } = {}) {
-        self.write(files).git("add", "-A", "--force");
-        self.git("commit", "-q", "--allow-empty", "-m", "change");
-        if (tag) self.git("tag", "-a", "-m", tag, tag);
-        return self.git("rev-parse", "HEAD");
+        self.write(files);
+        const options = { cwd: path, env, encoding: "utf8", stdio: "pipe" };
+        return execFileSync("/bin/sh", ["-ec", COMMIT, "sh", tag ?? ""], options).trim();
       },
     });
   }
