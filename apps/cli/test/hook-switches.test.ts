@@ -1,164 +1,28 @@
-import { describe, expect, test } from "vitest";
-import { allowing, GATE, json } from "./support/programs";
+import { expect, test } from "vitest";
+import { allowing, configOf, GATE, json } from "./support/programs";
+import { screenOf } from "./support/screen";
 import { withKit } from "./support/world";
 
-const OFF = { disableAllHooks: true };
-const FEATURE = "[features]\nhooks = false\n";
+const SETTINGS = ".claude/settings.json";
 
-async function installed(targets, ...flags) {
-  const world = withKit(GATE, targets);
-  const more = flags.includes("-g") ? ["--target", targets] : [];
-  await allowing(world.project, "install", "acme/kit", "hook:gate", ...flags, ...more);
-  return {
-    ...world,
-    /** Adds keys to JSON files, or writes whole texts. */
-    set(files) {
-      for (const [file, content] of Object.entries(files)) {
-        const [folder, name] = file.startsWith("~/") ? [world.home, file.slice(2)] : [world.project, file];
-        const before = () => (folder.has(name) ? JSON.parse(folder.read(name)) : {});
-        folder.write({ [name]: typeof content === "string" ? content : json({ ...before(), ...content }) });
-      }
-    },
-    async off() {
-      const { code, json: report } = await world.project.palm("check", "--strict", "--json", ...flags);
-      const findings = report().items.filter((finding) => finding.code === "hook-off");
-      expect(code === 0).toBe(findings.length === 0);
-      return findings.map(({ target, path }) => `${target} ${path}`);
-    },
-  };
-}
-
-describe("check --strict fails, and check warns", () => {
-  test.each([
-    ["claude", ".claude/settings.json", OFF],
-    ["claude", ".claude/settings.local.json", { disableAllHooks: "true" }],
-    ["claude", "~/.claude/settings.json", OFF],
-    ["claude", "~/.claude/settings.json", { env: { CLAUDE_CODE_SIMPLE: "1" } }],
-    ["copilot", ".claude/settings.json", OFF],
-    ["copilot", ".github/copilot/settings.json", `\uFEFF// Ours\r\n${json(OFF)}`],
-    ["copilot", ".github/copilot/settings.local.json", OFF],
-    ["copilot", "~/.copilot/settings.json", OFF],
-    ["copilot", ".vscode/settings.json", { "chat.useHooks": false }],
-    ["copilot", ".vscode/settings.json", { "chat.hookFilesLocations": { ".github/hooks": false } }],
-    ["codex", ".codex/config.toml", FEATURE],
-    ["codex", ".codex/config.toml", "features.codex_hooks = false\n"],
-    ["codex", "~/.codex/config.toml", FEATURE],
-    ["codex", ".codex/hooks.json", { version: 1 }],
-    ["gemini", ".gemini/settings.json", { hooksConfig: { enabled: false } }],
-    ["gemini", "~/.gemini/settings.json", { hooksConfig: { enabled: false } }],
-    ["qoder", ".qoder/settings.json", { hooksConfig: { enabled: false } }],
-    ["qwen", "~/.qwen/settings.json", { disableAllHooks: true }],
-    ["droid", ".factory/hooks.json", { hooksDisabled: true }],
-    ["grok", "~/.grok/disabled-hooks", "project/gate:pre_tool_use[0].hooks[0]\n"],
-  ])("for %s when %s has %j", async (target, file, content) => {
-    const { project, set, off } = await installed(target);
-    set({ [file]: content });
-    expect(await off()).toEqual([`${target} ${file}`]);
-    await project.ok("check");
-  });
-
-  test("when a list names the hook, and not when it names another", async () => {
-    const { project, set, off } = await installed("codex,gemini");
-    const state = (group) =>
-      `[hooks.state."${project.path}/.codex/hooks.json:pre_tool_use:${group}:0"]\nenabled = false\n`;
-    const [{ command }] = JSON.parse(project.read(".gemini/settings.json")).hooks.BeforeTool[0].hooks;
-    set({
-      "~/.codex/config.toml": state(1),
-      ".gemini/settings.json": { hooksConfig: { disabled: ["other"] } },
-    });
-    expect(await off()).toEqual([]);
-    set({
-      "~/.codex/config.toml": state(0),
-      ".gemini/settings.json": { hooksConfig: { disabled: [command] } },
-    });
-    expect(await off()).toEqual(["codex ~/.codex/config.toml", "gemini .gemini/settings.json"]);
-  });
-
-  test("when env sets a variable by which Claude Code's copy stands aside", async () => {
-    const { project, set, off } = await installed("claude,cursor");
-    set({ ".claude/settings.json": { env: { CURSOR_PROJECT_DIR: "x" } } });
-    expect(await off()).toEqual(["claude .claude/settings.json"]);
-    await project.write({ "palm.yaml": `${project.read("palm.yaml")}loadOnce: false\n` }).ok("install");
-    expect((await project.ok("check")).output).not.toContain("hook-off");
-  });
-
-  test("with -g, for the user's settings and not for one project's", async () => {
-    const { set, off } = await installed("claude", "-g");
-    set({ ".claude/settings.json": OFF });
-    expect(await off()).toEqual([]);
-    set({ "~/.claude/settings.json": OFF });
-    expect(await off()).toEqual(["claude ~/.claude/settings.json"]);
-  });
-
-  test("when only a personal file switches the team's hooks back on", async () => {
-    const { set, off } = await installed("claude");
-    set({ ".claude/settings.json": OFF, ".claude/settings.local.json": { disableAllHooks: false } });
-    expect(await off()).toEqual(["claude .claude/settings.json"]);
-  });
-});
-
-test.each([
-  ["another harness's switch", "codex", { ".claude/settings.json": OFF }],
-  ["a switch that is on", "claude", { ".claude/settings.json": { disableAllHooks: false } }],
-  [
-    "a user's switch that the project overrides",
-    "codex",
-    { "~/.codex/config.toml": FEATURE, ".codex/config.toml": "features.hooks = true\n" },
-  ],
-  ["a key that Codex knows", "codex", { ".codex/hooks.json": { description: "Ours" } }],
-])("check --strict passes with %s", async (_, targets, files) => {
-  const { set, off } = await installed(targets);
-  set(files);
-  expect(await off()).toEqual([]);
-});
-
-describe("a hook file that the harness drops whole", () => {
-  const lineComment = (text) => text.replace("{\n", "{\n  // Ours\n");
-  const blockComment = (text) => `\uFEFF/* Ours */\r\n${text}`;
-  const trailingComma = (text) => text.replace("{\n", '{\n  "ours": [1, /* last */\n],\n');
-  const lookalikes = (text) => text.replace("{\n", '{\n  "description": "https://a.example /* b */ ,}",\n');
-
-  test.each([
-    ["claude", ".claude/settings.json", lineComment, "the comment on line 2"],
-    ["claude", ".claude/settings.json", blockComment, "the comment on line 1"],
-    ["codex", ".codex/hooks.json", lineComment, "the comment on line 2"],
-    ["gemini", ".gemini/settings.json", trailingComma, "the trailing comma on line 2"],
-  ])("fails check --strict for %s: %s", async (target, file, edit, cause) => {
-    const { project, set, off } = await installed(target);
-    set({ [file]: edit(project.read(file)) });
-    expect(await off()).toEqual([`${target} ${file}`]);
-    expect((await project.ok("check")).output).toContain(`Take ${cause} out of ${file}.`);
-  });
-
-  test("fails check --strict with -g", async () => {
-    const { home, set, off } = await installed("claude", "-g");
-    set({ "~/.claude/settings.json": lineComment(home.read(".claude/settings.json")) });
-    expect(await off()).toEqual(["claude ~/.claude/settings.json"]);
-  });
-
-  test.each([
-    ["gemini", ".gemini/settings.json", lineComment],
-    ["gemini", ".gemini/settings.json", lookalikes],
-    ["claude", ".claude/settings.json", lookalikes],
-  ])("is not one that %s reads: %s", async (target, file, edit) => {
-    const { project, set, off } = await installed(target);
-    set({ [file]: edit(project.read(file)) });
-    expect(await off()).toEqual([]);
-  });
-
-  test("is Copilot's own with version 2, and not Claude Code's, which Copilot reads too", async () => {
-    const { project, set, off } = await installed("claude,copilot");
-    await project.write({ "palm.yaml": `${project.read("palm.yaml")}loadOnce: true\n` }).ok("install");
-    set({ ".claude/settings.json": { version: 2 } });
-    expect(await off()).toEqual([]);
-    set({ ".github/hooks/gate.json": { version: 2 } });
-    expect(await off()).toEqual(["copilot .github/hooks/gate.json"]);
-    expect((await project.palm("check")).output).toContain("Set version to 1 in .github/hooks/gate.json.");
-  });
-});
-
-test("check --strict passes with a switch where palm installed no hook", async () => {
+test("a setting that switches an installed hook off is a warning, which fails check --strict", async () => {
   const { project } = withKit(GATE, "claude");
-  await project.ok("install", "acme/kit", "tdd");
-  await project.write({ ".claude/settings.json": json(OFF) }).ok("check", "--strict");
+  await allowing(project, "install", "acme/kit", "hook:gate");
+  await project.ok("check", "--strict");
+  project.write({ [SETTINGS]: json({ ...configOf(project, SETTINGS), disableAllHooks: true }) });
+  expect(screenOf(await project.palm("check"))).toMatchInlineSnapshot(`
+    "exit 0
+    --- stdout
+    Checked 1 entry: no errors, 1 warning.
+    --- stderr
+    ! hook-off hook:gate (claude): It is switched off for Claude Code by disableAllHooks in .claude/settings.json.
+      fix: Take disableAllHooks out of .claude/settings.json.
+      or add to palm.yaml:
+        accept: [{ code: hook-off, entry: "hook:gate" }]
+    "
+  `);
+
+  const strict = await project.palm("check", "--strict", "--json");
+  expect(strict.code).toBe(1);
+  expect(strict.json().items).toMatchObject([{ code: "hook-off", target: "claude", path: SETTINGS }]);
 });

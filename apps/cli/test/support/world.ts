@@ -39,7 +39,7 @@ git commit -q --allow-empty -m change
 git rev-parse HEAD`;
 
 /** The paths in the first repository's `.git`, each file with its bytes. */
-let emptyRepository;
+let emptyRepository = null;
 
 function initRepository({ path, git }) {
   const at = (name = "") => join(path, ".git", name);
