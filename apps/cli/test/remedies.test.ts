@@ -123,6 +123,15 @@ describe("a new entry has the name of one of the team's", () => {
 });
 
 describe("an installed file was edited", () => {
+  test("once its entry has left palm.yaml, there is nothing to patch", async () => {
+    const { project } = withKit(PLUGIN, "claude");
+    await project.ok("install", "acme/kit", "skill:tdd");
+    const mine = skill("tdd", "Mine.\n");
+    project.write({ ".claude/skills/tdd/SKILL.md": mine, "palm.yaml": "targets: [claude]\n" });
+    await keepWork(project, await refuses(project, "E_CONFLICT", "install"), /adopt skill:tdd/);
+    expect(project.read("agent-kit/skills/tdd/SKILL.md")).toBe(mine);
+  });
+
   async function withEditedRule() {
     const { project } = withKit({}, "claude");
     project.write({ ".claude/rules/style.md": "Be brief.\n" });

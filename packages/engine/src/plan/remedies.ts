@@ -9,6 +9,7 @@ import type { Built } from "../render/render-entry";
 import { KIT, type Scope, show } from "../scope/scope";
 import { type Claim, rootOf } from "../workspace/claims";
 import { companionsOf } from "../workspace/companions";
+import { lockedKey, wantedIn } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 import type { Step } from "./steps";
 
@@ -54,8 +55,10 @@ export function keepingEdits(workspace: Workspace, edited: readonly EditedEntry[
 }
 
 /** A patch is for the text of what comes from git. A folder's is best edited where it is. */
-function patching({ scope, lock }: Workspace, edited: readonly EditedEntry[]): Remedy | undefined {
+function patching({ scope, lock, layers }: Workspace, edited: readonly EditedEntry[]): Remedy | undefined {
+  const wanted = wantedIn(layers, lock);
   const isPatchable = (one: EditedEntry): boolean =>
+    wanted.has(lockedKey(one.entry)) &&
     lock.sources.has(one.entry.source) &&
     !isPlugin(one.entry) &&
     !isConfig(one.entry) &&
@@ -63,7 +66,10 @@ function patching({ scope, lock }: Workspace, edited: readonly EditedEntry[]): R
   if (edited.length === 0 || !edited.every(isPatchable)) return undefined;
   const names = edited.map(({ entry }) => label(entry));
   return {
-    message: "To keep your edit as a patch, which reaches every target and outlives updates:",
+    message:
+      names.length > 1
+        ? "To keep your edits as patches, which reach every target and outlive updates:"
+        : "To keep your edit as a patch, which reaches every target and outlives updates:",
     next: [{ run: "patch", names }],
   };
 }

@@ -22,8 +22,11 @@ export function nameClashes(workspace: Workspace, built: readonly Built[]): (Ref
     return group
       .filter((other) => other !== owner)
       .map(({ wanted, entry }) => {
-        const message = `The name is taken by ${label(owner.entry)} from ${owner.entry.source}. Pick another with --as, or remove that one:`;
         const isInline = wanted.source.name === INLINE_SOURCE;
+        const advice = isInline
+          ? "Pick another, or remove that one:"
+          : "Remove that one, or pick another with --as:";
+        const message = `The name is taken by ${label(owner.entry)} from ${owner.entry.source}. ${advice}`;
         const next = isInline ? { run: "remove", names: [label(owner.entry)] } : undefined;
         return {
           ...refusal(wanted, new PalmError("E_CONFLICT", message, { next }), {
