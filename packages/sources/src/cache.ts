@@ -14,6 +14,7 @@ export interface RepositoryCache {
   /** An empty repository to run git in, so that the settings of no other repository apply. */
   scratch(): string;
   find(commit: string): string | undefined;
+  someCommit(): string | undefined;
   /** Lets `fill` fetch into a new repository, and files it under the full commit id that `fill` returns, if any. */
   add<Id extends string | undefined>(idLength: number, fill: (folder: string) => Promise<Id>): Promise<Id>;
   /** Lets `fill` fetch into a new repository, and adds its packs to a commit's own. */
@@ -134,6 +135,7 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
 
   return {
     find,
+    someCommit: () => orNothing(() => fs.readdirSync(folder))?.find((name) => /^[0-9a-f]{40}$/.test(name)),
     borrow,
     scratch() {
       const path = join(folder, "empty");

@@ -30,8 +30,8 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
   const remote = openRemote(url, options);
   const cache = openCache(options.cacheFolder, url);
 
-  /** Whether a commit is fetched together with its small files. */
-  let wantsSmall = false;
+  /** Whether all that a release offers is wanted, and so most of its small files. */
+  let wantsAll = false;
   let listed: Promise<Refs> | undefined;
   const refs: Repository["refs"] = ({ tip } = {}) => {
     listed ??= listRefs(tip);
@@ -49,24 +49,26 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
 
   async function fetchTip(extent: Extent): Promise<string | undefined> {
     let listing: string | undefined;
-    const commit = await cache.add(40, async (cwd) => {
+    await cache.add(40, async (cwd) => {
       const tip = await remote.fetchTip(cwd, extent, (refs) => !hasReleaseElsewhere(parseRefs(refs)));
       listing = tip?.listing;
       // After a retry, the last answer is the one that was fetched.
       return tip?.hasCommit ? [...tip.listing.matchAll(/^(\w+)\tHEAD$/gm)].at(-1)?.[1] : undefined;
     });
-    // A release is much like the tip, so the tip shows whether its small files can come with it.
-    if (hasReleaseElsewhere(parseRefs(listing ?? "")))
-      wantsSmall =
-        extent === "small" ||
-        (commit !== undefined && (await hasFewFiles(cache.find(commit) ?? "", commit, options)));
+    wantsAll = extent === "small" && hasReleaseElsewhere(parseRefs(listing ?? ""));
     return listing;
+  }
+
+  /** One commit is much like another, so one in the cache shows whether the small files of the next can come with it. */
+  async function isLikelySmall(): Promise<boolean> {
+    const other = cache.someCommit();
+    return other !== undefined && hasFewFiles(cache.find(other) ?? "", other, options);
   }
 
   async function fetch(commit: string): Promise<string> {
     if (!/^[0-9a-f]{7,64}$/.test(commit)) throw new PalmError("E_UNSAFE", `${commit} is not a commit id.`);
     if (cache.find(commit)) return commit;
-    if (wantsSmall && commit.length === 40) {
+    if (commit.length === 40 && !options.offline && (wantsAll || (await isLikelySmall()))) {
       await cache.add(40, async (cwd) => ((await remote.fetchSmall(cwd, commit)) ? commit : undefined));
       if (cache.find(commit)) return commit;
     }

@@ -60,7 +60,7 @@ test.each([
   ["it has a release elsewhere", {}, ["v1.0.0"]],
   [
     "it has thousands",
-    Object.fromEntries(Array.from({ length: 2100 }, (_, at) => [`${at}.md`, `${at}`])),
+    Object.fromEntries(Array.from({ length: 5100 }, (_, at) => [`${at}.md`, `${at}`])),
     [],
   ],
 ])("the tip's small files are not waited for when %s", async (_, files, tags) => {
@@ -91,6 +91,15 @@ test.each(["none", "small"])(
     expect(messages.filter((message) => message.endsWith("again"))).toEqual([]);
   },
 );
+
+test("a later commit of a repository of few files comes with its small files", async () => {
+  const { open, first, tip, requests } = await filtering();
+  await textAt(open(), first);
+  requests.length = 0;
+  expect(await textAt(open(), tip)).toBe("second\n");
+  // The capabilities and the pack.
+  expect(requests).toHaveLength(2);
+});
 
 test("a branch whose name is not ASCII is listed as it is", async () => {
   const { kit, open, tip } = await filtering();

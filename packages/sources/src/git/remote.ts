@@ -19,8 +19,8 @@ const FILTERS: Record<Extent, string | undefined> = {
   all: undefined,
 };
 
-/** This many small files take about as long to download as the requests that they save. */
-const MAX_SMALL_OBJECTS = 2000;
+/** This many small files and trees, some 10 MB, take about as long to download as the six requests that they save. */
+const MAX_SMALL_OBJECTS = 5000;
 
 interface SmallFetch extends Pick<RemoteCall, "env" | "isOptional"> {
   isWanted?: () => boolean;
