@@ -60,8 +60,10 @@ export async function execute(
   { progress, ...underWay }: UnderWay,
 ): Promise<number> {
   // Left alone, V8 lets its heap grow in steps that take an install of 400 skills from 140 MB to 170 or more.
-  // It refuses code that was compiled under other flags, so this waits until palm is loaded.
-  process.getBuiltinModule("v8").setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
+  // Optimising for size costs up to a quarter more time, so only the commands that hold a source's contents do.
+  // V8 refuses code that was compiled under other flags, so this waits until palm is loaded.
+  const forSize = command === "install" || command === "update" ? " --optimize-for-size" : "";
+  process.getBuiltinModule("v8").setFlagsFromString(`--semi-space-growth-factor=1${forSize}`);
 
   const verb = command === "update" ? command : "install";
   const isInteractive = !flags.json && process.stderr.isTTY && process.stdin.isTTY;
