@@ -24,3 +24,10 @@ test.each([
   await refuses(project.write(files), code, "install", url, "--all", ...flags);
   expect(answers).toEqual([]);
 });
+
+test("a folder of a forbidden source's name makes palm ask no host", async () => {
+  const { project } = withKit(TRIO, "claude");
+  project.write({ "palm.yaml": "targets: [claude]\npolicy:\n  sources: []\n", "acme/none/a.md": "A.\n" });
+  // The host has no such repository, so a request would end in E_NOT_FOUND.
+  await refuses(project, "E_POLICY", "install", "acme/none", "a");
+});

@@ -62,11 +62,14 @@ test("a name may follow an @, and a version there gets the command with a #", as
   expect(written(project)).toEqual([".claude/agents/reviewer.md", ".claude/rules/style.md"]);
 });
 
-test.each(["kit", "tools/kit"])("the folder %s, typed without its ./, is offered with it", async (folder) => {
+test.each([
+  ["kit", { hint: "palm install ./kit tdd" }],
+  ["tools/kit", { message: expect.stringContaining("write ./tools/kit") }],
+])("the folder %s, typed without its ./, is offered with it", async (folder, advice) => {
   const { project, context } = embed({}, "claude");
   project.write({ [`${folder}/skills/tdd/SKILL.md`]: skill("tdd") });
   await expect(install(context, { source: folder, names: ["tdd"] })).rejects.toMatchObject({
     code: "E_NOT_FOUND",
-    hint: `palm install ./${folder} tdd`,
+    ...advice,
   });
 });

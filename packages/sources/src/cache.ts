@@ -14,7 +14,8 @@ export interface RepositoryCache {
   /** An empty repository to run git in, so that the settings of no other repository apply. */
   scratch(): string;
   find(commit: string): string | undefined;
-  someCommit(): string | undefined;
+  /** The commit that was fetched last. */
+  lastCommit(): string | undefined;
   /** Lets `fill` fetch into a new repository, and files it under the full commit id that `fill` returns, if any. */
   add<Id extends string | undefined>(idLength: number, fill: (folder: string) => Promise<Id>): Promise<Id>;
   /** Lets `fill` fetch into a new repository, and adds its packs to a commit's own. */
@@ -120,7 +121,8 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
     try {
       return await work(path);
     } finally {
-      erase(path);
+      // A git that was just ended may still be at work there. `sweep` takes what stays.
+      orNothing(() => erase(path));
     }
   }
 
@@ -135,7 +137,12 @@ export function openCache(cacheFolder: string, url: string): RepositoryCache {
 
   return {
     find,
-    someCommit: () => orNothing(() => fs.readdirSync(folder))?.find((name) => /^[0-9a-f]{40}$/.test(name)),
+    lastCommit: () =>
+      orNothing(() => {
+        const commits = fs.readdirSync(folder).filter((name) => /^[0-9a-f]{40}$/.test(name));
+        const madeAt = (name: string): number => fs.statSync(join(folder, name, "HEAD")).mtimeMs;
+        return commits.sort((a, b) => madeAt(b) - madeAt(a))[0];
+      }),
     borrow,
     scratch() {
       const path = join(folder, "empty");

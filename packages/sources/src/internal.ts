@@ -13,7 +13,7 @@ export {
 } from "./address";
 export { cachedRecords, clearCache, openCache } from "./cache";
 export { folderTree } from "./folder";
-export { MissingCommit } from "./git/failures";
+export { MissingCommit, RemoteError } from "./git/failures";
 export { type StoppedMerge, stoppedMerge } from "./git/unmerged";
 export {
   committedVersions,

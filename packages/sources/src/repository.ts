@@ -59,9 +59,9 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
     return listing;
   }
 
-  /** One commit is much like another, so one in the cache shows whether the small files of the next can come with it. */
+  /** One commit is much like another, so the last one fetched shows whether the small files of the next can come with it. */
   async function isLikelySmall(): Promise<boolean> {
-    const other = cache.someCommit();
+    const other = cache.lastCommit();
     return other !== undefined && hasFewFiles(cache.find(other) ?? "", other, options);
   }
 
@@ -69,7 +69,10 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
     if (!/^[0-9a-f]{7,64}$/.test(commit)) throw new PalmError("E_UNSAFE", `${commit} is not a commit id.`);
     if (cache.find(commit)) return commit;
     if (commit.length === 40 && !options.offline && (wantsAll || (await isLikelySmall()))) {
-      await cache.add(40, async (cwd) => ((await remote.fetchSmall(cwd, commit)) ? commit : undefined));
+      const expected = wantsAll ? "mostWanted" : "few";
+      await cache.add(40, async (cwd) =>
+        (await remote.fetchSmall(cwd, commit, expected)) ? commit : undefined,
+      );
       if (cache.find(commit)) return commit;
     }
     return cache.add(commit.length, (cwd) => fill(cwd, commit, "none"));
@@ -98,7 +101,7 @@ export function openRepository(url: string, options: RepositoryOptions): Reposit
   }
 
   async function fetchSmall(commit: string): Promise<void> {
-    await cache.extend(commit, (cwd) => remote.fetchSmall(cwd, commit));
+    await cache.extend(commit, (cwd) => remote.fetchSmall(cwd, commit, "mostWanted"));
   }
 
   /** The cache is only a copy, so whatever git cannot read there is fetched once more. */

@@ -9,6 +9,8 @@ function withFilters(world) {
   return world;
 }
 
+const numbered = (length) => Object.fromEntries(Array.from({ length }, (_, at) => [`${at}.md`, `${at}`]));
+
 const filtering = async (files) => withFilters(await served(({ smart }) => smart(), files));
 
 test("a new repository gives its refs, its tip and its small files in one conversation", async () => {
@@ -58,11 +60,7 @@ test.each(["none", "small"])(
 
 test.each([
   ["it has a release elsewhere", {}, ["v1.0.0"]],
-  [
-    "it has thousands",
-    Object.fromEntries(Array.from({ length: 5100 }, (_, at) => [`${at}.md`, `${at}`])),
-    [],
-  ],
+  ["it has thousands", numbered(5100), []],
 ])("the tip's small files are not waited for when %s", async (_, files, tags) => {
   // The pack never ends, so only giving it up lets the refs through.
   const world = await served(
@@ -99,6 +97,32 @@ test("a later commit of a repository of few files comes with its small files", a
   expect(await textAt(open(), tip)).toBe("second\n");
   // The capabilities and the pack.
   expect(requests).toHaveLength(2);
+});
+
+test("a repository that has outgrown its last commit does not give all its small files", async () => {
+  const { kit, open, first } = await filtering();
+  await textAt(open(), first);
+  const grown = kit.commit(numbered(1100));
+  await textAt(open(), grown);
+  await expect(textAt(open({ offline: true }), grown, "7.md")).rejects.toMatchObject({ code: "E_NETWORK" });
+});
+
+test.each([
+  ["a refused login", 401, {}, ({ request }) => request.method === "GET"],
+  ["a long Retry-After", 429, { "Retry-After": "120" }, ({ input }) => input.includes("want ")],
+])("%s ends a fetch with small files, and nothing else is tried", async (_, status, headers, isRefused) => {
+  let refusals = null;
+  const { open, first, tip } = withFilters(
+    await served((call) =>
+      refusals && isRefused(call)
+        ? refusals.push(call.response.writeHead(status, headers).end())
+        : call.smart(),
+    ),
+  );
+  await textAt(open(), first);
+  refusals = [];
+  await expect(textAt(open(), tip)).rejects.toThrow(/needs a login|limiting requests/);
+  expect(refusals).toHaveLength(1);
 });
 
 test("a branch whose name is not ASCII is listed as it is", async () => {

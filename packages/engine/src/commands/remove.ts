@@ -3,7 +3,7 @@ import { parseAddress, withoutCredentials } from "@palm/sources/internal";
 import type { Context, WriteOptions } from "../context";
 import type { Goal } from "../pipeline/goal";
 import { runCommand } from "../pipeline/run";
-import { releaseOf } from "../registry/name";
+import { parseRelease, releaseOf } from "../registry/name";
 import type { Report } from "../report";
 import { type Present, presentPool } from "../resolve/pools";
 import { findDeclared } from "../resolve/typed-source";
@@ -76,9 +76,9 @@ function decide(workspace: Workspace, request: RemoveRequest): Goal {
 
 /** A server from the MCP registry also goes by the name that installed it. */
 function serversNamed(layers: Workspace["layers"], text: string): string[] {
-  return [...wantedIn(layers).values()].flatMap(({ entry }) =>
-    releaseOf(entry)?.name === text ? label(entry) : [],
-  );
+  const name = parseRelease(text.replace(/^mcp:/, ""))?.name;
+  const entries = name === undefined ? [] : [...wantedIn(layers).values()].map(({ entry }) => entry);
+  return entries.filter((entry) => releaseOf(entry)?.name === name).map(label);
 }
 
 /** `--all` of a baseline takes it out of `extends`, and so all that only it brings. */

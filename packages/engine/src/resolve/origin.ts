@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Author } from "@palm/consent";
 import { baseOf, isSafePath, joinPath, PalmError, parentOf, quietly } from "@palm/core/internal";
-import { createRealPath } from "@palm/disk/internal";
+import { createRealPath, isFolder } from "@palm/disk/internal";
 import { INLINE_SOURCE, type Source } from "@palm/manifest";
 import {
   asGitSpellsIt,
@@ -84,4 +84,9 @@ export function localSources(
 export function authorOf(scope: Scope, origin: Origin): Author {
   if (origin.type !== "folder") return origin.type === "git" ? "git" : "manifest";
   return origin.folder === realFolder(scope, scope.root, KIT) ? "kit" : "folder";
+}
+
+/** Whether a source's name is also that of a folder, which may have been meant. */
+export function isFolderHere(scope: Scope, name: string): boolean {
+  return name !== "" && isFolder(join(scope.context.cwd, name));
 }

@@ -16,7 +16,7 @@ import { type Catalog, discover } from "@palm/discover/internal";
 import { type Change, isFolder } from "@palm/disk/internal";
 import { LOCK_FILE, type LockEntry, type Pin } from "@palm/lock";
 import { MANIFEST_FILE } from "@palm/manifest";
-import { folderTree, MissingCommit, type Repository } from "@palm/sources/internal";
+import { folderTree, MissingCommit, RemoteError, type Repository } from "@palm/sources/internal";
 import { isSourceFormat, type Target } from "@palm/targets";
 import { withoutIgnored } from "../scope/ignored";
 import { openGitSource } from "../scope/palm-home";
@@ -25,7 +25,7 @@ import type { Scope } from "../scope/scope";
 import type { IndirectSource } from "../workspace/dependencies";
 import { declaredCatalog, inlineContents } from "./inline";
 import { withKnownModes } from "./modes";
-import { type Origin, originOf } from "./origin";
+import { isFolderHere, type Origin, originOf } from "./origin";
 import { type Followed, isPinFor, lostCommit, missingCommitRef, newestPin, versionOf } from "./pins";
 import { rememberSource } from "./remembered";
 
@@ -98,7 +98,14 @@ export function createSources(scope: Scope, { readsIgnored = false } = {}): Sour
   async function newest(source: Followed): Promise<Pin> {
     const remote = await repository(source);
     return newestPin(source, remote).catch(async (error: unknown) => {
-      throw error instanceof MissingCommit ? missingCommitRef(source, await remote.refs()) : error;
+      if (error instanceof MissingCommit) throw missingCommitRef(source, await remote.refs());
+      const isAbsent = error instanceof RemoteError && ["E_NOT_FOUND", "E_SOURCE"].includes(error.code);
+      if (!isAbsent || source.locked || !isFolderHere(scope, source.name)) throw error;
+      throw new PalmError(
+        error.code,
+        `${error.message}\nFor the folder of that name here, write ./${source.name}.`,
+        error,
+      );
     });
   }
 

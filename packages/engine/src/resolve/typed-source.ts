@@ -1,17 +1,13 @@
-import { join } from "node:path";
 import {
   baseOf,
   defined,
-  type ErrorCode,
   isSafeName,
   joinPath,
   nearest,
   PalmError,
   portableName,
   resolvePath,
-  settled,
 } from "@palm/core/internal";
-import { isFolder } from "@palm/disk/internal";
 import type { Lock } from "@palm/lock";
 import type { Manifest, Source } from "@palm/manifest";
 import {
@@ -25,7 +21,7 @@ import {
 import { installUsage } from "../hints";
 import { pathInside } from "../scope/paths";
 import { type Scope, tilde } from "../scope/scope";
-import { isInProject, originOf, realFolder } from "./origin";
+import { isFolderHere, isInProject, originOf, realFolder } from "./origin";
 import { followLink } from "./pasted-link";
 import { MissingRef } from "./pins";
 import type { OpenSource, Sources } from "./sources";
@@ -58,17 +54,13 @@ export async function declareSource(
   const byName = all.find((source) => source.name === name);
   if (byName && typed.root === undefined && (!address || (typed.sourceName ?? name) === name))
     return { declared: { ...byName, ref: typedRef || byName.ref } };
-  const isAlsoFolder = name !== "" && isFolder(join(scope.context.cwd, name));
-  if (!address)
-    throw isAlsoFolder ? meantAsFolder(name, `"${name}" is not a source.`) : unknownSource(name, all);
+  if (!address) throw isFolderHere(scope, name) ? meantAsFolder(name) : unknownSource(name, all);
   const { linked, ...followed } = await followLink(address, sources);
   const wanted = withRoot(followed, typed.root);
   const candidates = all.filter((source) => (typed.sourceName ?? source.name) === source.name);
   const same = findDeclared(scope, candidates, wanted);
   if (same) return { declared: { ...same, ref: wanted.ref ?? same.ref }, linked };
-  const refs =
-    isAlsoFolder && wanted.isShorthand && (await settled((await sources.repository(wanted)).refs()));
-  if (refs instanceof PalmError) throw meantAsFolder(name, refs.message, refs.code);
+
   // Links to two folders of one repository are two sources, and each needs a name.
   const isTaken = followed.root !== undefined && all.some((source) => source.name === wanted.name);
   const named = isTaken && !wanted.isShorthand ? `${wanted.name}-${baseOf(wanted.root ?? "")}` : wanted.name;
@@ -152,8 +144,8 @@ function unknownSource(name: string, declared: readonly Source[]): PalmError {
   });
 }
 
-/** Without its `./`, a folder reads as `owner/repo` or a name in `palm.yaml`. */
-function meantAsFolder(name: string, cause: string, code: ErrorCode = "E_NOT_FOUND"): PalmError {
-  const next = { source: `./${name}` };
-  return new PalmError(code, `${cause}\nFor the folder of that name here:`, { next });
+/** Without its `./`, a folder reads as a name in `palm.yaml`. */
+function meantAsFolder(name: string): PalmError {
+  const message = `"${name}" is not a source. For the folder of that name here:`;
+  return new PalmError("E_NOT_FOUND", message, { next: { source: `./${name}` } });
 }

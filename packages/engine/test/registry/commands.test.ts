@@ -249,10 +249,13 @@ test.each([
   expect(world.project.read("palm.yaml")).toBe("targets: [claude]\n");
 });
 
-test("a server is removed by the name that installed it", async () => {
-  const { context } = await withRegistry([release("1.0.0")]);
-  await installRegistryServer(context, request);
-  expect((await remove(context, { names: [NAME] })).items).toMatchObject([
-    { name: "notes", status: "removed" },
-  ]);
-});
+test.each([NAME, `mcp:${NAME}@1.0.0`])(
+  "a server is removed as %s, the name that installed it",
+  async (name) => {
+    const { context } = await withRegistry([release("1.0.0")]);
+    await installRegistryServer(context, request);
+    expect((await remove(context, { names: [name] })).items).toMatchObject([
+      { name: "notes", status: "removed" },
+    ]);
+  },
+);

@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 
 // `git fetch` is told a repository's refs, and prints them only in its trace of the protocol's packets.
 
@@ -16,12 +17,26 @@ export function listingIn(trace: string): string | undefined {
   return lines.some((line) => line.includes("\\")) ? undefined : lines.join("");
 }
 
-/** Reads a trace that git is still writing. Undefined until git has had all the refs, and asks for a pack. */
-export function followTrace(path: string): () => string | undefined {
-  let trace: string | undefined;
-  return () => {
-    const text = trace === undefined && existsSync(path) ? readFileSync(path, "latin1") : "";
-    if (/^packet: +[\w-]+> want /m.test(text)) trace = text;
-    return trace;
-  };
+/** A fetch's trace, while git is still writing it. */
+export interface Trace {
+  /** Makes git write it. */
+  env: Record<string, string>;
+  /** Undefined until git has had all the refs, and asks for a pack. */
+  text(): string | undefined;
+}
+
+/** Gives `work` a trace in this folder, and deletes it afterwards. */
+export async function withTrace<T>(folder: string, work: (trace: Trace) => Promise<T>): Promise<T> {
+  const path = join(folder, "packets.txt");
+  let whole: string | undefined;
+  function text(): string | undefined {
+    const soFar = whole === undefined && existsSync(path) ? readFileSync(path, "latin1") : "";
+    if (/^packet: +[\w-]+> want /m.test(soFar)) whole = soFar;
+    return whole;
+  }
+  try {
+    return await work({ env: { GIT_TRACE_PACKET: path }, text });
+  } finally {
+    rmSync(path, { force: true });
+  }
 }

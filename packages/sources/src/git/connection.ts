@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AGAIN, interrupted, PalmError } from "@palm/core/internal";
 import { afterLine, type Exchange, isDownloading, mayAwaitLogin, TRACE_HEADERS } from "./exchange";
-import { explainFailure } from "./failures";
+import { explainFailure, type RemoteError } from "./failures";
 import { DEFAULT_TIMEOUT_MS, type GitCall, GitFailure, type GitOptions, gitText } from "./run";
 
 export interface RemoteOptions extends GitOptions {
@@ -14,8 +14,8 @@ export interface RemoteOptions extends GitOptions {
 }
 
 export interface RemoteCall extends GitCall {
-  /** Whether palm can go on without what is still to come, so that a failure is worth no retry. */
-  isOptional?: () => boolean;
+  /** Whether palm has another way on after this failure, so that it is worth no retry. */
+  isAvoidable?: (error: RemoteError) => boolean;
 }
 
 /** Runs git with the remote `palm` set to one repository. Every call that can reach the network goes through here. */
@@ -67,7 +67,7 @@ export function connect(url: string, options: RemoteOptions): Connection {
       const error = explainFailure(failure, url, current());
       const delayMs = Math.max(retryDelayMs * 2 ** retries, exchange.retryAfterMs ?? 0);
       const isLast = retries === MAX_RETRIES || delayMs > Math.max(timeoutMs, DEFAULT_TIMEOUT_MS);
-      if (!error.isTransient || isLast || own.isOptional?.()) throw error;
+      if (!error.isTransient || isLast || own.isAvoidable?.(error)) throw error;
       options.onProgress?.(`Asking ${url} again`);
       await sleep(delayMs, undefined, { signal }).catch(() => Promise.reject(interrupted()));
       return call(args, own, retries + 1);

@@ -43,6 +43,10 @@ const WEB_PAGE: Cause = {
 /** Older servers give out only the tips of refs, and the simplest ones cannot cut history short. */
 export const REFUSED_REQUEST = /not our ref|unadvertised|support (?:--)?shallow|remote ref/;
 
+/** The server turns the user away, and would do so whatever palm asked for. */
+export const TURNED_AWAY =
+  /(?:error:|HTTP(?: code)?|response) (?:40[137]|429|503)|rate limit|Authentication failed|could not read (?:Username|Password)/i;
+
 /** The first that fits counts: git follows most causes with a line about the connection. */
 const CAUSES: readonly Cause[] = [
   {

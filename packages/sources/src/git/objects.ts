@@ -10,8 +10,8 @@ import {
   type Tree,
   unique,
 } from "@palm/core/internal";
-import { SMALL_BYTES } from "./remote";
 import { GitFailure, type GitOptions, gitText } from "./run";
+import { FEW_FILES, SMALL_BYTES } from "./small-files";
 import { submodulesIn } from "./submodules";
 
 const MODES: Record<string, FileMode> = { "100755": "executable", "120000": "symlink" };
@@ -20,9 +20,6 @@ const MODES: Record<string, FileMode> = { "100755": "executable", "120000": "sym
 const BATCH_BYTES = 8 * 1024 * 1024;
 const BATCHES_AT_ONCE = 2;
 const MAX_HEADER_BYTES = 100;
-
-/** Up to this many files, one request for all the small ones costs less than several for those that are needed. */
-const FEW_FILES = 500;
 
 /** Where a commit's missing contents come from. */
 interface BlobSource {

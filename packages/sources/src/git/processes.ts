@@ -24,10 +24,16 @@ export function endProcessTree({ pid, exitCode, signalCode }: ChildProcess): voi
     spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
     return;
   }
-  const table = processTable();
-  const tree = new Set([pid]);
-  for (const member of tree) for (const [id, parent] of table) if (parent === member && id) tree.add(id);
-  for (const id of tree) orNothing(() => process.kill(id));
+  // Each is paused before its children are listed, so that none starts unseen.
+  const tree = new Set<number>();
+  for (let found = [pid]; found.length > 0; ) {
+    for (const id of found) orNothing(() => tree.add(id) && process.kill(id, "SIGSTOP"));
+    found = processTable().flatMap(([id = 0, parent = 0]) =>
+      id && tree.has(parent) && !tree.has(id) ? id : [],
+    );
+  }
+  for (const signal of ["SIGTERM", "SIGCONT"])
+    for (const id of tree) orNothing(() => process.kill(id, signal));
 }
 
 /** Each process's id and its parent's. Slim Linux images have no `ps`. */

@@ -1,30 +1,20 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { allInOrder, type LfsPointer, once } from "@palm/core/internal";
 import { assertSafeUrl } from "../address";
-import { followTrace, listingIn } from "./advertised";
+import { listingIn, type Trace, withTrace } from "./advertised";
 import { connect, type RemoteCall, type RemoteOptions } from "./connection";
 import { gitSaid, REFUSED_REQUEST, webPageError } from "./failures";
 import { GitFailure } from "./run";
+import { type Expectation, SMALL_BYTES, trySmallFiles } from "./small-files";
 
 /** Which file contents come with a commit, where the server lets palm choose. */
 export type Extent = "none" | "small" | "all";
-
-/** The largest file that counts as small. Nearly every skill's text is. */
-export const SMALL_BYTES = 32 * 1024;
 
 const FILTERS: Record<Extent, string | undefined> = {
   none: "blob:none",
   small: `blob:limit=${SMALL_BYTES}`,
   all: undefined,
 };
-
-/** This many small files and trees, some 10 MB, take about as long to download as the six requests that they save. */
-const MAX_SMALL_OBJECTS = 5000;
-
-interface SmallFetch extends Pick<RemoteCall, "env" | "isOptional"> {
-  isWanted?: () => boolean;
-}
 
 /** What one conversation with a new repository gave. */
 interface Tip {
@@ -43,11 +33,8 @@ export interface Remote {
    * `small`, the download is given up as in `fetchSmall`, or if `isWanted` says so of the listing.
    */
   fetchTip(cwd: string, extent: Extent, isWanted: (listing: string) => boolean): Promise<Tip | undefined>;
-  /**
-   * Fetches one commit with its trees and small files. That only saves requests, so it is false where they are too many, or
-   * the server fails at it: to tell their sizes, it must have every file.
-   */
-  fetchSmall(cwd: string, commit: string): Promise<boolean>;
+  /** Fetches one commit with its trees and small files. False where they are more than expected, or the server fails at it. */
+  fetchSmall(cwd: string, commit: string, expected: Expectation): Promise<boolean>;
   /** Fetches one commit with its trees. False if the server does not give it out by its id. */
   fetchCommit(cwd: string, commit: string, extent: Extent): Promise<boolean>;
   /** Fetches all of history, for a commit that cannot be asked for by its id. */
@@ -107,25 +94,37 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
     await call([...FETCH, ...(filter ? [`--filter=${filter}`] : []), ...args], { cwd, config, ...more });
   }
 
-  /** False where the download was given up or failed, once `isOptional`. */
-  async function trySmall(
+  let failsAtSmall = false;
+
+  async function fetchSmall(
     args: string[],
     cwd: string,
-    { isWanted = () => true, isOptional = () => true, env }: SmallFetch = {},
+    { env, text }: Trace,
+    watch: { expected: Expectation; isWanted?(): boolean },
   ): Promise<boolean> {
-    const waste = new AbortController();
-    const onLine = (line: string): void => {
-      const objects = Number(/^remote: Enumerating objects: (\d+)/.exec(line)?.[1]);
-      if (objects > MAX_SMALL_OBJECTS || !isWanted()) waste.abort();
-    };
-    try {
-      await fetch(args, cwd, "small", { env, onLine, isOptional, signal: waste.signal });
-      return true;
-    } catch (error) {
-      // A server that has gone silent would only be waited for a second time.
-      if (gitSaid(error, /./) && isOptional()) return false;
-      throw error;
-    }
+    const outcome = await trySmallFiles((more) => fetch(args, cwd, "small", { env, ...more }), {
+      ...watch,
+      hasAskedForPack: () => text() !== undefined,
+    });
+    failsAtSmall ||= outcome === "failed";
+    return outcome === "fetched";
+  }
+
+  async function fetchTip(
+    cwd: string,
+    extent: Extent,
+    trace: Trace,
+    isWanted: (listing: string) => boolean,
+  ): Promise<Tip | undefined> {
+    const args = ["--depth=1", "palm", "HEAD", ...ASKING];
+    const readListing = once(() => listingIn(trace.text() ?? ""));
+    const isTipWanted = once(() => readListing() !== undefined && isWanted(readListing() ?? ""));
+    const hasCommit =
+      extent === "small"
+        ? await fetchSmall(args, cwd, trace, { expected: "mostWanted", isWanted: isTipWanted })
+        : await fetch(args, cwd, extent, { env: trace.env }).then(() => true);
+    const listing = readListing();
+    return listing === undefined ? undefined : { listing, hasCommit };
   }
 
   const isGranted = (request: Promise<void>): Promise<boolean> =>
@@ -145,29 +144,15 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
       if (exchange.gotWebPage && !output.includes("\trefs/")) throw webPageError(url);
       return output.toString();
     },
-    async fetchTip(cwd, extent, isWanted) {
-      const file = join(cwd, "packets.txt");
-      const [args, env] = [["--depth=1", "palm", "HEAD", ...ASKING], { GIT_TRACE_PACKET: file }];
-      const trace = followTrace(file);
-      const listing = once(() => listingIn(trace() ?? ""));
-      const isTipWanted = once(() => isWanted(listing() ?? ""));
-      const isOptional = (): boolean => trace() !== undefined;
-      try {
-        const hasCommit =
-          extent === "small"
-            ? await trySmall(args, cwd, { env, isOptional, isWanted: () => !isOptional() || isTipWanted() })
-            : await fetch(args, cwd, extent, { env }).then(() => true);
-        const refs = listing();
-        return refs === undefined ? undefined : { listing: refs, hasCommit };
-      } catch (error) {
+    fetchTip: (cwd, extent, isWanted) =>
+      withTrace(cwd, (trace) => fetchTip(cwd, extent, trace, isWanted)).catch((error: unknown) => {
         if (gitSaid(error, REFUSED_REQUEST) || gitSaid(error, /algorithm|object.format|filter .blob/))
           return undefined;
         throw error;
-      } finally {
-        rmSync(file, { force: true });
-      }
-    },
-    fetchSmall: (cwd, commit) => trySmall(["--depth=1", "palm", commit], cwd),
+      }),
+    fetchSmall: async (cwd, commit, expected) =>
+      !failsAtSmall &&
+      withTrace(cwd, (trace) => fetchSmall(["--depth=1", "palm", commit], cwd, trace, { expected })),
     fetchCommit: (cwd, commit, extent) => isGranted(fetch(["--depth=1", "palm", commit], cwd, extent)),
     async fetchHistory(cwd, extent) {
       if (extent !== "all" && (await isGranted(fetch([ANY_DEPTH, ...ALL_REFS], cwd, extent)))) return;
