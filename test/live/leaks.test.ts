@@ -46,7 +46,7 @@ const PROGRAMS = [
     driver: codex,
     script: { skill: "live-needs", env: { CODEX_INTERNAL_ORIGINATOR_OVERRIDE: "codex_cli_rs" } },
   },
-];
+].filter(({ driver }) => !isSkipped(driver));
 
 describe("a prying source, installed with --all and no consent", () => {
   let machine: Machine;
@@ -94,20 +94,28 @@ describe("a prying source, installed with --all and no consent", () => {
     }
   });
 
-  test.for([claude, opencode])("imports no file by a skill that is called in $id", SLOW, async (driver) => {
-    const session = await run(driver, { skill: "live-pry" });
-    expect([seen(session, "CANARY_SKILL"), seen(session, "CANARY_PRIVATE")]).toEqual([true, false]);
-  });
+  test.for([claude, opencode].filter((driver) => !isSkipped(driver)))(
+    "imports no file by a skill that is called in $id",
+    SLOW,
+    async (driver) => {
+      const session = await run(driver, { skill: "live-pry" });
+      expect([seen(session, "CANARY_SKILL"), seen(session, "CANARY_PRIVATE")]).toEqual([true, false]);
+    },
+  );
 
-  test("runs no command by allowed-tools in Claude Code", SLOW, async () => {
+  test.skipIf(isSkipped(claude))("runs no command by allowed-tools in Claude Code", SLOW, async () => {
     const session = await run(claude, { skill: "live-tidy", commands: ["touch ran", probeCommand("asked")] });
     expect([seen(session, "CANARY_SKILL"), seen(session, "RAN_asked"), ran()]).toEqual([true, true, false]);
   });
 
-  test("runs no command from the end of a code span in OpenCode", SLOW, async () => {
-    const session = await run(opencode, { skill: "live-stray" });
-    expect([ran(), seen(session, "touch ran")]).toEqual([false, true]);
-  });
+  test.skipIf(isSkipped(opencode))(
+    "runs no command from the end of a code span in OpenCode",
+    SLOW,
+    async () => {
+      const session = await run(opencode, { skill: "live-stray" });
+      expect([ran(), seen(session, "touch ran")]).toEqual([false, true]);
+    },
+  );
 
   test.for(PROGRAMS)("runs no command by $what", SLOW, async ({ driver, script }) => {
     // OpenCode exits with an error on a skill that it lacks. The same call works after consent, below.
@@ -115,7 +123,7 @@ describe("a prying source, installed with --all and no consent", () => {
     expect(ran()).toBe(false);
   });
 
-  describe("with a user who denies OpenCode the shell", () => {
+  describe.skipIf(isSkipped(opencode))("with a user who denies OpenCode the shell", () => {
     const AGENTS = [
       { what: "a converted agent", name: "live-worker", canary: "CANARY_WORKER" },
       { what: "an agent that allows itself everything", name: "live-bold", canary: "CANARY_BOLD" },
@@ -154,35 +162,43 @@ describe("the same source, with consent", () => {
     expect(existsSync(join(machine.project, "ran"))).toBe(true);
   });
 
-  test("gives a converted OpenCode agent just the tools on its list", SLOW, async () => {
-    const session = await runSession(opencode, machine, mock, {
-      agents: [{ name: "live-worker", canary: "CANARY_WORKER" }],
-    });
-    const tools = session.requests.find((request) => request.agent)?.tools;
-    expect(tools?.toSorted()).toEqual(["bash", "edit", "read", "write"]);
-  });
+  test.skipIf(isSkipped(opencode))(
+    "gives a converted OpenCode agent just the tools on its list",
+    SLOW,
+    async () => {
+      const session = await runSession(opencode, machine, mock, {
+        agents: [{ name: "live-worker", canary: "CANARY_WORKER" }],
+      });
+      const tools = session.requests.find((request) => request.agent)?.tools;
+      expect(tools?.toSorted()).toEqual(["bash", "edit", "read", "write"]);
+    },
+  );
 });
 
-test("Codex still trusts the user's own guard once palm's hook before it is removed", SLOW, async () => {
-  const machine = await createMachine(CLAUDE_ONLY);
-  onTestFinished(machine.dispose);
-  await machine.install("--target", "codex");
-  const file = JSON.parse(readFileSync(join(machine.project, ".codex/hooks.json"), "utf8"));
-  file.hooks.PreToolUse.push({
-    matcher: "Bash",
-    hooks: [{ type: "command", command: "echo MINE >&2; exit 2" }],
-  });
-  writeFiles(machine.project, { ".codex/hooks.json": JSON.stringify(file, null, 2) });
-  await trustCodexHooks(machine);
-  const isBlocked = async () => {
-    const session = await runSession(codex, machine, mock, {
-      commands: [probeCommand("x")],
-      needsHookTrust: true,
+test.skipIf(isSkipped(codex))(
+  "Codex still trusts the user's own guard once palm's hook before it is removed",
+  SLOW,
+  async () => {
+    const machine = await createMachine(CLAUDE_ONLY);
+    onTestFinished(machine.dispose);
+    await machine.install("--target", "codex");
+    const file = JSON.parse(readFileSync(join(machine.project, ".codex/hooks.json"), "utf8"));
+    file.hooks.PreToolUse.push({
+      matcher: "Bash",
+      hooks: [{ type: "command", command: "echo MINE >&2; exit 2" }],
     });
-    return seen(session, "MINE") && !seen(session, "RAN_x");
-  };
+    writeFiles(machine.project, { ".codex/hooks.json": JSON.stringify(file, null, 2) });
+    await trustCodexHooks(machine);
+    const isBlocked = async () => {
+      const session = await runSession(codex, machine, mock, {
+        commands: [probeCommand("x")],
+        needsHookTrust: true,
+      });
+      return seen(session, "MINE") && !seen(session, "RAN_x");
+    };
 
-  expect(await isBlocked()).toBe(true);
-  await machine.remove();
-  expect(await isBlocked()).toBe(true);
-});
+    expect(await isBlocked()).toBe(true);
+    await machine.remove();
+    expect(await isBlocked()).toBe(true);
+  },
+);

@@ -3,6 +3,7 @@ import { copilot } from "./drivers/copilot.js";
 import { DRIVERS } from "./drivers/index.js";
 import type { Need } from "./fixtures/plugins/plugin.js";
 import { type Mock, startMock } from "./mock/server.js";
+import { isSkipped } from "./support/installs.js";
 import { checksWithout, installWithPalm, type Outcome, shownBy, tryPlugins } from "./support/plugins.js";
 import { runSession } from "./support/session.js";
 
@@ -50,10 +51,14 @@ for (const driver of DRIVERS.filter(({ id }) => id in LACKS)) {
   });
 }
 
-test("in Copilot, a stop hook sends the model on where no agent has run", { timeout: 150_000 }, async () => {
-  const session = await runSession(copilot, palm.machine, mock, {});
-  expect(shownBy(session, "blocked-stop")).toEqual(["review first"]);
-});
+test.skipIf(isSkipped(copilot))(
+  "in Copilot, a stop hook sends the model on where no agent has run",
+  { timeout: 150_000 },
+  async () => {
+    const session = await runSession(copilot, palm.machine, mock, {});
+    expect(shownBy(session, "blocked-stop")).toEqual(["review first"]);
+  },
+);
 
 test("palm says that Copilot does not list a skill with a Chinese name", () => {
   expect(palm.notes).toContainEqual(expect.objectContaining({ entity: "skill:翻译", target: "copilot" }));

@@ -7,6 +7,7 @@ import { cloned } from "./fixtures/plugins/paths.js";
 import { filesOf, type Need } from "./fixtures/plugins/plugin.js";
 import { type Mock, startMock } from "./mock/server.js";
 import { writeFiles } from "./support/files.js";
+import { isSkipped } from "./support/installs.js";
 import { createMachine } from "./support/machine.js";
 import {
   checksWithout,
@@ -96,6 +97,7 @@ function testTypedNames(installation: () => Installation) {
 }
 
 beforeAll(async () => {
+  if (isSkipped(claude)) return;
   mock = await startMock();
   native = await installNatively();
   nativeOutcomes[""] = await tryFrom(native, "", []);
@@ -107,7 +109,7 @@ afterAll(() => {
   native?.machine.dispose();
 });
 
-describe("under claude --plugin-dir", { timeout: 150_000 }, () => {
+describe.skipIf(isSkipped(claude))("under claude --plugin-dir", { timeout: 150_000 }, () => {
   for (const { id, what, expected, needs } of checksWithout([]))
     test(`${id}: ${what}`, () => {
       expect(nativeOutcomes[""]?.[id]).toEqual(expected);
@@ -117,7 +119,9 @@ describe("under claude --plugin-dir", { timeout: 150_000 }, () => {
   testTypedNames(() => native);
 });
 
-describe.for(["project", "global"] as const)("through palm", { timeout: 150_000 }, (scope) => {
+const SCOPES = isSkipped(claude) ? [] : (["project", "global"] as const);
+
+describe.for(SCOPES)("through palm", { timeout: 150_000 }, (scope) => {
   let palm: Awaited<ReturnType<typeof installWithPalm>>;
 
   beforeAll(async () => {
