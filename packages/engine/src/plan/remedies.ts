@@ -1,4 +1,13 @@
-import { groupBy, isAsset, isPlugin, joinPath, label, type NextCommand, unique } from "@palm/core/internal";
+import {
+  cached,
+  groupBy,
+  isAsset,
+  isPlugin,
+  joinPath,
+  label,
+  type NextCommand,
+  unique,
+} from "@palm/core/internal";
 import type { LockEntry } from "@palm/lock";
 import { INLINE_SOURCE } from "@palm/manifest";
 import { isConfig } from "@palm/targets";
@@ -9,7 +18,7 @@ import type { Built } from "../render/render-entry";
 import { KIT, type Scope, show } from "../scope/scope";
 import { type Claim, rootOf } from "../workspace/claims";
 import { companionsOf } from "../workspace/companions";
-import { lockedKey, wantedIn } from "../workspace/wanted";
+import { lockedKey, type Wanted, wantedIn } from "../workspace/wanted";
 import type { Workspace } from "../workspace/workspace";
 import type { Step } from "./steps";
 
@@ -54,9 +63,13 @@ export function keepingEdits(workspace: Workspace, edited: readonly EditedEntry[
   return [patch, second].filter((remedy) => remedy !== undefined);
 }
 
+/** `check` asks for the remedies of each edited file in turn. */
+const wantedBy = new WeakMap<Workspace, ReadonlyMap<string, Wanted>>();
+
 /** A patch is for the text of what comes from git. A folder's is best edited where it is. */
-function patching({ scope, lock, layers }: Workspace, edited: readonly EditedEntry[]): Remedy | undefined {
-  const wanted = wantedIn(layers, lock);
+function patching(workspace: Workspace, edited: readonly EditedEntry[]): Remedy | undefined {
+  const { scope, lock, layers } = workspace;
+  const wanted = cached(wantedBy, workspace, () => wantedIn(layers, lock));
   const isPatchable = (one: EditedEntry): boolean =>
     wanted.has(lockedKey(one.entry)) &&
     lock.sources.has(one.entry.source) &&
