@@ -60,7 +60,6 @@ export async function declareSource(
   const candidates = all.filter((source) => (typed.sourceName ?? source.name) === source.name);
   const same = findDeclared(scope, candidates, wanted);
   if (same) return { declared: { ...same, ref: wanted.ref ?? same.ref }, linked };
-
   // Links to two folders of one repository are two sources, and each needs a name.
   const isTaken = followed.root !== undefined && all.some((source) => source.name === wanted.name);
   const named = isTaken && !wanted.isShorthand ? `${wanted.name}-${baseOf(wanted.root ?? "")}` : wanted.name;

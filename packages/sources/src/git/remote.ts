@@ -96,7 +96,7 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
 
   let failsAtSmall = false;
 
-  async function fetchSmall(
+  async function fetchWithSmallFiles(
     args: string[],
     cwd: string,
     { env, text }: Trace,
@@ -110,7 +110,7 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
     return outcome === "fetched";
   }
 
-  async function fetchTip(
+  async function listAndFetch(
     cwd: string,
     extent: Extent,
     trace: Trace,
@@ -121,7 +121,7 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
     const isTipWanted = once(() => readListing() !== undefined && isWanted(readListing() ?? ""));
     const hasCommit =
       extent === "small"
-        ? await fetchSmall(args, cwd, trace, { expected: "mostWanted", isWanted: isTipWanted })
+        ? await fetchWithSmallFiles(args, cwd, trace, { expected: "mostWanted", isWanted: isTipWanted })
         : await fetch(args, cwd, extent, { env: trace.env }).then(() => true);
     const listing = readListing();
     return listing === undefined ? undefined : { listing, hasCommit };
@@ -145,14 +145,14 @@ export function openRemote(url: string, options: RemoteOptions): Remote {
       return output.toString();
     },
     fetchTip: (cwd, extent, isWanted) =>
-      withTrace(cwd, (trace) => fetchTip(cwd, extent, trace, isWanted)).catch((error: unknown) => {
+      withTrace(cwd, (trace) => listAndFetch(cwd, extent, trace, isWanted)).catch((error: unknown) => {
         if (gitSaid(error, REFUSED_REQUEST) || gitSaid(error, /algorithm|object.format|filter .blob/))
           return undefined;
         throw error;
       }),
     fetchSmall: async (cwd, commit, expected) =>
       !failsAtSmall &&
-      withTrace(cwd, (trace) => fetchSmall(["--depth=1", "palm", commit], cwd, trace, { expected })),
+      withTrace(cwd, (trace) => fetchWithSmallFiles(["--depth=1", "palm", commit], cwd, trace, { expected })),
     fetchCommit: (cwd, commit, extent) => isGranted(fetch(["--depth=1", "palm", commit], cwd, extent)),
     async fetchHistory(cwd, extent) {
       if (extent !== "all" && (await isGranted(fetch([ANY_DEPTH, ...ALL_REFS], cwd, extent)))) return;
